@@ -1,0 +1,42 @@
+//! Why a command, or the opening of a level, did not succeed.
+
+use std::fmt::Display;
+
+use crate::capture::CaptureError;
+use crate::gl::GlError;
+use crate::level::FileError;
+use crate::world::WorldError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// The flags make no sense together.
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    World(#[from] WorldError),
+    #[error(transparent)]
+    Capture(#[from] CaptureError),
+    #[error(transparent)]
+    Gl(#[from] GlError),
+    /// Whoever read standard output has stopped, which is their right.
+    #[error("standard output was closed")]
+    OutputClosed,
+    #[error("{0}")]
+    Other(String),
+}
+
+impl Failure {
+    /// A failure that names the file it concerns.
+    pub fn about(file: impl Display, cause: impl Display) -> Self {
+        Self::Other(format!("{file}: {cause}"))
+    }
+
+    pub fn of_output(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::BrokenPipe => Self::OutputClosed,
+            _ => Self::about("standard output", error),
+        }
+    }
+}

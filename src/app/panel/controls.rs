@@ -1,0 +1,107 @@
+//! The controls of the method.
+
+use std::ops::RangeInclusive;
+
+use egui::{Slider, SliderClamping, Ui};
+
+use crate::app::Command;
+use crate::app::session::Session;
+use crate::settings::{CELL, HEIGHT, KRUG_W, Mode, SLOPE, SPACING, STEP, Settings};
+
+pub fn show(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+    let wanted = session.world.wanted();
+    ui.horizontal(|ui| {
+        for (name, mode) in [("Solid", Mode::Solid), ("Classic", Mode::Classic)] {
+            let button = ui
+                .add(egui::Button::new(name).selected(wanted.mode == mode))
+                .on_hover_text("M switches the mode.");
+            commands
+                .extend((button.clicked() && wanted.mode != mode).then_some(Command::SwitchMode));
+        }
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            let reset = ui.add_enabled(wanted != session.defaults, egui::Button::new("Reset"));
+            commands.extend(
+                reset
+                    .on_hover_text("Back to the settings that the level opened with.")
+                    .clicked()
+                    .then_some(Command::Retune(session.defaults)),
+            );
+            if let Some((_, done)) = session.world.recapture() {
+                ui.add(egui::ProgressBar::new(*done).text("Recapturing"));
+            }
+        });
+    });
+    ui.small("Classic, as published, sees only from above and misses tall thin walls; solid also looks from below and outlines them.");
+    let mut edited = wanted;
+    egui::Grid::new("settings")
+        .num_columns(3)
+        .spacing([6.0, 3.0])
+        .show(ui, |ui| sliders(ui, &mut edited));
+    if wanted.mode == Mode::Solid && wanted.spacing >= wanted.max_spacing() {
+        let offer = ui.link("Solid mode stops at height - step. Switch to classic");
+        commands.extend(offer.clicked().then_some(Command::SwitchMode));
+    }
+    if edited != wanted {
+        commands.push(Command::Retune(edited.fitted()));
+    }
+}
+
+fn sliders(ui: &mut Ui, settings: &mut Settings) {
+    let (width, max_spacing, gap) =
+        (format!("{:.2} m wide", settings.width()), settings.max_spacing(), *SPACING.start());
+    let (heights, steps) = (
+        HEIGHT.start().max(settings.step + gap)..=*HEIGHT.end(),
+        *STEP.start()..=STEP.end().min(settings.height - gap),
+    );
+    ui.spacing_mut().slider_width = 82.0;
+    let rows = [
+        (
+            "KRUG_W",
+            Slider::new(&mut settings.krug_w, KRUG_W),
+            width.as_str(),
+            "Cells along the side of the collision circle's array. The body is one cell less across. Keys [ and ].",
+        ),
+        (
+            "Spacing",
+            metres(&mut settings.spacing, gap..=max_spacing, 2),
+            "",
+            "The distance between layers. Closer layers cost more shots and more memory. Keys - and =.",
+        ),
+        (
+            "Cell",
+            metres(&mut settings.cell, CELL, 4).logarithmic(true),
+            width.as_str(),
+            "The side of one texel of a layer. Walls are known to about a cell.",
+        ),
+        (
+            "Step",
+            metres(&mut settings.step, steps, 4),
+            "",
+            "The highest ledge that is climbed. Anything higher is a wall.",
+        ),
+        (
+            "Height",
+            metres(&mut settings.height, heights, 2),
+            "",
+            "The body's height. Anything lower overhead is a wall.",
+        ),
+        (
+            "Slope",
+            Slider::new(&mut settings.slope, SLOPE).suffix("°").max_decimals(1),
+            "",
+            "The steepest slope that is climbed.",
+        ),
+    ];
+    for (name, slider, note, tip) in rows {
+        let label = ui.label(name).on_hover_text(tip);
+        ui.add(slider.clamping(SliderClamping::Edits).update_while_editing(false))
+            .labelled_by(label.id)
+            .on_hover_text(tip);
+        ui.small(note);
+        ui.end_row();
+    }
+}
+
+fn metres(value: &mut f64, range: RangeInclusive<f64>, decimals: usize) -> Slider<'_> {
+    Slider::new(value, range).suffix(" m").min_decimals(2).max_decimals(decimals)
+}

@@ -1,0 +1,158 @@
+//! The current layer, the figures of the capture, and the tiles that are held.
+
+use egui::{Color32, Rect, Sense, Ui, Vec2, vec2};
+use glam::{DVec2, Vec3Swizzles};
+
+use crate::layers::grid::Area;
+use crate::layers::height_map::HeightMap;
+use crate::render::diagrams::{Cached, WHOLE_TEXTURE, canvas, legend, to_egui};
+use crate::render::{palette, pictures};
+use crate::world::World;
+
+/// The picture's height, in points, and its most pixels along a side.
+const PICTURE_HEIGHT: f32 = 150.0;
+const PICTURE_PIXELS: i32 = 512;
+/// Tiles on each side of the body's that the picture and the map of tiles show.
+const PICTURE_TILES: i32 = 3;
+const MAP_TILES: i32 = 26;
+/// Heights are coloured from this many spacings under the layer.
+const SPACINGS_SHOWN: f64 = 3.0;
+
+#[derive(Default)]
+pub struct LayerView {
+    /// The layer that is shown in place of the current one.
+    browsed: Option<usize>,
+    raw: bool,
+    picture: Cached<(u64, usize, usize, bool, Area)>,
+}
+
+impl LayerView {
+    pub fn show(&mut self, ui: &mut Ui, world: &World, overlay: &mut bool, frame_time: f64) {
+        let (layers, current, feet) = (&world.stack.level, world.layer(), world.feet());
+        ui.horizontal(|ui| {
+            ui.strong(format!(
+                "Layer {current} of {}, at {:.2} m",
+                layers.count(),
+                layers.height(current)
+            ))
+            .on_hover_text("The lowest layer above feet + step, counted from 0 at the bottom.");
+            ui.checkbox(overlay, "Overlay")
+                .on_hover_text("Marks this layer on the level, and shows it from above. Key L.");
+        });
+        let mut shown = self.browsed.unwrap_or(current).min(layers.count() - 1);
+        self.show_picture(ui, world, shown);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().slider_width = 70.0;
+            let browse = ui
+                .add(egui::Slider::new(&mut shown, 0..=layers.count() - 1))
+                .on_hover_text("Browse the other layers.");
+            let mut follow = self.browsed.is_none() && !browse.changed();
+            browse.labelled_by(
+                ui.checkbox(&mut follow, "Follow").on_hover_text("Show the current layer.").id,
+            );
+            self.browsed = (!follow).then_some(shown);
+            ui.checkbox(&mut self.raw, "Raw slab")
+                .on_hover_text("Only this slab, without looking through to those below.");
+        });
+        ui.small(format!("Feet at {:.2}, {:.2}, {:.2} m", feet.x, feet.y, feet.z));
+        let (capture, megabytes) = (
+            world.stack.capture_time.as_secs_f64() * 1e3,
+            world.stack.bytes() as f64 / f64::from(1 << 20),
+        );
+        ui.small(format!(
+            "Frame {:.0} ms   Capture {capture:.0} ms   Layers {megabytes:.1} MB",
+            frame_time * 1e3
+        ));
+    }
+
+    fn show_picture(&mut self, ui: &mut Ui, world: &World, layer: usize) {
+        let (response, painter) =
+            canvas(ui, vec2(ui.available_width(), PICTURE_HEIGHT), Sense::hover());
+        let (layers, grid) = (&world.stack.level, world.stack.level.grid);
+        let cells = grid
+            .cells_of(Area::around(grid.tile_of(world.feet()), PICTURE_TILES))
+            .within(grid.cells);
+        if cells.count() == 0 {
+            return;
+        }
+        let mut map = HeightMap::new(cells, PICTURE_PIXELS);
+        let (corner, size) =
+            (map.area.min.as_dvec2() * grid.cell, (map.size * map.stride).as_dvec2() * grid.cell);
+        let texture = self.picture.get(
+            ui.ctx(),
+            (layers.identity(), layers.held_under(cells), layer, self.raw, cells),
+            || {
+                map.add(layers, if self.raw { layer as i32 } else { 0 }..=layer as i32);
+                pictures::heights(
+                    &map,
+                    [
+                        layers.height(layer) - SPACINGS_SHOWN * world.settings().spacing.max(1.0),
+                        layers.height(layer),
+                    ],
+                    palette::VOID,
+                )
+            },
+        );
+        let place = fit(response.rect, corner, size);
+        painter.image(
+            texture,
+            Rect::from_min_max(place(corner), place(corner + size)),
+            WHOLE_TEXTURE,
+            Color32::WHITE,
+        );
+        painter.circle(place(world.feet().xz()), 3.0, palette::PUSH, (1.0, Color32::BLACK));
+        painter.text(
+            response.rect.left_top() + vec2(4.0, 2.0),
+            egui::Align2::LEFT_TOP,
+            layer.to_string(),
+            egui::FontId::proportional(13.0),
+            Color32::WHITE,
+        );
+    }
+}
+
+/// Takes points of the floor to the screen, so that `size` from `corner` fills as much of `rect` as it can.
+fn fit(rect: Rect, corner: DVec2, size: DVec2) -> impl Fn(DVec2) -> egui::Pos2 {
+    let scale = (rect.size() / to_egui(size.as_vec2())).min_elem();
+    move |at| rect.center() + to_egui((at - corner - size / 2.0).as_vec2()) * scale
+}
+
+pub fn show_tiles(ui: &mut Ui, world: &World) {
+    let (layers, grid) = (&world.stack.level, world.stack.level.grid);
+    let budget = world.stack.budget as f64 / f64::from(1 << 20);
+    ui.small(format!(
+        "{} of {} tiles, each {:.1} m square; budget {budget:.0} MB",
+        layers.tiles().len(),
+        grid.tiles().count(),
+        grid.tile_size()
+    ));
+    let (response, painter) =
+        canvas(ui, vec2(ui.available_width(), PICTURE_HEIGHT), Sense::hover());
+    let tiles = Area::around(grid.tile_of(world.feet()), MAP_TILES).within(grid.tiles());
+    let place =
+        fit(response.rect, tiles.min.as_dvec2(), tiles.size().max(glam::IVec2::ONE).as_dvec2());
+    let kinds = [
+        (palette::FLOOR, "held"),
+        (palette::height(0.2), "held, empty"),
+        (Color32::from_gray(70), "not captured"),
+    ];
+    let mut mesh = egui::Mesh::default();
+    for tile in tiles.iter() {
+        let kind = layers.tiles().get(&tile).map_or(2, |tile| usize::from(tile.is_empty()));
+        mesh.add_colored_rect(
+            Rect::from_min_max(
+                place(tile.as_dvec2()),
+                place((tile + 1).as_dvec2()) - Vec2::splat(0.7),
+            ),
+            kinds[kind].0,
+        );
+    }
+    painter.add(mesh);
+    painter.circle(
+        place(world.feet().xz() / grid.tile_size()),
+        3.0,
+        palette::PUSH,
+        (1.0, Color32::BLACK),
+    );
+    legend(ui, &kinds);
+}

@@ -1,0 +1,93 @@
+//! The reach overlay: a flood that runs in the background, and what it found near the body.
+
+use std::time::Instant;
+
+use glam::{DVec3, IVec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use crate::capture::Capture;
+use crate::layers::grid::Area;
+use crate::render::diagrams::map::Findings;
+use crate::world::reach::{Floor, Reach};
+use crate::world::{World, WorldError};
+
+/// Cells between samples of the floor, and along the side of a patch of them.
+const STRIDE: i32 = 4;
+const PATCH: i32 = 64;
+/// Patches on each side of the body's that are shown.
+const PATCHES_OUT: i32 = 3;
+/// Floors are shown this many body heights above and below the feet.
+const HEIGHTS_SHOWN: f64 = 3.0;
+
+pub struct ReachOverlay {
+    pub reach: Reach,
+    pub finished: bool,
+    /// A point on each stretch where the body can leave the level.
+    pub falls: Vec<DVec3>,
+    edges: Vec<DVec3>,
+    /// By patch and by storey.
+    patches: FxHashMap<(IVec2, i32), Vec<Floor>>,
+    floors: Vec<Floor>,
+}
+
+impl ReachOverlay {
+    pub fn new(world: &World, capture: &mut Capture) -> Result<Self, WorldError> {
+        let reach = Reach::new(world, capture)?;
+        Ok(Self {
+            reach,
+            finished: false,
+            falls: Vec::new(),
+            edges: Vec::new(),
+            patches: FxHashMap::default(),
+            floors: Vec::new(),
+        })
+    }
+
+    /// Floods, and then samples the floor around the body, until `deadline`. New settings start it afresh.
+    pub fn work(
+        &mut self,
+        world: &World,
+        capture: &mut Capture,
+        deadline: Instant,
+    ) -> Result<(), WorldError> {
+        if self.reach.settings != *world.settings() {
+            *self = Self::new(world, capture)?;
+        }
+        if !self.finished {
+            self.finished = self.reach.work(capture, Some(deadline))?;
+            if self.finished {
+                (self.falls, self.edges) = (self.reach.falls(), self.reach.fall_edges().collect());
+            }
+            return Ok(());
+        }
+        let (feet, height) = (world.feet(), world.settings().height);
+        let (here, storey) = (
+            Area::around(self.reach.grid().cell_of(feet.xz()), 0).coarsened(PATCH).min,
+            (feet.y / height).round(),
+        );
+        let mut wanted: Vec<_> =
+            Area::around(here, PATCHES_OUT).iter().map(|patch| (patch, storey as i32)).collect();
+        wanted.sort_by_key(|key| (key.0 - here).length_squared());
+        self.patches.retain(|key, _| wanted.contains(key));
+        for key in wanted {
+            if !self.patches.contains_key(&key) && Instant::now() < deadline {
+                let (cells, mut floors) = (Area::around(key.0, 0).refined(PATCH), Vec::new());
+                let range = [storey - HEIGHTS_SHOWN, storey + HEIGHTS_SHOWN]
+                    .map(|heights| heights * height);
+                self.reach
+                    .for_each_floor(capture, cells, STRIDE, range, |floor| floors.push(floor))?;
+                self.patches.insert(key, floors);
+            }
+        }
+        self.floors = self.patches.values().flatten().copied().collect();
+        Ok(())
+    }
+
+    pub fn findings(&self) -> Findings<'_> {
+        Findings {
+            floors: &self.floors,
+            pitch: f64::from(STRIDE) * self.reach.settings.cell,
+            falls: &self.edges,
+        }
+    }
+}

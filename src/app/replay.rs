@@ -1,0 +1,70 @@
+//! The capture, replayed slowly and seen from outside.
+
+use glam::{DVec3, UVec2, Vec3Swizzles};
+
+use crate::geometry::heading;
+use crate::render::camera::View;
+use crate::render::diagrams::stack::{self, Take};
+use crate::render::{Frame, marks};
+use crate::world::World;
+
+const SECONDS_A_SHOT: f64 = 0.3;
+/// The overview turns at this many radians a second, from this heading.
+const ORBIT: (f64, f64) = (0.04, 0.5);
+/// How far it looks down, as a slope, and how far back it stands, in widths of what it shows.
+const TILT: f64 = 1.1;
+const STAND_BACK: f64 = 1.15;
+const NEAR: f64 = 0.5;
+
+pub struct Replay {
+    takes: Vec<Take>,
+    seconds: f64,
+}
+
+impl Replay {
+    pub fn new(world: &World) -> Self {
+        Self { takes: stack::takes(world), seconds: 0.0 }
+    }
+
+    /// Moves on, and says whether any shot is left.
+    pub fn advance(&mut self, seconds: f64) -> bool {
+        self.seconds += seconds;
+        self.seconds < self.takes.len() as f64 * SECONDS_A_SHOT
+    }
+
+    /// The shots so far, ending with the one on show.
+    pub fn taken(&self) -> &[Take] {
+        &self.takes[..self.takes.len().min((self.seconds / SECONDS_A_SHOT) as usize + 1)]
+    }
+
+    pub fn caption(&self) -> String {
+        let Some(take) = self.taken().last() else { return String::new() };
+        let side = if take.from_above { "above" } else { "below" };
+        format!(
+            "Shot {} of {}: layer {}, from {side}. An orthographic camera draws what is in the box, and only its depth buffer is kept.",
+            self.taken().len(),
+            self.takes.len(),
+            take.layer
+        )
+    }
+
+    /// The level cut away above the layer that is being shot.
+    pub fn frame(&self, world: &World, size: UVec2) -> Option<Frame> {
+        let (take, layers) = (self.taken().last()?, &world.stack.level);
+        let (cells, bounds) = (stack::extent(world).0, take.bounds(layers));
+        let width = f64::from(cells.size().max_element()) * layers.grid.cell;
+        let middle =
+            layers.grid.centre_of((cells.min + cells.max) / 2).extend(world.feet().y).xzy();
+        let forward = (heading(ORBIT.1 + ORBIT.0 * self.seconds) - DVec3::Y * TILT).normalize();
+        let view = View::new(
+            middle - forward * width * STAND_BACK,
+            forward,
+            f64::from(size.x) / f64::from(size.y),
+            NEAR,
+        );
+        let mut frame = Frame::new(view, world);
+        frame.cutaway = Some(bounds.max.y);
+        marks::shot(bounds, take.from_above, &mut frame.marks);
+        Some(frame)
+    }
+}

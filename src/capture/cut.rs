@@ -1,0 +1,277 @@
+//! Cuts the triangles over one tile into slabs, and gives each piece the outline it needs.
+
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
+
+use super::outline::{self, vertex};
+use super::{CaptureError, Survey};
+use crate::geometry::{Corners, area_normal, centroid, clip_by, fan};
+use crate::layers::Layers;
+use crate::layers::grid::{Area, BLOCK, floor, to_units};
+use crate::settings::Mode;
+
+/// Triangles are cut this many cells outside the tile, so that the cut draws no outline inside it.
+const TILE_MARGIN: f64 = 2.0;
+/// A standable triangle under this many cells wide may miss every cell's centre, and is outlined.
+const NARROW: f64 = 2.0;
+/// A triangle under this many cells across is drawn as one dot.
+const SPECK: f64 = 0.5;
+/// A face under this many cells wide is a sheer wall: its outline is all there is to it.
+const SHEER: f64 = 1.0 / 64.0;
+/// Height units that a steep outline is lowered by, so that the floor it bounds wins a tie.
+const TIE_BREAK: f64 = 0.25;
+/// Degrees over the slope limit that still pass, for ramps whose corners were rounded in a file.
+const SLOPE_TOLERANCE: f64 = 0.02;
+const MAX_VERTICES: usize = 24_000_000;
+
+/// What is drawn in one slab of one tile, as ranges of the tile's vertices.
+#[derive(Clone)]
+pub struct Slab {
+    pub layer: i32,
+    /// The blocks of the tile that it can touch.
+    pub blocks: Area,
+    /// Seen from below it may differ from what is seen from above.
+    pub two_sided: bool,
+    pub faces: Range<usize>,
+    /// Outlines of standable faces.
+    pub rims: Range<usize>,
+    /// Steep faces and their outlines, for the shot from each side.
+    pub steep: [Range<usize>; 2],
+}
+
+struct Bin {
+    faces: Vec<Vec3>,
+    rims: Vec<Vec3>,
+    steep: [Vec<Vec3>; 2],
+    min: DVec3,
+    max: DVec3,
+}
+
+/// Works in X and Z in cells from the tile's corner, and Y in height units from the bottom of slab 0.
+#[derive(Default)]
+pub struct Cutter {
+    bins: Vec<Option<Bin>>,
+    spacing: f64,
+    tile_cells: f64,
+    vertex_count: usize,
+    scratch: [Vec<DVec3>; 3],
+}
+
+impl Cutter {
+    /// The slabs of a tile that hold anything, bottom up. Their triangles replace `vertices`.
+    pub fn cut(
+        &mut self,
+        survey: &Survey,
+        layers: &Layers,
+        tile: IVec2,
+        vertices: &mut Vec<Vec3>,
+    ) -> Result<Vec<Slab>, CaptureError> {
+        let grid = layers.grid;
+        (self.spacing, self.tile_cells) = (grid.spacing.into(), grid.tile_cells.into());
+        self.vertex_count = 0;
+        self.bins.clear();
+        self.bins.resize_with(grid.layer_count as usize, || None);
+        let (corner, bottom) = ((tile * grid.tile_cells).as_dvec2(), grid.layer_height(-1));
+        let local = |point: DVec3| {
+            let at = point.xz() / grid.cell - corner;
+            DVec3::new(at.x, f64::from(to_units(point.y) - bottom), at.y)
+        };
+        let least_rise = (layers.slope + SLOPE_TOLERANCE).to_radians().cos();
+        let reach = grid.tile_bounds(tile).grown(DVec3::splat(TILE_MARGIN * grid.cell));
+        survey.index.for_each_near(reach, |corners| {
+            let normal = area_normal(corners);
+            match layers.mode {
+                _ if self.vertex_count > MAX_VERTICES => {}
+                Mode::Classic if normal.y > 0.0 => self.add_face(&corners.map(local)),
+                Mode::Classic => {}
+                Mode::Solid if normal.y.abs() > least_rise * normal.length() => {
+                    self.add_standable(&corners.map(local))
+                }
+                Mode::Solid => self.add_steep(&corners.map(local)),
+            }
+        });
+        if self.vertex_count > MAX_VERTICES {
+            self.bins.clear();
+            return Err(CaptureError::TooDense);
+        }
+        Ok(self.collect(layers, vertices))
+    }
+
+    fn collect(&mut self, layers: &Layers, vertices: &mut Vec<Vec3>) -> Vec<Slab> {
+        vertices.clear();
+        let mut append = |list: Vec<Vec3>| {
+            vertices.extend_from_slice(&list);
+            vertices.len() - list.len()..vertices.len()
+        };
+        let tile = Area { min: IVec2::ZERO, max: IVec2::splat(layers.grid.tile_cells - 1) };
+        let cell = |point: DVec3| IVec2::new(floor(point.x), floor(point.z));
+        let slabs = self.bins.drain(..).zip(0..).filter_map(|(bin, layer)| {
+            let bin = bin?;
+            let cells = Area { min: cell(bin.min - 1.0), max: cell(bin.max + 1.0) }.within(tile);
+            (cells.count() > 0).then(|| Slab {
+                layer,
+                blocks: cells.coarsened(BLOCK),
+                two_sided: layers.mode == Mode::Solid && bin.min.y < bin.max.y,
+                faces: append(bin.faces),
+                rims: append(bin.rims),
+                steep: bin.steep.map(&mut append),
+            })
+        });
+        slabs.collect()
+    }
+
+    fn add_face(&mut self, triangle: &Corners) {
+        self.for_each_piece(triangle, |bin, piece| {
+            bin.faces.extend(fan(piece).flatten().map(vertex))
+        });
+    }
+
+    fn add_standable(&mut self, triangle: &Corners) {
+        self.add_face(triangle);
+        let footprint = Footprint::of(triangle);
+        if footprint.length < SPECK {
+            self.for_each_piece(&[centroid(triangle)], |bin, piece| {
+                outline::dot(&mut bin.rims, piece[0])
+            });
+            return;
+        }
+        for corner in 0..3 {
+            let [tip, left, right] = [0, 1, 2].map(|turn| triangle[(corner + turn) % 3]);
+            if footprint.width < NARROW {
+                self.add_rim(tip, left);
+                continue;
+            }
+            // A sharp tip is narrow too, up to where it is wide enough to hold a cell's centre.
+            let median = left.midpoint(right) - tip;
+            let share = std::f64::consts::SQRT_2 * median.xz().length()
+                / (footprint.width * footprint.length);
+            if share * median.xz().length() > NARROW {
+                self.add_rim(tip, tip + median * share);
+            }
+        }
+        if footprint.length < NARROW {
+            self.for_each_piece(&[centroid(triangle)], |bin, piece| {
+                outline::dot(&mut bin.rims, piece[0])
+            });
+        }
+    }
+
+    fn add_rim(&mut self, from: DVec3, to: DVec3) {
+        self.for_each_piece(&[from, to], |bin, piece| {
+            // A cut segment lists its new ends twice.
+            let far = piece.iter().max_by(|a, b| {
+                a.distance_squared(piece[0]).total_cmp(&b.distance_squared(piece[0]))
+            });
+            outline::line(&mut bin.rims, piece[0], *far.unwrap_or(&piece[0]));
+        });
+    }
+
+    fn add_steep(&mut self, triangle: &Corners) {
+        let footprint = Footprint::of(triangle);
+        let normal = area_normal(triangle);
+        let across = normal.xz().normalize_or_zero();
+        // A hair downhill, so that the fill lies over the same face as a caller's renderer drew it.
+        let downhill = DVec3::new(across.x, 0.0, across.y) * normal.y.signum() * SHEER;
+        self.for_each_piece(triangle, |bin, piece| {
+            let [above, below] = &mut bin.steep;
+            if footprint.length < SPECK {
+                let by_height = |a: &&DVec3, b: &&DVec3| a.y.total_cmp(&b.y);
+                piece
+                    .iter()
+                    .max_by(by_height)
+                    .inspect(|&&top| outline::dot(above, top - DVec3::Y * TIE_BREAK));
+                piece.iter().min_by(by_height).inspect(|&&bottom| outline::dot(below, bottom));
+            } else if footprint.width < SHEER && across != DVec2::ZERO {
+                // Of a sheer wall each side sees only the edges that face it.
+                outline::edges(above, piece, -TIE_BREAK, |edge| across.perp_dot(edge) > 0.0);
+                outline::edges(below, piece, 0.0, |edge| across.perp_dot(edge) < 0.0);
+            } else {
+                let first = above.len();
+                above.extend(
+                    fan(piece)
+                        .flatten()
+                        .map(|corner| vertex(corner + downhill - DVec3::Y * TIE_BREAK)),
+                );
+                outline::edges(above, piece, -TIE_BREAK, |_| true);
+                below.extend(
+                    above[first..].iter().map(|&corner| corner + Vec3::Y * TIE_BREAK as f32),
+                );
+            }
+        });
+    }
+
+    /// Hands `draw` the part of a convex polygon in each slab, with Y counted from that slab's bottom.
+    fn for_each_piece(&mut self, polygon: &[DVec3], mut draw: impl FnMut(&mut Bin, &[DVec3])) {
+        let [whole, part, piece] = &mut self.scratch;
+        whole.clear();
+        whole.extend_from_slice(polygon);
+        let (near, far) = (-TILE_MARGIN, self.tile_cells + TILE_MARGIN);
+        for axis in [0, 2] {
+            if whole.iter().any(|corner| !(near..=far).contains(&corner[axis])) {
+                clip_by(whole, part, |corner| near - corner[axis]);
+                clip_by(part, whole, |corner| corner[axis] - far);
+            }
+        }
+        if whole.is_empty() {
+            return;
+        }
+        let (low, high) = whole.iter().fold((f64::MAX, f64::MIN), |(low, high), corner| {
+            (low.min(corner.y), high.max(corner.y))
+        });
+        // A floor exactly on a layer belongs to the slab under it.
+        let last = -floor(-high / self.spacing) - 1;
+        let first = floor(low / self.spacing).min(last);
+        for layer in first.max(0)..=last.min(self.bins.len() as i32 - 1) {
+            let bottom = f64::from(layer) * self.spacing;
+            if first == last {
+                piece.clone_from(whole);
+            } else {
+                clip_by(whole, part, |corner| bottom - corner.y);
+                clip_by(part, piece, |corner| corner.y - bottom - self.spacing);
+            }
+            if piece.is_empty() {
+                continue;
+            }
+            let bin = self.bins[layer as usize].get_or_insert_with(Bin::new);
+            for corner in piece.iter_mut() {
+                corner.y -= bottom;
+                (bin.min, bin.max) = (bin.min.min(*corner), bin.max.max(*corner));
+            }
+            let before = bin.vertex_count();
+            draw(bin, piece);
+            self.vertex_count += bin.vertex_count() - before;
+        }
+    }
+}
+
+impl Bin {
+    fn new() -> Self {
+        Self {
+            faces: Vec::new(),
+            rims: Vec::new(),
+            steep: Default::default(),
+            min: DVec3::MAX,
+            max: DVec3::MIN,
+        }
+    }
+
+    fn vertex_count(&self) -> usize {
+        self.faces.len() + self.rims.len() + self.steep[0].len() + self.steep[1].len()
+    }
+}
+
+/// A triangle seen from above, in cells.
+struct Footprint {
+    length: f64,
+    width: f64,
+}
+
+impl Footprint {
+    fn of(triangle: &Corners) -> Self {
+        let [a, b, c] = triangle.map(|corner| corner.xz());
+        let length =
+            a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).sqrt();
+        Self { length, width: (b - a).perp_dot(c - a).abs() / length.max(f64::MIN_POSITIVE) }
+    }
+}

@@ -1,0 +1,88 @@
+//! The orthographic camera of one shot.
+
+use glam::{DMat4, DVec3, DVec4, IVec2, Vec4};
+
+use super::sheet::{DEPTH_STEPS, Frame};
+use crate::geometry::Bounds;
+use crate::gl::{Blend, Pipeline};
+use crate::layers::depth::Side;
+use crate::layers::grid::{BLOCK, Grid, UNITS_PER_METRE, to_metres};
+use crate::settings::Mode;
+
+const DEPTH_BUFFER_MAX: f64 = ((1 << 24) - 1) as f64;
+
+/// One photograph that the capture wants drawn: one side of one slab over one tile.
+#[derive(Clone, Copy, Debug)]
+pub struct Shot {
+    grid: Grid,
+    tile: IVec2,
+    layer: i32,
+    side: Side,
+}
+
+impl Shot {
+    /// The column-major matrix from metres to clip space.
+    pub fn view_projection(&self) -> [f32; 16] {
+        let [scale, offset, depth_scale, depth_offset] = self.projection().to_array();
+        let (corner, per_metre) = (self.space().min, scale / self.grid.cell);
+        let from_corner = DMat4::from_cols(
+            DVec4::X * per_metre,
+            DVec4::Z * depth_scale * UNITS_PER_METRE,
+            DVec4::Y * per_metre,
+            DVec4::new(offset, offset, depth_offset, 1.0),
+        );
+        (from_corner * DMat4::from_translation(-corner)).as_mat4().to_cols_array()
+    }
+
+    /// The least and the greatest corner of the box that is photographed, for culling.
+    pub fn bounds(&self) -> [[f64; 3]; 2] {
+        [self.space().min.into(), self.space().max.into()]
+    }
+
+    /// The layer that the shot belongs to.
+    pub fn layer(&self) -> usize {
+        self.layer as usize
+    }
+
+    pub(super) fn new(grid: Grid, tile: IVec2, layer: i32, side: Side) -> Self {
+        Self { grid, tile, layer, side }
+    }
+
+    fn space(&self) -> Bounds {
+        let column = self.grid.tile_bounds(self.tile);
+        let at = |corner: DVec3, layer| corner.with_y(to_metres(self.grid.layer_height(layer)));
+        Bounds::new(at(column.min, self.layer - 1), at(column.max, self.layer))
+    }
+
+    /// Scale and offset for X and Z in cells, then for Y in height units from the slab's bottom.
+    /// The view is twice the tile's width, so that nothing of ours is clipped and rounded again,
+    /// and half a unit deeper than the slab at each end, so that a floor on a layer is in it.
+    fn projection(&self) -> DVec4 {
+        let thickness = f64::from(self.grid.spacing);
+        let towards = if self.side == Side::Above { -1.0 } else { 1.0 };
+        let depth_scale = 2.0 * towards / (thickness + 1.0);
+        DVec4::new(
+            f64::from(self.grid.tile_cells).recip(),
+            -0.5,
+            depth_scale,
+            -depth_scale * thickness / 2.0,
+        )
+    }
+
+    pub(super) fn uniform(&self) -> Vec4 {
+        self.projection().as_vec4()
+    }
+
+    pub(super) fn pipeline(&self, frame: &Frame, mode: Mode, stencil: i32) -> Pipeline {
+        let (corner, tile) = (frame.corner(self.side), IVec2::splat(self.grid.tile_cells));
+        Pipeline {
+            viewport: (corner - frame.slab.blocks.min * BLOCK - tile / 2, tile * 2),
+            scissor: Some((corner, frame.size())),
+            far_depth: f64::from(self.grid.spacing + 1) * DEPTH_STEPS / DEPTH_BUFFER_MAX,
+            // Rows run along +Z, which mirrors the view from above.
+            front: (mode == Mode::Classic).then_some(glow::CW),
+            blend: Blend::Opaque,
+            stencil: Some(stencil),
+        }
+    }
+}

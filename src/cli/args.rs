@@ -1,0 +1,191 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use glam::{DVec3, UVec2};
+
+use crate::app::Options;
+use crate::level::{Source, UP_AXES, Up, limits, text};
+use crate::settings::{self, Mode, Overrides, Settings, parse_name, parse_number};
+use crate::world::DEFAULT_BUDGET;
+
+const MAX_SHOT_SIDE: u32 = 8192;
+
+/// Opens a 3D level and lets you walk it at once, with no collision mesh.
+///
+/// Lengths are metres, Y is up, and a position is the feet. With no command, a window opens.
+#[derive(Parser)]
+#[command(name = "zwalk", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// A .map, .obj, .gltf, .glb or model.txt [default: the built-in café]
+    pub level: Option<PathBuf>,
+    /// Write one JSON line a tick to this file
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+#[derive(Args)]
+pub struct LevelArg {
+    /// A .map, .obj, .gltf, .glb or model.txt [default: the built-in café]
+    pub level: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Say what was read; needs no OpenGL
+    Info {
+        #[command(flatten)]
+        level: LevelArg,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Walk a route with no window, and print one JSON line a tick
+    Walk {
+        #[command(flatten)]
+        level: LevelArg,
+        /// Lines of `SECONDS VX VZ [jump]` or `at X Y Z`
+        #[arg(long, value_name = "FILE")]
+        route: PathBuf,
+    },
+    /// Write a PNG of each layer
+    Layers {
+        #[command(flatten)]
+        level: LevelArg,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Only each layer's own slab, without looking through to those below
+        #[arg(long)]
+        raw: bool,
+    },
+    /// Draw the third-person view
+    Shot {
+        #[command(flatten)]
+        level: LevelArg,
+        #[command(flatten)]
+        shot: ShotArgs,
+    },
+    /// Say where the body can get to
+    Reach {
+        #[command(flatten)]
+        level: LevelArg,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        /// Write a PNG of each storey to this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub struct ShotArgs {
+    /// A .png of the end of the route, or a .gif of the whole of it
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// Draw the layer overlay
+    #[arg(long)]
+    pub overlay: bool,
+    /// Walk this route first
+    #[arg(long, value_name = "FILE")]
+    pub route: Option<PathBuf>,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
+    pub size: UVec2,
+    /// Leave out the baked light, which takes a few seconds
+    #[arg(long)]
+    pub unlit: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Settings")]
+pub struct Flags {
+    /// The body [default: quake for a .map, else mesh]
+    #[arg(long, global = true, value_name = "mesh|quake", value_parser = |text: &str| parse_name(text, &settings::PRESETS))]
+    preset: Option<Settings>,
+    /// The method [default: solid]
+    #[arg(long, global = true, value_name = "solid|classic", value_parser = |text: &str| parse_name(text, &settings::MODES))]
+    mode: Option<Mode>,
+    /// The side of the collision circle's array, 4 to 64; the body is one cell less across
+    #[arg(long, global = true, value_name = "CELLS", value_parser = |text: &str| parse_number(text, settings::KRUG_W))]
+    krug_w: Option<u32>,
+    /// The side of a cell
+    #[arg(long, global = true, value_name = "M", value_parser = |text: &str| parse_number(text, settings::CELL))]
+    cell: Option<f64>,
+    /// The distance between layers; in solid mode at most height - step
+    #[arg(long, global = true, value_name = "M", value_parser = settings::parse_spacing)]
+    spacing: Option<f64>,
+    /// The body's height
+    #[arg(long, global = true, value_name = "M", value_parser = |text: &str| parse_number(text, settings::HEIGHT))]
+    height: Option<f64>,
+    /// The highest ledge that is climbed
+    #[arg(long, global = true, value_name = "M", value_parser = |text: &str| parse_number(text, settings::STEP))]
+    step: Option<f64>,
+    /// The steepest slope that is climbed
+    #[arg(long, global = true, value_name = "DEGREES", value_parser = |text: &str| parse_number(text, settings::SLOPE))]
+    slope: Option<f64>,
+    /// Metres in a file unit [default: 1/32 for a .map, 0.1 for model.txt, else 1]
+    #[arg(long, global = true, value_name = "M", value_parser = parse_scale)]
+    scale: Option<f64>,
+    /// The file's up axis [default: z for a .map and model.txt, else y]
+    #[arg(long, global = true, value_name = "y|z", value_parser = |text: &str| parse_name(text, &UP_AXES))]
+    up: Option<Up>,
+    /// Where the feet start
+    #[arg(long, global = true, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = text::point)]
+    spawn: Option<DVec3>,
+    /// Another folder to look for textures, WADs and palette.lmp in; may be repeated
+    #[arg(long, global = true, value_name = "DIR", value_parser = parse_folder)]
+    textures: Vec<PathBuf>,
+    /// The most memory that layers may take [default: 256]
+    #[arg(long, global = true, value_name = "MB", value_parser = parse_megabytes)]
+    layer_memory: Option<usize>,
+}
+
+impl Flags {
+    pub fn options(&self, path: Option<PathBuf>) -> Options {
+        let Self {
+            preset, mode, krug_w, cell, spacing, height, step, slope, scale, up, spawn, ..
+        } = *self;
+        Options {
+            source: Source { path, scale, up, textures: self.textures.clone() },
+            overrides: Overrides { preset, mode, krug_w, cell, spacing, height, step, slope },
+            spawn,
+            budget: self.layer_memory.unwrap_or(DEFAULT_BUDGET),
+        }
+    }
+}
+
+fn parse_scale(text: &str) -> Result<f64, String> {
+    match text.split_once('/') {
+        Some((over, under)) => {
+            parse_number(&(text::number(over)? / text::number(under)?).to_string(), limits::SCALE)
+        }
+        None => parse_number(text, limits::SCALE),
+    }
+}
+
+fn parse_size(text: &str) -> Result<UVec2, String> {
+    let (width, height) =
+        text.split_once(['x', 'X']).ok_or("must be WIDTHxHEIGHT, such as 1280x720")?;
+    Ok(UVec2::new(
+        parse_number(width, 1..=MAX_SHOT_SIDE)?,
+        parse_number(height, 1..=MAX_SHOT_SIDE)?,
+    ))
+}
+
+fn parse_folder(text: &str) -> Result<PathBuf, String> {
+    Some(PathBuf::from(text))
+        .filter(|path| path.is_dir())
+        .ok_or_else(|| "there is no such folder".into())
+}
+
+fn parse_megabytes(text: &str) -> Result<usize, String> {
+    let megabytes = parse_number(text.trim_end_matches(['M', 'B', 'm', 'b']), 0.01..=1e6)?;
+    Ok((megabytes * f64::from(1 << 20)) as usize)
+}

@@ -1,0 +1,101 @@
+//! `zwalk info`.
+
+use glam::DVec3;
+use serde_json::json;
+
+use crate::app::{Failure, Options};
+use crate::level::{FORMATS, Level, UP_AXES};
+use crate::settings::{MODES, Settings, name_of};
+
+pub fn run(options: &Options, as_json: bool) -> Result<(), Failure> {
+    let (level, settings) = options.read()?;
+    super::warn(options, &level.warnings);
+    super::print(if as_json {
+        format!("{:#}", report(&level, &settings))
+    } else {
+        summary(&level, &settings)
+    })
+}
+
+fn report(level: &Level, settings: &Settings) -> serde_json::Value {
+    let Settings { mode, krug_w, cell, spacing, height, step, slope, walk, run, jump, gravity } =
+        *settings;
+    let mut report = json!({
+        "format": name_of(&FORMATS, &level.format),
+        "title": level.title,
+        "triangles": level.triangle_count(),
+        "bounds": [level.bounds.min.to_array(), level.bounds.max.to_array()],
+        "spawn": level.start.map(|start| start.feet.to_array()),
+        "settings": {
+            "mode": name_of(&MODES, &mode), "krug_w": krug_w, "cell": cell, "spacing": spacing, "height": height,
+            "step": step, "slope": slope, "walk": walk, "run": run, "jump": jump, "gravity": gravity,
+            "scale": level.scale, "up": name_of(&UP_AXES, &level.up),
+        },
+        "warnings": level.warnings,
+    });
+    if let Some(counts) = level.counts {
+        for (name, count) in [
+            ("entities", counts.entities),
+            ("brushes", counts.brushes),
+            ("patches", counts.patches),
+        ] {
+            report[name] = count.into();
+        }
+    }
+    report
+}
+
+fn summary(level: &Level, settings: &Settings) -> String {
+    let point = |at: DVec3| format!("{:.2}, {:.2}, {:.2}", at.x, at.y, at.z);
+    let Settings { krug_w, cell, spacing, height, step, slope, .. } = *settings;
+    let rows = [
+        ("title", level.title.clone()),
+        (
+            "format",
+            Some(format!(
+                "{}, {} m a unit, {} up",
+                name_of(&FORMATS, &level.format),
+                level.scale,
+                name_of(&UP_AXES, &level.up)
+            )),
+        ),
+        (
+            "contents",
+            level.counts.map(|counts| {
+                format!(
+                    "{} entities, {} brushes, {} patches",
+                    counts.entities, counts.brushes, counts.patches
+                )
+            }),
+        ),
+        (
+            "in use",
+            level.counts.map(|_| {
+                format!("{} lights, {} movers", level.lights.len(), level.movers().count())
+            }),
+        ),
+        ("triangles", Some(level.triangle_count().to_string())),
+        ("bounds", Some(format!("{} to {} m", point(level.bounds.min), point(level.bounds.max)))),
+        (
+            "start",
+            Some(level.start.map_or("none; one is chosen".into(), |start| point(start.feet))),
+        ),
+        (
+            "body",
+            Some(format!(
+                "{:.2} m wide (KRUG_W {krug_w}), {height} m tall, step {step} m, slope {slope} degrees",
+                settings.width()
+            )),
+        ),
+        (
+            "layers",
+            Some(format!(
+                "{}, cells of {cell} m, {spacing} m apart",
+                name_of(&MODES, &settings.mode)
+            )),
+        ),
+    ];
+    let rows =
+        rows.into_iter().filter_map(|(name, value)| Some(format!("\n  {name:<10} {}", value?)));
+    level.name.clone() + &rows.collect::<String>()
+}

@@ -1,0 +1,72 @@
+//! A vertex buffer of triangles.
+
+use std::ops::Range;
+
+use glow::HasContext;
+
+use super::{Gl, GlError};
+
+pub struct Mesh {
+    gl: Gl,
+    array: glow::VertexArray,
+    buffer: glow::Buffer,
+    length: usize,
+}
+
+impl Mesh {
+    /// A vertex is a run of floats; `layout` gives the width of each attribute.
+    pub fn new(gl: &Gl, layout: &[i32]) -> Result<Self, GlError> {
+        // SAFETY: the attributes lie within the stride, in a buffer made here.
+        unsafe {
+            let array = gl.create_vertex_array().map_err(GlError)?;
+            let buffer = gl.create_buffer().map_err(GlError)?;
+            gl.bind_vertex_array(Some(array));
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
+            let (stride, mut offset) = (layout.iter().sum::<i32>() * 4, 0);
+            for (&width, location) in layout.iter().zip(0..) {
+                gl.enable_vertex_attrib_array(location);
+                gl.vertex_attrib_pointer_f32(location, width, glow::FLOAT, false, stride, offset);
+                offset += width * 4;
+            }
+            Ok(Self { gl: gl.clone(), array, buffer, length: 0 })
+        }
+    }
+
+    pub fn upload<V: bytemuck::Pod>(&mut self, vertices: &[V]) {
+        self.length = vertices.len();
+        // SAFETY: GL copies the slice before returning.
+        unsafe {
+            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffer));
+            self.gl.buffer_data_u8_slice(
+                glow::ARRAY_BUFFER,
+                bytemuck::cast_slice(vertices),
+                glow::STATIC_DRAW,
+            );
+        }
+    }
+
+    pub fn draw(&self, vertices: Range<usize>) {
+        assert!(vertices.end <= self.length, "drawing past the end of a mesh");
+        if !vertices.is_empty() {
+            // SAFETY: the range lies within the buffer.
+            unsafe {
+                self.gl.bind_vertex_array(Some(self.array));
+                self.gl.draw_arrays(glow::TRIANGLES, vertices.start as i32, vertices.len() as i32);
+            }
+        }
+    }
+
+    pub fn draw_all(&self) {
+        self.draw(0..self.length);
+    }
+}
+
+impl Drop for Mesh {
+    fn drop(&mut self) {
+        // SAFETY: both objects are ours.
+        unsafe {
+            self.gl.delete_vertex_array(self.array);
+            self.gl.delete_buffer(self.buffer);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! A shader program.
+
+use glam::{Mat4, Vec4};
+use glow::HasContext;
+
+use super::{Gl, GlError};
+
+pub struct Program {
+    gl: Gl,
+    program: glow::Program,
+}
+
+impl Program {
+    /// `source` holds both stages, under `#ifdef VERTEX` and `#ifdef FRAGMENT`.
+    pub fn new(gl: &Gl, source: &str, defines: &[&str]) -> Result<Self, GlError> {
+        let defines: String = defines.iter().map(|name| format!("#define {name}\n")).collect();
+        // SAFETY: only objects made here are used.
+        unsafe {
+            let built = Self { gl: gl.clone(), program: gl.create_program().map_err(GlError)? };
+            let mut log = String::new();
+            for (kind, stage) in
+                [(glow::VERTEX_SHADER, "VERTEX"), (glow::FRAGMENT_SHADER, "FRAGMENT")]
+            {
+                let shader = gl.create_shader(kind).map_err(GlError)?;
+                gl.shader_source(
+                    shader,
+                    &format!("#version 330 core\n#define {stage}\n{defines}{source}"),
+                );
+                gl.compile_shader(shader);
+                log += &gl.get_shader_info_log(shader);
+                gl.attach_shader(built.program, shader);
+                gl.delete_shader(shader);
+            }
+            gl.link_program(built.program);
+            match gl.get_program_link_status(built.program) {
+                true => Ok(built),
+                false => Err(GlError(log + &gl.get_program_info_log(built.program))),
+            }
+        }
+    }
+
+    /// The setters below need the program to be bound. They ignore a name that it lacks.
+    pub fn bind(&self) -> &Self {
+        // SAFETY: the program is linked.
+        unsafe { self.gl.use_program(Some(self.program)) };
+        self
+    }
+
+    pub fn vector(&self, name: &str, value: Vec4) -> &Self {
+        // SAFETY: four floats for a vec4.
+        unsafe { self.gl.uniform_4_f32_slice(self.location(name).as_ref(), value.as_ref()) };
+        self
+    }
+
+    pub fn matrix(&self, name: &str, value: Mat4) -> &Self {
+        // SAFETY: sixteen floats for a mat4.
+        unsafe {
+            self.gl.uniform_matrix_4_f32_slice(self.location(name).as_ref(), false, value.as_ref())
+        };
+        self
+    }
+
+    pub fn sampler(&self, name: &str, unit: u32) -> &Self {
+        // SAFETY: one integer for a sampler.
+        unsafe { self.gl.uniform_1_i32(self.location(name).as_ref(), unit as i32) };
+        self
+    }
+
+    fn location(&self, name: &str) -> Option<glow::UniformLocation> {
+        // SAFETY: a plain query.
+        unsafe { self.gl.get_uniform_location(self.program, name) }
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        // SAFETY: the program is ours.
+        unsafe { self.gl.delete_program(self.program) }
+    }
+}

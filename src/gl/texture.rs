@@ -1,0 +1,73 @@
+//! A colour texture.
+
+use glow::HasContext;
+use image::RgbaImage;
+
+use super::{Gl, GlError};
+
+const ANISOTROPY: f32 = 8.0;
+
+pub struct Texture {
+    gl: Gl,
+    texture: glow::Texture,
+}
+
+impl Texture {
+    /// A repeating texture. `levels` is the picture, then as many of its mipmaps as there are.
+    pub fn new(gl: &Gl, levels: &[&RgbaImage]) -> Result<Self, GlError> {
+        // SAFETY: each level's buffer holds width x height x 4 bytes.
+        unsafe {
+            let made = Self { gl: gl.clone(), texture: gl.create_texture().map_err(GlError)? };
+            made.bind(0);
+            for (image, level) in levels.iter().zip(0..) {
+                let (width, height) = (image.width() as i32, image.height() as i32);
+                let pixels = glow::PixelUnpackData::Slice(Some(image.as_raw()));
+                let format = glow::RGBA8 as i32;
+                gl.tex_image_2d(
+                    glow::TEXTURE_2D,
+                    level,
+                    format,
+                    width,
+                    height,
+                    0,
+                    glow::RGBA,
+                    glow::UNSIGNED_BYTE,
+                    pixels,
+                );
+            }
+            // Blending two mipmaps doubles the cost of a pixel on a processor.
+            let software = super::is_software(gl);
+            let shrink = match levels.len() {
+                1 => glow::LINEAR,
+                _ if software => glow::LINEAR_MIPMAP_NEAREST,
+                _ => glow::LINEAR_MIPMAP_LINEAR,
+            };
+            gl.tex_parameter_i32(
+                glow::TEXTURE_2D,
+                glow::TEXTURE_MAX_LEVEL,
+                levels.len() as i32 - 1,
+            );
+            gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, shrink as i32);
+            if !software && gl.supported_extensions().contains("GL_EXT_texture_filter_anisotropic")
+            {
+                gl.tex_parameter_f32(glow::TEXTURE_2D, glow::TEXTURE_MAX_ANISOTROPY, ANISOTROPY);
+            }
+            Ok(made)
+        }
+    }
+
+    pub fn bind(&self, unit: u32) {
+        // SAFETY: the texture is ours.
+        unsafe {
+            self.gl.active_texture(glow::TEXTURE0 + unit);
+            self.gl.bind_texture(glow::TEXTURE_2D, Some(self.texture));
+        }
+    }
+}
+
+impl Drop for Texture {
+    fn drop(&mut self) {
+        // SAFETY: the texture is ours.
+        unsafe { self.gl.delete_texture(self.texture) }
+    }
+}

@@ -1,0 +1,195 @@
+//! The stored Z-layers and their queries.
+
+pub mod depth;
+pub mod grid;
+pub mod height_map;
+pub mod probe;
+pub mod tile;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{DVec2, IVec2};
+use rustc_hash::FxHashMap;
+
+use crate::geometry::Bounds;
+use crate::settings::Mode;
+use depth::{EMPTY, Side};
+use grid::{BLOCK, Grid, Height, to_metres, to_units};
+use tile::{Block, Column, Tile};
+
+/// A level's z-buffer layers: all that a [`Walker`](crate::Walker) knows of it.
+///
+/// A [`Survey`](crate::Survey) makes them empty, and a [`Capture`](crate::Capture) fills them.
+pub struct Layers {
+    pub(crate) grid: Grid,
+    pub(crate) mode: Mode,
+    /// The steepest standable surface, in degrees.
+    pub(crate) slope: f64,
+    tiles: FxHashMap<IVec2, Tile>,
+    bytes: usize,
+    identity: u64,
+}
+
+/// A surface in one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Surface {
+    pub height: Height,
+    pub standable: bool,
+}
+
+/// The lowest and the highest surface that one slab has in one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub layer: i32,
+    pub bottom: Height,
+    pub top: Surface,
+}
+
+impl Layers {
+    /// The number of layers.
+    pub fn count(&self) -> usize {
+        self.grid.layer_count as usize
+    }
+
+    /// The height that a layer was photographed from, in metres. Layer 0 is the lowest.
+    pub fn height(&self, layer: usize) -> f64 {
+        to_metres(self.grid.first_layer) + layer as f64 * to_metres(self.grid.spacing)
+    }
+
+    /// The lowest layer above height `y`, or the top one if there is none.
+    pub fn find_good_layer(&self, y: f64) -> usize {
+        let height =
+            to_units(y).clamp(self.grid.lowest, self.grid.layer_height(self.grid.layer_count));
+        self.grid.slab_of(height + 1).clamp(0, self.grid.layer_count - 1) as usize
+    }
+
+    /// The height of the highest surface at or below `layer`, at the point `(x, z)`.
+    pub fn surface_height(&self, layer: usize, x: f64, z: f64) -> Option<f64> {
+        let cell = self.grid.cell_of(DVec2::new(x, z));
+        self.surface(layer.min(self.count()) as i32, cell).map(|surface| to_metres(surface.height))
+    }
+
+    /// Whether every tile of the level has been captured.
+    pub fn is_complete(&self) -> bool {
+        self.tiles.len() as u64 == self.grid.tiles().count()
+    }
+
+    /// The memory that the layers take.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(crate) fn new(grid: Grid, mode: Mode, slope: f64) -> Self {
+        static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(1);
+        let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
+        Self { grid, mode, slope, tiles: FxHashMap::default(), bytes: 0, identity }
+    }
+
+    /// Tells one set of layers from another, for those who remember what they read.
+    pub(crate) fn identity(&self) -> u64 {
+        self.identity
+    }
+
+    pub(crate) fn insert(&mut self, at: IVec2, tile: Tile) {
+        self.remove(at);
+        self.bytes += tile.bytes();
+        self.tiles.insert(at, tile);
+    }
+
+    pub(crate) fn remove(&mut self, at: IVec2) {
+        self.bytes -= self.tiles.remove(&at).map_or(0, |tile| tile.bytes());
+    }
+
+    pub(crate) fn tiles(&self) -> &FxHashMap<IVec2, Tile> {
+        &self.tiles
+    }
+
+    /// How many tiles under `cells` are held: a picture of them is stale when this changes.
+    pub(crate) fn held_under(&self, cells: grid::Area) -> usize {
+        cells
+            .coarsened(self.grid.tile_cells)
+            .iter()
+            .filter(|tile| self.tiles.contains_key(tile))
+            .count()
+    }
+
+    /// The tiles under `bounds` that are still to be captured.
+    pub(crate) fn missing_under(&self, bounds: Bounds) -> impl Iterator<Item = IVec2> {
+        self.grid.tiles_under(bounds).iter().filter(|tile| !self.tiles.contains_key(tile))
+    }
+
+    /// The blocks over a square of the floor, or `None` while its tile is not ready.
+    pub(crate) fn column(&self, block: IVec2) -> Option<Column<'_>> {
+        let side = self.grid.tile_cells / BLOCK;
+        let at = block >> side.trailing_zeros();
+        match self.tiles.get(&at) {
+            Some(tile) => Some(tile.column(&self.grid, block & (side - 1))),
+            None => (!self.grid.tiles().holds(at)).then(Column::default),
+        }
+    }
+
+    /// The layer's picture: the highest surface at or below it, looking through lower slabs.
+    pub(crate) fn surface(&self, layer: i32, cell: IVec2) -> Option<Surface> {
+        let column = self.column(block_of(cell))?;
+        let mut below = column.blocks[..column.count_up_to(layer)].iter().rev();
+        below.find_map(|block| self.top_of(&column, block, cell))
+    }
+
+    /// What each slab has in a cell, bottom up.
+    pub(crate) fn spans(&self, cell: IVec2) -> impl Iterator<Item = Span> {
+        let column = self.column(block_of(cell)).unwrap_or_default();
+        column.blocks.iter().filter_map(move |block| {
+            let top = self.top_of(&column, block, cell)?;
+            let rise = depth::depth_of(column.code(block, Side::Below, cell));
+            let bottom = (self.grid.layer_height(block.layer - 1) + rise).min(top.height);
+            Some(Span { layer: block.layer, bottom, top })
+        })
+    }
+
+    /// Visits the cells that are solid somewhere in `bounds`, taking a cell to be solid from its
+    /// lowest to its highest surface in each slab. A tile that is not ready is solid throughout.
+    pub(crate) fn for_each_solid(&self, bounds: Bounds, mut visit: impl FnMut(IVec2)) {
+        let (low, high) = (to_units(bounds.min.y), to_units(bounds.max.y));
+        let cells = self.grid.cells_under(bounds).within(self.grid.cells);
+        for layer in self.grid.slab_of(low)..=self.grid.slab_of(high) {
+            let over_low = depth::cutoff(self.grid.layer_height(layer) - low + 1);
+            let under_high = depth::cutoff(high - self.grid.layer_height(layer - 1) + 1);
+            // A leaning wall can pass between a cell that is too high and one that is too low.
+            let (mut steep_overhead, mut anything_lower) = (None, false);
+            for at in cells.coarsened(BLOCK).iter() {
+                let shared = cells.within(grid::Area::around(at, 0).refined(BLOCK));
+                let Some(column) = self.column(at) else {
+                    shared.iter().for_each(&mut visit);
+                    continue;
+                };
+                let Some(block) = column.blocks.iter().find(|block| block.layer == layer) else {
+                    continue;
+                };
+                for cell in shared.iter() {
+                    let top = column.code(block, Side::Above, cell);
+                    let reaches_down = column.code(block, Side::Below, cell) > under_high;
+                    anything_lower |= reaches_down;
+                    if top > over_low && reaches_down {
+                        visit(cell);
+                    } else if top > over_low && !depth::is_standable(top) {
+                        steep_overhead = Some(cell);
+                    }
+                }
+            }
+            steep_overhead.filter(|_| anything_lower).into_iter().for_each(&mut visit);
+        }
+    }
+
+    fn top_of(&self, column: &Column, block: &Block, cell: IVec2) -> Option<Surface> {
+        let code = column.code(block, Side::Above, cell);
+        (code != EMPTY).then(|| Surface {
+            height: self.grid.layer_height(block.layer) - depth::depth_of(code),
+            standable: depth::is_standable(code),
+        })
+    }
+}
+
+/// The block that holds a cell.
+pub fn block_of(cell: IVec2) -> IVec2 {
+    cell >> BLOCK.trailing_zeros()
+}

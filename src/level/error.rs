@@ -1,0 +1,57 @@
+//! Errors that name the file, the place and the cause.
+
+use std::fmt;
+
+/// What is wrong with a file, and on which line if it has lines.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub line: Option<usize>,
+    pub cause: String,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{file}: {fault}")]
+pub struct FileError {
+    pub file: String,
+    pub fault: Fault,
+}
+
+impl Fault {
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self { line: None, cause: cause.into() }
+    }
+
+    pub fn at(line: usize, cause: impl Into<String>) -> Self {
+        Self { line: Some(line), cause: cause.into() }
+    }
+
+    pub fn in_file(self, file: impl fmt::Display) -> FileError {
+        FileError { file: file.to_string(), fault: self }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(out, "line {line}: {}", self.cause),
+            None => write!(out, "{}", self.cause),
+        }
+    }
+}
+
+/// A piece of a file, made fit to stand in a message.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let shown: String =
+        text.chars().take(LONGEST).map(|c| if c.is_control() { '?' } else { c }).collect();
+    format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "..." } else { "" })
+}
+
+/// "a, b, c and 4 more".
+pub fn listed(names: &[String]) -> String {
+    const SHOWN: usize = 6;
+    match names.len().saturating_sub(SHOWN) {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names[..SHOWN].join(", ")),
+    }
+}

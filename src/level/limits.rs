@@ -1,0 +1,19 @@
+//! Limits on what is read, all well above real use. `docs/levels.md` lists them.
+
+use std::ops::RangeInclusive;
+
+pub const FILE_BYTES: u64 = 1 << 30;
+pub const TRIANGLES: usize = 8_000_000;
+pub const BRUSH_FACES: usize = 512;
+pub const POLYGON_CORNERS: usize = 10_000;
+/// Control points along one side of a patch.
+pub const PATCH_SIDE: usize = 99;
+pub const MACHINES: usize = 4096;
+/// Pixels along one side of a texture.
+pub const TEXTURE_SIDE: u32 = 8192;
+/// All of a level's textures together, decoded.
+pub const TEXTURE_BYTES: usize = 1 << 30;
+/// Metres in a file unit.
+pub const SCALE: RangeInclusive<f64> = 0.000_001..=10_000.0;
+/// Later warnings are only counted.
+pub const WARNINGS: usize = 100;

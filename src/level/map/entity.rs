@@ -1,0 +1,79 @@
+//! An entity and its keys.
+
+use glam::{DVec2, DVec3};
+
+use super::parse::{Brush, Patch};
+use crate::level::error::{Fault, quoted};
+use crate::level::text;
+
+#[derive(Default)]
+pub struct Entity<'a> {
+    pub line: usize,
+    /// Each key, its value and its line.
+    pub keys: Vec<(&'a str, &'a str, usize)>,
+    pub brushes: Vec<Brush<'a>>,
+    pub patches: Vec<Patch<'a>>,
+}
+
+impl<'a> Entity<'a> {
+    /// The last value of a key, as the compilers take it. An empty value is none.
+    pub fn get(&self, key: &str) -> Option<&'a str> {
+        self.find(key).map(|found| found.0)
+    }
+
+    pub fn class(&self) -> String {
+        self.get("classname").unwrap_or_default().to_lowercase()
+    }
+
+    /// The numbers of a value, up to the first word that is not one.
+    pub fn numbers(&self, key: &str) -> Vec<f64> {
+        self.get(key)
+            .unwrap_or_default()
+            .split_whitespace()
+            .map_while(|word| text::number(word).ok())
+            .collect()
+    }
+
+    /// A number that is given and not 0, which in Quake means the default.
+    pub fn number(&self, key: &str) -> Option<f64> {
+        self.numbers(key).first().copied().filter(|&value| value != 0.0)
+    }
+
+    pub fn vector(&self, key: &str) -> Option<DVec3> {
+        self.numbers(key).first_chunk().copied().map(DVec3::from)
+    }
+
+    /// Where a point entity stands, in file units.
+    pub fn origin(&self) -> Result<DVec3, Fault> {
+        let Some((value, line)) = self.find("origin") else { return Ok(DVec3::ZERO) };
+        let origin = text::numbers(&mut value.split_whitespace());
+        origin
+            .map(DVec3::from)
+            .map_err(|cause| Fault::at(line, format!("origin {}: {cause}", quoted(value))))
+    }
+
+    pub fn has_flag(&self, flag: u32) -> bool {
+        self.number("spawnflags").is_some_and(|flags| flags as u32 & flag != 0)
+    }
+
+    /// The way it faces or moves, in the file's axes. An `angle` of -1 is up and -2 is down.
+    pub fn direction(&self) -> DVec3 {
+        let angles = self.vector("angles").unwrap_or_default();
+        match self.number("angle").unwrap_or(angles.y) {
+            -1.0 => DVec3::Z,
+            -2.0 => DVec3::NEG_Z,
+            yaw => direction_of(yaw, -angles.x),
+        }
+    }
+
+    fn find(&self, key: &str) -> Option<(&'a str, usize)> {
+        let found = self.keys.iter().rfind(|entry| entry.0.trim().eq_ignore_ascii_case(key));
+        found.map(|entry| (entry.1.trim(), entry.2)).filter(|found| !found.0.is_empty())
+    }
+}
+
+/// The direction with this yaw from +X towards +Y and this rise, in degrees. Right angles come out exact.
+pub fn direction_of(yaw: f64, rise: f64) -> DVec3 {
+    let [yaw, rise] = [yaw, rise].map(|degrees| DVec2::from_angle(degrees.to_radians()));
+    (yaw * rise.x).extend(rise.y).map(|part| if part.abs() < 1e-12 { 0.0 } else { part })
+}

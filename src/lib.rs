@@ -1,0 +1,53 @@
+//! Collision from z-buffer layers, after Georgy Moshkin's CDNR-1: walk a level with no collision mesh.
+//!
+//! A [`Survey`] of the level's triangles lays out empty [`Layers`]. A [`Capture`] fills them on your own
+//! OpenGL 3.3 context, in a loop that leaves the drawing to you. A [`Walker`] then reads the layers and
+//! nothing else. Lengths are metres, and Y is up.
+//!
+//! ```no_run
+//! # fn draw_level(_: [f32; 16]) {}
+//! # fn example(gl: std::sync::Arc<zwalk::glow::Context>, triangles: Vec<[[f64; 3]; 3]>)
+//! # -> Result<(), Box<dyn std::error::Error>> {
+//! use zwalk::{Capture, Settings, Survey, Walker, Wish};
+//!
+//! let survey = Survey::new(triangles)?;
+//! let mut layers = survey.layers(&Settings::MESH)?;
+//!
+//! let mut capture = Capture::new(gl)?;
+//! let mut run = capture.begin(&survey, &mut layers);
+//! while let Some(shot) = run.before_render()? {
+//!     draw_level(shot.view_projection()); // any renderer, or `run.draw_faces()`
+//!     run.after_render(); // adds the outlines of walls
+//! }
+//! drop(run); // puts your OpenGL state back
+//!
+//! let mut walker = Walker::new(&Settings::MESH, [0.0, 0.0, 0.0])?;
+//! walker.tick(&layers, Wish::moving(2.0, 0.0));
+//! println!("{:?}", walker.position());
+//! # Ok(()) }
+//! ```
+
+mod app;
+mod capture;
+mod cli;
+mod geometry;
+mod gl;
+mod layers;
+mod level;
+mod render;
+mod settings;
+mod walk;
+mod world;
+
+pub use capture::{Capture, CaptureError, Run, Shot, Survey};
+pub use cli::main;
+/// The version of `glow` whose context [`Capture`] takes.
+pub use glow;
+pub use layers::Layers;
+pub use settings::{Mode, Settings, SettingsError};
+pub use walk::{TICK, Walker, Wish};
+
+/// The crate's insides, for its own tests and benchmark. They are not part of the API.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;

@@ -1,0 +1,72 @@
+//! The method, drawn flat with egui: the map, the circle, the section and the stack of layers.
+
+pub mod circle;
+pub mod map;
+pub mod section;
+pub mod stack;
+
+use egui::{
+    Color32, ColorImage, Context, Pos2, Rect, Sense, TextureHandle, TextureOptions, Ui, Vec2,
+};
+
+pub const WHOLE_TEXTURE: Rect = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
+
+/// A texture that is painted again only when what it shows has changed.
+pub struct Cached<K>(Option<(K, TextureHandle)>);
+
+impl<K> Default for Cached<K> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<K: PartialEq> Cached<K> {
+    pub fn get(
+        &mut self,
+        context: &Context,
+        key: K,
+        paint: impl FnOnce() -> ColorImage,
+    ) -> egui::TextureId {
+        let options = TextureOptions {
+            magnification: egui::TextureFilter::Nearest,
+            ..TextureOptions::LINEAR
+        };
+        self.0.take_if(|cached| cached.0 != key);
+        self.0.get_or_insert_with(|| (key, context.load_texture("layer", paint(), options))).1.id()
+    }
+}
+
+/// Makes room for a diagram, and gives a painter that keeps to it.
+pub fn canvas(ui: &mut Ui, size: Vec2, sense: Sense) -> (egui::Response, egui::Painter) {
+    let (response, painter) = ui.allocate_painter(size, sense);
+    painter.rect_filled(response.rect, 2.0, super::palette::VOID);
+    (response, painter)
+}
+
+pub fn legend(ui: &mut Ui, entries: &[(Color32, &str)]) {
+    let mut text = egui::text::LayoutJob::default();
+    let font = egui::TextStyle::Small.resolve(ui.style());
+    for (&(colour, meaning), gap) in
+        entries.iter().zip(std::iter::once("").chain(std::iter::repeat("   ")))
+    {
+        text.append(&format!("{gap}■\u{a0}"), 0.0, egui::TextFormat::simple(font.clone(), colour));
+        text.append(
+            &meaning.replace(' ', "\u{a0}"),
+            0.0,
+            egui::TextFormat::simple(font.clone(), ui.visuals().text_color()),
+        );
+    }
+    ui.label(text);
+}
+
+/// An arrow whose head keeps its size however long it is.
+pub fn arrow(painter: &egui::Painter, from: Pos2, along: Vec2, width: f32, colour: Color32) {
+    let (tip, head) = (from + along, along.normalized() * (width * 3.5).min(along.length()));
+    painter.line_segment([from, tip - head], (width, colour));
+    let corners = vec![tip, tip - head + head.rot90() / 2.0, tip - head - head.rot90() / 2.0];
+    painter.add(egui::Shape::convex_polygon(corners, colour, egui::Stroke::NONE));
+}
+
+pub fn to_egui(vector: glam::Vec2) -> Vec2 {
+    Vec2::new(vector.x, vector.y)
+}

@@ -1,0 +1,158 @@
+//! Gives every drawn face a rectangle of the lightmap.
+
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, UVec2, Vec2};
+
+use crate::geometry::{Bounds, area_normal};
+use crate::level::{Finish, Level, Triangle};
+
+/// The finest texel, in metres. It is coarsened until the level fits the budget.
+const FINEST_TEXEL: f64 = 0.07;
+const TEXEL_BUDGET: u32 = 700_000;
+const MAX_CHART_SIDE: u32 = 384;
+const ATLAS_WIDTH: u32 = 1024;
+/// A level with more faces than this is left to the plain shading.
+const MAX_CHARTS: usize = 120_000;
+/// The cosine between normals of triangles that are one face.
+const SAME_PLANE: f64 = 0.9999;
+const MAX_FACE_TRIANGLES: usize = 64;
+
+/// One flat face. The centres of its outer texels lie on its edges, so it needs no padding.
+pub struct Chart {
+    pub model: usize,
+    pub triangles: Range<usize>,
+    pub normal: DVec3,
+    pub bounds: Bounds,
+    /// Its rectangle in the atlas.
+    pub corner: UVec2,
+    pub size: UVec2,
+    origin: DVec3,
+    axes: [DVec3; 2],
+    extent: DVec2,
+}
+
+#[derive(Default)]
+pub struct Atlas {
+    /// By model, and in the order of the triangles.
+    pub charts: Vec<Chart>,
+    pub size: UVec2,
+}
+
+impl Chart {
+    fn new(model: usize, triangles: Range<usize>, face: &[Triangle], normal: DVec3) -> Self {
+        let corners = || face.iter().flat_map(|triangle| triangle.corners);
+        let first = face[0].corners;
+        let across = (first[1] - first[0]).normalize_or(normal.any_orthonormal_vector());
+        let axes = [across, normal.cross(across)];
+        let flat = Bounds::of(corners().map(|corner| {
+            DVec3::new(axes[0].dot(corner - first[0]), axes[1].dot(corner - first[0]), 0.0)
+        }));
+        Self {
+            model,
+            triangles,
+            normal,
+            bounds: Bounds::of(corners()),
+            corner: UVec2::ZERO,
+            size: UVec2::ZERO,
+            origin: first[0] + axes[0] * flat.min.x + axes[1] * flat.min.y,
+            axes,
+            extent: flat.size().truncate().max(DVec2::splat(1e-6)),
+        }
+    }
+
+    /// The point at a place counted in texels from the chart's first.
+    pub fn point_at(&self, texel: DVec2) -> DVec3 {
+        let along = texel / (self.size - 1).as_dvec2() * self.extent;
+        self.origin + self.axes[0] * along.x + self.axes[1] * along.y
+    }
+
+    pub fn texel_at(&self, point: DVec3) -> DVec2 {
+        let along = DVec2::from(self.axes.map(|axis| axis.dot(point - self.origin)));
+        (along / self.extent).clamp(DVec2::ZERO, DVec2::ONE) * (self.size - 1).as_dvec2()
+    }
+
+    fn size_for(&self, texel: f64) -> UVec2 {
+        ((self.extent / texel).round().as_uvec2()).clamp(UVec2::ONE, UVec2::splat(MAX_CHART_SIDE))
+            + 1
+    }
+}
+
+impl Atlas {
+    pub fn of(level: &Level) -> Self {
+        let mut charts = Vec::new();
+        for (model, triangles) in level.models.iter().enumerate() {
+            let mut start = 0;
+            while start < triangles.len() && charts.len() <= MAX_CHARTS {
+                let (first, normal) = (
+                    &triangles[start],
+                    area_normal(&triangles[start].corners).normalize_or(DVec3::Y),
+                );
+                let joins = |pair: &&[Triangle]| {
+                    let shared = pair[1]
+                        .corners
+                        .iter()
+                        .filter(|corner| pair[0].corners.contains(corner))
+                        .count();
+                    pair[1].material == first.material
+                        && shared >= 2
+                        && area_normal(&pair[1].corners).normalize_or(normal).dot(normal)
+                            > SAME_PLANE
+                };
+                let end = start
+                    + 1
+                    + triangles[start..]
+                        .windows(2)
+                        .take(MAX_FACE_TRIANGLES)
+                        .take_while(joins)
+                        .count();
+                let finish =
+                    first.material.map(|material| level.materials[material as usize].finish);
+                if matches!(finish, Some(Finish::Matte | Finish::Cutout)) {
+                    charts.push(Chart::new(model, start..end, &triangles[start..end], normal));
+                }
+                start = end;
+            }
+        }
+        if charts.len() > MAX_CHARTS { Self::default() } else { Self::pack(charts) }
+    }
+
+    pub fn chart_of(&self, model: usize, triangle: usize) -> Option<usize> {
+        let found = self
+            .charts
+            .partition_point(|chart| (chart.model, chart.triangles.end) <= (model, triangle));
+        self.charts
+            .get(found)
+            .filter(|chart| chart.model == model && chart.triangles.contains(&triangle))
+            .map(|_| found)
+    }
+
+    pub fn uv(&self, chart: usize, point: DVec3) -> Vec2 {
+        let chart = &self.charts[chart];
+        (chart.corner.as_vec2() + chart.texel_at(point).as_vec2() + 0.5) / self.size.as_vec2()
+    }
+
+    fn pack(mut charts: Vec<Chart>) -> Self {
+        let mut texel = FINEST_TEXEL;
+        while charts
+            .iter()
+            .map(|chart| u64::from(chart.size_for(texel).element_product()))
+            .sum::<u64>()
+            > TEXEL_BUDGET.into()
+        {
+            texel *= 1.1;
+        }
+        charts.iter_mut().for_each(|chart| chart.size = chart.size_for(texel));
+        let mut tallest_first: Vec<_> = charts.iter_mut().collect();
+        tallest_first.sort_by_key(|chart| std::cmp::Reverse(chart.size.y));
+        let (mut next, mut height) = (UVec2::ZERO, 1);
+        for chart in tallest_first {
+            if next.x + chart.size.x > ATLAS_WIDTH {
+                next = UVec2::new(0, height);
+            }
+            chart.corner = next;
+            (next.x, height) = (next.x + chart.size.x, height.max(next.y + chart.size.y));
+        }
+        Self { charts, size: UVec2::new(ATLAS_WIDTH, height) }
+    }
+}

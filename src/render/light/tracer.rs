@@ -1,0 +1,208 @@
+//! The rays of the bake.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec3};
+
+use super::charts::Chart;
+use super::texels::Texels;
+use crate::geometry::{Corners, TriangleIndex, centroid};
+use crate::level::map::FULL_BRIGHTNESS;
+use crate::level::{Daylight, Falloff, Finish, Light};
+use crate::render::scenery::{Scenery, plain_shade};
+
+/// Rays start this many metres off the surface, and this far in from its edges.
+const LIFT: f64 = 0.015;
+const INSET: f64 = 0.01;
+const LAMPS_PER_CHART: usize = 12;
+/// A lamp fainter than this is left out.
+const FAINTEST: f64 = 0.008;
+/// The distance, in a light's own units, at which the inverse falloffs give its full strength.
+const INVERSE_UNITS: f64 = 128.0;
+/// Rays for the bounce over the whole level, and the least and the most for one texel.
+const RAY_BUDGET: usize = 5_000_000;
+const RAYS: (usize, usize) = (16, 96);
+/// Texels of direct light along the side of one of ambient light.
+const COARSE: u32 = 3;
+/// Surfaces nearer than this many metres darken a corner.
+const CORNER_RANGE: f64 = 1.2;
+/// Light from nowhere, so that no room is black: for a level with lamps, and one without.
+const FILL: (f32, f32) = (0.2, 0.62);
+const GOLDEN_TURN: f64 = 2.399_963;
+
+pub struct Tracer {
+    pub scenery: Arc<Scenery>,
+    daylight: Daylight,
+    /// What casts shadows, and the sky faces. Each has its chart, and a sky face none.
+    index: TriangleIndex,
+    charts: Vec<Option<usize>>,
+    rays: usize,
+}
+
+fn coarse_size(chart: &Chart) -> UVec2 {
+    ((chart.size - 1) / COARSE).max(UVec2::ONE) + 1
+}
+
+/// Where a texel of direct light lies among those of ambient light.
+pub fn coarse_place(chart: &Chart, texel: IVec2) -> DVec2 {
+    texel.as_dvec2() * (coarse_size(chart) - 1).as_dvec2() / (chart.size - 1).as_dvec2()
+}
+
+impl Tracer {
+    pub fn new(scenery: Arc<Scenery>) -> Self {
+        let level = &scenery.stage.level;
+        let casts = |&(_, triangle): &(usize, &crate::level::Triangle)| {
+            triangle.material.is_some_and(|material| {
+                matches!(level.materials[material as usize].finish, Finish::Matte | Finish::Sky)
+            })
+        };
+        let casters = level.models[0].iter().enumerate().filter(casts);
+        let (triangles, charts) = casters
+            .map(|(number, triangle)| (triangle.corners, scenery.atlas.chart_of(0, number)))
+            .unzip();
+        let texels: u32 =
+            scenery.atlas.charts.iter().map(|chart| coarse_size(chart).element_product()).sum();
+        let rays = (RAY_BUDGET / texels.max(1) as usize).clamp(RAYS.0, RAYS.1);
+        Self {
+            daylight: super::daylight(level),
+            index: TriangleIndex::new(triangles),
+            charts,
+            rays,
+            scenery,
+        }
+    }
+
+    pub fn chart_under(&self, point: DVec3) -> Option<(&Chart, DVec3)> {
+        let hit = self.index.cast(point, DVec3::NEG_Y, f64::MAX)?;
+        Some((
+            &self.scenery.atlas.charts[self.charts[hit.triangle]?],
+            point - DVec3::Y * hit.distance,
+        ))
+    }
+
+    /// Lamps and sun.
+    pub fn direct(&self, chart: &Chart) -> Texels {
+        let mut lamps: Vec<_> = (self.scenery.stage.level.lights.iter())
+            .map(|lamp| (strength_at(lamp, chart.bounds.distance_to(lamp.at)).abs(), lamp))
+            .filter(|&(strength, lamp)| {
+                strength > FAINTEST && chart.normal.dot(lamp.at - chart.point_at(DVec2::ZERO)) > 0.0
+            })
+            .collect();
+        lamps.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // A long floor passes many lamps.
+        lamps.truncate(LAMPS_PER_CHART + chart.size.max_element() as usize / 4);
+        let (sun, facing) =
+            (self.daylight.towards_sun, chart.normal.dot(self.daylight.towards_sun) as f32);
+        let texels = Texels::from_fn(chart.size, |texel| {
+            let point = self.open_point(chart, texel.as_dvec2())?;
+            let sunny = facing > 0.0
+                && self
+                    .index
+                    .cast(point, sun, f64::MAX)
+                    .is_none_or(|hit| self.charts[hit.triangle].is_none());
+            let sunshine = if sunny { self.daylight.sun * facing } else { Vec3::ZERO };
+            Some(
+                lamps.iter().map(|lamp| self.lamplight(lamp.1, point, chart.normal)).sum::<Vec3>()
+                    + sunshine,
+            )
+        });
+        texels.blurred()
+    }
+
+    /// The sky, one bounce of the direct light, and a fill that corners take away from.
+    pub fn ambient(&self, number: usize, chart: &Chart, direct: &[Texels]) -> Texels {
+        let fill = if self.scenery.stage.level.lights.is_empty() { FILL.1 } else { FILL.0 };
+        let fill = fill * plain_shade(chart.normal).powf(super::GAMMA);
+        let (size, (u, v)) = (coarse_size(chart), chart.normal.any_orthonormal_pair());
+        let texels = Texels::from_fn(size, |coarse| {
+            let texel = coarse.as_dvec2() * (chart.size - 1).as_dvec2() / (size - 1).as_dvec2();
+            direct[number].get(texel.round().as_ivec2())?;
+            let point = self.open_point(chart, texel)?;
+            // Neighbours turn their rays differently, and the blur then joins them.
+            let turn = f64::from(coarse.x % 3 + coarse.y % 3 * 3) * std::f64::consts::TAU / 9.0;
+            let rays = (0..self.rays).map(|ray| {
+                let spread = (ray as f64 + 0.5) / self.rays as f64;
+                let across = DVec2::from_angle(ray as f64 * GOLDEN_TURN + turn) * spread.sqrt();
+                self.gather(
+                    point,
+                    u * across.x + v * across.y + chart.normal * (1.0 - spread).sqrt(),
+                    fill,
+                    direct,
+                )
+            });
+            Some(rays.sum::<Vec3>() / self.rays as f32)
+        });
+        texels.blurred().blurred().spread().spread()
+    }
+
+    fn gather(&self, point: DVec3, direction: DVec3, fill: f32, direct: &[Texels]) -> Vec3 {
+        let hit = self.index.cast(point, direction, f64::MAX);
+        let Some((hit, number)) = hit.and_then(|hit| Some((hit, self.charts[hit.triangle]?)))
+        else {
+            return self.daylight.sky + fill;
+        };
+        let chart = &self.scenery.atlas.charts[number];
+        let lit = direct[number]
+            .get(chart.texel_at(point + direction * hit.distance).round().as_ivec2())
+            .filter(|_| hit.front);
+        let material =
+            self.scenery.stage.level.models[0][chart.triangles.start].material.unwrap_or_default();
+        lit.unwrap_or_default() * self.scenery.albedos[material as usize]
+            + fill * (hit.distance / CORNER_RANGE).min(1.0) as f32
+    }
+
+    fn lamplight(&self, lamp: &Light, point: DVec3, normal: DVec3) -> Vec3 {
+        let (direction, distance) = (lamp.at - point).normalize_and_length();
+        let strength = strength_at(lamp, distance) * (0.5 + 0.5 * normal.dot(direction));
+        let in_cone = lamp.spot.is_none_or(|(aim, cosine)| -direction.dot(aim) >= cosine);
+        match strength.abs() > FAINTEST
+            && in_cone
+            && !self.index.is_blocked(point, direction, distance)
+        {
+            true => lamp.colour * strength as f32,
+            false => Vec3::ZERO,
+        }
+    }
+
+    /// The place that a texel stands for, just off the face; `None` if it is in a solid or far off the face.
+    fn open_point(&self, chart: &Chart, texel: DVec2) -> Option<DVec3> {
+        let (stage, point) = (&self.scenery.stage, chart.point_at(texel));
+        let face = stage.level.models[chart.model][chart.triangles.clone()].iter();
+        let nearest = face.map(|triangle| pull_inside(&triangle.corners, chart.normal, point));
+        let on_face = nearest
+            .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))?;
+        let near = chart.texel_at(on_face).distance(texel) < f64::from(2 * COARSE);
+        Some(on_face + chart.normal * LIFT)
+            .filter(|&point| near && (chart.model > 0 || !stage.solids().contain(point)))
+    }
+}
+
+/// The point of a triangle nearest to `point`, a little in from its edges.
+fn pull_inside(corners: &Corners, normal: DVec3, point: DVec3) -> DVec3 {
+    let edges = [0, 1, 2].map(|at| (corners[at], corners[(at + 1) % 3] - corners[at]));
+    let on_edge = |(from, along): (DVec3, DVec3)| {
+        from + along
+            * ((point - from).dot(along) / along.length_squared().max(1e-12)).clamp(0.0, 1.0)
+    };
+    let nearest =
+        match edges.iter().all(|&(from, along)| along.cross(point - from).dot(normal) >= 0.0) {
+            true => Some(point),
+            false => edges
+                .map(on_edge)
+                .into_iter()
+                .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))),
+        };
+    nearest.unwrap_or(point).move_towards(centroid(corners), INSET)
+}
+
+/// A lamp's strength this many metres away, where 1 is full brightness.
+fn strength_at(lamp: &Light, distance: f64) -> f64 {
+    let units = distance / lamp.unit;
+    let strength = match lamp.falloff {
+        Falloff::Linear => (lamp.strength.abs() - units).max(0.0).copysign(lamp.strength),
+        Falloff::Inverse => lamp.strength / (units / INVERSE_UNITS).max(0.5),
+        Falloff::InverseSquare => lamp.strength / (units / INVERSE_UNITS).max(0.5).powi(2),
+        Falloff::None => lamp.strength,
+    };
+    (strength / FULL_BRIGHTNESS).clamp(-4.0, 4.0)
+}

@@ -1,0 +1,70 @@
+//! The overlays that are drawn on the level itself.
+
+use glam::{DVec3, IVec2, Vec3Swizzles};
+
+use super::diagrams::map::Findings;
+use super::palette::{self, paint};
+use super::sketch::Sketch;
+use crate::geometry::Bounds;
+use crate::layers::grid::{Area, to_metres};
+use crate::world::World;
+
+/// The original marks every tenth cell.
+const MARK_EVERY: i32 = 10;
+/// Marks from the body to where they have faded out.
+const MARKS_OUT: i32 = 16;
+/// Marks float this many metres over their surface, to clear a rug and the depth buffer's rounding.
+const HOVER: f64 = 0.025;
+
+/// The current layer at its captured heights, the movers' own layers, and the collision circle.
+pub fn layer(world: &World, feet: DVec3, sketch: &mut Sketch) {
+    let (layers, settings) = (&world.stack.level, world.settings());
+    let (grid, layer) = (layers.grid, world.layer() as i32);
+    let range = f64::from(MARKS_OUT * MARK_EVERY) * grid.cell;
+    for mark in Area::around(grid.cell_of(feet.xz()) / MARK_EVERY, MARKS_OUT).iter() {
+        let cell: IVec2 = mark * MARK_EVERY;
+        let centre = grid.centre_of(cell);
+        let opacity = (1.0 - centre.distance(feet.xz()) / range).min(0.45) as f32 * 2.0;
+        let fixed = layers.surface(layer, cell).map(|surface| to_metres(surface.height));
+        let moving = world
+            .mover_surface(centre, layers.height(layer as usize))
+            .filter(|&moving| fixed.is_none_or(|fixed| moving > fixed));
+        let Some(height) = moving.or(fixed).filter(|_| opacity > 0.0) else { continue };
+        let colour = match () {
+            () if moving.is_some() => palette::MOVER,
+            () if height > feet.y + settings.step => palette::BLOCKING,
+            () => palette::FLOOR,
+        };
+        sketch.tile(centre.extend(height + HOVER).xzy(), grid.cell * 0.6, paint(colour, opacity));
+    }
+    let around = Bounds::around(feet, DVec3::splat(range));
+    world.parts_in(around).for_each(|(bounds, _)| {
+        sketch.wire_box(bounds.grown(DVec3::splat(0.01)), paint(palette::MOVER, 0.9))
+    });
+    let (radius, white) = (settings.width() / 2.0, paint(palette::BODY, 0.85));
+    sketch.ring(feet + DVec3::Y * HOVER, (radius - grid.cell * 0.4, white), (radius, white));
+}
+
+/// Floor that can be reached and floor that cannot, and the ways out.
+pub fn reach(findings: &Findings, sketch: &mut Sketch) {
+    for floor in findings.floors {
+        let colour = if floor.reached { palette::REACHED } else { palette::UNREACHED };
+        sketch.tile(floor.at + DVec3::Y * HOVER, findings.pitch * 0.42, paint(colour, 0.55));
+    }
+    findings.falls.iter().for_each(|&at| sketch.line(at, at + DVec3::Y, paint(palette::FALL, 0.9)));
+}
+
+/// The box of one shot, with an arrow the way that it looks.
+pub fn shot(bounds: Bounds, from_above: bool, sketch: &mut Sketch) {
+    let (near, far) =
+        if from_above { (bounds.max.y, bounds.min.y) } else { (bounds.min.y, bounds.max.y) };
+    let colour = |opacity| paint(palette::PUSH, opacity);
+    sketch.wire_box(bounds, colour(1.0));
+    sketch.tile(bounds.centre().with_y(near), bounds.size().x / 2.0, colour(0.3));
+    let (tip, length) =
+        (bounds.centre().with_y(near), bounds.size().x / 4.0 * (near - far).signum());
+    sketch.line(tip, tip + DVec3::Y * length, colour(1.0));
+    for side in [DVec3::X, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Z] {
+        sketch.line(tip, tip + (DVec3::Y + side / 2.0) * length / 3.0, colour(1.0));
+    }
+}

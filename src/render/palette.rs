@@ -1,0 +1,34 @@
+//! The overlays' colours: Okabe and Ito's set, which colour-blind readers can tell apart, and a
+//! ramp for heights that grows steadily lighter.
+
+use egui::Color32;
+use glam::{Vec3, Vec4};
+
+pub const FLOOR: Color32 = Color32::from_rgb(86, 180, 233);
+pub const BLOCKING: Color32 = Color32::from_rgb(230, 120, 0);
+pub const MOVER: Color32 = Color32::from_rgb(204, 121, 167);
+pub const PUSH: Color32 = Color32::from_rgb(240, 228, 66);
+pub const BODY: Color32 = Color32::WHITE;
+pub const REACHED: Color32 = Color32::from_rgb(0, 134, 208);
+pub const UNREACHED: Color32 = Color32::from_rgb(230, 159, 0);
+pub const FALL: Color32 = Color32::from_rgb(255, 90, 200);
+pub const VOID: Color32 = Color32::from_rgb(16, 18, 24);
+
+const RAMP: [Vec3; 4] = [
+    Vec3::new(28.0, 38.0, 78.0),
+    Vec3::new(44.0, 96.0, 142.0),
+    Vec3::new(112.0, 176.0, 200.0),
+    Vec3::new(236.0, 244.0, 240.0),
+];
+
+/// From 0 for low to 1 for high.
+pub fn height(share: f32) -> Color32 {
+    let along = share.clamp(0.0, 0.9999) * (RAMP.len() - 1) as f32;
+    let colour = RAMP[along as usize].lerp(RAMP[along as usize + 1], along.fract());
+    Color32::from_rgb(colour.x as u8, colour.y as u8, colour.z as u8)
+}
+
+/// For a sketch.
+pub fn paint(colour: Color32, opacity: f32) -> Vec4 {
+    (Vec4::from(colour.to_array().map(f32::from)) / 255.0).with_w(opacity)
+}

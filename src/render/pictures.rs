@@ -1,0 +1,94 @@
+//! Flat pictures of layers and of storeys, with X to the right and Z down.
+
+use egui::{Color32, ColorImage};
+use glam::{DVec3, IVec2, Vec3Swizzles};
+use image::{Rgb, RgbImage};
+
+use super::palette;
+use crate::capture::Capture;
+use crate::layers::grid::{Area, to_metres};
+use crate::layers::height_map::HeightMap;
+use crate::world::WorldError;
+use crate::world::reach::Reach;
+
+/// How much darker a cell is drawn if it is too steep to stand on.
+const STEEP_SHADE: f32 = 0.25;
+const STOREY_SIDE: i32 = 1024;
+/// The reach pictures show this many metres around what was reached.
+const STOREY_MARGIN: f64 = 10.0;
+const FALL_MARK_PIXELS: i32 = 3;
+
+/// Colours heights from `range[0]` to `range[1]` metres; `void` is for cells with no surface.
+pub fn heights(map: &HeightMap, range: [f64; 2], void: Color32) -> ColorImage {
+    let mut last = (None, void);
+    let pixels = map.surfaces().map(|surface| {
+        if last.0 != surface {
+            let colour = surface.map(|surface| {
+                let colour = palette::height(
+                    ((to_metres(surface.height) - range[0]) / (range[1] - range[0])) as f32,
+                );
+                if surface.standable {
+                    colour
+                } else {
+                    colour.lerp_to_gamma(Color32::BLACK, STEEP_SHADE)
+                }
+            });
+            last = (surface, colour.unwrap_or(void));
+        }
+        last.1
+    });
+    ColorImage::new(map.size.as_usizevec2().to_array(), pixels.collect())
+}
+
+pub fn to_rgb(image: &ColorImage) -> RgbImage {
+    RgbImage::from_fn(image.width() as u32, image.height() as u32, |x, y| {
+        rgb(image[(x as usize, y as usize)])
+    })
+}
+
+fn rgb(colour: Color32) -> Rgb<u8> {
+    Rgb([colour.r(), colour.g(), colour.b()])
+}
+
+/// One picture for each storey, with its height: floor reached, floor not reached, and the ways out.
+pub fn storeys(
+    reach: &mut Reach,
+    capture: &mut Capture,
+) -> Result<Vec<(f64, RgbImage)>, WorldError> {
+    let (grid, levels, settings) = (reach.grid(), reach.storeys(), reach.settings);
+    if levels.is_empty() {
+        return Ok(Vec::new());
+    }
+    let margin = (STOREY_MARGIN / grid.cell) as i32;
+    let cells = Area { min: reach.cells().min - margin, max: reach.cells().max + margin }
+        .within(grid.cells);
+    let stride = (cells.size().max_element() - 1) / STOREY_SIDE + 1;
+    let pixels = cells.coarsened(stride);
+    let size = pixels.size().as_uvec2();
+    let mut images = vec![RgbImage::from_pixel(size.x, size.y, rgb(palette::VOID)); levels.len()];
+    // A floor belongs to the highest storey that it is not well below.
+    let mut put = |at: DVec3, pixel: IVec2, colour: Color32, over_reached: bool| {
+        let image = &mut images
+            [levels.iter().rposition(|level| at.y >= level - settings.height / 2.0).unwrap_or(0)];
+        let place = (pixel - pixels.min).as_uvec2();
+        let old = image.get_pixel_mut_checked(place.x, place.y);
+        old.filter(|old| over_reached || **old == rgb(palette::VOID))
+            .into_iter()
+            .for_each(|old| *old = rgb(colour));
+    };
+    let pixel_of = |cell| Area::around(cell, 0).coarsened(stride).min;
+    reach.for_each_floor(capture, cells, stride, [f64::MIN, f64::MAX], |floor| {
+        put(
+            floor.at,
+            pixel_of(floor.cell),
+            if floor.reached { palette::REACHED } else { palette::UNREACHED },
+            floor.reached,
+        );
+    })?;
+    for at in reach.fall_edges() {
+        Area::around(pixel_of(grid.cell_of(at.xz())), FALL_MARK_PIXELS)
+            .iter()
+            .for_each(|pixel| put(at, pixel, palette::FALL, true));
+    }
+    Ok(levels.into_iter().zip(images).collect())
+}

@@ -1,0 +1,209 @@
+//! Sliding a disc among blocking cells. Lengths are cells, measured from where the body stands.
+
+use glam::Vec2;
+use wide::f32x8;
+
+/// The gap that a slide leaves, so that rounding cannot put its end inside the wall.
+const SKIN: f32 = 0.01;
+/// How much wider than the body the disc is whose anti-vectors give a wall's normal.
+const SMOOTHING: f32 = 5.0;
+/// A cell this far in front of the wall's line belongs to another wall, and has no say in the normal.
+const WALL_BAND: f32 = 2.5;
+/// The height of the steps in a rasterised wall, with a little to spare.
+const BUMP: f32 = 1.1;
+/// The sine of the angle from head-on within which a push stays put: the smoothed normal's own error.
+const HEAD_ON: f32 = 0.05;
+/// A clipped move leans this much away from the wall, as a share of its length.
+const OVERCLIP: f32 = 1e-3;
+/// A move shorter than this is none.
+pub const STILL: f32 = 1e-3;
+const MAX_CONTACTS: usize = 4;
+const ESCAPE_DIRECTIONS: u8 = 16;
+/// Fills the lanes that hold no cell.
+const FAR_AWAY: f32 = 1e4;
+
+/// The blocking cells around a body.
+pub struct Obstacles {
+    radius: f32,
+    /// X and Z of eight cells at a time.
+    lanes: Box<[[f32x8; 2]]>,
+    count: usize,
+}
+
+impl Obstacles {
+    pub fn new(radius: f32) -> Self {
+        let mut obstacles = Self { radius: radius + SKIN, lanes: Box::default(), count: 0 };
+        let side = 2.0 * obstacles.range_for(radius + 1.0) + 1.0;
+        // Room for the level and a moving part to fill the whole range.
+        obstacles.lanes = vec![[f32x8::ZERO; 2]; (side * side / 4.0) as usize].into();
+        obstacles
+    }
+
+    /// How far around the body cells matter to a move of this length.
+    pub fn range_for(&self, length: f32) -> f32 {
+        self.radius + SMOOTHING + length
+    }
+
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    #[inline]
+    pub fn add(&mut self, offset: Vec2) {
+        let lane = self.count % 8;
+        if let Some(group) = self.lanes.get_mut(self.count / 8) {
+            if lane == 0 {
+                *group = [f32x8::splat(FAR_AWAY); 2];
+            }
+            group[0].as_mut_array()[lane] = offset.x;
+            group[1].as_mut_array()[lane] = offset.y;
+            self.count += 1;
+        }
+    }
+
+    /// How far the body gets when it wishes to move by `wish`. Never farther than that.
+    pub fn slide(&self, wish: Vec2) -> Vec2 {
+        let (mut at, mut rest) = (Vec2::ZERO, wish);
+        for contact in (0..MAX_CONTACTS).take_while(|_| wish != Vec2::ZERO) {
+            let Some((share, normal)) = self.first_contact(at, rest) else { return at + rest };
+            at += rest * share;
+            rest *= 1.0 - share;
+            if contact == 0
+                && let Some(glide) = self.glide(at, rest, self.wall_normal(at, normal))
+            {
+                return at + glide;
+            }
+            // In a corner there is no one wall to follow, so go by the very cells that are touched.
+            rest -= normal * rest.dot(normal);
+            rest += normal * rest.length() * OVERCLIP;
+            if rest.dot(wish) <= 0.0 || rest.length() < STILL {
+                break;
+            }
+        }
+        at
+    }
+
+    /// A short straight move that takes the body off every cell, if one is within `limit`.
+    pub fn escape(&self, limit: f32) -> Option<Vec2> {
+        let along = |direction: Vec2| {
+            self.distance_to_clear(direction, limit).map(|distance| direction * distance)
+        };
+        let push = self.sum_of_anti_vectors(Vec2::ZERO, self.radius, Vec2::ZERO, f32::MIN);
+        push.try_normalize().and_then(along).or_else(|| {
+            let turn = std::f32::consts::TAU / f32::from(ESCAPE_DIRECTIONS);
+            let ways = (0..ESCAPE_DIRECTIONS)
+                .filter_map(|way| along(Vec2::from_angle(turn * f32::from(way))));
+            ways.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+        })
+    }
+
+    fn distance_to_clear(&self, direction: Vec2, limit: f32) -> Option<f32> {
+        let mut distance = 0.0;
+        while !self.is_free(direction * distance) {
+            let overlapped = |ahead: f32x8, half_chord: f32x8| ahead.abs().simd_lt(half_chord);
+            distance += self.lift(direction * distance, direction, overlapped).max(SKIN);
+            if distance > limit {
+                return None;
+            }
+        }
+        Some(distance)
+    }
+
+    /// Each group of cells as offsets from `from`.
+    #[inline]
+    fn seen_from(&self, from: Vec2) -> impl Iterator<Item = (f32x8, f32x8)> {
+        self.lanes[..self.count.div_ceil(8)].iter().map(move |&[x, z]| (x - from.x, z - from.y))
+    }
+
+    fn is_free(&self, at: Vec2) -> bool {
+        let rim = f32x8::splat((self.radius - SKIN / 2.0).powi(2));
+        self.seen_from(at).all(|(x, z)| (x * x + z * z).simd_lt(rim).none())
+    }
+
+    /// The share of `movement` that is free, and the direction from the cell that is met to the body.
+    fn first_contact(&self, from: Vec2, movement: Vec2) -> Option<(f32, Vec2)> {
+        let (direction, length) = movement.normalize_and_length();
+        let mut nearest = f32x8::splat(length);
+        let mut cells = (f32x8::ZERO, f32x8::ZERO);
+        for (x, z) in self.seen_from(from) {
+            let (ahead, half_chord) = self.chords(x, z, direction);
+            let distance = ahead - half_chord;
+            let met = ahead.fast_min(half_chord).simd_gt(f32x8::ZERO) & distance.simd_lt(nearest);
+            nearest = met.select(distance, nearest);
+            cells = (met.select(x, cells.0), met.select(z, cells.1));
+        }
+        let distance = nearest.fast_reduce_min();
+        (distance < length).then(|| {
+            let lane =
+                nearest.simd_eq(f32x8::splat(distance)).to_bitmask().trailing_zeros() as usize % 8;
+            let cell = Vec2::new(cells.0.as_array()[lane], cells.1.as_array()[lane]);
+            (
+                distance.max(0.0) / length,
+                (direction * distance.max(0.0) - cell).normalize_or(-direction),
+            )
+        })
+    }
+
+    /// For a disc moving along `direction`: how far ahead each cell is, and for how long before and
+    /// after that it is covered.
+    #[inline]
+    fn chords(&self, x: f32x8, z: f32x8, direction: Vec2) -> (f32x8, f32x8) {
+        let aside = x * direction.y - z * direction.x;
+        let half_chord = (self.radius * self.radius - aside * aside).fast_max(f32x8::ZERO).sqrt();
+        (x * direction.x + z * direction.y, half_chord)
+    }
+
+    /// How far along `direction` a disc at `from` must be to have passed the cells that `counts` picks.
+    #[inline]
+    fn lift(&self, from: Vec2, direction: Vec2, counts: impl Fn(f32x8, f32x8) -> f32x8) -> f32 {
+        let passed = self.seen_from(from).fold(f32x8::splat(f32::MIN), |farthest, (x, z)| {
+            let (ahead, half_chord) = self.chords(x, z, direction);
+            (half_chord.simd_gt(f32x8::ZERO) & counts(ahead, half_chord))
+                .select(farthest.fast_max(ahead + half_chord), farthest)
+        });
+        passed.fast_reduce_max()
+    }
+
+    /// Over the cells that lie more than `depth` behind `at`, measured against `normal`.
+    fn sum_of_anti_vectors(&self, at: Vec2, radius: f32, normal: Vec2, depth: f32) -> Vec2 {
+        let sum = self.seen_from(at).fold((f32x8::ZERO, f32x8::ZERO), |sum, (x, z)| {
+            let share = (radius / (x * x + z * z + STILL).sqrt() - 1.0).fast_max(f32x8::ZERO);
+            let share = share & (x * normal.x + z * normal.y).simd_lt(f32x8::splat(-depth));
+            (sum.0 - x * share, sum.1 - z * share)
+        });
+        Vec2::new(sum.0.reduce_add(), sum.1.reduce_add())
+    }
+
+    /// The normal of the wall that is touched at `at`. The nearest cell's `normal` alone would snag.
+    fn wall_normal(&self, at: Vec2, normal: Vec2) -> Vec2 {
+        let depth = (self.radius - WALL_BAND).max(0.0);
+        let refine = |normal| {
+            self.sum_of_anti_vectors(at, self.radius + SMOOTHING, normal, depth)
+                .normalize_or(normal)
+        };
+        refine(refine(normal))
+    }
+
+    /// Clips `rest` against a smooth wall and rides over its bumps; `None` if more than a bump is in the way.
+    fn glide(&self, at: Vec2, rest: Vec2, normal: Vec2) -> Option<Vec2> {
+        let (length, mut along) = (rest.length(), rest.dot(normal.perp()));
+        if along.abs() <= HEAD_ON * length {
+            return Some(Vec2::ZERO);
+        }
+        let steepest = (2.0 * self.radius * BUMP).sqrt() / (self.radius - BUMP);
+        let behind = |ahead: f32x8, _| ahead.simd_lt(f32x8::ZERO);
+        let mut glide = Vec2::ZERO;
+        for _ in 0..MAX_CONTACTS {
+            let lift = self.lift(at + normal.perp() * along, normal, behind).max(rest.dot(normal));
+            if lift > (along.abs() * steepest).min(BUMP).max(rest.dot(normal)) + SKIN {
+                return None;
+            }
+            glide = normal.perp() * along + normal * lift;
+            if glide.length() <= length * (1.0 + OVERCLIP) {
+                break;
+            }
+            along *= length / glide.length();
+        }
+        Some(glide.clamp_length_max(length)).filter(|&glide| self.is_free(at + glide))
+    }
+}

@@ -1,0 +1,110 @@
+//! Rising and falling, swept through every slab that is crossed.
+
+use glam::Vec3Swizzles;
+
+use super::{Solid, land};
+use crate::layers::grid::{Height, to_metres, to_units};
+use crate::layers::probe::Band;
+use crate::walk::TICK;
+use crate::walk::body::{Motion, SLACK, VERTICAL_STRIDE};
+
+/// The least speed at which the body slips off something steep, in m/s.
+const SLIP_SPEED: f64 = 1.5;
+/// Steep surfaces met in one tick.
+const MAX_SLIPS: usize = 3;
+
+/// How a vertical move ended.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Stop {
+    /// It went the whole way.
+    None,
+    Floor(Option<usize>),
+    Steep,
+    Ceiling,
+}
+
+impl Solid<'_> {
+    /// Moves an airborne body by `distance` metres, up if positive.
+    pub fn fly(&mut self, motion: &mut Motion, distance: f64) {
+        motion.support = None;
+        let goal = motion.feet.y + distance;
+        let mut slip_left = distance.abs().max(SLIP_SPEED * TICK);
+        for _ in 0..MAX_SLIPS {
+            match self.shift(motion, goal - motion.feet.y) {
+                Stop::None => return,
+                Stop::Floor(support) => return land(motion, to_units(motion.feet.y), support),
+                Stop::Ceiling => {
+                    (motion.rise, motion.carried) = (0.0, glam::DVec2::ZERO);
+                    return;
+                }
+                Stop::Steep if slip_left <= 0.0 => break,
+                Stop::Steep => match self.slip(motion, to_units(motion.feet.y - goal), slip_left) {
+                    _ if motion.grounded => return,
+                    Some(distance) => slip_left -= distance,
+                    None => return land(motion, to_units(motion.feet.y), None),
+                },
+            }
+        }
+        // Held up, it gathers no speed.
+        motion.rise = motion.rise.max((motion.feet.y - goal + distance) / TICK - SLIP_SPEED);
+    }
+
+    /// Grounds a body that was put right on a floor.
+    pub(super) fn touch_down(&mut self, motion: &mut Motion) {
+        let mut lowered = *motion;
+        if let Stop::Floor(support) = self.shift(&mut lowered, -to_metres(SLACK)) {
+            (motion.feet, motion.grounded, motion.support) = (lowered.feet, true, support);
+        }
+    }
+
+    /// Moves the feet straight up or down by `distance` metres, or until something stops them.
+    pub fn shift(&mut self, motion: &mut Motion, distance: f64) -> Stop {
+        let goal = motion.feet.y + distance;
+        loop {
+            let feet = to_units(motion.feet.y);
+            let next = goal.clamp(motion.feet.y - VERTICAL_STRIDE, motion.feet.y + VERTICAL_STRIDE);
+            let change = to_units(next) - feet;
+            let (clearance, support) =
+                self.sense(motion.feet.xz(), feet, -change.min(0), change.max(0));
+            let (highest_feet, lowest_feet) =
+                (clearance.ceiling - self.body.height, clearance.highest - self.body.step);
+            let (stop, height) = if distance > 0.0 {
+                if feet + change > highest_feet {
+                    (Stop::Ceiling, highest_feet.max(feet))
+                } else {
+                    (Stop::None, 0)
+                }
+            } else if clearance.floor >= feet + change && clearance.floor + SLACK >= lowest_feet {
+                (Stop::Floor(support), clearance.floor.min(feet))
+            } else if lowest_feet > feet + change {
+                (Stop::Steep, lowest_feet.min(feet))
+            } else {
+                (Stop::None, 0)
+            };
+            motion.feet.y = if stop == Stop::None { next } else { to_metres(height) };
+            if stop != Stop::None || next == goal {
+                return stop;
+            }
+        }
+    }
+
+    /// Moves sideways off whatever keeps the body from dropping, by `limit` metres at most.
+    /// Returns the distance used up, or `None` if the body is wedged.
+    fn slip(&mut self, motion: &mut Motion, drop: Height, limit: f64) -> Option<f64> {
+        let band = self.body.band(to_units(motion.feet.y));
+        let farthest = self.body.radius + 1.0;
+        let drops = [drop.min(self.body.step + to_units(VERTICAL_STRIDE)), drop / 4, 0];
+        let escape = drops.into_iter().find_map(|drop| {
+            self.gather(
+                motion.feet,
+                Band { underside: band.underside - SLACK - drop.max(1), ..band },
+                farthest,
+            );
+            self.obstacles.escape(farthest)
+        })?;
+        let (start, movement) = (motion.feet, escape.as_dvec2() * self.cell());
+        motion.last_slide = None;
+        self.travel(motion, movement.clamp_length_max(limit));
+        (motion.feet != start).then_some(movement.length())
+    }
+}

@@ -1,0 +1,145 @@
+//! What a flood found: its storeys, its falls, and which floor it reached.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+
+use super::Reach;
+use crate::capture::Capture;
+use crate::layers::grid::{Area, Grid, Height, to_metres, to_units};
+use crate::world::WorldError;
+
+/// Reached heights are counted in bins this many metres tall.
+const STOREY_BIN: f64 = 0.1;
+/// Less level floor than this, in square metres, is a stair or a ledge and no storey.
+const LEAST_STOREY: f64 = 3.0;
+
+/// A spot with room to stand.
+#[derive(Clone, Copy, Debug)]
+pub struct Floor {
+    pub cell: IVec2,
+    pub at: DVec3,
+    pub reached: bool,
+}
+
+impl Reach {
+    pub fn grid(&self) -> Grid {
+        self.world.stack.level.grid
+    }
+
+    /// The cells over which anything was reached.
+    pub fn cells(&self) -> Area {
+        self.marks.cells
+    }
+
+    /// Whether the flood came within `cells` cells and a step of `feet`.
+    pub fn came_near(&self, feet: DVec3, cells: i32) -> bool {
+        let (height, step) = (to_units(feet.y), to_units(self.settings.step));
+        let around = Area::around(self.world.stack.level.grid.cell_of(feet.xz()), cells);
+        around
+            .iter()
+            .any(|cell| self.marks.between(cell, height - step, height + step).next().is_some())
+    }
+
+    /// A point on each stretch of edge from which the body falls out of the level.
+    pub fn falls(&self) -> Vec<DVec3> {
+        let mut left: BTreeMap<_, _> =
+            self.falls.iter().map(|(at, &point)| (at.to_array(), point)).collect();
+        let mut points = Vec::new();
+        while let Some((first, point)) = left.pop_first() {
+            let mut stretch = vec![(IVec3::from(first), point)];
+            let mut next = 0;
+            while let Some(&(at, _)) = stretch.get(next) {
+                let around =
+                    (0..27).map(|side| at + IVec3::new(side % 3, side / 3 % 3, side / 9) - 1);
+                stretch.extend(around.filter_map(|at| Some((at, left.remove(&at.to_array())?))));
+                next += 1;
+            }
+            let middle = stretch.iter().map(|entry| entry.1).sum::<DVec3>() / stretch.len() as f64;
+            points.extend(
+                stretch
+                    .into_iter()
+                    .map(|entry| entry.1)
+                    .min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle))),
+            );
+        }
+        points
+    }
+
+    /// Points all along those stretches.
+    pub fn fall_edges(&self) -> impl Iterator<Item = DVec3> {
+        self.falls.values().copied()
+    }
+
+    /// The heights of the reached storeys, bottom up: the largest floors that are a body's height apart.
+    pub fn storeys(&self) -> Vec<f64> {
+        let mut bins: BTreeMap<Height, (u64, Height)> = BTreeMap::new();
+        for height in self.marks.heights() {
+            let bin = bins.entry(height.div_euclid(to_units(STOREY_BIN))).or_insert((0, height));
+            *bin = (bin.0 + 1, bin.1.min(height));
+        }
+        let mut bins: Vec<_> = bins.into_values().collect();
+        bins.sort_by_key(|bin| std::cmp::Reverse(bin.0));
+        let mut storeys: Vec<f64> = Vec::new();
+        for (cells, height) in bins.into_iter().map(|bin| (bin.0, to_metres(bin.1))) {
+            let large =
+                storeys.is_empty() || cells as f64 * self.settings.cell.powi(2) >= LEAST_STOREY;
+            if large && storeys.iter().all(|storey| (storey - height).abs() >= self.settings.height)
+            {
+                storeys.push(height);
+            }
+        }
+        storeys.sort_by(f64::total_cmp);
+        storeys
+    }
+
+    /// Visits the floor with room to stand in every `stride`th cell of `cells`, at heights within `range`.
+    pub fn for_each_floor(
+        &mut self,
+        capture: &mut Capture,
+        cells: Area,
+        stride: i32,
+        range: [f64; 2],
+        mut visit: impl FnMut(Floor),
+    ) -> Result<(), WorldError> {
+        let (grid, stage) = (self.world.stack.level.grid, self.world.stage.clone());
+        let mut tops = Vec::new();
+        for tile in cells.within(grid.cells).coarsened(grid.tile_cells).iter() {
+            let own = grid.cells_of(Area::around(tile, 0));
+            let samples = own.within(cells).coarsened(stride).iter().map(|sample| sample * stride);
+            for cell in samples.filter(|&cell| own.holds(cell) && cells.holds(cell)) {
+                let place = |y| grid.centre_of(cell).extend(y).xzy();
+                self.prepare(capture, place(to_metres(grid.lowest)), 0.0)?;
+                tops.extend(
+                    self.world
+                        .stack
+                        .level
+                        .spans(cell)
+                        .filter(|span| span.top.standable)
+                        .map(|span| to_metres(span.top.height)),
+                );
+                for at in
+                    tops.drain(..).filter(|top| (range[0]..=range[1]).contains(top)).map(place)
+                {
+                    self.prepare(capture, at, 0.0)?;
+                    let Some(feet) = self
+                        .world
+                        .walker
+                        .solid(self.world.stack.scene(&self.world.near))
+                        .0
+                        .stand_at(at)
+                    else {
+                        continue;
+                    };
+                    let reached = self.came_near(feet, 0);
+                    if reached
+                        || !stage.solids().contain(feet + DVec3::Y * self.settings.height / 2.0)
+                    {
+                        visit(Floor { cell, at, reached });
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
