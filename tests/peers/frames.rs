@@ -1,0 +1,91 @@
+//! The cost of frames at 1280 x 720, drawn off screen.
+
+use std::time::{Duration, Instant};
+
+use glam::UVec2;
+use zwalk::glow::HasContext;
+use zwalk::internals::{
+    Level, Options, Prepared, Quality, Renderer, STREAMING_SHARE, Session, Target,
+};
+
+use crate::support::{Rig, cafe};
+
+const SIZE: UVec2 = UVec2::new(1280, 720);
+const HEADINGS: u32 = 48;
+
+struct Screen {
+    session: Session,
+    renderer: Renderer,
+    target: Target,
+}
+
+impl Screen {
+    fn new(rig: &mut Rig, level: Level) -> Self {
+        let (gl, settings) = (&rig.context.gl, crate::settings_of(&level));
+        let prepared = Prepared::new(Options::default().stack(level, settings).unwrap());
+        let session = Session::new(gl, Options::default(), prepared, &mut rig.capture).unwrap();
+        let mut screen = Self {
+            session,
+            renderer: Renderer::new(gl).unwrap(),
+            target: Target::colour(gl, SIZE, 0).unwrap(),
+        };
+        // Software GL compiles each shader when it is first used.
+        (0..3).for_each(|_| _ = screen.draw(rig, true));
+        screen
+    }
+
+    fn draw(&mut self, rig: &Rig, lit: bool) -> Duration {
+        let began = Instant::now();
+        let mut frame = self.session.frame(SIZE, zwalk::TICK, true);
+        frame.lit = lit;
+        self.renderer
+            .draw(&mut self.session.scene, &frame, Quality::Medium, Some(&self.target), SIZE)
+            .unwrap();
+        // SAFETY: takes no arguments.
+        unsafe { rig.context.gl.finish() };
+        began.elapsed()
+    }
+}
+
+/// Looking all the way round from the start.
+pub fn lit_over_unlit(rig: &mut Rig) -> f64 {
+    let mut screen = Screen::new(rig, cafe());
+    screen.session.light_now().unwrap();
+    let mut totals = [Duration::ZERO; 2];
+    for _ in 0..HEADINGS {
+        screen.session.follower.camera.turn(std::f64::consts::TAU / f64::from(HEADINGS), 0.0);
+        for (total, lit) in totals.iter_mut().zip([true, false]) {
+            *total += screen.draw(rig, lit).min(screen.draw(rig, lit));
+        }
+    }
+    println!(
+        "a frame of the café: {:.0} ms lit",
+        totals[0].as_secs_f64() * 1e3 / f64::from(HEADINGS)
+    );
+    totals[0].div_duration_f64(totals[1])
+}
+
+/// Quiet frames alternate with frames that capture as the window's do, until the level is whole.
+pub fn streaming_over_quiet(rig: &mut Rig, level: Level) -> f64 {
+    let mut screen = Screen::new(rig, level);
+    let (mut quiet, mut streaming) = (Vec::new(), Vec::new());
+    loop {
+        quiet.push(screen.draw(rig, true));
+        let began = Instant::now();
+        let worked = screen
+            .session
+            .world
+            .work(&mut rig.capture, began + quiet[quiet.len() - 1].mul_f64(STREAMING_SHARE))
+            .unwrap();
+        screen.draw(rig, true);
+        streaming.push(began.elapsed());
+        if !worked {
+            return percentile_99(streaming).div_duration_f64(percentile_99(quiet));
+        }
+    }
+}
+
+fn percentile_99(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[(times.len() - 1) * 99 / 100]
+}

@@ -1,0 +1,105 @@
+//! Rapier's character controller, and rerecast's rasteriser.
+
+use std::time::{Duration, Instant};
+
+use glam::DVec3;
+use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
+use rapier3d::prelude::{ColliderBuilder, Cylinder, PhysicsWorld, Pose, SharedShape, Vector};
+use rerecast::{AreaType, HeightfieldBuilder, TriMesh};
+use zwalk::internals::Corners;
+use zwalk::{Settings, TICK, Wish};
+
+use crate::Pace;
+use crate::support::judge::{mesh, vector};
+
+/// The gap that Rapier keeps around the body, and the least tread that it steps onto, in metres.
+const OFFSET: f32 = 0.01;
+const LEAST_TREAD: f32 = 0.05;
+/// A body this many metres under the level starts again, as ours does.
+const FALL_LIMIT: f32 = 15.0;
+
+pub struct Rapier {
+    world: PhysicsWorld,
+    bottom: f32,
+    pub build_time: Duration,
+    pub bytes: usize,
+}
+
+impl Rapier {
+    pub fn new(triangles: &[Corners]) -> Self {
+        let (mut world, began) = (PhysicsWorld::new(), Instant::now());
+        let mesh = mesh(triangles.iter().copied(), DVec3::ZERO).unwrap();
+        let (bytes, bottom) = (mesh.total_memory_size(), mesh.local_aabb().mins.y - FALL_LIMIT);
+        world.insert_collider(ColliderBuilder::new(SharedShape::new(mesh)), None);
+        world.step();
+        Self { world, bottom, build_time: began.elapsed(), bytes }
+    }
+
+    /// Only the controller's move is timed: no step of the physics world.
+    pub fn walk(&self, settings: &Settings, start: DVec3, wishes: &[Wish]) -> Pace {
+        let step = CharacterLength::Absolute(settings.step as f32 + OFFSET);
+        let controller = KinematicCharacterController {
+            offset: CharacterLength::Absolute(OFFSET),
+            autostep: Some(CharacterAutostep {
+                max_height: step,
+                min_width: CharacterLength::Absolute(LEAST_TREAD),
+                include_dynamic_bodies: false,
+            }),
+            snap_to_ground: Some(step),
+            max_slope_climb_angle: settings.slope.to_radians() as f32,
+            min_slope_slide_angle: settings.slope.to_radians() as f32,
+            ..Default::default()
+        };
+        let body = Cylinder::new(settings.height as f32 / 2.0, settings.width() as f32 / 2.0);
+        let (start, queries, tick) = (
+            vector(start) + Vector::Y * (body.half_height + 2.0 * OFFSET),
+            self.world.query_pipeline(),
+            TICK as f32,
+        );
+        let (mut centre, mut rise, mut metres, began) = (start, 0.0, 0.0, Instant::now());
+        for wish in wishes {
+            rise -= settings.gravity as f32 * tick;
+            let wanted = Vector::new(wish.velocity[0] as f32, rise, wish.velocity[1] as f32) * tick;
+            let moved = controller.move_shape(
+                tick,
+                &queries,
+                &body,
+                &Pose::from_translation(centre),
+                wanted,
+                |_| (),
+            );
+            centre += moved.translation;
+            metres += f64::from(moved.translation.x.hypot(moved.translation.z));
+            if moved.grounded || centre.y < self.bottom {
+                (centre, rise) = (if moved.grounded { centre } else { start }, 0.0);
+            }
+        }
+        Pace { nanoseconds: began.elapsed().as_nanos() as f64 / wishes.len() as f64, metres }
+    }
+}
+
+/// The time to mark and rasterise the triangles into a heightfield whose voxels are cubes of one cell.
+pub fn rasterise(triangles: &[Corners], settings: &Settings) -> Duration {
+    let mut mesh = TriMesh {
+        vertices: triangles
+            .iter()
+            .flatten()
+            .map(|corner| corner.as_vec3().to_array().into())
+            .collect(),
+        indices: (0..triangles.len() as u32)
+            .map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner).into())
+            .collect(),
+        area_types: vec![AreaType::NOT_WALKABLE; triangles.len()],
+    };
+    let (cell, began) = (settings.cell as f32, Instant::now());
+    mesh.mark_walkable_triangles(settings.slope.to_radians() as f32);
+    let mut field = HeightfieldBuilder {
+        aabb: mesh.compute_aabb().unwrap(),
+        cell_size: cell,
+        cell_height: cell,
+    }
+    .build()
+    .unwrap();
+    field.rasterize_triangles(&mesh, (settings.step / settings.cell) as u16).unwrap();
+    began.elapsed()
+}

@@ -1,0 +1,147 @@
+//! The café: its tour, its door and lift, a long soak, and changing the body in it.
+
+use std::time::{Duration, Instant};
+
+use glam::{DVec3, dvec3};
+use zwalk::internals::{CAFE_PARTITION, CAFE_TOUR, Record, Source, World, WorldError};
+use zwalk::{Mode, Settings};
+
+use crate::assert_near;
+use crate::support::judge::Judge;
+use crate::support::{Rig, cafe, wander};
+
+const ROOF: f64 = 6.0;
+
+fn trace(rig: &mut Rig, mut world: World, route: &str) -> Vec<Record> {
+    let mut records = Vec::new();
+    rig.walk(&mut world, route, |world| records.push(world.record()));
+    records
+}
+
+fn settle(rig: &mut Rig, world: &mut World) -> Result<(), WorldError> {
+    while world.work(&mut rig.capture, Instant::now() + Duration::from_millis(5))? {}
+    Ok(())
+}
+
+#[test]
+fn the_tour_reaches_the_roof_on_foot_at_every_spacing() {
+    let rig = &mut Rig::new();
+    for tenths in 5..=13 {
+        let mut settings = Settings::MESH;
+        settings.spacing = f64::from(tenths) / 10.0;
+        let mut world = rig.world(cafe(), settings, None);
+        let (mut judge, mut on_the_bridge) = (Judge::new(&world), false);
+        rig.walk(&mut world, CAFE_TOUR, |world| {
+            judge.check(world);
+            assert!(
+                world.record().grounded && world.push().length() == 0.0,
+                "{:?}",
+                world.record()
+            );
+            on_the_bridge |= world.feet().distance(dvec3(0.0, 3.0, -0.875)) < 0.1;
+        });
+        assert!(on_the_bridge);
+        assert_near!(world.feet().y, ROOF, 0.001);
+    }
+}
+
+#[test]
+fn by_path_or_built_in_it_is_the_same() {
+    let rig = &mut Rig::new();
+    let by_path = Source {
+        path: Some(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/kafe/kafe.map").into()),
+        ..Source::default()
+    }
+    .load()
+    .unwrap();
+    assert!(by_path.warnings.is_empty() && cafe().warnings.is_empty());
+    assert!(by_path.models == cafe().models);
+    let [one, other] =
+        [by_path, cafe()].map(|level| rig.enter(level)).map(|world| trace(rig, world, CAFE_TOUR));
+    assert_eq!(one, other);
+}
+
+#[test]
+fn classic_walks_through_the_partition_but_not_the_main_walls_or_the_counter() {
+    let rig = &mut Rig::new();
+    let mut classic = Settings::MESH;
+    (classic.mode, classic.spacing) = (Mode::Classic, 2.0);
+    let mut end = |settings, route: &str| {
+        let world = rig.world(cafe(), settings, None);
+        DVec3::from(trace(rig, world, route).last().unwrap().pos)
+    };
+    assert_near!(end(Settings::MESH, CAFE_PARTITION).z, -1.67, 0.08);
+    assert_near!(end(classic, CAFE_PARTITION).z, -3.8, 0.01);
+    assert_near!(end(classic, "at -4.2 0 -1\n4 -2 0").x, -6.7, 0.1);
+    assert!((-2.9..-1.25).contains(&end(classic, "5 0 -2").z));
+}
+
+#[test]
+fn the_door_opens_and_the_lift_goes_to_the_roof() {
+    let rig = &mut Rig::new();
+    let mut world = rig.enter(cafe());
+    let mut judge = Judge::new(&world);
+    rig.walk(&mut world, "3 0 2\n4.125 2 0\n4.375 0 -2\n5 0 0\n1.5 -2 0", |world| {
+        judge.check(world);
+        assert!(world.record().grounded);
+    });
+    assert!(world.feet().distance(dvec3(5.25, ROOF, -1.0)) < 0.05, "{}", world.feet());
+}
+
+#[test]
+fn a_million_random_ticks_cross_nothing() {
+    let rig = &mut Rig::new();
+    let mut world = rig.enter(cafe());
+    let mut judge = Judge::new(&world);
+    let starts = [
+        world.feet(),
+        dvec3(-5.0, 3.0, -1.0),
+        dvec3(4.0, 0.0, -4.0),
+        dvec3(0.0, ROOF, 0.0),
+        dvec3(8.25, 0.0, 2.0),
+    ];
+    for seed in 0..100 {
+        world.drop_at(&mut rig.capture, starts[seed as usize % starts.len()]).unwrap();
+        judge.forget();
+        for wish in wander(seed, [2.2, 5.0, 9.0][seed as usize % 3], true).take(10_000) {
+            world.tick(&mut rig.capture, wish).unwrap();
+            judge.check(&world);
+            assert_eq!(world.record().event, None, "it left the café");
+        }
+    }
+}
+
+#[test]
+fn a_wider_body_makes_room_on_its_own_side_or_is_refused() {
+    let rig = &mut Rig::new();
+    let mut world = rig.enter(cafe());
+    rig.walk(&mut world, "at 3.75 0 -3\n1 0 2", |_| ());
+    let mut wider = *world.settings();
+    wider.krug_w = 40;
+    world.retune(&mut rig.capture, wider).unwrap();
+    assert_eq!(world.record().krug_w, 40);
+    assert_near!(world.feet().z, -2.03 - 0.78, 0.08);
+
+    let (before, mut taller) = (world.feet(), wider);
+    taller.height = 5.9;
+    assert!(matches!(world.retune(&mut rig.capture, taller), Err(WorldError::NoRoom { .. })));
+    let mut coarser = wider;
+    coarser.cell = 0.5;
+    world.retune(&mut rig.capture, coarser).unwrap();
+    assert!(matches!(settle(rig, &mut world), Err(WorldError::NoRoom { .. })));
+    assert_eq!((world.feet(), *world.settings(), world.wanted()), (before, wider, wider));
+}
+
+#[test]
+fn the_old_layers_serve_until_the_new_ones_are_ready() {
+    let rig = &mut Rig::new();
+    let mut world = rig.enter(cafe());
+    let mut finer = *world.settings();
+    finer.spacing = 0.5;
+    world.retune(&mut rig.capture, finer).unwrap();
+    world.work(&mut rig.capture, Instant::now()).unwrap();
+    rig.walk(&mut world, "1 0 -1", |world| assert_eq!(world.record().spacing, 1.0));
+    settle(rig, &mut world).unwrap();
+    rig.walk(&mut world, "1 0 -1", |world| assert_eq!(world.record().spacing, 0.5));
+    assert_near!(world.feet().z, -0.25, 1e-6);
+}

@@ -1,0 +1,201 @@
+//! The public API, used by a renderer that knows nothing of zwalk's levels.
+
+use zwalk::glow::{self, HasContext};
+use zwalk::{Capture, CaptureError, Layers, Settings, Survey, Walker, Wish};
+
+use crate::assert_near;
+use crate::support::Rig;
+
+/// A floor, a wall of no thickness at x = 2, and a slope of 60 degrees at x = -2.
+const TRIANGLES: [[[f32; 3]; 3]; 4] = [
+    [[-9.0, 0.0, -9.0], [-9.0, 0.0, 19.0], [19.0, 0.0, -9.0]],
+    [[2.0, 0.0, -9.0], [2.0, 0.0, 9.0], [2.0, 9.0, 0.0]],
+    [[-2.0, 0.0, -9.0], [-2.0, 0.0, 9.0], [-5.0, 5.2, 0.0]],
+    // Only the renderer is told of this step, which shows that the layers are of its drawing.
+    [[-1.0, 0.25, 2.0], [0.0, 0.25, 6.0], [1.0, 0.25, 2.0]],
+];
+
+fn survey() -> Survey {
+    Survey::new(TRIANGLES[..3].iter().map(|corners| corners.map(|corner| corner.map(f64::from))))
+        .unwrap()
+}
+
+/// Returns a function that draws the triangles with a matrix.
+fn renderer(gl: &glow::Context) -> impl Fn([f32; 16]) {
+    let vertex = "#version 330 core\nlayout(location = 0) in vec3 at; uniform mat4 camera; void main() { gl_Position = camera * vec4(at, 1); }";
+    // SAFETY: plain OpenGL on the current context.
+    unsafe {
+        let (program, array) = (gl.create_program().unwrap(), gl.create_vertex_array().unwrap());
+        for (kind, source) in [
+            (glow::VERTEX_SHADER, vertex),
+            (glow::FRAGMENT_SHADER, "#version 330 core\nout vec4 c; void main() { c = vec4(1); }"),
+        ] {
+            let shader = gl.create_shader(kind).unwrap();
+            gl.shader_source(shader, source);
+            gl.compile_shader(shader);
+            gl.attach_shader(program, shader);
+        }
+        gl.link_program(program);
+        gl.bind_vertex_array(Some(array));
+        gl.bind_buffer(glow::ARRAY_BUFFER, gl.create_buffer().ok());
+        gl.buffer_data_u8_slice(
+            glow::ARRAY_BUFFER,
+            bytemuck::cast_slice(&TRIANGLES),
+            glow::STATIC_DRAW,
+        );
+        gl.enable_vertex_attrib_array(0);
+        gl.vertex_attrib_pointer_f32(0, 3, glow::FLOAT, false, 0, 0);
+        move |camera| {
+            gl.use_program(Some(program));
+            gl.uniform_matrix_4_f32_slice(
+                gl.get_uniform_location(program, "camera").as_ref(),
+                false,
+                &camera,
+            );
+            gl.bind_vertex_array(Some(array));
+            gl.draw_arrays(glow::TRIANGLES, 0, 3 * TRIANGLES.len() as i32);
+        }
+    }
+}
+
+fn photograph(capture: &mut Capture, layers: &mut Layers, shots: usize, draw: &impl Fn([f32; 16])) {
+    let survey = survey();
+    let mut run = capture.begin(&survey, layers);
+    for _ in 0..shots {
+        let Some(shot) = run.before_render().unwrap() else { break };
+        assert!(shot.bounds()[0][1] < shot.bounds()[1][1] && shot.layer() < 10);
+        draw(shot.view_projection());
+        run.after_render();
+    }
+}
+
+fn walk(layers: &Layers, x: f64, z: f64) -> [f64; 3] {
+    let mut walker = Walker::new(&Settings::MESH, [0.0; 3]).unwrap();
+    (0..90).for_each(|_| walker.tick(layers, Wish::moving(x, z)));
+    assert!(walker.is_grounded());
+    walker.position()
+}
+
+fn assert_walkable(layers: &Layers) {
+    assert!(layers.is_complete());
+    assert_near!(walk(layers, 5.0, 0.0)[0], 1.7, 0.08);
+    assert_near!(walk(layers, -5.0, 0.0)[1], 0.0, 0.001);
+    assert_near!(walk(layers, 0.0, 2.0)[1], 0.25, 0.001);
+}
+
+#[test]
+fn another_renderer_fills_the_layers_even_in_instalments() {
+    let Rig { capture, context } = &mut Rig::new();
+    let (mut layers, draw) = (survey().layers(&Settings::MESH).unwrap(), renderer(&context.gl));
+    photograph(capture, &mut layers, 3, &draw);
+    assert!(!layers.is_complete());
+    (0..20).for_each(|_| photograph(capture, &mut layers, 40, &draw));
+    assert_walkable(&layers);
+}
+
+#[test]
+fn a_tile_that_is_not_captured_is_solid() {
+    let mut walker = Walker::new(&Settings::MESH, [0.0; 3]).unwrap();
+    let layers = survey().layers(&Settings::MESH).unwrap();
+    (0..60).for_each(|_| walker.tick(&layers, Wish::moving(3.0, 0.0)));
+    assert_eq!(walker.position(), [0.0; 3]);
+}
+
+fn state(gl: &glow::Context) -> Vec<[f32; 4]> {
+    use glow::*;
+    let bindings = [
+        DRAW_FRAMEBUFFER_BINDING,
+        READ_FRAMEBUFFER_BINDING,
+        CURRENT_PROGRAM,
+        VERTEX_ARRAY_BINDING,
+        ARRAY_BUFFER_BINDING,
+        PIXEL_PACK_BUFFER_BINDING,
+    ];
+    let switches = [
+        BLEND,
+        CULL_FACE,
+        DEPTH_TEST,
+        SCISSOR_TEST,
+        STENCIL_TEST,
+        POLYGON_OFFSET_FILL,
+        DEPTH_CLAMP,
+        RASTERIZER_DISCARD,
+    ];
+    let values = [
+        VIEWPORT,
+        SCISSOR_BOX,
+        DEPTH_FUNC,
+        DEPTH_WRITEMASK,
+        DEPTH_RANGE,
+        DEPTH_CLEAR_VALUE,
+        FRONT_FACE,
+        CULL_FACE_MODE,
+        POLYGON_MODE,
+    ];
+    let rest = [
+        STENCIL_FUNC,
+        STENCIL_REF,
+        STENCIL_WRITEMASK,
+        STENCIL_BACK_PASS_DEPTH_PASS,
+        PACK_ROW_LENGTH,
+        PACK_ALIGNMENT,
+        RENDERBUFFER_BINDING,
+    ];
+    let read = |name| {
+        let mut value = [0.0; 4];
+        // SAFETY: no parameter here has more than four values.
+        unsafe { gl.get_parameter_f32_slice(name, &mut value) };
+        value
+    };
+    bindings.into_iter().chain(switches).chain(values).chain(rest).map(read).collect()
+}
+
+#[test]
+fn the_loop_neither_minds_nor_changes_the_callers_state() {
+    let rig = Rig::new();
+    let (gl, draw) = (&rig.context.gl, renderer(&rig.context.gl));
+    // SAFETY: plain state changes.
+    unsafe {
+        [
+            glow::BLEND,
+            glow::CULL_FACE,
+            glow::SCISSOR_TEST,
+            glow::POLYGON_OFFSET_FILL,
+            glow::DEPTH_CLAMP,
+            glow::RASTERIZER_DISCARD,
+        ]
+        .map(|switch| gl.enable(switch));
+        gl.bind_framebuffer(glow::READ_FRAMEBUFFER, gl.create_framebuffer().ok());
+        gl.bind_buffer(glow::PIXEL_PACK_BUFFER, gl.create_buffer().ok());
+        gl.viewport(1, 2, 3, 4);
+        gl.scissor(4, 3, 2, 1);
+        gl.depth_func(glow::GREATER);
+        gl.depth_mask(false);
+        gl.depth_range_f64(0.25, 0.5);
+        gl.clear_depth_f64(0.0);
+        gl.front_face(glow::CW);
+        gl.polygon_mode(glow::FRONT_AND_BACK, glow::LINE);
+        gl.stencil_func(glow::NEVER, 0, 3);
+        gl.stencil_mask(0);
+        gl.pixel_store_i32(glow::PACK_ROW_LENGTH, 7);
+    }
+    let (before, mut layers) = (state(gl), survey().layers(&Settings::MESH).unwrap());
+    photograph(&mut Capture::new(gl.clone()).unwrap(), &mut layers, usize::MAX, &draw);
+    assert_eq!(state(gl), before);
+    // SAFETY: takes no arguments.
+    assert_eq!(unsafe { gl.get_error() }, glow::NO_ERROR);
+    assert_walkable(&layers);
+}
+
+#[test]
+fn bad_arguments_are_errors() {
+    assert!(matches!(Survey::new([]), Err(CaptureError::NothingSolid)));
+    assert!(matches!(
+        Survey::new([[[0.0; 3]; 3], [[f64::NAN; 3]; 3]]),
+        Err(CaptureError::OutOfRange(1))
+    ));
+    let mut settings = Settings::MESH;
+    settings.spacing = 1.41;
+    assert!(matches!(survey().layers(&settings), Err(CaptureError::Settings(_))));
+    assert!(Walker::new(&settings, [0.0; 3]).is_err());
+}

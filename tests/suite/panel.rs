@@ -1,0 +1,167 @@
+//! The panel's controls, on a real workbench with real OpenGL.
+
+use std::time::{Duration, Instant};
+
+use egui::accesskit::Role;
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use glam::UVec2;
+use zwalk::glow::HasContext;
+use zwalk::internals::input::Intent;
+use zwalk::internals::{Command, Headless, Options, Session, Target, Workbench};
+use zwalk::{Mode, Settings};
+
+/// The context comes last, so that it outlives the workbench.
+struct Desk {
+    harness: Harness<'static, Workbench>,
+    context: Headless,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let context = Headless::new().unwrap();
+        let show = |ui: &mut egui::Ui, bench: &mut Workbench| {
+            bench.ui(ui).into_iter().for_each(|command| bench.obey(command))
+        };
+        let harness = Harness::builder()
+            .with_size([1280.0, 1000.0])
+            .build_ui_state(show, Workbench::new(&context.gl, Options::default()).unwrap());
+        let mut desk = Self { harness, context };
+        desk.until(|_| true);
+        desk
+    }
+
+    fn session(&self) -> &Session {
+        self.harness.state().session.as_ref().unwrap()
+    }
+
+    /// Runs frames of a tenth of a second until the level is open, its layers are current and `done` says so.
+    #[track_caller]
+    fn until(&mut self, mut done: impl FnMut(&Session) -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(120);
+        loop {
+            self.harness.step();
+            self.harness.state_mut().advance(Intent::default(), 0.1).unwrap();
+            if self
+                .harness
+                .state()
+                .session
+                .as_ref()
+                .is_some_and(|session| done(session) && session.world.recapture().is_none())
+            {
+                return self.harness.run_steps(2);
+            }
+            assert!(Instant::now() < deadline, "it never happened");
+        }
+    }
+
+    #[track_caller]
+    fn click(&mut self, label: &str) {
+        self.harness.get_by_label(label).click_accesskit();
+        self.harness.run_steps(12);
+        self.until(|_| true);
+    }
+
+    #[track_caller]
+    fn slide(&mut self, label: &str, value: f64) -> Settings {
+        self.harness.get_by_role_and_label(Role::Slider, label).set_value_accesskit(value);
+        self.until(|_| true);
+        *self.session().world.settings()
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    fn picture(&mut self) -> image::RgbaImage {
+        let (gl, size) = (&self.context.gl, UVec2::new(160, 90));
+        let target = Target::colour(gl, size, 0).unwrap();
+        self.harness.state_mut().draw(Some(&target), size).unwrap();
+        // SAFETY: takes no arguments.
+        assert_eq!(unsafe { gl.get_error() }, zwalk::glow::NO_ERROR);
+        Target::read_bound(gl, size)
+    }
+}
+
+#[test]
+fn sliders_change_the_walk_and_reset_undoes_them() {
+    let desk = &mut Desk::new();
+    assert!(desk.shows("Layer 1 of 13") && desk.shows("0.60 m wide"));
+    assert_eq!(desk.slide("KRUG_W", 21.0).krug_w, 21);
+    assert_eq!(desk.slide("Cell", 0.05).cell, 0.05);
+    assert!(desk.shows("1.00 m wide"));
+    assert_eq!(desk.slide("Spacing", 5.0).spacing, 1.4);
+    assert!(desk.shows("Switch to classic"));
+    assert_eq!(desk.slide("Step", 0.6).spacing, 1.2);
+    assert_eq!(desk.slide("Height", 1.1).spacing, 0.5);
+    desk.click("Reset");
+    assert_eq!(*desk.session().world.settings(), Settings::MESH);
+    desk.slide("Cell", 1.0);
+    assert!(desk.shows("Refused") && desk.session().world.wanted() == Settings::MESH);
+}
+
+#[test]
+fn classic_mode_picks_its_own_spacing_and_gives_it_back() {
+    let desk = &mut Desk::new();
+    for (button, mode, spacing) in [("Classic", Mode::Classic, 2.0), ("Solid", Mode::Solid, 1.0)] {
+        desk.click(button);
+        assert_eq!(
+            (desk.session().world.settings().mode, desk.session().world.settings().spacing),
+            (mode, spacing)
+        );
+    }
+}
+
+#[test]
+fn every_overlay_and_lesson_shows_without_a_gl_error() {
+    let desk = &mut Desk::new();
+    desk.harness.state_mut().panel.lit = false;
+    let marked = desk.picture();
+    desk.click("Overlay");
+    assert!(!desk.shows("Layer 1 from above") && desk.picture() != marked);
+    for (button, text) in [
+        ("Layer stack", "Each sheet"),
+        ("Side section", "Layer 1, at 0.98 m, is the lowest"),
+        ("Circle", "anti-vector"),
+    ] {
+        desk.click(button);
+        assert!(desk.shows(text), "{button}");
+    }
+    desk.click("Pause");
+    let tick = desk.session().world.record().tick;
+    desk.click("One tick");
+    assert_eq!(desk.session().world.record().tick, tick + 1);
+    desk.click("Replay capture");
+    assert!(desk.shows("Shot 1 of") && desk.picture() != marked);
+    desk.harness.state_mut().obey(Command::Cancel);
+    desk.click("Show where you can reach");
+    desk.until(|session| {
+        session.reach.as_ref().is_some_and(|reach| !reach.findings().floors.is_empty())
+    });
+    assert!(desk.shows("no way out") && desk.picture() != marked);
+    let area = |session: &Session| {
+        session
+            .reach
+            .as_ref()
+            .filter(|overlay| overlay.finished)
+            .map(|overlay| overlay.reach.area())
+    };
+    let before = area(desk.session()).unwrap();
+    desk.slide("KRUG_W", 34.0);
+    desk.until(|session| area(session).is_some_and(|area| area < before * 0.9));
+}
+
+#[test]
+fn the_guided_tour_climbs_to_the_roof_and_tries_the_partition_in_both_modes() {
+    let desk = &mut Desk::new();
+    desk.click("Guided tour");
+    assert!(desk.shows("no collision mesh"));
+    desk.until(|session| session.world.feet().y == 6.0);
+    desk.until(|session| {
+        session.world.settings().mode == Mode::Classic && session.world.feet().z < -3.0
+    });
+    desk.until(|session| session.tour.is_none());
+    assert!(
+        *desk.session().world.settings() == Settings::MESH && desk.session().world.feet().z > -1.75
+    );
+}

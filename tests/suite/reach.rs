@@ -1,0 +1,144 @@
+//! Where the body can get to.
+
+use glam::{DVec3, dvec3};
+use zwalk::internals::{Level, Options, Reach, World};
+use zwalk::{Settings, Wish};
+
+use crate::assert_near;
+use crate::support::course::{PLACEMENTS, Trial, block, floor, sheet, slot};
+use crate::support::maps::{across, entity, hall};
+use crate::support::{Rig, cafe, level_of, parse, wander};
+
+fn flood(rig: &mut Rig, world: &World) -> Reach {
+    let mut reach = Reach::new(world, &mut rig.capture).unwrap();
+    assert!(reach.work(&mut rig.capture, None).unwrap());
+    reach
+}
+
+fn flood_level(rig: &mut Rig, level: Level) -> Reach {
+    let world = rig.enter(level);
+    flood(rig, &world)
+}
+
+fn assert_area(reach: &Reach, expected: f64) {
+    assert_near!(reach.area(), expected, 0.03 * expected);
+}
+
+#[test]
+fn a_room_has_its_known_area_and_a_wider_body_finds_its_doorway_shut() {
+    let rig = &mut Rig::new();
+    let walls = [
+        sheet((-4.0, -3.0), (-4.0, 3.0)),
+        sheet((9.0, -3.0), (9.0, 3.0)),
+        sheet((-4.0, -3.0), (9.0, -3.0)),
+        sheet((-4.0, 3.0), (9.0, 3.0)),
+    ];
+    let pieces = [
+        floor([-4.0, 9.0], 0.0),
+        walls.concat(),
+        slot(2.0, 0.8),
+        block([-3.0, 0.0, -2.0], [-1.0, 3.0, 0.0]),
+    ];
+    for (placement, krug_w) in PLACEMENTS.into_iter().zip([16, 26, 16, 26, 16]) {
+        let mut settings = Settings::MESH;
+        settings.krug_w = krug_w;
+        let (world, width) =
+            (Trial::new(rig, &pieces, placement, settings).world, settings.width());
+        let first_room = (6.0 - width).powi(2)
+            - (4.0 + 4.0 * width + std::f64::consts::PI * width * width / 4.0);
+        let beyond =
+            if width < 0.8 { (7.0 - width) * (6.0 - width) - 3.3 * 2.0 * width } else { 0.0 };
+        let reach = flood(rig, &world);
+        assert_area(&reach, first_room + beyond);
+        assert!(
+            reach.falls().is_empty()
+                && !reach.came_near(placement.place(dvec3(-2.0, 0.0, -1.0)), 2)
+        );
+    }
+}
+
+#[test]
+fn each_gap_in_a_wall_is_a_way_out() {
+    let walls = [sheet((-3.0, -12.0), (-3.0, 12.0)), sheet((3.0, -12.0), (3.0, 12.0))];
+    let reach =
+        flood_level(&mut Rig::new(), level_of(&[floor([-3.0, 3.0], 0.0), walls.concat()].concat()));
+    assert_area(&reach, 5.4 * 24.0);
+    assert_eq!(Vec::from_iter(reach.falls().iter().map(|fall| fall.z.round())), [-12.0, 12.0]);
+}
+
+#[test]
+fn doors_lifts_teleporters_and_drops_lead_on() {
+    let rig = &mut Rig::new();
+    let (wall, ledge) =
+        (across([256, 272], [0, 384], "wall"), across([256, 576], [0, 128], "wall"));
+    let door =
+        entity("func_door", "angle=-1;targetname=never", &across([256, 272], [0, 384], "door"));
+    let lift = entity("func_plat", "height=128", &across([192, 256], [120, 128], "lift"));
+    let teleporter =
+        entity("trigger_teleport", "target=t", &across([-64, -60], [0, 64], "trigger"))
+            + &entity("info_teleport_destination", "targetname=t;origin=400 0 140", "");
+    let cases = [
+        (&wall, String::new(), false),
+        (&String::new(), door, true),
+        (&ledge, String::new(), false),
+        (&ledge, lift, true),
+        (&wall, teleporter, true),
+    ];
+    for (world, machine, leads_on) in cases {
+        let reach = flood_level(rig, parse("reach.map", hall(world, &[machine.clone()])).unwrap());
+        assert_eq!(
+            [0.0, 4.0].iter().any(|&y| reach.came_near(dvec3(15.0, y, 0.0), 0)),
+            leads_on,
+            "{machine}"
+        );
+        if !leads_on {
+            assert_area(&reach, (10.0 - 0.9375) * (8.0 - 0.9375));
+        }
+    }
+}
+
+#[test]
+fn the_cafe_has_no_way_out_and_a_walk_never_leaves_what_was_reached() {
+    let rig = &mut Rig::new();
+    let mut world = rig.enter(cafe());
+    let reach = flood(rig, &world);
+    assert!(reach.falls().is_empty() && !reach.stopped_short);
+    assert_eq!(
+        Vec::from_iter(reach.storeys().iter().map(|height| height.round())),
+        [0.0, 3.0, 6.0]
+    );
+    for (seed, start) in (0..).zip([
+        world.feet(),
+        dvec3(-5.0, 3.0, -1.0),
+        dvec3(0.0, 6.0, 0.0),
+        dvec3(12.0, 0.0, 7.0),
+    ]) {
+        world.put(start);
+        for wish in wander(seed, 2.2, false).take(50_000) {
+            world
+                .tick(
+                    &mut rig.capture,
+                    if world.record().grounded { wish } else { Wish::default() },
+                )
+                .unwrap();
+            let on_still_floor = world.record().grounded && world.motion().support.is_none();
+            assert!(!on_still_floor || reach.came_near(world.feet(), 2), "{:?}", world.record());
+        }
+    }
+}
+
+#[test]
+fn it_says_so_when_it_runs_out_of_memory() {
+    let (rig, options) = (
+        &mut Rig::new(),
+        Options { budget: 1 << 20, spawn: Some(DVec3::ZERO), ..Options::default() },
+    );
+    let world = options
+        .world(
+            options.stack(level_of(&floor([-500.0, 500.0], 0.0)), Settings::MESH).unwrap(),
+            &mut rig.capture,
+        )
+        .unwrap();
+    let reach = flood(rig, &world);
+    assert!(reach.stopped_short && reach.area() > 100.0);
+}

@@ -1,0 +1,197 @@
+//! The real window under Xvfb, driven by xdotool and read through its trace.
+#![cfg(target_os = "linux")]
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use crate::support::course::{ground, wall};
+use crate::support::obj_text;
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Window {
+    program: Child,
+    server: Child,
+    display: String,
+    id: String,
+    folder: tempfile::TempDir,
+}
+
+impl Window {
+    fn open(level: Option<&str>) -> Self {
+        let server = Command::new("Xvfb")
+            .args(["-displayfd", "1", "-screen", "0", "1280x720x24"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
+        let (mut server, folder) =
+            (server.expect("Xvfb is needed; tests/run installs it"), tempfile::tempdir().unwrap());
+        let display = format!(
+            ":{}",
+            BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap()
+        );
+        level.iter().for_each(|text| fs::write(folder.path().join("level.obj"), text).unwrap());
+        let mut command = Command::new(env!("CARGO_BIN_EXE_zwalk"));
+        command
+            .args(level.map(|_| ["level.obj", "--spawn", "0,0,0"]).into_iter().flatten())
+            .args(["--trace", "trace"])
+            .current_dir(folder.path());
+        command
+            .env("DISPLAY", &display)
+            .env_remove("WAYLAND_DISPLAY")
+            .stderr(fs::File::create(folder.path().join("errors")).unwrap());
+        let mut window =
+            Self { program: command.spawn().unwrap(), server, display, id: String::new(), folder };
+        window.until("it walks", |_| true);
+        window.id = window.xdotool("search --name zwalk").trim().into();
+        window.xdotool("windowfocus --sync WINDOW mousemove 150 690");
+        window
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        let output = Command::new("xdotool")
+            .args(arguments.replace("WINDOW", &self.id).split(' '))
+            .env("DISPLAY", &self.display)
+            .output();
+        String::from_utf8(output.expect("xdotool is needed; tests/run installs it").stdout).unwrap()
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.folder.path().join(name)).unwrap_or_default()
+    }
+
+    /// The first new last line of the trace that `wanted` accepts.
+    #[track_caller]
+    fn until(&mut self, what: &str, mut wanted: impl FnMut(&Value) -> bool) -> Value {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            std::thread::sleep(Duration::from_millis(30));
+            let last = self
+                .read("trace")
+                .lines()
+                .rev()
+                .find_map(|line| serde_json::from_str::<Value>(line).ok());
+            if let Some(last) = last.clone().filter(&mut wanted) {
+                return last;
+            }
+            let running = self.program.try_wait().unwrap().is_none();
+            assert!(
+                running && Instant::now() < deadline,
+                "waited in vain until {what}: {last:?}\n{}",
+                self.read("errors")
+            );
+        }
+    }
+
+    /// Waits until the feet have stayed put for a second of ticks, and returns where.
+    #[track_caller]
+    fn until_still(&mut self) -> [f64; 3] {
+        let mut since = (Value::Null, 0);
+        let last = self.until("it stands still", |line| {
+            let tick = line["tick"].as_u64().unwrap();
+            if since.0 != line["pos"] {
+                since = (line["pos"].clone(), tick);
+            }
+            tick > since.1 + 60
+        });
+        position(&last)
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        _ = self.program.kill().and_then(|()| self.program.wait());
+        // Asked rather than killed, Xvfb removes its socket.
+        _ = Command::new("kill")
+            .arg(self.server.id().to_string())
+            .status()
+            .map_or_else(|_| self.server.kill(), |_| Ok(()));
+        _ = self.server.wait();
+    }
+}
+
+fn position(line: &Value) -> [f64; 3] {
+    serde_json::from_value(line["pos"].clone()).unwrap()
+}
+
+#[test]
+fn keys_walk_the_cafe_and_change_the_method() {
+    let window = &mut Window::open(None);
+    window.xdotool("keydown w");
+    window.until("W walks north", |line| position(line)[2] < 0.75);
+    window.xdotool("keyup w key l bracketright bracketright minus minus");
+    window.until("the keys have acted", |line| {
+        line["overlay"] == false && line["krug_w"] == 18 && line["spacing"] == 0.8
+    });
+    window.xdotool("key m");
+    window.until("classic mode has its spacing", |line| line["spacing"] == 2.0);
+    window.xdotool("key m r");
+    window.until("it is back at the start", |line| {
+        line["spacing"] == 0.8 && position(line) == [0.0, 0.0, 1.75]
+    });
+    window.xdotool("key f keydown space");
+    window.until("it flies", |line| position(line)[1] > 1.5);
+    window.xdotool("keyup space key f");
+    window.until("it has dropped", |line| line["grounded"] == true);
+    window.xdotool("key F12");
+    let picture = window.folder.path().join("zwalk-1.png");
+    window.until("a picture is saved", |_| {
+        image::open(&picture).is_ok_and(|image| image.width() == 1280)
+    });
+    window.xdotool("key ctrl+q");
+    assert!(
+        (0..600)
+            .find_map(|_| window.program.try_wait().unwrap().or_else(|| (
+                std::thread::sleep(PATIENCE / 600),
+                None
+            )
+                .1))
+            .unwrap()
+            .success()
+    );
+}
+
+#[test]
+fn it_survives_lost_focus_a_grab_and_a_tiny_window() {
+    let window = &mut Window::open(Some(&obj_text(&[ground(), wall(9.0, 0.0)].concat())));
+    let start = window.until_still();
+    window.xdotool("keydown Up");
+    window.until("Up walks", |line| position(line) != start);
+    let root = window.xdotool("search --maxdepth 0 --name .*");
+    window.xdotool(&format!("windowfocus {}", root.trim()));
+    window.until_still();
+    window.xdotool("keyup Up windowfocus --sync WINDOW key r mousemove 700 400 click 1 sleep 0.5 mousemove_relative 200 0 sleep 0.5 key Escape");
+    for size in ["1 1", "800 1", "800 600"] {
+        window.xdotool(&format!("windowsize --sync WINDOW {size}"));
+        window.until_still();
+    }
+    window.xdotool("keydown w");
+    let [x, _, z] =
+        position(&window.until("W walks", |line| position(line)[0].hypot(position(line)[2]) > 0.5));
+    assert!(x.abs().min(z.abs()) > 0.1, "the mouse did not turn the camera: {x}, {z}");
+}
+
+#[test]
+fn a_saved_level_reloads_and_a_broken_one_leaves_the_old_running() {
+    let window = &mut Window::open(Some(&obj_text(&ground())));
+    window.xdotool("keydown d");
+    window.until("D walks", |line| position(line) != [0.0; 3]);
+    window.xdotool("keyup d");
+    let ([x, _, z], path, errors) = (
+        window.until_still(),
+        window.folder.path().join("level.obj"),
+        window.folder.path().join("errors"),
+    );
+    fs::write(&path, "v 0 0 0\nv 1 0").unwrap();
+    window.until("the error is shown", |_| {
+        fs::read_to_string(&errors).unwrap().contains("level.obj: line 2")
+    });
+    assert_eq!(window.until_still(), [x, 0.0, z]);
+    fs::write(&path, obj_text(&crate::support::course::floor([-12.0, 12.0], 0.25))).unwrap();
+    window.until("it stands on the new floor", |line| position(line) == [x, 0.25, z]);
+}

@@ -1,0 +1,90 @@
+//! Exact geometry, by parry3d, as the judge of every tick.
+
+use glam::DVec3;
+use parry3d::math::{Pose, Vector};
+use parry3d::query::{Ray, RayCast, intersection_test};
+use parry3d::shape::{Cylinder, TriMesh};
+use zwalk::internals::{Corners, World};
+
+/// How far the body may sink into a surface.
+const SINK_CELLS: f64 = 2.0;
+
+pub fn vector(point: DVec3) -> Vector {
+    Vector::from_array(point.as_vec3().to_array())
+}
+
+/// `None` if there are no triangles.
+pub fn mesh(triangles: impl Iterator<Item = Corners>, origin: DVec3) -> Option<TriMesh> {
+    let vertices: Vec<_> = triangles.flatten().map(|corner| vector(corner - origin)).collect();
+    let indices = (0..vertices.len() as u32 / 3)
+        .map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner))
+        .collect();
+    TriMesh::new(vertices, indices).ok()
+}
+
+pub struct Judge {
+    /// Everything is measured from here, since parry3d has 32 bits.
+    origin: DVec3,
+    meshes: Vec<Option<TriMesh>>,
+    /// The body's middle and the models' offsets, one tick ago.
+    last: Option<(DVec3, Vec<Option<DVec3>>)>,
+}
+
+impl Judge {
+    pub fn new(world: &World) -> Self {
+        let (level, origin) = (&world.stage.level, world.feet());
+        Self {
+            origin,
+            meshes: (0..level.models.len()).map(|model| mesh(level.solid(model), origin)).collect(),
+            last: None,
+        }
+    }
+
+    /// The body was put somewhere, not walked there.
+    pub fn forget(&mut self) {
+        self.last = None;
+    }
+
+    /// Whether anything that stands still lies between two points.
+    pub fn separates(&self, from: DVec3, to: DVec3) -> bool {
+        self.meshes[0]
+            .as_ref()
+            .is_some_and(|mesh| crosses(mesh, from - self.origin, to - self.origin))
+    }
+
+    /// Panics if the body has crossed a surface since the last call, or has sunk into one.
+    #[track_caller]
+    pub fn check(&mut self, world: &World) {
+        let (settings, offsets) = (world.settings(), world.offsets());
+        let (sink, record) = (SINK_CELLS * settings.cell, world.record());
+        let middle =
+            world.feet() + DVec3::Y * settings.step.midpoint(settings.height) - self.origin;
+        let core = Cylinder::new(
+            ((settings.height - settings.step) / 2.0 - sink) as f32,
+            (settings.width() / 2.0 - sink).max(0.001) as f32,
+        );
+        for (model, mesh) in self.meshes.iter().enumerate() {
+            let (Some(mesh), Some(offset)) = (mesh, offsets[model]) else { continue };
+            let here = middle - offset;
+            let sunk = intersection_test(
+                &Pose::from_translation(vector(here)),
+                &core,
+                &Pose::IDENTITY,
+                mesh,
+            )
+            .unwrap();
+            assert!(!sunk.intersecting, "sunk into model {model}: {record:?}");
+            if let Some((last, offsets)) = self.last.as_ref().filter(|_| record.event.is_none()) {
+                assert!(
+                    !crosses(mesh, last - offsets[model].unwrap_or(offset), here),
+                    "crossed model {model}: {record:?}"
+                );
+            }
+        }
+        self.last = Some((middle, offsets));
+    }
+}
+
+fn crosses(mesh: &TriMesh, from: DVec3, to: DVec3) -> bool {
+    from != to && mesh.intersects_local_ray(&Ray::new(vector(from), vector(to - from)), 1.0)
+}

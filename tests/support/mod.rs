@@ -1,0 +1,97 @@
+//! What the tests and the benchmark share.
+
+pub mod course;
+pub mod judge;
+pub mod maps;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use glam::{DVec2, DVec3};
+use zwalk::internals::{
+    Corners, Fault, Headless, Level, Options, Route, Source, World, WorldError,
+};
+use zwalk::{Capture, Settings, Wish};
+
+/// A real OpenGL context and a capture on it.
+pub struct Rig {
+    pub capture: Capture,
+    pub context: Headless,
+}
+
+impl Rig {
+    pub fn new() -> Self {
+        let context = Headless::new().expect("OpenGL 3.3 is needed; tests/run installs it");
+        Self { capture: Capture::new(context.gl.clone()).unwrap(), context }
+    }
+
+    pub fn world(&mut self, level: Level, settings: Settings, spawn: Option<DVec3>) -> World {
+        let options = Options { spawn, ..Options::default() };
+        options.world(options.stack(level, settings).unwrap(), &mut self.capture).unwrap()
+    }
+
+    /// The level with its own settings, from its own start.
+    pub fn enter(&mut self, level: Level) -> World {
+        let settings = level.settings(Default::default()).unwrap().0;
+        self.world(level, settings, None)
+    }
+
+    /// Walks a route, with `watch` after every tick.
+    pub fn walk(&mut self, world: &mut World, route: &str, mut watch: impl FnMut(&World)) {
+        let watch = |world: &World| {
+            watch(world);
+            Ok::<_, WorldError>(())
+        };
+        Route::parse(route).unwrap().walk(world, &mut self.capture, watch).unwrap();
+    }
+}
+
+pub fn cafe() -> Level {
+    Source::default().load().unwrap()
+}
+
+/// Reads text or bytes as if they were a file of that name in an empty folder.
+pub fn parse(name: &str, contents: impl AsRef<[u8]>) -> Result<Level, Fault> {
+    Source::default().parse(&Path::new("/no/such/folder").join(name), contents.as_ref())
+}
+
+pub fn obj_text(triangles: &[Corners]) -> String {
+    let face = |corners: &Corners| {
+        corners.map(|at| format!("v {} {} {}\n", at.x, at.y, at.z)).concat() + "f -3 -2 -1\n"
+    };
+    triangles.iter().map(face).collect()
+}
+
+pub fn level_of(triangles: &[Corners]) -> Level {
+    parse("scene.obj", obj_text(triangles)).unwrap()
+}
+
+/// A level by other authors, from the folder that `ZWALK_LEVELS` names. Without one, says what is left out.
+pub fn shared_path(name: &str) -> Option<PathBuf> {
+    let Some(folder) = std::env::var_os("ZWALK_LEVELS").filter(|folder| !folder.is_empty()) else {
+        // Past the test runner's capture, so that it is seen even when the test passes.
+        writeln!(std::io::stderr(), "left out: {name}, because ZWALK_LEVELS is not set").unwrap();
+        return None;
+    };
+    Some(Path::new(&folder).join(name))
+}
+
+pub fn shared_level(name: &str) -> Option<Level> {
+    let scale = name.contains("tower-big").then_some(2.0);
+    Some(Source { path: Some(shared_path(name)?), scale, ..Source::default() }.load().unwrap())
+}
+
+/// Endless seeded wishes at `speed`: a new heading every second or so, and with `jumps` a jump now and then.
+pub fn wander(seed: u64, speed: f64, jumps: bool) -> impl Iterator<Item = Wish> {
+    let (mut random, mut velocity, mut left) = (fastrand::Rng::with_seed(seed), DVec2::ZERO, 0);
+    std::iter::repeat_with(move || {
+        if left == 0 {
+            (velocity, left) = (
+                DVec2::from_angle(random.f64() * std::f64::consts::TAU) * speed,
+                random.u32(20..120),
+            );
+        }
+        left -= 1;
+        Wish::moving(velocity.x, velocity.y).jumping(jumps && random.u32(..90) == 0)
+    })
+}
