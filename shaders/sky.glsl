@@ -6,10 +6,15 @@ uniform vec4 origin;
 out vec3 direction;
 
 void main() {
+#ifdef BACKDROP
+    // One triangle over the whole screen, on the far plane. The matrix's rows are the view's axes.
+    gl_Position = vec4(position.xy, 1.0, 1.0);
+    mat4 rows = transpose(view_projection);
+    direction = rows[3].xyz + position.x * rows[0].xyz / dot(rows[0].xyz, rows[0].xyz)
+        + position.y * rows[1].xyz / dot(rows[1].xyz, rows[1].xyz);
+#else
     direction = position + origin.xyz;
     gl_Position = view_projection * vec4(direction, 1.0);
-#ifdef BACKDROP
-    gl_Position.z = gl_Position.w * 0.9999999;
 #endif
 }
 #endif

@@ -8,7 +8,8 @@ use crate::render::diagrams::stack::{self, Take};
 use crate::render::{Frame, marks};
 use crate::world::World;
 
-const SECONDS_A_SHOT: f64 = 0.3;
+/// Shots a second at first, and how many more with each second: slow enough to follow, and not endless.
+const PACE: (f64, f64) = (1.5, 0.3);
 /// The overview turns at this many radians a second, from this heading.
 const ORBIT: (f64, f64) = (0.04, 0.5);
 /// How far it looks down, as a slope, and how far back it stands, in widths of what it shows.
@@ -29,12 +30,16 @@ impl Replay {
     /// Moves on, and says whether any shot is left.
     pub fn advance(&mut self, seconds: f64) -> bool {
         self.seconds += seconds;
-        self.seconds < self.takes.len() as f64 * SECONDS_A_SHOT
+        self.shots_done() < self.takes.len()
+    }
+
+    fn shots_done(&self) -> usize {
+        (self.seconds * (PACE.0 + PACE.1 * self.seconds / 2.0)) as usize
     }
 
     /// The shots so far, ending with the one on show.
     pub fn taken(&self) -> &[Take] {
-        &self.takes[..self.takes.len().min((self.seconds / SECONDS_A_SHOT) as usize + 1)]
+        &self.takes[..self.takes.len().min(self.shots_done() + 1)]
     }
 
     pub fn caption(&self) -> String {

@@ -111,6 +111,12 @@ impl Session {
         Ok(finished.map_or(Ok(()), |lightmap| self.scene.set_lightmap(lightmap))?)
     }
 
+    /// Whether light is being baked, layers recaptured or reach flooded.
+    pub fn is_busy(&self) -> bool {
+        let baking = self.lighting.as_ref().is_some_and(|(_, interest)| Arc::weak_count(interest) > 0);
+        baking || self.world.recapture().is_some() || self.reach.as_ref().is_some_and(|reach| !reach.finished)
+    }
+
     pub fn take_light(&mut self) -> Result<(), Failure> {
         let arrived = self.lighting.as_ref().and_then(|(receiver, _)| receiver.try_iter().last());
         Ok(arrived.map_or(Ok(()), |lightmap| self.scene.set_lightmap(lightmap))?)

@@ -23,7 +23,7 @@ use crate::gl::Target;
 use crate::world::Record;
 
 /// Radians that the view turns for a point of mouse motion.
-const LOOK_RATE: f64 = 0.004;
+const LOOK_RATE: f64 = 0.003;
 /// Body heights that the camera moves for a notch of the wheel, and pixels in a notch of a touchpad.
 const ZOOM_RATE: f64 = 0.15;
 const PIXELS_A_NOTCH: f64 = 50.0;
@@ -326,7 +326,7 @@ impl App {
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Failure> {
         let (size, mut commands) = (self.size(), Vec::new());
         self.bench.panel.mouse_grabbed = self.mouse.look == Look::Grabbed;
-        self.bench.draw(None, size)?;
+        self.bench.draw(None, size, self.screen.window.scale_factor() as f32)?;
         self.egui.run(&self.screen.window, |ui| commands.extend(self.bench.ui(ui)));
         self.egui.paint(&self.screen.window);
         if std::mem::take(&mut self.wants_picture) {

@@ -24,7 +24,7 @@ const WAITED_FOR_TIME: (f64, f64) = (0.008, 0.06);
 /// How much of each frame's time goes into the mean.
 const FRAME_SMOOTHING: f64 = 0.1;
 /// Automatic quality drops a grade after this many seconds of frames slower than this.
-const SLOW: (f64, f64) = (6.0, 1.0 / 17.0);
+const SLOW: (f64, f64) = (3.0, 1.0 / 16.0);
 
 pub struct Workbench {
     pub session: Option<Session>,
@@ -90,10 +90,11 @@ impl Workbench {
     }
 
     /// Draws the scene over the whole of `onto`, or of the window.
-    pub fn draw(&mut self, onto: Option<&Target>, size: UVec2) -> Result<(), Failure> {
+    pub fn draw(&mut self, onto: Option<&Target>, size: UVec2, pixels_per_point: f32) -> Result<(), Failure> {
+        let covered = (self.panel.width() * pixels_per_point / size.x as f32).min(1.0);
         let Some(session) = &mut self.session else { return Ok(()) };
         let mut frame = session.frame(size, self.seconds, self.panel.overlay);
-        frame.lit = self.panel.lit;
+        (frame.lit, frame.covered) = (self.panel.lit, covered);
         Ok(self.renderer.draw(&mut session.scene, &frame, self.panel.quality(), onto, size)?)
     }
 
@@ -109,8 +110,9 @@ impl Workbench {
 
     fn time_frame(&mut self, seconds: f64) {
         self.panel.frame_time += (seconds.min(1.0) - self.panel.frame_time) * FRAME_SMOOTHING;
-        self.slow_for =
-            if self.panel.frame_time > SLOW.1 { self.slow_for + seconds.min(1.0) } else { 0.0 };
+        // Frames that share the processor with passing work say nothing of the picture's cost.
+        let undisturbed = self.opening.is_none() && self.session.as_ref().is_some_and(|session| !session.is_busy());
+        self.slow_for = if undisturbed && self.panel.frame_time > SLOW.1 { self.slow_for + seconds.min(1.0) } else { 0.0 };
         if self.slow_for > SLOW.0 {
             self.panel.automatic_quality = if self.panel.automatic_quality == Quality::High {
                 Quality::Medium

@@ -103,14 +103,16 @@ impl Target {
         }
     }
 
-    /// Copies the colour into a rectangle of `onto`, or of the window, and leaves that bound.
-    pub fn copy_to(&self, onto: Option<&Target>, corner: IVec2, size: UVec2) {
-        let (from, end) = (self.size.as_ivec2(), corner + size.as_ivec2());
+    /// Copies the colour over the whole of `onto`, or of the window, and leaves that bound.
+    /// The share `skipped` of the width, from the left, is left as it was.
+    pub fn copy_to(&self, onto: Option<&Target>, size: UVec2, skipped: f32) {
+        let (from, end, left) = (self.size.as_ivec2(), size.as_ivec2(), (skipped * size.x as f32) as i32);
         let filter = if size == self.size { glow::NEAREST } else { glow::LINEAR };
         let onto = onto.map(|target| target.framebuffer);
         // SAFETY: both framebuffers are complete.
         unsafe {
-            self.gl.disable(glow::SCISSOR_TEST);
+            self.gl.enable(glow::SCISSOR_TEST);
+            self.gl.scissor(left, 0, (end.x - left).max(0), end.y);
             self.gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
             self.gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, onto);
             self.gl.blit_framebuffer(
@@ -118,9 +120,7 @@ impl Target {
                 0,
                 from.x,
                 from.y,
-                corner.x,
-                corner.y,
-                end.x,
+                0, 0, end.x,
                 end.y,
                 glow::COLOR_BUFFER_BIT,
                 filter,

@@ -8,7 +8,7 @@ pub mod tile;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use crate::geometry::Bounds;
@@ -53,7 +53,7 @@ impl Layers {
 
     /// The height that a layer was photographed from, in metres. Layer 0 is the lowest.
     pub fn height(&self, layer: usize) -> f64 {
-        to_metres(self.grid.first_layer) + layer as f64 * to_metres(self.grid.spacing)
+        (f64::from(self.grid.first_layer) + layer as f64 * f64::from(self.grid.spacing)) / grid::UNITS_PER_METRE
     }
 
     /// The lowest layer above height `y`, or the top one if there is none.
@@ -135,6 +135,12 @@ impl Layers {
         below.find_map(|block| self.top_of(&column, block, cell))
     }
 
+    /// The highest top of a slab at or under a point, in metres.
+    pub(crate) fn top_under(&self, point: DVec3) -> Option<f64> {
+        let tops = self.spans(self.grid.cell_of(point.xz())).map(|span| span.top.height);
+        tops.take_while(|&top| top <= to_units(point.y)).last().map(to_metres)
+    }
+
     /// What each slab has in a cell, bottom up.
     pub(crate) fn spans(&self, cell: IVec2) -> impl Iterator<Item = Span> {
         let column = self.column(block_of(cell)).unwrap_or_default();
@@ -155,7 +161,7 @@ impl Layers {
             let over_low = depth::cutoff(self.grid.layer_height(layer) - low + 1);
             let under_high = depth::cutoff(high - self.grid.layer_height(layer - 1) + 1);
             // A leaning wall can pass between a cell that is too high and one that is too low.
-            let (mut steep_overhead, mut anything_lower) = (None, false);
+            let (mut steep_overhead, mut anything_lower) = (Vec::new(), false);
             for at in cells.coarsened(BLOCK).iter() {
                 let shared = cells.within(grid::Area::around(at, 0).refined(BLOCK));
                 let Some(column) = self.column(at) else {
@@ -172,11 +178,11 @@ impl Layers {
                     if top > over_low && reaches_down {
                         visit(cell);
                     } else if top > over_low && !depth::is_standable(top) {
-                        steep_overhead = Some(cell);
+                        steep_overhead.push(cell);
                     }
                 }
             }
-            steep_overhead.filter(|_| anything_lower).into_iter().for_each(&mut visit);
+            steep_overhead.into_iter().filter(|_| anything_lower).for_each(&mut visit);
         }
     }
 

@@ -103,7 +103,7 @@ fn tint_of(name: &str) -> Vec4 {
     let hue = (hash % 360) as f32 / 360.0;
     let wave =
         (Vec3::new(0.0, 1.0, 2.0) / 3.0 + hue).map(|turn| (turn * std::f32::consts::TAU).cos());
-    (wave * 0.09 + 0.62 + (hash >> 28) as f32 / 100.0).extend(1.0)
+    (wave * 0.05 + 0.56 + (hash >> 28) as f32 / 70.0).extend(1.0)
 }
 
 /// The picture that stands in for a texture: a light chequer, ruled at its edges.

@@ -16,9 +16,9 @@ const VIEW: f64 = 8.0;
 /// The floor is felt for at this interval, in metres.
 const PACE: f64 = 0.5;
 /// How many times better a place under a roof and between walls is.
-const INDOORS: f64 = 4.0;
+const INDOORS: f64 = 8.0;
 /// How many times worse a face that is wound as a ceiling is. Winding is a hint and no more.
-const UPSIDE_DOWN: f64 = 6.0;
+const UPSIDE_DOWN: f64 = 2.5;
 
 /// Places to try, the best first.
 pub fn candidates(index: &TriangleIndex, solids: &Solids, settings: &Settings) -> Vec<Pose> {

@@ -12,10 +12,10 @@ const NEAR: f64 = 0.06;
 /// From bottom to top, in degrees.
 const FIELD_OF_VIEW: f64 = 58.0;
 /// The arm's length in body heights: at the start, and its limits.
-const DISTANCE: f64 = 1.6;
+const DISTANCE: f64 = 1.9;
 const ZOOM: (f64, f64) = (0.0, 4.0);
 /// In radians, upwards positive.
-const PITCH: f64 = -0.2;
+const PITCH: f64 = -0.17;
 const PITCH_LIMIT: f64 = 1.45;
 /// The camera looks at this share of the body's height.
 const PIVOT: f64 = 0.88;

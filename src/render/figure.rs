@@ -20,7 +20,7 @@ const WALK: f64 = 1.2;
 const EASING: f64 = 14.0;
 const LIGHT_EASING: f64 = 4.0;
 /// The figure is gone and whole with the camera this near.
-const FADE: (f64, f64) = (0.22, 0.55);
+const FADE: (f64, f64) = (0.3, 0.9);
 
 const JACKET: Vec3 = Vec3::new(0.96, 0.7, 0.2);
 const TROUSERS: Vec3 = Vec3::new(0.2, 0.28, 0.45);

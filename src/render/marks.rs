@@ -27,7 +27,7 @@ pub fn layer(world: &World, feet: DVec3, sketch: &mut Sketch) {
         let opacity = (1.0 - centre.distance(feet.xz()) / range).min(0.45) as f32 * 2.0;
         let fixed = layers.surface(layer, cell).map(|surface| to_metres(surface.height));
         let moving = world
-            .mover_surface(centre, layers.height(layer as usize))
+            .mover_under(centre.extend(layers.height(layer as usize)).xzy())
             .filter(|&moving| fixed.is_none_or(|fixed| moving > fixed));
         let Some(height) = moving.or(fixed).filter(|_| opacity > 0.0) else { continue };
         let colour = match () {

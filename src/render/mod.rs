@@ -84,6 +84,8 @@ pub struct Frame {
     pub lit: bool,
     /// Leave out everything above this height.
     pub cutaway: Option<f64>,
+    /// The share of the width, from the left, that something else will cover.
+    pub covered: f32,
     offsets: Vec<Option<DVec3>>,
     figure: Sketch,
     figure_blend: Blend,
@@ -97,7 +99,7 @@ impl Frame {
             view,
             marks,
             lit: true,
-            cutaway: None,
+            cutaway: None, covered: 0.0,
             offsets: world.offsets(),
             figure,
             figure_blend: Blend::Opaque,
@@ -130,7 +132,8 @@ impl Renderer {
     ) -> Result<(), GlError> {
         let inner = if quality == Quality::Low { (size * 2 / 3).max(UVec2::ONE) } else { size };
         let (target, resolved) = self.take_targets(inner, quality == Quality::High)?;
-        let pipeline = Pipeline::filling(inner.as_ivec2());
+        let skipped = IVec2::X * (frame.covered * inner.x as f32 - 1.0).clamp(0.0, inner.x as f32) as i32;
+        let pipeline = Pipeline { scissor: Some((skipped, inner.as_ivec2() - skipped)), ..Pipeline::filling(inner.as_ivec2()) };
         let staging = Staging { offsets: &frame.offsets, lit: frame.lit, cutaway: frame.cutaway };
         target.clear_depth();
         scene.draw_opaque(&frame.view, pipeline, &staging);
@@ -141,8 +144,8 @@ impl Renderer {
             Pipeline { blend: frame.figure_blend, front: Some(glow::CCW), ..pipeline },
         );
         scene.draw_translucent(&frame.view, pipeline, &staging);
-        resolved.iter().for_each(|resolved| target.copy_to(Some(resolved), IVec2::ZERO, inner));
-        resolved.as_ref().unwrap_or(&target).copy_to(onto, IVec2::ZERO, size);
+        resolved.iter().for_each(|resolved| target.copy_to(Some(resolved), inner, frame.covered));
+        resolved.as_ref().unwrap_or(&target).copy_to(onto, size, frame.covered);
         self.targets = Some((target, resolved));
         Ok(())
     }

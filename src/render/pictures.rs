@@ -12,7 +12,7 @@ use crate::world::WorldError;
 use crate::world::reach::Reach;
 
 /// How much darker a cell is drawn if it is too steep to stand on.
-const STEEP_SHADE: f32 = 0.25;
+const STEEP_SHADE: f32 = 0.12;
 const STOREY_SIDE: i32 = 1024;
 /// The reach pictures show this many metres around what was reached.
 const STOREY_MARGIN: f64 = 10.0;

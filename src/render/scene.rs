@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec4};
+use glam::DVec3;
 
 use super::camera::{FAR, View};
 use super::light::{self, Lightmap};
@@ -75,10 +75,7 @@ impl Scene {
             .map(|levels| Texture::new(gl, &Vec::from_iter(levels.iter().map(Arc::as_ref))));
         let (mut mesh, mut backdrop) = (Mesh::new(gl, &VERTEX_LAYOUT)?, Mesh::new(gl, &[3])?);
         mesh.upload(&vertices);
-        let corners =
-            [[1.0_f32, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]]
-                .map(|corner| corner.map(|part| part * 10.0));
-        backdrop.upload(&[0, 1, 2, 0, 1, 3, 0, 2, 3, 1, 2, 3].map(|corner| corners[corner]));
+        backdrop.upload(&[[-1.0_f32, -1.0, 0.0], [3.0, -1.0, 0.0], [-1.0, 3.0, 0.0]]);
         Ok(Self {
             gl: gl.clone(),
             programs,
@@ -108,7 +105,7 @@ impl Scene {
         }
         self.draw_batches(view, pipeline, staging, false);
         pipeline.apply(&self.gl);
-        self.bind(Shader::Backdrop, view).vector("origin", Vec4::ZERO);
+        self.bind(Shader::Backdrop, view);
         self.backdrop.draw_all();
     }
 
@@ -153,7 +150,7 @@ impl Scene {
                 .extend(staging.cutaway.unwrap_or(0.0) - view.eye.y);
             self.programs[shader as usize]
                 .vector("origin", origin.as_vec4())
-                .vector("tint", material.tint);
+                .vector("tint", self.scenery.tints[batch.material]);
             self.textures[self.scenery.image_of[batch.material]].bind(0);
             mesh.draw(batch.vertices.clone());
         }

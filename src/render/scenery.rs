@@ -21,6 +21,9 @@ const CHUNKS_ACROSS: f64 = 12.0;
 const HUGE: f64 = 2000.0;
 /// A chunk is never larger than this, in metres, for the same reason.
 const MAX_CHUNK: f64 = 1000.0;
+/// Images are brightened towards this mean, gamma-encoded, by at most this factor.
+const DIMMEST_IMAGES: f32 = 0.5;
+const MAX_EXPOSURE: f32 = 2.4;
 pub const VERTEX_LAYOUT: [i32; 3] = [3, 4, 1];
 
 /// Position from the batch's origin, texture and lightmap coordinates, and plain shade.
@@ -42,15 +45,23 @@ pub struct Scenery {
     pub atlas: Atlas,
     /// Each image with its mipmaps; the first is the grid.
     pub images: Vec<Vec<Arc<RgbaImage>>>,
-    /// For each material: its image, and its mean colour in linear light.
+    /// For each material: its image, what multiplies that, and its mean colour in linear light.
     pub image_of: Vec<usize>,
+    pub tints: Vec<Vec4>,
     pub albedos: Vec<Vec3>,
     huge: Vec<Triangle>,
 }
 
 /// Brightness by the way a face looks, gamma-encoded: enough to show its shape with no lights at all.
 pub fn plain_shade(normal: DVec3) -> f32 {
-    (0.8 + 0.13 * normal.y + 0.11 * normal.x + 0.06 * normal.z + 0.05 * normal.y.abs()) as f32
+    (0.8 + 0.15 * normal.y + 0.15 * normal.x + 0.08 * normal.z + 0.05 * normal.y.abs()) as f32
+}
+
+/// Quake's textures are painted very dark, for a game that brightens the screen. This does the same
+/// for any level whose images, given by their linear brightness, are dark as a whole.
+fn exposure(brightnesses: impl ExactSizeIterator<Item = f32>) -> f32 {
+    let count = brightnesses.len().max(1) as f32;
+    (DIMMEST_IMAGES / (brightnesses.map(f32::sqrt).sum::<f32>() / count)).clamp(1.0, MAX_EXPOSURE)
 }
 
 fn is_huge(triangle: &Triangle) -> bool {
@@ -76,19 +87,17 @@ impl Scenery {
         let mean = |image: usize| {
             images[image].last().map_or(Vec4::ONE, |least| linear(least.get_pixel(0, 0)))
         };
-        let albedos = level
-            .materials
-            .iter()
-            .zip(&image_of)
-            .map(|(material, &image)| (mean(image) * material.tint * material.tint).xyz())
-            .collect();
+        let exposure = exposure((1..images.len()).map(|image| mean(image).xyz().max_element()));
+        let gain = |image: usize| Vec3::splat(if image == 0 { 1.0 } else { exposure }).extend(1.0);
+        let tints: Vec<_> = level.materials.iter().zip(&image_of).map(|(material, &image)| material.tint * gain(image)).collect();
+        let albedos = tints.iter().zip(&image_of).map(|(tint, &image)| (mean(image) * tint * tint).xyz().min(Vec3::ONE)).collect();
         let huge: Vec<_> = level.models[0]
             .iter()
             .filter(|triangle| triangle.material.is_some() && is_huge(triangle))
             .copied()
             .collect();
         let atlas = if huge.is_empty() { Atlas::of(level) } else { Atlas::default() };
-        Self { atlas, images, image_of, albedos, huge, stage }
+        Self { atlas, images, image_of, tints, albedos, huge, stage }
     }
 
     /// All that is drawn but the huge triangles.

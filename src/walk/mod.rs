@@ -129,6 +129,12 @@ impl Walker {
         }
     }
 
+    /// Takes `cells` off the body's radius.
+    pub(crate) fn slim(&mut self, cells: f32) {
+        self.body.radius -= cells;
+        self.obstacles = Obstacles::new(self.body.radius);
+    }
+
     pub(crate) fn settings(&self) -> &Settings {
         &self.settings
     }

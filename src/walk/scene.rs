@@ -21,6 +21,11 @@ impl Part {
     pub fn new(layers: Layers, offset: DVec3) -> Self {
         Self { layers, offset, probe: Probe::new(PART_MEMORY) }
     }
+
+    /// Its highest surface at or under a point, where it is now.
+    pub fn top_under(&self, point: DVec3) -> Option<f64> {
+        self.layers.top_under(point - self.offset).map(|top| top + self.offset.y)
+    }
 }
 
 pub struct Scene<'a> {

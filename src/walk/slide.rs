@@ -41,7 +41,12 @@ impl Obstacles {
 
     /// How far around the body cells matter to a move of this length.
     pub fn range_for(&self, length: f32) -> f32 {
-        self.radius + SMOOTHING + length
+        self.wide_radius() + length
+    }
+
+    /// Around a narrow body a wide disc would be all wall, and say nothing of where it is touched.
+    fn wide_radius(&self) -> f32 {
+        self.radius + SMOOTHING.min(self.radius)
     }
 
     pub fn clear(&mut self) {
@@ -176,9 +181,9 @@ impl Obstacles {
 
     /// The normal of the wall that is touched at `at`. The nearest cell's `normal` alone would snag.
     fn wall_normal(&self, at: Vec2, normal: Vec2) -> Vec2 {
-        let depth = (self.radius - WALL_BAND).max(0.0);
+        let depth = self.radius - WALL_BAND;
         let refine = |normal| {
-            self.sum_of_anti_vectors(at, self.radius + SMOOTHING, normal, depth)
+            self.sum_of_anti_vectors(at, self.wide_radius(), normal, depth)
                 .normalize_or(normal)
         };
         refine(refine(normal))

@@ -25,6 +25,7 @@ use crate::level::Pose;
 use crate::level::machine::Role;
 use crate::settings::{Settings, SettingsError};
 use crate::walk::body::Motion;
+use crate::walk::solid::Solid;
 use crate::walk::{MAX_SPEED, TICK, Walker, Wish};
 use machinery::Machinery;
 
@@ -220,6 +221,11 @@ impl World {
 
     pub fn hold_doors_open(&mut self, hold: bool) {
         self.machinery.hold_doors_open = hold;
+    }
+
+    /// The solid walker's rules, among the parts that were last found near.
+    fn solid(&mut self) -> Solid<'_> {
+        self.walker.solid(self.stack.scene(&self.near)).0
     }
 
     #[inline]

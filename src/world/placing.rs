@@ -76,7 +76,7 @@ impl World {
         {
             self.prepare(capture, self.touch_box(pose.feet).grown(DVec3::splat(self.margin())))?;
             if let Some(feet) =
-                self.walker.solid(self.stack.scene(&self.near)).0.stand_at(pose.feet)
+                self.solid().stand_at(pose.feet)
             {
                 return Ok(Pose { feet, ..pose });
             }
@@ -112,13 +112,13 @@ impl World {
         self.prepare(capture, self.touch_box(feet).grown(DVec3::splat(self.margin())))?;
         let mut eased = Motion::at_rest(feet);
         let fits =
-            self.walker.solid(self.stack.scene(&self.near)).0.squeeze_out(&mut eased, f64::MAX);
+            self.solid().squeeze_out(&mut eased, f64::MAX);
         if fits && in_the_open(eased.feet) {
             return Ok(Some(if eased.feet.xz() == feet.xz() { feet } else { eased.feet }));
         }
         self.prepare(capture, self.search_zone(feet))?;
         let floor =
-            self.walker.solid(self.stack.scene(&self.near)).0.nearest_floor(feet, in_the_open);
+            self.solid().nearest_floor(feet, in_the_open);
         // A closed mesh with no way round it is a room after all.
         Ok(floor.or((fits && stage.level.format != Format::Map).then_some(eased.feet)))
     }

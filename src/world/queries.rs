@@ -4,8 +4,6 @@ use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 use super::World;
 use crate::geometry::Bounds;
-use crate::layers::Layers;
-use crate::layers::grid::{to_metres, to_units};
 use crate::level::machine::Kind;
 use crate::walk::scene::Part;
 
@@ -83,34 +81,15 @@ impl World {
 
     /// The highest surface under a point that is no more than a step above it.
     pub fn floor_under(&self, point: DVec3) -> Option<f64> {
-        let limit = point.y + self.settings().step;
-        highest_top(&self.stack.level, point.xz(), limit)
-            .into_iter()
-            .chain(self.mover_surface(point.xz(), limit))
-            .reduce(f64::max)
+        let limit = point + DVec3::Y * self.settings().step;
+        self.stack.level.top_under(limit).into_iter().chain(self.mover_under(limit)).reduce(f64::max)
     }
 
-    /// The highest surface of a mover over a point of the floor, at or below `limit`.
-    pub fn mover_surface(&self, at: DVec2, limit: f64) -> Option<f64> {
-        let column = Bounds::new(at.extend(f64::MIN).xzy(), at.extend(limit).xzy());
-        let nearby = self.nearby.machines.iter().filter(|&&(number, reach)| {
-            reach.touches(column) && !self.machinery.is_removed(number)
-        });
-        let parts = nearby.filter_map(|&(number, _)| {
-            Some(&self.stack.parts[self.stage.level.machines[number].mover()?.model - 1])
-        });
-        parts
-            .filter_map(|part| {
-                Some(
-                    highest_top(&part.layers, at - part.offset.xz(), limit - part.offset.y)?
-                        + part.offset.y,
-                )
-            })
-            .reduce(f64::max)
+    /// The highest surface of a nearby mover at or under a point.
+    pub fn mover_under(&self, point: DVec3) -> Option<f64> {
+        let column = Bounds::new(point.with_y(f64::MIN), point);
+        let nearby = self.nearby.machines.iter().filter(|&&(number, reach)| reach.touches(column) && !self.machinery.is_removed(number));
+        let movers = nearby.filter_map(|&(number, _)| self.stage.level.machines[number].mover());
+        movers.filter_map(|mover| self.stack.parts[mover.model - 1].top_under(point)).reduce(f64::max)
     }
-}
-
-fn highest_top(layers: &Layers, at: DVec2, limit: f64) -> Option<f64> {
-    let tops = layers.spans(layers.grid.cell_of(at)).map(|span| span.top.height);
-    tops.take_while(|&top| top <= to_units(limit)).last().map(to_metres)
 }

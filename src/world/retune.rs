@@ -107,7 +107,7 @@ impl World {
             self.room_near(capture, feet)?
         } else {
             self.prepare(capture, self.touch_box(feet))?;
-            if self.walker.solid(self.stack.scene(&self.near)).0.fits(feet) {
+            if self.solid().fits(feet) {
                 return Ok(());
             }
             let zone = self.search_zone(feet);
@@ -120,7 +120,7 @@ impl World {
             )?;
             let (mut on_foot, from) = old.solid(stack.scene(&self.near));
             let places = on_foot.places_on_foot(*from);
-            let mut solid = self.walker.solid(self.stack.scene(&self.near)).0;
+            let mut solid = self.solid();
             places.into_iter().find_map(|place| solid.stand_at(place))
         };
         let settings = self.walker.settings();

@@ -81,7 +81,7 @@ fn the_door_opens_and_the_lift_goes_to_the_roof() {
     let rig = &mut Rig::new();
     let mut world = rig.enter(cafe());
     let mut judge = Judge::new(&world);
-    rig.walk(&mut world, "3 0 2\n4.125 2 0\n4.375 0 -2\n5 0 0\n1.5 -2 0", |world| {
+    rig.walk(&mut world, "3.25 0 2\n4.125 2 0\n4.375 0 -2\n5 0 0\n1.5 -2 0", |world| {
         judge.check(world);
         assert!(world.record().grounded);
     });
@@ -143,5 +143,5 @@ fn the_old_layers_serve_until_the_new_ones_are_ready() {
     rig.walk(&mut world, "1 0 -1", |world| assert_eq!(world.record().spacing, 1.0));
     settle(rig, &mut world).unwrap();
     rig.walk(&mut world, "1 0 -1", |world| assert_eq!(world.record().spacing, 0.5));
-    assert_near!(world.feet().z, -0.25, 1e-6);
+    assert_near!(world.feet().z, -0.75, 1e-6);
 }

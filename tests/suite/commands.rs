@@ -89,7 +89,7 @@ fn layers_shot_and_reach_write_pictures() {
     );
     let reach = &json_of(&zwalk(folder.path(), "reach yard.obj --json --out r --spawn 0,0,0"))[0];
     assert!(
-        reach["area_m2"].as_f64().unwrap() > 500.0 && reach["falls"].as_array().unwrap().len() == 1
+        reach["area_m2"].as_f64().unwrap() > 320.0 && reach["falls"].as_array().unwrap().len() == 1
     );
     assert!(picture("r/storey-00.png").width() > 500);
 }

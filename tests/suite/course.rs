@@ -480,7 +480,8 @@ fn every_krug_w_walks_and_stops() {
             2.0 * CELL,
             "with KRUG_W {krug_w}"
         );
-        assert_near!(trial.at().z, 6.0, 0.5, "with KRUG_W {krug_w}");
+        // To the narrowest bodies a slanted wall's raster is rough, and slows them.
+        assert_near!(trial.at().z, 6.0, if krug_w < 8 { 1.0 } else { 0.25 }, "with KRUG_W {krug_w}");
         assert_near!(trial.at().y, 0.6, 0.001);
     }
 }

@@ -76,7 +76,7 @@ impl Desk {
     fn picture(&mut self) -> image::RgbaImage {
         let (gl, size) = (&self.context.gl, UVec2::new(160, 90));
         let target = Target::colour(gl, size, 0).unwrap();
-        self.harness.state_mut().draw(Some(&target), size).unwrap();
+        self.harness.state_mut().draw(Some(&target), size, 0.1).unwrap();
         // SAFETY: takes no arguments.
         assert_eq!(unsafe { gl.get_error() }, zwalk::glow::NO_ERROR);
         Target::read_bound(gl, size)

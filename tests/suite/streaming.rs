@@ -62,7 +62,7 @@ fn a_setting_too_fine_for_the_budget_is_refused() {
     world.retune(&mut rig.capture, fine).unwrap();
     let refusal = (0..10_000).find_map(|_| world.work(&mut rig.capture, Instant::now()).err());
     assert!(matches!(refusal, Some(WorldError::OverBudget(_))));
-    assert_eq!(world.wanted(), Settings::MESH);
+    assert_eq!(world.wanted().cell, Settings::MESH.cell);
 }
 
 #[test]

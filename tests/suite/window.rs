@@ -123,7 +123,7 @@ fn position(line: &Value) -> [f64; 3] {
 fn keys_walk_the_cafe_and_change_the_method() {
     let window = &mut Window::open(None);
     window.xdotool("keydown w");
-    window.until("W walks north", |line| position(line)[2] < 0.75);
+    window.until("W walks north", |line| position(line)[2] < 0.25);
     window.xdotool("keyup w key l bracketright bracketright minus minus");
     window.until("the keys have acted", |line| {
         line["overlay"] == false && line["krug_w"] == 18 && line["spacing"] == 0.8
@@ -132,7 +132,7 @@ fn keys_walk_the_cafe_and_change_the_method() {
     window.until("classic mode has its spacing", |line| line["spacing"] == 2.0);
     window.xdotool("key m r");
     window.until("it is back at the start", |line| {
-        line["spacing"] == 0.8 && position(line) == [0.0, 0.0, 1.75]
+        line["spacing"] == 0.8 && position(line) == [0.0, 0.0, 1.25]
     });
     window.xdotool("key f keydown space");
     window.until("it flies", |line| position(line)[1] > 1.5);
@@ -165,7 +165,7 @@ fn it_survives_lost_focus_a_grab_and_a_tiny_window() {
     let root = window.xdotool("search --maxdepth 0 --name .*");
     window.xdotool(&format!("windowfocus {}", root.trim()));
     window.until_still();
-    window.xdotool("keyup Up windowfocus --sync WINDOW key r mousemove 700 400 click 1 sleep 0.5 mousemove_relative 200 0 sleep 0.5 key Escape");
+    window.xdotool("keyup Up windowfocus --sync WINDOW key r mousemove 700 400 click 1 sleep 0.5 mousemove_relative 40 0 sleep 0.5 key Escape");
     for size in ["1 1", "800 1", "800 600"] {
         window.xdotool(&format!("windowsize --sync WINDOW {size}"));
         window.until_still();
@@ -173,7 +173,8 @@ fn it_survives_lost_focus_a_grab_and_a_tiny_window() {
     window.xdotool("keydown w");
     let [x, _, z] =
         position(&window.until("W walks", |line| position(line)[0].hypot(position(line)[2]) > 0.5));
-    assert!(x.abs().min(z.abs()) > 0.1, "the mouse did not turn the camera: {x}, {z}");
+    // A chosen start faces a multiple of 30 degrees.
+    assert!((3.0..27.0).contains(&x.atan2(z).to_degrees().rem_euclid(30.0)), "the mouse did not turn the camera: {x}, {z}");
 }
 
 #[test]

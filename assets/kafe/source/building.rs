@@ -16,7 +16,7 @@ pub const SLAB: f64 = 0.25;
 /// Where the stairs come up through the roof.
 pub const STAIRWELL_X: Span = [-1.75, 2.5];
 pub const STAIRWELL_Z: Span = [-6.0, -4.625];
-pub const START: DVec3 = dvec3(0.0, 0.0, 1.75);
+pub const START: DVec3 = dvec3(0.0, 0.0, 1.25);
 const PARAPET: f64 = 7.0;
 const DADO: f64 = 0.875;
 const LIFT_X: Span = [7.25, 9.25];
@@ -173,18 +173,16 @@ fn roof(map: &mut Map) {
 fn lift(map: &mut Map) {
     let platform = Brush::block(LIFT_X, [ROOF - 0.125, ROOF], LIFT_Z, "iron").topped("deck");
     map.entity(&[("classname", "func_plat"), ("height", "188"), ("speed", "56")], vec![platform]);
-    let (east, north, south) =
-        ([LIFT_X[1], LIFT_X[1] + 0.1], [LIFT_Z[0] - 0.1, LIFT_Z[0]], [LIFT_Z[1], LIFT_Z[1] + 0.1]);
-    let top = PARAPET + 0.2;
+    // The frame stands behind the glass, or a rider's rim would catch on it.
+    let outside = |edge: f64, from: f64, to: f64| [(edge + from).min(edge + to), (edge + from).max(edge + to)];
+    let sides = |from, to| (outside(LIFT_X[1], from, to), outside(LIFT_Z[0], -from, -to), outside(LIFT_Z[1], from, to));
+    let ((east, north, south), top) = (sides(0.03, 0.13), PARAPET + 0.2);
     map.add([north, south].map(|z| Brush::block(east, [0.0, top], z, "teal")));
     for y in [2.6, 4.9, top].map(|y| [y - 0.1, y]) {
-        map.add(
-            [(LIFT_X, north), (LIFT_X, south), (east, LIFT_Z)]
-                .map(|(x, z)| Brush::block(x, y, z, "teal")),
-        );
+        let (x, z) = ([LIFT_X[0], east[0]], [north[1], south[0]]);
+        map.add([(x, north), (x, south), (east, z)].map(|(x, z)| Brush::block(x, y, z, "teal")));
     }
-    let pane = |span: Span| [span[0] + 0.01, span[0] + 0.03];
-    map.block(LIFT_X, [0.0, top - 0.1], pane(north), "glass");
-    map.block(LIFT_X, [2.6, top - 0.1], pane(south), "glass");
-    map.block(pane(east), [0.0, top - 0.1], LIFT_Z, "glass");
+    let (east, north, south) = sides(0.0, 0.02);
+    let panes = [(LIFT_X, 0.0, north), (LIFT_X, 2.5, south), (east, 0.0, LIFT_Z)];
+    map.add(panes.map(|(x, bottom, z)| Brush::block(x, [bottom, top], z, "glass")));
 }

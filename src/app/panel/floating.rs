@@ -68,9 +68,9 @@ impl Panel {
             });
             scene.max.x -= LESSON_WIDTH + 3.0 * MARGIN;
         }
-        let (caption, size) = self.caption(session);
+        let (caption, size, corner) = self.caption(session);
         if !caption.is_empty() {
-            card(context, "caption", scene, Align2::CENTER_BOTTOM, |ui| {
+            card(context, "caption", scene, corner, |ui| {
                 let width = CAPTION_WIDTH.min(scene.width() - 4.0 * MARGIN).max(MARGIN);
                 let text = ui.painter().layout(
                     caption,
@@ -94,8 +94,8 @@ impl Panel {
         }
     }
 
-    /// The line at the foot of the scene, and its size.
-    fn caption(&mut self, session: &Session) -> (String, f32) {
+    /// A line over the scene, with its size and its place.
+    fn caption(&mut self, session: &Session) -> (String, f32, Align2) {
         const LARGE: f32 = 16.0;
         self.notice.take_if(|notice| notice.1.elapsed() > NOTICE_TIME);
         let notice = self.notice.as_ref().map(|notice| notice.0.clone());
@@ -109,7 +109,7 @@ impl Panel {
             () if self.mouse_grabbed => "Esc frees the mouse.",
             () => "WASD walks. Click to look around. F1 shows all keys.",
         };
-        told.map_or((hint.into(), 12.5), |told| (told, LARGE))
+        told.map_or((hint.into(), 12.5, Align2::LEFT_BOTTOM), |told| (told, LARGE, Align2::CENTER_BOTTOM))
     }
 
     fn show_lesson(

@@ -16,7 +16,7 @@ const PICTURE_PIXELS: i32 = 512;
 const PICTURE_TILES: i32 = 3;
 const MAP_TILES: i32 = 26;
 /// Heights are coloured from this many spacings under the layer.
-const SPACINGS_SHOWN: f64 = 3.0;
+const SPACINGS_SHOWN: f64 = 1.8;
 
 #[derive(Default)]
 pub struct LayerView {

@@ -107,9 +107,14 @@ impl Panel {
             (None, Default::default(), level::LevelForm::of(&session.world.stage.level));
     }
 
+    /// The points of the window's left that the panel hides.
+    pub fn width(&self) -> f32 {
+        if self.hidden { 0.0 } else { WIDTH }
+    }
+
     /// Whether something of the panel's is under this point.
     pub fn covers(&self, context: &Context, point: Pos2) -> bool {
-        (!self.hidden && point.x < WIDTH)
+        point.x < self.width()
             || context
                 .layer_id_at(point)
                 .is_some_and(|layer| layer.order != egui::Order::Background)

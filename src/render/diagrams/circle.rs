@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, world: &mut World, size: Vec2) {
             .map(|(at, anti)| (at, (at.as_dvec2() + 0.5 - centre).as_vec2(), anti))
     };
     laid().for_each(|(_, offset, _)| {
-        _ = painter.rect_filled(square(offset), 0.0, palette::FLOOR.gamma_multiply(0.3))
+        _ = painter.rect_filled(square(offset), 0.0, palette::FLOOR.gamma_multiply(0.16))
     });
     let every = settings.krug_w.div_ceil(ARROWS_ACROSS) as i32;
     for (_, offset, anti) in laid().filter(|entry| entry.0 % every == glam::IVec2::ZERO) {

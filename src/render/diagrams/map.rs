@@ -18,8 +18,8 @@ pub const SIDE: f32 = 216.0;
 const CELLS_OUT: i32 = 108;
 /// Blocking cells are shown this many cells beyond the circle.
 const BLOCKING_RANGE: f64 = 20.0;
-/// Heights are coloured from this many metres under the layer.
-const DEPTH_SHOWN: f64 = 2.5;
+/// Heights are coloured from this many spacings under the layer.
+const SPACINGS_SHOWN: f64 = 1.5;
 /// The length of the arrow for the push, in points.
 const PUSH_ARROW: f32 = 26.0;
 
@@ -121,7 +121,7 @@ impl Map {
             arrow(&painter, middle, to_egui(push) * PUSH_ARROW, 2.5, palette::PUSH);
         }
         legend(ui, if findings.is_some() { &REACH_LEGEND } else { &LEGEND });
-        ui.small("Lighter is higher. North is up.");
+        ui.small("Lighter is higher. The ring is the body.");
         let click = response.interact_pointer_pos().filter(|_| response.clicked())?;
         floors()
             .map(|floor| floor.at)
@@ -142,7 +142,7 @@ impl Map {
                 pictures::heights(
                     &map,
                     [
-                        layers.height(layer) - DEPTH_SHOWN.max(world.settings().spacing * 1.5),
+                        layers.height(layer) - SPACINGS_SHOWN * world.settings().spacing.max(1.0),
                         layers.height(layer),
                     ],
                     palette::VOID,
@@ -153,8 +153,7 @@ impl Map {
     }
 }
 
-const LEGEND: [(egui::Color32, &str); 5] = [
-    (palette::BODY, "circle"),
+const LEGEND: [(egui::Color32, &str); 4] = [
     (palette::FLOOR, "floor"),
     (palette::BLOCKING, "blocks"),
     (palette::PUSH, "push"),

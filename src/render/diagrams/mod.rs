@@ -9,6 +9,8 @@ use egui::{
     Color32, ColorImage, Context, Pos2, Rect, Sense, TextureHandle, TextureOptions, Ui, Vec2,
 };
 
+/// The side of a colour's sample in a legend, in points.
+const SWATCH: f32 = 8.0;
 pub const WHOLE_TEXTURE: Rect = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
 
 /// A texture that is painted again only when what it shows has changed.
@@ -44,19 +46,15 @@ pub fn canvas(ui: &mut Ui, size: Vec2, sense: Sense) -> (egui::Response, egui::P
 }
 
 pub fn legend(ui: &mut Ui, entries: &[(Color32, &str)]) {
-    let mut text = egui::text::LayoutJob::default();
-    let font = egui::TextStyle::Small.resolve(ui.style());
-    for (&(colour, meaning), gap) in
-        entries.iter().zip(std::iter::once("").chain(std::iter::repeat("   ")))
-    {
-        text.append(&format!("{gap}■\u{a0}"), 0.0, egui::TextFormat::simple(font.clone(), colour));
-        text.append(
-            &meaning.replace(' ', "\u{a0}"),
-            0.0,
-            egui::TextFormat::simple(font.clone(), ui.visuals().text_color()),
-        );
-    }
-    ui.label(text);
+    ui.horizontal_wrapped(|ui| {
+        (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (Vec2::new(8.0, 1.0), 0.0);
+        for &(colour, meaning) in entries {
+            let text = ui.painter().layout_no_wrap(meaning.into(), egui::TextStyle::Small.resolve(ui.style()), ui.visuals().text_color());
+            let (rect, _) = ui.allocate_exact_size(text.size() + Vec2::X * (SWATCH + 3.0), Sense::hover());
+            ui.painter().rect_filled(Rect::from_center_size(rect.left_center() + Vec2::X * SWATCH / 2.0, Vec2::splat(SWATCH)), 1.0, colour);
+            ui.painter().galley(rect.right_top() - Vec2::X * text.size().x, text, colour);
+        }
+    });
 }
 
 /// An arrow whose head keeps its size however long it is.

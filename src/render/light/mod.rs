@@ -81,6 +81,8 @@ fn in_parallel(
 ) -> Option<Vec<Texels>> {
     let next = AtomicUsize::new(0);
     let worker = || {
+        // Frames come first. Where this is refused, they are only slower for a while.
+        _ = thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Min);
         let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
             .take_while(|_| wanted());
         numbers

@@ -20,14 +20,14 @@ const FAINTEST: f64 = 0.008;
 /// The distance, in a light's own units, at which the inverse falloffs give its full strength.
 const INVERSE_UNITS: f64 = 128.0;
 /// Rays for the bounce over the whole level, and the least and the most for one texel.
-const RAY_BUDGET: usize = 5_000_000;
-const RAYS: (usize, usize) = (16, 96);
+const RAY_BUDGET: usize = 3_500_000;
+const RAYS: (usize, usize) = (16, 56);
 /// Texels of direct light along the side of one of ambient light.
 const COARSE: u32 = 3;
 /// Surfaces nearer than this many metres darken a corner.
 const CORNER_RANGE: f64 = 1.2;
 /// Light from nowhere, so that no room is black: for a level with lamps, and one without.
-const FILL: (f32, f32) = (0.2, 0.62);
+const FILL: (f32, f32) = (0.26, 0.7);
 const GOLDEN_TURN: f64 = 2.399_963;
 
 pub struct Tracer {

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 use super::{Footing, Solid, land};
 use crate::layers::grid::{Height, to_metres, to_units};
-use crate::layers::probe::Band;
+use crate::layers::probe::{Band, NO_FLOOR};
 use crate::walk::body::{Motion, SLACK};
 use crate::walk::slide::STILL;
 
@@ -81,11 +81,9 @@ impl Solid<'_> {
     ) -> Result<(), Band> {
         let feet = to_units(from.y);
         let band = self.body.band(feet);
-        let highest_here = self.sense(from.xz(), feet, 0, 0).0.highest.max(feet);
-        match highest_there > highest_here
-            && self.senses.surface_under(centre, band.underside) > feet + SLACK
-        {
-            true => Err(Band { underside: highest_here, ..band }),
+        let here = self.sense(from.xz(), feet, 0, 0).0;
+        match here.floor != NO_FLOOR && self.senses.surface_under(centre, band.underside) > feet + SLACK {
+            true => Err(Band { underside: here.highest.min(highest_there - 1), ..band }),
             false => Ok(()),
         }
     }

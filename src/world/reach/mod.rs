@@ -30,6 +30,8 @@ const BATCH: usize = 2048;
 const MAX_FLIGHT: usize = 3600;
 /// Falls are gathered in boxes of this size, in metres; touching boxes are one stretch.
 const FALL_BOX: f64 = 0.5;
+/// Cells taken off the radius: a gap of just the body's width lets it through now and then.
+const SLIMMING: f32 = 0.04;
 const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
 pub struct Reach {
@@ -67,6 +69,7 @@ impl Reach {
             floor_cells: 0,
             rides: rides::Rides::default(),
         };
+        reach.world.walker.slim(SLIMMING);
         reach.park_movers();
         reach.world.start = of.start;
         reach.world.restart(capture)?;
@@ -148,16 +151,14 @@ impl Reach {
             return Ok(true);
         }
         self.prepare(capture, from, 0.0)?;
-        let (centre, mut motion) =
-            (self.world.stack.level.grid.centre_of(cell), Motion::standing(from));
-        let open = self
-            .world
-            .walker
-            .solid(self.world.stack.scene(&self.world.near))
-            .0
-            .step_to(&mut motion, centre)
-            .is_ok();
-        if open {
+        let (grid, mut motion) = (self.grid(), Motion::standing(from));
+        let mut solid = self.world.solid();
+        let open = solid.step_to(&mut motion, grid.centre_of(cell)).is_ok();
+        if !open {
+            // The body can slide along a lane that is narrower than a cell and holds no centre.
+            solid.travel(&mut motion, grid.centre_of(cell) - from.xz());
+        }
+        if grid.cell_of(motion.feet.xz()) == cell {
             self.arrive(capture, motion, from)?;
         }
         Ok(open)
@@ -180,17 +181,16 @@ impl Reach {
                 continue;
             }
             if motion.grounded {
-                self.mark(motion.feet);
+                if motion.support.is_none() || motion.support != self.rides.passing {
+                    self.mark(motion.feet);
+                }
                 break;
             }
             if motion.feet.y < self.world.bottom {
                 self.falls.entry((left_from / FALL_BOX).floor().as_ivec3()).or_insert(left_from);
                 break;
             }
-            self.world
-                .walker
-                .solid(self.world.stack.scene(&self.world.near))
-                .0
+            self.world.solid()
                 .tick(&mut motion, Wish::default());
         }
         Ok(())
@@ -226,15 +226,11 @@ impl Reach {
     }
 
     fn mark(&mut self, feet: DVec3) {
-        let grid = self.world.stack.level.grid;
-        if self.marks.insert(grid.cell_of(feet.xz()), to_units(feet.y)) {
-            self.floor_cells += u64::from(
-                self.world
-                    .walker
-                    .solid(self.world.stack.scene(&self.world.near))
-                    .0
-                    .has_floor_under_centre(feet),
-            );
+        let cell = self.grid().cell_of(feet.xz());
+        if self.marks.insert(cell, to_units(feet.y)) {
+            // Counting centres alone leaves the area unbiased along walls.
+            let counts = self.grid().centre_of(cell) == feet.xz() && self.world.solid().has_floor_under_centre(feet);
+            self.floor_cells += u64::from(counts);
             self.enqueue(feet);
         }
     }

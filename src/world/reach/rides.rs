@@ -1,4 +1,4 @@
-//! Movers in a flood. Each in turn is put at each of its stops, with those who stood on it at the last.
+//! Movers in a flood. Each in turn goes round its stops with whoever can board it, and lets them off on the way.
 
 use glam::{DVec3, Vec3Swizzles};
 
@@ -6,21 +6,44 @@ use super::Reach;
 use crate::capture::Capture;
 use crate::layers::grid::{to_metres, to_units};
 use crate::level::machine::{Mover, Role};
-use crate::walk::body::Motion;
 use crate::world::WorldError;
+
+/// Feet within this many metres of a mover's top stand on it.
+const ON_TOP: f64 = 0.01;
+/// Between two stops, riders try to step off at most this many times.
+const MAX_HALTS: f64 = 48.0;
 
 #[derive(Default)]
 pub struct Rides {
-    /// The machine whose turn it is, and how many of its stops it has been to.
+    /// The next machine to have its turn.
     machine: usize,
-    turn: usize,
-    /// The floor that had been reached when this round over all machines began.
-    round_began_at: u64,
+    /// The machine on its round, and the offsets still to come, last first, each with whether it is a stop.
+    round: (usize, Vec<(DVec3, bool)>),
+    riders: Vec<DVec3>,
+    /// The part that is between two stops. Its top is no floor there.
+    pub passing: Option<usize>,
+    /// The floor that had been reached when the machines last began their turns.
+    began_at: u64,
 }
 
 /// Doors are open and buttons pressed; lifts and trains are at their first stop.
 fn home(mover: &Mover) -> usize {
     if matches!(mover.role, Role::Door { .. } | Role::Button) { mover.stops.len() - 1 } else { 0 }
+}
+
+/// From home round every stop and back, with halts at most `gap` metres apart for what is meant to be ridden.
+fn round_of(mover: &Mover, gap: f64) -> Vec<(DVec3, bool)> {
+    let stop = |turn: usize| mover.stops[(home(mover) + turn) % mover.stops.len()].offset;
+    let leg = |turn| {
+        let (from, to) = (stop(turn), stop(turn + 1));
+        let travelled = match mover.role {
+            Role::Train { loops_to, .. } => turn + 1 < mover.stops.len() || loops_to == Some(0),
+            role => matches!(role, Role::Lift { .. }),
+        };
+        let halts = if travelled { (from.distance(to) / gap).ceil().clamp(1.0, MAX_HALTS) as u32 } else { 1 };
+        (0..halts).map(move |left| (to.lerp(from, f64::from(left) / f64::from(halts)), left == 0))
+    };
+    (0..mover.stops.len()).rev().flat_map(leg).collect()
 }
 
 impl Reach {
@@ -30,60 +53,53 @@ impl Reach {
         }
     }
 
-    /// Moves one mover on by one stop, and says whether there was any left that might lead further.
+    /// Moves one mover a little way, and says whether there was any left that might lead further.
     pub(super) fn next_ride(&mut self, capture: &mut Capture) -> Result<bool, WorldError> {
         let stage = self.world.stage.clone();
-        let Some(machine) = stage.level.machines.get(self.rides.machine) else {
-            let gained = self.floor_cells > self.rides.round_began_at;
-            self.rides = Rides { machine: 0, turn: 0, round_began_at: self.floor_cells };
+        let machines = &stage.level.machines;
+        if let Some(((offset, is_stop), mover)) = self.rides.round.1.pop().zip(machines.get(self.rides.round.0).and_then(|machine| machine.mover())) {
+            return self.ride(capture, mover, offset, is_stop).map(|()| true);
+        }
+        let Some(machine) = machines.get(self.rides.machine) else {
+            let gained = self.floor_cells > self.rides.began_at;
+            self.rides = Rides { began_at: self.floor_cells, ..Rides::default() };
             return Ok(gained);
         };
-        let Some(mover) = machine.mover().filter(|mover| self.rides.turn < mover.stops.len())
-        else {
-            (self.rides.machine, self.rides.turn) = (self.rides.machine + 1, 0);
-            return Ok(true);
-        };
-        self.rides.turn += 1;
-        let (part, next) = (
-            mover.model - 1,
-            mover.stops[(home(mover) + self.rides.turn) % mover.stops.len()].offset,
-        );
-        let mut riders = Vec::new();
-        for mut motion in self.places_around(mover).into_iter().map(Motion::standing) {
-            self.prepare(capture, motion.feet, 0.0)?;
-            let centre = motion.feet.xz();
-            let stands = self
-                .world
-                .walker
-                .solid(self.world.stack.scene(&self.world.near))
-                .0
-                .step_to(&mut motion, centre)
-                .is_ok();
-            riders.extend((stands && motion.support == Some(part)).then_some(motion.feet));
+        let round = machine.mover().map(|mover| round_of(mover, self.settings.step.max(self.settings.cell)));
+        self.rides.round = (self.rides.machine, round.unwrap_or_default());
+        self.rides.machine += 1;
+        Ok(true)
+    }
+
+    fn ride(&mut self, capture: &mut Capture, mover: &Mover, offset: DVec3, is_stop: bool) -> Result<(), WorldError> {
+        let (part, mut riders) = (mover.model - 1, std::mem::take(&mut self.rides.riders));
+        if self.rides.passing.is_none() {
+            riders.clear();
+            for feet in self.places_around(mover) {
+                self.prepare(capture, feet, 0.0)?;
+                let top = self.world.stack.parts[part].top_under(feet + DVec3::Y * ON_TOP);
+                riders.extend(top.filter(|top| feet.y - top < ON_TOP).map(|_| feet));
+            }
         }
-        let travel = next - std::mem::replace(&mut self.world.stack.parts[part].offset, next);
-        for feet in self
-            .places_around(mover)
-            .into_iter()
-            .chain(riders.into_iter().map(|feet| feet + travel))
-        {
+        let travel = offset - std::mem::replace(&mut self.world.stack.parts[part].offset, offset);
+        riders.iter_mut().for_each(|feet| *feet += travel);
+        self.rides.passing = (!is_stop).then_some(part);
+        for feet in self.places_around(mover).into_iter().filter(|_| is_stop).chain(riders.iter().copied()) {
             self.prepare(capture, feet, 0.0)?;
-            if let Some(feet) =
-                self.world.walker.solid(self.world.stack.scene(&self.world.near)).0.stand_at(feet)
-            {
-                self.mark(feet);
+            if let Some(feet) = self.world.solid().stand_at(feet) {
+                is_stop.then(|| self.mark(feet));
                 self.enqueue(feet);
             }
         }
-        Ok(true)
+        self.rides.riders = riders;
+        Ok(())
     }
 
     /// The reached places from which the mover, where it is now, can be touched.
     fn places_around(&self, mover: &Mover) -> Vec<DVec3> {
-        let (grid, settings) = (self.world.stack.level.grid, self.settings);
+        let (grid, settings) = (self.grid(), self.settings);
         let reach = DVec3::new(settings.width(), settings.height, settings.width());
-        let around =
-            mover.bounds.shifted(self.world.stack.parts[mover.model - 1].offset).grown(reach);
+        let around = mover.bounds.shifted(self.world.stack.parts[mover.model - 1].offset).grown(reach);
         let places = grid.cells_under(around).within(self.marks.cells).iter().flat_map(|cell| {
             let heights = self.marks.between(cell, to_units(around.min.y), to_units(around.max.y));
             heights.map(move |feet| grid.centre_of(cell).extend(to_metres(feet)).xzy())
