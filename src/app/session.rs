@@ -113,8 +113,11 @@ impl Session {
 
     /// Whether light is being baked, layers recaptured or reach flooded.
     pub fn is_busy(&self) -> bool {
-        let baking = self.lighting.as_ref().is_some_and(|(_, interest)| Arc::weak_count(interest) > 0);
-        baking || self.world.recapture().is_some() || self.reach.as_ref().is_some_and(|reach| !reach.finished)
+        let baking =
+            self.lighting.as_ref().is_some_and(|(_, interest)| Arc::weak_count(interest) > 0);
+        baking
+            || self.world.recapture().is_some()
+            || self.reach.as_ref().is_some_and(|reach| !reach.finished)
     }
 
     pub fn take_light(&mut self) -> Result<(), Failure> {

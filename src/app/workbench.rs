@@ -90,7 +90,12 @@ impl Workbench {
     }
 
     /// Draws the scene over the whole of `onto`, or of the window.
-    pub fn draw(&mut self, onto: Option<&Target>, size: UVec2, pixels_per_point: f32) -> Result<(), Failure> {
+    pub fn draw(
+        &mut self,
+        onto: Option<&Target>,
+        size: UVec2,
+        pixels_per_point: f32,
+    ) -> Result<(), Failure> {
         let covered = (self.panel.width() * pixels_per_point / size.x as f32).min(1.0);
         let Some(session) = &mut self.session else { return Ok(()) };
         let mut frame = session.frame(size, self.seconds, self.panel.overlay);
@@ -111,8 +116,13 @@ impl Workbench {
     fn time_frame(&mut self, seconds: f64) {
         self.panel.frame_time += (seconds.min(1.0) - self.panel.frame_time) * FRAME_SMOOTHING;
         // Frames that share the processor with passing work say nothing of the picture's cost.
-        let undisturbed = self.opening.is_none() && self.session.as_ref().is_some_and(|session| !session.is_busy());
-        self.slow_for = if undisturbed && self.panel.frame_time > SLOW.1 { self.slow_for + seconds.min(1.0) } else { 0.0 };
+        let undisturbed = self.opening.is_none()
+            && self.session.as_ref().is_some_and(|session| !session.is_busy());
+        self.slow_for = if undisturbed && self.panel.frame_time > SLOW.1 {
+            self.slow_for + seconds.min(1.0)
+        } else {
+            0.0
+        };
         if self.slow_for > SLOW.0 {
             self.panel.automatic_quality = if self.panel.automatic_quality == Quality::High {
                 Quality::Medium

@@ -29,6 +29,8 @@ pub enum Blend {
     Opaque,
     /// Blends by alpha, and leaves depth alone.
     Over,
+    /// Writes depth, and leaves the colour alone.
+    DepthOnly,
 }
 
 /// Everything that a pass depends on. Rectangles are a corner and a size.
@@ -63,7 +65,7 @@ impl Pipeline {
             self.stencil.is_some(),
             self.scissor.is_some(),
             self.front.is_some(),
-            self.blend == Blend::Over,
+            self.blend != Blend::Opaque,
         ];
         // SAFETY: plain state changes.
         unsafe {
@@ -75,14 +77,17 @@ impl Pipeline {
                 gl.scissor(corner.x, corner.y, size.x, size.y);
             }
             gl.depth_func(glow::LEQUAL);
-            gl.depth_mask(self.blend == Blend::Opaque);
+            gl.depth_mask(self.blend != Blend::Over);
             gl.depth_range_f64(0.0, self.far_depth);
             gl.polygon_mode(glow::FRONT_AND_BACK, glow::FILL);
             gl.cull_face(glow::BACK);
             gl.front_face(self.front.unwrap_or(glow::CCW));
-            if self.blend == Blend::Over {
+            if self.blend != Blend::Opaque {
                 gl.blend_equation(glow::FUNC_ADD);
-                gl.blend_func(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA);
+                match self.blend {
+                    Blend::DepthOnly => gl.blend_func(glow::ZERO, glow::ONE),
+                    _ => gl.blend_func(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA),
+                }
             }
             if let Some(value) = self.stencil {
                 gl.stencil_func(glow::ALWAYS, value, !0);

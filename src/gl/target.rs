@@ -106,7 +106,8 @@ impl Target {
     /// Copies the colour over the whole of `onto`, or of the window, and leaves that bound.
     /// The share `skipped` of the width, from the left, is left as it was.
     pub fn copy_to(&self, onto: Option<&Target>, size: UVec2, skipped: f32) {
-        let (from, end, left) = (self.size.as_ivec2(), size.as_ivec2(), (skipped * size.x as f32) as i32);
+        let (from, end, left) =
+            (self.size.as_ivec2(), size.as_ivec2(), (skipped * size.x as f32) as i32);
         let filter = if size == self.size { glow::NEAREST } else { glow::LINEAR };
         let onto = onto.map(|target| target.framebuffer);
         // SAFETY: both framebuffers are complete.
@@ -120,7 +121,9 @@ impl Target {
                 0,
                 from.x,
                 from.y,
-                0, 0, end.x,
+                0,
+                0,
+                end.x,
                 end.y,
                 glow::COLOR_BUFFER_BIT,
                 filter,

@@ -70,6 +70,14 @@ impl Area {
         Self { min: self.min * side, max: (self.max + 1) * side - 1 }
     }
 
+    /// Two plain loops, which are quicker in a tick than the iterator.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(IVec2)) {
+        for z in self.min.y..self.max.y + 1 {
+            (self.min.x..self.max.x + 1).for_each(|x| visit(IVec2::new(x, z)));
+        }
+    }
+
     pub fn iter(self) -> impl Iterator<Item = IVec2> {
         (self.min.y..=self.max.y)
             .flat_map(move |z| (self.min.x..=self.max.x).map(move |x| IVec2::new(x, z)))

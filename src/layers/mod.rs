@@ -1,8 +1,10 @@
 //! The stored Z-layers and their queries.
 
 pub mod depth;
+pub mod disc;
 pub mod grid;
 pub mod height_map;
+mod neighbourhood;
 pub mod probe;
 pub mod tile;
 
@@ -53,7 +55,8 @@ impl Layers {
 
     /// The height that a layer was photographed from, in metres. Layer 0 is the lowest.
     pub fn height(&self, layer: usize) -> f64 {
-        (f64::from(self.grid.first_layer) + layer as f64 * f64::from(self.grid.spacing)) / grid::UNITS_PER_METRE
+        (f64::from(self.grid.first_layer) + layer as f64 * f64::from(self.grid.spacing))
+            / grid::UNITS_PER_METRE
     }
 
     /// The lowest layer above height `y`, or the top one if there is none.

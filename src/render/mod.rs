@@ -67,7 +67,9 @@ impl Follower {
         self.figure.follow(world, feet, light, seconds);
         let mut frame = Frame::new(view, world);
         let opacity = Figure::opacity(world, self.camera.arm());
-        frame.figure_blend = if opacity < 1.0 { Blend::Over } else { Blend::Opaque };
+        // A fading figure lays down its depth first, or its insides would show.
+        frame.figure_passes =
+            if opacity < 1.0 { &[Blend::DepthOnly, Blend::Over] } else { &[Blend::Opaque] };
         self.figure.draw_shadow(world, &mut frame.marks);
         if opacity > 0.0 {
             self.figure.draw(world, opacity, &mut frame.figure);
@@ -88,7 +90,7 @@ pub struct Frame {
     pub covered: f32,
     offsets: Vec<Option<DVec3>>,
     figure: Sketch,
-    figure_blend: Blend,
+    figure_passes: &'static [Blend],
 }
 
 impl Frame {
@@ -99,10 +101,11 @@ impl Frame {
             view,
             marks,
             lit: true,
-            cutaway: None, covered: 0.0,
+            cutaway: None,
+            covered: 0.0,
             offsets: world.offsets(),
             figure,
-            figure_blend: Blend::Opaque,
+            figure_passes: &[],
         }
     }
 }
@@ -132,17 +135,23 @@ impl Renderer {
     ) -> Result<(), GlError> {
         let inner = if quality == Quality::Low { (size * 2 / 3).max(UVec2::ONE) } else { size };
         let (target, resolved) = self.take_targets(inner, quality == Quality::High)?;
-        let skipped = IVec2::X * (frame.covered * inner.x as f32 - 1.0).clamp(0.0, inner.x as f32) as i32;
-        let pipeline = Pipeline { scissor: Some((skipped, inner.as_ivec2() - skipped)), ..Pipeline::filling(inner.as_ivec2()) };
+        let skipped =
+            IVec2::X * (frame.covered * inner.x as f32 - 1.0).clamp(0.0, inner.x as f32) as i32;
+        let pipeline = Pipeline {
+            scissor: Some((skipped, inner.as_ivec2() - skipped)),
+            ..Pipeline::filling(inner.as_ivec2())
+        };
         let staging = Staging { offsets: &frame.offsets, lit: frame.lit, cutaway: frame.cutaway };
         target.clear_depth();
         scene.draw_opaque(&frame.view, pipeline, &staging);
         self.draw_sketch(&frame.marks, &frame.view, Pipeline { blend: Blend::Over, ..pipeline });
-        self.draw_sketch(
-            &frame.figure,
-            &frame.view,
-            Pipeline { blend: frame.figure_blend, front: Some(glow::CCW), ..pipeline },
-        );
+        for &blend in frame.figure_passes {
+            self.draw_sketch(
+                &frame.figure,
+                &frame.view,
+                Pipeline { blend, front: Some(glow::CCW), ..pipeline },
+            );
+        }
         scene.draw_translucent(&frame.view, pipeline, &staging);
         resolved.iter().for_each(|resolved| target.copy_to(Some(resolved), inner, frame.covered));
         resolved.as_ref().unwrap_or(&target).copy_to(onto, size, frame.covered);

@@ -89,8 +89,17 @@ impl Scenery {
         };
         let exposure = exposure((1..images.len()).map(|image| mean(image).xyz().max_element()));
         let gain = |image: usize| Vec3::splat(if image == 0 { 1.0 } else { exposure }).extend(1.0);
-        let tints: Vec<_> = level.materials.iter().zip(&image_of).map(|(material, &image)| material.tint * gain(image)).collect();
-        let albedos = tints.iter().zip(&image_of).map(|(tint, &image)| (mean(image) * tint * tint).xyz().min(Vec3::ONE)).collect();
+        let tints: Vec<_> = level
+            .materials
+            .iter()
+            .zip(&image_of)
+            .map(|(material, &image)| material.tint * gain(image))
+            .collect();
+        let albedos = tints
+            .iter()
+            .zip(&image_of)
+            .map(|(tint, &image)| (mean(image) * tint * tint).xyz().min(Vec3::ONE))
+            .collect();
         let huge: Vec<_> = level.models[0]
             .iter()
             .filter(|triangle| triangle.material.is_some() && is_huge(triangle))

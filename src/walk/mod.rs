@@ -24,8 +24,6 @@ use solid::Solid;
 pub const TICK: f64 = 1.0 / 60.0;
 /// A faster wish is cut down to this, in m/s.
 pub const MAX_SPEED: f64 = 1000.0;
-/// Blocks along the side of the neighbourhood that is remembered of the level.
-const LEVEL_MEMORY: i32 = 8;
 
 /// What the body is asked to do for one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -82,7 +80,7 @@ impl Walker {
             settings: *settings,
             body,
             circle: Circle::new(settings.krug_w),
-            probe: Probe::new(LEVEL_MEMORY),
+            probe: Probe::new(),
             obstacles: Obstacles::new(body.radius),
         };
         walker.set_position(position);

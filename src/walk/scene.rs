@@ -3,11 +3,9 @@
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 use crate::layers::Layers;
+use crate::layers::disc::Disc;
 use crate::layers::grid::{Height, to_units};
-use crate::layers::probe::{Band, Clearance, Disc, NO_FLOOR, Probe};
-
-/// Blocks along the side of the neighbourhood that is remembered of a moving part.
-const PART_MEMORY: i32 = 2;
+use crate::layers::probe::{Band, Clearance, NO_FLOOR, Probe};
 
 /// A moving thing's own layers, captured once where it was built.
 pub struct Part {
@@ -19,7 +17,7 @@ pub struct Part {
 
 impl Part {
     pub fn new(layers: Layers, offset: DVec3) -> Self {
-        Self { layers, offset, probe: Probe::new(PART_MEMORY) }
+        Self { layers, offset, probe: Probe::new() }
     }
 
     /// Its highest surface at or under a point, where it is now.

@@ -183,8 +183,7 @@ impl Obstacles {
     fn wall_normal(&self, at: Vec2, normal: Vec2) -> Vec2 {
         let depth = self.radius - WALL_BAND;
         let refine = |normal| {
-            self.sum_of_anti_vectors(at, self.wide_radius(), normal, depth)
-                .normalize_or(normal)
+            self.sum_of_anti_vectors(at, self.wide_radius(), normal, depth).normalize_or(normal)
         };
         refine(refine(normal))
     }

@@ -75,9 +75,7 @@ impl World {
             .collect::<Vec<_>>()
         {
             self.prepare(capture, self.touch_box(pose.feet).grown(DVec3::splat(self.margin())))?;
-            if let Some(feet) =
-                self.solid().stand_at(pose.feet)
-            {
+            if let Some(feet) = self.solid().stand_at(pose.feet) {
                 return Ok(Pose { feet, ..pose });
             }
         }
@@ -111,14 +109,12 @@ impl World {
         let in_the_open = |feet: DVec3| !stage.solids().contain(feet + waist);
         self.prepare(capture, self.touch_box(feet).grown(DVec3::splat(self.margin())))?;
         let mut eased = Motion::at_rest(feet);
-        let fits =
-            self.solid().squeeze_out(&mut eased, f64::MAX);
+        let fits = self.solid().squeeze_out(&mut eased, f64::MAX);
         if fits && in_the_open(eased.feet) {
             return Ok(Some(if eased.feet.xz() == feet.xz() { feet } else { eased.feet }));
         }
         self.prepare(capture, self.search_zone(feet))?;
-        let floor =
-            self.solid().nearest_floor(feet, in_the_open);
+        let floor = self.solid().nearest_floor(feet, in_the_open);
         // A closed mesh with no way round it is a room after all.
         Ok(floor.or((fits && stage.level.format != Format::Map).then_some(eased.feet)))
     }

@@ -82,14 +82,23 @@ impl World {
     /// The highest surface under a point that is no more than a step above it.
     pub fn floor_under(&self, point: DVec3) -> Option<f64> {
         let limit = point + DVec3::Y * self.settings().step;
-        self.stack.level.top_under(limit).into_iter().chain(self.mover_under(limit)).reduce(f64::max)
+        self.stack
+            .level
+            .top_under(limit)
+            .into_iter()
+            .chain(self.mover_under(limit))
+            .reduce(f64::max)
     }
 
     /// The highest surface of a nearby mover at or under a point.
     pub fn mover_under(&self, point: DVec3) -> Option<f64> {
         let column = Bounds::new(point.with_y(f64::MIN), point);
-        let nearby = self.nearby.machines.iter().filter(|&&(number, reach)| reach.touches(column) && !self.machinery.is_removed(number));
+        let nearby = self.nearby.machines.iter().filter(|&&(number, reach)| {
+            reach.touches(column) && !self.machinery.is_removed(number)
+        });
         let movers = nearby.filter_map(|&(number, _)| self.stage.level.machines[number].mover());
-        movers.filter_map(|mover| self.stack.parts[mover.model - 1].top_under(point)).reduce(f64::max)
+        movers
+            .filter_map(|mover| self.stack.parts[mover.model - 1].top_under(point))
+            .reduce(f64::max)
     }
 }

@@ -19,8 +19,10 @@ const LEVELS: [&str; 5] =
 const TICKS: usize = 20_000;
 /// In m/s.
 const SPEED: f64 = 4.0;
-/// Each figure is the best of so many runs. A run of ours takes milliseconds, and is the noisier for it.
-const TICK_RUNS: usize = 25;
+/// Rapier's one walk is cut into this many parts, and a whole walk of ours follows each, so that a
+/// busy machine slows both alike.
+const TURNS: usize = 25;
+/// Capture times are the best of so many runs, taken in turn.
 const CAPTURE_RUNS: usize = 5;
 
 #[derive(serde::Serialize)]
@@ -184,8 +186,13 @@ fn compare(rig: &mut Rig, name: &str, level: Level) -> Row {
             (capture.min(time), bytes, recast.min(rivals::rasterise(&triangles, &settings)));
     }
     let rapier = rivals::Rapier::new(&triangles);
-    let theirs = rapier.walk(&settings, rig.enter(level.clone()).feet(), &wishes());
-    let [ours] = paces(rig, [level]);
+    let (mut world, wishes, mut ours) =
+        (rig.enter(level), wishes(), Pace { nanoseconds: 0.0, metres: 0.0 });
+    // The first walk captures the tiles that it needs.
+    ours.metres = walk(rig, &mut world, &wishes).metres;
+    let theirs = rapier.walk(&settings, world.start.feet, wishes.chunks(TICKS / TURNS), || {
+        ours.nanoseconds += walk(rig, &mut world, &wishes).nanoseconds / TURNS as f64;
+    });
     Row {
         level: name.into(),
         tick_ns: ours.nanoseconds,
@@ -226,11 +233,11 @@ fn capture_before_walking(rig: &mut Rig, level: &Level) -> Duration {
     world.stack.capture_time
 }
 
-/// The levels take turns, so that a busy machine slows them alike.
+/// The best of several walks in each level, taken in turn.
 fn paces<const N: usize>(rig: &mut Rig, levels: [Level; N]) -> [Pace; N] {
     let (mut worlds, wishes) = (levels.map(|level| rig.enter(level)), wishes());
     let mut best = [Pace { nanoseconds: f64::MAX, metres: 0.0 }; N];
-    for _ in 0..TICK_RUNS {
+    for _ in 0..TURNS {
         for (world, best) in worlds.iter_mut().zip(&mut best) {
             let pace = walk(rig, world, &wishes);
             *best = Pace { nanoseconds: best.nanoseconds.min(pace.nanoseconds), ..pace };

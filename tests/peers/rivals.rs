@@ -1,5 +1,6 @@
 //! Rapier's character controller, and rerecast's rasteriser.
 
+use std::slice::Chunks;
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
@@ -35,8 +36,14 @@ impl Rapier {
         Self { world, bottom, build_time: began.elapsed(), bytes }
     }
 
-    /// Only the controller's move is timed: no step of the physics world.
-    pub fn walk(&self, settings: &Settings, start: DVec3, wishes: &[Wish]) -> Pace {
+    /// Only the controller's move is timed: no step of the physics world, and nothing of `between` parts.
+    pub fn walk(
+        &self,
+        settings: &Settings,
+        start: DVec3,
+        parts: Chunks<Wish>,
+        mut between: impl FnMut(),
+    ) -> Pace {
         let step = CharacterLength::Absolute(settings.step as f32 + OFFSET);
         let controller = KinematicCharacterController {
             offset: CharacterLength::Absolute(OFFSET),
@@ -56,8 +63,8 @@ impl Rapier {
             self.world.query_pipeline(),
             TICK as f32,
         );
-        let (mut centre, mut rise, mut metres, began) = (start, 0.0, 0.0, Instant::now());
-        for wish in wishes {
+        let (mut centre, mut rise, mut metres) = (start, 0.0, 0.0);
+        let mut advance = |wish: &Wish| {
             rise -= settings.gravity as f32 * tick;
             let wanted = Vector::new(wish.velocity[0] as f32, rise, wish.velocity[1] as f32) * tick;
             let moved = controller.move_shape(
@@ -73,8 +80,15 @@ impl Rapier {
             if moved.grounded || centre.y < self.bottom {
                 (centre, rise) = (if moved.grounded { centre } else { start }, 0.0);
             }
+        };
+        let (mut time, mut ticks) = (Duration::ZERO, 0);
+        for part in parts {
+            let began = Instant::now();
+            part.iter().for_each(&mut advance);
+            (time, ticks) = (time + began.elapsed(), ticks + part.len());
+            between();
         }
-        Pace { nanoseconds: began.elapsed().as_nanos() as f64 / wishes.len() as f64, metres }
+        Pace { nanoseconds: time.as_nanos() as f64 / ticks as f64, metres }
     }
 }
 

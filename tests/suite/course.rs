@@ -481,7 +481,12 @@ fn every_krug_w_walks_and_stops() {
             "with KRUG_W {krug_w}"
         );
         // To the narrowest bodies a slanted wall's raster is rough, and slows them.
-        assert_near!(trial.at().z, 6.0, if krug_w < 8 { 1.0 } else { 0.25 }, "with KRUG_W {krug_w}");
+        assert_near!(
+            trial.at().z,
+            6.0,
+            if krug_w < 8 { 1.0 } else { 0.25 },
+            "with KRUG_W {krug_w}"
+        );
         assert_near!(trial.at().y, 0.6, 0.001);
     }
 }

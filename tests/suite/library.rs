@@ -163,7 +163,9 @@ fn the_loop_neither_minds_nor_changes_the_callers_state() {
             glow::POLYGON_OFFSET_FILL,
             glow::DEPTH_CLAMP,
             glow::RASTERIZER_DISCARD,
-        ].into_iter().for_each(|switch| gl.enable(switch));
+        ]
+        .into_iter()
+        .for_each(|switch| gl.enable(switch));
         gl.bind_framebuffer(glow::READ_FRAMEBUFFER, gl.create_framebuffer().ok());
         gl.bind_buffer(glow::PIXEL_PACK_BUFFER, gl.create_buffer().ok());
         gl.viewport(1, 2, 3, 4);

@@ -107,7 +107,8 @@ impl Drop for Window {
     fn drop(&mut self) {
         _ = self.program.kill().and_then(|()| self.program.wait());
         // Asked rather than killed, Xvfb removes its socket.
-        _ = Command::new("kill")
+        _ = Command::new("sh")
+            .args(["-c", "kill $0"])
             .arg(self.server.id().to_string())
             .status()
             .map_or_else(|_| self.server.kill(), |_| Ok(()));
@@ -174,7 +175,10 @@ fn it_survives_lost_focus_a_grab_and_a_tiny_window() {
     let [x, _, z] =
         position(&window.until("W walks", |line| position(line)[0].hypot(position(line)[2]) > 0.5));
     // A chosen start faces a multiple of 30 degrees.
-    assert!((3.0..27.0).contains(&x.atan2(z).to_degrees().rem_euclid(30.0)), "the mouse did not turn the camera: {x}, {z}");
+    assert!(
+        (3.0..27.0).contains(&x.atan2(z).to_degrees().rem_euclid(30.0)),
+        "the mouse did not turn the camera: {x}, {z}"
+    );
 }
 
 #[test]

@@ -174,8 +174,12 @@ fn lift(map: &mut Map) {
     let platform = Brush::block(LIFT_X, [ROOF - 0.125, ROOF], LIFT_Z, "iron").topped("deck");
     map.entity(&[("classname", "func_plat"), ("height", "188"), ("speed", "56")], vec![platform]);
     // The frame stands behind the glass, or a rider's rim would catch on it.
-    let outside = |edge: f64, from: f64, to: f64| [(edge + from).min(edge + to), (edge + from).max(edge + to)];
-    let sides = |from, to| (outside(LIFT_X[1], from, to), outside(LIFT_Z[0], -from, -to), outside(LIFT_Z[1], from, to));
+    let outside = |edge: f64, from: f64, to: f64| {
+        [(edge + from).min(edge + to), (edge + from).max(edge + to)]
+    };
+    let sides = |from, to| {
+        (outside(LIFT_X[1], from, to), outside(LIFT_Z[0], -from, -to), outside(LIFT_Z[1], from, to))
+    };
     let ((east, north, south), top) = (sides(0.03, 0.13), PARAPET + 0.2);
     map.add([north, south].map(|z| Brush::block(east, [0.0, top], z, "teal")));
     for y in [2.6, 4.9, top].map(|y| [y - 0.1, y]) {

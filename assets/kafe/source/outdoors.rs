@@ -12,6 +12,7 @@ const WORLD_Z: Span = [-6.25, 15.0];
 const FRONT: f64 = 5.25;
 const KERB: f64 = 0.15;
 const LAWN_X: Span = [9.75, WORLD_X[1]];
+const RAMP_WEST: f64 = 15.0;
 /// Higher than a jump from anything on the roof.
 const FENCE_TOP: f64 = 11.5;
 
@@ -90,9 +91,10 @@ fn neighbours(map: &mut Map) {
     map.block([-7.25, 7.25], [ROOF, FENCE_TOP], north, "clip");
 }
 
-/// The lawn's height, which comes down to the path and the pavement.
+/// The lawn's height, which comes down to the path, the pavement and the ramp.
 fn lawn(at: DVec2) -> f64 {
-    let from_edge = (at.x - LAWN_X[0]).min(FRONT - at.y).clamp(0.0, 1.5) / 1.5;
+    let from_edge =
+        (at.x - LAWN_X[0]).min(FRONT - at.y).min(RAMP_WEST - 0.5 - at.x).clamp(0.0, 1.5) / 1.5;
     let height = from_edge
         * (0.2
             + 0.15 * (at.x * 1.5).sin() * (at.y * 1.2).cos()
@@ -142,7 +144,7 @@ fn deck(map: &mut Map) {
     const TOP: f64 = 1.125;
     let (x, z) = ([13.0, WORLD_X[1]], [WORLD_Z[0], -2.5]);
     map.add([Brush::block(x, [-0.2, TOP], z, "walnut").topped("deck")]);
-    let plan = [(15.0, z[1], TOP), (x[1], z[1], TOP), (x[1], 4.5, 0.0), (15.0, 4.5, 0.0)];
+    let plan = [(RAMP_WEST, z[1], TOP), (x[1], z[1], TOP), (x[1], 4.5, 0.0), (RAMP_WEST, 4.5, 0.0)];
     map.add([Brush::between(
         &plan.map(|(x, z, _)| dvec3(x, -0.2, z)),
         &plan.map(|(x, z, y)| dvec3(x, y, z)),

@@ -109,7 +109,9 @@ impl Panel {
             () if self.mouse_grabbed => "Esc frees the mouse.",
             () => "WASD walks. Click to look around. F1 shows all keys.",
         };
-        told.map_or((hint.into(), 12.5, Align2::LEFT_BOTTOM), |told| (told, LARGE, Align2::CENTER_BOTTOM))
+        told.map_or((hint.into(), 12.5, Align2::LEFT_BOTTOM), |told| {
+            (told, LARGE, Align2::CENTER_BOTTOM)
+        })
     }
 
     fn show_lesson(

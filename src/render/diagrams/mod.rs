@@ -47,11 +47,24 @@ pub fn canvas(ui: &mut Ui, size: Vec2, sense: Sense) -> (egui::Response, egui::P
 
 pub fn legend(ui: &mut Ui, entries: &[(Color32, &str)]) {
     ui.horizontal_wrapped(|ui| {
-        (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (Vec2::new(8.0, 1.0), 0.0);
+        (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) =
+            (Vec2::new(8.0, 1.0), 0.0);
         for &(colour, meaning) in entries {
-            let text = ui.painter().layout_no_wrap(meaning.into(), egui::TextStyle::Small.resolve(ui.style()), ui.visuals().text_color());
-            let (rect, _) = ui.allocate_exact_size(text.size() + Vec2::X * (SWATCH + 3.0), Sense::hover());
-            ui.painter().rect_filled(Rect::from_center_size(rect.left_center() + Vec2::X * SWATCH / 2.0, Vec2::splat(SWATCH)), 1.0, colour);
+            let text = ui.painter().layout_no_wrap(
+                meaning.into(),
+                egui::TextStyle::Small.resolve(ui.style()),
+                ui.visuals().text_color(),
+            );
+            let (rect, _) =
+                ui.allocate_exact_size(text.size() + Vec2::X * (SWATCH + 3.0), Sense::hover());
+            ui.painter().rect_filled(
+                Rect::from_center_size(
+                    rect.left_center() + Vec2::X * SWATCH / 2.0,
+                    Vec2::splat(SWATCH),
+                ),
+                1.0,
+                colour,
+            );
             ui.painter().galley(rect.right_top() - Vec2::X * text.size().x, text, colour);
         }
     });

@@ -82,7 +82,9 @@ impl Solid<'_> {
         let feet = to_units(from.y);
         let band = self.body.band(feet);
         let here = self.sense(from.xz(), feet, 0, 0).0;
-        match here.floor != NO_FLOOR && self.senses.surface_under(centre, band.underside) > feet + SLACK {
+        match here.floor != NO_FLOOR
+            && self.senses.surface_under(centre, band.underside) > feet + SLACK
+        {
             true => Err(Band { underside: here.highest.min(highest_there - 1), ..band }),
             false => Ok(()),
         }

@@ -122,9 +122,7 @@ impl Reach {
                     tops.drain(..).filter(|top| (range[0]..=range[1]).contains(top)).map(place)
                 {
                     self.prepare(capture, at, 0.0)?;
-                    let Some(feet) = self.world.solid()
-                        .stand_at(at)
-                    else {
+                    let Some(feet) = self.world.solid().stand_at(at) else {
                         continue;
                     };
                     let reached = self.came_near(feet, 0);

@@ -190,8 +190,7 @@ impl Reach {
                 self.falls.entry((left_from / FALL_BOX).floor().as_ivec3()).or_insert(left_from);
                 break;
             }
-            self.world.solid()
-                .tick(&mut motion, Wish::default());
+            self.world.solid().tick(&mut motion, Wish::default());
         }
         Ok(())
     }
@@ -229,7 +228,8 @@ impl Reach {
         let cell = self.grid().cell_of(feet.xz());
         if self.marks.insert(cell, to_units(feet.y)) {
             // Counting centres alone leaves the area unbiased along walls.
-            let counts = self.grid().centre_of(cell) == feet.xz() && self.world.solid().has_floor_under_centre(feet);
+            let counts = self.grid().centre_of(cell) == feet.xz()
+                && self.world.solid().has_floor_under_centre(feet);
             self.floor_cells += u64::from(counts);
             self.enqueue(feet);
         }

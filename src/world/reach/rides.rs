@@ -40,7 +40,11 @@ fn round_of(mover: &Mover, gap: f64) -> Vec<(DVec3, bool)> {
             Role::Train { loops_to, .. } => turn + 1 < mover.stops.len() || loops_to == Some(0),
             role => matches!(role, Role::Lift { .. }),
         };
-        let halts = if travelled { (from.distance(to) / gap).ceil().clamp(1.0, MAX_HALTS) as u32 } else { 1 };
+        let halts = if travelled {
+            (from.distance(to) / gap).ceil().clamp(1.0, MAX_HALTS) as u32
+        } else {
+            1
+        };
         (0..halts).map(move |left| (to.lerp(from, f64::from(left) / f64::from(halts)), left == 0))
     };
     (0..mover.stops.len()).rev().flat_map(leg).collect()
@@ -57,7 +61,13 @@ impl Reach {
     pub(super) fn next_ride(&mut self, capture: &mut Capture) -> Result<bool, WorldError> {
         let stage = self.world.stage.clone();
         let machines = &stage.level.machines;
-        if let Some(((offset, is_stop), mover)) = self.rides.round.1.pop().zip(machines.get(self.rides.round.0).and_then(|machine| machine.mover())) {
+        if let Some(((offset, is_stop), mover)) = self
+            .rides
+            .round
+            .1
+            .pop()
+            .zip(machines.get(self.rides.round.0).and_then(|machine| machine.mover()))
+        {
             return self.ride(capture, mover, offset, is_stop).map(|()| true);
         }
         let Some(machine) = machines.get(self.rides.machine) else {
@@ -65,13 +75,21 @@ impl Reach {
             self.rides = Rides { began_at: self.floor_cells, ..Rides::default() };
             return Ok(gained);
         };
-        let round = machine.mover().map(|mover| round_of(mover, self.settings.step.max(self.settings.cell)));
+        let round = machine
+            .mover()
+            .map(|mover| round_of(mover, self.settings.step.max(self.settings.cell)));
         self.rides.round = (self.rides.machine, round.unwrap_or_default());
         self.rides.machine += 1;
         Ok(true)
     }
 
-    fn ride(&mut self, capture: &mut Capture, mover: &Mover, offset: DVec3, is_stop: bool) -> Result<(), WorldError> {
+    fn ride(
+        &mut self,
+        capture: &mut Capture,
+        mover: &Mover,
+        offset: DVec3,
+        is_stop: bool,
+    ) -> Result<(), WorldError> {
         let (part, mut riders) = (mover.model - 1, std::mem::take(&mut self.rides.riders));
         if self.rides.passing.is_none() {
             riders.clear();
@@ -84,7 +102,9 @@ impl Reach {
         let travel = offset - std::mem::replace(&mut self.world.stack.parts[part].offset, offset);
         riders.iter_mut().for_each(|feet| *feet += travel);
         self.rides.passing = (!is_stop).then_some(part);
-        for feet in self.places_around(mover).into_iter().filter(|_| is_stop).chain(riders.iter().copied()) {
+        for feet in
+            self.places_around(mover).into_iter().filter(|_| is_stop).chain(riders.iter().copied())
+        {
             self.prepare(capture, feet, 0.0)?;
             if let Some(feet) = self.world.solid().stand_at(feet) {
                 is_stop.then(|| self.mark(feet));
@@ -99,7 +119,8 @@ impl Reach {
     fn places_around(&self, mover: &Mover) -> Vec<DVec3> {
         let (grid, settings) = (self.grid(), self.settings);
         let reach = DVec3::new(settings.width(), settings.height, settings.width());
-        let around = mover.bounds.shifted(self.world.stack.parts[mover.model - 1].offset).grown(reach);
+        let around =
+            mover.bounds.shifted(self.world.stack.parts[mover.model - 1].offset).grown(reach);
         let places = grid.cells_under(around).within(self.marks.cells).iter().flat_map(|cell| {
             let heights = self.marks.between(cell, to_units(around.min.y), to_units(around.max.y));
             heights.map(move |feet| grid.centre_of(cell).extend(to_metres(feet)).xzy())
