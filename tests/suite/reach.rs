@@ -85,7 +85,10 @@ fn doors_lifts_teleporters_and_drops_lead_on() {
         (&wall, teleporter, true),
     ];
     for (world, machine, leads_on) in cases {
-        let reach = flood_level(rig, parse("reach.map", hall(world, &[machine.clone()])).unwrap());
+        let reach = flood_level(
+            rig,
+            parse("reach.map", hall(world, std::slice::from_ref(&machine))).unwrap(),
+        );
         assert_eq!(
             [0.0, 4.0].iter().any(|&y| reach.came_near(dvec3(15.0, y, 0.0), 0)),
             leads_on,

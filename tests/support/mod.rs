@@ -70,7 +70,7 @@ pub fn level_of(triangles: &[Corners]) -> Level {
 pub fn shared_path(name: &str) -> Option<PathBuf> {
     let Some(folder) = std::env::var_os("ZWALK_LEVELS").filter(|folder| !folder.is_empty()) else {
         // Past the test runner's capture, so that it is seen even when the test passes.
-        writeln!(std::io::stderr(), "left out: {name}, because ZWALK_LEVELS is not set").unwrap();
+        _ = writeln!(std::io::stderr(), "left out: {name}, because ZWALK_LEVELS is not set");
         return None;
     };
     Some(Path::new(&folder).join(name))

@@ -3,8 +3,9 @@
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
+use crate::geometry::Bounds;
 use crate::layers::block_of;
-use crate::layers::grid::{Area, BLOCK, Height};
+use crate::layers::grid::{Area, BLOCK, Grid, Height, to_units};
 
 const CELLS: usize = (BLOCK * BLOCK) as usize;
 const UNMARKED: i16 = -1;
@@ -52,6 +53,16 @@ impl Marks {
             (offset != UNMARKED).then_some(band * self.band + Height::from(offset))
         });
         heights.filter(move |height| (low..=high).contains(height))
+    }
+
+    /// The number of places in the blocks and bands that `bounds` touches.
+    pub fn count_near(&self, grid: Grid, bounds: Bounds) -> usize {
+        let blocks = grid.cells_under(bounds).within(self.cells).coarsened(BLOCK);
+        let bands = [bounds.min.y, bounds.max.y].map(|y| to_units(y).div_euclid(self.band));
+        let held = blocks.iter().flat_map(|block| {
+            (bands[0]..=bands[1]).filter_map(move |band| self.blocks.get(&(block, band)))
+        });
+        held.map(|block| block.iter().filter(|&&offset| offset != UNMARKED).count()).sum()
     }
 
     pub fn heights(&self) -> impl Iterator<Item = Height> {

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Stack, World, WorldError, touch};
 use crate::capture::Capture;
@@ -46,6 +46,7 @@ pub struct Reach {
     queues: FxHashMap<IVec2, VecDeque<DVec3>>,
     tiles: VecDeque<IVec2>,
     falls: FxHashMap<IVec3, DVec3>,
+    teleporters_taken: FxHashSet<usize>,
     floor_cells: u64,
     rides: rides::Rides,
 }
@@ -66,6 +67,7 @@ impl Reach {
             queues: FxHashMap::default(),
             tiles: VecDeque::new(),
             falls: FxHashMap::default(),
+            teleporters_taken: FxHashSet::default(),
             floor_cells: 0,
             rides: rides::Rides::default(),
         };
@@ -177,7 +179,15 @@ impl Reach {
                 motion.feet,
                 (motion.carried.length() + motion.rise.abs()) * TICK,
             )?;
-            if self.transport(capture, &mut motion)? {
+            if let Some((teleporter, to, gated)) = self.touch(&mut motion) {
+                // One that must be fired first can also be walked through.
+                if gated && motion.grounded {
+                    self.mark(motion.feet);
+                }
+                if !self.teleporters_taken.insert(teleporter) {
+                    break;
+                }
+                motion = Motion::at_rest(self.world.room_near(capture, to)?.unwrap_or(to));
                 continue;
             }
             if motion.grounded {
@@ -195,13 +205,9 @@ impl Reach {
         Ok(())
     }
 
-    /// Applies a jump pad or a teleporter that the body touches, and says whether it was teleported.
-    fn transport(
-        &mut self,
-        capture: &mut Capture,
-        motion: &mut Motion,
-    ) -> Result<bool, WorldError> {
-        let (body, mut destination) = (self.world.touch_box(motion.feet), None);
+    /// Applies a jump pad that the body touches. Returns a teleporter that it touches, and whether that is gated.
+    fn touch(&self, motion: &mut Motion) -> Option<(usize, DVec3, bool)> {
+        let (body, mut teleporter) = (self.world.touch_box(motion.feet), None);
         for &(number, _) in
             self.world.nearby.machines.iter().filter(|(_, reach)| reach.touches(body))
         {
@@ -210,18 +216,12 @@ impl Reach {
                     touch::launch(motion, *throw, self.settings.gravity)
                 }
                 Kind::Teleporter { zone, to, gated } if zone.touches(body) => {
-                    destination = Some((to.feet, *gated))
+                    teleporter = Some((number, to.feet, *gated))
                 }
                 _ => {}
             }
         }
-        let Some((to, gated)) = destination else { return Ok(false) };
-        // One that must be fired first can also be walked through.
-        if gated && motion.grounded {
-            self.mark(motion.feet);
-        }
-        *motion = Motion::at_rest(self.world.room_near(capture, to)?.unwrap_or(to));
-        Ok(true)
+        teleporter
     }
 
     fn mark(&mut self, feet: DVec3) {

@@ -1,9 +1,11 @@
 //! Movers in a flood. Each in turn goes round its stops with whoever can board it, and lets them off on the way.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
 
 use super::Reach;
 use crate::capture::Capture;
+use crate::geometry::Bounds;
 use crate::layers::grid::{to_metres, to_units};
 use crate::level::machine::{Mover, Role};
 use crate::world::WorldError;
@@ -11,7 +13,9 @@ use crate::world::WorldError;
 /// Feet within this many metres of a mover's top stand on it.
 const ON_TOP: f64 = 0.01;
 /// Between two stops, riders try to step off at most this many times.
-const MAX_HALTS: f64 = 48.0;
+const MAX_HALTS: f64 = 200.0;
+/// One cell in this many each way carries a rider; the flood fills in the rest where they arrive.
+const RIDER_PITCH: i32 = 3;
 
 #[derive(Default)]
 pub struct Rides {
@@ -24,6 +28,8 @@ pub struct Rides {
     pub passing: Option<usize>,
     /// The floor that had been reached when the machines last began their turns.
     began_at: u64,
+    /// How many places had been reached around each machine when it last set out.
+    audience: FxHashMap<usize, usize>,
 }
 
 /// Doors are open and buttons pressed; lifts and trains are at their first stop.
@@ -31,14 +37,14 @@ fn home(mover: &Mover) -> usize {
     if matches!(mover.role, Role::Door { .. } | Role::Button) { mover.stops.len() - 1 } else { 0 }
 }
 
-/// From home round every stop and back, with halts at most `gap` metres apart for what is meant to be ridden.
+/// From home round every stop and back, with halts at most `gap` metres apart.
 fn round_of(mover: &Mover, gap: f64) -> Vec<(DVec3, bool)> {
     let stop = |turn: usize| mover.stops[(home(mover) + turn) % mover.stops.len()].offset;
     let leg = |turn| {
         let (from, to) = (stop(turn), stop(turn + 1));
         let travelled = match mover.role {
             Role::Train { loops_to, .. } => turn + 1 < mover.stops.len() || loops_to == Some(0),
-            role => matches!(role, Role::Lift { .. }),
+            _ => true,
         };
         let halts = if travelled {
             (from.distance(to) / gap).ceil().clamp(1.0, MAX_HALTS) as u32
@@ -72,13 +78,18 @@ impl Reach {
         }
         let Some(machine) = machines.get(self.rides.machine) else {
             let gained = self.floor_cells > self.rides.began_at;
-            self.rides = Rides { began_at: self.floor_cells, ..Rides::default() };
+            (self.rides.began_at, self.rides.machine) = (self.floor_cells, 0);
             return Ok(gained);
         };
-        let round = machine
-            .mover()
-            .map(|mover| round_of(mover, self.settings.step.max(self.settings.cell)));
-        self.rides.round = (self.rides.machine, round.unwrap_or_default());
+        if let Some(mover) = machine.mover() {
+            let audience = self.marks.count_near(self.grid(), self.within_touch(mover.range()));
+            if audience > self.rides.audience.insert(self.rides.machine, audience).unwrap_or(0) {
+                // Riders must not skip a wall, or a ledge that they could step onto.
+                let gap =
+                    self.settings.step.min(self.settings.width() / 2.0).max(self.settings.cell);
+                self.rides.round = (self.rides.machine, round_of(mover, gap));
+            }
+        }
         self.rides.machine += 1;
         Ok(true)
     }
@@ -93,34 +104,51 @@ impl Reach {
         let (part, mut riders) = (mover.model - 1, std::mem::take(&mut self.rides.riders));
         if self.rides.passing.is_none() {
             riders.clear();
-            for feet in self.places_around(mover) {
+            let grid = self.grid();
+            for feet in self
+                .places_around(mover)
+                .into_iter()
+                .filter(|feet| grid.cell_of(feet.xz()) % RIDER_PITCH == IVec2::ZERO)
+            {
                 self.prepare(capture, feet, 0.0)?;
                 let top = self.world.stack.parts[part].top_under(feet + DVec3::Y * ON_TOP);
                 riders.extend(top.filter(|top| feet.y - top < ON_TOP).map(|_| feet));
             }
         }
         let travel = offset - std::mem::replace(&mut self.world.stack.parts[part].offset, offset);
-        riders.iter_mut().for_each(|feet| *feet += travel);
         self.rides.passing = (!is_stop).then_some(part);
-        for feet in
-            self.places_around(mover).into_iter().filter(|_| is_stop).chain(riders.iter().copied())
-        {
-            self.prepare(capture, feet, 0.0)?;
-            if let Some(feet) = self.world.solid().stand_at(feet) {
-                is_stop.then(|| self.mark(feet));
-                self.enqueue(feet);
+        for feet in if is_stop { self.places_around(mover) } else { Vec::new() } {
+            self.walk_on_if_standing(capture, feet)?;
+        }
+        for feet in riders.into_iter().map(|feet| feet + travel) {
+            if self.walk_on_if_standing(capture, feet)? {
+                self.rides.riders.push(feet);
             }
         }
-        self.rides.riders = riders;
         Ok(())
+    }
+
+    /// Floods on from a place, and says whether the body can stand there at all.
+    fn walk_on_if_standing(
+        &mut self,
+        capture: &mut Capture,
+        feet: DVec3,
+    ) -> Result<bool, WorldError> {
+        self.prepare(capture, feet, 0.0)?;
+        let standing = self.world.solid().stand_at(feet);
+        standing.inspect(|&feet| self.enqueue(feet));
+        Ok(standing.is_some())
+    }
+
+    /// Where the feet of a body may be that touches `bounds`.
+    fn within_touch(&self, bounds: Bounds) -> Bounds {
+        bounds.grown(DVec3::splat(self.settings.width()).with_y(self.settings.height))
     }
 
     /// The reached places from which the mover, where it is now, can be touched.
     fn places_around(&self, mover: &Mover) -> Vec<DVec3> {
-        let (grid, settings) = (self.grid(), self.settings);
-        let reach = DVec3::new(settings.width(), settings.height, settings.width());
-        let around =
-            mover.bounds.shifted(self.world.stack.parts[mover.model - 1].offset).grown(reach);
+        let (grid, offset) = (self.grid(), self.world.stack.parts[mover.model - 1].offset);
+        let around = self.within_touch(mover.bounds.shifted(offset));
         let places = grid.cells_under(around).within(self.marks.cells).iter().flat_map(|cell| {
             let heights = self.marks.between(cell, to_units(around.min.y), to_units(around.max.y));
             heights.map(move |feet| grid.centre_of(cell).extend(to_metres(feet)).xzy())
