@@ -43,6 +43,9 @@ void main() {
 #ifdef CUTAWAY
     if (height > 0.0) discard;
 #endif
+#ifndef TRANSLUCENT
+    colour.a = 1.0;
+#endif
 #if defined(LIT)
     // The map holds half the light, to leave room for sunshine. Only fronts are baked.
     vec3 light = textureLod(lightmap, uv.zw, 0.0).rgb * 2.0;

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use glutin::config::{Config, ConfigTemplateBuilder};
+use glutin::config::{ColorBufferType, Config, ConfigTemplateBuilder};
 use glutin::context::{
     ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Version,
 };
@@ -95,7 +95,17 @@ impl Screen {
         let plainest: Picker = |configs| {
             configs
                 .min_by_key(|config| {
-                    (config.num_samples(), config.alpha_size(), config.depth_size())
+                    {
+                        // Some compositors offer deeper formats that they cannot show.
+                        let eight_bits = config.color_buffer_type()
+                            == Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
+                        (
+                            !eight_bits,
+                            config.num_samples(),
+                            config.alpha_size(),
+                            config.depth_size(),
+                        )
+                    }
                 })
                 .expect("no usable pixel format")
         };

@@ -84,10 +84,12 @@ impl Pipeline {
             gl.front_face(self.front.unwrap_or(glow::CCW));
             if self.blend != Blend::Opaque {
                 gl.blend_equation(glow::FUNC_ADD);
-                match self.blend {
-                    Blend::DepthOnly => gl.blend_func(glow::ZERO, glow::ONE),
-                    _ => gl.blend_func(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA),
-                }
+                let (source, rest) = match self.blend {
+                    Blend::DepthOnly => (glow::ZERO, glow::ONE),
+                    _ => (glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA),
+                };
+                // Alpha stays as it is, or a Wayland compositor would show the desktop through it.
+                gl.blend_func_separate(source, rest, glow::ZERO, glow::ONE);
             }
             if let Some(value) = self.stencil {
                 gl.stencil_func(glow::ALWAYS, value, !0);

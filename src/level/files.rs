@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::error::Fault;
@@ -9,8 +10,8 @@ use super::limits;
 
 pub const IMAGE_EXTENSIONS: [&str; 6] = ["png", "tga", "jpg", "jpeg", "bmp", "gif"];
 
+/// Only an ordinary file will do: a level must not be able to name a pipe and hang the reader.
 pub fn read(path: &Path) -> Result<Vec<u8>, Fault> {
-    let unreadable = |error: std::io::Error| Fault::new(format!("cannot be read: {error}"));
     let about = fs::metadata(path).map_err(unreadable)?;
     if !about.is_file() {
         return Err(Fault::new(if about.is_dir() {
@@ -27,6 +28,22 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Fault> {
         )));
     }
     fs::read(path).map_err(unreadable)
+}
+
+/// Reads what the user named, which may also be a pipe.
+pub fn read_stream(path: &Path) -> Result<Vec<u8>, Fault> {
+    let mut bytes = Vec::new();
+    fs::File::open(path)
+        .and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(unreadable)?;
+    match bytes.len() as u64 <= limits::FILE_BYTES {
+        true => Ok(bytes),
+        false => Err(Fault::new(format!("is past the limit of {} MB", limits::FILE_BYTES >> 20))),
+    }
+}
+
+fn unreadable(error: std::io::Error) -> Fault {
+    Fault::new(format!("cannot be read: {error}"))
 }
 
 /// The last part of a path written with either kind of slash.

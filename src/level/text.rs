@@ -8,9 +8,9 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::error::{Fault, quoted};
 
-/// Reads a text file in whatever encoding it was saved.
+/// Reads a text file or a pipe, in whatever encoding it was saved.
 pub fn read_text(path: &Path) -> Result<String, Fault> {
-    Ok(decode(&super::files::read(path)?)?.into_owned())
+    Ok(decode(&super::files::read_stream(path)?)?.into_owned())
 }
 
 /// The text with `\n` for every line end, and without a byte-order mark or a closing Ctrl-Z.

@@ -21,6 +21,7 @@ enum Shader {
     Lit,
     LitCutout,
     Glowing,
+    Translucent,
     Cutaway,
     Sky,
     Backdrop,
@@ -55,12 +56,13 @@ impl Scene {
     ) -> Result<Self, GlError> {
         let (scene, sky) =
             (include_str!("../../shaders/scene.glsl"), include_str!("../../shaders/sky.glsl"));
-        let sources: [(&str, &[&str]); 8] = [
+        let sources: [(&str, &[&str]); 9] = [
             (scene, &[]),
             (scene, &["CUTOUT"]),
             (scene, &["LIT"]),
             (scene, &["LIT", "CUTOUT"]),
             (scene, &["GLOWING"]),
+            (scene, &["TRANSLUCENT"]),
             (scene, &["CUTAWAY"]),
             (sky, &[]),
             (sky, &["BACKDROP"]),
@@ -163,7 +165,8 @@ impl Scene {
             _ if staging.cutaway.is_some() => Shader::Cutaway,
             Finish::Matte if lit => Shader::Lit,
             Finish::Cutout if lit => Shader::LitCutout,
-            Finish::Matte | Finish::Translucent => Shader::Plain,
+            Finish::Matte => Shader::Plain,
+            Finish::Translucent => Shader::Translucent,
             Finish::Cutout => Shader::PlainCutout,
             Finish::Glowing => Shader::Glowing,
             Finish::Sky => Shader::Sky,

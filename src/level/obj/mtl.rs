@@ -8,7 +8,7 @@ use glam::{DVec3, Vec2, Vec3};
 use super::for_each_statement;
 use crate::level::builder::Builder;
 use crate::level::error::listed;
-use crate::level::files::Finder;
+use crate::level::files::{self, Finder};
 use crate::level::{Finish, Material, text};
 
 /// A surface is drawn at least this opaque, since it blocks all the same.
@@ -63,7 +63,7 @@ impl Library {
 
     fn read(&mut self, path: &Path, builder: &mut Builder) -> Result<(), crate::level::Fault> {
         let mut name = String::new();
-        for_each_statement(&text::read_text(path)?, |line, keyword, rest| {
+        for_each_statement(&text::decode(&files::read(path)?)?, |line, keyword, rest| {
             if keyword == "newmtl" {
                 name = text::unquoted(rest).to_lowercase();
             }

@@ -149,7 +149,7 @@ impl Stack {
             let tint = if layer == lit {
                 Color32::WHITE
             } else {
-                Color32::WHITE.gamma_multiply(if layer < lit { 0.45 } else { 0.2 })
+                Color32::WHITE.gamma_multiply(if layer < lit { 0.55 } else { 0.4 })
             };
             painter.add(sheet(texture, &landed.unwrap_or(vec![WHOLE_TEXTURE]), tint, place));
             let (edge, width) = if layer == lit {

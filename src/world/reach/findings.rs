@@ -115,19 +115,20 @@ impl Reach {
                         .stack
                         .level
                         .spans(cell)
-                        .filter(|span| span.top.standable)
-                        .map(|span| to_metres(span.top.height)),
+                        .map(|span| (place(to_metres(span.top.height)), span.top.standable)),
                 );
-                for at in
-                    tops.drain(..).filter(|top| (range[0]..=range[1]).contains(top)).map(place)
+                for (at, standable) in
+                    tops.drain(..).filter(|top| (range[0]..=range[1]).contains(&top.0.y))
                 {
                     self.prepare(capture, at, 0.0)?;
-                    let Some(feet) = self.world.solid().stand_at(at) else {
-                        continue;
-                    };
+                    let Some(feet) = self.world.solid().stand_at(at) else { continue };
                     let reached = self.came_near(feet, 0);
+                    // An outline that was walked over is a seam in the floor.
                     if reached
-                        || !stage.solids().contain(feet + DVec3::Y * self.settings.height / 2.0)
+                        || (standable
+                            && !stage
+                                .solids()
+                                .contain(feet + DVec3::Y * self.settings.height / 2.0))
                     {
                         visit(Floor { cell, at, reached });
                     }
