@@ -41,12 +41,25 @@ pub struct Neighbourhood {
     /// The identity of the layers, and how far from a layer surfaces are looked for.
     source: (u64, Height),
     patches: Box<[Patch; (2 * BLOCKS * BLOCKS) as usize]>,
-    codes: Box<[Code]>,
+    planes: Box<[Plane]>,
 }
 
-fn place(layer: i32, side: Side, cell: IVec2) -> usize {
-    let (plane, wrapped) = (2 * (layer & 1) + side as i32, cell & (CELLS - 1));
-    (plane * CELLS + wrapped.y) as usize * STRIDE + wrapped.x as usize
+/// One side of one layer. Cells of blocks that were not developed are meaningless.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+pub struct Plane([[Code; STRIDE]; CELLS as usize]);
+
+impl Plane {
+    /// Sixteen cells along X.
+    #[inline(always)]
+    pub fn row(&self, x: i32, z: i32) -> i16x16 {
+        let codes =
+            &self.0[(z & (CELLS - 1)) as usize][(x & (CELLS - 1)) as usize..][..BLOCK as usize];
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(codes))
+    }
+}
+
+fn plane_number(layer: i32, side: Side) -> usize {
+    2 * (layer & 1) as usize + side as usize
 }
 
 fn slot(block: IVec2, layer: i32) -> usize {
@@ -60,7 +73,7 @@ impl Neighbourhood {
         Self {
             source: (0, 0),
             patches: Box::new([patch; _]),
-            codes: vec![0; PLANES * CELLS as usize * STRIDE].into(),
+            planes: bytemuck::zeroed_slice_box(PLANES),
         }
     }
 
@@ -83,7 +96,7 @@ impl Neighbourhood {
         patch
     }
 
-    /// Makes a block's cells ready for `row`. Its patch must have been asked for.
+    /// Makes a block's cells ready in its plane. Its patch must have been asked for.
     #[inline(always)]
     pub fn develop(&mut self, layers: &Layers, block: IVec2, layer: i32, side: Side) {
         if !self.patches[slot(block, layer)].sides[side as usize].composed {
@@ -91,12 +104,9 @@ impl Neighbourhood {
         }
     }
 
-    /// Sixteen cells along X. Those of blocks that were not developed are meaningless.
     #[inline(always)]
-    pub fn row(&self, layer: i32, side: Side, first_cell: IVec2) -> i16x16 {
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(
-            &self.codes[place(layer, side, first_cell)..][..BLOCK as usize],
-        ))
+    pub fn plane(&self, layer: i32, side: Side) -> &Plane {
+        &self.planes[plane_number(layer, side)]
     }
 
     /// Looks through slab after slab until every cell has met a surface.
@@ -116,13 +126,13 @@ impl Neighbourhood {
                 break;
             }
         }
-        let first = place(layer, side, at * BLOCK);
-        for start in [Some(first), (at.x & (BLOCKS - 1) == 0).then_some(first + CELLS as usize)]
-            .into_iter()
-            .flatten()
+        let first = ((at * BLOCK) & (CELLS - 1)).as_usizevec2();
+        for (line, row) in
+            self.planes[plane_number(layer, side)].0[first.y..].iter_mut().zip(&picture)
         {
-            for (z, row) in picture.iter().enumerate() {
-                self.codes[start + z * STRIDE..][..BLOCK as usize].copy_from_slice(row.as_array());
+            line[first.x..][..BLOCK as usize].copy_from_slice(row.as_array());
+            if first.x == 0 {
+                line[CELLS as usize..].copy_from_slice(row.as_array());
             }
         }
     }

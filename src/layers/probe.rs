@@ -32,7 +32,7 @@ pub struct Band {
 pub struct Clearance {
     /// The highest surface below.
     pub highest: Height,
-    /// The highest standable surface below.
+    /// The highest standable surface below, if the body fits.
     pub floor: Height,
     /// The lowest surface above.
     pub ceiling: Height,
@@ -49,6 +49,18 @@ fn standable_only(row: i16x16) -> i16x16 {
 /// `EMPTY` wherever `mask` is zero: flipping its top bit turns it into the greatest and the least code.
 fn only(row: i16x16, mask: i16x16) -> i16x16 {
     row.min(mask ^ i16x16::splat(EMPTY))
+}
+
+/// Visits the blocks under `cells`, some perhaps twice: the usual body's four corners need no loop to mispredict.
+#[inline(always)]
+fn for_each_block(cells: Area, mut visit: impl FnMut(IVec2)) {
+    let (min, max) = (block_of(cells.min), block_of(cells.max));
+    if (max - min).max_element() > 1 {
+        return Area { min, max }.for_each(visit);
+    }
+    for corner in [min, min.with_x(max.x), min.with_y(max.y), max] {
+        visit(corner);
+    }
 }
 
 impl Probe {
@@ -77,7 +89,7 @@ impl Probe {
         let cells = disc.cells();
         // The blocks' extremes end most queries: nothing is near enough, or all is one level.
         let (mut nearest, mut level_floor) = ([EMPTY; 2], Code::MAX);
-        cells.coarsened(BLOCK).for_each(|block| {
+        for_each_block(cells, |block| {
             let [below, above] = self.0.patch(layers, block, layer).sides;
             nearest = [nearest[0].max(below.nearest), nearest[1].max(above.nearest)];
             level_floor = level_floor.min(if below.flat { below.nearest } else { EMPTY });
@@ -89,7 +101,9 @@ impl Probe {
         if above > unseen[1] {
             above = self.scan(layers, (layer, Side::Below), disc, cells, |row| row);
         }
-        let standable = match below <= unseen[0] || depth::is_standable(below) {
+        // Where the body does not fit, its floor is of no interest.
+        let blocked = below > depth::cutoff(level - underside);
+        let standable = match below <= unseen[0] || blocked || depth::is_standable(below) {
             true => below,
             false => self.scan(layers, (layer, Side::Above), disc, cells, standable_only),
         };
@@ -137,7 +151,7 @@ impl Probe {
         let layer = layers.grid.slab_of(underside);
         self.0.patch(layers, block_of(cell), layer);
         self.0.develop(layers, block_of(cell), layer, Side::Above);
-        match self.0.row(layer, Side::Above, cell).as_array()[0] {
+        match self.0.plane(layer, Side::Above).row(cell.x, cell.y).as_array()[0] {
             EMPTY => NO_FLOOR,
             code => layers.grid.layer_height(layer) - depth::depth_of(code),
         }
@@ -153,14 +167,14 @@ impl Probe {
         cells: Area,
         filter: impl Fn(i16x16) -> i16x16,
     ) -> Code {
-        cells.coarsened(BLOCK).for_each(|block| self.0.develop(layers, block, layer, side));
-        let mut nearest = i16x16::splat(EMPTY);
-        Area { min: IVec2::ZERO, max: cells.max - cells.min }.coarsened(BLOCK).for_each(|square| {
+        for_each_block(cells, |block| self.0.develop(layers, block, layer, side));
+        let (mut nearest, plane) = (i16x16::splat(EMPTY), self.0.plane(layer, side));
+        Area { min: IVec2::ZERO, max: block_of(cells.max - cells.min) }.for_each(|square| {
             let first = cells.min + square * BLOCK;
             let stencil = disc.over(first);
             for z in 0..BLOCK {
-                let row = filter(self.0.row(layer, side, first + IVec2::Y * z));
-                nearest = nearest.max(only(row, stencil.row(z as usize)));
+                nearest = nearest
+                    .max(only(filter(plane.row(first.x, first.y + z)), stencil.row(z as usize)));
             }
         });
         nearest.reduce_max()
@@ -188,8 +202,9 @@ impl Probe {
             (cutoffs.map(i16x16::splat), [Side::Above, Side::Below]);
         sides.into_iter().for_each(|side| self.0.develop(layers, block, layer, side));
         let rows = std::array::from_fn(|z| {
-            let [below, above] =
-                sides.map(|side| self.0.row(layer, side, block * BLOCK + IVec2::Y * z as i32));
+            let [below, above] = sides.map(|side| {
+                self.0.plane(layer, side).row(block.x * BLOCK, block.y * BLOCK + z as i32)
+            });
             (below.simd_gt(underside)
                 | standable_only(below).simd_gt(footing)
                 | above.simd_gt(head))

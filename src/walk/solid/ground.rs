@@ -18,16 +18,12 @@ impl Solid<'_> {
     /// Moves by `movement`, at most half a radius, and says whether nothing was in the way.
     #[inline]
     pub(super) fn advance(&mut self, motion: &mut Motion, movement: DVec2) -> bool {
-        match self.step_to(motion, motion.feet.xz() + movement) {
-            Ok(()) => {
-                motion.last_slide = None;
-                true
-            }
-            Err(band) => {
-                self.slide(motion, movement, band);
-                false
-            }
-        }
+        // A body that slid a moment ago is most likely still at its wall, so the open way is not tried first.
+        let outcome = match motion.last_slide {
+            Some(_) => Err(self.body.band(to_units(motion.feet.y))),
+            None => self.step_to(motion, motion.feet.xz() + movement),
+        };
+        outcome.map_or_else(|band| self.slide(motion, movement, band), |()| true)
     }
 
     /// Moves straight to `centre`, at most half a radius away, or gives the band that keeps the body out.
@@ -43,18 +39,21 @@ impl Solid<'_> {
         Ok(())
     }
 
-    fn slide(&mut self, motion: &mut Motion, movement: DVec2, mut band: Band) {
+    /// Says whether nothing was in the way after all.
+    fn slide(&mut self, motion: &mut Motion, movement: DVec2, mut band: Band) -> bool {
         let wish = (movement / self.cell()).as_vec2();
         for _ in 0..SLIDE_ATTEMPTS {
             self.gather(motion.feet, band, wish.length());
             let slid = self.obstacles.slide(wish);
-            if slid.length() < STILL || undoes_last_slide(motion, wish, slid) {
+            let open = slid == wish;
+            if !open && (slid.length() < STILL || undoes_last_slide(motion, wish, slid)) {
                 break;
             }
-            match self.step_to(motion, motion.feet.xz() + slid.as_dvec2() * self.cell()) {
+            let moved = if open { movement } else { slid.as_dvec2() * self.cell() };
+            match self.step_to(motion, motion.feet.xz() + moved) {
                 Ok(()) => {
-                    motion.last_slide = Some((wish, slid));
-                    return;
+                    motion.last_slide = (!open).then_some((wish, slid));
+                    return open;
                 }
                 Err(other) => {
                     band.underside = band.underside.min(other.underside);
@@ -69,6 +68,7 @@ impl Solid<'_> {
             Err(_) => _ = self.squeeze_out(motion, f64::MAX),
         }
         motion.last_slide.take_if(|_| !motion.grounded);
+        false
     }
 
     /// Steep cells block only above step height, so a narrow body could walk into a steep slope until
