@@ -1,3 +1,5 @@
+//! What the tests and the benchmark reach for beyond the API.
+
 pub use crate::app::context::Headless;
 pub use crate::app::loader::Prepared;
 pub use crate::app::session::Session;

@@ -9,7 +9,7 @@ mod survey;
 
 pub use run::Run;
 pub use shot::Shot;
-pub use survey::{MAX_COORDINATE, Survey};
+pub use survey::Survey;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -17,6 +17,7 @@ use std::time::Instant;
 
 use glam::{IVec2, Vec3};
 
+use crate::geometry::MAX_COORDINATE;
 use crate::gl::{Gl, GlError, Mesh, Program, SavedState, Target};
 use crate::layers::Layers;
 use crate::layers::tile::TileBuilder;

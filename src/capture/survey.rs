@@ -5,15 +5,13 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::CaptureError;
-use crate::geometry::{Bounds, Corners, TriangleIndex};
+use crate::geometry::{Bounds, Corners, MAX_COORDINATE, TriangleIndex};
 use crate::layers::Layers;
 use crate::layers::grid::Grid;
 use crate::settings::Settings;
 
 /// The side of a shot, in cells.
 pub const TILE_CELLS: i32 = 256;
-/// How far from the origin a level may reach, in metres. Heights would overflow beyond it.
-pub const MAX_COORDINATE: f64 = 200_000.0;
 const MAX_LAYERS: i32 = 100_000;
 
 /// A level's solid triangles, sorted by place.

@@ -10,6 +10,9 @@ pub use index::TriangleIndex;
 
 use glam::DVec3;
 
+/// How far from the origin a level may reach, in metres. Heights would overflow beyond it.
+pub const MAX_COORDINATE: f64 = 200_000.0;
+
 /// The corners of a triangle, in metres.
 pub type Corners = [DVec3; 3];
 

@@ -9,8 +9,7 @@ use super::error::Fault;
 use super::files::Finder;
 use super::images::Images;
 use super::{Format, Level, Material, Source, Triangle, Up, limits};
-use crate::capture::MAX_COORDINATE;
-use crate::geometry::{Bounds, area_normal, fan};
+use crate::geometry::{Bounds, MAX_COORDINATE, area_normal, fan};
 
 /// A level narrower or wider than this, in metres, was probably not modelled at the scale in use.
 const PLAUSIBLE_SIZE: std::ops::Range<f64> = 2.5..1500.0;

@@ -84,7 +84,7 @@ pub fn unquoted(name: &str) -> &str {
 pub fn point(text: &str) -> Result<glam::DVec3, String> {
     let mut words = text.split([',', ' ']).filter(|word| !word.is_empty());
     let point = numbers(&mut words).map(glam::DVec3::from).ok().filter(|_| words.next().is_none());
-    let limit = crate::capture::MAX_COORDINATE;
+    let limit = crate::geometry::MAX_COORDINATE;
     point.filter(|point| point.abs().max_element() <= limit).ok_or_else(|| {
         format!("must be three numbers X,Y,Z within {limit} m of the origin, not {}", quoted(text))
     })

@@ -101,7 +101,7 @@ impl Walker {
 
     /// Puts the feet exactly there, at rest. A body that overlaps a wall is eased off it.
     pub fn set_position(&mut self, position: [f64; 3]) {
-        let limit = DVec3::splat(crate::capture::MAX_COORDINATE);
+        let limit = DVec3::splat(crate::geometry::MAX_COORDINATE);
         self.motion = Motion::at_rest(DVec3::from(position).min(limit).max(-limit));
     }
 
