@@ -134,10 +134,10 @@ impl Probe {
         cells.coarsened(BLOCK).for_each(|block| {
             let Some(blocked) = self.blocked(layers, block, layer, cutoffs) else { return };
             let (stencil, first) = (disc.over(block * BLOCK), block.y * BLOCK);
-            for z in
-                (cells.min.y - first).max(0) as usize..(cells.max.y - first + 1).min(BLOCK) as usize
-            {
-                let mut bits = u32::from(blocked[z]) & stencil.row(z).to_bitmask();
+            let start = (cells.min.y - first).max(0) as usize;
+            let end = (cells.max.y - first + 1).min(BLOCK) as usize;
+            for (z, &blocked) in (start..end).zip(&blocked[start..]) {
+                let mut bits = u32::from(blocked) & stencil.row(z).to_bitmask();
                 while bits != 0 {
                     visit(Vec2::new(bits.trailing_zeros() as f32, z as f32) - stencil.centre);
                     bits &= bits - 1;
