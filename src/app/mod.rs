@@ -11,6 +11,7 @@ mod reach_overlay;
 mod replay;
 pub mod session;
 mod tour;
+mod trace;
 pub mod window;
 pub mod workbench;
 

@@ -1,7 +1,5 @@
 //! The window: events in, frames out.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -18,9 +16,9 @@ use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 
 use super::context::{self, Screen};
 use super::input::{Keyboard, Look, Mouse};
+use super::trace::Trace;
 use super::{Command, DEFAULT_SIZE, Failure, Options, Workbench, panel};
 use crate::gl::Target;
-use crate::world::Record;
 
 /// Radians that the view turns for a point of mouse motion.
 const LOOK_RATE: f64 = 0.003;
@@ -46,30 +44,6 @@ pub fn run(options: Options, trace: Option<&Path>) -> Result<(), Failure> {
     };
     event_loop.run_app(&mut handler).map_err(|error| Failure::about("the window", error))?;
     handler.outcome
-}
-
-struct Trace {
-    path: PathBuf,
-    file: BufWriter<File>,
-    /// Counted here, so that it runs on when another level is opened.
-    ticks: u64,
-}
-
-impl Trace {
-    fn create(path: &Path) -> Result<Self, Failure> {
-        let file = File::create(path).map_err(|error| Failure::about(path.display(), error))?;
-        Ok(Self { path: path.into(), file: BufWriter::new(file), ticks: 0 })
-    }
-
-    fn write(&mut self, records: &[Record], overlay: bool) -> Result<(), Failure> {
-        let written = records.iter().try_for_each(|&record| {
-            self.ticks += 1;
-            Record { tick: self.ticks, overlay: Some(overlay), ..record }.write_line(&mut self.file)
-        });
-        written
-            .and_then(|()| self.file.flush())
-            .map_err(|error| Failure::about(self.path.display(), error))
-    }
 }
 
 struct Handler {

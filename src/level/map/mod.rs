@@ -6,6 +6,8 @@ mod entity;
 mod lexer;
 mod lights;
 mod machines;
+mod omitted;
+mod own_settings;
 mod parse;
 mod patch;
 mod projection;
@@ -14,19 +16,20 @@ mod textures;
 mod wad;
 mod wiring;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use glam::DVec3;
 
 use super::builder::Builder;
-use super::error::{Fault, listed, quoted};
+use super::error::{Fault, listed};
 use super::files::Finder;
 use super::{Pose, limits};
 use crate::geometry::yaw_of;
-use crate::settings::{self, Overrides, parse_name, parse_number};
 use contents::Game;
 use entity::Entity;
 use machines::{MOVERS, Maker};
+use omitted::drop_omitted;
+use own_settings::own_settings;
 use shapes::{Presence, Shaper};
 use textures::Textures;
 
@@ -34,8 +37,6 @@ use textures::Textures;
 pub const FULL_BRIGHTNESS: f64 = 255.0;
 /// A player's origin is this many file units above the feet.
 const ORIGIN_HEIGHT: f64 = 24.0;
-const NOT_ON_NORMAL_SKILL: u32 = 512;
-const SETTING_PREFIX: &str = "_zwalk_";
 /// Starts in order of preference, by the beginning of their class.
 const STARTS: [&str; 7] = [
     "info_player_start",
@@ -163,51 +164,6 @@ impl<'a> Named<'a> {
     }
 }
 
-/// Drops what is not there on normal skill, and TrenchBroom's omitted layers with all that is in them.
-fn drop_omitted(entities: &mut Vec<Entity>, game: Game) {
-    fn parents<'a>(entity: &Entity<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-        [entity.get("_tb_layer"), entity.get("_tb_group")].into_iter().flatten()
-    }
-    let omits = |entity: &Entity| entity.get("_tb_layer_omit_from_export") == Some("1");
-    let mut children: HashMap<_, Vec<_>> = HashMap::new();
-    for entity in entities.iter() {
-        parents(entity)
-            .for_each(|parent| children.entry(parent).or_default().extend(entity.get("_tb_id")));
-    }
-    let mut pending: Vec<_> = entities
-        .iter()
-        .filter(|entity| omits(entity))
-        .filter_map(|entity| entity.get("_tb_id"))
-        .collect();
-    let mut omitted = HashSet::new();
-    while let Some(id) = pending.pop() {
-        omitted.insert(id);
-        pending.extend(children.remove(id).unwrap_or_default());
-    }
-    // The default layer is the worldspawn's own brushes, and every entity that is in no other.
-    let omits_default =
-        entities.iter().any(|entity| entity.class() == "worldspawn" && omits(entity));
-    entities.retain_mut(|entity| {
-        let class = entity.class();
-        if class == "worldspawn" {
-            if omits_default {
-                (entity.brushes, entity.patches) = Default::default();
-            }
-            return true;
-        }
-        let compiled_in =
-            class == "func_group" || class.starts_with("func_detail") || class.starts_with("light");
-        let other_skill =
-            game != Game::Quake3 && !compiled_in && entity.has_flag(NOT_ON_NORMAL_SKILL);
-        let in_default =
-            parents(entity).next().is_none() && entity.get("_tb_type") != Some("_tb_layer");
-        !(other_skill
-            || omits(entity)
-            || parents(entity).any(|parent| omitted.contains(parent))
-            || (omits_default && in_default))
-    });
-}
-
 fn start(entities: &[Entity], builder: &Builder) -> Result<Option<Pose>, Fault> {
     let rank = |entity: &Entity| {
         let class = entity.class();
@@ -234,44 +190,4 @@ fn pose_of(entity: &Entity, lift: f64, builder: &Builder) -> Result<Pose, Fault>
         feet: origin + DVec3::Y * (lift - ORIGIN_HEIGHT) * builder.level.scale,
         yaw: yaw_of(builder.axes * entity.direction()),
     })
-}
-
-/// The worldspawn's `_zwalk_` keys. The scale and the up axis are set on `builder`, unless flags gave them.
-fn own_settings(world: &Entity, builder: &mut Builder) -> Result<Overrides, Fault> {
-    let mut own = Overrides::default();
-    for &(key, value, line) in &world.keys {
-        let key = key.trim().to_lowercase().replace('-', "_");
-        let Some(name) = key.strip_prefix(SETTING_PREFIX) else { continue };
-        let outcome = match name {
-            "preset" => {
-                parse_name(value, &settings::PRESETS).map(|preset| own.preset = Some(preset))
-            }
-            "mode" => parse_name(value, &settings::MODES).map(|mode| own.mode = Some(mode)),
-            "krug_w" => {
-                parse_number(value, settings::KRUG_W).map(|krug_w| own.krug_w = Some(krug_w))
-            }
-            "cell" => parse_number(value, settings::CELL).map(|cell| own.cell = Some(cell)),
-            "spacing" => settings::parse_spacing(value).map(|spacing| own.spacing = Some(spacing)),
-            "height" => {
-                parse_number(value, settings::HEIGHT).map(|height| own.height = Some(height))
-            }
-            "step" => parse_number(value, settings::STEP).map(|step| own.step = Some(step)),
-            "slope" => parse_number(value, settings::SLOPE).map(|slope| own.slope = Some(slope)),
-            "scale" => {
-                parse_number(value, limits::SCALE).map(|scale| builder.prefer(Some(scale), None))
-            }
-            "up" => parse_name(value, &super::UP_AXES).map(|up| builder.prefer(None, Some(up))),
-            "spawn" => super::text::point(value)
-                .map(|feet| builder.level.start = Some(Pose { feet, yaw: 0.0 })),
-            _ => {
-                builder.warn(Fault::at(
-                    line,
-                    format!("{} is not a setting, and is ignored", quoted(&key)),
-                ));
-                Ok(())
-            }
-        };
-        outcome.map_err(|cause| Fault::at(line, format!("{key} {cause}")))?;
-    }
-    Ok(own)
 }
