@@ -70,7 +70,7 @@ impl Area {
         Self { min: self.min * side, max: (self.max + 1) * side - 1 }
     }
 
-    /// Two plain loops, which are quicker in a tick than the iterator.
+    /// Two plain loops, for use in a tick.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(IVec2)) {
         for z in self.min.y..self.max.y + 1 {

@@ -28,6 +28,8 @@ use crate::geometry::{Bounds, Corners, Plane};
 use crate::settings::{Overrides, Settings};
 use builder::Builder;
 
+/// The power that takes a colour as it is stored to linear light.
+pub const GAMMA: f32 = 2.2;
 /// The file extensions that are opened.
 pub const EXTENSIONS: [&str; 5] = ["map", "obj", "gltf", "glb", "txt"];
 

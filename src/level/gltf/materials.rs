@@ -13,9 +13,7 @@ use super::data::{self, Data, item};
 use crate::level::builder::Builder;
 use crate::level::error::listed;
 use crate::level::files::Finder;
-use crate::level::{Finish, Material};
-
-const GAMMA: f32 = 2.2;
+use crate::level::{Finish, GAMMA, Material};
 
 /// A material of the level, and how its texture lies on a primitive.
 #[derive(Clone, Copy)]

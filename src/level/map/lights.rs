@@ -5,12 +5,11 @@ use glam::{DVec3, Vec3};
 use super::entity::{Entity, direction_of};
 use super::{FULL_BRIGHTNESS, Named};
 use crate::level::builder::Builder;
-use crate::level::{Daylight, Falloff, Light};
+use crate::level::{Daylight, Falloff, GAMMA, Light};
 
 const DEFAULT_STRENGTH: f64 = 300.0;
 /// In degrees.
 const DEFAULT_CONE: f64 = 40.0;
-const GAMMA: f32 = 2.2;
 
 /// A lamp, unless its place makes no sense.
 pub fn light(entity: &Entity, named: &Named, builder: &Builder) -> Option<Light> {

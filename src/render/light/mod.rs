@@ -12,12 +12,11 @@ use glam::{DVec3, IVec2, Vec3};
 use image::{Rgba, RgbaImage};
 
 use super::scenery::Scenery;
-use crate::level::{Daylight, Level};
+use crate::level::{Daylight, GAMMA, Level};
 use charts::Chart;
 use texels::Texels;
 use tracer::Tracer;
 
-pub const GAMMA: f32 = 2.2;
 /// Stands in for the bounced light until that is known.
 const FIRST_GUESS: f32 = 0.22;
 /// Light is eased towards this most, so that sunshine does not burn textures out.

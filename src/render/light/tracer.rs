@@ -8,7 +8,7 @@ use super::charts::Chart;
 use super::texels::Texels;
 use crate::geometry::{Corners, TriangleIndex, centroid};
 use crate::level::map::FULL_BRIGHTNESS;
-use crate::level::{Daylight, Falloff, Finish, Light};
+use crate::level::{Daylight, Falloff, Finish, GAMMA, Light};
 use crate::render::scenery::{Scenery, plain_shade};
 
 /// Rays start this many metres off the surface, and this far in from its edges.
@@ -112,7 +112,7 @@ impl Tracer {
     /// The sky, one bounce of the direct light, and a fill that corners take away from.
     pub fn ambient(&self, number: usize, chart: &Chart, direct: &[Texels]) -> Texels {
         let fill = if self.scenery.stage.level.lights.is_empty() { FILL.1 } else { FILL.0 };
-        let fill = fill * plain_shade(chart.normal).powf(super::GAMMA);
+        let fill = fill * plain_shade(chart.normal).powf(GAMMA);
         let (size, (u, v)) = (coarse_size(chart), chart.normal.any_orthonormal_pair());
         let texels = Texels::from_fn(size, |coarse| {
             let texel = coarse.as_dvec2() * (chart.size - 1).as_dvec2() / (size - 1).as_dvec2();

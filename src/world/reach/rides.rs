@@ -21,8 +21,8 @@ const RIDER_PITCH: i32 = 3;
 pub struct Rides {
     /// The next machine to have its turn.
     machine: usize,
-    /// The machine on its round, and the offsets still to come, last first, each with whether it is a stop.
-    round: (usize, Vec<(DVec3, bool)>),
+    /// The offsets still to come for the machine before it, last first, each with whether it is a stop.
+    round: Vec<(DVec3, bool)>,
     riders: Vec<DVec3>,
     /// The part that is between two stops. Its top is no floor there.
     pub passing: Option<usize>,
@@ -67,12 +67,8 @@ impl Reach {
     pub(super) fn next_ride(&mut self, capture: &mut Capture) -> Result<bool, WorldError> {
         let stage = self.world.stage.clone();
         let machines = &stage.level.machines;
-        if let Some(((offset, is_stop), mover)) = self
-            .rides
-            .round
-            .1
-            .pop()
-            .zip(machines.get(self.rides.round.0).and_then(|machine| machine.mover()))
+        if let Some((offset, is_stop)) = self.rides.round.pop()
+            && let Some(mover) = machines[self.rides.machine - 1].mover()
         {
             return self.ride(capture, mover, offset, is_stop).map(|()| true);
         }
@@ -87,7 +83,7 @@ impl Reach {
                 // Riders must not skip a wall, or a ledge that they could step onto.
                 let gap =
                     self.settings.step.min(self.settings.width() / 2.0).max(self.settings.cell);
-                self.rides.round = (self.rides.machine, round_of(mover, gap));
+                self.rides.round = round_of(mover, gap);
             }
         }
         self.rides.machine += 1;
@@ -117,8 +113,10 @@ impl Reach {
         }
         let travel = offset - std::mem::replace(&mut self.world.stack.parts[part].offset, offset);
         self.rides.passing = (!is_stop).then_some(part);
-        for feet in if is_stop { self.places_around(mover) } else { Vec::new() } {
-            self.walk_on_if_standing(capture, feet)?;
+        if is_stop {
+            for feet in self.places_around(mover) {
+                self.walk_on_if_standing(capture, feet)?;
+            }
         }
         for feet in riders.into_iter().map(|feet| feet + travel) {
             if self.walk_on_if_standing(capture, feet)? {
