@@ -34,6 +34,7 @@ mod geometry;
 mod gl;
 mod layers;
 mod level;
+mod play;
 mod render;
 mod settings;
 mod walk;

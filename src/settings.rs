@@ -9,6 +9,10 @@ pub const SPACING: RangeInclusive<f64> = 0.1..=6.0;
 pub const HEIGHT: RangeInclusive<f64> = 0.2..=6.0;
 pub const STEP: RangeInclusive<f64> = 0.0..=1.5;
 pub const SLOPE: RangeInclusive<f64> = 0.0..=85.0;
+pub const RUN: RangeInclusive<f64> = 0.01..=1000.0;
+pub const JUMP: RangeInclusive<f64> = 0.0..=100.0;
+pub const GRAVITY: RangeInclusive<f64> = 0.1..=1000.0;
+pub const SKILL: RangeInclusive<u8> = 0..=2;
 /// The spacing that classic mode is entered with, in body heights.
 const CLASSIC_SPACING: f64 = 1.12;
 /// Lengths this close, in metres, are the same: `1.8 - 0.4` must allow a spacing of `1.4`.
@@ -89,6 +93,9 @@ impl Settings {
         ..Self::MESH
     };
 
+    /// A real person, who fits the doors and stairs of a real house.
+    pub const PERSON: Self = Self { krug_w: 11, height: 1.7, step: 0.3, ..Self::MESH };
+
     /// The body's diameter, in metres.
     pub fn width(&self) -> f64 {
         f64::from(self.krug_w.saturating_sub(1)) * self.cell
@@ -134,8 +141,8 @@ impl Settings {
             ("step", self.step, STEP),
             ("slope", self.slope, SLOPE),
             ("spacing", self.spacing, SPACING),
-            ("jump", self.jump, 0.0..=100.0),
-            ("gravity", self.gravity, 0.1..=1000.0),
+            ("jump", self.jump, JUMP),
+            ("gravity", self.gravity, GRAVITY),
         ];
         for (name, value, range) in ranges {
             in_range(value, range).map_err(|cause| SettingsError(format!("{name} {cause}")))?;
@@ -156,9 +163,39 @@ impl Settings {
     }
 }
 
+/// The game that a level is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Generic,
+    Quake,
+    Quake2,
+    Quake3,
+    HalfLife,
+}
+
+pub const ENGINES: [(&str, Engine); 5] = [
+    ("quake", Engine::Quake),
+    ("quake2", Engine::Quake2),
+    ("quake3", Engine::Quake3),
+    ("halflife", Engine::HalfLife),
+    ("generic", Engine::Generic),
+];
+
+/// Whether everything opens for a visitor, or the level is played as its game would have it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rules {
+    #[default]
+    Walkthrough,
+    Game,
+}
+
+pub const RULES: [(&str, Rules); 2] = [("walkthrough", Rules::Walkthrough), ("game", Rules::Game)];
+
 /// The names that flags and reports give the modes.
 pub const MODES: [(&str, Mode); 2] = [("solid", Mode::Solid), ("classic", Mode::Classic)];
-pub const PRESETS: [(&str, Settings); 2] = [("mesh", Settings::MESH), ("quake", Settings::QUAKE)];
+pub const PRESETS: [(&str, Settings); 3] =
+    [("mesh", Settings::MESH), ("quake", Settings::QUAKE), ("person", Settings::PERSON)];
 
 pub fn name_of<T: PartialEq>(names: &[(&'static str, T)], value: &T) -> &'static str {
     names.iter().find(|entry| entry.1 == *value).map_or("", |entry| entry.0)
@@ -175,6 +212,10 @@ pub struct Overrides {
     pub height: Option<f64>,
     pub step: Option<f64>,
     pub slope: Option<f64>,
+    pub rules: Option<Rules>,
+    pub run: Option<f64>,
+    pub jump: Option<f64>,
+    pub gravity: Option<f64>,
 }
 
 impl Overrides {
@@ -189,6 +230,10 @@ impl Overrides {
             height: self.height.or(weaker.height),
             step: self.step.or(weaker.step),
             slope: self.slope.or(weaker.slope),
+            rules: self.rules.or(weaker.rules),
+            run: self.run.or(weaker.run),
+            jump: self.jump.or(weaker.jump),
+            gravity: self.gravity.or(weaker.gravity),
         }
     }
 
@@ -203,6 +248,9 @@ impl Overrides {
             height: self.height.unwrap_or(preset.height),
             step: self.step.unwrap_or(preset.step),
             slope: self.slope.unwrap_or(preset.slope),
+            run: self.run.unwrap_or(preset.run),
+            jump: self.jump.unwrap_or(preset.jump),
+            gravity: self.gravity.unwrap_or(preset.gravity),
             ..preset
         }
         .fitted();

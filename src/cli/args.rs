@@ -6,11 +6,15 @@ use clap::{Args, Parser, Subcommand};
 use glam::{DVec3, UVec2};
 
 use crate::app::Options;
+use crate::level::machine::Casting;
 use crate::level::{Source, UP_AXES, Up, limits, text};
-use crate::settings::{self, Mode, Overrides, Settings, parse_name, parse_number};
+use crate::settings::{self, Engine, Mode, Overrides, Rules, Settings, parse_name, parse_number};
 use crate::world::DEFAULT_BUDGET;
 
 const MAX_SHOT_SIDE: u32 = 8192;
+
+/// `None` leaves it to the map.
+type GameChoice = Option<Engine>;
 
 /// Opens a 3D level and lets you walk it at once, with no collision mesh.
 ///
@@ -107,7 +111,7 @@ pub struct ShotArgs {
 #[command(next_help_heading = "Settings")]
 pub struct Flags {
     /// The body [default: quake for a .map, else mesh]
-    #[arg(long, global = true, value_name = "mesh|quake", value_parser = |text: &str| parse_name(text, &settings::PRESETS))]
+    #[arg(long, global = true, value_name = "mesh|quake|person", value_parser = |text: &str| parse_name(text, &settings::PRESETS))]
     preset: Option<Settings>,
     /// The method [default: solid]
     #[arg(long, global = true, value_name = "solid|classic", value_parser = |text: &str| parse_name(text, &settings::MODES))]
@@ -145,6 +149,36 @@ pub struct Flags {
     /// The most memory that layers may take [default: 256]
     #[arg(long, global = true, value_name = "MB", value_parser = parse_megabytes)]
     layer_memory: Option<usize>,
+    /// Choose scale, up axis, body, start and passable doors from the scene; any other flag beats it
+    #[arg(long, global = true, overrides_with = "no_auto")]
+    auto: bool,
+    /// Take the file as it is
+    #[arg(long, global = true, overrides_with = "auto")]
+    no_auto: bool,
+    /// Objects or materials so named are drawn and do not block; `*` is a wildcard; may be repeated
+    #[arg(long, global = true, value_name = "PATTERN", allow_hyphen_values = true)]
+    pass: Vec<String>,
+    /// Whose meaning a map's entities have [default: auto]
+    #[arg(long, global = true, value_name = "auto|quake|quake2|quake3|halflife|generic", value_parser = parse_game)]
+    game: Option<GameChoice>,
+    /// Everything opens for a visitor, or the game's own body and rules [default: walkthrough]
+    #[arg(long, global = true, value_name = "walkthrough|game", value_parser = |text: &str| parse_name(text, &settings::RULES))]
+    rules: Option<Rules>,
+    /// Which entities exist [default: 1]
+    #[arg(long, global = true, value_name = "0|1|2", value_parser = |text: &str| parse_number(text, settings::SKILL))]
+    skill: Option<u8>,
+    /// The entities of a deathmatch
+    #[arg(long, global = true)]
+    deathmatch: bool,
+    /// The running speed, in m/s
+    #[arg(long, global = true, value_name = "M/S", value_parser = |text: &str| parse_number(text, settings::RUN))]
+    run_speed: Option<f64>,
+    /// The take-off speed of a jump, in m/s
+    #[arg(long, global = true, value_name = "M/S", value_parser = |text: &str| parse_number(text, settings::JUMP))]
+    jump_speed: Option<f64>,
+    /// In m/s²
+    #[arg(long, global = true, value_name = "M/S2", value_parser = |text: &str| parse_number(text, settings::GRAVITY))]
+    gravity: Option<f64>,
 }
 
 impl Flags {
@@ -153,11 +187,43 @@ impl Flags {
             preset, mode, krug_w, cell, spacing, height, step, slope, scale, up, spawn, ..
         } = *self;
         Options {
-            source: Source { path, scale, up, textures: self.textures.clone() },
-            overrides: Overrides { preset, mode, krug_w, cell, spacing, height, step, slope },
+            source: Source {
+                path,
+                scale,
+                up,
+                textures: self.textures.clone(),
+                auto: (self.auto || self.no_auto).then_some(self.auto),
+                pass: self.pass.clone(),
+                casting: Casting {
+                    engine: self.game.flatten(),
+                    skill: self.skill,
+                    deathmatch: self.deathmatch.then_some(true),
+                },
+            },
+            overrides: Overrides {
+                preset,
+                mode,
+                krug_w,
+                cell,
+                spacing,
+                height,
+                step,
+                slope,
+                rules: self.rules,
+                run: self.run_speed,
+                jump: self.jump_speed,
+                gravity: self.gravity,
+            },
             spawn,
             budget: self.layer_memory.unwrap_or(DEFAULT_BUDGET),
         }
+    }
+}
+
+fn parse_game(text: &str) -> Result<GameChoice, String> {
+    match text.trim().eq_ignore_ascii_case("auto") {
+        true => Ok(None),
+        false => parse_name(text, &settings::ENGINES).map(Some),
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::app::{Failure, Options};
 use crate::level::{FORMATS, Level, UP_AXES};
-use crate::settings::{MODES, Settings, name_of};
+use crate::settings::{ENGINES, MODES, Settings, name_of};
 
 pub fn run(options: &Options, as_json: bool) -> Result<(), Failure> {
     let (level, settings) = options.read()?;
@@ -23,6 +23,7 @@ fn report(level: &Level, settings: &Settings) -> serde_json::Value {
     let mut report = json!({
         "format": name_of(&FORMATS, &level.format),
         "title": level.title,
+        "game": name_of(&ENGINES, &level.scenario.engine),
         "triangles": level.triangle_count(),
         "bounds": [level.bounds.min.to_array(), level.bounds.max.to_array()],
         "spawn": level.start.map(|start| start.feet.to_array()),

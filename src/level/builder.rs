@@ -8,7 +8,7 @@ use image::RgbaImage;
 use super::error::Fault;
 use super::files::Finder;
 use super::images::Images;
-use super::{Format, Level, Material, Source, Triangle, Up, limits};
+use super::{Format, Level, Material, Origin, Source, Triangle, Up, limits};
 use crate::geometry::{Bounds, MAX_COORDINATE, area_normal, fan};
 
 /// A level narrower or wider than this, in metres, was probably not modelled at the scale in use.
@@ -26,11 +26,12 @@ pub struct Surface {
     pub material: Option<u32>,
     pub solid: bool,
     pub on_brush: bool,
+    pub origin: u32,
 }
 
 impl Surface {
     pub fn wall(material: u32) -> Self {
-        Self { model: 0, material: Some(material), solid: true, on_brush: false }
+        Self { model: 0, material: Some(material), solid: true, on_brush: false, origin: 0 }
     }
 }
 
@@ -58,6 +59,7 @@ impl Builder {
             scale,
             up,
             models: vec![Vec::new()],
+            origins: vec![Origin::Unnamed],
             ..Level::default()
         };
         let flags = (source.scale, source.up);
@@ -108,6 +110,11 @@ impl Builder {
     pub fn add_material(&mut self, material: Material) -> u32 {
         self.level.materials.push(material);
         self.level.materials.len() as u32 - 1
+    }
+
+    pub fn add_origin(&mut self, origin: Origin) -> u32 {
+        self.level.origins.push(origin);
+        self.level.origins.len() as u32 - 1
     }
 
     /// The image that a mesh names. One that is unreadable is a warning; one that is absent joins `missing`.
@@ -171,8 +178,8 @@ impl Builder {
             [a.1, b.1, c.1]
         };
         self.level.bounds = self.level.bounds.union(Bounds::of(corners));
-        let Surface { model, material, solid, on_brush } = surface;
-        self.level.models[model].push(Triangle { corners, uv, material, solid, on_brush });
+        let Surface { model, material, solid, on_brush, origin } = surface;
+        self.level.models[model].push(Triangle { corners, uv, material, solid, on_brush, origin });
         Ok(())
     }
 

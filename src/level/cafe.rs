@@ -1,6 +1,7 @@
 //! The built-in café, read by the same reader as any other map.
 
 use super::builder::Builder;
+use super::files::Finder;
 use super::{Fault, Format, Level, Source, map};
 
 pub const NAME: &str = "the built-in café";
@@ -23,7 +24,12 @@ const TEXTURES: &[(&str, &[u8])] = textures![
 
 pub fn read(source: &Source) -> Result<Level, Fault> {
     let mut builder = Builder::new(Format::Map, source);
-    map::read(include_str!("../../assets/kafe/kafe.map"), None, &mut builder)?;
+    map::read(
+        include_str!("../../assets/kafe/kafe.map"),
+        source.casting,
+        &mut Finder::default(),
+        &mut builder,
+    )?;
     builder.finish()
 }
 

@@ -52,6 +52,7 @@ pub fn bare_name(path: &str) -> &str {
 }
 
 /// Finds files whatever their letter case and whichever way the slashes lean.
+#[derive(Clone, Default)]
 pub struct Finder {
     /// The level's name without its extension.
     pub stem: String,
@@ -59,6 +60,7 @@ pub struct Finder {
     roots: Vec<PathBuf>,
     given: usize,
     listings: HashMap<PathBuf, BTreeMap<String, PathBuf>>,
+    found: Vec<PathBuf>,
 }
 
 impl Finder {
@@ -71,7 +73,13 @@ impl Finder {
             roots: given.iter().cloned().chain(folder.ancestors().map(Path::to_path_buf)).collect(),
             given: given.len(),
             listings: HashMap::new(),
+            found: vec![level],
         }
+    }
+
+    /// The level's own file, and every other that was found for it.
+    pub fn into_found(self) -> Vec<PathBuf> {
+        self.found
     }
 
     /// A file that the level needs as it is: by its path from the level, or bare beside it.
@@ -119,6 +127,10 @@ impl Finder {
     }
 
     pub fn follow(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        self.resolve(folder, name).inspect(|path| self.found.push(path.clone()))
+    }
+
+    fn resolve(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
         let name = name.replace('\\', "/");
         // A network path would make Windows call another computer on a level's say-so.
         if name.starts_with("//") {

@@ -45,6 +45,8 @@ pub struct Level {
     /// Model 0 stands still. Each other one is a mover, where it was built.
     pub models: Vec<Vec<Triangle>>,
     pub materials: Vec<Material>,
+    /// Where in the file the triangles were written.
+    pub origins: Vec<Origin>,
     pub bounds: Bounds,
     pub start: Option<Pose>,
     pub lights: Vec<Light>,
@@ -54,6 +56,12 @@ pub struct Level {
     /// The level's own settings.
     pub overrides: Overrides,
     pub counts: Option<map::Counts>,
+    /// The game that a map is for, and what its entities mean there.
+    pub scenario: machine::Scenario,
+    /// What `--auto` changed, in one line.
+    pub chosen: Option<String>,
+    /// The files that it was read from, which no output may replace.
+    pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
 }
 
@@ -92,6 +100,19 @@ pub struct Triangle {
     pub solid: bool,
     /// It is a face of a closed brush, so its back is never seen.
     pub on_brush: bool,
+    /// Its place in the level's `origins`.
+    pub origin: u32,
+}
+
+/// What a triangle is in its file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Unnamed,
+    /// A face of a brush or a patch. Entities, and the brushes of each, are counted from 0.
+    Brush { entity: usize, classname: Arc<str>, brush: usize, line: usize },
+    /// A named object of a mesh.
+    Object(String),
 }
 
 #[derive(Clone, Debug)]
@@ -182,6 +203,12 @@ pub struct Source {
     pub up: Option<Up>,
     /// More folders to look for textures in.
     pub textures: Vec<PathBuf>,
+    /// Whether to choose scale, up axis, body, start and doors from the scene; else the format decides.
+    pub auto: Option<bool>,
+    /// Patterns for the objects and materials that do not block.
+    pub pass: Vec<String>,
+    /// Whose entities a map has, and which of them exist.
+    pub casting: machine::Casting,
 }
 
 impl Source {
@@ -203,11 +230,14 @@ impl Source {
         let mut builder = Builder::new(format, self);
         let mut finder = files::Finder::new(path, &self.textures);
         match format {
-            Format::Map => map::read(&text::decode(bytes)?, Some(finder), &mut builder)?,
+            Format::Map => {
+                map::read(&text::decode(bytes)?, self.casting, &mut finder, &mut builder)?
+            }
             Format::Obj => obj::read(&text::decode(bytes)?, &mut finder, &mut builder)?,
             Format::Gltf => gltf::read(bytes, &mut finder, &mut builder)?,
             Format::ModelTxt => model_txt::read(&text::decode(bytes)?, &mut finder, &mut builder)?,
         }
+        builder.level.files = finder.into_found();
         builder.finish()
     }
 }

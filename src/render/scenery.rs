@@ -11,7 +11,7 @@ use super::light::charts::Atlas;
 use crate::geometry::{Bounds, area_normal, centroid, clip_by, fan};
 use crate::level::images::{GRID_TEXELS, grid};
 use crate::level::{Finish, Triangle};
-use crate::world::Stage;
+use crate::play::Stage;
 
 /// Triangles are culled and sorted in boxes of this many metres at least.
 const CHUNK: f64 = 8.0;

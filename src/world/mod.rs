@@ -9,11 +9,10 @@ pub mod reach;
 mod retune;
 pub mod route;
 mod stack;
-mod stage;
 mod touch;
 
+pub use crate::play::Stage;
 pub use stack::Stack;
-pub use stage::Stage;
 
 use std::sync::Arc;
 

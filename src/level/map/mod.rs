@@ -23,6 +23,7 @@ use glam::DVec3;
 use super::builder::Builder;
 use super::error::{Fault, listed};
 use super::files::Finder;
+use super::machine::Casting;
 use super::{Pose, limits};
 use crate::geometry::yaw_of;
 use contents::Game;
@@ -59,8 +60,14 @@ pub struct Counts {
     pub patches: usize,
 }
 
-/// With no `finder`, the textures are the built-in café's.
-pub(super) fn read(text: &str, finder: Option<Finder>, builder: &mut Builder) -> Result<(), Fault> {
+pub(super) fn read(
+    text: &str,
+    casting: Casting,
+    finder: &mut Finder,
+    builder: &mut Builder,
+) -> Result<(), Fault> {
+    builder.level.scenario.engine = casting.engine.unwrap_or_default();
+    let finder = (!finder.stem.is_empty()).then(|| finder.clone());
     let mut entities = parse::entities(text)?;
     builder.level.counts = Some(Counts {
         entities: entities.len(),
@@ -77,6 +84,7 @@ pub(super) fn read(text: &str, finder: Option<Finder>, builder: &mut Builder) ->
     builder.level.overrides = own_settings(world, builder)?;
     builder.level.daylight = lights::daylight(world, builder);
     builder.level.start = builder.level.start.or(start(&entities, builder)?);
+    builder.level.scenario.starts.extend(builder.level.start);
     let mut textures =
         Textures::new(finder, world.get("wad").or(world.get("_wad")).unwrap_or_default(), builder);
     add_entities(&entities, game, &mut textures, builder)?;

@@ -151,7 +151,13 @@ impl Shaper<'_> {
         let solid = presence == Presence::Solid
             && [Stuff::Wall, Stuff::Sky, Stuff::Clip].contains(&contents);
         (
-            Surface { model, material: material.map(|found| found.0), solid, on_brush: true },
+            Surface {
+                model,
+                material: material.map(|found| found.0),
+                solid,
+                on_brush: true,
+                origin: 0,
+            },
             material.map_or(glam::DVec2::ONE, |found| found.1),
         )
     }

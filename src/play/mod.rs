@@ -1,0 +1,5 @@
+//! A game in progress.
+
+mod stage;
+
+pub use stage::Stage;
