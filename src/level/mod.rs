@@ -51,6 +51,8 @@ pub struct Level {
     pub start: Option<Pose>,
     pub lights: Vec<Light>,
     pub daylight: Option<Daylight>,
+    /// No surface is lit less than this, from 0 to 1: Quake's `_minlight` over 255.
+    pub least_light: f32,
     pub machines: Vec<machine::Machine>,
     pub liquids: Vec<Volume>,
     /// The level's own settings.

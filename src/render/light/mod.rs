@@ -102,6 +102,7 @@ fn develop(
     ambient: impl Fn(usize, IVec2) -> Option<Vec3>,
 ) -> Lightmap {
     let atlas = &tracer.scenery.atlas;
+    let least = Vec3::splat(tracer.scenery.stage.level.least_light.clamp(0.0, 1.0));
     let mut image = RgbaImage::new(atlas.size.x, atlas.size.y);
     for (number, (chart, direct)) in atlas.charts.iter().zip(direct).enumerate() {
         let direct = direct.spread().spread();
@@ -110,7 +111,7 @@ fn develop(
             let light = direct.get(texel).unwrap_or_default()
                 + ambient(number, texel).unwrap_or(Vec3::splat(FIRST_GUESS));
             let eased = light.max(Vec3::ZERO) / (1.0 + light.max_element().max(0.0) / BRIGHTEST);
-            let encoded = (eased.powf(GAMMA.recip()) * 127.5 + 0.5).extend(255.0);
+            let encoded = (eased.powf(GAMMA.recip()).max(least) * 127.5 + 0.5).extend(255.0);
             image.put_pixel(
                 chart.corner.x + x,
                 chart.corner.y + y,
