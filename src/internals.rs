@@ -5,17 +5,18 @@ pub use crate::app::loader::Prepared;
 pub use crate::app::session::Session;
 pub use crate::app::workbench::STREAMING_SHARE;
 pub use crate::app::{Command, Options, Workbench, input, panel};
+pub use crate::explore::Reach;
 pub use crate::geometry::{Bounds, Corners, area_normal};
 pub use crate::gl::{Gl, Target, renderer_name};
 pub use crate::level::{
     CAFE_PARTITION, CAFE_TOUR, Fault, Finish, Level, Source, Triangle, machine,
 };
+pub use crate::play::route::{Cue, Route};
+pub use crate::play::{Event, Game, MissingTile, Record, Scene, Stage, TileSupply, Workspace};
 pub use crate::render::camera::{Camera, View};
 pub use crate::render::{Quality, Renderer};
 pub use crate::settings::Overrides;
-pub use crate::world::reach::Reach;
-pub use crate::world::route::{Cue, Route};
-pub use crate::world::{DEFAULT_BUDGET, Event, Record, Stack, Stage, World, WorldError};
+pub use crate::stream::{DEFAULT_BUDGET, SharedCapture, Streamer, World, WorldError};
 
 use crate::{Capture, CaptureError, Layers, Settings, Survey};
 
@@ -26,7 +27,7 @@ pub fn capture_in_tiles(
     settings: &Settings,
     tile_cells: i32,
 ) -> Result<Layers, CaptureError> {
-    let mut layers = survey.layers_in_tiles(settings, tile_cells)?;
+    let mut layers = Layers::spanning(survey.index.bounds(), settings, tile_cells)?;
     let tiles = layers.grid.tiles().iter();
     capture.fill(survey, &mut layers, tiles, None).map(|()| layers)
 }

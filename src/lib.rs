@@ -4,6 +4,8 @@
 //! OpenGL 3.3 context, in a loop that leaves the drawing to you. A [`Walker`] then reads the layers and
 //! nothing else. Lengths are metres, and Y is up.
 //!
+//! With `default-features = false` there is only this library: no window, readers or commands.
+//!
 //! ```no_run
 //! # fn draw_level(_: [f32; 16]) {}
 //! # fn example(gl: std::sync::Arc<zwalk::glow::Context>, triangles: Vec<[[f64; 3]; 3]>)
@@ -27,26 +29,40 @@
 //! # Ok(()) }
 //! ```
 
-mod app;
+// Much of the core's inside is there for the program alone.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
 mod capture;
-mod cli;
 mod geometry;
 mod gl;
 mod layers;
-mod level;
-mod play;
-mod render;
 mod settings;
 mod walk;
-mod world;
+
+#[cfg(feature = "app")]
+mod app;
+#[cfg(feature = "app")]
+mod cli;
+#[cfg(feature = "app")]
+mod explore;
+#[cfg(feature = "app")]
+mod level;
+#[cfg(feature = "app")]
+mod play;
+#[cfg(feature = "app")]
+mod render;
+#[cfg(feature = "app")]
+mod stream;
 
 pub use capture::{Capture, CaptureError, Run, Shot, Survey};
+#[cfg(feature = "app")]
 pub use cli::main;
 /// The version of `glow` whose context [`Capture`] takes.
 pub use glow;
 pub use layers::Layers;
 pub use settings::{Mode, Settings, SettingsError};
-pub use walk::{TICK, Walker, Wish};
+pub use walk::{Scratch, TICK, Walker, Wish};
 
 /// The crate's insides, for its own tests and benchmark. They are not part of the API.
 #[cfg(feature = "internals")]

@@ -3,6 +3,8 @@
 use std::ops::RangeInclusive;
 
 pub const KRUG_W: RangeInclusive<u32> = 4..=64;
+/// The widths that those give the body.
+pub const WIDTH_IN_CELLS: RangeInclusive<f64> = 3.0..=63.0;
 pub const CELL: RangeInclusive<f64> = 0.005..=1.0;
 pub const SPACING: RangeInclusive<f64> = 0.1..=6.0;
 /// With `STEP`, this keeps all that the body can touch within the depth that a cell can hold.
@@ -17,6 +19,8 @@ pub const SKILL: RangeInclusive<u8> = 0..=2;
 const CLASSIC_SPACING: f64 = 1.12;
 /// Lengths this close, in metres, are the same: `1.8 - 0.4` must allow a spacing of `1.4`.
 const ROUNDING: f64 = 1e-9;
+/// Layers round their spacing by up to this many metres.
+const LAYER_ROUNDING: f64 = 0.000_126;
 
 /// Which method the layers are taken for, and walked by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -123,10 +127,47 @@ impl Settings {
             .fitted()
     }
 
+    /// The same body, on the layers that were taken for `other`.
+    pub(crate) fn on_layers_of(self, other: &Self) -> Self {
+        let Self { mode, cell, spacing, slope, .. } = *other;
+        Self { mode, cell, spacing, slope, ..self }
+    }
+
     /// Whether layers taken for `self` are the very ones that `other` needs.
     pub(crate) fn shares_layers_with(&self, other: &Self) -> bool {
         let key = |s: &Self| (s.mode, s.cell, s.spacing, s.slope);
         key(self) == key(other)
+    }
+
+    /// Whether the body can walk as it should on layers that were taken with these values.
+    pub(crate) fn check_layers(
+        &self,
+        mode: Mode,
+        cell: f64,
+        spacing: f64,
+        slope: f64,
+    ) -> Result<(), SettingsError> {
+        let (across, most) = (self.width() / cell, self.max_spacing());
+        let (narrowest, widest) = WIDTH_IN_CELLS.into_inner();
+        Err(SettingsError(match () {
+            () if mode != self.mode => {
+                format!("the layers are for {} mode", name_of(&MODES, &mode))
+            }
+            () if slope != self.slope => {
+                format!("the layers are for a slope of {slope} degrees, not {}", self.slope)
+            }
+            () if spacing > most + LAYER_ROUNDING => {
+                format!("the layers are {spacing} m apart, and this body allows {most} m at most")
+            }
+            () if !(narrowest - ROUNDING..=widest + ROUNDING).contains(&across) => format!(
+                "the body is {across:.1} of the layers' cells across, and must be from {narrowest} to {widest}"
+            ),
+            () => return Ok(()),
+        }))
+    }
+
+    pub(crate) fn game(&self) -> Option<()> {
+        None
     }
 
     pub(crate) fn check(&self) -> Result<(), SettingsError> {

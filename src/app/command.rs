@@ -63,16 +63,14 @@ impl Workbench {
     }
 
     fn obey_in_level(&mut self, command: Command) -> Result<(), Failure> {
-        let (Some(session), capture) = (&mut self.session, &mut self.capture) else {
-            return Ok(());
-        };
+        let Some(session) = &mut self.session else { return Ok(()) };
         let wanted = session.world.wanted();
         match command {
-            Command::Retune(settings) => session.world.retune(capture, settings)?,
+            Command::Retune(settings) => session.world.retune(settings)?,
             Command::NudgeKrugW(by) => {
                 let krug_w =
                     wanted.krug_w.saturating_add_signed(by).clamp(*KRUG_W.start(), *KRUG_W.end());
-                session.world.retune(capture, Settings { krug_w, ..wanted })?;
+                session.world.retune(Settings { krug_w, ..wanted })?;
             }
             Command::NudgeSpacing(by) => {
                 let spacing = ((wanted.spacing / SPACING_NUDGE).round() + f64::from(by))
@@ -80,52 +78,46 @@ impl Workbench {
                 if spacing > wanted.max_spacing() && wanted.max_spacing() < *SPACING.end() {
                     self.panel.notify("Solid mode allows a spacing of height - step at most. M switches to classic mode.".into());
                 }
-                session.world.retune(capture, Settings { spacing, ..wanted }.fitted())?;
+                session.world.retune(Settings { spacing, ..wanted }.fitted())?;
             }
             Command::SwitchMode if wanted.mode == Mode::Solid => {
                 self.solid_spacing = Some(wanted.spacing);
-                session.world.retune(capture, wanted.in_mode(Mode::Classic))?;
+                session.world.retune(wanted.in_mode(Mode::Classic))?;
             }
             Command::SwitchMode => {
                 let spacing = self.solid_spacing.unwrap_or(session.defaults.spacing);
-                session
-                    .world
-                    .retune(capture, Settings { spacing, ..wanted }.in_mode(Mode::Solid))?;
+                session.world.retune(Settings { spacing, ..wanted }.in_mode(Mode::Solid))?;
             }
-            Command::ToggleFlight if !session.world.flying => session.world.flying = true,
+            Command::ToggleFlight if !session.world.game.flying => session.world.game.flying = true,
             Command::ToggleFlight => self.go_to(None)?,
             Command::GoTo(feet) => self.go_to(Some(feet))?,
             Command::Restart => {
-                session.end_tour(capture)?;
-                session.world.flying = false;
-                session.world.restart(capture)?;
-                session.cut(session.world.start.yaw);
+                session.end_tour()?;
+                session.world.game.flying = false;
+                session.world.return_to_start()?;
+                session.cut(session.world.game.start.yaw);
             }
             Command::TogglePause => session.paused ^= true,
-            Command::Step if session.paused => {
-                self.records.push(session.step(capture, self.intent)?)
-            }
+            Command::Step if session.paused => self.records.push(session.step(self.intent)?),
             Command::Tour => {
                 let (start, before) = (
-                    session.world.stage.level.start.unwrap_or(session.world.start),
+                    session.world.stage.level.start.unwrap_or(session.world.game.start),
                     session.tour.take().map_or(wanted, |tour| tour.before),
                 );
-                (session.world.flying, session.paused, session.replay) = (false, false, None);
+                (session.world.game.flying, session.paused, session.replay) = (false, false, None);
                 (session.tour, self.panel.overlay) =
                     (Some(Tour::new(start.feet, Settings::MESH, before)), true);
             }
             Command::Replay => {
-                session.end_tour(capture)?;
+                session.end_tour()?;
                 (session.replay, self.panel.lesson) =
                     (Some(Replay::new(&session.world)), Some(Lesson::Stack));
             }
             Command::ToggleReach if session.reach.is_some() => session.reach = None,
-            Command::ToggleReach => {
-                session.reach = Some(ReachOverlay::new(&session.world, capture)?)
-            }
+            Command::ToggleReach => session.reach = Some(ReachOverlay::new(&session.world)?),
             Command::Cancel => {
                 session.replay = None;
-                session.end_tour(capture)?;
+                session.end_tour()?;
             }
             Command::Rescale(scale, up) => {
                 let source =
@@ -143,10 +135,10 @@ impl Workbench {
     /// Drops the body at a place, or where it is.
     fn go_to(&mut self, place: Option<DVec3>) -> Result<(), Failure> {
         let Some(session) = &mut self.session else { return Ok(()) };
-        if !session.world.drop_at(&mut self.capture, place.unwrap_or(session.world.feet()))? {
+        if !session.world.drop_at(place.unwrap_or(session.world.feet()))? {
             return Err(Failure::Other("there is no room to stand near there".into()));
         }
-        session.world.flying = false;
+        session.world.game.flying = false;
         session.cut(session.follower.camera.yaw);
         Ok(())
     }

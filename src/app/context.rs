@@ -48,30 +48,14 @@ fn load(display: &impl GlDisplay) -> Result<Gl, AnyError> {
     }
 }
 
-/// The windowing crates panic where a system library is missing.
-fn quietly<T>(attempt: impl FnOnce() -> Result<T, AnyError>) -> Result<T, AnyError> {
-    let hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(|_| {}));
-    let outcome = catch_unwind(AssertUnwindSafe(attempt));
-    std::panic::set_hook(hook);
-    outcome.unwrap_or_else(|panic| {
-        Err(panic
-            .downcast_ref::<String>()
-            .map_or("a system library is missing", String::as_str)
-            .into())
-    })
+/// The windowing crates panic where a system library is missing, and say which.
+fn caught<T>(attempt: impl FnOnce() -> Result<T, AnyError>) -> Result<T, AnyError> {
+    catch_unwind(AssertUnwindSafe(attempt)).unwrap_or(Err("a system library is missing".into()))
 }
 
 pub fn event_loop() -> Result<EventLoop<()>, Failure> {
-    quietly(|| Ok(EventLoop::new()?)).map_err(|cause| {
-        // winit's own errors begin with a place in its source.
-        let cause = cause.to_string();
-        let cause = cause
-            .split_once(".rs:")
-            .and_then(|(_, rest)| rest.split_once(": "))
-            .map_or(cause.as_str(), |parts| parts.1);
-        Failure::Other(format!("no display is available ({cause}).\n{GET_DISPLAY}"))
-    })
+    caught(|| Ok(EventLoop::new()?))
+        .map_err(|_| Failure::Other(format!("no display is available.\n{GET_DISPLAY}")))
 }
 
 /// A window whose context is current.
@@ -109,7 +93,7 @@ impl Screen {
                 })
                 .expect("no usable pixel format")
         };
-        quietly(|| {
+        caught(|| {
             let template = ConfigTemplateBuilder::new()
                 .with_alpha_size(0)
                 .with_depth_size(0)

@@ -7,6 +7,7 @@ use winit::keyboard::KeyCode;
 use winit::window::CursorGrabMode;
 
 use super::Command;
+pub use crate::walk::steering::Intent;
 
 /// Raw motion longer than this, in counts, is a position: virtual machines send those.
 const ABSOLUTE_MOTION: f64 = 600.0;
@@ -31,17 +32,6 @@ pub const KEYS: [(&str, &str); 16] = [
     ("F11  F12", "Full screen; save a picture"),
     ("Ctrl+O  Ctrl+Q", "Open a level; quit"),
 ];
-
-/// What the held keys ask for.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Intent {
-    /// To the right and ahead, each from -1 to 1.
-    pub walk: DVec2,
-    /// To the left, from -1 to 1.
-    pub turn: f64,
-    pub run: bool,
-    pub jump: bool,
-}
 
 #[derive(Default)]
 pub struct Keyboard {
@@ -106,6 +96,7 @@ impl Keyboard {
             turn: axis(&[ArrowLeft], &[ArrowRight]),
             run: any(&[ShiftLeft, ShiftRight]),
             jump: any(&[Space]),
+            crouch: any(&[KeyC]),
         }
     }
 }

@@ -5,26 +5,27 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant, SystemTime};
 
+use glam::DVec3;
+
 use super::{Failure, Options};
-use crate::capture::Capture;
+use crate::play::{Scene, TileSupply};
 use crate::render::scenery::{Batch, Scenery, Vertex};
-use crate::world::Stack;
+use crate::stream::{SharedCapture, Streamer};
 
 /// A changed file is read once it has stayed the same for this long.
-const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 
-/// A level with all that can be done for it without GL.
+/// All that can be done for a level's picture without OpenGL.
 pub struct Prepared {
-    pub stack: Stack,
     pub scenery: Arc<Scenery>,
     pub batches: (Vec<Batch>, Vec<Vertex>),
 }
 
 impl Prepared {
-    pub fn new(stack: Stack) -> Self {
-        stack.stage.solids();
-        let scenery = Arc::new(Scenery::new(stack.stage.clone()));
-        Self { batches: scenery.batches(), scenery, stack }
+    pub fn new(scene: &Scene) -> Self {
+        scene.stage.solids();
+        let scenery = Arc::new(Scenery::new(scene.stage.clone()));
+        Self { batches: scenery.batches(), scenery }
     }
 }
 
@@ -33,11 +34,11 @@ pub struct Opening {
     pub options: Options,
     /// It is the level that is already open, so the body stays where it stands.
     pub is_reload: bool,
-    pub prepared: Option<Prepared>,
+    pub prepared: Option<(Streamer, Prepared)>,
     /// The share of the capture that is done.
     pub progress: f32,
     pub watch: Watch,
-    reading: Receiver<Result<Prepared, Failure>>,
+    reading: Receiver<Result<(Scene, Prepared), Failure>>,
 }
 
 impl Opening {
@@ -45,10 +46,11 @@ impl Opening {
         let (sender, reading) = channel();
         let (own, watch) = (options.clone(), Watch::new(options.source.path.clone()));
         std::thread::spawn(move || {
-            let prepared = own
-                .read()
-                .and_then(|(level, settings)| own.stack(level, settings))
-                .map(Prepared::new);
+            let prepared =
+                own.read().and_then(|(level, settings)| own.scene(level, settings)).map(|scene| {
+                    let prepared = Prepared::new(&scene);
+                    (scene, prepared)
+                });
             // The window may have moved on to another level.
             _ = sender.send(prepared);
         });
@@ -56,27 +58,31 @@ impl Opening {
     }
 
     /// Works until `deadline`, and hands over the level once the body can walk in it.
+    /// A reload is captured around `feet`, where the body will stay.
     pub fn work(
         &mut self,
-        capture: &mut Capture,
+        capture: &SharedCapture,
+        feet: Option<DVec3>,
         deadline: Instant,
-    ) -> Result<Option<Prepared>, Failure> {
-        let Some(Prepared { stack, .. }) = &mut self.prepared else {
-            self.prepared = match self.reading.try_recv() {
-                Ok(prepared) => Some(prepared?),
-                Err(TryRecvError::Empty) => None,
+    ) -> Result<Option<(Streamer, Prepared)>, Failure> {
+        if self.prepared.is_none() {
+            let (scene, prepared) = match self.reading.try_recv() {
+                Ok(read) => read?,
+                Err(TryRecvError::Empty) => return Ok(None),
                 Err(TryRecvError::Disconnected) => {
                     return Err(self.options.blame("reading it failed"));
                 }
             };
-            return Ok(None);
-        };
-        let start = self.options.spawn.or(stack.stage.level.start.map(|start| start.feet));
-        self.progress = match start.or(stack.is_small().then(|| stack.stage.level.bounds.centre()))
-        {
-            Some(feet) => stack
-                .stream(capture, feet, deadline, true)
-                .map_err(|error| self.options.blame(error))?,
+            self.prepared = Some((self.options.streamer(scene, capture), prepared));
+        }
+        let Some((tiles, _)) = &mut self.prepared else { return Ok(None) };
+        let level = &tiles.scene().stage.level;
+        let start = self.options.spawn.or(level.start.map(|start| start.feet));
+        let place = feet.filter(|_| self.is_reload).or(start);
+        self.progress = match place.or(tiles.is_small().then(|| level.bounds.centre())) {
+            Some(feet) => {
+                tiles.stream(feet, deadline, true).map_err(|error| self.options.blame(error))?
+            }
             None => 1.0,
         };
         Ok(self.prepared.take_if(|_| self.progress == 1.0))

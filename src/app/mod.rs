@@ -2,22 +2,20 @@
 
 mod command;
 pub mod context;
-mod failure;
 pub mod input;
 pub mod loader;
-mod options;
+pub mod output;
 pub mod panel;
 mod reach_overlay;
 mod replay;
 pub mod session;
 mod tour;
-mod trace;
+pub mod trace;
 pub mod window;
 pub mod workbench;
 
+pub use crate::stream::{Failure, Options};
 pub use command::Command;
-pub use failure::Failure;
-pub use options::Options;
 pub use workbench::Workbench;
 
 /// Of the window, in points, and of a shot, in pixels.

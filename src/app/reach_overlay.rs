@@ -5,11 +5,11 @@ use std::time::Instant;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use crate::capture::Capture;
+use crate::explore::{Floor, Reach};
 use crate::layers::grid::Area;
 use crate::render::diagrams::map::Findings;
-use crate::world::reach::{Floor, Reach};
-use crate::world::{World, WorldError};
+use crate::settings::Settings;
+use crate::stream::{Streamer, World, WorldError};
 
 /// Cells between samples of the floor, and along the side of a patch of them.
 const STRIDE: i32 = 4;
@@ -20,7 +20,9 @@ const PATCHES_OUT: i32 = 3;
 const HEIGHTS_SHOWN: f64 = 3.0;
 
 pub struct ReachOverlay {
-    pub reach: Reach,
+    pub reach: Reach<Streamer>,
+    /// The settings of the world that it is for.
+    settings: Settings,
     pub finished: bool,
     /// A point on each stretch where the body can leave the level.
     pub falls: Vec<DVec3>,
@@ -31,10 +33,11 @@ pub struct ReachOverlay {
 }
 
 impl ReachOverlay {
-    pub fn new(world: &World, capture: &mut Capture) -> Result<Self, WorldError> {
-        let reach = Reach::new(world, capture)?;
+    pub fn new(world: &World) -> Result<Self, WorldError> {
+        let reach = world.reach()?;
         Ok(Self {
             reach,
+            settings: *world.settings(),
             finished: false,
             falls: Vec::new(),
             edges: Vec::new(),
@@ -44,17 +47,12 @@ impl ReachOverlay {
     }
 
     /// Floods, and then samples the floor around the body, until `deadline`. New settings start it afresh.
-    pub fn work(
-        &mut self,
-        world: &World,
-        capture: &mut Capture,
-        deadline: Instant,
-    ) -> Result<(), WorldError> {
-        if self.reach.settings != *world.settings() {
-            *self = Self::new(world, capture)?;
+    pub fn work(&mut self, world: &World, deadline: Instant) -> Result<(), WorldError> {
+        if self.settings != *world.settings() {
+            *self = Self::new(world)?;
         }
         if !self.finished {
-            self.finished = self.reach.work(capture, Some(deadline))?;
+            self.finished = self.reach.work(Some(deadline))?;
             if self.finished {
                 (self.falls, self.edges) = (self.reach.falls(), self.reach.fall_edges().collect());
             }
@@ -74,8 +72,7 @@ impl ReachOverlay {
                 let (cells, mut floors) = (Area::around(key.0, 0).refined(PATCH), Vec::new());
                 let range = [storey - HEIGHTS_SHOWN, storey + HEIGHTS_SHOWN]
                     .map(|heights| heights * height);
-                self.reach
-                    .for_each_floor(capture, cells, STRIDE, range, |floor| floors.push(floor))?;
+                self.reach.for_each_floor(cells, STRIDE, range, |floor| floors.push(floor))?;
                 self.patches.insert(key, floors);
             }
         }
@@ -86,7 +83,7 @@ impl ReachOverlay {
     pub fn findings(&self) -> Findings<'_> {
         Findings {
             floors: &self.floors,
-            pitch: f64::from(STRIDE) * self.reach.settings.cell,
+            pitch: f64::from(STRIDE) * self.settings.cell,
             falls: &self.edges,
         }
     }

@@ -6,7 +6,7 @@ use crate::geometry::heading;
 use crate::render::camera::View;
 use crate::render::diagrams::stack::{self, Take};
 use crate::render::{Frame, marks};
-use crate::world::World;
+use crate::stream::World;
 
 /// Shots a second at first, and how many more with each second: slow enough to follow, and not endless.
 const PACE: (f64, f64) = (1.5, 0.3);
@@ -55,7 +55,7 @@ impl Replay {
 
     /// The level cut away above the layer that is being shot.
     pub fn frame(&self, world: &World, size: UVec2) -> Option<Frame> {
-        let (take, layers) = (self.taken().last()?, &world.stack.level);
+        let (take, layers) = (self.taken().last()?, world.layers());
         let (cells, bounds) = (stack::extent(world).0, take.bounds(layers));
         let width = f64::from(cells.size().max_element()) * layers.grid.cell;
         let middle =

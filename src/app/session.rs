@@ -11,26 +11,23 @@ use super::reach_overlay::ReachOverlay;
 use super::replay::Replay;
 use super::tour::{Item, Tour};
 use super::{Failure, Options};
-use crate::capture::Capture;
-use crate::geometry::{heading, turn_between, yaw_of};
+use crate::geometry::{turn_between, yaw_of};
 use crate::gl::Gl;
+use crate::play::Record;
+use crate::play::route::Cue;
+use crate::render::camera::Camera;
 use crate::render::light::{self, Lightmap};
 use crate::render::scene::Scene;
 use crate::render::{Follower, Frame, marks};
 use crate::settings::Settings;
+use crate::stream::{Streamer, World, WorldError};
+use crate::walk::steering::Steering;
 use crate::walk::{TICK, Wish};
-use crate::world::route::Cue;
-use crate::world::{Record, World, WorldError};
 
 /// A longer frame than this, in seconds, slows the clock rather than pile up ticks.
 const LONGEST_FRAME: f64 = 0.5;
-/// How fast the keys' velocity follows them, in 1/s, and the speed under which it has stopped, in m/s.
-const KEY_EASING: f64 = 16.0;
-const STOPPED: f64 = 0.05;
 /// The original's rate of turn, in degrees a second.
 const TURN_RATE: f64 = 220.0;
-/// Flying is this many times faster than walking.
-const FLIGHT: f64 = 2.5;
 /// How fast the tour's camera turns to where the body goes, in 1/s.
 const TOUR_TURN: f64 = 2.5;
 
@@ -48,8 +45,7 @@ pub struct Session {
     /// The time that no tick has accounted for yet, and where the feet were a tick ago.
     lag: f64,
     last_feet: DVec3,
-    velocity: DVec2,
-    jump: bool,
+    steering: Steering,
     /// The heading that a route last walked in.
     route_yaw: Option<f64>,
     /// The bake goes on for as long as this is held.
@@ -60,10 +56,10 @@ impl Session {
     pub fn new(
         gl: &Gl,
         options: Options,
+        tiles: Streamer,
         prepared: Prepared,
-        capture: &mut Capture,
     ) -> Result<Self, Failure> {
-        let world = options.world(prepared.stack, capture)?;
+        let world = options.world(tiles)?;
         Ok(Self {
             options,
             scene: Scene::new(gl, prepared.scenery, prepared.batches)?,
@@ -75,8 +71,7 @@ impl Session {
             reach: None,
             lag: 0.0,
             last_feet: world.feet(),
-            velocity: DVec2::ZERO,
-            jump: false,
+            steering: Steering::default(),
             route_yaw: None,
             lighting: None,
             world,
@@ -126,19 +121,18 @@ impl Session {
     }
 
     /// Takes up the body, the camera and the changed settings of the same level before it was saved again.
-    pub fn continue_from(&mut self, old: &Self, capture: &mut Capture) -> Result<(), WorldError> {
+    pub fn continue_from(&mut self, old: &Self) -> Result<(), WorldError> {
         let (level, before) = (&self.world.stage.level, &old.world.stage.level);
         if (level.scale, level.up) == (before.scale, before.up) {
-            self.world.flying = old.world.flying;
-            self.world.drop_at(capture, old.world.feet())?;
+            self.world.game.flying = old.world.game.flying;
+            self.world.drop_at(old.world.feet())?;
             self.follower.camera = old.follower.camera.clone();
             self.cut(old.follower.camera.yaw);
         }
-        self.reach =
-            old.reach.as_ref().map(|_| ReachOverlay::new(&self.world, capture)).transpose()?;
+        self.reach = old.reach.as_ref().map(|_| ReachOverlay::new(&self.world)).transpose()?;
         match old.world.wanted() == old.defaults {
             true => Ok(()),
-            false => self.world.retune(capture, old.world.wanted()),
+            false => self.world.retune(old.world.wanted()),
         }
     }
 
@@ -151,7 +145,6 @@ impl Session {
     /// Runs the ticks that `seconds` of real time hold.
     pub fn advance(
         &mut self,
-        capture: &mut Capture,
         intent: Intent,
         seconds: f64,
         mut record: impl FnMut(Record),
@@ -159,10 +152,10 @@ impl Session {
         let seconds = seconds.min(LONGEST_FRAME);
         if intent.walk != DVec2::ZERO {
             self.replay = None;
-            self.end_tour(capture)?;
+            self.end_tour()?;
         }
         self.replay.take_if(|replay| !replay.advance(seconds));
-        self.jump |= intent.jump;
+        self.steering.note(intent);
         if self.paused {
             self.follower.camera.turn(intent.turn * TURN_RATE.to_radians() * seconds, 0.0);
             return Ok(());
@@ -170,24 +163,24 @@ impl Session {
         self.lag += seconds;
         while self.lag >= TICK {
             self.lag -= TICK;
-            self.tick(capture, intent)?;
+            self.tick(intent)?;
             record(self.world.record());
         }
         Ok(())
     }
 
     /// One tick while paused. With no key held it repeats the last wish.
-    pub fn step(&mut self, capture: &mut Capture, intent: Intent) -> Result<Record, WorldError> {
+    pub fn step(&mut self, intent: Intent) -> Result<Record, WorldError> {
         match intent.walk == DVec2::ZERO && self.tour.is_none() {
-            true => self.tick_with(capture, Wish::moving(self.velocity.x, self.velocity.y))?,
-            false => self.tick(capture, intent)?,
+            true => self.tick_with(self.steering.last_wish())?,
+            false => self.tick(intent)?,
         }
         self.lag = TICK;
         Ok(self.world.record())
     }
 
     /// Takes one cue of a route, with the camera swinging round behind the body.
-    pub fn follow_route(&mut self, capture: &mut Capture, cue: Cue) -> Result<(), WorldError> {
+    pub fn follow_route(&mut self, cue: Cue) -> Result<(), WorldError> {
         match cue {
             Cue::Walk(wish) => {
                 self.route_yaw = Some(DVec2::from(wish.velocity))
@@ -201,10 +194,10 @@ impl Session {
                         * TICK,
                     0.0,
                 );
-                self.tick_with(capture, wish)?;
+                self.tick_with(wish)?;
             }
             Cue::Put(feet) => {
-                self.world.put(feet);
+                self.world.game.put(feet);
                 self.cut(self.follower.camera.yaw);
             }
             Cue::Say(_) => {}
@@ -217,8 +210,8 @@ impl Session {
         self.cut(self.route_yaw.unwrap_or(self.follower.camera.yaw));
     }
 
-    pub fn end_tour(&mut self, capture: &mut Capture) -> Result<(), WorldError> {
-        self.tour.take().map_or(Ok(()), |tour| self.world.retune(capture, tour.before))
+    pub fn end_tour(&mut self) -> Result<(), WorldError> {
+        self.tour.take().map_or(Ok(()), |tour| self.world.retune(tour.before))
     }
 
     /// The picture for now, `seconds` after the last.
@@ -239,67 +232,46 @@ impl Session {
         frame
     }
 
-    fn tick(&mut self, capture: &mut Capture, intent: Intent) -> Result<(), WorldError> {
+    fn tick(&mut self, intent: Intent) -> Result<(), WorldError> {
         self.follower.camera.turn(intent.turn * TURN_RATE.to_radians() * TICK, 0.0);
-        if self.tick_tour(capture)? {
+        if self.tick_tour()? {
             return Ok(());
         }
-        let wish = self.key_wish(intent);
-        self.tick_with(capture, wish)?;
-        if self.world.flying {
-            let (camera, settings) = (&self.follower.camera, self.world.settings());
-            let climb = camera.forward().y * intent.walk.y + f64::from(intent.jump);
-            let level = self.velocity.extend(0.0).xzy()
-                * camera.forward().xz().length().max(intent.walk.x.abs());
-            self.world.put(
-                self.world.feet()
-                    + (level + DVec3::Y * climb * speed(settings, intent)) * FLIGHT * TICK,
-            );
+        let Camera { yaw, pitch, .. } = self.follower.camera;
+        let wish = self.steering.wish(intent, yaw, pitch, self.world.settings());
+        self.tick_with(wish)?;
+        if self.world.game.flying {
+            let flown = self.steering.flight(intent, pitch, self.world.settings());
+            self.world.game.put(self.world.feet() + flown);
         }
         Ok(())
     }
 
-    fn tick_with(&mut self, capture: &mut Capture, wish: Wish) -> Result<(), WorldError> {
+    fn tick_with(&mut self, wish: Wish) -> Result<(), WorldError> {
         self.last_feet = self.world.feet();
-        self.world.tick(capture, wish)?;
+        self.world.tick(wish)?;
         if self.world.record().event.is_some() {
-            self.velocity = DVec2::ZERO;
-            self.cut(self.world.facing);
+            self.steering = Steering::default();
+            self.cut(self.world.game.facing);
         }
         Ok(())
-    }
-
-    fn key_wish(&mut self, intent: Intent) -> Wish {
-        let ahead = heading(self.follower.camera.yaw).xz();
-        let wanted = (ahead * intent.walk.y + ahead.perp() * intent.walk.x).normalize_or_zero()
-            * speed(self.world.settings(), intent);
-        self.velocity = wanted + (self.velocity - wanted) * (-KEY_EASING * TICK).exp();
-        if self.velocity.distance(wanted) < STOPPED {
-            self.velocity = wanted;
-        }
-        Wish::moving(self.velocity.x, self.velocity.y)
-            .jumping(std::mem::take(&mut self.jump) || intent.jump)
     }
 
     /// Plays the tour up to its next tick, and says whether there was one.
-    fn tick_tour(&mut self, capture: &mut Capture) -> Result<bool, WorldError> {
+    fn tick_tour(&mut self) -> Result<bool, WorldError> {
         while let Some(tour) = &mut self.tour {
             let waiting = self.world.recapture().map(|_| Item::Cue(Cue::Walk(Wish::default())));
             match waiting.or_else(|| tour.next_item()) {
                 Some(Item::Cue(Cue::Say(caption))) => tour.caption = caption,
                 Some(Item::Cue(cue @ Cue::Put(_))) => {
                     self.follower.camera.yaw = 0.0;
-                    self.follow_route(capture, cue)?;
+                    self.follow_route(cue)?;
                 }
-                Some(Item::Cue(cue)) => return self.follow_route(capture, cue).map(|()| true),
-                Some(Item::Use(settings)) => self.world.retune(capture, settings)?,
-                None => self.end_tour(capture)?,
+                Some(Item::Cue(cue)) => return self.follow_route(cue).map(|()| true),
+                Some(Item::Use(settings)) => self.world.retune(settings)?,
+                None => self.end_tour()?,
             }
         }
         Ok(false)
     }
-}
-
-fn speed(settings: &Settings, intent: Intent) -> f64 {
-    if intent.run { settings.run } else { settings.walk }
 }

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use glam::DVec3;
 
 use crate::level::{CAFE_PARTITION, CAFE_TOUR};
+use crate::play::route::{Cue, Route};
 use crate::settings::{Mode, Settings};
-use crate::world::route::{Cue, Route};
 
 const AT_THE_PARTITION: [(Mode, &str); 2] = [
     (

@@ -4,8 +4,17 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::Failure;
-use crate::world::Record;
+use super::output;
+use crate::play::Record;
+use crate::stream::Failure;
+
+/// What the window adds to a tick's record.
+#[derive(serde::Serialize)]
+struct Line {
+    #[serde(flatten)]
+    record: Record,
+    overlay: bool,
+}
 
 pub struct Trace {
     path: PathBuf,
@@ -14,7 +23,20 @@ pub struct Trace {
     ticks: u64,
 }
 
+pub fn write_line(out: &mut impl Write, line: &impl serde::Serialize) -> std::io::Result<()> {
+    serde_json::to_writer(&mut *out, line)?;
+    writeln!(out)
+}
+
 impl Trace {
+    /// Refuses a file that is there and is no trace.
+    pub fn guard(path: &Path) -> Result<(), Failure> {
+        output::guard_kind(path, "a trace", |line| {
+            let line = serde_json::from_str::<serde_json::Value>(line).unwrap_or_default();
+            line["tick"].is_u64() && line["pos"].is_array()
+        })
+    }
+
     pub fn create(path: &Path) -> Result<Self, Failure> {
         let file = File::create(path).map_err(|error| Failure::about(path.display(), error))?;
         Ok(Self { path: path.into(), file: BufWriter::new(file), ticks: 0 })
@@ -23,7 +45,10 @@ impl Trace {
     pub fn write(&mut self, records: &[Record], overlay: bool) -> Result<(), Failure> {
         let written = records.iter().try_for_each(|&record| {
             self.ticks += 1;
-            Record { tick: self.ticks, overlay: Some(overlay), ..record }.write_line(&mut self.file)
+            write_line(
+                &mut self.file,
+                &Line { record: Record { tick: self.ticks, ..record }, overlay },
+            )
         });
         written
             .and_then(|()| self.file.flush())

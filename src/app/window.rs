@@ -17,7 +17,7 @@ use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 use super::context::{self, Screen};
 use super::input::{Keyboard, Look, Mouse};
 use super::trace::Trace;
-use super::{Command, DEFAULT_SIZE, Failure, Options, Workbench, panel};
+use super::{Command, DEFAULT_SIZE, Failure, Options, Workbench, output, panel};
 use crate::gl::Target;
 
 /// Radians that the view turns for a point of mouse motion.
@@ -31,7 +31,10 @@ const HIDDEN_FRAME: Duration = Duration::from_millis(50);
 
 /// Opens the window, and returns when it is closed.
 pub fn run(options: Options, trace: Option<&Path>) -> Result<(), Failure> {
-    trace.map_or(Ok(()), |path| options.guard(path))?;
+    if let Some(path) = trace {
+        output::guard(path, &options.source.path)?;
+        Trace::guard(path)?;
+    }
     // A mistyped name should not have to wait for a display, or flash a window.
     if options.source.path.as_ref().is_some_and(|path| !path.is_file()) {
         options.source.load()?;

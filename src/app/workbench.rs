@@ -10,17 +10,19 @@ use super::input::Intent;
 use super::loader::{Opening, Prepared, Watch};
 use super::panel::Panel;
 use super::session::Session;
-use super::{Command, Failure, Options};
-use crate::capture::Capture;
+use super::{Command, Failure, Options, output};
 use crate::gl::{self, Gl, Target};
+use crate::play::Record;
 use crate::render::{Quality, Renderer};
-use crate::world::Record;
+use crate::stream::{SharedCapture, Streamer};
 
 /// The share of a frame that goes to capturing ahead, and to work that someone is waiting for.
 pub const STREAMING_SHARE: f64 = 0.12;
 const WAITED_FOR_SHARE: f64 = 0.4;
 /// The least and the most time for the latter, in seconds.
 const WAITED_FOR_TIME: (f64, f64) = (0.008, 0.06);
+/// Whoever has saved a level is waiting to see it, so its capture comes before the frame rate.
+const RELOAD_SLICE: Duration = Duration::from_millis(250);
 /// How much of each frame's time goes into the mean.
 const FRAME_SMOOTHING: f64 = 0.1;
 /// Automatic quality drops a grade after this many seconds of frames slower than this.
@@ -33,7 +35,7 @@ pub struct Workbench {
     pub records: Vec<Record>,
     pub(super) flags: Options,
     pub(super) opening: Option<Opening>,
-    pub(super) capture: Capture,
+    pub(super) capture: SharedCapture,
     pub(super) dialog: Option<JoinHandle<Option<PathBuf>>>,
     pub(super) intent: Intent,
     /// The spacing to go back to on leaving classic mode.
@@ -54,7 +56,7 @@ impl Workbench {
             records: Vec::new(),
             opening: Some(Opening::begin(options.clone(), false)),
             flags: options,
-            capture: Capture::new(gl.clone())?,
+            capture: SharedCapture::new(gl)?,
             dialog: None,
             intent: Intent::default(),
             solid_spacing: None,
@@ -80,7 +82,7 @@ impl Workbench {
             if self.session.is_none() {
                 return Err(failure);
             }
-            eprintln!("error: {failure}");
+            output::note(format_args!("error: {failure}"));
             self.panel.error = Some(failure.to_string());
         }
         if let Err(failure) = self.run_session() {
@@ -149,19 +151,28 @@ impl Workbench {
         {
             self.opening = Some(Opening::begin(session.options.clone(), true));
         }
-        let deadline = self.deadline(true);
+        let (deadline, feet) =
+            (self.deadline(true), self.session.as_ref().map(|session| session.world.feet()));
         let Some(opening) = &mut self.opening else { return Ok(()) };
-        let Some(prepared) = opening.work(&mut self.capture, deadline)? else { return Ok(()) };
-        self.opening.take().map_or(Ok(()), |opening| self.enter(prepared, opening))
+        let deadline = if opening.is_reload { Instant::now() + RELOAD_SLICE } else { deadline };
+        let Some((tiles, prepared)) = opening.work(&self.capture, feet, deadline)? else {
+            return Ok(());
+        };
+        self.opening.take().map_or(Ok(()), |opening| self.enter(tiles, prepared, opening))
     }
 
-    fn enter(&mut self, prepared: Prepared, opening: Opening) -> Result<(), Failure> {
-        let mut session = Session::new(&self.gl, opening.options, prepared, &mut self.capture)?;
+    fn enter(
+        &mut self,
+        tiles: Streamer,
+        prepared: Prepared,
+        opening: Opening,
+    ) -> Result<(), Failure> {
+        let mut session = Session::new(&self.gl, opening.options, tiles, prepared)?;
         for warning in session.world.warnings() {
-            eprintln!("warning: {}: {warning}", session.world.stage.level.name);
+            output::note(format_args!("warning: {}: {warning}", session.world.stage.level.name));
         }
         if let Some(old) = self.session.as_ref().filter(|_| opening.is_reload) {
-            let outcome = session.continue_from(old, &mut self.capture);
+            let outcome = session.continue_from(old);
             self.panel.notify(
                 outcome.map_or_else(
                     |refusal| format!("Reloaded, but {refusal}"),
@@ -183,13 +194,12 @@ impl Workbench {
         );
         let Some(session) = &mut self.session else { return Ok(()) };
         session.take_light()?;
-        session.world.hold_doors_open(self.panel.hold_doors_open);
-        let worked = session.world.work(&mut self.capture, deadline);
-        session.advance(&mut self.capture, self.intent, self.seconds, |record| {
-            self.records.push(record)
-        })?;
+        session.world.game.hold_doors_open(self.panel.hold_doors_open);
+        // Tiles ahead of the body are of no use to a level that is about to be replaced.
+        let worked = if self.opening.is_some() { Ok(false) } else { session.world.work(deadline) };
+        session.advance(self.intent, self.seconds, |record| self.records.push(record))?;
         session.world.exit_notice().into_iter().for_each(|notice| self.panel.notify(notice));
-        session.world.exit = None;
+        session.world.game.exit = None;
         worked?;
         self.flood()
     }
@@ -197,8 +207,7 @@ impl Workbench {
     fn flood(&mut self) -> Result<(), Failure> {
         let deadline = self.deadline(true);
         let Some(Session { reach, world, .. }) = &mut self.session else { return Ok(()) };
-        let outcome =
-            reach.as_mut().map_or(Ok(()), |reach| reach.work(world, &mut self.capture, deadline));
+        let outcome = reach.as_mut().map_or(Ok(()), |reach| reach.work(world, deadline));
         Ok(outcome.inspect_err(|_| *reach = None)?)
     }
 }

@@ -1,11 +1,13 @@
 //! Cuts the triangles over one tile into slabs, and gives each piece the outline it needs.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 
+use super::error::CaptureError;
 use super::outline::{self, vertex};
-use super::{CaptureError, Survey};
+use super::survey::Survey;
 use crate::geometry::{Corners, area_normal, centroid, clip_by, fan};
 use crate::layers::Layers;
 use crate::layers::grid::{Area, BLOCK, floor, to_units};
@@ -51,7 +53,9 @@ struct Bin {
 /// Works in X and Z in cells from the tile's corner, and Y in height units from the bottom of slab 0.
 #[derive(Default)]
 pub struct Cutter {
-    bins: Vec<Option<Bin>>,
+    /// By layer.
+    bins: BTreeMap<i32, Bin>,
+    layer_count: i32,
     spacing: f64,
     tile_cells: f64,
     vertex_count: usize,
@@ -68,10 +72,11 @@ impl Cutter {
         vertices: &mut Vec<Vec3>,
     ) -> Result<Vec<Slab>, CaptureError> {
         let grid = layers.grid;
-        (self.spacing, self.tile_cells) = (grid.spacing.into(), grid.tile_cells.into());
+        self.spacing = grid.spacing.into();
+        self.tile_cells = grid.tile_cells.into();
         self.vertex_count = 0;
         self.bins.clear();
-        self.bins.resize_with(grid.layer_count as usize, || None);
+        self.layer_count = grid.layer_count;
         let (corner, bottom) = ((tile * grid.tile_cells).as_dvec2(), grid.layer_height(-1));
         let local = |point: DVec3| {
             let at = point.xz() / grid.cell - corner;
@@ -106,8 +111,7 @@ impl Cutter {
         };
         let tile = Area { min: IVec2::ZERO, max: IVec2::splat(layers.grid.tile_cells - 1) };
         let cell = |point: DVec3| IVec2::new(floor(point.x), floor(point.z));
-        let slabs = self.bins.drain(..).zip(0..).filter_map(|(bin, layer)| {
-            let bin = bin?;
+        let slabs = std::mem::take(&mut self.bins).into_iter().filter_map(|(layer, bin)| {
             let cells = Area { min: cell(bin.min - 1.0), max: cell(bin.max + 1.0) }.within(tile);
             (cells.count() > 0).then(|| Slab {
                 layer,
@@ -222,7 +226,7 @@ impl Cutter {
         // A floor exactly on a layer belongs to the slab under it.
         let last = -floor(-high / self.spacing) - 1;
         let first = floor(low / self.spacing).min(last);
-        for layer in first.max(0)..=last.min(self.bins.len() as i32 - 1) {
+        for layer in first.max(0)..=last.min(self.layer_count - 1) {
             let bottom = f64::from(layer) * self.spacing;
             if first == last {
                 piece.clone_from(whole);
@@ -233,7 +237,7 @@ impl Cutter {
             if piece.is_empty() {
                 continue;
             }
-            let bin = self.bins[layer as usize].get_or_insert_with(Bin::new);
+            let bin = self.bins.entry(layer).or_insert_with(Bin::new);
             for corner in piece.iter_mut() {
                 corner.y -= bottom;
                 (bin.min, bin.max) = (bin.min.min(*corner), bin.max.max(*corner));

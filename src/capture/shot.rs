@@ -48,6 +48,10 @@ impl Shot {
         Self { grid, tile, layer, side }
     }
 
+    pub(super) fn side(&self) -> Side {
+        self.side
+    }
+
     fn space(&self) -> Bounds {
         let column = self.grid.tile_bounds(self.tile);
         let at = |corner: DVec3, layer| corner.with_y(to_metres(self.grid.layer_height(layer)));

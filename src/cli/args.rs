@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use glam::{DVec3, UVec2};
 
-use crate::app::Options;
 use crate::level::machine::Casting;
 use crate::level::{Source, UP_AXES, Up, limits, text};
 use crate::settings::{self, Engine, Mode, Overrides, Rules, Settings, parse_name, parse_number};
-use crate::world::DEFAULT_BUDGET;
+use crate::stream::{DEFAULT_BUDGET, Options};
 
 const MAX_SHOT_SIDE: u32 = 8192;
 

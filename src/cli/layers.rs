@@ -4,12 +4,14 @@ use std::path::Path;
 
 use glam::Vec3Swizzles;
 
-use super::Studio;
-use crate::app::{Failure, Options};
+use super::folder::OutFolder;
+use super::headless::{HeadlessCapture, warn};
+use crate::app::output;
 use crate::layers::height_map::HeightMap;
+use crate::play::TileSupply;
 use crate::render::{palette, pictures};
 use crate::settings::{CELL, Settings};
-use crate::world::Stack;
+use crate::stream::{Failure, Options, Streamer};
 
 /// A level is photographed with larger cells if a picture's side, or all pictures together, would have more pixels.
 const MAX_SIDE: f64 = 4096.0;
@@ -18,11 +20,13 @@ const MAX_PIXELS: f64 = 400e6;
 const DEPTH_SHOWN: f64 = 12.0;
 
 pub fn run(options: &Options, folder: &Path, raw: bool) -> Result<(), Failure> {
-    let (mut studio, stack) = Studio::open(options)?;
-    super::warn(options, &stack.stage.level.warnings);
-    let mut stack = coarsened(options, stack)?;
-    stack.require_all(&mut studio.capture).map_err(|error| options.blame(error))?;
-    let (layers, digits) = (&stack.level, stack.level.count().to_string().len().max(3));
+    let (_gl, tiles) = HeadlessCapture::open(options)?;
+    warn(options, &tiles.scene().stage.level.warnings);
+    let mut tiles = coarsened(options, tiles)?;
+    tiles.require_level().map_err(|error| options.blame(error))?;
+    let scene = tiles.scene();
+    let out = OutFolder::prepare(folder, &["layer-#.png"], &scene.stage.level.files)?;
+    let (layers, digits) = (scene.level(), scene.level().count().to_string().len().max(3));
     let empty = || HeightMap::new(layers.grid.cells, 2 * MAX_SIDE as i32);
     let mut map = empty();
     for layer in 0..layers.count() {
@@ -30,36 +34,37 @@ pub fn run(options: &Options, folder: &Path, raw: bool) -> Result<(), Failure> {
             map = empty();
         }
         map.add(layers, layer as i32..=layer as i32);
-        let lowest = (layers.height(0) - 2.0 * stack.settings.spacing)
+        let lowest = (layers.height(0) - 2.0 * scene.settings.spacing)
             .max(layers.height(layer) - DEPTH_SHOWN);
         let picture = pictures::to_rgb(&pictures::heights(
             &map,
             [lowest, layers.height(layer)],
             palette::VOID,
         ));
-        super::save_png(options, &picture, folder, &format!("layer-{layer:0digits$}.png"))?;
+        out.picture(&format!("layer-{layer:0digits$}.png"), &picture)?;
     }
-    let (count, first, spacing) = (layers.count(), layers.height(0), stack.settings.spacing);
-    eprintln!(
+    let (count, first, spacing) = (layers.count(), layers.height(0), scene.settings.spacing);
+    output::note(format_args!(
         "wrote {count} layers to {}: the first at {first:.3} m, and {spacing} m apart",
         folder.display()
-    );
+    ));
     Ok(())
 }
 
-fn coarsened(options: &Options, stack: Stack) -> Result<Stack, Failure> {
-    let size = stack.stage.level.bounds.size().xz();
+fn coarsened(options: &Options, tiles: Streamer) -> Result<Streamer, Failure> {
+    let scene = tiles.scene();
+    let size = scene.stage.level.bounds.size().xz();
     let cell = (size.max_element() / MAX_SIDE)
-        .max((size.element_product() * stack.level.count() as f64 / MAX_PIXELS).sqrt());
-    if cell <= stack.settings.cell {
-        return Ok(stack);
+        .max((size.element_product() * scene.level().count() as f64 / MAX_PIXELS).sqrt());
+    if cell <= scene.settings.cell {
+        return Ok(tiles);
     }
     if !CELL.contains(&cell) {
         return Err(options.blame("it is too large for pictures of whole layers; try a smaller --scale or a wider --spacing"));
     }
-    super::warn(
+    warn(
         options,
         [&format!("the pictures would be too large, so they are taken with cells of {cell:.3} m")],
     );
-    Ok(Stack::new(stack.stage.clone(), Settings { cell, ..stack.settings }, stack.budget)?)
+    Ok(tiles.fork(Settings { cell, ..scene.settings })?)
 }

@@ -1,22 +1,25 @@
 //! `zwalk shot`.
 
 use std::fs::File;
-use std::io::BufWriter;
+use std::io::{BufWriter, Write};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 
-use super::Studio;
 use super::args::ShotArgs;
+use super::headless::{HeadlessCapture, warn};
 use crate::app::loader::Prepared;
 use crate::app::session::Session;
-use crate::app::{Failure, Options, panel};
+use crate::app::{output, panel};
 use crate::gl::{Gl, GlError, Target};
+use crate::play::TileSupply;
+use crate::play::route::{Cue, Route};
 use crate::render::diagrams::map::Map;
 use crate::render::{Quality, Renderer};
+use crate::stream::{Failure, Options};
 use crate::walk::TICK;
-use crate::world::route::Route;
 
 /// An animation shows every so many ticks, each for this many milliseconds: about three times life speed.
 const GIF_TICKS: u64 = 18;
@@ -27,50 +30,62 @@ const GIF_SPEED: i32 = 10;
 const MAP_SCALE_HEIGHT: f32 = 720.0;
 
 pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
-    options.guard(&args.out)?;
+    output::guard(&args.out, options.source.path.iter().chain(&args.route))?;
     let format = ImageFormat::from_path(&args.out)
         .ok()
         .filter(|format| [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Gif].contains(format));
     let format =
         format.ok_or_else(|| Failure::Usage("--out must end in .png, .jpg or .gif".into()))?;
     let route = args.route.as_deref().map(Route::load).transpose()?.unwrap_or_default();
-    let (mut studio, stack) = Studio::open(&options)?;
-    let mut session =
-        Session::new(&studio.context.gl, options, Prepared::new(stack), &mut studio.capture)?;
-    super::warn(&session.options, session.world.warnings());
+    let (gl, tiles) = HeadlessCapture::open(&options)?;
+    output::guard(&args.out, &tiles.scene().stage.level.files)?;
+    let prepared = Prepared::new(tiles.scene());
+    let mut session = Session::new(&gl.context.gl, options, tiles, prepared)?;
+    warn(&session.options, session.world.warnings());
     if !args.unlit {
         session.light_now()?;
     }
-    let (mut easel, mut frames) = (Easel::new(&studio.context.gl, args)?, Vec::new());
-    for cue in route.cues() {
-        session.follow_route(&mut studio.capture, cue)?;
-        if format == ImageFormat::Gif && session.world.record().tick % GIF_TICKS == 1 {
-            frames.push(easel.paint(&mut session, &mut studio, GIF_TICKS as f64 * TICK)?);
-        }
+    let mut easel = Easel::new(&gl.context.gl, args)?;
+    if format == ImageFormat::Gif {
+        return film(&mut session, &mut easel, &route, &args.out);
     }
-    if format != ImageFormat::Gif {
-        session.face_last_wish();
-    }
-    let last = easel.paint(&mut session, &mut studio, TICK)?;
-    let saved = match format {
-        ImageFormat::Gif => File::create(&args.out)
-            .map_err(Into::into)
-            .and_then(|file| save_gif(file, frames.into_iter().chain([last]))),
-        _ => DynamicImage::from(last).into_rgb8().save(&args.out),
-    };
-    saved.map_err(|error| Failure::about(args.out.display(), error))
+    route.cues().try_for_each(|cue| session.follow_route(cue))?;
+    session.face_last_wish();
+    let picture = DynamicImage::from(easel.paint(&mut session, TICK)?).into_rgb8();
+    output::write_picture(&args.out, &picture)
 }
 
-fn save_gif(file: File, frames: impl Iterator<Item = RgbaImage>) -> image::ImageResult<()> {
-    let mut encoder = GifEncoder::new_with_speed(BufWriter::new(file), GIF_SPEED);
-    encoder.set_repeat(Repeat::Infinite)?;
-    encoder.encode_frames(frames.map(|frame| {
-        image::Frame::from_parts(frame, 0, 0, image::Delay::from_numer_denom_ms(GIF_DELAY, 1))
-    }))
+/// Each frame is written as it is drawn, so a long route takes no more memory than a short one.
+fn film(
+    session: &mut Session,
+    easel: &mut Easel,
+    route: &Route,
+    path: &Path,
+) -> Result<(), Failure> {
+    let blame = |error: &dyn std::fmt::Display| Failure::about(path.display(), error);
+    let mut file = BufWriter::new(File::create(path).map_err(|error| blame(&error))?);
+    let mut encoder = GifEncoder::new_with_speed(&mut file, GIF_SPEED);
+    encoder.set_repeat(Repeat::Infinite).map_err(|error| blame(&error))?;
+    let mut add_frame = |session: &mut Session, seconds| {
+        let delay = image::Delay::from_numer_denom_ms(GIF_DELAY, 1);
+        let frame = image::Frame::from_parts(easel.paint(session, seconds)?, 0, 0, delay);
+        encoder.encode_frame(frame).map_err(|error| blame(&error))
+    };
+    for cue in route.cues() {
+        let ticks = matches!(cue, Cue::Walk(_));
+        session.follow_route(cue)?;
+        if ticks && session.world.record().tick % GIF_TICKS == 1 {
+            add_frame(session, GIF_TICKS as f64 * TICK)?;
+        }
+    }
+    add_frame(session, TICK)?;
+    drop(encoder);
+    file.flush().map_err(|error| blame(&error))
 }
 
 /// Draws a session as the window would, but off screen and without the panel.
 struct Easel {
+    gl: Gl,
     renderer: Renderer,
     target: Target,
     overlay: Option<(egui::Context, egui_glow::Painter, Map)>,
@@ -85,26 +100,18 @@ impl Easel {
             .map(|painter| (egui::Context::default(), painter, Map::default()));
         overlay.iter().for_each(|(context, ..)| panel::set_style(context));
         Ok(Self {
+            gl: gl.clone(),
             renderer: Renderer::new(gl)?,
             target: Target::colour(gl, args.size, 0)?,
             overlay,
         })
     }
 
-    fn paint(
-        &mut self,
-        session: &mut Session,
-        studio: &mut Studio,
-        seconds: f64,
-    ) -> Result<RgbaImage, Failure> {
+    fn paint(&mut self, session: &mut Session, seconds: f64) -> Result<RgbaImage, Failure> {
         let (size, feet) = (self.target.size, session.world.feet());
-        while session.world.stack.stream(
-            &mut studio.capture,
-            feet,
-            Instant::now() + Duration::from_secs(1),
-            true,
-        )? < 1.0
-        {}
+        while session.world.tiles.stream(feet, Instant::now() + Duration::from_secs(1), true)? < 1.0
+        {
+        }
         let frame = session.frame(size, seconds, self.overlay.is_some());
         self.renderer.draw(&mut session.scene, &frame, Quality::High, Some(&self.target), size)?;
         if let Some((context, painter, map)) = &mut self.overlay {
@@ -131,7 +138,7 @@ impl Easel {
                 );
             }
         }
-        Ok(Target::read_bound(&studio.context.gl, size))
+        Ok(Target::read_bound(&self.gl, size))
     }
 }
 

@@ -6,12 +6,14 @@ mod mesh;
 mod program;
 mod state;
 mod target;
+#[cfg(feature = "app")]
 mod texture;
 
 pub use mesh::Mesh;
 pub use program::Program;
 pub use state::{Blend, Pipeline, SavedState};
 pub use target::Target;
+#[cfg(feature = "app")]
 pub use texture::Texture;
 
 /// A shared OpenGL context.

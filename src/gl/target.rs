@@ -2,7 +2,6 @@
 
 use glam::{IVec2, UVec2};
 use glow::HasContext;
-use image::RgbaImage;
 
 use super::{Gl, GlError};
 
@@ -133,8 +132,9 @@ impl Target {
     }
 
     /// The colour of whatever framebuffer is bound, top row first.
-    pub fn read_bound(gl: &Gl, size: UVec2) -> RgbaImage {
-        let mut image = RgbaImage::new(size.x, size.y);
+    #[cfg(feature = "app")]
+    pub fn read_bound(gl: &Gl, size: UVec2) -> image::RgbaImage {
+        let mut image = image::RgbaImage::new(size.x, size.y);
         let pixels = glow::PixelPackData::Slice(Some(&mut image));
         // SAFETY: the image has room for the rectangle.
         unsafe {

@@ -11,6 +11,8 @@ pub type Height = i32;
 pub const UNITS_PER_METRE: f64 = 4000.0;
 /// Cells along the side of a block, the unit of storage.
 pub const BLOCK: i32 = 16;
+/// Cells along the side of a tile, which one shot covers.
+pub const TILE_CELLS: i32 = 256;
 /// The original lifts its first layer this far off the lowest floor, in metres.
 const FIRST_LAYER_LIFT: f64 = 1.0;
 /// Keeps layers off the round heights where floors and rails tend to lie, in metres.

@@ -9,15 +9,27 @@ pub mod probe;
 pub mod tile;
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use crate::geometry::Bounds;
-use crate::settings::Mode;
+use crate::settings::{Mode, Settings, SettingsError};
 use depth::{EMPTY, Side};
 use grid::{BLOCK, Grid, Height, to_metres, to_units};
 use tile::{Block, Column, Tile};
+
+const MAX_LAYERS: i32 = 100_000;
+
+/// Why a level cannot be laid out in layers.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LayoutError {
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error("the level would need {0} layers; widen the spacing or lower the scale")]
+    TooManyLayers(usize),
+}
 
 /// A level's z-buffer layers: all that a [`Walker`](crate::Walker) knows of it.
 ///
@@ -27,9 +39,18 @@ pub struct Layers {
     pub(crate) mode: Mode,
     /// The steepest standable surface, in degrees.
     pub(crate) slope: f64,
-    tiles: FxHashMap<IVec2, Tile>,
+    tiles: FxHashMap<IVec2, Arc<Tile>>,
     bytes: usize,
     identity: u64,
+    alive: Arc<()>,
+}
+
+/// The copy shares the tiles that there are so far, and is filled on its own.
+impl Clone for Layers {
+    fn clone(&self) -> Self {
+        let (tiles, bytes) = (self.tiles.clone(), self.bytes);
+        Self { tiles, bytes, ..Self::new(self.grid, self.mode, self.slope) }
+    }
 }
 
 /// A surface in one cell.
@@ -85,7 +106,35 @@ impl Layers {
     pub(crate) fn new(grid: Grid, mode: Mode, slope: f64) -> Self {
         static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(1);
         let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
-        Self { grid, mode, slope, tiles: FxHashMap::default(), bytes: 0, identity }
+        Self {
+            grid,
+            mode,
+            slope,
+            tiles: FxHashMap::default(),
+            bytes: 0,
+            identity,
+            alive: Arc::new(()),
+        }
+    }
+
+    /// Empty layers that span `bounds`: the original's `FindMinMax` and `SetMinMax`.
+    pub(crate) fn spanning(
+        bounds: Bounds,
+        settings: &Settings,
+        tile_cells: i32,
+    ) -> Result<Self, LayoutError> {
+        settings.check()?;
+        let bounds = if bounds.is_empty() { Bounds::of([DVec3::ZERO]) } else { bounds };
+        let grid = Grid::new(bounds, settings.cell, settings.spacing, tile_cells);
+        match grid.layer_count > MAX_LAYERS {
+            true => Err(LayoutError::TooManyLayers(grid.layer_count as usize)),
+            false => Ok(Self::new(grid, settings.mode, settings.slope)),
+        }
+    }
+
+    /// Stands for these very layers, for as long as they last.
+    pub(crate) fn token(&self) -> Weak<()> {
+        Arc::downgrade(&self.alive)
     }
 
     /// Tells one set of layers from another, for those who remember what they read.
@@ -96,14 +145,19 @@ impl Layers {
     pub(crate) fn insert(&mut self, at: IVec2, tile: Tile) {
         self.remove(at);
         self.bytes += tile.bytes();
-        self.tiles.insert(at, tile);
+        self.tiles.insert(at, Arc::new(tile));
     }
 
     pub(crate) fn remove(&mut self, at: IVec2) {
         self.bytes -= self.tiles.remove(&at).map_or(0, |tile| tile.bytes());
     }
 
-    pub(crate) fn tiles(&self) -> &FxHashMap<IVec2, Tile> {
+    pub(crate) fn clear(&mut self) {
+        self.tiles.clear();
+        self.bytes = 0;
+    }
+
+    pub(crate) fn tiles(&self) -> &FxHashMap<IVec2, Arc<Tile>> {
         &self.tiles
     }
 
@@ -142,6 +196,17 @@ impl Layers {
     pub(crate) fn top_under(&self, point: DVec3) -> Option<f64> {
         let tops = self.spans(self.grid.cell_of(point.xz())).map(|span| span.top.height);
         tops.take_while(|&top| top <= to_units(point.y)).last().map(to_metres)
+    }
+
+    /// The top of the highest slab that holds anything in or under `bounds`, in metres.
+    pub(crate) fn highest_slab_under(&self, bounds: Bounds) -> Option<f64> {
+        let layer = self.grid.slab_of(to_units(bounds.max.y));
+        let columns = self.grid.cells_under(bounds).coarsened(BLOCK).iter();
+        let highest = columns.filter_map(|block| match self.column(block) {
+            Some(column) => Some(column.blocks[..column.count_up_to(layer)].last()?.layer),
+            None => Some(layer),
+        });
+        highest.max().map(|layer| to_metres(self.grid.layer_height(layer)))
     }
 
     /// What each slab has in a cell, bottom up.

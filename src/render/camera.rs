@@ -4,7 +4,7 @@ use glam::{DMat4, DVec3, IVec2, Mat4, Vec3Swizzles};
 
 use crate::geometry::{Bounds, heading};
 use crate::layers::grid::Area;
-use crate::world::World;
+use crate::stream::World;
 
 /// In metres.
 pub const FAR: f64 = 1000.0;
@@ -65,7 +65,7 @@ impl View {
 pub struct Camera {
     /// In radians.
     pub yaw: f64,
-    pitch: f64,
+    pub pitch: f64,
     /// The arm's wanted length, in body heights.
     distance: f64,
     /// Its length now, in metres; `None` after a cut.
@@ -123,14 +123,14 @@ impl Camera {
         let arm =
             Arm { world, pivot: feet.with_y(self.pivot_height), back: -self.forward(), radius };
         let full = self.distance * settings.height;
-        let free = if world.flying { full } else { arm.free_length(full) };
+        let free = if world.game.flying { full } else { arm.free_length(full) };
         let mut length = match self.arm {
             Some(length) if length < free && self.hold > 0.0 => length,
             Some(length) if length < free => free + (length - free) * (-ARM_EASING * seconds).exp(),
             _ => free,
         };
         // A thin thing may be passed, but the near plane may not stop in it.
-        while length > 0.0 && !world.flying && arm.solid_cells(length, 0.0).is_some() {
+        while length > 0.0 && !world.game.flying && arm.solid_cells(length, 0.0).is_some() {
             length = (length - radius / 2.0).max(0.0);
         }
         self.hold = if self.arm.is_some_and(|before| length < before) {
@@ -176,7 +176,8 @@ impl Arm<'_> {
 
     /// The extent of what is solid around a point of the arm, looking `wider` metres farther sideways.
     fn solid_cells(&self, length: f64, wider: f64) -> Option<Area> {
-        let (stack, across) = (&self.world.stack, self.radius + self.world.settings().cell + wider);
+        let (layers, across) =
+            (self.world.scene().layers(), self.radius + self.world.settings().cell + wider);
         let around = Bounds::around(
             self.pivot + self.back * length,
             DVec3::new(across, self.radius, across),
@@ -188,10 +189,11 @@ impl Arm<'_> {
                 max: so_far.max.max(cell),
             }))
         };
-        stack.level.for_each_solid(around, &mut include);
+        layers[0].for_each_solid(around, &mut include);
         for (_, part) in self.world.parts_in(around) {
-            let shift = stack.level.grid.cell_of(part.offset.xz());
-            part.layers.for_each_solid(around.shifted(-part.offset), |cell| include(cell + shift));
+            let shift = layers[0].grid.cell_of(part.offset.xz());
+            layers[part.model]
+                .for_each_solid(part.bounds_to_model(around), |cell| include(cell + shift));
         }
         extent
     }

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3, Vec3Swizzles, Vec4};
 
 use super::sketch::Sketch;
 use crate::geometry::{heading, turn_between, yaw_of};
-use crate::world::World;
+use crate::stream::World;
 
 const HIP: f64 = 0.5;
 const SHOULDER: f64 = 0.785;
@@ -50,7 +50,7 @@ impl Figure {
 
     /// Follows a body that is now at `feet`, `seconds` after the last frame.
     pub fn follow(&mut self, world: &World, feet: DVec3, light: Option<Vec3>, seconds: f64) {
-        let (settings, motion) = (world.settings(), world.motion());
+        let (settings, motion) = (world.settings(), world.game.motion());
         let ease = |rate: f64| 1.0 - (-rate * seconds).exp();
         // A rider stands still, however far the lift takes it.
         let moved = if motion.support.is_some() {

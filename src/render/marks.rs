@@ -7,7 +7,7 @@ use super::palette::{self, paint};
 use super::sketch::Sketch;
 use crate::geometry::Bounds;
 use crate::layers::grid::{Area, to_metres};
-use crate::world::World;
+use crate::stream::World;
 
 /// The original marks every tenth cell.
 const MARK_EVERY: i32 = 10;
@@ -18,7 +18,7 @@ const HOVER: f64 = 0.025;
 
 /// The current layer at its captured heights, the movers' own layers, and the collision circle.
 pub fn layer(world: &World, feet: DVec3, sketch: &mut Sketch) {
-    let (layers, settings) = (&world.stack.level, world.settings());
+    let (layers, settings) = (world.layers(), world.settings());
     let (grid, layer) = (layers.grid, world.layer() as i32);
     let range = f64::from(MARKS_OUT * MARK_EVERY) * grid.cell;
     for mark in Area::around(grid.cell_of(feet.xz()) / MARK_EVERY, MARKS_OUT).iter() {

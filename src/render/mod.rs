@@ -14,7 +14,7 @@ pub mod sketch;
 use glam::{DVec3, IVec2, UVec2};
 
 use crate::gl::{Blend, Gl, GlError, Mesh, Pipeline, Program, Target};
-use crate::world::World;
+use crate::stream::World;
 use camera::{Camera, View};
 use figure::Figure;
 use scene::{Scene, Staging};
@@ -42,7 +42,10 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(world: &World) -> Self {
-        Self { camera: Camera::new(world.facing), figure: Figure::new(world.feet(), world.facing) }
+        Self {
+            camera: Camera::new(world.game.facing),
+            figure: Figure::new(world.feet(), world.game.facing),
+        }
     }
 
     /// After the body was put somewhere else, facing `yaw`.

@@ -5,11 +5,10 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use image::{Rgb, RgbImage};
 
 use super::palette;
-use crate::capture::Capture;
+use crate::explore::Reach;
 use crate::layers::grid::{Area, to_metres};
 use crate::layers::height_map::HeightMap;
-use crate::world::WorldError;
-use crate::world::reach::Reach;
+use crate::play::TileSupply;
 
 /// How much darker a cell is drawn if it is too steep to stand on.
 const STEEP_SHADE: f32 = 0.12;
@@ -51,11 +50,8 @@ fn rgb(colour: Color32) -> Rgb<u8> {
 }
 
 /// One picture for each storey, with its height: floor reached, floor not reached, and the ways out.
-pub fn storeys(
-    reach: &mut Reach,
-    capture: &mut Capture,
-) -> Result<Vec<(f64, RgbImage)>, WorldError> {
-    let (grid, levels, settings) = (reach.grid(), reach.storeys(), reach.settings);
+pub fn storeys<S: TileSupply>(reach: &mut Reach<S>) -> Result<Vec<(f64, RgbImage)>, S::Error> {
+    let (grid, levels, settings) = (reach.grid(), reach.storeys(), *reach.settings());
     if levels.is_empty() {
         return Ok(Vec::new());
     }
@@ -77,7 +73,7 @@ pub fn storeys(
             .for_each(|old| *old = rgb(colour));
     };
     let pixel_of = |cell| Area::around(cell, 0).coarsened(stride).min;
-    reach.for_each_floor(capture, cells, stride, [f64::MIN, f64::MAX], |floor| {
+    reach.for_each_floor(cells, stride, [f64::MIN, f64::MAX], |floor| {
         put(
             floor.at,
             pixel_of(floor.cell),

@@ -1,10 +1,11 @@
 //! The body's measures and its motion.
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
+use super::wish::MAX_SPEED;
 use crate::layers::grid::{Height, to_units};
 use crate::layers::probe::Band;
-use crate::settings::Settings;
+use crate::settings::{Settings, WIDTH_IN_CELLS};
 
 /// Height units by which a step may be too high or a ceiling too low: the rounding of two surfaces.
 /// Without it a step of exactly the set height would be refused now and then.
@@ -30,6 +31,13 @@ impl Body {
         }
     }
 
+    /// The same body in cells that are this many times smaller, as nearly as it can be.
+    pub fn in_cells_of(self, ratio: f64) -> Self {
+        let width = (2.0 * f64::from(self.radius) * ratio)
+            .clamp(*WIDTH_IN_CELLS.start(), *WIDTH_IN_CELLS.end());
+        Self { radius: width as f32 / 2.0, ..self }
+    }
+
     /// The heights that must be empty around a body whose feet are at `feet`.
     pub fn band(&self, feet: Height) -> Band {
         let underside = feet + self.step + SLACK;
@@ -51,7 +59,7 @@ pub struct Motion {
     pub rise: f64,
     /// Horizontal speed from a jump pad, in m/s. It lasts until the body lands or hits something.
     pub carried: DVec2,
-    /// The moving part that is stood on.
+    /// The moving model that is stood on.
     pub support: Option<usize>,
     /// How far the feet are under a liquid's surface, in metres.
     pub submerged: f64,
@@ -69,5 +77,13 @@ impl Motion {
 
     pub fn standing(feet: DVec3) -> Self {
         Self { feet, grounded: true, ..Self::default() }
+    }
+
+    /// Throws the body, as a jump pad does.
+    pub fn launch(&mut self, velocity: DVec3) {
+        let velocity = velocity.clamp_length_max(MAX_SPEED);
+        self.carried = velocity.xz();
+        self.rise = velocity.y;
+        self.grounded &= velocity.y <= 0.0;
     }
 }

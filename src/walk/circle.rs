@@ -20,14 +20,25 @@ pub struct Circle {
 impl Circle {
     /// The original's `MakeCollisionCircle`.
     pub fn new(krug_w: u32) -> Self {
+        let mut circle = Self { width: 0, cells: Vec::new() };
+        circle.resize(krug_w);
+        circle
+    }
+
+    /// Fills the array anew. A circle that has been as wide before does not allocate.
+    pub fn resize(&mut self, krug_w: u32) {
+        if std::mem::replace(&mut self.width, krug_w) == krug_w {
+            return;
+        }
         let radius = (krug_w - 1) as f32 / 2.0;
         let places = (0..krug_w * krug_w)
             .map(|number| IVec2::new((number % krug_w) as i32, (number / krug_w) as i32));
-        let cells = places
-            .filter(|place| (place.as_vec2() - radius).length() <= radius)
-            .map(|place| (place, anti_vector(place.as_vec2() - radius, radius)))
-            .collect();
-        Self { width: krug_w, cells }
+        self.cells.clear();
+        self.cells.extend(
+            places
+                .filter(|place| (place.as_vec2() - radius).length() <= radius)
+                .map(|place| (place, anti_vector(place.as_vec2() - radius, radius))),
+        );
     }
 
     /// Lays the array on a layer around `centre`, in cells: each cell that it covers, with its anti-vector.

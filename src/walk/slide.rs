@@ -3,6 +3,8 @@
 use glam::Vec2;
 use wide::f32x8;
 
+use crate::settings::WIDTH_IN_CELLS;
+
 /// The gap that a slide leaves, so that rounding cannot put its end inside the wall.
 const SKIN: f32 = 0.01;
 /// How much wider than the body the disc is whose anti-vectors give a wall's normal.
@@ -31,12 +33,19 @@ pub struct Obstacles {
 }
 
 impl Obstacles {
-    pub fn new(radius: f32) -> Self {
-        let mut obstacles = Self { radius: radius + SKIN, lanes: Box::default(), count: 0 };
+    pub fn new() -> Self {
+        let radius = *WIDTH_IN_CELLS.end() as f32 / 2.0;
+        let mut obstacles = Self { radius, lanes: Box::default(), count: 0 };
         let side = 2.0 * obstacles.range_for(radius + 1.0) + 1.0;
-        // Room for the level and a moving part to fill the whole range.
-        obstacles.lanes = vec![[f32x8::ZERO; 2]; (side * side / 4.0) as usize].into();
+        // Room for the level and a moving part to fill the widest body's whole range.
+        obstacles.lanes = bytemuck::zeroed_slice_box((side * side / 4.0) as usize);
         obstacles
+    }
+
+    /// Makes ready for a body of this radius.
+    #[inline]
+    pub fn fit(&mut self, radius: f32) {
+        self.radius = radius + SKIN;
     }
 
     /// How far around the body cells matter to a move of this length.

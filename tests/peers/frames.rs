@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 use zwalk::glow::HasContext;
 use zwalk::internals::{
-    Level, Options, Prepared, Quality, Renderer, STREAMING_SHARE, Session, Target,
+    Level, Options, Prepared, Quality, Renderer, STREAMING_SHARE, Session, Target, TileSupply,
 };
 
 use crate::support::{Rig, cafe};
@@ -22,8 +22,9 @@ struct Screen {
 impl Screen {
     fn new(rig: &mut Rig, level: Level) -> Self {
         let (gl, settings) = (&rig.context.gl, crate::settings_of(&level));
-        let prepared = Prepared::new(Options::default().stack(level, settings).unwrap());
-        let session = Session::new(gl, Options::default(), prepared, &mut rig.capture).unwrap();
+        let tiles = rig.tiles(level, settings);
+        let prepared = Prepared::new(tiles.scene());
+        let session = Session::new(gl, Options::default(), tiles, prepared).unwrap();
         let mut screen = Self {
             session,
             renderer: Renderer::new(gl).unwrap(),
@@ -75,7 +76,7 @@ pub fn streaming_over_quiet(rig: &mut Rig, level: Level) -> f64 {
         let worked = screen
             .session
             .world
-            .work(&mut rig.capture, began + quiet[quiet.len() - 1].mul_f64(STREAMING_SHARE))
+            .work(began + quiet[quiet.len() - 1].mul_f64(STREAMING_SHARE))
             .unwrap();
         screen.draw(rig, true);
         streaming.push(began.elapsed());

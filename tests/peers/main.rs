@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec3, Vec3Swizzles};
 use support::{Rig, cafe, shared_level, wander};
-use zwalk::internals::{Level, Options, Triangle, World, renderer_name};
+use zwalk::internals::{Level, Triangle, World, renderer_name};
 use zwalk::{Settings, Wish};
 
 const LEVELS: [&str; 5] =
@@ -189,10 +189,11 @@ fn compare(rig: &mut Rig, name: &str, level: Level) -> Row {
     let (mut world, wishes, mut ours) =
         (rig.enter(level), wishes(), Pace { nanoseconds: 0.0, metres: 0.0 });
     // The first walk captures the tiles that it needs.
-    ours.metres = walk(rig, &mut world, &wishes).metres;
-    let theirs = rapier.walk(&settings, world.start.feet, wishes.chunks(TICKS / TURNS), || {
-        ours.nanoseconds += walk(rig, &mut world, &wishes).nanoseconds / TURNS as f64;
-    });
+    ours.metres = walk(&mut world, &wishes).metres;
+    let theirs =
+        rapier.walk(&settings, world.game.start.feet, wishes.chunks(TICKS / TURNS), || {
+            ours.nanoseconds += walk(&mut world, &wishes).nanoseconds / TURNS as f64;
+        });
     Row {
         level: name.into(),
         tick_ns: ours.nanoseconds,
@@ -210,27 +211,22 @@ fn compare(rig: &mut Rig, name: &str, level: Level) -> Row {
 /// From triangles to finished layers: sorting, cutting, drawing, read-back and packing.
 fn capture_whole(rig: &mut Rig, level: &Level) -> (Duration, usize) {
     let (settings, level, began) = (settings_of(level), level.clone(), Instant::now());
-    let mut stack = Options::default().stack(level, settings).unwrap();
-    stack.require_all(&mut rig.capture).unwrap();
-    (began.elapsed(), stack.bytes())
+    let mut tiles = rig.tiles(level, settings);
+    tiles.require_all().unwrap();
+    (began.elapsed(), tiles.bytes())
 }
 
 /// All that the window captures before it lets the body walk.
 fn capture_before_walking(rig: &mut Rig, level: &Level) -> Duration {
-    let mut stack = Options::default().stack(level.clone(), settings_of(level)).unwrap();
-    while stack
-        .stream(
-            &mut rig.capture,
-            level.start.unwrap().feet,
-            Instant::now() + Duration::from_secs(9),
-            true,
-        )
+    let mut tiles = rig.tiles(level.clone(), settings_of(level));
+    while tiles
+        .stream(level.start.unwrap().feet, Instant::now() + Duration::from_secs(9), true)
         .unwrap()
         < 1.0
     {}
-    let mut world = Options::default().world(stack, &mut rig.capture).unwrap();
-    world.tick(&mut rig.capture, Wish::default()).unwrap();
-    world.stack.capture_time
+    let mut world = World::new(tiles, None).unwrap();
+    world.tick(Wish::default()).unwrap();
+    world.tiles.capture_time
 }
 
 /// The best of several walks in each level, taken in turn.
@@ -239,19 +235,19 @@ fn paces<const N: usize>(rig: &mut Rig, levels: [Level; N]) -> [Pace; N] {
     let mut best = [Pace { nanoseconds: f64::MAX, metres: 0.0 }; N];
     for _ in 0..TURNS {
         for (world, best) in worlds.iter_mut().zip(&mut best) {
-            let pace = walk(rig, world, &wishes);
+            let pace = walk(world, &wishes);
             *best = Pace { nanoseconds: best.nanoseconds.min(pace.nanoseconds), ..pace };
         }
     }
     best
 }
 
-fn walk(rig: &mut Rig, world: &mut World, wishes: &[Wish]) -> Pace {
-    world.put(world.start.feet);
+fn walk(world: &mut World, wishes: &[Wish]) -> Pace {
+    world.game.put(world.game.start.feet);
     let (mut metres, began) = (0.0, Instant::now());
     for &wish in wishes {
         let before = world.feet();
-        world.tick(&mut rig.capture, wish).unwrap();
+        world.tick(wish).unwrap();
         // A respawn is no distance covered.
         metres +=
             Some((world.feet() - before).xz().length()).filter(|&moved| moved < 1.0).unwrap_or(0.0);

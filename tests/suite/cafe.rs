@@ -18,8 +18,8 @@ fn trace(rig: &mut Rig, mut world: World, route: &str) -> Vec<Record> {
     records
 }
 
-fn settle(rig: &mut Rig, world: &mut World) -> Result<(), WorldError> {
-    while world.work(&mut rig.capture, Instant::now() + Duration::from_millis(5))? {}
+fn settle(world: &mut World) -> Result<(), WorldError> {
+    while world.work(Instant::now() + Duration::from_millis(5))? {}
     Ok(())
 }
 
@@ -34,7 +34,7 @@ fn the_tour_reaches_the_roof_on_foot_at_every_spacing() {
         rig.walk(&mut world, CAFE_TOUR, |world| {
             judge.check(world);
             assert!(
-                world.record().grounded && world.push().length() == 0.0,
+                world.record().grounded && world.game.push().length() == 0.0,
                 "{:?}",
                 world.record()
             );
@@ -101,10 +101,10 @@ fn a_million_random_ticks_cross_nothing() {
         dvec3(8.25, 0.0, 2.0),
     ];
     for seed in 0..100 {
-        world.drop_at(&mut rig.capture, starts[seed as usize % starts.len()]).unwrap();
+        world.drop_at(starts[seed as usize % starts.len()]).unwrap();
         judge.forget();
         for wish in wander(seed, [2.2, 5.0, 9.0][seed as usize % 3], true).take(10_000) {
-            world.tick(&mut rig.capture, wish).unwrap();
+            world.tick(wish).unwrap();
             judge.check(&world);
             assert_eq!(world.record().event, None, "it left the café");
         }
@@ -118,17 +118,17 @@ fn a_wider_body_makes_room_on_its_own_side_or_is_refused() {
     rig.walk(&mut world, "at 3.75 0 -3\n1 0 2", |_| ());
     let mut wider = *world.settings();
     wider.krug_w = 40;
-    world.retune(&mut rig.capture, wider).unwrap();
+    world.retune(wider).unwrap();
     assert_eq!(world.record().krug_w, 40);
     assert_near!(world.feet().z, -2.03 - 0.78, 0.08);
 
     let (before, mut taller) = (world.feet(), wider);
     taller.height = 5.9;
-    assert!(matches!(world.retune(&mut rig.capture, taller), Err(WorldError::NoRoom { .. })));
+    assert!(matches!(world.retune(taller), Err(WorldError::NoRoom { .. })));
     let mut coarser = wider;
     coarser.cell = 0.5;
-    world.retune(&mut rig.capture, coarser).unwrap();
-    assert!(matches!(settle(rig, &mut world), Err(WorldError::NoRoom { .. })));
+    world.retune(coarser).unwrap();
+    assert!(matches!(settle(&mut world), Err(WorldError::NoRoom { .. })));
     assert_eq!((world.feet(), *world.settings(), world.wanted()), (before, wider, wider));
 }
 
@@ -138,10 +138,10 @@ fn the_old_layers_serve_until_the_new_ones_are_ready() {
     let mut world = rig.enter(cafe());
     let mut finer = *world.settings();
     finer.spacing = 0.5;
-    world.retune(&mut rig.capture, finer).unwrap();
-    world.work(&mut rig.capture, Instant::now()).unwrap();
+    world.retune(finer).unwrap();
+    world.work(Instant::now()).unwrap();
     rig.walk(&mut world, "1 0 -1", |world| assert_eq!(world.record().spacing, 1.0));
-    settle(rig, &mut world).unwrap();
+    settle(&mut world).unwrap();
     rig.walk(&mut world, "1 0 -1", |world| assert_eq!(world.record().spacing, 0.5));
     assert_near!(world.feet().z, -0.75, 1e-6);
 }

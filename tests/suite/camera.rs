@@ -1,7 +1,9 @@
 //! The camera, judged by exact geometry.
 
 use glam::{DVec3, UVec2, Vec3};
-use zwalk::internals::{CAFE_TOUR, Camera, Options, Prepared, Route, Session, View, World};
+use zwalk::internals::{
+    CAFE_TOUR, Camera, Options, Prepared, Route, Session, TileSupply, View, World,
+};
 use zwalk::{Settings, TICK};
 
 use crate::support::course::{PLACEMENTS, Trial, floor, ground, slope, wedge};
@@ -50,10 +52,10 @@ fn orbiting_in_a_corner_under_a_low_roof_shows_nothing_behind_them() {
 fn nothing_in_the_cafe_cuts_the_near_plane() {
     let rig = &mut Rig::new();
     let mut world = rig.enter(cafe());
-    world.stack.require_all(&mut rig.capture).unwrap();
+    world.tiles.require_all().unwrap();
     let (judge, mut camera) = (Judge::new(&world), Camera::new(0.0));
     for (frame, wish) in (0..30_000).zip(wander(2, 4.0, true)) {
-        world.tick(&mut rig.capture, wish).unwrap();
+        world.tick(wish).unwrap();
         camera.turn(0.03, 0.02 * (f64::from(frame) / 50.0).sin());
         let corners = near_corners(&camera.follow(&world, world.feet(), ASPECT, TICK));
         assert!(
@@ -66,14 +68,13 @@ fn nothing_in_the_cafe_cuts_the_near_plane() {
 #[test]
 fn on_the_tour_it_eases_out_and_does_not_pump() {
     let rig = &mut Rig::new();
-    let mut stack = Options::default().stack(cafe(), Settings::MESH).unwrap();
-    stack.require_all(&mut rig.capture).unwrap();
-    let mut session =
-        Session::new(&rig.context.gl, Options::default(), Prepared::new(stack), &mut rig.capture)
-            .unwrap();
+    let mut tiles = rig.tiles(cafe(), Settings::MESH);
+    tiles.require_all().unwrap();
+    let prepared = Prepared::new(tiles.scene());
+    let mut session = Session::new(&rig.context.gl, Options::default(), tiles, prepared).unwrap();
     let mut arms = Vec::new();
     for cue in Route::parse(CAFE_TOUR).unwrap().cues() {
-        session.follow_route(&mut rig.capture, cue).unwrap();
+        session.follow_route(cue).unwrap();
         session.frame(UVec2::new(1280, 720), TICK, false);
         arms.push(session.follower.camera.arm());
     }

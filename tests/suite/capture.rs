@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 use zwalk::internals::{Corners, capture_in_tiles};
-use zwalk::{Layers, Settings, Survey};
+use zwalk::{Capture, Layers, Settings, Survey};
 
 use crate::assert_near;
 use crate::support::course::*;
@@ -10,7 +10,13 @@ use crate::support::{Rig, cafe};
 
 fn capture(rig: &mut Rig, triangles: &[Corners], settings: &Settings, tile_cells: i32) -> Layers {
     let survey = Survey::new(triangles.iter().map(|corners| corners.map(DVec3::into))).unwrap();
-    capture_in_tiles(&mut rig.capture, &survey, settings, tile_cells).unwrap()
+    capture_in_tiles(
+        &mut Capture::new(rig.context.gl.clone()).unwrap(),
+        &survey,
+        settings,
+        tile_cells,
+    )
+    .unwrap()
 }
 
 /// The centres of the cells within `reach` cells of the origin, every `stride`th.

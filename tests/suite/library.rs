@@ -85,12 +85,19 @@ fn assert_walkable(layers: &Layers) {
 
 #[test]
 fn another_renderer_fills_the_layers_even_in_instalments() {
-    let Rig { capture, context } = &mut Rig::new();
+    let context = &Rig::new().context;
+    let capture = &mut Capture::new(context.gl.clone()).unwrap();
     let (mut layers, draw) = (survey().layers(&Settings::MESH).unwrap(), renderer(&context.gl));
+    let mut other = survey().layers(&Settings::MESH).unwrap();
     photograph(capture, &mut layers, 3, &draw);
     assert!(!layers.is_complete());
-    (0..20).for_each(|_| photograph(capture, &mut layers, 40, &draw));
+    // One shot a frame, with another level in between.
+    for _ in 0..400 {
+        photograph(capture, &mut layers, 1, &draw);
+        photograph(capture, &mut other, 1, &draw);
+    }
     assert_walkable(&layers);
+    assert_walkable(&other);
 }
 
 #[test]

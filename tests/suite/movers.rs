@@ -151,9 +151,9 @@ fn doors_that_need_a_key_a_shot_or_a_kill_open_on_approach() {
 fn every_door_can_be_held_open() {
     let visit =
         &mut Visit::to("", &[gate("targetname=d;wait=1"), zone("trigger_once", "target=d", 512)]);
-    visit.world.hold_doors_open(true);
+    visit.world.game.hold_doors_open(true);
     assert!(visit.walk("6 0 0")[60..].iter().all(|tick| tick.1.y == 3.75));
-    visit.world.hold_doors_open(false);
+    visit.world.game.hold_doors_open(false);
     assert_near!(visit.x_after("2 0 0\n3 5 0"), AT_THE_GATE, TWO_CELLS);
 }
 
@@ -238,7 +238,7 @@ fn a_teleporter_moves_the_body_and_adds_no_speed() {
     let ticks = visit.walk("0.3 5 0\n1 0 0");
     assert_eq!(Vec::from_iter(ticks.iter().filter_map(|tick| tick.0.event)), [Event::Teleport]);
     assert!(visit.world.feet().distance(dvec3(12.5, 0.0, -2.0)) < 0.09);
-    assert_near!(visit.world.facing, 0.0, 1e-9);
+    assert_near!(visit.world.game.facing, 0.0, 1e-9);
 }
 
 #[test]
@@ -320,7 +320,7 @@ fn random_walks_among_movers_cross_nothing() {
         &[[gate("wait=0.1"), sweeper, lift], shuttle("-60 -120 0", "180 60 70")].concat(),
     );
     for wish in wander(5, 6.25, true).take(150_000) {
-        visit.world.tick(&mut visit.rig.capture, wish).unwrap();
+        visit.world.tick(wish).unwrap();
         visit.judge.check(&visit.world);
         assert_eq!(visit.world.record().event, None);
     }

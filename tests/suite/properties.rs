@@ -63,7 +63,7 @@ fn the_body_never_crosses_a_surface_or_sinks_into_one() {
         let mut judge = Judge::new(&world);
         // The judge takes a tick to be a straight line, which at higher speeds a narrow body's is not.
         for wish in wander(seed, world.settings().width() * 16.0, true).take(3000) {
-            world.tick(&mut rig.capture, wish).unwrap();
+            world.tick(wish).unwrap();
             judge.check(&world);
             assert_eq!(world.record().event, None);
         }
@@ -76,8 +76,7 @@ fn on_level_ground_a_held_wish_settles_or_travels_and_a_reversed_one_moves_at_on
     for seed in 0..60 {
         let mut world = random_world(rig, seed, true);
         for wish in wander(seed, 3.0, false).step_by(120).take(20) {
-            let mut tick =
-                |wish| world.tick(&mut rig.capture, wish).map(|()| world.feet()).unwrap();
+            let mut tick = |wish| world.tick(wish).map(|()| world.feet()).unwrap();
             let path: Vec<_> = (0..150).map(|_| tick(wish)).collect();
             let recent = &path[130..];
             let travelled: f64 = recent.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
@@ -118,10 +117,9 @@ static ALLOCATOR: Counting = Counting;
 fn a_tick_does_not_allocate() {
     let rig = &mut Rig::new();
     let mut world = rig.enter(cafe());
-    let stage = world.stage.clone();
-    world.stack.require(&mut rig.capture, stage.level.bounds, stage.level.movers()).unwrap();
+    world.tiles.require_all().unwrap();
     let before = ALLOCATIONS.get();
     assert!(before > 0, "the allocator does not count");
-    wander(3, 5.0, true).take(50_000).for_each(|wish| world.tick(&mut rig.capture, wish).unwrap());
+    wander(3, 5.0, true).take(50_000).for_each(|wish| world.tick(wish).unwrap());
     assert_eq!(ALLOCATIONS.get(), before);
 }

@@ -1,7 +1,7 @@
 //! Where the body can get to.
 
 use glam::{DVec3, dvec3};
-use zwalk::internals::{Level, Options, Reach, World};
+use zwalk::internals::{Level, Reach, Streamer, World};
 use zwalk::{Settings, Wish};
 
 use crate::assert_near;
@@ -9,18 +9,19 @@ use crate::support::course::{PLACEMENTS, Trial, block, floor, sheet, slot};
 use crate::support::maps::{across, entity, hall};
 use crate::support::{Rig, cafe, level_of, parse, wander};
 
-fn flood(rig: &mut Rig, world: &World) -> Reach {
-    let mut reach = Reach::new(world, &mut rig.capture).unwrap();
-    assert!(reach.work(&mut rig.capture, None).unwrap());
+type Flood = Reach<Streamer>;
+
+fn flood(world: &World) -> Flood {
+    let mut reach = world.reach().unwrap();
+    assert!(reach.work(None).unwrap());
     reach
 }
 
-fn flood_level(rig: &mut Rig, level: Level) -> Reach {
-    let world = rig.enter(level);
-    flood(rig, &world)
+fn flood_level(rig: &mut Rig, level: Level) -> Flood {
+    flood(&rig.enter(level))
 }
 
-fn assert_area(reach: &Reach, expected: f64) {
+fn assert_area(reach: &Flood, expected: f64) {
     assert_near!(reach.area(), expected, 0.03 * expected);
 }
 
@@ -48,7 +49,7 @@ fn a_room_has_its_known_area_and_a_wider_body_finds_its_doorway_shut() {
             - (4.0 + 4.0 * width + std::f64::consts::PI * width * width / 4.0);
         let beyond =
             if width < 0.8 { (7.0 - width) * (6.0 - width) - 3.3 * 2.0 * width } else { 0.0 };
-        let reach = flood(rig, &world);
+        let reach = flood(&world);
         assert_area(&reach, first_room + beyond);
         assert!(
             reach.falls().is_empty()
@@ -104,7 +105,7 @@ fn doors_lifts_teleporters_and_drops_lead_on() {
 fn the_cafe_has_no_way_out_and_a_walk_never_leaves_what_was_reached() {
     let rig = &mut Rig::new();
     let mut world = rig.enter(cafe());
-    let reach = flood(rig, &world);
+    let reach = flood(&world);
     assert!(reach.falls().is_empty() && !reach.stopped_short);
     assert_eq!(
         Vec::from_iter(reach.storeys().iter().map(|height| height.round())),
@@ -116,15 +117,10 @@ fn the_cafe_has_no_way_out_and_a_walk_never_leaves_what_was_reached() {
         dvec3(0.0, 6.0, 0.0),
         dvec3(12.0, 0.0, 7.0),
     ]) {
-        world.put(start);
+        world.game.put(start);
         for wish in wander(seed, 2.2, false).take(50_000) {
-            world
-                .tick(
-                    &mut rig.capture,
-                    if world.record().grounded { wish } else { Wish::default() },
-                )
-                .unwrap();
-            let on_still_floor = world.record().grounded && world.motion().support.is_none();
+            world.tick(if world.record().grounded { wish } else { Wish::default() }).unwrap();
+            let on_still_floor = world.record().grounded && world.game.motion().support.is_none();
             assert!(!on_still_floor || reach.came_near(world.feet(), 2), "{:?}", world.record());
         }
     }
@@ -132,16 +128,9 @@ fn the_cafe_has_no_way_out_and_a_walk_never_leaves_what_was_reached() {
 
 #[test]
 fn it_says_so_when_it_runs_out_of_memory() {
-    let (rig, options) = (
-        &mut Rig::new(),
-        Options { budget: 1 << 20, spawn: Some(DVec3::ZERO), ..Options::default() },
-    );
-    let world = options
-        .world(
-            options.stack(level_of(&floor([-500.0, 500.0], 0.0)), Settings::MESH).unwrap(),
-            &mut rig.capture,
-        )
-        .unwrap();
-    let reach = flood(rig, &world);
+    let rig = Rig::new();
+    let mut tiles = rig.tiles(level_of(&floor([-500.0, 500.0], 0.0)), Settings::MESH);
+    tiles.budget = 1 << 20;
+    let reach = flood(&World::new(tiles, Some(DVec3::ZERO)).unwrap());
     assert!(reach.stopped_short && reach.area() > 100.0);
 }

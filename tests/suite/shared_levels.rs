@@ -58,7 +58,7 @@ fn a_random_walk_gets_about_and_crosses_nothing() {
         let mut world = rig.enter(level);
         let (mut judge, mut visited) = (Judge::new(&world), HashSet::new());
         for wish in wander(7, world.settings().run, true).take(20_000) {
-            world.tick(&mut rig.capture, wish).unwrap();
+            world.tick(wish).unwrap();
             judge.check(&world);
             visited.extend(
                 world

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec3, dvec3};
 use zwalk::Settings;
-use zwalk::internals::{Corners, Level, Options, Triangle, World, WorldError};
+use zwalk::internals::{Corners, Level, Triangle, World, WorldError};
 
 use crate::assert_near;
 use crate::support::course::{barrier, ground, quad, wall};
@@ -25,8 +25,9 @@ fn hills(side: i32, size: f64) -> Vec<Corners> {
 }
 
 fn within(rig: &mut Rig, level: Level, budget: usize) -> World {
-    let options = Options { budget, spawn: Some(DVec3::Y), ..Options::default() };
-    options.world(options.stack(level, Settings::MESH).unwrap(), &mut rig.capture).unwrap()
+    let mut tiles = rig.tiles(level, Settings::MESH);
+    tiles.budget = budget;
+    World::new(tiles, Some(DVec3::Y)).unwrap()
 }
 
 #[test]
@@ -35,20 +36,18 @@ fn the_trace_is_the_same_streamed_or_whole_and_the_budget_is_kept() {
     let (rig, level) = (&mut Rig::new(), level_of(&hills(50, 2.0)));
     let (mut whole, mut streamed) =
         (within(rig, level.clone(), usize::MAX), within(rig, level, BUDGET));
-    whole.stack.require_all(&mut rig.capture).unwrap();
-    assert!(whole.stack.bytes() > 5 * BUDGET);
+    whole.tiles.require_all().unwrap();
+    assert!(whole.tiles.bytes() > 5 * BUDGET);
     for (tick, wish) in wander(4, 12.0, true).take(3000).enumerate() {
         if tick % 7 == 0 {
-            streamed.work(&mut rig.capture, Instant::now()).unwrap();
+            streamed.work(Instant::now()).unwrap();
         }
-        [&mut whole, &mut streamed]
-            .into_iter()
-            .for_each(|world| world.tick(&mut rig.capture, wish).unwrap());
+        [&mut whole, &mut streamed].into_iter().for_each(|world| world.tick(wish).unwrap());
         assert_eq!(streamed.record(), whole.record());
-        assert!(streamed.stack.bytes() <= BUDGET);
+        assert!(streamed.tiles.bytes() <= BUDGET);
     }
     let mut rounds = 0..500;
-    while streamed.work(&mut rig.capture, Instant::now() + Duration::from_millis(5)).unwrap() {
+    while streamed.work(Instant::now() + Duration::from_millis(5)).unwrap() {
         assert!(rounds.next().is_some(), "a full budget must end the streaming");
     }
 }
@@ -59,8 +58,8 @@ fn a_setting_too_fine_for_the_budget_is_refused() {
     let mut world = within(rig, level_of(&hills(50, 2.0)), 3 << 20);
     let mut fine = Settings::MESH;
     (fine.cell, fine.krug_w) = (0.005, 64);
-    world.retune(&mut rig.capture, fine).unwrap();
-    let refusal = (0..10_000).find_map(|_| world.work(&mut rig.capture, Instant::now()).err());
+    world.retune(fine).unwrap();
+    let refusal = (0..10_000).find_map(|_| world.work(Instant::now()).err());
     assert!(matches!(refusal, Some(WorldError::OverBudget(_))));
     assert_eq!(world.wanted().cell, Settings::MESH.cell);
 }
@@ -93,7 +92,7 @@ fn the_far_corner_of_a_40_km_plain_is_as_exact_as_its_middle() {
         middle.distance(dvec3(3.713, 0.3, 0.0)) < 0.04 && corner.distance(middle) < 1e-4,
         "{middle} and {corner}"
     );
-    assert!(world.stack.bytes() < 20 << 20);
+    assert!(world.tiles.bytes() < 20 << 20);
 }
 
 #[test]

@@ -133,31 +133,25 @@ pub struct Tick {
 }
 
 /// A body on a course. Exact geometry judges every tick.
-pub struct Trial<'a> {
+pub struct Trial {
     pub world: World,
     pub placement: Placement,
-    rig: &'a mut Rig,
     judge: Judge,
 }
 
-impl<'a> Trial<'a> {
-    pub fn new(
-        rig: &'a mut Rig,
-        pieces: &[Piece],
-        placement: Placement,
-        settings: Settings,
-    ) -> Self {
+impl Trial {
+    pub fn new(rig: &mut Rig, pieces: &[Piece], placement: Placement, settings: Settings) -> Self {
         let triangles: Vec<_> = pieces
             .concat()
             .into_iter()
             .map(|corners| corners.map(|corner| placement.place(corner)))
             .collect();
         let world = rig.world(level_of(&triangles), settings, Some(placement.offset));
-        Self { judge: Judge::new(&world), world, placement, rig }
+        Self { judge: Judge::new(&world), world, placement }
     }
 
     pub fn put(&mut self, x: f64, y: f64, z: f64) -> &mut Self {
-        self.world.put(self.placement.place(dvec3(x, y, z)));
+        self.world.game.put(self.placement.place(dvec3(x, y, z)));
         self.judge.forget();
         self
     }
@@ -183,10 +177,7 @@ impl<'a> Trial<'a> {
         let mut ticks = Vec::new();
         for tick in 0..(seconds / TICK).round() as u32 {
             self.world
-                .tick(
-                    &mut self.rig.capture,
-                    Wish::moving(velocity.x, velocity.y).jumping(jump && tick == 0),
-                )
+                .tick(Wish::moving(velocity.x, velocity.y).jumping(jump && tick == 0))
                 .unwrap();
             if self.world.settings().mode == zwalk::Mode::Solid {
                 self.judge.check(&self.world);

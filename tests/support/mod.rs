@@ -9,25 +9,31 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3};
 use zwalk::internals::{
-    Corners, Fault, Headless, Level, Options, Route, Source, World, WorldError,
+    Corners, Fault, Headless, Level, Options, Route, SharedCapture, Source, Streamer, World,
+    WorldError,
 };
-use zwalk::{Capture, Settings, Wish};
+use zwalk::{Settings, Wish};
 
 /// A real OpenGL context and a capture on it.
 pub struct Rig {
-    pub capture: Capture,
+    pub capture: SharedCapture,
     pub context: Headless,
 }
 
 impl Rig {
     pub fn new() -> Self {
         let context = Headless::new().expect("OpenGL 3.3 is needed; tests/run installs it");
-        Self { capture: Capture::new(context.gl.clone()).unwrap(), context }
+        Self { capture: SharedCapture::new(&context.gl).unwrap(), context }
     }
 
     pub fn world(&mut self, level: Level, settings: Settings, spawn: Option<DVec3>) -> World {
-        let options = Options { spawn, ..Options::default() };
-        options.world(options.stack(level, settings).unwrap(), &mut self.capture).unwrap()
+        World::new(self.tiles(level, settings), spawn).unwrap()
+    }
+
+    /// With no tile captured yet.
+    pub fn tiles(&self, level: Level, settings: Settings) -> Streamer {
+        let options = Options::default();
+        options.streamer(options.scene(level, settings).unwrap(), &self.capture)
     }
 
     /// The level with its own settings, from its own start.
@@ -42,7 +48,7 @@ impl Rig {
             watch(world);
             Ok::<_, WorldError>(())
         };
-        Route::parse(route).unwrap().walk(world, &mut self.capture, watch).unwrap();
+        world.walk(&Route::parse(route).unwrap(), watch).unwrap();
     }
 }
 

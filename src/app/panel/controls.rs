@@ -26,8 +26,8 @@ pub fn show(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
                     .clicked()
                     .then_some(Command::Retune(session.defaults)),
             );
-            if let Some((_, done)) = session.world.recapture() {
-                ui.add(egui::ProgressBar::new(*done).text("Recapturing"));
+            if let Some(done) = session.world.recapture() {
+                ui.add(egui::ProgressBar::new(done).text("Recapturing"));
             }
         });
     });

@@ -104,7 +104,7 @@ impl Panel {
             .or(session.tour.as_ref().map(|tour| tour.caption.clone()));
         let hint = match () {
             () if session.paused => "Paused. P goes on, and . steps one tick.",
-            () if session.world.flying => "Flying. F drops you here.",
+            () if session.world.game.flying => "Flying. F drops you here.",
             () if self.hidden => "",
             () if self.mouse_grabbed => "Esc frees the mouse.",
             () => "WASD walks. Click to look around. F1 shows all keys.",

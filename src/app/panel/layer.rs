@@ -7,7 +7,7 @@ use crate::layers::grid::Area;
 use crate::layers::height_map::HeightMap;
 use crate::render::diagrams::{Cached, WHOLE_TEXTURE, canvas, legend, to_egui};
 use crate::render::{palette, pictures};
-use crate::world::World;
+use crate::stream::{World, megabytes};
 
 /// The picture's height, in points, and its most pixels along a side.
 const PICTURE_HEIGHT: f32 = 150.0;
@@ -28,7 +28,7 @@ pub struct LayerView {
 
 impl LayerView {
     pub fn show(&mut self, ui: &mut Ui, world: &World, overlay: &mut bool, frame_time: f64) {
-        let (layers, current, feet) = (&world.stack.level, world.layer(), world.feet());
+        let (layers, current, feet) = (world.layers(), world.layer(), world.feet());
         ui.horizontal(|ui| {
             ui.strong(format!(
                 "Layer {current} of {}, at {:.2} m",
@@ -55,10 +55,8 @@ impl LayerView {
                 .on_hover_text("Only this slab, without looking through to those below.");
         });
         ui.small(format!("Feet at {:.2}, {:.2}, {:.2} m", feet.x, feet.y, feet.z));
-        let (capture, megabytes) = (
-            world.stack.capture_time.as_secs_f64() * 1e3,
-            world.stack.bytes() as f64 / f64::from(1 << 20),
-        );
+        let (capture, megabytes) =
+            (world.tiles.capture_time.as_secs_f64() * 1e3, megabytes(world.tiles.bytes()));
         ui.small(format!(
             "Frame {:.0} ms   Capture {capture:.0} ms   Layers {megabytes:.1} MB",
             frame_time * 1e3
@@ -68,7 +66,7 @@ impl LayerView {
     fn show_picture(&mut self, ui: &mut Ui, world: &World, layer: usize) {
         let (response, painter) =
             canvas(ui, vec2(ui.available_width(), PICTURE_HEIGHT), Sense::hover());
-        let (layers, grid) = (&world.stack.level, world.stack.level.grid);
+        let (layers, grid) = (world.layers(), world.layers().grid);
         let cells = grid
             .cells_of(Area::around(grid.tile_of(world.feet()), PICTURE_TILES))
             .within(grid.cells);
@@ -118,8 +116,8 @@ fn fit(rect: Rect, corner: DVec2, size: DVec2) -> impl Fn(DVec2) -> egui::Pos2 {
 }
 
 pub fn show_tiles(ui: &mut Ui, world: &World) {
-    let (layers, grid) = (&world.stack.level, world.stack.level.grid);
-    let budget = world.stack.budget as f64 / f64::from(1 << 20);
+    let (layers, grid) = (world.layers(), world.layers().grid);
+    let budget = megabytes(world.tiles.budget);
     ui.small(format!(
         "{} of {} tiles, each {:.1} m square; budget {budget:.0} MB",
         layers.tiles().len(),

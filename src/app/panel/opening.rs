@@ -4,6 +4,7 @@ use egui::{Ui, Vec2};
 
 use crate::app::loader::Opening;
 use crate::layers::height_map::HeightMap;
+use crate::play::TileSupply;
 use crate::render::diagrams::Cached;
 use crate::render::{palette, pictures};
 
@@ -41,15 +42,16 @@ impl OpeningView {
             ui.set_max_width((THUMBNAIL_SIDE + ui.spacing().item_spacing.x) * COLUMNS as f32);
             ui.label(egui::RichText::new("zwalk").size(36.0).strong());
             show_progress(ui, opening);
-            let Some(stack) = opening
+            let Some(scene) = opening
                 .prepared
                 .as_ref()
-                .map(|prepared| &prepared.stack)
-                .filter(|stack| stack.is_small())
+                .map(|prepared| &prepared.0)
+                .filter(|tiles| tiles.is_small())
+                .map(TileSupply::scene)
             else {
                 return;
             };
-            let (layers, shown) = (&stack.level, stack.level.count().min(THUMBNAILS));
+            let (layers, shown) = (scene.level(), scene.level().count().min(THUMBNAILS));
             ui.horizontal_wrapped(|ui| {
                 for (rank, thumbnail) in self.thumbnails.iter_mut().enumerate().take(shown) {
                     let (layer, mut map) = (
@@ -64,7 +66,7 @@ impl OpeningView {
                             pictures::heights(
                                 &map,
                                 [
-                                    layers.height(layer) - 2.0 * stack.settings.spacing,
+                                    layers.height(layer) - 2.0 * scene.settings.spacing,
                                     layers.height(layer),
                                 ],
                                 palette::VOID,

@@ -5,8 +5,8 @@ use glam::Vec3Swizzles;
 
 use super::{arrow, canvas, legend, to_egui};
 use crate::render::palette;
+use crate::stream::World;
 use crate::walk::circle::{Circle, anti_vector};
-use crate::world::World;
 
 /// Cells shown beyond the rim.
 const MARGIN: f32 = 5.0;
@@ -42,8 +42,10 @@ pub fn show(ui: &mut Ui, world: &mut World, size: Vec2) {
             palette::FLOOR,
         );
     }
-    let (wish, push) =
-        ((world.wished() / settings.cell).as_vec2(), (world.push() / settings.cell).as_vec2());
+    let (wish, push) = (
+        (world.game.wished() / settings.cell).as_vec2(),
+        (world.game.push() / settings.cell).as_vec2(),
+    );
     for offset in world.blocking_cells(f64::from(size.length() / 2.0 / cell) * settings.cell) {
         painter.rect_filled(square(offset), 0.0, palette::BLOCKING);
         // Where the wish would have taken the circle, this cell is inside it.

@@ -4,13 +4,13 @@ use egui::{Rect, Sense, Ui, Vec2};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::{Cached, WHOLE_TEXTURE, arrow, canvas, legend, to_egui};
+use crate::explore::Floor;
 use crate::geometry::{Bounds, heading};
 use crate::layers::block_of;
 use crate::layers::grid::{Area, BLOCK};
 use crate::layers::height_map::HeightMap;
 use crate::render::{palette, pictures};
-use crate::world::World;
-use crate::world::reach::Floor;
+use crate::stream::World;
 
 /// The map's side, in points.
 pub const SIDE: f32 = 216.0;
@@ -117,7 +117,7 @@ impl Map {
             1.5,
             palette::BODY,
         );
-        if let Some(push) = world.push().as_vec2().try_normalize() {
+        if let Some(push) = world.game.push().as_vec2().try_normalize() {
             arrow(&painter, middle, to_egui(push) * PUSH_ARROW, 2.5, palette::PUSH);
         }
         legend(ui, if findings.is_some() { &REACH_LEGEND } else { &LEGEND });
@@ -129,7 +129,7 @@ impl Map {
     }
 
     fn picture(&mut self, ui: &Ui, world: &World) -> (egui::TextureId, Area) {
-        let (layers, layer) = (&world.stack.level, world.layer());
+        let (layers, layer) = (world.layers(), world.layer());
         let blocks =
             Area::around(block_of(layers.grid.cell_of(world.feet().xz())), CELLS_OUT / BLOCK + 1);
         let area = blocks.refined(BLOCK);

@@ -8,7 +8,7 @@ use crate::geometry::heading;
 use crate::layers::grid::to_metres;
 use crate::render::palette;
 use crate::settings::Mode;
-use crate::world::World;
+use crate::stream::World;
 
 /// The section's height, in body heights, and the share of it that is under the feet.
 const TALL: f64 = 2.6;
@@ -19,7 +19,7 @@ const LABEL_ROOM: f32 = 12.0;
 pub fn show(ui: &mut Ui, world: &World, yaw: f64, width: f32) {
     let (response, painter) = canvas(ui, vec2(width, width * 0.72), Sense::hover());
     let (rect, feet, settings, layers) =
-        (response.rect, world.feet(), world.settings(), &world.stack.level);
+        (response.rect, world.feet(), world.settings(), world.layers());
     let scale = f64::from(rect.height()) / (TALL * settings.height);
     let x_of = |ahead: f64| rect.left() + rect.width() * 0.4 + (ahead * scale) as f32;
     let y_of = |height: f64| {

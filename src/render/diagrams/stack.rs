@@ -11,7 +11,7 @@ use crate::layers::grid::{Area, BLOCK, to_metres};
 use crate::layers::height_map::HeightMap;
 use crate::render::{palette, pictures};
 use crate::settings::Mode;
-use crate::world::World;
+use crate::stream::World;
 
 /// Tiles on each side of the body's that are shown.
 const TILES_OUT: i32 = 2;
@@ -44,7 +44,7 @@ impl Take {
 
 /// The cells and the layers that the stack shows.
 pub fn extent(world: &World) -> (Area, std::ops::Range<usize>) {
-    let (layers, feet) = (&world.stack.level, world.feet());
+    let (layers, feet) = (world.layers(), world.feet());
     let grid = layers.grid;
     let cells = grid.cells_of(Area::around(grid.tile_of(feet), TILES_OUT)).within(grid.cells);
     let count =
@@ -62,7 +62,7 @@ pub fn extent(world: &World) -> (Area, std::ops::Range<usize>) {
 
 /// The shots that hold anything of what the stack shows, layer by layer.
 pub fn takes(world: &World) -> Vec<Take> {
-    let (layers, (cells, range)) = (&world.stack.level, extent(world));
+    let (layers, (cells, range)) = (world.layers(), extent(world));
     let (grid, mut takes) = (layers.grid, Vec::new());
     let sides: &[bool] = if layers.mode == Mode::Solid { &[true, false] } else { &[true] };
     for (layer, tile) in range.flat_map(|layer| {
@@ -90,7 +90,7 @@ impl Stack {
     pub fn show(&mut self, ui: &mut Ui, world: &World, size: egui::Vec2, taken: Option<&[Take]>) {
         let (response, painter) = canvas(ui, size, Sense::hover());
         let (layers, (cells, range), rect) =
-            (&world.stack.level, extent(world), response.rect.shrink(8.0));
+            (world.layers(), extent(world), response.rect.shrink(8.0));
         let lit = taken.and_then(<[Take]>::last).map_or(world.layer(), |take| take.layer as usize);
         let frame = HeightMap::new(cells, SHEET_PIXELS);
         let share_of = |cell: IVec2| {

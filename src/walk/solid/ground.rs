@@ -83,7 +83,7 @@ impl Solid<'_> {
         let band = self.body.band(feet);
         let here = self.sense(from.xz(), feet, 0, 0).0;
         match here.floor != NO_FLOOR
-            && self.senses.surface_under(centre, band.underside) > feet + SLACK
+            && self.queries.surface_under(centre, band.underside) > feet + SLACK
         {
             true => Err(Band { underside: here.highest.min(highest_there - 1), ..band }),
             false => Ok(()),

@@ -2,15 +2,16 @@
 //! radius away, so no wall can lie between them.
 
 mod ground;
+mod riding;
 mod room;
 mod vertical;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::body::{Body, Motion, SLACK};
-use super::scene::Senses;
 use super::slide::Obstacles;
-use super::{TICK, Wish};
+use super::surroundings::DiscQueries;
+use super::wish::{TICK, Wish};
 use crate::layers::grid::{Height, floor, to_metres, to_units};
 use crate::layers::probe::{Band, Clearance};
 use crate::settings::Settings;
@@ -29,7 +30,7 @@ const AGAINST_BANK: f64 = 0.5;
 
 /// Moves one body through one scene.
 pub struct Solid<'a> {
-    pub senses: Senses<'a>,
+    pub queries: DiscQueries<'a>,
     pub body: Body,
     pub(super) settings: &'a Settings,
     pub(super) obstacles: &'a mut Obstacles,
@@ -109,14 +110,14 @@ impl Solid<'_> {
     }
 
     fn cell(&self) -> f64 {
-        self.senses.scene.level.grid.cell
+        self.queries.level.grid.cell
     }
 
     /// The surfaces within `depth` under the feet and `headroom` over the head.
     #[inline]
     fn sense(&mut self, centre: DVec2, feet: Height, depth: Height, headroom: Height) -> Footing {
         let limits = (feet - depth - SLACK - 1, feet + self.body.height + headroom + SLACK);
-        self.senses.clearance(centre, self.body.radius, self.body.band(feet).underside, limits)
+        self.queries.clearance(centre, self.body.radius, self.body.band(feet).underside, limits)
     }
 
     /// What the body would stand on at `centre`, or else the band of heights that keeps it out.
@@ -141,7 +142,7 @@ impl Solid<'_> {
         let (underside, range) =
             (self.body.band(to_units(feet.y)).underside, self.obstacles.range_for(length));
         self.obstacles.clear();
-        self.senses.for_each_blocking(feet.xz(), range, underside, band, |offset| {
+        self.queries.for_each_blocking(feet.xz(), range, underside, band, |offset| {
             self.obstacles.add(offset)
         });
     }

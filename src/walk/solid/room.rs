@@ -33,7 +33,7 @@ impl Solid<'_> {
         let height = to_units(feet.y);
         let limits =
             (height - 2 * self.body.step - to_units(self.cell()), height + self.body.height);
-        self.senses
+        self.queries
             .clearance(feet.xz(), ONE_CELL, self.body.band(height).underside, limits)
             .0
             .highest
@@ -42,7 +42,7 @@ impl Solid<'_> {
 
     /// The nearest floor with room for the body that `allowed` accepts. It may lie beyond a wall.
     pub fn nearest_floor(&mut self, from: DVec3, allowed: impl Fn(DVec3) -> bool) -> Option<DVec3> {
-        let level = self.senses.scene.level;
+        let level = self.queries.level;
         let mut places = Vec::new();
         for step in Area::around(IVec2::ZERO, (Self::SEARCH_RADIUS / SEARCH_STRIDE) as i32).iter() {
             let at = from.xz() + step.as_dvec2() * SEARCH_STRIDE;

@@ -5,8 +5,8 @@ use glam::Vec3Swizzles;
 use super::{Solid, land};
 use crate::layers::grid::{Height, to_metres, to_units};
 use crate::layers::probe::Band;
-use crate::walk::TICK;
 use crate::walk::body::{Motion, SLACK, VERTICAL_STRIDE};
+use crate::walk::wish::TICK;
 
 /// The least speed at which the body slips off something steep, in m/s.
 const SLIP_SPEED: f64 = 1.5;

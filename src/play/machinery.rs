@@ -13,9 +13,16 @@ const LIFT_LINGER: f64 = 1.0;
 const MAX_FIRINGS: usize = 4096;
 const NEVER: u64 = u64::MAX;
 
+/// The stop at which a door is out of the way. One that starts open is shut at its last.
+pub fn open_stop(door: &Mover) -> usize {
+    if door.stops[0].offset == DVec3::ZERO { door.stops.len() - 1 } else { 0 }
+}
+
 #[derive(Clone, Copy, Default)]
 struct State {
     removed: bool,
+    /// How far a mover is from where it was built.
+    offset: DVec3,
     /// The tick until which a trigger rests, a gate is open, or a mover waits at its stop.
     until: u64,
     /// The last tick on which a body was in the approach zone.
@@ -30,6 +37,7 @@ struct State {
     held: bool,
 }
 
+#[derive(Clone)]
 pub struct Machinery {
     pub hold_doors_open: bool,
     states: Vec<State>,
@@ -50,9 +58,12 @@ impl Machinery {
             now: 0,
         };
         for number in 0..machines.len() {
-            match machines[number].mover().map(|mover| mover.role) {
-                Some(Role::Lift { held: true }) => {
+            let Some(mover) = machines[number].mover() else { continue };
+            machinery.states[number].offset = mover.stops[0].offset;
+            match mover.role {
+                Role::Lift { held: true } => {
                     machinery.states[number] = State {
+                        offset: mover.stops[1].offset,
                         stop: 1,
                         outward: true,
                         held: true,
@@ -60,7 +71,7 @@ impl Machinery {
                         ..State::default()
                     }
                 }
-                Some(Role::Train { running: true, .. }) => machinery.go_on(machines, number),
+                Role::Train { running: true, .. } => machinery.go_on(machines, number),
                 _ => {}
             }
         }
@@ -72,6 +83,16 @@ impl Machinery {
         mover.stops[self.states[number].stop].offset
     }
 
+    #[inline]
+    pub fn offset(&self, number: usize) -> DVec3 {
+        self.states[number].offset
+    }
+
+    pub fn set_offset(&mut self, number: usize, offset: DVec3) {
+        self.states[number].offset = offset;
+    }
+
+    #[inline]
     pub fn is_removed(&self, number: usize) -> bool {
         self.states[number].removed
     }
@@ -85,12 +106,6 @@ impl Machinery {
     #[inline]
     pub fn advance(&mut self, machines: &[Machine]) {
         self.now += 1;
-        if self.hold_doors_open {
-            let doors = (0..machines.len()).filter(|&door| {
-                machines[door].mover().is_some_and(|mover| matches!(mover.role, Role::Door { .. }))
-            });
-            doors.for_each(|door| self.open(machines, door));
-        }
         for _ in 0..MAX_FIRINGS {
             let Some(due) = self.firings.iter().position(|firing| firing.0 <= self.now) else {
                 break;
@@ -98,6 +113,9 @@ impl Machinery {
             let source = &machines[self.firings.remove(due).1];
             source.kills.iter().for_each(|&victim| self.states[victim].removed = true);
             source.targets.iter().for_each(|&target| self.fire(machines, target));
+        }
+        if self.hold_doors_open {
+            (0..machines.len()).for_each(|number| self.hold_open(machines, number));
         }
         for at in 0..self.busy.len() {
             let state = self.states[self.busy[at]];
@@ -164,8 +182,8 @@ impl Machinery {
     }
 
     /// A body is in the mover's approach zone.
-    pub fn approach(&mut self, machines: &[Machine], number: usize, mover: &Mover) {
-        let state = self.states[number];
+    pub fn approach(&mut self, machines: &[Machine], number: usize) {
+        let (Some(mover), state) = (machines[number].mover(), self.states[number]) else { return };
         self.states[number].approached = Some(self.now);
         match mover.role {
             Role::Lift { .. } if state.moving || state.held => {}
@@ -203,6 +221,15 @@ impl Machinery {
 
     fn after(&self, seconds: Option<f64>) -> u64 {
         seconds.map_or(NEVER, |seconds| self.now.saturating_add((seconds / TICK).round() as u64))
+    }
+
+    /// Keeps a door out of the way. Other machines are left alone.
+    fn hold_open(&mut self, machines: &[Machine], number: usize) {
+        match machines[number].mover().filter(|mover| matches!(mover.role, Role::Door { .. })) {
+            Some(door) if open_stop(door) > 0 => self.open(machines, number),
+            Some(_) if self.states[number].outward => self.head(machines, number, false),
+            _ => {}
+        }
     }
 
     /// Opens a door, or keeps an open one so for longer.

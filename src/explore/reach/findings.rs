@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 
-use super::Reach;
-use crate::capture::Capture;
-use crate::layers::grid::{Area, Grid, Height, to_metres, to_units};
-use crate::world::WorldError;
+use super::flood::Reach;
+use crate::layers::grid::{Area, Height, to_metres, to_units};
+use crate::play::TileSupply;
 
 /// Reached heights are counted in bins this many metres tall.
 const STOREY_BIN: f64 = 0.1;
@@ -22,11 +21,7 @@ pub struct Floor {
     pub reached: bool,
 }
 
-impl Reach {
-    pub fn grid(&self) -> Grid {
-        self.world.stack.level.grid
-    }
-
+impl<S: TileSupply> Reach<S> {
     /// The cells over which anything was reached.
     pub fn cells(&self) -> Area {
         self.marks.cells
@@ -34,8 +29,8 @@ impl Reach {
 
     /// Whether the flood came within `cells` cells and a step of `feet`.
     pub fn came_near(&self, feet: DVec3, cells: i32) -> bool {
-        let (height, step) = (to_units(feet.y), to_units(self.settings.step));
-        let around = Area::around(self.world.stack.level.grid.cell_of(feet.xz()), cells);
+        let (height, step) = (to_units(feet.y), to_units(self.settings().step));
+        let around = Area::around(self.grid().cell_of(feet.xz()), cells);
         around
             .iter()
             .any(|cell| self.marks.between(cell, height - step, height + step).next().is_some())
@@ -83,8 +78,9 @@ impl Reach {
         let mut storeys: Vec<f64> = Vec::new();
         for (cells, height) in bins.into_iter().map(|bin| (bin.0, to_metres(bin.1))) {
             let large =
-                storeys.is_empty() || cells as f64 * self.settings.cell.powi(2) >= LEAST_STOREY;
-            if large && storeys.iter().all(|storey| (storey - height).abs() >= self.settings.height)
+                storeys.is_empty() || cells as f64 * self.settings().cell.powi(2) >= LEAST_STOREY;
+            if large
+                && storeys.iter().all(|storey| (storey - height).abs() >= self.settings().height)
             {
                 storeys.push(height);
             }
@@ -96,39 +92,38 @@ impl Reach {
     /// Visits the floor with room to stand in every `stride`th cell of `cells`, at heights within `range`.
     pub fn for_each_floor(
         &mut self,
-        capture: &mut Capture,
         cells: Area,
         stride: i32,
         range: [f64; 2],
         mut visit: impl FnMut(Floor),
-    ) -> Result<(), WorldError> {
-        let (grid, stage) = (self.world.stack.level.grid, self.world.stage.clone());
+    ) -> Result<(), S::Error> {
+        let (grid, stage) = (self.grid(), self.tiles.scene().stage.clone());
         let mut tops = Vec::new();
         for tile in cells.within(grid.cells).coarsened(grid.tile_cells).iter() {
             let own = grid.cells_of(Area::around(tile, 0));
             let samples = own.within(cells).coarsened(stride).iter().map(|sample| sample * stride);
             for cell in samples.filter(|&cell| own.holds(cell) && cells.holds(cell)) {
                 let place = |y| grid.centre_of(cell).extend(y).xzy();
-                self.prepare(capture, place(to_metres(grid.lowest)), 0.0)?;
+                self.prepare(place(to_metres(grid.lowest)), 0.0)?;
                 tops.extend(
-                    self.world
-                        .stack
-                        .level
+                    self.tiles
+                        .scene()
+                        .level()
                         .spans(cell)
                         .map(|span| (place(to_metres(span.top.height)), span.top.standable)),
                 );
                 for (at, standable) in
                     tops.drain(..).filter(|top| (range[0]..=range[1]).contains(&top.0.y))
                 {
-                    self.prepare(capture, at, 0.0)?;
-                    let Some(feet) = self.world.solid().stand_at(at) else { continue };
+                    self.prepare(at, 0.0)?;
+                    let Some(feet) = self.solid().stand_at(at) else { continue };
                     let reached = self.came_near(feet, 0);
                     // An outline that was walked over is a seam in the floor.
                     if reached
                         || (standable
                             && !stage
                                 .solids()
-                                .contain(feet + DVec3::Y * self.settings.height / 2.0))
+                                .contain(feet + DVec3::Y * self.settings().height / 2.0))
                     {
                         visit(Floor { cell, at, reached });
                     }

@@ -1,11 +1,31 @@
-//! Why a command, or the opening of a level, did not succeed.
+//! Why a world could not go on, and why a command or the opening of a level did not succeed.
 
 use std::fmt::Display;
 
 use crate::capture::CaptureError;
 use crate::gl::GlError;
 use crate::level::FileError;
-use crate::world::WorldError;
+use crate::settings::SettingsError;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum WorldError {
+    #[error(transparent)]
+    Capture(#[from] CaptureError),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    /// With the budget, in bytes.
+    #[error(
+        "the layers needed do not fit in {} MB; raise --layer-memory, or use larger cells or a wider spacing",
+        megabytes(*.0)
+    )]
+    OverBudget(usize),
+    #[error("a body {width:.2} m wide and {height:.2} m tall has no room near here")]
+    NoRoom { width: f64, height: f64 },
+}
+
+pub fn megabytes(bytes: usize) -> f64 {
+    bytes as f64 / f64::from(1 << 20)
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {

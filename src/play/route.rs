@@ -4,8 +4,6 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::{World, WorldError};
-use crate::capture::Capture;
 use crate::level::{Fault, FileError, text};
 use crate::walk::{MAX_SPEED, TICK, Wish};
 
@@ -61,26 +59,6 @@ impl Route {
             };
             first.into_iter().chain((0..rest.0).map(move |_| Cue::Walk(rest.1)))
         })
-    }
-
-    /// Walks the route, and shows `watch` the world after every tick.
-    pub fn walk<E: From<WorldError>>(
-        &self,
-        world: &mut World,
-        capture: &mut Capture,
-        mut watch: impl FnMut(&World) -> Result<(), E>,
-    ) -> Result<(), E> {
-        for cue in self.cues() {
-            match cue {
-                Cue::Walk(wish) => {
-                    world.tick(capture, wish)?;
-                    watch(world)?;
-                }
-                Cue::Put(feet) => world.put(feet),
-                Cue::Say(_) => {}
-            }
-        }
-        Ok(())
     }
 }
 

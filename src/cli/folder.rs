@@ -1,0 +1,44 @@
+//! The folder that `--out` names.
+
+use std::path::{Path, PathBuf};
+
+use crate::app::output;
+use crate::stream::Failure;
+
+pub struct OutFolder<'a> {
+    path: &'a Path,
+}
+
+impl<'a> OutFolder<'a> {
+    /// Makes the folder, and clears it of what an earlier run wrote: the files whose names fit one
+    /// of `patterns`, in which `#` stands for a number. It refuses if one of those is among `inputs`.
+    pub fn prepare(path: &'a Path, patterns: &[&str], inputs: &[PathBuf]) -> Result<Self, Failure> {
+        let blame = |error| Failure::about(path.display(), error);
+        std::fs::create_dir_all(path).map_err(blame)?;
+        let mut stale = Vec::new();
+        for entry in path.read_dir().map_err(blame)? {
+            let file = entry.map_err(blame)?.path();
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            if patterns.iter().any(|pattern| fits(&name, pattern)) && file.is_file() {
+                output::guard(&file, inputs)?;
+                stale.push(file);
+            }
+        }
+        for file in stale {
+            std::fs::remove_file(&file).map_err(|error| Failure::about(file.display(), error))?;
+        }
+        Ok(Self { path })
+    }
+
+    pub fn picture(&self, name: &str, picture: &image::RgbImage) -> Result<(), Failure> {
+        output::write_picture(&self.path.join(name), picture)
+    }
+}
+
+fn fits(name: &str, pattern: &str) -> bool {
+    let Some((before, after)) = pattern.split_once('#') else { return name == pattern };
+    let number = name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
+    number.is_some_and(|number| {
+        !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())
+    })
+}

@@ -1,0 +1,35 @@
+//! OpenGL for a command that has no window.
+
+use crate::app::context::Headless;
+use crate::app::output;
+use crate::stream::{Failure, Options, SharedCapture, Streamer, World};
+
+/// A context with nothing on screen, and a capture on it. It must outlive what it gives out.
+pub struct HeadlessCapture {
+    capture: SharedCapture,
+    /// It comes last, so that it outlives the capture.
+    pub context: Headless,
+}
+
+impl HeadlessCapture {
+    /// The level is read first: a bad file is worth hearing of even where there is no OpenGL.
+    pub fn open(options: &Options) -> Result<(Self, Streamer), Failure> {
+        let (level, settings) = options.read()?;
+        let scene = options.scene(level, settings)?;
+        let context = Headless::new()?;
+        let opened = Self { capture: SharedCapture::new(&context.gl)?, context };
+        let tiles = options.streamer(scene, &opened.capture);
+        Ok((opened, tiles))
+    }
+}
+
+/// Puts the body in the level, and says what there is to warn of.
+pub fn enter(options: &Options, tiles: Streamer) -> Result<World, Failure> {
+    options.world(tiles).inspect(|world| warn(options, world.warnings()))
+}
+
+pub fn warn<'a>(options: &Options, warnings: impl IntoIterator<Item = &'a String>) {
+    for warning in warnings {
+        output::note(format_args!("warning: {}: {warning}", options.source.name()));
+    }
+}

@@ -1,0 +1,203 @@
+//! One tick of the whole: movers, the walker and triggers.
+
+use glam::{DVec2, DVec3, Vec2};
+
+use super::machinery::Machinery;
+use super::nearby::Workspace;
+use super::record::{Event, Record};
+use super::scene::{MissingTile, Scene};
+use crate::geometry::Bounds;
+use crate::level::Pose;
+use crate::level::machine::Kind;
+use crate::settings::{Settings, SettingsError};
+use crate::walk::body::Motion;
+use crate::walk::solid::Solid;
+use crate::walk::{MAX_SPEED, TICK, Walker, Wish};
+
+/// The cells around the body that a tick may look at, beyond its own width.
+const MARGIN_CELLS: f64 = 10.0;
+/// A push shorter than this, in metres, is rounding.
+const LEAST_PUSH: f64 = 1e-6;
+
+/// A body, and the state of the level's machines. It is cheap to clone, and steps without OpenGL.
+#[derive(Clone)]
+pub struct Game {
+    pub walker: Walker,
+    pub start: Pose,
+    /// The body passes through everything, and only `put` moves it.
+    pub flying: bool,
+    /// The heading that the last respawn or teleporter gave the body.
+    pub facing: f64,
+    /// The exit that the body has touched, until someone takes it.
+    pub exit: Option<usize>,
+    pub(super) machinery: Machinery,
+    /// Where the tick sends the body. It waits here while tiles are missing there.
+    arrival: Option<(Pose, Event)>,
+    ticks: u64,
+    wish: Wish,
+    event: Option<Event>,
+}
+
+impl Game {
+    /// Every machine as the level begins, and the body at `start`.
+    pub fn new(scene: &Scene, settings: &Settings, start: Pose) -> Result<Self, SettingsError> {
+        Ok(Self {
+            walker: Walker::new(settings, start.feet.into())?,
+            start,
+            flying: false,
+            facing: start.yaw,
+            exit: None,
+            machinery: Machinery::new(&scene.stage.level.machines),
+            arrival: None,
+            ticks: 0,
+            wish: Wish::default(),
+            event: None,
+        })
+    }
+
+    /// Advances by one tick. If a tile is missing, supply it and call this again with the same wish.
+    #[inline]
+    pub fn tick(
+        &mut self,
+        scene: &Scene,
+        work: &mut Workspace,
+        wish: Wish,
+    ) -> Result<(), MissingTile> {
+        if self.arrival.is_none() {
+            self.prepare(scene, work, self.needed_for(scene, wish))?;
+            self.advance(scene, work, wish);
+        }
+        if let Some((pose, event)) = self.arrival {
+            let feet = self.room_near(scene, work, pose.feet)?;
+            self.put(feet.unwrap_or(pose.feet));
+            self.facing = pose.yaw;
+            self.event = Some(event);
+            self.arrival = None;
+        }
+        Ok(())
+    }
+
+    pub fn record(&self, scene: &Scene) -> Record {
+        let Settings { krug_w, spacing, .. } = *self.settings();
+        Record {
+            tick: self.ticks,
+            pos: self.feet().into(),
+            grounded: self.motion().grounded,
+            layer: self.layer(scene),
+            krug_w,
+            spacing,
+            event: self.event,
+        }
+    }
+
+    #[inline]
+    pub fn feet(&self) -> DVec3 {
+        self.walker.motion.feet
+    }
+
+    #[inline]
+    pub fn motion(&self) -> &Motion {
+        &self.walker.motion
+    }
+
+    #[inline]
+    pub fn settings(&self) -> &Settings {
+        self.walker.settings()
+    }
+
+    /// What moved the body in the last tick, if it was not walked.
+    pub fn event(&self) -> Option<Event> {
+        self.event
+    }
+
+    /// The current layer.
+    pub fn layer(&self, scene: &Scene) -> usize {
+        scene.level().find_good_layer(self.feet().y + self.settings().step)
+    }
+
+    /// The movement that was wished for in the last tick, in metres.
+    pub fn wished(&self) -> DVec2 {
+        DVec2::from(self.wish.velocity) * TICK
+    }
+
+    /// What walls added to it.
+    pub fn push(&self) -> DVec2 {
+        Some(self.motion().push).filter(|push| push.length() > LEAST_PUSH).unwrap_or_default()
+    }
+
+    /// What to say if the body has touched an exit.
+    pub fn exit_notice(&self, scene: &Scene) -> Option<String> {
+        match &scene.stage.level.machines[self.exit?].kind {
+            Kind::Exit { next_level, .. } if !next_level.is_empty() => {
+                Some(format!("You have reached the exit to {next_level}."))
+            }
+            _ => Some("You have reached the exit.".into()),
+        }
+    }
+
+    pub fn hold_doors_open(&mut self, hold: bool) {
+        self.machinery.hold_doors_open = hold;
+    }
+
+    /// The cells within `range` metres that would stop the body, as offsets from it in cells.
+    pub fn blocking_cells(&self, scene: &Scene, work: &mut Workspace, range: f64) -> Vec<Vec2> {
+        self.find_near_parts(scene, work, self.touch_box(self.feet()).grown(DVec3::splat(range)));
+        let (around, scratch) = work.surroundings(scene);
+        self.walker.blocking_cells(around, scratch, range)
+    }
+
+    /// Makes sure that everything in `needed` can be collided with.
+    #[inline]
+    pub fn prepare(
+        &self,
+        scene: &Scene,
+        work: &mut Workspace,
+        needed: Bounds,
+    ) -> Result<(), MissingTile> {
+        work.cover(scene, needed)?;
+        self.find_near_parts(scene, work, needed);
+        Ok(())
+    }
+
+    /// The solid walker's rules, among the parts that `prepare` last found.
+    #[inline]
+    pub fn solid<'a>(&'a mut self, scene: &'a Scene, work: &'a mut Workspace) -> Solid<'a> {
+        let (around, scratch) = work.surroundings(scene);
+        self.walker.solid(around, scratch).0
+    }
+
+    /// All that a body at `feet` may look at or slip into, while it moves by `travel` metres.
+    #[inline]
+    pub fn space_around(&self, feet: DVec3, travel: DVec3) -> Bounds {
+        let margin = self.settings().width() + MARGIN_CELLS * self.settings().cell;
+        self.touch_box(feet).grown(travel + margin)
+    }
+
+    #[inline]
+    fn needed_for(&self, scene: &Scene, wish: Wish) -> Bounds {
+        let Motion { feet, rise, carried, .. } = *self.motion();
+        let wished = DVec2::from(wish.velocity).abs().min(DVec2::splat(MAX_SPEED));
+        let speed = (wished + carried.abs()).max_element();
+        let velocity = DVec3::new(speed, rise.abs(), speed) + scene.stage.top_speed;
+        self.space_around(feet, velocity * TICK)
+    }
+
+    #[inline]
+    fn advance(&mut self, scene: &Scene, work: &mut Workspace, wish: Wish) {
+        self.ticks += 1;
+        self.wish = wish;
+        self.event = None;
+        let from = self.feet();
+        self.move_movers(scene, work);
+        if self.flying {
+            return;
+        }
+        self.walker.motion.submerged = self.depth_in_liquid(&scene.stage.level, work);
+        let (around, scratch) = work.surroundings(scene);
+        self.walker.tick_in(around, scratch, wish);
+        self.arrival = match self.set_off(scene, work, from) {
+            Some(destination) => Some((destination, Event::Teleport)),
+            None => (self.feet().y < scene.stage.bottom).then_some((self.start, Event::Respawn)),
+        };
+    }
+}

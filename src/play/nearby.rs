@@ -1,0 +1,81 @@
+//! What is near the body, found once and kept for as long as it stays there.
+
+use glam::DVec3;
+
+use super::scene::{MissingTile, Scene};
+use crate::geometry::Bounds;
+use crate::walk::Scratch;
+use crate::walk::part::Part;
+use crate::walk::surroundings::Surroundings;
+
+/// The zone that is made ready reaches this many metres past what a step needs.
+const LOOK_AHEAD: f64 = 3.0;
+
+/// Working memory for stepping games: one for each thread. No result depends on what is in it.
+pub struct Workspace {
+    /// The machines and the liquids that reach into `zone`, by their numbers.
+    pub(super) machines: Vec<usize>,
+    pub(super) liquids: Vec<usize>,
+    /// The parts that the body could touch in this step.
+    pub(super) parts: Vec<Part>,
+    scratch: Scratch,
+    /// The space whose tiles were all there, in this revision of the scene.
+    zone: Bounds,
+    revision: u64,
+}
+
+impl Workspace {
+    /// With room enough that no tick on `scene` allocates.
+    pub fn new(scene: &Scene) -> Self {
+        let level = &scene.stage.level;
+        Self {
+            machines: Vec::with_capacity(level.machines.len()),
+            liquids: Vec::with_capacity(level.liquids.len()),
+            parts: Vec::with_capacity(level.models.len()),
+            scratch: Scratch::default(),
+            zone: Bounds::EMPTY,
+            revision: 0,
+        }
+    }
+
+    /// Makes sure that all in `needed` is captured and listed.
+    #[inline]
+    pub(super) fn cover(&mut self, scene: &Scene, needed: Bounds) -> Result<(), MissingTile> {
+        if self.covers(scene, needed) {
+            return Ok(());
+        }
+        self.survey(
+            scene,
+            needed.grown(DVec3::splat(LOOK_AHEAD.min(scene.level().grid.tile_size()))),
+        )
+    }
+
+    #[inline]
+    pub fn covers(&self, scene: &Scene, needed: Bounds) -> bool {
+        self.revision == scene.revision() && self.zone.encloses(needed)
+    }
+
+    /// Takes in a whole zone at once, for many steps inside it.
+    #[inline(never)]
+    pub fn survey(&mut self, scene: &Scene, zone: Bounds) -> Result<(), MissingTile> {
+        scene.holds(zone)?;
+        let (reaches, liquids) = (&scene.stage.reaches, &scene.stage.level.liquids);
+        self.machines.clear();
+        self.machines.extend((0..reaches.len()).filter(|&number| reaches[number].touches(zone)));
+        self.liquids.clear();
+        self.liquids
+            .extend((0..liquids.len()).filter(|&number| liquids[number].bounds.touches(zone)));
+        self.zone = zone;
+        self.revision = scene.revision();
+        Ok(())
+    }
+
+    /// The level with the parts that were last found near, and the walker's working memory.
+    #[inline]
+    pub(super) fn surroundings<'a>(
+        &'a mut self,
+        scene: &'a Scene,
+    ) -> (Surroundings<'a>, &'a mut Scratch) {
+        (Surroundings { layers: scene.layers(), near: &mut self.parts }, &mut self.scratch)
+    }
+}

@@ -1,0 +1,141 @@
+//! Putting the body somewhere: at the start, after a flight, or where a new size has room.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::game::Game;
+use super::nearby::Workspace;
+use super::scene::{MissingTile, Scene, TileSupply};
+use crate::geometry::Bounds;
+use crate::level::{Format, Pose, start};
+use crate::settings::Mode;
+use crate::walk::body::Motion;
+use crate::walk::solid::Solid;
+
+/// Likely starts that are checked against the layers before the best is taken on trust.
+const START_TRIES: usize = 60;
+
+impl Game {
+    /// Puts the feet exactly there, at rest.
+    pub fn put(&mut self, feet: DVec3) {
+        self.walker.set_position(feet.into());
+    }
+
+    /// Puts the body at `feet`, or on free floor nearby if that is inside something.
+    /// Where there is no room at all it stays as it was, and the answer is `false`.
+    pub fn drop_at(
+        &mut self,
+        scene: &Scene,
+        work: &mut Workspace,
+        feet: DVec3,
+    ) -> Result<bool, MissingTile> {
+        let place = self.room_near(scene, work, feet)?;
+        place.inspect(|&feet| self.put(feet));
+        Ok(place.is_some())
+    }
+
+    /// Puts the body back at the start.
+    pub fn return_to_start<S: TileSupply>(
+        &mut self,
+        tiles: &mut S,
+        work: &mut Workspace,
+    ) -> Result<(), S::Error> {
+        let start = self.start.feet;
+        // The body may have grown since the start was chosen.
+        if !tiles.retry(|scene| self.drop_at(scene, work, start))? {
+            self.start = self.search_for_start(tiles, work)?;
+            self.put(self.start.feet);
+        }
+        Ok(())
+    }
+
+    /// Settles on a start: the one asked for, the level's own, or a good one. May come with a warning.
+    pub fn choose_start<S: TileSupply>(
+        &mut self,
+        tiles: &mut S,
+        work: &mut Workspace,
+        spawn: Option<DVec3>,
+    ) -> Result<Option<String>, S::Error> {
+        let (stage, settings) = (tiles.scene().stage.clone(), *self.settings());
+        let facing_out =
+            |feet| Pose { feet, yaw: start::best_heading(stage.index(), &settings, feet) };
+        let given = spawn.map(facing_out).or(stage.level.start);
+        let origin = || {
+            let depth = settings.step + settings.height;
+            let floor = stage.index().cast(DVec3::Y * settings.step, DVec3::NEG_Y, depth)?;
+            (stage.level.format == Format::ModelTxt)
+                .then(|| facing_out(DVec3::Y * (settings.step - floor.distance)))
+        };
+        let placed = match given.or_else(origin) {
+            Some(pose) => {
+                let room = tiles.retry(|scene| self.room_near(scene, work, pose.feet))?;
+                room.map(|feet| Pose { feet, ..pose })
+            }
+            None => None,
+        };
+        self.start = placed.map_or_else(|| self.search_for_start(tiles, work), Ok)?;
+        self.facing = self.start.yaw;
+        self.put(self.start.feet);
+        Ok((given.is_some() && placed.is_none())
+            .then(|| "the body has no room near the start, so another was chosen".into()))
+    }
+
+    /// Where the feet come to rest near `feet`, if the body fits there and has a floor.
+    pub fn stand_at(
+        &mut self,
+        scene: &Scene,
+        work: &mut Workspace,
+        feet: DVec3,
+    ) -> Result<Option<DVec3>, MissingTile> {
+        self.prepare(scene, work, self.space_around(feet, DVec3::ZERO))?;
+        Ok(self.solid(scene, work).stand_at(feet))
+    }
+
+    /// All the space that a search for room around `feet` can look at.
+    pub fn search_zone(&self, feet: DVec3) -> Bounds {
+        self.space_around(feet, DVec3::splat(Solid::SEARCH_RADIUS))
+    }
+
+    /// `feet` if the body has room there, or else the nearest free floor.
+    pub fn room_near(
+        &mut self,
+        scene: &Scene,
+        work: &mut Workspace,
+        feet: DVec3,
+    ) -> Result<Option<DVec3>, MissingTile> {
+        let (stage, settings) = (&scene.stage, *self.settings());
+        self.prepare(scene, work, self.space_around(feet, DVec3::ZERO))?;
+        if scene.settings.mode == Mode::Classic {
+            let layer = scene.level().find_good_layer(feet.y + settings.step);
+            return Ok(scene.level().surface_height(layer, feet.x, feet.z).map(|_| feet));
+        }
+        let waist = DVec3::Y * settings.height.midpoint(settings.step);
+        let in_the_open = |feet: DVec3| !stage.solids().contain(feet + waist);
+        let mut eased = Motion::at_rest(feet);
+        let fits = self.solid(scene, work).squeeze_out(&mut eased, f64::MAX);
+        if fits && in_the_open(eased.feet) {
+            return Ok(Some(if eased.feet.xz() == feet.xz() { feet } else { eased.feet }));
+        }
+        self.prepare(scene, work, self.search_zone(feet))?;
+        let floor = self.solid(scene, work).nearest_floor(feet, in_the_open);
+        // A mesh may model a room as a closed box, which looks like a solid with no floor around it.
+        Ok(floor.or((fits && stage.level.format != Format::Map).then_some(eased.feet)))
+    }
+
+    fn search_for_start<S: TileSupply>(
+        &mut self,
+        tiles: &mut S,
+        work: &mut Workspace,
+    ) -> Result<Pose, S::Error> {
+        let stage = tiles.scene().stage.clone();
+        let candidates = start::candidates(stage.index(), stage.solids(), self.settings());
+        let tries = if self.settings().mode == Mode::Solid { START_TRIES } else { 0 };
+        for &pose in candidates.iter().take(tries) {
+            if let Some(feet) = tiles.retry(|scene| self.stand_at(scene, work, pose.feet))? {
+                return Ok(Pose { feet, ..pose });
+            }
+        }
+        let bounds = stage.level.bounds;
+        let on_top = Pose { feet: bounds.centre().with_y(bounds.max.y), yaw: 0.0 };
+        Ok(candidates.first().copied().unwrap_or(on_top))
+    }
+}

@@ -1,0 +1,144 @@
+//! All that a tick reads. It does not change while games are stepped on it, and threads may share it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{DVec3, IVec2};
+
+use super::stage::Stage;
+use crate::geometry::Bounds;
+use crate::layers::grid::TILE_CELLS;
+use crate::layers::{Layers, LayoutError};
+use crate::settings::Settings;
+use crate::walk::part::Part;
+
+#[derive(Clone)]
+pub struct Scene {
+    pub stage: Arc<Stage>,
+    /// What the layers were laid out for.
+    pub settings: Settings,
+    /// By model. The first is what stands still; each mover has its own, captured where it was built.
+    layers: Vec<Layers>,
+    /// Changes with the tiles, for those who remember which were there.
+    revision: u64,
+}
+
+/// A step needs a tile that the scene lacks. Once that is supplied, the step can be taken again.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("tile {tile} of model {model} has not been captured")]
+pub struct MissingTile {
+    pub model: usize,
+    pub tile: IVec2,
+    /// All the space that the step asked for.
+    pub zone: Bounds,
+}
+
+/// Holds a scene, and can add the tiles that it lacks.
+pub trait TileSupply {
+    type Error;
+
+    fn scene(&self) -> &Scene;
+
+    /// Adds all that can be met in the last of `zones`, and drops nothing that the others need.
+    fn supply(&mut self, zones: &[Bounds]) -> Result<(), Self::Error>;
+
+    /// Takes a step until it misses no tile.
+    #[inline]
+    fn retry<T>(
+        &mut self,
+        mut step: impl FnMut(&Scene) -> Result<T, MissingTile>,
+    ) -> Result<T, Self::Error> {
+        let mut zones = Vec::new();
+        loop {
+            match step(self.scene()) {
+                Ok(outcome) => return Ok(outcome),
+                Err(missing) => zones.push(missing.zone),
+            }
+            self.supply(&zones)?;
+        }
+    }
+}
+
+/// A scene on its own has nothing more to give.
+impl TileSupply for &Scene {
+    type Error = MissingTile;
+
+    fn scene(&self) -> &Scene {
+        self
+    }
+
+    fn supply(&mut self, zones: &[Bounds]) -> Result<(), MissingTile> {
+        zones.last().map_or(Ok(()), |&zone| self.holds(zone))
+    }
+}
+
+fn next_revision() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Scene {
+    /// A scene with no tiles yet.
+    pub fn new(stage: Arc<Stage>, settings: Settings) -> Result<Self, LayoutError> {
+        let layers = stage
+            .indexes
+            .iter()
+            .map(|index| Layers::spanning(index.bounds(), &settings, TILE_CELLS));
+        Ok(Self {
+            layers: layers.collect::<Result<_, _>>()?,
+            stage,
+            settings,
+            revision: next_revision(),
+        })
+    }
+
+    /// The layers of what stands still.
+    #[inline]
+    pub fn level(&self) -> &Layers {
+        &self.layers[0]
+    }
+
+    /// By model.
+    #[inline]
+    pub fn layers(&self) -> &[Layers] {
+        &self.layers
+    }
+
+    pub fn layers_mut(&mut self, model: usize) -> &mut Layers {
+        self.revision = next_revision();
+        &mut self.layers[model]
+    }
+
+    /// The highest surface of a part at or under a point, where the part is now.
+    pub fn top_under(&self, part: Part, point: DVec3) -> Option<f64> {
+        self.layers[part.model].top_under(part.to_model(point)).map(|top| top + part.offset.y)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.layers.iter().map(Layers::bytes).sum()
+    }
+
+    /// Each model that can be met in `zone`, with the space of its own layers that can be there.
+    pub fn models_in(&self, zone: Bounds) -> impl Iterator<Item = (usize, Bounds)> {
+        let machines = self.stage.level.machines.iter().zip(&self.stage.reaches);
+        let movers = machines.filter(move |entry| entry.1.touches(zone));
+        let movers = movers.filter_map(|(machine, _)| machine.mover()).map(move |mover| {
+            let passing = mover.stops.iter().map(|stop| zone.shifted(-stop.offset));
+            (mover.model, passing.fold(Bounds::EMPTY, Bounds::union))
+        });
+        movers.chain([(0, zone)])
+    }
+
+    /// Whether all that can be met in `zone` has been captured.
+    pub fn holds(&self, zone: Bounds) -> Result<(), MissingTile> {
+        self.models_in(zone).try_for_each(|(model, space)| {
+            let missing = self.layers[model].missing_under(space).next();
+            missing.map_or(Ok(()), |tile| Err(MissingTile { model, tile, zone }))
+        })
+    }
+
+    #[inline]
+    pub(super) fn revision(&self) -> u64 {
+        self.revision
+    }
+}

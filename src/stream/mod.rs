@@ -1,0 +1,13 @@
+//! Which tiles are held: the one place that joins the capture to a running game.
+
+mod error;
+mod options;
+mod queries;
+mod retune;
+mod streamer;
+mod world;
+
+pub use error::{Failure, WorldError, megabytes};
+pub use options::Options;
+pub use streamer::{DEFAULT_BUDGET, SharedCapture, Streamer};
+pub use world::World;

@@ -1,0 +1,110 @@
+//! Changing the settings while walking. The old layers serve until the new ones are ready.
+
+use std::time::Instant;
+
+use glam::DVec3;
+
+use super::error::WorldError;
+use super::streamer::Streamer;
+use super::world::World;
+use crate::play::{Game, TileSupply};
+use crate::settings::{Mode, Settings};
+
+impl World {
+    /// The settings last asked for, which may still be waiting for their layers.
+    pub fn wanted(&self) -> Settings {
+        self.pending.as_ref().map_or(*self.settings(), |pending| pending.0.scene().settings)
+    }
+
+    /// How much of the layers for new settings is captured, from 0 to 1, while that goes on.
+    pub fn recapture(&self) -> Option<f32> {
+        self.pending.as_ref().map(|pending| pending.1)
+    }
+
+    /// Asks for new settings. What the present layers can serve acts at once; `work` does the rest.
+    pub fn retune(&mut self, wanted: Settings) -> Result<(), WorldError> {
+        wanted.check()?;
+        let for_now = wanted.on_layers_of(self.settings());
+        if for_now.check().is_ok() && for_now != *self.settings() {
+            self.adopt(for_now, None)?;
+        }
+        match &mut self.pending {
+            _ if wanted.shares_layers_with(&for_now) => self.pending = None,
+            Some((tiles, _)) if wanted.shares_layers_with(&tiles.scene().settings) => {
+                tiles.set_settings(wanted)
+            }
+            _ => self.pending = Some((self.tiles.fork(wanted)?, 0.0)),
+        }
+        Ok(())
+    }
+
+    /// Takes new settings before the next tick, however long their layers take.
+    pub fn retune_now(&mut self, wanted: Settings) -> Result<(), WorldError> {
+        self.retune(wanted)?;
+        self.pending.take().map_or(Ok(()), |(tiles, _)| self.adopt(wanted, Some(tiles)))
+    }
+
+    /// Captures until `deadline`: layers for new settings first, else tiles ahead of the body.
+    /// Settings that fail are given up. Returns whether there was anything to do.
+    pub fn work(&mut self, deadline: Instant) -> Result<bool, WorldError> {
+        let feet = self.feet();
+        let Some((mut tiles, _)) = self.pending.take() else {
+            return Ok(self.tiles.stream(feet, deadline, false)? < 1.0);
+        };
+        match tiles.stream(feet, deadline, true)? {
+            done if done < 1.0 => self.pending = Some((tiles, done)),
+            _ => self.adopt(tiles.scene().settings, Some(tiles))?,
+        }
+        Ok(true)
+    }
+
+    /// Changes the body, and the layers if new ones are given; or changes nothing if there is no room.
+    fn adopt(&mut self, settings: Settings, mut tiles: Option<Streamer>) -> Result<(), WorldError> {
+        let mut game = self.game.clone();
+        game.walker.resettle(&settings)?;
+        let place = self.place_for(&mut game, &mut tiles)?;
+        let no_room = WorldError::NoRoom { width: settings.width(), height: settings.height };
+        if let feet = place.ok_or(no_room)?
+            && feet != game.feet()
+        {
+            game.put(feet);
+        }
+        self.game = game;
+        tiles.into_iter().for_each(|tiles| self.tiles = tiles);
+        self.tiles.set_settings(settings);
+        Ok(())
+    }
+
+    /// The nearest place with room for the body of `new` that the present one could walk to.
+    fn place_for(
+        &mut self,
+        new: &mut Game,
+        new_tiles: &mut Option<Streamer>,
+    ) -> Result<Option<DVec3>, WorldError> {
+        let (feet, work) = (self.game.feet(), &mut self.work);
+        if new.flying || new.settings().mode == Mode::Classic {
+            return Ok(Some(feet));
+        }
+        let tiles = new_tiles.as_mut().unwrap_or(&mut self.tiles);
+        if self.game.settings().mode == Mode::Classic {
+            return tiles.retry(|scene| new.room_near(scene, work, feet));
+        }
+        let fits = tiles.retry(|scene| {
+            new.prepare(scene, work, new.touch_box(feet))?;
+            Ok(new.solid(scene, work).fits(feet))
+        })?;
+        if fits {
+            return Ok(Some(feet));
+        }
+        let (zone, motion) = (new.search_zone(feet), *self.game.motion());
+        let places = self.tiles.retry(|scene| {
+            self.game.prepare(scene, work, zone)?;
+            Ok(self.game.solid(scene, work).places_on_foot(motion))
+        })?;
+        new_tiles.as_mut().unwrap_or(&mut self.tiles).retry(|scene| {
+            new.prepare(scene, work, zone)?;
+            let mut solid = new.solid(scene, work);
+            Ok(places.iter().find_map(|&place| solid.stand_at(place)))
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! A game with the tiles that it needs kept ready. The window and the commands share it.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::error::WorldError;
+use super::streamer::Streamer;
+use crate::explore::Reach;
+use crate::layers::Layers;
+use crate::level::Pose;
+use crate::play::route::{Cue, Route};
+use crate::play::{Game, Record, Scene, Stage, TileSupply, Workspace};
+use crate::settings::{Mode, Settings};
+use crate::walk::Wish;
+
+pub struct World {
+    pub stage: Arc<Stage>,
+    pub game: Game,
+    pub tiles: Streamer,
+    pub(super) work: Workspace,
+    /// Layers for new settings, and the share of them that is captured.
+    pub(super) pending: Option<(Streamer, f32)>,
+    start_warning: Option<String>,
+}
+
+impl World {
+    /// A world with the body at `spawn`, or at the level's start. Tiles are captured as they are needed.
+    pub fn new(mut tiles: Streamer, spawn: Option<DVec3>) -> Result<Self, WorldError> {
+        let scene = tiles.scene();
+        let (stage, mut work) = (scene.stage.clone(), Workspace::new(scene));
+        let mut game = Game::new(scene, &scene.settings, Pose { feet: DVec3::ZERO, yaw: 0.0 })?;
+        let start_warning = game.choose_start(&mut tiles, &mut work, spawn)?;
+        Ok(Self { stage, game, tiles, work, pending: None, start_warning })
+    }
+
+    #[inline]
+    pub fn tick(&mut self, wish: Wish) -> Result<(), WorldError> {
+        self.tiles.retry(|scene| self.game.tick(scene, &mut self.work, wish))
+    }
+
+    /// Takes one cue of a route.
+    pub fn follow(&mut self, cue: &Cue) -> Result<(), WorldError> {
+        match *cue {
+            Cue::Walk(wish) => self.tick(wish)?,
+            Cue::Put(feet) => self.game.put(feet),
+            Cue::Say(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Walks a route, and shows `watch` the world after every tick.
+    pub fn walk<E: From<WorldError>>(
+        &mut self,
+        route: &Route,
+        mut watch: impl FnMut(&Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for cue in route.cues() {
+            self.follow(&cue)?;
+            if matches!(cue, Cue::Walk(_)) {
+                watch(self)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// See [`Game::drop_at`].
+    pub fn drop_at(&mut self, feet: DVec3) -> Result<bool, WorldError> {
+        self.tiles.retry(|scene| self.game.drop_at(scene, &mut self.work, feet))
+    }
+
+    pub fn return_to_start(&mut self) -> Result<(), WorldError> {
+        self.game.return_to_start(&mut self.tiles, &mut self.work)
+    }
+
+    /// Begins a flood from the start, for this body and always in solid mode.
+    pub fn reach(&self) -> Result<Reach<Streamer>, WorldError> {
+        let settings = Settings { mode: Mode::Solid, ..*self.settings() }.fitted();
+        let (for_layers, for_marks) = Reach::<Streamer>::split_budget(self.tiles.budget);
+        let mut tiles = self.tiles.fork(settings)?;
+        tiles.budget = for_layers;
+        let game = Game::new(tiles.scene(), &settings, self.game.start)?;
+        Reach::new(tiles, game, for_marks)
+    }
+
+    #[inline]
+    pub fn scene(&self) -> &Scene {
+        self.tiles.scene()
+    }
+
+    /// The layers of what stands still.
+    pub fn layers(&self) -> &Layers {
+        self.scene().level()
+    }
+
+    pub fn record(&self) -> Record {
+        self.game.record(self.scene())
+    }
+
+    #[inline]
+    pub fn feet(&self) -> DVec3 {
+        self.game.feet()
+    }
+
+    /// The settings in use.
+    pub fn settings(&self) -> &Settings {
+        self.game.settings()
+    }
+
+    /// The current layer.
+    pub fn layer(&self) -> usize {
+        self.game.layer(self.scene())
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.stage.level.warnings.iter().chain(&self.start_warning)
+    }
+}

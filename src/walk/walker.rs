@@ -1,0 +1,172 @@
+//! A body, as a small value.
+
+use std::cell::RefCell;
+
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+
+use super::body::{Body, Motion};
+use super::circle::Circle;
+use super::classic::Classic;
+use super::scratch::Scratch;
+use super::solid::Solid;
+use super::surroundings::{DiscQueries, Surroundings};
+use super::wish::{TICK, Wish};
+use crate::geometry::MAX_COORDINATE;
+use crate::layers::Layers;
+use crate::layers::grid::{to_metres, to_units};
+use crate::settings::{Mode, Settings, SettingsError};
+
+thread_local! {
+    /// For callers who bring none of their own.
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+/// A body that walks on [`Layers`] and reads nothing else. Positions are the feet, in metres.
+///
+/// It is a small value: copy it to try a move, or to keep a history.
+#[derive(Clone, Copy, Debug)]
+pub struct Walker {
+    pub(crate) motion: Motion,
+    settings: Settings,
+    body: Body,
+}
+
+impl Walker {
+    /// A body at rest, with its feet exactly at `position`.
+    ///
+    /// # Errors
+    /// If the settings are out of range.
+    pub fn new(settings: &Settings, position: [f64; 3]) -> Result<Self, SettingsError> {
+        settings.check()?;
+        // Made now, so that no tick allocates.
+        SCRATCH.with(|_| ());
+        let mut walker =
+            Self { motion: Motion::default(), settings: *settings, body: Body::new(settings) };
+        walker.set_position(position);
+        Ok(walker)
+    }
+
+    /// Advances by [`TICK`] seconds, by the method that `layers` were captured for. It does not allocate.
+    ///
+    /// The body keeps its size in metres on layers of other settings, as far as
+    /// [`check`](Self::check) says that it can. A tile that is not captured yet is solid.
+    pub fn tick(&mut self, layers: &Layers, wish: Wish) {
+        SCRATCH.with_borrow_mut(|scratch| self.tick_with(layers, scratch, wish));
+    }
+
+    /// The same as [`tick`](Self::tick), with your own working memory in place of the thread's.
+    pub fn tick_with(&mut self, layers: &Layers, scratch: &mut Scratch, wish: Wish) {
+        self.tick_in(Surroundings::still(layers), scratch, wish);
+    }
+
+    /// Whether this body walks on `layers` just as its settings say.
+    ///
+    /// # Errors
+    /// If their mode or slope is another, they are too far apart for its height, or it would be
+    /// under 3 or over 63 of their cells across.
+    pub fn check(&self, layers: &Layers) -> Result<(), SettingsError> {
+        let grid = layers.grid;
+        self.settings.check_layers(layers.mode, grid.cell, to_metres(grid.spacing), layers.slope)
+    }
+
+    /// Where the feet are.
+    pub fn position(&self) -> [f64; 3] {
+        self.motion.feet.into()
+    }
+
+    /// Puts the feet exactly there, at rest. A body that overlaps a wall is eased off it.
+    pub fn set_position(&mut self, position: [f64; 3]) {
+        let limit = DVec3::splat(MAX_COORDINATE);
+        self.motion = Motion::at_rest(DVec3::from(position).min(limit).max(-limit));
+    }
+
+    /// Whether the body stands on something.
+    pub fn is_grounded(&self) -> bool {
+        self.motion.grounded
+    }
+
+    #[inline]
+    pub(crate) fn tick_in(&mut self, around: Surroundings, scratch: &mut Scratch, wish: Wish) {
+        let wish = wish.tamed();
+        match around.level().mode {
+            Mode::Solid => {
+                let (mut solid, motion) = self.solid(around, scratch);
+                solid.tick(motion, wish);
+            }
+            Mode::Classic => {
+                let (start, movement) = (self.motion.feet, DVec2::from(wish.velocity) * TICK);
+                let radius = self.body_on(around.level()).radius;
+                scratch.circle.resize((2.0 * radius).round() as u32 + 1);
+                let feet = self.classic(&around, &scratch.circle).walk(start, movement);
+                self.motion =
+                    Motion { push: (feet - start).xz() - movement, ..Motion::standing(feet) };
+            }
+        }
+    }
+
+    /// Becomes another body, in the same place and motion.
+    pub(crate) fn resettle(&mut self, settings: &Settings) -> Result<(), SettingsError> {
+        let motion = Motion { last_slide: None, ..self.motion };
+        *self = Self { motion, ..Self::new(settings, self.position())? };
+        Ok(())
+    }
+
+    /// Takes `cells` off the body's radius.
+    pub(crate) fn slim(&mut self, cells: f32) {
+        self.body.radius -= cells;
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The solid walker's rules in these surroundings, and the motion to use them on.
+    #[inline]
+    pub(crate) fn solid<'a>(
+        &'a mut self,
+        around: Surroundings<'a>,
+        scratch: &'a mut Scratch,
+    ) -> (Solid<'a>, &'a mut Motion) {
+        let body = self.body_on(around.level());
+        let queries = DiscQueries::new(around, &mut scratch.probes, body.sight());
+        scratch.obstacles.fit(body.radius);
+        let obstacles = &mut scratch.obstacles;
+        (Solid { queries, body, settings: &self.settings, obstacles }, &mut self.motion)
+    }
+
+    /// The cells within `range` metres that would stop the body, as offsets from it in cells.
+    pub(crate) fn blocking_cells(
+        mut self,
+        around: Surroundings,
+        scratch: &mut Scratch,
+        range: f64,
+    ) -> Vec<Vec2> {
+        let (feet, grid) = (self.motion.feet, around.level().grid);
+        let radius = (range / grid.cell) as f32;
+        if around.level().mode == Mode::Classic {
+            let wide = Circle::new(2 * radius as u32 + 2);
+            let classic = self.classic(&around, &wide);
+            let cells = classic.obstacles(classic.good_layer(feet), feet.xz());
+            return cells
+                .map(|(cell, _)| ((grid.centre_of(cell) - feet.xz()) / grid.cell).as_vec2())
+                .collect();
+        }
+        let (mut solid, mut cells) = (self.solid(around, scratch).0, Vec::new());
+        let band = solid.body.band(to_units(feet.y));
+        let keep = |cell| cells.push(cell);
+        solid.queries.for_each_blocking(feet.xz(), radius, band.underside, band, keep);
+        cells
+    }
+
+    #[inline]
+    fn body_on(&self, layers: &Layers) -> Body {
+        match layers.grid.cell == self.settings.cell {
+            true => self.body,
+            false => self.body.in_cells_of(self.settings.cell / layers.grid.cell),
+        }
+    }
+
+    fn classic<'a>(&self, around: &'a Surroundings<'a>, circle: &'a Circle) -> Classic<'a> {
+        Classic { around, circle, step: self.body.step }
+    }
+}
