@@ -56,7 +56,10 @@ fn main() {
         .chain(LEVELS)
         .filter(|name| chosen.is_empty() || chosen.iter().any(|word| name.contains(word)));
     let levels = names.filter_map(|name| {
-        Some((name.rsplit('/').next()?, if name == "kafe" { cafe() } else { shared_level(name)? }))
+        Some((
+            name.rsplit('/').next()?,
+            if name == "kafe" { cafe() } else { level_if_there(name)? },
+        ))
     });
     println!(
         "level         tick ns  Rapier ns  ratio  metres  Rapier m  capture ms  rerecast ms  layers MB  Rapier build ms    MB"
@@ -71,6 +74,14 @@ fn main() {
         println!();
         further_figures(rig);
     }
+}
+
+fn level_if_there(name: &str) -> Option<Level> {
+    let is_there = std::env::var_os("ZWALK_LEVELS").is_some_and(|folder| !folder.is_empty());
+    if !is_there {
+        println!("left out: {name}, because ZWALK_LEVELS is not set");
+    }
+    is_there.then(|| shared_level(name))
 }
 
 fn print_row(row: &Row) {
@@ -105,7 +116,7 @@ fn further_figures(rig: &mut Rig) {
         live.nanoseconds / still.nanoseconds
     );
     println!("a lit frame of the café: {:.2} times an unlit one", frames::lit_over_unlit(rig));
-    let Some(level) = shared_level("map/lq_e2m4.map") else { return };
+    let Some(level) = level_if_there("map/lq_e2m4.map") else { return };
     let first = best_of(CAPTURE_RUNS, || capture_before_walking(rig, &level));
     let whole = best_of(CAPTURE_RUNS, || capture_whole(rig, &frozen(level.clone())).0);
     println!(

@@ -29,9 +29,10 @@ const MESHES: [(&str, usize, [f64; 3]); 4] = [
 ];
 
 #[test]
+#[ignore = "needs ZWALK_LEVELS"]
 fn the_counts_match() {
     for (name, expected, textured) in MAPS {
-        let Some(level) = shared_level(name) else { continue };
+        let level = shared_level(name);
         let counts = level.counts.unwrap();
         assert_eq!([counts.entities, counts.brushes, counts.patches], expected, "{name}");
         assert_eq!(
@@ -42,7 +43,7 @@ fn the_counts_match() {
         assert!(level.start.is_some(), "{name}");
     }
     for (name, triangles, corner) in MESHES {
-        let Some(path) = shared_path(name) else { continue };
+        let path = shared_path(name);
         let level = Source { path: Some(path), ..Source::default() }.load().unwrap();
         assert_eq!(level.triangle_count(), triangles, "{name}");
         assert!(level.bounds.max.abs_diff_eq(corner.into(), 0.006), "{name}");
@@ -50,10 +51,11 @@ fn the_counts_match() {
 }
 
 #[test]
+#[ignore = "needs ZWALK_LEVELS"]
 fn a_random_walk_gets_about_and_crosses_nothing() {
     let rig = &mut Rig::new();
     for name in MAPS.map(|map| map.0).into_iter().chain(MESHES.map(|mesh| mesh.0)) {
-        let Some(level) = shared_level(name) else { continue };
+        let level = shared_level(name);
         println!("{name}");
         let mut world = rig.enter(level);
         let (mut judge, mut visited) = (Judge::new(&world), HashSet::new());
@@ -72,8 +74,9 @@ fn a_random_walk_gets_about_and_crosses_nothing() {
 }
 
 #[test]
+#[ignore = "needs ZWALK_LEVELS"]
 fn e1m1_is_walked_from_its_start_to_its_exit() {
-    let (Some(level), rig) = (shared_level("map/e1m1.map"), &mut Rig::new()) else { return };
+    let (level, rig) = (shared_level("map/e1m1.map"), &mut Rig::new());
     let (mut world, route) = (rig.enter(level), include_str!("../routes/e1m1.route"));
     assert!(!route.lines().any(|line| line.starts_with("at")), "the route must not fly");
     let mut judge = Judge::new(&world);

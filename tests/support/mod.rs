@@ -4,7 +4,6 @@ pub mod course;
 pub mod judge;
 pub mod maps;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3};
@@ -72,19 +71,16 @@ pub fn level_of(triangles: &[Corners]) -> Level {
     parse("scene.obj", obj_text(triangles)).unwrap()
 }
 
-/// A level by other authors, from the folder that `ZWALK_LEVELS` names. Without one, says what is left out.
-pub fn shared_path(name: &str) -> Option<PathBuf> {
-    let Some(folder) = std::env::var_os("ZWALK_LEVELS").filter(|folder| !folder.is_empty()) else {
-        // Past the test runner's capture, so that it is seen even when the test passes.
-        _ = writeln!(std::io::stderr(), "left out: {name}, because ZWALK_LEVELS is not set");
-        return None;
-    };
-    Some(Path::new(&folder).join(name))
+/// A level by other authors. A test that needs one is marked `#[ignore = "needs ZWALK_LEVELS"]`.
+pub fn shared_path(name: &str) -> PathBuf {
+    let folder =
+        std::env::var_os("ZWALK_LEVELS").expect("ZWALK_LEVELS must name the levels' folder");
+    Path::new(&folder).join(name)
 }
 
-pub fn shared_level(name: &str) -> Option<Level> {
+pub fn shared_level(name: &str) -> Level {
     let scale = name.contains("tower-big").then_some(2.0);
-    Some(Source { path: Some(shared_path(name)?), scale, ..Source::default() }.load().unwrap())
+    Source { path: Some(shared_path(name)), scale, ..Source::default() }.load().unwrap()
 }
 
 /// Endless seeded wishes at `speed`: a new heading every second or so, and with `jumps` a jump now and then.
