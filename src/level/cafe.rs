@@ -1,7 +1,9 @@
 //! The built-in café, read by the same reader as any other map.
 
+use std::path::{Path, PathBuf};
+
 use super::builder::Builder;
-use super::files::Finder;
+use super::files::{Finder, Store};
 use super::{Fault, Format, Level, Source, map};
 
 pub const NAME: &str = "the built-in café";
@@ -12,7 +14,7 @@ pub const CAFE_PARTITION: &str = include_str!("../../assets/kafe/partition.route
 
 macro_rules! textures {
     ($($name:ident)*) => {
-        &[$((stringify!($name), include_bytes!(concat!("../../assets/kafe/textures/", stringify!($name), ".png")))),*]
+        &[$((concat!("kafe/textures/", stringify!($name), ".png"), include_bytes!(concat!("../../assets/kafe/textures/", stringify!($name), ".png")))),*]
     };
 }
 
@@ -22,17 +24,29 @@ const TEXTURES: &[(&str, &[u8])] = textures![
     teal terracotta tiles walnut
 ];
 
-pub fn read(source: &Source) -> Result<Level, Fault> {
-    let mut builder = Builder::new(Format::Map, source);
-    map::read(
-        include_str!("../../assets/kafe/kafe.map"),
-        source.casting,
-        &mut Finder::default(),
-        &mut builder,
-    )?;
-    builder.finish()
+/// The café's files, which are compiled into the program.
+struct BuiltIn;
+
+impl Store for BuiltIn {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Fault> {
+        let file = TEXTURES.iter().find(|file| Path::new(file.0) == path);
+        file.map(|file| file.1.to_vec()).ok_or_else(|| Fault::new("is not part of the café"))
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        TEXTURES.iter().any(|file| Path::new(file.0) == path)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let paths = TEXTURES.iter().flat_map(|file| Path::new(file.0).ancestors());
+        paths.filter(|path| path.parent() == Some(folder)).map(Path::to_path_buf).collect()
+    }
 }
 
-pub fn texture(name: &str) -> Option<&'static [u8]> {
-    TEXTURES.iter().find(|texture| texture.0 == name).map(|texture| texture.1)
+pub fn read(source: &Source) -> Result<Level, Fault> {
+    let mut builder = Builder::new(Format::Map, source);
+    let mut finder = Finder::within(&BuiltIn, Path::new("kafe/kafe.map"));
+    let text = include_str!("../../assets/kafe/kafe.map");
+    map::read(text, source.casting, &mut finder, &mut builder)?;
+    builder.finish()
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::error::Fault;
 use super::limits;
 
-pub const IMAGE_EXTENSIONS: [&str; 6] = ["png", "tga", "jpg", "jpeg", "bmp", "gif"];
+pub const IMAGE_EXTENSIONS: [&str; 7] = ["png", "tga", "jpg", "jpeg", "bmp", "gif", "webp"];
 
 /// Only an ordinary file will do: a level must not be able to name a pipe and hang the reader.
 pub fn read(path: &Path) -> Result<Vec<u8>, Fault> {
@@ -51,11 +51,36 @@ pub fn bare_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+/// Where a level's files are kept.
+pub trait Store: Send + Sync {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Fault>;
+    fn is_file(&self, path: &Path) -> bool;
+    /// What a folder holds, files and folders alike.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+}
+
+struct Disk;
+
+impl Store for Disk {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Fault> {
+        read(path)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    }
+}
+
 /// Finds files whatever their letter case and whichever way the slashes lean.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Finder {
     /// The level's name without its extension.
     pub stem: String,
+    store: &'static dyn Store,
     /// Folders given by the user, then the level's own, then its parents.
     roots: Vec<PathBuf>,
     given: usize,
@@ -64,17 +89,33 @@ pub struct Finder {
 }
 
 impl Finder {
+    /// For a level on disk.
     pub fn new(level: &Path, given: &[PathBuf]) -> Self {
         let level = std::path::absolute(level).unwrap_or_else(|_| level.into());
         let folder = level.parent().unwrap_or(&level);
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());
         Self {
-            stem: level.file_stem().unwrap_or_default().to_string_lossy().into(),
             roots: given.iter().cloned().chain(folder.ancestors().map(Path::to_path_buf)).collect(),
             given: given.len(),
-            listings: HashMap::new(),
-            found: vec![level],
+            ..Self::within(&Disk, &level)
         }
+    }
+
+    /// For a level whose files all lie in its own folder of `store`.
+    pub fn within(store: &'static dyn Store, level: &Path) -> Self {
+        Self {
+            stem: level.file_stem().unwrap_or_default().to_string_lossy().into(),
+            store,
+            roots: vec![level.parent().unwrap_or(level).into()],
+            given: 0,
+            listings: HashMap::new(),
+            found: vec![level.into()],
+        }
+    }
+
+    /// The contents of a file that was found.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, Fault> {
+        self.store.read(path)
     }
 
     /// The level's own file, and every other that was found for it.
@@ -100,30 +141,49 @@ impl Finder {
             .find_map(|root| names.iter().find_map(|name| self.follow(root, name)))
     }
 
-    /// An image for a map's texture name: in a given folder, or in a `textures` folder of any root.
-    pub fn loose_image(&mut self, name: &str) -> Option<PathBuf> {
+    /// A file for a map's texture name: in a given folder, or in a `textures` folder of any root.
+    pub fn loose_texture(&mut self, name: &str, extensions: &[&str]) -> Option<PathBuf> {
         // No file name can hold a `*` on Windows, so tools write a `#`.
         let name = name.strip_prefix("textures/").unwrap_or(name).replace('*', "#");
-        let extensions = IMAGE_EXTENSIONS.map(|extension| format!("{name}.{extension}"));
-        self.roots.clone().iter().enumerate().find_map(|(number, root)| {
-            let textures = self.listing(root).get("textures").cloned();
-            let folders = (number < self.given).then(|| root.clone()).into_iter().chain(textures);
-            let mut places = folders.flat_map(|folder| {
-                extensions.iter().chain([&name]).map(move |name| (folder.clone(), name))
-            });
-            places.find_map(|(folder, name)| self.follow(&folder, name))
-        })
+        let mut names = Vec::from_iter(extensions.iter().map(|ending| format!("{name}.{ending}")));
+        let written = Path::new(&name).extension().unwrap_or_default();
+        if extensions.iter().any(|ending| written.eq_ignore_ascii_case(ending)) {
+            names.push(name);
+        }
+        self.folders_called("textures")
+            .iter()
+            .find_map(|folder| names.iter().find_map(|name| self.follow(folder, name)))
     }
 
-    /// The files with this extension in the folders that the user gave.
-    pub fn given_files(&mut self, extension: &str) -> Vec<PathBuf> {
-        let mut found = Vec::new();
-        for number in 0..self.given {
-            let root = self.roots[number].clone();
-            let matching = self.listing(&root).iter().filter(|(name, _)| name.ends_with(extension));
-            found.extend(matching.map(|(_, path)| path.clone()));
+    /// The files with this ending in the folders that the user gave.
+    pub fn given_files(&mut self, ending: &str) -> Vec<PathBuf> {
+        let given = self.roots[..self.given].to_vec();
+        self.files_in(&given, ending)
+    }
+
+    /// The files with this ending in a given folder, or in this subfolder of any root.
+    pub fn files_under(&mut self, subfolder: &str, ending: &str) -> Vec<PathBuf> {
+        let folders = self.folders_called(subfolder);
+        self.files_in(&folders, ending)
+    }
+
+    fn folders_called(&mut self, subfolder: &str) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for (number, root) in self.roots.clone().into_iter().enumerate() {
+            let inside = self.listing(&root).get(subfolder).cloned();
+            folders.extend((number < self.given).then_some(root).into_iter().chain(inside));
         }
-        found
+        folders
+    }
+
+    fn files_in(&mut self, folders: &[PathBuf], ending: &str) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for folder in folders {
+            let matching = self.listing(folder).iter().filter(|(name, _)| name.ends_with(ending));
+            files.extend(matching.map(|(_, path)| path.clone()));
+        }
+        self.found.extend_from_slice(&files);
+        files
     }
 
     pub fn follow(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
@@ -136,7 +196,7 @@ impl Finder {
         if name.starts_with("//") {
             return None;
         }
-        if folder.join(&name).is_file() {
+        if self.store.is_file(&folder.join(&name)) {
             return Some(folder.join(&name));
         }
         let mut at = folder.to_path_buf();
@@ -147,15 +207,14 @@ impl Finder {
                 self.listing(&at).get(&part.to_lowercase())?.clone()
             };
         }
-        at.is_file().then_some(at)
+        self.store.is_file(&at).then_some(at)
     }
 
     fn listing(&mut self, folder: &Path) -> &BTreeMap<String, PathBuf> {
         self.listings.entry(folder.into()).or_insert_with(|| {
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            entries
-                .map(|entry| (entry.file_name().to_string_lossy().to_lowercase(), entry.path()))
-                .collect()
+            let name =
+                |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            self.store.list(folder).into_iter().map(|path| (name(&path), path)).collect()
         })
     }
 }

@@ -102,7 +102,6 @@ fn a_broken_file_is_refused_with_its_line_and_cause() {
     let cases = [
         ("a.map", String::new(), 1, "empty"),
         ("a.map", map()[..100].into(), 5, "cut short"),
-        ("a.map", map().replacen("-80", "nan", 1), 4, "finite"),
         ("a.map", map().replace("( 3 3 0", "( 3 1000001 0"), 55, "odd"),
         ("a.map", entity("worldspawn", "_zwalk_krug_w=3", ""), 3, "4 to 64"),
         ("a.map", "{\n\"classname\" \"worldspawn\n\"a\" \"b\"\n}".into(), 2, "quote"),

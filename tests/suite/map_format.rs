@@ -1,5 +1,9 @@
 //! The `.map` reader.
 
+mod companions;
+mod entities;
+mod slips;
+
 use std::fs;
 
 use glam::{DVec3, Vec2, dvec3, vec2};

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::parse::{Brush, Face};
+use super::entity::{Brush, Face};
 use crate::geometry::{Plane, area_normal, clip_by, fan};
 use crate::level::error::Fault;
 
@@ -17,15 +17,15 @@ const SAME_NORMAL: f64 = 1e-9;
 const LEAST_AREA: f64 = 1e-7;
 const LEAST_VOLUME: f64 = 1e-7;
 
-pub struct Side<'a> {
-    pub face: &'a Face<'a>,
+pub struct Side<'a, 'b> {
+    pub face: &'b Face<'a>,
     pub plane: Plane,
     /// Counter-clockwise from outside.
     pub corners: Vec<DVec3>,
 }
 
 /// The brush's faces, without those that are repeated or miss it. A brush that is not a solid has none.
-pub fn sides<'a>(brush: &'a Brush, mut warn: impl FnMut(Fault)) -> Vec<Side<'a>> {
+pub fn sides<'a, 'b>(brush: &'b Brush<'a>, mut warn: impl FnMut(Fault)) -> Vec<Side<'a, 'b>> {
     let mut sides: Vec<Side> = Vec::new();
     for face in &brush.faces {
         let [a, b, c] = face.points;
@@ -53,7 +53,7 @@ pub fn sides<'a>(brush: &'a Brush, mut warn: impl FnMut(Fault)) -> Vec<Side<'a>>
     });
     let fault = match () {
         () if open => "its planes do not close it; a face is missing",
-        () if sides.len() < 4 || volume(&sides) < LEAST_VOLUME => {
+        () if sides.len() < 4 || !(LEAST_VOLUME..).contains(&volume(&sides)) => {
             "its planes leave no space between them"
         }
         () => return sides,

@@ -1,18 +1,48 @@
 //! An entity and its keys.
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3};
 
-use super::parse::{Brush, Patch};
+use super::projection::Projection;
 use crate::level::error::{Fault, quoted};
 use crate::level::text;
 
 #[derive(Default)]
 pub struct Entity<'a> {
+    /// Counted from 0, as the file has them.
+    pub index: usize,
     pub line: usize,
+    /// Its `classname` in lower case.
+    pub class: String,
     /// Each key, its value and its line.
     pub keys: Vec<(&'a str, &'a str, usize)>,
     pub brushes: Vec<Brush<'a>>,
     pub patches: Vec<Patch<'a>>,
+    /// From where its brushes are written to where they lie.
+    pub placement: DAffine3,
+}
+
+#[derive(Clone)]
+pub struct Brush<'a> {
+    pub line: usize,
+    pub faces: Vec<Face<'a>>,
+}
+
+#[derive(Clone)]
+pub struct Face<'a> {
+    pub line: usize,
+    pub points: [DVec3; 3],
+    pub texture: &'a str,
+    pub projection: Projection,
+    /// Quake 2's contents and surface flags.
+    pub flags: Option<(u32, u32)>,
+}
+
+#[derive(Clone)]
+pub struct Patch<'a> {
+    pub line: usize,
+    pub texture: &'a str,
+    /// Control points with their texture coordinates, row by row.
+    pub rows: Vec<Vec<(DVec3, DVec2)>>,
 }
 
 impl<'a> Entity<'a> {
@@ -21,8 +51,13 @@ impl<'a> Entity<'a> {
         self.find(key).map(|found| found.0)
     }
 
-    pub fn class(&self) -> String {
-        self.get("classname").unwrap_or_default().to_lowercase()
+    pub fn is_named(&self) -> bool {
+        self.get("targetname").is_some()
+    }
+
+    /// It has no brushes or patches.
+    pub fn is_point(&self) -> bool {
+        self.brushes.is_empty() && self.patches.is_empty()
     }
 
     /// The numbers of a value, up to the first word that is not one.
@@ -66,7 +101,28 @@ impl<'a> Entity<'a> {
         }
     }
 
-    fn find(&self, key: &str) -> Option<(&'a str, usize)> {
+    /// Where a point of its brushes lies, in file units.
+    pub fn laid(&self, written: DVec3) -> DVec3 {
+        self.placement.transform_point3(written)
+    }
+
+    pub fn laid_normal(&self, written: DVec3) -> DVec3 {
+        match self.placement.matrix3 {
+            matrix if matrix == DMat3::IDENTITY => written,
+            matrix => (matrix.inverse().transpose() * written).normalize_or(written),
+        }
+    }
+
+    /// A face's corners, kept counter-clockwise if the placement mirrors them.
+    pub fn wound<T>(&self, mut corners: Vec<T>) -> Vec<T> {
+        if self.placement.matrix3.determinant() < 0.0 {
+            corners.reverse();
+        }
+        corners
+    }
+
+    /// The last value of a key, and its line.
+    pub fn find(&self, key: &str) -> Option<(&'a str, usize)> {
         let found = self.keys.iter().rfind(|entry| entry.0.trim().eq_ignore_ascii_case(key));
         found.map(|entry| (entry.1.trim(), entry.2)).filter(|found| !found.0.is_empty())
     }
@@ -76,4 +132,10 @@ impl<'a> Entity<'a> {
 pub fn direction_of(yaw: f64, rise: f64) -> DVec3 {
     let [yaw, rise] = [yaw, rise].map(|degrees| DVec2::from_angle(degrees.to_radians()));
     (yaw * rise.x).extend(rise.y).map(|part| if part.abs() < 1e-12 { 0.0 } else { part })
+}
+
+/// A value as one line of text, fit to be shown anywhere.
+pub fn plain(value: &str) -> String {
+    let spaced = value.replace("\\n", " ").replace(char::is_control, " ");
+    spaced.split_whitespace().collect::<Vec<_>>().join(" ")
 }

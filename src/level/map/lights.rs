@@ -2,11 +2,14 @@
 
 use glam::{DVec3, Vec3};
 
+use super::contents::Naming;
 use super::entity::{Entity, direction_of};
-use super::{FULL_BRIGHTNESS, Named};
+use super::things::Named;
 use crate::level::builder::Builder;
 use crate::level::{Daylight, Falloff, GAMMA, Light};
 
+/// The strength at which a light makes a surface fully bright.
+pub const FULL_BRIGHTNESS: f64 = 255.0;
 const DEFAULT_STRENGTH: f64 = 300.0;
 /// In degrees.
 const DEFAULT_CONE: f64 = 40.0;
@@ -25,9 +28,8 @@ pub fn light(entity: &Entity, named: &Named, builder: &Builder) -> Option<Light>
         _ => (colour_of(entity.vector("_color")), DEFAULT_STRENGTH),
     };
     let aimed_at = named
-        .targets_of(entity)
-        .next()
-        .and_then(|target| (target.origin().ok()? - origin).try_normalize());
+        .target_of(entity)
+        .and_then(|(_, target)| (target.origin().ok()? - origin).try_normalize());
     let aim =
         aimed_at.or_else(|| entity.vector("mangle").map(|mangle| direction_of(mangle.x, mangle.y)));
     let cone = entity.number("angle").unwrap_or(DEFAULT_CONE);
@@ -61,6 +63,15 @@ pub fn daylight(world: &Entity, builder: &Builder) -> Option<Daylight> {
         sun: linear(sun, "_sunlight_color"),
         sky: linear(sky, "_sunlight2_color"),
     })
+}
+
+/// The light that no surface falls below, where 1 is full brightness.
+pub fn least_light(world: &Entity, naming: Naming) -> f32 {
+    let keys = ["_minlight", "light", "_ambient", "ambient"];
+    let least = keys.iter().find_map(|key| world.number(key)).unwrap_or(0.0);
+    // Quake 2's compilers count it from 0 to 1, which is half of full brightness.
+    let full = if naming == Naming::Flags && least <= 1.0 { 2.0 } else { FULL_BRIGHTNESS };
+    (least / full).clamp(0.0, 1.0) as f32
 }
 
 /// A linear colour from one written as 0 to 1 or as 0 to 255.

@@ -2,14 +2,15 @@
 
 use glam::DVec3;
 
-use super::contents::Game;
 use super::entity::Entity;
-use super::{Named, pose_of};
+use super::games::lore::Lore;
+use super::shapes::Shape;
+use super::things::{Named, pose_of};
 use crate::geometry::Bounds;
-use crate::level::Volume;
 use crate::level::builder::Builder;
 use crate::level::error::Fault;
 use crate::level::machine::{Kind, Mover, Role, Stop, Throw, Zone};
+use crate::settings::Engine as Game;
 
 pub const MOVERS: [&str; 5] =
     ["func_door", "func_door_secret", "func_button", "func_plat", "func_train"];
@@ -30,30 +31,23 @@ const TELEPORT_LIFT: f64 = 27.0;
 /// In m/s; it keeps a mover's tick short.
 const MAX_SPEED: f64 = 100.0;
 
-/// An entity's brushes, in metres.
-#[derive(Default)]
-pub struct Shape {
-    pub model: usize,
-    pub volumes: Vec<Volume>,
-    pub bounds: Bounds,
-}
-
 pub struct Maker<'a> {
     pub game: Game,
+    pub lore: &'a dyn Lore,
     pub named: &'a Named<'a>,
     pub builder: &'a Builder,
 }
 
 impl Maker<'_> {
     /// What the entity does, if it is a machine. A fault here is only worth a warning.
-    pub fn kind(&self, entity: &Entity, shape: Shape) -> Result<Option<Kind>, Fault> {
-        let class = entity.class();
+    pub fn kind(&self, entity: &Entity, shape: &Shape) -> Result<Option<Kind>, Fault> {
+        let class = &entity.class;
         if MOVERS.contains(&class.as_str()) {
             return (!shape.bounds.is_empty())
-                .then(|| self.mover(entity, &class, &shape).map(Kind::Mover))
+                .then(|| self.mover(entity, class, shape).map(Kind::Mover))
                 .transpose();
         }
-        let zone = Zone(shape.volumes);
+        let zone = Zone(shape.zone.clone());
         let touched = |zone| {
             if entity.has_flag(NO_TOUCH) && self.game == Game::Quake {
                 Zone::default()
@@ -73,7 +67,7 @@ impl Maker<'_> {
             "trigger_teleport" if entity.has_flag(MONSTERS_ONLY) => return Ok(None),
             "trigger_teleport" => {
                 let lift = if self.game == Game::Quake { TELEPORT_LIFT } else { 1.0 };
-                let to = pose_of(self.target(entity)?, lift, self.builder)?;
+                let to = pose_of(self.target(entity)?, lift, self.lore, self.builder)?;
                 Kind::Teleporter { zone, to, gated: entity.get("targetname").is_some() }
             }
             "trigger_push" => Kind::JumpPad { throw: self.throw(entity, zone.bounds())?, zone },
@@ -85,12 +79,8 @@ impl Maker<'_> {
     }
 
     fn target(&self, entity: &Entity) -> Result<&Entity<'_>, Fault> {
-        let mut points = self.named.targets_of(entity).filter(|target| target.brushes.is_empty());
-        points.next().ok_or_else(|| {
-            Fault::at(
-                entity.line,
-                format!("{} does nothing: its target is missing", entity.class()),
-            )
+        self.named.target_of(entity).map(|found| found.1).ok_or_else(|| {
+            Fault::at(entity.line, format!("{} does nothing: its target is missing", entity.class))
         })
     }
 
@@ -166,7 +156,7 @@ impl Maker<'_> {
         let approach = matches!(role, Role::Lift { .. })
             .then(|| self.lift_zone(shape.bounds, stops[0].offset));
         Ok(Mover {
-            model: shape.model,
+            model: self.builder.level.models.len(),
             bounds: shape.bounds,
             stops,
             speed,

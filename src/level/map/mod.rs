@@ -3,6 +3,9 @@
 mod brush;
 mod contents;
 mod entity;
+mod external;
+mod faults;
+mod games;
 mod lexer;
 mod lights;
 mod machines;
@@ -10,47 +13,32 @@ mod omitted;
 mod own_settings;
 mod parse;
 mod patch;
+mod populate;
 mod projection;
+mod shader;
 mod shapes;
+mod shelf;
 mod textures;
+mod things;
 mod wad;
 mod wiring;
 
-use std::collections::{BTreeSet, HashMap};
+pub use lights::FULL_BRIGHTNESS;
 
 use glam::DVec3;
 
 use super::builder::Builder;
-use super::error::{Fault, listed};
+use super::error::Fault;
 use super::files::Finder;
-use super::machine::Casting;
-use super::{Pose, limits};
-use crate::geometry::yaw_of;
-use contents::Game;
-use entity::Entity;
-use machines::{MOVERS, Maker};
-use omitted::drop_omitted;
-use own_settings::own_settings;
-use shapes::{Presence, Shaper};
+use super::machine::{Casting, Occupant};
+use crate::settings;
+use entity::{Entity, plain};
+use faults::Names;
+use games::lore::Lore;
+use shelf::Shelf;
 use textures::Textures;
 
-/// The strength at which a light makes a surface fully bright.
-pub const FULL_BRIGHTNESS: f64 = 255.0;
-/// A player's origin is this many file units above the feet.
-const ORIGIN_HEIGHT: f64 = 24.0;
-/// Starts in order of preference, by the beginning of their class.
-const STARTS: [&str; 7] = [
-    "info_player_start",
-    "info_player_coop",
-    "info_player_deathmatch",
-    "info_player_",
-    "team_ctf_redplayer",
-    "team_ctf_blueplayer",
-    "testplayerstart",
-];
-/// Classes that are meant to stand still, by their beginnings.
-const STILL: [&str; 6] =
-    ["worldspawn", "func_group", "func_detail", "func_wall", "func_static", "func_bossgate"];
+const USUAL_SKILL: u8 = 1;
 
 /// What the file has, before anything is left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -62,140 +50,77 @@ pub struct Counts {
 
 pub(super) fn read(
     text: &str,
-    casting: Casting,
+    flags: Casting,
     finder: &mut Finder,
     builder: &mut Builder,
 ) -> Result<(), Fault> {
-    builder.level.scenario.engine = casting.engine.unwrap_or_default();
-    let finder = (!finder.stem.is_empty()).then(|| finder.clone());
-    let mut entities = parse::entities(text)?;
+    let mut entities = parse::entities(text, &mut |slip| builder.warn(slip))?;
     builder.level.counts = Some(Counts {
         entities: entities.len(),
         brushes: entities.iter().map(|entity| entity.brushes.len()).sum(),
         patches: entities.iter().map(|entity| entity.patches.len()).sum(),
     });
-    let game = Game::of(&entities);
-    drop_omitted(&mut entities, game);
-    let none = Entity::default();
-    let world = entities.iter().find(|entity| entity.class() == "worldspawn").unwrap_or(&none);
-    builder.level.title = world.get("message").map(|message| {
-        message.replace("\\n", " ").split_whitespace().collect::<Vec<_>>().join(" ")
+    omitted::drop_omitted(&mut entities);
+    let external_texts = external::read_texts(&entities, finder);
+    external::bring_in(&mut entities, &external_texts, builder)?;
+
+    let world = entities.iter().find(|entity| entity.class == "worldspawn");
+    let world = Entity {
+        keys: world.map(|world| world.keys.clone()).unwrap_or_default(),
+        ..Entity::default()
+    };
+    let (overrides, own) = own_settings::own_settings(&world, builder)?;
+    builder.level.overrides = overrides;
+    let stem = finder.stem.clone();
+    let shelf =
+        Shelf::new(finder, world.get("wad").or(world.get("_wad")).unwrap_or_default(), builder);
+    let scenario = &mut builder.level.scenario;
+    let told = || games::tell(text, &entities, shelf.wad_version());
+    scenario.engine = flags.engine.or(own.engine).unwrap_or_else(told);
+    scenario.skill = flags.skill.or(own.skill).unwrap_or(USUAL_SKILL);
+    scenario.deathmatch = flags.deathmatch.or(own.deathmatch).unwrap_or(false);
+    let lore = games::lore_of(scenario.engine, &entities);
+    describe_world(&world, &stem, lore, builder);
+    list_occupants(&entities, lore, builder);
+
+    let names = Names::of(&entities, lore);
+    let scenario = &builder.level.scenario;
+    entities.retain(|entity| {
+        is_compiled_in(entity) || lore.exists(entity, scenario.skill, scenario.deathmatch)
     });
-    builder.level.overrides = own_settings(world, builder)?;
-    builder.level.daylight = lights::daylight(world, builder);
-    builder.level.start = builder.level.start.or(start(&entities, builder)?);
-    builder.level.scenario.starts.extend(builder.level.start);
-    let mut textures =
-        Textures::new(finder, world.get("wad").or(world.get("_wad")).unwrap_or_default(), builder);
-    add_entities(&entities, game, &mut textures, builder)?;
+    let mut textures = Textures::new(shelf, lore.naming(), builder);
+    populate::populate(&entities, &names, lore, &mut textures, builder)?;
     textures.report(builder);
     Ok(())
 }
 
-fn add_entities(
-    entities: &[Entity],
-    game: Game,
-    textures: &mut Textures,
-    builder: &mut Builder,
-) -> Result<(), Fault> {
-    let named = Named::of(entities);
-    let (mut made, mut unknown) = (Vec::new(), BTreeSet::new());
-    for entity in entities {
-        let class = entity.class();
-        if class.starts_with("light") {
-            let light = lights::light(entity, &named, builder);
-            builder.level.lights.extend(light);
-        }
-        let moves = MOVERS.contains(&class.as_str());
-        let model = if moves { builder.level.models.len() } else { 0 };
-        builder.level.models.extend(moves.then(Vec::new));
-        let shape = Shaper { game, textures, builder }.add(entity, model)?;
-        let kind = Maker { game, named: &named, builder }.kind(entity, shape);
-        let idle =
-            !entity.brushes.is_empty() && !STILL.iter().any(|start| class.starts_with(start));
-        match kind {
-            Ok(Some(_)) if made.len() == limits::MACHINES => {
-                return Err(Fault::at(
-                    entity.line,
-                    format!(
-                        "the level is past the limit of {} movers and triggers",
-                        limits::MACHINES
-                    ),
-                ));
-            }
-            Ok(Some(kind)) => {
-                made.push((entity, kind));
-                continue;
-            }
-            Ok(None)
-                if idle
-                    && !moves
-                    && (Presence::of(&class) == Presence::Solid
-                        || class.starts_with("trigger_")) =>
-            {
-                unknown.insert(class);
-            }
-            Ok(None) => {}
-            Err(fault) => builder.warn(fault),
-        }
-        // A mover that cannot move is part of the world.
-        let stuck = builder.level.models.pop_if(|_| moves).unwrap_or_default();
-        builder.level.models[0].extend(stuck);
-    }
-    if !unknown.is_empty() {
-        builder.warn(format!(
-            "these classes stand still or do nothing: {}",
-            listed(&Vec::from_iter(unknown))
-        ));
-    }
-    builder.level.machines = wiring::connect(made, builder.level.scale);
-    Ok(())
+fn describe_world(world: &Entity, file_stem: &str, lore: &dyn Lore, builder: &mut Builder) {
+    builder.level.daylight = lights::daylight(world, builder);
+    let level = &mut builder.level;
+    level.title = world.get("message").map(plain);
+    level.least_light = lights::least_light(world, lore.naming());
+    let gravity = lore.gravity(world, file_stem).map(|gravity| gravity * level.scale);
+    level.scenario.gravity = gravity.filter(|gravity| settings::GRAVITY.contains(gravity));
 }
 
-/// Entities by their `targetname`.
-struct Named<'a>(HashMap<&'a str, Vec<&'a Entity<'a>>>);
-
-impl<'a> Named<'a> {
-    fn of(entities: &'a [Entity<'a>]) -> Self {
-        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-        for entity in entities {
-            entity
-                .get("targetname")
-                .into_iter()
-                .for_each(|name| by_name.entry(name).or_default().push(entity));
-        }
-        Self(by_name)
-    }
-
-    fn targets_of(&self, entity: &Entity) -> impl Iterator<Item = &'a Entity<'a>> + use<'_, 'a> {
-        entity.get("target").and_then(|name| self.0.get(name)).into_iter().flatten().copied()
-    }
-}
-
-fn start(entities: &[Entity], builder: &Builder) -> Result<Option<Pose>, Fault> {
-    let rank = |entity: &Entity| {
-        let class = entity.class();
-        let listed = STARTS
-            .iter()
-            .position(|start| class == *start)
-            .or(STARTS.iter().rposition(|start| class.starts_with(start)));
-        let peculiar =
-            class.contains("player") && (class.contains("spawn") || class.contains("start"));
-        listed.or(peculiar.then_some(STARTS.len())).filter(|_| entity.brushes.is_empty())
-    };
-    let best = entities
+/// The compiler has done with these before the game chooses by skill.
+fn is_compiled_in(entity: &Entity) -> bool {
+    ["worldspawn", "func_group", "func_detail", "light"]
         .iter()
-        .filter_map(|entity| Some((rank(entity)?, entity)))
-        .min_by_key(|ranked| ranked.0);
-    best.map(|(_, entity)| pose_of(entity, 0.0, builder)).transpose()
+        .any(|start| entity.class.starts_with(start))
 }
 
-/// Where a player stands whose origin is `lift` file units above the entity's.
-fn pose_of(entity: &Entity, lift: f64, builder: &Builder) -> Result<Pose, Fault> {
-    let origin =
-        builder.checked_place(entity.origin()?).map_err(|cause| Fault::at(entity.line, cause))?;
-    Ok(Pose {
-        feet: origin + DVec3::Y * (lift - ORIGIN_HEIGHT) * builder.level.scale,
-        yaw: yaw_of(builder.axes * entity.direction()),
-    })
+fn list_occupants(entities: &[Entity], lore: &dyn Lore, builder: &mut Builder) {
+    let occupant = |entity: &Entity| {
+        let origin = entity.origin().ok().filter(|&origin| origin != DVec3::ZERO)?;
+        let counts =
+            entity.is_point() && entity.class != "worldspawn" && entity.number("_nofill").is_none();
+        let at = builder.checked_place(origin + DVec3::Z * lore.leak_test_lift()).ok()?;
+        let classname = plain(entity.get("classname").unwrap_or_default()).into();
+        counts.then_some(Occupant { entity: entity.index, line: entity.line, classname, at })
+    };
+    let occupants = entities.iter().filter_map(occupant).collect();
+    let shell = &mut builder.level.scenario.shell;
+    shell.occupants = occupants;
+    shell.from_file = builder.axes * builder.level.scale;
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::parse::Patch;
+use super::entity::Patch;
 use crate::level::builder::Corner;
 
 /// How far a flat piece may stray from the curve, in file units.

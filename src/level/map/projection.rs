@@ -45,6 +45,8 @@ impl Mapping {
 }
 
 impl Projection {
+    pub const PLAIN: Self = Self::Standard { shift: DVec2::ZERO, degrees: 0.0, scale: DVec2::ONE };
+
     /// `size` is the texture's, in texels.
     pub fn mapping(self, points: [DVec3; 3], normal: DVec3, size: DVec2) -> Mapping {
         match self {

@@ -1,177 +1,244 @@
 //! An entity's brushes and patches, added to the level.
 
-use glam::Vec2;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec2};
 
 use super::brush::{self, Side};
-use super::contents::{Game, Stuff, is_hidden_liquid};
-use super::entity::Entity;
-use super::machines::Shape;
-use super::parse::{Brush, Patch};
+use super::contents::{Nature, Stuff, contents_of, is_hidden_liquid};
+use super::entity::{Brush, Entity, Patch, plain};
+use super::games::lore::{Lore, Presence};
 use super::textures::Textures;
 use crate::geometry::{Bounds, Plane};
-use crate::level::Volume;
 use crate::level::builder::{Builder, Surface};
 use crate::level::error::Fault;
+use crate::level::machine::{Fluid, Liquid, Purpose, UnseenBrush};
+use crate::level::{Origin, Triangle, Volume};
 
-/// What an entity's class makes of its brushes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Presence {
-    Solid,
-    /// Drawn, and does not block.
-    Illusion,
-    Liquid,
-    /// Neither drawn nor blocking.
-    Zone,
+/// The beginnings of the classes that block whatever their texture.
+const SOLID_CLASSES: [&str; 13] = [
+    "worldspawn",
+    "func_group",
+    "func_detail",
+    "func_wall",
+    "func_static",
+    "func_bossgate",
+    "func_door",
+    "func_button",
+    "func_plat",
+    "func_train",
+    "func_rot",
+    "func_breakable",
+    "func_explosive",
+];
+const SEALING_CLASSES: [&str; 2] = ["worldspawn", "func_group"];
+
+/// An entity's brushes, in metres.
+#[derive(Default)]
+pub struct Shape {
+    pub triangles: Vec<Triangle>,
+    /// The box of its triangles.
+    pub bounds: Bounds,
+    /// The brushes that are neither drawn nor solid, as a trigger's are.
+    pub zone: Vec<Volume>,
+    /// The brushes that block.
+    pub blocks: Vec<Volume>,
+    pub liquids: Vec<Liquid>,
+    /// The middle of its origin brush.
+    pub pivot: Option<DVec3>,
 }
 
-impl Presence {
-    pub fn of(class: &str) -> Self {
-        let unseen = ["func_areaportal", "func_episodegate", "func_ladder", "func_monsterclip"];
-        match class {
-            "func_water" => Self::Liquid,
-            _ if class.contains("illusionary") => Self::Illusion,
-            _ if class.starts_with("trigger_")
-                || class.starts_with("info_")
-                || unseen.contains(&class) =>
-            {
-                Self::Zone
-            }
-            _ => Self::Solid,
-        }
-    }
+/// Makes one entity's shape.
+pub struct Shaper<'a, 'b> {
+    entity: &'b Entity<'a>,
+    classname: Arc<str>,
+    presence: Presence,
+    opacity: Option<f32>,
+    textures: &'b mut Textures<'a>,
+    builder: &'b mut Builder,
+    /// The level's model that gathers the triangles for now.
+    model: usize,
+    shape: Shape,
 }
 
-pub struct Shaper<'a> {
-    pub game: Game,
-    pub textures: &'a mut Textures,
-    pub builder: &'a mut Builder,
-}
-
-impl Shaper<'_> {
-    pub fn add(&mut self, entity: &Entity, model: usize) -> Result<Shape, Fault> {
-        let presence = Presence::of(&entity.class());
-        let (mut shape, first) =
-            (Shape { model, ..Shape::default() }, self.builder.level.models[model].len());
-        for brush in &entity.brushes {
-            self.add_brush(brush, presence, &mut shape)
-                .map_err(|cause| Fault::at(brush.line, cause))?;
-        }
-        for patch in entity.patches.iter().filter(|_| presence != Presence::Zone) {
-            self.add_patch(patch, presence, model).map_err(|cause| Fault::at(patch.line, cause))?;
-        }
-        shape.bounds = Bounds::of(
-            self.builder.level.models[model][first..].iter().flat_map(|triangle| triangle.corners),
-        );
-        Ok(shape)
-    }
-
-    fn add_brush(
-        &mut self,
-        brush: &Brush,
-        presence: Presence,
-        shape: &mut Shape,
-    ) -> Result<(), String> {
-        // A face's points need not be corners, but one of them should be near.
-        for face in &brush.faces {
-            self.builder.checked_place(
-                face.points
-                    .into_iter()
-                    .min_by(|a, b| a.length().total_cmp(&b.length()))
-                    .unwrap_or_default(),
-            )?;
-        }
-        let sides = brush::sides(brush, |fault| self.builder.warn(fault));
-        if sides.is_empty() {
-            return Ok(());
-        }
-        let contents = if presence == Presence::Liquid {
-            Stuff::Liquid
-        } else {
-            self.game.contents_of(&brush.faces)
+impl<'a, 'b> Shaper<'a, 'b> {
+    pub fn shape_of(
+        entity: &'b Entity<'a>,
+        lore: &dyn Lore,
+        textures: &'b mut Textures<'a>,
+        builder: &'b mut Builder,
+    ) -> Result<Shape, Fault> {
+        let model = builder.level.models.len();
+        builder.level.models.push(Vec::new());
+        let mut shaper = Self {
+            entity,
+            classname: plain(&entity.class).into(),
+            presence: lore.presence(entity),
+            opacity: lore.opacity(entity).map(|opacity| opacity as f32),
+            textures,
+            builder,
+            model,
+            shape: Shape::default(),
         };
-        if presence == Presence::Zone {
-            shape.volumes.push(self.volume(&sides)?);
-            return Ok(());
+        for (number, brush) in entity.brushes.iter().enumerate() {
+            shaper.add_brush(number, brush).map_err(|cause| Fault::at(brush.line, cause))?;
         }
-        if contents == Stuff::Liquid && presence != Presence::Illusion {
-            let volume = self.volume(&sides)?;
-            self.builder.level.liquids.push(volume);
+        for (number, patch) in (entity.brushes.len()..).zip(&entity.patches) {
+            shaper.add_patch(number, patch).map_err(|cause| Fault::at(patch.line, cause))?;
         }
-        for Side { face, plane, corners } in &sides {
-            let own = self.game.stuff_of(face.texture, face.flags);
-            let (surface, size) = self.surface(face.texture, own, contents, presence, shape.model);
-            let mapping = face.projection.mapping(face.points, plane.normal, size);
-            // Whole repeats are dropped, so that 32 bits are enough far from the origin.
-            let origin = mapping.uv(corners[0]).floor();
-            let uv = |corner| {
-                Some((mapping.uv(corner) - origin).as_vec2())
-                    .filter(|uv| uv.is_finite())
-                    .unwrap_or(Vec2::ZERO)
-            };
-            self.builder.add_polygon(
-                &Vec::from_iter(corners.iter().map(|&corner| (corner, uv(corner)))),
-                surface,
-            )?;
+        let triangles = shaper.builder.level.models.pop().unwrap_or_default();
+        let bounds = Bounds::of(triangles.iter().flat_map(|triangle| triangle.corners));
+        Ok(Shape { triangles, bounds, ..shaper.shape })
+    }
+
+    fn add_brush(&mut self, number: usize, brush: &Brush<'a>) -> Result<(), String> {
+        let sides = brush::sides(brush, |fault| self.builder.warn(fault));
+        let volume = match self.volume(&sides) {
+            Ok(volume) if !sides.is_empty() => volume,
+            Ok(_) => return Ok(()),
+            Err(cause) => return self.skip("brush", brush.line, &cause),
+        };
+        let natures = brush.faces.iter().map(|face| self.textures.nature(face.texture, face.flags));
+        let natures = Vec::from_iter(natures);
+        let contents = match (self.presence, contents_of(&natures)) {
+            (_, Stuff::Marker) if natures.iter().any(|face| face.is_origin) => {
+                self.shape.pivot = Some(volume.bounds.centre());
+                return Ok(());
+            }
+            (Presence::Liquid(Some(fluid)), _) => Stuff::Liquid(fluid),
+            (Presence::Liquid(None), liquid @ Stuff::Liquid(_)) => liquid,
+            (Presence::Liquid(None), _) => Stuff::Liquid(Fluid::Water),
+            (_, contents) => contents,
+        };
+        if self.presence == Presence::Ladder || natures.iter().any(|face| face.is_ladder) {
+            self.builder.level.scenario.ladders.push(volume.clone());
+            self.add_unseen(Purpose::Ladder, &sides);
+        }
+        if self.presence == Presence::Ladder {
+            self.shape.zone.push(volume);
+        } else if self.presence == Presence::Zone || self.is_unknown_trigger(&natures) {
+            self.add_unseen(Purpose::Trigger, &sides);
+            self.shape.zone.push(volume);
+        } else {
+            self.keep_volume(volume, contents, &natures, &sides);
+            let opacity = natures.iter().find_map(|face| face.opacity);
+            sides.iter().try_for_each(|side| self.add_face(number, side, contents, opacity))?;
         }
         Ok(())
     }
 
-    fn add_patch(&mut self, patch: &Patch, presence: Presence, model: usize) -> Result<(), String> {
-        let stuff = self.game.stuff_of(patch.texture, None);
-        let contents = if stuff == Stuff::Hidden { Stuff::Clip } else { stuff };
-        let surface = Surface {
-            on_brush: false,
-            ..self.surface(patch.texture, stuff, contents, presence, model).0
-        };
-        super::patch::triangles(patch)
-            .into_iter()
-            .try_for_each(|triangle| self.builder.add_triangle(triangle, surface))
+    fn is_unknown_trigger(&self, faces: &[Nature]) -> bool {
+        faces.iter().any(|face| face.is_trigger)
+            && !SOLID_CLASSES.iter().any(|start| self.entity.class.starts_with(start))
     }
 
-    /// A face that is `own` by itself, on a brush of `contents`; and its texture's size.
-    fn surface(
+    fn keep_volume(&mut self, volume: Volume, contents: Stuff, faces: &[Nature], sides: &[Side]) {
+        match contents {
+            _ if self.presence == Presence::Illusion => {}
+            Stuff::Liquid(fluid) => {
+                self.shape.liquids.push(Liquid { volume, fluid, machine: None })
+            }
+            Stuff::Clip => {
+                self.add_unseen(Purpose::Clip, sides);
+                self.shape.blocks.push(volume);
+            }
+            Stuff::Wall | Stuff::Sky | Stuff::Hidden => {
+                if SEALING_CLASSES.contains(&self.entity.class.as_str())
+                    && !faces.iter().any(|face| face.is_porous)
+                {
+                    self.builder.level.scenario.shell.brushes.push(volume.clone());
+                }
+                self.shape.blocks.push(volume);
+            }
+            Stuff::Mist | Stuff::Marker => {}
+        }
+    }
+
+    fn add_face(
         &mut self,
-        texture: &str,
-        own: Stuff,
+        brush: usize,
+        Side { face, plane, corners }: &Side<'a, '_>,
         contents: Stuff,
-        presence: Presence,
-        model: usize,
-    ) -> (Surface, glam::DVec2) {
-        let shows = |stuff| ![Stuff::Hidden, Stuff::Clip, Stuff::Marker].contains(&stuff);
-        let drawn =
-            shows(own) && shows(contents) && !(own == Stuff::Liquid && is_hidden_liquid(texture));
-        let look = if own == Stuff::Sky {
-            own
-        } else if contents == Stuff::Sky {
-            Stuff::Wall
-        } else {
-            contents
+        opacity: Option<f32>,
+    ) -> Result<(), String> {
+        let mut nature = self.textures.nature(face.texture, face.flags);
+        nature.opacity = nature.opacity.or(opacity);
+        let (surface, size) = self.surface(face.texture, nature, contents);
+        let surface = Surface { on_brush: true, origin: self.origin(brush, face.line), ..surface };
+        let mapping = face.projection.mapping(face.points, plane.normal, size);
+        // Whole repeats are dropped, so that 32 bits are enough far from the origin.
+        let repeats = mapping.uv(corners[0]).floor();
+        let corner = |&corner: &DVec3| {
+            let uv = (mapping.uv(corner) - repeats).as_vec2();
+            (self.entity.laid(corner), if uv.is_finite() { uv } else { Vec2::ZERO })
         };
-        let material = drawn.then(|| self.textures.material(texture, look, self.builder));
-        let solid = presence == Presence::Solid
-            && [Stuff::Wall, Stuff::Sky, Stuff::Clip].contains(&contents);
-        (
-            Surface {
-                model,
-                material: material.map(|found| found.0),
-                solid,
-                on_brush: true,
-                origin: 0,
-            },
-            material.map_or(glam::DVec2::ONE, |found| found.1),
-        )
+        let corners = self.entity.wound(corners.iter().map(corner).collect());
+        self.builder.add_polygon(&corners, surface)
+    }
+
+    fn add_patch(&mut self, number: usize, patch: &Patch<'a>) -> Result<(), String> {
+        if matches!(self.presence, Presence::Zone | Presence::Ladder) {
+            return Ok(());
+        }
+        let mut points = patch.rows.iter().flatten().map(|point| self.entity.laid(point.0));
+        if let Some(cause) = points.find_map(|point| self.builder.checked_place(point).err()) {
+            return self.skip("patch", patch.line, &cause);
+        }
+        let nature = self.textures.nature(patch.texture, None);
+        let surface = self.surface(patch.texture, nature, nature.stuff).0;
+        let surface = Surface { origin: self.origin(number, patch.line), ..surface };
+        super::patch::triangles(patch).into_iter().try_for_each(|triangle| {
+            let laid = triangle.map(|(point, uv)| (self.entity.laid(point), uv));
+            self.builder.add_triangle(laid, surface)
+        })
+    }
+
+    fn skip(&mut self, what: &str, line: usize, cause: &str) -> Result<(), String> {
+        self.builder.warn(Fault::at(line, format!("a {what} is skipped: {cause}")));
+        Ok(())
+    }
+
+    /// A face of this nature on a brush of `contents`; and its texture's size.
+    fn surface(&mut self, texture: &str, face: Nature, contents: Stuff) -> (Surface, DVec2) {
+        let opacity = self.opacity.or(face.opacity);
+        let drawn = face.stuff.is_drawn()
+            && contents.is_drawn()
+            && opacity != Some(0.0)
+            && !(matches!(face.stuff, Stuff::Liquid(_)) && is_hidden_liquid(texture));
+        let look = match (face.stuff, contents) {
+            (Stuff::Sky, _) => Stuff::Sky,
+            (_, Stuff::Sky) => Stuff::Wall,
+            _ => contents,
+        };
+        let coat = drawn.then(|| self.textures.coat(texture, look, opacity, self.builder));
+        let surface = Surface {
+            model: self.model,
+            material: coat.map(|coat| coat.material),
+            solid: self.presence == Presence::Solid && contents.blocks(),
+            ..Surface::wall(0)
+        };
+        (surface, coat.map_or(DVec2::ONE, |coat| coat.size))
+    }
+
+    fn origin(&mut self, brush: usize, line: usize) -> u32 {
+        let classname = self.classname.clone();
+        self.builder.add_origin(Origin::Brush { entity: self.entity.index, classname, brush, line })
+    }
+
+    fn add_unseen(&mut self, purpose: Purpose, sides: &[Side]) {
+        let place = |&corner: &DVec3| self.builder.place(self.entity.laid(corner));
+        let face = |side: &Side| self.entity.wound(side.corners.iter().map(place).collect());
+        let faces = sides.iter().map(face).collect();
+        let brush = UnseenBrush { entity: self.entity.index, purpose, faces };
+        self.builder.level.scenario.unseen.push(brush);
     }
 
     fn volume(&self, sides: &[Side]) -> Result<Volume, String> {
-        let corners = sides
-            .iter()
-            .flat_map(|side| &side.corners)
-            .map(|&corner| self.builder.checked_place(corner));
+        let corners = sides.iter().flat_map(|side| &side.corners);
+        let corners = corners.map(|&corner| self.builder.checked_place(self.entity.laid(corner)));
         let plane = |side: &Side| {
-            Plane::through(
-                self.builder.place(side.corners[0]),
-                self.builder.axes * side.plane.normal,
-            )
+            let point = self.builder.place(self.entity.laid(side.corners[0]));
+            Plane::through(point, self.builder.axes * self.entity.laid_normal(side.plane.normal))
         };
         Ok(Volume {
             bounds: Bounds::of(corners.collect::<Result<Vec<_>, _>>()?),

@@ -1,17 +1,21 @@
-//! WAD2 and WAD3 texture archives.
+//! Textures with palettes: WAD2 and WAD3 archives, and Quake 2's `.wal` files.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use image::{Rgba, RgbaImage};
 
-use crate::level::images::{Decoded, Images};
+use crate::level::images::{Decoded, Images, grid};
 
 pub const PALETTE_BYTES: usize = 768;
 const ENTRY_BYTES: usize = 32;
 const NAME_BYTES: usize = 16;
 /// The entry types of a texture, in WAD2 and in WAD3.
 const TEXTURE_TYPES: [u8; 2] = [0x44, 0x43];
+/// In a `.wal`, the width is followed by the height and the place of the first image.
+const WAL_WIDTH_AT: usize = 32;
+/// The surface flags are followed by the contents.
+const WAL_SURFACE_AT: usize = 88;
 const TRANSPARENT: u8 = 255;
 
 pub struct Wad {
@@ -67,16 +71,53 @@ impl Wad {
             (false, _) => part(field(5)? + (width / 8) * (height / 8) + 2, PALETTE_BYTES)?,
             (true, Some(palette)) => palette,
             (true, None) => {
-                return Ok(Arc::new(crate::level::images::grid(width as u32, height as u32)));
+                return Ok(Arc::new(grid(width as u32, height as u32)));
             }
         };
-        Ok(Arc::new(RgbaImage::from_fn(width as u32, height as u32, |x, y| {
-            match indices[y as usize * width + x as usize] {
-                TRANSPARENT if name.starts_with('{') => Rgba([0; 4]),
-                index => Rgba([0, 1, 2, 3].map(|channel| {
-                    if channel < 3 { palette[usize::from(index) * 3 + channel] } else { u8::MAX }
-                })),
-            }
-        })))
+        Ok(painted(indices, width, palette, name.starts_with('{')))
     }
+}
+
+/// A Quake 2 texture.
+pub struct Wal {
+    bytes: Vec<u8>,
+    pub size: [u32; 2],
+    /// The contents and surface flags of the faces that give none.
+    pub flags: (u32, u32),
+}
+
+impl Wal {
+    pub fn parse(bytes: Vec<u8>) -> Result<Self, String> {
+        let field = |at| {
+            integer(&bytes, at).map(|value| value as u32).ok_or("its header has been cut short")
+        };
+        let size = [field(WAL_WIDTH_AT)?, field(WAL_WIDTH_AT + 4)?];
+        let flags = (field(WAL_SURFACE_AT + 4)?, field(WAL_SURFACE_AT)?);
+        Ok(Self { bytes, size, flags })
+    }
+
+    /// With no palette to be had, it is a grid of the right size.
+    pub fn texture(&self, palette: Option<&[u8]>, images: &mut Images) -> Decoded {
+        let [width, height] = self.size;
+        let count = (width as usize).saturating_mul(height as usize);
+        let indices = integer(&self.bytes, WAL_WIDTH_AT + 8)
+            .and_then(|start| self.bytes.get(start..)?.get(..count))
+            .ok_or("it has been cut short")?;
+        images.admit(width, height)?;
+        Ok(match palette {
+            Some(palette) => painted(indices, width as usize, palette, true),
+            None => Arc::new(grid(width, height)),
+        })
+    }
+}
+
+fn painted(indices: &[u8], width: usize, palette: &[u8], has_holes: bool) -> Arc<RgbaImage> {
+    Arc::new(RgbaImage::from_fn(width as u32, (indices.len() / width) as u32, |x, y| {
+        let index = indices[y as usize * width + x as usize];
+        let colour = &palette[usize::from(index) * 3..];
+        match index {
+            TRANSPARENT if has_holes => Rgba([0; 4]),
+            _ => Rgba([colour[0], colour[1], colour[2], u8::MAX]),
+        }
+    }))
 }

@@ -58,7 +58,7 @@ fn as_door(machine: &Machine) -> Option<&Mover> {
 fn link_leaves(entities: &[&Entity], machines: &mut [Machine]) {
     let boxes: Vec<_> = (machines.iter().zip(entities))
         .map(|(machine, entity)| {
-            let links = entity.class() == "func_door" && !entity.has_flag(UNLINKED);
+            let links = entity.class == "func_door" && !entity.has_flag(UNLINKED);
             as_door(machine)
                 .filter(|_| links)
                 .map_or(Bounds::EMPTY, |door| door.bounds.grown(DVec3::splat(TOUCHING)))
@@ -126,7 +126,7 @@ fn approach_zone(
 ) -> Option<Bounds> {
     let mover = machines[number].mover()?;
     let locked =
-        |&leaf: &usize| entities[leaf].has_flag(NEEDS_KEY) && entities[leaf].class() == "func_door";
+        |&leaf: &usize| entities[leaf].has_flag(NEEDS_KEY) && entities[leaf].class == "func_door";
     let waits_to_be_fired =
         mover.leaves.iter().any(|&leaf| fired[leaf]) && !mover.leaves.iter().any(locked);
     let at_rest = |mover: &Mover| mover.bounds.shifted(mover.stops[0].offset);

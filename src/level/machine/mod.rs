@@ -1,26 +1,13 @@
 //! The things in a level that move or react, as the file describes them.
 
+mod scenario;
+
+pub use scenario::*;
+
 use glam::DVec3;
 
 use super::{Pose, Volume};
 use crate::geometry::Bounds;
-use crate::settings::Engine;
-
-/// Whose entities a map has, and which of them exist, where the flags say.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Casting {
-    pub engine: Option<Engine>,
-    pub skill: Option<u8>,
-    pub deathmatch: Option<bool>,
-}
-
-/// What a level is as a game.
-#[derive(Clone, Debug, Default)]
-pub struct Scenario {
-    pub engine: Engine,
-    /// Every place where a player may start, the usual one first.
-    pub starts: Vec<Pose>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Machine {
