@@ -1,5 +1,7 @@
 //! A colour texture.
 
+use std::cell::Cell;
+
 use glow::HasContext;
 use image::RgbaImage;
 
@@ -10,6 +12,8 @@ const ANISOTROPY: f32 = 8.0;
 pub struct Texture {
     gl: Gl,
     texture: glow::Texture,
+    /// Its wrapping each way and its filter for magnifying, as they were last set.
+    sampling: Cell<[u32; 3]>,
 }
 
 impl Texture {
@@ -17,7 +21,11 @@ impl Texture {
     pub fn new(gl: &Gl, levels: &[&RgbaImage]) -> Result<Self, GlError> {
         // SAFETY: each level's buffer holds width x height x 4 bytes.
         unsafe {
-            let made = Self { gl: gl.clone(), texture: gl.create_texture().map_err(GlError)? };
+            let made = Self {
+                gl: gl.clone(),
+                texture: gl.create_texture().map_err(GlError)?,
+                sampling: Cell::new([glow::REPEAT, glow::REPEAT, glow::LINEAR]),
+            };
             made.bind(0);
             for (image, level) in levels.iter().zip(0..) {
                 let (width, height) = (image.width() as i32, image.height() as i32);
@@ -53,6 +61,19 @@ impl Texture {
                 gl.tex_parameter_f32(glow::TEXTURE_2D, glow::TEXTURE_MAX_ANISOTROPY, ANISOTROPY);
             }
             Ok(made)
+        }
+    }
+
+    /// Binds it, to be read with these modes of wrapping and this filter for magnifying.
+    pub fn bind_sampled(&self, unit: u32, wrap: [u32; 2], magnify: u32) {
+        self.bind(unit);
+        let wanted = [wrap[0], wrap[1], magnify];
+        if self.sampling.replace(wanted) != wanted {
+            let names = [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T, glow::TEXTURE_MAG_FILTER];
+            for (name, value) in names.into_iter().zip(wanted) {
+                // SAFETY: the texture is ours, and bound.
+                unsafe { self.gl.tex_parameter_i32(glow::TEXTURE_2D, name, value as i32) };
+            }
         }
     }
 

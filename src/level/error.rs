@@ -18,11 +18,11 @@ pub struct FileError {
 
 impl Fault {
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { line: None, cause: cause.into() }
+        Self { line: None, cause: printable(&cause.into()) }
     }
 
     pub fn at(line: usize, cause: impl Into<String>) -> Self {
-        Self { line: Some(line), cause: cause.into() }
+        Self { line: Some(line), cause: printable(&cause.into()) }
     }
 
     pub fn in_file(self, file: impl fmt::Display) -> FileError {
@@ -39,11 +39,15 @@ impl fmt::Display for Fault {
     }
 }
 
+/// A file's text without the characters that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "?")
+}
+
 /// A piece of a file, made fit to stand in a message.
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
-    let shown: String =
-        text.chars().take(LONGEST).map(|c| if c.is_control() { '?' } else { c }).collect();
+    let shown = printable(&String::from_iter(text.chars().take(LONGEST)));
     format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "..." } else { "" })
 }
 
@@ -54,4 +58,12 @@ pub fn listed(names: &[String]) -> String {
         0 => names.join(", "),
         more => format!("{} and {more} more", names[..SHOWN].join(", ")),
     }
+}
+
+/// Why a file of points alone is refused.
+pub fn point_cloud(points: usize) -> String {
+    format!(
+        "it is a point cloud: it has {points} points and no surfaces to walk on; \
+         make a mesh of it first, in MeshLab or CloudCompare"
+    )
 }

@@ -5,23 +5,33 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
-use image::{ImageFormat, ImageReader, RgbaImage};
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use image::{ImageFormat, ImageReader, RgbaImage, imageops};
+use rayon::prelude::*;
 
-use super::{Finish, Material, files, limits};
+use super::material::Transparency;
+use super::{Material, files, limits};
 
 /// The size that editors give a texture they cannot find, in texels.
 pub const GRID_TEXELS: u32 = 64;
-/// The colour of a surface whose file gives it none.
-pub const PLAIN: Vec4 = Vec4::new(0.80, 0.77, 0.72, 1.0);
+const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20\xbb";
 
 pub type Decoded = Result<Arc<RgbaImage>, String>;
 
-/// One level's textures.
+/// Which image it is. The tables below hold on to their images, so no address is used twice.
+type Address = usize;
+
+fn address(image: &Arc<RgbaImage>) -> Address {
+    Arc::as_ptr(image).addr()
+}
+
+/// One level's textures. Each is decoded and scanned once, however many materials share it.
 #[derive(Default)]
 pub struct Images {
     bytes: usize,
     by_path: HashMap<PathBuf, Decoded>,
+    scanned: HashMap<Address, (Arc<RgbaImage>, Transparency)>,
+    masked: HashMap<(Option<Address>, Address), Decoded>,
 }
 
 impl Images {
@@ -36,18 +46,23 @@ impl Images {
     }
 
     pub fn decode(&mut self, bytes: &[u8]) -> Decoded {
-        // TGA alone has no signature.
-        let reader = || {
-            ImageReader::with_format(
-                Cursor::new(bytes),
-                image::guess_format(bytes).unwrap_or(ImageFormat::Tga),
-            )
+        self.admit_file(bytes)?;
+        pixels_of(bytes)
+    }
+
+    /// Decodes several files at once, on all cores.
+    pub fn decode_all(&mut self, files: &[&[u8]]) -> Vec<Decoded> {
+        let admitted: Vec<_> =
+            files.iter().map(|&bytes| self.admit_file(bytes).map(|()| bytes)).collect();
+        admitted.into_par_iter().map(|bytes| pixels_of(bytes?)).collect()
+    }
+
+    fn admit_file(&mut self, bytes: &[u8]) -> Result<(), String> {
+        let (width, height) = match bytes.starts_with(KTX2_SIGNATURE) {
+            true => transcoder(bytes)?.base_dimensions(),
+            false => reader(bytes).into_dimensions().map_err(unreadable)?,
         };
-        let unreadable =
-            |error| format!("not a readable PNG, JPEG, BMP, TGA or GIF image ({error})");
-        let (width, height) = reader().into_dimensions().map_err(unreadable)?;
-        self.admit(width, height)?;
-        Ok(Arc::new(reader().decode().map_err(unreadable)?.into_rgba8()))
+        self.admit(width, height)
     }
 
     /// Books the memory for a texture, or says why it is refused.
@@ -67,43 +82,75 @@ impl Images {
             )),
         }
     }
-}
 
-impl Material {
-    /// The image if there is one, with the finish that its alpha asks for; else a grid tinted by the name.
-    pub fn textured(name: &str, image: Option<Arc<RgbaImage>>) -> Self {
-        let finish = image.as_deref().map_or(Finish::Matte, finish_of);
-        let tint = if image.is_some() { Vec4::ONE } else { tint_of(name) };
-        Self { name: name.into(), tint, image, finish }
+    pub fn transparency(&mut self, image: &Arc<RgbaImage>) -> Transparency {
+        let scan = || (image.clone(), Transparency::of(image));
+        self.scanned.entry(address(image)).or_insert_with(scan).1
     }
 
-    pub fn plain() -> Self {
-        Self { name: String::new(), tint: PLAIN, image: None, finish: Finish::Matte }
+    /// As `Material::textured`, for an image that other materials may share.
+    pub fn material(&mut self, name: &str, image: Option<Arc<RgbaImage>>) -> Material {
+        match image {
+            Some(image) => Material::with_image(name, self.transparency(&image), image),
+            None => Material::textured(name, None),
+        }
+    }
+
+    /// `image`, or else white, made as opaque as `mask` is, or as bright if it is opaque all over.
+    pub fn masked(&mut self, image: Option<&Arc<RgbaImage>>, mask: &Arc<RgbaImage>) -> Decoded {
+        let by_brightness = self.transparency(mask).is_opaque();
+        if let Some(image) = image {
+            self.transparency(image);
+            if Arc::ptr_eq(image, mask) {
+                return Ok(image.clone());
+            }
+        }
+        let key = (image.map(address), address(mask));
+        if !self.masked.contains_key(&key) {
+            let (width, height) = image.map_or((0, 0), |image| image.dimensions());
+            let (width, height) = (width.max(mask.width()), height.max(mask.height()));
+            let fitted = |image| imageops::resize(image, width, height, imageops::Nearest);
+            let joined = self.admit(width, height).map(|()| {
+                let white = || RgbaImage::from_pixel(width, height, image::Rgba([u8::MAX; 4]));
+                let mut joined = image.map_or_else(white, |image| fitted(image.as_ref()));
+                for (pixel, opacity) in joined.pixels_mut().zip(fitted(mask.as_ref()).pixels()) {
+                    pixel[3] = opacity[if by_brightness { 1 } else { 3 }];
+                }
+                Arc::new(joined)
+            });
+            self.masked.insert(key, joined);
+        }
+        self.masked[&key].clone()
     }
 }
 
-fn finish_of(image: &RgbaImage) -> Finish {
-    let count = |alphas: std::ops::Range<u8>| {
-        image.pixels().filter(|pixel| alphas.contains(&pixel[3])).count()
-    };
-    let pixels = image.pixels().len();
-    match (count(0..16), count(16..240)) {
-        (_, partial) if partial * 2 > pixels => Finish::Translucent,
-        (0, _) => Finish::Matte,
-        _ => Finish::Cutout,
-    }
+fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
+    // TGA alone has no signature.
+    let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
+    ImageReader::with_format(Cursor::new(bytes), format)
 }
 
-/// A soft colour that is the same for a name on every computer.
-fn tint_of(name: &str) -> Vec4 {
-    let hash = name
-        .to_lowercase()
-        .bytes()
-        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    let hue = (hash % 360) as f32 / 360.0;
-    let wave =
-        (Vec3::new(0.0, 1.0, 2.0) / 3.0 + hue).map(|turn| (turn * std::f32::consts::TAU).cos());
-    (wave * 0.05 + 0.56 + (hash >> 28) as f32 / 70.0).extend(1.0)
+fn unreadable(error: image::ImageError) -> String {
+    format!("not a readable PNG, JPEG, WebP, KTX2, BMP, TGA or GIF image ({error})")
+}
+
+fn transcoder(bytes: &[u8]) -> Result<Transcoder<'_>, String> {
+    Transcoder::new(bytes).map_err(not_basis)
+}
+
+fn not_basis(error: impl std::fmt::Debug) -> String {
+    format!("not a readable KTX2 image in Basis Universal's coding ({error:?})")
+}
+
+fn pixels_of(bytes: &[u8]) -> Decoded {
+    if !bytes.starts_with(KTX2_SIGNATURE) {
+        return Ok(Arc::new(reader(bytes).decode().map_err(unreadable)?.into_rgba8()));
+    }
+    let texture = transcoder(bytes)?;
+    let (width, height) = texture.base_dimensions();
+    let pixels =
+        texture.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(not_basis)?;
+    RgbaImage::from_raw(width, height, pixels).map(Arc::new).ok_or_else(|| not_basis("cut short"))
 }
 
 /// The picture that stands in for a texture: a light chequer, ruled at its edges.

@@ -1,37 +1,49 @@
 //! Level files, read into triangles, materials, lights and machines. Everything is metres, Y up.
 
+pub mod auto;
 mod builder;
 mod cafe;
 mod error;
+mod fbx;
 mod files;
 mod gltf;
 pub mod images;
 pub mod limits;
 pub mod machine;
 pub mod map;
+mod material;
 mod model_txt;
+mod names;
 mod obj;
+mod ply;
+mod prelit;
 pub mod solids;
+mod source;
 pub mod start;
+mod stl;
 pub mod text;
 
 pub use cafe::{CAFE_PARTITION, CAFE_TOUR};
 pub use error::{Fault, FileError};
+pub use material::{Finish, Material, Sampling, Wrap};
+pub use source::Source;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec3, Vec4};
-use image::RgbaImage;
+use glam::{DMat3, DVec3, Vec2, Vec3};
 
 use crate::geometry::{Bounds, Corners, Plane};
 use crate::settings::{Overrides, Settings};
-use builder::Builder;
 
 /// The power that takes a colour as it is stored to linear light.
 pub const GAMMA: f32 = 2.2;
 /// The file extensions that are opened.
-pub const EXTENSIONS: [&str; 5] = ["map", "obj", "gltf", "glb", "txt"];
+pub const EXTENSIONS: [&str; 8] = ["map", "obj", "gltf", "glb", "fbx", "ply", "stl", "txt"];
+
+/// A corner's own colour and opacity, in sRGB. It multiplies the material's.
+pub type VertexColour = [u8; 4];
+pub const UNCOLOURED: VertexColour = [u8::MAX; 4];
 
 #[derive(Clone, Default)]
 pub struct Level {
@@ -62,6 +74,8 @@ pub struct Level {
     pub scenario: machine::Scenario,
     /// What `--auto` changed, in one line.
     pub chosen: Option<String>,
+    /// The scale and up axis that the scene's own shapes speak for, whatever was applied.
+    pub suggested: auto::Suggestion,
     /// The files that it was read from, which no output may replace.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
@@ -73,13 +87,19 @@ pub enum Format {
     Map,
     Obj,
     Gltf,
+    Fbx,
+    Ply,
+    Stl,
     ModelTxt,
 }
 
-pub const FORMATS: [(&str, Format); 4] = [
+pub const FORMATS: [(&str, Format); 7] = [
     ("map", Format::Map),
     ("obj", Format::Obj),
     ("gltf", Format::Gltf),
+    ("fbx", Format::Fbx),
+    ("ply", Format::Ply),
+    ("stl", Format::Stl),
     ("model.txt", Format::ModelTxt),
 ];
 
@@ -92,11 +112,22 @@ pub enum Up {
 
 pub const UP_AXES: [(&str, Up); 2] = [("y", Up::Y), ("z", Up::Z)];
 
+impl Up {
+    /// The turn from axes with this one up to ours.
+    pub fn turn(self) -> DMat3 {
+        match self {
+            Self::Y => DMat3::IDENTITY,
+            Self::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Triangle {
     pub corners: Corners,
     /// In repeats of the texture, with v running down the image.
     pub uv: [Vec2; 3],
+    pub colours: [VertexColour; 3],
     /// `None` if it is not drawn.
     pub material: Option<u32>,
     pub solid: bool,
@@ -115,28 +146,6 @@ pub enum Origin {
     Brush { entity: usize, classname: Arc<str>, brush: usize, line: usize },
     /// A named object of a mesh.
     Object(String),
-}
-
-#[derive(Clone, Debug)]
-pub struct Material {
-    pub name: String,
-    /// Multiplies the image. It is sRGB, as the image is.
-    pub tint: Vec4,
-    /// With none, a grid is drawn.
-    pub image: Option<Arc<RgbaImage>>,
-    pub finish: Finish,
-}
-
-/// How a material is drawn, in the order of drawing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Finish {
-    Matte,
-    /// Shines by itself, and casts no shadow.
-    Glowing,
-    /// Has holes where the image is transparent.
-    Cutout,
-    Sky,
-    Translucent,
 }
 
 /// Where the feet are, and the heading in radians.
@@ -196,89 +205,16 @@ impl Volume {
     }
 }
 
-/// A level to open, and how to read it.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Source {
-    /// With none, the built-in café.
-    pub path: Option<PathBuf>,
-    pub scale: Option<f64>,
-    pub up: Option<Up>,
-    /// More folders to look for textures in.
-    pub textures: Vec<PathBuf>,
-    /// Whether to choose scale, up axis, body, start and doors from the scene; else the format decides.
-    pub auto: Option<bool>,
-    /// Patterns for the objects and materials that do not block.
-    pub pass: Vec<String>,
-    /// Whose entities a map has, and which of them exist.
-    pub casting: machine::Casting,
-}
-
-impl Source {
-    pub fn name(&self) -> String {
-        self.path.as_ref().map_or(cafe::NAME.into(), |path| path.display().to_string())
-    }
-
-    pub fn load(&self) -> Result<Level, FileError> {
-        let level = match &self.path {
-            Some(path) => files::read(path).and_then(|bytes| self.parse(path, &bytes)),
-            None => cafe::read(self),
-        };
-        level.map_err(|fault| fault.in_file(self.name()))
-    }
-
-    /// Reads `bytes` as the contents of `path`, whose folder is searched for textures.
-    pub fn parse(&self, path: &Path, bytes: &[u8]) -> Result<Level, Fault> {
-        let format = Format::of(path, bytes)?;
-        let mut builder = Builder::new(format, self);
-        let mut finder = files::Finder::new(path, &self.textures);
-        match format {
-            Format::Map => {
-                map::read(&text::decode(bytes)?, self.casting, &mut finder, &mut builder)?
-            }
-            Format::Obj => obj::read(&text::decode(bytes)?, &mut finder, &mut builder)?,
-            Format::Gltf => gltf::read(bytes, &mut finder, &mut builder)?,
-            Format::ModelTxt => model_txt::read(&text::decode(bytes)?, &mut finder, &mut builder)?,
-        }
-        builder.level.files = finder.into_found();
-        builder.finish()
-    }
-}
-
-impl Format {
-    fn of(path: &Path, bytes: &[u8]) -> Result<Self, Fault> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let compiled = [b"IBSP", b"VBSP", b"BSP2", b"2PSB", b"\x1d\0\0\0", b"\x1e\0\0\0"];
-        if extension == "bsp" || compiled.iter().any(|magic| bytes.starts_with(*magic)) {
-            return Err(Fault::new(
-                "this is a compiled .bsp; open the .map that it was built from",
-            ));
-        }
-        match extension.as_str() {
-            _ if bytes.is_empty() => Err(Fault::at(1, "the file is empty")),
-            "map" => Ok(Self::Map),
-            "obj" => Ok(Self::Obj),
-            "gltf" | "glb" => Ok(Self::Gltf),
-            "txt" => Ok(Self::ModelTxt),
-            _ => Err(Fault::new(
-                "unknown kind of file; zwalk opens .map, .obj, .gltf, .glb and model.txt",
-            )),
-        }
-    }
-
-    fn preset(self) -> Settings {
-        if self == Self::Map { Settings::QUAKE } else { Settings::MESH }
-    }
-}
-
 impl Level {
     /// A flag beats the level's own value, which beats the format's preset. May come with a warning.
     pub fn settings(
         &self,
         flags: Overrides,
     ) -> Result<(Settings, Option<String>), crate::settings::SettingsError> {
+        let preset = if self.format == Format::Map { Settings::QUAKE } else { Settings::MESH };
         flags
             .or(self.overrides)
-            .or(Overrides { preset: Some(self.format.preset()), ..Overrides::default() })
+            .or(Overrides { preset: Some(preset), ..Overrides::default() })
             .resolve()
     }
 

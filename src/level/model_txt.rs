@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec2};
 
 use super::builder::{Builder, Surface};
-use super::error::{Fault, listed, quoted};
+use super::error::{Fault, quoted};
 use super::files::Finder;
 use super::{Material, text};
 
@@ -44,7 +44,7 @@ impl<'a> Lines<'a> {
 
 pub fn read(text: &str, finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
     let mut lines = Lines { rest: text.lines(), number: 0 };
-    let (mut materials, mut missing) = (HashMap::new(), Vec::new());
+    let mut materials = HashMap::new();
     while let Some(line) = lines.next() {
         if !line.eq_ignore_ascii_case("face") {
             continue;
@@ -55,7 +55,10 @@ pub fn read(text: &str, finder: &mut Finder, builder: &mut Builder) -> Result<()
         let textured = !name.eq_ignore_ascii_case(UNTEXTURED);
         let material = *materials.entry(name).or_insert_with(|| {
             let material = match textured {
-                true => Material::textured(name, builder.find_image(finder, name, &mut missing)),
+                true => {
+                    let image = builder.find_image(finder, name);
+                    builder.images.material(name, image)
+                }
                 false => Material::plain(),
             };
             builder.add_material(material)
@@ -68,9 +71,6 @@ pub fn read(text: &str, finder: &mut Finder, builder: &mut Builder) -> Result<()
             lines.number.max(1),
             "no `face` record was found, so this is not a model.txt",
         ));
-    }
-    if !missing.is_empty() {
-        builder.warn(format!("textures not found: {}", listed(&missing)));
     }
     Ok(())
 }

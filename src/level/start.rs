@@ -6,10 +6,12 @@ use glam::DVec3;
 
 use super::Pose;
 use super::solids::{Solids, UPWARD};
-use crate::geometry::{TriangleIndex, area_normal, centroid, heading};
+use crate::geometry::{Bounds, TriangleIndex, area_normal, centroid, heading};
 use crate::settings::Settings;
 
 const SAMPLES: usize = 1200;
+/// Where more triangles than this lie in one place, every ray is that much slower, so fewer places are tried.
+const CROWD: usize = 100;
 const DIRECTIONS: u32 = 12;
 /// Floor farther off than this, in metres, makes a place no better.
 const VIEW: f64 = 8.0;
@@ -24,8 +26,11 @@ const UPSIDE_DOWN: f64 = 2.5;
 pub fn candidates(index: &TriangleIndex, solids: &Solids, settings: &Settings) -> Vec<Pose> {
     let judge = Judge { index, settings };
     let centre = index.bounds().centre();
-    let mut scored: Vec<_> = sample_floors(index, settings.slope)
+    let samples = sample_floors(index, settings.slope);
+    let stride = crowding(index, &samples).div_ceil(CROWD).clamp(1, SAMPLES / 10);
+    let mut scored: Vec<_> = samples
         .into_iter()
+        .step_by(stride)
         .filter(|&(feet, _)| !solids.contain(feet + DVec3::Y * settings.height / 2.0))
         .map(|(feet, faces_up)| {
             let (score, yaw) = judge.score(feet);
@@ -42,6 +47,16 @@ pub fn best_heading(index: &TriangleIndex, settings: &Settings, feet: DVec3) -> 
     Judge { index, settings }.score(feet).1
 }
 
+/// About how many triangles lie at a sample.
+fn crowding(index: &TriangleIndex, samples: &[(DVec3, bool)]) -> usize {
+    const LOOKS: usize = 20;
+    let mut met = 0;
+    for &(point, _) in samples.iter().step_by(SAMPLES / LOOKS) {
+        index.for_each_near(Bounds::of([point]), |_| met += 1);
+    }
+    met / LOOKS
+}
+
 /// Points spread evenly over the level's gentle faces, each with whether it is wound as a floor.
 fn sample_floors(index: &TriangleIndex, slope: f64) -> Vec<(DVec3, bool)> {
     let least_rise = slope.to_radians().cos();
@@ -51,7 +66,9 @@ fn sample_floors(index: &TriangleIndex, slope: f64) -> Vec<(DVec3, bool)> {
             .filter(|(_, normal)| normal.y != 0.0 && normal.y.abs() >= least_rise * normal.length())
     };
     let share = floors().map(|(_, normal)| normal.y.abs()).sum::<f64>() / SAMPLES as f64;
-    let (mut random, mut owed, mut samples) = (fastrand::Rng::with_seed(1), 0.5, Vec::new());
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut samples = Vec::new();
+    let mut owed = 0.5;
     for (corners @ [a, b, c], normal) in floors() {
         owed += normal.y.abs() / share;
         while owed >= 1.0 {
@@ -100,7 +117,8 @@ impl Judge<'_> {
                 .cast(above, DVec3::NEG_Y, lift + PACE)
                 .filter(|hit| hit.distance > lift - PACE);
             let Some(floor) = floor else { break };
-            (feet, distance) = (above - DVec3::Y * floor.distance, distance + PACE);
+            feet = above - DVec3::Y * floor.distance;
+            distance += PACE;
         }
         distance
     }

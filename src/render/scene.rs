@@ -1,30 +1,63 @@
 //! The level on the GPU.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::camera::{FAR, View};
 use super::light::{self, Lightmap};
 use super::scenery::{Batch, Scenery, VERTEX_LAYOUT, Vertex};
 use crate::geometry::Bounds;
 use crate::gl::{Blend, Gl, GlError, Mesh, Pipeline, Program, Texture};
-use crate::level::Finish;
+use crate::level::{Finish, Wrap};
 
 /// Huge triangles are cut again when the eye has moved this many metres.
 const ANCHOR_STRIDE: f64 = 200.0;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Which of the two sources a program is made of, and with which switches.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Shader {
-    Plain,
-    PlainCutout,
-    Lit,
-    LitCutout,
-    Glowing,
-    Translucent,
-    Cutaway,
+    /// A bit for each of `SWITCHES`.
+    Level(u16),
     Sky,
     Backdrop,
+}
+
+const SWITCHES: [&str; 10] = [
+    "IMAGE",
+    "MODEL",
+    "COLOURED",
+    "CUTOUT",
+    "TRANSLUCENT",
+    "CUTAWAY",
+    "PRELIT",
+    "LIT",
+    "GLOW",
+    "GLOW_IMAGE",
+];
+
+impl Shader {
+    fn compile(self, gl: &Gl) -> Result<Program, GlError> {
+        let sky = include_str!("../../shaders/sky.glsl");
+        match self {
+            Self::Level(bits) => {
+                let on = SWITCHES.iter().zip(0..).filter(|(_, bit)| bits >> bit & 1 != 0);
+                let defines = Vec::from_iter(on.map(|(name, _)| *name));
+                Program::new(gl, include_str!("../../shaders/scene.glsl"), &defines)
+            }
+            Self::Sky => Program::new(gl, sky, &[]),
+            Self::Backdrop => Program::new(gl, sky, &["BACKDROP"]),
+        }
+    }
+}
+
+/// What a frame asks of every surface.
+#[derive(Clone, Copy, Default)]
+struct Manner {
+    lit: bool,
+    cutaway: bool,
+    grid: bool,
 }
 
 /// What the level looks like in one frame.
@@ -39,8 +72,11 @@ pub struct Staging<'a> {
 pub struct Scene {
     pub scenery: Arc<Scenery>,
     pub lightmap: Option<(Lightmap, Texture)>,
+    /// Draw a grid of metres on a mesh's untextured surfaces.
+    pub grid: bool,
     gl: Gl,
-    programs: Vec<Program>,
+    /// Each is compiled when it is first needed. `None` if that failed.
+    programs: HashMap<Shader, Option<Program>>,
     textures: Vec<Texture>,
     fixed: (Vec<Batch>, Mesh),
     huge: (Vec<Batch>, Mesh),
@@ -54,23 +90,11 @@ impl Scene {
         scenery: Arc<Scenery>,
         (batches, vertices): (Vec<Batch>, Vec<Vertex>),
     ) -> Result<Self, GlError> {
-        let (scene, sky) =
-            (include_str!("../../shaders/scene.glsl"), include_str!("../../shaders/sky.glsl"));
-        let sources: [(&str, &[&str]); 9] = [
-            (scene, &[]),
-            (scene, &["CUTOUT"]),
-            (scene, &["LIT"]),
-            (scene, &["LIT", "CUTOUT"]),
-            (scene, &["GLOWING"]),
-            (scene, &["TRANSLUCENT"]),
-            (scene, &["CUTAWAY"]),
-            (sky, &[]),
-            (sky, &["BACKDROP"]),
-        ];
-        let programs = sources
+        // Whatever keeps shaders from compiling is heard of now, since drawing cannot fail.
+        let programs = [Shader::Level(0), Shader::Backdrop]
             .into_iter()
-            .map(|(source, defines)| Program::new(gl, source, defines))
-            .collect::<Result<_, _>>()?;
+            .map(|shader| Ok((shader, Some(shader.compile(gl)?))))
+            .collect::<Result<_, GlError>>()?;
         let textures = scenery
             .images
             .iter()
@@ -83,6 +107,7 @@ impl Scene {
             programs,
             textures: textures.collect::<Result<_, _>>()?,
             lightmap: None,
+            grid: false,
             fixed: (batches, mesh),
             huge: (Vec::new(), Mesh::new(gl, &VERTEX_LAYOUT)?),
             anchor: DVec3::INFINITY,
@@ -105,6 +130,7 @@ impl Scene {
             self.huge.0 = batches;
             self.huge.1.upload(&vertices);
         }
+        self.compile_programs(self.manner(staging));
         self.draw_batches(view, pipeline, staging, false);
         pipeline.apply(&self.gl);
         self.bind(Shader::Backdrop, view);
@@ -139,47 +165,85 @@ impl Scene {
             .collect();
         visible.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.lightmap.iter().for_each(|(_, texture)| texture.bind(1));
-        let mut bound = None;
+        let (manner, mut bound) = (self.manner(staging), None);
         for (_, batch, mesh, offset) in visible {
-            let material = &materials[batch.material];
-            let Some(shader) = self.shader_for(material.finish, staging) else { continue };
-            let culled = batch.one_sided && shader != Shader::Cutaway;
+            let Some(shader) = self.shader_for(batch, manner) else { continue };
+            let Some(Some(program)) = self.programs.get(&shader) else { continue };
+            let culled = batch.one_sided && !manner.cutaway;
             if bound.replace((shader, culled)) != Some((shader, culled)) {
                 Pipeline { front: culled.then_some(glow::CCW), ..pipeline }.apply(&self.gl);
                 self.bind(shader, view);
             }
             let origin = (batch.origin + offset - view.eye)
                 .extend(staging.cutaway.unwrap_or(0.0) - view.eye.y);
-            self.programs[shader as usize]
-                .vector("origin", origin.as_vec4())
-                .vector("tint", self.scenery.tints[batch.material]);
-            self.textures[self.scenery.image_of[batch.material]].bind(0);
+            program.vector("origin", origin.as_vec4());
+            self.bind_material(program, batch.material);
             mesh.draw(batch.vertices.clone());
         }
     }
 
-    fn shader_for(&self, finish: Finish, staging: &Staging) -> Option<Shader> {
-        let lit = staging.lit && self.lightmap.is_some();
-        Some(match finish {
-            Finish::Sky if staging.cutaway.is_some() => return None,
-            _ if staging.cutaway.is_some() => Shader::Cutaway,
-            Finish::Matte if lit => Shader::Lit,
-            Finish::Cutout if lit => Shader::LitCutout,
-            Finish::Matte => Shader::Plain,
-            Finish::Translucent => Shader::Translucent,
-            Finish::Cutout => Shader::PlainCutout,
-            Finish::Glowing => Shader::Glowing,
-            Finish::Sky => Shader::Sky,
-        })
+    fn manner(&self, staging: &Staging) -> Manner {
+        let cutaway = staging.cutaway.is_some();
+        Manner { lit: staging.lit && self.lightmap.is_some() && !cutaway, cutaway, grid: self.grid }
     }
 
-    fn bind(&self, shader: Shader, view: &View) -> &Program {
-        let sun = light::daylight(&self.scenery.stage.level).towards_sun.as_vec3().extend(0.0);
-        let program = self.programs[shader as usize].bind();
+    fn compile_programs(&mut self, manner: Manner) {
+        for batch in self.fixed.0.iter().chain(&self.huge.0) {
+            if let Some(shader) = self.shader_for(batch, manner) {
+                self.programs.entry(shader).or_insert_with(|| shader.compile(&self.gl).ok());
+            }
+        }
+    }
+
+    fn shader_for(&self, batch: &Batch, manner: Manner) -> Option<Shader> {
+        let material = &self.scenery.stage.level.materials[batch.material];
+        let (look, finish) = (&self.scenery.looks[batch.material], material.finish);
+        if finish == Finish::Sky {
+            return (!manner.cutaway).then_some(Shader::Sky);
+        }
+        let prelit = material.prelit || (finish == Finish::Glowing && !manner.cutaway);
+        let glows = material.glow != Vec3::ZERO;
+        let switches: [bool; SWITCHES.len()] = [
+            if look.bare { manner.grid } else { look.image > 0 || look.glow_image.is_none() },
+            look.bare && !prelit && !manner.cutaway,
+            batch.coloured,
+            finish == Finish::Cutout || (finish == Finish::Translucent && manner.cutaway),
+            finish == Finish::Translucent && !manner.cutaway,
+            manner.cutaway,
+            prelit,
+            manner.lit && material.takes_light(),
+            glows,
+            glows && look.glow_image.is_some(),
+        ];
+        Some(Shader::Level(switches.iter().rfold(0, |bits, &on| bits << 1 | u16::from(on))))
+    }
+
+    fn bind_material(&self, program: &Program, number: usize) {
+        let (material, look) =
+            (&self.scenery.stage.level.materials[number], &self.scenery.looks[number]);
         program
+            .vector("tint", look.tint)
+            .vector("glow_and_cutoff", material.glow.extend(material.cutoff));
+        let sampling = if look.bare { Default::default() } else { material.sampling };
+        let wrap = sampling.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => glow::REPEAT,
+            Wrap::Mirror => glow::MIRRORED_REPEAT,
+            Wrap::Clamp => glow::CLAMP_TO_EDGE,
+        });
+        let magnify = if sampling.blocky { glow::NEAREST } else { glow::LINEAR };
+        look.glow_image.inspect(|&image| self.textures[image].bind_sampled(2, wrap, magnify));
+        self.textures[look.image].bind_sampled(0, wrap, magnify);
+    }
+
+    fn bind(&self, shader: Shader, view: &View) {
+        let Some(Some(program)) = self.programs.get(&shader) else { return };
+        let sun = light::daylight(&self.scenery.stage.level).towards_sun.as_vec3().extend(0.0);
+        program
+            .bind()
             .matrix("view_projection", view.matrix)
             .vector("towards_sun", sun)
             .sampler("image", 0)
             .sampler("lightmap", 1)
+            .sampler("glow_image", 2);
     }
 }

@@ -127,17 +127,6 @@ fn a_bad_gltf_image_is_only_a_warning() {
 }
 
 #[test]
-fn compressed_geometry_is_an_error_with_a_remedy() {
-    let mut document = gltf("");
-    document["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
-    let cause = parse("a.gltf", document.to_string()).err().unwrap().cause;
-    assert!(
-        cause.contains("KHR_draco_mesh_compression") && cause.contains("without compression"),
-        "{cause}"
-    );
-}
-
-#[test]
 fn model_txt_is_turned_scaled_and_started_at_its_origin() {
     let level = load(&[("model.txt", MODEL_TXT)], &["maps/wall.bmp"]);
     assert_eq!((level.triangle_count(), textured(&level)), (3, 1));

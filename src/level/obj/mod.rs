@@ -1,22 +1,23 @@
-//! Wavefront OBJ.
+//! Wavefront OBJ. A slip costs its face or its texturing, and the level only if no face is left.
 
 mod mtl;
+mod statements;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, HashSet};
 
-use glam::{DVec3, Vec2};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::builder::{Builder, Corner, Surface};
-use super::error::{Fault, quoted};
+use super::error::{Fault, point_cloud, quoted};
 use super::files::Finder;
-use super::{Material, limits, text};
+use super::material::vertex_colour;
+use super::{Material, UNCOLOURED, VertexColour, limits, text};
+use statements::for_each_statement;
 
-/// Statements that say nothing about a surface's place or colour.
-const IGNORED: [&str; 14] = [
+/// Statements that say nothing about a surface's place, name or colour.
+const IGNORED: [&str; 12] = [
     "vn",
     "vp",
-    "g",
-    "o",
     "s",
     "l",
     "p",
@@ -32,155 +33,218 @@ const IGNORED: [&str; 14] = [
 /// The vertices of the whole file, since a face may come before those it uses.
 #[derive(Default)]
 struct Vertices {
-    positions: Vec<DVec3>,
+    /// `None` where the file's is bad.
+    positions: Vec<Option<DVec3>>,
+    /// Empty if no vertex has a colour.
+    colours: Vec<Option<Vec3>>,
+    /// The value that is full brightness: 1, or 255.
+    brightest: f32,
     uvs: Vec<Vec2>,
 }
 
+struct ObjReader<'a> {
+    finder: &'a mut Finder,
+    builder: &'a mut Builder,
+    library: mtl::Library,
+    vertices: Vertices,
+    /// The first thing that cost a face, and the first statement that was not known.
+    first_loss: Option<Fault>,
+    first_unknown: Option<Fault>,
+}
+
 pub fn read(text: &str, finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
-    let mut vertices = Vertices::default();
-    let mut library = mtl::Library::default();
-    let mut unknown = BTreeMap::new();
-    let (mut triangles, mut last_line) = (0, 1);
-    for_each_statement(text, |line, keyword, rest| {
-        last_line = line;
+    let mut reader = ObjReader {
+        finder,
+        builder,
+        library: mtl::Library::default(),
+        vertices: Vertices { brightest: 1.0, ..Vertices::default() },
+        first_loss: None,
+        first_unknown: None,
+    };
+    let last_line = reader.read_vertices(text)?;
+    reader.read_faces(text)?;
+    reader.library.report(reader.builder);
+    if !reader.builder.is_empty() {
+        return Ok(());
+    }
+    let none = match reader.vertices.positions.len() {
+        0..=3 => "the file ends without any face (`f`)".into(),
+        points => format!("the file ends without any face (`f`), so {}", point_cloud(points)),
+    };
+    Err(reader.first_loss.or(reader.first_unknown).unwrap_or(Fault::at(last_line, none)))
+}
+
+impl ObjReader<'_> {
+    fn lose(&mut self, line: usize, cause: String, what: &str) {
+        let fault = Fault::at(line, cause);
+        self.builder.warn(format!("{fault}; {what} left out"));
+        self.first_loss.get_or_insert(fault);
+    }
+
+    /// Returns the number of the last line.
+    fn read_vertices(&mut self, text: &str) -> Result<usize, Fault> {
+        let mut unknown = HashSet::new();
+        let (mut triangles, mut last_line) = (0, 1);
+        for_each_statement(text, |line, keyword, rest| {
+            last_line = line;
+            match keyword {
+                "v" => self.read_position(line, rest),
+                "vt" => self.read_uv(line, rest),
+                "f" | "fo" => {
+                    triangles += rest.split_whitespace().count().saturating_sub(2);
+                    self.builder.expect_triangles(triangles)?;
+                }
+                "mtllib" => self.library.load(rest, self.finder, self.builder),
+                "usemtl" | "o" | "g" => {}
+                _ if IGNORED.contains(&keyword) || unknown.len() >= limits::WARNINGS => {}
+                _ if unknown.insert(keyword.to_owned()) => {
+                    let fault = Fault::at(line, format!("unknown statement {}", quoted(keyword)));
+                    self.builder.warn(format!("{fault} is ignored"));
+                    self.first_unknown.get_or_insert(fault);
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(last_line)
+    }
+
+    fn read_position(&mut self, line: usize, rest: &str) {
         let mut words = rest.split_whitespace();
-        match keyword {
-            "v" => {
-                let position = text::numbers(&mut words)?.into();
-                builder.checked_place(position)?;
-                vertices.positions.push(position);
+        let position = text::numbers(&mut words)
+            .map(DVec3::from)
+            .and_then(|position| self.builder.checked_place(position).map(|_| position));
+        let position = position.map_err(|cause| self.lose(line, cause, "its faces are")).ok();
+        let vertices = &mut self.vertices;
+        if words.clone().nth(2).is_some()
+            && let Ok(colour) = text::numbers(&mut words)
+        {
+            let colour = DVec3::from(colour).as_vec3();
+            vertices.colours.resize(vertices.positions.len(), None);
+            vertices.colours.push(Some(colour));
+            if colour.max_element() >= 2.0 {
+                vertices.brightest = u8::MAX.into();
             }
-            "vt" => {
-                let ([u], v) =
-                    (text::numbers(&mut words)?, words.next().map_or(Ok(0.0), text::number)?);
-                vertices.uvs.push(Vec2::new(u as f32, 1.0 - v as f32));
-            }
-            "f" => {
-                triangles += words.count().saturating_sub(2);
-                builder.expect_triangles(triangles)?;
-            }
-            "mtllib" => library.load(rest, finder, builder),
-            _ if keyword == "usemtl"
-                || IGNORED.contains(&keyword)
-                || unknown.len() >= limits::WARNINGS => {}
-            _ => _ = unknown.entry(keyword.to_owned()).or_insert(line),
         }
-        Ok(())
-    })?;
-    let mut unknown =
-        Vec::from_iter(unknown.iter().map(|(keyword, &line)| {
-            Fault::at(line, format!("unknown statement {}", quoted(keyword)))
+        vertices.positions.push(position);
+    }
+
+    fn read_uv(&mut self, line: usize, rest: &str) {
+        let mut words = rest.split_whitespace();
+        let uv = text::numbers(&mut words).and_then(|[u]| {
+            let v = words.next().map_or(Ok(0.0), text::number)?;
+            Ok(Vec2::new(u as f32, 1.0 - v as f32))
+        });
+        self.vertices.uvs.push(uv.unwrap_or_else(|cause| {
+            self.builder
+                .warn(format!("{}; the texture may lie wrong there", Fault::at(line, cause)));
+            Vec2::ZERO
         }));
-    unknown.sort_by_key(|fault| fault.line);
-    let faces = read_faces(text, &vertices, &mut library, finder, builder)?;
-    if faces == 0 {
-        return Err(unknown
-            .into_iter()
-            .next()
-            .unwrap_or(Fault::at(last_line, "the file ends without any face (`f`)")));
     }
-    unknown.iter().for_each(|fault| builder.warn(format!("{fault} is ignored")));
-    library.report(builder);
-    Ok(())
-}
 
-fn read_faces(
-    text: &str,
-    vertices: &Vertices,
-    library: &mut mtl::Library,
-    finder: &mut Finder,
-    builder: &mut Builder,
-) -> Result<usize, Fault> {
-    let mut material = builder.add_material(Material::plain());
-    let mut used = HashMap::new();
-    let (mut seen, mut faces, mut corners) = ([0, 0], 0, Vec::new());
-    for_each_statement(text, |_, keyword, rest| {
-        match keyword {
-            "v" => seen[0] += 1,
-            "vt" => seen[1] += 1,
-            "usemtl" => {
-                material = *used
-                    .entry(rest.to_owned())
-                    .or_insert_with(|| library.add_to_level(rest, finder, builder))
-            }
-            "f" => {
-                corners.clear();
-                for word in rest.split_whitespace().take(limits::POLYGON_CORNERS + 1) {
-                    let (position, uv) = vertices.corner(word, seen)?;
-                    corners.push((position, library.place_texture(material, uv)));
+    fn read_faces(&mut self, text: &str) -> Result<(), Fault> {
+        let mut surface = Surface::wall(self.builder.add_material(Material::plain()));
+        let (mut materials, mut origins) = (HashMap::new(), HashMap::new());
+        let mut face = Outline::default();
+        let mut object = 0;
+        for_each_statement(text, |line, keyword, rest| {
+            match keyword {
+                "v" => face.positions_before += 1,
+                "vt" => face.uvs_before += 1,
+                "o" | "g" => {
+                    let parent = if keyword == "o" { 0 } else { object };
+                    surface.origin = *origins
+                        .entry((parent, rest.to_owned()))
+                        .or_insert_with(|| self.builder.add_object(text::unquoted(rest), parent));
+                    object = if keyword == "o" { surface.origin } else { object };
                 }
-                if !(3..=limits::POLYGON_CORNERS).contains(&corners.len()) {
-                    return Err(format!(
-                        "a face needs from 3 to {} corners",
-                        limits::POLYGON_CORNERS
-                    ));
+                "usemtl" => {
+                    let add = || self.library.add_to_level(rest, self.finder, self.builder);
+                    surface.material = Some(*materials.entry(rest.to_owned()).or_insert_with(add));
                 }
-                faces += 1;
-                builder.add_polygon(&corners, Surface::wall(material))?;
+                "f" | "fo" => {
+                    if let Err(cause) = self.add_face(line, rest, &mut face, surface) {
+                        self.lose(line, cause, "the face is");
+                    }
+                }
+                _ => {}
             }
-            _ => {}
+            Ok(())
+        })?;
+        if !self.vertices.colours.is_empty() {
+            self.library.give_way_to_vertex_colours(self.builder);
         }
         Ok(())
-    })?;
-    Ok(faces)
-}
+    }
 
-impl Vertices {
-    /// Reads `v`, `v/vt`, `v//vn` or `v/vt/vn`. Negative indices count back from what has been `seen`.
-    fn corner(&self, word: &str, seen: [usize; 2]) -> Result<Corner, String> {
-        let mut indices = word.split('/');
-        let position = look_up(&self.positions, indices.next().unwrap_or(word), seen[0], "vertex")?;
-        match indices.next().filter(|index| !index.is_empty() && !self.uvs.is_empty()) {
-            Some(index) => Ok((position, look_up(&self.uvs, index, seen[1], "texture vertex")?)),
-            None => Ok((position, Vec2::ZERO)),
+    /// Each of `words` is `v`, `v/vt`, `v//vn` or `v/vt/vn`.
+    fn add_face(
+        &mut self,
+        line: usize,
+        words: &str,
+        face: &mut Outline,
+        surface: Surface,
+    ) -> Result<(), String> {
+        let Vertices { positions, colours, brightest, uvs } = &self.vertices;
+        let uv_transform = self.library.uv_transform(surface.material);
+        let mut slip = None;
+        face.corners.clear();
+        face.colours.clear();
+        for word in words.split_whitespace().take(limits::POLYGON_CORNERS + 1) {
+            let mut indices = word.split('/');
+            let at = place_of(
+                indices.next().unwrap_or(word),
+                positions.len(),
+                face.positions_before,
+                "vertex",
+            )?;
+            // A bad position has been warned of already.
+            let Some(position) = positions[at] else { return Ok(()) };
+            let uv = indices.next().filter(|index| !index.is_empty() && !uvs.is_empty()).and_then(
+                |index| {
+                    place_of(index, uvs.len(), face.uvs_before, "texture vertex")
+                        .map_err(|cause| slip = Some(cause))
+                        .ok()
+                },
+            );
+            face.corners.push((
+                position,
+                uv_transform.transform_point2(uv.map_or(Vec2::ZERO, |at| uvs[at])),
+            ));
+            let colour = colours.get(at).copied().flatten();
+            face.colours.push(
+                colour.map_or(UNCOLOURED, |own| vertex_colour((own / brightest).extend(1.0))),
+            );
         }
+        if !(3..=limits::POLYGON_CORNERS).contains(&face.corners.len()) {
+            return Err(format!("a face needs from 3 to {} corners", limits::POLYGON_CORNERS));
+        }
+        if let Some(cause) = slip {
+            self.builder
+                .warn(format!("{}; the texture may lie wrong there", Fault::at(line, cause)));
+        }
+        self.builder.add_coloured_polygon(&face.corners, &face.colours, surface)
     }
 }
 
-fn look_up<T: Copy>(list: &[T], word: &str, seen: usize, what: &str) -> Result<T, String> {
+/// The face that is being read, and how many vertices came before it.
+#[derive(Default)]
+struct Outline {
+    corners: Vec<Corner>,
+    colours: Vec<VertexColour>,
+    positions_before: usize,
+    uvs_before: usize,
+}
+
+/// The place in a list of `length` that an index means. A negative one counts back from `before`.
+fn place_of(word: &str, length: usize, before: usize, what: &str) -> Result<usize, String> {
     let index: isize =
         word.parse().map_err(|_| format!("expected a {what} number, found {}", quoted(word)))?;
-    let at = if index < 0 {
-        seen.checked_add_signed(index)
-    } else {
-        index.unsigned_abs().checked_sub(1)
+    let at = match index < 0 {
+        true => before.checked_add_signed(index),
+        false => index.unsigned_abs().checked_sub(1),
     };
-    at.and_then(|at| list.get(at).copied()).ok_or_else(|| {
-        format!("{what} {index} is out of range: the file has {}, counted from 1", list.len())
+    at.filter(|&at| at < length).ok_or_else(|| {
+        format!("{what} {index} is out of range: the file has {length}, counted from 1")
     })
-}
-
-/// Visits each statement's line number, keyword in lower case, and the rest without its comment.
-fn for_each_statement(
-    text: &str,
-    mut visit: impl FnMut(usize, &str, &str) -> Result<(), String>,
-) -> Result<(), Fault> {
-    let (mut joined, mut keyword) = (String::new(), String::new());
-    let mut lines = text.lines().zip(1..).peekable();
-    while let Some((line, number)) = lines.next() {
-        let line = without_comment(line).trim();
-        if let Some(start) = line.strip_suffix('\\').filter(|_| lines.peek().is_some()) {
-            joined.extend([start, " "]);
-            continue;
-        }
-        joined.push_str(line);
-        let (first, rest) = joined.split_once(char::is_whitespace).unwrap_or((&joined, ""));
-        first.clone_into(&mut keyword);
-        keyword.make_ascii_lowercase();
-        if !keyword.is_empty() {
-            visit(number, &keyword, rest.trim()).map_err(|cause| Fault::at(number, cause))?;
-        }
-        joined.clear();
-    }
-    Ok(())
-}
-
-/// In a name, such as 3ds Max's `Material #25` or `brick#2.png`, a `#` starts a comment only if it stands alone.
-fn without_comment(line: &str) -> &str {
-    let Some((before, _)) = line.split_once('#') else { return line };
-    let keyword = before.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
-    match ["usemtl", "newmtl", "mtllib", "map_kd"].contains(&keyword.as_str()) {
-        true => line.split_once(" # ").map_or(line, |parts| parts.0),
-        false => before,
-    }
 }

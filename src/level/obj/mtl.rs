@@ -2,42 +2,45 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{Affine2, DVec3, Vec2, Vec3};
+use image::RgbaImage;
 
-use super::for_each_statement;
+use super::statements::for_each_statement;
 use crate::level::builder::Builder;
 use crate::level::error::listed;
 use crate::level::files::{self, Finder};
-use crate::level::{Finish, Material, text};
-
-/// A surface is drawn at least this opaque, since it blocks all the same.
-const LEAST_OPACITY: f32 = 0.25;
+use crate::level::{Material, UNCOLOURED, Wrap, text};
 
 #[derive(Clone, Default)]
 struct Entry {
     colour: Option<Vec3>,
     opacity: Option<f32>,
-    texture: Option<Texture>,
+    transparency: Option<f32>,
+    glow: Vec3,
+    texture: Option<TextureMap>,
+    mask: Option<TextureMap>,
+    glow_texture: Option<TextureMap>,
     folder: PathBuf,
 }
 
 #[derive(Clone)]
-struct Texture {
+struct TextureMap {
     file: String,
     scale: Vec2,
     offset: Vec2,
+    clamp: bool,
 }
 
 #[derive(Default)]
 pub struct Library {
     entries: HashMap<String, Entry>,
     asked_for: HashSet<String>,
-    /// The textures of the materials that are in the level, by their number there.
-    in_use: HashMap<u32, Texture>,
+    /// How the textures lie, by their material's number in the level.
+    uv_transforms: rustc_hash::FxHashMap<u32, Affine2>,
     incomplete: bool,
     undefined: Vec<String>,
-    missing_images: Vec<String>,
 }
 
 impl Library {
@@ -81,61 +84,95 @@ impl Library {
             self.undefined.push(name.into());
             return builder.add_material(Material::textured(name, None));
         };
-        let image = entry.texture.as_ref().and_then(|texture| {
-            let beside_library = finder
-                .follow(&entry.folder, &texture.file)
-                .and_then(|path| builder.images.load(&path).ok());
-            beside_library
-                .or_else(|| builder.find_image(finder, &texture.file, &mut self.missing_images))
-        });
-        let mut material = Material::textured(name, image);
-        // Exporters write a grey or black Kd beside a texture that is meant to replace it.
-        if let Some(colour) = entry.colour.filter(|_| material.image.is_none()) {
-            material.tint = colour.clamp(Vec3::ZERO, Vec3::ONE).extend(1.0);
-        }
-        if let Some(opacity) = entry.opacity.filter(|&opacity| opacity > 0.0 && opacity < 1.0) {
-            (material.tint.w, material.finish) = (opacity.max(LEAST_OPACITY), Finish::Translucent);
-        }
+        let placing = entry.texture.as_ref().or(entry.mask.as_ref());
+        let material = entry.material(name, finder, builder);
         let number = builder.add_material(material);
-        self.in_use.extend(entry.texture.clone().map(|texture| (number, texture)));
+        self.uv_transforms.extend(placing.map(|texture| (number, texture.uv_transform())));
         number
     }
 
-    /// Applies the scale and offset of the material's texture. They count v upwards, and `uv` downwards.
-    pub fn place_texture(&self, material: u32, uv: Vec2) -> Vec2 {
-        let flip = |uv: Vec2| uv.with_y(1.0 - uv.y);
-        self.in_use
-            .get(&material)
-            .map_or(uv, |texture| flip(flip(uv) * texture.scale + texture.offset))
+    pub fn uv_transform(&self, material: Option<u32>) -> Affine2 {
+        material.and_then(|number| self.uv_transforms.get(&number)).copied().unwrap_or_default()
+    }
+
+    /// Vertex colours replace a material's plain colour, and only multiply its texture.
+    pub fn give_way_to_vertex_colours(&self, builder: &mut Builder) {
+        let level = &mut builder.level;
+        for triangle in level.models[0].iter().filter(|own| own.colours != [UNCOLOURED; 3]) {
+            let material = &mut level.materials[triangle.material.unwrap_or_default() as usize];
+            material.tint = Vec3::ONE.extend(material.tint.w);
+        }
     }
 
     pub fn report(&self, builder: &mut Builder) {
         if !self.undefined.is_empty() && !self.incomplete && !self.asked_for.is_empty() {
             builder.warn(format!("materials not defined: {}", listed(&self.undefined)));
         }
-        if !self.missing_images.is_empty() {
-            builder.warn(format!("textures not found: {}", listed(&self.missing_images)));
-        }
     }
 }
 
 impl Entry {
     fn set(&mut self, keyword: &str, rest: &str) -> Result<(), String> {
-        let mut words = rest.split_whitespace();
+        let share = || {
+            Ok::<_, String>(text::number(rest.split_whitespace().last().unwrap_or_default())? as f32)
+        };
         match keyword {
-            "kd" if words.clone().count() == 1 => {
-                self.colour = Some(Vec3::splat(text::number(rest)? as f32))
-            }
-            "kd" => self.colour = Some(DVec3::from(text::numbers(&mut words)?).as_vec3()),
-            "d" => self.opacity = Some(text::number(words.last().unwrap_or_default())? as f32),
-            "map_kd" => self.texture = Some(Texture::parse(rest)),
+            "kd" => self.colour = Some(colour_of(rest)?),
+            "ke" => self.glow = colour_of(rest)?,
+            "d" => self.opacity = Some(share()?),
+            "tr" => self.transparency = Some(share()?),
+            "map_kd" => self.texture = Some(TextureMap::parse(rest)),
+            "map_d" => self.mask = Some(TextureMap::parse(rest)),
+            "map_ke" => self.glow_texture = Some(TextureMap::parse(rest)),
             _ => {}
         }
         Ok(())
     }
+
+    fn material(&self, name: &str, finder: &mut Finder, builder: &mut Builder) -> Material {
+        let [texture, mask, glow_image] = [&self.texture, &self.mask, &self.glow_texture]
+            .map(|map| self.image(map.as_ref()?, finder, builder));
+        let masked = mask.and_then(|mask| {
+            let masked = builder.images.masked(texture.as_ref(), &mask);
+            masked.map_err(|cause| builder.warn(format!("material {name}: {cause}"))).ok()
+        });
+        let mut material = builder.images.material(name, masked.or(texture.clone()));
+        // Exporters write a grey or black Kd beside a texture that is meant to replace it.
+        if let Some(colour) = self.colour.filter(|_| texture.is_none()) {
+            material.tint = colour.extend(1.0);
+        }
+        material.set_opacity(
+            self.opacity.or(self.transparency.map(|share| 1.0 - share)).unwrap_or(1.0),
+        );
+        if self.texture.as_ref().is_some_and(|texture| texture.clamp) {
+            material.sampling.wrap = [Wrap::Clamp; 2];
+        }
+        let glow = if glow_image.is_some() { Vec3::ONE } else { self.glow };
+        Material { glow, glow_image, ..material }
+    }
+
+    fn image(
+        &self,
+        map: &TextureMap,
+        finder: &mut Finder,
+        builder: &mut Builder,
+    ) -> Option<Arc<RgbaImage>> {
+        let beside_library =
+            finder.follow(&self.folder, &map.file).and_then(|path| builder.images.load(&path).ok());
+        beside_library.or_else(|| builder.find_image(finder, &map.file))
+    }
 }
 
-impl Texture {
+/// Three channels, or one for a grey.
+fn colour_of(text: &str) -> Result<Vec3, String> {
+    let colour = match text.split_whitespace().count() {
+        1 => DVec3::splat(text::number(text)?),
+        _ => text::numbers(&mut text.split_whitespace())?.into(),
+    };
+    Ok(colour.as_vec3().clamp(Vec3::ZERO, Vec3::ONE))
+}
+
+impl TextureMap {
     /// Options come first; whatever follows them is the file's name, spaces and all.
     fn parse(mut rest: &str) -> Self {
         fn split(text: &str) -> (&str, &str) {
@@ -143,6 +180,7 @@ impl Texture {
                 .map_or(("", text), |(word, rest)| (word, rest.trim_start()))
         }
         let (mut scale, mut offset) = (Vec2::ONE, Vec2::ZERO);
+        let mut clamp = false;
         while let (option, after) = split(rest)
             && option.starts_with('-')
         {
@@ -151,6 +189,7 @@ impl Texture {
                 "-s" | "-o" | "-t" => 3,
                 "-mm" => 2,
                 _ => {
+                    clamp |= option == "-clamp" && split(rest).0 == "on";
                     rest = split(rest).1;
                     continue;
                 }
@@ -165,6 +204,12 @@ impl Texture {
                 }
             }
         }
-        Self { file: text::unquoted(rest).into(), scale, offset }
+        Self { file: text::unquoted(rest).into(), scale, offset, clamp }
+    }
+
+    /// The scale and the offset count v upwards, and a triangle's `uv` downwards.
+    fn uv_transform(&self) -> Affine2 {
+        let flip = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
+        flip * Affine2::from_scale_angle_translation(self.scale, 0.0, self.offset) * flip
     }
 }

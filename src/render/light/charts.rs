@@ -5,15 +5,17 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, UVec2, Vec2};
 
 use crate::geometry::{Bounds, area_normal};
-use crate::level::{Finish, Level, Triangle};
+use crate::level::{Level, Triangle};
 
 /// The finest texel, in metres. It is coarsened until the level fits the budget.
 const FINEST_TEXEL: f64 = 0.07;
 const TEXEL_BUDGET: u32 = 700_000;
 const MAX_CHART_SIDE: u32 = 384;
 const ATLAS_WIDTH: u32 = 1024;
-/// A level with more faces than this is left to the plain shading.
+/// Of more faces than this, only the largest are baked. The others keep their plain shading.
 const MAX_CHARTS: usize = 120_000;
+/// If those are less than this share of the level's area, the light would be patchy, so none is baked.
+const LEAST_BAKED_SHARE: f64 = 0.85;
 /// The cosine between normals of triangles that are one face.
 const SAME_PLANE: f64 = 0.9999;
 const MAX_FACE_TRIANGLES: usize = 64;
@@ -78,43 +80,60 @@ impl Chart {
     }
 }
 
+/// Triangles that follow one another in one plane.
+struct FlatFace {
+    model: usize,
+    triangles: Range<usize>,
+    area: f64,
+}
+
+fn normal_of(triangle: &Triangle) -> DVec3 {
+    area_normal(&triangle.corners).normalize_or(DVec3::Y)
+}
+
+/// The faces of a model that take light.
+fn faces_of(level: &Level, model: usize, triangles: &[Triangle]) -> Vec<FlatFace> {
+    let mut faces = Vec::new();
+    let mut start = 0;
+    while let Some(first) = triangles.get(start) {
+        let normal = normal_of(first);
+        let joins = |pair: &&[Triangle]| {
+            let shared = pair[1].corners.iter().filter(|corner| pair[0].corners.contains(corner));
+            pair[1].material == first.material
+                && shared.count() >= 2
+                && area_normal(&pair[1].corners).normalize_or(normal).dot(normal) > SAME_PLANE
+        };
+        let followers = triangles[start..].windows(2).take(MAX_FACE_TRIANGLES).take_while(joins);
+        let end = start + 1 + followers.count();
+        if first.material.is_some_and(|material| level.materials[material as usize].takes_light()) {
+            let areas =
+                triangles[start..end].iter().map(|own| area_normal(&own.corners).dot(normal));
+            faces.push(FlatFace { model, triangles: start..end, area: areas.sum() });
+        }
+        start = end;
+    }
+    faces
+}
+
 impl Atlas {
     pub fn of(level: &Level) -> Self {
-        let mut charts = Vec::new();
-        for (model, triangles) in level.models.iter().enumerate() {
-            let mut start = 0;
-            while start < triangles.len() && charts.len() <= MAX_CHARTS {
-                let (first, normal) = (
-                    &triangles[start],
-                    area_normal(&triangles[start].corners).normalize_or(DVec3::Y),
-                );
-                let joins = |pair: &&[Triangle]| {
-                    let shared = pair[1]
-                        .corners
-                        .iter()
-                        .filter(|corner| pair[0].corners.contains(corner))
-                        .count();
-                    pair[1].material == first.material
-                        && shared >= 2
-                        && area_normal(&pair[1].corners).normalize_or(normal).dot(normal)
-                            > SAME_PLANE
-                };
-                let end = start
-                    + 1
-                    + triangles[start..]
-                        .windows(2)
-                        .take(MAX_FACE_TRIANGLES)
-                        .take_while(joins)
-                        .count();
-                let finish =
-                    first.material.map(|material| level.materials[material as usize].finish);
-                if matches!(finish, Some(Finish::Matte | Finish::Cutout)) {
-                    charts.push(Chart::new(model, start..end, &triangles[start..end], normal));
-                }
-                start = end;
+        let models = level.models.iter().enumerate();
+        let mut faces = Vec::from_iter(models.flat_map(|(model, all)| faces_of(level, model, all)));
+        if faces.len() > MAX_CHARTS {
+            let area = |faces: &[FlatFace]| faces.iter().map(|face| face.area).sum::<f64>();
+            let whole = area(&faces);
+            faces.select_nth_unstable_by(MAX_CHARTS, |a, b| b.area.total_cmp(&a.area));
+            faces.truncate(MAX_CHARTS);
+            if area(&faces) < LEAST_BAKED_SHARE * whole {
+                return Self::default();
             }
+            faces.sort_unstable_by_key(|face| (face.model, face.triangles.start));
         }
-        if charts.len() > MAX_CHARTS { Self::default() } else { Self::pack(charts) }
+        let chart = |face: FlatFace| {
+            let triangles = &level.models[face.model][face.triangles.clone()];
+            Chart::new(face.model, face.triangles, triangles, normal_of(&triangles[0]))
+        };
+        Self::pack(faces.into_iter().map(chart).collect())
     }
 
     pub fn chart_of(&self, model: usize, triangle: usize) -> Option<usize> {
@@ -151,7 +170,8 @@ impl Atlas {
                 next = UVec2::new(0, height);
             }
             chart.corner = next;
-            (next.x, height) = (next.x + chart.size.x, height.max(next.y + chart.size.y));
+            next.x += chart.size.x;
+            height = height.max(next.y + chart.size.y);
         }
         Self { charts, size: UVec2::new(ATLAS_WIDTH, height) }
     }

@@ -2,25 +2,25 @@
 //! the level is drawn with plain shading until it is done.
 
 pub mod charts;
+mod sides;
 mod texels;
 mod tracer;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::{DVec3, IVec2, Vec3};
 use image::{Rgba, RgbaImage};
+use rayon::prelude::*;
 
 use super::scenery::Scenery;
 use crate::level::{Daylight, GAMMA, Level};
-use charts::Chart;
 use texels::Texels;
 use tracer::Tracer;
 
-/// Stands in for the bounced light until that is known.
-const FIRST_GUESS: f32 = 0.22;
+/// Charts differ in size by thousands of times, so jobs are kept small.
+const CHARTS_PER_JOB: usize = 16;
 /// Light is eased towards this most, so that sunshine does not burn textures out.
-const BRIGHTEST: f32 = 2.6;
+const BRIGHTEST: f32 = 1.75;
 const DEFAULT_DAYLIGHT: Daylight = Daylight {
     towards_sun: DVec3::new(0.424, 0.707, 0.566),
     sun: Vec3::new(0.62, 0.55, 0.44),
@@ -37,7 +37,7 @@ pub fn cores() -> usize {
 
 /// The light on every chart.
 pub struct Lightmap {
-    /// Half the light, gamma-encoded.
+    /// Half the light, gamma-encoded. Alpha is zero where it is the light on the face's back.
     pub image: RgbaImage,
     tracer: Arc<Tracer>,
 }
@@ -60,42 +60,28 @@ pub fn bake(
     mut deliver: impl FnMut(Lightmap),
 ) -> Option<()> {
     let charts = Some(&scenery.atlas.charts).filter(|charts| !charts.is_empty())?;
-    let tracer = Arc::new(Tracer::new(scenery.clone()));
-    let direct = in_parallel(charts, threads, &wanted, |_, chart| tracer.direct(chart))?;
-    deliver(develop(&tracer, &direct, |_, _| Some(Vec3::splat(FIRST_GUESS))));
-    let ambient = in_parallel(charts, threads, &wanted, |number, chart| {
-        tracer.ambient(number, chart, &direct)
-    })?;
-    deliver(develop(&tracer, &direct, |number, texel| {
-        ambient[number].sample(tracer::coarse_place(&charts[number], texel))
-    }));
+    // Frames come first. Where this is refused, they are only slower for a while.
+    let yield_to_frames =
+        |_| _ = thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Min);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(yield_to_frames);
+    let pool = pool.build().ok()?;
+    let each_chart = |work: &(dyn Fn(usize) -> Texels + Sync)| {
+        let numbers = (0..charts.len()).into_par_iter().with_max_len(CHARTS_PER_JOB);
+        pool.install(|| {
+            numbers.map(|number| wanted().then(|| work(number))).collect::<Option<Vec<_>>>()
+        })
+    };
+    let tracer = Arc::new(pool.install(|| Tracer::new(scenery.clone())));
+    let direct = each_chart(&|number| tracer.direct(number))?;
+    deliver(pool.install(|| develop(&tracer, &direct, |_, _| None)));
+    let ambient = each_chart(&|number| tracer.ambient(number, &direct))?;
+    let sample =
+        |number: usize, texel| ambient[number].sample(tracer::coarse_place(&charts[number], texel));
+    deliver(pool.install(|| develop(&tracer, &direct, sample)));
     Some(())
 }
 
-fn in_parallel(
-    charts: &[Chart],
-    threads: usize,
-    wanted: &(impl Fn() -> bool + Sync),
-    work: impl Fn(usize, &Chart) -> Texels + Sync,
-) -> Option<Vec<Texels>> {
-    let next = AtomicUsize::new(0);
-    let worker = || {
-        // Frames come first. Where this is refused, they are only slower for a while.
-        _ = thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Min);
-        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-            .take_while(|_| wanted());
-        numbers
-            .map_while(|number| Some((number, work(number, charts.get(number)?))))
-            .collect::<Vec<_>>()
-    };
-    let mut done: Vec<_> = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(worker)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap_or_default()).collect()
-    });
-    done.sort_by_key(|entry| entry.0);
-    (done.len() == charts.len()).then(|| done.into_iter().map(|entry| entry.1).collect())
-}
-
+/// Joins the direct light and the ambient, where that is known.
 fn develop(
     tracer: &Arc<Tracer>,
     direct: &[Texels],
@@ -106,12 +92,15 @@ fn develop(
     let mut image = RgbaImage::new(atlas.size.x, atlas.size.y);
     for (number, (chart, direct)) in atlas.charts.iter().zip(direct).enumerate() {
         let direct = direct.spread().spread();
+        let fill = tracer.fill(number);
+        let side = if tracer.is_turned(number) { 0.0 } else { 255.0 };
         for (x, y) in (0..chart.size.y).flat_map(|y| (0..chart.size.x).map(move |x| (x, y))) {
             let texel = IVec2::new(x as i32, y as i32);
             let light = direct.get(texel).unwrap_or_default()
-                + ambient(number, texel).unwrap_or(Vec3::splat(FIRST_GUESS));
-            let eased = light.max(Vec3::ZERO) / (1.0 + light.max_element().max(0.0) / BRIGHTEST);
-            let encoded = (eased.powf(GAMMA.recip()).max(least) * 127.5 + 0.5).extend(255.0);
+                + ambient(number, texel).unwrap_or(Vec3::splat(fill));
+            let eased =
+                light.max(Vec3::ZERO) / (light.max_element().max(0.0) / BRIGHTEST).hypot(1.0);
+            let encoded = (eased.powf(GAMMA.recip()).max(least) * 127.5 + 0.5).extend(side);
             image.put_pixel(
                 chart.corner.x + x,
                 chart.corner.y + y,

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec3};
+use rayon::prelude::*;
 
 use super::charts::Chart;
+use super::sides::shows_its_back;
 use super::texels::Texels;
 use crate::geometry::{Corners, TriangleIndex, centroid};
 use crate::level::map::FULL_BRIGHTNESS;
-use crate::level::{Daylight, Falloff, Finish, GAMMA, Light};
+use crate::level::{Daylight, Falloff, Finish, Format, GAMMA, Light, Triangle};
 use crate::render::scenery::{Scenery, plain_shade};
 
 /// Rays start this many metres off the surface, and this far in from its edges.
@@ -27,16 +29,27 @@ const COARSE: u32 = 3;
 /// Surfaces nearer than this many metres darken a corner.
 const CORNER_RANGE: f64 = 1.2;
 /// Light from nowhere, so that no room is black: for a level with lamps, and one without.
-const FILL: (f32, f32) = (0.26, 0.7);
+const FILL: (f32, f32) = (0.5, 0.86);
+/// The share of the fill that is left under the open sky, which gives its own light.
+const FILL_OUTDOORS: f32 = 0.45;
 const GOLDEN_TURN: f64 = 2.399_963;
 
 pub struct Tracer {
     pub scenery: Arc<Scenery>,
     daylight: Daylight,
-    /// What casts shadows, and the sky faces. Each has its chart, and a sky face none.
+    /// What casts shadows, and the sky faces.
     index: TriangleIndex,
-    charts: Vec<Option<usize>>,
+    casters: Vec<Caster>,
+    /// For each chart, whether it is its back that is lit.
+    turned: Vec<bool>,
     rays: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Caster {
+    Charted(u32),
+    Uncharted,
+    Sky,
 }
 
 fn coarse_size(chart: &Chart) -> UVec2 {
@@ -51,22 +64,35 @@ pub fn coarse_place(chart: &Chart, texel: IVec2) -> DVec2 {
 impl Tracer {
     pub fn new(scenery: Arc<Scenery>) -> Self {
         let level = &scenery.stage.level;
-        let casts = |&(_, triangle): &(usize, &crate::level::Triangle)| {
-            triangle.material.is_some_and(|material| {
-                matches!(level.materials[material as usize].finish, Finish::Matte | Finish::Sky)
-            })
+        let caster = |(number, triangle): (usize, &Triangle)| {
+            let chart =
+                || scenery.atlas.chart_of(0, number).map(|chart| Caster::Charted(chart as u32));
+            let material = &level.materials[triangle.material? as usize];
+            // A mesh's sky dome and its lampshades shine by themselves.
+            let shines = material.prelit
+                || material.glow.max_element() > 0.5 && material.glow_image.is_none();
+            match material.finish {
+                Finish::Matte if !shines => {
+                    Some((triangle.corners, chart().unwrap_or(Caster::Uncharted)))
+                }
+                Finish::Sky => Some((triangle.corners, Caster::Sky)),
+                _ => None,
+            }
         };
-        let casters = level.models[0].iter().enumerate().filter(casts);
-        let (triangles, charts) = casters
-            .map(|(number, triangle)| (triangle.corners, scenery.atlas.chart_of(0, number)))
-            .unzip();
+        let (triangles, casters) = level.models[0].iter().enumerate().filter_map(caster).unzip();
+        let index = TriangleIndex::new(triangles);
+        let turned = scenery.atlas.charts.par_iter().map(|chart| {
+            let corners = &level.models[chart.model][chart.triangles.start].corners;
+            level.format != Format::Map && shows_its_back(&index, centroid(corners), chart.normal)
+        });
         let texels: u32 =
             scenery.atlas.charts.iter().map(|chart| coarse_size(chart).element_product()).sum();
         let rays = (RAY_BUDGET / texels.max(1) as usize).clamp(RAYS.0, RAYS.1);
         Self {
             daylight: super::daylight(level),
-            index: TriangleIndex::new(triangles),
-            charts,
+            turned: turned.collect(),
+            index,
+            casters,
             rays,
             scenery,
         }
@@ -74,35 +100,50 @@ impl Tracer {
 
     pub fn chart_under(&self, point: DVec3) -> Option<(&Chart, DVec3)> {
         let hit = self.index.cast(point, DVec3::NEG_Y, f64::MAX)?;
-        Some((
-            &self.scenery.atlas.charts[self.charts[hit.triangle]?],
-            point - DVec3::Y * hit.distance,
-        ))
+        let Caster::Charted(number) = self.casters[hit.triangle] else { return None };
+        Some((&self.scenery.atlas.charts[number as usize], point - DVec3::Y * hit.distance))
+    }
+
+    pub fn is_turned(&self, number: usize) -> bool {
+        self.turned[number]
+    }
+
+    /// A chart, and the way that its lit side faces.
+    fn lit_side(&self, number: usize) -> (&Chart, DVec3) {
+        let chart = &self.scenery.atlas.charts[number];
+        (chart, if self.turned[number] { -chart.normal } else { chart.normal })
+    }
+
+    /// The light from nowhere on a chart that nothing is near.
+    pub fn fill(&self, number: usize) -> f32 {
+        let fill = if self.scenery.stage.level.lights.is_empty() { FILL.1 } else { FILL.0 };
+        fill * plain_shade(self.lit_side(number).1).powf(GAMMA)
     }
 
     /// Lamps and sun.
-    pub fn direct(&self, chart: &Chart) -> Texels {
+    pub fn direct(&self, number: usize) -> Texels {
+        let (chart, normal) = self.lit_side(number);
         let mut lamps: Vec<_> = (self.scenery.stage.level.lights.iter())
             .map(|lamp| (strength_at(lamp, chart.bounds.distance_to(lamp.at)).abs(), lamp))
             .filter(|&(strength, lamp)| {
-                strength > FAINTEST && chart.normal.dot(lamp.at - chart.point_at(DVec2::ZERO)) > 0.0
+                strength > FAINTEST && normal.dot(lamp.at - chart.point_at(DVec2::ZERO)) > 0.0
             })
             .collect();
         lamps.sort_by(|a, b| b.0.total_cmp(&a.0));
         // A long floor passes many lamps.
         lamps.truncate(LAMPS_PER_CHART + chart.size.max_element() as usize / 4);
         let (sun, facing) =
-            (self.daylight.towards_sun, chart.normal.dot(self.daylight.towards_sun) as f32);
+            (self.daylight.towards_sun, normal.dot(self.daylight.towards_sun) as f32);
         let texels = Texels::from_fn(chart.size, |texel| {
-            let point = self.open_point(chart, texel.as_dvec2())?;
+            let point = self.open_point(number, texel.as_dvec2())?;
             let sunny = facing > 0.0
                 && self
                     .index
                     .cast(point, sun, f64::MAX)
-                    .is_none_or(|hit| self.charts[hit.triangle].is_none());
+                    .is_none_or(|hit| self.casters[hit.triangle] == Caster::Sky);
             let sunshine = if sunny { self.daylight.sun * facing } else { Vec3::ZERO };
             Some(
-                lamps.iter().map(|lamp| self.lamplight(lamp.1, point, chart.normal)).sum::<Vec3>()
+                lamps.iter().map(|lamp| self.lamplight(lamp.1, point, normal)).sum::<Vec3>()
                     + sunshine,
             )
         });
@@ -110,14 +151,14 @@ impl Tracer {
     }
 
     /// The sky, one bounce of the direct light, and a fill that corners take away from.
-    pub fn ambient(&self, number: usize, chart: &Chart, direct: &[Texels]) -> Texels {
-        let fill = if self.scenery.stage.level.lights.is_empty() { FILL.1 } else { FILL.0 };
-        let fill = fill * plain_shade(chart.normal).powf(GAMMA);
-        let (size, (u, v)) = (coarse_size(chart), chart.normal.any_orthonormal_pair());
+    pub fn ambient(&self, number: usize, direct: &[Texels]) -> Texels {
+        let (chart, normal) = self.lit_side(number);
+        let fill = self.fill(number);
+        let (size, (u, v)) = (coarse_size(chart), normal.any_orthonormal_pair());
         let texels = Texels::from_fn(size, |coarse| {
             let texel = coarse.as_dvec2() * (chart.size - 1).as_dvec2() / (size - 1).as_dvec2();
             direct[number].get(texel.round().as_ivec2())?;
-            let point = self.open_point(chart, texel)?;
+            let point = self.open_point(number, texel)?;
             // Neighbours turn their rays differently, and the blur then joins them.
             let turn = f64::from(coarse.x % 3 + coarse.y % 3 * 3) * std::f64::consts::TAU / 9.0;
             let rays = (0..self.rays).map(|ray| {
@@ -125,7 +166,7 @@ impl Tracer {
                 let across = DVec2::from_angle(ray as f64 * GOLDEN_TURN + turn) * spread.sqrt();
                 self.gather(
                     point,
-                    u * across.x + v * across.y + chart.normal * (1.0 - spread).sqrt(),
+                    u * across.x + v * across.y + normal * (1.0 - spread).sqrt(),
                     fill,
                     direct,
                 )
@@ -137,18 +178,18 @@ impl Tracer {
 
     fn gather(&self, point: DVec3, direction: DVec3, fill: f32, direct: &[Texels]) -> Vec3 {
         let hit = self.index.cast(point, direction, f64::MAX);
-        let Some((hit, number)) = hit.and_then(|hit| Some((hit, self.charts[hit.triangle]?)))
-        else {
-            return self.daylight.sky + fill;
+        let Some(hit) = hit.filter(|hit| self.casters[hit.triangle] != Caster::Sky) else {
+            return self.daylight.sky + fill * FILL_OUTDOORS;
         };
-        let chart = &self.scenery.atlas.charts[number];
-        let lit = direct[number]
+        let fill = Vec3::splat(fill * (hit.distance / CORNER_RANGE).min(1.0) as f32);
+        let Caster::Charted(number) = self.casters[hit.triangle] else { return fill };
+        let chart = &self.scenery.atlas.charts[number as usize];
+        let lit = direct[number as usize]
             .get(chart.texel_at(point + direction * hit.distance).round().as_ivec2())
-            .filter(|_| hit.front);
+            .filter(|_| hit.front != self.turned[number as usize]);
         let material =
             self.scenery.stage.level.models[0][chart.triangles.start].material.unwrap_or_default();
-        lit.unwrap_or_default() * self.scenery.albedos[material as usize]
-            + fill * (hit.distance / CORNER_RANGE).min(1.0) as f32
+        lit.unwrap_or_default() * self.scenery.looks[material as usize].albedo + fill
     }
 
     fn lamplight(&self, lamp: &Light, point: DVec3, normal: DVec3) -> Vec3 {
@@ -165,14 +206,15 @@ impl Tracer {
     }
 
     /// The place that a texel stands for, just off the face; `None` if it is in a solid or far off the face.
-    fn open_point(&self, chart: &Chart, texel: DVec2) -> Option<DVec3> {
+    fn open_point(&self, number: usize, texel: DVec2) -> Option<DVec3> {
+        let (chart, normal) = self.lit_side(number);
         let (stage, point) = (&self.scenery.stage, chart.point_at(texel));
         let face = stage.level.models[chart.model][chart.triangles.clone()].iter();
         let nearest = face.map(|triangle| pull_inside(&triangle.corners, chart.normal, point));
         let on_face = nearest
             .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))?;
         let near = chart.texel_at(on_face).distance(texel) < f64::from(2 * COARSE);
-        Some(on_face + chart.normal * LIFT)
+        Some(on_face + normal * LIFT)
             .filter(|&point| near && (chart.model > 0 || !stage.solids().contain(point)))
     }
 }

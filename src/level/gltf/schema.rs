@@ -1,0 +1,245 @@
+//! The parts of a glTF document that are used. No other part is looked at, so none can refuse a file.
+
+use std::collections::HashMap;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+pub fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, String> {
+    list.get(index)
+        .ok_or_else(|| format!("{what} {index} is out of range: the file has {}", list.len()))
+}
+
+/// A part that changes only the look. If it is malformed, it alone is lost.
+pub struct Cosmetic<T>(pub Result<T, String>);
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Cosmetic<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = <&RawValue>::deserialize(deserializer)?.get();
+        Ok(Self(serde_json::from_str(text).map_err(|error| error.to_string())))
+    }
+}
+
+impl<T: Default> Default for Cosmetic<T> {
+    fn default() -> Self {
+        Self(Ok(T::default()))
+    }
+}
+
+impl<T> Cosmetic<T> {
+    pub fn get(&self) -> Result<&T, String> {
+        self.0.as_ref().map_err(String::clone)
+    }
+}
+
+impl<T> Cosmetic<Vec<T>> {
+    pub fn item(&self, index: usize, what: &str) -> Result<&T, String> {
+        item(self.get()?, index, what)
+    }
+}
+
+impl Cosmetic<String> {
+    pub fn text(&self) -> &str {
+        self.0.as_deref().unwrap_or_default()
+    }
+}
+
+/// Declares structs whose fields have glTF's names and may all be absent.
+macro_rules! parts {
+    ($($(#[$about:meta])* $name:ident { $($(#[$note:meta])* $field:ident: $kind:ty,)* })*) => {$(
+        $(#[$about])*
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        pub struct $name { $($(#[$note])* pub $field: $kind,)* }
+    )*};
+}
+
+parts! {
+    Document {
+        extensions_required: Cosmetic<Vec<String>>,
+        scene: Option<usize>,
+        scenes: Vec<NodeList>,
+        nodes: Vec<SceneNode>,
+        meshes: Vec<MeshPart>,
+        accessors: Vec<Accessor>,
+        buffer_views: Vec<BufferView>,
+        buffers: Vec<Resource>,
+        skins: Cosmetic<Vec<Skin>>,
+        materials: Cosmetic<Vec<Cosmetic<MaterialPart>>>,
+        textures: Cosmetic<Vec<TexturePart>>,
+        samplers: Cosmetic<Vec<Sampler>>,
+        images: Cosmetic<Vec<Resource>>,
+        extensions: Cosmetic<DocumentExtensions>,
+    }
+    DocumentExtensions {
+        #[serde(rename = "KHR_lights_punctual")]
+        punctual: LampList,
+    }
+    LampList { lights: Vec<Lamp>, }
+    Lamp {
+        #[serde(rename = "type")]
+        kind: String,
+        color: Option<[f32; 3]>,
+        intensity: Option<f64>,
+        spot: Cone,
+    }
+    Cone { outer_cone_angle: Option<f64>, }
+
+    NodeList { nodes: Vec<usize>, }
+    SceneNode {
+        name: Cosmetic<String>,
+        children: Vec<usize>,
+        mesh: Option<usize>,
+        skin: Option<usize>,
+        weights: Option<Vec<f64>>,
+        matrix: Option<[f32; 16]>,
+        translation: Option<[f32; 3]>,
+        rotation: Option<[f32; 4]>,
+        scale: Option<[f32; 3]>,
+        extensions: NodeExtensions,
+    }
+    NodeExtensions {
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
+        #[serde(rename = "EXT_mesh_gpu_instancing")]
+        instancing: Instancing,
+        #[serde(rename = "KHR_lights_punctual")]
+        punctual: Cosmetic<LampUse>,
+    }
+    Visibility { visible: Option<bool>, }
+    Instancing { attributes: HashMap<String, usize>, }
+    LampUse { light: Option<usize>, }
+    Skin {
+        joints: Vec<usize>,
+        inverse_bind_matrices: Option<usize>,
+    }
+
+    MeshPart {
+        name: Cosmetic<String>,
+        primitives: Vec<Primitive>,
+        weights: Vec<f64>,
+    }
+    Primitive {
+        attributes: HashMap<String, usize>,
+        indices: Option<usize>,
+        material: Cosmetic<Option<usize>>,
+        mode: Option<u32>,
+        targets: Vec<HashMap<String, usize>>,
+        extensions: PrimitiveExtensions,
+    }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        draco: Option<Draco>,
+    }
+    Draco {
+        buffer_view: usize,
+        attributes: HashMap<String, u32>,
+    }
+
+    Accessor {
+        buffer_view: Option<usize>,
+        byte_offset: usize,
+        component_type: u32,
+        normalized: bool,
+        count: usize,
+        #[serde(rename = "type")]
+        shape: String,
+        sparse: Option<Sparse>,
+    }
+    Sparse {
+        count: usize,
+        indices: SparseRun,
+        values: SparseRun,
+    }
+    SparseRun {
+        buffer_view: usize,
+        byte_offset: usize,
+        component_type: u32,
+    }
+    BufferView {
+        buffer: usize,
+        byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        extensions: ViewExtensions,
+    }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Option<Meshopt>,
+    }
+    Meshopt {
+        buffer: usize,
+        byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        count: usize,
+        mode: String,
+        filter: Option<String>,
+    }
+    /// A buffer or an image.
+    Resource {
+        uri: Option<String>,
+        buffer_view: Option<usize>,
+    }
+
+    MaterialPart {
+        name: Cosmetic<String>,
+        pbr_metallic_roughness: BaseColour,
+        emissive_factor: [f32; 3],
+        emissive_texture: Option<TextureUse>,
+        alpha_mode: String,
+        alpha_cutoff: Option<f32>,
+        extensions: MaterialExtensions,
+    }
+    BaseColour {
+        #[serde(rename = "baseColorFactor", alias = "diffuseFactor")]
+        factor: Option<[f32; 4]>,
+        #[serde(rename = "baseColorTexture", alias = "diffuseTexture")]
+        texture: Option<TextureUse>,
+    }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+        specular_glossiness: Option<BaseColour>,
+        #[serde(rename = "KHR_materials_unlit")]
+        unlit: Option<serde::de::IgnoredAny>,
+        #[serde(rename = "KHR_materials_emissive_strength")]
+        emission: Emission,
+        #[serde(rename = "KHR_materials_transmission")]
+        transmission: Transmission,
+    }
+    Emission { emissive_strength: Option<f32>, }
+    Transmission { transmission_factor: f32, }
+    TextureUse {
+        index: usize,
+        tex_coord: u32,
+        extensions: TextureUseExtensions,
+    }
+    TextureUseExtensions {
+        #[serde(rename = "KHR_texture_transform")]
+        transform: UvTransform,
+    }
+    UvTransform {
+        offset: [f32; 2],
+        rotation: f32,
+        scale: Option<[f32; 2]>,
+        tex_coord: Option<u32>,
+    }
+    TexturePart {
+        source: Option<usize>,
+        sampler: Option<usize>,
+        extensions: TextureExtensions,
+    }
+    TextureExtensions {
+        #[serde(rename = "EXT_texture_webp")]
+        webp: ImageUse,
+        #[serde(rename = "KHR_texture_basisu")]
+        basis: ImageUse,
+    }
+    ImageUse { source: Option<usize>, }
+    Sampler {
+        mag_filter: u32,
+        wrap_s: u32,
+        wrap_t: u32,
+    }
+}
