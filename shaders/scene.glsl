@@ -32,13 +32,16 @@ layout(location = 2) in vec2 bytes;
 // Positions are counted from the eye, so that 32 bits are enough anywhere.
 uniform mat4 view_projection;
 uniform vec4 origin;
+// The cosine and the sine of a mover's turn about the vertical.
+uniform vec4 turn;
 
 ivec3 bytes_of(float number) {
     return (ivec3(number) >> ivec3(0, 8, 16)) & 255;
 }
 
 void main() {
-    vec3 from_eye = position + origin.xyz;
+    vec2 level = mat2(turn.x, turn.y, -turn.y, turn.x) * position.xz;
+    vec3 from_eye = vec3(level.x, position.y, level.y) + origin.xyz;
     ivec3 rest = bytes_of(bytes.y);
     gl_Position = view_projection * vec4(from_eye, 1.0);
     uv = texture_and_light.xy;

@@ -36,6 +36,8 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
     if triangles == 0 && points > 0 {
         return Err(Fault::new(point_cloud(points)));
     }
+    // Images that are not drawn are the level's files too, which no output may replace.
+    scene.texture_files.iter().for_each(|file| _ = finder.companion(&file.relative_filename));
     let turn = DAffine3::from_mat3(up.turn().transpose() * upright(axes));
     let mut reader =
         FbxReader { finder, builder, turn, coats: HashMap::new(), embedded: HashMap::new() };

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use super::camera::{FAR, View};
 use super::light::{self, Lightmap};
 use super::scenery::{Batch, Scenery, VERTEX_LAYOUT, Vertex};
-use crate::geometry::Bounds;
 use crate::gl::{Blend, Gl, GlError, Mesh, Pipeline, Program, Texture};
 use crate::level::{Finish, Wrap};
+use crate::walk::part::Part;
 
 /// Huge triangles are cut again when the eye has moved this many metres.
 const ANCHOR_STRIDE: f64 = 200.0;
@@ -69,7 +69,35 @@ pub struct Staging<'a> {
     pub cutaway: Option<f64>,
 }
 
-pub struct Scene {
+/// What the level looks like in one frame.
+pub struct Showing<'a> {
+    /// Where each model is; `None` if it is not there.
+    pub parts: &'a [Option<Part>],
+    pub lit: bool,
+    /// Leave out everything above this height.
+    pub cutaway: Option<f64>,
+}
+
+pub type Scene = LevelPicture;
+
+impl Staging<'_> {
+    fn show(&self, draw: impl FnOnce(&Showing)) {
+        let parts = Vec::from_iter(self.offsets.iter().map(|&offset| Some(Part::at(0, offset?))));
+        draw(&Showing { parts: &parts, lit: self.lit, cutaway: self.cutaway });
+    }
+}
+
+impl LevelPicture {
+    pub fn draw_opaque(&mut self, view: &View, pipeline: Pipeline, old: &Staging) {
+        old.show(|showing| self.draw_solid(view, pipeline, showing));
+    }
+
+    pub fn draw_translucent(&self, view: &View, pipeline: Pipeline, old: &Staging) {
+        old.show(|showing| self.draw_see_through(view, pipeline, showing));
+    }
+}
+
+pub struct LevelPicture {
     pub scenery: Arc<Scenery>,
     pub lightmap: Option<(Lightmap, Texture)>,
     /// Draw a grid of metres on a mesh's untextured surfaces.
@@ -84,7 +112,7 @@ pub struct Scene {
     backdrop: Mesh,
 }
 
-impl Scene {
+impl LevelPicture {
     pub fn new(
         gl: &Gl,
         scenery: Arc<Scenery>,
@@ -123,25 +151,25 @@ impl Scene {
     }
 
     /// Draws the opaque things, nearest first so that hidden pixels are not shaded, and then the sky.
-    pub fn draw_opaque(&mut self, view: &View, pipeline: Pipeline, staging: &Staging) {
+    pub fn draw_solid(&mut self, view: &View, pipeline: Pipeline, showing: &Showing) {
         if self.anchor.distance(view.eye) > ANCHOR_STRIDE {
             self.anchor = view.eye;
             let (batches, vertices) = self.scenery.batches_around(view.eye, FAR + ANCHOR_STRIDE);
             self.huge.0 = batches;
             self.huge.1.upload(&vertices);
         }
-        self.compile_programs(self.manner(staging));
-        self.draw_batches(view, pipeline, staging, false);
+        self.compile_programs(self.manner(showing));
+        self.draw_batches(view, pipeline, showing, false);
         pipeline.apply(&self.gl);
         self.bind(Shader::Backdrop, view);
         self.backdrop.draw_all();
     }
 
-    pub fn draw_translucent(&self, view: &View, pipeline: Pipeline, staging: &Staging) {
-        self.draw_batches(view, Pipeline { blend: Blend::Over, ..pipeline }, staging, true);
+    pub fn draw_see_through(&self, view: &View, pipeline: Pipeline, showing: &Showing) {
+        self.draw_batches(view, Pipeline { blend: Blend::Over, ..pipeline }, showing, true);
     }
 
-    fn draw_batches(&self, view: &View, pipeline: Pipeline, staging: &Staging, translucent: bool) {
+    fn draw_batches(&self, view: &View, pipeline: Pipeline, showing: &Showing, translucent: bool) {
         let materials = &self.scenery.stage.level.materials;
         let all = [&self.fixed, &self.huge]
             .into_iter()
@@ -151,22 +179,22 @@ impl Scene {
                 (materials[batch.material].finish == Finish::Translucent) == translucent
             })
             .filter_map(|(batch, mesh)| {
-                let offset = staging.offsets[batch.model]?;
-                let bounds: Bounds = batch.bounds.shifted(offset);
+                let part = showing.parts[batch.model]?;
+                let bounds = part.bounds_to_world(batch.bounds);
                 let distance =
                     bounds.distance_to(view.eye) + bounds.centre().distance(view.eye) / 4.0;
                 view.sees(bounds).then_some((
                     if translucent { -distance } else { distance },
                     batch,
                     mesh,
-                    offset,
+                    part,
                 ))
             })
             .collect();
         visible.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.lightmap.iter().for_each(|(_, texture)| texture.bind(1));
-        let (manner, mut bound) = (self.manner(staging), None);
-        for (_, batch, mesh, offset) in visible {
+        let (manner, mut bound) = (self.manner(showing), None);
+        for (_, batch, mesh, part) in visible {
             let Some(shader) = self.shader_for(batch, manner) else { continue };
             let Some(Some(program)) = self.programs.get(&shader) else { continue };
             let culled = batch.one_sided && !manner.cutaway;
@@ -174,17 +202,18 @@ impl Scene {
                 Pipeline { front: culled.then_some(glow::CCW), ..pipeline }.apply(&self.gl);
                 self.bind(shader, view);
             }
-            let origin = (batch.origin + offset - view.eye)
-                .extend(staging.cutaway.unwrap_or(0.0) - view.eye.y);
-            program.vector("origin", origin.as_vec4());
+            let origin = (part.to_world(batch.origin) - view.eye)
+                .extend(showing.cutaway.unwrap_or(0.0) - view.eye.y);
+            let turn = part.turn().unwrap_or(DVec2::X).as_vec2().extend(0.0).extend(0.0);
+            program.vector("origin", origin.as_vec4()).vector("turn", turn);
             self.bind_material(program, batch.material);
             mesh.draw(batch.vertices.clone());
         }
     }
 
-    fn manner(&self, staging: &Staging) -> Manner {
-        let cutaway = staging.cutaway.is_some();
-        Manner { lit: staging.lit && self.lightmap.is_some() && !cutaway, cutaway, grid: self.grid }
+    fn manner(&self, showing: &Showing) -> Manner {
+        let cutaway = showing.cutaway.is_some();
+        Manner { lit: showing.lit && self.lightmap.is_some() && !cutaway, cutaway, grid: self.grid }
     }
 
     fn compile_programs(&mut self, manner: Manner) {

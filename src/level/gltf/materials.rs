@@ -38,6 +38,12 @@ pub fn read(
     builder: &mut Builder,
 ) -> HashMap<Wanted, Paint> {
     let document = data.document;
+    // Images that are not drawn are the level's files too, which no output may replace.
+    let uris = document.images.get().into_iter().flatten().filter_map(|image| image.uri.as_deref());
+    for uri in uris.filter(|uri| !uri.starts_with("data:")) {
+        let name = data::file_name(uri, finder);
+        finder.companion(&name);
+    }
     let source = |index| document.materials.item(index, "material")?.get();
     let sources = wanted.iter().filter_map(|wanted| source(wanted.0?).ok());
     let textures = sources.flat_map(|source| [&base_of(source).texture, &source.emissive_texture]);

@@ -13,6 +13,8 @@ use crate::level::error::listed;
 use crate::level::files::{self, Finder};
 use crate::level::{Material, UNCOLOURED, Wrap, text};
 
+const OTHER_MAPS: [&str; 5] = ["bump", "norm", "disp", "decal", "refl"];
+
 #[derive(Clone, Default)]
 struct Entry {
     colour: Option<Vec3>,
@@ -54,7 +56,7 @@ impl Library {
             if several { names.split_whitespace().collect() } else { vec![text::unquoted(names)] };
         for name in names {
             let outcome = match finder.companion(name).or_else(|| finder.search(name, &[])) {
-                Some(path) => self.read(&path, builder).map_err(|fault| fault.to_string()),
+                Some(path) => self.read(&path, finder, builder).map_err(|fault| fault.to_string()),
                 None => Err("not found".into()),
             };
             if let Err(cause) = outcome {
@@ -64,7 +66,12 @@ impl Library {
         }
     }
 
-    fn read(&mut self, path: &Path, builder: &mut Builder) -> Result<(), crate::level::Fault> {
+    fn read(
+        &mut self,
+        path: &Path,
+        finder: &mut Finder,
+        builder: &mut Builder,
+    ) -> Result<(), crate::level::Fault> {
         let mut name = String::new();
         for_each_statement(&text::decode(&files::read(path)?)?, |line, keyword, rest| {
             if keyword == "newmtl" {
@@ -72,6 +79,11 @@ impl Library {
             }
             let entry = self.entries.entry(name.clone()).or_default();
             entry.folder = path.parent().unwrap_or(path).into();
+            // Images that are not drawn are the level's files too, which no output may replace.
+            if keyword.starts_with("map_") || OTHER_MAPS.contains(&keyword) {
+                let file = TextureMap::parse(rest).file;
+                finder.follow(&entry.folder, &file).or_else(|| finder.companion(&file));
+            }
             if let Err(cause) = entry.set(keyword, rest) {
                 builder.warn(format!("{}: line {line}: {cause}", path.display()));
             }
