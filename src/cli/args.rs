@@ -209,6 +209,7 @@ impl Flags {
                 step,
                 slope,
                 rules: self.rules,
+                player: None,
                 run: self.run_speed,
                 jump: self.jump_speed,
                 gravity: self.gravity,

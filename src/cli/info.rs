@@ -18,8 +18,9 @@ pub fn run(options: &Options, as_json: bool) -> Result<(), Failure> {
 }
 
 fn report(level: &Level, settings: &Settings) -> serde_json::Value {
-    let Settings { mode, krug_w, cell, spacing, height, step, slope, walk, run, jump, gravity } =
-        *settings;
+    let Settings {
+        mode, krug_w, cell, spacing, height, step, slope, walk, run, jump, gravity, ..
+    } = *settings;
     let mut report = json!({
         "format": name_of(&FORMATS, &level.format),
         "title": level.title,

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2};
 use wide::i16x16;
 
 use super::depth::{self, Code, EMPTY, Side};
-use super::disc::Disc;
+use super::disc::Footprint;
 use super::grid::{Area, BLOCK, Height};
 use super::neighbourhood::Neighbourhood;
 use super::{Layers, block_of};
@@ -79,7 +79,7 @@ impl Probe {
     pub fn clearance(
         &mut self,
         layers: &Layers,
-        disc: Disc,
+        disc: impl Footprint,
         underside: Height,
         limits: (Height, Height),
     ) -> Clearance {
@@ -121,7 +121,7 @@ impl Probe {
     pub fn for_each_blocking(
         &mut self,
         layers: &Layers,
-        disc: Disc,
+        disc: impl Footprint,
         underside: Height,
         band: Band,
         mut visit: impl FnMut(Vec2),
@@ -133,13 +133,13 @@ impl Probe {
         let cells = disc.cells();
         cells.coarsened(BLOCK).for_each(|block| {
             let Some(blocked) = self.blocked(layers, block, layer, cutoffs) else { return };
-            let (stencil, first) = (disc.over(block * BLOCK), block.y * BLOCK);
+            let ((centre, covered), first) = (disc.over(block * BLOCK), block.y * BLOCK);
             let start = (cells.min.y - first).max(0) as usize;
             let end = (cells.max.y - first + 1).min(BLOCK) as usize;
             for (z, &blocked) in (start..end).zip(&blocked[start..]) {
-                let mut bits = u32::from(blocked) & stencil.row(z).to_bitmask();
+                let mut bits = u32::from(blocked) & covered(z).to_bitmask();
                 while bits != 0 {
-                    visit(Vec2::new(bits.trailing_zeros() as f32, z as f32) - stencil.centre);
+                    visit(Vec2::new(bits.trailing_zeros() as f32, z as f32) - centre);
                     bits &= bits - 1;
                 }
             }
@@ -163,7 +163,7 @@ impl Probe {
         &mut self,
         layers: &Layers,
         (layer, side): (i32, Side),
-        disc: Disc,
+        disc: impl Footprint,
         cells: Area,
         filter: impl Fn(i16x16) -> i16x16,
     ) -> Code {
@@ -171,10 +171,10 @@ impl Probe {
         let (mut nearest, plane) = (i16x16::splat(EMPTY), self.0.plane(layer, side));
         Area { min: IVec2::ZERO, max: block_of(cells.max - cells.min) }.for_each(|square| {
             let first = cells.min + square * BLOCK;
-            let stencil = disc.over(first);
+            let (_, covered) = disc.over(first);
             for z in 0..BLOCK {
-                nearest = nearest
-                    .max(only(filter(plane.row(first.x, first.y + z)), stencil.row(z as usize)));
+                nearest =
+                    nearest.max(only(filter(plane.row(first.x, first.y + z)), covered(z as usize)));
             }
         });
         nearest.reduce_max()

@@ -192,7 +192,7 @@ impl Game {
         if self.flying {
             return;
         }
-        self.walker.motion.submerged = self.depth_in_liquid(&scene.stage.level, work);
+        self.walker.motion.medium.submerged = self.depth_in_liquid(&scene.stage.level, work);
         let (around, scratch) = work.surroundings(scene);
         self.walker.tick_in(around, scratch, wish);
         self.arrival = match self.set_off(scene, work, from) {

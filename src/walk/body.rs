@@ -2,10 +2,11 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
+use super::medium::Medium;
 use super::wish::MAX_SPEED;
 use crate::layers::grid::{Height, to_units};
 use crate::layers::probe::Band;
-use crate::settings::{Settings, WIDTH_IN_CELLS};
+use crate::settings::{Player, Settings, WIDTH_IN_CELLS};
 
 /// Height units by which a step may be too high or a ceiling too low: the rounding of two surfaces.
 /// Without it a step of exactly the set height would be refused now and then.
@@ -13,21 +14,31 @@ pub const SLACK: Height = 2;
 /// The longest vertical move that is judged from one look at the layers, in metres.
 pub const VERTICAL_STRIDE: f64 = 0.45;
 
-/// The upright cylinder from feet + step to feet + height.
+/// Cells by which a box is wider than the game's, so that a gap of just its width stops it, as there.
+const BOX_EXCESS: f32 = 0.02;
+
+/// The upright cylinder, or box, from feet + step to feet + height.
 #[derive(Clone, Copy, Debug)]
 pub struct Body {
     /// In cells.
     pub radius: f32,
+    pub square: bool,
     pub step: Height,
     pub height: Height,
+    /// How far from a layer it ever needs to see.
+    pub sight: Height,
 }
 
 impl Body {
     pub fn new(settings: &Settings) -> Self {
+        let (square, across) = (settings.game().is_some(), settings.cells_across() as f32);
+        let (step, height) = (to_units(settings.step), to_units(settings.height));
         Self {
-            radius: (settings.krug_w - 1) as f32 / 2.0,
-            step: to_units(settings.step),
-            height: to_units(settings.height),
+            radius: (across + if square { BOX_EXCESS } else { 0.0 }) / 2.0,
+            square,
+            step,
+            height,
+            sight: height + step + to_units(VERTICAL_STRIDE) + 4 * SLACK,
         }
     }
 
@@ -43,11 +54,6 @@ impl Body {
         let underside = feet + self.step + SLACK;
         Band { underside, footing: underside, head: feet + self.height - SLACK }
     }
-
-    /// How far from a layer the body ever needs to see.
-    pub fn sight(&self) -> Height {
-        self.height + self.step + to_units(VERTICAL_STRIDE) + 4 * SLACK
-    }
 }
 
 /// Where the body is and how it moves.
@@ -57,16 +63,43 @@ pub struct Motion {
     pub grounded: bool,
     /// Vertical speed, in m/s.
     pub rise: f64,
-    /// Horizontal speed from a jump pad, in m/s. It lasts until the body lands or hits something.
+    /// Level velocity, in m/s. Under game rules it is all that the body has. Otherwise it is a
+    /// jump pad's, and lasts until the body lands or hits something.
     pub carried: DVec2,
     /// The moving model that is stood on.
     pub support: Option<usize>,
-    /// How far the feet are under a liquid's surface, in metres.
-    pub submerged: f64,
+    pub medium: Medium,
+    pub crouched: bool,
+    /// The direction of the last wish that was not zero, in a game's map.
+    pub facing: DVec2,
+    /// The downward speed of a landing in the last tick, in m/s.
+    pub impact: f64,
+    /// The level velocity of a leap out of water, in m/s.
+    pub leap: Option<DVec2>,
+    /// The direction in which the body slipped off something steep in the last tick.
+    pub slip: DVec2,
+    /// The push that has lately met something.
+    pub held: Option<Push>,
     /// What walls added to the last tick's wish, in metres.
     pub push: DVec2,
     /// The last move, if it was a slide: the wish and what came of it, in cells.
     pub last_slide: Option<(Vec2, Vec2)>,
+}
+
+/// A steady push, and what has come of it since it was last judged.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Push {
+    pub direction: DVec2,
+    /// How many parts were near: one that comes or goes may open the way.
+    pub parts: usize,
+    pub began_at: DVec3,
+    pub last_at: DVec3,
+    /// How far the body has moved, in metres.
+    pub path: f64,
+    pub ticks: u8,
+    pub hindered: bool,
+    /// It only shakes the body, and is not followed any more.
+    pub in_vain: bool,
 }
 
 impl Motion {
@@ -77,6 +110,20 @@ impl Motion {
 
     pub fn standing(feet: DVec3) -> Self {
         Self { feet, grounded: true, ..Self::default() }
+    }
+
+    /// Leaves the ground at this vertical speed, in m/s.
+    #[inline]
+    pub fn take_off(&mut self, rise: f64) {
+        self.rise = rise;
+        self.grounded = false;
+    }
+
+    /// From 0 for dry to 3 for under water, by the game's measure.
+    #[inline]
+    pub fn water_level(&self, player: Player) -> u8 {
+        let levels = player.physique().swimming.levels;
+        levels.iter().filter(|&&level| self.medium.submerged > level * player.unit).count() as u8
     }
 
     /// Throws the body, as a jump pad does.

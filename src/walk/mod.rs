@@ -3,6 +3,7 @@
 pub mod body;
 pub mod circle;
 mod classic;
+pub mod medium;
 pub mod part;
 mod scratch;
 mod slide;

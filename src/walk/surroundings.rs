@@ -2,9 +2,10 @@
 
 use glam::{DVec2, Vec2, Vec3Swizzles};
 
+use super::body::Body;
 use super::part::Part;
 use crate::layers::Layers;
-use crate::layers::disc::Disc;
+use crate::layers::disc::{Disc, TurnedSquare};
 use crate::layers::grid::{Height, to_units};
 use crate::layers::probe::{Band, Clearance, NO_FLOOR, Probe};
 
@@ -46,18 +47,30 @@ pub struct DiscQueries<'a> {
     pub around: Surroundings<'a>,
     probes: &'a mut Probes,
     reach: Height,
+    square: bool,
     cells_per_metre: f64,
     /// A model to leave out, while it moves the body.
     pub ignored: Option<usize>,
+    /// The moving model that had the highest surface in the body's last clearance.
+    pub last_highest_model: Option<usize>,
 }
 
 impl<'a> DiscQueries<'a> {
     #[inline]
-    pub fn new(around: Surroundings<'a>, probes: &'a mut Probes, reach: Height) -> Self {
-        let level = around.level();
+    pub fn new(around: Surroundings<'a>, probes: &'a mut Probes, body: Body) -> Self {
+        let (level, reach) = (around.level(), body.sight);
         probes.level.aim(level, reach);
         let cells_per_metre = level.grid.cell.recip();
-        Self { level, around, probes, reach, cells_per_metre, ignored: None }
+        Self {
+            level,
+            around,
+            probes,
+            reach,
+            square: body.square,
+            cells_per_metre,
+            ignored: None,
+            last_highest_model: None,
+        }
     }
 
     /// See [`Probe::clearance`]. Also names the model that gives the floor, if the level does not.
@@ -69,13 +82,16 @@ impl<'a> DiscQueries<'a> {
         underside: Height,
         limits: (Height, Height),
     ) -> (Clearance, Option<usize>) {
-        let disc = Disc { centre: centre * self.cells_per_metre, radius };
+        let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
         let mut all = self.probes.level.clearance(self.level, disc, underside, limits);
-        let mut support = None;
+        let (mut support, mut highest_model) = (None, None);
         self.for_each_part(disc, |part, probe, layers, disc| {
             let lift = to_units(part.offset.y);
-            let own =
-                probe.clearance(layers, disc, underside - lift, (limits.0 - lift, limits.1 - lift));
+            let (underside, limits) = (underside - lift, (limits.0 - lift, limits.1 - lift));
+            let own = match turned_square(part, disc) {
+                Some(square) => probe.clearance(layers, square, underside, limits),
+                None => probe.clearance(layers, disc, underside, limits),
+            };
             let lifted = |height: Height| {
                 if height.abs() == NO_FLOOR.abs() { height } else { height + lift }
             };
@@ -83,9 +99,13 @@ impl<'a> DiscQueries<'a> {
                 all.floor = lifted(own.floor);
                 support = Some(part.model);
             }
-            all.highest = all.highest.max(lifted(own.highest));
+            if lifted(own.highest) > all.highest {
+                all.highest = lifted(own.highest);
+                highest_model = Some(part.model);
+            }
             all.ceiling = all.ceiling.min(lifted(own.ceiling));
         });
+        self.last_highest_model = highest_model;
         (all, support)
     }
 
@@ -99,7 +119,7 @@ impl<'a> DiscQueries<'a> {
         band: Band,
         mut visit: impl FnMut(Vec2),
     ) {
-        let disc = Disc { centre: centre * self.cells_per_metre, radius };
+        let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
         self.probes.level.for_each_blocking(self.level, disc, underside, band, &mut visit);
         self.for_each_part(disc, |part, probe, layers, disc| {
             let lift = to_units(part.offset.y);
@@ -109,9 +129,13 @@ impl<'a> DiscQueries<'a> {
                 head: band.head - lift,
             };
             let turn = part.turn().map_or(Vec2::X, |turn| turn.as_vec2());
-            probe.for_each_blocking(layers, disc, underside - lift, band, |offset| {
-                visit(turn.rotate(offset))
-            });
+            let visit = |offset| visit(turn.rotate(offset));
+            match turned_square(part, disc) {
+                Some(square) => {
+                    probe.for_each_blocking(layers, square, underside - lift, band, visit)
+                }
+                None => probe.for_each_blocking(layers, disc, underside - lift, band, visit),
+            }
         });
     }
 
@@ -142,4 +166,11 @@ impl<'a> DiscQueries<'a> {
             visit(part, probe, layers, Disc { centre, ..disc });
         }
     }
+}
+
+/// The footprint of a box in the frame of a part that is turned.
+#[inline]
+fn turned_square(part: &Part, disc: Disc) -> Option<TurnedSquare> {
+    let turn = part.turn().filter(|_| disc.square)?.as_vec2();
+    Some(TurnedSquare { centre: disc.centre, half_side: disc.radius, side: turn.with_y(-turn.y) })
 }

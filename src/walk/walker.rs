@@ -16,6 +16,9 @@ use crate::layers::Layers;
 use crate::layers::grid::{to_metres, to_units};
 use crate::settings::{Mode, Settings, SettingsError};
 
+/// The share of a person's height at which the eyes are.
+const EYE_LEVEL: f64 = 0.93;
+
 thread_local! {
     /// For callers who bring none of their own.
     static SCRATCH: RefCell<Scratch> = RefCell::default();
@@ -106,9 +109,34 @@ impl Walker {
 
     /// Becomes another body, in the same place and motion.
     pub(crate) fn resettle(&mut self, settings: &Settings) -> Result<(), SettingsError> {
-        let motion = Motion { last_slide: None, ..self.motion };
+        let motion = Motion { last_slide: None, held: None, ..self.motion };
+        let fits_crouched = settings.crouching().is_some_and(|low| low.spacing == settings.spacing);
+        let motion = Motion { crouched: motion.crouched && fits_crouched, ..motion };
         *self = Self { motion, ..Self::new(settings, self.position())? };
         Ok(())
+    }
+
+    /// From the feet to the top of the head, crouched or not, in metres.
+    #[inline]
+    pub(crate) fn height(&self) -> f64 {
+        let crouched = self.motion.crouched.then(|| self.settings.crouched_height());
+        crouched.flatten().unwrap_or(self.settings.height)
+    }
+
+    /// From the feet to the eyes, in metres.
+    pub(crate) fn eyes(&self) -> f64 {
+        let share = self.settings.player.map(|player| {
+            match (&player.physique().crouch, player.physique()) {
+                (Some(crouch), _) if self.motion.crouched => crouch.eyes / crouch.height,
+                (_, upright) => upright.eyes / upright.height,
+            }
+        });
+        self.height() * share.unwrap_or(EYE_LEVEL)
+    }
+
+    /// From 0 for dry to 3 for under water. It is 0 in a level that is for no game.
+    pub(crate) fn water_level(&self) -> u8 {
+        self.settings.player.map_or(0, |player| self.motion.water_level(player))
     }
 
     /// Takes `cells` off the body's radius.
@@ -127,11 +155,17 @@ impl Walker {
         around: Surroundings<'a>,
         scratch: &'a mut Scratch,
     ) -> (Solid<'a>, &'a mut Motion) {
-        let body = self.body_on(around.level());
-        let queries = DiscQueries::new(around, &mut scratch.probes, body.sight());
-        scratch.obstacles.fit(body.radius);
+        let mut body = self.body_on(around.level());
+        if self.motion.crouched {
+            body.height = to_units(self.height());
+        }
+        let queries = DiscQueries::new(around, &mut scratch.probes, body);
+        scratch.obstacles.fit(body);
         let obstacles = &mut scratch.obstacles;
-        (Solid { queries, body, settings: &self.settings, obstacles }, &mut self.motion)
+        (
+            Solid { queries, body, settings: &self.settings, obstacles, steps_in_air: true },
+            &mut self.motion,
+        )
     }
 
     /// The cells within `range` metres that would stop the body, as offsets from it in cells.

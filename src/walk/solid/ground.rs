@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
-use super::{Footing, Solid, land};
+use super::{Footing, Solid};
 use crate::layers::grid::{Height, to_metres, to_units};
 use crate::layers::probe::{Band, NO_FLOOR};
 use crate::walk::body::{Motion, SLACK};
@@ -34,7 +34,10 @@ impl Solid<'_> {
         if motion.grounded && !self.holds(footing, feet) && footing.0.highest > feet {
             self.refuse_to_wade(motion.feet, centre, footing.0.highest)?;
         }
-        (motion.feet.x, motion.feet.z) = (centre.x, centre.y);
+        if !self.steps_in_air && !motion.grounded && footing.0.floor > feet + SLACK {
+            self.refuse_ledge(motion.feet, centre, footing.0.floor)?;
+        }
+        motion.feet = centre.extend(motion.feet.y).xzy();
         self.follow_floor(motion, footing, feet);
         Ok(())
     }
@@ -90,6 +93,22 @@ impl Solid<'_> {
         }
     }
 
+    /// In some games a ledge stops a body in the air however low it is. A slope that goes on does not.
+    fn refuse_ledge(
+        &mut self,
+        from: DVec3,
+        centre: DVec2,
+        floor_there: Height,
+    ) -> Result<(), Band> {
+        let feet = to_units(from.y);
+        let run = from.xz().distance(centre) + self.cell();
+        let rise = to_units(run * self.settings.slope.to_radians().tan());
+        match self.sense(from.xz(), feet, self.body.step, 0).0.floor + rise >= floor_there {
+            true => Ok(()),
+            false => Err(Band { footing: feet + SLACK, ..self.body.band(feet) }),
+        }
+    }
+
     /// Whether a walking body can put its feet on this floor: within a step, with nothing steep in the way.
     #[inline]
     fn holds(&self, (clearance, _): Footing, feet: Height) -> bool {
@@ -102,16 +121,19 @@ impl Solid<'_> {
         let (floor, support) = (footing.0.floor, footing.1);
         if motion.grounded {
             match self.holds(footing, feet) {
-                true => land(motion, floor, support),
-                false => (motion.grounded, motion.support) = (false, None),
+                true => self.land(motion, floor, support),
+                false => *motion = Motion { grounded: false, support: None, ..*motion },
             }
         } else if floor > feet {
             // The climb is paid for from the jump, so that a ledge does not make it higher.
             let left = motion.rise.max(0.0).powi(2)
                 - 2.0 * self.settings.gravity * to_metres(floor - feet);
             match left > 0.0 {
-                true => (motion.feet.y, motion.rise) = (to_metres(floor), left.sqrt()),
-                false => land(motion, floor, support),
+                true => {
+                    motion.feet.y = to_metres(floor);
+                    motion.rise = left.sqrt();
+                }
+                false => self.land(motion, floor, support),
             }
         }
     }

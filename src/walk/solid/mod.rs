@@ -1,10 +1,17 @@
 //! The solid walker. Every move goes from one free position to another, never more than half a
 //! radius away, so no wall can lie between them.
 
+mod climbing;
+mod crouching;
 mod ground;
+mod player;
+mod pressing;
 mod riding;
 mod room;
+mod rough;
+mod swimming;
 mod vertical;
+mod visitor;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -12,59 +19,52 @@ use super::body::{Body, Motion, SLACK};
 use super::slide::Obstacles;
 use super::surroundings::DiscQueries;
 use super::wish::{TICK, Wish};
+use crate::geometry::MAX_COORDINATE;
 use crate::layers::grid::{Height, floor, to_metres, to_units};
-use crate::layers::probe::{Band, Clearance};
+use crate::layers::probe::{Band, Clearance, NO_FLOOR};
 use crate::settings::Settings;
 
-/// Swimming starts when this share of the body's height is under the surface.
-const SWIM_DEPTH: f64 = 0.5;
-/// Upward speed of a stroke, and the speed of sinking without one, in m/s.
-const STROKE_SPEED: f64 = 3.0;
-const SINK_SPEED: f64 = 1.0;
-/// How fast a liquid takes the vertical speed towards sinking, in 1/s.
-const LIQUID_DRAG: f64 = 2.5;
-/// A swimmer this many metres from floating can heave itself out at a bank.
-const HEAVE_DEPTH: f64 = 0.3;
-/// A swimmer that makes less than this share of its wish is pushing against a bank.
-const AGAINST_BANK: f64 = 0.5;
+/// No level reaches down to this height, in metres, and the layers' own heights soon overflow.
+const ABYSS: f64 = -1.1 * MAX_COORDINATE;
+/// The radius of a disc that always holds one cell, and seldom more.
+const ONE_CELL: f32 = 0.71;
 
-/// Moves one body through one scene.
+/// Moves one body through its surroundings.
 pub struct Solid<'a> {
     pub queries: DiscQueries<'a>,
     pub body: Body,
     pub(super) settings: &'a Settings,
     pub(super) obstacles: &'a mut Obstacles,
+    /// A body in the air steps onto a ledge as one on the ground does.
+    pub(super) steps_in_air: bool,
 }
 
-/// A free position's surroundings, and the moving part that gives its floor.
+/// A free position's surroundings, and the moving model that gives its floor.
 type Footing = (Clearance, Option<usize>);
 
 impl Solid<'_> {
     #[inline]
     pub fn tick(&mut self, motion: &mut Motion, wish: Wish) {
+        if motion.feet.y < ABYSS {
+            motion.rise -= self.settings.gravity * TICK;
+            motion.feet.y += motion.rise * TICK;
+            return;
+        }
         if !motion.grounded && motion.rise == 0.0 {
             self.touch_down(motion);
         }
-        let swimming = motion.submerged > SWIM_DEPTH * self.settings.height;
-        if wish.jump && motion.grounded && !swimming {
-            (motion.rise, motion.grounded) = (self.settings.jump, false);
+        motion.impact = 0.0;
+        let Some(player) = self.settings.player else { return self.visit(motion, wish) };
+        motion.facing = DVec2::from(wish.velocity).normalize_or(motion.facing);
+        let ducks = wish.crouch && motion.water_level(player) < 2;
+        if ducks != motion.crouched {
+            self.change_posture(motion, player);
         }
-        let wished = (DVec2::from(wish.velocity) + motion.carried) * TICK;
-        let start = motion.feet.xz();
-        if !self.travel(motion, wished) {
-            motion.carried = DVec2::ZERO;
-        }
-        motion.push = motion.feet.xz() - start - wished;
-        let rise = match swimming {
-            true => {
-                self.swim(motion, wish.jump, motion.push.length() > AGAINST_BANK * wished.length())
-            }
-            false => motion.rise - self.settings.gravity * TICK,
-        };
-        if !motion.grounded {
-            let distance = motion.rise.midpoint(rise) * TICK;
-            motion.rise = rise;
-            self.fly(motion, distance);
+        let ladder = motion.medium.ladder;
+        match ladder {
+            Some(ladder) if self.climb(motion, wish, ladder, player) => {}
+            _ if self.settings.game().is_some() => self.play(motion, wish, player),
+            _ => self.visit(motion, wish),
         }
     }
 
@@ -89,26 +89,7 @@ impl Solid<'_> {
         self.footing(feet.xz(), to_units(feet.y)).is_ok()
     }
 
-    /// The vertical speed after one tick in a liquid.
-    fn swim(&self, motion: &mut Motion, stroke: bool, against_bank: bool) -> f64 {
-        let Settings { gravity, jump, height, .. } = *self.settings;
-        motion.carried = DVec2::ZERO;
-        if against_bank
-            && motion.submerged < SWIM_DEPTH * height + HEAVE_DEPTH
-            && motion.rise <= STROKE_SPEED
-        {
-            // As high over the surface as a jump goes over the ground.
-            (motion.rise, motion.grounded) =
-                ((jump * jump + 2.0 * gravity * motion.submerged).sqrt(), false);
-        } else if stroke || against_bank {
-            (motion.rise, motion.grounded) = (motion.rise.max(STROKE_SPEED), false);
-        }
-        match motion.rise > STROKE_SPEED {
-            true => motion.rise - gravity * TICK,
-            false => motion.rise - (motion.rise + SINK_SPEED) * LIQUID_DRAG * TICK,
-        }
-    }
-
+    #[inline]
     fn cell(&self) -> f64 {
         self.queries.level.grid.cell
     }
@@ -117,7 +98,25 @@ impl Solid<'_> {
     #[inline]
     fn sense(&mut self, centre: DVec2, feet: Height, depth: Height, headroom: Height) -> Footing {
         let limits = (feet - depth - SLACK - 1, feet + self.body.height + headroom + SLACK);
-        self.queries.clearance(centre, self.body.radius, self.body.band(feet).underside, limits)
+        let underside = self.body.band(feet).underside;
+        let (mut found, mut support) =
+            self.queries.clearance(centre, self.body.radius, underside, limits);
+        let only_steep = found.highest != NO_FLOOR && found.floor < found.highest - self.body.step;
+        let model = self.queries.last_highest_model;
+        if only_steep
+            && found.highest <= underside
+            && self.is_rough_floor(centre, underside, found.highest)
+        {
+            found.floor = found.highest;
+            support = model;
+        }
+        (found, support)
+    }
+
+    /// The highest surface at one point, if it is no more than `depth` under the feet.
+    fn highest_at(&mut self, point: DVec2, feet: Height, depth: Height) -> Height {
+        let underside = self.body.band(feet).underside;
+        self.queries.clearance(point, ONE_CELL, underside, (feet - depth, underside)).0.highest
     }
 
     /// What the body would stand on at `centre`, or else the band of heights that keeps it out.
@@ -146,10 +145,23 @@ impl Solid<'_> {
             self.obstacles.add(offset)
         });
     }
-}
 
-fn land(motion: &mut Motion, feet: Height, support: Option<usize>) {
-    motion.feet.y = to_metres(feet);
-    (motion.grounded, motion.rise, motion.carried, motion.support) =
-        (true, 0.0, DVec2::ZERO, support);
+    /// Puts the feet on a floor.
+    #[inline]
+    fn land(&self, motion: &mut Motion, feet: Height, support: Option<usize>) {
+        motion.feet.y = to_metres(feet);
+        motion.impact = motion.impact.max(-motion.rise);
+        motion.grounded = true;
+        motion.rise = 0.0;
+        motion.support = support;
+        self.end_throw(motion);
+    }
+
+    /// In a game, friction does this in its own time.
+    #[inline]
+    fn end_throw(&self, motion: &mut Motion) {
+        if self.settings.game().is_none() {
+            motion.carried = DVec2::ZERO;
+        }
+    }
 }

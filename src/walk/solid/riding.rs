@@ -20,6 +20,7 @@ impl Solid<'_> {
         let near = &self.queries.around.near;
         let Some(rank) = near.iter().position(|part| part.model == to.model) else { return true };
         let (from, before) = (near[rank], *motion);
+        motion.held = None;
         let substeps = self.substeps(motion.feet, from, to);
         let freed = (1..=substeps).all(|substep| {
             let next = to.short_of(from, 1.0 - f64::from(substep) / f64::from(substeps));

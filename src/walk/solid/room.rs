@@ -14,8 +14,6 @@ use crate::walk::body::Motion;
 const SEARCH_STRIDE: f64 = 0.125;
 /// A floor a metre up or down counts as this many metres away, so that the same storey is preferred.
 const CLIMB_COST: f64 = 3.0;
-/// The radius of a disc that always holds one cell, and seldom more.
-const ONE_CELL: f32 = 0.71;
 const MAX_VISITS: usize = 100_000;
 
 impl Solid<'_> {
@@ -30,14 +28,8 @@ impl Solid<'_> {
 
     /// Whether a standing body has its centre over floor, and is not merely held by its rim.
     pub fn has_floor_under_centre(&mut self, feet: DVec3) -> bool {
-        let height = to_units(feet.y);
-        let limits =
-            (height - 2 * self.body.step - to_units(self.cell()), height + self.body.height);
-        self.queries
-            .clearance(feet.xz(), ONE_CELL, self.body.band(height).underside, limits)
-            .0
-            .highest
-            != NO_FLOOR
+        let depth = 2 * self.body.step + to_units(self.cell());
+        self.highest_at(feet.xz(), to_units(feet.y), depth) != NO_FLOOR
     }
 
     /// The nearest floor with room for the body that `allowed` accepts. It may lie beyond a wall.

@@ -2,7 +2,7 @@
 
 use glam::Vec3Swizzles;
 
-use super::{Solid, land};
+use super::Solid;
 use crate::layers::grid::{Height, to_metres, to_units};
 use crate::layers::probe::Band;
 use crate::walk::body::{Motion, SLACK, VERTICAL_STRIDE};
@@ -24,24 +24,34 @@ pub enum Stop {
 }
 
 impl Solid<'_> {
+    /// Takes a body that is in the air through a tick, at whose end its vertical speed is `rise`.
+    #[inline]
+    pub(super) fn fall(&mut self, motion: &mut Motion, rise: f64) {
+        if !motion.grounded {
+            let distance = motion.rise.midpoint(rise) * TICK;
+            motion.rise = rise;
+            self.fly(motion, distance);
+        }
+    }
+
     /// Moves an airborne body by `distance` metres, up if positive.
-    pub fn fly(&mut self, motion: &mut Motion, distance: f64) {
+    fn fly(&mut self, motion: &mut Motion, distance: f64) {
         motion.support = None;
         let goal = motion.feet.y + distance;
         let mut slip_left = distance.abs().max(SLIP_SPEED * TICK);
         for _ in 0..MAX_SLIPS {
             match self.shift(motion, goal - motion.feet.y) {
                 Stop::None => return,
-                Stop::Floor(support) => return land(motion, to_units(motion.feet.y), support),
+                Stop::Floor(support) => return self.land(motion, to_units(motion.feet.y), support),
                 Stop::Ceiling => {
-                    (motion.rise, motion.carried) = (0.0, glam::DVec2::ZERO);
-                    return;
+                    motion.rise = 0.0;
+                    return self.end_throw(motion);
                 }
                 Stop::Steep if slip_left <= 0.0 => break,
                 Stop::Steep => match self.slip(motion, to_units(motion.feet.y - goal), slip_left) {
                     _ if motion.grounded => return,
                     Some(distance) => slip_left -= distance,
-                    None => return land(motion, to_units(motion.feet.y), None),
+                    None => return self.land(motion, to_units(motion.feet.y), None),
                 },
             }
         }
@@ -53,7 +63,7 @@ impl Solid<'_> {
     pub(super) fn touch_down(&mut self, motion: &mut Motion) {
         let mut lowered = *motion;
         if let Stop::Floor(support) = self.shift(&mut lowered, -to_metres(SLACK)) {
-            (motion.feet, motion.grounded, motion.support) = (lowered.feet, true, support);
+            *motion = Motion { feet: lowered.feet, grounded: true, support, ..*motion };
         }
     }
 
@@ -104,6 +114,7 @@ impl Solid<'_> {
         })?;
         let (start, movement) = (motion.feet, escape.as_dvec2() * self.cell());
         motion.last_slide = None;
+        motion.slip = movement.normalize_or_zero();
         self.travel(motion, movement.clamp_length_max(limit));
         (motion.feet != start).then_some(movement.length())
     }

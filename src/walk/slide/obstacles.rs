@@ -1,32 +1,32 @@
-//! Sliding a disc among blocking cells. Lengths are cells, measured from where the body stands.
+//! The blocking cells around a body, and what both of its shapes ask of them.
 
 use glam::Vec2;
 use wide::f32x8;
 
 use crate::settings::WIDTH_IN_CELLS;
+use crate::walk::body::Body;
 
 /// The gap that a slide leaves, so that rounding cannot put its end inside the wall.
-const SKIN: f32 = 0.01;
+pub const SKIN: f32 = 0.01;
 /// How much wider than the body the disc is whose anti-vectors give a wall's normal.
-const SMOOTHING: f32 = 5.0;
+pub const SMOOTHING: f32 = 5.0;
 /// A cell this far in front of the wall's line belongs to another wall, and has no say in the normal.
-const WALL_BAND: f32 = 2.5;
+pub const WALL_BAND: f32 = 2.5;
 /// The height of the steps in a rasterised wall, with a little to spare.
-const BUMP: f32 = 1.1;
-/// The sine of the angle from head-on within which a push stays put: the smoothed normal's own error.
-const HEAD_ON: f32 = 0.05;
-/// A clipped move leans this much away from the wall, as a share of its length.
-const OVERCLIP: f32 = 1e-3;
+pub const BUMP: f32 = 1.1;
 /// A move shorter than this is none.
 pub const STILL: f32 = 1e-3;
-const MAX_CONTACTS: usize = 4;
+pub const MAX_CONTACTS: usize = 4;
 const ESCAPE_DIRECTIONS: u8 = 16;
 /// Fills the lanes that hold no cell.
 const FAR_AWAY: f32 = 1e4;
 
 /// The blocking cells around a body.
 pub struct Obstacles {
-    radius: f32,
+    pub(super) radius: f32,
+    square: bool,
+    /// The normal of the wall that a box last slid along.
+    pub(super) last_wall: Vec2,
     /// X and Z of eight cells at a time.
     lanes: Box<[[f32x8; 2]]>,
     count: usize,
@@ -35,17 +35,28 @@ pub struct Obstacles {
 impl Obstacles {
     pub fn new() -> Self {
         let radius = *WIDTH_IN_CELLS.end() as f32 / 2.0;
-        let mut obstacles = Self { radius, lanes: Box::default(), count: 0 };
+        let mut obstacles =
+            Self { radius, square: false, last_wall: Vec2::ZERO, lanes: Box::default(), count: 0 };
         let side = 2.0 * obstacles.range_for(radius + 1.0) + 1.0;
         // Room for the level and a moving part to fill the widest body's whole range.
         obstacles.lanes = bytemuck::zeroed_slice_box((side * side / 4.0) as usize);
         obstacles
     }
 
-    /// Makes ready for a body of this radius.
+    /// Makes ready for this body.
     #[inline]
-    pub fn fit(&mut self, radius: f32) {
-        self.radius = radius + SKIN;
+    pub fn fit(&mut self, body: Body) {
+        self.radius = body.radius + SKIN;
+        self.square = body.square;
+    }
+
+    pub fn last_wall(&self) -> Vec2 {
+        self.last_wall
+    }
+
+    #[inline]
+    pub fn forget_wall(&mut self) {
+        self.last_wall = Vec2::ZERO;
     }
 
     /// How far around the body cells matter to a move of this length.
@@ -54,7 +65,7 @@ impl Obstacles {
     }
 
     /// Around a narrow body a wide disc would be all wall, and say nothing of where it is touched.
-    fn wide_radius(&self) -> f32 {
+    pub(super) fn wide_radius(&self) -> f32 {
         self.radius + SMOOTHING.min(self.radius)
     }
 
@@ -75,26 +86,10 @@ impl Obstacles {
         }
     }
 
-    /// How far the body gets when it wishes to move by `wish`. Never farther than that.
-    pub fn slide(&self, wish: Vec2) -> Vec2 {
-        let (mut at, mut rest) = (Vec2::ZERO, wish);
-        for contact in (0..MAX_CONTACTS).take_while(|_| wish != Vec2::ZERO) {
-            let Some((share, normal)) = self.first_contact(at, rest) else { return at + rest };
-            at += rest * share;
-            rest *= 1.0 - share;
-            if contact == 0
-                && let Some(glide) = self.glide(at, rest, self.wall_normal(at, normal))
-            {
-                return at + glide;
-            }
-            // In a corner there is no one wall to follow, so go by the very cells that are touched.
-            rest -= normal * rest.dot(normal);
-            rest += normal * rest.length() * OVERCLIP;
-            if rest.dot(wish) <= 0.0 || rest.length() < STILL {
-                break;
-            }
-        }
-        at
+    /// How far the body gets when it wishes to move by `wish`.
+    #[inline]
+    pub fn slide(&mut self, wish: Vec2) -> Vec2 {
+        if self.square { self.slide_square(wish) } else { self.slide_round(wish) }
     }
 
     /// A short straight move that takes the body off every cell, if one is within `limit`.
@@ -129,47 +124,57 @@ impl Obstacles {
         self.lanes[..self.count.div_ceil(8)].iter().map(move |&[x, z]| (x - from.x, z - from.y))
     }
 
-    fn is_free(&self, at: Vec2) -> bool {
+    pub(super) fn is_free(&self, at: Vec2) -> bool {
         let rim = f32x8::splat((self.radius - SKIN / 2.0).powi(2));
-        self.seen_from(at).all(|(x, z)| (x * x + z * z).simd_lt(rim).none())
+        let squared =
+            |x: f32x8, z: f32x8| if self.square { (x * x).fast_max(z * z) } else { x * x + z * z };
+        self.seen_from(at).all(|(x, z)| squared(x, z).simd_lt(rim).none())
     }
 
-    /// The share of `movement` that is free, and the direction from the cell that is met to the body.
-    fn first_contact(&self, from: Vec2, movement: Vec2) -> Option<(f32, Vec2)> {
-        let (direction, length) = movement.normalize_and_length();
-        let mut nearest = f32x8::splat(length);
+    /// The least distance under `limit` that `measure` gives a cell that it counts, and that cell.
+    #[inline]
+    pub(super) fn nearest(
+        &self,
+        from: Vec2,
+        limit: f32,
+        measure: impl Fn(f32x8, f32x8) -> (f32x8, f32x8),
+    ) -> Option<(f32, Vec2)> {
+        let mut nearest = f32x8::splat(limit);
         let mut cells = (f32x8::ZERO, f32x8::ZERO);
         for (x, z) in self.seen_from(from) {
-            let (ahead, half_chord) = self.chords(x, z, direction);
-            let distance = ahead - half_chord;
-            let met = ahead.fast_min(half_chord).simd_gt(f32x8::ZERO) & distance.simd_lt(nearest);
+            let (distance, counts) = measure(x, z);
+            let met = counts & distance.simd_lt(nearest);
             nearest = met.select(distance, nearest);
             cells = (met.select(x, cells.0), met.select(z, cells.1));
         }
         let distance = nearest.fast_reduce_min();
-        (distance < length).then(|| {
+        (distance < limit).then(|| {
             let lane =
                 nearest.simd_eq(f32x8::splat(distance)).to_bitmask().trailing_zeros() as usize % 8;
-            let cell = Vec2::new(cells.0.as_array()[lane], cells.1.as_array()[lane]);
-            (
-                distance.max(0.0) / length,
-                (direction * distance.max(0.0) - cell).normalize_or(-direction),
-            )
+            (distance, Vec2::new(cells.0.as_array()[lane], cells.1.as_array()[lane]))
         })
     }
 
-    /// For a disc moving along `direction`: how far ahead each cell is, and for how long before and
+    /// For a body moving along `direction`: how far ahead each cell is, and for how long before and
     /// after that it is covered.
     #[inline]
     fn chords(&self, x: f32x8, z: f32x8, direction: Vec2) -> (f32x8, f32x8) {
-        let aside = x * direction.y - z * direction.x;
-        let half_chord = (self.radius * self.radius - aside * aside).fast_max(f32x8::ZERO).sqrt();
-        (x * direction.x + z * direction.y, half_chord)
+        if !self.square {
+            return self.round_chords(x, z, direction);
+        }
+        let ([by_x, by_z], passed) = Self::square_spans(x, z, direction, self.radius);
+        let met = by_x.fast_max(by_z);
+        ((met + passed) / 2.0, ((passed - met) / 2.0).fast_max(f32x8::ZERO))
     }
 
-    /// How far along `direction` a disc at `from` must be to have passed the cells that `counts` picks.
+    /// How far along `direction` a body at `from` must be to have passed the cells that `counts` picks.
     #[inline]
-    fn lift(&self, from: Vec2, direction: Vec2, counts: impl Fn(f32x8, f32x8) -> f32x8) -> f32 {
+    pub(super) fn lift(
+        &self,
+        from: Vec2,
+        direction: Vec2,
+        counts: impl Fn(f32x8, f32x8) -> f32x8,
+    ) -> f32 {
         let passed = self.seen_from(from).fold(f32x8::splat(f32::MIN), |farthest, (x, z)| {
             let (ahead, half_chord) = self.chords(x, z, direction);
             (half_chord.simd_gt(f32x8::ZERO) & counts(ahead, half_chord))
@@ -179,44 +184,18 @@ impl Obstacles {
     }
 
     /// Over the cells that lie more than `depth` behind `at`, measured against `normal`.
-    fn sum_of_anti_vectors(&self, at: Vec2, radius: f32, normal: Vec2, depth: f32) -> Vec2 {
+    pub(super) fn sum_of_anti_vectors(
+        &self,
+        at: Vec2,
+        radius: f32,
+        normal: Vec2,
+        depth: f32,
+    ) -> Vec2 {
         let sum = self.seen_from(at).fold((f32x8::ZERO, f32x8::ZERO), |sum, (x, z)| {
             let share = (radius / (x * x + z * z + STILL).sqrt() - 1.0).fast_max(f32x8::ZERO);
             let share = share & (x * normal.x + z * normal.y).simd_lt(f32x8::splat(-depth));
             (sum.0 - x * share, sum.1 - z * share)
         });
         Vec2::new(sum.0.reduce_add(), sum.1.reduce_add())
-    }
-
-    /// The normal of the wall that is touched at `at`. The nearest cell's `normal` alone would snag.
-    fn wall_normal(&self, at: Vec2, normal: Vec2) -> Vec2 {
-        let depth = self.radius - WALL_BAND;
-        let refine = |normal| {
-            self.sum_of_anti_vectors(at, self.wide_radius(), normal, depth).normalize_or(normal)
-        };
-        refine(refine(normal))
-    }
-
-    /// Clips `rest` against a smooth wall and rides over its bumps; `None` if more than a bump is in the way.
-    fn glide(&self, at: Vec2, rest: Vec2, normal: Vec2) -> Option<Vec2> {
-        let (length, mut along) = (rest.length(), rest.dot(normal.perp()));
-        if along.abs() <= HEAD_ON * length {
-            return Some(Vec2::ZERO);
-        }
-        let steepest = (2.0 * self.radius * BUMP).sqrt() / (self.radius - BUMP);
-        let behind = |ahead: f32x8, _| ahead.simd_lt(f32x8::ZERO);
-        let mut glide = Vec2::ZERO;
-        for _ in 0..MAX_CONTACTS {
-            let lift = self.lift(at + normal.perp() * along, normal, behind).max(rest.dot(normal));
-            if lift > (along.abs() * steepest).min(BUMP).max(rest.dot(normal)) + SKIN {
-                return None;
-            }
-            glide = normal.perp() * along + normal * lift;
-            if glide.length() <= length * (1.0 + OVERCLIP) {
-                break;
-            }
-            along *= length / glide.length();
-        }
-        Some(glide.clamp_length_max(length)).filter(|&glide| self.is_free(at + glide))
     }
 }

@@ -1,6 +1,9 @@
-//! The body and the layers' resolution: presets, limits, and values that override them.
+//! The settings themselves, with their presets and ranges.
 
 use std::ops::RangeInclusive;
+
+use super::parse::{in_range, name_of};
+use super::player::{Player, Rules};
 
 pub const KRUG_W: RangeInclusive<u32> = 4..=64;
 /// The widths that those give the body.
@@ -61,6 +64,9 @@ pub struct Settings {
     pub jump: f64,
     /// In m/s².
     pub gravity: f64,
+    pub(crate) rules: Rules,
+    /// The player of the game that the level is for, if it is for one.
+    pub(crate) player: Option<Player>,
 }
 
 /// A setting is outside its range, or at odds with another.
@@ -82,6 +88,8 @@ impl Settings {
         run: 5.0,
         jump: 6.0,
         gravity: 20.0,
+        rules: Rules::Walkthrough,
+        player: None,
     };
 
     /// Quake's player, at 32 units a metre.
@@ -102,7 +110,52 @@ impl Settings {
 
     /// The body's diameter, in metres.
     pub fn width(&self) -> f64 {
-        f64::from(self.krug_w.saturating_sub(1)) * self.cell
+        f64::from(self.cells_across()) * self.cell
+    }
+
+    /// A box fills the collision array, and the circle is one cell less across.
+    #[inline]
+    pub(crate) fn cells_across(&self) -> u32 {
+        self.krug_w.saturating_sub(self.game().is_none().into())
+    }
+
+    /// The player whose box and movement the body has.
+    #[inline]
+    pub(crate) fn game(&self) -> Option<Player> {
+        self.player.filter(|_| self.rules == Rules::Game)
+    }
+
+    /// The height of the body when it is crouched, if it can crouch.
+    pub(crate) fn crouched_height(&self) -> Option<f64> {
+        let player = self.player?;
+        let height = player.physique().crouch.as_ref()?.height * player.unit;
+        (height < self.height && height - self.step > SPACING.start() - ROUNDING).then_some(height)
+    }
+
+    /// The same settings with layers that are close enough for a crouched body, if it can crouch.
+    pub(crate) fn crouching(self) -> Option<Self> {
+        let most = Self { height: self.crouched_height()?, ..self }.max_spacing();
+        Some(Self { spacing: self.spacing.min(most), ..self })
+    }
+
+    /// The same layers with the game's own body and speeds.
+    pub(super) fn played_by(self, player: Player) -> Self {
+        let (physique, unit) = (player.physique(), player.unit);
+        Self {
+            height: physique.height * unit,
+            step: physique.step * unit,
+            slope: physique.slope,
+            walk: physique.walk * unit,
+            run: physique.run * unit,
+            jump: physique.jump * unit,
+            gravity: player.gravity * unit,
+            ..self
+        }
+    }
+
+    /// Under game rules, the cell that keeps the box at the game's width.
+    pub(super) fn box_cell(&self) -> Option<f64> {
+        self.game().map(|player| player.physique().width * player.unit / f64::from(self.krug_w))
     }
 
     pub(crate) fn max_spacing(&self) -> f64 {
@@ -114,9 +167,11 @@ impl Settings {
         }
     }
 
-    /// The same settings, with the spacing lowered to what the mode allows.
+    /// The same settings, with the spacing lowered to what the mode allows, and the cell to the game's box.
     pub(crate) fn fitted(self) -> Self {
-        Self { spacing: self.spacing.min(self.max_spacing()).max(*SPACING.start()), ..self }
+        let spacing = self.spacing.min(self.max_spacing()).max(*SPACING.start());
+        let fitted = Self { spacing, cell: self.box_cell().unwrap_or(self.cell), ..self };
+        self.game().and(fitted.crouching()).unwrap_or(fitted)
     }
 
     /// The same body in another mode, at a spacing that suits it.
@@ -166,10 +221,6 @@ impl Settings {
         }))
     }
 
-    pub(crate) fn game(&self) -> Option<()> {
-        None
-    }
-
     pub(crate) fn check(&self) -> Result<(), SettingsError> {
         let ranges = [
             (
@@ -194,6 +245,9 @@ impl Settings {
                 "step ({step} m) must be at least {least} m below height ({height} m)"
             )));
         }
+        if self.box_cell().is_some_and(|cell| (cell - self.cell).abs() > ROUNDING) {
+            return Err(SettingsError("under game rules the cell size follows KRUG_W".into()));
+        }
         if self.spacing > self.max_spacing() + ROUNDING {
             return Err(SettingsError(format!(
                 "solid mode allows a spacing of at most height - step, {} m",
@@ -204,145 +258,7 @@ impl Settings {
     }
 }
 
-/// The game that a level is for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Engine {
-    #[default]
-    Generic,
-    Quake,
-    Quake2,
-    Quake3,
-    HalfLife,
-}
-
-pub const ENGINES: [(&str, Engine); 5] = [
-    ("quake", Engine::Quake),
-    ("quake2", Engine::Quake2),
-    ("quake3", Engine::Quake3),
-    ("halflife", Engine::HalfLife),
-    ("generic", Engine::Generic),
-];
-
-/// Whether everything opens for a visitor, or the level is played as its game would have it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Rules {
-    #[default]
-    Walkthrough,
-    Game,
-}
-
-pub const RULES: [(&str, Rules); 2] = [("walkthrough", Rules::Walkthrough), ("game", Rules::Game)];
-
 /// The names that flags and reports give the modes.
 pub const MODES: [(&str, Mode); 2] = [("solid", Mode::Solid), ("classic", Mode::Classic)];
 pub const PRESETS: [(&str, Settings); 3] =
     [("mesh", Settings::MESH), ("quake", Settings::QUAKE), ("person", Settings::PERSON)];
-
-pub fn name_of<T: PartialEq>(names: &[(&'static str, T)], value: &T) -> &'static str {
-    names.iter().find(|entry| entry.1 == *value).map_or("", |entry| entry.0)
-}
-
-/// Settings given by flags, or by a level's own keys.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Overrides {
-    pub preset: Option<Settings>,
-    pub mode: Option<Mode>,
-    pub krug_w: Option<u32>,
-    pub cell: Option<f64>,
-    pub spacing: Option<f64>,
-    pub height: Option<f64>,
-    pub step: Option<f64>,
-    pub slope: Option<f64>,
-    pub rules: Option<Rules>,
-    pub run: Option<f64>,
-    pub jump: Option<f64>,
-    pub gravity: Option<f64>,
-}
-
-impl Overrides {
-    /// `self` where it speaks, else `weaker`.
-    pub fn or(self, weaker: Self) -> Self {
-        Self {
-            preset: self.preset.or(weaker.preset),
-            mode: self.mode.or(weaker.mode),
-            krug_w: self.krug_w.or(weaker.krug_w),
-            cell: self.cell.or(weaker.cell),
-            spacing: self.spacing.or(weaker.spacing),
-            height: self.height.or(weaker.height),
-            step: self.step.or(weaker.step),
-            slope: self.slope.or(weaker.slope),
-            rules: self.rules.or(weaker.rules),
-            run: self.run.or(weaker.run),
-            jump: self.jump.or(weaker.jump),
-            gravity: self.gravity.or(weaker.gravity),
-        }
-    }
-
-    /// The settings that result, and a warning if a spacing that was asked for had to change.
-    pub fn resolve(self) -> Result<(Settings, Option<String>), SettingsError> {
-        let preset = self.preset.unwrap_or(Settings::MESH);
-        let settings = Settings {
-            mode: self.mode.unwrap_or(preset.mode),
-            krug_w: self.krug_w.unwrap_or(preset.krug_w),
-            cell: self.cell.unwrap_or(preset.cell),
-            spacing: self.spacing.unwrap_or(preset.spacing),
-            height: self.height.unwrap_or(preset.height),
-            step: self.step.unwrap_or(preset.step),
-            slope: self.slope.unwrap_or(preset.slope),
-            run: self.run.unwrap_or(preset.run),
-            jump: self.jump.unwrap_or(preset.jump),
-            gravity: self.gravity.unwrap_or(preset.gravity),
-            ..preset
-        }
-        .fitted();
-        settings.check()?;
-        let warning = self.spacing.filter(|&asked| asked != settings.spacing).map(|asked| {
-            let (least, most) = (SPACING.start(), settings.max_spacing());
-            let mode = name_of(&MODES, &settings.mode);
-            format!(
-                "spacing {asked} m is clamped to {} m: {mode} mode allows {least} to {most} m",
-                settings.spacing
-            )
-        });
-        Ok((settings, warning))
-    }
-}
-
-fn in_range<T: PartialOrd + std::fmt::Display>(
-    value: T,
-    range: RangeInclusive<T>,
-) -> Result<T, String> {
-    match range.contains(&value) {
-        true => Ok(value),
-        false => Err(format!("must be from {} to {}, not {value}", range.start(), range.end())),
-    }
-}
-
-/// Reads a number for a flag or a key.
-pub fn parse_number<T>(text: &str, range: RangeInclusive<T>) -> Result<T, String>
-where
-    T: std::str::FromStr + PartialOrd + std::fmt::Display,
-{
-    match text.trim().parse() {
-        Ok(value) => in_range(value, range),
-        Err(_) => {
-            Err(format!("must be a number from {} to {}, not `{text}`", range.start(), range.end()))
-        }
-    }
-}
-
-/// Any positive spacing is taken, and clamped later.
-pub fn parse_spacing(text: &str) -> Result<f64, String> {
-    let spacing =
-        text.trim().parse().ok().filter(|spacing: &f64| spacing.is_finite() && *spacing > 0.0);
-    spacing.ok_or_else(|| format!("must be a positive number, not `{text}`"))
-}
-
-/// Reads one of a few names for a flag or a key.
-pub fn parse_name<T: Copy>(text: &str, names: &[(&str, T)]) -> Result<T, String> {
-    let found = names.iter().find(|entry| entry.0.eq_ignore_ascii_case(text.trim()));
-    found.map(|entry| entry.1).ok_or_else(|| {
-        let choices: Vec<_> = names.iter().map(|entry| entry.0).collect();
-        format!("must be {}, not `{text}`", choices.join(" or "))
-    })
-}

@@ -1,0 +1,83 @@
+//! Values that flags and a level's own keys put in place of a preset's.
+
+use super::parse::name_of;
+use super::player::{Player, Rules};
+use super::values::{KRUG_W, MODES, Mode, SPACING, Settings, SettingsError};
+
+/// Settings given by flags, or by a level's own keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Overrides {
+    pub preset: Option<Settings>,
+    pub mode: Option<Mode>,
+    pub krug_w: Option<u32>,
+    pub cell: Option<f64>,
+    pub spacing: Option<f64>,
+    pub height: Option<f64>,
+    pub step: Option<f64>,
+    pub slope: Option<f64>,
+    pub rules: Option<Rules>,
+    pub player: Option<Player>,
+    pub run: Option<f64>,
+    pub jump: Option<f64>,
+    pub gravity: Option<f64>,
+}
+
+impl Overrides {
+    /// `self` where it speaks, else `weaker`.
+    pub fn or(self, weaker: Self) -> Self {
+        Self {
+            preset: self.preset.or(weaker.preset),
+            mode: self.mode.or(weaker.mode),
+            krug_w: self.krug_w.or(weaker.krug_w),
+            cell: self.cell.or(weaker.cell),
+            spacing: self.spacing.or(weaker.spacing),
+            height: self.height.or(weaker.height),
+            step: self.step.or(weaker.step),
+            slope: self.slope.or(weaker.slope),
+            rules: self.rules.or(weaker.rules),
+            player: self.player.or(weaker.player),
+            run: self.run.or(weaker.run),
+            jump: self.jump.or(weaker.jump),
+            gravity: self.gravity.or(weaker.gravity),
+        }
+    }
+
+    /// The settings that result, and a warning if a spacing that was asked for had to change.
+    pub fn resolve(self) -> Result<(Settings, Option<String>), SettingsError> {
+        let rules = self.rules.unwrap_or_default();
+        let preset =
+            Settings { rules, player: self.player, ..self.preset.unwrap_or(Settings::MESH) };
+        let preset = preset.game().map_or(preset, |player| preset.played_by(player));
+        // The box keeps its width, so a cell size asks for the KRUG_W that comes nearest to it.
+        let for_cell = preset.box_cell().zip(self.cell).map(|(own, asked)| {
+            ((f64::from(preset.krug_w) * own / asked).round() as u32)
+                .clamp(*KRUG_W.start(), *KRUG_W.end())
+        });
+        let settings = Settings {
+            mode: self.mode.unwrap_or(preset.mode),
+            krug_w: self.krug_w.or(for_cell).unwrap_or(preset.krug_w),
+            cell: self.cell.unwrap_or(preset.cell),
+            spacing: self.spacing.unwrap_or(preset.spacing),
+            height: self.height.unwrap_or(preset.height),
+            step: self.step.unwrap_or(preset.step),
+            slope: self.slope.unwrap_or(preset.slope),
+            walk: preset.walk.min(self.run.unwrap_or(f64::MAX)),
+            run: self.run.unwrap_or(preset.run),
+            jump: self.jump.unwrap_or(preset.jump),
+            gravity: self.gravity.unwrap_or(preset.gravity),
+            ..preset
+        }
+        .fitted();
+        settings.check()?;
+        let warning = self.spacing.filter(|&asked| asked != settings.spacing).map(|asked| {
+            let (least, most) =
+                (SPACING.start(), Settings { spacing: f64::MAX, ..settings }.fitted().spacing);
+            let mode = name_of(&MODES, &settings.mode);
+            format!(
+                "spacing {asked} m is clamped to {} m: {mode} mode allows {least} to {most} m",
+                settings.spacing
+            )
+        });
+        Ok((settings, warning))
+    }
+}
