@@ -15,8 +15,9 @@ pub use crate::play::route::{Cue, Route};
 pub use crate::play::{Event, Game, MissingTile, Record, Scene, Stage, TileSupply, Workspace};
 pub use crate::render::camera::{Camera, View};
 pub use crate::render::{Quality, Renderer};
-pub use crate::settings::Overrides;
+pub use crate::settings::{Engine, Overrides, Player, Rules};
 pub use crate::stream::{DEFAULT_BUDGET, SharedCapture, Streamer, World, WorldError};
+pub use crate::walk::part::Part;
 
 use crate::{Capture, CaptureError, Layers, Settings, Survey};
 

@@ -200,7 +200,7 @@ impl Session {
                 self.world.game.put(feet);
                 self.cut(self.follower.camera.yaw);
             }
-            Cue::Say(_) => {}
+            cue => self.world.follow(&cue)?,
         }
         Ok(())
     }

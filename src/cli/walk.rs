@@ -6,19 +6,26 @@ use std::path::Path;
 use super::headless::{self, HeadlessCapture};
 use crate::app::{output, trace};
 use crate::play::route::Route;
-use crate::stream::{Failure, Options};
+use crate::stream::{Failure, Options, WorldError};
 
-pub fn run(options: &Options, route: &Path) -> Result<(), Failure> {
-    let route = Route::load(route)?;
+pub fn run(options: &Options, path: &Path) -> Result<(), Failure> {
+    let route = Route::load(path)?;
+    let options = &options.with_route(&route).map_err(|fault| fault.in_file(path.display()))?;
     let (_gl, tiles) = HeadlessCapture::open(options)?;
     let mut world = headless::enter(options, tiles)?;
     let (mut out, mut exit) = (BufWriter::new(std::io::stdout().lock()), None);
-    world.walk(&route, |world| {
+    let walked = world.walk(&route, |world| {
         if std::mem::replace(&mut exit, world.game.exit) != world.game.exit {
             let notice = world.exit_notice().unwrap_or_default();
             output::note(format_args!("tick {}: {notice}", world.record().tick));
         }
         trace::write_line(&mut out, &world.record()).map_err(Failure::of_output)
-    })?;
-    out.flush().map_err(Failure::of_output)
+    });
+    out.flush().map_err(Failure::of_output)?;
+    walked.map_err(|failure| match failure {
+        Failure::World(refusal @ WorldError::CannotFire { .. }) => {
+            Failure::about(path.display(), refusal)
+        }
+        failure => failure,
+    })
 }

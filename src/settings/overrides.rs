@@ -42,6 +42,25 @@ impl Overrides {
         }
     }
 
+    /// These, and whatever of `now` differs from the settings that they led to.
+    pub fn tuned(self, opened: &Settings, now: &Settings) -> Self {
+        fn changed<T: PartialEq>(opened: T, now: T) -> Option<T> {
+            (now != opened).then_some(now)
+        }
+        let changes = Self {
+            mode: changed(opened.mode, now.mode),
+            krug_w: changed(opened.krug_w, now.krug_w),
+            cell: changed(opened.cell, now.cell),
+            spacing: changed(opened.spacing, now.spacing),
+            height: changed(opened.height, now.height),
+            step: changed(opened.step, now.step),
+            slope: changed(opened.slope, now.slope),
+            rules: changed(opened.rules, now.rules),
+            ..Self::default()
+        };
+        changes.or(self)
+    }
+
     /// The settings that result, and a warning if a spacing that was asked for had to change.
     pub fn resolve(self) -> Result<(Settings, Option<String>), SettingsError> {
         let rules = self.rules.unwrap_or_default();

@@ -21,6 +21,8 @@ pub enum WorldError {
     OverBudget(usize),
     #[error("a body {width:.2} m wide and {height:.2} m tall has no room near here")]
     NoRoom { width: f64, height: f64 },
+    #[error("line {line}: entity {entity} cannot be fired: {cause}")]
+    CannotFire { entity: usize, line: usize, cause: String },
 }
 
 pub fn megabytes(bytes: usize) -> f64 {

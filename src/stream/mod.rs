@@ -1,6 +1,7 @@
 //! Which tiles are held: the one place that joins the capture to a running game.
 
 mod error;
+mod flags;
 mod options;
 mod queries;
 mod retune;
@@ -8,6 +9,7 @@ mod streamer;
 mod world;
 
 pub use error::{Failure, WorldError, megabytes};
+pub use flags::Flags;
 pub use options::Options;
 pub use streamer::{DEFAULT_BUDGET, SharedCapture, Streamer};
 pub use world::World;

@@ -8,9 +8,10 @@ use super::error::Failure;
 use super::streamer::{DEFAULT_BUDGET, SharedCapture, Streamer};
 use super::world::World;
 use crate::capture::CaptureError;
-use crate::level::{Level, Source};
+use crate::level::machine::Casting;
+use crate::level::{Level, Source, UP_AXES};
 use crate::play::{Scene, Stage};
-use crate::settings::{Overrides, Settings};
+use crate::settings::{ENGINES, MODES, Overrides, PRESETS, RULES, Settings, name_of};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -58,6 +59,63 @@ impl Options {
 
     pub fn world(&self, tiles: Streamer) -> Result<World, Failure> {
         World::new(tiles, self.spawn).map_err(|error| self.blame(error))
+    }
+
+    /// `self` where it speaks, else `weaker`.
+    pub fn or(self, weaker: Self) -> Self {
+        let (own, other) = (self.source, weaker.source);
+        let casting = Casting {
+            engine: own.casting.engine.or(other.casting.engine),
+            skill: own.casting.skill.or(other.casting.skill),
+            deathmatch: own.casting.deathmatch.or(other.casting.deathmatch),
+        };
+        let source = Source {
+            path: own.path.or(other.path),
+            scale: own.scale.or(other.scale),
+            up: own.up.or(other.up),
+            textures: [own.textures, other.textures].concat(),
+            auto: own.auto.or(other.auto),
+            pass: [own.pass, other.pass].concat(),
+            casting,
+        };
+        Self {
+            source,
+            overrides: self.overrides.or(weaker.overrides),
+            spawn: self.spawn.or(weaker.spawn),
+            budget: if self.budget == DEFAULT_BUDGET { weaker.budget } else { self.budget },
+        }
+    }
+
+    /// The flags that ask for this body in this place again, each a name without its dashes and a
+    /// value, which is empty for a switch. Textures and memory are left out: they are the computer's.
+    pub fn flags(&self) -> Vec<(&'static str, String)> {
+        let (source, asked) = (&self.source, &self.overrides);
+        let text = |number: Option<f64>| number.map(|number| number.to_string());
+        let switch = |on: bool| on.then(String::new);
+        let flags = [
+            ("rules", asked.rules.map(|rules| name_of(&RULES, &rules).into())),
+            ("game", source.casting.engine.map(|engine| name_of(&ENGINES, &engine).into())),
+            ("skill", text(source.casting.skill.map(f64::from))),
+            ("deathmatch", switch(source.casting.deathmatch == Some(true))),
+            ("auto", switch(source.auto == Some(true))),
+            ("no-auto", switch(source.auto == Some(false))),
+            ("scale", text(source.scale)),
+            ("up", source.up.map(|up| name_of(&UP_AXES, &up).into())),
+            ("spawn", self.spawn.map(|at| format!("{},{},{}", at.x, at.y, at.z))),
+            ("preset", asked.preset.map(|preset| name_of(&PRESETS, &preset).into())),
+            ("mode", asked.mode.map(|mode| name_of(&MODES, &mode).into())),
+            ("krug-w", text(asked.krug_w.map(f64::from))),
+            ("cell", text(asked.cell)),
+            ("spacing", text(asked.spacing)),
+            ("height", text(asked.height)),
+            ("step", text(asked.step)),
+            ("slope", text(asked.slope)),
+            ("run-speed", text(asked.run)),
+            ("jump-speed", text(asked.jump)),
+            ("gravity", text(asked.gravity)),
+        ];
+        let given = flags.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        given.chain(source.pass.iter().map(|pattern| ("pass", pattern.clone()))).collect()
     }
 
     pub fn blame(&self, cause: impl std::fmt::Display) -> Failure {

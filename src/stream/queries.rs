@@ -13,6 +13,21 @@ impl World {
         (self.game.wished() + self.game.push()).extend(0.0).xzy() / TICK
     }
 
+    /// From the feet to the top of the head, crouched or not, in metres.
+    pub fn height(&self) -> f64 {
+        self.game.walker.height()
+    }
+
+    /// Where the eyes are.
+    pub fn eyes(&self) -> DVec3 {
+        self.feet() + DVec3::Y * self.game.walker.eyes()
+    }
+
+    /// Whether the body is a game's box, and not a cylinder.
+    pub fn is_box(&self) -> bool {
+        self.settings().game().is_some()
+    }
+
     /// What to say if the body has touched an exit.
     pub fn exit_notice(&self) -> Option<String> {
         self.game.exit_notice(self.scene())

@@ -44,6 +44,31 @@ impl World {
         self.pending.take().map_or(Ok(()), |(tiles, _)| self.adopt(wanted, Some(tiles)))
     }
 
+    /// Begins the level again with other settings, which may be under other rules. The body stays
+    /// where it is if it has room there.
+    pub fn begin_again(&mut self, settings: Settings) -> Result<(), WorldError> {
+        let mut tiles = self.tiles.fork(settings)?;
+        let mut game = Game::new(tiles.scene(), &settings, self.game.start)?;
+        let feet = self.feet();
+        if !tiles.retry(|scene| game.drop_at(scene, &mut self.work, feet))? {
+            game.return_to_start(&mut tiles, &mut self.work)?;
+        }
+        game.flying = self.game.flying;
+        self.game = game;
+        self.tiles = tiles;
+        self.pending = None;
+        Ok(())
+    }
+
+    /// A crouched body needs closer layers.
+    #[cold]
+    pub(super) fn make_ready_to_crouch(&mut self) -> Result<(), WorldError> {
+        let closer = self.settings().crouching().filter(|closer| closer != self.settings());
+        closer
+            .filter(|closer| closer.mode == Mode::Solid)
+            .map_or(Ok(()), |closer| self.retune_now(closer))
+    }
+
     /// Captures until `deadline`: layers for new settings first, else tiles ahead of the body.
     /// Settings that fail are given up. Returns whether there was anything to do.
     pub fn work(&mut self, deadline: Instant) -> Result<bool, WorldError> {

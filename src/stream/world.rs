@@ -36,6 +36,9 @@ impl World {
 
     #[inline]
     pub fn tick(&mut self, wish: Wish) -> Result<(), WorldError> {
+        if wish.crouch {
+            self.make_ready_to_crouch()?;
+        }
         self.tiles.retry(|scene| self.game.tick(scene, &mut self.work, wish))
     }
 
@@ -44,6 +47,13 @@ impl World {
         match *cue {
             Cue::Walk(wish) => self.tick(wish)?,
             Cue::Put(feet) => self.game.put(feet),
+            Cue::Fire { entity, line } => {
+                return Err(WorldError::CannotFire {
+                    entity,
+                    line,
+                    cause: "it is nothing that can be shot, used or killed".into(),
+                });
+            }
             Cue::Say(_) => {}
         }
         Ok(())

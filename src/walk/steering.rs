@@ -9,6 +9,8 @@ use crate::settings::Settings;
 /// How fast the velocity follows the keys, in 1/s, and how near it has caught up, in m/s.
 const KEY_EASING: f64 = 16.0;
 const CAUGHT_UP: f64 = 0.05;
+/// Eyes within this many degrees of the horizon swim level, and climb a ladder that they face.
+const LEVEL_LOOK: f64 = 20.0;
 /// Flying is this many times faster than walking.
 const FLIGHT: f64 = 2.5;
 
@@ -56,7 +58,9 @@ impl Steering {
         if self.velocity.distance(wanted) < CAUGHT_UP || settings.game().is_some() {
             self.velocity = wanted;
         }
-        let looks = settings.game().is_some() && intent.walk.y != 0.0;
+        let looks = settings.game().is_some()
+            && intent.walk.y != 0.0
+            && pitch.abs() > LEVEL_LOOK.to_radians();
         Wish {
             jump: std::mem::take(&mut self.jump) || intent.jump,
             crouch: intent.crouch,

@@ -36,6 +36,24 @@ fn walls_of_any_thickness_stop_any_speed() {
 }
 
 #[test]
+fn fifty_metres_a_second_crosses_nothing_at_any_angle() {
+    let rig = &mut Rig::new();
+    for corner in [wall(2.0, 0.0), wedge(2.0, 90.0), wedge(2.0, 25.0)] {
+        everywhere(rig, &[ground(), corner], BODY, |trial| {
+            for degrees in [-85.0, -60.0, -30.0, -5.0, 15.0, 45.0, 75.0] {
+                let wish = DVec2::from_angle(f64::to_radians(degrees)) * 50.0;
+                let ticks = trial.put(-0.5, 0.0, 0.0).walk(0.15, wish.x, wish.y);
+                assert!(
+                    ticks.iter().all(|tick| tick.at.x < 2.0 - RADIUS + 2.0 * CELL),
+                    "{degrees}"
+                );
+                assert!(trial.at().distance(dvec3(-0.5, 0.0, 0.0)) > 0.1, "it must have moved");
+            }
+        });
+    }
+}
+
+#[test]
 fn poles_and_floating_rails_block() {
     let rig = &mut Rig::new();
     let poles = (-30..30)
@@ -52,7 +70,7 @@ fn poles_and_floating_rails_block() {
         everywhere(rig, &[ground(), obstacle], BODY, |trial| {
             for speed in [2.0, 50.0] {
                 trial.put(0.0, 0.0, 0.0).walk(2.0, speed, 0.0);
-                assert_near!(trial.at().x, 2.0 - RADIUS, 3.0 * CELL);
+                assert_near!(trial.at().x, 2.0 - RADIUS, 2.0 * CELL);
             }
         });
     }
@@ -334,7 +352,7 @@ fn ceilings_are_exact_at_every_spacing() {
                 assert_near!(highest(&trial.put(0.0, 0.0, 0.0).jump(1.0, 0.0, 0.0)), 0.3, 0.001);
                 trial.walk(2.0, 2.0, 1.0);
                 assert!(
-                    trial.at().distance(dvec3(2.0 - RADIUS, 0.0, 2.0)) < 3.0 * CELL,
+                    trial.at().distance(dvec3(2.0 - RADIUS, 0.0, 2.0)) < 2.0 * CELL,
                     "{}",
                     trial.at()
                 );

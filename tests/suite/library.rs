@@ -100,6 +100,42 @@ fn another_renderer_fills_the_layers_even_in_instalments() {
     assert_walkable(&other);
 }
 
+fn captured(rig: &Rig) -> Layers {
+    let mut layers = survey().layers(&Settings::MESH).unwrap();
+    let capture = &mut Capture::new(rig.context.gl.clone()).unwrap();
+    photograph(capture, &mut layers, usize::MAX, &renderer(&rig.context.gl));
+    layers
+}
+
+#[test]
+fn a_body_keeps_its_size_on_other_layers_or_is_told_that_it_cannot() {
+    let layers = captured(&Rig::new());
+    let mut quake = Walker::new(&Settings::QUAKE, [0.0; 3]).unwrap();
+    (0..90).for_each(|_| quake.tick(&layers, Wish::moving(5.0, 0.0)));
+    assert_near!(quake.position()[0], 2.0 - Settings::QUAKE.width() / 2.0, 0.04);
+    assert!(quake.check(&layers).unwrap_err().to_string().contains("slope"));
+    let check = |change: fn(&mut Settings)| {
+        let mut settings = Settings::MESH;
+        change(&mut settings);
+        Walker::new(&settings, [0.0; 3]).unwrap().check(&layers).map_err(|error| error.to_string())
+    };
+    assert_eq!(check(|body| body.cell = 0.08), Ok(()));
+    assert!(check(|body| body.cell = 0.5).unwrap_err().contains("cells across"));
+    assert!(check(|body| (body.height, body.spacing) = (1.0, 0.5)).unwrap_err().contains("apart"));
+}
+
+#[test]
+fn a_body_that_falls_off_the_level_never_lands() {
+    let layers = captured(&Rig::new());
+    let mut walker = Walker::new(&Settings::MESH, [50.0, 0.0, 0.0]).unwrap();
+    for _ in 0..20_000 {
+        let before = walker.position()[1];
+        walker.tick(&layers, Wish::moving(1.0, 0.0));
+        assert!(!walker.is_grounded() && walker.position()[1] < before);
+    }
+    assert!(walker.position()[1] < -1e6);
+}
+
 #[test]
 fn a_tile_that_is_not_captured_is_solid() {
     let mut walker = Walker::new(&Settings::MESH, [0.0; 3]).unwrap();

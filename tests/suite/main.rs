@@ -16,9 +16,12 @@ mod map_format;
 mod mesh_formats;
 mod movers;
 mod panel;
+mod player;
 mod properties;
 mod reach;
+mod settling;
 mod shared_levels;
+mod sharing;
 mod streaming;
 mod window;
 

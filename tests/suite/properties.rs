@@ -8,6 +8,7 @@ use glam::{DQuat, DVec3, dvec3};
 use zwalk::internals::{Corners, World};
 use zwalk::{Settings, Wish};
 
+use crate::player::{GAMES, player};
 use crate::support::course::block;
 use crate::support::judge::Judge;
 use crate::support::{Rig, cafe, level_of, wander};
@@ -46,12 +47,37 @@ fn random_scene(random: &mut Rng, upright: bool) -> Vec<Corners> {
     scene
 }
 
-fn random_world(rig: &mut Rig, seed: u64, upright: bool) -> World {
+pub fn random_world(rig: &mut Rig, seed: u64, upright: bool) -> World {
     let mut random = Rng::with_seed(seed);
     let mut settings = if random.bool() { Settings::MESH } else { Settings::QUAKE };
     settings.krug_w = [16, 16, 4, 7, 11, 24][random.usize(..6)];
     settings.spacing = 0.2 + random.f64() * (settings.height - settings.step - 0.2);
     rig.world(level_of(&random_scene(&mut random, upright)), settings, Some(DVec3::ZERO))
+}
+
+#[test]
+fn a_games_box_never_crosses_a_surface_or_sinks_into_one() {
+    let rig = &mut Rig::new();
+    for seed in 0..60 {
+        println!("seed {seed}");
+        let mut random = Rng::with_seed(seed);
+        let settings = player(GAMES[seed as usize % 4], [16, 16, 6, 9, 24][random.usize(..5)]);
+        let mut world =
+            rig.world(level_of(&random_scene(&mut random, false)), settings, Some(DVec3::ZERO));
+        let mut judge = Judge::new(&world);
+        for wish in wander(seed, 10.0, true).take(300).flat_map(|wish| [wish; 10]) {
+            let words = if random.u8(..99) < 40 * (world.record().tick / 200 % 2) as u8 {
+                "crouch"
+            } else {
+                ""
+            };
+            let [x, z] = wish.velocity;
+            let jump = if wish.jump { "jump" } else { "" };
+            rig.walk(&mut world, &format!("0.017 {x} {z} {jump} {words}"), |world| {
+                judge.check(world)
+            });
+        }
+    }
 }
 
 #[test]
@@ -71,26 +97,23 @@ fn the_body_never_crosses_a_surface_or_sinks_into_one() {
 }
 
 #[test]
-fn on_level_ground_a_held_wish_settles_or_travels_and_a_reversed_one_moves_at_once() {
+fn on_level_ground_the_body_gets_about_and_a_reversed_wish_moves_it_at_once() {
     let rig = &mut Rig::new();
     for seed in 0..60 {
         let mut world = random_world(rig, seed, true);
+        let mut covered = 0.0;
         for wish in wander(seed, 3.0, false).step_by(120).take(20) {
             let mut tick = |wish| world.tick(wish).map(|()| world.feet()).unwrap();
             let path: Vec<_> = (0..150).map(|_| tick(wish)).collect();
-            let recent = &path[130..];
-            let travelled: f64 = recent.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
-            assert!(
-                travelled < 0.02 || recent[0].distance(recent[19]) > travelled / 8.0,
-                "seed {seed} shakes at {}",
-                recent[0]
-            );
+            covered += path[0].distance(path[149]);
             let reversed = tick(Wish::moving(-wish.velocity[0], -wish.velocity[1]));
+            // A body that the wish did not move may have a wall at its back as well.
             assert!(
                 reversed.distance(path[149]) > 0.001 || path[0] == path[149],
                 "seed {seed} is stuck at {reversed}"
             );
         }
+        assert!(covered > world.settings().width() / 2.0, "seed {seed} went {covered} m in all");
     }
 }
 

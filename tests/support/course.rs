@@ -1,8 +1,8 @@
 //! The obstacle course: small pieces, laid out along +X, that can be turned and moved against the grid.
 
-use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
-use zwalk::internals::{Bounds, Corners, World};
-use zwalk::{Settings, TICK, Wish};
+use glam::{DVec2, DVec3, dvec3};
+use zwalk::Settings;
+use zwalk::internals::{Bounds, Corners, Route, World};
 
 use super::judge::Judge;
 use super::{Rig, level_of};
@@ -99,6 +99,14 @@ pub fn pit(degrees: f64) -> Piece {
     [0.0, 1.0, 2.0].map(|corner| [DVec3::NEG_Y * 3.0, rim(corner), rim(corner + 1.0)]).to_vec()
 }
 
+/// Grooves across the course from `x`, whose ridges are at height 0, with no level part at all.
+pub fn grooves(x: [f64; 2], pitch: f64, degrees: f64) -> Piece {
+    let depth = pitch / 2.0 * degrees.to_radians().tan();
+    let halves = 2 * ((x[1] - x[0]) / pitch).ceil() as u32;
+    let point = |half: u32| (x[0] + f64::from(half) * pitch / 2.0, -depth * f64::from(half % 2));
+    profile(&Vec::from_iter((0..=halves).map(point)))
+}
+
 /// How the course lies against the grid.
 #[derive(Clone, Copy, Debug)]
 pub struct Placement {
@@ -162,23 +170,23 @@ impl Trial {
 
     #[track_caller]
     pub fn walk(&mut self, seconds: f64, x: f64, z: f64) -> Vec<Tick> {
-        self.go(seconds, DVec2::new(x, z), false)
+        self.hold(seconds, x, z, "")
     }
 
     #[track_caller]
     pub fn jump(&mut self, seconds: f64, x: f64, z: f64) -> Vec<Tick> {
-        self.go(seconds, DVec2::new(x, z), true)
+        self.hold(seconds, x, z, "jump")
     }
 
+    /// Holds a wish with these words of a route after it, such as `crouch`.
     #[track_caller]
-    fn go(&mut self, seconds: f64, velocity: DVec2, jump: bool) -> Vec<Tick> {
-        let velocity =
-            (self.placement.place(velocity.extend(0.0).xzy()) - self.placement.offset).xz();
+    pub fn hold(&mut self, seconds: f64, x: f64, z: f64, words: &str) -> Vec<Tick> {
+        let velocity = self.placement.place(dvec3(x, 0.0, z)) - self.placement.offset;
+        let route =
+            Route::parse(&format!("{seconds} {} {} {words}", velocity.x, velocity.z)).unwrap();
         let mut ticks = Vec::new();
-        for tick in 0..(seconds / TICK).round() as u32 {
-            self.world
-                .tick(Wish::moving(velocity.x, velocity.y).jumping(jump && tick == 0))
-                .unwrap();
+        for cue in route.cues() {
+            self.world.follow(&cue).unwrap();
             if self.world.settings().mode == zwalk::Mode::Solid {
                 self.judge.check(&self.world);
             }

@@ -3,8 +3,8 @@
 use glam::DVec3;
 use parry3d::math::{Pose, Vector};
 use parry3d::query::{Ray, RayCast, intersection_test};
-use parry3d::shape::{Cylinder, TriMesh};
-use zwalk::internals::{Corners, World};
+use parry3d::shape::{Cuboid, Cylinder, Shape, TriMesh};
+use zwalk::internals::{Corners, Part, World};
 
 /// How far the body may sink into a surface.
 const SINK_CELLS: f64 = 2.0;
@@ -26,8 +26,8 @@ pub struct Judge {
     /// Everything is measured from here, since parry3d has 32 bits.
     origin: DVec3,
     meshes: Vec<Option<TriMesh>>,
-    /// The body's middle and the models' offsets, one tick ago.
-    last: Option<(DVec3, Vec<Option<DVec3>>)>,
+    /// The body's middle and where the models were, one tick ago.
+    last: Option<(DVec3, Vec<Option<Part>>)>,
 }
 
 impl Judge {
@@ -55,33 +55,27 @@ impl Judge {
     /// Panics if the body has crossed a surface since the last call, or has sunk into one.
     #[track_caller]
     pub fn check(&mut self, world: &World) {
-        let (settings, offsets) = (world.settings(), world.offsets());
+        let (settings, models) = (world.settings(), world.models());
         let (sink, record) = (SINK_CELLS * settings.cell, world.record());
-        let middle =
-            world.feet() + DVec3::Y * settings.step.midpoint(settings.height) - self.origin;
-        let core = Cylinder::new(
-            ((settings.height - settings.step) / 2.0 - sink) as f32,
-            (settings.width() / 2.0 - sink).max(0.001) as f32,
-        );
+        let middle = world.feet() + DVec3::Y * settings.step.midpoint(world.height());
+        let half_height = ((world.height() - settings.step) / 2.0 - sink).max(0.001) as f32;
+        let radius = (settings.width() / 2.0 - sink).max(0.001) as f32;
+        let core: &dyn Shape = match world.is_box() {
+            true => &Cuboid::new(Vector::new(radius, half_height, radius)),
+            false => &Cylinder::new(half_height, radius),
+        };
         for (model, mesh) in self.meshes.iter().enumerate() {
-            let (Some(mesh), Some(offset)) = (mesh, offsets[model]) else { continue };
-            let here = middle - offset;
-            let sunk = intersection_test(
-                &Pose::from_translation(vector(here)),
-                &core,
-                &Pose::IDENTITY,
-                mesh,
-            )
-            .unwrap();
+            let (Some(mesh), Some(part)) = (mesh, models[model]) else { continue };
+            let here = part.to_model(middle) - self.origin;
+            let pose = Pose::new(vector(here), Vector::Y * -part.angle as f32);
+            let sunk = intersection_test(&pose, core, &Pose::IDENTITY, mesh).unwrap();
             assert!(!sunk.intersecting, "sunk into model {model}: {record:?}");
-            if let Some((last, offsets)) = self.last.as_ref().filter(|_| record.event.is_none()) {
-                assert!(
-                    !crosses(mesh, last - offsets[model].unwrap_or(offset), here),
-                    "crossed model {model}: {record:?}"
-                );
+            if let Some((last, models)) = self.last.as_ref().filter(|_| record.event.is_none()) {
+                let there = models[model].unwrap_or(part).to_model(*last) - self.origin;
+                assert!(!crosses(mesh, there, here), "crossed model {model}: {record:?}");
             }
         }
-        self.last = Some((middle, offsets));
+        self.last = Some((middle, models));
     }
 }
 

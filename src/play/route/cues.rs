@@ -1,0 +1,80 @@
+//! A route, and its ticks.
+
+use glam::DVec3;
+
+use crate::walk::{TICK, Wish};
+
+/// The longest line of a route, in seconds.
+pub(super) const MAX_SECONDS: f64 = 86_400.0;
+pub(super) const TICKS_A_SECOND: f64 = (1.0 / TICK).round();
+
+/// One tick of a route, or something that takes none.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cue {
+    Walk(Wish),
+    Put(DVec3),
+    /// Shoot, use or kill this entity. The line is the route's, for messages.
+    Fire {
+        entity: usize,
+        line: usize,
+    },
+    /// A line that is only a comment. The guided tour shows these.
+    Say(String),
+}
+
+/// A `set` line: a flag's name without its dashes, and its value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    pub name: String,
+    pub value: String,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Route {
+    pub settings: Vec<Setting>,
+    /// Each cue and how often it is taken. A wish jumps on its first tick only.
+    pub(super) legs: Vec<(Cue, u32)>,
+}
+
+impl Route {
+    /// An empty route that carries these flags.
+    pub fn with_settings(flags: impl IntoIterator<Item = (&'static str, String)>) -> Self {
+        let setting = |(name, value): (&str, String)| Setting { name: name.into(), value, line: 0 };
+        Self { settings: flags.into_iter().map(setting).collect(), legs: Vec::new() }
+    }
+
+    /// Adds a cue at the end.
+    pub fn push(&mut self, cue: Cue) {
+        match (self.legs.last_mut(), &cue) {
+            (Some((Cue::Walk(last), ticks)), Cue::Walk(wish))
+                if last.jumping(false) == *wish
+                    && f64::from(*ticks) < MAX_SECONDS * TICKS_A_SECOND =>
+            {
+                *ticks += 1
+            }
+            _ => self.legs.push((cue, 1)),
+        }
+    }
+
+    /// The route tick by tick.
+    pub fn cues(&self) -> impl Iterator<Item = Cue> + use<> {
+        self.legs.clone().into_iter().flat_map(|(cue, times)| {
+            (0..times).map(move |time| match cue {
+                Cue::Walk(wish) if time > 0 => Cue::Walk(wish.jumping(false)),
+                _ => cue.clone(),
+            })
+        })
+    }
+
+    /// How long it takes, in seconds.
+    pub fn seconds(&self) -> f64 {
+        let walks = self.legs.iter().filter(|(cue, _)| matches!(cue, Cue::Walk(_)));
+        walks.map(|&(_, ticks)| f64::from(ticks)).sum::<f64>() / TICKS_A_SECOND
+    }
+
+    /// Whether it has nothing but comments.
+    pub fn is_blank(&self) -> bool {
+        self.settings.is_empty() && self.legs.iter().all(|(cue, _)| matches!(cue, Cue::Say(_)))
+    }
+}

@@ -1,0 +1,187 @@
+//! Seeded properties of slopes and rough ground: a push comes to rest, a fall ends, the feet stay up.
+
+use fastrand::Rng;
+use glam::{DVec2, DVec3, dvec3};
+use zwalk::internals::{Corners, World};
+use zwalk::{Settings, Wish};
+
+use crate::assert_near;
+use crate::player::{GAMES, player};
+use crate::properties::random_world;
+use crate::support::course::*;
+use crate::support::judge::Judge;
+use crate::support::{Rig, level_of, shared_level, wander};
+
+/// A walled yard whose ground is crumpled: some facets can be stood on and some cannot.
+fn crumpled_yard(random: &mut Rng, turn: f64) -> Vec<Corners> {
+    let (relief, pitch) = (0.3 + 1.5 * random.f64(), 0.6 + random.f64());
+    let heights: Vec<_> = (0..121).map(|_| relief * random.f64()).collect();
+    let at = |x: usize, z: usize| {
+        dvec3((x as f64 - 5.0) * pitch, heights[x * 11 + z], (z as f64 - 5.0) * pitch)
+    };
+    let ground = (0..100).map(|square| (square / 10, square % 10));
+    let ground =
+        ground.flat_map(|(x, z)| quad([at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)]));
+    let walls = block([-4.0 * pitch, -1.0, -4.0 * pitch], [4.0 * pitch, 9.0, 4.0 * pitch]);
+    let walls = walls.into_iter().map(|[a, b, c]| [a, c, b]);
+    ground.chain(walls).map(|corners| corners.map(|corner| corner.rotate_y(turn))).collect()
+}
+
+/// Along the grid, across it, or anyhow.
+fn some_angle(random: &mut Rng) -> f64 {
+    match random.bool() {
+        true => f64::from(random.u8(..8)) * std::f64::consts::FRAC_PI_4,
+        false => random.f64() * std::f64::consts::TAU,
+    }
+}
+
+/// Holds a wish for a while, and says what is wrong with how that ends, if anything.
+fn push(world: &mut World, velocity: DVec2, jump: bool) -> Option<String> {
+    let from = world.feet();
+    let mut tick = |tick| {
+        world.tick(Wish::moving(velocity.x, velocity.y).jumping(jump && tick == 0)).unwrap();
+        world.record()
+    };
+    let ticks: Vec<_> = (0..240).map(&mut tick).collect();
+    let path: Vec<_> = ticks[180..].iter().map(|record| DVec3::from(record.pos)).collect();
+    let moves = || path.windows(2).map(|pair| pair[0].distance(pair[1]));
+    let (travelled, gained) = (moves().sum::<f64>(), path[0].distance(path[59]));
+    let in_air = ticks[180..].iter().filter(|record| !record.grounded).count();
+    let fault = match () {
+        () if ticks.iter().any(|record| record.event.is_some()) => return None,
+        () if in_air == 60 && path[59].y >= path[0].y => "hangs",
+        () if gained < 0.1 && gained < travelled / 4.0 && moves().any(|moved| moved > 0.001) => {
+            "shakes"
+        }
+        () => return None,
+    };
+    Some(format!(
+        "{fault}: at {} {} {}, 4 {} {} jump={jump}",
+        from.x, from.y, from.z, velocity.x, velocity.y
+    ))
+}
+
+fn faults_of_pushes(world: &mut World, seed: u64, count: usize) -> Vec<String> {
+    let mut random = Rng::with_seed(seed);
+    let speeds = [world.settings().walk, world.settings().run, 0.7];
+    let mut one = || {
+        let velocity = DVec2::from_angle(some_angle(&mut random)) * speeds[random.usize(..3)];
+        push(world, velocity, random.bool()).map(|fault| format!("seed {seed} {fault}"))
+    };
+    (0..count).filter_map(|_| one()).collect()
+}
+
+#[test]
+fn a_steady_push_comes_to_rest_or_gets_on_and_a_body_in_the_air_comes_down() {
+    let (rig, mut faults) = (&mut Rig::new(), Vec::new());
+    for seed in 0..90 {
+        let mut random = Rng::with_seed(seed);
+        let turn = some_angle(&mut random);
+        let settings = [
+            Settings::MESH,
+            Settings::QUAKE,
+            Settings::PERSON,
+            player(GAMES[seed as usize / 4 % 4], 16),
+        ];
+        let yard = level_of(&crumpled_yard(&mut random, turn));
+        let mut world = rig.world(yard, settings[seed as usize % 4], Some(DVec3::Y * 3.0));
+        faults.extend(faults_of_pushes(&mut world, seed, 40));
+        faults.extend(faults_of_pushes(
+            &mut random_world(rig, seed, seed % 3 == 0),
+            1000 + seed,
+            30,
+        ));
+    }
+    assert!(faults.is_empty(), "{} faults: {:#?}", faults.len(), &faults[..faults.len().min(12)]);
+}
+
+#[test]
+#[ignore = "needs ZWALK_LEVELS"]
+fn so_it_is_on_real_levels() {
+    let (rig, mut faults) = (&mut Rig::new(), Vec::new());
+    for (name, seed) in ["map/e1m1.map", "obj/nav_test.obj", "obj/dungeon.obj", "gltf/zdm2.glb"]
+        .into_iter()
+        .zip(0..)
+    {
+        faults.extend(faults_of_pushes(&mut rig.enter(shared_level(name)), seed, 500));
+    }
+    assert!(faults.is_empty(), "{} faults: {:#?}", faults.len(), &faults[..faults.len().min(12)]);
+}
+
+#[test]
+fn a_jump_onto_a_steep_ramp_slips_to_its_foot_however_hard_it_is_pushed() {
+    let rig = &mut Rig::new();
+    for degrees in [47.0, 53.0, 60.0, 72.0, 80.0] {
+        everywhere(
+            rig,
+            &[floor([-5.0, 1.0], 0.0), ramp(1.0, degrees, 4.0)],
+            Settings::MESH,
+            |trial| {
+                for speed in [2.2, 5.0, 20.0] {
+                    trial.put(0.0, 0.0, 0.0).walk(0.5, speed, 0.0);
+                    let ticks = trial.jump(1.5, speed, 0.0);
+                    assert!(
+                        ticks[80..].iter().all(|tick| tick.grounded && tick.at.y.abs() < 0.001),
+                        "{degrees} at {speed}"
+                    );
+                }
+            },
+        );
+    }
+}
+
+#[test]
+fn a_floor_of_steep_grooves_carries_the_feet_on_its_ridges() {
+    let rig = &mut Rig::new();
+    for (pitch, degrees) in [(0.12, 50.0), (0.05, 60.0), (0.2, 80.0), (0.3, 55.0), (0.4, 50.0)] {
+        let end = pitch * f64::ceil(4.0 / pitch);
+        let pieces = [
+            floor([-3.0, 0.0], 0.0),
+            grooves([0.0, 4.0], pitch, degrees),
+            barrier([end, 9.0], [-1.0, 0.05]),
+        ];
+        everywhere(rig, &pieces, Settings::MESH, |trial| {
+            let ticks = [
+                trial.put(-1.0, 0.0, 0.0).walk(4.0, 2.2, 0.0),
+                trial.put(2.0, 0.0, -3.0).walk(2.0, 0.0, 2.0),
+            ];
+            assert_near!(ticks[0][239].at.x, 7.8, 0.001, "at a pitch of {pitch}");
+            assert!(
+                ticks.concat().iter().all(|tick| tick.grounded && tick.at.y > -0.05),
+                "{pitch}"
+            );
+            trial.put(2.03, 1.0, 0.0).walk(1.0, 0.0, 0.0);
+            assert_near!(trial.at().y, 0.0, 0.05, "after a drop at a pitch of {pitch}");
+        });
+    }
+}
+
+#[test]
+fn the_feet_never_sink_below_a_surface_that_can_be_stood_on() {
+    let rig = &mut Rig::new();
+    for seed in 0..40 {
+        let mut random = Rng::with_seed(seed);
+        let turn = some_angle(&mut random);
+        let yard = level_of(&crumpled_yard(&mut random, turn));
+        let mut world = rig.world(yard, Settings::MESH, Some(DVec3::Y * 3.0));
+        let (mut judge, stage) = (Judge::new(&world), world.stage.clone());
+        for wish in wander(seed, 3.0, true).take(3000) {
+            world.tick(wish).unwrap();
+            judge.check(&world);
+            let knees = world.feet() + DVec3::Y * world.settings().step;
+            let Some(hit) = stage.index().cast(knees, DVec3::NEG_Y, world.settings().step) else {
+                continue;
+            };
+            let rise = zwalk::internals::area_normal(&stage.index().triangles()[hit.triangle])
+                .normalize()
+                .y
+                .abs();
+            let depth = world.settings().step - hit.distance;
+            assert!(
+                rise < 0.71 || depth < 0.045,
+                "seed {seed}: {depth} m deep at {}",
+                world.feet()
+            );
+        }
+    }
+}
