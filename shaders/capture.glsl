@@ -4,9 +4,11 @@
 layout(location = 0) in vec3 position;
 // Scale and offset for the floor's two axes, then for depth.
 uniform vec4 projection;
+// Undoes a clip control that turns Y over.
+uniform vec4 mirror;
 
 void main() {
-    gl_Position = vec4(position.xz * projection.x + projection.y, position.y * projection.z + projection.w, 1.0);
+    gl_Position = mirror * vec4(position.xz * projection.x + projection.y, position.y * projection.z + projection.w, 1.0);
 }
 #endif
 

@@ -10,7 +10,7 @@ use super::job::{Job, Order};
 use super::sheet::{Frame, STEEP};
 use super::shot::Shot;
 use super::survey::Survey;
-use crate::gl::{Gl, Program, SavedState, Target};
+use crate::gl::{ClipSpace, Gl, Program, SavedState, Target};
 use crate::layers::Layers;
 use crate::layers::depth::Side;
 
@@ -67,7 +67,7 @@ impl Capture {
         let own = order.layers.token();
         let left = self.unfinished.iter().position(|(layers, _)| layers.ptr_eq(&own));
         let job = left.map(|at| self.unfinished.swap_remove(at).1).or_else(|| self.spare.take());
-        Run { capture: self, job, order, _saved }
+        Run { clip: ClipSpace::current(&self.gl), capture: self, job, order, _saved }
     }
 }
 
@@ -77,6 +77,7 @@ pub struct Run<'a> {
     capture: &'a mut Capture,
     job: Option<Job>,
     order: Order<'a>,
+    clip: ClipSpace,
     _saved: SavedState,
 }
 
@@ -105,7 +106,7 @@ impl Run<'_> {
     /// Draws the survey's own triangles into the shot, for a caller with no renderer at hand.
     pub fn draw_faces(&self) {
         if let Some((job, frame, shot)) = self.current() {
-            self.capture.program.bind().vector("projection", shot.uniform());
+            shot.aim(&self.capture.program);
             job.mesh.draw(frame.slab.faces.clone());
         }
     }
@@ -113,7 +114,7 @@ impl Run<'_> {
     /// Draws the outlines of walls and thin things over the caller's picture, and takes the shot.
     pub fn after_render(&mut self) {
         let Some((job, frame, shot)) = self.current() else { return };
-        self.capture.program.bind().vector("projection", shot.uniform());
+        shot.aim(&self.capture.program);
         job.mesh.draw(frame.slab.rims.clone());
         // What can be stood on is asked only of the view from above.
         if shot.side() == Side::Above {
@@ -126,7 +127,11 @@ impl Run<'_> {
     fn current(&self) -> Option<(&Job, &Frame, Shot)> {
         let job = self.job.as_ref()?;
         let (tile, frame, side) = job.current()?;
-        Some((job, frame, Shot::new(self.order.layers.grid, tile, frame.slab.layer, side)))
+        Some((
+            job,
+            frame,
+            Shot::new(self.order.layers.grid, tile, frame.slab.layer, side, self.clip),
+        ))
     }
 }
 

@@ -1,10 +1,10 @@
 //! The orthographic camera of one shot.
 
-use glam::{DMat4, DVec3, DVec4, IVec2, Vec4};
+use glam::{DMat4, DVec2, DVec3, DVec4, IVec2, Vec4};
 
 use super::sheet::{DEPTH_STEPS, Frame};
 use crate::geometry::Bounds;
-use crate::gl::{Blend, Pipeline};
+use crate::gl::{Blend, ClipSpace, Pipeline, Program};
 use crate::layers::depth::Side;
 use crate::layers::grid::{BLOCK, Grid, UNITS_PER_METRE, to_metres};
 use crate::settings::Mode;
@@ -18,18 +18,19 @@ pub struct Shot {
     tile: IVec2,
     layer: i32,
     side: Side,
+    clip: ClipSpace,
 }
 
 impl Shot {
-    /// The column-major matrix from metres to clip space.
+    /// The column-major matrix from metres to clip space, under whatever clip control is set.
     pub fn view_projection(&self) -> [f32; 16] {
         let [scale, offset, depth_scale, depth_offset] = self.projection().to_array();
         let (corner, per_metre) = (self.space().min, scale / self.grid.cell);
         let from_corner = DMat4::from_cols(
             DVec4::X * per_metre,
             DVec4::Z * depth_scale * UNITS_PER_METRE,
-            DVec4::Y * per_metre,
-            DVec4::new(offset, offset, depth_offset, 1.0),
+            DVec4::Y * per_metre * self.up(),
+            DVec4::new(offset, offset * self.up(), depth_offset, 1.0),
         );
         (from_corner * DMat4::from_translation(-corner)).as_mat4().to_cols_array()
     }
@@ -44,8 +45,8 @@ impl Shot {
         self.layer as usize
     }
 
-    pub(super) fn new(grid: Grid, tile: IVec2, layer: i32, side: Side) -> Self {
-        Self { grid, tile, layer, side }
+    pub(super) fn new(grid: Grid, tile: IVec2, layer: i32, side: Side, clip: ClipSpace) -> Self {
+        Self { grid, tile, layer, side, clip }
     }
 
     pub(super) fn side(&self) -> Side {
@@ -65,16 +66,20 @@ impl Shot {
         let thickness = f64::from(self.grid.spacing);
         let towards = if self.side == Side::Above { -1.0 } else { 1.0 };
         let depth_scale = 2.0 * towards / (thickness + 1.0);
-        DVec4::new(
-            f64::from(self.grid.tile_cells).recip(),
-            -0.5,
-            depth_scale,
-            -depth_scale * thickness / 2.0,
-        )
+        let depth = DVec2::new(depth_scale, -depth_scale * thickness / 2.0);
+        let depth = if self.clip.from_zero { (depth + DVec2::Y) / 2.0 } else { depth };
+        DVec4::new(f64::from(self.grid.tile_cells).recip(), -0.5, depth.x, depth.y)
     }
 
-    pub(super) fn uniform(&self) -> Vec4 {
-        self.projection().as_vec4()
+    /// The sign of clip space's Y that runs along the rows.
+    fn up(&self) -> f64 {
+        if self.clip.flipped { -1.0 } else { 1.0 }
+    }
+
+    /// Binds the capture's own program for this shot.
+    pub(super) fn aim(&self, program: &Program) {
+        let mirror = Vec4::ONE.with_y(self.up() as f32);
+        program.bind().vector("projection", self.projection().as_vec4()).vector("mirror", mirror);
     }
 
     pub(super) fn pipeline(&self, frame: &Frame, mode: Mode, stencil: i32) -> Pipeline {
@@ -84,7 +89,11 @@ impl Shot {
             scissor: Some((corner, frame.size())),
             far_depth: f64::from(self.grid.spacing + 1) * DEPTH_STEPS / DEPTH_BUFFER_MAX,
             // Rows run along +Z, which mirrors the view from above.
-            front: (mode == Mode::Classic).then_some(glow::CW),
+            front: (mode == Mode::Classic).then_some(if self.clip.flipped {
+                glow::CCW
+            } else {
+                glow::CW
+            }),
             blend: Blend::Opaque,
             stencil: Some(stencil),
         }

@@ -11,7 +11,7 @@ mod texture;
 
 pub use mesh::Mesh;
 pub use program::Program;
-pub use state::{Blend, Pipeline, SavedState};
+pub use state::{Blend, ClipSpace, Pipeline, SavedState};
 pub use target::Target;
 #[cfg(feature = "app")]
 pub use texture::Texture;

@@ -99,6 +99,32 @@ impl Pipeline {
     }
 }
 
+/// How a caller's `glClipControl` has changed clip space. glow cannot set it, so we work within it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ClipSpace {
+    /// Y runs down.
+    pub flipped: bool,
+    /// Depth runs from 0, not from -1.
+    pub from_zero: bool,
+}
+
+impl ClipSpace {
+    pub fn current(gl: &Gl) -> Self {
+        let version = gl.version();
+        if (version.major, version.minor) < (4, 5)
+            && !gl.supported_extensions().contains("GL_ARB_clip_control")
+        {
+            return Self::default();
+        }
+        // SAFETY: plain queries, which this context knows.
+        let is = |name, value| unsafe { gl.get_parameter_i32(name) } as u32 == value;
+        Self {
+            flipped: is(glow::CLIP_ORIGIN, glow::UPPER_LEFT),
+            from_zero: is(glow::CLIP_DEPTH_MODE, glow::ZERO_TO_ONE),
+        }
+    }
+}
+
 fn set_switch(gl: &Gl, switch: u32, on: bool) {
     // SAFETY: a plain state change.
     unsafe { if on { gl.enable(switch) } else { gl.disable(switch) } }

@@ -89,15 +89,14 @@ pub struct Motion {
 /// A steady push, and what has come of it since it was last judged.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Push {
-    pub direction: DVec2,
+    pub wish: DVec2,
     /// How many parts were near: one that comes or goes may open the way.
     pub parts: usize,
-    pub began_at: DVec3,
-    pub last_at: DVec3,
+    pub began_at: DVec2,
+    pub last_at: DVec2,
     /// How far the body has moved, in metres.
     pub path: f64,
     pub ticks: u8,
-    pub hindered: bool,
     /// It only shakes the body, and is not followed any more.
     pub in_vain: bool,
 }
@@ -117,6 +116,7 @@ impl Motion {
     pub fn take_off(&mut self, rise: f64) {
         self.rise = rise;
         self.grounded = false;
+        self.held = None;
     }
 
     /// From 0 for dry to 3 for under water, by the game's measure.
@@ -132,5 +132,6 @@ impl Motion {
         self.carried = velocity.xz();
         self.rise = velocity.y;
         self.grounded &= velocity.y <= 0.0;
+        self.held = None;
     }
 }

@@ -232,6 +232,24 @@ fn the_loop_neither_minds_nor_changes_the_callers_state() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn reversed_depth_and_a_flipped_origin_give_the_same_layers() {
+    use glutin::api::egl::{device::Device, display::Display};
+    use glutin::display::GlDisplay;
+    let (rig, device) = (Rig::new(), Device::query_devices().unwrap().next().unwrap());
+    // SAFETY: no native display is involved.
+    let display = unsafe { Display::with_device(&device, None) }.unwrap();
+    let address = display.get_proc_address(c"glClipControl");
+    assert!(!address.is_null());
+    // SAFETY: that is the function's signature, and its context is current.
+    let clip_control: extern "system" fn(u32, u32) = unsafe { std::mem::transmute(address) };
+    for origin in [glow::LOWER_LEFT, glow::UPPER_LEFT] {
+        clip_control(origin, glow::ZERO_TO_ONE);
+        assert_walkable(&captured(&rig));
+    }
+}
+
+#[test]
 fn bad_arguments_are_errors() {
     assert!(matches!(Survey::new([]), Err(CaptureError::NothingSolid)));
     assert!(matches!(

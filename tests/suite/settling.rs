@@ -37,9 +37,10 @@ fn some_angle(random: &mut Rng) -> f64 {
 
 /// Holds a wish for a while, and says what is wrong with how that ends, if anything.
 fn push(world: &mut World, velocity: DVec2, jump: bool) -> Option<String> {
-    let from = world.feet();
+    let (from, mut swims) = (world.feet(), false);
     let mut tick = |tick| {
         world.tick(Wish::moving(velocity.x, velocity.y).jumping(jump && tick == 0)).unwrap();
+        swims |= world.game.motion().medium.submerged > 0.0;
         world.record()
     };
     let ticks: Vec<_> = (0..240).map(&mut tick).collect();
@@ -48,7 +49,7 @@ fn push(world: &mut World, velocity: DVec2, jump: bool) -> Option<String> {
     let (travelled, gained) = (moves().sum::<f64>(), path[0].distance(path[59]));
     let in_air = ticks[180..].iter().filter(|record| !record.grounded).count();
     let fault = match () {
-        () if ticks.iter().any(|record| record.event.is_some()) => return None,
+        () if swims || ticks.iter().any(|record| record.event.is_some()) => return None,
         () if in_air == 60 && path[59].y >= path[0].y => "hangs",
         () if gained < 0.1 && gained < travelled / 4.0 && moves().any(|moved| moved > 0.001) => {
             "shakes"

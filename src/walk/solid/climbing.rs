@@ -52,7 +52,7 @@ impl Solid<'_> {
         let lean = if leans { into * speed * LEAN } else { 0.0 };
         motion.take_off(pace);
         motion.carried = (direction + outward * into) * speed - outward * lean;
-        self.coast(motion);
+        self.coast(motion, wish);
         self.fall(motion, pace);
         if self.settings.game().is_none() {
             motion.carried = DVec2::ZERO;

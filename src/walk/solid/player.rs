@@ -40,14 +40,14 @@ impl Solid<'_> {
         };
         let lacking = most - motion.carried.dot(direction);
         motion.carried += direction * lacking.clamp(0.0, rate * speed * TICK);
-        self.coast(motion);
+        self.coast(motion, wish);
         self.fall(motion, motion.rise - self.settings.gravity * TICK);
     }
 
     /// Moves at the level velocity for a tick, and takes from it what went into walls.
-    pub(super) fn coast(&mut self, motion: &mut Motion) {
+    pub(super) fn coast(&mut self, motion: &mut Motion, wish: Wish) {
         let (start, velocity) = (motion.feet.xz(), motion.carried);
-        let unhindered = self.press_on(motion, velocity * TICK);
+        let unhindered = self.press_on(motion, velocity * TICK, wish);
         let moved = motion.feet.xz() - start;
         motion.push = moved - velocity * TICK;
         let wall = self.obstacles.last_wall().as_dvec2();

@@ -21,7 +21,7 @@ impl Solid<'_> {
             motion.leap = Some(motion.facing * swimming.leap.1 * player.unit);
         }
         if motion.leap.is_some() {
-            return self.leap(motion, player);
+            return self.leap(motion, wish, player);
         }
         let (direction, speed) = self.stroke(wish, player);
         let friction = swimming.friction.0 + swimming.friction.1 * f64::from(wetness);
@@ -36,7 +36,7 @@ impl Solid<'_> {
             motion.take_off(velocity.y);
         }
         motion.carried = velocity.xz();
-        self.coast(motion);
+        self.coast(motion, wish);
         self.fall(motion, motion.rise);
     }
 
@@ -64,10 +64,10 @@ impl Solid<'_> {
     }
 
     /// The body keeps pressing forward, whatever is in its way, until it is out or falls back.
-    fn leap(&mut self, motion: &mut Motion, player: Player) {
+    fn leap(&mut self, motion: &mut Motion, wish: Wish, player: Player) {
         let floats = player.physique().swimming.leap_floats;
         motion.carried = motion.leap.unwrap_or_default();
-        self.coast(motion);
+        self.coast(motion, wish);
         self.fall(motion, motion.rise - if floats { 0.0 } else { self.settings.gravity * TICK });
         if motion.rise <= 0.0 || (floats && motion.water_level(player) == 0) {
             motion.leap = None;

@@ -28,7 +28,7 @@ impl Solid<'_> {
         }
         let wished = (DVec2::from(wish.velocity) + motion.carried) * TICK;
         let start = motion.feet.xz();
-        if !self.press_on(motion, wished) {
+        if !self.press_on(motion, wished, wish) {
             motion.carried = DVec2::ZERO;
         }
         motion.push = motion.feet.xz() - start - wished;
