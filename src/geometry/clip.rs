@@ -38,3 +38,29 @@ pub fn clip_by(polygon: &[DVec3], kept: &mut Vec<DVec3>, excess: impl Fn(DVec3) 
         from = to;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SQUARE: [DVec3; 4] = [DVec3::ZERO, DVec3::X, DVec3::new(1.0, 0.0, 1.0), DVec3::Z];
+
+    fn clipped(excess: impl Fn(DVec3) -> f64) -> Vec<DVec3> {
+        let mut kept = vec![DVec3::NAN];
+        clip_by(&SQUARE, &mut kept, excess);
+        kept
+    }
+
+    #[test]
+    fn a_cut_keeps_one_side_and_adds_its_own_corners() {
+        let cut = DVec3::X * 0.25;
+        assert_eq!(clipped(|at| at.x - 0.25), [DVec3::ZERO, cut, cut + DVec3::Z, DVec3::Z]);
+        assert_eq!(clipped(|at| at.x + 1.0), []);
+    }
+
+    #[test]
+    fn corners_on_the_plane_are_kept_once() {
+        assert_eq!(clipped(|at| at.x - 1.0), SQUARE);
+        assert_eq!(clipped(|at| at.x - at.z).len(), 3);
+    }
+}

@@ -1,22 +1,32 @@
 //! A bounding-volume tree over triangles, for box and ray queries. Walking never uses it.
 
+use std::hash::BuildHasher;
+
 use glam::{DVec3, Vec3A};
+use obvhs::aabb::Aabb;
+use obvhs::bvh2::Bvh2;
+use obvhs::bvh2::leaf_collapser::collapse;
+use obvhs::bvh2::node::Bvh2Node;
+use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
+use obvhs::ray::{Ray, RayHit};
+use rustc_hash::FxBuildHasher;
 
 use super::{Bounds, Corners};
 
-const LEAF_TRIANGLES: usize = 4;
-/// Below this depth nodes are halved by count, which bounds the tree's height.
-const FREE_SPLIT_DEPTH: usize = 32;
-const MAX_DEPTH: usize = 64;
+const LEAF_TRIANGLES: u32 = 8;
+/// What visiting a node costs, in triangles tested.
+const NODE_COST: f32 = 3.0;
 /// Padding of a box, as a share of its distance from the origin: covers rounding to 32 bits.
 const BOX_PADDING: f32 = 4.0 * f32::EPSILON;
+/// Each side of a box moves out at random by up to this share of its size. The builder joins only
+/// one pair of equal boxes in a round, so a pile of copies would take quadratic time.
+const BOX_JITTER: f32 = 0.01;
 
 /// Triangles, and a tree that finds them by place.
 pub struct TriangleIndex {
     triangles: Vec<Corners>,
     bounds: Bounds,
-    nodes: Vec<Node>,
-    order: Vec<u32>,
+    tree: Bvh2,
 }
 
 /// Where a ray met a triangle.
@@ -28,56 +38,38 @@ pub struct Hit {
     pub front: bool,
 }
 
-/// A leaf owns `count` entries of `order` from `first`; a branch has children `first` and `first + 1`.
-#[derive(Clone, Copy, Default)]
-struct Node {
-    span: Span,
-    first: u32,
-    count: u32,
+fn covering(bounds: Bounds) -> Aabb {
+    let (min, max) = (bounds.min.as_vec3a(), bounds.max.as_vec3a());
+    let padding = (min.abs().max(max.abs()) + 1.0) * BOX_PADDING;
+    Aabb::new(min - padding, max + padding)
 }
 
-#[derive(Clone, Copy, Default)]
-struct Span {
-    min: Vec3A,
-    max: Vec3A,
-}
-
-impl Span {
-    fn covering(bounds: Bounds) -> Self {
-        let (min, max) = (bounds.min.as_vec3a(), bounds.max.as_vec3a());
-        let padding = (min.abs().max(max.abs()) + 1.0) * BOX_PADDING;
-        Self { min: min - padding, max: max + padding }
-    }
-
-    fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// How far along the ray it enters; infinite if it does not within `limit`.
-    fn entry(self, origin: Vec3A, inverse_direction: Vec3A, limit: f32) -> f32 {
-        let a = (self.min - origin) * inverse_direction;
-        let b = (self.max - origin) * inverse_direction;
-        let entry = a.min(b).max_element().max(0.0);
-        if entry <= a.max(b).min_element().min(limit) { entry } else { f32::INFINITY }
-    }
+fn jittered(aabb: Aabb, seed: u64) -> Aabb {
+    let stir = |seed: u64| FxBuildHasher.hash_one(FxBuildHasher.hash_one(seed));
+    let shares = |seed| {
+        let [x, y, z, _] = bytemuck::cast::<_, [u16; 4]>(stir(seed)).map(f32::from);
+        Vec3A::new(x, y, z) / f32::from(u16::MAX)
+    };
+    let most = aabb.diagonal() * BOX_JITTER + (aabb.max.abs() + 1.0) * BOX_PADDING;
+    Aabb::new(aabb.min - most * shares(2 * seed), aabb.max + most * shares(2 * seed + 1))
 }
 
 impl TriangleIndex {
     pub fn new(triangles: Vec<Corners>) -> Self {
-        let mut bounds = Bounds::EMPTY;
-        let mut items = Vec::with_capacity(triangles.len());
-        for (corners, number) in triangles.iter().zip(0..) {
-            let own = Bounds::of(*corners);
-            bounds = bounds.union(own);
-            items.push((Span::covering(own), number));
-        }
-        let mut nodes = Vec::new();
-        if !items.is_empty() {
-            nodes.push(Node::default());
-            grow(&mut nodes, 0, &mut items, 0, 0);
-        }
-        let order = items.iter().map(|item| item.1).collect();
-        Self { triangles, bounds, nodes, order }
+        let bounds = Bounds::of(triangles.iter().flatten().copied());
+        let boxes = triangles.iter().zip(0..);
+        let boxes: Vec<_> =
+            boxes.map(|(&corners, at)| jittered(covering(Bounds::of(corners)), at)).collect();
+        let numbers = (0..boxes.len() as u32).collect();
+        let mut tree = PlocBuilder::with_capacity(boxes.len()).build(
+            PlocSearchDistance::Minimum,
+            &boxes,
+            numbers,
+            SortPrecision::U64,
+            0,
+        );
+        collapse(&mut tree, LEAF_TRIANGLES, NODE_COST);
+        Self { triangles, bounds, tree }
     }
 
     pub fn triangles(&self) -> &[Corners] {
@@ -90,17 +82,11 @@ impl TriangleIndex {
 
     /// Visits every triangle whose box touches `bounds`, and a few of their neighbours.
     pub fn for_each_near(&self, bounds: Bounds, mut visit: impl FnMut(&Corners)) {
-        let wanted = Span::covering(bounds);
-        let mut pending = Vec::from_iter(self.nodes.first());
-        while let Some(node) = pending.pop() {
-            if node.span.min.cmpgt(wanted.max).any() || node.span.max.cmplt(wanted.min).any() {
-                continue;
-            }
-            if node.count == 0 {
-                pending.extend(&self.nodes[node.first as usize..][..2]);
-            }
-            self.members(node).for_each(|number| visit(&self.triangles[number]));
-        }
+        self.tree.aabb_traverse(covering(bounds), |tree, leaf| {
+            self.members(&tree.nodes[leaf as usize])
+                .for_each(|number| visit(&self.triangles[number]));
+            true
+        });
     }
 
     /// The nearest hit within `limit` metres along the unit `direction`.
@@ -128,83 +114,24 @@ impl TriangleIndex {
         mut limit: f64,
         mut on_hit: impl FnMut(Hit) -> f64,
     ) {
-        let start = origin.as_vec3a();
-        let inverse = direction.as_vec3a().recip().clamp(Vec3A::MIN, Vec3A::MAX);
-        let mut pending = [0; MAX_DEPTH + 2];
-        let mut count = self.nodes.len().min(1);
-        while count > 0 && limit > 0.0 {
-            count -= 1;
-            let node = &self.nodes[pending[count] as usize];
-            if node.count == 0 {
-                let entry = |child: u32| {
-                    self.nodes[child as usize].span.entry(start, inverse, limit as f32)
-                };
-                let (a, b) =
-                    ((node.first, entry(node.first)), (node.first + 1, entry(node.first + 1)));
-                for (child, entry) in if a.1 > b.1 { [a, b] } else { [b, a] } {
-                    pending[count] = child;
-                    count += usize::from(entry.is_finite());
-                }
+        let reach = |limit: f64| (limit as f32 * (1.0 + BOX_PADDING)).min(f32::MAX);
+        let ray = Ray::new(origin.as_vec3a(), direction.as_vec3a(), 0.0, reach(limit));
+        self.tree.ray_traverse(ray, &mut RayHit::none(), |_, slot| {
+            let triangle = self.tree.primitive_indices[slot] as usize;
+            if let Some((distance, front)) = meet(&self.triangles[triangle], origin, direction)
+                && distance < limit
+            {
+                limit = on_hit(Hit { triangle, distance, front });
             }
-            for triangle in self.members(node) {
-                if let Some((distance, front)) = meet(&self.triangles[triangle], origin, direction)
-                    && distance < limit
-                {
-                    limit = on_hit(Hit { triangle, distance, front });
-                }
-            }
-        }
+            // Only a limit behind the origin keeps the ray out of the boxes that it starts in.
+            if limit > 0.0 { reach(limit) } else { f32::MIN }
+        });
     }
 
-    fn members(&self, node: &Node) -> impl Iterator<Item = usize> {
-        (node.first..node.first + node.count).map(|slot| self.order[slot as usize] as usize)
+    fn members(&self, leaf: &Bvh2Node) -> impl Iterator<Item = usize> {
+        let slots = leaf.first_index..leaf.first_index + leaf.prim_count;
+        slots.map(|slot| self.tree.primitive_indices[slot as usize] as usize)
     }
-}
-
-fn grow(nodes: &mut Vec<Node>, at: usize, items: &mut [(Span, u32)], first: usize, depth: usize) {
-    let span = items.iter().fold(items[0].0, |all, item| all.union(item.0));
-    if items.len() <= LEAF_TRIANGLES {
-        nodes[at] = Node { span, first: first as u32, count: items.len() as u32 };
-        return;
-    }
-    let children = nodes.len();
-    nodes[at] = Node { span, first: children as u32, count: 0 };
-    nodes.extend([Node::default(); 2]);
-    let split = split(items, span, depth);
-    let (left, right) = items.split_at_mut(split);
-    grow(nodes, children, left, first, depth + 1);
-    grow(nodes, children + 1, right, first + split, depth + 1);
-}
-
-/// Sorts `items` into two groups and returns the size of the first.
-fn split(items: &mut [(Span, u32)], span: Span, depth: usize) -> usize {
-    let size = span.max - span.min;
-    let axis = size.max_position();
-    let middle = |span: &Span| span.min[axis] + span.max[axis];
-    if depth < FREE_SPLIT_DEPTH {
-        // Long triangles go apart, or they would bloat the boxes of all their small neighbours.
-        let long = partition(items, |own| own.max[axis] - own.min[axis] > size[axis] / 2.0);
-        let first = match long {
-            0 => partition(items, |own| middle(own) < middle(&span)),
-            _ => long,
-        };
-        if first > 0 && first < items.len() {
-            return first;
-        }
-    }
-    items.select_nth_unstable_by(items.len() / 2, |a, b| middle(&a.0).total_cmp(&middle(&b.0)));
-    items.len() / 2
-}
-
-fn partition(items: &mut [(Span, u32)], goes_first: impl Fn(&Span) -> bool) -> usize {
-    let mut count = 0;
-    for at in 0..items.len() {
-        if goes_first(&items[at].0) {
-            items.swap(count, at);
-            count += 1;
-        }
-    }
-    count
 }
 
 /// The Möller-Trumbore test: the distance to the triangle, and whether its front was met.
@@ -219,4 +146,30 @@ fn meet([a, b, c]: &Corners, origin: DVec3, direction: DVec3) -> Option<(f64, bo
     let along = from_a.cross(ab);
     let (v, distance) = (direction.dot(along) / facing, ac.dot(along) / facing);
     (v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some((distance, facing > 0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TILE: Corners = [DVec3::ZERO, DVec3::Z, DVec3::X];
+
+    #[test]
+    fn a_ray_meets_the_nearest_triangle_within_its_limit() {
+        let index =
+            TriangleIndex::new(Vec::from_iter((0..50).map(|y| TILE.map(|at| at.with_y(y.into())))));
+        let from = DVec3::new(0.2, 20.5, 0.2);
+        let hit = index.cast(from, DVec3::NEG_Y, f64::MAX).unwrap();
+        assert_eq!((hit.triangle, hit.distance, hit.front), (20, 0.5, true));
+        assert!(index.is_blocked(from, DVec3::Y, 0.6) && !index.is_blocked(from, DVec3::Y, 0.4));
+        assert!(TriangleIndex::new(Vec::new()).cast(from, DVec3::Y, 9.0).is_none());
+    }
+
+    #[test]
+    fn a_pile_of_copies_makes_a_shallow_tree() {
+        for offset in [0.0, 5000.0] {
+            let tree = TriangleIndex::new(vec![TILE.map(|at| at + offset); 30_000]).tree;
+            assert!(tree.depth(0) < 300, "{} deep", tree.depth(0));
+        }
+    }
 }

@@ -214,3 +214,56 @@ impl Probe {
         Some(rows)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{DVec2, DVec3};
+
+    use super::*;
+    use crate::geometry::Bounds;
+    use crate::layers::disc::Disc;
+    use crate::layers::tile::TileBuilder;
+    use crate::settings::Settings;
+
+    const POST: Height = 2000;
+
+    /// One block of level floor at height 0, with a steep post in cell (8, 8).
+    fn floor_with_a_post() -> (Layers, Probe) {
+        let bounds = Bounds::new(DVec3::new(0.1, 0.0, 0.1), DVec3::splat(0.5));
+        let mut layers = Layers::spanning(bounds, &Settings::MESH, 256).unwrap();
+        let top = layers.grid.layer_height(0);
+        let mut picture = [i16x16::splat(depth::encode(top, true)); _];
+        picture[8].as_mut_array()[8] = depth::encode(top - POST, false);
+        let (mut builder, mut probe) = (TileBuilder::default(), Probe::new());
+        builder.add(&layers.grid, IVec2::ZERO, 0, &picture, None);
+        layers.insert(IVec2::ZERO, builder.finish(&layers.grid));
+        probe.aim(&layers, 8000);
+        (layers, probe)
+    }
+
+    fn disc(x: f64) -> Disc {
+        Disc { centre: DVec2::new(x, 8.5), radius: 3.0, square: false }
+    }
+
+    #[test]
+    fn a_steep_cell_is_the_highest_but_not_the_floor_and_only_inside_the_rim() {
+        let (layers, mut probe) = floor_with_a_post();
+        let mut at = |x| probe.clearance(&layers, disc(x), POST + 100, (-100, 7000));
+        assert_eq!(at(5.6), Clearance { highest: POST, floor: 0, ceiling: NO_CEILING });
+        assert_eq!(at(5.4).highest, 0);
+        assert_eq!(at(-9.0).floor, NO_FLOOR);
+    }
+
+    #[test]
+    fn a_cell_blocks_only_above_the_underside() {
+        let (layers, mut probe) = floor_with_a_post();
+        for (underside, expected) in [(POST - 1, vec![Vec2::X * 2.0]), (POST, vec![])] {
+            let (band, mut found) =
+                (Band { underside, footing: underside, head: 7000 }, Vec::new());
+            probe.for_each_blocking(&layers, disc(6.5), underside, band, |offset| {
+                found.push(offset)
+            });
+            assert_eq!(found, expected);
+        }
+    }
+}

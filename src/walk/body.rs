@@ -78,12 +78,20 @@ pub struct Motion {
     pub leap: Option<DVec2>,
     /// The direction in which the body slipped off something steep in the last tick.
     pub slip: DVec2,
+    pub perch: Option<Perch>,
     /// The push that has lately met something.
     pub held: Option<Push>,
     /// What walls added to the last tick's wish, in metres.
     pub push: DVec2,
     /// The last move, if it was a slide: the wish and what came of it, in cells.
     pub last_slide: Option<(Vec2, Vec2)>,
+}
+
+/// Where the body came down on something steep, and the ticks that it has spent there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Perch {
+    pub feet: DVec3,
+    pub ticks: u8,
 }
 
 /// A steady push, and what has come of it since it was last judged.

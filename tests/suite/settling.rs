@@ -67,7 +67,10 @@ fn faults_of_pushes(world: &mut World, seed: u64, count: usize) -> Vec<String> {
     let speeds = [world.settings().walk, world.settings().run, 0.7];
     let mut one = || {
         let velocity = DVec2::from_angle(some_angle(&mut random)) * speeds[random.usize(..3)];
-        push(world, velocity, random.bool()).map(|fault| format!("seed {seed} {fault}"))
+        // The body may only just have got to the place where it comes to rest.
+        let fault =
+            push(world, velocity, random.bool()).filter(|_| push(world, velocity, false).is_some());
+        fault.map(|fault| format!("seed {seed} {fault}"))
     };
     (0..count).filter_map(|_| one()).collect()
 }

@@ -103,10 +103,7 @@ impl Solid<'_> {
             self.queries.clearance(centre, self.body.radius, underside, limits);
         let only_steep = found.highest != NO_FLOOR && found.floor < found.highest - self.body.step;
         let model = self.queries.last_highest_model;
-        if only_steep
-            && found.highest <= underside
-            && self.is_rough_floor(centre, underside, found.highest)
-        {
+        if only_steep && found.highest <= underside && self.is_rough_floor(centre, found.highest) {
             found.floor = found.highest;
             support = model;
         }

@@ -17,13 +17,10 @@ const SIDES: usize = 16;
 impl Solid<'_> {
     /// Whether the steep cells at `highest`, the top of what is under the body, are ridges to stand on.
     #[cold]
-    pub(super) fn is_rough_floor(
-        &mut self,
-        centre: DVec2,
-        underside: Height,
-        highest: Height,
-    ) -> bool {
+    pub(super) fn is_rough_floor(&mut self, centre: DVec2, highest: Height) -> bool {
         let (radius, lowest) = (self.body.radius, highest - self.body.step - 1);
+        // Looking from where the body would then be, the answer is the same on the way there.
+        let underside = self.body.band(highest).underside;
         let rise_a_cell = self.cell() * self.queries.level.slope.to_radians().tan();
         let mut look =
             |radius| self.queries.clearance(centre, radius, underside, (lowest, underside)).0;

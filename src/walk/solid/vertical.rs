@@ -5,13 +5,17 @@ use glam::Vec3Swizzles;
 use super::Solid;
 use crate::layers::grid::{Height, to_metres, to_units};
 use crate::layers::probe::Band;
-use crate::walk::body::{Motion, SLACK, VERTICAL_STRIDE};
+use crate::walk::body::{Motion, Perch, SLACK, VERTICAL_STRIDE};
 use crate::walk::wish::TICK;
 
 /// The least speed at which the body slips off something steep, in m/s.
 const SLIP_SPEED: f64 = 1.5;
 /// Steep surfaces met in one tick.
 const MAX_SLIPS: usize = 3;
+
+/// A body that has slipped for so many ticks at one height, and by less than this share of the way
+/// that it should have, is only being handed to and fro.
+const STRANDED: (u8, f64) = (8, 0.4);
 
 /// How a vertical move ended.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -39,13 +43,16 @@ impl Solid<'_> {
         motion.support = None;
         let goal = motion.feet.y + distance;
         let mut slip_left = distance.abs().max(SLIP_SPEED * TICK);
-        for _ in 0..MAX_SLIPS {
+        for slips in 0..MAX_SLIPS {
             match self.shift(motion, goal - motion.feet.y) {
                 Stop::None => return,
                 Stop::Floor(support) => return self.land(motion, to_units(motion.feet.y), support),
                 Stop::Ceiling => {
                     motion.rise = 0.0;
                     return self.end_throw(motion);
+                }
+                Stop::Steep if slips == 0 && is_stranded(motion) => {
+                    return self.land(motion, to_units(motion.feet.y), None);
                 }
                 Stop::Steep if slip_left <= 0.0 => break,
                 Stop::Steep => match self.slip(motion, to_units(motion.feet.y - goal), slip_left) {
@@ -118,4 +125,17 @@ impl Solid<'_> {
         self.travel(motion, movement.clamp_length_max(limit));
         (motion.feet != start).then_some(movement.length())
     }
+}
+
+/// Counts a tick on something steep, and says whether slipping has been given up here.
+fn is_stranded(motion: &mut Motion) -> bool {
+    let here = Perch { feet: motion.feet, ticks: 0 };
+    let mut perch = motion.perch.filter(|perch| perch.feet.y == here.feet.y).unwrap_or(here);
+    let expected = f64::from(STRANDED.0) * SLIP_SPEED * TICK;
+    if perch.feet.distance(here.feet) > STRANDED.1 * expected {
+        perch = here;
+    }
+    perch.ticks = perch.ticks.saturating_add(1);
+    motion.perch = Some(perch);
+    perch.ticks > STRANDED.0
 }
