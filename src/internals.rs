@@ -9,10 +9,12 @@ pub use crate::explore::Reach;
 pub use crate::geometry::{Bounds, Corners, area_normal};
 pub use crate::gl::{Gl, Target, renderer_name};
 pub use crate::level::{
-    CAFE_PARTITION, CAFE_TOUR, Fault, Finish, Level, Source, Triangle, machine,
+    CAFE_PARTITION, CAFE_TOUR, Fault, Finish, Level, Source, Triangle, machine, map::leak,
 };
 pub use crate::play::route::{Cue, Route};
-pub use crate::play::{Event, Game, MissingTile, Record, Scene, Stage, TileSupply, Workspace};
+pub use crate::play::{
+    Event, Game, MissingTile, Record, Refusal, Scene, Stage, TileSupply, Workspace,
+};
 pub use crate::render::camera::{Camera, View};
 pub use crate::render::{Quality, Renderer};
 pub use crate::settings::{Engine, Overrides, Player, Rules};

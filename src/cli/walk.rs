@@ -15,6 +15,9 @@ pub fn run(options: &Options, path: &Path) -> Result<(), Failure> {
     let mut world = headless::enter(options, tiles)?;
     let (mut out, mut exit) = (BufWriter::new(std::io::stdout().lock()), None);
     let walked = world.walk(&route, |world| {
+        if let Some(notice) = world.take_notice() {
+            output::note(format_args!("tick {}: {notice}", world.record().tick));
+        }
         if std::mem::replace(&mut exit, world.game.exit) != world.game.exit {
             let notice = world.exit_notice().unwrap_or_default();
             output::note(format_args!("tick {}: {notice}", world.record().tick));

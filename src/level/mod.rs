@@ -66,7 +66,6 @@ pub struct Level {
     /// No surface is lit less than this, from 0 to 1: Quake's `_minlight` over 255.
     pub least_light: f32,
     pub machines: Vec<machine::Machine>,
-    pub liquids: Vec<Volume>,
     /// The level's own settings.
     pub overrides: Overrides,
     pub counts: Option<map::Counts>,

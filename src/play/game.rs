@@ -2,14 +2,15 @@
 
 use glam::{DVec2, DVec3, Vec2};
 
-use super::machinery::Machinery;
+use super::machinery::{Machinery, News};
 use super::nearby::Workspace;
 use super::record::{Event, Record};
 use super::scene::{MissingTile, Scene};
+use super::vitals::Vitals;
 use crate::geometry::Bounds;
-use crate::level::Pose;
 use crate::level::machine::Kind;
-use crate::settings::{Settings, SettingsError};
+use crate::level::{Level, Pose};
+use crate::settings::{Rules, Settings, SettingsError};
 use crate::walk::body::Motion;
 use crate::walk::solid::Solid;
 use crate::walk::{MAX_SPEED, TICK, Walker, Wish};
@@ -18,6 +19,14 @@ use crate::walk::{MAX_SPEED, TICK, Walker, Wish};
 const MARGIN_CELLS: f64 = 10.0;
 /// A push shorter than this, in metres, is rounding.
 const LEAST_PUSH: f64 = 1e-6;
+
+/// Where a tick sends the body.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    pub pose: Pose,
+    pub event: Event,
+    pub velocity: DVec3,
+}
 
 /// A body, and the state of the level's machines. It is cheap to clone, and steps without OpenGL.
 #[derive(Clone)]
@@ -31,8 +40,13 @@ pub struct Game {
     /// The exit that the body has touched, until someone takes it.
     pub exit: Option<usize>,
     pub(super) machinery: Machinery,
-    /// Where the tick sends the body. It waits here while tiles are missing there.
-    arrival: Option<(Pose, Event)>,
+    pub(super) vitals: Vitals,
+    /// The level velocity of the wind that the body is in, in m/s.
+    pub(super) wind: DVec2,
+    /// The tick of the level on which an exit ended it.
+    pub(super) ended_on: Option<u32>,
+    /// It waits here while tiles are missing there.
+    pub(super) arrival: Option<Arrival>,
     ticks: u64,
     wish: Wish,
     event: Option<Event>,
@@ -47,7 +61,10 @@ impl Game {
             flying: false,
             facing: start.yaw,
             exit: None,
-            machinery: Machinery::new(&scene.stage.level.machines),
+            machinery: Machinery::new(&scene.stage.level, settings.rules),
+            vitals: Vitals::default(),
+            wind: DVec2::ZERO,
+            ended_on: None,
             arrival: None,
             ticks: 0,
             wish: Wish::default(),
@@ -64,17 +81,34 @@ impl Game {
         wish: Wish,
     ) -> Result<(), MissingTile> {
         if self.arrival.is_none() {
-            self.prepare(scene, work, self.needed_for(scene, wish))?;
-            self.advance(scene, work, wish);
+            let needed = self.needed_for(scene, wish);
+            self.prepare(scene, work, needed)?;
+            self.advance(scene, work, wish, needed);
         }
-        if let Some((pose, event)) = self.arrival {
+        if let Some(Arrival { pose, event, velocity }) = self.arrival {
             let feet = self.room_near(scene, work, pose.feet)?;
             self.put(feet.unwrap_or(pose.feet));
+            self.walker.motion.launch(velocity);
             self.facing = pose.yaw;
-            self.event = Some(event);
+            self.event = self.event.or(Some(event));
             self.arrival = None;
         }
         Ok(())
+    }
+
+    /// Puts every machine, and the player's health and keys, as the level begins. The body stays.
+    pub fn begin_again(&mut self, level: &Level) {
+        self.machinery.begin(level);
+        self.vitals = Vitals::default();
+        self.wind = DVec2::ZERO;
+        self.exit = None;
+        self.ended_on = None;
+    }
+
+    /// Whether the game's rules are in force, and not the walkthrough's.
+    #[inline]
+    pub fn is_played(&self) -> bool {
+        self.machinery.rules == Rules::Game
     }
 
     pub fn record(&self, scene: &Scene) -> Record {
@@ -86,6 +120,7 @@ impl Game {
             layer: self.layer(scene),
             krug_w,
             spacing,
+            health: self.health(),
             event: self.event,
         }
     }
@@ -123,16 +158,6 @@ impl Game {
     /// What walls added to it.
     pub fn push(&self) -> DVec2 {
         Some(self.motion().push).filter(|push| push.length() > LEAST_PUSH).unwrap_or_default()
-    }
-
-    /// What to say if the body has touched an exit.
-    pub fn exit_notice(&self, scene: &Scene) -> Option<String> {
-        match &scene.stage.level.machines[self.exit?].kind {
-            Kind::Exit { next_level, .. } if !next_level.is_empty() => {
-                Some(format!("You have reached the exit to {next_level}."))
-            }
-            _ => Some("You have reached the exit.".into()),
-        }
     }
 
     pub fn hold_doors_open(&mut self, hold: bool) {
@@ -177,27 +202,73 @@ impl Game {
     fn needed_for(&self, scene: &Scene, wish: Wish) -> Bounds {
         let Motion { feet, rise, carried, .. } = *self.motion();
         let wished = DVec2::from(wish.velocity).abs().min(DVec2::splat(MAX_SPEED));
-        let speed = (wished + carried.abs()).max_element();
+        let speed = (wished + carried.abs() + self.wind.abs()).max_element();
         let velocity = DVec3::new(speed, rise.abs(), speed) + scene.stage.top_speed;
         self.space_around(feet, velocity * TICK)
     }
 
     #[inline]
-    fn advance(&mut self, scene: &Scene, work: &mut Workspace, wish: Wish) {
+    fn advance(&mut self, scene: &Scene, work: &mut Workspace, wish: Wish, needed: Bounds) {
         self.ticks += 1;
         self.wish = wish;
         self.event = None;
-        let from = self.feet();
-        self.move_movers(scene, work);
+        let (level, from) = (&scene.stage.level, self.feet());
+        self.move_movers(scene, work, needed);
+        let summons = self.machinery.summons.take();
         if self.flying {
             return;
         }
-        self.walker.motion.medium.submerged = self.depth_in_liquid(&scene.stage.level, work);
+        self.walker.motion.medium = self.medium(level, work);
         let (around, scratch) = work.surroundings(scene);
         self.walker.tick_in(around, scratch, wish);
-        self.arrival = match self.set_off(scene, work, from) {
-            Some(destination) => Some((destination, Event::Teleport)),
-            None => (self.feet().y < scene.stage.bottom).then_some((self.start, Event::Respawn)),
+        self.set_off(scene, work, from);
+        match summons.map(|number| (number, &level.machines[number].kind)) {
+            Some((exit, Kind::Exit { .. })) => self.leave_by(exit),
+            Some((teleporter, _)) => self.teleport(&level.machines, teleporter),
+            None => {}
+        }
+        if self.arrival.is_none() && self.feet().y < scene.stage.bottom {
+            self.send_to_start(Event::Respawn);
+        }
+        if self.is_played() && !self.has_ended() {
+            self.suffer(level);
+        }
+    }
+
+    pub(super) fn leave_by(&mut self, exit: usize) {
+        if self.has_ended() {
+            return;
+        }
+        self.exit = Some(exit);
+        if self.is_played() {
+            self.ended_on = Some(self.machinery.now());
+            self.event = Some(Event::Exit);
+        }
+    }
+
+    /// What liquids and falls do in this tick, and what comes of all its damage.
+    #[inline]
+    fn suffer(&mut self, level: &Level) {
+        let Motion { medium, impact, .. } = *self.motion();
+        let depth = match self.settings().game() {
+            Some(_) => self.walker.water_level(),
+            None => {
+                let marks = [0.0, self.walker.height() / 2.0, self.walker.eyes()];
+                marks.iter().filter(|&&mark| medium.submerged > mark).count() as u8
+            }
         };
+        self.vitals.endure(level.scenario.engine, medium.liquid, depth);
+        if let Some(player) = self.settings().game().filter(|_| impact > 0.0) {
+            self.vitals.land(player.engine, impact / player.unit, depth);
+        }
+        if self.vitals.health <= 0.0 {
+            self.machinery.news = Some(News::Died(self.vitals.last_harm));
+            self.begin_again(level);
+            self.send_to_start(Event::Death);
+        }
+    }
+
+    fn send_to_start(&mut self, event: Event) {
+        self.arrival = Some(Arrival { pose: self.start, event, velocity: DVec3::ZERO });
     }
 }

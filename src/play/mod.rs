@@ -1,7 +1,9 @@
 //! A game in progress, as a value: movers, triggers and routes, on a scene that knows no OpenGL.
 
+mod actions;
 mod game;
 mod machinery;
+mod medium;
 mod movers;
 mod nearby;
 mod placing;
@@ -9,10 +11,13 @@ mod record;
 pub mod route;
 mod scene;
 mod stage;
+mod standing;
 mod touch;
+mod vitals;
 
+pub use actions::Refusal;
 pub use game::Game;
-pub use machinery::open_stop;
+pub use movers::part_at;
 pub use nearby::Workspace;
 pub use record::{Event, Record};
 pub use scene::{MissingTile, Scene, TileSupply};

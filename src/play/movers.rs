@@ -1,23 +1,28 @@
 //! Where the movers are, and moving them with the body on them or in their way.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
 use super::game::Game;
 use super::nearby::Workspace;
 use super::scene::Scene;
 use crate::geometry::Bounds;
 use crate::level::Level;
+use crate::level::machine::{Mover, Role};
 use crate::settings::Mode;
 use crate::walk::TICK;
 use crate::walk::part::Part;
+
+/// A body that reaches this many metres into a wall only touches it.
+const GRAZE: f64 = 0.005;
 
 impl Game {
     /// Where machine `number` is now, if it is a mover that is still there.
     #[inline]
     pub fn part(&self, level: &Level, number: usize) -> Option<Part> {
-        let mover =
-            level.machines[number].mover().filter(|_| !self.machinery.is_removed(number))?;
-        Some(Part::at(mover.model, self.machinery.offset(number)))
+        level.machines[number]
+            .mover()
+            .filter(|mover| self.shows(level, number, mover))
+            .map(|mover| self.part_of(mover))
     }
 
     /// Every mover that is still there, with its box where it is now.
@@ -35,21 +40,26 @@ impl Game {
     }
 
     /// Puts a mover somewhere, whatever is in its way.
-    pub fn place_mover(&mut self, number: usize, offset: DVec3) {
-        self.machinery.set_offset(number, offset);
+    pub fn place_mover(&mut self, mover: &Mover, offset: DVec3) {
+        self.machinery.set_offset(mover, offset);
+    }
+
+    /// How far a mover is from where it was built; for a hinged one, its turn.
+    pub fn offset_of(&self, mover: &Mover) -> DVec3 {
+        self.machinery.offset(mover)
     }
 
     /// Moves a mover to `offset`, with the body on it or out of its way. If the body cannot be
     /// freed, everything stays as it was and the answer is `false`.
+    #[inline]
     pub fn move_mover(
         &mut self,
         scene: &Scene,
         work: &mut Workspace,
-        number: usize,
+        mover: &Mover,
         offset: DVec3,
     ) -> bool {
-        let Some(part) = self.part(&scene.stage.level, number) else { return true };
-        let to = Part { offset, ..part };
+        let to = part_at(mover, offset);
         let (around, scratch) = work.surroundings(scene);
         if self.flying || scene.settings.mode == Mode::Classic {
             around
@@ -63,25 +73,64 @@ impl Game {
                 return false;
             }
         }
-        self.place_mover(number, offset);
+        self.place_mover(mover, offset);
         true
     }
 
+    /// `needed` is the space that has been prepared.
     #[inline]
-    pub(super) fn move_movers(&mut self, scene: &Scene, work: &mut Workspace) {
+    pub(super) fn move_movers(&mut self, scene: &Scene, work: &mut Workspace, needed: Bounds) {
         let machines = &scene.stage.level.machines;
+        self.machinery.visitor = self.feet();
         self.machinery.advance(machines);
+        let mut has_appeared = false;
         for at in 0..self.machinery.busy_count() {
-            let Some(number) = self.machinery.moving(at) else { continue };
+            let number = self.machinery.busy_machine(at);
             let Some(mover) = machines[number].mover() else { continue };
-            let goal = self.machinery.goal(number, mover);
-            let next = self.machinery.offset(number).move_towards(goal, mover.speed * TICK);
-            if !self.move_mover(scene, work, number, next) {
-                self.machinery.blocked(machines, number, mover);
-            } else if next == goal {
-                self.machinery.arrive(machines, number, mover);
+            if let Some(goal) = self.machinery.goal(number, mover) {
+                has_appeared |= self.move_towards(scene, work, number, mover, goal);
+            } else if self.machinery.is_due(number) && self.has_room_for(mover) {
+                self.machinery.appear(number);
+                has_appeared = true;
             }
         }
+        if has_appeared {
+            self.find_near_parts(scene, work, needed);
+        }
+    }
+
+    /// One tick of a mover's way. Returns whether it has changed places with its double.
+    #[inline]
+    fn move_towards(
+        &mut self,
+        scene: &Scene,
+        work: &mut Workspace,
+        number: usize,
+        mover: &Mover,
+        goal: DVec3,
+    ) -> bool {
+        let (machines, from) = (&scene.stage.level.machines, self.machinery.offset(mover));
+        let next = from.move_towards(goal, mover.speed * TICK);
+        let swaps = mover.is_doubled_at(from) != mover.is_doubled_at(next);
+        let double = mover.hinge.and_then(|hinge| machines[hinge.double?].mover());
+        let appearing = double.filter(|_| mover.is_doubled_at(next)).unwrap_or(mover);
+        if (swaps && !self.has_room_for(appearing)) || !self.move_mover(scene, work, mover, next) {
+            if self.is_played() && self.machinery.take_turn(number, mover.crush.interval) {
+                self.vitals.harm(mover.crush.damage, false, "by crushing");
+            }
+            self.machinery.blocked(machines, mover);
+            return false;
+        }
+        if next == goal {
+            self.machinery.arrive(machines, number, mover);
+        }
+        swaps
+    }
+
+    /// Whether a mover can appear where it was built, without the body in it.
+    fn has_room_for(&self, mover: &Mover) -> bool {
+        let body = self.body_box().grown(DVec3::splat(-GRAZE));
+        self.flying || !mover.blocks.iter().any(|block| block.touches(body))
     }
 
     #[inline]
@@ -97,8 +146,38 @@ impl Game {
     }
 
     #[inline]
-    fn boxed_part(&self, level: &Level, number: usize) -> Option<(Bounds, Part)> {
-        let part = self.part(level, number)?;
-        Some((part.bounds_to_world(level.machines[number].mover()?.bounds), part))
+    pub(super) fn boxed_part(&self, level: &Level, number: usize) -> Option<(Bounds, Part)> {
+        let mover =
+            level.machines[number].mover().filter(|mover| self.shows(level, number, mover))?;
+        let part = self.part_of(mover);
+        Some((part.bounds_to_world(mover.bounds), part))
+    }
+
+    #[inline]
+    pub(super) fn part_of(&self, mover: &Mover) -> Part {
+        part_at(mover, self.machinery.offset(mover))
+    }
+
+    #[inline]
+    fn shows(&self, level: &Level, number: usize, mover: &Mover) -> bool {
+        let is_doubled = |door: &Mover| door.is_doubled_at(self.machinery.offset(door));
+        match mover.role {
+            Role::Double { door } => {
+                self.machinery.is_here(door) && level.machines[door].mover().is_some_and(is_doubled)
+            }
+            _ => self.machinery.is_here(number) && (mover.hinge.is_none() || !is_doubled(mover)),
+        }
+    }
+}
+
+/// A mover at an offset.
+#[inline]
+pub fn part_at(mover: &Mover, offset: DVec3) -> Part {
+    match mover.hinge {
+        None => Part::at(mover.model, offset),
+        Some(hinge) => {
+            let angle = if hinge.double.is_none() { offset.y } else { 0.0 };
+            Part { model: mover.model, offset: DVec3::ZERO, pivot: hinge.pivot.xz(), angle }
+        }
     }
 }

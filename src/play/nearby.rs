@@ -13,9 +13,10 @@ const LOOK_AHEAD: f64 = 3.0;
 
 /// Working memory for stepping games: one for each thread. No result depends on what is in it.
 pub struct Workspace {
-    /// The machines and the liquids that reach into `zone`, by their numbers.
+    /// The machines, liquids and ladders that reach into `zone`, by their numbers.
     pub(super) machines: Vec<usize>,
     pub(super) liquids: Vec<usize>,
+    pub(super) ladders: Vec<usize>,
     /// The parts that the body could touch in this step.
     pub(super) parts: Vec<Part>,
     scratch: Scratch,
@@ -30,7 +31,8 @@ impl Workspace {
         let level = &scene.stage.level;
         Self {
             machines: Vec::with_capacity(level.machines.len()),
-            liquids: Vec::with_capacity(level.liquids.len()),
+            liquids: Vec::with_capacity(level.scenario.liquids.len()),
+            ladders: Vec::with_capacity(level.scenario.ladders.len()),
             parts: Vec::with_capacity(level.models.len()),
             scratch: Scratch::default(),
             zone: Bounds::EMPTY,
@@ -59,12 +61,11 @@ impl Workspace {
     #[inline(never)]
     pub fn survey(&mut self, scene: &Scene, zone: Bounds) -> Result<(), MissingTile> {
         scene.holds(zone)?;
-        let (reaches, liquids) = (&scene.stage.reaches, &scene.stage.level.liquids);
-        self.machines.clear();
-        self.machines.extend((0..reaches.len()).filter(|&number| reaches[number].touches(zone)));
-        self.liquids.clear();
-        self.liquids
-            .extend((0..liquids.len()).filter(|&number| liquids[number].bounds.touches(zone)));
+        let stage = &scene.stage;
+        list_within(zone, stage.reaches.iter().copied(), &mut self.machines);
+        list_within(zone, stage.pools.iter().copied(), &mut self.liquids);
+        let ladders = stage.level.scenario.ladders.iter().map(|ladder| ladder.bounds);
+        list_within(zone, ladders, &mut self.ladders);
         self.zone = zone;
         self.revision = scene.revision();
         Ok(())
@@ -78,4 +79,9 @@ impl Workspace {
     ) -> (Surroundings<'a>, &'a mut Scratch) {
         (Surroundings { layers: scene.layers(), near: &mut self.parts }, &mut self.scratch)
     }
+}
+
+fn list_within(zone: Bounds, boxes: impl Iterator<Item = Bounds>, numbers: &mut Vec<usize>) {
+    numbers.clear();
+    numbers.extend(boxes.enumerate().filter(|entry| entry.1.touches(zone)).map(|entry| entry.0));
 }

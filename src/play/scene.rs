@@ -122,10 +122,8 @@ impl Scene {
     pub fn models_in(&self, zone: Bounds) -> impl Iterator<Item = (usize, Bounds)> {
         let machines = self.stage.level.machines.iter().zip(&self.stage.reaches);
         let movers = machines.filter(move |entry| entry.1.touches(zone));
-        let movers = movers.filter_map(|(machine, _)| machine.mover()).map(move |mover| {
-            let passing = mover.stops.iter().map(|stop| zone.shifted(-stop.offset));
-            (mover.model, passing.fold(Bounds::EMPTY, Bounds::union))
-        });
+        let movers = movers.filter_map(|(machine, _)| machine.mover());
+        let movers = movers.map(move |mover| (mover.model, mover.passing_through(zone)));
         movers.chain([(0, zone)])
     }
 

@@ -2,9 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
+use glam::DVec3;
+
+use super::machinery::what_matters;
 use crate::geometry::{Bounds, TriangleIndex};
 use crate::level::Level;
-use crate::level::machine::{Kind, Machine};
+use crate::level::machine::{Kind, Machine, Mover, Pool};
 use crate::level::solids::Solids;
 
 /// A body this many metres under the level has fallen out of it.
@@ -16,11 +19,18 @@ pub struct Stage {
     pub indexes: Vec<Arc<TriangleIndex>>,
     /// For each machine, the space in which it can matter to a body.
     pub reaches: Vec<Bounds>,
+    /// The space that each liquid can be in.
+    pub(super) pools: Vec<Bounds>,
+    /// The numbers of the machines that are movers.
+    pub(super) movers: Vec<usize>,
     /// A body below this height has fallen out of the level.
     pub bottom: f64,
     /// The speed of the fastest mover, in m/s.
     pub top_speed: f64,
     solids: OnceLock<Solids>,
+    /// For each triangle of each index, whether it is drawn.
+    drawn: OnceLock<Vec<Vec<bool>>>,
+    matters: OnceLock<Vec<bool>>,
 }
 
 impl Stage {
@@ -28,15 +38,26 @@ impl Stage {
     pub fn new(level: Level) -> Option<Self> {
         let index_of = |model| Arc::new(TriangleIndex::new(level.solid(model).collect()));
         let indexes: Vec<_> = (0..level.models.len()).map(index_of).collect();
-        let reaches: Vec<_> = level.machines.iter().map(reach_of).collect();
-        let extent = reaches.iter().fold(level.bounds, |all, &reach| all.union(reach));
+        let reaches: Vec<_> = level.machines.iter().map(Machine::reach).collect();
+        let ways = level
+            .machines
+            .iter()
+            .filter(|machine| !matches!(machine.kind, Kind::Hurt { .. } | Kind::Item(_)));
+        let extent = ways.map(Machine::reach).fold(level.bounds, Bounds::union);
+        let movers =
+            (0..level.machines.len()).filter(|&number| level.machines[number].mover().is_some());
+        let movers = movers.collect();
         indexes.iter().any(|index| !index.triangles().is_empty()).then(|| Self {
             bottom: extent.min.y - FALL_LIMIT,
-            top_speed: level.movers().map(|mover| mover.speed).fold(0.0, f64::max),
+            top_speed: level.movers().map(Mover::top_speed).fold(0.0, f64::max),
+            pools: level.scenario.liquids.iter().map(|pool| pool_range(pool, &level)).collect(),
+            movers,
             level,
             indexes,
             reaches,
             solids: OnceLock::new(),
+            drawn: OnceLock::new(),
+            matters: OnceLock::new(),
         })
     }
 
@@ -45,18 +66,31 @@ impl Stage {
         &self.indexes[0]
     }
 
+    /// For each machine, whether it opens or shuts a way, or leads to something that does.
+    pub fn matters(&self) -> &[bool] {
+        self.matters.get_or_init(|| what_matters(&self.level.machines))
+    }
+
+    /// Whether a ray meets something of a model, where that was built. It passes through clip brushes.
+    pub fn stops_sight(&self, model: usize, from: DVec3, direction: DVec3, limit: f64) -> bool {
+        let drawn = self.drawn.get_or_init(|| {
+            let solid =
+                self.level.models.iter().map(|model| model.iter().filter(|face| face.solid));
+            solid.map(|faces| faces.map(|face| face.material.is_some()).collect()).collect()
+        });
+        let mut is_stopped = false;
+        self.indexes[model].trace(from, direction, limit, |hit| {
+            is_stopped |= drawn[model][hit.triangle];
+            if is_stopped { 0.0 } else { limit }
+        });
+        is_stopped
+    }
+
     pub fn solids(&self) -> &Solids {
         self.solids.get_or_init(|| Solids::of(&self.level))
     }
 }
 
-fn reach_of(machine: &Machine) -> Bounds {
-    match &machine.kind {
-        Kind::Mover(mover) => mover.range().union(mover.approach.unwrap_or_default()),
-        Kind::Trigger { zone, .. }
-        | Kind::Teleporter { zone, .. }
-        | Kind::JumpPad { zone, .. }
-        | Kind::Exit { zone, .. } => zone.bounds(),
-        Kind::Counter(_) => Bounds::EMPTY,
-    }
+fn pool_range(pool: &Pool, level: &Level) -> Bounds {
+    pool.machine.map_or(pool.volume.bounds, |mover| level.machines[mover].reach())
 }

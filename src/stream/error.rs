@@ -5,6 +5,7 @@ use std::fmt::Display;
 use crate::capture::CaptureError;
 use crate::gl::GlError;
 use crate::level::FileError;
+use crate::play::Refusal;
 use crate::settings::SettingsError;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -21,8 +22,8 @@ pub enum WorldError {
     OverBudget(usize),
     #[error("a body {width:.2} m wide and {height:.2} m tall has no room near here")]
     NoRoom { width: f64, height: f64 },
-    #[error("line {line}: entity {entity} cannot be fired: {cause}")]
-    CannotFire { entity: usize, line: usize, cause: String },
+    #[error("line {line}: entity {entity} {refusal}")]
+    CannotFire { entity: usize, line: usize, refusal: Refusal },
 }
 
 pub fn megabytes(bytes: usize) -> f64 {

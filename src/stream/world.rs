@@ -48,30 +48,35 @@ impl World {
             Cue::Walk(wish) => self.tick(wish)?,
             Cue::Put(feet) => self.game.put(feet),
             Cue::Fire { entity, line } => {
-                return Err(WorldError::CannotFire {
-                    entity,
-                    line,
-                    cause: "it is nothing that can be shot, used or killed".into(),
-                });
+                let refused = |refusal| WorldError::CannotFire { entity, line, refusal };
+                self.game.fire(self.tiles.scene(), entity).map_err(refused)?;
             }
             Cue::Say(_) => {}
         }
         Ok(())
     }
 
-    /// Walks a route, and shows `watch` the world after every tick.
+    /// Walks a route until it or the level ends, and shows `watch` the world after every tick.
     pub fn walk<E: From<WorldError>>(
         &mut self,
         route: &Route,
-        mut watch: impl FnMut(&Self) -> Result<(), E>,
+        mut watch: impl FnMut(&mut Self) -> Result<(), E>,
     ) -> Result<(), E> {
         for cue in route.cues() {
             self.follow(&cue)?;
             if matches!(cue, Cue::Walk(_)) {
                 watch(self)?;
             }
+            if self.game.has_ended() {
+                break;
+            }
         }
         Ok(())
+    }
+
+    /// See [`Game::take_notice`].
+    pub fn take_notice(&mut self) -> Option<String> {
+        self.game.take_notice(&self.stage.level)
     }
 
     /// See [`Game::drop_at`].

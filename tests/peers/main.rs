@@ -134,7 +134,7 @@ fn frozen(level: Level) -> Level {
     Level {
         models: vec![level.models.concat()],
         machines: Vec::new(),
-        liquids: Vec::new(),
+        scenario: Default::default(),
         ..level
     }
 }
@@ -150,8 +150,8 @@ fn with_distant_movers(level: Level) -> Level {
         .for_each(|corner| *corner += away);
     for machine in &mut moved.machines {
         if let zwalk::internals::machine::Kind::Mover(mover) = &mut machine.kind {
-            (mover.bounds, mover.approach) =
-                (mover.bounds.shifted(away), mover.approach.map(|zone| zone.shifted(away)));
+            mover.bounds = mover.bounds.shifted(away);
+            mover.approach.walkthrough = mover.approach.walkthrough.map(|zone| zone.shifted(away));
         }
     }
     moved

@@ -2,6 +2,7 @@
 
 mod companions;
 mod entities;
+mod leaks;
 mod slips;
 
 use std::fs;

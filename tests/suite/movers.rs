@@ -1,12 +1,16 @@
 //! A small map for each kind of machine. Exact geometry judges every tick.
 
+mod games;
+mod perils;
+mod progress;
+
 use glam::{DVec3, dvec3};
-use zwalk::internals::{Event, Record, World};
+use zwalk::internals::{Event, Overrides, Record, Refusal, Rules, TileSupply, World};
 
 use crate::assert_near;
 use crate::support::judge::Judge;
 use crate::support::maps::{across, brush, entity, hall};
-use crate::support::{Rig, parse, wander};
+use crate::support::{Rig, cafe, parse, wander};
 
 /// Half the width of Quake's body, and how far a stop may be from exact, in metres.
 const RADIUS: f64 = 0.46875;
@@ -23,9 +27,31 @@ type Tick = (Record, DVec3);
 
 impl Visit {
     fn to(world: &str, entities: &[String]) -> Self {
+        Self::under(Rules::Walkthrough, "Quake", world, entities)
+    }
+
+    /// The entities are numbered from 2.
+    fn under(rules: Rules, game: &str, world: &str, entities: &[String]) -> Self {
+        let level =
+            parse("machines.map", format!("// Game: {game}\n{}", hall(world, entities))).unwrap();
+        let settings =
+            level.settings(Overrides { rules: Some(rules), ..Overrides::default() }).unwrap().0;
         let mut rig = Rig::new();
-        let world = rig.enter(parse("machines.map", hall(world, entities)).unwrap());
+        let world = rig.world(level, settings, None);
         Self { judge: Judge::new(&world), world, rig }
+    }
+
+    fn playing(game: &str, entities: &[String]) -> Self {
+        Self::under(Rules::Game, game, "", entities)
+    }
+
+    /// Whether a run along the hall gets past the place of its gate.
+    fn passes(&mut self) -> bool {
+        self.x_after("3 5 0") > 9.0
+    }
+
+    fn fire(&mut self, entity: usize) -> Result<(), Refusal> {
+        self.world.game.fire(self.world.tiles.scene(), entity).map(drop)
     }
 
     fn walk(&mut self, route: &str) -> Vec<Tick> {
@@ -186,6 +212,14 @@ fn a_lift_carries_its_rider_to_the_top_and_comes_back() {
     visit.walk("1 5 0\n3 0 0");
     assert!(visit.world.feet().distance(dvec3(11.0, 4.0, 0.0)) < 0.001);
     assert_eq!(visit.offset(1).y, -3.75);
+}
+
+#[test]
+fn the_cafes_lift_takes_a_body_that_stands_off_centre() {
+    let rig = &mut Rig::new();
+    let mut world = rig.enter(cafe());
+    rig.walk(&mut world, "at 7.56 0.2 -0.81\n6 0 0", |_| {});
+    assert!(world.feet().y > 5.0, "{}", world.feet());
 }
 
 /// A 2 m slab that goes between two corners at 2 m/s.

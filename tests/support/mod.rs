@@ -43,7 +43,7 @@ impl Rig {
 
     /// Walks a route, with `watch` after every tick.
     pub fn walk(&mut self, world: &mut World, route: &str, mut watch: impl FnMut(&World)) {
-        let watch = |world: &World| {
+        let watch = |world: &mut World| {
             watch(world);
             Ok::<_, WorldError>(())
         };

@@ -7,7 +7,7 @@ use super::round::{home, round_of};
 use crate::geometry::Bounds;
 use crate::layers::grid::{to_metres, to_units};
 use crate::level::machine::Mover;
-use crate::play::TileSupply;
+use crate::play::{TileSupply, part_at};
 use crate::walk::body::Motion;
 use crate::walk::part::Part;
 
@@ -18,10 +18,8 @@ const RIDER_PITCH: i32 = 3;
 
 impl<S: TileSupply> Reach<S> {
     pub(super) fn park_movers(&mut self) {
-        for (number, machine) in self.tiles.scene().stage.level.machines.iter().enumerate() {
-            if let Some(mover) = machine.mover() {
-                self.game.place_mover(number, mover.stops[home(mover)].offset);
-            }
+        for mover in self.tiles.scene().stage.level.movers() {
+            self.game.place_mover(mover, home(mover));
         }
     }
 
@@ -63,29 +61,30 @@ impl<S: TileSupply> Reach<S> {
         let Some(from) = self.game.part(&self.tiles.scene().stage.level, number) else {
             return Ok(());
         };
+        let from_offset = self.game.offset_of(mover);
         let riders = match self.rides.passing {
             Some(_) => std::mem::take(&mut self.rides.riders),
             None => self.boarders(mover, from)?,
         };
         let mut carried = Vec::new();
         for feet in riders {
-            self.prepare(feet, from.offset.distance(offset))?;
+            self.prepare(feet, from_offset.distance(offset))?;
             self.game.walker.motion =
                 Motion { support: Some(mover.model), ..Motion::standing(feet) };
-            let is_free = self.game.move_mover(self.tiles.scene(), &mut self.work, number, offset);
+            let is_free = self.game.move_mover(self.tiles.scene(), &mut self.work, mover, offset);
             carried.extend(is_free.then_some(self.game.feet()));
-            self.game.place_mover(number, from.offset);
+            self.game.place_mover(mover, from_offset);
         }
-        self.game.place_mover(number, offset);
+        self.game.place_mover(mover, offset);
         self.rides.passing = (!is_stop).then_some(mover.model);
         if is_stop {
-            for feet in self.places_around(mover, Part { offset, ..from }) {
+            for feet in self.places_around(mover, part_at(mover, offset)) {
                 self.walk_on_if_standing(feet)?;
             }
         }
         self.rides.riders.clear();
         for feet in carried {
-            if self.walk_on_if_standing(feet)? && self.stands_on(Part { offset, ..from }, feet) {
+            if self.walk_on_if_standing(feet)? && self.stands_on(part_at(mover, offset), feet) {
                 self.rides.riders.push(feet);
             }
         }

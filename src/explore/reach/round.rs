@@ -4,7 +4,6 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::level::machine::{Mover, Role};
-use crate::play::open_stop;
 
 /// Between two stops, riders try to step off at most this many times.
 const MAX_HALTS: f64 = 200.0;
@@ -24,29 +23,42 @@ pub struct Rides {
     pub audience: FxHashMap<usize, usize>,
 }
 
-/// Doors are open and buttons pressed; lifts and trains are at their first stop.
-pub fn home(mover: &Mover) -> usize {
+/// The offsets of a mover's stops, from the one where a flood keeps it: doors are open and buttons
+/// pressed, and lifts and trains are at their first. Also whether it travels from the last back to that.
+fn circuit(mover: &Mover) -> (Vec<DVec3>, bool) {
+    let mut stops = mover.itinerary();
     match mover.role {
-        Role::Door { .. } | Role::Button => open_stop(mover),
-        _ => 0,
+        Role::Door { .. } | Role::Button { .. } => stops.rotate_left(mover.open_stop()),
+        Role::Spinner { .. } => stops.truncate(1),
+        Role::Train { .. } => {
+            let (last, earlier) = (stops.len() - 1, &stops[..stops.len() - 1]);
+            let loops_to = earlier.iter().position(|&stop| stop == stops[last]);
+            stops.truncate(if loops_to.is_some() { last } else { last + 1 });
+            return (stops, loops_to == Some(0));
+        }
+        _ => {}
+    }
+    (stops, true)
+}
+
+pub fn home(mover: &Mover) -> DVec3 {
+    match mover.role {
+        Role::Door { .. } | Role::Button { .. } => mover.offset_at(mover.open_stop()),
+        Role::Train { first, .. } => mover.offset_at(first),
+        _ => mover.offset_at(0),
     }
 }
 
 /// From home round every stop and back, with halts at most `gap` metres apart.
 pub fn round_of(mover: &Mover, gap: f64) -> Vec<(DVec3, bool)> {
-    let stop = |turn: usize| mover.stops[(home(mover) + turn) % mover.stops.len()].offset;
-    let leg = |turn| {
-        let (from, to) = (stop(turn), stop(turn + 1));
-        let travelled = match mover.role {
-            Role::Train { loops_to, .. } => turn + 1 < mover.stops.len() || loops_to == Some(0),
-            _ => true,
-        };
-        let halts = if travelled {
-            (from.distance(to) / gap).ceil().clamp(1.0, MAX_HALTS) as u32
-        } else {
-            1
+    let (stops, returns) = &circuit(mover);
+    let leg = |turn: usize| {
+        let (from, to) = (stops[turn], stops[(turn + 1) % stops.len()]);
+        let halts = match turn + 1 < stops.len() || *returns {
+            true => (from.distance(to) / gap).ceil().clamp(1.0, MAX_HALTS) as u32,
+            false => 1,
         };
         (0..halts).map(move |left| (to.lerp(from, f64::from(left) / f64::from(halts)), left == 0))
     };
-    (0..mover.stops.len()).rev().flat_map(leg).collect()
+    (0..stops.len()).rev().flat_map(leg).collect()
 }

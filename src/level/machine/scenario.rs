@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 
+use super::item::Keys;
 use crate::geometry::Bounds;
 use crate::level::{Pose, Volume};
 use crate::settings::Engine;
@@ -21,13 +22,13 @@ pub struct Scenario {
     pub engine: Engine,
     pub skill: u8,
     pub deathmatch: bool,
-    /// The gravity that the game gives this level in place of its usual one, in m/s².
-    pub gravity: Option<f64>,
+    /// The keys that a player brings from another level.
+    pub keys_brought: Keys,
     /// Every place where a player may start, the usual one first.
     pub starts: Vec<Pose>,
     /// Every entity that exists, in the file's order.
     pub things: Vec<Thing>,
-    pub liquids: Vec<Liquid>,
+    pub liquids: Vec<Pool>,
     /// A body that touches one of these can climb.
     pub ladders: Vec<Volume>,
     pub unseen: Vec<UnseenBrush>,
@@ -102,7 +103,7 @@ pub enum Category {
 }
 
 #[derive(Clone, Debug)]
-pub struct Liquid {
+pub struct Pool {
     /// Where it was built.
     pub volume: Volume,
     pub fluid: Fluid,

@@ -55,6 +55,17 @@ impl<'a> Entity<'a> {
         self.get("targetname").is_some()
     }
 
+    /// It is a stop on the way of a train or a monster.
+    pub fn is_corner(&self) -> bool {
+        self.class.starts_with("path_")
+    }
+
+    /// The compiler has done with it before the game begins.
+    pub fn is_compiled_in(&self) -> bool {
+        let classes = ["worldspawn", "func_group", "func_detail", "light"];
+        classes.iter().any(|start| self.class.starts_with(start))
+    }
+
     /// It has no brushes or patches.
     pub fn is_point(&self) -> bool {
         self.brushes.is_empty() && self.patches.is_empty()

@@ -44,15 +44,21 @@ pub fn unread_numbers(entity: &Entity) -> impl Iterator<Item = Fault> {
 pub struct Names<'a> {
     given: BTreeSet<&'a str>,
     fired: BTreeSet<&'a str>,
+    removed: BTreeSet<&'a str>,
 }
 
 impl<'a> Names<'a> {
     pub fn of(entities: &[Entity<'a>], lore: &dyn Lore) -> Self {
-        let aims = entities.iter().flat_map(|entity| lore.aims(entity));
+        let aims = Vec::from_iter(entities.iter().flat_map(|entity| lore.aims(entity)));
         Self {
             given: entities.iter().filter_map(|entity| entity.get("targetname")).collect(),
-            fired: aims.map(|aim| aim.name).collect(),
+            fired: aims.iter().map(|aim| aim.name).collect(),
+            removed: aims.iter().filter(|aim| aim.removes).map(|aim| aim.name).collect(),
         }
+    }
+
+    pub fn is_removed(&self, name: &str) -> bool {
+        self.removed.contains(name)
     }
 
     pub fn is_fired(&self, name: &str) -> bool {

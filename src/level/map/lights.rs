@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::contents::Naming;
 use super::entity::{Entity, direction_of};
-use super::things::Named;
+use super::places::Named;
 use crate::level::builder::Builder;
 use crate::level::{Daylight, Falloff, GAMMA, Light};
 

@@ -6,6 +6,7 @@ mod entity;
 mod external;
 mod faults;
 mod games;
+pub mod leak;
 mod lexer;
 mod lights;
 mod machines;
@@ -13,15 +14,16 @@ mod omitted;
 mod own_settings;
 mod parse;
 mod patch;
+mod places;
 mod populate;
 mod projection;
+mod settle;
 mod shader;
 mod shapes;
 mod shelf;
 mod textures;
 mod things;
 mod wad;
-mod wiring;
 
 pub use lights::FULL_BRIGHTNESS;
 
@@ -31,7 +33,7 @@ use super::builder::Builder;
 use super::error::Fault;
 use super::files::Finder;
 use super::machine::{Casting, Occupant};
-use crate::settings;
+use crate::settings::{self, Engine, Player};
 use entity::{Entity, plain};
 use faults::Names;
 use games::lore::Lore;
@@ -39,6 +41,8 @@ use shelf::Shelf;
 use textures::Textures;
 
 const USUAL_SKILL: u8 = 1;
+/// In file units a second squared.
+const USUAL_GRAVITY: f64 = 800.0;
 
 /// What the file has, before anything is left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -86,7 +90,7 @@ pub(super) fn read(
     let names = Names::of(&entities, lore);
     let scenario = &builder.level.scenario;
     entities.retain(|entity| {
-        is_compiled_in(entity) || lore.exists(entity, scenario.skill, scenario.deathmatch)
+        entity.is_compiled_in() || lore.exists(entity, scenario.skill, scenario.deathmatch)
     });
     let mut textures = Textures::new(shelf, lore.naming(), builder);
     populate::populate(&entities, &names, lore, &mut textures, builder)?;
@@ -99,15 +103,11 @@ fn describe_world(world: &Entity, file_stem: &str, lore: &dyn Lore, builder: &mu
     let level = &mut builder.level;
     level.title = world.get("message").map(plain);
     level.least_light = lights::least_light(world, lore.naming());
-    let gravity = lore.gravity(world, file_stem).map(|gravity| gravity * level.scale);
-    level.scenario.gravity = gravity.filter(|gravity| settings::GRAVITY.contains(gravity));
-}
-
-/// The compiler has done with these before the game chooses by skill.
-fn is_compiled_in(entity: &Entity) -> bool {
-    ["worldspawn", "func_group", "func_detail", "light"]
-        .iter()
-        .any(|start| entity.class.starts_with(start))
+    let (engine, unit) = (level.scenario.engine, level.scale);
+    let gravity =
+        lore.gravity(world, file_stem).filter(|own| settings::GRAVITY.contains(&(own * unit)));
+    let player = Player { engine, unit, gravity: gravity.unwrap_or(USUAL_GRAVITY) };
+    level.overrides.player = (engine != Engine::Generic).then_some(player);
 }
 
 fn list_occupants(entities: &[Entity], lore: &dyn Lore, builder: &mut Builder) {

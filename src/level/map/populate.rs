@@ -2,23 +2,43 @@
 
 use std::collections::BTreeSet;
 
-use super::entity::Entity;
+use glam::{DAffine3, DQuat};
+
+use super::entity::{Entity, plain};
 use super::faults::{Names, unread_numbers};
 use super::games::lore::{Lore, Presence};
-use super::machines::Maker;
+use super::machines::blueprint::Blueprint;
+use super::machines::maker::Maker;
+use super::machines::wiring;
+use super::places::{Named, Shape, place_of};
 use super::shapes::Shaper;
 use super::textures::Textures;
-use super::things::{Named, place_of, starts, thing_of};
-use super::{lights, wiring};
+use super::things::{starts, thing_of};
+use super::{games, lights, settle};
+use crate::geometry::{Bounds, Plane};
 use crate::level::builder::Builder;
 use crate::level::error::{Fault, listed};
-use crate::level::limits;
-use crate::level::machine::{Category, Kind};
-use crate::settings::Engine;
+use crate::level::machine::{Category, Keys, Kind, Machine, Mover, Pool, Role, Thing};
+use crate::level::{Triangle, Volume, limits};
 
 /// Classes that are meant to stand still, by their beginnings.
 const STILL: [&str; 6] =
     ["worldspawn", "func_group", "func_detail", "func_wall", "func_static", "func_bossgate"];
+
+struct Population<'a, 'b> {
+    named: &'b Named<'b>,
+    names: &'b Names<'b>,
+    lore: &'b dyn Lore,
+    textures: &'b mut Textures<'a>,
+    builder: &'b mut Builder,
+    things: Vec<Thing>,
+    blueprints: Vec<Blueprint>,
+    /// How many of those are movers and triggers.
+    counted: usize,
+    /// The brushes that block and never move.
+    still: Vec<Volume>,
+    unknown_classes: BTreeSet<String>,
+}
 
 pub fn populate<'a>(
     entities: &[Entity<'a>],
@@ -27,66 +47,192 @@ pub fn populate<'a>(
     textures: &mut Textures<'a>,
     builder: &mut Builder,
 ) -> Result<(), Fault> {
-    let named = Named::of(entities);
-    let game = Some(builder.level.scenario.engine).filter(|&game| game != Engine::Generic);
-    let game = game.unwrap_or(Engine::Quake);
-    let (mut made, mut things, mut unknown) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for entity in entities {
-        let class = &entity.class;
-        if class.starts_with("light") {
-            let light = lights::light(entity, &named, builder);
-            builder.level.lights.extend(light);
-        }
-        place_of(entity, builder).err().into_iter().for_each(|fault| builder.warn(fault));
-        let shape = Shaper::shape_of(entity, lore, textures, builder)?;
-        let mut thing = thing_of(entity, &shape, &named, lore, builder);
-        let kind = Maker { game, lore, named: &named, builder }.kind(entity, &shape);
-        let kind = kind.unwrap_or_else(|fault| {
-            builder.warn(fault);
-            None
-        });
-        builder.level.liquids.extend(shape.liquids.iter().map(|liquid| liquid.volume.clone()));
-        builder.level.scenario.liquids.extend(shape.liquids);
-        if let Some(Kind::Mover(_)) = kind {
-            thing.category = Category::Mover;
-            builder.level.models.push(shape.triangles);
-        } else {
-            builder.level.models[0].extend(shape.triangles);
-        }
-        let idle = !entity.is_point() && !STILL.iter().any(|start| class.starts_with(start));
-        match kind {
-            Some(_) if made.len() == limits::MACHINES => {
-                let cause = format!(
-                    "the level is past the limit of {} movers and triggers",
-                    limits::MACHINES
-                );
-                return Err(Fault::at(entity.line, cause));
-            }
-            Some(kind) => {
-                unread_numbers(entity).for_each(|fault| builder.warn(fault));
-                thing.machine = Some(made.len());
-                made.push((entity, kind));
-            }
-            None if idle
-                && (lore.presence(entity) == Presence::Solid || class.starts_with("trigger_")) =>
-            {
-                unknown.insert(thing.classname.to_string());
-            }
-            None => {}
-        }
-        things.push(thing);
-    }
-    if !unknown.is_empty() {
-        let classes = listed(&Vec::from_iter(unknown));
+    let named = &Named::of(entities);
+    let mut population = Population {
+        named,
+        names,
+        lore,
+        textures,
+        builder,
+        things: Vec::new(),
+        blueprints: Vec::new(),
+        counted: 0,
+        still: Vec::new(),
+        unknown_classes: BTreeSet::new(),
+    };
+    entities.iter().try_for_each(|entity| population.add(entity))?;
+    let Population { mut things, mut blueprints, still, unknown_classes, .. } = population;
+    if !unknown_classes.is_empty() {
+        let classes = listed(&Vec::from_iter(unknown_classes));
         builder.warn(format!("these classes stand still or do nothing: {classes}"));
     }
+    wiring::connect(&mut blueprints, entities, named, lore, builder);
+    let stuck = stuck_doors(&blueprints, entities, names);
+    let mut machines = Vec::from_iter(blueprints.into_iter().map(|blueprint| blueprint.machine));
+    settle::settle(entities, named, lore, &still, &mut things, &mut machines, builder);
     let level = &mut builder.level;
-    level.machines = wiring::connect(made, level.scale);
     let starts = starts(entities, &things, lore, level.scenario.deathmatch);
     level.scenario.starts = level.start.into_iter().chain(starts).collect();
     level.start = level.scenario.starts.first().copied();
-    let waits = |place: usize| entities[place].class == "func_door";
-    level.scenario.faults = names.faults(entities, &things, lore, waits);
+    level.scenario.faults = names.faults(entities, &things, lore, |place| stuck.contains(&place));
+    level.scenario.keys_brought = keys_brought(&machines, &things);
     level.scenario.things = things;
+    level.machines = machines;
     Ok(())
+}
+
+impl<'a> Population<'a, '_> {
+    fn add(&mut self, entity: &Entity<'a>) -> Result<(), Fault> {
+        if entity.class.starts_with("light") {
+            let light = lights::light(entity, self.named, self.builder);
+            self.builder.level.lights.extend(light);
+        }
+        if let Err(fault) = place_of(entity, self.builder) {
+            self.builder.warn(fault);
+        }
+        let mut shape = Shaper::shape_of(entity, self.lore, self.textures, self.builder)?;
+        let mut thing = thing_of(entity, &shape, self.named, self.lore, self.builder);
+        let blueprint = self.draft(entity, &shape);
+        thing.machine = blueprint.is_some().then_some(self.blueprints.len());
+        let is_mover =
+            blueprint.as_ref().is_some_and(|blueprint| blueprint.machine.mover().is_some());
+        let level = &mut self.builder.level;
+        let machine = thing.machine.filter(|_| is_mover);
+        level
+            .scenario
+            .liquids
+            .extend(shape.liquids.drain(..).map(|liquid| Pool { machine, ..liquid }));
+        if is_mover {
+            thing.category = Category::Mover;
+            level.models.push(shape.triangles);
+        } else {
+            level.models[0].append(&mut shape.triangles);
+            self.still.append(&mut shape.blocks);
+        }
+        self.things.push(thing);
+        blueprint.map_or(Ok(()), |blueprint| self.keep(entity, blueprint))
+    }
+
+    fn draft(&mut self, entity: &Entity, shape: &Shape) -> Option<Blueprint> {
+        let maker = Maker {
+            entity,
+            shape,
+            named: self.named,
+            builder: self.builder,
+            player: self.lore.player(),
+            has_box_triggers: self.lore.has_box_triggers(),
+        };
+        let is_removable = !entity.is_compiled_in()
+            && !entity.is_point()
+            && entity.get("targetname").is_some_and(|name| self.names.is_removed(name));
+        let drafted = games::machine_of(self.lore, &maker)
+            .map(|drafted| drafted.or_else(|| is_removable.then(|| maker.wall(false).into())));
+        let class = &entity.class;
+        match drafted {
+            Ok(Some(blueprint)) => {
+                // A mover with no faces has nothing to move.
+                return Some(blueprint)
+                    .filter(|made| made.machine.mover().is_none() || !shape.bounds.is_empty());
+            }
+            Ok(None) if entity.is_point() || STILL.iter().any(|start| class.starts_with(start)) => {
+            }
+            Ok(None)
+                if self.lore.presence(entity) == Presence::Solid
+                    || class.starts_with("trigger_") =>
+            {
+                self.unknown_classes.insert(plain(class));
+            }
+            Ok(None) => {}
+            Err(fault) => self.builder.warn(fault),
+        }
+        None
+    }
+
+    fn keep(&mut self, entity: &Entity, mut blueprint: Blueprint) -> Result<(), Fault> {
+        let is_counted = !matches!(blueprint.machine.kind, Kind::Item(_) | Kind::Monster(_));
+        self.counted += usize::from(is_counted);
+        if self.counted > limits::MACHINES {
+            let cause =
+                format!("the level is past the limit of {} movers and triggers", limits::MACHINES);
+            return Err(Fault::at(entity.line, cause));
+        }
+        unread_numbers(entity).for_each(|fault| self.builder.warn(fault));
+        blueprint.place = self.things.len() - 1;
+        blueprint.machine.entity = entity.index;
+        blueprint.machine.message =
+            entity.get("message").filter(|_| !blueprint.is_silent).map(plain);
+        let double = self.double_of(&mut blueprint);
+        self.blueprints.push(blueprint);
+        self.blueprints.extend(double);
+        Ok(())
+    }
+
+    /// A copy of a door that turns about a level axis, in its other position.
+    fn double_of(&mut self, blueprint: &mut Blueprint) -> Option<Blueprint> {
+        let (place, entity) = (blueprint.place, blueprint.machine.entity);
+        let door = blueprint.mover_mut()?;
+        let hinge = door.hinge.as_mut().filter(|hinge| hinge.double.is_some())?;
+        hinge.double = Some(self.blueprints.len() + 1);
+        let turn = DQuat::from_scaled_axis(door.stops[0].offset + door.stops[1].offset);
+        let swing = DAffine3::from_rotation_translation(turn, hinge.pivot - turn * hinge.pivot);
+        let swung_box =
+            |bounds: Bounds| Bounds::of(bounds.corners().map(|at| swing.transform_point3(at)));
+        let plane = |plane: &Plane| {
+            Plane::through(
+                swing.transform_point3(plane.normal * plane.distance),
+                turn * plane.normal,
+            )
+        };
+        let block = |block: &Volume| Volume {
+            bounds: swung_box(block.bounds),
+            planes: block.planes.iter().map(plane).collect(),
+        };
+        let face = |face: &Triangle| Triangle {
+            corners: face.corners.map(|at| swing.transform_point3(at)),
+            ..*face
+        };
+        let models = &mut self.builder.level.models;
+        models.push(models[door.model].iter().map(face).collect());
+        let mut double = Blueprint::from(Mover {
+            model: models.len() - 1,
+            bounds: swung_box(door.bounds),
+            blocks: door.blocks.iter().map(block).collect(),
+            stops: [Default::default()].into(),
+            travel: Bounds::of([Default::default()]),
+            hinge: None,
+            speed: 0.0,
+            role: Role::Double { door: self.blueprints.len() },
+            ..door.clone()
+        });
+        double.place = place;
+        double.machine.entity = entity;
+        Some(double)
+    }
+}
+
+/// The place of a named leaf of each door that nothing can open.
+fn stuck_doors(blueprints: &[Blueprint], entities: &[Entity], names: &Names) -> BTreeSet<usize> {
+    let name = |leaf: &Blueprint| entities[leaf.place].get("targetname");
+    let stuck = |(number, blueprint): (usize, &Blueprint)| {
+        let door = blueprint
+            .door()
+            .filter(|door| door.leaves[0] == number && door.approach.game.is_none())?;
+        let mut leaves = door.leaves.iter().map(|&leaf| &blueprints[leaf]);
+        let opens = |leaf: &Blueprint| {
+            leaf.machine.action.is_some() || name(leaf).is_some_and(|name| names.is_fired(name))
+        };
+        let has_lock = matches!(door.role, Role::Door { lock, .. } if !lock.is_empty());
+        let is_stuck = !has_lock && !leaves.clone().any(opens);
+        leaves.find(|leaf| is_stuck && name(leaf).is_some()).map(|leaf| leaf.place)
+    };
+    blueprints.iter().enumerate().filter_map(stuck).collect()
+}
+
+/// The keys that Quake 2's keyholes ask for and the level does not have: they lie in another.
+fn keys_brought(machines: &[Machine], things: &[Thing]) -> Keys {
+    let asked = machines.iter().fold(Keys::NONE, |all, machine| match machine.kind {
+        Kind::Keyhole(key) => all.with(key),
+        _ => all,
+    });
+    things.iter().filter_map(|thing| Keys::of_class(&thing.classname)).fold(asked, Keys::without)
 }

@@ -8,12 +8,13 @@ use super::brush::{self, Side};
 use super::contents::{Nature, Stuff, contents_of, is_hidden_liquid};
 use super::entity::{Brush, Entity, Patch, plain};
 use super::games::lore::{Lore, Presence};
+use super::places::{Hull, Shape};
 use super::textures::Textures;
 use crate::geometry::{Bounds, Plane};
 use crate::level::builder::{Builder, Surface};
 use crate::level::error::Fault;
-use crate::level::machine::{Fluid, Liquid, Purpose, UnseenBrush};
-use crate::level::{Origin, Triangle, Volume};
+use crate::level::machine::{Fluid, Pool, Purpose, UnseenBrush};
+use crate::level::{Material, Origin, Volume};
 
 /// The beginnings of the classes that block whatever their texture.
 const SOLID_CLASSES: [&str; 13] = [
@@ -32,21 +33,9 @@ const SOLID_CLASSES: [&str; 13] = [
     "func_explosive",
 ];
 const SEALING_CLASSES: [&str; 2] = ["worldspawn", "func_group"];
-
-/// An entity's brushes, in metres.
-#[derive(Default)]
-pub struct Shape {
-    pub triangles: Vec<Triangle>,
-    /// The box of its triangles.
-    pub bounds: Bounds,
-    /// The brushes that are neither drawn nor solid, as a trigger's are.
-    pub zone: Vec<Volume>,
-    /// The brushes that block.
-    pub blocks: Vec<Volume>,
-    pub liquids: Vec<Liquid>,
-    /// The middle of its origin brush.
-    pub pivot: Option<DVec3>,
-}
+/// By the numbers of `Bounds::corners`, counter-clockwise from outside.
+const BOX_FACES: [[usize; 4]; 6] =
+    [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
 
 /// Makes one entity's shape.
 pub struct Shaper<'a, 'b> {
@@ -85,6 +74,9 @@ impl<'a, 'b> Shaper<'a, 'b> {
         }
         for (number, patch) in (entity.brushes.len()..).zip(&entity.patches) {
             shaper.add_patch(number, patch).map_err(|cause| Fault::at(patch.line, cause))?;
+        }
+        if let Some(pad) = lore.pad(entity) {
+            shaper.add_pad(pad).map_err(|cause| Fault::at(entity.line, cause))?;
         }
         let triangles = shaper.builder.level.models.pop().unwrap_or_default();
         let bounds = Bounds::of(triangles.iter().flat_map(|triangle| triangle.corners));
@@ -135,9 +127,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
     fn keep_volume(&mut self, volume: Volume, contents: Stuff, faces: &[Nature], sides: &[Side]) {
         match contents {
             _ if self.presence == Presence::Illusion => {}
-            Stuff::Liquid(fluid) => {
-                self.shape.liquids.push(Liquid { volume, fluid, machine: None })
-            }
+            Stuff::Liquid(fluid) => self.shape.liquids.push(Pool { volume, fluid, machine: None }),
             Stuff::Clip => {
                 self.add_unseen(Purpose::Clip, sides);
                 self.shape.blocks.push(volume);
@@ -190,6 +180,24 @@ impl<'a, 'b> Shaper<'a, 'b> {
         super::patch::triangles(patch).into_iter().try_for_each(|triangle| {
             let laid = triangle.map(|(point, uv)| (self.entity.laid(point), uv));
             self.builder.add_triangle(laid, surface)
+        })
+    }
+
+    /// A solid box about a point entity.
+    fn add_pad(&mut self, Hull { min, max, .. }: Hull) -> Result<(), String> {
+        let Ok(origin) = self.entity.origin() else { return Ok(()) };
+        let corners = Bounds::new(origin + min, origin + max).corners();
+        if corners.iter().any(|&corner| self.builder.checked_place(corner).is_err()) {
+            return Ok(());
+        }
+        let material = self.builder.add_material(Material::textured(&self.classname, None));
+        let origin = self.origin(0, self.entity.line);
+        let surface =
+            Surface { model: self.model, on_brush: true, origin, ..Surface::wall(material) };
+        BOX_FACES.iter().try_for_each(|face| {
+            let uvs = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+            let face = Vec::from_iter(face.iter().map(|&corner| corners[corner]).zip(uvs));
+            self.builder.add_polygon(&face, surface)
         })
     }
 

@@ -1,17 +1,10 @@
 //! The list of a map's entities, with their starts and true boxes.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use glam::DVec3;
-
 use super::entity::{Entity, plain};
-use super::games::lore::{Hull, Lore};
-use super::shapes::Shape;
-use crate::geometry::{Bounds, yaw_of};
+use super::games::lore::Lore;
+use super::places::{Hull, Named, Shape, box_of, place_of, pose_of};
 use crate::level::Pose;
 use crate::level::builder::Builder;
-use crate::level::error::Fault;
 use crate::level::machine::{Category, Thing};
 
 /// The box that editors give a point of no known size.
@@ -33,57 +26,6 @@ const DEATHMATCH_START: &str = "info_player_deathmatch";
 const OTHER_STARTS: [&str; 7] =
     ["player", "start", "spawn", "startpoint", "spawnpoint", "startposition", "character"];
 
-/// The entities that exist, by their `targetname`.
-pub struct Named<'a> {
-    entities: &'a [Entity<'a>],
-    places: HashMap<&'a str, Arc<[usize]>>,
-}
-
-impl<'a> Named<'a> {
-    pub fn of(entities: &'a [Entity<'a>]) -> Self {
-        let mut places: HashMap<_, Vec<_>> = HashMap::new();
-        for (place, entity) in entities.iter().enumerate() {
-            if let Some(name) = entity.get("targetname") {
-                places.entry(name).or_default().push(place);
-            }
-        }
-        let places = places.into_iter().map(|(name, places)| (name, places.into())).collect();
-        Self { entities, places }
-    }
-
-    pub fn places(&self, name: &str) -> Option<&Arc<[usize]>> {
-        self.places.get(name)
-    }
-
-    /// The first point entity that its `target` names, and that one's place.
-    pub fn target_of(&self, entity: &Entity) -> Option<(usize, &'a Entity<'a>)> {
-        let places = self.places(entity.get("target")?)?.iter();
-        places.map(|&place| (place, &self.entities[place])).find(|found| found.1.is_point())
-    }
-}
-
-/// Where an entity's origin is, in metres.
-pub fn place_of(entity: &Entity, builder: &Builder) -> Result<DVec3, Fault> {
-    builder.checked_place(entity.origin()?).map_err(|cause| Fault::at(entity.line, cause))
-}
-
-/// Where a player stands whose origin is `lift` file units above the entity's.
-pub fn pose_of(
-    entity: &Entity,
-    lift: f64,
-    lore: &dyn Lore,
-    builder: &Builder,
-) -> Result<Pose, Fault> {
-    let rise = (lift + lore.player().min.z) * builder.level.scale;
-    let feet = place_of(entity, builder)? + DVec3::Y * rise;
-    Ok(Pose { feet, yaw: yaw_of(builder.axes * entity.direction()) })
-}
-
-/// A hull at `origin`, in metres.
-pub fn box_of(hull: Hull, origin: DVec3, builder: &Builder) -> Bounds {
-    Bounds::of([hull.min, hull.max].map(|corner| builder.place(corner))).shifted(origin)
-}
-
 /// An entity as it stands in the file. One whose origin cannot be read is at the level's own.
 pub fn thing_of(
     entity: &Entity,
@@ -93,7 +35,7 @@ pub fn thing_of(
     builder: &Builder,
 ) -> Thing {
     let is_start = start_rank(entity).is_some();
-    let pose = pose_of(entity, 0.0, lore, builder).ok().filter(|_| is_start);
+    let pose = pose_of(entity, 0.0, lore.player(), builder).ok().filter(|_| is_start);
     let origin = place_of(entity, builder).unwrap_or_default();
     let built = shape.zone.iter().fold(shape.bounds, |all, volume| all.union(volume.bounds));
     let hull = if is_start { lore.player() } else { lore.hull(entity).unwrap_or(MARKER) };
@@ -159,7 +101,7 @@ fn category_of(entity: &Entity) -> Category {
         ("item" | "ammo" | "holdable", _) => Category::Item,
         ("weapon", _) => Category::Weapon,
         ("monster", _) => Category::Monster,
-        ("path", _) => Category::Path,
+        _ if entity.is_corner() => Category::Path,
         (first, _) if first.starts_with("light") => Category::Light,
         _ => Category::Other,
     }

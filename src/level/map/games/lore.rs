@@ -1,10 +1,11 @@
-//! The questions that each game answers in its own way. The answers given here are Quake's.
-
-use glam::DVec3;
+//! The questions that each game answers in its own way. The answers given here are the usual ones.
 
 use crate::level::machine::Fluid;
 use crate::level::map::contents::Naming;
 use crate::level::map::entity::Entity;
+use crate::level::map::machines::blueprint::Drafted;
+use crate::level::map::machines::maker::Maker;
+use crate::level::map::places::Hull;
 
 const NOT_ON_SKILL: [u32; 3] = [256, 512, 1024];
 pub const NOT_IN_DEATHMATCH: u32 = 2048;
@@ -34,32 +35,10 @@ pub enum Presence {
     Zone,
 }
 
-/// A point entity's box about its origin, in file units.
-#[derive(Clone, Copy)]
-pub struct Hull {
-    pub min: DVec3,
-    pub max: DVec3,
-    /// It is raised by the first length, and then drops to a floor within the second.
-    pub drop: Option<[f64; 2]>,
-}
-
-impl Hull {
-    pub const fn square(half_width: f64, bottom: f64, top: f64) -> Self {
-        Self {
-            min: DVec3::new(-half_width, -half_width, bottom),
-            max: DVec3::new(half_width, half_width, top),
-            drop: None,
-        }
-    }
-
-    pub const fn dropped(self, raise: f64, reach: f64) -> Self {
-        Self { drop: Some([raise, reach]), ..self }
-    }
-}
-
 /// A name that an entity fires or removes.
 #[derive(Clone, Copy)]
 pub struct Aim<'a> {
+    pub key: &'a str,
     pub name: &'a str,
     pub line: usize,
     pub removes: bool,
@@ -68,6 +47,9 @@ pub struct Aim<'a> {
 }
 
 pub trait Lore {
+    /// What an entity does, if its class is one of this game's own.
+    fn machine(&self, maker: &Maker) -> Drafted;
+
     fn naming(&self) -> Naming {
         Naming::Marks
     }
@@ -100,6 +82,31 @@ pub trait Lore {
 
     /// The box of a monster, an item or a prop.
     fn hull(&self, entity: &Entity) -> Option<Hull>;
+
+    /// The solid box that a point entity stands for.
+    fn pad(&self, _entity: &Entity) -> Option<Hull> {
+        None
+    }
+
+    /// Whether a trigger is the whole box of its brushes.
+    fn has_box_triggers(&self) -> bool {
+        true
+    }
+
+    /// Whether an item with no floor under it, or stuck in a wall, vanishes.
+    fn loses_misplaced_items(&self) -> bool {
+        true
+    }
+
+    /// Whether an entity with a `killtarget` never fires its `target`.
+    fn removing_ends_firing(&self) -> bool {
+        false
+    }
+
+    /// Whether a corner's first flag makes a train wait there to be fired.
+    fn corners_hold_trains(&self) -> bool {
+        false
+    }
 
     /// What it removes, and then what it fires.
     fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<Aim<'a>> {
@@ -134,11 +141,11 @@ pub fn usual_presence(entity: &Entity) -> Presence {
 }
 
 /// `killtarget`, `target` and its numbered kin, and then `more_keys`.
-pub fn usual_aims<'a>(entity: &Entity<'a>, more_keys: &[&str]) -> Vec<Aim<'a>> {
+pub fn usual_aims<'a>(entity: &Entity<'a>, more_keys: &[&'static str]) -> Vec<Aim<'a>> {
     let delay = entity.number("delay").unwrap_or(0.0).max(0.0);
-    let aim = |key: &&str| {
+    let aim = |key: &&'static str| {
         let (name, line) = entity.find(key)?;
-        Some(Aim { name, line, removes: *key == "killtarget", delay })
+        Some(Aim { key, name, line, removes: *key == "killtarget", delay })
     };
     ["killtarget"].iter().chain(&TARGET_KEYS).chain(more_keys).filter_map(aim).collect()
 }

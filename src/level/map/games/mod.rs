@@ -7,6 +7,8 @@ mod quake2;
 mod quake3;
 
 use super::entity::{Entity, Face};
+use super::machines::blueprint::Drafted;
+use super::machines::maker::Maker;
 use super::projection::Projection;
 use crate::settings::Engine;
 use lore::Lore;
@@ -30,6 +32,34 @@ const OWN_CLASSES: [(Engine, &[&str]); 4] = [
         &["multi_manager", "multisource", "func_ladder", "func_breakable", "light_environment"],
     ),
 ];
+
+/// Classes that Quake's mods and generic maps take from the later games.
+const BORROWED: [(&dyn Lore, &[&str]); 3] = [
+    (
+        &quake2::Quake2,
+        &[
+            "func_door_rotating",
+            "func_rotating",
+            "func_plat2",
+            "func_water",
+            "func_explosive",
+            "func_timer",
+            "trigger_always",
+            "target_changelevel",
+        ],
+    ),
+    (&quake3::Quake3, &["target_relay", "target_delay"]),
+    (&halflife::HalfLife, &["func_breakable", "func_wall_toggle"]),
+];
+
+/// What an entity does in its game; or else in the game that has its class.
+pub fn machine_of(lore: &dyn Lore, maker: &Maker) -> Drafted {
+    let lender = BORROWED.iter().find(|lender| lender.1.contains(&maker.class()));
+    match lore.machine(maker)? {
+        None => lender.map_or(&quake::Quake as &dyn Lore, |lender| lender.0).machine(maker),
+        own => Ok(own),
+    }
+}
 
 /// A generic map's entities are those of the game whose file format it has.
 pub fn lore_of(engine: Engine, entities: &[Entity]) -> &'static dyn Lore {

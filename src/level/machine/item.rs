@@ -1,0 +1,107 @@
+//! Things to pick up, and where they lie.
+
+use glam::DVec3;
+
+use crate::geometry::Bounds;
+
+/// The class of each key, and its name.
+const KEYS: [(&str, &str); 17] = [
+    ("item_key1", "silver key"),
+    ("item_key2", "gold key"),
+    ("key_blue_key", "blue key"),
+    ("key_red_key", "red key"),
+    ("key_green_key", "green key"),
+    ("key_yellow_key", "yellow key"),
+    ("key_data_cd", "data CD"),
+    ("key_data_spinner", "data spinner"),
+    ("key_power_cube", "power cube"),
+    ("key_power_core", "power core"),
+    ("key_pyramid", "pyramid key"),
+    ("key_pass", "security pass"),
+    ("key_commander_head", "commander's head"),
+    ("key_airstrike_target", "airstrike marker"),
+    ("key_explosive_charges", "explosive charges"),
+    ("key_nuke", "antimatter bomb"),
+    ("key_nuke_container", "antimatter pod"),
+];
+
+/// A set of keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Keys(u32);
+
+impl Keys {
+    pub const NONE: Self = Self(0);
+    pub const SILVER: Self = Self(1);
+    pub const GOLD: Self = Self(2);
+
+    pub fn of_class(class: &str) -> Option<Self> {
+        KEYS.iter().position(|key| key.0.eq_ignore_ascii_case(class)).map(|bit| Self(1 << bit))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        other.without(self).is_empty()
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Such as "silver key".
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        KEYS.iter().zip(0..).filter(move |(_, bit)| self.0 >> bit & 1 == 1).map(|(key, _)| key.1)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Item {
+    pub gift: Gift,
+    pub perch: Perch,
+    /// How far beyond its box it is picked up, in metres.
+    pub reach: DVec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gift {
+    /// A weapon, ammunition, or anything else that changes nothing here.
+    Nothing,
+    Key(Keys),
+    /// It is taken only by a player whose health is below `limit`.
+    Health {
+        amount: f32,
+        limit: f32,
+    },
+    /// It takes this share of all damage, until its points are spent.
+    Armour {
+        points: f32,
+        share: f32,
+    },
+    /// Air, for a time.
+    Breather,
+    /// Air, and protection from slime and some from lava, for a time.
+    Suit,
+    /// No damage, for a time.
+    Shield,
+}
+
+/// Where an item or a monster stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Perch {
+    /// Its box as the level begins.
+    pub bounds: Bounds,
+    /// The mover that it stands on, and that mover's offset as the level begins.
+    pub carrier: Option<(usize, DVec3)>,
+    /// A wall scrapes it off when that moves.
+    pub is_scraped_off: bool,
+    /// How far it falls once that is gone from under it, in metres.
+    pub fall: f64,
+    /// All the space that it can be in.
+    pub range: Bounds,
+}

@@ -1,0 +1,116 @@
+//! Connects machines by their names.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::blueprint::Blueprint;
+use super::{doors, tracks, visitors};
+use crate::level::builder::Builder;
+use crate::level::machine::{ByRules, Kind, Link};
+use crate::level::map::entity::Entity;
+use crate::level::map::games::lore::{Aim, Lore};
+use crate::level::map::places::Named;
+use crate::settings::Engine;
+
+/// A gate has no more inputs than this.
+const GATE_INPUTS: usize = 32;
+
+/// The machines of one name. Those who aim at it share these lists.
+struct Namesakes {
+    all: Arc<[usize]>,
+    /// Firing one leaf of a door moves them all, so the others are left out.
+    to_fire: Arc<[usize]>,
+}
+
+pub fn connect(
+    blueprints: &mut [Blueprint],
+    entities: &[Entity],
+    named: &Named,
+    lore: &dyn Lore,
+    builder: &Builder,
+) {
+    doors::join(blueprints);
+    tracks::lay(blueprints, entities, named, lore.corners_hold_trains(), builder);
+    let by_name = by_name(blueprints, entities);
+    let is_generic = builder.level.scenario.engine == Engine::Generic;
+    for blueprint in blueprints.iter_mut() {
+        let entity = &entities[blueprint.place];
+        // A corner's `target` is only the way on.
+        let mut aims = lore.aims(entity);
+        aims.retain(|aim| !(entity.is_corner() && aim.key == "target"));
+        let only_removes =
+            lore.removing_ends_firing() && !is_generic && aims.iter().any(|aim| aim.removes);
+        let link = |aim: &Aim| {
+            let namesakes = by_name.get(aim.name)?;
+            let machines = if aim.removes { &namesakes.all } else { &namesakes.to_fire }.clone();
+            let works = ByRules { walkthrough: true, game: aim.removes || !only_removes };
+            Some(Link { machines, removes: aim.removes, delay: aim.delay, works })
+        };
+        blueprint.machine.links = aims.iter().filter_map(link).collect();
+    }
+    connect_gates(blueprints, &by_name);
+    connect_lightning(blueprints, entities);
+    visitors::welcome(blueprints, builder.level.scale);
+}
+
+fn by_name<'a>(blueprints: &[Blueprint], entities: &[Entity<'a>]) -> HashMap<&'a str, Namesakes> {
+    let mut lists: HashMap<_, Vec<usize>> = HashMap::new();
+    for (number, blueprint) in blueprints.iter().enumerate() {
+        let entity = &entities[blueprint.place];
+        if let Some(name) = entity.get("targetname").filter(|_| !entity.is_corner()) {
+            lists.entry(name).or_default().push(number);
+        }
+    }
+    let namesakes =
+        |all: Vec<usize>| Namesakes { to_fire: to_fire(&all, blueprints), all: all.into() };
+    lists.into_iter().map(|(name, all)| (name, namesakes(all))).collect()
+}
+
+fn to_fire(all: &[usize], blueprints: &[Blueprint]) -> Arc<[usize]> {
+    let mut is_fired = HashMap::new();
+    let mut leads = |number: &usize| match blueprints[*number].door() {
+        Some(door) => is_fired.insert(door.leaves[0], ()).is_none(),
+        None => true,
+    };
+    all.iter().copied().filter(|number| leads(number)).collect()
+}
+
+fn connect_gates(blueprints: &mut [Blueprint], by_name: &HashMap<&str, Namesakes>) {
+    let is_gate = Vec::from_iter(
+        blueprints.iter().map(|other| matches!(other.machine.kind, Kind::Gate { .. })),
+    );
+    if !is_gate.contains(&true) {
+        return;
+    }
+    for source in 0..blueprints.len() {
+        let namesakes = blueprints[source].master.as_deref().and_then(|name| by_name.get(name));
+        let master =
+            namesakes.and_then(|named| named.all.iter().copied().find(|&gate| is_gate[gate]));
+        blueprints[source].machine.master.game = master;
+        for link in blueprints[source].machine.links.clone().iter().filter(|link| !link.removes) {
+            for &target in link.machines.iter() {
+                if let Kind::Gate { inputs } = &mut blueprints[target].machine.kind
+                    && inputs.len() < GATE_INPUTS
+                    && inputs.last() != Some(&source)
+                {
+                    inputs.push(source);
+                }
+            }
+        }
+    }
+}
+
+/// The electrodes are the first two doors whose `target` is `lightning`.
+fn connect_lightning(blueprints: &mut [Blueprint], entities: &[Entity]) {
+    let is_electrode = |&number: &usize| {
+        let blueprint = &blueprints[number];
+        blueprint.machine.is_door() && entities[blueprint.place].get("target") == Some("lightning")
+    };
+    let doors = Vec::from_iter((0..blueprints.len()).filter(is_electrode).take(2));
+    let boss = blueprints.iter().position(|other| matches!(other.machine.kind, Kind::Boss { .. }));
+    for blueprint in blueprints {
+        if let Kind::Lightning { .. } = blueprint.machine.kind {
+            blueprint.machine.kind = Kind::Lightning { electrodes: doors.clone(), boss };
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Where things are once the level has begun: on the floor, or at a teleporter's far end.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use super::entity::Entity;
+use super::games::lore::Lore;
+use super::machines::perches::Ground;
+use super::places::Named;
+use crate::geometry::Bounds;
+use crate::level::Volume;
+use crate::level::builder::Builder;
+use crate::level::error::Fault;
+use crate::level::machine::{Category, Kind, Machine, Perch, Thing};
+
+pub fn settle(
+    entities: &[Entity],
+    named: &Named,
+    lore: &dyn Lore,
+    still: &[Volume],
+    things: &mut [Thing],
+    machines: &mut [Machine],
+    builder: &mut Builder,
+) {
+    let ground = Ground::new(still, machines, builder.level.scale);
+    let waist = DVec3::NEG_Y * lore.player().min.z * builder.level.scale;
+    mark_destinations(entities, named, things, machines);
+    for thing in things.iter().filter(|thing| thing.category == Category::Destination) {
+        if thing.pose.is_some_and(|pose| ground.buries(pose.feet + waist)) {
+            builder.warn(Fault::at(thing.line, format!("{} lies inside a brush", thing.classname)));
+        }
+    }
+    let teleporters = Vec::from_iter(
+        (0..machines.len())
+            .filter(|&number| matches!(machines[number].kind, Kind::Teleporter { .. })),
+    );
+    let mut settled = BTreeMap::new();
+    for (entity, thing) in entities.iter().zip(things) {
+        let Some(hull) = lore.hull(entity).filter(|_| thing.is_point && thing.pose.is_none())
+        else {
+            continue;
+        };
+        let perch = ground.perch(thing.bounds, hull);
+        let is_lost = perch.is_none() && lore.loses_misplaced_items();
+        if is_lost && thing.category == Category::Key {
+            let cause = format!(
+                "{} vanishes in the game: it is in a wall, or has no floor",
+                thing.classname
+            );
+            builder.warn(Fault::at(thing.line, cause));
+        }
+        let placed = thing.bounds;
+        let perch = perch.unwrap_or(Perch { bounds: placed, range: placed, ..Perch::default() });
+        thing.bounds = perch.bounds;
+        let Some(number) = thing.machine else { continue };
+        let ambush = (thing.category == Category::Monster).then(|| {
+            let origin = perch.bounds.min - placed.min + thing.at;
+            let mut ways =
+                teleporters.iter().map(|&teleporter| (teleporter, &machines[teleporter]));
+            ways.find_map(|way| ambush(number, perch.bounds, origin - waist, way, &ground))
+        });
+        settled.insert(number, (perch, is_lost, ambush.flatten()));
+    }
+    for (number, (perch, is_lost, ambush)) in settled {
+        let machine = &mut machines[number];
+        match &mut machine.kind {
+            Kind::Item(item) => {
+                item.perch = perch;
+                machine.starts_absent |= is_lost;
+            }
+            Kind::Monster(monster) => {
+                monster.perch = perch;
+                monster.ambush = ambush;
+            }
+            _ => {}
+        }
+    }
+}
+
+fn mark_destinations(
+    entities: &[Entity],
+    named: &Named,
+    things: &mut [Thing],
+    machines: &[Machine],
+) {
+    for (place, entity) in entities.iter().enumerate() {
+        if let Some(Kind::Teleporter { to, .. }) =
+            things[place].machine.map(|number| &machines[number].kind)
+            && let Some((target, _)) = named.target_of(entity)
+            && things[target].pose.is_none()
+        {
+            things[target].category = Category::Destination;
+            things[target].pose = Some(*to);
+        }
+    }
+}
+
+/// If a monster stands in this teleporter: what must be fired to bring it in, and where it lands.
+/// `feet` is where a player's would be who had the monster's origin.
+fn ambush(
+    monster: usize,
+    bounds: Bounds,
+    feet: DVec3,
+    (number, teleporter): (usize, &Machine),
+    ground: &Ground,
+) -> Option<(usize, Bounds)> {
+    let Kind::Teleporter { zone, to, gated, .. } = &teleporter.kind else { return None };
+    let arrived = zone.bounds.touches(bounds).then(|| bounds.shifted(to.feet - feet))?;
+    let landed = arrived.shifted(DVec3::NEG_Y * ground.fall_to_floor(arrived));
+    Some((if gated.game { number } else { monster }, landed))
+}

@@ -1,0 +1,245 @@
+//! What being fired does to each kind of machine.
+
+use super::state::{Existence, Firing, MAX_FIRINGS, Machinery, NEVER, News};
+use crate::level::machine::{Keys, Kind, Machine, Switch};
+use crate::settings::Rules;
+
+/// A named teleporter works for this many seconds after it is fired.
+const GATE_TIME: f64 = 0.2;
+/// Under game rules a relay passes on this many firings in one tick; more can only be a ring.
+const RELAY_FIRINGS: u32 = 32;
+/// A bolt of lightning lasts this many seconds.
+const BOLT_TIME: f64 = 1.0;
+/// A boss takes this many seconds to die.
+const DEATH_THROES: f64 = 2.0;
+/// What is locked says so again after this many seconds.
+pub(super) const REMINDER: f64 = 2.0;
+
+impl Machinery {
+    /// Starts a tick: carries out the firings that are due, and sends on whatever has waited enough.
+    #[inline]
+    pub fn advance(&mut self, machines: &[Machine]) {
+        self.now = (self.now + 1).min(NEVER - 2);
+        if !self.firings.is_empty() {
+            self.follow_links(machines);
+        }
+        if self.hold_doors_open {
+            (0..machines.len()).for_each(|number| self.hold_open(machines, number));
+        }
+        if !self.busy.is_empty() {
+            self.wake(machines);
+        }
+    }
+
+    /// Sets a machine off, as a touch or a shot does.
+    pub fn fire(&mut self, machines: &[Machine], number: usize) {
+        if self.is_here(number) && self.is_unlocked(machines, number) {
+            self.react(machines, number, None);
+        }
+    }
+
+    pub fn fire_targets(&mut self, machines: &[Machine], number: usize) {
+        self.fire_targets_after(machines, number, 0.0);
+    }
+
+    /// Whether the gate that is its master, if it has one, is on.
+    #[inline]
+    pub fn is_unlocked(&self, machines: &[Machine], number: usize) -> bool {
+        machines[number].master.under(self.rules).is_none_or(|gate| self.is_on(machines, gate))
+    }
+
+    /// Whether a named teleporter has just been fired.
+    pub fn is_gate_open(&self, number: usize) -> bool {
+        self.now < self.states[number].until
+    }
+
+    /// Takes away an item, a monster or a wall, which fires its targets.
+    pub fn consume(&mut self, machines: &[Machine], number: usize) {
+        self.remove(number);
+        self.fire_targets(machines, number);
+    }
+
+    /// Spends a key, or else says that it is needed.
+    pub(super) fn spend(&mut self, number: usize, key: Keys) -> bool {
+        let has_it = self.keys.holds(key);
+        if has_it {
+            self.keys = self.keys.without(key);
+        } else if self.take_turn(number, REMINDER) {
+            self.news = Some(News::Needs(key));
+        }
+        has_it
+    }
+
+    fn fire_targets_after(&mut self, machines: &[Machine], number: usize, seconds: f64) {
+        let machine = &machines[number];
+        if self.rules == Rules::Game {
+            self.secrets += u32::from(machine.is_secret);
+            // A door's message is for those who find it shut.
+            let speaks = machine.message.is_some() && !machine.is_door();
+            let news = speaks.then_some(News::Message(number));
+            self.news = news.or(machine.is_secret.then_some(News::Secret)).or(self.news);
+        }
+        for (link, at) in machine.links.iter().zip(0..) {
+            if link.works.under(self.rules) && self.firings.len() < MAX_FIRINGS {
+                let due = self.after(Some(seconds + link.delay));
+                self.firings.push(Firing { due, source: number as u32, link: at });
+            }
+        }
+    }
+
+    fn follow_links(&mut self, machines: &[Machine]) {
+        // Those before `next` are not due, and new ones go to the end.
+        let mut next = 0;
+        for _ in 0..MAX_FIRINGS {
+            let Some(due) = self.firings[next..].iter().position(|firing| firing.due <= self.now)
+            else {
+                break;
+            };
+            next += due;
+            let Firing { source, link, .. } = self.firings.remove(next);
+            let link = &machines[source as usize].links[link as usize];
+            for &target in link.machines.iter() {
+                match link.removes {
+                    true => self.remove(target),
+                    false => self.receive(machines, target, source as usize),
+                }
+            }
+        }
+    }
+
+    /// A machine is fired by its name.
+    fn receive(&mut self, machines: &[Machine], number: usize, source: usize) {
+        let machine = &machines[number];
+        self.states[number].existence = match (machine.switch, self.states[number].existence) {
+            (Switch::On | Switch::Toggle, Existence::Absent) if machine.mover().is_some() => {
+                self.make_busy(number);
+                Existence::Due
+            }
+            (Switch::On | Switch::Toggle, Existence::Absent) => Existence::Here,
+            (Switch::Toggle, Existence::Here | Existence::Due) => Existence::Absent,
+            (_, Existence::Here) if self.is_unlocked(machines, number) => {
+                return self.react(machines, number, Some(source));
+            }
+            (_, unchanged) => unchanged,
+        };
+    }
+
+    fn react(&mut self, machines: &[Machine], number: usize, source: Option<usize>) {
+        let (state, is_game) = (self.states[number], self.rules == Rules::Game);
+        match &machines[number].kind {
+            Kind::Mover(mover) => return self.set_going(machines, number, mover),
+            Kind::Trigger { wait, .. } if state.until <= self.now => {
+                self.states[number].until = self.after(*wait).max(self.now + 1);
+                self.fire_targets(machines, number);
+            }
+            Kind::Relay { once, .. } if !(*once && state.has_acted) => self.relay(machines, number),
+            &Kind::Counter(count) if state.count < count => self.count(machines, number, count),
+            Kind::Timer { .. } => {
+                let runs = state.is_busy && state.until != NEVER;
+                self.states[number].until = if runs { NEVER } else { self.now };
+                self.make_busy(number);
+            }
+            Kind::Gate { inputs } => {
+                let input = inputs.iter().position(|&input| Some(input) == source);
+                self.states[number].count ^= input.map_or(0, |input| 1 << input);
+                if self.is_on(machines, number) {
+                    self.fire_targets(machines, number);
+                }
+            }
+            &Kind::Keyhole(key) if !is_game || self.spend(number, key) => {
+                self.consume(machines, number)
+            }
+            Kind::Teleporter { zone, gated, .. } if zone.volumes.is_empty() && !gated.game => {
+                self.summons = Some(number)
+            }
+            Kind::Teleporter { .. } => self.states[number].until = self.after(Some(GATE_TIME)),
+            Kind::Exit { when_fired: true, .. } => self.summons = Some(number),
+            Kind::Lightning { electrodes, boss } if is_game && state.until <= self.now => {
+                self.strike(machines, number, electrodes, *boss);
+            }
+            _ => {}
+        }
+        self.states[number].has_acted = true;
+    }
+
+    fn relay(&mut self, machines: &[Machine], number: usize) {
+        let limit = if self.rules == Rules::Game { RELAY_FIRINGS } else { 1 };
+        let state = &mut self.states[number];
+        state.count = if state.until > self.now { state.count.saturating_add(1) } else { 1 };
+        state.until = self.now + 1;
+        if state.count <= limit {
+            self.fire_targets(machines, number);
+        }
+    }
+
+    fn count(&mut self, machines: &[Machine], number: usize, wanted: u32) {
+        self.states[number].count += 1;
+        match wanted - self.states[number].count {
+            0 => self.fire_targets(machines, number),
+            more if self.rules == Rules::Game => self.news = Some(News::MoreToGo(more)),
+            _ => {}
+        }
+    }
+
+    fn is_on(&self, machines: &[Machine], gate: usize) -> bool {
+        let Kind::Gate { inputs } = &machines[gate].kind else { return true };
+        self.states[gate].count.count_ones() as usize == inputs.len()
+    }
+
+    fn strike(
+        &mut self,
+        machines: &[Machine],
+        number: usize,
+        electrodes: &[usize],
+        boss: Option<usize>,
+    ) {
+        let is_in_place = |&door: &usize| {
+            machines[door]
+                .mover()
+                .is_some_and(|door| self.of(door).outward && !self.of(door).moving)
+        };
+        if electrodes.len() < 2 || !electrodes.iter().all(is_in_place) {
+            return;
+        }
+        let end = self.after(Some(BOLT_TIME));
+        self.states[number].until = end + 1;
+        for &door in electrodes {
+            self.states[door].until = end;
+            self.make_busy(door);
+        }
+        if let Some(boss) = boss.filter(|&boss| self.is_here(boss) && self.has_acted(boss))
+            && let Kind::Boss { bolts } = machines[boss].kind
+        {
+            self.states[boss].count += 1;
+            if self.states[boss].count == bolts {
+                self.remove(boss);
+                self.fire_targets_after(machines, boss, DEATH_THROES);
+            }
+        }
+    }
+
+    fn wake(&mut self, machines: &[Machine]) {
+        for at in 0..self.busy.len() {
+            let number = self.busy[at] as usize;
+            match &machines[number].kind {
+                _ if self.states[number].until > self.now || !self.is_here(number) => {}
+                Kind::Mover(mover) if !self.of(mover).moving => self.go_on(machines, number),
+                &Kind::Timer { period, .. } => {
+                    self.states[number].until = self.after(Some(period)).max(self.now + 1);
+                    self.fire_targets(machines, number);
+                }
+                _ => {}
+            }
+        }
+        let Self { states, movers, busy, .. } = self;
+        busy.retain(|&number| {
+            let (state, mover) = (&mut states[number as usize], machines[number as usize].mover());
+            let moves = mover.is_some_and(|mover| movers[mover.model - 1].moving);
+            state.is_busy = match state.existence {
+                Existence::Here => moves || state.until != NEVER,
+                other => other == Existence::Due,
+            };
+            state.is_busy
+        });
+    }
+}

@@ -1,0 +1,9 @@
+//! The state of a level's machines: who fires whom, and where each mover is heading.
+
+mod firing;
+mod lasting;
+mod state;
+mod travel;
+
+pub use lasting::{Progress, what_matters};
+pub use state::{Machinery, News};

@@ -1,0 +1,214 @@
+//! What is stored of each machine, and how a level begins.
+
+use glam::DVec3;
+
+use crate::level::Level;
+use crate::level::machine::{Keys, Kind, Mover, Role};
+use crate::settings::Rules;
+use crate::walk::TICK;
+
+/// Firings that can wait at once, and that one tick can carry out: machines may be wired in a ring.
+pub(super) const MAX_FIRINGS: usize = 4096;
+pub(super) const NEVER: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Existence {
+    #[default]
+    Here,
+    /// Until it is switched on.
+    Absent,
+    /// A wall that has been switched on, and waits for the body to get out of its place.
+    Due,
+    Removed,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct MachineState {
+    /// The tick until which a trigger rests, a teleporter is open, or a mover waits at its stop.
+    pub until: u32,
+    /// The firings of a counter or a relay, the inputs of a gate that are on, the bolts that a boss
+    /// has taken; or the tick before which a mover neither hurts nor speaks again.
+    pub count: u32,
+    pub existence: Existence,
+    /// It has been fired, or has set out, at least once.
+    pub has_acted: bool,
+    pub is_busy: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct MoverState {
+    /// See [`Mover`].
+    pub offset: DVec3,
+    /// The stop that it is at, or on its way to.
+    pub stop: u32,
+    /// The tick after the last on which a body was in its approach zone.
+    pub approached: u32,
+    /// The tick on which it last came to a stop.
+    pub arrived: u32,
+    pub moving: bool,
+    /// It is open or opening.
+    pub outward: bool,
+    /// A lift that waits to be fired.
+    pub held: bool,
+    /// A door that turns the other way this time.
+    pub mirrored: bool,
+}
+
+/// One link of a machine, to be followed on a tick.
+#[derive(Clone, Copy)]
+pub(super) struct Firing {
+    pub due: u32,
+    pub source: u32,
+    pub link: u32,
+}
+
+/// Something to tell the player.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum News {
+    /// The message of this machine.
+    Message(usize),
+    Needs(Keys),
+    Found(Keys),
+    Secret,
+    /// A counter wants this many more firings.
+    MoreToGo(u32),
+    /// Such as "in lava".
+    Died(&'static str),
+}
+
+#[derive(Clone, Default)]
+pub struct Machinery {
+    pub rules: Rules,
+    pub hold_doors_open: bool,
+    pub keys: Keys,
+    pub secrets: u32,
+    /// Where the body's feet are, for doors that swing away from it.
+    pub visitor: DVec3,
+    pub news: Option<News>,
+    /// An exit or a teleporter that has been fired from afar, until the game acts on it.
+    pub summons: Option<usize>,
+    pub(super) states: Vec<MachineState>,
+    /// By model, less the first.
+    pub(super) movers: Vec<MoverState>,
+    /// The machines that are moving, or waiting to do something.
+    pub(super) busy: Vec<u32>,
+    pub(super) firings: Vec<Firing>,
+    /// Ticks since the level began.
+    pub(super) now: u32,
+}
+
+impl Machinery {
+    pub fn new(level: &Level, rules: Rules) -> Self {
+        let firings = if level.machines.is_empty() { 0 } else { MAX_FIRINGS };
+        let mut machinery = Self {
+            rules,
+            busy: Vec::with_capacity(level.machines.len()),
+            firings: Vec::with_capacity(firings),
+            ..Self::default()
+        };
+        machinery.begin(level);
+        machinery
+    }
+
+    /// Puts every machine as the level begins.
+    pub fn begin(&mut self, level: &Level) {
+        self.keys = level.scenario.keys_brought;
+        self.secrets = 0;
+        self.summons = None;
+        self.now = 0;
+        self.busy.clear();
+        self.firings.clear();
+        self.states.clear();
+        self.states.extend(level.machines.iter().map(|machine| MachineState {
+            existence: if machine.starts_absent { Existence::Absent } else { Existence::Here },
+            ..MachineState::default()
+        }));
+        self.movers.clear();
+        self.movers.resize(level.models.len() - 1, MoverState::default());
+        for (number, machine) in level.machines.iter().enumerate() {
+            match &machine.kind {
+                Kind::Mover(mover) => self.begin_mover(level, number, mover),
+                Kind::Relay { at_start: true, .. } => self.fire_targets(&level.machines, number),
+                Kind::Timer { running: true, .. } => self.make_busy(number),
+                _ => {}
+            }
+        }
+    }
+
+    fn begin_mover(&mut self, level: &Level, number: usize, mover: &Mover) {
+        let stop = mover.first_stop(self.rules);
+        let held = match mover.role {
+            Role::Lift { held } | Role::Shuttle { held, .. } => held.under(self.rules),
+            _ => false,
+        };
+        let outward = matches!(mover.role, Role::Lift { .. }) && held;
+        *self.of_mut(mover) = MoverState {
+            offset: mover.offset_at(stop),
+            stop: stop as u32,
+            held,
+            outward,
+            ..MoverState::default()
+        };
+        if let Role::Train { running: true, .. } | Role::Spinner { running: true } = mover.role {
+            self.go_on(&level.machines, number);
+        }
+    }
+
+    #[inline]
+    pub fn now(&self) -> u32 {
+        self.now
+    }
+
+    #[inline]
+    pub fn is_here(&self, number: usize) -> bool {
+        self.states[number].existence == Existence::Here
+    }
+
+    pub fn has_acted(&self, number: usize) -> bool {
+        self.states[number].has_acted
+    }
+
+    pub fn remove(&mut self, number: usize) {
+        self.states[number].existence = Existence::Removed;
+    }
+
+    #[inline]
+    pub fn offset(&self, mover: &Mover) -> DVec3 {
+        self.of(mover).offset
+    }
+
+    #[inline]
+    pub fn set_offset(&mut self, mover: &Mover, offset: DVec3) {
+        self.of_mut(mover).offset = offset;
+    }
+
+    /// Whether a machine may act again, which it then may not for so many seconds.
+    pub fn take_turn(&mut self, number: usize, seconds: f64) -> bool {
+        let is_due = self.states[number].count <= self.now;
+        if is_due {
+            self.states[number].count = self.after(Some(seconds));
+        }
+        is_due
+    }
+
+    /// The tick that is so many seconds on. With none, it never comes.
+    pub fn after(&self, seconds: Option<f64>) -> u32 {
+        seconds.map_or(NEVER, |seconds| self.now.saturating_add((seconds / TICK).round() as u32))
+    }
+
+    #[inline]
+    pub(super) fn of(&self, mover: &Mover) -> &MoverState {
+        &self.movers[mover.model - 1]
+    }
+
+    #[inline]
+    pub(super) fn of_mut(&mut self, mover: &Mover) -> &mut MoverState {
+        &mut self.movers[mover.model - 1]
+    }
+
+    pub(super) fn make_busy(&mut self, number: usize) {
+        if !std::mem::replace(&mut self.states[number].is_busy, true) {
+            self.busy.push(number as u32);
+        }
+    }
+}

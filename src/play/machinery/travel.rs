@@ -1,0 +1,251 @@
+//! Where each mover is heading, and what it does when it gets there or is stopped.
+
+use glam::DVec3;
+
+use super::firing::REMINDER;
+use super::state::{Existence, Machinery, NEVER, News};
+use crate::level::machine::{Machine, Mover, Refired, Role};
+use crate::settings::Rules;
+use crate::walk::TICK;
+
+/// A lift starts down this many seconds after its rider has left.
+const LIFT_LINGER: f64 = 1.0;
+/// A lift that is called from either end sets out after the first of these seconds, and is deaf
+/// for the second once it has arrived.
+const SHUTTLE_PAUSES: [f64; 2] = [0.5, 2.0];
+
+impl Machinery {
+    #[inline]
+    pub fn busy_count(&self) -> usize {
+        self.busy.len()
+    }
+
+    /// The number of the `at`th busy machine.
+    #[inline]
+    pub fn busy_machine(&self, at: usize) -> usize {
+        self.busy[at] as usize
+    }
+
+    /// The offset that a mover is on its way to, if it is on the move.
+    #[inline]
+    pub fn goal(&self, number: usize, mover: &Mover) -> Option<DVec3> {
+        let state = self.of(mover);
+        let goal =
+            || mover.offset_at(state.stop as usize) * if state.mirrored { -1.0 } else { 1.0 };
+        (state.moving && self.is_here(number)).then(goal)
+    }
+
+    /// Whether a wall waits for room to appear in.
+    #[inline]
+    pub fn is_due(&self, number: usize) -> bool {
+        self.states[number].existence == Existence::Due
+    }
+
+    pub fn appear(&mut self, number: usize) {
+        self.states[number].existence = Existence::Here;
+        self.states[number].until = NEVER;
+    }
+
+    /// A body is in the mover's approach zone.
+    pub fn approach(&mut self, machines: &[Machine], number: usize, mover: &Mover) {
+        let (state, is_new) = (*self.of(mover), self.visit(mover));
+        match mover.role {
+            Role::Lift { .. } | Role::Shuttle { .. } if state.moving || state.held => {}
+            Role::Lift { .. } if state.outward => {
+                self.states[number].until = self.after(Some(LIFT_LINGER))
+            }
+            Role::Lift { .. } => self.head(machines, number, true),
+            Role::Shuttle { .. } => self.call(number, state.arrived),
+            Role::Train { .. } if self.states[number].is_busy => {}
+            // A toggle is flipped once for each visit.
+            Role::Door { toggle: true, .. } | Role::Button { toggle: true, .. } if !is_new => {}
+            _ => self.fire(machines, number),
+        }
+    }
+
+    /// Under game rules, a body touches a door that does not open to an approach.
+    pub fn knock(&mut self, machines: &[Machine], number: usize, door: &Mover) {
+        match door.role {
+            _ if self.of(door).outward => {}
+            Role::Door { lock, .. } if !lock.is_empty() => {
+                if self.spend(number, lock) {
+                    self.fire(machines, number);
+                }
+            }
+            _ if !self.has_acted(number) && self.take_turn(number, REMINDER) => {
+                self.news = Some(News::Message(number));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn arrive(&mut self, machines: &[Machine], number: usize, mover: &Mover) {
+        let (stop, outward) = (self.of(mover).stop as usize, self.of(mover).outward);
+        self.of_mut(mover).moving = false;
+        self.of_mut(mover).arrived = self.now;
+        self.states[number].until = self.after(self.wait_at(mover, stop));
+        match mover.role {
+            Role::Train { .. } => {
+                mover.stops[stop].fires.into_iter().for_each(|corner| self.fire(machines, corner))
+            }
+            _ if is_midway(mover, stop) && self.rules == Rules::Walkthrough => {
+                self.head(machines, number, outward)
+            }
+            Role::Door { fires_at_rest: true, .. } => self.fire_targets(machines, number),
+            Role::Button { toggle, .. } if outward || toggle => self.fire_targets(machines, number),
+            _ => {}
+        }
+    }
+
+    /// The mover could not free the body. In a walkthrough it turns back, unless it is one that
+    /// would never have done so.
+    pub fn blocked(&mut self, machines: &[Machine], mover: &Mover) {
+        let turns_back = match (mover.role, self.rules) {
+            (Role::Train { .. } | Role::Spinner { .. }, _) => false,
+            (Role::Shuttle { .. }, _) => true,
+            (_, Rules::Game) => mover.crush.turns_back,
+            (_, Rules::Walkthrough) => mover.stops.last().is_some_and(|stop| stop.wait.is_some()),
+        };
+        if turns_back {
+            let outward = !self.of(mover).outward;
+            mover.leaves.iter().for_each(|&leaf| self.head(machines, leaf, outward));
+        }
+    }
+
+    /// A mover is fired.
+    pub(super) fn set_going(&mut self, machines: &[Machine], number: usize, mover: &Mover) {
+        let state = *self.of(mover);
+        let has_started = self.rules == Rules::Game && self.has_acted(number);
+        match mover.role {
+            Role::Door { toggle: true, .. } if state.outward => {
+                mover.leaves.iter().for_each(|&leaf| self.head(machines, leaf, false))
+            }
+            Role::Door { .. } => mover.leaves.iter().for_each(|&leaf| self.open(machines, leaf)),
+            Role::Button { toggle: true, .. } if !state.moving => {
+                self.head(machines, number, !state.outward)
+            }
+            Role::Button { toggle: false, .. } if !state.outward => {
+                self.head(machines, number, true)
+            }
+            Role::Lift { .. } if state.held => {
+                self.of_mut(mover).held = false;
+                self.head(machines, number, false);
+            }
+            Role::Shuttle { .. } if !state.moving => {
+                self.of_mut(mover).held = false;
+                self.head(machines, number, !state.outward);
+            }
+            Role::Train { refired: Refired::Toggles, .. } | Role::Spinner { .. }
+                if state.moving =>
+            {
+                self.of_mut(mover).moving = false;
+                self.states[number].until = NEVER;
+            }
+            Role::Train { refired: Refired::Nothing, .. } if has_started => {}
+            Role::Train { .. } | Role::Spinner { .. } if !self.states[number].is_busy => {
+                self.go_on(machines, number)
+            }
+            Role::Wall { breaks: true } => self.consume(machines, number),
+            _ => {}
+        }
+    }
+
+    /// Keeps a door out of the way. Other machines are left alone.
+    pub(super) fn hold_open(&mut self, machines: &[Machine], number: usize) {
+        match machines[number].mover().filter(|_| machines[number].is_door()) {
+            Some(door) if door.open_stop() > 0 => self.open(machines, number),
+            Some(door) if self.of(door).outward => self.head(machines, number, false),
+            _ => {}
+        }
+    }
+
+    /// Leaves the place where a mover has been waiting.
+    pub(super) fn go_on(&mut self, machines: &[Machine], number: usize) {
+        let Some(mover) = machines[number].mover() else { return };
+        let (state, stop) = (*self.of(mover), self.of(mover).stop as usize);
+        match mover.role {
+            Role::Train { .. } if state.offset != mover.offset_at(stop) => {
+                self.start(number, mover, stop)
+            }
+            Role::Train { .. } => match mover.stops[stop].next {
+                Some(next) => self.start(number, mover, next),
+                None => self.states[number].until = NEVER,
+            },
+            Role::Spinner { .. } => self.start(number, mover, 1),
+            Role::Shuttle { .. } => self.head(machines, number, !state.outward),
+            _ => self.head(machines, number, state.outward && is_midway(mover, stop)),
+        }
+    }
+
+    /// Seconds that a mover spends at a stop. A door that a key has opened stays so.
+    pub(super) fn wait_at(&self, mover: &Mover, stop: usize) -> Option<f64> {
+        let has_lock = matches!(mover.role, Role::Door { lock, .. } if !lock.is_empty());
+        mover.stops[stop].wait.filter(|_| !(has_lock && self.rules == Rules::Game))
+    }
+
+    /// Notes a body at a mover, and says whether it was not there on the last tick.
+    fn visit(&mut self, mover: &Mover) -> bool {
+        let now = self.now;
+        std::mem::replace(&mut self.of_mut(mover).approached, now + 1) != now
+    }
+
+    fn call(&mut self, shuttle: usize, arrived: u32) {
+        let [pause, deafness] = SHUTTLE_PAUSES;
+        if arrived == 0 || f64::from(self.now - arrived) * TICK >= deafness {
+            let (state, soon) = (self.states[shuttle], self.after(Some(pause)));
+            self.states[shuttle].until = if state.is_busy { state.until.min(soon) } else { soon };
+            self.make_busy(shuttle);
+        }
+    }
+
+    /// Opens a door, or keeps an open one so for longer.
+    fn open(&mut self, machines: &[Machine], number: usize) {
+        let Some(door) = machines[number].mover() else { return };
+        let state = *self.of(door);
+        if !state.outward {
+            if state.offset == DVec3::ZERO {
+                self.of_mut(door).mirrored = self.would_swing_at_visitor(door);
+            }
+            self.head(machines, number, true);
+            if !matches!(door.role, Role::Door { fires_at_rest: true, .. }) {
+                self.fire_targets(machines, number);
+            }
+        } else if !state.moving {
+            self.states[number].until =
+                self.after(self.wait_at(door, state.stop as usize)).max(self.now + 1);
+        }
+    }
+
+    fn would_swing_at_visitor(&self, door: &Mover) -> bool {
+        let Some(hinge) = door.hinge.filter(|hinge| hinge.swings_away) else { return false };
+        let movement = door.offset_at(1).cross(door.bounds.centre() - hinge.pivot);
+        movement.dot(self.visitor - hinge.pivot) > 0.0
+    }
+
+    /// Sends a mover that goes to and fro towards one end.
+    fn head(&mut self, machines: &[Machine], number: usize, outward: bool) {
+        let Some(mover) = machines[number].mover() else { return };
+        let (state, stop) = (*self.of(mover), self.of(mover).stop as usize);
+        if !(state.moving && state.outward == outward) {
+            let next = if outward {
+                (stop + 1).min(mover.stops.len() - 1)
+            } else {
+                stop.saturating_sub(1)
+            };
+            self.of_mut(mover).outward = outward;
+            self.start(number, mover, next);
+        }
+    }
+
+    fn start(&mut self, number: usize, mover: &Mover, stop: usize) {
+        self.of_mut(mover).stop = stop as u32;
+        self.of_mut(mover).moving = true;
+        self.states[number].has_acted = true;
+        self.make_busy(number);
+    }
+}
+
+/// At a stop between the two ends, as a secret door has.
+fn is_midway(mover: &Mover, stop: usize) -> bool {
+    stop > 0 && stop + 1 < mover.stops.len()
+}

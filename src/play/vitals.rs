@@ -1,0 +1,221 @@
+//! A player's health under game rules, and what each game takes it for.
+
+use crate::level::machine::Gift;
+use crate::settings::Engine;
+use crate::walk::TICK;
+use crate::walk::medium::Liquid;
+
+const FULL_HEALTH: f32 = 100.0;
+/// In seconds.
+const BREATH: f64 = 12.0;
+const PROTECTION_TIME: f64 = 30.0;
+
+/// So much damage for each level of depth, every so many seconds.
+#[derive(Clone, Copy)]
+struct Burn(f32, f64);
+
+struct Perils {
+    lava: Burn,
+    lava_in_suit: Burn,
+    slime: Burn,
+    /// What a second without air costs, by how many have gone before it.
+    drowning: fn(u32) -> f32,
+    /// What a landing costs, by its speed in map units a second and the depth of the water there.
+    landing: fn(f64, u8) -> f64,
+}
+
+const QUAKE: Perils = Perils {
+    lava: Burn(10.0, 0.2),
+    lava_in_suit: Burn(10.0, 1.0),
+    slime: Burn(4.0, 1.0),
+    drowning: |before| if before < 6 { 4 + 2 * before } else { 10 + 2 * (before % 3) } as f32,
+    landing: |speed, depth| if speed > 650.0 && depth == 0 { 5.0 } else { 0.0 },
+};
+
+const QUAKE_2: Perils = Perils {
+    lava: Burn(3.0, 0.1),
+    lava_in_suit: Burn(1.0, 0.1),
+    slime: Burn(1.0, 0.1),
+    drowning: |before| (4 + 2 * before).min(15) as f32,
+    landing: |speed, depth| ((shock(speed, depth) - 30.0) / 2.0).ceil(),
+};
+
+const QUAKE_3: Perils = Perils {
+    lava: Burn(30.0, 0.7),
+    lava_in_suit: Burn(0.0, 0.7),
+    slime: Burn(10.0, 0.7),
+    landing: |speed, depth| match shock(speed, depth) {
+        60.0.. => 10.0,
+        40.0.. => 5.0,
+        _ => 0.0,
+    },
+    ..QUAKE_2
+};
+
+const HALF_LIFE: Perils = Perils {
+    drowning: |before| (1 + before).min(5) as f32,
+    landing: |speed, depth| if depth == 0 { (speed - 580.0) / 4.44 } else { 0.0 },
+    ..QUAKE
+};
+
+fn shock(speed: f64, depth: u8) -> f64 {
+    speed * speed / 10_000.0 * [1.0, 0.5, 0.25, 0.0][usize::from(depth)]
+}
+
+fn perils(engine: Engine) -> &'static Perils {
+    match engine {
+        Engine::Quake | Engine::Generic => &QUAKE,
+        Engine::Quake2 => &QUAKE_2,
+        Engine::Quake3 => &QUAKE_3,
+        Engine::HalfLife => &HALF_LIFE,
+    }
+}
+
+/// Times are ticks left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Vitals {
+    pub health: f32,
+    pub armour: f32,
+    /// The share of damage that the armour takes.
+    armour_share: f32,
+    pub suit: u32,
+    pub breather: u32,
+    pub shield: u32,
+    /// Ticks since the last breath.
+    pub breathless: u32,
+    /// Until a liquid burns again.
+    respite: u32,
+    /// How the last damage came, such as "in lava".
+    pub(super) last_harm: &'static str,
+}
+
+impl Default for Vitals {
+    fn default() -> Self {
+        Self {
+            health: FULL_HEALTH,
+            armour: 0.0,
+            armour_share: 0.0,
+            suit: 0,
+            breather: 0,
+            shield: 0,
+            breathless: 0,
+            respite: 0,
+            last_harm: "",
+        }
+    }
+}
+
+fn ticks(seconds: f64) -> u32 {
+    (seconds / TICK).round() as u32
+}
+
+impl Vitals {
+    /// Takes a gift other than a key, if it is needed.
+    pub(super) fn accept(&mut self, gift: Gift) -> bool {
+        match gift {
+            Gift::Health { limit, .. } if self.health >= limit => return false,
+            Gift::Health { amount, limit } => self.health = limit.min(self.health + amount),
+            Gift::Armour { points, share } if points * share <= self.armour * self.armour_share => {
+                return false;
+            }
+            Gift::Armour { points, share } => {
+                self.armour = points;
+                self.armour_share = share;
+            }
+            Gift::Breather => self.breather = ticks(PROTECTION_TIME),
+            Gift::Suit => self.suit = ticks(PROTECTION_TIME),
+            Gift::Shield => self.shield = ticks(PROTECTION_TIME),
+            Gift::Nothing | Gift::Key(_) => {}
+        }
+        true
+    }
+
+    /// Negative damage heals, as Half-Life's triggers do.
+    pub(super) fn harm(&mut self, damage: f32, pierces: bool, how: &'static str) {
+        if damage < 0.0 {
+            self.health = self.health.max(FULL_HEALTH.min(self.health - damage));
+        } else if damage > 0.0 && (pierces || self.shield == 0) {
+            let saved = (damage * self.armour_share).ceil().min(self.armour);
+            self.armour -= saved;
+            self.health -= damage - saved;
+            self.last_harm = how;
+        }
+    }
+
+    /// One tick, at a depth from 0 for dry to 3 for under the surface.
+    #[inline]
+    pub(super) fn endure(&mut self, engine: Engine, liquid: Liquid, depth: u8) {
+        let has_air = depth < 3 || self.suit > 0 || self.breather > 0;
+        self.breathless = if has_air { 0 } else { self.breathless.saturating_add(1) };
+        for left in [&mut self.suit, &mut self.breather, &mut self.shield, &mut self.respite] {
+            *left = left.saturating_sub(1);
+        }
+        if depth > 0 {
+            self.soak(perils(engine), liquid, depth);
+        }
+    }
+
+    /// `speed` is in map units a second.
+    pub(super) fn land(&mut self, engine: Engine, speed: f64, depth: u8) {
+        self.harm((perils(engine).landing)(speed, depth).max(0.0) as f32, false, "from a fall");
+    }
+
+    fn soak(&mut self, perils: &Perils, liquid: Liquid, depth: u8) {
+        if let Some(drowning) = self.breathless.checked_sub(ticks(BREATH))
+            && drowning % ticks(1.0) == 0
+        {
+            self.harm((perils.drowning)(drowning / ticks(1.0)), false, "by drowning");
+        }
+        let (Burn(damage, interval), how) = match liquid {
+            Liquid::Lava if self.suit > 0 => (perils.lava_in_suit, "in lava"),
+            Liquid::Lava => (perils.lava, "in lava"),
+            Liquid::Slime if self.suit == 0 => (perils.slime, "in slime"),
+            Liquid::Slime | Liquid::Water => return,
+        };
+        if self.respite == 0 {
+            self.respite = ticks(interval);
+            self.harm(damage * f32::from(depth), false, how);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn seconds_survived(mut vitals: Vitals, liquid: Liquid, depth: u8) -> f64 {
+        let is_dead = |_: &u32| {
+            vitals.endure(Engine::Quake, liquid, depth);
+            vitals.health <= 0.0
+        };
+        ((1..).find(is_dead).map_or(0.0, f64::from) * TICK * 10.0).round() / 10.0
+    }
+
+    #[test]
+    fn quakes_liquids_kill_in_their_own_time() {
+        let with = |gift| {
+            let mut vitals = Vitals::default();
+            vitals.accept(gift);
+            vitals
+        };
+        assert_eq!(seconds_survived(with(Gift::Nothing), Liquid::Water, 3), 21.0);
+        assert_eq!(seconds_survived(with(Gift::Nothing), Liquid::Lava, 1), 1.8);
+        assert_eq!(seconds_survived(with(Gift::Nothing), Liquid::Slime, 2), 12.0);
+        assert_eq!(seconds_survived(with(Gift::Suit), Liquid::Slime, 2), 42.0);
+        assert_eq!(seconds_survived(with(Gift::Suit), Liquid::Lava, 1), 9.0);
+        assert_eq!(seconds_survived(with(Gift::Shield), Liquid::Lava, 1), 31.8);
+    }
+
+    #[test]
+    fn each_game_has_its_price_for_a_landing() {
+        let cost = |engine, speed, depth| {
+            let mut vitals = Vitals::default();
+            vitals.land(engine, speed, depth);
+            (FULL_HEALTH - vitals.health).round()
+        };
+        let games = [Engine::Quake, Engine::Quake2, Engine::Quake3, Engine::HalfLife];
+        assert_eq!(games.map(|game| cost(game, 540.0, 0)), [0.0; 4]);
+        assert_eq!(games.map(|game| cost(game, 1024.0, 0)), [5.0, 38.0, 10.0, 100.0]);
+        assert_eq!(games.map(|game| cost(game, 1024.0, 1)), [0.0, 12.0, 5.0, 0.0]);
+    }
+}
