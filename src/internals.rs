@@ -13,7 +13,8 @@ pub use crate::level::{
 };
 pub use crate::play::route::{Cue, Route};
 pub use crate::play::{
-    Event, Game, MissingTile, Record, Refusal, Scene, Stage, TileSupply, Workspace,
+    Event, Game, MissingTile, Progress, Record, Refusal, Scene, Stage, TileSupply, Transit,
+    Workspace,
 };
 pub use crate::render::camera::{Camera, View};
 pub use crate::render::{Quality, Renderer};

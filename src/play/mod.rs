@@ -17,6 +17,7 @@ mod vitals;
 
 pub use actions::Refusal;
 pub use game::Game;
+pub use machinery::{Progress, Transit};
 pub use movers::part_at;
 pub use nearby::Workspace;
 pub use record::{Event, Record};

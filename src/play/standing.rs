@@ -1,7 +1,7 @@
 //! How the player stands: health, keys, progress, and what there is to tell.
 
 use super::game::Game;
-use super::machinery::{News, Progress};
+use super::machinery::{News, Progress, Transit};
 use super::scene::Scene;
 use super::vitals::Vitals;
 use crate::level::Level;
@@ -45,6 +45,15 @@ impl Game {
     /// Whether nothing is on its way to being fired, and no mover on its way to a lasting change.
     pub fn is_settled(&self, level: &Level) -> bool {
         self.machinery.is_settled(&level.machines)
+    }
+
+    /// Whether something is still to be fired.
+    pub fn has_firings(&self) -> bool {
+        self.machinery.has_firings()
+    }
+
+    pub fn transits<'a>(&'a self, level: &'a Level) -> impl Iterator<Item = Transit> + 'a {
+        self.machinery.transits(&level.machines)
     }
 
     /// Whether a machine is gone, or firing it can no longer do anything.

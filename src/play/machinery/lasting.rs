@@ -22,6 +22,10 @@ impl Machinery {
         Progress { keys: self.keys, changes: marks.filter(|mark| mark.1 != 0).collect() }
     }
 
+    pub fn has_firings(&self) -> bool {
+        !self.firings.is_empty()
+    }
+
     /// Whether nothing is on its way to being fired, and no mover on its way to a lasting change.
     pub fn is_settled(&self, machines: &[Machine]) -> bool {
         let is_unfinished = |&number: &u32| match machines[number as usize].mover() {
@@ -33,7 +37,7 @@ impl Machinery {
                 self.mark(&machines[number as usize], number as usize) != 0 && !self.rests(mover)
             }
         };
-        self.firings.is_empty() && !self.busy.iter().any(is_unfinished)
+        !self.has_firings() && !self.busy.iter().any(is_unfinished)
     }
 
     /// Whether firing a machine can no longer do anything.

@@ -7,3 +7,4 @@ mod travel;
 
 pub use lasting::{Progress, what_matters};
 pub use state::{Machinery, News};
+pub use travel::Transit;

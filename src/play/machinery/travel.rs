@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::firing::REMINDER;
-use super::state::{Existence, Machinery, NEVER, News};
+use super::state::{Existence, Machinery, MoverState, NEVER, News};
 use crate::level::machine::{Machine, Mover, Refired, Role};
 use crate::settings::Rules;
 use crate::walk::TICK;
@@ -14,7 +14,25 @@ const LIFT_LINGER: f64 = 1.0;
 /// for the second once it has arrived.
 const SHUTTLE_PAUSES: [f64; 2] = [0.5, 2.0];
 
+/// A mover that is on its way, or waits at a stop to go on by itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transit {
+    pub machine: usize,
+    /// The stop that it is at, or heading for.
+    pub stop: usize,
+    pub moving: bool,
+    pub offset: DVec3,
+}
+
 impl Machinery {
+    pub fn transits<'a>(&'a self, machines: &'a [Machine]) -> impl Iterator<Item = Transit> + 'a {
+        self.busy.iter().map(|&number| number as usize).filter_map(|machine| {
+            let &MoverState { stop, moving, offset, .. } = self.of(machines[machine].mover()?);
+            let goes_on = self.is_here(machine) && (moving || self.states[machine].until != NEVER);
+            goes_on.then_some(Transit { machine, stop: stop as usize, moving, offset })
+        })
+    }
+
     #[inline]
     pub fn busy_count(&self) -> usize {
         self.busy.len()
