@@ -21,6 +21,7 @@ fn report(level: &Level, settings: &Settings) -> serde_json::Value {
     let Settings {
         mode, krug_w, cell, spacing, height, step, slope, walk, run, jump, gravity, ..
     } = *settings;
+    let suggested = &level.suggested;
     let mut report = json!({
         "format": name_of(&FORMATS, &level.format),
         "title": level.title,
@@ -33,6 +34,8 @@ fn report(level: &Level, settings: &Settings) -> serde_json::Value {
             "step": step, "slope": slope, "walk": walk, "run": run, "jump": jump, "gravity": gravity,
             "scale": level.scale, "up": name_of(&UP_AXES, &level.up),
         },
+        "suggested": { "scale": suggested.scale, "up": name_of(&UP_AXES, &suggested.up), "why": suggested.why },
+        "chosen": level.chosen,
         "warnings": level.warnings,
     });
     if let Some(counts) = level.counts {
@@ -76,6 +79,7 @@ fn summary(level: &Level, settings: &Settings) -> String {
                 format!("{} lights, {} movers", level.lights.len(), level.movers().count())
             }),
         ),
+        ("chosen", level.chosen.clone()),
         ("triangles", Some(level.triangle_count().to_string())),
         ("bounds", Some(format!("{} to {} m", point(level.bounds.min), point(level.bounds.max)))),
         (

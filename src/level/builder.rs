@@ -237,7 +237,13 @@ impl Builder {
         }
         prelit::recognise(&mut self.level);
         self.names.pass(&mut self.level, &self.source.pass);
-        self.level.warnings.extend(auto::size_hint(&self.level));
+        let request = auto::Request {
+            choose: self.source.is_auto(self.level.format),
+            scale: self.source.scale,
+            up: self.source.up,
+            stated: self.stated,
+        };
+        auto::attend(&mut self.level, &self.names, request)?;
         Ok(self.level)
     }
 }

@@ -1,6 +1,7 @@
 //! Telling a block from a room, which the layers cannot: in them every solid is hollow.
 
 use glam::DVec3;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Format, Level};
@@ -20,7 +21,6 @@ pub struct Solids {
 
 impl Solids {
     pub fn of(level: &Level) -> Self {
-        let triangles: Vec<_> = level.solid(0).collect();
         let closed = match level.format {
             // Brushes are closed as they are made, and only patches are not.
             Format::Map => level.models[0]
@@ -28,7 +28,7 @@ impl Solids {
                 .filter(|face| face.solid && face.on_brush)
                 .map(|face| face.corners)
                 .collect(),
-            _ => closed_meshes(&triangles, level.bounds),
+            _ => closed_meshes(&Vec::from_iter(level.solid(0)), level.bounds),
         };
         Self { index: TriangleIndex::new(closed) }
     }
@@ -46,19 +46,14 @@ impl Solids {
 
 /// The triangles of the connected pieces in which every edge is run as often one way as the other.
 fn closed_meshes(triangles: &[Corners], level: Bounds) -> Vec<Corners> {
-    let mut numbers = FxHashMap::default();
     let mut edges = Vec::with_capacity(triangles.len() * 3);
-    for (corners, triangle) in triangles.iter().zip(0_u32..) {
-        let [a, b, c] = corners.map(|corner| {
-            let next = numbers.len() as u32;
-            *numbers.entry((corner / WELD).round().as_i64vec3()).or_insert(next)
-        });
+    for ([a, b, c], triangle) in welded(triangles).zip(0_u32..) {
         let sides = [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to);
         edges.extend(sides.map(|(from, to)| {
             ((from.min(to), from.max(to)), if from < to { 1_i32 } else { -1 }, triangle)
         }));
     }
-    edges.sort_unstable_by_key(|edge| edge.0);
+    edges.par_sort_unstable_by_key(|edge| edge.0);
     let mut pieces = Pieces((0..triangles.len() as u32).collect());
     let mut unbalanced = Vec::new();
     for shared in edges.chunk_by(|a, b| a.0 == b.0) {
@@ -82,11 +77,37 @@ fn closed_meshes(triangles: &[Corners], level: Bounds) -> Vec<Corners> {
         .collect()
 }
 
+/// Each triangle's corners as numbers that are the same for the same place, and rise from 0 as they are met.
+fn welded(triangles: &[Corners]) -> impl Iterator<Item = [u32; 3]> {
+    let mut numbers = FxHashMap::with_capacity_and_hasher(triangles.len() / 2, Default::default());
+    triangles.iter().map(move |corners| {
+        corners.map(|corner| {
+            let next = numbers.len() as u32;
+            *numbers.entry((corner / WELD).round().as_i64vec3()).or_insert(next)
+        })
+    })
+}
+
 /// Union-find over triangle numbers.
-struct Pieces(Vec<u32>);
+pub struct Pieces(Vec<u32>);
 
 impl Pieces {
-    fn root(&mut self, mut at: u32) -> u32 {
+    pub fn sharing_corners(triangles: &[Corners]) -> Self {
+        let mut pieces = Self((0..triangles.len() as u32).collect());
+        let mut first_users = Vec::new();
+        for (corners, triangle) in welded(triangles).zip(0..) {
+            for corner in corners {
+                match first_users.get(corner as usize) {
+                    Some(&first) => pieces.join(first, triangle),
+                    None => first_users.push(triangle),
+                }
+            }
+        }
+        pieces
+    }
+
+    /// The triangle that stands for the piece that this one is in.
+    pub fn root(&mut self, mut at: u32) -> u32 {
         while self.0[at as usize] != at {
             self.0[at as usize] = self.0[self.0[at as usize] as usize];
             at = self.0[at as usize];

@@ -1,33 +1,122 @@
-//! Choosing how to open a scene.
+//! `--auto`: choosing a mesh's scale, up axis, body, start and passable doors from its shapes alone.
 
-use glam::Vec3Swizzles;
+mod advice;
+mod columns;
+mod doorways;
+mod floors;
+mod heart;
+mod measures;
+mod passable;
+mod request;
+mod sight;
+mod spot;
+mod stairs;
+mod tally;
+mod visit;
+mod weigh;
 
-use super::{Format, Level, Up};
+pub use request::{Request, Suggestion};
 
-/// A level narrower or wider than this, in metres, was probably not modelled at the scale in use.
-const PLAUSIBLE_SIZE: std::ops::Range<f64> = 2.5..1500.0;
+use glam::DMat3;
+use rayon::prelude::*;
 
-#[derive(Clone, Debug, Default)]
-pub struct Suggestion {
-    pub scale: f64,
-    pub up: Up,
-    pub why: String,
+use super::names::Names;
+use super::{Fault, Format, Level, UP_AXES, Up};
+use crate::geometry::{Bounds, MAX_COORDINATE, TriangleIndex, area_normal};
+use crate::settings::{Settings, name_of};
+use advice::Advice;
+use sight::Sight;
+use visit::Visit;
+
+/// Says what suits a level that has just been read, and either applies that or warns of it.
+pub fn attend(level: &mut Level, names: &Names, request: Request) -> Result<(), Fault> {
+    let (scale, up) = request.stated;
+    level.suggested = Suggestion { scale, up, why: "the format's own unit and axes".into() };
+    if matches!(level.format, Format::Map | Format::ModelTxt) {
+        level.warnings.extend(advice::size_warning(level));
+        return Ok(());
+    }
+    let solid = level.solid(0).filter(|corners| area_normal(corners) != glam::DVec3::ZERO);
+    let index = TriangleIndex::new(solid.collect());
+    if index.triangles().is_empty() {
+        return keep_in_range(level);
+    }
+    let heart = heart::bounds(index.triangles());
+    let advice = Advice::on(level, &index, heart, request);
+    level.suggested = advice.suggestion(request.stated);
+    if !request.choose {
+        level.warnings.extend(advice.warning(level, request));
+        return Ok(());
+    }
+    let stance = advice.stance(request.up);
+    let scale = request.scale.unwrap_or(stance.scale());
+    let (turn, ratio) = (stance.up.turn() * level.up.turn().transpose(), scale / level.scale);
+    let mut choices = Vec::from_iter(scale_and_axis(level, scale, stance.up));
+    if !choices.is_empty() {
+        reshape(level, turn, ratio);
+    }
+    level.scale = scale;
+    level.up = stance.up;
+    keep_in_range(level)?;
+    let sight = Sight::new(&index, turn, ratio);
+    let visit = visit::plan(level, names, &sight, sight.place_bounds(heart));
+    level.start = visit.start;
+    level.overrides.preset = visit.as_person.then_some(Settings::PERSON);
+    choices.extend(body_and_doors(&visit));
+    level.chosen = (!choices.is_empty()).then(|| choices.join(", "));
+    Ok(())
 }
 
-pub fn size_hint(level: &Level) -> Option<String> {
-    let size = level.bounds.size();
-    let across = size.xz().max_element();
-    if !PLAUSIBLE_SIZE.contains(&across) {
-        let scale =
-            level.scale * 10_f64.powf((30.0 / size.max_element().max(1e-6)).log10().round());
-        return Some(format!(
-            "the level is {across:.2} m across; if that is wrong, try --scale {}",
-            scale as f32
-        ));
+fn scale_and_axis(level: &Level, scale: f64, up: Up) -> impl Iterator<Item = String> {
+    let scale = (scale != level.scale).then(|| format!("scale {scale}"));
+    scale
+        .into_iter()
+        .chain((up != level.up).then(|| format!("{} up", name_of(&UP_AXES, &up).to_uppercase())))
+}
+
+fn body_and_doors(visit: &Visit) -> impl Iterator<Item = String> {
+    let doors = match visit.doors {
+        0 => None,
+        1 => Some("1 door passable".into()),
+        doors => Some(format!("{doors} doors passable")),
+    };
+    let body = visit.as_person.then(|| "a person's body".into());
+    [body, doors, visit.foliage.then(|| "foliage passable".into())].into_iter().flatten()
+}
+
+fn reshape(level: &mut Level, turn: DMat3, ratio: f64) {
+    // Adding zero turns -0 into 0.
+    let place = |point| turn * point * ratio + 0.0;
+    level.models[0]
+        .par_iter_mut()
+        .for_each(|triangle| triangle.corners = triangle.corners.map(place));
+    level.bounds = Bounds::of(level.bounds.corners().map(place));
+    for light in &mut level.lights {
+        light.at = place(light.at);
+        light.spot = light.spot.map(|(aim, cone)| (turn * aim, cone));
     }
-    // A level that lies on its side is tall and shallow.
-    let other = if level.up == Up::Y { "z" } else { "y" };
-    (level.format != Format::Map && size.y > 4.0 * size.z && size.x > 4.0 * size.z && size.z > 0.0).then(|| {
-        format!("the level is {:.1} m tall and only {:.1} m deep; if it lies on its side, try --up {other}", size.y, size.z)
-    })
+    level
+        .daylight
+        .iter_mut()
+        .for_each(|daylight| daylight.towards_sun = turn * daylight.towards_sun);
+}
+
+/// The limit on distance could not be kept while reading, when the scale was not known.
+fn keep_in_range(level: &mut Level) -> Result<(), Fault> {
+    let range = Bounds::around(glam::DVec3::ZERO, glam::DVec3::splat(MAX_COORDINATE));
+    if range.encloses(level.bounds) {
+        return Ok(());
+    }
+    let before = level.models[0].len();
+    level.models[0].retain(|triangle| triangle.corners.iter().all(|&corner| range.holds(corner)));
+    level.bounds = Bounds::of(level.models[0].iter().flat_map(|triangle| triangle.corners));
+    let (lost, limit) = (before - level.models[0].len(), MAX_COORDINATE / 1000.0);
+    let past = format!("{lost} triangles lie past the limit of {limit} km from the origin");
+    if 2 * lost > before {
+        return Err(Fault::new(format!(
+            "{past}; move the scene to its origin, or try a smaller --scale"
+        )));
+    }
+    level.warnings.push(format!("{past}, and are left out"));
+    Ok(())
 }

@@ -1,0 +1,180 @@
+//! Letting the body through doors that were modelled shut, and through foliage.
+
+use std::ops::RangeInclusive;
+
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::doorways::{self, Doorway};
+use super::floors::Floors;
+use super::sight::Sight;
+use crate::geometry::{Bounds, Corners, area_normal};
+use crate::level::names::{Names, words};
+use crate::level::solids::Pieces;
+use crate::level::{Finish, Level};
+
+const DOOR_WORDS: [&str; 8] = ["tür", "tuer", "porte", "puerta", "porta", "deur", "drzwi", "дверь"];
+/// Names with these in them are of what is around a door.
+const NOT_DOORS: [&str; 7] =
+    ["wall", "outdoor", "indoor", "trapdoor", "doorway", "doorstep", "doormat"];
+const FOLIAGE_WORDS: [&str; 16] = [
+    "bush", "bushes", "branch", "branches", "fern", "flower", "flowers", "foliage", "grass", "ivy",
+    "leaf", "leaves", "plant", "plants", "shrub", "tree",
+];
+/// A door's leaf, in metres: its height, and the most that it is wide and thick.
+const LEAF_HEIGHT: RangeInclusive<f64> = 1.5..=6.0;
+const LEAF_WIDTH: f64 = 6.0;
+const LEAF_THICKNESS: f64 = 0.5;
+/// Handles and hinges stand out from a leaf by this many metres at most, and are no longer than this.
+const FITTING_DEPTH: f64 = 0.12;
+const FITTING_LENGTH: f64 = 0.5;
+/// What lies this close to the floor, in metres, is left to stand on.
+const SILL: f64 = 0.15;
+/// A door that has no name is known by filling a doorway of this size, in metres, this deep each way.
+const DOORWAY_HEIGHT: RangeInclusive<f64> = 1.7..=2.7;
+const DOORWAY_WIDTH: RangeInclusive<f64> = 0.55..=1.25;
+const DOORWAY_DEPTH: f64 = 0.35;
+const FRAME: f64 = 0.08;
+/// It is opened only between regions worth this much at least: not to a cupboard.
+const LEAST_ROOM: f64 = 0.25;
+/// Zones are looked up by squares of this many metres.
+const BUCKET: f64 = 4.0;
+
+fn is_door(name: &str) -> bool {
+    let words = words(name);
+    words.iter().any(|word| word.contains("door") || DOOR_WORDS.contains(&&**word))
+        && !words.iter().any(|word| NOT_DOORS.iter().any(|other| word.starts_with(other)))
+}
+
+/// Passes see-through cards with a plant's name. Returns whether there were any.
+pub fn foliage(level: &mut Level, names: &Names) -> bool {
+    let picked =
+        names.pick(level, |name| words(name).iter().any(|word| FOLIAGE_WORDS.contains(&&**word)));
+    let mut any = false;
+    for triangle in
+        level.models[0].iter_mut().filter(|triangle| triangle.solid && picked.has(triangle))
+    {
+        let material = &level.materials[triangle.material.unwrap_or_default() as usize];
+        let is_card = material.image.is_some()
+            && matches!(material.finish, Finish::Cutout | Finish::Translucent);
+        // A lawn may have the same name and a ragged edge.
+        let is_ground = area_normal(&triangle.corners).normalize_or_zero().y.abs() > 0.8;
+        if is_card && !(is_ground && area_normal(&triangle.corners).length() > 1.0) {
+            triangle.solid = false;
+            any = true;
+        }
+    }
+    any
+}
+
+/// Passes the parts of things named as doors that are shaped as doors. Returns how many leaves there were.
+pub fn named_doors(level: &mut Level, names: &Names) -> usize {
+    let picked = names.pick(level, is_door);
+    let named = level.models[0].iter().filter(|triangle| triangle.solid && picked.has(triangle));
+    let triangles = Vec::from_iter(named.map(|triangle| triangle.corners));
+    let mut pieces = Pieces::sharing_corners(&triangles);
+    let mut shapes: FxHashMap<u32, Vec<DVec3>> = FxHashMap::default();
+    for (corners, number) in triangles.iter().zip(0..) {
+        shapes.entry(pieces.root(number)).or_default().extend(corners);
+    }
+    let mut leaves = Vec::from_iter(
+        shapes
+            .values()
+            .filter(|points| is_leaf(points))
+            .map(|points| Bounds::of(points.iter().copied())),
+    );
+    let zones = Vec::from_iter(
+        leaves.iter().map(|leaf| leaf.grown(DVec3::new(FITTING_DEPTH, 0.01, FITTING_DEPTH))),
+    );
+    let buckets = Buckets::of(&zones);
+    for triangle in &mut level.models[0] {
+        let own = Bounds::of(triangle.corners);
+        let belongs = picked.has(triangle) || own.size().max_element() < FITTING_LENGTH;
+        let within =
+            |zone: usize| zones[zone].encloses(own) && own.max.y > zones[zone].min.y + SILL;
+        triangle.solid &= !(belongs && buckets.near(own.min).any(within));
+    }
+    // A leaf, its frame and its panels are one door.
+    leaves.sort_by(|a, b| a.min.x.total_cmp(&b.min.x).then(a.min.z.total_cmp(&b.min.z)));
+    let buckets = Buckets::of(&leaves);
+    let is_first = |&number: &usize| {
+        let leaf = leaves[number].grown(DVec3::new(FITTING_DEPTH, -SILL, FITTING_DEPTH));
+        !buckets.near(leaf.centre()).any(|other| other < number && leaves[other].touches(leaf))
+    };
+    (0..leaves.len()).filter(is_first).count()
+}
+
+fn is_leaf(points: &[DVec3]) -> bool {
+    let extent = |turn: u32| {
+        let way = DVec2::from_angle(f64::from(turn) * std::f64::consts::PI / 12.0);
+        Bounds::of(points.iter().map(|point| DVec3::splat(way.dot(point.xz())))).size().x
+    };
+    let size = Bounds::of(points.iter().copied()).size();
+    LEAF_HEIGHT.contains(&size.y)
+        && size.xz().length() < LEAF_WIDTH
+        && (0..12).any(|turn| extent(turn) < LEAF_THICKNESS)
+}
+
+/// Passes what fills a doorway between rooms that are not otherwise joined. Returns how many there were.
+pub fn shut_doorways(level: &mut Level, sight: &Sight, floors: &Floors) -> usize {
+    let worths = Vec::from_iter((0..floors.regions.len()).map(|region| floors.worth(region)));
+    let region = |doorway: &Doorway, way: f64| {
+        let mut places =
+            [0.45, 0.6, 0.8].into_iter().map(|depth| doorway.foot + doorway.normal * way * depth);
+        let region = places.find_map(|place| floors.footing_at(place, 0.4)?.region)?;
+        (worths[region as usize] > LEAST_ROOM).then_some(region)
+    };
+    let mut doors = doorways::find(sight);
+    doors.retain(|doorway| {
+        doorway.shut
+            && DOORWAY_HEIGHT.contains(&doorway.height)
+            && DOORWAY_WIDTH.contains(&doorway.width)
+            && matches!((region(doorway, 1.0), region(doorway, -1.0)), (Some(a), Some(b)) if a != b)
+    });
+    let around = |door: &Doorway| Bounds::around(door.foot, DVec3::splat(door.height + FRAME));
+    let buckets = Buckets::of(&Vec::from_iter(doors.iter().map(around)));
+    let mut opened = vec![false; doors.len()];
+    for triangle in level.models[0].iter_mut().filter(|triangle| triangle.solid) {
+        if let Some(door) =
+            buckets.near(triangle.corners[0]).find(|&door| fills(&doors[door], &triangle.corners))
+        {
+            triangle.solid = false;
+            opened[door] = true;
+        }
+    }
+    opened.into_iter().filter(|&opened| opened).count()
+}
+
+fn fills(door: &Doorway, corners: &Corners) -> bool {
+    let along = door.normal.cross(DVec3::Y);
+    let own = Bounds::of(corners.map(|corner| {
+        let from_foot = corner - door.foot;
+        DVec3::new(from_foot.dot(along), from_foot.y, from_foot.dot(door.normal))
+    }));
+    let half = DVec3::new(door.width / 2.0, door.height / 2.0, DOORWAY_DEPTH) + FRAME;
+    Bounds::around(DVec3::Y * door.height / 2.0, half).encloses(own) && own.max.y > SILL
+}
+
+/// Finds small boxes by place.
+struct Buckets(FxHashMap<IVec2, Vec<usize>>);
+
+impl Buckets {
+    fn square(point: DVec3) -> IVec2 {
+        (point.xz() / BUCKET).floor().as_ivec2()
+    }
+
+    fn of(boxes: &[Bounds]) -> Self {
+        let mut buckets: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (number, bounds) in boxes.iter().enumerate() {
+            let (first, last) = (Self::square(bounds.min), Self::square(bounds.max));
+            for (x, z) in (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |z| (x, z))) {
+                buckets.entry(IVec2::new(x, z)).or_default().push(number);
+            }
+        }
+        Self(buckets)
+    }
+
+    fn near(&self, point: DVec3) -> impl Iterator<Item = usize> {
+        self.0.get(&Self::square(point)).into_iter().flatten().copied()
+    }
+}

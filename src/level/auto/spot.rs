@@ -1,0 +1,122 @@
+//! Choosing where to begin: the main region, its main floor, a roomy place on that, and the best view.
+
+use std::f64::consts::TAU;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::floors::{Floors, Footing};
+use super::sight::Sight;
+use super::tally::{Tally, sample};
+use crate::geometry::heading;
+use crate::level::Pose;
+
+/// The regions that are looked at closely, and the places in each.
+const RIVALS: usize = 6;
+const LOOKS: usize = 12;
+/// Where more than this share of the faces around show their backs, the place is inside a solid.
+const MOSTLY_BACKS: f64 = 0.7;
+/// What such a place is worth against another.
+const BOXED_IN: f64 = 0.08;
+/// Floors within this many metres in height are one storey.
+const STOREY: f64 = 0.6;
+/// A lower storey is the main one if it is worth this share of the best.
+const NEARLY_AS_GOOD: f64 = 0.7;
+const PLACES: usize = 150;
+const HEADINGS: u32 = 24;
+/// In metres: more room at the sides or for the camera behind, or a longer view, is no better.
+const ELBOW_ROOM: f64 = 1.5;
+const CAMERA_ROOM: f64 = 3.0;
+const LONG_VIEW: f64 = 20.0;
+/// The heights of the eyes and of the knees.
+const EYES: f64 = 1.5;
+const KNEES: f64 = 0.6;
+/// What a view of nothing but the horizon is worth, as a share of the longest.
+const EMPTY_VIEW: f64 = 0.12;
+
+/// The region that a visitor wants to be in.
+pub fn main_region(floors: &Floors, sight: &Sight) -> Option<usize> {
+    let mut ranked =
+        Vec::from_iter((0..floors.regions.len()).map(|region| (region, floors.worth(region))));
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    ranked.truncate(RIVALS);
+    let judged = ranked.into_iter().map(|(region, worth)| {
+        let places = floors.members(region).step_by(floors.regions[region].len().div_ceil(LOOKS));
+        let boxed_in = places.clone().filter(|&footing| is_boxed_in(sight, floors.point(footing)));
+        let share = boxed_in.count() as f64 / places.count() as f64;
+        (region, worth * (1.0 - share).max(BOXED_IN))
+    });
+    judged.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+}
+
+fn is_boxed_in(sight: &Sight, feet: DVec3) -> bool {
+    let around = (0..8).map(|turn| heading(TAU * (f64::from(turn) + 0.3) / 8.0)).chain([DVec3::Y]);
+    let shows_back = |&way: &DVec3| {
+        sight
+            .cast(feet + DVec3::Y * EYES, way, f64::MAX)
+            .is_some_and(|face| face.normal.dot(way) > 0.0)
+    };
+    around.clone().filter(shows_back).count() as f64 > MOSTLY_BACKS * around.count() as f64
+}
+
+pub fn start(floors: &Floors, region: usize, sight: &Sight) -> Option<Pose> {
+    let storey = main_storey(floors.members(region))?;
+    let members = floors.members(region).filter(|footing| storey.contains(&footing.height.into()));
+    let room = |footing: &Footing| f64::from(footing.clearance).min(ELBOW_ROOM);
+    let places = members.map(|footing| (footing, footing.worth * room(footing).powi(2)));
+    let judge = |&(footing, _): &(&Footing, f64)| {
+        let above = floors.point(footing) + DVec3::Y * KNEES;
+        let feet = above - DVec3::Y * sight.cast(above, DVec3::NEG_Y, 2.0 * KNEES)?.distance;
+        let (view, yaw) = best_view(sight, feet);
+        let shelter = if footing.roofed { 1.0 } else { 0.5 };
+        Some((view * room(footing).sqrt() * shelter, Pose { feet, yaw }))
+    };
+    let judged: Vec<_> = sample(places.collect(), PLACES).par_iter().filter_map(judge).collect();
+    judged.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+}
+
+fn main_storey<'a>(
+    members: impl Iterator<Item = &'a Footing> + Clone,
+) -> Option<std::ops::RangeInclusive<f64>> {
+    let below = |limit: f64| {
+        let lower = members.clone().filter(|footing| f64::from(footing.height) < limit);
+        let heights = Tally::from_iter(
+            lower.step_by(7).map(|footing| (footing.height.into(), footing.worth)),
+        );
+        heights.peak(|low| low + STOREY)
+    };
+    let best = below(f64::INFINITY);
+    let lower = below(best.quantile(0.5)? - 3.0 * STOREY);
+    let main = if lower.total() > NEARLY_AS_GOOD * best.total() { lower } else { best };
+    main.quantile(0.5).map(|height| height - STOREY / 2.0..=height + STOREY / 2.0)
+}
+
+/// The worth of the best heading, and the heading.
+fn best_view(sight: &Sight, feet: DVec3) -> (f64, f64) {
+    let count = HEADINGS as usize;
+    let yaws =
+        Vec::from_iter((0..HEADINGS).map(|turn| TAU * f64::from(turn) / f64::from(HEADINGS)));
+    let ranges = |height: f64| {
+        Vec::from_iter(
+            yaws.iter()
+                .map(|&yaw| sight.range(feet + DVec3::Y * height, heading(yaw), f64::INFINITY)),
+        )
+    };
+    let (eyes, knees) = (ranges(EYES), ranges(KNEES));
+    let seen = |turn: usize| match eyes[turn].is_finite() {
+        true => eyes[turn].min(LONG_VIEW) / LONG_VIEW,
+        false if knees[turn].is_finite() => knees[turn].min(LONG_VIEW) / LONG_VIEW,
+        false => EMPTY_VIEW,
+    };
+    let worth = |turn: usize| {
+        let beside = |by: usize| seen((turn + by) % count).min(seen((turn + count - by) % count));
+        let view = seen(turn) + beside(1) + beside(2) / 2.0;
+        let behind = [count / 2 - 1, count / 2, count / 2 + 1].map(|by| eyes[(turn + by) % count]);
+        let camera = behind.into_iter().fold(CAMERA_ROOM, f64::min) / CAMERA_ROOM;
+        view * camera * knees[turn].min(ELBOW_ROOM)
+    };
+    (0..count)
+        .map(|turn| (worth(turn), yaws[turn]))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .unwrap_or_default()
+}

@@ -1,0 +1,93 @@
+//! Choosing the doors to pass, the body and the start, for a scene at its final scale.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::columns::Columns;
+use super::floors::Floors;
+use super::sight::{Sight, UPRIGHT};
+use super::tally::Tally;
+use super::{passable, spot};
+use crate::geometry::{Bounds, area_normal};
+use crate::level::names::Names;
+use crate::level::{Level, Pose};
+use crate::settings::Settings;
+
+/// The ground counts as part of a scene up to this many metres from what is built on it.
+const SURROUNDINGS: f64 = 5.0;
+/// The share of the walls that may be left outside that, on each side.
+const OUTLYING: f64 = 0.01;
+/// The narrower body is taken if it adds this share to the floor that is reached, and this much worth.
+const CLEARLY_MORE: f64 = 0.04;
+const LEAST_GAIN: f64 = 0.15;
+
+#[derive(Default)]
+pub struct Visit {
+    pub doors: usize,
+    pub foliage: bool,
+    pub as_person: bool,
+    pub start: Option<Pose>,
+}
+
+/// Makes doors and foliage passable, and says what else suits the scene.
+pub fn plan(level: &mut Level, names: &Names, sight: &Sight, heart: Bounds) -> Visit {
+    let foliage = passable::foliage(level, names);
+    let mut doors = passable::named_doors(level, names);
+    let zone = built_up(level, heart);
+    let picture = |level: &Level| {
+        let solid = level.models[0].iter().filter(|triangle| triangle.solid);
+        Columns::of(solid.map(|triangle| triangle.corners), zone)
+    };
+    let first = picture(level);
+    let (mut person, mut usual) = floors_for_both(&first);
+    let unnamed = passable::shut_doorways(level, sight, &person);
+    let second = (unnamed > 0).then(|| picture(level));
+    if let Some(second) = &second {
+        (person, usual) = floors_for_both(second);
+        doors += unnamed;
+    }
+    let [narrow, wide] =
+        [&person, &usual].map(|floors| Some((floors, spot::main_region(floors, sight)?)));
+    let as_person = match (narrow, wide) {
+        (Some(narrow), Some(wide)) => reaches_clearly_more(narrow, wide),
+        _ => narrow.is_some(),
+    };
+    let start = if as_person { narrow } else { wide }
+        .and_then(|(floors, region)| spot::start(floors, region, sight));
+    Visit { doors, foliage, as_person, start }
+}
+
+fn floors_for_both(columns: &Columns) -> (Floors<'_>, Floors<'_>) {
+    rayon::join(|| Floors::of(columns, &Settings::PERSON), || Floors::of(columns, &Settings::MESH))
+}
+
+/// Only room that would hold either body counts: not the strip along each wall.
+fn reaches_clearly_more(narrow: (&Floors, usize), wide: (&Floors, usize)) -> bool {
+    let roomy = narrow
+        .0
+        .members(narrow.1)
+        .filter(|footing| f64::from(footing.clearance) > Settings::MESH.width() / 2.0);
+    let usual = wide.0.worth(wide.1);
+    roomy.map(|footing| footing.worth).sum::<f64>() - usual > (CLEARLY_MORE * usual).max(LEAST_GAIN)
+}
+
+/// The part of the scene where its walls are, and the ground around them.
+fn built_up(level: &Level, heart: Bounds) -> Bounds {
+    let triangles = &level.models[0];
+    let walls = triangles.iter().step_by(triangles.len() / 50_000 + 1).filter_map(|triangle| {
+        let (normal, area) = area_normal(&triangle.corners).normalize_and_length();
+        let within = triangle.corners.iter().all(|&corner| heart.grown(DVec3::ONE).holds(corner));
+        (triangle.solid && within && normal.y.abs() < UPRIGHT).then_some((triangle.corners, area))
+    });
+    let walls = Vec::from_iter(walls);
+    let ends = |axis: usize| {
+        let places =
+            walls.iter().flat_map(|(corners, area)| corners.map(|corner| (corner[axis], *area)));
+        let places = Tally::from_iter(places);
+        places.quantile(OUTLYING).zip(places.quantile(1.0 - OUTLYING))
+    };
+    let built = ends(0).zip(ends(2)).map_or(heart, |(x, z)| {
+        Bounds::new(DVec3::new(x.0, heart.min.y, z.0), DVec3::new(x.1, heart.max.y, z.1))
+    });
+    let zone = built.grown(DVec3::splat(SURROUNDINGS.max(built.size().xz().max_element() / 10.0)));
+    Bounds::new(zone.min.max(level.bounds.min), zone.max.min(level.bounds.max))
+}

@@ -1,0 +1,227 @@
+//! Weighing scales and up axes by how lifelike they make the scene's measures.
+
+use std::ops::RangeInclusive;
+
+use super::measures::{Measures, Reading};
+
+/// A log-normal law of sizes: its middle in metres, and its spread in logarithms.
+type Law = (f64, f64);
+
+/// The sizes that one kind of thing has.
+#[derive(Clone, Copy)]
+struct Habit {
+    /// In ordinary buildings, and the share of scenes that are such.
+    ordinary: Law,
+    share: f64,
+    /// In halls and stylised scenes.
+    loose: Law,
+    /// In the levels of fast games, where everything is two or three times too large.
+    arena: Law,
+}
+
+const DOORS: Habit =
+    Habit { ordinary: (2.1, 0.08), share: 0.75, loose: (3.0, 0.4), arena: (5.0, 0.55) };
+const RISERS: Habit =
+    Habit { ordinary: (0.175, 0.13), share: 0.6, loose: (0.27, 0.4), arena: (0.45, 0.6) };
+const CEILINGS: Habit =
+    Habit { ordinary: (2.55, 0.2), share: 0.6, loose: (4.5, 0.55), arena: (7.0, 0.4) };
+const WALLS: Habit =
+    Habit { ordinary: (2.6, 0.15), share: 0.4, loose: (5.0, 0.6), arena: (10.0, 0.55) };
+const FURNITURE: Habit =
+    Habit { ordinary: (0.62, 0.3), share: 0.5, loose: (1.3, 0.8), arena: (3.0, 0.7) };
+const ACROSS: Habit =
+    Habit { ordinary: (18.0, 1.0), share: 0.8, loose: (150.0, 1.4), arena: (90.0, 0.8) };
+/// The share of scenes that are arenas, and of those that have narrow doors.
+const ARENAS: f64 = 0.3;
+const ARENAS_WITH_NARROW_DOORS: f64 = 0.02;
+/// An arena is at least this many times as wide as a storey is high, and has steps this high, in metres.
+const LEAST_ARENA: f64 = 3.0;
+const CLIMBABLE: RangeInclusive<f64> = 0.1..=0.57;
+/// The spread of a measure that is not of the thing it was taken for, and the most that any is trusted.
+const MISTAKEN: f64 = 1.3;
+const MOST_TRUST: f64 = 0.92;
+/// No one measure can rule a scale out.
+const LEAST_LIKELIHOOD: f64 = 0.002;
+/// Scenes are looked for at scales that make them this many metres across, in steps of this ratio.
+const SIZES: RangeInclusive<f64> = 1.0..=20_000.0;
+const SCALE_STEP: f64 = 1.02;
+
+/// Metres in units that people model in, and how common each is. Some exports are 100 times too small.
+const UNITS: [(f64, f64, &str); 7] = [
+    (1.0, 0.1, "metres"),
+    (0.01, 0.12, "centimetres"),
+    (0.001, 0.08, "millimetres"),
+    (0.0254, 0.03, "inches"),
+    (0.3048, 0.008, "feet"),
+    (0.1, 0.008, "decimetres"),
+    (100.0, 0.02, "hundreds of metres"),
+];
+/// How common a scale of no unit is, for each factor of e.
+const ARBITRARY: f64 = 0.03;
+
+pub struct Verdict {
+    /// Metres in a file unit.
+    pub scale: f64,
+    /// The name of that unit, if it has one.
+    pub unit: Option<&'static str>,
+    /// The logarithm of how much more lifelike the scene is at its best than measures taken at random.
+    pub lifelike: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Style {
+    Lifelike,
+    Arena,
+}
+
+/// A law's density, over the logarithm.
+fn bell(length: f64, (middle, spread): Law) -> f64 {
+    (-((length / middle).ln() / spread).powi(2) / 2.0).exp()
+        / (spread * std::f64::consts::TAU.sqrt())
+}
+
+impl Habit {
+    fn density(&self, length: f64, style: Style) -> f64 {
+        match style {
+            Style::Lifelike => {
+                self.share * bell(length, self.ordinary)
+                    + (1.0 - self.share) * bell(length, self.loose)
+            }
+            Style::Arena => bell(length, self.arena),
+        }
+    }
+}
+
+/// A reading as evidence.
+struct Clue<'a> {
+    what: &'static str,
+    habit: Habit,
+    lengths: &'a [f64],
+    trust: f64,
+}
+
+impl Clue<'_> {
+    /// About 1 if the lengths are merely of the right order.
+    fn likelihood(&self, scale: f64, style: Style) -> f64 {
+        let middle = self.habit.loose.0;
+        let of = |length: f64| {
+            self.trust * self.habit.density(length, style)
+                + (1.0 - self.trust) * bell(length, (middle, MISTAKEN))
+        };
+        let mean = self.lengths.iter().map(|length| of(length * scale)).sum::<f64>()
+            / self.lengths.len() as f64;
+        (mean + LEAST_LIKELIHOOD) / bell(1.0, (1.0, MISTAKEN))
+    }
+}
+
+fn clues(measures: &Measures) -> Vec<Clue<'_>> {
+    // Walls and ceilings say the same thing twice.
+    let roofed = measures.ceilings.as_ref().is_some_and(|ceilings| ceilings.trust > 0.5);
+    let storey = if roofed {
+        ("ceilings", CEILINGS, &measures.ceilings, 1.0)
+    } else {
+        ("walls", WALLS, &measures.walls, 1.0)
+    };
+    let all = [
+        ("doorways", DOORS, &measures.doors, 1.0),
+        ("steps", RISERS, &measures.risers, 1.0),
+        storey,
+        ("furniture", FURNITURE, &measures.furniture, 0.7),
+    ];
+    let known = all.into_iter().filter_map(|(what, habit, reading, weight)| {
+        let Reading { lengths, trust } = reading.as_ref()?;
+        Some(Clue { what, habit, lengths, trust: trust * weight * MOST_TRUST })
+    });
+    known.collect()
+}
+
+/// What files of some format say of their scale, and how they are used.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub scale: f64,
+    /// How often it is right.
+    pub faith: f64,
+    /// Whether games' levels come in this format.
+    pub arenas: bool,
+}
+
+/// `measures` are in file units.
+pub fn scale(measures: &Measures, claim: Claim) -> Verdict {
+    let clues = clues(measures);
+    let fit =
+        |scale: f64, style| clues.iter().map(|clue| clue.likelihood(scale, style)).product::<f64>();
+    let styled =
+        |scale: f64, style| fit(scale, style) * ACROSS.density(measures.across * scale, style);
+    let likelihood = |scale: f64| styled(scale, Style::Lifelike);
+    // At no particular scale, an arena cannot be told from a smaller building.
+    let is_level = claim.arenas && measures.across > LEAST_ARENA * measures.storey;
+    let arenas =
+        f64::from(is_level) * if measures.narrow_doors { ARENAS_WITH_NARROW_DOORS } else { ARENAS };
+    let in_any_style = |scale: f64| likelihood(scale) + arenas * styled(scale, Style::Arena);
+    let sizes = std::iter::successors(Some(*SIZES.start()), |size| Some(size * SCALE_STEP));
+    let scales = sizes.take_while(|size| SIZES.contains(size)).map(|size| size / measures.across);
+    let curve = Vec::from_iter(scales.map(|scale| (scale, likelihood(scale))));
+    // The likeliest stretch of scales, rather than a narrow spike.
+    let reach = (1.25_f64.ln() / SCALE_STEP.ln()) as usize;
+    let stretches = curve.windows(2 * reach + 1).map(|stretch| {
+        let mass: f64 = stretch.iter().map(|point| point.1).sum();
+        let mean = stretch.iter().map(|point| point.0.ln() * point.1).sum::<f64>() / mass;
+        (mean.exp(), ARBITRARY * mass * SCALE_STEP.ln())
+    });
+    let arbitrary = stretches
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(scale, odds)| (two_figures(scale), odds));
+    let units = UNITS.iter().map(|&(scale, share, _)| (scale, share * in_any_style(scale)));
+    let rivals = arbitrary.into_iter().chain(units).filter(|rival| rival.0.is_finite());
+    let own = (claim.scale, claim.faith * in_any_style(claim.scale));
+    let climbable = |risers: &Reading| {
+        let climbable =
+            risers.lengths.iter().filter(|&rise| CLIMBABLE.contains(&(rise * claim.scale)));
+        risers.trust > 0.5 && 2 * climbable.count() > risers.lengths.len()
+    };
+    // A level with grand openings, whose steps can be climbed as it stands, was built for walking so.
+    let walkable = arenas == ARENAS
+        && measures.risers.as_ref().is_some_and(climbable)
+        && measures.storey * claim.scale > 2.0 * CEILINGS.ordinary.0;
+    let (scale, _) = rivals
+        .filter(|_| !walkable)
+        .fold(own, |best, rival| if rival.1 > best.1 { rival } else { best });
+    let unit = UNITS.iter().find(|unit| unit.0 == scale).map(|unit| unit.2);
+    Verdict {
+        scale,
+        unit,
+        lifelike: fit(scale, Style::Lifelike).max(fit(scale, Style::Arena)).ln(),
+    }
+}
+
+fn two_figures(value: f64) -> f64 {
+    format!("{value:.1e}").parse().unwrap_or(value)
+}
+
+/// What speaks for a scale, such as "12.4 m across, with doorways 2.05 m high".
+pub fn reasons(measures: &Measures, scale: f64) -> String {
+    let telling =
+        clues(measures).into_iter().filter(|clue| clue.likelihood(scale, Style::Lifelike) > 1.0);
+    let heights = telling.filter_map(|clue| {
+        let lengths = clue.lengths.iter().map(|length| length * scale);
+        let density = |length: &f64| clue.habit.density(*length, Style::Lifelike);
+        let likeliest = lengths.max_by(|a, b| density(a).total_cmp(&density(b)))?;
+        Some(format!("{} {likeliest:.2} m high", clue.what))
+    });
+    let heights = Vec::from_iter(heights.take(2)).join(" and ");
+    let with = if heights.is_empty() { "" } else { ", with " };
+    format!("{:.1} m across{with}{heights}", measures.across * scale)
+}
+
+/// How much speaks for the axis that these measures took as up. Only differences mean anything.
+pub fn uprightness(measures: &Measures, verdict: &Verdict) -> f64 {
+    // A scene spreads wider than it is tall, has one great floor, and its detail lies low. A tower
+    // does not spread, but its plan is more compact than its side.
+    let least = f64::MIN_POSITIVE;
+    let floor = measures.largest_floor + 0.2 * measures.footprint;
+    measures.footprint.max(least).ln()
+        + 0.5 * floor.max(least).ln()
+        + 2.5 * measures.settled
+        + 1.1 * (measures.deep / measures.across).max(0.01).ln()
+        + 0.3 * verdict.lifelike.clamp(0.0, 6.0)
+}
