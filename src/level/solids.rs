@@ -54,7 +54,7 @@ fn closed_meshes(triangles: &[Corners], level: Bounds) -> Vec<Corners> {
         }));
     }
     edges.par_sort_unstable_by_key(|edge| edge.0);
-    let mut pieces = Pieces((0..triangles.len() as u32).collect());
+    let mut pieces = Pieces::apart(triangles.len());
     let mut unbalanced = Vec::new();
     for shared in edges.chunk_by(|a, b| a.0 == b.0) {
         shared.iter().for_each(|edge| pieces.join(shared[0].2, edge.2));
@@ -88,12 +88,16 @@ fn welded(triangles: &[Corners]) -> impl Iterator<Item = [u32; 3]> {
     })
 }
 
-/// Union-find over triangle numbers.
+/// Numbered things, joined into groups: a union-find.
 pub struct Pieces(Vec<u32>);
 
 impl Pieces {
+    pub fn apart(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
     pub fn sharing_corners(triangles: &[Corners]) -> Self {
-        let mut pieces = Self((0..triangles.len() as u32).collect());
+        let mut pieces = Self::apart(triangles.len());
         let mut first_users = Vec::new();
         for (corners, triangle) in welded(triangles).zip(0..) {
             for corner in corners {
@@ -106,7 +110,7 @@ impl Pieces {
         pieces
     }
 
-    /// The triangle that stands for the piece that this one is in.
+    /// The number that stands for the group that this one is in.
     pub fn root(&mut self, mut at: u32) -> u32 {
         while self.0[at as usize] != at {
             self.0[at as usize] = self.0[self.0[at as usize] as usize];
@@ -115,7 +119,7 @@ impl Pieces {
         at
     }
 
-    fn join(&mut self, a: u32, b: u32) {
+    pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b) as usize] = a.min(b);
     }

@@ -10,10 +10,12 @@ use crate::settings::Settings;
 const WAYS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 /// What is over a floor by less than this many metres is its ceiling, and not a sky dome.
 const HIGHEST_CEILING: f32 = 15.0;
+/// Less headroom than this makes no room, whatever the body.
+const LOWEST_CEILING: f32 = 1.4;
 /// What a square metre is worth against one of a ground floor indoors.
 const UPSTAIRS: f64 = 0.6;
 const OUTDOORS: f64 = 0.3;
-const ROOF: f64 = 0.05;
+const ROOF: f64 = 0.03;
 const NONE: u32 = u32::MAX;
 
 /// A square with headroom.
@@ -82,7 +84,7 @@ impl<'a> Floors<'a> {
         for stretch in self.columns.at(square) {
             let own = self.columns.stretches[stretch];
             let headroom = self.columns.ceiling(stretch) - own.high;
-            if headroom < body_height || !own.can_be_stood_on() {
+            if headroom < LOWEST_CEILING || !own.can_be_stood_on() {
                 continue;
             }
             let roofed = headroom < HIGHEST_CEILING;
@@ -93,6 +95,9 @@ impl<'a> Floors<'a> {
                 (false, true) => ROOF,
             };
             over_a_floor = roofed;
+            if headroom < body_height {
+                continue;
+            }
             self.footing_on[stretch] = self.footings.len() as u32;
             self.footings.push(Footing {
                 square,

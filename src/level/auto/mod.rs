@@ -75,13 +75,8 @@ fn scale_and_axis(level: &Level, scale: f64, up: Up) -> impl Iterator<Item = Str
 }
 
 fn body_and_doors(visit: &Visit) -> impl Iterator<Item = String> {
-    let doors = match visit.doors {
-        0 => None,
-        1 => Some("1 door passable".into()),
-        doors => Some(format!("{doors} doors passable")),
-    };
-    let body = visit.as_person.then(|| "a person's body".into());
-    [body, doors, visit.foliage.then(|| "foliage passable".into())].into_iter().flatten()
+    let all = [(visit.as_person, "a person's body"), (visit.doors, "passable doors"), (visit.foliage, "passable foliage")];
+    all.into_iter().filter(|choice| choice.0).map(|choice| choice.1.into())
 }
 
 fn reshape(level: &mut Level, turn: DMat3, ratio: f64) {

@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::doorways::{self, Doorway};
 use super::floors::Floors;
 use super::sight::Sight;
-use crate::geometry::{Bounds, Corners, area_normal};
+use crate::geometry::{Bounds, Corners, area_normal, heading};
 use crate::level::names::{Names, words};
 use crate::level::solids::Pieces;
 use crate::level::{Finish, Level};
@@ -67,8 +67,8 @@ pub fn foliage(level: &mut Level, names: &Names) -> bool {
     any
 }
 
-/// Passes the parts of things named as doors that are shaped as doors. Returns how many leaves there were.
-pub fn named_doors(level: &mut Level, names: &Names) -> usize {
+/// Passes the parts of things named as doors that are shaped as doors. Returns whether there were any.
+pub fn named_doors(level: &mut Level, names: &Names, sight: &Sight) -> bool {
     let picked = names.pick(level, is_door);
     let named = level.models[0].iter().filter(|triangle| triangle.solid && picked.has(triangle));
     let triangles = Vec::from_iter(named.map(|triangle| triangle.corners));
@@ -77,15 +77,8 @@ pub fn named_doors(level: &mut Level, names: &Names) -> usize {
     for (corners, number) in triangles.iter().zip(0..) {
         shapes.entry(pieces.root(number)).or_default().extend(corners);
     }
-    let mut leaves = Vec::from_iter(
-        shapes
-            .values()
-            .filter(|points| is_leaf(points))
-            .map(|points| Bounds::of(points.iter().copied())),
-    );
-    let zones = Vec::from_iter(
-        leaves.iter().map(|leaf| leaf.grown(DVec3::new(FITTING_DEPTH, 0.01, FITTING_DEPTH))),
-    );
+    let leaves = shapes.values().filter_map(|points| leaf_of(points, sight));
+    let zones = Vec::from_iter(leaves.map(|leaf| leaf.grown(DVec3::new(FITTING_DEPTH, 0.01, FITTING_DEPTH))));
     let buckets = Buckets::of(&zones);
     for triangle in &mut level.models[0] {
         let own = Bounds::of(triangle.corners);
@@ -94,55 +87,66 @@ pub fn named_doors(level: &mut Level, names: &Names) -> usize {
             |zone: usize| zones[zone].encloses(own) && own.max.y > zones[zone].min.y + SILL;
         triangle.solid &= !(belongs && buckets.near(own.min).any(within));
     }
-    // A leaf, its frame and its panels are one door.
-    leaves.sort_by(|a, b| a.min.x.total_cmp(&b.min.x).then(a.min.z.total_cmp(&b.min.z)));
-    let buckets = Buckets::of(&leaves);
-    let is_first = |&number: &usize| {
-        let leaf = leaves[number].grown(DVec3::new(FITTING_DEPTH, -SILL, FITTING_DEPTH));
-        !buckets.near(leaf.centre()).any(|other| other < number && leaves[other].touches(leaf))
-    };
-    (0..leaves.len()).filter(is_first).count()
+    !zones.is_empty()
 }
 
-fn is_leaf(points: &[DVec3]) -> bool {
-    let extent = |turn: u32| {
-        let way = DVec2::from_angle(f64::from(turn) * std::f64::consts::PI / 12.0);
-        Bounds::of(points.iter().map(|point| DVec3::splat(way.dot(point.xz())))).size().x
-    };
-    let size = Bounds::of(points.iter().copied()).size();
-    LEAF_HEIGHT.contains(&size.y)
-        && size.xz().length() < LEAF_WIDTH
-        && (0..12).any(|turn| extent(turn) < LEAF_THICKNESS)
+/// The box of a piece that is shaped as a door's leaf, unless it opens on the void.
+fn leaf_of(points: &[DVec3], sight: &Sight) -> Option<Bounds> {
+    let bounds = Bounds::of(points.iter().copied());
+    if !LEAF_HEIGHT.contains(&bounds.size().y) || bounds.size().xz().length() > LEAF_WIDTH {
+        return None;
+    }
+    let thickness = |way: DVec3| Bounds::of(points.iter().map(|point| DVec3::splat(way.dot(*point)))).size().x;
+    let ways = (0..12).map(|turn| heading(f64::from(turn) * std::f64::consts::PI / 12.0));
+    let (thickness, way) = ways.map(|way| (thickness(way), way)).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let has_floor = |side: f64| sight.is_blocked(bounds.centre() + way * side, DVec3::NEG_Y, f64::MAX);
+    (thickness < LEAF_THICKNESS && has_floor(LEAF_THICKNESS) && has_floor(-LEAF_THICKNESS)).then_some(bounds)
 }
 
-/// Passes what fills a doorway between rooms that are not otherwise joined. Returns how many there were.
-pub fn shut_doorways(level: &mut Level, sight: &Sight, floors: &Floors) -> usize {
+/// Passes what fills a doorway between rooms that are not otherwise joined. Returns whether there was any.
+pub fn shut_doorways(level: &mut Level, sight: &Sight, floors: &Floors) -> bool {
+    let doors = dividing_doorways(sight, floors);
+    let around = |door: &Doorway| Bounds::around(door.foot, DVec3::splat(door.height + FRAME));
+    let buckets = Buckets::of(&Vec::from_iter(doors.iter().map(|door| around(&door.0))));
+    let mut fillings = vec![Vec::new(); doors.len()];
+    let triangles = &mut level.models[0];
+    for (number, triangle) in triangles.iter().enumerate().filter(|entry| entry.1.solid) {
+        let filled = buckets.near(triangle.corners[0]).filter(|&door| fills(&doors[door].0, &triangle.corners));
+        filled.for_each(|door| fillings[door].push(number));
+    }
+    let is_glazed = |door: &Doorway, filling: &[usize]| {
+        let glass = filling.iter().map(|&number| &triangles[number]).filter(|triangle| {
+            level.materials[triangle.material.unwrap_or_default() as usize].finish == Finish::Translucent
+        });
+        glass.map(|triangle| area_normal(&triangle.corners).length()).sum::<f64>() > door.width * door.height
+    };
+    let doors = doors.iter().zip(fillings).filter(|door| !door.1.is_empty());
+    let mut doors = Vec::from_iter(doors.map(|(door, filling)| (is_glazed(&door.0, &filling), door.1, filling)));
+    // A glazed one is as likely a window, so it opens only where there is no other way.
+    doors.sort_by_key(|door| door.0);
+    let mut rooms = Pieces::apart(floors.regions.len());
+    for (glazed, [a, b], filling) in &doors {
+        if !glazed || rooms.root(*a) != rooms.root(*b) {
+            rooms.join(*a, *b);
+            filling.iter().for_each(|&number| triangles[number].solid = false);
+        }
+    }
+    !doors.is_empty()
+}
+
+/// Shut doorways of a door's size, each with the two regions that it divides.
+fn dividing_doorways(sight: &Sight, floors: &Floors) -> Vec<(Doorway, [u32; 2])> {
     let worths = Vec::from_iter((0..floors.regions.len()).map(|region| floors.worth(region)));
     let region = |doorway: &Doorway, way: f64| {
-        let mut places =
-            [0.45, 0.6, 0.8].into_iter().map(|depth| doorway.foot + doorway.normal * way * depth);
+        let mut places = [0.45, 0.6, 0.8].into_iter().map(|depth| doorway.foot + doorway.normal * way * depth);
         let region = places.find_map(|place| floors.footing_at(place, 0.4)?.region)?;
         (worths[region as usize] > LEAST_ROOM).then_some(region)
     };
-    let mut doors = doorways::find(sight);
-    doors.retain(|doorway| {
-        doorway.shut
-            && DOORWAY_HEIGHT.contains(&doorway.height)
-            && DOORWAY_WIDTH.contains(&doorway.width)
-            && matches!((region(doorway, 1.0), region(doorway, -1.0)), (Some(a), Some(b)) if a != b)
+    let shut = doorways::find(sight).into_iter().filter(|doorway| {
+        doorway.shut && DOORWAY_HEIGHT.contains(&doorway.height) && DOORWAY_WIDTH.contains(&doorway.width)
     });
-    let around = |door: &Doorway| Bounds::around(door.foot, DVec3::splat(door.height + FRAME));
-    let buckets = Buckets::of(&Vec::from_iter(doors.iter().map(around)));
-    let mut opened = vec![false; doors.len()];
-    for triangle in level.models[0].iter_mut().filter(|triangle| triangle.solid) {
-        if let Some(door) =
-            buckets.near(triangle.corners[0]).find(|&door| fills(&doors[door], &triangle.corners))
-        {
-            triangle.solid = false;
-            opened[door] = true;
-        }
-    }
-    opened.into_iter().filter(|&opened| opened).count()
+    let sided = shut.filter_map(|doorway| Some((doorway, [region(&doorway, 1.0)?, region(&doorway, -1.0)?])));
+    sided.filter(|(_, [a, b])| a != b).collect()
 }
 
 fn fills(door: &Doorway, corners: &Corners) -> bool {

@@ -26,7 +26,7 @@ const PLACES: usize = 150;
 const HEADINGS: u32 = 24;
 /// In metres: more room at the sides or for the camera behind, or a longer view, is no better.
 const ELBOW_ROOM: f64 = 1.5;
-const CAMERA_ROOM: f64 = 3.0;
+const CAMERA_ROOM: f64 = 3.5;
 const LONG_VIEW: f64 = 20.0;
 /// The heights of the eyes and of the knees.
 const EYES: f64 = 1.5;
@@ -111,9 +111,12 @@ fn best_view(sight: &Sight, feet: DVec3) -> (f64, f64) {
     let worth = |turn: usize| {
         let beside = |by: usize| seen((turn + by) % count).min(seen((turn + count - by) % count));
         let view = seen(turn) + beside(1) + beside(2) / 2.0;
-        let behind = [count / 2 - 1, count / 2, count / 2 + 1].map(|by| eyes[(turn + by) % count]);
-        let camera = behind.into_iter().fold(CAMERA_ROOM, f64::min) / CAMERA_ROOM;
-        view * camera * knees[turn].min(ELBOW_ROOM)
+        let behind = (count / 2 - 2..=count / 2 + 2).map(|by| eyes[(turn + by) % count]);
+        let camera = behind.fold(CAMERA_ROOM, f64::min) / CAMERA_ROOM;
+        // From beyond the floor's edge, the camera would see the level from outside.
+        let lens = feet + DVec3::Y * EYES - heading(yaws[turn]) * CAMERA_ROOM * camera * 0.95;
+        let within = if sight.is_blocked(lens, DVec3::NEG_Y, f64::MAX) { 1.0 } else { 0.3 };
+        view * camera * within * knees[turn].min(ELBOW_ROOM)
     };
     (0..count)
         .map(|turn| (worth(turn), yaws[turn]))

@@ -17,12 +17,12 @@ const SURROUNDINGS: f64 = 5.0;
 /// The share of the walls that may be left outside that, on each side.
 const OUTLYING: f64 = 0.01;
 /// The narrower body is taken if it adds this share to the floor that is reached, and this much worth.
-const CLEARLY_MORE: f64 = 0.04;
+const CLEARLY_MORE: f64 = 0.015;
 const LEAST_GAIN: f64 = 0.15;
 
 #[derive(Default)]
 pub struct Visit {
-    pub doors: usize,
+    pub doors: bool,
     pub foliage: bool,
     pub as_person: bool,
     pub start: Option<Pose>,
@@ -31,7 +31,7 @@ pub struct Visit {
 /// Makes doors and foliage passable, and says what else suits the scene.
 pub fn plan(level: &mut Level, names: &Names, sight: &Sight, heart: Bounds) -> Visit {
     let foliage = passable::foliage(level, names);
-    let mut doors = passable::named_doors(level, names);
+    let named = passable::named_doors(level, names, sight);
     let zone = built_up(level, heart);
     let picture = |level: &Level| {
         let solid = level.models[0].iter().filter(|triangle| triangle.solid);
@@ -40,10 +40,9 @@ pub fn plan(level: &mut Level, names: &Names, sight: &Sight, heart: Bounds) -> V
     let first = picture(level);
     let (mut person, mut usual) = floors_for_both(&first);
     let unnamed = passable::shut_doorways(level, sight, &person);
-    let second = (unnamed > 0).then(|| picture(level));
+    let second = unnamed.then(|| picture(level));
     if let Some(second) = &second {
         (person, usual) = floors_for_both(second);
-        doors += unnamed;
     }
     let [narrow, wide] =
         [&person, &usual].map(|floors| Some((floors, spot::main_region(floors, sight)?)));
@@ -53,7 +52,7 @@ pub fn plan(level: &mut Level, names: &Names, sight: &Sight, heart: Bounds) -> V
     };
     let start = if as_person { narrow } else { wide }
         .and_then(|(floors, region)| spot::start(floors, region, sight));
-    Visit { doors, foliage, as_person, start }
+    Visit { doors: named || unnamed, foliage, as_person, start }
 }
 
 fn floors_for_both(columns: &Columns) -> (Floors<'_>, Floors<'_>) {

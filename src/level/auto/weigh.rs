@@ -177,7 +177,7 @@ pub fn scale(measures: &Measures, claim: Claim) -> Verdict {
     let climbable = |risers: &Reading| {
         let climbable =
             risers.lengths.iter().filter(|&rise| CLIMBABLE.contains(&(rise * claim.scale)));
-        risers.trust > 0.5 && 2 * climbable.count() > risers.lengths.len()
+        risers.trust > 0.5 && 4 * climbable.count() >= risers.lengths.len()
     };
     // A level with grand openings, whose steps can be climbed as it stands, was built for walking so.
     let walkable = arenas == ARENAS

@@ -31,6 +31,8 @@ const DIMMEST_IMAGES: f32 = 0.5;
 const MAX_EXPOSURE: f32 = 2.4;
 /// The side of a square of the grid on untextured meshes, in metres.
 const GRID_SIZE: f64 = 2.0;
+/// Pure white would burn out in the light, and show no shape.
+const WHITEST: Vec3 = Vec3::new(0.91, 0.9, 0.885);
 /// The byte that a shade of 1 is stored as.
 const FULL_SHADE: f32 = 200.0;
 pub const VERTEX_LAYOUT: [i32; 3] = [3, 4, 2];
@@ -246,13 +248,15 @@ fn looks_of(materials: &[Material], format: Format) -> (Vec<Vec<Arc<RgbaImage>>>
     let looks = materials.iter().zip(bases).zip(glows).map(|((material, base), glow_image)| {
         let gain = if base.is_none() || material.prelit { 1.0 } else { exposure };
         let (image, tint) = (base.unwrap_or(0), material.tint * Vec3::splat(gain).extend(1.0));
+        let bare = base.or(glow_image).is_none() && format != Format::Map;
+        let tint = if bare && !material.prelit { tint.min(WHITEST.extend(1.0)) } else { tint };
         let albedo = (mean(image) * tint * tint).xyz().min(Vec3::ONE);
         Look {
             image,
             glow_image,
             tint,
             albedo,
-            bare: base.or(glow_image).is_none() && format != Format::Map,
+            bare,
         }
     });
     let looks = looks.collect();
