@@ -1,0 +1,156 @@
+//! The camera, kept out of walls by the layers.
+
+mod arm;
+mod clearance;
+mod rig;
+mod view;
+
+pub use view::{FAR, FIELD_OF_VIEW, Lens, View};
+
+use glam::{DVec3, FloatExt};
+
+use crate::geometry::heading;
+use crate::stream::World;
+use arm::Request;
+use clearance::Clearance;
+use rig::Rig;
+
+/// The arm's length in body heights: at the start, and at most.
+const DISTANCE: f64 = 1.9;
+const FARTHEST: f64 = 4.0;
+/// In body heights from the spine, through the usual lens: the figure is gone, the figure is
+/// whole, and the shortest arm. The eye never rests between the first two.
+const GONE: f64 = 0.24;
+const WHOLE: f64 = 0.32;
+const LEAST_ARM: f64 = 0.37;
+/// The spine ends at this share of the body's height.
+const NECK: f64 = 0.88;
+/// In radians, upwards positive: at the start, at most, and the most that the arm follows.
+const PITCH: f64 = -0.17;
+const PITCH_LIMIT: f64 = 1.45;
+const ARM_PITCH_LIMIT: f64 = 0.4;
+/// A risen camera looks down by this share of its rise.
+const TILT: f64 = 0.7;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Person {
+    #[default]
+    Third,
+    First,
+}
+
+pub const PERSONS: [(&str, Person); 2] = [("third", Person::Third), ("first", Person::First)];
+
+#[derive(Clone)]
+pub struct Camera {
+    /// In radians.
+    pub yaw: f64,
+    pub pitch: f64,
+    pub person: Person,
+    pub lens: Lens,
+    /// The arm's wanted length, in body heights.
+    distance: f64,
+    /// Before the last step and after it, with its seconds; `None` after a cut.
+    last_step: Option<(Rig, Rig, f64)>,
+}
+
+impl Camera {
+    pub fn new(yaw: f64) -> Self {
+        Self {
+            yaw,
+            pitch: PITCH,
+            person: Person::Third,
+            lens: Lens::default(),
+            distance: DISTANCE,
+            last_step: None,
+        }
+    }
+
+    /// Turns left and up, in radians.
+    pub fn turn(&mut self, left: f64, up: f64) {
+        self.yaw += left;
+        self.pitch = (self.pitch + up).clamp(-PITCH_LIMIT, PITCH_LIMIT);
+    }
+
+    pub fn zoom(&mut self, body_heights: f64) {
+        if self.person == Person::Third {
+            self.distance = (self.distance + body_heights).clamp(0.0, FARTHEST);
+        }
+    }
+
+    /// Looks as far up or down as it does at the start.
+    pub fn level_out(&mut self) {
+        self.pitch = if self.person == Person::First { 0.0 } else { PITCH };
+    }
+
+    /// What follows owes nothing to what went before.
+    pub fn cut(&mut self) {
+        self.last_step = None;
+    }
+
+    /// The way that the person has turned it.
+    pub fn forward(&self) -> DVec3 {
+        self.forward_tilted(0.0)
+    }
+
+    /// Follows the body to where it is, `seconds` after the last step. Returns the eye.
+    pub fn step(&mut self, world: &World, seconds: f64) -> DVec3 {
+        let asked = self.request(world);
+        let (before, after) = match self.last_step.take() {
+            Some((_, before, _)) => {
+                let mut after = before.clone();
+                after.follow(world, world.feet(), asked, seconds);
+                (before, after)
+            }
+            None => {
+                let rig = Rig::settled(world, world.feet(), asked);
+                (rig.clone(), rig)
+            }
+        };
+        self.last_step.insert((before, after, seconds)).1.eye
+    }
+
+    /// The view this `share` of the way through the last step, when the body was at `feet`. The
+    /// step is taken again, since the mouse may have turned the camera since.
+    pub fn view(&self, world: &World, feet: DVec3, share: f64) -> View {
+        let asked = self.request(world);
+        let rig = match &self.last_step {
+            Some((before, _, seconds)) => {
+                let mut rig = before.clone();
+                rig.follow(world, feet, asked, seconds * share);
+                rig
+            }
+            None => Rig::settled(world, feet, asked),
+        };
+        let near = Clearance::new(world).radius / self.lens.spread();
+        View::new(rig.eye, self.forward_tilted(rig.arm.rise * TILT), self.lens, near)
+    }
+
+    /// How much of a figure at `feet` is to be seen from `eye`, from 0 to 1.
+    pub fn figure_opacity(&self, world: &World, feet: DVec3, eye: DVec3) -> f32 {
+        let spine = feet.with_y(eye.y.clamp(feet.y, feet.y + NECK * world.game.walker.height()));
+        f64::inverse_lerp(GONE, WHOLE, eye.distance(spine) / self.apparent_height(world))
+            .clamp(0.0, 1.0) as f32
+    }
+
+    /// A narrow lens needs more room, as a taller body would.
+    fn apparent_height(&self, world: &World) -> f64 {
+        world.settings().height * self.lens.magnification().max(1.0)
+    }
+
+    fn forward_tilted(&self, down: f64) -> DVec3 {
+        let pitch = (self.pitch - down).max(-PITCH_LIMIT);
+        heading(self.yaw) * pitch.cos() + DVec3::Y * pitch.sin()
+    }
+
+    fn request(&self, world: &World) -> Request {
+        let heights = if self.person == Person::First { 0.0 } else { self.distance };
+        Request {
+            yaw: self.yaw,
+            pitch: self.pitch.min(ARM_PITCH_LIMIT),
+            length: heights * world.settings().height,
+            least: LEAST_ARM * self.apparent_height(world),
+        }
+    }
+}
