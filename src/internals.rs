@@ -1,10 +1,13 @@
 //! What the tests and the benchmark reach for beyond the API.
 
+pub use crate::app::command::{Adjustment, Command, Relocation, Tuning};
 pub use crate::app::context::Headless;
 pub use crate::app::loader::Prepared;
 pub use crate::app::session::Session;
-pub use crate::app::workbench::STREAMING_SHARE;
-pub use crate::app::{Command, Options, Workbench, input, panel};
+pub use crate::app::tour::{CAFE_DOORWAY, CAFE_UNDERPASS};
+pub use crate::app::workbench::Workbench;
+pub use crate::app::workbench::pace::STREAMING_SHARE;
+pub use crate::app::{Launch, input, panel};
 pub use crate::explore::Reach;
 pub use crate::geometry::{Bounds, Corners, area_normal};
 pub use crate::gl::{Gl, Target, renderer_name};
@@ -16,11 +19,12 @@ pub use crate::play::{
     Event, Game, MissingTile, Progress, Record, Refusal, Scene, Stage, TileSupply, Transit,
     Workspace,
 };
-pub use crate::render::camera::{Camera, View};
-pub use crate::render::{Quality, Renderer};
+pub use crate::render::camera::{Camera, Person, View};
+pub use crate::render::{Frame, Quality, Renderer};
 pub use crate::settings::{Engine, Overrides, Player, Rules};
-pub use crate::stream::{DEFAULT_BUDGET, SharedCapture, Streamer, World, WorldError};
+pub use crate::stream::{DEFAULT_BUDGET, Options, SharedCapture, Streamer, World, WorldError};
 pub use crate::walk::part::Part;
+pub use crate::walk::steering::Intent;
 
 use crate::{Capture, CaptureError, Layers, Settings, Survey};
 

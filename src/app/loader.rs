@@ -7,10 +7,11 @@ use std::time::{Duration, Instant, SystemTime};
 
 use glam::DVec3;
 
-use super::{Failure, Options};
+use super::launch::RouteFile;
+use super::preferences::Placement;
 use crate::play::{Scene, TileSupply};
 use crate::render::scenery::{Batch, Scenery, Vertex};
-use crate::stream::{SharedCapture, Streamer};
+use crate::stream::{Failure, Options, SharedCapture, Streamer};
 
 /// A changed file is read once it has stayed the same for this long.
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
@@ -29,11 +30,26 @@ impl Prepared {
     }
 }
 
+/// Why a level is being opened.
+pub enum Occasion {
+    Visit,
+    /// The open level was saved, so the body stays where it stands.
+    Save,
+    /// The open level is to be read in another way, which is remembered if it works.
+    Adjustment(Placement),
+    Route(RouteFile),
+}
+
+impl Occasion {
+    pub fn keeps_body(&self) -> bool {
+        matches!(self, Self::Save | Self::Adjustment(_))
+    }
+}
+
 /// A level on its way: first read on another thread, then captured over several frames.
 pub struct Opening {
     pub options: Options,
-    /// It is the level that is already open, so the body stays where it stands.
-    pub is_reload: bool,
+    pub occasion: Occasion,
     pub prepared: Option<(Streamer, Prepared)>,
     /// The share of the capture that is done.
     pub progress: f32,
@@ -42,9 +58,11 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub fn begin(options: Options, is_reload: bool) -> Self {
+    pub fn begin(options: Options, occasion: Occasion) -> Self {
         let (sender, reading) = channel();
-        let (own, watch) = (options.clone(), Watch::new(options.source.path.clone()));
+        let own = options.clone();
+        // It looks before the file is read, so that a save during the reading is seen.
+        let watch = Watch::new(options.source.path.clone());
         std::thread::spawn(move || {
             let prepared =
                 own.read().and_then(|(level, settings)| own.scene(level, settings)).map(|scene| {
@@ -54,7 +72,7 @@ impl Opening {
             // The window may have moved on to another level.
             _ = sender.send(prepared);
         });
-        Self { options, is_reload, prepared: None, progress: 0.0, watch, reading }
+        Self { options, occasion, prepared: None, progress: 0.0, watch, reading }
     }
 
     /// Works until `deadline`, and hands over the level once the body can walk in it.
@@ -78,7 +96,7 @@ impl Opening {
         let Some((tiles, _)) = &mut self.prepared else { return Ok(None) };
         let level = &tiles.scene().stage.level;
         let start = self.options.spawn.or(level.start.map(|start| start.feet));
-        let place = feet.filter(|_| self.is_reload).or(start);
+        let place = feet.filter(|_| self.occasion.keeps_body()).or(start);
         self.progress = match place.or(tiles.is_small().then(|| level.bounds.centre())) {
             Some(feet) => {
                 tiles.stream(feet, deadline, true).map_err(|error| self.options.blame(error))?
@@ -114,7 +132,8 @@ impl Watch {
         }
         let stamp = self.stamp();
         let settled = stamp.is_some() && stamp == self.seen && stamp != self.read;
-        (self.seen, self.looked) = (stamp, Instant::now());
+        self.seen = stamp;
+        self.looked = Instant::now();
         if settled {
             self.read = stamp;
         }

@@ -1,22 +1,26 @@
 //! The window, its input and its panel.
 
-mod command;
+pub mod command;
+pub mod console;
 pub mod context;
+pub mod file_units;
 pub mod input;
+mod launch;
 pub mod loader;
+mod messages;
 pub mod output;
 pub mod panel;
+mod playback;
+mod pointing;
+pub mod preferences;
 mod reach_overlay;
+mod recording;
 mod replay;
 pub mod session;
-mod tour;
+pub mod tour;
 pub mod trace;
 pub mod window;
 pub mod workbench;
 
 pub use crate::stream::{Failure, Options};
-pub use command::Command;
-pub use workbench::Workbench;
-
-/// Of the window, in points, and of a shot, in pixels.
-pub const DEFAULT_SIZE: glam::UVec2 = glam::UVec2::new(1280, 720);
+pub use launch::{Launch, RouteFile};

@@ -21,7 +21,7 @@ pub fn note(text: impl Display) {
 }
 
 /// Spells out control characters as JSON does, so that a level's text cannot command a terminal.
-fn harmless(text: impl Display) -> String {
+pub fn harmless(text: impl Display) -> String {
     let spell = |c: char| match c.is_control() && c != '\n' {
         true => format!("\\u{:04x}", u32::from(c)),
         false => c.into(),
@@ -68,6 +68,12 @@ pub fn guard_kind(
             output.display()
         ))),
     }
+}
+
+/// The first of `zwalk-1`, `zwalk-2` and so on that is not yet in the current folder.
+pub fn unused_name(extension: &str) -> PathBuf {
+    let mut names = (1..).map(|number| PathBuf::from(format!("zwalk-{number}.{extension}")));
+    names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }
 
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {

@@ -54,7 +54,8 @@ impl ReachOverlay {
         if !self.finished {
             self.finished = self.reach.work(Some(deadline))?;
             if self.finished {
-                (self.falls, self.edges) = (self.reach.falls(), self.reach.fall_edges().collect());
+                self.falls = self.reach.falls();
+                self.edges = self.reach.fall_edges().collect();
             }
             return Ok(());
         }

@@ -1,9 +1,9 @@
 //! The capture, replayed slowly and seen from outside.
 
-use glam::{DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 
 use crate::geometry::heading;
-use crate::render::camera::View;
+use crate::render::camera::{Lens, View};
 use crate::render::diagrams::stack::{self, Take};
 use crate::render::{Frame, marks};
 use crate::stream::World;
@@ -54,19 +54,14 @@ impl Replay {
     }
 
     /// The level cut away above the layer that is being shot.
-    pub fn frame(&self, world: &World, size: UVec2) -> Option<Frame> {
+    pub fn frame(&self, world: &World, lens: Lens) -> Option<Frame> {
         let (take, layers) = (self.taken().last()?, world.layers());
         let (cells, bounds) = (stack::extent(world).0, take.bounds(layers));
         let width = f64::from(cells.size().max_element()) * layers.grid.cell;
         let middle =
             layers.grid.centre_of((cells.min + cells.max) / 2).extend(world.feet().y).xzy();
         let forward = (heading(ORBIT.1 + ORBIT.0 * self.seconds) - DVec3::Y * TILT).normalize();
-        let view = View::new(
-            middle - forward * width * STAND_BACK,
-            forward,
-            f64::from(size.x) / f64::from(size.y),
-            NEAR,
-        );
+        let view = View::new(middle - forward * width * STAND_BACK, forward, lens, NEAR);
         let mut frame = Frame::new(view, world);
         frame.cutaway = Some(bounds.max.y);
         marks::shot(bounds, take.from_above, &mut frame.marks);

@@ -6,18 +6,27 @@ use std::path::{Path, PathBuf};
 
 use super::output;
 use crate::play::Record;
+use crate::render::camera::Person;
 use crate::stream::Failure;
 
-/// What the window adds to a tick's record.
-#[derive(serde::Serialize)]
-struct Line {
+/// A tick's record, with the camera's.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct WindowTick {
     #[serde(flatten)]
-    record: Record,
+    pub record: Record,
+    pub view: Person,
+    pub camera: [f64; 3],
+}
+
+#[derive(serde::Serialize)]
+struct TraceLine {
+    #[serde(flatten)]
+    tick: WindowTick,
     overlay: bool,
 }
 
 pub struct Trace {
-    path: PathBuf,
+    pub path: PathBuf,
     file: BufWriter<File>,
     /// Counted here, so that it runs on when another level is opened.
     ticks: u64,
@@ -42,13 +51,11 @@ impl Trace {
         Ok(Self { path: path.into(), file: BufWriter::new(file), ticks: 0 })
     }
 
-    pub fn write(&mut self, records: &[Record], overlay: bool) -> Result<(), Failure> {
-        let written = records.iter().try_for_each(|&record| {
+    pub fn write(&mut self, ticks: &[WindowTick], overlay: bool) -> Result<(), Failure> {
+        let written = ticks.iter().copied().try_for_each(|mut tick| {
             self.ticks += 1;
-            write_line(
-                &mut self.file,
-                &Line { record: Record { tick: self.ticks, ..record }, overlay },
-            )
+            tick.record.tick = self.ticks;
+            write_line(&mut self.file, &TraceLine { tick, overlay })
         });
         written
             .and_then(|()| self.file.flush())

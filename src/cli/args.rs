@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use glam::UVec2;
 
-use crate::settings::parse_number;
+use crate::render::camera::{FIELD_OF_VIEW, PERSONS, Person};
+use crate::settings::{parse_name, parse_number};
 use crate::stream::Flags;
 
 const MAX_SHOT_SIDE: u32 = 8192;
@@ -18,18 +19,45 @@ const MAX_SHOT_SIDE: u32 = 8192;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// A .map, .obj, .gltf, .glb or model.txt [default: the built-in café]
-    pub level: Option<PathBuf>,
-    /// Write one JSON line a tick to this file
-    #[arg(long, value_name = "FILE")]
-    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub window: WindowArgs,
     #[command(flatten)]
     pub flags: Flags,
 }
 
+#[derive(Args, Default, PartialEq)]
+pub struct WindowArgs {
+    /// A .map, .obj, .gltf, .glb, .fbx, .ply, .stl or model.txt [default: the built-in café]
+    pub level: Option<PathBuf>,
+    /// A route to play in it; with no level, in the café
+    #[arg(value_name = "ROUTE", conflicts_with = "route")]
+    pub second: Option<PathBuf>,
+    /// The same, whatever the file is called
+    #[arg(long, value_name = "FILE")]
+    pub route: Option<PathBuf>,
+    /// Write one JSON line a tick to this file
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Write what is walked to this file, as a route
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+}
+
+#[derive(Args, Clone, Copy, Default, PartialEq)]
+pub struct CameraArgs {
+    /// The camera [default: third]
+    #[arg(long, value_name = "third|first", value_parser = |text: &str| parse_name(text, &PERSONS))]
+    pub view: Option<Person>,
+    /// The horizontal field of view [default: 89 in a picture of 16 by 9]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = |text: &str| parse_number(text, FIELD_OF_VIEW))]
+    pub fov: Option<f64>,
+}
+
 #[derive(Args)]
 pub struct LevelArg {
-    /// A .map, .obj, .gltf, .glb or model.txt [default: the built-in café]
+    /// A .map, .obj, .gltf, .glb, .fbx, .ply, .stl or model.txt [default: the built-in café]
     pub level: Option<PathBuf>,
 }
 
@@ -62,7 +90,7 @@ pub enum Command {
         #[arg(long)]
         raw: bool,
     },
-    /// Draw the third-person view
+    /// Draw the view
     Shot {
         #[command(flatten)]
         level: LevelArg,
@@ -99,6 +127,8 @@ pub struct ShotArgs {
     /// Leave out the baked light, which takes a few seconds
     #[arg(long)]
     pub unlit: bool,
+    #[command(flatten)]
+    pub camera: CameraArgs,
 }
 
 fn parse_size(text: &str) -> Result<UVec2, String> {

@@ -13,34 +13,57 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::app::console::Console;
 use crate::app::output::{self, print};
-use crate::app::window;
-use crate::stream::Failure;
-use args::{Cli, Command};
+use crate::app::{Launch, RouteFile, preferences, window};
+use crate::stream::{Failure, Flags};
+use args::{Cli, Command, WindowArgs};
 use headless::warn;
 
 const BAD_USAGE: u8 = 2;
 
 /// The `zwalk` program, with this process's arguments.
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    let console = Console::attach();
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        console.show_if_unheard(&error.to_string());
+        error.exit()
+    });
+    let is_window = cli.command.is_none();
+    match run(cli) {
         Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,
         Err(failure) => {
             output::note(format_args!("error: {failure}"));
-            if matches!(failure, Failure::Usage(_)) {
-                ExitCode::from(BAD_USAGE)
-            } else {
-                ExitCode::FAILURE
+            if is_window {
+                console.show_if_unheard(&output::harmless(&failure));
             }
+            if matches!(failure, Failure::Usage(_)) { BAD_USAGE.into() } else { ExitCode::FAILURE }
         }
     }
 }
 
-fn run(Cli { command, level, trace, flags }: Cli) -> Result<(), Failure> {
+/// A level and a route may come in either order, as when both are dropped on the program.
+fn launch(args: WindowArgs, flags: &Flags) -> Result<Launch, Failure> {
+    let (level, route) = match (args.level, args.second.or(args.route)) {
+        (Some(route), level) if RouteFile::is_one(&route) => (level, Some(route)),
+        as_given => as_given,
+    };
+    Ok(Launch {
+        options: flags.options(level),
+        route: route.as_deref().map(RouteFile::load).transpose()?,
+        trace: args.trace,
+        record: args.record,
+        person: args.camera.view,
+        field_of_view: args.camera.fov,
+        preferences: preferences::usual_path(),
+    })
+}
+
+fn run(Cli { command, window, flags }: Cli) -> Result<(), Failure> {
     match command {
-        None => window::run(flags.options(level), trace.as_deref()),
-        Some(_) if level.is_some() || trace.is_some() => Err(Failure::Usage(
-            "LEVEL goes after the command, and --trace is for the window".into(),
+        None => window::run(launch(window, &flags)?),
+        Some(_) if window != WindowArgs::default() => Err(Failure::Usage(
+            "LEVEL and a command's own flags go after the command; --trace and --record are for the window".into(),
         )),
         Some(Command::Info { level, json }) => info::run(&flags.options(level.level), json),
         Some(Command::Walk { level, route }) => walk::run(&flags.options(level.level), &route),

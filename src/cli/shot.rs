@@ -12,10 +12,11 @@ use super::args::ShotArgs;
 use super::headless::{HeadlessCapture, warn};
 use crate::app::loader::Prepared;
 use crate::app::session::Session;
-use crate::app::{output, panel};
+use crate::app::{RouteFile, output, panel};
 use crate::gl::{Gl, GlError, Target};
 use crate::play::TileSupply;
 use crate::play::route::{Cue, Route};
+use crate::render::camera::Lens;
 use crate::render::diagrams::map::Map;
 use crate::render::{Quality, Renderer};
 use crate::stream::{Failure, Options};
@@ -36,12 +37,21 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
         .filter(|format| [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Gif].contains(format));
     let format =
         format.ok_or_else(|| Failure::Usage("--out must end in .png, .jpg or .gif".into()))?;
-    let route = args.route.as_deref().map(Route::load).transpose()?.unwrap_or_default();
+    let file = args.route.as_deref().map(RouteFile::load).transpose()?;
+    let options = file.as_ref().map_or(Ok(options.clone()), |file| file.options(&options))?;
+    let route = file.map(|file| file.route).unwrap_or_default();
     let (gl, tiles) = HeadlessCapture::open(&options)?;
     output::guard(&args.out, &tiles.scene().stage.level.files)?;
     let prepared = Prepared::new(tiles.scene());
     let mut session = Session::new(&gl.context.gl, options, tiles, prepared)?;
     warn(&session.options, session.world.warnings());
+    let camera = &mut session.follower.camera;
+    camera.person = args.camera.view.unwrap_or_default();
+    camera.lens = Lens {
+        field_of_view: args.camera.fov,
+        aspect: f64::from(args.size.x) / f64::from(args.size.y),
+    };
+    camera.level_out();
     if !args.unlit {
         session.light_now()?;
     }
@@ -49,8 +59,7 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     if format == ImageFormat::Gif {
         return film(&mut session, &mut easel, &route, &args.out);
     }
-    route.cues().try_for_each(|cue| session.follow_route(cue))?;
-    session.face_last_wish();
+    session.skip_through(route.cues())?;
     let picture = DynamicImage::from(easel.paint(&mut session, TICK)?).into_rgb8();
     output::write_picture(&args.out, &picture)
 }
@@ -73,7 +82,7 @@ fn film(
     };
     for cue in route.cues() {
         let ticks = matches!(cue, Cue::Walk(_));
-        session.follow_route(cue)?;
+        session.follow_route(&cue)?;
         if ticks && session.world.record().tick % GIF_TICKS == 1 {
             add_frame(session, GIF_TICKS as f64 * TICK)?;
         }
@@ -113,7 +122,13 @@ impl Easel {
         {
         }
         let frame = session.frame(size, seconds, self.overlay.is_some());
-        self.renderer.draw(&mut session.scene, &frame, Quality::High, Some(&self.target), size)?;
+        self.renderer.draw(
+            &mut session.picture,
+            &frame,
+            Quality::High,
+            Some(&self.target),
+            size,
+        )?;
         if let Some((context, painter, map)) = &mut self.overlay {
             let scale = (size.y as f32 / MAP_SCALE_HEIGHT).max(0.6);
             let screen = egui::Rect::from_min_size(

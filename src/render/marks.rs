@@ -3,6 +3,7 @@
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
 use super::diagrams::map::Findings;
+use super::frame::Frame;
 use super::palette::{self, paint};
 use super::sketch::Sketch;
 use crate::geometry::Bounds;
@@ -16,7 +17,7 @@ const MARKS_OUT: i32 = 16;
 /// Marks float this many metres over their surface, to clear a rug and the depth buffer's rounding.
 const HOVER: f64 = 0.025;
 
-/// The current layer at its captured heights, the movers' own layers, and the collision circle.
+/// The current layer at its captured heights, the movers' own layers, and the body's outline.
 pub fn layer(world: &World, feet: DVec3, sketch: &mut Sketch) {
     let (layers, settings) = (world.layers(), world.settings());
     let (grid, layer) = (layers.grid, world.layer() as i32);
@@ -42,7 +43,23 @@ pub fn layer(world: &World, feet: DVec3, sketch: &mut Sketch) {
         sketch.wire_box(bounds.grown(DVec3::splat(0.01)), paint(palette::MOVER, 0.9))
     });
     let (radius, white) = (settings.width() / 2.0, paint(palette::BODY, 0.85));
-    sketch.ring(feet + DVec3::Y * HOVER, (radius - grid.cell * 0.4, white), (radius, white));
+    let centre = feet + DVec3::Y * HOVER;
+    match world.is_box() {
+        true => sketch.wire_box(Bounds::around(centre, DVec3::new(radius, 0.0, radius)), white),
+        false => sketch.ring(centre, (radius - grid.cell * 0.4, white), (radius, white)),
+    }
+}
+
+/// A box round what the pointer is on.
+pub fn pointed(bounds: Bounds, frame: &mut Frame) {
+    let bounds = bounds.grown(DVec3::splat(HOVER / 2.0));
+    frame.marks.wire_box(bounds, paint(palette::PUSH, 1.0));
+    frame.unhidden.wire_box(bounds, paint(palette::PUSH, 0.3));
+}
+
+/// The measured line. Its ends and its length are egui's to draw.
+pub fn measured([from, to]: [DVec3; 2], frame: &mut Frame) {
+    frame.unhidden.line(from, to, paint(palette::BODY, 1.0));
 }
 
 /// Floor that can be reached and floor that cannot, and the ways out.

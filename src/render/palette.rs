@@ -12,6 +12,17 @@ pub const BODY: Color32 = Color32::WHITE;
 pub const REACHED: Color32 = Color32::from_rgb(0, 134, 208);
 pub const UNREACHED: Color32 = Color32::from_rgb(230, 159, 0);
 pub const FALL: Color32 = Color32::from_rgb(255, 90, 200);
+pub const START: Color32 = Color32::from_rgb(0, 200, 140);
+pub const MONSTER: Color32 = Color32::from_rgb(235, 80, 30);
+pub const WEAPON: Color32 = Color32::from_rgb(230, 159, 0);
+pub const KEY: Color32 = PUSH;
+pub const ITEM: Color32 = FLOOR;
+pub const LOGIC: Color32 = MOVER;
+pub const LAMP: Color32 = Color32::from_rgb(255, 244, 200);
+pub const OTHER: Color32 = Color32::from_gray(170);
+pub const TRIGGER: Color32 = UNREACHED;
+pub const CLIP: Color32 = MOVER;
+pub const ARROW: Color32 = Color32::from_rgb(120, 255, 190);
 pub const VOID: Color32 = Color32::from_rgb(16, 18, 24);
 
 const RAMP: [Vec3; 4] = [

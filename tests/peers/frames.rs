@@ -40,7 +40,7 @@ impl Screen {
         let mut frame = self.session.frame(SIZE, zwalk::TICK, true);
         frame.lit = lit;
         self.renderer
-            .draw(&mut self.session.scene, &frame, Quality::Medium, Some(&self.target), SIZE)
+            .draw(&mut self.session.picture, &frame, Quality::Medium, Some(&self.target), SIZE)
             .unwrap();
         // SAFETY: takes no arguments.
         unsafe { rig.context.gl.finish() };

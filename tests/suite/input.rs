@@ -1,16 +1,30 @@
 //! Keys and mouse, fed the events that faulty platforms send.
 
 use glam::{DVec2, dvec2};
-use winit::keyboard::KeyCode;
+use winit::keyboard::{Key, KeyCode};
 use winit::window::CursorGrabMode;
-use zwalk::internals::input::{Intent, Keyboard, Look, Mouse};
+use zwalk::internals::input::{Keyboard, Look, Mouse, shortcut};
+use zwalk::internals::{Command, Intent};
+
+const WIDTH: f64 = 1280.0;
+
+fn grabbed() -> Mouse {
+    let mut mouse = Mouse::default();
+    mouse.cursor_at(Some(dvec2(600.0, 400.0)));
+    mouse.grab(|_| true);
+    mouse
+}
+
+fn frame(mouse: &mut Mouse) -> DVec2 {
+    mouse.take_motion(0.1, WIDTH)
+}
 
 #[test]
 fn a_tap_between_frames_counts_once_and_losing_focus_lets_go() {
     let mut keyboard = Keyboard::default();
-    keyboard.press(KeyCode::Space, false, false);
+    keyboard.press(KeyCode::Space, false);
     keyboard.release(KeyCode::Space);
-    keyboard.press(KeyCode::KeyW, false, false);
+    keyboard.press(KeyCode::KeyW, false);
     assert_eq!(keyboard.take_intent(), Intent { walk: DVec2::Y, jump: true, ..Intent::default() });
     assert_eq!(keyboard.take_intent(), Intent { walk: DVec2::Y, ..Intent::default() });
     keyboard.release_all();
@@ -18,23 +32,66 @@ fn a_tap_between_frames_counts_once_and_losing_focus_lets_go() {
 }
 
 #[test]
+fn shortcuts_go_by_letter_and_by_position_only_in_another_alphabet() {
+    for (layout, letter, position, command) in [
+        ("AZERTY", "a", KeyCode::KeyQ, None),
+        ("AZERTY", "q", KeyCode::KeyA, Some(Command::Quit)),
+        ("Dvorak", "'", KeyCode::KeyQ, None),
+        ("Dvorak", "O", KeyCode::KeyS, Some(Command::Browse)),
+        ("Russian", "й", KeyCode::KeyQ, Some(Command::Quit)),
+    ] {
+        assert_eq!(shortcut(&Key::Character(letter.into()), Some(position)), command, "{layout}");
+    }
+}
+
+#[test]
 fn a_refused_grab_falls_back_on_the_other_mode_and_then_on_dragging() {
     let mut mouse = Mouse::default();
     mouse.grab(|_| false);
     assert_eq!(mouse.look, Look::Dragging);
-    mouse.grab(|mode| mode == CursorGrabMode::Confined);
+    mouse.grab(|mode| mode == CursorGrabMode::Locked);
     assert_eq!(mouse.look, Look::Grabbed);
 }
 
 #[test]
-fn positions_sent_as_motion_do_not_spin_the_camera() {
-    let mut mouse = Mouse::default();
-    mouse.grab(|_| true);
+fn a_mouse_turns_once_for_each_move_and_not_at_rest_on_the_edge() {
+    let mouse = &mut grabbed();
     mouse.raw_motion(dvec2(3.0, -2.0));
-    assert_eq!(mouse.take_motion(), dvec2(3.0, -2.0));
+    assert_eq!(frame(mouse), dvec2(3.0, -2.0));
+    mouse.cursor_at(Some(dvec2(WIDTH - 1.0, 398.0)));
+    assert!((0..10).all(|_| frame(mouse) == DVec2::ZERO));
+}
+
+#[test]
+fn positions_sent_as_motion_turn_by_the_cursor_and_go_on_at_the_edge() {
+    let mouse = &mut grabbed();
     for (raw, cursor) in [(25_000.0, 400.0), (25_040.0, 401.0)] {
         mouse.raw_motion(dvec2(39_000.0, raw));
         mouse.cursor_at(Some(dvec2(600.0, cursor)));
     }
-    assert_eq!(mouse.take_motion(), DVec2::Y);
+    assert_eq!(frame(mouse), DVec2::Y);
+    mouse.cursor_at(Some(dvec2(0.0, 401.0)));
+    frame(mouse);
+    assert!(frame(mouse).x < -10.0);
+}
+
+#[test]
+fn with_the_cursor_locked_they_turn_by_their_differences() {
+    let mouse = &mut grabbed();
+    [39_000.0, 39_340.0, 39_680.0].into_iter().for_each(|x| mouse.raw_motion(dvec2(x, 25_000.0)));
+    assert_eq!(frame(mouse), dvec2(20.0, 0.0));
+}
+
+#[test]
+fn small_positions_and_a_pointer_that_reports_nothing_turn_by_the_cursor() {
+    for reports in [true, false] {
+        let mouse = &mut grabbed();
+        let to = dvec2(300.0, 200.0);
+        if reports {
+            mouse.raw_motion(to);
+        }
+        mouse.cursor_at(Some(to));
+        mouse.cursor_on_screen(to);
+        assert_eq!(frame(mouse), dvec2(-300.0, -200.0));
+    }
 }

@@ -7,8 +7,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::UVec2;
 use zwalk::glow::HasContext;
-use zwalk::internals::input::Intent;
-use zwalk::internals::{Command, Headless, Options, Session, Target, Workbench};
+use zwalk::internals::{Command, Headless, Intent, Launch, Session, Target, Workbench};
 use zwalk::{Mode, Settings};
 
 /// The context comes last, so that it outlives the workbench.
@@ -19,13 +18,17 @@ struct Desk {
 
 impl Desk {
     fn new() -> Self {
+        Self::launch(Launch::default())
+    }
+
+    fn launch(launch: Launch) -> Self {
         let context = Headless::new().unwrap();
         let show = |ui: &mut egui::Ui, bench: &mut Workbench| {
             bench.ui(ui).into_iter().for_each(|command| bench.obey(command))
         };
         let harness = Harness::builder()
             .with_size([1280.0, 1000.0])
-            .build_ui_state(show, Workbench::new(&context.gl, Options::default()).unwrap());
+            .build_ui_state(show, Workbench::new(&context.gl, launch).unwrap());
         let mut desk = Self { harness, context };
         desk.until(|_| true);
         desk
@@ -94,6 +97,7 @@ fn sliders_change_the_walk_and_reset_undoes_them() {
     assert!(desk.shows("Switch to classic"));
     assert_eq!(desk.slide("Step", 0.6).spacing, 1.2);
     assert_eq!(desk.slide("Height", 1.1).spacing, 0.5);
+    assert_eq!(desk.slide("Height", 2.0).spacing, 1.4);
     desk.click("Reset");
     assert_eq!(*desk.session().world.settings(), Settings::MESH);
     desk.slide("Cell", 1.0);
@@ -115,7 +119,7 @@ fn classic_mode_picks_its_own_spacing_and_gives_it_back() {
 #[test]
 fn every_overlay_and_lesson_shows_without_a_gl_error() {
     let desk = &mut Desk::new();
-    desk.harness.state_mut().panel.lit = false;
+    desk.harness.state_mut().panel.preferences.lit = false;
     let marked = desk.picture();
     desk.click("Overlay");
     assert!(!desk.shows("Layer 1 from above") && desk.picture() != marked);
@@ -152,16 +156,27 @@ fn every_overlay_and_lesson_shows_without_a_gl_error() {
 }
 
 #[test]
-fn the_guided_tour_climbs_to_the_roof_and_tries_the_partition_in_both_modes() {
+fn the_guided_tour_shows_the_roof_both_modes_krug_w_and_a_vanishing_storey() {
     let desk = &mut Desk::new();
     desk.click("Guided tour");
     assert!(desk.shows("no collision mesh"));
     desk.until(|session| session.world.feet().y == 6.0);
-    desk.until(|session| {
-        session.world.settings().mode == Mode::Classic && session.world.feet().z < -3.0
-    });
-    desk.until(|session| session.tour.is_none());
-    assert!(
-        *desk.session().world.settings() == Settings::MESH && desk.session().world.feet().z > -1.75
-    );
+    let mut farthest_north_during = |caption: &str| {
+        let says = |session: &Session| session.playback.as_ref().unwrap().caption.contains(caption);
+        let mut north = f64::MAX;
+        desk.until(says);
+        desk.until(|session| {
+            north = if says(session) { north.min(session.world.feet().z) } else { north };
+            !says(session)
+        });
+        north
+    };
+    assert!(farthest_north_during("the body walks through") < -3.0);
+    assert!(farthest_north_during("stops at the wall") > -1.75);
+    assert!(farthest_north_during("the same door stops it") > -2.0);
+    assert!(farthest_north_during("sees the floor there") < -1.8);
+    assert!(farthest_north_during("has vanished") > -0.125);
+    assert!(desk.shows("Now it is yours"));
+    desk.until(|session| session.playback.is_none());
+    assert_eq!(*desk.session().world.settings(), Settings::MESH);
 }

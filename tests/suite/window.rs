@@ -43,6 +43,7 @@ impl Window {
             .current_dir(folder.path());
         command
             .env("DISPLAY", &display)
+            .env("XDG_CONFIG_HOME", folder.path())
             .env_remove("WAYLAND_DISPLAY")
             .stderr(fs::File::create(folder.path().join("errors")).unwrap());
         let mut window =

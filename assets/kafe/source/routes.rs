@@ -16,6 +16,10 @@ struct Route {
 }
 
 impl Route {
+    fn placed(at: DVec2) -> Self {
+        Self { at, text: format!("at {} 0 {}\n", at.x, at.y) }
+    }
+
     fn say(&mut self, caption: &str) -> &mut Self {
         self.text += &format!("# {caption}\n");
         self
@@ -57,9 +61,23 @@ pub fn tour() -> String {
     route.text
 }
 
+/// The comment parts the way out from the way back, and the tour widens the body there.
+pub fn doorway() -> String {
+    const MIDDLE: f64 = 5.5625;
+    let mut route = Route::placed(dvec2(MIDDLE, PARTITION_Z - 1.2));
+    route.wait(3.0).to(dvec2(MIDDLE, PARTITION_Z + 1.3)).wait(1.0);
+    route.say("Back at the door.").to(dvec2(MIDDLE, PARTITION_Z - 1.2)).wait(3.5);
+    route.text
+}
+
+pub fn underpass() -> String {
+    let mut route = Route::placed(dvec2(0.0, 2.0));
+    route.wait(2.0).to(dvec2(0.0, -1.9)).wait(3.0);
+    route.text
+}
+
 pub fn partition() -> String {
-    let mut route = Route { at: dvec2(3.75, PARTITION_Z + 2.0), text: String::new() };
-    route.text = format!("at {} 0 {}\n", route.at.x, route.at.y);
+    let mut route = Route::placed(dvec2(3.75, PARTITION_Z + 2.0));
     route.wait(1.5).to(dvec2(3.75, PARTITION_Z - 1.8)).wait(2.0);
     route.text
 }

@@ -2,48 +2,49 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Slider, SliderClamping, Ui};
+use egui::{Button, Slider, SliderClamping, Ui};
 
-use crate::app::Command;
+use super::style::{Orders, from_right};
+use crate::app::command::{Command, Tuning};
 use crate::app::session::Session;
-use crate::settings::{CELL, HEIGHT, KRUG_W, Mode, SLOPE, SPACING, STEP, Settings};
+use crate::settings::{CELL, HEIGHT, KRUG_W, Mode, Rules, SLOPE, SPACING, STEP, Settings};
 
-pub fn show(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
     let wanted = session.world.wanted();
-    ui.horizontal(|ui| {
-        for (name, mode) in [("Solid", Mode::Solid), ("Classic", Mode::Classic)] {
-            let button = ui
-                .add(egui::Button::new(name).selected(wanted.mode == mode))
-                .on_hover_text("M switches the mode.");
-            commands
-                .extend((button.clicked() && wanted.mode != mode).then_some(Command::SwitchMode));
-        }
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            let reset = ui.add_enabled(wanted != session.defaults, egui::Button::new("Reset"));
-            commands.extend(
-                reset
-                    .on_hover_text("Back to the settings that the level opened with.")
-                    .clicked()
-                    .then_some(Command::Retune(session.defaults)),
-            );
-            if let Some(done) = session.world.recapture() {
-                ui.add(egui::ProgressBar::new(done).text("Recapturing"));
-            }
-        });
-    });
+    ui.horizontal(|ui| modes(ui, session, orders));
     ui.small("Classic, as published, sees only from above and misses tall thin walls; solid also looks from below and outlines them.");
     let mut edited = wanted;
-    egui::Grid::new("settings")
-        .num_columns(3)
-        .spacing([6.0, 3.0])
-        .show(ui, |ui| sliders(ui, &mut edited));
+    let grid = egui::Grid::new("settings").num_columns(3).spacing([6.0, 3.0]);
+    grid.show(ui, |ui| sliders(ui, &mut edited));
     if wanted.mode == Mode::Solid && wanted.spacing >= wanted.max_spacing() {
         let offer = ui.link("Solid mode stops at height - step. Switch to classic");
-        commands.extend(offer.clicked().then_some(Command::SwitchMode));
+        orders.on_click(offer, Command::Tune(Tuning::SwitchMode));
     }
     if edited != wanted {
-        commands.push(Command::Retune(edited.fitted()));
+        orders.0.push(Command::Tune(Tuning::Set(edited)));
     }
+}
+
+fn modes(ui: &mut Ui, session: &Session, orders: &mut Orders) {
+    let wanted = session.world.wanted();
+    for (name, mode) in [("Solid", Mode::Solid), ("Classic", Mode::Classic)] {
+        let button = ui.add(Button::new(name).selected(wanted.mode == mode));
+        if button.on_hover_text("M switches the mode.").clicked() && wanted.mode != mode {
+            orders.0.push(Command::Tune(Tuning::SwitchMode));
+        }
+    }
+    from_right(ui, |ui| {
+        let reset = ui.add_enabled(wanted != session.defaults, Button::new("Reset"));
+        let reset = reset.on_hover_text("Back to the settings that the level opened with.");
+        orders.on_click(reset, Command::Tune(Tuning::Reset));
+        if let Some(done) = session.world.recapture() {
+            ui.add(egui::ProgressBar::new(done).text("Recapturing"));
+        } else if wanted.player.is_some() || wanted.rules == Rules::Game {
+            let rules = ui.add(Button::new("Game rules").selected(wanted.rules == Rules::Game));
+            let tip = "Move as the game does, with its keys and its dangers. Key G.";
+            orders.on_click(rules.on_hover_text(tip), Command::Tune(Tuning::SwitchRules));
+        }
+    });
 }
 
 fn sliders(ui: &mut Ui, settings: &mut Settings) {
@@ -53,6 +54,8 @@ fn sliders(ui: &mut Ui, settings: &mut Settings) {
         HEIGHT.start().max(settings.step + gap)..=*HEIGHT.end(),
         *STEP.start()..=STEP.end().min(settings.height - gap),
     );
+    // A game's box keeps its width, so its cell follows KRUG_W.
+    let is_box = settings.game().is_some();
     ui.spacing_mut().slider_width = 82.0;
     let rows = [
         (
@@ -94,7 +97,8 @@ fn sliders(ui: &mut Ui, settings: &mut Settings) {
     ];
     for (name, slider, note, tip) in rows {
         let label = ui.label(name).on_hover_text(tip);
-        ui.add(slider.clamping(SliderClamping::Edits).update_while_editing(false))
+        let slider = slider.clamping(SliderClamping::Edits).update_while_editing(false);
+        ui.add_enabled(!(is_box && name == "Cell"), slider)
             .labelled_by(label.id)
             .on_hover_text(tip);
         ui.small(note);

@@ -1,159 +1,107 @@
-//! What floats over the scene: the map, a lesson, captions and the keys.
+//! What floats over the scene, and where each thing goes.
 
-use std::time::Duration;
+use egui::{Align2, Color32, Context, Rect, Ui};
 
-use egui::{Align2, Color32, Context, Rect, RichText, Ui, vec2};
-use glam::DVec3;
-
-use super::{Lesson, Panel};
-use crate::app::Command;
+use super::state::Panel;
+use super::style::{MARGIN, Orders, area, card, card_frame};
+use super::{alerts, display, opening, pointer};
 use crate::app::input::KEYS;
+use crate::app::loader::Opening;
 use crate::app::session::Session;
-use crate::render::diagrams::{circle, map::Map, section};
 
 /// In points.
-const MARGIN: f32 = 8.0;
-const LESSON_WIDTH: f32 = 280.0;
 const CAPTION_WIDTH: f32 = 520.0;
-/// A lesson and the map together need a scene this tall; in a lower one the map gives way.
-const ROOM_FOR_BOTH: f32 = 700.0;
-const NOTICE_TIME: Duration = Duration::from_secs(4);
-
-fn card<R>(
-    context: &Context,
-    name: &str,
-    scene: Rect,
-    corner: Align2,
-    contents: impl FnOnce(&mut Ui) -> R,
-) -> R {
-    let area = egui::Area::new(egui::Id::unique(name))
-        .pivot(corner)
-        .fixed_pos(corner.pos_in_rect(&scene.shrink(MARGIN)))
-        .fade_in(false);
-    let frame = egui::Frame::new()
-        .fill(super::BACKGROUND.gamma_multiply(0.92))
-        .inner_margin(MARGIN)
-        .corner_radius(6);
-    area.show(context, |ui| frame.show(ui, contents).inner).inner
-}
-
-/// The top-down overlay in the corner of `scene`. Returns the floor that was clicked.
-pub fn show_map(
-    context: &Context,
-    scene: Rect,
-    map: &mut Map,
-    session: &mut Session,
-) -> Option<DVec3> {
-    let findings = session.reach.as_ref().map(|reach| reach.findings());
-    card(context, "map", scene, Align2::RIGHT_TOP, |ui| {
-        map.show(ui, &mut session.world, session.follower.camera.yaw, findings)
-    })
-}
+const COLUMN_WIDTH: f32 = 440.0;
+const PROGRESS_WIDTH: f32 = 280.0;
+const CAPTION_TEXT: f32 = 16.0;
+const HINT_TEXT: f32 = 12.5;
 
 impl Panel {
     pub(super) fn show_floating(
         &mut self,
         ui: &Ui,
         session: &mut Session,
-        commands: &mut Vec<Command>,
+        opening: Option<&Opening>,
+        orders: &mut Orders,
     ) {
-        let (context, mut scene) = (ui.ctx(), ui.available_rect_before_wrap());
-        let has_room = self.lesson.is_none() || scene.height() >= ROOM_FOR_BOTH;
-        if (self.overlay || session.reach.is_some()) && session.replay.is_none() && has_room {
-            commands.extend(show_map(context, scene, &mut self.map, session).map(Command::GoTo));
-        }
-        if let Some(lesson) = self.lesson {
-            card(context, "lesson", scene, Align2::RIGHT_BOTTOM, |ui| {
-                self.show_lesson(ui, lesson, session, commands)
-            });
-            scene.max.x -= LESSON_WIDTH + 3.0 * MARGIN;
-        }
-        let (caption, size, corner) = self.caption(session);
-        if !caption.is_empty() {
-            card(context, "caption", scene, corner, |ui| {
-                let width = CAPTION_WIDTH.min(scene.width() - 4.0 * MARGIN).max(MARGIN);
-                let text = ui.painter().layout(
-                    caption,
-                    egui::FontId::proportional(size),
-                    Color32::WHITE,
-                    width,
-                );
-                ui.label(text);
-            });
-        }
+        let (context, scene) = (ui.ctx(), ui.available_rect_before_wrap());
+        display::paint_names(context, scene, session);
+        pointer::paint(context, scene, session, self.mouse_grabbed);
+        let [map, lesson] = self.show_right_side(context, scene, session, orders);
+        let left_of = |card: Option<Rect>| card.map_or(scene, |card| scene.with_max_x(card.left()));
+        self.show_column(context, left_of(map.or(lesson)), session, opening, orders);
+        self.show_caption(context, left_of(lesson), session);
         if self.keys {
-            card(context, "keys", scene, Align2::CENTER_CENTER, |ui| {
-                egui::Grid::new("keys").spacing([16.0, 3.0]).show(ui, |ui| {
-                    for (keys, effect) in KEYS {
-                        ui.strong(keys);
-                        ui.label(effect);
-                        ui.end_row();
-                    }
-                });
-            });
+            let keys = area("keys", scene, Align2::CENTER_CENTER).order(egui::Order::Foreground);
+            card(context, keys, show_keys);
         }
     }
 
-    /// A line over the scene, with its size and its place.
-    fn caption(&mut self, session: &Session) -> (String, f32, Align2) {
-        const LARGE: f32 = 16.0;
-        self.notice.take_if(|notice| notice.1.elapsed() > NOTICE_TIME);
-        let notice = self.notice.as_ref().map(|notice| notice.0.clone());
-        let told = notice
-            .or(session.replay.as_ref().map(|replay| replay.caption()))
-            .or(session.tour.as_ref().map(|tour| tour.caption.clone()));
-        let hint = match () {
-            () if session.paused => "Paused. P goes on, and . steps one tick.",
-            () if session.world.game.flying => "Flying. F drops you here.",
-            () if self.hidden => "",
-            () if self.mouse_grabbed => "Esc frees the mouse.",
-            () => "WASD walks. Click to look around. F1 shows all keys.",
-        };
-        told.map_or((hint.into(), 12.5, Align2::LEFT_BOTTOM), |told| {
-            (told, LARGE, Align2::CENTER_BOTTOM)
-        })
-    }
-
-    fn show_lesson(
+    /// The cards at the top left, one under another.
+    fn show_column(
         &mut self,
-        ui: &mut Ui,
-        lesson: Lesson,
-        session: &mut Session,
-        commands: &mut Vec<Command>,
+        context: &Context,
+        room: Rect,
+        session: &Session,
+        opening: Option<&Opening>,
+        orders: &mut Orders,
     ) {
-        ui.set_width(LESSON_WIDTH);
-        ui.horizontal(|ui| {
-            ui.strong(["The layers", "The circle", "Side section"][lesson as usize]);
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                self.lesson.take_if(|_| ui.button("Close").clicked());
-                if lesson == Lesson::Circle {
-                    commands.extend(
-                        ui.add_enabled(session.paused, egui::Button::new("One tick"))
-                            .clicked()
-                            .then_some(Command::Step),
-                    );
-                    commands.extend(
-                        ui.add(egui::Button::new("Pause").selected(session.paused))
-                            .clicked()
-                            .then_some(Command::TogglePause),
-                    );
-                }
-            });
+        area("column", room, Align2::LEFT_TOP).show(context, |ui| {
+            ui.set_max_width(COLUMN_WIDTH.min(room.width() - 2.0 * MARGIN).max(PROGRESS_WIDTH));
+            display::show(ui, session, orders);
+            if let Some(opening) = opening {
+                card_frame().show(ui, |ui| {
+                    ui.set_width(PROGRESS_WIDTH - 2.0 * MARGIN);
+                    opening::show_progress(ui, opening);
+                });
+            }
+            alerts::show(ui, &mut self.messages, orders);
+            if session.pointing.is_on {
+                card_frame().show(ui, |ui| pointer::show(ui, session, orders));
+            }
         });
-        match lesson {
-            Lesson::Stack => {
-                let taken = session.replay.as_ref().map(|replay| replay.taken());
-                self.stack.show(ui, &session.world, vec2(LESSON_WIDTH, LESSON_WIDTH), taken);
-                ui.label(RichText::new(
-                    "Each sheet holds the depths of one slab of the level. The lit one is in use.",
-                ));
+    }
+
+    fn show_caption(&self, context: &Context, room: Rect, session: &Session) {
+        let played = session.playback.as_ref().map(|playback| playback.caption.clone());
+        let told = (self.messages.notice().map(String::from))
+            .or(session.replay.as_ref().map(|replay| replay.caption()))
+            .or(played.filter(|caption| !caption.is_empty()));
+        let (text, size, corner) = match told {
+            Some(told) => (told, CAPTION_TEXT, Align2::CENTER_BOTTOM),
+            None => (self.hint(session), HINT_TEXT, Align2::LEFT_BOTTOM),
+        };
+        if text.is_empty() {
+            return;
+        }
+        card(context, area("caption", room, corner), |ui| {
+            let width = CAPTION_WIDTH.min(room.width() - 4.0 * MARGIN).max(MARGIN);
+            let font = egui::FontId::proportional(size);
+            ui.label(ui.painter().layout(text, font, Color32::WHITE, width));
+        });
+    }
+
+    fn hint(&self, session: &Session) -> String {
+        match &session.playback {
+            _ if session.paused => "Paused. P goes on, and . steps one tick.".into(),
+            Some(playback) => format!("Playing {}. Esc or a step ends it.", playback.name),
+            _ if session.world.game.flying => {
+                "Flying. Space rises, C sinks, F drops you here.".into()
             }
-            Lesson::Circle => {
-                circle::show(ui, &mut session.world, vec2(LESSON_WIDTH, LESSON_WIDTH * 0.8))
-            }
-            Lesson::Section => {
-                section::show(ui, &session.world, session.follower.camera.yaw, LESSON_WIDTH)
-            }
+            _ if self.hidden => String::new(),
+            _ if self.mouse_grabbed => "Esc frees the mouse.".into(),
+            _ if session.pointing.is_on => "Right-drag to look around.".into(),
+            _ => "WASD walks. Click to look around. F1 shows all keys.".into(),
         }
     }
+}
+
+fn show_keys(ui: &mut Ui) {
+    egui::Grid::new("keys").spacing([16.0, 2.0]).show(ui, |ui| {
+        for (keys, effect) in KEYS {
+            ui.strong(keys);
+            ui.label(effect);
+            ui.end_row();
+        }
+    });
 }

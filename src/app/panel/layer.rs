@@ -1,8 +1,11 @@
 //! The current layer, the figures of the capture, and the tiles that are held.
 
 use egui::{Color32, Rect, Sense, Ui, Vec2, vec2};
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::style::{Orders, copy_button, from_right};
+use crate::app::command::{Command, Relocation};
+use crate::app::file_units::{FileUnits, spawn_text};
 use crate::layers::grid::Area;
 use crate::layers::height_map::HeightMap;
 use crate::render::diagrams::{Cached, WHOLE_TEXTURE, canvas, legend, to_egui};
@@ -27,7 +30,14 @@ pub struct LayerView {
 }
 
 impl LayerView {
-    pub fn show(&mut self, ui: &mut Ui, world: &World, overlay: &mut bool, frame_time: f64) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        world: &World,
+        overlay: &mut bool,
+        frame_time: f64,
+        orders: &mut Orders,
+    ) {
         let (layers, current, feet) = (world.layers(), world.layer(), world.feet());
         ui.horizontal(|ui| {
             ui.strong(format!(
@@ -40,7 +50,8 @@ impl LayerView {
                 .on_hover_text("Marks this layer on the level, and shows it from above. Key L.");
         });
         let mut shown = self.browsed.unwrap_or(current).min(layers.count() - 1);
-        self.show_picture(ui, world, shown);
+        let click = self.show_picture(ui, world, shown).map(|place| floor_at(world, shown, place));
+        orders.0.extend(click.map(|feet| Command::Move(Relocation::Near(feet))));
         ui.horizontal(|ui| {
             ui.spacing_mut().slider_width = 70.0;
             let browse = ui
@@ -54,7 +65,7 @@ impl LayerView {
             ui.checkbox(&mut self.raw, "Raw slab")
                 .on_hover_text("Only this slab, without looking through to those below.");
         });
-        ui.small(format!("Feet at {:.2}, {:.2}, {:.2} m", feet.x, feet.y, feet.z));
+        show_place(ui, "Feet", feet, &FileUnits::of(&world.stage.level));
         let (capture, megabytes) =
             (world.tiles.capture_time.as_secs_f64() * 1e3, megabytes(world.tiles.bytes()));
         ui.small(format!(
@@ -63,15 +74,16 @@ impl LayerView {
         ));
     }
 
-    fn show_picture(&mut self, ui: &mut Ui, world: &World, layer: usize) {
+    /// Returns the place that was clicked.
+    fn show_picture(&mut self, ui: &mut Ui, world: &World, layer: usize) -> Option<DVec2> {
         let (response, painter) =
-            canvas(ui, vec2(ui.available_width(), PICTURE_HEIGHT), Sense::hover());
+            canvas(ui, vec2(ui.available_width(), PICTURE_HEIGHT), Sense::click());
         let (layers, grid) = (world.layers(), world.layers().grid);
         let cells = grid
             .cells_of(Area::around(grid.tile_of(world.feet()), PICTURE_TILES))
             .within(grid.cells);
         if cells.count() == 0 {
-            return;
+            return None;
         }
         let mut map = HeightMap::new(cells, PICTURE_PIXELS);
         let (corner, size) =
@@ -106,7 +118,32 @@ impl LayerView {
             egui::FontId::proportional(13.0),
             Color32::WHITE,
         );
+        let click = response.interact_pointer_pos().filter(|_| response.clicked());
+        response.on_hover_text("Click to go there.");
+        let share = (click? - place(corner)) / (place(corner + size) - place(corner));
+        Some(corner + size * DVec2::new(share.x.into(), share.y.into()))
     }
+}
+
+/// The surface that a layer shows at a place; where it shows none, the place at the height of the feet.
+pub fn floor_at(world: &World, layer: usize, place: DVec2) -> DVec3 {
+    let height = world.layers().surface_height(layer, place.x, place.y);
+    place.extend(height.unwrap_or(world.feet().y)).xzy()
+}
+
+/// A place in metres and as the file has it, each with a button that copies it.
+pub fn show_place(ui: &mut Ui, name: &str, place: DVec3, units: &FileUnits) {
+    let metres = format!("{name} at {:.2}, {:.2}, {:.2} m", place.x, place.y, place.z);
+    let own = Some(units.place(place)).filter(|_| !units.are_metres());
+    let own = own.map(|own| (format!("In the file: {own}"), own));
+    for (text, copied) in [(metres, spawn_text(place))].into_iter().chain(own) {
+        ui.spacing_mut().interact_size.y = 0.0;
+        ui.horizontal(|ui| {
+            ui.small(text);
+            from_right(ui, |ui| copy_button(ui, "Copy", &copied));
+        });
+    }
+    ui.spacing_mut().interact_size.y = egui::style::Spacing::default().interact_size.y;
 }
 
 /// Takes points of the floor to the screen, so that `size` from `corner` fills as much of `rect` as it can.

@@ -1,105 +1,107 @@
-//! The panel's parts for a level's author: reach, opening, scale and warnings.
+//! How the level is read: its scale, its up axis, its start and its doors; and its warnings.
 
-use egui::Ui;
+use egui::{Button, RichText, Ui};
 
-use crate::app::Command;
+use super::style::{Orders, copy_button};
+use crate::app::command::{Adjustment, Command};
+use crate::app::output::harmless;
+use crate::app::preferences::{Placement, Preferences};
 use crate::app::session::Session;
-use crate::level::{Level, UP_AXES, Up, limits, text};
+use crate::level::{Format, Level, UP_AXES, limits};
 use crate::render::palette;
-
-const FALLS_LISTED: usize = 30;
+use crate::stream::Options;
 
 #[derive(Default)]
 pub struct LevelForm {
-    path: String,
+    /// While it is being dragged or typed.
     scale: f64,
-    up: Up,
 }
 
 impl LevelForm {
     pub fn of(level: &Level) -> Self {
-        Self { path: String::new(), scale: level.scale, up: level.up }
+        Self { scale: level.scale }
     }
 
     pub fn show(
         &mut self,
         ui: &mut Ui,
         session: &Session,
-        hold_doors_open: &mut bool,
-        commands: &mut Vec<Command>,
+        preferences: &Preferences,
+        orders: &mut Orders,
     ) {
-        let level = &session.world.stage.level;
-        ui.horizontal(|ui| {
-            commands.extend(
-                ui.button("Open…")
-                    .on_hover_text("Or drop a file on the window.")
-                    .clicked()
-                    .then_some(Command::Browse),
-            );
-            commands.extend(ui.button("Café").clicked().then_some(Command::Open(None)));
-            let field =
-                ui.add(egui::TextEdit::singleline(&mut self.path).hint_text("or type a path"));
-            if field.lost_focus()
-                && ui.input(|input| input.key_pressed(egui::Key::Enter))
-                && !self.path.trim().is_empty()
-            {
-                commands.push(Command::Open(Some(text::unquoted(&self.path).into())));
-            }
-        });
-        ui.horizontal(|ui| {
-            let (label, speed) = (ui.label("Scale"), self.scale / 100.0);
-            let scale = egui::DragValue::new(&mut self.scale)
-                .range(limits::SCALE)
-                .speed(speed)
-                .max_decimals(6);
-            ui.add(scale).labelled_by(label.id).on_hover_text("Metres in a unit of the file.");
-            UP_AXES.into_iter().for_each(|(name, up)| {
-                _ = ui.selectable_value(&mut self.up, up, format!("{} up", name.to_uppercase()))
-            });
-            let apply = ui.add_enabled(
-                (self.scale, self.up) != (level.scale, level.up),
-                egui::Button::new("Apply"),
-            );
-            commands.extend(apply.clicked().then_some(Command::Rescale(self.scale, self.up)));
-        });
+        let (level, source) = (&session.world.stage.level, &session.options.source);
         let size = level.bounds.size();
-        ui.small(format!(
-            "{} triangles; {:.1} x {:.1} m, {:.1} m tall",
-            level.triangle_count(),
-            size.x,
-            size.z,
-            size.y
-        ));
-        ui.checkbox(hold_doors_open, "Hold every door open");
-        session.world.warnings().for_each(|warning| {
-            _ = ui.label(egui::RichText::new(warning).small().color(palette::UNREACHED))
+        let (count, wide, deep, tall) = (level.triangle_count(), size.x, size.z, size.y);
+        ui.small(format!("{count} triangles; {wide:.1} x {deep:.1} m, {tall:.1} m tall"));
+        let mut adjustments = Vec::new();
+        if ![Format::Map, Format::ModelTxt].contains(&level.format) {
+            let mut auto = source.is_auto(level.format);
+            let switch = ui.checkbox(&mut auto, "Choose scale, start and doors for me");
+            adjustments.extend(switch.changed().then_some(Adjustment::Auto(auto)));
+            level.chosen.iter().for_each(|chosen| _ = ui.small(chosen));
+        }
+        ui.horizontal(|ui| adjustments.extend(self.scale_and_axis(ui, level)));
+        ui.horizontal(|ui| {
+            let can_start = session.world.game.motion().grounded && !session.world.game.flying;
+            let start = ui.add_enabled(can_start, Button::new("Start here"));
+            adjustments.extend(start.clicked().then_some(Adjustment::StartHere));
+            let is_remembered = preferences.placement(source) != Placement::default();
+            let forget = ui.add_enabled(is_remembered, Button::new("Forget"));
+            let forget = forget.on_hover_text("What you change here is remembered for this level.");
+            adjustments.extend(forget.clicked().then_some(Adjustment::Forget));
+            copy_button(ui, "Copy as flags", &command_line(&session.tuned_options()));
         });
+        for name in &source.pass {
+            let through = ui.checkbox(&mut true, format!("Walk through {}", harmless(name)));
+            adjustments.extend(through.changed().then(|| Adjustment::Pass(name.clone(), false)));
+        }
+        for warning in session.world.warnings() {
+            ui.label(RichText::new(warning).small().color(palette::UNREACHED));
+        }
+        orders.0.extend(adjustments.into_iter().map(Command::Adjust));
+    }
+
+    fn scale_and_axis(&mut self, ui: &mut Ui, level: &Level) -> Option<Adjustment> {
+        let (label, speed) = (ui.label("Scale"), self.scale / 100.0);
+        let scale = egui::DragValue::new(&mut self.scale).range(limits::SCALE).speed(speed);
+        let scale = ui.add(scale.max_decimals(6).update_while_editing(false));
+        let scale = scale.labelled_by(label.id).on_hover_text("Metres in a unit of the file.");
+        // Each change reads the level again, so a drag counts when it ends.
+        let is_final = scale.drag_stopped() || scale.changed() && !scale.dragged();
+        let mut change =
+            (is_final && self.scale != level.scale).then_some(Adjustment::Scale(self.scale));
+        for (name, up) in UP_AXES {
+            let button = ui.selectable_label(level.up == up, format!("{} up", name.to_uppercase()));
+            change =
+                change.or((button.clicked() && level.up != up).then_some(Adjustment::UpAxis(up)));
+        }
+        change
     }
 }
 
-pub fn show_reach(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
-    let toggle = ui.checkbox(&mut session.reach.is_some(), "Show where you can reach");
-    let tip = "Floods the level from the start by walking, dropping, lifts and teleporters, with every door open.";
-    commands.extend(toggle.on_hover_text(tip).clicked().then_some(Command::ToggleReach));
-    let Some(overlay) = &session.reach else { return };
-    let area = overlay.reach.area();
-    if !overlay.finished {
-        ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Flooding: {area:.0} m² so far"))));
-        return;
-    }
-    ui.label(match overlay.falls.len() {
-        0 => format!("{area:.0} m² of floor, and no way out of the level."),
-        ways => format!("{area:.0} m² of floor. Ways out of the level: {ways}."),
-    });
-    if overlay.reach.stopped_short {
-        ui.colored_label(
-            super::ERROR,
-            "The flood stopped short at the memory budget, so more may be reachable.",
-        );
-    }
-    ui.small("Click the map, or a way out, to go there.");
-    for &fall in overlay.falls.iter().take(FALLS_LISTED) {
-        let link = ui.link(format!("Way out at {:.1}, {:.1}, {:.1}", fall.x, fall.y, fall.z));
-        commands.extend(link.clicked().then_some(Command::GoTo(fall)));
+/// The flags for these options, safe in any shell. Quoting differs from shell to shell, so in a
+/// name, which is a pattern, a wildcard stands for whatever one of them might act on.
+fn command_line(options: &Options) -> String {
+    let word = |(name, value): (&str, String)| match name {
+        "pass" => {
+            let is_plain = |c: char| c.is_alphanumeric() || " _-.,+#:/".contains(c);
+            format!("--pass \"{}\"", value.replace(|c| !is_plain(c), "*"))
+        }
+        _ if value.is_empty() => format!("--{name}"),
+        _ => format!("--{name} {value}"),
+    };
+    Vec::from_iter(options.flags().into_iter().map(word)).join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_from_the_level_cannot_command_a_shell() {
+        let mut options = Options::default();
+        options.source.scale = Some(0.01);
+        options.source.pass.push("Door \"$(x)`y`\n%z%!;'".into());
+        assert_eq!(command_line(&options), "--scale 0.01 --pass \"Door ***x**y***z****\"");
     }
 }

@@ -38,7 +38,8 @@ pub struct Request {
 impl Request {
     /// Takes X to the right and Z back along the arm.
     pub fn turn(&self, rise: f64) -> DQuat {
-        DQuat::from_rotation_y(self.yaw) * DQuat::from_rotation_x((self.pitch - rise).max(-STEEPEST))
+        DQuat::from_rotation_y(self.yaw)
+            * DQuat::from_rotation_x((self.pitch - rise).max(-STEEPEST))
     }
 }
 

@@ -127,9 +127,15 @@ impl Camera {
         View::new(rig.eye, self.forward_tilted(rig.arm.rise * TILT), self.lens, near)
     }
 
+    /// The view of a body at `feet` from a fixed place.
+    pub fn view_from(&self, world: &World, feet: DVec3, eye: DVec3) -> View {
+        let forward = (feet + DVec3::Y * world.height() / 2.0 - eye).normalize_or(self.forward());
+        View::new(eye, forward, self.lens, Clearance::new(world).radius / self.lens.spread())
+    }
+
     /// How much of a figure at `feet` is to be seen from `eye`, from 0 to 1.
     pub fn figure_opacity(&self, world: &World, feet: DVec3, eye: DVec3) -> f32 {
-        let spine = feet.with_y(eye.y.clamp(feet.y, feet.y + NECK * world.game.walker.height()));
+        let spine = feet.with_y(eye.y.clamp(feet.y, feet.y + NECK * world.height()));
         f64::inverse_lerp(GONE, WHOLE, eye.distance(spine) / self.apparent_height(world))
             .clamp(0.0, 1.0) as f32
     }

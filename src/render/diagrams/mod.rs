@@ -13,6 +13,13 @@ use egui::{
 const SWATCH: f32 = 8.0;
 pub const WHOLE_TEXTURE: Rect = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lesson {
+    Stack,
+    Circle,
+    Section,
+}
+
 /// A texture that is painted again only when what it shows has changed.
 pub struct Cached<K>(Option<(K, TextureHandle)>);
 
@@ -47,8 +54,8 @@ pub fn canvas(ui: &mut Ui, size: Vec2, sense: Sense) -> (egui::Response, egui::P
 
 pub fn legend(ui: &mut Ui, entries: &[(Color32, &str)]) {
     ui.horizontal_wrapped(|ui| {
-        (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) =
-            (Vec2::new(8.0, 1.0), 0.0);
+        ui.spacing_mut().item_spacing = Vec2::new(8.0, 1.0);
+        ui.spacing_mut().interact_size.y = 0.0;
         for &(colour, meaning) in entries {
             let text = ui.painter().layout_no_wrap(
                 meaning.into(),
@@ -57,17 +64,24 @@ pub fn legend(ui: &mut Ui, entries: &[(Color32, &str)]) {
             );
             let (rect, _) =
                 ui.allocate_exact_size(text.size() + Vec2::X * (SWATCH + 3.0), Sense::hover());
-            ui.painter().rect_filled(
-                Rect::from_center_size(
-                    rect.left_center() + Vec2::X * SWATCH / 2.0,
-                    Vec2::splat(SWATCH),
-                ),
-                1.0,
-                colour,
-            );
+            let middle = rect.left_center() + Vec2::X * SWATCH / 2.0;
+            let swatch = Rect::from_center_size(middle, Vec2::splat(SWATCH));
+            // The rim keeps a dark colour apart from the dark card.
+            let rim = (0.5, Color32::GRAY);
+            ui.painter().rect(swatch, 1.0, colour, rim, egui::StrokeKind::Outside);
             ui.painter().galley(rect.right_top() - Vec2::X * text.size().x, text, colour);
         }
     });
+}
+
+/// The body from above: a ring, or a game's square.
+pub fn body(painter: &egui::Painter, middle: Pos2, radius: f32, is_box: bool) {
+    let stroke = (1.5, super::palette::BODY);
+    let square = Rect::from_center_size(middle, Vec2::splat(2.0 * radius));
+    match is_box {
+        true => painter.rect_stroke(square, 0.0, stroke, egui::StrokeKind::Middle),
+        false => painter.circle_stroke(middle, radius, stroke),
+    };
 }
 
 /// An arrow whose head keeps its size however long it is.

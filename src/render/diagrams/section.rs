@@ -1,6 +1,6 @@
 //! A side section through the body, along the way that the camera looks.
 
-use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2};
 use glam::{DVec3, Vec3Swizzles};
 
 use super::{canvas, legend};
@@ -16,8 +16,8 @@ const UNDERFOOT: f64 = 0.27;
 /// Layers closer than this many points are not numbered.
 const LABEL_ROOM: f32 = 12.0;
 
-pub fn show(ui: &mut Ui, world: &World, yaw: f64, width: f32) {
-    let (response, painter) = canvas(ui, vec2(width, width * 0.72), Sense::hover());
+pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
+    let (response, painter) = canvas(ui, size, Sense::hover());
     let (rect, feet, settings, layers) =
         (response.rect, world.feet(), world.settings(), world.layers());
     let scale = f64::from(rect.height()) / (TALL * settings.height);
@@ -78,7 +78,7 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, width: f32) {
     let (radius, step) = (settings.width() / 2.0, feet.y + settings.step);
     let body = Rect::from_x_y_ranges(
         x_of(-radius)..=x_of(radius),
-        y_of(feet.y + settings.height)..=y_of(step),
+        y_of(feet.y + world.height())..=y_of(step),
     );
     painter.rect(
         body,

@@ -1,0 +1,111 @@
+//! Keys go by their position, whatever the layout; Ctrl shortcuts go by their letter.
+
+use std::collections::HashSet;
+
+use glam::DVec2;
+use winit::keyboard::{Key, KeyCode};
+
+use crate::app::command::{Command, Relocation, Tuning};
+use crate::walk::steering::Intent;
+
+pub const KEYS: [(&str, &str); 20] = [
+    ("W A S D", "Walk, relative to the camera"),
+    ("Arrows", "Walk and turn, as in the original"),
+    ("Shift", "Run"),
+    ("Space", "Jump, swim or fly up"),
+    ("C", "Crouch, swim or fly down"),
+    ("Mouse", "Right-drag, or click the scene, to look; the wheel zooms"),
+    ("Esc", "Free the mouse, end the tour, or dismiss a message"),
+    ("V", "First or third person"),
+    ("L", "Layer overlay"),
+    ("[  ]", "KRUG_W"),
+    ("-  =", "Layer spacing"),
+    ("M", "Solid or classic mode"),
+    ("G", "Walkthrough or game rules; there, a click shoots or uses"),
+    ("F", "Fly, and drop"),
+    ("R  N", "Return to the start; go to the next start"),
+    ("I  X", "Point and measure; walk through what is pointed at"),
+    ("P  .", "Pause, and step one tick"),
+    ("F1  F2", "These keys; the panel"),
+    ("F9  F11  F12", "Record a route; full screen; save a picture"),
+    ("Ctrl+O  Ctrl+Q", "Open a level or a route; quit"),
+];
+
+/// What a key asks for with Ctrl, or with Cmd on a Mac.
+pub fn shortcut(meaning: &Key, position: Option<KeyCode>) -> Option<Command> {
+    let letter = meaning.to_text()?.to_lowercase();
+    // A layout with another alphabet has its shortcuts where the American one has them.
+    let is_latin = letter.chars().all(|c| c < '\u{250}');
+    match (letter.as_str(), position.filter(|_| !is_latin)) {
+        ("q", _) | (_, Some(KeyCode::KeyQ)) => Some(Command::Quit),
+        ("o", _) | (_, Some(KeyCode::KeyO)) => Some(Command::Browse),
+        _ => None,
+    }
+}
+
+#[derive(Default)]
+pub struct Keyboard {
+    held: HashSet<KeyCode>,
+    /// Keys pressed since the last frame: a tap between two slow frames still counts.
+    tapped: HashSet<KeyCode>,
+}
+
+impl Keyboard {
+    pub fn press(&mut self, key: KeyCode, repeat: bool) -> Option<Command> {
+        if !repeat {
+            self.held.insert(key);
+            self.tapped.insert(key);
+        }
+        Some(match key {
+            KeyCode::BracketLeft => Command::Tune(Tuning::NudgeKrugW(-1)),
+            KeyCode::BracketRight => Command::Tune(Tuning::NudgeKrugW(1)),
+            KeyCode::Minus => Command::Tune(Tuning::NudgeSpacing(-1)),
+            KeyCode::Equal => Command::Tune(Tuning::NudgeSpacing(1)),
+            KeyCode::Period => Command::Step,
+            _ if repeat => return None,
+            KeyCode::KeyL => Command::ToggleOverlay,
+            KeyCode::KeyM => Command::Tune(Tuning::SwitchMode),
+            KeyCode::KeyF => Command::ToggleFlight,
+            KeyCode::KeyG => Command::Tune(Tuning::SwitchRules),
+            KeyCode::KeyV => Command::SwitchView,
+            KeyCode::KeyI => Command::TogglePointing,
+            KeyCode::KeyX => Command::PassPointed,
+            KeyCode::KeyR => Command::Move(Relocation::ToStart),
+            KeyCode::KeyN => Command::Move(Relocation::ToNextStart),
+            KeyCode::KeyP => Command::TogglePause,
+            KeyCode::Escape => Command::Cancel,
+            KeyCode::F1 => Command::ToggleKeys,
+            KeyCode::F2 => Command::TogglePanel,
+            KeyCode::F9 => Command::ToggleRecording,
+            KeyCode::F11 => Command::FullScreen,
+            KeyCode::F12 => Command::SavePicture,
+            _ => return None,
+        })
+    }
+
+    pub fn release(&mut self, key: KeyCode) {
+        self.held.remove(&key);
+    }
+
+    pub fn release_all(&mut self) {
+        *self = Self::default();
+    }
+
+    /// The intent for one frame.
+    pub fn take_intent(&mut self) -> Intent {
+        use KeyCode::*;
+        let tapped = std::mem::take(&mut self.tapped);
+        let any = |keys: &[KeyCode]| {
+            keys.iter().any(|key| self.held.contains(key) || tapped.contains(key))
+        };
+        let axis =
+            |plus: &[KeyCode], minus: &[KeyCode]| f64::from(any(plus)) - f64::from(any(minus));
+        Intent {
+            walk: DVec2::new(axis(&[KeyD], &[KeyA]), axis(&[KeyW, ArrowUp], &[KeyS, ArrowDown])),
+            turn: axis(&[ArrowLeft], &[ArrowRight]),
+            run: any(&[ShiftLeft, ShiftRight]),
+            jump: any(&[Space]),
+            crouch: any(&[KeyC]),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What the window is asked to do when it opens.
+
+use std::path::{Path, PathBuf};
+
+use crate::play::route::Route;
+use crate::render::camera::Person;
+use crate::stream::{Failure, Options};
+
+#[derive(Clone, Default)]
+pub struct Launch {
+    pub options: Options,
+    /// A route to play.
+    pub route: Option<RouteFile>,
+    pub trace: Option<PathBuf>,
+    pub record: Option<PathBuf>,
+    pub person: Option<Person>,
+    /// From side to side, in degrees.
+    pub field_of_view: Option<f64>,
+    /// Where the preferences are kept. With none, nothing is remembered.
+    pub preferences: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct RouteFile {
+    pub path: PathBuf,
+    pub route: Route,
+}
+
+impl RouteFile {
+    pub const EXTENSION: &str = "route";
+
+    /// Whether a file is to be played rather than opened: by its name, or else by what it holds.
+    pub fn is_one(path: &Path) -> bool {
+        match path.extension().unwrap_or_default().to_ascii_lowercase() {
+            extension if extension == Self::EXTENSION => true,
+            extension if extension.is_empty() || extension == "txt" => Self::holds_one(path),
+            _ => false,
+        }
+    }
+
+    /// Whether a file reads as a route with more in it than comments.
+    pub fn holds_one(path: &Path) -> bool {
+        path.is_file() && Route::load(path).is_ok_and(|route| !route.is_blank())
+    }
+
+    pub fn load(path: &Path) -> Result<Self, Failure> {
+        Ok(Self { path: path.into(), route: Route::load(path)? })
+    }
+
+    /// The options that `zwalk walk` would walk it under.
+    pub fn options(&self, flags: &Options) -> Result<Options, Failure> {
+        Ok(flags.with_route(&self.route).map_err(|fault| fault.in_file(self.path.display()))?)
+    }
+}

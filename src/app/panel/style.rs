@@ -1,0 +1,64 @@
+//! The look that all of the panel's parts share.
+
+use egui::{Align2, Color32, Context, Rect, Response, Ui};
+
+use crate::app::command::Command;
+
+/// In points.
+pub const MARGIN: f32 = 8.0;
+pub const BACKGROUND: Color32 = Color32::from_rgb(27, 29, 34);
+pub const ERROR: Color32 = Color32::from_rgb(255, 150, 130);
+
+pub fn set_style(context: &Context) {
+    context.set_theme(egui::Theme::Dark);
+    // Ctrl with `-` or `=` would otherwise zoom, and part points from the window's own.
+    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.all_styles_mut(|style| {
+        style.visuals.panel_fill = BACKGROUND;
+        style.visuals.window_fill = BACKGROUND;
+        style.visuals.window_shadow = egui::Shadow::NONE;
+        style.visuals.slider_trailing_fill = true;
+        style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
+        style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(220);
+        style.text_styles.insert(egui::TextStyle::Small, egui::FontId::proportional(11.0));
+        style.interaction.selectable_labels = false;
+    });
+}
+
+pub fn card_frame() -> egui::Frame {
+    egui::Frame::new().fill(BACKGROUND.gamma_multiply(0.92)).inner_margin(MARGIN).corner_radius(6)
+}
+
+/// A place in a corner of `scene`, or at the middle of a side.
+pub fn area(name: &str, scene: Rect, corner: Align2) -> egui::Area {
+    let place = corner.pos_in_rect(&scene.shrink(MARGIN));
+    egui::Area::new(egui::Id::unique(name)).pivot(corner).fixed_pos(place).fade_in(false)
+}
+
+/// Shows a card there, and returns what it covers.
+pub fn card(context: &Context, area: egui::Area, contents: impl FnOnce(&mut Ui)) -> Rect {
+    area.show(context, |ui| card_frame().show(ui, contents)).response.rect
+}
+
+/// A row whose first things stand at its right end.
+pub fn from_right(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), contents);
+}
+
+/// What the person has asked for in one frame.
+#[derive(Default)]
+pub struct Orders(pub Vec<Command>);
+
+impl Orders {
+    pub fn on_click(&mut self, widget: Response, command: Command) {
+        self.0.extend(widget.clicked().then_some(command));
+    }
+}
+
+/// A small button that puts text on the clipboard.
+pub fn copy_button(ui: &mut Ui, name: &str, text: &str) {
+    let button = egui::Button::new(egui::RichText::new(name).small()).small();
+    if ui.add(button).on_hover_text(format!("Copies {text}")).clicked() {
+        ui.ctx().copy_text(text.into());
+    }
+}

@@ -1,0 +1,51 @@
+//! Something that walks the body in the person's place: a route, or the guided tour.
+
+use glam::DVec3;
+
+use crate::play::route::{Cue, Route};
+use crate::render::diagrams::Lesson;
+use crate::settings::Settings;
+
+pub enum Direction {
+    Cue(Cue),
+    Use(Settings),
+    /// Turn the camera at once to this heading.
+    Face(f64),
+    /// Watch the body from this place, or from behind it again.
+    WatchFrom(Option<DVec3>),
+    Show(Option<Lesson>),
+}
+
+pub struct Playback {
+    /// What is played, for messages.
+    pub name: String,
+    pub caption: String,
+    pub vantage: Option<DVec3>,
+    pub lesson: Option<Lesson>,
+    /// The settings to go back to afterwards, if it changes them.
+    pub before: Option<Settings>,
+    directions: Box<dyn Iterator<Item = Direction>>,
+}
+
+impl Playback {
+    pub fn new(name: String, directions: impl Iterator<Item = Direction> + 'static) -> Self {
+        let directions = Box::new(directions);
+        Self { name, caption: String::new(), vantage: None, lesson: None, before: None, directions }
+    }
+
+    pub fn of_route(name: String, route: &Route) -> Self {
+        Self::new(name, route.cues().map(Direction::Cue))
+    }
+
+    /// The next direction that concerns the body or its camera; `None` when it is over.
+    pub fn next_direction(&mut self) -> Option<Direction> {
+        loop {
+            match self.directions.next()? {
+                Direction::Cue(Cue::Say(caption)) => self.caption = caption,
+                Direction::WatchFrom(vantage) => self.vantage = vantage,
+                Direction::Show(lesson) => self.lesson = lesson,
+                direction => return Some(direction),
+            }
+        }
+    }
+}

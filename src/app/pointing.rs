@@ -1,0 +1,198 @@
+//! What lies under the pointer, and the line between two clicked points. This is not walking, so it
+//! uses the triangles.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{DVec3, Vec2};
+
+use crate::geometry::{Bounds, Corners, TriangleIndex, fan};
+use crate::level::machine::{Purpose, Thing};
+use crate::level::{Level, Origin};
+use crate::render::camera::{FAR, View};
+use crate::render::entities::{self, Switches};
+use crate::stream::World;
+
+/// One thing that a ray has met.
+#[derive(Clone)]
+pub struct Sighting {
+    pub point: DVec3,
+    /// A box round the brush, the object or the entity.
+    pub bounds: Bounds,
+    /// What is known of it, as names and values.
+    pub facts: Vec<(&'static str, String)>,
+    /// The name by which `--pass` would let the body through it.
+    pub passable_as: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Pointing {
+    pub is_on: bool,
+    /// Where the pointer is in the picture, as `View::project` counts; `None` while it is elsewhere.
+    pub place: Option<Vec2>,
+    pub under_pointer: Option<Sighting>,
+    /// The last that was clicked is last. There are two at most.
+    pub marks: Vec<Sighting>,
+    /// They are built on another thread, when they are first wanted.
+    targets: Option<Arc<OnceLock<Targets>>>,
+}
+
+impl Pointing {
+    /// Looks again. In a large level it sees nothing for the first moment.
+    pub fn look(&mut self, world: &World, view: &View, switches: Switches) {
+        let targets = self.targets.get_or_insert_with(|| {
+            let (targets, stage) = (Arc::<OnceLock<_>>::default(), world.stage.clone());
+            let own = targets.clone();
+            std::thread::spawn(move || _ = own.set(Targets::of(&stage.level)));
+            targets
+        });
+        let Some(targets) = targets.get() else { return };
+        let ray = self.place.map(|place| view.ray(place));
+        self.under_pointer =
+            ray.and_then(|ray| targets.first_along(world, view.eye, ray, switches));
+    }
+
+    /// A third click begins another line.
+    pub fn mark(&mut self) {
+        if self.marks.len() == 2 {
+            self.marks.clear();
+        }
+        self.marks.extend(self.under_pointer.clone());
+    }
+
+    /// From the first mark to the second, or else to the pointer.
+    pub fn line(&self) -> Option<[DVec3; 2]> {
+        let to = self.marks.get(1).or(self.under_pointer.as_ref())?;
+        Some([self.marks.first()?.point, to.point])
+    }
+}
+
+/// Triangles, each with the number of what it belongs to.
+struct NumberedTriangles(TriangleIndex, Vec<usize>);
+
+impl NumberedTriangles {
+    fn of(triangles: impl Iterator<Item = (Corners, usize)>) -> Self {
+        let (corners, numbers) = triangles.unzip();
+        Self(TriangleIndex::new(corners), numbers)
+    }
+
+    fn cast(&self, from: DVec3, direction: DVec3) -> Option<(f64, usize)> {
+        self.0.cast(from, direction, FAR).map(|hit| (hit.distance, self.1[hit.triangle]))
+    }
+}
+
+struct Targets {
+    /// What is drawn, model by model.
+    models: Vec<NumberedTriangles>,
+    unseen: [(Purpose, NumberedTriangles); 3],
+    /// Round the triangles of each of the level's origins.
+    origins: Vec<Bounds>,
+}
+
+impl Targets {
+    fn of(level: &Level) -> Self {
+        let mut origins = vec![Bounds::EMPTY; level.origins.len()];
+        for triangle in level.models.iter().flatten() {
+            let bounds = &mut origins[triangle.origin as usize];
+            *bounds = bounds.union(Bounds::of(triangle.corners));
+        }
+        let models = level.models.iter().map(|triangles| {
+            let drawn = triangles.iter().zip(0..).filter(|entry| entry.0.material.is_some());
+            NumberedTriangles::of(drawn.map(|(triangle, number)| (triangle.corners, number)))
+        });
+        let unseen = [Purpose::Trigger, Purpose::Clip, Purpose::Ladder].map(|purpose| {
+            let brushes = level.scenario.unseen.iter().zip(0..);
+            let triangles = brushes.filter(|entry| entry.0.purpose == purpose).flat_map(|entry| {
+                entry.0.faces.iter().flat_map(|face| fan(face)).map(move |own| (own, entry.1))
+            });
+            (purpose, NumberedTriangles::of(triangles))
+        });
+        Self { models: models.collect(), unseen, origins }
+    }
+
+    fn first_along(
+        &self,
+        world: &World,
+        eye: DVec3,
+        ray: DVec3,
+        shown: Switches,
+    ) -> Option<Sighting> {
+        let level = &world.stage.level;
+        let drawn = world.models().into_iter().flatten().filter_map(|part| {
+            let from = part.to_model(eye);
+            let direction = (part.to_model(eye + ray) - from).normalize();
+            let (distance, number) = self.models[part.model].cast(from, direction)?;
+            let triangle = &level.models[part.model][number];
+            let origin = triangle.origin as usize;
+            let bounds = match level.origins[origin] {
+                Origin::Unnamed => Bounds::of(triangle.corners),
+                _ => self.origins[origin],
+            };
+            let material = &level.materials[triangle.material? as usize].name;
+            let (facts, name) = describe(level, &level.origins[origin], material);
+            Some(Sighting {
+                point: eye + ray * distance,
+                bounds: part.bounds_to_world(bounds),
+                facts,
+                passable_as: name.filter(|_| triangle.solid),
+            })
+        });
+        let unseen = self.unseen.iter().filter(|entry| shown.shows(entry.0)).filter_map(|entry| {
+            let (distance, number) = entry.1.cast(eye, ray)?;
+            let brush = &level.scenario.unseen[number];
+            let mut facts = facts_of(level.scenario.thing(brush.entity)?);
+            facts.push(("Brush", format!("{:?}, not drawn", brush.purpose).to_lowercase()));
+            let bounds = Bounds::of(brush.faces.iter().flatten().copied());
+            Some(Sighting { point: eye + ray * distance, bounds, facts, passable_as: None })
+        });
+        let points = entities::boxed(world, shown).filter_map(|thing| {
+            let point = eye + ray * entry_into(thing.bounds, eye, ray)?;
+            Some(Sighting {
+                point,
+                bounds: thing.bounds,
+                facts: facts_of(thing),
+                passable_as: None,
+            })
+        });
+        let all = drawn.chain(unseen).chain(points);
+        all.min_by(|a, b| a.point.distance(eye).total_cmp(&b.point.distance(eye)))
+    }
+}
+
+/// How far along a ray from outside a box it goes in.
+fn entry_into(bounds: Bounds, from: DVec3, direction: DVec3) -> Option<f64> {
+    let (one, other) = ((bounds.min - from) / direction, (bounds.max - from) / direction);
+    let entry = one.min(other).max_element();
+    (0.0..=one.max(other).min_element()).contains(&entry).then_some(entry)
+}
+
+/// The facts of a drawn triangle, and the name that it can be passed by.
+fn describe(
+    level: &Level,
+    origin: &Origin,
+    material: &str,
+) -> (Vec<(&'static str, String)>, Option<String>) {
+    let named = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
+    let object = match origin {
+        Origin::Brush { entity, classname, brush, line } => {
+            let name = level.scenario.thing(*entity).and_then(|thing| thing.name.clone());
+            let facts = [("Entity", format!("{entity}, {classname}"))].into_iter();
+            let rest = [
+                ("Brush", brush.to_string()),
+                ("Texture", material.into()),
+                ("Line", line.to_string()),
+            ];
+            return (facts.chain(name.map(|name| ("Name", name))).chain(rest).collect(), None);
+        }
+        Origin::Object(name) => named(name),
+        Origin::Unnamed => None,
+    };
+    let facts = [("Object", object.clone()), ("Material", named(material))];
+    let facts = facts.map(|(what, name)| (what, name.unwrap_or("unnamed".into())));
+    (facts.into(), object.or(named(material)))
+}
+
+fn facts_of(thing: &Thing) -> Vec<(&'static str, String)> {
+    let entity = ("Entity", format!("{}, {}", thing.entity, thing.classname));
+    let name = thing.name.clone().map(|name| ("Name", name));
+    [Some(entity), name, Some(("Line", thing.line.to_string()))].into_iter().flatten().collect()
+}

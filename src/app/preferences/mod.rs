@@ -1,0 +1,7 @@
+//! What the window remembers from one run to the next. No other command reads it.
+
+mod store;
+mod values;
+
+pub use store::{Store, usual_path};
+pub use values::{Placement, Preferences, SENSITIVITY};

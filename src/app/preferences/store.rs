@@ -1,0 +1,182 @@
+//! The options file. Only what has changed is written to it, so two windows do not undo each other.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::values::Preferences;
+use crate::level::text;
+use crate::stream::Failure;
+
+const VERSION: u64 = 1;
+
+type Fields = Map<String, Value>;
+
+enum Unreadable {
+    Broken(String),
+    /// A later zwalk wrote it, and will want it back as it is.
+    Newer(u64),
+}
+
+pub fn usual_path() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("zwalk").join("options.json"))
+}
+
+pub struct Store {
+    path: PathBuf,
+    /// The preferences as far as they need no saving.
+    pub saved: Preferences,
+}
+
+impl Store {
+    /// What cannot be read costs its own field, or else all of them, and comes with a warning.
+    pub fn open(path: PathBuf) -> (Self, Option<String>) {
+        let (saved, fault) = match read(&path) {
+            Ok(fields) => usable(fields),
+            Err(Unreadable::Newer(version)) => {
+                let fault =
+                    format!("it is of version {version}, from a later zwalk; it is left alone");
+                (Preferences::default(), Some(fault))
+            }
+            Err(Unreadable::Broken(cause)) => {
+                let kept = set_aside(&path);
+                let fault = format!(
+                    "{cause}; the usual options are used, and the next change moves this file to {}",
+                    kept.file_name().unwrap_or_default().display()
+                );
+                (Preferences::default(), Some(fault))
+            }
+        };
+        let warning = fault.map(|fault| format!("{}: {fault}", path.display()));
+        (Self { path, saved }, warning)
+    }
+
+    /// A failure is not tried again until something else changes.
+    pub fn save(&mut self, now: &Preferences) -> Result<(), Failure> {
+        if self.saved == *now {
+            return Ok(());
+        }
+        let before = std::mem::replace(&mut self.saved, now.clone());
+        // A link into someone's dotfiles stays a link.
+        let path = self.path.canonicalize().unwrap_or(self.path.clone());
+        let written = match read(&path) {
+            Ok(fields) => write(&path, fields, &before, now),
+            Err(Unreadable::Newer(_)) => Ok(()),
+            Err(Unreadable::Broken(_)) => std::fs::rename(&path, set_aside(&path))
+                .and_then(|()| write(&path, Fields::new(), &before, now)),
+        };
+        written.map_err(|error| Failure::about(self.path.display(), error))
+    }
+}
+
+fn set_aside(path: &Path) -> PathBuf {
+    path.with_extension("broken.json")
+}
+
+fn read(path: &Path) -> Result<Fields, Unreadable> {
+    if !path.exists() {
+        return Ok(Fields::new());
+    }
+    let broken = |cause: &dyn std::fmt::Display| Unreadable::Broken(cause.to_string());
+    let text = text::read_text(path).map_err(|fault| broken(&fault))?;
+    let fields: Fields = serde_json::from_str(&text).map_err(|error| broken(&error))?;
+    match fields.get("version").map(Value::as_u64) {
+        Some(Some(version)) if version > VERSION => Err(Unreadable::Newer(version)),
+        Some(None) => Err(broken(&"its version is not a whole number")),
+        _ => Ok(fields),
+    }
+}
+
+fn usable(mut fields: Fields) -> (Preferences, Option<String>) {
+    let parse =
+        |fields: Value| serde_json::from_value(fields).ok().filter(Preferences::are_in_range);
+    let mut faulty = Vec::new();
+    let mut keep = |name: &str, alone: Value| {
+        let is_good = parse(alone).is_some();
+        faulty.extend((!is_good).then(|| format!("`{name}`")));
+        is_good
+    };
+    if let Some(Value::Object(levels)) = fields.get_mut("levels") {
+        levels.retain(|name, level| keep(name, json!({ "levels": { name: level } })));
+    }
+    fields.retain(|name, value| keep(name, json!({ name: value })));
+    let fault = (!faulty.is_empty()).then(|| {
+        format!("the value of {} is not one it can have, and is ignored", faulty.join(", "))
+    });
+    (parse(fields.into()).unwrap_or_default(), fault)
+}
+
+/// The file is replaced in one step, so a crash cannot leave half of it.
+fn write(path: &Path, file: Fields, before: &Preferences, now: &Preferences) -> io::Result<()> {
+    let mut file = Value::from(file);
+    merge(&mut file, &serde_json::to_value(before)?, &serde_json::to_value(now)?);
+    file["version"] = VERSION.into();
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(draft, "{file:#}")?;
+    draft.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// Makes in `file` the changes that lead from `before` to `now`.
+fn merge(file: &mut Value, before: &Value, now: &Value) {
+    let (Value::Object(before), Value::Object(now)) = (before, now) else {
+        return *file = now.clone();
+    };
+    let mut fields = if let Value::Object(fields) = file.take() { fields } else { Fields::new() };
+    fields.retain(|name, _| now.contains_key(name) || !before.contains_key(name));
+    for (name, value) in now.iter().filter(|&(name, value)| before.get(name) != Some(value)) {
+        let field = fields.entry(name).or_insert(Value::Null);
+        merge(field, before.get(name).unwrap_or(&Value::Null), value);
+    }
+    *file = fields.into();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::camera::Person;
+
+    fn file_with(text: &str) -> (tempfile::TempDir, PathBuf) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("options.json");
+        std::fs::write(&path, text).unwrap();
+        (folder, path)
+    }
+
+    #[test]
+    fn two_windows_keep_each_others_changes_and_unknown_fields() {
+        let (_folder, path) = file_with("\u{feff}{\"version\": 1, \"colour\": 3}\r\n");
+        let [mut one, mut other] = [(); 2].map(|()| Store::open(path.clone()).0);
+        one.save(&Preferences { view: Person::First, ..Preferences::default() }).unwrap();
+        other.save(&Preferences { invert_y: true, ..Preferences::default() }).unwrap();
+        let (store, warning) = Store::open(path.clone());
+        assert!(store.saved.invert_y && store.saved.view == Person::First && warning.is_none());
+        assert!(std::fs::read_to_string(path).unwrap().contains("colour"));
+    }
+
+    #[test]
+    fn a_bad_value_costs_only_itself() {
+        let text =
+            r#"{"fov": 900, "invert_y": true, "levels": {"a": {"up": "w"}, "b": {"scale": 2}}}"#;
+        let (_folder, path) = file_with(text);
+        let (store, warning) = Store::open(path);
+        assert!(warning.unwrap().contains("`a`, `fov`"));
+        assert!(store.saved.invert_y && store.saved.fov.is_none());
+        assert_eq!(Vec::from_iter(store.saved.levels.keys()), ["b"]);
+    }
+
+    #[test]
+    fn neither_a_broken_file_nor_a_later_version_is_lost() {
+        for (text, kept_as) in
+            [("{\"fov\": ", "options.broken.json"), ("{\"version\": 2}", "options.json")]
+        {
+            let (folder, path) = file_with(text);
+            let (mut store, warning) = Store::open(path);
+            assert!(warning.unwrap().contains("options.json"));
+            store.save(&Preferences { invert_y: true, ..Preferences::default() }).unwrap();
+            assert_eq!(std::fs::read_to_string(folder.path().join(kept_as)).unwrap(), text);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The things that are remembered.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::MAX_COORDINATE;
+use crate::level::{Source, UP_AXES, limits};
+use crate::render::Quality;
+use crate::render::camera::{FIELD_OF_VIEW, Person};
+use crate::render::entities::Switches;
+use crate::settings::{name_of, parse_name};
+use crate::stream::Options;
+
+/// How many times the usual rate the mouse turns the view at.
+pub const SENSITIVITY: RangeInclusive<f64> = 0.1..=10.0;
+const RECENT_LEVELS: usize = 10;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    pub view: Person,
+    pub fov: Option<f64>,
+    pub sensitivity: f64,
+    pub invert_y: bool,
+    /// With none, it follows the frame rate.
+    pub quality: Option<Quality>,
+    pub lit: bool,
+    pub grid: bool,
+    pub show: Switches,
+    /// In points.
+    pub window: Option<[u32; 2]>,
+    /// The latest first.
+    pub recent: Vec<String>,
+    /// By the level's full path.
+    pub levels: BTreeMap<String, Placement>,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            view: Person::Third,
+            fov: None,
+            sensitivity: 1.0,
+            invert_y: false,
+            quality: None,
+            lit: true,
+            grid: false,
+            show: Switches::default(),
+            window: None,
+            recent: Vec::new(),
+            levels: BTreeMap::new(),
+        }
+    }
+}
+
+/// The name under which a level is remembered. A path that is not Unicode has none.
+fn key_of(path: &Path) -> Option<String> {
+    let full = std::path::absolute(path).ok()?;
+    // On Windows the canonical path is one that people do not recognise.
+    let full = if cfg!(windows) { full } else { full.canonicalize().unwrap_or(full) };
+    full.into_os_string().into_string().ok()
+}
+
+impl Preferences {
+    pub fn note_opened(&mut self, path: &Path) {
+        let Some(key) = key_of(path) else { return };
+        self.recent.retain(|known| *known != key);
+        self.recent.insert(0, key);
+        self.recent.truncate(RECENT_LEVELS);
+    }
+
+    pub fn placement(&self, source: &Source) -> Placement {
+        let key = source.path.as_deref().and_then(key_of);
+        key.and_then(|key| self.levels.get(&key).cloned()).unwrap_or_default()
+    }
+
+    /// The built-in café always opens as it was made.
+    pub fn remember(&mut self, source: &Source, placement: Placement) {
+        let Some(key) = source.path.as_deref().and_then(key_of) else { return };
+        match placement == Placement::default() {
+            true => self.levels.remove(&key),
+            false => self.levels.insert(key, placement),
+        };
+    }
+
+    pub(super) fn are_in_range(&self) -> bool {
+        self.fov.is_none_or(|degrees| FIELD_OF_VIEW.contains(&degrees))
+            && SENSITIVITY.contains(&self.sensitivity)
+            && self.levels.values().all(Placement::is_in_range)
+    }
+}
+
+/// How one level is read, and where the body starts in it: each as the flag of that name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Placement {
+    pub auto: Option<bool>,
+    pub scale: Option<f64>,
+    pub up: Option<String>,
+    pub spawn: Option<[f64; 3]>,
+    /// The heading at `spawn`, in radians.
+    pub yaw: Option<f64>,
+    pub pass: Vec<String>,
+}
+
+impl Placement {
+    pub fn of(Options { source, spawn, .. }: &Options) -> Self {
+        Self {
+            auto: source.auto,
+            scale: source.scale,
+            up: source.up.map(|up| name_of(&UP_AXES, &up).into()),
+            spawn: spawn.map(Into::into),
+            yaw: None,
+            pass: source.pass.clone(),
+        }
+    }
+
+    /// These options, with this placement instead of their own.
+    pub fn in_place_of(&self, options: &Options) -> Options {
+        let source = Source {
+            auto: self.auto,
+            scale: self.scale,
+            up: self.up.as_ref().and_then(|name| parse_name(name, &UP_AXES).ok()),
+            pass: self.pass.clone(),
+            ..options.source.clone()
+        };
+        Options { source, spawn: self.spawn.map(DVec3::from), ..options.clone() }
+    }
+
+    fn is_in_range(&self) -> bool {
+        self.scale.is_none_or(|scale| limits::SCALE.contains(&scale))
+            && self.up.as_ref().is_none_or(|name| parse_name(name, &UP_AXES).is_ok())
+            && self.spawn.iter().flatten().all(|metres| metres.abs() <= MAX_COORDINATE)
+    }
+}

@@ -1,0 +1,74 @@
+//! Writing what is walked as a route. The file is whole after every frame.
+
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use super::launch::RouteFile;
+use crate::play::route::{Cue, Route};
+use crate::stream::{Failure, Options};
+use crate::walk::TICK;
+
+/// The route's last lines, which may still grow, are written anew each frame until they are this many bytes.
+const TAIL_BYTES: usize = 4096;
+
+pub struct Recording {
+    pub path: PathBuf,
+    file: File,
+    /// The bytes of the file that are final, and what comes after them.
+    settled: u64,
+    tail: Route,
+    /// The last wish had a pitch, which a line of the next tail would inherit.
+    is_looking: bool,
+    ticks: u64,
+}
+
+impl Recording {
+    /// Refuses a file that is there and is no route.
+    pub fn guard(path: &Path) -> Result<(), Failure> {
+        let has_content = path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0);
+        match has_content && !RouteFile::holds_one(path) {
+            false => Ok(()),
+            true => Err(Failure::Usage(format!(
+                "{} exists and is not a route; choose another file to write",
+                path.display()
+            ))),
+        }
+    }
+
+    /// For a game that has just begun under these options.
+    pub fn create(path: &Path, options: &Options) -> Result<Self, Failure> {
+        Self::guard(path)?;
+        let file = File::create(path).map_err(|error| Failure::about(path.display(), error))?;
+        let tail = Route::with_settings(options.flags());
+        Ok(Self { path: path.into(), file, settled: 0, tail, is_looking: false, ticks: 0 })
+    }
+
+    pub fn push(&mut self, cue: &Cue) {
+        if let Cue::Walk(wish) = cue {
+            self.ticks += 1;
+            self.is_looking = wish.pitch.is_some();
+        }
+        self.tail.push(cue.clone());
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.ticks as f64 * TICK
+    }
+
+    pub fn flush(&mut self) -> Result<(), Failure> {
+        let (from, mut text) = (self.settled, self.tail.to_string());
+        if text.len() > TAIL_BYTES {
+            text += if std::mem::take(&mut self.is_looking) { "look off\n" } else { "" };
+            self.tail = Route::default();
+            self.settled += text.len() as u64;
+        }
+        let written = self.file.seek(SeekFrom::Start(from)).and_then(|_| {
+            self.file.write_all(text.as_bytes())?;
+            // A line can get shorter as it grows: `0.983` becomes `1`.
+            let end = from + text.len() as u64;
+            if self.file.metadata()?.len() > end { self.file.set_len(end) } else { Ok(()) }
+        });
+        written.map_err(|error| Failure::about(self.path.display(), error))
+    }
+}

@@ -1,0 +1,9 @@
+//! One open level in the window: its world, its picture, and the clock that ticks it.
+
+mod lighting;
+mod picture;
+mod state;
+mod ticking;
+mod tuning;
+
+pub use state::Session;

@@ -1,0 +1,49 @@
+//! A session's picture.
+
+use glam::UVec2;
+
+use super::state::Session;
+use super::ticking::LONGEST_FRAME;
+use crate::render::{Frame, entities, marks};
+use crate::walk::TICK;
+
+impl Session {
+    /// The picture for now, `seconds` after the last.
+    pub fn frame(&mut self, size: UVec2, seconds: f64, overlay: bool) -> Frame {
+        self.follower.camera.lens.aspect = f64::from(size.x) / f64::from(size.y);
+        let lens = self.follower.camera.lens;
+        if let Some(frame) = self.replay.as_ref().and_then(|replay| replay.frame(&self.world, lens))
+        {
+            self.view = None;
+            return frame;
+        }
+        let (world, share) = (&self.world, self.lag / TICK);
+        let feet = self.last_feet.lerp(world.feet(), share);
+        let view = match self.playback.as_ref().and_then(|playback| playback.vantage) {
+            Some(eye) => self.follower.camera.view_from(world, feet, eye),
+            None => self.follower.camera.view(world, feet, share),
+        };
+        let mut frame =
+            self.follower.frame(world, &self.picture, feet, view, seconds.min(LONGEST_FRAME));
+        self.view = Some(view);
+        match &self.reach {
+            Some(reach) => marks::reach(&reach.findings(), &mut frame.marks),
+            None if overlay => marks::layer(world, feet, &mut frame.marks),
+            None => {}
+        }
+        entities::draw(world, self.switches, &mut frame);
+        if self.pointing.is_on {
+            self.pointing.look(world, &view, self.switches);
+            let seen = self.pointing.under_pointer.as_ref().or(self.pointing.marks.last());
+            seen.inspect(|seen| marks::pointed(seen.bounds, &mut frame));
+            self.pointing.line().inspect(|&line| marks::measured(line, &mut frame));
+        }
+        frame
+    }
+
+    /// Marks what is under the pointer, which may have moved since the last frame.
+    pub fn mark(&mut self) {
+        self.view.inspect(|view| self.pointing.look(&self.world, view, self.switches));
+        self.pointing.mark();
+    }
+}

@@ -1,0 +1,168 @@
+//! A session's clock: keys and routes become ticks.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::state::Session;
+use crate::app::playback::Direction;
+use crate::app::trace::WindowTick;
+use crate::geometry::{turn_between, yaw_of};
+use crate::play::route::Cue;
+use crate::render::camera::Camera;
+use crate::stream::WorldError;
+use crate::walk::steering::{Intent, Steering};
+use crate::walk::{TICK, Wish};
+
+/// A longer frame than this, in seconds, slows the clock rather than pile up ticks.
+pub(super) const LONGEST_FRAME: f64 = 0.5;
+/// The original's rate of turn, in degrees a second.
+const TURN_RATE: f64 = 220.0;
+/// How fast the camera turns to where a route goes, in 1/s.
+const ROUTE_TURN: f64 = 2.5;
+
+impl Session {
+    /// Runs the ticks that `seconds` of real time hold.
+    pub fn advance(
+        &mut self,
+        intent: Intent,
+        seconds: f64,
+        ticks: &mut Vec<WindowTick>,
+    ) -> Result<(), WorldError> {
+        let seconds = seconds.min(LONGEST_FRAME);
+        if intent.walk != DVec2::ZERO {
+            self.replay = None;
+            self.end_playback()?;
+        }
+        self.replay.take_if(|replay| !replay.advance(seconds));
+        self.steering.note(intent);
+        self.world.game.hold_doors_open(self.holds_doors_open);
+        if self.paused {
+            self.lag = TICK;
+            self.follower.camera.turn(intent.turn * TURN_RATE.to_radians() * seconds, 0.0);
+            self.follower.camera.step(&self.world, seconds);
+            return Ok(());
+        }
+        self.lag += seconds;
+        while self.lag >= TICK {
+            self.lag -= TICK;
+            self.tick(intent)?;
+            ticks.push(self.finish_tick());
+        }
+        Ok(())
+    }
+
+    /// One tick while paused. With no key held it repeats the last wish.
+    pub fn step(&mut self, intent: Intent) -> Result<WindowTick, WorldError> {
+        match intent.walk == DVec2::ZERO && self.playback.is_none() {
+            true => self.take(&Cue::Walk(self.steering.last_wish()))?,
+            false => self.tick(intent)?,
+        }
+        Ok(self.finish_tick())
+    }
+
+    /// Takes one cue of a route, with the camera swinging round behind the body.
+    pub fn follow_route(&mut self, cue: &Cue) -> Result<(), WorldError> {
+        self.head_for(cue);
+        self.take(cue)?;
+        if matches!(cue, Cue::Walk(_)) {
+            self.finish_tick();
+        }
+        Ok(())
+    }
+
+    /// Takes a whole route with no camera, and then faces the way that it last went.
+    pub fn skip_through(&mut self, mut cues: impl Iterator<Item = Cue>) -> Result<(), WorldError> {
+        cues.try_for_each(|cue| {
+            self.head_for(&cue);
+            self.take(&cue)
+        })?;
+        self.cut(self.route_yaw.unwrap_or(self.follower.camera.yaw));
+        Ok(())
+    }
+
+    /// Every cue comes through here, so that a recording misses none.
+    pub fn take(&mut self, cue: &Cue) -> Result<(), WorldError> {
+        if matches!(cue, Cue::Walk(_)) {
+            self.last_feet = self.world.feet();
+        }
+        self.world.follow(cue)?;
+        self.recording.iter_mut().for_each(|recording| recording.push(cue));
+        match cue {
+            Cue::Put(_) => self.cut(self.follower.camera.yaw),
+            Cue::Walk(_) if self.world.game.event().is_some() => {
+                self.steering = Steering::default();
+                self.cut(self.world.game.facing);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn tick(&mut self, intent: Intent) -> Result<(), WorldError> {
+        self.follower.camera.turn(intent.turn * TURN_RATE.to_radians() * TICK, 0.0);
+        if self.tick_playback().inspect_err(|_| self.playback = None)? {
+            return Ok(());
+        }
+        let Camera { yaw, pitch, .. } = self.follower.camera;
+        let wish = self.steering.wish(intent, yaw, pitch, self.world.settings());
+        if !self.world.game.flying {
+            return self.take(&Cue::Walk(wish));
+        }
+        // C takes a flier down, and should not make it crouch.
+        self.take(&Cue::Walk(Wish { crouch: false, ..wish }))?;
+        let flown = self.steering.flight(intent, pitch, self.world.settings());
+        self.world.game.put(self.world.feet() + flown);
+        Ok(())
+    }
+
+    fn finish_tick(&mut self) -> WindowTick {
+        self.notices.extend(self.world.exit_notice());
+        self.world.game.exit = None;
+        let camera = &mut self.follower.camera;
+        let eye = camera.step(&self.world, TICK);
+        let vantage = self.playback.as_ref().and_then(|playback| playback.vantage);
+        WindowTick {
+            record: self.world.record(),
+            view: camera.person,
+            camera: vantage.unwrap_or(eye).into(),
+        }
+    }
+
+    /// Plays up to the next tick, and says whether there was one.
+    fn tick_playback(&mut self) -> Result<bool, WorldError> {
+        while let Some(playback) = &mut self.playback {
+            // The tour waits for the layers that it has asked for.
+            let is_waiting = playback.before.is_some() && self.world.recapture().is_some();
+            let rest = is_waiting.then(|| Direction::Cue(Cue::Walk(Wish::default())));
+            match rest.or_else(|| playback.next_direction()) {
+                Some(Direction::Cue(cue)) => {
+                    self.head_for(&cue);
+                    self.take(&cue)?;
+                    if matches!(cue, Cue::Walk(_)) {
+                        return Ok(true);
+                    }
+                }
+                Some(Direction::Use(settings)) => self.world.retune(settings)?,
+                Some(Direction::Face(yaw)) => {
+                    self.follower.camera.level_out();
+                    self.cut(yaw);
+                }
+                Some(Direction::WatchFrom(_) | Direction::Show(_)) => {}
+                None => {
+                    let is_route = playback.before.is_none();
+                    self.notices.extend(is_route.then(|| format!("End of {}.", playback.name)));
+                    self.end_playback()?;
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn head_for(&mut self, cue: &Cue) {
+        let Cue::Walk(wish) = cue else { return };
+        let velocity = Some(DVec2::from(wish.velocity)).filter(|&wished| wished != DVec2::ZERO);
+        self.route_yaw = velocity.map(|wished| yaw_of(wished.extend(0.0).xzy())).or(self.route_yaw);
+        let camera = &mut self.follower.camera;
+        let turn = self.route_yaw.map_or(0.0, |yaw| turn_between(camera.yaw, yaw));
+        camera.turn(turn * ROUTE_TURN * TICK, 0.0);
+    }
+}

@@ -1,0 +1,124 @@
+//! What the window does with keys, buttons and the other events.
+
+use glam::DVec2;
+use winit::dpi::PhysicalPosition;
+use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::PhysicalKey;
+
+use super::app::App;
+use crate::app::command::Command;
+use crate::app::input::{self, Look};
+use crate::stream::Failure;
+
+/// Body heights that the camera moves for a notch of the wheel, and pixels in a notch of a touchpad.
+const ZOOM_RATE: f64 = 0.15;
+const PIXELS_A_NOTCH: f64 = 50.0;
+
+impl App {
+    pub fn on_event(&mut self, event: WindowEvent) -> Result<(), Failure> {
+        if self.concerns_egui(&event) {
+            _ = self.egui.on_window_event(&self.screen.window, &event);
+        }
+        match event {
+            WindowEvent::RedrawRequested => return self.frame(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_done = true,
+            WindowEvent::Resized(_) => self.on_resized(),
+            WindowEvent::DroppedFile(path) => self.obey(Command::Open(Some(path))),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::Focused(false) => {
+                self.keyboard.release_all();
+                self.free_mouse();
+            }
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                self.on_key(&event, is_synthetic)
+            }
+            WindowEvent::CursorMoved { position, .. } => self.on_cursor(position),
+            WindowEvent::CursorLeft { .. } => self.mouse.cursor_at(None),
+            WindowEvent::MouseInput { state, button, .. } => self.on_button(state, button),
+            WindowEvent::MouseWheel { delta, .. } => self.on_wheel(delta),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn concerns_egui(&self, event: &WindowEvent) -> bool {
+        match event {
+            WindowEvent::CursorMoved { .. }
+            | WindowEvent::MouseInput { .. }
+            | WindowEvent::MouseWheel { .. } => self.mouse.look != Look::Grabbed,
+            // Alt+Tab is for the desktop, and must not move egui's focus.
+            WindowEvent::KeyboardInput { .. } => !self.modifiers.alt_key() || self.is_typing(),
+            _ => true,
+        }
+    }
+
+    fn on_key(&mut self, event: &KeyEvent, is_synthetic: bool) {
+        let position = match event.physical_key {
+            PhysicalKey::Code(key) => Some(key),
+            PhysicalKey::Unidentified(_) => None,
+        };
+        let command = match event.state {
+            ElementState::Released => {
+                return position.into_iter().for_each(|key| self.keyboard.release(key));
+            }
+            ElementState::Pressed if is_synthetic => None,
+            ElementState::Pressed if self.modifiers.control_key() || self.modifiers.super_key() => {
+                input::shortcut(&event.logical_key, position)
+            }
+            ElementState::Pressed if self.is_typing() => None,
+            ElementState::Pressed => {
+                position.and_then(|key| self.keyboard.press(key, event.repeat))
+            }
+        };
+        command.into_iter().for_each(|command| self.obey(command));
+    }
+
+    fn on_cursor(&mut self, position: PhysicalPosition<f64>) {
+        let pixels = DVec2::new(position.x, position.y);
+        self.mouse.cursor_at(Some(pixels / f64::from(self.pixels_per_point())));
+        if self.mouse.look == Look::Grabbed
+            && let Ok(corner) = self.screen.window.inner_position()
+        {
+            self.mouse.cursor_on_screen(pixels + DVec2::new(corner.x.into(), corner.y.into()));
+        }
+    }
+
+    fn on_button(&mut self, state: ElementState, button: MouseButton) {
+        if state == ElementState::Released && self.mouse.look == Look::Dragging {
+            self.mouse.look = Look::Free;
+        }
+        let Some(place) = self.pointer_on_scene().filter(|_| state.is_pressed()) else { return };
+        let is_typing = self.is_typing();
+        let pointing = self.bench.session.as_mut().map(|session| &mut session.pointing);
+        match (button, self.mouse.look, pointing.filter(|pointing| pointing.is_on)) {
+            (MouseButton::Right, Look::Free, _) => self.mouse.look = Look::Dragging,
+            (MouseButton::Left, _, Some(pointing)) => {
+                pointing.place = Some(place);
+                self.obey(Command::Mark);
+            }
+            (MouseButton::Left, Look::Free, None) if !is_typing => self.grab_mouse(),
+            _ => {}
+        }
+    }
+
+    fn grab_mouse(&mut self) {
+        let window = &self.screen.window;
+        self.mouse.grab(|mode| window.set_cursor_grab(mode).is_ok());
+        if self.mouse.look == Look::Grabbed {
+            window.set_cursor_visible(false);
+            // egui will not hear of the release, so it must not keep the press.
+            let events = &mut self.egui.egui_winit.egui_input_mut().events;
+            events.retain(|event| !matches!(event, egui::Event::PointerButton { .. }));
+        }
+    }
+
+    fn on_wheel(&mut self, delta: MouseScrollDelta) {
+        let notches = match delta {
+            MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+            MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_A_NOTCH,
+        };
+        if let (Some(_), Some(session)) = (self.pointer_on_scene(), &mut self.bench.session) {
+            session.follower.camera.zoom(-notches * ZOOM_RATE);
+        }
+    }
+}

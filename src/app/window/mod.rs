@@ -1,0 +1,8 @@
+//! The window: events in, frames out.
+
+mod app;
+mod events;
+mod handler;
+mod sizing;
+
+pub use handler::run;

@@ -1,0 +1,189 @@
+//! Opening levels and routes, and reading a level again when it is saved.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::state::Workbench;
+use crate::app::command::{Adjustment, Command, Relocation};
+use crate::app::file_units::spawn_hint;
+use crate::app::launch::RouteFile;
+use crate::app::loader::{Occasion, Opening, Prepared};
+use crate::app::messages::Topic;
+use crate::app::output;
+use crate::app::playback::Playback;
+use crate::app::preferences::Placement;
+use crate::app::recording::Recording;
+use crate::app::session::Session;
+use crate::level::Source;
+use crate::stream::{Failure, Options, Streamer};
+
+/// Whoever has saved a level is waiting to see it, so its capture comes before the frame rate.
+const RELOAD_SLICE: Duration = Duration::from_millis(250);
+
+/// The window chooses for a mesh unless it is told not to. A map needs no choices.
+pub(super) fn with_auto(mut options: Options) -> Options {
+    let extension = options.source.path.as_ref().and_then(|path| path.extension());
+    let is_mesh =
+        extension.is_some_and(|own| !["map", "txt"].iter().any(|it| own.eq_ignore_ascii_case(it)));
+    options.source.auto = options.source.auto.or(is_mesh.then_some(true));
+    options
+}
+
+impl Workbench {
+    /// Opens a level or plays a route. The flags about the body and the textures carry over to
+    /// another level; those about its place do not.
+    pub(super) fn open(&mut self, path: Option<PathBuf>) {
+        if let Some(path) = path.as_ref().filter(|path| RouteFile::is_one(path)) {
+            let played = RouteFile::load(path).and_then(|route| self.play(route));
+            return played
+                .unwrap_or_else(|failure| _ = self.panel.messages.error(Topic::Opening, failure));
+        }
+        let Source { textures, casting, auto, .. } = self.flags.source.clone();
+        let source = Source { path, textures, casting, auto, ..Source::default() };
+        self.visit(Options { source, spawn: None, ..self.flags.clone() });
+    }
+
+    /// A flag beats what is remembered of the level, which beats what would be chosen for it.
+    pub(super) fn visit(&mut self, flags: Options) {
+        let mut remembered = self.panel.preferences.placement(&flags.source);
+        if flags.source.auto == Some(false) {
+            remembered = Placement::default();
+        }
+        // A start in metres means nothing at another scale.
+        if flags.source.scale.is_some() || flags.source.up.is_some() {
+            remembered.spawn = None;
+        }
+        let options = with_auto(flags.or(remembered.in_place_of(&Options::default())));
+        self.opening = Some(Opening::begin(options, Occasion::Visit));
+    }
+
+    /// Plays a route from the level's beginning, under the options that `zwalk walk` would have.
+    pub(super) fn play(&mut self, file: RouteFile) -> Result<(), Failure> {
+        let options = file.options(&self.flags)?;
+        match self.session.as_mut().filter(|session| session.options.source == options.source) {
+            Some(session) => {
+                session.begin_as(&options)?;
+                session.defaults = *session.world.settings();
+                session.options = options;
+                session.playback = Some(playback_of(&file));
+                self.panel.messages.dismiss(Topic::Opening);
+            }
+            None => self.opening = Some(Opening::begin(options, Occasion::Route(file))),
+        }
+        Ok(())
+    }
+
+    pub(super) fn keep_opening(&mut self) -> Result<(), Failure> {
+        let is_free = self.opening.as_ref().is_none_or(|it| matches!(it.occasion, Occasion::Save));
+        if let Some(session) = self.session.as_ref().filter(|_| is_free && self.watch.was_saved()) {
+            self.opening = Some(Opening::begin(session.options.clone(), Occasion::Save));
+        }
+        let Some(opening) = &mut self.opening else { return Ok(()) };
+        let deadline = match opening.occasion.keeps_body() {
+            true => Instant::now() + RELOAD_SLICE,
+            false => self.pace.deadline(true),
+        };
+        let feet = self.session.as_ref().map(|session| session.world.feet());
+        let Some((tiles, prepared)) = opening.work(&self.capture, feet, deadline)? else {
+            return Ok(());
+        };
+        self.opening.take().map_or(Ok(()), |opening| self.enter(tiles, prepared, opening))
+    }
+
+    pub(super) fn report_unopened(&mut self, failure: &Failure) {
+        let alert = self.panel.messages.error(Topic::Opening, failure);
+        alert.text += "\nThe level that was open is kept.";
+        self.session.iter().for_each(|session| self.panel.enter_level(session));
+    }
+
+    fn enter(
+        &mut self,
+        tiles: Streamer,
+        prepared: Prepared,
+        opening: Opening,
+    ) -> Result<(), Failure> {
+        let mut session = Session::new(&self.gl, opening.options, tiles, prepared)?;
+        session.follower.camera.person = self.panel.preferences.view;
+        session.follower.camera.level_out();
+        let level = &session.world.stage.level;
+        self.trace
+            .iter()
+            .chain(&self.record)
+            .try_for_each(|path| output::guard(path, &level.files))?;
+        for warning in session.world.warnings() {
+            output::note(format_args!("warning: {}: {warning}", level.name));
+        }
+        if let Some(path) = self.record.take() {
+            session.recording = Some(Recording::create(&path, &session.options)?);
+        }
+        for topic in [Topic::Opening, Topic::Refusal, Topic::Outcome] {
+            self.panel.messages.dismiss(topic);
+        }
+        self.take_over(&mut session, opening.occasion);
+        session.light_in_background();
+        self.panel.enter_level(&session);
+        self.session = Some(session);
+        self.watch = opening.watch;
+        // The time that opening took is not time to be walked.
+        self.seconds = 0.0;
+        Ok(())
+    }
+
+    /// Hands over from the level that was open, as the occasion wants.
+    fn take_over(&mut self, session: &mut Session, occasion: Occasion) {
+        if let Some(old) = &mut self.session {
+            if occasion.keeps_body() {
+                let outcome = session.continue_from(old);
+                session.notices.push(match outcome {
+                    Ok(()) => "Reloaded".into(),
+                    Err(refusal) => format!("Reloaded, but {refusal}"),
+                });
+            }
+            old.stop_recording("the level has changed");
+            session.notices.append(&mut old.notices);
+        }
+        let source = session.options.source.clone();
+        if self.flags.source.path != source.path {
+            self.flags = Placement::default().in_place_of(&self.flags);
+            self.flags.source.path = source.path.clone();
+        }
+        match occasion {
+            Occasion::Save => return,
+            Occasion::Adjustment(placement) => self.panel.preferences.remember(&source, placement),
+            Occasion::Route(file) => session.playback = Some(playback_of(&file)),
+            Occasion::Visit => {
+                source.path.iter().for_each(|path| self.panel.preferences.note_opened(path));
+                self.face_as_remembered(session);
+            }
+        }
+        self.tell_of_choices(session);
+    }
+
+    fn face_as_remembered(&self, session: &mut Session) {
+        let Placement { spawn, yaw, .. } =
+            self.panel.preferences.placement(&session.options.source);
+        if let Some(yaw) = yaw.filter(|_| spawn.map(Into::into) == session.options.spawn) {
+            session.world.game.start.yaw = yaw;
+            session.cut(yaw);
+        }
+    }
+
+    fn tell_of_choices(&mut self, session: &Session) {
+        let messages = &mut self.panel.messages;
+        messages.dismiss(Topic::Start);
+        messages.dismiss(Topic::Chosen);
+        if let Some((hint, meant)) = spawn_hint(&session.options, &session.world) {
+            let go_there = |feet| ("Go there", Command::Move(Relocation::To(feet)));
+            messages.warning(Topic::Start, hint).remedy = meant.map(go_there);
+        }
+        if let Some(chosen) = &session.world.stage.level.chosen {
+            let undo = ("Undo", Command::Adjust(Adjustment::Auto(false)));
+            messages.alert(Topic::Chosen, chosen).remedy = Some(undo);
+        }
+    }
+}
+
+fn playback_of(file: &RouteFile) -> Playback {
+    let name = file.path.file_name().unwrap_or_default().display().to_string();
+    Playback::of_route(name, &file.route)
+}

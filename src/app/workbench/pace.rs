@@ -1,0 +1,53 @@
+//! How long frames take, and what follows for the picture's quality and for background work.
+
+use std::time::{Duration, Instant};
+
+use crate::render::Quality;
+
+/// The share of a frame that goes to capturing ahead, and to work that someone is waiting for.
+pub const STREAMING_SHARE: f64 = 0.12;
+const WAITED_FOR_SHARE: f64 = 0.4;
+/// The least and the most time for the latter, in seconds.
+const WAITED_FOR_TIME: (f64, f64) = (0.008, 0.06);
+/// How much of each frame's time goes into the mean.
+const SMOOTHING: f64 = 0.1;
+/// The quality drops a grade after so many seconds of frames that take longer than this.
+const PATIENCE: f64 = 3.0;
+const SLOW_FRAME: f64 = 1.0 / 16.0;
+
+pub struct Pace {
+    /// The mean, in seconds.
+    pub frame_time: f64,
+    /// The best that frames have kept up with.
+    pub quality: Quality,
+    slow_for: f64,
+}
+
+impl Pace {
+    pub fn new(quality: Quality) -> Self {
+        Self { frame_time: 0.0, quality, slow_for: 0.0 }
+    }
+
+    /// Frames that share the processor with passing work are `disturbed`, and say nothing of the picture's cost.
+    pub fn note(&mut self, seconds: f64, disturbed: bool) {
+        let seconds = seconds.min(1.0);
+        self.frame_time += (seconds - self.frame_time) * SMOOTHING;
+        let is_slow = !disturbed && self.frame_time > SLOW_FRAME;
+        self.slow_for = if is_slow { self.slow_for + seconds } else { 0.0 };
+        if self.slow_for > PATIENCE {
+            self.quality =
+                if self.quality == Quality::High { Quality::Medium } else { Quality::Low };
+            self.slow_for = 0.0;
+        }
+    }
+
+    /// When work that begins now must give way to the next frame.
+    pub fn deadline(&self, waited_for: bool) -> Instant {
+        let (least, most) = WAITED_FOR_TIME;
+        let seconds = match waited_for {
+            true => (self.frame_time * WAITED_FOR_SHARE).clamp(least, most),
+            false => self.frame_time * STREAMING_SHARE,
+        };
+        Instant::now() + Duration::from_secs_f64(seconds)
+    }
+}

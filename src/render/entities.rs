@@ -1,0 +1,139 @@
+//! What a map holds besides its walls: point entities, unseen brushes, and what targets what.
+
+use egui::Color32;
+use glam::DVec3;
+
+use super::camera::View;
+use super::frame::Frame;
+use super::palette::{self, paint};
+use super::sketch::Sketch;
+use crate::geometry::{Bounds, area_normal};
+use crate::level::machine::{Category, Purpose, Thing, UnseenBrush};
+use crate::settings::Engine;
+use crate::stream::World;
+
+/// In body heights: nothing farther than this is drawn, and nothing farther than this is named.
+const DRAWN_RANGE: f64 = 40.0;
+const NAMED_RANGE: f64 = 4.5;
+const MOST_NAMES: usize = 12;
+/// Many entities of one name that target each other would have no end of arrows.
+const MOST_ARROWS: usize = 2000;
+/// An unseen brush is drawn this many metres outside itself, clear of a wall that it lies on.
+const STAND_OFF: f64 = 0.01;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct Switches {
+    /// Point entities, in a map that is for a game.
+    pub entities: bool,
+    pub lights: bool,
+    /// Ladders too.
+    pub triggers: bool,
+    pub clip: bool,
+    pub arrows: bool,
+}
+
+impl Default for Switches {
+    fn default() -> Self {
+        Self { entities: true, lights: false, triggers: false, clip: false, arrows: false }
+    }
+}
+
+impl Switches {
+    pub fn shows(self, purpose: Purpose) -> bool {
+        if purpose == Purpose::Clip { self.clip } else { self.triggers }
+    }
+}
+
+/// The kinds of point entity that have a colour of their own.
+pub const LEGEND: [(Color32, &str); 7] = [
+    (palette::START, "start"),
+    (palette::MONSTER, "monster"),
+    (palette::WEAPON, "weapon"),
+    (palette::KEY, "key"),
+    (palette::ITEM, "item"),
+    (palette::LOGIC, "logic"),
+    (palette::OTHER, "other"),
+];
+
+pub fn colour_of(category: Category) -> Color32 {
+    match category {
+        Category::Start | Category::Destination => palette::START,
+        Category::Monster => palette::MONSTER,
+        Category::Weapon => palette::WEAPON,
+        Category::Key => palette::KEY,
+        Category::Item => palette::ITEM,
+        Category::Light => palette::LAMP,
+        Category::Trigger | Category::Secret | Category::Exit | Category::Path => palette::LOGIC,
+        Category::Mover | Category::Brushes | Category::Other => palette::OTHER,
+    }
+}
+
+/// The point entities that are drawn as boxes. One that the body stands in would only hide it.
+pub fn boxed(world: &World, shown: Switches) -> impl Iterator<Item = &Thing> {
+    let scenario = &world.stage.level.scenario;
+    let middle = world.feet() + DVec3::Y * world.height() / 2.0;
+    let is_shown = move |thing: &&Thing| match thing.category {
+        Category::Light => shown.lights,
+        _ => shown.entities && scenario.engine != Engine::Generic,
+    };
+    let points = scenario.things.iter().filter(|thing| thing.is_point).filter(is_shown);
+    points.filter(move |thing| !thing.bounds.holds(middle))
+}
+
+/// Those of them that are near and in sight, the nearest first.
+pub fn named<'a>(world: &'a World, view: &View, shown: Switches) -> Vec<&'a Thing> {
+    let distance = |thing: &Thing| thing.bounds.distance_to(world.eyes());
+    let is_near = |thing: &&Thing| distance(thing) < NAMED_RANGE * world.settings().height;
+    let in_sight = |thing: &&Thing| {
+        let (direction, length) = (thing.bounds.centre() - view.eye).normalize_and_length();
+        !world.stage.index().is_blocked(view.eye, direction, length)
+    };
+    let seen = boxed(world, shown).filter(is_near).filter(|thing| view.sees(thing.bounds));
+    let mut things = Vec::from_iter(seen.filter(in_sight));
+    things.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    things.truncate(MOST_NAMES);
+    things
+}
+
+pub fn draw(world: &World, shown: Switches, frame: &mut Frame) {
+    let (scenario, view) = (&world.stage.level.scenario, frame.view);
+    let range = DRAWN_RANGE * world.settings().height;
+    let is_seen = |bounds: Bounds| bounds.distance_to(view.eye) < range && view.sees(bounds);
+    for thing in boxed(world, shown).filter(|thing| is_seen(thing.bounds)) {
+        let colour = colour_of(thing.category);
+        frame.marks.glass_box(thing.bounds, paint(colour, 0.3));
+        frame.marks.wire_box(thing.bounds.grown(DVec3::splat(STAND_OFF)), paint(colour, 0.95));
+    }
+    let brushes = scenario.unseen.iter().filter(|brush| shown.shows(brush.purpose));
+    for brush in brushes.filter(|brush| is_seen(Bounds::of(brush.faces.iter().flatten().copied())))
+    {
+        draw_unseen(brush, &mut frame.marks);
+    }
+    let sources = scenario.things.iter().filter(|_| shown.arrows);
+    let links =
+        sources.flat_map(|thing| thing.targets().map(move |to| (thing, &scenario.things[to])));
+    for (from, to) in links.take(MOST_ARROWS) {
+        let [from, to] = [from, to].map(|thing| thing.bounds.centre());
+        if is_seen(Bounds::of([from, to])) {
+            frame.marks.arrow(from, to, paint(palette::ARROW, 0.9));
+            frame.unhidden.arrow(from, to, paint(palette::ARROW, 0.25));
+        }
+    }
+}
+
+fn draw_unseen(brush: &UnseenBrush, sketch: &mut Sketch) {
+    let colour = match brush.purpose {
+        Purpose::Trigger => palette::TRIGGER,
+        Purpose::Clip => palette::CLIP,
+        Purpose::Ladder => palette::START,
+    };
+    for face in brush.faces.iter().filter(|face| face.len() > 2) {
+        let out = area_normal(&[face[0], face[1], face[2]]).normalize_or_zero() * STAND_OFF;
+        let corners = Vec::from_iter(face.iter().map(|&corner| corner + out));
+        sketch.polygon(&corners, paint(colour, 0.14));
+        for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            sketch.line(from, to, paint(colour, 0.8));
+        }
+    }
+}

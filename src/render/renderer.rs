@@ -1,0 +1,115 @@
+//! Drawing a frame.
+
+use glam::{IVec2, UVec2};
+
+use super::camera::View;
+use super::frame::Frame;
+use super::scene::{LevelPicture, Showing};
+use super::sketch::{SKETCH_LAYOUT, Sketch};
+use crate::gl::{Blend, Gl, GlError, Mesh, Pipeline, Program, Target};
+
+const SAMPLES: i32 = 4;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Quality {
+    /// Two thirds of the pixels each way.
+    Low,
+    Medium,
+    /// Smoothed edges.
+    High,
+}
+
+pub const QUALITIES: [(&str, Quality); 3] =
+    [("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
+
+pub struct Renderer {
+    gl: Gl,
+    program: Program,
+    mesh: Mesh,
+    /// Where the picture is drawn, and where its samples are then joined if it has several.
+    targets: Option<(Target, Option<Target>)>,
+}
+
+impl Renderer {
+    pub fn new(gl: &Gl) -> Result<Self, GlError> {
+        let program = Program::new(gl, include_str!("../../shaders/sketch.glsl"), &[])?;
+        Ok(Self { gl: gl.clone(), program, mesh: Mesh::new(gl, &SKETCH_LAYOUT)?, targets: None })
+    }
+
+    /// Draws a frame over the whole of `onto`, or of the window, and leaves that bound.
+    pub fn draw(
+        &mut self,
+        level: &mut LevelPicture,
+        frame: &Frame,
+        quality: Quality,
+        onto: Option<&Target>,
+        size: UVec2,
+    ) -> Result<(), GlError> {
+        let inner = if quality == Quality::Low { (size * 2 / 3).max(UVec2::ONE) } else { size };
+        let (target, resolved) = self.take_targets(inner, quality == Quality::High)?;
+        let skipped =
+            IVec2::X * (frame.covered * inner.x as f32 - 1.0).clamp(0.0, inner.x as f32) as i32;
+        let pipeline = Pipeline {
+            scissor: Some((skipped, inner.as_ivec2() - skipped)),
+            ..Pipeline::filling(inner.as_ivec2())
+        };
+        let showing = Showing { parts: &frame.parts, lit: frame.lit, cutaway: frame.cutaway };
+        target.clear_depth();
+        level.draw_solid(&frame.view, pipeline, &showing);
+        let over = Pipeline { blend: Blend::Over, ..pipeline };
+        // A whole figure hides the overlays behind it, and a fading one must not.
+        let is_whole = frame.figure_passes == [Blend::Opaque];
+        if !is_whole {
+            self.draw_sketch(&frame.marks, &frame.view, over);
+        }
+        for &blend in frame.figure_passes {
+            self.draw_sketch(
+                &frame.figure,
+                &frame.view,
+                Pipeline { blend, front: Some(glow::CCW), ..pipeline },
+            );
+        }
+        if is_whole {
+            self.draw_sketch(&frame.marks, &frame.view, over);
+        }
+        level.draw_see_through(&frame.view, pipeline, &showing);
+        if !frame.unhidden.vertices.is_empty() {
+            pipeline.apply(&self.gl);
+            target.clear_depth();
+            self.draw_sketch(&frame.unhidden, &frame.view, over);
+        }
+        resolved.iter().for_each(|resolved| target.copy_to(Some(resolved), inner, frame.covered));
+        resolved.as_ref().unwrap_or(&target).copy_to(onto, size, frame.covered);
+        self.targets = Some((target, resolved));
+        Ok(())
+    }
+
+    fn take_targets(
+        &mut self,
+        size: UVec2,
+        smooth: bool,
+    ) -> Result<(Target, Option<Target>), GlError> {
+        match self
+            .targets
+            .take()
+            .filter(|(target, resolved)| target.size == size && resolved.is_some() == smooth)
+        {
+            Some(targets) => Ok(targets),
+            None if smooth => Ok((
+                Target::colour(&self.gl, size, SAMPLES)?,
+                Some(Target::colour(&self.gl, size, 0)?),
+            )),
+            None => Ok((Target::colour(&self.gl, size, 0)?, None)),
+        }
+    }
+
+    fn draw_sketch(&mut self, sketch: &Sketch, view: &View, pipeline: Pipeline) {
+        pipeline.apply(&self.gl);
+        self.program.bind().matrix("view_projection", view.matrix);
+        self.mesh.upload(&sketch.vertices);
+        self.mesh.draw_all();
+    }
+}
