@@ -141,7 +141,8 @@ impl FbxReader<'_> {
             let places = first..first + face.num_indices as usize;
             corners.clear();
             corners.extend(places.clone().map(|at| {
-                let uv = mesh.vertex_uv.exists.then(|| mesh.vertex_uv[at]).unwrap_or_default();
+                let uv =
+                    if mesh.vertex_uv.exists { mesh.vertex_uv[at] } else { Default::default() };
                 let uv = coat.uv_transform.transform_point2(Vec2::new(uv.x as f32, uv.y as f32));
                 (transform.transform_point3(vector(mesh.skinned_position[at])), uv)
             }));

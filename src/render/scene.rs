@@ -78,8 +78,6 @@ pub struct Showing<'a> {
     pub cutaway: Option<f64>,
 }
 
-pub type Scene = LevelPicture;
-
 impl Staging<'_> {
     fn show(&self, draw: impl FnOnce(&Showing)) {
         let parts = Vec::from_iter(self.offsets.iter().map(|&offset| Some(Part::at(0, offset?))));

@@ -56,12 +56,15 @@ fn covered_by_figure(frame: &Frame) -> f64 {
         let [Some(a), Some(b), Some(c)] = drawn else { continue };
         let least = a.min(b).min(c).ceil().max(Vec2::ZERO);
         let most = (a.max(b).max(c).floor() + 1.0).min(Vec2::splat(SAMPLES as f32));
-        for y in least.y as usize..most.y as usize {
-            for x in least.x as usize..most.x as usize {
+        for (y, row) in covered.iter_mut().enumerate().take(most.y as usize).skip(least.y as usize)
+        {
+            for (x, pixel) in
+                row.iter_mut().enumerate().take(most.x as usize).skip(least.x as usize)
+            {
                 let at = Vec2::new(x as f32, y as f32);
                 let sides =
                     [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).perp_dot(at - from));
-                covered[y][x] |= sides.iter().all(|&side| side <= 0.0);
+                *pixel |= sides.iter().all(|&side| side <= 0.0);
             }
         }
     }
@@ -86,7 +89,8 @@ fn judge_at_eight_headings(session: &mut Session, route: &str) {
             let (eye_before, feet_before) =
                 last.replace((view.eye, feet)).unwrap_or((view.eye, feet));
             let jump = view.eye.distance(eye_before) - feet.distance(feet_before);
-            let is_near = view.eye.distance(session.world.eyes()) < 1.5 && record.tick % 4 == 0;
+            let is_near =
+                view.eye.distance(session.world.eyes()) < 1.5 && record.tick.is_multiple_of(4);
             let covered = is_near.then(|| covered_by_figure(&session.frame(SIZE, TICK, false)));
             let is_cut = cuts_near_plane(&judge, &view);
             let is_through = judge.separates(eye_before, view.eye);

@@ -75,7 +75,11 @@ fn scale_and_axis(level: &Level, scale: f64, up: Up) -> impl Iterator<Item = Str
 }
 
 fn body_and_doors(visit: &Visit) -> impl Iterator<Item = String> {
-    let all = [(visit.as_person, "a person's body"), (visit.doors, "passable doors"), (visit.foliage, "passable foliage")];
+    let all = [
+        (visit.as_person, "a person's body"),
+        (visit.doors, "passable doors"),
+        (visit.foliage, "passable foliage"),
+    ];
     all.into_iter().filter(|choice| choice.0).map(|choice| choice.1.into())
 }
 

@@ -78,7 +78,9 @@ pub fn named_doors(level: &mut Level, names: &Names, sight: &Sight) -> bool {
         shapes.entry(pieces.root(number)).or_default().extend(corners);
     }
     let leaves = shapes.values().filter_map(|points| leaf_of(points, sight));
-    let zones = Vec::from_iter(leaves.map(|leaf| leaf.grown(DVec3::new(FITTING_DEPTH, 0.01, FITTING_DEPTH))));
+    let zones = Vec::from_iter(
+        leaves.map(|leaf| leaf.grown(DVec3::new(FITTING_DEPTH, 0.01, FITTING_DEPTH))),
+    );
     let buckets = Buckets::of(&zones);
     for triangle in &mut level.models[0] {
         let own = Bounds::of(triangle.corners);
@@ -96,11 +98,15 @@ fn leaf_of(points: &[DVec3], sight: &Sight) -> Option<Bounds> {
     if !LEAF_HEIGHT.contains(&bounds.size().y) || bounds.size().xz().length() > LEAF_WIDTH {
         return None;
     }
-    let thickness = |way: DVec3| Bounds::of(points.iter().map(|point| DVec3::splat(way.dot(*point)))).size().x;
+    let thickness =
+        |way: DVec3| Bounds::of(points.iter().map(|point| DVec3::splat(way.dot(*point)))).size().x;
     let ways = (0..12).map(|turn| heading(f64::from(turn) * std::f64::consts::PI / 12.0));
-    let (thickness, way) = ways.map(|way| (thickness(way), way)).min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let has_floor = |side: f64| sight.is_blocked(bounds.centre() + way * side, DVec3::NEG_Y, f64::MAX);
-    (thickness < LEAF_THICKNESS && has_floor(LEAF_THICKNESS) && has_floor(-LEAF_THICKNESS)).then_some(bounds)
+    let (thickness, way) =
+        ways.map(|way| (thickness(way), way)).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let has_floor =
+        |side: f64| sight.is_blocked(bounds.centre() + way * side, DVec3::NEG_Y, f64::MAX);
+    (thickness < LEAF_THICKNESS && has_floor(LEAF_THICKNESS) && has_floor(-LEAF_THICKNESS))
+        .then_some(bounds)
 }
 
 /// Passes what fills a doorway between rooms that are not otherwise joined. Returns whether there was any.
@@ -111,17 +117,23 @@ pub fn shut_doorways(level: &mut Level, sight: &Sight, floors: &Floors) -> bool 
     let mut fillings = vec![Vec::new(); doors.len()];
     let triangles = &mut level.models[0];
     for (number, triangle) in triangles.iter().enumerate().filter(|entry| entry.1.solid) {
-        let filled = buckets.near(triangle.corners[0]).filter(|&door| fills(&doors[door].0, &triangle.corners));
+        let filled = buckets
+            .near(triangle.corners[0])
+            .filter(|&door| fills(&doors[door].0, &triangle.corners));
         filled.for_each(|door| fillings[door].push(number));
     }
     let is_glazed = |door: &Doorway, filling: &[usize]| {
         let glass = filling.iter().map(|&number| &triangles[number]).filter(|triangle| {
-            level.materials[triangle.material.unwrap_or_default() as usize].finish == Finish::Translucent
+            level.materials[triangle.material.unwrap_or_default() as usize].finish
+                == Finish::Translucent
         });
-        glass.map(|triangle| area_normal(&triangle.corners).length()).sum::<f64>() > door.width * door.height
+        glass.map(|triangle| area_normal(&triangle.corners).length()).sum::<f64>()
+            > door.width * door.height
     };
     let doors = doors.iter().zip(fillings).filter(|door| !door.1.is_empty());
-    let mut doors = Vec::from_iter(doors.map(|(door, filling)| (is_glazed(&door.0, &filling), door.1, filling)));
+    let mut doors = Vec::from_iter(
+        doors.map(|(door, filling)| (is_glazed(&door.0, &filling), door.1, filling)),
+    );
     // A glazed one is as likely a window, so it opens only where there is no other way.
     doors.sort_by_key(|door| door.0);
     let mut rooms = Pieces::apart(floors.regions.len());
@@ -138,14 +150,18 @@ pub fn shut_doorways(level: &mut Level, sight: &Sight, floors: &Floors) -> bool 
 fn dividing_doorways(sight: &Sight, floors: &Floors) -> Vec<(Doorway, [u32; 2])> {
     let worths = Vec::from_iter((0..floors.regions.len()).map(|region| floors.worth(region)));
     let region = |doorway: &Doorway, way: f64| {
-        let mut places = [0.45, 0.6, 0.8].into_iter().map(|depth| doorway.foot + doorway.normal * way * depth);
+        let mut places =
+            [0.45, 0.6, 0.8].into_iter().map(|depth| doorway.foot + doorway.normal * way * depth);
         let region = places.find_map(|place| floors.footing_at(place, 0.4)?.region)?;
         (worths[region as usize] > LEAST_ROOM).then_some(region)
     };
     let shut = doorways::find(sight).into_iter().filter(|doorway| {
-        doorway.shut && DOORWAY_HEIGHT.contains(&doorway.height) && DOORWAY_WIDTH.contains(&doorway.width)
+        doorway.shut
+            && DOORWAY_HEIGHT.contains(&doorway.height)
+            && DOORWAY_WIDTH.contains(&doorway.width)
     });
-    let sided = shut.filter_map(|doorway| Some((doorway, [region(&doorway, 1.0)?, region(&doorway, -1.0)?])));
+    let sided = shut
+        .filter_map(|doorway| Some((doorway, [region(&doorway, 1.0)?, region(&doorway, -1.0)?])));
     sided.filter(|(_, [a, b])| a != b).collect()
 }
 

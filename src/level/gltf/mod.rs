@@ -101,10 +101,9 @@ fn gather<'a>(data: &Data<'a>, tree: &Tree, builder: &Builder) -> Result<Pieces<
     for Shown { index, node, .. } in &tree.shown {
         let Some(mesh) = node.mesh else { continue };
         let place = |cause| format!("node {index}, mesh {mesh}: {cause}");
-        if !sizes.contains_key(&mesh) {
+        if let std::collections::hash_map::Entry::Vacant(size) = sizes.entry(mesh) {
             let own = pieces_of(data.document, mesh).map_err(place)?;
-            sizes
-                .insert(mesh, own.iter().fold(0, |sum, piece| piece.triangles.saturating_add(sum)));
+            size.insert(own.iter().fold(0, |sum, piece| piece.triangles.saturating_add(sum)));
             pieces.insert(mesh, own);
         }
         let copies = Copies::of(data, node).map_err(place)?;

@@ -86,7 +86,8 @@ impl Machinery {
         match door.role {
             _ if self.of(door).outward => {}
             Role::Door { lock, .. } if !lock.is_empty() => {
-                if self.spend(number, lock) {
+                let has_key = self.spend(number, lock);
+                if has_key {
                     self.fire(machines, number);
                 }
             }

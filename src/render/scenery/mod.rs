@@ -251,13 +251,7 @@ fn looks_of(materials: &[Material], format: Format) -> (Vec<Vec<Arc<RgbaImage>>>
         let bare = base.or(glow_image).is_none() && format != Format::Map;
         let tint = if bare && !material.prelit { tint.min(WHITEST.extend(1.0)) } else { tint };
         let albedo = (mean(image) * tint * tint).xyz().min(Vec3::ONE);
-        Look {
-            image,
-            glow_image,
-            tint,
-            albedo,
-            bare,
-        }
+        Look { image, glow_image, tint, albedo, bare }
     });
     let looks = looks.collect();
     (images, looks)
