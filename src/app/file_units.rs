@@ -1,56 +1,14 @@
-//! Places as the level's file has them: in its units, and along its axes.
+//! `--spawn` as text, and one that was given in the file's units by mistake.
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
-use crate::level::{Format, Level, Up};
+pub use crate::level::units::FileUnits;
+use crate::level::units::rounded;
 use crate::stream::{Options, World};
-
-/// Places are written to this many metres, or finer.
-const PRECISION: f64 = 0.01;
-
-pub struct FileUnits {
-    to_metres: DMat3,
-    scale: f64,
-}
-
-impl FileUnits {
-    pub fn of(level: &Level) -> Self {
-        let axes = match (level.up, level.format) {
-            (Up::Z, Format::ModelTxt) => DMat3::from_cols(DVec3::NEG_X, DVec3::Z, DVec3::Y),
-            (up, _) => up.turn(),
-        };
-        Self { to_metres: axes * level.scale, scale: level.scale }
-    }
-
-    /// Whether the file has just our units and axes.
-    pub fn are_metres(&self) -> bool {
-        self.to_metres == DMat3::IDENTITY
-    }
-
-    /// A place, with spaces between its numbers as editors write it.
-    pub fn place(&self, metres: DVec3) -> String {
-        let place = self.to_metres.inverse() * metres;
-        place.to_array().map(|value| self.number(value)).join(" ")
-    }
-
-    pub fn length(&self, metres: f64) -> String {
-        self.number(metres / self.scale)
-    }
-
-    fn number(&self, value: f64) -> String {
-        rounded(value, (self.scale / PRECISION).log10().ceil().max(0.0) as i32)
-    }
-}
 
 /// A place in metres, as `--spawn` takes it.
 pub fn spawn_text(metres: DVec3) -> String {
     metres.to_array().map(|value| rounded(value, 3)).join(",")
-}
-
-fn rounded(value: f64, decimals: i32) -> String {
-    let parts = 10_f64.powi(decimals);
-    // Adding zero turns -0 into 0.
-    ((value * parts).round() / parts + 0.0).to_string()
 }
 
 /// What to say of a `--spawn` that has no floor under it, and the place that was probably meant.

@@ -22,6 +22,7 @@ mod source;
 pub mod start;
 mod stl;
 pub mod text;
+pub mod units;
 
 pub use cafe::{CAFE_PARTITION, CAFE_TOUR};
 pub use error::{Fault, FileError};

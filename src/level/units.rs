@@ -1,0 +1,48 @@
+//! Places as the level's file has them: in its units, and along its axes.
+
+use glam::{DMat3, DVec3};
+
+use super::{Format, Level, Up};
+
+/// Places are written to this many metres, or finer.
+const PRECISION: f64 = 0.01;
+
+pub struct FileUnits {
+    pub to_metres: DMat3,
+    scale: f64,
+}
+
+impl FileUnits {
+    pub fn of(level: &Level) -> Self {
+        let axes = match (level.up, level.format) {
+            (Up::Z, Format::ModelTxt) => DMat3::from_cols(DVec3::NEG_X, DVec3::Z, DVec3::Y),
+            (up, _) => up.turn(),
+        };
+        Self { to_metres: axes * level.scale, scale: level.scale }
+    }
+
+    /// Whether the file has just our units and axes.
+    pub fn are_metres(&self) -> bool {
+        self.to_metres == DMat3::IDENTITY
+    }
+
+    /// A place, with spaces between its numbers as editors write it.
+    pub fn place(&self, metres: DVec3) -> String {
+        let place = self.to_metres.inverse() * metres;
+        place.to_array().map(|value| self.number(value)).join(" ")
+    }
+
+    pub fn length(&self, metres: f64) -> String {
+        self.number(metres / self.scale)
+    }
+
+    fn number(&self, value: f64) -> String {
+        rounded(value, (self.scale / PRECISION).log10().ceil().max(0.0) as i32)
+    }
+}
+
+pub fn rounded(value: f64, decimals: i32) -> String {
+    let parts = 10_f64.powi(decimals);
+    // Adding zero turns -0 into 0.
+    ((value * parts).round() / parts + 0.0).to_string()
+}
