@@ -27,6 +27,8 @@ pub enum Command {
     ToggleKeys,
     TogglePanel,
     TogglePointing,
+    /// Shoots or uses what is under the pointer, under game rules.
+    Fire,
     /// Takes the point under the pointer as an end of the measured line.
     Mark,
     /// Lets the body through the object under the pointer.

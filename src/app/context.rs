@@ -69,30 +69,23 @@ pub struct Screen {
 type Built = Result<(Option<Window>, Config), AnyError>;
 type Picker = fn(Box<dyn Iterator<Item = Config> + '_>) -> Config;
 
+/// The scene has its own depth buffer and samples, so the plainest window will do.
+fn plainest(configs: Box<dyn Iterator<Item = Config> + '_>) -> Config {
+    // Some compositors offer deeper formats that they cannot show.
+    let eight_bits = Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
+    let extras = |config: &Config| {
+        let is_deep = config.color_buffer_type() != eight_bits;
+        (is_deep, config.num_samples(), config.alpha_size(), config.depth_size())
+    };
+    configs.min_by_key(extras).expect("no usable pixel format")
+}
+
 impl Screen {
     /// `build` calls `DisplayBuilder::build` with whichever kind of event loop the caller has.
     pub fn open(
         attributes: winit::window::WindowAttributes,
         build: impl FnOnce(DisplayBuilder, ConfigTemplateBuilder, Picker) -> Built,
     ) -> Result<Self, Failure> {
-        // The scene has its own depth buffer and samples, so the plainest window will do.
-        let plainest: Picker = |configs| {
-            configs
-                .min_by_key(|config| {
-                    {
-                        // Some compositors offer deeper formats that they cannot show.
-                        let eight_bits = config.color_buffer_type()
-                            == Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
-                        (
-                            !eight_bits,
-                            config.num_samples(),
-                            config.alpha_size(),
-                            config.depth_size(),
-                        )
-                    }
-                })
-                .expect("no usable pixel format")
-        };
         caught(|| {
             let template = ConfigTemplateBuilder::new()
                 .with_alpha_size(0)

@@ -20,8 +20,6 @@ pub enum Topic {
     Start,
     /// What was chosen or remembered for the level. It is no fault.
     Chosen,
-    /// How a game ended.
-    Outcome,
 }
 
 pub struct Alert {
@@ -51,7 +49,7 @@ impl Messages {
 
     pub fn alert(&mut self, topic: Topic, text: impl Display) -> &mut Alert {
         self.dismiss(topic);
-        self.alerts.push_mut(Alert { topic, text: text.to_string(), remedy: None })
+        self.alerts.push_mut(Alert { topic, text: output::harmless(text), remedy: None })
     }
 
     /// An alert that the terminal gets too.

@@ -144,14 +144,9 @@ impl Targets {
             let bounds = Bounds::of(brush.faces.iter().flatten().copied());
             Some(Sighting { point: eye + ray * distance, bounds, facts, passable_as: None })
         });
-        let points = entities::boxed(world, shown).filter_map(|thing| {
-            let point = eye + ray * entry_into(thing.bounds, eye, ray)?;
-            Some(Sighting {
-                point,
-                bounds: thing.bounds,
-                facts: facts_of(thing),
-                passable_as: None,
-            })
+        let points = entities::boxed(world, shown).filter_map(|(thing, bounds)| {
+            let point = eye + ray * entry_into(bounds, eye, ray)?;
+            Some(Sighting { point, bounds, facts: facts_of(thing), passable_as: None })
         });
         let all = drawn.chain(unseen).chain(points);
         all.min_by(|a, b| a.point.distance(eye).total_cmp(&b.point.distance(eye)))

@@ -18,7 +18,7 @@ const MAX_SHOT_SIDE: u32 = 8192;
 #[command(name = "zwalk", version)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
     #[command(flatten)]
     pub window: WindowArgs,
     #[command(flatten)]
@@ -62,7 +62,7 @@ pub struct LevelArg {
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Say what was read; needs no OpenGL
     Info {
         #[command(flatten)]

@@ -1,6 +1,7 @@
 //! OpenGL for a command that has no window.
 
 use crate::app::context::Headless;
+use crate::app::file_units::spawn_hint;
 use crate::app::output;
 use crate::stream::{Failure, Options, SharedCapture, Streamer, World};
 
@@ -25,7 +26,12 @@ impl HeadlessCapture {
 
 /// Puts the body in the level, and says what there is to warn of.
 pub fn enter(options: &Options, tiles: Streamer) -> Result<World, Failure> {
-    options.world(tiles).inspect(|world| warn(options, world.warnings()))
+    options.world(tiles).inspect(|world| warn_of(options, world))
+}
+
+pub fn warn_of(options: &Options, world: &World) {
+    let hint = spawn_hint(options, world).map(|hint| hint.0);
+    warn(options, world.warnings().chain(&hint));
 }
 
 pub fn warn<'a>(options: &Options, warnings: impl IntoIterator<Item = &'a String>) {

@@ -17,7 +17,7 @@ use crate::app::console::Console;
 use crate::app::output::{self, print};
 use crate::app::{Launch, RouteFile, preferences, window};
 use crate::stream::{Failure, Flags};
-use args::{Cli, Command, WindowArgs};
+use args::{Cli, CliCommand, WindowArgs};
 use headless::warn;
 
 const BAD_USAGE: u8 = 2;
@@ -65,13 +65,13 @@ fn run(Cli { command, window, flags }: Cli) -> Result<(), Failure> {
         Some(_) if window != WindowArgs::default() => Err(Failure::Usage(
             "LEVEL and a command's own flags go after the command; --trace and --record are for the window".into(),
         )),
-        Some(Command::Info { level, json }) => info::run(&flags.options(level.level), json),
-        Some(Command::Walk { level, route }) => walk::run(&flags.options(level.level), &route),
-        Some(Command::Layers { level, out, raw }) => {
+        Some(CliCommand::Info { level, json }) => info::run(&flags.options(level.level), json),
+        Some(CliCommand::Walk { level, route }) => walk::run(&flags.options(level.level), &route),
+        Some(CliCommand::Layers { level, out, raw }) => {
             layers::run(&flags.options(level.level), &out, raw)
         }
-        Some(Command::Shot { level, shot }) => shot::run(flags.options(level.level), &shot),
-        Some(Command::Reach { level, json, out }) => {
+        Some(CliCommand::Shot { level, shot }) => shot::run(flags.options(level.level), &shot),
+        Some(CliCommand::Reach { level, json, out }) => {
             reach::run(&flags.options(level.level), json, out.as_deref())
         }
     }

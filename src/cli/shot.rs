@@ -9,7 +9,7 @@ use image::codecs::gif::{GifEncoder, Repeat};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 
 use super::args::ShotArgs;
-use super::headless::{HeadlessCapture, warn};
+use super::headless::{HeadlessCapture, warn_of};
 use crate::app::loader::Prepared;
 use crate::app::session::Session;
 use crate::app::{RouteFile, output, panel};
@@ -19,7 +19,7 @@ use crate::play::route::{Cue, Route};
 use crate::render::camera::Lens;
 use crate::render::diagrams::map::Map;
 use crate::render::{Quality, Renderer};
-use crate::stream::{Failure, Options};
+use crate::stream::{Failure, Options, WorldError};
 use crate::walk::TICK;
 
 /// An animation shows every so many ticks, each for this many milliseconds: about three times life speed.
@@ -44,7 +44,7 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     output::guard(&args.out, &tiles.scene().stage.level.files)?;
     let prepared = Prepared::new(tiles.scene());
     let mut session = Session::new(&gl.context.gl, options, tiles, prepared)?;
-    warn(&session.options, session.world.warnings());
+    warn_of(&session.options, &session.world);
     let camera = &mut session.follower.camera;
     camera.person = args.camera.view.unwrap_or_default();
     camera.lens = Lens {
@@ -56,12 +56,26 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
         session.light_now()?;
     }
     let mut easel = Easel::new(&gl.context.gl, args)?;
-    if format == ImageFormat::Gif {
-        return film(&mut session, &mut easel, &route, &args.out);
-    }
+    let drawn = match format {
+        ImageFormat::Gif => film(&mut session, &mut easel, &route, &args.out),
+        _ => photograph(&mut session, &mut easel, &route, &args.out),
+    };
+    drawn.map_err(|failure| match (failure, &args.route) {
+        (Failure::World(refusal @ WorldError::CannotFire { .. }), Some(path)) => {
+            Failure::about(path.display(), refusal)
+        }
+        (failure, _) => failure,
+    })
+}
+
+fn photograph(
+    session: &mut Session,
+    easel: &mut Easel,
+    route: &Route,
+    path: &Path,
+) -> Result<(), Failure> {
     session.skip_through(route.cues())?;
-    let picture = DynamicImage::from(easel.paint(&mut session, TICK)?).into_rgb8();
-    output::write_picture(&args.out, &picture)
+    output::write_picture(path, &DynamicImage::from(easel.paint(session, TICK)?).into_rgb8())
 }
 
 /// Each frame is written as it is drawn, so a long route takes no more memory than a short one.
@@ -85,6 +99,9 @@ fn film(
         session.follow_route(&cue)?;
         if ticks && session.world.record().tick % GIF_TICKS == 1 {
             add_frame(session, GIF_TICKS as f64 * TICK)?;
+        }
+        if session.world.game.has_ended() {
+            break;
         }
     }
     add_frame(session, TICK)?;

@@ -24,7 +24,7 @@ const STAND_OFF: f64 = 0.01;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct Switches {
-    /// Point entities, in a map that is for a game.
+    /// Point entities other than lights.
     pub entities: bool,
     pub lights: bool,
     /// Ladders too.
@@ -69,29 +69,33 @@ pub fn colour_of(category: Category) -> Color32 {
     }
 }
 
-/// The point entities that are drawn as boxes. One that the body stands in would only hide it.
-pub fn boxed(world: &World, shown: Switches) -> impl Iterator<Item = &Thing> {
-    let scenario = &world.stage.level.scenario;
+/// The point entities that are drawn, each with its box as it is now. One that the body stands in
+/// would only hide it.
+pub fn boxed(world: &World, shown: Switches) -> impl Iterator<Item = (&Thing, Bounds)> {
+    let level = &world.stage.level;
     let middle = world.feet() + DVec3::Y * world.height() / 2.0;
     let is_shown = move |thing: &&Thing| match thing.category {
         Category::Light => shown.lights,
-        _ => shown.entities && scenario.engine != Engine::Generic,
+        // A map for no game, such as the café, has its start only to be walked from.
+        Category::Start if level.scenario.engine == Engine::Generic => false,
+        _ => shown.entities,
     };
-    let points = scenario.things.iter().filter(|thing| thing.is_point).filter(is_shown);
-    points.filter(move |thing| !thing.bounds.holds(middle))
+    let points = level.scenario.things.iter().filter(|thing| thing.is_point).filter(is_shown);
+    let present = points.filter_map(|thing| Some((thing, world.game.box_of_thing(level, thing)?)));
+    present.filter(move |(_, bounds)| !bounds.holds(middle))
 }
 
 /// Those of them that are near and in sight, the nearest first.
-pub fn named<'a>(world: &'a World, view: &View, shown: Switches) -> Vec<&'a Thing> {
-    let distance = |thing: &Thing| thing.bounds.distance_to(world.eyes());
-    let is_near = |thing: &&Thing| distance(thing) < NAMED_RANGE * world.settings().height;
-    let in_sight = |thing: &&Thing| {
-        let (direction, length) = (thing.bounds.centre() - view.eye).normalize_and_length();
-        !world.stage.index().is_blocked(view.eye, direction, length)
+pub fn named<'a>(world: &'a World, view: &View, shown: Switches) -> Vec<(&'a Thing, Bounds)> {
+    let distance = |bounds: Bounds| bounds.distance_to(world.eyes());
+    let is_near = |bounds| distance(bounds) < NAMED_RANGE * world.settings().height;
+    let in_sight = |bounds: Bounds| {
+        let (direction, length) = (bounds.centre() - view.eye).normalize_and_length();
+        view.sees(bounds) && !world.stage.index().is_blocked(view.eye, direction, length)
     };
-    let seen = boxed(world, shown).filter(is_near).filter(|thing| view.sees(thing.bounds));
-    let mut things = Vec::from_iter(seen.filter(in_sight));
-    things.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let seen = boxed(world, shown).filter(|&(_, bounds)| is_near(bounds) && in_sight(bounds));
+    let mut things = Vec::from_iter(seen);
+    things.sort_by(|a, b| distance(a.1).total_cmp(&distance(b.1)));
     things.truncate(MOST_NAMES);
     things
 }
@@ -100,10 +104,10 @@ pub fn draw(world: &World, shown: Switches, frame: &mut Frame) {
     let (scenario, view) = (&world.stage.level.scenario, frame.view);
     let range = DRAWN_RANGE * world.settings().height;
     let is_seen = |bounds: Bounds| bounds.distance_to(view.eye) < range && view.sees(bounds);
-    for thing in boxed(world, shown).filter(|thing| is_seen(thing.bounds)) {
+    for (thing, bounds) in boxed(world, shown).filter(|&(_, bounds)| is_seen(bounds)) {
         let colour = colour_of(thing.category);
-        frame.marks.glass_box(thing.bounds, paint(colour, 0.3));
-        frame.marks.wire_box(thing.bounds.grown(DVec3::splat(STAND_OFF)), paint(colour, 0.95));
+        frame.marks.glass_box(bounds, paint(colour, 0.3));
+        frame.marks.wire_box(bounds.grown(DVec3::splat(STAND_OFF)), paint(colour, 0.95));
     }
     let brushes = scenario.unseen.iter().filter(|brush| shown.shows(brush.purpose));
     for brush in brushes.filter(|brush| is_seen(Bounds::of(brush.faces.iter().flatten().copied())))

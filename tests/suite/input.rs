@@ -3,7 +3,7 @@
 use glam::{DVec2, dvec2};
 use winit::keyboard::{Key, KeyCode};
 use winit::window::CursorGrabMode;
-use zwalk::internals::input::{Keyboard, Look, Mouse, shortcut};
+use zwalk::internals::input::{Keyboard, Mouse, MouseLook, shortcut};
 use zwalk::internals::{Command, Intent};
 
 const WIDTH: f64 = 1280.0;
@@ -48,9 +48,9 @@ fn shortcuts_go_by_letter_and_by_position_only_in_another_alphabet() {
 fn a_refused_grab_falls_back_on_the_other_mode_and_then_on_dragging() {
     let mut mouse = Mouse::default();
     mouse.grab(|_| false);
-    assert_eq!(mouse.look, Look::Dragging);
+    assert_eq!(mouse.look, MouseLook::Dragging);
     mouse.grab(|mode| mode == CursorGrabMode::Locked);
-    assert_eq!(mouse.look, Look::Grabbed);
+    assert_eq!(mouse.look, MouseLook::Grabbed);
 }
 
 #[test]

@@ -1,11 +1,14 @@
 //! The panel's controls, on a real workbench with real OpenGL.
 
+mod authoring;
+mod playing;
+
 use std::time::{Duration, Instant};
 
 use egui::accesskit::Role;
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use zwalk::glow::HasContext;
 use zwalk::internals::{Command, Headless, Intent, Launch, Session, Target, Workbench};
 use zwalk::{Mode, Settings};
@@ -13,7 +16,17 @@ use zwalk::{Mode, Settings};
 /// The context comes last, so that it outlives the workbench.
 struct Desk {
     harness: Harness<'static, Workbench>,
+    /// The keys that are held.
+    intent: Intent,
     context: Headless,
+}
+
+/// For a level that is written to a file of this name.
+fn launch_of(folder: &tempfile::TempDir, name: &str, level: String) -> Launch {
+    let (path, mut launch) = (folder.path().join(name), Launch::default());
+    std::fs::write(&path, level).unwrap();
+    launch.options.source.path = Some(path);
+    launch
 }
 
 impl Desk {
@@ -29,7 +42,7 @@ impl Desk {
         let harness = Harness::builder()
             .with_size([1280.0, 1000.0])
             .build_ui_state(show, Workbench::new(&context.gl, launch).unwrap());
-        let mut desk = Self { harness, context };
+        let mut desk = Self { harness, intent: Intent::default(), context };
         desk.until(|_| true);
         desk
     }
@@ -38,24 +51,50 @@ impl Desk {
         self.harness.state().session.as_ref().unwrap()
     }
 
-    /// Runs frames of a tenth of a second until the level is open, its layers are current and `done` says so.
+    /// Of a tenth of a second.
+    fn frame(&mut self) {
+        self.harness.step();
+        self.harness.state_mut().advance(self.intent, 0.1).unwrap();
+    }
+
     #[track_caller]
-    fn until(&mut self, mut done: impl FnMut(&Session) -> bool) {
+    fn until_desk(&mut self, mut done: impl FnMut(&Self) -> bool) {
         let deadline = Instant::now() + Duration::from_secs(120);
         loop {
-            self.harness.step();
-            self.harness.state_mut().advance(Intent::default(), 0.1).unwrap();
-            if self
-                .harness
-                .state()
-                .session
-                .as_ref()
-                .is_some_and(|session| done(session) && session.world.recapture().is_none())
-            {
+            self.frame();
+            if done(self) {
                 return self.harness.run_steps(2);
             }
             assert!(Instant::now() < deadline, "it never happened");
         }
+    }
+
+    /// Runs frames until the level is open, its layers are current and `done` says so.
+    #[track_caller]
+    fn until(&mut self, mut done: impl FnMut(&Session) -> bool) {
+        self.until_desk(|desk| {
+            let session = desk.harness.state().session.as_ref();
+            session.is_some_and(|session| done(session) && session.world.recapture().is_none())
+        });
+    }
+
+    fn obey(&mut self, command: Command) {
+        self.harness.state_mut().obey(command);
+        self.until(|_| true);
+    }
+
+    /// From 0 to 1 across the picture, and down it.
+    fn point_at(&mut self, place: Vec2) {
+        self.harness.state_mut().session.as_mut().unwrap().pointing.place = Some(place);
+        (0..10).for_each(|_| self.frame());
+        for _ in 0..1000 {
+            self.picture();
+            let pointing = &self.session().pointing;
+            if !pointing.is_on || pointing.under_pointer.is_some() {
+                return self.harness.run_steps(2);
+            }
+        }
+        panic!("nothing is seen at {place}");
     }
 
     #[track_caller]

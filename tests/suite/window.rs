@@ -39,7 +39,7 @@ impl Window {
         let mut command = Command::new(env!("CARGO_BIN_EXE_zwalk"));
         command
             .args(level.map(|_| ["level.obj", "--spawn", "0,0,0"]).into_iter().flatten())
-            .args(["--trace", "trace"])
+            .args(["--trace", "trace", "--record", "route"])
             .current_dir(folder.path());
         command
             .env("DISPLAY", &display)
@@ -87,6 +87,17 @@ impl Window {
                 self.read("errors")
             );
         }
+    }
+
+    #[track_caller]
+    fn quit(&mut self, keys: &str) {
+        self.xdotool(&format!("key {keys}"));
+        let deadline = Instant::now() + PATIENCE;
+        while self.program.try_wait().unwrap().is_none() {
+            assert!(Instant::now() < deadline, "{keys} did not quit");
+            std::thread::sleep(Duration::from_millis(30));
+        }
+        assert!(self.program.wait().unwrap().success(), "{}", self.read("errors"));
     }
 
     /// Waits until the feet have stayed put for a second of ticks, and returns where.
@@ -145,17 +156,7 @@ fn keys_walk_the_cafe_and_change_the_method() {
     window.until("a picture is saved", |_| {
         image::open(&picture).is_ok_and(|image| image.width() == 1280)
     });
-    window.xdotool("key ctrl+q");
-    assert!(
-        (0..600)
-            .find_map(|_| window.program.try_wait().unwrap().or_else(|| (
-                std::thread::sleep(PATIENCE / 600),
-                None
-            )
-                .1))
-            .unwrap()
-            .success()
-    );
+    window.quit("ctrl+q");
 }
 
 #[test]
@@ -200,4 +201,37 @@ fn a_saved_level_reloads_and_a_broken_one_leaves_the_old_running() {
     assert_eq!(window.until_still(), [x, 0.0, z]);
     fs::write(&path, obj_text(&crate::support::course::floor([-12.0, 12.0], 0.25))).unwrap();
     window.until("it stands on the new floor", |line| position(line) == [x, 0.25, z]);
+}
+
+#[test]
+fn a_recorded_walk_is_walked_again_and_the_view_is_remembered() {
+    let window = &mut Window::open(Some(&obj_text(&[ground(), wall(2.0, 0.0)].concat())));
+    window.xdotool("key v keydown w keydown Left key space");
+    window.until("it walks in first person", |line| {
+        let [x, y, z] = position(line);
+        line["view"] == "first" && line["camera"][0] == x && y == 0.0 && x.hypot(z) > 0.5
+    });
+    window.xdotool("keyup w keyup Left");
+    window.quit("ctrl+q");
+    let mut walk = Command::new(env!("CARGO_BIN_EXE_zwalk"));
+    let walk = walk.args(["walk", "level.obj", "--route", "route"]).current_dir(&window.folder);
+    let walked = String::from_utf8(walk.output().unwrap().stdout).unwrap();
+    let places = |trace: &str| {
+        Vec::from_iter(trace.lines().map(|line| position(&serde_json::from_str(line).unwrap())))
+    };
+    assert_eq!(places(&walked), places(&window.read("trace")));
+    assert!(window.read("zwalk/options.json").contains(r#""view": "first""#));
+}
+
+#[test]
+fn ctrl_o_chooses_a_level_with_no_help_from_the_desktop() {
+    let window = &mut Window::open(Some(&obj_text(&ground())));
+    let raised = obj_text(&crate::support::course::floor([-12.0, 12.0], 3.0));
+    fs::write(window.folder.path().join("raised floor.obj"), raised).unwrap();
+    window.xdotool("key ctrl+o");
+    let before = window.until_still();
+    window.xdotool("type raised");
+    assert_eq!(window.until_still(), before, "typing must not walk");
+    window.xdotool("key Return");
+    window.until("it stands in the other level", |line| position(line)[1] == 3.0);
 }

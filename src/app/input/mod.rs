@@ -4,4 +4,4 @@ mod keyboard;
 mod mouse;
 
 pub use keyboard::{KEYS, Keyboard, shortcut};
-pub use mouse::{Look, Mouse};
+pub use mouse::{Mouse, MouseLook};

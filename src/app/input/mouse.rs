@@ -23,7 +23,7 @@ const EDGE: f64 = 8.0;
 const EDGE_SPEED: f64 = 600.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Look {
+pub enum MouseLook {
     #[default]
     Free,
     /// While a button is held. It is also what a click falls back on where the cursor cannot be grabbed.
@@ -33,7 +33,7 @@ pub enum Look {
 
 #[derive(Default)]
 pub struct Mouse {
-    pub look: Look,
+    pub look: MouseLook,
     cursor: Option<DVec2>,
     last_report: Option<DVec2>,
     /// Reports until they are taken for motion again, and whether they have been beyond any screen.
@@ -59,7 +59,7 @@ impl Mouse {
     /// Confining comes first, since Wayland tells nothing of a tablet while the cursor is locked.
     pub fn grab(&mut self, attempt: impl FnMut(CursorGrabMode) -> bool) {
         let grabbed = [CursorGrabMode::Confined, CursorGrabMode::Locked].into_iter().any(attempt);
-        self.look = if grabbed { Look::Grabbed } else { Look::Dragging };
+        self.look = if grabbed { MouseLook::Grabbed } else { MouseLook::Dragging };
         self.follows_cursor = false;
     }
 
@@ -79,7 +79,7 @@ impl Mouse {
         self.heard_for = SILENCE;
         let before = self.last_report.replace(report).unwrap_or(report);
         let drag = (report - before) / if self.is_fine { COUNTS_A_POINT } else { 1.0 };
-        if self.look == Look::Grabbed {
+        if self.look == MouseLook::Grabbed {
             self.frame.reported += report;
             self.frame.between_reports +=
                 if drag.length() < LONGEST_DRAG { drag } else { DVec2::ZERO };
@@ -89,7 +89,7 @@ impl Mouse {
     /// The cursor is at `position`, in points, or has left the window.
     pub fn cursor_at(&mut self, position: Option<DVec2>) {
         let before = std::mem::replace(&mut self.cursor, position);
-        if let (Some(from), Some(to), true) = (before, position, self.look != Look::Free) {
+        if let (Some(from), Some(to), true) = (before, position, self.look != MouseLook::Free) {
             self.frame.of_cursor += to - from;
         }
     }
@@ -108,7 +108,7 @@ impl Mouse {
         let has_motion = self.heard_for > 0.0 && self.distrust == 0;
         // One slow frame may part a report from the cursor's move that goes with it.
         self.heard_for -= seconds.min(SILENCE / 2.0);
-        if self.look != Look::Grabbed {
+        if self.look != MouseLook::Grabbed {
             return of_cursor;
         }
         self.follows_cursor = !has_motion && (self.follows_cursor || of_cursor != DVec2::ZERO);

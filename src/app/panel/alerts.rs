@@ -7,13 +7,13 @@ use crate::app::messages::{Messages, Topic};
 
 pub fn show(ui: &mut Ui, messages: &mut Messages, orders: &mut Orders) {
     messages.alerts.retain(|alert| {
-        let is_fault = !matches!(alert.topic, Topic::Chosen | Topic::Outcome);
+        let is_fault = alert.topic != Topic::Chosen;
         let frame = if is_fault { card_frame().stroke((1.0, ERROR)) } else { card_frame() };
         let card = frame.show(ui, |ui| {
             let text =
                 RichText::new(&alert.text).color(if is_fault { ERROR } else { Color32::WHITE });
-            ui.add(egui::Label::new(text).wrap());
-            let buttons = ui.horizontal(|ui| {
+            let buttons = ui.horizontal_wrapped(|ui| {
+                ui.label(text);
                 let remedy = alert.remedy.as_ref().filter(|remedy| ui.button(remedy.0).clicked());
                 orders.0.extend(remedy.map(|remedy| remedy.1.clone()));
                 !ui.button("Dismiss").on_hover_text("Esc").clicked() && remedy.is_none()

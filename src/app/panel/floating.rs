@@ -3,15 +3,17 @@
 use egui::{Align2, Color32, Context, Rect, Ui};
 
 use super::state::Panel;
-use super::style::{MARGIN, Orders, area, card, card_frame};
-use super::{alerts, display, opening, pointer};
+use super::style::{ERROR, MARGIN, Orders, area, card, card_frame};
+use super::{alerts, game, opening, pointer, tags};
+use crate::app::command::Command;
 use crate::app::input::KEYS;
 use crate::app::loader::Opening;
+use crate::app::recording::Recording;
 use crate::app::session::Session;
 
 /// In points.
 const CAPTION_WIDTH: f32 = 520.0;
-const COLUMN_WIDTH: f32 = 440.0;
+const COLUMN_WIDTH: f32 = 640.0;
 const PROGRESS_WIDTH: f32 = 280.0;
 const CAPTION_TEXT: f32 = 16.0;
 const HINT_TEXT: f32 = 12.5;
@@ -25,12 +27,14 @@ impl Panel {
         orders: &mut Orders,
     ) {
         let (context, scene) = (ui.ctx(), ui.available_rect_before_wrap());
-        display::paint_names(context, scene, session);
+        tags::paint_names(context, scene, session);
+        game::paint(context, scene, session);
         pointer::paint(context, scene, session, self.mouse_grabbed);
         let [map, lesson] = self.show_right_side(context, scene, session, orders);
         let left_of = |card: Option<Rect>| card.map_or(scene, |card| scene.with_max_x(card.left()));
         self.show_column(context, left_of(map.or(lesson)), session, opening, orders);
         self.show_caption(context, left_of(lesson), session);
+        game::show_ending(context, left_of(lesson), session, orders);
         if self.keys {
             let keys = area("keys", scene, Align2::CENTER_CENTER).order(egui::Order::Foreground);
             card(context, keys, show_keys);
@@ -48,7 +52,8 @@ impl Panel {
     ) {
         area("column", room, Align2::LEFT_TOP).show(context, |ui| {
             ui.set_max_width(COLUMN_WIDTH.min(room.width() - 2.0 * MARGIN).max(PROGRESS_WIDTH));
-            display::show(ui, session, orders);
+            game::show(ui, session);
+            session.recording.iter().for_each(|recording| show_recording(ui, recording, orders));
             if let Some(opening) = opening {
                 card_frame().show(ui, |ui| {
                     ui.set_width(PROGRESS_WIDTH - 2.0 * MARGIN);
@@ -94,6 +99,16 @@ impl Panel {
             _ => "WASD walks. Click to look around. F1 shows all keys.".into(),
         }
     }
+}
+
+fn show_recording(ui: &mut Ui, recording: &Recording, orders: &mut Orders) {
+    card_frame().show(ui, |ui| {
+        ui.horizontal(|ui| {
+            let name = recording.path.file_name().unwrap_or_default().display();
+            ui.colored_label(ERROR, format!("Recording {name}: {:.0} s", recording.seconds()));
+            orders.on_click(ui.button("Stop").on_hover_text("F9"), Command::ToggleRecording);
+        })
+    });
 }
 
 fn show_keys(ui: &mut Ui) {

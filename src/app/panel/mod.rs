@@ -3,8 +3,8 @@
 mod alerts;
 mod chooser;
 mod controls;
-mod display;
 mod floating;
+mod game;
 mod layer;
 mod lessons;
 mod level;
@@ -14,6 +14,7 @@ mod reach;
 mod sections;
 mod state;
 mod style;
+mod tags;
 mod view;
 
 pub use lessons::show_map;

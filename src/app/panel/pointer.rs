@@ -3,9 +3,9 @@
 use egui::{Color32, Context, Rect, Ui, Vec2};
 use glam::DVec3;
 
-use super::display::{on_screen, paint_tag, scene_painter};
 use super::layer::show_place;
 use super::style::{Orders, copy_button, from_right};
+use super::tags::{on_screen, paint_tag, scene_painter};
 use crate::app::command::{Adjustment, Command};
 use crate::app::file_units::FileUnits;
 use crate::app::output::harmless;

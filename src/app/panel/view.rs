@@ -11,7 +11,6 @@ use crate::render::QUALITIES;
 use crate::render::camera::{FIELD_OF_VIEW, Person};
 use crate::render::diagrams::legend;
 use crate::render::entities::{self, Switches};
-use crate::settings::Engine;
 
 pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
     ui.horizontal(|ui| {
@@ -70,17 +69,14 @@ pub fn show_tools(ui: &mut Ui, session: &Session, switches: &mut Switches, order
     }
     let doors = ui.checkbox(&mut { session.holds_doors_open }, "Hold every door open");
     orders.on_click(doors, Command::ToggleDoors);
-    let is_for_a_game = level.scenario.engine != Engine::Generic;
     ui.horizontal_wrapped(|ui| {
-        if is_for_a_game {
-            ui.checkbox(&mut switches.entities, "Entities");
-        }
+        ui.checkbox(&mut switches.entities, "Entities");
         ui.checkbox(&mut switches.lights, "Lights");
         ui.checkbox(&mut switches.triggers, "Triggers");
         ui.checkbox(&mut switches.clip, "Clip brushes");
         ui.checkbox(&mut switches.arrows, "Arrows to targets");
     });
-    if is_for_a_game && switches.entities {
+    if switches.entities {
         legend(ui, &entities::LEGEND);
     }
 }

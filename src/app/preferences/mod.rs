@@ -3,5 +3,5 @@
 mod store;
 mod values;
 
-pub use store::{Store, usual_path};
+pub use store::{OptionsFile, usual_path};
 pub use values::{Placement, Preferences, SENSITIVITY};

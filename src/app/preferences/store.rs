@@ -11,7 +11,7 @@ use crate::stream::Failure;
 
 const VERSION: u64 = 1;
 
-type Fields = Map<String, Value>;
+type JsonObject = Map<String, Value>;
 
 enum Unreadable {
     Broken(String),
@@ -23,13 +23,13 @@ pub fn usual_path() -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("zwalk").join("options.json"))
 }
 
-pub struct Store {
+pub struct OptionsFile {
     path: PathBuf,
     /// The preferences as far as they need no saving.
     pub saved: Preferences,
 }
 
-impl Store {
+impl OptionsFile {
     /// What cannot be read costs its own field, or else all of them, and comes with a warning.
     pub fn open(path: PathBuf) -> (Self, Option<String>) {
         let (saved, fault) = match read(&path) {
@@ -64,7 +64,7 @@ impl Store {
             Ok(fields) => write(&path, fields, &before, now),
             Err(Unreadable::Newer(_)) => Ok(()),
             Err(Unreadable::Broken(_)) => std::fs::rename(&path, set_aside(&path))
-                .and_then(|()| write(&path, Fields::new(), &before, now)),
+                .and_then(|()| write(&path, JsonObject::new(), &before, now)),
         };
         written.map_err(|error| Failure::about(self.path.display(), error))
     }
@@ -74,13 +74,13 @@ fn set_aside(path: &Path) -> PathBuf {
     path.with_extension("broken.json")
 }
 
-fn read(path: &Path) -> Result<Fields, Unreadable> {
+fn read(path: &Path) -> Result<JsonObject, Unreadable> {
     if !path.exists() {
-        return Ok(Fields::new());
+        return Ok(JsonObject::new());
     }
     let broken = |cause: &dyn std::fmt::Display| Unreadable::Broken(cause.to_string());
     let text = text::read_text(path).map_err(|fault| broken(&fault))?;
-    let fields: Fields = serde_json::from_str(&text).map_err(|error| broken(&error))?;
+    let fields: JsonObject = serde_json::from_str(&text).map_err(|error| broken(&error))?;
     match fields.get("version").map(Value::as_u64) {
         Some(Some(version)) if version > VERSION => Err(Unreadable::Newer(version)),
         Some(None) => Err(broken(&"its version is not a whole number")),
@@ -88,7 +88,7 @@ fn read(path: &Path) -> Result<Fields, Unreadable> {
     }
 }
 
-fn usable(mut fields: Fields) -> (Preferences, Option<String>) {
+fn usable(mut fields: JsonObject) -> (Preferences, Option<String>) {
     let parse =
         |fields: Value| serde_json::from_value(fields).ok().filter(Preferences::are_in_range);
     let mut faulty = Vec::new();
@@ -108,7 +108,7 @@ fn usable(mut fields: Fields) -> (Preferences, Option<String>) {
 }
 
 /// The file is replaced in one step, so a crash cannot leave half of it.
-fn write(path: &Path, file: Fields, before: &Preferences, now: &Preferences) -> io::Result<()> {
+fn write(path: &Path, file: JsonObject, before: &Preferences, now: &Preferences) -> io::Result<()> {
     let mut file = Value::from(file);
     merge(&mut file, &serde_json::to_value(before)?, &serde_json::to_value(now)?);
     file["version"] = VERSION.into();
@@ -124,7 +124,8 @@ fn merge(file: &mut Value, before: &Value, now: &Value) {
     let (Value::Object(before), Value::Object(now)) = (before, now) else {
         return *file = now.clone();
     };
-    let mut fields = if let Value::Object(fields) = file.take() { fields } else { Fields::new() };
+    let mut fields =
+        if let Value::Object(fields) = file.take() { fields } else { JsonObject::new() };
     fields.retain(|name, _| now.contains_key(name) || !before.contains_key(name));
     for (name, value) in now.iter().filter(|&(name, value)| before.get(name) != Some(value)) {
         let field = fields.entry(name).or_insert(Value::Null);
@@ -148,10 +149,10 @@ mod tests {
     #[test]
     fn two_windows_keep_each_others_changes_and_unknown_fields() {
         let (_folder, path) = file_with("\u{feff}{\"version\": 1, \"colour\": 3}\r\n");
-        let [mut one, mut other] = [(); 2].map(|()| Store::open(path.clone()).0);
+        let [mut one, mut other] = [(); 2].map(|()| OptionsFile::open(path.clone()).0);
         one.save(&Preferences { view: Person::First, ..Preferences::default() }).unwrap();
         other.save(&Preferences { invert_y: true, ..Preferences::default() }).unwrap();
-        let (store, warning) = Store::open(path.clone());
+        let (store, warning) = OptionsFile::open(path.clone());
         assert!(store.saved.invert_y && store.saved.view == Person::First && warning.is_none());
         assert!(std::fs::read_to_string(path).unwrap().contains("colour"));
     }
@@ -161,7 +162,7 @@ mod tests {
         let text =
             r#"{"fov": 900, "invert_y": true, "levels": {"a": {"up": "w"}, "b": {"scale": 2}}}"#;
         let (_folder, path) = file_with(text);
-        let (store, warning) = Store::open(path);
+        let (store, warning) = OptionsFile::open(path);
         assert!(warning.unwrap().contains("`a`, `fov`"));
         assert!(store.saved.invert_y && store.saved.fov.is_none());
         assert_eq!(Vec::from_iter(store.saved.levels.keys()), ["b"]);
@@ -173,7 +174,7 @@ mod tests {
             [("{\"fov\": ", "options.broken.json"), ("{\"version\": 2}", "options.json")]
         {
             let (folder, path) = file_with(text);
-            let (mut store, warning) = Store::open(path);
+            let (mut store, warning) = OptionsFile::open(path);
             assert!(warning.unwrap().contains("options.json"));
             store.save(&Preferences { invert_y: true, ..Preferences::default() }).unwrap();
             assert_eq!(std::fs::read_to_string(folder.path().join(kept_as)).unwrap(), text);

@@ -1,6 +1,7 @@
 //! The things that are remembered.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
@@ -135,5 +136,18 @@ impl Placement {
         self.scale.is_none_or(|scale| limits::SCALE.contains(&scale))
             && self.up.as_ref().is_none_or(|name| parse_name(name, &UP_AXES).is_ok())
             && self.spawn.iter().flatten().all(|metres| metres.abs() <= MAX_COORDINATE)
+    }
+}
+
+impl fmt::Display for Placement {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let parts = [
+            (self.auto == Some(false)).then(|| "nothing chosen for it".into()),
+            self.scale.map(|scale| format!("scale {scale}")),
+            self.up.as_ref().map(|up| format!("{} up", up.to_uppercase())),
+            self.spawn.map(|_| "your start".into()),
+            (!self.pass.is_empty()).then(|| "what you walk through".into()),
+        ];
+        out.write_str(&Vec::from_iter(parts.into_iter().flatten()).join(", "))
     }
 }

@@ -2,6 +2,7 @@
 
 mod lighting;
 mod picture;
+mod playing;
 mod state;
 mod ticking;
 mod tuning;

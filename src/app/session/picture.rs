@@ -32,6 +32,10 @@ impl Session {
             None => {}
         }
         entities::draw(world, self.switches, &mut frame);
+        let aimed = self
+            .aimed_at()
+            .and_then(|(thing, _)| world.game.box_of_thing(&world.stage.level, thing));
+        aimed.inspect(|&bounds| marks::pointed(bounds, &mut frame));
         if self.pointing.is_on {
             self.pointing.look(world, &view, self.switches);
             let seen = self.pointing.under_pointer.as_ref().or(self.pointing.marks.last());

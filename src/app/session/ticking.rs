@@ -6,6 +6,7 @@ use super::state::Session;
 use crate::app::playback::Direction;
 use crate::app::trace::WindowTick;
 use crate::geometry::{turn_between, yaw_of};
+use crate::play::Event;
 use crate::play::route::Cue;
 use crate::render::camera::Camera;
 use crate::stream::WorldError;
@@ -35,28 +36,30 @@ impl Session {
         self.replay.take_if(|replay| !replay.advance(seconds));
         self.steering.note(intent);
         self.world.game.hold_doors_open(self.holds_doors_open);
-        if self.paused {
+        if self.paused || self.world.game.has_ended() {
             self.lag = TICK;
             self.follower.camera.turn(intent.turn * TURN_RATE.to_radians() * seconds, 0.0);
             self.follower.camera.step(&self.world, seconds);
             return Ok(());
         }
         self.lag += seconds;
-        while self.lag >= TICK {
+        while self.lag >= TICK && !self.world.game.has_ended() {
             self.lag -= TICK;
             self.tick(intent)?;
-            ticks.push(self.finish_tick());
+            ticks.push(self.finish_tick()?);
         }
+        self.lag = self.lag.min(TICK);
         Ok(())
     }
 
     /// One tick while paused. With no key held it repeats the last wish.
-    pub fn step(&mut self, intent: Intent) -> Result<WindowTick, WorldError> {
+    pub fn step(&mut self, intent: Intent) -> Result<Option<WindowTick>, WorldError> {
         match intent.walk == DVec2::ZERO && self.playback.is_none() {
+            _ if self.world.game.has_ended() => return Ok(None),
             true => self.take(&Cue::Walk(self.steering.last_wish()))?,
             false => self.tick(intent)?,
         }
-        Ok(self.finish_tick())
+        self.finish_tick().map(Some)
     }
 
     /// Takes one cue of a route, with the camera swinging round behind the body.
@@ -64,17 +67,20 @@ impl Session {
         self.head_for(cue);
         self.take(cue)?;
         if matches!(cue, Cue::Walk(_)) {
-            self.finish_tick();
+            self.finish_tick()?;
         }
         Ok(())
     }
 
     /// Takes a whole route with no camera, and then faces the way that it last went.
-    pub fn skip_through(&mut self, mut cues: impl Iterator<Item = Cue>) -> Result<(), WorldError> {
-        cues.try_for_each(|cue| {
+    pub fn skip_through(&mut self, cues: impl Iterator<Item = Cue>) -> Result<(), WorldError> {
+        for cue in cues {
             self.head_for(&cue);
-            self.take(&cue)
-        })?;
+            self.take(&cue)?;
+            if self.world.game.has_ended() {
+                break;
+            }
+        }
         self.cut(self.route_yaw.unwrap_or(self.follower.camera.yaw));
         Ok(())
     }
@@ -84,11 +90,16 @@ impl Session {
         if matches!(cue, Cue::Walk(_)) {
             self.last_feet = self.world.feet();
         }
+        let spacing = self.world.settings().spacing;
         self.world.follow(cue)?;
+        // A first crouch brings the layers closer, and they must stay so.
+        if self.world.settings().spacing < spacing {
+            self.solid_spacing = self.world.settings().spacing;
+        }
         self.recording.iter_mut().for_each(|recording| recording.push(cue));
         match cue {
             Cue::Put(_) => self.cut(self.follower.camera.yaw),
-            Cue::Walk(_) if self.world.game.event().is_some() => {
+            Cue::Walk(_) if self.world.game.event().is_some_and(|event| event != Event::Exit) => {
                 self.steering = Steering::default();
                 self.cut(self.world.game.facing);
             }
@@ -114,17 +125,16 @@ impl Session {
         Ok(())
     }
 
-    fn finish_tick(&mut self) -> WindowTick {
-        self.notices.extend(self.world.exit_notice());
-        self.world.game.exit = None;
+    fn finish_tick(&mut self) -> Result<WindowTick, WorldError> {
+        self.hear_of_game()?;
         let camera = &mut self.follower.camera;
         let eye = camera.step(&self.world, TICK);
         let vantage = self.playback.as_ref().and_then(|playback| playback.vantage);
-        WindowTick {
+        Ok(WindowTick {
             record: self.world.record(),
             view: camera.person,
             camera: vantage.unwrap_or(eye).into(),
-        }
+        })
     }
 
     /// Plays up to the next tick, and says whether there was one.

@@ -83,6 +83,7 @@ impl Session {
 
     pub fn relocate(&mut self, relocation: Relocation) -> Result<(), Failure> {
         self.end_playback()?;
+        self.begin_again_if_ended();
         self.replay = None;
         let yaw = match relocation {
             Relocation::To(feet) => return self.land_at(feet, self.follower.camera.yaw),
@@ -112,6 +113,7 @@ impl Session {
             return self.land_at(self.world.feet(), self.follower.camera.yaw);
         }
         self.end_playback()?;
+        self.begin_again_if_ended();
         self.stop_recording("a route cannot fly");
         self.world.game.flying = true;
         Ok(())

@@ -9,13 +9,13 @@ use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::ModifiersState;
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
-use super::sizing;
+use super::{icon, sizing};
 use crate::app::command::Command;
 use crate::app::context::Screen;
-use crate::app::input::{Keyboard, Look, Mouse};
+use crate::app::input::{Keyboard, Mouse, MouseLook};
 use crate::app::launch::Launch;
 use crate::app::messages::Topic;
-use crate::app::preferences::Store;
+use crate::app::preferences::OptionsFile;
 use crate::app::trace::Trace;
 use crate::app::workbench::Workbench;
 use crate::app::{output, panel};
@@ -49,10 +49,11 @@ impl App {
         let room = monitor.map(|monitor| monitor.size().to_logical::<u32>(monitor.scale_factor()));
         let room = room.map(|room| UVec2::new(room.width, room.height)).filter(|room| room.y > 0);
         let remembered =
-            launch.preferences.clone().and_then(|path| Store::open(path).0.saved.window);
+            launch.preferences.clone().and_then(|path| OptionsFile::open(path).0.saved.window);
         let size = sizing::opening_size(remembered, room);
         let attributes = Window::default_attributes()
             .with_title("zwalk")
+            .with_window_icon(icon::icon())
             .with_inner_size(LogicalSize::new(size.x, size.y));
         let screen = Screen::open(attributes, |builder, template, pick| {
             builder.build(event_loop, template, pick)
@@ -111,7 +112,7 @@ impl App {
     /// Where in the picture the pointer is, unless something covers it there. egui knows only where
     /// it was in the last frame, and a click may come before the next.
     pub fn pointer_on_scene(&self) -> Option<Vec2> {
-        if self.mouse.look == Look::Grabbed {
+        if self.mouse.look == MouseLook::Grabbed {
             return Some(Vec2::splat(0.5));
         }
         let at = self.mouse.cursor()?.as_vec2();
@@ -120,7 +121,7 @@ impl App {
     }
 
     pub fn free_mouse(&mut self) {
-        self.mouse.look = Look::Free;
+        self.mouse.look = MouseLook::Free;
         // If this is refused, there was no grab.
         _ = self.screen.window.set_cursor_grab(CursorGrabMode::None);
         self.screen.window.set_cursor_visible(true);
@@ -135,7 +136,7 @@ impl App {
                 let full = window.fullscreen().is_none().then_some(Fullscreen::Borderless(None));
                 window.set_fullscreen(full);
             }
-            Command::Cancel if self.mouse.look == Look::Grabbed => self.free_mouse(),
+            Command::Cancel if self.mouse.look == MouseLook::Grabbed => self.free_mouse(),
             Command::Browse => {
                 self.free_mouse();
                 self.bench.obey(command);
@@ -180,7 +181,7 @@ impl App {
         let (size, mut commands) = (self.size(), Vec::new());
         let zoom = self.pixels_per_point() / self.screen.window.scale_factor() as f32;
         self.egui.egui_ctx.set_zoom_factor(zoom);
-        self.bench.panel.mouse_grabbed = self.mouse.look == Look::Grabbed;
+        self.bench.panel.mouse_grabbed = self.mouse.look == MouseLook::Grabbed;
         self.bench.draw(None, size, self.pixels_per_point())?;
         self.egui.run(&self.screen.window, |ui| commands.extend(self.bench.ui(ui)));
         self.egui.paint(&self.screen.window);

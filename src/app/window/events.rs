@@ -1,13 +1,13 @@
 //! What the window does with keys, buttons and the other events.
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::PhysicalKey;
 
 use super::app::App;
 use crate::app::command::Command;
-use crate::app::input::{self, Look};
+use crate::app::input::{self, MouseLook};
 use crate::stream::Failure;
 
 /// Body heights that the camera moves for a notch of the wheel, and pixels in a notch of a touchpad.
@@ -45,7 +45,7 @@ impl App {
         match event {
             WindowEvent::CursorMoved { .. }
             | WindowEvent::MouseInput { .. }
-            | WindowEvent::MouseWheel { .. } => self.mouse.look != Look::Grabbed,
+            | WindowEvent::MouseWheel { .. } => self.mouse.look != MouseLook::Grabbed,
             // Alt+Tab is for the desktop, and must not move egui's focus.
             WindowEvent::KeyboardInput { .. } => !self.modifiers.alt_key() || self.is_typing(),
             _ => true,
@@ -76,7 +76,7 @@ impl App {
     fn on_cursor(&mut self, position: PhysicalPosition<f64>) {
         let pixels = DVec2::new(position.x, position.y);
         self.mouse.cursor_at(Some(pixels / f64::from(self.pixels_per_point())));
-        if self.mouse.look == Look::Grabbed
+        if self.mouse.look == MouseLook::Grabbed
             && let Ok(corner) = self.screen.window.inner_position()
         {
             self.mouse.cursor_on_screen(pixels + DVec2::new(corner.x.into(), corner.y.into()));
@@ -84,27 +84,35 @@ impl App {
     }
 
     fn on_button(&mut self, state: ElementState, button: MouseButton) {
-        if state == ElementState::Released && self.mouse.look == Look::Dragging {
-            self.mouse.look = Look::Free;
+        if state == ElementState::Released && self.mouse.look == MouseLook::Dragging {
+            self.mouse.look = MouseLook::Free;
         }
         let Some(place) = self.pointer_on_scene().filter(|_| state.is_pressed()) else { return };
-        let is_typing = self.is_typing();
-        let pointing = self.bench.session.as_mut().map(|session| &mut session.pointing);
-        match (button, self.mouse.look, pointing.filter(|pointing| pointing.is_on)) {
-            (MouseButton::Right, Look::Free, _) => self.mouse.look = Look::Dragging,
-            (MouseButton::Left, _, Some(pointing)) => {
-                pointing.place = Some(place);
-                self.obey(Command::Mark);
+        match button {
+            MouseButton::Right if self.mouse.look == MouseLook::Free => {
+                self.mouse.look = MouseLook::Dragging
             }
-            (MouseButton::Left, Look::Free, None) if !is_typing => self.grab_mouse(),
+            MouseButton::Left if !self.is_typing() => self.on_click(place),
             _ => {}
+        }
+    }
+
+    fn on_click(&mut self, place: Vec2) {
+        let Some(session) = &mut self.bench.session else { return };
+        session.pointing.place = Some(place);
+        if session.pointing.is_on {
+            self.obey(Command::Mark);
+        } else if session.aimed_at().is_some() {
+            self.obey(Command::Fire);
+        } else if self.mouse.look == MouseLook::Free {
+            self.grab_mouse();
         }
     }
 
     fn grab_mouse(&mut self) {
         let window = &self.screen.window;
         self.mouse.grab(|mode| window.set_cursor_grab(mode).is_ok());
-        if self.mouse.look == Look::Grabbed {
+        if self.mouse.look == MouseLook::Grabbed {
             window.set_cursor_visible(false);
             // egui will not hear of the release, so it must not keep the press.
             let events = &mut self.egui.egui_winit.egui_input_mut().events;

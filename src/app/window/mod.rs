@@ -3,6 +3,7 @@
 mod app;
 mod events;
 mod handler;
+mod icon;
 mod sizing;
 
 pub use handler::run;

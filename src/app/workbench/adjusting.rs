@@ -74,7 +74,7 @@ fn apply(adjustment: &Adjustment, session: &Session, placement: &mut Placement) 
             placement.pass.extend(passes.then(|| name.clone()));
         }
         Adjustment::Auto(auto) => {
-            placement.auto = Some(*auto);
+            placement.auto = (!auto).then_some(false);
             placement.spawn = None;
         }
         Adjustment::Forget => *placement = Placement::default(),

@@ -4,8 +4,6 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::state::Workbench;
-use crate::app::command::{Adjustment, Command, Relocation};
-use crate::app::file_units::spawn_hint;
 use crate::app::launch::RouteFile;
 use crate::app::loader::{Occasion, Opening, Prepared};
 use crate::app::messages::Topic;
@@ -38,8 +36,8 @@ impl Workbench {
             return played
                 .unwrap_or_else(|failure| _ = self.panel.messages.error(Topic::Opening, failure));
         }
-        let Source { textures, casting, auto, .. } = self.flags.source.clone();
-        let source = Source { path, textures, casting, auto, ..Source::default() };
+        let Source { textures, casting, .. } = self.flags.source.clone();
+        let source = Source { path, textures, casting, ..Source::default() };
         self.visit(Options { source, spawn: None, ..self.flags.clone() });
     }
 
@@ -116,7 +114,7 @@ impl Workbench {
         if let Some(path) = self.record.take() {
             session.recording = Some(Recording::create(&path, &session.options)?);
         }
-        for topic in [Topic::Opening, Topic::Refusal, Topic::Outcome] {
+        for topic in [Topic::Opening, Topic::Refusal] {
             self.panel.messages.dismiss(topic);
         }
         self.take_over(&mut session, opening.occasion);
@@ -132,12 +130,12 @@ impl Workbench {
     /// Hands over from the level that was open, as the occasion wants.
     fn take_over(&mut self, session: &mut Session, occasion: Occasion) {
         if let Some(old) = &mut self.session {
-            if occasion.keeps_body() {
-                let outcome = session.continue_from(old);
-                session.notices.push(match outcome {
-                    Ok(()) => "Reloaded".into(),
-                    Err(refusal) => format!("Reloaded, but {refusal}"),
-                });
+            match occasion.keeps_body().then(|| session.continue_from(old)) {
+                Some(Ok(())) if matches!(occasion, Occasion::Save) => {
+                    session.notices.push("Reloaded".into())
+                }
+                Some(Err(refusal)) => session.notices.push(format!("Reloaded, but {refusal}")),
+                _ => {}
             }
             old.stop_recording("the level has changed");
             session.notices.append(&mut old.notices);
@@ -147,38 +145,15 @@ impl Workbench {
             self.flags = Placement::default().in_place_of(&self.flags);
             self.flags.source.path = source.path.clone();
         }
+        self.tell_of_choices(session, &occasion);
         match occasion {
-            Occasion::Save => return,
+            Occasion::Save => {}
             Occasion::Adjustment(placement) => self.panel.preferences.remember(&source, placement),
             Occasion::Route(file) => session.playback = Some(playback_of(&file)),
             Occasion::Visit => {
                 source.path.iter().for_each(|path| self.panel.preferences.note_opened(path));
                 self.face_as_remembered(session);
             }
-        }
-        self.tell_of_choices(session);
-    }
-
-    fn face_as_remembered(&self, session: &mut Session) {
-        let Placement { spawn, yaw, .. } =
-            self.panel.preferences.placement(&session.options.source);
-        if let Some(yaw) = yaw.filter(|_| spawn.map(Into::into) == session.options.spawn) {
-            session.world.game.start.yaw = yaw;
-            session.cut(yaw);
-        }
-    }
-
-    fn tell_of_choices(&mut self, session: &Session) {
-        let messages = &mut self.panel.messages;
-        messages.dismiss(Topic::Start);
-        messages.dismiss(Topic::Chosen);
-        if let Some((hint, meant)) = spawn_hint(&session.options, &session.world) {
-            let go_there = |feet| ("Go there", Command::Move(Relocation::To(feet)));
-            messages.warning(Topic::Start, hint).remedy = meant.map(go_there);
-        }
-        if let Some(chosen) = &session.world.stage.level.chosen {
-            let undo = ("Undo", Command::Adjust(Adjustment::Auto(false)));
-            messages.alert(Topic::Chosen, chosen).remedy = Some(undo);
         }
     }
 }

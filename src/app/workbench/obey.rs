@@ -51,7 +51,7 @@ impl Workbench {
                 session.holds_doors_open ^= true;
             }
             Command::TogglePause => session.paused ^= true,
-            Command::Step if session.paused => self.ticks.push(session.step(self.intent)?),
+            Command::Step if session.paused => self.ticks.extend(session.step(self.intent)?),
             Command::Tour => {
                 begin_tour(session);
                 self.panel.overlay = true;
@@ -68,6 +68,7 @@ impl Workbench {
                 session.pointing.is_on ^= true;
                 session.pointing.marks.clear();
             }
+            Command::Fire => session.fire()?,
             Command::Mark => session.mark(),
             Command::Cancel if session.replay.is_some() => session.replay = None,
             Command::Cancel if session.playback.is_some() => session.end_playback()?,

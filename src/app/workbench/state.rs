@@ -11,7 +11,7 @@ use crate::app::launch::Launch;
 use crate::app::loader::{Opening, Watch};
 use crate::app::messages::Topic;
 use crate::app::panel::Panel;
-use crate::app::preferences::Store;
+use crate::app::preferences::OptionsFile;
 use crate::app::session::Session;
 use crate::app::trace::WindowTick;
 use crate::gl::{self, Gl, Target};
@@ -41,7 +41,7 @@ pub struct Workbench {
     /// The seconds that the last frame took.
     pub(super) seconds: f64,
     renderer: Renderer,
-    store: Option<Store>,
+    store: Option<OptionsFile>,
     saved_at: Instant,
 }
 
@@ -49,7 +49,7 @@ impl Workbench {
     pub fn new(gl: &Gl, launch: Launch) -> Result<Self, Failure> {
         let mut panel = Panel::default();
         let mut store = launch.preferences.map(|path| {
-            let (store, warning) = Store::open(path);
+            let (store, warning) = OptionsFile::open(path);
             warning.inspect(|warning| _ = panel.messages.warning(Topic::Preferences, warning));
             panel.preferences = store.saved.clone();
             store

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::clearance::Clearance;
+use super::room::EyeRoom;
 
 /// How fast the arm grows back, and how fast it rises or changes shoulder, in 1/s.
 const GROWTH: f64 = 2.0;
@@ -27,15 +27,17 @@ const STAND_OFF: f64 = 0.02;
 
 /// What the person asks of the arm. Lengths are metres, and angles radians.
 #[derive(Clone, Copy)]
-pub struct Request {
+pub struct ArmRequest {
     pub yaw: f64,
     pub pitch: f64,
     pub length: f64,
     /// With less room than this, the figure would fill the picture.
     pub least: f64,
+    /// The middle of the picture is aimed with, so the head must not be there.
+    pub aims: bool,
 }
 
-impl Request {
+impl ArmRequest {
     /// Takes X to the right and Z back along the arm.
     pub fn turn(&self, rise: f64) -> DQuat {
         DQuat::from_rotation_y(self.yaw)
@@ -66,7 +68,13 @@ pub fn eased(rate: f64, seconds: f64) -> f64 {
 
 impl Arm {
     /// The place for the eye, `seconds` after the last. It may be far from the last.
-    pub fn reach(&mut self, room: &Clearance, pivot: DVec3, asked: Request, seconds: f64) -> DVec3 {
+    pub fn reach(
+        &mut self,
+        room: &EyeRoom,
+        pivot: DVec3,
+        asked: ArmRequest,
+        seconds: f64,
+    ) -> DVec3 {
         self.choice_due -= seconds;
         if self.choice_due <= 0.0 {
             self.choice_due = RISE_INTERVAL;
@@ -77,7 +85,7 @@ impl Arm {
         let free = room.free_length(pivot, turn * DVec3::Z, asked.length + STAND_OFF) - STAND_OFF;
         self.stretch(free, asked, seconds);
         let behind = pivot + turn * DVec3::Z * self.length;
-        let mut place = behind + self.over_shoulder(room, behind, turn, asked.least, seconds);
+        let mut place = behind + self.over_shoulder(room, behind, turn, asked, seconds);
         // A thin thing may be passed, but the eye may not rest in it.
         while place != pivot && room.is_solid(place) {
             place = place.move_towards(pivot, room.radius / 2.0);
@@ -85,7 +93,7 @@ impl Arm {
         place
     }
 
-    fn stretch(&mut self, free: f64, asked: Request, seconds: f64) {
+    fn stretch(&mut self, free: f64, asked: ArmRequest, seconds: f64) {
         let zoomed = std::mem::replace(&mut self.asked, asked.length) != asked.length;
         let needed = asked.least * if self.length == 0.0 && !zoomed { WAY_BACK } else { 1.0 };
         let wanted = if free < needed { 0.0 } else { free };
@@ -104,13 +112,13 @@ impl Arm {
     /// How far the eye moves from `behind` the head, to look past it.
     fn over_shoulder(
         &mut self,
-        room: &Clearance,
+        room: &EyeRoom,
         behind: DVec3,
         turn: DQuat,
-        least: f64,
+        ArmRequest { least, aims, .. }: ArmRequest,
         seconds: f64,
     ) -> DVec3 {
-        let share = (CRAMPED - self.length / least).clamp(0.0, 1.0);
+        let share = (CRAMPED - self.length / least).clamp(f64::from(aims), 1.0);
         if share == 0.0 || self.length == 0.0 {
             return DVec3::ZERO;
         }
@@ -127,7 +135,7 @@ impl Arm {
 }
 
 /// A rise is worth it where it clears something low, such as a railing or the stairs behind.
-fn best_rise(room: &Clearance, pivot: DVec3, asked: Request) -> f64 {
+fn best_rise(room: &EyeRoom, pivot: DVec3, asked: ArmRequest) -> f64 {
     let enough = asked.length.min(CRAMPED * asked.least);
     let worth = |rise: f64| {
         let free = room.free_length(pivot, asked.turn(rise) * DVec3::Z, enough);

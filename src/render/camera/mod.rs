@@ -1,8 +1,9 @@
 //! The camera, kept out of walls by the layers.
 
 mod arm;
-mod clearance;
+
 mod rig;
+mod room;
 mod view;
 
 pub use view::{FAR, FIELD_OF_VIEW, Lens, View};
@@ -11,9 +12,9 @@ use glam::{DVec3, FloatExt};
 
 use crate::geometry::heading;
 use crate::stream::World;
-use arm::Request;
-use clearance::Clearance;
+use arm::ArmRequest;
 use rig::Rig;
+use room::EyeRoom;
 
 /// The arm's length in body heights: at the start, and at most.
 const DISTANCE: f64 = 1.9;
@@ -123,14 +124,14 @@ impl Camera {
             }
             None => Rig::settled(world, feet, asked),
         };
-        let near = Clearance::new(world).radius / self.lens.spread();
+        let near = EyeRoom::new(world).radius / self.lens.spread();
         View::new(rig.eye, self.forward_tilted(rig.arm.rise * TILT), self.lens, near)
     }
 
     /// The view of a body at `feet` from a fixed place.
     pub fn view_from(&self, world: &World, feet: DVec3, eye: DVec3) -> View {
         let forward = (feet + DVec3::Y * world.height() / 2.0 - eye).normalize_or(self.forward());
-        View::new(eye, forward, self.lens, Clearance::new(world).radius / self.lens.spread())
+        View::new(eye, forward, self.lens, EyeRoom::new(world).radius / self.lens.spread())
     }
 
     /// How much of a figure at `feet` is to be seen from `eye`, from 0 to 1.
@@ -150,13 +151,14 @@ impl Camera {
         heading(self.yaw) * pitch.cos() + DVec3::Y * pitch.sin()
     }
 
-    fn request(&self, world: &World) -> Request {
+    fn request(&self, world: &World) -> ArmRequest {
         let heights = if self.person == Person::First { 0.0 } else { self.distance };
-        Request {
+        ArmRequest {
             yaw: self.yaw,
             pitch: self.pitch.min(ARM_PITCH_LIMIT),
             length: heights * world.settings().height,
             least: LEAST_ARM * self.apparent_height(world),
+            aims: world.is_box(),
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
-use super::arm::{Arm, Request, eased};
-use super::clearance::Clearance;
+use super::arm::{Arm, ArmRequest, eased};
+use super::room::EyeRoom;
 use crate::stream::World;
 
 /// The camera looks at this share of the body's height.
@@ -38,7 +38,7 @@ pub struct Rig {
 
 impl Rig {
     /// With the eye in its place at once.
-    pub fn settled(world: &World, feet: DVec3, asked: Request) -> Self {
+    pub fn settled(world: &World, feet: DVec3, asked: ArmRequest) -> Self {
         let pivot = feet + DVec3::Y * pivot_height(world, true);
         let mut rig = Self {
             eye: pivot,
@@ -52,15 +52,15 @@ impl Rig {
         for _ in 0..2 {
             rig.level = feet.y + pivot_height(world, rig.arm.length == 0.0);
             rig.pivot.y = rig.level;
-            rig.eye = rig.arm.reach(&Clearance::new(world), rig.pivot, asked, f64::INFINITY);
+            rig.eye = rig.arm.reach(&EyeRoom::new(world), rig.pivot, asked, f64::INFINITY);
         }
         rig.turn = asked.turn(rig.arm.rise);
         rig
     }
 
     /// Follows a body that is at `feet` after `seconds` more.
-    pub fn follow(&mut self, world: &World, feet: DVec3, asked: Request, seconds: f64) {
-        let room = Clearance::new(world);
+    pub fn follow(&mut self, world: &World, feet: DVec3, asked: ArmRequest, seconds: f64) {
+        let room = EyeRoom::new(world);
         let offset = self.turn.inverse() * (self.eye - self.pivot);
         self.trail.push(self.pivot);
         self.move_pivot(world, &room, feet, seconds);
@@ -82,7 +82,7 @@ impl Rig {
         self.eye = step_round(&room, self.eye, target, stride);
     }
 
-    fn move_pivot(&mut self, world: &World, room: &Clearance, feet: DVec3, seconds: f64) {
+    fn move_pivot(&mut self, world: &World, room: &EyeRoom, feet: DVec3, seconds: f64) {
         let (settings, motion) = (world.settings(), world.game.motion());
         let level = feet.y + pivot_height(world, self.arm.length == 0.0);
         // Eyes that lag behind a jump or a lift feel wrong; those that jolt up each stair do too.
@@ -98,7 +98,7 @@ impl Rig {
     }
 
     /// Its place if the eye can see that, or else the latest place of the body that it can.
-    fn next_stop(&mut self, room: &Clearance, place: DVec3) -> DVec3 {
+    fn next_stop(&mut self, room: &EyeRoom, place: DVec3) -> DVec3 {
         if room.sees(self.eye, place) {
             self.trail.drain(..self.trail.len().saturating_sub(1));
             return place;
@@ -113,12 +113,12 @@ impl Rig {
 
 fn pivot_height(world: &World, at_eyes: bool) -> f64 {
     let walker = &world.game.walker;
-    let highest = walker.height() - Clearance::new(world).radius * 1.1;
+    let highest = walker.height() - EyeRoom::new(world).radius * 1.1;
     if at_eyes { walker.eyes() } else { (walker.height() * PIVOT).min(highest) }
 }
 
 /// A step of `stride` metres towards `target`, which goes round a post or a rail if it can.
-fn step_round(room: &Clearance, from: DVec3, target: DVec3, stride: f64) -> DVec3 {
+fn step_round(room: &EyeRoom, from: DVec3, target: DVec3, stride: f64) -> DVec3 {
     let straight = from.move_towards(target, stride);
     if room.is_clear(from, straight) || room.is_solid(from) {
         return straight;

@@ -13,13 +13,13 @@ const EYE_RADIUS: f64 = 0.09;
 const THIN: f64 = 0.33;
 const BISECTIONS: u32 = 5;
 
-pub struct Clearance<'a> {
+pub struct EyeRoom<'a> {
     world: &'a World,
     /// Of the ball around the eye that holds the near plane, in metres.
     pub radius: f64,
 }
 
-impl<'a> Clearance<'a> {
+impl<'a> EyeRoom<'a> {
     pub fn new(world: &'a World) -> Self {
         let (settings, walker) = (world.settings(), &world.game.walker);
         // The near plane must fit inside the head, which is where the camera ends up in the worst case.

@@ -1,0 +1,97 @@
+//! A level author's tools, and what the window chooses and remembers for a mesh.
+
+use std::fs;
+
+use glam::{DVec2, DVec3, Vec2};
+use zwalk::internals::{Adjustment, Command, Launch, Relocation};
+
+use super::{Desk, launch_of};
+use crate::assert_near;
+use crate::support::course::{ground, wall};
+use crate::support::maps::{across, entity, hall};
+use crate::support::{cafe, obj_text};
+
+#[test]
+fn pointing_names_a_brush_and_two_clicks_measure_in_the_files_units() {
+    let folder = tempfile::tempdir().unwrap();
+    let level = hall("", &[entity("func_wall", "", &across([256, 272], [0, 384], "marble"))]);
+    let line = level.lines().position(|line| line.contains("marble")).unwrap();
+    let desk = &mut Desk::launch(launch_of(&folder, "a.map", level));
+    desk.obey(Command::SwitchView);
+    desk.obey(Command::TogglePointing);
+    desk.point_at(Vec2::splat(0.5));
+    assert!(desk.shows("2, func_wall") && desk.shows("marble"));
+    let facts = &desk.session().pointing.under_pointer.as_ref().unwrap().facts;
+    assert_near!(facts.last().unwrap().1.parse::<f64>().unwrap(), line as f64, 1.0);
+    for across in [0.0, 1.0] {
+        desk.point_at(Vec2::new(across, 0.5));
+        desk.obey(Command::Mark);
+    }
+    assert!(desk.shows("8.00 m, 256 units") && desk.shows("In the file: 0 0 0"));
+}
+
+#[test]
+fn a_spawn_in_map_units_is_explained_and_n_goes_to_the_next_start() {
+    let folder = tempfile::tempdir().unwrap();
+    let level = hall("", &[entity("info_player_deathmatch", "origin=320 64 24", "")]);
+    let mut launch = launch_of(&folder, "a.map", level);
+    launch.options.spawn = Some(DVec3::new(480.0, 32.0, 24.0));
+    let desk = &mut Desk::launch(launch);
+    assert!(desk.shows("use --spawn 15,0.75,-1"));
+    desk.click("Go there");
+    desk.until(|session| session.world.feet() == DVec3::new(15.0, 0.0, -1.0));
+    desk.obey(Command::Move(Relocation::ToNextStart));
+    desk.until(|session| session.world.feet() == DVec3::new(10.0, 0.0, -2.0));
+}
+
+#[test]
+fn a_failed_save_shows_with_the_panel_hidden_until_it_is_mended() {
+    let folder = tempfile::tempdir().unwrap();
+    let desk = &mut Desk::launch(launch_of(&folder, "a.map", hall("", &[])));
+    desk.obey(Command::TogglePanel);
+    for (text, is_broken) in [("{\n{\n( 0 0".into(), true), (hall("", &[]), false)] {
+        fs::write(folder.path().join("a.map"), text).unwrap();
+        desk.until_desk(|desk| desk.shows("a.map: line") == is_broken);
+    }
+}
+
+#[test]
+fn a_mesh_in_centimetres_is_chosen_for_and_undoing_that_is_remembered() {
+    let folder = tempfile::tempdir().unwrap();
+    let triangles = Vec::from_iter(cafe().solid(0).map(|corners| corners.map(|at| at * 100.0)));
+    let launch = Launch {
+        preferences: Some(folder.path().join("options.json")),
+        ..launch_of(&folder, "a.obj", obj_text(&triangles))
+    };
+    let scale = |desk: &Desk| desk.session().world.stage.level.scale;
+    let mut desk = Desk::launch(launch.clone());
+    assert!(desk.shows("Chosen for this scene: scale 0.01") && scale(&desk) == 0.01);
+    desk.obey(Command::Adjust(Adjustment::Scale(0.02)));
+    desk.until_desk(|desk| scale(desk) == 0.02);
+    desk.harness.state_mut().save_preferences();
+    drop(desk);
+    let desk = &mut Desk::launch(launch);
+    assert!(desk.shows("As you left it: scale 0.02") && scale(desk) == 0.02);
+    desk.click("Forget");
+    desk.until_desk(|desk| scale(desk) == 0.01);
+    desk.click("Undo");
+    desk.until_desk(|desk| scale(desk) == 1.0 && desk.shows("taken as it is"));
+}
+
+#[test]
+fn an_object_that_is_pointed_at_can_be_walked_through() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = format!("o Floor\n{}o Screen\n{}", obj_text(&ground()), obj_text(&wall(2.0, 0.1)));
+    let mut launch = launch_of(&folder, "a.obj", scene);
+    launch.options.spawn = Some(DVec3::ZERO);
+    launch.options.source.auto = Some(false);
+    let desk = &mut Desk::launch(launch);
+    desk.harness.state_mut().session.as_mut().unwrap().cut(-std::f64::consts::FRAC_PI_2);
+    desk.intent.walk = DVec2::Y;
+    desk.until(|session| session.world.game.push() != DVec2::ZERO);
+    desk.obey(Command::TogglePointing);
+    desk.point_at(Vec2::splat(0.5));
+    desk.click("Walk through it");
+    desk.until(|session| session.world.feet().x > 3.0);
+    assert_eq!(desk.session().tuned_options().source.pass, ["Screen"]);
+}
