@@ -10,6 +10,7 @@ use crate::render::pictures;
 use crate::stream::{Failure, Options};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+const LEFT_OUT: &str = "jumps and swimming are left out; `zwalk check` tries them";
 
 pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<(), Failure> {
     let (_gl, tiles) = HeadlessCapture::open(options)?;
@@ -35,11 +36,12 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<()
         Vec::from_iter(reach.falls().iter().map(|fall| fall.to_array())),
     );
     if as_json {
-        let report = serde_json::json!({ "area_m2": area, "falls": falls, "storeys": storeys, "complete": !reach.stopped_short });
+        let report = serde_json::json!({ "area_m2": area, "falls": falls, "storeys": storeys, "complete": !reach.stopped_short, "note": LEFT_OUT });
         return print(format!("{report:#}"));
     }
     let storeys: Vec<_> = storeys.iter().map(|height| format!("{height:.2}")).collect();
     print(format!("{area:.1} m² of floor can be reached, on storeys at {} m", storeys.join(", ")))?;
     print(format!("ways out of the level: {}", falls.len()))?;
-    falls.iter().try_for_each(|[x, y, z]| print(format!("  {x:.2},{y:.2},{z:.2}")))
+    falls.iter().try_for_each(|[x, y, z]| print(format!("  {x:.2},{y:.2},{z:.2}")))?;
+    print(LEFT_OUT)
 }

@@ -228,7 +228,7 @@ impl Level {
     }
 
     pub fn triangle_count(&self) -> usize {
-        self.models.iter().map(Vec::len).sum()
+        self.models.iter().map(Vec::len).sum::<usize>() - self.scenario.stand_in_triangles
     }
 
     /// The triangles of a model that stop the body.

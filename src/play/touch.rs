@@ -9,7 +9,7 @@ use super::record::Event;
 use super::scene::Scene;
 use crate::geometry::{Bounds, heading};
 use crate::level::Pose;
-use crate::level::machine::{Gift, Kind, Machine, Mover, Role, Throw};
+use crate::level::machine::{Ferry, Gift, Kind, Machine, Mover, Role, Throw};
 use crate::walk::TICK;
 
 /// Things this many cells from the body touch it.
@@ -90,11 +90,23 @@ impl Game {
 
     /// Sends the body to where a teleporter leads.
     pub(super) fn teleport(&mut self, machines: &[Machine], number: usize) {
-        let Kind::Teleporter { to, speed, .. } = machines[number].kind else { return };
+        let Kind::Teleporter { to, speed, ferry, .. } = machines[number].kind else { return };
+        let to = self.ferried(machines, to, ferry);
         let speed = if self.settings().game().is_some() { speed } else { 0.0 };
         self.machinery.fire_targets(machines, number);
         self.arrival =
             Some(Arrival { pose: to, event: Event::Teleport, velocity: heading(to.yaw) * speed });
+        if let Some(victim) = ferry.and_then(|ferry| ferry.victim)
+            && machines[victim].reach().touches(self.touch_box(to.feet))
+        {
+            self.leave_by(victim);
+        }
+    }
+
+    /// Where a teleporter's destination is now.
+    fn ferried(&self, machines: &[Machine], to: Pose, ferry: Option<Ferry>) -> Pose {
+        let train = ferry.and_then(|ferry| machines[ferry.train].mover());
+        train.map_or(to, |train| Pose { feet: to.feet + self.machinery.offset(train), ..to })
     }
 
     fn feel(&mut self, scene: &Scene, number: usize, touch: Touch) {
@@ -186,7 +198,8 @@ impl Game {
                 let faces = |way: DVec3| way.xz().dot(self.motion().facing) >= 0.0;
                 (!self.is_played() || facing.is_none_or(faces)).then_some(Touch::Fire)
             }
-            &Kind::Teleporter { to, gated, .. } => {
+            &Kind::Teleporter { to, gated, ferry, .. } => {
+                let to = self.ferried(&level.machines, to, ferry);
                 Some(Touch::Teleport { to, gated: gated.under(rules) })
             }
             Kind::JumpPad { zone, throw, .. } => match *throw {

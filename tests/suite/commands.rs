@@ -1,5 +1,8 @@
 //! The program, run as a script would run it.
 
+mod outputs;
+mod playing;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
@@ -9,18 +12,25 @@ use serde_json::{Value, json};
 use crate::support::course::{ground, wall};
 use crate::support::obj_text;
 
-/// Runs `zwalk` with no display, in a folder that has `yard.obj` and `east.route`.
-fn zwalk(folder: &Path, arguments: &str) -> Output {
+/// `zwalk` with no display, in a folder that has `yard.obj` and `east.route`.
+fn command(folder: &Path, arguments: &str) -> Command {
     fs::write(folder.join("yard.obj"), obj_text(&[ground(), wall(2.0, 0.0)].concat())).unwrap();
     fs::write(folder.join("east.route"), "# go\nat -1 0 0\n0.5 0 0 jump\n2 3 0\n").unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_zwalk"));
+    command.args(arguments.split_whitespace()).current_dir(folder);
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     command
-        .args(arguments.split(' ').filter(|word| !word.is_empty()))
-        .current_dir(folder)
-        .env_remove("DISPLAY")
-        .env_remove("WAYLAND_DISPLAY")
-        .output()
-        .unwrap()
+}
+
+fn zwalk(folder: &Path, arguments: &str) -> Output {
+    command(folder, arguments).output().unwrap()
+}
+
+#[track_caller]
+fn assert_fails(output: &Output, status: i32, cause: &str) {
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(message.contains(cause), "`{cause}` is not in: {message}");
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(status), 0), "{message}");
 }
 
 fn json_of(output: &Output) -> Vec<Value> {
@@ -91,6 +101,7 @@ fn layers_shot_and_reach_write_pictures() {
     assert!(
         reach["area_m2"].as_f64().unwrap() > 320.0 && reach["falls"].as_array().unwrap().len() == 1
     );
+    assert!(reach["note"].as_str().unwrap().contains("jumps and swimming are left out"));
     assert!(picture("r/storey-00.png").width() > 500);
 }
 
@@ -136,13 +147,6 @@ fn failures_have_their_exit_status_and_name_their_cause() {
         ("yard.obj --trace yard.obj", 2, "the level itself"),
     ];
     for (arguments, status, cause) in cases {
-        let output = zwalk(folder.path(), arguments);
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(status)
-                && message.contains(cause)
-                && output.stdout.is_empty(),
-            "{arguments}: {message}"
-        );
+        assert_fails(&zwalk(folder.path(), arguments), status, cause);
     }
 }

@@ -1,5 +1,6 @@
 //! A small map for each kind of machine. Exact geometry judges every tick.
 
+mod crowds;
 mod games;
 mod perils;
 mod progress;
@@ -181,6 +182,35 @@ fn every_door_can_be_held_open() {
     assert!(visit.walk("6 0 0")[60..].iter().all(|tick| tick.1.y == 3.75));
     visit.world.game.hold_doors_open(false);
     assert_near!(visit.x_after("2 0 0\n3 5 0"), AT_THE_GATE, TWO_CELLS);
+}
+
+#[test]
+fn a_door_that_starts_open_is_held_open_too_whatever_fires_it() {
+    let door = gate("spawnflags=1;targetname=d;wait=-1");
+    let visit = &mut Visit::to("", &[door, zone("trigger_once", "target=d", 64)]);
+    visit.walk("1 3 0\n1 0 0");
+    assert_eq!(visit.offset(1).y, 0.0);
+    visit.world.game.hold_doors_open(true);
+    assert!(visit.walk("3 0 0")[60..].iter().all(|tick| tick.1.y == 3.75));
+}
+
+#[test]
+fn a_thin_press_at_any_speed_does_not_pass_through_a_small_body() {
+    for speed in [100, 1100, 2300, 3200] {
+        let keys = format!("angle=-2;lip=-200;speed={speed};targetname=d;wait=1");
+        let press = entity("func_door", &keys, &across([-32, 32], [200, 201], "door"));
+        let level =
+            parse("a.map", hall("", &[press, zone("trigger_once", "target=d", 0)])).unwrap();
+        let small = Overrides { height: Some(0.2), step: Some(0.1), ..Overrides::default() };
+        let (rig, settings) = (&mut Rig::new(), level.settings(small).unwrap().0);
+        let mut world = rig.world(level, settings, None);
+        let mut lowest = f64::MAX;
+        rig.walk(&mut world, "4 0 0", |world| {
+            assert_eq!(world.feet(), DVec3::ZERO, "at {speed}");
+            lowest = lowest.min(6.25 + world.offsets()[1].unwrap().y);
+        });
+        assert!((0.19..2.0).contains(&lowest), "at {speed} it came down to {lowest}");
+    }
 }
 
 #[test]

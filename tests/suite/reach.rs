@@ -134,3 +134,14 @@ fn it_says_so_when_it_runs_out_of_memory() {
     let reach = flood(&World::new(tiles, Some(DVec3::ZERO)).unwrap());
     assert!(reach.stopped_short && reach.area() > 100.0);
 }
+
+#[test]
+fn a_stray_triangle_ten_kilometres_down_changes_neither_the_area_nor_the_ways_out() {
+    let rig = &mut Rig::new();
+    let stray = [dvec3(30.0, -1e4, 0.0), dvec3(30.0, -1e4, 1.0), dvec3(31.0, -1e4, 0.0)];
+    let [plain, strayed] = [vec![], vec![stray]].map(|more| {
+        let level = level_of(&[floor([-12.0, 12.0], 0.0), more].concat());
+        flood(&rig.world(level, Settings::MESH, Some(DVec3::ZERO)))
+    });
+    assert_eq!((strayed.area(), strayed.falls().len()), (plain.area(), 1));
+}

@@ -27,6 +27,8 @@ pub struct Machine {
     pub links: Vec<Link>,
     /// It is not there, or is switched off, as the level begins.
     pub starts_absent: bool,
+    /// It is never there in a walkthrough.
+    pub is_for_game_only: bool,
     pub switch: Switch,
     /// What a player may do to it from where they stand.
     pub action: Option<Action>,
@@ -46,6 +48,11 @@ impl Machine {
 
     pub fn is_door(&self) -> bool {
         self.mover().is_some_and(|mover| matches!(mover.role, Role::Door { .. }))
+    }
+
+    #[inline]
+    pub fn is_there_at_first(&self, rules: Rules) -> bool {
+        !self.starts_absent && (rules == Rules::Game || !self.is_for_game_only)
     }
 
     /// The space in which a body sets it off, unless it is a mover or an item.
@@ -109,6 +116,7 @@ pub enum Kind {
         to: Pose,
         gated: ByRules<bool>,
         speed: f64,
+        ferry: Option<Ferry>,
     },
     JumpPad {
         zone: Zone,
@@ -139,6 +147,15 @@ pub enum Kind {
         electrodes: Vec<usize>,
         boss: Option<usize>,
     },
+}
+
+/// A teleporter's destination that travels.
+#[derive(Clone, Copy, Debug)]
+pub struct Ferry {
+    /// The train whose offset is added to the destination.
+    pub train: usize,
+    /// An exit that is taken by arriving inside it.
+    pub victim: Option<usize>,
 }
 
 /// Machines that are fired or removed together.

@@ -34,6 +34,8 @@ pub struct Scenario {
     pub unseen: Vec<UnseenBrush>,
     pub faults: Vec<WiringFault>,
     pub shell: Shell,
+    /// How many of the level's triangles are not in the file, but stand in for something that is.
+    pub stand_in_triangles: usize,
 }
 
 impl Scenario {

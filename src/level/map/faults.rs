@@ -31,7 +31,7 @@ const FAULTS_WITH_ADVICE: usize = 100;
 /// Longer names, in bytes, are not compared.
 const LONGEST_NAME: usize = 64;
 
-/// The keys of a machine that should be numbers and are not.
+/// The keys that should be numbers and are not.
 pub fn unread_numbers(entity: &Entity) -> impl Iterator<Item = Fault> {
     NUMBER_KEYS.iter().filter_map(|key| {
         let (value, line) = entity.find(key)?;

@@ -12,6 +12,10 @@ use crate::level::error::Fault;
 use crate::level::machine::Pool;
 use crate::level::{Pose, Triangle, Volume};
 
+/// By the numbers of `Bounds::corners`, counter-clockwise from outside.
+pub const BOX_FACES: [[usize; 4]; 6] =
+    [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+
 /// An entity's brushes, in metres.
 #[derive(Default)]
 pub struct Shape {

@@ -2,24 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DAffine3, DQuat};
-
 use super::entity::{Entity, plain};
 use super::faults::{Names, unread_numbers};
 use super::games::lore::{Lore, Presence};
 use super::machines::blueprint::Blueprint;
 use super::machines::maker::Maker;
+use super::machines::stand_ins::stand_in_for;
 use super::machines::wiring;
 use super::places::{Named, Shape, place_of};
 use super::shapes::Shaper;
 use super::textures::Textures;
 use super::things::{starts, thing_of};
 use super::{games, lights, settle};
-use crate::geometry::{Bounds, Plane};
 use crate::level::builder::Builder;
 use crate::level::error::{Fault, listed};
-use crate::level::machine::{Category, Keys, Kind, Machine, Mover, Pool, Role, Thing};
-use crate::level::{Triangle, Volume, limits};
+use crate::level::machine::{Category, Keys, Kind, Machine, Pool, Role, Thing};
+use crate::level::{Volume, limits};
 
 /// Classes that are meant to stand still, by their beginnings.
 const STILL: [&str; 6] =
@@ -94,6 +92,9 @@ impl<'a> Population<'a, '_> {
         let mut thing = thing_of(entity, &shape, self.named, self.lore, self.builder);
         let blueprint = self.draft(entity, &shape);
         thing.machine = blueprint.is_some().then_some(self.blueprints.len());
+        if blueprint.is_some() || entity.is_corner() || thing.pose.is_some() {
+            unread_numbers(entity).for_each(|fault| self.builder.warn(fault));
+        }
         let is_mover =
             blueprint.as_ref().is_some_and(|blueprint| blueprint.machine.mover().is_some());
         let level = &mut self.builder.level;
@@ -131,8 +132,8 @@ impl<'a> Population<'a, '_> {
         match drafted {
             Ok(Some(blueprint)) => {
                 // A mover with no faces has nothing to move.
-                return Some(blueprint)
-                    .filter(|made| made.machine.mover().is_none() || !shape.bounds.is_empty());
+                let is_empty = blueprint.machine.mover().is_some_and(|it| it.bounds.is_empty());
+                return (!is_empty).then_some(blueprint);
             }
             Ok(None) if entity.is_point() || STILL.iter().any(|start| class.starts_with(start)) => {
             }
@@ -156,57 +157,14 @@ impl<'a> Population<'a, '_> {
                 format!("the level is past the limit of {} movers and triggers", limits::MACHINES);
             return Err(Fault::at(entity.line, cause));
         }
-        unread_numbers(entity).for_each(|fault| self.builder.warn(fault));
         blueprint.place = self.things.len() - 1;
         blueprint.machine.entity = entity.index;
         blueprint.machine.message =
             entity.get("message").filter(|_| !blueprint.is_silent).map(plain);
-        let double = self.double_of(&mut blueprint);
+        let stand_in = stand_in_for(&mut blueprint, self.blueprints.len(), &mut self.builder.level);
         self.blueprints.push(blueprint);
-        self.blueprints.extend(double);
+        self.blueprints.extend(stand_in);
         Ok(())
-    }
-
-    /// A copy of a door that turns about a level axis, in its other position.
-    fn double_of(&mut self, blueprint: &mut Blueprint) -> Option<Blueprint> {
-        let (place, entity) = (blueprint.place, blueprint.machine.entity);
-        let door = blueprint.mover_mut()?;
-        let hinge = door.hinge.as_mut().filter(|hinge| hinge.double.is_some())?;
-        hinge.double = Some(self.blueprints.len() + 1);
-        let turn = DQuat::from_scaled_axis(door.stops[0].offset + door.stops[1].offset);
-        let swing = DAffine3::from_rotation_translation(turn, hinge.pivot - turn * hinge.pivot);
-        let swung_box =
-            |bounds: Bounds| Bounds::of(bounds.corners().map(|at| swing.transform_point3(at)));
-        let plane = |plane: &Plane| {
-            Plane::through(
-                swing.transform_point3(plane.normal * plane.distance),
-                turn * plane.normal,
-            )
-        };
-        let block = |block: &Volume| Volume {
-            bounds: swung_box(block.bounds),
-            planes: block.planes.iter().map(plane).collect(),
-        };
-        let face = |face: &Triangle| Triangle {
-            corners: face.corners.map(|at| swing.transform_point3(at)),
-            ..*face
-        };
-        let models = &mut self.builder.level.models;
-        models.push(models[door.model].iter().map(face).collect());
-        let mut double = Blueprint::from(Mover {
-            model: models.len() - 1,
-            bounds: swung_box(door.bounds),
-            blocks: door.blocks.iter().map(block).collect(),
-            stops: [Default::default()].into(),
-            travel: Bounds::of([Default::default()]),
-            hinge: None,
-            speed: 0.0,
-            role: Role::Double { door: self.blueprints.len() },
-            ..door.clone()
-        });
-        double.place = place;
-        double.machine.entity = entity;
-        Some(double)
     }
 }
 

@@ -31,10 +31,11 @@ pub fn settle(
             builder.warn(Fault::at(thing.line, format!("{} lies inside a brush", thing.classname)));
         }
     }
-    let teleporters = Vec::from_iter(
-        (0..machines.len())
-            .filter(|&number| matches!(machines[number].kind, Kind::Teleporter { .. })),
-    );
+    let teleporters = entities.iter().zip(&*things).filter_map(|(entity, thing)| {
+        let is_teleporter = matches!(machines[thing.machine?].kind, Kind::Teleporter { .. });
+        thing.machine.filter(|_| is_teleporter && lore.teleports_monsters(entity))
+    });
+    let teleporters = Vec::from_iter(teleporters);
     let mut settled = BTreeMap::new();
     for (entity, thing) in entities.iter().zip(things) {
         let Some(hull) = lore.hull(entity).filter(|_| thing.is_point && thing.pose.is_none())
@@ -89,6 +90,7 @@ fn mark_destinations(
             things[place].machine.map(|number| &machines[number].kind)
             && let Some((target, _)) = named.target_of(entity)
             && things[target].pose.is_none()
+            && things[target].category != Category::Mover
         {
             things[target].category = Category::Destination;
             things[target].pose = Some(*to);

@@ -8,7 +8,7 @@ use super::brush::{self, Side};
 use super::contents::{Nature, Stuff, contents_of, is_hidden_liquid};
 use super::entity::{Brush, Entity, Patch, plain};
 use super::games::lore::{Lore, Presence};
-use super::places::{Hull, Shape};
+use super::places::{BOX_FACES, Hull, Shape};
 use super::textures::Textures;
 use crate::geometry::{Bounds, Plane};
 use crate::level::builder::{Builder, Surface};
@@ -33,9 +33,6 @@ const SOLID_CLASSES: [&str; 13] = [
     "func_explosive",
 ];
 const SEALING_CLASSES: [&str; 2] = ["worldspawn", "func_group"];
-/// By the numbers of `Bounds::corners`, counter-clockwise from outside.
-const BOX_FACES: [[usize; 4]; 6] =
-    [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
 
 /// Makes one entity's shape.
 pub struct Shaper<'a, 'b> {
@@ -97,6 +94,8 @@ impl<'a, 'b> Shaper<'a, 'b> {
                 self.shape.pivot = Some(volume.bounds.centre());
                 return Ok(());
             }
+            // This is how authors make an unseen button, door or wall.
+            (Presence::Solid, Stuff::Marker) if self.is_solid_trigger(&natures) => Stuff::Hidden,
             (Presence::Liquid(Some(fluid)), _) => Stuff::Liquid(fluid),
             (Presence::Liquid(None), liquid @ Stuff::Liquid(_)) => liquid,
             (Presence::Liquid(None), _) => Stuff::Liquid(Fluid::Water),
@@ -120,8 +119,17 @@ impl<'a, 'b> Shaper<'a, 'b> {
     }
 
     fn is_unknown_trigger(&self, faces: &[Nature]) -> bool {
+        faces.iter().any(|face| face.is_trigger) && !self.is_of_solid_class()
+    }
+
+    fn is_solid_trigger(&self, faces: &[Nature]) -> bool {
         faces.iter().any(|face| face.is_trigger)
-            && !SOLID_CLASSES.iter().any(|start| self.entity.class.starts_with(start))
+            && self.is_of_solid_class()
+            && !self.entity.is_compiled_in()
+    }
+
+    fn is_of_solid_class(&self) -> bool {
+        SOLID_CLASSES.iter().any(|start| self.entity.class.starts_with(start))
     }
 
     fn keep_volume(&mut self, volume: Volume, contents: Stuff, faces: &[Nature], sides: &[Side]) {

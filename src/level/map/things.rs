@@ -88,7 +88,9 @@ fn start_rank(entity: &Entity) -> Option<usize> {
 
 fn category_of(entity: &Entity) -> Category {
     match entity.class.split_once('_').unwrap_or((&entity.class, "")) {
-        ("trigger" | "target", "changelevel" | "endsection") => Category::Exit,
+        ("trigger" | "target", "changelevel" | "endsection") | ("monster", "oldone") => {
+            Category::Exit
+        }
         ("trigger" | "target", "secret") => Category::Secret,
         ("target", "position" | "speaker" | "location") => Category::Other,
         ("trigger" | "target" | "multisource" | "event", _) | ("multi", "manager") => {

@@ -69,7 +69,11 @@ impl Machinery {
         let state = self.states[number];
         match &machine.kind {
             _ if state.existence == Existence::Removed => REMOVED,
-            _ if (state.existence == Existence::Absent) != machine.starts_absent => SWITCHED,
+            _ if (state.existence == Existence::Absent)
+                == machine.is_there_at_first(self.rules) =>
+            {
+                SWITCHED
+            }
             Kind::Trigger { .. } => u32::from(state.until == NEVER),
             Kind::Counter(_) | Kind::Gate { .. } => state.count,
             Kind::Boss { .. } => state.count + u32::from(state.has_acted),

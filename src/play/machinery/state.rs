@@ -120,7 +120,10 @@ impl Machinery {
         self.firings.clear();
         self.states.clear();
         self.states.extend(level.machines.iter().map(|machine| MachineState {
-            existence: if machine.starts_absent { Existence::Absent } else { Existence::Here },
+            existence: match machine.is_there_at_first(self.rules) {
+                true => Existence::Here,
+                false => Existence::Absent,
+            },
             ..MachineState::default()
         }));
         self.movers.clear();

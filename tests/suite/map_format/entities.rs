@@ -36,6 +36,7 @@ fn the_game_is_told_by_the_editors_note_or_by_clues() {
         assert_eq!(game_of(&read(note, "", &[clue])), game);
     }
     assert_eq!(game_of(&read("Quake", "_zwalk_game=quake3", &[])), "Quake3");
+    assert_eq!(game_of(&read("A mod", "wad=..\\wad\\ZHLT.wad;own.wad", &[])), "HalfLife");
     assert_eq!(game_of(&cafe()), "Generic");
 }
 

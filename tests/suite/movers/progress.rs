@@ -2,11 +2,12 @@
 
 use glam::{DVec3, dvec3};
 use zwalk::internals::machine::Keys;
-use zwalk::internals::{Event, Refusal, Rules};
+use zwalk::internals::{Event, Overrides, Refusal, Rules};
 
 use super::{Visit, gate, zone};
 use crate::assert_near;
-use crate::support::maps::{across, brush, entity};
+use crate::support::maps::{across, brush, entity, hall};
+use crate::support::parse;
 
 fn quake(entities: &[String]) -> Visit {
     Visit::playing("Quake", entities)
@@ -65,7 +66,7 @@ fn an_item_rides_on_a_door_and_is_lost_in_a_wall() {
 
 #[test]
 fn what_has_health_is_shot_and_not_touched() {
-    let trigger = zone("trigger_once", "target=d;health=1", -40);
+    let trigger = zone("trigger_once", "target=d;health=1", -48);
     for shot in [button("target=d;health=1"), trigger] {
         let visit = &mut quake(&[gate("targetname=d;wait=-1"), shot]);
         visit.walk("1 -5 0");
@@ -76,6 +77,54 @@ fn what_has_health_is_shot_and_not_touched() {
         );
         assert!(visit.passes());
     }
+}
+
+#[test]
+fn a_trigger_that_must_be_shot_blocks_a_player_until_it_is_spent() {
+    let shot = |class| [zone(class, "health=1", 256)];
+    assert!(Visit::to("", &shot("trigger_once")).passes());
+    for (class, goes) in [("trigger_once", true), ("trigger_multiple", false)] {
+        let visit = &mut quake(&shot(class));
+        assert!(!visit.passes());
+        visit.walk("fire 2");
+        assert_eq!(visit.passes(), goes, "{class}");
+        assert_eq!(visit.world.stage.level.triangle_count(), 6 * 12);
+    }
+}
+
+#[test]
+fn the_last_monster_dies_when_a_teleporter_follows_its_train_into_her() {
+    let corner = |keys| entity("path_corner", keys, "");
+    let entities = [
+        zone("trigger_teleport", "target=ball", 64),
+        entity("misc_teleporttrain", "targetname=ball;target=a;origin=9 9 9;speed=200", ""),
+        corner("targetname=a;target=b;origin=-48 -16 16"),
+        corner("targetname=b;target=a;origin=400 -16 16;wait=-1"),
+        entity("monster_oldone", "origin=400 0 24", ""),
+    ];
+    let visit = &mut quake(&entities);
+    let ticks = visit.walk("0.5 5 0");
+    let arrival = ticks.iter().find(|tick| tick.0.event.is_some()).unwrap().0;
+    assert_eq!((arrival.event, arrival.pos), (Some(Event::Teleport), [-1.0, 0.25, 0.0]));
+    let last = visit.walk("at -1 0 0\n3 0 0\n2 5 0").pop().unwrap().0;
+    assert_eq!((last.event, last.pos[0]), (Some(Event::Exit), 13.0));
+}
+
+#[test]
+fn in_a_new_game_the_episodes_are_open_and_the_last_gate_is_shut() {
+    let wall = |class| [entity(class, "spawnflags=1", &across([256, 272], [0, 128], "wall"))];
+    assert!(quake(&wall("func_episodegate")).passes());
+    assert!(!quake(&wall("func_bossgate")).passes());
+}
+
+#[test]
+fn e1m8_has_its_low_gravity_under_game_rules() {
+    let level = parse("E1M8.map", hall("", &[])).unwrap();
+    let gravity = |rules| {
+        let overrides = Overrides { rules: Some(rules), ..Overrides::default() };
+        level.settings(overrides).unwrap().0.gravity * 32.0
+    };
+    assert_eq!([Rules::Game, Rules::Walkthrough].map(gravity), [100.0, 800.0]);
 }
 
 #[test]
@@ -165,8 +214,8 @@ fn three_bolts_between_raised_electrodes_kill_the_woken_boss() {
         entity("monster_boss", "origin=400 0 24;targetname=boss;target=d", ""),
         entity("item_sigil", "origin=0 0 24;target=boss", ""),
         electrode(64) + &electrode(128),
-        zone("trigger_multiple", "health=1;target=e", 32),
-        zone("trigger_multiple", "health=1;target=bolt", 96),
+        zone("trigger_multiple", "health=1;target=e", -40),
+        zone("trigger_multiple", "health=1;target=bolt", -60),
         entity("event_lightning", "targetname=bolt", ""),
     ]);
     visit.walk(&format!("fire 8\n2 0 0\n{}3 0 0", "fire 7\n1 0 0\nfire 8\n2 0 0\n".repeat(2)));

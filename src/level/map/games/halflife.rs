@@ -29,7 +29,7 @@ const START_OFF: u32 = 2;
 const NO_PLAYERS: u32 = 2;
 const HURTS_NO_PLAYERS: u32 = 8;
 const EXIT_ONLY_WHEN_FIRED: u32 = 2;
-const DOOR_NOT_SOLID: u32 = 8;
+const NOT_SOLID: u32 = 8;
 const SPINNER_NOT_SOLID: u32 = 64;
 /// The render modes that blend by `renderamt`. Mode 4 only cuts holes.
 const BLENDED_MODES: [f64; 4] = [1.0, 2.0, 3.0, 5.0];
@@ -76,7 +76,9 @@ impl Lore for HalfLife {
             (_, Some(-3)) => Presence::Liquid(Some(Fluid::Water)),
             (_, Some(-4)) => Presence::Liquid(Some(Fluid::Slime)),
             (_, Some(-5)) => Presence::Liquid(Some(Fluid::Lava)),
-            ("func_door" | "func_door_rotating", _) if entity.has_flag(DOOR_NOT_SOLID) => {
+            ("func_door" | "func_door_rotating" | "func_train", _)
+                if entity.has_flag(NOT_SOLID) =>
+            {
                 Presence::Illusion
             }
             ("func_rotating", _) if entity.has_flag(SPINNER_NOT_SOLID) => Presence::Illusion,

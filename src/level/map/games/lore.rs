@@ -98,6 +98,10 @@ pub trait Lore {
         true
     }
 
+    fn teleports_monsters(&self, _teleporter: &Entity) -> bool {
+        true
+    }
+
     /// Whether an entity with a `killtarget` never fires its `target`.
     fn removing_ends_firing(&self) -> bool {
         false

@@ -10,6 +10,7 @@ use super::entity::{Entity, Face};
 use super::machines::blueprint::Drafted;
 use super::machines::maker::Maker;
 use super::projection::Projection;
+use crate::level::files::bare_name;
 use crate::settings::Engine;
 use lore::Lore;
 
@@ -23,15 +24,31 @@ const HEADERS: [(&str, Engine); 5] = [
 ];
 
 /// The beginnings of classes that only one game has.
-const OWN_CLASSES: [(Engine, &[&str]); 4] = [
-    (Engine::Quake, &["item_key", "item_sigil", "item_artifact_", "item_spikes", "monster_ogre"]),
-    (Engine::Quake2, &["target_changelevel", "func_areaportal", "func_explosive", "key_"]),
-    (Engine::Quake3, &["target_position", "func_static", "func_bobbing", "team_ctf_", "holdable_"]),
+const OWN_CLASSES: [(Engine, &str); 4] = [
+    (
+        Engine::Quake,
+        "item_key item_sigil item_artifact_ item_spikes item_shells monster_ogre monster_army \
+         monster_knight light_torch light_flame light_fluoro info_intermission",
+    ),
+    (
+        Engine::Quake2,
+        "target_changelevel target_secret target_goal target_help func_areaportal func_explosive \
+         key_ trigger_key monster_soldier monster_infantry weapon_chaingun ammo_slugs",
+    ),
+    (
+        Engine::Quake3,
+        "target_position target_location func_static func_bobbing team_ctf_ holdable_ \
+         weapon_plasmagun ammo_lightning item_haste item_regen",
+    ),
     (
         Engine::HalfLife,
-        &["multi_manager", "multisource", "func_ladder", "func_breakable", "light_environment"],
+        "multi_manager multisource func_ladder func_breakable func_wall_toggle func_tracktrain \
+         light_environment ambient_generic trigger_auto info_landmark env_sprite",
     ),
 ];
+
+/// The game's own textures, and its compilers'.
+const HALF_LIFE_WADS: [&str; 3] = ["halflife.wad", "zhlt.wad", "sdhlt.wad"];
 
 /// Classes that Quake's mods and generic maps take from the later games.
 const BORROWED: [(&dyn Lore, &[&str]); 3] = [
@@ -102,18 +119,26 @@ fn by_clues(entities: &[Entity], wad_version: Option<u8>) -> Engine {
     if format == Some(Engine::Quake3) {
         return Engine::Quake3;
     }
-    let wad =
-        wad_version.map(|version| if version == 3 { Engine::HalfLife } else { Engine::Quake });
-    let weight = |&(engine, classes): &(Engine, &[&str])| {
-        let has = |start: &&&str| entities.iter().any(|entity| entity.class.starts_with(**start));
+    let wad = match wad_version {
+        Some(3) => Some(Engine::HalfLife),
+        Some(_) => Some(Engine::Quake),
+        None => entities.iter().any(names_half_life_wad).then_some(Engine::HalfLife),
+    };
+    let weight = |&(engine, classes): &(Engine, &str)| {
+        let has = |start: &&str| entities.iter().any(|entity| entity.class.starts_with(start));
         let by_texture = faces(entities).any(|face| texture_clue(face.texture) == Some(engine));
-        classes.iter().filter(has).count()
+        classes.split(' ').filter(has).count()
             + usize::from(by_texture)
             + 2 * usize::from(wad == Some(engine))
     };
     // Three numbers after a face leave Quake 2 and 3. The first game wins a tie.
     let games = if format.is_some() { &OWN_CLASSES[1..3] } else { &OWN_CLASSES };
     games.iter().rev().max_by_key(|game| weight(game)).map_or(Engine::Quake, |game| game.0)
+}
+
+fn names_half_life_wad(entity: &Entity) -> bool {
+    let wads = entity.get("wad").unwrap_or_default().to_lowercase();
+    wads.split(';').any(|wad| HALF_LIFE_WADS.contains(&bare_name(wad.trim())))
 }
 
 fn texture_clue(name: &str) -> Option<Engine> {

@@ -19,6 +19,7 @@ const SECRET_STAYS_OPEN: u32 = 1;
 const SECRET_ALWAYS_SHOT: u32 = 16;
 const LOW_TRIGGER: u32 = 1;
 const NO_TOUCH: u32 = 1;
+const PLAYERS_ONLY: u32 = 1;
 /// A flag of the mods'.
 const MONSTERS_ONLY: u32 = 16;
 const PUSH_ONCE: u32 = 1;
@@ -29,6 +30,12 @@ const TOP_SPEED: f64 = 2000.0;
 const CRUCIFIED: u32 = 1;
 /// The game knows Ziggurat Vertigo by its file's name.
 const LOW_GRAVITY_MAP: (&str, f64) = ("e1m8", 100.0);
+const OLD_ONE: Hull = Hull {
+    min: DVec3::new(-160.0, -128.0, -24.0),
+    max: DVec3::new(160.0, 128.0, 256.0),
+    drop: None,
+};
+const SPIKED_BALL: Hull = Hull::square(16.0, -16.0, 16.0);
 
 pub struct Quake;
 
@@ -42,7 +49,8 @@ impl Lore for Quake {
                 let bolts = if maker.builder.level.scenario.skill == 0 { 1 } else { 3 };
                 Ok(Some(Blueprint::of(Kind::Boss { bolts })))
             }
-            ("monster", "oldone") => Ok(None),
+            ("monster", "oldone") => Ok(Some(maker.victim(OLD_ONE)?)),
+            ("misc", "teleporttrain") => Ok(Some(maker.ferry(SPIKED_BALL)?.into())),
             ("monster", "zombie") if maker.flag(CRUCIFIED) => Ok(None),
             ("monster", _) => Ok(Some(maker.monster())),
             ("event", "lightning") => {
@@ -74,6 +82,10 @@ impl Lore for Quake {
         Some(item.dropped(6.0, 256.0))
     }
 
+    fn teleports_monsters(&self, teleporter: &Entity) -> bool {
+        !teleporter.has_flag(PLAYERS_ONLY)
+    }
+
     fn knows_name(&self, name: &str) -> bool {
         name == "lightning"
     }
@@ -93,7 +105,8 @@ fn monster_hull(kind: &str, entity: &Entity) -> Hull {
         "wizard" => return small,
         "zombie" if entity.has_flag(CRUCIFIED) => return small,
         "fish" => return Hull::square(16.0, -24.0, 24.0),
-        "boss" | "oldone" => return Hull::square(128.0, -24.0, 256.0),
+        "boss" => return Hull::square(128.0, -24.0, 256.0),
+        "oldone" => return OLD_ONE,
         "dog" => Hull::square(32.0, -24.0, 40.0),
         "ogre" | "ogre_marksman" | "demon1" | "shambler" | "shalrath" => {
             Hull::square(32.0, -24.0, 64.0)
@@ -146,7 +159,8 @@ fn trigger(maker: &Maker) -> Drafted {
     let touched = |wait| {
         let mut zone = maker.zone(!maker.flag(NO_TOUCH));
         zone.is_felt.game &= !maker.has_health();
-        maker.trigger(zone, wait, true).taking(Action::Shoot, maker.has_health())
+        Blueprint { is_solid: maker.has_health(), ..maker.trigger(zone, wait, true) }
+            .taking(Action::Shoot, maker.has_health())
     };
     Ok(Some(match maker.class() {
         "trigger_once" => touched(None),
@@ -162,12 +176,15 @@ fn trigger(maker: &Maker) -> Drafted {
         "trigger_counter" => {
             Blueprint::of(Kind::Counter(maker.number("count", 2.0).max(1.0) as u32))
         }
-        "trigger_teleport" => maker.teleporter(
-            maker.zone(!maker.flag(MONSTERS_ONLY)),
-            27.0,
-            300.0,
-            maker.is_named(),
-        )?,
+        "trigger_teleport" => {
+            let lift = if maker.target()?.1.class == "misc_teleporttrain" { 0.0 } else { 27.0 };
+            maker.teleporter(
+                maker.zone(!maker.flag(MONSTERS_ONLY)),
+                lift,
+                300.0,
+                maker.is_named(),
+            )?
+        }
         "trigger_push" => {
             maker.jump_pad(maker.arc().or_else(|_| push(maker, TOP_SPEED))?, maker.flag(PUSH_ONCE))
         }

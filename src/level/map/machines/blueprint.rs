@@ -19,6 +19,8 @@ pub struct Blueprint {
     pub yields_to_visitors: bool,
     /// Its `message` is not for the player.
     pub is_silent: bool,
+    /// Under game rules its zone's box blocks the body.
+    pub is_solid: bool,
     /// The name of the gate that locks it.
     pub master: Option<String>,
 }
@@ -38,6 +40,7 @@ impl Blueprint {
             entity: 0,
             links: Vec::new(),
             starts_absent: false,
+            is_for_game_only: false,
             switch: Switch::Never,
             action: None,
             master: ByRules::both(None),
@@ -51,6 +54,7 @@ impl Blueprint {
             opens_within: None,
             yields_to_visitors: true,
             is_silent: false,
+            is_solid: false,
             master: None,
         }
     }

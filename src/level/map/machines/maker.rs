@@ -83,8 +83,12 @@ impl Maker<'_> {
 
     /// A box about its origin, which a player sets off.
     pub fn zone_around(&self, hull: Hull) -> Result<Zone, Fault> {
-        let bounds = box_of(hull, place_of(self.entity, self.builder)?, self.builder);
+        let bounds = self.box_around(hull)?;
         Ok(self.zone_of(vec![Volume { bounds, planes: Vec::new() }], true))
+    }
+
+    pub fn box_around(&self, hull: Hull) -> Result<Bounds, Fault> {
+        Ok(box_of(hull, place_of(self.entity, self.builder)?, self.builder))
     }
 
     fn zone_of(&self, volumes: Vec<Volume>, is_felt: bool) -> Zone {
@@ -131,7 +135,7 @@ impl Maker<'_> {
     ) -> Result<Blueprint, Fault> {
         let to = pose_of(self.target()?.1, lift, self.player, self.builder)?;
         let (gated, speed) = (ByRules::both(is_gated), self.metres(speed));
-        Ok(Blueprint::of(Kind::Teleporter { zone, to, gated, speed }))
+        Ok(Blueprint::of(Kind::Teleporter { zone, to, gated, speed, ferry: None }))
     }
 
     /// Its direction times `speed`, with no part along a file axis above `cap`.
@@ -160,6 +164,12 @@ impl Maker<'_> {
     pub fn exit(&self, is_felt: bool, when_fired: bool) -> Blueprint {
         let next_level = plain(self.entity.get("map").unwrap_or_default());
         Blueprint::of(Kind::Exit { zone: self.zone(is_felt), next_level, when_fired })
+    }
+
+    /// A monster that ends the level if a player is teleported into its box.
+    pub fn victim(&self, hull: Hull) -> Result<Blueprint, Fault> {
+        let zone = Zone { is_felt: ByRules::both(false), ..self.zone_around(hull)? };
+        Ok(Blueprint::of(Kind::Exit { zone, next_level: String::new(), when_fired: false }))
     }
 
     /// It is picked up from `reach` further sideways than its box.

@@ -5,6 +5,7 @@ mod doors;
 pub mod maker;
 mod movers;
 pub mod perches;
+pub mod stand_ins;
 mod tracks;
 mod visitors;
 pub mod wiring;

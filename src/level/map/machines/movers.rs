@@ -9,7 +9,7 @@ use super::maker::Maker;
 use crate::geometry::Bounds;
 use crate::level::error::Fault;
 use crate::level::machine::{Action, ByRules, Crush, Hinge, Mover, Refired, Role, Stop};
-use crate::level::map::places::place_of;
+use crate::level::map::places::{Hull, place_of};
 
 /// In m/s; it keeps a mover's tick short.
 const MAX_SPEED: f64 = 100.0;
@@ -151,13 +151,24 @@ impl Maker<'_> {
         Ok(Mover { anchor, ..self.mover(role, 100.0, &[]) })
     }
 
+    /// A train that is only a point, with a box about it that nothing meets.
+    pub fn ferry(&self, hull: Hull) -> Result<Mover, Fault> {
+        let bounds = self.box_around(hull)?;
+        let train = self.train(self.least_corner_of(bounds), !self.is_named(), Refired::Nothing)?;
+        Ok(Mover { bounds, ..train })
+    }
+
     pub fn wall(&self, breaks: bool) -> Mover {
         self.mover(Role::Wall { breaks }, 0.0, &[stop(DVec3::ZERO, None)])
     }
 
     /// The corner of its box that is least in the file's axes.
     pub fn least_corner(&self) -> DVec3 {
-        let (axes, Bounds { min, max }) = (self.builder.axes, self.shape.bounds);
+        self.least_corner_of(self.shape.bounds)
+    }
+
+    fn least_corner_of(&self, Bounds { min, max }: Bounds) -> DVec3 {
+        let axes = self.builder.axes;
         axes * Bounds::of([min, max].map(|corner| axes.transpose() * corner)).min
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::blueprint::Blueprint;
 use super::{doors, tracks, visitors};
 use crate::level::builder::Builder;
-use crate::level::machine::{ByRules, Kind, Link};
+use crate::level::machine::{ByRules, Ferry, Kind, Link};
 use crate::level::map::entity::Entity;
 use crate::level::map::games::lore::{Aim, Lore};
 use crate::level::map::places::Named;
@@ -46,10 +46,11 @@ pub fn connect(
             let works = ByRules { walkthrough: true, game: aim.removes || !only_removes };
             Some(Link { machines, removes: aim.removes, delay: aim.delay, works })
         };
-        blueprint.machine.links = aims.iter().filter_map(link).collect();
+        blueprint.machine.links.extend(aims.iter().filter_map(link));
     }
     connect_gates(blueprints, &by_name);
     connect_lightning(blueprints, entities);
+    connect_ferries(blueprints, entities, named);
     visitors::welcome(blueprints, builder.level.scale);
 }
 
@@ -112,5 +113,93 @@ fn connect_lightning(blueprints: &mut [Blueprint], entities: &[Entity]) {
         if let Kind::Lightning { .. } = blueprint.machine.kind {
             blueprint.machine.kind = Kind::Lightning { electrodes: doors.clone(), boss };
         }
+    }
+}
+
+/// A teleporter that targets a train leads to wherever that is.
+fn connect_ferries(blueprints: &mut [Blueprint], entities: &[Entity], named: &Named) {
+    let movers = blueprints.iter().enumerate().filter(|entry| entry.1.machine.mover().is_some());
+    let movers: HashMap<_, _> = movers.map(|(number, mover)| (mover.place, number)).collect();
+    let victim = blueprints.iter().position(|other| {
+        matches!(other.machine.kind, Kind::Exit { .. })
+            && entities[other.place].class.starts_with("monster_")
+    });
+    for blueprint in blueprints {
+        if let Kind::Teleporter { ferry, .. } = &mut blueprint.machine.kind {
+            let target = named.target_of(&entities[blueprint.place]);
+            let train = target.and_then(|(place, _)| movers.get(&place));
+            *ferry = train.map(|&train| Ferry { train, victim });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use crate::level::Source;
+    use crate::level::machine::{Kind, Machine};
+
+    const CUBE: &str = "{
+        ( 0 1 0 ) ( 0 0 1 ) ( 0 0 0 ) a 0 0 0 1 1
+        ( 8 0 1 ) ( 8 1 0 ) ( 8 0 0 ) a 0 0 0 1 1
+        ( 0 0 1 ) ( 1 0 0 ) ( 0 0 0 ) a 0 0 0 1 1
+        ( 1 8 0 ) ( 0 8 1 ) ( 0 8 0 ) a 0 0 0 1 1
+        ( 1 0 0 ) ( 0 1 0 ) ( 0 0 0 ) a 0 0 0 1 1
+        ( 0 1 8 ) ( 1 0 8 ) ( 0 0 8 ) a 0 0 0 1 1
+    }";
+
+    /// Each entity is its class and then its keys and values. Brush entities are all one cube.
+    fn wired(game: &str, entities: &[&str]) -> Vec<Machine> {
+        let entity = |words: &&str| {
+            let brush = if words.starts_with("func_") { CUBE } else { "" };
+            format!("{{ \"classname\" \"{}\"\n{brush} }}\n", words.replace(' ', "\" \""))
+        };
+        let entities = String::from_iter(["func_wall"].iter().chain(entities).map(entity));
+        let text = format!("// Game: {game}\n{entities}");
+        Source::default().parse(Path::new("/none/a.map"), text.as_bytes()).unwrap().machines
+    }
+
+    fn targets(machine: &Machine) -> Vec<&[usize]> {
+        machine.links.iter().map(|link| &*link.machines).collect()
+    }
+
+    #[test]
+    fn a_door_is_fired_by_one_leaf_and_removed_by_all() {
+        let leaf = "func_door targetname d";
+        let machines = wired("Quake", &[leaf, leaf, "trigger_relay target d killtarget d"]);
+        assert_eq!(targets(&machines[2]), [&[0, 1][..], &[0]]);
+    }
+
+    #[test]
+    fn only_in_quake_does_a_removal_end_the_firing() {
+        for (game, fires) in [("Quake", false), ("Quake 2", true), ("Generic", true)] {
+            let machines =
+                wired(game, &["trigger_relay targetname a target a killtarget a delay 2"]);
+            let links = machines[0].links.iter().map(|link| (link.works.game, link.delay));
+            assert_eq!(Vec::from_iter(links), [(true, 2.0), (fires, 2.0)], "{game}");
+        }
+    }
+
+    #[test]
+    fn a_gate_counts_each_source_once_and_locks_what_names_it() {
+        let machines = wired(
+            "Half-Life",
+            &[
+                "multi_manager g 1 g#1 2",
+                "func_button target g master g",
+                "multisource targetname g",
+            ],
+        );
+        assert!(matches!(&machines[2].kind, Kind::Gate { inputs } if inputs == &[0, 1]));
+        assert_eq!([machines[0].master.game, machines[1].master.game], [None, Some(2)]);
+    }
+
+    #[test]
+    fn a_corner_fires_its_path_target_and_not_the_next_corner() {
+        let corner = "path_corner targetname a target r pathtarget s";
+        let machines =
+            wired("Quake 2", &[corner, "trigger_relay targetname r", "trigger_relay targetname s"]);
+        assert_eq!(targets(&machines[0]), [[2]]);
     }
 }

@@ -1,0 +1,119 @@
+//! No output replaces a user's work, and no failed write passes in silence.
+
+use std::fs;
+use std::path::Path;
+
+use super::{assert_fails, command, zwalk};
+
+/// A floor whose material has a picture.
+fn write_textured_level(folder: &Path) {
+    let floor = "mtllib a.mtl\nusemtl a\nv -4 0 -4\nv -4 0 4\nv 4 0 4\nv 4 0 -4\nf 1 2 3 4\n";
+    fs::write(folder.join("a.obj"), floor).unwrap();
+    fs::write(folder.join("a.mtl"), "newmtl a\nmap_Kd layer-000.png\n").unwrap();
+    image::RgbImage::new(2, 2).save(folder.join("layer-000.png")).unwrap();
+}
+
+fn names_in(folder: &Path) -> Vec<String> {
+    let name = |entry: std::io::Result<fs::DirEntry>| entry.unwrap().file_name();
+    let names = fs::read_dir(folder).unwrap().map(name);
+    let mut names = Vec::from_iter(names.map(|name| name.into_string().unwrap()));
+    names.sort();
+    names
+}
+
+#[test]
+fn a_trace_replaces_only_a_trace_or_an_empty_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("my.map");
+    let trace = zwalk(folder.path(), "walk yard.obj --route east.route").stdout;
+    let cases: [(&[u8], _, _); 5] = [
+        (b"{\n\"classname\" \"worldspawn\"\n}\n", 2, "is not a trace"),
+        (b"{\"name\":\"other data\"}\n", 2, "is not a trace"),
+        (b"\xff\xd8\xff", 2, "is not a trace"),
+        (b"", 1, "no display"),
+        (&trace, 1, "no display"),
+    ];
+    for (contents, status, cause) in cases {
+        fs::write(&file, contents).unwrap();
+        assert_fails(&zwalk(folder.path(), "--trace my.map"), status, cause);
+        assert_eq!(fs::read(&file).unwrap(), contents);
+    }
+}
+
+#[test]
+fn no_picture_replaces_the_level_or_its_texture_under_any_name() {
+    let folder = tempfile::tempdir().unwrap();
+    write_textured_level(folder.path());
+    let path = |name: &str| folder.path().join(name);
+    fs::hard_link(path("a.obj"), path("linked.png")).unwrap();
+    let contents = || ["a.obj", "layer-000.png"].map(|name| fs::read(path(name)).unwrap());
+    let before = contents();
+    for arguments in
+        ["shot a.obj --out layer-000.png", "shot a.obj --out linked.png", "layers a.obj --out ."]
+    {
+        assert_fails(&zwalk(folder.path(), arguments), 2, "the level itself");
+    }
+    assert_eq!(contents(), before);
+}
+
+#[test]
+fn an_earlier_runs_pictures_are_cleared_and_other_files_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out");
+    fs::create_dir(&out).unwrap();
+    for name in ["layer-0099.png", "layer-notes.png", "storey-07.png"] {
+        fs::write(out.join(name), "").unwrap();
+    }
+    for arguments in [
+        "layers yard.obj --out out --cell 0.2 --spacing 0.5",
+        "layers yard.obj --out out --cell 0.2 --mode classic --spacing 6",
+        "reach yard.obj --out out --cell 0.2",
+    ] {
+        assert!(zwalk(folder.path(), arguments).status.success(), "{arguments}");
+    }
+    assert_eq!(
+        names_in(&out),
+        ["layer-000.png", "layer-001.png", "layer-notes.png", "storey-00.png"]
+    );
+}
+
+#[test]
+fn a_closed_standard_error_or_output_is_no_failure() {
+    let folder = tempfile::tempdir().unwrap();
+    let closed = || std::io::pipe().unwrap().1;
+    for (arguments, status) in [
+        ("walk yard.obj --route east.route --spacing 3", 0),
+        ("info yard.obj --spacing 3", 0),
+        ("info gone.map", 1),
+        ("info --krug-w 3", 2),
+    ] {
+        let ended = command(folder.path(), arguments).stdout(closed()).stderr(closed()).status();
+        assert_eq!(ended.unwrap().code(), Some(status), "{arguments}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_a_failure_and_a_film_meets_it_before_its_end() {
+    const FULL: &str = "/dev/full";
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.png", "a.jpg", "a.gif", "layer-000.png", "storey-00.png"] {
+        std::os::unix::fs::symlink(FULL, folder.path().join(name)).unwrap();
+    }
+    // Frames that were kept until this route's end would fill any memory.
+    fs::write(folder.path().join("day.route"), "86400 0 0").unwrap();
+    for arguments in [
+        "shot yard.obj --unlit --size 8x8 --out a.png",
+        "shot yard.obj --unlit --size 8x8 --out a.jpg",
+        "shot yard.obj --unlit --size 8x8 --out a.gif",
+        "shot yard.obj --unlit --size 160x90 --out a.gif --route day.route",
+        "layers yard.obj --cell 0.2 --out .",
+        "reach yard.obj --cell 0.2 --out .",
+        "info yard.obj --json",
+        "walk yard.obj --route east.route",
+    ] {
+        let output =
+            command(folder.path(), arguments).stdout(fs::File::create(FULL).unwrap()).output();
+        assert_fails(&output.unwrap(), 1, "No space left");
+    }
+}
