@@ -11,9 +11,12 @@ use crate::level::machine::{Mover, Role};
 use crate::settings::Mode;
 use crate::walk::TICK;
 use crate::walk::part::Part;
+use crate::walk::surroundings::Surroundings;
 
 /// A body that reaches this many metres into a wall only touches it.
 const GRAZE: f64 = 0.005;
+/// Among more near parts than this, each is first tried alone, or the work would grow with their square.
+const FEW_PARTS: usize = 6;
 
 impl Game {
     /// Where machine `number` is now, if it is a mover that is still there.
@@ -60,21 +63,31 @@ impl Game {
         offset: DVec3,
     ) -> bool {
         let to = part_at(mover, offset);
-        let (around, scratch) = work.surroundings(scene);
-        if self.flying || scene.settings.mode == Mode::Classic {
-            around
-                .near
-                .iter_mut()
-                .filter(|near| near.model == to.model)
-                .for_each(|near| *near = to);
-        } else {
-            let (mut solid, motion) = self.walker.solid(around, scratch);
-            if !solid.yield_to(motion, to) {
-                return false;
+        if let Ok(rank) = work.parts.binary_search_by_key(&to.model, |part| part.model) {
+            let is_ghost = self.flying || scene.settings.mode == Mode::Classic;
+            if is_ghost || (work.parts.len() > FEW_PARTS && self.misses(scene, work, rank, to)) {
+                work.parts[rank] = to;
+                self.walker.motion.held = None;
+            } else {
+                let (around, scratch) = work.surroundings(scene);
+                let (mut solid, motion) = self.walker.solid(around, scratch);
+                if !solid.yield_to(motion, to) {
+                    return false;
+                }
             }
         }
         self.place_mover(mover, offset);
         true
+    }
+
+    /// Whether the near part of this rank leaves the body where it is on its way to `to`.
+    #[cold]
+    fn misses(&self, scene: &Scene, work: &mut Workspace, rank: usize, to: Part) -> bool {
+        let (mut alone, mut walker) = ([work.parts[rank]], self.walker);
+        let (around, scratch) = work.surroundings(scene);
+        let (mut solid, motion) =
+            walker.solid(Surroundings { near: &mut alone, ..around }, scratch);
+        solid.yield_to(motion, to) && motion.feet == self.feet()
     }
 
     /// `needed` is the space that has been prepared.

@@ -17,7 +17,7 @@ pub struct Workspace {
     pub(super) machines: Vec<usize>,
     pub(super) liquids: Vec<usize>,
     pub(super) ladders: Vec<usize>,
-    /// The parts that the body could touch in this step.
+    /// The parts that the body could touch in this step, in the order of their models.
     pub(super) parts: Vec<Part>,
     scratch: Scratch,
     /// The space whose tiles were all there, in this revision of the scene.

@@ -81,11 +81,18 @@ impl Game {
             let waiting = || self.waits_on_lift(machine, from).then_some(Touch::Approach);
             match self.touch(scene, number, body).or_else(waiting) {
                 Some(Touch::Wind(velocity)) => wind += velocity,
+                Some(Touch::Launch(_)) if self.has_left(scene, number, from) => {}
                 Some(touch) => self.feel(scene, number, touch),
                 None => {}
             }
         }
         self.drift(scene, work, wind);
+    }
+
+    /// In a game, a pad does not throw the body once more on the tick that takes it out.
+    fn has_left(&self, scene: &Scene, pad: usize, from: DVec3) -> bool {
+        let touches_at = |feet| self.touch(scene, pad, self.touch_box(feet)).is_some();
+        self.is_played() && !self.motion().grounded && touches_at(from) && !touches_at(self.feet())
     }
 
     /// Sends the body to where a teleporter leads.

@@ -19,9 +19,17 @@ use crate::level::error::{Fault, listed};
 use crate::level::machine::{Category, Keys, Kind, Machine, Pool, Role, Thing};
 use crate::level::{Volume, limits};
 
-/// Classes that are meant to stand still, by their beginnings.
-const STILL: [&str; 6] =
-    ["worldspawn", "func_group", "func_detail", "func_wall", "func_static", "func_bossgate"];
+/// Classes that are meant to do nothing to a player but stand there, by their beginnings.
+const STILL: [&str; 8] = [
+    "worldspawn",
+    "func_group",
+    "func_detail",
+    "func_wall",
+    "func_static",
+    "func_bossgate",
+    "trigger_monsterjump",
+    "trigger_setskill",
+];
 
 struct Population<'a, 'b> {
     named: &'b Named<'b>,
