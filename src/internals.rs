@@ -12,7 +12,8 @@ pub use crate::explore::Reach;
 pub use crate::geometry::{Bounds, Corners, area_normal};
 pub use crate::gl::{Gl, Target, renderer_name};
 pub use crate::level::{
-    CAFE_PARTITION, CAFE_TOUR, Fault, Finish, Level, Source, Triangle, machine, map::leak,
+    CAFE_PARTITION, CAFE_TOUR, Fault, Finish, Level, Pose, Source, Triangle, Up, Wrap, machine,
+    map::leak,
 };
 pub use crate::play::route::{Cue, Route};
 pub use crate::play::{

@@ -214,6 +214,7 @@ impl FbxReader<'_> {
         let opacity = source.element.props.find_prop("Opacity").map(|opacity| opacity.value_vec4.x);
         let opacity = pbr.opacity.has_value.then_some(pbr.opacity.value_vec4.x).or(opacity);
         material.set_opacity(opacity.unwrap_or(1.0) as f32);
+        material.awaits_light = pbr.normal_map.texture.is_some() || pbr.roughness.texture.is_some();
         material.glow_image = self.image(&pbr.emission_color);
         let strength = pbr.emission_factor.value_vec4.x as f32;
         material.glow = match material.glow_image {

@@ -25,6 +25,8 @@ pub struct Material {
     pub cutoff: f32,
     /// Its colours already hold the light, so they are shown as they are.
     pub prelit: bool,
+    /// It has maps that only lighting can show, so its colours hold no light.
+    pub awaits_light: bool,
     /// Light of its own, in sRGB, and an image that multiplies it.
     pub glow: Vec3,
     pub glow_image: Option<Arc<RgbaImage>>,
@@ -106,6 +108,7 @@ impl Material {
             finish: Finish::Matte,
             cutoff: 0.4,
             prelit: false,
+            awaits_light: false,
             glow: Vec3::ZERO,
             glow_image: None,
         }

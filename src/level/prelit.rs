@@ -38,6 +38,7 @@ impl Usage {
 
     fn is_atlas(&self, material: &Material) -> bool {
         material.image.is_some()
+            && !material.awaits_light
             && self.triangles >= LEAST_TRIANGLES
             && !self.repeats
             && ATLAS_USE.contains(&self.image_area)

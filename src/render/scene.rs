@@ -61,38 +61,12 @@ struct Manner {
 }
 
 /// What the level looks like in one frame.
-pub struct Staging<'a> {
-    /// Where each model is; `None` if it is not there.
-    pub offsets: &'a [Option<DVec3>],
-    pub lit: bool,
-    /// Leave out everything above this height.
-    pub cutaway: Option<f64>,
-}
-
-/// What the level looks like in one frame.
 pub struct Showing<'a> {
     /// Where each model is; `None` if it is not there.
     pub parts: &'a [Option<Part>],
     pub lit: bool,
     /// Leave out everything above this height.
     pub cutaway: Option<f64>,
-}
-
-impl Staging<'_> {
-    fn show(&self, draw: impl FnOnce(&Showing)) {
-        let parts = Vec::from_iter(self.offsets.iter().map(|&offset| Some(Part::at(0, offset?))));
-        draw(&Showing { parts: &parts, lit: self.lit, cutaway: self.cutaway });
-    }
-}
-
-impl LevelPicture {
-    pub fn draw_opaque(&mut self, view: &View, pipeline: Pipeline, old: &Staging) {
-        old.show(|showing| self.draw_solid(view, pipeline, showing));
-    }
-
-    pub fn draw_translucent(&self, view: &View, pipeline: Pipeline, old: &Staging) {
-        old.show(|showing| self.draw_see_through(view, pipeline, showing));
-    }
 }
 
 pub struct LevelPicture {

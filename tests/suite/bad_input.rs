@@ -8,6 +8,8 @@ use serde_json::json;
 use zwalk::internals::{Route, Source};
 
 use crate::map_format::wad;
+use crate::mesh_formats::exports::{FBX, PLY, STL, binary_ply, binary_stl};
+use crate::mesh_formats::gltf_features::{DRACO, MESHOPT};
 use crate::mesh_formats::{MODEL_TXT, glb, gltf};
 use crate::support::maps::{across, brush, brush_with, entity, hall};
 use crate::support::parse;
@@ -30,12 +32,15 @@ fn map() -> String {
     hall(&patch, &machines)
 }
 
-fn samples() -> [(&'static str, String); 4] {
+fn samples() -> [(&'static str, String); 7] {
     [
         ("a.map", map()),
         ("a.obj", OBJ.into()),
         ("model.txt", MODEL_TXT.into()),
         ("a.gltf", format!("{:#}", gltf("a.png"))),
+        ("a.ply", PLY.into()),
+        ("a.stl", STL.into()),
+        ("a.fbx", FBX.into()),
     ]
 }
 
@@ -191,7 +196,8 @@ fn mutated_files_are_read_or_refused_but_never_panic() {
     for (name, original) in samples()
         .map(|(name, text)| (name, text.into_bytes()))
         .into_iter()
-        .chain([("a.glb", glb(&gltf("")))])
+        .chain([glb(&gltf("")), DRACO.into(), MESHOPT.into()].map(|bytes| ("a.glb", bytes)))
+        .chain([("a.ply", binary_ply(false)), ("a.stl", binary_stl())])
     {
         let outcomes = (0..4000).map(|_| parse(name, mutated(random, &original)));
         let read =

@@ -1,4 +1,7 @@
-//! The OBJ, glTF and `model.txt` readers, and the start that is chosen for them.
+//! The readers of meshes, and the start that is chosen for them without `--auto`.
+
+pub mod exports;
+pub mod gltf_features;
 
 use std::fs;
 

@@ -1,6 +1,7 @@
 //! What the tests and the benchmark share.
 
 pub mod course;
+pub mod house;
 pub mod judge;
 pub mod maps;
 

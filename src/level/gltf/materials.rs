@@ -151,6 +151,7 @@ impl Palette<'_> {
             tint: encoded(base.factor.map_or(Vec4::ONE, Vec4::from)),
             image,
             prelit: source.extensions.unlit.is_some(),
+            awaits_light: source.normal_texture.or(base.metallic_roughness_texture).is_some(),
             glow: encoded(
                 (Vec3::from(source.emissive_factor) * strength * f32::from(glows)).extend(1.0),
             )

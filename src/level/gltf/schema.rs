@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
@@ -186,6 +186,7 @@ parts! {
     MaterialPart {
         name: Cosmetic<String>,
         pbr_metallic_roughness: BaseColour,
+        normal_texture: Option<IgnoredAny>,
         emissive_factor: [f32; 3],
         emissive_texture: Option<TextureUse>,
         alpha_mode: String,
@@ -197,12 +198,13 @@ parts! {
         factor: Option<[f32; 4]>,
         #[serde(rename = "baseColorTexture", alias = "diffuseTexture")]
         texture: Option<TextureUse>,
+        metallic_roughness_texture: Option<IgnoredAny>,
     }
     MaterialExtensions {
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
         specular_glossiness: Option<BaseColour>,
         #[serde(rename = "KHR_materials_unlit")]
-        unlit: Option<serde::de::IgnoredAny>,
+        unlit: Option<IgnoredAny>,
         #[serde(rename = "KHR_materials_emissive_strength")]
         emission: Emission,
         #[serde(rename = "KHR_materials_transmission")]

@@ -1,0 +1,110 @@
+//! From a scene's file to the first step in it, as the window opens it.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use glam::{DAffine3, DVec3, dvec3};
+use zwalk::Wish;
+use zwalk::internals::{Options, Prepared, Session, Source, Up};
+
+use crate::support::Rig;
+use crate::support::house::{House, Objects, as_glb, as_obj, as_stl, ball, lawn, moved};
+
+/// Times are those of the fastest of so many runs.
+const RUNS: usize = 3;
+/// How long the window captures between two frames.
+const SLICE: Duration = Duration::from_millis(12);
+
+struct Opened {
+    session: Session,
+    /// Off the window's thread: reading, choosing, indexing and laying out the picture.
+    reading: Duration,
+    first_step: Duration,
+    /// The longest that the window's thread was kept from drawing.
+    longest_wait: Duration,
+}
+
+/// Prints a row for each of the artists' scenes, and for a million triangles in three formats.
+pub fn report(rig: &mut Rig) {
+    println!(
+        "scene                 triangles     scale  up  body m  reached m²  storeys  reading s  first step s  longest wait s"
+    );
+    match std::env::var_os("ZWALK_LEVELS").filter(|folder| !folder.is_empty()) {
+        Some(folder) => scenes_in(folder.into()).into_iter().for_each(|path| print_row(rig, path)),
+        None => println!("left out: the artists' scenes, because ZWALK_LEVELS is not set"),
+    }
+    let (folder, village) = (tempfile::tempdir().unwrap(), village());
+    for (name, save) in
+        [("million.glb", as_glb as fn(_) -> _), ("million.stl", as_stl), ("million.obj", as_obj)]
+    {
+        std::fs::write(folder.path().join(name), save(&village)).unwrap();
+        print_row(rig, folder.path().join(name));
+    }
+}
+
+fn scenes_in(levels: PathBuf) -> Vec<PathBuf> {
+    let files = std::fs::read_dir(levels.join("scenes")).unwrap().map(|file| file.unwrap().path());
+    let mut scenes = Vec::from_iter(files.filter(|path| path.extension() != Some("md".as_ref())));
+    scenes.sort();
+    scenes
+}
+
+/// Four houses, in centimetres, with 25 finely modelled ornaments in each.
+fn village() -> Objects {
+    let house = House { leaves: Some("Door"), ..House::USUAL };
+    let mut furnished = house.objects();
+    furnished.extend((0..25).map(|number| {
+        let y = house.floors()[number % 2] + 0.2;
+        ("Ornament", ball(dvec3(0.5 + number as f64 * 0.45, y, 0.4), 0.2, 50))
+    }));
+    let plots = [(2.0, 2.0), (-16.0, 2.0), (2.0, -12.0), (-16.0, -12.0)];
+    let plots = plots.map(|(x, z)| DAffine3::from_translation(dvec3(x, 0.0, z)));
+    let houses = plots.into_iter().flat_map(|plot| moved(&furnished, plot));
+    let village = houses.chain([("Lawn", lawn(20.0))]).collect();
+    moved(&village, DAffine3::from_scale(DVec3::splat(100.0)))
+}
+
+fn print_row(rig: &mut Rig, path: PathBuf) {
+    let name = path.file_name().unwrap().to_string_lossy().into_owned();
+    let source = Source { path: Some(path), auto: Some(true), ..Source::default() };
+    let options = Options { source, ..Options::default() };
+    let runs = (0..RUNS).map(|_| open(rig, &options));
+    let Opened { session, reading, first_step, longest_wait } =
+        runs.min_by_key(|opened| opened.first_step).unwrap();
+    let (world, level) = (&session.world, &session.world.stage.level);
+    let mut reach = world.reach().unwrap();
+    reach.work(None).unwrap();
+    println!(
+        "{name:<21}{:>10}{:>10}{:>4}{:>8.2}{:>12.1}{:>9}{:>11.2}{:>14.2}{:>16.2}",
+        level.triangle_count(),
+        level.scale,
+        if level.up == Up::Y { "y" } else { "z" },
+        world.settings().width(),
+        reach.area(),
+        reach.storeys().len(),
+        reading.as_secs_f64(),
+        first_step.as_secs_f64(),
+        longest_wait.as_secs_f64(),
+    );
+}
+
+fn open(rig: &mut Rig, options: &Options) -> Opened {
+    let began = Instant::now();
+    let (level, settings) = options.read().unwrap();
+    let start = level.start.unwrap().feet;
+    let scene = options.scene(level, settings).unwrap();
+    let prepared = Prepared::new(&scene);
+    let reading = began.elapsed();
+    let mut tiles = options.streamer(scene, &rig.capture);
+    let (mut longest_wait, mut progress) = (Duration::ZERO, 0.0);
+    while progress < 1.0 {
+        let slice = Instant::now();
+        progress = tiles.stream(start, slice + SLICE, true).unwrap();
+        longest_wait = longest_wait.max(slice.elapsed());
+    }
+    let entering = Instant::now();
+    let mut session = Session::new(&rig.context.gl, options.clone(), tiles, prepared).unwrap();
+    session.world.tick(Wish::moving(1.0, 0.0)).unwrap();
+    longest_wait = longest_wait.max(entering.elapsed());
+    Opened { session, reading, first_step: began.elapsed(), longest_wait }
+}

@@ -1,0 +1,205 @@
+//! What `--auto` chooses, and `--pass`.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+use std::path::Path;
+
+use fastrand::Rng;
+use glam::{DAffine3, DVec3, dvec3};
+use zwalk::Settings;
+use zwalk::internals::{Bounds, Level, Source, Up};
+
+use crate::assert_near;
+use crate::support::course::block;
+use crate::support::house::{House, Objects, as_glb, as_obj, as_stl, ball, lawn, moved};
+use crate::support::{Rig, shared_path};
+
+/// The scale may be this share off.
+const SLACK: f64 = 0.15;
+
+fn auto() -> Source {
+    Source { auto: Some(true), ..Source::default() }
+}
+
+fn open(source: Source, name: &str, bytes: Vec<u8>) -> Level {
+    source.parse(&Path::new("/no/such/folder").join(name), &bytes).unwrap()
+}
+
+/// From metres with Y up to a file's units and axes.
+fn saving(scale: f64, up: Up) -> DAffine3 {
+    let tilt = if up == Up::Z { FRAC_PI_2 } else { 0.0 };
+    DAffine3::from_scale(DVec3::splat(scale.recip())) * DAffine3::from_rotation_x(tilt)
+}
+
+fn assert_starts_downstairs(level: &Level, house: &House, to_house: DAffine3) {
+    let feet = to_house.transform_point3(level.start.unwrap().feet);
+    let indoors = Bounds::new(dvec3(0.4, -0.01, 0.4), dvec3(house.length, 0.01, house.depth));
+    assert!(indoors.holds(feet), "the start is at {feet}");
+}
+
+/// Whether the body gets to the small room of each storey.
+fn reaches_small_rooms(rig: &mut Rig, level: Level, house: &House) -> [bool; 2] {
+    let mut reach = rig.enter(level).reach().unwrap();
+    assert!(reach.work(None).unwrap());
+    house.floors().map(|y| reach.came_near(dvec3(House::PARTITION + 1.5, y, 2.0), 2))
+}
+
+#[test]
+fn a_house_is_set_upright_at_its_size_however_it_was_saved() {
+    let random = &mut Rng::with_seed(12);
+    for round in 0..24 {
+        let mut between = |low: f64, high: f64| low + random.f64() * (high - low);
+        let house = House {
+            length: between(10.0, 18.0),
+            depth: between(7.0, 11.0),
+            ceiling: between(2.4, 3.1),
+            door: [between(0.75, 1.0), between(1.95, 2.2)],
+            leaves: (round % 5 == 0).then_some("Cube"),
+        };
+        let scale = [1.0, 0.01, 0.001, 0.0254, between(-7.0, 3.0).exp()][round / 2 % 5];
+        let up = [Up::Y, Up::Z][round % 2];
+        let placing =
+            DAffine3::from_translation(dvec3(between(-50.0, 50.0), between(-9.0, 9.0), 7.0))
+                * DAffine3::from_rotation_y(between(0.0, TAU) * f64::from(round % 4 > 1));
+        let mut objects = house.objects();
+        objects.extend((round % 4 != 0).then(|| ("Plane", lawn(between(20.0, 400.0)))));
+        objects.extend((round % 8 > 4).then(|| ("Sphere", ball(DVec3::ZERO, 900.0, 8))));
+        let objects = moved(&objects, saving(scale, up) * placing);
+        let level = match round % 3 {
+            0 => open(auto(), "a.glb", as_glb(&objects)),
+            1 => open(auto(), "a.obj", as_obj(&objects)),
+            _ => open(Source::default(), "a.stl", as_stl(&objects)),
+        };
+        println!("round {round}: {}", level.suggested.why);
+        assert_eq!(level.up, up);
+        assert_near!(level.scale / scale, 1.0, SLACK);
+        let to_house = placing.inverse() * DAffine3::from_scale(DVec3::splat(scale / level.scale));
+        assert_starts_downstairs(&level, &house, to_house);
+    }
+}
+
+#[test]
+fn a_plausible_scene_is_left_alone_and_a_wrong_one_is_warned_of() {
+    let house = House::USUAL.objects();
+    let level = open(auto(), "a.glb", as_glb(&house));
+    assert_eq!((level.scale, level.up, level.chosen, level.warnings), (1.0, Up::Y, None, vec![]));
+
+    let file = as_obj(&moved(&house, saving(0.01, Up::Z)));
+    let level = open(Source::default(), "a.obj", file.clone());
+    assert_eq!((level.scale, level.up, level.start), (1.0, Up::Y, None));
+    assert_eq!((level.suggested.scale, level.suggested.up), (0.01, Up::Z));
+    assert!(level.warnings.concat().contains("--scale 0.01 --up z"), "{:?}", level.warnings);
+    let told = Source { scale: Some(0.01), up: Some(Up::Z), ..Source::default() };
+    assert_eq!(open(told, "a.obj", file).warnings, [""; 0]);
+}
+
+#[test]
+fn a_wide_town_in_metres_is_no_model_in_centimetres() {
+    let mut town: Objects = vec![("Terrain", lawn(1500.0))];
+    for number in 0..12 {
+        let place = dvec3(f64::from(number % 4) * 90.0, 0.0, f64::from(number / 4) * 70.0);
+        let sides = 8.0 + f64::from(number);
+        let building = block([0.0; 3], [sides, 5.0 + f64::from(number % 3) * 3.0, 10.0]);
+        town.extend(moved(&vec![("Building", building)], DAffine3::from_translation(place)));
+    }
+    let level = open(Source::default(), "a.glb", as_glb(&town));
+    assert_eq!((level.suggested.scale, level.suggested.up, level.warnings), (1.0, Up::Y, vec![]));
+    let feet = open(auto(), "a.glb", as_glb(&town)).start.unwrap().feet;
+    let streets = Bounds::new(dvec3(-40.0, -0.2, -40.0), dvec3(330.0, 0.0, 190.0));
+    assert!(streets.holds(feet), "the start is at {feet}");
+}
+
+#[test]
+fn a_flag_beats_the_choice() {
+    let file = as_stl(&moved(&House::USUAL.objects(), saving(0.001, Up::Y)));
+    let read = |source| Some(open(source, "a.stl", file.clone())).map(|it| (it.scale, it.up));
+    assert_eq!(read(Source::default()), Some((0.001, Up::Y)));
+    assert_eq!(read(Source { scale: Some(0.002), ..auto() }), Some((0.002, Up::Y)));
+    assert_eq!(read(Source { up: Some(Up::Z), ..auto() }).unwrap().1, Up::Z);
+    assert_eq!(read(Source { auto: Some(false), ..auto() }), Some((1.0, Up::Z)));
+}
+
+#[test]
+fn a_person_is_chosen_only_for_doors_that_the_usual_body_cannot_pass() {
+    let rig = &mut Rig::new();
+    for (width, preset) in [(0.9, None), (0.56, Some(Settings::PERSON))] {
+        let house = House { door: [width, 2.05], ..House::USUAL };
+        let level = open(auto(), "a.glb", as_glb(&house.objects()));
+        assert_eq!(level.overrides.preset, preset);
+        assert_eq!(reaches_small_rooms(rig, level, &house), [true; 2]);
+    }
+}
+
+#[test]
+fn shut_doors_are_passed_by_name_by_shape_and_by_flag_and_walls_are_not() {
+    let rig = &mut Rig::new();
+    let passing = |pattern: &str| Source { pass: vec![pattern.into()], ..Source::default() };
+    let cases = [
+        (auto(), "SM_FrontDoor02", true),
+        (auto(), "Cube.017", true),
+        (passing("cube*"), "Cube.017", true),
+        (Source::default(), "SM_FrontDoor02", false),
+    ];
+    for (source, name, passes) in cases {
+        let house = House { leaves: Some(name), ..House::USUAL };
+        let mut objects = house.objects();
+        objects.push(("Plane", lawn(15.0)));
+        let mut level = open(source, "a.glb", as_glb(&objects));
+        let solid = |triangles: &[zwalk::internals::Triangle]| triangles.iter().all(|it| it.solid);
+        let mut rest = &level.models[0][..];
+        for (own, piece) in &objects {
+            let triangles = rest.split_off(..piece.len()).unwrap();
+            assert!(*own == name || solid(triangles), "{own} does not block");
+        }
+        level.start = Some(zwalk::internals::Pose { feet: dvec3(2.0, 0.0, 2.0), yaw: 0.0 });
+        assert_eq!(reaches_small_rooms(rig, level, &house), [passes; 2], "{name}");
+    }
+    let level = open(passing("gate"), "a.glb", as_glb(&House::USUAL.objects()));
+    assert!(level.warnings.concat().contains("`gate` names no object"));
+}
+
+#[test]
+fn the_start_is_not_in_a_closed_box_that_is_larger_than_the_house() {
+    let mut objects = House::USUAL.objects();
+    objects.push(("Plane", lawn(60.0)));
+    objects.push(("Cube", block([18.0, 0.0, -5.0], [40.0, 6.0, 15.0])));
+    let level = open(auto(), "a.glb", as_glb(&objects));
+    assert_starts_downstairs(&level, &House::USUAL, DAffine3::IDENTITY);
+}
+
+/// The range of metres a unit, the up axis, and floor area and storeys that must be reached.
+const SCENES: [(&str, [f64; 2], Up, f64, usize); 9] = [
+    ("bathroom.fbx", [0.0105, 0.014], Up::Y, 1.0, 1),
+    ("bunker-room.glb", [0.85, 1.25], Up::Y, 1.0, 1),
+    ("dream-apartment.glb", [0.85, 1.2], Up::Y, 1.0, 1),
+    ("dungeon-warkarma.glb", [0.006, 0.012], Up::Y, 1.0, 1),
+    ("fantasy-inn.glb", [0.075, 0.125], Up::Z, 1.0, 1),
+    ("hotel-room.glb", [0.00095, 0.0013], Up::Y, 1.0, 1),
+    ("island-hut.ply", [0.29, 0.42], Up::Z, 1.0, 1),
+    ("modern-house.glb", [0.85, 1.15], Up::Y, 1.0, 2),
+    ("obstacle-world.stl", [0.85, 1.25], Up::Z, 1.0, 1),
+];
+
+#[test]
+#[ignore = "needs ZWALK_LEVELS"]
+fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
+    let rig = &mut Rig::new();
+    for (name, [least, most], up, area, storeys) in SCENES {
+        let path = Some(shared_path(&format!("scenes/{name}")));
+        let level = Source { path, ..auto() }.load().unwrap();
+        assert!((least..=most).contains(&level.scale), "{name}: {}", level.scale);
+        assert_eq!((level.up, &level.warnings), (up, &vec![]), "{name}");
+        let world = rig.enter(level);
+        assert_eq!(world.warnings().count(), 0, "{name}");
+        let mut reach = world.reach().unwrap();
+        assert!(reach.work(None).unwrap());
+        assert!(
+            reach.area() > area && reach.storeys().len() >= storeys,
+            "{name}: {}",
+            reach.area()
+        );
+    }
+    for name in ["obj/dungeon.obj", "obj/nav_test.obj", "gltf/zdm2.glb"] {
+        let level = Source { path: Some(shared_path(name)), ..auto() }.load().unwrap();
+        assert_eq!((level.scale, level.up), (1.0, Up::Y), "{name}");
+    }
+}

@@ -1,0 +1,176 @@
+//! FBX, PLY and STL, and OBJ's dialects.
+
+use std::path::Path;
+
+use glam::{DVec3, Vec3, dvec3};
+use image::{Rgba, RgbaImage};
+use zwalk::internals::{Finish, Level, Source, Up, area_normal};
+
+use crate::support::course::block;
+use crate::support::house::as_stl;
+use crate::support::parse;
+
+pub const PLY: &str = "ply\nformat ascii 1.0\ncomment a floor\nelement vertex 4\nproperty float x\nproperty float y\n\
+    property float z\nproperty uchar red\nproperty uchar green\nproperty uchar blue\nelement face 1\n\
+    property list uchar int vertex_indices\nend_header\n0 0 0 255 0 0\n0 0 9 0 255 0\n9 0 9 0 0 255\n9 0 0 7 7 7\n4 0 1 2 3\n";
+pub const STL: &str = "solid a floor\nfacet normal 0 0 1\n outer loop\n  vertex 0 0 0\n  vertex 9 0 0\n  vertex 0 9.5 0\n \
+    endloop\nendfacet\nendsolid a floor\n";
+/// A red floor of 400 by 200 inches, 100 inches up the Z axis.
+pub const FBX: &str = r#"; FBX 7.4.0 project file
+FBXHeaderExtension: {
+ FBXVersion: 7400
+}
+GlobalSettings: {
+ Properties70: {
+  P: "UpAxis", "int", "Integer", "",2
+  P: "UpAxisSign", "int", "Integer", "",1
+  P: "FrontAxis", "int", "Integer", "",1
+  P: "FrontAxisSign", "int", "Integer", "",-1
+  P: "CoordAxis", "int", "Integer", "",0
+  P: "CoordAxisSign", "int", "Integer", "",1
+  P: "UnitScaleFactor", "double", "Number", "",2.54
+ }
+}
+Objects: {
+ Geometry: 1, "Geometry::", "Mesh" {
+  Vertices: *12 {
+   a: 0,0,0,400,0,0,400,200,0,0,200,0
+  }
+  PolygonVertexIndex: *4 {
+   a: 0,1,2,-4
+  }
+ }
+ Model: 2, "Model::Floor", "Mesh" {
+  Properties70: {
+   P: "Lcl Translation", "Lcl Translation", "", "A",0,0,100
+  }
+ }
+ Material: 3, "Material::Paint", "" {
+  ShadingModel: "lambert"
+  Properties70: {
+   P: "DiffuseColor", "Color", "", "A",1,0,0
+  }
+ }
+}
+Connections: {
+ C: "OO",2,0
+ C: "OO",1,2
+ C: "OO",3,2
+}
+"#;
+
+/// `PLY` in binary.
+pub fn binary_ply(big_endian: bool) -> Vec<u8> {
+    let (header, body) = PLY.split_once("end_header\n").unwrap();
+    let coding = if big_endian { "binary_big_endian" } else { "binary_little_endian" };
+    let mut bytes = format!("{}end_header\n", header.replace("ascii", coding)).into_bytes();
+    let order = if big_endian { u32::to_be_bytes } else { u32::to_le_bytes };
+    for (line, record) in body.lines().enumerate() {
+        for (place, word) in record.split(' ').enumerate() {
+            match (line, place) {
+                (0..4, 0..3) => bytes.extend(order(word.parse::<f32>().unwrap().to_bits())),
+                (4, 1..) => bytes.extend(order(word.parse().unwrap())),
+                _ => bytes.push(word.parse().unwrap()),
+            }
+        }
+    }
+    bytes
+}
+
+pub fn binary_stl() -> Vec<u8> {
+    as_stl(&vec![("", block([0.0; 3], [4.0, 3.0, 2.0]))])
+}
+
+fn as_it_is(name: &str, contents: impl AsRef<[u8]>) -> Level {
+    let source = Source { auto: Some(false), ..Source::default() };
+    source.parse(&Path::new("/no/such/folder").join(name), contents.as_ref()).unwrap()
+}
+
+fn refusal(name: &str, contents: impl AsRef<[u8]>) -> String {
+    parse(name, contents).err().unwrap().to_string()
+}
+
+#[test]
+fn an_fbx_has_its_own_unit_axes_and_colours() {
+    let level = as_it_is("a.fbx", FBX);
+    assert_eq!((level.scale, level.up, level.triangle_count()), (0.0254, Up::Z, 2));
+    assert!(level.bounds.min.abs_diff_eq(dvec3(0.0, 2.54, -5.08), 1e-9), "{:?}", level.bounds);
+    assert!(level.solid(0).all(|corners| area_normal(&corners).y > 0.0));
+    assert_eq!(level.materials[0].tint.truncate(), Vec3::X);
+    assert!(refusal("a.fbx", &FBX[..500]).contains("not a readable FBX"));
+}
+
+#[test]
+fn a_ply_reads_the_same_in_each_coding() {
+    let level = as_it_is("a.ply", PLY);
+    assert_eq!((level.triangle_count(), level.bounds.max), (2, dvec3(9.0, 0.0, 9.0)));
+    assert_eq!(level.models[0][1].colours, [[255, 0, 0, 255], [0, 0, 255, 255], [7, 7, 7, 255]]);
+    for big_endian in [false, true] {
+        assert!(as_it_is("a.ply", binary_ply(big_endian)).models == level.models);
+    }
+    let endless = PLY.replace("vertex 4", "vertex 4000000000000");
+    assert!(refusal("a.ply", endless).starts_with("line 18"));
+    assert!(refusal("a.ply", PLY.replace("face 1", "face 9000000")).contains("limit"));
+}
+
+#[test]
+fn a_point_cloud_is_told_that_it_has_no_surfaces() {
+    let mut points = super::gltf_features::plain();
+    points["meshes"][0]["primitives"][0]["mode"] = 0.into();
+    let files = [
+        ("a.ply", PLY.replace("face 1", "face 0")),
+        ("a.obj", "v 1 2 3\n".repeat(9)),
+        ("a.gltf", points.to_string()),
+    ];
+    for (name, text) in files {
+        assert!(refusal(name, text).contains("no surfaces"), "{name}");
+    }
+}
+
+#[test]
+fn an_stl_is_text_or_binary_whatever_it_begins_with() {
+    assert_eq!(as_it_is("a.stl", STL).bounds.min, DVec3::NEG_Z * 9.5);
+    let mut binary = binary_stl();
+    binary[..6].copy_from_slice(b"solid ");
+    let level = as_it_is("a.stl", &binary);
+    assert_eq!((level.triangle_count(), level.bounds.size()), (12, dvec3(4.0, 2.0, 3.0)));
+    assert!(refusal("a.stl", &binary[..200]).contains("declares 12 triangles and holds 2"));
+}
+
+#[test]
+fn a_slip_in_an_obj_costs_its_face_or_its_texturing() {
+    let floor = "v 0 0 0 1 0 0\nv 0 0 9 0 1 0\nv 9 0 0 0 0 1\nvt 0 0\nf 1/1 2/1 3/1\n";
+    let slips = [
+        ("v 1 nan 1\nf 1 2 4", 1),
+        ("f 1 2", 1),
+        ("f 1 2 9", 1),
+        ("vt -1.#IND 0\nf 1/2 2/2 3/2", 2),
+        ("f 1/1 2/1 3/9", 2),
+    ];
+    for (slip, triangles) in slips {
+        let level = parse("a.obj", format!("{floor}{slip}\n")).unwrap();
+        assert_eq!(level.triangle_count(), triangles, "{slip}");
+        assert!(matches!(&level.warnings[..], [only] if only.starts_with("line 6")), "{slip}");
+        assert_eq!(level.models[0][0].colours[1], [0, 255, 0, 255]);
+    }
+}
+
+#[test]
+fn map_d_cuts_holes_by_brightness_or_by_alpha() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str| folder.path().join(name);
+    std::fs::write(file("a.obj"), "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3")
+        .unwrap();
+    std::fs::write(file("a.mtl"), "newmtl a\nmap_Kd red.png\nmap_d mask.png").unwrap();
+    RgbaImage::from_pixel(1, 1, Rgba([255, 0, 0, 255])).save(file("red.png")).unwrap();
+    for hole in [[0, 0, 0, 255], [255, 255, 255, 0]] {
+        RgbaImage::from_raw(2, 1, [[255; 4], hole].concat())
+            .unwrap()
+            .save(file("mask.png"))
+            .unwrap();
+        let level = Source { path: Some(file("a.obj")), ..Source::default() }.load().unwrap();
+        let material = &level.materials[level.models[0][0].material.unwrap() as usize];
+        assert_eq!(material.finish, Finish::Cutout);
+        assert_eq!(material.image.as_ref().unwrap().as_raw(), &[255, 0, 0, 255, 255, 0, 0, 0]);
+    }
+}
