@@ -9,7 +9,7 @@ use image::RgbaImage;
 use super::error::{Fault, listed, printable};
 use super::files::Finder;
 use super::images::Images;
-use super::names::Names;
+use super::names::MeshNames;
 use super::{Format, Level, Material, Origin, Source, Triangle, UNCOLOURED, Up, VertexColour};
 use super::{auto, limits, prelit};
 use crate::geometry::{Bounds, MAX_COORDINATE, area_normal, fan};
@@ -22,7 +22,7 @@ pub type Corner = (DVec3, Vec2);
 
 /// What a polygon is made of, and whose it is.
 #[derive(Clone, Copy)]
-pub struct Surface {
+pub struct Makeup {
     pub model: usize,
     pub material: Option<u32>,
     pub solid: bool,
@@ -30,7 +30,7 @@ pub struct Surface {
     pub origin: u32,
 }
 
-impl Surface {
+impl Makeup {
     pub fn wall(material: u32) -> Self {
         Self { model: 0, material: Some(material), solid: true, on_brush: false, origin: 0 }
     }
@@ -46,7 +46,7 @@ pub struct Builder {
     stated: (f64, Up),
     /// The farthest that a point may lie from the origin.
     range: f64,
-    names: Names,
+    names: MeshNames,
     missing_images: Vec<String>,
     triangles: usize,
     warnings: usize,
@@ -77,7 +77,7 @@ impl Builder {
             source: source.clone(),
             stated: (scale, up),
             range: if unscaled { UNSCALED_RANGE } else { MAX_COORDINATE },
-            names: Names::default(),
+            names: MeshNames::default(),
             missing_images: Vec::new(),
             triangles: 0,
             warnings: 0,
@@ -164,7 +164,7 @@ impl Builder {
     }
 
     /// Adds a flat polygon, convex or not, whose front is the counter-clockwise side.
-    pub fn add_polygon(&mut self, corners: &[Corner], surface: Surface) -> Result<(), String> {
+    pub fn add_polygon(&mut self, corners: &[Corner], surface: Makeup) -> Result<(), String> {
         self.add_coloured_polygon(corners, &[], surface)
     }
 
@@ -173,7 +173,7 @@ impl Builder {
         &mut self,
         corners: &[Corner],
         colours: &[VertexColour],
-        surface: Surface,
+        surface: Makeup,
     ) -> Result<(), String> {
         let add = |builder: &mut Self, picked: [usize; 3]| {
             let colours = picked.map(|at| colours.get(at).copied().unwrap_or(UNCOLOURED));
@@ -189,7 +189,7 @@ impl Builder {
         cut_concave(corners).into_iter().try_for_each(|picked| add(self, picked))
     }
 
-    pub fn add_triangle(&mut self, corners: [Corner; 3], surface: Surface) -> Result<(), String> {
+    pub fn add_triangle(&mut self, corners: [Corner; 3], surface: Makeup) -> Result<(), String> {
         self.add_coloured_triangle(corners, [UNCOLOURED; 3], surface)
     }
 
@@ -197,7 +197,7 @@ impl Builder {
         &mut self,
         [a, b, c]: [Corner; 3],
         colours: [VertexColour; 3],
-        surface: Surface,
+        surface: Makeup,
     ) -> Result<(), String> {
         if surface.material.is_none() && !surface.solid {
             return Ok(());
@@ -207,7 +207,7 @@ impl Builder {
             [self.checked_place(a.0)?, self.checked_place(b.0)?, self.checked_place(c.0)?];
         self.triangles += 1;
         self.level.bounds = self.level.bounds.union(Bounds::of(corners));
-        let Surface { model, material, solid, on_brush, origin } = surface;
+        let Makeup { model, material, solid, on_brush, origin } = surface;
         let uv = [a.1, b.1, c.1];
         let triangle = Triangle { corners, uv, colours, material, solid, on_brush, origin };
         self.level.models[model].push(triangle);
@@ -237,7 +237,7 @@ impl Builder {
         }
         prelit::recognise(&mut self.level);
         self.names.pass(&mut self.level, &self.source.pass);
-        let request = auto::Request {
+        let request = auto::AutoRequest {
             choose: self.source.is_auto(self.level.format),
             scale: self.source.scale,
             up: self.source.up,

@@ -7,7 +7,7 @@ use glam::{Affine2, DAffine3, DMat3, DVec3, Vec2, Vec4};
 use image::RgbaImage;
 use ufbx::CoordinateAxis;
 
-use super::builder::{Builder, Surface};
+use super::builder::{Builder, Makeup};
 use super::error::{Fault, point_cloud};
 use super::files::Finder;
 use super::material::{encoded, vertex_colour};
@@ -107,7 +107,7 @@ fn affine(m: &ufbx::Matrix) -> DAffine3 {
 
 /// A material of the level, and how its texture lies on a mesh.
 #[derive(Clone, Copy)]
-struct Coat {
+struct FbxPaint {
     material: u32,
     textured: bool,
     uv_transform: Affine2,
@@ -117,7 +117,7 @@ struct FbxReader<'a> {
     finder: &'a mut Finder,
     builder: &'a mut Builder,
     turn: DAffine3,
-    coats: HashMap<Option<u32>, Coat>,
+    coats: HashMap<Option<u32>, FbxPaint>,
     /// By the address of their bytes, which textures may share.
     embedded: HashMap<*const u8, Option<Arc<RgbaImage>>>,
 }
@@ -155,7 +155,7 @@ impl FbxReader<'_> {
                 corners.reverse();
                 colours.reverse();
             }
-            let surface = Surface { origin, ..Surface::wall(coat.material) };
+            let surface = Makeup { origin, ..Makeup::wall(coat.material) };
             let added = match corners.len() <= limits::POLYGON_CORNERS {
                 true => self.builder.add_coloured_polygon(&corners, &colours, surface),
                 false => Err(format!("it has over {} corners", limits::POLYGON_CORNERS)),
@@ -167,7 +167,7 @@ impl FbxReader<'_> {
         }
     }
 
-    fn coat(&mut self, source: Option<&ufbx::Material>) -> Coat {
+    fn coat(&mut self, source: Option<&ufbx::Material>) -> FbxPaint {
         let key = source.map(|source| source.element.element_id);
         if let Some(&coat) = self.coats.get(&key) {
             return coat;
@@ -184,7 +184,7 @@ impl FbxReader<'_> {
             },
         );
         let downwards = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
-        let coat = Coat {
+        let coat = FbxPaint {
             textured: material.image.is_some(),
             material: self.builder.add_material(material),
             uv_transform: downwards * moved,

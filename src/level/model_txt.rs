@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec2};
 
-use super::builder::{Builder, Surface};
+use super::builder::{Builder, Makeup};
 use super::error::{Fault, quoted};
 use super::files::Finder;
 use super::{Material, text};
@@ -96,5 +96,5 @@ fn face(
         let [u, v] = lines.numbers("texture position")?;
         corner.1 = Vec2::new(u as f32, 1.0 - v as f32);
     }
-    builder.add_polygon(&corners, Surface::wall(material))
+    builder.add_polygon(&corners, Makeup::wall(material))
 }

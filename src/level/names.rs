@@ -10,7 +10,7 @@ type Pattern = WildMatchPattern<'*', '\0'>;
 
 /// What is known of a level's origins beyond their own names.
 #[derive(Default)]
-pub struct Names {
+pub struct MeshNames {
     /// Origins with the group that holds each, outer ones first.
     parents: Vec<(u32, u32)>,
     aliases: Vec<(u32, String)>,
@@ -33,7 +33,7 @@ impl Picked {
     }
 }
 
-impl Names {
+impl MeshNames {
     pub fn nest(&mut self, origin: u32, parent: u32) {
         self.parents.push((origin, parent));
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec2};
 
-use super::builder::{Builder, Corner, Surface};
+use super::builder::{Builder, Corner, Makeup};
 use super::error::{Fault, quoted};
 use super::{Material, limits, text};
 
@@ -11,7 +11,7 @@ const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 
 pub fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), Fault> {
-    let surface = Surface::wall(builder.add_material(Material::plain()));
+    let surface = Makeup::wall(builder.add_material(Material::plain()));
     let count = bytes.get(HEADER_BYTES - 4..).and_then(<[u8]>::first_chunk);
     let count = count.map(|&field| u32::from_le_bytes(field) as usize);
     let held = bytes.len().saturating_sub(HEADER_BYTES) / FACET_BYTES;
@@ -39,7 +39,7 @@ pub fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), Fault> {
 fn read_binary(
     facets: &[u8],
     count: usize,
-    surface: Surface,
+    surface: Makeup,
     builder: &mut Builder,
 ) -> Result<(), Fault> {
     builder.expect_triangles(count).map_err(Fault::new)?;
@@ -56,7 +56,7 @@ fn read_binary(
     Ok(())
 }
 
-fn read_text(text: &str, mut surface: Surface, builder: &mut Builder) -> Result<(), Fault> {
+fn read_text(text: &str, mut surface: Makeup, builder: &mut Builder) -> Result<(), Fault> {
     let mut corners: Vec<Result<Corner, Fault>> = Vec::new();
     let (mut first_fault, mut last_line) = (None, 1);
     for (statement, line) in text.lines().zip(1..) {
@@ -92,7 +92,7 @@ fn read_text(text: &str, mut surface: Surface, builder: &mut Builder) -> Result<
 fn add_facet(
     corners: Result<Vec<Corner>, Fault>,
     line: usize,
-    surface: Surface,
+    surface: Makeup,
     builder: &mut Builder,
 ) -> Result<(), Fault> {
     match corners? {

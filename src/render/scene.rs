@@ -17,7 +17,7 @@ const ANCHOR_STRIDE: f64 = 200.0;
 
 /// Which of the two sources a program is made of, and with which switches.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Shader {
+enum ProgramKind {
     /// A bit for each of `SWITCHES`.
     Level(u16),
     Sky,
@@ -37,7 +37,7 @@ const SWITCHES: [&str; 10] = [
     "GLOW_IMAGE",
 ];
 
-impl Shader {
+impl ProgramKind {
     fn compile(self, gl: &Gl) -> Result<Program, GlError> {
         let sky = include_str!("../../shaders/sky.glsl");
         match self {
@@ -76,7 +76,7 @@ pub struct LevelPicture {
     pub grid: bool,
     gl: Gl,
     /// Each is compiled when it is first needed. `None` if that failed.
-    programs: HashMap<Shader, Option<Program>>,
+    programs: HashMap<ProgramKind, Option<Program>>,
     textures: Vec<Texture>,
     fixed: (Vec<Batch>, Mesh),
     huge: (Vec<Batch>, Mesh),
@@ -91,7 +91,7 @@ impl LevelPicture {
         (batches, vertices): (Vec<Batch>, Vec<Vertex>),
     ) -> Result<Self, GlError> {
         // Whatever keeps shaders from compiling is heard of now, since drawing cannot fail.
-        let programs = [Shader::Level(0), Shader::Backdrop]
+        let programs = [ProgramKind::Level(0), ProgramKind::Backdrop]
             .into_iter()
             .map(|shader| Ok((shader, Some(shader.compile(gl)?))))
             .collect::<Result<_, GlError>>()?;
@@ -133,7 +133,7 @@ impl LevelPicture {
         self.compile_programs(self.manner(showing));
         self.draw_batches(view, pipeline, showing, false);
         pipeline.apply(&self.gl);
-        self.bind(Shader::Backdrop, view);
+        self.bind(ProgramKind::Backdrop, view);
         self.backdrop.draw_all();
     }
 
@@ -196,11 +196,11 @@ impl LevelPicture {
         }
     }
 
-    fn shader_for(&self, batch: &Batch, manner: Manner) -> Option<Shader> {
+    fn shader_for(&self, batch: &Batch, manner: Manner) -> Option<ProgramKind> {
         let material = &self.scenery.stage.level.materials[batch.material];
         let (look, finish) = (&self.scenery.looks[batch.material], material.finish);
         if finish == Finish::Sky {
-            return (!manner.cutaway).then_some(Shader::Sky);
+            return (!manner.cutaway).then_some(ProgramKind::Sky);
         }
         let prelit = material.prelit || (finish == Finish::Glowing && !manner.cutaway);
         let glows = material.glow != Vec3::ZERO;
@@ -216,7 +216,7 @@ impl LevelPicture {
             glows,
             glows && look.glow_image.is_some(),
         ];
-        Some(Shader::Level(switches.iter().rfold(0, |bits, &on| bits << 1 | u16::from(on))))
+        Some(ProgramKind::Level(switches.iter().rfold(0, |bits, &on| bits << 1 | u16::from(on))))
     }
 
     fn bind_material(&self, program: &Program, number: usize) {
@@ -236,7 +236,7 @@ impl LevelPicture {
         self.textures[look.image].bind_sampled(0, wrap, magnify);
     }
 
-    fn bind(&self, shader: Shader, view: &View) {
+    fn bind(&self, shader: ProgramKind, view: &View) {
         let Some(Some(program)) = self.programs.get(&shader) else { return };
         let sun = light::daylight(&self.scenery.stage.level).towards_sun.as_vec3().extend(0.0);
         program

@@ -5,6 +5,7 @@
 mod support;
 
 mod frames;
+mod opening;
 mod rivals;
 
 use std::time::{Duration, Instant};
@@ -51,6 +52,9 @@ fn main() {
     println!("{}; {TICKS} seeded ticks at {SPEED} m/s\n", renderer_name(&rig.context.gl));
     // Words after `--` choose levels by name, and leave out the further figures.
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if chosen == ["opening"] {
+        return opening::report(rig);
+    }
     let names = ["kafe"]
         .into_iter()
         .chain(LEVELS)
@@ -73,6 +77,7 @@ fn main() {
     if chosen.is_empty() {
         println!();
         further_figures(rig);
+        opening::report(rig);
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::Vec3Swizzles;
 
 use super::measures::Measures;
-use super::request::{Request, Suggestion};
+use super::request::{AutoRequest, Suggestion};
 use super::sight::Sight;
 use super::weigh::{self, Claim, Verdict};
 use crate::geometry::{Bounds, TriangleIndex};
@@ -29,7 +29,7 @@ pub struct Advice {
 
 impl Advice {
     /// `index` and `heart` are of the level as it has been placed.
-    pub fn on(level: &Level, index: &TriangleIndex, heart: Bounds, request: Request) -> Self {
+    pub fn on(level: &Level, index: &TriangleIndex, heart: Bounds, request: AutoRequest) -> Self {
         // How often the format's scale is right, and how much must speak against its up axis.
         let (faith, doubt) = match level.format {
             Format::Gltf | Format::Fbx => (0.7, 0.7),
@@ -75,7 +75,7 @@ impl Advice {
     }
 
     /// For a level that is opened as the file and the flags have it.
-    pub fn warning(&self, level: &Level, request: Request) -> Option<String> {
+    pub fn warning(&self, level: &Level, request: AutoRequest) -> Option<String> {
         let stance = self.stance(request.up);
         let ratio = (stance.scale() / level.scale).max(level.scale / stance.scale());
         let wrong_size = ratio > if request.scale.is_some() { FAR_OFF } else { 1.0 };

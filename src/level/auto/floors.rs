@@ -19,7 +19,7 @@ const ROOF: f64 = 0.03;
 const NONE: u32 = u32::MAX;
 
 /// A square with headroom.
-pub struct Footing {
+pub struct Foothold {
     pub square: IVec2,
     pub height: f32,
     /// Metres to the nearest wall or drop.
@@ -35,20 +35,20 @@ pub struct Footing {
 
 pub struct Floors<'a> {
     pub columns: &'a Columns,
-    pub footings: Vec<Footing>,
-    /// The footings of each region that can be walked through.
+    pub footholds: Vec<Foothold>,
+    /// The footholds of each region that can be walked through.
     pub regions: Vec<Vec<u32>>,
-    footing_on: Vec<u32>,
+    foothold_on: Vec<u32>,
 }
 
 impl<'a> Floors<'a> {
     pub fn of(columns: &'a Columns, body: &Settings) -> Self {
-        let footing_on = vec![NONE; columns.stretches.len()];
-        let mut floors = Self { columns, footings: Vec::new(), regions: Vec::new(), footing_on };
+        let foothold_on = vec![NONE; columns.stretches.len()];
+        let mut floors = Self { columns, footholds: Vec::new(), regions: Vec::new(), foothold_on };
         for square in
             (0..columns.size.y).flat_map(|z| (0..columns.size.x).map(move |x| IVec2::new(x, z)))
         {
-            floors.add_footings(square, body.height as f32);
+            floors.add_footholds(square, body.height as f32);
         }
         // Across a large square, a gentle slope rises more than a step.
         floors.link(body.step.max(columns.side) as f32 + f32::EPSILON.sqrt(), body.height as f32);
@@ -57,29 +57,29 @@ impl<'a> Floors<'a> {
         floors
     }
 
-    pub fn point(&self, footing: &Footing) -> DVec3 {
-        self.columns.point(footing.square, footing.height)
+    pub fn point(&self, foothold: &Foothold) -> DVec3 {
+        self.columns.point(foothold.square, foothold.height)
     }
 
-    pub fn members(&self, region: usize) -> impl Iterator<Item = &Footing> + Clone {
-        self.regions[region].iter().map(|&number| &self.footings[number as usize])
+    pub fn members(&self, region: usize) -> impl Iterator<Item = &Foothold> + Clone {
+        self.regions[region].iter().map(|&number| &self.footholds[number as usize])
     }
 
     pub fn worth(&self, region: usize) -> f64 {
-        self.members(region).map(|footing| footing.worth).sum()
+        self.members(region).map(|foothold| foothold.worth).sum()
     }
 
-    /// The footing over or under a point, if it is within `slack` metres.
-    pub fn footing_at(&self, point: DVec3, slack: f32) -> Option<&Footing> {
+    /// The foothold over or under a point, if it is within `slack` metres.
+    pub fn foothold_at(&self, point: DVec3, slack: f32) -> Option<&Foothold> {
         let (square, height) = self.columns.square_of(point);
-        let mut footings = self
+        let mut footholds = self
             .columns
             .at(square)
-            .filter_map(|stretch| self.footings.get(self.footing_on[stretch] as usize));
-        footings.find(|footing| (footing.height - height).abs() <= slack)
+            .filter_map(|stretch| self.footholds.get(self.foothold_on[stretch] as usize));
+        footholds.find(|foothold| (foothold.height - height).abs() <= slack)
     }
 
-    fn add_footings(&mut self, square: IVec2, body_height: f32) {
+    fn add_footholds(&mut self, square: IVec2, body_height: f32) {
         let mut over_a_floor = false;
         for stretch in self.columns.at(square) {
             let own = self.columns.stretches[stretch];
@@ -98,8 +98,8 @@ impl<'a> Floors<'a> {
             if headroom < body_height {
                 continue;
             }
-            self.footing_on[stretch] = self.footings.len() as u32;
-            self.footings.push(Footing {
+            self.foothold_on[stretch] = self.footholds.len() as u32;
+            self.footholds.push(Foothold {
                 square,
                 height: own.high,
                 clearance: f32::INFINITY,
@@ -114,39 +114,39 @@ impl<'a> Floors<'a> {
 
     fn link(&mut self, step: f32, body_height: f32) {
         let columns = self.columns;
-        for footing in &mut self.footings {
-            let ceiling = columns.ceiling(footing.stretch);
+        for foothold in &mut self.footholds {
+            let ceiling = columns.ceiling(foothold.stretch);
             let joins = |&other: &usize| {
                 let floor = columns.stretches[other].high;
-                (floor - footing.height).abs() <= step
-                    && ceiling.min(columns.ceiling(other)) - floor.max(footing.height)
+                (floor - foothold.height).abs() <= step
+                    && ceiling.min(columns.ceiling(other)) - floor.max(foothold.height)
                         >= body_height
             };
-            footing.neighbours = WAYS.map(|way| {
+            foothold.neighbours = WAYS.map(|way| {
                 columns
-                    .at(footing.square + way)
+                    .at(foothold.square + way)
                     .find(joins)
-                    .map_or(NONE, |other| self.footing_on[other])
+                    .map_or(NONE, |other| self.foothold_on[other])
             });
         }
     }
 
-    /// Spreads inwards from the edges, each footing passing on where the nearest edge is.
+    /// Spreads inwards from the edges, each foothold passing on where the nearest edge is.
     fn measure_clearance(&mut self) {
         let side = self.columns.side as f32;
         let mut pending = VecDeque::new();
-        for (number, footing) in self.footings.iter_mut().enumerate() {
-            if let Some(way) = footing.neighbours.iter().position(|&other| other == NONE) {
-                footing.clearance = side;
-                pending.push_back((number, footing.square + WAYS[way]));
+        for (number, foothold) in self.footholds.iter_mut().enumerate() {
+            if let Some(way) = foothold.neighbours.iter().position(|&other| other == NONE) {
+                foothold.clearance = side;
+                pending.push_back((number, foothold.square + WAYS[way]));
             }
         }
         while let Some((number, edge)) = pending.pop_front() {
-            for other in self.footings[number].neighbours {
-                let Some(footing) = self.footings.get_mut(other as usize) else { continue };
-                let clearance = (footing.square - edge).as_vec2().length() * side;
-                if clearance + side / 2.0 < footing.clearance {
-                    footing.clearance = clearance;
+            for other in self.footholds[number].neighbours {
+                let Some(foothold) = self.footholds.get_mut(other as usize) else { continue };
+                let clearance = (foothold.square - edge).as_vec2().length() * side;
+                if clearance + side / 2.0 < foothold.clearance {
+                    foothold.clearance = clearance;
                     pending.push_back((other as usize, edge));
                 }
             }
@@ -154,21 +154,21 @@ impl<'a> Floors<'a> {
     }
 
     fn flood(&mut self, radius: f32) {
-        for seed in 0..self.footings.len() as u32 {
+        for seed in 0..self.footholds.len() as u32 {
             let region = self.regions.len() as u32;
             let mut members = Vec::new();
-            let mut enter = |footings: &mut [Footing], number: u32| {
-                let footing = footings.get_mut(number as usize)?;
-                (footing.region.is_none() && footing.clearance > radius).then(|| {
-                    footing.region = Some(region);
+            let mut enter = |footholds: &mut [Foothold], number: u32| {
+                let foothold = footholds.get_mut(number as usize)?;
+                (foothold.region.is_none() && foothold.clearance > radius).then(|| {
+                    foothold.region = Some(region);
                     members.push(number);
-                    footing.neighbours
+                    foothold.neighbours
                 })
             };
-            let mut pending = Vec::from_iter(enter(&mut self.footings, seed));
+            let mut pending = Vec::from_iter(enter(&mut self.footholds, seed));
             while let Some(neighbours) = pending.pop() {
                 pending.extend(
-                    neighbours.into_iter().filter_map(|other| enter(&mut self.footings, other)),
+                    neighbours.into_iter().filter_map(|other| enter(&mut self.footholds, other)),
                 );
             }
             self.regions.extend((!members.is_empty()).then_some(members));

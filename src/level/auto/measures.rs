@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::doorways::{self, Doorway};
-use super::sight::{Contact, Sight, UPRIGHT};
+use super::sight::{Sight, Sighting, UPRIGHT};
 use super::stairs;
 use super::tally::{Tally, sample};
 use crate::geometry::{Bounds, area_normal, centroid};
@@ -67,7 +67,7 @@ pub struct Measures {
 }
 
 /// The faces that one vertical ray meets, from the bottom up. Their distance is their height.
-type Sounding = Vec<Contact>;
+type Sounding = Vec<Sighting>;
 
 impl Measures {
     pub fn of(sight: &Sight, heart: Bounds) -> Self {
@@ -145,7 +145,7 @@ fn risers(sight: &Sight, storey: f64) -> Option<Reading> {
 
 /// The spaces over a sounding's level faces, but not those that the winding puts inside a solid.
 fn spaces(faces: &Sounding) -> impl Iterator<Item = f64> {
-    let is_space = |pair: &&[Contact]| {
+    let is_space = |pair: &&[Sighting]| {
         pair[0].is_level() && (pair[0].normal.y > 0.0 || pair[1].normal.y < 0.0)
     };
     faces.windows(2).filter(is_space).map(|pair| pair[1].distance - pair[0].distance)

@@ -15,12 +15,12 @@ mod tally;
 mod visit;
 mod weigh;
 
-pub use request::{Request, Suggestion};
+pub use request::{AutoRequest, Suggestion};
 
 use glam::DMat3;
 use rayon::prelude::*;
 
-use super::names::Names;
+use super::names::MeshNames;
 use super::{Fault, Format, Level, UP_AXES, Up};
 use crate::geometry::{Bounds, MAX_COORDINATE, TriangleIndex, area_normal};
 use crate::settings::{Settings, name_of};
@@ -29,7 +29,7 @@ use sight::Sight;
 use visit::Visit;
 
 /// Says what suits a level that has just been read, and either applies that or warns of it.
-pub fn attend(level: &mut Level, names: &Names, request: Request) -> Result<(), Fault> {
+pub fn attend(level: &mut Level, names: &MeshNames, request: AutoRequest) -> Result<(), Fault> {
     let (scale, up) = request.stated;
     level.suggested = Suggestion { scale, up, why: "the format's own unit and axes".into() };
     if matches!(level.format, Format::Map | Format::ModelTxt) {

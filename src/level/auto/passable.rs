@@ -9,7 +9,7 @@ use super::doorways::{self, Doorway};
 use super::floors::Floors;
 use super::sight::Sight;
 use crate::geometry::{Bounds, Corners, area_normal, heading};
-use crate::level::names::{Names, words};
+use crate::level::names::{MeshNames, words};
 use crate::level::solids::Pieces;
 use crate::level::{Finish, Level};
 
@@ -47,7 +47,7 @@ fn is_door(name: &str) -> bool {
 }
 
 /// Passes see-through cards with a plant's name. Returns whether there were any.
-pub fn foliage(level: &mut Level, names: &Names) -> bool {
+pub fn foliage(level: &mut Level, names: &MeshNames) -> bool {
     let picked =
         names.pick(level, |name| words(name).iter().any(|word| FOLIAGE_WORDS.contains(&&**word)));
     let mut any = false;
@@ -68,7 +68,7 @@ pub fn foliage(level: &mut Level, names: &Names) -> bool {
 }
 
 /// Passes the parts of things named as doors that are shaped as doors. Returns whether there were any.
-pub fn named_doors(level: &mut Level, names: &Names, sight: &Sight) -> bool {
+pub fn named_doors(level: &mut Level, names: &MeshNames, sight: &Sight) -> bool {
     let picked = names.pick(level, is_door);
     let named = level.models[0].iter().filter(|triangle| triangle.solid && picked.has(triangle));
     let triangles = Vec::from_iter(named.map(|triangle| triangle.corners));
@@ -152,7 +152,7 @@ fn dividing_doorways(sight: &Sight, floors: &Floors) -> Vec<(Doorway, [u32; 2])>
     let region = |doorway: &Doorway, way: f64| {
         let mut places =
             [0.45, 0.6, 0.8].into_iter().map(|depth| doorway.foot + doorway.normal * way * depth);
-        let region = places.find_map(|place| floors.footing_at(place, 0.4)?.region)?;
+        let region = places.find_map(|place| floors.foothold_at(place, 0.4)?.region)?;
         (worths[region as usize] > LEAST_ROOM).then_some(region)
     };
     let shut = doorways::find(sight).into_iter().filter(|doorway| {

@@ -3,7 +3,7 @@
 use crate::level::Up;
 
 #[derive(Clone, Copy)]
-pub struct Request {
+pub struct AutoRequest {
     /// Whether choices are applied, or only warned of.
     pub choose: bool,
     /// What the flags say, which is never overruled.

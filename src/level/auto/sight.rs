@@ -17,13 +17,13 @@ pub struct Sight<'a> {
 
 /// Where a ray met a face.
 #[derive(Clone, Copy)]
-pub struct Contact {
+pub struct Sighting {
     pub distance: f64,
     /// Of the counter-clockwise side.
     pub normal: DVec3,
 }
 
-impl Contact {
+impl Sighting {
     pub fn is_level(&self) -> bool {
         self.normal.y.abs() > LEVEL
     }
@@ -46,7 +46,7 @@ impl<'a> Sight<'a> {
         self.index.triangles().iter().map(|corners| corners.map(|corner| self.place(corner)))
     }
 
-    pub fn cast(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<Contact> {
+    pub fn cast(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<Sighting> {
         let back = self.turn.transpose();
         let hit =
             self.index.cast(back * from / self.scale, back * direction, limit / self.scale)?;
@@ -64,7 +64,7 @@ impl<'a> Sight<'a> {
     }
 
     /// Up to `most` of the faces along a ray, the nearest first.
-    pub fn pierce(&self, from: DVec3, direction: DVec3, limit: f64, most: usize) -> Vec<Contact> {
+    pub fn pierce(&self, from: DVec3, direction: DVec3, limit: f64, most: usize) -> Vec<Sighting> {
         let (back, limit) = (self.turn.transpose(), limit / self.scale);
         let mut contacts = Vec::new();
         self.index.trace(back * from / self.scale, back * direction, limit, |hit| {
@@ -75,8 +75,8 @@ impl<'a> Sight<'a> {
         contacts
     }
 
-    fn contact(&self, triangle: usize, distance: f64) -> Contact {
+    fn contact(&self, triangle: usize, distance: f64) -> Sighting {
         let normal = self.turn * area_normal(&self.index.triangles()[triangle]).normalize_or_zero();
-        Contact { distance: distance * self.scale, normal }
+        Sighting { distance: distance * self.scale, normal }
     }
 }

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::floors::{Floors, Footing};
+use super::floors::{Floors, Foothold};
 use super::sight::Sight;
 use super::tally::{Tally, sample};
 use crate::geometry::heading;
@@ -42,7 +42,8 @@ pub fn main_region(floors: &Floors, sight: &Sight) -> Option<usize> {
     ranked.truncate(RIVALS);
     let judged = ranked.into_iter().map(|(region, worth)| {
         let places = floors.members(region).step_by(floors.regions[region].len().div_ceil(LOOKS));
-        let boxed_in = places.clone().filter(|&footing| is_boxed_in(sight, floors.point(footing)));
+        let boxed_in =
+            places.clone().filter(|&foothold| is_boxed_in(sight, floors.point(foothold)));
         let share = boxed_in.count() as f64 / places.count() as f64;
         (region, worth * (1.0 - share).max(BOXED_IN))
     });
@@ -61,27 +62,28 @@ fn is_boxed_in(sight: &Sight, feet: DVec3) -> bool {
 
 pub fn start(floors: &Floors, region: usize, sight: &Sight) -> Option<Pose> {
     let storey = main_storey(floors.members(region))?;
-    let members = floors.members(region).filter(|footing| storey.contains(&footing.height.into()));
-    let room = |footing: &Footing| f64::from(footing.clearance).min(ELBOW_ROOM);
-    let places = members.map(|footing| (footing, footing.worth * room(footing).powi(2)));
-    let judge = |&(footing, _): &(&Footing, f64)| {
-        let above = floors.point(footing) + DVec3::Y * KNEES;
+    let members =
+        floors.members(region).filter(|foothold| storey.contains(&foothold.height.into()));
+    let room = |foothold: &Foothold| f64::from(foothold.clearance).min(ELBOW_ROOM);
+    let places = members.map(|foothold| (foothold, foothold.worth * room(foothold).powi(2)));
+    let judge = |&(foothold, _): &(&Foothold, f64)| {
+        let above = floors.point(foothold) + DVec3::Y * KNEES;
         let feet = above - DVec3::Y * sight.cast(above, DVec3::NEG_Y, 2.0 * KNEES)?.distance;
         let (view, yaw) = best_view(sight, feet);
-        let shelter = if footing.roofed { 1.0 } else { 0.5 };
-        Some((view * room(footing).sqrt() * shelter, Pose { feet, yaw }))
+        let shelter = if foothold.roofed { 1.0 } else { 0.5 };
+        Some((view * room(foothold).sqrt() * shelter, Pose { feet, yaw }))
     };
     let judged: Vec<_> = sample(places.collect(), PLACES).par_iter().filter_map(judge).collect();
     judged.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
 }
 
 fn main_storey<'a>(
-    members: impl Iterator<Item = &'a Footing> + Clone,
+    members: impl Iterator<Item = &'a Foothold> + Clone,
 ) -> Option<std::ops::RangeInclusive<f64>> {
     let below = |limit: f64| {
-        let lower = members.clone().filter(|footing| f64::from(footing.height) < limit);
+        let lower = members.clone().filter(|foothold| f64::from(foothold.height) < limit);
         let heights = Tally::from_iter(
-            lower.step_by(7).map(|footing| (footing.height.into(), footing.worth)),
+            lower.step_by(7).map(|foothold| (foothold.height.into(), foothold.worth)),
         );
         heights.peak(|low| low + STOREY)
     };

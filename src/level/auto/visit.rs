@@ -8,7 +8,7 @@ use super::sight::{Sight, UPRIGHT};
 use super::tally::Tally;
 use super::{passable, spot};
 use crate::geometry::{Bounds, area_normal};
-use crate::level::names::Names;
+use crate::level::names::MeshNames;
 use crate::level::{Level, Pose};
 use crate::settings::Settings;
 
@@ -29,7 +29,7 @@ pub struct Visit {
 }
 
 /// Makes doors and foliage passable, and says what else suits the scene.
-pub fn plan(level: &mut Level, names: &Names, sight: &Sight, heart: Bounds) -> Visit {
+pub fn plan(level: &mut Level, names: &MeshNames, sight: &Sight, heart: Bounds) -> Visit {
     let foliage = passable::foliage(level, names);
     let named = passable::named_doors(level, names, sight);
     let zone = built_up(level, heart);
@@ -64,9 +64,10 @@ fn reaches_clearly_more(narrow: (&Floors, usize), wide: (&Floors, usize)) -> boo
     let roomy = narrow
         .0
         .members(narrow.1)
-        .filter(|footing| f64::from(footing.clearance) > Settings::MESH.width() / 2.0);
+        .filter(|foothold| f64::from(foothold.clearance) > Settings::MESH.width() / 2.0);
     let usual = wide.0.worth(wide.1);
-    roomy.map(|footing| footing.worth).sum::<f64>() - usual > (CLEARLY_MORE * usual).max(LEAST_GAIN)
+    roomy.map(|foothold| foothold.worth).sum::<f64>() - usual
+        > (CLEARLY_MORE * usual).max(LEAST_GAIN)
 }
 
 /// The part of the scene where its walls are, and the ground around them.

@@ -48,15 +48,15 @@ pub fn read(
     let sources = wanted.iter().filter_map(|wanted| source(wanted.0?).ok());
     let textures = sources.flat_map(|source| [&base_of(source).texture, &source.emissive_texture]);
     let numbers = textures.flatten().filter_map(|texture| image_number(document, texture).ok());
-    let palette =
-        Palette { document, images: read_images(data, &numbers.collect(), finder, builder) };
+    let painter =
+        Painter { document, images: read_images(data, &numbers.collect(), finder, builder) };
     let paint = |&(index, coloured): &Wanted| {
         let own = index.and_then(|index| {
             source(index).map_err(|cause| builder.warn(format!("material {index}: {cause}"))).ok()
         });
         let paint = match own {
-            Some(own) => palette.paint(own, coloured, builder),
-            None if coloured => palette.paint(&MaterialPart::default(), coloured, builder),
+            Some(own) => painter.paint(own, coloured, builder),
+            None if coloured => painter.paint(&MaterialPart::default(), coloured, builder),
             None => paint_of(Material::plain(), None, builder),
         };
         ((index, coloured), paint)
@@ -132,12 +132,12 @@ fn paint_of(material: Material, texture: Option<&TextureUse>, builder: &mut Buil
     Paint { material: builder.add_material(material), uv_set, uv_transform }
 }
 
-struct Palette<'a> {
+struct Painter<'a> {
     document: &'a Document,
     images: HashMap<usize, Arc<RgbaImage>>,
 }
 
-impl Palette<'_> {
+impl Painter<'_> {
     fn paint(&self, source: &MaterialPart, coloured: bool, builder: &mut Builder) -> Paint {
         let (base, name) = (base_of(source), source.name.text());
         let [image, glow_image] = [&base.texture, &source.emissive_texture].map(|texture| {

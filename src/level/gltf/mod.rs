@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use glam::DAffine3;
 use rayon::prelude::*;
 
-use super::builder::{Builder, Surface};
+use super::builder::{Builder, Makeup};
 use super::error::{Fault, listed, point_cloud};
 use super::files::Finder;
 use data::Data;
@@ -69,7 +69,7 @@ impl Piece<'_> {
 }
 
 /// The pieces of each mesh that is shown.
-type Pieces<'a> = BTreeMap<usize, Vec<Piece<'a>>>;
+type PiecesByMesh<'a> = BTreeMap<usize, Vec<Piece<'a>>>;
 
 fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result<(), String> {
     let tree = Tree::of(data.document, builder)?;
@@ -95,8 +95,8 @@ fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result
 }
 
 /// Finds what is to be read, and refuses too many triangles before any is.
-fn gather<'a>(data: &Data<'a>, tree: &Tree, builder: &Builder) -> Result<Pieces<'a>, String> {
-    let (mut pieces, mut sizes) = (Pieces::new(), HashMap::new());
+fn gather<'a>(data: &Data<'a>, tree: &Tree, builder: &Builder) -> Result<PiecesByMesh<'a>, String> {
+    let (mut pieces, mut sizes) = (PiecesByMesh::new(), HashMap::new());
     let mut total = 0_usize;
     for Shown { index, node, .. } in &tree.shown {
         let Some(mesh) = node.mesh else { continue };
@@ -129,7 +129,7 @@ fn pieces_of(document: &Document, mesh: usize) -> Result<Vec<Piece<'_>>, String>
 }
 
 /// How many bare points the shown meshes have.
-fn points(document: &Document, pieces: &Pieces) -> usize {
+fn points(document: &Document, pieces: &PiecesByMesh) -> usize {
     let primitives = pieces.keys().flat_map(|&mesh| &document.meshes[mesh].primitives);
     primitives
         .filter(|primitive| primitive.mode == Some(glow::POINTS))
@@ -169,7 +169,7 @@ impl GltfReader<'_, '_> {
             let warn = |cause| builder.warn(place(cause));
             let geometry = Geometry::read(data, piece.primitive, unpacked, posture, paint, warn)
                 .map_err(place)?;
-            let surface = Surface { origin: shown.origin, ..Surface::wall(paint.material) };
+            let surface = Makeup { origin: shown.origin, ..Makeup::wall(paint.material) };
             let mut left_out = 0;
             for copy in 0..copies.count {
                 let transform = tree.transforms[shown.index] * copies.transform(copy);

@@ -7,7 +7,7 @@ use super::draco::Unpacked;
 use super::materials::Paint;
 use super::schema::{Document, Primitive, item};
 use super::values::Values;
-use crate::level::builder::{Builder, Corner, Surface};
+use crate::level::builder::{Builder, Corner, Makeup};
 use crate::level::material::{encoded, vertex_colour};
 use crate::level::{UNCOLOURED, VertexColour, limits};
 
@@ -114,7 +114,7 @@ impl<'a> Geometry<'a> {
     pub fn add(
         &self,
         transform: DAffine3,
-        surface: Surface,
+        surface: Makeup,
         builder: &mut Builder,
     ) -> Result<usize, String> {
         // A skinned mesh lies where its joints put it, whatever its node's transform.

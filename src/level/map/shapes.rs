@@ -11,7 +11,7 @@ use super::games::lore::{Lore, Presence};
 use super::places::{BOX_FACES, Hull, Shape};
 use super::textures::Textures;
 use crate::geometry::{Bounds, Plane};
-use crate::level::builder::{Builder, Surface};
+use crate::level::builder::{Builder, Makeup};
 use crate::level::error::Fault;
 use crate::level::machine::{Fluid, Pool, Purpose, UnseenBrush};
 use crate::level::{Material, Origin, Volume};
@@ -162,7 +162,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
         let mut nature = self.textures.nature(face.texture, face.flags);
         nature.opacity = nature.opacity.or(opacity);
         let (surface, size) = self.surface(face.texture, nature, contents);
-        let surface = Surface { on_brush: true, origin: self.origin(brush, face.line), ..surface };
+        let surface = Makeup { on_brush: true, origin: self.origin(brush, face.line), ..surface };
         let mapping = face.projection.mapping(face.points, plane.normal, size);
         // Whole repeats are dropped, so that 32 bits are enough far from the origin.
         let repeats = mapping.uv(corners[0]).floor();
@@ -184,7 +184,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
         }
         let nature = self.textures.nature(patch.texture, None);
         let surface = self.surface(patch.texture, nature, nature.stuff).0;
-        let surface = Surface { origin: self.origin(number, patch.line), ..surface };
+        let surface = Makeup { origin: self.origin(number, patch.line), ..surface };
         super::patch::triangles(patch).into_iter().try_for_each(|triangle| {
             let laid = triangle.map(|(point, uv)| (self.entity.laid(point), uv));
             self.builder.add_triangle(laid, surface)
@@ -201,7 +201,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
         let material = self.builder.add_material(Material::textured(&self.classname, None));
         let origin = self.origin(0, self.entity.line);
         let surface =
-            Surface { model: self.model, on_brush: true, origin, ..Surface::wall(material) };
+            Makeup { model: self.model, on_brush: true, origin, ..Makeup::wall(material) };
         BOX_FACES.iter().try_for_each(|face| {
             let uvs = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
             let face = Vec::from_iter(face.iter().map(|&corner| corners[corner]).zip(uvs));
@@ -215,7 +215,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
     }
 
     /// A face of this nature on a brush of `contents`; and its texture's size.
-    fn surface(&mut self, texture: &str, face: Nature, contents: Stuff) -> (Surface, DVec2) {
+    fn surface(&mut self, texture: &str, face: Nature, contents: Stuff) -> (Makeup, DVec2) {
         let opacity = self.opacity.or(face.opacity);
         let drawn = face.stuff.is_drawn()
             && contents.is_drawn()
@@ -227,11 +227,11 @@ impl<'a, 'b> Shaper<'a, 'b> {
             _ => contents,
         };
         let coat = drawn.then(|| self.textures.coat(texture, look, opacity, self.builder));
-        let surface = Surface {
+        let surface = Makeup {
             model: self.model,
             material: coat.map(|coat| coat.material),
             solid: self.presence == Presence::Solid && contents.blocks(),
-            ..Surface::wall(0)
+            ..Makeup::wall(0)
         };
         (surface, coat.map_or(DVec2::ONE, |coat| coat.size))
     }

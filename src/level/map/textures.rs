@@ -25,12 +25,12 @@ pub struct Coat {
     pub size: DVec2,
 }
 
-type Flags = Option<(u32, u32)>;
+type FaceFlags = Option<(u32, u32)>;
 
 pub struct Textures<'a> {
     shelf: Shelf<'a>,
     naming: Naming,
-    natures: HashMap<(&'a str, Flags), Nature>,
+    natures: HashMap<(&'a str, FaceFlags), Nature>,
     images: HashMap<String, Option<Arc<RgbaImage>>>,
     /// By name, finish, and opacity in 255ths.
     coats: HashMap<(String, Finish, u8), Coat>,
@@ -50,7 +50,7 @@ impl<'a> Textures<'a> {
         }
     }
 
-    pub fn nature(&mut self, texture: &'a str, flags: Flags) -> Nature {
+    pub fn nature(&mut self, texture: &'a str, flags: FaceFlags) -> Nature {
         *self.natures.entry((texture, flags)).or_insert_with(|| {
             // Editors write zeros for a face whose flags were never set.
             let flags = flags.filter(|&flags| flags != (0, 0));

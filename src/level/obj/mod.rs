@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::builder::{Builder, Corner, Surface};
+use super::builder::{Builder, Corner, Makeup};
 use super::error::{Fault, point_cloud, quoted};
 use super::files::Finder;
 use super::material::vertex_colour;
@@ -143,7 +143,7 @@ impl ObjReader<'_> {
     }
 
     fn read_faces(&mut self, text: &str) -> Result<(), Fault> {
-        let mut surface = Surface::wall(self.builder.add_material(Material::plain()));
+        let mut surface = Makeup::wall(self.builder.add_material(Material::plain()));
         let (mut materials, mut origins) = (HashMap::new(), HashMap::new());
         let mut face = Outline::default();
         let mut object = 0;
@@ -183,7 +183,7 @@ impl ObjReader<'_> {
         line: usize,
         words: &str,
         face: &mut Outline,
-        surface: Surface,
+        surface: Makeup,
     ) -> Result<(), String> {
         let Vertices { positions, colours, brightest, uvs } = &self.vertices;
         let uv_transform = self.library.uv_transform(surface.material);

@@ -5,13 +5,13 @@ mod records;
 
 use glam::{DVec3, Vec2, Vec4};
 
-use super::builder::{Builder, Corner, Surface};
+use super::builder::{Builder, Corner, Makeup};
 use super::error::{Fault, point_cloud};
 use super::files::Finder;
 use super::material::vertex_colour;
 use super::{Material, UNCOLOURED, VertexColour, limits, text};
 use header::{Coding, Element, Header, Scalar};
-use records::{Fields, Records};
+use records::{RecordValues, Records};
 
 const END: &[u8] = b"end_header";
 const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
@@ -39,7 +39,7 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
     materials.push(builder.add_material(Material::plain()));
     let reader = PlyReader {
         records,
-        fields: Fields::default(),
+        fields: RecordValues::default(),
         points: Vec::new(),
         materials,
         builder,
@@ -77,7 +77,7 @@ impl Channels {
         }))
     }
 
-    fn read(&self, fields: &Fields) -> Option<VertexColour> {
+    fn read(&self, fields: &RecordValues) -> Option<VertexColour> {
         let [r, g, b] =
             self.0.map(|channel| channel.map(|(at, full)| (fields.first(at) / full) as f32));
         let colour = glam::Vec3::new(r?, g?, b?);
@@ -89,7 +89,7 @@ impl Channels {
 
 struct PlyReader<'a> {
     records: Records<'a>,
-    fields: Fields,
+    fields: RecordValues,
     /// `None` where the position is bad.
     points: Vec<Option<(Corner, VertexColour)>>,
     /// One for each texture, and last a plain one.
@@ -163,7 +163,7 @@ impl PlyReader<'_> {
         for number in 0..element.count {
             self.records.read(element, number, &mut self.fields)?;
             let texture = texture.map_or(0, |at| self.fields.first(at) as usize);
-            let surface = Surface::wall(self.materials[texture.min(self.materials.len() - 1)]);
+            let surface = Makeup::wall(self.materials[texture.min(self.materials.len() - 1)]);
             let indices = self.fields.all(list);
             self.builder
                 .expect_triangles(indices.len().saturating_sub(2))

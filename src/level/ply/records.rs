@@ -14,7 +14,7 @@ pub enum Records<'a> {
 
 /// The values of one record.
 #[derive(Default)]
-pub struct Fields {
+pub struct RecordValues {
     values: Vec<f64>,
     /// Where each property's values end.
     ends: Vec<usize>,
@@ -22,7 +22,7 @@ pub struct Fields {
     pub slip: Option<String>,
 }
 
-impl Fields {
+impl RecordValues {
     /// One value, or a list's.
     pub fn all(&self, property: usize) -> &[f64] {
         let start = property.checked_sub(1).map_or(0, |before| self.ends[before]);
@@ -57,7 +57,7 @@ impl Records<'_> {
         &mut self,
         element: &Element,
         number: usize,
-        fields: &mut Fields,
+        fields: &mut RecordValues,
     ) -> Result<(), Fault> {
         let cut_short = || {
             let Element { name, count, .. } = element;

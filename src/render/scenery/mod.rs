@@ -59,12 +59,12 @@ pub struct Scenery {
     /// Each image with its mipmaps; the first is the grid.
     pub images: Vec<Vec<Arc<RgbaImage>>>,
     /// One for each material.
-    pub looks: Vec<Look>,
+    pub looks: Vec<Appearance>,
     huge: Vec<Triangle>,
 }
 
 /// What drawing and lighting need of a material.
-pub struct Look {
+pub struct Appearance {
     /// Places among the scenery's images.
     pub image: usize,
     pub glow_image: Option<usize>,
@@ -77,7 +77,7 @@ pub struct Look {
 }
 
 /// A triangle with what is known of it beyond the level's own record.
-struct Facet<'a> {
+struct DrawnTriangle<'a> {
     triangle: &'a Triangle,
     chart: Option<usize>,
     /// A bit for each corner whose opposite edge is a crease.
@@ -138,7 +138,7 @@ impl Scenery {
         }
         let batches = jobs.into_par_iter().map(|(run, first, room)| {
             let (model, place) = (run[0].0.0 as usize, IVec3::from(run[0].0.1));
-            let facets = run.iter().map(|&(_, number)| Facet {
+            let facets = run.iter().map(|&(_, number)| DrawnTriangle {
                 triangle: &level.models[model][number as usize],
                 chart: self.atlas.chart_of(model, number as usize),
                 creases: if model == 0 { creases[number as usize] } else { 0 },
@@ -163,7 +163,8 @@ impl Scenery {
                 uv: corners.map(|corner| (uv_at(whole, corner) - repeats).as_vec2()),
                 ..*whole
             }));
-            let facets = pieces.iter().map(|triangle| Facet { triangle, chart: None, creases: 0 });
+            let facets =
+                pieces.iter().map(|triangle| DrawnTriangle { triangle, chart: None, creases: 0 });
             let first = vertices.len();
             vertices.resize(first + pieces.len() * 3, Vertex::default());
             Some(self.batch(0, anchor, facets, first, &mut vertices[first..]))
@@ -180,7 +181,7 @@ impl Scenery {
         &self,
         model: usize,
         origin: DVec3,
-        facets: impl Iterator<Item = Facet<'a>>,
+        facets: impl Iterator<Item = DrawnTriangle<'a>>,
         first: usize,
         room: &mut [Vertex],
     ) -> Batch {
@@ -207,7 +208,7 @@ impl Scenery {
         batch
     }
 
-    fn vertices(&self, facet: &Facet, origin: DVec3) -> [Vertex; 3] {
+    fn vertices(&self, facet: &DrawnTriangle, origin: DVec3) -> [Vertex; 3] {
         let Triangle { corners, uv, colours, .. } = facet.triangle;
         let normal = area_normal(corners).normalize_or(DVec3::Y);
         let shade = (plain_shade(normal) * FULL_SHADE).round() as u8;
@@ -227,7 +228,7 @@ impl Scenery {
 }
 
 /// Each image with its mipmaps, the grid first, and each material's look.
-fn looks_of(materials: &[Material], format: Format) -> (Vec<Vec<Arc<RgbaImage>>>, Vec<Look>) {
+fn looks_of(materials: &[Material], format: Format) -> (Vec<Vec<Arc<RgbaImage>>>, Vec<Appearance>) {
     let mut originals = vec![Arc::new(grid(2 * GRID_TEXELS, 2 * GRID_TEXELS))];
     let mut numbers = HashMap::new();
     let mut number_of = |image: &Option<Arc<RgbaImage>>| {
@@ -251,7 +252,7 @@ fn looks_of(materials: &[Material], format: Format) -> (Vec<Vec<Arc<RgbaImage>>>
         let bare = base.or(glow_image).is_none() && format != Format::Map;
         let tint = if bare && !material.prelit { tint.min(WHITEST.extend(1.0)) } else { tint };
         let albedo = (mean(image) * tint * tint).xyz().min(Vec3::ONE);
-        Look { image, glow_image, tint, albedo, bare }
+        Appearance { image, glow_image, tint, albedo, bare }
     });
     let looks = looks.collect();
     (images, looks)
