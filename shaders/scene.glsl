@@ -10,11 +10,14 @@
 PASSED vec2 uv;
 flat PASSED float shade;
 #ifdef LIT
-// A pixel's centre may lie off the face when edges are smoothed, and so in another face's chart.
-centroid PASSED vec2 light_uv;
+// When edges are smoothed, a pixel's centre may lie off the face, and so in another face's chart.
+// The place is therefore held within the chart: `centroid` does not do that on software OpenGL.
+PASSED vec2 light_uv;
+// The centres of the chart's first and last texels, which are one if the face has no chart.
+flat PASSED vec4 chart;
 #endif
 #ifdef COLOURED
-centroid PASSED vec4 paint;
+PASSED vec4 paint;
 #endif
 #ifdef MODEL
 // Each part runs from 0 on a crease to 1 at the corner opposite.
@@ -26,14 +29,20 @@ PASSED float height;
 
 #ifdef VERTEX
 layout(location = 0) in vec3 position;
-layout(location = 1) in vec4 texture_and_light;
-// Three bytes each: red, green and blue; then opacity, shade and creases.
-layout(location = 2) in vec2 bytes;
+// After the texture's place, three bytes each: red, green and blue; then opacity, shade and creases.
+layout(location = 1) in vec4 texture_and_bytes;
+// Pairs of twelve bits: the place across the chart, its first texel, and the way to its last.
+layout(location = 2) in vec3 light_pairs;
 // Positions are counted from the eye, so that 32 bits are enough anywhere.
 uniform mat4 view_projection;
 uniform vec4 origin;
 // The cosine and the sine of a mover's turn about the vertical.
 uniform vec4 turn;
+uniform vec4 light_texel;
+
+vec2 pair_of(float number) {
+    return vec2((ivec2(number) >> ivec2(0, 12)) & 4095);
+}
 
 ivec3 bytes_of(float number) {
     return (ivec3(number) >> ivec3(0, 8, 16)) & 255;
@@ -42,15 +51,17 @@ ivec3 bytes_of(float number) {
 void main() {
     vec2 level = mat2(turn.x, turn.y, -turn.y, turn.x) * position.xz;
     vec3 from_eye = vec3(level.x, position.y, level.y) + origin.xyz;
-    ivec3 rest = bytes_of(bytes.y);
+    ivec3 rest = bytes_of(texture_and_bytes.w);
     gl_Position = view_projection * vec4(from_eye, 1.0);
-    uv = texture_and_light.xy;
+    uv = texture_and_bytes.xy;
     shade = float(rest.y) / 200.0;
 #ifdef LIT
-    light_uv = texture_and_light.zw;
+    vec2 first = pair_of(light_pairs.y) + 0.5;
+    chart = vec4(first, first + pair_of(light_pairs.z)) * light_texel.xyxy;
+    light_uv = mix(chart.xy, chart.zw, pair_of(light_pairs.x) / 4095.0);
 #endif
 #ifdef COLOURED
-    paint = vec4(bytes_of(bytes.x), rest.x) / 255.0;
+    paint = vec4(bytes_of(texture_and_bytes.z), rest.x) / 255.0;
 #endif
 #ifdef MODEL
     from_crease = vec3((ivec3(rest.z) >> ivec3(0, 1, 2)) & 1);
@@ -72,6 +83,8 @@ out vec4 colour;
 
 // The shades of a face's two sides add up to about this.
 const float BOTH_SHADES = 1.65;
+// Plain card throws light into its own shadows, by this share.
+const float MODEL_BOUNCE = 0.25;
 const vec3 HAZE = vec3(0.85, 0.90, 0.94);
 // Half of a plain surface's colour is lost to the haze at this many metres.
 const float HAZE_DISTANCE = 260.0;
@@ -87,7 +100,7 @@ void main() {
     colour *= texture(image, uv);
 #endif
 #ifdef COLOURED
-    colour *= paint;
+    colour *= clamp(paint, 0.0, 1.0);
 #endif
 #ifdef CUTOUT
     if (colour.a < glow_and_cutoff.w) discard;
@@ -103,8 +116,11 @@ void main() {
     vec3 light = vec3(gl_FrontFacing ? shade : BOTH_SHADES - shade);
 #ifdef LIT
     // The map holds half the light, to leave room for sunshine. Alpha says which side was baked.
-    vec4 baked = textureLod(lightmap, light_uv, 0.0);
-    light = light_uv.x > 0.0 && gl_FrontFacing == (baked.a > 0.5) ? baked.rgb * 2.0 : light * 0.92;
+    vec4 baked = textureLod(lightmap, clamp(light_uv, chart.xy, chart.zw), 0.0);
+    light = chart.z > chart.x && gl_FrontFacing == (baked.a > 0.5) ? baked.rgb * 2.0 : light;
+#endif
+#ifdef MODEL
+    light = mix(light, vec3(1.0), MODEL_BOUNCE);
 #endif
     colour.rgb *= light;
 #endif

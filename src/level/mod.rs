@@ -232,7 +232,7 @@ impl Level {
     }
 
     /// The triangles of a model that stop the body.
-    pub fn solid(&self, model: usize) -> impl Iterator<Item = Corners> {
+    pub fn solid(&self, model: usize) -> impl Iterator<Item = Corners> + Clone {
         self.models[model].iter().filter(|triangle| triangle.solid).map(|triangle| triangle.corners)
     }
 }

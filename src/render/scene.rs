@@ -243,6 +243,10 @@ impl LevelPicture {
             .bind()
             .matrix("view_projection", view.matrix)
             .vector("towards_sun", sun)
+            .vector(
+                "light_texel",
+                self.scenery.atlas.size.as_vec2().recip().extend(0.0).extend(0.0),
+            )
             .sampler("image", 0)
             .sampler("lightmap", 1)
             .sampler("glow_image", 2);

@@ -62,7 +62,7 @@ fn a_house_is_set_upright_at_its_size_however_it_was_saved() {
                 * DAffine3::from_rotation_y(between(0.0, TAU) * f64::from(round % 4 > 1));
         let mut objects = house.objects();
         objects.extend((round % 4 != 0).then(|| ("Plane", lawn(between(20.0, 400.0)))));
-        objects.extend((round % 8 > 4).then(|| ("Sphere", ball(DVec3::ZERO, 900.0, 8))));
+        objects.extend((round % 8 > 4).then(|| ("Sphere", ball(DVec3::ZERO, 900.0, 16))));
         let objects = moved(&objects, saving(scale, up) * placing);
         let level = match round % 3 {
             0 => open(auto(), "a.glb", as_glb(&objects)),
@@ -106,6 +106,17 @@ fn a_wide_town_in_metres_is_no_model_in_centimetres() {
     let feet = open(auto(), "a.glb", as_glb(&town)).start.unwrap().feet;
     let streets = Bounds::new(dvec3(-40.0, -0.2, -40.0), dvec3(330.0, 0.0, 190.0));
     assert!(streets.holds(feet), "the start is at {feet}");
+}
+
+#[test]
+fn blocks_on_a_floor_keep_their_size_and_a_pile_of_copies_has_a_start() {
+    let yard = vec![("Plane", lawn(10.0)), ("Cube", block([2.0, 0.0, 2.0], [3.0, 1.0, 4.0]))];
+    for up in [Up::Y, Up::Z] {
+        let level = open(auto(), "a.stl", as_stl(&moved(&yard, saving(1.0, up))));
+        assert_eq!((level.scale, level.up), (1.0, up));
+    }
+    let pile = open(auto(), "a.glb", as_glb(&vec![("Plane", lawn(2.0).repeat(6000))]));
+    assert_near!(pile.start.unwrap().feet.y, -0.1, 1e-6);
 }
 
 #[test]

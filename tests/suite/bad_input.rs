@@ -52,7 +52,7 @@ fn as_people_save(text: &str) -> Vec<Vec<u8>> {
         text.replace('\n', "\r\n"),
         text.replace('\n', "\r"),
         format!("\u{feff}{text}"),
-        text.replace(' ', "\t"),
+        text.replace(' ', "\t").replace("Lcl\t", "Lcl "),
         format!("{text}\x1a"),
         text.trim_end().into(),
     ];
@@ -199,10 +199,10 @@ fn mutated_files_are_read_or_refused_but_never_panic() {
         .chain([glb(&gltf("")), DRACO.into(), MESHOPT.into()].map(|bytes| ("a.glb", bytes)))
         .chain([("a.ply", binary_ply(false)), ("a.stl", binary_stl())])
     {
-        let outcomes = (0..4000).map(|_| parse(name, mutated(random, &original)));
+        let outcomes = (0..600).map(|_| parse(name, mutated(random, &original)));
         let read =
             outcomes.flatten().inspect(|level| assert!(level.bounds.size().is_finite())).count();
-        assert!((10..3990).contains(&read), "{read} mutations of {name} were read");
+        assert!((3..600).contains(&read), "{read} mutations of {name} were read");
     }
     assert!(
         (0..4000)

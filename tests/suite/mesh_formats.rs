@@ -2,6 +2,7 @@
 
 pub mod exports;
 pub mod gltf_features;
+mod look;
 
 use std::fs;
 

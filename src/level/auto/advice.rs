@@ -32,12 +32,13 @@ impl Advice {
     pub fn on(level: &Level, index: &TriangleIndex, heart: Bounds, request: AutoRequest) -> Self {
         // How often the format's scale is right, and how much must speak against its up axis.
         let (faith, doubt) = match level.format {
-            Format::Gltf | Format::Fbx => (0.7, 0.7),
-            Format::Obj => (0.5, 0.4),
+            Format::Gltf | Format::Fbx => (0.7, 1.0),
+            Format::Obj => (0.5, 0.95),
             _ => (0.25, 0.1),
         };
-        let arenas = !matches!(level.format, Format::Ply | Format::Stl);
-        let claim = Claim { scale: request.stated.0, faith, arenas };
+
+        let size = level.bounds.size().max_element() / level.scale;
+        let claim = Claim { scale: request.stated.0, faith, size };
         let stance = |up: Up| {
             let sight =
                 Sight::new(index, up.turn() * level.up.turn().transpose(), level.scale.recip());
@@ -46,7 +47,11 @@ impl Advice {
         };
         let other = if request.stated.1 == Up::Y { Up::Z } else { Up::Y };
         let (own, other) = rayon::join(|| stance(request.stated.1), || stance(other));
-        let uprightness = |stance: &Stance| weigh::uprightness(&stance.measures, &stance.verdict);
+        let uprightness = |stance: &Stance| {
+            let whole =
+                (stance.up.turn() * level.up.turn().transpose() * level.bounds.size()).abs();
+            weigh::uprightness(&stance.measures, &stance.verdict, whole)
+        };
         let lies_on_its_side = uprightness(&other) > uprightness(&own) + doubt;
         Self { stances: if lies_on_its_side { [other, own] } else { [own, other] } }
     }

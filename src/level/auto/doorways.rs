@@ -1,5 +1,5 @@
 //! Finding doorways by their shape alone, at any scale: an opening under a lintel, in a wall, taller
-//! than wide, with floor on both sides. All lengths here are shares of the opening's height.
+//! than wide, with floor on both sides. Unless they say otherwise, lengths are shares of the opening's height.
 
 use std::ops::RangeInclusive;
 
@@ -24,6 +24,9 @@ const THRESHOLD: f64 = 0.18;
 /// Rays through the wall run this far each side of its face: past any thickness, or short of a door's leaf.
 const THROUGH: f64 = 0.16;
 const SKIN: f64 = 0.003;
+/// The doors of houses, in metres.
+const DOOR_HEIGHT: RangeInclusive<f64> = 1.7..=2.7;
+const DOOR_WIDTH: RangeInclusive<f64> = 0.5..=1.25;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Doorway {
@@ -34,6 +37,13 @@ pub struct Doorway {
     pub height: f64,
     pub width: f64,
     pub shut: bool,
+}
+
+impl Doorway {
+    /// For one that was found in metres.
+    pub fn is_door_sized(&self) -> bool {
+        DOOR_HEIGHT.contains(&self.height) && DOOR_WIDTH.contains(&self.width)
+    }
 }
 
 /// The lower edge of an upright face.

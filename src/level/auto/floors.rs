@@ -16,6 +16,8 @@ const LOWEST_CEILING: f32 = 1.4;
 const UPSTAIRS: f64 = 0.6;
 const OUTDOORS: f64 = 0.3;
 const ROOF: f64 = 0.03;
+/// How many squares of roof are taken for hills, for each of open ground that they are joined to.
+const HILLS_PER_PLAIN: f64 = 10.0;
 const NONE: u32 = u32::MAX;
 
 /// A square with headroom.
@@ -35,6 +37,8 @@ pub struct Foothold {
 
 pub struct Floors<'a> {
     pub columns: &'a Columns,
+    /// The clearance that the body needs.
+    pub radius: f32,
     pub footholds: Vec<Foothold>,
     /// The footholds of each region that can be walked through.
     pub regions: Vec<Vec<u32>>,
@@ -42,9 +46,12 @@ pub struct Floors<'a> {
 }
 
 impl<'a> Floors<'a> {
-    pub fn of(columns: &'a Columns, body: &Settings) -> Self {
+    /// The body keeps `ease` metres from walls and drops.
+    pub fn of(columns: &'a Columns, body: &Settings, ease: f64) -> Self {
+        let radius = (body.width() / 2.0 + ease) as f32;
         let foothold_on = vec![NONE; columns.stretches.len()];
-        let mut floors = Self { columns, footholds: Vec::new(), regions: Vec::new(), foothold_on };
+        let mut floors =
+            Self { columns, radius, footholds: Vec::new(), regions: Vec::new(), foothold_on };
         for square in
             (0..columns.size.y).flat_map(|z| (0..columns.size.x).map(move |x| IVec2::new(x, z)))
         {
@@ -53,7 +60,7 @@ impl<'a> Floors<'a> {
         // Across a large square, a gentle slope rises more than a step.
         floors.link(body.step.max(columns.side) as f32 + f32::EPSILON.sqrt(), body.height as f32);
         floors.measure_clearance();
-        floors.flood(body.width() as f32 / 2.0);
+        floors.flood(radius);
         floors
     }
 
@@ -67,6 +74,16 @@ impl<'a> Floors<'a> {
 
     pub fn worth(&self, region: usize) -> f64 {
         self.members(region).map(|foothold| foothold.worth).sum()
+    }
+
+    /// Its worth, given that a roof which can be walked onto from open ground is a hill.
+    pub fn appeal(&self, region: usize) -> f64 {
+        let square = self.columns.side.powi(2);
+        let count = |weight: f64| {
+            self.members(region).filter(|foothold| foothold.worth == weight * square).count() as f64
+        };
+        let hills = count(ROOF).min(HILLS_PER_PLAIN * count(OUTDOORS));
+        self.worth(region) + hills * (OUTDOORS - ROOF) * square
     }
 
     /// The foothold over or under a point, if it is within `slack` metres.

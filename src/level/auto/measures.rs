@@ -19,6 +19,8 @@ const LEAST_DOOR: f64 = 1.0 / 10.0;
 const LEAST_RISE: f64 = 1.0 / 150.0;
 /// An opening no wider than this share of its height has the shape of a door for people.
 const NARROW: f64 = 0.6;
+/// The doors of one building differ in height by less than this ratio.
+const SAME_HEIGHT: f64 = 1.15;
 /// How many lengths stand for all that were measured.
 const SPREAD: u32 = 8;
 /// Faces within this share of the scene's height lie in one plane.
@@ -54,7 +56,7 @@ pub struct Measures {
     pub furniture: Option<Reading>,
     /// The height of its ceilings, or else of its walls; zero if it has neither.
     pub storey: f64,
-    /// Most of its doorways have the shape of doors for people.
+    /// Most of its doorways have the shape of doors for people, and half of them one height.
     pub narrow_doors: bool,
     /// The scene's greater level side, and its lesser.
     pub across: f64,
@@ -119,7 +121,7 @@ fn sound(sight: &Sight, heart: Bounds) -> Vec<Sounding> {
     (0..SOUNDINGS).into_par_iter().map(sounding).filter(|faces| !faces.is_empty()).collect()
 }
 
-/// With whether most of them are narrow.
+/// With whether they are doors for people.
 fn doors(sight: &Sight, storey: f64) -> (Option<Reading>, bool) {
     let mut doorways = doorways::find(sight);
     doorways.retain(|doorway| doorway.height > LEAST_DOOR * storey);
@@ -133,7 +135,9 @@ fn doors(sight: &Sight, storey: f64) -> (Option<Reading>, bool) {
     let heights =
         Tally::from_iter(doorways.iter().map(|doorway| (doorway.height, likeness(doorway))));
     let narrow: f64 = doorways.iter().filter(|doorway| is_narrow(doorway)).map(likeness).sum();
-    (Reading::spread(&heights, heights.total()), narrow > 1.0 && narrow > 0.75 * heights.total())
+    let alike = heights.peak(|low| low * SAME_HEIGHT).total() >= heights.total() / 2.0;
+    let for_people = alike && narrow > 1.0 && narrow > 0.75 * heights.total();
+    (Reading::spread(&heights, heights.total()), for_people)
 }
 
 fn risers(sight: &Sight, storey: f64) -> Option<Reading> {

@@ -17,12 +17,12 @@ mod weigh;
 
 pub use request::{AutoRequest, Suggestion};
 
-use glam::DMat3;
+use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
 use super::names::MeshNames;
 use super::{Fault, Format, Level, UP_AXES, Up};
-use crate::geometry::{Bounds, MAX_COORDINATE, TriangleIndex, area_normal};
+use crate::geometry::{Bounds, Corners, MAX_COORDINATE, area_normal};
 use crate::settings::{Settings, name_of};
 use advice::Advice;
 use sight::Sight;
@@ -36,9 +36,13 @@ pub fn attend(level: &mut Level, names: &MeshNames, request: AutoRequest) -> Res
         level.warnings.extend(advice::size_warning(level));
         return Ok(());
     }
-    let solid = level.solid(0).filter(|corners| area_normal(corners) != glam::DVec3::ZERO);
-    let index = TriangleIndex::new(solid.collect());
+    let dome = heart::Dome::of(level.solid(0), level.bounds);
+    let counts = |corners: &Corners| {
+        area_normal(corners) != DVec3::ZERO && !dome.as_ref().is_some_and(|dome| dome.has(corners))
+    };
+    let index = heart::index_without_piles(level.solid(0).filter(counts).collect());
     if index.triangles().is_empty() {
+        level.warnings.extend(advice::size_warning(level));
         return keep_in_range(level);
     }
     let heart = heart::bounds(index.triangles());
@@ -102,7 +106,7 @@ fn reshape(level: &mut Level, turn: DMat3, ratio: f64) {
 
 /// The limit on distance could not be kept while reading, when the scale was not known.
 fn keep_in_range(level: &mut Level) -> Result<(), Fault> {
-    let range = Bounds::around(glam::DVec3::ZERO, glam::DVec3::splat(MAX_COORDINATE));
+    let range = Bounds::around(DVec3::ZERO, DVec3::splat(MAX_COORDINATE));
     if range.encloses(level.bounds) {
         return Ok(());
     }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::doorways::{self, Doorway};
+use super::doorways::Doorway;
 use super::floors::Floors;
 use super::sight::Sight;
 use crate::geometry::{Bounds, Corners, area_normal, heading};
@@ -30,10 +30,9 @@ const FITTING_DEPTH: f64 = 0.12;
 const FITTING_LENGTH: f64 = 0.5;
 /// What lies this close to the floor, in metres, is left to stand on.
 const SILL: f64 = 0.15;
-/// A door that has no name is known by filling a doorway of this size, in metres, this deep each way.
-const DOORWAY_HEIGHT: RangeInclusive<f64> = 1.7..=2.7;
-const DOORWAY_WIDTH: RangeInclusive<f64> = 0.55..=1.25;
+/// A door that has no name is known by filling a doorway, this many metres deep each way.
 const DOORWAY_DEPTH: f64 = 0.35;
+/// A leaf may overlap its frame by this many metres. What keeps within half of that of the edge stays solid.
 const FRAME: f64 = 0.08;
 /// It is opened only between regions worth this much at least: not to a cupboard.
 const LEAST_ROOM: f64 = 0.25;
@@ -110,8 +109,8 @@ fn leaf_of(points: &[DVec3], sight: &Sight) -> Option<Bounds> {
 }
 
 /// Passes what fills a doorway between rooms that are not otherwise joined. Returns whether there was any.
-pub fn shut_doorways(level: &mut Level, sight: &Sight, floors: &Floors) -> bool {
-    let doors = dividing_doorways(sight, floors);
+pub fn shut_doorways(level: &mut Level, doorways: &[Doorway], floors: &Floors) -> bool {
+    let doors = dividing_doorways(doorways, floors);
     let around = |door: &Doorway| Bounds::around(door.foot, DVec3::splat(door.height + FRAME));
     let buckets = Buckets::of(&Vec::from_iter(doors.iter().map(|door| around(&door.0))));
     let mut fillings = vec![Vec::new(); doors.len()];
@@ -147,7 +146,7 @@ pub fn shut_doorways(level: &mut Level, sight: &Sight, floors: &Floors) -> bool 
 }
 
 /// Shut doorways of a door's size, each with the two regions that it divides.
-fn dividing_doorways(sight: &Sight, floors: &Floors) -> Vec<(Doorway, [u32; 2])> {
+fn dividing_doorways(doorways: &[Doorway], floors: &Floors) -> Vec<(Doorway, [u32; 2])> {
     let worths = Vec::from_iter((0..floors.regions.len()).map(|region| floors.worth(region)));
     let region = |doorway: &Doorway, way: f64| {
         let mut places =
@@ -155,11 +154,7 @@ fn dividing_doorways(sight: &Sight, floors: &Floors) -> Vec<(Doorway, [u32; 2])>
         let region = places.find_map(|place| floors.foothold_at(place, 0.4)?.region)?;
         (worths[region as usize] > LEAST_ROOM).then_some(region)
     };
-    let shut = doorways::find(sight).into_iter().filter(|doorway| {
-        doorway.shut
-            && DOORWAY_HEIGHT.contains(&doorway.height)
-            && DOORWAY_WIDTH.contains(&doorway.width)
-    });
+    let shut = doorways.iter().copied().filter(|doorway| doorway.shut && doorway.is_door_sized());
     let sided = shut
         .filter_map(|doorway| Some((doorway, [region(&doorway, 1.0)?, region(&doorway, -1.0)?])));
     sided.filter(|(_, [a, b])| a != b).collect()
@@ -172,7 +167,11 @@ fn fills(door: &Doorway, corners: &Corners) -> bool {
         DVec3::new(from_foot.dot(along), from_foot.y, from_foot.dot(door.normal))
     }));
     let half = DVec3::new(door.width / 2.0, door.height / 2.0, DOORWAY_DEPTH) + FRAME;
-    Bounds::around(DVec3::Y * door.height / 2.0, half).encloses(own) && own.max.y > SILL
+    let inner = door.width / 2.0 - FRAME / 2.0;
+    let is_frame = own.min.x > inner || own.max.x < -inner || own.min.y > door.height - FRAME / 2.0;
+    Bounds::around(DVec3::Y * door.height / 2.0, half).encloses(own)
+        && own.max.y > SILL
+        && !is_frame
 }
 
 /// Finds small boxes by place.

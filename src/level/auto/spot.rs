@@ -22,6 +22,8 @@ const BOXED_IN: f64 = 0.08;
 const STOREY: f64 = 0.6;
 /// A lower storey is the main one if it is worth this share of the best.
 const NEARLY_AS_GOOD: f64 = 0.7;
+/// The start is under a roof if that is where this share of its region's worth is.
+const INDOORS: f64 = 0.2;
 const PLACES: usize = 150;
 const HEADINGS: u32 = 24;
 /// In metres: more room at the sides or for the camera behind, or a longer view, is no better.
@@ -37,7 +39,7 @@ const EMPTY_VIEW: f64 = 0.12;
 /// The region that a visitor wants to be in.
 pub fn main_region(floors: &Floors, sight: &Sight) -> Option<usize> {
     let mut ranked =
-        Vec::from_iter((0..floors.regions.len()).map(|region| (region, floors.worth(region))));
+        Vec::from_iter((0..floors.regions.len()).map(|region| (region, floors.appeal(region))));
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     ranked.truncate(RIVALS);
     let judged = ranked.into_iter().map(|(region, worth)| {
@@ -61,9 +63,12 @@ fn is_boxed_in(sight: &Sight, feet: DVec3) -> bool {
 }
 
 pub fn start(floors: &Floors, region: usize, sight: &Sight) -> Option<Pose> {
-    let storey = main_storey(floors.members(region))?;
-    let members =
-        floors.members(region).filter(|foothold| storey.contains(&foothold.height.into()));
+    let roofed = floors.members(region).filter(|foothold| foothold.roofed);
+    let indoors =
+        roofed.map(|foothold| foothold.worth).sum::<f64>() > INDOORS * floors.appeal(region);
+    let members = floors.members(region).filter(|foothold| foothold.roofed || !indoors);
+    let storey = main_storey(members.clone())?;
+    let members = members.filter(|foothold| storey.contains(&foothold.height.into()));
     let room = |foothold: &Foothold| f64::from(foothold.clearance).min(ELBOW_ROOM);
     let places = members.map(|foothold| (foothold, foothold.worth * room(foothold).powi(2)));
     let judge = |&(foothold, _): &(&Foothold, f64)| {

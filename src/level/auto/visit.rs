@@ -3,13 +3,14 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::columns::Columns;
+use super::doorways::{self, Doorway};
 use super::floors::Floors;
 use super::sight::{Sight, UPRIGHT};
 use super::tally::Tally;
 use super::{passable, spot};
 use crate::geometry::{Bounds, area_normal};
-use crate::level::names::MeshNames;
-use crate::level::{Level, Pose};
+use crate::level::names::{MeshNames, words};
+use crate::level::{Level, Pose, Triangle};
 use crate::settings::Settings;
 
 /// The ground counts as part of a scene up to this many metres from what is built on it.
@@ -19,6 +20,12 @@ const OUTLYING: f64 = 0.01;
 /// The narrower body is taken if it adds this share to the floor that is reached, and this much worth.
 const CLEARLY_MORE: f64 = 0.015;
 const LEAST_GAIN: f64 = 0.15;
+/// The usual body is taken to pass only where it has this many metres to spare on each side.
+const EASE: f64 = 0.08;
+/// Squares larger than this, in metres, shut a doorway for either body.
+const COARSEST_FOR_DOORS: f64 = 0.12;
+const BACKDROP_WORDS: [&str; 7] =
+    ["sky", "skybox", "skydome", "skysphere", "water", "sea", "ocean"];
 
 #[derive(Default)]
 pub struct Visit {
@@ -33,13 +40,22 @@ pub fn plan(level: &mut Level, names: &MeshNames, sight: &Sight, heart: Bounds) 
     let foliage = passable::foliage(level, names);
     let named = passable::named_doors(level, names, sight);
     let zone = built_up(level, heart);
-    let picture = |level: &Level| {
-        let solid = level.models[0].iter().filter(|triangle| triangle.solid);
-        Columns::of(solid.map(|triangle| triangle.corners), zone)
+    let backdrop = names.pick(level, is_backdrop);
+    let heights = heart.min.y - SURROUNDINGS..heart.max.y + SURROUNDINGS;
+    let counts = |triangle: &&Triangle| {
+        let own = Bounds::of(triangle.corners);
+        triangle.solid
+            && own.max.y > heights.start
+            && own.min.y < heights.end
+            && !backdrop.has(triangle)
     };
+    let picture = |level: &Level| {
+        Columns::of(level.models[0].iter().filter(counts).map(|triangle| triangle.corners), zone)
+    };
+    let doorways = doorways::find(sight);
     let first = picture(level);
     let (mut person, mut usual) = floors_for_both(&first);
-    let unnamed = passable::shut_doorways(level, sight, &person);
+    let unnamed = passable::shut_doorways(level, &doorways, &person);
     let second = unnamed.then(|| picture(level));
     if let Some(second) = &second {
         (person, usual) = floors_for_both(second);
@@ -47,7 +63,10 @@ pub fn plan(level: &mut Level, names: &MeshNames, sight: &Sight, heart: Bounds) 
     let [narrow, wide] =
         [&person, &usual].map(|floors| Some((floors, spot::main_region(floors, sight)?)));
     let as_person = match (narrow, wide) {
-        (Some(narrow), Some(wide)) => reaches_clearly_more(narrow, wide),
+        (Some(narrow), Some(wide)) => {
+            let is_blind = first.side > COARSEST_FOR_DOORS;
+            reaches_clearly_more(narrow, wide) || (is_blind && doorways.iter().any(is_tight))
+        }
         _ => narrow.is_some(),
     };
     let start = if as_person { narrow } else { wide }
@@ -56,15 +75,23 @@ pub fn plan(level: &mut Level, names: &MeshNames, sight: &Sight, heart: Bounds) 
 }
 
 fn floors_for_both(columns: &Columns) -> (Floors<'_>, Floors<'_>) {
-    rayon::join(|| Floors::of(columns, &Settings::PERSON), || Floors::of(columns, &Settings::MESH))
+    let person = || Floors::of(columns, &Settings::PERSON, 0.0);
+    rayon::join(person, || Floors::of(columns, &Settings::MESH, EASE))
+}
+
+/// Nobody is to start on these.
+fn is_backdrop(name: &str) -> bool {
+    let words = words(name);
+    words.iter().any(|word| BACKDROP_WORDS.contains(&&**word)) && words.len() <= 2
+}
+
+fn is_tight(doorway: &Doorway) -> bool {
+    doorway.is_door_sized() && doorway.width < Settings::MESH.width() + 3.0 * EASE
 }
 
 /// Only room that would hold either body counts: not the strip along each wall.
 fn reaches_clearly_more(narrow: (&Floors, usize), wide: (&Floors, usize)) -> bool {
-    let roomy = narrow
-        .0
-        .members(narrow.1)
-        .filter(|foothold| f64::from(foothold.clearance) > Settings::MESH.width() / 2.0);
+    let roomy = narrow.0.members(narrow.1).filter(|foothold| foothold.clearance > wide.0.radius);
     let usual = wide.0.worth(wide.1);
     roomy.map(|foothold| foothold.worth).sum::<f64>() - usual
         > (CLEARLY_MORE * usual).max(LEAST_GAIN)

@@ -34,9 +34,12 @@ const ACROSS: Habit =
 /// The share of scenes that are arenas, and of those that have narrow doors.
 const ARENAS: f64 = 0.3;
 const ARENAS_WITH_NARROW_DOORS: f64 = 0.02;
-/// An arena is at least this many times as wide as a storey is high, and has steps this high, in metres.
-const LEAST_ARENA: f64 = 3.0;
-const CLIMBABLE: RangeInclusive<f64> = 0.1..=0.57;
+/// An arena is at least this many times as wide as a storey is high.
+const LEAST_ARENA: f64 = 2.5;
+/// In metres: steps that the usual body climbs, and storeys and whole scenes that need no excuse.
+const CLIMBABLE: RangeInclusive<f64> = 0.1..=0.42;
+const STOREYS: RangeInclusive<f64> = 2.2..=30.0;
+const YARDS: RangeInclusive<f64> = 2.5..=400.0;
 /// The spread of a measure that is not of the thing it was taken for, and the most that any is trusted.
 const MISTAKEN: f64 = 1.3;
 const MOST_TRUST: f64 = 0.92;
@@ -56,8 +59,9 @@ const UNITS: [(f64, f64, &str); 7] = [
     (0.1, 0.008, "decimetres"),
     (100.0, 0.02, "hundreds of metres"),
 ];
-/// How common a scale of no unit is, for each factor of e.
-const ARBITRARY: f64 = 0.03;
+/// How common a scale of no unit is, for each factor of e. Walls alone pin a scale down so loosely
+/// that they get the first figure; doorways or steps earn the second.
+const ARBITRARY: (f64, f64) = (0.015, 0.06);
 
 pub struct Verdict {
     /// Metres in a file unit.
@@ -135,14 +139,14 @@ fn clues(measures: &Measures) -> Vec<Clue<'_>> {
     known.collect()
 }
 
-/// What files of some format say of their scale, and how they are used.
+/// What a file says of its scale.
 #[derive(Clone, Copy)]
 pub struct Claim {
     pub scale: f64,
     /// How often it is right.
     pub faith: f64,
-    /// Whether games' levels come in this format.
-    pub arenas: bool,
+    /// The longest side of the scene with its backdrop, in file units.
+    pub size: f64,
 }
 
 /// `measures` are in file units.
@@ -154,7 +158,7 @@ pub fn scale(measures: &Measures, claim: Claim) -> Verdict {
         |scale: f64, style| fit(scale, style) * ACROSS.density(measures.across * scale, style);
     let likelihood = |scale: f64| styled(scale, Style::Lifelike);
     // At no particular scale, an arena cannot be told from a smaller building.
-    let is_level = claim.arenas && measures.across > LEAST_ARENA * measures.storey;
+    let is_level = measures.across > LEAST_ARENA * measures.storey;
     let arenas =
         f64::from(is_level) * if measures.narrow_doors { ARENAS_WITH_NARROW_DOORS } else { ARENAS };
     let in_any_style = |scale: f64| likelihood(scale) + arenas * styled(scale, Style::Arena);
@@ -163,10 +167,13 @@ pub fn scale(measures: &Measures, claim: Claim) -> Verdict {
     let curve = Vec::from_iter(scales.map(|scale| (scale, likelihood(scale))));
     // The likeliest stretch of scales, rather than a narrow spike.
     let reach = (1.25_f64.ln() / SCALE_STEP.ln()) as usize;
+    let fixtures = [&measures.doors, &measures.risers].into_iter().flatten();
+    let pinned = fixtures.map(|reading| reading.trust).fold(0.0, f64::max);
+    let common = ARBITRARY.0 + (ARBITRARY.1 - ARBITRARY.0) * pinned;
     let stretches = curve.windows(2 * reach + 1).map(|stretch| {
         let mass: f64 = stretch.iter().map(|point| point.1).sum();
         let mean = stretch.iter().map(|point| point.0.ln() * point.1).sum::<f64>() / mass;
-        (mean.exp(), ARBITRARY * mass * SCALE_STEP.ln())
+        (mean.exp(), common * mass * SCALE_STEP.ln())
     });
     let arbitrary = stretches
         .max_by(|a, b| a.1.total_cmp(&b.1))
@@ -174,23 +181,36 @@ pub fn scale(measures: &Measures, claim: Claim) -> Verdict {
     let units = UNITS.iter().map(|&(scale, share, _)| (scale, share * in_any_style(scale)));
     let rivals = arbitrary.into_iter().chain(units).filter(|rival| rival.0.is_finite());
     let own = (claim.scale, claim.faith * in_any_style(claim.scale));
-    let climbable = |risers: &Reading| {
-        let climbable =
-            risers.lengths.iter().filter(|&rise| CLIMBABLE.contains(&(rise * claim.scale)));
-        risers.trust > 0.5 && 4 * climbable.count() >= risers.lengths.len()
-    };
-    // A level with grand openings, whose steps can be climbed as it stands, was built for walking so.
-    let walkable = arenas == ARENAS
-        && measures.risers.as_ref().is_some_and(climbable)
-        && measures.storey * claim.scale > 2.0 * CEILINGS.ordinary.0;
     let (scale, _) = rivals
-        .filter(|_| !walkable)
+        .filter(|_| !is_plausible(measures, claim))
         .fold(own, |best, rival| if rival.1 > best.1 { rival } else { best });
     let unit = UNITS.iter().find(|unit| unit.0 == scale).map(|unit| unit.2);
     Verdict {
         scale,
         unit,
         lifelike: fit(scale, Style::Lifelike).max(fit(scale, Style::Arena)).ln(),
+    }
+}
+
+/// Whether the scene is left as it stands, though another scale may be more lifelike.
+fn is_plausible(measures: &Measures, claim: Claim) -> bool {
+    let trusted = |reading: &Option<Reading>| reading.clone().filter(|reading| reading.trust > 0.5);
+    let storey = measures.storey * claim.scale;
+    match trusted(&measures.risers) {
+        // A level whose steps can be climbed was built for walking, however grand it is.
+        Some(Reading { lengths, .. }) => {
+            let climbable =
+                lengths.iter().filter(|&rise| CLIMBABLE.contains(&(rise * claim.scale)));
+            measures.across > LEAST_ARENA * measures.storey
+                && STOREYS.contains(&storey)
+                && 4 * climbable.count() >= lengths.len()
+        }
+        // Blocks on a floor can be of any size.
+        None => {
+            trusted(&measures.doors).or(trusted(&measures.ceilings)).is_none()
+                && YARDS.contains(&(claim.size * claim.scale))
+                && storey < *STOREYS.end()
+        }
     }
 }
 
@@ -214,7 +234,9 @@ pub fn reasons(measures: &Measures, scale: f64) -> String {
 }
 
 /// How much speaks for the axis that these measures took as up. Only differences mean anything.
-pub fn uprightness(measures: &Measures, verdict: &Verdict) -> f64 {
+/// `whole` is the size of the scene with its backdrop.
+pub fn uprightness(measures: &Measures, verdict: &Verdict, whole: glam::DVec3) -> f64 {
+    let lies_flat = whole.y < whole.x.min(whole.z) / 4.0;
     // A scene spreads wider than it is tall, has one great floor, and its detail lies low. A tower
     // does not spread, but its plan is more compact than its side.
     let least = f64::MIN_POSITIVE;
@@ -222,6 +244,7 @@ pub fn uprightness(measures: &Measures, verdict: &Verdict) -> f64 {
     measures.footprint.max(least).ln()
         + 0.5 * floor.max(least).ln()
         + 2.5 * measures.settled
+        + f64::from(lies_flat)
         + 1.1 * (measures.deep / measures.across).max(0.01).ln()
         + 0.3 * verdict.lifelike.clamp(0.0, 6.0)
 }

@@ -36,6 +36,8 @@ fn without_comment(line: &str) -> &str {
     let keyword = before.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
     match NAMING.contains(&keyword.as_str()) {
         true => line.split_once(" # ").map_or(line, |parts| parts.0),
+        // Old Windows programs write `1.#INF` and `-1.#IND`.
+        false if before.ends_with("1.") => line,
         false => before,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, DVec3, UVec2, Vec2};
+use glam::{DVec2, DVec3, UVec2};
 
 use crate::geometry::{Bounds, area_normal};
 use crate::level::{Level, Triangle};
@@ -12,6 +12,8 @@ const FINEST_TEXEL: f64 = 0.07;
 const TEXEL_BUDGET: u32 = 700_000;
 const MAX_CHART_SIDE: u32 = 384;
 const ATLAS_WIDTH: u32 = 1024;
+/// The most that twelve bits hold. The budget keeps the atlas lower than this.
+const PACKED_MOST: u32 = 4095;
 /// Of more faces than this, only the largest are baked. The others keep their plain shading.
 const MAX_CHARTS: usize = 120_000;
 /// If those are less than this share of the level's area, the light would be patchy, so none is baked.
@@ -146,9 +148,13 @@ impl Atlas {
             .map(|_| found)
     }
 
-    pub fn uv(&self, chart: usize, point: DVec3) -> Vec2 {
+    /// For the shader: a point's place across its chart in 4095ths, the chart's first texel, and
+    /// the way from that to its last. Each pair is one number, which 32 bits hold exactly.
+    pub fn packed(&self, chart: usize, point: DVec3) -> [f32; 3] {
         let chart = &self.charts[chart];
-        (chart.corner.as_vec2() + chart.texel_at(point).as_vec2() + 0.5) / self.size.as_vec2()
+        let place = chart.texel_at(point) / (chart.size - 1).as_dvec2() * f64::from(PACKED_MOST);
+        let joined = |pair: UVec2| (pair.x + pair.y * (PACKED_MOST + 1)) as f32;
+        [place.round().as_uvec2(), chart.corner, chart.size - 1].map(joined)
     }
 
     fn pack(mut charts: Vec<Chart>) -> Self {

@@ -28,10 +28,12 @@ const RAYS: (usize, usize) = (16, 56);
 const COARSE: u32 = 3;
 /// Surfaces nearer than this many metres darken a corner.
 const CORNER_RANGE: f64 = 1.2;
+/// The share of the fill that the tightest corner keeps.
+const CORNER_FILL: f64 = 0.15;
 /// Light from nowhere, so that no room is black: for a level with lamps, and one without.
-const FILL: (f32, f32) = (0.5, 0.86);
+const FILL: (f32, f32) = (0.62, 1.12);
 /// The share of the fill that is left under the open sky, which gives its own light.
-const FILL_OUTDOORS: f32 = 0.45;
+const FILL_OUTDOORS: f32 = 0.36;
 const GOLDEN_TURN: f64 = 2.399_963;
 
 pub struct Tracer {
@@ -181,7 +183,7 @@ impl Tracer {
         let Some(hit) = hit.filter(|hit| self.casters[hit.triangle] != Caster::Sky) else {
             return self.daylight.sky + fill * FILL_OUTDOORS;
         };
-        let fill = Vec3::splat(fill * (hit.distance / CORNER_RANGE).min(1.0) as f32);
+        let fill = Vec3::splat(fill * (CORNER_FILL + hit.distance / CORNER_RANGE).min(1.0) as f32);
         let Caster::Charted(number) = self.casters[hit.triangle] else { return fill };
         let chart = &self.scenery.atlas.charts[number as usize];
         let lit = direct[number as usize]

@@ -1,6 +1,7 @@
 //! A level made ready for drawing. It needs no GL, so it can be built off the window's thread.
 
 mod creases;
+mod exposure;
 mod mipmaps;
 
 use std::collections::HashMap;
@@ -14,7 +15,7 @@ use rayon::prelude::*;
 use super::light::charts::Atlas;
 use crate::geometry::{Bounds, Corners, area_normal, centroid, clip_by, fan};
 use crate::level::images::{GRID_TEXELS, grid};
-use crate::level::{Finish, Format, Material, Triangle, UNCOLOURED};
+use crate::level::{Finish, Format, Level, Triangle, UNCOLOURED};
 use crate::play::Stage;
 use mipmaps::{linear, mipmaps};
 
@@ -26,19 +27,17 @@ const CHUNKS_ACROSS: f64 = 12.0;
 const HUGE: f64 = 2000.0;
 /// A chunk is never larger than this, in metres, for the same reason.
 const MAX_CHUNK: f64 = 1000.0;
-/// Images are brightened towards this mean, gamma-encoded, by at most this factor.
-const DIMMEST_IMAGES: f32 = 0.5;
-const MAX_EXPOSURE: f32 = 2.4;
+
 /// The side of a square of the grid on untextured meshes, in metres.
 const GRID_SIZE: f64 = 2.0;
 /// Pure white would burn out in the light, and show no shape.
 const WHITEST: Vec3 = Vec3::new(0.91, 0.9, 0.885);
 /// The byte that a shade of 1 is stored as.
 const FULL_SHADE: f32 = 200.0;
-pub const VERTEX_LAYOUT: [i32; 3] = [3, 4, 2];
+pub const VERTEX_LAYOUT: [i32; 3] = [3, 4, 3];
 
-/// Position from the batch's origin, texture and lightmap coordinates, and six bytes in two numbers.
-pub type Vertex = [f32; 9];
+/// Position from the batch's origin, texture coordinates, six bytes in two numbers, and the lightmap's three.
+pub type Vertex = [f32; 10];
 
 /// Triangles that are drawn in one call.
 pub struct Batch {
@@ -89,13 +88,6 @@ pub fn plain_shade(normal: DVec3) -> f32 {
     (0.8 + 0.15 * normal.y + 0.15 * normal.x + 0.08 * normal.z + 0.05 * normal.y.abs()) as f32
 }
 
-/// Quake's textures are painted very dark, for a game that brightens the screen. This does the same
-/// for any level whose images, given by their linear brightness, are dark as a whole.
-fn exposure(brightnesses: impl ExactSizeIterator<Item = f32>) -> f32 {
-    let count = brightnesses.len().max(1) as f32;
-    (DIMMEST_IMAGES / (brightnesses.map(f32::sqrt).sum::<f32>() / count)).clamp(1.0, MAX_EXPOSURE)
-}
-
 fn is_huge(triangle: &Triangle) -> bool {
     Bounds::of(triangle.corners).size().max_element() > HUGE
 }
@@ -110,7 +102,7 @@ impl Scenery {
             .collect();
         let (atlas, (images, looks)) = rayon::join(
             || if huge.is_empty() { Atlas::of(level) } else { Atlas::default() },
-            || looks_of(&level.materials, level.format),
+            || looks_of(level),
         );
         Self { atlas, images, looks, huge, stage }
     }
@@ -217,18 +209,19 @@ impl Scenery {
         let joined = |a, b, c| u32::from_le_bytes([a, b, c, 0]) as f32;
         std::array::from_fn(|corner| {
             let at = (corners[corner] - origin).as_vec3();
-            let light =
-                facet.chart.map_or(Vec2::NEG_ONE, |chart| self.atlas.uv(chart, corners[corner]));
+            let [place, first, span] =
+                facet.chart.map_or([0.0; 3], |chart| self.atlas.packed(chart, corners[corner]));
             let [r, g, b, opacity] = colours[corner];
             let off_creases = !facet.creases | 1 << corner;
-            let bytes = [joined(r, g, b), joined(opacity, shade, off_creases)];
-            [at.x, at.y, at.z, uv[corner].x, uv[corner].y, light.x, light.y, bytes[0], bytes[1]]
+            let [colour, rest] = [joined(r, g, b), joined(opacity, shade, off_creases)];
+            [at.x, at.y, at.z, uv[corner].x, uv[corner].y, colour, rest, place, first, span]
         })
     }
 }
 
 /// Each image with its mipmaps, the grid first, and each material's look.
-fn looks_of(materials: &[Material], format: Format) -> (Vec<Vec<Arc<RgbaImage>>>, Vec<Appearance>) {
+fn looks_of(level: &Level) -> (Vec<Vec<Arc<RgbaImage>>>, Vec<Appearance>) {
+    let (materials, is_map) = (&level.materials, level.format == Format::Map);
     let mut originals = vec![Arc::new(grid(2 * GRID_TEXELS, 2 * GRID_TEXELS))];
     let mut numbers = HashMap::new();
     let mut number_of = |image: &Option<Arc<RgbaImage>>| {
@@ -245,11 +238,16 @@ fn looks_of(materials: &[Material], format: Format) -> (Vec<Vec<Arc<RgbaImage>>>
         images[image].last().map_or(Vec4::ONE, |least| linear(least.get_pixel(0, 0)))
     };
     let last_base = bases.iter().flatten().max().copied().unwrap_or(0);
-    let exposure = exposure((1..last_base + 1).map(|image| mean(image).xyz().max_element()));
+    let exposure = match is_map {
+        true => {
+            exposure::of_images((1..last_base + 1).map(|image| mean(image).xyz().max_element()))
+        }
+        false => exposure::of_surfaces(level),
+    };
     let looks = materials.iter().zip(bases).zip(glows).map(|((material, base), glow_image)| {
-        let gain = if base.is_none() || material.prelit { 1.0 } else { exposure };
+        let gain = if (is_map && base.is_none()) || material.prelit { 1.0 } else { exposure };
         let (image, tint) = (base.unwrap_or(0), material.tint * Vec3::splat(gain).extend(1.0));
-        let bare = base.or(glow_image).is_none() && format != Format::Map;
+        let bare = base.or(glow_image).is_none() && !is_map;
         let tint = if bare && !material.prelit { tint.min(WHITEST.extend(1.0)) } else { tint };
         let albedo = (mean(image) * tint * tint).xyz().min(Vec3::ONE);
         Appearance { image, glow_image, tint, albedo, bare }

@@ -1,0 +1,49 @@
+//! Brightening a level that is dark as a whole. Games paint theirs so, for lamps that we do not have.
+
+use glam::{DVec2, Vec2, Vec3};
+
+use crate::geometry::area_normal;
+use crate::level::{Level, Triangle};
+
+/// A map's images, and a mesh's surfaces, are brightened towards this mean, gamma-encoded, by at most this factor.
+const IMAGES: (f32, f32) = (0.5, 2.4);
+const SURFACES: (f32, f32) = (0.45, 1.8);
+/// The most triangles that are looked at.
+const LOOKS: usize = 5000;
+
+fn gain(mean: f32, (dimmest, most): (f32, f32)) -> f32 {
+    if mean > 0.0 { (dimmest / mean).clamp(1.0, most) } else { 1.0 }
+}
+
+/// From the linear brightness of each image.
+pub fn of_images(brightnesses: impl ExactSizeIterator<Item = f32>) -> f32 {
+    let count = brightnesses.len() as f32;
+    gain(brightnesses.map(f32::sqrt).sum::<f32>() / count, IMAGES)
+}
+
+/// A mesh may use one corner of a palette, so its colours are taken where they lie.
+pub fn of_surfaces(level: &Level) -> f32 {
+    let triangles = &level.models[0];
+    let weighed = triangles.iter().step_by(triangles.len() / LOOKS + 1).filter_map(|triangle| {
+        // By length and not by area, or a ground plane would speak for the whole scene.
+        let weight = area_normal(&triangle.corners).length().sqrt();
+        Some(DVec2::new(brightness(level, triangle)?.into(), 1.0) * weight)
+    });
+    let sum: DVec2 = weighed.sum();
+    gain((sum.x / sum.y) as f32, SURFACES)
+}
+
+/// `None` if no light falls on it.
+fn brightness(level: &Level, triangle: &Triangle) -> Option<f32> {
+    let material =
+        Some(&level.materials[triangle.material? as usize]).filter(|it| it.takes_light())?;
+    let channels = |[r, g, b, _]: [u8; 4]| Vec3::from([r, g, b].map(f32::from)) / 255.0;
+    let texel = material.image.as_ref().and_then(|image| {
+        let place = (triangle.uv.iter().sum::<Vec2>() / 3.0).fract_gl();
+        let at = (place * Vec2::new(image.width() as f32, image.height() as f32)).as_uvec2();
+        image.get_pixel_checked(at.x, at.y).map(|pixel| channels(pixel.0))
+    });
+    let colour =
+        material.tint.truncate() * texel.unwrap_or(Vec3::ONE) * channels(triangle.colours[0]);
+    Some(colour.max_element())
+}

@@ -1,0 +1,94 @@
+//! How meshes are drawn, judged on the pixels.
+
+use glam::{DVec3, UVec2, dvec3};
+use image::RgbaImage;
+use serde_json::json;
+use zwalk::internals::{
+    Level, Options, Person, Prepared, Quality, Renderer, Session, Target, TileSupply,
+};
+
+use super::gltf_features::{add_attribute, plain};
+use crate::support::course::{block, quad};
+use crate::support::house::{House, as_glb};
+use crate::support::{Rig, level_of, parse};
+
+const SIZE: UVec2 = UVec2::new(240, 135);
+
+/// What the eyes see from `feet`, before the light is baked and after.
+fn views(rig: &Rig, level: Level, feet: DVec3, [yaw, pitch]: [f64; 2]) -> [RgbaImage; 2] {
+    let (gl, settings) = (&rig.context.gl, level.settings(Default::default()).unwrap().0);
+    let tiles = rig.tiles(level, settings);
+    let prepared = Prepared::new(tiles.scene());
+    let options = Options { spawn: Some(feet), ..Options::default() };
+    let mut session = Session::new(gl, options, tiles, prepared).unwrap();
+    session.light_now().unwrap();
+    let camera = &mut session.follower.camera;
+    camera.person = Person::First;
+    camera.level_out();
+    camera.turn(yaw - camera.yaw, pitch);
+    let (mut renderer, target) = (Renderer::new(gl).unwrap(), Target::colour(gl, SIZE, 0).unwrap());
+    [false, true].map(|lit| {
+        let mut frame = session.frame(SIZE, 10.0, false);
+        frame.lit = lit;
+        renderer.draw(&mut session.picture, &frame, Quality::High, Some(&target), SIZE).unwrap();
+        Target::read_bound(gl, SIZE)
+    })
+}
+
+fn mean(picture: &RgbaImage) -> f64 {
+    picture.pixels().map(|pixel| f64::from(pixel[1])).sum::<f64>() / picture.pixels().len() as f64
+}
+
+#[test]
+fn a_plain_room_is_bright_and_stays_so_once_its_light_is_baked() {
+    let level = parse("a.glb", as_glb(&House::USUAL.objects())).unwrap();
+    let [before, after] =
+        views(&Rig::new(), level, dvec3(6.5, 0.0, 1.0), [2.2, 0.0]).map(|it| mean(&it));
+    assert!(before > 180.0 && after > 0.95 * before, "{before}, then {after}");
+}
+
+#[test]
+fn a_floor_of_many_faces_shows_no_seams() {
+    // The charts of the dark boxes under the floor lie among its own.
+    let mut pieces = Vec::new();
+    for (x, z) in (0..64).map(|tile| (f64::from(tile % 8) - 4.0, f64::from(tile / 8) - 7.0)) {
+        pieces.extend(quad(
+            [(x, z), (x, z + 1.0), (x + 1.0, z + 1.0), (x + 1.0, z)].map(|(x, z)| dvec3(x, 0.0, z)),
+        ));
+        pieces.extend(block([x, -3.0, z], [x + 1.0, -2.0, z + 1.0]));
+    }
+    let [_, lit] = views(&Rig::new(), level_of(&pieces), DVec3::ZERO, [0.2, -0.6]);
+    let floor = (80..160).flat_map(|x| (50..SIZE.y).map(move |y| (x, y)));
+    let step = floor.map(|(x, y)| lit[(x, y)][1].abs_diff(lit[(x + 1, y)][1])).max();
+    assert!(step <= Some(2), "neighbouring pixels differ by {step:?}");
+}
+
+#[test]
+fn an_unlit_material_is_shown_as_it_is() {
+    let mut document = plain();
+    add_attribute(&mut document, "TEXCOORD_0", 2, &[0.0; 6]);
+    document["materials"][0] = json!({
+        "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } },
+        "extensions": { "KHR_materials_unlit": {} }
+    });
+    let level = parse("a.gltf", document.to_string()).unwrap();
+    for view in views(&Rig::new(), level, dvec3(1.0, 0.0, 2.0), [0.0, -0.9]) {
+        assert_eq!(view[(SIZE.x / 2, SIZE.y / 2)].0[..3], [200, 40, 20]);
+    }
+}
+
+#[test]
+fn colours_that_vary_across_faces_are_taken_for_a_scan_and_flat_paint_is_not() {
+    let is_prelit = |shade: fn(u32, u32) -> u32| {
+        let corner = |face: u32, (corner, (x, z)): (u32, (u32, u32))| {
+            format!("v {} 0 {} {} 99 99\n", face % 40 + x, face / 40 + z, shade(face, corner))
+        };
+        let faces = (0..1600).map(|face| {
+            let corners = (0..).zip([(0, 0), (0, 1), (1, 0)]).map(|place| corner(face, place));
+            corners.collect::<String>() + "f -3 -2 -1\n"
+        });
+        parse("a.obj", faces.collect::<String>()).unwrap().materials[0].prelit
+    };
+    assert!(is_prelit(|face, corner| face % 99 + corner));
+    assert!(!is_prelit(|face, _| face % 99));
+}
