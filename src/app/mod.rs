@@ -3,7 +3,6 @@
 pub mod command;
 pub mod console;
 pub mod context;
-pub mod file_units;
 pub mod input;
 mod launch;
 pub mod loader;
@@ -17,6 +16,7 @@ mod reach_overlay;
 mod recording;
 mod replay;
 pub mod session;
+pub mod spawn;
 pub mod tour;
 pub mod trace;
 pub mod window;

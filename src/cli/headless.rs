@@ -1,8 +1,8 @@
 //! OpenGL for a command that has no window.
 
 use crate::app::context::Headless;
-use crate::app::file_units::spawn_hint;
 use crate::app::output;
+use crate::app::spawn::spawn_hint;
 use crate::stream::{Failure, Options, SharedCapture, Streamer, World};
 
 /// A context with nothing on screen, and a capture on it. It must outlive what it gives out.

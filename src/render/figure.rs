@@ -84,6 +84,11 @@ impl Figure {
         });
     }
 
+    /// Where it stands, which on stairs is not quite where the body does.
+    pub fn ground(&self) -> DVec3 {
+        self.feet.with_y(self.base)
+    }
+
     /// A soft patch on the floor, which stays there during a jump.
     pub fn draw_shadow(&self, world: &World, sketch: &mut Sketch) {
         let height = world.settings().height;
@@ -104,7 +109,7 @@ impl Figure {
         let mut puppet = Puppet {
             sketch,
             tint: light.extend(opacity),
-            ground: self.feet.with_y(self.base),
+            ground: self.ground(),
             ahead: heading(self.yaw),
             height: world.settings().height,
             hip: HIP - self.crouch * HIP_DROP,

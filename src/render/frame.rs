@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::camera::{Camera, View};
+use super::camera::{Camera, Veils, View};
 use super::figure::Figure;
 use super::scene::LevelPicture;
 use super::sketch::Sketch;
@@ -19,7 +19,9 @@ pub struct Follower {
 impl Follower {
     pub fn new(world: &World) -> Self {
         let yaw = world.game.facing;
-        Self { camera: Camera::new(yaw), figure: Figure::new(world, yaw) }
+        let mut camera = Camera::new(yaw);
+        camera.veils = Veils::of(&world.stage.level);
+        Self { camera, figure: Figure::new(world, yaw) }
     }
 
     /// After the body was put somewhere else, facing `yaw`.
@@ -43,7 +45,7 @@ impl Follower {
         });
         self.figure.follow(world, feet, light, seconds);
         let mut frame = Frame::new(view, world);
-        let opacity = self.camera.figure_opacity(world, feet, view.eye);
+        let opacity = self.camera.figure_opacity(world, self.figure.ground(), view.eye);
         // A fading figure lays down its depth first, or its insides would show.
         frame.figure_passes =
             if opacity < 1.0 { &[Blend::DepthOnly, Blend::Over] } else { &[Blend::Opaque] };

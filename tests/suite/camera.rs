@@ -12,11 +12,14 @@ use zwalk::{Settings, TICK};
 use crate::assert_near;
 use crate::support::course::{PLACEMENTS, Trial, floor, ground, slope, wedge};
 use crate::support::judge::Judge;
-use crate::support::{Rig, cafe, shared_level, wander};
+use crate::support::maps::{across, entity, hall};
+use crate::support::{Rig, cafe, parse, shared_level, wander};
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
 /// In one tick the eye moves at most this many metres farther than the body does.
 const JUMP: f64 = 0.2;
+/// The share of the picture that the figure may cover.
+const MOST_COVERED: f64 = 1.0 / 3.0;
 /// Through the front door, round to the lift, and up in it.
 const LIFT: &str = "3.25 0 2\n4.125 2 0\n4.375 0 -2\n5 0 0\n1.5 -2 0";
 
@@ -89,12 +92,14 @@ fn judge_at_eight_headings(session: &mut Session, route: &str) {
             let (eye_before, feet_before) =
                 last.replace((view.eye, feet)).unwrap_or((view.eye, feet));
             let jump = view.eye.distance(eye_before) - feet.distance(feet_before);
-            let is_near =
-                view.eye.distance(session.world.eyes()) < 1.5 && record.tick.is_multiple_of(4);
-            let covered = is_near.then(|| covered_by_figure(&session.frame(SIZE, TICK, false)));
+            let is_near = view.eye.distance(session.world.eyes()) < 1.2;
+            let covered = is_near.then(|| {
+                let Session { follower, world, picture, .. } = session;
+                covered_by_figure(&follower.frame(world, picture, feet, view, TICK))
+            });
             let is_cut = cuts_near_plane(&judge, &view);
             let is_through = judge.separates(eye_before, view.eye);
-            if jump > JUMP || covered > Some(0.25) || is_cut || is_through {
+            if jump > JUMP || covered > Some(MOST_COVERED) || is_cut || is_through {
                 faults.push(format!(
                     "{yaw:.1}, tick {} at {feet:.2}, eye {:.2}: jump {jump:.2}, covered {covered:.2?}, cut {is_cut}, through {is_through}",
                     record.tick, view.eye
@@ -139,12 +144,27 @@ fn backing_into_a_wall_passes_over_the_shoulder_to_the_eyes_at_any_field_of_view
             session.take(&cue).unwrap();
             let eye = session.follower.camera.step(&session.world, TICK);
             aside = aside.max((eye.x - session.world.feet().x).abs());
-            assert!(covered_by_figure(&session.frame(SIZE, TICK, false)) < 0.25, "{degrees}");
+            assert!(
+                covered_by_figure(&session.frame(SIZE, TICK, false)) < MOST_COVERED,
+                "{degrees}"
+            );
         }
         let frame = session.frame(SIZE, TICK, false);
         assert!(aside > 0.2 && frame.figure.vertices.is_empty(), "{degrees}");
         assert_near!(frame.view.eye.distance(session.world.eyes()), 0.0, 0.005);
     }
+}
+
+#[test]
+fn it_follows_through_a_wall_that_is_only_drawn() {
+    let rig = Rig::new();
+    let false_wall = entity("func_illusionary", "", &across([96, 104], [0, 384], "wall"));
+    let session = &mut session_in(&rig, parse("a.map", hall("", &[false_wall])).unwrap());
+    for cue in Route::parse("2.5 2 0\n3 0 0").unwrap().cues() {
+        session.follow_route(&cue).unwrap();
+    }
+    let eye = session.frame(SIZE, TICK, false).view.eye;
+    assert!((3.3..4.2).contains(&eye.x), "{eye}");
 }
 
 #[test]

@@ -7,9 +7,9 @@ use super::layer::show_place;
 use super::style::{Orders, copy_button, from_right};
 use super::tags::{on_screen, paint_tag, scene_painter};
 use crate::app::command::{Adjustment, Command};
-use crate::app::file_units::FileUnits;
 use crate::app::output::harmless;
 use crate::app::session::Session;
+use crate::level::units::FileUnits;
 use crate::render::palette;
 use crate::settings::Rules;
 

@@ -1,10 +1,10 @@
 //! The panel, from top to bottom.
 
-use egui::{Button, CollapsingHeader, RichText, Ui};
+use egui::{Button, RichText, Ui};
 
 use super::chooser::Choice;
 use super::state::{Panel, WIDTH};
-use super::style::{Orders, from_right};
+use super::style::{Orders, fold, from_right};
 use super::{controls, layer, reach, view};
 use crate::app::command::Command;
 use crate::app::loader::Opening;
@@ -59,14 +59,12 @@ impl Panel {
             1 => "Level (1 warning)".into(),
             warnings => format!("Level ({warnings} warnings)"),
         };
-        CollapsingHeader::new(title)
-            .id_salt("level")
-            .show(ui, |ui| self.level.show(ui, session, &self.preferences, orders));
-        CollapsingHeader::new("Tools")
-            .show(ui, |ui| view::show_tools(ui, session, &mut self.preferences.show, orders));
-        CollapsingHeader::new("View and mouse")
-            .show(ui, |ui| view::show(ui, session, &mut self.preferences));
-        CollapsingHeader::new("Tiles held").show(ui, |ui| layer::show_tiles(ui, &session.world));
+        fold(ui, "level", title, |ui| self.level.show(ui, session, &self.preferences, orders));
+        fold(ui, "tools", "Tools", |ui| {
+            view::show_tools(ui, session, &mut self.preferences.show, orders)
+        });
+        fold(ui, "view", "View and mouse", |ui| view::show(ui, session, &mut self.preferences));
+        fold(ui, "tiles", "Tiles held", |ui| layer::show_tiles(ui, &session.world));
     }
 
     fn method(&mut self, ui: &mut Ui, session: &Session, orders: &mut Orders) {

@@ -1,6 +1,6 @@
 //! The look that all of the panel's parts share.
 
-use egui::{Align2, Color32, Context, Rect, Response, Ui};
+use egui::{Align2, CollapsingHeader, Color32, Context, Rect, Response, Ui, WidgetText};
 
 use crate::app::command::Command;
 
@@ -21,6 +21,7 @@ pub fn set_style(context: &Context) {
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
         style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(220);
         style.text_styles.insert(egui::TextStyle::Small, egui::FontId::proportional(11.0));
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.interaction.selectable_labels = false;
     });
 }
@@ -38,6 +39,18 @@ pub fn area(name: &str, scene: Rect, corner: Align2) -> egui::Area {
 /// Shows a card there, and returns what it covers.
 pub fn card(context: &Context, area: egui::Area, contents: impl FnOnce(&mut Ui)) -> Rect {
     area.show(context, |ui| card_frame().show(ui, contents)).response.rect
+}
+
+/// A section that folds. As it opens it scrolls into view, since it is often under the window's edge.
+pub fn fold(ui: &mut Ui, id: &str, title: impl Into<WidgetText>, contents: impl FnOnce(&mut Ui)) {
+    let section = CollapsingHeader::new(title).id_salt(id).show_unindented(ui, contents);
+    if let Some(body) = section.body_response.filter(|_| section.openness < 1.0) {
+        let whole = body.rect.union(section.header_response.rect).expand(MARGIN);
+        ui.scroll_to_rect(
+            whole.with_max_y(whole.bottom().min(whole.top() + ui.clip_rect().height())),
+            None,
+        );
+    }
 }
 
 /// A row whose first things stand at its right end.

@@ -130,7 +130,9 @@ impl Session {
         if level.up == before.up && (growth == 1.0 || has_moved) {
             self.world.game.flying = old.world.game.flying;
             self.world.drop_at(old.world.feet() * growth)?;
+            let veils = self.follower.camera.veils.clone();
             self.follower.camera = old.follower.camera.clone();
+            self.follower.camera.veils = veils;
             self.cut(old.follower.camera.yaw);
         }
         self.holds_doors_open = old.holds_doors_open;

@@ -9,7 +9,7 @@ use crate::geometry::{turn_between, yaw_of};
 use crate::play::Event;
 use crate::play::route::Cue;
 use crate::render::camera::Camera;
-use crate::stream::WorldError;
+use crate::stream::{Failure, WorldError};
 use crate::walk::steering::{Intent, Steering};
 use crate::walk::{TICK, Wish};
 
@@ -27,7 +27,7 @@ impl Session {
         intent: Intent,
         seconds: f64,
         ticks: &mut Vec<WindowTick>,
-    ) -> Result<(), WorldError> {
+    ) -> Result<(), Failure> {
         let seconds = seconds.min(LONGEST_FRAME);
         if intent.walk != DVec2::ZERO {
             self.replay = None;
@@ -53,13 +53,13 @@ impl Session {
     }
 
     /// One tick while paused. With no key held it repeats the last wish.
-    pub fn step(&mut self, intent: Intent) -> Result<Option<WindowTick>, WorldError> {
+    pub fn step(&mut self, intent: Intent) -> Result<Option<WindowTick>, Failure> {
         match intent.walk == DVec2::ZERO && self.playback.is_none() {
             _ if self.world.game.has_ended() => return Ok(None),
             true => self.take(&Cue::Walk(self.steering.last_wish()))?,
             false => self.tick(intent)?,
         }
-        self.finish_tick().map(Some)
+        Ok(Some(self.finish_tick()?))
     }
 
     /// Takes one cue of a route, with the camera swinging round behind the body.
@@ -108,15 +108,15 @@ impl Session {
         Ok(())
     }
 
-    fn tick(&mut self, intent: Intent) -> Result<(), WorldError> {
+    fn tick(&mut self, intent: Intent) -> Result<(), Failure> {
         self.follower.camera.turn(intent.turn * TURN_RATE.to_radians() * TICK, 0.0);
-        if self.tick_playback().inspect_err(|_| self.playback = None)? {
+        if self.tick_playback().map_err(|error| self.abandon_playback(error))? {
             return Ok(());
         }
         let Camera { yaw, pitch, .. } = self.follower.camera;
         let wish = self.steering.wish(intent, yaw, pitch, self.world.settings());
         if !self.world.game.flying {
-            return self.take(&Cue::Walk(wish));
+            return Ok(self.take(&Cue::Walk(wish))?);
         }
         // C takes a flier down, and should not make it crouch.
         self.take(&Cue::Walk(Wish { crouch: false, ..wish }))?;
@@ -165,6 +165,12 @@ impl Session {
             }
         }
         Ok(false)
+    }
+
+    fn abandon_playback(&mut self, error: WorldError) -> Failure {
+        let name = self.playback.as_ref().map(|playback| playback.name.clone());
+        let error = self.end_playback().err().unwrap_or(error);
+        Failure::about(name.unwrap_or_default(), error)
     }
 
     fn head_for(&mut self, cue: &Cue) {

@@ -2,11 +2,11 @@
 
 use super::state::Workbench;
 use crate::app::command::{Adjustment, Command, Relocation};
-use crate::app::file_units::spawn_hint;
 use crate::app::loader::Occasion;
 use crate::app::messages::Topic;
 use crate::app::preferences::Placement;
 use crate::app::session::Session;
+use crate::app::spawn::spawn_hint;
 
 impl Workbench {
     /// For a session that is about to take the place of the open one.

@@ -12,16 +12,16 @@ const HOLD: f64 = 0.5;
 /// It leaves the eyes once there is this many times the least length.
 const WAY_BACK: f64 = 1.25;
 /// An arm shorter than this many least lengths is cramped: it rises, and moves over the shoulder.
-const CRAMPED: f64 = 3.2;
+const CRAMPED: f64 = 2.5;
 /// The rises that are tried, in radians, and what a radian of rise must gain, in least lengths.
 const RISES: [f64; 3] = [0.18, 0.36, 0.54];
-const RISE_COST: f64 = 2.5;
+const RISE_COST: f64 = 1.9;
 /// The seconds between two choices of a rise.
 const RISE_INTERVAL: f64 = 0.1;
 /// The arm is never steeper than this, in radians.
 const STEEPEST: f64 = 1.45;
 /// From behind the head to over the shoulder, in least lengths: sideways, and up.
-const SHOULDER: (f64, f64) = (0.5, 0.12);
+const SHOULDER: (f64, f64) = (0.42, 0.1);
 /// The eye rests this many metres short of a wall, whose cells make a ragged edge.
 const STAND_OFF: f64 = 0.02;
 
@@ -31,6 +31,8 @@ pub struct ArmRequest {
     pub yaw: f64,
     pub pitch: f64,
     pub length: f64,
+    /// As much of that as keeps the figure from being hidden by something that is not solid.
+    pub unveiled: f64,
     /// With less room than this, the figure would fill the picture.
     pub least: f64,
     /// The middle of the picture is aimed with, so the head must not be there.
@@ -83,7 +85,7 @@ impl Arm {
         self.rise += (self.chosen_rise - self.rise) * eased(SHIFT, seconds);
         let turn = asked.turn(self.rise);
         let free = room.free_length(pivot, turn * DVec3::Z, asked.length + STAND_OFF) - STAND_OFF;
-        self.stretch(free, asked, seconds);
+        self.stretch(free.min(asked.unveiled), asked, seconds);
         let behind = pivot + turn * DVec3::Z * self.length;
         let mut place = behind + self.over_shoulder(room, behind, turn, asked, seconds);
         // A thin thing may be passed, but the eye may not rest in it.

@@ -4,8 +4,10 @@ mod arm;
 
 mod rig;
 mod room;
+mod veils;
 mod view;
 
+pub use veils::Veils;
 pub use view::{FAR, FIELD_OF_VIEW, Lens, View};
 
 use glam::{DVec3, FloatExt};
@@ -21,15 +23,17 @@ const DISTANCE: f64 = 1.9;
 const FARTHEST: f64 = 4.0;
 /// In body heights from the spine, through the usual lens: the figure is gone, the figure is
 /// whole, and the shortest arm. The eye never rests between the first two.
-const GONE: f64 = 0.24;
-const WHOLE: f64 = 0.32;
-const LEAST_ARM: f64 = 0.37;
+const GONE: f64 = 0.41;
+const WHOLE: f64 = 0.46;
+const LEAST_ARM: f64 = 0.5;
 /// The spine ends at this share of the body's height.
 const NECK: f64 = 0.88;
 /// In radians, upwards positive: at the start, at most, and the most that the arm follows.
 const PITCH: f64 = -0.17;
 const PITCH_LIMIT: f64 = 1.45;
 const ARM_PITCH_LIMIT: f64 = 0.4;
+/// The eye stays this many metres short of a veil.
+const VEIL_MARGIN: f64 = 0.2;
 /// A risen camera looks down by this share of its rise.
 const TILT: f64 = 0.7;
 
@@ -50,6 +54,7 @@ pub struct Camera {
     pub pitch: f64,
     pub person: Person,
     pub lens: Lens,
+    pub veils: Veils,
     /// The arm's wanted length, in body heights.
     distance: f64,
     /// Before the last step and after it, with its seconds; `None` after a cut.
@@ -63,6 +68,7 @@ impl Camera {
             pitch: PITCH,
             person: Person::Third,
             lens: Lens::default(),
+            veils: Veils::default(),
             distance: DISTANCE,
             last_step: None,
         }
@@ -153,10 +159,15 @@ impl Camera {
 
     fn request(&self, world: &World) -> ArmRequest {
         let heights = if self.person == Person::First { 0.0 } else { self.distance };
+        let (length, pitch) = (heights * world.settings().height, self.pitch.min(ARM_PITCH_LIMIT));
+        let back = -heading(self.yaw) * pitch.cos() - DVec3::Y * pitch.sin();
+        let neck = world.feet() + DVec3::Y * NECK * world.height();
+        let veil = self.veils.distance(neck, back, length + VEIL_MARGIN);
         ArmRequest {
             yaw: self.yaw,
-            pitch: self.pitch.min(ARM_PITCH_LIMIT),
-            length: heights * world.settings().height,
+            pitch,
+            length,
+            unveiled: veil.map_or(length, |veil| veil - VEIL_MARGIN),
             least: LEAST_ARM * self.apparent_height(world),
             aims: world.is_box(),
         }

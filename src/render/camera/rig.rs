@@ -16,7 +16,7 @@ const TOP_SPEED: f64 = 4.5;
 /// An eye this many metres from its place has arrived.
 const ARRIVED: f64 = 0.001;
 /// Ways round a thin thing are sought this many eye radii aside, and in so many directions.
-const DETOURS: [f64; 4] = [0.5, 1.0, 2.0, 3.5];
+const DETOURS: [f64; 6] = [0.5, 1.0, 2.0, 3.0, 4.5, 6.0];
 const DETOUR_DIRECTIONS: u32 = 8;
 /// A way round must then be clear for this many radii ahead.
 const DETOUR_DEPTH: f64 = 4.0;
@@ -132,7 +132,8 @@ fn step_round(room: &EyeRoom, from: DVec3, target: DVec3, stride: f64) -> DVec3 
         })
     });
     let way_round = asides.find(|&aside| {
-        room.is_clear(from, aside)
+        !room.is_solid(from.move_towards(aside, stride))
+            && room.is_clear(from, aside)
             && room.is_clear(aside, aside.move_towards(target, DETOUR_DEPTH * room.radius))
     });
     way_round.map_or(straight, |aside| from.move_towards(aside, stride))

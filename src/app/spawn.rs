@@ -2,8 +2,7 @@
 
 use glam::DVec3;
 
-pub use crate::level::units::FileUnits;
-use crate::level::units::rounded;
+use crate::level::units::{FileUnits, rounded};
 use crate::stream::{Options, World};
 
 /// A place in metres, as `--spawn` takes it.

@@ -1,0 +1,35 @@
+//! What hides the figure without stopping it: a door that is walked through, a false wall, murky water.
+//! The layers know nothing of these, so their triangles are asked.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::geometry::{TriangleIndex, area_normal};
+use crate::level::{Finish, Level, Triangle};
+
+/// Smaller triangles than this, in square metres, are of leaves and ornaments, which hide little.
+const LEAST_AREA: f64 = 0.1;
+
+#[derive(Clone, Default)]
+pub struct Veils(Option<Arc<TriangleIndex>>);
+
+impl Veils {
+    pub fn of(level: &Level) -> Self {
+        let is_opaque = |material: u32| {
+            matches!(level.materials[material as usize].finish, Finish::Matte | Finish::Glowing)
+        };
+        let hides = |triangle: &&Triangle| {
+            !triangle.solid
+                && triangle.material.is_some_and(is_opaque)
+                && area_normal(&triangle.corners).length() / 2.0 > LEAST_AREA
+        };
+        let triangles = level.models[0].iter().filter(hides).map(|triangle| triangle.corners);
+        Self(Some(Arc::new(TriangleIndex::new(triangles.collect()))))
+    }
+
+    /// How far it is to the first, if that is within `limit` metres.
+    pub fn distance(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<f64> {
+        Some(self.0.as_ref()?.cast(from, direction, limit)?.distance)
+    }
+}
