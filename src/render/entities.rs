@@ -15,6 +15,8 @@ use crate::stream::World;
 /// In body heights: nothing farther than this is drawn, and nothing farther than this is named.
 const DRAWN_RANGE: f64 = 40.0;
 const NAMED_RANGE: f64 = 4.5;
+/// A box is gone this many metres behind the figure.
+const FADE_DEPTH: f64 = 0.7;
 const MOST_NAMES: usize = 12;
 /// Many entities of one name that target each other would have no end of arrows.
 const MOST_ARROWS: usize = 2000;
@@ -93,7 +95,9 @@ pub fn named<'a>(world: &'a World, view: &View, shown: Switches) -> Vec<(&'a Thi
         let (direction, length) = (bounds.centre() - view.eye).normalize_and_length();
         view.sees(bounds) && !world.stage.index().is_blocked(view.eye, direction, length)
     };
-    let seen = boxed(world, shown).filter(|&(_, bounds)| is_near(bounds) && in_sight(bounds));
+    let seen = boxed(world, shown).filter(|&(_, bounds)| {
+        is_near(bounds) && opacity_of(bounds, world, view) > 0.0 && in_sight(bounds)
+    });
     let mut things = Vec::from_iter(seen);
     things.sort_by(|a, b| distance(a.1).total_cmp(&distance(b.1)));
     things.truncate(MOST_NAMES);
@@ -104,10 +108,12 @@ pub fn draw(world: &World, shown: Switches, frame: &mut Frame) {
     let (scenario, view) = (&world.stage.level.scenario, frame.view);
     let range = DRAWN_RANGE * world.settings().height;
     let is_seen = |bounds: Bounds| bounds.distance_to(view.eye) < range && view.sees(bounds);
-    for (thing, bounds) in boxed(world, shown).filter(|&(_, bounds)| is_seen(bounds)) {
-        let colour = colour_of(thing.category);
-        frame.marks.glass_box(bounds, paint(colour, 0.3));
-        frame.marks.wire_box(bounds.grown(DVec3::splat(STAND_OFF)), paint(colour, 0.95));
+    for (thing, bounds) in boxed(world, shown)
+        .filter(|&(_, bounds)| is_seen(bounds) && opacity_of(bounds, world, &view) > 0.0)
+    {
+        let (colour, opacity) = (colour_of(thing.category), opacity_of(bounds, world, &view));
+        frame.marks.glass_box(bounds, paint(colour, 0.3 * opacity));
+        frame.marks.wire_box(bounds.grown(DVec3::splat(STAND_OFF)), paint(colour, opacity));
     }
     let brushes = scenario.unseen.iter().filter(|brush| shown.shows(brush.purpose));
     for brush in brushes.filter(|brush| is_seen(Bounds::of(brush.faces.iter().flatten().copied())))
@@ -124,6 +130,12 @@ pub fn draw(world: &World, shown: Switches, frame: &mut Frame) {
             frame.unhidden.arrow(from, to, paint(palette::ARROW, 0.25));
         }
     }
+}
+
+/// A box that the figure has passed would stand in the camera's face, so it fades out.
+fn opacity_of(bounds: Bounds, world: &World, view: &View) -> f32 {
+    let ahead = (bounds.centre() - world.feet()).dot(view.forward.with_y(0.0));
+    (1.0 + ahead / FADE_DEPTH).clamp(0.0, 1.0) as f32
 }
 
 fn draw_unseen(brush: &UnseenBrush, sketch: &mut Sketch) {

@@ -50,6 +50,24 @@ pub fn layer(world: &World, feet: DVec3, sketch: &mut Sketch) {
     }
 }
 
+/// The shape that collides, from step height to the head. The figure inside it never changes.
+pub fn body(world: &World, feet: DVec3, opacity: f32, frame: &mut Frame) {
+    let settings = world.settings();
+    let (radius, tall) = (settings.width() / 2.0, world.height() - settings.step);
+    let foot = feet + DVec3::Y * settings.step;
+    let (glass, rim) = (paint(palette::FLOOR, 0.25 * opacity), paint(palette::BODY, opacity));
+    if world.is_box() {
+        let half = DVec3::new(radius, tall / 2.0, radius);
+        let bounds = Bounds::around(foot + DVec3::Y * half.y, half);
+        frame.marks.glass_box(bounds, glass);
+        return frame.marks.wire_box(bounds, rim);
+    }
+    frame.marks.tube(foot, radius, tall, glass);
+    for height in [0.0, tall - HOVER / 2.0] {
+        frame.marks.tube(foot + DVec3::Y * height, radius + HOVER / 10.0, HOVER / 2.0, rim);
+    }
+}
+
 /// A box round what the pointer is on.
 pub fn pointed(bounds: Bounds, frame: &mut Frame) {
     let bounds = bounds.grown(DVec3::splat(HOVER / 2.0));

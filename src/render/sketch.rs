@@ -83,6 +83,17 @@ impl Sketch {
         });
     }
 
+    /// The side of an upright cylinder.
+    pub fn tube(&mut self, foot: DVec3, radius: f64, height: f64, colour: Vec4) {
+        let at = |side: u32, up: f64| {
+            let out = DVec3::X.rotate_y(TAU * f64::from(side) / f64::from(DISC_SIDES));
+            (foot + (out * radius).with_y(up), colour)
+        };
+        for side in 0..DISC_SIDES {
+            self.quad([at(side, 0.0), at(side + 1, 0.0), at(side + 1, height), at(side, height)]);
+        }
+    }
+
     /// A strip that faces the eye, since core OpenGL has no wide lines.
     pub fn line(&mut self, from: DVec3, to: DVec3, colour: Vec4) {
         let across = (to - from).cross(from - self.eye).normalize_or_zero() * LINE_WIDTH / 2.0;

@@ -7,7 +7,7 @@ use zwalk::internals::{
     CAFE_DOORWAY, CAFE_PARTITION, CAFE_TOUR, CAFE_UNDERPASS, Camera, Cue, Frame, Level, Options,
     Person, Prepared, Route, Session, TileSupply, View, World,
 };
-use zwalk::{Settings, TICK};
+use zwalk::{Mode, Settings, TICK};
 
 use crate::assert_near;
 use crate::support::course::{PLACEMENTS, Trial, floor, ground, slope, wedge};
@@ -165,6 +165,16 @@ fn it_follows_through_a_wall_that_is_only_drawn() {
     }
     let eye = session.frame(SIZE, TICK, false).view.eye;
     assert!((3.3..4.2).contains(&eye.x), "{eye}");
+}
+
+#[test]
+fn in_classic_mode_it_stays_inside_a_shut_door() {
+    let rig = &mut Rig::new();
+    let mut settings = Settings::MESH;
+    settings.mode = Mode::Classic;
+    let world = rig.world(cafe(), settings, Some(DVec3::Z * 2.0));
+    let door = world.stage.level.movers().find(|mover| mover.bounds.min.z > 4.0).unwrap().bounds;
+    assert!(Camera::new(0.0).step(&world, TICK).z < door.min.z);
 }
 
 #[test]

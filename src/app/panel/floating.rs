@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Context, Rect, Ui};
 
 use super::state::Panel;
-use super::style::{ERROR, MARGIN, Orders, area, card, card_frame};
+use super::style::{BACKGROUND, ERROR, MARGIN, Orders, area, card, card_frame};
 use super::{alerts, game, opening, pointer, tags};
 use crate::app::command::Command;
 use crate::app::input::KEYS;
@@ -37,7 +37,7 @@ impl Panel {
         game::show_ending(context, left_of(lesson), session, orders);
         if self.keys {
             let keys = area("keys", scene, Align2::CENTER_CENTER).order(egui::Order::Foreground);
-            card(context, keys, show_keys);
+            keys.show(context, |ui| card_frame().fill(BACKGROUND).show(ui, show_keys));
         }
     }
 

@@ -16,6 +16,9 @@ use crate::stream::{World, megabytes};
 /// The picture's height, in points, and its most pixels along a side.
 const PICTURE_HEIGHT: f32 = 150.0;
 const PICTURE_PIXELS: i32 = 512;
+/// In a low window the picture gives way, down to this height, to leave so many points for the rest.
+const LEAST_PICTURE_HEIGHT: f32 = 80.0;
+const REST_OF_PANEL: f32 = 440.0;
 /// Tiles on each side of the body's that the picture and the map of tiles show.
 const PICTURE_TILES: i32 = 3;
 const MAP_TILES: i32 = 26;
@@ -77,8 +80,9 @@ impl LayerView {
 
     /// Returns the place that was clicked.
     fn show_picture(&mut self, ui: &mut Ui, world: &World, layer: usize) -> Option<DVec2> {
-        let (response, painter) =
-            canvas(ui, vec2(ui.available_width(), PICTURE_HEIGHT), Sense::click());
+        let height =
+            (ui.clip_rect().height() - REST_OF_PANEL).clamp(LEAST_PICTURE_HEIGHT, PICTURE_HEIGHT);
+        let (response, painter) = canvas(ui, vec2(ui.available_width(), height), Sense::click());
         let (layers, grid) = (world.layers(), world.layers().grid);
         let cells = grid
             .cells_of(Area::around(grid.tile_of(world.feet()), PICTURE_TILES))

@@ -20,18 +20,14 @@ pub struct OpeningView {
 }
 
 pub fn show_progress(ui: &mut Ui, opening: &Opening) {
-    match opening.prepared {
-        Some(_) => {
-            _ = ui.add(egui::ProgressBar::new(opening.progress).text("Photographing the z-buffer"))
-        }
-        None => {
-            _ = ui.add(
-                egui::ProgressBar::new(0.0)
-                    .animate(true)
-                    .text(format!("Reading {}", opening.options.source.name())),
-            )
-        }
+    if opening.prepared.is_some() {
+        ui.add(egui::ProgressBar::new(opening.progress).text("Photographing the z-buffer"));
+        return;
     }
+    let file = opening.options.source.path.as_ref().and_then(|path| path.file_name());
+    let name = file.map_or("the café".into(), |name| name.display().to_string());
+    ui.add(egui::Label::new(format!("Reading {name}")).truncate());
+    ui.spinner();
 }
 
 impl OpeningView {

@@ -21,13 +21,15 @@ pub fn set_style(context: &Context) {
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
         style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(220);
         style.text_styles.insert(egui::TextStyle::Small, egui::FontId::proportional(11.0));
-        style.spacing.scroll = egui::style::ScrollStyle::thin();
+        // A bar that shows only under the pointer would leave a low window's last sections unknown.
+        style.spacing.scroll.dormant_handle_opacity = 0.4;
+        style.spacing.scroll.floating_width = 3.0;
         style.interaction.selectable_labels = false;
     });
 }
 
 pub fn card_frame() -> egui::Frame {
-    egui::Frame::new().fill(BACKGROUND.gamma_multiply(0.92)).inner_margin(MARGIN).corner_radius(6)
+    egui::Frame::new().fill(BACKGROUND.gamma_multiply(0.96)).inner_margin(MARGIN).corner_radius(6)
 }
 
 /// A place in a corner of `scene`, or at the middle of a side.

@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use super::state::Session;
 use super::ticking::LONGEST_FRAME;
+use crate::render::diagrams::Lesson;
 use crate::render::{Frame, entities, marks};
 use crate::walk::TICK;
 
@@ -30,6 +31,12 @@ impl Session {
             Some(reach) => marks::reach(&reach.findings(), &mut frame.marks),
             None if overlay => marks::layer(world, feet, &mut frame.marks),
             None => {}
+        }
+        self.body_shown_for -= seconds;
+        let is_lesson = self.playback.as_ref().is_some_and(|it| it.lesson == Some(Lesson::Circle));
+        let opacity = if is_lesson { 1.0 } else { self.body_shown_for.min(1.0) as f32 };
+        if opacity > 0.0 && !frame.figure.vertices.is_empty() {
+            marks::body(world, feet, opacity, &mut frame);
         }
         entities::draw(world, self.switches, &mut frame);
         let aimed = self

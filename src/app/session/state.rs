@@ -40,6 +40,8 @@ pub struct Session {
     pub notices: Vec<String>,
     /// The spacing that was last asked for in solid mode, which a low body may not allow.
     pub(super) solid_spacing: f64,
+    /// The seconds for which the colliding shape is still drawn, after a change of its size.
+    pub(super) body_shown_for: f64,
     /// Which of the level's starts was last gone to.
     pub(super) start_number: usize,
     /// The time that no tick has accounted for yet, and where the feet were a tick ago.
@@ -75,6 +77,7 @@ impl Session {
             view: None,
             notices: Vec::new(),
             solid_spacing: world.settings().spacing,
+            body_shown_for: 0.0,
             start_number: 0,
             lag: 0.0,
             last_feet: world.feet(),

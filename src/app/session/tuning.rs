@@ -10,6 +10,8 @@ use crate::stream::Failure;
 
 /// Presses of `-` or `=` in a metre of spacing.
 const NUDGES_A_METRE: f64 = 10.0;
+/// A body of a new size is drawn for this many seconds.
+const BODY_TIME: f64 = 3.0;
 
 impl Session {
     pub fn tune(&mut self, tuning: Tuning) -> Result<(), Failure> {
@@ -37,6 +39,10 @@ impl Session {
         self.world.retune(settings)?;
         if is_new && asked.mode == Mode::Solid {
             self.solid_spacing = settings.spacing;
+        }
+        let size = |body: Settings| (body.width(), body.height, body.step);
+        if size(settings) != size(wanted) {
+            self.body_shown_for = BODY_TIME;
         }
         if settings != wanted {
             self.stop_recording("a route cannot change its settings");

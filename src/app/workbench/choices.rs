@@ -41,7 +41,13 @@ impl Workbench {
         let is_as_before = self.session.as_ref().is_some_and(|old| {
             old.options.source.auto == source.auto && old.world.stage.level.chosen == *chosen
         });
+        let passed_before = self.session.as_ref().map_or(0, |old| old.options.source.pass.len());
         match occasion {
+            Occasion::Adjustment(_) if source.pass.len() > passed_before => {
+                let name = source.pass.last()?;
+                let undo = Adjustment::Pass(name.clone(), false);
+                Some((format!("You can now walk through {name}."), "Undo", undo))
+            }
             Occasion::Visit if is_remembered => {
                 Some((format!("As you left it: {remembered}."), "Forget", Adjustment::Forget))
             }

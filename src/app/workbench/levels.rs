@@ -15,7 +15,8 @@ use crate::app::session::Session;
 use crate::level::Source;
 use crate::stream::{Failure, Options, Streamer};
 
-/// Whoever has saved a level is waiting to see it, so its capture comes before the frame rate.
+/// Whoever has opened or saved a level is waiting to see it, so its capture comes before the frame rate.
+const OPENING_SLICE: Duration = Duration::from_millis(80);
 const RELOAD_SLICE: Duration = Duration::from_millis(250);
 
 /// The window chooses for a mesh unless it is told not to. A map needs no choices.
@@ -77,10 +78,8 @@ impl Workbench {
             self.opening = Some(Opening::begin(session.options.clone(), Occasion::Save));
         }
         let Some(opening) = &mut self.opening else { return Ok(()) };
-        let deadline = match opening.occasion.keeps_body() {
-            true => Instant::now() + RELOAD_SLICE,
-            false => self.pace.deadline(true),
-        };
+        let slice = if opening.occasion.keeps_body() { RELOAD_SLICE } else { OPENING_SLICE };
+        let deadline = Instant::now() + slice;
         let feet = self.session.as_ref().map(|session| session.world.feet());
         let Some((tiles, prepared)) = opening.work(&self.capture, feet, deadline)? else {
             return Ok(());

@@ -6,6 +6,7 @@ use crate::geometry::Bounds;
 use crate::layers::grid::Area;
 use crate::settings::Mode;
 use crate::stream::World;
+use crate::walk::part::Part;
 
 /// From the eye to a corner of the near plane, in metres, where the body is large enough to hold that.
 const EYE_RADIUS: f64 = 0.09;
@@ -73,8 +74,14 @@ impl<'a> EyeRoom<'a> {
             return wanted;
         }
         let margin = 2.0 * self.radius;
-        let hit = self.world.stage.index().cast(from, direction, wanted + margin);
-        hit.map_or(wanted, |hit| (hit.distance - margin).max(0.0))
+        let swept = Bounds::of([from, from + direction * (wanted + margin)]);
+        let movers = self.world.parts_in(swept).map(|(_, part)| part);
+        let hits = movers.chain([Part::default()]).filter_map(|part| {
+            let start = part.to_model(from);
+            let along = part.to_model(from + direction) - start;
+            self.world.stage.indexes[part.model].cast(start, along, wanted + margin)
+        });
+        hits.fold(wanted, |free, hit| free.min(hit.distance - margin)).max(0.0)
     }
 
     fn is_wall(&self, point: DVec3) -> bool {

@@ -10,7 +10,7 @@ use crate::render::palette;
 use crate::settings::Mode;
 use crate::stream::World;
 
-/// The section's height, in body heights, and the share of it that is under the feet.
+/// The section's height, in body heights, unless the layer is higher; and the share of it that is under the feet.
 const TALL: f64 = 2.6;
 const UNDERFOOT: f64 = 0.27;
 /// Layers closer than this many points are not numbered.
@@ -20,7 +20,9 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
     let (response, painter) = canvas(ui, size, Sense::hover());
     let (rect, feet, settings, layers) =
         (response.rect, world.feet(), world.settings(), world.layers());
-    let scale = f64::from(rect.height()) / (TALL * settings.height);
+    let to_layer = layers.height(world.layer()) - feet.y + settings.height / 2.0;
+    let tall = (TALL * settings.height).max(to_layer / (1.0 - UNDERFOOT));
+    let scale = f64::from(rect.height()) / tall;
     let x_of = |ahead: f64| rect.left() + rect.width() * 0.4 + (ahead * scale) as f32;
     let y_of = |height: f64| {
         rect.bottom() - rect.height() * UNDERFOOT as f32 - ((height - feet.y) * scale) as f32
@@ -57,8 +59,8 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
         }
     }
     painter.add(mesh);
-    let visible = layers.find_good_layer(feet.y - settings.height)
-        ..=layers.find_good_layer(feet.y + TALL * settings.height);
+    let visible =
+        layers.find_good_layer(feet.y - settings.height)..=layers.find_good_layer(feet.y + tall);
     for layer in visible {
         let (y, colour) = (
             y_of(layers.height(layer)),
@@ -88,7 +90,7 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
         egui::StrokeKind::Inside,
     );
     painter.vline(body.center().x, body.bottom()..=y_of(feet.y), (1.5, palette::BODY));
-    for (name, y) in [("head", body.top()), ("step", body.bottom()), ("feet", y_of(feet.y) - 6.0)] {
+    for (name, y) in [("head", body.top()), ("step", body.bottom()), ("feet", y_of(feet.y) + 7.0)] {
         painter.text(
             pos2(body.right() + 4.0, y),
             Align2::LEFT_CENTER,
