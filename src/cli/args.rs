@@ -75,7 +75,7 @@ pub enum CliCommand {
     Walk {
         #[command(flatten)]
         level: LevelArg,
-        /// Lines of `SECONDS VX VZ [jump]` or `at X Y Z`
+        /// Lines such as `SECONDS VX VZ [jump]` and `at X Y Z`; the window records them
         #[arg(long, value_name = "FILE")]
         route: PathBuf,
     },

@@ -12,7 +12,7 @@ use crate::settings::{CELL, HEIGHT, KRUG_W, Mode, Rules, SLOPE, SPACING, STEP, S
 pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
     let wanted = session.world.wanted();
     ui.horizontal(|ui| modes(ui, session, orders));
-    ui.small("Classic, as published, sees only from above and misses tall thin walls; solid also looks from below and outlines them.");
+    ui.small("Classic, as published, looks only down and misses tall thin walls; solid also looks up, and outlines them.");
     let mut edited = wanted;
     let grid = egui::Grid::new("settings").num_columns(3).spacing([6.0, 3.0]);
     grid.show(ui, |ui| sliders(ui, &mut edited));
@@ -56,7 +56,7 @@ fn sliders(ui: &mut Ui, settings: &mut Settings) {
     );
     // A game's box keeps its width, so its cell follows KRUG_W.
     let is_box = settings.game().is_some();
-    ui.spacing_mut().slider_width = 82.0;
+    ui.spacing_mut().slider_width = 74.0;
     let rows = [
         (
             "KRUG_W",

@@ -34,7 +34,7 @@ impl Panel {
         let left_of = |card: Option<Rect>| card.map_or(scene, |card| scene.with_max_x(card.left()));
         self.show_column(context, left_of(map.or(lesson)), session, opening, orders);
         self.show_caption(context, left_of(lesson), session);
-        game::show_ending(context, left_of(lesson), session, orders);
+        game::show_ending(context, left_of(lesson.or(map)), session, orders);
         if self.keys {
             let keys = area("keys", scene, Align2::CENTER_CENTER).order(egui::Order::Foreground);
             keys.show(context, |ui| card_frame().fill(BACKGROUND).show(ui, show_keys));
@@ -88,6 +88,7 @@ impl Panel {
 
     fn hint(&self, session: &Session) -> String {
         match &session.playback {
+            _ if session.world.game.has_ended() => String::new(),
             _ if session.paused => "Paused. P goes on, and . steps one tick.".into(),
             Some(playback) => format!("Playing {}. Esc or a step ends it.", playback.name),
             _ if session.world.game.flying => {

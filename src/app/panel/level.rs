@@ -38,7 +38,7 @@ impl LevelForm {
             let mut auto = source.is_auto(level.format);
             let switch = ui.checkbox(&mut auto, "Choose scale, start and doors for me");
             adjustments.extend(switch.changed().then_some(Adjustment::Auto(auto)));
-            level.chosen.iter().for_each(|chosen| _ = ui.small(chosen));
+            level.chosen.iter().for_each(|chosen| _ = ui.small(format!("Chosen: {chosen}")));
         }
         ui.horizontal(|ui| adjustments.extend(self.scale_and_axis(ui, level)));
         ui.horizontal(|ui| {

@@ -1,5 +1,6 @@
 //! The look that all of the panel's parts share.
 
+use egui::style::ScrollAnimation;
 use egui::{Align2, CollapsingHeader, Color32, Context, Rect, Response, Ui, WidgetText};
 
 use crate::app::command::Command;
@@ -8,6 +9,7 @@ use crate::app::command::Command;
 pub const MARGIN: f32 = 8.0;
 pub const BACKGROUND: Color32 = Color32::from_rgb(27, 29, 34);
 pub const ERROR: Color32 = Color32::from_rgb(255, 150, 130);
+const SETTLING_FRAMES: u64 = 4;
 
 pub fn set_style(context: &Context) {
     context.set_theme(egui::Theme::Dark);
@@ -24,6 +26,7 @@ pub fn set_style(context: &Context) {
         // A bar that shows only under the pointer would leave a low window's last sections unknown.
         style.spacing.scroll.dormant_handle_opacity = 0.4;
         style.spacing.scroll.floating_width = 3.0;
+        style.spacing.scroll.floating_allocated_width = 5.0;
         style.interaction.selectable_labels = false;
     });
 }
@@ -46,12 +49,18 @@ pub fn card(context: &Context, area: egui::Area, contents: impl FnOnce(&mut Ui))
 /// A section that folds. As it opens it scrolls into view, since it is often under the window's edge.
 pub fn fold(ui: &mut Ui, id: &str, title: impl Into<WidgetText>, contents: impl FnOnce(&mut Ui)) {
     let section = CollapsingHeader::new(title).id_salt(id).show_unindented(ui, contents);
-    if let Some(body) = section.body_response.filter(|_| section.openness < 1.0) {
-        let whole = body.rect.union(section.header_response.rect).expand(MARGIN);
-        ui.scroll_to_rect(
-            whole.with_max_y(whole.bottom().min(whole.top() + ui.clip_rect().height())),
-            None,
-        );
+    let (Some(body), header) = (section.body_response, section.header_response) else { return };
+    // Where frames are slow the section is open before egui has learnt its height.
+    let frame = ui.ctx().cumulative_frame_nr();
+    let opened_on = ui.data_mut(|data| {
+        let opened_on = data.get_temp_mut_or(header.id.with("opened on"), frame);
+        *opened_on = if section.openness < 1.0 || header.clicked() { frame } else { *opened_on };
+        *opened_on
+    });
+    if frame < opened_on + SETTLING_FRAMES {
+        let whole = body.rect.union(header.rect).expand(MARGIN);
+        let bottom = whole.bottom().min(whole.top() + ui.clip_rect().height());
+        ui.scroll_to_rect_animation(whole.with_max_y(bottom), None, ScrollAnimation::none());
     }
 }
 

@@ -111,7 +111,8 @@ impl Session {
 
     /// Over the ground, in m/s.
     pub fn speed(&self) -> f64 {
-        (self.world.feet() - self.last_feet).with_y(0.0).length() / TICK
+        let moved = (self.world.feet() - self.last_feet).with_y(0.0).length();
+        if self.world.game.has_ended() { 0.0 } else { moved / TICK }
     }
 
     /// The options that lead to the settings as they have been tuned since.
@@ -130,7 +131,11 @@ impl Session {
         let (level, before) = (&self.world.stage.level, &old.world.stage.level);
         let growth = level.scale / before.scale;
         let has_moved = old.world.feet().distance(old.world.game.start.feet) > old.defaults.height;
-        if level.up == before.up && (growth == 1.0 || has_moved) {
+        let keeps_start = self.options.spawn.is_some();
+        if level.up == before.up && (growth == 1.0 || has_moved || keeps_start) {
+            if keeps_start {
+                self.world.game.start.yaw = old.world.game.start.yaw;
+            }
             self.world.game.flying = old.world.game.flying;
             self.world.drop_at(old.world.feet() * growth)?;
             let veils = self.follower.camera.veils.clone();

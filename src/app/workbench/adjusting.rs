@@ -51,7 +51,11 @@ impl Workbench {
 }
 
 fn here(session: &Session) -> Pose {
-    Pose { feet: session.world.feet(), yaw: session.follower.camera.yaw }
+    // Whole millimetres read well as a flag.
+    Pose {
+        feet: (session.world.feet() * 1000.0).round() / 1000.0,
+        yaw: session.follower.camera.yaw,
+    }
 }
 
 fn apply(adjustment: &Adjustment, session: &Session, placement: &mut Placement) {
