@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant, SystemTime};
 
 use glam::DVec3;
@@ -76,18 +76,19 @@ impl Opening {
     }
 
     /// Works until `deadline`, and hands over the level once the body can walk in it.
-    /// A reload is captured around `feet`, where the body will stay.
+    /// A reload is captured around `feet`, where the body will stay. The reader is given `patience`.
     pub fn work(
         &mut self,
         capture: &SharedCapture,
         feet: Option<DVec3>,
         deadline: Instant,
+        patience: Duration,
     ) -> Result<Option<(Streamer, Prepared)>, Failure> {
         if self.prepared.is_none() {
-            let (scene, prepared) = match self.reading.try_recv() {
+            let (scene, prepared) = match self.reading.recv_timeout(patience) {
                 Ok(read) => read?,
-                Err(TryRecvError::Empty) => return Ok(None),
-                Err(TryRecvError::Disconnected) => {
+                Err(RecvTimeoutError::Timeout) => return Ok(None),
+                Err(RecvTimeoutError::Disconnected) => {
                     return Err(self.options.blame("reading it failed"));
                 }
             };

@@ -14,9 +14,9 @@ use crate::app::trace::Trace;
 use crate::app::{context, output};
 use crate::stream::Failure;
 
-/// The least time between frames: where there is no vertical sync, and while there is nothing to see.
+/// The least time between frames: where there is no vertical sync, and while nothing can be seen.
 const FASTEST_FRAME: Duration = Duration::from_millis(4);
-const IDLE_FRAME: Duration = Duration::from_millis(50);
+const HIDDEN_FRAME: Duration = Duration::from_millis(50);
 
 /// Opens the window, and returns when it is closed.
 pub fn run(launch: Launch) -> Result<(), Failure> {
@@ -82,8 +82,8 @@ impl ApplicationHandler for Handler {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(app) = &self.app else { return };
-        let is_idle = app.size().min_element() == 0 || app.bench.is_waiting();
-        let due = app.last_frame + if is_idle { IDLE_FRAME } else { FASTEST_FRAME };
+        let is_hidden = app.size().min_element() == 0;
+        let due = app.last_frame + if is_hidden { HIDDEN_FRAME } else { FASTEST_FRAME };
         if Instant::now() >= due {
             app.screen.window.request_redraw();
         }

@@ -12,12 +12,13 @@ use crate::app::playback::Playback;
 use crate::app::preferences::Placement;
 use crate::app::recording::Recording;
 use crate::app::session::Session;
+use crate::gl;
 use crate::level::Source;
 use crate::stream::{Failure, Options, Streamer};
 
 /// Whoever has opened or saved a level is waiting to see it, so its capture comes before the frame rate.
 const OPENING_SLICE: Duration = Duration::from_millis(80);
-const RELOAD_SLICE: Duration = Duration::from_millis(250);
+const RELOAD_SLICE: Duration = Duration::from_millis(400);
 
 /// The window chooses for a mesh unless it is told not to. A map needs no choices.
 pub(super) fn with_auto(mut options: Options) -> Options {
@@ -80,8 +81,10 @@ impl Workbench {
         let Some(opening) = &mut self.opening else { return Ok(()) };
         let slice = if opening.occasion.keeps_body() { RELOAD_SLICE } else { OPENING_SLICE };
         let deadline = Instant::now() + slice;
+        // Frames that the processor draws would take the reader's cores.
+        let patience = if gl::is_software(&self.gl) { slice } else { Duration::ZERO };
         let feet = self.session.as_ref().map(|session| session.world.feet());
-        let Some((tiles, prepared)) = opening.work(&self.capture, feet, deadline)? else {
+        let Some((tiles, prepared)) = opening.work(&self.capture, feet, deadline, patience)? else {
             return Ok(());
         };
         self.opening.take().map_or(Ok(()), |opening| self.enter(tiles, prepared, opening))

@@ -137,11 +137,6 @@ impl Workbench {
         self.panel.show(ui, self.session.as_mut(), self.opening.as_ref())
     }
 
-    /// Whether there is nothing to show but that the first level is being read.
-    pub fn is_waiting(&self) -> bool {
-        self.session.is_none() && self.opening.as_ref().is_none_or(|it| it.prepared.is_none())
-    }
-
     pub fn title(&self) -> String {
         let heading = self.session.as_ref().map(|session| session.world.stage.level.heading());
         heading.map_or("zwalk".into(), |heading| format!("{heading} - zwalk"))
