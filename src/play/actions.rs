@@ -61,7 +61,8 @@ impl Game {
 
     /// The entity that a click would fire, along a line of sight from the eyes or from a camera.
     pub fn aim(&self, scene: &Scene, from: DVec3, direction: DVec3) -> Option<usize> {
-        let (level, direction) = (&scene.stage.level, direction.try_normalize()?);
+        let level = &scene.stage.level;
+        let direction = direction.try_normalize()?;
         let met = |number: usize| {
             level.machines[number].action?;
             Some((number, entry(self.box_of(level, number)?, from, direction)?))
@@ -129,6 +130,10 @@ impl Game {
         let action = level.machines[number].action.ok_or(Refusal::Inert)?;
         let bounds =
             self.box_of(level, number).filter(|now| !now.is_empty()).ok_or(Refusal::Gone)?;
+        let machine = &level.machines[number];
+        if machine.mover().is_none() && self.machinery.is_spent(machine, number) {
+            return Err(Refusal::Gone);
+        }
         let waist = eyes + DVec3::Y * (self.walker.height() / 2.0 - self.walker.eyes());
         let is_near = match action {
             Action::Use => bounds.distance_to(waist) <= ARMS_REACH * level.scale,
@@ -166,7 +171,8 @@ impl Game {
         direction: DVec3,
         distance: f64,
     ) -> bool {
-        let (level, distance) = (&stage.level, distance - FLUSH);
+        let level = &stage.level;
+        let distance = distance - FLUSH;
         let hides = |&number: &usize| {
             let Some((bounds, part)) = self.boxed_part(level, number).filter(|_| number != target)
             else {
@@ -190,7 +196,8 @@ impl Game {
 /// How far along a ray it enters a box; 0 from inside.
 fn entry(bounds: Bounds, from: DVec3, direction: DVec3) -> Option<f64> {
     let steps = direction.map(|part| if part == 0.0 { f64::MAX } else { part.recip() });
-    let (a, b) = ((bounds.min - from) * steps, (bounds.max - from) * steps);
+    let a = (bounds.min - from) * steps;
+    let b = (bounds.max - from) * steps;
     let enters = a.min(b).max_element().max(0.0);
     (!bounds.is_empty() && enters <= a.max(b).min_element()).then_some(enters)
 }

@@ -35,7 +35,9 @@ impl Game {
 
     /// How far the feet are under the surface, through stacked brushes; and the worst that they are in.
     fn depth_through_all(&self, level: &Level, work: &Workspace) -> (f64, Liquid) {
-        let (feet, mut depth, mut worst) = (self.feet(), 0.0, Fluid::Water);
+        let feet = self.feet();
+        let mut depth = 0.0;
+        let mut worst = Fluid::Water;
         while depth < self.settings().height
             && let Some((liquid, point)) =
                 self.liquid_at(level, work, feet + DVec3::Y * (depth + FILM))

@@ -83,7 +83,8 @@ impl Game {
     /// Whether the near part of this rank leaves the body where it is on its way to `to`.
     #[cold]
     fn misses(&self, scene: &Scene, work: &mut Workspace, rank: usize, to: Part) -> bool {
-        let (mut alone, mut walker) = ([work.parts[rank]], self.walker);
+        let mut alone = [work.parts[rank]];
+        let mut walker = self.walker;
         let (around, scratch) = work.surroundings(scene);
         let (mut solid, motion) =
             walker.solid(Surroundings { near: &mut alone, ..around }, scratch);
@@ -122,7 +123,8 @@ impl Game {
         mover: &Mover,
         goal: DVec3,
     ) -> bool {
-        let (machines, from) = (&scene.stage.level.machines, self.machinery.offset(mover));
+        let machines = &scene.stage.level.machines;
+        let from = self.machinery.offset(mover);
         let next = from.move_towards(goal, mover.speed * TICK);
         let swaps = mover.is_doubled_at(from) != mover.is_doubled_at(next);
         let double = mover.hinge.and_then(|hinge| machines[hinge.double?].mover());
@@ -148,7 +150,8 @@ impl Game {
 
     #[inline]
     pub(super) fn find_near_parts(&self, scene: &Scene, work: &mut Workspace, needed: Bounds) {
-        let (level, reaches) = (&scene.stage.level, &scene.stage.reaches);
+        let level = &scene.stage.level;
+        let reaches = &scene.stage.reaches;
         // `needed` allows for the body's travel; this allows for the part's.
         let within_a_tick = needed.grown(DVec3::splat(scene.stage.top_speed * TICK));
         work.parts.clear();

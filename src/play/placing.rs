@@ -55,7 +55,8 @@ impl Game {
         work: &mut Workspace,
         spawn: Option<DVec3>,
     ) -> Result<Option<String>, S::Error> {
-        let (stage, settings) = (tiles.scene().stage.clone(), *self.settings());
+        let stage = tiles.scene().stage.clone();
+        let settings = *self.settings();
         let facing_out =
             |feet| Pose { feet, yaw: start::best_heading(stage.index(), &settings, feet) };
         let given = spawn.map(facing_out).or(stage.level.start);
@@ -102,7 +103,8 @@ impl Game {
         work: &mut Workspace,
         feet: DVec3,
     ) -> Result<Option<DVec3>, MissingTile> {
-        let (stage, settings) = (&scene.stage, *self.settings());
+        let stage = &scene.stage;
+        let settings = *self.settings();
         self.prepare(scene, work, self.space_around(feet, DVec3::ZERO))?;
         if scene.settings.mode == Mode::Classic {
             let layer = scene.level().find_good_layer(feet.y + settings.step);

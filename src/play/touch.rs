@@ -190,7 +190,8 @@ impl Game {
 
     #[inline]
     fn touch(&self, scene: &Scene, number: usize, body: Bounds) -> Option<Touch> {
-        let (level, rules) = (&scene.stage.level, self.machinery.rules);
+        let level = &scene.stage.level;
+        let rules = self.machinery.rules;
         let machine = &level.machines[number];
         let is_outside = machine.zone().is_some_and(|zone| !zone.touches(body, rules));
         if !self.machinery.is_here(number)

@@ -89,8 +89,8 @@ impl Overrides {
         .fitted();
         settings.check()?;
         let warning = self.spacing.filter(|&asked| asked != settings.spacing).map(|asked| {
-            let (least, most) =
-                (SPACING.start(), Settings { spacing: f64::MAX, ..settings }.fitted().spacing);
+            let least = SPACING.start();
+            let most = Settings { spacing: f64::MAX, ..settings }.fitted().spacing;
             let mode = name_of(&MODES, &settings.mode);
             format!(
                 "spacing {asked} m is clamped to {} m: {mode} mode allows {least} to {most} m",

@@ -4,6 +4,7 @@ use glam::{DVec3, Vec2, Vec3Swizzles};
 
 use super::world::World;
 use crate::geometry::Bounds;
+use crate::play::TileSupply;
 use crate::walk::TICK;
 use crate::walk::part::Part;
 
@@ -20,7 +21,7 @@ impl World {
 
     /// Where the eyes are.
     pub fn eyes(&self) -> DVec3 {
-        self.feet() + DVec3::Y * self.game.walker.eyes()
+        self.game.eyes()
     }
 
     /// Whether the body is a game's box, and not a cylinder.
@@ -35,8 +36,7 @@ impl World {
 
     /// The cells within `range` metres that would stop the body, as offsets from it in cells.
     pub fn blocking_cells(&mut self, range: f64) -> Vec<Vec2> {
-        let scene = crate::play::TileSupply::scene(&self.tiles);
-        self.game.blocking_cells(scene, &mut self.work, range)
+        self.game.blocking_cells(self.tiles.scene(), &mut self.work, range)
     }
 
     /// The movers that now reach into `space`, with their boxes.

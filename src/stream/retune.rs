@@ -106,7 +106,8 @@ impl World {
         new: &mut Game,
         new_tiles: &mut Option<Streamer>,
     ) -> Result<Option<DVec3>, WorldError> {
-        let (feet, work) = (self.game.feet(), &mut self.work);
+        let feet = self.game.feet();
+        let work = &mut self.work;
         if new.flying || new.settings().mode == Mode::Classic {
             return Ok(Some(feet));
         }
@@ -121,7 +122,8 @@ impl World {
         if fits {
             return Ok(Some(feet));
         }
-        let (zone, motion) = (new.search_zone(feet), *self.game.motion());
+        let zone = new.search_zone(feet);
+        let motion = *self.game.motion();
         let places = self.tiles.retry(|scene| {
             self.game.prepare(scene, work, zone)?;
             Ok(self.game.solid(scene, work).places_on_foot(motion))

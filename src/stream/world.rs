@@ -28,7 +28,8 @@ impl World {
     /// A world with the body at `spawn`, or at the level's start. Tiles are captured as they are needed.
     pub fn new(mut tiles: Streamer, spawn: Option<DVec3>) -> Result<Self, WorldError> {
         let scene = tiles.scene();
-        let (stage, mut work) = (scene.stage.clone(), Workspace::new(scene));
+        let stage = scene.stage.clone();
+        let mut work = Workspace::new(scene);
         let mut game = Game::new(scene, &scene.settings, Pose { feet: DVec3::ZERO, yaw: 0.0 })?;
         let start_warning = game.choose_start(&mut tiles, &mut work, spawn)?;
         Ok(Self { stage, game, tiles, work, pending: None, start_warning })

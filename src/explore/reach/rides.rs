@@ -93,7 +93,8 @@ impl<S: TileSupply> Reach<S> {
 
     /// The reached places that are on the mover.
     fn boarders(&mut self, mover: &Mover, part: Part) -> Result<Vec<DVec3>, S::Error> {
-        let (grid, mut riders) = (self.grid(), Vec::new());
+        let grid = self.grid();
+        let mut riders = Vec::new();
         for feet in self.places_around(mover, part) {
             if grid.cell_of(feet.xz()) % RIDER_PITCH == IVec2::ZERO {
                 self.prepare(feet, 0.0)?;
@@ -123,7 +124,8 @@ impl<S: TileSupply> Reach<S> {
 
     /// The reached places from which the mover can be touched, when it is at `part`.
     fn places_around(&self, mover: &Mover, part: Part) -> Vec<DVec3> {
-        let (grid, around) = (self.grid(), self.within_touch(part.bounds_to_world(mover.bounds)));
+        let grid = self.grid();
+        let around = self.within_touch(part.bounds_to_world(mover.bounds));
         let places = grid.cells_under(around).within(self.marks.cells).iter().flat_map(|cell| {
             let heights = self.marks.between(cell, to_units(around.min.y), to_units(around.max.y));
             heights.map(move |feet| grid.centre_of(cell).extend(to_metres(feet)).xzy())

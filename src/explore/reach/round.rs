@@ -31,7 +31,8 @@ fn circuit(mover: &Mover) -> (Vec<DVec3>, bool) {
         Role::Door { .. } | Role::Button { .. } => stops.rotate_left(mover.open_stop()),
         Role::Spinner { .. } => stops.truncate(1),
         Role::Train { .. } => {
-            let (last, earlier) = (stops.len() - 1, &stops[..stops.len() - 1]);
+            let last = stops.len() - 1;
+            let earlier = &stops[..stops.len() - 1];
             let loops_to = earlier.iter().position(|&stop| stop == stops[last]);
             stops.truncate(if loops_to.is_some() { last } else { last + 1 });
             return (stops, loops_to == Some(0));
@@ -53,7 +54,8 @@ pub fn home(mover: &Mover) -> DVec3 {
 pub fn round_of(mover: &Mover, gap: f64) -> Vec<(DVec3, bool)> {
     let (stops, returns) = &circuit(mover);
     let leg = |turn: usize| {
-        let (from, to) = (stops[turn], stops[(turn + 1) % stops.len()]);
+        let from = stops[turn];
+        let to = stops[(turn + 1) % stops.len()];
         let halts = match turn + 1 < stops.len() || *returns {
             true => (from.distance(to) / gap).ceil().clamp(1.0, MAX_HALTS) as u32,
             false => 1,

@@ -203,7 +203,8 @@ impl Mover {
     }
 
     fn radius_about(&self, pivot: DVec3) -> f64 {
-        let (near, far) = (self.bounds.min - pivot, self.bounds.max - pivot);
+        let near = self.bounds.min - pivot;
+        let far = self.bounds.max - pivot;
         near.abs().max(far.abs()).xz().length()
     }
 }

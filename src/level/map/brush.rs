@@ -17,7 +17,7 @@ const SAME_NORMAL: f64 = 1e-9;
 const LEAST_AREA: f64 = 1e-7;
 const LEAST_VOLUME: f64 = 1e-7;
 
-pub struct Side<'a, 'b> {
+pub struct BrushSide<'a, 'b> {
     pub face: &'b Face<'a>,
     pub plane: Plane,
     /// Counter-clockwise from outside.
@@ -25,8 +25,8 @@ pub struct Side<'a, 'b> {
 }
 
 /// The brush's faces, without those that are repeated or miss it. A brush that is not a solid has none.
-pub fn sides<'a, 'b>(brush: &'b Brush<'a>, mut warn: impl FnMut(Fault)) -> Vec<Side<'a, 'b>> {
-    let mut sides: Vec<Side> = Vec::new();
+pub fn sides<'a, 'b>(brush: &'b Brush<'a>, mut warn: impl FnMut(Fault)) -> Vec<BrushSide<'a, 'b>> {
+    let mut sides: Vec<BrushSide> = Vec::new();
     for face in &brush.faces {
         let [a, b, c] = face.points;
         let across = (a - b).normalize_or_zero().cross((c - b).normalize_or_zero());
@@ -34,12 +34,12 @@ pub fn sides<'a, 'b>(brush: &'b Brush<'a>, mut warn: impl FnMut(Fault)) -> Vec<S
             warn(Fault::at(face.line, "a face is dropped: its three points lie on one line"));
             continue;
         };
-        let repeats = |side: &Side| {
+        let repeats = |side: &BrushSide| {
             side.plane.normal.abs_diff_eq(normal, SAME_NORMAL)
                 && side.plane.height_of(b).abs() < WELD
         };
         if !sides.iter().any(repeats) {
-            sides.push(Side { face, plane: Plane::through(b, normal), corners: Vec::new() });
+            sides.push(BrushSide { face, plane: Plane::through(b, normal), corners: Vec::new() });
         }
     }
     for number in 0..sides.len() {
@@ -62,12 +62,13 @@ pub fn sides<'a, 'b>(brush: &'b Brush<'a>, mut warn: impl FnMut(Fault)) -> Vec<S
     Vec::new()
 }
 
-fn polygon(sides: &[Side], number: usize) -> Vec<DVec3> {
-    let (own, centre) = (sides[number].plane, sides[number].face.points[1]);
+fn polygon(sides: &[BrushSide], number: usize) -> Vec<DVec3> {
+    let own = sides[number].plane;
+    let centre = sides[number].face.points[1];
     let u = own.normal.any_orthonormal_vector() * SHEET;
     let v = own.normal.cross(u);
-    let (mut corners, mut kept) =
-        (vec![centre - u - v, centre + u - v, centre + u + v, centre - u + v], Vec::new());
+    let mut corners = vec![centre - u - v, centre + u - v, centre + u + v, centre - u + v];
+    let mut kept = Vec::new();
     for (_, other) in sides.iter().enumerate().filter(|entry| entry.0 != number) {
         clip_by(&corners, &mut kept, |corner| other.plane.height_of(corner));
         std::mem::swap(&mut corners, &mut kept);
@@ -83,7 +84,7 @@ fn polygon(sides: &[Side], number: usize) -> Vec<DVec3> {
     corners
 }
 
-fn volume(sides: &[Side]) -> f64 {
+fn volume(sides: &[BrushSide]) -> f64 {
     let apex = sides[0].corners[0];
     sides
         .iter()

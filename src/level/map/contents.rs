@@ -202,7 +202,9 @@ fn by_name(path: &str, guessing: bool) -> Stuff {
         _ if MARKERS.contains(&name) || (name == "trigger" && guessing) => Stuff::Marker,
         _ if name.starts_with(['*', '!', '#']) => Stuff::Liquid(fluid_named(name)),
         _ if name.starts_with("sky") || in_folder("skies") => Stuff::Sky,
-        _ if guessing && is_effect() => Stuff::Marker,
+        _ if guessing && (is_effect() || in_folder("fog") || stem_of(name).ends_with("fog")) => {
+            Stuff::Marker
+        }
         _ if guessing && (in_folder("liquids") || is_liquid_name(name)) => {
             let liquid = LIQUIDS.iter().rfind(|liquid| name.contains(**liquid));
             Stuff::Liquid(liquid.map_or(Fluid::Water, |liquid| fluid_named(liquid)))
@@ -222,8 +224,11 @@ fn fluid_named(name: &str) -> Fluid {
 
 /// `water4` and `brlava` are liquids; `waterwall` and `lava_rock` are not.
 fn is_liquid_name(name: &str) -> bool {
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
-    LIQUIDS.iter().any(|liquid| stem.ends_with(liquid))
+    LIQUIDS.iter().any(|liquid| stem_of(name).ends_with(liquid))
+}
+
+fn stem_of(name: &str) -> &str {
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')
 }
 
 /// `*waterskip` and its kin are liquid, and not drawn.

@@ -16,7 +16,7 @@ pub struct Entity<'a> {
     /// Each key, its value and its line.
     pub keys: Vec<(&'a str, &'a str, usize)>,
     pub brushes: Vec<Brush<'a>>,
-    pub patches: Vec<Patch<'a>>,
+    pub patches: Vec<BezierPatch<'a>>,
     /// From where its brushes are written to where they lie.
     pub placement: DAffine3,
 }
@@ -38,7 +38,7 @@ pub struct Face<'a> {
 }
 
 #[derive(Clone)]
-pub struct Patch<'a> {
+pub struct BezierPatch<'a> {
     pub line: usize,
     pub texture: &'a str,
     /// Control points with their texture coordinates, row by row.

@@ -41,13 +41,13 @@ pub fn unread_numbers(entity: &Entity) -> impl Iterator<Item = Fault> {
 }
 
 /// The names in a file, whatever the skill: one that is missing only on this skill is no mistake.
-pub struct Names<'a> {
+pub struct TargetNames<'a> {
     given: BTreeSet<&'a str>,
     fired: BTreeSet<&'a str>,
     removed: BTreeSet<&'a str>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> TargetNames<'a> {
     pub fn of(entities: &[Entity<'a>], lore: &dyn Lore) -> Self {
         let aims = Vec::from_iter(entities.iter().flat_map(|entity| lore.aims(entity)));
         Self {

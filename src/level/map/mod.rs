@@ -35,7 +35,7 @@ use super::files::Finder;
 use super::machine::{Casting, Occupant};
 use crate::settings::{self, Engine, Player};
 use entity::{Entity, plain};
-use faults::Names;
+use faults::TargetNames;
 use games::lore::Lore;
 use shelf::Shelf;
 use textures::Textures;
@@ -87,7 +87,7 @@ pub(super) fn read(
     describe_world(&world, &stem, lore, builder);
     list_occupants(&entities, lore, builder);
 
-    let names = Names::of(&entities, lore);
+    let names = TargetNames::of(&entities, lore);
     let scenario = &builder.level.scenario;
     entities.retain(|entity| {
         entity.is_compiled_in() || lore.exists(entity, scenario.skill, scenario.deathmatch)
@@ -103,7 +103,8 @@ fn describe_world(world: &Entity, file_stem: &str, lore: &dyn Lore, builder: &mu
     let level = &mut builder.level;
     level.title = world.get("message").map(plain);
     level.least_light = lights::least_light(world, lore.naming());
-    let (engine, unit) = (level.scenario.engine, level.scale);
+    let engine = level.scenario.engine;
+    let unit = level.scale;
     let gravity =
         lore.gravity(world, file_stem).filter(|own| settings::GRAVITY.contains(&(own * unit)));
     let player = Player { engine, unit, gravity: gravity.unwrap_or(USUAL_GRAVITY) };

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::entity::{Brush, Entity, Face, Patch};
+use super::entity::{BezierPatch, Brush, Entity, Face};
 use super::lexer::Lexer;
 use super::projection::Projection;
 use crate::level::error::{Fault, quoted};
@@ -131,12 +131,13 @@ impl<'a> Parser<'a, '_> {
         outcome.ok()
     }
 
-    fn patch(&mut self, line: usize) -> Result<Option<Patch<'a>>, Fault> {
+    fn patch(&mut self, line: usize) -> Result<Option<BezierPatch<'a>>, Fault> {
         let lexer = &mut self.lexer;
         lexer.expect('{')?;
         let texture = lexer.name()?;
         let [rows, columns] = patch_size(lexer)?;
-        let (mut bad_position, mut bad_texturing) = (None, None);
+        let mut bad_position = None;
+        let mut bad_texturing = None;
         let mut row = |lexer: &mut Lexer| {
             lexer.expect('(')?;
             let point = |_| {
@@ -159,7 +160,7 @@ impl<'a> Parser<'a, '_> {
         if let Some(cause) = bad_texturing {
             (self.warn)(Fault::at(line, format!("a patch's texture is not aligned: {cause}")));
         }
-        Ok(Some(Patch { line, texture, rows }))
+        Ok(Some(BezierPatch { line, texture, rows }))
     }
 }
 
@@ -177,7 +178,8 @@ fn equation(lexer: &mut Lexer) -> Result<[DVec3; 3], Fault> {
     if length == 0.0 {
         return Err(Fault::new("its plane has no normal"));
     }
-    let (point, along) = (normal * -d / length, normal.any_orthonormal_vector());
+    let point = normal * -d / length;
+    let along = normal.any_orthonormal_vector();
     Ok([point + along, point, point + normal.cross(along)])
 }
 

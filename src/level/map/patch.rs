@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::entity::Patch;
+use super::entity::BezierPatch;
 use crate::level::builder::Corner;
 
 /// How far a flat piece may stray from the curve, in file units.
@@ -12,7 +12,7 @@ const MAX_PIECES: usize = 8;
 type Point = (DVec3, DVec2);
 
 /// Each row and column of curves is cut alike throughout, so that the sheet has no cracks.
-pub fn triangles(patch: &Patch) -> Vec<[Corner; 3]> {
+pub fn triangles(patch: &BezierPatch) -> Vec<[Corner; 3]> {
     let grid = refine(&transposed(&refine(&patch.rows)));
     let corner = |row: usize, column: usize| (grid[row][column].0, grid[row][column].1.as_vec2());
     let quads = (1..grid.len()).flat_map(|row| (1..grid[0].len()).map(move |column| (row, column)));

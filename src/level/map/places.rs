@@ -20,7 +20,7 @@ pub const BOX_FACES: [[usize; 4]; 6] =
 #[derive(Default)]
 pub struct Shape {
     pub triangles: Vec<Triangle>,
-    /// The box of its triangles.
+    /// The box of its triangles and liquids.
     pub bounds: Bounds,
     /// The brushes that are neither drawn nor solid, as a trigger's are.
     pub zone: Vec<Volume>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::entity::{Entity, plain};
-use super::faults::{Names, unread_numbers};
+use super::faults::{TargetNames, unread_numbers};
 use super::games::lore::{Lore, Presence};
 use super::machines::blueprint::Blueprint;
 use super::machines::maker::Maker;
@@ -33,7 +33,7 @@ const STILL: [&str; 8] = [
 
 struct Population<'a, 'b> {
     named: &'b Named<'b>,
-    names: &'b Names<'b>,
+    names: &'b TargetNames<'b>,
     lore: &'b dyn Lore,
     textures: &'b mut Textures<'a>,
     builder: &'b mut Builder,
@@ -48,7 +48,7 @@ struct Population<'a, 'b> {
 
 pub fn populate<'a>(
     entities: &[Entity<'a>],
-    names: &Names,
+    names: &TargetNames,
     lore: &dyn Lore,
     textures: &mut Textures<'a>,
     builder: &mut Builder,
@@ -177,7 +177,11 @@ impl<'a> Population<'a, '_> {
 }
 
 /// The place of a named leaf of each door that nothing can open.
-fn stuck_doors(blueprints: &[Blueprint], entities: &[Entity], names: &Names) -> BTreeSet<usize> {
+fn stuck_doors(
+    blueprints: &[Blueprint],
+    entities: &[Entity],
+    names: &TargetNames,
+) -> BTreeSet<usize> {
     let name = |leaf: &Blueprint| entities[leaf.place].get("targetname");
     let stuck = |(number, blueprint): (usize, &Blueprint)| {
         let door = blueprint

@@ -59,7 +59,8 @@ impl Projection {
                     normal.map(|part| if part.abs() < NORMAL_TOLERANCE { 0.0 } else { part });
                 let yaw = DVec2::from_angle(normal.y.atan2(normal.x));
                 let pitch = DVec2::from_angle(-normal.z.atan2(normal.x.hypot(normal.y)));
-                let (s, t) = (yaw.perp().extend(0.0), (-pitch.y * yaw).extend(-pitch.x));
+                let s = yaw.perp().extend(0.0);
+                let t = (-pitch.y * yaw).extend(-pitch.x);
                 Mapping {
                     axes: rows.map(|row| s * row.x + t * row.y),
                     shift: DVec2::new(rows[0].z, rows[1].z),
@@ -72,7 +73,8 @@ impl Projection {
                 } else {
                     (third - origin, second - origin)
                 };
-                let (across_t, across_s) = (t.cross(normal), s.cross(normal));
+                let across_t = t.cross(normal);
+                let across_s = s.cross(normal);
                 let axes = [across_t / across_t.dot(s), -across_s / across_s.dot(t)]
                     .map(|axis| axis * QUARK_TEXELS);
                 Mapping::from_texels(

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2};
 
-use super::brush::{self, Side};
+use super::brush::{self, BrushSide};
 use super::contents::{Nature, Stuff, contents_of, is_hidden_liquid};
-use super::entity::{Brush, Entity, Patch, plain};
+use super::entity::{BezierPatch, Brush, Entity, plain};
 use super::games::lore::{Lore, Presence};
 use super::places::{BOX_FACES, Hull, Shape};
 use super::textures::Textures;
@@ -77,6 +77,8 @@ impl<'a, 'b> Shaper<'a, 'b> {
         }
         let triangles = shaper.builder.level.models.pop().unwrap_or_default();
         let bounds = Bounds::of(triangles.iter().flat_map(|triangle| triangle.corners));
+        let pools = shaper.shape.liquids.iter().map(|pool| pool.volume.bounds);
+        let bounds = pools.fold(bounds, Bounds::union);
         Ok(Shape { triangles, bounds, ..shaper.shape })
     }
 
@@ -132,7 +134,13 @@ impl<'a, 'b> Shaper<'a, 'b> {
         SOLID_CLASSES.iter().any(|start| self.entity.class.starts_with(start))
     }
 
-    fn keep_volume(&mut self, volume: Volume, contents: Stuff, faces: &[Nature], sides: &[Side]) {
+    fn keep_volume(
+        &mut self,
+        volume: Volume,
+        contents: Stuff,
+        faces: &[Nature],
+        sides: &[BrushSide],
+    ) {
         match contents {
             _ if self.presence == Presence::Illusion => {}
             Stuff::Liquid(fluid) => self.shape.liquids.push(Pool { volume, fluid, machine: None }),
@@ -155,7 +163,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
     fn add_face(
         &mut self,
         brush: usize,
-        Side { face, plane, corners }: &Side<'a, '_>,
+        BrushSide { face, plane, corners }: &BrushSide<'a, '_>,
         contents: Stuff,
         opacity: Option<f32>,
     ) -> Result<(), String> {
@@ -174,7 +182,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
         self.builder.add_polygon(&corners, surface)
     }
 
-    fn add_patch(&mut self, number: usize, patch: &Patch<'a>) -> Result<(), String> {
+    fn add_patch(&mut self, number: usize, patch: &BezierPatch<'a>) -> Result<(), String> {
         if matches!(self.presence, Presence::Zone | Presence::Ladder) {
             return Ok(());
         }
@@ -241,18 +249,18 @@ impl<'a, 'b> Shaper<'a, 'b> {
         self.builder.add_origin(Origin::Brush { entity: self.entity.index, classname, brush, line })
     }
 
-    fn add_unseen(&mut self, purpose: Purpose, sides: &[Side]) {
+    fn add_unseen(&mut self, purpose: Purpose, sides: &[BrushSide]) {
         let place = |&corner: &DVec3| self.builder.place(self.entity.laid(corner));
-        let face = |side: &Side| self.entity.wound(side.corners.iter().map(place).collect());
+        let face = |side: &BrushSide| self.entity.wound(side.corners.iter().map(place).collect());
         let faces = sides.iter().map(face).collect();
         let brush = UnseenBrush { entity: self.entity.index, purpose, faces };
         self.builder.level.scenario.unseen.push(brush);
     }
 
-    fn volume(&self, sides: &[Side]) -> Result<Volume, String> {
+    fn volume(&self, sides: &[BrushSide]) -> Result<Volume, String> {
         let corners = sides.iter().flat_map(|side| &side.corners);
         let corners = corners.map(|&corner| self.builder.checked_place(self.entity.laid(corner)));
-        let plane = |side: &Side| {
+        let plane = |side: &BrushSide| {
             let point = self.builder.place(self.entity.laid(side.corners[0]));
             Plane::through(point, self.builder.axes * self.entity.laid_normal(side.plane.normal))
         };

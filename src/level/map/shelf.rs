@@ -22,17 +22,17 @@ pub struct Shelf<'a> {
     wals: HashMap<String, Option<Result<Wal, String>>>,
     shaders: HashMap<String, Shader>,
     loose: HashMap<PathBuf, Decoded>,
-    wad_palette: Palette,
-    wal_palette: Palette,
+    wad_palette: ColourTable,
+    wal_palette: ColourTable,
 }
 
 #[derive(Default)]
-struct Palette {
+struct ColourTable {
     colours: Option<Vec<u8>>,
     is_missed: bool,
 }
 
-impl Palette {
+impl ColourTable {
     fn ask_for(&mut self) -> Option<&[u8]> {
         self.is_missed = self.colours.is_none();
         self.colours.as_deref()
@@ -49,8 +49,8 @@ impl<'a> Shelf<'a> {
             wals: HashMap::new(),
             shaders: HashMap::new(),
             loose: HashMap::new(),
-            wad_palette: Palette::default(),
-            wal_palette: Palette::default(),
+            wad_palette: ColourTable::default(),
+            wal_palette: ColourTable::default(),
         };
         shelf.open_wads(wad_key, builder);
         shelf

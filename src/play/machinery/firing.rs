@@ -125,7 +125,8 @@ impl Machinery {
     }
 
     fn react(&mut self, machines: &[Machine], number: usize, source: Option<usize>) {
-        let (state, is_game) = (self.states[number], self.rules == Rules::Game);
+        let state = self.states[number];
+        let is_game = self.rules == Rules::Game;
         match &machines[number].kind {
             Kind::Mover(mover) => return self.set_going(machines, number, mover),
             Kind::Trigger { wait, .. } if state.until <= self.now => {
@@ -233,7 +234,8 @@ impl Machinery {
         }
         let Self { states, movers, busy, .. } = self;
         busy.retain(|&number| {
-            let (state, mover) = (&mut states[number as usize], machines[number as usize].mover());
+            let state = &mut states[number as usize];
+            let mover = machines[number as usize].mover();
             let moves = mover.is_some_and(|mover| movers[mover.model - 1].moving);
             state.is_busy = match state.existence {
                 Existence::Here => moves || state.until != NEVER,

@@ -66,7 +66,8 @@ impl Machinery {
 
     /// A body is in the mover's approach zone.
     pub fn approach(&mut self, machines: &[Machine], number: usize, mover: &Mover) {
-        let (state, is_new) = (*self.of(mover), self.visit(mover));
+        let state = *self.of(mover);
+        let is_new = self.visit(mover);
         match mover.role {
             Role::Lift { .. } | Role::Shuttle { .. } if state.moving || state.held => {}
             Role::Lift { .. } if state.outward => {
@@ -99,7 +100,8 @@ impl Machinery {
     }
 
     pub fn arrive(&mut self, machines: &[Machine], number: usize, mover: &Mover) {
-        let (stop, outward) = (self.of(mover).stop as usize, self.of(mover).outward);
+        let stop = self.of(mover).stop as usize;
+        let outward = self.of(mover).outward;
         self.of_mut(mover).moving = false;
         self.of_mut(mover).arrived = self.now;
         self.states[number].until = self.after(self.wait_at(mover, stop));
@@ -181,7 +183,8 @@ impl Machinery {
     /// Leaves the place where a mover has been waiting.
     pub(super) fn go_on(&mut self, machines: &[Machine], number: usize) {
         let Some(mover) = machines[number].mover() else { return };
-        let (state, stop) = (*self.of(mover), self.of(mover).stop as usize);
+        let state = *self.of(mover);
+        let stop = self.of(mover).stop as usize;
         match mover.role {
             Role::Train { .. } if state.offset != mover.offset_at(stop) => {
                 self.start(number, mover, stop)
@@ -211,7 +214,8 @@ impl Machinery {
     fn call(&mut self, shuttle: usize, arrived: u32) {
         let [pause, deafness] = SHUTTLE_PAUSES;
         if arrived == 0 || f64::from(self.now - arrived) * TICK >= deafness {
-            let (state, soon) = (self.states[shuttle], self.after(Some(pause)));
+            let state = self.states[shuttle];
+            let soon = self.after(Some(pause));
             self.states[shuttle].until = if state.is_busy { state.until.min(soon) } else { soon };
             self.make_busy(shuttle);
         }
@@ -244,7 +248,8 @@ impl Machinery {
     /// Sends a mover that goes to and fro towards one end.
     fn head(&mut self, machines: &[Machine], number: usize, outward: bool) {
         let Some(mover) = machines[number].mover() else { return };
-        let (state, stop) = (*self.of(mover), self.of(mover).stop as usize);
+        let state = *self.of(mover);
+        let stop = self.of(mover).stop as usize;
         if !(state.moving && state.outward == outward) {
             let next = if outward {
                 (stop + 1).min(mover.stops.len() - 1)

@@ -61,7 +61,8 @@ mod tests {
     fn what_is_written_reads_back_as_the_same_ticks_and_settings() {
         let awkward = "Material #25 \"a\"\n1 9 9";
         let mut route = Route::with_settings([("pass", awkward.into()), ("rules", "game".into())]);
-        let (mut random, mut cues) = (fastrand::Rng::with_seed(1), Vec::new());
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut cues = Vec::new();
         for _ in 0..200 {
             let pitch = random.bool().then(|| random.f64() * 90.0);
             let wish =

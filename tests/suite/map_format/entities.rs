@@ -82,11 +82,21 @@ fn a_trigger_texture_makes_an_unknown_class_thin_air() {
 }
 
 #[test]
+fn quake_3s_fog_is_thin_air_even_without_its_shader() {
+    for (texture, blocks) in [("sfx/fog_a", false), ("mine/hellfog2", false), ("mine/foggy", true)]
+    {
+        let level = read("Quake 3", "", &[entity("func_group", "", &cube(texture))]);
+        assert_eq!(level.solid(0).count() > 12, blocks, "{texture}");
+    }
+}
+
+#[test]
 fn brushes_are_seen_through_as_their_game_says() {
     for (game, keys, opacity) in [
         ("Quake", "alpha=0.25", Some(0.25)),
         ("Quake", "alpha=0", None),
         ("Half-Life", "rendermode=2;renderamt=51", Some(0.2)),
+        ("Half-Life", "rendermode=5;renderamt=255", Some(0.5)),
         ("Half-Life", "rendermode=4;renderamt=51", None),
     ] {
         let level = read(game, "", &[entity("func_wall", keys, &cube("a"))]);

@@ -180,13 +180,12 @@ fn a_two_way_lift_is_called_from_the_top() {
 
 #[test]
 fn rising_water_floats_the_body() {
-    let water = entity(
-        "func_water",
-        "angle=-1;targetname=w;speed=400",
-        &across([-64, 576], [-256, 0], "!water"),
-    );
-    let visit = &mut Visit::playing("Quake 2", &[water, zone("trigger_once", "target=w", 0)]);
-    assert!(peak(visit, "1 0 0\n2 0 0 up") > 4.0);
+    for texture in ["!water", "*waterskip"] {
+        let pool = across([-64, 576], [-256, 0], texture);
+        let water = entity("func_water", "angle=-1;targetname=w;speed=400", &pool);
+        let visit = &mut Visit::playing("Quake 2", &[water, zone("trigger_once", "target=w", 0)]);
+        assert!(peak(visit, "1 0 0\n2 0 0 up") > 4.0, "{texture}");
+    }
 }
 
 #[test]

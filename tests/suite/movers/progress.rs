@@ -87,7 +87,7 @@ fn a_trigger_that_must_be_shot_blocks_a_player_until_it_is_spent() {
         let visit = &mut quake(&shot(class));
         assert!(!visit.passes());
         visit.walk("fire 2");
-        assert_eq!(visit.passes(), goes, "{class}");
+        assert_eq!((visit.passes(), visit.fire(2) == Err(Refusal::Gone)), (goes, goes), "{class}");
         assert_eq!(visit.world.stage.level.triangle_count(), 6 * 12);
     }
 }

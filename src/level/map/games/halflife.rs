@@ -31,8 +31,9 @@ const HURTS_NO_PLAYERS: u32 = 8;
 const EXIT_ONLY_WHEN_FIRED: u32 = 2;
 const NOT_SOLID: u32 = 8;
 const SPINNER_NOT_SOLID: u32 = 64;
-/// The render modes that blend by `renderamt`. Mode 4 only cuts holes.
-const BLENDED_MODES: [f64; 4] = [1.0, 2.0, 3.0, 5.0];
+/// The render modes that blend by `renderamt`, and the opacity at its highest. Mode 4 only cuts
+/// holes. Mode 5 adds light, so it never hides what is behind it.
+const BLENDED_MODES: [(f64, f64); 4] = [(1.0, 1.0), (2.0, 1.0), (3.0, 1.0), (5.0, 0.5)];
 /// The keys of a `multi_manager` that are not names to fire.
 const MANAGER_KEYS: [&str; 7] =
     ["classname", "targetname", "origin", "angle", "angles", "spawnflags", "wait"];
@@ -87,9 +88,10 @@ impl Lore for HalfLife {
     }
 
     fn opacity(&self, entity: &Entity) -> Option<f64> {
-        let blends = BLENDED_MODES.contains(&entity.number("rendermode")?);
-        let opacity = entity.number("renderamt").unwrap_or(0.0).max(0.0) / 255.0;
-        (blends && opacity < 1.0).then_some(opacity)
+        let mode = entity.number("rendermode")?;
+        let most = BLENDED_MODES.iter().find(|blended| blended.0 == mode)?.1;
+        let opacity = most * (entity.number("renderamt").unwrap_or(0.0) / 255.0).clamp(0.0, 1.0);
+        (opacity < 1.0).then_some(opacity)
     }
 
     fn hull(&self, entity: &Entity) -> Option<Hull> {
@@ -138,7 +140,8 @@ fn managed<'a>(manager: &Entity<'a>) -> Vec<Aim<'a>> {
 fn mover(maker: &Maker) -> Drafted {
     let blunt =
         |mover, damage, turns_back| Mover { crush: maker.crush(damage, 0.0, turns_back), ..mover };
-    let (toggle, wait) = (maker.flag(TOGGLE), maker.wait(0.0));
+    let toggle = maker.flag(TOGGLE);
+    let wait = maker.wait(0.0);
     let role = Role::Door { toggle, lock: Keys::NONE, fires_at_rest: true };
     let door = |leaf: Mover| {
         let is_used = maker.flag(USE_ONLY);
@@ -180,7 +183,8 @@ fn mover(maker: &Maker) -> Drafted {
 }
 
 fn button(maker: &Maker) -> Blueprint {
-    let (toggle, is_touched) = (maker.flag(TOGGLE), maker.flag(BUTTON_TOUCHED));
+    let toggle = maker.flag(TOGGLE);
+    let is_touched = maker.flag(BUTTON_TOUCHED);
     let role = Role::Button { toggle, by_touch: ByRules { walkthrough: true, game: is_touched } };
     let wait = maker.wait(1.0).filter(|_| !toggle);
     let button = match maker.flag(BUTTON_STAYS_PUT) || maker.class() == "func_rot_button" {

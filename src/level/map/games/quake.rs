@@ -141,7 +141,8 @@ fn mover(maker: &Maker) -> Drafted {
 fn door(maker: &Maker) -> Blueprint {
     let locks = LOCKS.iter().filter(|lock| maker.flag(lock.0));
     let lock = locks.fold(Keys::NONE, |all, lock| all.with(lock.1));
-    let (toggle, wait) = (maker.flag(TOGGLE), maker.wait(3.0));
+    let toggle = maker.flag(TOGGLE);
+    let wait = maker.wait(3.0);
     let role = Role::Door { toggle, lock, fires_at_rest: false };
     let leaf = maker.slider(role, 100.0, 8.0, wait.filter(|_| !toggle));
     let crush = maker.crush(2.0, 0.0, wait.is_some() && lock.is_empty());

@@ -90,7 +90,8 @@ fn mover(maker: &Maker) -> Drafted {
         crush: maker.crush(damage, FRAME, turns_back),
         ..mover
     };
-    let (toggle, wait) = (maker.flag(DOOR_TOGGLE), maker.wait(3.0));
+    let toggle = maker.flag(DOOR_TOGGLE);
+    let wait = maker.wait(3.0);
     let door = |leaf: Mover| {
         let leaf = blunt(leaf, 2.0, wait.is_some() && !maker.flag(CRUSHER));
         maker.team_door(leaf.starting_open(maker.flag(START_OPEN)), maker.margin(60.0, 0.0))

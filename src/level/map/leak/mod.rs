@@ -11,7 +11,7 @@ use crate::geometry::{Bounds, Plane, area_normal, centroid, fan};
 use crate::level::Volume;
 use crate::level::machine::{Occupant, Shell};
 use partition::{Partition, Region};
-use polytope::{Facet, FacetSource, ON_PLANE, Polytope};
+use polytope::{FacetSource, ON_PLANE, Polytope, SolidFacet};
 
 /// The void begins this many file units beyond everything.
 const MARGIN: f64 = 32.0;
@@ -88,7 +88,7 @@ fn polytope_of(brush: &Volume, shell: &Shell) -> Option<Polytope> {
     })
 }
 
-fn facets_of(partition: &Partition, cell: usize) -> &[Facet] {
+fn facets_of(partition: &Partition, cell: usize) -> &[SolidFacet] {
     if let Region::Open(cell) = &partition.0[cell] { &cell.facets } else { &[] }
 }
 
@@ -128,7 +128,9 @@ fn retrace(
     entrances: &[Option<Entrance>],
     origins: &[DVec3],
 ) -> (usize, Vec<DVec3>) {
-    let (mut path, mut cell, mut occupant) = (Vec::new(), Some(last), 0);
+    let mut path = Vec::new();
+    let mut cell = Some(last);
+    let mut occupant = 0;
     while let Some((here, entrance)) = cell.take().and_then(|cell| Some((cell, entrances[cell]?))) {
         let facets = facets_of(partition, here);
         path.push(centroid(&Vec::from_iter(
@@ -152,8 +154,8 @@ fn retrace(
 }
 
 /// A point on the outer side of a cell: straight across from `entrance`, if the cell reaches there.
-fn nearest_void(facets: &[Facet], entrance: DVec3) -> DVec3 {
-    let end = |outer: &Facet| {
+fn nearest_void(facets: &[SolidFacet], entrance: DVec3) -> DVec3 {
+    let end = |outer: &SolidFacet| {
         let across = entrance - outer.plane.normal * outer.plane.height_of(entrance);
         let is_inside = facets.iter().all(|facet| facet.plane.height_of(across) <= ON_PLANE);
         if is_inside { across } else { centroid(&outer.corners) }

@@ -28,7 +28,8 @@ impl Partition {
     pub fn new(whole: Bounds, brushes: Vec<Polytope>) -> Option<Self> {
         let mut regions = vec![Region::Solid];
         let mut pending = vec![(0, Polytope::of_box(whole, FacetSource::Outside), brushes)];
-        let (mut work, mut open_cells) = (0, 0);
+        let mut work = 0;
+        let mut open_cells = 0;
         while let Some((region, cell, brushes)) = pending.pop() {
             work += brushes.iter().map(|brush| brush.facets.len()).sum::<usize>();
             if work > WORK || open_cells > OPEN_CELLS {
@@ -119,10 +120,8 @@ fn divider(brushes: &[Polytope]) -> Option<Plane> {
     let cost = |plane: &Plane| {
         let mut counts = [0_usize; 2];
         for brush in brushes {
-            let (height, half) = (
-                plane.height_of(brush.bounds.centre()),
-                plane.normal.abs().dot(brush.bounds.size()) / 2.0,
-            );
+            let height = plane.height_of(brush.bounds.centre());
+            let half = plane.normal.abs().dot(brush.bounds.size()) / 2.0;
             counts[0] += usize::from(height - half < -ON_PLANE);
             counts[1] += usize::from(height + half > ON_PLANE);
         }

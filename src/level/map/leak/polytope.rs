@@ -8,7 +8,7 @@ use crate::geometry::{Bounds, Plane, clip_by};
 pub const ON_PLANE: f64 = 0.01;
 
 #[derive(Clone)]
-pub struct Facet {
+pub struct SolidFacet {
     /// It faces outwards.
     pub plane: Plane,
     pub corners: Vec<DVec3>,
@@ -26,7 +26,7 @@ pub enum FacetSource {
 
 #[derive(Clone)]
 pub struct Polytope {
-    pub facets: Vec<Facet>,
+    pub facets: Vec<SolidFacet>,
     pub bounds: Bounds,
 }
 
@@ -55,7 +55,7 @@ impl Polytope {
         let sides = DVec3::AXES
             .map(|axis| [Plane::through(bounds.min, -axis), Plane::through(bounds.max, axis)]);
         let planes = sides.as_flattened();
-        let facet = |&plane: &Plane| Facet {
+        let facet = |&plane: &Plane| SolidFacet {
             plane,
             corners: section(plane, bounds, planes.iter().copied()),
             source,
@@ -77,9 +77,10 @@ impl Polytope {
         let cut = section(plane, self.bounds, self.facets.iter().map(|facet| facet.plane));
         [plane, flipped(plane)].map(|plane| {
             let kept = self.facets.iter().filter(|facet| sides_of(&facet.corners, plane)[0]);
-            let kept = kept.map(|facet| Facet { corners: behind(&facet.corners, plane), ..*facet });
+            let kept =
+                kept.map(|facet| SolidFacet { corners: behind(&facet.corners, plane), ..*facet });
             let facets =
-                Vec::from_iter(kept.chain([Facet { plane, corners: cut.clone(), source }]));
+                Vec::from_iter(kept.chain([SolidFacet { plane, corners: cut.clone(), source }]));
             let bounds = Bounds::of(facets.iter().flat_map(|facet| facet.corners.iter().copied()));
             Some(Self { facets, bounds })
         })

@@ -134,7 +134,8 @@ impl Maker<'_> {
         is_gated: bool,
     ) -> Result<Blueprint, Fault> {
         let to = pose_of(self.target()?.1, lift, self.player, self.builder)?;
-        let (gated, speed) = (ByRules::both(is_gated), self.metres(speed));
+        let gated = ByRules::both(is_gated);
+        let speed = self.metres(speed);
         Ok(Blueprint::of(Kind::Teleporter { zone, to, gated, speed, ferry: None }))
     }
 
@@ -174,7 +175,8 @@ impl Maker<'_> {
 
     /// It is picked up from `reach` further sideways than its box.
     pub fn item(&self, gift: Gift, reach: f64) -> Blueprint {
-        let (perch, reach) = (Perch::default(), self.margin(reach, 0.0));
+        let perch = Perch::default();
+        let reach = self.margin(reach, 0.0);
         Blueprint::of(Kind::Item(Item { gift, perch, reach }))
     }
 

@@ -20,14 +20,14 @@ const OVERLAP: f64 = 0.05;
 const LONGEST_FALL: f64 = 4096.0;
 
 /// A brush where it is as the level begins, and the mover that it belongs to.
-struct Block<'a> {
+struct PlacedBrush<'a> {
     volume: &'a Volume,
     carrier: Option<(usize, DVec3)>,
 }
 
 /// Everything that blocks as the level begins.
 pub struct Ground<'a> {
-    blocks: Vec<Block<'a>>,
+    blocks: Vec<PlacedBrush<'a>>,
     tree: Bvh2,
     machines: &'a [Machine],
     scale: f64,
@@ -37,14 +37,15 @@ fn aabb(bounds: Bounds) -> Aabb {
     Aabb::new(bounds.min.as_vec3a(), bounds.max.as_vec3a())
 }
 
-impl Block<'_> {
+impl PlacedBrush<'_> {
     fn offset(&self) -> DVec3 {
         self.carrier.map_or(DVec3::ZERO, |carrier| carrier.1)
     }
 
     /// How far a box falls before it is in the brush, and before it is out again.
     fn crossing(&self, falling: Bounds) -> Option<[f64; 2]> {
-        let (falling, own) = (falling.shifted(-self.offset()), self.volume.bounds);
+        let falling = falling.shifted(-self.offset());
+        let own = self.volume.bounds;
         let column = Bounds::new(falling.min.with_y(f64::MIN), falling.max.with_y(f64::MAX));
         let [mut enters, mut leaves] = [falling.min.y - own.max.y, falling.max.y - own.min.y];
         for plane @ Plane { normal, .. } in &self.volume.planes {
@@ -62,13 +63,14 @@ impl Block<'_> {
 
 impl<'a> Ground<'a> {
     pub fn new(still: &'a [Volume], machines: &'a [Machine], scale: f64) -> Self {
-        let mut blocks = Vec::from_iter(still.iter().map(|volume| Block { volume, carrier: None }));
+        let mut blocks =
+            Vec::from_iter(still.iter().map(|volume| PlacedBrush { volume, carrier: None }));
         for (number, machine) in machines.iter().enumerate().filter(|entry| !entry.1.starts_absent)
         {
             let Some(mover) = machine.mover() else { continue };
             let rest = mover.offset_at(mover.first_stop(Rules::Game));
             let carrier = Some((number, rest)).filter(|_| mover.hinge.is_none());
-            blocks.extend(mover.blocks.iter().map(|volume| Block { volume, carrier }));
+            blocks.extend(mover.blocks.iter().map(|volume| PlacedBrush { volume, carrier }));
         }
         let boxes = Vec::from_iter(
             blocks.iter().map(|block| aabb(block.volume.bounds.shifted(block.offset()))),
@@ -120,7 +122,7 @@ impl<'a> Ground<'a> {
         &self,
         bounds: Bounds,
         reach: f64,
-        counts: impl Fn(&Block) -> bool,
+        counts: impl Fn(&PlacedBrush) -> bool,
     ) -> Option<(f64, Option<(usize, DVec3)>)> {
         let falling = self.shrunk(bounds);
         let mut first: Option<(f64, _)> = None;
@@ -146,7 +148,7 @@ impl<'a> Ground<'a> {
         bounds.grown(DVec3::splat(-OVERLAP * self.scale))
     }
 
-    fn for_each_near(&self, bounds: Bounds, mut visit: impl FnMut(&Block)) {
+    fn for_each_near(&self, bounds: Bounds, mut visit: impl FnMut(&PlacedBrush)) {
         self.tree.aabb_traverse(aabb(bounds), |tree, node| {
             let node = &tree.nodes[node as usize];
             let first = node.first_index as usize;

@@ -57,7 +57,8 @@ fn casing_of(own: &mut Blueprint, number: usize, level: &mut Level) -> Option<Bl
     let mut casing = Blueprint::from(standing(Role::Wall { breaks: false }, bounds, faces, level));
     casing.machine.is_for_game_only = true;
     if wait.is_none() {
-        let (machines, works) = ([number + 1].into(), ByRules { walkthrough: false, game: true });
+        let machines = [number + 1].into();
+        let works = ByRules { walkthrough: false, game: true };
         own.machine.links.push(Link { machines, removes: true, delay: 0.0, works });
     }
     Some(casing)

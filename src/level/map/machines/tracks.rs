@@ -54,7 +54,8 @@ fn spans(stops: &[Stop]) -> Vec<Bounds> {
     let mut spans = vec![Bounds::EMPTY; stops.len()];
     let mut is_seen = vec![false; stops.len()];
     for start in 0..stops.len() {
-        let (mut path, mut next) = (Vec::new(), Some(start));
+        let mut path = Vec::new();
+        let mut next = Some(start);
         while let Some(stop) = next.filter(|&stop| !std::mem::replace(&mut is_seen[stop], true)) {
             path.push(stop);
             next = stops[stop].next;

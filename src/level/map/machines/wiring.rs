@@ -1,6 +1,6 @@
 //! Connects machines by their names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::blueprint::Blueprint;
@@ -68,9 +68,9 @@ fn by_name<'a>(blueprints: &[Blueprint], entities: &[Entity<'a>]) -> HashMap<&'a
 }
 
 fn to_fire(all: &[usize], blueprints: &[Blueprint]) -> Arc<[usize]> {
-    let mut is_fired = HashMap::new();
+    let mut doors = HashSet::new();
     let mut leads = |number: &usize| match blueprints[*number].door() {
-        Some(door) => is_fired.insert(door.leaves[0], ()).is_none(),
+        Some(door) => doors.insert(door.leaves[0]),
         None => true,
     };
     all.iter().copied().filter(|number| leads(number)).collect()
