@@ -220,6 +220,7 @@ impl Game {
         }
         self.walker.motion.medium = self.medium(level, work);
         let (around, scratch) = work.surroundings(scene);
+        let rise = self.walker.motion.rise;
         self.walker.tick_in(around, scratch, wish);
         self.set_off(scene, work, from);
         match summons.map(|number| (number, &level.machines[number].kind)) {
@@ -231,7 +232,7 @@ impl Game {
             self.send_to_start(Event::Respawn);
         }
         if self.is_played() && !self.has_ended() {
-            self.suffer(level);
+            self.suffer(level, from.y, rise);
         }
     }
 
@@ -246,10 +247,11 @@ impl Game {
         }
     }
 
-    /// What liquids and falls do in this tick, and what comes of all its damage.
+    /// What liquids and falls do in this tick, and what comes of all its damage. The body began it
+    /// at `height`, going up at `rise`.
     #[inline]
-    fn suffer(&mut self, level: &Level) {
-        let Motion { medium, impact, .. } = *self.motion();
+    fn suffer(&mut self, level: &Level, height: f64, rise: f64) {
+        let Motion { medium, impact, feet, .. } = *self.motion();
         let depth = match self.settings().game() {
             Some(_) => self.walker.water_level(),
             None => {
@@ -259,7 +261,9 @@ impl Game {
         };
         self.vitals.endure(level.scenario.engine, medium.liquid, depth);
         if let Some(player) = self.settings().game().filter(|_| impact > 0.0) {
-            self.vitals.land(player.engine, impact / player.unit, depth);
+            // The impact is the speed at the tick's end, and the floor came sooner.
+            let at_floor = (rise * rise + 2.0 * self.settings().gravity * (height - feet.y)).sqrt();
+            self.vitals.land(player.engine, impact.min(at_floor) / player.unit, depth);
         }
         if self.vitals.health <= 0.0 {
             self.machinery.news = Some(News::Died(self.vitals.last_harm));

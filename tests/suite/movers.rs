@@ -4,6 +4,7 @@ mod crowds;
 mod games;
 mod perils;
 mod progress;
+mod water;
 
 use glam::{DVec3, dvec3};
 use zwalk::internals::{Event, Overrides, Record, Refusal, Rules, TileSupply, World};

@@ -53,6 +53,19 @@ fn a_long_fall_hurts_and_a_health_box_heals() {
 }
 
 #[test]
+fn a_drop_is_harmless_up_to_the_games_height() {
+    for (game, harmless) in [("Quake", 264), ("Quake 2", 187), ("Quake 3", 250), ("Half-Life", 210)]
+    {
+        let visit = &mut Visit::playing(game, &[]);
+        let mut drop = |units: i32| {
+            visit.walk(&format!("at 0 {} 0\n1 0 0", f64::from(units) / 32.0));
+            visit.world.game.vitals().unwrap().health < 100.0
+        };
+        assert_eq!([harmless - 1, harmless + 1].map(&mut drop), [false, true], "{game}");
+    }
+}
+
+#[test]
 fn a_hurting_trigger_keeps_its_games_time() {
     for (game, keys, health) in [
         ("Quake", "", 95),
