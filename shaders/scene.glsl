@@ -84,7 +84,7 @@ out vec4 colour;
 // The shades of a face's two sides add up to about this.
 const float BOTH_SHADES = 1.65;
 // Plain card throws light into its own shadows, by this share.
-const float MODEL_BOUNCE = 0.25;
+const float MODEL_BOUNCE = 0.3;
 const vec3 HAZE = vec3(0.85, 0.90, 0.94);
 // Half of a plain surface's colour is lost to the haze at this many metres.
 const float HAZE_DISTANCE = 260.0;

@@ -24,9 +24,11 @@ pub struct Prepared {
 
 impl Prepared {
     pub fn new(scene: &Scene) -> Self {
-        scene.stage.solids();
-        let scenery = Arc::new(Scenery::new(scene.stage.clone()));
-        Self { batches: scenery.batches(), scenery }
+        let picture = || {
+            let scenery = Arc::new(Scenery::new(scene.stage.clone()));
+            Self { batches: scenery.batches(), scenery }
+        };
+        rayon::join(picture, || scene.stage.solids()).0
     }
 }
 

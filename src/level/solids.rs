@@ -13,6 +13,8 @@ pub const UPWARD: DVec3 = DVec3::new(0.000_137, 1.0, 0.000_291);
 const WELD: f64 = 1e-5;
 /// A closed mesh that comes this near, in metres, to holding the whole level is the level's room.
 const ROOM_MARGIN: f64 = 0.5;
+/// Nobody is put inside a mesh smaller than this many metres, and such have most of a scene's triangles.
+const TRINKET: f64 = 0.5;
 
 /// The faces of the level's brushes and closed meshes.
 pub struct Solids {
@@ -68,7 +70,10 @@ fn closed_meshes(triangles: &[Corners], level: Bounds) -> Vec<Corners> {
         *bounds = bounds.union(Bounds::of(*corners));
     }
     unbalanced.into_iter().for_each(|triangle| _ = blocks.remove(&pieces.root(triangle)));
-    blocks.retain(|_, bounds| !bounds.grown(DVec3::splat(ROOM_MARGIN)).encloses(level));
+    blocks.retain(|_, bounds| {
+        bounds.size().max_element() > TRINKET
+            && !bounds.grown(DVec3::splat(ROOM_MARGIN)).encloses(level)
+    });
     triangles
         .iter()
         .zip(0..)

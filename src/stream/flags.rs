@@ -42,10 +42,10 @@ pub struct Flags {
     /// The steepest slope that is climbed
     #[arg(long, global = true, value_name = "DEGREES", value_parser = |text: &str| parse_number(text, settings::SLOPE))]
     slope: Option<f64>,
-    /// Metres in a file unit [default: 1/32 for a .map, 0.1 for model.txt, else 1]
+    /// Metres in a file unit [default: 1/32 for a .map, 0.1 for model.txt, an FBX's own, else 1]
     #[arg(long, global = true, value_name = "M", value_parser = parse_scale)]
     scale: Option<f64>,
-    /// The file's up axis [default: z for a .map and model.txt, else y]
+    /// The file's up axis [default: z for a .map, STL and model.txt, an FBX's own, else y]
     #[arg(long, global = true, value_name = "y|z", value_parser = |text: &str| parse_name(text, &UP_AXES))]
     up: Option<Up>,
     /// Where the feet start

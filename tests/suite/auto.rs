@@ -9,7 +9,7 @@ use zwalk::Settings;
 use zwalk::internals::{Bounds, Level, Source, Up};
 
 use crate::assert_near;
-use crate::support::course::block;
+use crate::support::course::{block, quad};
 use crate::support::house::{House, Objects, as_glb, as_obj, as_stl, ball, lawn, moved};
 use crate::support::{Rig, shared_path};
 
@@ -177,17 +177,50 @@ fn the_start_is_not_in_a_closed_box_that_is_larger_than_the_house() {
     assert_starts_downstairs(&level, &House::USUAL, DAffine3::IDENTITY);
 }
 
+#[test]
+fn the_start_is_neither_on_the_roof_of_a_small_room_nor_in_an_attic() {
+    let mut cell = vec![("Floor", block([-0.5, -0.2, -0.5], [2.5, 0.0, 2.9]))];
+    let mut storey = |y: f64| {
+        cell.push(("Wall", block([-0.5, y, -0.5], [2.5, y + 2.4, 0.0])));
+        cell.push(("Wall", block([-0.5, y, 2.4], [2.5, y + 2.4, 2.9])));
+        cell.push(("Wall", block([-0.5, y, 0.0], [0.0, y + 2.4, 2.4])));
+        cell.push(("Wall", block([2.0, y, 0.0], [2.5, y + 2.4, 2.4])));
+        cell.push(("Slab", block([-0.5, y + 2.4, -0.5], [2.5, y + 2.6, 2.9])));
+    };
+    [0.0, 2.6].into_iter().for_each(&mut storey);
+    cell.push(("Wardrobe", block([0.0, 0.0, 0.0], [2.0, 2.0, 0.8])));
+    let told = Source { up: Some(Up::Y), scale: Some(1.0), ..auto() };
+    assert_near!(open(told, "a.glb", as_glb(&cell)).start.unwrap().feet.y, 0.0, 1e-6);
+}
+
+#[test]
+fn the_start_is_on_a_hill_and_not_on_the_ground_plane_under_it() {
+    let at = |(x, z): (i32, i32)| {
+        let [x, z] = [x, z].map(|step| f64::from(step) * 4.0);
+        dvec3(x, 9.0 * (1.0 - (x * x + z * z) / 3600.0).max(0.0), z)
+    };
+    let squares = (-15..15).flat_map(|x| (-15..15).map(move |z| (x, z)));
+    let hill =
+        squares.flat_map(|(x, z)| quad([(x, z), (x, z + 1), (x + 1, z + 1), (x + 1, z)].map(at)));
+    let hut = block([0.0, 8.0, 0.0], [6.0, 13.0, 8.0]);
+    let land = vec![("Plane", lawn(1000.0)), ("Grid", hill.collect()), ("Hut", hut)];
+    let level = open(auto(), "a.glb", as_glb(&land));
+    assert_eq!((level.scale, level.up), (1.0, Up::Y));
+    let feet = level.start.unwrap().feet;
+    assert!((5.0..9.1).contains(&feet.y), "the start is at {feet}");
+}
+
 /// The range of metres a unit, the up axis, and floor area and storeys that must be reached.
 const SCENES: [(&str, [f64; 2], Up, f64, usize); 9] = [
-    ("bathroom.fbx", [0.0105, 0.014], Up::Y, 1.0, 1),
-    ("bunker-room.glb", [0.85, 1.25], Up::Y, 1.0, 1),
-    ("dream-apartment.glb", [0.85, 1.2], Up::Y, 1.0, 1),
-    ("dungeon-warkarma.glb", [0.006, 0.012], Up::Y, 1.0, 1),
-    ("fantasy-inn.glb", [0.075, 0.125], Up::Z, 1.0, 1),
-    ("hotel-room.glb", [0.00095, 0.0013], Up::Y, 1.0, 1),
-    ("island-hut.ply", [0.29, 0.42], Up::Z, 1.0, 1),
-    ("modern-house.glb", [0.85, 1.15], Up::Y, 1.0, 2),
-    ("obstacle-world.stl", [0.85, 1.25], Up::Z, 1.0, 1),
+    ("bathroom.fbx", [0.0105, 0.014], Up::Y, 2.0, 1),
+    ("bunker-room.glb", [0.85, 1.25], Up::Y, 75.0, 1),
+    ("dream-apartment.glb", [0.85, 1.2], Up::Y, 20.0, 1),
+    ("dungeon-warkarma.glb", [0.006, 0.012], Up::Y, 850.0, 2),
+    ("fantasy-inn.glb", [0.075, 0.125], Up::Z, 80.0, 2),
+    ("hotel-room.glb", [0.00095, 0.0013], Up::Y, 33.0, 1),
+    ("island-hut.ply", [0.29, 0.42], Up::Z, 220.0, 1),
+    ("modern-house.glb", [0.85, 1.15], Up::Y, 640.0, 2),
+    ("obstacle-world.stl", [0.85, 1.25], Up::Z, 65.0, 1),
 ];
 
 #[test]
@@ -199,6 +232,10 @@ fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
         let level = Source { path, ..auto() }.load().unwrap();
         assert!((least..=most).contains(&level.scale), "{name}: {}", level.scale);
         assert_eq!((level.up, &level.warnings), (up, &vec![]), "{name}");
+        assert!(
+            level.start.unwrap().feet.y < level.bounds.max.y - 1.7,
+            "{name} starts on its roof"
+        );
         let world = rig.enter(level);
         assert_eq!(world.warnings().count(), 0, "{name}");
         let mut reach = world.reach().unwrap();

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use glam::{DVec3, IVec2};
 
 use super::columns::Columns;
+use super::doorways::Doorway;
 use crate::settings::Settings;
 
 const WAYS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
@@ -16,8 +17,10 @@ const LOWEST_CEILING: f32 = 1.4;
 const UPSTAIRS: f64 = 0.6;
 const OUTDOORS: f64 = 0.3;
 const ROOF: f64 = 0.03;
-/// How many squares of roof are taken for hills, for each of open ground that they are joined to.
-const HILLS_PER_PLAIN: f64 = 10.0;
+const ATTIC: f64 = 0.25;
+/// A doorway's floors are looked for this many metres from it, and this far above or below its foot.
+const APPROACHES: [f64; 3] = [0.45, 0.6, 0.8];
+const THRESHOLD: f32 = 0.4;
 const NONE: u32 = u32::MAX;
 
 /// A square with headroom.
@@ -31,6 +34,8 @@ pub struct Foothold {
     pub roofed: bool,
     /// The body's width does not fit here if this is `None`.
     pub region: Option<u32>,
+    /// The height of the lowest floor that it is over, or else its own.
+    bottom: f32,
     stretch: usize,
     neighbours: [u32; 4],
 }
@@ -76,18 +81,32 @@ impl<'a> Floors<'a> {
         self.members(region).map(|foothold| foothold.worth).sum()
     }
 
-    /// Its worth, given that a roof which can be walked onto from open ground is a hill.
+    /// Its worth as a place to begin. A roof that can be walked onto from the floor under it is a
+    /// hill, and an upper floor with no way down is an attic.
     pub fn appeal(&self, region: usize) -> f64 {
-        let square = self.columns.side.powi(2);
-        let count = |weight: f64| {
-            self.members(region).filter(|foothold| foothold.worth == weight * square).count() as f64
+        let members = self.members(region);
+        let lowest = members.clone().map(|foothold| foothold.height).fold(f32::MAX, f32::min);
+        let comes_down = |foothold: &Foothold| foothold.bottom > lowest - LOWEST_CEILING;
+        let weight = |foothold: &Foothold| match (foothold.roofed, comes_down(foothold)) {
+            (false, true) => OUTDOORS * self.columns.side.powi(2),
+            (true, false) => ATTIC * self.columns.side.powi(2),
+            _ => foothold.worth,
         };
-        let hills = count(ROOF).min(HILLS_PER_PLAIN * count(OUTDOORS));
-        self.worth(region) + hills * (OUTDOORS - ROOF) * square
+        members.map(weight).sum()
+    }
+
+    /// The regions before and behind a doorway.
+    pub fn sides_of(&self, doorway: &Doorway) -> Option<[u32; 2]> {
+        let region = |way: f64| {
+            let mut places =
+                APPROACHES.iter().map(|depth| doorway.foot + doorway.normal * way * depth);
+            places.find_map(|place| self.foothold_at(place, THRESHOLD)?.region)
+        };
+        Some([region(1.0)?, region(-1.0)?])
     }
 
     /// The foothold over or under a point, if it is within `slack` metres.
-    pub fn foothold_at(&self, point: DVec3, slack: f32) -> Option<&Foothold> {
+    fn foothold_at(&self, point: DVec3, slack: f32) -> Option<&Foothold> {
         let (square, height) = self.columns.square_of(point);
         let mut footholds = self
             .columns
@@ -97,7 +116,7 @@ impl<'a> Floors<'a> {
     }
 
     fn add_footholds(&mut self, square: IVec2, body_height: f32) {
-        let mut over_a_floor = false;
+        let mut bottom = None;
         for stretch in self.columns.at(square) {
             let own = self.columns.stretches[stretch];
             let headroom = self.columns.ceiling(stretch) - own.high;
@@ -105,13 +124,14 @@ impl<'a> Floors<'a> {
                 continue;
             }
             let roofed = headroom < HIGHEST_CEILING;
-            let weight = match (roofed, over_a_floor) {
+            let weight = match (roofed, bottom.is_some()) {
                 (true, false) => 1.0,
                 (true, true) => UPSTAIRS,
                 (false, false) => OUTDOORS,
                 (false, true) => ROOF,
             };
-            over_a_floor = roofed;
+            let lowest = bottom.unwrap_or(own.high);
+            bottom = roofed.then_some(lowest);
             if headroom < body_height {
                 continue;
             }
@@ -123,6 +143,7 @@ impl<'a> Floors<'a> {
                 worth: weight * self.columns.side.powi(2),
                 roofed,
                 region: None,
+                bottom: lowest,
                 stretch,
                 neighbours: [NONE; 4],
             });

@@ -148,16 +148,10 @@ pub fn shut_doorways(level: &mut Level, doorways: &[Doorway], floors: &Floors) -
 /// Shut doorways of a door's size, each with the two regions that it divides.
 fn dividing_doorways(doorways: &[Doorway], floors: &Floors) -> Vec<(Doorway, [u32; 2])> {
     let worths = Vec::from_iter((0..floors.regions.len()).map(|region| floors.worth(region)));
-    let region = |doorway: &Doorway, way: f64| {
-        let mut places =
-            [0.45, 0.6, 0.8].into_iter().map(|depth| doorway.foot + doorway.normal * way * depth);
-        let region = places.find_map(|place| floors.foothold_at(place, 0.4)?.region)?;
-        (worths[region as usize] > LEAST_ROOM).then_some(region)
-    };
-    let shut = doorways.iter().copied().filter(|doorway| doorway.shut && doorway.is_door_sized());
-    let sided = shut
-        .filter_map(|doorway| Some((doorway, [region(&doorway, 1.0)?, region(&doorway, -1.0)?])));
-    sided.filter(|(_, [a, b])| a != b).collect()
+    let shut = doorways.iter().filter(|doorway| doorway.shut && doorway.is_door_sized());
+    let sided = shut.filter_map(|doorway| Some((*doorway, floors.sides_of(doorway)?)));
+    let is_room = |region: u32| worths[region as usize] > LEAST_ROOM;
+    sided.filter(|&(_, [a, b])| a != b && is_room(a) && is_room(b)).collect()
 }
 
 fn fills(door: &Doorway, corners: &Corners) -> bool {

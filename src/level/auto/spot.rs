@@ -6,7 +6,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::floors::{Floors, Foothold};
-use super::sight::Sight;
+use super::sight::{Sight, UPRIGHT};
 use super::tally::{Tally, sample};
 use crate::geometry::heading;
 use crate::level::Pose;
@@ -16,8 +16,10 @@ const RIVALS: usize = 6;
 const LOOKS: usize = 12;
 /// Where more than this share of the faces around show their backs, the place is inside a solid.
 const MOSTLY_BACKS: f64 = 0.7;
-/// What such a place is worth against another.
+/// What such a place is worth against another: more than its roof, since a room may be wound
+/// outwards; but less if the faces slope, since it then lies under a hill.
 const BOXED_IN: f64 = 0.08;
+const BURIED: f64 = 0.005;
 /// Floors within this many metres in height are one storey.
 const STOREY: f64 = 0.6;
 /// A lower storey is the main one if it is worth this share of the best.
@@ -35,6 +37,10 @@ const EYES: f64 = 1.5;
 const KNEES: f64 = 0.6;
 /// What a view of nothing but the horizon is worth, as a share of the longest.
 const EMPTY_VIEW: f64 = 0.12;
+/// A place is worth this share if, a stride away, the floor is a bump higher or lower. Both are metres.
+const UNEVEN: f64 = 0.3;
+const STRIDE: f64 = 0.4;
+const BUMP: f64 = 0.08;
 
 /// The region that a visitor wants to be in.
 pub fn main_region(floors: &Floors, sight: &Sight) -> Option<usize> {
@@ -44,22 +50,26 @@ pub fn main_region(floors: &Floors, sight: &Sight) -> Option<usize> {
     ranked.truncate(RIVALS);
     let judged = ranked.into_iter().map(|(region, worth)| {
         let places = floors.members(region).step_by(floors.regions[region].len().div_ceil(LOOKS));
-        let boxed_in =
-            places.clone().filter(|&foothold| is_boxed_in(sight, floors.point(foothold)));
-        let share = boxed_in.count() as f64 / places.count() as f64;
-        (region, worth * (1.0 - share).max(BOXED_IN))
+        let shares = places.clone().map(|foothold| openness(sight, floors.point(foothold)));
+        (region, worth * shares.sum::<f64>() / places.count() as f64)
     });
     judged.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
 }
 
-fn is_boxed_in(sight: &Sight, feet: DVec3) -> bool {
+/// 1 in the open, and less where the faces around show their backs.
+fn openness(sight: &Sight, feet: DVec3) -> f64 {
     let around = (0..8).map(|turn| heading(TAU * (f64::from(turn) + 0.3) / 8.0)).chain([DVec3::Y]);
-    let shows_back = |&way: &DVec3| {
-        sight
-            .cast(feet + DVec3::Y * EYES, way, f64::MAX)
-            .is_some_and(|face| face.normal.dot(way) > 0.0)
+    let back = |way: DVec3| {
+        let face = sight.cast(feet + DVec3::Y * EYES, way, f64::MAX)?;
+        (face.normal.dot(way) > 0.0).then_some(face.normal)
     };
-    around.clone().filter(shows_back).count() as f64 > MOSTLY_BACKS * around.count() as f64
+    let backs = Vec::from_iter(around.clone().filter_map(back));
+    let slopes = backs.iter().filter(|normal| normal.y > UPRIGHT);
+    match [slopes.count(), backs.len()].map(|count| count as f64 / around.clone().count() as f64) {
+        [slopes, _] if slopes > MOSTLY_BACKS => BURIED,
+        [_, backs] if backs > MOSTLY_BACKS => BOXED_IN,
+        _ => 1.0,
+    }
 }
 
 pub fn start(floors: &Floors, region: usize, sight: &Sight) -> Option<Pose> {
@@ -76,10 +86,19 @@ pub fn start(floors: &Floors, region: usize, sight: &Sight) -> Option<Pose> {
         let feet = above - DVec3::Y * sight.cast(above, DVec3::NEG_Y, 2.0 * KNEES)?.distance;
         let (view, yaw) = best_view(sight, feet);
         let shelter = if foothold.roofed { 1.0 } else { 0.5 };
-        Some((view * room(foothold).sqrt() * shelter, Pose { feet, yaw }))
+        Some((view * room(foothold).sqrt() * shelter * evenness(sight, feet), Pose { feet, yaw }))
     };
     let judged: Vec<_> = sample(places.collect(), PLACES).par_iter().filter_map(judge).collect();
     judged.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+}
+
+/// 1 on a level floor, and less on a stair, a kerb or rubble.
+fn evenness(sight: &Sight, feet: DVec3) -> f64 {
+    let is_level = |turn: u32| {
+        let beside = feet + heading(TAU * f64::from(turn) / 4.0) * STRIDE + DVec3::Y * KNEES;
+        (sight.range(beside, DVec3::NEG_Y, 2.0 * KNEES) - KNEES).abs() < BUMP
+    };
+    if (0..4).all(is_level) { 1.0 } else { UNEVEN }
 }
 
 fn main_storey<'a>(

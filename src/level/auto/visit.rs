@@ -22,8 +22,7 @@ const CLEARLY_MORE: f64 = 0.015;
 const LEAST_GAIN: f64 = 0.15;
 /// The usual body is taken to pass only where it has this many metres to spare on each side.
 const EASE: f64 = 0.08;
-/// Squares larger than this, in metres, shut a doorway for either body.
-const COARSEST_FOR_DOORS: f64 = 0.12;
+
 const BACKDROP_WORDS: [&str; 7] =
     ["sky", "skybox", "skydome", "skysphere", "water", "sea", "ocean"];
 
@@ -64,8 +63,10 @@ pub fn plan(level: &mut Level, names: &MeshNames, sight: &Sight, heart: Bounds) 
         [&person, &usual].map(|floors| Some((floors, spot::main_region(floors, sight)?)));
     let as_person = match (narrow, wide) {
         (Some(narrow), Some(wide)) => {
-            let is_blind = first.side > COARSEST_FOR_DOORS;
-            reaches_clearly_more(narrow, wide) || (is_blind && doorways.iter().any(is_tight))
+            // The plan is coarse, and may shut a doorway for both bodies that only one passes.
+            let divides = |doorway: &Doorway| usual.sides_of(doorway).is_some_and(|[a, b]| a != b);
+            reaches_clearly_more(narrow, wide)
+                || doorways.iter().any(|it| is_tight(it) && divides(it))
         }
         _ => narrow.is_some(),
     };
