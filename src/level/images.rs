@@ -88,11 +88,11 @@ impl Images {
         self.scanned.entry(address(image)).or_insert_with(scan).1
     }
 
-    /// As `Material::textured`, for an image that other materials may share.
+    /// A mesh's material, with an image that others may share.
     pub fn material(&mut self, name: &str, image: Option<Arc<RgbaImage>>) -> Material {
         match image {
             Some(image) => Material::with_image(name, self.transparency(&image), image),
-            None => Material::textured(name, None),
+            None => Material::pale(name),
         }
     }
 

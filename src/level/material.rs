@@ -9,6 +9,7 @@ use super::{GAMMA, VertexColour};
 
 /// The colour of a surface whose file gives it none: the white of an architect's model.
 const PLAIN: Vec4 = Vec4::new(0.93, 0.92, 0.90, 1.0);
+const HINT: f32 = 0.25;
 /// A surface is drawn at least this opaque, since it blocks all the same.
 const LEAST_OPACITY: f32 = 0.25;
 
@@ -88,6 +89,11 @@ impl Material {
             Some(image) => Self::with_image(name, Transparency::of(&image), image),
             None => Self { name: name.into(), tint: tint_of(name), ..Self::plain() },
         }
+    }
+
+    /// Nearly white, but told from others by a hint of its name's tint.
+    pub fn pale(name: &str) -> Self {
+        Self { name: name.into(), tint: PLAIN.lerp(tint_of(name), HINT), ..Self::plain() }
     }
 
     pub fn with_image(name: &str, transparency: Transparency, image: Arc<RgbaImage>) -> Self {

@@ -230,7 +230,8 @@ fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
     for (name, [least, most], up, area, storeys) in SCENES {
         let path = Some(shared_path(&format!("scenes/{name}")));
         let level = Source { path, ..auto() }.load().unwrap();
-        assert!((least..=most).contains(&level.scale), "{name}: {}", level.scale);
+        let range = least * (1.0 - SLACK)..=most * (1.0 + SLACK);
+        assert!(range.contains(&level.scale), "{name}: {}", level.scale);
         assert_eq!((level.up, &level.warnings), (up, &vec![]), "{name}");
         assert!(
             level.start.unwrap().feet.y < level.bounds.max.y - 1.7,

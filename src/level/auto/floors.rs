@@ -51,19 +51,20 @@ pub struct Floors<'a> {
 }
 
 impl<'a> Floors<'a> {
-    /// The body keeps `ease` metres from walls and drops.
+    /// The body keeps `ease` metres from walls and drops, and twice that from ceilings.
     pub fn of(columns: &'a Columns, body: &Settings, ease: f64) -> Self {
         let radius = (body.width() / 2.0 + ease) as f32;
+        let height = (body.height + 2.0 * ease) as f32;
         let foothold_on = vec![NONE; columns.stretches.len()];
         let mut floors =
             Self { columns, radius, footholds: Vec::new(), regions: Vec::new(), foothold_on };
         for square in
             (0..columns.size.y).flat_map(|z| (0..columns.size.x).map(move |x| IVec2::new(x, z)))
         {
-            floors.add_footholds(square, body.height as f32);
+            floors.add_footholds(square, height);
         }
         // Across a large square, a gentle slope rises more than a step.
-        floors.link(body.step.max(columns.side) as f32 + f32::EPSILON.sqrt(), body.height as f32);
+        floors.link(body.step.max(columns.side) as f32 + f32::EPSILON.sqrt(), height);
         floors.measure_clearance();
         floors.flood(radius);
         floors

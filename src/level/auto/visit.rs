@@ -87,7 +87,9 @@ fn is_backdrop(name: &str) -> bool {
 }
 
 fn is_tight(doorway: &Doorway) -> bool {
-    doorway.is_door_sized() && doorway.width < Settings::MESH.width() + 3.0 * EASE
+    let spare =
+        (doorway.width - Settings::MESH.width()).min(doorway.height - Settings::MESH.height);
+    doorway.is_door_sized() && spare < 3.0 * EASE
 }
 
 /// Only room that would hold either body counts: not the strip along each wall.

@@ -39,7 +39,7 @@ const LEAST_ARENA: f64 = 2.5;
 /// In metres: steps that the usual body climbs, and storeys and whole scenes that need no excuse.
 const CLIMBABLE: RangeInclusive<f64> = 0.1..=0.42;
 const STOREYS: RangeInclusive<f64> = 2.2..=30.0;
-const YARDS: RangeInclusive<f64> = 2.5..=400.0;
+const YARDS: RangeInclusive<f64> = 0.9..=400.0;
 /// The spread of a measure that is not of the thing it was taken for, and the most that any is trusted.
 const MISTAKEN: f64 = 1.3;
 const MOST_TRUST: f64 = 0.92;

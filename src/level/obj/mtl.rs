@@ -94,7 +94,7 @@ impl Library {
     pub fn add_to_level(&mut self, name: &str, finder: &mut Finder, builder: &mut Builder) -> u32 {
         let Some(entry) = self.entries.get(&text::unquoted(name).to_lowercase()) else {
             self.undefined.push(name.into());
-            return builder.add_material(Material::textured(name, None));
+            return builder.add_material(Material::pale(name));
         };
         let placing = entry.texture.as_ref().or(entry.mask.as_ref());
         let material = entry.material(name, finder, builder);

@@ -3,11 +3,15 @@
 use glam::{DVec2, Vec2, Vec3};
 
 use crate::geometry::area_normal;
-use crate::level::{Level, Triangle};
+use crate::level::{Level, Material, Triangle};
 
 /// A map's images, and a mesh's surfaces, are brightened towards this mean, gamma-encoded, by at most this factor.
 const IMAGES: (f32, f32) = (0.5, 2.4);
 const SURFACES: (f32, f32) = (0.45, 1.8);
+/// A scene that has only greys has most often kept a modelling program's default.
+const BARE_SURFACES: (f32, f32) = (0.85, 1.8);
+/// The channels of a grey differ by less than this.
+const GREY: f32 = 0.1;
 /// The most triangles that are looked at.
 const LOOKS: usize = 5000;
 
@@ -30,7 +34,14 @@ pub fn of_surfaces(level: &Level) -> f32 {
         Some(DVec2::new(brightness(level, triangle)?.into(), 1.0) * weight)
     });
     let sum: DVec2 = weighed.sum();
-    gain((sum.x / sum.y) as f32, SURFACES)
+    let is_grey = |material: &Material| {
+        let tint = material.tint.truncate();
+        material.image.is_none() && tint.max_element() - tint.min_element() < GREY
+    };
+    gain(
+        (sum.x / sum.y) as f32,
+        if level.materials.iter().all(is_grey) { BARE_SURFACES } else { SURFACES },
+    )
 }
 
 /// `None` if no light falls on it.
