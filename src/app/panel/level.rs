@@ -49,7 +49,7 @@ impl LevelForm {
             let forget = ui.add_enabled(is_remembered, Button::new("Forget"));
             let forget = forget.on_hover_text("What you change here is remembered for this level.");
             adjustments.extend(forget.clicked().then_some(Adjustment::Forget));
-            copy_button(ui, "Copy as flags", &command_line(&session.tuned_options()));
+            copy_button(ui, "Copy as flags", &command_line(&spelt_out(session)));
         });
         for name in &source.pass {
             let through = ui.checkbox(&mut true, format!("Walk through {}", harmless(name)));
@@ -77,6 +77,16 @@ impl LevelForm {
         }
         change
     }
+}
+
+/// The session's options, with the scale and the up axis that were chosen for it.
+fn spelt_out(session: &Session) -> Options {
+    let (mut options, level) = (session.tuned_options(), &session.world.stage.level);
+    if options.source.is_auto(level.format) {
+        options.source.scale = Some(level.scale);
+        options.source.up = Some(level.up);
+    }
+    options
 }
 
 /// The flags for these options, safe in any shell. Quoting differs from shell to shell, so in a

@@ -19,6 +19,8 @@ pub(super) const LONGEST_FRAME: f64 = 0.5;
 const TURN_RATE: f64 = 220.0;
 /// How fast the camera turns to where a route goes, in 1/s.
 const ROUTE_TURN: f64 = 2.5;
+/// It swings no faster than this, in radians a second, even where the route turns right round.
+const FASTEST_SWING: f64 = 2.2;
 
 impl Session {
     /// Runs the ticks that `seconds` of real time hold.
@@ -179,6 +181,6 @@ impl Session {
         self.route_yaw = velocity.map(|wished| yaw_of(wished.extend(0.0).xzy())).or(self.route_yaw);
         let camera = &mut self.follower.camera;
         let turn = self.route_yaw.map_or(0.0, |yaw| turn_between(camera.yaw, yaw));
-        camera.turn(turn * ROUTE_TURN * TICK, 0.0);
+        camera.turn((turn * ROUTE_TURN).clamp(-FASTEST_SWING, FASTEST_SWING) * TICK, 0.0);
     }
 }
