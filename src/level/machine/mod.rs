@@ -221,6 +221,6 @@ pub enum Throw {
 #[derive(Clone, Copy, Debug)]
 pub struct Monster {
     pub perch: Perch,
-    /// Once this machine has been fired, a teleporter has brought the monster to this box.
+    /// Once this machine has been fired or has moved, a teleporter has brought the monster to this box.
     pub ambush: Option<(usize, Bounds)>,
 }

@@ -1,5 +1,6 @@
 //! Quake `.map` files: Standard, Valve 220, Quake 2 and Quake 3.
 
+mod ambush;
 mod brush;
 mod contents;
 mod entity;

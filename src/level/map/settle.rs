@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
+use super::ambush::Lurker;
 use super::entity::Entity;
 use super::games::lore::Lore;
 use super::machines::perches::Ground;
 use super::places::Named;
-use crate::geometry::Bounds;
 use crate::level::Volume;
 use crate::level::builder::Builder;
 use crate::level::error::Fault;
-use crate::level::machine::{Category, Kind, Machine, Perch, Thing};
+use crate::level::machine::{Category, Kind, Machine, Monster, Perch, Thing};
 
 pub fn settle(
     entities: &[Entity],
@@ -26,11 +26,7 @@ pub fn settle(
     let ground = Ground::new(still, machines, builder.level.scale);
     let waist = DVec3::NEG_Y * lore.player().min.z * builder.level.scale;
     mark_destinations(entities, named, things, machines);
-    for thing in things.iter().filter(|thing| thing.category == Category::Destination) {
-        if thing.pose.is_some_and(|pose| ground.buries(pose.feet + waist)) {
-            builder.warn(Fault::at(thing.line, format!("{} lies inside a brush", thing.classname)));
-        }
-    }
+    warn_of_buried_destinations(things, &ground, waist, builder);
     let teleporters = entities.iter().zip(&*things).filter_map(|(entity, thing)| {
         let is_teleporter = matches!(machines[thing.machine?].kind, Kind::Teleporter { .. });
         thing.machine.filter(|_| is_teleporter && lore.teleports_monsters(entity))
@@ -56,10 +52,9 @@ pub fn settle(
         thing.bounds = perch.bounds;
         let Some(number) = thing.machine else { continue };
         let ambush = (thing.category == Category::Monster).then(|| {
-            let origin = perch.bounds.min - placed.min + thing.at;
-            let mut ways =
-                teleporters.iter().map(|&teleporter| (teleporter, &machines[teleporter]));
-            ways.find_map(|way| ambush(number, perch.bounds, origin - waist, way, &ground))
+            let feet = perch.bounds.min - placed.min + thing.at - waist;
+            let lurker = Lurker::new(number, entity, perch, feet, &ground, builder);
+            teleporters.iter().find_map(|&teleporter| lurker.ambush(teleporter, machines, &ground))
         });
         settled.insert(number, (perch, is_lost, ambush.flatten()));
     }
@@ -70,10 +65,7 @@ pub fn settle(
                 item.perch = perch;
                 machine.starts_absent |= is_lost;
             }
-            Kind::Monster(monster) => {
-                monster.perch = perch;
-                monster.ambush = ambush;
-            }
+            Kind::Monster(monster) => *monster = Monster { perch, ambush },
             _ => {}
         }
     }
@@ -98,17 +90,15 @@ fn mark_destinations(
     }
 }
 
-/// If a monster stands in this teleporter: what must be fired to bring it in, and where it lands.
-/// `feet` is where a player's would be who had the monster's origin.
-fn ambush(
-    monster: usize,
-    bounds: Bounds,
-    feet: DVec3,
-    (number, teleporter): (usize, &Machine),
+fn warn_of_buried_destinations(
+    things: &[Thing],
     ground: &Ground,
-) -> Option<(usize, Bounds)> {
-    let Kind::Teleporter { zone, to, gated, .. } = &teleporter.kind else { return None };
-    let arrived = zone.bounds.touches(bounds).then(|| bounds.shifted(to.feet - feet))?;
-    let landed = arrived.shifted(DVec3::NEG_Y * ground.fall_to_floor(arrived));
-    Some((if gated.game { number } else { monster }, landed))
+    waist: DVec3,
+    builder: &mut Builder,
+) {
+    for thing in things.iter().filter(|thing| thing.category == Category::Destination) {
+        if thing.pose.is_some_and(|pose| ground.buries(pose.feet + waist)) {
+            builder.warn(Fault::at(thing.line, format!("{} lies inside a brush", thing.classname)));
+        }
+    }
 }

@@ -171,16 +171,27 @@ fn monsters_are_killed_on_sight_and_every_death_counts() {
 
 #[test]
 fn a_monster_is_killed_where_its_teleporter_brings_it() {
-    let visit = &mut quake(&[
-        gate("targetname=d"),
-        entity("monster_knight", "origin=408 0 24;target=d", ""),
-        zone("trigger_teleport", "targetname=t;target=here", 400),
-        entity("info_teleport_destination", "targetname=here;origin=128 64 0", ""),
-        button("target=t"),
-    ]);
-    assert_eq!(visit.fire(3), Err(Refusal::Hidden));
-    visit.walk("1 -5 0\nfire 3");
-    assert!(visit.passes());
+    let trapdoor =
+        entity("func_door", "angle=-2;lip=-200;targetname=t", &across([392, 424], [200, 208], "a"));
+    for (knight, teleporter, more, comes) in [
+        ("origin=408 0 24", "targetname=t", "", true),
+        ("origin=408 0 24", "targetname=t;spawnflags=1", "", false),
+        ("origin=480 0 24;targetname=t;angle=180", "", "", true),
+        ("origin=480 0 24;targetname=t", "", "", false),
+        ("origin=408 0 240", "", &trapdoor, true),
+    ] {
+        let visit = &mut quake(&[
+            gate("targetname=d"),
+            entity("monster_knight", &format!("target=d;{knight}"), ""),
+            zone("trigger_teleport", &format!("target=here;{teleporter}"), 400),
+            entity("info_teleport_destination", "targetname=here;origin=128 64 0", ""),
+            button("target=t") + more,
+        ]);
+        visit.walk("at 7 0 0");
+        assert_eq!(visit.fire(3), Err(Refusal::Hidden), "{knight}");
+        visit.walk("2.5 -5 0");
+        assert_eq!((visit.fire(3).is_ok(), visit.passes()), (comes, comes), "{knight}");
+    }
 }
 
 #[test]
