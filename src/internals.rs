@@ -9,6 +9,7 @@ pub use crate::app::workbench::Workbench;
 pub use crate::app::workbench::pace::STREAMING_SHARE;
 pub use crate::app::{Launch, input, panel};
 pub use crate::explore::Reach;
+pub use crate::explore::check::{FindingKind, Report, Verdict};
 pub use crate::geometry::{Bounds, Corners, area_normal};
 pub use crate::gl::{Gl, Target, renderer_name};
 pub use crate::level::{
@@ -23,7 +24,9 @@ pub use crate::play::{
 pub use crate::render::camera::{Camera, Person, View};
 pub use crate::render::{Frame, Quality, Renderer};
 pub use crate::settings::{Engine, Overrides, Player, Rules};
-pub use crate::stream::{DEFAULT_BUDGET, Options, SharedCapture, Streamer, World, WorldError};
+pub use crate::stream::{
+    Checking, DEFAULT_BUDGET, Options, SharedCapture, Streamer, World, WorldError,
+};
 pub use crate::walk::part::Part;
 pub use crate::walk::steering::Intent;
 

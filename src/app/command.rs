@@ -19,6 +19,9 @@ pub enum Command {
     Tour,
     Replay,
     ToggleReach,
+    ToggleCheck,
+    /// Plays the route of this finding of the check, or else the one to the exit.
+    Watch(Option<usize>),
     ToggleRecording,
     /// Ends whatever is being shown, or else dismisses the alerts.
     Cancel,

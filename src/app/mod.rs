@@ -1,5 +1,6 @@
 //! The window, its input and its panel.
 
+mod checkup;
 pub mod command;
 pub mod console;
 pub mod context;

@@ -108,6 +108,19 @@ pub enum CliCommand {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
+    /// Play the level, and report whether it can be finished, with its traps, leaks and wiring faults
+    ///
+    /// The exit status is 3 if anything is found.
+    Check {
+        #[command(flatten)]
+        level: LevelArg,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        /// Write the routes, leak.pts and a PNG of each storey to this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
 }
 
 #[derive(Args)]

@@ -30,6 +30,10 @@ impl<'a> OutFolder<'a> {
         Ok(Self { path })
     }
 
+    pub fn text(&self, name: &str, text: &str) -> Result<(), Failure> {
+        output::write(&self.path.join(name), text)
+    }
+
     pub fn picture(&self, name: &str, picture: &image::RgbImage) -> Result<(), Failure> {
         output::write_picture(&self.path.join(name), picture)
     }

@@ -1,6 +1,7 @@
 //! The commands.
 
 mod args;
+mod check;
 mod folder;
 mod headless;
 mod info;
@@ -21,6 +22,7 @@ use args::{Cli, CliCommand, WindowArgs};
 use headless::warn;
 
 const BAD_USAGE: u8 = 2;
+const FINDINGS: u8 = 3;
 
 /// The `zwalk` program, with this process's arguments.
 pub fn main() -> ExitCode {
@@ -31,7 +33,8 @@ pub fn main() -> ExitCode {
     });
     let is_window = cli.command.is_none();
     match run(cli) {
-        Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,
+        Ok(status) => status,
+        Err(Failure::OutputClosed) => ExitCode::SUCCESS,
         Err(failure) => {
             output::note(format_args!("error: {failure}"));
             if is_window {
@@ -59,8 +62,8 @@ fn launch(args: WindowArgs, flags: &Flags) -> Result<Launch, Failure> {
     })
 }
 
-fn run(Cli { command, window, flags }: Cli) -> Result<(), Failure> {
-    match command {
+fn run(Cli { command, window, flags }: Cli) -> Result<ExitCode, Failure> {
+    let outcome = match command {
         None => window::run(launch(window, &flags)?),
         Some(_) if window != WindowArgs::default() => Err(Failure::Usage(
             "LEVEL and a command's own flags go after the command; --trace and --record are for the window".into(),
@@ -74,5 +77,10 @@ fn run(Cli { command, window, flags }: Cli) -> Result<(), Failure> {
         Some(CliCommand::Reach { level, json, out }) => {
             reach::run(&flags.options(level.level), json, out.as_deref())
         }
-    }
+        Some(CliCommand::Check { level, json, out }) => {
+            let is_clean = check::run(&flags.options(level.level), json, out.as_deref())?;
+            return Ok(if is_clean { ExitCode::SUCCESS } else { FINDINGS.into() });
+        }
+    };
+    outcome.map(|()| ExitCode::SUCCESS)
 }

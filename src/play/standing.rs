@@ -47,9 +47,19 @@ impl Game {
         self.machinery.is_settled(&level.machines)
     }
 
-    /// Whether something is still to be fired.
-    pub fn has_firings(&self) -> bool {
-        self.machinery.has_firings()
+    /// The machines that have fired, and whose targets have yet to hear of it.
+    pub fn pending_sources(&self) -> impl Iterator<Item = usize> {
+        self.machinery.pending_sources()
+    }
+
+    /// Whether a machine has ever been fired, or set out.
+    pub fn has_acted(&self, number: usize) -> bool {
+        self.machinery.has_acted(number)
+    }
+
+    /// Whether a machine is not as the level began, and will not be again by itself.
+    pub fn stays_changed(&self, level: &Level, number: usize) -> bool {
+        self.machinery.mark(&level.machines[number], number) != 0
     }
 
     pub fn transits<'a>(&'a self, level: &'a Level) -> impl Iterator<Item = Transit> + 'a {

@@ -1,6 +1,7 @@
 //! Drawing: the level, its light, the figure, the camera and the overlays.
 
 pub mod camera;
+pub mod checked;
 pub mod diagrams;
 pub mod entities;
 mod figure;
@@ -9,6 +10,7 @@ pub mod light;
 pub mod marks;
 pub mod palette;
 pub mod pictures;
+pub mod plans;
 mod renderer;
 pub mod scene;
 pub mod scenery;

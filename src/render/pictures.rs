@@ -45,7 +45,7 @@ pub fn to_rgb(image: &ColorImage) -> RgbImage {
     })
 }
 
-fn rgb(colour: Color32) -> Rgb<u8> {
+pub(super) fn rgb(colour: Color32) -> Rgb<u8> {
     Rgb([colour.r(), colour.g(), colour.b()])
 }
 

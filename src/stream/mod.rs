@@ -1,5 +1,6 @@
 //! Which tiles are held: the one place that joins the capture to a running game.
 
+mod checking;
 mod error;
 mod flags;
 mod options;
@@ -8,6 +9,7 @@ mod retune;
 mod streamer;
 mod world;
 
+pub use checking::Checking;
 pub use error::{Failure, WorldError, megabytes};
 pub use flags::Flags;
 pub use options::Options;

@@ -10,8 +10,9 @@ use super::world::World;
 use crate::capture::CaptureError;
 use crate::level::machine::Casting;
 use crate::level::{Level, Source, UP_AXES};
+use crate::play::route::Route;
 use crate::play::{Scene, Stage};
-use crate::settings::{ENGINES, MODES, Overrides, PRESETS, RULES, Settings, name_of};
+use crate::settings::{ENGINES, MODES, Mode, Overrides, PRESETS, RULES, Rules, Settings, name_of};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -84,6 +85,20 @@ impl Options {
             spawn: self.spawn.or(weaker.spawn),
             budget: if self.budget == DEFAULT_BUDGET { weaker.budget } else { self.budget },
         }
+    }
+
+    /// A check is played in solid mode, and by the game's rules unless others are asked for.
+    pub fn for_check(&self) -> Self {
+        let rules = self.overrides.rules.or(Some(Rules::Game));
+        let overrides = Overrides { mode: Some(Mode::Solid), rules, ..self.overrides };
+        Self { overrides, ..self.clone() }
+    }
+
+    /// The route, with the settings that it needs to be played as it was.
+    pub fn heading(&self, route: &Route) -> Route {
+        let mut headed = Route::with_settings(self.flags());
+        route.cues().for_each(|cue| headed.push(cue));
+        headed
     }
 
     /// The flags that ask for this body in this place again, each a name without its dashes and a

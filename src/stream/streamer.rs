@@ -114,6 +114,23 @@ impl Streamer {
         self.fill_under(0, self.everything(), &[self.everything()])
     }
 
+    /// As [`supply`](TileSupply::supply), but only until `deadline`. Says whether all is there.
+    pub fn supply_until(
+        &mut self,
+        zones: &[Bounds],
+        deadline: Instant,
+    ) -> Result<bool, WorldError> {
+        let Some(&zone) = zones.last() else { return Ok(true) };
+        while let Err(missing) = self.scene.holds(zone) {
+            self.fill(missing.model, &[missing.tile], Some(deadline))?;
+            self.trim(zones)?;
+            if Instant::now() >= deadline {
+                break;
+            }
+        }
+        Ok(self.scene.holds(zone).is_ok())
+    }
+
     /// Captures tiles nearest first until `deadline`. With `before_walking`, only those that the
     /// first step waits for. Returns the share of the wanted tiles that was held when it began.
     pub fn stream(

@@ -8,6 +8,7 @@ mod bad_input;
 mod cafe;
 mod camera;
 mod capture;
+mod check;
 mod classic;
 mod commands;
 mod course;

@@ -6,11 +6,12 @@ pub mod judge;
 pub mod maps;
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3};
 use zwalk::internals::{
-    Corners, Fault, Headless, Level, Options, Route, SharedCapture, Source, Streamer, World,
-    WorldError,
+    Checking, Corners, Fault, Headless, Level, Options, Report, Route, SharedCapture, Source,
+    Streamer, World, WorldError,
 };
 use zwalk::{Settings, Wish};
 
@@ -49,6 +50,18 @@ impl Rig {
             Ok::<_, WorldError>(())
         };
         world.walk(&Route::parse(route).unwrap(), watch).unwrap();
+    }
+}
+
+/// As `zwalk check` does with no flags.
+pub fn check(rig: &mut Rig, level: Level) -> Report {
+    let settings = level.settings(Options::default().for_check().overrides).unwrap().0;
+    let mut checking = Checking::begin(rig.tiles(level, settings), None, false).unwrap();
+    loop {
+        let soon = Instant::now() + Duration::from_secs(1);
+        if let Some(report) = checking.serve(soon, soon).unwrap() {
+            return report;
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use egui::{Button, RichText, Ui};
 use super::chooser::Choice;
 use super::state::{Panel, WIDTH};
 use super::style::{Orders, fold, from_right};
-use super::{controls, layer, reach, view};
+use super::{check, controls, layer, reach, view};
 use crate::app::command::Command;
 use crate::app::loader::Opening;
 use crate::app::session::Session;
@@ -47,6 +47,7 @@ impl Panel {
         ui.add_space(4.0);
         ui.horizontal(|ui| heading(ui, session, orders));
         ui.separator();
+        check::show(ui, session, orders);
         controls::show(ui, session, orders);
         ui.separator();
         self.layer.show(ui, &session.world, &mut self.overlay, self.frame_time, orders);
@@ -98,6 +99,7 @@ fn heading(ui: &mut Ui, session: &Session, orders: &mut Orders) {
         let open =
             ui.button("Open…").on_hover_text("A level or a route. Ctrl+O, or drop a file here.");
         orders.on_click(open, Command::Browse);
+        check::button(ui, session, orders);
         ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
             ui.add(egui::Label::new(session.world.stage.level.heading()).truncate());
         });

@@ -4,8 +4,9 @@ use glam::UVec2;
 
 use super::state::Session;
 use super::ticking::LONGEST_FRAME;
+use crate::app::checkup::Checkup;
 use crate::render::diagrams::Lesson;
-use crate::render::{Frame, entities, marks};
+use crate::render::{Frame, checked, entities, marks};
 use crate::walk::TICK;
 
 impl Session {
@@ -31,6 +32,9 @@ impl Session {
             Some(reach) => marks::reach(&reach.findings(), &mut frame.marks),
             None if overlay => marks::layer(world, feet, &mut frame.marks),
             None => {}
+        }
+        if let Some(report) = self.checkup.as_ref().and_then(Checkup::report) {
+            checked::draw(report, world, &mut frame);
         }
         self.body_shown_for -= seconds;
         let is_lesson = self.playback.as_ref().is_some_and(|it| it.lesson == Some(Lesson::Circle));

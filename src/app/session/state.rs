@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::lighting::Bake;
+use crate::app::checkup::Checkup;
 use crate::app::loader::Prepared;
 use crate::app::playback::Playback;
 use crate::app::pointing::Pointing;
@@ -33,6 +34,7 @@ pub struct Session {
     pub recording: Option<Recording>,
     pub replay: Option<Replay>,
     pub reach: Option<ReachOverlay>,
+    pub checkup: Option<Checkup>,
     pub pointing: Pointing,
     /// That of the last frame.
     pub view: Option<View>,
@@ -73,6 +75,7 @@ impl Session {
             recording: None,
             replay: None,
             reach: None,
+            checkup: None,
             pointing: Pointing::default(),
             view: None,
             notices: Vec::new(),
@@ -102,10 +105,11 @@ impl Session {
         Ok(lightmap.map_or(Ok(()), |lightmap| self.picture.set_lightmap(lightmap))?)
     }
 
-    /// Whether light is being baked, layers recaptured or reach flooded.
+    /// Whether light is being baked, layers recaptured, reach flooded or the level checked.
     pub fn is_busy(&self) -> bool {
         self.bake.as_ref().is_some_and(Bake::is_running)
             || self.world.recapture().is_some()
+            || self.checkup.as_ref().is_some_and(|checkup| checkup.report().is_none())
             || self.reach.as_ref().is_some_and(|reach| !reach.finished)
     }
 

@@ -139,6 +139,10 @@ impl Workbench {
                 Some(Err(refusal)) => session.notices.push(format!("Reloaded, but {refusal}")),
                 _ => {}
             }
+            if occasion.keeps_body() && old.checkup.is_some() {
+                let refusal = session.begin_check().err();
+                session.notices.extend(refusal.map(|refusal| format!("Not checked: {refusal}")));
+            }
             old.stop_recording("the level has changed");
             session.notices.append(&mut old.notices);
         }

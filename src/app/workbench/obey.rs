@@ -63,6 +63,9 @@ impl Workbench {
             }
             Command::ToggleReach if session.reach.is_some() => session.reach = None,
             Command::ToggleReach => session.reach = Some(ReachOverlay::new(&session.world)?),
+            Command::ToggleCheck if session.checkup.is_some() => session.checkup = None,
+            Command::ToggleCheck => session.begin_check()?,
+            Command::Watch(finding) => session.watch(finding)?,
             Command::ToggleRecording => toggle_recording(session)?,
             Command::TogglePointing => {
                 session.pointing.is_on ^= true;

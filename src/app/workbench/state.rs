@@ -162,6 +162,7 @@ impl Workbench {
         let worked = if self.opening.is_some() { Ok(false) } else { session.world.work(deadline) };
         session.advance(self.intent, self.seconds, &mut self.ticks)?;
         worked?;
+        session.keep_checking(self.pace.deadline(false))?;
         let Session { reach, world, .. } = session;
         let flooded = reach.as_mut().map(|reach| reach.work(world, self.pace.deadline(true)));
         Ok(flooded.unwrap_or(Ok(())).inspect_err(|_| *reach = None)?)

@@ -1,15 +1,13 @@
 //! What a flood found: its storeys, its falls, and which floor it reached.
 
-use std::collections::BTreeMap;
+use glam::{DVec3, IVec2, Vec3Swizzles};
 
-use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
-
-use super::flood::Reach;
-use crate::layers::grid::{Area, Height, to_metres, to_units};
+use super::flood::{FALL_BOX, Reach};
+use crate::explore::storeys;
+use crate::explore::stretches::{middle_of, stretches};
+use crate::layers::grid::{Area, to_metres, to_units};
 use crate::play::TileSupply;
 
-/// Reached heights are counted in bins this many metres tall.
-const STOREY_BIN: f64 = 0.1;
 /// Less level floor than this, in square metres, is a stair or a ledge and no storey.
 const LEAST_STOREY: f64 = 3.0;
 
@@ -38,27 +36,9 @@ impl<S: TileSupply> Reach<S> {
 
     /// A point on each stretch of edge from which the body falls out of the level.
     pub fn falls(&self) -> Vec<DVec3> {
-        let mut left: BTreeMap<_, _> =
-            self.falls.iter().map(|(at, &point)| (at.to_array(), point)).collect();
-        let mut points = Vec::new();
-        while let Some((first, point)) = left.pop_first() {
-            let mut stretch = vec![(IVec3::from(first), point)];
-            let mut next = 0;
-            while let Some(&(at, _)) = stretch.get(next) {
-                let around =
-                    (0..27).map(|side| at + IVec3::new(side % 3, side / 3 % 3, side / 9) - 1);
-                stretch.extend(around.filter_map(|at| Some((at, left.remove(&at.to_array())?))));
-                next += 1;
-            }
-            let middle = stretch.iter().map(|entry| entry.1).sum::<DVec3>() / stretch.len() as f64;
-            points.extend(
-                stretch
-                    .into_iter()
-                    .map(|entry| entry.1)
-                    .min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle))),
-            );
-        }
-        points
+        let edges = Vec::from_iter(self.fall_edges());
+        let middle = |stretch: &Vec<usize>| edges[middle_of(stretch, |place| edges[place])];
+        stretches(&edges, FALL_BOX).iter().map(middle).collect()
     }
 
     /// Points all along those stretches.
@@ -68,25 +48,8 @@ impl<S: TileSupply> Reach<S> {
 
     /// The heights of the reached storeys, bottom up: the largest floors that are a body's height apart.
     pub fn storeys(&self) -> Vec<f64> {
-        let mut bins: BTreeMap<Height, (u64, Height)> = BTreeMap::new();
-        for height in self.marks.heights() {
-            let bin = bins.entry(height.div_euclid(to_units(STOREY_BIN))).or_insert((0, height));
-            *bin = (bin.0 + 1, bin.1.min(height));
-        }
-        let mut bins: Vec<_> = bins.into_values().collect();
-        bins.sort_by_key(|bin| std::cmp::Reverse(bin.0));
-        let mut storeys: Vec<f64> = Vec::new();
-        for (cells, height) in bins.into_iter().map(|bin| (bin.0, to_metres(bin.1))) {
-            let large =
-                storeys.is_empty() || cells as f64 * self.settings().cell.powi(2) >= LEAST_STOREY;
-            if large
-                && storeys.iter().all(|storey| (storey - height).abs() >= self.settings().height)
-            {
-                storeys.push(height);
-            }
-        }
-        storeys.sort_by(f64::total_cmp);
-        storeys
+        let settings = self.settings();
+        storeys(self.marks.heights(), settings.cell.powi(2), LEAST_STOREY, settings.height)
     }
 
     /// Visits the floor with room to stand in every `stride`th cell of `cells`, at heights within `range`.

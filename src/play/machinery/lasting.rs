@@ -22,8 +22,8 @@ impl Machinery {
         Progress { keys: self.keys, changes: marks.filter(|mark| mark.1 != 0).collect() }
     }
 
-    pub fn has_firings(&self) -> bool {
-        !self.firings.is_empty()
+    pub fn pending_sources(&self) -> impl Iterator<Item = usize> {
+        self.firings.iter().map(|firing| firing.source as usize)
     }
 
     /// Whether nothing is on its way to being fired, and no mover on its way to a lasting change.
@@ -37,7 +37,7 @@ impl Machinery {
                 self.mark(&machines[number as usize], number as usize) != 0 && !self.rests(mover)
             }
         };
-        !self.has_firings() && !self.busy.iter().any(is_unfinished)
+        self.firings.is_empty() && !self.busy.iter().any(is_unfinished)
     }
 
     /// Whether firing a machine can no longer do anything.
@@ -65,7 +65,7 @@ impl Machinery {
     }
 
     /// 0 for a machine that is as the level began.
-    fn mark(&self, machine: &Machine, number: usize) -> u32 {
+    pub fn mark(&self, machine: &Machine, number: usize) -> u32 {
         let state = self.states[number];
         match &machine.kind {
             _ if state.existence == Existence::Removed => REMOVED,

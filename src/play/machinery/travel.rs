@@ -225,6 +225,11 @@ impl Machinery {
     fn open(&mut self, machines: &[Machine], number: usize) {
         let Some(door) = machines[number].mover() else { return };
         let state = *self.of(door);
+        // A secret door that was kept waiting half way would never open.
+        let is_secret = door.stops.len() > 2;
+        if is_secret && self.rules == Rules::Game && (state.moving || state.stop != 0) {
+            return;
+        }
         if !state.outward {
             if state.offset == DVec3::ZERO {
                 self.of_mut(door).mirrored = self.would_swing_at_visitor(door);

@@ -95,3 +95,18 @@ fn an_object_that_is_pointed_at_can_be_walked_through() {
     desk.until(|session| session.world.feet().x > 3.0);
     assert_eq!(desk.session().tuned_options().source.pass, ["Screen"]);
 }
+
+#[test]
+fn check_finds_a_fault_runs_again_after_a_save_and_its_route_can_be_watched() {
+    let folder = tempfile::tempdir().unwrap();
+    let exit = entity("trigger_changelevel", "map=next", &across([200, 216], [0, 64], "trigger"));
+    let walled = hall(&across([100, 116], [0, 384], "wall"), std::slice::from_ref(&exit));
+    let desk = &mut Desk::launch(launch_of(&folder, "a.map", walled));
+    desk.click("Check");
+    desk.until_desk(|desk| desk.shows("No way found to an exit") && desk.shows("nearest approach"));
+    fs::write(folder.path().join("a.map"), hall("", &[exit])).unwrap();
+    desk.until_desk(|desk| desk.shows("Finished"));
+    desk.picture();
+    desk.click("Watch");
+    desk.until(|session| session.world.game.has_ended());
+}

@@ -1,0 +1,59 @@
+//! The window's check of the open level: it runs in the background, and leaves a report.
+
+use std::time::Instant;
+
+use super::playback::Playback;
+use crate::explore::check::{Report, Showing};
+use crate::settings::{Overrides, Rules};
+use crate::stream::{Checking, Failure, Options, World, WorldError};
+
+pub enum Status {
+    Running(Box<Checking>),
+    Done(Box<Report>),
+}
+
+pub struct Checkup {
+    /// Those that its routes are played under.
+    pub options: Options,
+    pub status: Status,
+}
+
+impl Checkup {
+    /// It is by the game's rules, whichever are being walked by.
+    pub fn begin(world: &World, walked: Options) -> Result<Self, Failure> {
+        let overrides = Overrides { rules: Some(Rules::Game), ..walked.overrides };
+        let options = Options { overrides, ..walked }.for_check();
+        let settings = world.stage.level.settings(options.overrides).map_err(WorldError::from)?.0;
+        let checking = Checking::begin(world.tiles.fork(settings)?, options.spawn, true)?;
+        Ok(Self { options, status: Status::Running(Box::new(checking)) })
+    }
+
+    /// Captures for the check until `deadline`. When it has just ended, says what it found.
+    pub fn work(&mut self, deadline: Instant) -> Result<Option<String>, Failure> {
+        let Status::Running(checking) = &mut self.status else { return Ok(None) };
+        let Some(report) = checking.serve(deadline, Instant::now())? else { return Ok(None) };
+        let notice = format!("Check: {}; {}.", report.headline(), report.count_of_findings());
+        self.status = Status::Done(Box::new(report));
+        Ok(Some(notice))
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        match &self.status {
+            Status::Running(_) => None,
+            Status::Done(report) => Some(report),
+        }
+    }
+
+    /// The route of a finding; with none, the one to the exit.
+    pub fn playback(&self, finding: Option<usize>) -> Option<Playback> {
+        let report = self.report()?;
+        let (name, showing): (_, &Showing) = match finding {
+            None => ("the way to the exit".into(), &report.proof.as_ref()?.0),
+            Some(number) => {
+                let finding = report.findings.get(number)?;
+                (format!("the way to the {}", finding.kind.name()), finding.showing.as_ref()?)
+            }
+        };
+        Some(Playback::of_route(name, &showing.route))
+    }
+}

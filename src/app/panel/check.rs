@@ -1,0 +1,86 @@
+//! The button that checks the level, and what that has found.
+
+use egui::{RichText, Ui};
+
+use super::style::{Orders, from_right};
+use crate::app::checkup::Status;
+use crate::app::command::{Command, Relocation};
+use crate::app::session::Session;
+use crate::explore::check::{Finding, Report};
+use crate::render::{palette, plans};
+
+const FINDINGS_LISTED: usize = 60;
+
+/// The button alone, so that it can share a row.
+pub fn button(ui: &mut Ui, session: &Session, orders: &mut Orders) {
+    let (label, tip) = match session.checkup.as_ref().map(|checkup| &checkup.status) {
+        None => (
+            "Check",
+            "Plays the level by itself, and looks for the way to the exit, traps, ways out, leaks and wiring faults. It does so again after each save.",
+        ),
+        Some(Status::Running(_)) => ("Stop", "Calls the check off."),
+        Some(Status::Done(_)) => {
+            ("Clear", "Puts the report away, and checks no more after a save.")
+        }
+    };
+    orders.on_click(ui.button(label).on_hover_text(tip), Command::ToggleCheck);
+}
+
+pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
+    match session.checkup.as_ref().map(|checkup| &checkup.status) {
+        None => {}
+        Some(Status::Running(checking)) => {
+            ui.horizontal(|ui| (ui.spinner(), ui.strong("Checking")));
+            ui.small(checking.headway().to_string());
+            ui.separator();
+        }
+        Some(Status::Done(report)) => {
+            show_report(ui, report, orders);
+            ui.separator();
+        }
+    }
+}
+
+fn show_report(ui: &mut Ui, report: &Report, orders: &mut Orders) {
+    let colour = if report.findings.is_empty() { palette::START } else { palette::UNREACHED };
+    ui.label(RichText::new(capitalised(&report.headline())).strong().color(colour));
+    ui.horizontal(|ui| {
+        ui.label(capitalised(&report.count_of_findings()));
+        if report.proof.is_some() {
+            from_right(ui, |ui| {
+                let watch = ui.button("Watch").on_hover_text(
+                    "Plays the way to the exit, which is the yellow line on the floor.",
+                );
+                orders.on_click(watch, Command::Watch(None));
+            });
+        }
+    });
+    if !report.tally().is_empty() {
+        ui.small(format!("Reached {}.", report.tally()));
+    }
+    for (number, finding) in report.findings.iter().enumerate().take(FINDINGS_LISTED) {
+        show_finding(ui, number, finding, orders);
+    }
+    if report.findings.len() > FINDINGS_LISTED {
+        ui.small("zwalk check lists the rest.");
+    }
+}
+
+fn show_finding(ui: &mut Ui, number: usize, finding: &Finding, orders: &mut Orders) {
+    let line = finding.line.map(|line| format!(", line {line}")).unwrap_or_default();
+    let title = RichText::new(capitalised(finding.kind.name()) + &line)
+        .color(plans::colour_of(finding.kind));
+    ui.horizontal(|ui| {
+        let link = ui.link(title).on_hover_text("Go there");
+        orders.on_click(link, Command::Move(Relocation::To(finding.pos.into())));
+        if finding.showing.is_some() {
+            from_right(ui, |ui| orders.on_click(ui.button("Watch"), Command::Watch(Some(number))));
+        }
+    });
+    ui.small(&finding.text);
+}
+
+fn capitalised(text: &str) -> String {
+    let (first, rest) = text.split_at_checked(1).unwrap_or(("", text));
+    first.to_uppercase() + rest
+}

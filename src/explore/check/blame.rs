@@ -1,0 +1,207 @@
+//! What stops the body, when an exit or a key was not reached.
+
+use glam::DVec3;
+
+use super::examiner::Examiner;
+use super::flying::{Care, End};
+use super::report::{Finding, FindingKind};
+use super::rig::Abandoned;
+use super::roster::Sort;
+use super::search::{Finish, Outcome, Quest, Search};
+use super::wiring::{causes, keys_for, lock_of};
+use crate::level::machine::{Category, Kind, Mover, Thing};
+use crate::level::units::FileUnits;
+
+/// The most work for finding the door before one thing, and before all of them, in ticks.
+const LIMIT: u64 = 8_000_000;
+const ALL_LIMIT: u64 = 16_000_000;
+/// Relays are followed back through at most this many.
+const LONGEST_CHAIN: usize = 16;
+
+impl<'a> Examiner<'a> {
+    pub fn unreached(
+        &mut self,
+        search: &Search,
+        wanted: &[usize],
+    ) -> Result<Vec<Finding>, Abandoned> {
+        self.rig.doing = "finding what stops the body";
+        let (most_work, mut findings) = (self.rig.work + ALL_LIMIT, Vec::new());
+        for &target in wanted.iter().filter(|&&target| !search.sighted[target]) {
+            let Some(thing) = self.thing_of(target) else { continue };
+            let limit = LIMIT.min(most_work.saturating_sub(self.rig.work));
+            let cause = match self.door_before(search, target, limit)? {
+                Some(door) => self.about_door(search, door),
+                None if self.stage.reaches[target].is_empty() => {
+                    format!("it {}", self.waiting(search, target))
+                }
+                None => self.nearest_approach(search, target),
+            };
+            let text = format!("no way found to {}: {cause}", self.name_and_place(thing));
+            findings.push(Finding::about(FindingKind::Unreached, thing, text));
+        }
+        let keys = self.stage.level.scenario.things_of(Category::Key);
+        findings.extend(keys.filter(|key| key.machine.is_none() && self.first.is_played()).map(
+            |key| {
+                let text = format!(
+                    "{} vanishes as the level begins: it is in a wall, or has no floor under it",
+                    self.name_and_place(key)
+                );
+                Finding::about(FindingKind::Unreached, key, text)
+            },
+        ));
+        Ok(findings)
+    }
+
+    /// The first door that the search did not get past, on a way that is open if all doors are.
+    fn door_before(
+        &mut self,
+        search: &Search,
+        target: usize,
+        limit: u64,
+    ) -> Result<Option<usize>, Abandoned> {
+        let level = &self.stage.level;
+        let doors = Vec::from_iter(
+            (0..level.machines.len()).filter(|&number| self.roster.sorts[number] == Sort::Remote),
+        );
+        if doors.is_empty() {
+            return Ok(None);
+        }
+        let arrives = |outcome: &Outcome| {
+            outcome.end == End::Exit(target)
+                || (!matches!(level.machines[target].kind, Kind::Exit { .. })
+                    && outcome.sensors.contains(&(target as u32)))
+        };
+        let mut visitor = self.first.clone();
+        visitor.hold_doors_open(true);
+        let quest = Quest { goal: Some(&arrives), limit, ..Quest::default() };
+        let (open, Finish::Found(node)) = self.search(Care::Brisk, visitor, quest)? else {
+            return Ok(self.nearest_shut_door(search, target, &doors));
+        };
+        let trail = open.show(&mut self.rig, node)?.0.trail;
+        let meets = |door: usize, feet: DVec3| {
+            let body =
+                self.first.touch_box(feet).grown(DVec3::new(-3.0, 0.0, -3.0) * search.gauge.cell);
+            level.machines[door].mover().is_some_and(|door| door.bounds.touches(body))
+        };
+        let passed =
+            trail.iter().flat_map(|&feet| doors.iter().filter(move |&&door| meets(door, feet)));
+        let (opened, shut): (Vec<usize>, Vec<usize>) =
+            passed.partition(|&&door| search.chart.has_moved(door));
+        let was_never_entered =
+            |&door: &usize| !search.chart.sites.iter().any(|site| meets(door, site.feet));
+        let mut opened = opened;
+        opened.dedup();
+        Ok(shut.first().copied().or_else(|| opened.into_iter().find(was_never_entered)))
+    }
+
+    /// A door that never moved and that the body came up against, if it is on the way to the target.
+    fn nearest_shut_door(&self, search: &Search, target: usize, doors: &[usize]) -> Option<usize> {
+        let (reaches, sites) = (&self.stage.reaches, &search.chart.sites);
+        let distance = |from: DVec3| reaches[target].distance_to(from);
+        let approach =
+            distance(sites[search.chart.nearest(distance)?].feet) + 2.0 * search.gauge.width;
+        let was_met = |door: usize| {
+            sites.iter().any(|site| reaches[door].distance_to(site.feet) < 2.0 * search.gauge.width)
+        };
+        let is_suspect = |&door: &usize| {
+            !search.chart.has_moved(door)
+                && distance(reaches[door].centre()) < approach
+                && was_met(door)
+        };
+        let by_distance = |a: &usize, b: &usize| {
+            distance(reaches[*a].centre()).total_cmp(&distance(reaches[*b].centre()))
+        };
+        doors.iter().copied().filter(is_suspect).min_by(by_distance)
+    }
+
+    fn about_door(&self, search: &Search, door: usize) -> String {
+        let level = &self.stage.level;
+        let leaves = level.machines[door].mover().map_or(&[][..], |door| &door.leaves);
+        let lock = leaves
+            .iter()
+            .filter_map(|&leaf| level.machines[leaf].mover())
+            .map(|leaf: &Mover| lock_of(leaf))
+            .find(|lock| !lock.is_empty());
+        let is_named = |&leaf: &usize| self.thing_of(leaf).is_some_and(|leaf| leaf.name.is_some());
+        let need = match lock {
+            _ if search.chart.has_moved(door) => {
+                "opens, but no way was found to get through in time".into()
+            }
+            Some(lock) => {
+                let name = Vec::from_iter(lock.names()).join(" and the ");
+                let missed = keys_for(level, lock).find(|&key| !search.sighted[key]);
+                match (missed.and_then(|key| self.thing_of(key)), keys_for(level, lock).next()) {
+                    (Some(key), _) => format!(
+                        "needs the {name}, which is {} and was not reached",
+                        self.in_full(key)
+                    ),
+                    (None, Some(_)) => {
+                        format!("needs the {name}, and no way was found to bring it there")
+                    }
+                    (None, None) => format!("needs the {name}, and the level has none"),
+                }
+            }
+            None => self.waiting(search, leaves.iter().copied().find(is_named).unwrap_or(door)),
+        };
+        format!("{} {need}", self.thing_of(door).map_or("a door".into(), |door| self.in_full(door)))
+    }
+
+    /// What a machine waits for, such as "waits for `a`, which nothing fires".
+    fn waiting(&self, search: &Search, machine: usize) -> String {
+        let (level, causes) = (&self.stage.level, causes(&self.stage.level));
+        let Some(name) = self.thing_of(machine).and_then(|thing| thing.name.as_ref()) else {
+            return "was never opened".into();
+        };
+        let fires = |cause: usize, target: usize| {
+            level.machines[cause].links.iter().any(|link| link.machines.contains(&target))
+        };
+        let idle_cause = |&target: &usize| {
+            let firing = causes[target].iter().copied().filter(move |&cause| fires(cause, target));
+            let is_idle = |cause: usize| {
+                matches!(level.machines[cause].kind, Kind::Counter(_))
+                    || !(search.chart.has_moved(cause) || search.changed_at.contains_key(&cause))
+            };
+            firing.min_by_key(|&cause| !is_idle(cause))
+        };
+        let passes_on = |number: usize| {
+            self.stage.reaches[number].is_empty() && level.machines[number].action.is_none()
+        };
+        let next = |cause: &usize| idle_cause(cause).filter(|_| passes_on(*cause));
+        let root = std::iter::successors(idle_cause(&machine), next).take(LONGEST_CHAIN).last();
+        match root.and_then(|root| Some((root, self.thing_of(root)?))) {
+            None => format!("waits for `{name}`, which nothing fires"),
+            Some((root, thing)) if passes_on(root) => {
+                format!("waits for `{name}`, from {}, which nothing fires", self.in_full(thing))
+            }
+            Some((_, thing)) => {
+                format!("waits for `{name}`, from {}, which did not open it", self.in_full(thing))
+            }
+        }
+    }
+
+    fn nearest_approach(&self, search: &Search, target: usize) -> String {
+        let (units, reach) = (FileUnits::of(&self.stage.level), self.stage.reaches[target]);
+        let distance = |feet: DVec3| reach.distance_to(feet + DVec3::Y * search.gauge.height / 2.0);
+        let feet = search
+            .chart
+            .nearest(distance)
+            .map_or(self.first.feet(), |site| search.chart.sites[site].feet);
+        format!(
+            "the nearest approach is ({}), {} away",
+            units.place(feet),
+            units.length(distance(feet))
+        )
+    }
+
+    fn thing_of(&self, machine: usize) -> Option<&'a Thing> {
+        self.stage.level.scenario.thing(self.stage.level.machines[machine].entity)
+    }
+
+    pub fn name_and_place(&self, thing: &Thing) -> String {
+        format!("{} at ({})", thing.classname, FileUnits::of(&self.stage.level).place(thing.at))
+    }
+
+    fn in_full(&self, thing: &Thing) -> String {
+        format!("{} on line {}", self.name_and_place(thing), thing.line)
+    }
+}

@@ -1,0 +1,69 @@
+//! Which exits, items, secrets and starts were reached.
+
+use glam::DVec3;
+
+use super::examiner::Examiner;
+use super::flying::{Act, Pilot};
+use super::report::Landmark;
+use super::rig::Abandoned;
+use super::search::Search;
+use crate::level::machine::{Category, Kind, Machine, Thing};
+
+impl Examiner<'_> {
+    /// The entity of each start that the search came to, and its site.
+    pub fn starts(&mut self, search: &Search) -> Result<Vec<(usize, usize)>, Abandoned> {
+        let (gauge, roster, mut reached) = (&search.gauge, self.roster, Vec::new());
+        for start in self.stage.level.scenario.things_of(Category::Start) {
+            let Some(pose) = start.pose else { continue };
+            let landing = self.rig.with_bench(|scene, bench| {
+                let (mut game, work, log) = (self.first.clone(), &mut bench.work, &mut bench.log);
+                game.drop_at(scene, work, pose.feet)?;
+                Pilot { scene, gauge, roster, game: &mut game, work, log, route: None }
+                    .perform(Act::Settle.in_place())?;
+                Ok(log.trail[log.trail.len() - 1])
+            })?;
+            let distance = |feet: DVec3| feet.distance(landing);
+            let site = search
+                .chart
+                .nearest(distance)
+                .filter(|&site| distance(search.chart.sites[site].feet) < gauge.width * 1.2);
+            reached.extend(site.map(|site| (start.entity, site)));
+        }
+        Ok(reached)
+    }
+}
+
+/// The exits, items, secrets and starts.
+pub fn list(examiner: &Examiner, search: &Search, starts: &[(usize, usize)]) -> [Vec<Landmark>; 4] {
+    let level = &examiner.stage.level;
+    let machine_of = |thing: &Thing| thing.machine.map(|number| &level.machines[number]);
+    let landmark = |thing: &Thing| Landmark {
+        entity: thing.entity,
+        line: thing.line,
+        classname: thing.classname.to_string(),
+        pos: thing.at.into(),
+        reached: match thing.category {
+            Category::Start => starts.iter().any(|start| start.0 == thing.entity),
+            _ => thing.machine.is_some_and(|number| search.sighted[number]),
+        },
+    };
+    let those = |test: &dyn Fn(&Thing, Option<&Machine>) -> bool| {
+        level
+            .scenario
+            .things
+            .iter()
+            .filter(|thing| test(thing, machine_of(thing)))
+            .map(landmark)
+            .collect()
+    };
+    [
+        those(&|_, machine| {
+            machine.is_some_and(|machine| matches!(machine.kind, Kind::Exit { .. }))
+        }),
+        those(&|thing, _| {
+            matches!(thing.category, Category::Key | Category::Weapon | Category::Item)
+        }),
+        those(&|_, machine| machine.is_some_and(|machine| machine.is_secret)),
+        those(&|thing, _| thing.category == Category::Start),
+    ]
+}

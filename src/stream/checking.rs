@@ -1,0 +1,110 @@
+//! A check that runs on threads of its own, and gets its tiles from the one that has OpenGL.
+
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Instant;
+
+use glam::DVec3;
+
+use super::error::{Failure, WorldError};
+use super::streamer::Streamer;
+use crate::explore::check::{Abandoned, Headway, Host, Report, check};
+use crate::geometry::Bounds;
+use crate::level::Pose;
+use crate::play::{Game, Scene, TileSupply};
+
+enum Call {
+    Tiles(Vec<Bounds>),
+    Done(Box<Report>),
+}
+
+/// Dropping it calls the check off.
+pub struct Checking {
+    pub tiles: Streamer,
+    calls: Receiver<Call>,
+    answers: Sender<Arc<Scene>>,
+    /// The zones that the check is waiting for.
+    asked: Option<Vec<Bounds>>,
+    headway: Arc<Mutex<Headway>>,
+}
+
+struct Line {
+    calls: Sender<Call>,
+    answers: Receiver<Arc<Scene>>,
+    headway: Weak<Mutex<Headway>>,
+}
+
+impl Host for Line {
+    fn scene_with(&mut self, zones: &[Bounds]) -> Result<Arc<Scene>, Abandoned> {
+        self.calls.send(Call::Tiles(zones.into())).map_err(|_| Abandoned)?;
+        self.answers.recv().map_err(|_| Abandoned)
+    }
+
+    fn hear(&mut self, headway: Headway) -> Result<(), Abandoned> {
+        let shown = self.headway.upgrade().ok_or(Abandoned)?;
+        *shown.lock().unwrap_or_else(PoisonError::into_inner) = headway;
+        Ok(())
+    }
+}
+
+impl Checking {
+    /// Begins a check for the body that `tiles` are for. A `polite` one leaves the cores to others first.
+    pub fn begin(tiles: Streamer, spawn: Option<DVec3>, polite: bool) -> Result<Self, Failure> {
+        let scene = tiles.share();
+        let start = Pose { feet: DVec3::ZERO, yaw: 0.0 };
+        let first = Game::new(&scene, &scene.settings, start).map_err(WorldError::from)?;
+        let threads = rayon::ThreadPoolBuilder::new()
+            .start_handler(move |_| {
+                if polite {
+                    _ = thread_priority::set_current_thread_priority(
+                        thread_priority::ThreadPriority::Min,
+                    );
+                }
+            })
+            // The line is dropped with the thread, which tells the other end.
+            .panic_handler(drop)
+            .build()
+            .map_err(|error| Failure::about("the check's threads", error))?;
+        let ((call, calls), (answers, answer), headway) = (channel(), channel(), Arc::default());
+        let line = Line { calls: call.clone(), answers: answer, headway: Arc::downgrade(&headway) };
+        threads.spawn(move || {
+            if let Ok(report) = check(scene, first, spawn, Box::new(line)) {
+                _ = call.send(Call::Done(Box::new(report)));
+            }
+        });
+        Ok(Self { tiles, calls, answers, asked: None, headway })
+    }
+
+    /// Captures what the check asks for until `deadline`, and gives its report once there is one.
+    /// While it asks for nothing, this waits until `patience`.
+    pub fn serve(
+        &mut self,
+        deadline: Instant,
+        patience: Instant,
+    ) -> Result<Option<Report>, Failure> {
+        loop {
+            if let Some(zones) = &self.asked {
+                if !self.tiles.supply_until(zones, deadline)? {
+                    return Ok(None);
+                }
+                self.asked = None;
+                _ = self.answers.send(self.tiles.share());
+            }
+            match self.calls.recv_timeout(patience.saturating_duration_since(Instant::now())) {
+                Ok(Call::Tiles(zones)) => self.asked = Some(zones),
+                Ok(Call::Done(report)) => return Ok(Some(*report)),
+                Err(RecvTimeoutError::Timeout) => return Ok(None),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Failure::about(
+                        &self.tiles.scene().stage.level.name,
+                        "the check broke off",
+                    ));
+                }
+            }
+        }
+    }
+
+    pub fn headway(&self) -> Headway {
+        *self.headway.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
