@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 
 use super::error::CaptureError;
+use super::inclines::Inclines;
 use super::outline::{self, vertex};
 use super::survey::Survey;
 use crate::geometry::{Corners, area_normal, centroid, clip_by, fan};
@@ -40,6 +41,7 @@ pub struct Slab {
     pub rims: Range<usize>,
     /// Steep faces and their outlines, for the shot from each side.
     pub steep: [Range<usize>; 2],
+    pub inclines: Inclines,
 }
 
 struct Bin {
@@ -117,6 +119,7 @@ impl Cutter {
                 layer,
                 blocks: cells.coarsened(BLOCK),
                 two_sided: layers.mode == Mode::Solid && bin.min.y < bin.max.y,
+                inclines: Inclines::of([&bin.faces, &bin.rims, &bin.steep[0], &bin.steep[1]]),
                 faces: append(bin.faces),
                 rims: append(bin.rims),
                 steep: bin.steep.map(&mut append),

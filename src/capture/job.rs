@@ -13,8 +13,9 @@ use super::sheet::{Frame, SHEET_TILES, Sheet};
 use super::survey::Survey;
 use crate::gl::{self, Gl, GlError, Mesh, Target};
 use crate::layers::Layers;
-use crate::layers::depth::Side;
-use crate::layers::tile::{Tile, TileBuilder};
+use crate::layers::builder::TileBuilder;
+use crate::layers::facet::Side;
+use crate::layers::tile::Tile;
 
 const MAX_TILE_BYTES: usize = 128 << 20;
 
@@ -139,7 +140,7 @@ impl Job {
             return Err(CaptureError::TooDense);
         }
         if sheet.ends_tile {
-            layers.insert(sheet.tile, self.builder.finish(&layers.grid));
+            layers.insert(sheet.tile, self.builder.finish());
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 mod cut;
 mod error;
+mod inclines;
 mod job;
 mod outline;
 mod run;

@@ -12,7 +12,7 @@ use super::shot::Shot;
 use super::survey::Survey;
 use crate::gl::{ClipSpace, Gl, Program, SavedState, Target};
 use crate::layers::Layers;
-use crate::layers::depth::Side;
+use crate::layers::facet::Side;
 
 /// The camera that photographs layers: a few OpenGL objects that serve any number of captures.
 ///

@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 
 use glam::IVec2;
-use wide::{i16x8, i32x8};
+use wide::{i16x8, i16x16, i32x8};
 
 use super::cut::Slab;
 use crate::gl::Target;
-use crate::layers::depth::{self, EMPTY, EMPTY_PICTURE, MAX_DEPTH, Picture, Side};
+use crate::layers::builder::TileBuilder;
+use crate::layers::cover::{Cover, ROWS};
+use crate::layers::facet::Side;
 use crate::layers::grid::{BLOCK, Grid};
-use crate::layers::tile::TileBuilder;
+use crate::layers::picture::Picture;
 
 /// The sheet's size in whole tiles. A small one stays in the processor's cache.
 pub const SHEET_TILES: IVec2 = IVec2::new(2, 2);
@@ -36,6 +38,36 @@ impl Frame {
     /// The size of both shots together.
     fn spread(&self) -> IVec2 {
         self.size() * IVec2::new(1 + i32::from(self.slab.two_sided), 1)
+    }
+
+    /// Turns the frame's words into blocks.
+    fn pack(&self, words: &[u32], grid: &Grid, builder: &mut TileBuilder) {
+        let (slab, stride) = (&self.slab, self.spread().x as usize);
+        let shot = |block: IVec2, side: Side| {
+            let at = ((block - slab.blocks.min) * BLOCK).as_usizevec2();
+            let first = at.y * stride + at.x + self.size().x as usize * side as usize;
+            Words { words: &words[first..], stride }
+        };
+        let sides = &[Side::Above, Side::Below][..1 + usize::from(slab.two_sided)];
+        let mut inclines = slab.inclines.by_block();
+        let mut last = None;
+        for block in slab.blocks.iter() {
+            // Both sides see the same cells, so one of them tells whether the block is empty.
+            if shot(block, Side::Above).is_blank() {
+                continue;
+            }
+            let is_same =
+                |&last: &IVec2| sides.iter().all(|&side| shot(last, side) == shot(block, side));
+            if let Some(last) = last.filter(is_same) {
+                builder.repeat(grid, last, block);
+                continue;
+            }
+            let picture = |side| shot(block, side).picture(side, grid);
+            let (above, below) =
+                (picture(Side::Above), slab.two_sided.then(|| picture(Side::Below)));
+            builder.add(grid, (block, slab.layer), (&above, below.as_ref()), inclines.over(block));
+            last = Some(block);
+        }
     }
 }
 
@@ -81,46 +113,57 @@ impl Sheet {
     /// Turns what was read into blocks.
     pub fn pack(&self, mut words: &[u32], grid: &Grid, builder: &mut TileBuilder) {
         for frame in &self.frames {
-            let stride = frame.spread().x as usize;
-            for block in frame.slab.blocks.iter() {
-                let at = ((block - frame.slab.blocks.min) * BLOCK).as_usizevec2();
-                let shot = |side: Side| {
-                    &words[at.y * stride + at.x + frame.size().x as usize * side as usize..]
-                };
-                // Both sides see the same cells, so one of them tells whether the block is empty.
-                if !is_blank(shot(Side::Above), stride) {
-                    let above = picture(shot(Side::Above), stride, grid);
-                    let below =
-                        frame.slab.two_sided.then(|| picture(shot(Side::Below), stride, grid));
-                    builder.add(grid, block, frame.slab.layer, &above, below.as_ref());
-                }
-            }
+            frame.pack(words, grid, builder);
             words = &words[frame.spread().element_product() as usize..];
         }
     }
 }
 
-fn halves(words: &[u32], stride: usize, z: usize) -> [i32x8; 2] {
-    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[z * stride..][..BLOCK as usize]))
+/// One block of the depth and stencil buffer.
+#[derive(Clone, Copy)]
+struct Words<'a> {
+    words: &'a [u32],
+    stride: usize,
 }
 
-/// A cleared word is negative and no surface's is, for no slab is `2^15` units thick.
-fn is_blank(words: &[u32], stride: usize) -> bool {
-    let rows = (0..BLOCK as usize).map(|z| halves(words, stride, z));
-    rows.fold(i32x8::splat(-1), |all, [left, right]| all & left & right).is_negative().all()
-}
-
-fn picture(words: &[u32], stride: usize, grid: &Grid) -> Picture {
-    let thickness = i32x8::splat(grid.spacing);
-    let codes = |words: i32x8| {
-        let depth: i32x8 = (words >> 16_u32).min(thickness);
-        let code = i32x8::splat(MAX_DEPTH + 1) - depth - depth - (words & i32x8::splat(STEEP));
-        i16x8::from_i32x8_saturate(words.is_negative().select(i32x8::splat(EMPTY.into()), code))
-    };
-    debug_assert_eq!(i32::from(depth::encode(0, true)), MAX_DEPTH + 1);
-    let mut picture = EMPTY_PICTURE;
-    for (z, row) in picture.iter_mut().enumerate() {
-        *row = bytemuck::cast(halves(words, stride, z).map(codes));
+impl PartialEq for Words<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (0..ROWS).all(|z| {
+            let ([left, right], [other_left, other_right]) = (self.halves(z), other.halves(z));
+            (left.simd_eq(other_left) & right.simd_eq(other_right)).all()
+        })
     }
-    picture
+}
+
+impl Words<'_> {
+    #[inline(always)]
+    fn halves(self, z: usize) -> [i32x8; 2] {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&self.words[z * self.stride..][..ROWS]))
+    }
+
+    /// A cleared word is negative and no surface's is, for no slab is `2^15` units thick.
+    fn is_blank(self) -> bool {
+        let rows = (0..ROWS).map(|z| self.halves(z));
+        rows.fold(i32x8::splat(-1), |all, [left, right]| all & left & right).is_negative().all()
+    }
+
+    #[inline(always)]
+    fn narrowed(self, z: usize, convert: impl Fn(i32x8) -> i32x8) -> i16x16 {
+        let [left, right] = self.halves(z);
+        bytemuck::cast([left, right].map(|half| i16x8::from_i32x8_saturate(convert(half))))
+    }
+
+    fn picture(self, side: Side, grid: &Grid) -> Picture {
+        let (thickness, nothing) = (i16x16::splat(grid.spacing as i16), i16x16::splat(i16::MIN));
+        let heights = std::array::from_fn(|z| {
+            let depths = self.narrowed(z, |words| words >> 16_u32).min(thickness);
+            let heights = if side == Side::Above { thickness - depths } else { depths };
+            depths.is_negative().select(nothing, heights)
+        });
+        let stencil = |z| self.narrowed(z, |words| words << (31 - STEEP.trailing_zeros()));
+        Picture {
+            heights,
+            steep: if side == Side::Above { Cover::where_true(stencil) } else { Cover::NONE },
+        }
+    }
 }

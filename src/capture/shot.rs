@@ -5,7 +5,7 @@ use glam::{DMat4, DVec2, DVec3, DVec4, IVec2, Vec4};
 use super::sheet::{DEPTH_STEPS, Frame};
 use crate::geometry::Bounds;
 use crate::gl::{Blend, ClipSpace, Pipeline, Program};
-use crate::layers::depth::Side;
+use crate::layers::facet::Side;
 use crate::layers::grid::{BLOCK, Grid, UNITS_PER_METRE, to_metres};
 use crate::settings::Mode;
 

@@ -1,23 +1,53 @@
 //! Which cells a body covers. Every query uses these rules, so that none can contradict another.
 
 use glam::{DVec2, IVec2, Vec2};
-use wide::{f32x8, i16x8, i16x16};
+use wide::{f32x8, i16x8, i32x8};
 
-use super::grid::{Area, floor};
+use super::cover::Cover;
+use super::grid::{Area, BLOCK, floor};
 
-/// A disc's radius squared, in the 16-bit fixed point that picks its cells.
-const RIM: i16 = 16_000;
 /// Cells by which a disc's box is padded, to hold whatever rounding lets in.
-const BOX_PADDING: f64 = 1e-3;
+const BOX_PADDING: f32 = 1e-3;
+/// A part of a direction smaller than this is taken as this, so that it can be divided by.
+const LEAST_PART: f32 = 1e-6;
 
-/// A level shape, in cells. The centre of cell (0, 0) is at (0.5, 0.5).
+/// A level, convex shape that covers at least the cell of its centre. It is measured in cells, and
+/// the centre of cell (0, 0) is at (0.5, 0.5).
 pub trait Footprint: Copy {
-    /// A box that holds it.
-    fn cells(&self) -> Area;
+    fn centre(&self) -> DVec2;
 
-    /// Lays it over the sixteen cells each way from `first_cell`. Gives its centre from that cell's,
-    /// and for each row all ones where a cell is covered.
-    fn over(&self, first_cell: IVec2) -> (Vec2, impl Fn(usize) -> i16x16);
+    /// How far it reaches along X or Z.
+    fn reach(&self) -> f32;
+
+    /// Where it begins and ends along X in rows that lie `z` from its centre. The ends are not covered.
+    fn chords(&self, z: f32x8) -> (f32x8, f32x8);
+
+    /// The cells of a block that it covers.
+    #[inline]
+    fn cover(&self, block: IVec2) -> Cover {
+        cover_by_chords(self, block)
+    }
+
+    /// A box that holds it.
+    #[inline(always)]
+    fn cells(&self) -> Area {
+        let reach = f64::from(self.reach() + BOX_PADDING);
+        Area {
+            min: cell_at(self.centre() + (0.5 - reach)),
+            max: cell_at(self.centre() + (reach - 0.5)),
+        }
+    }
+
+    #[inline(always)]
+    fn centre_cell(&self) -> IVec2 {
+        cell_at(self.centre())
+    }
+
+    /// Its centre, as seen from that of `cell`.
+    #[inline(always)]
+    fn centre_from(&self, cell: IVec2) -> Vec2 {
+        (self.centre() - cell.as_dvec2() - 0.5).as_vec2()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,58 +67,66 @@ pub struct TurnedSquare {
     pub side: Vec2,
 }
 
-#[inline]
-fn cells_around(centre: DVec2, radius: f32) -> Area {
-    let reach = f64::from(radius) + BOX_PADDING;
-    let corner = |offset: f64| IVec2::new(floor(centre.x + offset), floor(centre.y + offset));
-    Area { min: corner(0.5 - reach), max: corner(reach - 0.5) }
+#[inline(always)]
+fn cell_at(point: DVec2) -> IVec2 {
+    IVec2::new(floor(point.x), floor(point.y))
 }
 
-/// Applies `measure` to the offsets of sixteen cells from `centre`.
 #[inline(always)]
-fn across_row(centre: f32, measure: impl Fn(f32x8) -> f32x8) -> i16x16 {
-    bytemuck::cast([0.0, 8.0].map(|first: f32| {
-        let offsets =
-            f32x8::from_array([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + (first - centre);
-        i16x8::from_i32x8_saturate(measure(offsets).fast_trunc_int())
-    }))
+fn cover_by_chords(shape: &impl Footprint, block: IVec2) -> Cover {
+    let (centre, side) = (shape.centre_from(block * BLOCK), BLOCK as f32);
+    let whole = |x: f32x8| x.fast_max(f32x8::ZERO).fast_min(f32x8::splat(side)).fast_trunc_int();
+    // SSE2 cannot shift each lane by its own count, but a float's exponent does the same.
+    let power = |exponent: i32x8| bytemuck::cast::<_, f32x8>((exponent + 127) << 23_u32);
+    let rows = |first: f32| {
+        let z = f32x8::from_array([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + (first - centre.y);
+        let (from, to) = shape.chords(z);
+        let start = whole(from + (centre.x + 1.0));
+        let end = i32x8::splat(BLOCK) - whole((side - centre.x) - to);
+        let bits = (power(end) - power(start)).fast_max(f32x8::ZERO);
+        i16x8::from_i32x8_truncate(bits.fast_trunc_int())
+    };
+    Cover(bytemuck::cast([rows(0.0), rows(8.0)]))
 }
 
 impl Footprint for Disc {
-    #[inline]
-    fn cells(&self) -> Area {
-        cells_around(self.centre, self.radius)
+    #[inline(always)]
+    fn centre(&self) -> DVec2 {
+        self.centre
     }
 
-    #[inline]
-    fn over(&self, first_cell: IVec2) -> (Vec2, impl Fn(usize) -> i16x16) {
-        let centre = (self.centre - first_cell.as_dvec2() - 0.5).as_vec2();
-        let (rim, scale) = (i16x16::splat(RIM), f32::from(RIM) / (self.radius * self.radius));
-        let squares = |centre: f32| across_row(centre, |offsets| offsets * offsets * scale);
-        let (mut along, mut across) = (squares(centre.x), squares(centre.y));
-        if self.square {
-            [along, across] = [along, across].map(|squares| !rim.simd_gt(squares) & rim);
-        }
-        let (room, across) = (rim - along, across.to_array());
-        (centre, move |z| room.simd_gt(i16x16::splat(across[z])))
+    #[inline(always)]
+    fn reach(&self) -> f32 {
+        self.radius
+    }
+
+    #[inline(always)]
+    fn chords(&self, z: f32x8) -> (f32x8, f32x8) {
+        let radius = f32x8::splat(self.radius);
+        let half = match self.square {
+            true => z.abs().simd_lt(radius) & radius,
+            false => (radius * radius - z * z).fast_max(f32x8::ZERO).sqrt(),
+        };
+        (-half, half)
     }
 }
 
 impl Footprint for TurnedSquare {
-    fn cells(&self) -> Area {
-        cells_around(self.centre, self.half_side * self.side.abs().element_sum())
+    fn centre(&self) -> DVec2 {
+        self.centre
     }
 
-    fn over(&self, first_cell: IVec2) -> (Vec2, impl Fn(usize) -> i16x16) {
-        let centre = (self.centre - first_cell.as_dvec2() - 0.5).as_vec2();
-        let side = self.side / self.half_side;
-        (centre, move |z| {
-            let z = z as f32 - centre.y;
-            let half_sides = |x: f32x8| {
-                (x * side.x + z * side.y).abs().fast_max((x * side.y - z * side.x).abs())
-            };
-            i16x16::splat(1).simd_gt(across_row(centre.x, half_sides))
-        })
+    fn reach(&self) -> f32 {
+        self.half_side * self.side.abs().element_sum()
+    }
+
+    fn chords(&self, z: f32x8) -> (f32x8, f32x8) {
+        let [first, second] = [self.side, self.side.perp()].map(|normal| {
+            let run = normal.x.abs().max(LEAST_PART);
+            let middle = z * (-normal.y / run.copysign(normal.x));
+            (middle - self.half_side / run, middle + self.half_side / run)
+        });
+        (first.0.fast_max(second.0), first.1.fast_min(second.1))
     }
 }
 
@@ -99,14 +137,11 @@ mod tests {
     /// The offsets of the cells that a footprint covers, near the origin.
     fn covered(shape: impl Footprint) -> Vec<Vec2> {
         let mut offsets = Vec::new();
-        for first in Area::around(IVec2::ZERO, 2).iter().map(|block| block * 16) {
-            let (centre, row) = shape.over(first);
-            for cell in (0..256).map(|at| IVec2::new(at % 16, at / 16)) {
-                if row(cell.y as usize).as_array()[cell.x as usize] != 0 {
-                    assert!(shape.cells().holds(first + cell));
-                    offsets.push(cell.as_vec2() - centre);
-                }
-            }
+        for block in Area::around(IVec2::ZERO, 2).iter() {
+            shape.cover(block).for_each(|cell| {
+                assert!(shape.cells().holds(block * BLOCK + cell));
+                offsets.push(cell.as_vec2() - shape.centre_from(block * BLOCK));
+            });
         }
         offsets
     }

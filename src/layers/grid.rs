@@ -32,6 +32,12 @@ pub fn floor(value: f64) -> i32 {
     whole.saturating_sub(i32::from(f64::from(whole) > value))
 }
 
+/// The block that holds a cell.
+#[inline(always)]
+pub fn block_of(cell: IVec2) -> IVec2 {
+    cell >> BLOCK.trailing_zeros()
+}
+
 /// The cells from `min` to `max`, both included; also used for blocks and tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Area {
@@ -147,6 +153,11 @@ impl Grid {
 
     pub fn tile_of(&self, point: DVec3) -> IVec2 {
         Area::around(self.cell_of(point.xz()), 0).coarsened(self.tile_cells).min
+    }
+
+    #[inline(always)]
+    pub fn tile_of_block(&self, block: IVec2) -> IVec2 {
+        block >> (self.tile_cells.trailing_zeros() - BLOCK.trailing_zeros())
     }
 
     pub fn cells_of(&self, tiles: Area) -> Area {

@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 
 use glam::IVec2;
 
-use super::depth::{self, EMPTY, Side};
+use super::cover::Cover;
 use super::grid::{Area, BLOCK};
-use super::{Layers, Surface};
+use super::store::Layers;
+use super::tile::Surface;
 
 const NOTHING: i32 = i32::MIN;
 
@@ -37,27 +38,13 @@ impl HeightMap {
         for at in self.area.coarsened(BLOCK).iter() {
             let Some(column) = layers.column(at) else { continue };
             let corner = at * BLOCK - self.area.min;
-            for block in column.blocks
-                [column.count_up_to(slabs.start() - 1)..column.count_up_to(*slabs.end())]
-                .iter()
-                .rev()
-            {
-                let level = layers.grid.layer_height(block.layer);
-                for z in 0..BLOCK {
-                    let line =
-                        &mut self.pixels[(((corner.y + z) >> shift) * self.size.x) as usize..];
-                    let codes = column.row(block, Side::Above, z as usize).to_array();
-                    for (code, x) in
-                        codes.into_iter().zip(corner.x..).filter(|entry| entry.0 != EMPTY)
-                    {
-                        let pixel = &mut line[(x >> shift) as usize];
-                        *pixel = (*pixel).max(
-                            2 * (level - depth::depth_of(code))
-                                + i32::from(depth::is_standable(code)),
-                        );
-                    }
-                }
-                if block.farthest(Side::Above) != EMPTY {
+            for block in column.blocks(*slabs.start(), *slabs.end()).rev() {
+                block.for_each_top(|cell, Surface { height, standable }| {
+                    let at = (corner + cell) >> shift;
+                    let pixel = &mut self.pixels[(at.y * self.size.x + at.x) as usize];
+                    *pixel = (*pixel).max(2 * height + i32::from(standable));
+                });
+                if block.filled() == Cover::ALL {
                     break;
                 }
             }

@@ -2,15 +2,18 @@
 //!
 //! Seen from a layer inside the body, a cell has one nearest surface below and one above. The body
 //! fits where the first is under its underside and the second over its head, whatever the spacing.
+//!
+//! A query reads the stored blocks as they are and keeps nothing, so it costs the same for the
+//! ten-thousandth body as for the first.
 
 use glam::{IVec2, Vec2};
-use wide::i16x16;
 
-use super::depth::{self, Code, EMPTY, Side};
+use super::cover::Cover;
 use super::disc::Footprint;
-use super::grid::{Area, BLOCK, Height};
-use super::neighbourhood::Neighbourhood;
-use super::{Layers, block_of};
+use super::facet::{Facet, Side};
+use super::grid::{Area, BLOCK, Height, block_of};
+use super::store::Layers;
+use super::tile::{NO_TILE, PlacedBlock, Shelved, Tile, column_number};
 
 /// Stand in for heights where no surface was seen. They leave room for arithmetic.
 pub const NO_FLOOR: Height = -1_000_000_000;
@@ -38,232 +41,236 @@ pub struct Clearance {
     pub ceiling: Height,
 }
 
-/// Reads one set of layers, and remembers the blocks that it met lately.
-pub struct Probe(Neighbourhood);
-
-fn standable_only(row: i16x16) -> i16x16 {
-    let one = i16x16::splat(1);
-    only(row, (row & one).simd_eq(one))
+/// The slabs under and over one layer, in the tile that was last turned to.
+struct Sight<'a> {
+    layers: &'a Layers,
+    layer: i32,
+    at: IVec2,
+    tile: &'a Tile,
+    /// A tile that is not ready is solid.
+    is_solid: bool,
+    under: &'a [Shelved],
+    over: &'a [Shelved],
 }
 
-/// `EMPTY` wherever `mask` is zero: flipping its top bit turns it into the greatest and the least code.
-fn only(row: i16x16, mask: i16x16) -> i16x16 {
-    row.min(mask ^ i16x16::splat(EMPTY))
+impl<'a> Sight<'a> {
+    #[inline(always)]
+    fn new(layers: &'a Layers, layer: i32, block: IVec2) -> Self {
+        let at = layers.grid.tile_of_block(block);
+        let held = layers.tile(at);
+        let tile = held.unwrap_or(&NO_TILE);
+        let (under, over) = tile.split_over(layer);
+        Self { layers, layer, at, tile, is_solid: held.is_none(), under, over }
+    }
+
+    /// Gives the block's column in its tile.
+    #[inline(always)]
+    fn turn_to(&mut self, block: IVec2) -> usize {
+        if self.layers.grid.tile_of_block(block) != self.at {
+            *self = Self::new(self.layers, self.layer, block);
+        }
+        column_number(&self.layers.grid, block)
+    }
+
+    /// Top down, the blocks of a column whose slabs reach above `height`.
+    #[inline(always)]
+    fn down_to(
+        &self,
+        column: usize,
+        height: Height,
+    ) -> impl Iterator<Item = PlacedBlock<'a>> + use<'a> {
+        let (tile, lowest) = (self.tile, height - self.layers.grid.spacing);
+        let slabs = self.under.iter().rev().take_while(move |slab| slab.bottom > lowest);
+        slabs.map(move |slab| tile.block(slab, column))
+    }
+
+    /// Bottom up, the blocks of a column whose slabs reach below `height`.
+    #[inline(always)]
+    fn up_to(
+        &self,
+        column: usize,
+        height: Height,
+    ) -> impl Iterator<Item = PlacedBlock<'a>> + use<'a> {
+        let (tile, slabs) = (self.tile, self.over.iter());
+        slabs.take_while(move |slab| slab.bottom < height).map(move |slab| tile.block(slab, column))
+    }
 }
 
-/// Visits the blocks under `cells`, some perhaps twice: the usual body's four corners need no loop to mispredict.
+/// Twice a height, plus one if standable; so the greater is the higher, and a floor wins a tie.
 #[inline(always)]
-fn for_each_block(cells: Area, mut visit: impl FnMut(IVec2)) {
+fn rank(height: Height, standable: bool) -> i64 {
+    2 * i64::from(height) + i64::from(standable)
+}
+
+/// The height of the nearest of `cells` that a facet has, if it has any.
+#[inline(always)]
+fn nearest(block: PlacedBlock, facet: &Facet, side: Side, cells: Cover) -> Option<Height> {
+    let own = facet.cover(&block.tile.covers);
+    let shared = own & cells;
+    (!shared.is_empty())
+        .then(|| block.bottom + facet.nearest(side, shared, own, &block.tile.packed))
+}
+
+/// Visits the blocks under `cells`, `first` first and some perhaps twice: the usual body's four
+/// corners need no loop to mispredict.
+#[inline(always)]
+fn for_each_block(cells: Area, first: IVec2, mut visit: impl FnMut(IVec2)) {
     let (min, max) = (block_of(cells.min), block_of(cells.max));
-    if (max - min).max_element() > 1 {
-        return Area { min, max }.for_each(visit);
-    }
-    for corner in [min, min.with_x(max.x), min.with_y(max.y), max] {
-        visit(corner);
+    let (other, size) = (min + max - first, max - min + 1);
+    let corners = [first, first.with_x(other.x), first.with_y(other.y), other];
+    let is_small = size.max_element() <= 2;
+    for number in 0..if is_small { 4 } else { size.element_product() } {
+        visit(match is_small {
+            true => corners[number as usize & 3],
+            false => min + IVec2::new(number % size.x, number / size.x),
+        });
     }
 }
 
-impl Probe {
-    pub fn new() -> Self {
-        Self(Neighbourhood::new())
-    }
-
-    /// See [`Neighbourhood::aim`].
-    #[inline]
-    pub fn aim(&mut self, layers: &Layers, reach: Height) {
-        self.0.aim(layers, reach);
-    }
-
+impl Layers {
     /// Looks down and up from the first layer at or above `underside`, over the whole disc.
     /// Surfaces at or beyond `limits`, a lower and an upper height, are not reported.
-    pub fn clearance(
-        &mut self,
-        layers: &Layers,
+    pub(crate) fn clearance(
+        &self,
         disc: impl Footprint,
         underside: Height,
         limits: (Height, Height),
     ) -> Clearance {
-        let layer = layers.grid.slab_of(underside);
-        let level = layers.grid.layer_height(layer);
-        let unseen = [depth::cutoff(level - limits.0), depth::cutoff(limits.1 - level)];
-        let cells = disc.cells();
-        // The blocks' extremes end most queries: nothing is near enough, or all is one level.
-        let (mut nearest, mut level_floor) = ([EMPTY; 2], Code::MAX);
-        for_each_block(cells, |block| {
-            let [below, above] = self.0.patch(layers, block, layer).sides;
-            nearest = [nearest[0].max(below.nearest), nearest[1].max(above.nearest)];
-            level_floor = level_floor.min(if below.flat { below.nearest } else { EMPTY });
+        let (layer, centre) = (self.grid.slab_of(underside), block_of(disc.centre_cell()));
+        let mut sight = Sight::new(self, layer, centre);
+        let (mut top, mut ceiling) = (rank(limits.0, true), limits.1);
+        for_each_block(disc.cells(), centre, |at| {
+            let (column, mut known) = (sight.turn_to(at), None);
+            let mut covered = || *known.get_or_insert_with(|| disc.cover(at));
+            if sight.is_solid && !covered().is_empty() {
+                top = top.max(rank(self.grid.layer_height(layer), false));
+                ceiling = ceiling.min(self.grid.layer_height(layer));
+            }
+            for block in sight.down_to(column, limits.0) {
+                if rank(block.bound(Side::Above), true) <= top {
+                    continue;
+                }
+                if block.block.is_floor && at == centre {
+                    top = rank(block.bound(Side::Above), true);
+                    break;
+                }
+                for facet in block.facets(Side::Above) {
+                    let ranked = |height| rank(height, facet.is_standable());
+                    if ranked(block.bottom + facet.bound(Side::Above)) > top {
+                        top = nearest(block, facet, Side::Above, covered())
+                            .map_or(top, |height| top.max(ranked(height)));
+                    }
+                }
+            }
+            for block in sight.up_to(column, ceiling) {
+                if block.bound(Side::Below) >= ceiling {
+                    continue;
+                }
+                for facet in block.facets(Side::Below) {
+                    if block.bottom + facet.bound(Side::Below) < ceiling {
+                        ceiling = nearest(block, facet, Side::Below, covered())
+                            .map_or(ceiling, |height| ceiling.min(height));
+                    }
+                }
+            }
         });
-        let [mut below, mut above] = nearest;
-        if below > unseen[0] && below != level_floor {
-            below = self.scan(layers, (layer, Side::Above), disc, cells, |row| row);
-        }
-        if above > unseen[1] {
-            above = self.scan(layers, (layer, Side::Below), disc, cells, |row| row);
-        }
+        let highest = (top >> 1) as Height;
         // Where the body does not fit, its floor is of no interest.
-        let blocked = below > depth::cutoff(level - underside);
-        let standable = match below <= unseen[0] || blocked || depth::is_standable(below) {
-            true => below,
-            false => self.scan(layers, (layer, Side::Above), disc, cells, standable_only),
+        let floor = match top & 1 == 1 || highest > underside {
+            true => highest,
+            false => self.highest_standable(disc, layer, limits.0),
         };
-        let height_below =
-            |code| if code > unseen[0] { level - depth::depth_of(code) } else { NO_FLOOR };
+        let reported = |height| if height > limits.0 { height } else { NO_FLOOR };
         Clearance {
-            highest: height_below(below),
-            floor: height_below(standable),
-            ceiling: if above > unseen[1] { level + depth::depth_of(above) } else { NO_CEILING },
+            highest: reported(highest),
+            floor: reported(floor),
+            ceiling: if ceiling < limits.1 { ceiling } else { NO_CEILING },
         }
     }
 
     /// Visits the disc's cells that have a surface in `band`, as offsets from its centre.
     /// The layer used is the first at or above `underside`.
-    pub fn for_each_blocking(
-        &mut self,
-        layers: &Layers,
+    #[inline]
+    pub(crate) fn for_each_blocking(
+        &self,
         disc: impl Footprint,
         underside: Height,
         band: Band,
         mut visit: impl FnMut(Vec2),
     ) {
-        let layer = layers.grid.slab_of(underside);
-        let level = layers.grid.layer_height(layer);
-        let cutoffs =
-            [level - band.underside, level - band.footing, band.head - level].map(depth::cutoff);
-        let cells = disc.cells();
-        cells.coarsened(BLOCK).for_each(|block| {
-            let Some(blocked) = self.blocked(layers, block, layer, cutoffs) else { return };
-            let ((centre, covered), first) = (disc.over(block * BLOCK), block.y * BLOCK);
-            let start = (cells.min.y - first).max(0) as usize;
-            let end = (cells.max.y - first + 1).min(BLOCK) as usize;
-            for (z, &blocked) in (start..end).zip(&blocked[start..]) {
-                let mut bits = u32::from(blocked) & covered(z).to_bitmask();
-                while bits != 0 {
-                    visit(Vec2::new(bits.trailing_zeros() as f32, z as f32) - centre);
-                    bits &= bits - 1;
-                }
+        let (layer, cells) = (self.grid.slab_of(underside), disc.cells());
+        let blocks = Area { min: block_of(cells.min), max: block_of(cells.max) };
+        let mut sight = Sight::new(self, layer, blocks.min);
+        blocks.for_each(|at| {
+            let blocked = sight.blocked(at, band);
+            if !blocked.is_empty() {
+                let centre = disc.centre_from(at * BLOCK);
+                (blocked & disc.cover(at)).for_each(|cell| visit(cell.as_vec2() - centre));
             }
         });
     }
 
     /// The highest surface in one cell, looking down from the first layer at or above `underside`.
-    pub fn surface_under(&mut self, layers: &Layers, cell: IVec2, underside: Height) -> Height {
-        let layer = layers.grid.slab_of(underside);
-        self.0.patch(layers, block_of(cell), layer);
-        self.0.develop(layers, block_of(cell), layer, Side::Above);
-        match self.0.plane(layer, Side::Above).row(cell.x, cell.y).as_array()[0] {
-            EMPTY => NO_FLOOR,
-            code => layers.grid.layer_height(layer) - depth::depth_of(code),
+    pub(crate) fn surface_under(&self, cell: IVec2, underside: Height) -> Height {
+        let layer = self.grid.slab_of(underside);
+        match self.column(block_of(cell)) {
+            Some(_) => self.surface(layer, cell).map_or(NO_FLOOR, |surface| surface.height),
+            None => self.grid.layer_height(layer),
         }
     }
 
-    /// The nearest code in the disc, whose box is `cells`, with each row passed through `filter`.
-    #[inline(always)]
-    fn scan(
-        &mut self,
-        layers: &Layers,
-        (layer, side): (i32, Side),
-        disc: impl Footprint,
-        cells: Area,
-        filter: impl Fn(i16x16) -> i16x16,
-    ) -> Code {
-        for_each_block(cells, |block| self.0.develop(layers, block, layer, side));
-        let (mut nearest, plane) = (i16x16::splat(EMPTY), self.0.plane(layer, side));
-        Area { min: IVec2::ZERO, max: block_of(cells.max - cells.min) }.for_each(|square| {
-            let first = cells.min + square * BLOCK;
-            let (_, covered) = disc.over(first);
-            for z in 0..BLOCK {
-                nearest =
-                    nearest.max(only(filter(plane.row(first.x, first.y + z)), covered(z as usize)));
+    /// The highest floor over `lowest` that nothing steep hides from `layer`, or else `lowest`.
+    #[inline(never)]
+    fn highest_standable(&self, disc: impl Footprint, layer: i32, lowest: Height) -> Height {
+        let (centre, mut floor) = (block_of(disc.centre_cell()), lowest);
+        let mut sight = Sight::new(self, layer, centre);
+        for_each_block(disc.cells(), centre, |at| {
+            let (column, mut unseen) = (sight.turn_to(at), disc.cover(at));
+            for block in sight.down_to(column, floor) {
+                for facet in block.facets(Side::Above) {
+                    if !facet.is_standable() {
+                        unseen = unseen & !facet.cover(&block.tile.covers);
+                    } else if block.bottom + facet.bound(Side::Above) > floor {
+                        floor =
+                            floor.max(nearest(block, facet, Side::Above, unseen).unwrap_or(floor));
+                    }
+                }
             }
         });
-        nearest.reduce_max()
-    }
-
-    /// For each row of a block, a bit for every cell that is nearer than its cutoff; `None` if none can be.
-    #[inline]
-    fn blocked(
-        &mut self,
-        layers: &Layers,
-        block: IVec2,
-        layer: i32,
-        cutoffs: [Code; 3],
-    ) -> Option<[u16; BLOCK as usize]> {
-        let patch = self.0.patch(layers, block, layer);
-        if patch.sides[0].nearest <= cutoffs[0].min(cutoffs[1])
-            && patch.sides[1].nearest <= cutoffs[2]
-        {
-            return None;
-        }
-        if let Some((_, rows)) = patch.blocked.filter(|known| known.0 == cutoffs) {
-            return Some(rows);
-        }
-        let ([underside, footing, head], sides) =
-            (cutoffs.map(i16x16::splat), [Side::Above, Side::Below]);
-        sides.into_iter().for_each(|side| self.0.develop(layers, block, layer, side));
-        let rows = std::array::from_fn(|z| {
-            let [below, above] = sides.map(|side| {
-                self.0.plane(layer, side).row(block.x * BLOCK, block.y * BLOCK + z as i32)
-            });
-            (below.simd_gt(underside)
-                | standable_only(below).simd_gt(footing)
-                | above.simd_gt(head))
-            .to_bitmask() as u16
-        });
-        self.0.patch(layers, block, layer).blocked = Some((cutoffs, rows));
-        Some(rows)
+        floor
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use glam::{DVec2, DVec3};
-
-    use super::*;
-    use crate::geometry::Bounds;
-    use crate::layers::disc::Disc;
-    use crate::layers::tile::TileBuilder;
-    use crate::settings::Settings;
-
-    const POST: Height = 2000;
-
-    /// One block of level floor at height 0, with a steep post in cell (8, 8).
-    fn floor_with_a_post() -> (Layers, Probe) {
-        let bounds = Bounds::new(DVec3::new(0.1, 0.0, 0.1), DVec3::splat(0.5));
-        let mut layers = Layers::spanning(bounds, &Settings::MESH, 256).unwrap();
-        let top = layers.grid.layer_height(0);
-        let mut picture = [i16x16::splat(depth::encode(top, true)); _];
-        picture[8].as_mut_array()[8] = depth::encode(top - POST, false);
-        let (mut builder, mut probe) = (TileBuilder::default(), Probe::new());
-        builder.add(&layers.grid, IVec2::ZERO, 0, &picture, None);
-        layers.insert(IVec2::ZERO, builder.finish(&layers.grid));
-        probe.aim(&layers, 8000);
-        (layers, probe)
-    }
-
-    fn disc(x: f64) -> Disc {
-        Disc { centre: DVec2::new(x, 8.5), radius: 3.0, square: false }
-    }
-
-    #[test]
-    fn a_steep_cell_is_the_highest_but_not_the_floor_and_only_inside_the_rim() {
-        let (layers, mut probe) = floor_with_a_post();
-        let mut at = |x| probe.clearance(&layers, disc(x), POST + 100, (-100, 7000));
-        assert_eq!(at(5.6), Clearance { highest: POST, floor: 0, ceiling: NO_CEILING });
-        assert_eq!(at(5.4).highest, 0);
-        assert_eq!(at(-9.0).floor, NO_FLOOR);
-    }
-
-    #[test]
-    fn a_cell_blocks_only_above_the_underside() {
-        let (layers, mut probe) = floor_with_a_post();
-        for (underside, expected) in [(POST - 1, vec![Vec2::X * 2.0]), (POST, vec![])] {
-            let (band, mut found) =
-                (Band { underside, footing: underside, head: 7000 }, Vec::new());
-            probe.for_each_blocking(&layers, disc(6.5), underside, band, |offset| {
-                found.push(offset)
-            });
-            assert_eq!(found, expected);
+impl Sight<'_> {
+    /// The cells of a block that have a surface in `band`.
+    #[inline(always)]
+    fn blocked(&mut self, at: IVec2, band: Band) -> Cover {
+        let (column, mut cells) = (self.turn_to(at), Cover::NONE);
+        if self.is_solid {
+            let level = self.layers.grid.layer_height(self.layer);
+            return if level > band.underside || level < band.head { Cover::ALL } else { cells };
         }
+        for block in self.down_to(column, band.underside) {
+            cells = cells | block.nearer_than(Side::Above, band.underside, |_| true);
+        }
+        for block in self.up_to(column, band.head) {
+            cells = cells | block.nearer_than(Side::Below, band.head, |_| true);
+        }
+        if band.footing < band.underside {
+            cells | self.floors_over(column, band.footing)
+        } else {
+            cells
+        }
+    }
+
+    /// The cells of a column whose nearest surface below is standable and above `height`.
+    #[inline(never)]
+    fn floors_over(&self, column: usize, height: Height) -> Cover {
+        let (mut cells, mut unseen) = (Cover::NONE, Cover::ALL);
+        for block in self.down_to(column, height) {
+            cells = cells | unseen & block.nearer_than(Side::Above, height, Facet::is_standable);
+            unseen = unseen & !block.filled();
+        }
+        cells
     }
 }

@@ -1,175 +1,227 @@
-//! One tile of every layer, stored as blocks.
+//! One tile of every layer, stored as blocks. Whatever repeats inside it is kept once.
 
-use std::hash::BuildHasher;
+use std::ops::Range;
 
 use glam::IVec2;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use wide::i16x16;
 
-use super::depth::{self, Code, Picture, Side};
+use super::cover::Cover;
+use super::facet::{Facet, Side};
 use super::grid::{BLOCK, Grid, Height};
 
-/// In place of a picture's number: from below, the block shows the very surfaces it shows from above.
-const MIRRORED: u32 = u32::MAX;
-/// The two sides of a lone slope may round this many height units apart.
-const MIRROR_TOLERANCE: Code = 1;
-
-/// What one slab holds over a square of cells.
-#[derive(Clone, Copy, Debug)]
+/// What one slab holds over a square of cells: the facets that are seen from each side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Block {
-    pub layer: i32,
-    pictures: [u32; 2],
-    nearest: [Code; 2],
-    farthest: [Code; 2],
+    /// The highest cell from above and the lowest from below, over the slab's bottom.
+    pub bounds: [i16; 2],
+    pub first_facet: u32,
+    /// Those from below follow those from above. With none, both sides show the same.
+    pub facet_counts: [u8; 2],
+    /// From above, all of it is one level floor.
+    pub is_floor: bool,
 }
 
 impl Block {
-    pub fn nearest(&self, side: Side) -> Code {
-        self.nearest[side as usize]
+    pub const EMPTY: Self = Self {
+        bounds: [i16::MIN, i16::MAX],
+        first_facet: 0,
+        facet_counts: [0; 2],
+        is_floor: false,
+    };
+
+    /// A block of the facets that begin at `first_facet`.
+    pub fn of(first_facet: u32, facet_counts: [u8; 2], facets: &[Facet], covers: &[Cover]) -> Self {
+        let block = Self { first_facet, facet_counts, ..Self::EMPTY };
+        let [above, below] = [Side::Above, Side::Below].map(|side| &facets[block.facets(side)]);
+        let is_floor = matches!(above, [facet] if facet.low == facet.high
+            && facet.is_standable()
+            && facet.cover(covers) == Cover::ALL);
+        let high = above.iter().map(|facet| facet.high).fold(i16::MIN, i16::max);
+        let low = below.iter().map(|facet| facet.low).fold(i16::MAX, i16::min);
+        Self { bounds: [high, low], is_floor, ..block }
     }
 
-    /// `EMPTY` if any cell is.
-    pub fn farthest(&self, side: Side) -> Code {
-        self.farthest[side as usize]
-    }
-}
-
-/// The blocks of a tile, column by column and bottom up. Equal pictures are kept once.
-#[derive(Default)]
-pub struct Tile {
-    column_starts: Box<[u32]>,
-    blocks: Box<[Block]>,
-    pictures: Box<[Picture]>,
-}
-
-/// The blocks that stand over one square of the floor, bottom up.
-#[derive(Clone, Copy, Default)]
-pub struct Column<'a> {
-    pub blocks: &'a [Block],
-    pictures: &'a [Picture],
-    spacing: Height,
-}
-
-impl Column<'_> {
-    #[inline]
-    pub fn row(&self, block: &Block, side: Side, z: usize) -> i16x16 {
-        match block.pictures[side as usize] {
-            MIRRORED => {
-                depth::mirrored_row(self.pictures[block.pictures[0] as usize][z], self.spacing)
-            }
-            number => self.pictures[number as usize][z],
+    #[inline(always)]
+    pub fn facets(&self, side: Side) -> Range<usize> {
+        let (first, [above, below]) =
+            (self.first_facet as usize, self.facet_counts.map(usize::from));
+        match side {
+            Side::Below if below > 0 => first + above..first + above + below,
+            _ => first..first + above,
         }
     }
-
-    /// The code of a cell, given by its place in the world.
-    pub fn code(&self, block: &Block, side: Side, cell: IVec2) -> Code {
-        let local = cell & (BLOCK - 1);
-        self.row(block, side, local.y as usize).as_array()[local.x as usize]
-    }
-
-    /// How many of the blocks lie at or below `layer`.
-    pub fn count_up_to(&self, layer: i32) -> usize {
-        self.blocks.partition_point(|block| block.layer <= layer)
-    }
 }
 
+/// A slab that holds something in this tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shelved {
+    pub layer: i32,
+    pub bottom: Height,
+    /// Where its table begins, which has an entry for each column.
+    pub table: u32,
+    /// The block that the table's entries are counted from.
+    pub first_block: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tile {
+    /// Bottom up.
+    pub(super) slabs: Vec<Shelved>,
+    pub(super) tables: Vec<u16>,
+    pub(super) blocks: Vec<Block>,
+    pub(super) facets: Vec<Facet>,
+    pub(super) covers: Vec<Cover>,
+    pub(super) packed: Vec<u8>,
+}
+
+/// Stands for the tiles outside the level.
+pub static NO_TILE: Tile = Tile {
+    slabs: Vec::new(),
+    tables: Vec::new(),
+    blocks: Vec::new(),
+    facets: Vec::new(),
+    covers: Vec::new(),
+    packed: Vec::new(),
+};
+
 impl Tile {
-    pub fn column(&self, grid: &Grid, local_block: IVec2) -> Column<'_> {
-        let number = column_number(grid, local_block);
-        let blocks = match self.column_starts.get(number..number + 2) {
-            Some(range) => &self.blocks[range[0] as usize..range[1] as usize],
-            None => &[],
-        };
-        Column { blocks, pictures: &self.pictures, spacing: grid.spacing }
+    pub fn is_empty(&self) -> bool {
+        self.slabs.is_empty()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.blocks.is_empty()
+    pub fn has_layer(&self, layer: i32) -> bool {
+        self.split_over(layer).0.last().is_some_and(|slab| slab.layer == layer)
     }
 
     pub fn bytes(&self) -> usize {
         size_of::<(IVec2, Self)>()
-            + size_of_val(&*self.column_starts)
+            + size_of_val(&*self.slabs)
+            + size_of_val(&*self.tables)
             + size_of_val(&*self.blocks)
-            + size_of_val(&*self.pictures)
+            + size_of_val(&*self.facets)
+            + size_of_val(&*self.covers)
+            + size_of_val(&*self.packed)
+    }
+
+    /// The slabs at or below `layer`, and those above it.
+    #[inline(always)]
+    pub(super) fn split_over(&self, layer: i32) -> (&[Shelved], &[Shelved]) {
+        // Most tiles skip no layer, which saves the search.
+        let guess =
+            self.slabs.first().map_or(0, |first| layer.saturating_sub(first.layer)) as usize;
+        self.slabs.split_at(match self.slabs.get(guess) {
+            Some(slab) if slab.layer == layer => guess + 1,
+            _ => self.slabs.partition_point(|slab| slab.layer <= layer),
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn block(&self, slab: &Shelved, column: usize) -> PlacedBlock<'_> {
+        let entry = self.tables[slab.table as usize + column];
+        let block = &self.blocks[slab.first_block as usize + usize::from(entry)];
+        PlacedBlock { tile: self, block, layer: slab.layer, bottom: slab.bottom }
     }
 }
 
-fn column_number(grid: &Grid, local_block: IVec2) -> usize {
-    (local_block.y * (grid.tile_cells / BLOCK) + local_block.x) as usize
+/// The place of a block's column in its tile's tables.
+#[inline(always)]
+pub fn column_number(grid: &Grid, block: IVec2) -> usize {
+    let side = grid.tile_cells / BLOCK;
+    let local = block & (side - 1);
+    (local.y * side + local.x) as usize
 }
 
-/// Collects a tile's blocks, which must arrive bottom up.
-#[derive(Default)]
-pub struct TileBuilder {
-    blocks: Vec<(usize, Block)>,
-    pictures: Vec<Picture>,
-    by_hash: FxHashMap<u64, u32>,
+/// A surface in one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Surface {
+    pub height: Height,
+    pub standable: bool,
 }
 
-impl TileBuilder {
-    /// With no picture from below, the block is taken to hold a single surface.
-    pub fn add(
-        &mut self,
-        grid: &Grid,
-        local_block: IVec2,
-        layer: i32,
-        above: &Picture,
-        below: Option<&Picture>,
-    ) {
-        let mirrored = above.map(|row| depth::mirrored_row(row, grid.spacing));
-        let below = below.filter(|below| !nearly_equal(below, &mirrored));
-        let (top, bottom) = (depth::extremes(above), depth::extremes(below.unwrap_or(&mirrored)));
-        let block = Block {
-            layer,
-            pictures: [self.keep(above), below.map_or(MIRRORED, |below| self.keep(below))],
-            nearest: [top.1, bottom.1],
-            farthest: [top.0, bottom.0],
-        };
-        self.blocks.push((column_number(grid, local_block), block));
+/// The blocks that stand over one square of the floor.
+#[derive(Clone, Copy)]
+pub struct Column<'a> {
+    pub(super) tile: &'a Tile,
+    pub(super) number: usize,
+}
+
+impl<'a> Column<'a> {
+    /// Those that hold anything from one layer to another, bottom up.
+    pub fn blocks(self, first: i32, last: i32) -> impl DoubleEndedIterator<Item = PlacedBlock<'a>> {
+        let up_to_last = self.tile.split_over(last).0;
+        let slabs = &up_to_last[up_to_last.partition_point(|slab| slab.layer < first)..];
+        let blocks = slabs.iter().map(move |slab| self.tile.block(slab, self.number));
+        blocks.filter(|placed| placed.block.facet_counts[0] > 0)
+    }
+}
+
+/// A block in its slab. Heights here are the world's.
+#[derive(Clone, Copy)]
+pub struct PlacedBlock<'a> {
+    pub(super) tile: &'a Tile,
+    pub(super) block: &'a Block,
+    pub layer: i32,
+    pub(super) bottom: Height,
+}
+
+impl<'a> PlacedBlock<'a> {
+    #[inline(always)]
+    pub(super) fn facets(self, side: Side) -> &'a [Facet] {
+        &self.tile.facets[self.block.facets(side)]
     }
 
-    pub fn bytes(&self) -> usize {
-        size_of_val(&*self.blocks) + size_of_val(&*self.pictures)
+    /// No cell is nearer than this to a camera on that side.
+    #[inline(always)]
+    pub(super) fn bound(self, side: Side) -> Height {
+        self.bottom + Height::from(self.block.bounds[side as usize])
     }
 
-    /// Hands over the tile and starts afresh.
-    pub fn finish(&mut self, grid: &Grid) -> Tile {
-        if self.blocks.is_empty() {
-            return Tile::default();
+    /// What a cell shows, given by its place in the world.
+    pub fn surface(self, side: Side, cell: IVec2) -> Option<Surface> {
+        self.facets(side).iter().find_map(|facet| {
+            let own = facet.cover(&self.tile.covers);
+            own.holds(cell).then(|| Surface {
+                height: self.bottom + facet.height_at(cell & (BLOCK - 1), own, &self.tile.packed),
+                standable: facet.is_standable(),
+            })
+        })
+    }
+
+    /// Visits what the cells show from above, with their places in the block.
+    pub fn for_each_top(self, mut visit: impl FnMut(IVec2, Surface)) {
+        for facet in self.facets(Side::Above) {
+            let (own, standable) = (facet.cover(&self.tile.covers), facet.is_standable());
+            let mut heights = [[0; _]; BLOCK as usize];
+            facet.for_each_row(own, &self.tile.packed, |z, row| heights[z] = row.to_array());
+            own.for_each(|cell| {
+                let rise = Height::from(heights[cell.y as usize][cell.x as usize]);
+                visit(cell, Surface { height: self.bottom + rise, standable });
+            });
         }
-        let columns = (grid.tile_cells / BLOCK).pow(2) as usize;
-        self.blocks.sort_by_key(|entry| entry.0);
-        let start_of = |column| self.blocks.partition_point(|entry| entry.0 < column) as u32;
-        let tile = Tile {
-            column_starts: (0..=columns).map(start_of).collect(),
-            blocks: self.blocks.iter().map(|entry| entry.1).collect(),
-            pictures: self.pictures.as_slice().into(),
-        };
-        self.clear();
-        tile
     }
 
-    pub fn clear(&mut self) {
-        self.blocks.clear();
-        self.pictures.clear();
-        self.by_hash.clear();
+    /// The cells that show anything from above.
+    pub fn filled(self) -> Cover {
+        self.nearer_than(Side::Above, self.bottom - 1, |_| true)
     }
 
-    fn keep(&mut self, picture: &Picture) -> u32 {
-        let bytes: &[u8] = bytemuck::bytes_of(picture);
-        let next = self.pictures.len() as u32;
-        let known = *self.by_hash.entry(FxBuildHasher.hash_one(bytes)).or_insert(next);
-        if self.pictures.get(known as usize).is_some_and(|kept| bytemuck::bytes_of(kept) == bytes) {
-            return known;
+    /// The cells of the facets that `counts` picks, whose surface is nearer to that side than `limit`.
+    #[inline(always)]
+    pub(super) fn nearer_than(
+        self,
+        side: Side,
+        limit: Height,
+        counts: impl Fn(&Facet) -> bool,
+    ) -> Cover {
+        let (limit, mut cells) = (limit.saturating_sub(self.bottom), Cover::NONE);
+        let is_nearer = |height| if side == Side::Above { height > limit } else { height < limit };
+        if is_nearer(self.block.bounds[side as usize].into()) {
+            for facet in self.facets(side) {
+                if is_nearer(facet.bound(side)) && counts(facet) {
+                    let own = facet.cover(&self.tile.covers);
+                    cells = cells | facet.nearer_than(side, limit, own, &self.tile.packed);
+                }
+            }
         }
-        self.pictures.push(*picture);
-        next
+        cells
     }
-}
-
-fn nearly_equal(a: &Picture, b: &Picture) -> bool {
-    let gap = |(&a, &b): (&i16x16, &i16x16)| a.max(b).saturating_sub(a.min(b));
-    a.iter().zip(b).map(gap).fold(i16x16::splat(0), i16x16::max).reduce_max()
-        <= 2 * MIRROR_TOLERANCE + 1
 }

@@ -25,8 +25,6 @@ pub struct Body {
     pub square: bool,
     pub step: Height,
     pub height: Height,
-    /// How far from a layer it ever needs to see.
-    pub sight: Height,
 }
 
 impl Body {
@@ -38,7 +36,6 @@ impl Body {
             square,
             step,
             height,
-            sight: height + step + to_units(VERTICAL_STRIDE) + 4 * SLACK,
         }
     }
 

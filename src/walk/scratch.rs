@@ -2,23 +2,17 @@
 
 use super::circle::Circle;
 use super::slide::Obstacles;
-use super::surroundings::Probes;
 
 /// Working memory for stepping bodies: make one for each thread, and use it for any number of them.
 ///
 /// It only saves work. No result depends on what it was used for before.
 pub struct Scratch {
-    pub(super) probes: Probes,
     pub(super) obstacles: Obstacles,
     pub(super) circle: Circle,
 }
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self {
-            probes: Probes::new(),
-            obstacles: Obstacles::new(),
-            circle: Circle::new(*crate::settings::KRUG_W.end()),
-        }
+        Self { obstacles: Obstacles::new(), circle: Circle::new(*crate::settings::KRUG_W.end()) }
     }
 }

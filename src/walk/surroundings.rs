@@ -7,10 +7,7 @@ use super::part::Part;
 use crate::layers::Layers;
 use crate::layers::disc::{Disc, TurnedSquare};
 use crate::layers::grid::{Height, to_units};
-use crate::layers::probe::{Band, Clearance, NO_FLOOR, Probe};
-
-/// Parts near one body that are read without taking turns at a probe.
-const PART_PROBES: usize = 6;
+use crate::layers::probe::{Band, Clearance, NO_FLOOR};
 
 pub struct Surroundings<'a> {
     /// By model. The first is the level's.
@@ -30,23 +27,10 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-pub struct Probes {
-    level: Probe,
-    parts: [Probe; PART_PROBES],
-}
-
-impl Probes {
-    pub fn new() -> Self {
-        Self { level: Probe::new(), parts: std::array::from_fn(|_| Probe::new()) }
-    }
-}
-
 /// Disc queries on all the surroundings at once. Centres are in metres, radii and offsets in cells.
 pub struct DiscQueries<'a> {
     pub level: &'a Layers,
     pub around: Surroundings<'a>,
-    probes: &'a mut Probes,
-    reach: Height,
     square: bool,
     cells_per_metre: f64,
     /// A model to leave out, while it moves the body.
@@ -57,23 +41,19 @@ pub struct DiscQueries<'a> {
 
 impl<'a> DiscQueries<'a> {
     #[inline]
-    pub fn new(around: Surroundings<'a>, probes: &'a mut Probes, body: Body) -> Self {
-        let (level, reach) = (around.level(), body.sight);
-        probes.level.aim(level, reach);
-        let cells_per_metre = level.grid.cell.recip();
+    pub fn new(around: Surroundings<'a>, body: Body) -> Self {
+        let level = around.level();
         Self {
             level,
             around,
-            probes,
-            reach,
             square: body.square,
-            cells_per_metre,
+            cells_per_metre: level.grid.cell.recip(),
             ignored: None,
             last_highest_model: None,
         }
     }
 
-    /// See [`Probe::clearance`]. Also names the model that gives the floor, if the level does not.
+    /// See [`Layers::clearance`]. Also names the model that gives the floor, if the level does not.
     #[inline]
     pub fn clearance(
         &mut self,
@@ -83,14 +63,14 @@ impl<'a> DiscQueries<'a> {
         limits: (Height, Height),
     ) -> (Clearance, Option<usize>) {
         let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
-        let mut all = self.probes.level.clearance(self.level, disc, underside, limits);
+        let mut all = self.level.clearance(disc, underside, limits);
         let (mut support, mut highest_model) = (None, None);
-        self.for_each_part(disc, |part, probe, layers, disc| {
+        self.for_each_part(disc, |part, layers, disc| {
             let lift = to_units(part.offset.y);
             let (underside, limits) = (underside - lift, (limits.0 - lift, limits.1 - lift));
             let own = match turned_square(part, disc) {
-                Some(square) => probe.clearance(layers, square, underside, limits),
-                None => probe.clearance(layers, disc, underside, limits),
+                Some(square) => layers.clearance(square, underside, limits),
+                None => layers.clearance(disc, underside, limits),
             };
             let lifted = |height: Height| {
                 if height.abs() == NO_FLOOR.abs() { height } else { height + lift }
@@ -109,7 +89,7 @@ impl<'a> DiscQueries<'a> {
         (all, support)
     }
 
-    /// See [`Probe::for_each_blocking`].
+    /// See [`Layers::for_each_blocking`].
     #[inline]
     pub fn for_each_blocking(
         &mut self,
@@ -120,8 +100,8 @@ impl<'a> DiscQueries<'a> {
         mut visit: impl FnMut(Vec2),
     ) {
         let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
-        self.probes.level.for_each_blocking(self.level, disc, underside, band, &mut visit);
-        self.for_each_part(disc, |part, probe, layers, disc| {
+        self.level.for_each_blocking(disc, underside, band, &mut visit);
+        self.for_each_part(disc, |part, layers, disc| {
             let lift = to_units(part.offset.y);
             let band = Band {
                 underside: band.underside - lift,
@@ -131,39 +111,31 @@ impl<'a> DiscQueries<'a> {
             let turn = part.turn().map_or(Vec2::X, |turn| turn.as_vec2());
             let visit = |offset| visit(turn.rotate(offset));
             match turned_square(part, disc) {
-                Some(square) => {
-                    probe.for_each_blocking(layers, square, underside - lift, band, visit)
-                }
-                None => probe.for_each_blocking(layers, disc, underside - lift, band, visit),
+                Some(square) => layers.for_each_blocking(square, underside - lift, band, visit),
+                None => layers.for_each_blocking(disc, underside - lift, band, visit),
             }
         });
     }
 
     /// The level's highest surface in the cell at `centre`, looking down from the layer over `underside`.
     pub fn surface_under(&mut self, centre: DVec2, underside: Height) -> Height {
-        self.probes.level.surface_under(self.level, self.level.grid.cell_of(centre), underside)
+        self.level.surface_under(self.level.grid.cell_of(centre), underside)
     }
 
-    /// Visits each near part with a probe that is aimed at its layers, and the disc in its own frame.
+    /// Visits each near part with its layers, and the disc in its own frame.
     #[inline]
-    fn for_each_part(
-        &mut self,
-        disc: Disc,
-        mut visit: impl FnMut(&Part, &mut Probe, &Layers, Disc),
-    ) {
-        for (rank, part) in self.around.near.iter().enumerate() {
+    fn for_each_part(&self, disc: Disc, mut visit: impl FnMut(&Part, &Layers, Disc)) {
+        for part in self.around.near.iter() {
             if Some(part.model) == self.ignored {
                 continue;
             }
             let layers = &self.around.layers[part.model];
-            let probe = &mut self.probes.parts[rank % PART_PROBES];
-            probe.aim(layers, self.reach);
             let mut centre = disc.centre - part.offset.xz() * self.cells_per_metre;
             if let Some(turn) = part.turn() {
                 let pivot = part.pivot * self.cells_per_metre;
                 centre = pivot + turn.with_y(-turn.y).rotate(centre - pivot);
             }
-            visit(part, probe, layers, Disc { centre, ..disc });
+            visit(part, layers, Disc { centre, ..disc });
         }
     }
 }

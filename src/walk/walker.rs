@@ -159,7 +159,7 @@ impl Walker {
         if self.motion.crouched {
             body.height = to_units(self.height());
         }
-        let queries = DiscQueries::new(around, &mut scratch.probes, body);
+        let queries = DiscQueries::new(around, body);
         scratch.obstacles.fit(body);
         let obstacles = &mut scratch.obstacles;
         (

@@ -68,12 +68,7 @@ pub fn takes(world: &World) -> Vec<Take> {
     for (layer, tile) in range.flat_map(|layer| {
         cells.coarsened(grid.tile_cells).iter().map(move |tile| (layer as i32, tile))
     }) {
-        let blocks = grid.cells_of(Area::around(tile, 0)).coarsened(BLOCK);
-        if blocks
-            .iter()
-            .filter_map(|block| layers.column(block))
-            .any(|column| column.blocks.iter().any(|block| block.layer == layer))
-        {
+        if layers.tiles().get(&tile).is_some_and(|tile| tile.has_layer(layer)) {
             takes.extend(sides.iter().map(|&from_above| Take { tile, layer, from_above }));
         }
     }

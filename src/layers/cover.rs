@@ -1,0 +1,118 @@
+//! A set of the cells of one block, a bit each.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+use glam::IVec2;
+use wide::i16x16;
+
+use super::grid::BLOCK;
+
+/// Cells along a block's side, for indexing.
+pub const ROWS: usize = BLOCK as usize;
+
+/// A lane for each Z, and in it a bit for each X.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cover(pub i16x16);
+
+impl Cover {
+    pub const NONE: Self = Self(i16x16::from_array([0; ROWS]));
+    pub const ALL: Self = Self(i16x16::from_array([-1; ROWS]));
+
+    /// From a comparison of each row's cells.
+    #[inline(always)]
+    pub fn where_true(mut row: impl FnMut(usize) -> i16x16) -> Self {
+        let mut rows = [0; ROWS];
+        for (z, bits) in rows.iter_mut().enumerate() {
+            *bits = row(z).to_bitmask() as u16;
+        }
+        Self::from_rows(rows)
+    }
+
+    #[inline(always)]
+    pub fn from_rows(rows: [u16; ROWS]) -> Self {
+        Self(bytemuck::cast(rows))
+    }
+
+    #[inline(always)]
+    pub fn rows(self) -> [u16; ROWS] {
+        bytemuck::cast(self.0)
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        let [near, far]: [wide::i16x8; 2] = bytemuck::cast(self.0);
+        bytemuck::cast::<_, [u64; 2]>(near | far).into_iter().fold(0, BitOr::bitor) == 0
+    }
+
+    pub fn count(self) -> u32 {
+        self.words().into_iter().map(u64::count_ones).sum()
+    }
+
+    /// `cell` may be given by its place in the world.
+    #[inline]
+    pub fn holds(self, cell: IVec2) -> bool {
+        let local = cell & (BLOCK - 1);
+        self.rows()[local.y as usize] >> local.x & 1 == 1
+    }
+
+    pub fn first(self) -> Option<IVec2> {
+        let z = self.filled_rows().trailing_zeros() as usize;
+        self.rows().get(z).map(|row| IVec2::new(row.trailing_zeros() as i32, z as i32))
+    }
+
+    pub fn last(self) -> Option<IVec2> {
+        let z = self.filled_rows().checked_ilog2()?;
+        Some(IVec2::new(self.rows()[z as usize].ilog2() as i32, z as i32))
+    }
+
+    /// Visits the cells row by row.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(IVec2)) {
+        for (mut word, first_row) in self.words().into_iter().zip([0, 4, 8, 12]) {
+            while word != 0 {
+                let bit = word.trailing_zeros() as i32;
+                visit(IVec2::new(bit % BLOCK, first_row + bit / BLOCK));
+                word &= word - 1;
+            }
+        }
+    }
+
+    /// Four rows to a word.
+    #[inline(always)]
+    pub fn words(self) -> [u64; 4] {
+        let word =
+            |rows: [u16; 4]| rows.iter().rev().fold(0, |word, &row| word << 16 | u64::from(row));
+        bytemuck::cast::<_, [[u16; 4]; 4]>(self.0).map(word)
+    }
+
+    fn filled_rows(self) -> u16 {
+        !self.0.simd_eq(Self::NONE.0).to_bitmask() as u16
+    }
+}
+
+impl BitAnd for Cover {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Cover {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Not for Cover {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}

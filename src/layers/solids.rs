@@ -1,0 +1,104 @@
+//! The layers as a camera sees them: a cell is solid from its lowest to its highest surface in each
+//! slab, and a tile that is not ready is solid throughout.
+
+use std::ops::ControlFlow;
+
+use glam::{DVec3, IVec2};
+
+use super::cover::Cover;
+use super::facet::Side;
+use super::grid::{Area, BLOCK, to_units};
+use super::store::Layers;
+use crate::geometry::Bounds;
+
+/// A sweep's end is found to within this many metres.
+const SWEEP_PRECISION: f64 = 0.001;
+
+impl Layers {
+    /// How far a cube that reaches `radius` from its centre can move from `from` towards `to`, in
+    /// metres, or `None` if nothing is in the way. With a radius of 0 it is a ray.
+    ///
+    /// It is meant for a camera or a line of sight. Walls are known to a cell, and so the cube is
+    /// never taken as less than one cell across. What lies between two surfaces of one slab is solid.
+    pub fn sweep(&self, from: [f64; 3], to: [f64; 3], radius: f64) -> Option<f64> {
+        let (from, to) = (DVec3::from(from), DVec3::from(to));
+        let half = DVec3::splat(radius.max(self.grid.cell / 2.0)).with_y(radius.max(0.0));
+        let (direction, length) = ((to - from).normalize_or_zero(), from.distance(to));
+        let is_free = |near: f64, far: f64| {
+            let swept = Bounds::of([near, far].map(|distance| from + direction * distance));
+            self.try_each_solid(swept.grown(half), |_| ControlFlow::Break(())).is_continue()
+        };
+        // Free stretches double, so that a long way through nothing takes few looks.
+        let (mut reached, mut stride) = (0.0, self.grid.cell);
+        while length.is_finite() {
+            let next = (reached + stride).min(length);
+            match is_free(reached, next) {
+                true if next == length => break,
+                true => (reached, stride) = (next, 2.0 * stride),
+                false if stride <= SWEEP_PRECISION.max(reached * f64::from(f32::EPSILON)) => {
+                    return Some(reached);
+                }
+                false => stride /= 2.0,
+            }
+        }
+        None
+    }
+
+    /// Visits the cells that are solid somewhere in `bounds`.
+    pub(crate) fn for_each_solid(&self, bounds: Bounds, mut visit: impl FnMut(IVec2)) {
+        _ = self.try_each_solid(bounds, |(block, cells)| {
+            cells.for_each(|cell| visit(block * BLOCK + cell));
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// Visits blocks with those of their cells that are solid somewhere in `bounds`.
+    fn try_each_solid(
+        &self,
+        bounds: Bounds,
+        mut visit: impl FnMut((IVec2, Cover)) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let grid = &self.grid;
+        let level = (grid.layer_height(-1) - 1, grid.layer_height(grid.layer_count - 1) + 1);
+        let [low, high] = [bounds.min.y, bounds.max.y].map(|y| to_units(y).clamp(level.0, level.1));
+        let cells = grid.cells_under(bounds).within(grid.cells);
+        if cells.count() == 0 {
+            return ControlFlow::Continue(());
+        }
+        // A leaning wall can pass between a cell that is too high and one that is too low in its slab.
+        let (mut steep_overhead, mut anything_lower) = (Vec::new(), false);
+        let (first, last) = (grid.slab_of(low), grid.slab_of(high));
+        for at in cells.coarsened(BLOCK).iter() {
+            let shared = cover_of(cells, at);
+            let Some(column) = self.column(at) else {
+                visit((at, shared))?;
+                continue;
+            };
+            for block in column.blocks(first, last) {
+                let reaches_down = shared & block.nearer_than(Side::Below, high + 1, |_| true);
+                let solid = reaches_down & block.nearer_than(Side::Above, low - 1, |_| true);
+                if !solid.is_empty() {
+                    visit((at, solid))?;
+                }
+                if block.layer == last {
+                    let steep =
+                        block.nearer_than(Side::Above, low - 1, |facet| !facet.is_standable());
+                    let overhead = shared & steep & !reaches_down;
+                    steep_overhead.extend((!overhead.is_empty()).then_some((at, overhead)));
+                    anything_lower |= !reaches_down.is_empty();
+                }
+            }
+        }
+        steep_overhead.into_iter().filter(|_| anything_lower).try_for_each(visit)
+    }
+}
+
+/// The cells of `block` that lie in `cells`.
+fn cover_of(cells: Area, block: IVec2) -> Cover {
+    let own = cells.within(Area::around(block, 0).refined(BLOCK));
+    let (min, max) = (own.min - block * BLOCK, own.max - block * BLOCK);
+    let bits = ((2_u32 << max.x) - (1 << min.x)) as u16;
+    Cover::from_rows(std::array::from_fn(|z| {
+        if (min.y..=max.y).contains(&(z as i32)) { bits } else { 0 }
+    }))
+}
