@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+use rayon::prelude::*;
 
 use super::body::{Body, Motion};
 use super::circle::Circle;
@@ -18,6 +19,9 @@ use crate::settings::{Mode, Settings, SettingsError};
 
 /// The share of a person's height at which the eyes are.
 const EYE_LEVEL: f64 = 0.93;
+
+/// Fewer bodies than this are not worth handing to another thread.
+const BODIES_A_TASK: usize = 256;
 
 thread_local! {
     /// For callers who bring none of their own.
@@ -60,6 +64,22 @@ impl Walker {
     /// The same as [`tick`](Self::tick), with your own working memory in place of the thread's.
     pub fn tick_with(&mut self, layers: &Layers, scratch: &mut Scratch, wish: Wish) {
         self.tick_in(Surroundings::still(layers), scratch, wish);
+    }
+
+    /// Advances every body by one tick, on all the threads of the current `rayon` pool. `wish` is
+    /// asked what each should do, by its place in `bodies`.
+    ///
+    /// Bodies do not meet each other, so each goes just as it would alone.
+    pub fn tick_many(
+        bodies: &mut [Self],
+        layers: &Layers,
+        wish: impl Fn(usize, &Self) -> Wish + Sync,
+    ) {
+        bodies.par_chunks_mut(BODIES_A_TASK).enumerate().for_each(|(task, bodies)| {
+            for (body, number) in bodies.iter_mut().zip(task * BODIES_A_TASK..) {
+                body.tick(layers, wish(number, body));
+            }
+        });
     }
 
     /// Whether this body walks on `layers` just as its settings say.

@@ -8,6 +8,7 @@ use zwalk::internals::{
     Level, Options, Prepared, Quality, Renderer, STREAMING_SHARE, Session, Target, TileSupply,
 };
 
+use crate::levels::settings_of;
 use crate::support::{Rig, cafe};
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
@@ -21,7 +22,7 @@ struct Screen {
 
 impl Screen {
     fn new(rig: &mut Rig, level: Level) -> Self {
-        let (gl, settings) = (&rig.context.gl, crate::settings_of(&level));
+        let (gl, settings) = (&rig.context.gl, settings_of(&level));
         let tiles = rig.tiles(level, settings);
         let prepared = Prepared::new(tiles.scene());
         let session = Session::new(gl, Options::default(), tiles, prepared).unwrap();

@@ -1,16 +1,15 @@
 //! Rapier's character controller, and rerecast's rasteriser.
 
-use std::slice::Chunks;
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
 use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
-use rapier3d::prelude::{ColliderBuilder, Cylinder, PhysicsWorld, Pose, SharedShape, Vector};
+use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Pose, SharedShape, Vector};
 use rerecast::{AreaType, HeightfieldBuilder, TriMesh};
 use zwalk::internals::Corners;
 use zwalk::{Settings, TICK, Wish};
 
-use crate::Pace;
+use crate::levels::Pace;
 use crate::support::judge::{mesh, vector};
 
 /// The gap that Rapier keeps around the body, and the least tread that it steps onto, in metres.
@@ -18,6 +17,15 @@ const OFFSET: f32 = 0.01;
 const LEAST_TREAD: f32 = 0.05;
 /// A body this many metres under the level starts again, as ours does.
 const FALL_LIMIT: f32 = 15.0;
+
+/// The body's shape.
+#[derive(Clone, Copy)]
+pub enum Figure {
+    /// Rapier's usual one, and its faster.
+    Capsule,
+    /// The same as ours.
+    Cylinder,
+}
 
 pub struct Rapier {
     world: PhysicsWorld,
@@ -36,14 +44,14 @@ impl Rapier {
         Self { world, bottom, build_time: began.elapsed(), bytes }
     }
 
-    /// Only the controller's move is timed: no step of the physics world, and nothing of `between` parts.
-    pub fn walk(
+    /// A body that walks on each time it is given wishes. Only the controller's move is timed: there
+    /// is no step of the physics world.
+    pub fn walker(
         &self,
+        figure: Figure,
         settings: &Settings,
         start: DVec3,
-        parts: Chunks<Wish>,
-        mut between: impl FnMut(),
-    ) -> Pace {
+    ) -> impl FnMut(&[Wish]) -> Pace {
         let step = CharacterLength::Absolute(settings.step as f32 + OFFSET);
         let controller = KinematicCharacterController {
             offset: CharacterLength::Absolute(OFFSET),
@@ -57,38 +65,31 @@ impl Rapier {
             min_slope_slide_angle: settings.slope.to_radians() as f32,
             ..Default::default()
         };
-        let body = Cylinder::new(settings.height as f32 / 2.0, settings.width() as f32 / 2.0);
-        let (start, queries, tick) = (
-            vector(start) + Vector::Y * (body.half_height + 2.0 * OFFSET),
-            self.world.query_pipeline(),
-            TICK as f32,
-        );
-        let (mut centre, mut rise, mut metres) = (start, 0.0, 0.0);
-        let mut advance = |wish: &Wish| {
-            rise -= settings.gravity as f32 * tick;
-            let wanted = Vector::new(wish.velocity[0] as f32, rise, wish.velocity[1] as f32) * tick;
-            let moved = controller.move_shape(
-                tick,
-                &queries,
-                &body,
-                &Pose::from_translation(centre),
-                wanted,
-                |_| (),
-            );
-            centre += moved.translation;
-            metres += f64::from(moved.translation.x.hypot(moved.translation.z));
-            if moved.grounded || centre.y < self.bottom {
-                (centre, rise) = (if moved.grounded { centre } else { start }, 0.0);
-            }
+        let (half_height, radius) = (settings.height as f32 / 2.0, settings.width() as f32 / 2.0);
+        let body = match figure {
+            Figure::Capsule => SharedShape::capsule_y(half_height - radius, radius),
+            Figure::Cylinder => SharedShape::cylinder(half_height, radius),
         };
-        let (mut time, mut ticks) = (Duration::ZERO, 0);
-        for part in parts {
-            let began = Instant::now();
-            part.iter().for_each(&mut advance);
-            (time, ticks) = (time + began.elapsed(), ticks + part.len());
-            between();
+        let start = vector(start) + Vector::Y * (half_height + 2.0 * OFFSET);
+        let (queries, tick) = (self.world.query_pipeline(), TICK as f32);
+        let (mut centre, mut rise) = (start, 0.0);
+        move |wishes| {
+            let (mut metres, began) = (0.0, Instant::now());
+            for &Wish { velocity: [x, z], .. } in wishes {
+                rise -= settings.gravity as f32 * tick;
+                let (at, wanted) =
+                    (Pose::from_translation(centre), Vector::new(x as f32, rise, z as f32));
+                let moved =
+                    controller.move_shape(tick, &queries, &*body, &at, wanted * tick, |_| ());
+                centre += moved.translation;
+                metres += f64::from(moved.translation.x.hypot(moved.translation.z));
+                if moved.grounded || centre.y < self.bottom {
+                    centre = if moved.grounded { centre } else { start };
+                    rise = 0.0;
+                }
+            }
+            Pace { nanoseconds: began.elapsed().as_nanos() as f64, metres, ticks: wishes.len() }
         }
-        Pace { nanoseconds: time.as_nanos() as f64 / ticks as f64, metres }
     }
 }
 

@@ -1,0 +1,173 @@
+//! Each level's tick, capture and memory beside the peers'. It writes `target/peers.json`.
+
+use std::path::Path;
+use std::time::Duration;
+
+use zwalk::internals::Level;
+
+use crate::capturing::{self, CAPTURE_RUNS, capture_whole};
+use crate::jolt::{self, Jolt};
+use crate::levels::{self, Pace, SPEED, TICKS, best_of, settings_of, walk, wishes};
+use crate::multitude::Multitude;
+use crate::rivals::{self, Figure, Rapier};
+use crate::support::Rig;
+
+/// The peers' one walk is cut into this many parts, and a whole walk of ours follows each, so that
+/// a busy machine slows all alike.
+const TURNS: usize = 25;
+/// Ticks of the whole crowd in each turn.
+const CROWD_TICKS: usize = 4;
+
+#[derive(Default, serde::Serialize)]
+struct Row {
+    level: String,
+    tick_ns: f64,
+    jolt_tick_ns: Option<f64>,
+    rapier_capsule_tick_ns: f64,
+    rapier_tick_ns: f64,
+    crowd_tick_ns: f64,
+    metres: f64,
+    jolt_metres: Option<f64>,
+    rapier_capsule_metres: f64,
+    rapier_metres: f64,
+    capture_ms: f64,
+    capture_one_core_ms: Option<f64>,
+    recast_ms: f64,
+    layer_bytes: usize,
+    jolt_build_ms: Option<f64>,
+    jolt_bytes: Option<usize>,
+    rapier_build_ms: f64,
+    rapier_bytes: usize,
+}
+
+/// A column's heading, its decimals and its figure.
+type Figures = (&'static str, usize, fn(&Row) -> Option<f64>);
+
+const TICK_TABLE: [Figures; 9] = [
+    ("tick ns", 0, |row| Some(row.tick_ns)),
+    ("Jolt ns", 0, |row| row.jolt_tick_ns),
+    ("ratio", 1, |row| Some(row.jolt_tick_ns? / row.tick_ns)),
+    ("Rapier capsule ns", 0, |row| Some(row.rapier_capsule_tick_ns)),
+    ("ratio", 0, |row| Some(row.rapier_capsule_tick_ns / row.tick_ns)),
+    ("Rapier cylinder ns", 0, |row| Some(row.rapier_tick_ns)),
+    ("ratio", 0, |row| Some(row.rapier_tick_ns / row.tick_ns)),
+    ("in a crowd ns", 0, |row| Some(row.crowd_tick_ns)),
+    ("over lone", 2, |row| Some(row.crowd_tick_ns / row.tick_ns)),
+];
+const DISTANCE_TABLE: [Figures; 4] = [
+    ("metres", 0, |row| Some(row.metres)),
+    ("Jolt m", 0, |row| row.jolt_metres),
+    ("Rapier capsule m", 0, |row| Some(row.rapier_capsule_metres)),
+    ("Rapier cylinder m", 0, |row| Some(row.rapier_metres)),
+];
+const CAPTURE_TABLE: [Figures; 8] = [
+    ("capture ms", 0, |row| Some(row.capture_ms)),
+    ("one core ms", 0, |row| row.capture_one_core_ms),
+    ("rerecast ms", 0, |row| Some(row.recast_ms)),
+    ("Jolt build ms", 1, |row| row.jolt_build_ms),
+    ("Rapier build ms", 1, |row| Some(row.rapier_build_ms)),
+    ("layers MB", 2, |row| Some(row.layer_bytes as f64 / 1e6)),
+    ("Jolt MB", 2, |row| Some(row.jolt_bytes? as f64 / 1e6)),
+    ("Rapier MB", 2, |row| Some(row.rapier_bytes as f64 / 1e6)),
+];
+
+pub fn run(rig: &mut Rig, words: &[String]) {
+    let driver = jolt::driver();
+    let rows = Vec::from_iter(levels::chosen(words).map(|(name, level)| {
+        let row = Row { level: name.into(), ..time_captures(rig, name, &level) };
+        time_ticks(rig, level, driver.as_deref(), row)
+    }));
+    println!("{TICKS} seeded ticks at {SPEED} m/s, each side on one core");
+    [&TICK_TABLE[..], &DISTANCE_TABLE, &CAPTURE_TABLE]
+        .into_iter()
+        .for_each(|table| print(&rows, table));
+    let logarithms = rows.iter().map(|row| (row.rapier_tick_ns / row.tick_ns).ln());
+    let mean = (logarithms.sum::<f64>() / rows.len() as f64).exp();
+    println!("tick against Rapier's cylinder, geometric mean: {mean:.0}");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("target");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("peers.json"), serde_json::to_string_pretty(&rows).unwrap())
+        .unwrap();
+}
+
+/// Our side alone, each figure the best of several: quick, and steady enough to tune by.
+pub fn run_alone(rig: &mut Rig, words: &[String]) {
+    println!("level        tick ns  in a crowd ns  metres  capture ms  layers MB");
+    for (name, level) in levels::chosen(words) {
+        let capture = milliseconds(best_of(2, || capture_whole(rig, &level).0));
+        let (mut world, wishes) = (rig.enter(level), wishes());
+        let mut crowd = Multitude::new(&mut world);
+        let best = |pace: &mut dyn FnMut() -> Pace| {
+            (0..TURNS).map(|_| pace().tick()).fold(f64::MAX, f64::min)
+        };
+        let (lone, many) =
+            (best(&mut || walk(&mut world, &wishes)), best(&mut || crowd.walk(&world, 1)));
+        let (metres, megabytes) =
+            (walk(&mut world, &wishes).metres, world.tiles.bytes() as f64 / 1e6);
+        println!("{name:<13}{lone:>7.0}{many:>15.0}{metres:>8.0}{capture:>12.0}{megabytes:>11.2}");
+    }
+}
+
+fn print(rows: &[Row], table: &[Figures]) {
+    let width = |heading: &str| heading.len() + 2;
+    let headings = table.iter().map(|column| format!("{:>1$}", column.0, width(column.0)));
+    println!("{:<13}{}", "level", String::from_iter(headings));
+    for row in rows {
+        let figures = table.iter().map(|&(heading, decimals, figure)| {
+            let text = figure(row).map_or("-".into(), |figure| format!("{figure:.decimals$}"));
+            format!("{text:>0$}", width(heading))
+        });
+        println!("{:<13}{}", row.level, String::from_iter(figures));
+    }
+    println!();
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+fn time_captures(rig: &Rig, name: &str, level: &Level) -> Row {
+    let (settings, triangles) = (settings_of(level), Vec::from_iter(level.solid(0)));
+    let mut row = Row { capture_ms: f64::MAX, recast_ms: f64::MAX, ..Row::default() };
+    for _ in 0..CAPTURE_RUNS {
+        let (time, bytes) = capture_whole(rig, level);
+        row.layer_bytes = bytes;
+        row.capture_ms = row.capture_ms.min(milliseconds(time));
+        row.recast_ms = row.recast_ms.min(milliseconds(rivals::rasterise(&triangles, &settings)));
+    }
+    Row { capture_one_core_ms: capturing::on_one_core(name), ..row }
+}
+
+fn time_ticks(rig: &mut Rig, level: Level, driver: Option<&Path>, row: Row) -> Row {
+    let (settings, triangles) = (settings_of(&level), Vec::from_iter(level.solid(0)));
+    let (mut world, wishes) = (rig.enter(level), wishes());
+    let (mut crowd, start) = (Multitude::new(&mut world), world.game.start.feet);
+    let mut jolt = driver.map(|driver| Jolt::new(driver, &triangles, &settings, start));
+    let rapier = Rapier::new(&triangles);
+    let mut bodies =
+        [Figure::Capsule, Figure::Cylinder].map(|figure| rapier.walker(figure, &settings, start));
+    let [mut ours, mut many, mut jolts, mut capsule, mut cylinder] = [Pace::default(); 5];
+    for part in wishes.chunks(TICKS / TURNS) {
+        jolt.iter_mut().for_each(|jolt| jolts += jolt.walk(part));
+        capsule += bodies[0](part);
+        cylinder += bodies[1](part);
+        ours += walk(&mut world, &wishes);
+        many += crowd.walk(&world, CROWD_TICKS);
+    }
+    Row {
+        tick_ns: ours.tick(),
+        jolt_tick_ns: jolt.as_ref().map(|_| jolts.tick()),
+        rapier_capsule_tick_ns: capsule.tick(),
+        rapier_tick_ns: cylinder.tick(),
+        crowd_tick_ns: many.tick(),
+        metres: ours.metres / TURNS as f64,
+        jolt_metres: jolt.as_ref().map(|_| jolts.metres),
+        rapier_capsule_metres: capsule.metres,
+        rapier_metres: cylinder.metres,
+        jolt_build_ms: jolt.as_ref().map(|jolt| milliseconds(jolt.build_time)),
+        jolt_bytes: jolt.as_ref().map(|jolt| jolt.bytes),
+        rapier_build_ms: milliseconds(rapier.build_time),
+        rapier_bytes: rapier.bytes,
+        ..row
+    }
+}

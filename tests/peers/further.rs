@@ -1,0 +1,99 @@
+//! What the tick, the first step and a frame depend on.
+
+use std::time::{Duration, Instant};
+
+use glam::DVec3;
+use zwalk::Wish;
+use zwalk::internals::{Level, Triangle, World};
+
+use crate::capturing::{CAPTURE_RUNS, capture_whole};
+use crate::frames;
+use crate::levels::{best_of, frozen, level_if_there, settings_of, walk, wishes};
+use crate::support::{Rig, cafe};
+
+/// A tick is the best of so many walks.
+const WALKS: usize = 25;
+
+pub fn run(rig: &mut Rig) {
+    let [plain, cut] = ticks(rig, [frozen(cafe()), cut_fine(frozen(cafe()))]);
+    println!(
+        "tick with the café in 100 times the triangles: {:.2} times the plain café's",
+        cut / plain
+    );
+    let [still, live] = ticks(rig, [frozen(cafe()), with_distant_movers(cafe())]);
+    println!("tick away from movers: {:.2} times a level's with none", live / still);
+    println!("a lit frame of the café: {:.2} times an unlit one", frames::lit_over_unlit(rig));
+    let Some(level) = level_if_there("map/lq_e2m4.map") else { return };
+    let first = best_of(CAPTURE_RUNS, || capture_before_walking(rig, &level));
+    let whole = best_of(CAPTURE_RUNS, || capture_whole(rig, &frozen(level.clone())).0);
+    println!(
+        "capture before the first step on lq_e2m4: {:.3} of the whole",
+        first.div_duration_f64(whole)
+    );
+    println!(
+        "99th percentile of frames while lq_e2m4 streams: {:.2} times a quiet frame's",
+        frames::streaming_over_quiet(rig, level)
+    );
+}
+
+/// The frozen level, with its machines working a kilometre off.
+fn with_distant_movers(level: Level) -> Level {
+    let (mut moved, away) = (level.clone(), DVec3::X * 1000.0);
+    moved.models[0] = level.models.concat();
+    moved.models[1..]
+        .iter_mut()
+        .flatten()
+        .flat_map(|triangle| &mut triangle.corners)
+        .for_each(|corner| *corner += away);
+    for machine in &mut moved.machines {
+        if let zwalk::internals::machine::Kind::Mover(mover) = &mut machine.kind {
+            mover.bounds = mover.bounds.shifted(away);
+            mover.approach.walkthrough = mover.approach.walkthrough.map(|zone| zone.shifted(away));
+        }
+    }
+    moved
+}
+
+/// Each triangle cut into ten by ten.
+fn cut_fine(level: Level) -> Level {
+    let cut = |whole: &Triangle| {
+        let (whole, [a, b, c]) = (*whole, whole.corners);
+        let pieces = (0..10).flat_map(|i| {
+            (0..10 - i).flat_map(move |k| {
+                [[(i, k), (i + 1, k), (i, k + 1)], [(i + 1, k), (i + 1, k + 1), (i, k + 1)]]
+            })
+        });
+        let at = move |(i, k): (u32, u32)| {
+            a + (b - a) * f64::from(i) / 10.0 + (c - a) * f64::from(k) / 10.0
+        };
+        pieces
+            .filter(|piece| piece.iter().all(|(i, k)| i + k <= 10))
+            .map(move |piece| Triangle { corners: piece.map(at), ..whole })
+    };
+    Level { models: vec![level.models[0].iter().flat_map(cut).collect()], ..level }
+}
+
+/// All that the window captures before it lets the body walk.
+fn capture_before_walking(rig: &mut Rig, level: &Level) -> Duration {
+    let mut tiles = rig.tiles(level.clone(), settings_of(level));
+    while tiles
+        .stream(level.start.unwrap().feet, Instant::now() + Duration::from_secs(9), true)
+        .unwrap()
+        < 1.0
+    {}
+    let mut world = World::new(tiles, None).unwrap();
+    world.tick(Wish::default()).unwrap();
+    world.tiles.capture_time
+}
+
+/// The nanoseconds of a tick in each level, whose walks are taken in turn.
+fn ticks<const N: usize>(rig: &mut Rig, levels: [Level; N]) -> [f64; N] {
+    let (mut worlds, wishes) = (levels.map(|level| rig.enter(level)), wishes());
+    let mut best = [f64::MAX; N];
+    for _ in 0..WALKS {
+        for (world, best) in worlds.iter_mut().zip(&mut best) {
+            *best = best.min(walk(world, &wishes).tick());
+        }
+    }
+    best
+}
