@@ -28,6 +28,47 @@
 //! println!("{:?}", walker.position());
 //! # Ok(()) }
 //! ```
+//!
+//! # Bake once, walk a crowd anywhere
+//!
+//! [`Baked`] puts layers in a file, as `zwalk layers LEVEL --save FILE.zlayers` does. Whoever loads it,
+//! a game or its server, needs no OpenGL and none of the level's triangles.
+//!
+//! ```
+//! use zwalk::{Baked, Capture, Settings, Survey, Walker, Wish};
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let context = zwalk::internals::Headless::new()?;
+//! # let gl = context.gl.clone();
+//!
+//! // When the game is built: a floor, and a wall of no thickness at x = 3.
+//! let survey = Survey::new([
+//!     [[-9.0, 0.0, -9.0], [-9.0, 0.0, 29.0], [29.0, 0.0, -9.0]],
+//!     [[3.0, 0.0, -9.0], [3.0, 0.0, 9.0], [3.0, 9.0, 0.0]],
+//! ])?;
+//! let mut layers = survey.layers(&Settings::PERSON)?;
+//! let mut capture = Capture::new(gl)?;
+//! let mut run = capture.begin(&survey, &mut layers);
+//! while run.before_render()?.is_some() {
+//!     run.draw_faces();
+//!     run.after_render();
+//! }
+//! drop(run);
+//! let mut file = Vec::new();
+//! Baked { layers, settings: Settings::PERSON, start: [0.0; 3] }.save(&mut file)?;
+//!
+//! // When it is played: a thousand bodies fan out towards the wall for two seconds.
+//! let Baked { layers, settings, start } = Baked::load(file.as_slice())?;
+//! let mut crowd = vec![Walker::new(&settings, start)?; 1000];
+//! for _ in 0..120 {
+//!     Walker::tick_many(&mut crowd, &layers, |number, _| Wish::moving(2.0, number as f64 / 500.0));
+//! }
+//! assert!(crowd.iter().all(|body| body.position()[0] < 3.0 && body.contacts().wall.is_some()));
+//!
+//! // A camera that backs away from the start is stopped by the same wall.
+//! let room = layers.sweep([0.0, 1.5, 0.0], [5.0, 1.5, 0.0], 0.2);
+//! assert!(room.is_some_and(|metres| (2.7..2.9).contains(&metres)));
+//! # Ok(()) }
+//! ```
 
 // Much of the core's inside is there for the program alone.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
@@ -60,9 +101,9 @@ pub use capture::{Capture, CaptureError, Run, Shot, Survey};
 pub use cli::main;
 /// The version of `glow` whose context [`Capture`] takes.
 pub use glow;
-pub use layers::Layers;
+pub use layers::{Baked, BakedError, Layers};
 pub use settings::{Mode, Settings, SettingsError};
-pub use walk::{Scratch, TICK, Walker, Wish};
+pub use walk::{Contacts, Scratch, TICK, Walker, Wish};
 
 /// The crate's insides, for its own tests and benchmark. They are not part of the API.
 #[cfg(feature = "internals")]

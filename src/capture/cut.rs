@@ -136,7 +136,7 @@ impl Cutter {
 
     fn add_standable(&mut self, triangle: &Corners) {
         self.add_face(triangle);
-        let footprint = Footprint::of(triangle);
+        let footprint = Shadow::of(triangle);
         if footprint.length < SPECK {
             self.for_each_piece(&[centroid(triangle)], |bin, piece| {
                 outline::dot(&mut bin.rims, piece[0])
@@ -175,7 +175,7 @@ impl Cutter {
     }
 
     fn add_steep(&mut self, triangle: &Corners) {
-        let footprint = Footprint::of(triangle);
+        let footprint = Shadow::of(triangle);
         let normal = area_normal(triangle);
         let across = normal.xz().normalize_or_zero();
         // A hair downhill, so that the fill lies over the same face as a caller's renderer drew it.
@@ -269,12 +269,12 @@ impl Bin {
 }
 
 /// A triangle seen from above, in cells.
-struct Footprint {
+struct Shadow {
     length: f64,
     width: f64,
 }
 
-impl Footprint {
+impl Shadow {
     fn of(triangle: &Corners) -> Self {
         let [a, b, c] = triangle.map(|corner| corner.xz());
         let length =

@@ -9,12 +9,12 @@ use glam::{IVec2, Vec3};
 
 use super::cut::{Cutter, Slab};
 use super::error::CaptureError;
-use super::sheet::{Frame, SHEET_TILES, Sheet};
+use super::sheet::{Exposure, SHEET_TILES, Sheet};
 use super::survey::Survey;
 use crate::gl::{self, Gl, GlError, Mesh, Target};
 use crate::layers::Layers;
 use crate::layers::builder::TileBuilder;
-use crate::layers::facet::Side;
+use crate::layers::facet::ShotSide;
 use crate::layers::tile::Tile;
 
 const MAX_TILE_BYTES: usize = 128 << 20;
@@ -44,7 +44,7 @@ pub struct Job {
     waiting: Option<(IVec2, VecDeque<Slab>)>,
     /// The sheet being drawn, and the frame and side that come next on it.
     drawing: Option<Sheet>,
-    next: (usize, Side),
+    next: (usize, ShotSide),
     /// The sheet whose depths wait in `words`.
     unpacked: Option<Sheet>,
     words: Vec<u32>,
@@ -61,7 +61,7 @@ impl Job {
             vertices: Vec::new(),
             waiting: None,
             drawing: None,
-            next: (0, Side::Above),
+            next: (0, ShotSide::Above),
             unpacked: None,
             words: Vec::new(),
             builder: TileBuilder::default(),
@@ -74,15 +74,17 @@ impl Job {
     }
 
     /// The shot that is to be drawn: its tile, its frame and its side.
-    pub fn current(&self) -> Option<(IVec2, &Frame, Side)> {
+    pub fn current(&self) -> Option<(IVec2, &Exposure, ShotSide)> {
         let sheet = self.drawing.as_ref()?;
         Some((sheet.tile, sheet.frames.get(self.next.0)?, self.next.1))
     }
 
     pub fn finish_shot(&mut self) {
         self.next = match self.current() {
-            Some((_, frame, Side::Above)) if frame.slab.two_sided => (self.next.0, Side::Below),
-            _ => (self.next.0 + 1, Side::Above),
+            Some((_, frame, ShotSide::Above)) if frame.slab.two_sided => {
+                (self.next.0, ShotSide::Below)
+            }
+            _ => (self.next.0 + 1, ShotSide::Above),
         };
     }
 
@@ -104,7 +106,7 @@ impl Job {
         };
         let size = SHEET_TILES * order.layers.grid.tile_cells;
         self.drawing = Some(Sheet::lay_out(*tile, slabs, size));
-        self.next = (0, Side::Above);
+        self.next = (0, ShotSide::Above);
         self.waiting.take_if(|(_, slabs)| slabs.is_empty());
         if self.target.as_ref().is_none_or(|target| target.size != size.as_uvec2()) {
             self.target = Some(Target::depth(&self.gl, size.as_uvec2())?);

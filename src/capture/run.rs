@@ -7,12 +7,12 @@ use glam::IVec2;
 
 use super::error::CaptureError;
 use super::job::{Job, Order};
-use super::sheet::{Frame, STEEP};
+use super::sheet::{Exposure, STEEP};
 use super::shot::Shot;
 use super::survey::Survey;
 use crate::gl::{ClipSpace, Gl, Program, SavedState, Target};
 use crate::layers::Layers;
-use crate::layers::facet::Side;
+use crate::layers::facet::ShotSide;
 
 /// The camera that photographs layers: a few OpenGL objects that serve any number of captures.
 ///
@@ -117,14 +117,14 @@ impl Run<'_> {
         shot.aim(&self.capture.program);
         job.mesh.draw(frame.slab.rims.clone());
         // What can be stood on is asked only of the view from above.
-        if shot.side() == Side::Above {
+        if shot.side() == ShotSide::Above {
             shot.pipeline(frame, self.order.layers.mode, STEEP).apply(&self.capture.gl);
         }
         job.mesh.draw(frame.slab.steep[shot.side() as usize].clone());
         self.job.iter_mut().for_each(Job::finish_shot);
     }
 
-    fn current(&self) -> Option<(&Job, &Frame, Shot)> {
+    fn current(&self) -> Option<(&Job, &Exposure, Shot)> {
         let job = self.job.as_ref()?;
         let (tile, frame, side) = job.current()?;
         Some((

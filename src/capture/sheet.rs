@@ -9,7 +9,7 @@ use super::cut::Slab;
 use crate::gl::Target;
 use crate::layers::builder::TileBuilder;
 use crate::layers::cover::{Cover, ROWS};
-use crate::layers::facet::Side;
+use crate::layers::facet::ShotSide;
 use crate::layers::grid::{BLOCK, Grid};
 use crate::layers::picture::Picture;
 
@@ -21,17 +21,17 @@ pub const STEEP: i32 = 1;
 pub const DEPTH_STEPS: f64 = 256.0;
 
 /// One slab, and where its shot from above lies on the sheet. The shot from below is to its right.
-pub struct Frame {
+pub struct Exposure {
     pub slab: Slab,
     corner: IVec2,
 }
 
-impl Frame {
+impl Exposure {
     pub fn size(&self) -> IVec2 {
         self.slab.blocks.size() * BLOCK
     }
 
-    pub fn corner(&self, side: Side) -> IVec2 {
+    pub fn corner(&self, side: ShotSide) -> IVec2 {
         self.corner + IVec2::X * self.size().x * side as i32
     }
 
@@ -43,17 +43,17 @@ impl Frame {
     /// Turns the frame's words into blocks.
     fn pack(&self, words: &[u32], grid: &Grid, builder: &mut TileBuilder) {
         let (slab, stride) = (&self.slab, self.spread().x as usize);
-        let shot = |block: IVec2, side: Side| {
+        let shot = |block: IVec2, side: ShotSide| {
             let at = ((block - slab.blocks.min) * BLOCK).as_usizevec2();
             let first = at.y * stride + at.x + self.size().x as usize * side as usize;
             Words { words: &words[first..], stride }
         };
-        let sides = &[Side::Above, Side::Below][..1 + usize::from(slab.two_sided)];
+        let sides = &[ShotSide::Above, ShotSide::Below][..1 + usize::from(slab.two_sided)];
         let mut inclines = slab.inclines.by_block();
         let mut last = None;
         for block in slab.blocks.iter() {
             // Both sides see the same cells, so one of them tells whether the block is empty.
-            if shot(block, Side::Above).is_blank() {
+            if shot(block, ShotSide::Above).is_blank() {
                 continue;
             }
             let is_same =
@@ -64,7 +64,7 @@ impl Frame {
             }
             let picture = |side| shot(block, side).picture(side, grid);
             let (above, below) =
-                (picture(Side::Above), slab.two_sided.then(|| picture(Side::Below)));
+                (picture(ShotSide::Above), slab.two_sided.then(|| picture(ShotSide::Below)));
             builder.add(grid, (block, slab.layer), (&above, below.as_ref()), inclines.over(block));
             last = Some(block);
         }
@@ -73,7 +73,7 @@ impl Frame {
 
 pub struct Sheet {
     pub tile: IVec2,
-    pub frames: Vec<Frame>,
+    pub frames: Vec<Exposure>,
     pub ends_tile: bool,
 }
 
@@ -84,7 +84,7 @@ impl Sheet {
         let mut frames = Vec::new();
         let (mut next, mut shelf_top) = (IVec2::ZERO, 0);
         while let Some(slab) = slabs.pop_front() {
-            let mut frame = Frame { slab, corner: next };
+            let mut frame = Exposure { slab, corner: next };
             if next.x + frame.spread().x > size.x {
                 frame.corner = IVec2::new(0, shelf_top);
             }
@@ -153,17 +153,17 @@ impl Words<'_> {
         bytemuck::cast([left, right].map(|half| i16x8::from_i32x8_saturate(convert(half))))
     }
 
-    fn picture(self, side: Side, grid: &Grid) -> Picture {
+    fn picture(self, side: ShotSide, grid: &Grid) -> Picture {
         let (thickness, nothing) = (i16x16::splat(grid.spacing as i16), i16x16::splat(i16::MIN));
         let heights = std::array::from_fn(|z| {
             let depths = self.narrowed(z, |words| words >> 16_u32).min(thickness);
-            let heights = if side == Side::Above { thickness - depths } else { depths };
+            let heights = if side == ShotSide::Above { thickness - depths } else { depths };
             depths.is_negative().select(nothing, heights)
         });
         let stencil = |z| self.narrowed(z, |words| words << (31 - STEEP.trailing_zeros()));
         Picture {
             heights,
-            steep: if side == Side::Above { Cover::where_true(stencil) } else { Cover::NONE },
+            steep: if side == ShotSide::Above { Cover::where_true(stencil) } else { Cover::NONE },
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use glam::{DMat4, DVec2, DVec3, DVec4, IVec2, Vec4};
 
-use super::sheet::{DEPTH_STEPS, Frame};
+use super::sheet::{DEPTH_STEPS, Exposure};
 use crate::geometry::Bounds;
 use crate::gl::{Blend, ClipSpace, Pipeline, Program};
-use crate::layers::facet::Side;
+use crate::layers::facet::ShotSide;
 use crate::layers::grid::{BLOCK, Grid, UNITS_PER_METRE, to_metres};
 use crate::settings::Mode;
 
@@ -17,7 +17,7 @@ pub struct Shot {
     grid: Grid,
     tile: IVec2,
     layer: i32,
-    side: Side,
+    side: ShotSide,
     clip: ClipSpace,
 }
 
@@ -45,11 +45,17 @@ impl Shot {
         self.layer as usize
     }
 
-    pub(super) fn new(grid: Grid, tile: IVec2, layer: i32, side: Side, clip: ClipSpace) -> Self {
+    pub(super) fn new(
+        grid: Grid,
+        tile: IVec2,
+        layer: i32,
+        side: ShotSide,
+        clip: ClipSpace,
+    ) -> Self {
         Self { grid, tile, layer, side, clip }
     }
 
-    pub(super) fn side(&self) -> Side {
+    pub(super) fn side(&self) -> ShotSide {
         self.side
     }
 
@@ -64,7 +70,7 @@ impl Shot {
     /// and half a unit deeper than the slab at each end, so that a floor on a layer is in it.
     fn projection(&self) -> DVec4 {
         let thickness = f64::from(self.grid.spacing);
-        let towards = if self.side == Side::Above { -1.0 } else { 1.0 };
+        let towards = if self.side == ShotSide::Above { -1.0 } else { 1.0 };
         let depth_scale = 2.0 * towards / (thickness + 1.0);
         let depth = DVec2::new(depth_scale, -depth_scale * thickness / 2.0);
         let depth = if self.clip.from_zero { (depth + DVec2::Y) / 2.0 } else { depth };
@@ -82,7 +88,7 @@ impl Shot {
         program.bind().vector("projection", self.projection().as_vec4()).vector("mirror", mirror);
     }
 
-    pub(super) fn pipeline(&self, frame: &Frame, mode: Mode, stencil: i32) -> Pipeline {
+    pub(super) fn pipeline(&self, frame: &Exposure, mode: Mode, stencil: i32) -> Pipeline {
         let (corner, tile) = (frame.corner(self.side), IVec2::splat(self.grid.tile_cells));
         Pipeline {
             viewport: (corner - frame.slab.blocks.min * BLOCK - tile / 2, tile * 2),

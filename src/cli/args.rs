@@ -79,13 +79,16 @@ pub enum CliCommand {
         #[arg(long, value_name = "FILE")]
         route: PathBuf,
     },
-    /// Write a PNG of each layer
+    /// Write a PNG of each layer, or save the layers for walking with no OpenGL
     Layers {
         #[command(flatten)]
         level: LevelArg,
         /// The folder to write to
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
+        #[arg(long, value_name = "DIR", required_unless_present = "save")]
+        out: Option<PathBuf>,
+        /// Write the layers, their settings and the start to this file, which `walk` takes as its level
+        #[arg(long, value_name = "FILE.zlayers")]
+        save: Option<PathBuf>,
         /// Only each layer's own slab, without looking through to those below
         #[arg(long)]
         raw: bool,

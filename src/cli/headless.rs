@@ -3,6 +3,7 @@
 use crate::app::context::Headless;
 use crate::app::output;
 use crate::app::spawn::spawn_hint;
+use crate::play::Scene;
 use crate::stream::{Failure, Options, SharedCapture, Streamer, World};
 
 /// A context with nothing on screen, and a capture on it. It must outlive what it gives out.
@@ -16,7 +17,10 @@ impl HeadlessCapture {
     /// The level is read first: a bad file is worth hearing of even where there is no OpenGL.
     pub fn open(options: &Options) -> Result<(Self, Streamer), Failure> {
         let (level, settings) = options.read()?;
-        let scene = options.scene(level, settings)?;
+        Self::of(options, options.scene(level, settings)?)
+    }
+
+    pub fn of(options: &Options, scene: Scene) -> Result<(Self, Streamer), Failure> {
         let context = Headless::new()?;
         let opened = Self { capture: SharedCapture::new(&context.gl)?, context };
         let tiles = options.streamer(scene, &opened.capture);

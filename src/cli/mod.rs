@@ -7,6 +7,7 @@ mod headless;
 mod info;
 mod layers;
 mod reach;
+mod saved;
 mod shot;
 mod walk;
 
@@ -70,8 +71,10 @@ fn run(Cli { command, window, flags }: Cli) -> Result<ExitCode, Failure> {
         )),
         Some(CliCommand::Info { level, json }) => info::run(&flags.options(level.level), json),
         Some(CliCommand::Walk { level, route }) => walk::run(&flags.options(level.level), &route),
-        Some(CliCommand::Layers { level, out, raw }) => {
-            layers::run(&flags.options(level.level), &out, raw)
+        Some(CliCommand::Layers { level, out, save, raw }) => {
+            let options = flags.options(level.level);
+            save.map_or(Ok(()), |file| saved::save(&options, &file))?;
+            out.map_or(Ok(()), |folder| layers::run(&options, &folder, raw))
         }
         Some(CliCommand::Shot { level, shot }) => shot::run(flags.options(level.level), &shot),
         Some(CliCommand::Reach { level, json, out }) => {

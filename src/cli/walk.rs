@@ -11,6 +11,9 @@ use crate::stream::{Failure, Options, WorldError};
 pub fn run(options: &Options, path: &Path) -> Result<(), Failure> {
     let route = Route::load(path)?;
     let options = &options.with_route(&route).map_err(|fault| fault.in_file(path.display()))?;
+    if let Some(file) = options.source.saved_layers() {
+        return super::saved::walk(options, file, (&route, path));
+    }
     let (_gl, tiles) = HeadlessCapture::open(options)?;
     let mut world = headless::enter(options, tiles)?;
     let (mut out, mut exit) = (BufWriter::new(std::io::stdout().lock()), None);

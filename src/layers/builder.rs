@@ -6,10 +6,10 @@ use glam::IVec2;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::cover::Cover;
-use super::facet::{Facet, PADDING, Relief};
+use super::facet::{DepthFacet, PADDING, Relief};
 use super::grid::{BLOCK, Grid};
 use super::picture::{Draft, Incline, Picture};
-use super::tile::{Block, Shelved, Tile, column_number};
+use super::tile::{StoredBlock, StoredSlab, Tile, column_number};
 
 /// Collects a tile's blocks, whose slabs must arrive bottom up.
 #[derive(Default)]
@@ -74,7 +74,7 @@ impl TileBuilder {
         tile
     }
 
-    fn slab(&mut self, grid: &Grid, layer: i32) -> Shelved {
+    fn slab(&mut self, grid: &Grid, layer: i32) -> StoredSlab {
         let last = self.tile.slabs.last().copied();
         if let Some(slab) = last.filter(|slab| slab.layer == layer) {
             return slab;
@@ -86,11 +86,11 @@ impl TileBuilder {
             |&first: &u32| tile.blocks.len() + columns - first as usize <= u16::MAX.into();
         let first_block = last.map(|slab| slab.first_block).filter(in_reach).unwrap_or_else(|| {
             self.blocks.clear();
-            tile.blocks.push(Block::EMPTY);
+            tile.blocks.push(StoredBlock::EMPTY);
             tile.blocks.len() as u32 - 1
         });
         let (bottom, table) = (grid.layer_height(layer - 1), tile.tables.len() as u32);
-        let slab = Shelved { layer, bottom, table, first_block };
+        let slab = StoredSlab { layer, bottom, table, first_block };
         tile.tables.resize(tile.tables.len() + columns, 0);
         tile.slabs.push(slab);
         slab
@@ -121,7 +121,7 @@ impl TileBuilder {
                 self.tile.covers.push(kept);
                 self.tile.covers.len() - 1
             });
-            facet.tag = Facet::tag(number, inverted, facet.relief(), facet.is_standable());
+            facet.tag = DepthFacet::tag(number, inverted, facet.relief(), facet.is_standable());
             if matches!(facet.relief(), Relief::Bytes | Relief::Words) {
                 facet.base += place as i32;
             }
@@ -150,7 +150,7 @@ impl TileBuilder {
         let Tile { blocks, facets, covers, .. } = &mut self.tile;
         let hash = FxBuildHasher.hash_one((counts, &facets[first..]));
         let known = *self.blocks.entry(hash).or_insert(blocks.len() as u32);
-        let is_same = |block: &Block| {
+        let is_same = |block: &StoredBlock| {
             block.facet_counts == counts
                 && facets[block.first_facet as usize..].starts_with(&facets[first..])
         };
@@ -158,7 +158,7 @@ impl TileBuilder {
             facets.truncate(first);
             return known;
         }
-        blocks.push(Block::of(first as u32, counts, facets, covers));
+        blocks.push(StoredBlock::of(first as u32, counts, facets, covers));
         blocks.len() as u32 - 1
     }
 }

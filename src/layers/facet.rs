@@ -17,7 +17,7 @@ pub const PADDING: usize = ROWS;
 
 /// The side that a slab is photographed from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum ShotSide {
     Above,
     Below,
 }
@@ -37,7 +37,7 @@ pub enum Relief {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Facet {
+pub struct DepthFacet {
     /// No cell's height lies outside these two.
     pub low: i16,
     pub high: i16,
@@ -50,7 +50,7 @@ pub struct Facet {
 /// The X of each lane of a row.
 pub const LANES: [i16; ROWS] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
-impl Facet {
+impl DepthFacet {
     pub fn tag(cover: usize, inverted: bool, relief: Relief, standable: bool) -> u32 {
         (cover as u32) << 4 | u32::from(inverted) << 3 | (relief as u32) << 1 | u32::from(standable)
     }
@@ -77,13 +77,13 @@ impl Facet {
 
     /// The height of the cell that is nearest to a camera on that side, or a little nearer.
     #[inline(always)]
-    pub fn bound(&self, side: Side) -> Height {
-        if side == Side::Above { self.high } else { self.low }.into()
+    pub fn bound(&self, side: ShotSide) -> Height {
+        if side == ShotSide::Above { self.high } else { self.low }.into()
     }
 
     /// The height of the nearest of `cells`, which are some of `own`, the facet's cover.
     #[inline(always)]
-    pub fn nearest(&self, side: Side, cells: Cover, own: Cover, packed: &[u8]) -> Height {
+    pub fn nearest(&self, side: ShotSide, cells: Cover, own: Cover, packed: &[u8]) -> Height {
         match self.relief() {
             Relief::Level => self.high.into(),
             Relief::Plane => self.nearest_on_plane(side, cells),
@@ -93,10 +93,10 @@ impl Facet {
 
     /// The cells of `own` that are nearer than `limit`. The facet's bound must be.
     #[inline(always)]
-    pub fn nearer_than(&self, side: Side, limit: Height, own: Cover, packed: &[u8]) -> Cover {
+    pub fn nearer_than(&self, side: ShotSide, limit: Height, own: Cover, packed: &[u8]) -> Cover {
         let all = match side {
-            Side::Above => Height::from(self.low) > limit,
-            Side::Below => Height::from(self.high) < limit,
+            ShotSide::Above => Height::from(self.low) > limit,
+            ShotSide::Below => Height::from(self.high) < limit,
         };
         if all { own } else { own & self.cut_at(side, limit as i16, own, packed) }
     }
@@ -105,7 +105,7 @@ impl Facet {
     pub fn height_at(&self, cell: IVec2, own: Cover, packed: &[u8]) -> Height {
         let mut rows = [0; ROWS];
         rows[cell.y as usize] = 1 << cell.x;
-        self.nearest(Side::Above, Cover::from_rows(rows), own, packed)
+        self.nearest(ShotSide::Above, Cover::from_rows(rows), own, packed)
     }
 
     /// Visits the rows that `own` has cells in. The other lanes are meaningless.
@@ -138,8 +138,8 @@ impl Facet {
 
     /// On a plane, only the cell at one end of each row can be the nearest.
     #[inline]
-    fn nearest_on_plane(&self, side: Side, cells: Cover) -> Height {
-        let towards = if side == Side::Above { 1.0 } else { -1.0 };
+    fn nearest_on_plane(&self, side: ShotSide, cells: Cover) -> Height {
+        let towards = if side == ShotSide::Above { 1.0 } else { -1.0 };
         let [by_x, by_z] = self.slope.map(|part| f32::from(part) * towards);
         let ends = if by_x < 0.0 { cells.0 & -cells.0 } else { cells.0 };
         let [near, far]: [u16x8; 2] = bytemuck::cast(ends);
@@ -155,9 +155,9 @@ impl Facet {
     }
 
     #[inline(never)]
-    fn nearest_of_packed(&self, side: Side, cells: Cover, own: Cover, packed: &[u8]) -> Height {
+    fn nearest_of_packed(&self, side: ShotSide, cells: Cover, own: Cover, packed: &[u8]) -> Height {
         // From below, flipping every bit makes the lowest the greatest.
-        let flip = if side == Side::Above { 0 } else { -1 };
+        let flip = if side == ShotSide::Above { 0 } else { -1 };
         let (mut nearest, rows) = (i16x16::splat(i16::MIN), cells.rows());
         self.for_each_row(own, packed, |z, heights| {
             nearest = nearest.max(only(heights ^ i16x16::splat(flip), rows[z]));
@@ -166,12 +166,13 @@ impl Facet {
     }
 
     #[inline(never)]
-    fn cut_at(&self, side: Side, limit: i16, own: Cover, packed: &[u8]) -> Cover {
-        let (mut rows, limit) = ([0; ROWS], i16x16::splat(limit - i16::from(side == Side::Below)));
+    fn cut_at(&self, side: ShotSide, limit: i16, own: Cover, packed: &[u8]) -> Cover {
+        let (mut rows, limit) =
+            ([0; ROWS], i16x16::splat(limit - i16::from(side == ShotSide::Below)));
         self.for_each_row(own, packed, |z, heights| {
             rows[z] = heights.simd_gt(limit).to_bitmask() as u16;
         });
-        if side == Side::Above { Cover::from_rows(rows) } else { !Cover::from_rows(rows) }
+        if side == ShotSide::Above { Cover::from_rows(rows) } else { !Cover::from_rows(rows) }
     }
 }
 

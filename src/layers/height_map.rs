@@ -7,7 +7,7 @@ use glam::IVec2;
 use super::cover::Cover;
 use super::grid::{Area, BLOCK};
 use super::store::Layers;
-use super::tile::Surface;
+use super::tile::CellSurface;
 
 const NOTHING: i32 = i32::MIN;
 
@@ -39,7 +39,7 @@ impl HeightMap {
             let Some(column) = layers.column(at) else { continue };
             let corner = at * BLOCK - self.area.min;
             for block in column.blocks(*slabs.start(), *slabs.end()).rev() {
-                block.for_each_top(|cell, Surface { height, standable }| {
+                block.for_each_top(|cell, CellSurface { height, standable }| {
                     let at = (corner + cell) >> shift;
                     let pixel = &mut self.pixels[(at.y * self.size.x + at.x) as usize];
                     *pixel = (*pixel).max(2 * height + i32::from(standable));
@@ -52,9 +52,10 @@ impl HeightMap {
     }
 
     /// Row by row, from the least Z.
-    pub fn surfaces(&self) -> impl Iterator<Item = Option<Surface>> {
+    pub fn surfaces(&self) -> impl Iterator<Item = Option<CellSurface>> {
         self.pixels.iter().map(|&pixel| {
-            (pixel != NOTHING).then_some(Surface { height: pixel >> 1, standable: pixel & 1 == 1 })
+            (pixel != NOTHING)
+                .then_some(CellSurface { height: pixel >> 1, standable: pixel & 1 == 1 })
         })
     }
 }

@@ -8,6 +8,7 @@ pub mod grid;
 pub mod height_map;
 pub mod picture;
 pub mod probe;
+mod saved;
 mod solids;
 mod store;
 #[cfg(test)]
@@ -15,4 +16,5 @@ mod tests;
 pub mod tile;
 
 pub use grid::block_of;
+pub use saved::{Baked, BakedError};
 pub use store::{Layers, LayoutError};

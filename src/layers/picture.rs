@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2};
 use wide::i16x16;
 
 use super::cover::{Cover, ROWS};
-use super::facet::{FRACTION_BITS, Facet, Relief, only, plane_rows, predicted_rows, run_of};
+use super::facet::{DepthFacet, FRACTION_BITS, Relief, only, plane_rows, predicted_rows, run_of};
 
 /// Height units by which a cell may differ from the plane that stands for it, or from its other side.
 const TOLERANCE: i16 = 1;
@@ -36,7 +36,7 @@ pub struct Incline {
 /// A facet whose cover has no number yet.
 #[derive(Clone, Copy)]
 pub struct Draft {
-    pub facet: Facet,
+    pub facet: DepthFacet,
     pub cover: Cover,
 }
 
@@ -98,9 +98,14 @@ impl Picture {
     fn widest_through(&self, seed: IVec2, cells: Cover, inclines: &[Incline]) -> Draft {
         let (height, standable) = (self.height_at(seed), !self.steep.holds(seed));
         let level = cells & Cover::where_true(|z| self.heights[z].simd_eq(i16x16::splat(height)));
-        let tag = |relief| Facet::tag(0, false, relief, standable);
-        let flat =
-            Facet { low: height, high: height, slope: [0; 2], base: 0, tag: tag(Relief::Level) };
+        let tag = |relief| DepthFacet::tag(0, false, relief, standable);
+        let flat = DepthFacet {
+            low: height,
+            high: height,
+            slope: [0; 2],
+            base: 0,
+            tag: tag(Relief::Level),
+        };
         let (mut best, mut last_slope) = (Draft { facet: flat, cover: level }, DVec2::ZERO);
         let through = inclines.iter().filter(|incline| {
             (incline.height_at(seed) - f64::from(height)).abs() <= f64::from(TOLERANCE)
@@ -115,8 +120,10 @@ impl Picture {
             let near = |z| row(z).saturating_sub(self.heights[z]).saturating_abs();
             let cover = cells & !Cover::where_true(|z| near(z).simd_gt(i16x16::splat(TOLERANCE)));
             if cover.holds(seed) && cover.count() > best.cover.count() {
-                best =
-                    Draft { facet: Facet { slope, base, tag: tag(Relief::Plane), ..flat }, cover };
+                best = Draft {
+                    facet: DepthFacet { slope, base, tag: tag(Relief::Plane), ..flat },
+                    cover,
+                };
             }
         }
         if best.facet.relief() == Relief::Plane {
@@ -144,8 +151,8 @@ impl Picture {
                 packed.extend(run.iter().map(|&rest| (rest >> 8) as u8));
             }
         }
-        let tag = Facet::tag(0, false, relief, standable);
-        Draft { facet: Facet { low, high, slope, base, tag }, cover }
+        let tag = DepthFacet::tag(0, false, relief, standable);
+        Draft { facet: DepthFacet { low, high, slope, base, tag }, cover }
     }
 
     /// From the rises between neighbours, in whole height units a cell.

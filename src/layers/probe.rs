@@ -10,10 +10,10 @@ use glam::{IVec2, Vec2};
 
 use super::cover::Cover;
 use super::disc::Footprint;
-use super::facet::{Facet, Side};
+use super::facet::{DepthFacet, ShotSide};
 use super::grid::{Area, BLOCK, Height, block_of};
 use super::store::Layers;
-use super::tile::{NO_TILE, PlacedBlock, Shelved, Tile, column_number};
+use super::tile::{NO_TILE, PlacedBlock, StoredSlab, Tile, column_number};
 
 /// Stand in for heights where no surface was seen. They leave room for arithmetic.
 pub const NO_FLOOR: Height = -1_000_000_000;
@@ -42,18 +42,18 @@ pub struct Clearance {
 }
 
 /// The slabs under and over one layer, in the tile that was last turned to.
-struct Sight<'a> {
+struct SlabsInView<'a> {
     layers: &'a Layers,
     layer: i32,
     at: IVec2,
     tile: &'a Tile,
     /// A tile that is not ready is solid.
     is_solid: bool,
-    under: &'a [Shelved],
-    over: &'a [Shelved],
+    under: &'a [StoredSlab],
+    over: &'a [StoredSlab],
 }
 
-impl<'a> Sight<'a> {
+impl<'a> SlabsInView<'a> {
     #[inline(always)]
     fn new(layers: &'a Layers, layer: i32, block: IVec2) -> Self {
         let at = layers.grid.tile_of_block(block);
@@ -104,7 +104,7 @@ fn rank(height: Height, standable: bool) -> i64 {
 
 /// The height of the nearest of `cells` that a facet has, if it has any.
 #[inline(always)]
-fn nearest(block: PlacedBlock, facet: &Facet, side: Side, cells: Cover) -> Option<Height> {
+fn nearest(block: PlacedBlock, facet: &DepthFacet, side: ShotSide, cells: Cover) -> Option<Height> {
     let own = facet.cover(&block.tile.covers);
     let shared = own & cells;
     (!shared.is_empty())
@@ -137,7 +137,7 @@ impl Layers {
         limits: (Height, Height),
     ) -> Clearance {
         let (layer, centre) = (self.grid.slab_of(underside), block_of(disc.centre_cell()));
-        let mut sight = Sight::new(self, layer, centre);
+        let mut sight = SlabsInView::new(self, layer, centre);
         let (mut top, mut ceiling) = (rank(limits.0, true), limits.1);
         for_each_block(disc.cells(), centre, |at| {
             let (column, mut known) = (sight.turn_to(at), None);
@@ -147,28 +147,28 @@ impl Layers {
                 ceiling = ceiling.min(self.grid.layer_height(layer));
             }
             for block in sight.down_to(column, limits.0) {
-                if rank(block.bound(Side::Above), true) <= top {
+                if rank(block.bound(ShotSide::Above), true) <= top {
                     continue;
                 }
                 if block.block.is_floor && at == centre {
-                    top = rank(block.bound(Side::Above), true);
+                    top = rank(block.bound(ShotSide::Above), true);
                     break;
                 }
-                for facet in block.facets(Side::Above) {
+                for facet in block.facets(ShotSide::Above) {
                     let ranked = |height| rank(height, facet.is_standable());
-                    if ranked(block.bottom + facet.bound(Side::Above)) > top {
-                        top = nearest(block, facet, Side::Above, covered())
+                    if ranked(block.bottom + facet.bound(ShotSide::Above)) > top {
+                        top = nearest(block, facet, ShotSide::Above, covered())
                             .map_or(top, |height| top.max(ranked(height)));
                     }
                 }
             }
             for block in sight.up_to(column, ceiling) {
-                if block.bound(Side::Below) >= ceiling {
+                if block.bound(ShotSide::Below) >= ceiling {
                     continue;
                 }
-                for facet in block.facets(Side::Below) {
-                    if block.bottom + facet.bound(Side::Below) < ceiling {
-                        ceiling = nearest(block, facet, Side::Below, covered())
+                for facet in block.facets(ShotSide::Below) {
+                    if block.bottom + facet.bound(ShotSide::Below) < ceiling {
+                        ceiling = nearest(block, facet, ShotSide::Below, covered())
                             .map_or(ceiling, |height| ceiling.min(height));
                     }
                 }
@@ -200,7 +200,7 @@ impl Layers {
     ) {
         let (layer, cells) = (self.grid.slab_of(underside), disc.cells());
         let blocks = Area { min: block_of(cells.min), max: block_of(cells.max) };
-        let mut sight = Sight::new(self, layer, blocks.min);
+        let mut sight = SlabsInView::new(self, layer, blocks.min);
         blocks.for_each(|at| {
             let blocked = sight.blocked(at, band);
             if !blocked.is_empty() {
@@ -223,16 +223,16 @@ impl Layers {
     #[inline(never)]
     fn highest_standable(&self, disc: impl Footprint, layer: i32, lowest: Height) -> Height {
         let (centre, mut floor) = (block_of(disc.centre_cell()), lowest);
-        let mut sight = Sight::new(self, layer, centre);
+        let mut sight = SlabsInView::new(self, layer, centre);
         for_each_block(disc.cells(), centre, |at| {
             let (column, mut unseen) = (sight.turn_to(at), disc.cover(at));
             for block in sight.down_to(column, floor) {
-                for facet in block.facets(Side::Above) {
+                for facet in block.facets(ShotSide::Above) {
                     if !facet.is_standable() {
                         unseen = unseen & !facet.cover(&block.tile.covers);
-                    } else if block.bottom + facet.bound(Side::Above) > floor {
-                        floor =
-                            floor.max(nearest(block, facet, Side::Above, unseen).unwrap_or(floor));
+                    } else if block.bottom + facet.bound(ShotSide::Above) > floor {
+                        floor = floor
+                            .max(nearest(block, facet, ShotSide::Above, unseen).unwrap_or(floor));
                     }
                 }
             }
@@ -241,7 +241,7 @@ impl Layers {
     }
 }
 
-impl Sight<'_> {
+impl SlabsInView<'_> {
     /// The cells of a block that have a surface in `band`.
     #[inline(always)]
     fn blocked(&mut self, at: IVec2, band: Band) -> Cover {
@@ -251,10 +251,10 @@ impl Sight<'_> {
             return if level > band.underside || level < band.head { Cover::ALL } else { cells };
         }
         for block in self.down_to(column, band.underside) {
-            cells = cells | block.nearer_than(Side::Above, band.underside, |_| true);
+            cells = cells | block.nearer_than(ShotSide::Above, band.underside, |_| true);
         }
         for block in self.up_to(column, band.head) {
-            cells = cells | block.nearer_than(Side::Below, band.head, |_| true);
+            cells = cells | block.nearer_than(ShotSide::Below, band.head, |_| true);
         }
         if band.footing < band.underside {
             cells | self.floors_over(column, band.footing)
@@ -268,7 +268,8 @@ impl Sight<'_> {
     fn floors_over(&self, column: usize, height: Height) -> Cover {
         let (mut cells, mut unseen) = (Cover::NONE, Cover::ALL);
         for block in self.down_to(column, height) {
-            cells = cells | unseen & block.nearer_than(Side::Above, height, Facet::is_standable);
+            cells = cells
+                | unseen & block.nearer_than(ShotSide::Above, height, DepthFacet::is_standable);
             unseen = unseen & !block.filled();
         }
         cells

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use glam::{DVec3, IVec2};
 
 use super::cover::Cover;
-use super::facet::Side;
+use super::facet::ShotSide;
 use super::grid::{Area, BLOCK, to_units};
 use super::store::Layers;
 use crate::geometry::Bounds;
@@ -75,14 +75,14 @@ impl Layers {
                 continue;
             };
             for block in column.blocks(first, last) {
-                let reaches_down = shared & block.nearer_than(Side::Below, high + 1, |_| true);
-                let solid = reaches_down & block.nearer_than(Side::Above, low - 1, |_| true);
+                let reaches_down = shared & block.nearer_than(ShotSide::Below, high + 1, |_| true);
+                let solid = reaches_down & block.nearer_than(ShotSide::Above, low - 1, |_| true);
                 if !solid.is_empty() {
                     visit((at, solid))?;
                 }
                 if block.layer == last {
                     let steep =
-                        block.nearer_than(Side::Above, low - 1, |facet| !facet.is_standable());
+                        block.nearer_than(ShotSide::Above, low - 1, |facet| !facet.is_standable());
                     let overhead = shared & steep & !reaches_down;
                     steep_overhead.extend((!overhead.is_empty()).then_some((at, overhead)));
                     anything_lower |= !reaches_down.is_empty();

@@ -6,9 +6,9 @@ use std::sync::{Arc, Weak};
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::facet::Side;
+use super::facet::ShotSide;
 use super::grid::{self, BLOCK, Grid, Height, block_of, to_metres, to_units};
-use super::tile::{Column, NO_TILE, Surface, Tile, column_number};
+use super::tile::{CellSurface, Column, NO_TILE, Tile, column_number};
 use crate::geometry::Bounds;
 use crate::settings::{Mode, Settings, SettingsError};
 
@@ -50,7 +50,7 @@ impl Clone for Layers {
 pub struct Span {
     pub layer: i32,
     pub bottom: Height,
-    pub top: Surface,
+    pub top: CellSurface,
 }
 
 impl Layers {
@@ -176,9 +176,9 @@ impl Layers {
     }
 
     /// The layer's picture: the highest surface at or below it, looking through lower slabs.
-    pub(crate) fn surface(&self, layer: i32, cell: IVec2) -> Option<Surface> {
+    pub(crate) fn surface(&self, layer: i32, cell: IVec2) -> Option<CellSurface> {
         let below = self.column(block_of(cell))?.blocks(0, layer);
-        below.rev().find_map(|block| block.surface(Side::Above, cell))
+        below.rev().find_map(|block| block.surface(ShotSide::Above, cell))
     }
 
     /// The highest top of a slab at or under a point, in metres.
@@ -202,8 +202,8 @@ impl Layers {
     pub(crate) fn spans(&self, cell: IVec2) -> impl Iterator<Item = Span> {
         let column = self.column(block_of(cell)).into_iter();
         column.flat_map(|column| column.blocks(0, MAX_LAYERS)).filter_map(move |block| {
-            let top = block.surface(Side::Above, cell)?;
-            let bottom = block.surface(Side::Below, cell).unwrap_or(top).height.min(top.height);
+            let top = block.surface(ShotSide::Above, cell)?;
+            let bottom = block.surface(ShotSide::Below, cell).unwrap_or(top).height.min(top.height);
             Some(Span { layer: block.layer, bottom, top })
         })
     }

@@ -6,12 +6,12 @@ use wide::i16x16;
 use super::builder::TileBuilder;
 use super::cover::Cover;
 use super::disc::{Disc, Footprint};
-use super::facet::Side;
+use super::facet::ShotSide;
 use super::grid::{Area, BLOCK, Height};
 use super::picture::{Incline, Picture};
 use super::probe::{Band, Clearance, NO_CEILING, NO_FLOOR};
 use super::store::Layers;
-use super::tile::Surface;
+use super::tile::CellSurface;
 use crate::geometry::Bounds;
 use crate::settings::Settings;
 
@@ -57,7 +57,7 @@ fn random_layers(random: &mut fastrand::Rng) -> Layers {
     }
     layers.insert(IVec2::ZERO, builder.finish());
     for ((block, layer), sides) in pictures {
-        for (side, picture) in [Side::Above, Side::Below].into_iter().zip(sides) {
+        for (side, picture) in [ShotSide::Above, ShotSide::Below].into_iter().zip(sides) {
             Cover::ALL.for_each(|cell| {
                 let taken = picture.heights[cell.y as usize].as_array()[cell.x as usize];
                 let kept = seen(&layers, side, (layer, layer), block * BLOCK + cell);
@@ -72,10 +72,15 @@ fn random_layers(random: &mut fastrand::Rng) -> Layers {
 }
 
 /// The surface of these slabs that is nearest to `side`.
-fn seen(layers: &Layers, side: Side, (first, last): (i32, i32), cell: IVec2) -> Option<Surface> {
+fn seen(
+    layers: &Layers,
+    side: ShotSide,
+    (first, last): (i32, i32),
+    cell: IVec2,
+) -> Option<CellSurface> {
     let blocks = layers.column(cell >> 4)?.blocks(first, last);
     let mut surfaces = blocks.filter_map(|block| block.surface(side, cell));
-    if side == Side::Above { surfaces.next_back() } else { surfaces.next() }
+    if side == ShotSide::Above { surfaces.next_back() } else { surfaces.next() }
 }
 
 #[test]
@@ -95,12 +100,13 @@ fn queries_agree_with_reading_cell_by_cell() {
                 Clearance { highest: NO_FLOOR, floor: NO_FLOOR, ceiling: NO_CEILING };
             let mut blocking = 0;
             for cell in disc.cells().iter().filter(|&cell| disc.cover(cell >> 4).holds(cell)) {
-                let below = seen(&layers, Side::Above, (0, layer), cell);
-                let above = seen(&layers, Side::Below, (layer + 1, LAYERS), cell);
+                let below = seen(&layers, ShotSide::Above, (0, layer), cell);
+                let above = seen(&layers, ShotSide::Below, (layer + 1, LAYERS), cell);
                 let over = |height| below.filter(|below| below.height > height);
                 let floor = over(lowest).filter(|below| below.standable);
                 let ceiling = above.filter(|above| above.height < head);
-                let height = |surface: Option<Surface>, none| surface.map_or(none, |at| at.height);
+                let height =
+                    |surface: Option<CellSurface>, none| surface.map_or(none, |at| at.height);
                 expected.highest = expected.highest.max(height(over(lowest), NO_FLOOR));
                 expected.floor = expected.floor.max(height(floor, NO_FLOOR));
                 expected.ceiling = expected.ceiling.min(height(ceiling, NO_CEILING));

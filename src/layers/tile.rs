@@ -5,12 +5,12 @@ use std::ops::Range;
 use glam::IVec2;
 
 use super::cover::Cover;
-use super::facet::{Facet, Side};
+use super::facet::{DepthFacet, ShotSide};
 use super::grid::{BLOCK, Grid, Height};
 
 /// What one slab holds over a square of cells: the facets that are seen from each side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Block {
+pub struct StoredBlock {
     /// The highest cell from above and the lowest from below, over the slab's bottom.
     pub bounds: [i16; 2],
     pub first_facet: u32,
@@ -20,7 +20,7 @@ pub struct Block {
     pub is_floor: bool,
 }
 
-impl Block {
+impl StoredBlock {
     pub const EMPTY: Self = Self {
         bounds: [i16::MIN, i16::MAX],
         first_facet: 0,
@@ -29,9 +29,15 @@ impl Block {
     };
 
     /// A block of the facets that begin at `first_facet`.
-    pub fn of(first_facet: u32, facet_counts: [u8; 2], facets: &[Facet], covers: &[Cover]) -> Self {
+    pub fn of(
+        first_facet: u32,
+        facet_counts: [u8; 2],
+        facets: &[DepthFacet],
+        covers: &[Cover],
+    ) -> Self {
         let block = Self { first_facet, facet_counts, ..Self::EMPTY };
-        let [above, below] = [Side::Above, Side::Below].map(|side| &facets[block.facets(side)]);
+        let [above, below] =
+            [ShotSide::Above, ShotSide::Below].map(|side| &facets[block.facets(side)]);
         let is_floor = matches!(above, [facet] if facet.low == facet.high
             && facet.is_standable()
             && facet.cover(covers) == Cover::ALL);
@@ -41,11 +47,11 @@ impl Block {
     }
 
     #[inline(always)]
-    pub fn facets(&self, side: Side) -> Range<usize> {
+    pub fn facets(&self, side: ShotSide) -> Range<usize> {
         let (first, [above, below]) =
             (self.first_facet as usize, self.facet_counts.map(usize::from));
         match side {
-            Side::Below if below > 0 => first + above..first + above + below,
+            ShotSide::Below if below > 0 => first + above..first + above + below,
             _ => first..first + above,
         }
     }
@@ -53,7 +59,7 @@ impl Block {
 
 /// A slab that holds something in this tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shelved {
+pub struct StoredSlab {
     pub layer: i32,
     pub bottom: Height,
     /// Where its table begins, which has an entry for each column.
@@ -65,10 +71,10 @@ pub struct Shelved {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tile {
     /// Bottom up.
-    pub(super) slabs: Vec<Shelved>,
+    pub(super) slabs: Vec<StoredSlab>,
     pub(super) tables: Vec<u16>,
-    pub(super) blocks: Vec<Block>,
-    pub(super) facets: Vec<Facet>,
+    pub(super) blocks: Vec<StoredBlock>,
+    pub(super) facets: Vec<DepthFacet>,
     pub(super) covers: Vec<Cover>,
     pub(super) packed: Vec<u8>,
 }
@@ -104,7 +110,7 @@ impl Tile {
 
     /// The slabs at or below `layer`, and those above it.
     #[inline(always)]
-    pub(super) fn split_over(&self, layer: i32) -> (&[Shelved], &[Shelved]) {
+    pub(super) fn split_over(&self, layer: i32) -> (&[StoredSlab], &[StoredSlab]) {
         // Most tiles skip no layer, which saves the search.
         let guess =
             self.slabs.first().map_or(0, |first| layer.saturating_sub(first.layer)) as usize;
@@ -115,7 +121,7 @@ impl Tile {
     }
 
     #[inline(always)]
-    pub(super) fn block(&self, slab: &Shelved, column: usize) -> PlacedBlock<'_> {
+    pub(super) fn block(&self, slab: &StoredSlab, column: usize) -> PlacedBlock<'_> {
         let entry = self.tables[slab.table as usize + column];
         let block = &self.blocks[slab.first_block as usize + usize::from(entry)];
         PlacedBlock { tile: self, block, layer: slab.layer, bottom: slab.bottom }
@@ -132,7 +138,7 @@ pub fn column_number(grid: &Grid, block: IVec2) -> usize {
 
 /// A surface in one cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Surface {
+pub struct CellSurface {
     pub height: Height,
     pub standable: bool,
 }
@@ -158,28 +164,28 @@ impl<'a> Column<'a> {
 #[derive(Clone, Copy)]
 pub struct PlacedBlock<'a> {
     pub(super) tile: &'a Tile,
-    pub(super) block: &'a Block,
+    pub(super) block: &'a StoredBlock,
     pub layer: i32,
     pub(super) bottom: Height,
 }
 
 impl<'a> PlacedBlock<'a> {
     #[inline(always)]
-    pub(super) fn facets(self, side: Side) -> &'a [Facet] {
+    pub(super) fn facets(self, side: ShotSide) -> &'a [DepthFacet] {
         &self.tile.facets[self.block.facets(side)]
     }
 
     /// No cell is nearer than this to a camera on that side.
     #[inline(always)]
-    pub(super) fn bound(self, side: Side) -> Height {
+    pub(super) fn bound(self, side: ShotSide) -> Height {
         self.bottom + Height::from(self.block.bounds[side as usize])
     }
 
     /// What a cell shows, given by its place in the world.
-    pub fn surface(self, side: Side, cell: IVec2) -> Option<Surface> {
+    pub fn surface(self, side: ShotSide, cell: IVec2) -> Option<CellSurface> {
         self.facets(side).iter().find_map(|facet| {
             let own = facet.cover(&self.tile.covers);
-            own.holds(cell).then(|| Surface {
+            own.holds(cell).then(|| CellSurface {
                 height: self.bottom + facet.height_at(cell & (BLOCK - 1), own, &self.tile.packed),
                 standable: facet.is_standable(),
             })
@@ -187,33 +193,34 @@ impl<'a> PlacedBlock<'a> {
     }
 
     /// Visits what the cells show from above, with their places in the block.
-    pub fn for_each_top(self, mut visit: impl FnMut(IVec2, Surface)) {
-        for facet in self.facets(Side::Above) {
+    pub fn for_each_top(self, mut visit: impl FnMut(IVec2, CellSurface)) {
+        for facet in self.facets(ShotSide::Above) {
             let (own, standable) = (facet.cover(&self.tile.covers), facet.is_standable());
             let mut heights = [[0; _]; BLOCK as usize];
             facet.for_each_row(own, &self.tile.packed, |z, row| heights[z] = row.to_array());
             own.for_each(|cell| {
                 let rise = Height::from(heights[cell.y as usize][cell.x as usize]);
-                visit(cell, Surface { height: self.bottom + rise, standable });
+                visit(cell, CellSurface { height: self.bottom + rise, standable });
             });
         }
     }
 
     /// The cells that show anything from above.
     pub fn filled(self) -> Cover {
-        self.nearer_than(Side::Above, self.bottom - 1, |_| true)
+        self.nearer_than(ShotSide::Above, self.bottom - 1, |_| true)
     }
 
     /// The cells of the facets that `counts` picks, whose surface is nearer to that side than `limit`.
     #[inline(always)]
     pub(super) fn nearer_than(
         self,
-        side: Side,
+        side: ShotSide,
         limit: Height,
-        counts: impl Fn(&Facet) -> bool,
+        counts: impl Fn(&DepthFacet) -> bool,
     ) -> Cover {
         let (limit, mut cells) = (limit.saturating_sub(self.bottom), Cover::NONE);
-        let is_nearer = |height| if side == Side::Above { height > limit } else { height < limit };
+        let is_nearer =
+            |height| if side == ShotSide::Above { height > limit } else { height < limit };
         if is_nearer(self.block.bounds[side as usize].into()) {
             for facet in self.facets(side) {
                 if is_nearer(facet.bound(side)) && counts(facet) {

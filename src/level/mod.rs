@@ -6,6 +6,7 @@ mod cafe;
 mod error;
 mod fbx;
 mod files;
+mod frozen;
 mod gltf;
 pub mod images;
 pub mod limits;

@@ -28,6 +28,13 @@ impl Source {
         self.path.as_ref().map_or(cafe::NAME.into(), |path| path.display().to_string())
     }
 
+    /// The file, if it is named as saved layers are. Those are no level, and only `walk` reads them.
+    pub fn saved_layers(&self) -> Option<&Path> {
+        let is_saved =
+            |path: &&Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zlayers"));
+        self.path.as_deref().filter(is_saved)
+    }
+
     /// Whether choices are made for a level of this format. Maps and `model.txt` need none.
     pub fn is_auto(&self, format: Format) -> bool {
         match format {
@@ -77,6 +84,9 @@ fn format_of(path: &Path, bytes: &[u8]) -> Result<Format, Fault> {
         _ if bytes.is_empty() => Err(Fault::at(1, "the file is empty")),
         _ if bytes.starts_with(b"version https://git-lfs") => {
             Err(Fault::at(1, "this is a Git LFS pointer; `git lfs pull` fetches the file itself"))
+        }
+        "zlayers" => {
+            Err(Fault::new("saved layers hold no level to show; only `zwalk walk` opens them"))
         }
         "map" => Ok(Format::Map),
         "obj" => Ok(Format::Obj),

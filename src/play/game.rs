@@ -11,14 +11,12 @@ use crate::geometry::Bounds;
 use crate::level::machine::Kind;
 use crate::level::{Level, Pose};
 use crate::settings::{Rules, Settings, SettingsError};
-use crate::walk::body::Motion;
+use crate::walk::body::{LEAST_PUSH, Motion};
 use crate::walk::solid::Solid;
 use crate::walk::{MAX_SPEED, TICK, Walker, Wish};
 
 /// The cells around the body that a tick may look at, beyond its own width.
 const MARGIN_CELLS: f64 = 10.0;
-/// A push shorter than this, in metres, is rounding.
-const LEAST_PUSH: f64 = 1e-6;
 
 /// Where a tick sends the body.
 #[derive(Clone, Copy)]

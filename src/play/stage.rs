@@ -36,6 +36,12 @@ pub struct Stage {
 impl Stage {
     /// `None` if nothing in the level is solid.
     pub fn new(level: Level) -> Option<Self> {
+        let is_solid = |index: &Arc<TriangleIndex>| !index.triangles().is_empty();
+        Some(Self::even_if_empty(level)).filter(|stage| stage.indexes.iter().any(is_solid))
+    }
+
+    /// For layers that were captured elsewhere.
+    pub fn even_if_empty(level: Level) -> Self {
         let index_of = |model| Arc::new(TriangleIndex::new(level.solid(model).collect()));
         let indexes: Vec<_> = (0..level.models.len()).map(index_of).collect();
         let reaches: Vec<_> = level.machines.iter().map(Machine::reach).collect();
@@ -47,7 +53,7 @@ impl Stage {
         let movers =
             (0..level.machines.len()).filter(|&number| level.machines[number].mover().is_some());
         let movers = movers.collect();
-        indexes.iter().any(|index| !index.triangles().is_empty()).then(|| Self {
+        Self {
             bottom: extent.min.y - FALL_LIMIT,
             top_speed: level.movers().map(Mover::top_speed).fold(0.0, f64::max),
             pools: level.scenario.liquids.iter().map(|pool| pool_range(pool, &level)).collect(),
@@ -58,7 +64,7 @@ impl Stage {
             solids: OnceLock::new(),
             drawn: OnceLock::new(),
             matters: OnceLock::new(),
-        })
+        }
     }
 
     /// The solid triangles that stand still.

@@ -74,6 +74,12 @@ pub struct Settings {
 #[error("{0}")]
 pub struct SettingsError(String);
 
+impl SettingsError {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self(cause.into())
+    }
+}
+
 impl Settings {
     /// A person in a level modelled in metres.
     pub const MESH: Self = Self {

@@ -13,6 +13,8 @@ use crate::settings::{Player, Settings, WIDTH_IN_CELLS};
 pub const SLACK: Height = 2;
 /// The longest vertical move that is judged from one look at the layers, in metres.
 pub const VERTICAL_STRIDE: f64 = 0.45;
+/// A push shorter than this, in metres, is rounding.
+pub const LEAST_PUSH: f64 = 1e-6;
 
 /// Cells by which a box is wider than the game's, so that a gap of just its width stops it, as there.
 const BOX_EXCESS: f32 = 0.02;
@@ -71,11 +73,13 @@ pub struct Motion {
     pub facing: DVec2,
     /// The downward speed of a landing in the last tick, in m/s.
     pub impact: f64,
+    /// The head met something in the last tick.
+    pub bumped: bool,
     /// The level velocity of a leap out of water, in m/s.
     pub leap: Option<DVec2>,
     /// The direction in which the body slipped off something steep in the last tick.
     pub slip: DVec2,
-    pub perch: Option<Perch>,
+    pub perch: Option<SteepRest>,
     /// The push that has lately met something.
     pub held: Option<Push>,
     /// What walls added to the last tick's wish, in metres.
@@ -86,7 +90,7 @@ pub struct Motion {
 
 /// Where the body came down on something steep, and the ticks that it has spent there.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Perch {
+pub struct SteepRest {
     pub feet: DVec3,
     pub ticks: u8,
 }

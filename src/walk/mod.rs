@@ -14,5 +14,5 @@ mod walker;
 mod wish;
 
 pub use scratch::Scratch;
-pub use walker::Walker;
+pub use walker::{Contacts, Walker};
 pub use wish::{MAX_SPEED, TICK, Wish};

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::body::{Body, Motion};
+use super::body::{Body, LEAST_PUSH, Motion};
 use super::circle::Circle;
 use super::classic::Classic;
 use super::scratch::Scratch;
@@ -36,6 +36,22 @@ pub struct Walker {
     pub(crate) motion: Motion,
     settings: Settings,
     body: Body,
+    /// How far the last tick took it along X and Z, in metres.
+    stride: DVec2,
+}
+
+/// What a body met in its last tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Contacts {
+    /// It stands on something.
+    pub floor: bool,
+    /// The downward speed that it landed with, in m/s, if it landed in this tick.
+    pub landing: Option<f64>,
+    /// The direction in which walls pushed it, along X and Z: for one wall, its normal.
+    pub wall: Option<[f64; 2]>,
+    /// Its head hit something.
+    pub ceiling: bool,
 }
 
 impl Walker {
@@ -47,8 +63,12 @@ impl Walker {
         settings.check()?;
         // Made now, so that no tick allocates.
         SCRATCH.with(|_| ());
-        let mut walker =
-            Self { motion: Motion::default(), settings: *settings, body: Body::new(settings) };
+        let mut walker = Self {
+            motion: Motion::default(),
+            settings: *settings,
+            body: Body::new(settings),
+            stride: DVec2::ZERO,
+        };
         walker.set_position(position);
         Ok(walker)
     }
@@ -63,7 +83,9 @@ impl Walker {
 
     /// The same as [`tick`](Self::tick), with your own working memory in place of the thread's.
     pub fn tick_with(&mut self, layers: &Layers, scratch: &mut Scratch, wish: Wish) {
+        let from = self.motion.feet.xz();
         self.tick_in(Surroundings::still(layers), scratch, wish);
+        self.stride = self.motion.feet.xz() - from;
     }
 
     /// Advances every body by one tick, on all the threads of the current `rayon` pool. `wish` is
@@ -101,11 +123,29 @@ impl Walker {
     pub fn set_position(&mut self, position: [f64; 3]) {
         let limit = DVec3::splat(MAX_COORDINATE);
         self.motion = Motion::at_rest(DVec3::from(position).min(limit).max(-limit));
+        self.stride = DVec2::ZERO;
     }
 
     /// Whether the body stands on something.
     pub fn is_grounded(&self) -> bool {
         self.motion.grounded
+    }
+
+    /// In m/s. X and Z are what the last tick really made, after walls. Y is the speed of a jump or
+    /// a fall, and is 0 on the ground, stairs and slopes included.
+    pub fn velocity(&self) -> [f64; 3] {
+        [self.stride.x / TICK, self.motion.rise, self.stride.y / TICK]
+    }
+
+    /// What the body met in its last tick.
+    pub fn contacts(&self) -> Contacts {
+        let Motion { grounded, impact, push, bumped, .. } = self.motion;
+        Contacts {
+            floor: grounded,
+            landing: (impact > 0.0).then_some(impact),
+            wall: (push.length() > LEAST_PUSH).then(|| push.normalize().into()),
+            ceiling: bumped,
+        }
     }
 
     #[inline]

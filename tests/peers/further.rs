@@ -8,24 +8,24 @@ use zwalk::internals::{Level, Triangle, World};
 
 use crate::capturing::{CAPTURE_RUNS, capture_whole};
 use crate::frames;
-use crate::levels::{best_of, frozen, level_if_there, settings_of, walk, wishes};
+use crate::levels::{best_of, level_if_there, settings_of, walk, wishes};
 use crate::support::{Rig, cafe};
 
 /// A tick is the best of so many walks.
 const WALKS: usize = 25;
 
 pub fn run(rig: &mut Rig) {
-    let [plain, cut] = ticks(rig, [frozen(cafe()), cut_fine(frozen(cafe()))]);
+    let [plain, cut] = ticks(rig, [cafe().frozen(), cut_fine(cafe().frozen())]);
     println!(
         "tick with the café in 100 times the triangles: {:.2} times the plain café's",
         cut / plain
     );
-    let [still, live] = ticks(rig, [frozen(cafe()), with_distant_movers(cafe())]);
+    let [still, live] = ticks(rig, [cafe().frozen(), with_distant_movers(cafe())]);
     println!("tick away from movers: {:.2} times a level's with none", live / still);
     println!("a lit frame of the café: {:.2} times an unlit one", frames::lit_over_unlit(rig));
     let Some(level) = level_if_there("map/lq_e2m4.map") else { return };
     let first = best_of(CAPTURE_RUNS, || capture_before_walking(rig, &level));
-    let whole = best_of(CAPTURE_RUNS, || capture_whole(rig, &frozen(level.clone())).0);
+    let whole = best_of(CAPTURE_RUNS, || capture_whole(rig, &level.clone().frozen()).0);
     println!(
         "capture before the first step on lq_e2m4: {:.3} of the whole",
         first.div_duration_f64(whole)

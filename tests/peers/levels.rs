@@ -38,14 +38,15 @@ impl AddAssign for Pace {
     }
 }
 
-/// The frozen levels whose names hold one of `words`; with no words, all six.
+/// The levels whose names hold one of `words`, or with no words all six. They are frozen, so that
+/// all sides have the same triangles.
 pub fn chosen(words: &[String]) -> impl Iterator<Item = (&'static str, Level)> {
     let names = ["kafe"].into_iter().chain(SHARED);
     let names =
         names.filter(|name| words.is_empty() || words.iter().any(|word| name.contains(word)));
     names.filter_map(|name| {
         let level = if name == "kafe" { cafe() } else { level_if_there(name)? };
-        Some((name.rsplit('/').next()?, frozen(level)))
+        Some((name.rsplit('/').next()?, level.frozen()))
     })
 }
 
@@ -55,16 +56,6 @@ pub fn level_if_there(name: &str) -> Option<Level> {
         println!("left out: {name}, because ZWALK_LEVELS is not set");
     }
     is_there.then(|| shared_level(name))
-}
-
-/// The level with every mover standing where it was built, so that all sides have the same triangles.
-pub fn frozen(level: Level) -> Level {
-    Level {
-        models: vec![level.models.concat()],
-        machines: Vec::new(),
-        scenario: Default::default(),
-        ..level
-    }
 }
 
 pub fn settings_of(level: &Level) -> Settings {

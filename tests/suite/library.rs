@@ -261,3 +261,52 @@ fn bad_arguments_are_errors() {
     assert!(matches!(survey().layers(&settings), Err(CaptureError::Settings(_))));
     assert!(Walker::new(&settings, [0.0; 3]).is_err());
 }
+
+#[test]
+fn a_body_tells_its_velocity_and_what_it_met() {
+    let layers = captured(&Rig::new());
+    let mut body = Walker::new(&Settings::MESH, [0.0, 0.8, -3.0]).unwrap();
+    let landings = Vec::from_iter((0..40).filter_map(|_| {
+        body.tick(&layers, Wish::moving(1.0, 0.0));
+        body.contacts().landing
+    }));
+    assert!(matches!(landings[..], [speed] if (speed - 5.7).abs() < 0.3), "{landings:?}");
+    assert_near!(body.velocity()[0], 1.0, 1e-9);
+    assert!(body.contacts().floor && body.contacts().wall.is_none());
+    (0..60).for_each(|_| body.tick(&layers, Wish::moving(3.0, 2.0)));
+    let ([x, y, z], normal) = (body.velocity(), body.contacts().wall.unwrap());
+    assert!(x.abs() < 0.3 && y == 0.0 && (z - 2.0).abs() < 0.2 && normal[0] < -0.99);
+    body.tick(&layers, Wish::default().jumping(true));
+    assert!(body.velocity()[1] > 5.0 && !body.contacts().floor && !body.contacts().ceiling);
+}
+
+#[test]
+fn a_sweep_ends_at_the_first_wall_or_floor() {
+    let layers = captured(&Rig::new());
+    let from = [0.0, 1.0, -2.0];
+    for radius in [0.0, 0.3] {
+        assert_near!(layers.sweep(from, [1e9, 1.0, -2.0], radius).unwrap(), 2.0 - radius, 0.07);
+        assert_near!(layers.sweep(from, [0.0, -5.0, -2.0], radius).unwrap(), 1.0 - radius, 0.002);
+        assert_near!(
+            layers.sweep(from, [-9.0, 1.0, -2.0], radius).unwrap(),
+            2.58 - 1.58 * radius,
+            0.07
+        );
+        assert_eq!(layers.sweep(from, [1.0, 1e6, 1e6], radius), None);
+        assert_eq!(layers.sweep(from, [f64::NAN; 3], radius), None);
+    }
+    assert_eq!(layers.sweep([0.0, 0.1, -2.0], from, 0.3), Some(0.0));
+}
+
+#[test]
+fn many_bodies_go_as_each_does_alone() {
+    let layers = captured(&Rig::new());
+    let wish = |number: usize| Wish::moving((number as f64).cos() * 3.0, (number as f64).sin());
+    let mut bodies = vec![Walker::new(&Settings::MESH, [0.0; 3]).unwrap(); 700];
+    (0..90).for_each(|_| Walker::tick_many(&mut bodies, &layers, |number, _| wish(number)));
+    for (number, body) in bodies.iter().enumerate() {
+        let mut alone = Walker::new(&Settings::MESH, [0.0; 3]).unwrap();
+        (0..90).for_each(|_| alone.tick(&layers, wish(number)));
+        assert_eq!(body.position(), alone.position());
+    }
+}

@@ -21,6 +21,7 @@ mod panel;
 mod player;
 mod properties;
 mod reach;
+mod saved;
 mod settling;
 mod shared_levels;
 mod sharing;

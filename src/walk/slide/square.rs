@@ -13,7 +13,7 @@ const ALONG_SIDE: f32 = 0.06;
 const LEAST_PART: f32 = 1e-6;
 
 /// Where a move ends against a cell.
-struct Contact {
+struct BoxContact {
     /// The share of the move that is free.
     share: f32,
     /// The cell, from where the body then is.
@@ -62,7 +62,7 @@ impl Obstacles {
         ([along_x.0, along_z.0], along_x.1.fast_min(along_z.1))
     }
 
-    fn square_contact(&self, from: Vec2, movement: Vec2) -> Option<Contact> {
+    fn square_contact(&self, from: Vec2, movement: Vec2) -> Option<BoxContact> {
         let (direction, length) = (movement.try_normalize()?, movement.length());
         // A body that rests a skin's width from a wall must be able to move along it.
         let half = self.radius - SKIN * 0.75;
@@ -74,11 +74,15 @@ impl Obstacles {
         let axis = (cell - direction * distance).abs().max_position();
         let free = (distance - SKIN * 0.75 / direction[axis].abs().max(LEAST_PART)).max(0.0);
         let cell = cell - direction * free;
-        Some(Contact { share: free / length, cell, side: Vec2::AXES[axis] * -cell[axis].signum() })
+        Some(BoxContact {
+            share: free / length,
+            cell,
+            side: Vec2::AXES[axis] * -cell[axis].signum(),
+        })
     }
 
     /// The normal of the wall that the touched cell belongs to, if a corner of the box is what meets it.
-    fn slanted_wall(&self, at: Vec2, contact: &Contact) -> Option<Vec2> {
+    fn slanted_wall(&self, at: Vec2, contact: &BoxContact) -> Option<Vec2> {
         let inset = (self.radius - FEELER).max(0.0);
         let feeler = contact.cell.clamp(Vec2::splat(-inset), Vec2::splat(inset));
         let mut wall = (feeler - contact.cell).normalize_or(contact.side);

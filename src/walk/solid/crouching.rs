@@ -3,7 +3,7 @@
 use glam::Vec3Swizzles;
 
 use super::Solid;
-use super::vertical::Stop;
+use super::vertical::Halt;
 use crate::layers::grid::to_units;
 use crate::settings::Player;
 use crate::walk::body::{Motion, SLACK};
@@ -31,7 +31,7 @@ impl Solid<'_> {
 
     fn stand_up(&mut self, motion: &mut Motion, tuck: f64) {
         let (mut lowered, tall) = (*motion, to_units(self.settings.height));
-        if tuck > 0.0 && self.shift(&mut lowered, -tuck) != Stop::None {
+        if tuck > 0.0 && self.shift(&mut lowered, -tuck) != Halt::None {
             return;
         }
         let feet = to_units(lowered.feet.y);

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
-use super::{Footing, Solid};
+use super::{Foothold, Solid};
 use crate::layers::grid::{Height, to_metres, to_units};
 use crate::layers::probe::{Band, NO_FLOOR};
 use crate::walk::body::{Motion, SLACK};
@@ -111,13 +111,13 @@ impl Solid<'_> {
 
     /// Whether a walking body can put its feet on this floor: within a step, with nothing steep in the way.
     #[inline]
-    fn holds(&self, (clearance, _): Footing, feet: Height) -> bool {
+    fn holds(&self, (clearance, _): Foothold, feet: Height) -> bool {
         clearance.floor >= feet - self.body.step - SLACK
             && clearance.highest <= self.body.band(clearance.floor).underside
     }
 
     #[inline]
-    fn follow_floor(&self, motion: &mut Motion, footing: Footing, feet: Height) {
+    fn follow_floor(&self, motion: &mut Motion, footing: Foothold, feet: Height) {
         let (floor, support) = (footing.0.floor, footing.1);
         if motion.grounded {
             match self.holds(footing, feet) {

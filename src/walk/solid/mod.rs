@@ -40,7 +40,7 @@ pub struct Solid<'a> {
 }
 
 /// A free position's surroundings, and the moving model that gives its floor.
-type Footing = (Clearance, Option<usize>);
+type Foothold = (Clearance, Option<usize>);
 
 impl Solid<'_> {
     #[inline]
@@ -54,6 +54,7 @@ impl Solid<'_> {
             self.touch_down(motion);
         }
         motion.impact = 0.0;
+        motion.bumped = false;
         let Some(player) = self.settings.player else { return self.visit(motion, wish) };
         motion.facing = DVec2::from(wish.velocity).normalize_or(motion.facing);
         let ducks = wish.crouch && motion.water_level(player) < 2;
@@ -96,7 +97,7 @@ impl Solid<'_> {
 
     /// The surfaces within `depth` under the feet and `headroom` over the head.
     #[inline]
-    fn sense(&mut self, centre: DVec2, feet: Height, depth: Height, headroom: Height) -> Footing {
+    fn sense(&mut self, centre: DVec2, feet: Height, depth: Height, headroom: Height) -> Foothold {
         let limits = (feet - depth - SLACK - 1, feet + self.body.height + headroom + SLACK);
         let underside = self.body.band(feet).underside;
         let (mut found, mut support) =
@@ -118,7 +119,7 @@ impl Solid<'_> {
 
     /// What the body would stand on at `centre`, or else the band of heights that keeps it out.
     #[inline]
-    fn footing(&mut self, centre: DVec2, feet: Height) -> Result<Footing, Band> {
+    fn footing(&mut self, centre: DVec2, feet: Height) -> Result<Foothold, Band> {
         let band = self.body.band(feet);
         let footing @ (clearance, _) = self.sense(centre, feet, self.body.step, self.body.step);
         if clearance.highest > band.underside || clearance.ceiling < band.head {

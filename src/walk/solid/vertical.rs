@@ -5,7 +5,7 @@ use glam::Vec3Swizzles;
 use super::Solid;
 use crate::layers::grid::{Height, to_metres, to_units};
 use crate::layers::probe::Band;
-use crate::walk::body::{Motion, Perch, SLACK, VERTICAL_STRIDE};
+use crate::walk::body::{Motion, SLACK, SteepRest, VERTICAL_STRIDE};
 use crate::walk::wish::TICK;
 
 /// The least speed at which the body slips off something steep, in m/s.
@@ -19,7 +19,7 @@ const STRANDED: (u8, f64) = (8, 0.4);
 
 /// How a vertical move ended.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Stop {
+pub enum Halt {
     /// It went the whole way.
     None,
     Floor(Option<usize>),
@@ -45,17 +45,18 @@ impl Solid<'_> {
         let mut slip_left = distance.abs().max(SLIP_SPEED * TICK);
         for slips in 0..MAX_SLIPS {
             match self.shift(motion, goal - motion.feet.y) {
-                Stop::None => return,
-                Stop::Floor(support) => return self.land(motion, to_units(motion.feet.y), support),
-                Stop::Ceiling => {
+                Halt::None => return,
+                Halt::Floor(support) => return self.land(motion, to_units(motion.feet.y), support),
+                Halt::Ceiling => {
                     motion.rise = 0.0;
+                    motion.bumped = true;
                     return self.end_throw(motion);
                 }
-                Stop::Steep if slips == 0 && is_stranded(motion) => {
+                Halt::Steep if slips == 0 && is_stranded(motion) => {
                     return self.land(motion, to_units(motion.feet.y), None);
                 }
-                Stop::Steep if slip_left <= 0.0 => break,
-                Stop::Steep => match self.slip(motion, to_units(motion.feet.y - goal), slip_left) {
+                Halt::Steep if slip_left <= 0.0 => break,
+                Halt::Steep => match self.slip(motion, to_units(motion.feet.y - goal), slip_left) {
                     _ if motion.grounded => return,
                     Some(distance) => slip_left -= distance,
                     None => return self.land(motion, to_units(motion.feet.y), None),
@@ -69,13 +70,13 @@ impl Solid<'_> {
     /// Grounds a body that was put right on a floor.
     pub(super) fn touch_down(&mut self, motion: &mut Motion) {
         let mut lowered = *motion;
-        if let Stop::Floor(support) = self.shift(&mut lowered, -to_metres(SLACK)) {
+        if let Halt::Floor(support) = self.shift(&mut lowered, -to_metres(SLACK)) {
             *motion = Motion { feet: lowered.feet, grounded: true, support, ..*motion };
         }
     }
 
     /// Moves the feet straight up or down by `distance` metres, or until something stops them.
-    pub fn shift(&mut self, motion: &mut Motion, distance: f64) -> Stop {
+    pub fn shift(&mut self, motion: &mut Motion, distance: f64) -> Halt {
         let goal = motion.feet.y + distance;
         loop {
             let feet = to_units(motion.feet.y);
@@ -87,19 +88,19 @@ impl Solid<'_> {
                 (clearance.ceiling - self.body.height, clearance.highest - self.body.step);
             let (stop, height) = if distance > 0.0 {
                 if feet + change > highest_feet {
-                    (Stop::Ceiling, highest_feet.max(feet))
+                    (Halt::Ceiling, highest_feet.max(feet))
                 } else {
-                    (Stop::None, 0)
+                    (Halt::None, 0)
                 }
             } else if clearance.floor >= feet + change && clearance.floor + SLACK >= lowest_feet {
-                (Stop::Floor(support), clearance.floor.min(feet))
+                (Halt::Floor(support), clearance.floor.min(feet))
             } else if lowest_feet > feet + change {
-                (Stop::Steep, lowest_feet.min(feet))
+                (Halt::Steep, lowest_feet.min(feet))
             } else {
-                (Stop::None, 0)
+                (Halt::None, 0)
             };
-            motion.feet.y = if stop == Stop::None { next } else { to_metres(height) };
-            if stop != Stop::None || next == goal {
+            motion.feet.y = if stop == Halt::None { next } else { to_metres(height) };
+            if stop != Halt::None || next == goal {
                 return stop;
             }
         }
@@ -129,7 +130,7 @@ impl Solid<'_> {
 
 /// Counts a tick on something steep, and says whether slipping has been given up here.
 fn is_stranded(motion: &mut Motion) -> bool {
-    let here = Perch { feet: motion.feet, ticks: 0 };
+    let here = SteepRest { feet: motion.feet, ticks: 0 };
     let mut perch = motion.perch.filter(|perch| perch.feet.y == here.feet.y).unwrap_or(here);
     let expected = f64::from(STRANDED.0) * SLIP_SPEED * TICK;
     if perch.feet.distance(here.feet) > STRANDED.1 * expected {

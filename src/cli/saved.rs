@@ -1,0 +1,157 @@
+//! `zwalk layers --save`, and `zwalk walk` on what it wrote.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::headless::{self, HeadlessCapture, warn};
+use crate::app::{output, trace};
+use crate::geometry::Bounds;
+use crate::layers::Baked;
+use crate::layers::grid::to_metres;
+use crate::level::{Format, Level, Pose};
+use crate::play::route::{Cue, Route};
+use crate::play::{Game, Scene, Stage, Workspace};
+use crate::settings::{Overrides, Settings};
+use crate::stream::{Failure, Options};
+use crate::walk::Walker;
+
+/// The flags that change the body or its start. The others were spent when the layers were taken.
+const BODY_FLAGS: [&str; 13] = [
+    "rules",
+    "spawn",
+    "preset",
+    "mode",
+    "krug-w",
+    "cell",
+    "spacing",
+    "height",
+    "step",
+    "slope",
+    "run-speed",
+    "jump-speed",
+    "gravity",
+];
+
+pub fn save(options: &Options, path: &Path) -> Result<(), Failure> {
+    let (level, settings) = options.read()?;
+    output::guard(path, &level.files)?;
+    output::guard_kind(path, "a file of saved layers", |first| first == Baked::SIGNATURE)?;
+    let (_gl, tiles) = HeadlessCapture::of(options, options.scene(level.frozen(), settings)?)?;
+    let mut world = headless::enter(options, tiles)?;
+    world.tiles.require_level().map_err(|error| options.blame(error))?;
+    let baked =
+        Baked { layers: world.layers().clone(), settings, start: world.game.start.feet.into() };
+    let mut bytes = Vec::new();
+    baked.save(&mut bytes).map_err(|error| Failure::about(path.display(), error))?;
+    output::write(path, &bytes)?;
+    let (count, kilobytes) = (baked.layers.count(), bytes.len().div_ceil(1000));
+    output::note(format_args!("saved {count} layers to {}: {kilobytes} kB", path.display()));
+    Ok(())
+}
+
+/// Walks a route on the layers in `file` alone, with no OpenGL.
+pub fn walk(
+    options: &Options,
+    file: &Path,
+    (route, route_file): (&Route, &Path),
+) -> Result<(), Failure> {
+    let opened = File::open(file).map_err(|error| options.blame(error))?;
+    let baked = Baked::load(opened).map_err(|error| options.blame(error))?;
+    let settings = settings_for(options, &baked)?;
+    warn_of_spent_flags(options, route, &settings);
+    let start = Pose { feet: options.spawn.unwrap_or(baked.start.into()), yaw: 0.0 };
+    let scene = &scene_of(baked, settings).map_err(|error| options.blame(error))?;
+    let mut game = Game::new(scene, &settings, start).map_err(|error| options.blame(error))?;
+    let work = &mut Workspace::new(scene);
+    let missing = |_| options.blame("the route leaves the part of the level that was saved");
+    if options.spawn.is_some() && !game.drop_at(scene, work, start.feet).map_err(missing)? {
+        return Err(options.blame("the body has no room near --spawn"));
+    }
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    for cue in route.cues() {
+        match cue {
+            Cue::Walk(wish) => {
+                game.tick(scene, work, wish).map_err(missing)?;
+                trace::write_line(&mut out, &game.record(scene)).map_err(Failure::of_output)?;
+            }
+            Cue::Put(feet) => game.put(feet),
+            Cue::Fire { line, .. } => {
+                let cause = format!("line {line}: saved layers have no entities to fire");
+                return Err(Failure::about(route_file.display(), cause));
+            }
+            Cue::Say(_) => {}
+        }
+    }
+    out.flush().map_err(Failure::of_output)
+}
+
+/// A level of nothing but the layers.
+fn scene_of(baked: Baked, settings: Settings) -> Result<Scene, crate::layers::LayoutError> {
+    let grid = baked.layers.grid;
+    let bounds = Bounds::of([DVec3::Y * to_metres(grid.lowest)]);
+    let mut level =
+        Level { format: Format::Obj, models: vec![Vec::new()], bounds, ..Level::default() };
+    level.scenario.engine = settings.player.map(|player| player.engine).unwrap_or_default();
+    let mut scene = Scene::new(Arc::new(Stage::even_if_empty(level)), settings)?;
+    *scene.layers_mut(0) = baked.layers;
+    Ok(scene)
+}
+
+/// The saved settings under the flags, which may change the body but cannot change the layers.
+fn settings_for(options: &Options, baked: &Baked) -> Result<Settings, Failure> {
+    let (saved, asked) = (baked.settings, options.overrides);
+    let body = asked.preset.unwrap_or(saved);
+    let own = Overrides {
+        preset: Some(body.on_layers_of(&saved)),
+        rules: Some(saved.rules),
+        player: saved.player,
+        height: Some(body.height),
+        step: Some(body.step),
+        slope: Some(saved.slope),
+        run: Some(body.run),
+        jump: Some(body.jump),
+        gravity: Some(body.gravity),
+        ..Overrides::default()
+    };
+    let mut settings =
+        asked.or(own).resolve().map_err(|error| Failure::Usage(error.to_string()))?.0;
+    if asked.preset.is_some() && asked.krug_w.is_none() && saved.game().is_none() {
+        // The preset's body keeps its width, as nearly as these cells allow.
+        settings.krug_w = (body.width() / saved.cell).round() as u32 + 1;
+    }
+    let changes = [
+        ("rules", settings.rules != saved.rules),
+        ("cell size", settings.cell != saved.cell),
+        ("spacing", asked.spacing.is_some() && settings.spacing != saved.spacing),
+    ];
+    let fault = match changes.into_iter().find(|change| change.1) {
+        Some((name, _)) => Some(format!("the {name} cannot change once layers are saved")),
+        None => Walker::new(&settings, baked.start)
+            .and_then(|walker| walker.check(&baked.layers))
+            .err()
+            .map(|error| error.to_string()),
+    };
+    fault.map_or(Ok(settings), |fault| {
+        let name = options.source.name();
+        Err(Failure::Usage(format!("{name}: {fault}; save them again with these settings")))
+    })
+}
+
+fn warn_of_spent_flags(options: &Options, route: &Route, settings: &Settings) {
+    let spent = options.flags().into_iter().filter(|flag| !BODY_FLAGS.contains(&flag.0));
+    let mut warnings =
+        Vec::from_iter(spent.map(|flag| format!("--{} does nothing to saved layers", flag.0)));
+    let closer = settings.crouching().filter(|closer| closer.spacing < settings.spacing);
+    let crouches = || route.cues().any(|cue| matches!(cue, Cue::Walk(wish) if wish.crouch));
+    warnings.extend(closer.filter(|_| crouches()).map(|closer| {
+        format!(
+            "the body cannot crouch on these layers; save them with --spacing {}",
+            closer.spacing
+        )
+    }));
+    warn(options, &warnings);
+}

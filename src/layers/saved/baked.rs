@@ -1,0 +1,152 @@
+//! The file as a whole: a plain header, and a body in gzip, whose checksum guards it.
+
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+
+use flate2::Compression;
+use flate2::bufread::GzDecoder;
+use flate2::write::GzEncoder;
+use glam::{DVec3, IVec2};
+
+use super::error::{BakedError, MAX_BYTES, VERSION, require};
+use super::fields::{Field, take};
+use super::tiles::{put_tile, take_tile};
+use crate::geometry::MAX_COORDINATE;
+use crate::layers::grid::Grid;
+use crate::layers::store::Layers;
+use crate::settings::{SLOPE, Settings, SettingsError};
+
+/// The signature, the version and the body's length.
+const HEADER_BYTES: usize = 20;
+
+/// All that is needed to walk a level with no OpenGL: what a `.zlayers` file holds.
+///
+/// The file is compressed and versioned, and reads the same on every platform.
+#[derive(Clone)]
+pub struct Baked {
+    /// A tile that was not captured is not saved, and is solid when loaded too.
+    pub layers: Layers,
+    /// The body that the layers were taken for.
+    pub settings: Settings,
+    /// Where its feet start.
+    pub start: [f64; 3],
+}
+
+impl Baked {
+    /// The first line of every file.
+    pub(crate) const SIGNATURE: &str = "ZLAYERS\n";
+
+    /// Writes the file. Equal layers give equal bytes.
+    ///
+    /// # Errors
+    /// If writing fails, the layers take over 1 GiB, or the settings or the start are out of range.
+    pub fn save(&self, mut writer: impl Write) -> Result<(), BakedError> {
+        self.check()?;
+        let body = self.body();
+        let mut header = Vec::from(Self::SIGNATURE);
+        VERSION.put(&mut header);
+        (body.len() as u64).put(&mut header);
+        writer.write_all(&header)?;
+        let mut packer = GzEncoder::new(writer, Compression::default());
+        packer.write_all(&body)?;
+        Ok(packer.finish()?.flush()?)
+    }
+
+    /// Reads a file to its end. It needs no OpenGL.
+    ///
+    /// # Errors
+    /// If reading fails, or the file is of another kind, newer, cut short, corrupt or too large.
+    pub fn load(mut reader: impl Read) -> Result<Self, BakedError> {
+        let length = read_header(&mut reader)?;
+        let body = unpack(BufReader::new(reader), length)?;
+        Self::from_body(&body).map_err(|error| match error {
+            BakedError::Cut => BakedError::Corrupt("a list is longer than the file".into()),
+            error => error,
+        })
+    }
+
+    fn check(&self) -> Result<(), BakedError> {
+        self.settings.check()?;
+        let is_in_reach = DVec3::from(self.start).abs().cmple(DVec3::splat(MAX_COORDINATE)).all();
+        let is_speed = |speed: f64| (0.0..=f64::MAX).contains(&speed);
+        Err(match () {
+            () if self.layers.bytes() > MAX_BYTES => BakedError::TooLarge,
+            () if !is_in_reach => SettingsError::new(format!(
+                "the start must lie within {MAX_COORDINATE} m of the origin"
+            ))
+            .into(),
+            () if !is_speed(self.settings.walk) || !is_speed(self.settings.run) => {
+                SettingsError::new("walk and run must be finite, and not negative").into()
+            }
+            () => return Ok(()),
+        })
+    }
+
+    fn body(&self) -> Vec<u8> {
+        let (layers, mut out) = (&self.layers, Vec::new());
+        self.settings.put(&mut out);
+        self.start.put(&mut out);
+        layers.grid.put(&mut out);
+        layers.mode.put(&mut out);
+        layers.slope.put(&mut out);
+        let mut tiles = Vec::from_iter(layers.tiles());
+        tiles.sort_by_key(|(at, _)| (at.y, at.x));
+        (tiles.len() as u32).put(&mut out);
+        for (at, tile) in tiles {
+            at.to_array().put(&mut out);
+            put_tile(tile, &mut out);
+        }
+        out
+    }
+
+    fn from_body(mut body: &[u8]) -> Result<Self, BakedError> {
+        let bytes = &mut body;
+        let (settings, start) = (take(bytes)?, take(bytes)?);
+        let grid: Grid = take(bytes)?;
+        let mut layers = Layers::new(grid, take(bytes)?, take(bytes)?);
+        require(SLOPE.contains(&layers.slope), "the slope")?;
+        for _ in 0..take::<u32>(bytes)? {
+            let at = IVec2::from_array(take(bytes)?);
+            require(grid.tiles().holds(at) && !layers.tiles().contains_key(&at), "a tile's place")?;
+            layers.insert(at, take_tile(bytes, &grid)?);
+            if layers.bytes() > MAX_BYTES {
+                return Err(BakedError::TooLarge);
+            }
+        }
+        require(body.is_empty(), "the number of tiles")?;
+        let baked = Self { layers, settings, start };
+        baked.check().map(|()| baked)
+    }
+}
+
+/// Gives the length of the body.
+fn read_header(reader: impl Read) -> Result<u64, BakedError> {
+    let mut header = Vec::new();
+    reader.take(HEADER_BYTES as u64).read_to_end(&mut header)?;
+    let (signature, mut rest) = header.split_at(Baked::SIGNATURE.len().min(header.len()));
+    if !Baked::SIGNATURE.as_bytes().starts_with(signature) {
+        return Err(BakedError::NotLayers);
+    }
+    match take(&mut rest)? {
+        version if version > VERSION => return Err(BakedError::Newer(version)),
+        version => require(version > 0, "the version")?,
+    }
+    Some(take(&mut rest)?).filter(|&length| length <= MAX_BYTES as u64).ok_or(BakedError::TooLarge)
+}
+
+fn unpack(mut reader: impl BufRead, length: u64) -> Result<Vec<u8>, BakedError> {
+    let mut body = Vec::new();
+    // Asking for one byte more reaches the checksum, or shows that the body is too long.
+    let unpacked = GzDecoder::new(&mut reader).take(length + 1).read_to_end(&mut body);
+    unpacked.map_err(|error| match error.kind() {
+        ErrorKind::UnexpectedEof => BakedError::Cut,
+        ErrorKind::InvalidInput | ErrorKind::InvalidData => {
+            BakedError::Corrupt("it does not unpack to what was saved".into())
+        }
+        _ => error.into(),
+    })?;
+    match (body.len() as u64 == length, reader.fill_buf()?.is_empty()) {
+        (false, _) => Err(BakedError::Corrupt("it is not as long as its header says".into())),
+        (_, false) => Err(BakedError::Corrupt("something follows the layers' end".into())),
+        _ => Ok(body),
+    }
+}

@@ -1,0 +1,42 @@
+//! Why layers could not be saved or loaded.
+
+use crate::settings::SettingsError;
+
+/// The newest version of the format, and the only one that is written.
+pub const VERSION: u32 = 1;
+/// The most that a file may unpack to, and the most memory that its layers may take.
+pub const MAX_BYTES: usize = 1 << 30;
+
+/// Why layers could not be saved or loaded.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BakedError {
+    /// The reader or the writer failed.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// It does not begin as saved layers do.
+    #[error("it is not a file of saved layers")]
+    NotLayers,
+    /// It is in this version of the format, which is newer than the library.
+    #[error(
+        "it is in version {0} of the format, and this zwalk reads up to version {VERSION}; update zwalk"
+    )]
+    Newer(u32),
+    /// It ends before the layers do.
+    #[error("it is cut short")]
+    Cut,
+    /// Its checksum or a value in it is wrong. The text says which.
+    #[error("it is corrupt: {0}")]
+    Corrupt(String),
+    /// The layers take more than 1 GiB.
+    #[error("it is too large: saved layers may take {} MB at most", MAX_BYTES >> 20)]
+    TooLarge,
+    /// The settings or the start are out of range.
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+}
+
+/// Blames `what` unless it `is_sound`.
+pub fn require(is_sound: bool, what: &str) -> Result<(), BakedError> {
+    if is_sound { Ok(()) } else { Err(BakedError::Corrupt(format!("{what} is out of range"))) }
+}
