@@ -6,8 +6,10 @@ use wide::i16x16;
 use super::cover::{Cover, ROWS};
 use super::facet::{DepthFacet, FRACTION_BITS, Relief, only, plane_rows, predicted_rows, run_of};
 
-/// Height units by which a cell may differ from the plane that stands for it, or from its other side.
-const TOLERANCE: i16 = 1;
+/// Height units by which the two sides of a lone slope may round apart.
+const MIRROR_TOLERANCE: i16 = 1;
+/// A plane passes through a cell if it is within this many height units: the cell's own rounding.
+const ON_PLANE: f64 = 0.55;
 /// Fewer cells than this take less room packed than as a facet of their own.
 const LEAST_CELLS: u32 = 8;
 /// What is left after so many facets, or so many cells that begin none, is packed.
@@ -64,7 +66,7 @@ impl Picture {
     pub fn mirrors(&self, other: &Self) -> bool {
         let gap = |(&a, &b): (&i16x16, &i16x16)| a.max(b).saturating_sub(a.min(b));
         let gaps = self.heights.iter().zip(&other.heights).map(gap);
-        gaps.fold(i16x16::splat(0), i16x16::max).reduce_max() <= TOLERANCE
+        gaps.fold(i16x16::splat(0), i16x16::max).reduce_max() <= MIRROR_TOLERANCE
     }
 
     /// Adds the facets to `drafts`, and the cells that lie on none of `inclines` and no level to `packed`.
@@ -108,7 +110,7 @@ impl Picture {
         };
         let (mut best, mut last_slope) = (Draft { facet: flat, cover: level }, DVec2::ZERO);
         let through = inclines.iter().filter(|incline| {
-            (incline.height_at(seed) - f64::from(height)).abs() <= f64::from(TOLERANCE)
+            (incline.height_at(seed) - f64::from(height)).abs() <= ON_PLANE
                 && std::mem::replace(&mut last_slope, incline.slope) != incline.slope
         });
         for incline in through.take(MAX_TRIES) {
@@ -116,9 +118,10 @@ impl Picture {
                 break;
             }
             let (base, slope) = incline.in_fixed_point();
-            let row = plane_rows(base, slope);
-            let near = |z| row(z).saturating_sub(self.heights[z]).saturating_abs();
-            let cover = cells & !Cover::where_true(|z| near(z).simd_gt(i16x16::splat(TOLERANCE)));
+            // A cell lies on the plane if it is less than one height unit from it.
+            let rounded_down = plane_rows(base - (1 << (FRACTION_BITS - 1)), slope);
+            let excess = |z: usize| self.heights[z].saturating_sub(rounded_down(z)) >> 1_u32;
+            let cover = cells & Cover::where_true(|z| excess(z).simd_eq(i16x16::splat(0)));
             if cover.holds(seed) && cover.count() > best.cover.count() {
                 best = Draft {
                     facet: DepthFacet { slope, base, tag: tag(Relief::Plane), ..flat },
