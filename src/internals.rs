@@ -16,6 +16,7 @@ pub use crate::level::{
     CAFE_PARTITION, CAFE_TOUR, Fault, Finish, Format, Level, Pose, Source, Triangle, Up, Wrap, machine,
     map::leak,
 };
+pub use crate::play::crowd::Crowd;
 pub use crate::play::route::{Cue, Route};
 pub use crate::play::{
     Event, Game, MissingTile, Progress, Record, Refusal, Scene, Stage, TileSupply, Transit,

@@ -14,6 +14,9 @@ pub enum Command {
     Adjust(Adjustment),
     ToggleFlight,
     ToggleDoors,
+    ToggleCrowd,
+    /// So many bodies.
+    Crowd(usize),
     TogglePause,
     Step,
     Tour,

@@ -4,6 +4,7 @@ mod checkup;
 pub mod command;
 pub mod console;
 pub mod context;
+pub mod gathering;
 pub mod input;
 mod launch;
 pub mod loader;

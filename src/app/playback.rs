@@ -14,6 +14,8 @@ pub enum Direction {
     /// Watch the body from this place, or from behind it again.
     WatchFrom(Option<DVec3>),
     Show(Option<Lesson>),
+    /// Have a crowd of so many.
+    Crowd(usize),
 }
 
 pub struct Playback {
@@ -22,6 +24,8 @@ pub struct Playback {
     pub caption: String,
     pub vantage: Option<DVec3>,
     pub lesson: Option<Lesson>,
+    /// The size that the crowd had, if the tour has changed it.
+    pub crowd_before: Option<usize>,
     /// The settings to go back to afterwards, if it changes them.
     pub before: Option<Settings>,
     directions: Box<dyn Iterator<Item = Direction>>,
@@ -30,7 +34,15 @@ pub struct Playback {
 impl Playback {
     pub fn new(name: String, directions: impl Iterator<Item = Direction> + 'static) -> Self {
         let directions = Box::new(directions);
-        Self { name, caption: String::new(), vantage: None, lesson: None, before: None, directions }
+        Self {
+            name,
+            caption: String::new(),
+            vantage: None,
+            lesson: None,
+            crowd_before: None,
+            before: None,
+            directions,
+        }
     }
 
     pub fn of_route(name: String, route: &Route) -> Self {

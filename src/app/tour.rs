@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
+use super::gathering::USUAL_CROWD;
 use super::playback::{Direction, Playback};
 use crate::level::{CAFE_PARTITION, CAFE_TOUR};
 use crate::play::route::{Cue, Route};
@@ -33,6 +34,7 @@ pub fn guided(start: DVec3, before: Settings) -> Playback {
     script.krug_w();
     script.spacing();
     script.begin_at(start, 0.0, Settings::MESH).show(None);
+    script.crowd();
     script.say("That is the whole method. Now it is yours: W A S D walks, [ and ] change KRUG_W, - and = the spacing, and M the mode.").wait(6.0);
     let mut playback = Playback::new("the tour".into(), script.0.into_iter());
     playback.before = Some(before);
@@ -91,6 +93,12 @@ impl Script {
             self.then(Direction::Use(classic(spacing))).wait(1.2);
         }
         self.say("The storey under the bridge has vanished. The layer sees only the bridge's top, which is now a wall.").walk(walk);
+    }
+
+    fn crowd(&mut self) {
+        self.then(Direction::Crowd(USUAL_CROWD));
+        self.say(&format!("A tick is so cheap that the same layers carry a crowd. Each of these {USUAL_CROWD} is a real body, on the stairs and in the doors.")).wait(7.0);
+        self.say("K calls them at any time. The panel's slider goes to 10,000, and shows what their tick costs.").wait(5.0);
     }
 
     /// Goes to where a route begins, and returns the rest of it.

@@ -16,18 +16,12 @@ pub struct Mesh {
 impl Mesh {
     /// A vertex is a run of floats; `layout` gives the width of each attribute.
     pub fn new(gl: &Gl, layout: &[i32]) -> Result<Self, GlError> {
-        // SAFETY: the attributes lie within the stride, in a buffer made here.
+        // SAFETY: only objects made here are used.
         unsafe {
             let array = gl.create_vertex_array().map_err(GlError)?;
             let buffer = gl.create_buffer().map_err(GlError)?;
             gl.bind_vertex_array(Some(array));
-            gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
-            let (stride, mut offset) = (layout.iter().sum::<i32>() * 4, 0);
-            for (&width, location) in layout.iter().zip(0..) {
-                gl.enable_vertex_attrib_array(location);
-                gl.vertex_attrib_pointer_f32(location, width, glow::FLOAT, false, stride, offset);
-                offset += width * 4;
-            }
+            describe(gl, buffer, layout, 0, 0);
             Ok(Self { gl: gl.clone(), array, buffer, length: 0 })
         }
     }
@@ -56,8 +50,31 @@ impl Mesh {
         }
     }
 
+    /// Gives the number of vertices.
+    pub(super) fn bind(&self) -> usize {
+        // SAFETY: the array is ours.
+        unsafe { self.gl.bind_vertex_array(Some(self.array)) };
+        self.length
+    }
+
     pub fn draw_all(&self) {
         self.draw(0..self.length);
+    }
+}
+
+/// Tells the bound array that `buffer` holds runs of floats, for the locations from `first` on.
+/// With a `divisor` of 1, each run is an instance's.
+pub(super) fn describe(gl: &Gl, buffer: glow::Buffer, layout: &[i32], first: u32, divisor: u32) {
+    let (stride, mut offset) = (layout.iter().sum::<i32>() * 4, 0);
+    // SAFETY: the attributes lie within the stride.
+    unsafe {
+        gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
+        for (&width, location) in layout.iter().zip(first..) {
+            gl.enable_vertex_attrib_array(location);
+            gl.vertex_attrib_pointer_f32(location, width, glow::FLOAT, false, stride, offset);
+            gl.vertex_attrib_divisor(location, divisor);
+            offset += width * 4;
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! All of them need their context to be current on the calling thread, as every `glow` call does.
 
+#[cfg(feature = "app")]
+mod instances;
 mod mesh;
 mod program;
 mod state;
@@ -9,6 +11,8 @@ mod target;
 #[cfg(feature = "app")]
 mod texture;
 
+#[cfg(feature = "app")]
+pub use instances::InstancedMesh;
 pub use mesh::Mesh;
 pub use program::Program;
 pub use state::{Blend, ClipSpace, Pipeline, SavedState};

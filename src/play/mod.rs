@@ -1,6 +1,7 @@
 //! A game in progress, as a value: movers, triggers and routes, on a scene that knows no OpenGL.
 
 mod actions;
+pub mod crowd;
 mod game;
 mod machinery;
 mod medium;

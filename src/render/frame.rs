@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::camera::{Camera, Veils, View};
+use super::crowd::CrowdPicture;
 use super::figure::Figure;
 use super::scene::LevelPicture;
 use super::sketch::Sketch;
@@ -65,6 +66,7 @@ pub struct Frame {
     /// Overlays that show through walls.
     pub unhidden: Sketch,
     pub figure: Sketch,
+    pub crowd: Option<CrowdPicture>,
     pub lit: bool,
     /// Leave out everything above this height.
     pub cutaway: Option<f64>,
@@ -82,6 +84,7 @@ impl Frame {
             marks: Sketch::new(view.eye),
             unhidden: Sketch::new(view.eye),
             figure: Sketch::new(view.eye),
+            crowd: None,
             lit: true,
             cutaway: None,
             covered: 0.0,

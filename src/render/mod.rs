@@ -2,6 +2,7 @@
 
 pub mod camera;
 pub mod checked;
+pub mod crowd;
 pub mod diagrams;
 pub mod entities;
 mod figure;

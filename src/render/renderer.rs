@@ -3,6 +3,7 @@
 use glam::{IVec2, UVec2};
 
 use super::camera::View;
+use super::crowd::Dolls;
 use super::frame::Frame;
 use super::scene::{LevelPicture, Showing};
 use super::sketch::{SKETCH_LAYOUT, Sketch};
@@ -29,6 +30,7 @@ pub struct Renderer {
     gl: Gl,
     program: Program,
     mesh: Mesh,
+    dolls: Dolls,
     /// Where the picture is drawn, and where its samples are then joined if it has several.
     targets: Option<(Target, Option<Target>)>,
 }
@@ -36,7 +38,13 @@ pub struct Renderer {
 impl Renderer {
     pub fn new(gl: &Gl) -> Result<Self, GlError> {
         let program = Program::new(gl, include_str!("../../shaders/sketch.glsl"), &[])?;
-        Ok(Self { gl: gl.clone(), program, mesh: Mesh::new(gl, &SKETCH_LAYOUT)?, targets: None })
+        Ok(Self {
+            gl: gl.clone(),
+            program,
+            mesh: Mesh::new(gl, &SKETCH_LAYOUT)?,
+            dolls: Dolls::new(gl)?,
+            targets: None,
+        })
     }
 
     /// Draws a frame over the whole of `onto`, or of the window, and leaves that bound.
@@ -59,6 +67,7 @@ impl Renderer {
         let showing = Showing { parts: &frame.parts, lit: frame.lit, cutaway: frame.cutaway };
         target.clear_depth();
         level.draw_solid(&frame.view, pipeline, &showing);
+        frame.crowd.iter().for_each(|crowd| self.dolls.draw(crowd, &frame.view, pipeline));
         let over = Pipeline { blend: Blend::Over, ..pipeline };
         // A whole figure hides the overlays behind it, and a fading one must not.
         let is_whole = frame.figure_passes == [Blend::Opaque];

@@ -12,6 +12,7 @@ mod check;
 mod classic;
 mod commands;
 mod course;
+mod crowd;
 mod input;
 mod library;
 mod map_format;

@@ -8,7 +8,7 @@ use winit::keyboard::{Key, KeyCode};
 use crate::app::command::{Command, Relocation, Tuning};
 use crate::walk::steering::Intent;
 
-pub const KEYS: [(&str, &str); 20] = [
+pub const KEYS: [(&str, &str); 21] = [
     ("W A S D", "Walk, relative to the camera"),
     ("Arrows", "Walk and turn, as in the original"),
     ("Shift", "Run"),
@@ -22,6 +22,7 @@ pub const KEYS: [(&str, &str); 20] = [
     ("-  =", "Layer spacing"),
     ("M", "Solid or classic mode"),
     ("G", "Walkthrough or game rules; there, a click shoots or uses"),
+    ("K", "Add or remove a crowd"),
     ("F", "Fly, and drop"),
     ("R  N", "Return to the start; go to the next start"),
     ("I  X", "Point and measure; walk through what is pointed at"),
@@ -67,6 +68,7 @@ impl Keyboard {
             KeyCode::KeyM => Command::Tune(Tuning::SwitchMode),
             KeyCode::KeyF => Command::ToggleFlight,
             KeyCode::KeyG => Command::Tune(Tuning::SwitchRules),
+            KeyCode::KeyK => Command::ToggleCrowd,
             KeyCode::KeyV => Command::SwitchView,
             KeyCode::KeyI => Command::TogglePointing,
             KeyCode::KeyX => Command::PassPointed,

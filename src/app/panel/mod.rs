@@ -4,6 +4,7 @@ mod alerts;
 mod check;
 mod chooser;
 mod controls;
+mod crowd;
 mod floating;
 mod game;
 mod layer;

@@ -5,7 +5,7 @@ use egui::{Button, RichText, Ui};
 use super::chooser::Choice;
 use super::state::{Panel, WIDTH};
 use super::style::{Orders, fold, from_right};
-use super::{check, controls, layer, reach, view};
+use super::{check, controls, crowd, layer, reach, view};
 use crate::app::command::Command;
 use crate::app::loader::Opening;
 use crate::app::session::Session;
@@ -54,6 +54,7 @@ impl Panel {
         ui.separator();
         self.method(ui, session, orders);
         ui.separator();
+        crowd::show(ui, &session.gathering, orders);
         reach::show(ui, session, orders);
         let title = match session.world.warnings().count() {
             0 => "Level".into(),

@@ -28,6 +28,15 @@ impl Session {
         let mut frame =
             self.follower.frame(world, &self.picture, feet, view, seconds.min(LONGEST_FRAME));
         self.view = Some(view);
+        let (gathering, seconds) = (&mut self.gathering, if self.paused { 0.0 } else { seconds });
+        frame.crowd = gathering.crowd.as_ref().map(|crowd| {
+            gathering.looks.picture(
+                crowd.members(),
+                (world, &self.picture),
+                &view,
+                (seconds, share),
+            )
+        });
         match &self.reach {
             Some(reach) => marks::reach(&reach.findings(), &mut frame.marks),
             None if overlay => marks::layer(world, feet, &mut frame.marks),

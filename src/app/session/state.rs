@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::lighting::Bake;
 use crate::app::checkup::Checkup;
+use crate::app::gathering::Gathering;
 use crate::app::loader::Prepared;
 use crate::app::playback::Playback;
 use crate::app::pointing::Pointing;
@@ -35,6 +36,7 @@ pub struct Session {
     pub replay: Option<Replay>,
     pub reach: Option<ReachOverlay>,
     pub checkup: Option<Checkup>,
+    pub gathering: Gathering,
     pub pointing: Pointing,
     /// That of the last frame.
     pub view: Option<View>,
@@ -76,6 +78,7 @@ impl Session {
             replay: None,
             reach: None,
             checkup: None,
+            gathering: Gathering::default(),
             pointing: Pointing::default(),
             view: None,
             notices: Vec::new(),
@@ -148,6 +151,7 @@ impl Session {
             self.cut(old.follower.camera.yaw);
         }
         self.holds_doors_open = old.holds_doors_open;
+        self.gathering.resize(old.gathering.size());
         self.pointing.is_on = old.pointing.is_on;
         self.reach = old.reach.as_ref().map(|_| ReachOverlay::new(&self.world)).transpose()?;
         if old.own_settings() == old.defaults {
@@ -190,7 +194,12 @@ impl Session {
     }
 
     pub fn end_playback(&mut self) -> Result<(), WorldError> {
-        let before = self.playback.take().and_then(|playback| playback.before);
+        let ended = self.playback.take();
+        ended
+            .iter()
+            .filter_map(|ended| ended.crowd_before)
+            .for_each(|size| self.gathering.resize(size));
+        let before = ended.and_then(|playback| playback.before);
         before.map_or(Ok(()), |before| self.world.retune(before))
     }
 }

@@ -37,7 +37,8 @@ impl Session {
         }
         self.replay.take_if(|replay| !replay.advance(seconds));
         self.steering.note(intent);
-        self.world.game.hold_doors_open(self.holds_doors_open);
+        self.world.game.hold_doors_open(self.holds_doors_open || self.opens_doors_to_crowd());
+        self.gathering.begin_frame();
         if self.paused || self.world.game.has_ended() {
             self.lag = TICK;
             self.follower.camera.turn(intent.turn * TURN_RATE.to_radians() * seconds, 0.0);
@@ -127,7 +128,17 @@ impl Session {
         Ok(())
     }
 
+    /// A game, a route and a recording must go just as they would with no crowd.
+    fn opens_doors_to_crowd(&self) -> bool {
+        let plays_route = self.playback.as_ref().is_some_and(|playback| playback.before.is_none());
+        self.gathering.size() > 0
+            && !self.world.game.is_played()
+            && !plays_route
+            && self.recording.is_none()
+    }
+
     fn finish_tick(&mut self) -> Result<WindowTick, WorldError> {
+        self.gathering.tick(&mut self.world)?;
         self.hear_of_game()?;
         let camera = &mut self.follower.camera;
         let eye = camera.step(&self.world, TICK);
@@ -154,6 +165,10 @@ impl Session {
                     }
                 }
                 Some(Direction::Use(settings)) => self.world.retune(settings)?,
+                Some(Direction::Crowd(size)) => {
+                    playback.crowd_before.get_or_insert(self.gathering.size());
+                    self.gathering.resize(size);
+                }
                 Some(Direction::Face(yaw)) => {
                     self.follower.camera.level_out();
                     self.cut(yaw);

@@ -50,6 +50,8 @@ impl Workbench {
                 session.stop_recording("a route cannot hold doors open");
                 session.holds_doors_open ^= true;
             }
+            Command::ToggleCrowd => session.gathering.toggle(),
+            Command::Crowd(size) => session.gathering.resize(size),
             Command::TogglePause => session.paused ^= true,
             Command::Step if session.paused => self.ticks.extend(session.step(self.intent)?),
             Command::Tour => {

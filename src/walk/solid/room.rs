@@ -6,6 +6,7 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::Solid;
+use super::vertical::Halt;
 use crate::layers::grid::{Area, to_metres, to_units};
 use crate::layers::probe::NO_FLOOR;
 use crate::walk::body::Motion;
@@ -24,6 +25,16 @@ impl Solid<'_> {
     pub fn stand_at(&mut self, feet: DVec3) -> Option<DVec3> {
         let mut motion = Motion::standing(feet);
         self.step_to(&mut motion, feet.xz()).ok().filter(|()| motion.grounded).map(|()| motion.feet)
+    }
+
+    /// The floor that a body at `feet` would stand on or drop to, within `depth` metres.
+    pub fn floor_below(&mut self, feet: DVec3, depth: f64) -> Option<DVec3> {
+        self.stand_at(feet).or_else(|| {
+            let mut motion = Motion::at_rest(feet);
+            let lands =
+                self.fits(feet) && matches!(self.shift(&mut motion, -depth), Halt::Floor(_));
+            lands.then_some(motion.feet)
+        })
     }
 
     /// Whether a standing body has its centre over floor, and is not merely held by its rim.

@@ -1,0 +1,9 @@
+//! Many bodies that wander over a level. They meet its layers and its movers, but neither each other
+//! nor the player, and they set nothing off.
+
+mod homes;
+mod members;
+mod wanderer;
+
+pub use members::{Crowd, MOST_BODIES};
+pub use wanderer::Wanderer;
