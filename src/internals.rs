@@ -13,8 +13,8 @@ pub use crate::explore::check::{FindingKind, Report, Verdict};
 pub use crate::geometry::{Bounds, Corners, area_normal};
 pub use crate::gl::{Gl, Target, renderer_name};
 pub use crate::level::{
-    CAFE_PARTITION, CAFE_TOUR, Fault, Finish, Format, Level, Pose, Source, Triangle, Up, Wrap, machine,
-    map::leak,
+    CAFE_PARTITION, CAFE_TOUR, Fault, Finish, Format, Level, Pose, Source, Triangle, Up, Wrap,
+    machine, map::leak,
 };
 pub use crate::play::crowd::Crowd;
 pub use crate::play::route::{Cue, Route};

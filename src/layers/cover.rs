@@ -5,10 +5,14 @@ use std::ops::{BitAnd, BitOr, Not};
 use glam::IVec2;
 use wide::i16x16;
 
-use super::grid::BLOCK;
+use super::grid::{Area, BLOCK};
 
 /// Cells along a block's side, for indexing.
 pub const ROWS: usize = BLOCK as usize;
+
+/// The number of each lane.
+pub const LANES: i16x16 =
+    i16x16::from_array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
 
 /// A lane for each Z, and in it a bit for each X.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +21,16 @@ pub struct Cover(pub i16x16);
 impl Cover {
     pub const NONE: Self = Self(i16x16::from_array([0; ROWS]));
     pub const ALL: Self = Self(i16x16::from_array([-1; ROWS]));
+
+    /// The block's part of an area, which is counted from its first cell and lies near it.
+    #[inline(always)]
+    pub fn of_area(Area { min, max }: Area) -> Self {
+        let before = |x: i32| (1_i32 << x.clamp(0, BLOCK)) - 1;
+        let bits = i16x16::splat((before(max.x + 1) & !before(min.x)) as i16);
+        let outside =
+            i16x16::splat(min.y as i16).simd_gt(LANES) | LANES.simd_gt(i16x16::splat(max.y as i16));
+        Self(!outside & bits)
+    }
 
     /// From a comparison of each row's cells.
     #[inline(always)]

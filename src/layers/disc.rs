@@ -1,12 +1,12 @@
 //! Which cells a body covers. Every query uses these rules, so that none can contradict another.
 
 use glam::{DVec2, IVec2, Vec2};
-use wide::{f32x8, i16x8, i32x8};
+use wide::{f32x8, i16x8, i32x8, u16x16};
 
-use super::cover::Cover;
-use super::grid::{Area, BLOCK, floor};
+use super::cover::{Cover, ROWS};
+use super::grid::{Area, BLOCK, block_of};
 
-/// Cells by which a disc's box is padded, to hold whatever rounding lets in.
+/// Cells by which a shape's box is padded, to hold whatever rounding lets in.
 const BOX_PADDING: f32 = 1e-3;
 /// A part of a direction smaller than this is taken as this, so that it can be divided by.
 const LEAST_PART: f32 = 1e-6;
@@ -19,35 +19,24 @@ pub trait Footprint: Copy {
     /// How far it reaches along X or Z.
     fn reach(&self) -> f32;
 
+    /// Whether it covers every cell that is within its reach along both.
+    fn fills_box(&self) -> bool;
+
     /// Where it begins and ends along X in rows that lie `z` from its centre. The ends are not covered.
     fn chords(&self, z: f32x8) -> (f32x8, f32x8);
+}
 
-    /// The cells of a block that it covers.
-    #[inline]
-    fn cover(&self, block: IVec2) -> Cover {
-        cover_by_chords(self, block)
-    }
-
+/// A footprint on the grid.
+pub struct Laid<F> {
+    shape: F,
+    /// The cell of its centre, and the centre as seen from that cell's.
+    pub cell: IVec2,
+    within: Vec2,
     /// A box that holds it.
-    #[inline(always)]
-    fn cells(&self) -> Area {
-        let reach = f64::from(self.reach() + BOX_PADDING);
-        Area {
-            min: cell_at(self.centre() + (0.5 - reach)),
-            max: cell_at(self.centre() + (reach - 0.5)),
-        }
-    }
-
-    #[inline(always)]
-    fn centre_cell(&self) -> IVec2 {
-        cell_at(self.centre())
-    }
-
-    /// Its centre, as seen from that of `cell`.
-    #[inline(always)]
-    fn centre_from(&self, cell: IVec2) -> Vec2 {
-        (self.centre() - cell.as_dvec2() - 0.5).as_vec2()
-    }
+    pub cells: Area,
+    /// The rows of a shape that is no larger than a block, between two blocks' worth of empty ones.
+    /// They are worked out when first needed, and then only shifted to each block.
+    stamp: Option<[u16; 3 * ROWS]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,26 +56,87 @@ pub struct TurnedSquare {
     pub side: Vec2,
 }
 
+/// The cells whose centres are less than `reach` from a point along both axes.
 #[inline(always)]
-fn cell_at(point: DVec2) -> IVec2 {
-    IVec2::new(floor(point.x), floor(point.y))
+pub fn cells_within(point: Vec2, reach: f32) -> Area {
+    let [x, z, far_x, far_z] = [reach - point.x, reach - point.y, reach + point.x, reach + point.y]
+        .map(|span| {
+            let (whole, rest) = nearest_whole(span.into());
+            whole - i32::from(rest <= 0.0)
+        });
+    Area { min: -IVec2::new(x, z), max: IVec2::new(far_x, far_z) }
 }
 
+/// The nearest whole number and what is left over. Adding this much leaves no room for a fraction,
+/// which takes a third of the instructions that a cast does.
 #[inline(always)]
-fn cover_by_chords(shape: &impl Footprint, block: IVec2) -> Cover {
-    let (centre, side) = (shape.centre_from(block * BLOCK), BLOCK as f32);
-    let whole = |x: f32x8| x.fast_max(f32x8::ZERO).fast_min(f32x8::splat(side)).fast_trunc_int();
-    // SSE2 cannot shift each lane by its own count, but a float's exponent does the same.
-    let power = |exponent: i32x8| bytemuck::cast::<_, f32x8>((exponent + 127) << 23_u32);
-    let rows = |first: f32| {
-        let z = f32x8::from_array([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + (first - centre.y);
-        let (from, to) = shape.chords(z);
-        let start = whole(from + (centre.x + 1.0));
-        let end = i32x8::splat(BLOCK) - whole((side - centre.x) - to);
-        let bits = (power(end) - power(start)).fast_max(f32x8::ZERO);
-        i16x8::from_i32x8_truncate(bits.fast_trunc_int())
-    };
-    Cover(bytemuck::cast([rows(0.0), rows(8.0)]))
+fn nearest_whole(value: f64) -> (i32, f64) {
+    const SHIFT: f64 = (3_u64 << 51) as f64;
+    let shifted = value + SHIFT;
+    (shifted.to_bits() as i32, value - (shifted - SHIFT))
+}
+
+impl<F: Footprint> Laid<F> {
+    #[inline(always)]
+    pub fn new(shape: F) -> Self {
+        let [x, z] = (shape.centre() - 0.5).to_array().map(nearest_whole);
+        let (cell, within) = (IVec2::new(x.0, z.0), Vec2::new(x.1 as f32, z.1 as f32));
+        let padding = if shape.fills_box() { 0.0 } else { BOX_PADDING };
+        let Area { min, max } = cells_within(within, shape.reach() + padding);
+        let cells = Area { min: cell.wrapping_add(min), max: cell.wrapping_add(max) };
+        Self { shape, cell, within, cells, stamp: None }
+    }
+
+    #[inline(always)]
+    pub fn blocks(&self) -> Area {
+        Area { min: block_of(self.cells.min), max: block_of(self.cells.max) }
+    }
+
+    /// Its centre, as seen from that of `cell`.
+    #[inline(always)]
+    pub fn centre_from(&self, cell: IVec2) -> Vec2 {
+        (self.cell - cell).as_vec2() + self.within
+    }
+
+    /// The cells that it covers in one of its `blocks`.
+    #[inline]
+    pub fn cover(&mut self, block: IVec2) -> Cover {
+        let (first, Area { min, max }) = (block * BLOCK, self.cells);
+        if self.shape.fills_box() {
+            return Cover::of_area(Area { min: min - first, max: max - first });
+        }
+        if (max - min).max_element() >= BLOCK {
+            return self.cover_from(first);
+        }
+        if self.stamp.is_none() {
+            self.stamp =
+                Some(bytemuck::cast([Cover::NONE.0, self.cover_from(min).0, Cover::NONE.0]));
+        }
+        let (stamp, shift) = (self.stamp.get_or_insert([0; _]), min - first);
+        let rows = &stamp[(BLOCK - shift.y) as usize..][..ROWS];
+        let rows: u16x16 = bytemuck::pod_read_unaligned(bytemuck::cast_slice(rows));
+        Cover(bytemuck::cast(rows << shift.x.max(0) as u32 >> (-shift.x).max(0) as u32))
+    }
+
+    /// Over the sixteen cells each way from `first`.
+    #[inline(never)]
+    fn cover_from(&self, first: IVec2) -> Cover {
+        let (centre, side) = (self.centre_from(first), BLOCK as f32);
+        let whole =
+            |x: f32x8| x.fast_max(f32x8::ZERO).fast_min(f32x8::splat(side)).fast_trunc_int();
+        // SSE2 cannot shift each lane by its own count, but a float's exponent does the same.
+        let power = |exponent: i32x8| bytemuck::cast::<_, f32x8>((exponent + 127) << 23_u32);
+        let rows = |first: f32| {
+            let z =
+                f32x8::from_array([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + (first - centre.y);
+            let (from, to) = self.shape.chords(z);
+            let start = whole(from + (centre.x + 1.0));
+            let end = i32x8::splat(BLOCK) - whole((side - centre.x) - to);
+            let bits = (power(end) - power(start)).fast_max(f32x8::ZERO);
+            i16x8::from_i32x8_truncate(bits.fast_trunc_int())
+        };
+        Cover(bytemuck::cast([rows(0.0), rows(8.0)]))
+    }
 }
 
 impl Footprint for Disc {
@@ -101,12 +151,13 @@ impl Footprint for Disc {
     }
 
     #[inline(always)]
+    fn fills_box(&self) -> bool {
+        self.square
+    }
+
+    #[inline(always)]
     fn chords(&self, z: f32x8) -> (f32x8, f32x8) {
-        let radius = f32x8::splat(self.radius);
-        let half = match self.square {
-            true => z.abs().simd_lt(radius) & radius,
-            false => (radius * radius - z * z).fast_max(f32x8::ZERO).sqrt(),
-        };
+        let half = (self.radius * self.radius - z * z).fast_max(f32x8::ZERO).sqrt();
         (-half, half)
     }
 }
@@ -118,6 +169,10 @@ impl Footprint for TurnedSquare {
 
     fn reach(&self) -> f32 {
         self.half_side * self.side.abs().element_sum()
+    }
+
+    fn fills_box(&self) -> bool {
+        false
     }
 
     fn chords(&self, z: f32x8) -> (f32x8, f32x8) {
@@ -136,10 +191,10 @@ mod tests {
 
     /// The offsets of the cells that a footprint covers, near the origin.
     fn covered(shape: impl Footprint) -> Vec<Vec2> {
-        let mut offsets = Vec::new();
-        for block in Area::around(IVec2::ZERO, 2).iter() {
+        let (mut offsets, mut shape) = (Vec::new(), Laid::new(shape));
+        for block in shape.blocks().iter() {
             shape.cover(block).for_each(|cell| {
-                assert!(shape.cells().holds(block * BLOCK + cell));
+                assert!(shape.cells.holds(block * BLOCK + cell));
                 offsets.push(cell.as_vec2() - shape.centre_from(block * BLOCK));
             });
         }
@@ -153,6 +208,8 @@ mod tests {
         assert!(
             round.iter().all(|offset| offset.length() < 12.01) && round.len().abs_diff(452) < 9
         );
+        let small = covered(Disc { centre, radius: 7.5, square: false });
+        assert!(small.iter().all(|offset| offset.length() < 7.51) && small.len().abs_diff(177) < 5);
         let square = covered(Disc { centre, radius: 12.0, square: true });
         assert!(
             square.iter().all(|offset| offset.abs().max_element() < 12.0) && square.len() == 576

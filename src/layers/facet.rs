@@ -7,7 +7,7 @@ use std::ops::Range;
 use glam::IVec2;
 use wide::{f32x8, i16x8, i16x16, i32x8, u8x16, u16x8};
 
-use super::cover::{Cover, ROWS};
+use super::cover::{Cover, LANES, ROWS};
 use super::grid::Height;
 
 /// A plane is written in height units shifted left by this many bits.
@@ -47,9 +47,6 @@ pub struct DepthFacet {
     pub tag: u32,
 }
 
-/// The X of each lane of a row.
-pub const LANES: [i16; ROWS] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-
 impl DepthFacet {
     pub fn tag(cover: usize, inverted: bool, relief: Relief, standable: bool) -> u32 {
         (cover as u32) << 4 | u32::from(inverted) << 3 | (relief as u32) << 1 | u32::from(standable)
@@ -62,7 +59,12 @@ impl DepthFacet {
 
     #[inline(always)]
     pub fn relief(&self) -> Relief {
-        [Relief::Level, Relief::Plane, Relief::Bytes, Relief::Words][self.tag as usize >> 1 & 3]
+        match self.tag >> 1 & 3 {
+            0 => Relief::Level,
+            1 => Relief::Plane,
+            2 => Relief::Bytes,
+            _ => Relief::Words,
+        }
     }
 
     #[inline(always)]
@@ -137,7 +139,7 @@ impl DepthFacet {
     }
 
     /// On a plane, only the cell at one end of each row can be the nearest.
-    #[inline]
+    #[inline(never)]
     fn nearest_on_plane(&self, side: ShotSide, cells: Cover) -> Height {
         let towards = if side == ShotSide::Above { 1.0 } else { -1.0 };
         let [by_x, by_z] = self.slope.map(|part| f32::from(part) * towards);
@@ -191,7 +193,7 @@ pub fn plane_rows(base: i32, [by_x, by_z]: [i16; 2]) -> impl Fn(usize) -> i16x16
 /// The rows that packed cells are counted from. They may wrap round, and so do the cells.
 #[inline(always)]
 pub fn predicted_rows(origin: i16, [by_x, by_z]: [i16; 2]) -> impl Fn(usize) -> i16x16 {
-    let first = i16x16::from_array(LANES) * i16x16::splat(by_x) + i16x16::splat(origin);
+    let first = LANES * i16x16::splat(by_x) + i16x16::splat(origin);
     move |z| first + i16x16::splat(by_z.wrapping_mul(z as i16))
 }
 

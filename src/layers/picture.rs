@@ -10,6 +10,9 @@ use super::facet::{DepthFacet, FRACTION_BITS, Relief, only, plane_rows, predicte
 const MIRROR_TOLERANCE: i16 = 1;
 /// A plane passes through a cell if it is within this many height units: the cell's own rounding.
 const ON_PLANE: f64 = 0.55;
+/// What rounding its slope can move a plane by, in fixed point. A cell may be so much farther off,
+/// and is then kept one height unit out.
+const PLAY: i32 = 8;
 /// Fewer cells than this take less room packed than as a facet of their own.
 const LEAST_CELLS: u32 = 8;
 /// What is left after so many facets, or so many cells that begin none, is packed.
@@ -118,10 +121,10 @@ impl Picture {
                 break;
             }
             let (base, slope) = incline.in_fixed_point();
-            // A cell lies on the plane if it is less than one height unit from it.
-            let rounded_down = plane_rows(base - (1 << (FRACTION_BITS - 1)), slope);
-            let excess = |z: usize| self.heights[z].saturating_sub(rounded_down(z)) >> 1_u32;
-            let cover = cells & Cover::where_true(|z| excess(z).simd_eq(i16x16::splat(0)));
+            let (least, most) = (plane_rows(base - PLAY, slope), plane_rows(base + PLAY, slope));
+            let is_off =
+                |z: usize| least(z).simd_gt(self.heights[z]) | self.heights[z].simd_gt(most(z));
+            let cover = cells & !Cover::where_true(is_off);
             if cover.holds(seed) && cover.count() > best.cover.count() {
                 best = Draft {
                     facet: DepthFacet { slope, base, tag: tag(Relief::Plane), ..flat },

@@ -9,9 +9,9 @@
 use glam::{IVec2, Vec2};
 
 use super::cover::Cover;
-use super::disc::Footprint;
+use super::disc::{Footprint, Laid};
 use super::facet::{DepthFacet, ShotSide};
-use super::grid::{Area, BLOCK, Height, block_of};
+use super::grid::{BLOCK, Height, block_of};
 use super::store::Layers;
 use super::tile::{NO_TILE, PlacedBlock, StoredSlab, Tile, column_number};
 
@@ -41,10 +41,9 @@ pub struct Clearance {
     pub ceiling: Height,
 }
 
-/// The slabs under and over one layer, in the tile that was last turned to.
+/// The slabs of one tile that lie between two heights, under and over a layer. Each list is bottom up.
+#[derive(Clone, Copy)]
 struct SlabsInView<'a> {
-    layers: &'a Layers,
-    layer: i32,
     at: IVec2,
     tile: &'a Tile,
     /// A tile that is not ready is solid.
@@ -53,46 +52,90 @@ struct SlabsInView<'a> {
     over: &'a [StoredSlab],
 }
 
-impl<'a> SlabsInView<'a> {
+/// Where a query looks from, and the heights that it sees between.
+#[derive(Clone, Copy)]
+struct Outlook<'a> {
+    layers: &'a Layers,
+    layer: i32,
+    limits: (Height, Height),
+}
+
+impl<'a> Outlook<'a> {
     #[inline(always)]
-    fn new(layers: &'a Layers, layer: i32, block: IVec2) -> Self {
-        let at = layers.grid.tile_of_block(block);
-        let held = layers.tile(at);
+    fn over_tile(&self, at: IVec2) -> SlabsInView<'a> {
+        let held = self.layers.tile(at);
         let tile = held.unwrap_or(&NO_TILE);
-        let (under, over) = tile.split_over(layer);
-        Self { layers, layer, at, tile, is_solid: held.is_none(), under, over }
+        let (under, over) = tile.split_over(self.layer);
+        let lowest = self.limits.0 - self.layers.grid.spacing;
+        let first = under.iter().rposition(|slab| slab.bottom <= lowest).map_or(0, |last| last + 1);
+        let end = over.iter().position(|slab| slab.bottom >= self.limits.1).unwrap_or(over.len());
+        SlabsInView {
+            at,
+            tile,
+            is_solid: held.is_none(),
+            under: &under[first..],
+            over: &over[..end],
+        }
     }
 
-    /// Gives the block's column in its tile.
+    #[cold]
+    fn over_next_tile(&self, at: IVec2) -> SlabsInView<'a> {
+        self.over_tile(at)
+    }
+
+    /// Turns `view` to the tile of a block, and gives the block's column there.
     #[inline(always)]
-    fn turn_to(&mut self, block: IVec2) -> usize {
-        if self.layers.grid.tile_of_block(block) != self.at {
-            *self = Self::new(self.layers, self.layer, block);
+    fn turn(&self, view: &mut SlabsInView<'a>, block: IVec2) -> usize {
+        let at = self.layers.grid.tile_of_block(block);
+        if at != view.at {
+            *view = self.over_next_tile(at);
         }
         column_number(&self.layers.grid, block)
     }
 
-    /// Top down, the blocks of a column whose slabs reach above `height`.
+    fn level(&self) -> Height {
+        self.layers.grid.layer_height(self.layer)
+    }
+}
+
+impl<'a> SlabsInView<'a> {
+    /// The blocks under the layer, top down.
     #[inline(always)]
-    fn down_to(
-        &self,
-        column: usize,
-        height: Height,
-    ) -> impl Iterator<Item = PlacedBlock<'a>> + use<'a> {
-        let (tile, lowest) = (self.tile, height - self.layers.grid.spacing);
-        let slabs = self.under.iter().rev().take_while(move |slab| slab.bottom > lowest);
-        slabs.map(move |slab| tile.block(slab, column))
+    fn down(self, column: usize) -> impl Iterator<Item = PlacedBlock<'a>> {
+        self.under.iter().rev().filter_map(move |slab| self.tile.block(slab, column))
     }
 
-    /// Bottom up, the blocks of a column whose slabs reach below `height`.
     #[inline(always)]
-    fn up_to(
-        &self,
-        column: usize,
-        height: Height,
-    ) -> impl Iterator<Item = PlacedBlock<'a>> + use<'a> {
-        let (tile, slabs) = (self.tile, self.over.iter());
-        slabs.take_while(move |slab| slab.bottom < height).map(move |slab| tile.block(slab, column))
+    fn up(self, column: usize) -> impl Iterator<Item = PlacedBlock<'a>> {
+        self.over.iter().filter_map(move |slab| self.tile.block(slab, column))
+    }
+
+    /// The cells of a column that have a surface in `band`.
+    #[inline(always)]
+    fn blocked(self, column: usize, band: Band) -> Cover {
+        let mut cells = Cover::NONE;
+        for block in self.down(column) {
+            cells = cells | block.nearer_than(ShotSide::Above, band.underside, |_| true);
+        }
+        for block in self.up(column) {
+            cells = cells | block.nearer_than(ShotSide::Below, band.head, |_| true);
+        }
+        match band.footing < band.underside {
+            true => cells | self.floors_over(column, band.footing),
+            false => cells,
+        }
+    }
+
+    /// The cells of a column whose nearest surface below is standable and above `height`.
+    #[cold]
+    fn floors_over(self, column: usize, height: Height) -> Cover {
+        let (mut cells, mut unseen) = (Cover::NONE, Cover::ALL);
+        for block in self.down(column) {
+            cells = cells
+                | unseen & block.nearer_than(ShotSide::Above, height, DepthFacet::is_standable);
+            unseen = unseen & !block.filled();
+        }
+        cells
     }
 }
 
@@ -104,81 +147,81 @@ fn rank(height: Height, standable: bool) -> i64 {
 
 /// The height of the nearest of `cells` that a facet has, if it has any.
 #[inline(always)]
-fn nearest(block: PlacedBlock, facet: &DepthFacet, side: ShotSide, cells: Cover) -> Option<Height> {
+fn nearest(
+    block: &PlacedBlock,
+    facet: &DepthFacet,
+    side: ShotSide,
+    cells: Cover,
+) -> Option<Height> {
     let own = facet.cover(&block.tile.covers);
     let shared = own & cells;
     (!shared.is_empty())
         .then(|| block.bottom + facet.nearest(side, shared, own, &block.tile.packed))
 }
 
-/// Visits the blocks under `cells`, `first` first and some perhaps twice: the usual body's four
-/// corners need no loop to mispredict.
-#[inline(always)]
-fn for_each_block(cells: Area, first: IVec2, mut visit: impl FnMut(IVec2)) {
-    let (min, max) = (block_of(cells.min), block_of(cells.max));
-    let (other, size) = (min + max - first, max - min + 1);
-    let corners = [first, first.with_x(other.x), first.with_y(other.y), other];
-    let is_small = size.max_element() <= 2;
-    for number in 0..if is_small { 4 } else { size.element_product() } {
-        visit(match is_small {
-            true => corners[number as usize & 3],
-            false => min + IVec2::new(number % size.x, number / size.x),
-        });
+/// The rank of the highest cell under the disc in the block `at`, or `top` if that is higher.
+/// It stays out of line, which keeps the loop over blocks tight.
+#[inline(never)]
+fn highest_in(
+    block: &PlacedBlock,
+    disc: &mut Laid<impl Footprint>,
+    at: IVec2,
+    mut top: i64,
+) -> i64 {
+    let cells = disc.cover(at);
+    for facet in block.facets(ShotSide::Above) {
+        let ranked = |height| rank(height, facet.is_standable());
+        if ranked(block.bottom + facet.bound(ShotSide::Above)) > top
+            && let Some(height) = nearest(block, facet, ShotSide::Above, cells)
+        {
+            top = top.max(ranked(height));
+        }
     }
+    top
+}
+
+/// The height of the lowest cell over the disc in the block `at`, or `ceiling` if that is lower.
+#[inline(never)]
+fn lowest_in(
+    block: &PlacedBlock,
+    disc: &mut Laid<impl Footprint>,
+    at: IVec2,
+    mut ceiling: Height,
+) -> Height {
+    let cells = disc.cover(at);
+    for facet in block.facets(ShotSide::Below) {
+        if block.bottom + facet.bound(ShotSide::Below) < ceiling
+            && let Some(height) = nearest(block, facet, ShotSide::Below, cells)
+        {
+            ceiling = ceiling.min(height);
+        }
+    }
+    ceiling
+}
+
+#[cold]
+fn covers_any(disc: &mut Laid<impl Footprint>, block: IVec2) -> bool {
+    !disc.cover(block).is_empty()
 }
 
 impl Layers {
     /// Looks down and up from the first layer at or above `underside`, over the whole disc.
     /// Surfaces at or beyond `limits`, a lower and an upper height, are not reported.
+    #[inline]
     pub(crate) fn clearance(
         &self,
         disc: impl Footprint,
         underside: Height,
         limits: (Height, Height),
     ) -> Clearance {
-        let (layer, centre) = (self.grid.slab_of(underside), block_of(disc.centre_cell()));
-        let mut sight = SlabsInView::new(self, layer, centre);
-        let (mut top, mut ceiling) = (rank(limits.0, true), limits.1);
-        for_each_block(disc.cells(), centre, |at| {
-            let (column, mut known) = (sight.turn_to(at), None);
-            let mut covered = || *known.get_or_insert_with(|| disc.cover(at));
-            if sight.is_solid && !covered().is_empty() {
-                top = top.max(rank(self.grid.layer_height(layer), false));
-                ceiling = ceiling.min(self.grid.layer_height(layer));
-            }
-            for block in sight.down_to(column, limits.0) {
-                if rank(block.bound(ShotSide::Above), true) <= top {
-                    continue;
-                }
-                if block.block.is_floor && at == centre {
-                    top = rank(block.bound(ShotSide::Above), true);
-                    break;
-                }
-                for facet in block.facets(ShotSide::Above) {
-                    let ranked = |height| rank(height, facet.is_standable());
-                    if ranked(block.bottom + facet.bound(ShotSide::Above)) > top {
-                        top = nearest(block, facet, ShotSide::Above, covered())
-                            .map_or(top, |height| top.max(ranked(height)));
-                    }
-                }
-            }
-            for block in sight.up_to(column, ceiling) {
-                if block.bound(ShotSide::Below) >= ceiling {
-                    continue;
-                }
-                for facet in block.facets(ShotSide::Below) {
-                    if block.bottom + facet.bound(ShotSide::Below) < ceiling {
-                        ceiling = nearest(block, facet, ShotSide::Below, covered())
-                            .map_or(ceiling, |height| ceiling.min(height));
-                    }
-                }
-            }
-        });
+        let outlook = Outlook { layers: self, layer: self.grid.slab_of(underside), limits };
+        let disc = &mut Laid::new(disc);
+        let (top, ceiling) = outlook.extremes(disc);
         let highest = (top >> 1) as Height;
         // Where the body does not fit, its floor is of no interest.
         let floor = match top & 1 == 1 || highest > underside {
             true => highest,
-            false => self.highest_standable(disc, layer, limits.0),
+            false => outlook.highest_standable(disc),
         };
         let reported = |height| if height > limits.0 { height } else { NO_FLOOR };
         Clearance {
@@ -188,24 +231,27 @@ impl Layers {
         }
     }
 
-    /// Visits the disc's cells that have a surface in `band`, as offsets from its centre.
-    /// The layer used is the first at or above `underside`.
+    /// Visits block by block the disc's cells that have a surface in `band`, with the disc's centre as
+    /// seen from the block's first cell. The layer used is the first at or above `underside`.
     #[inline]
-    pub(crate) fn for_each_blocking(
+    pub(crate) fn for_each_blocked(
         &self,
         disc: impl Footprint,
         underside: Height,
         band: Band,
-        mut visit: impl FnMut(Vec2),
+        mut visit: impl FnMut(Cover, Vec2),
     ) {
-        let (layer, cells) = (self.grid.slab_of(underside), disc.cells());
-        let blocks = Area { min: block_of(cells.min), max: block_of(cells.max) };
-        let mut sight = SlabsInView::new(self, layer, blocks.min);
-        blocks.for_each(|at| {
-            let blocked = sight.blocked(at, band);
+        let limits = (band.underside.min(band.footing), band.head);
+        let outlook = Outlook { layers: self, layer: self.grid.slab_of(underside), limits };
+        let mut disc = Laid::new(disc);
+        let mut view = outlook.over_tile(self.grid.tile_of_block(disc.blocks().min));
+        disc.blocks().for_each(|at| {
+            let column = outlook.turn(&mut view, at);
+            let is_wall =
+                view.is_solid && (outlook.level() > band.underside || outlook.level() < band.head);
+            let blocked = if is_wall { Cover::ALL } else { view.blocked(column, band) };
             if !blocked.is_empty() {
-                let centre = disc.centre_from(at * BLOCK);
-                (blocked & disc.cover(at)).for_each(|cell| visit(cell.as_vec2() - centre));
+                visit(blocked & disc.cover(at), disc.centre_from(at * BLOCK));
             }
         });
     }
@@ -218,60 +264,68 @@ impl Layers {
             None => self.grid.layer_height(layer),
         }
     }
+}
 
-    /// The highest floor over `lowest` that nothing steep hides from `layer`, or else `lowest`.
+impl Outlook<'_> {
+    /// The rank of the highest surface under the disc and the height of the lowest over it, or the limits.
+    #[inline(always)]
+    fn extremes(&self, disc: &mut Laid<impl Footprint>) -> (i64, Height) {
+        let (grid, centre) = (&self.layers.grid, block_of(disc.cell));
+        let mut view = self.over_tile(grid.tile_of_block(centre));
+        let (mut top, mut ceiling) = (rank(self.limits.0, true), self.limits.1);
+        // A level floor under the centre is known to be covered, and rules out most other blocks.
+        // On a slope, so do the blocks uphill once they are read.
+        let mut backwards = [false; 2];
+        for block in view.down(column_number(grid, centre)) {
+            if block.block.is_floor {
+                top = top.max(rank(block.bound(ShotSide::Above), true));
+                break;
+            }
+            backwards = block
+                .facets(ShotSide::Above)
+                .first()
+                .map_or(backwards, |facet| facet.slope.map(|rise| rise > 0));
+        }
+        let blocks = disc.blocks();
+        blocks.for_each(|at| {
+            let at = IVec2::select(backwards.into(), blocks.min + blocks.max - at, at);
+            let column = self.turn(&mut view, at);
+            if view.is_solid && covers_any(disc, at) {
+                top = top.max(rank(self.level(), false));
+                ceiling = ceiling.min(self.level());
+            }
+            for block in view.down(column) {
+                if rank(block.bound(ShotSide::Above), true) > top {
+                    top = highest_in(&block, disc, at, top);
+                }
+            }
+            for block in view.up(column) {
+                if block.bound(ShotSide::Below) < ceiling {
+                    ceiling = lowest_in(&block, disc, at, ceiling);
+                }
+            }
+        });
+        (top, ceiling)
+    }
+
+    /// The highest floor under the disc that nothing steep hides, or else the lower limit.
     #[inline(never)]
-    fn highest_standable(&self, disc: impl Footprint, layer: i32, lowest: Height) -> Height {
-        let (centre, mut floor) = (block_of(disc.centre_cell()), lowest);
-        let mut sight = SlabsInView::new(self, layer, centre);
-        for_each_block(disc.cells(), centre, |at| {
-            let (column, mut unseen) = (sight.turn_to(at), disc.cover(at));
-            for block in sight.down_to(column, floor) {
+    fn highest_standable(&self, disc: &mut Laid<impl Footprint>) -> Height {
+        let mut view = self.over_next_tile(self.layers.grid.tile_of_block(disc.blocks().min));
+        let mut floor = self.limits.0;
+        disc.blocks().for_each(|at| {
+            let (column, mut unseen) = (self.turn(&mut view, at), disc.cover(at));
+            for block in view.down(column) {
                 for facet in block.facets(ShotSide::Above) {
                     if !facet.is_standable() {
                         unseen = unseen & !facet.cover(&block.tile.covers);
                     } else if block.bottom + facet.bound(ShotSide::Above) > floor {
                         floor = floor
-                            .max(nearest(block, facet, ShotSide::Above, unseen).unwrap_or(floor));
+                            .max(nearest(&block, facet, ShotSide::Above, unseen).unwrap_or(floor));
                     }
                 }
             }
         });
         floor
-    }
-}
-
-impl SlabsInView<'_> {
-    /// The cells of a block that have a surface in `band`.
-    #[inline(always)]
-    fn blocked(&mut self, at: IVec2, band: Band) -> Cover {
-        let (column, mut cells) = (self.turn_to(at), Cover::NONE);
-        if self.is_solid {
-            let level = self.layers.grid.layer_height(self.layer);
-            return if level > band.underside || level < band.head { Cover::ALL } else { cells };
-        }
-        for block in self.down_to(column, band.underside) {
-            cells = cells | block.nearer_than(ShotSide::Above, band.underside, |_| true);
-        }
-        for block in self.up_to(column, band.head) {
-            cells = cells | block.nearer_than(ShotSide::Below, band.head, |_| true);
-        }
-        if band.footing < band.underside {
-            cells | self.floors_over(column, band.footing)
-        } else {
-            cells
-        }
-    }
-
-    /// The cells of a column whose nearest surface below is standable and above `height`.
-    #[inline(never)]
-    fn floors_over(&self, column: usize, height: Height) -> Cover {
-        let (mut cells, mut unseen) = (Cover::NONE, Cover::ALL);
-        for block in self.down_to(column, height) {
-            cells = cells
-                | unseen & block.nearer_than(ShotSide::Above, height, DepthFacet::is_standable);
-            unseen = unseen & !block.filled();
-        }
-        cells
     }
 }

@@ -69,7 +69,8 @@ impl Layers {
         let (mut steep_overhead, mut anything_lower) = (Vec::new(), false);
         let (first, last) = (grid.slab_of(low), grid.slab_of(high));
         for at in cells.coarsened(BLOCK).iter() {
-            let shared = cover_of(cells, at);
+            let Area { min, max } = cells.within(Area::around(at, 0).refined(BLOCK));
+            let shared = Cover::of_area(Area { min: min - at * BLOCK, max: max - at * BLOCK });
             let Some(column) = self.column(at) else {
                 visit((at, shared))?;
                 continue;
@@ -91,14 +92,4 @@ impl Layers {
         }
         steep_overhead.into_iter().filter(|_| anything_lower).try_for_each(visit)
     }
-}
-
-/// The cells of `block` that lie in `cells`.
-fn cover_of(cells: Area, block: IVec2) -> Cover {
-    let own = cells.within(Area::around(block, 0).refined(BLOCK));
-    let (min, max) = (own.min - block * BLOCK, own.max - block * BLOCK);
-    let bits = ((2_u32 << max.x) - (1 << min.x)) as u16;
-    Cover::from_rows(std::array::from_fn(|z| {
-        if (min.y..=max.y).contains(&(z as i32)) { bits } else { 0 }
-    }))
 }

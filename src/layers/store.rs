@@ -34,6 +34,8 @@ pub struct Layers {
     tiles: FxHashMap<IVec2, Arc<Tile>>,
     bytes: usize,
     identity: u64,
+    /// Unlike that of any other layers, or of these with other tiles.
+    revision: u64,
     alive: Arc<()>,
 }
 
@@ -51,6 +53,11 @@ pub struct Span {
     pub layer: i32,
     pub bottom: Height,
     pub top: CellSurface,
+}
+
+fn unique() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Layers {
@@ -89,15 +96,14 @@ impl Layers {
     }
 
     pub(crate) fn new(grid: Grid, mode: Mode, slope: f64) -> Self {
-        static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(1);
-        let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
         Self {
             grid,
             mode,
             slope,
             tiles: FxHashMap::default(),
             bytes: 0,
-            identity,
+            identity: unique(),
+            revision: unique(),
             alive: Arc::new(()),
         }
     }
@@ -127,6 +133,11 @@ impl Layers {
         self.identity
     }
 
+    #[inline]
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
     pub(crate) fn insert(&mut self, at: IVec2, tile: Tile) {
         self.remove(at);
         self.bytes += tile.bytes();
@@ -134,10 +145,12 @@ impl Layers {
     }
 
     pub(crate) fn remove(&mut self, at: IVec2) {
+        self.revision = unique();
         self.bytes -= self.tiles.remove(&at).map_or(0, |tile| tile.bytes());
     }
 
     pub(crate) fn clear(&mut self) {
+        self.revision = unique();
         self.tiles.clear();
         self.bytes = 0;
     }

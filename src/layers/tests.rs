@@ -5,7 +5,7 @@ use wide::i16x16;
 
 use super::builder::TileBuilder;
 use super::cover::Cover;
-use super::disc::{Disc, Footprint};
+use super::disc::{Disc, Laid};
 use super::facet::ShotSide;
 use super::grid::{Area, BLOCK, Height};
 use super::picture::{Incline, Picture};
@@ -99,7 +99,8 @@ fn queries_agree_with_reading_cell_by_cell() {
             let mut expected =
                 Clearance { highest: NO_FLOOR, floor: NO_FLOOR, ceiling: NO_CEILING };
             let mut blocking = 0;
-            for cell in disc.cells().iter().filter(|&cell| disc.cover(cell >> 4).holds(cell)) {
+            let mut laid = Laid::new(disc);
+            for cell in laid.cells.iter().filter(|&cell| laid.cover(cell >> 4).holds(cell)) {
                 let below = seen(&layers, ShotSide::Above, (0, layer), cell);
                 let above = seen(&layers, ShotSide::Below, (layer + 1, LAYERS), cell);
                 let over = |height| below.filter(|below| below.height > height);
@@ -117,7 +118,9 @@ fn queries_agree_with_reading_cell_by_cell() {
             }
             assert_eq!(layers.clearance(disc, underside, (lowest, head)), expected);
             let mut found = 0;
-            layers.for_each_blocking(disc, underside, band, |_| found += 1);
+            layers.for_each_blocked(disc, underside, band, |cells, _| {
+                found += cells.count() as usize
+            });
             assert_eq!(found, blocking);
         }
     }

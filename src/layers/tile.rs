@@ -64,7 +64,7 @@ pub struct StoredSlab {
     pub bottom: Height,
     /// Where its table begins, which has an entry for each column.
     pub table: u32,
-    /// The block that the table's entries are counted from.
+    /// The block that the table's entries are counted from. An entry of 0 is no block.
     pub first_block: u32,
 }
 
@@ -120,11 +120,14 @@ impl Tile {
         })
     }
 
+    /// `None` if the slab holds nothing over this column.
     #[inline(always)]
-    pub(super) fn block(&self, slab: &StoredSlab, column: usize) -> PlacedBlock<'_> {
-        let entry = self.tables[slab.table as usize + column];
-        let block = &self.blocks[slab.first_block as usize + usize::from(entry)];
-        PlacedBlock { tile: self, block, layer: slab.layer, bottom: slab.bottom }
+    pub(super) fn block(&self, slab: &StoredSlab, column: usize) -> Option<PlacedBlock<'_>> {
+        let entry = usize::from(self.tables[slab.table as usize + column]);
+        (entry > 0).then(|| {
+            let block = &self.blocks[slab.first_block as usize + entry];
+            PlacedBlock { tile: self, block, layer: slab.layer, bottom: slab.bottom }
+        })
     }
 }
 
@@ -155,8 +158,7 @@ impl<'a> Column<'a> {
     pub fn blocks(self, first: i32, last: i32) -> impl DoubleEndedIterator<Item = PlacedBlock<'a>> {
         let up_to_last = self.tile.split_over(last).0;
         let slabs = &up_to_last[up_to_last.partition_point(|slab| slab.layer < first)..];
-        let blocks = slabs.iter().map(move |slab| self.tile.block(slab, self.number));
-        blocks.filter(|placed| placed.block.facet_counts[0] > 0)
+        slabs.iter().filter_map(move |slab| self.tile.block(slab, self.number))
     }
 }
 

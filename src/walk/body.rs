@@ -20,7 +20,7 @@ pub const LEAST_PUSH: f64 = 1e-6;
 const BOX_EXCESS: f32 = 0.02;
 
 /// The upright cylinder, or box, from feet + step to feet + height.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Body {
     /// In cells.
     pub radius: f32,

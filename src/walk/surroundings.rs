@@ -5,6 +5,7 @@ use glam::{DVec2, Vec2, Vec3Swizzles};
 use super::body::Body;
 use super::part::Part;
 use crate::layers::Layers;
+use crate::layers::cover::Cover;
 use crate::layers::disc::{Disc, TurnedSquare};
 use crate::layers::grid::{Height, to_units};
 use crate::layers::probe::{Band, Clearance, NO_FLOOR};
@@ -24,6 +25,24 @@ impl<'a> Surroundings<'a> {
     #[inline]
     pub fn level(&self) -> &'a Layers {
         &self.layers[0]
+    }
+}
+
+/// The cells of one block that stop the body.
+#[derive(Clone, Copy)]
+pub struct Blockage {
+    pub cells: Cover,
+    /// The body's centre, as seen from the block's first cell.
+    pub centre: Vec2,
+    /// Takes an offset along the block's own axes to the world, if they are turned.
+    pub turn: Option<Vec2>,
+}
+
+impl Blockage {
+    /// Visits the cells as offsets from the body.
+    pub fn for_each(self, mut visit: impl FnMut(Vec2)) {
+        let turn = self.turn.unwrap_or(Vec2::X);
+        self.cells.for_each(|cell| visit(turn.rotate(cell.as_vec2() - self.centre)));
     }
 }
 
@@ -89,18 +108,20 @@ impl<'a> DiscQueries<'a> {
         (all, support)
     }
 
-    /// See [`Layers::for_each_blocking`].
+    /// See [`Layers::for_each_blocked`].
     #[inline]
-    pub fn for_each_blocking(
+    pub fn for_each_blockage(
         &mut self,
         centre: DVec2,
         radius: f32,
         underside: Height,
         band: Band,
-        mut visit: impl FnMut(Vec2),
+        mut visit: impl FnMut(Blockage),
     ) {
         let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
-        self.level.for_each_blocking(disc, underside, band, &mut visit);
+        self.level.for_each_blocked(disc, underside, band, |cells, centre| {
+            visit(Blockage { cells, centre, turn: None })
+        });
         self.for_each_part(disc, |part, layers, disc| {
             let lift = to_units(part.offset.y);
             let band = Band {
@@ -108,11 +129,11 @@ impl<'a> DiscQueries<'a> {
                 footing: band.footing - lift,
                 head: band.head - lift,
             };
-            let turn = part.turn().map_or(Vec2::X, |turn| turn.as_vec2());
-            let visit = |offset| visit(turn.rotate(offset));
+            let turn = part.turn().map(|turn| turn.as_vec2());
+            let visit = |cells, centre| visit(Blockage { cells, centre, turn });
             match turned_square(part, disc) {
-                Some(square) => layers.for_each_blocking(square, underside - lift, band, visit),
-                None => layers.for_each_blocking(disc, underside - lift, band, visit),
+                Some(square) => layers.for_each_blocked(square, underside - lift, band, visit),
+                None => layers.for_each_blocked(disc, underside - lift, band, visit),
             }
         });
     }
@@ -123,8 +144,15 @@ impl<'a> DiscQueries<'a> {
     }
 
     /// Visits each near part with its layers, and the disc in its own frame.
-    #[inline]
-    fn for_each_part(&self, disc: Disc, mut visit: impl FnMut(&Part, &Layers, Disc)) {
+    #[inline(always)]
+    fn for_each_part(&self, disc: Disc, visit: impl FnMut(&Part, &Layers, Disc)) {
+        if !self.around.near.is_empty() {
+            self.visit_parts(disc, visit);
+        }
+    }
+
+    #[inline(never)]
+    fn visit_parts(&self, disc: Disc, mut visit: impl FnMut(&Part, &Layers, Disc)) {
         for part in self.around.near.iter() {
             if Some(part.model) == self.ignored {
                 continue;

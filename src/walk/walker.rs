@@ -9,8 +9,8 @@ use super::body::{Body, LEAST_PUSH, Motion};
 use super::circle::Circle;
 use super::classic::Classic;
 use super::scratch::Scratch;
-use super::solid::Solid;
-use super::surroundings::{DiscQueries, Surroundings};
+use super::solid::{Solid, Standstill};
+use super::surroundings::{Blockage, DiscQueries, Surroundings};
 use super::wish::{TICK, Wish};
 use crate::geometry::MAX_COORDINATE;
 use crate::layers::Layers;
@@ -38,6 +38,7 @@ pub struct Walker {
     body: Body,
     /// How far the last tick took it along X and Z, in metres.
     stride: DVec2,
+    standstill: Option<Standstill>,
 }
 
 /// What a body met in its last tick.
@@ -68,6 +69,7 @@ impl Walker {
             settings: *settings,
             body: Body::new(settings),
             stride: DVec2::ZERO,
+            standstill: None,
         };
         walker.set_position(position);
         Ok(walker)
@@ -209,7 +211,7 @@ impl Walker {
     }
 
     /// The solid walker's rules in these surroundings, and the motion to use them on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn solid<'a>(
         &'a mut self,
         around: Surroundings<'a>,
@@ -223,7 +225,14 @@ impl Walker {
         scratch.obstacles.fit(body);
         let obstacles = &mut scratch.obstacles;
         (
-            Solid { queries, body, settings: &self.settings, obstacles, steps_in_air: true },
+            Solid {
+                queries,
+                body,
+                settings: &self.settings,
+                obstacles,
+                standstill: &mut self.standstill,
+                steps_in_air: true,
+            },
             &mut self.motion,
         )
     }
@@ -247,8 +256,8 @@ impl Walker {
         }
         let (mut solid, mut cells) = (self.solid(around, scratch).0, Vec::new());
         let band = solid.body.band(to_units(feet.y));
-        let keep = |cell| cells.push(cell);
-        solid.queries.for_each_blocking(feet.xz(), radius, band.underside, band, keep);
+        let keep = |blockage: Blockage| blockage.for_each(|cell| cells.push(cell));
+        solid.queries.for_each_blockage(feet.xz(), radius, band.underside, band, keep);
         cells
     }
 

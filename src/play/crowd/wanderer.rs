@@ -93,9 +93,10 @@ impl Wanderer {
         let is_slow = made < (HINDERED.0 * self.speed() * TICK).powi(2);
         self.slow_ticks = if is_slow { self.slow_ticks + 1 } else { 0 };
         // It keeps back from a drop, or the whole crowd would end up on the lowest floor.
-        let is_at_drop = stood && !self.body.is_grounded() && !is_slow;
+        let is_at_drop = stood && !self.body.is_grounded();
         if is_at_drop {
             self.body.motion = Motion::standing(self.last_feet);
+            self.ticks_left = 0;
         }
         if is_at_drop || self.slow_ticks >= HINDERED.1 {
             self.turn(TAU / 2.0, TAU / 4.0);
@@ -123,13 +124,15 @@ impl Wanderer {
         self.heading = self.heading.rotate(DVec2::from_angle(angle));
     }
 
-    /// A body that has fallen, or has no room since it grew or a mover came, is put somewhere else.
+    /// A body that has no floor or no room, since it grew or a mover came or went, is put somewhere else.
     #[inline(never)]
     fn take_new_whim(&mut self, commons: &mut Commons) {
         let around = commons.obstructions.around(self.feet(), self.reach(), &mut commons.near);
         let is_classic = around.level().mode == Mode::Classic;
         let (mut solid, motion) = self.body.solid(around, commons.scratch);
-        if !(is_classic || motion.grounded && solid.squeeze_out(motion, f64::MAX)) {
+        let mut stands =
+            || solid.squeeze_out(motion, f64::MAX) && solid.stand_at(motion.feet).is_some();
+        if !is_classic && !stands() {
             *motion = commons.homes.pick(&mut self.random).map_or(*motion, Motion::standing);
         }
         self.turn(0.0, WHIM_TURN);

@@ -1,5 +1,6 @@
 //! Sliding a body among blocking cells. Lengths are cells, measured from where the body stands.
 
+mod cells;
 mod obstacles;
 mod round;
 mod square;

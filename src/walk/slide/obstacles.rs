@@ -3,8 +3,12 @@
 use glam::Vec2;
 use wide::f32x8;
 
+use super::cells::CellList;
+use crate::layers::cover::Cover;
+use crate::layers::disc::cells_within;
 use crate::settings::WIDTH_IN_CELLS;
 use crate::walk::body::Body;
+use crate::walk::surroundings::Blockage;
 
 /// The gap that a slide leaves, so that rounding cannot put its end inside the wall.
 pub const SKIN: f32 = 0.01;
@@ -18,8 +22,8 @@ pub const BUMP: f32 = 1.1;
 pub const STILL: f32 = 1e-3;
 pub const MAX_CONTACTS: usize = 4;
 const ESCAPE_DIRECTIONS: u8 = 16;
-/// Fills the lanes that hold no cell.
-const FAR_AWAY: f32 = 1e4;
+/// A round body's slide may stray this far past the length of its wish.
+const STRAY: f32 = 0.1;
 
 /// The blocking cells around a body.
 pub struct Obstacles {
@@ -27,20 +31,27 @@ pub struct Obstacles {
     square: bool,
     /// The normal of the wall that a box last slid along.
     pub(super) last_wall: Vec2,
-    /// X and Z of eight cells at a time.
-    lanes: Box<[[f32x8; 2]]>,
-    count: usize,
+    /// The cells that the move can touch, which lie within `near_reach` along both axes.
+    near: CellList,
+    near_reach: f32,
+    /// The rest, which only have a say in a wall's normal.
+    outer: CellList,
 }
 
 impl Obstacles {
     pub fn new() -> Self {
-        let radius = *WIDTH_IN_CELLS.end() as f32 / 2.0;
-        let mut obstacles =
-            Self { radius, square: false, last_wall: Vec2::ZERO, lanes: Box::default(), count: 0 };
-        let side = 2.0 * obstacles.range_for(radius + 1.0) + 1.0;
+        let widest = *WIDTH_IN_CELLS.end() as f32;
+        let side = 2.0 * (widest + SMOOTHING + BUMP + 1.0);
         // Room for the level and a moving part to fill the widest body's whole range.
-        obstacles.lanes = bytemuck::zeroed_slice_box((side * side / 4.0) as usize);
-        obstacles
+        let list = || CellList::with_room((2.0 * side * side) as usize);
+        Self {
+            radius: 0.0,
+            square: false,
+            last_wall: Vec2::ZERO,
+            near: list(),
+            near_reach: 0.0,
+            outer: list(),
+        }
     }
 
     /// Makes ready for this body.
@@ -69,20 +80,24 @@ impl Obstacles {
         self.radius + SMOOTHING.min(self.radius)
     }
 
-    pub fn clear(&mut self) {
-        self.count = 0;
+    /// Forgets all cells, for a move of this length.
+    #[inline]
+    pub fn begin(&mut self, length: f32) {
+        self.near_reach = self.radius + length + if self.square { BUMP } else { STRAY };
+        self.near.clear();
+        self.outer.clear();
     }
 
-    #[inline]
-    pub fn add(&mut self, offset: Vec2) {
-        let lane = self.count % 8;
-        if let Some(group) = self.lanes.get_mut(self.count / 8) {
-            if lane == 0 {
-                *group = [f32x8::splat(FAR_AWAY); 2];
+    #[inline(never)]
+    pub fn add(&mut self, Blockage { cells, centre, turn }: Blockage) {
+        let near = match turn {
+            Some(_) => Cover::ALL,
+            None => Cover::of_area(cells_within(centre, self.near_reach)),
+        };
+        for (list, cells) in [(&mut self.near, cells & near), (&mut self.outer, cells & !near)] {
+            if !cells.is_empty() {
+                list.add(&Blockage { cells, centre, turn });
             }
-            group[0].as_mut_array()[lane] = offset.x;
-            group[1].as_mut_array()[lane] = offset.y;
-            self.count += 1;
         }
     }
 
@@ -97,7 +112,7 @@ impl Obstacles {
         let along = |direction: Vec2| {
             self.distance_to_clear(direction, limit).map(|distance| direction * distance)
         };
-        let push = self.sum_of_anti_vectors(Vec2::ZERO, self.radius, Vec2::ZERO, f32::MIN);
+        let push = self.sum_of_anti_vectors(Vec2::ZERO, self.radius, Vec2::ZERO, f32::MIN).0;
         push.try_normalize().and_then(along).or_else(|| {
             let turn = std::f32::consts::TAU / f32::from(ESCAPE_DIRECTIONS);
             let ways = (0..ESCAPE_DIRECTIONS)
@@ -118,17 +133,11 @@ impl Obstacles {
         Some(distance)
     }
 
-    /// Each group of cells as offsets from `from`.
-    #[inline]
-    fn seen_from(&self, from: Vec2) -> impl Iterator<Item = (f32x8, f32x8)> {
-        self.lanes[..self.count.div_ceil(8)].iter().map(move |&[x, z]| (x - from.x, z - from.y))
-    }
-
     pub(super) fn is_free(&self, at: Vec2) -> bool {
         let rim = f32x8::splat((self.radius - SKIN / 2.0).powi(2));
         let squared =
             |x: f32x8, z: f32x8| if self.square { (x * x).fast_max(z * z) } else { x * x + z * z };
-        self.seen_from(at).all(|(x, z)| squared(x, z).simd_lt(rim).none())
+        self.near.seen_from(at).all(|(x, z)| squared(x, z).simd_lt(rim).none())
     }
 
     /// The least distance under `limit` that `measure` gives a cell that it counts, and that cell.
@@ -141,7 +150,7 @@ impl Obstacles {
     ) -> Option<(f32, Vec2)> {
         let mut nearest = f32x8::splat(limit);
         let mut cells = (f32x8::ZERO, f32x8::ZERO);
-        for (x, z) in self.seen_from(from) {
+        for (x, z) in self.near.seen_from(from) {
             let (distance, counts) = measure(x, z);
             let met = counts & distance.simd_lt(nearest);
             nearest = met.select(distance, nearest);
@@ -175,7 +184,7 @@ impl Obstacles {
         direction: Vec2,
         counts: impl Fn(f32x8, f32x8) -> f32x8,
     ) -> f32 {
-        let passed = self.seen_from(from).fold(f32x8::splat(f32::MIN), |farthest, (x, z)| {
+        let passed = self.near.seen_from(from).fold(f32x8::splat(f32::MIN), |farthest, (x, z)| {
             let (ahead, half_chord) = self.chords(x, z, direction);
             (half_chord.simd_gt(f32x8::ZERO) & counts(ahead, half_chord))
                 .select(farthest.fast_max(ahead + half_chord), farthest)
@@ -183,19 +192,44 @@ impl Obstacles {
         passed.fast_reduce_max()
     }
 
-    /// Over the cells that lie more than `depth` behind `at`, measured against `normal`.
-    pub(super) fn sum_of_anti_vectors(
+    /// A wall's normal, from the anti-vectors of a disc at `at`. It is refined twice from `guess`,
+    /// each time without the cells that are less than `depth` behind `at`: those are another wall's.
+    #[inline]
+    pub(super) fn smoothed_normal(
         &self,
         at: Vec2,
         radius: f32,
-        normal: Vec2,
-        depth: f32,
-    ) -> Vec2 {
-        let sum = self.seen_from(at).fold((f32x8::ZERO, f32x8::ZERO), |sum, (x, z)| {
-            let share = (radius / (x * x + z * z + STILL).sqrt() - 1.0).fast_max(f32x8::ZERO);
-            let share = share & (x * normal.x + z * normal.y).simd_lt(f32x8::splat(-depth));
-            (sum.0 - x * share, sum.1 - z * share)
-        });
-        Vec2::new(sum.0.reduce_add(), sum.1.reduce_add())
+        guess: Vec2,
+        depth: impl Fn(Vec2) -> f32,
+    ) -> Option<Vec2> {
+        let (sum, least_depth) = self.sum_of_anti_vectors(at, radius, guess, depth(guess));
+        let normal = sum.try_normalize()?;
+        // At a lone wall every cell counts both times, and the second sum would be the first.
+        let swing = radius * normal.distance(guess);
+        if least_depth > depth(guess).max(depth(normal) + swing) + SKIN {
+            return Some(normal);
+        }
+        self.sum_of_anti_vectors(at, radius, normal, depth(normal))
+            .0
+            .try_normalize()
+            .or((!self.square).then_some(normal))
+    }
+
+    /// Over the cells that lie more than `depth` behind `at`, measured against `normal`. Also gives
+    /// the least that any cell of the disc does.
+    #[inline(never)]
+    fn sum_of_anti_vectors(&self, at: Vec2, radius: f32, normal: Vec2, depth: f32) -> (Vec2, f32) {
+        let (mut sum, mut front) = ((f32x8::ZERO, f32x8::ZERO), f32x8::splat(f32::MIN));
+        for list in [&self.near, &self.outer] {
+            for (x, z) in list.seen_from(at) {
+                let share = radius / (x * x + z * z + STILL).sqrt() - 1.0;
+                // A cell outside the disc counts as deep behind, and adds nothing.
+                let ahead = (x * normal.x + z * normal.y).fast_min(share * f32::MAX);
+                let share = share.fast_max(f32x8::ZERO) & ahead.simd_lt(f32x8::splat(-depth));
+                sum = (sum.0 - x * share, sum.1 - z * share);
+                front = front.fast_max(ahead);
+            }
+        }
+        (Vec2::new(sum.0.reduce_add(), sum.1.reduce_add()), -front.fast_reduce_max())
     }
 }

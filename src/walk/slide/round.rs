@@ -53,11 +53,8 @@ impl Obstacles {
 
     /// The normal of the wall that is touched at `at`. The nearest cell's `normal` alone would snag.
     fn wall_normal(&self, at: Vec2, normal: Vec2) -> Vec2 {
-        let depth = self.radius - WALL_BAND;
-        let refine = |normal| {
-            self.sum_of_anti_vectors(at, self.wide_radius(), normal, depth).normalize_or(normal)
-        };
-        refine(refine(normal))
+        self.smoothed_normal(at, self.wide_radius(), normal, |_| self.radius - WALL_BAND)
+            .unwrap_or(normal)
     }
 
     /// Clips `rest` against a smooth wall and rides over its bumps; `None` if more than a bump is in the way.

@@ -85,12 +85,10 @@ impl Obstacles {
     fn slanted_wall(&self, at: Vec2, contact: &BoxContact) -> Option<Vec2> {
         let inset = (self.radius - FEELER).max(0.0);
         let feeler = contact.cell.clamp(Vec2::splat(-inset), Vec2::splat(inset));
-        let mut wall = (feeler - contact.cell).normalize_or(contact.side);
+        let guess = (feeler - contact.cell).normalize_or(contact.side);
         let reach = feeler.distance(contact.cell) + SMOOTHING.min(self.radius);
-        for _ in 0..2 {
-            let depth = wall.dot(feeler - contact.cell) - WALL_BAND;
-            wall = self.sum_of_anti_vectors(at + feeler, reach, wall, depth).try_normalize()?;
-        }
+        let depth = |wall: Vec2| wall.dot(feeler - contact.cell) - WALL_BAND;
+        let wall = self.smoothed_normal(at + feeler, reach, guess, depth)?;
         let corner_depth = wall.dot(contact.cell + wall.signum() * self.radius);
         let is_slanted = wall.perp_dot(contact.side).abs() > ALONG_SIDE;
         (is_slanted && corner_depth < BUMP && wall.dot(contact.side) > -ALONG_SIDE).then_some(wall)

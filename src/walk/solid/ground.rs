@@ -43,6 +43,7 @@ impl Solid<'_> {
     }
 
     /// Says whether nothing was in the way after all.
+    #[inline(never)]
     fn slide(&mut self, motion: &mut Motion, movement: DVec2, mut band: Band) -> bool {
         let wish = (movement / self.cell()).as_vec2();
         for _ in 0..SLIDE_ATTEMPTS {

@@ -9,9 +9,12 @@ mod pressing;
 mod riding;
 mod room;
 mod rough;
+mod standstill;
 mod swimming;
 mod vertical;
 mod visitor;
+
+pub use standstill::Standstill;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -35,6 +38,7 @@ pub struct Solid<'a> {
     pub body: Body,
     pub(super) settings: &'a Settings,
     pub(super) obstacles: &'a mut Obstacles,
+    pub(super) standstill: &'a mut Option<Standstill>,
     /// A body in the air steps onto a ledge as one on the ground does.
     pub(super) steps_in_air: bool,
 }
@@ -73,6 +77,9 @@ impl Solid<'_> {
     #[inline]
     pub fn travel(&mut self, motion: &mut Motion, movement: DVec2) -> bool {
         let longest = f64::from(self.body.radius) / 2.0 * self.cell();
+        if movement.length_squared() < longest * longest {
+            return self.advance(motion, movement);
+        }
         let substeps = floor(movement.length() / longest) + 1;
         let mut unhindered = true;
         for _ in 0..substeps {
@@ -135,12 +142,13 @@ impl Solid<'_> {
     }
 
     /// Fills `obstacles` with the cells in `band` that matter to a move of `length` cells.
+    #[inline(never)]
     fn gather(&mut self, feet: DVec3, band: Band, length: f32) {
         let (underside, range) =
             (self.body.band(to_units(feet.y)).underside, self.obstacles.range_for(length));
-        self.obstacles.clear();
-        self.queries.for_each_blocking(feet.xz(), range, underside, band, |offset| {
-            self.obstacles.add(offset)
+        self.obstacles.begin(length);
+        self.queries.for_each_blockage(feet.xz(), range, underside, band, |blockage| {
+            self.obstacles.add(blockage)
         });
     }
 

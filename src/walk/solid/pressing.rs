@@ -28,7 +28,7 @@ impl Solid<'_> {
             _ => movement - slip * movement.dot(slip).min(0.0),
         };
         self.obstacles.forget_wall();
-        let unhindered = self.travel(motion, useful) && useful == movement;
+        let unhindered = self.travel_unless_still(motion, useful) && useful == movement;
         motion.held = match held {
             Some(push) if !unhindered || push.ticks > 0 => Some(push),
             _ => (!unhindered).then(|| Push::new(wished, from, parts)),

@@ -41,11 +41,12 @@ impl Solid<'_> {
         let sides: [Vec2; SIDES] = std::array::from_fn(|side| Vec2::from_angle(turn * side as f32));
         let (radius, mut reaches) = (self.body.radius, [0.0_f32; SIDES]);
         let band = Band { underside: height, footing: height, head: height };
-        self.queries.for_each_blocking(centre, SURVEY.0 * radius, underside, band, |offset| {
-            reaches
-                .iter_mut()
-                .zip(sides)
-                .for_each(|(reach, side)| *reach = reach.max(side.dot(offset)));
+        self.queries.for_each_blockage(centre, SURVEY.0 * radius, underside, band, |blockage| {
+            blockage.for_each(|offset| {
+                for (reach, side) in reaches.iter_mut().zip(sides) {
+                    *reach = reach.max(side.dot(offset));
+                }
+            });
         });
         reaches.iter().all(|&reach| reach > SURVEY.1 * radius)
     }
