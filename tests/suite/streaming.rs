@@ -32,7 +32,7 @@ fn within(rig: &mut Rig, level: Level, budget: usize) -> World {
 
 #[test]
 fn the_trace_is_the_same_streamed_or_whole_and_the_budget_is_kept() {
-    const BUDGET: usize = 2 << 20;
+    const BUDGET: usize = 256 << 10;
     let (rig, level) = (&mut Rig::new(), level_of(&hills(50, 2.0)));
     let (mut whole, mut streamed) =
         (within(rig, level.clone(), usize::MAX), within(rig, level, BUDGET));
@@ -55,7 +55,7 @@ fn the_trace_is_the_same_streamed_or_whole_and_the_budget_is_kept() {
 #[test]
 fn a_setting_too_fine_for_the_budget_is_refused() {
     let rig = &mut Rig::new();
-    let mut world = within(rig, level_of(&hills(50, 2.0)), 3 << 20);
+    let mut world = within(rig, level_of(&hills(50, 2.0)), 160 << 10);
     let mut fine = Settings::MESH;
     (fine.cell, fine.krug_w) = (0.005, 64);
     world.retune(fine).unwrap();
