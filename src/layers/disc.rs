@@ -1,7 +1,7 @@
 //! Which cells a body covers. Every query uses these rules, so that none can contradict another.
 
 use glam::{DVec2, IVec2, Vec2};
-use wide::{f32x8, i16x8, i32x8, u16x16};
+use wide::{f32x4, f32x8, i16x8, i32x4, i32x8, u16x16};
 
 use super::cover::{Cover, ROWS};
 use super::grid::{Area, BLOCK, block_of};
@@ -59,11 +59,11 @@ pub struct TurnedSquare {
 /// The cells whose centres are less than `reach` from a point along both axes.
 #[inline(always)]
 pub fn cells_within(point: Vec2, reach: f32) -> Area {
-    let [x, z, far_x, far_z] = [reach - point.x, reach - point.y, reach + point.x, reach + point.y]
-        .map(|span| {
-            let (whole, rest) = nearest_whole(span.into());
-            whole - i32::from(rest <= 0.0)
-        });
+    let spans = f32x4::from_array([-point.x, -point.y, point.x, point.y]) + reach;
+    let whole = spans.fast_trunc_int();
+    // A comparison that holds is -1.
+    let [x, z, far_x, far_z] =
+        (whole + bytemuck::cast::<_, i32x4>(whole.round_float().simd_ge(spans))).to_array();
     Area { min: -IVec2::new(x, z), max: IVec2::new(far_x, far_z) }
 }
 

@@ -4,6 +4,7 @@ pub mod builder;
 pub mod cover;
 pub mod disc;
 pub mod facet;
+pub mod floors;
 pub mod grid;
 pub mod height_map;
 pub mod picture;

@@ -207,7 +207,7 @@ fn covers_any(disc: &mut Laid<impl Footprint>, block: IVec2) -> bool {
 impl Layers {
     /// Looks down and up from the first layer at or above `underside`, over the whole disc.
     /// Surfaces at or beyond `limits`, a lower and an upper height, are not reported.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn clearance(
         &self,
         disc: impl Footprint,
@@ -233,7 +233,7 @@ impl Layers {
 
     /// Visits block by block the disc's cells that have a surface in `band`, with the disc's centre as
     /// seen from the block's first cell. The layer used is the first at or above `underside`.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn for_each_blocked(
         &self,
         disc: impl Footprint,

@@ -7,8 +7,9 @@ use super::part::Part;
 use crate::layers::Layers;
 use crate::layers::cover::Cover;
 use crate::layers::disc::{Disc, TurnedSquare};
+use crate::layers::floors::{FloorCache, Stance};
 use crate::layers::grid::{Height, to_units};
-use crate::layers::probe::{Band, Clearance, NO_FLOOR};
+use crate::layers::probe::{Band, Clearance, NO_CEILING, NO_FLOOR};
 
 pub struct Surroundings<'a> {
     /// By model. The first is the level's.
@@ -50,6 +51,9 @@ impl Blockage {
 pub struct DiscQueries<'a> {
     pub level: &'a Layers,
     pub around: Surroundings<'a>,
+    floors: &'a mut FloorCache,
+    /// If the body seems to be on a level floor, where the cache pays.
+    stance: Option<Stance>,
     square: bool,
     cells_per_metre: f64,
     /// A model to leave out, while it moves the body.
@@ -60,11 +64,18 @@ pub struct DiscQueries<'a> {
 
 impl<'a> DiscQueries<'a> {
     #[inline]
-    pub fn new(around: Surroundings<'a>, body: Body) -> Self {
+    pub fn new(
+        around: Surroundings<'a>,
+        floors: &'a mut FloorCache,
+        body: Body,
+        floor: Option<Height>,
+    ) -> Self {
         let level = around.level();
         Self {
             level,
             around,
+            floors,
+            stance: floor.map(|feet| body.stance(feet)),
             square: body.square,
             cells_per_metre: level.grid.cell.recip(),
             ignored: None,
@@ -82,7 +93,17 @@ impl<'a> DiscQueries<'a> {
         limits: (Height, Height),
     ) -> (Clearance, Option<usize>) {
         let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
-        let mut all = self.level.clearance(disc, underside, limits);
+        let mut all = match &self.stance {
+            Some(stance @ Stance { feet, band, overhead })
+                if band.underside == underside
+                    && limits.0 < *feet
+                    && limits.1 <= *overhead
+                    && self.floors.is_even(self.level, stance, disc) =>
+            {
+                Clearance { highest: *feet, floor: *feet, ceiling: NO_CEILING }
+            }
+            _ => self.level.clearance(disc, underside, limits),
+        };
         let (mut support, mut highest_model) = (None, None);
         self.for_each_part(disc, |part, layers, disc| {
             let lift = to_units(part.offset.y);
@@ -119,9 +140,13 @@ impl<'a> DiscQueries<'a> {
         mut visit: impl FnMut(Blockage),
     ) {
         let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
-        self.level.for_each_blocked(disc, underside, band, |cells, centre| {
-            visit(Blockage { cells, centre, turn: None })
-        });
+        let in_level = |cells, centre| visit(Blockage { cells, centre, turn: None });
+        match &self.stance {
+            Some(stance) if stance.band == band && band.underside == underside => {
+                self.floors.for_each_blocked(self.level, stance, disc, in_level)
+            }
+            _ => self.level.for_each_blocked(disc, underside, band, in_level),
+        }
         self.for_each_part(disc, |part, layers, disc| {
             let lift = to_units(part.offset.y);
             let band = Band {

@@ -38,6 +38,7 @@ pub struct Walker {
     body: Body,
     /// How far the last tick took it along X and Z, in metres.
     stride: DVec2,
+    /// It only saves work.
     standstill: Option<Standstill>,
 }
 
@@ -221,7 +222,8 @@ impl Walker {
         if self.motion.crouched {
             body.height = to_units(self.height());
         }
-        let queries = DiscQueries::new(around, body);
+        let floor = scratch.level_floor(&self.motion);
+        let queries = DiscQueries::new(around, &mut scratch.floors, body, floor);
         scratch.obstacles.fit(body);
         let obstacles = &mut scratch.obstacles;
         (
