@@ -5,6 +5,7 @@
 mod support;
 
 mod capturing;
+mod checking;
 mod comparing;
 mod frames;
 mod further;
@@ -27,6 +28,7 @@ const PARTS: &[Section] = &[
     ("further", |rig, _| further::run(rig)),
     ("vast", |rig, _| vast::run(rig)),
     ("opening", |rig, _| opening::report(rig)),
+    ("checking", |rig, _| checking::report(rig)),
 ];
 /// This one runs only when it is named.
 const TUNING: Section = ("ticks", comparing::run_alone);
