@@ -26,8 +26,9 @@ pub enum WorldError {
     CannotFire { entity: usize, line: usize, refusal: Refusal },
 }
 
+/// To a thousandth, so that a budget reads as it was typed.
 pub fn megabytes(bytes: usize) -> f64 {
-    bytes as f64 / f64::from(1 << 20)
+    (bytes as f64 / f64::from(1 << 20) * 1e3).round() / 1e3
 }
 
 #[derive(Debug, thiserror::Error)]

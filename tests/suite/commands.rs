@@ -138,7 +138,7 @@ fn failures_have_their_exit_status_and_name_their_cause() {
         ("info bad.obj", 1, "bad.obj: line 2"),
         ("info gone.map", 1, "gone.map"),
         ("walk --route bad.obj", 1, "bad.obj: line 1"),
-        ("walk yard.obj --route east.route --cell 0.005 --layer-memory 0.01", 1, "--layer-memory"),
+        ("walk --route east.route --cell 0.005 --layer-memory 0.01", 1, "--layer-memory"),
         ("", 1, "no display"),
         ("walk", 2, "--route"),
         ("info --krug-w 3", 2, "4 to 64"),

@@ -215,7 +215,11 @@ fn the_guided_tour_shows_the_roof_both_modes_krug_w_and_a_vanishing_storey() {
     assert!(farthest_north_during("the same door stops it") > -2.0);
     assert!(farthest_north_during("sees the floor there") < -1.8);
     assert!(farthest_north_during("has vanished") > -0.125);
-    assert!(desk.shows("Now it is yours"));
+    assert!(desk.shows("carry a crowd"));
+    desk.until(|session| session.playback.as_ref().unwrap().caption.contains("Now it is yours"));
+    assert!(
+        desk.session().gathering.crowd.as_ref().is_some_and(|crowd| crowd.members().len() > 100)
+    );
     desk.until(|session| session.playback.is_none());
     assert_eq!(*desk.session().world.settings(), Settings::MESH);
 }

@@ -46,6 +46,8 @@ fn spiral(map: &mut Map) {
     }
     rail.push(dvec3(MEZZANINE_EDGE - 0.05, UPSTAIRS, SPIRAL.y - 0.2));
     railing(map, &rail, 1.0);
+    // Without this pier, whoever jumps the rail lands in a corner that cannot be left.
+    map.block([-7.0, -6.2], [0.0, ROOF - SLAB], [4.45, HALL_Z[1]], "plaster");
 }
 
 fn upper_floor(map: &mut Map) {

@@ -190,7 +190,9 @@ fn a_monster_is_killed_where_its_teleporter_brings_it() {
         visit.walk("at 7 0 0");
         assert_eq!(visit.fire(3), Err(Refusal::Hidden), "{knight}");
         visit.walk("2.5 -5 0");
-        assert_eq!((visit.fire(3).is_ok(), visit.passes()), (comes, comes), "{knight}");
+        assert_eq!(visit.fire(3).is_ok(), comes, "{knight}");
+        visit.walk("1 0 0");
+        assert_eq!(visit.offset(1).y > 0.0, comes, "{knight}");
     }
 }
 

@@ -47,7 +47,7 @@ impl Pilot<'_> {
                 self.log.gait = Gait::Dropped;
             }
             let wish = match chosen.brake {
-                _ if self.log.has_teleported || (is_thrown && !is_steered) => Wish::default(),
+                _ if self.log.has_teleported() || (is_thrown && !is_steered) => Wish::default(),
                 Some(brake) if ticks >= brake => self.braking(),
                 Some(_) => self.wish_for(chosen, pace, false),
                 None => {

@@ -53,7 +53,8 @@ pub struct Log {
     pub gait: Gait,
     /// Ticks in the air at which pulling up would land it on another floor, with that floor's height.
     pub forks: Vec<(u16, f64)>,
-    pub has_teleported: bool,
+    /// All that it can have touched in the tick in which a teleporter first took it.
+    pub departure: Option<Bounds>,
 }
 
 pub(super) enum Halt {
@@ -84,6 +85,10 @@ impl Log {
     pub fn ticks(&self) -> u32 {
         self.trail.len() as u32 - 1
     }
+
+    pub fn has_teleported(&self) -> bool {
+        self.departure.is_some()
+    }
 }
 
 impl Pilot<'_> {
@@ -95,7 +100,7 @@ impl Pilot<'_> {
         self.log.path = self.game.touch_box(feet);
         self.log.foothold = feet;
         self.log.gait = Gait::Free;
-        self.log.has_teleported = false;
+        self.log.departure = None;
         match self.act(chosen).and_then(|()| self.come_to_rest(chosen)) {
             Ok(()) => Ok(End::At(self.place())),
             Err(Halt::Over(end)) => Ok(end),
@@ -159,9 +164,11 @@ impl Pilot<'_> {
         let (feet, event) = (self.game.feet(), self.game.event());
         let begins_again = matches!(event, Some(Event::Death | Event::Respawn));
         self.log.trail.push(if begins_again { before } else { feet });
-        self.log.has_teleported |= event == Some(Event::Teleport);
-        if !self.log.has_teleported && !begins_again {
-            self.log.path = self.log.path.union(self.game.touch_box(feet));
+        if !self.log.has_teleported() && !begins_again {
+            self.log.departure = (event == Some(Event::Teleport))
+                .then(|| self.game.touch_box(before).grown(DVec3::splat(self.gauge.width / 2.0)));
+            let touched = self.log.departure.unwrap_or_else(|| self.game.touch_box(feet));
+            self.log.path = self.log.path.union(touched);
         }
         match (self.game.exit, event) {
             (Some(exit), _) => return Err(Halt::Over(End::Exit(exit))),
@@ -185,7 +192,7 @@ impl Pilot<'_> {
 
     /// Whether the body has been taken out of the move's hands.
     pub(super) fn is_adrift(&self) -> bool {
-        self.log.has_teleported || self.stance().is_airborne()
+        self.log.has_teleported() || self.stance().is_airborne()
     }
 
     /// The level velocity that the body keeps by itself, in m/s.

@@ -245,7 +245,7 @@ impl Expander<'_> {
 
     /// Adds to the sightings, and returns the sensors.
     fn note_what_was_touched(&mut self, chosen: Move) -> Box<[u32]> {
-        let (Around { scene, game, roster, .. }, Log { trail, path, .. }) =
+        let (Around { scene, game, roster, .. }, Log { trail, path, departure, .. }) =
             (&self.around, &self.bench.log);
         let (level, sighted) = (&scene.stage.level, &self.search.sighted);
         let meets = |space: Bounds, feet: &DVec3| space.touches(game.touch_box(*feet));
@@ -253,14 +253,15 @@ impl Expander<'_> {
         for (number, &reach) in
             scene.stage.reaches.iter().enumerate().filter(|entry| entry.1.touches(*path))
         {
+            let has_taken_it = matches!(level.machines[number].kind, Kind::Teleporter { .. })
+                && departure.is_some_and(|space| space.touches(reach));
+            self.found.sightings.extend(has_taken_it.then_some(number));
             // What the body stands in already, a walk sets off as well as any other move.
             if roster.is_sensor[number]
                 && (chosen.act == Act::Go || !meets(reach, &trail[0]))
                 && trail.iter().any(|feet| meets(reach, feet))
             {
                 sensors.push(number as u32);
-                let is_teleporter = matches!(level.machines[number].kind, Kind::Teleporter { .. });
-                self.found.sightings.extend(is_teleporter.then_some(number));
             }
             if let (Kind::Item(item), false) = (&level.machines[number].kind, sighted[number]) {
                 let boxes = [*game, &self.bench.game].map(|game| game.box_of(level, number));

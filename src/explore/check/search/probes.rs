@@ -70,7 +70,7 @@ impl Expander<'_> {
         let outcome = self.attempt(walk)?;
         let gait = self.bench.log.gait;
         let is_dry = |game: &crate::play::Game| game.motion().medium.submerged <= 0.0;
-        let is_worth_clearing = self.bench.log.has_teleported
+        let is_worth_clearing = self.bench.log.has_teleported()
             || !matches!(outcome.end, End::At(_))
             || (is_dry(self.around.game) && (outcome.is_deadly || !is_dry(&self.bench.game)));
         match gait {
