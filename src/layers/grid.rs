@@ -78,11 +78,13 @@ impl Area {
         Self { min: self.min * side, max: (self.max + 1) * side - 1 }
     }
 
-    /// Two plain loops, for use in a tick.
+    /// For use in a tick, where areas are tiny: nested loops take longer to set up than to run.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(IVec2)) {
-        for z in self.min.y..self.max.y + 1 {
-            (self.min.x..self.max.x + 1).for_each(|x| visit(IVec2::new(x, z)));
+        let mut at = if self.min.x <= self.max.x { self.min } else { IVec2::MAX };
+        while at.y <= self.max.y {
+            visit(at);
+            at = if at.x < self.max.x { at + IVec2::X } else { IVec2::new(self.min.x, at.y + 1) };
         }
     }
 

@@ -11,7 +11,7 @@ use glam::{IVec2, Vec2};
 use super::cover::Cover;
 use super::disc::{Footprint, Laid};
 use super::facet::{DepthFacet, ShotSide};
-use super::grid::{BLOCK, Height, block_of};
+use super::grid::{Area, BLOCK, Height, block_of};
 use super::store::Layers;
 use super::tile::{NO_TILE, PlacedBlock, StoredSlab, Tile, column_number};
 
@@ -200,8 +200,8 @@ fn lowest_in(
 }
 
 #[cold]
-fn covers_any(disc: &mut Laid<impl Footprint>, block: IVec2) -> bool {
-    !disc.cover(block).is_empty()
+fn covers_any(disc: &mut Laid<impl Footprint>, blocks: Area) -> bool {
+    blocks.iter().any(|block| !disc.cover(block).is_empty())
 }
 
 impl Layers {
@@ -270,41 +270,71 @@ impl Outlook<'_> {
     /// The rank of the highest surface under the disc and the height of the lowest over it, or the limits.
     #[inline(always)]
     fn extremes(&self, disc: &mut Laid<impl Footprint>) -> (i64, Height) {
+        let (grid, blocks) = (&self.layers.grid, disc.blocks());
+        let tiles =
+            Area { min: grid.tile_of_block(blocks.min), max: grid.tile_of_block(blocks.max) };
+        let found = (rank(self.limits.0, true), self.limits.1);
+        match tiles.min == tiles.max {
+            true => self.extremes_in(tiles.min, blocks, disc, found),
+            false => tiles.iter().fold(found, |found, at| {
+                let own = Area::around(at, 0).refined(grid.tile_cells / BLOCK).within(blocks);
+                self.extremes_in(at, own, disc, found)
+            }),
+        }
+    }
+
+    /// Takes `blocks`, which lie in one tile, into the extremes found so far.
+    #[inline(never)]
+    fn extremes_in(
+        &self,
+        at: IVec2,
+        blocks: Area,
+        disc: &mut Laid<impl Footprint>,
+        (mut top, mut ceiling): (i64, Height),
+    ) -> (i64, Height) {
         let (grid, centre) = (&self.layers.grid, block_of(disc.cell));
-        let mut view = self.over_tile(grid.tile_of_block(centre));
-        let (mut top, mut ceiling) = (rank(self.limits.0, true), self.limits.1);
-        // A level floor under the centre is known to be covered, and rules out most other blocks.
-        // On a slope, so do the blocks uphill once they are read.
-        let mut backwards = [false; 2];
-        for block in view.down(column_number(grid, centre)) {
-            if block.block.is_floor {
-                top = top.max(rank(block.bound(ShotSide::Above), true));
+        let Some(tile) = self.layers.tile(at) else {
+            return match covers_any(disc, blocks) {
+                true => (top.max(rank(self.level(), false)), ceiling.min(self.level())),
+                false => (top, ceiling),
+            };
+        };
+        let (under, over) = tile.split_over(self.layer);
+        for slab in under.iter().rev() {
+            if rank(slab.bottom + grid.spacing, true) <= top {
                 break;
             }
-            backwards = block
-                .facets(ShotSide::Above)
-                .first()
-                .map_or(backwards, |facet| facet.slope.map(|rise| rise > 0));
-        }
-        let blocks = disc.blocks();
-        blocks.for_each(|at| {
-            let at = IVec2::select(backwards.into(), blocks.min + blocks.max - at, at);
-            let column = self.turn(&mut view, at);
-            if view.is_solid && covers_any(disc, at) {
-                top = top.max(rank(self.level(), false));
-                ceiling = ceiling.min(self.level());
+            // A level floor under the centre is known to be covered, and rules out most other blocks.
+            // On a slope, so do the blocks uphill once they are read.
+            let mut backwards = [false; 2];
+            if let Some(block) = tile.block(slab, column_number(grid, centre)) {
+                if block.block.is_floor && blocks.holds(centre) {
+                    top = top.max(rank(block.bound(ShotSide::Above), true));
+                } else if let Some(facet) = block.facets(ShotSide::Above).first() {
+                    backwards = facet.slope.map(|rise| rise > 0);
+                }
             }
-            for block in view.down(column) {
-                if rank(block.bound(ShotSide::Above), true) > top {
+            blocks.for_each(|at| {
+                let at = IVec2::select(backwards.into(), blocks.min + blocks.max - at, at);
+                if let Some(block) = tile.block(slab, column_number(grid, at))
+                    && rank(block.bound(ShotSide::Above), true) > top
+                {
                     top = highest_in(&block, disc, at, top);
                 }
+            });
+        }
+        for slab in over {
+            if slab.bottom >= ceiling {
+                break;
             }
-            for block in view.up(column) {
-                if block.bound(ShotSide::Below) < ceiling {
+            blocks.for_each(|at| {
+                if let Some(block) = tile.block(slab, column_number(grid, at))
+                    && block.bound(ShotSide::Below) < ceiling
+                {
                     ceiling = lowest_in(&block, disc, at, ceiling);
                 }
-            }
-        });
+            });
+        }
         (top, ceiling)
     }
 

@@ -134,7 +134,7 @@ impl Tile {
 /// The place of a block's column in its tile's tables.
 #[inline(always)]
 pub fn column_number(grid: &Grid, block: IVec2) -> usize {
-    let side = grid.tile_cells / BLOCK;
+    let side = grid.tile_cells >> BLOCK.trailing_zeros();
     let local = block & (side - 1);
     (local.y * side + local.x) as usize
 }
