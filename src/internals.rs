@@ -19,15 +19,12 @@ pub use crate::level::{
 pub use crate::play::crowd::Crowd;
 pub use crate::play::route::{Cue, Route};
 pub use crate::play::{
-    Event, Game, MissingTile, Progress, Record, Refusal, Scene, Stage, TileSupply, Transit,
-    Workspace,
+    Event, Game, MissingTile, Record, Refusal, Scene, Stage, TileSupply, Transit, Workspace,
 };
 pub use crate::render::camera::{Camera, Person, View};
 pub use crate::render::{Frame, Quality, Renderer};
 pub use crate::settings::{Engine, Overrides, Player, Rules};
-pub use crate::stream::{
-    Checking, DEFAULT_BUDGET, Options, SharedCapture, Streamer, World, WorldError,
-};
+pub use crate::stream::{Checking, Options, SharedCapture, Streamer, World, WorldError};
 pub use crate::walk::part::Part;
 pub use crate::walk::steering::Intent;
 

@@ -28,10 +28,15 @@ impl Checkup {
         Ok(Self { options, status: Status::Running(Box::new(checking)) })
     }
 
-    /// Captures for the check until `deadline`. When it has just ended, says what it found.
-    pub fn work(&mut self, deadline: Instant) -> Result<Option<String>, Failure> {
+    /// Captures for the check until `deadline`, and waits for it until `patience`. When it has just
+    /// ended, says what it found.
+    pub fn work(
+        &mut self,
+        deadline: Instant,
+        patience: Instant,
+    ) -> Result<Option<String>, Failure> {
         let Status::Running(checking) = &mut self.status else { return Ok(None) };
-        let Some(report) = checking.serve(deadline, Instant::now())? else { return Ok(None) };
+        let Some(report) = checking.serve(deadline, patience)? else { return Ok(None) };
         let notice = format!("Check: {}; {}.", report.headline(), report.count_of_findings());
         self.status = Status::Done(Box::new(report));
         Ok(Some(notice))

@@ -18,7 +18,7 @@ mod vitals;
 
 pub use actions::Refusal;
 pub use game::Game;
-pub use machinery::{Progress, Transit};
+pub use machinery::Transit;
 pub use movers::part_at;
 pub use nearby::Workspace;
 pub use record::{Event, Record};

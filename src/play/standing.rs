@@ -42,11 +42,6 @@ impl Game {
         self.machinery.progress(&scene.stage.level.machines, scene.stage.matters())
     }
 
-    /// Whether nothing is on its way to being fired, and no mover on its way to a lasting change.
-    pub fn is_settled(&self, level: &Level) -> bool {
-        self.machinery.is_settled(&level.machines)
-    }
-
     /// The machines that have fired, and whose targets have yet to hear of it.
     pub fn pending_sources(&self) -> impl Iterator<Item = usize> {
         self.machinery.pending_sources()

@@ -57,7 +57,6 @@ pub struct Physique {
     pub width: f64,
     pub height: f64,
     pub eyes: f64,
-    pub origin: f64,
     pub step: f64,
     /// The steepest ground, in degrees.
     pub slope: f64,
@@ -135,7 +134,6 @@ const QUAKE: Physique = Physique {
     width: 32.0,
     height: 56.0,
     eyes: 46.0,
-    origin: 24.0,
     step: 18.0,
     slope: 45.6,
     crouch: None,
@@ -209,7 +207,6 @@ const QUAKE_3: Physique = Physique {
 const HALF_LIFE: Physique = Physique {
     height: 72.0,
     eyes: 64.0,
-    origin: 36.0,
     crouch: Some(Crouch { height: 36.0, eyes: 30.0, speed: 107.0, tuck: Some(18.0) }),
     walk: 120.0,
     jump: 268.3,

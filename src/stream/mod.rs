@@ -13,5 +13,5 @@ pub use checking::Checking;
 pub use error::{Failure, WorldError, megabytes};
 pub use flags::Flags;
 pub use options::Options;
-pub use streamer::{DEFAULT_BUDGET, SharedCapture, Streamer};
+pub use streamer::{SharedCapture, Streamer};
 pub use world::World;

@@ -53,6 +53,7 @@ impl World {
     }
 
     /// How far each of those is from where it was built.
+    #[cfg(feature = "internals")]
     pub fn offsets(&self) -> Vec<Option<DVec3>> {
         self.models().into_iter().map(|part| Some(part?.offset)).collect()
     }

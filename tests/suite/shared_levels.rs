@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use glam::DVec3;
-use zwalk::internals::Source;
+use zwalk::internals::{Event, Options, Source};
 
 use crate::support::judge::Judge;
 use crate::support::{Rig, shared_level, shared_path, wander};
@@ -85,4 +85,30 @@ fn e1m1_is_walked_from_its_start_to_its_exit() {
         assert_eq!(world.record().event, None);
     });
     assert_eq!(world.exit_notice().unwrap(), "You have reached the exit to e1m2.");
+}
+
+#[test]
+#[ignore = "needs ZWALK_LEVELS"]
+fn three_maps_are_played_to_their_exits_under_game_rules() {
+    let rig = &mut Rig::new();
+    for (name, route, takes_a_key) in [
+        ("map/e1m1.map", include_str!("../routes/e1m1-game.route"), false),
+        ("map/e1m2.map", include_str!("../routes/e1m2-game.route"), true),
+        ("map/e1m7.map", include_str!("../routes/e1m7-game.route"), false),
+    ] {
+        let level = shared_level(name);
+        let settings = level.settings(Options::default().for_check().overrides).unwrap().0;
+        let mut world = rig.world(level, settings, None);
+        let (mut judge, mut has_held_a_key) = (Judge::new(&world), false);
+        rig.walk(&mut world, route, |world| {
+            judge.check(world);
+            assert_ne!(world.game.event(), Some(Event::Death), "{name}");
+            has_held_a_key |= !world.game.keys().is_empty();
+        });
+        assert_eq!(
+            (world.game.event(), has_held_a_key),
+            (Some(Event::Exit), takes_a_key),
+            "{name}"
+        );
+    }
 }

@@ -12,9 +12,9 @@ impl Session {
         Ok(())
     }
 
-    pub fn keep_checking(&mut self, deadline: Instant) -> Result<(), Failure> {
+    pub fn keep_checking(&mut self, deadline: Instant, patience: Instant) -> Result<(), Failure> {
         let Some(checkup) = &mut self.checkup else { return Ok(()) };
-        self.notices.extend(checkup.work(deadline).inspect_err(|_| self.checkup = None)?);
+        self.notices.extend(checkup.work(deadline, patience).inspect_err(|_| self.checkup = None)?);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::render::Quality;
+use crate::render::camera::View;
 
 /// The share of a frame that goes to capturing ahead, and to work that someone is waiting for.
 pub const STREAMING_SHARE: f64 = 0.12;
@@ -14,6 +15,10 @@ const SMOOTHING: f64 = 0.1;
 /// The quality drops a grade after so many seconds of frames that take longer than this.
 const PATIENCE: f64 = 3.0;
 const SLOW_FRAME: f64 = 1.0 / 16.0;
+/// A view that has moved less than so many metres or radians a frame, for so many seconds, is still.
+const STILL: (f64, f64) = (1e-3, 0.5);
+/// How long a frame of a still view can wait unnoticed.
+const LULL: Duration = Duration::from_millis(150);
 
 pub struct Pace {
     /// The mean, in seconds.
@@ -21,11 +26,13 @@ pub struct Pace {
     /// The best that frames have kept up with.
     pub quality: Quality,
     slow_for: f64,
+    view: Option<View>,
+    still_for: f64,
 }
 
 impl Pace {
     pub fn new(quality: Quality) -> Self {
-        Self { frame_time: 0.0, quality, slow_for: 0.0 }
+        Self { frame_time: 0.0, quality, slow_for: 0.0, view: None, still_for: 0.0 }
     }
 
     /// Frames that share the processor with passing work are `disturbed`, and say nothing of the picture's cost.
@@ -39,6 +46,19 @@ impl Pace {
                 if self.quality == Quality::High { Quality::Medium } else { Quality::Low };
             self.slow_for = 0.0;
         }
+    }
+
+    pub fn note_view(&mut self, view: Option<View>, seconds: f64) {
+        let is_still =
+            std::mem::replace(&mut self.view, view).zip(view).is_some_and(|(last, now)| {
+                last.eye.distance(now.eye).max(last.forward.distance(now.forward)) < STILL.0
+            });
+        self.still_for = if is_still { self.still_for + seconds } else { 0.0 };
+    }
+
+    /// Until when the next frame can be put off, if the view is still.
+    pub fn lull(&self) -> Option<Instant> {
+        (self.still_for > STILL.1).then(|| Instant::now() + LULL)
     }
 
     /// When work that begins now must give way to the next frame.

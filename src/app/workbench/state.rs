@@ -162,7 +162,13 @@ impl Workbench {
         let worked = if self.opening.is_some() { Ok(false) } else { session.world.work(deadline) };
         session.advance(self.intent, self.seconds, &mut self.ticks)?;
         worked?;
-        session.keep_checking(self.pace.deadline(false))?;
+        self.pace.note_view(session.view, self.seconds);
+        // Frames that the processor draws leave a check almost no time.
+        let lull = self.pace.lull().filter(|_| gl::is_software(&self.gl));
+        session.keep_checking(
+            lull.unwrap_or(self.pace.deadline(false)),
+            lull.unwrap_or(Instant::now()),
+        )?;
         let Session { reach, world, .. } = session;
         let flooded = reach.as_mut().map(|reach| reach.work(world, self.pace.deadline(true)));
         Ok(flooded.unwrap_or(Ok(())).inspect_err(|_| *reach = None)?)

@@ -13,8 +13,12 @@ use crate::level::machine::{Category, Kind, Mover, Thing};
 use crate::level::units::FileUnits;
 
 /// The most work for finding the door before one thing, and before all of them, in ticks.
-const LIMIT: u64 = 8_000_000;
-const ALL_LIMIT: u64 = 16_000_000;
+const LIMIT: u64 = 4_000_000;
+const ALL_LIMIT: u64 = 8_000_000;
+/// So many more doors are named that may be the cause.
+const MOST_OTHER_DOORS: usize = 2;
+/// In body widths: a body that has been this near a door has come up against it.
+const AT_DOOR: f64 = 2.0;
 /// Relays are followed back through at most this many.
 const LONGEST_CHAIN: usize = 16;
 
@@ -26,6 +30,8 @@ impl<'a> Examiner<'a> {
     ) -> Result<Vec<Finding>, Abandoned> {
         self.rig.doing = "finding what stops the body";
         let (most_work, mut findings) = (self.rig.work + ALL_LIMIT, Vec::new());
+        let hopeless =
+            Vec::from_iter(self.hopeless_doors(search).map(|door| self.about_door(search, door)));
         for &target in wanted.iter().filter(|&&target| !search.sighted[target]) {
             let Some(thing) = self.thing_of(target) else { continue };
             let limit = LIMIT.min(most_work.saturating_sub(self.rig.work));
@@ -36,7 +42,9 @@ impl<'a> Examiner<'a> {
                 }
                 None => self.nearest_approach(search, target),
             };
-            let text = format!("no way found to {}: {cause}", self.name_and_place(thing));
+            let others = hopeless.iter().filter(|other| **other != cause).take(MOST_OTHER_DOORS);
+            let others = String::from_iter(others.map(|other| format!("; also, {other}")));
+            let text = format!("no way found to {}: {cause}{others}", self.name_and_place(thing));
             findings.push(Finding::about(FindingKind::Unreached, thing, text));
         }
         let keys = self.stage.level.scenario.things_of(Category::Key);
@@ -99,19 +107,40 @@ impl<'a> Examiner<'a> {
         let (reaches, sites) = (&self.stage.reaches, &search.chart.sites);
         let distance = |from: DVec3| reaches[target].distance_to(from);
         let approach =
-            distance(sites[search.chart.nearest(distance)?].feet) + 2.0 * search.gauge.width;
-        let was_met = |door: usize| {
-            sites.iter().any(|site| reaches[door].distance_to(site.feet) < 2.0 * search.gauge.width)
-        };
+            distance(sites[search.chart.nearest(distance)?].feet) + AT_DOOR * search.gauge.width;
         let is_suspect = |&door: &usize| {
             !search.chart.has_moved(door)
                 && distance(reaches[door].centre()) < approach
-                && was_met(door)
+                && self.was_met(search, door)
         };
         let by_distance = |a: &usize, b: &usize| {
             distance(reaches[*a].centre()).total_cmp(&distance(reaches[*b].centre()))
         };
         doors.iter().copied().filter(is_suspect).min_by(by_distance)
+    }
+
+    /// The doors that the body came up against, and that need a key or a name that it never had.
+    /// With all doors open, the way may have led through another.
+    fn hopeless_doors(&self, search: &Search) -> impl Iterator<Item = usize> {
+        let (machines, causes) = (&self.stage.level.machines, causes(&self.stage.level));
+        (0..machines.len()).filter(move |&number| {
+            let is_door = self.roster.sorts[number] == Sort::Remote;
+            let Some(door) = machines[number].mover().filter(|_| is_door) else { return false };
+            let is_unfired = |&leaf: &usize| {
+                machines[leaf].action.is_none()
+                    && causes[leaf].iter().all(|cause| door.leaves.contains(cause))
+            };
+            door.leaves.first().is_none_or(|&first| first == number)
+                && (!lock_of(door).is_empty()
+                    || door.leaves.iter().chain([&number]).all(is_unfired))
+                && !search.chart.has_moved(number)
+                && self.was_met(search, number)
+        })
+    }
+
+    fn was_met(&self, search: &Search, door: usize) -> bool {
+        let (reach, near) = (self.stage.reaches[door], AT_DOOR * search.gauge.width);
+        search.chart.sites.iter().any(|site| reach.distance_to(site.feet) < near)
     }
 
     fn about_door(&self, search: &Search, door: usize) -> String {

@@ -15,8 +15,8 @@ use crate::play::route::{Cue, Route};
 use crate::play::{Event, Game, Scene, Stage, Workspace};
 
 /// The most work of the first search and of the thorough one, in ticks.
-const BRISK_LIMIT: u64 = 60_000_000;
-const THOROUGH_LIMIT: u64 = 60_000_000;
+const BRISK_LIMIT: u64 = 25_000_000;
+const THOROUGH_LIMIT: u64 = 20_000_000;
 
 pub struct Examiner<'a> {
     pub stage: &'a Stage,

@@ -38,10 +38,11 @@ pub fn leak(level: &Level) -> LeakTest {
     // The path's last corner is out in the void, and the one before it is where it gets out.
     let gap = shell.from_file * path[if path.len() > 2 { path.len() - 2 } else { 0 }];
     let (name, from) = (&occupant.classname, units.place(occupant.at));
-    let text = format!(
-        "the map is not sealed: the void is reached from {name} at ({from}), by way of ({})",
-        units.place(gap)
-    );
+    let way = match path[..] {
+        [_, void] => format!("in a straight line to ({})", units.place(shell.from_file * void)),
+        _ => format!("by way of ({})", units.place(gap)),
+    };
+    let text = format!("the map is not sealed: the void is reached from {name} at ({from}), {way}");
     let finding = Finding {
         entity: Some(occupant.entity),
         line: Some(occupant.line),

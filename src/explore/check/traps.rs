@@ -16,7 +16,7 @@ use crate::walk::Wish;
 
 /// The most work for getting out of one place, and for all the traps, in ticks.
 const ESCAPE_LIMIT: u64 = 4_000_000;
-const TRAPS_LIMIT: u64 = 30_000_000;
+const TRAPS_LIMIT: u64 = 12_000_000;
 /// No more than this many of each kind are reported.
 const MOST_FINDINGS: usize = 50;
 /// Footholds within about this many body widths are one way out.

@@ -26,20 +26,6 @@ impl Machinery {
         self.firings.iter().map(|firing| firing.source as usize)
     }
 
-    /// Whether nothing is on its way to being fired, and no mover on its way to a lasting change.
-    pub fn is_settled(&self, machines: &[Machine]) -> bool {
-        let is_unfinished = |&number: &u32| match machines[number as usize].mover() {
-            Some(Mover { role: Role::Train { .. } | Role::Spinner { .. }, .. }) | None => false,
-            Some(mover @ Mover { role: Role::Button { .. }, .. }) => {
-                self.of(mover).moving && self.of(mover).outward
-            }
-            Some(mover) => {
-                self.mark(&machines[number as usize], number as usize) != 0 && !self.rests(mover)
-            }
-        };
-        self.firings.is_empty() && !self.busy.iter().any(is_unfinished)
-    }
-
     /// Whether firing a machine can no longer do anything.
     pub fn is_spent(&self, machine: &Machine, number: usize) -> bool {
         match &machine.kind {
@@ -53,11 +39,6 @@ impl Machinery {
             }
             _ => false,
         }
-    }
-
-    fn rests(&self, mover: &Mover) -> bool {
-        let state = self.of(mover);
-        !state.moving && [0, mover.stops.len() - 1].contains(&(state.stop as usize))
     }
 
     fn stays_out(&self, mover: &Mover) -> bool {

@@ -63,6 +63,18 @@ fn it_says_which_door_stops_the_body_and_what_that_waits_for() {
 }
 
 #[test]
+fn where_two_doors_bar_two_ways_both_are_named() {
+    let half = |y: i32, keys: &str| {
+        entity("func_door", keys, &brush([300, y, 0], [316, y + 96, 384], "wall"))
+    };
+    let doors = [half(-128, "angle=-1;targetname=a"), half(32, "angle=-1;spawnflags=16")];
+    let pier = brush([300, -32, 0], [316, 32, 384], "wall");
+    let map = hall(&pier, &[doors.concat(), exit_at(540, 0)]);
+    let report = assert_stopped(&mut Rig::new(), map, "silver key, and the level has none");
+    assert!(report.findings.last().unwrap().text.contains("`a`, which nothing fires"));
+}
+
+#[test]
 fn a_way_out_may_take_a_jump_and_its_route_falls_out() {
     let yard = |rim: i32| {
         let walls = [

@@ -140,7 +140,6 @@ fn a_secret_door_opens_to_a_click_in_two_legs() {
     assert_eq!([aim(DVec3::X), aim(DVec3::NEG_X)], [Some(2), None]);
     visit.walk("fire 2\n1 0 0");
     assert_eq!(visit.offset(1), dvec3(0.5, 0.0, 0.0));
-    assert!(!visit.world.game.is_settled(&visit.world.stage.level));
     visit.walk("9 0 0");
     assert_eq!(visit.offset(1), dvec3(0.5, 0.0, -2.0));
 }
