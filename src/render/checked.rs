@@ -43,6 +43,10 @@ pub fn draw(report: &Report, world: &World, frame: &mut Frame) {
     }
     for finding in &report.findings {
         let (at, colour) = (DVec3::from(finding.pos), colour_of(finding.kind));
+        // From inside, the post would tint the whole view.
+        if at.distance(world.feet()) < width {
+            continue;
+        }
         frame.marks.tube(at, width / 4.0, height, paint(colour, 0.5));
         frame.unhidden.line(at, at + DVec3::Y * height, paint(colour, 0.8));
     }
