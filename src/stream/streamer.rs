@@ -105,6 +105,7 @@ impl Streamer {
     }
 
     /// Captures the whole of the level, its movers too.
+    #[cfg(feature = "internals")]
     pub fn require_all(&mut self) -> Result<(), WorldError> {
         self.supply(&[self.everything()])
     }
