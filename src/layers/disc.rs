@@ -11,6 +11,9 @@ const BOX_PADDING: f32 = 1e-3;
 /// A part of a direction smaller than this is taken as this, so that it can be divided by.
 const LEAST_PART: f32 = 1e-6;
 
+/// Four blocks in a square, counted from the first.
+pub const QUAD: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
+
 /// A level, convex shape that covers at least the cell of its centre. It is measured in cells, and
 /// the centre of cell (0, 0) is at (0.5, 0.5).
 pub trait Footprint: Copy {
@@ -116,6 +119,32 @@ impl<F: Footprint> Laid<F> {
         let rows = &stamp[(BLOCK - shift.y) as usize..][..ROWS];
         let rows: u16x16 = bytemuck::pod_read_unaligned(bytemuck::cast_slice(rows));
         Cover(bytemuck::cast(rows << shift.x.max(0) as u32 >> (-shift.x).max(0) as u32))
+    }
+
+    /// The same for each block of a [`QUAD`] that holds all of it.
+    #[inline(never)]
+    pub fn quad_covers(&mut self, corner: IVec2, covers: &mut [Cover; 4]) {
+        let Area { min, max } = self.cells;
+        if self.shape.fills_box() || (max - min).max_element() >= BLOCK {
+            let blocks = self.blocks();
+            for (cover, block) in covers.iter_mut().zip(QUAD.map(|offset| corner + offset)) {
+                *cover = if blocks.holds(block) { self.cover(block) } else { Cover::NONE };
+            }
+            return;
+        }
+        let (own, shift) =
+            (bytemuck::cast::<_, u16x16>(self.cover_from(min).0), min - corner * BLOCK);
+        let sides = match shift.x as u32 {
+            x @ 0..16 => [own << x, own >> 1_u32 >> (15 - x)],
+            x => [u16x16::ZERO, own << (x - 16)],
+        };
+        for (side, rows) in sides.into_iter().enumerate() {
+            let mut column = [0_u16; 3 * ROWS];
+            column[shift.y as usize % (2 * ROWS)..][..ROWS].copy_from_slice(&rows.to_array());
+            let [near, far, _]: [[u16; ROWS]; 3] = bytemuck::cast(column);
+            covers[side] = Cover::from_rows(near);
+            covers[side + 2] = Cover::from_rows(far);
+        }
     }
 
     /// Over the sixteen cells each way from `first`.

@@ -4,7 +4,6 @@ pub mod builder;
 pub mod cover;
 pub mod disc;
 pub mod facet;
-pub mod floors;
 pub mod grid;
 pub mod height_map;
 pub mod picture;
@@ -15,6 +14,8 @@ mod store;
 #[cfg(test)]
 mod tests;
 pub mod tile;
+pub mod vicinity;
+pub mod walls;
 
 pub use grid::block_of;
 pub use saved::{Baked, BakedError};

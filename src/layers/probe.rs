@@ -93,6 +93,13 @@ impl<'a> Outlook<'a> {
         column_number(&self.layers.grid, block)
     }
 
+    #[inline(always)]
+    fn blocked(&self, view: &mut SlabsInView<'a>, block: IVec2, band: Band) -> Cover {
+        let column = self.turn(view, block);
+        let is_wall = view.is_solid && (self.level() > band.underside || self.level() < band.head);
+        if is_wall { Cover::ALL } else { view.blocked(column, band) }
+    }
+
     fn level(&self) -> Height {
         self.layers.grid.layer_height(self.layer)
     }
@@ -141,7 +148,7 @@ impl<'a> SlabsInView<'a> {
 
 /// Twice a height, plus one if standable; so the greater is the higher, and a floor wins a tie.
 #[inline(always)]
-fn rank(height: Height, standable: bool) -> i64 {
+pub(super) fn rank(height: Height, standable: bool) -> i64 {
     2 * i64::from(height) + i64::from(standable)
 }
 
@@ -216,12 +223,25 @@ impl Layers {
     ) -> Clearance {
         let outlook = Outlook { layers: self, layer: self.grid.slab_of(underside), limits };
         let disc = &mut Laid::new(disc);
-        let (top, ceiling) = outlook.extremes(disc);
+        let extremes = outlook.extremes(disc);
+        self.clearance_from(disc, underside, limits, extremes)
+    }
+
+    /// From the rank of the highest surface under the disc, and the height of the lowest over it.
+    #[inline(always)]
+    pub(super) fn clearance_from(
+        &self,
+        disc: &mut Laid<impl Footprint>,
+        underside: Height,
+        limits: (Height, Height),
+        (top, ceiling): (i64, Height),
+    ) -> Clearance {
         let highest = (top >> 1) as Height;
         // Where the body does not fit, its floor is of no interest.
         let floor = match top & 1 == 1 || highest > underside {
             true => highest,
-            false => outlook.highest_standable(disc),
+            false => Outlook { layers: self, layer: self.grid.slab_of(underside), limits }
+                .highest_standable(disc),
         };
         let reported = |height| if height > limits.0 { height } else { NO_FLOOR };
         Clearance {
@@ -246,14 +266,19 @@ impl Layers {
         let mut disc = Laid::new(disc);
         let mut view = outlook.over_tile(self.grid.tile_of_block(disc.blocks().min));
         disc.blocks().for_each(|at| {
-            let column = outlook.turn(&mut view, at);
-            let is_wall =
-                view.is_solid && (outlook.level() > band.underside || outlook.level() < band.head);
-            let blocked = if is_wall { Cover::ALL } else { view.blocked(column, band) };
+            let blocked = outlook.blocked(&mut view, at, band);
             if !blocked.is_empty() {
                 visit(blocked & disc.cover(at), disc.centre_from(at * BLOCK));
             }
         });
+    }
+
+    /// The cells of one block that have a surface in a body's own band.
+    #[inline(never)]
+    pub(super) fn blocked_in(&self, block: IVec2, band: Band) -> Cover {
+        let (layer, limits) = (self.grid.slab_of(band.underside), (band.underside, band.head));
+        let outlook = Outlook { layers: self, layer, limits };
+        outlook.blocked(&mut outlook.over_tile(self.grid.tile_of_block(block)), block, band)
     }
 
     /// The highest surface in one cell, looking down from the first layer at or above `underside`.

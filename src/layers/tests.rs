@@ -12,6 +12,7 @@ use super::picture::{Incline, Picture};
 use super::probe::{Band, Clearance, NO_CEILING, NO_FLOOR};
 use super::store::Layers;
 use super::tile::CellSurface;
+use super::vicinity::Vicinity;
 use crate::geometry::Bounds;
 use crate::settings::Settings;
 
@@ -85,7 +86,7 @@ fn seen(
 
 #[test]
 fn queries_agree_with_reading_cell_by_cell() {
-    let random = &mut fastrand::Rng::with_seed(1);
+    let (random, mut vicinity) = (&mut fastrand::Rng::with_seed(1), Vicinity::default());
     for layers in [(); 12].map(|()| random_layers(random)) {
         for _ in 0..200 {
             let centre = DVec2::new(random.f64(), random.f64()) * 80.0 - 8.0;
@@ -117,6 +118,12 @@ fn queries_agree_with_reading_cell_by_cell() {
                 expected.floor = expected.highest;
             }
             assert_eq!(layers.clearance(disc, underside, (lowest, head)), expected);
+            let nearby = Disc { centre: centre + random.f64() * 4.0, ..disc };
+            for (disc, rise) in [(disc, 0), (nearby, random.i32(-1200..1200)), (disc, 0)] {
+                let (underside, limits) = (underside + rise, (lowest + rise, head + rise));
+                let kept = vicinity.clearance(&layers, disc, underside, limits);
+                assert_eq!(kept, layers.clearance(disc, underside, limits));
+            }
             let mut found = 0;
             layers.for_each_blocked(disc, underside, band, |cells, _| {
                 found += cells.count() as usize

@@ -115,6 +115,7 @@ impl Settings {
     pub const PERSON: Self = Self { krug_w: 11, height: 1.7, step: 0.3, ..Self::MESH };
 
     /// The body's diameter, in metres.
+    #[inline]
     pub fn width(&self) -> f64 {
         f64::from(self.cells_across()) * self.cell
     }

@@ -4,7 +4,6 @@ use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 use super::medium::Medium;
 use super::wish::MAX_SPEED;
-use crate::layers::floors::Stance;
 use crate::layers::grid::{Height, to_units};
 use crate::layers::probe::Band;
 use crate::settings::{Player, Settings, WIDTH_IN_CELLS};
@@ -53,11 +52,6 @@ impl Body {
     pub fn band(&self, feet: Height) -> Band {
         let underside = feet + self.step + SLACK;
         Band { underside, footing: underside, head: feet + self.height - SLACK }
-    }
-
-    /// It looks a step over its head, to know whether it can climb one.
-    pub fn stance(&self, feet: Height) -> Stance {
-        Stance { feet, band: self.band(feet), overhead: feet + self.height + self.step + SLACK }
     }
 }
 

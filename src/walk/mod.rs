@@ -1,6 +1,7 @@
 //! One body's step: the collision circle, and the two walkers that lay it on the layers.
 
 pub mod body;
+mod caches;
 pub mod circle;
 mod classic;
 pub mod medium;

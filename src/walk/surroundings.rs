@@ -3,13 +3,13 @@
 use glam::{DVec2, Vec2, Vec3Swizzles};
 
 use super::body::Body;
+use super::caches::Caches;
 use super::part::Part;
 use crate::layers::Layers;
 use crate::layers::cover::Cover;
 use crate::layers::disc::{Disc, TurnedSquare};
-use crate::layers::floors::{FloorCache, Stance};
 use crate::layers::grid::{Height, to_units};
-use crate::layers::probe::{Band, Clearance, NO_CEILING, NO_FLOOR};
+use crate::layers::probe::{Band, Clearance, NO_FLOOR};
 
 pub struct Surroundings<'a> {
     /// By model. The first is the level's.
@@ -51,9 +51,8 @@ impl Blockage {
 pub struct DiscQueries<'a> {
     pub level: &'a Layers,
     pub around: Surroundings<'a>,
-    floors: &'a mut FloorCache,
-    /// If the body seems to be on a level floor, where the cache pays.
-    stance: Option<Stance>,
+    /// If they are likely to pay.
+    caches: Option<&'a mut Caches>,
     square: bool,
     cells_per_metre: f64,
     /// A model to leave out, while it moves the body.
@@ -64,18 +63,12 @@ pub struct DiscQueries<'a> {
 
 impl<'a> DiscQueries<'a> {
     #[inline]
-    pub fn new(
-        around: Surroundings<'a>,
-        floors: &'a mut FloorCache,
-        body: Body,
-        floor: Option<Height>,
-    ) -> Self {
+    pub fn new(around: Surroundings<'a>, caches: Option<&'a mut Caches>, body: Body) -> Self {
         let level = around.level();
         Self {
             level,
             around,
-            floors,
-            stance: floor.map(|feet| body.stance(feet)),
+            caches,
             square: body.square,
             cells_per_metre: level.grid.cell.recip(),
             ignored: None,
@@ -93,16 +86,9 @@ impl<'a> DiscQueries<'a> {
         limits: (Height, Height),
     ) -> (Clearance, Option<usize>) {
         let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
-        let mut all = match &self.stance {
-            Some(stance @ Stance { feet, band, overhead })
-                if band.underside == underside
-                    && limits.0 < *feet
-                    && limits.1 <= *overhead
-                    && self.floors.is_even(self.level, stance, disc) =>
-            {
-                Clearance { highest: *feet, floor: *feet, ceiling: NO_CEILING }
-            }
-            _ => self.level.clearance(disc, underside, limits),
+        let mut all = match &mut self.caches {
+            Some(caches) => caches.vicinity.clearance(self.level, disc, underside, limits),
+            None => self.level.clearance(disc, underside, limits),
         };
         let (mut support, mut highest_model) = (None, None);
         self.for_each_part(disc, |part, layers, disc| {
@@ -141,9 +127,9 @@ impl<'a> DiscQueries<'a> {
     ) {
         let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
         let in_level = |cells, centre| visit(Blockage { cells, centre, turn: None });
-        match &self.stance {
-            Some(stance) if stance.band == band && band.underside == underside => {
-                self.floors.for_each_blocked(self.level, stance, disc, in_level)
+        match &mut self.caches {
+            Some(caches) if caches.level_band == Some(band) && band.underside == underside => {
+                caches.walls.for_each_blocked(self.level, band, disc, in_level)
             }
             _ => self.level.for_each_blocked(disc, underside, band, in_level),
         }

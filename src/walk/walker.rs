@@ -222,8 +222,8 @@ impl Walker {
         if self.motion.crouched {
             body.height = to_units(self.height());
         }
-        let floor = scratch.level_floor(&self.motion);
-        let queries = DiscQueries::new(around, &mut scratch.floors, body, floor);
+        let queries =
+            DiscQueries::new(around, scratch.caches.for_body(body, self.motion.feet), body);
         scratch.obstacles.fit(body);
         let obstacles = &mut scratch.obstacles;
         (
