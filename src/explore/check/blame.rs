@@ -1,5 +1,7 @@
 //! What stops the body, when an exit or a key was not reached.
 
+use std::collections::BTreeSet;
+
 use glam::DVec3;
 
 use super::examiner::Examiner;
@@ -119,20 +121,18 @@ impl<'a> Examiner<'a> {
         doors.iter().copied().filter(is_suspect).min_by(by_distance)
     }
 
-    /// The doors that the body came up against, and that need a key or a name that it never had.
-    /// With all doors open, the way may have led through another.
+    /// The doors that the body came up against, and that need a key or have a wiring fault. With all
+    /// doors open, the way may have led through another.
     fn hopeless_doors(&self, search: &Search) -> impl Iterator<Item = usize> {
-        let (machines, causes) = (&self.stage.level.machines, causes(&self.stage.level));
+        let (machines, faults) = (&self.stage.level.machines, &self.stage.level.scenario.faults);
+        let miswired = BTreeSet::from_iter(faults.iter().map(|fault| fault.entity));
         (0..machines.len()).filter(move |&number| {
             let is_door = self.roster.sorts[number] == Sort::Remote;
             let Some(door) = machines[number].mover().filter(|_| is_door) else { return false };
-            let is_unfired = |&leaf: &usize| {
-                machines[leaf].action.is_none()
-                    && causes[leaf].iter().all(|cause| door.leaves.contains(cause))
-            };
+            let is_miswired = |&leaf: &usize| miswired.contains(&machines[leaf].entity);
             door.leaves.first().is_none_or(|&first| first == number)
                 && (!lock_of(door).is_empty()
-                    || door.leaves.iter().chain([&number]).all(is_unfired))
+                    || door.leaves.iter().chain([&number]).any(is_miswired))
                 && !search.chart.has_moved(number)
                 && self.was_met(search, number)
         })
