@@ -90,11 +90,11 @@ impl Vicinity {
             && underside <= self.slab.1
             && self.seen.0 <= limits.0
             && limits.1 <= self.seen.1;
-        let is_small = || (blocks.max - blocks.min).max_element() <= 1;
-        if !serves && is_small() {
+        let fits_quad = serves || (blocks.max - blocks.min).max_element() <= 1;
+        if fits_quad && !serves {
             self.fill(layers, blocks.min, underside, (limits.0 - MARGIN, limits.1 + MARGIN));
         }
-        if !(self.is_usable && (serves || is_small())) {
+        if !(fits_quad && self.is_usable) {
             return layers.clearance(shape, underside, limits);
         }
         let centre = block_of(disc.cell) - self.corner;

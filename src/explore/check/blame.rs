@@ -89,17 +89,15 @@ impl<'a> Examiner<'a> {
         };
         let trail = open.show(&mut self.rig, node)?.0.trail;
         let meets = |door: usize, feet: DVec3| {
-            let body =
-                self.first.touch_box(feet).grown(DVec3::new(-3.0, 0.0, -3.0) * search.gauge.cell);
+            let body = self.inner_box(feet);
             level.machines[door].mover().is_some_and(|door| door.bounds.touches(body))
         };
         let passed =
             trail.iter().flat_map(|&feet| doors.iter().filter(move |&&door| meets(door, feet)));
-        let (opened, shut): (Vec<usize>, Vec<usize>) =
+        let (mut opened, shut): (Vec<usize>, Vec<usize>) =
             passed.partition(|&&door| search.chart.has_moved(door));
         let was_never_entered =
             |&door: &usize| !search.chart.sites.iter().any(|site| meets(door, site.feet));
-        let mut opened = opened;
         opened.dedup();
         Ok(shut.first().copied().or_else(|| opened.into_iter().find(was_never_entered)))
     }

@@ -10,6 +10,7 @@ use super::rig::{Abandoned, Host, Rig};
 use super::roster::Roster;
 use super::search::{Atlas, Finish, Outcome, Quest, Search, Showing};
 use super::{inspection, landmarks};
+use crate::geometry::Bounds;
 use crate::level::machine::{Gift, Kind};
 use crate::play::route::{Cue, Route};
 use crate::play::{Event, Game, Scene, Stage, Workspace};
@@ -17,6 +18,8 @@ use crate::play::{Event, Game, Scene, Stage, Workspace};
 /// The most work of the first search and of the thorough one, in ticks.
 const BRISK_LIMIT: u64 = 25_000_000;
 const THOROUGH_LIMIT: u64 = 20_000_000;
+/// A body's sides are this many cells inside all that it touches, and inside itself by one.
+const INSET_CELLS: f64 = 3.0;
 
 pub struct Examiner<'a> {
     pub stage: &'a Stage,
@@ -103,6 +106,12 @@ impl<'a> Examiner<'a> {
         'a: 'b,
     {
         Search::run(&mut self.rig, self.roster, &mut self.atlases[care as usize], first, quest)
+    }
+
+    /// The space of a body at `feet`, without the walls and doors that it only leans on.
+    pub fn inner_box(&self, feet: DVec3) -> Bounds {
+        let inset = INSET_CELLS * self.first.settings().cell;
+        self.first.touch_box(feet).grown(DVec3::new(-inset, 0.0, -inset))
     }
 
     pub fn gauge(&self, care: Care) -> Gauge {

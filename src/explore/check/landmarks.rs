@@ -9,6 +9,9 @@ use super::rig::Abandoned;
 use super::search::Search;
 use crate::level::machine::{Category, Kind, Machine, Thing};
 
+/// In body widths: a body that has been this near a start has reached it.
+const AT_START: f64 = 1.2;
+
 impl Examiner<'_> {
     /// The entity of each start that the search came to, and its site.
     pub fn starts(&mut self, search: &Search) -> Result<Vec<(usize, usize)>, Abandoned> {
@@ -26,7 +29,7 @@ impl Examiner<'_> {
             let site = search
                 .chart
                 .nearest(distance)
-                .filter(|&site| distance(search.chart.sites[site].feet) < gauge.width * 1.2);
+                .filter(|&site| distance(search.chart.sites[site].feet) < gauge.width * AT_START);
             reached.extend(site.map(|site| (start.entity, site)));
         }
         Ok(reached)

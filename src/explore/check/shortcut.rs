@@ -103,9 +103,7 @@ impl Examiner<'_> {
     /// The space that a body passes through, with the floor under it.
     fn swept(&self, from: DVec3, to: DVec3) -> [Bounds; 2] {
         let settings = self.first.settings();
-        let [from_box, to_box] = [from, to].map(|feet| {
-            self.first.touch_box(feet).grown(DVec3::new(-3.0, 0.0, -3.0) * settings.cell)
-        });
+        let [from_box, to_box] = [from, to].map(|feet| self.inner_box(feet));
         match from.distance(to) < FAR {
             true => [from_box.union(to_box), to_box],
             false => [from_box.grown(DVec3::splat(settings.width())), to_box],

@@ -219,7 +219,7 @@ impl Examiner<'_> {
         showing: Showing,
     ) -> Finding {
         let (level, settings) = (&self.stage.level, self.first.settings());
-        let body = self.first.touch_box(feet).grown(DVec3::splat(-3.0 * settings.cell));
+        let body = self.inner_box(feet);
         let from = [feet]
             .into_iter()
             .chain(body.corners())
