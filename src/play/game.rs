@@ -12,8 +12,10 @@ use crate::level::machine::Kind;
 use crate::level::{Level, Pose};
 use crate::settings::{Rules, Settings, SettingsError};
 use crate::walk::body::{LEAST_PUSH, Motion};
-use crate::walk::solid::Solid;
-use crate::walk::{MAX_SPEED, TICK, Walker, Wish};
+use crate::walk::collider::Collider;
+use crate::walk::controller::Controller;
+use crate::walk::wish::MAX_SPEED;
+use crate::walk::{TICK, Walker, Wish};
 
 /// The cells around the body that a tick may look at, beyond its own width.
 const MARGIN_CELLS: f64 = 10.0;
@@ -182,11 +184,20 @@ impl Game {
         Ok(())
     }
 
-    /// The solid walker's rules, among the parts that `prepare` last found.
+    /// The body's controller, among the parts that `prepare` last found.
     #[inline]
-    pub fn solid<'a>(&'a mut self, scene: &'a Scene, work: &'a mut Workspace) -> Solid<'a> {
+    pub fn controller<'a>(
+        &'a mut self,
+        scene: &'a Scene,
+        work: &'a mut Workspace,
+    ) -> Controller<'a> {
         let (around, scratch) = work.surroundings(scene);
-        self.walker.solid(around, scratch).0
+        self.walker.controller(around, scratch).0
+    }
+
+    /// Its collider alone.
+    pub fn collider<'a>(&'a mut self, scene: &'a Scene, work: &'a mut Workspace) -> Collider<'a> {
+        self.controller(scene, work).collider
     }
 
     /// All that a body at `feet` may look at or slip into, while it moves by `travel` metres.

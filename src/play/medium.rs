@@ -6,7 +6,7 @@ use super::game::Game;
 use super::nearby::Workspace;
 use crate::level::machine::{Fluid, Pool};
 use crate::level::{Level, Volume};
-use crate::walk::medium::{Liquid, Medium};
+use crate::walk::body::{Liquid, Medium};
 
 /// The heights at which a visitor is tested for being in a liquid, as shares of its own.
 const WET_MARKS: [f64; 2] = [0.5, 0.8];

@@ -11,6 +11,7 @@ use crate::level::machine::{Mover, Role};
 use crate::settings::Mode;
 use crate::walk::TICK;
 use crate::walk::part::Part;
+use crate::walk::riding::yield_to;
 use crate::walk::surroundings::Surroundings;
 
 /// A body that reaches this many metres into a wall only touches it.
@@ -67,11 +68,10 @@ impl Game {
             let is_ghost = self.flying || scene.settings.mode == Mode::Classic;
             if is_ghost || (work.parts.len() > FEW_PARTS && self.misses(scene, work, rank, to)) {
                 work.parts[rank] = to;
-                self.walker.motion.held = None;
             } else {
                 let (around, scratch) = work.surroundings(scene);
-                let (mut solid, motion) = self.walker.solid(around, scratch);
-                if !solid.yield_to(motion, to) {
+                let (mut controller, motion) = self.walker.controller(around, scratch);
+                if !yield_to(&mut controller, motion, to) {
                     return false;
                 }
             }
@@ -86,9 +86,9 @@ impl Game {
         let mut alone = [work.parts[rank]];
         let mut walker = self.walker;
         let (around, scratch) = work.surroundings(scene);
-        let (mut solid, motion) =
-            walker.solid(Surroundings { near: &mut alone, ..around }, scratch);
-        solid.yield_to(motion, to) && motion.feet == self.feet()
+        let (mut controller, motion) =
+            walker.controller(Surroundings { near: &mut alone, ..around }, scratch);
+        yield_to(&mut controller, motion, to) && motion.feet == self.feet()
     }
 
     /// `needed` is the space that has been prepared.

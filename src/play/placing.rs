@@ -1,6 +1,6 @@
 //! Putting the body somewhere: at the start, after a flight, or where a new size has room.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::DVec3;
 
 use super::game::Game;
 use super::nearby::Workspace;
@@ -8,8 +8,7 @@ use super::scene::{MissingTile, Scene, TileSupply};
 use crate::geometry::Bounds;
 use crate::level::{Format, Pose, start};
 use crate::settings::Mode;
-use crate::walk::body::Motion;
-use crate::walk::solid::Solid;
+use crate::walk::room;
 
 /// Likely starts that are checked against the layers before the best is taken on trust.
 const START_TRIES: usize = 60;
@@ -88,12 +87,12 @@ impl Game {
         feet: DVec3,
     ) -> Result<Option<DVec3>, MissingTile> {
         self.prepare(scene, work, self.space_around(feet, DVec3::ZERO))?;
-        Ok(self.solid(scene, work).stand_at(feet))
+        Ok(room::stand_at(&mut self.collider(scene, work), feet))
     }
 
     /// All the space that a search for room around `feet` can look at.
     pub fn search_zone(&self, feet: DVec3) -> Bounds {
-        self.space_around(feet, DVec3::splat(Solid::SEARCH_RADIUS))
+        self.space_around(feet, DVec3::splat(room::SEARCH_RADIUS))
     }
 
     /// `feet` if the body has room there, or else the nearest free floor.
@@ -112,15 +111,14 @@ impl Game {
         }
         let waist = DVec3::Y * settings.height.midpoint(settings.step);
         let in_the_open = |feet: DVec3| !stage.solids().contain(feet + waist);
-        let mut eased = Motion::at_rest(feet);
-        let fits = self.solid(scene, work).squeeze_out(&mut eased, f64::MAX);
-        if fits && in_the_open(eased.feet) {
-            return Ok(Some(if eased.feet.xz() == feet.xz() { feet } else { eased.feet }));
+        let eased = room::eased(&mut self.collider(scene, work), feet);
+        if eased.is_some_and(in_the_open) {
+            return Ok(eased);
         }
         self.prepare(scene, work, self.search_zone(feet))?;
-        let floor = self.solid(scene, work).nearest_floor(feet, in_the_open);
+        let floor = room::nearest_floor(&mut self.collider(scene, work), feet, in_the_open);
         // A mesh may model a room as a closed box, which looks like a solid with no floor around it.
-        Ok(floor.or((fits && stage.level.format != Format::Map).then_some(eased.feet)))
+        Ok(floor.or(eased.filter(|_| stage.level.format != Format::Map)))
     }
 
     fn search_for_start<S: TileSupply>(

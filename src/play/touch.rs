@@ -167,8 +167,8 @@ impl Game {
         }
         let lifts_off = wind.y > self.settings().gravity;
         let (around, scratch) = work.surroundings(scene);
-        let (mut solid, motion) = self.walker.solid(around, scratch);
-        solid.travel(motion, wind.xz() * TICK);
+        let (mut controller, motion) = self.walker.controller(around, scratch);
+        controller.travel(motion, wind.xz() * TICK);
         if lifts_off || !motion.grounded {
             motion.take_off(motion.rise + wind.y * TICK);
         }

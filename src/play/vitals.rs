@@ -3,7 +3,7 @@
 use crate::level::machine::Gift;
 use crate::settings::Engine;
 use crate::walk::TICK;
-use crate::walk::medium::Liquid;
+use crate::walk::body::Liquid;
 
 const FULL_HEALTH: f32 = 100.0;
 /// In seconds.

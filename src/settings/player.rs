@@ -67,8 +67,7 @@ pub struct Physique {
     pub friction: f64,
     /// Friction treats a lower speed as this one.
     pub stop_speed: f64,
-    /// Friction doubles where the floor this far ahead is more than that far down.
-    pub brink: Option<(f64, f64)>,
+    pub brink: Option<Brink>,
     pub air_acceleration: f64,
     /// Steering in the air adds no speed past this.
     pub air_cap: f64,
@@ -78,6 +77,13 @@ pub struct Physique {
     pub air_step: AirStep,
     pub swimming: Swimming,
     pub ladder: Ladder,
+}
+
+/// Friction doubles where the floor `ahead` of the player is more than `drop` down.
+#[derive(Debug)]
+pub struct Brink {
+    pub ahead: f64,
+    pub drop: f64,
 }
 
 #[derive(Debug)]
@@ -105,15 +111,17 @@ pub struct Swimming {
     pub speed: f64,
     pub sink: f64,
     pub acceleration: f64,
-    /// So much, and so much more for each level.
-    pub friction: (f64, f64),
+    pub friction: f64,
+    /// What each of `levels` that is wet adds to the friction.
+    pub friction_a_level: f64,
     /// The speed that a jump gives in water, slime and lava.
     pub strokes: [f64; 3],
-    /// A bank whose top is between these heights is leapt onto,
-    pub bank: (f64, f64),
-    /// at these speeds up and forward,
-    pub leap: (f64, f64),
-    /// and perhaps without gravity until the feet are out.
+    /// The player leaps onto a bank whose top is at such a height.
+    pub bank: std::ops::Range<f64>,
+    /// The speeds of that leap, up and forward.
+    pub leap_rise: f64,
+    pub leap_speed: f64,
+    /// It has no gravity until the feet are out.
     pub leap_floats: bool,
 }
 
@@ -142,7 +150,7 @@ const QUAKE: Physique = Physique {
     acceleration: 10.0,
     friction: 4.0,
     stop_speed: 100.0,
-    brink: Some((16.0, 34.0)),
+    brink: Some(Brink { ahead: 16.0, drop: 34.0 }),
     air_acceleration: 10.0,
     air_cap: 30.0,
     jump: 270.0,
@@ -153,10 +161,12 @@ const QUAKE: Physique = Physique {
         speed: 224.0,
         sink: 42.0,
         acceleration: 10.0,
-        friction: (4.0, 0.8),
+        friction: 4.0,
+        friction_a_level: 0.8,
         strokes: [100.0, 80.0, 50.0],
-        bank: (32.0, 56.0),
-        leap: (225.0, 50.0),
+        bank: 32.0..56.0,
+        leap_rise: 225.0,
+        leap_speed: 50.0,
         leap_floats: true,
     },
     ladder: Ladder { speed: 200.0, least_pitch: None, push_off: Some(270.0) },
@@ -174,9 +184,11 @@ const QUAKE_2: Physique = Physique {
         levels: [1.0, 23.0, 46.0],
         speed: 150.0,
         sink: 30.0,
-        friction: (0.0, 1.0),
-        bank: (28.0, 44.0),
-        leap: (350.0, 50.0),
+        friction: 0.0,
+        friction_a_level: 1.0,
+        bank: 28.0..44.0,
+        leap_rise: 350.0,
+        leap_speed: 50.0,
         leap_floats: false,
         ..QUAKE.swimming
     },
@@ -198,7 +210,8 @@ const QUAKE_3: Physique = Physique {
         sink: 60.0,
         acceleration: 4.0,
         strokes: [160.0; 3],
-        leap: (350.0, 200.0),
+        leap_rise: 350.0,
+        leap_speed: 200.0,
         ..QUAKE_2.swimming
     },
     ..QUAKE_2
@@ -216,8 +229,9 @@ const HALF_LIFE: Physique = Physique {
         levels: [1.0, 36.0, 64.0],
         speed: 256.0,
         sink: 48.0,
-        friction: (4.0, 0.0),
-        bank: (44.0, 72.0),
+        friction: 4.0,
+        friction_a_level: 0.0,
+        bank: 44.0..72.0,
         ..QUAKE.swimming
     },
     ..QUAKE

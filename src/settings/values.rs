@@ -139,6 +139,11 @@ impl Settings {
         (height < self.height && height - self.step > SPACING.start() - ROUNDING).then_some(height)
     }
 
+    #[inline]
+    pub(crate) fn height_when(&self, crouched: bool) -> f64 {
+        crouched.then(|| self.crouched_height()).flatten().unwrap_or(self.height)
+    }
+
     /// The same settings with layers that are close enough for a crouched body, if it can crouch.
     pub(crate) fn crouching(self) -> Option<Self> {
         let most = Self { height: self.crouched_height()?, ..self }.max_spacing();

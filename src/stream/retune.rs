@@ -9,6 +9,7 @@ use super::streamer::Streamer;
 use super::world::World;
 use crate::play::{Game, TileSupply};
 use crate::settings::{Mode, Settings};
+use crate::walk::room;
 
 impl World {
     /// The settings last asked for, which may still be waiting for their layers.
@@ -117,21 +118,21 @@ impl World {
         }
         let fits = tiles.retry(|scene| {
             new.prepare(scene, work, new.touch_box(feet))?;
-            Ok(new.solid(scene, work).fits(feet))
+            Ok(new.collider(scene, work).fits(feet))
         })?;
         if fits {
             return Ok(Some(feet));
         }
         let zone = new.search_zone(feet);
-        let motion = *self.game.motion();
+        let grounded = self.game.motion().grounded;
         let places = self.tiles.retry(|scene| {
             self.game.prepare(scene, work, zone)?;
-            Ok(self.game.solid(scene, work).places_on_foot(motion))
+            Ok(room::places_on_foot(&mut self.game.collider(scene, work), feet, grounded))
         })?;
         new_tiles.as_mut().unwrap_or(&mut self.tiles).retry(|scene| {
             new.prepare(scene, work, zone)?;
-            let mut solid = new.solid(scene, work);
-            Ok(places.iter().find_map(|&place| solid.stand_at(place)))
+            let mut collider = new.collider(scene, work);
+            Ok(places.iter().find_map(|&place| room::stand_at(&mut collider, place)))
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
-use super::medium::Medium;
 use super::wish::MAX_SPEED;
+use crate::geometry::Bounds;
 use crate::layers::grid::{Height, to_units};
 use crate::layers::probe::Band;
 use crate::settings::{Player, Settings, WIDTH_IN_CELLS};
@@ -11,10 +11,11 @@ use crate::settings::{Player, Settings, WIDTH_IN_CELLS};
 /// Height units by which a step may be too high or a ceiling too low: the rounding of two surfaces.
 /// Without it a step of exactly the set height would be refused now and then.
 pub const SLACK: Height = 2;
-/// The longest vertical move that is judged from one look at the layers, in metres.
-pub const VERTICAL_STRIDE: f64 = 0.45;
 /// A push shorter than this, in metres, is rounding.
 pub const LEAST_PUSH: f64 = 1e-6;
+
+/// Two wishes count as one if the cosine between them is over this.
+pub const SAME_WISH_COSINE: f32 = 0.9995;
 
 /// Cells by which a box is wider than the game's, so that a gap of just its width stops it, as there.
 const BOX_EXCESS: f32 = 0.02;
@@ -27,17 +28,19 @@ pub struct Body {
     pub square: bool,
     pub step: Height,
     pub height: Height,
+    /// As much of [`SLACK`] as the layers' spacing allows.
+    pub slack: Height,
 }
 
 impl Body {
     pub fn new(settings: &Settings) -> Self {
         let (square, across) = (settings.game().is_some(), settings.cells_across() as f32);
-        let (step, height) = (to_units(settings.step), to_units(settings.height));
         Self {
             radius: (across + if square { BOX_EXCESS } else { 0.0 }) / 2.0,
             square,
-            step,
-            height,
+            step: to_units(settings.step),
+            height: to_units(settings.height),
+            slack: SLACK,
         }
     }
 
@@ -48,10 +51,20 @@ impl Body {
         Self { radius: width as f32 / 2.0, ..self }
     }
 
+    /// The same body, `height` tall, on layers that are `spacing` apart.
+    ///
+    /// Floors are told from ceilings by a layer that cuts through the band, so the band is never
+    /// thinner than the spacing. The slack gives way first, and then the height.
+    #[inline]
+    pub fn fitted(self, height: Height, spacing: Height) -> Self {
+        let height = height.max(self.step + spacing);
+        Self { height, slack: SLACK.min((height - self.step - spacing) / 2), ..self }
+    }
+
     /// The heights that must be empty around a body whose feet are at `feet`.
     pub fn band(&self, feet: Height) -> Band {
-        let underside = feet + self.step + SLACK;
-        Band { underside, footing: underside, head: feet + self.height - SLACK }
+        let underside = feet + self.step + self.slack;
+        Band { underside, footing: underside, head: feet + self.height - self.slack }
     }
 }
 
@@ -71,43 +84,55 @@ pub struct Motion {
     pub crouched: bool,
     /// The direction of the last wish that was not zero, in a game's map.
     pub facing: DVec2,
+    /// The level velocity of a leap out of water, in m/s.
+    pub leap: Option<DVec2>,
     /// The downward speed of a landing in the last tick, in m/s.
     pub impact: f64,
     /// The head met something in the last tick.
     pub bumped: bool,
-    /// The level velocity of a leap out of water, in m/s.
-    pub leap: Option<DVec2>,
+    /// The last move, if a wall turned it aside.
+    pub last_slide: Option<Deflection>,
+    /// Under game rules, the moves that have gained nothing since the wish last turned.
+    pub setbacks: u8,
     /// The direction in which the body slipped off something steep in the last tick.
     pub slip: DVec2,
-    pub perch: Option<SteepRest>,
-    /// The push that has lately met something.
-    pub held: Option<Push>,
     /// What walls added to the last tick's wish, in metres.
     pub push: DVec2,
-    /// The last move, if it was a slide: the wish and what came of it, in cells.
-    pub last_slide: Option<(Vec2, Vec2)>,
 }
 
-/// Where the body came down on something steep, and the ticks that it has spent there.
+/// A move that a wall turned aside, in cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SteepRest {
-    pub feet: DVec3,
-    pub ticks: u8,
+pub struct Deflection {
+    pub wished: Vec2,
+    pub made: Vec2,
 }
 
-/// A steady push, and what has come of it since it was last judged.
+impl Deflection {
+    /// Whether the same wish would now go back the way it came, as from wall to wall of a blunt corner.
+    pub fn undoes(self, last: Self) -> bool {
+        const BACK_COSINE: f32 = -0.7;
+        let cosine = |a: Vec2, b: Vec2| a.dot(b) / (a.length_squared() * b.length_squared()).sqrt();
+        cosine(last.made, self.made) < BACK_COSINE
+            && cosine(last.wished, self.wished) > SAME_WISH_COSINE
+    }
+}
+
+/// What a body is in or on, besides the layers. Whoever knows the level says so before each tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Push {
-    pub wish: DVec2,
-    /// How many parts were near: one that comes or goes may open the way.
-    pub parts: usize,
-    pub began_at: DVec2,
-    pub last_at: DVec2,
-    /// How far the body has moved, in metres.
-    pub path: f64,
-    pub ticks: u8,
-    /// It only shakes the body, and is not followed any more.
-    pub in_vain: bool,
+pub struct Medium {
+    /// How far the feet are under a liquid's surface, in metres.
+    pub submerged: f64,
+    pub liquid: Liquid,
+    /// The box of a ladder that the body touches.
+    pub ladder: Option<Bounds>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Liquid {
+    #[default]
+    Water,
+    Slime,
+    Lava,
 }
 
 impl Motion {
@@ -125,7 +150,6 @@ impl Motion {
     pub fn take_off(&mut self, rise: f64) {
         self.rise = rise;
         self.grounded = false;
-        self.held = None;
     }
 
     /// From 0 for dry to 3 for under water, by the game's measure.
@@ -141,6 +165,5 @@ impl Motion {
         self.carried = velocity.xz();
         self.rise = velocity.y;
         self.grounded &= velocity.y <= 0.0;
-        self.held = None;
     }
 }

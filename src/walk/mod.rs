@@ -1,19 +1,24 @@
-//! One body's step: the collision circle, and the two walkers that lay it on the layers.
+//! One body's step on the layers: a collider, and the ways of moving that use it.
 
 pub mod body;
-mod caches;
-pub mod circle;
-mod classic;
-pub mod medium;
+pub mod classic;
+pub mod collider;
+pub mod controller;
+mod game_moves;
+mod ladder;
 pub mod part;
-mod scratch;
+#[cfg(feature = "app")]
+pub mod riding;
+#[cfg(feature = "app")]
+pub mod room;
 mod slide;
-pub mod solid;
+#[cfg(feature = "app")]
 pub mod steering;
 pub mod surroundings;
+pub mod tick;
 mod walker;
-mod wish;
+mod walkthrough_moves;
+pub mod wish;
 
-pub use scratch::Scratch;
-pub use walker::{Contacts, Walker};
-pub use wish::{MAX_SPEED, TICK, Wish};
+pub use walker::{Contacts, Scratch, Walker};
+pub use wish::{TICK, Wish};

@@ -51,12 +51,6 @@ impl Part {
         Bounds::of(bounds.corners().map(|corner| self.to_model(corner)))
     }
 
-    /// The same part, with this share of its way from `from` still to go.
-    pub(super) fn short_of(self, from: Self, share: f64) -> Self {
-        let angle = self.angle + (from.angle - self.angle) * share;
-        Self { offset: self.offset.lerp(from.offset, share), angle, ..self }
-    }
-
     fn swung(self, point: DVec3, turn: Option<DVec2>) -> DVec3 {
         turn.map_or(point, |turn| {
             (self.pivot + turn.rotate(point.xz() - self.pivot)).extend(point.y).xzy()

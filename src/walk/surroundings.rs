@@ -1,15 +1,19 @@
 //! The layers that a body meets, the level's and those of moving parts, and disc queries on them.
 
-use glam::{DVec2, Vec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 use super::body::Body;
-use super::caches::Caches;
 use super::part::Part;
 use crate::layers::Layers;
 use crate::layers::cover::Cover;
 use crate::layers::disc::{Disc, TurnedSquare};
 use crate::layers::grid::{Height, to_units};
 use crate::layers::probe::{Band, Clearance, NO_FLOOR};
+use crate::layers::vicinity::Vicinity;
+use crate::layers::walls::WallCache;
+
+/// A body within this many metres of the last one has use for the same blocks.
+const NEAR_LAST: f64 = 0.5;
 
 pub struct Surroundings<'a> {
     /// By model. The first is the level's.
@@ -47,6 +51,36 @@ impl Blockage {
     }
 }
 
+/// A [`Clearance`] among moving parts, with the model that each surface below belongs to.
+#[derive(Clone, Copy)]
+pub struct Sensed {
+    pub highest: Height,
+    pub floor: Height,
+    pub ceiling: Height,
+    pub highest_model: Option<usize>,
+    pub floor_model: Option<usize>,
+}
+
+/// What one body's queries leave for its next tick.
+#[derive(Default)]
+pub struct Caches {
+    vicinity: Vicinity,
+    walls: WallCache,
+    /// The body's band, if it is just as high as it was. On a slope, `walls` would be filled in vain.
+    level_band: Option<Band>,
+    last_feet: DVec3,
+}
+
+impl Caches {
+    /// `None` if the last body was far off, as in a crowd that takes turns.
+    #[inline]
+    pub fn for_body(&mut self, body: Body, feet: DVec3) -> Option<&mut Self> {
+        let moved = feet - std::mem::replace(&mut self.last_feet, feet);
+        self.level_band = (moved.y == 0.0).then(|| body.band(to_units(feet.y)));
+        (moved.length_squared() < NEAR_LAST * NEAR_LAST).then_some(self)
+    }
+}
+
 /// Disc queries on all the surroundings at once. Centres are in metres, radii and offsets in cells.
 pub struct DiscQueries<'a> {
     pub level: &'a Layers,
@@ -57,8 +91,6 @@ pub struct DiscQueries<'a> {
     cells_per_metre: f64,
     /// A model to leave out, while it moves the body.
     pub ignored: Option<usize>,
-    /// The moving model that had the highest surface in the body's last clearance.
-    pub last_highest_model: Option<usize>,
 }
 
 impl<'a> DiscQueries<'a> {
@@ -72,25 +104,24 @@ impl<'a> DiscQueries<'a> {
             square: body.square,
             cells_per_metre: level.grid.cell.recip(),
             ignored: None,
-            last_highest_model: None,
         }
     }
 
-    /// See [`Layers::clearance`]. Also names the model that gives the floor, if the level does not.
+    /// See [`Layers::clearance`].
     #[inline]
-    pub fn clearance(
+    pub fn sense(
         &mut self,
         centre: DVec2,
         radius: f32,
         underside: Height,
         limits: (Height, Height),
-    ) -> (Clearance, Option<usize>) {
+    ) -> Sensed {
         let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
-        let mut all = match &mut self.caches {
+        let Clearance { highest, floor, ceiling } = match &mut self.caches {
             Some(caches) => caches.vicinity.clearance(self.level, disc, underside, limits),
             None => self.level.clearance(disc, underside, limits),
         };
-        let (mut support, mut highest_model) = (None, None);
+        let mut all = Sensed { highest, floor, ceiling, highest_model: None, floor_model: None };
         self.for_each_part(disc, |part, layers, disc| {
             let lift = to_units(part.offset.y);
             let (underside, limits) = (underside - lift, (limits.0 - lift, limits.1 - lift));
@@ -103,16 +134,15 @@ impl<'a> DiscQueries<'a> {
             };
             if lifted(own.floor) > all.floor {
                 all.floor = lifted(own.floor);
-                support = Some(part.model);
+                all.floor_model = Some(part.model);
             }
             if lifted(own.highest) > all.highest {
                 all.highest = lifted(own.highest);
-                highest_model = Some(part.model);
+                all.highest_model = Some(part.model);
             }
             all.ceiling = all.ceiling.min(lifted(own.ceiling));
         });
-        self.last_highest_model = highest_model;
-        (all, support)
+        all
     }
 
     /// See [`Layers::for_each_blocked`].

@@ -5,17 +5,18 @@ use std::cell::RefCell;
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::body::{Body, LEAST_PUSH, Motion};
-use super::circle::Circle;
-use super::classic::Classic;
-use super::scratch::Scratch;
-use super::solid::{Solid, Standstill};
-use super::surroundings::{Blockage, DiscQueries, Surroundings};
+use super::body::{Body, LEAST_PUSH, Medium, Motion};
+use super::classic::{Circle, Classic};
+use super::collider::Collider;
+use super::controller::Controller;
+use super::slide::Obstacles;
+use super::surroundings::{Blockage, Caches, DiscQueries, Surroundings};
+use super::tick;
 use super::wish::{TICK, Wish};
 use crate::geometry::MAX_COORDINATE;
 use crate::layers::Layers;
 use crate::layers::grid::{to_metres, to_units};
-use crate::settings::{Mode, Settings, SettingsError};
+use crate::settings::{KRUG_W, Mode, Settings, SettingsError};
 
 /// The share of a person's height at which the eyes are.
 const EYE_LEVEL: f64 = 0.93;
@@ -28,6 +29,22 @@ thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
+/// Working memory for stepping bodies: make one for each thread, and use it for any number of them.
+///
+/// It only saves work. No result depends on what it was used for before.
+pub struct Scratch {
+    obstacles: Obstacles,
+    caches: Caches,
+    circle: Circle,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        let circle = Circle::new(*KRUG_W.end());
+        Self { obstacles: Obstacles::new(), caches: Caches::default(), circle }
+    }
+}
+
 /// A body that walks on [`Layers`] and reads nothing else. Positions are the feet, in metres.
 ///
 /// It is a small value: copy it to try a move, or to keep a history.
@@ -38,8 +55,15 @@ pub struct Walker {
     body: Body,
     /// How far the last tick took it along X and Z, in metres.
     stride: DVec2,
-    /// It only saves work.
     standstill: Option<Standstill>,
+}
+
+/// A tick that changed nothing, and so need not be taken again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Standstill {
+    feet: DVec3,
+    wish: Wish,
+    revision: u64,
 }
 
 /// What a body met in its last tick.
@@ -156,8 +180,19 @@ impl Walker {
         let wish = wish.tamed();
         match around.level().mode {
             Mode::Solid => {
-                let (mut solid, motion) = self.solid(around, scratch);
-                solid.tick(motion, wish);
+                let before = self.motion;
+                let now =
+                    Standstill { feet: before.feet, wish, revision: around.level().revision() };
+                let is_calm = before.grounded
+                    && before.carried == DVec2::ZERO
+                    && before.medium == Medium::default()
+                    && around.near.is_empty();
+                if is_calm && self.standstill == Some(now) {
+                    return;
+                }
+                let (mut controller, motion) = self.controller(around, scratch);
+                tick::tick(&mut controller, motion, wish);
+                self.standstill = (is_calm && self.motion == before).then_some(now);
             }
             Mode::Classic => {
                 let (start, movement) = (self.motion.feet, DVec2::from(wish.velocity) * TICK);
@@ -172,9 +207,8 @@ impl Walker {
 
     /// Becomes another body, in the same place and motion.
     pub(crate) fn resettle(&mut self, settings: &Settings) -> Result<(), SettingsError> {
-        let motion = Motion { last_slide: None, held: None, ..self.motion };
         let fits_crouched = settings.crouching().is_some_and(|low| low.spacing == settings.spacing);
-        let motion = Motion { crouched: motion.crouched && fits_crouched, ..motion };
+        let motion = Motion { crouched: self.motion.crouched && fits_crouched, ..self.motion };
         *self = Self { motion, ..Self::new(settings, self.position())? };
         Ok(())
     }
@@ -182,8 +216,7 @@ impl Walker {
     /// From the feet to the top of the head, crouched or not, in metres.
     #[inline]
     pub(crate) fn height(&self) -> f64 {
-        let crouched = self.motion.crouched.then(|| self.settings.crouched_height());
-        crouched.flatten().unwrap_or(self.settings.height)
+        self.settings.height_when(self.motion.crouched)
     }
 
     /// From the feet to the eyes, in metres.
@@ -205,38 +238,26 @@ impl Walker {
     /// Takes `cells` off the body's radius.
     pub(crate) fn slim(&mut self, cells: f32) {
         self.body.radius -= cells;
+        self.standstill = None;
     }
 
     pub(crate) fn settings(&self) -> &Settings {
         &self.settings
     }
 
-    /// The solid walker's rules in these surroundings, and the motion to use them on.
+    /// The body's controller in these surroundings, and the motion to use it on.
     #[inline(always)]
-    pub(crate) fn solid<'a>(
+    pub(crate) fn controller<'a>(
         &'a mut self,
         around: Surroundings<'a>,
         scratch: &'a mut Scratch,
-    ) -> (Solid<'a>, &'a mut Motion) {
-        let mut body = self.body_on(around.level());
-        if self.motion.crouched {
-            body.height = to_units(self.height());
-        }
-        let queries =
-            DiscQueries::new(around, scratch.caches.for_body(body, self.motion.feet), body);
-        scratch.obstacles.fit(body);
-        let obstacles = &mut scratch.obstacles;
-        (
-            Solid {
-                queries,
-                body,
-                settings: &self.settings,
-                obstacles,
-                standstill: &mut self.standstill,
-                steps_in_air: true,
-            },
-            &mut self.motion,
-        )
+    ) -> (Controller<'a>, &'a mut Motion) {
+        let (level, feet) = (around.level(), self.motion.feet);
+        let height = if self.motion.crouched { to_units(self.height()) } else { self.body.height };
+        let body = self.body_on(level).fitted(height, level.grid.spacing);
+        let queries = DiscQueries::new(around, scratch.caches.for_body(body, feet), body);
+        let collider = Collider::new(queries, body, &mut scratch.obstacles);
+        (Controller::new(collider, &self.settings), &mut self.motion)
     }
 
     /// The cells within `range` metres that would stop the body, as offsets from it in cells.
@@ -256,19 +277,19 @@ impl Walker {
                 .map(|(cell, _)| ((grid.centre_of(cell) - feet.xz()) / grid.cell).as_vec2())
                 .collect();
         }
-        let (mut solid, mut cells) = (self.solid(around, scratch).0, Vec::new());
-        let band = solid.body.band(to_units(feet.y));
+        let (mut collider, mut cells) = (self.controller(around, scratch).0.collider, Vec::new());
+        let band = collider.body.band(to_units(feet.y));
         let keep = |blockage: Blockage| blockage.for_each(|cell| cells.push(cell));
-        solid.queries.for_each_blockage(feet.xz(), radius, band.underside, band, keep);
+        collider.queries.for_each_blockage(feet.xz(), radius, band.underside, band, keep);
         cells
     }
 
     #[inline]
     fn body_on(&self, layers: &Layers) -> Body {
-        match layers.grid.cell == self.settings.cell {
-            true => self.body,
-            false => self.body.in_cells_of(self.settings.cell / layers.grid.cell),
+        if layers.grid.cell == self.settings.cell {
+            return self.body;
         }
+        self.body.in_cells_of(self.settings.cell / layers.grid.cell)
     }
 
     fn classic<'a>(&self, around: &'a Surroundings<'a>, circle: &'a Circle) -> Classic<'a> {

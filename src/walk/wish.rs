@@ -35,6 +35,12 @@ impl Wish {
         Self { jump, ..self }
     }
 
+    /// Which way it goes, and how fast up to `top_speed`.
+    pub(super) fn direction_and_speed(self, top_speed: f64) -> (DVec2, f64) {
+        let velocity = DVec2::from(self.velocity);
+        (velocity.normalize_or_zero(), velocity.length().min(top_speed))
+    }
+
     #[inline]
     pub(super) fn tamed(self) -> Self {
         let velocity = DVec2::from(self.velocity);

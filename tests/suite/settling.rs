@@ -1,8 +1,8 @@
 //! Seeded properties of slopes and rough ground: a push comes to rest, a fall ends, the feet stay up.
 
 use fastrand::Rng;
-use glam::{DVec2, DVec3, dvec3};
-use zwalk::internals::{Corners, World};
+use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
+use zwalk::internals::{Corners, Rules, World};
 use zwalk::{Settings, Wish};
 
 use crate::assert_near;
@@ -35,7 +35,29 @@ fn some_angle(random: &mut Rng) -> f64 {
     }
 }
 
-/// Holds a wish for a while, and says what is wrong with how that ends, if anything.
+/// The first tick of a second in which the body turns back four times, by over a millimetre, and
+/// gets nowhere. Fewer is a bounce into a corner.
+fn shake_in(path: &[DVec3]) -> Option<usize> {
+    path.windows(60).position(|second| {
+        let moves = Vec::from_iter(second.windows(2).map(|pair| pair[1] - pair[0]));
+        let travelled: f64 = moves.iter().map(|moved| moved.length()).sum();
+        let seen = Vec::from_iter(moves.into_iter().filter(|moved| moved.length() > 0.001));
+        let turns = seen.windows(2).filter(|pair| pair[0].dot(pair[1]) < 0.0).count();
+        turns >= 4 && second[0].distance(second[59]) < (travelled / 4.0).min(0.1)
+    })
+}
+
+/// The same, but that under game rules momentum has half a second to run out.
+pub fn lasting_shake(world: &World, path: &[DVec3]) -> Option<usize> {
+    let first = shake_in(path)?;
+    if world.settings().rules != Rules::Game {
+        return Some(first);
+    }
+    // A window is a second long, and the first one that shakes may end where the shake begins.
+    shake_in(path.get(first + 90..)?).map(|tick| first + 90 + tick)
+}
+
+/// Holds a wish for a while, and says what is wrong with how that goes, if anything.
 fn push(world: &mut World, velocity: DVec2, jump: bool) -> Option<String> {
     let (from, mut swims) = (world.feet(), false);
     let mut tick = |tick| {
@@ -44,18 +66,24 @@ fn push(world: &mut World, velocity: DVec2, jump: bool) -> Option<String> {
         world.record()
     };
     let ticks: Vec<_> = (0..240).map(&mut tick).collect();
-    let path: Vec<_> = ticks[180..].iter().map(|record| DVec3::from(record.pos)).collect();
-    let moves = || path.windows(2).map(|pair| pair[0].distance(pair[1]));
-    let (travelled, gained) = (moves().sum::<f64>(), path[0].distance(path[59]));
-    let in_air = ticks[180..].iter().filter(|record| !record.grounded).count();
-    let fault = match () {
-        () if swims || ticks.iter().any(|record| record.event.is_some()) => return None,
-        () if in_air == 60 && path[59].y >= path[0].y => "hangs",
-        () if gained < 0.1 && gained < travelled / 4.0 && moves().any(|moved| moved > 0.001) => {
-            "shakes"
-        }
-        () => return None,
-    };
+    if ticks.iter().any(|record| record.event.is_some()) {
+        return None;
+    }
+    // A swimmer bobs at the surface.
+    let axes = DVec3::ONE.with_y(f64::from(!swims));
+    let path = Vec::from_iter(ticks.iter().map(|at| DVec3::from(at.pos) * axes));
+    // A jump follows the shape of what it passes, up and down, but does not turn back tick after tick.
+    let landing = if jump { ticks.iter().position(|at| at.grounded).unwrap_or(0) } else { 0 };
+    let moves = Vec::from_iter(path[..landing].windows(2).map(|pair| (pair[1] - pair[0]).xz()));
+    let turns_back = |pair: &[DVec2]| pair[0].dot(pair[1]) < -0.001 * 0.001;
+    let gets_nowhere = |moves: &[DVec2]| moves.iter().sum::<DVec2>().length() < moves[0].length();
+    let flutter =
+        moves.windows(6).position(|moves| moves.windows(2).all(turns_back) && gets_nowhere(moves));
+    let shake = lasting_shake(world, &path[landing..]).map(|tick| tick + landing);
+    let shake = flutter.filter(|_| world.settings().rules != Rules::Game).or(shake);
+    let hangs = !swims && ticks[180..].iter().all(|at| !at.grounded) && path[239].y >= path[180].y;
+    let fault =
+        hangs.then(|| "hangs".into()).or(shake.map(|tick| format!("shakes from tick {tick}")))?;
     Some(format!(
         "{fault}: at {} {} {}, 4 {} {} jump={jump}",
         from.x, from.y, from.z, velocity.x, velocity.y
@@ -67,10 +95,7 @@ fn faults_of_pushes(world: &mut World, seed: u64, count: usize) -> Vec<String> {
     let speeds = [world.settings().walk, world.settings().run, 0.7];
     let mut one = || {
         let velocity = DVec2::from_angle(some_angle(&mut random)) * speeds[random.usize(..3)];
-        // The body may only just have got to the place where it comes to rest.
-        let fault =
-            push(world, velocity, random.bool()).filter(|_| push(world, velocity, false).is_some());
-        fault.map(|fault| format!("seed {seed} {fault}"))
+        push(world, velocity, random.bool()).map(|fault| format!("seed {seed} {fault}"))
     };
     (0..count).filter_map(|_| one()).collect()
 }

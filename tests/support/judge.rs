@@ -1,6 +1,6 @@
 //! Exact geometry, by parry3d, as the judge of every tick.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use parry3d::math::{Pose, Vector};
 use parry3d::query::{Ray, RayCast, intersection_test};
 use parry3d::shape::{Cuboid, Cylinder, Shape, TriMesh};
@@ -52,6 +52,22 @@ impl Judge {
             .is_some_and(|mesh| crosses(mesh, from - self.origin, to - self.origin))
     }
 
+    /// Whether nothing over the feet is in the body's way for half a metre along `direction`, with
+    /// room to spare once it is clear of what it touches now.
+    pub fn is_open(&self, world: &World, direction: DVec2) -> bool {
+        let (cell, half_height) = (world.settings().cell, world.height() / 2.0);
+        let Some(mesh) = &self.meshes[0] else { return true };
+        (0..=(0.5 / cell) as u32).map(f64::from).all(|cells| {
+            let spare = (cells / 2.0 - 0.25).min(SINK_CELLS) * cell;
+            let radius = (world.settings().width() / 2.0 + spare).max(0.001) as f32;
+            let ahead = DVec3::new(direction.x, 0.0, direction.y) * cells * cell;
+            let middle = world.feet() + ahead + DVec3::Y * (half_height + 0.002) - self.origin;
+            let body = shape(world, radius, half_height as f32);
+            let pose = Pose::new(vector(middle), Vector::ZERO);
+            !intersection_test(&pose, &*body, &Pose::IDENTITY, mesh).unwrap().intersecting
+        })
+    }
+
     /// Panics if the body has crossed a surface since the last call, or has sunk into one.
     #[track_caller]
     pub fn check(&mut self, world: &World) {
@@ -60,10 +76,7 @@ impl Judge {
         let middle = world.feet() + DVec3::Y * settings.step.midpoint(world.height());
         let half_height = ((world.height() - settings.step) / 2.0 - sink).max(0.001) as f32;
         let radius = (settings.width() / 2.0 - sink).max(0.001) as f32;
-        let core: &dyn Shape = match world.is_box() {
-            true => &Cuboid::new(Vector::new(radius, half_height, radius)),
-            false => &Cylinder::new(half_height, radius),
-        };
+        let core = &*shape(world, radius, half_height);
         for (model, mesh) in self.meshes.iter().enumerate() {
             let (Some(mesh), Some(part)) = (mesh, models[model]) else { continue };
             let here = part.to_model(middle) - self.origin;
@@ -76,6 +89,14 @@ impl Judge {
             }
         }
         self.last = Some((middle, models));
+    }
+}
+
+fn shape(world: &World, radius: f32, half_height: f32) -> Box<dyn Shape> {
+    if world.is_box() {
+        Box::new(Cuboid::new(Vector::new(radius, half_height, radius)))
+    } else {
+        Box::new(Cylinder::new(half_height, radius))
     }
 }
 

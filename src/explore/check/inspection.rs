@@ -13,7 +13,7 @@ use crate::level::machine::{Category, Kind, Thing};
 use crate::level::map::leak::{self, Sealing};
 use crate::level::units::FileUnits;
 use crate::settings::Engine;
-use crate::walk::body::Motion;
+use crate::walk::room;
 
 /// A body that must be moved by more than this many cells has no room: the layers round a wall by one.
 const NUDGE_CELLS: f64 = 2.0;
@@ -91,11 +91,10 @@ impl Examiner<'_> {
             self.stage.solids().contain(feet + DVec3::Y * settings.height.midpoint(settings.step));
         self.rig.with_bench(|scene, bench| {
             game.prepare(scene, &mut bench.work, game.space_around(feet, DVec3::ZERO))?;
-            let mut eased = Motion::at_rest(feet);
-            let fits = game.solid(scene, &mut bench.work).squeeze_out(&mut eased, f64::MAX);
-            Ok(!is_buried
-                && fits
-                && eased.feet.xz().distance(feet.xz()) <= NUDGE_CELLS * settings.cell)
+            let eased = room::eased(&mut game.collider(scene, &mut bench.work), feet);
+            let is_near =
+                |eased: DVec3| eased.xz().distance(feet.xz()) <= NUDGE_CELLS * settings.cell;
+            Ok(!is_buried && eased.is_some_and(is_near))
         })
     }
 }

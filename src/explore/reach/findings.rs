@@ -79,7 +79,11 @@ impl<S: TileSupply> Reach<S> {
                     tops.drain(..).filter(|top| (range[0]..=range[1]).contains(&top.0.y))
                 {
                     self.prepare(at, 0.0)?;
-                    let Some(feet) = self.solid().stand_at(at) else { continue };
+                    let Some(feet) =
+                        crate::walk::room::stand_at(&mut self.controller().collider, at)
+                    else {
+                        continue;
+                    };
                     let reached = self.came_near(feet, 0);
                     // An outline that was walked over is a seam in the floor.
                     if reached

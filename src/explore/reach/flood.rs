@@ -14,8 +14,10 @@ use crate::level::Pose;
 use crate::play::{Game, TileSupply, Touch, Workspace};
 use crate::settings::Settings;
 use crate::walk::body::Motion;
-use crate::walk::solid::Solid;
-use crate::walk::{TICK, Wish};
+use crate::walk::collider::Stepping;
+use crate::walk::controller::Controller;
+use crate::walk::tick::tick;
+use crate::walk::{TICK, Wish, room};
 
 /// The marks may take one part in this many of the memory budget, and the layers the rest.
 const MARKS_SHARE: usize = 4;
@@ -118,8 +120,8 @@ impl<S: TileSupply> Reach<S> {
         })
     }
 
-    pub(super) fn solid(&mut self) -> Solid<'_> {
-        self.game.solid(self.tiles.scene(), &mut self.work)
+    pub(super) fn controller(&mut self) -> Controller<'_> {
+        self.game.controller(self.tiles.scene(), &mut self.work)
     }
 
     pub(super) fn enqueue(&mut self, feet: DVec3) {
@@ -162,16 +164,17 @@ impl<S: TileSupply> Reach<S> {
         }
         self.prepare(from, 0.0)?;
         let (grid, mut motion) = (self.grid(), Motion::standing(from));
-        let mut solid = self.solid();
-        let open = solid.step_to(&mut motion, grid.centre_of(cell)).is_ok();
-        if !open {
+        let mut controller = self.controller();
+        let straight = controller.collider.step_to(from, grid.centre_of(cell), Stepping::UpAndDown);
+        match straight {
+            Ok(end) => controller.arrive(&mut motion, end),
             // The body can slide along a lane that is narrower than a cell and holds no centre.
-            solid.travel(&mut motion, grid.centre_of(cell) - from.xz());
+            Err(_) => _ = controller.travel(&mut motion, grid.centre_of(cell) - from.xz()),
         }
         if grid.cell_of(motion.feet.xz()) == cell {
             self.arrive(motion, from)?;
         }
-        Ok(open)
+        Ok(straight.is_ok())
     }
 
     /// Follows a body through drops, teleporters and jump pads, and marks where it comes to rest.
@@ -199,7 +202,7 @@ impl<S: TileSupply> Reach<S> {
                 self.falls.entry((left_from / FALL_BOX).floor().as_ivec3()).or_insert(left_from);
                 break;
             } else {
-                self.solid().tick(&mut motion, Wish::default());
+                tick(&mut self.controller(), &mut motion, Wish::default());
                 self.plummet(&mut motion);
             }
         }
@@ -240,7 +243,7 @@ impl<S: TileSupply> Reach<S> {
         if self.marks.insert(cell, to_units(feet.y)) {
             // Counting centres alone leaves the area unbiased along walls.
             let counts = self.grid().centre_of(cell) == feet.xz()
-                && self.solid().has_floor_under_centre(feet);
+                && room::has_floor_under_centre(&mut self.controller().collider, feet);
             self.floor_cells += u64::from(counts);
             self.enqueue(feet);
         }

@@ -112,7 +112,7 @@ impl<S: TileSupply> Reach<S> {
     /// Floods on from a place, and says whether the body can stand there at all.
     fn walk_on_if_standing(&mut self, feet: DVec3) -> Result<bool, S::Error> {
         self.prepare(feet, 0.0)?;
-        let standing = self.solid().stand_at(feet);
+        let standing = crate::walk::room::stand_at(&mut self.controller().collider, feet);
         standing.inspect(|&feet| self.enqueue(feet));
         Ok(standing.is_some())
     }

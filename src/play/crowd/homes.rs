@@ -10,7 +10,7 @@ use crate::layers::Layers;
 use crate::walk::body::Motion;
 use crate::walk::part::Part;
 use crate::walk::surroundings::Surroundings;
-use crate::walk::{Scratch, Walker};
+use crate::walk::{Scratch, Walker, room};
 
 /// The distance between two places, and the deepest drop that leads to more, in body heights.
 const APART: f64 = 0.4;
@@ -53,9 +53,9 @@ impl Homes {
         scratch: &mut Scratch,
     ) -> Self {
         let (mut homes, height) = (Self::default(), body.settings().height);
-        let mut solid = body.solid(Surroundings::still(level), scratch).0;
+        let mut collider = body.controller(Surroundings::still(level), scratch).0.collider;
         for origin in origins {
-            let floor = solid.floor_below(origin, DEEPEST_DROP * height);
+            let floor = room::floor_below(&mut collider, origin, DEEPEST_DROP * height);
             floor.into_iter().for_each(|feet| homes.add(feet, height));
         }
         homes
@@ -78,13 +78,15 @@ impl Homes {
         for _ in 0..places {
             let Some(&from) = self.places.get(self.left) else { return };
             self.left += 1;
-            let mut solid = body.solid(obstructions.around(from, reach, &mut near), scratch).0;
+            let mut controller =
+                body.controller(obstructions.around(from, reach, &mut near), scratch).0;
             for way in 0..DIRECTIONS {
                 // Each place has other directions, so that together they find every way.
                 let angle = TAU * f64::from(way) / f64::from(DIRECTIONS) + self.left as f64;
                 let mut motion = Motion::standing(from);
-                solid.travel(&mut motion, DVec2::from_angle(angle) * APART * height);
-                let floor = solid.floor_below(motion.feet, DEEPEST_DROP * height);
+                controller.travel(&mut motion, DVec2::from_angle(angle) * APART * height);
+                let floor =
+                    room::floor_below(&mut controller.collider, motion.feet, DEEPEST_DROP * height);
                 floor.into_iter().for_each(|feet| self.add(feet, height));
             }
         }

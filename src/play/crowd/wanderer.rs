@@ -9,8 +9,9 @@ use super::homes::{Homes, Obstructions};
 use crate::geometry::Bounds;
 use crate::settings::Mode;
 use crate::walk::body::Motion;
+use crate::walk::controller::Controller;
 use crate::walk::part::Part;
-use crate::walk::{Scratch, TICK, Walker, Wish};
+use crate::walk::{Scratch, TICK, Walker, Wish, room};
 
 /// Its pace, as a share of the walking speed.
 const PACE: Range<f64> = 0.5..0.85;
@@ -129,11 +130,16 @@ impl Wanderer {
     fn take_new_whim(&mut self, commons: &mut Commons) {
         let around = commons.obstructions.around(self.feet(), self.reach(), &mut commons.near);
         let is_classic = around.level().mode == Mode::Classic;
-        let (mut solid, motion) = self.body.solid(around, commons.scratch);
-        let mut stands =
-            || solid.squeeze_out(motion, f64::MAX) && solid.stand_at(motion.feet).is_some();
-        if !is_classic && !stands() {
-            *motion = commons.homes.pick(&mut self.random).map_or(*motion, Motion::standing);
+        let (Controller { mut collider, .. }, motion) =
+            self.body.controller(around, commons.scratch);
+        if !is_classic {
+            let eased = room::eased(&mut collider, motion.feet);
+            match eased.and_then(|feet| room::stand_at(&mut collider, feet)) {
+                Some(feet) => motion.feet = feet,
+                None => {
+                    *motion = commons.homes.pick(&mut self.random).map_or(*motion, Motion::standing)
+                }
+            }
         }
         self.turn(0.0, WHIM_TURN);
         self.ticks_left = self.random.u32(WHIM_TICKS);

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::cues::{Cue, MAX_SECONDS, Route, Setting, TICKS_A_SECOND};
 use crate::level::{Fault, FileError, text};
 use crate::settings::{RULES, parse_name};
-use crate::walk::{MAX_SPEED, Wish};
+use crate::walk::wish::{MAX_SPEED, Wish};
 
 const LINES: &str = "a line is `SECONDS VX VZ [jump] [crouch] [up] [down]`, or begins with `at`, `look`, `fire`, `rules` or `set`";
 /// In degrees.

@@ -8,7 +8,7 @@ use crate::layers::grid::Area;
 use crate::render::palette;
 use crate::settings::Mode;
 use crate::stream::World;
-use crate::walk::circle::anti_vector;
+use crate::walk::classic::anti_vector;
 
 /// Cells shown beyond the rim.
 const MARGIN: f32 = 5.0;

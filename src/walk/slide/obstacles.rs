@@ -29,8 +29,6 @@ const STRAY: f32 = 0.1;
 pub struct Obstacles {
     pub(super) radius: f32,
     square: bool,
-    /// The normal of the wall that a box last slid along.
-    pub(super) last_wall: Vec2,
     /// The cells that the move can touch, which lie within `near_reach` along both axes.
     near: CellList,
     near_reach: f32,
@@ -44,14 +42,7 @@ impl Obstacles {
         let side = 2.0 * (widest + SMOOTHING + BUMP + 1.0);
         // Room for the level and a moving part to fill the widest body's whole range.
         let list = || CellList::with_room((2.0 * side * side) as usize);
-        Self {
-            radius: 0.0,
-            square: false,
-            last_wall: Vec2::ZERO,
-            near: list(),
-            near_reach: 0.0,
-            outer: list(),
-        }
+        Self { radius: 0.0, square: false, near: list(), near_reach: 0.0, outer: list() }
     }
 
     /// Makes ready for this body.
@@ -59,15 +50,6 @@ impl Obstacles {
     pub fn fit(&mut self, body: Body) {
         self.radius = body.radius + SKIN;
         self.square = body.square;
-    }
-
-    pub fn last_wall(&self) -> Vec2 {
-        self.last_wall
-    }
-
-    #[inline]
-    pub fn forget_wall(&mut self) {
-        self.last_wall = Vec2::ZERO;
     }
 
     /// How far around the body cells matter to a move of this length.
@@ -101,10 +83,10 @@ impl Obstacles {
         }
     }
 
-    /// How far the body gets when it wishes to move by `wish`.
+    /// How far the body gets when it wishes to move by `wish`, and for a box the last wall's normal.
     #[inline]
-    pub fn slide(&mut self, wish: Vec2) -> Vec2 {
-        if self.square { self.slide_square(wish) } else { self.slide_round(wish) }
+    pub fn slide(&self, wish: Vec2) -> (Vec2, Option<Vec2>) {
+        if self.square { self.slide_square(wish) } else { (self.slide_round(wish), None) }
     }
 
     /// A short straight move that takes the body off every cell, if one is within `limit`.

@@ -23,25 +23,24 @@ struct BoxContact {
 }
 
 impl Obstacles {
-    pub(super) fn slide_square(&mut self, wish: Vec2) -> Vec2 {
-        let (mut at, mut rest) = (Vec2::ZERO, wish);
+    pub(super) fn slide_square(&self, wish: Vec2) -> (Vec2, Option<Vec2>) {
+        let (mut at, mut rest, mut side) = (Vec2::ZERO, wish, None);
         for _ in 0..MAX_CONTACTS {
-            let Some(contact) = self.square_contact(at, rest) else { return at + rest };
+            let Some(contact) = self.square_contact(at, rest) else { return (at + rest, side) };
             at += rest * contact.share;
             rest *= 1.0 - contact.share;
             if let Some(wall) = self.slanted_wall(at, &contact)
                 && let Some(glide) = self.glide_square(at, rest, wall)
             {
-                self.last_wall = wall;
-                return at + glide;
+                return (at + glide, Some(wall));
             }
-            self.last_wall = contact.side;
+            side = Some(contact.side);
             rest -= contact.side * rest.dot(contact.side);
             if rest.length() < STILL {
                 break;
             }
         }
-        at
+        (at, side)
     }
 
     /// For a box moving along `direction`: the distances at which it begins to cover each cell

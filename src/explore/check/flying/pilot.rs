@@ -226,7 +226,7 @@ impl Pilot<'_> {
 
     pub fn fits(&mut self, feet: DVec3) -> Result<bool, MissingTile> {
         self.game.prepare(self.scene, self.work, self.game.space_around(feet, DVec3::ZERO))?;
-        Ok(self.game.solid(self.scene, self.work).fits(feet))
+        Ok(self.game.collider(self.scene, self.work).fits(feet))
     }
 
     /// Whether the body has room at `feet`, and nothing to stand on.

@@ -17,7 +17,7 @@ use crate::explore::check::roster::{Phase, Sort};
 use crate::geometry::Bounds;
 use crate::level::machine::{Gift, Item, Kind};
 use crate::play::{Game, MissingTile, Scene};
-use crate::walk::medium::Liquid;
+use crate::walk::body::Liquid;
 
 /// What a point of health and a jump add to a path's cost, in ticks.
 const HEALTH_COST: f32 = 12.0;

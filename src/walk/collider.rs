@@ -1,0 +1,366 @@
+//! Moves a shape through the layers, and says what it met. It knows nothing of speed or time.
+//!
+//! Every move goes from one free position to another, never more than half a radius away, so no wall
+//! can lie between them.
+
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+
+use super::body::{Body, Deflection, SLACK};
+use super::slide::{Obstacles, STILL};
+use super::surroundings::{DiscQueries, Sensed};
+use crate::layers::grid::{Height, to_metres, to_units};
+use crate::layers::probe::{Band, NO_FLOOR};
+
+/// The longest vertical move that is judged from one look at the layers, in metres.
+const VERTICAL_STRIDE: f64 = 0.45;
+/// A slide may meet a second kind of obstacle, such as a step without headroom, and be tried again.
+const SLIDE_ATTEMPTS: usize = 3;
+/// The radius of a disc that always holds one cell, and seldom more.
+const ONE_CELL: f32 = 0.71;
+
+/// The width of the ring, in cells, over which a slope is told from a summit. The raster may be one cell out.
+const SUMMIT_RING: f32 = 3.0;
+/// A ring that rises by less than this share of the steepest standable slope is a summit.
+const SUMMIT_SLOPE: f64 = 0.5;
+/// The ridges of a rough floor are looked for this many radii away.
+const RIDGE_RANGE: f32 = 2.0;
+/// They must reach this many radii from the centre, in each of `RIDGE_DIRECTIONS`.
+const RIDGE_REACH: f32 = 0.5;
+const RIDGE_DIRECTIONS: usize = 16;
+
+pub struct Collider<'a> {
+    pub queries: DiscQueries<'a>,
+    pub body: Body,
+    obstacles: &'a mut Obstacles,
+}
+
+/// How the feet take to a change in the floor.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stepping {
+    /// On the ground.
+    UpAndDown,
+    /// In the air, where a low ledge is stepped onto.
+    Up,
+    /// In the air, in a game where a ledge stops the body however low it is.
+    Never,
+}
+
+/// A free position.
+#[derive(Clone, Copy)]
+pub struct Footing {
+    pub feet: DVec3,
+    /// The feet were put on a floor.
+    pub on_floor: bool,
+    /// The moving model that this floor belongs to.
+    pub support: Option<usize>,
+}
+
+/// How a level move ended.
+pub struct Slide {
+    /// `None` if the body overlaps something, and could not be moved off it.
+    pub end: Option<Footing>,
+    /// Whether anything was in the way. For a box it holds the wall's normal, and for a cylinder zero.
+    pub wall: Option<Vec2>,
+    /// How it was turned aside, unless it went straight or not at all.
+    pub deflection: Option<Deflection>,
+}
+
+/// What ended a vertical move.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Stop {
+    /// With the moving model that it belongs to.
+    Floor(Option<usize>),
+    Steep,
+    Ceiling,
+}
+
+impl<'a> Collider<'a> {
+    #[inline]
+    pub fn new(queries: DiscQueries<'a>, body: Body, obstacles: &'a mut Obstacles) -> Self {
+        obstacles.fit(body);
+        Self { queries, body, obstacles }
+    }
+
+    /// In metres.
+    #[inline]
+    pub fn cell(&self) -> f64 {
+        self.queries.level.grid.cell
+    }
+
+    /// In metres.
+    #[inline]
+    pub fn radius(&self) -> f64 {
+        f64::from(self.body.radius) * self.cell()
+    }
+
+    /// Whether the body fits with its feet at `feet`.
+    pub fn fits(&mut self, feet: DVec3) -> bool {
+        self.sense_if_free(feet.xz(), to_units(feet.y)).is_ok()
+    }
+
+    /// Moves by `movement`, at most half a radius, along whatever is in the way.
+    /// It stays put rather than undo the `last` move. After one, the straight way is not tried first.
+    #[inline]
+    pub fn slide(
+        &mut self,
+        from: DVec3,
+        movement: DVec2,
+        stepping: Stepping,
+        last: Option<Deflection>,
+    ) -> Slide {
+        let straight = if last.is_some() {
+            Err(self.body.band(to_units(from.y)))
+        } else {
+            self.step_to(from, from.xz() + movement, stepping)
+        };
+        match straight {
+            Ok(end) => Slide { end: Some(end), wall: None, deflection: None },
+            Err(band) => self.slide_along(band, from, movement, stepping, last),
+        }
+    }
+
+    /// Moves straight to `centre`, at most half a radius away, or gives the band that keeps the body out.
+    #[inline]
+    pub fn step_to(
+        &mut self,
+        from: DVec3,
+        centre: DVec2,
+        stepping: Stepping,
+    ) -> Result<Footing, Band> {
+        let feet = to_units(from.y);
+        let there = self.sense_if_free(centre, feet)?;
+        match stepping {
+            Stepping::UpAndDown if !self.holds(there, feet) && there.highest > feet => {
+                self.refuse_to_wade(from, centre, there.highest)?;
+            }
+            Stepping::Never if there.floor > feet + SLACK => {
+                self.refuse_ledge(from, centre, there.floor)?;
+            }
+            _ => {}
+        }
+        Ok(self.footing(centre.extend(from.y).xzy(), there, stepping))
+    }
+
+    /// Moves the feet straight up or down by `distance` metres, or until something stops them.
+    pub fn shift(&mut self, mut at: DVec3, distance: f64) -> (DVec3, Option<Stop>) {
+        let (goal, Body { step, height, slack, .. }) = (at.y + distance, self.body);
+        loop {
+            let feet = to_units(at.y);
+            let next = goal.clamp(at.y - VERTICAL_STRIDE, at.y + VERTICAL_STRIDE);
+            let end = to_units(next);
+            let near = self.sense(at.xz(), feet, (feet - end).max(0), (end - feet).max(0));
+            let (highest_feet, lowest_feet) = (near.ceiling - height, near.highest - step);
+            let stop = if distance > 0.0 {
+                (end > highest_feet).then_some((Stop::Ceiling, highest_feet.max(feet)))
+            } else if near.floor >= end && near.floor + slack >= lowest_feet {
+                Some((Stop::Floor(near.floor_model), near.floor.min(feet)))
+            } else {
+                (end < lowest_feet).then_some((Stop::Steep, lowest_feet.min(feet)))
+            };
+            match stop {
+                Some((stop, feet)) => return (at.with_y(to_metres(feet)), Some(stop)),
+                None if next == goal => return (at.with_y(goal), None),
+                None => at.y = next,
+            }
+        }
+    }
+
+    /// Takes a body that overlaps something off it sideways, by `limit` metres at most.
+    /// Crossing a wall would take more than a radius, so that is the most.
+    pub fn squeeze_out(&mut self, feet: DVec3, stepping: Stepping, limit: f64) -> Option<Footing> {
+        let band = match self.sense_if_free(feet.xz(), to_units(feet.y)) {
+            Ok(here) => return Some(self.footing(feet, here, stepping)),
+            Err(band) => band,
+        };
+        let limit = ((limit / self.cell()) as f32).min(self.body.radius - 0.5);
+        self.gather(feet, band, limit);
+        let escape = self.obstacles.escape(limit)?.as_dvec2() * self.cell();
+        self.step_to(feet, feet.xz() + escape, stepping).ok()
+    }
+
+    /// The shortest level move after which the body could drop by `drop`, or by a part of that.
+    pub fn way_off_slope(&mut self, feet: DVec3, drop: Height) -> Option<DVec2> {
+        let (band, farthest) = (self.body.band(to_units(feet.y)), self.body.radius + 1.0);
+        let drops = [drop.min(self.body.step + to_units(VERTICAL_STRIDE)), drop / 4, 0];
+        let escape = drops.into_iter().find_map(|drop| {
+            let underside = band.underside - self.body.slack - drop.max(1);
+            self.gather(feet, Band { underside, ..band }, farthest);
+            self.obstacles.escape(farthest)
+        });
+        Some(escape?.as_dvec2() * self.cell())
+    }
+
+    /// Whether anything lies under one point, no more than `depth` below the feet.
+    pub fn has_ground_at(&mut self, point: DVec2, feet: Height, depth: Height) -> bool {
+        let underside = self.body.band(feet).underside;
+        let limits = (feet - depth, underside);
+        self.queries.sense(point, ONE_CELL, underside, limits).highest != NO_FLOOR
+    }
+
+    #[inline(never)]
+    fn slide_along(
+        &mut self,
+        mut band: Band,
+        from: DVec3,
+        by: DVec2,
+        stepping: Stepping,
+        last: Option<Deflection>,
+    ) -> Slide {
+        let (wish, mut wall) = ((by / self.cell()).as_vec2(), Vec2::ZERO);
+        for _ in 0..SLIDE_ATTEMPTS {
+            self.gather(from, band, wish.length());
+            let (slid, normal) = self.obstacles.slide(wish);
+            wall = normal.unwrap_or(wall);
+            let (is_open, deflection) = (slid == wish, Deflection { wished: wish, made: slid });
+            if !is_open
+                && (slid.length() < STILL || last.is_some_and(|last| deflection.undoes(last)))
+            {
+                break;
+            }
+            let moved = if is_open { by } else { slid.as_dvec2() * self.cell() };
+            match self.step_to(from, from.xz() + moved, stepping) {
+                Ok(end) if is_open => {
+                    return Slide { end: Some(end), wall: None, deflection: None };
+                }
+                Ok(end) => {
+                    return Slide {
+                        end: Some(end),
+                        wall: Some(wall),
+                        deflection: Some(deflection),
+                    };
+                }
+                Err(other) => {
+                    band.underside = band.underside.min(other.underside);
+                    band.footing = band.footing.min(other.footing);
+                }
+            }
+        }
+        // Standing still, it must notice all the same if the floor has gone.
+        Slide {
+            end: self.squeeze_out(from, stepping, f64::MAX),
+            wall: Some(wall),
+            deflection: None,
+        }
+    }
+
+    /// Fills `obstacles` with the cells in `band` that matter to a move of `length` cells.
+    #[inline(never)]
+    fn gather(&mut self, feet: DVec3, band: Band, length: f32) {
+        let (underside, range) =
+            (self.body.band(to_units(feet.y)).underside, self.obstacles.range_for(length));
+        self.obstacles.begin(length);
+        self.queries.for_each_blockage(feet.xz(), range, underside, band, |blockage| {
+            self.obstacles.add(blockage)
+        });
+    }
+
+    /// The surfaces within `depth` under the feet and `headroom` over the head.
+    #[inline]
+    fn sense(&mut self, centre: DVec2, feet: Height, depth: Height, headroom: Height) -> Sensed {
+        let limits = (feet - depth - SLACK - 1, feet + self.body.height + headroom + SLACK);
+        let underside = self.body.band(feet).underside;
+        let mut near = self.queries.sense(centre, self.body.radius, underside, limits);
+        let only_steep = near.highest != NO_FLOOR && near.floor < near.highest - self.body.step;
+        if only_steep && near.highest <= underside && self.is_rough_floor(centre, near.highest) {
+            near.floor = near.highest;
+            near.floor_model = near.highest_model;
+        }
+        near
+    }
+
+    /// The surfaces within a step of a body at `centre`, or else the band of heights that keeps it out.
+    #[inline]
+    fn sense_if_free(&mut self, centre: DVec2, feet: Height) -> Result<Sensed, Band> {
+        let band = self.body.band(feet);
+        let near = self.sense(centre, feet, self.body.step, self.body.step);
+        if near.highest > band.underside || near.ceiling < band.head {
+            return Err(band);
+        }
+        // A step is a wall if there is no headroom on top of it.
+        let highest_feet = near.ceiling - self.body.height + self.body.slack;
+        if near.floor > highest_feet {
+            Err(Band { footing: highest_feet, ..band })
+        } else {
+            Ok(near)
+        }
+    }
+
+    /// Whether a walking body can put its feet on this floor: within a step, with nothing steep in the way.
+    #[inline]
+    fn holds(&self, near: Sensed, feet: Height) -> bool {
+        near.floor >= feet - self.body.step - SLACK
+            && near.highest <= self.body.band(near.floor).underside
+    }
+
+    #[inline]
+    fn footing(&self, feet: DVec3, near: Sensed, stepping: Stepping) -> Footing {
+        let on_floor = match stepping {
+            Stepping::UpAndDown => self.holds(near, to_units(feet.y)),
+            Stepping::Up | Stepping::Never => near.floor > to_units(feet.y),
+        };
+        let feet = if on_floor { feet.with_y(to_metres(near.floor)) } else { feet };
+        Footing { feet, on_floor, support: near.floor_model }
+    }
+
+    /// Steep cells block only above step height, so a narrow body could walk into a steep slope until
+    /// it had left the floor behind. It is stopped where it stands instead.
+    fn refuse_to_wade(
+        &mut self,
+        from: DVec3,
+        to: DVec2,
+        highest_there: Height,
+    ) -> Result<(), Band> {
+        let feet = to_units(from.y);
+        let (band, here) = (self.body.band(feet), self.sense(from.xz(), feet, 0, 0));
+        if here.floor != NO_FLOOR && self.queries.surface_under(to, band.underside) > feet + SLACK {
+            return Err(Band { underside: here.highest.min(highest_there - 1), ..band });
+        }
+        Ok(())
+    }
+
+    /// A floor that is higher there than here is a ledge, unless a standable slope would explain it.
+    fn refuse_ledge(&mut self, from: DVec3, to: DVec2, floor_there: Height) -> Result<(), Band> {
+        let (feet, run) = (to_units(from.y), from.xz().distance(to) + self.cell());
+        let rise = to_units(run * self.queries.level.slope.to_radians().tan());
+        if self.sense(from.xz(), feet, self.body.step, 0).floor + rise < floor_there {
+            return Err(Band { footing: feet + SLACK, ..self.body.band(feet) });
+        }
+        Ok(())
+    }
+
+    /// Whether the steep cells at `highest`, the top of what is under the body, are the ridges of a
+    /// floor that is gentle as a whole: grooves, a grating, rubble.
+    #[cold]
+    fn is_rough_floor(&mut self, centre: DVec2, highest: Height) -> bool {
+        let (radius, lowest) = (self.body.radius, highest - self.body.step - 1);
+        // Looking from where the body would then be, the answer is the same on the way there.
+        let underside = self.body.band(highest).underside;
+        let rise_a_cell = self.cell() * self.queries.level.slope.to_radians().tan();
+        let mut look = |radius| self.queries.sense(centre, radius, underside, (lowest, underside));
+        // A floor that the feet can reach with the steep cells between them is the one to stand on.
+        if look(radius).floor != NO_FLOOR {
+            return false;
+        }
+        let gentle = to_units(f64::from(SUMMIT_RING) * SUMMIT_SLOPE * rise_a_cell);
+        let is_summit = (radius > SUMMIT_RING + 1.0
+            && highest - look(radius - SUMMIT_RING).highest <= gentle)
+            || look(radius + SUMMIT_RING).highest - highest <= gentle;
+        let dip = to_units(f64::from(radius - 1.0) * rise_a_cell).min(self.body.step / 2);
+        is_summit && self.is_surrounded(centre, underside, highest - dip - 1)
+    }
+
+    /// Whether surfaces above `height` lie on every side. The body would slip off a lone ridge.
+    fn is_surrounded(&mut self, centre: DVec2, underside: Height, height: Height) -> bool {
+        let turn = std::f32::consts::TAU / RIDGE_DIRECTIONS as f32;
+        let mut reaches: [_; RIDGE_DIRECTIONS] =
+            std::array::from_fn(|side| (Vec2::from_angle(turn * side as f32), 0.0_f32));
+        let (radius, band) =
+            (self.body.radius, Band { underside: height, footing: height, head: height });
+        self.queries.for_each_blockage(centre, RIDGE_RANGE * radius, underside, band, |blockage| {
+            blockage.for_each(|offset| {
+                reaches.iter_mut().for_each(|(side, reach)| *reach = reach.max(side.dot(offset)));
+            });
+        });
+        reaches.iter().all(|&(_, reach)| reach > RIDGE_REACH * radius)
+    }
+}

@@ -1,0 +1,215 @@
+//! What every way of moving shares: walking, falling, landing and crouching, on a collider.
+
+use glam::{DVec2, Vec2};
+
+use super::body::{Motion, SLACK};
+use super::collider::{Collider, Footing, Stepping, Stop};
+use super::wish::TICK;
+use crate::layers::grid::{floor, to_metres, to_units};
+use crate::settings::Settings;
+
+/// The least speed at which the body slips off something steep, in m/s.
+pub const SLIP_SPEED: f64 = 1.5;
+/// Steep surfaces met in one tick.
+const MAX_SLIPS: usize = 3;
+
+pub struct Controller<'a> {
+    pub collider: Collider<'a>,
+    pub settings: &'a Settings,
+    /// A body in the air steps onto a ledge as one on the ground does.
+    pub(super) steps_in_air: bool,
+    /// The wish is not followed along the ground, since it would only shake the body.
+    pub(super) is_held: bool,
+}
+
+impl<'a> Controller<'a> {
+    #[inline]
+    pub fn new(collider: Collider<'a>, settings: &'a Settings) -> Self {
+        Self { collider, settings, steps_in_air: true, is_held: false }
+    }
+
+    /// Moves by `movement` in substeps. If anything was in the way, gives the last wall's normal,
+    /// as [`Slide`](super::collider::Slide) does.
+    #[inline]
+    pub fn travel(&mut self, motion: &mut Motion, movement: DVec2) -> Option<Vec2> {
+        let longest = self.collider.radius() / 2.0;
+        if movement.length_squared() < longest * longest {
+            return self.substep(motion, movement);
+        }
+        let (substeps, mut wall) = (floor(movement.length() / longest) + 1, None);
+        for _ in 0..substeps {
+            let before = motion.feet;
+            wall = self.substep(motion, movement / f64::from(substeps)).or(wall);
+            if motion.feet == before {
+                break;
+            }
+        }
+        wall
+    }
+
+    /// The same for the body's own walk, which cannot take it back up what it is slipping off.
+    #[inline]
+    pub(super) fn walk(&mut self, motion: &mut Motion, movement: DVec2) -> Option<Vec2> {
+        let slip = std::mem::take(&mut motion.slip);
+        let possible =
+            if self.is_held { DVec2::ZERO } else { movement - slip * movement.dot(slip).min(0.0) };
+        self.travel(motion, possible).or((possible != movement).then_some(Vec2::ZERO))
+    }
+
+    /// Takes a body that is in the air through a tick, at whose end its vertical speed is `rise`.
+    #[inline]
+    pub(super) fn fall(&mut self, motion: &mut Motion, rise: f64) {
+        if !motion.grounded {
+            let distance = motion.rise.midpoint(rise) * TICK;
+            motion.rise = rise;
+            self.fly(motion, distance);
+        }
+    }
+
+    /// Grounds a body that was put right on a floor.
+    pub(super) fn touch_down(&mut self, motion: &mut Motion) {
+        if let (feet, Some(Stop::Floor(support))) =
+            self.collider.shift(motion.feet, -to_metres(SLACK))
+        {
+            *motion = Motion { feet, grounded: true, support, ..*motion };
+        }
+    }
+
+    /// Ends a fall at the height that the feet are at.
+    #[inline]
+    pub(super) fn land(&self, motion: &mut Motion, support: Option<usize>) {
+        motion.impact = motion.impact.max(-motion.rise);
+        motion.grounded = true;
+        motion.rise = 0.0;
+        motion.support = support;
+        self.end_throw(motion);
+    }
+
+    /// Gives the collider the height of a crouched body, or of a standing one.
+    #[inline]
+    pub(super) fn take_posture(&mut self, crouched: bool) {
+        let spacing = self.collider.queries.level.grid.spacing;
+        let height = to_units(self.settings.height_when(crouched));
+        self.collider.body = self.collider.body.fitted(height, spacing);
+    }
+
+    /// Ducks if the layers are close enough for that, or stands up if there is room.
+    pub(super) fn change_posture(&mut self, motion: &mut Motion) {
+        let (Some(player), Some(low)) = (self.settings.player, self.settings.crouched_height())
+        else {
+            return;
+        };
+        let tuck = player.physique().crouch.as_ref().and_then(|crouch| crouch.tuck);
+        let is_tucking = !motion.grounded && self.settings.game().is_some();
+        let lift = tuck.filter(|_| is_tucking).unwrap_or(0.0) * player.unit;
+        let mut feet = motion.feet;
+        if !motion.crouched {
+            // The spacing may have been rounded up by a unit.
+            let spacing = self.collider.queries.level.grid.spacing - 1;
+            let is_close = spacing <= to_units(low) - self.collider.body.step;
+            if !is_close || (!motion.grounded && tuck.is_none()) {
+                return;
+            }
+            feet.y += lift.min(self.settings.height - low);
+        } else if lift > 0.0 {
+            let (lowered, None) = self.collider.shift(feet, -lift) else { return };
+            feet = lowered;
+        }
+        self.take_posture(!motion.crouched);
+        if self.collider.fits(feet) {
+            motion.feet = feet;
+            motion.crouched ^= true;
+        }
+        self.take_posture(motion.crouched);
+    }
+
+    #[inline]
+    pub(super) fn stepping(&self, motion: &Motion) -> Stepping {
+        if motion.grounded {
+            Stepping::UpAndDown
+        } else if self.steps_in_air {
+            Stepping::Up
+        } else {
+            Stepping::Never
+        }
+    }
+
+    /// Puts the body where a level move has ended.
+    #[inline]
+    pub fn arrive(&self, motion: &mut Motion, Footing { feet, on_floor, support }: Footing) {
+        let from = std::mem::replace(&mut motion.feet, feet);
+        if !on_floor {
+            motion.support = motion.support.filter(|_| !motion.grounded);
+            motion.grounded = false;
+            return;
+        }
+        if !motion.grounded {
+            // The climb is paid for from the jump, so that a ledge does not make it higher.
+            let climb = to_metres(to_units(feet.y) - to_units(from.y));
+            let left = motion.rise.max(0.0).powi(2) - 2.0 * self.settings.gravity * climb;
+            if left > 0.0 {
+                motion.rise = left.sqrt();
+                return;
+            }
+        }
+        self.land(motion, support);
+    }
+
+    #[inline]
+    fn substep(&mut self, motion: &mut Motion, movement: DVec2) -> Option<Vec2> {
+        let slide =
+            self.collider.slide(motion.feet, movement, self.stepping(motion), motion.last_slide);
+        slide.end.inspect(|&end| self.arrive(motion, end));
+        // A body that falls meets other cells, so what held it a moment ago says nothing.
+        let stays_put = slide.wall.is_some() && (motion.grounded || motion.medium.submerged > 0.0);
+        motion.last_slide = slide.deflection.or(motion.last_slide.filter(|_| stays_put));
+        slide.wall
+    }
+
+    /// Moves an airborne body by `distance` metres, up if positive.
+    fn fly(&mut self, motion: &mut Motion, distance: f64) {
+        motion.support = None;
+        let goal = motion.feet.y + distance;
+        let mut slip_left = distance.abs().max(SLIP_SPEED * TICK);
+        for _ in 0..MAX_SLIPS {
+            let stop;
+            (motion.feet, stop) = self.collider.shift(motion.feet, goal - motion.feet.y);
+            match stop {
+                None => return,
+                Some(Stop::Floor(support)) => return self.land(motion, support),
+                Some(Stop::Ceiling) => {
+                    motion.rise = 0.0;
+                    motion.bumped = true;
+                    return self.end_throw(motion);
+                }
+                Some(Stop::Steep) if slip_left <= 0.0 => break,
+                Some(Stop::Steep) => match self.slip(motion, goal, slip_left) {
+                    _ if motion.grounded => return,
+                    Some(distance) => slip_left -= distance,
+                    None => return self.land(motion, None),
+                },
+            }
+        }
+        // Held up, it gathers no speed.
+        motion.rise = motion.rise.max((motion.feet.y - goal + distance) / TICK - SLIP_SPEED);
+    }
+
+    /// Moves sideways off whatever keeps the feet from dropping to `goal`, by `limit` metres at most.
+    /// Returns the distance used up, or `None` if the body is wedged.
+    fn slip(&mut self, motion: &mut Motion, goal: f64, limit: f64) -> Option<f64> {
+        let start = motion.feet;
+        let movement = self.collider.way_off_slope(start, to_units(start.y - goal))?;
+        motion.last_slide = None;
+        motion.slip = movement.normalize_or_zero();
+        self.travel(motion, movement.clamp_length_max(limit));
+        (motion.feet != start).then_some(movement.length())
+    }
+
+    /// In a game, friction does this in its own time.
+    #[inline]
+    fn end_throw(&self, motion: &mut Motion) {
+        if self.settings.game().is_none() {
+            motion.carried = DVec2::ZERO;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Ladders, under either rules.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::body::Motion;
+use super::controller::Controller;
+use super::game_moves::coast;
+use super::wish::Wish;
+use crate::geometry::Bounds;
+use crate::settings::Player;
+
+/// A wish within this cosine of straight away from a ladder, or of straight at it, means that.
+const PURPOSEFUL: f64 = 0.3;
+/// The share of the climbing speed with which the body leans in, so that it steps off at the top.
+const LEAN: f64 = 0.25;
+
+/// Takes a tick on a ladder, and says so, if the body touches one and holds on to it.
+#[inline]
+pub fn climb(controller: &mut Controller, motion: &mut Motion, wish: Wish, player: Player) -> bool {
+    let Some(ladder) = motion.medium.ladder else { return false };
+    let (rules, (outward, distance)) = (&player.physique().ladder, face_of(ladder, motion));
+    let top_speed = rules.speed * player.unit;
+    let (direction, speed) = wish.direction_and_speed(top_speed);
+    let into = -direction.dot(outward);
+    if let Some(push_off) = rules.push_off.filter(|_| wish.jump && into < PURPOSEFUL) {
+        motion.launch((outward * push_off * player.unit).extend(0.0).xzy());
+        return false;
+    }
+    // Let go, it must stay free until it is off the ladder.
+    let leaving = motion.carried.dot(outward) > top_speed;
+    let turned_away = rules.least_pitch.is_some() && motion.facing.dot(outward) > -PURPOSEFUL;
+    let keyed = f64::from(wish.up || wish.jump) - f64::from(wish.down || wish.crouch);
+    let pace = match (wish.pitch, rules.least_pitch) {
+        _ if keyed != 0.0 => keyed * top_speed,
+        (Some(pitch), Some(least)) if pitch.abs() < least || into < PURPOSEFUL => 0.0,
+        (Some(pitch), Some(_)) => pitch.signum() * speed,
+        (Some(pitch), None) => (into * pitch.to_radians().cos() + pitch.to_radians().sin()) * speed,
+        (None, _) => into * speed,
+    };
+    if leaving || turned_away || (motion.grounded && pace <= 0.0) {
+        return false;
+    }
+    // A ladder need not be solid, and must not be leant right through.
+    let leans = into > 0.0 && distance > controller.settings.width() / 4.0;
+    let lean = if leans { into * speed * LEAN } else { 0.0 };
+    motion.take_off(pace);
+    motion.carried = (direction + outward * into) * speed - outward * lean;
+    coast(controller, motion);
+    controller.fall(motion, pace);
+    if controller.settings.game().is_none() {
+        motion.carried = DVec2::ZERO;
+    }
+    true
+}
+
+/// The direction out of the ladder's face towards the body, and the distance to the body's middle.
+fn face_of(ladder: Bounds, motion: &Motion) -> (DVec2, f64) {
+    let from_middle = (motion.feet - ladder.centre()).xz();
+    let gaps = from_middle.abs() - ladder.size().xz() / 2.0;
+    let axis = gaps.max_position();
+    (DVec2::AXES[axis] * from_middle[axis].signum(), gaps[axis])
+}
