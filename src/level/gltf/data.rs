@@ -7,9 +7,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base64::Engine;
-use meshoptimizer_rs::{Error as MeshoptError, Workspace, codec};
 
-use super::schema::{Document, Meshopt, item};
+use super::schema::{Document, item};
 use crate::level::files::{self, Finder};
 use crate::level::limits;
 
@@ -83,7 +82,7 @@ impl<'a> Data<'a> {
         let unpack = || {
             let bytes = self.slice(index, packed.buffer, packed.byte_offset, packed.byte_length)?;
             self.admit(packed.count.saturating_mul(packed.byte_stride))?;
-            unpack_meshopt(packed, bytes)
+            super::meshopt::unpack(packed, bytes)
                 .map(Cow::Owned)
                 .map_err(|error| format!("buffer view {index} is not valid meshopt data: {error}"))
         };
@@ -119,25 +118,4 @@ impl<'a> Data<'a> {
             format!("buffer view {view} reaches past the {} bytes of buffer {buffer}", bytes.len())
         })
     }
-}
-
-fn unpack_meshopt(packed: &Meshopt, bytes: &[u8]) -> Result<Vec<u8>, MeshoptError> {
-    let Meshopt { count, byte_stride, .. } = *packed;
-    let workspace = &mut Workspace::default();
-    let decode = match packed.mode.as_str() {
-        "ATTRIBUTES" => codec::decode_vertex_buffer,
-        "TRIANGLES" => codec::decode_index_buffer,
-        "INDICES" => codec::decode_index_sequence,
-        _ => return Err(MeshoptError::InvalidParameter),
-    };
-    let mut values = decode(count, byte_stride, bytes, workspace)?;
-    let filter = match packed.filter.as_deref() {
-        None | Some("NONE") => return Ok(values),
-        Some("OCTAHEDRAL") => codec::decode_filter_oct,
-        Some("QUATERNION") => codec::decode_filter_quat,
-        Some("EXPONENTIAL") => codec::decode_filter_exp,
-        Some("COLOR") => codec::decode_filter_color,
-        Some(_) => return Err(MeshoptError::InvalidParameter),
-    };
-    filter(&mut values, count, byte_stride, workspace).map(|()| values)
 }
