@@ -113,11 +113,17 @@ void main() {
 #endif
 
 #ifndef PRELIT
-    vec3 light = vec3(gl_FrontFacing ? shade : BOTH_SHADES - shade);
+#ifdef ONE_SIDED
+    // Backs are culled, and Intel's drivers then get gl_FrontFacing wrong.
+    bool is_front = true;
+#else
+    bool is_front = gl_FrontFacing;
+#endif
+    vec3 light = vec3(is_front ? shade : BOTH_SHADES - shade);
 #ifdef LIT
     // The map holds half the light, to leave room for sunshine. Alpha says which side was baked.
     vec4 baked = textureLod(lightmap, clamp(light_uv, chart.xy, chart.zw), 0.0);
-    light = chart.z > chart.x && gl_FrontFacing == (baked.a > 0.5) ? baked.rgb * 2.0 : light;
+    light = chart.z > chart.x && is_front == (baked.a > 0.5) ? baked.rgb * 2.0 : light;
 #endif
 #ifdef MODEL
     light = mix(light, vec3(1.0), MODEL_BOUNCE);

@@ -10,7 +10,7 @@ pub use crate::app::workbench::pace::STREAMING_SHARE;
 pub use crate::app::{Launch, input, panel};
 pub use crate::explore::Reach;
 pub use crate::explore::check::{FindingKind, Report, Verdict};
-pub use crate::geometry::{Bounds, Corners, area_normal};
+pub use crate::geometry::{Bounds, Corners, TriangleIndex, area_normal, clip_by};
 pub use crate::gl::{Gl, Target, renderer_name};
 pub use crate::level::{
     CAFE_PARTITION, CAFE_TOUR, Fault, Finish, Format, Level, Pose, Source, Triangle, Up, Wrap,
@@ -40,4 +40,10 @@ pub fn capture_in_tiles(
     let mut layers = Layers::spanning(survey.index.bounds(), settings, tile_cells)?;
     let tiles = layers.grid.tiles().iter();
     capture.fill(survey, &mut layers, tiles, None).map(|()| layers)
+}
+
+/// The lowest and the highest surface that each slab has in a cell, in metres, bottom up.
+pub fn spans(layers: &Layers, cell: glam::IVec2) -> impl Iterator<Item = (f64, f64)> {
+    use crate::layers::grid::to_metres;
+    layers.spans(cell).map(|span| (to_metres(span.bottom), to_metres(span.top.height)))
 }

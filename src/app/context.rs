@@ -19,8 +19,12 @@ use winit::window::Window;
 use crate::gl::Gl;
 use crate::stream::Failure;
 
-const GET_GL: &str = "Update the graphics driver; on Debian and Ubuntu, `sudo apt install libegl1 libgl1 libgl1-mesa-dri` \
-                      brings Mesa, which works without a GPU.";
+const GET_GL: &str = if cfg!(target_os = "linux") {
+    "Update the graphics driver; on Debian and Ubuntu, `sudo apt install libegl1 libgl1 libgl1-mesa-dri` \
+     brings Mesa, which works without a GPU."
+} else {
+    "Update the graphics driver. In a virtual machine or a remote session, turn 3D acceleration on."
+};
 const GET_DISPLAY: &str = "Run zwalk in a desktop session (DISPLAY or WAYLAND_DISPLAY must be set) or under `xvfb-run`. On \
                            Debian and Ubuntu, X11 also needs `sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6 \
                            libx11-xcb1`. The commands info, walk, layers, shot and reach need no display.";
@@ -54,8 +58,13 @@ fn caught<T>(attempt: impl FnOnce() -> Result<T, AnyError>) -> Result<T, AnyErro
 }
 
 pub fn event_loop() -> Result<EventLoop<()>, Failure> {
-    caught(|| Ok(EventLoop::new()?))
-        .map_err(|_| Failure::Other(format!("no display is available.\n{GET_DISPLAY}")))
+    caught(|| Ok(EventLoop::new()?)).map_err(|cause| {
+        Failure::Other(if cfg!(target_os = "linux") {
+            format!("no display is available.\n{GET_DISPLAY}")
+        } else {
+            format!("no window can be opened: {cause}")
+        })
+    })
 }
 
 /// A window whose context is current.
@@ -69,13 +78,14 @@ pub struct Screen {
 type Built = Result<(Option<Window>, Config), AnyError>;
 type Picker = fn(Box<dyn Iterator<Item = Config> + '_>) -> Config;
 
-/// The scene has its own depth buffer and samples, so the plainest window will do.
+/// The scene has its own depth buffer and samples, so the plainest accelerated format will do.
 fn plainest(configs: Box<dyn Iterator<Item = Config> + '_>) -> Config {
     // Some compositors offer deeper formats that they cannot show.
     let eight_bits = Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
     let extras = |config: &Config| {
         let is_deep = config.color_buffer_type() != eight_bits;
-        (is_deep, config.num_samples(), config.alpha_size(), config.depth_size())
+        let is_slow = !config.hardware_accelerated();
+        (is_slow, is_deep, config.num_samples(), config.alpha_size(), config.depth_size())
     };
     configs.min_by_key(extras).expect("no usable pixel format")
 }
@@ -128,14 +138,24 @@ impl Screen {
 }
 
 /// A context with nothing on screen, current on the thread that made it.
+///
+/// Without EGL it needs a hidden window, and winit allows a process only one event loop for those.
 pub struct Headless {
     pub gl: Gl,
+    /// It gives the addresses of OpenGL's functions.
+    #[cfg(feature = "internals")]
+    pub display: glutin::display::Display,
     _owner: Box<dyn std::any::Any>,
 }
 
 impl Headless {
     pub fn new() -> Result<Self, Failure> {
-        Self::on_egl_device().or_else(|cause| Self::in_hidden_window().map_err(|_| no_gl(cause)))
+        Self::on_egl_device().or_else(|cause| match event_loop() {
+            Ok(event_loop) => Self::in_hidden_window(event_loop),
+            // No display is needed where EGL works, so EGL is what to mend.
+            Err(_) if cfg!(target_os = "linux") => Err(no_gl(cause)),
+            Err(failure) => Err(failure),
+        })
     }
 
     #[cfg(not(target_vendor = "apple"))]
@@ -155,7 +175,12 @@ impl Headless {
                 let context = display.create_context(&config, &core_3_3().build(None))?;
                 (display, context.make_current_surfaceless()?)
             };
-            Ok(Self { gl: load(&display)?, _owner: Box::new(context) })
+            Ok(Self {
+                gl: load(&display)?,
+                #[cfg(feature = "internals")]
+                display: glutin::display::Display::Egl(display),
+                _owner: Box::new(context),
+            })
         };
         let mut outcome = Err("EGL has no device".into());
         for device in Device::query_devices()? {
@@ -166,15 +191,19 @@ impl Headless {
 
     #[cfg(target_vendor = "apple")]
     fn on_egl_device() -> Result<Self, AnyError> {
-        Err("no hidden window could be opened".into())
+        Err("macOS has no EGL".into())
     }
 
-    fn in_hidden_window() -> Result<Self, Failure> {
-        let event_loop = event_loop()?;
+    fn in_hidden_window(event_loop: EventLoop<()>) -> Result<Self, Failure> {
         let attributes = Window::default_attributes().with_title("zwalk").with_visible(false);
         let screen = Screen::open(attributes, |builder, template, pick| {
             builder.build(&event_loop, template, pick)
         })?;
-        Ok(Self { gl: screen.gl.clone(), _owner: Box::new((screen, event_loop)) })
+        Ok(Self {
+            gl: screen.gl.clone(),
+            #[cfg(feature = "internals")]
+            display: screen.context.display(),
+            _owner: Box::new((screen, event_loop)),
+        })
     }
 }

@@ -16,6 +16,7 @@ pub enum Topic {
     Opening,
     Refusal,
     Output,
+    Drawing,
     Preferences,
     Start,
     /// What was chosen or remembered for the level. It is no fault.
@@ -56,6 +57,13 @@ impl Messages {
     pub fn error(&mut self, topic: Topic, text: impl Display) -> &mut Alert {
         output::note(format_args!("error: {text}"));
         self.alert(topic, text)
+    }
+
+    /// The same for a failure that comes back in every frame.
+    pub fn error_once(&mut self, topic: Topic, text: impl Display) {
+        if !self.alerts.iter().any(|alert| alert.topic == topic) {
+            self.error(topic, text);
+        }
     }
 
     pub fn warning(&mut self, topic: Topic, text: impl Display) -> &mut Alert {

@@ -2,9 +2,12 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::TempPath;
+
+pub use crate::level::harmless;
 use crate::stream::Failure;
 
 /// So many bytes of a file's first line tell what kind it is.
@@ -18,15 +21,6 @@ pub fn print(text: impl Display) -> Result<(), Failure> {
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
 pub fn note(text: impl Display) {
     _ = writeln!(std::io::stderr(), "{}", harmless(text));
-}
-
-/// Spells out control characters as JSON does, so that a level's text cannot command a terminal.
-pub fn harmless(text: impl Display) -> String {
-    let spell = |c: char| match c.is_control() && c != '\n' {
-        true => format!("\\u{:04x}", u32::from(c)),
-        false => c.into(),
-    };
-    text.to_string().chars().map(spell).collect()
 }
 
 /// Refuses an output that is one of the `inputs`, under whatever name or link.
@@ -77,7 +71,59 @@ pub fn unused_name(extension: &str) -> PathBuf {
 }
 
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-    std::fs::write(path, bytes).map_err(|error| Failure::about(path.display(), error))
+    let written = Draft::of(path).and_then(|mut draft| {
+        draft.write_all(bytes.as_ref())?;
+        draft.commit()
+    });
+    written.map_err(|error| Failure::about(path.display(), error))
+}
+
+/// A file that appears whole or not at all: it is written beside its place, and then renamed.
+pub struct Draft {
+    file: BufWriter<File>,
+    /// Where it is, and where it goes. A device or a pipe cannot be replaced, and is written directly.
+    renaming: Option<(TempPath, PathBuf)>,
+}
+
+impl Draft {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        const MOST_LINKS: usize = 40;
+        let old = match File::options().write(true).open(path) {
+            Ok(file) if !file.metadata()?.is_file() => {
+                return Ok(Self { file: BufWriter::new(file), renaming: None });
+            }
+            Ok(file) => Some(file.metadata()?.permissions()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => return Err(error),
+        };
+        // A link stays a link, to the new file.
+        let follow = |link: &PathBuf| Some(link.with_file_name(link.read_link().ok()?));
+        let links = std::iter::successors(Some(path.to_owned()), follow);
+        let target = links.take(MOST_LINKS).last().unwrap_or_default();
+        let create = |path: &Path| File::create_new(path);
+        let draft = tempfile::Builder::new().make_in(target.with_file_name(""), create)?;
+        let (file, place) = draft.into_parts();
+        old.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+        Ok(Self { file: BufWriter::new(file), renaming: Some((place, target)) })
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        let file = self.file.into_inner()?;
+        let Some((place, target)) = self.renaming else { return Ok(()) };
+        file.sync_data()?;
+        drop(file);
+        Ok(place.persist(target)?)
+    }
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }
 
 /// It is encoded first: an encoder that owns its file closes it without a word of a full disk.

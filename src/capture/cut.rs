@@ -108,8 +108,10 @@ impl Cutter {
     fn collect(&mut self, layers: &Layers, vertices: &mut Vec<Vec3>) -> Vec<Slab> {
         vertices.clear();
         let mut append = |list: Vec<Vec3>| {
-            vertices.extend_from_slice(&list);
-            vertices.len() - list.len()..vertices.len()
+            let first = vertices.len();
+            vertices
+                .extend(list.as_chunks().0.iter().filter(|&corners| has_area(corners)).flatten());
+            first..vertices.len()
         };
         let tile = Area { min: IVec2::ZERO, max: IVec2::splat(layers.grid.tile_cells - 1) };
         let cell = |point: DVec3| IVec2::new(floor(point.x), floor(point.z));
@@ -250,6 +252,13 @@ impl Cutter {
             self.vertex_count += bin.vertex_count() - before;
         }
     }
+}
+
+/// A triangle with no area from above draws nothing, and must be left out: llvmpipe drops a whole
+/// batch of three triangles if the last is such a one.
+fn has_area(corners: &[Vec3; 3]) -> bool {
+    let [a, b, c] = corners.map(|corner| corner.xz().as_dvec2());
+    (b - a).perp_dot(c - a) != 0.0
 }
 
 impl Bin {

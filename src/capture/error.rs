@@ -26,7 +26,7 @@ pub enum CaptureError {
         "one tile of the level holds too much to capture; widen the spacing or change the cell size"
     )]
     TooDense,
-    /// OpenGL refused something.
+    /// OpenGL failed. The text gives the cause and the renderer's name.
     #[error("OpenGL: {0}")]
     Gl(String),
 }

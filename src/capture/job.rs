@@ -95,11 +95,11 @@ impl Job {
         let out_of_time = self.drawing.is_some() && order.is_late();
         let fresh_tile = !out_of_time && self.waiting.is_none() && self.cut_next_tile(order)?;
         if let (Some(drawn), Some(target)) = (self.drawing.take(), &self.target) {
-            drawn.read(target, &mut self.words);
+            drawn.read(target, &mut self.words)?;
             self.unpacked = Some(drawn);
         }
         if fresh_tile {
-            self.mesh.upload(&self.vertices);
+            self.mesh.upload(&self.vertices)?;
         }
         let Some((tile, slabs)) = self.waiting.as_mut().filter(|_| !out_of_time) else {
             return self.pack(order.layers);

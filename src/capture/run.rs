@@ -3,16 +3,19 @@
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
-use glam::IVec2;
+use glam::{DVec2, IVec2};
 
 use super::error::CaptureError;
 use super::job::{Job, Order};
 use super::sheet::{Exposure, STEEP};
 use super::shot::Shot;
 use super::survey::Survey;
-use crate::gl::{ClipSpace, Gl, Program, SavedState, Target};
+use crate::gl::{ClipSpace, Gl, GlError, Program, SavedState, Target};
 use crate::layers::Layers;
 use crate::layers::facet::ShotSide;
+use crate::layers::grid::{BLOCK, to_units};
+use crate::layers::tile::CellSurface;
+use crate::settings::Settings;
 
 /// The camera that photographs layers: a few OpenGL objects that serve any number of captures.
 ///
@@ -26,14 +29,40 @@ pub struct Capture {
 }
 
 impl Capture {
-    /// Makes the camera's OpenGL objects.
+    /// Makes the camera's OpenGL objects, and tries them on a shot whose depths are known.
     ///
     /// # Errors
-    /// If the context cannot compile a GLSL 3.30 shader.
+    /// If the context cannot compile a GLSL 3.30 shader, or that shot comes back wrong.
     pub fn new(gl: Arc<glow::Context>) -> Result<Self, CaptureError> {
         let _saved = SavedState::take(&gl);
         let program = Program::new(&gl, include_str!("../../shaders/capture.glsl"), &[])?;
-        Ok(Self { gl, program, spare: None, unfinished: Vec::new() })
+        let mut capture = Self { gl, program, spare: None, unfinished: Vec::new() };
+        capture.take_test_shot()?;
+        Ok(capture)
+    }
+
+    /// A floor with a shelf over it and a wall beside it, all in one slab. Between them they need the
+    /// depth test from both sides, the stencil and the read-back.
+    fn take_test_shot(&mut self) -> Result<(), CaptureError> {
+        const SHELF: f64 = 0.25;
+        const WALL: f64 = 0.75;
+        let level = |y| [[0.1, y, 0.1], [0.1, y, 0.5], [0.3, y, 0.1]];
+        let wall = [[0.5, 0.0, 0.3], [0.5, WALL, 0.1], [0.5, WALL, 0.5]];
+        let survey = Survey::new([level(SHELF), level(0.0), wall])?;
+        let mut layers = Layers::spanning(survey.index.bounds(), &Settings::MESH, BLOCK)?;
+        self.fill(&survey, &mut layers, [IVec2::ZERO].into_iter(), None)?;
+        let seen = |x, z| layers.spans(layers.grid.cell_of(DVec2::new(x, z))).next();
+        let top = |height, standable| Some(CellSurface { height: to_units(height), standable });
+        let (floors, wall) = (seen(0.14, 0.14), seen(0.5, 0.3));
+        let is_right = floors.map(|span| span.top) == top(SHELF, true)
+            && floors.is_some_and(|span| span.bottom == 0)
+            && wall.map(|span| span.top) == top(WALL, false)
+            && seen(0.42, 0.42).is_none();
+        if !is_right {
+            let cause = "a test shot came back with the wrong depths or stencil";
+            return Err(GlError::new(&self.gl, cause).into());
+        }
+        Ok(())
     }
 
     /// Starts the loop over every tile that `layers` still lacks, or takes it up where it was left.
@@ -88,7 +117,7 @@ impl Run<'_> {
     /// scissor, culling, depth and stencil state as they are.
     ///
     /// # Errors
-    /// If OpenGL has no depth target to give, or a tile is too dense to keep.
+    /// If OpenGL fails to take the triangles or to give the depths back, or a tile is too dense to keep.
     pub fn before_render(&mut self) -> Result<Option<Shot>, CaptureError> {
         if self.current().is_none() {
             // A job that fails is dropped with its half-made tile.

@@ -6,7 +6,7 @@ use glam::IVec2;
 use wide::{i16x8, i16x16, i32x8};
 
 use super::cut::Slab;
-use crate::gl::Target;
+use crate::gl::{GlError, Target};
 use crate::layers::builder::TileBuilder;
 use crate::layers::cover::{Cover, ROWS};
 use crate::layers::facet::ShotSide;
@@ -100,14 +100,15 @@ impl Sheet {
     }
 
     /// Waits for the drawing, and reads the frames into `words`, one after another.
-    pub fn read(&self, target: &Target, words: &mut Vec<u32>) {
+    pub fn read(&self, target: &Target, words: &mut Vec<u32>) -> Result<(), GlError> {
         words.resize(target.size.element_product() as usize, 0);
         let mut rest = &mut words[..];
         for frame in &self.frames {
             let (own, others) = rest.split_at_mut(frame.spread().element_product() as usize);
-            target.read_depth(frame.corner, frame.spread(), own);
+            target.read_depth(frame.corner, frame.spread(), own)?;
             rest = others;
         }
+        Ok(())
     }
 
     /// Turns what was read into blocks.

@@ -36,11 +36,12 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
             None => note(checking.headway()),
         }
     };
-    if let Some(out) = out {
-        write_routes(&out, &report, options)?;
+    if let Some(mut out) = out {
+        write_routes(&mut out, &report, options)?;
         for (number, plan) in plans::of_storeys(&report, checking.tiles.scene()).enumerate() {
             out.picture(&format!("storey-{number:02}.png"), &plan)?;
         }
+        out.finish()?;
     }
     let printed = match as_json {
         true => serde_json::to_string_pretty(&report)
@@ -55,8 +56,8 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
     }
 }
 
-fn write_routes(out: &OutFolder, report: &Report, options: &Options) -> Result<(), Failure> {
-    let write = |name: &str, showing: &Showing| {
+fn write_routes(out: &mut OutFolder, report: &Report, options: &Options) -> Result<(), Failure> {
+    let mut write = |name: &str, showing: &Showing| {
         out.text(name, &options.heading(&showing.route).to_string())
     };
     report.proof.iter().try_for_each(|proof| write("exit.route", &proof.0))?;

@@ -7,10 +7,12 @@ use crate::stream::Failure;
 
 pub struct OutFolder<'a> {
     path: &'a Path,
+    /// What an earlier run wrote, and this one has not replaced yet.
+    stale: Vec<PathBuf>,
 }
 
 impl<'a> OutFolder<'a> {
-    /// Makes the folder, and clears it of what an earlier run wrote: the files whose names fit one
+    /// Makes the folder, and lists what an earlier run wrote: the files whose names fit one
     /// of `patterns`, in which `#` stands for a number. It refuses if one of those is among `inputs`.
     pub fn prepare(path: &'a Path, patterns: &[&str], inputs: &[PathBuf]) -> Result<Self, Failure> {
         let blame = |error| Failure::about(path.display(), error);
@@ -24,18 +26,28 @@ impl<'a> OutFolder<'a> {
                 stale.push(file);
             }
         }
-        for file in stale {
-            std::fs::remove_file(&file).map_err(|error| Failure::about(file.display(), error))?;
-        }
-        Ok(Self { path })
+        Ok(Self { path, stale })
     }
 
-    pub fn text(&self, name: &str, text: &str) -> Result<(), Failure> {
-        output::write(&self.path.join(name), text)
+    pub fn text(&mut self, name: &str, text: &str) -> Result<(), Failure> {
+        output::write(&self.claim(name), text)
     }
 
-    pub fn picture(&self, name: &str, picture: &image::RgbImage) -> Result<(), Failure> {
-        output::write_picture(&self.path.join(name), picture)
+    pub fn picture(&mut self, name: &str, picture: &image::RgbImage) -> Result<(), Failure> {
+        output::write_picture(&self.claim(name), picture)
+    }
+
+    /// Removes the rest of the earlier run. A run that fails before this leaves it be.
+    pub fn finish(self) -> Result<(), Failure> {
+        self.stale.iter().try_for_each(|file| {
+            std::fs::remove_file(file).map_err(|error| Failure::about(file.display(), error))
+        })
+    }
+
+    fn claim(&mut self, name: &str) -> PathBuf {
+        let file = self.path.join(name);
+        self.stale.retain(|stale| *stale != file);
+        file
     }
 }
 

@@ -3,12 +3,11 @@
 use crate::app::context::Headless;
 use crate::app::output;
 use crate::app::spawn::spawn_hint;
-use crate::play::Scene;
 use crate::stream::{Failure, Options, SharedCapture, Streamer, World};
 
 /// A context with nothing on screen, and a capture on it. It must outlive what it gives out.
 pub struct HeadlessCapture {
-    capture: SharedCapture,
+    pub capture: SharedCapture,
     /// It comes last, so that it outlives the capture.
     pub context: Headless,
 }
@@ -17,14 +16,15 @@ impl HeadlessCapture {
     /// The level is read first: a bad file is worth hearing of even where there is no OpenGL.
     pub fn open(options: &Options) -> Result<(Self, Streamer), Failure> {
         let (level, settings) = options.read()?;
-        Self::of(options, options.scene(level, settings)?)
-    }
-
-    pub fn of(options: &Options, scene: Scene) -> Result<(Self, Streamer), Failure> {
-        let context = Headless::new()?;
-        let opened = Self { capture: SharedCapture::new(&context.gl)?, context };
+        let (scene, opened) = (options.scene(level, settings)?, Self::new()?);
         let tiles = options.streamer(scene, &opened.capture);
         Ok((opened, tiles))
+    }
+
+    /// A process may have only one.
+    pub fn new() -> Result<Self, Failure> {
+        let context = Headless::new()?;
+        Ok(Self { capture: SharedCapture::new(&context.gl)?, context })
     }
 }
 

@@ -5,8 +5,9 @@ use std::path::Path;
 use glam::Vec3Swizzles;
 
 use super::folder::OutFolder;
-use super::headless::{HeadlessCapture, warn};
+use super::headless::{self, HeadlessCapture, warn};
 use crate::app::output;
+use crate::layers::Baked;
 use crate::layers::height_map::HeightMap;
 use crate::play::TileSupply;
 use crate::render::{palette, pictures};
@@ -19,13 +20,50 @@ const MAX_PIXELS: f64 = 400e6;
 /// Heights are coloured from this many metres under each layer, or from the level's bottom if that is nearer.
 const DEPTH_SHOWN: f64 = 12.0;
 
-pub fn run(options: &Options, folder: &Path, raw: bool) -> Result<(), Failure> {
-    let (_gl, tiles) = HeadlessCapture::open(options)?;
-    warn(options, &tiles.scene().stage.level.warnings);
+pub fn run(
+    options: &Options,
+    file: Option<&Path>,
+    folder: Option<&Path>,
+    raw: bool,
+) -> Result<(), Failure> {
+    let (level, settings) = options.read()?;
+    if let Some(file) = file {
+        output::guard(file, &level.files)?;
+        output::guard_kind(file, "a file of saved layers", |first| first == Baked::SIGNATURE)?;
+    }
+    let gl = HeadlessCapture::new()?;
+    let tiles_of =
+        |level| Ok::<_, Failure>(options.streamer(options.scene(level, settings)?, &gl.capture));
+    match file {
+        Some(file) => save(options, tiles_of(level.frozen())?, file)?,
+        None => warn(options, &level.warnings),
+    }
+    folder.map_or(Ok(()), |folder| write_pictures(options, tiles_of(level)?, folder, raw))
+}
+
+fn save(options: &Options, tiles: Streamer, path: &Path) -> Result<(), Failure> {
+    let mut world = headless::enter(options, tiles)?;
+    world.tiles.require_level().map_err(|error| options.blame(error))?;
+    let (layers, settings) = (world.layers().clone(), *world.settings());
+    let baked = Baked { layers, settings, start: world.game.start.feet.into() };
+    let mut bytes = Vec::new();
+    baked.save(&mut bytes).map_err(|error| Failure::about(path.display(), error))?;
+    output::write(path, &bytes)?;
+    let (count, kilobytes) = (baked.layers.count(), bytes.len().div_ceil(1000));
+    output::note(format_args!("saved {count} layers to {}: {kilobytes} kB", path.display()));
+    Ok(())
+}
+
+fn write_pictures(
+    options: &Options,
+    tiles: Streamer,
+    folder: &Path,
+    raw: bool,
+) -> Result<(), Failure> {
     let mut tiles = coarsened(options, tiles)?;
     tiles.require_level().map_err(|error| options.blame(error))?;
     let scene = tiles.scene();
-    let out = OutFolder::prepare(folder, &["layer-#.png"], &scene.stage.level.files)?;
+    let mut out = OutFolder::prepare(folder, &["layer-#.png"], &scene.stage.level.files)?;
     let (layers, digits) = (scene.level(), scene.level().count().to_string().len().max(3));
     let empty = || HeightMap::new(layers.grid.cells, 2 * MAX_SIDE as i32);
     let mut map = empty();
@@ -43,6 +81,7 @@ pub fn run(options: &Options, folder: &Path, raw: bool) -> Result<(), Failure> {
         ));
         out.picture(&format!("layer-{layer:0digits$}.png"), &picture)?;
     }
+    out.finish()?;
     let (count, first, spacing) = (layers.count(), layers.height(0), scene.settings.spacing);
     output::note(format_args!(
         "wrote {count} layers to {}: the first at {first:.3} m, and {spacing} m apart",

@@ -11,13 +11,14 @@ mod saved;
 mod shot;
 mod walk;
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::app::console::Console;
 use crate::app::output::{self, print};
-use crate::app::{Launch, RouteFile, preferences, window};
+use crate::app::{Launch, RouteFile, console, preferences, window};
+use crate::level::decoder;
 use crate::stream::{Failure, Flags};
 use args::{Cli, CliCommand, WindowArgs};
 use headless::warn;
@@ -27,19 +28,22 @@ const FINDINGS: u8 = 3;
 
 /// The `zwalk` program, with this process's arguments.
 pub fn main() -> ExitCode {
-    let console = Console::attach();
+    decoder::silence_caught_panics();
     let cli = Cli::try_parse().unwrap_or_else(|error| {
-        console.show_if_unheard(&error.to_string());
-        error.exit()
+        _ = error.print();
+        if std::io::stderr().is_terminal() && console::close_own() {
+            console::show_error(&error.to_string());
+        }
+        std::process::exit(error.exit_code())
     });
-    let is_window = cli.command.is_none();
+    let is_unheard = cli.command.is_none() && console::close_own();
     match run(cli) {
         Ok(status) => status,
         Err(Failure::OutputClosed) => ExitCode::SUCCESS,
         Err(failure) => {
             output::note(format_args!("error: {failure}"));
-            if is_window {
-                console.show_if_unheard(&output::harmless(&failure));
+            if is_unheard {
+                console::show_error(&output::harmless(&failure));
             }
             if matches!(failure, Failure::Usage(_)) { BAD_USAGE.into() } else { ExitCode::FAILURE }
         }
@@ -72,9 +76,7 @@ fn run(Cli { command, window, flags }: Cli) -> Result<ExitCode, Failure> {
         Some(CliCommand::Info { level, json }) => info::run(&flags.options(level.level), json),
         Some(CliCommand::Walk { level, route }) => walk::run(&flags.options(level.level), &route),
         Some(CliCommand::Layers { level, out, save, raw }) => {
-            let options = flags.options(level.level);
-            save.map_or(Ok(()), |file| saved::save(&options, &file))?;
-            out.map_or(Ok(()), |folder| layers::run(&options, &folder, raw))
+layers::run(&flags.options(level.level), save.as_deref(), out.as_deref(), raw)
         }
         Some(CliCommand::Shot { level, shot }) => shot::run(flags.options(level.level), &shot),
         Some(CliCommand::Reach { level, json, out }) => {

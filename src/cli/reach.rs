@@ -24,11 +24,12 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<()
         warn(options, [&"the flood stopped short at the memory budget, so more may be reachable; raise --layer-memory or --cell".into()]);
     }
     if let Some(folder) = folder {
-        let out = OutFolder::prepare(folder, &["storey-#.png"], &stage.level.files)?;
+        let mut out = OutFolder::prepare(folder, &["storey-#.png"], &stage.level.files)?;
         for (number, (height, picture)) in pictures::storeys(&mut reach)?.iter().enumerate() {
             out.picture(&format!("storey-{number:02}.png"), picture)?;
             note(format_args!("wrote storey {number}, at {height:.2} m"));
         }
+        out.finish()?;
     }
     let (area, storeys, falls) = (
         reach.area(),

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::headless::{self, HeadlessCapture, warn};
-use crate::app::{output, trace};
+use super::headless::warn;
+use crate::app::trace;
 use crate::geometry::Bounds;
 use crate::layers::Baked;
 use crate::layers::grid::to_metres;
@@ -35,23 +35,6 @@ const BODY_FLAGS: [&str; 13] = [
     "jump-speed",
     "gravity",
 ];
-
-pub fn save(options: &Options, path: &Path) -> Result<(), Failure> {
-    let (level, settings) = options.read()?;
-    output::guard(path, &level.files)?;
-    output::guard_kind(path, "a file of saved layers", |first| first == Baked::SIGNATURE)?;
-    let (_gl, tiles) = HeadlessCapture::of(options, options.scene(level.frozen(), settings)?)?;
-    let mut world = headless::enter(options, tiles)?;
-    world.tiles.require_level().map_err(|error| options.blame(error))?;
-    let baked =
-        Baked { layers: world.layers().clone(), settings, start: world.game.start.feet.into() };
-    let mut bytes = Vec::new();
-    baked.save(&mut bytes).map_err(|error| Failure::about(path.display(), error))?;
-    output::write(path, &bytes)?;
-    let (count, kilobytes) = (baked.layers.count(), bytes.len().div_ceil(1000));
-    output::note(format_args!("saved {count} layers to {}: {kilobytes} kB", path.display()));
-    Ok(())
-}
 
 /// Walks a route on the layers in `file` alone, with no OpenGL.
 pub fn walk(

@@ -1,7 +1,5 @@
 //! `zwalk shot`.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -86,7 +84,7 @@ fn film(
     path: &Path,
 ) -> Result<(), Failure> {
     let blame = |error: &dyn std::fmt::Display| Failure::about(path.display(), error);
-    let mut file = BufWriter::new(File::create(path).map_err(|error| blame(&error))?);
+    let mut file = output::Draft::of(path).map_err(|error| blame(&error))?;
     let mut encoder = GifEncoder::new_with_speed(&mut file, GIF_SPEED);
     encoder.set_repeat(Repeat::Infinite).map_err(|error| blame(&error))?;
     let mut add_frame = |session: &mut Session, seconds| {
@@ -106,7 +104,7 @@ fn film(
     }
     add_frame(session, TICK)?;
     drop(encoder);
-    file.flush().map_err(|error| blame(&error))
+    file.commit().map_err(|error| blame(&error))
 }
 
 /// Draws a session as the window would, but off screen and without the panel.
@@ -122,7 +120,7 @@ impl Easel {
         let overlay =
             args.overlay.then(|| egui_glow::Painter::new(gl.clone(), "", None, false)).transpose();
         let overlay = overlay
-            .map_err(|error| GlError(error.to_string()))?
+            .map_err(|error| GlError::new(gl, error))?
             .map(|painter| (egui::Context::default(), painter, Map::default()));
         overlay.iter().for_each(|(context, ..)| panel::set_style(context));
         Ok(Self {
@@ -170,7 +168,7 @@ impl Easel {
                 );
             }
         }
-        Ok(Target::read_bound(&self.gl, size))
+        Ok(Target::read_bound(&self.gl, size)?)
     }
 }
 

@@ -20,10 +20,10 @@ impl InstancedMesh {
         [of_vertex, of_instance]: [&[i32]; 2],
     ) -> Result<Self, GlError> {
         let mut mesh = Mesh::new(gl, of_vertex)?;
-        mesh.upload(vertices);
+        mesh.upload(vertices)?;
         mesh.bind();
         // SAFETY: the buffer is made here.
-        let buffer = unsafe { gl.create_buffer() }.map_err(GlError)?;
+        let buffer = unsafe { gl.create_buffer() }.map_err(|cause| GlError::new(gl, cause))?;
         describe(gl, buffer, of_instance, of_vertex.len() as u32, 1);
         let floats_an_instance = of_instance.iter().sum::<i32>() as usize;
         Ok(Self { gl: gl.clone(), mesh, buffer, floats_an_instance })

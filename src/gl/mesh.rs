@@ -18,25 +18,24 @@ impl Mesh {
     pub fn new(gl: &Gl, layout: &[i32]) -> Result<Self, GlError> {
         // SAFETY: only objects made here are used.
         unsafe {
-            let array = gl.create_vertex_array().map_err(GlError)?;
-            let buffer = gl.create_buffer().map_err(GlError)?;
+            let array = gl.create_vertex_array().map_err(|cause| GlError::new(gl, cause))?;
+            let buffer = gl.create_buffer().map_err(|cause| GlError::new(gl, cause))?;
             gl.bind_vertex_array(Some(array));
             describe(gl, buffer, layout, 0, 0);
             Ok(Self { gl: gl.clone(), array, buffer, length: 0 })
         }
     }
 
-    pub fn upload<V: bytemuck::Pod>(&mut self, vertices: &[V]) {
-        self.length = vertices.len();
+    pub fn upload<V: bytemuck::Pod>(&mut self, vertices: &[V]) -> Result<(), GlError> {
+        let (gl, bytes) = (&self.gl, bytemuck::cast_slice(vertices));
+        self.length = 0;
         // SAFETY: GL copies the slice before returning.
-        unsafe {
-            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffer));
-            self.gl.buffer_data_u8_slice(
-                glow::ARRAY_BUFFER,
-                bytemuck::cast_slice(vertices),
-                glow::STATIC_DRAW,
-            );
-        }
+        super::checked(gl, "uploading triangles", || unsafe {
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffer));
+            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytes, glow::STATIC_DRAW);
+        })?;
+        self.length = vertices.len();
+        Ok(())
     }
 
     pub fn draw(&self, vertices: Range<usize>) {

@@ -16,12 +16,15 @@ impl Program {
         let defines: String = defines.iter().map(|name| format!("#define {name}\n")).collect();
         // SAFETY: only objects made here are used.
         unsafe {
-            let built = Self { gl: gl.clone(), program: gl.create_program().map_err(GlError)? };
+            let built = Self {
+                gl: gl.clone(),
+                program: gl.create_program().map_err(|cause| GlError::new(gl, cause))?,
+            };
             let mut log = String::new();
             for (kind, stage) in
                 [(glow::VERTEX_SHADER, "VERTEX"), (glow::FRAGMENT_SHADER, "FRAGMENT")]
             {
-                let shader = gl.create_shader(kind).map_err(GlError)?;
+                let shader = gl.create_shader(kind).map_err(|cause| GlError::new(gl, cause))?;
                 gl.shader_source(
                     shader,
                     &format!("#version 330 core\n#define {stage}\n{defines}{source}"),
@@ -32,10 +35,11 @@ impl Program {
                 gl.delete_shader(shader);
             }
             gl.link_program(built.program);
-            match gl.get_program_link_status(built.program) {
-                true => Ok(built),
-                false => Err(GlError(log + &gl.get_program_info_log(built.program))),
+            if !gl.get_program_link_status(built.program) {
+                log += &gl.get_program_info_log(built.program);
+                return Err(GlError::new(gl, format_args!("a shader does not compile: {log}")));
             }
+            Ok(built)
         }
     }
 

@@ -29,12 +29,12 @@ impl Target {
     fn new(gl: &Gl, size: UVec2, samples: i32, formats: &[(u32, u32)]) -> Result<Self, GlError> {
         // SAFETY: only objects made here are used.
         unsafe {
-            let framebuffer = gl.create_framebuffer().map_err(GlError)?;
+            let framebuffer = gl.create_framebuffer().map_err(|cause| GlError::new(gl, cause))?;
             let mut target = Self { gl: gl.clone(), framebuffer, attachments: Vec::new(), size };
             target.bind();
             let samples = samples.min(gl.get_parameter_i32(glow::MAX_SAMPLES));
             for &(format, point) in formats {
-                let buffer = gl.create_renderbuffer().map_err(GlError)?;
+                let buffer = gl.create_renderbuffer().map_err(|cause| GlError::new(gl, cause))?;
                 target.attachments.push(buffer);
                 gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
                 gl.renderbuffer_storage_multisample(
@@ -57,10 +57,11 @@ impl Target {
             }
             match gl.check_framebuffer_status(glow::FRAMEBUFFER) {
                 glow::FRAMEBUFFER_COMPLETE => Ok(target),
-                status => Err(GlError(format!(
-                    "no {} x {} framebuffer (status {status:#x})",
-                    size.x, size.y
-                ))),
+                status => {
+                    let cause =
+                        format!("no {} x {} framebuffer (status {status:#x})", size.x, size.y);
+                    Err(GlError::new(gl, cause))
+                }
             }
         }
     }
@@ -76,6 +77,7 @@ impl Target {
         // SAFETY: plain state changes.
         unsafe {
             self.gl.disable(glow::SCISSOR_TEST);
+            self.gl.disable(glow::RASTERIZER_DISCARD);
             self.gl.depth_mask(true);
             self.gl.stencil_mask(!0);
             self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, 1.0, 0);
@@ -84,22 +86,10 @@ impl Target {
 
     /// Reads a rectangle into `words`, each with depth in its upper 24 bits and stencil in the rest.
     /// The pack state must be the default.
-    pub fn read_depth(&self, corner: IVec2, size: IVec2, words: &mut [u32]) {
-        assert_eq!(words.len(), size.element_product() as usize);
+    pub fn read_depth(&self, corner: IVec2, size: IVec2, words: &mut [u32]) -> Result<(), GlError> {
         self.bind();
-        let pixels = glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(words)));
-        // SAFETY: `words` has room for the rectangle.
-        unsafe {
-            self.gl.read_pixels(
-                corner.x,
-                corner.y,
-                size.x,
-                size.y,
-                glow::DEPTH_STENCIL,
-                glow::UNSIGNED_INT_24_8,
-                pixels,
-            )
-        }
+        let format = [glow::DEPTH_STENCIL, glow::UNSIGNED_INT_24_8];
+        read(&self.gl, "reading the depth buffer", (corner, size), format, words)
     }
 
     /// Copies the colour over the whole of `onto`, or of the window, and leaves that bound.
@@ -131,27 +121,52 @@ impl Target {
         }
     }
 
+    /// Binds the window, and paints it black.
+    #[cfg(feature = "app")]
+    pub fn clear_window(gl: &Gl) {
+        // SAFETY: plain state changes.
+        unsafe {
+            gl.bind_framebuffer(glow::FRAMEBUFFER, None);
+            gl.disable(glow::SCISSOR_TEST);
+            gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0, 0.0, 0.0, 1.0]);
+        }
+    }
+
     /// The colour of whatever framebuffer is bound, top row first.
     #[cfg(feature = "app")]
-    pub fn read_bound(gl: &Gl, size: UVec2) -> image::RgbaImage {
-        let mut image = image::RgbaImage::new(size.x, size.y);
-        let pixels = glow::PixelPackData::Slice(Some(&mut image));
-        // SAFETY: the image has room for the rectangle.
-        unsafe {
-            gl.read_pixels(
-                0,
-                0,
-                size.x as i32,
-                size.y as i32,
-                glow::RGBA,
-                glow::UNSIGNED_BYTE,
-                pixels,
-            )
-        };
-        image.pixels_mut().for_each(|pixel| pixel[3] = u8::MAX);
-        image::imageops::flip_vertical_in_place(&mut image);
-        image
+    pub fn read_bound(gl: &Gl, size: UVec2) -> Result<image::RgbaImage, GlError> {
+        let mut words = vec![0; size.element_product() as usize];
+        let (whole, format) = ((IVec2::ZERO, size.as_ivec2()), [glow::RGBA, glow::UNSIGNED_BYTE]);
+        read(gl, "reading the picture", whole, format, &mut words)?;
+        Ok(image::RgbaImage::from_fn(size.x, size.y, |x, y| {
+            let [r, g, b, _] = words[((size.y - 1 - y) * size.x + x) as usize].to_ne_bytes();
+            image::Rgba([r, g, b, u8::MAX])
+        }))
     }
+}
+
+/// Reads a rectangle of the bound framebuffer, in a format of four bytes a pixel.
+fn read(
+    gl: &Gl,
+    doing: &str,
+    (corner, size): (IVec2, IVec2),
+    [format, kind]: [u32; 2],
+    words: &mut [u32],
+) -> Result<(), GlError> {
+    // No picture of ours has this word: its stencil is never written, and nor is its alpha.
+    const UNREAD: u32 = 0x5a5a_5a5a;
+    assert_eq!(words.len(), size.element_product() as usize);
+    let ends = [0, words.len() - 1];
+    ends.into_iter().for_each(|end| words[end] = UNREAD);
+    let pixels = glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(words)));
+    // SAFETY: `words` has room for the rectangle.
+    super::checked(gl, doing, || unsafe {
+        gl.read_pixels(corner.x, corner.y, size.x, size.y, format, kind, pixels)
+    })?;
+    if ends.iter().any(|&end| words[end] == UNREAD) {
+        return Err(GlError::new(gl, format_args!("{doing} gave nothing")));
+    }
+    Ok(())
 }
 
 impl Drop for Target {

@@ -12,6 +12,7 @@ const ANISOTROPY: f32 = 8.0;
 pub struct Texture {
     gl: Gl,
     texture: glow::Texture,
+    has_anisotropy: bool,
     /// Its wrapping each way and its filter for magnifying, as they were last set.
     sampling: Cell<[u32; 3]>,
 }
@@ -19,60 +20,50 @@ pub struct Texture {
 impl Texture {
     /// A repeating texture. `levels` is the picture, then as many of its mipmaps as there are.
     pub fn new(gl: &Gl, levels: &[&RgbaImage]) -> Result<Self, GlError> {
+        // SAFETY: takes no arguments.
+        let texture = unsafe { gl.create_texture() }.map_err(|cause| GlError::new(gl, cause))?;
+        // Blending two mipmaps doubles the cost of a pixel on a processor.
+        let software = super::is_software(gl);
+        let has_anisotropy =
+            !software && gl.supported_extensions().contains("GL_EXT_texture_filter_anisotropic");
+        let made = Self { gl: gl.clone(), texture, has_anisotropy, sampling: Cell::default() };
+        let shrink = match levels.len() {
+            1 => glow::LINEAR,
+            _ if software => glow::LINEAR_MIPMAP_NEAREST,
+            _ => glow::LINEAR_MIPMAP_LINEAR,
+        };
         // SAFETY: each level's buffer holds width x height x 4 bytes.
-        unsafe {
-            let made = Self {
-                gl: gl.clone(),
-                texture: gl.create_texture().map_err(GlError)?,
-                sampling: Cell::new([glow::REPEAT, glow::REPEAT, glow::LINEAR]),
-            };
-            made.bind(0);
+        super::checked(gl, "uploading a texture", || unsafe {
+            made.bind_sampled(0, [glow::REPEAT; 2], glow::LINEAR);
+            let (kind, stored, byte) = (glow::TEXTURE_2D, glow::RGBA8 as i32, glow::UNSIGNED_BYTE);
             for (image, level) in levels.iter().zip(0..) {
                 let (width, height) = (image.width() as i32, image.height() as i32);
                 let pixels = glow::PixelUnpackData::Slice(Some(image.as_raw()));
-                let format = glow::RGBA8 as i32;
-                gl.tex_image_2d(
-                    glow::TEXTURE_2D,
-                    level,
-                    format,
-                    width,
-                    height,
-                    0,
-                    glow::RGBA,
-                    glow::UNSIGNED_BYTE,
-                    pixels,
-                );
+                gl.tex_image_2d(kind, level, stored, width, height, 0, glow::RGBA, byte, pixels);
             }
-            // Blending two mipmaps doubles the cost of a pixel on a processor.
-            let software = super::is_software(gl);
-            let shrink = match levels.len() {
-                1 => glow::LINEAR,
-                _ if software => glow::LINEAR_MIPMAP_NEAREST,
-                _ => glow::LINEAR_MIPMAP_LINEAR,
-            };
-            gl.tex_parameter_i32(
-                glow::TEXTURE_2D,
-                glow::TEXTURE_MAX_LEVEL,
-                levels.len() as i32 - 1,
-            );
-            gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, shrink as i32);
-            if !software && gl.supported_extensions().contains("GL_EXT_texture_filter_anisotropic")
-            {
-                gl.tex_parameter_f32(glow::TEXTURE_2D, glow::TEXTURE_MAX_ANISOTROPY, ANISOTROPY);
-            }
-            Ok(made)
-        }
+            gl.tex_parameter_i32(kind, glow::TEXTURE_MAX_LEVEL, levels.len() as i32 - 1);
+            gl.tex_parameter_i32(kind, glow::TEXTURE_MIN_FILTER, shrink as i32);
+        })?;
+        Ok(made)
     }
 
     /// Binds it, to be read with these modes of wrapping and this filter for magnifying.
     pub fn bind_sampled(&self, unit: u32, wrap: [u32; 2], magnify: u32) {
         self.bind(unit);
         let wanted = [wrap[0], wrap[1], magnify];
-        if self.sampling.replace(wanted) != wanted {
-            let names = [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T, glow::TEXTURE_MAG_FILTER];
+        if self.sampling.replace(wanted) == wanted {
+            return;
+        }
+        let names = [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T, glow::TEXTURE_MAG_FILTER];
+        // SAFETY: the texture is ours, and bound.
+        unsafe {
             for (name, value) in names.into_iter().zip(wanted) {
-                // SAFETY: the texture is ours, and bound.
-                unsafe { self.gl.tex_parameter_i32(glow::TEXTURE_2D, name, value as i32) };
+                self.gl.tex_parameter_i32(glow::TEXTURE_2D, name, value as i32);
+            }
+            if self.has_anisotropy {
+                // Drivers blend texels under anisotropy, whatever the filter says.
+                let degree = if magnify == glow::NEAREST { 1.0 } else { ANISOTROPY };
+                self.gl.tex_parameter_f32(glow::TEXTURE_2D, glow::TEXTURE_MAX_ANISOTROPY, degree);
             }
         }
     }

@@ -39,9 +39,23 @@ impl fmt::Display for Fault {
     }
 }
 
-/// A file's text without the characters that a terminal would act on.
+/// Whether a terminal would act on it: a control character, or one that breaks or reorders a line.
+fn is_unprintable(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A file's text without control characters.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "?")
+}
+
+/// Spells out all that is unprintable as JSON does, but for line ends.
+pub fn harmless(text: impl fmt::Display) -> String {
+    let spell = |c: char| {
+        if is_unprintable(c) && c != '\n' { format!("\\u{:04x}", u32::from(c)) } else { c.into() }
+    };
+    text.to_string().chars().map(spell).collect()
 }
 
 /// A piece of a file, made fit to stand in a message.

@@ -11,7 +11,7 @@ use super::builder::{Builder, Makeup};
 use super::error::{Fault, point_cloud};
 use super::files::Finder;
 use super::material::{encoded, vertex_colour};
-use super::{Material, Up, Wrap, limits, text};
+use super::{Material, Up, Wrap, decoder, limits, text};
 
 /// The most that ufbx may take for its work, and again for its result.
 const MEMORY_BYTES: usize = 2 * limits::GEOMETRY_BYTES;
@@ -41,7 +41,11 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
     let turn = DAffine3::from_mat3(up.turn().transpose() * upright(axes));
     let mut reader =
         FbxReader { finder, builder, turn, coats: HashMap::new(), embedded: HashMap::new() };
-    meshes().for_each(|(node, mesh, origin)| reader.add_mesh(node, mesh, origin));
+    for (node, mesh, origin) in meshes() {
+        if let Err(cause) = decoder::caught(|| reader.add_mesh(node, mesh, origin)) {
+            reader.builder.warn(format!("{} is left out: {cause}", node.element.name));
+        }
+    }
     Ok(())
 }
 
@@ -57,9 +61,9 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Fault> {
         node_depth_limit: MAX_NODE_DEPTH,
         ..Default::default()
     };
-    ufbx::load_memory(bytes, options).map_err(|error| {
-        Fault::new(format!("not a readable FBX: {} {}", error.description, error.info()).trim_end())
-    })
+    let describe = |error: ufbx::Error| format!("{} {}", error.description, error.info());
+    let loaded = decoder::caught(|| ufbx::load_memory(bytes, options).map_err(describe)).flatten();
+    loaded.map_err(|cause| Fault::new(format!("not a readable FBX: {}", cause.trim_end())))
 }
 
 /// The turn from the file's axes to Y up.

@@ -20,26 +20,21 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Fault> {
             "is not an ordinary file"
         }));
     }
-    if about.len() > limits::FILE_BYTES {
-        return Err(Fault::new(format!(
-            "is {} MB; the limit is {} MB",
-            about.len() >> 20,
-            limits::FILE_BYTES >> 20
-        )));
-    }
-    fs::read(path).map_err(unreadable)
+    read_stream(path)
 }
 
-/// Reads what the user named, which may also be a pipe.
+/// Reads what the user named, which may also be a pipe. A file that is too long is not read at all.
 pub fn read_stream(path: &Path) -> Result<Vec<u8>, Fault> {
-    let mut bytes = Vec::new();
-    fs::File::open(path)
-        .and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(unreadable)?;
-    match bytes.len() as u64 <= limits::FILE_BYTES {
-        true => Ok(bytes),
-        false => Err(Fault::new(format!("is past the limit of {} MB", limits::FILE_BYTES >> 20))),
+    let file = fs::File::open(path).map_err(unreadable)?;
+    let (length, limit) = (file.metadata().map_err(unreadable)?.len(), limits::FILE_BYTES);
+    if length > limit {
+        return Err(Fault::new(format!("is {} MB; the limit is {} MB", length >> 20, limit >> 20)));
     }
+    let mut bytes = Vec::with_capacity(length as usize);
+    if file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > limit {
+        return Err(Fault::new(format!("is past the limit of {} MB", limit >> 20)));
+    }
+    Ok(bytes)
 }
 
 fn unreadable(error: std::io::Error) -> Fault {

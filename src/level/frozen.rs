@@ -5,8 +5,8 @@ use super::Level;
 impl Level {
     /// The same level with no machines, and every mover standing where it was built.
     #[must_use]
-    pub fn frozen(self) -> Self {
+    pub fn frozen(&self) -> Self {
         let models = vec![self.models.concat()];
-        Self { models, machines: Vec::new(), scenario: Default::default(), ..self }
+        Self { models, machines: Vec::new(), scenario: Default::default(), ..self.clone() }
     }
 }

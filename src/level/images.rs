@@ -10,11 +10,13 @@ use image::{ImageFormat, ImageReader, RgbaImage, imageops};
 use rayon::prelude::*;
 
 use super::material::Transparency;
-use super::{Material, files, limits};
+use super::{Material, decoder, files, limits};
 
 /// The size that editors give a texture they cannot find, in texels.
 pub const GRID_TEXELS: u32 = 64;
 const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20\xbb";
+/// Where a KTX2 file gives the length of its first level, unpacked.
+const KTX2_UNPACKED_LENGTH: usize = 96;
 
 pub type Decoded = Result<Arc<RgbaImage>, String>;
 
@@ -58,10 +60,7 @@ impl Images {
     }
 
     fn admit_file(&mut self, bytes: &[u8]) -> Result<(), String> {
-        let (width, height) = match bytes.starts_with(KTX2_SIGNATURE) {
-            true => transcoder(bytes)?.base_dimensions(),
-            false => reader(bytes).into_dimensions().map_err(unreadable)?,
-        };
+        let (width, height) = decoder::caught(|| dimensions(bytes))??;
         self.admit(width, height)
     }
 
@@ -142,7 +141,28 @@ fn not_basis(error: impl std::fmt::Debug) -> String {
     format!("not a readable KTX2 image in Basis Universal's coding ({error:?})")
 }
 
+fn dimensions(bytes: &[u8]) -> Result<(u32, u32), String> {
+    if !bytes.starts_with(KTX2_SIGNATURE) {
+        return reader(bytes).into_dimensions().map_err(unreadable);
+    }
+    // The decoder takes as much memory as the first level says that it needs.
+    let texture = transcoder(bytes)?;
+    let (size, images) = (texture.base_dimensions(), texture.layer_count().max(1));
+    // No coding takes over 16 bytes for a block of 4 x 4 texels.
+    let factors = [size.0.div_ceil(4), size.1.div_ceil(4), 16, images, texture.face_count()];
+    let most = factors.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+    let length = bytes.get(KTX2_UNPACKED_LENGTH..).and_then(<[u8]>::first_chunk);
+    match length.map_or(0, |&length| u64::from_le_bytes(length)) {
+        length if length <= most.min(limits::TEXTURE_BYTES as u64) => Ok(size),
+        length => Err(format!("it is damaged: it claims to unpack to {length} bytes")),
+    }
+}
+
 fn pixels_of(bytes: &[u8]) -> Decoded {
+    decoder::caught(|| decode(bytes))?
+}
+
+fn decode(bytes: &[u8]) -> Decoded {
     if !bytes.starts_with(KTX2_SIGNATURE) {
         return Ok(Arc::new(reader(bytes).decode().map_err(unreadable)?.into_rgba8()));
     }

@@ -3,6 +3,7 @@
 pub mod auto;
 mod builder;
 mod cafe;
+pub mod decoder;
 mod error;
 mod fbx;
 mod files;
@@ -26,7 +27,7 @@ pub mod text;
 pub mod units;
 
 pub use cafe::{CAFE_PARTITION, CAFE_TOUR};
-pub use error::{Fault, FileError};
+pub use error::{Fault, FileError, harmless};
 pub use material::{Finish, Material, Sampling, Wrap};
 pub use source::Source;
 

@@ -7,7 +7,7 @@ use super::crowd::Dolls;
 use super::frame::Frame;
 use super::scene::{LevelPicture, Showing};
 use super::sketch::{SKETCH_LAYOUT, Sketch};
-use crate::gl::{Blend, Gl, GlError, Mesh, Pipeline, Program, Target};
+use crate::gl::{self, Blend, Gl, GlError, Mesh, Pipeline, Program, Target};
 
 const SAMPLES: i32 = 4;
 
@@ -66,32 +66,36 @@ impl Renderer {
         };
         let showing = Showing { parts: &frame.parts, lit: frame.lit, cutaway: frame.cutaway };
         target.clear_depth();
-        level.draw_solid(&frame.view, pipeline, &showing);
+        level.draw_solid(&frame.view, pipeline, &showing)?;
         frame.crowd.iter().for_each(|crowd| self.dolls.draw(crowd, &frame.view, pipeline));
         let over = Pipeline { blend: Blend::Over, ..pipeline };
         // A whole figure hides the overlays behind it, and a fading one must not.
         let is_whole = frame.figure_passes == [Blend::Opaque];
         if !is_whole {
-            self.draw_sketch(&frame.marks, &frame.view, over);
+            self.draw_sketch(&frame.marks, &frame.view, over)?;
         }
         for &blend in frame.figure_passes {
             self.draw_sketch(
                 &frame.figure,
                 &frame.view,
                 Pipeline { blend, front: Some(glow::CCW), ..pipeline },
-            );
+            )?;
         }
         if is_whole {
-            self.draw_sketch(&frame.marks, &frame.view, over);
+            self.draw_sketch(&frame.marks, &frame.view, over)?;
         }
         level.draw_see_through(&frame.view, pipeline, &showing);
         if !frame.unhidden.vertices.is_empty() {
             pipeline.apply(&self.gl);
             target.clear_depth();
-            self.draw_sketch(&frame.unhidden, &frame.view, over);
+            self.draw_sketch(&frame.unhidden, &frame.view, over)?;
         }
-        resolved.iter().for_each(|resolved| target.copy_to(Some(resolved), inner, frame.covered));
-        resolved.as_ref().unwrap_or(&target).copy_to(onto, size, frame.covered);
+        gl::checked(&self.gl, "copying the picture", || {
+            resolved
+                .iter()
+                .for_each(|resolved| target.copy_to(Some(resolved), inner, frame.covered));
+            resolved.as_ref().unwrap_or(&target).copy_to(onto, size, frame.covered);
+        })?;
         self.targets = Some((target, resolved));
         Ok(())
     }
@@ -115,10 +119,16 @@ impl Renderer {
         }
     }
 
-    fn draw_sketch(&mut self, sketch: &Sketch, view: &View, pipeline: Pipeline) {
+    fn draw_sketch(
+        &mut self,
+        sketch: &Sketch,
+        view: &View,
+        pipeline: Pipeline,
+    ) -> Result<(), GlError> {
         pipeline.apply(&self.gl);
         self.program.bind().matrix("view_projection", view.matrix);
-        self.mesh.upload(&sketch.vertices);
+        self.mesh.upload(&sketch.vertices)?;
         self.mesh.draw_all();
+        Ok(())
     }
 }

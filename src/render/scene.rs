@@ -24,7 +24,8 @@ enum ProgramKind {
     Backdrop,
 }
 
-const SWITCHES: [&str; 10] = [
+const SWITCHES: [&str; 11] = [
+    "ONE_SIDED",
     "IMAGE",
     "MODEL",
     "COLOURED",
@@ -75,8 +76,8 @@ pub struct LevelPicture {
     /// Draw a grid of metres on a mesh's untextured surfaces.
     pub grid: bool,
     gl: Gl,
-    /// Each is compiled when it is first needed. `None` if that failed.
-    programs: HashMap<ProgramKind, Option<Program>>,
+    /// Each is compiled when it is first needed, and only once.
+    programs: HashMap<ProgramKind, Result<Program, GlError>>,
     textures: Vec<Texture>,
     fixed: (Vec<Batch>, Mesh),
     huge: (Vec<Batch>, Mesh),
@@ -90,21 +91,16 @@ impl LevelPicture {
         scenery: Arc<Scenery>,
         (batches, vertices): (Vec<Batch>, Vec<Vertex>),
     ) -> Result<Self, GlError> {
-        // Whatever keeps shaders from compiling is heard of now, since drawing cannot fail.
-        let programs = [ProgramKind::Level(0), ProgramKind::Backdrop]
-            .into_iter()
-            .map(|shader| Ok((shader, Some(shader.compile(gl)?))))
-            .collect::<Result<_, GlError>>()?;
         let textures = scenery
             .images
             .iter()
             .map(|levels| Texture::new(gl, &Vec::from_iter(levels.iter().map(Arc::as_ref))));
         let (mut mesh, mut backdrop) = (Mesh::new(gl, &VERTEX_LAYOUT)?, Mesh::new(gl, &[3])?);
-        mesh.upload(&vertices);
-        backdrop.upload(&[[-1.0_f32, -1.0, 0.0], [3.0, -1.0, 0.0], [-1.0, 3.0, 0.0]]);
+        mesh.upload(&vertices)?;
+        backdrop.upload(&[[-1.0_f32, -1.0, 0.0], [3.0, -1.0, 0.0], [-1.0, 3.0, 0.0]])?;
         Ok(Self {
             gl: gl.clone(),
-            programs,
+            programs: HashMap::new(),
             textures: textures.collect::<Result<_, _>>()?,
             lightmap: None,
             grid: false,
@@ -123,18 +119,25 @@ impl LevelPicture {
     }
 
     /// Draws the opaque things, nearest first so that hidden pixels are not shaded, and then the sky.
-    pub fn draw_solid(&mut self, view: &View, pipeline: Pipeline, showing: &Showing) {
+    pub fn draw_solid(
+        &mut self,
+        view: &View,
+        pipeline: Pipeline,
+        showing: &Showing,
+    ) -> Result<(), GlError> {
         if self.anchor.distance(view.eye) > ANCHOR_STRIDE {
-            self.anchor = view.eye;
             let (batches, vertices) = self.scenery.batches_around(view.eye, FAR + ANCHOR_STRIDE);
+            self.huge.0.clear();
+            self.huge.1.upload(&vertices)?;
             self.huge.0 = batches;
-            self.huge.1.upload(&vertices);
+            self.anchor = view.eye;
         }
-        self.compile_programs(self.manner(showing));
+        self.compile_programs(self.manner(showing))?;
         self.draw_batches(view, pipeline, showing, false);
         pipeline.apply(&self.gl);
         self.bind(ProgramKind::Backdrop, view);
         self.backdrop.draw_all();
+        Ok(())
     }
 
     pub fn draw_see_through(&self, view: &View, pipeline: Pipeline, showing: &Showing) {
@@ -168,7 +171,7 @@ impl LevelPicture {
         let (manner, mut bound) = (self.manner(showing), None);
         for (_, batch, mesh, part) in visible {
             let Some(shader) = self.shader_for(batch, manner) else { continue };
-            let Some(Some(program)) = self.programs.get(&shader) else { continue };
+            let Some(Ok(program)) = self.programs.get(&shader) else { continue };
             let culled = batch.one_sided && !manner.cutaway;
             if bound.replace((shader, culled)) != Some((shader, culled)) {
                 Pipeline { front: culled.then_some(glow::CCW), ..pipeline }.apply(&self.gl);
@@ -188,12 +191,14 @@ impl LevelPicture {
         Manner { lit: showing.lit && self.lightmap.is_some() && !cutaway, cutaway, grid: self.grid }
     }
 
-    fn compile_programs(&mut self, manner: Manner) {
-        for batch in self.fixed.0.iter().chain(&self.huge.0) {
-            if let Some(shader) = self.shader_for(batch, manner) {
-                self.programs.entry(shader).or_insert_with(|| shader.compile(&self.gl).ok());
-            }
+    fn compile_programs(&mut self, manner: Manner) -> Result<(), GlError> {
+        let batches = self.fixed.0.iter().chain(&self.huge.0);
+        let kinds = Vec::from_iter(batches.filter_map(|batch| self.shader_for(batch, manner)));
+        for kind in kinds.into_iter().chain([ProgramKind::Backdrop]) {
+            let program = self.programs.entry(kind).or_insert_with(|| kind.compile(&self.gl));
+            program.as_ref().map_err(GlError::clone)?;
         }
+        Ok(())
     }
 
     fn shader_for(&self, batch: &Batch, manner: Manner) -> Option<ProgramKind> {
@@ -205,6 +210,7 @@ impl LevelPicture {
         let prelit = material.prelit || (finish == Finish::Glowing && !manner.cutaway);
         let glows = material.glow != Vec3::ZERO;
         let switches: [bool; SWITCHES.len()] = [
+            batch.one_sided && !manner.cutaway,
             if look.bare { manner.grid } else { look.image > 0 || look.glow_image.is_none() },
             look.bare && !prelit && !manner.cutaway,
             batch.coloured,
@@ -237,7 +243,7 @@ impl LevelPicture {
     }
 
     fn bind(&self, shader: ProgramKind, view: &View) {
-        let Some(Some(program)) = self.programs.get(&shader) else { return };
+        let Some(Ok(program)) = self.programs.get(&shader) else { return };
         let sun = light::daylight(&self.scenery.stage.level).towards_sun.as_vec3().extend(0.0);
         program
             .bind()

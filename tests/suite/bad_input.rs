@@ -8,8 +8,8 @@ use serde_json::json;
 use zwalk::internals::{Route, Source};
 
 use crate::map_format::wad;
-use crate::mesh_formats::exports::{FBX, PLY, STL, binary_ply, binary_stl};
-use crate::mesh_formats::gltf_features::{DRACO, MESHOPT};
+use crate::mesh_formats::exports::{FBX, PLY, STL, binary_fbx, binary_ply, binary_stl};
+use crate::mesh_formats::gltf_features::{DRACO, KTX2, MESHOPT, data_uri};
 use crate::mesh_formats::{MODEL_TXT, glb, gltf};
 use crate::support::maps::{across, brush, brush_with, entity, hall};
 use crate::support::parse;
@@ -197,7 +197,7 @@ fn mutated_files_are_read_or_refused_but_never_panic() {
         .map(|(name, text)| (name, text.into_bytes()))
         .into_iter()
         .chain([glb(&gltf("")), DRACO.into(), MESHOPT.into()].map(|bytes| ("a.glb", bytes)))
-        .chain([("a.ply", binary_ply(false)), ("a.stl", binary_stl())])
+        .chain([("a.ply", binary_ply(false)), ("a.stl", binary_stl()), ("a.fbx", binary_fbx())])
     {
         let outcomes = (0..600).map(|_| parse(name, mutated(random, &original)));
         let read =
@@ -240,4 +240,29 @@ fn mutated_companion_files_never_stop_a_level_from_opening() {
             );
         }
     }
+}
+
+#[test]
+fn a_huge_or_mutated_field_of_a_ktx2_texture_costs_only_that_texture() {
+    let random = &mut Rng::with_seed(3);
+    for original in KTX2 {
+        let huge = (12..original.len() - 4).flat_map(|at| [1, 0x7f, 0xff].map(|byte| (at, byte)));
+        let huge =
+            huge.map(|(at, byte)| [&original[..at], &[byte; 4], &original[at + 4..]].concat());
+        let damaged = Vec::from_iter(huge.chain((0..300).map(|_| mutated(random, original))));
+        let levels =
+            damaged.iter().map(|bytes| parse("a.gltf", gltf(&data_uri(bytes)).to_string()));
+        let left_out =
+            levels.map(Result::unwrap).filter(|level| level.materials[0].image.is_none());
+        assert!(left_out.inspect(|level| assert!(!level.warnings.is_empty())).count() > 100);
+    }
+}
+
+#[test]
+fn a_huge_length_in_a_binary_fbx_is_refused() {
+    let original = binary_fbx();
+    assert_eq!(parse("a.fbx", &original).unwrap().triangle_count(), 2);
+    let huge =
+        |at: usize| [&original[..at], &[0xfe, 0xff, 0xff, 0x7f], &original[at + 4..]].concat();
+    assert!((23..original.len() - 4).filter(|&at| parse("a.fbx", huge(at)).is_err()).count() > 100);
 }

@@ -1,5 +1,7 @@
 //! What the capture records, on real OpenGL.
 
+mod exact;
+
 use glam::{DVec3, Vec3Swizzles};
 use zwalk::internals::{Corners, capture_in_tiles};
 use zwalk::{Capture, Layers, Settings, Survey};

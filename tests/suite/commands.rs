@@ -13,7 +13,7 @@ use crate::support::course::{ground, wall};
 use crate::support::obj_text;
 
 /// `zwalk` with no display, in a folder that has `yard.obj` and `east.route`.
-fn command(folder: &Path, arguments: &str) -> Command {
+pub fn command(folder: &Path, arguments: &str) -> Command {
     fs::write(folder.join("yard.obj"), obj_text(&[ground(), wall(2.0, 0.0)].concat())).unwrap();
     fs::write(folder.join("east.route"), "# go\nat -1 0 0\n0.5 0 0 jump\n2 3 0\n").unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_zwalk"));

@@ -63,6 +63,16 @@ fn a_mouse_turns_once_for_each_move_and_not_at_rest_on_the_edge() {
 }
 
 #[test]
+fn a_cursor_that_the_grab_moves_to_the_middle_does_not_turn_the_view() {
+    let mouse = &mut grabbed();
+    mouse.middle = dvec2(WIDTH / 2.0, 200.0);
+    mouse.cursor_at(Some(mouse.middle));
+    assert_eq!(frame(mouse), DVec2::ZERO);
+    mouse.raw_motion(DVec2::X);
+    assert_eq!(frame(mouse), DVec2::X);
+}
+
+#[test]
 fn positions_sent_as_motion_turn_by_the_cursor_and_go_on_at_the_edge() {
     let mouse = &mut grabbed();
     for (raw, cursor) in [(25_000.0, 400.0), (25_040.0, 401.0)] {

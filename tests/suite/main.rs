@@ -5,6 +5,7 @@ mod support;
 
 mod auto;
 mod bad_input;
+mod boundaries;
 mod cafe;
 mod camera;
 mod capture;
@@ -13,6 +14,7 @@ mod classic;
 mod commands;
 mod course;
 mod crowd;
+mod drivers;
 mod input;
 mod library;
 mod map_format;

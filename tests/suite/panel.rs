@@ -1,6 +1,7 @@
 //! The panel's controls, on a real workbench with real OpenGL.
 
 mod authoring;
+mod monkey;
 mod playing;
 
 use std::time::{Duration, Instant};
@@ -121,7 +122,7 @@ impl Desk {
         self.harness.state_mut().draw(Some(&target), size, 0.1).unwrap();
         // SAFETY: takes no arguments.
         assert_eq!(unsafe { gl.get_error() }, zwalk::glow::NO_ERROR);
-        Target::read_bound(gl, size)
+        Target::read_bound(gl, size).unwrap()
     }
 }
 

@@ -24,6 +24,10 @@ struct Window {
 
 impl Window {
     fn open(level: Option<&str>) -> Self {
+        Self::open_with(level, None)
+    }
+
+    fn open_with(level: Option<&str>, variable: Option<(&str, &str)>) -> Self {
         let server = Command::new("Xvfb")
             .args(["-displayfd", "1", "-screen", "0", "1280x720x24"])
             .stdout(Stdio::piped())
@@ -42,6 +46,7 @@ impl Window {
             .args(["--trace", "trace", "--record", "route"])
             .current_dir(folder.path());
         command
+            .envs(variable)
             .env("DISPLAY", &display)
             .env("XDG_CONFIG_HOME", folder.path())
             .env_remove("WAYLAND_DISPLAY")
@@ -185,7 +190,8 @@ fn it_survives_lost_focus_a_grab_and_a_tiny_window() {
 
 #[test]
 fn a_saved_level_reloads_and_a_broken_one_leaves_the_old_running() {
-    let window = &mut Window::open(Some(&obj_text(&ground())));
+    // On a GPU the window does not wait for the reader, and draws with smoothed edges.
+    let window = &mut Window::open_with(Some(&obj_text(&ground())), Some(crate::drivers::AS_A_GPU));
     window.xdotool("keydown d");
     window.until("D walks", |line| position(line) != [0.0; 3]);
     window.xdotool("keyup d");
@@ -234,4 +240,17 @@ fn ctrl_o_chooses_a_level_with_no_help_from_the_desktop() {
     assert_eq!(window.until_still(), before, "typing must not walk");
     window.xdotool("key Return");
     window.until("it stands in the other level", |line| position(line)[1] == 3.0);
+}
+
+#[test]
+fn without_egl_a_command_takes_one_hidden_window_for_all_that_it_does() {
+    let window = Window::open(Some(&obj_text(&ground())));
+    let arguments = "layers yard.obj --cell 0.2 --save a.zlayers --out pictures";
+    let mut command = crate::commands::command(window.folder.path(), arguments);
+    command.env("__EGL_VENDOR_LIBRARY_FILENAMES", "none");
+    let unseen = command.output().unwrap();
+    assert!(String::from_utf8_lossy(&unseen.stderr).contains("OpenGL 3.3 is not available"));
+    let output = command.env("DISPLAY", &window.display).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(window.folder.path().join("pictures/layer-000.png").exists());
 }

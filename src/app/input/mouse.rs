@@ -34,6 +34,8 @@ pub enum MouseLook {
 #[derive(Default)]
 pub struct Mouse {
     pub look: MouseLook,
+    /// Of the window, in points.
+    pub middle: DVec2,
     cursor: Option<DVec2>,
     last_report: Option<DVec2>,
     /// Reports until they are taken for motion again, and whether they have been beyond any screen.
@@ -89,7 +91,14 @@ impl Mouse {
     /// The cursor is at `position`, in points, or has left the window.
     pub fn cursor_at(&mut self, position: Option<DVec2>) {
         let before = std::mem::replace(&mut self.cursor, position);
-        if let (Some(from), Some(to), true) = (before, position, self.look != MouseLook::Free) {
+        let Some((from, to)) = before.zip(position) else { return };
+        let is_drag = match self.look {
+            MouseLook::Free => false,
+            MouseLook::Dragging => true,
+            // On Windows, winit pins a grabbed cursor to the middle.
+            MouseLook::Grabbed => to.distance(self.middle) >= SAME_PLACE,
+        };
+        if is_drag {
             self.frame.of_cursor += to - from;
         }
     }

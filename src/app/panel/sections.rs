@@ -51,6 +51,10 @@ impl Panel {
         controls::show(ui, session, orders);
         ui.separator();
         self.layer.show(ui, &session.world, &mut self.overlay, self.frame_time, orders);
+        ui.add(
+            egui::Label::new(RichText::new(format!("Drawn by {}", self.renderer)).small())
+                .truncate(),
+        );
         ui.separator();
         self.method(ui, session, orders);
         ui.separator();

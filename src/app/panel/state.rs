@@ -26,6 +26,8 @@ pub struct Panel {
     /// The mean, in seconds.
     pub frame_time: f64,
     pub mouse_grabbed: bool,
+    /// OpenGL's name for the device that draws.
+    pub renderer: String,
     pub(super) chooser: Option<Chooser>,
     pub(super) layer: LayerView,
     pub(super) level: LevelForm,
@@ -45,6 +47,7 @@ impl Default for Panel {
             messages: Messages::default(),
             frame_time: 0.0,
             mouse_grabbed: false,
+            renderer: String::new(),
             chooser: None,
             layer: LayerView::default(),
             level: LevelForm::default(),

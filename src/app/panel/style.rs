@@ -52,9 +52,11 @@ pub fn fold(ui: &mut Ui, id: &str, title: impl Into<WidgetText>, contents: impl 
     let (Some(body), header) = (section.body_response, section.header_response) else { return };
     // Where frames are slow the section is open before egui has learnt its height.
     let frame = ui.ctx().cumulative_frame_nr();
+    // `clicked` takes egui's lock, which `data_mut` holds.
+    let is_opening = section.openness < 1.0 || header.clicked();
     let opened_on = ui.data_mut(|data| {
         let opened_on = data.get_temp_mut_or(header.id.with("opened on"), frame);
-        *opened_on = if section.openness < 1.0 || header.clicked() { frame } else { *opened_on };
+        *opened_on = if is_opening { frame } else { *opened_on };
         *opened_on
     });
     if frame < opened_on + SETTLING_FRAMES {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::values::Preferences;
+use crate::app::output::Draft;
 use crate::level::text;
 use crate::stream::Failure;
 
@@ -107,16 +108,15 @@ fn usable(mut fields: JsonObject) -> (Preferences, Option<String>) {
     (parse(fields.into()).unwrap_or_default(), fault)
 }
 
-/// The file is replaced in one step, so a crash cannot leave half of it.
 fn write(path: &Path, file: JsonObject, before: &Preferences, now: &Preferences) -> io::Result<()> {
     let mut file = Value::from(file);
     merge(&mut file, &serde_json::to_value(before)?, &serde_json::to_value(now)?);
     file["version"] = VERSION.into();
     let folder = path.parent().unwrap_or(path);
     std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    let mut draft = Draft::of(path)?;
     writeln!(draft, "{file:#}")?;
-    draft.persist(path).map(drop).map_err(|error| error.error)
+    draft.commit()
 }
 
 /// Makes in `file` the changes that lead from `before` to `now`.

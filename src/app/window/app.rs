@@ -34,6 +34,8 @@ pub struct App {
     pub modifiers: ModifiersState,
     pub last_frame: Instant,
     pub is_done: bool,
+    /// Other windows hide all of it.
+    pub is_covered: bool,
     /// In points. It is not remembered, since a small screen may have forced it.
     opened_with: UVec2,
     trace: Option<Trace>,
@@ -71,6 +73,7 @@ impl App {
             modifiers: ModifiersState::empty(),
             last_frame: Instant::now(),
             is_done: false,
+            is_covered: false,
             opened_with: size,
             trace,
             title: String::new(),
@@ -87,6 +90,10 @@ impl App {
     /// In pixels.
     pub fn size(&self) -> UVec2 {
         <[u32; 2]>::from(self.screen.window.inner_size()).into()
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.is_covered || self.size().min_element() == 0
     }
 
     pub fn pixels_per_point(&self) -> f32 {
@@ -161,7 +168,7 @@ impl App {
             self.title = self.bench.title();
             self.screen.window.set_title(&output::harmless(&self.title));
         }
-        if self.size().min_element() == 0 { Ok(()) } else { self.draw() }
+        if self.is_hidden() { Ok(()) } else { self.draw() }
     }
 
     fn look_around(&mut self, seconds: f64) {
@@ -182,7 +189,10 @@ impl App {
         let zoom = self.pixels_per_point() / self.screen.window.scale_factor() as f32;
         self.egui.egui_ctx.set_zoom_factor(zoom);
         self.bench.panel.mouse_grabbed = self.mouse.look == MouseLook::Grabbed;
-        self.bench.draw(None, size, self.pixels_per_point())?;
+        if let Err(failure) = self.bench.draw(None, size, self.pixels_per_point()) {
+            Target::clear_window(&self.screen.gl);
+            self.bench.panel.messages.error_once(Topic::Drawing, failure);
+        }
         self.egui.run(&self.screen.window, |ui| commands.extend(self.bench.ui(ui)));
         self.egui.paint(&self.screen.window);
         if std::mem::take(&mut self.wants_picture) {
@@ -195,9 +205,10 @@ impl App {
 
     fn save_picture(&mut self, size: UVec2) {
         let (path, messages) = (output::unused_name("png"), &mut self.bench.panel.messages);
-        let picture = image::DynamicImage::from(Target::read_bound(&self.screen.gl, size));
+        let picture = Target::read_bound(&self.screen.gl, size).map_err(Failure::from);
+        let picture = picture.map(|picture| image::DynamicImage::from(picture).into_rgb8());
         messages.dismiss(Topic::Output);
-        match output::write_picture(&path, &picture.into_rgb8()) {
+        match picture.and_then(|picture| output::write_picture(&path, &picture)) {
             Ok(()) => messages.notify(format!("Saved {}", path.display())),
             Err(failure) => _ = messages.error(Topic::Output, failure),
         }

@@ -23,6 +23,7 @@ impl App {
             WindowEvent::RedrawRequested => return self.frame(),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_done = true,
             WindowEvent::Resized(_) => self.on_resized(),
+            WindowEvent::Occluded(is_covered) => self.is_covered = is_covered,
             WindowEvent::DroppedFile(path) => self.obey(Command::Open(Some(path))),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => {
@@ -75,7 +76,9 @@ impl App {
 
     fn on_cursor(&mut self, position: PhysicalPosition<f64>) {
         let pixels = DVec2::new(position.x, position.y);
-        self.mouse.cursor_at(Some(pixels / f64::from(self.pixels_per_point())));
+        let scale = f64::from(self.pixels_per_point());
+        self.mouse.middle = (self.size() / 2).as_dvec2() / scale;
+        self.mouse.cursor_at(Some(pixels / scale));
         if self.mouse.look == MouseLook::Grabbed
             && let Ok(corner) = self.screen.window.inner_position()
         {

@@ -82,8 +82,7 @@ impl ApplicationHandler for Handler {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(app) = &self.app else { return };
-        let is_hidden = app.size().min_element() == 0;
-        let due = app.last_frame + if is_hidden { HIDDEN_FRAME } else { FASTEST_FRAME };
+        let due = app.last_frame + if app.is_hidden() { HIDDEN_FRAME } else { FASTEST_FRAME };
         if Instant::now() >= due {
             app.screen.window.request_redraw();
         }

@@ -116,7 +116,7 @@ impl Workbench {
         if let Some(path) = self.record.take() {
             session.recording = Some(Recording::create(&path, &session.options)?);
         }
-        for topic in [Topic::Opening, Topic::Refusal] {
+        for topic in [Topic::Opening, Topic::Refusal, Topic::Drawing] {
             self.panel.messages.dismiss(topic);
         }
         self.take_over(&mut session, opening.occasion);

@@ -48,6 +48,7 @@ pub struct Workbench {
 impl Workbench {
     pub fn new(gl: &Gl, launch: Launch) -> Result<Self, Failure> {
         let mut panel = Panel::default();
+        panel.renderer = gl::renderer_name(gl);
         let mut store = launch.preferences.map(|path| {
             let (store, warning) = OptionsFile::open(path);
             warning.inspect(|warning| _ = panel.messages.warning(Topic::Preferences, warning));

@@ -5,6 +5,7 @@ mod data;
 mod draco;
 mod lights;
 mod materials;
+mod meshopt;
 mod nodes;
 mod primitive;
 mod schema;
@@ -16,6 +17,7 @@ use glam::DAffine3;
 use rayon::prelude::*;
 
 use super::builder::{Builder, Makeup};
+use super::decoder;
 use super::error::{Fault, listed, point_cloud};
 use super::files::Finder;
 use data::Data;
@@ -59,6 +61,8 @@ struct Piece<'a> {
     primitive: &'a Primitive,
     triangles: usize,
     unpacked: Option<Result<Unpacked, String>>,
+    /// Why it is left out, if its decoder panicked.
+    lost: Option<String>,
 }
 
 impl Piece<'_> {
@@ -76,8 +80,11 @@ fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result
     let mut pieces = gather(data, &tree, builder)?;
     Vec::from_iter(pieces.values_mut().flatten()).into_par_iter().for_each(|piece| {
         let draco = piece.primitive.extensions.draco.as_ref();
-        piece.unpacked =
-            draco.map(|draco| Unpacked::new(data, piece.primitive, draco, piece.triangles));
+        let unpack = |draco| Unpacked::new(data, piece.primitive, draco, piece.triangles);
+        match decoder::caught(|| draco.map(unpack)) {
+            Ok(unpacked) => piece.unpacked = unpacked,
+            Err(cause) => piece.lost = Some(cause),
+        }
     });
     let wanted = BTreeSet::from_iter(pieces.values().flatten().map(Piece::wanted));
     let paints = materials::read(data, &wanted, finder, builder);
@@ -123,6 +130,7 @@ fn pieces_of(document: &Document, mesh: usize) -> Result<Vec<Piece<'_>>, String>
             primitive,
             triangles,
             unpacked: None,
+            lost: None,
         }));
     }
     Ok(pieces)
@@ -163,6 +171,10 @@ impl GltfReader<'_, '_> {
             let place = |cause| {
                 format!("node {}, mesh {mesh}, primitive {}: {cause}", shown.index, piece.number)
             };
+            if let Some(cause) = &piece.lost {
+                builder.warn(place(format!("it is left out: {cause}")));
+                continue;
+            }
             let unpacked = piece.unpacked.as_ref().map(Result::as_ref).transpose();
             let unpacked = unpacked.map_err(|cause| place(cause.clone()))?;
             let paint = self.paints[&piece.wanted()];

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::cues::{Cue, Route, Setting, TICKS_A_SECOND};
+use crate::level::harmless;
 use crate::walk::Wish;
 
 /// Seconds are rounded to so many parts, which still tell every tick apart.
@@ -27,7 +28,9 @@ impl fmt::Display for Route {
                 }
                 Cue::Put(feet) => writeln!(out, "at {} {} {}", feet.x, feet.y, feet.z)?,
                 Cue::Fire { entity, .. } => writeln!(out, "fire {entity}")?,
-                Cue::Say(remark) => writeln!(out, "# {}", remark.replace(char::is_control, " "))?,
+                Cue::Say(remark) => {
+                    writeln!(out, "# {}", harmless(remark.replace(char::is_control, " ")))?
+                }
             }
         }
         Ok(())
@@ -39,7 +42,9 @@ impl fmt::Display for Setting {
         let Self { name, value, .. } = self;
         match value.chars().all(|c| c.is_alphanumeric() || "+-.,/*_".contains(c)) {
             true => write!(out, "{}", format!("set {name} {value}").trim_end()),
-            false => write!(out, "set {name} {}", serde_json::Value::from(value.as_str())),
+            false => {
+                write!(out, "set {name} {}", harmless(serde_json::Value::from(value.as_str())))
+            }
         }
     }
 }

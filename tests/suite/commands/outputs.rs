@@ -117,3 +117,44 @@ fn a_full_disk_is_a_failure_and_a_film_meets_it_before_its_end() {
         assert_fails(&output.unwrap(), 1, "No space left");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_write_that_fails_half_way_leaves_the_last_good_file() {
+    let folder = tempfile::tempdir().unwrap();
+    for (arguments, name) in [
+        ("layers --cell 0.1 --save a.zlayers", "a.zlayers"),
+        ("shot yard.obj --unlit --size 320x180 --out a.png", "a.png"),
+        ("shot yard.obj --unlit --size 320x180 --out a.gif", "a.gif"),
+        ("layers --cell 0.1 --out .", "layer-001.png"),
+    ] {
+        assert!(zwalk(folder.path(), arguments).status.success());
+        let before = (fs::read(folder.path().join(name)).unwrap(), names_in(folder.path()));
+        let mut limited = std::process::Command::new("sh");
+        limited.args([
+            "-c",
+            "trap '' XFSZ; ulimit -f 1; exec \"$0\" \"$@\"",
+            env!("CARGO_BIN_EXE_zwalk"),
+        ]);
+        limited
+            .args(arguments.split(' '))
+            .current_dir(&folder)
+            .env("MESA_SHADER_CACHE_DISABLE", "true");
+        assert_fails(&limited.output().unwrap(), 1, "too large");
+        assert!(before == (fs::read(folder.path().join(name)).unwrap(), names_in(folder.path())));
+    }
+}
+
+#[test]
+fn an_oversized_route_is_refused_and_a_title_cannot_turn_the_terminals_text_round() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::File::create(folder.path().join("vast.route")).unwrap().set_len(3 << 30).unwrap();
+    assert_fails(&zwalk(folder.path(), "walk --route vast.route"), 1, "is 3072 MB; the limit");
+    let map =
+        crate::support::maps::hall("", &[]).replacen("\n", "\n\"message\" \"a\u{202e}b\"\n", 1);
+    fs::write(folder.path().join("a.map"), map).unwrap();
+    for arguments in ["info a.map", "info a.map --json"] {
+        let said = String::from_utf8(zwalk(folder.path(), arguments).stdout).unwrap();
+        assert!(said.contains("a\\u202eb"), "{said}");
+    }
+}

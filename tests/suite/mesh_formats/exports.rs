@@ -77,6 +77,47 @@ pub fn binary_ply(big_endian: bool) -> Vec<u8> {
     bytes
 }
 
+/// A square floor, with its corners in a deflated array.
+pub fn binary_fbx() -> Vec<u8> {
+    use std::io::Write;
+    fn node(file: &mut Vec<u8>, name: &str, values: &[Vec<u8>], children: &dyn Fn(&mut Vec<u8>)) {
+        let start = file.len();
+        file.extend(
+            [0, values.len(), values.concat().len()].map(|n| (n as u32).to_le_bytes()).concat(),
+        );
+        file.extend([&[name.len() as u8], name.as_bytes(), &values.concat()].concat());
+        children(file);
+        file.extend([0; 13]);
+        let end = file.len() as u32;
+        file[start..][..4].copy_from_slice(&end.to_le_bytes());
+    }
+    let tagged = |tag: u8, words: &[usize], bytes: &[u8]| {
+        let words = words.iter().flat_map(|&word| (word as u32).to_le_bytes());
+        Vec::from_iter([tag].into_iter().chain(words).chain(bytes.iter().copied()))
+    };
+    let text = |text: &str| tagged(b'S', &[text.len()], text.as_bytes());
+    let id = |id: usize| tagged(b'L', &[id, 0], &[]);
+    let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
+    let corners = [0, 0, 0, 0, 0, 900, 900, 0, 900, 900, 0, 0].map(f64::from);
+    packer.write_all(&corners.map(f64::to_le_bytes).concat()).unwrap();
+    let corners = packer.finish().unwrap();
+    let face = [0, 1, 2, -4].map(i32::to_le_bytes).concat();
+    let mut file = [&b"Kaydara FBX Binary  \0\x1a\0"[..], &7400_u32.to_le_bytes()].concat();
+    node(&mut file, "Objects", &[], &|file| {
+        node(file, "Geometry", &[id(1), text("a\0\x01Geometry"), text("Mesh")], &|file| {
+            node(file, "Vertices", &[tagged(b'd', &[12, 1, corners.len()], &corners)], &|_| {});
+            node(file, "PolygonVertexIndex", &[tagged(b'i', &[4, 0, 16], &face)], &|_| {});
+        });
+        node(file, "Model", &[id(2), text("Floor\0\x01Model"), text("Mesh")], &|_| {});
+    });
+    node(&mut file, "Connections", &[], &|file| {
+        for (child, parent) in [(2, 0), (1, 2)] {
+            node(file, "C", &[text("OO"), id(child), id(parent)], &|_| {});
+        }
+    });
+    [file, vec![0; 13]].concat()
+}
+
 pub fn binary_stl() -> Vec<u8> {
     as_stl(&vec![("", block([0.0; 3], [4.0, 3.0, 2.0]))])
 }

@@ -12,12 +12,14 @@ use super::gltf;
 use crate::assert_near;
 use crate::support::parse;
 
+pub const KTX2: [&[u8]; 2] =
+    [include_bytes!("samples/red-etc1s.ktx2"), include_bytes!("samples/red-uastc.ktx2")];
 /// Two steps, 3 m wide, as gltfpack and Draco's own encoder write them.
 pub const MESHOPT: &[u8] = include_bytes!("samples/steps-meshopt.glb");
 pub const DRACO: &[u8] = include_bytes!("samples/steps-draco.glb");
 const RED: Rgba<u8> = Rgba([200, 40, 20, 255]);
 
-fn data_uri(bytes: &[u8]) -> String {
+pub fn data_uri(bytes: &[u8]) -> String {
     format!("data:;base64,{}", base64::engine::general_purpose::STANDARD.encode(bytes))
 }
 
@@ -73,8 +75,8 @@ fn meshopt_and_draco_geometry_is_unpacked() {
 fn webp_and_both_kinds_of_ktx2_are_decoded() {
     let sources = [
         ("EXT_texture_webp", image_uri(&RgbaImage::from_pixel(8, 8, RED), ImageFormat::WebP)),
-        ("KHR_texture_basisu", data_uri(include_bytes!("samples/red-etc1s.ktx2"))),
-        ("KHR_texture_basisu", data_uri(include_bytes!("samples/red-uastc.ktx2"))),
+        ("KHR_texture_basisu", data_uri(KTX2[0])),
+        ("KHR_texture_basisu", data_uri(KTX2[1])),
     ];
     for (extension, uri) in sources {
         let mut document = gltf(&uri);

@@ -31,7 +31,7 @@ fn views(rig: &Rig, level: Level, feet: DVec3, [yaw, pitch]: [f64; 2]) -> [RgbaI
         let mut frame = session.frame(SIZE, 10.0, false);
         frame.lit = lit;
         renderer.draw(&mut session.picture, &frame, Quality::High, Some(&target), SIZE).unwrap();
-        Target::read_bound(gl, SIZE)
+        Target::read_bound(gl, SIZE).unwrap()
     })
 }
 

@@ -1,0 +1,26 @@
+//! Running other people's decoders, so that a panic in one costs only what it was decoding.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+
+thread_local! {
+    static IS_DECODING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// What `decode` gives, or the cause for a warning if it panics.
+pub fn caught<T>(decode: impl FnOnce() -> T) -> Result<T, String> {
+    let outer = IS_DECODING.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
+    IS_DECODING.set(outer);
+    outcome.map_err(|_| "it is damaged in a way that its decoder cannot handle".into())
+}
+
+/// Keeps those panics off the terminal. Any other is still reported.
+pub fn silence_caught_panics() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if !IS_DECODING.get() {
+            report(panic);
+        }
+    }));
+}
