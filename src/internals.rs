@@ -8,14 +8,16 @@ pub use crate::app::tour::{CAFE_DOORWAY, CAFE_UNDERPASS};
 pub use crate::app::workbench::Workbench;
 pub use crate::app::workbench::pace::STREAMING_SHARE;
 pub use crate::app::{Launch, input, panel};
+pub use crate::error::{Fault, FileError};
 pub use crate::explore::Reach;
 pub use crate::explore::check::{FindingKind, Report, Verdict};
-pub use crate::geometry::{Bounds, Corners, TriangleIndex, area_normal, clip_by};
+pub use crate::formats::cafe::{CAFE_PARTITION, CAFE_TOUR};
+pub use crate::formats::{Finish, Format, Triangle, Wrap};
+pub use crate::games::{leak, machine};
+pub use crate::geometry::{Bounds, Corners, Pose, TriangleIndex, Up, area_normal, clip_by};
 pub use crate::gl::{Gl, Target, renderer_name};
-pub use crate::level::{
-    CAFE_PARTITION, CAFE_TOUR, Fault, Finish, Format, Level, Pose, Source, Triangle, Up, Wrap,
-    machine, map::leak,
-};
+pub use crate::level::{Level, open, open_with_settings, parse};
+pub use crate::options::Options;
 pub use crate::play::crowd::Crowd;
 pub use crate::play::route::{Cue, Route};
 pub use crate::play::{
@@ -23,8 +25,8 @@ pub use crate::play::{
 };
 pub use crate::render::camera::{Camera, Person, View};
 pub use crate::render::{Frame, Quality, Renderer};
-pub use crate::settings::{Engine, Overrides, Player, Rules};
-pub use crate::stream::{Checking, Options, SharedCapture, Streamer, World, WorldError};
+pub use crate::settings::{Engine, Player, Rules};
+pub use crate::stream::{Checking, SharedCapture, Streamer, World, WorldError};
 pub use crate::walk::part::Part;
 pub use crate::walk::steering::Intent;
 

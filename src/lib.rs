@@ -86,15 +86,27 @@ mod app;
 #[cfg(feature = "app")]
 mod cli;
 #[cfg(feature = "app")]
+mod error;
+#[cfg(feature = "app")]
 mod explore;
 #[cfg(feature = "app")]
+mod formats;
+#[cfg(feature = "app")]
+mod games;
+#[cfg(feature = "app")]
+mod guess;
+#[cfg(feature = "app")]
 mod level;
+#[cfg(feature = "app")]
+mod options;
 #[cfg(feature = "app")]
 mod play;
 #[cfg(feature = "app")]
 mod render;
 #[cfg(feature = "app")]
 mod stream;
+#[cfg(feature = "app")]
+mod text;
 
 pub use capture::{Capture, CaptureError, Run, Shot, Survey};
 #[cfg(feature = "app")]

@@ -3,9 +3,11 @@
 use std::time::Instant;
 
 use super::playback::Playback;
+use crate::error::Failure;
 use crate::explore::check::{Report, Showing};
-use crate::settings::{Overrides, Rules};
-use crate::stream::{Checking, Failure, Options, World, WorldError};
+use crate::options::Options;
+use crate::settings::Rules;
+use crate::stream::{Checking, World, WorldError};
 
 pub enum Status {
     Running(Box<Checking>),
@@ -21,9 +23,8 @@ pub struct Checkup {
 impl Checkup {
     /// It is by the game's rules, whichever are being walked by.
     pub fn begin(world: &World, walked: Options) -> Result<Self, Failure> {
-        let overrides = Overrides { rules: Some(Rules::Game), ..walked.overrides };
-        let options = Options { overrides, ..walked }.for_check();
-        let settings = world.stage.level.settings(options.overrides).map_err(WorldError::from)?.0;
+        let options = Options { rules: Some(Rules::Game), ..walked }.for_check();
+        let settings = world.stage.level.settings(&options).map_err(WorldError::from)?.0;
         let checking = Checking::begin(world.tiles.fork(settings)?, options.spawn, true)?;
         Ok(Self { options, status: Status::Running(Box::new(checking)) })
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::DVec3;
 
-use crate::level::Up;
+use crate::geometry::Up;
 use crate::settings::Settings;
 
 #[derive(Clone, Debug, PartialEq)]

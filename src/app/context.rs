@@ -16,8 +16,8 @@ use raw_window_handle::HasWindowHandle;
 use winit::event_loop::EventLoop;
 use winit::window::Window;
 
+use crate::error::Failure;
 use crate::gl::Gl;
-use crate::stream::Failure;
 
 const GET_GL: &str = if cfg!(target_os = "linux") {
     "Update the graphics driver; on Debian and Ubuntu, `sudo apt install libegl1 libgl1 libgl1-mesa-dri` \

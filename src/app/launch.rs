@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::error::Failure;
+use crate::options::Options;
 use crate::play::route::Route;
 use crate::render::camera::Person;
-use crate::stream::{Failure, Options};
 
 #[derive(Clone, Default)]
 pub struct Launch {
@@ -49,6 +50,6 @@ impl RouteFile {
 
     /// The options that `zwalk walk` would walk it under.
     pub fn options(&self, flags: &Options) -> Result<Options, Failure> {
-        Ok(flags.with_route(&self.route).map_err(|fault| fault.in_file(self.path.display()))?)
+        Ok(self.route.options(flags).map_err(|fault| fault.in_file(self.path.display()))?)
     }
 }

@@ -9,9 +9,11 @@ use glam::DVec3;
 
 use super::launch::RouteFile;
 use super::preferences::Placement;
+use crate::error::Failure;
+use crate::options::Options;
 use crate::play::{Scene, TileSupply};
 use crate::render::scenery::{Batch, Scenery, Vertex};
-use crate::stream::{Failure, Options, SharedCapture, Streamer};
+use crate::stream::{SharedCapture, Streamer};
 
 /// A changed file is read once it has stayed the same for this long.
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
@@ -64,10 +66,11 @@ impl Opening {
         let (sender, reading) = channel();
         let own = options.clone();
         // It looks before the file is read, so that a save during the reading is seen.
-        let watch = Watch::new(options.source.path.clone());
+        let watch = Watch::new(options.path.clone());
         std::thread::spawn(move || {
-            let prepared =
-                own.read().and_then(|(level, settings)| own.scene(level, settings)).map(|scene| {
+            let prepared = crate::level::open_with_settings(&own)
+                .and_then(|(level, settings)| Scene::of(level, settings))
+                .map(|scene| {
                     let prepared = Prepared::new(&scene);
                     (scene, prepared)
                 });
@@ -94,7 +97,7 @@ impl Opening {
                     return Err(self.options.blame("reading it failed"));
                 }
             };
-            self.prepared = Some((self.options.streamer(scene, capture), prepared));
+            self.prepared = Some((Streamer::new(scene, capture, self.options.budget()), prepared));
         }
         let Some((tiles, _)) = &mut self.prepared else { return Ok(None) };
         let level = &tiles.scene().stage.level;

@@ -24,5 +24,6 @@ pub mod trace;
 pub mod window;
 pub mod workbench;
 
-pub use crate::stream::{Failure, Options};
+pub use crate::error::Failure;
+pub use crate::options::Options;
 pub use launch::{Launch, RouteFile};

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-pub use crate::level::harmless;
-use crate::stream::Failure;
+use crate::error::Failure;
+pub use crate::error::harmless;
 
 /// So many bytes of a file's first line tell what kind it is.
 const TELLING_BYTES: u64 = 4096;

@@ -5,11 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec2};
 
+use crate::formats::Origin;
+use crate::games::machine::{Purpose, Thing};
 use crate::geometry::{Bounds, Corners, TriangleIndex, fan};
-use crate::level::machine::{Purpose, Thing};
-use crate::level::{Level, Origin};
+use crate::level::Level;
 use crate::render::camera::{FAR, View};
-use crate::render::entities::{self, Switches};
+use crate::render::entities;
+use crate::render::entities::Switches;
 use crate::stream::World;
 
 /// One thing that a ray has met.

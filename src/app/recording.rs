@@ -5,8 +5,9 @@ use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::launch::RouteFile;
+use crate::error::Failure;
+use crate::options::Options;
 use crate::play::route::{Cue, Route};
-use crate::stream::{Failure, Options};
 use crate::walk::TICK;
 
 /// The route's last lines, which may still grow, are written anew each frame until they are this many bytes.
@@ -40,7 +41,7 @@ impl Recording {
     pub fn create(path: &Path, options: &Options) -> Result<Self, Failure> {
         Self::guard(path)?;
         let file = File::create(path).map_err(|error| Failure::about(path.display(), error))?;
-        let tail = Route::with_settings(options.flags());
+        let tail = Route::with_settings(options);
         Ok(Self { path: path.into(), file, settled: 0, tail, is_looking: false, ticks: 0 })
     }
 

@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use crate::level::units::{FileUnits, rounded};
-use crate::stream::{Options, World};
+use crate::options::Options;
+use crate::stream::World;
 
 /// A place in metres, as `--spawn` takes it.
 pub fn spawn_text(metres: DVec3) -> String {

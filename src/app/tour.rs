@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::gathering::USUAL_CROWD;
 use super::playback::{Direction, Playback};
-use crate::level::{CAFE_PARTITION, CAFE_TOUR};
+use crate::formats::cafe::{CAFE_PARTITION, CAFE_TOUR};
 use crate::play::route::{Cue, Route};
 use crate::render::diagrams::Lesson;
 use crate::settings::{Mode, Settings};

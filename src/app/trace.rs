@@ -5,9 +5,9 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::output;
+use crate::error::Failure;
 use crate::play::Record;
 use crate::render::camera::Person;
-use crate::stream::Failure;
 
 /// A tick's record, with the camera's.
 #[derive(Clone, Copy, Debug, serde::Serialize)]

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use glam::UVec2;
 
+use super::flags::Flags;
+use crate::options::parse_number;
 use crate::render::camera::{FIELD_OF_VIEW, PERSONS, Person};
-use crate::settings::{parse_name, parse_number};
-use crate::stream::Flags;
 
 const MAX_SHOT_SIDE: u32 = 8192;
 
@@ -48,7 +48,7 @@ pub struct WindowArgs {
 #[derive(Args, Clone, Copy, Default, PartialEq)]
 pub struct CameraArgs {
     /// The camera [default: third]
-    #[arg(long, value_name = "third|first", value_parser = |text: &str| parse_name(text, &PERSONS))]
+    #[arg(long, value_name = "third|first", value_parser = |text: &str| crate::text::name(text, &PERSONS))]
     pub view: Option<Person>,
     /// The horizontal field of view [default: 89 in a picture of 16 by 9]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = |text: &str| parse_number(text, FIELD_OF_VIEW))]

@@ -4,14 +4,17 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::folder::OutFolder;
-use super::headless::{self, HeadlessCapture};
+use super::headless;
+use super::headless::HeadlessCapture;
 use crate::app::output::{note, print};
+use crate::error::Failure;
 use crate::explore::check::{FindingKind, Landmark, Report, Showing};
 use crate::level::Level;
 use crate::level::units::FileUnits;
+use crate::options::Options;
 use crate::play::TileSupply;
 use crate::render::plans;
-use crate::stream::{Checking, Failure, Options};
+use crate::stream::Checking;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 const WRITTEN: [&str; 5] =
@@ -57,9 +60,8 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
 }
 
 fn write_routes(out: &mut OutFolder, report: &Report, options: &Options) -> Result<(), Failure> {
-    let mut write = |name: &str, showing: &Showing| {
-        out.text(name, &options.heading(&showing.route).to_string())
-    };
+    let mut write =
+        |name: &str, showing: &Showing| out.text(name, &showing.route.headed(options).to_string());
     report.proof.iter().try_for_each(|proof| write("exit.route", &proof.0))?;
     for (kind, name) in [(FindingKind::WayOut, "way-out"), (FindingKind::Trap, "trap")] {
         let showings = report

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::output;
-use crate::stream::Failure;
+use crate::error::Failure;
 
 pub struct OutFolder<'a> {
     path: &'a Path,

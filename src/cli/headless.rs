@@ -3,7 +3,10 @@
 use crate::app::context::Headless;
 use crate::app::output;
 use crate::app::spawn::spawn_hint;
-use crate::stream::{Failure, Options, SharedCapture, Streamer, World};
+use crate::error::Failure;
+use crate::options::Options;
+use crate::play::Scene;
+use crate::stream::{SharedCapture, Streamer, World};
 
 /// A context with nothing on screen, and a capture on it. It must outlive what it gives out.
 pub struct HeadlessCapture {
@@ -15,9 +18,9 @@ pub struct HeadlessCapture {
 impl HeadlessCapture {
     /// The level is read first: a bad file is worth hearing of even where there is no OpenGL.
     pub fn open(options: &Options) -> Result<(Self, Streamer), Failure> {
-        let (level, settings) = options.read()?;
-        let (scene, opened) = (options.scene(level, settings)?, Self::new()?);
-        let tiles = options.streamer(scene, &opened.capture);
+        let (level, settings) = crate::level::open_with_settings(options)?;
+        let (scene, opened) = (Scene::of(level, settings)?, Self::new()?);
+        let tiles = Streamer::new(scene, &opened.capture, options.budget());
         Ok((opened, tiles))
     }
 
@@ -30,7 +33,9 @@ impl HeadlessCapture {
 
 /// Puts the body in the level, and says what there is to warn of.
 pub fn enter(options: &Options, tiles: Streamer) -> Result<World, Failure> {
-    options.world(tiles).inspect(|world| warn_of(options, world))
+    World::new(tiles, options.spawn)
+        .map_err(|error| options.blame(error))
+        .inspect(|world| warn_of(options, world))
 }
 
 pub fn warn_of(options: &Options, world: &World) {
@@ -40,6 +45,6 @@ pub fn warn_of(options: &Options, world: &World) {
 
 pub fn warn<'a>(options: &Options, warnings: impl IntoIterator<Item = &'a String>) {
     for warning in warnings {
-        output::note(format_args!("warning: {}: {warning}", options.source.name()));
+        output::note(format_args!("warning: {}: {warning}", options.name()));
     }
 }

@@ -4,11 +4,13 @@ use glam::DVec3;
 use serde_json::json;
 
 use crate::app::{Failure, Options};
-use crate::level::{FORMATS, Level, UP_AXES};
+use crate::formats::FORMATS;
+use crate::geometry::UP_AXES;
+use crate::level::Level;
 use crate::settings::{ENGINES, MODES, Settings, name_of};
 
 pub fn run(options: &Options, as_json: bool) -> Result<(), Failure> {
-    let (level, settings) = options.read()?;
+    let (level, settings) = crate::level::open_with_settings(options)?;
     super::warn(options, &level.warnings);
     super::print(if as_json {
         format!("{:#}", report(&level, &settings))
@@ -38,7 +40,7 @@ fn report(level: &Level, settings: &Settings) -> serde_json::Value {
         "chosen": level.chosen,
         "warnings": level.warnings,
     });
-    if let Some(counts) = level.counts {
+    if let Some(counts) = level.scenario.counts {
         for (name, count) in [
             ("entities", counts.entities),
             ("brushes", counts.brushes),
@@ -66,7 +68,7 @@ fn summary(level: &Level, settings: &Settings) -> String {
         ),
         (
             "contents",
-            level.counts.map(|counts| {
+            level.scenario.counts.map(|counts| {
                 format!(
                     "{} entities, {} brushes, {} patches",
                     counts.entities, counts.brushes, counts.patches
@@ -75,7 +77,7 @@ fn summary(level: &Level, settings: &Settings) -> String {
         ),
         (
             "in use",
-            level.counts.map(|_| {
+            level.scenario.counts.map(|_| {
                 format!("{} lights, {} movers", level.lights.len(), level.movers().count())
             }),
         ),

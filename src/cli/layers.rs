@@ -5,14 +5,18 @@ use std::path::Path;
 use glam::Vec3Swizzles;
 
 use super::folder::OutFolder;
-use super::headless::{self, HeadlessCapture, warn};
+use super::headless;
+use super::headless::{HeadlessCapture, warn};
 use crate::app::output;
+use crate::error::Failure;
 use crate::layers::Baked;
 use crate::layers::height_map::HeightMap;
+use crate::options::Options;
+use crate::play::Scene;
 use crate::play::TileSupply;
 use crate::render::{palette, pictures};
 use crate::settings::{CELL, Settings};
-use crate::stream::{Failure, Options, Streamer};
+use crate::stream::Streamer;
 
 /// A level is photographed with larger cells if a picture's side, or all pictures together, would have more pixels.
 const MAX_SIDE: f64 = 4096.0;
@@ -26,14 +30,15 @@ pub fn run(
     folder: Option<&Path>,
     raw: bool,
 ) -> Result<(), Failure> {
-    let (level, settings) = options.read()?;
+    let (level, settings) = crate::level::open_with_settings(options)?;
     if let Some(file) = file {
         output::guard(file, &level.files)?;
         output::guard_kind(file, "a file of saved layers", |first| first == Baked::SIGNATURE)?;
     }
     let gl = HeadlessCapture::new()?;
-    let tiles_of =
-        |level| Ok::<_, Failure>(options.streamer(options.scene(level, settings)?, &gl.capture));
+    let tiles_of = |level| {
+        Ok::<_, Failure>(Streamer::new(Scene::of(level, settings)?, &gl.capture, options.budget()))
+    };
     match file {
         Some(file) => save(options, tiles_of(level.frozen())?, file)?,
         None => warn(options, &level.warnings),

@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod flags;
 mod folder;
 mod headless;
 mod info;
@@ -16,10 +17,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::app::output::{self, print};
-use crate::app::{Launch, RouteFile, console, preferences, window};
-use crate::level::decoder;
-use crate::stream::{Failure, Flags};
+use crate::app::output::print;
+use crate::app::{Launch, RouteFile, console, output, preferences, window};
+use crate::cli::flags::Flags;
+use crate::error::Failure;
+use crate::formats::decoder;
 use args::{Cli, CliCommand, WindowArgs};
 use headless::warn;
 

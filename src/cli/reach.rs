@@ -4,10 +4,12 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::folder::OutFolder;
-use super::headless::{self, HeadlessCapture, warn};
+use super::headless;
+use super::headless::{HeadlessCapture, warn};
 use crate::app::output::{note, print};
+use crate::error::Failure;
+use crate::options::Options;
 use crate::render::pictures;
-use crate::stream::{Failure, Options};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 const LEFT_OUT: &str = "jumps and swimming are left out; `zwalk check` tries them";

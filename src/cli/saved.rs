@@ -9,32 +9,17 @@ use glam::DVec3;
 
 use super::headless::warn;
 use crate::app::trace;
-use crate::geometry::Bounds;
+use crate::error::Failure;
+use crate::formats::Format;
+use crate::geometry::{Bounds, Pose};
 use crate::layers::Baked;
 use crate::layers::grid::to_metres;
-use crate::level::{Format, Level, Pose};
+use crate::level::Level;
+use crate::options::Options;
 use crate::play::route::{Cue, Route};
 use crate::play::{Game, Scene, Stage, Workspace};
-use crate::settings::{Overrides, Settings};
-use crate::stream::{Failure, Options};
+use crate::settings::Settings;
 use crate::walk::Walker;
-
-/// The flags that change the body or its start. The others were spent when the layers were taken.
-const BODY_FLAGS: [&str; 13] = [
-    "rules",
-    "spawn",
-    "preset",
-    "mode",
-    "krug-w",
-    "cell",
-    "spacing",
-    "height",
-    "step",
-    "slope",
-    "run-speed",
-    "jump-speed",
-    "gravity",
-];
 
 /// Walks a route on the layers in `file` alone, with no OpenGL.
 pub fn walk(
@@ -76,8 +61,15 @@ pub fn walk(
 fn scene_of(baked: Baked, settings: Settings) -> Result<Scene, crate::layers::LayoutError> {
     let grid = baked.layers.grid;
     let bounds = Bounds::of([DVec3::Y * to_metres(grid.lowest)]);
-    let mut level =
-        Level { format: Format::Obj, models: vec![Vec::new()], bounds, ..Level::default() };
+    let mut level = Level {
+        placed: crate::formats::Model {
+            format: Format::Obj,
+            models: vec![Vec::new()],
+            bounds,
+            ..Default::default()
+        },
+        ..Level::default()
+    };
     level.scenario.engine = settings.player.map(|player| player.engine).unwrap_or_default();
     let mut scene = Scene::new(Arc::new(Stage::even_if_empty(level)), settings)?;
     *scene.layers_mut(0) = baked.layers;
@@ -86,22 +78,25 @@ fn scene_of(baked: Baked, settings: Settings) -> Result<Scene, crate::layers::La
 
 /// The saved settings under the flags, which may change the body but cannot change the layers.
 fn settings_for(options: &Options, baked: &Baked) -> Result<Settings, Failure> {
-    let (saved, asked) = (baked.settings, options.overrides);
+    let (saved, asked) = (baked.settings, options);
     let body = asked.preset.unwrap_or(saved);
-    let own = Overrides {
+    let own = Options {
         preset: Some(body.on_layers_of(&saved)),
         rules: Some(saved.rules),
-        player: saved.player,
         height: Some(body.height),
         step: Some(body.step),
         slope: Some(saved.slope),
-        run: Some(body.run),
-        jump: Some(body.jump),
+        run_speed: Some(body.run),
+        jump_speed: Some(body.jump),
         gravity: Some(body.gravity),
-        ..Overrides::default()
+        ..Options::default()
     };
-    let mut settings =
-        asked.or(own).resolve().map_err(|error| Failure::Usage(error.to_string()))?.0;
+    let mut settings = asked
+        .clone()
+        .or(&own)
+        .settings(saved, saved.player)
+        .map_err(|error| Failure::Usage(error.to_string()))?
+        .0;
     if asked.preset.is_some() && asked.krug_w.is_none() && saved.game().is_none() {
         // The preset's body keeps its width, as nearly as these cells allow.
         settings.krug_w = (body.width() / saved.cell).round() as u32 + 1;
@@ -119,15 +114,15 @@ fn settings_for(options: &Options, baked: &Baked) -> Result<Settings, Failure> {
             .map(|error| error.to_string()),
     };
     fault.map_or(Ok(settings), |fault| {
-        let name = options.source.name();
+        let name = options.name();
         Err(Failure::Usage(format!("{name}: {fault}; save them again with these settings")))
     })
 }
 
 fn warn_of_spent_flags(options: &Options, route: &Route, settings: &Settings) {
-    let spent = options.flags().into_iter().filter(|flag| !BODY_FLAGS.contains(&flag.0));
+    let spent = options.asked().filter(|flag| flag.0.affects == crate::options::Affects::Level);
     let mut warnings =
-        Vec::from_iter(spent.map(|flag| format!("--{} does nothing to saved layers", flag.0)));
+        Vec::from_iter(spent.map(|flag| format!("--{} does nothing to saved layers", flag.0.name)));
     let closer = settings.crouching().filter(|closer| closer.spacing < settings.spacing);
     let crouches = || route.cues().any(|cue| matches!(cue, Cue::Walk(wish) if wish.crouch));
     warnings.extend(closer.filter(|_| crouches()).map(|closer| {

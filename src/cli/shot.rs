@@ -11,13 +11,14 @@ use super::headless::{HeadlessCapture, warn_of};
 use crate::app::loader::Prepared;
 use crate::app::session::Session;
 use crate::app::{RouteFile, output, panel};
+use crate::error::Failure;
 use crate::gl::{Gl, GlError, Target};
+use crate::options::Options;
 use crate::play::TileSupply;
 use crate::play::route::{Cue, Route};
 use crate::render::camera::Lens;
 use crate::render::diagrams::map::Map;
 use crate::render::{Quality, Renderer};
-use crate::stream::{Failure, Options, WorldError};
 use crate::walk::TICK;
 
 /// An animation shows every so many ticks, each for this many milliseconds: about three times life speed.
@@ -29,7 +30,7 @@ const GIF_SPEED: i32 = 10;
 const MAP_SCALE_HEIGHT: f32 = 720.0;
 
 pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
-    output::guard(&args.out, options.source.path.iter().chain(&args.route))?;
+    output::guard(&args.out, options.path.iter().chain(&args.route))?;
     let format = ImageFormat::from_path(&args.out)
         .ok()
         .filter(|format| [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Gif].contains(format));
@@ -59,9 +60,7 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
         _ => photograph(&mut session, &mut easel, &route, &args.out),
     };
     drawn.map_err(|failure| match (failure, &args.route) {
-        (Failure::World(refusal @ WorldError::CannotFire { .. }), Some(path)) => {
-            Failure::about(path.display(), refusal)
-        }
+        (Failure::InRoute(refusal), Some(path)) => Failure::about(path.display(), refusal),
         (failure, _) => failure,
     })
 }

@@ -3,15 +3,17 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use super::headless::{self, HeadlessCapture};
+use super::headless;
+use super::headless::HeadlessCapture;
 use crate::app::{output, trace};
+use crate::error::Failure;
+use crate::options::Options;
 use crate::play::route::Route;
-use crate::stream::{Failure, Options, WorldError};
 
 pub fn run(options: &Options, path: &Path) -> Result<(), Failure> {
     let route = Route::load(path)?;
-    let options = &options.with_route(&route).map_err(|fault| fault.in_file(path.display()))?;
-    if let Some(file) = options.source.saved_layers() {
+    let options = &route.options(options).map_err(|fault| fault.in_file(path.display()))?;
+    if let Some(file) = options.saved_layers() {
         return super::saved::walk(options, file, (&route, path));
     }
     let (_gl, tiles) = HeadlessCapture::open(options)?;
@@ -29,9 +31,7 @@ pub fn run(options: &Options, path: &Path) -> Result<(), Failure> {
     });
     out.flush().map_err(Failure::of_output)?;
     walked.map_err(|failure| match failure {
-        Failure::World(refusal @ WorldError::CannotFire { .. }) => {
-            Failure::about(path.display(), refusal)
-        }
+        Failure::InRoute(refusal) => Failure::about(path.display(), refusal),
         failure => failure,
     })
 }

@@ -3,10 +3,16 @@
 mod bounds;
 mod clip;
 mod index;
+#[cfg(feature = "app")]
+mod places;
+#[cfg(feature = "app")]
+pub mod solids;
 
 pub use bounds::Bounds;
 pub use clip::{Plane, clip_by};
 pub use index::TriangleIndex;
+#[cfg(feature = "app")]
+pub use places::{Pose, UP_AXES, Up, Volume};
 
 use glam::DVec3;
 

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-use super::{Format, Level, Up};
+use super::Level;
 
 /// Places are written to this many metres, or finer.
 const PRECISION: f64 = 0.01;
@@ -14,11 +14,7 @@ pub struct FileUnits {
 
 impl FileUnits {
     pub fn of(level: &Level) -> Self {
-        let axes = match (level.up, level.format) {
-            (Up::Z, Format::ModelTxt) => DMat3::from_cols(DVec3::NEG_X, DVec3::Z, DVec3::Y),
-            (up, _) => up.turn(),
-        };
-        Self { to_metres: axes * level.scale, scale: level.scale }
+        Self { to_metres: level.axes() * level.scale, scale: level.scale }
     }
 
     /// Whether the file has just our units and axes.

@@ -5,9 +5,9 @@ use glam::DVec3;
 use super::game::Game;
 use super::scene::Scene;
 use super::stage::Stage;
+use crate::games::machine::{Action, Kind, Perch, Role, Thing};
 use crate::geometry::Bounds;
 use crate::level::Level;
-use crate::level::machine::{Action, Kind, Perch, Role, Thing};
 
 /// In map units.
 const SHOT_RANGE: f64 = 2048.0;

@@ -4,8 +4,9 @@ use glam::DVec3;
 
 use super::game::Game;
 use super::nearby::Workspace;
-use crate::level::machine::{Fluid, Pool};
-use crate::level::{Level, Volume};
+use crate::games::machine::{Fluid, Pool};
+use crate::geometry::Volume;
+use crate::level::Level;
 use crate::walk::body::{Liquid, Medium};
 
 /// The heights at which a visitor is tested for being in a liquid, as shares of its own.

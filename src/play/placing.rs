@@ -5,8 +5,9 @@ use glam::DVec3;
 use super::game::Game;
 use super::nearby::Workspace;
 use super::scene::{MissingTile, Scene, TileSupply};
-use crate::geometry::Bounds;
-use crate::level::{Format, Pose, start};
+use crate::formats::Format;
+use crate::geometry::{Bounds, Pose};
+use crate::guess::start;
 use crate::settings::Mode;
 use crate::walk::room;
 

@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DVec3, IVec2};
 
 use super::stage::Stage;
+use crate::error::Failure;
 use crate::geometry::Bounds;
 use crate::layers::grid::TILE_CELLS;
 use crate::layers::{Layers, LayoutError};
+use crate::level::Level;
 use crate::settings::Settings;
 use crate::walk::part::Part;
 
@@ -78,6 +80,14 @@ fn next_revision() -> u64 {
 }
 
 impl Scene {
+    /// A level's scene, with no tiles yet. It needs no OpenGL.
+    pub fn of(level: Level, settings: Settings) -> Result<Self, Failure> {
+        let name = level.name.clone();
+        let stage = Stage::new(level)
+            .ok_or_else(|| Failure::about(&name, "the level has nothing solid to walk on"))?;
+        Self::new(Arc::new(stage), settings).map_err(|error| Failure::about(name, error))
+    }
+
     /// A scene with no tiles yet.
     pub fn new(stage: Arc<Stage>, settings: Settings) -> Result<Self, LayoutError> {
         let layers = stage

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec3;
 
 use super::machinery::what_matters;
+use crate::games::machine::{Kind, Machine, Mover, Pool};
+use crate::geometry::solids::Solids;
 use crate::geometry::{Bounds, TriangleIndex};
 use crate::level::Level;
-use crate::level::machine::{Kind, Machine, Mover, Pool};
-use crate::level::solids::Solids;
 
 /// A body this many metres under the level has fallen out of it.
 const FALL_LIMIT: f64 = 15.0;

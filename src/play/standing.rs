@@ -4,8 +4,8 @@ use super::game::Game;
 use super::machinery::{News, Progress, Transit};
 use super::scene::Scene;
 use super::vitals::Vitals;
+use crate::games::machine::{Keys, Kind};
 use crate::level::Level;
-use crate::level::machine::{Keys, Kind};
 use crate::walk::TICK;
 
 impl Game {

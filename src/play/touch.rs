@@ -7,9 +7,8 @@ use super::machinery::News;
 use super::nearby::Workspace;
 use super::record::Event;
 use super::scene::Scene;
-use crate::geometry::{Bounds, heading};
-use crate::level::Pose;
-use crate::level::machine::{Ferry, Gift, Kind, Machine, Mover, Role, Throw};
+use crate::games::machine::{Ferry, Gift, Kind, Machine, Mover, Role, Throw};
+use crate::geometry::{Bounds, Pose, heading};
 use crate::walk::TICK;
 
 /// Things this many cells from the body touch it.

@@ -1,6 +1,6 @@
 //! A player's health under game rules, and what each game takes it for.
 
-use crate::level::machine::Gift;
+use crate::games::machine::Gift;
 use crate::settings::Engine;
 use crate::walk::TICK;
 use crate::walk::body::Liquid;

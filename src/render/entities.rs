@@ -5,10 +5,11 @@ use glam::DVec3;
 
 use super::camera::View;
 use super::frame::Frame;
-use super::palette::{self, paint};
+use super::palette;
+use super::palette::paint;
 use super::sketch::Sketch;
+use crate::games::machine::{Category, Purpose, Thing, UnseenBrush};
 use crate::geometry::{Bounds, area_normal};
-use crate::level::machine::{Category, Purpose, Thing, UnseenBrush};
 use crate::settings::Engine;
 use crate::stream::World;
 

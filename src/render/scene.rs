@@ -6,10 +6,11 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::camera::{FAR, View};
-use super::light::{self, Lightmap};
+use super::light;
+use super::light::Lightmap;
 use super::scenery::{Batch, Scenery, VERTEX_LAYOUT, Vertex};
+use crate::formats::{Finish, Wrap};
 use crate::gl::{Blend, Gl, GlError, Mesh, Pipeline, Program, Texture};
-use crate::level::{Finish, Wrap};
 use crate::walk::part::Part;
 
 /// Huge triangles are cut again when the eye has moved this many metres.

@@ -1,11 +1,9 @@
-//! The body and the layers' resolution: presets, limits, and values that override them.
+//! The body and the layers' resolution: presets, their limits, and each game's player.
 
-mod overrides;
-mod parse;
+mod names;
 mod player;
 mod values;
 
-pub use overrides::Overrides;
-pub use parse::{name_of, parse_name, parse_number, parse_spacing};
+pub use names::{in_range, name_of};
 pub use player::{AirStep, ENGINES, Engine, Player, RULES, Rules};
 pub use values::*;

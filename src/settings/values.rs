@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::parse::{in_range, name_of};
+use super::names::{in_range, name_of};
 use super::player::{Player, Rules};
 
 pub const KRUG_W: RangeInclusive<u32> = 4..=64;
@@ -17,7 +17,6 @@ pub const SLOPE: RangeInclusive<f64> = 0.0..=85.0;
 pub const RUN: RangeInclusive<f64> = 0.01..=1000.0;
 pub const JUMP: RangeInclusive<f64> = 0.0..=100.0;
 pub const GRAVITY: RangeInclusive<f64> = 0.1..=1000.0;
-pub const SKILL: RangeInclusive<u8> = 0..=2;
 /// The spacing that classic mode is entered with, in body heights.
 const CLASSIC_SPACING: f64 = 1.12;
 /// Lengths this close, in metres, are the same: `1.8 - 0.4` must allow a spacing of `1.4`.
@@ -151,7 +150,7 @@ impl Settings {
     }
 
     /// The same layers with the game's own body and speeds.
-    pub(super) fn played_by(self, player: Player) -> Self {
+    pub(crate) fn played_by(self, player: Player) -> Self {
         let (physique, unit) = (player.physique(), player.unit);
         Self {
             height: physique.height * unit,
@@ -166,7 +165,7 @@ impl Settings {
     }
 
     /// Under game rules, the cell that keeps the box at the game's width.
-    pub(super) fn box_cell(&self) -> Option<f64> {
+    pub(crate) fn box_cell(&self) -> Option<f64> {
         self.game().map(|player| player.physique().width * player.unit / f64::from(self.krug_w))
     }
 

@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use glam::DVec3;
 
-use super::error::{Failure, WorldError};
+use super::error::WorldError;
 use super::streamer::Streamer;
+use crate::error::Failure;
 use crate::explore::check::{Abandoned, Headway, Host, Report, check};
-use crate::geometry::Bounds;
-use crate::level::Pose;
+use crate::geometry::{Bounds, Pose};
 use crate::play::{Game, Scene, TileSupply};
 
 enum Call {

@@ -1,10 +1,8 @@
-//! Why a world could not go on, and why a command or the opening of a level did not succeed.
-
-use std::fmt::Display;
+//! Why a world could not go on.
 
 use crate::capture::CaptureError;
+use crate::error::Failure;
 use crate::gl::GlError;
-use crate::level::FileError;
 use crate::play::Refusal;
 use crate::settings::SettingsError;
 
@@ -31,36 +29,23 @@ pub fn megabytes(bytes: usize) -> f64 {
     (bytes as f64 / f64::from(1 << 20) * 1e3).round() / 1e3
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    /// The flags make no sense together.
-    #[error("{0}")]
-    Usage(String),
-    #[error(transparent)]
-    File(#[from] FileError),
-    #[error(transparent)]
-    World(#[from] WorldError),
-    #[error(transparent)]
-    Capture(#[from] CaptureError),
-    #[error(transparent)]
-    Gl(#[from] GlError),
-    /// Whoever read standard output has stopped, which is their right.
-    #[error("standard output was closed")]
-    OutputClosed,
-    #[error("{0}")]
-    Other(String),
+impl From<WorldError> for Failure {
+    fn from(error: WorldError) -> Self {
+        match error {
+            WorldError::CannotFire { .. } => Self::InRoute(error.to_string()),
+            _ => Self::Other(error.to_string()),
+        }
+    }
 }
 
-impl Failure {
-    /// A failure that names the file it concerns.
-    pub fn about(file: impl Display, cause: impl Display) -> Self {
-        Self::Other(format!("{file}: {cause}"))
+impl From<CaptureError> for Failure {
+    fn from(error: CaptureError) -> Self {
+        Self::Other(error.to_string())
     }
+}
 
-    pub fn of_output(error: std::io::Error) -> Self {
-        match error.kind() {
-            std::io::ErrorKind::BrokenPipe => Self::OutputClosed,
-            _ => Self::about("standard output", error),
-        }
+impl From<GlError> for Failure {
+    fn from(error: GlError) -> Self {
+        Self::Other(error.to_string())
     }
 }

@@ -2,16 +2,12 @@
 
 mod checking;
 mod error;
-mod flags;
-mod options;
 mod queries;
 mod retune;
 mod streamer;
 mod world;
 
 pub use checking::Checking;
-pub use error::{Failure, WorldError, megabytes};
-pub use flags::Flags;
-pub use options::Options;
+pub use error::{WorldError, megabytes};
 pub use streamer::{SharedCapture, Streamer};
 pub use world::World;

@@ -15,7 +15,6 @@ use crate::layers::grid::Area;
 use crate::play::{Scene, TileSupply};
 use crate::settings::Settings;
 
-pub const DEFAULT_BUDGET: usize = 256 << 20;
 /// A level with at most this many tiles times layers is captured whole before the first step.
 const SMALL_LEVEL: u64 = 5000;
 /// In a large level, the tiles within this many metres come before the first step.

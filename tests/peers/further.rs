@@ -70,7 +70,9 @@ fn cut_fine(level: Level) -> Level {
             .filter(|piece| piece.iter().all(|(i, k)| i + k <= 10))
             .map(move |piece| Triangle { corners: piece.map(at), ..whole })
     };
-    Level { models: vec![level.models[0].iter().flat_map(cut).collect()], ..level }
+    let (models, mut level) = (vec![level.models[0].iter().flat_map(cut).collect()], level);
+    level.models = models;
+    level
 }
 
 /// All that the window captures before it lets the body walk.

@@ -59,7 +59,7 @@ pub fn level_if_there(name: &str) -> Option<Level> {
 }
 
 pub fn settings_of(level: &Level) -> Settings {
-    level.settings(Default::default()).unwrap().0
+    level.settings(&Default::default()).unwrap().0
 }
 
 pub fn best_of(runs: usize, run: impl FnMut() -> Duration) -> Duration {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DAffine3, DVec3, dvec3};
 use zwalk::Wish;
-use zwalk::internals::{Options, Prepared, Session, Source, Up};
+use zwalk::internals::{Options, Prepared, Session, Up};
 
 use crate::support::Rig;
 use crate::support::house::{House, Objects, as_glb, as_obj, as_stl, ball, lawn, moved};
@@ -66,8 +66,7 @@ fn village() -> Objects {
 
 fn print_row(rig: &mut Rig, path: PathBuf) {
     let name = path.file_name().unwrap().to_string_lossy().into_owned();
-    let source = Source { path: Some(path), auto: Some(true), ..Source::default() };
-    let options = Options { source, ..Options::default() };
+    let options = Options { path: Some(path), auto: Some(true), ..Options::default() };
     let runs = (0..RUNS).map(|_| open(rig, &options));
     let Opened { session, reading, first_step, longest_wait } =
         runs.min_by_key(|opened| opened.first_step).unwrap();
@@ -90,12 +89,12 @@ fn print_row(rig: &mut Rig, path: PathBuf) {
 
 fn open(rig: &mut Rig, options: &Options) -> Opened {
     let began = Instant::now();
-    let (level, settings) = options.read().unwrap();
+    let (level, settings) = zwalk::internals::open_with_settings(options).unwrap();
     let start = level.start.unwrap().feet;
-    let scene = options.scene(level, settings).unwrap();
+    let scene = zwalk::internals::Scene::of(level, settings).unwrap();
     let prepared = Prepared::new(&scene);
     let reading = began.elapsed();
-    let mut tiles = options.streamer(scene, &rig.capture);
+    let mut tiles = zwalk::internals::Streamer::new(scene, &rig.capture, options.budget());
     let (mut longest_wait, mut progress) = (Duration::ZERO, 0.0);
     while progress < 1.0 {
         let slice = Instant::now();

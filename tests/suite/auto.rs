@@ -6,9 +6,10 @@ use std::path::Path;
 use fastrand::Rng;
 use glam::{DAffine3, DVec3, dvec3};
 use zwalk::Settings;
-use zwalk::internals::{Bounds, Level, Source, Up};
+use zwalk::internals::{Bounds, Level, Options, Up};
 
 use crate::assert_near;
+use crate::support::Opens;
 use crate::support::course::{block, quad};
 use crate::support::house::{House, Objects, as_glb, as_obj, as_stl, ball, lawn, moved};
 use crate::support::{Rig, shared_path};
@@ -16,11 +17,11 @@ use crate::support::{Rig, shared_path};
 /// The scale may be this share off.
 const SLACK: f64 = 0.15;
 
-fn auto() -> Source {
-    Source { auto: Some(true), ..Source::default() }
+fn auto() -> Options {
+    Options { auto: Some(true), ..Options::default() }
 }
 
-fn open(source: Source, name: &str, bytes: Vec<u8>) -> Level {
+fn open(source: Options, name: &str, bytes: Vec<u8>) -> Level {
     source.parse(&Path::new("/no/such/folder").join(name), &bytes).unwrap()
 }
 
@@ -67,7 +68,7 @@ fn a_house_is_set_upright_at_its_size_however_it_was_saved() {
         let level = match round % 3 {
             0 => open(auto(), "a.glb", as_glb(&objects)),
             1 => open(auto(), "a.obj", as_obj(&objects)),
-            _ => open(Source::default(), "a.stl", as_stl(&objects)),
+            _ => open(Options::default(), "a.stl", as_stl(&objects)),
         };
         println!("round {round}: {}", level.suggested.why);
         assert_eq!(level.up, up);
@@ -81,14 +82,17 @@ fn a_house_is_set_upright_at_its_size_however_it_was_saved() {
 fn a_plausible_scene_is_left_alone_and_a_wrong_one_is_warned_of() {
     let house = House::USUAL.objects();
     let level = open(auto(), "a.glb", as_glb(&house));
-    assert_eq!((level.scale, level.up, level.chosen, level.warnings), (1.0, Up::Y, None, vec![]));
+    assert_eq!(
+        (level.scale, level.up, level.chosen, level.placed.warnings),
+        (1.0, Up::Y, None, vec![])
+    );
 
     let file = as_obj(&moved(&house, saving(0.01, Up::Z)));
-    let level = open(Source::default(), "a.obj", file.clone());
+    let level = open(Options::default(), "a.obj", file.clone());
     assert_eq!((level.scale, level.up, level.start), (1.0, Up::Y, None));
     assert_eq!((level.suggested.scale, level.suggested.up), (0.01, Up::Z));
     assert!(level.warnings.concat().contains("--scale 0.01 --up z"), "{:?}", level.warnings);
-    let told = Source { scale: Some(0.01), up: Some(Up::Z), ..Source::default() };
+    let told = Options { scale: Some(0.01), up: Some(Up::Z), ..Options::default() };
     assert_eq!(open(told, "a.obj", file).warnings, [""; 0]);
 }
 
@@ -101,8 +105,11 @@ fn a_wide_town_in_metres_is_no_model_in_centimetres() {
         let building = block([0.0; 3], [sides, 5.0 + f64::from(number % 3) * 3.0, 10.0]);
         town.extend(moved(&vec![("Building", building)], DAffine3::from_translation(place)));
     }
-    let level = open(Source::default(), "a.glb", as_glb(&town));
-    assert_eq!((level.suggested.scale, level.suggested.up, level.warnings), (1.0, Up::Y, vec![]));
+    let level = open(Options::default(), "a.glb", as_glb(&town));
+    assert_eq!(
+        (level.suggested.scale, level.suggested.up, level.placed.warnings),
+        (1.0, Up::Y, vec![])
+    );
     let feet = open(auto(), "a.glb", as_glb(&town)).start.unwrap().feet;
     let streets = Bounds::new(dvec3(-40.0, -0.2, -40.0), dvec3(330.0, 0.0, 190.0));
     assert!(streets.holds(feet), "the start is at {feet}");
@@ -123,10 +130,10 @@ fn blocks_on_a_floor_keep_their_size_and_a_pile_of_copies_has_a_start() {
 fn a_flag_beats_the_choice() {
     let file = as_stl(&moved(&House::USUAL.objects(), saving(0.001, Up::Y)));
     let read = |source| Some(open(source, "a.stl", file.clone())).map(|it| (it.scale, it.up));
-    assert_eq!(read(Source::default()), Some((0.001, Up::Y)));
-    assert_eq!(read(Source { scale: Some(0.002), ..auto() }), Some((0.002, Up::Y)));
-    assert_eq!(read(Source { up: Some(Up::Z), ..auto() }).unwrap().1, Up::Z);
-    assert_eq!(read(Source { auto: Some(false), ..auto() }), Some((1.0, Up::Z)));
+    assert_eq!(read(Options::default()), Some((0.001, Up::Y)));
+    assert_eq!(read(Options { scale: Some(0.002), ..auto() }), Some((0.002, Up::Y)));
+    assert_eq!(read(Options { up: Some(Up::Z), ..auto() }).unwrap().1, Up::Z);
+    assert_eq!(read(Options { auto: Some(false), ..auto() }), Some((1.0, Up::Z)));
 }
 
 #[test]
@@ -135,7 +142,7 @@ fn a_person_is_chosen_only_for_doors_that_the_usual_body_cannot_pass() {
     for (width, preset) in [(0.9, None), (0.56, Some(Settings::PERSON))] {
         let house = House { door: [width, 2.05], ..House::USUAL };
         let level = open(auto(), "a.glb", as_glb(&house.objects()));
-        assert_eq!(level.overrides.preset, preset);
+        assert_eq!(level.own.preset, preset);
         assert_eq!(reaches_small_rooms(rig, level, &house), [true; 2]);
     }
 }
@@ -143,12 +150,12 @@ fn a_person_is_chosen_only_for_doors_that_the_usual_body_cannot_pass() {
 #[test]
 fn shut_doors_are_passed_by_name_by_shape_and_by_flag_and_walls_are_not() {
     let rig = &mut Rig::new();
-    let passing = |pattern: &str| Source { pass: vec![pattern.into()], ..Source::default() };
+    let passing = |pattern: &str| Options { pass: vec![pattern.into()], ..Options::default() };
     let cases = [
         (auto(), "SM_FrontDoor02", true),
         (auto(), "Cube.017", true),
         (passing("cube*"), "Cube.017", true),
-        (Source::default(), "SM_FrontDoor02", false),
+        (Options::default(), "SM_FrontDoor02", false),
     ];
     for (source, name, passes) in cases {
         let house = House { leaves: Some(name), ..House::USUAL };
@@ -189,7 +196,7 @@ fn the_start_is_neither_on_the_roof_of_a_small_room_nor_in_an_attic() {
     };
     [0.0, 2.6].into_iter().for_each(&mut storey);
     cell.push(("Wardrobe", block([0.0, 0.0, 0.0], [2.0, 2.0, 0.8])));
-    let told = Source { up: Some(Up::Y), scale: Some(1.0), ..auto() };
+    let told = Options { up: Some(Up::Y), scale: Some(1.0), ..auto() };
     assert_near!(open(told, "a.glb", as_glb(&cell)).start.unwrap().feet.y, 0.0, 1e-6);
 }
 
@@ -229,10 +236,10 @@ fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
     let rig = &mut Rig::new();
     for (name, [least, most], up, area, storeys) in SCENES {
         let path = Some(shared_path(&format!("scenes/{name}")));
-        let level = Source { path, ..auto() }.load().unwrap();
+        let level = Options { path, ..auto() }.load().unwrap();
         let range = least * (1.0 - SLACK)..=most * (1.0 + SLACK);
         assert!(range.contains(&level.scale), "{name}: {}", level.scale);
-        assert_eq!((level.up, &level.warnings), (up, &vec![]), "{name}");
+        assert_eq!((level.up, &level.placed.warnings), (up, &vec![]), "{name}");
         assert!(
             level.start.unwrap().feet.y < level.bounds.max.y - 1.7,
             "{name} starts on its roof"
@@ -248,7 +255,7 @@ fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
         );
     }
     for name in ["obj/dungeon.obj", "obj/nav_test.obj", "gltf/zdm2.glb"] {
-        let level = Source { path: Some(shared_path(name)), ..auto() }.load().unwrap();
+        let level = Options { path: Some(shared_path(name)), ..auto() }.load().unwrap();
         assert_eq!((level.scale, level.up), (1.0, Up::Y), "{name}");
     }
 }

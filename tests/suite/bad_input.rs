@@ -5,12 +5,13 @@ use std::fs;
 use encoding_rs::{WINDOWS_1251, WINDOWS_1252};
 use fastrand::Rng;
 use serde_json::json;
-use zwalk::internals::{Route, Source};
+use zwalk::internals::{Options, Route};
 
 use crate::map_format::wad;
 use crate::mesh_formats::exports::{FBX, PLY, STL, binary_fbx, binary_ply, binary_stl};
 use crate::mesh_formats::gltf_features::{DRACO, KTX2, MESHOPT, data_uri};
 use crate::mesh_formats::{MODEL_TXT, glb, gltf};
+use crate::support::Opens;
 use crate::support::maps::{across, brush, brush_with, entity, hall};
 use crate::support::parse;
 
@@ -80,7 +81,7 @@ fn line_ends_marks_and_encodings_change_nothing() {
 
 #[test]
 fn titles_survive_old_encodings_curly_quotes_and_comments() {
-    let title = |bytes: &[u8]| parse("a.map", bytes).unwrap().title.unwrap();
+    let title = |bytes: &[u8]| parse("a.map", bytes).unwrap().placed.title.unwrap();
     let map = |keys: &str| {
         format!("; old\n/* new\n*/ {{ # why\n{keys}\n{}}}", brush([0; 3], [99; 3], "a"))
     };
@@ -234,7 +235,7 @@ fn mutated_companion_files_never_stop_a_level_from_opening() {
             }
             fs::write(folder.path().join(companion), bytes).unwrap();
             assert!(
-                Source { path: Some(folder.path().join(level)), ..Source::default() }
+                Options { path: Some(folder.path().join(level)), ..Options::default() }
                     .load()
                     .is_ok()
             );

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
-use zwalk::internals::machine::Casting;
-use zwalk::internals::{Corners, Engine, Level, Overrides, Rules, Source, Triangle, World};
+use zwalk::internals::{Corners, Engine, Level, Options, Rules, Triangle, World};
 use zwalk::{Settings, Wish};
 
 use crate::player::GAMES;
 use crate::properties::random_world;
 use crate::settling::lasting_shake;
+use crate::support::Opens;
 use crate::support::Rig;
 use crate::support::course::{block, quad};
 use crate::support::judge::Judge;
@@ -52,9 +52,8 @@ impl Subject {
             };
             brush_with([-64, -128, 0], [300, 128, depth], texture, &format!("0 0 0 1 1{contents}"))
         });
-        let casting = Casting { engine: Some(self.game), ..Casting::default() };
-        let (source, text) =
-            (Source { casting, ..Source::default() }, hall(&(world + &pool), &entities));
+        let casting = Options { game: Some(Some(self.game)), ..Options::default() };
+        let (source, text) = (casting, hall(&(world + &pool), &entities));
         let mut level = source.parse(Path::new("/none/a.map"), text.as_bytes()).unwrap();
         let like = *level.models[0].iter().find(|triangle| triangle.solid).unwrap();
         level.models[0].extend(pieces.iter().map(|&corners| Triangle {
@@ -66,9 +65,8 @@ impl Subject {
     }
 
     fn world(self, rig: &mut Rig, level: Level, feet: DVec3) -> World {
-        let asked =
-            Overrides { rules: Some(self.rules), spacing: Some(6.0), ..Overrides::default() };
-        let settings = level.settings(asked).unwrap().0;
+        let asked = Options { rules: Some(self.rules), spacing: Some(6.0), ..Options::default() };
+        let settings = level.settings(&asked).unwrap().0;
         let mut world = rig.world(level, settings, Some(feet));
         // The first crouch brings the layers as close as a crouched body needs them.
         rig.walk(&mut world, if self.crouches { "0.1 0 0 crouch" } else { "0.1 0 0" }, |_| {});

@@ -3,10 +3,11 @@
 use std::time::{Duration, Instant};
 
 use glam::{DVec3, dvec3};
-use zwalk::internals::{CAFE_PARTITION, CAFE_TOUR, Record, Source, World, WorldError};
+use zwalk::internals::{CAFE_PARTITION, CAFE_TOUR, Options, Record, World, WorldError};
 use zwalk::{Mode, Settings};
 
 use crate::assert_near;
+use crate::support::Opens;
 use crate::support::judge::Judge;
 use crate::support::{Rig, cafe, wander};
 
@@ -48,9 +49,9 @@ fn the_tour_reaches_the_roof_on_foot_at_every_spacing() {
 #[test]
 fn by_path_or_built_in_it_is_the_same() {
     let rig = &mut Rig::new();
-    let by_path = Source {
+    let by_path = Options {
         path: Some(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/kafe/kafe.map").into()),
-        ..Source::default()
+        ..Options::default()
     }
     .load()
     .unwrap();

@@ -40,7 +40,7 @@ fn follow(camera: &mut Camera, world: &World, seconds: f64) -> View {
 }
 
 fn session_in(rig: &Rig, level: Level) -> Session {
-    let settings = level.settings(Default::default()).unwrap().0;
+    let settings = level.settings(&Default::default()).unwrap().0;
     let mut tiles = rig.tiles(level, settings);
     tiles.require_all().unwrap();
     let prepared = Prepared::new(tiles.scene());

@@ -27,7 +27,7 @@ fn kinds(report: &Report) -> Vec<FindingKind> {
 
 /// Plays a route's text, judged on exact geometry, and gives what happened on its last tick.
 fn replay(rig: &mut Rig, level: Level, route: &Route) -> Option<Event> {
-    let settings = level.settings(Options::default().for_check().overrides).unwrap().0;
+    let settings = level.settings(&Options::default().for_check()).unwrap().0;
     let mut world = rig.world(level, settings, None);
     let mut judge = Judge::new(&world);
     rig.walk(&mut world, &route.to_string(), |world| judge.check(world));

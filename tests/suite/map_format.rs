@@ -8,9 +8,10 @@ mod slips;
 use std::fs;
 
 use glam::{DVec3, Vec2, dvec3, vec2};
-use zwalk::internals::{Finish, Level, Overrides, Source, area_normal};
+use zwalk::internals::{Finish, Level, Options, area_normal};
 
 use crate::assert_near;
+use crate::support::Opens;
 use crate::support::maps::{brush, brush_with, entity};
 use crate::support::parse;
 
@@ -144,7 +145,10 @@ fn a_patch_is_a_curved_sheet() {
         "{{\npatchDef2\n{{\narch\n( 3 3 0 0 0 )\n(\n{})\n}}\n}}\n",
         [0, 64, 128].map(row).concat()
     ));
-    assert_eq!((level.counts.unwrap().patches, level.bounds.max), (1, dvec3(4.0, 2.0, 0.0)));
+    assert_eq!(
+        (level.scenario.counts.unwrap().patches, level.bounds.max),
+        (1, dvec3(4.0, 2.0, 0.0))
+    );
     assert!(level.solid(0).count() > 8);
 }
 
@@ -223,7 +227,7 @@ fn an_omitted_layer_takes_its_groups_with_it() {
         + &entity("func_wall", "_tb_group=2", &cube("a"));
     let level =
         parse("test.map", entity("worldspawn", "", &cube("a")) + &members + &layer).unwrap();
-    assert_eq!((level.triangle_count(), level.counts.unwrap().brushes), (12, 4));
+    assert_eq!((level.triangle_count(), level.scenario.counts.unwrap().brushes), (12, 4));
 }
 
 #[test]
@@ -235,7 +239,7 @@ fn a_flag_beats_the_levels_key_which_beats_the_preset() {
             + &entity("info_player_deathmatch", "origin=32 64 152", ""),
     )
     .unwrap();
-    let settings = level.settings(Overrides { cell: Some(0.1), ..Overrides::default() }).unwrap().0;
+    let settings = level.settings(&Options { cell: Some(0.1), ..Options::default() }).unwrap().0;
     assert_eq!((settings.cell, settings.krug_w, settings.height), (0.1, 20, 1.8));
     assert_eq!(
         (level.title.as_deref(), level.start.unwrap().feet),
@@ -279,7 +283,7 @@ fn textures_are_found_where_people_keep_them() {
     )
     .unwrap();
     let level =
-        Source { path: Some(path), textures: vec![elsewhere.path().into()], ..Source::default() }
+        Options { path: Some(path), textures: vec![elsewhere.path().into()], ..Options::default() }
             .load()
             .unwrap();
     let image = |material: usize| level.materials[material].image.as_ref().unwrap();

@@ -9,9 +9,10 @@ use std::fs;
 use base64::Engine;
 use glam::{DVec3, dvec3};
 use serde_json::{Value, json};
-use zwalk::internals::{Level, Source, area_normal};
+use zwalk::internals::{Level, Options, area_normal};
 
 use crate::assert_near;
+use crate::support::Opens;
 use crate::support::course::{block, floor};
 use crate::support::{Rig, level_of, parse};
 
@@ -26,7 +27,7 @@ fn load(files: &[(&str, &str)], images: &[&str]) -> Level {
     images
         .iter()
         .for_each(|name| image::RgbImage::new(2, 2).save(folder.path().join(name)).unwrap());
-    Source { path: Some(folder.path().join(files[0].0)), ..Source::default() }.load().unwrap()
+    Options { path: Some(folder.path().join(files[0].0)), ..Options::default() }.load().unwrap()
 }
 
 fn textured(level: &Level) -> usize {

@@ -7,7 +7,7 @@ mod progress;
 mod water;
 
 use glam::{DVec3, dvec3};
-use zwalk::internals::{Event, Overrides, Record, Refusal, Rules, TileSupply, World};
+use zwalk::internals::{Event, Options, Record, Refusal, Rules, TileSupply, World};
 
 use crate::assert_near;
 use crate::support::judge::Judge;
@@ -37,7 +37,7 @@ impl Visit {
         let level =
             parse("machines.map", format!("// Game: {game}\n{}", hall(world, entities))).unwrap();
         let settings =
-            level.settings(Overrides { rules: Some(rules), ..Overrides::default() }).unwrap().0;
+            level.settings(&Options { rules: Some(rules), ..Options::default() }).unwrap().0;
         let mut rig = Rig::new();
         let world = rig.world(level, settings, None);
         Self { judge: Judge::new(&world), world, rig }
@@ -202,8 +202,8 @@ fn a_thin_press_at_any_speed_does_not_pass_through_a_small_body() {
         let press = entity("func_door", &keys, &across([-32, 32], [200, 201], "door"));
         let level =
             parse("a.map", hall("", &[press, zone("trigger_once", "target=d", 0)])).unwrap();
-        let small = Overrides { height: Some(0.2), step: Some(0.1), ..Overrides::default() };
-        let (rig, settings) = (&mut Rig::new(), level.settings(small).unwrap().0);
+        let small = Options { height: Some(0.2), step: Some(0.1), ..Options::default() };
+        let (rig, settings) = (&mut Rig::new(), level.settings(&small).unwrap().0);
         let mut world = rig.world(level, settings, None);
         let mut lowest = f64::MAX;
         rig.walk(&mut world, "4 0 0", |world| {

@@ -26,7 +26,7 @@ struct Desk {
 fn launch_of(folder: &tempfile::TempDir, name: &str, level: String) -> Launch {
     let (path, mut launch) = (folder.path().join(name), Launch::default());
     std::fs::write(&path, level).unwrap();
-    launch.options.source.path = Some(path);
+    launch.options.path = Some(path);
     launch
 }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use zwalk::Settings;
-use zwalk::internals::{Engine, Overrides, Player, Rules};
+use zwalk::internals::{Engine, Options, Player, Rules};
 
 use crate::assert_near;
 use crate::support::Rig;
@@ -21,9 +21,8 @@ const ALONG_THE_GRID: [Placement; 3] = [
 
 fn under(rules: Rules, engine: Engine, krug_w: u32) -> Settings {
     let player = Some(Player { engine, unit: UNIT, gravity: 800.0 });
-    let (preset, krug_w) = (Some(Settings::QUAKE), Some(krug_w));
-    Overrides { rules: Some(rules), player, preset, krug_w, ..Overrides::default() }
-        .resolve()
+    Options { rules: Some(rules), krug_w: Some(krug_w), ..Options::default() }
+        .settings(Settings::QUAKE, player)
         .unwrap()
         .0
 }

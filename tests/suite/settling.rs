@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
-use zwalk::internals::{Corners, Rules, World};
+use zwalk::internals::{Corners, World};
 use zwalk::{Settings, Wish};
 
 use crate::assert_near;
@@ -50,7 +50,7 @@ fn shake_in(path: &[DVec3]) -> Option<usize> {
 /// The same, but that under game rules momentum has half a second to run out.
 pub fn lasting_shake(world: &World, path: &[DVec3]) -> Option<usize> {
     let first = shake_in(path)?;
-    if world.settings().rules != Rules::Game {
+    if world.record().health.is_none() {
         return Some(first);
     }
     // A window is a second long, and the first one that shakes may end where the shake begins.
@@ -80,7 +80,7 @@ fn push(world: &mut World, velocity: DVec2, jump: bool) -> Option<String> {
     let flutter =
         moves.windows(6).position(|moves| moves.windows(2).all(turns_back) && gets_nowhere(moves));
     let shake = lasting_shake(world, &path[landing..]).map(|tick| tick + landing);
-    let shake = flutter.filter(|_| world.settings().rules != Rules::Game).or(shake);
+    let shake = flutter.filter(|_| world.record().health.is_none()).or(shake);
     let hangs = !swims && ticks[180..].iter().all(|at| !at.grounded) && path[239].y >= path[180].y;
     let fault =
         hangs.then(|| "hangs".into()).or(shake.map(|tick| format!("shakes from tick {tick}")))?;

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use glam::DVec3;
-use zwalk::internals::{Event, Options, Source};
+use zwalk::internals::{Event, Options};
 
+use crate::support::Opens;
 use crate::support::judge::Judge;
 use crate::support::{Rig, shared_level, shared_path, wander};
 
@@ -33,7 +34,7 @@ const MESHES: [(&str, usize, [f64; 3]); 4] = [
 fn the_counts_match() {
     for (name, expected, textured) in MAPS {
         let level = shared_level(name);
-        let counts = level.counts.unwrap();
+        let counts = level.scenario.counts.unwrap();
         assert_eq!([counts.entities, counts.brushes, counts.patches], expected, "{name}");
         assert_eq!(
             level.warnings.iter().filter(|warning| warning.contains("textures not found")).count(),
@@ -44,7 +45,7 @@ fn the_counts_match() {
     }
     for (name, triangles, corner) in MESHES {
         let path = shared_path(name);
-        let level = Source { path: Some(path), ..Source::default() }.load().unwrap();
+        let level = Options { path: Some(path), ..Options::default() }.load().unwrap();
         assert_eq!(level.triangle_count(), triangles, "{name}");
         assert!(level.bounds.max.abs_diff_eq(corner.into(), 0.006), "{name}");
     }
@@ -97,7 +98,7 @@ fn three_maps_are_played_to_their_exits_under_game_rules() {
         ("map/e1m7.map", include_str!("../routes/e1m7-game.route"), false),
     ] {
         let level = shared_level(name);
-        let settings = level.settings(Options::default().for_check().overrides).unwrap().0;
+        let settings = level.settings(&Options::default().for_check()).unwrap().0;
         let mut world = rig.world(level, settings, None);
         let (mut judge, mut has_held_a_key) = (Judge::new(&world), false);
         rig.walk(&mut world, route, |world| {

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3};
 use zwalk::internals::{
-    Checking, Corners, Fault, Headless, Level, Options, Report, Route, SharedCapture, Source,
-    Streamer, World, WorldError,
+    Checking, Corners, Fault, FileError, Headless, Level, Options, Report, Route, Scene,
+    SharedCapture, Streamer, World, WorldError,
 };
 use zwalk::{Settings, Wish};
 
@@ -34,12 +34,12 @@ impl Rig {
     /// With no tile captured yet.
     pub fn tiles(&self, level: Level, settings: Settings) -> Streamer {
         let options = Options::default();
-        options.streamer(options.scene(level, settings).unwrap(), &self.capture)
+        Streamer::new(Scene::of(level, settings).unwrap(), &self.capture, options.budget())
     }
 
     /// The level with its own settings, from its own start.
     pub fn enter(&mut self, level: Level) -> World {
-        let settings = level.settings(Default::default()).unwrap().0;
+        let settings = level.settings(&Default::default()).unwrap().0;
         self.world(level, settings, None)
     }
 
@@ -55,7 +55,7 @@ impl Rig {
 
 /// As `zwalk check` does with no flags.
 pub fn check(rig: &mut Rig, level: Level) -> Report {
-    let settings = level.settings(Options::default().for_check().overrides).unwrap().0;
+    let settings = level.settings(&Options::default().for_check()).unwrap().0;
     let mut checking = Checking::begin(rig.tiles(level, settings), None, false).unwrap();
     loop {
         let soon = Instant::now() + Duration::from_secs(1);
@@ -66,12 +66,12 @@ pub fn check(rig: &mut Rig, level: Level) -> Report {
 }
 
 pub fn cafe() -> Level {
-    Source::default().load().unwrap()
+    Options::default().load().unwrap()
 }
 
 /// Reads text or bytes as if they were a file of that name in an empty folder.
 pub fn parse(name: &str, contents: impl AsRef<[u8]>) -> Result<Level, Fault> {
-    Source::default().parse(&Path::new("/no/such/folder").join(name), contents.as_ref())
+    Options::default().parse(&Path::new("/no/such/folder").join(name), contents.as_ref())
 }
 
 pub fn obj_text(triangles: &[Corners]) -> String {
@@ -94,7 +94,7 @@ pub fn shared_path(name: &str) -> PathBuf {
 
 pub fn shared_level(name: &str) -> Level {
     let scale = name.contains("tower-big").then_some(2.0);
-    Source { path: Some(shared_path(name)), scale, ..Source::default() }.load().unwrap()
+    Options { path: Some(shared_path(name)), scale, ..Options::default() }.load().unwrap()
 }
 
 /// Endless seeded wishes at `speed`: a new heading every second or so, and with `jumps` a jump now and then.
@@ -110,4 +110,20 @@ pub fn wander(seed: u64, speed: f64, jumps: bool) -> impl Iterator<Item = Wish> 
         left -= 1;
         Wish::moving(velocity.x, velocity.y).jumping(jumps && random.u32(..90) == 0)
     })
+}
+
+/// Opening a level, as a method of its options.
+pub trait Opens {
+    fn load(&self) -> Result<Level, FileError>;
+    fn parse(&self, path: &Path, bytes: &[u8]) -> Result<Level, Fault>;
+}
+
+impl Opens for Options {
+    fn load(&self) -> Result<Level, FileError> {
+        zwalk::internals::open(self)
+    }
+
+    fn parse(&self, path: &Path, bytes: &[u8]) -> Result<Level, Fault> {
+        zwalk::internals::parse(self, path, bytes)
+    }
 }

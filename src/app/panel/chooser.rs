@@ -6,8 +6,9 @@ use egui::{Button, Context, Key, RichText, Ui};
 
 use super::style::{ERROR, from_right};
 use crate::app::launch::RouteFile;
-use crate::level::{EXTENSIONS, text};
+use crate::formats::EXTENSIONS;
 use crate::render::palette;
+use crate::text;
 
 /// In points, where the window has room.
 const SIZE: egui::Vec2 = egui::vec2(640.0, 300.0);

@@ -6,7 +6,7 @@ use super::style::{ERROR, MARGIN, Orders, area, card, card_frame};
 use super::tags::{on_screen, paint_tag, scene_painter};
 use crate::app::command::{Command, Relocation, Tuning};
 use crate::app::session::Session;
-use crate::level::machine::Action;
+use crate::games::machine::Action;
 use crate::render::palette;
 use crate::walk::TICK;
 

@@ -7,9 +7,11 @@ use crate::app::command::{Adjustment, Command};
 use crate::app::output::harmless;
 use crate::app::preferences::{Placement, Preferences};
 use crate::app::session::Session;
-use crate::level::{Format, Level, UP_AXES, limits};
+use crate::formats::Format;
+use crate::geometry::UP_AXES;
+use crate::level::Level;
+use crate::options::Options;
 use crate::render::palette;
-use crate::stream::Options;
 
 #[derive(Default)]
 pub struct LevelForm {
@@ -29,13 +31,13 @@ impl LevelForm {
         preferences: &Preferences,
         orders: &mut Orders,
     ) {
-        let (level, source) = (&session.world.stage.level, &session.options.source);
+        let (level, source) = (&session.world.stage.level, &session.options);
         let size = level.bounds.size();
         let (count, wide, deep, tall) = (level.triangle_count(), size.x, size.z, size.y);
         ui.small(format!("{count} triangles; {wide:.1} x {deep:.1} m, {tall:.1} m tall"));
         let mut adjustments = Vec::new();
         if ![Format::Map, Format::ModelTxt].contains(&level.format) {
-            let mut auto = source.is_auto(level.format);
+            let mut auto = crate::level::is_auto(source, level.format);
             let switch = ui.checkbox(&mut auto, "Choose scale, start and doors for me");
             adjustments.extend(switch.changed().then_some(Adjustment::Auto(auto)));
             level.chosen.iter().for_each(|chosen| _ = ui.small(format!("Chosen: {chosen}")));
@@ -63,7 +65,7 @@ impl LevelForm {
 
     fn scale_and_axis(&mut self, ui: &mut Ui, level: &Level) -> Option<Adjustment> {
         let (label, speed) = (ui.label("Scale"), self.scale / 100.0);
-        let scale = egui::DragValue::new(&mut self.scale).range(limits::SCALE).speed(speed);
+        let scale = egui::DragValue::new(&mut self.scale).range(crate::options::SCALE).speed(speed);
         let scale = ui.add(scale.max_decimals(6).update_while_editing(false));
         let scale = scale.labelled_by(label.id).on_hover_text("Metres in a unit of the file.");
         // Each change reads the level again, so a drag counts when it ends.
@@ -82,9 +84,9 @@ impl LevelForm {
 /// The session's options, with the scale and the up axis that were chosen for it.
 fn spelt_out(session: &Session) -> Options {
     let (mut options, level) = (session.tuned_options(), &session.world.stage.level);
-    if options.source.is_auto(level.format) {
-        options.source.scale = Some(level.scale);
-        options.source.up = Some(level.up);
+    if crate::level::is_auto(&options, level.format) {
+        options.scale = Some(level.scale);
+        options.up = Some(level.up);
     }
     options
 }
@@ -100,7 +102,7 @@ fn command_line(options: &Options) -> String {
         _ if value.is_empty() => format!("--{name}"),
         _ => format!("--{name} {value}"),
     };
-    Vec::from_iter(options.flags().into_iter().map(word)).join(" ")
+    Vec::from_iter(options.flags().map(word)).join(" ")
 }
 
 #[cfg(test)]
@@ -109,9 +111,8 @@ mod tests {
 
     #[test]
     fn a_name_from_the_level_cannot_command_a_shell() {
-        let mut options = Options::default();
-        options.source.scale = Some(0.01);
-        options.source.pass.push("Door \"$(x)`y`\n%z%!;'".into());
+        let mut options = Options { scale: Some(0.01), ..Options::default() };
+        options.pass.push("Door \"$(x)`y`\n%z%!;'".into());
         assert_eq!(command_line(&options), "--scale 0.01 --pass \"Door ***x**y***z****\"");
     }
 }

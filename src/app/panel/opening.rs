@@ -24,7 +24,7 @@ pub fn show_progress(ui: &mut Ui, opening: &Opening) {
         ui.add(egui::ProgressBar::new(opening.progress).text("Photographing the z-buffer"));
         return;
     }
-    let file = opening.options.source.path.as_ref().and_then(|path| path.file_name());
+    let file = opening.options.path.as_ref().and_then(|path| path.file_name());
     let name = file.map_or("the café".into(), |name| name.display().to_string());
     ui.add(egui::Label::new(format!("Reading {name}")).truncate());
     ui.spinner();

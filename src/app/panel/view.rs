@@ -6,11 +6,11 @@ use super::style::Orders;
 use crate::app::command::{Command, Relocation};
 use crate::app::preferences::{Preferences, SENSITIVITY};
 use crate::app::session::Session;
-use crate::level::Format;
-use crate::render::QUALITIES;
+use crate::formats::Format;
 use crate::render::camera::{FIELD_OF_VIEW, Person};
 use crate::render::diagrams::legend;
-use crate::render::entities::{self, Switches};
+use crate::render::entities::Switches;
+use crate::render::{QUALITIES, entities};
 
 pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
     ui.horizontal(|ui| {

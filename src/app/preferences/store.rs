@@ -7,8 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::values::Preferences;
 use crate::app::output::Draft;
-use crate::level::text;
-use crate::stream::Failure;
+use crate::error::Failure;
 
 const VERSION: u64 = 1;
 
@@ -80,7 +79,7 @@ fn read(path: &Path) -> Result<JsonObject, Unreadable> {
         return Ok(JsonObject::new());
     }
     let broken = |cause: &dyn std::fmt::Display| Unreadable::Broken(cause.to_string());
-    let text = text::read_text(path).map_err(|fault| broken(&fault))?;
+    let text = crate::formats::files::read_text(path).map_err(|fault| broken(&fault))?;
     let fields: JsonObject = serde_json::from_str(&text).map_err(|error| broken(&error))?;
     match fields.get("version").map(Value::as_u64) {
         Some(Some(version)) if version > VERSION => Err(Unreadable::Newer(version)),

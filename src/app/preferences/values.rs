@@ -8,13 +8,12 @@ use std::path::Path;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::MAX_COORDINATE;
-use crate::level::{Source, UP_AXES, limits};
+use crate::geometry::{MAX_COORDINATE, UP_AXES};
+use crate::options::Options;
 use crate::render::Quality;
 use crate::render::camera::{FIELD_OF_VIEW, Person};
 use crate::render::entities::Switches;
-use crate::settings::{name_of, parse_name};
-use crate::stream::Options;
+use crate::settings::name_of;
 
 /// How many times the usual rate the mouse turns the view at.
 pub const SENSITIVITY: RangeInclusive<f64> = 0.1..=10.0;
@@ -74,13 +73,13 @@ impl Preferences {
         self.recent.truncate(RECENT_LEVELS);
     }
 
-    pub fn placement(&self, source: &Source) -> Placement {
+    pub fn placement(&self, source: &Options) -> Placement {
         let key = source.path.as_deref().and_then(key_of);
         key.and_then(|key| self.levels.get(&key).cloned()).unwrap_or_default()
     }
 
     /// The built-in café always opens as it was made.
-    pub fn remember(&mut self, source: &Source, placement: Placement) {
+    pub fn remember(&mut self, source: &Options, placement: Placement) {
         let Some(key) = source.path.as_deref().and_then(key_of) else { return };
         match placement == Placement::default() {
             true => self.levels.remove(&key),
@@ -109,12 +108,12 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub fn of(Options { source, spawn, .. }: &Options) -> Self {
+    pub fn of(source: &Options) -> Self {
         Self {
             auto: source.auto,
             scale: source.scale,
             up: source.up.map(|up| name_of(&UP_AXES, &up).into()),
-            spawn: spawn.map(Into::into),
+            spawn: source.spawn.map(Into::into),
             yaw: None,
             pass: source.pass.clone(),
         }
@@ -122,19 +121,19 @@ impl Placement {
 
     /// These options, with this placement instead of their own.
     pub fn in_place_of(&self, options: &Options) -> Options {
-        let source = Source {
+        Options {
             auto: self.auto,
             scale: self.scale,
-            up: self.up.as_ref().and_then(|name| parse_name(name, &UP_AXES).ok()),
+            up: self.up.as_ref().and_then(|name| crate::text::name(name, &UP_AXES).ok()),
             pass: self.pass.clone(),
-            ..options.source.clone()
-        };
-        Options { source, spawn: self.spawn.map(DVec3::from), ..options.clone() }
+            spawn: self.spawn.map(DVec3::from),
+            ..options.clone()
+        }
     }
 
     fn is_in_range(&self) -> bool {
-        self.scale.is_none_or(|scale| limits::SCALE.contains(&scale))
-            && self.up.as_ref().is_none_or(|name| parse_name(name, &UP_AXES).is_ok())
+        self.scale.is_none_or(|scale| crate::options::SCALE.contains(&scale))
+            && self.up.as_ref().is_none_or(|name| crate::text::name(name, &UP_AXES).is_ok())
             && self.spawn.iter().flatten().all(|metres| metres.abs() <= MAX_COORDINATE)
     }
 }

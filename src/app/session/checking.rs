@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::state::Session;
 use crate::app::checkup::Checkup;
-use crate::stream::Failure;
+use crate::error::Failure;
 
 impl Session {
     pub fn begin_check(&mut self) -> Result<(), Failure> {

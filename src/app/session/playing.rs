@@ -1,7 +1,7 @@
 //! A session under a game's rules: aiming, firing, and the end of the level.
 
 use super::state::Session;
-use crate::level::machine::{Action, Thing};
+use crate::games::machine::{Action, Thing};
 use crate::play::route::Cue;
 use crate::stream::WorldError;
 

@@ -11,13 +11,15 @@ use crate::app::pointing::Pointing;
 use crate::app::reach_overlay::ReachOverlay;
 use crate::app::recording::Recording;
 use crate::app::replay::Replay;
+use crate::error::Failure;
 use crate::gl::Gl;
+use crate::options::Options;
 use crate::render::Follower;
 use crate::render::camera::View;
 use crate::render::entities::Switches;
 use crate::render::scene::LevelPicture;
 use crate::settings::Settings;
-use crate::stream::{Failure, Options, Streamer, World, WorldError};
+use crate::stream::{Streamer, World, WorldError};
 use crate::walk::TICK;
 use crate::walk::steering::Steering;
 
@@ -64,7 +66,7 @@ impl Session {
         tiles: Streamer,
         prepared: Prepared,
     ) -> Result<Self, Failure> {
-        let world = options.world(tiles)?;
+        let world = World::new(tiles, options.spawn).map_err(|error| options.blame(error))?;
         Ok(Self {
             options,
             picture: LevelPicture::new(gl, prepared.scenery, prepared.batches)?,
@@ -124,8 +126,7 @@ impl Session {
 
     /// The options that lead to the settings as they have been tuned since.
     pub fn tuned_options(&self) -> Options {
-        let overrides = self.options.overrides.tuned(&self.defaults, &self.own_settings());
-        Options { overrides, ..self.options.clone() }
+        self.options.tuned(&self.defaults, &self.own_settings())
     }
 
     /// Those that the person wants, whatever the tour is showing.
@@ -158,14 +159,14 @@ impl Session {
             return Ok(());
         }
         self.solid_spacing = old.solid_spacing;
-        let tuned = self.options.overrides.tuned(&old.defaults, &old.own_settings());
-        self.world.retune(self.world.stage.level.settings(tuned)?.0)
+        let tuned = self.options.tuned(&old.defaults, &old.own_settings());
+        self.world.retune(self.world.stage.level.settings(&tuned)?.0)
     }
 
     /// Begins the level afresh, just as `zwalk walk` would under these options. They must read the
     /// level as the present ones do.
     pub fn begin_as(&mut self, options: &Options) -> Result<(), WorldError> {
-        let settings = self.world.stage.level.settings(options.overrides)?.0;
+        let settings = self.world.stage.level.settings(options)?.0;
         self.world = World::new(self.world.tiles.fork(settings)?, options.spawn)?;
         self.stop_recording("the level began again");
         self.playback = None;

@@ -5,11 +5,12 @@ use glam::{DVec2, Vec3Swizzles};
 use super::state::Session;
 use crate::app::playback::Direction;
 use crate::app::trace::WindowTick;
+use crate::error::Failure;
 use crate::geometry::{turn_between, yaw_of};
 use crate::play::Event;
 use crate::play::route::Cue;
 use crate::render::camera::Camera;
-use crate::stream::{Failure, WorldError};
+use crate::stream::WorldError;
 use crate::walk::steering::{Intent, Steering};
 use crate::walk::{TICK, Wish};
 

@@ -4,9 +4,10 @@ use glam::DVec3;
 
 use super::state::Session;
 use crate::app::command::{Relocation, Tuning};
+use crate::error::Failure;
+use crate::options::Options;
 use crate::play::route::Cue;
-use crate::settings::{KRUG_W, Mode, Overrides, Rules, SPACING, Settings};
-use crate::stream::Failure;
+use crate::settings::{KRUG_W, Mode, Rules, SPACING, Settings};
 
 /// Presses of `-` or `=` in a metre of spacing.
 const NUDGES_A_METRE: f64 = 10.0;
@@ -73,11 +74,11 @@ impl Session {
                 (Rules::Walkthrough, "Walkthrough: every door opens, and nothing hurts.")
             }
         };
-        let overrides = Overrides { rules: Some(rules), ..self.options.overrides };
+        let options = Options { rules: Some(rules), ..self.options.clone() };
         let settings =
-            self.world.stage.level.settings(overrides).map_err(|it| self.options.blame(it))?.0;
+            self.world.stage.level.settings(&options).map_err(|it| self.options.blame(it))?.0;
         self.world.begin_again(settings)?;
-        self.options.overrides = overrides;
+        self.options = options;
         self.defaults = settings;
         self.solid_spacing = settings.spacing;
         self.playback = None;

@@ -19,8 +19,8 @@ use crate::app::preferences::OptionsFile;
 use crate::app::trace::Trace;
 use crate::app::workbench::Workbench;
 use crate::app::{output, panel};
+use crate::error::Failure;
 use crate::gl::Target;
-use crate::stream::Failure;
 
 /// Radians that the view turns for a point of mouse motion, at a sensitivity of 1.
 const LOOK_RATE: f64 = 0.003;

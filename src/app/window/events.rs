@@ -7,8 +7,9 @@ use winit::keyboard::PhysicalKey;
 
 use super::app::App;
 use crate::app::command::Command;
-use crate::app::input::{self, MouseLook};
-use crate::stream::Failure;
+use crate::app::input;
+use crate::app::input::MouseLook;
+use crate::error::Failure;
 
 /// Body heights that the camera moves for a notch of the wheel, and pixels in a notch of a touchpad.
 const ZOOM_RATE: f64 = 0.15;

@@ -12,7 +12,7 @@ use crate::app::launch::Launch;
 use crate::app::recording::Recording;
 use crate::app::trace::Trace;
 use crate::app::{context, output};
-use crate::stream::Failure;
+use crate::error::Failure;
 
 /// The least time between frames: where there is no vertical sync, and while nothing can be seen.
 const FASTEST_FRAME: Duration = Duration::from_millis(4);
@@ -22,9 +22,9 @@ const HIDDEN_FRAME: Duration = Duration::from_millis(50);
 pub fn run(launch: Launch) -> Result<(), Failure> {
     guard_outputs(&launch)?;
     // A mistyped name should not have to wait for a display, or flash a window.
-    let source = &launch.options.source;
+    let source = &launch.options;
     if source.path.as_ref().is_some_and(|path| !path.is_file()) {
-        source.load()?;
+        crate::level::open(source)?;
     }
     launch.route.iter().try_for_each(|route| route.options(&launch.options).map(drop))?;
     let event_loop = context::event_loop()?;
@@ -35,7 +35,7 @@ pub fn run(launch: Launch) -> Result<(), Failure> {
 
 /// The level's other files are known only once it is read, and are guarded then.
 fn guard_outputs(Launch { options, route, trace, record, .. }: &Launch) -> Result<(), Failure> {
-    let inputs = || options.source.path.iter().chain(route.iter().map(|route| &route.path));
+    let inputs = || options.path.iter().chain(route.iter().map(|route| &route.path));
     trace.iter().chain(record).try_for_each(|path| output::guard(path, inputs()))?;
     trace.as_deref().map_or(Ok(()), Trace::guard)?;
     record.as_deref().map_or(Ok(()), Recording::guard)?;

@@ -7,7 +7,7 @@ use crate::app::loader::{Occasion, Opening};
 use crate::app::messages::Topic;
 use crate::app::preferences::Placement;
 use crate::app::session::Session;
-use crate::level::{Pose, UP_AXES};
+use crate::geometry::{Pose, UP_AXES};
 use crate::settings::name_of;
 
 impl Workbench {
@@ -18,7 +18,7 @@ impl Workbench {
             Some(Opening { options, occasion: Occasion::Adjustment(pending), .. }) => {
                 (options, pending.clone())
             }
-            _ => (&session.options, self.panel.preferences.placement(&session.options.source)),
+            _ => (&session.options, self.panel.preferences.placement(&session.options)),
         };
         let mut placement = Placement::of(options);
         apply(adjustment, session, &mut placement);
@@ -32,7 +32,7 @@ impl Workbench {
         session.world.game.start = here(session);
         session.options = options;
         session.notices.push("This is now the start.".into());
-        self.panel.preferences.remember(&session.options.source, remembered);
+        self.panel.preferences.remember(&session.options, remembered);
         self.panel.messages.dismiss(Topic::Start);
     }
 

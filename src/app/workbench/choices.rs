@@ -33,15 +33,14 @@ impl Workbench {
         session: &Session,
         occasion: &Occasion,
     ) -> Option<(String, &'static str, Adjustment)> {
-        let source = &session.options.source;
+        let source = &session.options;
         let remembered = self.panel.preferences.placement(source);
-        let is_remembered =
-            remembered != Placement::default() && self.flags.source.auto != Some(false);
+        let is_remembered = remembered != Placement::default() && self.flags.auto != Some(false);
         let chosen = &session.world.stage.level.chosen;
         let is_as_before = self.session.as_ref().is_some_and(|old| {
-            old.options.source.auto == source.auto && old.world.stage.level.chosen == *chosen
+            old.options.auto == source.auto && old.world.stage.level.chosen == *chosen
         });
-        let passed_before = self.session.as_ref().map_or(0, |old| old.options.source.pass.len());
+        let passed_before = self.session.as_ref().map_or(0, |old| old.options.pass.len());
         match occasion {
             Occasion::Adjustment(_) if source.pass.len() > passed_before => {
                 let name = source.pass.last()?;
@@ -65,8 +64,7 @@ impl Workbench {
     }
 
     pub(super) fn face_as_remembered(&self, session: &mut Session) {
-        let Placement { spawn, yaw, .. } =
-            self.panel.preferences.placement(&session.options.source);
+        let Placement { spawn, yaw, .. } = self.panel.preferences.placement(&session.options);
         if let Some(yaw) = yaw.filter(|_| spawn.map(Into::into) == session.options.spawn) {
             session.world.game.start.yaw = yaw;
             session.cut(yaw);

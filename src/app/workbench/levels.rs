@@ -12,9 +12,10 @@ use crate::app::playback::Playback;
 use crate::app::preferences::Placement;
 use crate::app::recording::Recording;
 use crate::app::session::Session;
+use crate::error::Failure;
 use crate::gl;
-use crate::level::Source;
-use crate::stream::{Failure, Options, Streamer};
+use crate::options::Options;
+use crate::stream::Streamer;
 
 /// Whoever has opened or saved a level is waiting to see it, so its capture comes before the frame rate.
 const OPENING_SLICE: Duration = Duration::from_millis(80);
@@ -22,10 +23,10 @@ const RELOAD_SLICE: Duration = Duration::from_millis(400);
 
 /// The window chooses for a mesh unless it is told not to. A map needs no choices.
 pub(super) fn with_auto(mut options: Options) -> Options {
-    let extension = options.source.path.as_ref().and_then(|path| path.extension());
+    let extension = options.path.as_ref().and_then(|path| path.extension());
     let is_mesh =
         extension.is_some_and(|own| !["map", "txt"].iter().any(|it| own.eq_ignore_ascii_case(it)));
-    options.source.auto = options.source.auto.or(is_mesh.then_some(true));
+    options.auto = options.auto.or(is_mesh.then_some(true));
     options
 }
 
@@ -38,29 +39,27 @@ impl Workbench {
             return played
                 .unwrap_or_else(|failure| _ = self.panel.messages.error(Topic::Opening, failure));
         }
-        let Source { textures, casting, .. } = self.flags.source.clone();
-        let source = Source { path, textures, casting, ..Source::default() };
-        self.visit(Options { source, spawn: None, ..self.flags.clone() });
+        self.visit(Placement::default().in_place_of(&Options { path, ..self.flags.clone() }));
     }
 
     /// A flag beats what is remembered of the level, which beats what would be chosen for it.
     pub(super) fn visit(&mut self, flags: Options) {
-        let mut remembered = self.panel.preferences.placement(&flags.source);
-        if flags.source.auto == Some(false) {
+        let mut remembered = self.panel.preferences.placement(&flags);
+        if flags.auto == Some(false) {
             remembered = Placement::default();
         }
         // A start in metres means nothing at another scale.
-        if flags.source.scale.is_some() || flags.source.up.is_some() {
+        if flags.scale.is_some() || flags.up.is_some() {
             remembered.spawn = None;
         }
-        let options = with_auto(flags.or(remembered.in_place_of(&Options::default())));
+        let options = with_auto(flags.or(&remembered.in_place_of(&Options::default())));
         self.opening = Some(Opening::begin(options, Occasion::Visit));
     }
 
     /// Plays a route from the level's beginning, under the options that `zwalk walk` would have.
     pub(super) fn play(&mut self, file: RouteFile) -> Result<(), Failure> {
         let options = file.options(&self.flags)?;
-        match self.session.as_mut().filter(|session| session.options.source == options.source) {
+        match self.session.as_mut().filter(|session| session.options.read_alike(&options)) {
             Some(session) => {
                 session.begin_as(&options)?;
                 session.defaults = *session.world.settings();
@@ -146,10 +145,10 @@ impl Workbench {
             old.stop_recording("the level has changed");
             session.notices.append(&mut old.notices);
         }
-        let source = session.options.source.clone();
-        if self.flags.source.path != source.path {
+        let source = session.options.clone();
+        if self.flags.path != source.path {
             self.flags = Placement::default().in_place_of(&self.flags);
-            self.flags.source.path = source.path.clone();
+            self.flags.path = source.path.clone();
         }
         self.tell_of_choices(session, &occasion);
         match occasion {

@@ -9,10 +9,10 @@ use crate::app::recording::Recording;
 use crate::app::replay::Replay;
 use crate::app::session::Session;
 use crate::app::{output, tour};
+use crate::error::Failure;
 use crate::play::route::Cue;
 use crate::render::camera::Person;
 use crate::render::diagrams::Lesson;
-use crate::stream::Failure;
 
 impl Workbench {
     /// Carries out a command, or shows why it is refused. Those that need the window are left to it.
@@ -26,7 +26,7 @@ impl Workbench {
                 panel.preferences.view = Person::Third
             }
             Command::SwitchView => panel.preferences.view = Person::First,
-            Command::Browse => panel.browse(self.flags.source.path.as_deref()),
+            Command::Browse => panel.browse(self.flags.path.as_deref()),
             Command::Open(path) => self.open(path),
             Command::Adjust(adjustment) => self.adjust(&adjustment),
             Command::PassPointed => self.pass_pointed(),

@@ -14,9 +14,12 @@ use crate::app::panel::Panel;
 use crate::app::preferences::OptionsFile;
 use crate::app::session::Session;
 use crate::app::trace::WindowTick;
-use crate::gl::{self, Gl, Target};
+use crate::error::Failure;
+use crate::gl;
+use crate::gl::{Gl, Target};
+use crate::options::Options;
 use crate::render::{Quality, Renderer};
-use crate::stream::{Failure, Options, SharedCapture};
+use crate::stream::SharedCapture;
 use crate::walk::steering::Intent;
 
 /// The preferences are written no more often than this, however long a slider is dragged.

@@ -11,7 +11,7 @@ use super::rig::Abandoned;
 use super::roster::Sort;
 use super::search::{Finish, Outcome, Quest, Search};
 use super::wiring::{causes, keys_for, lock_of};
-use crate::level::machine::{Category, Kind, Mover, Thing};
+use crate::games::machine::{Category, Kind, Mover, Thing};
 use crate::level::units::FileUnits;
 
 /// The most work for finding the door before one thing, and before all of them, in ticks.

@@ -10,8 +10,8 @@ use super::rig::{Abandoned, Host, Rig};
 use super::roster::Roster;
 use super::search::{Atlas, Finish, Outcome, Quest, Search, Showing};
 use super::{inspection, landmarks};
+use crate::games::machine::{Gift, Kind};
 use crate::geometry::Bounds;
-use crate::level::machine::{Gift, Kind};
 use crate::play::route::{Cue, Route};
 use crate::play::{Event, Game, Scene, Stage, Workspace};
 

@@ -7,7 +7,7 @@ use super::flying::{Act, Pilot};
 use super::report::Landmark;
 use super::rig::Abandoned;
 use super::search::Search;
-use crate::level::machine::{Category, Kind, Machine, Thing};
+use crate::games::machine::{Category, Kind, Machine, Thing};
 
 /// In body widths: a body that has been this near a start has reached it.
 const AT_START: f64 = 1.2;

@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::search::Showing;
-use crate::level::machine::Thing;
+use crate::games::machine::Thing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -6,8 +6,8 @@ use glam::DVec3;
 use rustc_hash::FxBuildHasher;
 
 use super::flying::Gauge;
+use crate::games::machine::{Gift, Kind, Machine, Mover, Role};
 use crate::geometry::Bounds;
-use crate::level::machine::{Gift, Kind, Machine, Mover, Role};
 use crate::play::{Game, Scene, Transit};
 use crate::settings::Rules;
 

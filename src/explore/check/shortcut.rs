@@ -10,8 +10,8 @@ use super::rig::Abandoned;
 use super::roster::Sort;
 use super::search::{Chart, Edge, Finish, NodeId, Outcome, Quest, Search, Showing};
 use super::wiring::causes;
+use crate::games::machine::Kind;
 use crate::geometry::Bounds;
-use crate::level::machine::Kind;
 use crate::play::Game;
 
 /// The most work for one route, in ticks.

@@ -8,7 +8,7 @@ use super::report::{Finding, FindingKind};
 use super::rig::Abandoned;
 use super::search::{Chart, Finish, NodeId, Outcome, Quest, Search, Showing, Site};
 use crate::explore::stretches::{middle_of, stretches};
-use crate::level::Origin;
+use crate::formats::Origin;
 use crate::level::units::FileUnits;
 use crate::play::Game;
 use crate::play::route::Cue;

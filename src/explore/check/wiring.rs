@@ -1,7 +1,7 @@
 //! What works each machine: the wiring, read backwards.
 
+use crate::games::machine::{Gift, Keys, Kind, Mover, Role};
 use crate::level::Level;
-use crate::level::machine::{Gift, Keys, Kind, Mover, Role};
 
 /// The machines that fire, remove, unlock or carry each machine.
 pub fn causes(level: &Level) -> Vec<Vec<usize>> {

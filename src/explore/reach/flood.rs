@@ -8,9 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::marks::Marks;
 use super::round::Rides;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Pose};
 use crate::layers::grid::{Grid, to_units};
-use crate::level::Pose;
 use crate::play::{Game, TileSupply, Touch, Workspace};
 use crate::settings::Settings;
 use crate::walk::body::Motion;

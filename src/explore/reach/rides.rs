@@ -4,9 +4,9 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 
 use super::flood::Reach;
 use super::round::{home, round_of};
+use crate::games::machine::Mover;
 use crate::geometry::Bounds;
 use crate::layers::grid::{to_metres, to_units};
-use crate::level::machine::Mover;
 use crate::play::{TileSupply, part_at};
 use crate::walk::body::Motion;
 use crate::walk::part::Part;

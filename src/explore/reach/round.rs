@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::level::machine::{Mover, Role};
+use crate::games::machine::{Mover, Role};
 
 /// Between two stops, riders try to step off at most this many times.
 const MAX_HALTS: f64 = 200.0;

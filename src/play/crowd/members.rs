@@ -2,7 +2,7 @@
 
 use super::homes::{Homes, Obstructions};
 use super::wanderer::{Commons, Wanderer};
-use crate::level::machine::Kind;
+use crate::games::machine::Kind;
 use crate::play::game::Game;
 use crate::play::scene::Scene;
 use crate::settings::Settings;

@@ -1,7 +1,7 @@
 //! What being fired does to each kind of machine.
 
 use super::state::{Existence, Firing, MAX_FIRINGS, Machinery, NEVER, News};
-use crate::level::machine::{Keys, Kind, Machine, Switch};
+use crate::games::machine::{Keys, Kind, Machine, Switch};
 use crate::settings::Rules;
 
 /// A named teleporter works for this many seconds after it is fired.

@@ -1,7 +1,7 @@
 //! What has changed for good, as far as it can matter to getting through the level.
 
 use super::state::{Existence, Machinery, NEVER};
-use crate::level::machine::{Gift, Keys, Kind, Machine, Mover, Role, Switch};
+use crate::games::machine::{Gift, Keys, Kind, Machine, Mover, Role, Switch};
 
 /// Two games with the same progress differ only in what will pass: where the body is, and which
 /// doors, lifts and trains are on their way.

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
+use crate::games::machine::{Keys, Kind, Mover, Role};
 use crate::level::Level;
-use crate::level::machine::{Keys, Kind, Mover, Role};
 use crate::settings::Rules;
 use crate::walk::TICK;
 

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::firing::REMINDER;
 use super::state::{Existence, Machinery, MoverState, NEVER, News};
-use crate::level::machine::{Machine, Mover, Refired, Role};
+use crate::games::machine::{Machine, Mover, Refired, Role};
 use crate::settings::Rules;
 use crate::walk::TICK;
 

@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use crate::error::Fault;
+use crate::options::{OptionDef, Options};
 use crate::walk::{TICK, Wish};
 
 /// The longest line of a route, in seconds.
@@ -38,10 +40,31 @@ pub struct Route {
 }
 
 impl Route {
-    /// An empty route that carries these flags.
-    pub fn with_settings(flags: impl IntoIterator<Item = (&'static str, String)>) -> Self {
+    /// An empty route that carries the settings needed to play it again.
+    pub fn with_settings(options: &Options) -> Self {
         let setting = |(name, value): (&str, String)| Setting { name: name.into(), value, line: 0 };
-        Self { settings: flags.into_iter().map(setting).collect(), legs: Vec::new() }
+        Self { settings: options.flags().map(setting).collect(), legs: Vec::new() }
+    }
+
+    /// The same cues, with the settings needed to play them again.
+    pub fn headed(&self, options: &Options) -> Self {
+        Self { legs: self.legs.clone(), ..Self::with_settings(options) }
+    }
+
+    /// `flags`, with the route's `rules` and `set` lines for what they leave open.
+    pub fn options(&self, flags: &Options) -> Result<Options, Fault> {
+        let mut own = Options::default();
+        for Setting { name, value, line } in &self.settings {
+            let unknown = || Fault::at(*line, format!("`{name}` is not a setting"));
+            let option = OptionDef::named(name).ok_or_else(unknown)?;
+            let set = if value.is_empty() && !option.value_name.is_empty() {
+                Err("needs a value".into())
+            } else {
+                (option.set)(&mut own, value)
+            };
+            set.map_err(|cause| Fault::at(*line, format!("{name} {cause}")))?;
+        }
+        Ok(flags.clone().or(&own))
     }
 
     /// Adds a cue at the end.

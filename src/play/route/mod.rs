@@ -4,4 +4,4 @@ mod cues;
 mod read;
 mod write;
 
-pub use cues::{Cue, Route, Setting};
+pub use cues::{Cue, Route};

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::cues::{Cue, MAX_SECONDS, Route, Setting, TICKS_A_SECOND};
-use crate::level::{Fault, FileError, text};
-use crate::settings::{RULES, parse_name};
+use crate::error::{Fault, FileError};
+use crate::settings::RULES;
+use crate::text;
 use crate::walk::wish::{MAX_SPEED, Wish};
 
 const LINES: &str = "a line is `SECONDS VX VZ [jump] [crouch] [up] [down]`, or begins with `at`, `look`, `fire`, `rules` or `set`";
@@ -20,7 +21,7 @@ struct Reader {
 
 impl Route {
     pub fn load(path: &Path) -> Result<Self, FileError> {
-        text::read_text(path)
+        crate::formats::files::read_text(path)
             .and_then(|text| Self::parse(&text))
             .map_err(|fault| fault.in_file(path.display()))
     }
@@ -44,7 +45,7 @@ impl Reader {
             "fire" => (Cue::Fire { entity: entity(rest)?, line: number }, 1),
             "look" => return pitch(rest).map(|pitch| self.pitch = pitch),
             "rules" => {
-                parse_name(rest, &RULES).map_err(|cause| format!("`rules` {cause}"))?;
+                crate::text::name(rest, &RULES).map_err(|cause| format!("`rules` {cause}"))?;
                 return self.set("rules", rest, number);
             }
             "set" => {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::cues::{Cue, Route, Setting, TICKS_A_SECOND};
-use crate::level::harmless;
+use crate::error::harmless;
 use crate::walk::Wish;
 
 /// Seconds are rounded to so many parts, which still tell every tick apart.
@@ -61,11 +61,14 @@ fn write_wish(out: &mut fmt::Formatter, wish: &Wish, ticks: u32) -> fmt::Result 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::options::Options;
+    use crate::settings::Rules;
 
     #[test]
     fn what_is_written_reads_back_as_the_same_ticks_and_settings() {
         let awkward = "Material #25 \"a\"\n1 9 9";
-        let mut route = Route::with_settings([("pass", awkward.into()), ("rules", "game".into())]);
+        let (rules, pass) = (Some(Rules::Game), vec![awkward.into()]);
+        let mut route = Route::with_settings(&Options { rules, pass, ..Options::default() });
         let mut random = fastrand::Rng::with_seed(1);
         let mut cues = Vec::new();
         for _ in 0..200 {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use crate::formats::{Finish, Triangle};
 use crate::geometry::{TriangleIndex, area_normal};
-use crate::level::{Finish, Level, Triangle};
+use crate::level::Level;
 
 /// Smaller triangles than this, in square metres, are of leaves and ornaments, which hide little.
 const LEAST_AREA: f64 = 0.1;

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3, UVec2};
 
+use crate::formats::Triangle;
 use crate::geometry::{Bounds, area_normal};
-use crate::level::{Level, Triangle};
+use crate::level::Level;
 
 /// The finest texel, in metres. It is coarsened until the level fits the budget.
 const FINEST_TEXEL: f64 = 0.07;

@@ -13,7 +13,8 @@ use image::{Rgba, RgbaImage};
 use rayon::prelude::*;
 
 use super::scenery::Scenery;
-use crate::level::{Daylight, GAMMA, Level};
+use crate::formats::{Daylight, GAMMA};
+use crate::level::Level;
 use texels::Texels;
 use tracer::Tracer;
 

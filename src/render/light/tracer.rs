@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::charts::Chart;
 use super::sides::shows_its_back;
 use super::texels::Texels;
+use crate::formats::{Daylight, Falloff, Finish, Format, GAMMA, Light, Triangle};
+use crate::games::FULL_BRIGHTNESS;
 use crate::geometry::{Corners, TriangleIndex, centroid};
-use crate::level::map::FULL_BRIGHTNESS;
-use crate::level::{Daylight, Falloff, Finish, Format, GAMMA, Light, Triangle};
 use crate::render::scenery::{Scenery, plain_shade};
 
 /// Rays start this many metres off the surface, and this far in from its edges.

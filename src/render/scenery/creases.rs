@@ -6,8 +6,8 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
+use crate::formats::Triangle;
 use crate::geometry::area_normal;
-use crate::level::Triangle;
 
 /// Shorter edges, in metres, are the grain of a scan or a small prop, where lines would be clutter.
 const SHORTEST: f64 = 0.1;

@@ -2,8 +2,9 @@
 
 use glam::{DVec2, Vec2, Vec3};
 
+use crate::formats::{Material, Triangle};
 use crate::geometry::area_normal;
-use crate::level::{Level, Material, Triangle};
+use crate::level::Level;
 
 /// A map's images, and a mesh's surfaces, are brightened towards this mean, gamma-encoded, by at most this factor.
 const IMAGES: (f32, f32) = (0.5, 2.4);

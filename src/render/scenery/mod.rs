@@ -13,9 +13,10 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::light::charts::Atlas;
+use crate::formats::images::{GRID_TEXELS, grid};
+use crate::formats::{Finish, Format, Triangle, UNCOLOURED};
 use crate::geometry::{Bounds, Corners, area_normal, centroid, clip_by, fan};
-use crate::level::images::{GRID_TEXELS, grid};
-use crate::level::{Finish, Format, Level, Triangle, UNCOLOURED};
+use crate::level::Level;
 use crate::play::Stage;
 use mipmaps::{linear, mipmaps};
 

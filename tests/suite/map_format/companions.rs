@@ -4,10 +4,11 @@ use std::fs;
 use std::io::Cursor;
 
 use glam::dvec3;
-use zwalk::internals::{Finish, Level, Source};
+use zwalk::internals::{Finish, Level, Options};
 
 use super::{cube, volume, wad};
 use crate::assert_near;
+use crate::support::Opens;
 use crate::support::maps::{brush, entity};
 
 /// Opens the first of some files, and checks that each is listed as one of the level's own.
@@ -18,7 +19,7 @@ fn open(files: &[(&str, &[u8])]) -> Level {
         fs::write(folder.path().join(name), contents).unwrap();
     }
     let path = Some(folder.path().join(files[0].0));
-    let level = Source { path, ..Source::default() }.load().unwrap();
+    let level = Options { path, ..Options::default() }.load().unwrap();
     for (name, _) in files {
         assert!(level.files.iter().any(|file| file.ends_with(name)), "{name} is not listed");
     }

@@ -1,10 +1,11 @@
 //! What is made of a map's entities before any game is played.
 
 use glam::dvec3;
-use zwalk::internals::machine::{Casting, Category};
-use zwalk::internals::{Finish, Level, Source};
+use zwalk::internals::machine::Category;
+use zwalk::internals::{Finish, Level, Options};
 
 use super::{cube, presence};
+use crate::support::Opens;
 use crate::support::maps::{brush_with, entity};
 use crate::support::{cafe, parse};
 
@@ -44,16 +45,15 @@ fn the_game_is_told_by_the_editors_note_or_by_clues() {
 fn skill_and_deathmatch_choose_the_entities() {
     let items =
         [256, 512, 1024, 2048].map(|flag| entity("item_x", &format!("spawnflags={flag}"), ""));
-    let present = |game, keys, casting| {
-        let source = Source { casting, ..Source::default() };
+    let present = |game, keys, source: Options| {
         let level = source.parse("a.map".as_ref(), map(game, keys, &items).as_bytes()).unwrap();
         Vec::from_iter(level.scenario.things_of(Category::Item).map(|thing| thing.entity))
     };
-    let hard = Casting { skill: Some(2), ..Casting::default() };
-    assert_eq!(present("Quake", "", Casting::default()), [1, 3, 4]);
-    assert_eq!(present("Quake 2", "_zwalk_skill=0", Casting::default()), [2, 3, 4]);
-    assert_eq!(present("Quake", "_zwalk_skill=0", hard), [1, 2, 4]);
-    assert_eq!(present("Quake", "_zwalk_deathmatch=1", hard), [1, 2, 3]);
+    let hard = Options { skill: Some(2), ..Options::default() };
+    assert_eq!(present("Quake", "", Options::default()), [1, 3, 4]);
+    assert_eq!(present("Quake 2", "_zwalk_skill=0", Options::default()), [2, 3, 4]);
+    assert_eq!(present("Quake", "_zwalk_skill=0", hard.clone()), [1, 2, 4]);
+    assert_eq!(present("Quake", "_zwalk_deathmatch=1", hard.clone()), [1, 2, 3]);
     assert_eq!(present("Half-Life", "", hard), [1, 2, 3, 4]);
 }
 

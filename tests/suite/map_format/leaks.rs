@@ -2,8 +2,9 @@
 
 use glam::DVec3;
 use zwalk::internals::leak::{self, Sealing};
-use zwalk::internals::{Bounds, Source};
+use zwalk::internals::{Bounds, Options};
 
+use crate::support::Opens;
 use crate::support::maps::{across, brush, brush_with, entity, hall};
 use crate::support::parse;
 
@@ -79,7 +80,7 @@ fn ids_maps_are_sealed() {
     ];
     for name in episodes {
         let path = Some(crate::support::shared_path(&format!("map/{name}.map")));
-        let level = Source { path, ..Source::default() }.load().unwrap();
+        let level = Options { path, ..Options::default() }.load().unwrap();
         assert!(matches!(leak::test(&level.scenario.shell), Sealing::Sealed), "{name}");
     }
 }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use glam::{DVec3, Vec3, dvec3};
 use image::{Rgba, RgbaImage};
-use zwalk::internals::{Finish, Level, Source, Up, area_normal};
+use zwalk::internals::{Finish, Level, Options, Up, area_normal};
 
+use crate::support::Opens;
 use crate::support::course::block;
 use crate::support::house::as_stl;
 use crate::support::parse;
@@ -123,7 +124,7 @@ pub fn binary_stl() -> Vec<u8> {
 }
 
 fn as_it_is(name: &str, contents: impl AsRef<[u8]>) -> Level {
-    let source = Source { auto: Some(false), ..Source::default() };
+    let source = Options { auto: Some(false), ..Options::default() };
     source.parse(&Path::new("/no/such/folder").join(name), contents.as_ref()).unwrap()
 }
 
@@ -209,7 +210,7 @@ fn map_d_cuts_holes_by_brightness_or_by_alpha() {
             .unwrap()
             .save(file("mask.png"))
             .unwrap();
-        let level = Source { path: Some(file("a.obj")), ..Source::default() }.load().unwrap();
+        let level = Options { path: Some(file("a.obj")), ..Options::default() }.load().unwrap();
         let material = &level.materials[level.models[0][0].material.unwrap() as usize];
         assert_eq!(material.finish, Finish::Cutout);
         assert_eq!(material.image.as_ref().unwrap().as_raw(), &[255, 0, 0, 255, 255, 0, 0, 0]);

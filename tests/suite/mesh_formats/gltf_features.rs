@@ -125,7 +125,7 @@ fn what_is_hidden_or_unused_neither_shows_nor_refuses_a_file() {
     document["cameras"] = json!("none");
     document["extensionsRequired"] = json!(["KHR_animation_pointer", "KHR_materials_sheen"]);
     let level = read(&document);
-    assert_eq!((level.triangle_count(), level.warnings), (1, vec![]));
+    assert_eq!((level.triangle_count(), level.placed.warnings), (1, vec![]));
 }
 
 #[test]

@@ -16,7 +16,7 @@ const SIZE: UVec2 = UVec2::new(240, 135);
 
 /// What the eyes see from `feet`, before the light is baked and after.
 fn views(rig: &Rig, level: Level, feet: DVec3, [yaw, pitch]: [f64; 2]) -> [RgbaImage; 2] {
-    let (gl, settings) = (&rig.context.gl, level.settings(Default::default()).unwrap().0);
+    let (gl, settings) = (&rig.context.gl, level.settings(&Default::default()).unwrap().0);
     let tiles = rig.tiles(level, settings);
     let prepared = Prepared::new(tiles.scene());
     let options = Options { spawn: Some(feet), ..Options::default() };

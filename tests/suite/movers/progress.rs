@@ -2,7 +2,7 @@
 
 use glam::{DVec3, dvec3};
 use zwalk::internals::machine::Keys;
-use zwalk::internals::{Event, Overrides, Refusal, Rules};
+use zwalk::internals::{Event, Options, Refusal, Rules};
 
 use super::{Visit, gate, zone};
 use crate::assert_near;
@@ -121,8 +121,8 @@ fn in_a_new_game_the_episodes_are_open_and_the_last_gate_is_shut() {
 fn e1m8_has_its_low_gravity_under_game_rules() {
     let level = parse("E1M8.map", hall("", &[])).unwrap();
     let gravity = |rules| {
-        let overrides = Overrides { rules: Some(rules), ..Overrides::default() };
-        level.settings(overrides).unwrap().0.gravity * 32.0
+        let overrides = Options { rules: Some(rules), ..Options::default() };
+        level.settings(&overrides).unwrap().0.gravity * 32.0
     };
     assert_eq!([Rules::Game, Rules::Walkthrough].map(gravity), [100.0, 800.0]);
 }

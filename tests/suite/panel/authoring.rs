@@ -84,7 +84,7 @@ fn an_object_that_is_pointed_at_can_be_walked_through() {
     let scene = format!("o Floor\n{}o Screen\n{}", obj_text(&ground()), obj_text(&wall(2.0, 0.1)));
     let mut launch = launch_of(&folder, "a.obj", scene);
     launch.options.spawn = Some(DVec3::ZERO);
-    launch.options.source.auto = Some(false);
+    launch.options.auto = Some(false);
     let desk = &mut Desk::launch(launch);
     desk.harness.state_mut().session.as_mut().unwrap().cut(-std::f64::consts::FRAC_PI_2);
     desk.intent.walk = DVec2::Y;
@@ -93,7 +93,7 @@ fn an_object_that_is_pointed_at_can_be_walked_through() {
     desk.point_at(Vec2::splat(0.5));
     desk.click("Walk through it");
     desk.until(|session| session.world.feet().x > 3.0);
-    assert_eq!(desk.session().tuned_options().source.pass, ["Screen"]);
+    assert_eq!(desk.session().tuned_options().pass, ["Screen"]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn a_game_is_played_to_its_exit_and_its_recording_walks_the_same() {
     let folder = tempfile::tempdir().unwrap();
     let (mut launch, path) =
         (launch_of(&folder, "a.map", gauntlet()), folder.path().join("a.route"));
-    launch.options.overrides.rules = Some(zwalk::internals::Rules::Game);
+    launch.options.rules = Some(zwalk::internals::Rules::Game);
     let options = launch.options.clone();
     let desk = &mut Desk::launch(Launch { record: Some(path.clone()), ..launch });
     assert!(desk.shows("Health 100") && desk.shows("Recording a.route"));
@@ -76,8 +76,10 @@ fn a_game_is_played_to_its_exit_and_its_recording_walks_the_same() {
     assert!(desk.session().world.feet().x == 0.0 && !desk.shows("Level finished"));
 
     let rig = &mut Rig::new();
-    let (level, settings) =
-        options.with_route(&Route::parse(&route).unwrap()).unwrap().read().unwrap();
+    let (level, settings) = zwalk::internals::open_with_settings(
+        &Route::parse(&route).unwrap().options(&options).unwrap(),
+    )
+    .unwrap();
     let mut world = rig.world(level, settings, None);
     rig.walk(&mut world, &route, |world| walked.push(world.record()));
     assert_eq!(walked, played);

@@ -14,8 +14,8 @@ use crate::explore::check::flying::{
 };
 use crate::explore::check::rig::Bench;
 use crate::explore::check::roster::{Phase, Sort};
+use crate::games::machine::{Gift, Item, Kind};
 use crate::geometry::Bounds;
-use crate::level::machine::{Gift, Item, Kind};
 use crate::play::{Game, MissingTile, Scene};
 use crate::walk::body::Liquid;
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::explore::check::roster::{Roster, Sort};
-use crate::level::machine::Kind;
+use crate::games::machine::Kind;
 use crate::play::{Game, Scene};
 
 /// A level with more gains than this many words have bits lets some of them share one.

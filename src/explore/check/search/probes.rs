@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::expansion::Expander;
 use crate::explore::check::flying::{Act, End, Gait, Gauge, HEADINGS, Move, Place, Stance, Way};
-use crate::level::machine::Kind;
+use crate::games::machine::Kind;
 use crate::play::MissingTile;
 
 /// A jump is tried again, cut short, for at most this many floors that it flew over.

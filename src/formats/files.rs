@@ -1,0 +1,220 @@
+//! Reading files, and finding the ones that a level names on a computer it was not made on.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::limits;
+use crate::error::Fault;
+
+pub const IMAGE_EXTENSIONS: [&str; 7] = ["png", "tga", "jpg", "jpeg", "bmp", "gif", "webp"];
+
+/// Only an ordinary file will do: a level must not be able to name a pipe and hang the reader.
+pub fn read(path: &Path) -> Result<Vec<u8>, Fault> {
+    let about = fs::metadata(path).map_err(unreadable)?;
+    if !about.is_file() {
+        return Err(Fault::new(if about.is_dir() {
+            "is a folder, not a file"
+        } else {
+            "is not an ordinary file"
+        }));
+    }
+    read_stream(path)
+}
+
+/// Reads what the user named, which may also be a pipe. A file that is too long is not read at all.
+pub fn read_stream(path: &Path) -> Result<Vec<u8>, Fault> {
+    let file = fs::File::open(path).map_err(unreadable)?;
+    let (length, limit) = (file.metadata().map_err(unreadable)?.len(), limits::FILE_BYTES);
+    if length > limit {
+        return Err(Fault::new(format!("is {} MB; the limit is {} MB", length >> 20, limit >> 20)));
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    if file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > limit {
+        return Err(Fault::new(format!("is past the limit of {} MB", limit >> 20)));
+    }
+    Ok(bytes)
+}
+
+fn unreadable(error: std::io::Error) -> Fault {
+    Fault::new(format!("cannot be read: {error}"))
+}
+
+/// The last part of a path written with either kind of slash.
+pub fn bare_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// Where a level's files are kept.
+pub trait Store: Send + Sync {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Fault>;
+    fn is_file(&self, path: &Path) -> bool;
+    /// What a folder holds, files and folders alike.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+}
+
+struct Disk;
+
+impl Store for Disk {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Fault> {
+        read(path)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    }
+}
+
+/// Finds files whatever their letter case and whichever way the slashes lean.
+#[derive(Clone)]
+pub struct Finder {
+    /// The level's name without its extension.
+    pub stem: String,
+    store: &'static dyn Store,
+    /// Folders given by the user, then the level's own, then its parents.
+    roots: Vec<PathBuf>,
+    given: usize,
+    listings: HashMap<PathBuf, BTreeMap<String, PathBuf>>,
+    found: Vec<PathBuf>,
+}
+
+impl Finder {
+    /// For a level on disk.
+    pub fn new(level: &Path, given: &[PathBuf]) -> Self {
+        let level = std::path::absolute(level).unwrap_or_else(|_| level.into());
+        let folder = level.parent().unwrap_or(&level);
+        let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());
+        Self {
+            roots: given.iter().cloned().chain(folder.ancestors().map(Path::to_path_buf)).collect(),
+            given: given.len(),
+            ..Self::within(&Disk, &level)
+        }
+    }
+
+    /// For a level whose files all lie in its own folder of `store`.
+    pub fn within(store: &'static dyn Store, level: &Path) -> Self {
+        Self {
+            stem: level.file_stem().unwrap_or_default().to_string_lossy().into(),
+            store,
+            roots: vec![level.parent().unwrap_or(level).into()],
+            given: 0,
+            listings: HashMap::new(),
+            found: vec![level.into()],
+        }
+    }
+
+    /// The contents of a file that was found.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, Fault> {
+        self.store.read(path)
+    }
+
+    /// The level's own file, and every other that was found for it.
+    pub fn into_found(self) -> Vec<PathBuf> {
+        self.found
+    }
+
+    /// A file that the level needs as it is: by its path from the level, or bare beside it.
+    pub fn companion(&mut self, name: &str) -> Option<PathBuf> {
+        let folder = self.roots[self.given].clone();
+        self.follow(&folder, name).or_else(|| self.follow(&folder, bare_name(name)))
+    }
+
+    /// A file by its path or its bare name: in each root, or in one of the root's `subfolders`.
+    pub fn search(&mut self, name: &str, subfolders: &[&str]) -> Option<PathBuf> {
+        let mut names = vec![name.to_owned(), bare_name(name).to_owned()];
+        for subfolder in subfolders {
+            names.extend([name, bare_name(name)].map(|name| format!("{subfolder}/{name}")));
+        }
+        self.roots
+            .clone()
+            .iter()
+            .find_map(|root| names.iter().find_map(|name| self.follow(root, name)))
+    }
+
+    /// A file for a map's texture name: in a given folder, or in a `textures` folder of any root.
+    pub fn loose_texture(&mut self, name: &str, extensions: &[&str]) -> Option<PathBuf> {
+        // No file name can hold a `*` on Windows, so tools write a `#`.
+        let name = name.strip_prefix("textures/").unwrap_or(name).replace('*', "#");
+        let mut names = Vec::from_iter(extensions.iter().map(|ending| format!("{name}.{ending}")));
+        let written = Path::new(&name).extension().unwrap_or_default();
+        if extensions.iter().any(|ending| written.eq_ignore_ascii_case(ending)) {
+            names.push(name);
+        }
+        self.folders_called("textures")
+            .iter()
+            .find_map(|folder| names.iter().find_map(|name| self.follow(folder, name)))
+    }
+
+    /// The files with this ending in the folders that the user gave.
+    pub fn given_files(&mut self, ending: &str) -> Vec<PathBuf> {
+        let given = self.roots[..self.given].to_vec();
+        self.files_in(&given, ending)
+    }
+
+    /// The files with this ending in a given folder, or in this subfolder of any root.
+    pub fn files_under(&mut self, subfolder: &str, ending: &str) -> Vec<PathBuf> {
+        let folders = self.folders_called(subfolder);
+        self.files_in(&folders, ending)
+    }
+
+    fn folders_called(&mut self, subfolder: &str) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for (number, root) in self.roots.clone().into_iter().enumerate() {
+            let inside = self.listing(&root).get(subfolder).cloned();
+            folders.extend((number < self.given).then_some(root).into_iter().chain(inside));
+        }
+        folders
+    }
+
+    fn files_in(&mut self, folders: &[PathBuf], ending: &str) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for folder in folders {
+            let matching = self.listing(folder).iter().filter(|(name, _)| name.ends_with(ending));
+            files.extend(matching.map(|(_, path)| path.clone()));
+        }
+        self.found.extend_from_slice(&files);
+        files
+    }
+
+    pub fn follow(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        self.resolve(folder, name).inspect(|path| self.found.push(path.clone()))
+    }
+
+    fn resolve(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        let name = name.replace('\\', "/");
+        // A network path would make Windows call another computer on a level's say-so.
+        if name.starts_with("//") {
+            return None;
+        }
+        if self.store.is_file(&folder.join(&name)) {
+            return Some(folder.join(&name));
+        }
+        let mut at = folder.to_path_buf();
+        for part in name.split('/').filter(|part| !["", "."].contains(part)) {
+            at = if part == ".." {
+                at.join(part)
+            } else {
+                self.listing(&at).get(&part.to_lowercase())?.clone()
+            };
+        }
+        self.store.is_file(&at).then_some(at)
+    }
+
+    fn listing(&mut self, folder: &Path) -> &BTreeMap<String, PathBuf> {
+        self.listings.entry(folder.into()).or_insert_with(|| {
+            let name =
+                |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            self.store.list(folder).into_iter().map(|path| (name(&path), path)).collect()
+        })
+    }
+}
+
+/// Reads a text file or a pipe, in whatever encoding it was saved.
+pub fn read_text(path: &Path) -> Result<String, Fault> {
+    Ok(crate::text::decode(&read_stream(path)?)?.into_owned())
+}

@@ -1,0 +1,222 @@
+//! A glTF's materials and images. Whatever is wrong with one is only a warning.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use image::RgbaImage;
+
+use super::data;
+use super::data::Data;
+use super::schema::{BaseColour, Document, MaterialPart, TextureUse};
+use crate::formats::builder::Builder;
+use crate::formats::files::Finder;
+use crate::formats::material::encoded;
+use crate::formats::{Finish, Material, Sampling, Wrap, files};
+
+const DEFAULT_CUTOFF: f32 = 0.5;
+/// How much of what lies behind it shows through clear glass.
+const GLASS_CLARITY: f32 = 0.75;
+
+/// A material of the level, and how its texture lies on a primitive.
+#[derive(Clone, Copy)]
+pub struct Paint {
+    pub material: u32,
+    /// `None` if it has no texture.
+    pub uv_set: Option<u32>,
+    pub uv_transform: Affine2,
+}
+
+/// A primitive's material in the file, and whether it has vertex colours.
+pub type Wanted = (Option<usize>, bool);
+
+/// Adds the wanted materials to the level.
+pub fn read(
+    data: &Data,
+    wanted: &BTreeSet<Wanted>,
+    finder: &mut Finder,
+    builder: &mut Builder,
+) -> HashMap<Wanted, Paint> {
+    let document = data.document;
+    // Images that are not drawn are the level's files too, which no output may replace.
+    let uris = document.images.get().into_iter().flatten().filter_map(|image| image.uri.as_deref());
+    for uri in uris.filter(|uri| !uri.starts_with("data:")) {
+        let name = data::file_name(uri, finder);
+        finder.companion(&name);
+    }
+    let source = |index| document.materials.item(index, "material")?.get();
+    let sources = wanted.iter().filter_map(|wanted| source(wanted.0?).ok());
+    let textures = sources.flat_map(|source| [&base_of(source).texture, &source.emissive_texture]);
+    let numbers = textures.flatten().filter_map(|texture| image_number(document, texture).ok());
+    let painter =
+        Painter { document, images: read_images(data, &numbers.collect(), finder, builder) };
+    let paint = |&(index, coloured): &Wanted| {
+        let own = index.and_then(|index| {
+            source(index).map_err(|cause| builder.warn(format!("material {index}: {cause}"))).ok()
+        });
+        let paint = match own {
+            Some(own) => painter.paint(own, coloured, builder),
+            None if coloured => painter.paint(&MaterialPart::default(), coloured, builder),
+            None => paint_of(Material::plain(), None, builder),
+        };
+        ((index, coloured), paint)
+    };
+    wanted.iter().map(paint).collect()
+}
+
+fn base_of(source: &MaterialPart) -> &BaseColour {
+    source.extensions.specular_glossiness.as_ref().unwrap_or(&source.pbr_metallic_roughness)
+}
+
+fn image_number(document: &Document, texture: &TextureUse) -> Result<usize, String> {
+    let own = document.textures.item(texture.index, "texture")?;
+    (own.extensions.webp.source.or(own.source).or(own.extensions.basis.source))
+        .ok_or_else(|| format!("texture {} has no PNG, JPEG, WebP or KTX2 image", texture.index))
+}
+
+fn read_images(
+    data: &Data,
+    numbers: &BTreeSet<usize>,
+    finder: &mut Finder,
+    builder: &mut Builder,
+) -> HashMap<usize, Arc<RgbaImage>> {
+    let mut images = HashMap::new();
+    // A few files at a time keep the cores busy, and few of them in memory.
+    for batch in Vec::from_iter(numbers).chunks(4 * rayon::current_num_threads()) {
+        let mut found = Vec::new();
+        for &&number in batch {
+            match image_file(data, number, finder, builder) {
+                Ok(bytes) => found.extend(bytes.map(|bytes| (number, bytes))),
+                Err(cause) => builder.warn(format!("image {number}: {cause}")),
+            }
+        }
+        let decoded = builder.images.decode_all(&Vec::from_iter(found.iter().map(|file| &*file.1)));
+        for ((number, _), image) in found.iter().zip(decoded) {
+            match image {
+                Ok(image) => _ = images.insert(*number, image),
+                Err(cause) => builder.warn(format!("image {number}: {cause}")),
+            }
+        }
+    }
+    images
+}
+
+/// `None` if the image's file is not there.
+fn image_file<'a>(
+    data: &'a Data,
+    number: usize,
+    finder: &mut Finder,
+    builder: &mut Builder,
+) -> Result<Option<Cow<'a, [u8]>>, String> {
+    let source = data.document.images.item(number, "image")?;
+    let uri = source.uri.as_deref().unwrap_or_default();
+    if let Some(view) = source.buffer_view {
+        return Ok(Some(data.view(view)?.into()));
+    }
+    if let Some(bytes) = data::inline_bytes(uri) {
+        return Ok(Some(bytes?.into()));
+    }
+    let name = data::file_name(uri, finder);
+    let Some(path) = builder.locate_image(finder, &name) else { return Ok(None) };
+    files::read(&path).map(|bytes| Some(bytes.into())).map_err(|fault| format!("{name} {fault}"))
+}
+
+fn paint_of(material: Material, texture: Option<&TextureUse>, builder: &mut Builder) -> Paint {
+    let uv_transform = texture.map_or(Affine2::IDENTITY, |texture| {
+        let moved = &texture.extensions.transform;
+        let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
+        Affine2::from_scale_angle_translation(scale, -moved.rotation, moved.offset.into())
+    });
+    let uv_set =
+        texture.map(|texture| texture.extensions.transform.tex_coord.unwrap_or(texture.tex_coord));
+    Paint { material: builder.add_material(material), uv_set, uv_transform }
+}
+
+struct Painter<'a> {
+    document: &'a Document,
+    images: HashMap<usize, Arc<RgbaImage>>,
+}
+
+impl Painter<'_> {
+    fn paint(&self, source: &MaterialPart, coloured: bool, builder: &mut Builder) -> Paint {
+        let (base, name) = (base_of(source), source.name.text());
+        let [image, glow_image] = [&base.texture, &source.emissive_texture].map(|texture| {
+            let number = image_number(self.document, texture.as_ref()?);
+            self.images.get(&number.map_err(|cause| builder.warn(cause)).ok()?).cloned()
+        });
+        let strength = source.extensions.emission.emissive_strength.unwrap_or(1.0);
+        let glows = glow_image.is_some() || source.emissive_texture.is_none();
+        let mut material = Material {
+            name: name.into(),
+            tint: encoded(base.factor.map_or(Vec4::ONE, Vec4::from)),
+            image,
+            prelit: source.extensions.unlit.is_some(),
+            awaits_light: source.normal_texture.or(base.metallic_roughness_texture).is_some(),
+            glow: encoded(
+                (Vec3::from(source.emissive_factor) * strength * f32::from(glows)).extend(1.0),
+            )
+            .truncate(),
+            glow_image,
+            ..Material::plain()
+        };
+        set_finish(&mut material, source, coloured, builder);
+        let mut texture = base.texture.as_ref().or(source.emissive_texture.as_ref());
+        if material.prelit {
+            material.glow = Vec3::ZERO;
+        } else if is_all_glow(&material) {
+            texture = source.emissive_texture.as_ref();
+            material.tint = std::mem::take(&mut material.glow).extend(material.tint.w);
+            material.image = material.glow_image.take();
+            material.prelit = true;
+        }
+        material.sampling = texture.and_then(|texture| self.sampling(texture)).unwrap_or_default();
+        paint_of(material, texture, builder)
+    }
+
+    fn sampling(&self, texture: &TextureUse) -> Option<Sampling> {
+        let index = self.document.textures.item(texture.index, "texture").ok()?.sampler?;
+        let sampler = self.document.samplers.item(index, "sampler").ok()?;
+        let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
+            glow::CLAMP_TO_EDGE => Wrap::Clamp,
+            glow::MIRRORED_REPEAT => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        });
+        Some(Sampling { wrap, blocky: sampler.mag_filter == glow::NEAREST })
+    }
+}
+
+/// Artists show baked light as a glowing image: on a black base, or on the same image.
+fn is_all_glow(material: &Material) -> bool {
+    let Some(glow_image) = &material.glow_image else { return false };
+    match &material.image {
+        Some(image) if Arc::ptr_eq(image, glow_image) => material.glow.min_element() > 0.9,
+        _ => material.tint.truncate() == Vec3::ZERO && material.finish == Finish::Matte,
+    }
+}
+
+fn set_finish(
+    material: &mut Material,
+    source: &MaterialPart,
+    coloured: bool,
+    builder: &mut Builder,
+) {
+    let seen = material.image.as_ref().map(|image| builder.images.transparency(image));
+    // Exporters ask for blending on walls and leaves too, which then would be drawn out of order.
+    let seen = seen.filter(|_| material.tint.w == 1.0 && !coloured);
+    material.cutoff = DEFAULT_CUTOFF;
+    material.finish = match (source.alpha_mode.as_str(), seen) {
+        ("MASK", _) => {
+            material.cutoff = source.alpha_cutoff.unwrap_or(DEFAULT_CUTOFF);
+            Finish::Cutout
+        }
+        ("BLEND", Some(seen)) if seen.is_opaque() => Finish::Matte,
+        ("BLEND", Some(seen)) if seen.partial < seen.clear / 2.0 => Finish::Cutout,
+        ("BLEND", _) => Finish::Translucent,
+        _ => Finish::Matte,
+    };
+    if material.finish == Finish::Matte {
+        let transmission = source.extensions.transmission.transmission_factor;
+        material.set_opacity(1.0 - GLASS_CLARITY * transmission.min(1.0));
+    }
+}

@@ -1,0 +1,198 @@
+//! glTF and GLB.
+
+mod container;
+mod data;
+mod draco;
+mod lights;
+mod materials;
+mod meshopt;
+mod nodes;
+mod primitive;
+mod schema;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use glam::DAffine3;
+use rayon::prelude::*;
+
+use super::builder::{Builder, Makeup};
+use super::decoder;
+use super::files::Finder;
+use crate::error::{Fault, listed, point_cloud};
+use data::Data;
+use draco::Unpacked;
+use materials::{Paint, Wanted};
+use nodes::{Copies, Shown, Tree};
+use primitive::{Geometry, Posture, declared_triangles};
+use schema::{Document, Primitive, item};
+
+/// Extensions that are read, or that change nothing that zwalk shows, by the start of their names.
+const HARMLESS: [&str; 13] = [
+    "KHR_animation_",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_",
+    "KHR_materials_",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_",
+    "KHR_texture_",
+    "KHR_xmp",
+    "EXT_lights_",
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_",
+];
+
+pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
+    let (document, embedded) = container::open(bytes)?;
+    let mut unknown = document.extensions_required.get().cloned().unwrap_or_default();
+    unknown.retain(|name| !HARMLESS.iter().any(|start| name.starts_with(start)));
+    let note = (!unknown.is_empty())
+        .then(|| format!("it asks for {}, which zwalk does not read", listed(&unknown)));
+    note.iter().for_each(|note| builder.warn(note));
+    read_scene(&Data::load(&document, embedded, finder), finder, builder)
+        .map_err(|cause| Fault::new(note.map_or(cause.clone(), |note| format!("{cause} ({note})"))))
+}
+
+/// A primitive that has triangles.
+struct Piece<'a> {
+    number: usize,
+    primitive: &'a Primitive,
+    triangles: usize,
+    unpacked: Option<Result<Unpacked, String>>,
+    /// Why it is left out, if its decoder panicked.
+    lost: Option<String>,
+}
+
+impl Piece<'_> {
+    fn wanted(&self) -> Wanted {
+        let material = self.primitive.material.get().ok().copied().flatten();
+        (material, self.primitive.attributes.contains_key("COLOR_0"))
+    }
+}
+
+/// The pieces of each mesh that is shown.
+type PiecesByMesh<'a> = BTreeMap<usize, Vec<Piece<'a>>>;
+
+fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result<(), String> {
+    let tree = Tree::of(data.document, builder)?;
+    let mut pieces = gather(data, &tree, builder)?;
+    Vec::from_iter(pieces.values_mut().flatten()).into_par_iter().for_each(|piece| {
+        let draco = piece.primitive.extensions.draco.as_ref();
+        let unpack = |draco| Unpacked::new(data, piece.primitive, draco, piece.triangles);
+        match decoder::caught(|| draco.map(unpack)) {
+            Ok(unpacked) => piece.unpacked = unpacked,
+            Err(cause) => piece.lost = Some(cause),
+        }
+    });
+    let wanted = BTreeSet::from_iter(pieces.values().flatten().map(Piece::wanted));
+    let paints = materials::read(data, &wanted, finder, builder);
+    let mut reader = GltfReader { data, tree: &tree, paints, skins: HashMap::new(), builder };
+    for shown in &tree.shown {
+        if let Some(mesh) = shown.node.mesh {
+            reader.add_mesh(shown, mesh, &pieces[&mesh])?;
+        }
+    }
+    lights::read(data.document, &tree, builder);
+    match points(data.document, &pieces) {
+        points if points > 0 && builder.is_empty() => Err(point_cloud(points)),
+        _ => Ok(()),
+    }
+}
+
+/// Finds what is to be read, and refuses too many triangles before any is.
+fn gather<'a>(data: &Data<'a>, tree: &Tree, builder: &Builder) -> Result<PiecesByMesh<'a>, String> {
+    let (mut pieces, mut sizes) = (PiecesByMesh::new(), HashMap::new());
+    let mut total = 0_usize;
+    for Shown { index, node, .. } in &tree.shown {
+        let Some(mesh) = node.mesh else { continue };
+        let place = |cause| format!("node {index}, mesh {mesh}: {cause}");
+        if let std::collections::hash_map::Entry::Vacant(size) = sizes.entry(mesh) {
+            let own = pieces_of(data.document, mesh).map_err(place)?;
+            size.insert(own.iter().fold(0, |sum, piece| piece.triangles.saturating_add(sum)));
+            pieces.insert(mesh, own);
+        }
+        let copies = Copies::of(data, node).map_err(place)?;
+        total = total.saturating_add(copies.count.saturating_mul(sizes[&mesh]));
+        builder.expect_triangles(total).map_err(place)?;
+    }
+    Ok(pieces)
+}
+
+fn pieces_of(document: &Document, mesh: usize) -> Result<Vec<Piece<'_>>, String> {
+    let mut pieces = Vec::new();
+    for (number, primitive) in item(&document.meshes, mesh, "mesh")?.primitives.iter().enumerate() {
+        let triangles = declared_triangles(document, primitive)
+            .map_err(|cause| format!("primitive {number}: {cause}"))?;
+        pieces.extend((triangles > 0).then_some(Piece {
+            number,
+            primitive,
+            triangles,
+            unpacked: None,
+            lost: None,
+        }));
+    }
+    Ok(pieces)
+}
+
+/// How many bare points the shown meshes have.
+fn points(document: &Document, pieces: &PiecesByMesh) -> usize {
+    let primitives = pieces.keys().flat_map(|&mesh| &document.meshes[mesh].primitives);
+    primitives
+        .filter(|primitive| primitive.mode == Some(glow::POINTS))
+        .filter_map(|primitive| document.accessors.get(*primitive.attributes.get("POSITION")?))
+        .fold(0, |sum, accessor| accessor.count.saturating_add(sum))
+}
+
+struct GltfReader<'a, 'file> {
+    data: &'a Data<'file>,
+    tree: &'a Tree<'a>,
+    paints: HashMap<Wanted, Paint>,
+    skins: HashMap<usize, Vec<DAffine3>>,
+    builder: &'a mut Builder,
+}
+
+impl GltfReader<'_, '_> {
+    fn add_mesh(&mut self, shown: &Shown, mesh: usize, pieces: &[Piece]) -> Result<(), String> {
+        let Self { data, tree, builder, .. } = self;
+        let joints = shown.node.skin.map(|skin| {
+            &**self.skins.entry(skin).or_insert_with(|| {
+                let joints = tree.joints(data, skin);
+                joints
+                    .map_err(|cause| builder.warn(format!("skin {skin} is ignored: {cause}")))
+                    .unwrap_or_default()
+            })
+        });
+        let weights = shown.node.weights.as_ref().unwrap_or(&data.document.meshes[mesh].weights);
+        let posture = Posture { weights, joints: joints.unwrap_or_default() };
+        let copies = Copies::of(data, shown.node)?;
+        for piece in pieces.iter().filter(|_| copies.count > 0) {
+            let place = |cause| {
+                format!("node {}, mesh {mesh}, primitive {}: {cause}", shown.index, piece.number)
+            };
+            if let Some(cause) = &piece.lost {
+                builder.warn(place(format!("it is left out: {cause}")));
+                continue;
+            }
+            let unpacked = piece.unpacked.as_ref().map(Result::as_ref).transpose();
+            let unpacked = unpacked.map_err(|cause| place(cause.clone()))?;
+            let paint = self.paints[&piece.wanted()];
+            let warn = |cause| builder.warn(place(cause));
+            let geometry = Geometry::read(data, piece.primitive, unpacked, posture, paint, warn)
+                .map_err(place)?;
+            let surface = Makeup { origin: shown.origin, ..Makeup::wall(paint.material) };
+            let mut left_out = 0;
+            for copy in 0..copies.count {
+                let transform = tree.transforms[shown.index] * copies.transform(copy);
+                left_out += geometry.add(transform, surface, builder).map_err(place)?;
+            }
+            if left_out > 0 {
+                builder.warn(place(format!(
+                    "{left_out} triangles are left out: a position is not a finite number"
+                )));
+            }
+        }
+        Ok(())
+    }
+}

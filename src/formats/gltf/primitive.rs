@@ -1,0 +1,204 @@
+//! The triangles of a glTF's primitive, morphed and skinned as the file has them at rest.
+
+use glam::{Affine2, DAffine3, DVec2, DVec3, DVec4, Vec2};
+
+use super::data::Data;
+use super::draco::Unpacked;
+use super::materials::Paint;
+use super::schema::{Document, Primitive, item};
+use super::values::Values;
+use crate::formats::builder::{Builder, Corner, Makeup};
+use crate::formats::material::{encoded, vertex_colour};
+use crate::formats::{UNCOLOURED, VertexColour, limits};
+
+/// Sets of four joints that may hold one vertex.
+const JOINT_SETS: usize = 4;
+
+/// The triangles that a primitive declares. Points and lines have none.
+pub fn declared_triangles(document: &Document, primitive: &Primitive) -> Result<usize, String> {
+    let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok(0) };
+    let corners =
+        item(&document.accessors, primitive.indices.unwrap_or(positions), "accessor")?.count;
+    match primitive.mode.unwrap_or(glow::TRIANGLES) {
+        glow::TRIANGLES => Ok(corners / 3),
+        glow::TRIANGLE_STRIP | glow::TRIANGLE_FAN => Ok(corners.saturating_sub(2)),
+        glow::POINTS..=glow::LINE_STRIP => Ok(0),
+        _ => Err("its mode is unknown".into()),
+    }
+}
+
+enum Indices<'a> {
+    InOrder,
+    Stored(Values<'a>),
+    Unpacked(&'a [u32]),
+}
+
+/// How a node bends its mesh.
+#[derive(Clone, Copy)]
+pub struct Posture<'a> {
+    pub weights: &'a [f64],
+    /// Empty without a skin.
+    pub joints: &'a [DAffine3],
+}
+
+pub struct Geometry<'a> {
+    triangles: usize,
+    mode: u32,
+    indices: Indices<'a>,
+    positions: Values<'a>,
+    /// Displacements, each with its weight.
+    morphs: Vec<(Values<'a>, f64)>,
+    joints: &'a [DAffine3],
+    /// Which joints hold each vertex, and how strongly.
+    holds: Vec<[Values<'a>; 2]>,
+    uvs: Option<Values<'a>>,
+    uv_transform: Affine2,
+    colours: Option<Values<'a>>,
+}
+
+impl<'a> Geometry<'a> {
+    /// `warn` hears of attributes that change only the look, and are left out.
+    pub fn read(
+        data: &'a Data,
+        primitive: &Primitive,
+        unpacked: Option<&'a Unpacked>,
+        posture: Posture<'a>,
+        paint: Paint,
+        mut warn: impl FnMut(String),
+    ) -> Result<Self, String> {
+        let attribute = |name: &str, widths: &[usize]| {
+            let own = unpacked.and_then(|unpacked| unpacked.attribute(name));
+            primitive
+                .attributes
+                .get(name)
+                .map(|&index| Values::read(data, index, widths, own))
+                .transpose()
+        };
+        let mut cosmetic = |name: &str, widths: &[usize]| {
+            attribute(name, widths)
+                .map_err(|cause| warn(format!("{name} is left out: {cause}")))
+                .ok()?
+        };
+        let mut holds = Vec::new();
+        for set in (0..JOINT_SETS).filter(|_| !posture.joints.is_empty()) {
+            let [joints, weights] =
+                ["JOINTS", "WEIGHTS"].map(|name| attribute(&format!("{name}_{set}"), &[4]));
+            holds.extend(joints?.zip(weights?).map(<[_; 2]>::from));
+        }
+        let positions = attribute("POSITION", &[3])?.ok_or("it has no POSITION")?.backed()?;
+        let (indices, triangles, mode) = match (unpacked, primitive.indices) {
+            (Some(own), _) => (Indices::Unpacked(own.indices()), own.indices().len() / 3, None),
+            (None, index) => {
+                let stored = index
+                    .map(|index| Values::read(data, index, &[1], None)?.backed())
+                    .transpose()?;
+                let triangles = declared_triangles(data.document, primitive)?;
+                (stored.map_or(Indices::InOrder, Indices::Stored), triangles, primitive.mode)
+            }
+        };
+        Ok(Self {
+            triangles,
+            mode: mode.unwrap_or(glow::TRIANGLES),
+            indices,
+            positions,
+            morphs: morphs(data, primitive, posture.weights)?,
+            joints: posture.joints,
+            holds,
+            uvs: paint.uv_set.and_then(|set| cosmetic(&format!("TEXCOORD_{set}"), &[2])),
+            uv_transform: paint.uv_transform,
+            colours: cosmetic("COLOR_0", &[3, 4]),
+        })
+    }
+
+    /// Adds one copy. Returns how many triangles were left out for a position that is no number.
+    pub fn add(
+        &self,
+        transform: DAffine3,
+        surface: Makeup,
+        builder: &mut Builder,
+    ) -> Result<usize, String> {
+        // A skinned mesh lies where its joints put it, whatever its node's transform.
+        let leading = if self.holds.is_empty() { transform } else { self.joints[0] };
+        let mirrored = leading.matrix3.determinant() < 0.0;
+        let mut left_out = 0;
+        for i in 0..self.triangles {
+            let [a, b, c] = match self.mode {
+                glow::TRIANGLE_STRIP => [i, i + 1 + i % 2, i + 2 - i % 2],
+                glow::TRIANGLE_FAN => [0, i + 1, i + 2],
+                _ => [3 * i, 3 * i + 1, 3 * i + 2],
+            };
+            let [b, c] = if mirrored { [c, b] } else { [b, c] };
+            let [a, b, c] = [
+                self.corner(a, transform)?,
+                self.corner(b, transform)?,
+                self.corner(c, transform)?,
+            ];
+            let corners = [a.0, b.0, c.0];
+            if corners.iter().all(|corner| corner.0.is_finite()) {
+                builder.add_coloured_triangle(corners, [a.1, b.1, c.1], surface)?;
+            } else {
+                left_out += 1;
+            }
+        }
+        Ok(left_out)
+    }
+
+    fn corner(&self, at: usize, transform: DAffine3) -> Result<(Corner, VertexColour), String> {
+        let vertex = match &self.indices {
+            Indices::InOrder => at,
+            Indices::Stored(indices) => indices.get::<1>(at)?[0] as usize,
+            Indices::Unpacked(indices) => indices[at] as usize,
+        };
+        let mut position = DVec3::from(self.positions.get(vertex)?);
+        for (displacements, weight) in &self.morphs {
+            position += DVec3::from(displacements.get(vertex)?) * weight;
+        }
+        let position =
+            self.skinned(vertex, position)?.unwrap_or_else(|| transform.transform_point3(position));
+        let uv = self
+            .uvs
+            .as_ref()
+            .and_then(|uvs| uvs.get(vertex).ok())
+            .map(|uv| DVec2::from(uv).as_vec2());
+        let uv = self
+            .uv_transform
+            .transform_point2(uv.filter(|uv| uv.is_finite()).unwrap_or(Vec2::ZERO));
+        let colour = self.colours.as_ref().and_then(|colours| colours.get(vertex).ok());
+        let colour = colour
+            .map_or(UNCOLOURED, |colour| vertex_colour(encoded(DVec4::from(colour).as_vec4())));
+        Ok(((position, uv), colour))
+    }
+
+    /// `None` if no joint holds the vertex.
+    fn skinned(&self, vertex: usize, position: DVec3) -> Result<Option<DVec3>, String> {
+        let mut sum = DVec4::ZERO;
+        for [joints, weights] in &self.holds {
+            let holds = joints.get::<4>(vertex)?.into_iter().zip(weights.get::<4>(vertex)?);
+            for (joint, weight) in holds.filter(|hold| hold.1 > 0.0) {
+                let joint = item(self.joints, joint as usize, "joint")?;
+                sum += joint.transform_point3(position).extend(1.0) * weight;
+            }
+        }
+        Ok((sum.w > 0.0).then(|| sum.truncate() / sum.w))
+    }
+}
+
+fn morphs<'a>(
+    data: &'a Data,
+    primitive: &Primitive,
+    weights: &[f64],
+) -> Result<Vec<(Values<'a>, f64)>, String> {
+    let in_use = primitive.targets.iter().zip(weights).filter(|target| *target.1 != 0.0);
+    let in_use: Vec<_> =
+        in_use.filter_map(|(target, &weight)| Some((*target.get("POSITION")?, weight))).collect();
+    if in_use.len() > limits::MORPH_TARGETS {
+        return Err(format!(
+            "it is past the limit of {} morph targets in use",
+            limits::MORPH_TARGETS
+        ));
+    }
+    in_use
+        .into_iter()
+        .map(|(index, weight)| Ok((Values::read(data, index, &[3], None)?, weight)))
+        .collect()
+}

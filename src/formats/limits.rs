@@ -1,0 +1,21 @@
+//! Limits on what is read, all well above real use. `docs/levels.md` and `docs/scenes.md` list them.
+
+pub const FILE_BYTES: u64 = 1 << 30;
+pub const TRIANGLES: usize = 8_000_000;
+/// All of a level's compressed geometry together, decoded.
+pub const GEOMETRY_BYTES: usize = 1 << 30;
+/// Morph targets in use on one mesh.
+pub const MORPH_TARGETS: usize = 64;
+/// A scene's own lamps. Later ones are left out.
+pub const LAMPS: usize = 1024;
+pub const BRUSH_FACES: usize = 512;
+pub const POLYGON_CORNERS: usize = 10_000;
+/// Control points along one side of a patch.
+pub const PATCH_SIDE: usize = 99;
+pub const MACHINES: usize = 4096;
+/// Pixels along one side of a texture.
+pub const TEXTURE_SIDE: u32 = 8192;
+/// All of a level's textures together, decoded.
+pub const TEXTURE_BYTES: usize = 1 << 30;
+/// Later warnings are only counted.
+pub const WARNINGS: usize = 100;

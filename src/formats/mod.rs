@@ -1,0 +1,72 @@
+//! Bytes to a [`Model`]: a file or a folder for each format. Nothing is guessed here.
+
+pub mod builder;
+pub mod cafe;
+pub mod decoder;
+mod fbx;
+pub mod files;
+mod gltf;
+pub mod images;
+pub mod limits;
+pub mod map;
+pub mod material;
+mod model;
+mod model_txt;
+pub mod names;
+mod obj;
+mod ply;
+mod stl;
+
+pub use material::{Finish, GAMMA, Material, Sampling, UNCOLOURED, VertexColour, Wrap};
+pub use model::{Daylight, FORMATS, Falloff, Format, Light, Model, Origin, Triangle};
+
+use std::path::Path;
+
+use crate::error::Fault;
+use crate::text;
+use builder::Builder;
+use files::Finder;
+
+/// The file extensions that are opened.
+pub const EXTENSIONS: [&str; 8] = ["map", "obj", "gltf", "glb", "fbx", "ply", "stl", "txt"];
+
+/// Reads any format but `.map`, whose shapes depend on what its game makes of its entities.
+pub fn read_mesh(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
+    match builder.model.format {
+        Format::Map => Err(Fault::new("a map is no mesh")),
+        Format::Obj => obj::read(&text::decode(bytes)?, finder, builder),
+        Format::Gltf => gltf::read(bytes, finder, builder),
+        Format::Fbx => fbx::read(bytes, finder, builder),
+        Format::Ply => ply::read(bytes, finder, builder),
+        Format::Stl => stl::read(bytes, builder),
+        Format::ModelTxt => model_txt::read(&text::decode(bytes)?, finder, builder),
+    }
+}
+
+pub fn format_of(path: &Path, bytes: &[u8]) -> Result<Format, Fault> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let compiled = [b"IBSP", b"VBSP", b"BSP2", b"2PSB", b"\x1d\0\0\0", b"\x1e\0\0\0"];
+    let is_compiled = extension != "stl" && compiled.iter().any(|magic| bytes.starts_with(*magic));
+    if extension == "bsp" || is_compiled {
+        return Err(Fault::new("this is a compiled .bsp; open the .map that it was built from"));
+    }
+    match extension.as_str() {
+        _ if bytes.is_empty() => Err(Fault::at(1, "the file is empty")),
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            Err(Fault::at(1, "this is a Git LFS pointer; `git lfs pull` fetches the file itself"))
+        }
+        "zlayers" => {
+            Err(Fault::new("saved layers hold no level to show; only `zwalk walk` opens them"))
+        }
+        "map" => Ok(Format::Map),
+        "obj" => Ok(Format::Obj),
+        "gltf" | "glb" => Ok(Format::Gltf),
+        "fbx" => Ok(Format::Fbx),
+        "ply" => Ok(Format::Ply),
+        "stl" => Ok(Format::Stl),
+        "txt" => Ok(Format::ModelTxt),
+        _ => Err(Fault::new(
+            "unknown kind of file; zwalk opens .map, .obj, .gltf, .glb, .fbx, .ply, .stl and model.txt",
+        )),
+    }
+}

@@ -1,0 +1,251 @@
+//! Wavefront OBJ. A slip costs its face or its texturing, and the level only if no face is left.
+
+mod mtl;
+mod statements;
+
+use std::collections::{HashMap, HashSet};
+
+use glam::{DVec3, Vec2, Vec3};
+
+use super::builder::{Builder, Corner, Makeup};
+use super::files::Finder;
+use super::material::vertex_colour;
+use super::{Material, UNCOLOURED, VertexColour, limits};
+use crate::error::{Fault, point_cloud, quoted};
+use crate::text;
+use statements::for_each_statement;
+
+/// Statements that say nothing about a surface's place, name or colour.
+const IGNORED: [&str; 12] = [
+    "vn",
+    "vp",
+    "s",
+    "l",
+    "p",
+    "mg",
+    "lod",
+    "bevel",
+    "usemap",
+    "maplib",
+    "shadow_obj",
+    "trace_obj",
+];
+
+/// The vertices of the whole file, since a face may come before those it uses.
+#[derive(Default)]
+struct Vertices {
+    /// `None` where the file's is bad.
+    positions: Vec<Option<DVec3>>,
+    /// Empty if no vertex has a colour.
+    colours: Vec<Option<Vec3>>,
+    /// The value that is full brightness: 1, or 255.
+    brightest: f32,
+    uvs: Vec<Vec2>,
+}
+
+struct ObjReader<'a> {
+    finder: &'a mut Finder,
+    builder: &'a mut Builder,
+    library: mtl::Library,
+    vertices: Vertices,
+    /// The first thing that cost a face, and the first statement that was not known.
+    first_loss: Option<Fault>,
+    first_unknown: Option<Fault>,
+}
+
+pub fn read(text: &str, finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
+    let mut reader = ObjReader {
+        finder,
+        builder,
+        library: mtl::Library::default(),
+        vertices: Vertices { brightest: 1.0, ..Vertices::default() },
+        first_loss: None,
+        first_unknown: None,
+    };
+    let last_line = reader.read_vertices(text)?;
+    reader.read_faces(text)?;
+    reader.library.report(reader.builder);
+    if !reader.builder.is_empty() {
+        return Ok(());
+    }
+    let none = match reader.vertices.positions.len() {
+        0..=3 => "the file ends without any face (`f`)".into(),
+        points => format!("the file ends without any face (`f`), so {}", point_cloud(points)),
+    };
+    Err(reader.first_loss.or(reader.first_unknown).unwrap_or(Fault::at(last_line, none)))
+}
+
+impl ObjReader<'_> {
+    fn lose(&mut self, line: usize, cause: String, what: &str) {
+        let fault = Fault::at(line, cause);
+        self.builder.warn(format!("{fault}; {what} left out"));
+        self.first_loss.get_or_insert(fault);
+    }
+
+    /// Returns the number of the last line.
+    fn read_vertices(&mut self, text: &str) -> Result<usize, Fault> {
+        let mut unknown = HashSet::new();
+        let (mut triangles, mut last_line) = (0, 1);
+        for_each_statement(text, |line, keyword, rest| {
+            last_line = line;
+            match keyword {
+                "v" => self.read_position(line, rest),
+                "vt" => self.read_uv(line, rest),
+                "f" | "fo" => {
+                    triangles += rest.split_whitespace().count().saturating_sub(2);
+                    self.builder.expect_triangles(triangles)?;
+                }
+                "mtllib" => self.library.load(rest, self.finder, self.builder),
+                "usemtl" | "o" | "g" => {}
+                _ if IGNORED.contains(&keyword) || unknown.len() >= limits::WARNINGS => {}
+                _ if unknown.insert(keyword.to_owned()) => {
+                    let fault = Fault::at(line, format!("unknown statement {}", quoted(keyword)));
+                    self.builder.warn(format!("{fault} is ignored"));
+                    self.first_unknown.get_or_insert(fault);
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(last_line)
+    }
+
+    fn read_position(&mut self, line: usize, rest: &str) {
+        let mut words = rest.split_whitespace();
+        let position = text::numbers(&mut words)
+            .map(DVec3::from)
+            .and_then(|position| self.builder.checked_place(position).map(|_| position));
+        let position = position.map_err(|cause| self.lose(line, cause, "its faces are")).ok();
+        let vertices = &mut self.vertices;
+        if words.clone().nth(2).is_some()
+            && let Ok(colour) = text::numbers(&mut words)
+        {
+            let colour = DVec3::from(colour).as_vec3();
+            vertices.colours.resize(vertices.positions.len(), None);
+            vertices.colours.push(Some(colour));
+            if colour.max_element() >= 2.0 {
+                vertices.brightest = u8::MAX.into();
+            }
+        }
+        vertices.positions.push(position);
+    }
+
+    fn read_uv(&mut self, line: usize, rest: &str) {
+        let mut words = rest.split_whitespace();
+        let uv = text::numbers(&mut words).and_then(|[u]| {
+            let v = words.next().map_or(Ok(0.0), text::number)?;
+            Ok(Vec2::new(u as f32, 1.0 - v as f32))
+        });
+        self.vertices.uvs.push(uv.unwrap_or_else(|cause| {
+            self.builder
+                .warn(format!("{}; the texture may lie wrong there", Fault::at(line, cause)));
+            Vec2::ZERO
+        }));
+    }
+
+    fn read_faces(&mut self, text: &str) -> Result<(), Fault> {
+        let mut surface = Makeup::wall(self.builder.add_material(Material::plain()));
+        let (mut materials, mut origins) = (HashMap::new(), HashMap::new());
+        let mut face = Outline::default();
+        let mut object = 0;
+        for_each_statement(text, |line, keyword, rest| {
+            match keyword {
+                "v" => face.positions_before += 1,
+                "vt" => face.uvs_before += 1,
+                "o" | "g" => {
+                    let parent = if keyword == "o" { 0 } else { object };
+                    surface.origin = *origins
+                        .entry((parent, rest.to_owned()))
+                        .or_insert_with(|| self.builder.add_object(text::unquoted(rest), parent));
+                    object = if keyword == "o" { surface.origin } else { object };
+                }
+                "usemtl" => {
+                    let add = || self.library.add_to_level(rest, self.finder, self.builder);
+                    surface.material = Some(*materials.entry(rest.to_owned()).or_insert_with(add));
+                }
+                "f" | "fo" => {
+                    if let Err(cause) = self.add_face(line, rest, &mut face, surface) {
+                        self.lose(line, cause, "the face is");
+                    }
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        if !self.vertices.colours.is_empty() {
+            self.library.give_way_to_vertex_colours(self.builder);
+        }
+        Ok(())
+    }
+
+    /// Each of `words` is `v`, `v/vt`, `v//vn` or `v/vt/vn`.
+    fn add_face(
+        &mut self,
+        line: usize,
+        words: &str,
+        face: &mut Outline,
+        surface: Makeup,
+    ) -> Result<(), String> {
+        let Vertices { positions, colours, brightest, uvs } = &self.vertices;
+        let uv_transform = self.library.uv_transform(surface.material);
+        let mut slip = None;
+        face.corners.clear();
+        face.colours.clear();
+        for word in words.split_whitespace().take(limits::POLYGON_CORNERS + 1) {
+            let mut indices = word.split('/');
+            let at = place_of(
+                indices.next().unwrap_or(word),
+                positions.len(),
+                face.positions_before,
+                "vertex",
+            )?;
+            // A bad position has been warned of already.
+            let Some(position) = positions[at] else { return Ok(()) };
+            let uv = indices.next().filter(|index| !index.is_empty() && !uvs.is_empty()).and_then(
+                |index| {
+                    place_of(index, uvs.len(), face.uvs_before, "texture vertex")
+                        .map_err(|cause| slip = Some(cause))
+                        .ok()
+                },
+            );
+            face.corners.push((
+                position,
+                uv_transform.transform_point2(uv.map_or(Vec2::ZERO, |at| uvs[at])),
+            ));
+            let colour = colours.get(at).copied().flatten();
+            face.colours.push(
+                colour.map_or(UNCOLOURED, |own| vertex_colour((own / brightest).extend(1.0))),
+            );
+        }
+        if !(3..=limits::POLYGON_CORNERS).contains(&face.corners.len()) {
+            return Err(format!("a face needs from 3 to {} corners", limits::POLYGON_CORNERS));
+        }
+        if let Some(cause) = slip {
+            self.builder
+                .warn(format!("{}; the texture may lie wrong there", Fault::at(line, cause)));
+        }
+        self.builder.add_coloured_polygon(&face.corners, &face.colours, surface)
+    }
+}
+
+/// The face that is being read, and how many vertices came before it.
+#[derive(Default)]
+struct Outline {
+    corners: Vec<Corner>,
+    colours: Vec<VertexColour>,
+    positions_before: usize,
+    uvs_before: usize,
+}
+
+/// The place in a list of `length` that an index means. A negative one counts back from `before`.
+fn place_of(word: &str, length: usize, before: usize, what: &str) -> Result<usize, String> {
+    let index: isize =
+        word.parse().map_err(|_| format!("expected a {what} number, found {}", quoted(word)))?;
+    let at = match index < 0 {
+        true => before.checked_add_signed(index),
+        false => index.unsigned_abs().checked_sub(1),
+    };
+    at.filter(|&at| at < length).ok_or_else(|| {
+        format!("{what} {index} is out of range: the file has {length}, counted from 1")
+    })
+}

@@ -1,0 +1,247 @@
+//! PLY, text and binary, with colours and textures.
+
+mod header;
+mod records;
+
+use glam::{DVec3, Vec2, Vec4};
+
+use super::builder::{Builder, Corner, Makeup};
+use super::files::Finder;
+use super::material::vertex_colour;
+use super::{Material, UNCOLOURED, VertexColour, limits};
+use crate::error::{Fault, point_cloud};
+use crate::text;
+use header::{Coding, Element, Header, Scalar};
+use records::{RecordValues, Records};
+
+const END: &[u8] = b"end_header";
+const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
+
+pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
+    let (head, body) = split(bytes);
+    let head = text::decode(head)?;
+    let header = Header::parse(&head)?;
+    let whole;
+    let records = match header.coding {
+        Coding::Text => {
+            whole = text::decode(bytes)?;
+            let mut rest = whole.lines();
+            rest.nth(header.lines - 1);
+            Records::Text { rest, line: header.lines }
+        }
+        coding => Records::Binary { rest: body, big_endian: coding == Coding::BigEndian },
+    };
+    let mut materials = Vec::new();
+    for name in &header.textures {
+        let image = builder.find_image(finder, name);
+        let material = builder.images.material(name, image);
+        materials.push(builder.add_material(material));
+    }
+    materials.push(builder.add_material(Material::plain()));
+    let reader = PlyReader {
+        records,
+        fields: RecordValues::default(),
+        points: Vec::new(),
+        materials,
+        builder,
+        first_fault: None,
+    };
+    reader.read(&header)
+}
+
+/// The header, and what follows its last line.
+fn split(bytes: &[u8]) -> (&[u8], &[u8]) {
+    let ends_here = |window: &[u8]| b"\r\n".contains(&window[0]) && &window[1..] == END;
+    let Some(at) = bytes.windows(END.len() + 1).position(ends_here) else { return (bytes, &[]) };
+    let (head, rest) = bytes.split_at(at + 1 + END.len());
+    let rest = &rest[rest.iter().take_while(|&&byte| byte == b' ').count()..];
+    (head, rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default())
+}
+
+/// Which properties hold an element's colour, and the value of each that is full brightness.
+struct Channels([Option<(usize, f64)>; 3]);
+
+impl Channels {
+    fn of(element: &Element) -> Self {
+        let names = [
+            ["red", "r", "diffuse_red"],
+            ["green", "g", "diffuse_green"],
+            ["blue", "b", "diffuse_blue"],
+        ];
+        Self(names.map(|names| {
+            let at = element.find(&names)?;
+            Some(match element.properties[at].scalar {
+                Scalar::Float(_) => (at, 1.0),
+                Scalar::Unsigned(2) => (at, u16::MAX.into()),
+                _ => (at, u8::MAX.into()),
+            })
+        }))
+    }
+
+    fn read(&self, fields: &RecordValues) -> Option<VertexColour> {
+        let [r, g, b] =
+            self.0.map(|channel| channel.map(|(at, full)| (fields.first(at) / full) as f32));
+        let colour = glam::Vec3::new(r?, g?, b?);
+        // Some programs write 0 to 255 as floats.
+        let colour = if colour.max_element() > 1.5 { colour / 255.0 } else { colour };
+        Some(vertex_colour(colour.extend(1.0)))
+    }
+}
+
+struct PlyReader<'a> {
+    records: Records<'a>,
+    fields: RecordValues,
+    /// `None` where the position is bad.
+    points: Vec<Option<(Corner, VertexColour)>>,
+    /// One for each texture, and last a plain one.
+    materials: Vec<u32>,
+    builder: &'a mut Builder,
+    first_fault: Option<Fault>,
+}
+
+impl PlyReader<'_> {
+    fn read(mut self, header: &Header) -> Result<(), Fault> {
+        let has_faces =
+            |element: &Element| element.count > 0 && element.find(&CORNER_LISTS).is_some();
+        let Some(last) = header.elements.iter().rposition(has_faces) else {
+            let vertices = header.elements.iter().find(|element| element.name == "vertex");
+            return Err(Fault::new(point_cloud(vertices.map_or(0, |element| element.count))));
+        };
+        for element in &header.elements[..=last] {
+            match (element.name.as_str(), element.find(&CORNER_LISTS)) {
+                _ if element.properties.is_empty() => {}
+                ("vertex", _) => self.read_points(element)?,
+                ("face" | "tristrips", Some(list)) => self.read_faces(element, list)?,
+                _ => (0..element.count)
+                    .try_for_each(|number| self.records.read(element, number, &mut self.fields))?,
+            }
+        }
+        self.first_fault.filter(|_| self.builder.is_empty()).map_or(Ok(()), Err)
+    }
+
+    fn leave_out(&mut self, element: &Element, number: usize, cause: String, what: &str) {
+        let fault = self.records.fault(element, number, &self.fields.slip.take().unwrap_or(cause));
+        self.builder.warn(format!("{fault}; {what} left out"));
+        self.first_fault.get_or_insert(fault);
+    }
+
+    fn read_points(&mut self, element: &Element) -> Result<(), Fault> {
+        let [Some(x), Some(y), Some(z)] = ["x", "y", "z"].map(|name| element.find(&[name])) else {
+            return Err(Fault::new("its vertices have no properties x, y and z"));
+        };
+        let uv = element.find(&["s", "u", "texture_u"]).zip(element.find(&["t", "v", "texture_v"]));
+        let channels = self.channels(element);
+        for number in 0..element.count {
+            self.records.read(element, number, &mut self.fields)?;
+            let position = DVec3::from([x, y, z].map(|at| self.fields.first(at)));
+            let uv = uv.map_or(Vec2::ZERO, |(u, v)| {
+                texture_place(self.fields.first(u), self.fields.first(v))
+            });
+            let point = ((position, uv), channels.read(&self.fields).unwrap_or(UNCOLOURED));
+            let placed = self.builder.checked_place(position);
+            self.points.push(placed.is_ok().then_some(point));
+            if let Err(cause) = placed {
+                self.leave_out(element, number, cause, "its faces are");
+            }
+        }
+        Ok(())
+    }
+
+    /// Colours are drawn as they are, and not dimmed by the plain tint.
+    fn channels(&mut self, element: &Element) -> Channels {
+        let channels = Channels::of(element);
+        if let (Some(plain), Some(_)) = (self.builder.model.materials.last_mut(), channels.0[0]) {
+            plain.tint = Vec4::ONE;
+        }
+        channels
+    }
+
+    fn read_faces(&mut self, element: &Element, list: usize) -> Result<(), Fault> {
+        self.builder.expect_triangles(element.count).map_err(Fault::new)?;
+        let channels = self.channels(element);
+        let (uv_list, texture) = (element.find(&["texcoord"]), element.find(&["texnumber"]));
+        let mut face = Polygon::default();
+        for number in 0..element.count {
+            self.records.read(element, number, &mut self.fields)?;
+            let texture = texture.map_or(0, |at| self.fields.first(at) as usize);
+            let surface = Makeup::wall(self.materials[texture.min(self.materials.len() - 1)]);
+            let indices = self.fields.all(list);
+            self.builder
+                .expect_triangles(indices.len().saturating_sub(2))
+                .map_err(|cause| self.records.fault(element, number, &cause))?;
+            let added = if element.name == "tristrips" {
+                strip_triangles(indices).try_for_each(|triangle| {
+                    face.gather(&triangle, &self.points)?;
+                    self.builder.add_coloured_polygon(&face.corners, &face.colours, surface)
+                })
+            } else {
+                face.gather(indices, &self.points).and_then(|()| {
+                    face.paint(
+                        channels.read(&self.fields),
+                        uv_list.map_or(&[], |at| self.fields.all(at)),
+                    );
+                    self.builder.add_coloured_polygon(&face.corners, &face.colours, surface)
+                })
+            };
+            if let Err(cause) = added {
+                self.leave_out(element, number, cause, "the face is");
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+struct Polygon {
+    corners: Vec<Corner>,
+    colours: Vec<VertexColour>,
+}
+
+impl Polygon {
+    /// It is left empty if a point is bad, which has been warned of.
+    fn gather(
+        &mut self,
+        indices: &[f64],
+        points: &[Option<(Corner, VertexColour)>],
+    ) -> Result<(), String> {
+        self.corners.clear();
+        self.colours.clear();
+        if !(3..=limits::POLYGON_CORNERS).contains(&indices.len()) {
+            return Err(format!("a face needs from 3 to {} corners", limits::POLYGON_CORNERS));
+        }
+        for &index in indices {
+            let point = points.get(index as usize).filter(|_| index >= 0.0).ok_or_else(|| {
+                format!(
+                    "vertex {index} is out of range: the file has {}, counted from 0",
+                    points.len()
+                )
+            })?;
+            let Some((corner, colour)) = *point else {
+                self.corners.clear();
+                break;
+            };
+            self.corners.push(corner);
+            self.colours.push(colour);
+        }
+        Ok(())
+    }
+
+    /// A face's own colour and texture places beat those of its points.
+    fn paint(&mut self, colour: Option<VertexColour>, uvs: &[f64]) {
+        colour.inspect(|&colour| self.colours.fill(colour));
+        for (corner, &[u, v]) in self.corners.iter_mut().zip(uvs.as_chunks().0) {
+            corner.1 = texture_place(u, v);
+        }
+    }
+}
+
+fn texture_place(u: f64, v: f64) -> Vec2 {
+    Some(Vec2::new(u as f32, 1.0 - v as f32)).filter(|uv| uv.is_finite()).unwrap_or_default()
+}
+
+/// A negative index begins a new strip.
+fn strip_triangles(indices: &[f64]) -> impl Iterator<Item = [f64; 3]> {
+    indices.split(|&index| index < 0.0).flat_map(|strip| {
+        strip.windows(3).enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]])
+    })
+}

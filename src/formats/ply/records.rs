@@ -1,0 +1,114 @@
+//! A PLY's body, one element's record at a time.
+
+use std::str::Lines;
+
+use byteorder::{BigEndian, ByteOrder, LittleEndian};
+
+use super::header::{Element, Scalar};
+use crate::error::Fault;
+use crate::text;
+
+pub enum Records<'a> {
+    Text { rest: Lines<'a>, line: usize },
+    Binary { rest: &'a [u8], big_endian: bool },
+}
+
+/// The values of one record.
+#[derive(Default)]
+pub struct RecordValues {
+    values: Vec<f64>,
+    /// Where each property's values end.
+    ends: Vec<usize>,
+    /// Why the first value that is not a number is none.
+    pub slip: Option<String>,
+}
+
+impl RecordValues {
+    /// One value, or a list's.
+    pub fn all(&self, property: usize) -> &[f64] {
+        let start = property.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.values[start..self.ends[property]]
+    }
+
+    pub fn first(&self, property: usize) -> f64 {
+        self.all(property).first().copied().unwrap_or(f64::NAN)
+    }
+
+    /// `None` if the values run out.
+    fn fill(
+        &mut self,
+        element: &Element,
+        mut next: impl FnMut(Scalar) -> Option<f64>,
+    ) -> Option<()> {
+        self.values.clear();
+        self.ends.clear();
+        for property in &element.properties {
+            for _ in 0..property.length.map_or(Some(1.0), &mut next)? as usize {
+                self.values.push(next(property.scalar)?);
+            }
+            self.ends.push(self.values.len());
+        }
+        Some(())
+    }
+}
+
+impl Records<'_> {
+    /// Reads the element's record of this number.
+    pub fn read(
+        &mut self,
+        element: &Element,
+        number: usize,
+        fields: &mut RecordValues,
+    ) -> Result<(), Fault> {
+        let cut_short = || {
+            let Element { name, count, .. } = element;
+            format!(
+                "the file is cut short: it has {number} of the {count} `{name}` records that it declares"
+            )
+        };
+        match self {
+            Self::Binary { rest, big_endian } => fields
+                .fill(element, |scalar| {
+                    let decode =
+                        if *big_endian { decode::<BigEndian> } else { decode::<LittleEndian> };
+                    Some(decode(rest.split_off(..scalar.size())?, scalar))
+                })
+                .ok_or_else(|| Fault::new(cut_short())),
+            Self::Text { rest, line } => {
+                let statement =
+                    rest.by_ref().inspect(|_| *line += 1).find(|text| !text.trim().is_empty());
+                let mut words =
+                    statement.ok_or_else(|| Fault::at(*line, cut_short()))?.split_whitespace();
+                let mut slip = None;
+                let filled = fields.fill(element, |_| {
+                    Some(text::number(words.next()?).unwrap_or_else(|cause| {
+                        slip.get_or_insert(cause);
+                        f64::NAN
+                    }))
+                });
+                fields.slip = slip;
+                filled.ok_or_else(|| {
+                    let few = format!("too few values for a `{}`", element.name);
+                    Fault::at(*line, fields.slip.take().unwrap_or(few))
+                })
+            }
+        }
+    }
+
+    /// A fault in the record that was read last.
+    pub fn fault(&self, element: &Element, number: usize, cause: &str) -> Fault {
+        match self {
+            Self::Text { line, .. } => Fault::at(*line, cause),
+            Self::Binary { .. } => Fault::new(format!("{} {number}: {cause}", element.name)),
+        }
+    }
+}
+
+fn decode<Order: ByteOrder>(bytes: &[u8], scalar: Scalar) -> f64 {
+    match scalar {
+        Scalar::Float(4) => Order::read_f32(bytes).into(),
+        Scalar::Float(_) => Order::read_f64(bytes),
+        Scalar::Unsigned(size) => Order::read_uint(bytes, size) as f64,
+        Scalar::Signed(size) => Order::read_int(bytes, size) as f64,
+    }
+}

@@ -1,0 +1,105 @@
+//! STL, binary and text. It has no units, and by custom Z is up.
+
+use glam::{DVec3, Vec2};
+
+use super::builder::{Builder, Corner, Makeup};
+use super::{Material, limits};
+use crate::error::{Fault, quoted};
+use crate::text;
+
+const HEADER_BYTES: usize = 84;
+/// A normal, three corners, and two spare bytes.
+const FACET_BYTES: usize = 50;
+
+pub fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), Fault> {
+    let surface = Makeup::wall(builder.add_material(Material::plain()));
+    let count = bytes.get(HEADER_BYTES - 4..).and_then(<[u8]>::first_chunk);
+    let count = count.map(|&field| u32::from_le_bytes(field) as usize);
+    let held = bytes.len().saturating_sub(HEADER_BYTES) / FACET_BYTES;
+    // Binary files may also begin with `solid`, so the size decides. Text there reads as a vast count.
+    match count {
+        Some(count) if count <= held => {
+            // Programs that stream their facets leave the count at zero.
+            read_binary(
+                &bytes[HEADER_BYTES..],
+                if count == 0 { held } else { count },
+                surface,
+                builder,
+            )
+        }
+        _ => match (text::decode(bytes), count) {
+            (Ok(text), _) => read_text(&text, surface, builder),
+            (Err(_), Some(count)) => Err(Fault::new(format!(
+                "the STL is cut short or damaged: it declares {count} triangles and holds {held}"
+            ))),
+            (Err(_), None) => Err(Fault::new("the STL is cut short within its header")),
+        },
+    }
+}
+
+fn read_binary(
+    facets: &[u8],
+    count: usize,
+    surface: Makeup,
+    builder: &mut Builder,
+) -> Result<(), Fault> {
+    builder.expect_triangles(count).map_err(Fault::new)?;
+    for (number, facet) in facets.as_chunks::<FACET_BYTES>().0.iter().take(count).enumerate() {
+        let fields = facet.as_chunks::<4>().0;
+        let corner = |first: usize| {
+            let parts = [0, 1, 2].map(|axis| f64::from(f32::from_le_bytes(fields[first + axis])));
+            (DVec3::from(parts), Vec2::ZERO)
+        };
+        if let Err(cause) = builder.add_triangle([3, 6, 9].map(corner), surface) {
+            builder.warn(format!("triangle {number} is left out: {cause}"));
+        }
+    }
+    Ok(())
+}
+
+fn read_text(text: &str, mut surface: Makeup, builder: &mut Builder) -> Result<(), Fault> {
+    let mut corners: Vec<Result<Corner, Fault>> = Vec::new();
+    let (mut first_fault, mut last_line) = (None, 1);
+    for (statement, line) in text.lines().zip(1..) {
+        last_line = line;
+        let mut words = statement.split_whitespace();
+        while let Some(word) = words.next() {
+            if word.eq_ignore_ascii_case("vertex") && corners.len() < limits::POLYGON_CORNERS {
+                let position = text::numbers(&mut words).map_err(|cause| Fault::at(line, cause));
+                corners.push(position.map(|position| (position.into(), Vec2::ZERO)));
+            } else if word.eq_ignore_ascii_case("endloop") || word.eq_ignore_ascii_case("endfacet")
+            {
+                builder.expect_triangles(corners.len()).map_err(|cause| Fault::at(line, cause))?;
+                if let Err(fault) = add_facet(corners.drain(..).collect(), line, surface, builder) {
+                    builder.warn(format!("{fault}; its facet is left out"));
+                    first_fault.get_or_insert(fault);
+                }
+            } else if word.eq_ignore_ascii_case("solid") && !statement.contains("vertex ") {
+                surface.origin = builder.add_object(&Vec::from_iter(&mut words).join(" "), 0);
+            }
+        }
+    }
+    if builder.is_empty() {
+        let start = quoted(text.trim_start().lines().next().unwrap_or_default());
+        let none = format!("the file ends without any whole facet; it begins {start}");
+        return Err(first_fault.unwrap_or(Fault::at(last_line, none)));
+    }
+    if !corners.is_empty() {
+        builder.warn(Fault::at(last_line, "the file is cut short within a facet"));
+    }
+    Ok(())
+}
+
+fn add_facet(
+    corners: Result<Vec<Corner>, Fault>,
+    line: usize,
+    surface: Makeup,
+    builder: &mut Builder,
+) -> Result<(), Fault> {
+    match corners? {
+        corners if matches!(corners.len(), 1 | 2) => {
+            Err(Fault::at(line, "a facet needs 3 corners"))
+        }
+        corners => builder.add_polygon(&corners, surface).map_err(|cause| Fault::at(line, cause)),
+    }
+}

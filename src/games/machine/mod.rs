@@ -1,0 +1,225 @@
+//! The things in a level that move or react, as the file describes them.
+
+mod by_rules;
+mod item;
+mod mover;
+mod scenario;
+
+pub use by_rules::ByRules;
+pub use item::*;
+pub use mover::*;
+pub use scenario::*;
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::geometry::{Bounds, Pose, Volume};
+use crate::settings::Rules;
+
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub kind: Kind,
+    /// Counted from 0, as the file has them.
+    pub entity: usize,
+    /// What it does to others when it fires, in order.
+    pub links: Vec<Link>,
+    /// It is not there, or is switched off, as the level begins.
+    pub starts_absent: bool,
+    /// It is never there in a walkthrough.
+    pub is_for_game_only: bool,
+    pub switch: Switch,
+    /// What a player may do to it from where they stand.
+    pub action: Option<Action>,
+    /// It is locked until this `Gate` is on.
+    pub master: ByRules<Option<usize>>,
+    /// Shown when it fires, or when a door that will not open is touched.
+    pub message: Option<String>,
+    /// Firing it counts as finding a secret.
+    pub is_secret: bool,
+}
+
+impl Machine {
+    #[inline]
+    pub fn mover(&self) -> Option<&Mover> {
+        if let Kind::Mover(mover) = &self.kind { Some(mover) } else { None }
+    }
+
+    pub fn is_door(&self) -> bool {
+        self.mover().is_some_and(|mover| matches!(mover.role, Role::Door { .. }))
+    }
+
+    #[inline]
+    pub fn is_there_at_first(&self, rules: Rules) -> bool {
+        !self.starts_absent && (rules == Rules::Game || !self.is_for_game_only)
+    }
+
+    /// The space in which a body sets it off, unless it is a mover or an item.
+    #[inline]
+    pub fn zone(&self) -> Option<&Zone> {
+        match &self.kind {
+            Kind::Trigger { zone, .. }
+            | Kind::Teleporter { zone, .. }
+            | Kind::JumpPad { zone, .. }
+            | Kind::Hurt { zone, .. }
+            | Kind::Exit { zone, .. } => Some(zone),
+            _ => None,
+        }
+    }
+
+    /// All the space in which it can matter to a body.
+    pub fn reach(&self) -> Bounds {
+        match &self.kind {
+            Kind::Mover(mover) => {
+                let zones = [mover.approach.walkthrough, mover.approach.game];
+                zones.into_iter().flatten().fold(mover.range(), Bounds::union)
+            }
+            Kind::Item(item) => item.perch.range.grown(item.reach),
+            _ => self.zone().map_or(Bounds::EMPTY, |zone| zone.bounds),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Mover(Mover),
+    /// Fires when touched or fired, then rests for `wait` seconds; for good if that is `None`.
+    /// Under game rules, a touch counts only from a body that has `facing` in front of it.
+    Trigger {
+        zone: Zone,
+        wait: Option<f64>,
+        facing: Option<DVec3>,
+    },
+    /// Passes on every firing, or only the first. With `at_start` it fires as the level begins.
+    Relay {
+        once: bool,
+        at_start: bool,
+    },
+    /// Fires when it has been fired this many times.
+    Counter(u32),
+    /// Fires every `period` seconds while it runs. Firing it starts or stops it.
+    Timer {
+        period: f64,
+        running: bool,
+    },
+    /// Each input turns itself on and off by firing it. When all are on, so is the gate, and it fires.
+    Gate {
+        inputs: Vec<usize>,
+    },
+    /// When fired, it spends this key and fires, once.
+    Keyhole(Keys),
+    /// With `gated`, it works only just after being fired. Under game rules the body leaves at
+    /// `speed`, in m/s. One with no zone works when it is fired.
+    Teleporter {
+        zone: Zone,
+        to: Pose,
+        gated: ByRules<bool>,
+        speed: f64,
+        ferry: Option<Ferry>,
+    },
+    JumpPad {
+        zone: Zone,
+        throw: Throw,
+        once: bool,
+    },
+    /// Costs `damage` every `interval` seconds. With `pierces`, nothing protects from it.
+    Hurt {
+        zone: Zone,
+        damage: f32,
+        interval: f64,
+        pierces: bool,
+    },
+    /// With `when_fired`, it also works from afar.
+    Exit {
+        zone: Zone,
+        next_level: String,
+        when_fired: bool,
+    },
+    Item(Item),
+    Monster(Monster),
+    /// A monster that must be woken, and that only this many bolts of `Lightning` kill.
+    Boss {
+        bolts: u32,
+    },
+    /// When fired, it strikes the boss if both doors rest open, and sends them back.
+    Lightning {
+        electrodes: Vec<usize>,
+        boss: Option<usize>,
+    },
+}
+
+/// A teleporter's destination that travels.
+#[derive(Clone, Copy, Debug)]
+pub struct Ferry {
+    /// The train whose offset is added to the destination.
+    pub train: usize,
+    /// An exit that is taken by arriving inside it.
+    pub victim: Option<usize>,
+}
+
+/// Machines that are fired or removed together.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub machines: Arc<[usize]>,
+    pub removes: bool,
+    /// In seconds.
+    pub delay: f64,
+    pub works: ByRules<bool>,
+}
+
+/// What being fired does to whether a machine is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    Never,
+    /// While it is absent, firing it only brings it in.
+    On,
+    Toggle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Shoot,
+    /// From within arm's reach.
+    Use,
+    Kill,
+}
+
+/// The brushes of a trigger.
+#[derive(Clone, Debug, Default)]
+pub struct Zone {
+    pub volumes: Vec<Volume>,
+    pub bounds: Bounds,
+    /// Whether a body's touch sets it off.
+    pub is_felt: ByRules<bool>,
+    /// Its game takes the whole box for the trigger.
+    pub is_box: bool,
+}
+
+impl Zone {
+    #[inline]
+    pub fn touches(&self, body: Bounds, rules: Rules) -> bool {
+        self.is_felt.under(rules)
+            && self.bounds.touches(body)
+            && ((self.is_box && rules == Rules::Game)
+                || self.volumes.iter().any(|volume| volume.touches(body)))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Throw {
+    /// The body's velocity becomes this, in m/s.
+    Velocity(DVec3),
+    /// On an arc that peaks this far from the pad's centre.
+    Arc(DVec3),
+    /// This is added to the body's velocity, in m/s.
+    Kick(DVec3),
+    /// The body drifts at this velocity while it is inside. The upward part is an acceleration.
+    Wind(DVec3),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Monster {
+    pub perch: Perch,
+    /// Once this machine has been fired or has moved, a teleporter has brought the monster to this box.
+    pub ambush: Option<(usize, Bounds)>,
+}

@@ -1,0 +1,209 @@
+//! Models that move, or that come and go.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::by_rules::ByRules;
+use super::item::Keys;
+use crate::geometry::{Bounds, Volume};
+use crate::settings::Rules;
+
+/// A model that travels from stop to stop. Its offset is how far it is from where it was built:
+/// in metres, or with a hinge as the axis of its turn times the angle in radians.
+#[derive(Clone, Debug)]
+pub struct Mover {
+    pub model: usize,
+    /// Its box where it was built.
+    pub bounds: Bounds,
+    /// Its brushes where they were built.
+    pub blocks: Vec<Volume>,
+    /// All the trains of a level share one list, so read a stop's offset through `offset_at`.
+    pub stops: Arc<[Stop]>,
+    /// The point of a train that follows its stops. For others it is zero.
+    pub anchor: DVec3,
+    /// The box of all its offsets.
+    pub travel: Bounds,
+    pub hinge: Option<Hinge>,
+    /// How fast its offset changes, a second.
+    pub speed: f64,
+    pub role: Role,
+    /// A body in this space sets it off. Of a door's leaves, only the first has it.
+    pub approach: ByRules<Option<Bounds>>,
+    /// The machines that are leaves of the same door, this one included.
+    pub leaves: Arc<[usize]>,
+    pub crush: Crush,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stop {
+    pub offset: DVec3,
+    /// Seconds spent here before going on or back; `None` waits to be fired.
+    pub wait: Option<f64>,
+    /// The stop that a train goes on to.
+    pub next: Option<usize>,
+    /// The machine that fires when a train gets here.
+    pub fires: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hinge {
+    pub pivot: DVec3,
+    /// It turns whichever way leads away from the body that opens it.
+    pub swings_away: bool,
+    /// Layers can only be turned about the vertical. A door with another axis is not turned at all:
+    /// half way, it changes places with this machine, which is a copy of it in its other position.
+    pub double: Option<usize>,
+}
+
+/// What a mover does under game rules to a body that it cannot push aside.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Crush {
+    pub damage: f32,
+    /// Seconds between blows.
+    pub interval: f64,
+    pub turns_back: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Under game rules a touch spends `lock`, and opens it for good. It fires as it starts to
+    /// open, or with `fires_at_rest` whenever it comes to either end.
+    Door {
+        toggle: bool,
+        lock: Keys,
+        fires_at_rest: bool,
+    },
+    Button {
+        toggle: bool,
+        by_touch: ByRules<bool>,
+    },
+    /// With `held`, it waits at its last stop until it is fired.
+    Lift {
+        held: ByRules<bool>,
+    },
+    /// A lift that is called from either end. With `stays`, it does not go back by itself.
+    Shuttle {
+        held: ByRules<bool>,
+        stays: bool,
+    },
+    /// It begins at stop `first`.
+    Train {
+        first: usize,
+        running: bool,
+        refired: Refired,
+    },
+    /// It turns for ever. Firing it starts or stops it.
+    Spinner {
+        running: bool,
+    },
+    /// It never moves. With `breaks`, being fired removes it, and it fires.
+    Wall {
+        breaks: bool,
+    },
+    /// It stands in for a door: see `Hinge::double`.
+    Double {
+        door: usize,
+    },
+}
+
+impl Role {
+    /// One with no lock, which fires as it starts to open.
+    pub const fn door(toggle: bool) -> Self {
+        Self::Door { toggle, lock: Keys::NONE, fires_at_rest: false }
+    }
+}
+
+/// What firing a train does, once it has started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refired {
+    Nothing,
+    /// It leaves a stop at which it waits to be fired.
+    Resumes,
+    /// The same, and if it is moving it halts.
+    Toggles,
+}
+
+impl Mover {
+    #[inline]
+    pub fn offset_at(&self, stop: usize) -> DVec3 {
+        self.stops[stop].offset - self.anchor
+    }
+
+    /// The stop at which it is as the level begins.
+    pub fn first_stop(&self, rules: Rules) -> usize {
+        match self.role {
+            Role::Train { first, .. } => first,
+            Role::Lift { held } => usize::from(held.under(rules)),
+            _ => 0,
+        }
+    }
+
+    /// If `is_so`, it begins at its far end, and goes to where it was built when it is fired.
+    pub fn starting_open(self, is_so: bool) -> Self {
+        let [near, far] = [self.stops[0], self.stops[1]];
+        let swapped = [Stop { offset: far.offset, ..near }, Stop { offset: near.offset, ..far }];
+        if is_so { Self { stops: swapped.into(), ..self } } else { self }
+    }
+
+    /// The stop at which a door is out of the way. One that starts open is shut at its last.
+    pub fn open_stop(&self) -> usize {
+        if self.offset_at(0) == DVec3::ZERO { self.stops.len() - 1 } else { 0 }
+    }
+
+    /// The offsets of its stops in order. A train's end with the one that it loops back to.
+    pub fn itinerary(&self) -> Vec<DVec3> {
+        let Role::Train { first, .. } = self.role else {
+            return (0..self.stops.len()).map(|stop| self.offset_at(stop)).collect();
+        };
+        let mut seen = rustc_hash::FxHashSet::default();
+        let next = |&stop: &usize| self.stops[stop].next.filter(|_| seen.insert(stop));
+        std::iter::successors(Some(first), next).map(|stop| self.offset_at(stop)).collect()
+    }
+
+    /// Whether, at this offset, its double stands in for it.
+    #[inline]
+    pub fn is_doubled_at(&self, offset: DVec3) -> bool {
+        self.hinge.is_some_and(|hinge| hinge.double.is_some())
+            && 2.0 * offset.length() > self.travel.size().length()
+    }
+
+    /// The greatest speed of any of its points, in m/s.
+    pub fn top_speed(&self) -> f64 {
+        match self.hinge {
+            Some(hinge) if hinge.double.is_none() => self.speed * self.radius_about(hinge.pivot),
+            Some(_) => 0.0,
+            None => self.speed,
+        }
+    }
+
+    /// All the space that it can be in.
+    pub fn range(&self) -> Bounds {
+        let Bounds { min, max } = self.bounds;
+        match self.hinge {
+            Some(hinge) if hinge.double.is_none() => {
+                let radius = self.radius_about(hinge.pivot);
+                Bounds::new(
+                    (hinge.pivot - radius).with_y(min.y),
+                    (hinge.pivot + radius).with_y(max.y),
+                )
+            }
+            Some(_) => self.bounds,
+            None => Bounds::new(min + self.travel.min, max + self.travel.max),
+        }
+    }
+
+    /// The part of the model, where it was built, that can ever be in `zone`.
+    pub fn passing_through(&self, zone: Bounds) -> Bounds {
+        match self.hinge {
+            Some(_) => self.bounds,
+            None => Bounds::new(zone.min - self.travel.max, zone.max - self.travel.min),
+        }
+    }
+
+    fn radius_about(&self, pivot: DVec3) -> f64 {
+        let near = self.bounds.min - pivot;
+        let far = self.bounds.max - pivot;
+        near.abs().max(far.abs()).xz().length()
+    }
+}

@@ -1,0 +1,170 @@
+//! What a map is as a game: its entities, and the parts of it that are not seen.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3};
+
+use super::item::Keys;
+use crate::geometry::{Bounds, Pose, Volume};
+use crate::settings::{Engine, Player};
+
+/// What the file has, before anything is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Counts {
+    pub entities: usize,
+    pub brushes: usize,
+    pub patches: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scenario {
+    pub engine: Engine,
+    /// The game's player, unless the map is for no game in particular.
+    pub player: Option<Player>,
+    pub counts: Option<Counts>,
+    pub skill: u8,
+    pub deathmatch: bool,
+    /// The keys that a player brings from another level.
+    pub keys_brought: Keys,
+    /// Every place where a player may start, the usual one first.
+    pub starts: Vec<Pose>,
+    /// Every entity that exists, in the file's order.
+    pub things: Vec<Thing>,
+    pub liquids: Vec<Pool>,
+    /// A body that touches one of these can climb.
+    pub ladders: Vec<Volume>,
+    pub unseen: Vec<UnseenBrush>,
+    pub faults: Vec<WiringFault>,
+    pub shell: Shell,
+    /// How many of the level's triangles are not in the file, but stand in for something that is.
+    pub stand_in_triangles: usize,
+}
+
+impl Scenario {
+    /// The thing that is this entity of the file.
+    pub fn thing(&self, entity: usize) -> Option<&Thing> {
+        let at = self.things.binary_search_by_key(&entity, |thing| thing.entity).ok()?;
+        Some(&self.things[at])
+    }
+
+    pub fn things_of(&self, category: Category) -> impl Iterator<Item = &Thing> {
+        self.things.iter().filter(move |thing| thing.category == category)
+    }
+}
+
+/// An entity. Its texts hold no control characters.
+#[derive(Clone, Debug)]
+pub struct Thing {
+    /// Counted from 0, as the file has them.
+    pub entity: usize,
+    pub line: usize,
+    pub classname: Arc<str>,
+    pub category: Category,
+    /// Its origin, or the middle of its brushes.
+    pub at: DVec3,
+    /// The box that the game gives it, after it has dropped to the floor; or that of its brushes.
+    pub bounds: Bounds,
+    /// It has no brushes of its own.
+    pub is_point: bool,
+    /// Where a player stands who starts here, or is teleported here.
+    pub pose: Option<Pose>,
+    /// Its `targetname`.
+    pub name: Option<String>,
+    /// For each name that it targets, the places in `things` of those so named.
+    pub aims: Vec<Arc<[usize]>>,
+    /// Its place among the level's machines.
+    pub machine: Option<usize>,
+}
+
+impl Thing {
+    /// The places in `things` of all that it targets.
+    pub fn targets(&self) -> impl Iterator<Item = usize> {
+        self.aims.iter().flat_map(|named| named.iter().copied())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Category {
+    Start,
+    Monster,
+    Weapon,
+    Key,
+    /// Anything else that is picked up.
+    Item,
+    Light,
+    /// A trigger, a relay or a counter.
+    Trigger,
+    Secret,
+    Exit,
+    /// Where a teleporter leads.
+    Destination,
+    /// A corner of a train's or a monster's path.
+    Path,
+    Mover,
+    /// The worldspawn, and other brushes that stand still.
+    Brushes,
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pool {
+    /// Where it was built.
+    pub volume: Volume,
+    pub fluid: Fluid,
+    /// The mover that it goes with, by its place among the level's machines.
+    pub machine: Option<usize>,
+}
+
+/// In order of harm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fluid {
+    Water,
+    Slime,
+    Lava,
+}
+
+/// A brush that is not drawn, for showing to an author.
+#[derive(Clone, Debug)]
+pub struct UnseenBrush {
+    pub entity: usize,
+    pub purpose: Purpose,
+    /// Convex, and counter-clockwise from outside.
+    pub faces: Vec<Vec<DVec3>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Trigger,
+    Clip,
+    Ladder,
+}
+
+/// A `target` that names nothing, or a door that waits for a name that nothing fires.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WiringFault {
+    pub entity: usize,
+    /// The line of the key.
+    pub line: usize,
+    pub at: DVec3,
+    /// A whole sentence, with the nearest name that exists.
+    pub text: String,
+}
+
+/// What a compiler's test for leaks looks at.
+#[derive(Clone, Debug, Default)]
+pub struct Shell {
+    /// The brushes that seal.
+    pub brushes: Vec<Volume>,
+    /// The entities that must be sealed in, whether or not they exist at this skill.
+    pub occupants: Vec<Occupant>,
+    /// From the file's units and axes to ours.
+    pub from_file: DMat3,
+}
+
+#[derive(Clone, Debug)]
+pub struct Occupant {
+    pub entity: usize,
+    pub line: usize,
+    pub classname: Arc<str>,
+    pub at: DVec3,
+}

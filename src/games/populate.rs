@@ -1,0 +1,215 @@
+//! Puts each entity that exists into the level.
+
+use std::collections::BTreeSet;
+
+use crate::error::{Fault, listed};
+use crate::formats::limits;
+use crate::games::map_builder::MapBuilder;
+
+use super::faults::{TargetNames, unread_numbers};
+use super::lore::{Lore, Presence};
+use super::machine::{Category, Keys, Kind, Machine, Pool, Role, Thing};
+use super::places::{Named, Shape, place_of};
+use super::shapes::Shaper;
+use super::things::{starts, thing_of};
+use super::wiring::blueprint::Blueprint;
+use super::wiring::connect;
+use super::wiring::maker::Maker;
+use super::wiring::stand_ins::stand_in_for;
+use super::{lights, settle, telling};
+use crate::formats::map::entity::{Entity, plain};
+use crate::formats::map::textures::Textures;
+use crate::geometry::Volume;
+
+/// Classes that are meant to do nothing to a player but stand there, by their beginnings.
+const STILL: [&str; 8] = [
+    "worldspawn",
+    "func_group",
+    "func_detail",
+    "func_wall",
+    "func_static",
+    "func_bossgate",
+    "trigger_monsterjump",
+    "trigger_setskill",
+];
+
+struct Population<'a, 'b> {
+    named: &'b Named<'b>,
+    names: &'b TargetNames<'b>,
+    lore: &'b dyn Lore,
+    textures: &'b mut Textures<'a>,
+    builder: &'b mut MapBuilder,
+    things: Vec<Thing>,
+    blueprints: Vec<Blueprint>,
+    /// How many of those are movers and triggers.
+    counted: usize,
+    /// The brushes that block and never move.
+    still: Vec<Volume>,
+    unknown_classes: BTreeSet<String>,
+}
+
+pub fn populate<'a>(
+    entities: &[Entity<'a>],
+    names: &TargetNames,
+    lore: &dyn Lore,
+    textures: &mut Textures<'a>,
+    builder: &mut MapBuilder,
+) -> Result<(), Fault> {
+    let named = &Named::of(entities);
+    let mut population = Population {
+        named,
+        names,
+        lore,
+        textures,
+        builder,
+        things: Vec::new(),
+        blueprints: Vec::new(),
+        counted: 0,
+        still: Vec::new(),
+        unknown_classes: BTreeSet::new(),
+    };
+    entities.iter().try_for_each(|entity| population.add(entity))?;
+    let Population { mut things, mut blueprints, still, unknown_classes, .. } = population;
+    if !unknown_classes.is_empty() {
+        let classes = listed(&Vec::from_iter(unknown_classes));
+        builder.warn(format!("these classes stand still or do nothing: {classes}"));
+    }
+    connect::connect(&mut blueprints, entities, named, lore, builder);
+    let stuck = stuck_doors(&blueprints, entities, names);
+    let mut machines = Vec::from_iter(blueprints.into_iter().map(|blueprint| blueprint.machine));
+    settle::settle(entities, named, lore, &still, &mut things, &mut machines, builder);
+    let level = builder;
+    let starts = starts(entities, &things, lore, level.scenario.deathmatch);
+    level.scenario.starts = level
+        .own
+        .spawn
+        .map(|feet| crate::geometry::Pose { feet, yaw: 0.0 })
+        .into_iter()
+        .chain(starts)
+        .collect();
+    level.scenario.faults = names.faults(entities, &things, lore, |place| stuck.contains(&place));
+    level.scenario.keys_brought = keys_brought(&machines, &things);
+    level.scenario.things = things;
+    level.machines = machines;
+    Ok(())
+}
+
+impl<'a> Population<'a, '_> {
+    fn add(&mut self, entity: &Entity<'a>) -> Result<(), Fault> {
+        if entity.class.starts_with("light") {
+            let light = lights::light(entity, self.named, self.builder);
+            self.builder.model.lights.extend(light);
+        }
+        if let Err(fault) = place_of(entity, self.builder) {
+            self.builder.warn(fault);
+        }
+        let mut shape = Shaper::shape_of(entity, self.lore, self.textures, self.builder)?;
+        let mut thing = thing_of(entity, &shape, self.named, self.lore, self.builder);
+        let blueprint = self.draft(entity, &shape);
+        thing.machine = blueprint.is_some().then_some(self.blueprints.len());
+        if blueprint.is_some() || entity.is_corner() || thing.pose.is_some() {
+            unread_numbers(entity).for_each(|fault| self.builder.warn(fault));
+        }
+        let is_mover =
+            blueprint.as_ref().is_some_and(|blueprint| blueprint.machine.mover().is_some());
+        let level = &mut *self.builder;
+        let machine = thing.machine.filter(|_| is_mover);
+        level
+            .scenario
+            .liquids
+            .extend(shape.liquids.drain(..).map(|liquid| Pool { machine, ..liquid }));
+        if is_mover {
+            thing.category = Category::Mover;
+            level.model.models.push(shape.triangles);
+        } else {
+            level.model.models[0].append(&mut shape.triangles);
+            self.still.append(&mut shape.blocks);
+        }
+        self.things.push(thing);
+        blueprint.map_or(Ok(()), |blueprint| self.keep(entity, blueprint))
+    }
+
+    fn draft(&mut self, entity: &Entity, shape: &Shape) -> Option<Blueprint> {
+        let maker = Maker {
+            entity,
+            shape,
+            named: self.named,
+            builder: self.builder,
+            player: self.lore.player(),
+            has_box_triggers: self.lore.has_box_triggers(),
+        };
+        let is_removable = !entity.is_compiled_in()
+            && !entity.is_point()
+            && entity.get("targetname").is_some_and(|name| self.names.is_removed(name));
+        let drafted = telling::machine_of(self.lore, &maker)
+            .map(|drafted| drafted.or_else(|| is_removable.then(|| maker.wall(false).into())));
+        let class = &entity.class;
+        match drafted {
+            Ok(Some(blueprint)) => {
+                // A mover with no faces has nothing to move.
+                let is_empty = blueprint.machine.mover().is_some_and(|it| it.bounds.is_empty());
+                return (!is_empty).then_some(blueprint);
+            }
+            Ok(None) if entity.is_point() || STILL.iter().any(|start| class.starts_with(start)) => {
+            }
+            Ok(None)
+                if self.lore.presence(entity) == Presence::Solid
+                    || class.starts_with("trigger_") =>
+            {
+                self.unknown_classes.insert(plain(class));
+            }
+            Ok(None) => {}
+            Err(fault) => self.builder.warn(fault),
+        }
+        None
+    }
+
+    fn keep(&mut self, entity: &Entity, mut blueprint: Blueprint) -> Result<(), Fault> {
+        let is_counted = !matches!(blueprint.machine.kind, Kind::Item(_) | Kind::Monster(_));
+        self.counted += usize::from(is_counted);
+        if self.counted > limits::MACHINES {
+            let cause =
+                format!("the level is past the limit of {} movers and triggers", limits::MACHINES);
+            return Err(Fault::at(entity.line, cause));
+        }
+        blueprint.place = self.things.len() - 1;
+        blueprint.machine.entity = entity.index;
+        blueprint.machine.message =
+            entity.get("message").filter(|_| !blueprint.is_silent).map(plain);
+        let stand_in = stand_in_for(&mut blueprint, self.blueprints.len(), self.builder);
+        self.blueprints.push(blueprint);
+        self.blueprints.extend(stand_in);
+        Ok(())
+    }
+}
+
+/// The place of a named leaf of each door that nothing can open.
+fn stuck_doors(
+    blueprints: &[Blueprint],
+    entities: &[Entity],
+    names: &TargetNames,
+) -> BTreeSet<usize> {
+    let name = |leaf: &Blueprint| entities[leaf.place].get("targetname");
+    let stuck = |(number, blueprint): (usize, &Blueprint)| {
+        let door = blueprint
+            .door()
+            .filter(|door| door.leaves[0] == number && door.approach.game.is_none())?;
+        let mut leaves = door.leaves.iter().map(|&leaf| &blueprints[leaf]);
+        let opens = |leaf: &Blueprint| {
+            leaf.machine.action.is_some() || name(leaf).is_some_and(|name| names.is_fired(name))
+        };
+        let has_lock = matches!(door.role, Role::Door { lock, .. } if !lock.is_empty());
+        let is_stuck = !has_lock && !leaves.clone().any(opens);
+        leaves.find(|leaf| is_stuck && name(leaf).is_some()).map(|leaf| leaf.place)
+    };
+    blueprints.iter().enumerate().filter_map(stuck).collect()
+}
+
+/// The keys that Quake 2's keyholes ask for and the level does not have: they lie in another.
+fn keys_brought(machines: &[Machine], things: &[Thing]) -> Keys {
+    let asked = machines.iter().fold(Keys::NONE, |all, machine| match machine.kind {
+        Kind::Keyhole(key) => all.with(key),
+        _ => all,
+    });
+    things.iter().filter_map(|thing| Keys::of_class(&thing.classname)).fold(asked, Keys::without)
+}

@@ -1,0 +1,104 @@
+//! From a map's text to its shapes and its scenario.
+
+use glam::DVec3;
+
+use super::faults::TargetNames;
+use super::lore::Lore;
+use super::machine::{Counts, Occupant};
+use super::map_builder::MapBuilder;
+use super::{lights, own_settings, populate, telling};
+use crate::error::Fault;
+use crate::formats::builder::Builder;
+use crate::formats::files::Finder;
+use crate::formats::map::entity::{Entity, plain};
+use crate::formats::map::shelf::Shelf;
+use crate::formats::map::textures::Textures;
+use crate::formats::map::{external, omitted, parse};
+use crate::options::Options;
+use crate::settings::{self, Engine, Player};
+
+const USUAL_SKILL: u8 = 1;
+/// In file units a second squared.
+const USUAL_GRAVITY: f64 = 800.0;
+
+pub fn read(
+    text: &str,
+    flags: &Options,
+    finder: &mut Finder,
+    builder: Builder,
+) -> Result<MapBuilder, Fault> {
+    let mut map = MapBuilder {
+        builder,
+        machines: Vec::new(),
+        scenario: Default::default(),
+        own: Options::default(),
+    };
+    let builder = &mut map;
+    let mut entities = parse::entities(text, &mut |slip| builder.warn(slip))?;
+    builder.scenario.counts = Some(Counts {
+        entities: entities.len(),
+        brushes: entities.iter().map(|entity| entity.brushes.len()).sum(),
+        patches: entities.iter().map(|entity| entity.patches.len()).sum(),
+    });
+    omitted::drop_omitted(&mut entities);
+    let external_texts = external::read_texts(&entities, finder);
+    external::bring_in(&mut entities, &external_texts, builder)?;
+
+    let world = entities.iter().find(|entity| entity.class == "worldspawn");
+    let world = Entity {
+        keys: world.map(|world| world.keys.clone()).unwrap_or_default(),
+        ..Entity::default()
+    };
+    let own = own_settings::own_settings(&world, builder)?;
+    builder.prefer(own.scale, own.up);
+    let asked = flags.clone().or(&own);
+    builder.own = own;
+    let stem = finder.stem.clone();
+    let shelf =
+        Shelf::new(finder, world.get("wad").or(world.get("_wad")).unwrap_or_default(), builder);
+    let scenario = &mut builder.scenario;
+    let told = || telling::tell(text, &entities, shelf.wad_version());
+    scenario.engine = asked.game.flatten().unwrap_or_else(told);
+    scenario.skill = asked.skill.unwrap_or(USUAL_SKILL);
+    scenario.deathmatch = asked.deathmatch.unwrap_or(false);
+    let lore = telling::lore_of(scenario.engine, &entities);
+    describe_world(&world, &stem, lore, builder);
+    list_occupants(&entities, lore, builder);
+
+    let names = TargetNames::of(&entities, lore);
+    let scenario = &builder.scenario;
+    entities.retain(|entity| {
+        entity.is_compiled_in() || lore.exists(entity, scenario.skill, scenario.deathmatch)
+    });
+    let mut textures = Textures::new(shelf, lore.naming(), builder);
+    populate::populate(&entities, &names, lore, &mut textures, builder)?;
+    textures.report(builder);
+    Ok(map)
+}
+
+fn describe_world(world: &Entity, file_stem: &str, lore: &dyn Lore, builder: &mut MapBuilder) {
+    builder.model.daylight = lights::daylight(world, builder);
+    let level = &mut builder.builder.model;
+    level.title = world.get("message").map(plain);
+    level.least_light = lights::least_light(world, lore.naming());
+    let engine = builder.scenario.engine;
+    let unit = level.scale;
+    let gravity =
+        lore.gravity(world, file_stem).filter(|own| settings::GRAVITY.contains(&(own * unit)));
+    let player = Player { engine, unit, gravity: gravity.unwrap_or(USUAL_GRAVITY) };
+    builder.scenario.player = (engine != Engine::Generic).then_some(player);
+}
+
+fn list_occupants(entities: &[Entity], lore: &dyn Lore, builder: &mut MapBuilder) {
+    let occupant = |entity: &Entity| {
+        let origin = entity.origin().ok().filter(|&origin| origin != DVec3::ZERO)?;
+        let counts =
+            entity.is_point() && entity.class != "worldspawn" && entity.number("_nofill").is_none();
+        let at = builder.checked_place(origin + DVec3::Z * lore.leak_test_lift()).ok()?;
+        let classname = plain(entity.get("classname").unwrap_or_default()).into();
+        counts.then_some(Occupant { entity: entity.index, line: entity.line, classname, at })
+    };
+    let occupants = entities.iter().filter_map(occupant).collect();
+    builder.scenario.shell.occupants = occupants;
+    builder.scenario.shell.from_file = builder.axes * builder.model.scale;
+}

@@ -1,0 +1,274 @@
+//! An entity's brushes and patches, added to the level.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec2};
+
+use super::lore::{Lore, Presence};
+use super::machine::{Fluid, Pool, Purpose, UnseenBrush};
+use super::places::{BOX_FACES, Hull, Shape};
+use crate::error::Fault;
+use crate::formats::builder::Makeup;
+use crate::formats::map::brush;
+use crate::formats::map::brush::BrushSide;
+use crate::formats::map::contents::{Nature, Stuff, contents_of, is_hidden_liquid};
+use crate::formats::map::entity::{BezierPatch, Brush, Entity, plain};
+use crate::formats::map::textures::Textures;
+use crate::formats::{Material, Origin};
+use crate::games::map_builder::MapBuilder;
+use crate::geometry::{Bounds, Plane, Volume};
+
+/// The beginnings of the classes that block whatever their texture.
+const SOLID_CLASSES: [&str; 13] = [
+    "worldspawn",
+    "func_group",
+    "func_detail",
+    "func_wall",
+    "func_static",
+    "func_bossgate",
+    "func_door",
+    "func_button",
+    "func_plat",
+    "func_train",
+    "func_rot",
+    "func_breakable",
+    "func_explosive",
+];
+const SEALING_CLASSES: [&str; 2] = ["worldspawn", "func_group"];
+
+/// Makes one entity's shape.
+pub struct Shaper<'a, 'b> {
+    entity: &'b Entity<'a>,
+    classname: Arc<str>,
+    presence: Presence,
+    opacity: Option<f32>,
+    textures: &'b mut Textures<'a>,
+    builder: &'b mut MapBuilder,
+    /// The level's model that gathers the triangles for now.
+    model: usize,
+    shape: Shape,
+}
+
+impl<'a, 'b> Shaper<'a, 'b> {
+    pub fn shape_of(
+        entity: &'b Entity<'a>,
+        lore: &dyn Lore,
+        textures: &'b mut Textures<'a>,
+        builder: &'b mut MapBuilder,
+    ) -> Result<Shape, Fault> {
+        let model = builder.model.models.len();
+        builder.model.models.push(Vec::new());
+        let mut shaper = Self {
+            entity,
+            classname: plain(&entity.class).into(),
+            presence: lore.presence(entity),
+            opacity: lore.opacity(entity).map(|opacity| opacity as f32),
+            textures,
+            builder,
+            model,
+            shape: Shape::default(),
+        };
+        for (number, brush) in entity.brushes.iter().enumerate() {
+            shaper.add_brush(number, brush).map_err(|cause| Fault::at(brush.line, cause))?;
+        }
+        for (number, patch) in (entity.brushes.len()..).zip(&entity.patches) {
+            shaper.add_patch(number, patch).map_err(|cause| Fault::at(patch.line, cause))?;
+        }
+        if let Some(pad) = lore.pad(entity) {
+            shaper.add_pad(pad).map_err(|cause| Fault::at(entity.line, cause))?;
+        }
+        let triangles = shaper.builder.model.models.pop().unwrap_or_default();
+        let bounds = Bounds::of(triangles.iter().flat_map(|triangle| triangle.corners));
+        let pools = shaper.shape.liquids.iter().map(|pool| pool.volume.bounds);
+        let bounds = pools.fold(bounds, Bounds::union);
+        Ok(Shape { triangles, bounds, ..shaper.shape })
+    }
+
+    fn add_brush(&mut self, number: usize, brush: &Brush<'a>) -> Result<(), String> {
+        let sides = brush::sides(brush, |fault| self.builder.warn(fault));
+        let volume = match self.volume(&sides) {
+            Ok(volume) if !sides.is_empty() => volume,
+            Ok(_) => return Ok(()),
+            Err(cause) => return self.skip("brush", brush.line, &cause),
+        };
+        let natures = brush.faces.iter().map(|face| self.textures.nature(face.texture, face.flags));
+        let natures = Vec::from_iter(natures);
+        let contents = match (self.presence, contents_of(&natures)) {
+            (_, Stuff::Marker) if natures.iter().any(|face| face.is_origin) => {
+                self.shape.pivot = Some(volume.bounds.centre());
+                return Ok(());
+            }
+            // This is how authors make an unseen button, door or wall.
+            (Presence::Solid, Stuff::Marker) if self.is_solid_trigger(&natures) => Stuff::Hidden,
+            (Presence::Liquid(Some(fluid)), _) => Stuff::Liquid(fluid),
+            (Presence::Liquid(None), liquid @ Stuff::Liquid(_)) => liquid,
+            (Presence::Liquid(None), _) => Stuff::Liquid(Fluid::Water),
+            (_, contents) => contents,
+        };
+        if self.presence == Presence::Ladder || natures.iter().any(|face| face.is_ladder) {
+            self.builder.scenario.ladders.push(volume.clone());
+            self.add_unseen(Purpose::Ladder, &sides);
+        }
+        if self.presence == Presence::Ladder {
+            self.shape.zone.push(volume);
+        } else if self.presence == Presence::Zone || self.is_unknown_trigger(&natures) {
+            self.add_unseen(Purpose::Trigger, &sides);
+            self.shape.zone.push(volume);
+        } else {
+            self.keep_volume(volume, contents, &natures, &sides);
+            let opacity = natures.iter().find_map(|face| face.opacity);
+            sides.iter().try_for_each(|side| self.add_face(number, side, contents, opacity))?;
+        }
+        Ok(())
+    }
+
+    fn is_unknown_trigger(&self, faces: &[Nature]) -> bool {
+        faces.iter().any(|face| face.is_trigger) && !self.is_of_solid_class()
+    }
+
+    fn is_solid_trigger(&self, faces: &[Nature]) -> bool {
+        faces.iter().any(|face| face.is_trigger)
+            && self.is_of_solid_class()
+            && !self.entity.is_compiled_in()
+    }
+
+    fn is_of_solid_class(&self) -> bool {
+        SOLID_CLASSES.iter().any(|start| self.entity.class.starts_with(start))
+    }
+
+    fn keep_volume(
+        &mut self,
+        volume: Volume,
+        contents: Stuff,
+        faces: &[Nature],
+        sides: &[BrushSide],
+    ) {
+        match contents {
+            _ if self.presence == Presence::Illusion => {}
+            Stuff::Liquid(fluid) => self.shape.liquids.push(Pool { volume, fluid, machine: None }),
+            Stuff::Clip => {
+                self.add_unseen(Purpose::Clip, sides);
+                self.shape.blocks.push(volume);
+            }
+            Stuff::Wall | Stuff::Sky | Stuff::Hidden => {
+                if SEALING_CLASSES.contains(&self.entity.class.as_str())
+                    && !faces.iter().any(|face| face.is_porous)
+                {
+                    self.builder.scenario.shell.brushes.push(volume.clone());
+                }
+                self.shape.blocks.push(volume);
+            }
+            Stuff::Mist | Stuff::Marker => {}
+        }
+    }
+
+    fn add_face(
+        &mut self,
+        brush: usize,
+        BrushSide { face, plane, corners }: &BrushSide<'a, '_>,
+        contents: Stuff,
+        opacity: Option<f32>,
+    ) -> Result<(), String> {
+        let mut nature = self.textures.nature(face.texture, face.flags);
+        nature.opacity = nature.opacity.or(opacity);
+        let (surface, size) = self.surface(face.texture, nature, contents);
+        let surface = Makeup { on_brush: true, origin: self.origin(brush, face.line), ..surface };
+        let mapping = face.projection.mapping(face.points, plane.normal, size);
+        // Whole repeats are dropped, so that 32 bits are enough far from the origin.
+        let repeats = mapping.uv(corners[0]).floor();
+        let corner = |&corner: &DVec3| {
+            let uv = (mapping.uv(corner) - repeats).as_vec2();
+            (self.entity.laid(corner), if uv.is_finite() { uv } else { Vec2::ZERO })
+        };
+        let corners = self.entity.wound(corners.iter().map(corner).collect());
+        self.builder.add_polygon(&corners, surface)
+    }
+
+    fn add_patch(&mut self, number: usize, patch: &BezierPatch<'a>) -> Result<(), String> {
+        if matches!(self.presence, Presence::Zone | Presence::Ladder) {
+            return Ok(());
+        }
+        let mut points = patch.rows.iter().flatten().map(|point| self.entity.laid(point.0));
+        if let Some(cause) = points.find_map(|point| self.builder.checked_place(point).err()) {
+            return self.skip("patch", patch.line, &cause);
+        }
+        let nature = self.textures.nature(patch.texture, None);
+        let surface = self.surface(patch.texture, nature, nature.stuff).0;
+        let surface = Makeup { origin: self.origin(number, patch.line), ..surface };
+        crate::formats::map::patch::triangles(patch).into_iter().try_for_each(|triangle| {
+            let laid = triangle.map(|(point, uv)| (self.entity.laid(point), uv));
+            self.builder.add_triangle(laid, surface)
+        })
+    }
+
+    /// A solid box about a point entity.
+    fn add_pad(&mut self, Hull { min, max, .. }: Hull) -> Result<(), String> {
+        let Ok(origin) = self.entity.origin() else { return Ok(()) };
+        let corners = Bounds::new(origin + min, origin + max).corners();
+        if corners.iter().any(|&corner| self.builder.checked_place(corner).is_err()) {
+            return Ok(());
+        }
+        let material = self.builder.add_material(Material::textured(&self.classname, None));
+        let origin = self.origin(0, self.entity.line);
+        let surface =
+            Makeup { model: self.model, on_brush: true, origin, ..Makeup::wall(material) };
+        BOX_FACES.iter().try_for_each(|face| {
+            let uvs = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+            let face = Vec::from_iter(face.iter().map(|&corner| corners[corner]).zip(uvs));
+            self.builder.add_polygon(&face, surface)
+        })
+    }
+
+    fn skip(&mut self, what: &str, line: usize, cause: &str) -> Result<(), String> {
+        self.builder.warn(Fault::at(line, format!("a {what} is skipped: {cause}")));
+        Ok(())
+    }
+
+    /// A face of this nature on a brush of `contents`; and its texture's size.
+    fn surface(&mut self, texture: &str, face: Nature, contents: Stuff) -> (Makeup, DVec2) {
+        let opacity = self.opacity.or(face.opacity);
+        let drawn = face.stuff.is_drawn()
+            && contents.is_drawn()
+            && opacity != Some(0.0)
+            && !(matches!(face.stuff, Stuff::Liquid(_)) && is_hidden_liquid(texture));
+        let look = match (face.stuff, contents) {
+            (Stuff::Sky, _) => Stuff::Sky,
+            (_, Stuff::Sky) => Stuff::Wall,
+            _ => contents,
+        };
+        let coat = drawn.then(|| self.textures.coat(texture, look, opacity, self.builder));
+        let surface = Makeup {
+            model: self.model,
+            material: coat.map(|coat| coat.material),
+            solid: self.presence == Presence::Solid && contents.blocks(),
+            ..Makeup::wall(0)
+        };
+        (surface, coat.map_or(DVec2::ONE, |coat| coat.size))
+    }
+
+    fn origin(&mut self, brush: usize, line: usize) -> u32 {
+        let classname = self.classname.clone();
+        self.builder.add_origin(Origin::Brush { entity: self.entity.index, classname, brush, line })
+    }
+
+    fn add_unseen(&mut self, purpose: Purpose, sides: &[BrushSide]) {
+        let place = |&corner: &DVec3| self.builder.place(self.entity.laid(corner));
+        let face = |side: &BrushSide| self.entity.wound(side.corners.iter().map(place).collect());
+        let faces = sides.iter().map(face).collect();
+        let brush = UnseenBrush { entity: self.entity.index, purpose, faces };
+        self.builder.scenario.unseen.push(brush);
+    }
+
+    fn volume(&self, sides: &[BrushSide]) -> Result<Volume, String> {
+        let corners = sides.iter().flat_map(|side| &side.corners);
+        let corners = corners.map(|&corner| self.builder.checked_place(self.entity.laid(corner)));
+        let plane = |side: &BrushSide| {
+            let point = self.builder.place(self.entity.laid(side.corners[0]));
+            Plane::through(point, self.builder.axes * self.entity.laid_normal(side.plane.normal))
+        };
+        Ok(Volume {
+            bounds: Bounds::of(corners.collect::<Result<Vec<_>, _>>()?),
+            planes: sides.iter().map(plane).collect(),
+        })
+    }
+}

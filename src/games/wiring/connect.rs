@@ -1,0 +1,208 @@
+//! Connects machines by their names.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use crate::games::map_builder::MapBuilder;
+
+use super::blueprint::Blueprint;
+use super::{doors, tracks, visitors};
+use crate::formats::map::entity::Entity;
+use crate::games::lore::{Aim, Lore};
+use crate::games::machine::{ByRules, Ferry, Kind, Link};
+use crate::games::places::Named;
+use crate::settings::Engine;
+
+/// A gate has no more inputs than this.
+const GATE_INPUTS: usize = 32;
+
+/// The machines of one name. Those who aim at it share these lists.
+struct Namesakes {
+    all: Arc<[usize]>,
+    /// Firing one leaf of a door moves them all, so the others are left out.
+    to_fire: Arc<[usize]>,
+}
+
+pub fn connect(
+    blueprints: &mut [Blueprint],
+    entities: &[Entity],
+    named: &Named,
+    lore: &dyn Lore,
+    builder: &MapBuilder,
+) {
+    doors::join(blueprints);
+    tracks::lay(blueprints, entities, named, lore.corners_hold_trains(), builder);
+    let by_name = by_name(blueprints, entities);
+    let is_generic = builder.scenario.engine == Engine::Generic;
+    for blueprint in blueprints.iter_mut() {
+        let entity = &entities[blueprint.place];
+        // A corner's `target` is only the way on.
+        let mut aims = lore.aims(entity);
+        aims.retain(|aim| !(entity.is_corner() && aim.key == "target"));
+        let only_removes =
+            lore.removing_ends_firing() && !is_generic && aims.iter().any(|aim| aim.removes);
+        let link = |aim: &Aim| {
+            let namesakes = by_name.get(aim.name)?;
+            let machines = if aim.removes { &namesakes.all } else { &namesakes.to_fire }.clone();
+            let works = ByRules { walkthrough: true, game: aim.removes || !only_removes };
+            Some(Link { machines, removes: aim.removes, delay: aim.delay, works })
+        };
+        blueprint.machine.links.extend(aims.iter().filter_map(link));
+    }
+    connect_gates(blueprints, &by_name);
+    connect_lightning(blueprints, entities);
+    connect_ferries(blueprints, entities, named);
+    visitors::welcome(blueprints, builder.model.scale);
+}
+
+fn by_name<'a>(blueprints: &[Blueprint], entities: &[Entity<'a>]) -> HashMap<&'a str, Namesakes> {
+    let mut lists: HashMap<_, Vec<usize>> = HashMap::new();
+    for (number, blueprint) in blueprints.iter().enumerate() {
+        let entity = &entities[blueprint.place];
+        if let Some(name) = entity.get("targetname").filter(|_| !entity.is_corner()) {
+            lists.entry(name).or_default().push(number);
+        }
+    }
+    let namesakes =
+        |all: Vec<usize>| Namesakes { to_fire: to_fire(&all, blueprints), all: all.into() };
+    lists.into_iter().map(|(name, all)| (name, namesakes(all))).collect()
+}
+
+fn to_fire(all: &[usize], blueprints: &[Blueprint]) -> Arc<[usize]> {
+    let mut doors = HashSet::new();
+    let mut leads = |number: &usize| match blueprints[*number].door() {
+        Some(door) => doors.insert(door.leaves[0]),
+        None => true,
+    };
+    all.iter().copied().filter(|number| leads(number)).collect()
+}
+
+fn connect_gates(blueprints: &mut [Blueprint], by_name: &HashMap<&str, Namesakes>) {
+    let is_gate = Vec::from_iter(
+        blueprints.iter().map(|other| matches!(other.machine.kind, Kind::Gate { .. })),
+    );
+    if !is_gate.contains(&true) {
+        return;
+    }
+    for source in 0..blueprints.len() {
+        let namesakes = blueprints[source].master.as_deref().and_then(|name| by_name.get(name));
+        let master =
+            namesakes.and_then(|named| named.all.iter().copied().find(|&gate| is_gate[gate]));
+        blueprints[source].machine.master.game = master;
+        for link in blueprints[source].machine.links.clone().iter().filter(|link| !link.removes) {
+            for &target in link.machines.iter() {
+                if let Kind::Gate { inputs } = &mut blueprints[target].machine.kind
+                    && inputs.len() < GATE_INPUTS
+                    && inputs.last() != Some(&source)
+                {
+                    inputs.push(source);
+                }
+            }
+        }
+    }
+}
+
+/// The electrodes are the first two doors whose `target` is `lightning`.
+fn connect_lightning(blueprints: &mut [Blueprint], entities: &[Entity]) {
+    let is_electrode = |&number: &usize| {
+        let blueprint = &blueprints[number];
+        blueprint.machine.is_door() && entities[blueprint.place].get("target") == Some("lightning")
+    };
+    let doors = Vec::from_iter((0..blueprints.len()).filter(is_electrode).take(2));
+    let boss = blueprints.iter().position(|other| matches!(other.machine.kind, Kind::Boss { .. }));
+    for blueprint in blueprints {
+        if let Kind::Lightning { .. } = blueprint.machine.kind {
+            blueprint.machine.kind = Kind::Lightning { electrodes: doors.clone(), boss };
+        }
+    }
+}
+
+/// A teleporter that targets a train leads to wherever that is.
+fn connect_ferries(blueprints: &mut [Blueprint], entities: &[Entity], named: &Named) {
+    let movers = blueprints.iter().enumerate().filter(|entry| entry.1.machine.mover().is_some());
+    let movers: HashMap<_, _> = movers.map(|(number, mover)| (mover.place, number)).collect();
+    let victim = blueprints.iter().position(|other| {
+        matches!(other.machine.kind, Kind::Exit { .. })
+            && entities[other.place].class.starts_with("monster_")
+    });
+    for blueprint in blueprints {
+        if let Kind::Teleporter { ferry, .. } = &mut blueprint.machine.kind {
+            let target = named.target_of(&entities[blueprint.place]);
+            let train = target.and_then(|(place, _)| movers.get(&place));
+            *ferry = train.map(|&train| Ferry { train, victim });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use crate::games::machine::{Kind, Machine};
+    use crate::options::Options;
+
+    const CUBE: &str = "{
+        ( 0 1 0 ) ( 0 0 1 ) ( 0 0 0 ) a 0 0 0 1 1
+        ( 8 0 1 ) ( 8 1 0 ) ( 8 0 0 ) a 0 0 0 1 1
+        ( 0 0 1 ) ( 1 0 0 ) ( 0 0 0 ) a 0 0 0 1 1
+        ( 1 8 0 ) ( 0 8 1 ) ( 0 8 0 ) a 0 0 0 1 1
+        ( 1 0 0 ) ( 0 1 0 ) ( 0 0 0 ) a 0 0 0 1 1
+        ( 0 1 8 ) ( 1 0 8 ) ( 0 0 8 ) a 0 0 0 1 1
+    }";
+
+    /// Each entity is its class and then its keys and values. Brush entities are all one cube.
+    fn wired(game: &str, entities: &[&str]) -> Vec<Machine> {
+        let entity = |words: &&str| {
+            let brush = if words.starts_with("func_") { CUBE } else { "" };
+            format!("{{ \"classname\" \"{}\"\n{brush} }}\n", words.replace(' ', "\" \""))
+        };
+        let entities = String::from_iter(["func_wall"].iter().chain(entities).map(entity));
+        let text = format!("// Game: {game}\n{entities}");
+        crate::level::parse(&Options::default(), Path::new("/none/a.map"), text.as_bytes())
+            .unwrap()
+            .machines
+    }
+
+    fn targets(machine: &Machine) -> Vec<&[usize]> {
+        machine.links.iter().map(|link| &*link.machines).collect()
+    }
+
+    #[test]
+    fn a_door_is_fired_by_one_leaf_and_removed_by_all() {
+        let leaf = "func_door targetname d";
+        let machines = wired("Quake", &[leaf, leaf, "trigger_relay target d killtarget d"]);
+        assert_eq!(targets(&machines[2]), [&[0, 1][..], &[0]]);
+    }
+
+    #[test]
+    fn only_in_quake_does_a_removal_end_the_firing() {
+        for (game, fires) in [("Quake", false), ("Quake 2", true), ("Generic", true)] {
+            let machines =
+                wired(game, &["trigger_relay targetname a target a killtarget a delay 2"]);
+            let links = machines[0].links.iter().map(|link| (link.works.game, link.delay));
+            assert_eq!(Vec::from_iter(links), [(true, 2.0), (fires, 2.0)], "{game}");
+        }
+    }
+
+    #[test]
+    fn a_gate_counts_each_source_once_and_locks_what_names_it() {
+        let machines = wired(
+            "Half-Life",
+            &[
+                "multi_manager g 1 g#1 2",
+                "func_button target g master g",
+                "multisource targetname g",
+            ],
+        );
+        assert!(matches!(&machines[2].kind, Kind::Gate { inputs } if inputs == &[0, 1]));
+        assert_eq!([machines[0].master.game, machines[1].master.game], [None, Some(2)]);
+    }
+
+    #[test]
+    fn a_corner_fires_its_path_target_and_not_the_next_corner() {
+        let corner = "path_corner targetname a target r pathtarget s";
+        let machines =
+            wired("Quake 2", &[corner, "trigger_relay targetname r", "trigger_relay targetname s"]);
+        assert_eq!(targets(&machines[0]), [[2]]);
+    }
+}

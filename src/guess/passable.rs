@@ -1,0 +1,194 @@
+//! Letting the body through doors that were modelled shut, and through foliage.
+
+use std::ops::RangeInclusive;
+
+use glam::{DVec3, IVec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::doorways::Doorway;
+use super::floors::Floors;
+use super::sight::Sight;
+use crate::formats::Finish;
+use crate::formats::Model;
+use crate::formats::names::{MeshNames, words};
+use crate::geometry::solids::Pieces;
+use crate::geometry::{Bounds, Corners, area_normal, heading};
+
+const DOOR_WORDS: [&str; 8] = ["tür", "tuer", "porte", "puerta", "porta", "deur", "drzwi", "дверь"];
+/// Names with these in them are of what is around a door.
+const NOT_DOORS: [&str; 7] =
+    ["wall", "outdoor", "indoor", "trapdoor", "doorway", "doorstep", "doormat"];
+const FOLIAGE_WORDS: [&str; 16] = [
+    "bush", "bushes", "branch", "branches", "fern", "flower", "flowers", "foliage", "grass", "ivy",
+    "leaf", "leaves", "plant", "plants", "shrub", "tree",
+];
+/// A door's leaf, in metres: its height, and the most that it is wide and thick.
+const LEAF_HEIGHT: RangeInclusive<f64> = 1.5..=6.0;
+const LEAF_WIDTH: f64 = 6.0;
+const LEAF_THICKNESS: f64 = 0.5;
+/// Handles and hinges stand out from a leaf by this many metres at most, and are no longer than this.
+const FITTING_DEPTH: f64 = 0.12;
+const FITTING_LENGTH: f64 = 0.5;
+/// What lies this close to the floor, in metres, is left to stand on.
+const SILL: f64 = 0.15;
+/// A door that has no name is known by filling a doorway, this many metres deep each way.
+const DOORWAY_DEPTH: f64 = 0.35;
+/// A leaf may overlap its frame by this many metres. What keeps within half of that of the edge stays solid.
+const FRAME: f64 = 0.08;
+/// It is opened only between regions worth this much at least: not to a cupboard.
+const LEAST_ROOM: f64 = 0.25;
+/// Zones are looked up by squares of this many metres.
+const BUCKET: f64 = 4.0;
+
+fn is_door(name: &str) -> bool {
+    let words = words(name);
+    words.iter().any(|word| word.contains("door") || DOOR_WORDS.contains(&&**word))
+        && !words.iter().any(|word| NOT_DOORS.iter().any(|other| word.starts_with(other)))
+}
+
+/// Passes see-through cards with a plant's name. Returns whether there were any.
+pub fn foliage(level: &mut Model, names: &MeshNames) -> bool {
+    let picked =
+        names.pick(level, |name| words(name).iter().any(|word| FOLIAGE_WORDS.contains(&&**word)));
+    let mut any = false;
+    for triangle in
+        level.models[0].iter_mut().filter(|triangle| triangle.solid && picked.has(triangle))
+    {
+        let material = &level.materials[triangle.material.unwrap_or_default() as usize];
+        let is_card = material.image.is_some()
+            && matches!(material.finish, Finish::Cutout | Finish::Translucent);
+        // A lawn may have the same name and a ragged edge.
+        let is_ground = area_normal(&triangle.corners).normalize_or_zero().y.abs() > 0.8;
+        if is_card && !(is_ground && area_normal(&triangle.corners).length() > 1.0) {
+            triangle.solid = false;
+            any = true;
+        }
+    }
+    any
+}
+
+/// Passes the parts of things named as doors that are shaped as doors. Returns whether there were any.
+pub fn named_doors(level: &mut Model, names: &MeshNames, sight: &Sight) -> bool {
+    let picked = names.pick(level, is_door);
+    let named = level.models[0].iter().filter(|triangle| triangle.solid && picked.has(triangle));
+    let triangles = Vec::from_iter(named.map(|triangle| triangle.corners));
+    let mut pieces = Pieces::sharing_corners(&triangles);
+    let mut shapes: FxHashMap<u32, Vec<DVec3>> = FxHashMap::default();
+    for (corners, number) in triangles.iter().zip(0..) {
+        shapes.entry(pieces.root(number)).or_default().extend(corners);
+    }
+    let leaves = shapes.values().filter_map(|points| leaf_of(points, sight));
+    let zones = Vec::from_iter(
+        leaves.map(|leaf| leaf.grown(DVec3::new(FITTING_DEPTH, 0.01, FITTING_DEPTH))),
+    );
+    let buckets = Buckets::of(&zones);
+    for triangle in &mut level.models[0] {
+        let own = Bounds::of(triangle.corners);
+        let belongs = picked.has(triangle) || own.size().max_element() < FITTING_LENGTH;
+        let within =
+            |zone: usize| zones[zone].encloses(own) && own.max.y > zones[zone].min.y + SILL;
+        triangle.solid &= !(belongs && buckets.near(own.min).any(within));
+    }
+    !zones.is_empty()
+}
+
+/// The box of a piece that is shaped as a door's leaf, unless it opens on the void.
+fn leaf_of(points: &[DVec3], sight: &Sight) -> Option<Bounds> {
+    let bounds = Bounds::of(points.iter().copied());
+    if !LEAF_HEIGHT.contains(&bounds.size().y) || bounds.size().xz().length() > LEAF_WIDTH {
+        return None;
+    }
+    let thickness =
+        |way: DVec3| Bounds::of(points.iter().map(|point| DVec3::splat(way.dot(*point)))).size().x;
+    let ways = (0..12).map(|turn| heading(f64::from(turn) * std::f64::consts::PI / 12.0));
+    let (thickness, way) =
+        ways.map(|way| (thickness(way), way)).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let has_floor =
+        |side: f64| sight.is_blocked(bounds.centre() + way * side, DVec3::NEG_Y, f64::MAX);
+    (thickness < LEAF_THICKNESS && has_floor(LEAF_THICKNESS) && has_floor(-LEAF_THICKNESS))
+        .then_some(bounds)
+}
+
+/// Passes what fills a doorway between rooms that are not otherwise joined. Returns whether there was any.
+pub fn shut_doorways(level: &mut Model, doorways: &[Doorway], floors: &Floors) -> bool {
+    let doors = dividing_doorways(doorways, floors);
+    let around = |door: &Doorway| Bounds::around(door.foot, DVec3::splat(door.height + FRAME));
+    let buckets = Buckets::of(&Vec::from_iter(doors.iter().map(|door| around(&door.0))));
+    let mut fillings = vec![Vec::new(); doors.len()];
+    let triangles = &mut level.models[0];
+    for (number, triangle) in triangles.iter().enumerate().filter(|entry| entry.1.solid) {
+        let filled = buckets
+            .near(triangle.corners[0])
+            .filter(|&door| fills(&doors[door].0, &triangle.corners));
+        filled.for_each(|door| fillings[door].push(number));
+    }
+    let is_glazed = |door: &Doorway, filling: &[usize]| {
+        let glass = filling.iter().map(|&number| &triangles[number]).filter(|triangle| {
+            level.materials[triangle.material.unwrap_or_default() as usize].finish
+                == Finish::Translucent
+        });
+        glass.map(|triangle| area_normal(&triangle.corners).length()).sum::<f64>()
+            > door.width * door.height
+    };
+    let doors = doors.iter().zip(fillings).filter(|door| !door.1.is_empty());
+    let mut doors = Vec::from_iter(
+        doors.map(|(door, filling)| (is_glazed(&door.0, &filling), door.1, filling)),
+    );
+    // A glazed one is as likely a window, so it opens only where there is no other way.
+    doors.sort_by_key(|door| door.0);
+    let mut rooms = Pieces::apart(floors.regions.len());
+    for (glazed, [a, b], filling) in &doors {
+        if !glazed || rooms.root(*a) != rooms.root(*b) {
+            rooms.join(*a, *b);
+            filling.iter().for_each(|&number| triangles[number].solid = false);
+        }
+    }
+    !doors.is_empty()
+}
+
+/// Shut doorways of a door's size, each with the two regions that it divides.
+fn dividing_doorways(doorways: &[Doorway], floors: &Floors) -> Vec<(Doorway, [u32; 2])> {
+    let worths = Vec::from_iter((0..floors.regions.len()).map(|region| floors.worth(region)));
+    let shut = doorways.iter().filter(|doorway| doorway.shut && doorway.is_door_sized());
+    let sided = shut.filter_map(|doorway| Some((*doorway, floors.sides_of(doorway)?)));
+    let is_room = |region: u32| worths[region as usize] > LEAST_ROOM;
+    sided.filter(|&(_, [a, b])| a != b && is_room(a) && is_room(b)).collect()
+}
+
+fn fills(door: &Doorway, corners: &Corners) -> bool {
+    let along = door.normal.cross(DVec3::Y);
+    let own = Bounds::of(corners.map(|corner| {
+        let from_foot = corner - door.foot;
+        DVec3::new(from_foot.dot(along), from_foot.y, from_foot.dot(door.normal))
+    }));
+    let half = DVec3::new(door.width / 2.0, door.height / 2.0, DOORWAY_DEPTH) + FRAME;
+    let inner = door.width / 2.0 - FRAME / 2.0;
+    let is_frame = own.min.x > inner || own.max.x < -inner || own.min.y > door.height - FRAME / 2.0;
+    Bounds::around(DVec3::Y * door.height / 2.0, half).encloses(own)
+        && own.max.y > SILL
+        && !is_frame
+}
+
+/// Finds small boxes by place.
+struct Buckets(FxHashMap<IVec2, Vec<usize>>);
+
+impl Buckets {
+    fn square(point: DVec3) -> IVec2 {
+        (point.xz() / BUCKET).floor().as_ivec2()
+    }
+
+    fn of(boxes: &[Bounds]) -> Self {
+        let mut buckets: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (number, bounds) in boxes.iter().enumerate() {
+            let (first, last) = (Self::square(bounds.min), Self::square(bounds.max));
+            for (x, z) in (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |z| (x, z))) {
+                buckets.entry(IVec2::new(x, z)).or_default().push(number);
+            }
+        }
+        Self(buckets)
+    }
+
+    fn near(&self, point: DVec3) -> impl Iterator<Item = usize> {
+        self.0.get(&Self::square(point)).into_iter().flatten().copied()
+    }
+}

@@ -1,0 +1,73 @@
+//! Recognising scans, and scenes whose light is baked into their colours, where the file does not say so.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use crate::formats::Model;
+use crate::formats::{Format, Material, Triangle, names};
+use crate::geometry::area_normal;
+
+const BAKED_WORDS: [&str; 4] = ["bake", "baked", "lightmap", "lightmapped"];
+/// A material with fewer triangles is too little to judge by.
+const LEAST_TRIANGLES: usize = 1000;
+/// The share of an image that is used when each texel lies on one place of the scene.
+const ATLAS_USE: Range<f32> = 0.25..1.02;
+/// The share of a scene's area that atlases must cover. A few props with their own are no scan.
+const ATLAS_SHARE: f64 = 0.9;
+
+/// How the triangles of one material use it.
+#[derive(Clone, Default)]
+struct Usage {
+    triangles: usize,
+    area: f64,
+    /// Triangles whose corners differ in colour.
+    graded: usize,
+    image_area: f32,
+    repeats: bool,
+}
+
+impl Usage {
+    fn add(&mut self, triangle: &Triangle) {
+        let [a, b, c] = triangle.uv;
+        self.triangles += 1;
+        self.area += area_normal(&triangle.corners).length();
+        self.graded += usize::from(triangle.colours.iter().any(|&own| own != triangle.colours[0]));
+        self.image_area += (b - a).perp_dot(c - a).abs() / 2.0;
+        self.repeats |= !triangle.uv.iter().all(|uv| uv.abs_diff_eq(Vec2::splat(0.5), 0.51));
+    }
+
+    fn is_atlas(&self, material: &Material) -> bool {
+        material.image.is_some()
+            && !material.awaits_light
+            && self.triangles >= LEAST_TRIANGLES
+            && !self.repeats
+            && ATLAS_USE.contains(&self.image_area)
+    }
+
+    /// Paint is flat over a face, and light is not.
+    fn is_graded(&self, material: &Material) -> bool {
+        material.image.is_none()
+            && self.triangles >= LEAST_TRIANGLES
+            && self.graded * 2 > self.triangles
+    }
+}
+
+pub fn recognise(level: &mut Model) {
+    // A scene that brings lamps expects to be lit.
+    if level.format == Format::Map || !level.lights.is_empty() || level.daylight.is_some() {
+        return;
+    }
+    let mut usages = vec![Usage::default(); level.materials.len()];
+    for triangle in &level.models[0] {
+        triangle.material.inspect(|&material| usages[material as usize].add(triangle));
+    }
+    let atlases = usages.iter().zip(&level.materials).filter(|pair| pair.0.is_atlas(pair.1));
+    let all_atlases = atlases.map(|pair| pair.0.area).sum::<f64>()
+        > ATLAS_SHARE * usages.iter().map(|usage| usage.area).sum::<f64>();
+    for (material, usage) in level.materials.iter_mut().zip(usages) {
+        let named = names::words(&material.name).iter().any(|word| BAKED_WORDS.contains(&&**word));
+        material.prelit |= usage.is_graded(material)
+            || (material.image.is_some() && (all_atlases || named) && !usage.repeats);
+    }
+}

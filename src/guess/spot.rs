@@ -1,0 +1,150 @@
+//! Choosing where to begin: the main region, its main floor, a roomy place on that, and the best view.
+
+use std::f64::consts::TAU;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::floors::{Floors, Foothold};
+use super::sight::{Sight, UPRIGHT};
+use super::tally::{Tally, sample};
+use crate::geometry::{Pose, heading};
+
+/// The regions that are looked at closely, and the places in each.
+const RIVALS: usize = 6;
+const LOOKS: usize = 12;
+/// Where more than this share of the faces around show their backs, the place is inside a solid.
+const MOSTLY_BACKS: f64 = 0.7;
+/// What such a place is worth against another: more than its roof, since a room may be wound
+/// outwards; but less if the faces slope, since it then lies under a hill.
+const BOXED_IN: f64 = 0.08;
+const BURIED: f64 = 0.005;
+/// Floors within this many metres in height are one storey.
+const STOREY: f64 = 0.6;
+/// A lower storey is the main one if it is worth this share of the best.
+const NEARLY_AS_GOOD: f64 = 0.7;
+/// The start is under a roof if that is where this share of its region's worth is.
+const INDOORS: f64 = 0.2;
+const PLACES: usize = 150;
+const HEADINGS: u32 = 24;
+/// In metres: more room at the sides or for the camera behind, or a longer view, is no better.
+const ELBOW_ROOM: f64 = 1.5;
+const CAMERA_ROOM: f64 = 3.5;
+const LONG_VIEW: f64 = 20.0;
+/// The heights of the eyes and of the knees.
+const EYES: f64 = 1.5;
+const KNEES: f64 = 0.6;
+/// What a view of nothing but the horizon is worth, as a share of the longest.
+const EMPTY_VIEW: f64 = 0.12;
+/// A place is worth this share if, a stride away, the floor is a bump higher or lower. Both are metres.
+const UNEVEN: f64 = 0.3;
+const STRIDE: f64 = 0.4;
+const BUMP: f64 = 0.08;
+
+/// The region that a visitor wants to be in.
+pub fn main_region(floors: &Floors, sight: &Sight) -> Option<usize> {
+    let mut ranked =
+        Vec::from_iter((0..floors.regions.len()).map(|region| (region, floors.appeal(region))));
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    ranked.truncate(RIVALS);
+    let judged = ranked.into_iter().map(|(region, worth)| {
+        let places = floors.members(region).step_by(floors.regions[region].len().div_ceil(LOOKS));
+        let shares = places.clone().map(|foothold| openness(sight, floors.point(foothold)));
+        (region, worth * shares.sum::<f64>() / places.count() as f64)
+    });
+    judged.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+}
+
+/// 1 in the open, and less where the faces around show their backs.
+fn openness(sight: &Sight, feet: DVec3) -> f64 {
+    let around = (0..8).map(|turn| heading(TAU * (f64::from(turn) + 0.3) / 8.0)).chain([DVec3::Y]);
+    let back = |way: DVec3| {
+        let face = sight.cast(feet + DVec3::Y * EYES, way, f64::MAX)?;
+        (face.normal.dot(way) > 0.0).then_some(face.normal)
+    };
+    let backs = Vec::from_iter(around.clone().filter_map(back));
+    let slopes = backs.iter().filter(|normal| normal.y > UPRIGHT);
+    match [slopes.count(), backs.len()].map(|count| count as f64 / around.clone().count() as f64) {
+        [slopes, _] if slopes > MOSTLY_BACKS => BURIED,
+        [_, backs] if backs > MOSTLY_BACKS => BOXED_IN,
+        _ => 1.0,
+    }
+}
+
+pub fn start(floors: &Floors, region: usize, sight: &Sight) -> Option<Pose> {
+    let roofed = floors.members(region).filter(|foothold| foothold.roofed);
+    let indoors =
+        roofed.map(|foothold| foothold.worth).sum::<f64>() > INDOORS * floors.appeal(region);
+    let members = floors.members(region).filter(|foothold| foothold.roofed || !indoors);
+    let storey = main_storey(members.clone())?;
+    let members = members.filter(|foothold| storey.contains(&foothold.height.into()));
+    let room = |foothold: &Foothold| f64::from(foothold.clearance).min(ELBOW_ROOM);
+    let places = members.map(|foothold| (foothold, foothold.worth * room(foothold).powi(2)));
+    let judge = |&(foothold, _): &(&Foothold, f64)| {
+        let above = floors.point(foothold) + DVec3::Y * KNEES;
+        let feet = above - DVec3::Y * sight.cast(above, DVec3::NEG_Y, 2.0 * KNEES)?.distance;
+        let (view, yaw) = best_view(sight, feet);
+        let shelter = if foothold.roofed { 1.0 } else { 0.5 };
+        Some((view * room(foothold).sqrt() * shelter * evenness(sight, feet), Pose { feet, yaw }))
+    };
+    let judged: Vec<_> = sample(places.collect(), PLACES).par_iter().filter_map(judge).collect();
+    judged.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+}
+
+/// 1 on a level floor, and less on a stair, a kerb or rubble.
+fn evenness(sight: &Sight, feet: DVec3) -> f64 {
+    let is_level = |turn: u32| {
+        let beside = feet + heading(TAU * f64::from(turn) / 4.0) * STRIDE + DVec3::Y * KNEES;
+        (sight.range(beside, DVec3::NEG_Y, 2.0 * KNEES) - KNEES).abs() < BUMP
+    };
+    if (0..4).all(is_level) { 1.0 } else { UNEVEN }
+}
+
+fn main_storey<'a>(
+    members: impl Iterator<Item = &'a Foothold> + Clone,
+) -> Option<std::ops::RangeInclusive<f64>> {
+    let below = |limit: f64| {
+        let lower = members.clone().filter(|foothold| f64::from(foothold.height) < limit);
+        let heights = Tally::from_iter(
+            lower.step_by(7).map(|foothold| (foothold.height.into(), foothold.worth)),
+        );
+        heights.peak(|low| low + STOREY)
+    };
+    let best = below(f64::INFINITY);
+    let lower = below(best.quantile(0.5)? - 3.0 * STOREY);
+    let main = if lower.total() > NEARLY_AS_GOOD * best.total() { lower } else { best };
+    main.quantile(0.5).map(|height| height - STOREY / 2.0..=height + STOREY / 2.0)
+}
+
+/// The worth of the best heading, and the heading.
+fn best_view(sight: &Sight, feet: DVec3) -> (f64, f64) {
+    let count = HEADINGS as usize;
+    let yaws =
+        Vec::from_iter((0..HEADINGS).map(|turn| TAU * f64::from(turn) / f64::from(HEADINGS)));
+    let ranges = |height: f64| {
+        Vec::from_iter(
+            yaws.iter()
+                .map(|&yaw| sight.range(feet + DVec3::Y * height, heading(yaw), f64::INFINITY)),
+        )
+    };
+    let (eyes, knees) = (ranges(EYES), ranges(KNEES));
+    let seen = |turn: usize| match eyes[turn].is_finite() {
+        true => eyes[turn].min(LONG_VIEW) / LONG_VIEW,
+        false if knees[turn].is_finite() => knees[turn].min(LONG_VIEW) / LONG_VIEW,
+        false => EMPTY_VIEW,
+    };
+    let worth = |turn: usize| {
+        let beside = |by: usize| seen((turn + by) % count).min(seen((turn + count - by) % count));
+        let view = seen(turn) + beside(1) + beside(2) / 2.0;
+        let behind = (count / 2 - 2..=count / 2 + 2).map(|by| eyes[(turn + by) % count]);
+        let camera = behind.fold(CAMERA_ROOM, f64::min) / CAMERA_ROOM;
+        // From beyond the floor's edge, the camera would see the level from outside.
+        let lens = feet + DVec3::Y * EYES - heading(yaws[turn]) * CAMERA_ROOM * camera * 0.95;
+        let within = if sight.is_blocked(lens, DVec3::NEG_Y, f64::MAX) { 1.0 } else { 0.3 };
+        view * camera * within * knees[turn].min(ELBOW_ROOM)
+    };
+    (0..count)
+        .map(|turn| (worth(turn), yaws[turn]))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .unwrap_or_default()
+}

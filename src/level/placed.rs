@@ -1,0 +1,67 @@
+//! A model in its place, with what its entities mean.
+
+use std::ops::{Deref, DerefMut};
+
+use crate::formats::{Format, Model, files};
+use crate::games::machine::{Machine, Mover, Scenario};
+use crate::geometry::Pose;
+use crate::guess::Suggestion;
+use crate::options::Options;
+use crate::settings::{Settings, SettingsError};
+
+#[derive(Clone, Default)]
+pub struct Level {
+    pub placed: Model,
+    pub start: Option<Pose>,
+    pub machines: Vec<Machine>,
+    /// The game that a map is for, and what its entities mean there.
+    pub scenario: Scenario,
+    /// What the level asks for itself.
+    pub own: Options,
+    /// What `--auto` changed, in one line.
+    pub chosen: Option<String>,
+    /// The scale and up axis that the scene's own shapes speak for, whatever was applied.
+    pub suggested: Suggestion,
+}
+
+impl Deref for Level {
+    type Target = Model;
+
+    fn deref(&self) -> &Model {
+        &self.placed
+    }
+}
+
+impl DerefMut for Level {
+    fn deref_mut(&mut self) -> &mut Model {
+        &mut self.placed
+    }
+}
+
+impl Level {
+    /// A flag beats the level's own value, which beats the format's preset. May come with a warning.
+    pub fn settings(&self, flags: &Options) -> Result<(Settings, Option<String>), SettingsError> {
+        let preset = if self.format == Format::Map { Settings::QUAKE } else { Settings::MESH };
+        flags.clone().or(&self.own).settings(preset, self.scenario.player)
+    }
+
+    /// Its title, or else its file's bare name.
+    pub fn heading(&self) -> &str {
+        self.title.as_deref().unwrap_or(files::bare_name(&self.name))
+    }
+
+    pub fn movers(&self) -> impl Iterator<Item = &Mover> {
+        self.machines.iter().filter_map(Machine::mover)
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.models.iter().map(Vec::len).sum::<usize>() - self.scenario.stand_in_triangles
+    }
+
+    /// The same level with no machines, and every mover standing where it was built.
+    #[must_use]
+    pub fn frozen(&self) -> Self {
+        let placed = Model { models: vec![self.models.concat()], ..self.placed.clone() };
+        Self { placed, start: self.start, own: self.own.clone(), ..Self::default() }
+    }
+}

@@ -1,0 +1,216 @@
+//! The table of options.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use glam::DVec3;
+
+use super::values::{FOLDER, GAME, MEMORY, PATTERN, POINT, POSITIVE, RATIO, SWITCH, Syntax};
+use crate::error::Failure;
+use crate::geometry::{UP_AXES, Up};
+use crate::settings::{self, Engine, Mode, Rules, Settings};
+
+const USUAL_LAYER_MEGABYTES: f64 = 256.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Affects {
+    /// The body, its layers or its start. The level need not be read again.
+    Body,
+    /// How the level is read.
+    Level,
+    /// What belongs to this computer. It is not written into routes, and a level cannot ask for it.
+    Computer,
+}
+
+pub struct OptionDef {
+    /// The flag, without its dashes.
+    pub name: &'static str,
+    /// What `--help` calls the value. A switch has none.
+    pub value_name: &'static str,
+    pub help: &'static str,
+    pub affects: Affects,
+    pub repeats: bool,
+    pub set: fn(&mut Options, &str) -> Result<(), String>,
+    /// What was asked for, as `set` takes it.
+    pub get: fn(&Options) -> Vec<String>,
+}
+
+/// Holds an option's one value, or its many.
+trait Slot<T> {
+    const REPEATS: bool;
+    fn put(&mut self, value: T);
+    fn fill_from(&mut self, fallback: &Self);
+}
+
+impl<T: Clone> Slot<T> for Option<T> {
+    const REPEATS: bool = false;
+
+    fn put(&mut self, value: T) {
+        *self = Some(value);
+    }
+
+    fn fill_from(&mut self, fallback: &Self) {
+        *self = self.take().or_else(|| fallback.clone());
+    }
+}
+
+impl<T: Clone> Slot<T> for Vec<T> {
+    const REPEATS: bool = true;
+
+    fn put(&mut self, value: T) {
+        self.push(value);
+    }
+
+    fn fill_from(&mut self, fallback: &Self) {
+        self.extend_from_slice(fallback);
+    }
+}
+
+macro_rules! options {
+    ($(#[doc = $help:literal] $field:ident: $slot:ty = $name:literal $value_name:literal, $syntax:expr, $affects:ident;)*) => {
+        /// A level, and what is asked for it. What is left open falls to the level, and then to the preset.
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct Options {
+            /// With none, the built-in café.
+            pub path: Option<PathBuf>,
+            $(#[doc = $help] pub $field: $slot,)*
+        }
+
+        /// In the order in which they are written.
+        pub const TABLE: &[OptionDef] = &[
+            $(OptionDef {
+                name: $name,
+                value_name: $value_name,
+                help: $help.trim_ascii(),
+                affects: Affects::$affects,
+                repeats: <$slot>::REPEATS,
+                set: |options, text| Syntax::parse(&$syntax, text).map(|value| options.$field.put(value)),
+                get: |options| options.$field.iter().filter_map(|value| Syntax::write(&$syntax, value)).collect(),
+            },)*
+            NO_AUTO,
+        ];
+
+        impl Options {
+            /// These options, with those of `fallback` for what they leave open. Lists are joined.
+            #[must_use]
+            pub fn or(mut self, fallback: &Self) -> Self {
+                self.path.fill_from(&fallback.path);
+                $(self.$field.fill_from(&fallback.$field);)*
+                self
+            }
+        }
+    };
+}
+
+options! {
+    /// Everything opens for a visitor, or the game's own body and rules [default: walkthrough]
+    rules: Option<Rules> = "rules" "walkthrough|game", settings::RULES, Body;
+    /// Whose meaning a map's entities have [default: auto]
+    game: Option<Option<Engine>> = "game" "auto|quake|quake2|quake3|halflife|generic", GAME, Level;
+    /// Which entities exist [default: 1]
+    skill: Option<u8> = "skill" "0|1|2", 0..=2, Level;
+    /// The entities of a deathmatch
+    deathmatch: Option<bool> = "deathmatch" "", SWITCH, Level;
+    /// Choose scale, up axis, body, start and passable doors from the scene; any other flag beats it
+    auto: Option<bool> = "auto" "", SWITCH, Level;
+    /// Metres in a file unit [default: 1/32 for a .map, 0.1 for model.txt, an FBX's own, else 1]
+    scale: Option<f64> = "scale" "M", RATIO, Level;
+    /// The file's up axis [default: z for a .map, STL and model.txt, an FBX's own, else y]
+    up: Option<Up> = "up" "y|z", UP_AXES, Level;
+    /// Where the feet start
+    spawn: Option<DVec3> = "spawn" "X,Y,Z", POINT, Body;
+    /// The body [default: quake for a .map, else mesh]
+    preset: Option<Settings> = "preset" "mesh|quake|person", settings::PRESETS, Body;
+    /// The method [default: solid]
+    mode: Option<Mode> = "mode" "solid|classic", settings::MODES, Body;
+    /// The side of the collision circle's array, 4 to 64; the body is one cell less across
+    krug_w: Option<u32> = "krug-w" "CELLS", settings::KRUG_W, Body;
+    /// The side of a cell
+    cell: Option<f64> = "cell" "M", settings::CELL, Body;
+    /// The distance between layers; in solid mode at most height - step
+    spacing: Option<f64> = "spacing" "M", POSITIVE, Body;
+    /// The body's height
+    height: Option<f64> = "height" "M", settings::HEIGHT, Body;
+    /// The highest ledge that is climbed
+    step: Option<f64> = "step" "M", settings::STEP, Body;
+    /// The steepest slope that is climbed
+    slope: Option<f64> = "slope" "DEGREES", settings::SLOPE, Body;
+    /// The running speed, in m/s
+    run_speed: Option<f64> = "run-speed" "M/S", settings::RUN, Body;
+    /// The take-off speed of a jump, in m/s
+    jump_speed: Option<f64> = "jump-speed" "M/S", settings::JUMP, Body;
+    /// In m/s²
+    gravity: Option<f64> = "gravity" "M/S2", settings::GRAVITY, Body;
+    /// Objects or materials so named are drawn and do not block; `*` is a wildcard; may be repeated
+    pass: Vec<String> = "pass" "PATTERN", PATTERN, Level;
+    /// Another folder to look for textures, WADs and palette.lmp in; may be repeated
+    textures: Vec<PathBuf> = "textures" "DIR", FOLDER, Computer;
+    /// The most memory that layers may take [default: 256]
+    layer_memory: Option<f64> = "layer-memory" "MB", MEMORY, Computer;
+}
+
+const NO_AUTO: OptionDef = OptionDef {
+    name: "no-auto",
+    value_name: "",
+    help: "Take the file as it is",
+    affects: Affects::Level,
+    repeats: false,
+    set: |options, text| {
+        SWITCH.parse(text).map(|on| options.auto = on.then_some(false).or(options.auto))
+    },
+    get: |options| Vec::from_iter(SWITCH.write(&(options.auto == Some(false)))),
+};
+
+impl OptionDef {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        TABLE.iter().find(|option| option.name == name)
+    }
+}
+
+impl Options {
+    /// Each option that is asked for, with its value. A switch's value is empty.
+    pub fn asked(&self) -> impl Iterator<Item = (&'static OptionDef, String)> {
+        TABLE
+            .iter()
+            .flat_map(|option| (option.get)(self).into_iter().map(move |value| (option, value)))
+    }
+
+    /// The names and values of the flags that ask for this body in this place, on any computer.
+    pub fn flags(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let portable = self.asked().filter(|(option, _)| option.affects != Affects::Computer);
+        portable.map(|(option, value)| (option.name, value))
+    }
+
+    /// Whether a level that was read under `other` serves these options too.
+    pub fn read_alike(&self, other: &Self) -> bool {
+        let mut reading = TABLE.iter().filter(|option| option.affects != Affects::Body);
+        self.path == other.path && reading.all(|option| (option.get)(self) == (option.get)(other))
+    }
+
+    /// The most memory that layers may take, in bytes.
+    pub fn budget(&self) -> usize {
+        (self.layer_memory.unwrap_or(USUAL_LAYER_MEGABYTES) * f64::from(1 << 20)) as usize
+    }
+
+    /// A check is played in solid mode, and by the game's rules unless others are asked for.
+    pub fn for_check(&self) -> Self {
+        Self { mode: Some(Mode::Solid), rules: self.rules.or(Some(Rules::Game)), ..self.clone() }
+    }
+
+    /// The file, if it is named as saved layers are. Those are no level, and only `walk` reads them.
+    pub fn saved_layers(&self) -> Option<&Path> {
+        let is_saved =
+            |path: &&Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zlayers"));
+        self.path.as_deref().filter(is_saved)
+    }
+
+    /// What messages call the level.
+    pub fn name(&self) -> String {
+        self.path.as_ref().map_or("the built-in café".into(), |path| path.display().to_string())
+    }
+
+    /// A failure that names the level.
+    pub fn blame(&self, cause: impl Display) -> Failure {
+        Failure::about(self.name(), cause)
+    }
+}
