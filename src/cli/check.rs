@@ -8,7 +8,7 @@ use super::headless;
 use super::headless::HeadlessCapture;
 use crate::app::output::{note, print};
 use crate::error::Failure;
-use crate::explore::check::{FindingKind, Landmark, Report, Showing};
+use crate::explore::check::{FindingKind, Landmark, Replay, Report};
 use crate::level::Level;
 use crate::level::units::FileUnits;
 use crate::options::Options;
@@ -36,7 +36,7 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
         let next_note = Instant::now() + PROGRESS_INTERVAL;
         match checking.serve(next_note, next_note)? {
             Some(report) => break report,
-            None => note(checking.headway()),
+            None => note(checking.progress()),
         }
     };
     if let Some(mut out) = out {
@@ -46,11 +46,10 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
         }
         out.finish()?;
     }
-    let printed = match as_json {
-        true => serde_json::to_string_pretty(&report)
-            .map_err(|error| options.blame(error))
-            .and_then(print),
-        false => lines_of(&report, &stage.level).into_iter().try_for_each(print),
+    let printed = if as_json {
+        serde_json::to_string_pretty(&report).map_err(|error| options.blame(error)).and_then(print)
+    } else {
+        lines_of(&report, &stage.level).into_iter().try_for_each(print)
     };
     match printed {
         // A script that reads only the verdict still gets the status.
@@ -61,7 +60,7 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
 
 fn write_routes(out: &mut OutFolder, report: &Report, options: &Options) -> Result<(), Failure> {
     let mut write =
-        |name: &str, showing: &Showing| out.text(name, &showing.route.headed(options).to_string());
+        |name: &str, showing: &Replay| out.text(name, &showing.route.headed(options).to_string());
     report.proof.iter().try_for_each(|proof| write("exit.route", &proof.0))?;
     for (kind, name) in [(FindingKind::WayOut, "way-out"), (FindingKind::Trap, "trap")] {
         let showings = report

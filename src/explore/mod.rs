@@ -1,9 +1,8 @@
 //! Where a body can get to, found by stepping copies of a game.
 
 pub mod check;
+mod clusters;
 mod reach;
-mod storeys;
-mod stretches;
 
+pub use clusters::storeys;
 pub use reach::{Floor, Reach};
-pub use storeys::storeys;

@@ -2,13 +2,15 @@
 
 use glam::DVec3;
 
-use super::lore::{Aim, Lore, NOT_IN_DEATHMATCH, Presence, usual_aims, usual_presence};
+use super::definition::{
+    GameDef, NOT_IN_DEATHMATCH, Presence, TargetKey, usual_aims, usual_presence,
+};
 use super::machine::{
-    Action, ByRules, Fluid, Gift, Keys, Kind, Mover, Refired, Role, Switch, Throw,
+    Action, ByRules, Fluid, Keys, Kind, Mover, Pickup, Refired, Role, Switch, Throw,
 };
 use super::places::Hull;
-use super::wiring::blueprint::{Blueprint, Drafted};
-use super::wiring::maker::Maker;
+use super::spawn::blueprint::{Blueprint, Spawned};
+use super::spawn::spawner::Spawner;
 use crate::formats::map::entity::Entity;
 use crate::text;
 
@@ -40,20 +42,20 @@ const MANAGER_KEYS: [&str; 7] =
 
 pub struct HalfLife;
 
-impl Lore for HalfLife {
-    fn machine(&self, maker: &Maker) -> Drafted {
-        let drafted = match maker.class().split_once('_').unwrap_or_default() {
-            ("func", _) => mover(maker)?,
+impl GameDef for HalfLife {
+    fn machine(&self, spawner: &Spawner) -> Spawned {
+        let spawned = match spawner.class().split_once('_').unwrap_or_default() {
+            ("func", _) => mover(spawner)?,
             ("item", "healthkit") => {
-                Some(maker.item(Gift::Health { amount: 15.0, limit: 100.0 }, 0.0))
+                Some(spawner.item(Pickup::Health { amount: 15.0, limit: 100.0 }, 0.0))
             }
-            ("item" | "weapon" | "ammo", _) => Some(maker.item(Gift::Nothing, 0.0)),
-            ("monster", _) => Some(maker.monster()),
-            _ => trigger(maker)?,
+            ("item" | "weapon" | "ammo", _) => Some(spawner.item(Pickup::Nothing, 0.0)),
+            ("monster", _) => Some(spawner.monster()),
+            _ => trigger(spawner)?,
         };
         // A `message` here is a sound, or the name of a text or of an entity.
-        let master = maker.entity.get("master").map(String::from);
-        Ok(drafted.map(|blueprint| Blueprint { master, is_silent: true, ..blueprint }))
+        let master = spawner.entity.get("master").map(String::from);
+        Ok(spawned.map(|blueprint| Blueprint { master, is_silent: true, ..blueprint }))
     }
 
     fn has_box_triggers(&self) -> bool {
@@ -111,7 +113,7 @@ impl Lore for HalfLife {
         Some(walker.dropped(1.0, 256.0))
     }
 
-    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<Aim<'a>> {
+    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
         match entity.class.as_str() {
             "multi_manager" => managed(entity),
             "path_corner" | "path_track" => usual_aims(entity, &["message"]),
@@ -125,9 +127,9 @@ impl Lore for HalfLife {
 }
 
 /// Each key of a `multi_manager` is a name, with its delay. Editors number repeats, as `door#1`.
-fn managed<'a>(manager: &Entity<'a>) -> Vec<Aim<'a>> {
+fn managed<'a>(manager: &Entity<'a>) -> Vec<TargetKey<'a>> {
     let is_name = |key: &str| !key.starts_with('_') && !MANAGER_KEYS.contains(&key);
-    let aim = |&(key, delay, line): &(&'a str, &str, usize)| Aim {
+    let aim = |&(key, delay, line): &(&'a str, &str, usize)| TargetKey {
         key,
         name: key.split_once('#').map_or(key, |parts| parts.0),
         line,
@@ -137,93 +139,105 @@ fn managed<'a>(manager: &Entity<'a>) -> Vec<Aim<'a>> {
     manager.keys.iter().filter(|entry| is_name(entry.0)).map(aim).collect()
 }
 
-fn mover(maker: &Maker) -> Drafted {
-    let blunt =
-        |mover, damage, turns_back| Mover { crush: maker.crush(damage, 0.0, turns_back), ..mover };
-    let toggle = maker.flag(TOGGLE);
-    let wait = maker.wait(0.0);
+fn mover(spawner: &Spawner) -> Spawned {
+    let blunt = |mover, damage, turns_back| Mover {
+        crush: spawner.crush(damage, 0.0, turns_back),
+        ..mover
+    };
+    let toggle = spawner.flag(TOGGLE);
+    let wait = spawner.wait(0.0);
     let role = Role::Door { toggle, lock: Keys::NONE, fires_at_rest: true };
     let door = |leaf: Mover| {
-        let is_used = maker.flag(USE_ONLY);
-        let leaf = blunt(leaf.starting_open(maker.flag(START_OPEN)), 0.0, wait.is_some());
-        let opens_within = (!is_used && !maker.is_named()).then_some(DVec3::ZERO);
+        let is_used = spawner.flag(USE_ONLY);
+        let leaf = blunt(leaf.starting_open(spawner.flag(START_OPEN)), 0.0, wait.is_some());
+        let opens_within = (!is_used && !spawner.is_named()).then_some(DVec3::ZERO);
         Blueprint { opens_within, ..leaf.into() }.taking(Action::Use, is_used)
     };
     let wait = wait.filter(|_| !toggle);
-    Ok(Some(match maker.class() {
-        "func_door" => door(maker.slider(role, 100.0, 0.0, wait)),
-        "func_door_rotating" => {
-            door(maker.swinger(role, maker.axis(64, 128, REVERSE), wait, !maker.flag(ONE_WAY))?)
+    Ok(Some(match spawner.class() {
+        "func_door" => door(spawner.slider(role, 100.0, 0.0, wait)),
+        "func_door_rotating" => door(spawner.swinger(
+            role,
+            spawner.axis(64, 128, REVERSE),
+            wait,
+            !spawner.flag(ONE_WAY),
+        )?),
+        "func_water" if spawner.is_named() => Blueprint {
+            opens_in_walkthrough: false,
+            ..door(spawner.slider(role, 100.0, 0.0, wait))
+        },
+        "func_button" | "func_rot_button" => button(spawner),
+        "func_plat" | "func_platrot" if spawner.flag(LIFT_TOGGLES) => {
+            blunt(spawner.hoist(Role::door(true), 150.0, 8.0), 1.0, true).into()
         }
-        "func_water" if maker.is_named() => {
-            Blueprint { yields_to_visitors: false, ..door(maker.slider(role, 100.0, 0.0, wait)) }
-        }
-        "func_button" | "func_rot_button" => button(maker),
-        "func_plat" | "func_platrot" if maker.flag(LIFT_TOGGLES) => {
-            blunt(maker.hoist(Role::door(true), 150.0, 8.0), 1.0, true).into()
-        }
-        "func_plat" | "func_platrot" => blunt(maker.lift(150.0, 8.0, false), 1.0, true).into(),
+        "func_plat" | "func_platrot" => blunt(spawner.lift(150.0, 8.0, false), 1.0, true).into(),
         "func_train" => {
-            let train =
-                maker.train(maker.shape.bounds.centre(), !maker.is_named(), Refired::Toggles)?;
-            Mover { crush: maker.crush(2.0, 0.5, false), ..train }.into()
+            let train = spawner.train(
+                spawner.shape.bounds.centre(),
+                !spawner.is_named(),
+                Refired::Toggles,
+            )?;
+            Mover { crush: spawner.crush(2.0, 0.5, false), ..train }.into()
         }
         "func_rotating" => {
-            let spinner = maker.spinner(maker.axis(4, 8, REVERSE), maker.flag(START_ON))?;
+            let spinner = spawner.spinner(spawner.axis(4, 8, REVERSE), spawner.flag(START_ON))?;
             return Ok(spinner.map(|spinner| blunt(spinner, 0.0, false).into()));
         }
-        "func_wall_toggle" => Blueprint::from(maker.wall(false))
-            .switched(Switch::Toggle, maker.flag(WALL_STARTS_ABSENT)),
-        "func_breakable" if maker.number("material", 0.0) != UNBREAKABLE_GLASS => {
-            Blueprint::from(maker.wall(true))
-                .taking(Action::Shoot, !maker.flag(BREAKS_ONLY_WHEN_FIRED))
+        "func_wall_toggle" => Blueprint::from(spawner.wall(false))
+            .switched(Switch::Toggle, spawner.flag(WALL_STARTS_ABSENT)),
+        "func_breakable" if spawner.number("material", 0.0) != UNBREAKABLE_GLASS => {
+            Blueprint::from(spawner.wall(true))
+                .taking(Action::Shoot, !spawner.flag(BREAKS_ONLY_WHEN_FIRED))
         }
         _ => return Ok(None),
     }))
 }
 
-fn button(maker: &Maker) -> Blueprint {
-    let toggle = maker.flag(TOGGLE);
-    let is_touched = maker.flag(BUTTON_TOUCHED);
+fn button(spawner: &Spawner) -> Blueprint {
+    let toggle = spawner.flag(TOGGLE);
+    let is_touched = spawner.flag(BUTTON_TOUCHED);
     let role = Role::Button { toggle, by_touch: ByRules { walkthrough: true, game: is_touched } };
-    let wait = maker.wait(1.0).filter(|_| !toggle);
-    let button = match maker.flag(BUTTON_STAYS_PUT) || maker.class() == "func_rot_button" {
-        true => maker.between(role, 40.0, DVec3::ZERO, wait),
-        false => maker.slider(role, 40.0, 4.0, wait),
+    let wait = spawner.wait(1.0).filter(|_| !toggle);
+    let button = if spawner.flag(BUTTON_STAYS_PUT) || spawner.class() == "func_rot_button" {
+        spawner.between(role, 40.0, DVec3::ZERO, wait)
+    } else {
+        spawner.slider(role, 40.0, 4.0, wait)
     };
     Blueprint::from(button)
-        .taking(Action::Shoot, maker.has_health())
+        .taking(Action::Shoot, spawner.has_health())
         .taking(Action::Use, !is_touched)
 }
 
-fn trigger(maker: &Maker) -> Drafted {
-    let zone = || maker.zone(!maker.flag(NO_PLAYERS));
-    Ok(Some(match maker.class() {
-        "trigger_once" => maker.trigger(zone(), None, false),
-        "trigger_multiple" => maker.trigger(zone(), maker.wait(0.2), false),
-        "trigger_relay" => maker.relay(maker.flag(ONCE)),
-        "trigger_auto" => maker.starter(),
-        "multi_manager" => maker.relay(false),
+fn trigger(spawner: &Spawner) -> Spawned {
+    let zone = || spawner.zone(!spawner.flag(NO_PLAYERS));
+    Ok(Some(match spawner.class() {
+        "trigger_once" => spawner.trigger(zone(), None, false),
+        "trigger_multiple" => spawner.trigger(zone(), spawner.wait(0.2), false),
+        "trigger_relay" => spawner.relay(spawner.flag(ONCE)),
+        "trigger_auto" => spawner.starter(),
+        "multi_manager" => spawner.relay(false),
         "multisource" => Blueprint::of(Kind::Gate { inputs: Vec::new() }),
-        "trigger_teleport" => maker.teleporter(zone(), 37.0, 0.0, false)?,
+        "trigger_teleport" => spawner.teleporter(zone(), 37.0, 0.0, false)?,
         "trigger_push" => {
-            let velocity = maker.velocity(maker.number("speed", 100.0), f64::MAX);
+            let velocity = spawner.velocity(spawner.number("speed", 100.0), f64::MAX);
             let throw =
-                if maker.flag(ONCE) { Throw::Kick(velocity) } else { Throw::Wind(velocity) };
-            maker.jump_pad(throw, maker.flag(ONCE)).switched(Switch::Toggle, maker.flag(START_OFF))
+                if spawner.flag(ONCE) { Throw::Kick(velocity) } else { Throw::Wind(velocity) };
+            spawner
+                .jump_pad(throw, spawner.flag(ONCE))
+                .switched(Switch::Toggle, spawner.flag(START_OFF))
         }
         "trigger_hurt" => {
-            let hurt = maker.hurt(
-                maker.number("dmg", 0.0) / 2.0,
+            let hurt = spawner.hurt(
+                spawner.number("dmg", 0.0) / 2.0,
                 0.5,
                 false,
-                !maker.flag(HURTS_NO_PLAYERS),
+                !spawner.flag(HURTS_NO_PLAYERS),
             );
-            hurt.switched(Switch::Toggle, maker.flag(START_OFF))
+            hurt.switched(Switch::Toggle, spawner.flag(START_OFF))
         }
-        "trigger_changelevel" => maker.exit(!maker.flag(EXIT_ONLY_WHEN_FIRED), true),
-        "trigger_endsection" => maker.exit(!maker.flag(ONCE), true),
-        "path_corner" if maker.entity.get("message").is_some() => maker.relay(false),
+        "trigger_changelevel" => spawner.exit(!spawner.flag(EXIT_ONLY_WHEN_FIRED), true),
+        "trigger_endsection" => spawner.exit(!spawner.flag(ONCE), true),
+        "path_corner" if spawner.entity.get("message").is_some() => spawner.relay(false),
         _ => return Ok(None),
     }))
 }

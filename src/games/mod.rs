@@ -1,14 +1,11 @@
 //! What each game's entities mean: a file for each game, the machines that they make, and the leak test.
 
-mod ambush;
-mod faults;
+mod definition;
+mod detect;
 mod halflife;
 pub mod leak;
 mod lights;
-mod lore;
 pub mod machine;
-mod map_builder;
-mod own_settings;
 mod places;
 mod populate;
 mod quake;
@@ -17,7 +14,7 @@ mod quake3;
 mod read;
 mod settle;
 mod shapes;
-mod telling;
+mod spawn;
 mod things;
 mod wiring;
 

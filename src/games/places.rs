@@ -1,16 +1,18 @@
 //! Where a map's entities are, how big, and which of them a name leads to.
 
 use std::collections::HashMap;
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::machine::Pool;
+use super::machine::{Machine, Pool, Scenario};
 use crate::error::Fault;
 use crate::formats::Triangle;
 use crate::formats::builder::Builder;
 use crate::formats::map::entity::Entity;
 use crate::geometry::{Bounds, Pose, Volume, yaw_of};
+use crate::options::Options;
 
 /// By the numbers of `Bounds::corners`, counter-clockwise from outside.
 pub const BOX_FACES: [[usize; 4]; 6] =
@@ -98,4 +100,26 @@ pub fn pose_of(entity: &Entity, lift: f64, player: Hull, builder: &Builder) -> R
 /// A hull at `origin`, in metres.
 pub fn box_of(hull: Hull, origin: DVec3, builder: &Builder) -> Bounds {
     Bounds::of([hull.min, hull.max].map(|corner| builder.place(corner))).shifted(origin)
+}
+
+pub struct MapBuilder {
+    pub builder: Builder,
+    pub machines: Vec<Machine>,
+    pub scenario: Scenario,
+    /// The worldspawn's `_zwalk_` keys.
+    pub own: Options,
+}
+
+impl Deref for MapBuilder {
+    type Target = Builder;
+
+    fn deref(&self) -> &Builder {
+        &self.builder
+    }
+}
+
+impl DerefMut for MapBuilder {
+    fn deref_mut(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
 }

@@ -2,21 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use super::definition::{GameDef, Presence};
+use super::machine::{Category, Keys, Kind, Machine, Pool, Role, Thing};
+use super::places::{MapBuilder, Named, Shape, place_of};
+use super::shapes::Shaper;
+use super::spawn::blueprint::Blueprint;
+use super::spawn::spawner::Spawner;
+use super::spawn::stand_ins::stand_in_for;
+use super::things::{starts, thing_of};
+use super::wiring::connect;
+use super::wiring::faults::{TargetNames, unread_numbers};
+use super::{detect, lights, settle};
 use crate::error::{Fault, listed};
 use crate::formats::limits;
-use crate::games::map_builder::MapBuilder;
-
-use super::faults::{TargetNames, unread_numbers};
-use super::lore::{Lore, Presence};
-use super::machine::{Category, Keys, Kind, Machine, Pool, Role, Thing};
-use super::places::{Named, Shape, place_of};
-use super::shapes::Shaper;
-use super::things::{starts, thing_of};
-use super::wiring::blueprint::Blueprint;
-use super::wiring::connect;
-use super::wiring::maker::Maker;
-use super::wiring::stand_ins::stand_in_for;
-use super::{lights, settle, telling};
 use crate::formats::map::entity::{Entity, plain};
 use crate::formats::map::textures::Textures;
 use crate::geometry::Volume;
@@ -36,7 +34,7 @@ const STILL: [&str; 8] = [
 struct Population<'a, 'b> {
     named: &'b Named<'b>,
     names: &'b TargetNames<'b>,
-    lore: &'b dyn Lore,
+    game: &'b dyn GameDef,
     textures: &'b mut Textures<'a>,
     builder: &'b mut MapBuilder,
     things: Vec<Thing>,
@@ -51,7 +49,7 @@ struct Population<'a, 'b> {
 pub fn populate<'a>(
     entities: &[Entity<'a>],
     names: &TargetNames,
-    lore: &dyn Lore,
+    game: &dyn GameDef,
     textures: &mut Textures<'a>,
     builder: &mut MapBuilder,
 ) -> Result<(), Fault> {
@@ -59,7 +57,7 @@ pub fn populate<'a>(
     let mut population = Population {
         named,
         names,
-        lore,
+        game,
         textures,
         builder,
         things: Vec::new(),
@@ -74,12 +72,12 @@ pub fn populate<'a>(
         let classes = listed(&Vec::from_iter(unknown_classes));
         builder.warn(format!("these classes stand still or do nothing: {classes}"));
     }
-    connect::connect(&mut blueprints, entities, named, lore, builder);
+    connect::connect(&mut blueprints, entities, named, game, builder);
     let stuck = stuck_doors(&blueprints, entities, names);
     let mut machines = Vec::from_iter(blueprints.into_iter().map(|blueprint| blueprint.machine));
-    settle::settle(entities, named, lore, &still, &mut things, &mut machines, builder);
+    settle::settle(entities, named, game, &still, &mut things, &mut machines, builder);
     let level = builder;
-    let starts = starts(entities, &things, lore, level.scenario.deathmatch);
+    let starts = starts(entities, &things, game, level.scenario.deathmatch);
     level.scenario.starts = level
         .own
         .spawn
@@ -87,7 +85,7 @@ pub fn populate<'a>(
         .into_iter()
         .chain(starts)
         .collect();
-    level.scenario.faults = names.faults(entities, &things, lore, |place| stuck.contains(&place));
+    level.scenario.faults = names.faults(entities, &things, game, |place| stuck.contains(&place));
     level.scenario.keys_brought = keys_brought(&machines, &things);
     level.scenario.things = things;
     level.machines = machines;
@@ -103,9 +101,9 @@ impl<'a> Population<'a, '_> {
         if let Err(fault) = place_of(entity, self.builder) {
             self.builder.warn(fault);
         }
-        let mut shape = Shaper::shape_of(entity, self.lore, self.textures, self.builder)?;
-        let mut thing = thing_of(entity, &shape, self.named, self.lore, self.builder);
-        let blueprint = self.draft(entity, &shape);
+        let mut shape = Shaper::shape_of(entity, self.game, self.textures, self.builder)?;
+        let mut thing = thing_of(entity, &shape, self.named, self.game, self.builder);
+        let blueprint = self.spawn(entity, &shape);
         thing.machine = blueprint.is_some().then_some(self.blueprints.len());
         if blueprint.is_some() || entity.is_corner() || thing.pose.is_some() {
             unread_numbers(entity).for_each(|fault| self.builder.warn(fault));
@@ -129,22 +127,22 @@ impl<'a> Population<'a, '_> {
         blueprint.map_or(Ok(()), |blueprint| self.keep(entity, blueprint))
     }
 
-    fn draft(&mut self, entity: &Entity, shape: &Shape) -> Option<Blueprint> {
-        let maker = Maker {
+    fn spawn(&mut self, entity: &Entity, shape: &Shape) -> Option<Blueprint> {
+        let spawner = Spawner {
             entity,
             shape,
             named: self.named,
             builder: self.builder,
-            player: self.lore.player(),
-            has_box_triggers: self.lore.has_box_triggers(),
+            player: self.game.player(),
+            has_box_triggers: self.game.has_box_triggers(),
         };
         let is_removable = !entity.is_compiled_in()
             && !entity.is_point()
             && entity.get("targetname").is_some_and(|name| self.names.is_removed(name));
-        let drafted = telling::machine_of(self.lore, &maker)
-            .map(|drafted| drafted.or_else(|| is_removable.then(|| maker.wall(false).into())));
+        let spawned = detect::machine_of(self.game, &spawner)
+            .map(|spawned| spawned.or_else(|| is_removable.then(|| spawner.wall(false).into())));
         let class = &entity.class;
-        match drafted {
+        match spawned {
             Ok(Some(blueprint)) => {
                 // A mover with no faces has nothing to move.
                 let is_empty = blueprint.machine.mover().is_some_and(|it| it.bounds.is_empty());
@@ -153,7 +151,7 @@ impl<'a> Population<'a, '_> {
             Ok(None) if entity.is_point() || STILL.iter().any(|start| class.starts_with(start)) => {
             }
             Ok(None)
-                if self.lore.presence(entity) == Presence::Solid
+                if self.game.presence(entity) == Presence::Solid
                     || class.starts_with("trigger_") =>
             {
                 self.unknown_classes.insert(plain(class));
@@ -208,7 +206,7 @@ fn stuck_doors(
 /// The keys that Quake 2's keyholes ask for and the level does not have: they lie in another.
 fn keys_brought(machines: &[Machine], things: &[Thing]) -> Keys {
     let asked = machines.iter().fold(Keys::NONE, |all, machine| match machine.kind {
-        Kind::Keyhole(key) => all.with(key),
+        Kind::KeyTrigger(key) => all.with(key),
         _ => all,
     });
     things.iter().filter_map(|thing| Keys::of_class(&thing.classname)).fold(asked, Keys::without)

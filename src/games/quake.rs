@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use super::lore::Lore;
-use super::machine::{Action, ByRules, Gift, Keys, Kind, Mover, Refired, Role, Throw};
+use super::definition::GameDef;
+use super::machine::{Action, ByRules, Keys, Kind, Mover, Pickup, Refired, Role, Throw};
 use super::places::Hull;
-use super::wiring::blueprint::{Blueprint, Drafted, Joins};
-use super::wiring::maker::Maker;
+use super::spawn::blueprint::{Blueprint, Joins, Spawned};
+use super::spawn::spawner::Spawner;
 use crate::error::Fault;
 use crate::formats::map::entity::Entity;
 use crate::settings::Engine;
@@ -29,7 +29,8 @@ const MEGA: u32 = 2;
 const TOP_SPEED: f64 = 2000.0;
 const CRUCIFIED: u32 = 1;
 /// The game knows Ziggurat Vertigo by its file's name.
-const LOW_GRAVITY_MAP: (&str, f64) = ("e1m8", 100.0);
+const LOW_GRAVITY_MAP: &str = "e1m8";
+const LOW_GRAVITY: f64 = 100.0;
 const OLD_ONE: Hull = Hull {
     min: DVec3::new(-160.0, -128.0, -24.0),
     max: DVec3::new(160.0, 128.0, 256.0),
@@ -39,20 +40,20 @@ const SPIKED_BALL: Hull = Hull::square(16.0, -16.0, 16.0);
 
 pub struct Quake;
 
-impl Lore for Quake {
-    fn machine(&self, maker: &Maker) -> Drafted {
-        match maker.class().split_once('_').unwrap_or_default() {
-            ("func", _) => mover(maker),
-            ("trigger", _) => trigger(maker),
-            ("item" | "weapon", _) => Ok(Some(maker.item(gift(maker), 16.0))),
+impl GameDef for Quake {
+    fn machine(&self, spawner: &Spawner) -> Spawned {
+        match spawner.class().split_once('_').unwrap_or_default() {
+            ("func", _) => mover(spawner),
+            ("trigger", _) => trigger(spawner),
+            ("item" | "weapon", _) => Ok(Some(spawner.item(pickup(spawner), 16.0))),
             ("monster", "boss") => {
-                let bolts = if maker.builder.scenario.skill == 0 { 1 } else { 3 };
+                let bolts = if spawner.builder.scenario.skill == 0 { 1 } else { 3 };
                 Ok(Some(Blueprint::of(Kind::Boss { bolts })))
             }
-            ("monster", "oldone") => Ok(Some(maker.victim(OLD_ONE)?)),
-            ("misc", "teleporttrain") => Ok(Some(maker.ferry(SPIKED_BALL)?.into())),
-            ("monster", "zombie") if maker.flag(CRUCIFIED) => Ok(None),
-            ("monster", _) => Ok(Some(maker.monster())),
+            ("monster", "oldone") => Ok(Some(spawner.victim(OLD_ONE)?)),
+            ("misc", "teleporttrain") => Ok(Some(spawner.moving_destination(SPIKED_BALL)?.into())),
+            ("monster", "zombie") if spawner.flag(CRUCIFIED) => Ok(None),
+            ("monster", _) => Ok(Some(spawner.monster())),
             ("event", "lightning") => {
                 Ok(Some(Blueprint::of(Kind::Lightning { electrodes: Vec::new(), boss: None })))
             }
@@ -91,7 +92,7 @@ impl Lore for Quake {
     }
 
     fn gravity(&self, _world: &Entity, file_stem: &str) -> Option<f64> {
-        file_stem.eq_ignore_ascii_case(LOW_GRAVITY_MAP.0).then_some(LOW_GRAVITY_MAP.1)
+        file_stem.eq_ignore_ascii_case(LOW_GRAVITY_MAP).then_some(LOW_GRAVITY)
     }
 
     fn leak_test_lift(&self) -> f64 {
@@ -116,103 +117,105 @@ fn monster_hull(kind: &str, entity: &Entity) -> Hull {
     walker.dropped(1.0, 256.0)
 }
 
-fn mover(maker: &Maker) -> Drafted {
-    Ok(Some(match maker.class() {
-        "func_door" => door(maker),
+fn mover(spawner: &Spawner) -> Spawned {
+    Ok(Some(match spawner.class() {
+        "func_door" => door(spawner),
         "func_door_secret" => {
-            let wait = maker.wait(5.0).filter(|_| !maker.flag(SECRET_STAYS_OPEN));
-            let door = Mover { crush: maker.crush(2.0, 0.5, false), ..maker.secret_door(wait) };
-            let is_shot = !maker.is_named() || maker.flag(SECRET_ALWAYS_SHOT);
+            let wait = spawner.wait(5.0).filter(|_| !spawner.flag(SECRET_STAYS_OPEN));
+            let door = Mover { crush: spawner.crush(2.0, 0.5, false), ..spawner.secret_door(wait) };
+            let is_shot = !spawner.is_named() || spawner.flag(SECRET_ALWAYS_SHOT);
             Blueprint::from(door).taking(Action::Shoot, is_shot)
         }
-        "func_button" => maker.button(1.0, true),
+        "func_button" => spawner.button(1.0, true),
         "func_plat" => {
-            let lift = maker.lift(150.0, 8.0, maker.flag(LOW_TRIGGER));
-            Mover { crush: maker.crush(1.0, 0.0, true), ..lift }.into()
+            let lift = spawner.lift(150.0, 8.0, spawner.flag(LOW_TRIGGER));
+            Mover { crush: spawner.crush(1.0, 0.0, true), ..lift }.into()
         }
         "func_train" => {
-            let train = maker.train(maker.least_corner(), !maker.is_named(), Refired::Nothing)?;
-            Mover { crush: maker.crush(2.0, 0.5, false), ..train }.into()
+            let train =
+                spawner.train(spawner.least_corner(), !spawner.is_named(), Refired::Nothing)?;
+            Mover { crush: spawner.crush(2.0, 0.5, false), ..train }.into()
         }
         _ => return Ok(None),
     }))
 }
 
-fn door(maker: &Maker) -> Blueprint {
-    let locks = LOCKS.iter().filter(|lock| maker.flag(lock.0));
+fn door(spawner: &Spawner) -> Blueprint {
+    let locks = LOCKS.iter().filter(|lock| spawner.flag(lock.0));
     let lock = locks.fold(Keys::NONE, |all, lock| all.with(lock.1));
-    let toggle = maker.flag(TOGGLE);
-    let wait = maker.wait(3.0);
+    let toggle = spawner.flag(TOGGLE);
+    let wait = spawner.wait(3.0);
     let role = Role::Door { toggle, lock, fires_at_rest: false };
-    let leaf = maker.slider(role, 100.0, 8.0, wait.filter(|_| !toggle));
-    let crush = maker.crush(2.0, 0.0, wait.is_some() && lock.is_empty());
-    let is_linked = !maker.flag(UNLINKED);
-    let opens = is_linked && lock.is_empty() && !maker.is_named() && !maker.has_health();
+    let leaf = spawner.slider(role, 100.0, 8.0, wait.filter(|_| !toggle));
+    let crush = spawner.crush(2.0, 0.0, wait.is_some() && lock.is_empty());
+    let is_linked = !spawner.flag(UNLINKED);
+    let opens = is_linked && lock.is_empty() && !spawner.is_named() && !spawner.has_health();
     Blueprint {
         joins: if is_linked { Joins::Touching } else { Joins::None },
-        opens_within: opens.then(|| maker.margin(60.0, 8.0)),
-        ..Mover { crush, ..leaf.starting_open(maker.flag(START_OPEN)) }.into()
+        opens_within: opens.then(|| spawner.margin(60.0, 8.0)),
+        ..Mover { crush, ..leaf.starting_open(spawner.flag(START_OPEN)) }.into()
     }
-    .taking(Action::Shoot, maker.has_health())
+    .taking(Action::Shoot, spawner.has_health())
 }
 
-fn trigger(maker: &Maker) -> Drafted {
+fn trigger(spawner: &Spawner) -> Spawned {
     let touched = |wait| {
-        let mut zone = maker.zone(!maker.flag(NO_TOUCH));
-        zone.is_felt.game &= !maker.has_health();
-        Blueprint { is_solid: maker.has_health(), ..maker.trigger(zone, wait, true) }
-            .taking(Action::Shoot, maker.has_health())
+        let mut zone = spawner.zone(!spawner.flag(NO_TOUCH));
+        zone.is_felt.game &= !spawner.has_health();
+        Blueprint { is_solid: spawner.has_health(), ..spawner.trigger(zone, wait, true) }
+            .taking(Action::Shoot, spawner.has_health())
     };
-    Ok(Some(match maker.class() {
+    Ok(Some(match spawner.class() {
         "trigger_once" => touched(None),
         "trigger_secret" => touched(None).secret(true),
-        "trigger_multiple" => touched(maker.wait(0.2)),
+        "trigger_multiple" => touched(spawner.wait(0.2)),
         "trigger_onlyregistered" => {
-            let mut zone = maker.zone(true);
+            let mut zone = spawner.zone(true);
             zone.is_felt = ByRules { walkthrough: false, ..zone.is_felt };
             // Its message is for those who have not bought the game.
-            Blueprint { is_silent: true, ..maker.trigger(zone, None, false) }
+            Blueprint { is_silent: true, ..spawner.trigger(zone, None, false) }
         }
-        "trigger_relay" => maker.relay(false),
+        "trigger_relay" => spawner.relay(false),
         "trigger_counter" => {
-            Blueprint::of(Kind::Counter(maker.number("count", 2.0).max(1.0) as u32))
+            Blueprint::of(Kind::Counter(spawner.number("count", 2.0).max(1.0) as u32))
         }
         "trigger_teleport" => {
-            let lift = if maker.target()?.1.class == "misc_teleporttrain" { 0.0 } else { 27.0 };
-            maker.teleporter(
-                maker.zone(!maker.flag(MONSTERS_ONLY)),
+            let lift = if spawner.target()?.1.class == "misc_teleporttrain" { 0.0 } else { 27.0 };
+            spawner.teleporter(
+                spawner.zone(!spawner.flag(MONSTERS_ONLY)),
                 lift,
                 300.0,
-                maker.is_named(),
+                spawner.is_named(),
             )?
         }
-        "trigger_push" => {
-            maker.jump_pad(maker.arc().or_else(|_| push(maker, TOP_SPEED))?, maker.flag(PUSH_ONCE))
-        }
-        "trigger_hurt" => maker.hurt(maker.number("dmg", 5.0), 1.0, false, true),
-        "trigger_changelevel" => maker.exit(true, false),
+        "trigger_push" => spawner.jump_pad(
+            spawner.arc().or_else(|_| push(spawner, TOP_SPEED))?,
+            spawner.flag(PUSH_ONCE),
+        ),
+        "trigger_hurt" => spawner.hurt(spawner.number("dmg", 5.0), 1.0, false, true),
+        "trigger_changelevel" => spawner.exit(true, false),
         _ => return Ok(None),
     }))
 }
 
 /// Ten times its `speed`, along its `angle`.
-pub fn push(maker: &Maker, top_speed: f64) -> Result<Throw, Fault> {
-    if !maker.has_angle() && maker.builder.scenario.engine != Engine::Generic {
-        return Err(maker.useless("an angle of 0 is no direction; write 360"));
+pub fn push(spawner: &Spawner, top_speed: f64) -> Result<Throw, Fault> {
+    if !spawner.has_angle() && spawner.builder.scenario.engine != Engine::Generic {
+        return Err(spawner.useless("an angle of 0 is no direction; write 360"));
     }
-    Ok(Throw::Velocity(maker.velocity(10.0 * maker.number("speed", 1000.0), top_speed)))
+    Ok(Throw::Velocity(spawner.velocity(10.0 * spawner.number("speed", 1000.0), top_speed)))
 }
 
-fn gift(maker: &Maker) -> Gift {
-    match maker.class() {
-        "item_health" if maker.flag(ROTTEN) => Gift::Health { amount: 15.0, limit: 100.0 },
-        "item_health" if maker.flag(MEGA) => Gift::Health { amount: 100.0, limit: 250.0 },
-        "item_health" => Gift::Health { amount: 25.0, limit: 100.0 },
-        "item_armor1" => Gift::Armour { points: 100.0, share: 0.3 },
-        "item_armor2" => Gift::Armour { points: 150.0, share: 0.6 },
-        "item_armorinv" => Gift::Armour { points: 200.0, share: 0.8 },
-        "item_artifact_envirosuit" => Gift::Suit,
-        "item_artifact_invulnerability" => Gift::Shield,
-        class => Keys::of_class(class).map_or(Gift::Nothing, Gift::Key),
+fn pickup(spawner: &Spawner) -> Pickup {
+    match spawner.class() {
+        "item_health" if spawner.flag(ROTTEN) => Pickup::Health { amount: 15.0, limit: 100.0 },
+        "item_health" if spawner.flag(MEGA) => Pickup::Health { amount: 100.0, limit: 250.0 },
+        "item_health" => Pickup::Health { amount: 25.0, limit: 100.0 },
+        "item_armor1" => Pickup::Armour { points: 100.0, share: 0.3 },
+        "item_armor2" => Pickup::Armour { points: 150.0, share: 0.6 },
+        "item_armorinv" => Pickup::Armour { points: 200.0, share: 0.8 },
+        "item_artifact_envirosuit" => Pickup::Suit,
+        "item_artifact_invulnerability" => Pickup::Shield,
+        class => Keys::of_class(class).map_or(Pickup::Nothing, Pickup::Key),
     }
 }

@@ -1,11 +1,11 @@
 //! Quake 2's entities. Lengths are file units.
 
-use super::lore::{Aim, Lore, usual_aims};
-use super::machine::{Action, Gift, Keys, Kind, Mover, Refired, Role, Switch};
+use super::definition::{GameDef, TargetKey, usual_aims};
+use super::machine::{Action, Keys, Kind, Mover, Pickup, Refired, Role, Switch};
 use super::places::Hull;
 use super::quake;
-use super::wiring::blueprint::{Blueprint, Drafted};
-use super::wiring::maker::Maker;
+use super::spawn::blueprint::{Blueprint, Spawned};
+use super::spawn::spawner::Spawner;
 use crate::formats::map::contents::Naming;
 use crate::formats::map::entity::Entity;
 
@@ -15,8 +15,8 @@ const CRUSHER: u32 = 4;
 const DOOR_TOGGLE: u32 = 32;
 const SECRET_ALWAYS_SHOT: u32 = 1;
 const LOW_TRIGGER: u32 = 1;
-const SHUTTLE_STAYS: u32 = 2;
-const SHUTTLE_RAISED: u32 = 4;
+const TWO_WAY_LIFT_STAYS: u32 = 2;
+const TWO_WAY_LIFT_RAISED: u32 = 4;
 const START_ON: u32 = 1;
 const START_OFF: u32 = 1;
 const TOGGLE: u32 = 2;
@@ -34,17 +34,17 @@ const TELEPORTER_PAD: Hull = Hull::square(32.0, -24.0, -16.0);
 
 pub struct Quake2;
 
-impl Lore for Quake2 {
-    fn machine(&self, maker: &Maker) -> Drafted {
-        let spawned = |blueprint: Blueprint, flag| Ok(Some(blueprint.dormant(maker.flag(flag))));
-        match maker.class().split_once('_').unwrap_or_default() {
-            ("func", "timer") => Ok(Some(maker.timer(maker.flag(START_ON)))),
-            ("func", _) => mover(maker),
+impl GameDef for Quake2 {
+    fn machine(&self, spawner: &Spawner) -> Spawned {
+        let spawned = |blueprint: Blueprint, flag| Ok(Some(blueprint.dormant(spawner.flag(flag))));
+        match spawner.class().split_once('_').unwrap_or_default() {
+            ("func", "timer") => Ok(Some(spawner.timer(spawner.flag(START_ON)))),
+            ("func", _) => mover(spawner),
             ("item" | "weapon" | "ammo" | "key", _) => {
-                spawned(maker.item(gift(maker.class()), 0.0), TRIGGER_SPAWN)
+                spawned(spawner.item(pickup(spawner.class()), 0.0), TRIGGER_SPAWN)
             }
-            ("monster", _) => spawned(maker.monster(), MONSTER_TRIGGER_SPAWN),
-            _ => trigger(maker),
+            ("monster", _) => spawned(spawner.monster(), MONSTER_TRIGGER_SPAWN),
+            _ => trigger(spawner),
         }
     }
 
@@ -80,135 +80,152 @@ impl Lore for Quake2 {
         Some(walker.dropped(1.0, 256.0))
     }
 
-    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<Aim<'a>> {
+    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
         usual_aims(entity, &["deathtarget", "pathtarget"])
     }
 }
 
-fn mover(maker: &Maker) -> Drafted {
+fn mover(spawner: &Spawner) -> Spawned {
     let blunt = |mover, damage, turns_back| Mover {
-        crush: maker.crush(damage, FRAME, turns_back),
+        crush: spawner.crush(damage, FRAME, turns_back),
         ..mover
     };
-    let toggle = maker.flag(DOOR_TOGGLE);
-    let wait = maker.wait(3.0);
+    let toggle = spawner.flag(DOOR_TOGGLE);
+    let wait = spawner.wait(3.0);
     let door = |leaf: Mover| {
-        let leaf = blunt(leaf, 2.0, wait.is_some() && !maker.flag(CRUSHER));
-        maker.team_door(leaf.starting_open(maker.flag(START_OPEN)), maker.margin(60.0, 0.0))
+        let leaf = blunt(leaf, 2.0, wait.is_some() && !spawner.flag(CRUSHER));
+        spawner.team_door(leaf.starting_open(spawner.flag(START_OPEN)), spawner.margin(60.0, 0.0))
     };
-    Ok(Some(match maker.class() {
-        "func_door" => door(maker.slider(Role::door(toggle), 100.0, 8.0, wait.filter(|_| !toggle))),
+    Ok(Some(match spawner.class() {
+        "func_door" => {
+            door(spawner.slider(Role::door(toggle), 100.0, 8.0, wait.filter(|_| !toggle)))
+        }
         "func_door_rotating" => {
-            let axis = maker.axis(64, 128, REVERSE);
-            door(maker.swinger(Role::door(toggle), axis, wait.filter(|_| !toggle), false)?)
+            let axis = spawner.axis(64, 128, REVERSE);
+            door(spawner.swinger(Role::door(toggle), axis, wait.filter(|_| !toggle), false)?)
         }
         "func_door_secret" => {
-            let is_shot = !maker.is_named() || maker.flag(SECRET_ALWAYS_SHOT);
-            Blueprint::from(blunt(maker.secret_door(maker.wait(5.0)), 2.0, false))
+            let is_shot = !spawner.is_named() || spawner.flag(SECRET_ALWAYS_SHOT);
+            Blueprint::from(blunt(spawner.secret_door(spawner.wait(5.0)), 2.0, false))
                 .taking(Action::Shoot, is_shot)
         }
-        "func_water" if maker.is_named() => {
-            let wait = maker.wait(-1.0);
-            let water = maker.slider(Role::door(wait.is_none()), 25.0, 0.0, wait);
+        "func_water" if spawner.is_named() => {
+            let wait = spawner.wait(-1.0);
+            let water = spawner.slider(Role::door(wait.is_none()), 25.0, 0.0, wait);
             Blueprint {
-                yields_to_visitors: false,
-                ..water.starting_open(maker.flag(START_OPEN)).into()
+                opens_in_walkthrough: false,
+                ..water.starting_open(spawner.flag(START_OPEN)).into()
             }
         }
-        "func_button" => maker.button(3.0, !maker.is_named()),
-        "func_plat" => {
-            blunt(maker.lift(200.0, maker.number("lip", 8.0), maker.flag(LOW_TRIGGER)), 2.0, true)
-                .into()
-        }
+        "func_button" => spawner.button(3.0, !spawner.is_named()),
+        "func_plat" => blunt(
+            spawner.lift(200.0, spawner.number("lip", 8.0), spawner.flag(LOW_TRIGGER)),
+            2.0,
+            true,
+        )
+        .into(),
         "func_plat2" => blunt(
-            maker.shuttle(200.0, maker.flag(SHUTTLE_RAISED), maker.flag(SHUTTLE_STAYS)),
+            spawner.two_way_lift(
+                200.0,
+                spawner.flag(TWO_WAY_LIFT_RAISED),
+                spawner.flag(TWO_WAY_LIFT_STAYS),
+            ),
             2.0,
             true,
         )
         .into(),
         "func_train" => {
-            let refired = if maker.flag(TOGGLE) { Refired::Toggles } else { Refired::Resumes };
-            let train = maker.train(
-                maker.least_corner(),
-                !maker.is_named() || maker.flag(START_ON),
+            let refired = if spawner.flag(TOGGLE) { Refired::Toggles } else { Refired::Resumes };
+            let train = spawner.train(
+                spawner.least_corner(),
+                !spawner.is_named() || spawner.flag(START_ON),
                 refired,
             )?;
-            Mover { crush: maker.crush(100.0, 0.5, false), ..train }.into()
+            Mover { crush: spawner.crush(100.0, 0.5, false), ..train }.into()
         }
         "func_rotating" => {
-            let spinner = maker.spinner(maker.axis(4, 8, REVERSE), maker.flag(START_ON))?;
+            let spinner = spawner.spinner(spawner.axis(4, 8, REVERSE), spawner.flag(START_ON))?;
             return Ok(spinner.map(|spinner| blunt(spinner, 2.0, false).into()));
         }
-        _ => return Ok(wall(maker)),
+        _ => return Ok(wall(spawner)),
     }))
 }
 
-fn wall(maker: &Maker) -> Option<Blueprint> {
-    match maker.class() {
-        "func_wall" if maker.flag(TOGGLE | WALL_STARTS_PRESENT) => Some(
-            Blueprint::from(maker.wall(false))
-                .switched(Switch::Toggle, !maker.flag(WALL_STARTS_PRESENT)),
+fn wall(spawner: &Spawner) -> Option<Blueprint> {
+    match spawner.class() {
+        "func_wall" if spawner.flag(TOGGLE | WALL_STARTS_PRESENT) => Some(
+            Blueprint::from(spawner.wall(false))
+                .switched(Switch::Toggle, !spawner.flag(WALL_STARTS_PRESENT)),
         ),
-        "func_wall" | "func_object" if maker.flag(TRIGGER_SPAWN) => {
-            Some(Blueprint::from(maker.wall(false)).dormant(true))
+        "func_wall" | "func_object" if spawner.flag(TRIGGER_SPAWN) => {
+            Some(Blueprint::from(spawner.wall(false)).dormant(true))
         }
         "func_explosive" => {
-            let is_spawned = maker.flag(TRIGGER_SPAWN);
-            let wall = Blueprint::from(maker.wall(true)).dormant(is_spawned);
-            Some(wall.taking(Action::Shoot, is_spawned || !maker.is_named()))
+            let is_spawned = spawner.flag(TRIGGER_SPAWN);
+            let wall = Blueprint::from(spawner.wall(true)).dormant(is_spawned);
+            Some(wall.taking(Action::Shoot, is_spawned || !spawner.is_named()))
         }
         _ => None,
     }
 }
 
-fn trigger(maker: &Maker) -> Drafted {
+fn trigger(spawner: &Spawner) -> Spawned {
     let touched = |wait, off_flags| {
-        maker
-            .trigger(maker.zone(!maker.flag(NOT_PLAYER)), wait, true)
-            .dormant(maker.flag(off_flags))
+        spawner
+            .trigger(spawner.zone(!spawner.flag(NOT_PLAYER)), wait, true)
+            .dormant(spawner.flag(off_flags))
     };
-    Ok(Some(match maker.class() {
+    Ok(Some(match spawner.class() {
         // Early maps have the first flag for this.
         "trigger_once" => touched(None, OFF_UNTIL_FIRED | START_OFF),
-        "trigger_multiple" => touched(maker.wait(0.2), OFF_UNTIL_FIRED),
-        "trigger_always" => maker.starter(),
+        "trigger_multiple" => touched(spawner.wait(0.2), OFF_UNTIL_FIRED),
+        "trigger_always" => spawner.starter(),
         "trigger_key" => {
-            let key = maker.entity.get("item").and_then(Keys::of_class);
-            Blueprint::of(Kind::Keyhole(key.ok_or_else(|| maker.useless("its item is not a key"))?))
+            let key = spawner.entity.get("item").and_then(Keys::of_class);
+            Blueprint::of(Kind::KeyTrigger(
+                key.ok_or_else(|| spawner.useless("its item is not a key"))?,
+            ))
         }
         "trigger_push" => {
-            let throw = maker.arc().or_else(|_| quake::push(maker, f64::MAX))?;
-            maker.jump_pad(throw, maker.flag(PUSH_ONCE))
+            let throw = spawner.arc().or_else(|_| quake::push(spawner, f64::MAX))?;
+            spawner.jump_pad(throw, spawner.flag(PUSH_ONCE))
         }
         "trigger_hurt" => {
-            let interval = if maker.flag(SLOW) { 1.0 } else { FRAME };
-            let switch = if maker.flag(TOGGLE) { Switch::Toggle } else { Switch::Never };
-            let hurt =
-                maker.hurt(maker.number("dmg", 5.0), interval, maker.flag(NO_PROTECTION), true);
-            hurt.switched(switch, maker.flag(START_OFF))
+            let interval = if spawner.flag(SLOW) { 1.0 } else { FRAME };
+            let switch = if spawner.flag(TOGGLE) { Switch::Toggle } else { Switch::Never };
+            let hurt = spawner.hurt(
+                spawner.number("dmg", 5.0),
+                interval,
+                spawner.flag(NO_PROTECTION),
+                true,
+            );
+            hurt.switched(switch, spawner.flag(START_OFF))
         }
-        "trigger_teleport" => maker.teleporter(maker.zone(true), 10.0, 0.0, false)?,
-        "misc_teleporter" => {
-            maker.teleporter(maker.zone_around(Hull::square(8.0, 8.0, 24.0))?, 10.0, 0.0, false)?
-        }
-        "target_changelevel" => maker.exit(false, true),
-        "target_secret" => maker.relay(true).secret(true),
-        "target_goal" => maker.relay(true),
-        "target_explosion" => maker.relay(false),
-        "path_corner" if maker.entity.get("pathtarget").is_some() => maker.relay(false),
+        "trigger_teleport" => spawner.teleporter(spawner.zone(true), 10.0, 0.0, false)?,
+        "misc_teleporter" => spawner.teleporter(
+            spawner.zone_around(Hull::square(8.0, 8.0, 24.0))?,
+            10.0,
+            0.0,
+            false,
+        )?,
+        "target_changelevel" => spawner.exit(false, true),
+        "target_secret" => spawner.relay(true).secret(true),
+        "target_goal" => spawner.relay(true),
+        "target_explosion" => spawner.relay(false),
+        "path_corner" if spawner.entity.get("pathtarget").is_some() => spawner.relay(false),
         _ => return Ok(None),
     }))
 }
 
-fn gift(class: &str) -> Gift {
+fn pickup(class: &str) -> Pickup {
     match class {
-        "item_health_small" => Gift::Health { amount: 2.0, limit: f32::MAX },
-        "item_health" => Gift::Health { amount: 10.0, limit: 100.0 },
-        "item_health_large" => Gift::Health { amount: 25.0, limit: 100.0 },
-        "item_health_mega" => Gift::Health { amount: 100.0, limit: f32::MAX },
-        "item_breather" => Gift::Breather,
-        "item_enviro" => Gift::Suit,
-        "item_invulnerability" => Gift::Shield,
-        _ => Keys::of_class(class).map_or(Gift::Nothing, Gift::Key),
+        "item_health_small" => Pickup::Health { amount: 2.0, limit: f32::MAX },
+        "item_health" => Pickup::Health { amount: 10.0, limit: 100.0 },
+        "item_health_large" => Pickup::Health { amount: 25.0, limit: 100.0 },
+        "item_health_mega" => Pickup::Health { amount: 100.0, limit: f32::MAX },
+        "item_breather" => Pickup::Breather,
+        "item_enviro" => Pickup::Suit,
+        "item_invulnerability" => Pickup::Shield,
+        _ => Keys::of_class(class).map_or(Pickup::Nothing, Pickup::Key),
     }
 }

@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use super::lore::{Aim, Lore, usual_aims};
-use super::machine::{Gift, Mover, Refired, Role, Switch};
+use super::definition::{GameDef, TargetKey, usual_aims};
+use super::machine::{Mover, Pickup, Refired, Role, Switch};
 use super::places::Hull;
-use super::wiring::blueprint::{Blueprint, Drafted};
-use super::wiring::maker::Maker;
+use super::spawn::blueprint::{Blueprint, Spawned};
+use super::spawn::spawner::Spawner;
 use crate::formats::map::contents::Naming;
 use crate::formats::map::entity::Entity;
 
@@ -24,15 +24,15 @@ const SUSPENDED: u32 = 1;
 
 pub struct Quake3;
 
-impl Lore for Quake3 {
-    fn machine(&self, maker: &Maker) -> Drafted {
-        match maker.class().split_once('_').unwrap_or_default() {
-            ("func", "timer") => Ok(Some(maker.timer(maker.flag(START_ON)))),
-            ("func", _) => mover(maker),
+impl GameDef for Quake3 {
+    fn machine(&self, spawner: &Spawner) -> Spawned {
+        match spawner.class().split_once('_').unwrap_or_default() {
+            ("func", "timer") => Ok(Some(spawner.timer(spawner.flag(START_ON)))),
+            ("func", _) => mover(spawner),
             ("item" | "weapon" | "ammo" | "holdable", _) => {
-                Ok(Some(maker.item(gift(maker.class()), 6.0)))
+                Ok(Some(spawner.item(pickup(spawner.class()), 6.0)))
             }
-            _ => trigger(maker),
+            _ => trigger(spawner),
         }
     }
 
@@ -44,7 +44,7 @@ impl Lore for Quake3 {
         false
     }
 
-    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<Aim<'a>> {
+    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
         let mut aims = usual_aims(entity, &[]);
         if entity.class == "target_delay" && entity.number("delay").is_none() {
             let delay = entity.number("wait").unwrap_or(1.0).max(0.0);
@@ -82,52 +82,58 @@ impl Lore for Quake3 {
     }
 }
 
-fn mover(maker: &Maker) -> Drafted {
-    let blunt = |mover, turns_back| Mover { crush: maker.crush(2.0, FRAME, turns_back), ..mover };
-    Ok(Some(match maker.class() {
+fn mover(spawner: &Spawner) -> Spawned {
+    let blunt = |mover, turns_back| Mover { crush: spawner.crush(2.0, FRAME, turns_back), ..mover };
+    Ok(Some(match spawner.class() {
         "func_door" => {
-            let leaf = maker.slider(Role::door(false), 400.0, 8.0, maker.wait(2.0));
-            let thinnest = DVec3::AXES[maker.shape.bounds.size().min_position()];
-            let leaf = blunt(leaf.starting_open(maker.flag(START_OPEN)), !maker.flag(CRUSHER));
-            maker.team_door(leaf, thinnest * maker.metres(120.0))
+            let leaf = spawner.slider(Role::door(false), 400.0, 8.0, spawner.wait(2.0));
+            let thinnest = DVec3::AXES[spawner.shape.bounds.size().min_position()];
+            let leaf = blunt(leaf.starting_open(spawner.flag(START_OPEN)), !spawner.flag(CRUSHER));
+            spawner.team_door(leaf, thinnest * spawner.metres(120.0))
         }
-        "func_plat" => blunt(maker.lift(200.0, maker.number("lip", 8.0), false), true).into(),
-        "func_train" => blunt(maker.train(maker.pivot()?, true, Refired::Nothing)?, false).into(),
+        "func_plat" => blunt(spawner.lift(200.0, spawner.number("lip", 8.0), false), true).into(),
+        "func_train" => {
+            blunt(spawner.train(spawner.pivot()?, true, Refired::Nothing)?, false).into()
+        }
         "func_rotating" => {
-            let spinner = maker.spinner(maker.axis(4, 8, 0), true)?;
+            let spinner = spawner.spinner(spawner.axis(4, 8, 0), true)?;
             return Ok(spinner.map(|spinner| blunt(spinner, false).into()));
         }
         _ => return Ok(None),
     }))
 }
 
-fn trigger(maker: &Maker) -> Drafted {
-    Ok(Some(match maker.class() {
-        "trigger_multiple" => maker.trigger(maker.zone(true), maker.wait(0.5), false),
-        "trigger_always" => maker.starter(),
+fn trigger(spawner: &Spawner) -> Spawned {
+    Ok(Some(match spawner.class() {
+        "trigger_multiple" => spawner.trigger(spawner.zone(true), spawner.wait(0.5), false),
+        "trigger_always" => spawner.starter(),
         "trigger_teleport" | "target_teleporter" => {
-            maker.teleporter(maker.zone(!maker.flag(SPECTATORS_ONLY)), 1.0, 400.0, false)?
+            spawner.teleporter(spawner.zone(!spawner.flag(SPECTATORS_ONLY)), 1.0, 400.0, false)?
         }
-        "trigger_push" => maker.jump_pad(maker.arc()?, false),
+        "trigger_push" => spawner.jump_pad(spawner.arc()?, false),
         "trigger_hurt" => {
-            let interval = if maker.flag(SLOW) { 1.0 } else { 0.1 };
-            let hurt =
-                maker.hurt(maker.number("dmg", 5.0), interval, maker.flag(NO_PROTECTION), true);
-            hurt.switched(Switch::Toggle, maker.flag(START_OFF))
+            let interval = if spawner.flag(SLOW) { 1.0 } else { 0.1 };
+            let hurt = spawner.hurt(
+                spawner.number("dmg", 5.0),
+                interval,
+                spawner.flag(NO_PROTECTION),
+                true,
+            );
+            hurt.switched(Switch::Toggle, spawner.flag(START_OFF))
         }
-        "target_relay" | "target_delay" => Blueprint { is_silent: true, ..maker.relay(false) },
-        "target_print" => maker.relay(false),
+        "target_relay" | "target_delay" => Blueprint { is_silent: true, ..spawner.relay(false) },
+        "target_print" => spawner.relay(false),
         _ => return Ok(None),
     }))
 }
 
-fn gift(class: &str) -> Gift {
+fn pickup(class: &str) -> Pickup {
     match class {
-        "item_health_small" => Gift::Health { amount: 5.0, limit: 200.0 },
-        "item_health" => Gift::Health { amount: 25.0, limit: 100.0 },
-        "item_health_large" => Gift::Health { amount: 50.0, limit: 100.0 },
-        "item_health_mega" => Gift::Health { amount: 100.0, limit: 200.0 },
-        "item_enviro" => Gift::Suit,
-        _ => Gift::Nothing,
+        "item_health_small" => Pickup::Health { amount: 5.0, limit: 200.0 },
+        "item_health" => Pickup::Health { amount: 25.0, limit: 100.0 },
+        "item_health_large" => Pickup::Health { amount: 50.0, limit: 100.0 },
+        "item_health_mega" => Pickup::Health { amount: 100.0, limit: 200.0 },
+        "item_enviro" => Pickup::Suit,
+        _ => Pickup::Nothing,
     }
 }

@@ -2,20 +2,21 @@
 
 use glam::DVec3;
 
-use super::faults::TargetNames;
-use super::lore::Lore;
+use super::definition::GameDef;
 use super::machine::{Counts, Occupant};
-use super::map_builder::MapBuilder;
-use super::{lights, own_settings, populate, telling};
-use crate::error::Fault;
+use super::places::MapBuilder;
+use super::wiring::faults::TargetNames;
+use super::{detect, lights, populate};
+use crate::error::{Fault, quoted};
 use crate::formats::builder::Builder;
 use crate::formats::files::Finder;
 use crate::formats::map::entity::{Entity, plain};
 use crate::formats::map::shelf::Shelf;
 use crate::formats::map::textures::Textures;
 use crate::formats::map::{external, omitted, parse};
-use crate::options::Options;
-use crate::settings::{self, Engine, Player};
+use crate::options::{Affects, OptionDef, Options};
+use crate::settings;
+use crate::settings::{Engine, Player};
 
 const USUAL_SKILL: u8 = 1;
 /// In file units a second squared.
@@ -49,7 +50,7 @@ pub fn read(
         keys: world.map(|world| world.keys.clone()).unwrap_or_default(),
         ..Entity::default()
     };
-    let own = own_settings::own_settings(&world, builder)?;
+    let own = own_settings(&world, builder)?;
     builder.prefer(own.scale, own.up);
     let asked = flags.clone().or(&own);
     builder.own = own;
@@ -57,48 +58,69 @@ pub fn read(
     let shelf =
         Shelf::new(finder, world.get("wad").or(world.get("_wad")).unwrap_or_default(), builder);
     let scenario = &mut builder.scenario;
-    let told = || telling::tell(text, &entities, shelf.wad_version());
+    let told = || detect::detect(text, &entities, shelf.wad_version());
     scenario.engine = asked.game.flatten().unwrap_or_else(told);
     scenario.skill = asked.skill.unwrap_or(USUAL_SKILL);
     scenario.deathmatch = asked.deathmatch.unwrap_or(false);
-    let lore = telling::lore_of(scenario.engine, &entities);
-    describe_world(&world, &stem, lore, builder);
-    list_occupants(&entities, lore, builder);
+    let game = detect::definition_of(scenario.engine, &entities);
+    describe_world(&world, &stem, game, builder);
+    list_occupants(&entities, game, builder);
 
-    let names = TargetNames::of(&entities, lore);
+    let names = TargetNames::of(&entities, game);
     let scenario = &builder.scenario;
     entities.retain(|entity| {
-        entity.is_compiled_in() || lore.exists(entity, scenario.skill, scenario.deathmatch)
+        entity.is_compiled_in() || game.exists(entity, scenario.skill, scenario.deathmatch)
     });
-    let mut textures = Textures::new(shelf, lore.naming(), builder);
-    populate::populate(&entities, &names, lore, &mut textures, builder)?;
+    let mut textures = Textures::new(shelf, game.naming(), builder);
+    populate::populate(&entities, &names, game, &mut textures, builder)?;
     textures.report(builder);
     Ok(map)
 }
 
-fn describe_world(world: &Entity, file_stem: &str, lore: &dyn Lore, builder: &mut MapBuilder) {
+fn describe_world(world: &Entity, file_stem: &str, game: &dyn GameDef, builder: &mut MapBuilder) {
     builder.model.daylight = lights::daylight(world, builder);
     let level = &mut builder.builder.model;
     level.title = world.get("message").map(plain);
-    level.least_light = lights::least_light(world, lore.naming());
+    level.least_light = lights::least_light(world, game.naming());
     let engine = builder.scenario.engine;
     let unit = level.scale;
     let gravity =
-        lore.gravity(world, file_stem).filter(|own| settings::GRAVITY.contains(&(own * unit)));
+        game.gravity(world, file_stem).filter(|own| settings::GRAVITY.contains(&(own * unit)));
     let player = Player { engine, unit, gravity: gravity.unwrap_or(USUAL_GRAVITY) };
     builder.scenario.player = (engine != Engine::Generic).then_some(player);
 }
 
-fn list_occupants(entities: &[Entity], lore: &dyn Lore, builder: &mut MapBuilder) {
+fn list_occupants(entities: &[Entity], game: &dyn GameDef, builder: &mut MapBuilder) {
     let occupant = |entity: &Entity| {
         let origin = entity.origin().ok().filter(|&origin| origin != DVec3::ZERO)?;
         let counts =
             entity.is_point() && entity.class != "worldspawn" && entity.number("_nofill").is_none();
-        let at = builder.checked_place(origin + DVec3::Z * lore.leak_test_lift()).ok()?;
+        let at = builder.checked_place(origin + DVec3::Z * game.leak_test_lift()).ok()?;
         let classname = plain(entity.get("classname").unwrap_or_default()).into();
         counts.then_some(Occupant { entity: entity.index, line: entity.line, classname, at })
     };
     let occupants = entities.iter().filter_map(occupant).collect();
     builder.scenario.shell.occupants = occupants;
     builder.scenario.shell.from_file = builder.axes * builder.model.scale;
+}
+
+const PREFIX: &str = "_zwalk_";
+
+/// The worldspawn's `_zwalk_` keys.
+pub fn own_settings(world: &Entity, builder: &mut Builder) -> Result<Options, Fault> {
+    let mut own = Options::default();
+    for &(key, value, line) in &world.keys {
+        let key = key.trim().to_lowercase().replace('-', "_");
+        let Some(name) = key.strip_prefix(PREFIX) else { continue };
+        match OptionDef::named(&name.replace('_', "-")).filter(|it| it.affects != Affects::Computer)
+        {
+            Some(option) => (option.set)(&mut own, value)
+                .map_err(|cause| Fault::at(line, format!("{key} {cause}")))?,
+            None => builder.warn(Fault::at(
+                line,
+                format!("{} is not a setting, and is ignored", quoted(&key)),
+            )),
+        }
+    }
+    Ok(own)
 }

@@ -4,42 +4,41 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::ambush::Lurker;
-use super::lore::Lore;
-use super::machine::{Category, Kind, Machine, Monster, Perch, Thing};
+use super::definition::GameDef;
+use super::machine::{Category, Footing, Kind, Machine, Monster, Thing};
 use super::places::Named;
-use super::wiring::perches::Ground;
+use super::spawn::ground::Ground;
 use crate::error::Fault;
 use crate::formats::builder::Builder;
 use crate::formats::map::entity::Entity;
-use crate::geometry::Volume;
+use crate::geometry::{Bounds, Volume};
 
 pub fn settle(
     entities: &[Entity],
     named: &Named,
-    lore: &dyn Lore,
+    game: &dyn GameDef,
     still: &[Volume],
     things: &mut [Thing],
     machines: &mut [Machine],
     builder: &mut Builder,
 ) {
     let ground = Ground::new(still, machines, builder.model.scale);
-    let waist = DVec3::NEG_Y * lore.player().min.z * builder.model.scale;
+    let waist = DVec3::NEG_Y * game.player().min.z * builder.model.scale;
     mark_destinations(entities, named, things, machines);
     warn_of_buried_destinations(things, &ground, waist, builder);
     let teleporters = entities.iter().zip(&*things).filter_map(|(entity, thing)| {
         let is_teleporter = matches!(machines[thing.machine?].kind, Kind::Teleporter { .. });
-        thing.machine.filter(|_| is_teleporter && lore.teleports_monsters(entity))
+        thing.machine.filter(|_| is_teleporter && game.teleports_monsters(entity))
     });
     let teleporters = Vec::from_iter(teleporters);
     let mut settled = BTreeMap::new();
     for (entity, thing) in entities.iter().zip(things) {
-        let Some(hull) = lore.hull(entity).filter(|_| thing.is_point && thing.pose.is_none())
+        let Some(hull) = game.hull(entity).filter(|_| thing.is_point && thing.pose.is_none())
         else {
             continue;
         };
-        let perch = ground.perch(thing.bounds, hull);
-        let is_lost = perch.is_none() && lore.loses_misplaced_items();
+        let footing = ground.footing(thing.bounds, hull);
+        let is_lost = footing.is_none() && game.loses_misplaced_items();
         if is_lost && thing.category == Category::Key {
             let cause = format!(
                 "{} vanishes in the game: it is in a wall, or has no floor",
@@ -48,24 +47,27 @@ pub fn settle(
             builder.warn(Fault::at(thing.line, cause));
         }
         let placed = thing.bounds;
-        let perch = perch.unwrap_or(Perch { bounds: placed, range: placed, ..Perch::default() });
-        thing.bounds = perch.bounds;
+        let footing =
+            footing.unwrap_or(Footing { bounds: placed, range: placed, ..Footing::default() });
+        thing.bounds = footing.bounds;
         let Some(number) = thing.machine else { continue };
         let ambush = (thing.category == Category::Monster).then(|| {
-            let feet = perch.bounds.min - placed.min + thing.at - waist;
-            let lurker = Lurker::new(number, entity, perch, feet, &ground, builder);
-            teleporters.iter().find_map(|&teleporter| lurker.ambush(teleporter, machines, &ground))
+            let feet = footing.bounds.min - placed.min + thing.at - waist;
+            let ambusher = Ambusher::new(number, entity, footing, feet, &ground, builder);
+            teleporters
+                .iter()
+                .find_map(|&teleporter| ambusher.ambush(teleporter, machines, &ground))
         });
-        settled.insert(number, (perch, is_lost, ambush.flatten()));
+        settled.insert(number, (footing, is_lost, ambush.flatten()));
     }
-    for (number, (perch, is_lost, ambush)) in settled {
+    for (number, (footing, is_lost, ambush)) in settled {
         let machine = &mut machines[number];
         match &mut machine.kind {
             Kind::Item(item) => {
-                item.perch = perch;
+                item.footing = footing;
                 machine.starts_absent |= is_lost;
             }
-            Kind::Monster(monster) => *monster = Monster { perch, ambush },
+            Kind::Monster(monster) => *monster = Monster { footing, ambush },
             _ => {}
         }
     }
@@ -100,5 +102,58 @@ fn warn_of_buried_destinations(
         if thing.pose.is_some_and(|pose| ground.buries(pose.feet + waist)) {
             builder.warn(Fault::at(thing.line, format!("{} lies inside a brush", thing.classname)));
         }
+    }
+}
+
+/// A monster that is woken runs straight ahead for this many paces.
+const CHARGE_PACES: u8 = 16;
+/// In file units.
+const PACE: f64 = 8.0;
+
+/// A monster as the level begins.
+pub struct Ambusher {
+    machine: usize,
+    footing: Footing,
+    /// Where a player's feet would be who had its origin.
+    feet: DVec3,
+    /// All the space that it passes through when it is woken.
+    charge: Bounds,
+}
+
+impl Ambusher {
+    pub fn new(
+        machine: usize,
+        entity: &Entity,
+        footing: Footing,
+        feet: DVec3,
+        ground: &Ground,
+        builder: &Builder,
+    ) -> Self {
+        let pace = builder.axes * entity.direction() * PACE * builder.model.scale;
+        let paces = if entity.is_named() { CHARGE_PACES } else { 0 };
+        let way = (1..=paces).map(|count| footing.bounds.shifted(pace * f64::from(count)));
+        let charge = way
+            .take_while(|there| !ground.buries(there.centre()))
+            .fold(footing.bounds, Bounds::union);
+        Self { machine, footing, feet, charge }
+    }
+
+    /// If machine `number` is its teleporter: what must act to bring it in, and where it lands.
+    pub fn ambush(
+        &self,
+        number: usize,
+        machines: &[Machine],
+        ground: &Ground,
+    ) -> Option<(usize, Bounds)> {
+        let Kind::Teleporter { zone, to, gated, .. } = &machines[number].kind else { return None };
+        let cue = match (gated.game, self.footing.carrier) {
+            (true, _) => zone.bounds.touches(self.footing.bounds).then_some(number),
+            _ if zone.bounds.touches(self.charge) => Some(self.machine),
+            // It stands on a trapdoor over the teleporter.
+            (_, Some((carrier, _))) => zone.bounds.touches(self.footing.range).then_some(carrier),
+            _ => None,
+        }?;
+        let arrived = self.footing.bounds.shifted(to.feet - self.feet);
+        Some((cue, arrived.shifted(DVec3::NEG_Y * ground.fall_to_floor(arrived))))
     }
 }

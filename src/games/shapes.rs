@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2};
 
-use super::lore::{Lore, Presence};
+use super::definition::{GameDef, Presence};
 use super::machine::{Fluid, Pool, Purpose, UnseenBrush};
-use super::places::{BOX_FACES, Hull, Shape};
+use super::places::{BOX_FACES, Hull, MapBuilder, Shape};
 use crate::error::Fault;
 use crate::formats::builder::Makeup;
 use crate::formats::map::brush;
@@ -15,7 +15,6 @@ use crate::formats::map::contents::{Nature, Stuff, contents_of, is_hidden_liquid
 use crate::formats::map::entity::{BezierPatch, Brush, Entity, plain};
 use crate::formats::map::textures::Textures;
 use crate::formats::{Material, Origin};
-use crate::games::map_builder::MapBuilder;
 use crate::geometry::{Bounds, Plane, Volume};
 
 /// The beginnings of the classes that block whatever their texture.
@@ -52,7 +51,7 @@ pub struct Shaper<'a, 'b> {
 impl<'a, 'b> Shaper<'a, 'b> {
     pub fn shape_of(
         entity: &'b Entity<'a>,
-        lore: &dyn Lore,
+        game: &dyn GameDef,
         textures: &'b mut Textures<'a>,
         builder: &'b mut MapBuilder,
     ) -> Result<Shape, Fault> {
@@ -61,8 +60,8 @@ impl<'a, 'b> Shaper<'a, 'b> {
         let mut shaper = Self {
             entity,
             classname: plain(&entity.class).into(),
-            presence: lore.presence(entity),
-            opacity: lore.opacity(entity).map(|opacity| opacity as f32),
+            presence: game.presence(entity),
+            opacity: game.opacity(entity).map(|opacity| opacity as f32),
             textures,
             builder,
             model,
@@ -74,7 +73,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
         for (number, patch) in (entity.brushes.len()..).zip(&entity.patches) {
             shaper.add_patch(number, patch).map_err(|cause| Fault::at(patch.line, cause))?;
         }
-        if let Some(pad) = lore.pad(entity) {
+        if let Some(pad) = game.pad(entity) {
             shaper.add_pad(pad).map_err(|cause| Fault::at(entity.line, cause))?;
         }
         let triangles = shaper.builder.model.models.pop().unwrap_or_default();

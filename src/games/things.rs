@@ -1,6 +1,6 @@
 //! The list of a map's entities, with their starts and true boxes.
 
-use super::lore::Lore;
+use super::definition::GameDef;
 use super::machine::{Category, Thing};
 use super::places::{Hull, Named, Shape, box_of, place_of, pose_of};
 use crate::formats::builder::Builder;
@@ -31,15 +31,15 @@ pub fn thing_of(
     entity: &Entity,
     shape: &Shape,
     named: &Named,
-    lore: &dyn Lore,
+    game: &dyn GameDef,
     builder: &Builder,
 ) -> Thing {
     let is_start = start_rank(entity).is_some();
-    let pose = pose_of(entity, 0.0, lore.player(), builder).ok().filter(|_| is_start);
+    let pose = pose_of(entity, 0.0, game.player(), builder).ok().filter(|_| is_start);
     let origin = place_of(entity, builder).unwrap_or_default();
     let built = shape.zone.iter().fold(shape.bounds, |all, volume| all.union(volume.bounds));
-    let hull = if is_start { lore.player() } else { lore.hull(entity).unwrap_or(MARKER) };
-    let aims = lore.aims(entity);
+    let hull = if is_start { game.player() } else { game.hull(entity).unwrap_or(MARKER) };
+    let aims = game.aims(entity);
     Thing {
         entity: entity.index,
         line: entity.line,
@@ -59,12 +59,12 @@ pub fn thing_of(
 pub fn starts(
     entities: &[Entity],
     things: &[Thing],
-    lore: &dyn Lore,
+    game: &dyn GameDef,
     deathmatch: bool,
 ) -> Vec<Pose> {
     let ranked = |(entity, thing): (&Entity, &Thing)| {
         let is_for_mode = deathmatch && entity.class == DEATHMATCH_START;
-        let rank = (!is_for_mode, start_rank(entity)?, !lore.prefers_start(entity));
+        let rank = (!is_for_mode, start_rank(entity)?, !game.prefers_start(entity));
         Some((rank, thing.pose?))
     };
     let mut starts = Vec::from_iter(entities.iter().zip(things).filter_map(ranked));

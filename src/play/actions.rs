@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::game::Game;
 use super::scene::Scene;
 use super::stage::Stage;
-use crate::games::machine::{Action, Kind, Perch, Role, Thing};
+use crate::games::machine::{Action, Footing, Kind, Role, Thing};
 use crate::geometry::Bounds;
 use crate::level::Level;
 
@@ -94,10 +94,10 @@ impl Game {
         match &level.machines[number].kind {
             _ if !self.machinery.is_here(number) => None,
             Kind::Mover(mover) => Some(self.part_of(mover).bounds_to_world(mover.bounds)),
-            Kind::Item(item) => Some(self.perched(level, &item.perch)),
+            Kind::Item(item) => Some(self.box_on_carrier(level, &item.footing)),
             Kind::Monster(monster) => Some(match monster.ambush {
                 Some((cue, arrived)) if self.machinery.has_acted(cue) => arrived,
-                _ => self.perched(level, &monster.perch),
+                _ => self.box_on_carrier(level, &monster.footing),
             }),
             _ => level.machines[number].zone().map(|zone| zone.bounds),
         }
@@ -105,16 +105,16 @@ impl Game {
 
     /// Where something is that may stand on a mover.
     #[inline]
-    pub(super) fn perched(&self, level: &Level, perch: &Perch) -> Bounds {
-        let Some((number, rest)) = perch.carrier else { return perch.bounds };
-        let Some(carrier) = level.machines[number].mover() else { return perch.bounds };
+    pub(super) fn box_on_carrier(&self, level: &Level, footing: &Footing) -> Bounds {
+        let Some((number, rest)) = footing.carrier else { return footing.bounds };
+        let Some(carrier) = level.machines[number].mover() else { return footing.bounds };
         let has_fallen = !self.machinery.is_here(number)
-            || (perch.is_scraped_off && self.machinery.has_acted(number));
+            || (footing.is_scraped_off && self.machinery.has_acted(number));
         let moved = self.machinery.offset(carrier) - rest;
-        perch.bounds.shifted(match carrier.role {
-            _ if has_fallen => DVec3::NEG_Y * perch.fall,
+        footing.bounds.shifted(match carrier.role {
+            _ if has_fallen => DVec3::NEG_Y * footing.fall,
             Role::Train { .. } => moved,
-            _ => moved.with_y(moved.y.max(-perch.fall)),
+            _ => moved.with_y(moved.y.max(-footing.fall)),
         })
     }
 
@@ -139,11 +139,12 @@ impl Game {
             Action::Use => bounds.distance_to(waist) <= ARMS_REACH * level.scale,
             Action::Shoot | Action::Kill => bounds.distance_to(eyes) <= SHOT_RANGE * level.scale,
         };
-        match is_near {
-            false => Err(Refusal::TooFar),
-            true if self.sees(&scene.stage, number, bounds, eyes) => Ok((number, action)),
-            true => Err(Refusal::Hidden),
+        if !is_near {
+            return Err(Refusal::TooFar);
         }
+        self.sees(&scene.stage, number, bounds, eyes)
+            .then_some((number, action))
+            .ok_or(Refusal::Hidden)
     }
 
     /// Looks at the box's centre and nearest point, and at the marks on the sides that face the eyes.

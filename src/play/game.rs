@@ -4,7 +4,6 @@ use glam::{DVec2, DVec3, Vec2};
 
 use super::machinery::{Machinery, News};
 use super::nearby::Workspace;
-use super::record::{Event, Record};
 use super::scene::{MissingTile, Scene};
 use super::vitals::Vitals;
 use crate::games::machine::Kind;
@@ -223,7 +222,7 @@ impl Game {
         self.event = None;
         let (level, from) = (&scene.stage.level, self.feet());
         self.move_movers(scene, work, needed);
-        let summons = self.machinery.summons.take();
+        let fired_from_afar = self.machinery.fired_from_afar.take();
         if self.flying {
             return;
         }
@@ -232,7 +231,7 @@ impl Game {
         let rise = self.walker.motion.rise;
         self.walker.tick_in(around, scratch, wish);
         self.set_off(scene, work, from);
-        match summons.map(|number| (number, &level.machines[number].kind)) {
+        match fired_from_afar.map(|number| (number, &level.machines[number].kind)) {
             Some((exit, Kind::Exit { .. })) => self.leave_by(exit),
             Some((teleporter, _)) => self.teleport(&level.machines, teleporter),
             None => {}
@@ -284,4 +283,30 @@ impl Game {
     fn send_to_start(&mut self, event: Event) {
         self.arrival = Some(Arrival { pose: self.start, event, velocity: DVec3::ZERO });
     }
+}
+
+/// Why the body was moved rather than walked, or why the level has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Event {
+    Respawn,
+    Teleport,
+    Exit,
+    /// The level has begun again.
+    Death,
+}
+
+/// One line of the trace.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Record {
+    pub tick: u64,
+    pub pos: [f64; 3],
+    pub grounded: bool,
+    pub layer: usize,
+    pub krug_w: u32,
+    pub spacing: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub health: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event: Option<Event>,
 }

@@ -26,9 +26,10 @@ impl Game {
             medium.ladder = ladders.find(|ladder| ladder.touches(body)).map(|ladder| ladder.bounds);
         }
         if !work.liquids.is_empty() {
-            (medium.submerged, medium.liquid) = match self.is_played() {
-                true => self.depth_through_all(level, work),
-                false => (self.depth_of_swimmer(level, work), Liquid::Water),
+            (medium.submerged, medium.liquid) = if self.is_played() {
+                self.depth_through_all(level, work)
+            } else {
+                (self.depth_of_swimmer(level, work), Liquid::Water)
             };
         }
         medium

@@ -2,12 +2,11 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::game::{Arrival, Game};
+use super::game::{Arrival, Event, Game};
 use super::machinery::News;
 use super::nearby::Workspace;
-use super::record::Event;
 use super::scene::Scene;
-use crate::games::machine::{Ferry, Gift, Kind, Machine, Mover, Role, Throw};
+use crate::games::machine::{Kind, Machine, Mover, MovingDestination, Pickup, Role, Throw};
 use crate::geometry::{Bounds, Pose, heading};
 use crate::walk::TICK;
 
@@ -33,7 +32,7 @@ pub enum Touch {
     Kick(DVec3),
     Wind(DVec3),
     Hurt,
-    Take(Gift),
+    Take(Pickup),
     Exit,
 }
 
@@ -96,13 +95,16 @@ impl Game {
 
     /// Sends the body to where a teleporter leads.
     pub(super) fn teleport(&mut self, machines: &[Machine], number: usize) {
-        let Kind::Teleporter { to, speed, ferry, .. } = machines[number].kind else { return };
-        let to = self.ferried(machines, to, ferry);
+        let Kind::Teleporter { to, speed, moving_destination, .. } = machines[number].kind else {
+            return;
+        };
+        let to = self.destination_now(machines, to, moving_destination);
         let speed = if self.settings().game().is_some() { speed } else { 0.0 };
         self.machinery.fire_targets(machines, number);
         self.arrival =
             Some(Arrival { pose: to, event: Event::Teleport, velocity: heading(to.yaw) * speed });
-        if let Some(victim) = ferry.and_then(|ferry| ferry.victim)
+        if let Some(victim) =
+            moving_destination.and_then(|moving_destination| moving_destination.victim)
             && machines[victim].reach().touches(self.touch_box(to.feet))
         {
             self.leave_by(victim);
@@ -110,8 +112,14 @@ impl Game {
     }
 
     /// Where a teleporter's destination is now.
-    fn ferried(&self, machines: &[Machine], to: Pose, ferry: Option<Ferry>) -> Pose {
-        let train = ferry.and_then(|ferry| machines[ferry.train].mover());
+    fn destination_now(
+        &self,
+        machines: &[Machine],
+        to: Pose,
+        moving_destination: Option<MovingDestination>,
+    ) -> Pose {
+        let train = moving_destination
+            .and_then(|moving_destination| machines[moving_destination.train].mover());
         train.map_or(to, |train| Pose { feet: to.feet + self.machinery.offset(train), ..to })
     }
 
@@ -136,7 +144,9 @@ impl Game {
             {
                 self.vitals.harm(damage, pierces, "in a trigger_hurt")
             }
-            (Touch::Take(gift), _) if self.accept(gift) => self.machinery.consume(machines, number),
+            (Touch::Take(pickup), _) if self.accept(pickup) => {
+                self.machinery.consume(machines, number)
+            }
             (Touch::Exit, _) => self.leave_by(number),
             _ => {}
         }
@@ -146,8 +156,8 @@ impl Game {
     }
 
     /// A player holds one key of each kind; a second stays where it is.
-    fn accept(&mut self, gift: Gift) -> bool {
-        let Gift::Key(key) = gift else { return self.vitals.accept(gift) };
+    fn accept(&mut self, pickup: Pickup) -> bool {
+        let Pickup::Key(key) = pickup else { return self.vitals.accept(pickup) };
         let is_new = !self.machinery.keys.holds(key);
         if is_new {
             self.machinery.keys = self.machinery.keys.with(key);
@@ -205,8 +215,8 @@ impl Game {
                 let faces = |way: DVec3| way.xz().dot(self.motion().facing) >= 0.0;
                 (!self.is_played() || facing.is_none_or(faces)).then_some(Touch::Fire)
             }
-            &Kind::Teleporter { to, gated, ferry, .. } => {
-                let to = self.ferried(&level.machines, to, ferry);
+            &Kind::Teleporter { to, gated, moving_destination, .. } => {
+                let to = self.destination_now(&level.machines, to, moving_destination);
                 Some(Touch::Teleport { to, gated: gated.under(rules) })
             }
             Kind::JumpPad { zone, throw, .. } => match *throw {
@@ -221,10 +231,10 @@ impl Game {
             Kind::Hurt { .. } => Some(Touch::Hurt),
             Kind::Exit { .. } => Some(Touch::Exit),
             Kind::Item(item) if self.is_played() => self
-                .perched(level, &item.perch)
+                .box_on_carrier(level, &item.footing)
                 .grown(item.reach)
                 .touches(body)
-                .then_some(Touch::Take(item.gift)),
+                .then_some(Touch::Take(item.pickup)),
             _ => None,
         }
     }

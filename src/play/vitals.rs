@@ -1,6 +1,6 @@
 //! A player's health under game rules, and what each game takes it for.
 
-use crate::games::machine::Gift;
+use crate::games::machine::Pickup;
 use crate::settings::Engine;
 use crate::walk::TICK;
 use crate::walk::body::Liquid;
@@ -10,11 +10,15 @@ const FULL_HEALTH: f32 = 100.0;
 const BREATH: f64 = 12.0;
 const PROTECTION_TIME: f64 = 30.0;
 
-/// So much damage for each level of depth, every so many seconds.
 #[derive(Clone, Copy)]
-struct Burn(f32, f64);
+struct Burn {
+    /// For each level of depth.
+    damage: f32,
+    /// In seconds.
+    interval: f64,
+}
 
-struct Perils {
+struct Hazards {
     lava: Burn,
     lava_in_suit: Burn,
     slime: Burn,
@@ -24,26 +28,26 @@ struct Perils {
     landing: fn(f64, u8) -> f64,
 }
 
-const QUAKE: Perils = Perils {
-    lava: Burn(10.0, 0.2),
-    lava_in_suit: Burn(10.0, 1.0),
-    slime: Burn(4.0, 1.0),
+const QUAKE: Hazards = Hazards {
+    lava: Burn { damage: 10.0, interval: 0.2 },
+    lava_in_suit: Burn { damage: 10.0, interval: 1.0 },
+    slime: Burn { damage: 4.0, interval: 1.0 },
     drowning: |before| if before < 6 { 4 + 2 * before } else { 10 + 2 * (before % 3) } as f32,
     landing: |speed, depth| if speed > 650.0 && depth == 0 { 5.0 } else { 0.0 },
 };
 
-const QUAKE_2: Perils = Perils {
-    lava: Burn(3.0, 0.1),
-    lava_in_suit: Burn(1.0, 0.1),
-    slime: Burn(1.0, 0.1),
+const QUAKE_2: Hazards = Hazards {
+    lava: Burn { damage: 3.0, interval: 0.1 },
+    lava_in_suit: Burn { damage: 1.0, interval: 0.1 },
+    slime: Burn { damage: 1.0, interval: 0.1 },
     drowning: |before| (4 + 2 * before).min(15) as f32,
     landing: |speed, depth| ((shock(speed, depth) - 30.0) / 2.0).ceil(),
 };
 
-const QUAKE_3: Perils = Perils {
-    lava: Burn(30.0, 0.7),
-    lava_in_suit: Burn(0.0, 0.7),
-    slime: Burn(10.0, 0.7),
+const QUAKE_3: Hazards = Hazards {
+    lava: Burn { damage: 30.0, interval: 0.7 },
+    lava_in_suit: Burn { damage: 0.0, interval: 0.7 },
+    slime: Burn { damage: 10.0, interval: 0.7 },
     landing: |speed, depth| match shock(speed, depth) {
         60.0.. => 10.0,
         40.0.. => 5.0,
@@ -52,7 +56,7 @@ const QUAKE_3: Perils = Perils {
     ..QUAKE_2
 };
 
-const HALF_LIFE: Perils = Perils {
+const HALF_LIFE: Hazards = Hazards {
     drowning: |before| (1 + before).min(5) as f32,
     landing: |speed, depth| if depth == 0 { (speed - 580.0) / 4.44 } else { 0.0 },
     ..QUAKE
@@ -62,7 +66,7 @@ fn shock(speed: f64, depth: u8) -> f64 {
     speed * speed / 10_000.0 * [1.0, 0.5, 0.25, 0.0][usize::from(depth)]
 }
 
-fn perils(engine: Engine) -> &'static Perils {
+fn hazards(engine: Engine) -> &'static Hazards {
     match engine {
         Engine::Quake | Engine::Generic => &QUAKE,
         Engine::Quake2 => &QUAKE_2,
@@ -110,22 +114,24 @@ fn ticks(seconds: f64) -> u32 {
 }
 
 impl Vitals {
-    /// Takes a gift other than a key, if it is needed.
-    pub(super) fn accept(&mut self, gift: Gift) -> bool {
-        match gift {
-            Gift::Health { limit, .. } if self.health >= limit => return false,
-            Gift::Health { amount, limit } => self.health = limit.min(self.health + amount),
-            Gift::Armour { points, share } if points * share <= self.armour * self.armour_share => {
+    /// Takes a pickup other than a key, if it is needed.
+    pub(super) fn accept(&mut self, pickup: Pickup) -> bool {
+        match pickup {
+            Pickup::Health { limit, .. } if self.health >= limit => return false,
+            Pickup::Health { amount, limit } => self.health = limit.min(self.health + amount),
+            Pickup::Armour { points, share }
+                if points * share <= self.armour * self.armour_share =>
+            {
                 return false;
             }
-            Gift::Armour { points, share } => {
+            Pickup::Armour { points, share } => {
                 self.armour = points;
                 self.armour_share = share;
             }
-            Gift::Breather => self.breather = ticks(PROTECTION_TIME),
-            Gift::Suit => self.suit = ticks(PROTECTION_TIME),
-            Gift::Shield => self.shield = ticks(PROTECTION_TIME),
-            Gift::Nothing | Gift::Key(_) => {}
+            Pickup::Breather => self.breather = ticks(PROTECTION_TIME),
+            Pickup::Suit => self.suit = ticks(PROTECTION_TIME),
+            Pickup::Shield => self.shield = ticks(PROTECTION_TIME),
+            Pickup::Nothing | Pickup::Key(_) => {}
         }
         true
     }
@@ -151,25 +157,25 @@ impl Vitals {
             *left = left.saturating_sub(1);
         }
         if depth > 0 {
-            self.soak(perils(engine), liquid, depth);
+            self.soak(hazards(engine), liquid, depth);
         }
     }
 
     /// `speed` is in map units a second.
     pub(super) fn land(&mut self, engine: Engine, speed: f64, depth: u8) {
-        self.harm((perils(engine).landing)(speed, depth).max(0.0) as f32, false, "from a fall");
+        self.harm((hazards(engine).landing)(speed, depth).max(0.0) as f32, false, "from a fall");
     }
 
-    fn soak(&mut self, perils: &Perils, liquid: Liquid, depth: u8) {
+    fn soak(&mut self, hazards: &Hazards, liquid: Liquid, depth: u8) {
         if let Some(drowning) = self.breathless.checked_sub(ticks(BREATH))
             && drowning % ticks(1.0) == 0
         {
-            self.harm((perils.drowning)(drowning / ticks(1.0)), false, "by drowning");
+            self.harm((hazards.drowning)(drowning / ticks(1.0)), false, "by drowning");
         }
-        let (Burn(damage, interval), how) = match liquid {
-            Liquid::Lava if self.suit > 0 => (perils.lava_in_suit, "in lava"),
-            Liquid::Lava => (perils.lava, "in lava"),
-            Liquid::Slime if self.suit == 0 => (perils.slime, "in slime"),
+        let (Burn { damage, interval }, how) = match liquid {
+            Liquid::Lava if self.suit > 0 => (hazards.lava_in_suit, "in lava"),
+            Liquid::Lava => (hazards.lava, "in lava"),
+            Liquid::Slime if self.suit == 0 => (hazards.slime, "in slime"),
             Liquid::Slime | Liquid::Water => return,
         };
         if self.respite == 0 {
@@ -193,17 +199,17 @@ mod tests {
 
     #[test]
     fn quakes_liquids_kill_in_their_own_time() {
-        let with = |gift| {
+        let with = |pickup| {
             let mut vitals = Vitals::default();
-            vitals.accept(gift);
+            vitals.accept(pickup);
             vitals
         };
-        assert_eq!(seconds_survived(with(Gift::Nothing), Liquid::Water, 3), 21.0);
-        assert_eq!(seconds_survived(with(Gift::Nothing), Liquid::Lava, 1), 1.8);
-        assert_eq!(seconds_survived(with(Gift::Nothing), Liquid::Slime, 2), 12.0);
-        assert_eq!(seconds_survived(with(Gift::Suit), Liquid::Slime, 2), 42.0);
-        assert_eq!(seconds_survived(with(Gift::Suit), Liquid::Lava, 1), 9.0);
-        assert_eq!(seconds_survived(with(Gift::Shield), Liquid::Lava, 1), 31.8);
+        assert_eq!(seconds_survived(with(Pickup::Nothing), Liquid::Water, 3), 21.0);
+        assert_eq!(seconds_survived(with(Pickup::Nothing), Liquid::Lava, 1), 1.8);
+        assert_eq!(seconds_survived(with(Pickup::Nothing), Liquid::Slime, 2), 12.0);
+        assert_eq!(seconds_survived(with(Pickup::Suit), Liquid::Slime, 2), 42.0);
+        assert_eq!(seconds_survived(with(Pickup::Suit), Liquid::Lava, 1), 9.0);
+        assert_eq!(seconds_survived(with(Pickup::Shield), Liquid::Lava, 1), 31.8);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use glam::DVec3;
 use super::error::WorldError;
 use super::streamer::Streamer;
 use crate::error::Failure;
-use crate::explore::check::{Abandoned, Headway, Host, Report, check};
+use crate::explore::check::{Cancelled, CheckProgress, Host, Report, check};
 use crate::geometry::{Bounds, Pose};
 use crate::play::{Game, Scene, TileSupply};
 
@@ -25,24 +25,24 @@ pub struct Checking {
     answers: Sender<Arc<Scene>>,
     /// The zones that the check is waiting for.
     asked: Option<Vec<Bounds>>,
-    headway: Arc<Mutex<Headway>>,
+    progress: Arc<Mutex<CheckProgress>>,
 }
 
 struct Line {
     calls: Sender<Call>,
     answers: Receiver<Arc<Scene>>,
-    headway: Weak<Mutex<Headway>>,
+    progress: Weak<Mutex<CheckProgress>>,
 }
 
 impl Host for Line {
-    fn scene_with(&mut self, zones: &[Bounds]) -> Result<Arc<Scene>, Abandoned> {
-        self.calls.send(Call::Tiles(zones.into())).map_err(|_| Abandoned)?;
-        self.answers.recv().map_err(|_| Abandoned)
+    fn scene_with(&mut self, zones: &[Bounds]) -> Result<Arc<Scene>, Cancelled> {
+        self.calls.send(Call::Tiles(zones.into())).map_err(|_| Cancelled)?;
+        self.answers.recv().map_err(|_| Cancelled)
     }
 
-    fn hear(&mut self, headway: Headway) -> Result<(), Abandoned> {
-        let shown = self.headway.upgrade().ok_or(Abandoned)?;
-        *shown.lock().unwrap_or_else(PoisonError::into_inner) = headway;
+    fn hear(&mut self, progress: CheckProgress) -> Result<(), Cancelled> {
+        let shown = self.progress.upgrade().ok_or(Cancelled)?;
+        *shown.lock().unwrap_or_else(PoisonError::into_inner) = progress;
         Ok(())
     }
 }
@@ -65,14 +65,15 @@ impl Checking {
             .panic_handler(drop)
             .build()
             .map_err(|error| Failure::about("the check's threads", error))?;
-        let ((call, calls), (answers, answer), headway) = (channel(), channel(), Arc::default());
-        let line = Line { calls: call.clone(), answers: answer, headway: Arc::downgrade(&headway) };
+        let ((call, calls), (answers, answer), progress) = (channel(), channel(), Arc::default());
+        let line =
+            Line { calls: call.clone(), answers: answer, progress: Arc::downgrade(&progress) };
         threads.spawn(move || {
             if let Ok(report) = check(scene, first, spawn, Box::new(line)) {
                 _ = call.send(Call::Done(Box::new(report)));
             }
         });
-        Ok(Self { tiles, calls, answers, asked: None, headway })
+        Ok(Self { tiles, calls, answers, asked: None, progress })
     }
 
     /// Captures what the check asks for until `deadline`, and gives its report once there is one.
@@ -104,7 +105,7 @@ impl Checking {
         }
     }
 
-    pub fn headway(&self) -> Headway {
-        *self.headway.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn progress(&self) -> CheckProgress {
+        *self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
         None => {}
         Some(Status::Running(checking)) => {
             ui.horizontal(|ui| (ui.spinner(), ui.strong("Checking")));
-            ui.small(checking.headway().to_string());
+            ui.small(checking.progress().to_string());
             ui.separator();
         }
         Some(Status::Done(report)) => {

@@ -1,21 +1,12 @@
 //! `zwalk check`: the level plays itself, and says what is wrong with it.
 
-mod blame;
-mod examiner;
-mod flying;
-mod inspection;
-mod landmarks;
-mod report;
-mod rig;
-mod roster;
+mod bot;
+mod findings;
+mod run;
 mod search;
-mod shortcut;
-mod traps;
-mod wiring;
 
-pub use examiner::check;
 #[cfg(feature = "internals")]
-pub use report::Verdict;
-pub use report::{Finding, FindingKind, Landmark, Report};
-pub use rig::{Abandoned, Headway, Host};
-pub use search::Showing;
+pub use findings::report::Verdict;
+pub use findings::report::{Finding, FindingKind, Landmark, Report};
+pub use run::check;
+pub use search::{Cancelled, CheckProgress, Host, Replay};

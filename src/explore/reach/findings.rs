@@ -3,8 +3,8 @@
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
 use super::flood::{FALL_BOX, Reach};
+use crate::explore::clusters::{clusters, middle_of};
 use crate::explore::storeys;
-use crate::explore::stretches::{middle_of, stretches};
 use crate::layers::grid::{Area, to_metres, to_units};
 use crate::play::TileSupply;
 
@@ -34,14 +34,14 @@ impl<S: TileSupply> Reach<S> {
             .any(|cell| self.marks.between(cell, height - step, height + step).next().is_some())
     }
 
-    /// A point on each stretch of edge from which the body falls out of the level.
+    /// A point on each cluster of edge from which the body falls out of the level.
     pub fn falls(&self) -> Vec<DVec3> {
         let edges = Vec::from_iter(self.fall_edges());
-        let middle = |stretch: &Vec<usize>| edges[middle_of(stretch, |place| edges[place])];
-        stretches(&edges, FALL_BOX).iter().map(middle).collect()
+        let middle = |cluster: &Vec<usize>| edges[middle_of(cluster, |place| edges[place])];
+        clusters(&edges, FALL_BOX).iter().map(middle).collect()
     }
 
-    /// Points all along those stretches.
+    /// Points all along those clusters.
     pub fn fall_edges(&self) -> impl Iterator<Item = DVec3> {
         self.falls.values().copied()
     }

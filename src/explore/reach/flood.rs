@@ -24,7 +24,7 @@ const MARKS_SHARE: usize = 4;
 const BATCH: usize = 2048;
 /// A flight that has not ended after this many ticks is given up: pads may throw in a ring.
 const MAX_FLIGHT: usize = 3600;
-/// Falls are gathered in boxes of this size, in metres; touching boxes are one stretch.
+/// Falls are gathered in boxes of this size, in metres; touching boxes are one cluster.
 pub(super) const FALL_BOX: f64 = 0.5;
 /// A drop faster than this, in m/s, skips the empty space under it.
 const PLUMMET: f64 = 10.0;

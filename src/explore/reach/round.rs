@@ -56,9 +56,10 @@ pub fn round_of(mover: &Mover, gap: f64) -> Vec<(DVec3, bool)> {
     let leg = |turn: usize| {
         let from = stops[turn];
         let to = stops[(turn + 1) % stops.len()];
-        let halts = match turn + 1 < stops.len() || *returns {
-            true => (from.distance(to) / gap).ceil().clamp(1.0, MAX_HALTS) as u32,
-            false => 1,
+        let halts = if turn + 1 < stops.len() || *returns {
+            (from.distance(to) / gap).ceil().clamp(1.0, MAX_HALTS) as u32
+        } else {
+            1
         };
         (0..halts).map(move |left| (to.lerp(from, f64::from(left) / f64::from(halts)), left == 0))
     };

@@ -51,12 +51,12 @@ pub fn sides<'a, 'b>(brush: &'b Brush<'a>, mut warn: impl FnMut(Fault)) -> Vec<B
     let open = sides.iter().any(|side| {
         side.corners.iter().any(|corner| corner.distance(side.face.points[1]) > UNBOUNDED)
     });
-    let fault = match () {
-        () if open => "its planes do not close it; a face is missing",
-        () if sides.len() < 4 || !(LEAST_VOLUME..).contains(&volume(&sides)) => {
-            "its planes leave no space between them"
-        }
-        () => return sides,
+    let fault = if open {
+        "its planes do not close it; a face is missing"
+    } else if sides.len() < 4 || !(LEAST_VOLUME..).contains(&volume(&sides)) {
+        "its planes leave no space between them"
+    } else {
+        return sides;
     };
     warn(Fault::at(brush.line, format!("a brush is skipped: {fault}")));
     Vec::new()

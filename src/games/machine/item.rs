@@ -62,14 +62,14 @@ impl Keys {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Item {
-    pub gift: Gift,
-    pub perch: Perch,
+    pub pickup: Pickup,
+    pub footing: Footing,
     /// How far beyond its box it is picked up, in metres.
     pub reach: DVec3,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Gift {
+pub enum Pickup {
     /// A weapon, ammunition, or anything else that changes nothing here.
     Nothing,
     Key(Keys),
@@ -93,7 +93,7 @@ pub enum Gift {
 
 /// Where an item or a monster stands.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Perch {
+pub struct Footing {
     /// Its box as the level begins.
     pub bounds: Bounds,
     /// The mover that it stands on, and that mover's offset as the level begins.

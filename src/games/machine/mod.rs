@@ -1,13 +1,11 @@
 //! The things in a level that move or react, as the file describes them.
 
-mod by_rules;
 mod item;
 mod mover;
 mod scenario;
 
-pub use by_rules::ByRules;
 pub use item::*;
-pub use mover::*;
+pub use mover::{ByRules, *};
 pub use scenario::*;
 
 use std::sync::Arc;
@@ -74,7 +72,7 @@ impl Machine {
                 let zones = [mover.approach.walkthrough, mover.approach.game];
                 zones.into_iter().flatten().fold(mover.range(), Bounds::union)
             }
-            Kind::Item(item) => item.perch.range.grown(item.reach),
+            Kind::Item(item) => item.footing.range.grown(item.reach),
             _ => self.zone().map_or(Bounds::EMPTY, |zone| zone.bounds),
         }
     }
@@ -107,7 +105,7 @@ pub enum Kind {
         inputs: Vec<usize>,
     },
     /// When fired, it spends this key and fires, once.
-    Keyhole(Keys),
+    KeyTrigger(Keys),
     /// With `gated`, it works only just after being fired. Under game rules the body leaves at
     /// `speed`, in m/s. One with no zone works when it is fired.
     Teleporter {
@@ -115,7 +113,7 @@ pub enum Kind {
         to: Pose,
         gated: ByRules<bool>,
         speed: f64,
-        ferry: Option<Ferry>,
+        moving_destination: Option<MovingDestination>,
     },
     JumpPad {
         zone: Zone,
@@ -150,7 +148,7 @@ pub enum Kind {
 
 /// A teleporter's destination that travels.
 #[derive(Clone, Copy, Debug)]
-pub struct Ferry {
+pub struct MovingDestination {
     /// The train whose offset is added to the destination.
     pub train: usize,
     /// An exit that is taken by arriving inside it.
@@ -219,7 +217,7 @@ pub enum Throw {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Monster {
-    pub perch: Perch,
+    pub footing: Footing,
     /// Once this machine has been fired or has moved, a teleporter has brought the monster to this box.
     pub ambush: Option<(usize, Bounds)>,
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::by_rules::ByRules;
 use super::item::Keys;
 use crate::geometry::{Bounds, Volume};
 use crate::settings::Rules;
@@ -19,7 +18,7 @@ pub struct Mover {
     /// Its brushes where they were built.
     pub blocks: Vec<Volume>,
     /// All the trains of a level share one list, so read a stop's offset through `offset_at`.
-    pub stops: Arc<[Stop]>,
+    pub stops: Arc<[Waypoint]>,
     /// The point of a train that follows its stops. For others it is zero.
     pub anchor: DVec3,
     /// The box of all its offsets.
@@ -36,7 +35,7 @@ pub struct Mover {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Stop {
+pub struct Waypoint {
     pub offset: DVec3,
     /// Seconds spent here before going on or back; `None` waits to be fired.
     pub wait: Option<f64>,
@@ -83,7 +82,7 @@ pub enum Role {
         held: ByRules<bool>,
     },
     /// A lift that is called from either end. With `stays`, it does not go back by itself.
-    Shuttle {
+    TwoWayLift {
         held: ByRules<bool>,
         stays: bool,
     },
@@ -142,7 +141,8 @@ impl Mover {
     /// If `is_so`, it begins at its far end, and goes to where it was built when it is fired.
     pub fn starting_open(self, is_so: bool) -> Self {
         let [near, far] = [self.stops[0], self.stops[1]];
-        let swapped = [Stop { offset: far.offset, ..near }, Stop { offset: near.offset, ..far }];
+        let swapped =
+            [Waypoint { offset: far.offset, ..near }, Waypoint { offset: near.offset, ..far }];
         if is_so { Self { stops: swapped.into(), ..self } } else { self }
     }
 
@@ -205,5 +205,26 @@ impl Mover {
         let near = self.bounds.min - pivot;
         let far = self.bounds.max - pivot;
         near.abs().max(far.abs()).xz().length()
+    }
+}
+
+/// One level serves both rules.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ByRules<T> {
+    pub walkthrough: T,
+    pub game: T,
+}
+
+impl<T: Copy> ByRules<T> {
+    pub const fn both(value: T) -> Self {
+        Self { walkthrough: value, game: value }
+    }
+
+    #[inline]
+    pub fn under(&self, rules: Rules) -> T {
+        match rules {
+            Rules::Walkthrough => self.walkthrough,
+            Rules::Game => self.game,
+        }
     }
 }

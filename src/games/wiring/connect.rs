@@ -3,21 +3,19 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::games::map_builder::MapBuilder;
-
-use super::blueprint::Blueprint;
-use super::{doors, tracks, visitors};
+use super::{doors, tracks, walkthrough};
 use crate::formats::map::entity::Entity;
-use crate::games::lore::{Aim, Lore};
-use crate::games::machine::{ByRules, Ferry, Kind, Link};
-use crate::games::places::Named;
+use crate::games::definition::{GameDef, TargetKey};
+use crate::games::machine::{ByRules, Kind, Link, MovingDestination};
+use crate::games::places::{MapBuilder, Named};
+use crate::games::spawn::blueprint::Blueprint;
 use crate::settings::Engine;
 
 /// A gate has no more inputs than this.
 const GATE_INPUTS: usize = 32;
 
 /// The machines of one name. Those who aim at it share these lists.
-struct Namesakes {
+struct SameName {
     all: Arc<[usize]>,
     /// Firing one leaf of a door moves them all, so the others are left out.
     to_fire: Arc<[usize]>,
@@ -27,23 +25,23 @@ pub fn connect(
     blueprints: &mut [Blueprint],
     entities: &[Entity],
     named: &Named,
-    lore: &dyn Lore,
+    game: &dyn GameDef,
     builder: &MapBuilder,
 ) {
     doors::join(blueprints);
-    tracks::lay(blueprints, entities, named, lore.corners_hold_trains(), builder);
+    tracks::lay(blueprints, entities, named, game.corners_hold_trains(), builder);
     let by_name = by_name(blueprints, entities);
     let is_generic = builder.scenario.engine == Engine::Generic;
     for blueprint in blueprints.iter_mut() {
         let entity = &entities[blueprint.place];
         // A corner's `target` is only the way on.
-        let mut aims = lore.aims(entity);
+        let mut aims = game.aims(entity);
         aims.retain(|aim| !(entity.is_corner() && aim.key == "target"));
         let only_removes =
-            lore.removing_ends_firing() && !is_generic && aims.iter().any(|aim| aim.removes);
-        let link = |aim: &Aim| {
-            let namesakes = by_name.get(aim.name)?;
-            let machines = if aim.removes { &namesakes.all } else { &namesakes.to_fire }.clone();
+            game.removing_ends_firing() && !is_generic && aims.iter().any(|aim| aim.removes);
+        let link = |aim: &TargetKey| {
+            let same_name = by_name.get(aim.name)?;
+            let machines = if aim.removes { &same_name.all } else { &same_name.to_fire }.clone();
             let works = ByRules { walkthrough: true, game: aim.removes || !only_removes };
             Some(Link { machines, removes: aim.removes, delay: aim.delay, works })
         };
@@ -51,11 +49,11 @@ pub fn connect(
     }
     connect_gates(blueprints, &by_name);
     connect_lightning(blueprints, entities);
-    connect_ferries(blueprints, entities, named);
-    visitors::welcome(blueprints, builder.model.scale);
+    connect_moving_destinations(blueprints, entities, named);
+    walkthrough::open_on_approach(blueprints, builder.model.scale);
 }
 
-fn by_name<'a>(blueprints: &[Blueprint], entities: &[Entity<'a>]) -> HashMap<&'a str, Namesakes> {
+fn by_name<'a>(blueprints: &[Blueprint], entities: &[Entity<'a>]) -> HashMap<&'a str, SameName> {
     let mut lists: HashMap<_, Vec<usize>> = HashMap::new();
     for (number, blueprint) in blueprints.iter().enumerate() {
         let entity = &entities[blueprint.place];
@@ -63,9 +61,9 @@ fn by_name<'a>(blueprints: &[Blueprint], entities: &[Entity<'a>]) -> HashMap<&'a
             lists.entry(name).or_default().push(number);
         }
     }
-    let namesakes =
-        |all: Vec<usize>| Namesakes { to_fire: to_fire(&all, blueprints), all: all.into() };
-    lists.into_iter().map(|(name, all)| (name, namesakes(all))).collect()
+    let same_name =
+        |all: Vec<usize>| SameName { to_fire: to_fire(&all, blueprints), all: all.into() };
+    lists.into_iter().map(|(name, all)| (name, same_name(all))).collect()
 }
 
 fn to_fire(all: &[usize], blueprints: &[Blueprint]) -> Arc<[usize]> {
@@ -77,7 +75,7 @@ fn to_fire(all: &[usize], blueprints: &[Blueprint]) -> Arc<[usize]> {
     all.iter().copied().filter(|number| leads(number)).collect()
 }
 
-fn connect_gates(blueprints: &mut [Blueprint], by_name: &HashMap<&str, Namesakes>) {
+fn connect_gates(blueprints: &mut [Blueprint], by_name: &HashMap<&str, SameName>) {
     let is_gate = Vec::from_iter(
         blueprints.iter().map(|other| matches!(other.machine.kind, Kind::Gate { .. })),
     );
@@ -85,9 +83,9 @@ fn connect_gates(blueprints: &mut [Blueprint], by_name: &HashMap<&str, Namesakes
         return;
     }
     for source in 0..blueprints.len() {
-        let namesakes = blueprints[source].master.as_deref().and_then(|name| by_name.get(name));
+        let same_name = blueprints[source].master.as_deref().and_then(|name| by_name.get(name));
         let master =
-            namesakes.and_then(|named| named.all.iter().copied().find(|&gate| is_gate[gate]));
+            same_name.and_then(|named| named.all.iter().copied().find(|&gate| is_gate[gate]));
         blueprints[source].machine.master.game = master;
         for link in blueprints[source].machine.links.clone().iter().filter(|link| !link.removes) {
             for &target in link.machines.iter() {
@@ -118,7 +116,7 @@ fn connect_lightning(blueprints: &mut [Blueprint], entities: &[Entity]) {
 }
 
 /// A teleporter that targets a train leads to wherever that is.
-fn connect_ferries(blueprints: &mut [Blueprint], entities: &[Entity], named: &Named) {
+fn connect_moving_destinations(blueprints: &mut [Blueprint], entities: &[Entity], named: &Named) {
     let movers = blueprints.iter().enumerate().filter(|entry| entry.1.machine.mover().is_some());
     let movers: HashMap<_, _> = movers.map(|(number, mover)| (mover.place, number)).collect();
     let victim = blueprints.iter().position(|other| {
@@ -126,10 +124,10 @@ fn connect_ferries(blueprints: &mut [Blueprint], entities: &[Entity], named: &Na
             && entities[other.place].class.starts_with("monster_")
     });
     for blueprint in blueprints {
-        if let Kind::Teleporter { ferry, .. } = &mut blueprint.machine.kind {
+        if let Kind::Teleporter { moving_destination, .. } = &mut blueprint.machine.kind {
             let target = named.target_of(&entities[blueprint.place]);
             let train = target.and_then(|(place, _)| movers.get(&place));
-            *ferry = train.map(|&train| Ferry { train, victim });
+            *moving_destination = train.map(|&train| MovingDestination { train, victim });
         }
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::blueprint::{Blueprint, Joins};
 use crate::games::machine::{Keys, Role};
+use crate::games::spawn::blueprint::{Blueprint, Joins};
 use crate::geometry::Bounds;
 
 /// Leaves this close, in metres, touch.

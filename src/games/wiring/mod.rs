@@ -1,11 +1,7 @@
-//! From entities to machines: each is drawn up alone, and then all are wired together.
+//! Connects machines to each other, and finds the names that lead nowhere.
 
-pub mod blueprint;
 pub mod connect;
 mod doors;
-pub mod maker;
-mod movers;
-pub mod perches;
-pub mod stand_ins;
+pub mod faults;
 mod tracks;
-mod visitors;
+mod walkthrough;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::blueprint::Blueprint;
 use crate::formats::builder::Builder;
 use crate::formats::map::entity::Entity;
-use crate::games::machine::{Role, Stop};
+use crate::games::machine::{Role, Waypoint};
 use crate::games::places::{Named, place_of};
+use crate::games::spawn::blueprint::Blueprint;
 use crate::geometry::Bounds;
 
 /// Half-Life's corners have this flag for a train that waits there to be fired.
@@ -27,7 +27,7 @@ pub fn lay(
     if !blueprints.iter().any(|blueprint| first_of(blueprint).is_some()) {
         return;
     }
-    let stop = |corner: &Entity| Stop {
+    let stop = |corner: &Entity| Waypoint {
         offset: place_of(corner, builder).unwrap_or_default(),
         wait: Some(corner.number("wait").unwrap_or(0.0))
             .filter(|&wait| wait >= 0.0 && !(corners_hold && corner.has_flag(WAITS_TO_BE_FIRED))),
@@ -39,7 +39,7 @@ pub fn lay(
         stops[blueprint.place].fires = entities[blueprint.place].is_corner().then_some(number);
     }
     let spans = spans(&stops);
-    let stops: Arc<[Stop]> = stops.into();
+    let stops: Arc<[Waypoint]> = stops.into();
     for blueprint in blueprints {
         if let (Some(first), Some(train)) = (first_of(blueprint), blueprint.mover_mut()) {
             train.stops = stops.clone();
@@ -49,7 +49,7 @@ pub fn lay(
 }
 
 /// For each stop, the box of all that follow from it. Each is visited once.
-fn spans(stops: &[Stop]) -> Vec<Bounds> {
+fn spans(stops: &[Waypoint]) -> Vec<Bounds> {
     let own = |stop: usize| Bounds::of([stops[stop].offset]);
     let mut spans = vec![Bounds::EMPTY; stops.len()];
     let mut is_seen = vec![false; stops.len()];
@@ -81,7 +81,8 @@ mod tests {
     #[test]
     fn a_span_covers_what_lies_ahead_and_not_what_lies_behind() {
         let nexts = [Some(1), Some(2), Some(3), Some(2), Some(1), None, Some(6)];
-        let stop = |(x, next)| Stop { offset: DVec3::X * x as f64, next, ..Stop::default() };
+        let stop =
+            |(x, next)| Waypoint { offset: DVec3::X * x as f64, next, ..Waypoint::default() };
         let stops = Vec::from_iter(nexts.into_iter().enumerate().map(stop));
         let ends = Vec::from_iter(
             spans(&stops).iter().map(|span| [span.min.x, span.max.x].map(|x| x as u8)),

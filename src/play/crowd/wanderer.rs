@@ -1,11 +1,11 @@
-//! One body of a crowd, and its whims.
+//! One body of a crowd.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::homes::{Homes, Obstructions};
+use super::spawns::{Obstructions, SpawnPoints};
 use crate::geometry::Bounds;
 use crate::settings::Mode;
 use crate::walk::body::Motion;
@@ -16,10 +16,12 @@ use crate::walk::{Scratch, TICK, Walker, Wish, room};
 /// Its pace, as a share of the walking speed.
 const PACE: Range<f64> = 0.5..0.85;
 /// The ticks for which it keeps a heading, and how far it then turns at most, in radians.
-const WHIM_TICKS: Range<u32> = 60..240;
-const WHIM_TURN: f64 = 1.2;
-/// It gives up on a wall once it has made less than this share of its pace for so many ticks.
-const HINDERED: (f64, u32) = (0.35, 10);
+const COURSE_TICKS: Range<u32> = 60..240;
+const COURSE_TURN: f64 = 1.2;
+/// Below this share of its pace, a wall is in its way.
+const SLOW_SHARE: f64 = 0.35;
+/// It turns away from that wall after this many ticks.
+const SLOW_TICKS: u32 = 10;
 
 #[derive(Clone)]
 pub struct Wanderer {
@@ -31,25 +33,25 @@ pub struct Wanderer {
     heading: DVec2,
     ticks_left: u32,
     slow_ticks: u32,
-    /// Whether a mover can come near before the next whim.
+    /// Whether a mover can come near before the next course.
     is_near_mover: bool,
 }
 
 /// What all the bodies of a crowd read and use in one tick.
-pub struct Commons<'a> {
+pub struct CrowdContext<'a> {
     pub obstructions: Obstructions<'a>,
     /// The space that each mover can be in.
     pub mover_ranges: &'a [Bounds],
-    pub homes: &'a Homes,
+    pub spawn_points: &'a SpawnPoints,
     pub scratch: &'a mut Scratch,
     pub near: Vec<Part>,
 }
 
 impl Wanderer {
     /// `None` if there is no place for it.
-    pub(super) fn new(seed: u64, mut body: Walker, homes: &Homes) -> Option<Self> {
+    pub(super) fn new(seed: u64, mut body: Walker, spawn_points: &SpawnPoints) -> Option<Self> {
         let mut random = fastrand::Rng::with_seed(seed);
-        let feet = homes.pick(&mut random)?;
+        let feet = spawn_points.pick(&mut random)?;
         body.motion = Motion::standing(feet);
         Some(Self {
             body,
@@ -80,18 +82,18 @@ impl Wanderer {
     }
 
     #[inline]
-    pub(super) fn tick(&mut self, commons: &mut Commons) {
+    pub(super) fn tick(&mut self, context: &mut CrowdContext) {
         if self.ticks_left == 0 {
-            self.take_new_whim(commons);
+            self.take_new_course(context);
         }
         self.ticks_left -= 1;
         self.last_feet = self.feet();
         let (velocity, stood) = (self.heading * self.speed(), self.body.is_grounded());
         let around =
-            self.obstructions(commons).around(self.feet(), self.reach(), &mut commons.near);
-        self.body.tick_in(around, commons.scratch, Wish::moving(velocity.x, velocity.y));
+            self.obstructions(context).around(self.feet(), self.reach(), &mut context.near);
+        self.body.tick_in(around, context.scratch, Wish::moving(velocity.x, velocity.y));
         let made = (self.feet() - self.last_feet).xz().length_squared();
-        let is_slow = made < (HINDERED.0 * self.speed() * TICK).powi(2);
+        let is_slow = made < (SLOW_SHARE * self.speed() * TICK).powi(2);
         self.slow_ticks = if is_slow { self.slow_ticks + 1 } else { 0 };
         // It keeps back from a drop, or the whole crowd would end up on the lowest floor.
         let is_at_drop = stood && !self.body.is_grounded();
@@ -99,7 +101,7 @@ impl Wanderer {
             self.body.motion = Motion::standing(self.last_feet);
             self.ticks_left = 0;
         }
-        if is_at_drop || self.slow_ticks >= HINDERED.1 {
+        if is_at_drop || self.slow_ticks >= SLOW_TICKS {
             self.turn(TAU / 2.0, TAU / 4.0);
             self.slow_ticks = 0;
         }
@@ -115,8 +117,8 @@ impl Wanderer {
         DVec3::splat(settings.width()).with_y(settings.height + settings.step)
     }
 
-    fn obstructions<'a>(&self, commons: &Commons<'a>) -> Obstructions<'a> {
-        let all = commons.obstructions;
+    fn obstructions<'a>(&self, context: &CrowdContext<'a>) -> Obstructions<'a> {
+        let all = context.obstructions;
         Obstructions { movers: if self.is_near_mover { all.movers } else { &[] }, ..all }
     }
 
@@ -127,24 +129,27 @@ impl Wanderer {
 
     /// A body that has no floor or no room, since it grew or a mover came or went, is put somewhere else.
     #[inline(never)]
-    fn take_new_whim(&mut self, commons: &mut Commons) {
-        let around = commons.obstructions.around(self.feet(), self.reach(), &mut commons.near);
+    fn take_new_course(&mut self, context: &mut CrowdContext) {
+        let around = context.obstructions.around(self.feet(), self.reach(), &mut context.near);
         let is_classic = around.level().mode == Mode::Classic;
         let (Controller { mut collider, .. }, motion) =
-            self.body.controller(around, commons.scratch);
+            self.body.controller(around, context.scratch);
         if !is_classic {
             let eased = room::eased(&mut collider, motion.feet);
             match eased.and_then(|feet| room::stand_at(&mut collider, feet)) {
                 Some(feet) => motion.feet = feet,
                 None => {
-                    *motion = commons.homes.pick(&mut self.random).map_or(*motion, Motion::standing)
+                    *motion = context
+                        .spawn_points
+                        .pick(&mut self.random)
+                        .map_or(*motion, Motion::standing)
                 }
             }
         }
-        self.turn(0.0, WHIM_TURN);
-        self.ticks_left = self.random.u32(WHIM_TICKS);
+        self.turn(0.0, COURSE_TURN);
+        self.ticks_left = self.random.u32(COURSE_TICKS);
         let way = self.speed() * TICK * f64::from(self.ticks_left);
         let range = Bounds::around(self.feet(), self.reach() + way);
-        self.is_near_mover = commons.mover_ranges.iter().any(|mover| mover.touches(range));
+        self.is_near_mover = context.mover_ranges.iter().any(|mover| mover.touches(range));
     }
 }

@@ -1,6 +1,6 @@
 //! What being fired does to each kind of machine.
 
-use super::state::{Existence, Firing, MAX_FIRINGS, Machinery, NEVER, News};
+use super::state::{Existence, Firing, MAX_FIRINGS, Machinery, Memory, NEVER, News};
 use crate::games::machine::{Keys, Kind, Machine, Switch};
 use crate::settings::Rules;
 
@@ -99,9 +99,10 @@ impl Machinery {
             let Firing { source, link, .. } = self.firings.remove(next);
             let link = &machines[source as usize].links[link as usize];
             for &target in link.machines.iter() {
-                match link.removes {
-                    true => self.remove(target),
-                    false => self.receive(machines, target, source as usize),
+                if link.removes {
+                    self.remove(target)
+                } else {
+                    self.receive(machines, target, source as usize)
                 }
             }
         }
@@ -134,7 +135,9 @@ impl Machinery {
                 self.fire_targets(machines, number);
             }
             Kind::Relay { once, .. } if !(*once && state.has_acted) => self.relay(machines, number),
-            &Kind::Counter(count) if state.count < count => self.count(machines, number, count),
+            &Kind::Counter(count) if state.memory.firings() < count => {
+                self.count(machines, number, count)
+            }
             Kind::Timer { .. } => {
                 let runs = state.is_busy && state.until != NEVER;
                 self.states[number].until = if runs { NEVER } else { self.now };
@@ -142,19 +145,20 @@ impl Machinery {
             }
             Kind::Gate { inputs } => {
                 let input = inputs.iter().position(|&input| Some(input) == source);
-                self.states[number].count ^= input.map_or(0, |input| 1 << input);
+                let bit = input.map_or(0, |input| 1 << input);
+                self.states[number].memory = Memory::Inputs(state.memory.inputs() ^ bit);
                 if self.is_on(machines, number) {
                     self.fire_targets(machines, number);
                 }
             }
-            &Kind::Keyhole(key) if !is_game || self.spend(number, key) => {
+            &Kind::KeyTrigger(key) if !is_game || self.spend(number, key) => {
                 self.consume(machines, number)
             }
             Kind::Teleporter { zone, gated, .. } if zone.volumes.is_empty() && !gated.game => {
-                self.summons = Some(number)
+                self.fired_from_afar = Some(number)
             }
             Kind::Teleporter { .. } => self.states[number].until = self.after(Some(GATE_TIME)),
-            Kind::Exit { when_fired: true, .. } => self.summons = Some(number),
+            Kind::Exit { when_fired: true, .. } => self.fired_from_afar = Some(number),
             Kind::Lightning { electrodes, boss } if is_game && state.until <= self.now => {
                 self.strike(machines, number, electrodes, *boss);
             }
@@ -165,17 +169,22 @@ impl Machinery {
 
     fn relay(&mut self, machines: &[Machine], number: usize) {
         let limit = if self.rules == Rules::Game { RELAY_FIRINGS } else { 1 };
-        let state = &mut self.states[number];
-        state.count = if state.until > self.now { state.count.saturating_add(1) } else { 1 };
-        state.until = self.now + 1;
-        if state.count <= limit {
+        if std::mem::replace(&mut self.states[number].until, self.now + 1) <= self.now {
+            self.states[number].memory = Memory::Nothing;
+        }
+        if self.add_firing(number) <= limit {
             self.fire_targets(machines, number);
         }
     }
 
+    fn add_firing(&mut self, number: usize) -> u32 {
+        let count = self.states[number].memory.firings().saturating_add(1);
+        self.states[number].memory = Memory::Firings(count);
+        count
+    }
+
     fn count(&mut self, machines: &[Machine], number: usize, wanted: u32) {
-        self.states[number].count += 1;
-        match wanted - self.states[number].count {
+        match wanted - self.add_firing(number) {
             0 => self.fire_targets(machines, number),
             more if self.rules == Rules::Game => self.news = Some(News::MoreToGo(more)),
             _ => {}
@@ -184,7 +193,7 @@ impl Machinery {
 
     fn is_on(&self, machines: &[Machine], gate: usize) -> bool {
         let Kind::Gate { inputs } = &machines[gate].kind else { return true };
-        self.states[gate].count.count_ones() as usize == inputs.len()
+        self.states[gate].memory.inputs().count_ones() as usize == inputs.len()
     }
 
     fn strike(
@@ -210,12 +219,10 @@ impl Machinery {
         }
         if let Some(boss) = boss.filter(|&boss| self.is_here(boss) && self.has_acted(boss))
             && let Kind::Boss { bolts } = machines[boss].kind
+            && self.add_firing(boss) == bolts
         {
-            self.states[boss].count += 1;
-            if self.states[boss].count == bolts {
-                self.remove(boss);
-                self.fire_targets_after(machines, boss, DEATH_THROES);
-            }
+            self.remove(boss);
+            self.fire_targets_after(machines, boss, DEATH_THROES);
         }
     }
 

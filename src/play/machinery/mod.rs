@@ -1,10 +1,10 @@
 //! The state of a level's machines: who fires whom, and where each mover is heading.
 
 mod firing;
-mod lasting;
+mod progress;
 mod state;
 mod travel;
 
-pub use lasting::{Progress, what_matters};
+pub use progress::{Progress, what_matters};
 pub use state::{Machinery, News};
 pub use travel::Transit;

@@ -22,13 +22,34 @@ pub(super) enum Existence {
     Removed,
 }
 
+/// What only some kinds of machine remember.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Memory {
+    #[default]
+    Nothing,
+    /// A counter's, a relay's in this tick, or the bolts that have hit a boss.
+    Firings(u32),
+    /// A bit for each input of a gate that is on.
+    Inputs(u32),
+    /// The tick before which it neither hurts nor speaks again.
+    QuietUntil(u32),
+}
+
+impl Memory {
+    pub fn firings(self) -> u32 {
+        if let Self::Firings(count) = self { count } else { 0 }
+    }
+
+    pub fn inputs(self) -> u32 {
+        if let Self::Inputs(bits) = self { bits } else { 0 }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct MachineState {
     /// The tick until which a trigger rests, a teleporter is open, or a mover waits at its stop.
     pub until: u32,
-    /// The firings of a counter or a relay, the inputs of a gate that are on, the bolts that a boss
-    /// has taken; or the tick before which a mover neither hurts nor speaks again.
-    pub count: u32,
+    pub memory: Memory,
     pub existence: Existence,
     /// It has been fired, or has set out, at least once.
     pub has_acted: bool,
@@ -86,7 +107,7 @@ pub struct Machinery {
     pub visitor: DVec3,
     pub news: Option<News>,
     /// An exit or a teleporter that has been fired from afar, until the game acts on it.
-    pub summons: Option<usize>,
+    pub fired_from_afar: Option<usize>,
     pub(super) states: Vec<MachineState>,
     /// By model, less the first.
     pub(super) movers: Vec<MoverState>,
@@ -114,15 +135,16 @@ impl Machinery {
     pub fn begin(&mut self, level: &Level) {
         self.keys = level.scenario.keys_brought;
         self.secrets = 0;
-        self.summons = None;
+        self.fired_from_afar = None;
         self.now = 0;
         self.busy.clear();
         self.firings.clear();
         self.states.clear();
         self.states.extend(level.machines.iter().map(|machine| MachineState {
-            existence: match machine.is_there_at_first(self.rules) {
-                true => Existence::Here,
-                false => Existence::Absent,
+            existence: if machine.is_there_at_first(self.rules) {
+                Existence::Here
+            } else {
+                Existence::Absent
             },
             ..MachineState::default()
         }));
@@ -141,7 +163,7 @@ impl Machinery {
     fn begin_mover(&mut self, level: &Level, number: usize, mover: &Mover) {
         let stop = mover.first_stop(self.rules);
         let held = match mover.role {
-            Role::Lift { held } | Role::Shuttle { held, .. } => held.under(self.rules),
+            Role::Lift { held } | Role::TwoWayLift { held, .. } => held.under(self.rules),
             _ => false,
         };
         let outward = matches!(mover.role, Role::Lift { .. }) && held;
@@ -187,9 +209,10 @@ impl Machinery {
 
     /// Whether a machine may act again, which it then may not for so many seconds.
     pub fn take_turn(&mut self, number: usize, seconds: f64) -> bool {
-        let is_due = self.states[number].count <= self.now;
+        let is_due =
+            !matches!(self.states[number].memory, Memory::QuietUntil(tick) if tick > self.now);
         if is_due {
-            self.states[number].count = self.after(Some(seconds));
+            self.states[number].memory = Memory::QuietUntil(self.after(Some(seconds)));
         }
         is_due
     }

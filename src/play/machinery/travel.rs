@@ -10,9 +10,10 @@ use crate::walk::TICK;
 
 /// A lift starts down this many seconds after its rider has left.
 const LIFT_LINGER: f64 = 1.0;
-/// A lift that is called from either end sets out after the first of these seconds, and is deaf
-/// for the second once it has arrived.
-const SHUTTLE_PAUSES: [f64; 2] = [0.5, 2.0];
+/// In seconds: a two-way lift sets out this long after it is called.
+const CALL_DELAY: f64 = 0.5;
+/// In seconds: it ignores calls for this long after it has arrived.
+const CALL_REST: f64 = 2.0;
 
 /// A mover that is on its way, or waits at a stop to go on by itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,12 +70,12 @@ impl Machinery {
         let state = *self.of(mover);
         let is_new = self.visit(mover);
         match mover.role {
-            Role::Lift { .. } | Role::Shuttle { .. } if state.moving || state.held => {}
+            Role::Lift { .. } | Role::TwoWayLift { .. } if state.moving || state.held => {}
             Role::Lift { .. } if state.outward => {
                 self.states[number].until = self.after(Some(LIFT_LINGER))
             }
             Role::Lift { .. } => self.head(machines, number, true),
-            Role::Shuttle { .. } => self.call(number, state.arrived),
+            Role::TwoWayLift { .. } => self.call(number, state.arrived),
             Role::Train { .. } if self.states[number].is_busy => {}
             // A toggle is flipped once for each visit.
             Role::Door { toggle: true, .. } | Role::Button { toggle: true, .. } if !is_new => {}
@@ -123,7 +124,7 @@ impl Machinery {
     pub fn blocked(&mut self, machines: &[Machine], mover: &Mover) {
         let turns_back = match (mover.role, self.rules) {
             (Role::Train { .. } | Role::Spinner { .. }, _) => false,
-            (Role::Shuttle { .. }, _) => true,
+            (Role::TwoWayLift { .. }, _) => true,
             (_, Rules::Game) => mover.crush.turns_back,
             (_, Rules::Walkthrough) => mover.stops.last().is_some_and(|stop| stop.wait.is_some()),
         };
@@ -152,7 +153,7 @@ impl Machinery {
                 self.of_mut(mover).held = false;
                 self.head(machines, number, false);
             }
-            Role::Shuttle { .. } if !state.moving => {
+            Role::TwoWayLift { .. } if !state.moving => {
                 self.of_mut(mover).held = false;
                 self.head(machines, number, !state.outward);
             }
@@ -194,7 +195,7 @@ impl Machinery {
                 None => self.states[number].until = NEVER,
             },
             Role::Spinner { .. } => self.start(number, mover, 1),
-            Role::Shuttle { .. } => self.head(machines, number, !state.outward),
+            Role::TwoWayLift { .. } => self.head(machines, number, !state.outward),
             _ => self.head(machines, number, state.outward && is_midway(mover, stop)),
         }
     }
@@ -211,13 +212,13 @@ impl Machinery {
         std::mem::replace(&mut self.of_mut(mover).approached, now + 1) != now
     }
 
-    fn call(&mut self, shuttle: usize, arrived: u32) {
-        let [pause, deafness] = SHUTTLE_PAUSES;
-        if arrived == 0 || f64::from(self.now - arrived) * TICK >= deafness {
-            let state = self.states[shuttle];
-            let soon = self.after(Some(pause));
-            self.states[shuttle].until = if state.is_busy { state.until.min(soon) } else { soon };
-            self.make_busy(shuttle);
+    fn call(&mut self, two_way_lift: usize, arrived: u32) {
+        if arrived == 0 || f64::from(self.now - arrived) * TICK >= CALL_REST {
+            let state = self.states[two_way_lift];
+            let soon = self.after(Some(CALL_DELAY));
+            self.states[two_way_lift].until =
+                if state.is_busy { state.until.min(soon) } else { soon };
+            self.make_busy(two_way_lift);
         }
     }
 

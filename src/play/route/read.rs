@@ -63,11 +63,10 @@ impl Reader {
             return Err("`rules` and `set` must come before the first wish".into());
         }
         // A value in quotes is a JSON string, so it can hold anything.
-        let value = match value.starts_with('"') {
-            true => {
-                serde_json::Deserializer::from_str(value).into_iter().next().and_then(Result::ok)
-            }
-            false => value.split('#').next().map(|value| value.trim().to_owned()),
+        let value = if value.starts_with('"') {
+            serde_json::Deserializer::from_str(value).into_iter().next().and_then(Result::ok)
+        } else {
+            value.split('#').next().map(|value| value.trim().to_owned())
         };
         let name = name.trim_start_matches('-').to_ascii_lowercase().replace('_', "-");
         let value = value.ok_or("the quoted value is not closed, or has a lone backslash")?;

@@ -40,11 +40,10 @@ impl fmt::Display for Route {
 impl fmt::Display for Setting {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { name, value, .. } = self;
-        match value.chars().all(|c| c.is_alphanumeric() || "+-.,/*_".contains(c)) {
-            true => write!(out, "{}", format!("set {name} {value}").trim_end()),
-            false => {
-                write!(out, "set {name} {}", harmless(serde_json::Value::from(value.as_str())))
-            }
+        if value.chars().all(|c| c.is_alphanumeric() || "+-.,/*_".contains(c)) {
+            write!(out, "{}", format!("set {name} {value}").trim_end())
+        } else {
+            write!(out, "set {name} {}", harmless(serde_json::Value::from(value.as_str())))
         }
     }
 }

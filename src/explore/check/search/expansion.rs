@@ -2,19 +2,18 @@
 
 use glam::DVec3;
 
+use super::cache::{CachedProbe, JumpReason, MoveCache, Outcome, Probe, Situation, probes_for};
+use super::dominance::{Label, MORE_STAMINA, Spot, stamina_of};
 use super::gains::{Gain, gains_of};
-use super::memo::{Around, Atlas, Memo, Outcome};
-use super::probes::{Invitation, Probe, probes_for};
-use super::queue::{Job, Task};
-use super::run::Search;
+use super::queue::{SearchJob, Task};
+use super::state::Search;
 use super::tree::Node;
-use super::visits::{Claim, MORE_VIGOUR, Spot, vigour_of};
-use crate::explore::check::flying::{
-    Act, End, Gait, HEADINGS, Log, Move, Pilot, Place, Stance, Way,
+use super::workers::Worker;
+use crate::explore::check::bot::{
+    Act, Bot, Encounter, End, HEADINGS, Move, MoveLog, Place, Posture, Way,
 };
-use crate::explore::check::rig::Bench;
-use crate::explore::check::roster::{Phase, Sort};
-use crate::games::machine::{Gift, Item, Kind};
+use crate::explore::check::bot::{MachineRole, Phase};
+use crate::games::machine::{Item, Kind, Pickup};
 use crate::geometry::Bounds;
 use crate::play::{Game, MissingTile, Scene};
 use crate::walk::body::Liquid;
@@ -26,9 +25,10 @@ const JUMP_COST: u32 = 10;
 const MOVE_WORK: u64 = 4;
 /// A move that ends within this many body widths of where it once did has gone the same way.
 const CLOSE: f64 = 2.5;
-/// On its way to a timed door, a body may be this many times as far from it as when it set the
-/// door going, and this many body widths more.
-const LEASH: [f64; 2] = [1.5, 4.0];
+/// A body is on its way to a timed door while it is within this many times its first distance.
+const DOOR_DETOUR: f64 = 1.5;
+/// In body widths, added to that.
+const DOOR_SLACK: f64 = 4.0;
 /// In body widths. Nearer targets are shot at from every place, and farther ones from one in so many.
 const POINT_BLANK: f64 = 4.0;
 const SHOT_SPACING: i32 = 3;
@@ -41,46 +41,46 @@ pub struct Child {
     /// If they are not its parent's.
     pub gains: Option<Vec<Gain>>,
     pub phase: Phase,
-    pub leash: f32,
-    pub claim: Claim,
+    pub door_range: f32,
+    pub label: Label,
 }
 
 #[derive(Default)]
 pub struct Expansion {
     pub trials: Vec<(Outcome, Option<Child>)>,
-    pub memos: Vec<Memo>,
+    pub probes: Vec<CachedProbe>,
     /// The items and teleporters that were touched, and the secrets that were found.
-    pub sightings: Vec<usize>,
+    pub touched: Vec<usize>,
     pub later: Vec<Task>,
     /// In ticks.
     pub work: u64,
 }
 
 pub struct Expander<'a> {
-    pub(super) around: Around<'a>,
-    pub(super) bench: &'a mut Bench,
+    pub(super) around: Situation<'a>,
+    pub(super) worker: &'a mut Worker,
     pub(super) place: Place,
     search: &'a Search<'a>,
     node: &'a Node,
-    /// All that the moves since the last memo have touched.
+    /// All that the moves since the last cached have touched.
     path: Bounds,
     found: Expansion,
 }
 
 pub fn expand(
     search: &Search,
-    atlas: &Atlas,
+    cache: &MoveCache,
     scene: &Scene,
-    bench: &mut Bench,
-    job: Job,
+    worker: &mut Worker,
+    job: SearchJob,
 ) -> Result<Expansion, MissingTile> {
-    let (roster, gauge, node) = (search.roster, &atlas.gauge, &search.tree[job.node]);
-    let game = search.tree.game_of(job.node, scene, roster, gauge, bench)?;
-    let around = Around { scene, game: &game, roster, gauge };
-    let place = search.chart.sites[node.site as usize].place;
+    let (roles, abilities, node) = (search.roles, &cache.abilities, &search.tree[job.node]);
+    let game = search.tree.game_of(job.node, scene, roles, abilities, worker)?;
+    let around = Situation { scene, game: &game, roles, abilities };
+    let place = search.graph.sites[node.site as usize].place;
     let mut expander = Expander {
         around,
-        bench,
+        worker,
         place,
         search,
         node,
@@ -89,10 +89,10 @@ pub fn expand(
     };
     expander.found.work = MOVE_WORK;
     match job.task {
-        Task::Roam => expander.roam(atlas)?,
-        Task::Jump { brinks, hazards } => expander.jump(atlas, brinks, hazards)?,
+        Task::Roam => expander.roam(cache)?,
+        Task::Jump { edges, hazards } => expander.jump(cache, edges, hazards)?,
         Task::Wait | Task::Settle => {
-            _ = expander.attempt(Act::Wait { leash: node.leash }.in_place())?
+            _ = expander.attempt(Act::Wait { door_range: node.door_range }.in_place())?
         }
         Task::Await(train) => _ = expander.attempt(Act::Await(train).in_place())?,
         Task::Fire(target) => _ = expander.attempt(Act::Fire(target).in_place())?,
@@ -101,61 +101,66 @@ pub fn expand(
 }
 
 impl Expander<'_> {
-    fn roam(&mut self, atlas: &Atlas) -> Result<(), MissingTile> {
-        let (memos, mut brinks, mut hazards) = (atlas.at(self.place), 0, 0);
-        for probe in probes_for(self.place.stance) {
+    fn roam(&mut self, cache: &MoveCache) -> Result<(), MissingTile> {
+        let (probes, mut edges, mut hazards) = (cache.at(self.place), 0, 0);
+        for probe in probes_for(self.place.posture) {
             let bit = if let Probe::Along(Way { heading: Some(heading), .. }) = probe {
                 1 << heading
             } else {
                 0
             };
-            match self.follow(probe, memos)? {
-                Some(Invitation::Brink) => brinks |= bit,
-                Some(Invitation::Hazard) => hazards |= bit,
+            match self.follow(probe, probes)? {
+                Some(JumpReason::Edge) => edges |= bit,
+                Some(JumpReason::Hazard) => hazards |= bit,
                 None => {}
             }
         }
-        if !self.place.stance.is_airborne() {
-            self.plan_later((brinks | hazards != 0).then_some(Task::Jump { brinks, hazards }));
+        if !self.place.posture.is_airborne() {
+            self.plan_later((edges | hazards != 0).then_some(Task::Jump { edges, hazards }));
         }
         Ok(())
     }
 
-    fn jump(&mut self, atlas: &Atlas, brinks: u16, hazards: u16) -> Result<(), MissingTile> {
-        for (headings, invitation) in [(brinks, Invitation::Brink), (hazards, Invitation::Hazard)] {
+    fn jump(&mut self, cache: &MoveCache, edges: u16, hazards: u16) -> Result<(), MissingTile> {
+        for (headings, reason) in [(edges, JumpReason::Edge), (hazards, JumpReason::Hazard)] {
             for heading in (0..HEADINGS).filter(|heading| headings >> heading & 1 == 1) {
-                self.follow(Probe::Jumping(Way::level(heading), invitation), atlas.at(self.place))?;
+                self.follow(Probe::Jumping(Way::level(heading), reason), cache.at(self.place))?;
             }
         }
         Ok(())
     }
 
-    /// Plays a probe's moves: all of them, or as few as a memo allows.
-    fn follow(&mut self, probe: Probe, memos: &[Memo]) -> Result<Option<Invitation>, MissingTile> {
-        let memo = memos.iter().find(|memo| memo.probe == probe && memo.holds_in(&self.around));
-        if let Some(memo) = memo
-            && self.play_again(memo)?
+    /// Plays a probe's moves: all of them, or as few as a cached allows.
+    fn follow(
+        &mut self,
+        probe: Probe,
+        probes: &[CachedProbe],
+    ) -> Result<Option<JumpReason>, MissingTile> {
+        let cached =
+            probes.iter().find(|cached| cached.probe == probe && cached.holds_in(&self.around));
+        if let Some(cached) = cached
+            && self.play_again(cached)?
         {
-            return Ok(memo.invitation);
+            return Ok(cached.reason);
         }
         let first = self.found.trials.len();
         self.path = Bounds::EMPTY;
-        let invitation = self.probe(probe)?;
+        let reason = self.probe(probe)?;
         let outcomes = self.found.trials[first..].iter().map(|trial| trial.0.clone()).collect();
-        self.found.memos.push(Memo::new(probe, outcomes, invitation, self.path, &self.around));
-        Ok(invitation)
+        self.found.probes.push(CachedProbe::new(probe, outcomes, reason, self.path, &self.around));
+        Ok(reason)
     }
 
-    /// Plays the moves that may lead to something new. Says whether they went as the memo has it.
-    fn play_again(&mut self, memo: &Memo) -> Result<bool, MissingTile> {
-        let gauge = self.around.gauge;
-        for known in &memo.outcomes {
+    /// Plays the moves that may lead to something new. Says whether they went as the cached has it.
+    fn play_again(&mut self, cached: &CachedProbe) -> Result<bool, MissingTile> {
+        let abilities = self.around.abilities;
+        for known in &cached.outcomes {
             if self.is_promising(known) {
                 let again = self.attempt(known.chosen)?;
                 let miss = (again.feet - known.feet).abs();
-                let is_close =
-                    miss.max_element() < CLOSE * gauge.width && miss.y <= gauge.height / 2.0;
-                let is_stopped = matches!(self.bench.log.gait, Gait::Blocked(_));
+                let is_close = miss.max_element() < CLOSE * abilities.width
+                    && miss.y <= abilities.height / 2.0;
+                let is_stopped = matches!(self.worker.log.encounter, Encounter::Blocked(_));
                 let is_fatal = again.end == End::Death || known.end == End::Death;
                 if again.end != known.end
                     && !is_fatal
@@ -169,23 +174,24 @@ impl Expander<'_> {
     }
 
     fn is_promising(&self, known: &Outcome) -> bool {
-        let (Around { scene, game, roster, gauge }, parent) = (&self.around, &self.node.claim);
+        let (Situation { scene, game, roles, abilities }, parent) =
+            (&self.around, &self.node.label);
         if known.sensors.iter().any(|&sensor| self.is_live(sensor as usize))
             || self.search.is_goal(known)
         {
             return true;
         }
         let End::At(place) = known.end else {
-            return known.end == End::Death && parent.vigour > known.vigour[0] + MORE_VIGOUR;
+            return known.end == End::Death && parent.stamina > known.stamina[0] + MORE_STAMINA;
         };
-        let phase = roster.phase(scene, game, known.feet, gauge, self.node.leash);
-        let claim = Claim {
-            vigour: parent.vigour + known.vigour[1] - known.vigour[0],
+        let phase = roles.phase(scene, game, known.feet, abilities, self.node.door_range);
+        let label = Label {
+            stamina: parent.stamina + known.stamina[1] - known.stamina[0],
             age: parent.age_in(phase, known.cost),
             cost: parent.cost + known.cost,
             ..*parent
         };
-        self.search.wants((place, phase.key), &claim).is_some()
+        self.search.wants((place, phase.key), &label).is_some()
     }
 
     pub(super) fn is_by_mover(&self) -> bool {
@@ -195,7 +201,7 @@ impl Expander<'_> {
     fn is_live(&self, sensor: usize) -> bool {
         let (level, game) = (&self.around.scene.stage.level, self.around.game);
         let is_needless = match level.machines[sensor].kind {
-            Kind::Item(Item { gift: Gift::Health { limit, .. }, .. }) => {
+            Kind::Item(Item { pickup: Pickup::Health { limit, .. }, .. }) => {
                 game.vitals().is_none_or(|vitals| vitals.health >= limit)
             }
             _ => false,
@@ -203,25 +209,25 @@ impl Expander<'_> {
         !is_needless && !game.is_spent(level, sensor)
     }
 
-    pub(super) fn pilot(&mut self) -> Pilot<'_> {
-        let Around { scene, roster, gauge, .. } = self.around;
-        let Bench { game, work, log, .. } = self.bench;
-        Pilot { scene, gauge, roster, game, work, log, route: None }
+    pub(super) fn bot(&mut self) -> Bot<'_> {
+        let Situation { scene, roles, abilities, .. } = self.around;
+        let Worker { game, work, log, .. } = self.worker;
+        Bot { scene, abilities, roles, game, work, log, route: None }
     }
 
-    /// Plays a move on a copy of the game, which is left on the bench.
+    /// Plays a move on a copy of the game, which is left on the worker.
     pub(super) fn attempt(&mut self, chosen: Move) -> Result<Outcome, MissingTile> {
-        self.bench.game.clone_from(self.around.game);
-        let end = self.pilot().perform(chosen)?;
-        let Bench { game, log, .. } = &*self.bench;
+        self.worker.game.clone_from(self.around.game);
+        let end = self.bot().perform(chosen)?;
+        let Worker { game, log, .. } = &*self.worker;
         let health = |game: &Game| game.vitals().map_or(0.0, |vitals| vitals.health);
         let (harm, medium) =
             ((health(self.around.game) - health(game)).max(0.0), game.motion().medium);
-        let jumps = matches!(chosen.act, Act::Hop | Act::Leap(_) | Act::Spring);
-        let is_under = matches!(end, End::At(Place { stance: Stance::Under, .. }));
+        let jumps = matches!(chosen.act, Act::WallJump | Act::EdgeJump(_) | Act::Jump);
+        let is_under = matches!(end, End::At(Place { posture: Posture::Under, .. }));
         let is_hurt = harm > 0.0
             && matches!(chosen.act, Act::Go | Act::Wait { .. })
-            && log.gait != Gait::Dropped;
+            && log.encounter != Encounter::Dropped;
         self.found.work += u64::from(log.ticks()) + MOVE_WORK;
         self.path = self.path.union(log.path);
         let outcome = Outcome {
@@ -229,7 +235,7 @@ impl Expander<'_> {
             end,
             feet: if end == End::Fell { log.foothold } else { game.feet() },
             cost: log.ticks() + (harm * HEALTH_COST) as u32 + u32::from(jumps) * JUMP_COST,
-            vigour: [self.node.claim.vigour, vigour_of(game)],
+            stamina: [self.node.label.stamina, stamina_of(game)],
             is_deadly: game.is_played()
                 && (is_under
                     || is_hurt
@@ -243,11 +249,11 @@ impl Expander<'_> {
         Ok(outcome)
     }
 
-    /// Adds to the sightings, and returns the sensors.
+    /// Adds to the touched, and returns the sensors.
     fn note_what_was_touched(&mut self, chosen: Move) -> Box<[u32]> {
-        let (Around { scene, game, roster, .. }, Log { trail, path, departure, .. }) =
-            (&self.around, &self.bench.log);
-        let (level, sighted) = (&scene.stage.level, &self.search.sighted);
+        let (Situation { scene, game, roles, .. }, MoveLog { trail, path, departure, .. }) =
+            (&self.around, &self.worker.log);
+        let (level, reached) = (&scene.stage.level, &self.search.reached);
         let meets = |space: Bounds, feet: &DVec3| space.touches(game.touch_box(*feet));
         let mut sensors = Vec::new();
         for (number, &reach) in
@@ -255,79 +261,79 @@ impl Expander<'_> {
         {
             let has_taken_it = matches!(level.machines[number].kind, Kind::Teleporter { .. })
                 && departure.is_some_and(|space| space.touches(reach));
-            self.found.sightings.extend(has_taken_it.then_some(number));
+            self.found.touched.extend(has_taken_it.then_some(number));
             // What the body stands in already, a walk sets off as well as any other move.
-            if roster.is_sensor[number]
+            if roles.is_sensor[number]
                 && (chosen.act == Act::Go || !meets(reach, &trail[0]))
                 && trail.iter().any(|feet| meets(reach, feet))
             {
                 sensors.push(number as u32);
             }
-            if let (Kind::Item(item), false) = (&level.machines[number].kind, sighted[number]) {
-                let boxes = [*game, &self.bench.game].map(|game| game.box_of(level, number));
+            if let (Kind::Item(item), false) = (&level.machines[number].kind, reached[number]) {
+                let boxes = [*game, &self.worker.game].map(|game| game.box_of(level, number));
                 let is_met =
                     |now: Bounds| trail.iter().any(|feet| meets(now.grown(item.reach), feet));
                 let is_taken = boxes[1].is_none() && trail.iter().any(|feet| meets(reach, feet));
                 if boxes[0].is_some_and(|now| is_taken || is_met(now)) {
-                    self.found.sightings.push(number);
+                    self.found.touched.push(number);
                 }
             }
         }
-        let secrets = roster
+        let secrets = roles
             .secrets
             .iter()
-            .filter(|&&secret| !sighted[secret] && self.bench.game.has_acted(secret));
-        self.found.sightings.extend(secrets);
+            .filter(|&&secret| !reached[secret] && self.worker.game.has_acted(secret));
+        self.found.touched.extend(secrets);
         sensors.into()
     }
 
     fn child_of(&mut self, outcome: &Outcome) -> Option<Child> {
         let End::At(place) = outcome.end else { return None };
-        let (Around { scene, roster, gauge, .. }, parent) = (&self.around, self.node);
-        let Bench { game, log, .. } = &*self.bench;
-        let mut leash = parent.leash;
-        let mut phase = roster.phase(scene, game, outcome.feet, gauge, leash);
-        let has_new_errand = phase.errands & !parent.phase.errands != 0;
-        if has_new_errand {
-            let errands = game
+        let (Situation { scene, roles, abilities, .. }, parent) = (&self.around, self.node);
+        let Worker { game, log, .. } = &*self.worker;
+        let mut door_range = parent.door_range;
+        let mut phase = roles.phase(scene, game, outcome.feet, abilities, door_range);
+        let has_new_timed_door = phase.timed_doors & !parent.phase.timed_doors != 0;
+        if has_new_timed_door {
+            let timed_doors = game
                 .transits(&scene.stage.level)
-                .filter(|transit| phase.errands >> (transit.machine % 64) & 1 == 1);
-            let farthest = errands
+                .filter(|transit| phase.timed_doors >> (transit.machine % 64) & 1 == 1);
+            let farthest = timed_doors
                 .map(|door| scene.stage.reaches[door.machine].distance_to(outcome.feet))
                 .fold(0.0, f64::max);
-            let slack = if gauge.is_thorough() { 2.0 } else { 1.0 };
-            leash = (slack * (LEASH[0] * farthest + LEASH[1] * gauge.width)) as f32;
-            phase = roster.phase(scene, game, outcome.feet, gauge, leash);
+            let slack = if abilities.is_fine() { 2.0 } else { 1.0 };
+            door_range = (slack * (DOOR_DETOUR * farthest + DOOR_SLACK * abilities.width)) as f32;
+            phase = roles.phase(scene, game, outcome.feet, abilities, door_range);
         }
-        let claim = Claim {
-            context: parent.claim.context,
-            vigour: outcome.vigour[1],
-            age: if has_new_errand { 0 } else { parent.claim.age_in(phase, log.ticks()) },
-            cost: parent.claim.cost + outcome.cost,
+        let label = Label {
+            context: parent.label.context,
+            stamina: outcome.stamina[1],
+            age: if has_new_timed_door { 0 } else { parent.label.age_in(phase, log.ticks()) },
+            cost: parent.label.cost + outcome.cost,
         };
         let mut gains = Vec::new();
-        gains_of(scene, game, roster, self.search.quest.focus, &mut gains);
-        let gains = Some(gains).filter(|gains| *gains != self.search.contexts[claim.context].gains);
-        let is_wanted = gains.is_some() || self.search.wants((place, phase.key), &claim).is_some();
-        is_wanted.then(|| Child { game: Box::new(game.clone()), gains, phase, leash, claim })
+        gains_of(scene, game, roles, self.search.query.focus, &mut gains);
+        let gains = Some(gains).filter(|gains| *gains != self.search.contexts[label.context].gains);
+        let is_wanted = gains.is_some() || self.search.wants((place, phase.key), &label).is_some();
+        is_wanted.then(|| Child { game: Box::new(game.clone()), gains, phase, door_range, label })
     }
 
     /// Lists what else can be done from here.
     fn plan_later(&mut self, jump: Option<Task>) {
-        let (Around { scene, game, roster, gauge }, phase) = (&self.around, self.node.phase);
+        let (Situation { scene, game, roles, abilities }, phase) = (&self.around, self.node.phase);
         let waits =
             [(phase.key != 0, Task::Wait), (phase.key == 0 && phase.settling > 0, Task::Settle)];
         let waits = waits.into_iter().filter_map(|(is_due, task)| is_due.then_some(task));
-        let trains = roster
-            .trains_to_await(scene, game, gauge)
+        let trains = roles
+            .trains_to_await(scene, game, abilities)
             .into_iter()
             .map(|train| Task::Await(train as u32));
-        let shots = roster.targets.iter().filter(|&&target| self.is_worth_a_look(target));
+        let shots = roles.targets.iter().filter(|&&target| self.is_worth_a_look(target));
         let tasks =
             waits.chain(jump).chain(trains).chain(shots.map(|&target| Task::Fire(target as u32)));
         let is_wanted = |task: &Task| {
-            let spot: Spot = task.spot(self.node, self.place, gauge);
-            self.search.wants(spot, &self.node.claim).is_some()
+            let spot: Spot = task.spot(self.node, self.place, abilities);
+            self.search.wants(spot, &self.node.label).is_some()
                 && if let Task::Fire(target) = *task {
                     self.is_in_sight(target as usize)
                 } else {
@@ -338,32 +344,32 @@ impl Expander<'_> {
     }
 
     fn is_worth_a_look(&self, target: usize) -> bool {
-        let Around { scene, game, roster, gauge } = &self.around;
+        let Situation { scene, game, roles, abilities } = &self.around;
         let level = &scene.stage.level;
         let Some(now) = game.box_of(level, target) else { return false };
-        let widths = now.distance_to(game.feet()) / gauge.width;
+        let widths = now.distance_to(game.feet()) / abilities.width;
         let is_mere_door =
-            roster.sorts[target] == Sort::Remote && level.machines[target].links.is_empty();
+            roles.of[target] == MachineRole::RemoteDoor && level.machines[target].links.is_empty();
         let is_in_range = widths <= POINT_BLANK
-            || gauge.is_thorough()
+            || abilities.is_fine()
             || (self.place.is_one_in(SHOT_SPACING) && (widths <= DOOR_SHOT || !is_mere_door));
         is_in_range
-            && self.search.quest.focus.is_none_or(|focus| focus[target])
+            && self.search.query.focus.is_none_or(|focus| focus[target])
             && !game.is_spent(level, target)
             && game.transits(level).all(|transit| transit.machine != target)
     }
 
     /// Most targets are behind walls, and a few rays tell that sooner than the game's own test.
     fn is_in_sight(&self, target: usize) -> bool {
-        let Around { scene, game, gauge, .. } = &self.around;
+        let Situation { scene, game, abilities, .. } = &self.around;
         let (level, eyes) = (&scene.stage.level, game.eyes());
         let Some(now) = game.box_of(level, target) else { return false };
         let is_open_to = |point: DVec3| {
             let (direction, distance) = (point - eyes).normalize_and_length();
-            !scene.stage.stops_sight(0, eyes, direction, (distance - gauge.cell).max(0.0))
+            !scene.stage.stops_sight(0, eyes, direction, (distance - abilities.cell).max(0.0))
         };
         let inner = Bounds::around(now.centre(), now.size() * 0.45);
-        let is_close = now.distance_to(eyes) < POINT_BLANK * gauge.width;
+        let is_close = now.distance_to(eyes) < POINT_BLANK * abilities.width;
         let points = [eyes.clamp(inner.min, inner.max), inner.centre().with_y(inner.max.y)];
         (is_close || points.into_iter().any(is_open_to))
             && game.can_fire(scene, level.machines[target].entity).is_ok()

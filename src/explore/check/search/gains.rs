@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::explore::check::roster::{Roster, Sort};
+use crate::explore::check::bot::{MachineRole, MachineRoles};
 use crate::games::machine::Kind;
 use crate::play::{Game, Scene};
 
@@ -44,7 +44,7 @@ pub struct Contexts {
 pub fn gains_of(
     scene: &Scene,
     game: &Game,
-    roster: &Roster,
+    roles: &MachineRoles,
     focus: Option<&[bool]>,
     gains: &mut Vec<Gain>,
 ) {
@@ -53,7 +53,7 @@ pub fn gains_of(
     gains.extend(progress.keys.names().map(Gain::Key));
     for (machine, mark) in progress.changes {
         let number = machine as usize;
-        if roster.sorts[number] == Sort::Courtesy || focus.is_some_and(|focus| !focus[number]) {
+        if roles.of[number] == MachineRole::AutoDoor || focus.is_some_and(|focus| !focus[number]) {
             continue;
         }
         let step = |step| Gain::Step(machine, step);
@@ -64,12 +64,12 @@ pub fn gains_of(
             Kind::Gate { .. } => {
                 gains.extend((0..u32::BITS).filter(|bit| mark >> bit & 1 == 1).map(step))
             }
-            _ if roster.sorts[number] == Sort::Train && mark > 1 => {
+            _ if roles.of[number] == MachineRole::Train && mark > 1 => {
                 gains.extend([1, mark].map(step))
             }
             _ => gains.push(step(mark)),
         }
-        if roster.sorts[number] == Sort::Remote
+        if roles.of[number] == MachineRole::RemoteDoor
             && game.transits(level).all(|transit| transit.machine != number)
         {
             gains.push(Gain::Rested(machine));

@@ -4,17 +4,26 @@
 //! button, and then that game takes over. A place is gone on from again only by a game that brings
 //! something that the place has not seen, and then only by the moves that led somewhere before.
 
-mod chart;
+mod cache;
+pub mod causes;
+mod dominance;
 mod expansion;
 mod gains;
-mod memo;
+mod graph;
 mod probes;
 mod queue;
 mod run;
+mod searcher;
+mod shorten;
+mod state;
 mod tree;
-mod visits;
+mod workers;
 
-pub use chart::{Chart, Edge, Site};
-pub use memo::{Atlas, Outcome};
-pub use run::{Finish, Quest, Search};
-pub use tree::{NodeId, Showing};
+pub use cache::Outcome;
+pub use graph::{Edge, PlaceGraph, Site};
+pub use run::SearchEnd;
+pub use searcher::Searcher;
+pub use shorten::ways_to;
+pub use state::{Query, Search};
+pub use tree::{NodeId, Replay};
+pub use workers::{Cancelled, CheckProgress, Host};

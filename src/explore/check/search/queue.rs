@@ -5,13 +5,13 @@ use std::collections::BinaryHeap;
 
 use glam::IVec3;
 
+use super::dominance::{Novelty, Spot};
 use super::tree::{Node, NodeId};
-use super::visits::{Spot, Tier};
-use crate::explore::check::flying::{Gauge, Place, Stance};
-use crate::explore::check::roster::hash_of;
+use crate::explore::check::bot::hash_of;
+use crate::explore::check::bot::{Abilities, Place, Posture};
 
 /// Waiting and shooting are tried once in a box of so many body widths.
-const HAUNT: f64 = 5.0;
+const REGION: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Task {
@@ -20,7 +20,7 @@ pub enum Task {
     Roam,
     /// The jumps that those have invited, each with a bit for every heading.
     Jump {
-        brinks: u16,
+        edges: u16,
         hazards: u16,
     },
     /// For the next change of phase.
@@ -31,7 +31,7 @@ pub enum Task {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Job {
+pub struct SearchJob {
     pub node: NodeId,
     pub task: Task,
 }
@@ -39,46 +39,49 @@ pub struct Job {
 /// Jobs of one class are done in the order of their cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Class {
-    pub tier: Tier,
-    /// Less for a game that has got further; in the last tier, for one that has gained less.
-    backwardness: i64,
+    pub novelty: Novelty,
+    /// Less for a game that has got further; in the last novelty, for one that has gained less.
+    order: i64,
 }
 
 #[derive(Default)]
-pub struct Queue(BinaryHeap<Reverse<(Class, u32, Job)>>);
+pub struct Queue(BinaryHeap<Reverse<(Class, u32, SearchJob)>>);
 
 impl Task {
     /// What the task is counted under, so that it is not done again for a game that brings nothing new.
-    pub fn spot(self, node: &Node, place: Place, gauge: &Gauge) -> Spot {
-        let haunt = (place.cell.as_dvec3() * Place::size(place.stance, gauge)
-            / (HAUNT * gauge.width))
+    pub fn spot(self, node: &Node, place: Place, abilities: &Abilities) -> Spot {
+        let region = (place.cell.as_dvec3() * Place::size(place.posture, abilities)
+            / (REGION * abilities.width))
             .floor();
-        let near = |cell| Place { cell, stance: Stance::Standing };
+        let near = |cell| Place { cell, posture: Posture::Standing };
         match self {
             Self::Roam => (place, node.phase.key),
             Self::Jump { .. } => (place, hash_of(node.phase.key)),
             Self::Wait if node.is_riding => (place.widened(), hash_of((self, node.phase.key))),
             Self::Wait if node.phase.has_mover_near => {
-                (near(haunt.as_ivec3()), hash_of((self, node.phase.key)))
+                (near(region.as_ivec3()), hash_of((self, node.phase.key)))
             }
             Self::Wait | Self::Settle => {
                 (near(IVec3::ZERO), hash_of((self, node.phase.key, node.phase.settling)))
             }
             Self::Fire(_) | Self::Await(_) => {
-                (near(haunt.as_ivec3()), hash_of((self, node.phase.errands)))
+                (near(region.as_ivec3()), hash_of((self, node.phase.timed_doors)))
             }
         }
     }
 }
 
 impl Queue {
-    pub fn push(&mut self, job: Job, tier: Tier, rank: u32, cost: u32) {
-        let backwardness = if tier == Tier::Lacking { i64::from(rank) } else { -i64::from(rank) };
-        self.0.push(Reverse((Class { tier, backwardness }, cost, job)));
+    pub fn push(&mut self, job: SearchJob, novelty: Novelty, rank: u32, cost: u32) {
+        let order = if novelty == Novelty::Lacking { i64::from(rank) } else { -i64::from(rank) };
+        self.0.push(Reverse((Class { novelty, order }, cost, job)));
     }
 
     /// The next job, if `suits` its class and cost.
-    pub fn pop_if(&mut self, suits: impl Fn(Class, u32) -> bool) -> Option<(Class, u32, Job)> {
+    pub fn pop_if(
+        &mut self,
+        suits: impl Fn(Class, u32) -> bool,
+    ) -> Option<(Class, u32, SearchJob)> {
         let &Reverse((class, cost, _)) = self.0.peek()?;
         suits(class, cost).then(|| self.0.pop().map(|entry| entry.0))?
     }

@@ -3,21 +3,20 @@
 
 use std::collections::BTreeMap;
 
-use glam::DVec3;
+use super::state::{Query, Search};
 use rayon::prelude::*;
 
-use super::chart::Chart;
+use super::cache::{MoveCache, Outcome};
+use super::dominance::{Label, Novelty, Spot, UNHURRIED, Visits, stamina_of};
 use super::expansion::{Child, Expansion, expand};
 use super::gains::{Contexts, Gain, gains_of};
-use super::memo::{Atlas, Outcome};
-use super::queue::{Job, Queue, Task};
-use super::tree::{Node, NodeId, Showing, Tree};
-use super::visits::{Claim, Spot, Tier, UNHURRIED, Visits, vigour_of};
-use crate::explore::check::flying::{Act, End, Gauge, Pilot, Place};
-use crate::explore::check::rig::{Abandoned, Rig};
-use crate::explore::check::roster::{Phase, Roster};
+use super::graph::PlaceGraph;
+use super::queue::{Queue, SearchJob, Task};
+use super::tree::{Node, NodeId, SearchTree};
+use super::workers::{Cancelled, Workers};
+use crate::explore::check::bot::{Act, Bot, End, Place};
+use crate::explore::check::bot::{MachineRoles, Phase};
 use crate::level::Level;
-use crate::play::route::Route;
 use crate::play::{Game, TileSupply};
 
 /// A batch has at most this many jobs, whose costs are within so many ticks.
@@ -31,204 +30,119 @@ const LONG_DELAY: u32 = 100_000;
 const MOST_NODES: usize = 2_500_000;
 const MOST_VISITS: usize = 700_000;
 
-#[derive(Clone, Copy, Default)]
-pub struct Quest<'a> {
-    /// The search stops at the first move of which this is true.
-    pub goal: Option<&'a (dyn Fn(&Outcome) -> bool + Sync)>,
-    /// Only what these machines do counts as a gain.
-    pub focus: Option<&'a [bool]>,
-    /// Once these machines have been reached, the search takes fewer pains. With a goal it takes all.
-    pub wanted: &'a [usize],
-    /// The most work, in ticks.
-    pub limit: u64,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Finish {
+pub enum SearchEnd {
     Found(NodeId),
     Exhausted,
-    AtLimit,
-}
-
-pub struct Search<'a> {
-    pub gauge: Gauge,
-    pub chart: Chart,
-    /// For each machine, whether it is an item that was touched, a secret that was found or an exit that was taken.
-    pub sighted: Vec<bool>,
-    /// For each exit, the first move that took it.
-    pub exits: BTreeMap<usize, NodeId>,
-    /// A move out of the level from each site that has one, and the last foothold on the way.
-    pub falls: BTreeMap<u32, (NodeId, DVec3)>,
-    /// For each machine that has changed for good, the site where that was first seen.
-    pub changed_at: BTreeMap<usize, u32>,
-    pub(super) roster: &'a Roster,
-    pub(super) quest: Quest<'a>,
-    pub(super) tree: Tree,
-    pub(super) contexts: Contexts,
-    visits: Visits,
-    queue: Queue,
-    is_content: bool,
-    found: Option<NodeId>,
+    Limit,
 }
 
 impl<'a> Search<'a> {
     pub fn run(
-        rig: &mut Rig,
-        roster: &'a Roster,
-        atlas: &mut Atlas,
+        workers: &mut Workers,
+        roles: &'a MachineRoles,
+        cache: &mut MoveCache,
         first: Game,
-        quest: Quest<'a>,
-    ) -> Result<(Self, Finish), Abandoned> {
-        let machines = roster.sorts.len();
+        query: Query<'a>,
+    ) -> Result<(Self, SearchEnd), Cancelled> {
+        let machines = roles.of.len();
         let mut search = Self {
-            chart: Chart::default(),
-            sighted: vec![false; machines],
+            graph: PlaceGraph::default(),
+            reached: vec![false; machines],
             exits: BTreeMap::new(),
             falls: BTreeMap::new(),
             changed_at: BTreeMap::new(),
-            roster,
-            quest,
-            tree: Tree::new(first, machines),
+            roles,
+            query,
+            tree: SearchTree::new(first, machines),
             contexts: Contexts::default(),
-            gauge: atlas.gauge,
+            abilities: cache.abilities,
             visits: Visits::default(),
             queue: Queue::default(),
-            is_content: false,
+            has_all_wanted: false,
             found: None,
         };
-        search.begin(rig)?;
-        let most_work = rig.work + quest.limit;
+        search.begin(workers)?;
+        let most_work = workers.work + query.limit;
         let finish = loop {
-            search.is_content =
-                quest.goal.is_none() && quest.wanted.iter().all(|&wanted| search.sighted[wanted]);
+            search.has_all_wanted =
+                query.goal.is_none() && query.wanted.iter().all(|&wanted| search.reached[wanted]);
             let is_full = search.tree.len() > MOST_NODES || search.visits.len() > MOST_VISITS;
             let jobs = match search.found {
-                Some(node) => break Finish::Found(node),
-                None if rig.work >= most_work || is_full => break Finish::AtLimit,
+                Some(node) => break SearchEnd::Found(node),
+                None if workers.work >= most_work || is_full => break SearchEnd::Limit,
                 None => search.next_batch(),
             };
             if jobs.is_empty() {
-                break Finish::Exhausted;
+                break SearchEnd::Exhausted;
             }
-            search.do_batch(rig, atlas, &jobs)?;
-            rig.report(search.chart.sites.len())?;
+            search.do_batch(workers, cache, &jobs)?;
+            workers.report(search.graph.sites.len())?;
         };
         search.visits = Visits::default();
         search.queue = Queue::default();
         Ok((search, finish))
     }
 
-    /// The way from the first game to a node, and the game at its end.
-    pub fn show(&self, rig: &mut Rig, node: NodeId) -> Result<(Showing, Game), Abandoned> {
-        let (mut showing, mut game) = (Showing::default(), self.tree.first().clone());
-        for id in Vec::from_iter(self.tree.lineage(node)).into_iter().rev() {
-            let (moved, route, trail) = rig.with_bench(|scene, bench| {
-                let (mut game, mut route) = (game.clone(), Route::default());
-                let (gauge, roster, work, log) =
-                    (&self.gauge, self.roster, &mut bench.work, &mut bench.log);
-                Pilot { scene, gauge, roster, game: &mut game, work, log, route: Some(&mut route) }
-                    .perform(self.tree[id].chosen)?;
-                Ok((game, route, bench.log.trail.split_off(1)))
-            })?;
-            game = moved;
-            route.cues().for_each(|cue| showing.route.push(cue));
-            showing.trail.extend(trail);
-        }
-        Ok((showing, game))
-    }
-
-    pub fn game_of(&self, rig: &mut Rig, node: NodeId) -> Result<Game, Abandoned> {
-        rig.with_bench(|scene, bench| {
-            Ok(self.tree.game_of(node, scene, self.roster, &self.gauge, bench)?.into_owned())
-        })
-    }
-
-    pub fn cost_of(&self, node: NodeId) -> u32 {
-        self.tree[node].claim.cost
-    }
-
-    /// Whether the game at a node has gained anything.
-    pub fn has_gains(&self, node: NodeId) -> bool {
-        self.contexts[self.tree[node].claim.context].rank > 0
-    }
-
-    /// The site of a node; for one that ends the game, that of its parent.
-    pub fn site_of(&self, node: NodeId) -> usize {
-        self.tree[node].site as usize
-    }
-
-    pub(super) fn is_goal(&self, outcome: &Outcome) -> bool {
-        self.quest.goal.is_some_and(|goal| goal(outcome))
-    }
-
-    pub(super) fn wants(&self, spot: Spot, claim: &Claim) -> Option<Tier> {
-        self.visits
-            .judge_offer(spot, claim, &self.contexts)
-            .filter(|&tier| self.takes_pains_for(tier))
-    }
-
-    fn takes_pains_for(&self, tier: Tier) -> bool {
-        !self.is_content || tier == Tier::Fresh
-    }
-
-    fn begin(&mut self, rig: &mut Rig) -> Result<(), Abandoned> {
+    fn begin(&mut self, workers: &mut Workers) -> Result<(), Cancelled> {
         let chosen = Act::Settle.in_place();
-        let (game, end) = rig.with_bench(|scene, bench| {
-            let (mut game, gauge, roster) = (self.tree.first().clone(), &self.gauge, self.roster);
-            let (work, log) = (&mut bench.work, &mut bench.log);
-            let end = Pilot { scene, gauge, roster, game: &mut game, work, log, route: None }
+        let (game, end) = workers.with_worker(|scene, worker| {
+            let (mut game, abilities, roles) =
+                (self.tree.first().clone(), &self.abilities, self.roles);
+            let (work, log) = (&mut worker.work, &mut worker.log);
+            let end = Bot { scene, abilities, roles, game: &mut game, work, log, route: None }
                 .perform(chosen)?;
             Ok((game, end))
         })?;
         let (mut gains, feet) = (Vec::new(), self.tree.first().feet());
-        gains_of(rig.scene(), &game, self.roster, self.quest.focus, &mut gains);
-        let claim = Claim {
+        gains_of(workers.scene(), &game, self.roles, self.query.focus, &mut gains);
+        let label = Label {
             context: self.contexts.id_of(gains),
-            vigour: vigour_of(&game),
+            stamina: stamina_of(&game),
             age: UNHURRIED,
-            ..Claim::default()
+            ..Label::default()
         };
         let (place, feet) = match end {
             End::At(place) => (place, game.feet()),
-            _ => (Place::of(self.tree.first(), &self.gauge), feet),
+            _ => (Place::of(self.tree.first(), &self.abilities), feet),
         };
-        let phase = self.roster.phase(rig.scene(), &game, feet, &self.gauge, f32::MAX);
-        let site = self.chart.add(place, feet);
+        let phase = self.roles.phase(workers.scene(), &game, feet, &self.abilities, f32::MAX);
+        let site = self.graph.add(place, feet);
         let node = Node {
             parent: None,
             chosen,
             site,
-            claim,
+            label,
             phase,
-            leash: f32::MAX,
-            tier: Tier::Fresh,
+            door_range: f32::MAX,
+            novelty: Novelty::New,
             is_riding: false,
-            milestone: 0,
+            checkpoint: 0,
         };
         let outcome = Outcome {
             chosen,
             end,
             feet,
             cost: 0,
-            vigour: [claim.vigour; 2],
+            stamina: [label.stamina; 2],
             is_deadly: false,
             sensors: [].into(),
         };
         self.note_ending(&node, &outcome);
         if let End::At(_) = end {
             let node = self.tree.add(node, None);
-            self.enqueue(Job { node, task: Task::Roam }, Tier::Fresh);
+            self.enqueue(SearchJob { node, task: Task::Roam }, Novelty::New);
         }
         Ok(())
     }
 
-    fn spot_of(&self, job: Job) -> Spot {
+    fn spot_of(&self, job: SearchJob) -> Spot {
         let node = &self.tree[job.node];
-        job.task.spot(node, self.chart.sites[node.site as usize].place, &self.gauge)
+        job.task.spot(node, self.graph.sites[node.site as usize].place, &self.abilities)
     }
 
-    fn enqueue(&mut self, job: Job, tier: Tier) {
-        let (Node { claim, phase, .. }, spot) = (self.tree[job.node], self.spot_of(job));
+    fn enqueue(&mut self, job: SearchJob, novelty: Novelty) {
+        let (Node { label, phase, .. }, spot) = (self.tree[job.node], self.spot_of(job));
         let is_repeat = self.visits.has_seen(spot);
         let delays = match job.task {
             Task::Roam => u32::from(is_repeat && phase.key != 0),
@@ -236,30 +150,30 @@ impl<'a> Search<'a> {
             Task::Jump { .. } => 1,
             Task::Settle | Task::Await(_) => 2,
         };
-        let delay = delays * if self.quest.goal.is_some() { SHORT_DELAY } else { LONG_DELAY };
-        self.visits.offer(spot, claim);
-        self.queue.push(job, tier, self.contexts[claim.context].rank, claim.cost + delay);
+        let delay = delays * if self.query.goal.is_some() { SHORT_DELAY } else { LONG_DELAY };
+        self.visits.offer(spot, label);
+        self.queue.push(job, novelty, self.contexts[label.context].rank, label.cost + delay);
     }
 
-    fn next_batch(&mut self) -> Vec<Job> {
+    fn next_batch(&mut self) -> Vec<SearchJob> {
         let (mut jobs, mut lead) = (Vec::new(), None);
         while jobs.len() < BATCH
             && let Some((class, cost, job)) = self.queue.pop_if(|class, cost| {
                 lead.is_none_or(|(own, least)| class == own && cost <= least + BATCH_SPAN)
             })
         {
-            let (spot, claim) = (self.spot_of(job), self.tree[job.node].claim);
-            let rank = self.contexts[claim.context].rank;
+            let (spot, label) = (self.spot_of(job), self.tree[job.node].label);
+            let rank = self.contexts[label.context].rank;
             match self
                 .visits
-                .judge(spot, &claim, &self.contexts)
-                .filter(|&tier| self.takes_pains_for(tier))
+                .judge(spot, &label, &self.contexts)
+                .filter(|&novelty| self.explores(novelty))
             {
-                Some(tier) if tier <= class.tier => {
-                    self.visits.admit(spot, &claim, tier, &self.contexts);
+                Some(novelty) if novelty <= class.novelty => {
+                    self.visits.admit(spot, &label, novelty, &self.contexts);
                     if job.task == Task::Roam {
-                        self.tree.admit(job.node, tier);
-                        let site = &mut self.chart.sites[self.tree[job.node].site as usize];
+                        self.tree.admit(job.node, novelty);
+                        let site = &mut self.graph.sites[self.tree[job.node].site as usize];
                         site.first = site.first.or(Some(job.node));
                     }
                     lead = lead.or(Some((class, cost)));
@@ -276,29 +190,29 @@ impl<'a> Search<'a> {
 
     fn do_batch(
         &mut self,
-        rig: &mut Rig,
-        atlas: &mut Atlas,
-        jobs: &[Job],
-    ) -> Result<(), Abandoned> {
-        let (scene, benches) = (rig.scene(), &rig.benches);
+        workers: &mut Workers,
+        cache: &mut MoveCache,
+        jobs: &[SearchJob],
+    ) -> Result<(), Cancelled> {
+        let (scene, pool) = (workers.scene(), &workers.pool);
         let done: Vec<_> = jobs
             .par_iter()
-            .map(|&job| benches.lend(|bench| expand(self, atlas, scene, bench, job)))
+            .map(|&job| pool.lend(|worker| expand(self, cache, scene, worker, job)))
             .collect();
         let mut expansions = Vec::with_capacity(jobs.len());
         for (&job, outcome) in jobs.iter().zip(done) {
             expansions.push(outcome.or_else(|_| {
-                rig.with_bench(|scene, bench| expand(self, atlas, scene, bench, job))
+                workers.with_worker(|scene, worker| expand(self, cache, scene, worker, job))
             })?);
         }
         for (&job, mut expansion) in jobs.iter().zip(expansions) {
-            rig.work += expansion.work;
+            workers.work += expansion.work;
             // With no machines, no place is gone on from twice.
-            if !self.sighted.is_empty() {
-                let place = self.chart.sites[self.site_of(job.node)].place;
-                expansion.memos.drain(..).for_each(|memo| atlas.learn(place, memo));
+            if !self.reached.is_empty() {
+                let place = self.graph.sites[self.site_of(job.node)].place;
+                expansion.probes.drain(..).for_each(|cached| cache.learn(place, cached));
             }
-            self.take_in(&rig.scene().stage.level, job.node, expansion);
+            self.take_in(&workers.scene().stage.level, job.node, expansion);
         }
         Ok(())
     }
@@ -307,36 +221,36 @@ impl<'a> Search<'a> {
         &mut self,
         level: &Level,
         from: NodeId,
-        Expansion { trials, sightings, later, .. }: Expansion,
+        Expansion { trials, touched, later, .. }: Expansion,
     ) {
-        sightings.into_iter().for_each(|machine| self.sighted[machine] = true);
+        touched.into_iter().for_each(|machine| self.reached[machine] = true);
         let parent = self.tree[from];
         for (outcome, child) in trials {
-            let claim = Claim { cost: parent.claim.cost + outcome.cost, ..parent.claim };
+            let label = Label { cost: parent.label.cost + outcome.cost, ..parent.label };
             let mut node = Node {
                 parent: Some(from),
                 chosen: outcome.chosen,
-                claim,
+                label,
                 phase: Phase::default(),
                 ..parent
             };
             if let End::At(place) = outcome.end {
-                node.site = self.chart.add(place, outcome.feet);
-                self.chart.join(parent.site, node.site, outcome.cost);
+                node.site = self.graph.add(place, outcome.feet);
+                self.graph.join(parent.site, node.site, outcome.cost);
             }
             self.note_ending(&node, &outcome);
             if let Some(child) = child {
                 child
                     .game
                     .transits(level)
-                    .for_each(|transit| self.chart.stir(transit.machine, node.site));
+                    .for_each(|transit| self.graph.note_motion(transit.machine, node.site));
                 self.adopt(node, child);
             }
         }
         let mut has_more = false;
-        for job in later.into_iter().map(|task| Job { node: from, task }) {
-            if let Some(tier) = self.wants(self.spot_of(job), &parent.claim) {
-                self.enqueue(job, tier.max(parent.tier));
+        for job in later.into_iter().map(|task| SearchJob { node: from, task }) {
+            if let Some(novelty) = self.wants(self.spot_of(job), &parent.label) {
+                self.enqueue(job, novelty.max(parent.novelty));
                 has_more = true;
             }
         }
@@ -346,12 +260,12 @@ impl<'a> Search<'a> {
     }
 
     fn note_ending(&mut self, node: &Node, outcome: &Outcome) {
-        let site = &mut self.chart.sites[node.site as usize];
+        let site = &mut self.graph.sites[node.site as usize];
         site.is_deadly |= outcome.is_deadly || matches!(outcome.end, End::Death | End::Fell);
         match outcome.end {
             End::Exit(exit) => {
                 site.leads_to_exit = true;
-                self.sighted[exit] = true;
+                self.reached[exit] = true;
                 self.exits.entry(exit).or_insert_with(|| self.tree.add(*node, None));
             }
             End::Fell => {
@@ -367,20 +281,20 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn adopt(&mut self, node: Node, Child { game, gains, phase, leash, mut claim }: Child) {
+    fn adopt(&mut self, node: Node, Child { game, gains, phase, door_range, mut label }: Child) {
         if let Some(gains) = gains {
             for gain in &gains {
                 if let &Gain::Step(machine, _) = gain {
                     self.changed_at.entry(machine as usize).or_insert(node.site);
                 }
             }
-            claim.context = self.contexts.id_of(gains);
+            label.context = self.contexts.id_of(gains);
         }
-        let place = self.chart.sites[node.site as usize].place;
-        let Some(tier) = self.wants((place, phase.key), &claim) else { return };
+        let place = self.graph.sites[node.site as usize].place;
+        let Some(novelty) = self.wants((place, phase.key), &label) else { return };
         let is_riding = game.motion().support.is_some() && phase.has_mover_near;
-        let game = Some(game).filter(|_| tier <= node.tier);
-        let node = self.tree.add(Node { claim, phase, leash, is_riding, ..node }, game);
-        self.enqueue(Job { node, task: Task::Roam }, tier);
+        let game = Some(game).filter(|_| novelty <= node.novelty);
+        let node = self.tree.add(Node { label, phase, door_range, is_riding, ..node }, game);
+        self.enqueue(SearchJob { node, task: Task::Roam }, novelty);
     }
 }

@@ -6,15 +6,15 @@ use std::borrow::Cow;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::visits::{Claim, Tier};
-use crate::explore::check::flying::{Gauge, Move, Pilot};
-use crate::explore::check::rig::Bench;
-use crate::explore::check::roster::{Phase, Roster};
+use super::dominance::{Label, Novelty};
+use super::workers::Worker;
+use crate::explore::check::bot::{Abilities, Bot, Move};
+use crate::explore::check::bot::{MachineRoles, Phase};
 use crate::play::route::Route;
 use crate::play::{Game, MissingTile, Scene};
 
 /// A game is held for good every so many ticks along a path.
-const BETWEEN_MILESTONES: u32 = 600;
+const BETWEEN_CHECKPOINTS: u32 = 600;
 /// Games that wait for their turn are let go once they have this many machines between them.
 const MOST_HELD_MACHINES: usize = 2_000_000;
 /// A game with no machines is as large as so many.
@@ -27,40 +27,40 @@ pub struct Node {
     /// `None` for a move from the first game.
     pub parent: Option<NodeId>,
     pub chosen: Move,
-    /// Its place in the chart.
+    /// Its place in the graph.
     pub site: u32,
-    pub claim: Claim,
+    pub label: Label,
     pub phase: Phase,
-    pub leash: f32,
-    pub tier: Tier,
+    pub door_range: f32,
+    pub novelty: Novelty,
     pub is_riding: bool,
-    /// The cost at the last milestone on its path.
-    pub milestone: u32,
+    /// The cost at the last checkpoint on its path.
+    pub checkpoint: u32,
 }
 
 /// A way to somewhere, ready to be watched.
 #[derive(Clone, Debug, Default)]
-pub struct Showing {
+pub struct Replay {
     pub route: Route,
     /// The feet, tick by tick.
     pub trail: Vec<DVec3>,
 }
 
-pub struct Tree {
+pub struct SearchTree {
     first: Game,
     nodes: Vec<Node>,
-    milestones: FxHashMap<NodeId, Box<Game>>,
+    checkpoints: FxHashMap<NodeId, Box<Game>>,
     waiting: FxHashMap<NodeId, Box<Game>>,
     most_waiting: usize,
 }
 
-impl Tree {
+impl SearchTree {
     pub fn new(first: Game, machines: usize) -> Self {
-        let (milestones, waiting) = Default::default();
+        let (checkpoints, waiting) = Default::default();
         Self {
             first,
             nodes: Vec::new(),
-            milestones,
+            checkpoints,
             waiting,
             most_waiting: MOST_HELD_MACHINES / (machines + BARE_GAME),
         }
@@ -80,15 +80,15 @@ impl Tree {
         id
     }
 
-    /// Notes that a game is gone on from in this tier, before it has any children.
-    pub fn admit(&mut self, id: NodeId, tier: Tier) {
+    /// Notes that a game is gone on from in this novelty, before it has any children.
+    pub fn admit(&mut self, id: NodeId, novelty: Novelty) {
         let node = &mut self.nodes[id as usize];
-        node.tier = tier;
-        if node.claim.cost >= node.milestone + BETWEEN_MILESTONES
+        node.novelty = novelty;
+        if node.label.cost >= node.checkpoint + BETWEEN_CHECKPOINTS
             && let Some(game) = self.waiting.remove(&id)
         {
-            node.milestone = node.claim.cost;
-            self.milestones.insert(id, game);
+            node.checkpoint = node.label.cost;
+            self.checkpoints.insert(id, game);
         }
     }
 
@@ -97,7 +97,7 @@ impl Tree {
     }
 
     fn held(&self, id: NodeId) -> Option<&Game> {
-        self.waiting.get(&id).or_else(|| self.milestones.get(&id)).map(Box::as_ref)
+        self.waiting.get(&id).or_else(|| self.checkpoints.get(&id)).map(Box::as_ref)
     }
 
     /// The node and its ancestors.
@@ -109,16 +109,16 @@ impl Tree {
         &self,
         id: NodeId,
         scene: &Scene,
-        roster: &Roster,
-        gauge: &Gauge,
-        bench: &mut Bench,
+        roles: &MachineRoles,
+        abilities: &Abilities,
+        worker: &mut Worker,
     ) -> Result<Cow<'_, Game>, MissingTile> {
         let lost = Vec::from_iter(self.lineage(id).take_while(|&id| self.held(id).is_none()));
         let nearest = lost.last().map_or(Some(id), |&oldest| self[oldest].parent);
         let mut game = Cow::Borrowed(nearest.and_then(|id| self.held(id)).unwrap_or(&self.first));
         for &id in lost.iter().rev() {
-            let Bench { work, log, .. } = bench;
-            Pilot { scene, gauge, roster, game: game.to_mut(), work, log, route: None }
+            let Worker { work, log, .. } = worker;
+            Bot { scene, abilities, roles, game: game.to_mut(), work, log, route: None }
                 .perform(self[id].chosen)?;
         }
         Ok(game)
@@ -129,7 +129,7 @@ impl Tree {
     }
 }
 
-impl std::ops::Index<NodeId> for Tree {
+impl std::ops::Index<NodeId> for SearchTree {
     type Output = Node;
 
     fn index(&self, id: NodeId) -> &Node {

@@ -1,0 +1,232 @@
+//! Walking, swimming and climbing, and the run that comes before a jump.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::moves::{HEADINGS, Move, Way};
+use super::perform::{Bot, Encounter, End, Flow, Halt};
+use super::place::{Place, Posture};
+use crate::walk::{TICK, Wish};
+
+/// A move that has not crossed this many places at running speed is getting nowhere.
+const PLACES_OF_PATIENCE: f64 = 12.0;
+/// In ticks.
+const LONGEST_DOOR: u32 = 15 * 60;
+const STEERING: u32 = 8;
+const STALLED: u32 = 3;
+const HEAVING: u32 = 45;
+/// A wall whose push is within this cosine of straight back has been met head on.
+const HEAD_ON: f64 = 0.85;
+/// The sine of the most that a wish turns aside to cancel a drift.
+const MOST_STEER: f64 = 0.8;
+/// A run begins this many body widths back, and meets its edge within so many ahead.
+const RUN_UP: f64 = 0.7;
+const FARTHEST_EDGE: f64 = 2.5;
+/// A body that has this share of its speed along its way needs no run.
+const UP_TO_SPEED: f64 = 0.97;
+/// Sidestepping covers at most this many cells a tick, so as not to pass a tight opening.
+const SIDESTEP_CELLS: f64 = 0.8;
+/// The share of a sidestepping wish that goes to the side.
+const SIDESTEP_LEAN: f64 = 0.5;
+/// A body that has come this many cells past the wall is in the opening.
+const INSIDE_CELLS: f64 = 3.0;
+
+const GIVE_UP: Halt = Halt::Over(End::Nowhere);
+
+impl Bot<'_> {
+    pub(super) fn go(&mut self, chosen: Move) -> Flow {
+        let (from, mut stalled, mut limit) = (self.place(), 0, self.patience());
+        let mut has_grazed = false;
+        for tick in 0..LONGEST_DOOR {
+            let before = self.game.feet();
+            self.tick(self.wish_for(chosen, 1.0, tick < STEERING && !has_grazed))?;
+            has_grazed |= self.game.push() != DVec2::ZERO;
+            stalled = if self.is_stopped(chosen.way, before) { stalled + 1 } else { 0 };
+            if self.is_out_of_control() || self.has_left(from, chosen.way) {
+                break;
+            }
+            if stalled > 0 && self.roles.is_door_opening_at(self.scene, self.game) {
+                limit = tick + self.patience();
+            } else if stalled >= STALLED || tick > limit {
+                self.log.encounter = Encounter::Blocked(self.game.feet());
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn sidestep(&mut self, chosen: Move, side: Way) -> Flow {
+        self.go_to_wall(chosen)?;
+        let (start, ahead, aside) = (self.game.feet(), chosen.way.vector(), side.vector());
+        let reach = Place::size(self.posture(), self.abilities).x;
+        let mut before = start;
+        for _ in 0..(3.0 * reach / self.abilities.cell) as u32 {
+            let feet = self.game.feet();
+            if self.is_out_of_control() {
+                return Ok(());
+            } else if (feet - start).dot(ahead) > INSIDE_CELLS * self.abilities.cell {
+                return self.go(chosen);
+            } else if (feet - start).dot(aside) > reach {
+                break;
+            }
+            let is_slow = (feet - before).dot(aside) < SIDESTEP_CELLS * self.abilities.cell;
+            let lean = match self.abilities.inertia {
+                Some(_) => f64::from(is_slow) * SIDESTEP_LEAN,
+                None => (SIDESTEP_CELLS * self.abilities.cell / TICK / self.abilities.run)
+                    .min(SIDESTEP_LEAN),
+            };
+            let level =
+                (ahead * (1.0 - lean * lean).sqrt() + aside * lean).xz() * self.abilities.run;
+            let climb = chosen.way.climb + side.climb * i8::from(is_slow);
+            before = feet;
+            self.tick(Wish { up: climb > 0, down: climb < 0, ..Wish::moving(level.x, level.y) })?;
+        }
+        Err(GIVE_UP)
+    }
+
+    pub(super) fn wall_jump(&mut self, chosen: Move) -> Flow {
+        self.go_to_wall(chosen)?;
+        let forward = self.wish_for(chosen, 1.0, false);
+        if !self.posture().is_swimming() {
+            return self.tick(forward.jumping(true));
+        }
+        for _ in 0..HEAVING {
+            self.tick(Wish { up: true, ..forward })?;
+            if self.game.motion().leap.is_some() || self.posture() == Posture::Standing {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn edge_jump(&mut self, chosen: Move, pace: f64) -> Flow {
+        let (origin, direction) = (self.game.feet(), chosen.way.direction());
+        self.run_and_jump(chosen, pace, |bot| {
+            let (feet, velocity) = (bot.game.feet(), bot.momentum());
+            if (feet - origin).xz().dot(direction) > FARTHEST_EDGE * bot.abilities.width {
+                return Err(GIVE_UP);
+            }
+            let lacking = pace * bot.abilities.run - velocity.dot(direction);
+            let next = velocity + direction * lacking.clamp(0.0, bot.acceleration() * TICK);
+            Ok(next.dot(direction) > 0.0
+                && bot.is_past_edge(feet + (next * TICK).extend(0.0).xzy())?)
+        })
+    }
+
+    pub(super) fn jump_here(&mut self, chosen: Move) -> Flow {
+        let (origin, direction) = (self.game.feet(), chosen.way.direction());
+        if direction == DVec2::ZERO || self.posture() != Posture::Standing {
+            return self.tick(self.wish_for(chosen, 1.0, false).jumping(true));
+        }
+        self.run_and_jump(chosen, 1.0, |bot| {
+            let next = (bot.game.feet() - origin).xz() + bot.momentum() * TICK;
+            Ok(next.dot(direction) >= 0.0)
+        })
+    }
+
+    fn run_and_jump(
+        &mut self,
+        chosen: Move,
+        pace: f64,
+        mut is_time: impl FnMut(&mut Self) -> Flow<bool>,
+    ) -> Flow {
+        self.back_off(chosen, pace)?;
+        let mut stalled = 0;
+        for _ in 0..self.patience() {
+            let before = self.game.feet();
+            if self.is_out_of_control() || stalled >= STALLED {
+                break;
+            }
+            if is_time(self)? {
+                return self.tick(self.wish_for(chosen, pace, false).jumping(true));
+            }
+            self.tick(self.wish_for(chosen, pace, true))?;
+            stalled = if self.is_stopped(chosen.way, before) { stalled + 1 } else { 0 };
+        }
+        Err(GIVE_UP)
+    }
+
+    /// Makes room for a run, as far as the floor allows.
+    fn back_off(&mut self, chosen: Move, pace: f64) -> Flow {
+        let (origin, direction) = (self.game.feet(), chosen.way.direction());
+        let wanted = direction * pace * self.abilities.run;
+        let shortfall = self.momentum().distance(wanted) / wanted.length();
+        if self.abilities.inertia.is_none() || shortfall < 1.0 - UP_TO_SPEED {
+            return Ok(());
+        }
+        let back = Move { way: chosen.way.turned(HEADINGS / 2), ..chosen };
+        let margin = back.way.vector() * INSIDE_CELLS * self.abilities.cell;
+        for _ in 0..self.patience() {
+            let (before, stop) = (self.game.feet(), self.stopping_point());
+            let is_leaving = self.momentum().dot(direction) <= 0.0;
+            if (origin - stop).xz().dot(direction) > RUN_UP * self.abilities.width
+                || (is_leaving && self.is_past_edge(stop + margin)?)
+            {
+                break;
+            }
+            self.tick(self.wish_for(back, 1.0, true))?;
+            if self.is_out_of_control() || self.is_stopped(back.way, before) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Its own momentum may carry the body into another place first, and that does not count.
+    fn has_left(&self, from: Place, way: Way) -> bool {
+        let now = self.place();
+        let has_climbed = now.posture == Posture::OnLadder && now != from;
+        now.posture != from.posture
+            || has_climbed
+            || (now.cell - from.cell).as_dvec3().dot(way.vector()) > 0.0
+    }
+
+    fn go_to_wall(&mut self, chosen: Move) -> Flow {
+        self.go(chosen)?;
+        match std::mem::take(&mut self.log.encounter) {
+            Encounter::Blocked(_) => Ok(()),
+            _ => Err(GIVE_UP),
+        }
+    }
+
+    /// In ticks.
+    fn patience(&self) -> u32 {
+        (PLACES_OF_PATIENCE * self.abilities.width / self.abilities.run / TICK)
+            .min(LONGEST_DOOR.into()) as u32
+            + STEERING
+    }
+
+    /// Whether the last tick, which began at `before`, met something that bars this way.
+    fn is_stopped(&self, way: Way, before: DVec3) -> bool {
+        let (moved, push) = (self.game.feet() - before, self.game.push());
+        match way.heading {
+            None => moved.y == 0.0,
+            Some(_) if self.game.motion().medium.ladder.is_some() => moved == DVec3::ZERO,
+            Some(_) => {
+                push.normalize_or_zero().dot(way.direction()) < -HEAD_ON
+                    || moved.xz() == DVec2::ZERO
+            }
+        }
+    }
+
+    /// `pace` is a share of the running speed. With `steers`, the wish cancels any drift to the side.
+    pub(super) fn wish_for(&self, chosen: Move, pace: f64, steers: bool) -> Wish {
+        let (direction, velocity) = (chosen.way.direction(), self.momentum());
+        let drift = velocity - direction * velocity.dot(direction);
+        let aside = if steers && direction != DVec2::ZERO {
+            (-drift / (self.acceleration() * pace * TICK)).clamp_length_max(MOST_STEER)
+        } else {
+            DVec2::ZERO
+        };
+        let aim = direction * (1.0 - aside.length_squared()).sqrt() + aside;
+        // A wish at an angle would add speed without end, and that is a trick.
+        let top = pace * self.abilities.run;
+        let is_too_fast = velocity.length() * UP_TO_SPEED > top && velocity.dot(aim) > 0.0;
+        let level = aim * if is_too_fast { velocity.dot(aim).min(top) } else { top };
+        Wish {
+            crouch: chosen.crouch,
+            up: chosen.way.climb > 0,
+            down: chosen.way.climb < 0,
+            ..Wish::moving(level.x, level.y)
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! What each of a level's machines means to the search, and which of them are under way.
+
+use std::hash::BuildHasher;
+
+use glam::DVec3;
+use rustc_hash::FxBuildHasher;
+
+use super::Abilities;
+use crate::games::machine::{Kind, Machine, Mover, Pickup, Role};
+use crate::geometry::Bounds;
+use crate::play::{Game, Scene, Transit};
+use crate::settings::Rules;
+
+/// In body widths: a lift, a door or a train matters to a body this near.
+const NEAR_BUTTON: f64 = 0.5;
+const NEAR_MOVER: f64 = 1.5;
+const NEAR_TRAIN: f64 = 3.5;
+/// A train may be dropped onto from this many body heights.
+const OVER_TRAIN: f64 = 4.0;
+/// A train's way is told apart in clusters of this many body widths, and a turn in so many radians.
+const TRAIN_STRETCH: f64 = 3.0;
+const TURN_STRETCH: f64 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MachineRole {
+    /// A door that opens for whoever walks up. It is simply waited for.
+    AutoDoor,
+    /// A door that is opened from elsewhere. If it shuts again, the body must hurry.
+    RemoteDoor,
+    Button,
+    /// It goes round by itself.
+    Train,
+    Other,
+}
+
+pub struct MachineRoles {
+    pub of: Vec<MachineRole>,
+    /// For each machine, whether touching it can set off something that the search cares about.
+    pub is_sensor: Vec<bool>,
+    /// The machines that are worth shooting, using or killing.
+    pub targets: Vec<usize>,
+    pub secrets: Vec<usize>,
+    pub has_pads: bool,
+    /// For each machine, whether it is a door that does its work only once it has come to rest.
+    is_electrode: Vec<bool>,
+    /// Each train, with the space that it sweeps between each two stops.
+    tracks: Vec<(usize, Vec<Bounds>)>,
+}
+
+/// What is under way that matters to a body, and will pass. Bodies in one place differ by it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Phase {
+    /// 0 if there is nothing.
+    pub key: u64,
+    /// A bit for each door that is open for a time, near or far.
+    pub timed_doors: u64,
+    /// How many doors are on their way to a lasting change.
+    pub settling: u16,
+    pub has_mover_near: bool,
+    /// One of those doors is within the door_range.
+    pub is_hurrying: bool,
+}
+
+pub fn hash_of(value: impl std::hash::Hash) -> u64 {
+    // The hasher alone is nearly linear, and these are summed.
+    let hash = FxBuildHasher.hash_one(value);
+    FxBuildHasher.hash_one(hash ^ (hash >> 29)) | 1
+}
+
+fn role_of(mover: &Mover, machines: &[Machine], rules: Rules) -> MachineRole {
+    let is_approached = |&leaf: &usize| {
+        machines[leaf].mover().is_some_and(|leaf| leaf.approach.under(rules).is_some())
+    };
+    match mover.role {
+        Role::Door { .. } if mover.leaves.iter().any(is_approached) => MachineRole::AutoDoor,
+        Role::Door { .. } => MachineRole::RemoteDoor,
+        Role::Button { .. } => MachineRole::Button,
+        Role::Train { .. } | Role::Spinner { .. } => MachineRole::Train,
+        _ => MachineRole::Other,
+    }
+}
+
+fn track_of(train: &Mover) -> Vec<Bounds> {
+    let stops =
+        Vec::from_iter(train.itinerary().into_iter().map(|stop| train.bounds.shifted(stop)));
+    stops.windows(2).map(|ends| ends[0].union(ends[1])).collect()
+}
+
+/// The space from which a body could get onto a train that is in `space`, or be hit by it.
+fn around_train(space: Bounds, abilities: &Abilities) -> Bounds {
+    let beside = abilities.width * NEAR_TRAIN * if abilities.is_fine() { 1.5 } else { 1.0 };
+    let grown = space.grown(DVec3::new(beside, abilities.height, beside));
+    Bounds::new(grown.min, grown.max + DVec3::Y * OVER_TRAIN * abilities.height)
+}
+
+impl MachineRoles {
+    pub fn new(scene: &Scene) -> Self {
+        let (machines, matters) = (&scene.stage.level.machines, scene.stage.matters());
+        let sort = |machine: &Machine| {
+            machine
+                .mover()
+                .map_or(MachineRole::Other, |mover| role_of(mover, machines, scene.settings.rules))
+        };
+        let of = Vec::from_iter(machines.iter().map(sort));
+        let numbers = || 0..machines.len();
+        let is_sensor = |number: usize| match &machines[number].kind {
+            Kind::Mover(mover) => match mover.role {
+                Role::Door { lock, .. } if of[number] == MachineRole::RemoteDoor => {
+                    !lock.is_empty()
+                }
+                Role::Door { .. } => !machines[number].links.is_empty(),
+                Role::Button { .. } | Role::Lift { .. } | Role::TwoWayLift { .. } => true,
+                _ => mover.approach.under(scene.settings.rules).is_some(),
+            },
+            Kind::Item(item) => item.pickup != Pickup::Nothing || matters[number],
+            _ => matters[number] || machines[number].is_secret,
+        };
+        let is_target = |&number: &usize| {
+            machines[number].action.is_some() && (matters[number] || machines[number].is_secret)
+        };
+        let track = |number: usize| match machines[number].mover()? {
+            train @ Mover { role: Role::Train { .. }, .. } => Some((number, track_of(train))),
+            _ => None,
+        };
+        let mut is_electrode = vec![false; machines.len()];
+        for machine in machines {
+            if let Kind::Lightning { electrodes, .. } = &machine.kind {
+                electrodes.iter().for_each(|&door| is_electrode[door] = true);
+            }
+        }
+        Self {
+            is_electrode,
+            is_sensor: numbers().map(is_sensor).collect(),
+            targets: numbers().filter(is_target).collect(),
+            secrets: numbers().filter(|&number| machines[number].is_secret).collect(),
+            has_pads: machines.iter().any(|machine| matches!(machine.kind, Kind::JumpPad { .. })),
+            tracks: numbers().filter_map(track).collect(),
+            of,
+        }
+    }
+
+    /// The phase for a body at `feet`. A door that is open for a time counts within `door_range` metres:
+    /// a body that has strayed farther is not on its way there.
+    pub fn phase(
+        &self,
+        scene: &Scene,
+        game: &Game,
+        feet: DVec3,
+        abilities: &Abilities,
+        door_range: f32,
+    ) -> Phase {
+        let (level, matters) = (&scene.stage.level, scene.stage.matters());
+        let (mut phase, mut timed_door, mut nearest) = (Phase::default(), 0, (f64::MAX, 0));
+        for transit in game.transits(level) {
+            let (number, is_outward) = (transit.machine, transit.stop != 0);
+            if self.is_near(scene, game, number, Bounds::of([feet]), abilities) {
+                let distance =
+                    game.box_of(level, number).map_or(f64::MAX, |now| now.distance_to(feet));
+                let stretch = self.stretch_of(scene, transit, abilities);
+                phase.has_mover_near = true;
+                if abilities.is_fine() {
+                    phase.key = phase.key.wrapping_add(stretch);
+                } else if distance < nearest.0 {
+                    nearest = (distance, stretch);
+                }
+            }
+            match self.of[number] {
+                MachineRole::RemoteDoor if game.stays_changed(level, number) => phase.settling += 1,
+                MachineRole::RemoteDoor if is_outward && self.is_electrode[number] => {
+                    phase.key = phase.key.wrapping_add(hash_of((number, transit.moving)));
+                }
+                MachineRole::RemoteDoor if is_outward => {
+                    phase.timed_doors |= 1 << (number % 64);
+                    if scene.stage.reaches[number].distance_to(feet) <= door_range.into() {
+                        timed_door = hash_of(number);
+                    }
+                }
+                MachineRole::Button if is_outward && transit.moving => {
+                    phase.key = phase.key.wrapping_add(hash_of(number))
+                }
+                _ => {}
+            }
+        }
+        // One mover and one timed_door stand for all, or there would be a phase for every combination.
+        phase.is_hurrying = timed_door != 0;
+        phase.key =
+            phase.key.wrapping_add(if phase.has_mover_near { nearest.1 } else { timed_door });
+        phase.key ^=
+            game.pending_sources().filter(|&source| matters[source]).map(hash_of).fold(0, u64::max);
+        phase
+    }
+
+    /// Whether it matters where a mover is on its way, to feet that are in `space`.
+    pub fn is_near(
+        &self,
+        scene: &Scene,
+        game: &Game,
+        number: usize,
+        space: Bounds,
+        abilities: &Abilities,
+    ) -> bool {
+        let now = || game.box_of(&scene.stage.level, number).unwrap_or_default();
+        let within = |widths: f64| {
+            let (range, beside) =
+                (scene.stage.reaches[number], widths * abilities.width + abilities.width / 2.0);
+            range.grown(DVec3::new(beside, abilities.height, beside)).touches(space)
+        };
+        match self.of[number] {
+            MachineRole::Train => around_train(now(), abilities).touches(space),
+            MachineRole::AutoDoor if !abilities.is_fine() => {
+                within(0.0) && {
+                    let top = Bounds::new(now().min.with_y(now().max.y), now().max);
+                    top.grown(DVec3::new(
+                        abilities.width / 2.0,
+                        abilities.step,
+                        abilities.width / 2.0,
+                    ))
+                    .touches(space)
+                }
+            }
+            MachineRole::Button | MachineRole::AutoDoor => within(NEAR_BUTTON),
+            MachineRole::RemoteDoor | MachineRole::Other => within(NEAR_MOVER),
+        }
+    }
+
+    /// A number for the part of its way that a mover is on.
+    pub fn stretch_of(&self, scene: &Scene, transit: Transit, abilities: &Abilities) -> u64 {
+        let Transit { machine, stop, moving, offset } = transit;
+        let is_hinged =
+            scene.stage.level.machines[machine].mover().is_some_and(|mover| mover.hinge.is_some());
+        let along = match self.of[machine] {
+            MachineRole::Train if is_hinged => {
+                offset.map(|turn| turn.rem_euclid(std::f64::consts::TAU)) / TURN_STRETCH
+            }
+            MachineRole::Train => {
+                offset / (TRAIN_STRETCH * abilities.width)
+                    * if abilities.is_fine() { 2.0 } else { 1.0 }
+            }
+            _ => DVec3::ZERO,
+        };
+        hash_of((machine, stop, moving, along.floor().as_ivec3()))
+    }
+
+    pub fn is_train_near(
+        &self,
+        scene: &Scene,
+        game: &Game,
+        train: usize,
+        feet: DVec3,
+        abilities: &Abilities,
+    ) -> bool {
+        self.is_near(scene, game, train, Bounds::of([feet]), abilities)
+    }
+
+    /// The trains that are running, and will come by the body.
+    pub fn trains_to_await(&self, scene: &Scene, game: &Game, abilities: &Abilities) -> Vec<usize> {
+        let (level, feet) = (&scene.stage.level, game.feet());
+        let comes_by = |(train, track): &&(usize, Vec<Bounds>)| {
+            around_train(scene.stage.reaches[*train], abilities).holds(feet)
+                && track.iter().any(|&leg| around_train(leg, abilities).holds(feet))
+                && game.transits(level).any(|transit| transit.machine == *train)
+                && !self.is_train_near(scene, game, *train, feet, abilities)
+        };
+        self.tracks.iter().filter(comes_by).map(|track| track.0).collect()
+    }
+
+    /// Whether the body is against a door that is getting out of its way.
+    pub fn is_door_opening_at(&self, scene: &Scene, game: &Game) -> bool {
+        let (level, body) = (&scene.stage.level, game.touch_box(game.feet()));
+        game.transits(level).any(|Transit { machine, moving, stop, .. }| {
+            let is_door =
+                matches!(self.of[machine], MachineRole::AutoDoor | MachineRole::RemoteDoor);
+            is_door
+                && moving
+                && stop != 0
+                && game.box_of(level, machine).is_some_and(|now| now.touches(body))
+        })
+    }
+}

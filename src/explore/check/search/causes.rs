@@ -1,0 +1,49 @@
+//! What works each machine: the wiring, read backwards.
+
+use crate::games::machine::{Keys, Kind, Mover, Pickup, Role};
+use crate::level::Level;
+
+/// The machines that fire, remove, unlock or carry each machine.
+pub fn causes(level: &Level) -> Vec<Vec<usize>> {
+    let mut causes = vec![Vec::new(); level.machines.len()];
+    for (number, machine) in level.machines.iter().enumerate() {
+        for &target in machine.links.iter().flat_map(|link| link.machines.iter()) {
+            causes[target].push(number);
+        }
+        causes[number].extend(machine.master.game);
+        match &machine.kind {
+            Kind::Mover(mover) => {
+                causes[number].extend(keys_for(level, lock_of(mover)));
+                // The first leaf stands for all, or a door of many would have the square of that.
+                if let Some(&first) = mover.leaves.first().filter(|&&first| first != number) {
+                    causes[number].push(first);
+                    causes[first].push(number);
+                }
+            }
+            &Kind::KeyTrigger(key) => causes[number].extend(keys_for(level, key)),
+            Kind::Lightning { electrodes, boss } => {
+                causes[number].extend(electrodes);
+                boss.iter().for_each(|&boss| causes[boss].push(number));
+            }
+            Kind::Item(item) => {
+                causes[number].extend(item.footing.carrier.map(|carrier| carrier.0))
+            }
+            Kind::Monster(monster) => causes[number].extend(monster.ambush.map(|ambush| ambush.0)),
+            _ => {}
+        }
+    }
+    causes
+}
+
+pub fn lock_of(mover: &Mover) -> Keys {
+    if let Role::Door { lock, .. } = mover.role { lock } else { Keys::NONE }
+}
+
+/// The items that are keys of this lock.
+pub fn keys_for(level: &Level, lock: Keys) -> impl Iterator<Item = usize> {
+    let fits = move |&number: &usize| match level.machines[number].kind {
+        Kind::Item(item) => matches!(item.pickup, Pickup::Key(key) if lock.holds(key)),
+        _ => false,
+    };
+    (0..if lock.is_empty() { 0 } else { level.machines.len() }).filter(fits)
+}

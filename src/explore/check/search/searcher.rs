@@ -1,0 +1,67 @@
+//! Runs the searches of one check, which share its threads and what they have learnt of the level.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::cache::MoveCache;
+use super::run::SearchEnd;
+use super::state::{Query, Search};
+use super::workers::{Cancelled, Host, Workers};
+use crate::explore::check::bot::{Abilities, Detail, MachineRoles};
+use crate::geometry::Bounds;
+use crate::play::{Game, Scene, Stage, Workspace};
+
+/// A body's sides are this many cells inside all that it touches, and inside itself by one.
+const INSET_CELLS: f64 = 3.0;
+
+pub struct Searcher<'a> {
+    pub stage: &'a Stage,
+    pub roles: &'a MachineRoles,
+    pub workers: Workers,
+    /// The game as the level begins.
+    pub first: Game,
+    /// False once something has stopped at a limit.
+    pub is_complete: bool,
+    /// By `Detail`.
+    caches: [MoveCache; 2],
+}
+
+impl<'a> Searcher<'a> {
+    pub fn new(
+        scene: Arc<Scene>,
+        stage: &'a Stage,
+        roles: &'a MachineRoles,
+        mut first: Game,
+        spawn: Option<DVec3>,
+        host: Box<dyn Host>,
+    ) -> Result<Self, Cancelled> {
+        let caches = [Detail::Coarse, Detail::Fine]
+            .map(|detail| MoveCache::new(Abilities::new(first.settings(), detail)));
+        let (mut work, mut workers) = (Workspace::new(&scene), Workers::new(scene, &first, host));
+        first.choose_start(&mut workers, &mut work, spawn)?;
+        Ok(Self { stage, roles, workers, first, is_complete: true, caches })
+    }
+
+    pub fn search<'b>(
+        &mut self,
+        detail: Detail,
+        first: Game,
+        query: Query<'b>,
+    ) -> Result<(Search<'b>, SearchEnd), Cancelled>
+    where
+        'a: 'b,
+    {
+        Search::run(&mut self.workers, self.roles, &mut self.caches[detail as usize], first, query)
+    }
+
+    /// The space of a body at `feet`, without the walls and doors that it only leans on.
+    pub fn inner_box(&self, feet: DVec3) -> Bounds {
+        let inset = INSET_CELLS * self.first.settings().cell;
+        self.first.touch_box(feet).grown(DVec3::new(-inset, 0.0, -inset))
+    }
+
+    pub fn abilities(&self, detail: Detail) -> Abilities {
+        self.caches[detail as usize].abilities
+    }
+}

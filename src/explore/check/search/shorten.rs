@@ -1,0 +1,154 @@
+//! The search tours the whole level. A route to watch should do only what it needs to.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use glam::DVec3;
+
+use super::causes::causes;
+use super::workers::Cancelled;
+use super::{Edge, NodeId, Outcome, PlaceGraph, Query, Replay, Search, SearchEnd, Searcher};
+use crate::explore::check::bot::MachineRole;
+use crate::games::machine::Kind;
+use crate::geometry::Bounds;
+use crate::play::Game;
+
+/// The most work for one route, in ticks.
+const LIMIT: u64 = 3_000_000;
+/// A move through a door that must be opened from elsewhere costs this many ticks more.
+const DOOR_COST: u32 = 200;
+/// A move between places this many metres apart has been teleported or thrown.
+const FAR: f64 = 12.0;
+
+/// Ways to `goal`, the shortest first, each with the game at its end. The search has got there
+/// at each of `ends`, perhaps by a machine that need not lie on the way.
+pub fn ways_to(
+    searcher: &mut Searcher,
+    search: &Search,
+    ends: &[(NodeId, Option<usize>)],
+    goal: &(dyn Fn(&Outcome) -> bool + Sync),
+) -> Result<Vec<(Replay, Game)>, Cancelled> {
+    let Some(&(first, _)) = ends.iter().min_by_key(|end| search.cost_of(end.0)) else {
+        return Ok(Vec::new());
+    };
+    let mut ways = vec![search.show(&mut searcher.workers, first)?];
+    if search.has_gains(first) {
+        let focus = needs_of_nearest(searcher, search, ends);
+        let query =
+            Query { goal: Some(goal), focus: Some(&focus), limit: LIMIT, ..Query::default() };
+        if let (direct, SearchEnd::Found(node)) =
+            searcher.search(search.abilities.detail, searcher.first.clone(), query)?
+        {
+            ways.push(direct.show(&mut searcher.workers, node)?);
+        }
+    }
+    ways.sort_by_key(|way| way.0.trail.len());
+    Ok(ways)
+}
+
+/// For each machine, whether it is on the graph's shortest way there, or works one that is.
+fn needs_of_nearest(
+    searcher: &Searcher,
+    search: &Search,
+    ends: &[(NodeId, Option<usize>)],
+) -> Vec<bool> {
+    let (sites, reaches, causes) =
+        (&search.graph.sites, &searcher.stage.reaches, causes(&searcher.stage.level));
+    let (gates, paths) = (gates(searcher), shortest_paths(searcher, search));
+    let (mut is_needed, mut is_traced) = (vec![false; reaches.len()], vec![false; sites.len()]);
+    let nearest = ends.iter().min_by_key(|end| paths[search.site_of(end.0)].0);
+    let mut sites_left = Vec::from_iter(nearest.map(|end| search.site_of(end.0)));
+    let mut machines_left = Vec::from_iter(nearest.and_then(|end| end.1));
+    loop {
+        if let Some(machine) = machines_left.pop() {
+            if !std::mem::replace(&mut is_needed[machine], true) {
+                machines_left.extend(&causes[machine]);
+                sites_left.extend(site_for(searcher, search, machine));
+            }
+        } else if let Some(site) = sites_left.pop() {
+            if !std::mem::replace(&mut is_traced[site], true) {
+                let from = paths[site].1;
+                let swept = swept(searcher, sites[from].feet, sites[site].feet);
+                machines_left.extend(
+                    gates
+                        .iter()
+                        .filter(|&&gate| swept.iter().any(|space| reaches[gate].touches(*space))),
+                );
+                sites_left.push(from);
+            }
+        } else {
+            return is_needed;
+        }
+    }
+}
+
+/// The machines that a way may lead through or over.
+fn gates(searcher: &Searcher) -> Vec<usize> {
+    let machines = &searcher.stage.level.machines;
+    let is_gate = |&number: &usize| match machines[number].kind {
+        Kind::Mover(_) => searcher.roles.of[number] != MachineRole::Button,
+        Kind::Teleporter { .. } | Kind::JumpPad { .. } | Kind::Hurt { .. } => true,
+        _ => false,
+    };
+    (0..machines.len()).filter(is_gate).collect()
+}
+
+/// Where a body must go to work a machine, unless others work it.
+fn site_for(searcher: &Searcher, search: &Search, number: usize) -> Option<usize> {
+    let (machine, reach) = (&searcher.stage.level.machines[number], searcher.stage.reaches[number]);
+    let is_touched = searcher.roles.is_sensor[number] && !reach.is_empty();
+    let seen = search.changed_at.get(&number).map(|&site| site as usize);
+    let nearest = || search.graph.nearest(|feet| reach.distance_to(feet));
+    (is_touched || machine.action.is_some()).then(|| seen.or_else(nearest))?
+}
+
+/// The space that a body passes through, with the floor under it.
+fn swept(searcher: &Searcher, from: DVec3, to: DVec3) -> [Bounds; 2] {
+    let settings = searcher.first.settings();
+    let [from_box, to_box] = [from, to].map(|feet| searcher.inner_box(feet));
+    if from.distance(to) < FAR {
+        [from_box.union(to_box), to_box]
+    } else {
+        [from_box.grown(DVec3::splat(settings.width())), to_box]
+    }
+}
+
+/// For each site, the cost from the start and the site before it. A door is not passed before
+/// the site where it was opened has been reached: that may lie behind it.
+fn shortest_paths(searcher: &Searcher, search: &Search) -> Vec<(u32, usize)> {
+    let PlaceGraph { sites, first_motions, .. } = &search.graph;
+    let doors = Vec::from_iter(
+        first_motions.iter().filter(|door| searcher.roles.of[*door.0] == MachineRole::RemoteDoor),
+    );
+    let mut paths = vec![(u32::MAX, 0); sites.len()];
+    let mut waiting: BTreeMap<usize, Vec<(usize, Edge)>> = BTreeMap::new();
+    let mut queue = BinaryHeap::from([Reverse((0, 0, 0))]);
+    while let Some(Reverse((cost, site, before))) = queue.pop() {
+        if paths[site].0 != u32::MAX {
+            continue;
+        }
+        paths[site] = (cost, before);
+        let onward = sites[site].onward.iter().map(|&edge| (site, edge));
+        for (from, edge) in onward.chain(waiting.remove(&site).into_iter().flatten()) {
+            let to = edge.to as usize;
+            if paths[to].0 != u32::MAX {
+                continue;
+            }
+            let [swept, _] = swept(searcher, sites[from].feet, sites[to].feet);
+            let passed = doors.iter().filter(|(door, motion)| {
+                edge.order >= motion.order && searcher.stage.reaches[**door].touches(swept)
+            });
+            match passed.map(|door| door.1.site as usize).max_by_key(|&opener| paths[opener].0) {
+                Some(opener) if paths[opener].0 == u32::MAX => {
+                    waiting.entry(opener).or_default().push((from, edge))
+                }
+                opener => queue.push(Reverse((
+                    cost + edge.cost + opener.map_or(0, |_| DOOR_COST),
+                    to,
+                    from,
+                ))),
+            }
+        }
+    }
+    paths
+}

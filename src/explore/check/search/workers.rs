@@ -1,0 +1,105 @@
+//! What the searches of one check share: the scene, working memory and the count of their work.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::explore::check::bot::MoveLog;
+use crate::geometry::Bounds;
+use crate::play::{Game, MissingTile, Scene, TileSupply, Workspace};
+use crate::walk::TICK;
+
+/// The check was called off, or its tiles could not be had. Its host knows which.
+#[derive(Debug)]
+pub struct Cancelled;
+
+/// How far a check has got.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CheckProgress {
+    /// Such as "looking for traps".
+    pub doing: &'static str,
+    /// Those of the search that is under way.
+    pub places: usize,
+    /// In ticks.
+    pub work: u64,
+}
+
+impl std::fmt::Display for CheckProgress {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let hours = self.work as f64 * TICK / 3600.0;
+        write!(out, "{}: {} places, {hours:.1} hours of play", self.doing, self.places)
+    }
+}
+
+/// Whoever runs a check, from the thread that has OpenGL.
+pub trait Host: Send {
+    /// See [`TileSupply::supply`].
+    fn scene_with(&mut self, zones: &[Bounds]) -> Result<Arc<Scene>, Cancelled>;
+
+    fn hear(&mut self, progress: CheckProgress) -> Result<(), Cancelled>;
+}
+
+/// One thread's working memory.
+pub struct Worker {
+    pub game: Game,
+    pub work: Workspace,
+    pub log: MoveLog,
+}
+
+pub struct WorkerPool(Vec<Mutex<Worker>>);
+
+pub struct Workers {
+    pub pool: WorkerPool,
+    /// The ticks that have been played.
+    pub work: u64,
+    pub doing: &'static str,
+    scene: Arc<Scene>,
+    host: Box<dyn Host>,
+}
+
+impl WorkerPool {
+    pub fn lend<T>(&self, job: impl FnOnce(&mut Worker) -> T) -> T {
+        let own = &self.0[rayon::current_thread_index().unwrap_or(0) % self.0.len()];
+        job(&mut own.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl TileSupply for Workers {
+    type Error = Cancelled;
+
+    fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    fn supply(&mut self, zones: &[Bounds]) -> Result<(), Cancelled> {
+        self.scene = self.host.scene_with(zones)?;
+        Ok(())
+    }
+}
+
+impl Workers {
+    pub fn new(scene: Arc<Scene>, game: &Game, host: Box<dyn Host>) -> Self {
+        let worker = |_| {
+            Mutex::new(Worker {
+                game: game.clone(),
+                work: Workspace::new(&scene),
+                log: MoveLog::default(),
+            })
+        };
+        let pool = WorkerPool((0..rayon::current_num_threads()).map(worker).collect());
+        Self { pool, work: 0, doing: "starting", scene, host }
+    }
+
+    /// Takes a step until it misses no tile.
+    pub fn with_worker<T>(
+        &mut self,
+        mut step: impl FnMut(&Scene, &mut Worker) -> Result<T, MissingTile>,
+    ) -> Result<T, Cancelled> {
+        let pool = std::mem::replace(&mut self.pool, WorkerPool(Vec::new()));
+        let outcome = self.retry(|scene| pool.lend(|worker| step(scene, worker)));
+        self.pool = pool;
+        outcome
+    }
+
+    pub fn report(&mut self, places: usize) -> Result<(), Cancelled> {
+        self.host.hear(CheckProgress { doing: self.doing, places, work: self.work })
+    }
+}

@@ -1,0 +1,67 @@
+//! Groups of points: those that lie together are one finding, and those at one height a storey.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, IVec3};
+
+use crate::layers::grid::{Height, to_metres, to_units};
+
+/// Points are in one cluster if their boxes of `side` metres touch. Each cluster lists their places.
+pub fn clusters(points: &[DVec3], side: f64) -> Vec<Vec<usize>> {
+    let mut left: BTreeMap<[i32; 3], Vec<usize>> = BTreeMap::new();
+    for (place, point) in points.iter().enumerate() {
+        left.entry((point / side).floor().as_ivec3().into()).or_default().push(place);
+    }
+    let mut clusters = Vec::new();
+    while let Some((first, mut cluster)) = left.pop_first() {
+        let (mut boxes, mut next) = (vec![IVec3::from(first)], 0);
+        while let Some(&at) = boxes.get(next) {
+            for beside in (0..27).map(|side| at + IVec3::new(side % 3, side / 3 % 3, side / 9) - 1)
+            {
+                if let Some(places) = left.remove(&beside.to_array()) {
+                    boxes.push(beside);
+                    cluster.extend(places);
+                }
+            }
+            next += 1;
+        }
+        clusters.push(cluster);
+    }
+    clusters
+}
+
+/// The member of a cluster that is nearest to its middle.
+pub fn middle_of(cluster: &[usize], point: impl Fn(usize) -> DVec3) -> usize {
+    let middle = cluster.iter().map(|&place| point(place)).sum::<DVec3>() / cluster.len() as f64;
+    let distance = |place: &usize| point(*place).distance(middle);
+    cluster.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or_default()
+}
+
+/// Heights are counted in bins this many metres tall.
+const BIN: f64 = 0.1;
+
+/// The largest floors that are `apart` metres apart, bottom up. Each height stands for `area`
+/// square metres, and a floor of less than `least` is a stair or a ledge.
+pub fn storeys(
+    heights: impl Iterator<Item = Height>,
+    area: f64,
+    least: f64,
+    apart: f64,
+) -> Vec<f64> {
+    let mut bins: BTreeMap<Height, (u64, Height)> = BTreeMap::new();
+    for height in heights {
+        let bin = bins.entry(height.div_euclid(to_units(BIN))).or_insert((0, height));
+        *bin = (bin.0 + 1, bin.1.min(height));
+    }
+    let mut bins: Vec<_> = bins.into_values().collect();
+    bins.sort_by_key(|bin| std::cmp::Reverse(bin.0));
+    let mut storeys: Vec<f64> = Vec::new();
+    for (count, height) in bins.into_iter().map(|bin| (bin.0, to_metres(bin.1))) {
+        let is_large = storeys.is_empty() || count as f64 * area >= least;
+        if is_large && storeys.iter().all(|storey| (storey - height).abs() >= apart) {
+            storeys.push(height);
+        }
+    }
+    storeys.sort_by(f64::total_cmp);
+    storeys
+}

@@ -1,0 +1,156 @@
+//! The questions that each game answers in its own way. The answers given here are the usual ones.
+
+use super::machine::Fluid;
+use super::places::Hull;
+use super::spawn::blueprint::Spawned;
+use super::spawn::spawner::Spawner;
+use crate::formats::map::contents::Naming;
+use crate::formats::map::entity::Entity;
+
+const NOT_ON_SKILL: [u32; 3] = [256, 512, 1024];
+pub const NOT_IN_DEATHMATCH: u32 = 2048;
+/// Quake's mods add the numbered ones.
+const TARGET_KEYS: [&str; 4] = ["target", "target2", "target3", "target4"];
+const UNSEEN_CLASSES: [&str; 8] = [
+    "func_areaportal",
+    "func_episodegate",
+    "func_monsterclip",
+    "func_killbox",
+    "func_friction",
+    "func_mortar_field",
+    "func_tankcontrols",
+    "func_traincontrols",
+];
+
+/// What an entity's class makes of its brushes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Solid,
+    /// Drawn, and does not block.
+    Illusion,
+    /// With no fluid, its textures detect which.
+    Liquid(Option<Fluid>),
+    Ladder,
+    /// Neither drawn nor blocking.
+    Zone,
+}
+
+/// A name that an entity fires or removes.
+#[derive(Clone, Copy)]
+pub struct TargetKey<'a> {
+    pub key: &'a str,
+    pub name: &'a str,
+    pub line: usize,
+    pub removes: bool,
+    /// In seconds.
+    pub delay: f64,
+}
+
+pub trait GameDef {
+    /// What an entity does, if its class is one of this game's own.
+    fn machine(&self, spawner: &Spawner) -> Spawned;
+
+    fn naming(&self) -> Naming {
+        Naming::Marks
+    }
+
+    /// The box of a standing player.
+    fn player(&self) -> Hull {
+        Hull::square(16.0, -24.0, 32.0)
+    }
+
+    fn exists(&self, entity: &Entity, skill: u8, deathmatch: bool) -> bool {
+        if deathmatch {
+            !entity.has_flag(NOT_IN_DEATHMATCH) && !entity.class.starts_with("monster_")
+        } else {
+            !entity.has_flag(NOT_ON_SKILL[usize::from(skill).min(2)])
+        }
+    }
+
+    /// Whether the game takes this start before others of its class.
+    fn prefers_start(&self, _start: &Entity) -> bool {
+        true
+    }
+
+    fn presence(&self, entity: &Entity) -> Presence {
+        usual_presence(entity)
+    }
+
+    /// From 0, which is not drawn, to below 1.
+    fn opacity(&self, entity: &Entity) -> Option<f64> {
+        entity.number("alpha").filter(|alpha| (0.0..1.0).contains(alpha))
+    }
+
+    /// The box of a monster, an item or a prop.
+    fn hull(&self, entity: &Entity) -> Option<Hull>;
+
+    /// The solid box that a point entity stands for.
+    fn pad(&self, _entity: &Entity) -> Option<Hull> {
+        None
+    }
+
+    /// Whether a trigger is the whole box of its brushes.
+    fn has_box_triggers(&self) -> bool {
+        true
+    }
+
+    /// Whether an item with no floor under it, or stuck in a wall, vanishes.
+    fn loses_misplaced_items(&self) -> bool {
+        true
+    }
+
+    fn teleports_monsters(&self, _teleporter: &Entity) -> bool {
+        true
+    }
+
+    /// Whether an entity with a `killtarget` never fires its `target`.
+    fn removing_ends_firing(&self) -> bool {
+        false
+    }
+
+    /// Whether a corner's first flag makes a train wait there to be fired.
+    fn corners_hold_trains(&self) -> bool {
+        false
+    }
+
+    /// What it removes, and then what it fires.
+    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
+        usual_aims(entity, &[])
+    }
+
+    /// Whether the game itself looks for this name, or fires it.
+    fn knows_name(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// In file units a second squared, if this level has its own.
+    fn gravity(&self, world: &Entity, _file_stem: &str) -> Option<f64> {
+        world.number("gravity")
+    }
+
+    /// How far above an entity's origin the compiler starts its search for a leak, in file units.
+    fn leak_test_lift(&self) -> f64 {
+        1.0
+    }
+}
+
+pub fn usual_presence(entity: &Entity) -> Presence {
+    match entity.class.as_str() {
+        "func_water" => Presence::Liquid(None),
+        "func_ladder" | "trigger_ladder" => Presence::Ladder,
+        class if class.contains("illusionary") => Presence::Illusion,
+        class if UNSEEN_CLASSES.contains(&class) => Presence::Zone,
+        class if class.starts_with("trigger_") || class.starts_with("info_") => Presence::Zone,
+        _ => Presence::Solid,
+    }
+}
+
+/// `killtarget`, `target` and its numbered kin, and then `more_keys`.
+pub fn usual_aims<'a>(entity: &Entity<'a>, more_keys: &[&'static str]) -> Vec<TargetKey<'a>> {
+    let delay = entity.number("delay").unwrap_or(0.0).max(0.0);
+    let aim = |key: &&'static str| {
+        let (name, line) = entity.find(key)?;
+        Some(TargetKey { key, name, line, removes: *key == "killtarget", delay })
+    };
+    ["killtarget"].iter().chain(&TARGET_KEYS).chain(more_keys).filter_map(aim).collect()
+}

@@ -1,0 +1,97 @@
+//! A machine before it is wired to the others.
+
+use glam::DVec3;
+
+use crate::error::Fault;
+use crate::games::machine::{Action, ByRules, Kind, Machine, Mover, Switch};
+
+/// A fault here is only worth a warning.
+pub type Spawned = Result<Option<Blueprint>, Fault>;
+
+pub struct Blueprint {
+    pub machine: Machine,
+    /// The place of its entity among those that exist.
+    pub place: usize,
+    pub joins: Joins,
+    /// In its game, a door opens for a body that is within this many metres of it.
+    pub opens_within: Option<DVec3>,
+    /// In a walkthrough it starts when the body comes near, if nothing else would start it.
+    pub opens_in_walkthrough: bool,
+    /// Its `message` is not for the player.
+    pub is_silent: bool,
+    /// Under game rules its zone's box blocks the body.
+    pub is_solid: bool,
+    /// The name of the gate that locks it.
+    pub master: Option<String>,
+}
+
+/// Which doors are leaves of one.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Joins {
+    None,
+    Touching,
+    Team(String),
+}
+
+impl Blueprint {
+    pub fn of(kind: Kind) -> Self {
+        let machine = Machine {
+            kind,
+            entity: 0,
+            links: Vec::new(),
+            starts_absent: false,
+            is_for_game_only: false,
+            switch: Switch::Never,
+            action: None,
+            master: ByRules::both(None),
+            message: None,
+            is_secret: false,
+        };
+        Self {
+            machine,
+            place: 0,
+            joins: Joins::None,
+            opens_within: None,
+            opens_in_walkthrough: true,
+            is_silent: false,
+            is_solid: false,
+            master: None,
+        }
+    }
+
+    /// It can be shot, used or killed if `is_so`.
+    pub fn taking(mut self, action: Action, is_so: bool) -> Self {
+        self.machine.action = self.machine.action.or(is_so.then_some(action));
+        self
+    }
+
+    pub fn switched(mut self, switch: Switch, starts_absent: bool) -> Self {
+        self.machine.switch = switch;
+        self.machine.starts_absent = starts_absent;
+        self
+    }
+
+    /// If `is_so`, it is absent until it is fired.
+    pub fn dormant(self, is_so: bool) -> Self {
+        if is_so { self.switched(Switch::On, true) } else { self }
+    }
+
+    pub fn secret(mut self, is_so: bool) -> Self {
+        self.machine.is_secret = is_so;
+        self
+    }
+
+    pub fn mover_mut(&mut self) -> Option<&mut Mover> {
+        if let Kind::Mover(mover) = &mut self.machine.kind { Some(mover) } else { None }
+    }
+
+    pub fn door(&self) -> Option<&Mover> {
+        self.machine.mover().filter(|_| self.machine.is_door())
+    }
+}
+
+impl From<Mover> for Blueprint {
+    fn from(mover: Mover) -> Self {
+        Self::of(Kind::Mover(mover))
+    }
+}

@@ -1,0 +1,7 @@
+//! From one entity to its machine, before that is wired to the others.
+
+pub mod blueprint;
+pub mod ground;
+mod movers;
+pub mod spawner;
+pub mod stand_ins;

@@ -1,0 +1,234 @@
+//! What the games' files make doors, lifts and trains with. Lengths in arguments are file units.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::blueprint::{Blueprint, Joins};
+use super::spawner::Spawner;
+use crate::error::Fault;
+use crate::games::machine::{Action, ByRules, Crush, Hinge, Mover, Refired, Role, Waypoint};
+use crate::games::places::{Hull, place_of};
+use crate::geometry::Bounds;
+
+/// In m/s; it keeps a mover's tick short.
+const MAX_SPEED: f64 = 100.0;
+/// A lift starts when the body is this far in from its edges, or this far over its top.
+const LIFT_INSET: f64 = 25.0;
+const LIFT_REACH: f64 = 8.0;
+/// A lift that is called from either end hears a body this far outside its edges.
+const TWO_WAY_LIFT_REACH: f64 = 10.0;
+/// In seconds.
+const LIFT_WAIT: f64 = 3.0;
+const TWO_WAY_LIFT_WAIT: f64 = 5.0;
+const SECRET_DOOR_PAUSE: f64 = 1.0;
+const SECRET_LEFT_FIRST: u32 = 2;
+const SECRET_DOWN_FIRST: u32 = 4;
+/// A spinner heads for this angle in radians, and never gets there.
+const ENDLESS_TURN: f64 = 1e9;
+/// An axis whose rise is above this is the vertical.
+const UPRIGHT: f64 = 0.999;
+
+fn stop(offset: DVec3, wait: Option<f64>) -> Waypoint {
+    Waypoint { offset, wait, ..Waypoint::default() }
+}
+
+impl Spawner<'_> {
+    /// It moves along its `angle` by its own length, less its `lip`.
+    pub fn slider(&self, role: Role, speed: f64, lip: f64, wait: Option<f64>) -> Mover {
+        let direction = self.entity.direction();
+        // The games take the length in their own axes, where the signs differ from ours.
+        let size = (self.builder.axes.transpose() * self.shape.bounds.size()).abs();
+        let travel = direction.dot(size).abs() - self.length("lip", lip);
+        self.between(role, speed, self.builder.axes * direction * travel, wait)
+    }
+
+    /// One with `health` is shot. A visitor may press any.
+    pub fn button(&self, wait: f64, is_touched: bool) -> Blueprint {
+        let by_touch = ByRules { walkthrough: true, game: is_touched && !self.has_health() };
+        let button =
+            self.slider(Role::Button { toggle: false, by_touch }, 40.0, 4.0, self.wait(wait));
+        Blueprint::from(button).taking(Action::Shoot, self.has_health())
+    }
+
+    /// A leaf that joins others of its `team`. Unless it is named or shot, it opens within `margin`.
+    pub fn team_door(&self, leaf: Mover, margin: DVec3) -> Blueprint {
+        let joins = self.entity.get("team").map_or(Joins::None, |team| Joins::Team(team.into()));
+        let opens_within = (!self.is_named() && !self.has_health()).then_some(margin);
+        Blueprint { joins, opens_within, ..leaf.into() }.taking(Action::Shoot, self.has_health())
+    }
+
+    /// The file's Z axis, or its X or Y if it has the flag for that; reversed by a flag too.
+    pub fn axis(&self, x_flag: u32, y_flag: u32, reverse_flag: u32) -> DVec3 {
+        let axis = if self.flag(x_flag) {
+            DVec3::X
+        } else if self.flag(y_flag) {
+            DVec3::Y
+        } else {
+            DVec3::Z
+        };
+        if self.flag(reverse_flag) { -axis } else { axis }
+    }
+
+    /// It turns by its `distance` in degrees about `axis`, which is in the file's axes.
+    pub fn swinger(
+        &self,
+        role: Role,
+        axis: DVec3,
+        wait: Option<f64>,
+        swings_away: bool,
+    ) -> Result<Mover, Fault> {
+        let axis = self.builder.axes * axis;
+        let turn = axis * self.number("distance", 90.0).clamp(-3600.0, 3600.0).to_radians();
+        let is_upright = axis.y.abs() > UPRIGHT;
+        let hinge = Hinge {
+            pivot: self.pivot()?,
+            swings_away: swings_away && is_upright,
+            double: (!is_upright).then_some(0),
+        };
+        Ok(self.hinged(self.between(role, 0.0, turn, wait), hinge))
+    }
+
+    /// `None` if it would never turn, or not about the vertical.
+    pub fn spinner(&self, axis: DVec3, running: bool) -> Result<Option<Mover>, Fault> {
+        let axis = self.builder.axes * axis * self.number("speed", 1.0).signum();
+        if axis.y.abs() < UPRIGHT || !(running || self.is_named()) {
+            return Ok(None);
+        }
+        let hinge = Hinge { pivot: self.pivot()?, swings_away: false, double: None };
+        let spinner = self.between(Role::Spinner { running }, 0.0, axis * ENDLESS_TURN, None);
+        Ok(Some(self.hinged(spinner, hinge)))
+    }
+
+    /// Back or down by its thickness, then aside by its length.
+    pub fn secret_door(&self, wait: Option<f64>) -> Mover {
+        let forward = self.builder.axes * self.entity.direction();
+        let first = if self.flag(SECRET_DOWN_FIRST) {
+            DVec3::NEG_Y
+        } else if self.flag(SECRET_LEFT_FIRST) {
+            DVec3::Y.cross(forward)
+        } else {
+            forward.cross(DVec3::Y)
+        };
+        let leg = |direction: DVec3, key| {
+            let own = direction.abs().dot(self.shape.bounds.size()) / self.builder.model.scale;
+            direction * self.length(key, own)
+        };
+        let back = leg(first, "t_width");
+        let stops = [
+            stop(DVec3::ZERO, None),
+            stop(back, Some(SECRET_DOOR_PAUSE)),
+            stop(back + leg(forward, "t_length"), wait),
+        ];
+        self.mover(Role::door(false), 50.0, &stops)
+    }
+
+    /// It is built raised. With `is_low`, only a body at the bottom starts it in its game.
+    pub fn lift(&self, speed: f64, lip: f64, is_low: bool) -> Mover {
+        let lowered = self.lowered(lip);
+        let role = Role::Lift { held: ByRules::both(self.is_named()) };
+        let stops = [stop(lowered, None), stop(DVec3::ZERO, Some(LIFT_WAIT))];
+        let zone = self.shaft(lowered, -LIFT_INSET);
+        let low = Bounds::new(zone.min, zone.max.with_y(zone.min.y + self.metres(LIFT_REACH)));
+        let approach =
+            ByRules { walkthrough: Some(zone), game: Some(if is_low { low } else { zone }) };
+        Mover { approach, ..self.mover(role, speed, &stops) }
+    }
+
+    pub fn two_way_lift(&self, speed: f64, rests_raised: bool, stays: bool) -> Mover {
+        let lowered = self.lowered(self.number("lip", 0.0));
+        let ends = if rests_raised { [DVec3::ZERO, lowered] } else { [lowered, DVec3::ZERO] };
+        let role = Role::TwoWayLift { held: ByRules::both(self.is_named()), stays };
+        let stops = [stop(ends[0], None), stop(ends[1], (!stays).then_some(TWO_WAY_LIFT_WAIT))];
+        let approach = ByRules::both(Some(self.shaft(lowered, TWO_WAY_LIFT_REACH)));
+        Mover { approach, ..self.mover(role, speed, &stops) }
+    }
+
+    /// A lift that only goes to its other end when it is fired. It starts raised.
+    pub fn hoist(&self, role: Role, speed: f64, lip: f64) -> Mover {
+        self.between(role, speed, self.lowered(lip), None)
+    }
+
+    /// Its stops are filled in when all the level's corners are known.
+    pub fn train(&self, anchor: DVec3, running: bool, refired: Refired) -> Result<Mover, Fault> {
+        let role = Role::Train { first: self.target()?.0, running, refired };
+        Ok(Mover { anchor, ..self.mover(role, 100.0, &[]) })
+    }
+
+    /// A train that is only a point, with a box about it that nothing meets.
+    pub fn moving_destination(&self, hull: Hull) -> Result<Mover, Fault> {
+        let bounds = self.box_around(hull)?;
+        let train = self.train(self.least_corner_of(bounds), !self.is_named(), Refired::Nothing)?;
+        Ok(Mover { bounds, ..train })
+    }
+
+    pub fn wall(&self, breaks: bool) -> Mover {
+        self.mover(Role::Wall { breaks }, 0.0, &[stop(DVec3::ZERO, None)])
+    }
+
+    /// The corner of its box that is least in the file's axes.
+    pub fn least_corner(&self) -> DVec3 {
+        self.least_corner_of(self.shape.bounds)
+    }
+
+    fn least_corner_of(&self, Bounds { min, max }: Bounds) -> DVec3 {
+        let axes = self.builder.axes;
+        axes * Bounds::of([min, max].map(|corner| axes.transpose() * corner)).min
+    }
+
+    /// The middle of its origin brush, else its `origin`, else the level's.
+    pub fn pivot(&self) -> Result<DVec3, Fault> {
+        self.shape.pivot.map_or_else(|| place_of(self.entity, self.builder), Ok)
+    }
+
+    /// Its `dmg` every `interval` seconds.
+    pub fn crush(&self, damage: f64, interval: f64, turns_back: bool) -> Crush {
+        Crush { damage: self.number("dmg", damage) as f32, interval, turns_back }
+    }
+
+    pub fn between(&self, role: Role, speed: f64, far: DVec3, wait: Option<f64>) -> Mover {
+        self.mover(role, speed, &[stop(DVec3::ZERO, None), stop(far, wait)])
+    }
+
+    fn mover(&self, role: Role, speed: f64, stops: &[Waypoint]) -> Mover {
+        Mover {
+            model: self.builder.model.models.len(),
+            bounds: self.shape.bounds,
+            blocks: self.shape.blocks.clone(),
+            stops: stops.into(),
+            anchor: DVec3::ZERO,
+            travel: Bounds::of(stops.iter().map(|stop| stop.offset)),
+            hinge: None,
+            speed: if stops.len() == 1 {
+                0.0
+            } else {
+                self.length("speed", speed).abs().min(MAX_SPEED)
+            },
+            role,
+            approach: ByRules::both(None),
+            leaves: Arc::default(),
+            crush: Crush { turns_back: true, ..Crush::default() },
+        }
+    }
+
+    fn hinged(&self, mover: Mover, hinge: Hinge) -> Mover {
+        let speed = self.number("speed", 100.0).abs().to_radians();
+        let mover = Mover { hinge: Some(hinge), speed, ..mover };
+        Mover { speed: speed * (MAX_SPEED / mover.top_speed()).min(1.0), ..mover }
+    }
+
+    fn lowered(&self, lip: f64) -> DVec3 {
+        let own = self.shape.bounds.size().y / self.builder.model.scale - lip;
+        DVec3::NEG_Y * self.length("height", own)
+    }
+
+    /// The space over a lift's floor along all its travel, reaching `outset` beyond its edges.
+    fn shaft(&self, lowered: DVec3, outset: f64) -> Bounds {
+        let built = self.shape.bounds;
+        let half = (built.size() / 2.0 + self.metres(outset)).max(DVec3::ZERO);
+        Bounds::new(
+            (built.centre() - half).with_y(built.max.y + lowered.y),
+            (built.centre() + half).with_y(built.max.y + self.metres(LIFT_REACH)),
+        )
+    }
+}

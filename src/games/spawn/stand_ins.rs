@@ -1,0 +1,88 @@
+//! A second machine for an entity whose own cannot collide as the game's does.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DQuat, DVec3, Vec2};
+
+use super::blueprint::Blueprint;
+use crate::formats::{Triangle, UNCOLOURED};
+use crate::games::machine::{ByRules, Crush, Kind, Link, Mover, Role, Waypoint};
+use crate::games::places::{BOX_FACES, MapBuilder};
+use crate::geometry::{Bounds, Plane, Volume, fan};
+
+/// The machine that must follow machine `number`, if it needs one. Its model is added to the level.
+pub fn stand_in_for(
+    own: &mut Blueprint,
+    number: usize,
+    level: &mut MapBuilder,
+) -> Option<Blueprint> {
+    let mut stand_in = double_of(own, number, level).or_else(|| casing_of(own, number, level))?;
+    stand_in.place = own.place;
+    stand_in.machine.entity = own.machine.entity;
+    Some(stand_in)
+}
+
+/// A copy of a door that turns about a level axis, in its other position.
+fn double_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Option<Blueprint> {
+    let door = own.mover_mut()?;
+    let hinge = door.hinge.as_mut().filter(|hinge| hinge.double.is_some())?;
+    hinge.double = Some(number + 1);
+    let turn = DQuat::from_scaled_axis(door.stops[0].offset + door.stops[1].offset);
+    let swing = DAffine3::from_rotation_translation(turn, hinge.pivot - turn * hinge.pivot);
+    let swung = |point| swing.transform_point3(point);
+    let swung_box = |bounds: Bounds| Bounds::of(bounds.corners().map(swung));
+    let plane =
+        |plane: &Plane| Plane::through(swung(plane.normal * plane.distance), turn * plane.normal);
+    let block = |block: &Volume| Volume {
+        bounds: swung_box(block.bounds),
+        planes: block.planes.iter().map(plane).collect(),
+    };
+    let face = |face: &Triangle| Triangle { corners: face.corners.map(swung), ..*face };
+    let faces = level.model.models[door.model].iter().map(face).collect();
+    let double = standing(Role::Double { door: number }, swung_box(door.bounds), faces, level);
+    Some(Mover { blocks: door.blocks.iter().map(block).collect(), ..double }.into())
+}
+
+/// An unseen wall that fills a solid trigger's box, until that has fired for the last time.
+fn casing_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Option<Blueprint> {
+    let Kind::Trigger { zone, wait, .. } = &own.machine.kind else { return None };
+    let bounds = Some(zone.bounds).filter(|bounds| own.is_solid && !bounds.is_empty())?;
+    let triangle = |corners| Triangle {
+        corners,
+        uv: [Vec2::ZERO; 3],
+        colours: [UNCOLOURED; 3],
+        material: None,
+        solid: true,
+        on_brush: true,
+        origin: 0,
+    };
+    let sides = BOX_FACES.map(|face| face.map(|corner| bounds.corners()[corner]));
+    let faces = sides.iter().flat_map(|side| fan(side)).map(triangle).collect();
+    let mut casing = Blueprint::from(standing(Role::Wall { breaks: false }, bounds, faces, level));
+    casing.machine.is_for_game_only = true;
+    if wait.is_none() {
+        let machines = [number + 1].into();
+        let works = ByRules { walkthrough: false, game: true };
+        own.machine.links.push(Link { machines, removes: true, delay: 0.0, works });
+    }
+    Some(casing)
+}
+
+fn standing(role: Role, bounds: Bounds, faces: Vec<Triangle>, level: &mut MapBuilder) -> Mover {
+    level.scenario.stand_in_triangles += faces.len();
+    level.model.models.push(faces);
+    Mover {
+        model: level.model.models.len() - 1,
+        bounds,
+        blocks: Vec::new(),
+        stops: [Waypoint::default()].into(),
+        anchor: DVec3::ZERO,
+        travel: Bounds::of([DVec3::ZERO]),
+        hinge: None,
+        speed: 0.0,
+        role,
+        approach: ByRules::both(None),
+        leaves: Arc::default(),
+        crush: Crush::default(),
+    }
+}

@@ -1,0 +1,130 @@
+//! What has changed for good, as far as it can matter to getting through the level.
+
+use super::state::{Existence, Machinery, NEVER};
+use crate::games::machine::{Keys, Kind, Machine, Mover, Pickup, Role, Switch};
+
+/// Two games with the same progress differ only in what will pass: where the body is, and which
+/// doors, lifts and trains are on their way.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Progress {
+    pub keys: Keys,
+    /// Each machine that is not as the level began, in order, and a number that says how it is.
+    pub changes: Vec<(u32, u32)>,
+}
+
+const REMOVED: u32 = u32::MAX;
+const SWITCHED: u32 = u32::MAX - 1;
+
+impl Machinery {
+    pub fn progress(&self, machines: &[Machine], matters: &[bool]) -> Progress {
+        let marks = (0..machines.len()).filter(|&number| matters[number]);
+        let marks = marks.map(|number| (number as u32, self.mark(&machines[number], number)));
+        Progress { keys: self.keys, changes: marks.filter(|mark| mark.1 != 0).collect() }
+    }
+
+    pub fn pending_sources(&self) -> impl Iterator<Item = usize> {
+        self.firings.iter().map(|firing| firing.source as usize)
+    }
+
+    /// Whether firing a machine can no longer do anything.
+    pub fn is_spent(&self, machine: &Machine, number: usize) -> bool {
+        match &machine.kind {
+            _ if self.states[number].existence == Existence::Removed => true,
+            Kind::Trigger { .. } => self.states[number].until == NEVER,
+            Kind::Mover(mover) => {
+                matches!(
+                    mover.role,
+                    Role::Door { toggle: false, .. } | Role::Button { toggle: false, .. }
+                ) && self.stays_out(mover)
+            }
+            _ => false,
+        }
+    }
+
+    fn stays_out(&self, mover: &Mover) -> bool {
+        self.of(mover).outward && self.wait_at(mover, mover.stops.len() - 1).is_none()
+    }
+
+    /// 0 for a machine that is as the level began.
+    pub fn mark(&self, machine: &Machine, number: usize) -> u32 {
+        let state = self.states[number];
+        match &machine.kind {
+            _ if state.existence == Existence::Removed => REMOVED,
+            _ if (state.existence == Existence::Absent)
+                == machine.is_there_at_first(self.rules) =>
+            {
+                SWITCHED
+            }
+            Kind::Trigger { .. } => u32::from(state.until == NEVER),
+            Kind::Counter(_) => state.memory.firings(),
+            Kind::Gate { .. } => state.memory.inputs(),
+            Kind::Boss { .. } => state.memory.firings() + u32::from(state.has_acted),
+            Kind::Relay { once: true, .. } | Kind::Teleporter { .. } | Kind::Monster(_) => {
+                state.has_acted.into()
+            }
+            Kind::Timer { running, .. } => {
+                u32::from(*running != (state.is_busy && state.until != NEVER))
+            }
+            Kind::Mover(mover) => match mover.role {
+                Role::Door { .. } | Role::Button { .. } => self.stays_out(mover).into(),
+                Role::Lift { held } | Role::TwoWayLift { held, .. } => {
+                    (held.under(self.rules) != self.of(mover).held).into()
+                }
+                Role::Train { first, running, .. } => {
+                    if state.is_busy {
+                        u32::from(!running)
+                    } else if self.of(mover).stop as usize == first && !running {
+                        0
+                    } else {
+                        2 + self.of(mover).stop
+                    }
+                }
+                Role::Spinner { running } => u32::from(running != self.of(mover).moving),
+                Role::Wall { .. } | Role::Double { .. } => 0,
+            },
+            _ => 0,
+        }
+    }
+}
+
+/// For each machine, whether it opens or shuts a way, or leads to something that does.
+pub fn what_matters(machines: &[Machine]) -> Vec<bool> {
+    let by_itself = |machine: &Machine| match &machine.kind {
+        Kind::Mover(_)
+        | Kind::Exit { .. }
+        | Kind::Gate { .. }
+        | Kind::Lightning { .. }
+        | Kind::Boss { .. } => true,
+        Kind::Item(item) => matches!(item.pickup, Pickup::Key(_)),
+        Kind::Teleporter { zone, .. } => zone.is_felt.game,
+        Kind::JumpPad { .. } | Kind::Hurt { .. } => true,
+        _ => false,
+    };
+    let mut matters = Vec::from_iter(machines.iter().map(by_itself));
+    // Waking a monster changes nothing, unless that is what brings it in.
+    let heeds = |number: usize| match &machines[number].kind {
+        Kind::Monster(monster) => {
+            machines[number].switch != Switch::Never
+                || monster.ambush.is_some_and(|ambush| ambush.0 == number)
+        }
+        _ => true,
+    };
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for (number, machine) in machines.iter().enumerate() {
+            let leads_on = || {
+                let mut links = machine.links.iter();
+                links.any(|link| {
+                    link.machines
+                        .iter()
+                        .any(|&target| matters[target] && (link.removes || heeds(target)))
+                })
+            };
+            if !matters[number] && leads_on() {
+                matters[number] = true;
+                has_grown = true;
+            }
+        }
+    }
+    matters
+}
