@@ -1,13 +1,13 @@
 //! What the tests and the benchmark reach for beyond the API.
 
-pub use crate::app::command::{Adjustment, Command, Relocation, Tuning};
+pub use crate::app::camera::{Camera, Person};
+pub use crate::app::command::{Adjustment, Command, Relocation, Tuning, WindowRequest};
 pub use crate::app::context::Headless;
 pub use crate::app::loader::Prepared;
+pub use crate::app::pace::STREAMING_SHARE;
 pub use crate::app::session::Session;
 pub use crate::app::tour::{CAFE_DOORWAY, CAFE_UNDERPASS};
-pub use crate::app::workbench::Workbench;
-pub use crate::app::workbench::pace::STREAMING_SHARE;
-pub use crate::app::{Launch, input, panel};
+pub use crate::app::{App, Launch, input, panel};
 pub use crate::error::{Fault, FileError};
 pub use crate::explore::Reach;
 pub use crate::explore::check::{FindingKind, Report, Verdict};
@@ -23,7 +23,7 @@ pub use crate::play::route::{Cue, Route};
 pub use crate::play::{
     Event, Game, MissingTile, Record, Refusal, Scene, Stage, TileSupply, Transit, Workspace,
 };
-pub use crate::render::camera::{Camera, Person, View};
+pub use crate::render::camera::View;
 pub use crate::render::{Frame, Quality, Renderer};
 pub use crate::settings::{Engine, Player, Rules};
 pub use crate::stream::{Checking, SharedCapture, Streamer, World, WorldError};

@@ -12,6 +12,7 @@ pub enum Command {
     Tune(Tuning),
     Move(Relocation),
     Adjust(Adjustment),
+    SwitchRules,
     ToggleFlight,
     ToggleDoors,
     ToggleCrowd,
@@ -42,8 +43,15 @@ pub enum Command {
     Browse,
     /// A level or a route. With no path, the café.
     Open(Option<PathBuf>),
+    Window(WindowRequest),
+}
+
+/// What only the window itself can do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WindowRequest {
     FullScreen,
     SavePicture,
+    FreeMouse,
     Quit,
 }
 
@@ -55,7 +63,6 @@ pub enum Tuning {
     NudgeKrugW(i32),
     NudgeSpacing(i32),
     SwitchMode,
-    SwitchRules,
 }
 
 /// Putting the body somewhere else.

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::camera::Person;
 use crate::error::Failure;
 use crate::options::Options;
 use crate::play::route::Route;
-use crate::render::camera::Person;
 
 #[derive(Clone, Default)]
 pub struct Launch {

@@ -1,15 +1,20 @@
 //! The window, its input and its panel.
 
+mod application;
+pub mod camera;
 mod checkup;
 pub mod command;
 pub mod console;
 pub mod context;
-pub mod gathering;
+pub mod crowd;
+pub mod diagrams;
 pub mod input;
 mod launch;
+mod levels;
 pub mod loader;
 mod messages;
 pub mod output;
+pub mod pace;
 pub mod panel;
 mod playback;
 mod pointing;
@@ -21,9 +26,8 @@ pub mod session;
 pub mod spawn;
 pub mod tour;
 pub mod trace;
+pub mod view;
 pub mod window;
-pub mod workbench;
 
-pub use crate::error::Failure;
-pub use crate::options::Options;
+pub use application::App;
 pub use launch::{Launch, RouteFile};

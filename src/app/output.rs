@@ -55,12 +55,13 @@ pub fn guard_kind(
             .and_then(|file| BufReader::new(file.take(TELLING_BYTES)).read_until(b'\n', &mut first))
             .map_err(|error| Failure::about(output.display(), error))?;
     }
-    match first.is_empty() || str::from_utf8(&first).is_ok_and(is_of_kind) {
-        true => Ok(()),
-        false => Err(Failure::Usage(format!(
+    if first.is_empty() || str::from_utf8(&first).is_ok_and(is_of_kind) {
+        Ok(())
+    } else {
+        Err(Failure::Usage(format!(
             "{} exists and is not {kind}; choose another file to write",
             output.display()
-        ))),
+        )))
     }
 }
 
@@ -71,7 +72,7 @@ pub fn unused_name(extension: &str) -> PathBuf {
 }
 
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-    let written = Draft::of(path).and_then(|mut draft| {
+    let written = AtomicFile::of(path).and_then(|mut draft| {
         draft.write_all(bytes.as_ref())?;
         draft.commit()
     });
@@ -79,13 +80,13 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
 }
 
 /// A file that appears whole or not at all: it is written beside its place, and then renamed.
-pub struct Draft {
+pub struct AtomicFile {
     file: BufWriter<File>,
     /// Where it is, and where it goes. A device or a pipe cannot be replaced, and is written directly.
     renaming: Option<(TempPath, PathBuf)>,
 }
 
-impl Draft {
+impl AtomicFile {
     pub fn of(path: &Path) -> io::Result<Self> {
         const MOST_LINKS: usize = 40;
         let old = match File::options().write(true).open(path) {
@@ -116,7 +117,7 @@ impl Draft {
     }
 }
 
-impl Write for Draft {
+impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.file.write(bytes)
     }

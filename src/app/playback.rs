@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
+use super::diagrams::Lesson;
 use crate::play::route::{Cue, Route};
-use crate::render::diagrams::Lesson;
 use crate::settings::Settings;
 
 pub enum Direction {

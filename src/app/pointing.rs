@@ -5,18 +5,18 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec2};
 
+use super::view::entities;
+use super::view::entities::Switches;
 use crate::formats::Origin;
 use crate::games::machine::{Purpose, Thing};
 use crate::geometry::{Bounds, Corners, TriangleIndex, fan};
 use crate::level::Level;
 use crate::render::camera::{FAR, View};
-use crate::render::entities;
-use crate::render::entities::Switches;
 use crate::stream::World;
 
 /// One thing that a ray has met.
 #[derive(Clone)]
-pub struct Sighting {
+pub struct PointerHit {
     pub point: DVec3,
     /// A box round the brush, the object or the entity.
     pub bounds: Bounds,
@@ -31,9 +31,9 @@ pub struct Pointing {
     pub is_on: bool,
     /// Where the pointer is in the picture, as `View::project` counts; `None` while it is elsewhere.
     pub place: Option<Vec2>,
-    pub under_pointer: Option<Sighting>,
+    pub under_pointer: Option<PointerHit>,
     /// The last that was clicked is last. There are two at most.
-    pub marks: Vec<Sighting>,
+    pub marks: Vec<PointerHit>,
     /// They are built on another thread, when they are first wanted.
     targets: Option<Arc<OnceLock<Targets>>>,
 }
@@ -51,6 +51,11 @@ impl Pointing {
         let ray = self.place.map(|place| view.ray(place));
         self.under_pointer =
             ray.and_then(|ray| targets.first_along(world, view.eye, ray, switches));
+    }
+
+    pub fn toggle(&mut self) {
+        self.is_on ^= true;
+        self.marks.clear();
     }
 
     /// A third click begins another line.
@@ -117,7 +122,7 @@ impl Targets {
         eye: DVec3,
         ray: DVec3,
         shown: Switches,
-    ) -> Option<Sighting> {
+    ) -> Option<PointerHit> {
         let level = &world.stage.level;
         let drawn = world.models().into_iter().flatten().filter_map(|part| {
             let from = part.to_model(eye);
@@ -131,7 +136,7 @@ impl Targets {
             };
             let material = &level.materials[triangle.material? as usize].name;
             let (facts, name) = describe(level, &level.origins[origin], material);
-            Some(Sighting {
+            Some(PointerHit {
                 point: eye + ray * distance,
                 bounds: part.bounds_to_world(bounds),
                 facts,
@@ -144,11 +149,11 @@ impl Targets {
             let mut facts = facts_of(level.scenario.thing(brush.entity)?);
             facts.push(("Brush", format!("{:?}, not drawn", brush.purpose).to_lowercase()));
             let bounds = Bounds::of(brush.faces.iter().flatten().copied());
-            Some(Sighting { point: eye + ray * distance, bounds, facts, passable_as: None })
+            Some(PointerHit { point: eye + ray * distance, bounds, facts, passable_as: None })
         });
         let points = entities::boxed(world, shown).filter_map(|(thing, bounds)| {
             let point = eye + ray * entry_into(bounds, eye, ray)?;
-            Some(Sighting { point, bounds, facts: facts_of(thing), passable_as: None })
+            Some(PointerHit { point, bounds, facts: facts_of(thing), passable_as: None })
         });
         let all = drawn.chain(unseen).chain(points);
         all.min_by(|a, b| a.point.distance(eye).total_cmp(&b.point.distance(eye)))

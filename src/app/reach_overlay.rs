@@ -5,9 +5,9 @@ use std::time::Instant;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::diagrams::map::Findings;
 use crate::explore::{Floor, Reach};
 use crate::layers::grid::Area;
-use crate::render::diagrams::map::Findings;
 use crate::settings::Settings;
 use crate::stream::{Streamer, World, WorldError};
 

@@ -28,12 +28,13 @@ impl Recording {
     /// Refuses a file that is there and is no route.
     pub fn guard(path: &Path) -> Result<(), Failure> {
         let has_content = path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0);
-        match has_content && !RouteFile::holds_one(path) {
-            false => Ok(()),
-            true => Err(Failure::Usage(format!(
+        if !has_content || RouteFile::holds_one(path) {
+            Ok(())
+        } else {
+            Err(Failure::Usage(format!(
                 "{} exists and is not a route; choose another file to write",
                 path.display()
-            ))),
+            )))
         }
     }
 

@@ -2,23 +2,27 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
+use super::diagrams::stack;
+use super::diagrams::stack::ReplayedShot;
+use super::view::marks;
 use crate::geometry::heading;
+use crate::render::Frame;
 use crate::render::camera::{Lens, View};
-use crate::render::diagrams::stack::{self, Take};
-use crate::render::{Frame, marks};
 use crate::stream::World;
 
 /// Shots a second at first, and how many more with each second: slow enough to follow, and not endless.
-const PACE: (f64, f64) = (1.5, 0.3);
-/// The overview turns at this many radians a second, from this heading.
-const ORBIT: (f64, f64) = (0.04, 0.5);
+const FIRST_PACE: f64 = 1.5;
+const PACE_GAIN: f64 = 0.3;
+/// The overview begins at this heading, in radians, and turns so far in a second.
+const FIRST_YAW: f64 = 0.5;
+const ORBIT_RATE: f64 = 0.04;
 /// How far it looks down, as a slope, and how far back it stands, in widths of what it shows.
 const TILT: f64 = 1.1;
 const STAND_BACK: f64 = 1.15;
 const NEAR: f64 = 0.5;
 
 pub struct Replay {
-    takes: Vec<Take>,
+    takes: Vec<ReplayedShot>,
     seconds: f64,
 }
 
@@ -34,11 +38,11 @@ impl Replay {
     }
 
     fn shots_done(&self) -> usize {
-        (self.seconds * (PACE.0 + PACE.1 * self.seconds / 2.0)) as usize
+        (self.seconds * (FIRST_PACE + PACE_GAIN * self.seconds / 2.0)) as usize
     }
 
     /// The shots so far, ending with the one on show.
-    pub fn taken(&self) -> &[Take] {
+    pub fn taken(&self) -> &[ReplayedShot] {
         &self.takes[..self.takes.len().min(self.shots_done() + 1)]
     }
 
@@ -60,9 +64,10 @@ impl Replay {
         let width = f64::from(cells.size().max_element()) * layers.grid.cell;
         let middle =
             layers.grid.centre_of((cells.min + cells.max) / 2).extend(world.feet().y).xzy();
-        let forward = (heading(ORBIT.1 + ORBIT.0 * self.seconds) - DVec3::Y * TILT).normalize();
+        let forward =
+            (heading(FIRST_YAW + ORBIT_RATE * self.seconds) - DVec3::Y * TILT).normalize();
         let view = View::new(middle - forward * width * STAND_BACK, forward, lens, NEAR);
-        let mut frame = Frame::new(view, world);
+        let mut frame = Frame::new(view, world.models());
         frame.cutaway = Some(bounds.max.y);
         marks::shot(bounds, take.from_above, &mut frame.marks);
         Some(frame)

@@ -4,11 +4,11 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-use super::gathering::USUAL_CROWD;
+use super::crowd::USUAL_CROWD;
+use super::diagrams::Lesson;
 use super::playback::{Direction, Playback};
 use crate::formats::cafe::{CAFE_PARTITION, CAFE_TOUR};
 use crate::play::route::{Cue, Route};
-use crate::render::diagrams::Lesson;
 use crate::settings::{Mode, Settings};
 use crate::walk::{TICK, Wish};
 

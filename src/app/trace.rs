@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use super::camera::Person;
 use super::output;
 use crate::error::Failure;
 use crate::play::Record;
-use crate::render::camera::Person;
 
 /// A tick's record, with the camera's.
 #[derive(Clone, Copy, Debug, serde::Serialize)]

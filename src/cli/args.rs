@@ -6,8 +6,9 @@ use clap::{Args, Parser, Subcommand};
 use glam::UVec2;
 
 use super::flags::Flags;
+use crate::app::camera::{PERSONS, Person};
 use crate::options::parse_number;
-use crate::render::camera::{FIELD_OF_VIEW, PERSONS, Person};
+use crate::render::camera::FIELD_OF_VIEW;
 
 const MAX_SHOT_SIDE: u32 = 8192;
 

@@ -3,10 +3,11 @@
 use glam::DVec3;
 use serde_json::json;
 
-use crate::app::{Failure, Options};
+use crate::error::Failure;
 use crate::formats::FORMATS;
 use crate::geometry::UP_AXES;
 use crate::level::Level;
+use crate::options::Options;
 use crate::settings::{ENGINES, MODES, Settings, name_of};
 
 pub fn run(options: &Options, as_json: bool) -> Result<(), Failure> {

@@ -8,6 +8,7 @@ use image::{DynamicImage, ImageFormat, RgbaImage};
 
 use super::args::ShotArgs;
 use super::headless::{HeadlessCapture, warn_of};
+use crate::app::diagrams::map::Map;
 use crate::app::loader::Prepared;
 use crate::app::session::Session;
 use crate::app::{RouteFile, output, panel};
@@ -17,7 +18,6 @@ use crate::options::Options;
 use crate::play::TileSupply;
 use crate::play::route::{Cue, Route};
 use crate::render::camera::Lens;
-use crate::render::diagrams::map::Map;
 use crate::render::{Quality, Renderer};
 use crate::walk::TICK;
 
@@ -54,10 +54,10 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     if !args.unlit {
         session.light_now()?;
     }
-    let mut easel = Easel::new(&gl.context.gl, args)?;
+    let mut offscreen = Offscreen::new(&gl.context.gl, args)?;
     let drawn = match format {
-        ImageFormat::Gif => film(&mut session, &mut easel, &route, &args.out),
-        _ => photograph(&mut session, &mut easel, &route, &args.out),
+        ImageFormat::Gif => film(&mut session, &mut offscreen, &route, &args.out),
+        _ => photograph(&mut session, &mut offscreen, &route, &args.out),
     };
     drawn.map_err(|failure| match (failure, &args.route) {
         (Failure::InRoute(refusal), Some(path)) => Failure::about(path.display(), refusal),
@@ -67,28 +67,28 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
 
 fn photograph(
     session: &mut Session,
-    easel: &mut Easel,
+    offscreen: &mut Offscreen,
     route: &Route,
     path: &Path,
 ) -> Result<(), Failure> {
     session.skip_through(route.cues())?;
-    output::write_picture(path, &DynamicImage::from(easel.paint(session, TICK)?).into_rgb8())
+    output::write_picture(path, &DynamicImage::from(offscreen.paint(session, TICK)?).into_rgb8())
 }
 
 /// Each frame is written as it is drawn, so a long route takes no more memory than a short one.
 fn film(
     session: &mut Session,
-    easel: &mut Easel,
+    offscreen: &mut Offscreen,
     route: &Route,
     path: &Path,
 ) -> Result<(), Failure> {
     let blame = |error: &dyn std::fmt::Display| Failure::about(path.display(), error);
-    let mut file = output::Draft::of(path).map_err(|error| blame(&error))?;
+    let mut file = output::AtomicFile::of(path).map_err(|error| blame(&error))?;
     let mut encoder = GifEncoder::new_with_speed(&mut file, GIF_SPEED);
     encoder.set_repeat(Repeat::Infinite).map_err(|error| blame(&error))?;
     let mut add_frame = |session: &mut Session, seconds| {
         let delay = image::Delay::from_numer_denom_ms(GIF_DELAY, 1);
-        let frame = image::Frame::from_parts(easel.paint(session, seconds)?, 0, 0, delay);
+        let frame = image::Frame::from_parts(offscreen.paint(session, seconds)?, 0, 0, delay);
         encoder.encode_frame(frame).map_err(|error| blame(&error))
     };
     for cue in route.cues() {
@@ -107,14 +107,14 @@ fn film(
 }
 
 /// Draws a session as the window would, but off screen and without the panel.
-struct Easel {
+struct Offscreen {
     gl: Gl,
     renderer: Renderer,
     target: Target,
     overlay: Option<(egui::Context, egui_glow::Painter, Map)>,
 }
 
-impl Easel {
+impl Offscreen {
     fn new(gl: &Gl, args: &ShotArgs) -> Result<Self, Failure> {
         let overlay =
             args.overlay.then(|| egui_glow::Painter::new(gl.clone(), "", None, false)).transpose();
@@ -171,7 +171,7 @@ impl Easel {
     }
 }
 
-impl Drop for Easel {
+impl Drop for Offscreen {
     fn drop(&mut self) {
         self.overlay.iter_mut().for_each(|(_, painter, _)| painter.destroy());
     }

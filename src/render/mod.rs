@@ -1,14 +1,8 @@
-//! Drawing: the level, its light, the figure, the camera and the overlays.
+//! Drawing a [`Frame`]: a plain description of the level, the figures and the overlays.
 
 pub mod camera;
-pub mod checked;
 pub mod crowd;
-pub mod diagrams;
-pub mod entities;
-mod figure;
-mod frame;
 pub mod light;
-pub mod marks;
 pub mod palette;
 pub mod pictures;
 pub mod plans;
@@ -17,5 +11,4 @@ pub mod scene;
 pub mod scenery;
 pub mod sketch;
 
-pub use frame::{Follower, Frame};
-pub use renderer::{QUALITIES, Quality, Renderer};
+pub use renderer::{Frame, QUALITIES, Quality, Renderer};

@@ -23,7 +23,7 @@ const LEAST_SHARE: f64 = 0.02;
 /// The other storeys show through so strongly.
 const ELSEWHERE: f32 = 0.16;
 
-struct Plan {
+struct StoreyImage {
     image: RgbImage,
     corner: DVec2,
     /// In metres.
@@ -49,7 +49,7 @@ pub fn of_storeys<'a>(report: &'a Report, scene: &'a Scene) -> impl Iterator<Ite
         let is_here = |at: &DVec3| {
             levels.iter().rposition(|level| at.y >= level - height / 2.0).unwrap_or(0) == storey
         };
-        let mut plan = Plan::new(bounds, scene.settings.cell);
+        let mut plan = StoreyImage::new(bounds, scene.settings.cell);
         let faint = palette::VOID.lerp_to_gamma(Color32::WHITE, ELSEWHERE);
         places.iter().for_each(|&feet| plan.floor(feet, report.floorplan.side, scene, faint));
         places
@@ -81,7 +81,7 @@ pub fn of_storeys<'a>(report: &'a Report, scene: &'a Scene) -> impl Iterator<Ite
     })
 }
 
-impl Plan {
+impl StoreyImage {
     fn new(bounds: Bounds, cell: f64) -> Self {
         let pixel = (bounds.size().xz().max_element() / LONGEST_SIDE).max(cell / 2.0);
         let size = (bounds.size().xz() / pixel).ceil().as_uvec2();

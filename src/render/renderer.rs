@@ -3,11 +3,13 @@
 use glam::{IVec2, UVec2};
 
 use super::camera::View;
+use super::crowd::CrowdPicture;
 use super::crowd::Dolls;
-use super::frame::Frame;
 use super::scene::{LevelPicture, Showing};
 use super::sketch::{SKETCH_LAYOUT, Sketch};
-use crate::gl::{self, Blend, Gl, GlError, Mesh, Pipeline, Program, Target};
+use crate::gl;
+use crate::gl::{Blend, Gl, GlError, Mesh, Pipeline, Program, Target};
+use crate::walk::part::Part;
 
 const SAMPLES: i32 = 4;
 
@@ -25,6 +27,43 @@ pub enum Quality {
 
 pub const QUALITIES: [(&str, Quality); 3] =
     [("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
+
+/// All that one picture needs.
+pub struct Frame {
+    pub view: View,
+    /// Overlays, blended over the level.
+    pub marks: Sketch,
+    /// Overlays that show through walls.
+    pub unhidden: Sketch,
+    pub figure: Sketch,
+    pub figure_opacity: f32,
+    pub crowd: Option<CrowdPicture>,
+    pub lit: bool,
+    /// Leave out everything above this height.
+    pub cutaway: Option<f64>,
+    /// The share of the width, from the left, that something else will cover.
+    pub covered: f32,
+    /// Where each model is; `None` if it is not there.
+    pub parts: Vec<Option<Part>>,
+}
+
+impl Frame {
+    /// The level alone.
+    pub fn new(view: View, parts: Vec<Option<Part>>) -> Self {
+        Self {
+            view,
+            marks: Sketch::new(view.eye),
+            unhidden: Sketch::new(view.eye),
+            figure: Sketch::new(view.eye),
+            crowd: None,
+            lit: true,
+            cutaway: None,
+            covered: 0.0,
+            parts,
+            figure_opacity: 0.0,
+        }
+    }
+}
 
 pub struct Renderer {
     gl: Gl,
@@ -70,11 +109,14 @@ impl Renderer {
         frame.crowd.iter().for_each(|crowd| self.dolls.draw(crowd, &frame.view, pipeline));
         let over = Pipeline { blend: Blend::Over, ..pipeline };
         // A whole figure hides the overlays behind it, and a fading one must not.
-        let is_whole = frame.figure_passes == [Blend::Opaque];
+        let is_whole = frame.figure_opacity == 1.0;
         if !is_whole {
             self.draw_sketch(&frame.marks, &frame.view, over)?;
         }
-        for &blend in frame.figure_passes {
+        // A fading figure lays down its depth first, or its insides would show.
+        let passes: &[_] =
+            if is_whole { &[Blend::Opaque] } else { &[Blend::DepthOnly, Blend::Over] };
+        for &blend in passes {
             self.draw_sketch(
                 &frame.figure,
                 &frame.view,

@@ -10,8 +10,9 @@ pub fn in_range<T: PartialOrd + std::fmt::Display>(
     value: T,
     range: RangeInclusive<T>,
 ) -> Result<T, String> {
-    match range.contains(&value) {
-        true => Ok(value),
-        false => Err(format!("must be from {} to {}, not {value}", range.start(), range.end())),
+    if range.contains(&value) {
+        Ok(value)
+    } else {
+        Err(format!("must be from {} to {}, not {value}", range.start(), range.end()))
     }
 }

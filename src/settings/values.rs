@@ -215,20 +215,18 @@ impl Settings {
     ) -> Result<(), SettingsError> {
         let (across, most) = (self.width() / cell, self.max_spacing());
         let (narrowest, widest) = WIDTH_IN_CELLS.into_inner();
-        Err(SettingsError(match () {
-            () if mode != self.mode => {
-                format!("the layers are for {} mode", name_of(&MODES, &mode))
-            }
-            () if slope != self.slope => {
-                format!("the layers are for a slope of {slope} degrees, not {}", self.slope)
-            }
-            () if spacing > most + LAYER_ROUNDING => {
-                format!("the layers are {spacing} m apart, and this body allows {most} m at most")
-            }
-            () if !(narrowest - ROUNDING..=widest + ROUNDING).contains(&across) => format!(
+        Err(SettingsError(if mode != self.mode {
+            format!("the layers are for {} mode", name_of(&MODES, &mode))
+        } else if slope != self.slope {
+            format!("the layers are for a slope of {slope} degrees, not {}", self.slope)
+        } else if spacing > most + LAYER_ROUNDING {
+            format!("the layers are {spacing} m apart, and this body allows {most} m at most")
+        } else if !(narrowest - ROUNDING..=widest + ROUNDING).contains(&across) {
+            format!(
                 "the body is {across:.1} of the layers' cells across, and must be from {narrowest} to {widest}"
-            ),
-            () => return Ok(()),
+            )
+        } else {
+            return Ok(());
         }))
     }
 

@@ -2,7 +2,6 @@
 
 mod checking;
 mod error;
-mod queries;
 mod retune;
 mod streamer;
 mod world;

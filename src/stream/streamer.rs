@@ -81,9 +81,10 @@ impl Streamer {
 
     /// A streamer of the same level for other settings. It begins with the tiles that can serve them.
     pub fn fork(&self, settings: Settings) -> Result<Self, WorldError> {
-        let mut scene = match settings.shares_layers_with(&self.scene.settings) {
-            true => Scene::clone(&self.scene),
-            false => Scene::new(self.scene.stage.clone(), settings).map_err(CaptureError::from)?,
+        let mut scene = if settings.shares_layers_with(&self.scene.settings) {
+            Scene::clone(&self.scene)
+        } else {
+            Scene::new(self.scene.stage.clone(), settings).map_err(CaptureError::from)?
         };
         scene.settings = settings;
         Ok(Self::new(scene, &self.capture, self.budget))
@@ -245,9 +246,6 @@ impl Streamer {
                 .for_each(|model| scene.layers_mut(model).clear());
         }
         self.bytes = scene.bytes();
-        match self.bytes <= self.budget {
-            true => Ok(()),
-            false => Err(WorldError::OverBudget(self.budget)),
-        }
+        if self.bytes <= self.budget { Ok(()) } else { Err(WorldError::OverBudget(self.budget)) }
     }
 }

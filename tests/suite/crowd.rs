@@ -2,7 +2,7 @@
 
 use glam::{DVec3, UVec2};
 use zwalk::Settings;
-use zwalk::internals::{Command, Crowd, Intent, Launch, Workbench, World};
+use zwalk::internals::{App, Command, Crowd, Intent, Launch, World};
 
 use crate::support::course::{block, slot, stairs};
 use crate::support::{Rig, level_of};
@@ -51,21 +51,21 @@ fn it_goes_through_a_doorway_and_up_stairs_unless_it_is_too_wide() {
 fn in_the_window_it_is_drawn_in_less_detail_far_off_and_leaves_the_player_alone() {
     let rig = Rig::new();
     let walk = |size: usize| {
-        let mut bench = Workbench::new(&rig.context.gl, Launch::default()).unwrap();
-        while bench.session.is_none() {
-            bench.advance(Intent::default(), 0.0).unwrap();
+        let mut app = App::new(&rig.context.gl, Launch::default()).unwrap();
+        while app.session.is_none() {
+            app.advance(Intent::default(), 0.0).unwrap();
         }
-        bench.obey(Command::Crowd(size));
-        let (session, mut ticks) = (bench.session.as_mut().unwrap(), Vec::new());
+        app.handle(Command::Crowd(size));
+        let (session, mut ticks) = (app.session.as_mut().unwrap(), Vec::new());
         let forward = Intent { walk: glam::DVec2::Y, ..Intent::default() };
         (0..200).for_each(|_| session.advance(forward, zwalk::TICK, &mut ticks).unwrap());
         let frame = session.frame(UVec2::new(1280, 720), zwalk::TICK, false);
         let drawn = frame.crowd.map(|crowd| crowd.by_detail.map(|figures| figures.len()));
-        bench.obey(Command::ToggleCrowd);
+        app.handle(Command::ToggleCrowd);
         (
             Vec::from_iter(ticks.iter().map(|tick| tick.record.pos)),
             drawn,
-            bench.session.unwrap().gathering.size(),
+            app.session.unwrap().crowd.size(),
         )
     };
     let (alone, among) = (walk(0), walk(10_000));

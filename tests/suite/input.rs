@@ -4,7 +4,7 @@ use glam::{DVec2, dvec2};
 use winit::keyboard::{Key, KeyCode};
 use winit::window::CursorGrabMode;
 use zwalk::internals::input::{Keyboard, Mouse, MouseLook, shortcut};
-use zwalk::internals::{Command, Intent};
+use zwalk::internals::{Command, Intent, WindowRequest};
 
 const WIDTH: f64 = 1280.0;
 
@@ -35,10 +35,10 @@ fn a_tap_between_frames_counts_once_and_losing_focus_lets_go() {
 fn shortcuts_go_by_letter_and_by_position_only_in_another_alphabet() {
     for (layout, letter, position, command) in [
         ("AZERTY", "a", KeyCode::KeyQ, None),
-        ("AZERTY", "q", KeyCode::KeyA, Some(Command::Quit)),
+        ("AZERTY", "q", KeyCode::KeyA, Some(Command::Window(WindowRequest::Quit))),
         ("Dvorak", "'", KeyCode::KeyQ, None),
         ("Dvorak", "O", KeyCode::KeyS, Some(Command::Browse)),
-        ("Russian", "й", KeyCode::KeyQ, Some(Command::Quit)),
+        ("Russian", "й", KeyCode::KeyQ, Some(Command::Window(WindowRequest::Quit))),
     ] {
         assert_eq!(shortcut(&Key::Character(letter.into()), Some(position)), command, "{layout}");
     }

@@ -11,12 +11,12 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::{UVec2, Vec2};
 use zwalk::glow::HasContext;
-use zwalk::internals::{Command, Headless, Intent, Launch, Session, Target, Workbench};
+use zwalk::internals::{App, Command, Headless, Intent, Launch, Session, Target};
 use zwalk::{Mode, Settings};
 
 /// The context comes last, so that it outlives the workbench.
 struct Desk {
-    harness: Harness<'static, Workbench>,
+    harness: Harness<'static, App>,
     /// The keys that are held.
     intent: Intent,
     context: Headless,
@@ -37,12 +37,12 @@ impl Desk {
 
     fn launch(launch: Launch) -> Self {
         let context = Headless::new().unwrap();
-        let show = |ui: &mut egui::Ui, bench: &mut Workbench| {
-            bench.ui(ui).into_iter().for_each(|command| bench.obey(command))
+        let show = |ui: &mut egui::Ui, app: &mut App| {
+            app.ui(ui).into_iter().for_each(|command| app.handle(command))
         };
         let harness = Harness::builder()
             .with_size([1280.0, 1000.0])
-            .build_ui_state(show, Workbench::new(&context.gl, launch).unwrap());
+            .build_ui_state(show, App::new(&context.gl, launch).unwrap());
         let mut desk = Self { harness, intent: Intent::default(), context };
         desk.until(|_| true);
         desk
@@ -80,17 +80,17 @@ impl Desk {
     }
 
     fn obey(&mut self, command: Command) {
-        self.harness.state_mut().obey(command);
+        self.harness.state_mut().handle(command);
         self.until(|_| true);
     }
 
     /// From 0 to 1 across the picture, and down it.
     fn point_at(&mut self, place: Vec2) {
-        self.harness.state_mut().session.as_mut().unwrap().pointing.place = Some(place);
+        self.harness.state_mut().session.as_mut().unwrap().tools.pointing.place = Some(place);
         (0..10).for_each(|_| self.frame());
         for _ in 0..1000 {
             self.picture();
-            let pointing = &self.session().pointing;
+            let pointing = &self.session().tools.pointing;
             if !pointing.is_on || pointing.under_pointer.is_some() {
                 return self.harness.run_steps(2);
             }
@@ -177,14 +177,15 @@ fn every_overlay_and_lesson_shows_without_a_gl_error() {
     assert_eq!(desk.session().world.record().tick, tick + 1);
     desk.click("Replay capture");
     assert!(desk.shows("Shot 1 of") && desk.picture() != marked);
-    desk.harness.state_mut().obey(Command::Cancel);
+    desk.harness.state_mut().handle(Command::Cancel);
     desk.click("Show where you can reach");
     desk.until(|session| {
-        session.reach.as_ref().is_some_and(|reach| !reach.findings().floors.is_empty())
+        session.tools.reach.as_ref().is_some_and(|reach| !reach.findings().floors.is_empty())
     });
     assert!(desk.shows("no way out") && desk.picture() != marked);
     let area = |session: &Session| {
         session
+            .tools
             .reach
             .as_ref()
             .filter(|overlay| overlay.finished)
@@ -218,9 +219,7 @@ fn the_guided_tour_shows_the_roof_both_modes_krug_w_and_a_vanishing_storey() {
     assert!(farthest_north_during("has vanished") > -0.125);
     assert!(desk.shows("carry a crowd"));
     desk.until(|session| session.playback.as_ref().unwrap().caption.contains("Now it is yours"));
-    assert!(
-        desk.session().gathering.crowd.as_ref().is_some_and(|crowd| crowd.members().len() > 100)
-    );
+    assert!(desk.session().crowd.bodies.as_ref().is_some_and(|crowd| crowd.members().len() > 100));
     desk.until(|session| session.playback.is_none());
     assert_eq!(*desk.session().world.settings(), Settings::MESH);
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::DVec2;
 use winit::keyboard::{Key, KeyCode};
 
-use crate::app::command::{Command, Relocation, Tuning};
+use crate::app::command::{Command, Relocation, Tuning, WindowRequest};
 use crate::walk::steering::Intent;
 
 pub const KEYS: [(&str, &str); 21] = [
@@ -38,7 +38,7 @@ pub fn shortcut(meaning: &Key, position: Option<KeyCode>) -> Option<Command> {
     // A layout with another alphabet has its shortcuts where the American one has them.
     let is_latin = letter.chars().all(|c| c < '\u{250}');
     match (letter.as_str(), position.filter(|_| !is_latin)) {
-        ("q", _) | (_, Some(KeyCode::KeyQ)) => Some(Command::Quit),
+        ("q", _) | (_, Some(KeyCode::KeyQ)) => Some(Command::Window(WindowRequest::Quit)),
         ("o", _) | (_, Some(KeyCode::KeyO)) => Some(Command::Browse),
         _ => None,
     }
@@ -67,7 +67,7 @@ impl Keyboard {
             KeyCode::KeyL => Command::ToggleOverlay,
             KeyCode::KeyM => Command::Tune(Tuning::SwitchMode),
             KeyCode::KeyF => Command::ToggleFlight,
-            KeyCode::KeyG => Command::Tune(Tuning::SwitchRules),
+            KeyCode::KeyG => Command::SwitchRules,
             KeyCode::KeyK => Command::ToggleCrowd,
             KeyCode::KeyV => Command::SwitchView,
             KeyCode::KeyI => Command::TogglePointing,
@@ -79,8 +79,8 @@ impl Keyboard {
             KeyCode::F1 => Command::ToggleKeys,
             KeyCode::F2 => Command::TogglePanel,
             KeyCode::F9 => Command::ToggleRecording,
-            KeyCode::F11 => Command::FullScreen,
-            KeyCode::F12 => Command::SavePicture,
+            KeyCode::F11 => Command::Window(WindowRequest::FullScreen),
+            KeyCode::F12 => Command::Window(WindowRequest::SavePicture),
             _ => return None,
         })
     }

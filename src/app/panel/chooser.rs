@@ -166,9 +166,10 @@ impl Chooser {
         }
         list.show_rows(ui, height, entries.len(), |ui, rows| {
             for (at, entry) in rows.clone().zip(&entries[rows]) {
-                let name = match entry.is_file {
-                    true => RichText::new(name_of(&entry.path)),
-                    false => RichText::new(name_of(&entry.path) + "/").color(palette::FLOOR),
+                let name = if entry.is_file {
+                    RichText::new(name_of(&entry.path))
+                } else {
+                    RichText::new(name_of(&entry.path) + "/").color(palette::FLOOR)
                 };
                 if row(ui, name, self.selected == Some(at)).clicked() {
                     picked = Some(entry.path.clone());

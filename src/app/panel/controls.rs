@@ -34,7 +34,7 @@ fn modes(ui: &mut Ui, session: &Session, orders: &mut Orders) {
         }
     }
     from_right(ui, |ui| {
-        let reset = ui.add_enabled(wanted != session.defaults, Button::new("Reset"));
+        let reset = ui.add_enabled(wanted != session.tuner.defaults, Button::new("Reset"));
         let reset = reset.on_hover_text("Back to the settings that the level opened with.");
         orders.on_click(reset, Command::Tune(Tuning::Reset));
         if let Some(done) = session.world.recapture() {
@@ -42,7 +42,7 @@ fn modes(ui: &mut Ui, session: &Session, orders: &mut Orders) {
         } else if wanted.player.is_some() || wanted.rules == Rules::Game {
             let rules = ui.add(Button::new("Game rules").selected(wanted.rules == Rules::Game));
             let tip = "Move as the game does, with its keys and its dangers. Key G.";
-            orders.on_click(rules.on_hover_text(tip), Command::Tune(Tuning::SwitchRules));
+            orders.on_click(rules.on_hover_text(tip), Command::SwitchRules);
         }
     });
 }

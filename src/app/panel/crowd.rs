@@ -4,15 +4,15 @@ use egui::{Slider, SliderClamping, Ui};
 
 use super::style::Orders;
 use crate::app::command::Command;
-use crate::app::gathering::Gathering;
+use crate::app::crowd::LiveCrowd;
 use crate::play::crowd::MOST_BODIES;
 use crate::walk::TICK;
 
 const TIP: &str = "Small figures that wander, each a body as wide as yours on the same layers. \
     They block nobody, and in a walkthrough the doors stand open for them. Key K.";
 
-pub fn show(ui: &mut Ui, gathering: &Gathering, orders: &mut Orders) {
-    let mut size = gathering.size();
+pub fn show(ui: &mut Ui, live: &LiveCrowd, orders: &mut Orders) {
+    let mut size = live.size();
     ui.horizontal(|ui| {
         let label = ui.label("Crowd").on_hover_text(TIP);
         ui.spacing_mut().slider_width = 130.0;
@@ -23,8 +23,8 @@ pub fn show(ui: &mut Ui, gathering: &Gathering, orders: &mut Orders) {
             orders.0.push(Command::Crowd(size));
         }
     });
-    let Some(crowd) = &gathering.crowd else { return };
-    ui.small(match (crowd.members().len(), gathering.cost) {
+    let Some(crowd) = &live.bodies else { return };
+    ui.small(match (crowd.members().len(), live.cost) {
         (0, _) if !crowd.is_gathering() => "There is no floor here with room for them.".into(),
         (0, _) | (_, None) => "Finding places for them…".into(),
         (bodies, Some(cost)) => {

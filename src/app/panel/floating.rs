@@ -1,10 +1,12 @@
 //! What floats over the scene, and where each thing goes.
 
+use crate::app::messages::{Messages, Topic};
+use egui::RichText;
 use egui::{Align2, Color32, Context, Rect, Ui};
 
 use super::state::Panel;
 use super::style::{BACKGROUND, ERROR, MARGIN, Orders, area, card, card_frame};
-use super::{alerts, game, opening, pointer, tags};
+use super::{game, opening, pointer, tags};
 use crate::app::command::Command;
 use crate::app::input::KEYS;
 use crate::app::loader::Opening;
@@ -60,8 +62,8 @@ impl Panel {
                     opening::show_progress(ui, opening);
                 });
             }
-            alerts::show(ui, &mut self.messages, orders);
-            if session.pointing.is_on {
+            show_alerts(ui, &mut self.messages, orders);
+            if session.tools.pointing.is_on {
                 card_frame().show(ui, |ui| pointer::show(ui, session, orders));
             }
         });
@@ -70,7 +72,7 @@ impl Panel {
     fn show_caption(&self, context: &Context, room: Rect, session: &Session) {
         let played = session.playback.as_ref().map(|playback| playback.caption.clone());
         let told = (self.messages.notice().map(String::from))
-            .or(session.replay.as_ref().map(|replay| replay.caption()))
+            .or(session.tools.replay.as_ref().map(|replay| replay.caption()))
             .or(played.filter(|caption| !caption.is_empty()));
         let (text, size, corner) = match told {
             Some(told) => (told, CAPTION_TEXT, Align2::CENTER_BOTTOM),
@@ -89,14 +91,14 @@ impl Panel {
     fn hint(&self, session: &Session) -> String {
         match &session.playback {
             _ if session.world.game.has_ended() => String::new(),
-            _ if session.paused => "Paused. P goes on, and . steps one tick.".into(),
+            _ if session.clock.paused => "Paused. P goes on, and . steps one tick.".into(),
             Some(playback) => format!("Playing {}. Esc or a step ends it.", playback.name),
             _ if session.world.game.flying => {
                 "Flying. Space rises, C sinks, F drops you here.".into()
             }
             _ if self.hidden => String::new(),
             _ if self.mouse_grabbed => "Esc frees the mouse.".into(),
-            _ if session.pointing.is_on => "Right-drag to look around.".into(),
+            _ if session.tools.pointing.is_on => "Right-drag to look around.".into(),
             _ => "WASD walks. Click to look around. F1 shows all keys.".into(),
         }
     }
@@ -119,5 +121,25 @@ fn show_keys(ui: &mut Ui) {
             ui.label(effect);
             ui.end_row();
         }
+    });
+}
+
+/// Each on a card of its own.
+fn show_alerts(ui: &mut Ui, messages: &mut Messages, orders: &mut Orders) {
+    messages.alerts.retain(|alert| {
+        let is_fault = alert.topic != Topic::Chosen;
+        let frame = if is_fault { card_frame().stroke((1.0, ERROR)) } else { card_frame() };
+        let card = frame.show(ui, |ui| {
+            let text =
+                RichText::new(&alert.text).color(if is_fault { ERROR } else { Color32::WHITE });
+            let buttons = ui.horizontal_wrapped(|ui| {
+                ui.label(text);
+                let remedy = alert.remedy.as_ref().filter(|remedy| ui.button(remedy.0).clicked());
+                orders.0.extend(remedy.map(|remedy| remedy.1.clone()));
+                !ui.button("Dismiss").on_hover_text("Esc").clicked() && remedy.is_none()
+            });
+            buttons.inner
+        });
+        card.inner
     });
 }

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Context, Rect, RichText, Ui};
 
 use super::style::{ERROR, MARGIN, Orders, area, card, card_frame};
 use super::tags::{on_screen, paint_tag, scene_painter};
-use crate::app::command::{Command, Relocation, Tuning};
+use crate::app::command::{Command, Relocation};
 use crate::app::session::Session;
 use crate::games::machine::Action;
 use crate::render::palette;
@@ -26,8 +26,10 @@ pub fn show(ui: &mut Ui, session: &Session) {
         return;
     }
     let speed = match player {
-        Some(player) => format!("Speed {:3.0} u/s", session.speed() / player.unit),
-        None => format!("Speed {:4.1} m/s", session.speed()),
+        Some(player) => {
+            format!("Speed {:3.0} u/s", session.clock.speed(&session.world) / player.unit)
+        }
+        None => format!("Speed {:4.1} m/s", session.clock.speed(&session.world)),
     };
     card_frame().show(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 2.0 * MARGIN;
@@ -72,7 +74,9 @@ pub fn paint(context: &Context, scene: Rect, session: &Session) {
     if harm > 0.0 {
         painter.rect_filled(scene, 0.0, Color32::DARK_RED.gamma_multiply(harm * HARM_OPACITY));
     }
-    let (Some((thing, action)), Some(view)) = (session.aimed_at(), &session.view) else { return };
+    let (Some((thing, action)), Some(view)) = (session.aimed_at(), &session.follower.view) else {
+        return;
+    };
     let verb = match action {
         Action::Shoot => "shoot",
         Action::Use => "use",
@@ -94,7 +98,7 @@ pub fn show_ending(context: &Context, room: Rect, session: &Session, orders: &mu
         ui.label(RichText::new(ending).color(Color32::WHITE));
         ui.horizontal(|ui| {
             orders.on_click(ui.button("Play again (R)"), Command::Move(Relocation::ToStart));
-            orders.on_click(ui.button("Walk on (G)"), Command::Tune(Tuning::SwitchRules));
+            orders.on_click(ui.button("Walk on (G)"), Command::SwitchRules);
         });
     });
 }

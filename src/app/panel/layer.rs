@@ -5,11 +5,11 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::style::{Orders, copy_button, from_right};
 use crate::app::command::{Command, Relocation};
+use crate::app::diagrams::{Cached, WHOLE_TEXTURE, canvas, legend, to_egui};
 use crate::app::spawn::spawn_text;
 use crate::layers::grid::Area;
 use crate::layers::height_map::HeightMap;
 use crate::level::units::FileUnits;
-use crate::render::diagrams::{Cached, WHOLE_TEXTURE, canvas, legend, to_egui};
 use crate::render::{palette, pictures};
 use crate::stream::{World, megabytes};
 

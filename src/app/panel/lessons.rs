@@ -1,25 +1,25 @@
 //! The right of the scene: the map, and a lesson under it.
 
-use egui::{Align2, Button, Context, Rect, Ui, vec2};
+use egui::{Align2, Button, Context, Rangef, Rect, Ui, vec2};
 
 use super::layer::floor_at;
 use super::state::Panel;
 use super::style::{MARGIN, Orders, area, card, from_right};
 use crate::app::command::{Command, Relocation};
+use crate::app::diagrams::map::Map;
+use crate::app::diagrams::{Lesson, circle, legend, map, section};
 use crate::app::session::Session;
-use crate::render::diagrams::map::{self, Map};
-use crate::render::diagrams::{Lesson, circle, legend, section};
 
 /// In points.
 const LESSON_WIDTH: f32 = 280.0;
 /// A lesson's diagram takes this share of the scene's height, within these limits.
 const DIAGRAM_SHARE: f32 = 0.3;
-const DIAGRAM_HEIGHT: (f32, f32) = (110.0, 240.0);
+const DIAGRAM_HEIGHT: Rangef = Rangef { min: 110.0, max: 240.0 };
 /// What the map's card needs beyond the map: with its legend below, and with it beside.
 const TALL_TRIM: f32 = 104.0;
 const LOW_TRIM: f32 = 40.0;
 /// The map with its legend beside it.
-const LOW_MAP: (f32, f32) = (80.0, 170.0);
+const LOW_MAP: Rangef = Rangef { min: 80.0, max: 170.0 };
 
 /// The top-down overlay in the corner of `room`. Returns what it covers, and what a click on it asks for.
 pub fn show_map(
@@ -28,7 +28,7 @@ pub fn show_map(
     map: &mut Map,
     session: &mut Session,
 ) -> (Rect, Option<Command>) {
-    let findings = session.reach.as_ref().map(|reach| reach.findings());
+    let findings = session.tools.reach.as_ref().map(|reach| reach.findings());
     let (world, yaw) = (&mut session.world, session.follower.camera.yaw);
     let (height, mut click) = (room.height() - MARGIN, None);
     let entries = map::legend(findings.is_some());
@@ -41,7 +41,7 @@ pub fn show_map(
             return legend(ui, &entries);
         }
         ui.horizontal_top(|ui| {
-            let side = (height - LOW_TRIM - MARGIN).clamp(LOW_MAP.0, LOW_MAP.1);
+            let side = LOW_MAP.clamp(height - LOW_TRIM - MARGIN);
             click = map.show(ui, side, world, yaw, findings.as_ref());
             ui.vertical(|ui| legend(ui, &entries));
         });
@@ -60,7 +60,7 @@ impl Panel {
         orders: &mut Orders,
     ) -> [Option<Rect>; 2] {
         let toured = session.playback.as_ref().and_then(|playback| playback.lesson);
-        let height = (scene.height() * DIAGRAM_SHARE).clamp(DIAGRAM_HEIGHT.0, DIAGRAM_HEIGHT.1);
+        let height = DIAGRAM_HEIGHT.clamp(scene.height() * DIAGRAM_SHARE);
         let lesson = toured.or(self.lesson).map(|lesson| {
             card(context, area("lesson", scene, Align2::RIGHT_BOTTOM), |ui| {
                 ui.set_width(LESSON_WIDTH);
@@ -68,7 +68,8 @@ impl Panel {
                 self.show_lesson(ui, lesson, vec2(LESSON_WIDTH, height), session);
             })
         });
-        let wants_map = (self.overlay || session.reach.is_some()) && session.replay.is_none();
+        let wants_map =
+            (self.overlay || session.tools.reach.is_some()) && session.tools.replay.is_none();
         let room = lesson.map_or(scene, |lesson| scene.with_max_y(lesson.top()));
         let map = wants_map.then(|| {
             let (covered, command) = show_map(context, room, &mut self.map, session);
@@ -98,10 +99,10 @@ impl Panel {
             }
             if lesson == Lesson::Circle {
                 orders.on_click(
-                    ui.add_enabled(session.paused, Button::new("One tick")),
+                    ui.add_enabled(session.clock.paused, Button::new("One tick")),
                     Command::Step,
                 );
-                let pause = Button::new("Pause").selected(session.paused);
+                let pause = Button::new("Pause").selected(session.clock.paused);
                 orders.on_click(ui.add(pause), Command::TogglePause);
             }
         });
@@ -116,7 +117,7 @@ impl Panel {
     ) {
         match lesson {
             Lesson::Stack => {
-                let taken = session.replay.as_ref().map(|replay| replay.taken());
+                let taken = session.tools.replay.as_ref().map(|replay| replay.taken());
                 // Its short text leaves it more room than the others have.
                 self.stack.show(ui, &session.world, size * vec2(1.0, 1.3), taken);
                 ui.label(

@@ -1,6 +1,5 @@
 //! The panel, and the other things that egui draws over the scene.
 
-mod alerts;
 mod check;
 mod chooser;
 mod controls;

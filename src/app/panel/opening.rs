@@ -2,10 +2,10 @@
 
 use egui::{Ui, Vec2};
 
+use crate::app::diagrams::Cached;
 use crate::app::loader::Opening;
 use crate::layers::height_map::HeightMap;
 use crate::play::TileSupply;
-use crate::render::diagrams::Cached;
 use crate::render::{palette, pictures};
 
 const THUMBNAILS: usize = 12;

@@ -18,7 +18,7 @@ const CARD_WIDTH: f32 = 264.0;
 const CROSSHAIR: f32 = 6.0;
 
 pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    let (pointing, units) = (&session.pointing, FileUnits::of(&session.world.stage.level));
+    let (pointing, units) = (&session.tools.pointing, FileUnits::of(&session.world.stage.level));
     ui.set_width(CARD_WIDTH);
     ui.horizontal(|ui| {
         ui.strong("Point and measure");
@@ -62,15 +62,16 @@ pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
 }
 
 fn length_text(metres: f64, units: &FileUnits) -> String {
-    match units.are_metres() {
-        true => format!("{metres:.2} m"),
-        false => format!("{metres:.2} m, {} units", units.length(metres)),
+    if units.are_metres() {
+        format!("{metres:.2} m")
+    } else {
+        format!("{metres:.2} m, {} units", units.length(metres))
     }
 }
 
 /// The crosshair where a click acts, and the ends and the length of the measured line.
 pub fn paint(context: &Context, scene: Rect, session: &Session, mouse_grabbed: bool) {
-    let (painter, pointing) = (scene_painter(context, scene), &session.pointing);
+    let (painter, pointing) = (scene_painter(context, scene), &session.tools.pointing);
     if mouse_grabbed && (pointing.is_on || session.world.settings().rules == Rules::Game) {
         let middle = context.viewport_rect().center();
         for stroke in [(3.0, Color32::BLACK), (1.0, Color32::WHITE)] {
@@ -79,7 +80,7 @@ pub fn paint(context: &Context, scene: Rect, session: &Session, mouse_grabbed: b
             }
         }
     }
-    let Some(view) = session.view.filter(|_| pointing.is_on) else { return };
+    let Some(view) = session.follower.view.filter(|_| pointing.is_on) else { return };
     let place = |point: DVec3| on_screen(context, &view, point);
     for end in pointing.marks.iter().filter_map(|mark| place(mark.point)) {
         painter.circle(end, 4.0, palette::PUSH, (1.0, Color32::BLACK));

@@ -9,10 +9,10 @@ use crate::app::session::Session;
 const FALLS_LISTED: usize = 30;
 
 pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    let toggle = ui.checkbox(&mut session.reach.is_some(), "Show where you can reach");
+    let toggle = ui.checkbox(&mut session.tools.reach.is_some(), "Show where you can reach");
     let tip = "Floods the level from the start by walking, dropping, lifts and teleporters, with every door open.";
     orders.on_click(toggle.on_hover_text(tip), Command::ToggleReach);
-    let Some(overlay) = &session.reach else { return };
+    let Some(overlay) = &session.tools.reach else { return };
     let area = overlay.reach.area();
     if !overlay.finished {
         ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Flooding: {area:.0} m² so far"))));

@@ -7,10 +7,10 @@ use super::state::{Panel, WIDTH};
 use super::style::{Orders, fold, from_right};
 use super::{check, controls, crowd, layer, reach, view};
 use crate::app::command::Command;
+use crate::app::diagrams::Lesson;
 use crate::app::loader::Opening;
 use crate::app::session::Session;
 use crate::app::tour::CAFE_TITLE;
-use crate::render::diagrams::Lesson;
 use crate::render::palette;
 
 impl Panel {
@@ -58,7 +58,7 @@ impl Panel {
         ui.separator();
         self.method(ui, session, orders);
         ui.separator();
-        crowd::show(ui, &session.gathering, orders);
+        crowd::show(ui, &session.crowd, orders);
         reach::show(ui, session, orders);
         let title = match session.world.warnings().count() {
             0 => "Level".into(),

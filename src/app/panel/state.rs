@@ -8,10 +8,12 @@ use super::chooser::Chooser;
 use super::layer::LayerView;
 use super::level::LevelForm;
 use super::opening::OpeningView;
+use crate::app::diagrams::Lesson;
+use crate::app::diagrams::map::Map;
+use crate::app::diagrams::stack::Stack;
 use crate::app::messages::Messages;
 use crate::app::preferences::Preferences;
 use crate::app::session::Session;
-use crate::render::diagrams::{Lesson, map::Map, stack::Stack};
 
 /// In points.
 pub(super) const WIDTH: f32 = 304.0;

@@ -5,8 +5,8 @@ use glam::DVec3;
 
 use super::style::BACKGROUND;
 use crate::app::session::Session;
+use crate::app::view::entities;
 use crate::render::camera::View;
-use crate::render::entities;
 
 /// In points.
 const NAME_TEXT: f32 = 12.0;
@@ -40,9 +40,9 @@ pub fn paint_tag(
 }
 
 pub fn paint_names(context: &Context, scene: Rect, session: &Session) {
-    let Some(view) = &session.view else { return };
+    let Some(view) = &session.follower.view else { return };
     let (painter, mut taken) = (scene_painter(context, scene), Vec::new());
-    for (thing, bounds) in entities::named(&session.world, view, session.switches) {
+    for (thing, bounds) in entities::named(&session.world, view, session.tools.switches) {
         let top = bounds.centre().with_y(bounds.max.y);
         let name = thing.name.as_ref().map_or(String::new(), |name| format!(" \"{name}\""));
         if let Some(place) = on_screen(context, view, top) {

@@ -3,14 +3,16 @@
 use egui::{Button, Slider, Ui};
 
 use super::style::Orders;
+use crate::app::camera::Person;
 use crate::app::command::{Command, Relocation};
+use crate::app::diagrams::legend;
 use crate::app::preferences::{Preferences, SENSITIVITY};
 use crate::app::session::Session;
+use crate::app::view::entities;
+use crate::app::view::entities::Switches;
 use crate::formats::Format;
-use crate::render::camera::{FIELD_OF_VIEW, Person};
-use crate::render::diagrams::legend;
-use crate::render::entities::Switches;
-use crate::render::{QUALITIES, entities};
+use crate::render::QUALITIES;
+use crate::render::camera::FIELD_OF_VIEW;
 
 pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
     ui.horizontal(|ui| {
@@ -56,7 +58,7 @@ pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
 pub fn show_tools(ui: &mut Ui, session: &Session, switches: &mut Switches, orders: &mut Orders) {
     let level = &session.world.stage.level;
     ui.horizontal_wrapped(|ui| {
-        let point = Button::new("Point and measure").selected(session.pointing.is_on);
+        let point = Button::new("Point and measure").selected(session.tools.pointing.is_on);
         orders.on_click(ui.add(point).on_hover_text("Key I."), Command::TogglePointing);
         let record = Button::new("Record").selected(session.recording.is_some());
         let tip = "Writes your walk as a route, from here. Doors and lifts begin again. Key F9.";
@@ -67,7 +69,7 @@ pub fn show_tools(ui: &mut Ui, session: &Session, switches: &mut Switches, order
     if level.format != Format::Map {
         return;
     }
-    let doors = ui.checkbox(&mut { session.holds_doors_open }, "Hold every door open");
+    let doors = ui.checkbox(&mut { session.tools.holds_doors_open }, "Hold every door open");
     orders.on_click(doors, Command::ToggleDoors);
     ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut switches.entities, "Entities");

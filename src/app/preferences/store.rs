@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::values::Preferences;
-use crate::app::output::Draft;
+use crate::app::output::AtomicFile;
 use crate::error::Failure;
 
 const VERSION: u64 = 1;
@@ -113,7 +113,7 @@ fn write(path: &Path, file: JsonObject, before: &Preferences, now: &Preferences)
     file["version"] = VERSION.into();
     let folder = path.parent().unwrap_or(path);
     std::fs::create_dir_all(folder)?;
-    let mut draft = Draft::of(path)?;
+    let mut draft = AtomicFile::of(path)?;
     writeln!(draft, "{file:#}")?;
     draft.commit()
 }
@@ -136,7 +136,7 @@ fn merge(file: &mut Value, before: &Value, now: &Value) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::render::camera::Person;
+    use crate::app::camera::Person;
 
     fn file_with(text: &str) -> (tempfile::TempDir, PathBuf) {
         let folder = tempfile::tempdir().unwrap();

@@ -8,11 +8,12 @@ use std::path::Path;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use crate::app::camera::Person;
+use crate::app::view::entities::Switches;
 use crate::geometry::{MAX_COORDINATE, UP_AXES};
 use crate::options::Options;
 use crate::render::Quality;
-use crate::render::camera::{FIELD_OF_VIEW, Person};
-use crate::render::entities::Switches;
+use crate::render::camera::FIELD_OF_VIEW;
 use crate::settings::name_of;
 
 /// How many times the usual rate the mouse turns the view at.
@@ -81,9 +82,10 @@ impl Preferences {
     /// The built-in café always opens as it was made.
     pub fn remember(&mut self, source: &Options, placement: Placement) {
         let Some(key) = source.path.as_deref().and_then(key_of) else { return };
-        match placement == Placement::default() {
-            true => self.levels.remove(&key),
-            false => self.levels.insert(key, placement),
+        if placement == Placement::default() {
+            self.levels.remove(&key)
+        } else {
+            self.levels.insert(key, placement)
         };
     }
 

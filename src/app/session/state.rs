@@ -1,61 +1,42 @@
 //! What a session holds, and how it begins.
 
-use glam::DVec3;
+use std::time::Instant;
 
 use super::lighting::Bake;
+use super::parts::{Clock, Tools, Tuner};
 use crate::app::checkup::Checkup;
-use crate::app::gathering::Gathering;
+use crate::app::crowd::LiveCrowd;
 use crate::app::loader::Prepared;
 use crate::app::playback::Playback;
-use crate::app::pointing::Pointing;
-use crate::app::reach_overlay::ReachOverlay;
 use crate::app::recording::Recording;
-use crate::app::replay::Replay;
+use crate::app::view::Follower;
 use crate::error::Failure;
+use crate::geometry::Pose;
 use crate::gl::Gl;
 use crate::options::Options;
-use crate::render::Follower;
-use crate::render::camera::View;
-use crate::render::entities::Switches;
 use crate::render::scene::LevelPicture;
 use crate::settings::Settings;
 use crate::stream::{Streamer, World, WorldError};
-use crate::walk::TICK;
 use crate::walk::steering::Steering;
 
+/// All that lasts as long as one level is open.
 pub struct Session {
     pub options: Options,
     pub world: World,
     pub picture: LevelPicture,
     pub follower: Follower,
-    /// The settings that the options lead to.
-    pub defaults: Settings,
-    pub paused: bool,
-    pub holds_doors_open: bool,
-    pub switches: Switches,
+    pub tuner: Tuner,
+    pub clock: Clock,
+    pub crowd: LiveCrowd,
+    pub tools: Tools,
     pub playback: Option<Playback>,
     pub recording: Option<Recording>,
-    pub replay: Option<Replay>,
-    pub reach: Option<ReachOverlay>,
     pub checkup: Option<Checkup>,
-    pub gathering: Gathering,
-    pub pointing: Pointing,
-    /// That of the last frame.
-    pub view: Option<View>,
     /// What there is to tell the person, until someone takes it.
     pub notices: Vec<String>,
-    /// The spacing that was last asked for in solid mode, which a low body may not allow.
-    pub(super) solid_spacing: f64,
-    /// The seconds for which the colliding shape is still drawn, after a change of its size.
-    pub(super) body_shown_for: f64,
     /// Which of the level's starts was last gone to.
     pub(super) start_number: usize,
-    /// The time that no tick has accounted for yet, and where the feet were a tick ago.
-    pub(super) lag: f64,
-    pub(super) last_feet: DVec3,
     pub(super) steering: Steering,
-    /// The heading that a route last walked in.
-    pub(super) route_yaw: Option<f64>,
     bake: Option<Bake>,
 }
 
@@ -71,26 +52,16 @@ impl Session {
             options,
             picture: LevelPicture::new(gl, prepared.scenery, prepared.batches)?,
             follower: Follower::new(&world),
-            defaults: *world.settings(),
-            paused: false,
-            holds_doors_open: false,
-            switches: Switches::default(),
+            tuner: Tuner::new(*world.settings()),
+            clock: Clock::new(world.feet()),
+            crowd: LiveCrowd::default(),
+            tools: Tools::default(),
             playback: None,
             recording: None,
-            replay: None,
-            reach: None,
             checkup: None,
-            gathering: Gathering::default(),
-            pointing: Pointing::default(),
-            view: None,
             notices: Vec::new(),
-            solid_spacing: world.settings().spacing,
-            body_shown_for: 0.0,
             start_number: 0,
-            lag: 0.0,
-            last_feet: world.feet(),
             steering: Steering::default(),
-            route_yaw: None,
             bake: None,
             world,
         })
@@ -115,18 +86,17 @@ impl Session {
         self.bake.as_ref().is_some_and(Bake::is_running)
             || self.world.recapture().is_some()
             || self.checkup.as_ref().is_some_and(|checkup| checkup.report().is_none())
-            || self.reach.as_ref().is_some_and(|reach| !reach.finished)
+            || self.tools.reach.as_ref().is_some_and(|reach| !reach.finished)
     }
 
-    /// Over the ground, in m/s.
-    pub fn speed(&self) -> f64 {
-        let moved = (self.world.feet() - self.last_feet).with_y(0.0).length();
-        if self.world.game.has_ended() { 0.0 } else { moved / TICK }
+    /// Where the body stands and looks, in whole millimetres, which read well as a flag.
+    pub fn pose(&self) -> Pose {
+        Pose { feet: (self.world.feet() * 1000.0).round() / 1000.0, yaw: self.follower.camera.yaw }
     }
 
     /// The options that lead to the settings as they have been tuned since.
     pub fn tuned_options(&self) -> Options {
-        self.options.tuned(&self.defaults, &self.own_settings())
+        self.options.tuned(&self.tuner.defaults, &self.own_settings())
     }
 
     /// Those that the person wants, whatever the tour is showing.
@@ -138,7 +108,8 @@ impl Session {
     pub fn continue_from(&mut self, old: &Self) -> Result<(), WorldError> {
         let (level, before) = (&self.world.stage.level, &old.world.stage.level);
         let growth = level.scale / before.scale;
-        let has_moved = old.world.feet().distance(old.world.game.start.feet) > old.defaults.height;
+        let has_moved =
+            old.world.feet().distance(old.world.game.start.feet) > old.tuner.defaults.height;
         let keeps_start = self.options.spawn.is_some();
         if level.up == before.up && (growth == 1.0 || has_moved || keeps_start) {
             if keeps_start {
@@ -151,15 +122,13 @@ impl Session {
             self.follower.camera.veils = veils;
             self.cut(old.follower.camera.yaw);
         }
-        self.holds_doors_open = old.holds_doors_open;
-        self.gathering.resize(old.gathering.size());
-        self.pointing.is_on = old.pointing.is_on;
-        self.reach = old.reach.as_ref().map(|_| ReachOverlay::new(&self.world)).transpose()?;
-        if old.own_settings() == old.defaults {
+        self.crowd.resize(old.crowd.size());
+        self.tools = old.tools.carried_to(&self.world)?;
+        if old.own_settings() == old.tuner.defaults {
             return Ok(());
         }
-        self.solid_spacing = old.solid_spacing;
-        let tuned = self.options.tuned(&old.defaults, &old.own_settings());
+        self.tuner.solid_spacing = old.tuner.solid_spacing;
+        let tuned = self.options.tuned(&old.tuner.defaults, &old.own_settings());
         self.world.retune(self.world.stage.level.settings(&tuned)?.0)
     }
 
@@ -170,18 +139,26 @@ impl Session {
         self.world = World::new(self.world.tiles.fork(settings)?, options.spawn)?;
         self.stop_recording("the level began again");
         self.playback = None;
-        self.replay = None;
-        self.paused = false;
-        self.holds_doors_open = false;
+        self.tools.replay = None;
+        self.clock.paused = false;
+        self.tools.holds_doors_open = false;
         self.steering = Steering::default();
         self.cut(self.world.game.facing);
         Ok(())
     }
 
+    /// The same, to play a route. Its options become the session's.
+    pub fn play(&mut self, options: Options, playback: Option<Playback>) -> Result<(), WorldError> {
+        self.begin_as(&options)?;
+        self.tuner = Tuner::new(*self.world.settings());
+        self.options = options;
+        self.playback = playback;
+        Ok(())
+    }
+
     /// After the body was put somewhere else: nothing is drawn between there and here.
     pub fn cut(&mut self, yaw: f64) {
-        self.last_feet = self.world.feet();
-        self.route_yaw = None;
+        self.clock.last_feet = self.world.feet();
         self.follower.cut(&self.world, yaw);
     }
 
@@ -199,8 +176,25 @@ impl Session {
         ended
             .iter()
             .filter_map(|ended| ended.crowd_before)
-            .for_each(|size| self.gathering.resize(size));
+            .for_each(|size| self.crowd.resize(size));
         let before = ended.and_then(|playback| playback.before);
         before.map_or(Ok(()), |before| self.world.retune(before))
+    }
+
+    pub fn begin_check(&mut self) -> Result<(), Failure> {
+        self.checkup = Some(Checkup::begin(&self.world, self.tuned_options())?);
+        Ok(())
+    }
+
+    pub fn keep_checking(&mut self, deadline: Instant, patience: Instant) -> Result<(), Failure> {
+        let Some(checkup) = &mut self.checkup else { return Ok(()) };
+        self.notices.extend(checkup.work(deadline, patience).inspect_err(|_| self.checkup = None)?);
+        Ok(())
+    }
+
+    /// Begins the level again as the check played it, and plays one of its routes.
+    pub fn watch(&mut self, finding: Option<usize>) -> Result<(), Failure> {
+        let Some(checkup) = &self.checkup else { return Ok(()) };
+        Ok(self.play(checkup.options.clone(), checkup.playback(finding))?)
     }
 }

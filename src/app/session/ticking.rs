@@ -1,15 +1,16 @@
 //! A session's clock: keys and routes become ticks.
 
+use crate::games::machine::{Action, Thing};
 use glam::{DVec2, Vec3Swizzles};
 
 use super::state::Session;
+use crate::app::camera::Camera;
 use crate::app::playback::Direction;
 use crate::app::trace::WindowTick;
 use crate::error::Failure;
 use crate::geometry::{turn_between, yaw_of};
 use crate::play::Event;
 use crate::play::route::Cue;
-use crate::render::camera::Camera;
 use crate::stream::WorldError;
 use crate::walk::steering::{Intent, Steering};
 use crate::walk::{TICK, Wish};
@@ -33,35 +34,37 @@ impl Session {
     ) -> Result<(), Failure> {
         let seconds = seconds.min(LONGEST_FRAME);
         if intent.walk != DVec2::ZERO {
-            self.replay = None;
+            self.tools.replay = None;
             self.end_playback()?;
         }
-        self.replay.take_if(|replay| !replay.advance(seconds));
+        self.tools.replay.take_if(|replay| !replay.advance(seconds));
         self.steering.note(intent);
-        self.world.game.hold_doors_open(self.holds_doors_open || self.opens_doors_to_crowd());
-        self.gathering.begin_frame();
-        if self.paused || self.world.game.has_ended() {
-            self.lag = TICK;
+        self.world.game.hold_doors_open(self.tools.holds_doors_open || self.opens_doors_to_crowd());
+        self.crowd.begin_frame();
+        if self.clock.paused || self.world.game.has_ended() {
+            self.clock.lag = TICK;
             self.follower.camera.turn(intent.turn * TURN_RATE.to_radians() * seconds, 0.0);
             self.follower.camera.step(&self.world, seconds);
             return Ok(());
         }
-        self.lag += seconds;
-        while self.lag >= TICK && !self.world.game.has_ended() {
-            self.lag -= TICK;
+        self.clock.lag += seconds;
+        while self.clock.lag >= TICK && !self.world.game.has_ended() {
+            self.clock.lag -= TICK;
             self.tick(intent)?;
             ticks.push(self.finish_tick()?);
         }
-        self.lag = self.lag.min(TICK);
+        self.clock.lag = self.clock.lag.min(TICK);
         Ok(())
     }
 
     /// One tick while paused. With no key held it repeats the last wish.
     pub fn step(&mut self, intent: Intent) -> Result<Option<WindowTick>, Failure> {
-        match intent.walk == DVec2::ZERO && self.playback.is_none() {
-            _ if self.world.game.has_ended() => return Ok(None),
-            true => self.take(&Cue::Walk(self.steering.last_wish()))?,
-            false => self.tick(intent)?,
+        if !self.clock.paused || self.world.game.has_ended() {
+            return Ok(None);
+        } else if intent.walk == DVec2::ZERO && self.playback.is_none() {
+            self.take(&Cue::Walk(self.steering.last_wish()))?;
+        } else {
+            self.tick(intent)?;
         }
         Ok(Some(self.finish_tick()?))
     }
@@ -85,20 +88,20 @@ impl Session {
                 break;
             }
         }
-        self.cut(self.route_yaw.unwrap_or(self.follower.camera.yaw));
+        self.cut(self.follower.route_yaw.unwrap_or(self.follower.camera.yaw));
         Ok(())
     }
 
     /// Every cue comes through here, so that a recording misses none.
     pub fn take(&mut self, cue: &Cue) -> Result<(), WorldError> {
         if matches!(cue, Cue::Walk(_)) {
-            self.last_feet = self.world.feet();
+            self.clock.last_feet = self.world.feet();
         }
         let spacing = self.world.settings().spacing;
         self.world.follow(cue)?;
         // A first crouch brings the layers closer, and they must stay so.
         if self.world.settings().spacing < spacing {
-            self.solid_spacing = self.world.settings().spacing;
+            self.tuner.solid_spacing = self.world.settings().spacing;
         }
         self.recording.iter_mut().for_each(|recording| recording.push(cue));
         match cue {
@@ -132,14 +135,14 @@ impl Session {
     /// A game, a route and a recording must go just as they would with no crowd.
     fn opens_doors_to_crowd(&self) -> bool {
         let plays_route = self.playback.as_ref().is_some_and(|playback| playback.before.is_none());
-        self.gathering.size() > 0
+        self.crowd.size() > 0
             && !self.world.game.is_played()
             && !plays_route
             && self.recording.is_none()
     }
 
     fn finish_tick(&mut self) -> Result<WindowTick, WorldError> {
-        self.gathering.tick(&mut self.world)?;
+        self.crowd.tick(&mut self.world)?;
         self.hear_of_game()?;
         let camera = &mut self.follower.camera;
         let eye = camera.step(&self.world, TICK);
@@ -167,8 +170,8 @@ impl Session {
                 }
                 Some(Direction::Use(settings)) => self.world.retune(settings)?,
                 Some(Direction::Crowd(size)) => {
-                    playback.crowd_before.get_or_insert(self.gathering.size());
-                    self.gathering.resize(size);
+                    playback.crowd_before.get_or_insert(self.crowd.size());
+                    self.crowd.resize(size);
                 }
                 Some(Direction::Face(yaw)) => {
                     self.follower.camera.level_out();
@@ -194,9 +197,48 @@ impl Session {
     fn head_for(&mut self, cue: &Cue) {
         let Cue::Walk(wish) = cue else { return };
         let velocity = Some(DVec2::from(wish.velocity)).filter(|&wished| wished != DVec2::ZERO);
-        self.route_yaw = velocity.map(|wished| yaw_of(wished.extend(0.0).xzy())).or(self.route_yaw);
+        self.follower.route_yaw =
+            velocity.map(|wished| yaw_of(wished.extend(0.0).xzy())).or(self.follower.route_yaw);
         let camera = &mut self.follower.camera;
-        let turn = self.route_yaw.map_or(0.0, |yaw| turn_between(camera.yaw, yaw));
+        let turn = self.follower.route_yaw.map_or(0.0, |yaw| turn_between(camera.yaw, yaw));
         camera.turn((turn * ROUTE_TURN).clamp(-FASTEST_SWING, FASTEST_SWING) * TICK, 0.0);
+    }
+}
+
+impl Session {
+    /// What a click would shoot, use or kill now.
+    pub fn aimed_at(&self) -> Option<(&Thing, Action)> {
+        let (game, scene) = (&self.world.game, self.world.scene());
+        let is_in_hand = self.playback.is_none() && !self.tools.pointing.is_on && !game.has_ended();
+        let view = self.follower.view.filter(|_| game.is_played() && is_in_hand)?;
+        let ray = view.ray(self.tools.pointing.place?);
+        // What stands between the camera and the figure is behind the player.
+        let from = view.eye + ray * (game.eyes() - view.eye).dot(ray).max(0.0);
+        let entity = game.aim(scene, from, ray)?;
+        Some((scene.stage.level.scenario.thing(entity)?, game.can_fire(scene, entity).ok()?))
+    }
+
+    pub fn fire(&mut self) -> Result<(), WorldError> {
+        let entity = self.aimed_at().map(|(thing, _)| thing.entity);
+        entity.map_or(Ok(()), |entity| self.take(&Cue::Fire { entity, line: 0 }))
+    }
+
+    /// Passes on what the last tick has to tell. An exit ends a game, and is only a sign in a walkthrough.
+    pub(super) fn hear_of_game(&mut self) -> Result<(), WorldError> {
+        self.notices.extend(self.world.take_notice());
+        if self.world.game.has_ended() {
+            self.stop_recording("the level is finished");
+            return self.end_playback();
+        }
+        self.notices.extend(self.world.exit_notice());
+        self.world.game.exit = None;
+        Ok(())
+    }
+
+    /// A body that is moved after the level has ended is in a new game.
+    pub(super) fn begin_again_if_ended(&mut self) {
+        if self.world.game.has_ended() {
+            self.world.game.begin_again(&self.world.stage.level);
+        }
     }
 }

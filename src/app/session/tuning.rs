@@ -1,70 +1,35 @@
-//! Changing a session's body, and putting it somewhere else.
+//! What the person can ask of a session: another body, another place, the tour, a recording.
 
 use glam::DVec3;
 
+use super::parts::Tuner;
 use super::state::Session;
 use crate::app::command::{Relocation, Tuning};
+use crate::app::launch::RouteFile;
+use crate::app::recording::Recording;
+use crate::app::{output, tour};
 use crate::error::Failure;
 use crate::options::Options;
 use crate::play::route::Cue;
-use crate::settings::{KRUG_W, Mode, Rules, SPACING, Settings};
-
-/// Presses of `-` or `=` in a metre of spacing.
-const NUDGES_A_METRE: f64 = 10.0;
-/// A body of a new size is drawn for this many seconds.
-const BODY_TIME: f64 = 3.0;
+use crate::settings::{Rules, Settings};
 
 impl Session {
     pub fn tune(&mut self, tuning: Tuning) -> Result<(), Failure> {
-        let wanted = self.world.wanted();
-        let asked = match tuning {
-            Tuning::SwitchRules => return self.switch_rules(),
-            Tuning::Set(settings) => settings,
-            Tuning::Reset => {
-                self.solid_spacing = self.defaults.spacing;
-                self.defaults
-            }
-            Tuning::NudgeKrugW(by) => {
-                let krug_w = wanted.krug_w.saturating_add_signed(by);
-                Settings { krug_w: krug_w.clamp(*KRUG_W.start(), *KRUG_W.end()), ..wanted }
-            }
-            Tuning::NudgeSpacing(by) => self.nudged(by),
-            Tuning::SwitchMode if wanted.mode == Mode::Solid => wanted.in_mode(Mode::Classic),
-            Tuning::SwitchMode => Settings { mode: Mode::Solid, ..wanted },
-        };
-        // A spacing that had to give way to a low body comes back with the body's height.
-        let is_new = asked.spacing != wanted.spacing;
-        let keeps_own = is_new || asked.mode == Mode::Classic;
-        let spacing = if keeps_own { asked.spacing } else { self.solid_spacing };
-        let settings = Settings { spacing, ..asked }.fitted();
-        self.world.retune(settings)?;
-        if is_new && asked.mode == Mode::Solid {
-            self.solid_spacing = settings.spacing;
+        let before = self.world.wanted();
+        self.notices.extend(self.tuner.apply(tuning, &mut self.world)?);
+        let (now, size) = (self.world.wanted(), |it: Settings| (it.width(), it.height, it.step));
+        if size(now) != size(before) {
+            self.follower.show_shape();
         }
-        let size = |body: Settings| (body.width(), body.height, body.step);
-        if size(settings) != size(wanted) {
-            self.body_shown_for = BODY_TIME;
-        }
-        if settings != wanted {
+        if now != before {
             self.stop_recording("a route cannot change its settings");
         }
         Ok(())
     }
 
-    fn nudged(&mut self, by: i32) -> Settings {
-        let wanted = self.world.wanted();
-        let spacing = ((wanted.spacing * NUDGES_A_METRE).round() + f64::from(by)) / NUDGES_A_METRE;
-        if spacing > wanted.max_spacing() && wanted.max_spacing() < *SPACING.end() {
-            let notice =
-                "Solid mode allows a spacing of height - step at most. M switches to classic mode.";
-            self.notices.push(notice.into());
-        }
-        Settings { spacing, ..wanted }
-    }
-
-    fn switch_rules(&mut self) -> Result<(), Failure> {
+    pub fn switch_rules(&mut self) -> Result<(), Failure> {
         let (rules, notice) = match self.world.settings().rules {
-            Rules::Walkthrough if self.defaults.player.is_none() => {
+            Rules::Walkthrough if self.tuner.defaults.player.is_none() => {
                 (Rules::Game, "Game rules. This level is for no game, so the body moves as before.")
             }
             Rules::Walkthrough => {
@@ -79,8 +44,7 @@ impl Session {
             self.world.stage.level.settings(&options).map_err(|it| self.options.blame(it))?.0;
         self.world.begin_again(settings)?;
         self.options = options;
-        self.defaults = settings;
-        self.solid_spacing = settings.spacing;
+        self.tuner = Tuner::new(settings);
         self.playback = None;
         self.notices.push(notice.into());
         self.stop_recording("a route cannot change its rules");
@@ -91,7 +55,7 @@ impl Session {
     pub fn relocate(&mut self, relocation: Relocation) -> Result<(), Failure> {
         self.end_playback()?;
         self.begin_again_if_ended();
-        self.replay = None;
+        self.tools.replay = None;
         let yaw = match relocation {
             Relocation::To(feet) => return self.land_at(feet, self.follower.camera.yaw),
             Relocation::Near(feet) if self.world.floor_under(feet).is_none() => {
@@ -115,6 +79,33 @@ impl Session {
         self.arrive(yaw)
     }
 
+    /// Ends whatever is being shown, and says whether there was anything.
+    pub fn cancel(&mut self) -> Result<bool, Failure> {
+        if self.tools.replay.take().is_some() {
+            return Ok(true);
+        } else if self.playback.is_some() {
+            self.end_playback()?;
+        } else if self.tools.pointing.is_on {
+            self.tools.pointing.toggle();
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// The name by which the object under the pointer can be passed. With none, it says why.
+    pub fn pointed_name(&mut self) -> Option<String> {
+        let pointing = &mut self.tools.pointing;
+        if !std::mem::replace(&mut pointing.is_on, true) {
+            self.notices.push("Point at a door, and press X again to walk through it.".into());
+            return None;
+        }
+        let name = pointing.under_pointer.as_ref().and_then(|seen| seen.passable_as.clone());
+        let refusal = "Only a mesh's solid objects with names can be walked through.";
+        self.notices.extend(name.is_none().then(|| refusal.into()));
+        name
+    }
+
     pub fn toggle_flight(&mut self) -> Result<(), Failure> {
         if self.world.game.flying {
             return self.land_at(self.world.feet(), self.follower.camera.yaw);
@@ -136,9 +127,10 @@ impl Session {
     }
 
     fn land_at(&mut self, feet: DVec3, yaw: f64) -> Result<(), Failure> {
-        match self.world.drop_at(feet)? {
-            true => self.arrive(yaw),
-            false => Err(Failure::Other("there is no room to stand near there".into())),
+        if self.world.drop_at(feet)? {
+            self.arrive(yaw)
+        } else {
+            Err(Failure::Other("there is no room to stand near there".into()))
         }
     }
 
@@ -147,5 +139,33 @@ impl Session {
         self.world.game.flying = false;
         self.follower.camera.yaw = yaw;
         Ok(self.take(&Cue::Put(self.world.feet()))?)
+    }
+
+    pub fn begin_tour(&mut self) {
+        let start = self.world.stage.level.start.unwrap_or(self.world.game.start);
+        self.stop_recording("the tour changes the settings");
+        self.playback = Some(tour::guided(start.feet, self.own_settings()));
+        self.world.game.flying = false;
+        self.clock.paused = false;
+        self.tools.replay = None;
+    }
+
+    /// A route begins with the level, so doors and lifts go back; the body stays where it stands.
+    pub fn toggle_recording(&mut self) -> Result<(), Failure> {
+        if let Some(mut recording) = self.recording.take() {
+            recording.flush()?;
+            self.notices.push(format!("Saved {}", recording.path.display()));
+            return Ok(());
+        }
+        let (feet, yaw) = (self.world.feet(), self.follower.camera.yaw);
+        let options = self.tuned_options();
+        self.begin_as(&options)?;
+        self.recording =
+            Some(Recording::create(&output::unused_name(RouteFile::EXTENSION), &options)?);
+        if feet != self.world.feet() && self.world.drop_at(feet)? {
+            self.take(&Cue::Put(self.world.feet()))?;
+        }
+        self.cut(yaw);
+        Ok(())
     }
 }

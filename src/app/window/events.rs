@@ -5,7 +5,7 @@ use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::PhysicalKey;
 
-use super::app::App;
+use super::main_window::MainWindow;
 use crate::app::command::Command;
 use crate::app::input;
 use crate::app::input::MouseLook;
@@ -15,7 +15,7 @@ use crate::error::Failure;
 const ZOOM_RATE: f64 = 0.15;
 const PIXELS_A_NOTCH: f64 = 50.0;
 
-impl App {
+impl MainWindow {
     pub fn on_event(&mut self, event: WindowEvent) -> Result<(), Failure> {
         if self.concerns_egui(&event) {
             _ = self.egui.on_window_event(&self.screen.window, &event);
@@ -25,7 +25,7 @@ impl App {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_done = true,
             WindowEvent::Resized(_) => self.on_resized(),
             WindowEvent::Occluded(is_covered) => self.is_covered = is_covered,
-            WindowEvent::DroppedFile(path) => self.obey(Command::Open(Some(path))),
+            WindowEvent::DroppedFile(path) => self.handle(Command::Open(Some(path))),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => {
                 self.keyboard.release_all();
@@ -72,7 +72,7 @@ impl App {
                 position.and_then(|key| self.keyboard.press(key, event.repeat))
             }
         };
-        command.into_iter().for_each(|command| self.obey(command));
+        command.into_iter().for_each(|command| self.handle(command));
     }
 
     fn on_cursor(&mut self, position: PhysicalPosition<f64>) {
@@ -102,12 +102,12 @@ impl App {
     }
 
     fn on_click(&mut self, place: Vec2) {
-        let Some(session) = &mut self.bench.session else { return };
-        session.pointing.place = Some(place);
-        if session.pointing.is_on {
-            self.obey(Command::Mark);
+        let Some(session) = &mut self.app.session else { return };
+        session.tools.pointing.place = Some(place);
+        if session.tools.pointing.is_on {
+            self.handle(Command::Mark);
         } else if session.aimed_at().is_some() {
-            self.obey(Command::Fire);
+            self.handle(Command::Fire);
         } else if self.mouse.look == MouseLook::Free {
             self.grab_mouse();
         }
@@ -129,7 +129,7 @@ impl App {
             MouseScrollDelta::LineDelta(_, lines) => lines.into(),
             MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_A_NOTCH,
         };
-        if let (Some(_), Some(session)) = (self.pointer_on_scene(), &mut self.bench.session) {
+        if let (Some(_), Some(session)) = (self.pointer_on_scene(), &mut self.app.session) {
             session.follower.camera.zoom(-notches * ZOOM_RATE);
         }
     }

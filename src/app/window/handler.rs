@@ -7,7 +7,7 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
-use super::app::App;
+use super::main_window::MainWindow;
 use crate::app::launch::Launch;
 use crate::app::recording::Recording;
 use crate::app::trace::Trace;
@@ -40,15 +40,16 @@ fn guard_outputs(Launch { options, route, trace, record, .. }: &Launch) -> Resul
     trace.as_deref().map_or(Ok(()), Trace::guard)?;
     record.as_deref().map_or(Ok(()), Recording::guard)?;
     let full = |path: &Option<_>| path.as_ref().and_then(|path| std::path::absolute(path).ok());
-    match trace.is_some() && full(trace) == full(record) {
-        true => Err(Failure::Usage("--trace and --record need a file each".into())),
-        false => Ok(()),
+    if trace.is_some() && full(trace) == full(record) {
+        Err(Failure::Usage("--trace and --record need a file each".into()))
+    } else {
+        Ok(())
     }
 }
 
 struct Handler {
     launch: Option<Launch>,
-    app: Option<App>,
+    app: Option<MainWindow>,
     outcome: Result<(), Failure>,
 }
 
@@ -64,7 +65,7 @@ impl Handler {
 impl ApplicationHandler for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(launch) = self.launch.take() else { return };
-        let outcome = App::open(event_loop, launch).map(|app| self.app = Some(app));
+        let outcome = MainWindow::open(event_loop, launch).map(|app| self.app = Some(app));
         self.stop_on(event_loop, outcome);
     }
 
@@ -92,6 +93,6 @@ impl ApplicationHandler for Handler {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // GL objects must go while the display is still there.
-        self.app.take().into_iter().for_each(App::close);
+        self.app.take().into_iter().for_each(MainWindow::close);
     }
 }

@@ -1,9 +1,8 @@
 //! The window: events in, frames out.
 
-mod app;
+mod desktop;
 mod events;
 mod handler;
-mod icon;
-mod sizing;
+mod main_window;
 
 pub use handler::run;

@@ -21,7 +21,7 @@ fn pointing_names_a_brush_and_two_clicks_measure_in_the_files_units() {
     desk.obey(Command::TogglePointing);
     desk.point_at(Vec2::splat(0.5));
     assert!(desk.shows("2, func_wall") && desk.shows("marble"));
-    let facts = &desk.session().pointing.under_pointer.as_ref().unwrap().facts;
+    let facts = &desk.session().tools.pointing.under_pointer.as_ref().unwrap().facts;
     assert_near!(facts.last().unwrap().1.parse::<f64>().unwrap(), line as f64, 1.0);
     for across in [0.0, 1.0] {
         desk.point_at(Vec2::new(across, 0.5));

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, vec2};
 use fastrand::Rng;
-use zwalk::internals::{Command, Headless, Intent, Launch, Tuning, Workbench, panel};
+use zwalk::internals::{App, Command, Headless, Intent, Launch, Tuning, panel};
 
 use super::launch_of;
 use crate::support::course::{ground, wall};
@@ -47,13 +47,12 @@ fn gesture(random: &mut Rng, at: Pos2) -> Vec<Vec<Event>> {
 /// Returns how many different widgets were pressed.
 fn play(seed: u64, launch: Launch, mode: &[Command], mut frame_done: impl FnMut()) -> usize {
     let (context, egui) = (Headless::new().unwrap(), egui::Context::default());
-    let (mut bench, random) =
-        (Workbench::new(&context.gl, launch).unwrap(), &mut Rng::with_seed(seed));
+    let (mut app, random) = (App::new(&context.gl, launch).unwrap(), &mut Rng::with_seed(seed));
     panel::set_style(&egui);
-    while bench.session.is_none() {
-        bench.advance(Intent::default(), 0.01).unwrap();
+    while app.session.is_none() {
+        app.advance(Intent::default(), 0.01).unwrap();
     }
-    mode.iter().for_each(|command| bench.obey(command.clone()));
+    mode.iter().for_each(|command| app.handle(command.clone()));
     let size = [vec2(1280.0, 1400.0), vec2(800.0, 500.0)][usize::from(seed % 4 == 3)];
     let (screen, mut time) = (Rect::from_min_size(Pos2::ZERO, size), 0.0);
     let mut pressed = HashSet::new();
@@ -77,11 +76,11 @@ fn play(seed: u64, launch: Launch, mode: &[Command], mut frame_done: impl FnMut(
                 ..Default::default()
             };
             let mut commands = Vec::new();
-            egui.run_ui(input, |ui| commands.extend(bench.ui(ui))).drop_without_applying_deltas();
+            egui.run_ui(input, |ui| commands.extend(app.ui(ui))).drop_without_applying_deltas();
             // A recording would be written into the current folder.
             commands.retain(|command| *command != Command::ToggleRecording);
-            commands.into_iter().for_each(|command| bench.obey(command));
-            bench.advance(Intent::default(), seconds.min(0.02)).unwrap();
+            commands.into_iter().for_each(|command| app.handle(command));
+            app.advance(Intent::default(), seconds.min(0.02)).unwrap();
             frame_done();
         }
     }
@@ -97,7 +96,7 @@ fn no_click_drag_or_key_freezes_the_panel() {
     let modes = [
         (Launch::default(), vec![]),
         (Launch::default(), vec![Command::Tour]),
-        (map.clone(), vec![Command::Tune(Tuning::SwitchRules), Command::ToggleCheck]),
+        (map.clone(), vec![Command::SwitchRules, Command::ToggleCheck]),
         (map.clone(), vec![Command::TogglePause, Command::ToggleKeys, Command::Replay]),
         (map, vec![Command::Tune(Tuning::SwitchMode), Command::SwitchView, Command::ToggleFlight]),
         (mesh.clone(), vec![Command::TogglePointing, Command::ToggleCrowd]),

@@ -3,7 +3,7 @@
 use std::fs;
 
 use glam::{DVec2, Vec2};
-use zwalk::internals::{Command, Event, Launch, Record, Relocation, Route, Tuning};
+use zwalk::internals::{Command, Event, Launch, Record, Relocation, Route};
 
 use super::{Desk, launch_of};
 use crate::support::Rig;
@@ -67,7 +67,7 @@ fn a_game_is_played_to_its_exit_and_its_recording_walks_the_same() {
 
     let (route, mut walked) = (fs::read_to_string(&path).unwrap(), Vec::new());
     assert!(route.starts_with("rules game\n") && route.contains("fire 2\n"), "{route}");
-    desk.obey(Command::Tune(Tuning::SwitchRules));
+    desk.obey(Command::SwitchRules);
     desk.harness.state_mut().ticks.clear();
     desk.obey(Command::Open(Some(path)));
     desk.until(|session| session.world.game.has_ended());

@@ -56,9 +56,10 @@ impl<'a> EyeRoom<'a> {
             if self.is_wall(from + direction * blocked) {
                 for _ in 0..BISECTIONS {
                     let middle = f64::midpoint(free, blocked);
-                    match self.is_wall(from + direction * middle) {
-                        true => blocked = middle,
-                        false => free = middle,
+                    if self.is_wall(from + direction * middle) {
+                        blocked = middle
+                    } else {
+                        free = middle
                     }
                 }
                 break;

@@ -1,6 +1,9 @@
-//! The window's size, and the scale of what egui draws in it.
+//! The window on the desktop: its size, the scale of what egui draws in it, and its icon.
 
+use crate::render::palette;
+use egui::Color32;
 use glam::{UVec2, Vec2};
+use winit::window::Icon;
 
 /// In points.
 const USUAL_SIZE: UVec2 = UVec2::new(1280, 720);
@@ -24,6 +27,28 @@ pub fn opening_size(remembered: Option<[u32; 2]>, screen: Option<UVec2>) -> UVec
 /// gets no smaller than it is at a scale of 1.
 pub fn pixels_per_point(pixels: UVec2, scale: f32) -> f32 {
     (pixels.as_vec2() / LAYOUT_SIZE).min_element().max(1.0).min(scale)
+}
+
+/// In pixels.
+const ICON_SIDE: u32 = 64;
+
+/// The collision circle on three layers.
+pub fn icon() -> Option<Icon> {
+    let pixels = (0..ICON_SIDE * ICON_SIDE)
+        .map(|at| Vec2::new((at % ICON_SIDE) as f32, (at / ICON_SIDE) as f32));
+    let colours = pixels.flat_map(|pixel| colour_at((pixel + 0.5) / ICON_SIDE as f32).to_array());
+    Icon::from_rgba(colours.collect(), ICON_SIDE, ICON_SIDE).ok()
+}
+
+/// From 0 to 1 across the icon, and down it.
+fn colour_at(place: Vec2) -> Color32 {
+    if place.distance(Vec2::new(0.5, 0.27)) < 0.19 {
+        return palette::PUSH;
+    }
+    let sheets = [(0.42, 0.7), (0.58, 0.5), (0.74, 0.3)];
+    let is_on = |middle: f32| (place.x - 0.5).abs() + 2.0 * (place.y - middle).abs() < 0.48;
+    let sheet = sheets.into_iter().find(|sheet| is_on(sheet.0));
+    sheet.map_or(Color32::TRANSPARENT, |(_, height)| palette::height(height))
 }
 
 #[cfg(test)]

@@ -36,14 +36,14 @@ pub struct Findings<'a> {
 }
 
 /// A painter that knows where on the screen the level's floor is.
-struct Plan {
+struct MapPainter {
     painter: Painter,
     middle: Pos2,
     feet: DVec2,
     points_a_metre: f32,
 }
 
-impl Plan {
+impl MapPainter {
     fn place(&self, at: DVec2) -> Pos2 {
         self.middle + to_egui((at - self.feet).as_vec2()) * self.points_a_metre
     }
@@ -78,7 +78,7 @@ impl Map {
         let range = f64::from(CELLS_OUT) * settings.cell;
         let points_a_metre = side / 2.0 / range as f32;
         let plan =
-            Plan { painter, middle: response.rect.center(), feet: feet.xz(), points_a_metre };
+            MapPainter { painter, middle: response.rect.center(), feet: feet.xz(), points_a_metre };
         let (texture, area) = self.picture(ui, world);
         let [min, max] =
             [area.min, area.max + 1].map(|at| plan.place(at.as_dvec2() * settings.cell));
@@ -117,7 +117,7 @@ impl Map {
     }
 }
 
-fn draw_findings(plan: &Plan, findings: &Findings, storey: Bounds) {
+fn draw_findings(plan: &MapPainter, findings: &Findings, storey: Bounds) {
     let colour = |floor: &Floor| if floor.reached { palette::REACHED } else { palette::UNREACHED };
     let floors = findings.floors.iter().filter(|floor| storey.holds(floor.at));
     plan.squares(findings.pitch, floors.map(|floor| (floor.at.xz(), colour(floor))));
@@ -126,14 +126,14 @@ fn draw_findings(plan: &Plan, findings: &Findings, storey: Bounds) {
     }
 }
 
-fn draw_blocking(plan: &Plan, world: &mut World) {
+fn draw_blocking(plan: &MapPainter, world: &mut World) {
     let (cell, radius) = (world.settings().cell, world.settings().width() / 2.0);
     let cells = world.blocking_cells(radius + BLOCKING_RANGE * cell).into_iter();
     let placed = cells.map(|offset| (plan.feet + offset.as_dvec2() * cell, palette::BLOCKING));
     plan.squares(cell * 1.6, placed);
 }
 
-fn draw_movers(plan: &Plan, world: &World, storey: Bounds) {
+fn draw_movers(plan: &MapPainter, world: &World, storey: Bounds) {
     let colour = palette::MOVER.gamma_multiply(0.85);
     for (_, part) in world.parts_in(storey) {
         let corners = world.stage.indexes[part.model].bounds().corners();
@@ -152,13 +152,14 @@ pub fn legend(with_findings: bool) -> Vec<(Color32, &'static str)> {
         (palette::height(0.95), "high"),
         (palette::VOID, "nothing"),
     ];
-    let own: &[_] = match with_findings {
-        true => &[
+    let own: &[_] = if with_findings {
+        &[
             (palette::REACHED, "reached"),
             (palette::UNREACHED, "not reached"),
             (palette::FALL, "way out"),
-        ],
-        false => &[(palette::FLOOR, "floor mark"), (palette::BLOCKING, "blocks")],
+        ]
+    } else {
+        &[(palette::FLOOR, "floor mark"), (palette::BLOCKING, "blocks")]
     };
     let always = [(palette::MOVER, "moves"), (palette::PUSH, "push"), (palette::BODY, "body")];
     [&heights, own, &always].concat()

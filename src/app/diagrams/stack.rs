@@ -24,13 +24,13 @@ const SHEET_DEPTH: f32 = 0.17;
 
 /// One shot of the capture.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Take {
+pub struct ReplayedShot {
     pub tile: IVec2,
     pub layer: i32,
     pub from_above: bool,
 }
 
-impl Take {
+impl ReplayedShot {
     pub fn bounds(&self, layers: &Layers) -> Bounds {
         let (column, height) = (layers.grid.tile_bounds(self.tile), |layer| {
             to_metres(layers.grid.layer_height(layer))
@@ -61,7 +61,7 @@ pub fn extent(world: &World) -> (Area, std::ops::Range<usize>) {
 }
 
 /// The shots that hold anything of what the stack shows, layer by layer.
-pub fn takes(world: &World) -> Vec<Take> {
+pub fn takes(world: &World) -> Vec<ReplayedShot> {
     let (layers, (cells, range)) = (world.layers(), extent(world));
     let (grid, mut takes) = (layers.grid, Vec::new());
     let sides: &[bool] = if layers.mode == Mode::Solid { &[true, false] } else { &[true] };
@@ -69,7 +69,7 @@ pub fn takes(world: &World) -> Vec<Take> {
         cells.coarsened(grid.tile_cells).iter().map(move |tile| (layer as i32, tile))
     }) {
         if layers.tiles().get(&tile).is_some_and(|tile| tile.has_layer(layer)) {
-            takes.extend(sides.iter().map(|&from_above| Take { tile, layer, from_above }));
+            takes.extend(sides.iter().map(|&from_above| ReplayedShot { tile, layer, from_above }));
         }
     }
     takes
@@ -82,11 +82,19 @@ pub struct Stack {
 
 impl Stack {
     /// With `taken`, only those shots have landed, and the last of them is lit.
-    pub fn show(&mut self, ui: &mut Ui, world: &World, size: egui::Vec2, taken: Option<&[Take]>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        world: &World,
+        size: egui::Vec2,
+        taken: Option<&[ReplayedShot]>,
+    ) {
         let (response, painter) = canvas(ui, size, Sense::hover());
         let (layers, (cells, range), rect) =
             (world.layers(), extent(world), response.rect.shrink(8.0));
-        let lit = taken.and_then(<[Take]>::last).map_or(world.layer(), |take| take.layer as usize);
+        let lit = taken
+            .and_then(<[ReplayedShot]>::last)
+            .map_or(world.layer(), |take| take.layer as usize);
         let frame = HeightMap::new(cells, SHEET_PIXELS);
         let share_of = |cell: IVec2| {
             ((cell - frame.area.min).as_vec2() / (frame.size * frame.stride).as_vec2())
@@ -129,7 +137,7 @@ impl Stack {
                     )
                 },
             );
-            let uv_of = |take: &Take| {
+            let uv_of = |take: &ReplayedShot| {
                 let corners =
                     [take.tile, take.tile + 1].map(|tile| share_of(tile * layers.grid.tile_cells));
                 Rect::from_min_max(corners[0], corners[1]).intersect(WHOLE_TEXTURE)
@@ -163,7 +171,7 @@ impl Stack {
                     colour,
                 );
             }
-            match taken.and_then(<[Take]>::last) {
+            match taken.and_then(<[ReplayedShot]>::last) {
                 _ if layer != lit => {}
                 Some(take) => {
                     _ = painter.add(egui::Shape::convex_polygon(

@@ -2,12 +2,12 @@
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
-use super::diagrams::map::Findings;
-use super::frame::Frame;
-use super::palette::{self, paint};
-use super::sketch::Sketch;
+use crate::app::diagrams::map::Findings;
 use crate::geometry::Bounds;
 use crate::layers::grid::{Area, to_metres};
+use crate::render::palette::paint;
+use crate::render::sketch::Sketch;
+use crate::render::{Frame, palette};
 use crate::stream::World;
 
 /// The original marks every tenth cell.
@@ -31,11 +31,9 @@ pub fn layer(world: &World, feet: DVec3, sketch: &mut Sketch) {
             .mover_under(centre.extend(layers.height(layer as usize)).xzy())
             .filter(|&moving| fixed.is_none_or(|fixed| moving > fixed));
         let Some(height) = moving.or(fixed).filter(|_| opacity > 0.0) else { continue };
-        let colour = match () {
-            () if moving.is_some() => palette::MOVER,
-            () if height > feet.y + settings.step => palette::BLOCKING,
-            () => palette::FLOOR,
-        };
+        let of_level =
+            if height > feet.y + settings.step { palette::BLOCKING } else { palette::FLOOR };
+        let colour = if moving.is_some() { palette::MOVER } else { of_level };
         sketch.tile(centre.extend(height + HOVER).xzy(), grid.cell * 0.6, paint(colour, opacity));
     }
     let around = Bounds::around(feet, DVec3::splat(range));
@@ -44,9 +42,10 @@ pub fn layer(world: &World, feet: DVec3, sketch: &mut Sketch) {
     });
     let (radius, white) = (settings.width() / 2.0, paint(palette::BODY, 0.85));
     let centre = feet + DVec3::Y * HOVER;
-    match world.is_box() {
-        true => sketch.wire_box(Bounds::around(centre, DVec3::new(radius, 0.0, radius)), white),
-        false => sketch.ring(centre, (radius - grid.cell * 0.4, white), (radius, white)),
+    if world.is_box() {
+        sketch.wire_box(Bounds::around(centre, DVec3::new(radius, 0.0, radius)), white)
+    } else {
+        sketch.ring(centre, (radius - grid.cell * 0.4, white), (radius, white))
     }
 }
 

@@ -35,12 +35,12 @@ impl Lens {
     }
 
     /// How many times more of the picture's side a thing takes up than it usually does.
-    pub(super) fn magnification(self) -> f64 {
+    pub fn magnification(self) -> f64 {
         (Self::default().half_size().element_product() / self.half_size().element_product()).sqrt()
     }
 
     /// From the eye to a corner of the picture, for each metre to its middle.
-    pub(super) fn spread(self) -> f64 {
+    pub fn spread(self) -> f64 {
         self.half_size().extend(1.0).length()
     }
 

@@ -9,16 +9,16 @@ use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::ModifiersState;
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
-use super::{icon, sizing};
+use super::desktop;
 use crate::app::command::Command;
+use crate::app::command::WindowRequest;
 use crate::app::context::Screen;
 use crate::app::input::{Keyboard, Mouse, MouseLook};
 use crate::app::launch::Launch;
 use crate::app::messages::Topic;
 use crate::app::preferences::OptionsFile;
 use crate::app::trace::Trace;
-use crate::app::workbench::Workbench;
-use crate::app::{output, panel};
+use crate::app::{App, output, panel};
 use crate::error::Failure;
 use crate::gl::Target;
 
@@ -26,8 +26,8 @@ use crate::gl::Target;
 const LOOK_RATE: f64 = 0.003;
 
 /// The screen comes last, so that its context outlives everything that was made in it.
-pub struct App {
-    pub bench: Workbench,
+pub struct MainWindow {
+    pub app: App,
     pub egui: EguiGlow,
     pub keyboard: Keyboard,
     pub mouse: Mouse,
@@ -44,7 +44,7 @@ pub struct App {
     pub screen: Screen,
 }
 
-impl App {
+impl MainWindow {
     pub fn open(event_loop: &ActiveEventLoop, launch: Launch) -> Result<Self, Failure> {
         let monitor =
             event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
@@ -52,21 +52,21 @@ impl App {
         let room = room.map(|room| UVec2::new(room.width, room.height)).filter(|room| room.y > 0);
         let remembered =
             launch.preferences.clone().and_then(|path| OptionsFile::open(path).0.saved.window);
-        let size = sizing::opening_size(remembered, room);
+        let size = desktop::opening_size(remembered, room);
         let attributes = Window::default_attributes()
             .with_title("zwalk")
-            .with_window_icon(icon::icon())
+            .with_window_icon(desktop::icon())
             .with_inner_size(LogicalSize::new(size.x, size.y));
         let screen = Screen::open(attributes, |builder, template, pick| {
             builder.build(event_loop, template, pick)
         })?;
         let trace = launch.trace.as_deref().map(Trace::create).transpose()?;
-        let bench = Workbench::new(&screen.gl, launch)?;
+        let app = App::new(&screen.gl, launch)?;
         let scale = screen.window.scale_factor() as f32;
         let egui = EguiGlow::new(event_loop, screen.gl.clone(), None, Some(scale), false);
         panel::set_style(&egui.egui_ctx);
         Ok(Self {
-            bench,
+            app,
             egui,
             keyboard: Keyboard::default(),
             mouse: Mouse::default(),
@@ -83,7 +83,7 @@ impl App {
     }
 
     pub fn close(mut self) {
-        self.bench.save_preferences();
+        self.app.save_preferences();
         self.egui.destroy();
     }
 
@@ -97,7 +97,7 @@ impl App {
     }
 
     pub fn pixels_per_point(&self) -> f32 {
-        sizing::pixels_per_point(self.size(), self.screen.window.scale_factor() as f32)
+        desktop::pixels_per_point(self.size(), self.screen.window.scale_factor() as f32)
     }
 
     pub fn on_resized(&mut self) {
@@ -106,14 +106,14 @@ impl App {
         let size: [u32; 2] = window.inner_size().to_logical::<u32>(window.scale_factor()).into();
         let is_own = window.fullscreen().is_none() && !window.is_maximized() && size[1] > 0;
         if is_own && size != self.opened_with.to_array() {
-            self.bench.panel.preferences.window = Some(size);
+            self.app.panel.preferences.window = Some(size);
             self.opened_with = UVec2::ZERO;
         }
     }
 
     /// Whether the keys belong to a text field or to the file chooser.
     pub fn is_typing(&self) -> bool {
-        self.egui.egui_ctx.text_edit_focused() || self.bench.panel.is_browsing()
+        self.egui.egui_ctx.text_edit_focused() || self.app.panel.is_browsing()
     }
 
     /// Where in the picture the pointer is, unless something covers it there. egui knows only where
@@ -123,7 +123,7 @@ impl App {
             return Some(Vec2::splat(0.5));
         }
         let at = self.mouse.cursor()?.as_vec2();
-        let is_covered = self.bench.panel.covers(&self.egui.egui_ctx, egui::pos2(at.x, at.y));
+        let is_covered = self.app.panel.covers(&self.egui.egui_ctx, egui::pos2(at.x, at.y));
         (!is_covered).then(|| at * self.pixels_per_point() / self.size().as_vec2())
     }
 
@@ -134,21 +134,21 @@ impl App {
         self.screen.window.set_cursor_visible(true);
     }
 
-    pub fn obey(&mut self, command: Command) {
-        let window = &self.screen.window;
-        match command {
-            Command::Quit => self.is_done = true,
-            Command::SavePicture => self.wants_picture = true,
-            Command::FullScreen => {
-                let full = window.fullscreen().is_none().then_some(Fullscreen::Borderless(None));
-                window.set_fullscreen(full);
+    pub fn handle(&mut self, command: Command) {
+        self.app.panel.mouse_grabbed = self.mouse.look == MouseLook::Grabbed;
+        self.app.handle(command);
+        for request in std::mem::take(&mut self.app.requests) {
+            let window = &self.screen.window;
+            match request {
+                WindowRequest::Quit => self.is_done = true,
+                WindowRequest::SavePicture => self.wants_picture = true,
+                WindowRequest::FreeMouse => self.free_mouse(),
+                WindowRequest::FullScreen => {
+                    let full =
+                        window.fullscreen().is_none().then_some(Fullscreen::Borderless(None));
+                    window.set_fullscreen(full);
+                }
             }
-            Command::Cancel if self.mouse.look == MouseLook::Grabbed => self.free_mouse(),
-            Command::Browse => {
-                self.free_mouse();
-                self.bench.obey(command);
-            }
-            command => self.bench.obey(command),
         }
     }
 
@@ -159,13 +159,11 @@ impl App {
             self.keyboard.release_all();
         }
         self.look_around(seconds);
-        self.bench.advance(self.keyboard.take_intent(), seconds)?;
-        let ticks = std::mem::take(&mut self.bench.ticks);
-        self.trace
-            .as_mut()
-            .map_or(Ok(()), |trace| trace.write(&ticks, self.bench.panel.overlay))?;
-        if self.title != self.bench.title() {
-            self.title = self.bench.title();
+        self.app.advance(self.keyboard.take_intent(), seconds)?;
+        let ticks = std::mem::take(&mut self.app.ticks);
+        self.trace.as_mut().map_or(Ok(()), |trace| trace.write(&ticks, self.app.panel.overlay))?;
+        if self.title != self.app.title() {
+            self.title = self.app.title();
             self.screen.window.set_title(&output::harmless(&self.title));
         }
         if self.is_hidden() { Ok(()) } else { self.draw() }
@@ -173,14 +171,14 @@ impl App {
 
     fn look_around(&mut self, seconds: f64) {
         let width = self.size().x as f32 / self.pixels_per_point();
-        let preferences = &self.bench.panel.preferences;
+        let preferences = &self.app.panel.preferences;
         let turn =
             self.mouse.take_motion(seconds, width.into()) * LOOK_RATE * preferences.sensitivity;
         let up = if preferences.invert_y { turn.y } else { -turn.y };
         let place = self.pointer_on_scene();
-        if let Some(session) = &mut self.bench.session {
+        if let Some(session) = &mut self.app.session {
             session.follower.camera.turn(-turn.x, up);
-            session.pointing.place = place;
+            session.tools.pointing.place = place;
         }
     }
 
@@ -188,23 +186,23 @@ impl App {
         let (size, mut commands) = (self.size(), Vec::new());
         let zoom = self.pixels_per_point() / self.screen.window.scale_factor() as f32;
         self.egui.egui_ctx.set_zoom_factor(zoom);
-        self.bench.panel.mouse_grabbed = self.mouse.look == MouseLook::Grabbed;
-        if let Err(failure) = self.bench.draw(None, size, self.pixels_per_point()) {
+        self.app.panel.mouse_grabbed = self.mouse.look == MouseLook::Grabbed;
+        if let Err(failure) = self.app.draw(None, size, self.pixels_per_point()) {
             Target::clear_window(&self.screen.gl);
-            self.bench.panel.messages.error_once(Topic::Drawing, failure);
+            self.app.panel.messages.error_once(Topic::Drawing, failure);
         }
-        self.egui.run(&self.screen.window, |ui| commands.extend(self.bench.ui(ui)));
+        self.egui.run(&self.screen.window, |ui| commands.extend(self.app.ui(ui)));
         self.egui.paint(&self.screen.window);
         if std::mem::take(&mut self.wants_picture) {
             self.save_picture(size);
         }
         self.screen.present()?;
-        commands.into_iter().for_each(|command| self.obey(command));
+        commands.into_iter().for_each(|command| self.handle(command));
         Ok(())
     }
 
     fn save_picture(&mut self, size: UVec2) {
-        let (path, messages) = (output::unused_name("png"), &mut self.bench.panel.messages);
+        let (path, messages) = (output::unused_name("png"), &mut self.app.panel.messages);
         let picture = Target::read_bound(&self.screen.gl, size).map_err(Failure::from);
         let picture = picture.map(|picture| image::DynamicImage::from(picture).into_rgb8());
         messages.dismiss(Topic::Output);

@@ -2,11 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use crate::geometry::Bounds;
 use crate::play::crowd::Wanderer;
 use crate::render::camera::View;
+use crate::render::crowd::{CrowdPicture, DollPose};
 use crate::render::scene::LevelPicture;
 use crate::stream::World;
 use crate::walk::TICK;
@@ -15,9 +16,10 @@ use crate::walk::TICK;
 const STATURE: f64 = 0.55;
 /// A body this share of its height wide has a figure of usual girth.
 const USUAL_WIDTH: f64 = 1.0 / 3.0;
-/// For each level of detail but the last: within how many of its own heights a figure has it, and
-/// how many figures at most.
-const DETAIL: [(f64, usize); 2] = [(11.0, 120), (40.0, 900)];
+/// For each level of detail but the last: within how many of its own heights a figure has it.
+const DETAIL_RANGES: [f64; 2] = [11.0, 40.0];
+/// And how many figures at most.
+const DETAIL_COUNTS: [usize; 2] = [120, 900];
 /// The ground that two steps cover, in a figure's heights.
 const STRIDE: f64 = 1.1;
 /// How fast a figure's heading and height follow its body's, in 1/s.
@@ -34,26 +36,6 @@ const CLOTHES: [[f32; 3]; 7] = [
     [0.16, 0.68, 0.68],
 ];
 
-/// One figure, as `crowd.glsl` takes it.
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct DollPose {
-    feet: Vec3,
-    swing: f32,
-    ahead: Vec2,
-    clothes: [f32; 3],
-    light: Vec3,
-}
-
-/// The figures that are in one picture.
-#[derive(Default)]
-pub struct CrowdPicture {
-    /// A figure's width, height and depth over the doll's, in metres.
-    pub(super) size: Vec3,
-    /// Nearest first.
-    pub by_detail: [Vec<DollPose>; 3],
-}
-
 #[derive(Clone, Copy)]
 struct Bearing {
     ahead: DVec2,
@@ -65,12 +47,12 @@ struct Bearing {
 }
 
 #[derive(Default)]
-pub struct Looks {
+pub struct CrowdAnimation {
     bearings: Vec<Bearing>,
     frames: usize,
 }
 
-impl Looks {
+impl CrowdAnimation {
     /// The picture `seconds` after the last, and this `share` of the way through a tick.
     pub fn picture(
         &mut self,
@@ -91,8 +73,9 @@ impl Looks {
         let turns = seen.len().div_ceil(LIT_A_FRAME);
         for (rank, (distance, number)) in seen.into_iter().enumerate() {
             let (member, bearing) = (&members[number], &mut self.bearings[number]);
-            let detail =
-                DETAIL.iter().filter(|most| distance > most.0 * height || rank >= most.1).count();
+            let detail = (0..2)
+                .filter(|&at| distance > DETAIL_RANGES[at] * height || rank >= DETAIL_COUNTS[at])
+                .count();
             let feet = member.last_feet.lerp(member.feet(), share);
             let under_middle = (detail == 0 && member.is_on_level())
                 .then(|| world.layers().top_under(feet + DVec3::Y * settings.step));

@@ -9,6 +9,8 @@ use egui::{
     Color32, ColorImage, Context, Pos2, Rect, Sense, TextureHandle, TextureOptions, Ui, Vec2,
 };
 
+use crate::render::palette;
+
 /// The side of a colour's sample in a legend, in points.
 const SWATCH: f32 = 8.0;
 pub const WHOLE_TEXTURE: Rect = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
@@ -48,7 +50,7 @@ impl<K: PartialEq> Cached<K> {
 /// Makes room for a diagram, and gives a painter that keeps to it.
 pub fn canvas(ui: &mut Ui, size: Vec2, sense: Sense) -> (egui::Response, egui::Painter) {
     let (response, painter) = ui.allocate_painter(size, sense);
-    painter.rect_filled(response.rect, 2.0, super::palette::VOID);
+    painter.rect_filled(response.rect, 2.0, palette::VOID);
     (response, painter)
 }
 
@@ -76,11 +78,12 @@ pub fn legend(ui: &mut Ui, entries: &[(Color32, &str)]) {
 
 /// The body from above: a ring, or a game's square.
 pub fn body(painter: &egui::Painter, middle: Pos2, radius: f32, is_box: bool) {
-    let stroke = (1.5, super::palette::BODY);
+    let stroke = (1.5, palette::BODY);
     let square = Rect::from_center_size(middle, Vec2::splat(2.0 * radius));
-    match is_box {
-        true => painter.rect_stroke(square, 0.0, stroke, egui::StrokeKind::Middle),
-        false => painter.circle_stroke(middle, radius, stroke),
+    if is_box {
+        painter.rect_stroke(square, 0.0, stroke, egui::StrokeKind::Middle)
+    } else {
+        painter.circle_stroke(middle, radius, stroke)
     };
 }
 

@@ -24,7 +24,7 @@ const DETOUR_DEPTH: f64 = 4.0;
 const TRAIL: usize = 60;
 
 #[derive(Clone)]
-pub struct Rig {
+pub struct CameraRig {
     pub eye: DVec3,
     pub arm: Arm,
     pub pivot: DVec3,
@@ -36,7 +36,7 @@ pub struct Rig {
     trail: Vec<DVec3>,
 }
 
-impl Rig {
+impl CameraRig {
     /// With the eye in its place at once.
     pub fn settled(world: &World, feet: DVec3, asked: ArmRequest) -> Self {
         let pivot = feet + DVec3::Y * pivot_height(world, true);

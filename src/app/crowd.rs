@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
+use super::view::crowd::CrowdAnimation;
 use crate::play::TileSupply;
 use crate::play::crowd::{Crowd, MOST_BODIES};
-use crate::render::crowd::Looks;
 use crate::stream::{World, WorldError};
 
 /// The size that the key gives first. It leaves the café smooth on software OpenGL.
@@ -18,9 +18,9 @@ const SMOOTHING: f64 = 0.05;
 /// A mover is captured with so many metres around it.
 const MOVER_MARGIN: f64 = 1.0;
 
-pub struct Gathering {
-    pub crowd: Option<Crowd>,
-    pub looks: Looks,
+pub struct LiveCrowd {
+    pub bodies: Option<Crowd>,
+    pub animation: CrowdAnimation,
     /// The seconds of one body's tick, smoothed.
     pub cost: Option<f64>,
     /// The size that the key brings back.
@@ -28,11 +28,11 @@ pub struct Gathering {
     spent: Duration,
 }
 
-impl Default for Gathering {
+impl Default for LiveCrowd {
     fn default() -> Self {
         Self {
-            crowd: None,
-            looks: Looks::default(),
+            bodies: None,
+            animation: CrowdAnimation::default(),
             cost: None,
             last_size: USUAL_CROWD,
             spent: Duration::ZERO,
@@ -40,15 +40,15 @@ impl Default for Gathering {
     }
 }
 
-impl Gathering {
+impl LiveCrowd {
     pub fn size(&self) -> usize {
-        self.crowd.as_ref().map_or(0, |crowd| crowd.wanted)
+        self.bodies.as_ref().map_or(0, |crowd| crowd.wanted)
     }
 
     pub fn resize(&mut self, size: usize) {
         match size {
             0 => *self = Self { last_size: self.last_size, ..Self::default() },
-            _ => self.crowd.get_or_insert_default().wanted = size.min(MOST_BODIES),
+            _ => self.bodies.get_or_insert_default().wanted = size.min(MOST_BODIES),
         }
     }
 
@@ -64,7 +64,7 @@ impl Gathering {
     }
 
     pub fn tick(&mut self, world: &mut World) -> Result<(), WorldError> {
-        let Some(crowd) = self.crowd.as_mut().filter(|_| self.spent < TIME_A_FRAME) else {
+        let Some(crowd) = self.bodies.as_mut().filter(|_| self.spent < TIME_A_FRAME) else {
             return Ok(());
         };
         let began = Instant::now();

@@ -107,12 +107,13 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
             (palette::PUSH, "current slab"),
         ],
     );
-    let why = match layers.height(current) > step {
-        true => format!(
+    let why = if layers.height(current) > step {
+        format!(
             "Layer {current}, at {:.2} m, is the lowest above feet + step, {step:.2} m.",
             layers.height(current)
-        ),
-        false => format!("No layer is above feet + step, {step:.2} m, so the top one is used."),
+        )
+    } else {
+        format!("No layer is above feet + step, {step:.2} m, so the top one is used.")
     };
     ui.label(match settings.mode {
         Mode::Solid => format!("{why} It cuts through the body: looking down from it finds the floor, and looking up the ceiling."),

@@ -1,5 +1,6 @@
 //! How long frames take, and what follows for the picture's quality and for background work.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use crate::render::Quality;
@@ -9,14 +10,15 @@ use crate::render::camera::View;
 pub const STREAMING_SHARE: f64 = 0.12;
 const WAITED_FOR_SHARE: f64 = 0.4;
 /// The least and the most time for the latter, in seconds.
-const WAITED_FOR_TIME: (f64, f64) = (0.008, 0.06);
+const WAITED_FOR_TIME: Range<f64> = 0.008..0.06;
 /// How much of each frame's time goes into the mean.
 const SMOOTHING: f64 = 0.1;
 /// The quality drops a grade after so many seconds of frames that take longer than this.
 const PATIENCE: f64 = 3.0;
 const SLOW_FRAME: f64 = 1.0 / 16.0;
 /// A view that has moved less than so many metres or radians a frame, for so many seconds, is still.
-const STILL: (f64, f64) = (1e-3, 0.5);
+const STILL_MOTION: f64 = 1e-3;
+const STILL_TIME: f64 = 0.5;
 /// How long a frame of a still view can wait unnoticed.
 const LULL: Duration = Duration::from_millis(150);
 
@@ -51,22 +53,23 @@ impl Pace {
     pub fn note_view(&mut self, view: Option<View>, seconds: f64) {
         let is_still =
             std::mem::replace(&mut self.view, view).zip(view).is_some_and(|(last, now)| {
-                last.eye.distance(now.eye).max(last.forward.distance(now.forward)) < STILL.0
+                last.eye.distance(now.eye).max(last.forward.distance(now.forward)) < STILL_MOTION
             });
         self.still_for = if is_still { self.still_for + seconds } else { 0.0 };
     }
 
     /// Until when the next frame can be put off, if the view is still.
     pub fn lull(&self) -> Option<Instant> {
-        (self.still_for > STILL.1).then(|| Instant::now() + LULL)
+        (self.still_for > STILL_TIME).then(|| Instant::now() + LULL)
     }
 
     /// When work that begins now must give way to the next frame.
     pub fn deadline(&self, waited_for: bool) -> Instant {
-        let (least, most) = WAITED_FOR_TIME;
-        let seconds = match waited_for {
-            true => (self.frame_time * WAITED_FOR_SHARE).clamp(least, most),
-            false => self.frame_time * STREAMING_SHARE,
+        let Range { start: least, end: most } = WAITED_FOR_TIME;
+        let seconds = if waited_for {
+            (self.frame_time * WAITED_FOR_SHARE).clamp(least, most)
+        } else {
+            self.frame_time * STREAMING_SHARE
         };
         Instant::now() + Duration::from_secs_f64(seconds)
     }

@@ -4,8 +4,8 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
 
-use super::sketch::Sketch;
 use crate::geometry::{heading, turn_between, yaw_of};
+use crate::render::sketch::Sketch;
 use crate::stream::World;
 
 const HIP: f64 = 0.5;

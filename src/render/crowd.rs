@@ -4,9 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::looks::CrowdPicture;
+use super::camera::View;
 use crate::gl::{Gl, GlError, InstancedMesh, Pipeline, Program};
-use crate::render::camera::View;
 
 const VERTEX_LAYOUT: [i32; 4] = [3, 3, 2, 4];
 const INSTANCE_LAYOUT: [i32; 4] = [4, 2, 3, 3];
@@ -83,6 +82,26 @@ const DETAILS: [(u32, &[Spindle]); 3] = [
     ),
 ];
 
+/// One figure, as `crowd.glsl` takes it.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct DollPose {
+    pub feet: Vec3,
+    pub swing: f32,
+    pub ahead: Vec2,
+    pub clothes: [f32; 3],
+    pub light: Vec3,
+}
+
+/// The figures that are in one picture.
+#[derive(Default)]
+pub struct CrowdPicture {
+    /// A figure's width, height and depth over the doll's, in metres.
+    pub size: Vec3,
+    /// Nearest first.
+    pub by_detail: [Vec<DollPose>; 3],
+}
+
 /// The crowd's OpenGL objects.
 pub struct Dolls {
     gl: Gl,
@@ -100,7 +119,7 @@ impl Dolls {
         };
         Ok(Self {
             gl: gl.clone(),
-            program: Program::new(gl, include_str!("../../../shaders/crowd.glsl"), &[])?,
+            program: Program::new(gl, include_str!("../../shaders/crowd.glsl"), &[])?,
             meshes: DETAILS.into_iter().map(mesh).collect::<Result<_, _>>()?,
         })
     }

@@ -1,21 +1,19 @@
 //! The camera, kept out of walls by the layers.
 
 mod arm;
-
 mod rig;
 mod room;
 mod veils;
-mod view;
 
+use crate::render::camera::{Lens, View};
 pub use veils::Veils;
-pub use view::{FAR, FIELD_OF_VIEW, Lens, View};
 
 use glam::{DVec3, FloatExt};
 
 use crate::geometry::heading;
 use crate::stream::World;
 use arm::ArmRequest;
-use rig::Rig;
+use rig::CameraRig;
 use room::EyeRoom;
 
 /// The arm's length in body heights: at the start, and at most.
@@ -58,7 +56,7 @@ pub struct Camera {
     /// The arm's wanted length, in body heights.
     distance: f64,
     /// Before the last step and after it, with its seconds; `None` after a cut.
-    last_step: Option<(Rig, Rig, f64)>,
+    last_step: Option<(CameraRig, CameraRig, f64)>,
 }
 
 impl Camera {
@@ -111,7 +109,7 @@ impl Camera {
                 (before, after)
             }
             None => {
-                let rig = Rig::settled(world, world.feet(), asked);
+                let rig = CameraRig::settled(world, world.feet(), asked);
                 (rig.clone(), rig)
             }
         };
@@ -128,7 +126,7 @@ impl Camera {
                 rig.follow(world, feet, asked, seconds * share);
                 rig
             }
-            None => Rig::settled(world, feet, asked),
+            None => CameraRig::settled(world, feet, asked),
         };
         let near = EyeRoom::new(world).radius / self.lens.spread();
         View::new(rig.eye, self.forward_tilted(rig.arm.rise * TILT), self.lens, near)

@@ -3,13 +3,12 @@
 use egui::Color32;
 use glam::DVec3;
 
-use super::camera::View;
-use super::frame::Frame;
-use super::palette;
-use super::palette::paint;
-use super::sketch::Sketch;
 use crate::games::machine::{Category, Purpose, Thing, UnseenBrush};
 use crate::geometry::{Bounds, area_normal};
+use crate::render::camera::View;
+use crate::render::palette::paint;
+use crate::render::sketch::Sketch;
+use crate::render::{Frame, palette};
 use crate::settings::Engine;
 use crate::stream::World;
 

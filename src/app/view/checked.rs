@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use super::frame::Frame;
-use super::palette::{self, paint};
-use super::plans::colour_of;
 use crate::explore::check::Report;
 use crate::level::units::FileUnits;
+use crate::render::palette::paint;
+use crate::render::plans::colour_of;
+use crate::render::{Frame, palette};
 use crate::stream::World;
 
 /// In body widths.

@@ -20,8 +20,8 @@ const RISE_COST: f64 = 1.9;
 const RISE_INTERVAL: f64 = 0.1;
 /// The arm is never steeper than this, in radians.
 const STEEPEST: f64 = 1.45;
-/// From behind the head to over the shoulder, in least lengths: sideways, and up.
-const SHOULDER: (f64, f64) = (0.42, 0.1);
+/// From behind the head to over the right shoulder, in least lengths.
+const SHOULDER: DVec3 = DVec3::new(0.42, 0.1, 0.0);
 /// The eye rests this many metres short of a wall, whose cells make a ragged edge.
 const STAND_OFF: f64 = 0.02;
 
@@ -125,7 +125,7 @@ impl Arm {
             return DVec3::ZERO;
         }
         let [right, left] = [1.0, -1.0].map(|side| {
-            let shift = turn * DVec3::new(side * SHOULDER.0, SHOULDER.1, 0.0) * least * share;
+            let shift = turn * SHOULDER.with_x(side * SHOULDER.x) * least * share;
             let (direction, length) = shift.normalize_and_length();
             direction * room.free_length(behind, direction, length)
         });

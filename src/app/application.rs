@@ -1,0 +1,367 @@
+//! Everything that the window shows and does, without the window itself.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use glam::UVec2;
+
+use super::camera::Person;
+use super::command::{Adjustment, Command, WindowRequest};
+use super::diagrams::Lesson;
+use super::launch::{Launch, RouteFile};
+use super::levels::Levels;
+use super::loader::{Occasion, Opening};
+use super::messages::Topic;
+use super::output;
+use super::pace::Pace;
+use super::panel::Panel;
+use super::playback::Playback;
+use super::preferences::{OptionsFile, Placement};
+use super::reach_overlay::ReachOverlay;
+use super::recording::Recording;
+use super::replay::Replay;
+use super::session::Session;
+use super::trace::WindowTick;
+use crate::error::Failure;
+use crate::gl::{self, Gl, Target};
+use crate::render::{Quality, Renderer};
+use crate::walk::steering::Intent;
+
+/// The preferences are written no more often than this, however long a slider is dragged.
+const SAVE_INTERVAL: Duration = Duration::from_millis(300);
+
+/// All that outlasts a level.
+pub struct App {
+    pub session: Option<Session>,
+    pub panel: Panel,
+    /// The ticks since the trace was last written.
+    pub ticks: Vec<WindowTick>,
+    /// What only the window can do, until it takes them.
+    pub requests: Vec<WindowRequest>,
+    levels: Levels,
+    pace: Pace,
+    /// The keys of the last frame, and the seconds that it took.
+    intent: Intent,
+    seconds: f64,
+    /// Where to record the first level's walk, and where the trace goes.
+    record: Option<PathBuf>,
+    trace: Option<PathBuf>,
+    gl: Gl,
+    renderer: Renderer,
+    store: Option<OptionsFile>,
+    saved_at: Instant,
+}
+
+impl App {
+    pub fn new(gl: &Gl, launch: Launch) -> Result<Self, Failure> {
+        let mut panel = Panel::default();
+        panel.renderer = gl::renderer_name(gl);
+        let mut store = launch.preferences.map(|path| {
+            let (store, warning) = OptionsFile::open(path);
+            warning.inspect(|warning| _ = panel.messages.warning(Topic::Preferences, warning));
+            panel.preferences = store.saved.clone();
+            store
+        });
+        // Flags are for this run: they are no change to be saved.
+        for preferences in
+            store.iter_mut().map(|store| &mut store.saved).chain([&mut panel.preferences])
+        {
+            preferences.view = launch.person.unwrap_or(preferences.view);
+            preferences.fov = launch.field_of_view.or(preferences.fov);
+        }
+        let mut app = Self {
+            session: None,
+            panel,
+            ticks: Vec::new(),
+            requests: Vec::new(),
+            levels: Levels::new(gl, launch.options.clone())?,
+            intent: Intent::default(),
+            record: launch.record,
+            trace: launch.trace,
+            gl: gl.clone(),
+            pace: Pace::new(if gl::is_software(gl) { Quality::Medium } else { Quality::High }),
+            seconds: 0.0,
+            renderer: Renderer::new(gl)?,
+            store,
+            saved_at: Instant::now(),
+        };
+        match launch.route {
+            Some(route) => app.play(route)?,
+            None => app.levels.visit(launch.options, &app.panel.preferences),
+        }
+        Ok(app)
+    }
+
+    /// Moves on by one frame of `seconds`. It fails only if the very first level does.
+    pub fn advance(&mut self, intent: Intent, seconds: f64) -> Result<(), Failure> {
+        self.intent = intent;
+        self.seconds = seconds;
+        let is_busy =
+            self.levels.opening.is_some() || self.session.as_ref().is_none_or(Session::is_busy);
+        self.pace.note(seconds, is_busy);
+        if let Err(failure) = self.keep_opening() {
+            if self.session.is_none() {
+                return Err(failure);
+            }
+            self.panel.messages.error(Topic::Opening, failure).text +=
+                "\nThe level that was open is kept.";
+            self.session.iter().for_each(|session| self.panel.enter_level(session));
+        }
+        if let Err(failure) = self.run_session() {
+            self.panel.messages.alert(Topic::Refusal, format_args!("Refused: {failure}"));
+        }
+        self.keep_recording();
+        let notices = self.session.iter_mut().flat_map(|session| session.notices.drain(..));
+        match Vec::from_iter(notices).join("\n") {
+            notice if notice.is_empty() => {}
+            notice => self.panel.messages.notify(notice),
+        }
+        if self.saved_at.elapsed() > SAVE_INTERVAL {
+            self.save_preferences();
+        }
+        Ok(())
+    }
+
+    /// Draws the scene over the whole of `onto`, or of the window.
+    pub fn draw(
+        &mut self,
+        onto: Option<&Target>,
+        size: UVec2,
+        pixels_per_point: f32,
+    ) -> Result<(), Failure> {
+        let Some(session) = &mut self.session else { return Ok(()) };
+        let preferences = &self.panel.preferences;
+        session.picture.grid = preferences.grid;
+        session.tools.switches = preferences.show;
+        let mut frame = session.frame(size, self.seconds, self.panel.overlay);
+        frame.lit = preferences.lit;
+        frame.covered = (self.panel.width() * pixels_per_point / size.x as f32).min(1.0);
+        let quality = preferences.quality.unwrap_or(self.pace.quality);
+        Ok(self.renderer.draw(&mut session.picture, &frame, quality, onto, size)?)
+    }
+
+    pub fn ui(&mut self, ui: &mut egui::Ui) -> Vec<Command> {
+        self.panel.frame_time = self.pace.frame_time;
+        self.panel.show(ui, self.session.as_mut(), self.levels.opening.as_ref())
+    }
+
+    pub fn title(&self) -> String {
+        let heading = self.session.as_ref().map(|session| session.world.stage.level.heading());
+        heading.map_or("zwalk".into(), |heading| format!("{heading} - zwalk"))
+    }
+
+    pub fn save_preferences(&mut self) {
+        self.saved_at = Instant::now();
+        if let Some(Err(failure)) =
+            self.store.as_mut().map(|store| store.save(&self.panel.preferences))
+        {
+            let warning = format_args!("the options could not be saved: {failure}");
+            self.panel.messages.warning(Topic::Preferences, warning);
+        }
+    }
+
+    fn run_session(&mut self) -> Result<(), Failure> {
+        let Some(session) = &mut self.session else { return Ok(()) };
+        session.follower.camera.person = self.panel.preferences.view;
+        session.follower.camera.lens.field_of_view = self.panel.preferences.fov;
+        session.take_light()?;
+        let deadline = self.pace.deadline(session.world.recapture().is_some());
+        // Tiles ahead of the body are of no use to a level that is about to be replaced.
+        let worked =
+            if self.levels.opening.is_some() { Ok(false) } else { session.world.work(deadline) };
+        session.advance(self.intent, self.seconds, &mut self.ticks)?;
+        worked?;
+        self.pace.note_view(session.follower.view, self.seconds);
+        // Frames that the processor draws leave a check almost no time.
+        let lull = self.pace.lull().filter(|_| gl::is_software(&self.gl));
+        session.keep_checking(
+            lull.unwrap_or(self.pace.deadline(false)),
+            lull.unwrap_or(Instant::now()),
+        )?;
+        let (reach, world) = (&mut session.tools.reach, &session.world);
+        let flooded = reach.as_mut().map(|reach| reach.work(world, self.pace.deadline(true)));
+        Ok(flooded.unwrap_or(Ok(())).inspect_err(|_| *reach = None)?)
+    }
+
+    fn keep_recording(&mut self) {
+        let Some(session) = &mut self.session else { return };
+        if let Some(Err(failure)) = session.recording.as_mut().map(|recording| recording.flush()) {
+            session.recording = None;
+            self.panel
+                .messages
+                .error(Topic::Output, format_args!("{failure}; the recording has ended"));
+        }
+    }
+
+    /// Carries out a command, or shows why it is refused.
+    pub fn handle(&mut self, command: Command) {
+        self.panel.messages.dismiss(Topic::Refusal);
+        if let Err(refusal) = self.try_to_handle(command) {
+            self.panel.messages.alert(Topic::Refusal, format_args!("Refused: {refusal}"));
+        }
+    }
+
+    /// No arm takes every command, so a new one does not compile until it is handled.
+    fn try_to_handle(&mut self, command: Command) -> Result<(), Failure> {
+        let Self { panel, levels, .. } = self;
+        match (command, &mut self.session) {
+            (Command::Window(request), _) => self.requests.push(request),
+            (Command::ToggleOverlay, _) => panel.overlay ^= true,
+            (Command::ToggleKeys, _) => panel.keys ^= true,
+            (Command::TogglePanel, _) => panel.hidden ^= true,
+            (Command::SwitchView, _) => {
+                let view = &mut panel.preferences.view;
+                *view = if *view == Person::First { Person::Third } else { Person::First };
+            }
+            (Command::Browse, _) => {
+                panel.browse(levels.flags.path.as_deref());
+                self.requests.push(WindowRequest::FreeMouse);
+            }
+            (Command::Open(Some(path)), _) if RouteFile::is_one(&path) => {
+                if let Err(failure) = RouteFile::load(&path).and_then(|route| self.play(route)) {
+                    self.panel.messages.error(Topic::Opening, failure);
+                }
+            }
+            (Command::Open(path), _) => levels.visit(levels.flags_for(path), &panel.preferences),
+            (Command::Cancel, _) if panel.mouse_grabbed => {
+                self.requests.push(WindowRequest::FreeMouse)
+            }
+            (Command::Cancel, _) if panel.keys => panel.keys = false,
+            (_, None) => {}
+            (Command::Cancel, Some(session)) => {
+                if !session.cancel()? {
+                    panel.messages.alerts.clear();
+                }
+            }
+            (Command::Adjust(adjustment), Some(session)) => {
+                levels.adjust(&adjustment, session, &mut panel.preferences);
+                panel.messages.dismiss(Topic::Start);
+            }
+            (Command::PassPointed, Some(session)) => {
+                if let Some(name) = session.pointed_name() {
+                    levels.adjust(&Adjustment::Pass(name, true), session, &mut panel.preferences);
+                }
+            }
+            (Command::Tune(tuning), Some(session)) => session.tune(tuning)?,
+            (Command::SwitchRules, Some(session)) => session.switch_rules()?,
+            (Command::Move(relocation), Some(session)) => session.relocate(relocation)?,
+            (Command::ToggleFlight, Some(session)) => session.toggle_flight()?,
+            (Command::ToggleDoors, Some(session)) => {
+                session.stop_recording("a route cannot hold doors open");
+                session.tools.holds_doors_open ^= true;
+            }
+            (Command::ToggleCrowd, Some(session)) => session.crowd.toggle(),
+            (Command::Crowd(size), Some(session)) => session.crowd.resize(size),
+            (Command::TogglePause, Some(session)) => session.clock.paused ^= true,
+            (Command::Step, Some(session)) => self.ticks.extend(session.step(self.intent)?),
+            (Command::Tour, Some(session)) => {
+                session.begin_tour();
+                panel.overlay = true;
+            }
+            (Command::Replay, Some(session)) => {
+                session.end_playback()?;
+                session.tools.replay = Some(Replay::new(&session.world));
+                panel.lesson = Some(Lesson::Stack);
+            }
+            (Command::ToggleReach, Some(Session { tools, world, .. })) => {
+                let is_wanted = tools.reach.take().is_none();
+                tools.reach = is_wanted.then(|| ReachOverlay::new(world)).transpose()?;
+            }
+            (Command::ToggleCheck, Some(session)) if session.checkup.is_some() => {
+                session.checkup = None
+            }
+            (Command::ToggleCheck, Some(session)) => session.begin_check()?,
+            (Command::Watch(finding), Some(session)) => session.watch(finding)?,
+            (Command::ToggleRecording, Some(session)) => session.toggle_recording()?,
+            (Command::TogglePointing, Some(session)) => session.tools.pointing.toggle(),
+            (Command::Fire, Some(session)) => session.fire()?,
+            (Command::Mark, Some(session)) => session.mark(),
+        }
+        Ok(())
+    }
+
+    /// Plays a route from the level's beginning, under the options that `zwalk walk` would have.
+    fn play(&mut self, file: RouteFile) -> Result<(), Failure> {
+        let options = file.options(&self.levels.flags)?;
+        match self.session.as_mut().filter(|session| session.options.read_alike(&options)) {
+            Some(session) => {
+                session.play(options, Some(playback_of(&file)))?;
+                self.panel.messages.dismiss(Topic::Opening);
+            }
+            None => self.levels.opening = Some(Opening::begin(options, Occasion::Route(file))),
+        }
+        Ok(())
+    }
+
+    /// Enters the level that is on its way, if it is ready.
+    fn keep_opening(&mut self) -> Result<(), Failure> {
+        let Some((tiles, prepared, opening)) = self.levels.work(self.session.as_ref())? else {
+            return Ok(());
+        };
+        let mut session = Session::new(&self.gl, opening.options, tiles, prepared)?;
+        session.follower.camera.person = self.panel.preferences.view;
+        session.follower.camera.level_out();
+        let level = &session.world.stage.level;
+        self.trace
+            .iter()
+            .chain(&self.record)
+            .try_for_each(|path| output::guard(path, &level.files))?;
+        for warning in session.world.warnings() {
+            output::note(format_args!("warning: {}: {warning}", level.name));
+        }
+        if let Some(path) = self.record.take() {
+            session.recording = Some(Recording::create(&path, &session.options)?);
+        }
+        for topic in [Topic::Opening, Topic::Refusal, Topic::Drawing] {
+            self.panel.messages.dismiss(topic);
+        }
+        self.levels.note_entered(session.options.path.as_deref(), opening.watch);
+        self.take_over(&mut session, opening.occasion);
+        session.light_in_background();
+        self.panel.enter_level(&session);
+        self.session = Some(session);
+
+        // The time that opening took is not time to be walked.
+        self.seconds = 0.0;
+        Ok(())
+    }
+
+    /// Hands over from the level that was open, as the occasion wants.
+    fn take_over(&mut self, session: &mut Session, occasion: Occasion) {
+        if let Some(old) = &mut self.session {
+            match occasion.keeps_body().then(|| session.continue_from(old)) {
+                Some(Ok(())) if matches!(occasion, Occasion::Save) => {
+                    session.notices.push("Reloaded".into())
+                }
+                Some(Err(refusal)) => session.notices.push(format!("Reloaded, but {refusal}")),
+                _ => {}
+            }
+            if occasion.keeps_body() && old.checkup.is_some() {
+                let refusal = session.begin_check().err();
+                session.notices.extend(refusal.map(|refusal| format!("Not checked: {refusal}")));
+            }
+            old.stop_recording("the level has changed");
+            session.notices.append(&mut old.notices);
+        }
+        let Panel { preferences, messages, .. } = &mut self.panel;
+        self.levels.announce(session, self.session.as_ref(), &occasion, preferences, messages);
+        match occasion {
+            Occasion::Save => {}
+            Occasion::Adjustment(placement) => preferences.remember(&session.options, placement),
+            Occasion::Route(file) => session.playback = Some(playback_of(&file)),
+            Occasion::Visit => {
+                session.options.path.iter().for_each(|path| preferences.note_opened(path));
+                let Placement { spawn, yaw, .. } = preferences.placement(&session.options);
+                if let Some(yaw) = yaw.filter(|_| spawn.map(Into::into) == session.options.spawn) {
+                    session.world.game.start.yaw = yaw;
+                    session.cut(yaw);
+                }
+            }
+        }
+    }
+}
+
+fn playback_of(file: &RouteFile) -> Playback {
+    let name = file.path.file_name().unwrap_or_default().display().to_string();
+    Playback::of_route(name, &file.route)
+}

@@ -1,0 +1,86 @@
+//! From the world to a [`Frame`]: the figure, the crowd and the overlays.
+
+pub mod checked;
+pub mod crowd;
+pub mod entities;
+mod figure;
+pub mod marks;
+
+use glam::DVec3;
+
+use super::camera::{Camera, Veils};
+use crate::render::Frame;
+use crate::render::camera::View;
+use crate::render::scene::LevelPicture;
+use crate::stream::World;
+use figure::Figure;
+
+/// A body of a new size is drawn for this many seconds.
+const SHAPE_TIME: f64 = 3.0;
+
+/// The camera and the figure, which follow the body from frame to frame.
+pub struct Follower {
+    pub camera: Camera,
+    /// That of the last frame.
+    pub view: Option<View>,
+    /// The heading that a route last walked in.
+    pub route_yaw: Option<f64>,
+    figure: Figure,
+    /// The seconds for which the colliding shape is still drawn, after a change of its size.
+    shape_shown_for: f64,
+}
+
+impl Follower {
+    pub fn new(world: &World) -> Self {
+        let yaw = world.game.facing;
+        let mut camera = Camera::new(yaw);
+        camera.veils = Veils::of(&world.stage.level);
+        Self {
+            camera,
+            view: None,
+            route_yaw: None,
+            figure: Figure::new(world, yaw),
+            shape_shown_for: 0.0,
+        }
+    }
+
+    pub fn show_shape(&mut self) {
+        self.shape_shown_for = SHAPE_TIME;
+    }
+
+    /// After the body was put somewhere else, facing `yaw`.
+    pub fn cut(&mut self, world: &World, yaw: f64) {
+        self.camera.cut();
+        self.route_yaw = None;
+        self.camera.yaw = yaw;
+        self.figure = Figure::new(world, yaw);
+    }
+
+    /// A frame of the body at `feet`, `seconds` after the last.
+    pub fn frame(
+        &mut self,
+        world: &World,
+        level: &LevelPicture,
+        feet: DVec3,
+        view: View,
+        seconds: f64,
+    ) -> Frame {
+        let light = level.lightmap.as_ref().and_then(|(lightmap, _)| {
+            lightmap.light_under(feet + DVec3::Y * world.settings().step)
+        });
+        self.figure.follow(world, feet, light, seconds);
+        let mut frame = Frame::new(view, world.models());
+        let opacity = self.camera.figure_opacity(world, self.figure.ground(), view.eye);
+        frame.figure_opacity = opacity;
+        self.figure.draw_shadow(world, &mut frame.marks);
+        if opacity > 0.0 {
+            self.figure.draw(world, opacity, &mut frame.figure);
+        }
+        self.shape_shown_for -= seconds;
+        if opacity > 0.0 && self.shape_shown_for > 0.0 {
+            marks::body(world, feet, self.shape_shown_for.min(1.0) as f32, &mut frame);
+        }
+        self.view = Some(view);
+        frame
+    }
+}
