@@ -76,11 +76,14 @@ pub fn unquoted(name: &str) -> &str {
 
 /// A point in metres, written `X,Y,Z` or with spaces.
 pub fn point(text: &str) -> Result<glam::DVec3, String> {
+    point_within(text, crate::geometry::MAX_COORDINATE)
+}
+
+pub fn point_within(text: &str, limit: f64) -> Result<glam::DVec3, String> {
     let mut words = text.split([',', ' ']).filter(|word| !word.is_empty());
     let point = numbers(&mut words).map(glam::DVec3::from).ok().filter(|_| words.next().is_none());
-    let limit = crate::geometry::MAX_COORDINATE;
     point.filter(|point| point.abs().max_element() <= limit).ok_or_else(|| {
-        format!("must be three numbers X,Y,Z within {limit} m of the origin, not {}", quoted(text))
+        format!("must be three numbers X,Y,Z from -{limit} to {limit}, not {}", quoted(text))
     })
 }
 

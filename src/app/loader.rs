@@ -30,7 +30,7 @@ impl Prepared {
             let scenery = Arc::new(Scenery::new(scene.stage.clone()));
             Self { batches: scenery.batches(), scenery }
         };
-        rayon::join(picture, || scene.stage.solids()).0
+        picture()
     }
 }
 
@@ -68,7 +68,7 @@ impl Opening {
         // It looks before the file is read, so that a save during the reading is seen.
         let watch = Watch::new(options.path.clone());
         std::thread::spawn(move || {
-            let prepared = crate::level::open_with_settings(&own)
+            let prepared = crate::level::open_with_settings(&own, &Default::default())
                 .and_then(|(level, settings)| Scene::of(level, settings))
                 .map(|scene| {
                     let prepared = Prepared::new(&scene);

@@ -89,7 +89,7 @@ impl NumberedTriangles {
 
 struct Targets {
     /// What is drawn, model by model.
-    models: Vec<NumberedTriangles>,
+    models: Vec<TriangleIndex>,
     unseen: [(Purpose, NumberedTriangles); 3],
     /// Round the triangles of each of the level's origins.
     origins: Vec<Bounds>,
@@ -98,14 +98,12 @@ struct Targets {
 impl Targets {
     fn of(level: &Level) -> Self {
         let mut origins = vec![Bounds::EMPTY; level.origins.len()];
-        for triangle in level.models.iter().flatten() {
-            let bounds = &mut origins[triangle.origin as usize];
-            *bounds = bounds.union(Bounds::of(triangle.corners));
+        for (corners, surface) in level.models.iter().flat_map(|mesh| mesh.faces()) {
+            let bounds = &mut origins[surface.origin as usize];
+            *bounds = bounds.union(Bounds::of(corners));
         }
-        let models = level.models.iter().map(|triangles| {
-            let drawn = triangles.iter().zip(0..).filter(|entry| entry.0.material.is_some());
-            NumberedTriangles::of(drawn.map(|(triangle, number)| (triangle.corners, number)))
-        });
+        let models =
+            level.models.iter().map(|mesh| mesh.index(|surface| surface.material.is_some()));
         let unseen = [Purpose::Trigger, Purpose::Clip, Purpose::Ladder].map(|purpose| {
             let brushes = level.scenario.unseen.iter().zip(0..);
             let triangles = brushes.filter(|entry| entry.0.purpose == purpose).flat_map(|entry| {
@@ -127,20 +125,20 @@ impl Targets {
         let drawn = world.models().into_iter().flatten().filter_map(|part| {
             let from = part.to_model(eye);
             let direction = (part.to_model(eye + ray) - from).normalize();
-            let (distance, number) = self.models[part.model].cast(from, direction)?;
-            let triangle = &level.models[part.model][number];
-            let origin = triangle.origin as usize;
+            let hit = self.models[part.model].cast(from, direction, FAR)?;
+            let (distance, triangle) = (hit.distance, level.models[part.model].get(hit.triangle));
+            let origin = triangle.surface.origin as usize;
             let bounds = match level.origins[origin] {
                 Origin::Unnamed => Bounds::of(triangle.corners),
                 _ => self.origins[origin],
             };
-            let material = &level.materials[triangle.material? as usize].name;
+            let material = &level.materials[triangle.surface.material? as usize].name;
             let (facts, name) = describe(level, &level.origins[origin], material);
             Some(PointerHit {
                 point: eye + ray * distance,
                 bounds: part.bounds_to_world(bounds),
                 facts,
-                passable_as: name.filter(|_| triangle.solid),
+                passable_as: name.filter(|_| triangle.surface.solid),
             })
         });
         let unseen = self.unseen.iter().filter(|entry| shown.shows(entry.0)).filter_map(|entry| {

@@ -86,7 +86,7 @@ impl Cutter {
         };
         let least_rise = (layers.slope + SLOPE_TOLERANCE).to_radians().cos();
         let reach = grid.tile_bounds(tile).grown(DVec3::splat(TILE_MARGIN * grid.cell));
-        survey.index.for_each_near(reach, |corners| {
+        survey.index.for_each_near(reach, |_, corners| {
             let normal = area_normal(corners);
             match layers.mode {
                 _ if self.vertex_count > MAX_VERTICES => {}

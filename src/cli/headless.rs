@@ -18,7 +18,7 @@ pub struct HeadlessCapture {
 impl HeadlessCapture {
     /// The level is read first: a bad file is worth hearing of even where there is no OpenGL.
     pub fn open(options: &Options) -> Result<(Self, Streamer), Failure> {
-        let (level, settings) = crate::level::open_with_settings(options)?;
+        let (level, settings) = crate::level::open_with_settings(options, &Default::default())?;
         let (scene, opened) = (Scene::of(level, settings)?, Self::new()?);
         let tiles = Streamer::new(scene, &opened.capture, options.budget());
         Ok((opened, tiles))

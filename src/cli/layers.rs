@@ -30,7 +30,7 @@ pub fn run(
     folder: Option<&Path>,
     raw: bool,
 ) -> Result<(), Failure> {
-    let (level, settings) = crate::level::open_with_settings(options)?;
+    let (level, settings) = crate::level::open_with_settings(options, &Default::default())?;
     if let Some(file) = file {
         output::guard(file, &level.files)?;
         output::guard_kind(file, "a file of saved layers", |first| first == Baked::SIGNATURE)?;

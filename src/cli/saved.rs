@@ -64,7 +64,7 @@ fn scene_of(baked: Baked, settings: Settings) -> Result<Scene, crate::layers::La
     let mut level = Level {
         placed: crate::formats::Model {
             format: Format::Obj,
-            models: vec![Vec::new()],
+            models: vec![Default::default()],
             bounds,
             ..Default::default()
         },

@@ -1,61 +1,42 @@
-//! What every reader fills: it places points, triangulates, and keeps the limits.
+//! What every reader fills: it triangulates, gathers warnings and keeps the limits.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3, Vec2};
+use glam::{DMat3, DVec3};
 use image::RgbaImage;
 
 use super::files::Finder;
 use super::images::Images;
-use super::names::MeshNames;
-use super::{Format, Material, Origin, Triangle, UNCOLOURED, VertexColour, limits};
-use crate::error::{Fault, listed, printable};
-use crate::formats::Model;
-use crate::geometry::{Bounds, MAX_COORDINATE, Up, area_normal, fan};
-use crate::options::Options;
+use super::limits;
+use super::material::Material;
+use super::mesh::{Attributes, Mesh, Surface, Triangle};
+use super::model::{Format, Model, Origin};
+use crate::error::{Cancel, Fault, listed, printable};
+use crate::geometry::{Bounds, MAX_COORDINATE, Placement, Up, area_normal, fan};
 
-/// How far from the origin a point may lie while the scale is still to be chosen, in file units.
-const UNSCALED_RANGE: f64 = 1e12;
+/// How far from the origin a mesh's point may lie, in file units.
+const UNPLACED_RANGE: f64 = 1e12;
 
-/// A corner of a polygon: its place in file units, and in its texture.
-pub type Corner = (DVec3, Vec2);
-
-/// What a polygon is made of, and whose it is.
-#[derive(Clone, Copy)]
-pub struct Makeup {
-    pub model: usize,
-    pub material: Option<u32>,
-    pub solid: bool,
-    pub on_brush: bool,
-    pub origin: u32,
-}
-
-impl Makeup {
-    pub fn wall(material: u32) -> Self {
-        Self { model: 0, material: Some(material), solid: true, on_brush: false, origin: 0 }
-    }
-}
+/// A corner of a polygon: its place in file units, and the rest.
+pub type Corner = (DVec3, Attributes);
 
 pub struct Builder {
+    /// Triangles go into its last mesh.
     pub model: Model,
     pub images: Images,
-    /// From the file's axes to ours, without the scale.
+    /// From the file's axes to those of the model so far, without the scale.
     pub axes: DMat3,
-    /// The scale and the up axis that flags ask for.
-    asked: (Option<f64>, Option<Up>),
-    /// The scale and the up axis that hold where no flag speaks.
-    pub stated: (f64, Up),
     /// The farthest that a point may lie from the origin.
     range: f64,
-    names: MeshNames,
+    cancel: Cancel,
     missing_images: Vec<String>,
     triangles: usize,
     warnings: usize,
 }
 
 impl Builder {
-    pub fn new(format: Format, options: &Options, choose: bool) -> Self {
+    pub fn new(format: Format, name: String, cancel: &Cancel) -> Self {
         let (scale, up) = match format {
             Format::Map => (1.0 / 32.0, Up::Z),
             Format::ModelTxt => (0.1, Up::Z),
@@ -63,40 +44,34 @@ impl Builder {
             Format::Obj | Format::Gltf | Format::Fbx | Format::Ply => (1.0, Up::Y),
         };
         let model = Model {
-            name: options.name(),
+            name,
             format,
-            scale,
-            up,
-            models: vec![Vec::new()],
+            stated: Placement { scale, up, origin: DVec3::ZERO },
+            scale: 1.0,
+            models: vec![Mesh::default()],
             origins: vec![Origin::Unnamed],
             ..Model::default()
         };
-        let unscaled = choose && options.scale.is_none();
-        let mut builder = Self {
+        Self {
             model,
             images: Images::default(),
             axes: DMat3::IDENTITY,
-            asked: (options.scale, options.up),
-            stated: (scale, up),
-            range: if unscaled { UNSCALED_RANGE } else { MAX_COORDINATE },
-            names: MeshNames::default(),
+            range: UNPLACED_RANGE,
+            cancel: cancel.clone(),
             missing_images: Vec::new(),
             triangles: 0,
             warnings: 0,
-        };
-        builder.prefer(None, None);
-        builder
+        }
     }
 
-    /// Takes the file's own scale and up axis, where no flag overrules them. It must precede every point.
-    pub fn prefer(&mut self, scale: Option<f64>, up: Option<Up>) {
-        self.stated = (scale.unwrap_or(self.stated.0), up.unwrap_or(self.stated.1));
-        self.model.scale = self.asked.0.unwrap_or(self.stated.0);
-        self.model.up = self.asked.1.unwrap_or(self.stated.1);
-        self.axes = self.model.axes();
+    /// Places points as they are added, for a file whose scale and axes are known before its shapes.
+    pub fn place_at_once(&mut self, scale: Option<f64>, up: Option<Up>) {
+        self.model.scale = scale.unwrap_or(self.model.stated.scale);
+        self.model.up = up.unwrap_or(self.model.stated.up);
+        (self.axes, self.range) = (self.model.axes(), MAX_COORDINATE);
     }
 
-    /// A point of the file, in metres.
+    /// A point of the file, as the model so far has it.
     pub fn place(&self, point: DVec3) -> DVec3 {
         // Adding zero turns -0 into 0.
         self.axes * point * self.model.scale + 0.0
@@ -133,13 +108,13 @@ impl Builder {
             return parent;
         }
         let origin = self.add_origin(Origin::Object(printable(name.trim())));
-        self.names.nest(origin, parent);
+        self.model.groups.parents.push((origin, parent));
         origin
     }
 
     /// Lets `--pass` find an object by a second name.
     pub fn add_alias(&mut self, origin: u32, name: &str) {
-        self.names.alias(origin, name);
+        self.model.groups.aliases.push((origin, name.into()));
     }
 
     /// The image that a mesh names. One that is absent or unreadable is a warning.
@@ -154,51 +129,29 @@ impl Builder {
         path
     }
 
-    /// Refuses early what would pass the limit on triangles.
+    /// Refuses early what would pass the limit on triangles, and all once the reading is cancelled.
     pub fn expect_triangles(&self, count: usize) -> Result<(), String> {
-        match self.triangles.saturating_add(count) <= limits::TRIANGLES {
-            true => Ok(()),
-            false => Err(format!("the level is past the limit of {} triangles", limits::TRIANGLES)),
+        if self.triangles.saturating_add(count) > limits::TRIANGLES {
+            return Err(format!("the level is past the limit of {} triangles", limits::TRIANGLES));
         }
+        self.cancel.check()
     }
 
     /// Adds a flat polygon, convex or not, whose front is the counter-clockwise side.
-    pub fn add_polygon(&mut self, corners: &[Corner], surface: Makeup) -> Result<(), String> {
-        self.add_coloured_polygon(corners, &[], surface)
-    }
-
-    /// `colours` are the corners' own, if they have any.
-    pub fn add_coloured_polygon(
-        &mut self,
-        corners: &[Corner],
-        colours: &[VertexColour],
-        surface: Makeup,
-    ) -> Result<(), String> {
-        let add = |builder: &mut Self, picked: [usize; 3]| {
-            let colours = picked.map(|at| colours.get(at).copied().unwrap_or(UNCOLOURED));
-            builder.add_coloured_triangle(picked.map(|at| corners[at]), colours, surface)
-        };
-        if corners.len() <= 3 {
-            return (2..corners.len()).try_for_each(|_| add(self, [0, 1, 2]));
+    pub fn add_polygon(&mut self, corners: &[Corner], surface: Surface) -> Result<(), String> {
+        if corners.len() > 3 {
+            corners.iter().try_for_each(|corner| self.checked_place(corner.0).map(drop))?;
         }
-        corners.iter().try_for_each(|corner| self.checked_place(corner.0).map(drop))?;
-        if is_convex(corners) {
-            return (2..corners.len()).try_for_each(|last| add(self, [0, last - 1, last]));
+        match (corners.len() > 3 && !is_convex(corners)).then(|| cut_concave(corners)).flatten() {
+            Some(cut) => cut
+                .iter()
+                .try_for_each(|picked| self.add_triangle(picked.map(|at| corners[at]), surface)),
+            None => fan(corners).try_for_each(|triangle| self.add_triangle(triangle, surface)),
         }
-        cut_concave(corners).into_iter().try_for_each(|picked| add(self, picked))
     }
 
-    pub fn add_triangle(&mut self, corners: [Corner; 3], surface: Makeup) -> Result<(), String> {
-        self.add_coloured_triangle(corners, [UNCOLOURED; 3], surface)
-    }
-
-    pub fn add_coloured_triangle(
-        &mut self,
-        [a, b, c]: [Corner; 3],
-        colours: [VertexColour; 3],
-        surface: Makeup,
-    ) -> Result<(), String> {
-        if surface.material.is_none() && !surface.solid {
+    pub fn add_triangle(&mut self, [a, b, c]: [Corner; 3], surface: Surface) -> Result<(), String> {
+        if !surface.is_there() {
             return Ok(());
         }
         self.expect_triangles(1)?;
@@ -206,10 +159,8 @@ impl Builder {
             [self.checked_place(a.0)?, self.checked_place(b.0)?, self.checked_place(c.0)?];
         self.triangles += 1;
         self.model.bounds = self.model.bounds.union(Bounds::of(corners));
-        let Makeup { model, material, solid, on_brush, origin } = surface;
-        let uv = [a.1, b.1, c.1];
-        let triangle = Triangle { corners, uv, colours, material, solid, on_brush, origin };
-        self.model.models[model].push(triangle);
+        let triangle = Triangle { corners, attributes: [a.1, b.1, c.1], surface };
+        self.model.models.last_mut().into_iter().for_each(|mesh| mesh.push(triangle));
         Ok(())
     }
 
@@ -217,7 +168,8 @@ impl Builder {
         self.triangles == 0
     }
 
-    pub fn finish(mut self) -> Result<(Model, MeshNames), Fault> {
+    pub fn finish(mut self) -> Result<Model, Fault> {
+        self.cancel.check().map_err(Fault::new)?;
         if self.is_empty() {
             let why = self.model.warnings.first().map(|warning| format!(" ({warning})"));
             return Err(Fault::new(format!(
@@ -234,12 +186,14 @@ impl Builder {
             let more = self.warnings - limits::WARNINGS;
             self.model.warnings.push(format!("{more} more warnings are left out"));
         }
-        Ok((self.model, self.names))
+        self.model.models.iter_mut().for_each(Mesh::finish);
+        Ok(self.model)
     }
 }
 
-/// The triangles of a concave polygon, as places among its corners.
-fn cut_concave(corners: &[Corner]) -> Vec<[usize; 3]> {
+/// The triangles of a concave polygon, as places among its corners. `None` if it is too twisted
+/// to have an outline.
+fn cut_concave(corners: &[Corner]) -> Option<Vec<[usize; 3]>> {
     let normal = polygon_normal(corners);
     let (u, v) = normal.normalize_or(DVec3::Y).any_orthonormal_pair();
     let flat = corners.iter().map(|corner| [u, v].map(|axis| axis.dot(corner.0 - corners[0].0)));
@@ -249,7 +203,8 @@ fn cut_concave(corners: &[Corner]) -> Vec<[usize; 3]> {
         let turned = area_normal(&[a, b, c].map(|at| corners[at].0)).dot(normal) < 0.0;
         if turned { [a, c, b] } else { [a, b, c] }
     };
-    indices.as_chunks::<3>().0.iter().map(wound).collect()
+    let cut = Vec::from_iter(indices.as_chunks::<3>().0.iter().map(wound));
+    (cut.len() > usize::from(corners.len() == 4)).then_some(cut)
 }
 
 fn polygon_normal(corners: &[Corner]) -> DVec3 {

@@ -7,17 +7,21 @@ use glam::{Affine2, DAffine3, DMat3, DVec3, Vec2, Vec4};
 use image::RgbaImage;
 use ufbx::CoordinateAxis;
 
-use super::builder::{Builder, Makeup};
+use super::builder::Builder;
 use super::files::Finder;
 use super::material::{encoded, vertex_colour};
+use super::model::Viewpoint;
 use super::{Material, Wrap, decoder, limits};
 use crate::error::{Fault, point_cloud};
+use crate::formats::mesh::{Attributes, Normal, Surface};
 use crate::geometry::Up;
 use crate::text;
 
 /// The most that ufbx may take for its work, and again for its result.
 const MEMORY_BYTES: usize = 2 * limits::GEOMETRY_BYTES;
 const MAX_NODE_DEPTH: u32 = 4096;
+/// How Unreal names the simple shapes that a model collides as.
+const HULL_PREFIXES: [&str; 4] = ["UCX_", "UBX_", "USP_", "UCP_"];
 
 pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
     let scene = match bytes.starts_with(b"Kaydara") {
@@ -28,7 +32,9 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
     let up = if axes.up == CoordinateAxis::PositiveZ { Up::Z } else { Up::Y };
     // The unit is stored in 32 bits, so a centimetre would come out as 0.009999999776.
     let unit = (scene.settings.unit_meters as f32).to_string().parse().ok();
-    builder.prefer(unit.filter(|unit| crate::options::SCALE.contains(unit)), Some(up));
+    builder.model.stated.scale =
+        unit.filter(|unit| crate::options::SCALE.contains(unit)).unwrap_or(1.0);
+    builder.model.stated.up = up;
     let shown = shown_nodes(&scene, builder);
     let meshes =
         || shown.iter().filter_map(|&(node, origin)| Some((node, &**node.mesh.as_ref()?, origin)));
@@ -38,9 +44,23 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
     if triangles == 0 && points > 0 {
         return Err(Fault::new(point_cloud(points)));
     }
+    if triangles == 0 && !scene.meshes.is_empty() {
+        return Err(Fault::new("all of its meshes are hidden, or are only hulls for collision"));
+    }
+    if triangles == 0 && !scene.nurbs_surfaces.is_empty() {
+        return Err(Fault::new(
+            "it has only NURBS surfaces; convert them to polygons, and export it again",
+        ));
+    }
     // Images that are not drawn are the level's files too, which no output may replace.
     scene.texture_files.iter().for_each(|file| _ = finder.companion(&file.relative_filename));
     let turn = DAffine3::from_mat3(up.turn().transpose() * upright(axes));
+    let cameras = shown.iter().filter(|shown| shown.0.camera.is_some());
+    builder.model.cameras.extend(cameras.map(|(node, _)| {
+        // An FBX's cameras look along their own X.
+        let place = turn * affine(&node.node_to_world);
+        Viewpoint { at: place.translation, towards: place.matrix3.x_axis }
+    }));
     let mut reader =
         FbxReader { finder, builder, turn, coats: HashMap::new(), embedded: HashMap::new() };
     for (node, mesh, origin) in meshes() {
@@ -89,12 +109,25 @@ fn shown_nodes<'a>(scene: &'a ufbx::Scene, builder: &mut Builder) -> Vec<(&'a uf
     let mut shown = vec![(&*scene.root_node, 0)];
     let mut next = 0;
     while let Some(&(parent, origin)) = shown.get(next) {
-        let children = parent.children.iter().filter(|node| node.visible);
+        // The first child of such a group is its finest.
+        let count = if parent.attrib_type == ufbx::ElementType::LodGroup { 1 } else { usize::MAX };
+        let children = parent.children.iter().take(count).filter(|node| is_shown(node));
         shown
             .extend(children.map(|node| (&**node, builder.add_object(&node.element.name, origin))));
         next += 1;
     }
     shown
+}
+
+fn is_shown(node: &ufbx::Node) -> bool {
+    let is_on = |name| {
+        node.element
+            .props
+            .find_prop(name)
+            .is_none_or(|own| own.value_vec4.x != 0.0 || own.value_int != 0)
+    };
+    let is_hull = HULL_PREFIXES.iter().any(|prefix| node.element.name.starts_with(prefix));
+    is_on("Visibility") && is_on("Show") && !is_hull
 }
 
 fn vector(value: ufbx::Vec3) -> DVec3 {
@@ -137,7 +170,7 @@ impl FbxReader<'_> {
         };
         let transform = self.turn * own;
         let mirrored = transform.matrix3.determinant() < 0.0;
-        let (mut corners, mut colours) = (Vec::new(), Vec::new());
+        let (mut corners, for_normals) = (Vec::new(), transform.matrix3.inverse().transpose());
         // Programs write black where no colour was ever painted.
         let painted = mesh.vertex_color.values.iter().any(|own| own.x + own.y + own.z > 0.0);
         for (number, face) in mesh.faces.iter().enumerate() {
@@ -150,20 +183,22 @@ impl FbxReader<'_> {
                 let uv =
                     if mesh.vertex_uv.exists { mesh.vertex_uv[at] } else { Default::default() };
                 let uv = coat.uv_transform.transform_point2(Vec2::new(uv.x as f32, uv.y as f32));
-                (transform.transform_point3(vector(mesh.skinned_position[at])), uv)
+                let mut own = Attributes::from(uv);
+                // Beside a texture, colours are mostly masks for a game's shaders.
+                if painted && !coat.textured {
+                    own.colour = vertex_colour(colour(mesh.vertex_color[at]));
+                }
+                if mesh.skinned_normal.exists {
+                    own.normal = Normal::along(for_normals * vector(mesh.skinned_normal[at]));
+                }
+                (transform.transform_point3(vector(mesh.skinned_position[at])), own)
             }));
-            // Beside a texture, colours are mostly masks for a game's shaders.
-            colours.clear();
-            if painted && !coat.textured {
-                colours.extend(places.map(|at| vertex_colour(colour(mesh.vertex_color[at]))));
-            }
             if mirrored {
                 corners.reverse();
-                colours.reverse();
             }
-            let surface = Makeup { origin, ..Makeup::wall(coat.material) };
+            let surface = Surface { origin, ..Surface::wall(coat.material) };
             let added = match corners.len() <= limits::POLYGON_CORNERS {
-                true => self.builder.add_coloured_polygon(&corners, &colours, surface),
+                true => self.builder.add_polygon(&corners, surface),
                 false => Err(format!("it has over {} corners", limits::POLYGON_CORNERS)),
             };
             if let Err(cause) = added {
@@ -191,7 +226,7 @@ impl FbxReader<'_> {
         );
         let downwards = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
         let coat = FbxPaint {
-            textured: material.image.is_some(),
+            textured: texture.is_some(),
             material: self.builder.add_material(material),
             uv_transform: downwards * moved,
         };
@@ -220,6 +255,7 @@ impl FbxReader<'_> {
         let opacity = source.element.props.find_prop("Opacity").map(|opacity| opacity.value_vec4.x);
         let opacity = pbr.opacity.has_value.then_some(pbr.opacity.value_vec4.x).or(opacity);
         material.set_opacity(opacity.unwrap_or(1.0) as f32);
+        material.lacks_image = pbr.base_color.texture.is_some() && material.image.is_none();
         material.awaits_light = pbr.normal_map.texture.is_some() || pbr.roughness.texture.is_some();
         material.glow_image = self.image(&pbr.emission_color);
         let strength = pbr.emission_factor.value_vec4.x as f32;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{Affine2, Vec3, Vec4};
 use image::RgbaImage;
 
 /// The power that takes a colour as it is stored to linear light.
@@ -35,6 +35,32 @@ pub struct Material {
     /// Light of its own, in sRGB, and an image that multiplies it.
     pub glow: Vec3,
     pub glow_image: Option<Arc<RgbaImage>>,
+    pub glow_mapping: Mapping,
+    /// The file names an image that could not be had. Vertex colours are then most likely masks for it.
+    pub lacks_image: bool,
+    /// Its back is not drawn.
+    pub single_sided: bool,
+    /// From 0 to 1, as glTF has them.
+    pub roughness: f32,
+    pub metalness: f32,
+    /// The normal map, the map of roughness (green) and metalness (blue), and that of occlusion (red).
+    pub details: [Option<DetailMap>; 3],
+}
+
+/// How a further image lies on a surface.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mapping {
+    pub uses_second_uv: bool,
+    pub transform: Affine2,
+    pub sampling: Sampling,
+}
+
+/// An image that only the higher qualities show, and that is decoded for them.
+#[derive(Clone, Debug)]
+pub struct DetailMap {
+    pub file: Arc<[u8]>,
+    pub mapping: Mapping,
+    pub strength: f32,
 }
 
 /// How a material is drawn, in the order of drawing.
@@ -121,6 +147,12 @@ impl Material {
             awaits_light: false,
             glow: Vec3::ZERO,
             glow_image: None,
+            glow_mapping: Mapping::default(),
+            lacks_image: false,
+            single_sided: false,
+            roughness: 1.0,
+            metalness: 0.0,
+            details: Default::default(),
         }
     }
 

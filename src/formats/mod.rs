@@ -10,6 +10,7 @@ pub mod images;
 pub mod limits;
 pub mod map;
 pub mod material;
+mod mesh;
 mod model;
 mod model_txt;
 pub mod names;
@@ -18,7 +19,8 @@ mod ply;
 mod stl;
 
 pub use material::{Finish, GAMMA, Material, Sampling, UNCOLOURED, VertexColour, Wrap};
-pub use model::{Daylight, FORMATS, Falloff, Format, Light, Model, Origin, Triangle};
+pub use mesh::{Attributes, Mesh, Normal, Surface, Triangle};
+pub use model::{Daylight, FORMATS, Falloff, Format, Light, Model, Origin};
 
 use std::path::Path;
 

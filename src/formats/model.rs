@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3, Vec2, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 
-use super::material::{Material, VertexColour};
-use crate::geometry::{Bounds, Corners, Up};
+use super::material::Material;
+use super::mesh::Mesh;
+use crate::geometry::{Bounds, Corners, Placement, Up};
 
 #[derive(Clone, Default)]
 pub struct Model {
@@ -14,15 +15,21 @@ pub struct Model {
     pub name: String,
     pub title: Option<String>,
     pub format: Format,
-    /// Metres in a file unit, and the file's up axis, as they have been applied.
+    /// The unit and the up axis that the file or its format gives.
+    pub stated: Placement,
+    /// Metres in a file unit, the file's up axis and its point that is at 0, 0, 0, as they have been
+    /// applied. A mesh is read with none applied.
     pub scale: f64,
     pub up: Up,
+    pub origin: DVec3,
     /// Model 0 stands still. Each other one is a mover, where it was built.
-    pub models: Vec<Vec<Triangle>>,
+    pub models: Vec<Mesh>,
     pub materials: Vec<Material>,
     /// Where in the file the triangles were written.
     pub origins: Vec<Origin>,
+    pub groups: Groups,
     pub bounds: Bounds,
+    pub cameras: Vec<Viewpoint>,
     pub lights: Vec<Light>,
     pub daylight: Option<Daylight>,
     /// No surface is lit less than this, from 0 to 1: Quake's `_minlight` over 255.
@@ -43,7 +50,13 @@ impl Model {
 
     /// The triangles of a model that stop the body.
     pub fn solid(&self, model: usize) -> impl Iterator<Item = Corners> + Clone {
-        self.models[model].iter().filter(|triangle| triangle.solid).map(|triangle| triangle.corners)
+        self.models[model].faces().filter(|face| face.1.solid).map(|face| face.0)
+    }
+
+    /// Fits the bounds to what is drawn or blocks.
+    pub fn measure(&mut self) {
+        let faces = self.models.iter().flat_map(Mesh::faces).filter(|face| face.1.is_there());
+        self.bounds = faces.map(|face| Bounds::of(face.0)).fold(Bounds::EMPTY, Bounds::union);
     }
 }
 
@@ -69,19 +82,20 @@ pub const FORMATS: [(&str, Format); 7] = [
     ("model.txt", Format::ModelTxt),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Triangle {
-    pub corners: Corners,
-    /// In repeats of the texture, with v running down the image.
-    pub uv: [Vec2; 3],
-    pub colours: [VertexColour; 3],
-    /// `None` if it is not drawn.
-    pub material: Option<u32>,
-    pub solid: bool,
-    /// It is a face of a closed brush, so its back is never seen.
-    pub on_brush: bool,
-    /// Its place in the level's `origins`.
-    pub origin: u32,
+/// A camera that the file brings.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewpoint {
+    pub at: DVec3,
+    pub towards: DVec3,
+}
+
+/// How a mesh's objects hang together, by their places among the origins.
+#[derive(Clone, Default)]
+pub struct Groups {
+    /// Objects with the group that holds each, outer ones first.
+    pub parents: Vec<(u32, u32)>,
+    /// Second names.
+    pub aliases: Vec<(u32, String)>,
 }
 
 /// What a triangle is in its file.

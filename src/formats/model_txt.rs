@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec2};
 
 use super::Material;
-use super::builder::{Builder, Makeup};
+use super::builder::Builder;
 use super::files::Finder;
 use crate::error::{Fault, quoted};
+use crate::formats::mesh::{Attributes, Surface};
 use crate::text;
 
 const UNTEXTURED: &str = "NOTEXTURE";
@@ -87,7 +88,7 @@ fn face(
         "4" => 4,
         other => return Err(format!("a face has 3 or 4 corners, not {}", quoted(other))),
     };
-    let mut corners = vec![(DVec3::ZERO, Vec2::ZERO); count];
+    let mut corners = vec![(DVec3::ZERO, Attributes::default()); count];
     for corner in &mut corners {
         corner.0 = lines.numbers("position")?.into();
         builder.checked_place(corner.0)?;
@@ -95,7 +96,7 @@ fn face(
     (0..count).try_for_each(|_| lines.numbers::<3>("normal").map(drop))?;
     for corner in corners.iter_mut().filter(|_| textured) {
         let [u, v] = lines.numbers("texture position")?;
-        corner.1 = Vec2::new(u as f32, 1.0 - v as f32);
+        corner.1.uv = Vec2::new(u as f32, 1.0 - v as f32);
     }
-    builder.add_polygon(&corners, Makeup::wall(material))
+    builder.add_polygon(&corners, Surface::wall(material))
 }

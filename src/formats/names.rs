@@ -2,20 +2,12 @@
 
 use wildmatch::WildMatchPattern;
 
-use super::{Origin, Triangle};
+use super::mesh::{Mesh, Surface};
+use super::model::{Model, Origin};
 use crate::error::quoted;
-use crate::formats::Model;
 
 /// Only `*` is special: a name may hold a question mark.
 type Pattern = WildMatchPattern<'*', '\0'>;
-
-/// What is known of a level's origins beyond their own names.
-#[derive(Default)]
-pub struct MeshNames {
-    /// Origins with the group that holds each, outer ones first.
-    parents: Vec<(u32, u32)>,
-    aliases: Vec<(u32, String)>,
-}
 
 /// Which origins and materials have a name of some kind.
 pub struct Picked {
@@ -24,9 +16,9 @@ pub struct Picked {
 }
 
 impl Picked {
-    pub fn has(&self, triangle: &Triangle) -> bool {
-        self.origins[triangle.origin as usize]
-            || triangle.material.is_some_and(|material| self.materials[material as usize])
+    pub fn has(&self, surface: &Surface) -> bool {
+        self.origins[surface.origin as usize]
+            || surface.material.is_some_and(|material| self.materials[material as usize])
     }
 
     pub fn is_empty(&self) -> bool {
@@ -34,43 +26,33 @@ impl Picked {
     }
 }
 
-impl MeshNames {
-    pub fn nest(&mut self, origin: u32, parent: u32) {
-        self.parents.push((origin, parent));
+pub fn pick(model: &Model, wanted: impl Fn(&str) -> bool) -> Picked {
+    let is_wanted = |origin: &Origin| match origin {
+        Origin::Unnamed => false,
+        Origin::Brush { classname, .. } => wanted(classname),
+        Origin::Object(name) => wanted(name),
+    };
+    let mut origins = Vec::from_iter(model.origins.iter().map(is_wanted));
+    for (origin, name) in &model.groups.aliases {
+        origins[*origin as usize] |= wanted(name);
     }
-
-    pub fn alias(&mut self, origin: u32, name: &str) {
-        self.aliases.push((origin, name.into()));
+    for &(origin, parent) in &model.groups.parents {
+        origins[origin as usize] |= origins[parent as usize];
     }
+    let names = model.materials.iter().map(|material| &material.name);
+    Picked { origins, materials: names.map(|name| !name.is_empty() && wanted(name)).collect() }
+}
 
-    pub fn pick(&self, level: &Model, wanted: impl Fn(&str) -> bool) -> Picked {
-        let is_wanted = |origin: &Origin| match origin {
-            Origin::Unnamed => false,
-            Origin::Brush { classname, .. } => wanted(classname),
-            Origin::Object(name) => wanted(name),
-        };
-        let mut origins: Vec<_> = level.origins.iter().map(is_wanted).collect();
-        for (origin, name) in &self.aliases {
-            origins[*origin as usize] |= wanted(name);
+/// Does `change` to all that the patterns of a flag name.
+pub fn change_named(model: &mut Model, flag: &str, patterns: &[String], change: fn(&mut Surface)) {
+    for text in patterns {
+        let pattern = Pattern::new_case_insensitive(text.trim());
+        let picked = pick(model, |name| pattern.matches(name));
+        if picked.is_empty() {
+            model.warnings.push(format!("--{flag} {} names no object or material", quoted(text)));
         }
-        for &(origin, parent) in &self.parents {
-            origins[origin as usize] |= origins[parent as usize];
-        }
-        let names = level.materials.iter().map(|material| &material.name);
-        Picked { origins, materials: names.map(|name| !name.is_empty() && wanted(name)).collect() }
-    }
-
-    /// Lets the body through all that the patterns name.
-    pub fn pass(&self, level: &mut Model, patterns: &[String]) {
-        for text in patterns {
-            let pattern = Pattern::new_case_insensitive(text.trim());
-            let picked = self.pick(level, |name| pattern.matches(name));
-            if picked.is_empty() {
-                level.warnings.push(format!("--pass {} names no object or material", quoted(text)));
-            }
-            let triangles = level.models.iter_mut().flatten();
-            triangles.for_each(|triangle| triangle.solid &= !picked.has(triangle));
-        }
+        let surfaces = model.models.iter_mut().flat_map(Mesh::surfaces_mut);
+        surfaces.filter(|surface| picked.has(surface)).for_each(change);
     }
 }
 

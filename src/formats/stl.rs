@@ -1,10 +1,11 @@
 //! STL, binary and text. It has no units, and by custom Z is up.
 
-use glam::{DVec3, Vec2};
+use glam::DVec3;
 
-use super::builder::{Builder, Corner, Makeup};
+use super::builder::{Builder, Corner};
 use super::{Material, limits};
 use crate::error::{Fault, quoted};
+use crate::formats::mesh::{Attributes, Surface};
 use crate::text;
 
 const HEADER_BYTES: usize = 84;
@@ -12,35 +13,35 @@ const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 
 pub fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), Fault> {
-    let surface = Makeup::wall(builder.add_material(Material::plain()));
+    let surface = Surface::wall(builder.add_material(Material::plain()));
     let count = bytes.get(HEADER_BYTES - 4..).and_then(<[u8]>::first_chunk);
     let count = count.map(|&field| u32::from_le_bytes(field) as usize);
     let held = bytes.len().saturating_sub(HEADER_BYTES) / FACET_BYTES;
+    let is_whole =
+        bytes.len() > HEADER_BYTES && (bytes.len() - HEADER_BYTES).is_multiple_of(FACET_BYTES);
     // Binary files may also begin with `solid`, so the size decides. Text there reads as a vast count.
-    match count {
-        Some(count) if count <= held => {
-            // Programs that stream their facets leave the count at zero.
-            read_binary(
-                &bytes[HEADER_BYTES..],
-                if count == 0 { held } else { count },
-                surface,
-                builder,
-            )
+    let count = match (count, count.is_none_or(|count| count > held).then(|| text::decode(bytes))) {
+        (_, Some(Ok(text))) => return read_text(&text, surface, builder),
+        (None, _) => return Err(Fault::new("the STL is cut short within its header")),
+        // Programs that stream their facets leave the count at zero.
+        (Some(0), _) => held,
+        (Some(count), _) if count != held && is_whole => {
+            builder.warn(format!("it declares {count} triangles and holds {held}, which are read"));
+            held
         }
-        _ => match (text::decode(bytes), count) {
-            (Ok(text), _) => read_text(&text, surface, builder),
-            (Err(_), Some(count)) => Err(Fault::new(format!(
-                "the STL is cut short or damaged: it declares {count} triangles and holds {held}"
-            ))),
-            (Err(_), None) => Err(Fault::new("the STL is cut short within its header")),
-        },
-    }
+        (Some(count), None) => count,
+        (Some(count), Some(_)) => {
+            let cause = format!("it declares {count} triangles and holds {held}");
+            return Err(Fault::new(format!("the STL is cut short or damaged: {cause}")));
+        }
+    };
+    read_binary(&bytes[HEADER_BYTES..], count, surface, builder)
 }
 
 fn read_binary(
     facets: &[u8],
     count: usize,
-    surface: Makeup,
+    surface: Surface,
     builder: &mut Builder,
 ) -> Result<(), Fault> {
     builder.expect_triangles(count).map_err(Fault::new)?;
@@ -48,7 +49,7 @@ fn read_binary(
         let fields = facet.as_chunks::<4>().0;
         let corner = |first: usize| {
             let parts = [0, 1, 2].map(|axis| f64::from(f32::from_le_bytes(fields[first + axis])));
-            (DVec3::from(parts), Vec2::ZERO)
+            (DVec3::from(parts), Attributes::default())
         };
         if let Err(cause) = builder.add_triangle([3, 6, 9].map(corner), surface) {
             builder.warn(format!("triangle {number} is left out: {cause}"));
@@ -57,7 +58,7 @@ fn read_binary(
     Ok(())
 }
 
-fn read_text(text: &str, mut surface: Makeup, builder: &mut Builder) -> Result<(), Fault> {
+fn read_text(text: &str, mut surface: Surface, builder: &mut Builder) -> Result<(), Fault> {
     let mut corners: Vec<Result<Corner, Fault>> = Vec::new();
     let (mut first_fault, mut last_line) = (None, 1);
     for (statement, line) in text.lines().zip(1..) {
@@ -66,7 +67,7 @@ fn read_text(text: &str, mut surface: Makeup, builder: &mut Builder) -> Result<(
         while let Some(word) = words.next() {
             if word.eq_ignore_ascii_case("vertex") && corners.len() < limits::POLYGON_CORNERS {
                 let position = text::numbers(&mut words).map_err(|cause| Fault::at(line, cause));
-                corners.push(position.map(|position| (position.into(), Vec2::ZERO)));
+                corners.push(position.map(|position| (position.into(), Attributes::default())));
             } else if word.eq_ignore_ascii_case("endloop") || word.eq_ignore_ascii_case("endfacet")
             {
                 builder.expect_triangles(corners.len()).map_err(|cause| Fault::at(line, cause))?;
@@ -93,7 +94,7 @@ fn read_text(text: &str, mut surface: Makeup, builder: &mut Builder) -> Result<(
 fn add_facet(
     corners: Result<Vec<Corner>, Fault>,
     line: usize,
-    surface: Makeup,
+    surface: Surface,
     builder: &mut Builder,
 ) -> Result<(), Fault> {
     match corners? {

@@ -118,9 +118,9 @@ impl<'a> Population<'a, '_> {
             .extend(shape.liquids.drain(..).map(|liquid| Pool { machine, ..liquid }));
         if is_mover {
             thing.category = Category::Mover;
-            level.model.models.push(shape.triangles);
+            level.model.models.push(shape.triangles.into_iter().collect());
         } else {
-            level.model.models[0].append(&mut shape.triangles);
+            level.model.models[0].extend(shape.triangles);
             self.still.append(&mut shape.blocks);
         }
         self.things.push(thing);

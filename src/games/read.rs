@@ -51,8 +51,10 @@ pub fn read(
         ..Entity::default()
     };
     let own = own_settings(&world, builder)?;
-    builder.prefer(own.scale, own.up);
     let asked = flags.clone().or(&own);
+    let stated = &mut builder.model.stated;
+    (stated.scale, stated.up) = (own.scale.unwrap_or(stated.scale), own.up.unwrap_or(stated.up));
+    builder.place_at_once(flags.scale, flags.up);
     builder.own = own;
     let stem = finder.stem.clone();
     let shelf =

@@ -8,7 +8,7 @@ use super::definition::{GameDef, Presence};
 use super::machine::{Fluid, Pool, Purpose, UnseenBrush};
 use super::places::{BOX_FACES, Hull, MapBuilder, Shape};
 use crate::error::Fault;
-use crate::formats::builder::Makeup;
+use crate::formats::Surface;
 use crate::formats::map::brush;
 use crate::formats::map::brush::BrushSide;
 use crate::formats::map::contents::{Nature, Stuff, contents_of, is_hidden_liquid};
@@ -43,8 +43,6 @@ pub struct Shaper<'a, 'b> {
     opacity: Option<f32>,
     textures: &'b mut Textures<'a>,
     builder: &'b mut MapBuilder,
-    /// The level's model that gathers the triangles for now.
-    model: usize,
     shape: Shape,
 }
 
@@ -55,8 +53,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
         textures: &'b mut Textures<'a>,
         builder: &'b mut MapBuilder,
     ) -> Result<Shape, Fault> {
-        let model = builder.model.models.len();
-        builder.model.models.push(Vec::new());
+        builder.model.models.push(Default::default());
         let mut shaper = Self {
             entity,
             classname: plain(&entity.class).into(),
@@ -64,7 +61,6 @@ impl<'a, 'b> Shaper<'a, 'b> {
             opacity: game.opacity(entity).map(|opacity| opacity as f32),
             textures,
             builder,
-            model,
             shape: Shape::default(),
         };
         for (number, brush) in entity.brushes.iter().enumerate() {
@@ -76,7 +72,8 @@ impl<'a, 'b> Shaper<'a, 'b> {
         if let Some(pad) = game.pad(entity) {
             shaper.add_pad(pad).map_err(|cause| Fault::at(entity.line, cause))?;
         }
-        let triangles = shaper.builder.model.models.pop().unwrap_or_default();
+        let triangles =
+            Vec::from_iter(shaper.builder.model.models.pop().unwrap_or_default().iter());
         let bounds = Bounds::of(triangles.iter().flat_map(|triangle| triangle.corners));
         let pools = shaper.shape.liquids.iter().map(|pool| pool.volume.bounds);
         let bounds = pools.fold(bounds, Bounds::union);
@@ -171,13 +168,13 @@ impl<'a, 'b> Shaper<'a, 'b> {
         let mut nature = self.textures.nature(face.texture, face.flags);
         nature.opacity = nature.opacity.or(opacity);
         let (surface, size) = self.surface(face.texture, nature, contents);
-        let surface = Makeup { on_brush: true, origin: self.origin(brush, face.line), ..surface };
+        let surface = Surface { on_brush: true, origin: self.origin(brush, face.line), ..surface };
         let mapping = face.projection.mapping(face.points, plane.normal, size);
         // Whole repeats are dropped, so that 32 bits are enough far from the origin.
         let repeats = mapping.uv(corners[0]).floor();
         let corner = |&corner: &DVec3| {
             let uv = (mapping.uv(corner) - repeats).as_vec2();
-            (self.entity.laid(corner), if uv.is_finite() { uv } else { Vec2::ZERO })
+            (self.entity.laid(corner), if uv.is_finite() { uv } else { Vec2::ZERO }.into())
         };
         let corners = self.entity.wound(corners.iter().map(corner).collect());
         self.builder.add_polygon(&corners, surface)
@@ -193,7 +190,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
         }
         let nature = self.textures.nature(patch.texture, None);
         let surface = self.surface(patch.texture, nature, nature.stuff).0;
-        let surface = Makeup { origin: self.origin(number, patch.line), ..surface };
+        let surface = Surface { origin: self.origin(number, patch.line), ..surface };
         crate::formats::map::patch::triangles(patch).into_iter().try_for_each(|triangle| {
             let laid = triangle.map(|(point, uv)| (self.entity.laid(point), uv));
             self.builder.add_triangle(laid, surface)
@@ -209,11 +206,11 @@ impl<'a, 'b> Shaper<'a, 'b> {
         }
         let material = self.builder.add_material(Material::textured(&self.classname, None));
         let origin = self.origin(0, self.entity.line);
-        let surface =
-            Makeup { model: self.model, on_brush: true, origin, ..Makeup::wall(material) };
+        let surface = Surface { on_brush: true, origin, ..Surface::wall(material) };
         BOX_FACES.iter().try_for_each(|face| {
             let uvs = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
-            let face = Vec::from_iter(face.iter().map(|&corner| corners[corner]).zip(uvs));
+            let face =
+                Vec::from_iter(face.iter().map(|&corner| corners[corner]).zip(uvs.map(Into::into)));
             self.builder.add_polygon(&face, surface)
         })
     }
@@ -224,7 +221,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
     }
 
     /// A face of this nature on a brush of `contents`; and its texture's size.
-    fn surface(&mut self, texture: &str, face: Nature, contents: Stuff) -> (Makeup, DVec2) {
+    fn surface(&mut self, texture: &str, face: Nature, contents: Stuff) -> (Surface, DVec2) {
         let opacity = self.opacity.or(face.opacity);
         let drawn = face.stuff.is_drawn()
             && contents.is_drawn()
@@ -236,11 +233,10 @@ impl<'a, 'b> Shaper<'a, 'b> {
             _ => contents,
         };
         let coat = drawn.then(|| self.textures.coat(texture, look, opacity, self.builder));
-        let surface = Makeup {
-            model: self.model,
+        let surface = Surface {
             material: coat.map(|coat| coat.material),
             solid: self.presence == Presence::Solid && contents.blocks(),
-            ..Makeup::wall(0)
+            ..Surface::wall(0)
         };
         (surface, coat.map_or(DVec2::ONE, |coat| coat.size))
     }

@@ -1,91 +1,138 @@
-//! A bounding-volume tree over triangles, for box and ray queries. Walking never uses it.
+//! Triangles, and finding them by a box or a ray. Walking never does.
 
-use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
 
-use glam::{DVec3, Vec3A};
-use obvhs::aabb::Aabb;
-use obvhs::bvh2::Bvh2;
-use obvhs::bvh2::leaf_collapser::collapse;
-use obvhs::bvh2::node::Bvh2Node;
-use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
-use obvhs::ray::{Ray, RayHit};
-use rustc_hash::FxBuildHasher;
+use glam::{DAffine3, DVec3};
 
-use super::{Bounds, Corners};
+use super::bounds::Bounds;
+use super::tree::Tree;
+use super::triangle::Corners;
 
-const LEAF_TRIANGLES: u32 = 8;
-/// What visiting a node costs, in triangles tested.
-const NODE_COST: f32 = 3.0;
-/// Padding of a box, as a share of its distance from the origin: covers rounding to 32 bits.
-const BOX_PADDING: f32 = 4.0 * f32::EPSILON;
-/// Each side of a box moves out at random by up to this share of its size. The builder joins only
-/// one pair of equal boxes in a round, so a pile of copies would take quadratic time.
-const BOX_JITTER: f32 = 0.01;
+/// Triangles that share their corners.
+#[derive(Clone, Default)]
+pub struct Triangles {
+    positions: Vec<DVec3>,
+    indices: Vec<[u32; 3]>,
+    /// Built when it is first needed.
+    tree: OnceLock<Tree>,
+}
 
-/// Triangles, and a tree that finds them by place.
+impl Triangles {
+    pub fn positions(&self) -> &[DVec3] {
+        &self.positions
+    }
+
+    /// Each triangle's corners, as places among the positions.
+    pub fn indices(&self) -> &[[u32; 3]] {
+        &self.indices
+    }
+
+    pub fn add_position(&mut self, position: DVec3) -> u32 {
+        self.positions.push(position);
+        self.positions.len() as u32 - 1
+    }
+
+    pub fn add(&mut self, indices: [u32; 3]) {
+        self.indices.push(indices);
+        self.tree.take();
+    }
+
+    #[inline]
+    pub fn corners(&self, triangle: usize) -> Corners {
+        let [a, b, c] = self.indices[triangle];
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
+    }
+
+    /// A point among most of the corners, however far a few of them stray.
+    pub fn median(&self) -> DVec3 {
+        const LOOKS: usize = 1000;
+        let mut looks =
+            Vec::from_iter(self.positions.iter().step_by(self.positions.len() / LOOKS + 1));
+        DVec3::from([0, 1, 2].map(|axis| {
+            looks.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+            looks.get(looks.len() / 2).map_or(0.0, |middle| middle[axis])
+        }))
+    }
+
+    /// Moves every corner by `place`, which is `affine` but for rounding. The tree is kept.
+    pub fn transform(&mut self, affine: DAffine3, place: impl Fn(DVec3) -> DVec3) {
+        self.positions.iter_mut().for_each(|position| *position = place(*position));
+        self.tree.get_mut().into_iter().for_each(|tree| tree.follow(affine));
+    }
+
+    fn tree(&self) -> &Tree {
+        let boxes = (0..self.indices.len()).map(|triangle| Bounds::of(self.corners(triangle)));
+        self.tree.get_or_init(|| Tree::new(boxes, self.median()))
+    }
+}
+
+/// Some of a mesh's triangles, to be found by place. All the indexes of a mesh share one tree.
+#[derive(Clone)]
 pub struct TriangleIndex {
-    triangles: Vec<Corners>,
+    all: Arc<Triangles>,
+    members: Vec<bool>,
     bounds: Bounds,
-    tree: Bvh2,
 }
 
 /// Where a ray met a triangle.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
+    /// Its number among all the mesh's triangles.
     pub triangle: usize,
     pub distance: f64,
     /// The ray came from the triangle's counter-clockwise side.
     pub front: bool,
 }
 
-fn covering(bounds: Bounds) -> Aabb {
-    let (min, max) = (bounds.min.as_vec3a(), bounds.max.as_vec3a());
-    let padding = (min.abs().max(max.abs()) + 1.0) * BOX_PADDING;
-    Aabb::new(min - padding, max + padding)
-}
-
-fn jittered(aabb: Aabb, seed: u64) -> Aabb {
-    let stir = |seed: u64| FxBuildHasher.hash_one(FxBuildHasher.hash_one(seed));
-    let shares = |seed| {
-        let [x, y, z, _] = bytemuck::cast::<_, [u16; 4]>(stir(seed)).map(f32::from);
-        Vec3A::new(x, y, z) / f32::from(u16::MAX)
-    };
-    let most = aabb.diagonal() * BOX_JITTER + (aabb.max.abs() + 1.0) * BOX_PADDING;
-    Aabb::new(aabb.min - most * shares(2 * seed), aabb.max + most * shares(2 * seed + 1))
-}
-
 impl TriangleIndex {
     pub fn new(triangles: Vec<Corners>) -> Self {
-        let bounds = Bounds::of(triangles.iter().flatten().copied());
-        let boxes = triangles.iter().zip(0..);
-        let boxes: Vec<_> =
-            boxes.map(|(&corners, at)| jittered(covering(Bounds::of(corners)), at)).collect();
-        let numbers = (0..boxes.len() as u32).collect();
-        let mut tree = PlocBuilder::with_capacity(boxes.len()).build(
-            PlocSearchDistance::Minimum,
-            &boxes,
-            numbers,
-            SortPrecision::U64,
-            0,
+        let indices = Vec::from_iter(
+            (0..triangles.len() as u32).map(|at| [0, 1, 2].map(|corner| 3 * at + corner)),
         );
-        collapse(&mut tree, LEAF_TRIANGLES, NODE_COST);
-        Self { triangles, bounds, tree }
+        let all =
+            Triangles { positions: triangles.into_flattened(), indices, tree: OnceLock::new() };
+        Self::among(&Arc::new(all), |_| true)
     }
 
-    pub fn triangles(&self) -> &[Corners] {
-        &self.triangles
+    pub fn among(all: &Arc<Triangles>, is_member: impl FnMut(usize) -> bool) -> Self {
+        let members = Vec::from_iter((0..all.indices.len()).map(is_member));
+        let index = Self { all: all.clone(), members, bounds: Bounds::EMPTY };
+        let bounds = index.triangles().map(Bounds::of).fold(Bounds::EMPTY, Bounds::union);
+        Self { bounds, ..index }
+    }
+
+    /// Builds the tree now, and not at the first query.
+    pub fn prepare(&self) {
+        self.all.tree();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bounds.is_empty()
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = Corners> + Clone {
+        self.numbers().map(|at| self.all.corners(at))
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.members.len()).filter(|&at| self.members[at])
+    }
+
+    #[inline]
+    pub fn corners(&self, triangle: usize) -> Corners {
+        self.all.corners(triangle)
     }
 
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
 
-    /// Visits every triangle whose box touches `bounds`, and a few of their neighbours.
-    pub fn for_each_near(&self, bounds: Bounds, mut visit: impl FnMut(&Corners)) {
-        self.tree.aabb_traverse(covering(bounds), |tree, leaf| {
-            self.members(&tree.nodes[leaf as usize])
-                .for_each(|number| visit(&self.triangles[number]));
-            true
+    /// Visits every triangle whose box touches `bounds`, and a few of their neighbours, each with its number.
+    pub fn for_each_near(&self, bounds: Bounds, mut visit: impl FnMut(usize, &Corners)) {
+        self.all.tree().for_each_near(bounds, |triangle| {
+            if self.members[triangle] {
+                visit(triangle, &self.all.corners(triangle));
+            }
         });
     }
 
@@ -114,23 +161,16 @@ impl TriangleIndex {
         mut limit: f64,
         mut on_hit: impl FnMut(Hit) -> f64,
     ) {
-        let reach = |limit: f64| (limit as f32 * (1.0 + BOX_PADDING)).min(f32::MAX);
-        let ray = Ray::new(origin.as_vec3a(), direction.as_vec3a(), 0.0, reach(limit));
-        self.tree.ray_traverse(ray, &mut RayHit::none(), |_, slot| {
-            let triangle = self.tree.primitive_indices[slot] as usize;
-            if let Some((distance, front)) = meet(&self.triangles[triangle], origin, direction)
+        self.all.tree().for_each_along(origin, direction, limit, |triangle| {
+            if self.members[triangle]
+                && let Some((distance, front)) =
+                    meet(&self.all.corners(triangle), origin, direction)
                 && distance < limit
             {
                 limit = on_hit(Hit { triangle, distance, front });
             }
-            // Only a limit behind the origin keeps the ray out of the boxes that it starts in.
-            if limit > 0.0 { reach(limit) } else { f32::MIN }
+            limit
         });
-    }
-
-    fn members(&self, leaf: &Bvh2Node) -> impl Iterator<Item = usize> {
-        let slots = leaf.first_index..leaf.first_index + leaf.prim_count;
-        slots.map(|slot| self.tree.primitive_indices[slot as usize] as usize)
     }
 }
 
@@ -163,13 +203,5 @@ mod tests {
         assert_eq!((hit.triangle, hit.distance, hit.front), (20, 0.5, true));
         assert!(index.is_blocked(from, DVec3::Y, 0.6) && !index.is_blocked(from, DVec3::Y, 0.4));
         assert!(TriangleIndex::new(Vec::new()).cast(from, DVec3::Y, 9.0).is_none());
-    }
-
-    #[test]
-    fn a_pile_of_copies_makes_a_shallow_tree() {
-        for offset in [0.0, 5000.0] {
-            let tree = TriangleIndex::new(vec![TILE.map(|at| at + offset); 30_000]).tree;
-            assert!(tree.depth(0) < 300, "{} deep", tree.depth(0));
-        }
     }
 }

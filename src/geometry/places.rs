@@ -7,20 +7,52 @@ use super::clip::Plane;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Up {
+    X,
     #[default]
     Y,
     Z,
+    MinusX,
+    MinusY,
+    MinusZ,
 }
 
-pub const UP_AXES: [(&str, Up); 2] = [("y", Up::Y), ("z", Up::Z)];
+pub const UP_AXES: [(&str, Up); 6] = [
+    ("y", Up::Y),
+    ("z", Up::Z),
+    ("x", Up::X),
+    ("-y", Up::MinusY),
+    ("-z", Up::MinusZ),
+    ("-x", Up::MinusX),
+];
 
 impl Up {
     /// The turn from axes with this one up to ours.
     pub fn turn(self) -> DMat3 {
+        let [x, y, z] = DVec3::AXES;
         match self {
+            Self::X => DMat3::from_cols(y, -x, z),
             Self::Y => DMat3::IDENTITY,
-            Self::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+            Self::Z => DMat3::from_cols(x, -z, y),
+            Self::MinusX => DMat3::from_cols(-y, x, z),
+            Self::MinusY => DMat3::from_cols(x, -y, -z),
+            Self::MinusZ => DMat3::from_cols(x, z, -y),
         }
+    }
+}
+
+/// How a file's coordinates become metres with Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    /// Metres in a file unit.
+    pub scale: f64,
+    pub up: Up,
+    /// The point of the file that becomes 0, 0, 0.
+    pub origin: DVec3,
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        Self { scale: 1.0, up: Up::Y, origin: DVec3::ZERO }
     }
 }
 
@@ -50,4 +82,19 @@ impl Volume {
         };
         self.bounds.touches(other) && self.planes.iter().all(reaches)
     }
+}
+
+/// The level direction of a heading. Yaw 0 faces -Z, and yaw grows turning left.
+pub fn heading(yaw: f64) -> DVec3 {
+    DVec3::new(-yaw.sin(), 0.0, -yaw.cos())
+}
+
+/// The heading that faces along `direction`.
+pub fn yaw_of(direction: DVec3) -> f64 {
+    (-direction.x).atan2(-direction.z)
+}
+
+/// The shorter turn from one heading to another.
+pub fn turn_between(from: f64, to: f64) -> f64 {
+    (to - from + std::f64::consts::PI).rem_euclid(std::f64::consts::TAU) - std::f64::consts::PI
 }

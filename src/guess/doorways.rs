@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::sight::{Sight, UPRIGHT};
-use super::tally::sample;
+use super::rays::{Rays, UPRIGHT};
+use super::samples::sample;
 use crate::geometry::{Corners, area_normal};
 
 /// The most lintels that are looked at.
@@ -71,14 +71,14 @@ impl Lintel {
 }
 
 /// Each doorway once.
-pub fn find(sight: &Sight) -> Vec<Doorway> {
-    let lintels = sight.triangles().filter_map(Lintel::of).map(|lintel| {
+pub fn find(rays: &Rays) -> Vec<Doorway> {
+    let lintels = rays.triangles().filter_map(Lintel::of).map(|lintel| {
         let weight = lintel.length;
         (lintel, weight)
     });
     let lintels = sample(lintels.collect(), LINTELS);
     let mut found: Vec<_> =
-        lintels.par_iter().filter_map(|lintel| under(sight, &lintel.0)).collect();
+        lintels.par_iter().filter_map(|lintel| under(rays, &lintel.0)).collect();
     // A frame has several lintels, of which the lowest is the opening's.
     found.sort_by(|a, b| a.height.total_cmp(&b.height));
     let mut apart: Vec<Doorway> = Vec::new();
@@ -93,11 +93,11 @@ pub fn find(sight: &Sight) -> Vec<Doorway> {
     apart
 }
 
-fn under(sight: &Sight, lintel: &Lintel) -> Option<Doorway> {
+fn under(rays: &Rays, lintel: &Lintel) -> Option<Doorway> {
     let Lintel { middle, normal, length } = *lintel;
     // The edge's own face and a door's leaf may be flush with it, so the ray starts a little off the wall.
     let drop = |side: f64| {
-        let floor = sight.cast(
+        let floor = rays.cast(
             middle + (normal * side - DVec3::Y) * length * 0.02,
             DVec3::NEG_Y,
             length * 40.0,
@@ -114,12 +114,12 @@ fn under(sight: &Sight, lintel: &Lintel) -> Option<Doorway> {
         middle + (along * side + DVec3::Y * (rise - 1.0) + normal * depth) * height
     };
     let walled = |side, rise, depth: f64| {
-        sight.is_blocked(at(side, rise, -depth), normal, 2.0 * depth * height)
+        rays.is_blocked(at(side, rise, -depth), normal, 2.0 * depth * height)
     };
     let has_room = |depth: f64| {
-        let floor = sight.cast(at(0.0, 0.5, depth), DVec3::NEG_Y, (0.5 + THRESHOLD) * height);
+        let floor = rays.cast(at(0.0, 0.5, depth), DVec3::NEG_Y, (0.5 + THRESHOLD) * height);
         floor.is_some_and(|floor| floor.distance > (0.5 - THRESHOLD) * height)
-            && !sight.is_blocked(at(0.0, 0.5, depth), DVec3::Y, 0.52 * height)
+            && !rays.is_blocked(at(0.0, 0.5, depth), DVec3::Y, 0.52 * height)
     };
     if !(has_room(APPROACH) && has_room(-APPROACH) && walled(0.0, 1.05, THROUGH)) {
         return None;

@@ -24,7 +24,7 @@ const THRESHOLD: f32 = 0.4;
 const NONE: u32 = u32::MAX;
 
 /// A square with headroom.
-pub struct Foothold {
+pub struct FloorSquare {
     pub square: IVec2,
     pub height: f32,
     /// Metres to the nearest wall or drop.
@@ -44,10 +44,10 @@ pub struct Floors<'a> {
     pub columns: &'a Columns,
     /// The clearance that the body needs.
     pub radius: f32,
-    pub footholds: Vec<Foothold>,
-    /// The footholds of each region that can be walked through.
+    pub squares: Vec<FloorSquare>,
+    /// The squares of each region that can be walked through.
     pub regions: Vec<Vec<u32>>,
-    foothold_on: Vec<u32>,
+    floor_on: Vec<u32>,
 }
 
 impl<'a> Floors<'a> {
@@ -55,13 +55,13 @@ impl<'a> Floors<'a> {
     pub fn of(columns: &'a Columns, body: &Settings, ease: f64) -> Self {
         let radius = (body.width() / 2.0 + ease) as f32;
         let height = (body.height + 2.0 * ease) as f32;
-        let foothold_on = vec![NONE; columns.stretches.len()];
+        let floor_on = vec![NONE; columns.stretches.len()];
         let mut floors =
-            Self { columns, radius, footholds: Vec::new(), regions: Vec::new(), foothold_on };
+            Self { columns, radius, squares: Vec::new(), regions: Vec::new(), floor_on };
         for square in
             (0..columns.size.y).flat_map(|z| (0..columns.size.x).map(move |x| IVec2::new(x, z)))
         {
-            floors.add_footholds(square, height);
+            floors.add_squares(square, height);
         }
         // Across a large square, a gentle slope rises more than a step.
         floors.link(body.step.max(columns.side) as f32 + f32::EPSILON.sqrt(), height);
@@ -70,28 +70,28 @@ impl<'a> Floors<'a> {
         floors
     }
 
-    pub fn point(&self, foothold: &Foothold) -> DVec3 {
-        self.columns.point(foothold.square, foothold.height)
+    pub fn point(&self, floor: &FloorSquare) -> DVec3 {
+        self.columns.point(floor.square, floor.height)
     }
 
-    pub fn members(&self, region: usize) -> impl Iterator<Item = &Foothold> + Clone {
-        self.regions[region].iter().map(|&number| &self.footholds[number as usize])
+    pub fn members(&self, region: usize) -> impl Iterator<Item = &FloorSquare> + Clone {
+        self.regions[region].iter().map(|&number| &self.squares[number as usize])
     }
 
     pub fn worth(&self, region: usize) -> f64 {
-        self.members(region).map(|foothold| foothold.worth).sum()
+        self.members(region).map(|floor| floor.worth).sum()
     }
 
     /// Its worth as a place to begin. A roof that can be walked onto from the floor under it is a
     /// hill, and an upper floor with no way down is an attic.
     pub fn appeal(&self, region: usize) -> f64 {
         let members = self.members(region);
-        let lowest = members.clone().map(|foothold| foothold.height).fold(f32::MAX, f32::min);
-        let comes_down = |foothold: &Foothold| foothold.bottom > lowest - LOWEST_CEILING;
-        let weight = |foothold: &Foothold| match (foothold.roofed, comes_down(foothold)) {
+        let lowest = members.clone().map(|floor| floor.height).fold(f32::MAX, f32::min);
+        let comes_down = |floor: &FloorSquare| floor.bottom > lowest - LOWEST_CEILING;
+        let weight = |floor: &FloorSquare| match (floor.roofed, comes_down(floor)) {
             (false, true) => OUTDOORS * self.columns.side.powi(2),
             (true, false) => ATTIC * self.columns.side.powi(2),
-            _ => foothold.worth,
+            _ => floor.worth,
         };
         members.map(weight).sum()
     }
@@ -101,22 +101,22 @@ impl<'a> Floors<'a> {
         let region = |way: f64| {
             let mut places =
                 APPROACHES.iter().map(|depth| doorway.foot + doorway.normal * way * depth);
-            places.find_map(|place| self.foothold_at(place, THRESHOLD)?.region)
+            places.find_map(|place| self.floor_at(place, THRESHOLD)?.region)
         };
         Some([region(1.0)?, region(-1.0)?])
     }
 
-    /// The foothold over or under a point, if it is within `slack` metres.
-    fn foothold_at(&self, point: DVec3, slack: f32) -> Option<&Foothold> {
+    /// The floor over or under a point, if it is within `slack` metres.
+    fn floor_at(&self, point: DVec3, slack: f32) -> Option<&FloorSquare> {
         let (square, height) = self.columns.square_of(point);
-        let mut footholds = self
+        let mut squares = self
             .columns
             .at(square)
-            .filter_map(|stretch| self.footholds.get(self.foothold_on[stretch] as usize));
-        footholds.find(|foothold| (foothold.height - height).abs() <= slack)
+            .filter_map(|stretch| self.squares.get(self.floor_on[stretch] as usize));
+        squares.find(|floor| (floor.height - height).abs() <= slack)
     }
 
-    fn add_footholds(&mut self, square: IVec2, body_height: f32) {
+    fn add_squares(&mut self, square: IVec2, body_height: f32) {
         let mut bottom = None;
         for stretch in self.columns.at(square) {
             let own = self.columns.stretches[stretch];
@@ -136,8 +136,8 @@ impl<'a> Floors<'a> {
             if headroom < body_height {
                 continue;
             }
-            self.foothold_on[stretch] = self.footholds.len() as u32;
-            self.footholds.push(Foothold {
+            self.floor_on[stretch] = self.squares.len() as u32;
+            self.squares.push(FloorSquare {
                 square,
                 height: own.high,
                 clearance: f32::INFINITY,
@@ -153,39 +153,38 @@ impl<'a> Floors<'a> {
 
     fn link(&mut self, step: f32, body_height: f32) {
         let columns = self.columns;
-        for foothold in &mut self.footholds {
-            let ceiling = columns.ceiling(foothold.stretch);
+        for floor in &mut self.squares {
+            let ceiling = columns.ceiling(floor.stretch);
             let joins = |&other: &usize| {
-                let floor = columns.stretches[other].high;
-                (floor - foothold.height).abs() <= step
-                    && ceiling.min(columns.ceiling(other)) - floor.max(foothold.height)
-                        >= body_height
+                let there = columns.stretches[other].high;
+                (there - floor.height).abs() <= step
+                    && ceiling.min(columns.ceiling(other)) - there.max(floor.height) >= body_height
             };
-            foothold.neighbours = WAYS.map(|way| {
+            floor.neighbours = WAYS.map(|way| {
                 columns
-                    .at(foothold.square + way)
+                    .at(floor.square + way)
                     .find(joins)
-                    .map_or(NONE, |other| self.foothold_on[other])
+                    .map_or(NONE, |other| self.floor_on[other])
             });
         }
     }
 
-    /// Spreads inwards from the edges, each foothold passing on where the nearest edge is.
+    /// Spreads inwards from the edges, each floor passing on where the nearest edge is.
     fn measure_clearance(&mut self) {
         let side = self.columns.side as f32;
         let mut pending = VecDeque::new();
-        for (number, foothold) in self.footholds.iter_mut().enumerate() {
-            if let Some(way) = foothold.neighbours.iter().position(|&other| other == NONE) {
-                foothold.clearance = side;
-                pending.push_back((number, foothold.square + WAYS[way]));
+        for (number, floor) in self.squares.iter_mut().enumerate() {
+            if let Some(way) = floor.neighbours.iter().position(|&other| other == NONE) {
+                floor.clearance = side;
+                pending.push_back((number, floor.square + WAYS[way]));
             }
         }
         while let Some((number, edge)) = pending.pop_front() {
-            for other in self.footholds[number].neighbours {
-                let Some(foothold) = self.footholds.get_mut(other as usize) else { continue };
-                let clearance = (foothold.square - edge).as_vec2().length() * side;
-                if clearance + side / 2.0 < foothold.clearance {
-                    foothold.clearance = clearance;
+            for other in self.squares[number].neighbours {
+                let Some(floor) = self.squares.get_mut(other as usize) else { continue };
+                let clearance = (floor.square - edge).as_vec2().length() * side;
+                if clearance + side / 2.0 < floor.clearance {
+                    floor.clearance = clearance;
                     pending.push_back((other as usize, edge));
                 }
             }
@@ -193,21 +192,21 @@ impl<'a> Floors<'a> {
     }
 
     fn flood(&mut self, radius: f32) {
-        for seed in 0..self.footholds.len() as u32 {
+        for seed in 0..self.squares.len() as u32 {
             let region = self.regions.len() as u32;
             let mut members = Vec::new();
-            let mut enter = |footholds: &mut [Foothold], number: u32| {
-                let foothold = footholds.get_mut(number as usize)?;
-                (foothold.region.is_none() && foothold.clearance > radius).then(|| {
-                    foothold.region = Some(region);
+            let mut enter = |squares: &mut [FloorSquare], number: u32| {
+                let floor = squares.get_mut(number as usize)?;
+                (floor.region.is_none() && floor.clearance > radius).then(|| {
+                    floor.region = Some(region);
                     members.push(number);
-                    foothold.neighbours
+                    floor.neighbours
                 })
             };
-            let mut pending = Vec::from_iter(enter(&mut self.footholds, seed));
+            let mut pending = Vec::from_iter(enter(&mut self.squares, seed));
             while let Some(neighbours) = pending.pop() {
                 pending.extend(
-                    neighbours.into_iter().filter_map(|other| enter(&mut self.footholds, other)),
+                    neighbours.into_iter().filter_map(|other| enter(&mut self.squares, other)),
                 );
             }
             self.regions.extend((!members.is_empty()).then_some(members));

@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::doorways::Doorway;
-use super::sight::{Sight, Sighting, UPRIGHT};
-use super::tally::{Tally, sample};
+use super::rays::{RayHit, Rays, UPRIGHT};
+use super::samples::{Histogram, sample};
 use super::{doorways, stairs};
 use crate::geometry::{Bounds, area_normal, centroid};
 
@@ -39,7 +39,7 @@ impl Reading {
     }
 
     /// Trust grows with the number of things that were measured: `count` of 1 earns two thirds.
-    fn spread(lengths: &Tally, count: f64) -> Option<Self> {
+    fn spread(lengths: &Histogram, count: f64) -> Option<Self> {
         let lengths =
             (0..SPREAD).map(|at| lengths.quantile((f64::from(at) + 0.5) / f64::from(SPREAD)));
         Some(Self { lengths: lengths.collect::<Option<_>>()?, trust: 1.0 - (-count).exp() })
@@ -69,14 +69,14 @@ pub struct Measures {
 }
 
 /// The faces that one vertical ray meets, from the bottom up. Their distance is their height.
-type Sounding = Vec<Sighting>;
+type Sounding = Vec<RayHit>;
 
 impl Measures {
-    pub fn of(sight: &Sight, heart: Bounds) -> Self {
-        let soundings = sound(sight, heart);
-        let each = heart.size().xz().element_product() / SOUNDINGS as f64;
+    pub fn of(rays: &Rays, bulk: Bounds) -> Self {
+        let soundings = sound(rays, bulk);
+        let each = bulk.size().xz().element_product() / SOUNDINGS as f64;
         let footprint = soundings.len() as f64 * each;
-        let thickness = ONE_PLANE * heart.size().y;
+        let thickness = ONE_PLANE * bulk.size().y;
         let levels = soundings.iter().flat_map(|faces| {
             let mut heights = Vec::from_iter(
                 faces.iter().filter(|face| face.is_level()).map(|face| face.distance),
@@ -85,45 +85,45 @@ impl Measures {
             heights
         });
         let floor =
-            Tally::from_iter(levels.map(|height| (height, each))).peak(|low| low + thickness);
+            Histogram::from_iter(levels.map(|height| (height, each))).peak(|low| low + thickness);
         let ceilings = ceilings(&soundings);
-        let walls = walls(sight, heart, footprint);
+        let walls = walls(rays, bulk, footprint);
         let storey = ceilings.as_ref().filter(|ceilings| ceilings.trust > 0.5).or(walls.as_ref());
         let storey = storey.map_or(0.0, |storey| storey.lengths[0]);
-        let (doors, narrow_doors) = doors(sight, storey);
+        let (doors, narrow_doors) = doors(rays, storey);
         Self {
             doors,
             narrow_doors,
             storey,
-            risers: risers(sight, storey),
+            risers: risers(rays, storey),
             furniture: furniture(&soundings, storey),
             ceilings,
             walls,
-            across: heart.size().xz().max_element(),
-            deep: heart.size().xz().min_element(),
+            across: bulk.size().xz().max_element(),
+            deep: bulk.size().xz().min_element(),
             footprint,
             largest_floor: floor.total(),
-            settled: settled(sight, heart),
+            settled: settled(rays, bulk),
         }
     }
 }
 
-/// Those that meet anything.
-fn sound(sight: &Sight, heart: Bounds) -> Vec<Sounding> {
+/// Vertical rays, spread evenly over the scene. Those that miss it are left out.
+fn sound(rays: &Rays, bulk: Bounds) -> Vec<Sounding> {
     /// Steps of this much spread points evenly over a square, and never along the lines of a building.
     const STRIDE: DVec2 = DVec2::new(0.754_877_666, 0.569_840_291);
-    let margin = heart.size().max_element() * ONE_PLANE;
+    let margin = bulk.size().max_element() * ONE_PLANE;
     let sounding = |number: usize| {
-        let at = heart.min.xz() + (STRIDE * (number as f64 + 0.5)).fract() * heart.size().xz();
-        let from = DVec3::new(at.x, heart.min.y - margin, at.y);
-        sight.pierce(from, DVec3::Y, heart.size().y + 2.0 * margin, FACES_DEEP)
+        let at = bulk.min.xz() + (STRIDE * (number as f64 + 0.5)).fract() * bulk.size().xz();
+        let from = DVec3::new(at.x, bulk.min.y - margin, at.y);
+        rays.pierce(from, DVec3::Y, bulk.size().y + 2.0 * margin, FACES_DEEP)
     };
     (0..SOUNDINGS).into_par_iter().map(sounding).filter(|faces| !faces.is_empty()).collect()
 }
 
 /// With whether they are doors for people.
-fn doors(sight: &Sight, storey: f64) -> (Option<Reading>, bool) {
-    let mut doorways = doorways::find(sight);
+fn doors(rays: &Rays, storey: f64) -> (Option<Reading>, bool) {
+    let mut doorways = doorways::find(rays);
     doorways.retain(|doorway| doorway.height > LEAST_DOOR * storey);
     let is_narrow = |doorway: &Doorway| doorway.width < NARROW * doorway.height;
     // Cupboards and niches look like shut doors, and halls open into each other by wide arches.
@@ -133,50 +133,50 @@ fn doors(sight: &Sight, storey: f64) -> (Option<Reading>, bool) {
         open * tall * tall * if is_narrow(doorway) { 2.0 } else { 0.3 }
     };
     let heights =
-        Tally::from_iter(doorways.iter().map(|doorway| (doorway.height, likeness(doorway))));
+        Histogram::from_iter(doorways.iter().map(|doorway| (doorway.height, likeness(doorway))));
     let narrow: f64 = doorways.iter().filter(|doorway| is_narrow(doorway)).map(likeness).sum();
     let alike = heights.peak(|low| low * SAME_HEIGHT).total() >= heights.total() / 2.0;
     let for_people = alike && narrow > 1.0 && narrow > 0.75 * heights.total();
     (Reading::spread(&heights, heights.total()), for_people)
 }
 
-fn risers(sight: &Sight, storey: f64) -> Option<Reading> {
-    let mut risers = stairs::risers(sight);
+fn risers(rays: &Rays, storey: f64) -> Option<Reading> {
+    let mut risers = stairs::risers(rays);
     risers.retain(|riser| riser.0 > LEAST_RISE * storey);
-    let rises = Tally::from_iter(risers.iter().map(|&(rise, area)| (rise, area.sqrt())));
+    let rises = Histogram::from_iter(risers.iter().map(|&(rise, area)| (rise, area.sqrt())));
     Reading::spread(&rises, risers.len() as f64 / 2.0)
 }
 
 /// The spaces over a sounding's level faces, but not those that the winding puts inside a solid.
 fn spaces(faces: &Sounding) -> impl Iterator<Item = f64> {
-    let is_space = |pair: &&[Sighting]| {
-        pair[0].is_level() && (pair[0].normal.y > 0.0 || pair[1].normal.y < 0.0)
-    };
+    let is_space =
+        |pair: &&[RayHit]| pair[0].is_level() && (pair[0].normal.y > 0.0 || pair[1].normal.y < 0.0);
     faces.windows(2).filter(is_space).map(|pair| pair[1].distance - pair[0].distance)
 }
 
 fn ceilings(soundings: &[Sounding]) -> Option<Reading> {
-    let length = Tally::from_iter(soundings.iter().flat_map(spaces).map(|space| (space, space)))
-        .quantile(0.45)?;
+    let length =
+        Histogram::from_iter(soundings.iter().flat_map(spaces).map(|space| (space, space)))
+            .quantile(0.45)?;
     let roofed = soundings.iter().filter(|faces| spaces(faces).any(|space| space > 0.7 * length));
     Some(Reading::single(length, 2.0 * roofed.count() as f64 / soundings.len() as f64))
 }
 
 /// The middles of a plain wall's two triangles lie at a third and two thirds of its height.
-fn walls(sight: &Sight, heart: Bounds, footprint: f64) -> Option<Reading> {
-    let upright = sight.triangles().filter_map(|corners| {
+fn walls(rays: &Rays, bulk: Bounds, footprint: f64) -> Option<Reading> {
+    let upright = rays.triangles().filter_map(|corners| {
         let (normal, area) = area_normal(&corners).normalize_and_length();
-        (normal.y.abs() < UPRIGHT && area > 0.0 && heart.holds(centroid(&corners)))
+        (normal.y.abs() < UPRIGHT && area > 0.0 && bulk.holds(centroid(&corners)))
             .then_some((corners, area / 2.0))
     });
     let height = |&(corners, area): &([DVec3; 3], f64)| {
         let off = area_normal(&corners).normalize() * area_normal(&corners).length().sqrt() / 20.0;
         let drops =
-            [off, -off].map(|off| sight.cast(centroid(&corners) + off, DVec3::NEG_Y, f64::MAX));
+            [off, -off].map(|off| rays.cast(centroid(&corners) + off, DVec3::NEG_Y, f64::MAX));
         Some((drops.into_iter().flatten().map(|floor| floor.distance).reduce(f64::max)?, area))
     };
     let heights =
-        Tally::from_iter(sample(upright.collect(), WALL_SAMPLES).iter().filter_map(height));
+        Histogram::from_iter(sample(upright.collect(), WALL_SAMPLES).iter().filter_map(height));
     Some(Reading::single(1.5 * heights.quantile(0.75)?, 2.0 * heights.total() / footprint))
 }
 
@@ -193,25 +193,25 @@ fn furniture(soundings: &[Sounding], storey: f64) -> Option<Reading> {
         )
     };
     let tops = Vec::from_iter(soundings.iter().flat_map(tops));
-    let roof = Tally::from_iter(tops.iter().map(|&top| (top, 1.0))).quantile(0.02)? + 0.7 * storey;
-    let floor = Tally::from_iter(tops.iter().filter(|&&top| top < roof).map(|&top| (top, 1.0)))
+    let roof =
+        Histogram::from_iter(tops.iter().map(|&top| (top, 1.0))).quantile(0.02)? + 0.7 * storey;
+    let floor = Histogram::from_iter(tops.iter().filter(|&&top| top < roof).map(|&top| (top, 1.0)))
         .peak(|low| low + 0.02 * storey);
     let level = floor.quantile(0.5)?;
     let heights = tops
         .iter()
         .map(|top| top - level)
         .filter(|height| (0.08..0.5).contains(&(height / storey)));
-    let heights = Tally::from_iter(heights.map(|height| (height, 1.0)));
+    let heights = Histogram::from_iter(heights.map(|height| (height, 1.0)));
     Some(Reading::single(heights.quantile(0.5)?, 8.0 * heights.total() / floor.total()))
 }
 
 /// Things stand on floors, so a scene has more detail low than high.
-fn settled(sight: &Sight, heart: Bounds) -> f64 {
-    let details = sight
-        .triangles()
-        .map(|corners| (centroid(&corners), area_normal(&corners).length().sqrt()));
-    let lowness = |point: DVec3| 1.0 - 2.0 * (point.y - heart.min.y) / heart.size().y;
-    let within = details.filter(|detail| heart.holds(detail.0));
+pub fn settled(rays: &Rays, bulk: Bounds) -> f64 {
+    let details =
+        rays.triangles().map(|corners| (centroid(&corners), area_normal(&corners).length().sqrt()));
+    let lowness = |point: DVec3| 1.0 - 2.0 * (point.y - bulk.min.y) / bulk.size().y;
+    let within = details.filter(|detail| bulk.holds(detail.0));
     let sum: DVec2 = within.map(|(point, weight)| DVec2::new(lowness(point), 1.0) * weight).sum();
     Some(sum.x / sum.y).filter(|mean| mean.is_finite()).unwrap_or(0.0)
 }

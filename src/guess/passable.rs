@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::doorways::Doorway;
 use super::floors::Floors;
-use super::sight::Sight;
+use super::rays::Rays;
 use crate::formats::Finish;
 use crate::formats::Model;
-use crate::formats::names::{MeshNames, words};
-use crate::geometry::solids::Pieces;
+use crate::formats::names::{self, words};
 use crate::geometry::{Bounds, Corners, area_normal, heading};
+use crate::guess::pieces::Pieces;
 
 const DOOR_WORDS: [&str; 8] = ["tür", "tuer", "porte", "puerta", "porta", "deur", "drzwi", "дверь"];
 /// Names with these in them are of what is around a door.
@@ -47,19 +47,19 @@ fn is_door(name: &str) -> bool {
 }
 
 /// Passes see-through cards with a plant's name. Returns whether there were any.
-pub fn foliage(level: &mut Model, names: &MeshNames) -> bool {
+pub fn foliage(level: &mut Model) -> bool {
     let picked =
-        names.pick(level, |name| words(name).iter().any(|word| FOLIAGE_WORDS.contains(&&**word)));
+        names::pick(level, |name| words(name).iter().any(|word| FOLIAGE_WORDS.contains(&&**word)));
     let mut any = false;
-    for triangle in
-        level.models[0].iter_mut().filter(|triangle| triangle.solid && picked.has(triangle))
+    for (corners, triangle) in
+        level.models[0].faces_mut().filter(|face| face.1.solid && picked.has(face.1))
     {
         let material = &level.materials[triangle.material.unwrap_or_default() as usize];
         let is_card = material.image.is_some()
             && matches!(material.finish, Finish::Cutout | Finish::Translucent);
         // A lawn may have the same name and a ragged edge.
-        let is_ground = area_normal(&triangle.corners).normalize_or_zero().y.abs() > 0.8;
-        if is_card && !(is_ground && area_normal(&triangle.corners).length() > 1.0) {
+        let is_ground = area_normal(&corners).normalize_or_zero().y.abs() > 0.8;
+        if is_card && !(is_ground && area_normal(&corners).length() > 1.0) {
             triangle.solid = false;
             any = true;
         }
@@ -68,22 +68,22 @@ pub fn foliage(level: &mut Model, names: &MeshNames) -> bool {
 }
 
 /// Passes the parts of things named as doors that are shaped as doors. Returns whether there were any.
-pub fn named_doors(level: &mut Model, names: &MeshNames, sight: &Sight) -> bool {
-    let picked = names.pick(level, is_door);
-    let named = level.models[0].iter().filter(|triangle| triangle.solid && picked.has(triangle));
-    let triangles = Vec::from_iter(named.map(|triangle| triangle.corners));
+pub fn named_doors(level: &mut Model, rays: &Rays) -> bool {
+    let picked = names::pick(level, is_door);
+    let named = level.models[0].faces().filter(|face| face.1.solid && picked.has(face.1));
+    let triangles = Vec::from_iter(named.map(|face| face.0));
     let mut pieces = Pieces::sharing_corners(&triangles);
     let mut shapes: FxHashMap<u32, Vec<DVec3>> = FxHashMap::default();
     for (corners, number) in triangles.iter().zip(0..) {
         shapes.entry(pieces.root(number)).or_default().extend(corners);
     }
-    let leaves = shapes.values().filter_map(|points| leaf_of(points, sight));
+    let leaves = shapes.values().filter_map(|points| leaf_of(points, rays));
     let zones = Vec::from_iter(
         leaves.map(|leaf| leaf.grown(DVec3::new(FITTING_DEPTH, 0.01, FITTING_DEPTH))),
     );
     let buckets = Buckets::of(&zones);
-    for triangle in &mut level.models[0] {
-        let own = Bounds::of(triangle.corners);
+    for (corners, triangle) in level.models[0].faces_mut() {
+        let own = Bounds::of(corners);
         let belongs = picked.has(triangle) || own.size().max_element() < FITTING_LENGTH;
         let within =
             |zone: usize| zones[zone].encloses(own) && own.max.y > zones[zone].min.y + SILL;
@@ -93,7 +93,7 @@ pub fn named_doors(level: &mut Model, names: &MeshNames, sight: &Sight) -> bool 
 }
 
 /// The box of a piece that is shaped as a door's leaf, unless it opens on the void.
-fn leaf_of(points: &[DVec3], sight: &Sight) -> Option<Bounds> {
+fn leaf_of(points: &[DVec3], rays: &Rays) -> Option<Bounds> {
     let bounds = Bounds::of(points.iter().copied());
     if !LEAF_HEIGHT.contains(&bounds.size().y) || bounds.size().xz().length() > LEAF_WIDTH {
         return None;
@@ -104,7 +104,7 @@ fn leaf_of(points: &[DVec3], sight: &Sight) -> Option<Bounds> {
     let (thickness, way) =
         ways.map(|way| (thickness(way), way)).min_by(|a, b| a.0.total_cmp(&b.0))?;
     let has_floor =
-        |side: f64| sight.is_blocked(bounds.centre() + way * side, DVec3::NEG_Y, f64::MAX);
+        |side: f64| rays.is_blocked(bounds.centre() + way * side, DVec3::NEG_Y, f64::MAX);
     (thickness < LEAF_THICKNESS && has_floor(LEAF_THICKNESS) && has_floor(-LEAF_THICKNESS))
         .then_some(bounds)
 }
@@ -116,15 +116,15 @@ pub fn shut_doorways(level: &mut Model, doorways: &[Doorway], floors: &Floors) -
     let buckets = Buckets::of(&Vec::from_iter(doors.iter().map(|door| around(&door.0))));
     let mut fillings = vec![Vec::new(); doors.len()];
     let triangles = &mut level.models[0];
-    for (number, triangle) in triangles.iter().enumerate().filter(|entry| entry.1.solid) {
+    for (number, triangle) in triangles.iter().enumerate().filter(|entry| entry.1.surface.solid) {
         let filled = buckets
             .near(triangle.corners[0])
             .filter(|&door| fills(&doors[door].0, &triangle.corners));
         filled.for_each(|door| fillings[door].push(number));
     }
     let is_glazed = |door: &Doorway, filling: &[usize]| {
-        let glass = filling.iter().map(|&number| &triangles[number]).filter(|triangle| {
-            level.materials[triangle.material.unwrap_or_default() as usize].finish
+        let glass = filling.iter().map(|&number| triangles.get(number)).filter(|triangle| {
+            level.materials[triangle.surface.material.unwrap_or_default() as usize].finish
                 == Finish::Translucent
         });
         glass.map(|triangle| area_normal(&triangle.corners).length()).sum::<f64>()
@@ -140,7 +140,7 @@ pub fn shut_doorways(level: &mut Model, doorways: &[Doorway], floors: &Floors) -
     for (glazed, [a, b], filling) in &doors {
         if !glazed || rooms.root(*a) != rooms.root(*b) {
             rooms.join(*a, *b);
-            filling.iter().for_each(|&number| triangles[number].solid = false);
+            filling.iter().for_each(|&number| triangles.surfaces_mut()[number].solid = false);
         }
     }
     !doors.is_empty()

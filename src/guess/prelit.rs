@@ -29,12 +29,14 @@ struct Usage {
 
 impl Usage {
     fn add(&mut self, triangle: &Triangle) {
-        let [a, b, c] = triangle.uv;
+        let [a, b, c] = triangle.attributes.map(|own| own.uv);
         self.triangles += 1;
         self.area += area_normal(&triangle.corners).length();
-        self.graded += usize::from(triangle.colours.iter().any(|&own| own != triangle.colours[0]));
+        self.graded += usize::from(
+            triangle.attributes.iter().any(|own| own.colour != triangle.attributes[0].colour),
+        );
         self.image_area += (b - a).perp_dot(c - a).abs() / 2.0;
-        self.repeats |= !triangle.uv.iter().all(|uv| uv.abs_diff_eq(Vec2::splat(0.5), 0.51));
+        self.repeats |= ![a, b, c].iter().all(|uv| uv.abs_diff_eq(Vec2::splat(0.5), 0.51));
     }
 
     fn is_atlas(&self, material: &Material) -> bool {
@@ -48,6 +50,7 @@ impl Usage {
     /// Paint is flat over a face, and light is not.
     fn is_graded(&self, material: &Material) -> bool {
         material.image.is_none()
+            && !material.lacks_image
             && self.triangles >= LEAST_TRIANGLES
             && self.graded * 2 > self.triangles
     }
@@ -59,8 +62,8 @@ pub fn recognise(level: &mut Model) {
         return;
     }
     let mut usages = vec![Usage::default(); level.materials.len()];
-    for triangle in &level.models[0] {
-        triangle.material.inspect(|&material| usages[material as usize].add(triangle));
+    for triangle in level.models[0].iter() {
+        triangle.surface.material.inspect(|&material| usages[material as usize].add(&triangle));
     }
     let atlases = usages.iter().zip(&level.materials).filter(|pair| pair.0.is_atlas(pair.1));
     let all_atlases = atlases.map(|pair| pair.0.area).sum::<f64>()

@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::floors::{Floors, Foothold};
-use super::sight::{Sight, UPRIGHT};
-use super::tally::{Tally, sample};
+use super::floors::{FloorSquare, Floors};
+use super::rays::{Rays, UPRIGHT};
+use super::samples::{Histogram, sample};
 use crate::geometry::{Pose, heading};
 
 /// The regions that are looked at closely, and the places in each.
@@ -42,24 +42,24 @@ const STRIDE: f64 = 0.4;
 const BUMP: f64 = 0.08;
 
 /// The region that a visitor wants to be in.
-pub fn main_region(floors: &Floors, sight: &Sight) -> Option<usize> {
+pub fn main_region(floors: &Floors, rays: &Rays) -> Option<usize> {
     let mut ranked =
         Vec::from_iter((0..floors.regions.len()).map(|region| (region, floors.appeal(region))));
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     ranked.truncate(RIVALS);
     let judged = ranked.into_iter().map(|(region, worth)| {
         let places = floors.members(region).step_by(floors.regions[region].len().div_ceil(LOOKS));
-        let shares = places.clone().map(|foothold| openness(sight, floors.point(foothold)));
+        let shares = places.clone().map(|floor| openness(rays, floors.point(floor)));
         (region, worth * shares.sum::<f64>() / places.count() as f64)
     });
     judged.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
 }
 
 /// 1 in the open, and less where the faces around show their backs.
-fn openness(sight: &Sight, feet: DVec3) -> f64 {
+fn openness(rays: &Rays, feet: DVec3) -> f64 {
     let around = (0..8).map(|turn| heading(TAU * (f64::from(turn) + 0.3) / 8.0)).chain([DVec3::Y]);
     let back = |way: DVec3| {
-        let face = sight.cast(feet + DVec3::Y * EYES, way, f64::MAX)?;
+        let face = rays.cast(feet + DVec3::Y * EYES, way, f64::MAX)?;
         (face.normal.dot(way) > 0.0).then_some(face.normal)
     };
     let backs = Vec::from_iter(around.clone().filter_map(back));
@@ -71,43 +71,41 @@ fn openness(sight: &Sight, feet: DVec3) -> f64 {
     }
 }
 
-pub fn start(floors: &Floors, region: usize, sight: &Sight) -> Option<Pose> {
-    let roofed = floors.members(region).filter(|foothold| foothold.roofed);
-    let indoors =
-        roofed.map(|foothold| foothold.worth).sum::<f64>() > INDOORS * floors.appeal(region);
-    let members = floors.members(region).filter(|foothold| foothold.roofed || !indoors);
+pub fn start(floors: &Floors, region: usize, rays: &Rays) -> Option<Pose> {
+    let roofed = floors.members(region).filter(|floor| floor.roofed);
+    let indoors = roofed.map(|floor| floor.worth).sum::<f64>() > INDOORS * floors.appeal(region);
+    let members = floors.members(region).filter(|floor| floor.roofed || !indoors);
     let storey = main_storey(members.clone())?;
-    let members = members.filter(|foothold| storey.contains(&foothold.height.into()));
-    let room = |foothold: &Foothold| f64::from(foothold.clearance).min(ELBOW_ROOM);
-    let places = members.map(|foothold| (foothold, foothold.worth * room(foothold).powi(2)));
-    let judge = |&(foothold, _): &(&Foothold, f64)| {
-        let above = floors.point(foothold) + DVec3::Y * KNEES;
-        let feet = above - DVec3::Y * sight.cast(above, DVec3::NEG_Y, 2.0 * KNEES)?.distance;
-        let (view, yaw) = best_view(sight, feet);
-        let shelter = if foothold.roofed { 1.0 } else { 0.5 };
-        Some((view * room(foothold).sqrt() * shelter * evenness(sight, feet), Pose { feet, yaw }))
+    let members = members.filter(|floor| storey.contains(&floor.height.into()));
+    let room = |floor: &FloorSquare| f64::from(floor.clearance).min(ELBOW_ROOM);
+    let places = members.map(|floor| (floor, floor.worth * room(floor).powi(2)));
+    let judge = |&(floor, _): &(&FloorSquare, f64)| {
+        let above = floors.point(floor) + DVec3::Y * KNEES;
+        let feet = above - DVec3::Y * rays.cast(above, DVec3::NEG_Y, 2.0 * KNEES)?.distance;
+        let (view, yaw) = best_view(rays, feet);
+        let shelter = if floor.roofed { 1.0 } else { 0.5 };
+        Some((view * room(floor).sqrt() * shelter * evenness(rays, feet), Pose { feet, yaw }))
     };
     let judged: Vec<_> = sample(places.collect(), PLACES).par_iter().filter_map(judge).collect();
     judged.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
 }
 
 /// 1 on a level floor, and less on a stair, a kerb or rubble.
-fn evenness(sight: &Sight, feet: DVec3) -> f64 {
+fn evenness(rays: &Rays, feet: DVec3) -> f64 {
     let is_level = |turn: u32| {
         let beside = feet + heading(TAU * f64::from(turn) / 4.0) * STRIDE + DVec3::Y * KNEES;
-        (sight.range(beside, DVec3::NEG_Y, 2.0 * KNEES) - KNEES).abs() < BUMP
+        (rays.range(beside, DVec3::NEG_Y, 2.0 * KNEES) - KNEES).abs() < BUMP
     };
     if (0..4).all(is_level) { 1.0 } else { UNEVEN }
 }
 
 fn main_storey<'a>(
-    members: impl Iterator<Item = &'a Foothold> + Clone,
+    members: impl Iterator<Item = &'a FloorSquare> + Clone,
 ) -> Option<std::ops::RangeInclusive<f64>> {
     let below = |limit: f64| {
-        let lower = members.clone().filter(|foothold| f64::from(foothold.height) < limit);
-        let heights = Tally::from_iter(
-            lower.step_by(7).map(|foothold| (foothold.height.into(), foothold.worth)),
-        );
+        let lower = members.clone().filter(|floor| f64::from(floor.height) < limit);
+        let heights =
+            Histogram::from_iter(lower.step_by(7).map(|floor| (floor.height.into(), floor.worth)));
         heights.peak(|low| low + STOREY)
     };
     let best = below(f64::INFINITY);
@@ -117,14 +115,14 @@ fn main_storey<'a>(
 }
 
 /// The worth of the best heading, and the heading.
-fn best_view(sight: &Sight, feet: DVec3) -> (f64, f64) {
+fn best_view(rays: &Rays, feet: DVec3) -> (f64, f64) {
     let count = HEADINGS as usize;
     let yaws =
         Vec::from_iter((0..HEADINGS).map(|turn| TAU * f64::from(turn) / f64::from(HEADINGS)));
     let ranges = |height: f64| {
         Vec::from_iter(
             yaws.iter()
-                .map(|&yaw| sight.range(feet + DVec3::Y * height, heading(yaw), f64::INFINITY)),
+                .map(|&yaw| rays.range(feet + DVec3::Y * height, heading(yaw), f64::INFINITY)),
         )
     };
     let (eyes, knees) = (ranges(EYES), ranges(KNEES));
@@ -140,7 +138,7 @@ fn best_view(sight: &Sight, feet: DVec3) -> (f64, f64) {
         let camera = behind.fold(CAMERA_ROOM, f64::min) / CAMERA_ROOM;
         // From beyond the floor's edge, the camera would see the level from outside.
         let lens = feet + DVec3::Y * EYES - heading(yaws[turn]) * CAMERA_ROOM * camera * 0.95;
-        let within = if sight.is_blocked(lens, DVec3::NEG_Y, f64::MAX) { 1.0 } else { 0.3 };
+        let within = if rays.is_blocked(lens, DVec3::NEG_Y, f64::MAX) { 1.0 } else { 0.3 };
         view * camera * within * knees[turn].min(ELBOW_ROOM)
     };
     (0..count)

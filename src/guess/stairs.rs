@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::sight::{LEVEL, Sight};
-use super::tally::sample;
+use super::rays::{LEVEL, Rays};
+use super::samples::sample;
 use crate::geometry::{Corners, area_normal, centroid};
 
 /// The most level faces that are tried as treads.
@@ -20,8 +20,8 @@ const LEAST_WIDTH: f64 = 2.0;
 const LEAST_HEADROOM: f64 = 5.0;
 
 /// The rise at each tread that was found, and the tread's area.
-pub fn risers(sight: &Sight) -> Vec<(f64, f64)> {
-    let level = sight.triangles().filter_map(|corners| {
+pub fn risers(rays: &Rays) -> Vec<(f64, f64)> {
+    let level = rays.triangles().filter_map(|corners| {
         let normal = area_normal(&corners);
         (normal.y * normal.y > LEVEL * LEVEL * normal.length_squared())
             .then(|| (corners, normal.y.abs().sqrt()))
@@ -30,13 +30,13 @@ pub fn risers(sight: &Sight) -> Vec<(f64, f64)> {
     treads
         .par_iter()
         .filter_map(|(corners, _)| {
-            Some((rise_at(sight, corners)?, area_normal(corners).length() / 2.0))
+            Some((rise_at(rays, corners)?, area_normal(corners).length() / 2.0))
         })
         .collect()
 }
 
 /// Takes a triangle as half of a tread: as deep as it is narrow, and lying across the flight.
-fn rise_at(sight: &Sight, corners: &Corners) -> Option<f64> {
+fn rise_at(rays: &Rays, corners: &Corners) -> Option<f64> {
     let mut edges = [0, 1, 2].map(|at| corners[(at + 1) % 3] - corners[at]);
     edges.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
     let centre = centroid(corners);
@@ -48,7 +48,7 @@ fn rise_at(sight: &Sight, corners: &Corners) -> Option<f64> {
         let height = |steps: f64, guess: f64, side: f64| {
             let above = guess + going * PITCH.end();
             let from = centre + onward * steps + across * side + DVec3::Y * above;
-            let tread = sight.cast(from, DVec3::NEG_Y, 2.0 * going * PITCH.end())?;
+            let tread = rays.cast(from, DVec3::NEG_Y, 2.0 * going * PITCH.end())?;
             tread.is_level().then_some(above - tread.distance)
         };
         let rise = height(1.0, 0.0, 0.0).filter(|rise| PITCH.contains(&(rise / going)))?;
@@ -59,7 +59,7 @@ fn rise_at(sight: &Sight, corners: &Corners) -> Option<f64> {
         let is_flight = has_step(2.0, 0.0)
             && has_step(-1.0, 0.0)
             && (has_step(1.0, LEAST_WIDTH) || has_step(1.0, -LEAST_WIDTH))
-            && !sight.is_blocked(centre + DVec3::Y * rise / 100.0, DVec3::Y, LEAST_HEADROOM * rise);
+            && !rays.is_blocked(centre + DVec3::Y * rise / 100.0, DVec3::Y, LEAST_HEADROOM * rise);
         is_flight.then_some(rise)
     })
 }

@@ -23,7 +23,7 @@ const UPSIDE_DOWN: f64 = 2.5;
 
 /// Places to try, the best first.
 pub fn candidates(index: &TriangleIndex, solids: &Solids, settings: &Settings) -> Vec<Pose> {
-    let judge = Judge { index, settings };
+    let scorer = Scorer { index, settings };
     let centre = index.bounds().centre();
     let samples = sample_floors(index, settings.slope);
     let stride = crowding(index, &samples).div_ceil(CROWD).clamp(1, SAMPLES / 10);
@@ -32,7 +32,7 @@ pub fn candidates(index: &TriangleIndex, solids: &Solids, settings: &Settings) -
         .step_by(stride)
         .filter(|&(feet, _)| !solids.contain(feet + DVec3::Y * settings.height / 2.0))
         .map(|(feet, faces_up)| {
-            let (score, yaw) = judge.score(feet);
+            let (score, yaw) = scorer.score(feet);
             (if faces_up { score } else { score / UPSIDE_DOWN }, Pose { feet, yaw })
         })
         .collect();
@@ -43,7 +43,7 @@ pub fn candidates(index: &TriangleIndex, solids: &Solids, settings: &Settings) -
 
 /// The heading with the most floor before it.
 pub fn best_heading(index: &TriangleIndex, settings: &Settings, feet: DVec3) -> f64 {
-    Judge { index, settings }.score(feet).1
+    Scorer { index, settings }.score(feet).1
 }
 
 /// About how many triangles lie at a sample.
@@ -51,7 +51,7 @@ fn crowding(index: &TriangleIndex, samples: &[(DVec3, bool)]) -> usize {
     const LOOKS: usize = 20;
     let mut met = 0;
     for &(point, _) in samples.iter().step_by(SAMPLES / LOOKS) {
-        index.for_each_near(Bounds::of([point]), |_| met += 1);
+        index.for_each_near(Bounds::of([point]), |_, _| met += 1);
     }
     met / LOOKS
 }
@@ -60,7 +60,7 @@ fn crowding(index: &TriangleIndex, samples: &[(DVec3, bool)]) -> usize {
 fn sample_floors(index: &TriangleIndex, slope: f64) -> Vec<(DVec3, bool)> {
     let least_rise = slope.to_radians().cos();
     let floors = || {
-        let with_normals = index.triangles().iter().map(|corners| (corners, area_normal(corners)));
+        let with_normals = index.triangles().map(|corners| (corners, area_normal(&corners)));
         with_normals
             .filter(|(_, normal)| normal.y != 0.0 && normal.y.abs() >= least_rise * normal.length())
     };
@@ -73,19 +73,19 @@ fn sample_floors(index: &TriangleIndex, slope: f64) -> Vec<(DVec3, bool)> {
         while owed >= 1.0 {
             owed -= 1.0;
             let (along, across) = (random.f64().sqrt(), random.f64());
-            let point = a.lerp(b.lerp(*c, across), along).lerp(centroid(corners), 0.01);
+            let point = a.lerp(b.lerp(c, across), along).lerp(centroid(&corners), 0.01);
             samples.push((point, normal.y > 0.0));
         }
     }
     samples
 }
 
-struct Judge<'a> {
+struct Scorer<'a> {
     index: &'a TriangleIndex,
     settings: &'a Settings,
 }
 
-impl Judge<'_> {
+impl Scorer<'_> {
     fn score(&self, feet: DVec3) -> (f64, f64) {
         let ankle = feet + DVec3::Y * (PACE / 100.0);
         let roof = self.index.cast(ankle, UPWARD, f64::MAX).map(|hit| hit.distance);

@@ -5,13 +5,14 @@ use glam::{DVec3, Vec3Swizzles};
 use super::columns::Columns;
 use super::doorways::Doorway;
 use super::floors::Floors;
-use super::sight::{Sight, UPRIGHT};
-use super::tally::Tally;
+use super::rays::{Rays, UPRIGHT};
+use super::samples::Histogram;
+use super::subject::Subject;
 use super::{doorways, passable, spot};
 use crate::formats::Model;
-use crate::formats::Triangle;
-use crate::formats::names::{MeshNames, words};
-use crate::geometry::{Bounds, Pose, area_normal};
+use crate::formats::Surface;
+use crate::formats::names::{self, words};
+use crate::geometry::{Bounds, Corners, Pose, area_normal};
 use crate::settings::Settings;
 
 /// The ground counts as part of a scene up to this many metres from what is built on it.
@@ -35,24 +36,38 @@ pub struct Visit {
     pub start: Option<Pose>,
 }
 
+impl Visit {
+    /// What was chosen, in words.
+    pub fn choices(&self) -> impl Iterator<Item = String> + use<> {
+        let all = [
+            (self.as_person, "a person's body"),
+            (self.doors, "passable doors"),
+            (self.foliage, "passable foliage"),
+        ];
+        all.into_iter().filter(|choice| choice.0).map(|choice| choice.1.into())
+    }
+}
+
 /// Makes doors and foliage passable, and says what else suits the scene.
-pub fn plan(level: &mut Model, names: &MeshNames, sight: &Sight, heart: Bounds) -> Visit {
-    let foliage = passable::foliage(level, names);
-    let named = passable::named_doors(level, names, sight);
-    let zone = built_up(level, heart);
-    let backdrop = names.pick(level, is_backdrop);
-    let heights = heart.min.y - SURROUNDINGS..heart.max.y + SURROUNDINGS;
-    let counts = |triangle: &&Triangle| {
-        let own = Bounds::of(triangle.corners);
-        triangle.solid
+pub fn plan_visit(level: &mut Model) -> Visit {
+    let Some(Subject { index, bulk }) = Subject::of(level) else { return Visit::default() };
+    let rays = &Rays::new(&index, glam::DMat3::IDENTITY, 1.0);
+    let foliage = passable::foliage(level);
+    let named = passable::named_doors(level, rays);
+    let zone = built_up(level, bulk);
+    let backdrop = names::pick(level, is_backdrop);
+    let heights = bulk.min.y - SURROUNDINGS..bulk.max.y + SURROUNDINGS;
+    let counts = |&(corners, surface): &(Corners, &Surface)| {
+        let own = Bounds::of(corners);
+        surface.solid
             && own.max.y > heights.start
             && own.min.y < heights.end
-            && !backdrop.has(triangle)
+            && !backdrop.has(surface)
     };
     let picture = |level: &Model| {
-        Columns::of(level.models[0].iter().filter(counts).map(|triangle| triangle.corners), zone)
+        Columns::of(level.models[0].faces().filter(counts).map(|face| face.0), zone)
     };
-    let doorways = doorways::find(sight);
+    let doorways = doorways::find(rays);
     let first = picture(level);
     let (mut person, mut usual) = floors_for_both(&first);
     let unnamed = passable::shut_doorways(level, &doorways, &person);
@@ -61,7 +76,7 @@ pub fn plan(level: &mut Model, names: &MeshNames, sight: &Sight, heart: Bounds) 
         (person, usual) = floors_for_both(second);
     }
     let [narrow, wide] =
-        [&person, &usual].map(|floors| Some((floors, spot::main_region(floors, sight)?)));
+        [&person, &usual].map(|floors| Some((floors, spot::main_region(floors, rays)?)));
     let as_person = match (narrow, wide) {
         (Some(narrow), Some(wide)) => {
             // The plan is coarse, and may shut a doorway for both bodies that only one passes.
@@ -72,7 +87,7 @@ pub fn plan(level: &mut Model, names: &MeshNames, sight: &Sight, heart: Bounds) 
         _ => narrow.is_some(),
     };
     let start = if as_person { narrow } else { wide }
-        .and_then(|(floors, region)| spot::start(floors, region, sight));
+        .and_then(|(floors, region)| spot::start(floors, region, rays));
     Visit { doors: named || unnamed, foliage, as_person, start }
 }
 
@@ -95,29 +110,30 @@ fn is_tight(doorway: &Doorway) -> bool {
 
 /// Only room that would hold either body counts: not the strip along each wall.
 fn reaches_clearly_more(narrow: (&Floors, usize), wide: (&Floors, usize)) -> bool {
-    let roomy = narrow.0.members(narrow.1).filter(|foothold| foothold.clearance > wide.0.radius);
+    let roomy = narrow.0.members(narrow.1).filter(|floor| floor.clearance > wide.0.radius);
     let usual = wide.0.worth(wide.1);
-    roomy.map(|foothold| foothold.worth).sum::<f64>() - usual
-        > (CLEARLY_MORE * usual).max(LEAST_GAIN)
+    roomy.map(|floor| floor.worth).sum::<f64>() - usual > (CLEARLY_MORE * usual).max(LEAST_GAIN)
 }
 
 /// The part of the scene where its walls are, and the ground around them.
-fn built_up(level: &Model, heart: Bounds) -> Bounds {
+fn built_up(level: &Model, bulk: Bounds) -> Bounds {
     let triangles = &level.models[0];
-    let walls = triangles.iter().step_by(triangles.len() / 50_000 + 1).filter_map(|triangle| {
+    let walls = (0..triangles.len()).step_by(triangles.len() / 50_000 + 1).filter_map(|number| {
+        let triangle = triangles.get(number);
         let (normal, area) = area_normal(&triangle.corners).normalize_and_length();
-        let within = triangle.corners.iter().all(|&corner| heart.grown(DVec3::ONE).holds(corner));
-        (triangle.solid && within && normal.y.abs() < UPRIGHT).then_some((triangle.corners, area))
+        let within = triangle.corners.iter().all(|&corner| bulk.grown(DVec3::ONE).holds(corner));
+        (triangle.surface.solid && within && normal.y.abs() < UPRIGHT)
+            .then_some((triangle.corners, area))
     });
     let walls = Vec::from_iter(walls);
     let ends = |axis: usize| {
         let places =
             walls.iter().flat_map(|(corners, area)| corners.map(|corner| (corner[axis], *area)));
-        let places = Tally::from_iter(places);
+        let places = Histogram::from_iter(places);
         places.quantile(OUTLYING).zip(places.quantile(1.0 - OUTLYING))
     };
-    let built = ends(0).zip(ends(2)).map_or(heart, |(x, z)| {
-        Bounds::new(DVec3::new(x.0, heart.min.y, z.0), DVec3::new(x.1, heart.max.y, z.1))
+    let built = ends(0).zip(ends(2)).map_or(bulk, |(x, z)| {
+        Bounds::new(DVec3::new(x.0, bulk.min.y, z.0), DVec3::new(x.1, bulk.max.y, z.1))
     });
     let zone = built.grown(DVec3::splat(SURROUNDINGS.max(built.size().xz().max_element() / 10.0)));
     Bounds::new(zone.min.max(level.bounds.min), zone.max.min(level.bounds.max))

@@ -2,7 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::formats::{Format, Model, files};
+use glam::DVec3;
+
+use crate::formats::{Format, Mesh, Model, files};
 use crate::games::machine::{Machine, Mover, Scenario};
 use crate::geometry::Pose;
 use crate::guess::Suggestion;
@@ -45,6 +47,19 @@ impl Level {
         flags.clone().or(&self.own).settings(preset, self.scenario.player)
     }
 
+    /// These options, with what was chosen written out, so that a better guess does not move a route.
+    pub fn pinned(&self, options: &Options) -> Options {
+        let mut pinned = options.clone();
+        pinned.origin =
+            options.origin.or(Some(self.origin).filter(|&origin| origin != DVec3::ZERO));
+        if is_auto(options, self.format) {
+            (pinned.scale, pinned.up) = (Some(self.scale), Some(self.up));
+            pinned.spawn = options.spawn.or(self.start.map(|start| start.feet));
+            pinned.preset = options.preset.or(self.own.preset).or(Some(Settings::MESH));
+        }
+        pinned
+    }
+
     /// Its title, or else its file's bare name.
     pub fn heading(&self) -> &str {
         self.title.as_deref().unwrap_or(files::bare_name(&self.name))
@@ -55,13 +70,29 @@ impl Level {
     }
 
     pub fn triangle_count(&self) -> usize {
-        self.models.iter().map(Vec::len).sum::<usize>() - self.scenario.stand_in_triangles
+        let surfaces = self.models.iter().flat_map(Mesh::surfaces);
+        surfaces
+            .filter(|surface| surface.is_there())
+            .count()
+            .saturating_sub(self.scenario.stand_in_triangles)
     }
 
     /// The same level with no machines, and every mover standing where it was built.
     #[must_use]
     pub fn frozen(&self) -> Self {
-        let placed = Model { models: vec![self.models.concat()], ..self.placed.clone() };
+        let placed = Model {
+            models: vec![self.models.iter().flat_map(Mesh::iter).collect()],
+            ..self.placed.clone()
+        };
         Self { placed, start: self.start, own: self.own.clone(), ..Self::default() }
+    }
+}
+
+/// Whether choices are made for a level of this format. Maps and `model.txt` need none.
+pub fn is_auto(options: &Options, format: Format) -> bool {
+    match format {
+        Format::Map | Format::ModelTxt => false,
+        Format::Obj | Format::Gltf => options.auto.unwrap_or(false),
+        Format::Fbx | Format::Ply | Format::Stl => options.auto.unwrap_or(true),
     }
 }

@@ -9,22 +9,23 @@ const PRECISION: f64 = 0.01;
 
 pub struct FileUnits {
     pub to_metres: DMat3,
+    origin: DVec3,
     scale: f64,
 }
 
 impl FileUnits {
     pub fn of(level: &Level) -> Self {
-        Self { to_metres: level.axes() * level.scale, scale: level.scale }
+        Self { to_metres: level.axes() * level.scale, origin: level.origin, scale: level.scale }
     }
 
     /// Whether the file has just our units and axes.
     pub fn are_metres(&self) -> bool {
-        self.to_metres == DMat3::IDENTITY
+        self.to_metres == DMat3::IDENTITY && self.origin == DVec3::ZERO
     }
 
     /// A place, with spaces between its numbers as editors write it.
     pub fn place(&self, metres: DVec3) -> String {
-        let place = self.to_metres.inverse() * metres;
+        let place = self.to_metres.inverse() * metres + self.origin;
         place.to_array().map(|value| self.number(value)).join(" ")
     }
 

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
-use super::values::{FOLDER, GAME, MEMORY, PATTERN, POINT, POSITIVE, RATIO, SWITCH, Syntax};
+use super::values::{
+    FILE_POINT, FOLDER, GAME, MEMORY, PATTERN, POINT, POSITIVE, RATIO, SWITCH, Syntax,
+};
 use crate::error::Failure;
 use crate::geometry::{UP_AXES, Up};
 use crate::settings::{self, Engine, Mode, Rules, Settings};
@@ -116,7 +118,9 @@ options! {
     /// Metres in a file unit [default: 1/32 for a .map, 0.1 for model.txt, an FBX's own, else 1]
     scale: Option<f64> = "scale" "M", RATIO, Level;
     /// The file's up axis [default: z for a .map, STL and model.txt, an FBX's own, else y]
-    up: Option<Up> = "up" "y|z", UP_AXES, Level;
+    up: Option<Up> = "up" "x|y|z|-x|-y|-z", UP_AXES, Level;
+    /// The point of a mesh, in its own units and axes, that becomes 0,0,0 [default: its origin, unless that is far off]
+    origin: Option<DVec3> = "origin" "X,Y,Z", FILE_POINT, Level;
     /// Where the feet start
     spawn: Option<DVec3> = "spawn" "X,Y,Z", POINT, Body;
     /// The body [default: quake for a .map, else mesh]
@@ -143,6 +147,8 @@ options! {
     gravity: Option<f64> = "gravity" "M/S2", settings::GRAVITY, Body;
     /// Objects or materials so named are drawn and do not block; `*` is a wildcard; may be repeated
     pass: Vec<String> = "pass" "PATTERN", PATTERN, Level;
+    /// Objects or materials so named are neither drawn nor block; may be repeated
+    hide: Vec<String> = "hide" "PATTERN", PATTERN, Level;
     /// Another folder to look for textures, WADs and palette.lmp in; may be repeated
     textures: Vec<PathBuf> = "textures" "DIR", FOLDER, Computer;
     /// The most memory that layers may take [default: 256]

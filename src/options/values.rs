@@ -12,6 +12,8 @@ use crate::text;
 
 /// Metres in a file unit.
 pub const SCALE: RangeInclusive<f64> = 0.000_001..=10_000.0;
+/// In file units.
+const FARTHEST_ORIGIN: f64 = 1e12;
 const MEGABYTES: RangeInclusive<f64> = 0.01..=1e6;
 
 /// How a type of value is read, and written back.
@@ -96,6 +98,9 @@ pub const RATIO: Custom<f64> = Custom(
 
 pub const POINT: Custom<DVec3> =
     Custom(text::point, |at| Some(format!("{},{},{}", at.x, at.y, at.z)));
+
+pub const FILE_POINT: Custom<DVec3> =
+    Custom(|text| text::point_within(text, FARTHEST_ORIGIN), POINT.1);
 
 pub const PATTERN: Custom<String> = Custom(|text| Ok(text.into()), plainly);
 

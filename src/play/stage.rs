@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec3;
 
 use super::machinery::what_matters;
+use crate::formats::Format;
 use crate::games::machine::{Kind, Machine, Mover, Pool};
 use crate::geometry::solids::Solids;
 use crate::geometry::{Bounds, TriangleIndex};
@@ -28,22 +29,22 @@ pub struct Stage {
     /// The speed of the fastest mover, in m/s.
     pub top_speed: f64,
     solids: OnceLock<Solids>,
-    /// For each triangle of each index, whether it is drawn.
-    drawn: OnceLock<Vec<Vec<bool>>>,
     matters: OnceLock<Vec<bool>>,
 }
 
 impl Stage {
     /// `None` if nothing in the level is solid.
     pub fn new(level: Level) -> Option<Self> {
-        let is_solid = |index: &Arc<TriangleIndex>| !index.triangles().is_empty();
+        let is_solid = |index: &Arc<TriangleIndex>| !index.is_empty();
         Some(Self::even_if_empty(level)).filter(|stage| stage.indexes.iter().any(is_solid))
     }
 
     /// For layers that were captured elsewhere.
     pub fn even_if_empty(level: Level) -> Self {
-        let index_of = |model| Arc::new(TriangleIndex::new(level.solid(model).collect()));
-        let indexes: Vec<_> = (0..level.models.len()).map(index_of).collect();
+        let indexes = Vec::from_iter(
+            level.models.iter().map(|mesh| Arc::new(mesh.index(|surface| surface.solid))),
+        );
+        indexes.iter().for_each(|index| index.prepare());
         let reaches: Vec<_> = level.machines.iter().map(Machine::reach).collect();
         let ways = level
             .machines
@@ -62,7 +63,6 @@ impl Stage {
             indexes,
             reaches,
             solids: OnceLock::new(),
-            drawn: OnceLock::new(),
             matters: OnceLock::new(),
         }
     }
@@ -79,21 +79,22 @@ impl Stage {
 
     /// Whether a ray meets something of a model, where that was built. It passes through clip brushes.
     pub fn stops_sight(&self, model: usize, from: DVec3, direction: DVec3, limit: f64) -> bool {
-        let drawn = self.drawn.get_or_init(|| {
-            let solid =
-                self.level.models.iter().map(|model| model.iter().filter(|face| face.solid));
-            solid.map(|faces| faces.map(|face| face.material.is_some()).collect()).collect()
-        });
         let mut is_stopped = false;
         self.indexes[model].trace(from, direction, limit, |hit| {
-            is_stopped |= drawn[model][hit.triangle];
+            is_stopped |= self.level.models[model].surfaces()[hit.triangle].material.is_some();
             if is_stopped { 0.0 } else { limit }
         });
         is_stopped
     }
 
     pub fn solids(&self) -> &Solids {
-        self.solids.get_or_init(|| Solids::of(&self.level))
+        self.solids.get_or_init(|| match self.level.format {
+            // Brushes are closed as they are made, and only patches are not.
+            Format::Map => Solids::of_brushes(
+                self.level.models[0].index(|surface| surface.solid && surface.on_brush),
+            ),
+            _ => Solids::of_meshes(self.index().clone()),
+        })
     }
 }
 

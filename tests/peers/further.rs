@@ -39,12 +39,9 @@ pub fn run(rig: &mut Rig) {
 /// The frozen level, with its machines working a kilometre off.
 fn with_distant_movers(level: Level) -> Level {
     let (mut moved, away) = (level.clone(), DVec3::X * 1000.0);
-    moved.models[0] = level.models.concat();
-    moved.models[1..]
-        .iter_mut()
-        .flatten()
-        .flat_map(|triangle| &mut triangle.corners)
-        .for_each(|corner| *corner += away);
+    moved.models[0] = level.models.iter().flat_map(|mesh| mesh.iter()).collect();
+    let shift = glam::DAffine3::from_translation(away);
+    moved.models[1..].iter_mut().for_each(|mesh| mesh.transform(shift, |corner| corner + away));
     for machine in &mut moved.machines {
         if let zwalk::internals::machine::Kind::Mover(mover) = &mut machine.kind {
             mover.bounds = mover.bounds.shifted(away);
@@ -56,8 +53,8 @@ fn with_distant_movers(level: Level) -> Level {
 
 /// Each triangle cut into ten by ten.
 fn cut_fine(level: Level) -> Level {
-    let cut = |whole: &Triangle| {
-        let (whole, [a, b, c]) = (*whole, whole.corners);
+    let cut = |whole: Triangle| {
+        let [a, b, c] = whole.corners;
         let pieces = (0..10).flat_map(|i| {
             (0..10 - i).flat_map(move |k| {
                 [[(i, k), (i + 1, k), (i, k + 1)], [(i + 1, k), (i + 1, k + 1), (i, k + 1)]]

@@ -64,7 +64,7 @@ impl Multitude {
 /// Places to stand, spread evenly over the floors' area. The outside of a map's roof is left out.
 fn places(world: &World) -> Vec<DVec3> {
     let (scene, stage, mut game) = (world.tiles.scene(), &world.stage, world.game.clone());
-    let (triangles, mut area) = (stage.index().triangles(), 0.0);
+    let (triangles, mut area) = (Vec::from_iter(stage.index().triangles()), 0.0);
     let areas = Vec::from_iter(triangles.iter().map(|corners| {
         area += area_normal(corners).y.max(0.0);
         area

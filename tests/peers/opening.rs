@@ -89,7 +89,8 @@ fn print_row(rig: &mut Rig, path: PathBuf) {
 
 fn open(rig: &mut Rig, options: &Options) -> Opened {
     let began = Instant::now();
-    let (level, settings) = zwalk::internals::open_with_settings(options).unwrap();
+    let (level, settings) =
+        zwalk::internals::open_with_settings(options, &Default::default()).unwrap();
     let start = level.start.unwrap().feet;
     let scene = zwalk::internals::Scene::of(level, settings).unwrap();
     let prepared = Prepared::new(&scene);

@@ -162,8 +162,8 @@ fn shut_doors_are_passed_by_name_by_shape_and_by_flag_and_walls_are_not() {
         let mut objects = house.objects();
         objects.push(("Plane", lawn(15.0)));
         let mut level = open(source, "a.glb", as_glb(&objects));
-        let solid = |triangles: &[zwalk::internals::Triangle]| triangles.iter().all(|it| it.solid);
-        let mut rest = &level.models[0][..];
+        let solid = |triangles: &[zwalk::internals::Surface]| triangles.iter().all(|it| it.solid);
+        let mut rest = level.models[0].surfaces();
         for (own, piece) in &objects {
             let triangles = rest.split_off(..piece.len()).unwrap();
             assert!(*own == name || solid(triangles), "{own} does not block");

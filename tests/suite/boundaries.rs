@@ -55,10 +55,10 @@ impl Subject {
         let casting = Options { game: Some(Some(self.game)), ..Options::default() };
         let (source, text) = (casting, hall(&(world + &pool), &entities));
         let mut level = source.parse(Path::new("/none/a.map"), text.as_bytes()).unwrap();
-        let like = *level.models[0].iter().find(|triangle| triangle.solid).unwrap();
+        let like = level.models[0].iter().find(|triangle| triangle.surface.solid).unwrap();
         level.models[0].extend(pieces.iter().map(|&corners| Triangle {
             corners,
-            on_brush: false,
+            surface: zwalk::internals::Surface { on_brush: false, ..like.surface },
             ..like
         }));
         level

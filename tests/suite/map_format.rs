@@ -115,7 +115,8 @@ fn texel(level: &Level, facing: DVec3) -> Vec2 {
     let faces = level.models[0]
         .iter()
         .filter(|face| area_normal(&face.corners).normalize().dot(facing) > 0.9);
-    let mut corners = faces.flat_map(|face| face.corners.into_iter().zip(face.uv));
+    let mut corners =
+        faces.flat_map(|face| face.corners.into_iter().zip(face.attributes.map(|own| own.uv)));
     (corners.find(|corner| corner.0 == dvec3(4.0, 4.0, 0.0)).unwrap().1 * 64.0)
         .round()
         .rem_euclid(Vec2::splat(64.0))
@@ -157,7 +158,7 @@ fn presence(class: &str, keys: &str, brush: String) -> (bool, bool) {
     let level =
         parse("test.map", entity("worldspawn", "", &cube("a")) + &entity(class, keys, &brush))
             .unwrap();
-    let own = || level.models.iter().flatten().skip(12);
+    let own = || level.models.iter().flat_map(|mesh| mesh.surfaces()).skip(12);
     (own().any(|face| face.material.is_some()), own().any(|face| face.solid))
 }
 

@@ -64,7 +64,10 @@ fn a_missing_library_is_a_warning_and_texture_options_are_not_a_name() {
         ],
         &["red brick.png"],
     );
-    assert_eq!((textured(&level), level.warnings.len(), level.models[0][0].uv[0].x), (1, 0, 1.0));
+    assert_eq!(
+        (textured(&level), level.warnings.len(), level.models[0].get(0).attributes[0].uv.x),
+        (1, 0, 1.0)
+    );
 }
 
 /// One triangle under a moved parent, with `image` as its texture.
@@ -105,7 +108,7 @@ fn gltf_nodes_are_placed_and_a_mirrored_one_keeps_its_front() {
             (level.bounds.min, level.bounds.max),
             (dvec3(2.0, 1.0, 0.0), dvec3(10.0, 1.0, 4.0))
         );
-        assert!(area_normal(&level.models[0][0].corners).y > 0.0);
+        assert!(area_normal(&level.models[0].get(0).corners).y > 0.0);
         assert_eq!(level.materials[0].tint.to_array(), [1.0, 0.0, 0.0, 1.0]);
     }
 }
@@ -139,7 +142,7 @@ fn model_txt_is_turned_scaled_and_started_at_its_origin() {
         (level.bounds.min, level.bounds.max),
         (dvec3(-3.0, 0.0, -3.0), dvec3(3.0, 3.0, 5.0))
     );
-    assert_eq!(level.models[0][2].corners[0], dvec3(-2.0, 0.0, 0.0));
+    assert_eq!(level.models[0].get(2).corners[0], dvec3(-2.0, 0.0, 0.0));
     assert!(Rig::new().enter(level).feet().distance(DVec3::ZERO) < 1e-9);
 }
 

@@ -201,7 +201,7 @@ fn the_feet_never_sink_below_a_surface_that_can_be_stood_on() {
             let Some(hit) = stage.index().cast(knees, DVec3::NEG_Y, world.settings().step) else {
                 continue;
             };
-            let rise = zwalk::internals::area_normal(&stage.index().triangles()[hit.triangle])
+            let rise = zwalk::internals::area_normal(&stage.index().corners(hit.triangle))
                 .normalize()
                 .y
                 .abs();

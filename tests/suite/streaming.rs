@@ -98,7 +98,7 @@ fn the_far_corner_of_a_40_km_plain_is_as_exact_as_its_middle() {
 #[test]
 fn two_million_triangles_are_walked() {
     let (rig, mut level) = (&mut Rig::new(), level_of(&ground()));
-    let model = level.models[0][0];
+    let model = level.models[0].get(0);
     level.models[0] =
         hills(1000, 0.05).into_iter().map(|corners| Triangle { corners, ..model }).collect();
     let mut world = rig.world(level, Settings::MESH, Some(DVec3::ZERO));

@@ -120,7 +120,7 @@ pub trait Opens {
 
 impl Opens for Options {
     fn load(&self) -> Result<Level, FileError> {
-        zwalk::internals::open(self)
+        zwalk::internals::open(self, &Default::default())
     }
 
     fn parse(&self, path: &Path, bytes: &[u8]) -> Result<Level, Fault> {

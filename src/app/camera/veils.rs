@@ -20,9 +20,9 @@ impl Veils {
         let is_opaque = |material: u32| {
             matches!(level.materials[material as usize].finish, Finish::Matte | Finish::Glowing)
         };
-        let hides = |triangle: &&Triangle| {
-            !triangle.solid
-                && triangle.material.is_some_and(is_opaque)
+        let hides = |triangle: &Triangle| {
+            !triangle.surface.solid
+                && triangle.surface.material.is_some_and(is_opaque)
                 && area_normal(&triangle.corners).length() / 2.0 > LEAST_AREA
         };
         let triangles = level.models[0].iter().filter(hides).map(|triangle| triangle.corners);

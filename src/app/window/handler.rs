@@ -24,7 +24,7 @@ pub fn run(launch: Launch) -> Result<(), Failure> {
     // A mistyped name should not have to wait for a display, or flash a window.
     let source = &launch.options;
     if source.path.as_ref().is_some_and(|path| !path.is_file()) {
-        crate::level::open(source)?;
+        crate::level::open(source, &Default::default())?;
     }
     launch.route.iter().try_for_each(|route| route.options(&launch.options).map(drop))?;
     let event_loop = context::event_loop()?;

@@ -9,7 +9,7 @@ use super::schema::{Draco, Primitive, item};
 use super::values::{Component, Strided, width_of};
 
 /// Attributes that are never read, by the start of their names.
-const UNUSED: [&str; 3] = ["NORMAL", "TANGENT", "_"];
+const UNUSED: [&str; 2] = ["TANGENT", "_"];
 /// Encoders add and drop points, so a stream may hold this many times what its accessors declare.
 const SLACK: u64 = 4;
 /// The most that one component takes, decoded.

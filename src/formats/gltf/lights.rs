@@ -29,9 +29,7 @@ pub fn read(document: &Document, tree: &Tree, builder: &mut Builder) {
     let (suns, mut lamps): (Vec<_>, Vec<_>) = lamps.partition(|lamp| lamp.0.kind == "directional");
     let colour =
         |lamp: &Lamp| lamp.color.map_or(Vec3::ONE, Vec3::from).clamp(Vec3::ZERO, Vec3::ONE);
-    let axes = builder.axes;
-    let aim =
-        |at: glam::DAffine3| axes * at.transform_vector3(DVec3::NEG_Z).normalize_or(DVec3::NEG_Y);
+    let aim = |at: glam::DAffine3| at.transform_vector3(DVec3::NEG_Z).normalize_or(DVec3::NEG_Y);
     let sun = suns.into_iter().max_by(|a, b| intensity(a.0).total_cmp(&intensity(b.0)));
     builder.model.daylight =
         sun.map(|(sun, at)| Daylight { towards_sun: -aim(at), sun: colour(sun) * SUN, sky: SKY });

@@ -2,18 +2,18 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 
-use super::data;
-use super::data::Data;
-use super::schema::{BaseColour, Document, MaterialPart, TextureUse};
+use super::data::{self, Data};
+use super::schema::{BaseColour, Cosmetic, Document, MaterialPart, TextureUse};
 use crate::formats::builder::Builder;
 use crate::formats::files::Finder;
-use crate::formats::material::encoded;
-use crate::formats::{Finish, Material, Sampling, Wrap, files};
+use crate::formats::material::{DetailMap, Mapping, encoded};
+use crate::formats::{Finish, Material, Sampling, Wrap, files, limits};
 
 const DEFAULT_CUTOFF: f32 = 0.5;
 /// How much of what lies behind it shows through clear glass.
@@ -26,6 +26,8 @@ pub struct Paint {
     /// `None` if it has no texture.
     pub uv_set: Option<u32>,
     pub uv_transform: Affine2,
+    /// The set that its other maps use, if they need another.
+    pub second_uv_set: Option<u32>,
 }
 
 /// A primitive's material in the file, and whether it has vertex colours.
@@ -49,16 +51,38 @@ pub fn read(
     let sources = wanted.iter().filter_map(|wanted| source(wanted.0?).ok());
     let textures = sources.flat_map(|source| [&base_of(source).texture, &source.emissive_texture]);
     let numbers = textures.flatten().filter_map(|texture| image_number(document, texture).ok());
-    let painter =
-        Painter { document, images: read_images(data, &numbers.collect(), finder, builder) };
+    let images = read_images(data, &numbers.collect(), finder, builder);
+    let sources = wanted.iter().filter_map(|wanted| source(wanted.0?).ok());
+    let numbers =
+        sources.flat_map(details_of).filter_map(|texture| image_number(document, texture?).ok());
+    let (mut files, mut room) = (HashMap::new(), limits::TEXTURE_BYTES);
+    for number in BTreeSet::from_iter(numbers) {
+        // Only the higher qualities would miss one, so it is no cause for a warning.
+        let file = image_file(data, number, finder, Finder::companion)
+            .ok()
+            .flatten()
+            .filter(|file| file.len() <= room);
+        room -= file.as_ref().map_or(0, |file| file.len());
+        files.extend(file.map(|file| (number, Arc::from(file))));
+    }
+    let painter = Painter { document, images, files };
     let paint = |&(index, coloured): &Wanted| {
         let own = index.and_then(|index| {
             source(index).map_err(|cause| builder.warn(format!("material {index}: {cause}"))).ok()
         });
         let paint = match own {
             Some(own) => painter.paint(own, coloured, builder),
-            None if coloured => painter.paint(&MaterialPart::default(), coloured, builder),
-            None => paint_of(Material::plain(), None, builder),
+            None if coloured => painter.paint(
+                &MaterialPart { double_sided: Cosmetic(Ok(true)), ..MaterialPart::default() },
+                coloured,
+                builder,
+            ),
+            None => Paint {
+                material: builder.add_material(Material::plain()),
+                uv_set: None,
+                uv_transform: Affine2::IDENTITY,
+                second_uv_set: None,
+            },
         };
         ((index, coloured), paint)
     };
@@ -67,6 +91,11 @@ pub fn read(
 
 fn base_of(source: &MaterialPart) -> &BaseColour {
     source.extensions.specular_glossiness.as_ref().unwrap_or(&source.pbr_metallic_roughness)
+}
+
+fn details_of(source: &MaterialPart) -> [Option<&TextureUse>; 3] {
+    [&source.normal_texture, &base_of(source).metallic_roughness_texture, &source.occlusion_texture]
+        .map(Cosmetic::given)
 }
 
 fn image_number(document: &Document, texture: &TextureUse) -> Result<usize, String> {
@@ -86,7 +115,9 @@ fn read_images(
     for batch in Vec::from_iter(numbers).chunks(4 * rayon::current_num_threads()) {
         let mut found = Vec::new();
         for &&number in batch {
-            match image_file(data, number, finder, builder) {
+            match image_file(data, number, finder, |finder, name| {
+                builder.locate_image(finder, name)
+            }) {
                 Ok(bytes) => found.extend(bytes.map(|bytes| (number, bytes))),
                 Err(cause) => builder.warn(format!("image {number}: {cause}")),
             }
@@ -107,7 +138,7 @@ fn image_file<'a>(
     data: &'a Data,
     number: usize,
     finder: &mut Finder,
-    builder: &mut Builder,
+    locate: impl FnOnce(&mut Finder, &str) -> Option<PathBuf>,
 ) -> Result<Option<Cow<'a, [u8]>>, String> {
     let source = data.document.images.item(number, "image")?;
     let uri = source.uri.as_deref().unwrap_or_default();
@@ -118,24 +149,24 @@ fn image_file<'a>(
         return Ok(Some(bytes?.into()));
     }
     let name = data::file_name(uri, finder);
-    let Some(path) = builder.locate_image(finder, &name) else { return Ok(None) };
+    let Some(path) = locate(finder, &name) else { return Ok(None) };
     files::read(&path).map(|bytes| Some(bytes.into())).map_err(|fault| format!("{name} {fault}"))
 }
 
-fn paint_of(material: Material, texture: Option<&TextureUse>, builder: &mut Builder) -> Paint {
-    let uv_transform = texture.map_or(Affine2::IDENTITY, |texture| {
-        let moved = &texture.extensions.transform;
-        let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
-        Affine2::from_scale_angle_translation(scale, -moved.rotation, moved.offset.into())
-    });
-    let uv_set =
-        texture.map(|texture| texture.extensions.transform.tex_coord.unwrap_or(texture.tex_coord));
-    Paint { material: builder.add_material(material), uv_set, uv_transform }
+/// The set of coordinates that a texture uses, and what it does to them.
+fn lie_of(texture: &TextureUse) -> (u32, Affine2) {
+    let moved = &texture.extensions.transform;
+    let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
+    let transform =
+        Affine2::from_scale_angle_translation(scale, -moved.rotation, moved.offset.into());
+    (moved.tex_coord.unwrap_or(texture.tex_coord), transform)
 }
 
 struct Painter<'a> {
     document: &'a Document,
     images: HashMap<usize, Arc<RgbaImage>>,
+    /// The detail maps, undecoded.
+    files: HashMap<usize, Arc<[u8]>>,
 }
 
 impl Painter<'_> {
@@ -152,7 +183,14 @@ impl Painter<'_> {
             tint: encoded(base.factor.map_or(Vec4::ONE, Vec4::from)),
             image,
             prelit: source.extensions.unlit.is_some(),
-            awaits_light: source.normal_texture.or(base.metallic_roughness_texture).is_some(),
+            awaits_light: details_of(source)[..2].iter().any(Option::is_some),
+            single_sided: !source.double_sided.0.clone().unwrap_or(true),
+            roughness: base.roughness_factor.given().map_or(1.0, |own| own.clamp(0.0, 1.0)),
+            // The default is 1, but files that leave it so are nearly all meant to be matte.
+            metalness: base
+                .metallic_factor
+                .given()
+                .map_or(f32::from(details_of(source)[1].is_some()), |own| own.clamp(0.0, 1.0)),
             glow: encoded(
                 (Vec3::from(source.emissive_factor) * strength * f32::from(glows)).extend(1.0),
             )
@@ -160,6 +198,7 @@ impl Painter<'_> {
             glow_image,
             ..Material::plain()
         };
+        material.lacks_image = base.texture.is_some() && material.image.is_none();
         set_finish(&mut material, source, coloured, builder);
         let mut texture = base.texture.as_ref().or(source.emissive_texture.as_ref());
         if material.prelit {
@@ -171,7 +210,35 @@ impl Painter<'_> {
             material.prelit = true;
         }
         material.sampling = texture.and_then(|texture| self.sampling(texture)).unwrap_or_default();
-        paint_of(material, texture, builder)
+        let details = details_of(source);
+        let leading = texture.or(details.into_iter().flatten().next()).map(lie_of);
+        let (uv_set, uv_transform) =
+            (leading.map(|lie| lie.0), leading.map_or(Affine2::IDENTITY, |lie| lie.1));
+        let mut second_uv_set = None;
+        let mut mapping = |texture: &TextureUse| {
+            let ((set, own), sampling) =
+                (lie_of(texture), self.sampling(texture).unwrap_or_default());
+            let from_leading = own * uv_transform.inverse();
+            if Some(set) == uv_set && from_leading.is_finite() {
+                return Some(Mapping { uses_second_uv: false, transform: from_leading, sampling });
+            }
+            (*second_uv_set.get_or_insert(set) == set).then_some(Mapping {
+                uses_second_uv: true,
+                transform: own,
+                sampling,
+            })
+        };
+        material.glow_mapping =
+            source.emissive_texture.as_ref().and_then(&mut mapping).unwrap_or_default();
+        material.details = details.map(|texture| {
+            let file = self.files.get(&image_number(self.document, texture?).ok()?)?.clone();
+            Some(DetailMap {
+                file,
+                mapping: mapping(texture?)?,
+                strength: texture?.strength.unwrap_or(1.0),
+            })
+        });
+        Paint { material: builder.add_material(material), uv_set, uv_transform, second_uv_set }
     }
 
     fn sampling(&self, texture: &TextureUse) -> Option<Sampling> {

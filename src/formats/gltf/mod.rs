@@ -16,10 +16,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use glam::DAffine3;
 use rayon::prelude::*;
 
-use super::builder::{Builder, Makeup};
+use super::builder::Builder;
 use super::decoder;
 use super::files::Finder;
+use super::model::Viewpoint;
 use crate::error::{Fault, listed, point_cloud};
+use crate::formats::mesh::Surface;
 use data::Data;
 use draco::Unpacked;
 use materials::{Paint, Wanted};
@@ -94,6 +96,12 @@ fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result
             reader.add_mesh(shown, mesh, &pieces[&mesh])?;
         }
     }
+    let cameras = tree.shown.iter().filter(|shown| shown.node.camera.is_some());
+    let places = cameras.map(|shown| tree.transforms[shown.index]);
+    builder
+        .model
+        .cameras
+        .extend(places.map(|at| Viewpoint { at: at.translation, towards: -at.matrix3.z_axis }));
     lights::read(data.document, &tree, builder);
     match points(data.document, &pieces) {
         points if points > 0 && builder.is_empty() => Err(point_cloud(points)),
@@ -181,7 +189,7 @@ impl GltfReader<'_, '_> {
             let warn = |cause| builder.warn(place(cause));
             let geometry = Geometry::read(data, piece.primitive, unpacked, posture, paint, warn)
                 .map_err(place)?;
-            let surface = Makeup { origin: shown.origin, ..Makeup::wall(paint.material) };
+            let surface = Surface { origin: shown.origin, ..Surface::wall(paint.material) };
             let mut left_out = 0;
             for copy in 0..copies.count {
                 let transform = tree.transforms[shown.index] * copies.transform(copy);

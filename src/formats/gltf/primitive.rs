@@ -1,18 +1,20 @@
 //! The triangles of a glTF's primitive, morphed and skinned as the file has them at rest.
 
-use glam::{Affine2, DAffine3, DVec2, DVec3, DVec4, Vec2};
+use glam::{Affine2, DAffine3, DMat3, DVec2, DVec3, DVec4, Vec2};
 
 use super::data::Data;
 use super::draco::Unpacked;
 use super::materials::Paint;
 use super::schema::{Document, Primitive, item};
 use super::values::Values;
-use crate::formats::builder::{Builder, Corner, Makeup};
+use crate::formats::builder::{Builder, Corner};
 use crate::formats::material::{encoded, vertex_colour};
-use crate::formats::{UNCOLOURED, VertexColour, limits};
+use crate::formats::mesh::{Attributes, Normal, Surface};
+use crate::formats::{UNCOLOURED, limits};
 
 /// Sets of four joints that may hold one vertex.
 const JOINT_SETS: usize = 4;
+const RECENT_CORNERS: usize = 1024;
 
 /// The triangles that a primitive declares. Points and lines have none.
 pub fn declared_triangles(document: &Document, primitive: &Primitive) -> Result<usize, String> {
@@ -53,7 +55,9 @@ pub struct Geometry<'a> {
     holds: Vec<[Values<'a>; 2]>,
     uvs: Option<Values<'a>>,
     uv_transform: Affine2,
+    second_uvs: Option<Values<'a>>,
     colours: Option<Values<'a>>,
+    normals: Option<Values<'a>>,
 }
 
 impl<'a> Geometry<'a> {
@@ -96,17 +100,24 @@ impl<'a> Geometry<'a> {
                 (stored.map_or(Indices::InOrder, Indices::Stored), triangles, primitive.mode)
             }
         };
+        let morphs = morphs(data, primitive, posture.weights)?;
+        let is_bent = !(holds.is_empty() && morphs.is_empty());
         Ok(Self {
             triangles,
             mode: mode.unwrap_or(glow::TRIANGLES),
             indices,
             positions,
-            morphs: morphs(data, primitive, posture.weights)?,
+            morphs,
             joints: posture.joints,
             holds,
             uvs: paint.uv_set.and_then(|set| cosmetic(&format!("TEXCOORD_{set}"), &[2])),
             uv_transform: paint.uv_transform,
+            second_uvs: paint
+                .second_uv_set
+                .and_then(|set| cosmetic(&format!("TEXCOORD_{set}"), &[2])),
             colours: cosmetic("COLOR_0", &[3, 4]),
+            // Bent by a skin or a morph, the surface no longer faces as they say.
+            normals: attribute("NORMAL", &[3]).ok().flatten().filter(|_| !is_bent),
         })
     }
 
@@ -114,13 +125,23 @@ impl<'a> Geometry<'a> {
     pub fn add(
         &self,
         transform: DAffine3,
-        surface: Makeup,
+        surface: Surface,
         builder: &mut Builder,
     ) -> Result<usize, String> {
         // A skinned mesh lies where its joints put it, whatever its node's transform.
         let leading = if self.holds.is_empty() { transform } else { self.joints[0] };
         let mirrored = leading.matrix3.determinant() < 0.0;
-        let mut left_out = 0;
+        let (mut left_out, for_normals) = (0, transform.matrix3.inverse().transpose());
+        // Most corners are those of a triangle a moment ago.
+        let mut recent = vec![None; self.triangles.min(RECENT_CORNERS)];
+        let mut corner = |at: usize| {
+            let vertex = self.vertex(at)?;
+            let slot = vertex % recent.len();
+            let known = recent[slot].filter(|&(known, _)| known == vertex).map(|known| known.1);
+            let corner = known.map_or_else(|| self.corner(vertex, transform, for_normals), Ok)?;
+            recent[slot] = Some((vertex, corner));
+            Ok::<Corner, String>(corner)
+        };
         for i in 0..self.triangles {
             let [a, b, c] = match self.mode {
                 glow::TRIANGLE_STRIP => [i, i + 1 + i % 2, i + 2 - i % 2],
@@ -128,14 +149,9 @@ impl<'a> Geometry<'a> {
                 _ => [3 * i, 3 * i + 1, 3 * i + 2],
             };
             let [b, c] = if mirrored { [c, b] } else { [b, c] };
-            let [a, b, c] = [
-                self.corner(a, transform)?,
-                self.corner(b, transform)?,
-                self.corner(c, transform)?,
-            ];
-            let corners = [a.0, b.0, c.0];
+            let corners = [corner(a)?, corner(b)?, corner(c)?];
             if corners.iter().all(|corner| corner.0.is_finite()) {
-                builder.add_coloured_triangle(corners, [a.1, b.1, c.1], surface)?;
+                builder.add_triangle(corners, surface)?;
             } else {
                 left_out += 1;
             }
@@ -143,30 +159,41 @@ impl<'a> Geometry<'a> {
         Ok(left_out)
     }
 
-    fn corner(&self, at: usize, transform: DAffine3) -> Result<(Corner, VertexColour), String> {
-        let vertex = match &self.indices {
+    fn vertex(&self, at: usize) -> Result<usize, String> {
+        Ok(match &self.indices {
             Indices::InOrder => at,
             Indices::Stored(indices) => indices.get::<1>(at)?[0] as usize,
             Indices::Unpacked(indices) => indices[at] as usize,
-        };
+        })
+    }
+
+    fn corner(
+        &self,
+        vertex: usize,
+        transform: DAffine3,
+        for_normals: DMat3,
+    ) -> Result<Corner, String> {
         let mut position = DVec3::from(self.positions.get(vertex)?);
         for (displacements, weight) in &self.morphs {
             position += DVec3::from(displacements.get(vertex)?) * weight;
         }
         let position =
             self.skinned(vertex, position)?.unwrap_or_else(|| transform.transform_point3(position));
-        let uv = self
-            .uvs
-            .as_ref()
-            .and_then(|uvs| uvs.get(vertex).ok())
-            .map(|uv| DVec2::from(uv).as_vec2());
-        let uv = self
-            .uv_transform
-            .transform_point2(uv.filter(|uv| uv.is_finite()).unwrap_or(Vec2::ZERO));
+        let uv_in = |set: &Option<Values>| {
+            let uv = set
+                .as_ref()
+                .and_then(|uvs| uvs.get(vertex).ok())
+                .map(|uv| DVec2::from(uv).as_vec2());
+            uv.filter(|uv| uv.is_finite()).unwrap_or(Vec2::ZERO)
+        };
+        let uv = self.uv_transform.transform_point2(uv_in(&self.uvs));
         let colour = self.colours.as_ref().and_then(|colours| colours.get(vertex).ok());
         let colour = colour
             .map_or(UNCOLOURED, |colour| vertex_colour(encoded(DVec4::from(colour).as_vec4())));
-        Ok(((position, uv), colour))
+        let normal = self.normals.as_ref().and_then(|normals| normals.get(vertex).ok());
+        let normal =
+            normal.map_or(Normal::Unknown, |own| Normal::along(for_normals * DVec3::from(own)));
+        Ok((position, Attributes { uv, second_uv: uv_in(&self.second_uvs), colour, normal }))
     }
 
     /// `None` if no joint holds the vertex.

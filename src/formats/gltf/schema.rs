@@ -39,6 +39,12 @@ impl<T> Cosmetic<Vec<T>> {
     }
 }
 
+impl<T> Cosmetic<Option<T>> {
+    pub fn given(&self) -> Option<&T> {
+        self.0.as_ref().ok()?.as_ref()
+    }
+}
+
 impl Cosmetic<String> {
     pub fn text(&self) -> &str {
         self.0.as_deref().unwrap_or_default()
@@ -92,6 +98,7 @@ parts! {
         children: Vec<usize>,
         mesh: Option<usize>,
         skin: Option<usize>,
+        camera: Option<IgnoredAny>,
         weights: Option<Vec<f64>>,
         matrix: Option<[f32; 16]>,
         translation: Option<[f32; 3]>,
@@ -186,7 +193,9 @@ parts! {
     MaterialPart {
         name: Cosmetic<String>,
         pbr_metallic_roughness: BaseColour,
-        normal_texture: Option<IgnoredAny>,
+        normal_texture: Cosmetic<Option<TextureUse>>,
+        occlusion_texture: Cosmetic<Option<TextureUse>>,
+        double_sided: Cosmetic<bool>,
         emissive_factor: [f32; 3],
         emissive_texture: Option<TextureUse>,
         alpha_mode: String,
@@ -198,7 +207,9 @@ parts! {
         factor: Option<[f32; 4]>,
         #[serde(rename = "baseColorTexture", alias = "diffuseTexture")]
         texture: Option<TextureUse>,
-        metallic_roughness_texture: Option<IgnoredAny>,
+        metallic_roughness_texture: Cosmetic<Option<TextureUse>>,
+        metallic_factor: Cosmetic<Option<f32>>,
+        roughness_factor: Cosmetic<Option<f32>>,
     }
     MaterialExtensions {
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
@@ -215,6 +226,8 @@ parts! {
     TextureUse {
         index: usize,
         tex_coord: u32,
+        #[serde(alias = "scale")]
+        strength: Option<f32>,
         extensions: TextureUseExtensions,
     }
     TextureUseExtensions {

@@ -14,7 +14,9 @@ type Point = (DVec3, DVec2);
 /// Each row and column of curves is cut alike throughout, so that the sheet has no cracks.
 pub fn triangles(patch: &BezierPatch) -> Vec<[Corner; 3]> {
     let grid = refine(&transposed(&refine(&patch.rows)));
-    let corner = |row: usize, column: usize| (grid[row][column].0, grid[row][column].1.as_vec2());
+    let corner = |row: usize, column: usize| -> Corner {
+        (grid[row][column].0, grid[row][column].1.as_vec2().into())
+    };
     let quads = (1..grid.len()).flat_map(|row| (1..grid[0].len()).map(move |column| (row, column)));
     let triangles = quads.flat_map(|(row, column)| {
         let [a, b, c, d] =

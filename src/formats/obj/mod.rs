@@ -1,4 +1,4 @@
-//! Wavefront OBJ. A slip costs its face or its texturing, and the level only if no face is left.
+//! Wavefront OBJ. A bad statement loses its face or its texturing. The file is refused only if no face is left.
 
 mod mtl;
 mod statements;
@@ -7,29 +7,18 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::builder::{Builder, Corner, Makeup};
+use super::builder::{Builder, Corner};
 use super::files::Finder;
 use super::material::vertex_colour;
-use super::{Material, UNCOLOURED, VertexColour, limits};
+use super::{Material, UNCOLOURED, limits};
 use crate::error::{Fault, point_cloud, quoted};
+use crate::formats::mesh::{Attributes, Normal, Surface};
 use crate::text;
 use statements::for_each_statement;
 
 /// Statements that say nothing about a surface's place, name or colour.
-const IGNORED: [&str; 12] = [
-    "vn",
-    "vp",
-    "s",
-    "l",
-    "p",
-    "mg",
-    "lod",
-    "bevel",
-    "usemap",
-    "maplib",
-    "shadow_obj",
-    "trace_obj",
-];
+const IGNORED: [&str; 11] =
+    ["vp", "s", "l", "p", "mg", "lod", "bevel", "usemap", "maplib", "shadow_obj", "trace_obj"];
 
 /// The vertices of the whole file, since a face may come before those it uses.
 #[derive(Default)]
@@ -41,6 +30,7 @@ struct Vertices {
     /// The value that is full brightness: 1, or 255.
     brightest: f32,
     uvs: Vec<Vec2>,
+    normals: Vec<Normal>,
 }
 
 struct ObjReader<'a> {
@@ -91,6 +81,10 @@ impl ObjReader<'_> {
             match keyword {
                 "v" => self.read_position(line, rest),
                 "vt" => self.read_uv(line, rest),
+                "vn" => {
+                    let direction = text::numbers(&mut rest.split_whitespace()).unwrap_or_default();
+                    self.vertices.normals.push(Normal::along(direction.into()));
+                }
                 "f" | "fo" => {
                     triangles += rest.split_whitespace().count().saturating_sub(2);
                     self.builder.expect_triangles(triangles)?;
@@ -144,7 +138,7 @@ impl ObjReader<'_> {
     }
 
     fn read_faces(&mut self, text: &str) -> Result<(), Fault> {
-        let mut surface = Makeup::wall(self.builder.add_material(Material::plain()));
+        let mut surface = Surface::wall(self.builder.add_material(Material::plain()));
         let (mut materials, mut origins) = (HashMap::new(), HashMap::new());
         let mut face = Outline::default();
         let mut object = 0;
@@ -152,6 +146,7 @@ impl ObjReader<'_> {
             match keyword {
                 "v" => face.positions_before += 1,
                 "vt" => face.uvs_before += 1,
+                "vn" => face.normals_before += 1,
                 "o" | "g" => {
                     let parent = if keyword == "o" { 0 } else { object };
                     surface.origin = *origins
@@ -184,13 +179,12 @@ impl ObjReader<'_> {
         line: usize,
         words: &str,
         face: &mut Outline,
-        surface: Makeup,
+        surface: Surface,
     ) -> Result<(), String> {
-        let Vertices { positions, colours, brightest, uvs } = &self.vertices;
+        let Vertices { positions, colours, brightest, uvs, normals } = &self.vertices;
         let uv_transform = self.library.uv_transform(surface.material);
         let mut slip = None;
         face.corners.clear();
-        face.colours.clear();
         for word in words.split_whitespace().take(limits::POLYGON_CORNERS + 1) {
             let mut indices = word.split('/');
             let at = place_of(
@@ -208,14 +202,16 @@ impl ObjReader<'_> {
                         .ok()
                 },
             );
-            face.corners.push((
-                position,
-                uv_transform.transform_point2(uv.map_or(Vec2::ZERO, |at| uvs[at])),
-            ));
+            let uv = uv_transform.transform_point2(uv.map_or(Vec2::ZERO, |at| uvs[at]));
             let colour = colours.get(at).copied().flatten();
-            face.colours.push(
-                colour.map_or(UNCOLOURED, |own| vertex_colour((own / brightest).extend(1.0))),
-            );
+            let colour =
+                colour.map_or(UNCOLOURED, |own| vertex_colour((own / brightest).extend(1.0)));
+            let normal = indices.next().filter(|_| !normals.is_empty());
+            let normal = normal.and_then(|index| {
+                place_of(index, normals.len(), face.normals_before, "normal").ok()
+            });
+            let normal = normal.map_or(Normal::Unknown, |at| normals[at]);
+            face.corners.push((position, Attributes { colour, normal, ..uv.into() }));
         }
         if !(3..=limits::POLYGON_CORNERS).contains(&face.corners.len()) {
             return Err(format!("a face needs from 3 to {} corners", limits::POLYGON_CORNERS));
@@ -224,7 +220,7 @@ impl ObjReader<'_> {
             self.builder
                 .warn(format!("{}; the texture may lie wrong there", Fault::at(line, cause)));
         }
-        self.builder.add_coloured_polygon(&face.corners, &face.colours, surface)
+        self.builder.add_polygon(&face.corners, surface)
     }
 }
 
@@ -232,7 +228,7 @@ impl ObjReader<'_> {
 #[derive(Default)]
 struct Outline {
     corners: Vec<Corner>,
-    colours: Vec<VertexColour>,
+    normals_before: usize,
     positions_before: usize,
     uvs_before: usize,
 }

@@ -98,7 +98,8 @@ impl Library {
             return builder.add_material(Material::pale(name));
         };
         let placing = entry.texture.as_ref().or(entry.mask.as_ref());
-        let material = entry.material(name, finder, builder);
+        let mut material = entry.material(name, finder, builder);
+        material.lacks_image = entry.texture.is_some() && material.image.is_none();
         let number = builder.add_material(material);
         self.uv_transforms.extend(placing.map(|texture| (number, texture.uv_transform())));
         number
@@ -111,9 +112,15 @@ impl Library {
     /// Vertex colours replace a material's plain colour, and only multiply its texture.
     pub fn give_way_to_vertex_colours(&self, builder: &mut Builder) {
         let level = &mut builder.model;
-        for triangle in level.models[0].iter().filter(|own| own.colours != [UNCOLOURED; 3]) {
-            let material = &mut level.materials[triangle.material.unwrap_or_default() as usize];
-            material.tint = Vec3::ONE.extend(material.tint.w);
+        for triangle in level.models[0]
+            .iter()
+            .filter(|own| own.attributes.iter().any(|at| at.colour != UNCOLOURED))
+        {
+            let material =
+                &mut level.materials[triangle.surface.material.unwrap_or_default() as usize];
+            if !material.lacks_image {
+                material.tint = Vec3::ONE.extend(material.tint.w);
+            }
         }
     }
 

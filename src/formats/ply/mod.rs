@@ -5,11 +5,12 @@ mod records;
 
 use glam::{DVec3, Vec2, Vec4};
 
-use super::builder::{Builder, Corner, Makeup};
+use super::builder::{Builder, Corner};
 use super::files::Finder;
 use super::material::vertex_colour;
 use super::{Material, UNCOLOURED, VertexColour, limits};
 use crate::error::{Fault, point_cloud};
+use crate::formats::mesh::{Attributes, Normal, Surface};
 use crate::text;
 use header::{Coding, Element, Header, Scalar};
 use records::{RecordValues, Records};
@@ -34,7 +35,8 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
     let mut materials = Vec::new();
     for name in &header.textures {
         let image = builder.find_image(finder, name);
-        let material = builder.images.material(name, image);
+        let material =
+            Material { lacks_image: image.is_none(), ..builder.images.material(name, image) };
         materials.push(builder.add_material(material));
     }
     materials.push(builder.add_material(Material::plain()));
@@ -92,7 +94,7 @@ struct PlyReader<'a> {
     records: Records<'a>,
     fields: RecordValues,
     /// `None` where the position is bad.
-    points: Vec<Option<(Corner, VertexColour)>>,
+    points: Vec<Option<Corner>>,
     /// One for each texture, and last a plain one.
     materials: Vec<u32>,
     builder: &'a mut Builder,
@@ -130,6 +132,7 @@ impl PlyReader<'_> {
             return Err(Fault::new("its vertices have no properties x, y and z"));
         };
         let uv = element.find(&["s", "u", "texture_u"]).zip(element.find(&["t", "v", "texture_v"]));
+        let normal = ["nx", "ny", "nz"].map(|name| element.find(&[name]));
         let channels = self.channels(element);
         for number in 0..element.count {
             self.records.read(element, number, &mut self.fields)?;
@@ -137,7 +140,12 @@ impl PlyReader<'_> {
             let uv = uv.map_or(Vec2::ZERO, |(u, v)| {
                 texture_place(self.fields.first(u), self.fields.first(v))
             });
-            let point = ((position, uv), channels.read(&self.fields).unwrap_or(UNCOLOURED));
+            let colour = channels.read(&self.fields).unwrap_or(UNCOLOURED);
+            let normal = normal.map(|at| at.map_or(0.0, |at| self.fields.first(at)));
+            let point = (
+                position,
+                Attributes { colour, normal: Normal::along(normal.into()), ..uv.into() },
+            );
             let placed = self.builder.checked_place(position);
             self.points.push(placed.is_ok().then_some(point));
             if let Err(cause) = placed {
@@ -164,7 +172,7 @@ impl PlyReader<'_> {
         for number in 0..element.count {
             self.records.read(element, number, &mut self.fields)?;
             let texture = texture.map_or(0, |at| self.fields.first(at) as usize);
-            let surface = Makeup::wall(self.materials[texture.min(self.materials.len() - 1)]);
+            let surface = Surface::wall(self.materials[texture.min(self.materials.len() - 1)]);
             let indices = self.fields.all(list);
             self.builder
                 .expect_triangles(indices.len().saturating_sub(2))
@@ -172,7 +180,7 @@ impl PlyReader<'_> {
             let added = if element.name == "tristrips" {
                 strip_triangles(indices).try_for_each(|triangle| {
                     face.gather(&triangle, &self.points)?;
-                    self.builder.add_coloured_polygon(&face.corners, &face.colours, surface)
+                    self.builder.add_polygon(&face.corners, surface)
                 })
             } else {
                 face.gather(indices, &self.points).and_then(|()| {
@@ -180,7 +188,7 @@ impl PlyReader<'_> {
                         channels.read(&self.fields),
                         uv_list.map_or(&[], |at| self.fields.all(at)),
                     );
-                    self.builder.add_coloured_polygon(&face.corners, &face.colours, surface)
+                    self.builder.add_polygon(&face.corners, surface)
                 })
             };
             if let Err(cause) = added {
@@ -194,18 +202,12 @@ impl PlyReader<'_> {
 #[derive(Default)]
 struct Polygon {
     corners: Vec<Corner>,
-    colours: Vec<VertexColour>,
 }
 
 impl Polygon {
     /// It is left empty if a point is bad, which has been warned of.
-    fn gather(
-        &mut self,
-        indices: &[f64],
-        points: &[Option<(Corner, VertexColour)>],
-    ) -> Result<(), String> {
+    fn gather(&mut self, indices: &[f64], points: &[Option<Corner>]) -> Result<(), String> {
         self.corners.clear();
-        self.colours.clear();
         if !(3..=limits::POLYGON_CORNERS).contains(&indices.len()) {
             return Err(format!("a face needs from 3 to {} corners", limits::POLYGON_CORNERS));
         }
@@ -216,21 +218,22 @@ impl Polygon {
                     points.len()
                 )
             })?;
-            let Some((corner, colour)) = *point else {
+            let Some(corner) = *point else {
                 self.corners.clear();
                 break;
             };
             self.corners.push(corner);
-            self.colours.push(colour);
         }
         Ok(())
     }
 
     /// A face's own colour and texture places beat those of its points.
     fn paint(&mut self, colour: Option<VertexColour>, uvs: &[f64]) {
-        colour.inspect(|&colour| self.colours.fill(colour));
+        self.corners
+            .iter_mut()
+            .for_each(|corner| corner.1.colour = colour.unwrap_or(corner.1.colour));
         for (corner, &[u, v]) in self.corners.iter_mut().zip(uvs.as_chunks().0) {
-            corner.1 = texture_place(u, v);
+            corner.1.uv = texture_place(u, v);
         }
     }
 }

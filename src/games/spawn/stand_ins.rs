@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DQuat, DVec3, Vec2};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::blueprint::Blueprint;
-use crate::formats::{Triangle, UNCOLOURED};
+use crate::formats::{Mesh, Surface, Triangle};
 use crate::games::machine::{ByRules, Crush, Kind, Link, Mover, Role, Waypoint};
 use crate::games::places::{BOX_FACES, MapBuilder};
 use crate::geometry::{Bounds, Plane, Volume, fan};
@@ -37,7 +37,7 @@ fn double_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Opti
         bounds: swung_box(block.bounds),
         planes: block.planes.iter().map(plane).collect(),
     };
-    let face = |face: &Triangle| Triangle { corners: face.corners.map(swung), ..*face };
+    let face = |face: Triangle| Triangle { corners: face.corners.map(swung), ..face };
     let faces = level.model.models[door.model].iter().map(face).collect();
     let double = standing(Role::Double { door: number }, swung_box(door.bounds), faces, level);
     Some(Mover { blocks: door.blocks.iter().map(block).collect(), ..double }.into())
@@ -47,15 +47,8 @@ fn double_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Opti
 fn casing_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Option<Blueprint> {
     let Kind::Trigger { zone, wait, .. } = &own.machine.kind else { return None };
     let bounds = Some(zone.bounds).filter(|bounds| own.is_solid && !bounds.is_empty())?;
-    let triangle = |corners| Triangle {
-        corners,
-        uv: [Vec2::ZERO; 3],
-        colours: [UNCOLOURED; 3],
-        material: None,
-        solid: true,
-        on_brush: true,
-        origin: 0,
-    };
+    let surface = Surface { material: None, on_brush: true, ..Surface::wall(0) };
+    let triangle = |corners| Triangle { corners, attributes: Default::default(), surface };
     let sides = BOX_FACES.map(|face| face.map(|corner| bounds.corners()[corner]));
     let faces = sides.iter().flat_map(|side| fan(side)).map(triangle).collect();
     let mut casing = Blueprint::from(standing(Role::Wall { breaks: false }, bounds, faces, level));
@@ -68,7 +61,7 @@ fn casing_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Opti
     Some(casing)
 }
 
-fn standing(role: Role, bounds: Bounds, faces: Vec<Triangle>, level: &mut MapBuilder) -> Mover {
+fn standing(role: Role, bounds: Bounds, faces: Mesh, level: &mut MapBuilder) -> Mover {
     level.scenario.stand_in_triangles += faces.len();
     level.model.models.push(faces);
     Mover {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3, UVec2};
 
-use crate::formats::Triangle;
-use crate::geometry::{Bounds, area_normal};
+use crate::formats::Mesh;
+use crate::geometry::{Bounds, Corners, area_normal};
 use crate::level::Level;
 
 /// The finest texel, in metres. It is coarsened until the level fits the budget.
@@ -45,9 +45,10 @@ pub struct Atlas {
 }
 
 impl Chart {
-    fn new(model: usize, triangles: Range<usize>, face: &[Triangle], normal: DVec3) -> Self {
-        let corners = || face.iter().flat_map(|triangle| triangle.corners);
-        let first = face[0].corners;
+    fn new(model: usize, triangles: Range<usize>, mesh: &Mesh) -> Self {
+        let corners = || triangles.clone().flat_map(|triangle| mesh.corners(triangle));
+        let first = mesh.corners(triangles.start);
+        let normal = normal_of(&first);
         let across = (first[1] - first[0]).normalize_or(normal.any_orthonormal_vector());
         let axes = [across, normal.cross(across)];
         let flat = Bounds::of(corners().map(|corner| {
@@ -55,9 +56,9 @@ impl Chart {
         }));
         Self {
             model,
+            bounds: Bounds::of(corners()),
             triangles,
             normal,
-            bounds: Bounds::of(corners()),
             corner: UVec2::ZERO,
             size: UVec2::ZERO,
             origin: first[0] + axes[0] * flat.min.x + axes[1] * flat.min.y,
@@ -90,28 +91,30 @@ struct FlatFace {
     area: f64,
 }
 
-fn normal_of(triangle: &Triangle) -> DVec3 {
-    area_normal(&triangle.corners).normalize_or(DVec3::Y)
+fn normal_of(corners: &Corners) -> DVec3 {
+    area_normal(corners).normalize_or(DVec3::Y)
 }
 
 /// The faces of a model that take light.
-fn faces_of(level: &Level, model: usize, triangles: &[Triangle]) -> Vec<FlatFace> {
-    let mut faces = Vec::new();
-    let mut start = 0;
-    while let Some(first) = triangles.get(start) {
-        let normal = normal_of(first);
-        let joins = |pair: &&[Triangle]| {
-            let shared = pair[1].corners.iter().filter(|corner| pair[0].corners.contains(corner));
-            pair[1].material == first.material
-                && shared.count() >= 2
-                && area_normal(&pair[1].corners).normalize_or(normal).dot(normal) > SAME_PLANE
-        };
-        let followers = triangles[start..].windows(2).take(MAX_FACE_TRIANGLES).take_while(joins);
-        let end = start + 1 + followers.count();
-        if first.material.is_some_and(|material| level.materials[material as usize].takes_light()) {
-            let areas =
-                triangles[start..end].iter().map(|own| area_normal(&own.corners).dot(normal));
-            faces.push(FlatFace { model, triangles: start..end, area: areas.sum() });
+fn faces_of(level: &Level, model: usize, mesh: &Mesh) -> Vec<FlatFace> {
+    let (mut faces, mut start) = (Vec::new(), 0);
+    while let Some(material) = mesh.surfaces().get(start).map(|first| first.material) {
+        let mut last = mesh.corners(start);
+        let (normal, mut area, mut end) =
+            (normal_of(&last), area_normal(&last).length(), start + 1);
+        while end < mesh.len().min(start + MAX_FACE_TRIANGLES + 1)
+            && mesh.surfaces()[end].material == material
+        {
+            let next = mesh.corners(end);
+            let (own, shared) =
+                (area_normal(&next), next.iter().filter(|corner| last.contains(corner)));
+            if shared.count() < 2 || own.dot(normal) < SAME_PLANE * own.length() {
+                break;
+            }
+            (last, area, end) = (next, area + own.dot(normal), end + 1);
+        }
+        if material.is_some_and(|material| level.materials[material as usize].takes_light()) {
+            faces.push(FlatFace { model, triangles: start..end, area });
         }
         start = end;
     }
@@ -132,10 +135,8 @@ impl Atlas {
             }
             faces.sort_unstable_by_key(|face| (face.model, face.triangles.start));
         }
-        let chart = |face: FlatFace| {
-            let triangles = &level.models[face.model][face.triangles.clone()];
-            Chart::new(face.model, face.triangles, triangles, normal_of(&triangles[0]))
-        };
+        let chart =
+            |face: FlatFace| Chart::new(face.model, face.triangles, &level.models[face.model]);
         Self::pack(faces.into_iter().map(chart).collect())
     }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::charts::Chart;
 use super::sides::shows_its_back;
 use super::texels::Texels;
-use crate::formats::{Daylight, Falloff, Finish, Format, GAMMA, Light, Triangle};
+use crate::formats::{Daylight, Falloff, Finish, Format, GAMMA, Light};
 use crate::games::FULL_BRIGHTNESS;
 use crate::geometry::{Corners, TriangleIndex, centroid};
 use crate::render::scenery::{Scenery, plain_shade};
@@ -66,25 +66,25 @@ pub fn coarse_place(chart: &Chart, texel: IVec2) -> DVec2 {
 impl Tracer {
     pub fn new(scenery: Arc<Scenery>) -> Self {
         let level = &scenery.stage.level;
-        let caster = |(number, triangle): (usize, &Triangle)| {
-            let chart =
-                || scenery.atlas.chart_of(0, number).map(|chart| Caster::Charted(chart as u32));
-            let material = &level.materials[triangle.material? as usize];
+        let index = level.models[0].index(|surface| {
+            let Some(material) = surface.material.map(|number| &level.materials[number as usize])
+            else {
+                return false;
+            };
             // A mesh's sky dome and its lampshades shine by themselves.
             let shines = material.prelit
                 || material.glow.max_element() > 0.5 && material.glow_image.is_none();
-            match material.finish {
-                Finish::Matte if !shines => {
-                    Some((triangle.corners, chart().unwrap_or(Caster::Uncharted)))
-                }
-                Finish::Sky => Some((triangle.corners, Caster::Sky)),
-                _ => None,
-            }
-        };
-        let (triangles, casters) = level.models[0].iter().enumerate().filter_map(caster).unzip();
-        let index = TriangleIndex::new(triangles);
+            material.finish == Finish::Sky || (material.finish == Finish::Matte && !shines)
+        });
+        let casters = level.models[0].surfaces().iter().enumerate().map(|(number, surface)| {
+            let is_sky = |material: u32| level.materials[material as usize].finish == Finish::Sky;
+            let unlit =
+                if surface.material.is_some_and(is_sky) { Caster::Sky } else { Caster::Uncharted };
+            scenery.atlas.chart_of(0, number).map_or(unlit, |chart| Caster::Charted(chart as u32))
+        });
+        let casters = casters.collect();
         let turned = scenery.atlas.charts.par_iter().map(|chart| {
-            let corners = &level.models[chart.model][chart.triangles.start].corners;
+            let corners = &level.models[chart.model].corners(chart.triangles.start);
             level.format != Format::Map && shows_its_back(&index, centroid(corners), chart.normal)
         });
         let texels: u32 =
@@ -189,8 +189,9 @@ impl Tracer {
         let lit = direct[number as usize]
             .get(chart.texel_at(point + direction * hit.distance).round().as_ivec2())
             .filter(|_| hit.front != self.turned[number as usize]);
-        let material =
-            self.scenery.stage.level.models[0][chart.triangles.start].material.unwrap_or_default();
+        let material = self.scenery.stage.level.models[0].surfaces()[chart.triangles.start]
+            .material
+            .unwrap_or_default();
         lit.unwrap_or_default() * self.scenery.looks[material as usize].albedo + fill
     }
 
@@ -211,8 +212,9 @@ impl Tracer {
     fn open_point(&self, number: usize, texel: DVec2) -> Option<DVec3> {
         let (chart, normal) = self.lit_side(number);
         let (stage, point) = (&self.scenery.stage, chart.point_at(texel));
-        let face = stage.level.models[chart.model][chart.triangles.clone()].iter();
-        let nearest = face.map(|triangle| pull_inside(&triangle.corners, chart.normal, point));
+        let face =
+            chart.triangles.clone().map(|number| stage.level.models[chart.model].corners(number));
+        let nearest = face.map(|corners| pull_inside(&corners, chart.normal, point));
         let on_face = nearest
             .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))?;
         let near = chart.texel_at(on_face).distance(texel) < f64::from(2 * COARSE);

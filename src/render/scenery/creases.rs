@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use crate::formats::Triangle;
+use crate::formats::{Mesh, Surface};
 use crate::geometry::area_normal;
 
 /// Shorter edges, in metres, are the grain of a scan or a small prop, where lines would be clutter.
@@ -15,12 +15,13 @@ const SHORTEST: f64 = 0.1;
 const GENTLEST: f32 = 0.82;
 
 /// For each triangle, a bit for each corner whose opposite edge is a crease.
-pub fn find(triangles: &[Triangle], wanted: impl Fn(&Triangle) -> bool + Sync) -> Vec<u8> {
-    let own = triangles.par_iter().enumerate().filter(|entry| wanted(entry.1));
+pub fn find(mesh: &Mesh, wanted: impl Fn(&Surface) -> bool + Sync) -> Vec<u8> {
+    let own = mesh.surfaces().par_iter().enumerate().filter(|entry| wanted(entry.1));
     let mut edges: Vec<_> = own
-        .flat_map_iter(|(number, triangle)| {
+        .flat_map_iter(|(number, _)| {
+            let corners = mesh.corners(number);
             (0..3).filter_map(move |corner| {
-                let [from, to] = [1, 2].map(|step| triangle.corners[(corner + step) % 3]);
+                let [from, to] = [1, 2].map(|step| corners[(corner + step) % 3]);
                 let long = from.distance_squared(to) >= SHORTEST * SHORTEST;
                 long.then(|| {
                     (fingerprint(from).wrapping_add(fingerprint(to)), number as u32, corner as u8)
@@ -29,10 +30,9 @@ pub fn find(triangles: &[Triangle], wanted: impl Fn(&Triangle) -> bool + Sync) -
         })
         .collect();
     edges.par_sort_unstable_by_key(|edge| edge.0);
-    let normal = |number: u32| {
-        area_normal(&triangles[number as usize].corners).as_vec3().normalize_or_zero()
-    };
-    let mut creases = vec![0; triangles.len()];
+    let normal =
+        |number: u32| area_normal(&mesh.corners(number as usize)).as_vec3().normalize_or_zero();
+    let mut creases = vec![0; mesh.len()];
     for shared in edges.chunk_by(|a, b| a.0 == b.0).filter(|shared| shared.len() > 1) {
         let first = normal(shared[0].1);
         let bends = |other: Vec3| {

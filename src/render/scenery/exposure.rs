@@ -29,7 +29,8 @@ pub fn of_images(brightnesses: impl ExactSizeIterator<Item = f32>) -> f32 {
 /// A mesh may use one corner of a palette, so its colours are taken where they lie.
 pub fn of_surfaces(level: &Level) -> f32 {
     let triangles = &level.models[0];
-    let weighed = triangles.iter().step_by(triangles.len() / LOOKS + 1).filter_map(|triangle| {
+    let weighed = (0..triangles.len()).step_by(triangles.len() / LOOKS + 1).filter_map(|number| {
+        let triangle = &triangles.get(number);
         // By length and not by area, or a ground plane would speak for the whole scene.
         let weight = area_normal(&triangle.corners).length().sqrt();
         Some(DVec2::new(brightness(level, triangle)?.into(), 1.0) * weight)
@@ -47,15 +48,16 @@ pub fn of_surfaces(level: &Level) -> f32 {
 
 /// `None` if no light falls on it.
 fn brightness(level: &Level, triangle: &Triangle) -> Option<f32> {
-    let material =
-        Some(&level.materials[triangle.material? as usize]).filter(|it| it.takes_light())?;
+    let material = Some(&level.materials[triangle.surface.material? as usize])
+        .filter(|it| it.takes_light())?;
     let channels = |[r, g, b, _]: [u8; 4]| Vec3::from([r, g, b].map(f32::from)) / 255.0;
     let texel = material.image.as_ref().and_then(|image| {
-        let place = (triangle.uv.iter().sum::<Vec2>() / 3.0).fract_gl();
+        let place = (triangle.attributes.iter().map(|own| own.uv).sum::<Vec2>() / 3.0).fract_gl();
         let at = (place * Vec2::new(image.width() as f32, image.height() as f32)).as_uvec2();
         image.get_pixel_checked(at.x, at.y).map(|pixel| channels(pixel.0))
     });
-    let colour =
-        material.tint.truncate() * texel.unwrap_or(Vec3::ONE) * channels(triangle.colours[0]);
+    let colour = material.tint.truncate()
+        * texel.unwrap_or(Vec3::ONE)
+        * channels(triangle.attributes[0].colour);
     Some(colour.max_element())
 }

@@ -77,8 +77,8 @@ pub struct Appearance {
 }
 
 /// A triangle with what is known of it beyond the level's own record.
-struct DrawnTriangle<'a> {
-    triangle: &'a Triangle,
+struct DrawnTriangle {
+    triangle: Triangle,
     chart: Option<usize>,
     /// A bit for each corner whose opposite edge is a crease.
     creases: u8,
@@ -97,9 +97,8 @@ impl Scenery {
     pub fn new(stage: Arc<Stage>) -> Self {
         let level = &stage.level;
         let huge: Vec<_> = level.models[0]
-            .par_iter()
-            .filter(|triangle| triangle.material.is_some() && is_huge(triangle))
-            .copied()
+            .iter()
+            .filter(|triangle| triangle.surface.material.is_some() && is_huge(triangle))
             .collect();
         let (atlas, (images, looks)) = rayon::join(
             || if huge.is_empty() { Atlas::of(level) } else { Atlas::default() },
@@ -114,10 +113,12 @@ impl Scenery {
         let chunk = (level.bounds.size().max_element() / CHUNKS_ACROSS).clamp(CHUNK, MAX_CHUNK);
         let mut drawn = Vec::new();
         for (model, triangles) in level.models.iter().enumerate() {
-            drawn.par_extend(triangles.par_iter().enumerate().filter_map(|(number, triangle)| {
-                let material = triangle.material.filter(|_| model > 0 || !is_huge(triangle))?;
+            drawn.par_extend((0..triangles.len()).into_par_iter().filter_map(|number| {
+                let triangle = &triangles.get(number);
+                let material =
+                    triangle.surface.material.filter(|_| model > 0 || !is_huge(triangle))?;
                 let place = (centroid(&triangle.corners) / chunk).floor().as_ivec3().to_array();
-                Some(((model as u32, place, material, triangle.on_brush), number as u32))
+                Some(((model as u32, place, material, triangle.surface.on_brush), number as u32))
             }));
         }
         drawn.par_sort();
@@ -132,7 +133,7 @@ impl Scenery {
         let batches = jobs.into_par_iter().map(|(run, first, room)| {
             let (model, place) = (run[0].0.0 as usize, IVec3::from(run[0].0.1));
             let facets = run.iter().map(|&(_, number)| DrawnTriangle {
-                triangle: &level.models[model][number as usize],
+                triangle: level.models[model].get(number as usize),
                 chart: self.atlas.chart_of(model, number as usize),
                 creases: if model == 0 { creases[number as usize] } else { 0 },
             });
@@ -153,11 +154,14 @@ impl Scenery {
             let repeats = uv_at(whole, *polygon.get(2)?).floor();
             let pieces = Vec::from_iter(fan(&polygon).map(|corners| Triangle {
                 corners,
-                uv: corners.map(|corner| (uv_at(whole, corner) - repeats).as_vec2()),
+                attributes: corners.map(|corner| crate::formats::Attributes {
+                    uv: (uv_at(whole, corner) - repeats).as_vec2(),
+                    ..whole.attributes[0]
+                }),
                 ..*whole
             }));
             let facets =
-                pieces.iter().map(|triangle| DrawnTriangle { triangle, chart: None, creases: 0 });
+                pieces.iter().map(|&triangle| DrawnTriangle { triangle, chart: None, creases: 0 });
             let first = vertices.len();
             vertices.resize(first + pieces.len() * 3, Vertex::default());
             Some(self.batch(0, anchor, facets, first, &mut vertices[first..]))
@@ -165,16 +169,16 @@ impl Scenery {
         (batches.collect(), vertices)
     }
 
-    fn is_bare(&self, triangle: &Triangle) -> bool {
+    fn is_bare(&self, triangle: &crate::formats::Surface) -> bool {
         triangle.material.is_some_and(|material| self.looks[material as usize].bare)
     }
 
     /// Fills `room`, which is the part of all the vertices from `first`.
-    fn batch<'a>(
+    fn batch(
         &self,
         model: usize,
         origin: DVec3,
-        facets: impl Iterator<Item = DrawnTriangle<'a>>,
+        facets: impl Iterator<Item = DrawnTriangle>,
         first: usize,
         room: &mut [Vertex],
     ) -> Batch {
@@ -189,12 +193,12 @@ impl Scenery {
         };
         for (facet, room) in facets.zip(room.as_chunks_mut().0) {
             let triangle = facet.triangle;
-            batch.material = triangle.material.unwrap_or_default() as usize;
+            batch.material = triangle.surface.material.unwrap_or_default() as usize;
             // A liquid is also seen from within.
-            batch.one_sided = triangle.on_brush
-                && (triangle.solid
+            batch.one_sided = triangle.surface.on_brush
+                && (triangle.surface.solid
                     || self.stage.level.materials[batch.material].finish != Finish::Translucent);
-            batch.coloured |= triangle.colours != [UNCOLOURED; 3];
+            batch.coloured |= triangle.attributes.iter().any(|own| own.colour != UNCOLOURED);
             batch.bounds = batch.bounds.union(Bounds::of(triangle.corners));
             *room = self.vertices(&facet, origin);
         }
@@ -202,10 +206,11 @@ impl Scenery {
     }
 
     fn vertices(&self, facet: &DrawnTriangle, origin: DVec3) -> [Vertex; 3] {
-        let Triangle { corners, uv, colours, .. } = facet.triangle;
+        let Triangle { corners, attributes, surface } = &facet.triangle;
+        let (uv, colours) = (&attributes.map(|own| own.uv), attributes.map(|own| own.colour));
         let normal = area_normal(corners).normalize_or(DVec3::Y);
         let shade = (plain_shade(normal) * FULL_SHADE).round() as u8;
-        let uv = if self.is_bare(facet.triangle) { grid_uv(corners, normal) } else { *uv };
+        let uv = if self.is_bare(surface) { grid_uv(corners, normal) } else { *uv };
         // 32 bits hold a number of three bytes exactly.
         let joined = |a, b, c| u32::from_le_bytes([a, b, c, 0]) as f32;
         std::array::from_fn(|corner| {
@@ -272,5 +277,5 @@ fn uv_at(triangle: &Triangle, point: DVec3) -> DVec2 {
         part[corner] = point;
         area_normal(&part).dot(whole) / whole.length_squared().max(f64::MIN_POSITIVE)
     };
-    (0..3).map(|corner| triangle.uv[corner].as_dvec2() * share(corner)).sum()
+    (0..3).map(|corner| triangle.attributes[corner].uv.as_dvec2() * share(corner)).sum()
 }

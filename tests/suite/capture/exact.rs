@@ -45,7 +45,7 @@ impl Comparison<'_> {
     fn has_surface(&self, place: DVec2, cells: f64, height: f64, metres: f64) -> bool {
         let half = DVec3::splat(cells * self.settings.cell).with_y(metres);
         let (space, mut found) = (Bounds::around(place.extend(height).xzy(), half), false);
-        self.index.for_each_near(space, |corners| {
+        self.index.for_each_near(space, |_, corners| {
             if !found && Bounds::of(*corners).touches(space) {
                 let (mut whole, mut part) = (corners.to_vec(), Vec::new());
                 for axis in 0..3 {
@@ -67,7 +67,7 @@ impl Comparison<'_> {
         let [min, max] = [(first, -1e6), (first + PATCH - 1, 1e6)]
             .map(|(cell, height)| self.centre(cell).extend(height).xzy());
         let mut near = Vec::new();
-        self.index.for_each_near(Bounds::new(min, max), |corners| near.push(*corners));
+        self.index.for_each_near(Bounds::new(min, max), |_, corners| near.push(*corners));
         near.iter().for_each(|corners| self.find_face(corners, first, &mut stored));
         for (number, slabs) in (0..).zip(&stored) {
             self.cells += slabs.len() as u64;

@@ -109,7 +109,7 @@ fn brushes_are_seen_through_as_their_game_says() {
 fn a_triangle_knows_its_entity_brush_and_line() {
     let level =
         read("Quake", "_minlight=51", &[entity("func_wall", "", &(cube("a") + &cube("b")))]);
-    let origin = &level.origins[level.models[0].last().unwrap().origin as usize];
+    let origin = &level.origins[level.models[0].surfaces().last().unwrap().origin as usize];
     let expected = r#"Brush { entity: 1, classname: "func_wall", brush: 1, line: 30 }"#;
     assert_eq!((format!("{origin:?}").as_str(), level.least_light), (expected, 0.2));
 }

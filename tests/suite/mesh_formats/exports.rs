@@ -146,7 +146,10 @@ fn an_fbx_has_its_own_unit_axes_and_colours() {
 fn a_ply_reads_the_same_in_each_coding() {
     let level = as_it_is("a.ply", PLY);
     assert_eq!((level.triangle_count(), level.bounds.max), (2, dvec3(9.0, 0.0, 9.0)));
-    assert_eq!(level.models[0][1].colours, [[255, 0, 0, 255], [0, 0, 255, 255], [7, 7, 7, 255]]);
+    assert_eq!(
+        level.models[0].get(1).attributes.map(|own| own.colour),
+        [[255, 0, 0, 255], [0, 0, 255, 255], [7, 7, 7, 255]]
+    );
     for big_endian in [false, true] {
         assert!(as_it_is("a.ply", binary_ply(big_endian)).models == level.models);
     }
@@ -193,7 +196,7 @@ fn a_slip_in_an_obj_costs_its_face_or_its_texturing() {
         let level = parse("a.obj", format!("{floor}{slip}\n")).unwrap();
         assert_eq!(level.triangle_count(), triangles, "{slip}");
         assert!(matches!(&level.warnings[..], [only] if only.starts_with("line 6")), "{slip}");
-        assert_eq!(level.models[0][0].colours[1], [0, 255, 0, 255]);
+        assert_eq!(level.models[0].get(0).attributes.map(|own| own.colour)[1], [0, 255, 0, 255]);
     }
 }
 
@@ -211,7 +214,7 @@ fn map_d_cuts_holes_by_brightness_or_by_alpha() {
             .save(file("mask.png"))
             .unwrap();
         let level = Options { path: Some(file("a.obj")), ..Options::default() }.load().unwrap();
-        let material = &level.materials[level.models[0][0].material.unwrap() as usize];
+        let material = &level.materials[level.models[0].get(0).surface.material.unwrap() as usize];
         assert_eq!(material.finish, Finish::Cutout);
         assert_eq!(material.image.as_ref().unwrap().as_raw(), &[255, 0, 0, 255, 255, 0, 0, 0]);
     }

@@ -157,7 +157,10 @@ fn vertex_colours_and_lamps_are_read() {
     let lamp = |number: usize| json!({ "translation": [1, 2, 3], "extensions": { "KHR_lights_punctual": { "light": number } } });
     document["nodes"] = json!([{ "mesh": 0, "children": [1, 2] }, lamp(0), lamp(1)]);
     let level = read(&document);
-    assert_eq!(level.models[0][0].colours, [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 186, 255]]);
+    assert_eq!(
+        level.models[0].get(0).attributes.map(|own| own.colour),
+        [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 186, 255]]
+    );
     let [lamp] = level.lights[..] else { panic!("{} lamps", level.lights.len()) };
     assert_eq!((lamp.at, lamp.spot.unwrap().0), (dvec3(1.0, 2.0, 3.0), DVec3::NEG_Z));
     assert_eq!(level.daylight.unwrap().towards_sun, DVec3::Z);

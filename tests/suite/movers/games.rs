@@ -222,7 +222,9 @@ fn half_lifes_button_is_used_from_nearby_and_its_manager_keeps_time() {
 fn a_button_with_the_trigger_texture_is_unseen_and_still_works() {
     let unseen = button("target=d;spawnflags=257").replace(" button ", " AAATRIGGER ");
     let visit = &mut Visit::playing("Half-Life", &[gate("targetname=d;wait=-1"), unseen]);
-    assert!(visit.world.stage.level.models[2].iter().all(|face| face.material.is_none()));
+    assert!(
+        visit.world.stage.level.models[2].surfaces().iter().all(|face| face.material.is_none())
+    );
     assert_near!(visit.x_after("1 -5 0"), -1.25, 0.13);
     assert!(visit.passes());
 }

@@ -78,6 +78,7 @@ fn a_game_is_played_to_its_exit_and_its_recording_walks_the_same() {
     let rig = &mut Rig::new();
     let (level, settings) = zwalk::internals::open_with_settings(
         &Route::parse(&route).unwrap().options(&options).unwrap(),
+        &Default::default(),
     )
     .unwrap();
     let mut world = rig.world(level, settings, None);

@@ -236,8 +236,7 @@ fn finding_on_floor(
     let hit = from
         .filter_map(|from| searcher.stage.index().cast(from, DVec3::NEG_Y, 2.0 * settings.step))
         .next();
-    let face =
-        hit.and_then(|hit| level.models[0].iter().filter(|face| face.solid).nth(hit.triangle));
+    let face = hit.map(|hit| level.models[0].surfaces()[hit.triangle]);
     let (entity, line) = match face.and_then(|face| level.origins.get(face.origin as usize)) {
         Some(&Origin::Brush { entity, line, .. }) => (Some(entity), Some(line)),
         _ => (None, None),

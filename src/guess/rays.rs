@@ -9,7 +9,7 @@ pub const LEVEL: f64 = 0.97;
 pub const UPRIGHT: f64 = 0.15;
 
 #[derive(Clone, Copy)]
-pub struct Sight<'a> {
+pub struct Rays<'a> {
     index: &'a TriangleIndex,
     turn: DMat3,
     scale: f64,
@@ -17,19 +17,19 @@ pub struct Sight<'a> {
 
 /// Where a ray met a face.
 #[derive(Clone, Copy)]
-pub struct Sighting {
+pub struct RayHit {
     pub distance: f64,
     /// Of the counter-clockwise side.
     pub normal: DVec3,
 }
 
-impl Sighting {
+impl RayHit {
     pub fn is_level(&self) -> bool {
         self.normal.y.abs() > LEVEL
     }
 }
 
-impl<'a> Sight<'a> {
+impl<'a> Rays<'a> {
     pub fn new(index: &'a TriangleIndex, turn: DMat3, scale: f64) -> Self {
         Self { index, turn, scale }
     }
@@ -43,10 +43,10 @@ impl<'a> Sight<'a> {
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = Corners> + Clone {
-        self.index.triangles().iter().map(|corners| corners.map(|corner| self.place(corner)))
+        self.index.triangles().map(|corners| corners.map(|corner| self.place(corner)))
     }
 
-    pub fn cast(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<Sighting> {
+    pub fn cast(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<RayHit> {
         let back = self.turn.transpose();
         let hit =
             self.index.cast(back * from / self.scale, back * direction, limit / self.scale)?;
@@ -64,7 +64,7 @@ impl<'a> Sight<'a> {
     }
 
     /// Up to `most` of the faces along a ray, the nearest first.
-    pub fn pierce(&self, from: DVec3, direction: DVec3, limit: f64, most: usize) -> Vec<Sighting> {
+    pub fn pierce(&self, from: DVec3, direction: DVec3, limit: f64, most: usize) -> Vec<RayHit> {
         let (back, limit) = (self.turn.transpose(), limit / self.scale);
         let mut contacts = Vec::new();
         self.index.trace(back * from / self.scale, back * direction, limit, |hit| {
@@ -75,8 +75,8 @@ impl<'a> Sight<'a> {
         contacts
     }
 
-    fn contact(&self, triangle: usize, distance: f64) -> Sighting {
-        let normal = self.turn * area_normal(&self.index.triangles()[triangle]).normalize_or_zero();
-        Sighting { distance: distance * self.scale, normal }
+    fn contact(&self, triangle: usize, distance: f64) -> RayHit {
+        let normal = self.turn * area_normal(&self.index.corners(triangle)).normalize_or_zero();
+        RayHit { distance: distance * self.scale, normal }
     }
 }

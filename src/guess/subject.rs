@@ -3,7 +3,8 @@
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
-use super::tally::Tally;
+use super::samples::Histogram;
+use crate::formats::Model;
 use crate::geometry::{Bounds, Corners, TriangleIndex, area_normal, centroid};
 
 /// The most triangles that are looked at.
@@ -19,9 +20,37 @@ const PILE_LOOKS: usize = 16;
 /// Triangles are copies if their corners agree to this share of their size.
 const LIKENESS: f64 = 0.1;
 
-pub fn bounds(triangles: &[Corners]) -> Bounds {
-    let corners = || triangles.iter().step_by(triangles.len() / LOOKS + 1).flatten();
-    let median = |axis: usize| Tally::from_iter(corners().map(|at| (at[axis], 1.0))).quantile(0.5);
+/// The solid triangles that are measured.
+pub struct Subject {
+    pub index: TriangleIndex,
+    /// The box of all but its strays.
+    pub bulk: Bounds,
+}
+
+impl Subject {
+    /// `None` if nothing is left.
+    pub fn of(model: &Model) -> Option<Self> {
+        let (mesh, dome) = (&model.models[0], Dome::of(model.solid(0), model.bounds));
+        let index = without_piles(TriangleIndex::among(mesh.triangles(), |number| {
+            let corners = mesh.corners(number);
+            mesh.surfaces()[number].solid
+                && area_normal(&corners) != DVec3::ZERO
+                && !dome.as_ref().is_some_and(|dome| dome.has(&corners))
+        }));
+        (!index.is_empty()).then(|| Self { bulk: bulk_of(&index), index })
+    }
+}
+
+fn every(index: &TriangleIndex, looks: usize) -> Vec<Corners> {
+    let numbers = Vec::from_iter(index.numbers());
+    numbers.iter().step_by(numbers.len() / looks + 1).map(|&number| index.corners(number)).collect()
+}
+
+fn bulk_of(index: &TriangleIndex) -> Bounds {
+    let looks = every(index, LOOKS);
+    let corners = || looks.iter().flatten();
+    let median =
+        |axis: usize| Histogram::from_iter(corners().map(|at| (at[axis], 1.0))).quantile(0.5);
     let centre = DVec3::from([0, 1, 2].map(|axis| median(axis).unwrap_or_default()));
     let mut distances = Vec::from_iter(corners().map(|corner| corner.distance(centre)));
     distances.sort_by(f64::total_cmp);
@@ -30,22 +59,18 @@ pub fn bounds(triangles: &[Corners]) -> Bounds {
     let radius =
         gap.map_or(outer.last().map_or(0.0, |last| last * GAP), |pair| pair[0].midpoint(pair[1]));
     Bounds::of(
-        triangles
-            .iter()
-            .flatten()
-            .copied()
-            .filter(|at| at.distance_squared(centre) <= radius * radius),
+        index.triangles().flatten().filter(|at| at.distance_squared(centre) <= radius * radius),
     )
 }
 
 /// A sphere, or half of one, that just holds the whole scene.
-pub struct Dome {
+struct Dome {
     centre: DVec3,
     radius: f64,
 }
 
 impl Dome {
-    pub fn of(triangles: impl Iterator<Item = Corners> + Clone, whole: Bounds) -> Option<Self> {
+    fn of(triangles: impl Iterator<Item = Corners> + Clone, whole: Bounds) -> Option<Self> {
         let radius = whole.size().max_element() / 2.0;
         let axis = DVec3::AXES[whole.size().min_position()];
         let off_centre = axis * (radius - whole.size().min_element() / 2.0);
@@ -58,7 +83,7 @@ impl Dome {
         })
     }
 
-    pub fn has(&self, corners: &Corners) -> bool {
+    fn has(&self, corners: &Corners) -> bool {
         let is_on =
             |point: DVec3| (point.distance(self.centre) / self.radius - 1.0).abs() < ROUNDNESS;
         corners.iter().all(|&corner| is_on(corner)) && is_on(centroid(corners))
@@ -66,12 +91,10 @@ impl Dome {
 }
 
 /// An index in which a pile of copies of a triangle is one, or every ray would meet them all.
-pub fn index_without_piles(triangles: Vec<Corners>) -> TriangleIndex {
-    let index = TriangleIndex::new(triangles);
-    let triangles = index.triangles();
+fn without_piles(index: TriangleIndex) -> TriangleIndex {
     let mut met = 0;
-    for corners in triangles.iter().step_by(triangles.len() / PILE_LOOKS + 1) {
-        index.for_each_near(Bounds::of([centroid(corners)]), |_| met += 1);
+    for corners in &every(&index, PILE_LOOKS) {
+        index.for_each_near(Bounds::of([centroid(corners)]), |_, _| met += 1);
     }
     if met <= PILE * PILE_LOOKS {
         return index;
@@ -81,5 +104,5 @@ pub fn index_without_piles(triangles: Vec<Corners>) -> TriangleIndex {
         let grain = (Bounds::of(*corners).size().max_element() * LIKENESS).log2().floor();
         seen.insert((grain as i32, corners.map(|at| (at / grain.exp2()).round().as_i64vec3())))
     };
-    TriangleIndex::new(triangles.iter().copied().filter(is_new).collect())
+    TriangleIndex::new(index.triangles().filter(is_new).collect())
 }

@@ -17,9 +17,9 @@ pub fn sample<T>(items: Vec<(T, f64)>, count: usize) -> Vec<(T, f64)> {
 }
 
 /// Values with their weights, in rising order.
-pub struct Tally(Vec<(f64, f64)>);
+pub struct Histogram(Vec<(f64, f64)>);
 
-impl FromIterator<(f64, f64)> for Tally {
+impl FromIterator<(f64, f64)> for Histogram {
     fn from_iter<I: IntoIterator<Item = (f64, f64)>>(entries: I) -> Self {
         let mut entries = Vec::from_iter(entries.into_iter().filter(|entry| entry.1 > 0.0));
         entries.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -27,7 +27,7 @@ impl FromIterator<(f64, f64)> for Tally {
     }
 }
 
-impl Tally {
+impl Histogram {
     pub fn total(&self) -> f64 {
         self.0.iter().map(|entry| entry.1).sum()
     }

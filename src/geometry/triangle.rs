@@ -1,0 +1,21 @@
+//! Triangles and polygons.
+
+use glam::DVec3;
+
+/// The corners of a triangle, in metres.
+pub type Corners = [DVec3; 3];
+
+/// The triangle's normal, twice as long as its area. It faces the counter-clockwise side.
+pub fn area_normal([a, b, c]: &Corners) -> DVec3 {
+    (b - a).cross(c - a)
+}
+
+/// The mean of some points.
+pub fn centroid(points: &[DVec3]) -> DVec3 {
+    points.iter().sum::<DVec3>() / points.len() as f64
+}
+
+/// The triangles of a convex polygon.
+pub fn fan<T: Copy>(polygon: &[T]) -> impl Iterator<Item = [T; 3]> {
+    (2..polygon.len()).map(move |i| [polygon[0], polygon[i - 1], polygon[i]])
+}
