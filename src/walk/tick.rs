@@ -122,7 +122,7 @@ fn is_bouncing(controller: &Controller, motion: &mut Motion) -> bool {
     is_bouncing
 }
 
-/// Ticks that end about where they began, or behind that.
+/// Ticks that end about where they began, or at rest behind that.
 struct Cycle {
     /// How often the body turned back.
     turns: u32,
@@ -159,7 +159,7 @@ fn look_ahead(
             break;
         }
         if ticks == LOOK_AHEAD {
-            let is_in_vain = motion.slip == DVec2::ZERO && net.dot(wish.velocity.into()) < 0.0;
+            let is_in_vain = moved == DVec2::ZERO && net.dot(wish.velocity.into()) < 0.0;
             return (is_in_vain || net.length() <= TO_AND_FRO * path).then_some(cycle);
         }
         advance(controller, &mut motion, wish.jumping(false));
