@@ -25,7 +25,7 @@ pub use crate::play::{
 };
 pub use crate::render::camera::View;
 pub use crate::render::{Frame, Quality, Renderer};
-pub use crate::settings::{Engine, Player, Rules};
+pub use crate::settings::{Edges, Engine, Player, Rules};
 pub use crate::stream::{Checking, SharedCapture, Streamer, World, WorldError};
 pub use crate::walk::part::Part;
 pub use crate::walk::steering::Intent;

@@ -83,6 +83,7 @@ fn settings_for(options: &Options, baked: &Baked) -> Result<Settings, Failure> {
     let own = Options {
         preset: Some(body.on_layers_of(&saved)),
         rules: Some(saved.rules),
+        edges: Some(saved.edges),
         height: Some(body.height),
         step: Some(body.step),
         slope: Some(saved.slope),

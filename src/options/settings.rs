@@ -17,6 +17,7 @@ impl Options {
             height: changed(opened.height, now.height),
             step: changed(opened.step, now.step),
             slope: changed(opened.slope, now.slope),
+            edges: changed(opened.edges, now.edges),
             rules: changed(opened.rules, now.rules),
             ..Self::default()
         };
@@ -45,6 +46,7 @@ impl Options {
             height: self.height.unwrap_or(preset.height),
             step: self.step.unwrap_or(preset.step),
             slope: self.slope.unwrap_or(preset.slope),
+            edges: self.edges.unwrap_or(preset.edges),
             walk: preset.walk.min(self.run_speed.unwrap_or(f64::MAX)),
             run: self.run_speed.unwrap_or(preset.run),
             jump: self.jump_speed.unwrap_or(preset.jump),

@@ -139,6 +139,8 @@ options! {
     step: Option<f64> = "step" "M", settings::STEP, Body;
     /// The steepest slope that is climbed
     slope: Option<f64> = "slope" "DEGREES", settings::SLOPE, Body;
+    /// Whether the body can walk off where nothing lies below [default: drop; wall for scans and with --present]
+    edges: Option<settings::Edges> = "edges" "drop|wall", settings::EDGES, Body;
     /// The running speed, in m/s
     run_speed: Option<f64> = "run-speed" "M/S", settings::RUN, Body;
     /// The take-off speed of a jump, in m/s

@@ -19,6 +19,8 @@ pub const JUMP: RangeInclusive<f64> = 0.0..=100.0;
 pub const GRAVITY: RangeInclusive<f64> = 0.1..=1000.0;
 /// The spacing that classic mode is entered with, in body heights.
 const CLASSIC_SPACING: f64 = 1.12;
+/// The share of its height that a body crouches to, unless its game has another.
+const CROUCH: f64 = 0.6;
 /// Lengths this close, in metres, are the same: `1.8 - 0.4` must allow a spacing of `1.4`.
 const ROUNDING: f64 = 1e-9;
 /// Layers round their spacing by up to this many metres.
@@ -33,6 +35,14 @@ pub enum Mode {
     Solid,
     /// The published method, flaws included: plain top-down pictures with back faces culled.
     Classic,
+}
+
+/// What the body does at the brink of the void, where nothing at all lies below.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Edges {
+    #[default]
+    Drop,
+    Wall,
 }
 
 /// The body, and how finely the level is photographed. Lengths are metres.
@@ -63,6 +73,7 @@ pub struct Settings {
     pub jump: f64,
     /// In m/s².
     pub gravity: f64,
+    pub(crate) edges: Edges,
     pub(crate) rules: Rules,
     /// The player of the game that the level is for, if it is for one.
     pub(crate) player: Option<Player>,
@@ -93,6 +104,7 @@ impl Settings {
         run: 5.0,
         jump: 6.0,
         gravity: 20.0,
+        edges: Edges::Drop,
         rules: Rules::Walkthrough,
         player: None,
     };
@@ -131,10 +143,10 @@ impl Settings {
         self.player.filter(|_| self.rules == Rules::Game)
     }
 
-    /// The height of the body when it is crouched, if it can crouch.
+    /// The height of the body when it is crouched, if it can crouch. Under its rules, Quake's cannot.
     pub(crate) fn crouched_height(&self) -> Option<f64> {
-        let player = self.player?;
-        let height = player.physique().crouch.as_ref()?.height * player.unit;
+        let own = self.player.and_then(|it| Some(it.physique().crouch.as_ref()?.height * it.unit));
+        let height = own.or(self.game().is_none().then_some(CROUCH * self.height))?;
         (height < self.height && height - self.step > SPACING.start() - ROUNDING).then_some(height)
     }
 
@@ -269,5 +281,6 @@ impl Settings {
 
 /// The names that flags and reports give the modes.
 pub const MODES: [(&str, Mode); 2] = [("solid", Mode::Solid), ("classic", Mode::Classic)];
+pub const EDGES: [(&str, Edges); 2] = [("drop", Edges::Drop), ("wall", Edges::Wall)];
 pub const PRESETS: [(&str, Settings); 3] =
     [("mesh", Settings::MESH), ("quake", Settings::QUAKE), ("person", Settings::PERSON)];

@@ -41,7 +41,7 @@ impl World {
 
     #[inline]
     pub fn tick(&mut self, wish: Wish) -> Result<(), WorldError> {
-        if wish.crouch {
+        if wish.crouch && !self.game.motion().swims(self.settings()) {
             self.make_ready_to_crouch()?;
         }
         self.tiles.retry(|scene| self.game.tick(scene, &mut self.work, wish))

@@ -159,6 +159,13 @@ impl Motion {
         levels.iter().filter(|&&level| self.medium.submerged > level * player.unit).count() as u8
     }
 
+    /// Whether it is in a liquid to the waist.
+    #[inline]
+    pub fn swims(&self, settings: &Settings) -> bool {
+        let by_game = settings.player.map(|player| self.water_level(player) >= 2);
+        by_game.unwrap_or(self.medium.submerged > settings.height / 2.0)
+    }
+
     /// Throws the body, as a jump pad does.
     pub fn launch(&mut self, velocity: DVec3) {
         let velocity = velocity.clamp_length_max(MAX_SPEED);

@@ -4,9 +4,10 @@ use glam::{DVec2, Vec2};
 
 use super::body::{Motion, SLACK};
 use super::collider::{Collider, Footing, Stepping, Stop};
+use super::edges;
 use super::wish::TICK;
 use crate::layers::grid::{floor, to_metres, to_units};
-use crate::settings::Settings;
+use crate::settings::{Edges, Settings};
 
 /// The least speed at which the body slips off something steep, in m/s.
 pub const SLIP_SPEED: f64 = 1.5;
@@ -95,13 +96,12 @@ impl<'a> Controller<'a> {
 
     /// Ducks if the layers are close enough for that, or stands up if there is room.
     pub(super) fn change_posture(&mut self, motion: &mut Motion) {
-        let (Some(player), Some(low)) = (self.settings.player, self.settings.crouched_height())
-        else {
-            return;
-        };
-        let tuck = player.physique().crouch.as_ref().and_then(|crouch| crouch.tuck);
+        let Some(low) = self.settings.crouched_height() else { return };
+        let own =
+            self.settings.player.and_then(|it| Some((it.physique().crouch.as_ref()?, it.unit)));
+        let tuck = own.map_or(Some(0.0), |(crouch, unit)| Some(crouch.tuck? * unit));
         let is_tucking = !motion.grounded && self.settings.game().is_some();
-        let lift = tuck.filter(|_| is_tucking).unwrap_or(0.0) * player.unit;
+        let lift = tuck.filter(|_| is_tucking).unwrap_or(0.0);
         let mut feet = motion.feet;
         if !motion.crouched {
             // The spacing may have been rounded up by a unit.
@@ -134,6 +134,12 @@ impl<'a> Controller<'a> {
         }
     }
 
+    /// Whether edges are walls, and one lies between these two places.
+    #[cfg(feature = "app")]
+    pub fn meets_edge(&mut self, from: glam::DVec3, to: glam::DVec3) -> bool {
+        self.settings.edges == Edges::Wall && edges::passes_brink(&mut self.collider, from, to)
+    }
+
     /// Puts the body where a level move has ended.
     #[inline]
     pub fn arrive(&self, motion: &mut Motion, Footing { feet, on_floor, support }: Footing) {
@@ -157,8 +163,12 @@ impl<'a> Controller<'a> {
 
     #[inline]
     fn substep(&mut self, motion: &mut Motion, movement: DVec2) -> Option<Vec2> {
-        let slide =
-            self.collider.slide(motion.feet, movement, self.stepping(motion), motion.last_slide);
+        let stepping = self.stepping(motion);
+        let mut slide = self.collider.slide(motion.feet, movement, stepping, motion.last_slide);
+        // A part that carries the body is left out of the queries, and may cross the void.
+        if self.settings.edges == Edges::Wall && self.collider.queries.ignored.is_none() {
+            slide = edges::keep_within(&mut self.collider, motion.feet, slide, stepping);
+        }
         slide.end.inspect(|&end| self.arrive(motion, end));
         // A body that falls meets other cells, so what held it a moment ago says nothing.
         let stays_put = slide.wall.is_some() && (motion.grounded || motion.medium.submerged > 0.0);

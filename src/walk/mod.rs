@@ -4,6 +4,7 @@ pub mod body;
 pub mod classic;
 pub mod collider;
 pub mod controller;
+mod edges;
 mod game_moves;
 mod ladder;
 pub mod part;

@@ -11,6 +11,8 @@ const KEY_EASING: f64 = 16.0;
 const CAUGHT_UP: f64 = 0.05;
 /// Eyes within this many degrees of the horizon swim level, and climb a ladder that they face.
 const LEVEL_LOOK: f64 = 20.0;
+/// A crouched body goes at this share of its walk, unless its game has its own speed.
+const CROUCHED_PACE: f64 = 0.55;
 /// Flying is this many times faster than walking.
 const FLIGHT: f64 = 2.5;
 
@@ -51,8 +53,10 @@ impl Steering {
     /// The wish of one tick, for eyes that look along this heading and pitch, in radians.
     pub fn wish(&mut self, intent: Intent, yaw: f64, pitch: f64, settings: &Settings) -> Wish {
         let ahead = heading(yaw).xz();
-        let wanted = (ahead * intent.walk.y + ahead.perp() * intent.walk.x).normalize_or_zero()
-            * intent.speed(settings);
+        let creeps = intent.crouch && settings.game().is_none();
+        let speed = if creeps { CROUCHED_PACE * settings.walk } else { intent.speed(settings) };
+        let wanted =
+            (ahead * intent.walk.y + ahead.perp() * intent.walk.x).normalize_or_zero() * speed;
         self.velocity = wanted + (self.velocity - wanted) * (-KEY_EASING * TICK).exp();
         // A game has its own acceleration.
         if self.velocity.distance(wanted) < CAUGHT_UP || settings.game().is_some() {

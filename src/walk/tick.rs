@@ -51,16 +51,15 @@ fn advance(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
     }
     motion.impact = 0.0;
     motion.bumped = false;
+    if (wish.crouch && !motion.swims(settings)) != motion.crouched {
+        controller.change_posture(motion);
+    }
     let Some(player) = settings.player else {
         return walkthrough_moves::advance(controller, motion, wish);
     };
     let facing = DVec2::from(wish.velocity).normalize_or(motion.facing);
     if facing.dot(std::mem::replace(&mut motion.facing, facing)) < SAME_WISH_COSINE.into() {
         motion.setbacks = 0;
-    }
-    let ducks = wish.crouch && motion.water_level(player) < 2;
-    if ducks != motion.crouched {
-        controller.change_posture(motion);
     }
     controller.steps_in_air = true;
     if ladder::climb(controller, motion, wish, player) {

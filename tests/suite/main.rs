@@ -15,6 +15,7 @@ mod commands;
 mod course;
 mod crowd;
 mod drivers;
+mod edges;
 mod input;
 mod library;
 mod map_format;

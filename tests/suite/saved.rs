@@ -75,7 +75,7 @@ fn a_cut_corrupt_oversized_or_newer_file_is_named_as_such() {
         assert!(matches!(changed(at, 0x10), BakedError::Corrupt(_) | BakedError::Cut), "at {at}");
     }
     assert!(matches!(changed(0, 1), BakedError::NotLayers));
-    assert!(matches!(changed(8, 3), BakedError::Newer(2)));
+    assert!(matches!(changed(8, 2), BakedError::Newer(3)));
     assert!(matches!(changed(12, 1), BakedError::Corrupt(_)));
     assert!(matches!(changed(16, 1), BakedError::TooLarge));
     assert!(matches!(refusal(&[VERSION_1, b"more"].concat()), BakedError::Corrupt(_)));

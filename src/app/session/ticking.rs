@@ -101,7 +101,11 @@ impl Session {
         self.world.follow(cue)?;
         // A first crouch brings the layers closer, and they must stay so.
         if self.world.settings().spacing < spacing {
-            self.tuner.solid_spacing = self.world.settings().spacing;
+            let closer = self.world.settings().spacing;
+            self.tuner.solid_spacing = closer;
+            self.notices.push(format!(
+                "A crouched body needs closer layers, so the spacing is now {closer:.2} m."
+            ));
         }
         self.recording.iter_mut().for_each(|recording| recording.push(cue));
         match cue {
@@ -121,12 +125,13 @@ impl Session {
             return Ok(());
         }
         let Camera { yaw, pitch, .. } = self.follower.camera;
-        let wish = self.steering.wish(intent, yaw, pitch, self.world.settings());
-        if !self.world.game.flying {
-            return Ok(self.take(&Cue::Walk(wish))?);
-        }
         // C takes a flier down, and should not make it crouch.
-        self.take(&Cue::Walk(Wish { crouch: false, ..wish }))?;
+        let keys = Intent { crouch: intent.crouch && !self.world.game.flying, ..intent };
+        let wish = self.steering.wish(keys, yaw, pitch, self.world.settings());
+        self.take(&Cue::Walk(wish))?;
+        if !self.world.game.flying {
+            return Ok(());
+        }
         let flown = self.steering.flight(intent, pitch, self.world.settings());
         self.world.game.put(self.world.feet() + flown);
         Ok(())

@@ -166,9 +166,11 @@ impl<S: TileSupply> Reach<S> {
         let mut controller = self.controller();
         let straight = controller.collider.step_to(from, grid.centre_of(cell), Stepping::UpAndDown);
         match straight {
-            Ok(end) => controller.arrive(&mut motion, end),
+            Ok(end) if !controller.meets_edge(from, end.feet) => {
+                controller.arrive(&mut motion, end)
+            }
             // The body can slide along a lane that is narrower than a cell and holds no centre.
-            Err(_) => _ = controller.travel(&mut motion, grid.centre_of(cell) - from.xz()),
+            _ => _ = controller.travel(&mut motion, grid.centre_of(cell) - from.xz()),
         }
         if grid.cell_of(motion.feet.xz()) == cell {
             self.arrive(motion, from)?;

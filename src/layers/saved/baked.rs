@@ -13,7 +13,7 @@ use super::tiles::{put_tile, take_tile};
 use crate::geometry::MAX_COORDINATE;
 use crate::layers::grid::Grid;
 use crate::layers::store::Layers;
-use crate::settings::{SLOPE, Settings, SettingsError};
+use crate::settings::{Edges, SLOPE, Settings, SettingsError};
 
 /// The signature, the version and the body's length.
 const HEADER_BYTES: usize = 20;
@@ -41,9 +41,14 @@ impl Baked {
     /// If writing fails, the layers take over 1 GiB, or the settings or the start are out of range.
     pub fn save(&self, mut writer: impl Write) -> Result<(), BakedError> {
         self.check()?;
-        let body = self.body();
+        let mut body = self.body();
+        // Version 2 only adds the rule for edges. A file that does without it opens in an older zwalk.
+        let version: u32 = if self.settings.edges == Edges::Drop { 1 } else { 2 };
+        if version > 1 {
+            self.settings.edges.put(&mut body);
+        }
         let mut header = Vec::from(Self::SIGNATURE);
-        VERSION.put(&mut header);
+        version.put(&mut header);
         (body.len() as u64).put(&mut header);
         writer.write_all(&header)?;
         let mut packer = GzEncoder::new(writer, Compression::default());
@@ -56,9 +61,9 @@ impl Baked {
     /// # Errors
     /// If reading fails, or the file is of another kind, newer, cut short, corrupt or too large.
     pub fn load(mut reader: impl Read) -> Result<Self, BakedError> {
-        let length = read_header(&mut reader)?;
+        let (version, length) = read_header(&mut reader)?;
         let body = unpack(BufReader::new(reader), length)?;
-        Self::from_body(&body).map_err(|error| match error {
+        Self::from_body(&body, version).map_err(|error| match error {
             BakedError::Cut => BakedError::Corrupt("a list is longer than the file".into()),
             error => error,
         })
@@ -98,9 +103,9 @@ impl Baked {
         out
     }
 
-    fn from_body(mut body: &[u8]) -> Result<Self, BakedError> {
+    fn from_body(mut body: &[u8], version: u32) -> Result<Self, BakedError> {
         let bytes = &mut body;
-        let (settings, start) = (take(bytes)?, take(bytes)?);
+        let (mut settings, start): (Settings, _) = (take(bytes)?, take(bytes)?);
         let grid: Grid = take(bytes)?;
         let mut layers = Layers::new(grid, take(bytes)?, take(bytes)?);
         require(SLOPE.contains(&layers.slope), "the slope")?;
@@ -112,25 +117,30 @@ impl Baked {
                 return Err(BakedError::TooLarge);
             }
         }
+        if version > 1 {
+            settings.edges = take(bytes)?;
+        }
         require(body.is_empty(), "the number of tiles")?;
         let baked = Self { layers, settings, start };
         baked.check().map(|()| baked)
     }
 }
 
-/// Gives the length of the body.
-fn read_header(reader: impl Read) -> Result<u64, BakedError> {
+/// Gives the version, and the length of the body.
+fn read_header(reader: impl Read) -> Result<(u32, u64), BakedError> {
     let mut header = Vec::new();
     reader.take(HEADER_BYTES as u64).read_to_end(&mut header)?;
     let (signature, mut rest) = header.split_at(Baked::SIGNATURE.len().min(header.len()));
     if !Baked::SIGNATURE.as_bytes().starts_with(signature) {
         return Err(BakedError::NotLayers);
     }
-    match take(&mut rest)? {
-        version if version > VERSION => return Err(BakedError::Newer(version)),
-        version => require(version > 0, "the version")?,
+    let version = take(&mut rest)?;
+    if version > VERSION {
+        return Err(BakedError::Newer(version));
     }
-    Some(take(&mut rest)?).filter(|&length| length <= MAX_BYTES as u64).ok_or(BakedError::TooLarge)
+    require(version > 0, "the version")?;
+    let length = take(&mut rest)?;
+    if length > MAX_BYTES as u64 { Err(BakedError::TooLarge) } else { Ok((version, length)) }
 }
 
 fn unpack(mut reader: impl BufRead, length: u64) -> Result<Vec<u8>, BakedError> {

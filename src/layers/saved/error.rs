@@ -2,8 +2,8 @@
 
 use crate::settings::SettingsError;
 
-/// The newest version of the format, and the only one that is written.
-pub const VERSION: u32 = 1;
+/// The newest version of the format.
+pub const VERSION: u32 = 2;
 /// The most that a file may unpack to, and the most memory that its layers may take.
 pub const MAX_BYTES: usize = 1 << 30;
 

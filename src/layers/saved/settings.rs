@@ -7,10 +7,11 @@ use super::fields::{Field, take};
 use crate::geometry::MAX_COORDINATE;
 use crate::layers::grid::{Area, Grid, TILE_CELLS, to_units};
 use crate::layers::store::MAX_LAYERS;
-use crate::settings::{CELL, Engine, Mode, Player, Rules, SPACING, Settings};
+use crate::settings::{CELL, Edges, Engine, Mode, Player, Rules, SPACING, Settings};
 
 /// Each is written as its place here, so these lists may only grow at their ends.
 const MODES: [Mode; 2] = [Mode::Solid, Mode::Classic];
+const EDGES: [Edges; 2] = [Edges::Drop, Edges::Wall];
 const RULES: [Rules; 2] = [Rules::Walkthrough, Rules::Game];
 const ENGINES: [Option<Engine>; 6] = [
     None,
@@ -44,6 +45,17 @@ impl Field for Mode {
     }
 }
 
+impl Field for Edges {
+    fn put(&self, out: &mut Vec<u8>) {
+        put_choice(&EDGES, self, out);
+    }
+
+    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
+        take_choice(&EDGES, "the rule for edges", bytes)
+    }
+}
+
+/// As version 1 has them: the rule for edges comes at the file's end.
 impl Field for Settings {
     fn put(&self, out: &mut Vec<u8>) {
         let Self {
@@ -58,6 +70,7 @@ impl Field for Settings {
             run,
             jump,
             gravity,
+            edges: _,
             rules,
             player,
         } = *self;
@@ -90,6 +103,7 @@ impl Field for Settings {
             run,
             jump,
             gravity,
+            edges: Edges::Drop,
             rules,
             player,
         })
