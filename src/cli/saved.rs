@@ -3,21 +3,14 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::sync::Arc;
-
-use glam::DVec3;
 
 use super::headless::warn;
 use crate::app::trace;
 use crate::error::Failure;
-use crate::formats::Format;
-use crate::geometry::{Bounds, Pose};
 use crate::layers::Baked;
-use crate::layers::grid::to_metres;
-use crate::level::Level;
 use crate::options::Options;
+use crate::play::LayerWalk;
 use crate::play::route::{Cue, Route};
-use crate::play::{Game, Scene, Stage, Workspace};
 use crate::settings::Settings;
 use crate::walk::Walker;
 
@@ -31,22 +24,18 @@ pub fn walk(
     let baked = Baked::load(opened).map_err(|error| options.blame(error))?;
     let settings = settings_for(options, &baked)?;
     warn_of_spent_flags(options, route, &settings);
-    let start = Pose { feet: options.spawn.unwrap_or(baked.start.into()), yaw: 0.0 };
-    let scene = &scene_of(baked, settings).map_err(|error| options.blame(error))?;
-    let mut game = Game::new(scene, &settings, start).map_err(|error| options.blame(error))?;
-    let work = &mut Workspace::new(scene);
-    let missing = |_| options.blame("the route leaves the part of the level that was saved");
-    if options.spawn.is_some() && !game.drop_at(scene, work, start.feet).map_err(missing)? {
+    let walker = Walker::new(&settings, options.spawn.map_or(baked.start, Into::into));
+    let mut walk = LayerWalk::new(baked.layers, walker.map_err(|error| options.blame(error))?);
+    if options.spawn.is_some() && !walk.return_to_start() {
         return Err(options.blame("the body has no room near --spawn"));
     }
     let mut out = BufWriter::new(std::io::stdout().lock());
     for cue in route.cues() {
         match cue {
             Cue::Walk(wish) => {
-                game.tick(scene, work, wish).map_err(missing)?;
-                trace::write_line(&mut out, &game.record(scene)).map_err(Failure::of_output)?;
+                trace::write_line(&mut out, &walk.tick(wish)).map_err(Failure::of_output)?
             }
-            Cue::Put(feet) => game.put(feet),
+            Cue::Put(feet) => walk.walker.set_position(feet.into()),
             Cue::Fire { line, .. } => {
                 let cause = format!("line {line}: saved layers have no entities to fire");
                 return Err(Failure::about(route_file.display(), cause));
@@ -55,25 +44,6 @@ pub fn walk(
         }
     }
     out.flush().map_err(Failure::of_output)
-}
-
-/// A level of nothing but the layers.
-fn scene_of(baked: Baked, settings: Settings) -> Result<Scene, crate::layers::LayoutError> {
-    let grid = baked.layers.grid;
-    let bounds = Bounds::of([DVec3::Y * to_metres(grid.lowest)]);
-    let mut level = Level {
-        placed: crate::formats::Model {
-            format: Format::Obj,
-            models: vec![Default::default()],
-            bounds,
-            ..Default::default()
-        },
-        ..Level::default()
-    };
-    level.scenario.engine = settings.player.map(|player| player.engine).unwrap_or_default();
-    let mut scene = Scene::new(Arc::new(Stage::even_if_empty(level)), settings)?;
-    *scene.layers_mut(0) = baked.layers;
-    Ok(scene)
 }
 
 /// The saved settings under the flags, which may change the body but cannot change the layers.

@@ -259,7 +259,7 @@ impl Game {
     /// at `height`, going up at `rise`.
     #[inline]
     fn suffer(&mut self, level: &Level, height: f64, rise: f64) {
-        let Motion { medium, impact, feet, .. } = *self.motion();
+        let medium = self.motion().medium;
         let depth = match self.settings().game() {
             Some(_) => self.walker.water_level(),
             None => {
@@ -268,11 +268,7 @@ impl Game {
             }
         };
         self.vitals.endure(level.scenario.engine, medium.liquid, depth);
-        if let Some(player) = self.settings().game().filter(|_| impact > 0.0) {
-            // The impact is the speed at the tick's end, and the floor came sooner.
-            let at_floor = (rise * rise + 2.0 * self.settings().gravity * (height - feet.y)).sqrt();
-            self.vitals.land(player.engine, impact.min(at_floor) / player.unit, depth);
-        }
+        self.vitals.feel_landing(&self.walker, height, rise, depth);
         if self.vitals.health <= 0.0 {
             self.machinery.news = Some(News::Died(self.vitals.last_harm));
             self.begin_again(level);

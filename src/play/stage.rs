@@ -12,7 +12,7 @@ use crate::geometry::{Bounds, TriangleIndex};
 use crate::level::Level;
 
 /// A body this many metres under the level has fallen out of it.
-const FALL_LIMIT: f64 = 15.0;
+pub(super) const FALL_LIMIT: f64 = 15.0;
 
 pub struct Stage {
     pub level: Level,
@@ -35,15 +35,10 @@ pub struct Stage {
 impl Stage {
     /// `None` if nothing in the level is solid.
     pub fn new(level: Level) -> Option<Self> {
-        let is_solid = |index: &Arc<TriangleIndex>| !index.is_empty();
-        Some(Self::even_if_empty(level)).filter(|stage| stage.indexes.iter().any(is_solid))
-    }
-
-    /// For layers that were captured elsewhere.
-    pub fn even_if_empty(level: Level) -> Self {
         let indexes = Vec::from_iter(
             level.models.iter().map(|mesh| Arc::new(mesh.index(|surface| surface.solid))),
         );
+        indexes.iter().find(|index| !index.is_empty())?;
         indexes.iter().for_each(|index| index.prepare());
         let reaches: Vec<_> = level.machines.iter().map(Machine::reach).collect();
         let ways = level
@@ -54,7 +49,7 @@ impl Stage {
         let movers =
             (0..level.machines.len()).filter(|&number| level.machines[number].mover().is_some());
         let movers = movers.collect();
-        Self {
+        Some(Self {
             bottom: extent.min.y - FALL_LIMIT,
             top_speed: level.movers().map(Mover::top_speed).fold(0.0, f64::max),
             pools: level.scenario.liquids.iter().map(|pool| pool_range(pool, &level)).collect(),
@@ -64,7 +59,7 @@ impl Stage {
             reaches,
             solids: OnceLock::new(),
             matters: OnceLock::new(),
-        }
+        })
     }
 
     /// The solid triangles that stand still.

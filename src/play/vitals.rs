@@ -114,6 +114,23 @@ fn ticks(seconds: f64) -> u32 {
 }
 
 impl Vitals {
+    /// Takes a landing in the walker's last tick, which it began at `height` and going up at `rise`.
+    #[inline]
+    pub fn feel_landing(
+        &mut self,
+        walker: &crate::walk::Walker,
+        height: f64,
+        rise: f64,
+        depth: u8,
+    ) {
+        let (motion, settings) = (&walker.motion, walker.settings());
+        if let Some(player) = settings.game().filter(|_| motion.impact > 0.0) {
+            // The impact is the speed at the tick's end, and the floor came sooner.
+            let at_floor = (rise * rise + 2.0 * settings.gravity * (height - motion.feet.y)).sqrt();
+            self.land(player.engine, motion.impact.min(at_floor) / player.unit, depth);
+        }
+    }
+
     /// Takes a pickup other than a key, if it is needed.
     pub(super) fn accept(&mut self, pickup: Pickup) -> bool {
         match pickup {

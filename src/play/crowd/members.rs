@@ -1,16 +1,20 @@
 //! The crowd as a whole.
 
+use std::time::{Duration, Instant};
+
 use super::spawns::{Obstructions, SpawnPoints};
 use super::wanderer::{CrowdContext, Wanderer};
 use crate::games::machine::Kind;
 use crate::play::game::Game;
 use crate::play::scene::Scene;
-use crate::settings::Settings;
+use crate::settings::{Mode, Settings};
 use crate::walk::{Scratch, Walker};
 
 pub const MOST_BODIES: usize = 10_000;
 /// Places that the search for spawn_points walks on from in one tick.
 const SEARCH_PACE: usize = 250;
+/// A wide body in classic mode can take a thousand times a usual tick, so a crowd of them would stop the window.
+const LONGEST_CLASSIC_TICK: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Crowd {
@@ -77,6 +81,12 @@ impl Crowd {
             scratch: &mut self.scratch,
             near: Vec::new(),
         };
-        self.members.iter_mut().for_each(|member| member.tick(&mut context));
+        let began = (game.settings().mode == Mode::Classic).then(Instant::now);
+        let late = self.members.iter_mut().position(|member| {
+            member.tick(&mut context);
+            began.is_some_and(|began| began.elapsed() > LONGEST_CLASSIC_TICK)
+        });
+        // Those who were left out go first next time.
+        self.members.rotate_left(late.map_or(0, |last| last + 1));
     }
 }
