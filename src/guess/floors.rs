@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use glam::{DVec3, IVec2};
+use glam::{DVec2, DVec3, IVec2};
 
 use super::columns::Columns;
 use super::doorways::Doorway;
@@ -18,6 +18,8 @@ const UPSTAIRS: f64 = 0.6;
 const OUTDOORS: f64 = 0.3;
 const ROOF: f64 = 0.03;
 const ATTIC: f64 = 0.25;
+/// Open ground is never worth more than this many square metres indoors, so a lawn cannot outweigh its house.
+const MOST_OUTDOORS: f64 = 45.0;
 /// A doorway's floors are looked for this many metres from it, and this far above or below its foot.
 const APPROACHES: [f64; 3] = [0.45, 0.6, 0.8];
 const THRESHOLD: f32 = 0.4;
@@ -88,12 +90,15 @@ impl<'a> Floors<'a> {
         let members = self.members(region);
         let lowest = members.clone().map(|floor| floor.height).fold(f32::MAX, f32::min);
         let comes_down = |floor: &FloorSquare| floor.bottom > lowest - LOWEST_CEILING;
-        let weight = |floor: &FloorSquare| match (floor.roofed, comes_down(floor)) {
-            (false, true) => OUTDOORS * self.columns.side.powi(2),
-            (true, false) => ATTIC * self.columns.side.powi(2),
-            _ => floor.worth,
+        let area = self.columns.side.powi(2);
+        let weights = |floor: &FloorSquare| match (floor.roofed, comes_down(floor)) {
+            (false, true) => DVec2::Y * OUTDOORS * area,
+            (false, false) => DVec2::Y * floor.worth,
+            (true, false) => DVec2::X * ATTIC * area,
+            (true, true) => DVec2::X * floor.worth,
         };
-        members.map(weight).sum()
+        let [indoors, outdoors] = members.map(weights).sum::<DVec2>().to_array();
+        indoors + outdoors / (1.0 + outdoors / MOST_OUTDOORS)
     }
 
     /// The regions before and behind a doorway.

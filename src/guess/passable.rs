@@ -7,12 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::doorways::Doorway;
 use super::floors::Floors;
+use super::leaves::Leaf;
 use super::rays::Rays;
 use crate::formats::Finish;
 use crate::formats::Model;
 use crate::formats::names::{self, words};
 use crate::geometry::{Bounds, Corners, area_normal, heading};
-use crate::guess::pieces::Pieces;
+use crate::guess::pieces::{Pieces, pieces_of};
 
 const DOOR_WORDS: [&str; 8] = ["tür", "tuer", "porte", "puerta", "porta", "deur", "drzwi", "дверь"];
 /// Names with these in them are of what is around a door.
@@ -38,7 +39,7 @@ const FRAME: f64 = 0.08;
 /// It is opened only between regions worth this much at least: not to a cupboard.
 const LEAST_ROOM: f64 = 0.25;
 /// Zones are looked up by squares of this many metres.
-const BUCKET: f64 = 4.0;
+const BUCKET: f64 = 1.0;
 
 fn is_door(name: &str) -> bool {
     let words = words(name);
@@ -70,17 +71,19 @@ pub fn foliage(level: &mut Model) -> bool {
 /// Passes the parts of things named as doors that are shaped as doors. Returns whether there were any.
 pub fn named_doors(level: &mut Model, rays: &Rays) -> bool {
     let picked = names::pick(level, is_door);
-    let named = level.models[0].faces().filter(|face| face.1.solid && picked.has(face.1));
-    let triangles = Vec::from_iter(named.map(|face| face.0));
-    let mut pieces = Pieces::sharing_corners(&triangles);
-    let mut shapes: FxHashMap<u32, Vec<DVec3>> = FxHashMap::default();
-    for (corners, number) in triangles.iter().zip(0..) {
-        shapes.entry(pieces.root(number)).or_default().extend(corners);
-    }
-    let leaves = shapes.values().filter_map(|points| leaf_of(points, rays));
+    let mesh = &level.models[0];
+    let named = (0..mesh.len())
+        .filter(|&own| mesh.surfaces()[own].solid && picked.has(&mesh.surfaces()[own]));
+    let shapes = pieces_of(mesh, named)
+        .into_iter()
+        .map(|piece| Vec::from_iter(piece.into_iter().flat_map(|own| mesh.corners(own))));
+    let leaves = shapes.filter_map(|points| leaf_of(&points, rays));
     let zones = Vec::from_iter(
         leaves.map(|leaf| leaf.grown(DVec3::new(FITTING_DEPTH, 0.01, FITTING_DEPTH))),
     );
+    if zones.is_empty() {
+        return false;
+    }
     let buckets = Buckets::of(&zones);
     for (corners, triangle) in level.models[0].faces_mut() {
         let own = Bounds::of(corners);
@@ -89,7 +92,7 @@ pub fn named_doors(level: &mut Model, rays: &Rays) -> bool {
             |zone: usize| zones[zone].encloses(own) && own.max.y > zones[zone].min.y + SILL;
         triangle.solid &= !(belongs && buckets.near(own.min).any(within));
     }
-    !zones.is_empty()
+    true
 }
 
 /// The box of a piece that is shaped as a door's leaf, unless it opens on the void.
@@ -110,16 +113,33 @@ fn leaf_of(points: &[DVec3], rays: &Rays) -> Option<Bounds> {
 }
 
 /// Passes what fills a doorway between rooms that are not otherwise joined. Returns whether there was any.
-pub fn shut_doorways(level: &mut Model, doorways: &[Doorway], floors: &Floors) -> bool {
-    let doors = dividing_doorways(doorways, floors);
-    let around = |door: &Doorway| Bounds::around(door.foot, DVec3::splat(door.height + FRAME));
+pub fn shut_doorways(
+    level: &mut Model,
+    doorways: &[Doorway],
+    leaves: &[Leaf],
+    floors: &Floors,
+) -> bool {
+    // A leaf is a door even where the rooms are joined already, or too small for the plan to show.
+    let known =
+        leaves.iter().map(|leaf| (leaf.doorway, floors.sides_of(&leaf.doorway), !leaf.has_lintel));
+    let doors = Vec::from_iter(
+        known.chain(
+            dividing_doorways(doorways, floors)
+                .into_iter()
+                .map(|(door, sides)| (door, Some(sides), false)),
+        ),
+    );
+    if doors.is_empty() {
+        return false;
+    }
+    let around = |door: &Doorway| {
+        Bounds::around(door.foot, DVec3::splat(door.width / 2.0 + DOORWAY_DEPTH + FRAME))
+    };
     let buckets = Buckets::of(&Vec::from_iter(doors.iter().map(|door| around(&door.0))));
     let mut fillings = vec![Vec::new(); doors.len()];
     let triangles = &mut level.models[0];
-    for (number, triangle) in triangles.iter().enumerate().filter(|entry| entry.1.surface.solid) {
-        let filled = buckets
-            .near(triangle.corners[0])
-            .filter(|&door| fills(&doors[door].0, &triangle.corners));
+    for (number, (corners, _)) in triangles.faces().enumerate().filter(|entry| entry.1.1.solid) {
+        let filled = buckets.near(corners[0]).filter(|&door| fills(&doors[door].0, &corners));
         filled.for_each(|door| fillings[door].push(number));
     }
     let is_glazed = |door: &Doorway, filling: &[usize]| {
@@ -132,18 +152,20 @@ pub fn shut_doorways(level: &mut Model, doorways: &[Doorway], floors: &Floors) -
     };
     let doors = doors.iter().zip(fillings).filter(|door| !door.1.is_empty());
     let mut doors = Vec::from_iter(
-        doors.map(|(door, filling)| (is_glazed(&door.0, &filling), door.1, filling)),
+        doors.map(|(door, filling)| (door.2 || is_glazed(&door.0, &filling), door.1, filling)),
     );
-    // A glazed one is as likely a window, so it opens only where there is no other way.
+    // A glazed one is as likely a window, and one with no lintel a panel, so it opens only where there is no other way.
     doors.sort_by_key(|door| door.0);
     let mut rooms = Pieces::apart(floors.regions.len());
-    for (glazed, [a, b], filling) in &doors {
-        if !glazed || rooms.root(*a) != rooms.root(*b) {
-            rooms.join(*a, *b);
+    let mut any = false;
+    for (is_doubtful, sides, filling) in &doors {
+        if !is_doubtful || sides.is_some_and(|[a, b]| rooms.root(a) != rooms.root(b)) {
+            sides.inspect(|&[a, b]| rooms.join(a, b));
+            any = true;
             filling.iter().for_each(|&number| triangles.surfaces_mut()[number].solid = false);
         }
     }
-    !doors.is_empty()
+    any
 }
 
 /// Shut doorways of a door's size, each with the two regions that it divides.

@@ -2,8 +2,27 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::geometry::Corners;
+use crate::formats::Mesh;
 use crate::geometry::solids::welded;
+
+/// These triangles, in pieces that hang together by their corners within one object.
+pub fn pieces_of(mesh: &Mesh, numbers: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+    let numbers = Vec::from_iter(numbers);
+    let (mut pieces, mut first_users) = (Pieces::apart(numbers.len()), FxHashMap::default());
+    for (&number, at) in numbers.iter().zip(0..) {
+        for corner in mesh.corners(number) {
+            let first = first_users.entry((mesh.surfaces()[number].origin, welded(corner)));
+            pieces.join(*first.or_insert(at), at);
+        }
+    }
+    let mut sorted =
+        Vec::from_iter(numbers.into_iter().zip(0..).map(|(number, at)| (pieces.root(at), number)));
+    sorted.sort_unstable();
+    sorted
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|piece| piece.iter().map(|entry| entry.1).collect())
+        .collect()
+}
 
 /// Numbered things, joined into groups: a union-find.
 pub struct Pieces(Vec<u32>);
@@ -11,17 +30,6 @@ pub struct Pieces(Vec<u32>);
 impl Pieces {
     pub fn apart(count: usize) -> Self {
         Self((0..count as u32).collect())
-    }
-
-    pub fn sharing_corners(triangles: &[Corners]) -> Self {
-        let mut pieces = Self::apart(triangles.len());
-        let mut first_users = FxHashMap::default();
-        for (corners, triangle) in triangles.iter().zip(0..) {
-            for &corner in corners {
-                pieces.join(*first_users.entry(welded(corner)).or_insert(triangle), triangle);
-            }
-        }
-        pieces
     }
 
     /// The number that stands for the group that this one is in.

@@ -18,6 +18,7 @@ pub struct Rays<'a> {
 /// Where a ray met a face.
 #[derive(Clone, Copy)]
 pub struct RayHit {
+    pub triangle: usize,
     pub distance: f64,
     /// Of the counter-clockwise side.
     pub normal: DVec3,
@@ -77,6 +78,6 @@ impl<'a> Rays<'a> {
 
     fn contact(&self, triangle: usize, distance: f64) -> RayHit {
         let normal = self.turn * area_normal(&self.index.corners(triangle)).normalize_or_zero();
-        RayHit { distance: distance * self.scale, normal }
+        RayHit { triangle, distance: distance * self.scale, normal }
     }
 }

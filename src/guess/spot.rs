@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::floors::{FloorSquare, Floors};
 use super::rays::{Rays, UPRIGHT};
@@ -17,8 +18,8 @@ const LOOKS: usize = 12;
 const MOSTLY_BACKS: f64 = 0.7;
 /// What such a place is worth against another: more than its roof, since a room may be wound
 /// outwards; but less if the faces slope, since it then lies under a hill.
-const BOXED_IN: f64 = 0.08;
-const BURIED: f64 = 0.005;
+const BOXED_IN: f64 = 0.25;
+const BURIED: f64 = 0.05;
 /// Floors within this many metres in height are one storey.
 const STOREY: f64 = 0.6;
 /// A lower storey is the main one if it is worth this share of the best.
@@ -30,12 +31,20 @@ const HEADINGS: u32 = 24;
 /// In metres: more room at the sides or for the camera behind, or a longer view, is no better.
 const ELBOW_ROOM: f64 = 1.5;
 const CAMERA_ROOM: f64 = 3.5;
-const LONG_VIEW: f64 = 20.0;
+const LONG_VIEW: f64 = 7.0;
+/// The slopes of the rays that stand for a picture, and the headings that it takes in on each side.
+const PITCHES: [f64; 4] = [-0.3, -0.14, 0.0, 0.2];
+const HALF_PICTURE: usize = 2;
+/// What a place with nothing to see is worth, against 1 where every ray meets something else.
+const BARE: f64 = 0.01;
+/// What a ray is worth if it meets level ground, and if it meets a face that another ray has met.
+const GROUND: f64 = 0.4;
+const SEEN_ALREADY: f64 = 0.25;
+/// Less floor than this under a roof, in square metres, is a porch or a tree.
+const LEAST_INDOORS: f64 = 6.0;
 /// The heights of the eyes and of the knees.
 const EYES: f64 = 1.5;
 const KNEES: f64 = 0.6;
-/// What a view of nothing but the horizon is worth, as a share of the longest.
-const EMPTY_VIEW: f64 = 0.12;
 /// A place is worth this share if, a stride away, the floor is a bump higher or lower. Both are metres.
 const UNEVEN: f64 = 0.3;
 const STRIDE: f64 = 0.4;
@@ -47,12 +56,30 @@ pub fn main_region(floors: &Floors, rays: &Rays) -> Option<usize> {
         Vec::from_iter((0..floors.regions.len()).map(|region| (region, floors.appeal(region))));
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     ranked.truncate(RIVALS);
+    // Twice the floor is not twice as good a place to begin.
     let judged = ranked.into_iter().map(|(region, worth)| {
         let places = floors.members(region).step_by(floors.regions[region].len().div_ceil(LOOKS));
-        let shares = places.clone().map(|floor| openness(rays, floors.point(floor)));
-        (region, worth * shares.sum::<f64>() / places.count() as f64)
+        let shares = places
+            .clone()
+            .map(|floor| floors.point(floor))
+            .map(|feet| openness(rays, feet) * variety(rays, feet));
+        (region, worth.sqrt() * shares.sum::<f64>() / places.count() as f64)
     });
     judged.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+}
+
+/// The share of the rays from a place that each meet a face of their own, with a little for a bare room.
+/// A space that is sealed under a floor or in a wall shows the same few faces everywhere.
+fn variety(rays: &Rays, feet: DVec3) -> f64 {
+    let ways = (0..HEADINGS).flat_map(|turn| PITCHES.map(|pitch| way(turn, pitch)));
+    let seen = FxHashSet::from_iter(
+        ways.filter_map(|way| Some(rays.cast(feet + DVec3::Y * EYES, way, f64::MAX)?.triangle)),
+    );
+    (seen.len() as f64 / f64::from(HEADINGS) / PITCHES.len() as f64).powi(2) + BARE
+}
+
+fn way(turn: u32, pitch: f64) -> DVec3 {
+    (heading(TAU * f64::from(turn) / f64::from(HEADINGS)) + DVec3::Y * pitch).normalize()
 }
 
 /// 1 in the open, and less where the faces around show their backs.
@@ -73,7 +100,8 @@ fn openness(rays: &Rays, feet: DVec3) -> f64 {
 
 pub fn start(floors: &Floors, region: usize, rays: &Rays) -> Option<Pose> {
     let roofed = floors.members(region).filter(|floor| floor.roofed);
-    let indoors = roofed.map(|floor| floor.worth).sum::<f64>() > INDOORS * floors.appeal(region);
+    let indoors = roofed.map(|floor| floor.worth).sum::<f64>()
+        > (INDOORS * floors.appeal(region)).max(LEAST_INDOORS.min(floors.worth(region) / 2.0));
     let members = floors.members(region).filter(|floor| floor.roofed || !indoors);
     let storey = main_storey(members.clone())?;
     let members = members.filter(|floor| storey.contains(&floor.height.into()));
@@ -126,20 +154,25 @@ fn best_view(rays: &Rays, feet: DVec3) -> (f64, f64) {
         )
     };
     let (eyes, knees) = (ranges(EYES), ranges(KNEES));
-    let seen = |turn: usize| match eyes[turn].is_finite() {
-        true => eyes[turn].min(LONG_VIEW) / LONG_VIEW,
-        false if knees[turn].is_finite() => knees[turn].min(LONG_VIEW) / LONG_VIEW,
-        false => EMPTY_VIEW,
-    };
+    let hits = Vec::from_iter((0..HEADINGS).map(|turn| {
+        PITCHES.map(|pitch| rays.cast(feet + DVec3::Y * EYES, way(turn, pitch), f64::MAX))
+    }));
     let worth = |turn: usize| {
-        let beside = |by: usize| seen((turn + by) % count).min(seen((turn + count - by) % count));
-        let view = seen(turn) + beside(1) + beside(2) / 2.0;
+        let mut seen = FxHashSet::default();
+        let picture =
+            (count - HALF_PICTURE..=count + HALF_PICTURE).flat_map(|by| hits[(turn + by) % count]);
+        // The sky counts for nothing, and a wall before one's nose for little.
+        let worths = picture.flatten().map(|hit| {
+            let novelty = if seen.insert(hit.triangle) { 1.0 } else { SEEN_ALREADY };
+            novelty * hit.distance.min(LONG_VIEW) * if hit.is_level() { GROUND } else { 1.0 }
+        });
+        let view = (worths.sum::<f64>() + BARE) * eyes[turn].min(CAMERA_ROOM);
         let behind = (count / 2 - 2..=count / 2 + 2).map(|by| eyes[(turn + by) % count]);
         let camera = behind.fold(CAMERA_ROOM, f64::min) / CAMERA_ROOM;
         // From beyond the floor's edge, the camera would see the level from outside.
         let lens = feet + DVec3::Y * EYES - heading(yaws[turn]) * CAMERA_ROOM * camera * 0.95;
         let within = if rays.is_blocked(lens, DVec3::NEG_Y, f64::MAX) { 1.0 } else { 0.3 };
-        view * camera * within * knees[turn].min(ELBOW_ROOM)
+        view * camera.sqrt() * within * knees[turn].min(ELBOW_ROOM)
     };
     (0..count)
         .map(|turn| (worth(turn), yaws[turn]))

@@ -5,7 +5,9 @@ use glam::{DVec3, Vec3Swizzles};
 use super::columns::Columns;
 use super::doorways::Doorway;
 use super::floors::Floors;
+use super::leaves;
 use super::rays::{Rays, UPRIGHT};
+use super::room_volumes::hide_room_volumes;
 use super::samples::Histogram;
 use super::subject::Subject;
 use super::{doorways, passable, spot};
@@ -30,6 +32,7 @@ const BACKDROP_WORDS: [&str; 7] =
 
 #[derive(Default)]
 pub struct Visit {
+    pub volumes: bool,
     pub doors: bool,
     pub foliage: bool,
     pub as_person: bool,
@@ -41,6 +44,7 @@ impl Visit {
     pub fn choices(&self) -> impl Iterator<Item = String> + use<> {
         let all = [
             (self.as_person, "a person's body"),
+            (self.volumes, "no room volumes"),
             (self.doors, "passable doors"),
             (self.foliage, "passable foliage"),
         ];
@@ -50,6 +54,7 @@ impl Visit {
 
 /// Makes doors and foliage passable, and says what else suits the scene.
 pub fn plan_visit(level: &mut Model) -> Visit {
+    let volumes = hide_room_volumes(level);
     let Some(Subject { index, bulk }) = Subject::of(level) else { return Visit::default() };
     let rays = &Rays::new(&index, glam::DMat3::IDENTITY, 1.0);
     let foliage = passable::foliage(level);
@@ -70,7 +75,8 @@ pub fn plan_visit(level: &mut Model) -> Visit {
     let doorways = doorways::find(rays);
     let first = picture(level);
     let (mut person, mut usual) = floors_for_both(&first);
-    let unnamed = passable::shut_doorways(level, &doorways, &person);
+    let leaves = leaves::find(&level.models[0], rays);
+    let unnamed = passable::shut_doorways(level, &doorways, &leaves, &person);
     let second = unnamed.then(|| picture(level));
     if let Some(second) = &second {
         (person, usual) = floors_for_both(second);
@@ -82,13 +88,16 @@ pub fn plan_visit(level: &mut Model) -> Visit {
             // The plan is coarse, and may shut a doorway for both bodies that only one passes.
             let divides = |doorway: &Doorway| usual.sides_of(doorway).is_some_and(|[a, b]| a != b);
             reaches_clearly_more(narrow, wide)
-                || doorways.iter().any(|it| is_tight(it) && divides(it))
+                || doorways
+                    .iter()
+                    .chain(leaves.iter().map(|leaf| &leaf.doorway))
+                    .any(|it| is_tight(it) && divides(it))
         }
         _ => narrow.is_some(),
     };
     let start = if as_person { narrow } else { wide }
         .and_then(|(floors, region)| spot::start(floors, region, rays));
-    Visit { doors: named || unnamed, foliage, as_person, start }
+    Visit { volumes, doors: named || unnamed, foliage, as_person, start }
 }
 
 fn floors_for_both(columns: &Columns) -> (Floors<'_>, Floors<'_>) {

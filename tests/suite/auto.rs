@@ -1,6 +1,8 @@
 //! What `--auto` chooses, and `--pass`.
 
-use std::f64::consts::{FRAC_PI_2, TAU};
+mod buildings;
+
+use std::f64::consts::TAU;
 use std::path::Path;
 
 use fastrand::Rng;
@@ -27,8 +29,7 @@ fn open(source: Options, name: &str, bytes: Vec<u8>) -> Level {
 
 /// From metres with Y up to a file's units and axes.
 fn saving(scale: f64, up: Up) -> DAffine3 {
-    let tilt = if up == Up::Z { FRAC_PI_2 } else { 0.0 };
-    DAffine3::from_scale(DVec3::splat(scale.recip())) * DAffine3::from_rotation_x(tilt)
+    DAffine3::from_mat3(up.turn().transpose() / scale)
 }
 
 fn assert_starts_downstairs(level: &Level, house: &House, to_house: DAffine3) {
@@ -124,6 +125,62 @@ fn blocks_on_a_floor_keep_their_size_and_a_pile_of_copies_has_a_start() {
     }
     let pile = open(auto(), "a.glb", as_glb(&vec![("Plane", lawn(2.0).repeat(6000))]));
     assert_near!(pile.start.unwrap().feet.y, -0.1, 1e-6);
+}
+
+#[test]
+fn any_of_the_six_axes_may_be_up() {
+    for up in [Up::X, Up::Y, Up::Z, Up::MinusX, Up::MinusY, Up::MinusZ] {
+        let objects = moved(&House::USUAL.objects(), saving(0.01, up));
+        for level in
+            [open(auto(), "a.stl", as_stl(&objects)), open(auto(), "a.glb", as_glb(&objects))]
+        {
+            assert_eq!((level.up, level.scale, level.suggested.sure), (up, 0.01, true));
+            assert_starts_downstairs(&level, &House::USUAL, DAffine3::IDENTITY);
+        }
+    }
+}
+
+#[test]
+fn a_scene_with_nothing_of_a_known_size_is_not_sure() {
+    let yard = vec![("Plane", lawn(10.0)), ("Cube", block([2.0, 0.0, 2.0], [3.0, 1.0, 4.0]))];
+    assert!(!open(auto(), "a.glb", as_glb(&yard)).suggested.sure);
+}
+
+#[test]
+fn survey_coordinates_open_to_the_millimetre_with_or_without_guessing() {
+    let (house, far) = (House::USUAL.objects(), dvec3(512_345.678, 140.0, -5_412_345.678));
+    let (near, file) = (
+        open(auto(), "a.obj", as_obj(&house)),
+        as_obj(&moved(&house, DAffine3::from_translation(far))),
+    );
+    for options in
+        [auto(), Options { auto: Some(false), ..auto() }, Options { origin: Some(far), ..auto() }]
+    {
+        let level = open(options.clone(), "a.obj", file.clone());
+        assert!(level.origin.distance(far) < if options.origin.is_some() { 1e-9 } else { 15.0 });
+        let same = |(own, other): ([DVec3; 3], [DVec3; 3])| {
+            (own[0] + level.origin - far).distance(other[0]) < 1e-6
+        };
+        assert!(level.solid(0).zip(near.solid(0)).all(same) && level.warnings.is_empty());
+    }
+}
+
+#[test]
+fn pinned_options_give_the_same_level_whatever_would_be_guessed() {
+    let file = as_stl(&moved(&House::USUAL.objects(), saving(0.001, Up::Y)));
+    let level = open(auto(), "a.stl", file.clone());
+    let pinned = level.pinned(&auto());
+    assert_eq!(pinned.spawn, level.start.map(|start| start.feet));
+    assert!(open(Options { auto: Some(false), ..pinned }, "a.stl", file).models == level.models);
+}
+
+#[test]
+fn what_is_hidden_is_neither_drawn_nor_solid_nor_counted() {
+    let yard = vec![("Plane", lawn(10.0)), ("Tower", block([2.0, 0.0, 2.0], [3.0, 9.0, 4.0]))];
+    let level =
+        open(Options { hide: vec!["tow*".into()], ..Options::default() }, "a.glb", as_glb(&yard));
+    assert_eq!((level.triangle_count(), level.solid(0).count()), (2, 2));
+    assert_near!(level.bounds.max.y, -0.1, 1e-6);
 }
 
 #[test]

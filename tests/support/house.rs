@@ -9,6 +9,8 @@ use super::course::{Piece, block, quad};
 /// Named objects, in metres with Y up.
 pub type Objects = Vec<(&'static str, Piece)>;
 
+/// In a GLB, objects whose names begin so have each kind a material of their own, equally clear.
+const SEE_THROUGH: [&str; 2] = ["Volume", "Glass"];
 const WALL: f64 = 0.2;
 const RISERS: u32 = 16;
 const TREAD: f64 = 0.28;
@@ -135,11 +137,14 @@ pub fn as_glb(objects: &Objects) -> Vec<u8> {
             "bufferView": 0, "byteOffset": binary.len(), "componentType": 5126, "type": "VEC3",
             "count": 3 * piece.len()
         }));
-        meshes.push(json!({ "primitives": [{ "attributes": { "POSITION": number } }] }));
+        let material = SEE_THROUGH.iter().position(|start| name.starts_with(start));
+        meshes.push(json!({ "primitives": [{ "attributes": { "POSITION": number }, "material": material }] }));
         nodes.push(json!({ "name": name, "mesh": number }));
         binary.extend(piece.iter().flat_map(floats));
     }
+    let clear = json!({ "alphaMode": "BLEND", "pbrMetallicRoughness": { "baseColorFactor": [0.5, 0.7, 0.9, 0.1] } });
     let document = json!({
+        "materials": [clear, clear],
         "asset": { "version": "2.0" }, "nodes": nodes, "meshes": meshes, "accessors": accessors,
         "bufferViews": [{ "buffer": 0, "byteLength": binary.len() }],
         "buffers": [{ "byteLength": binary.len() }]
