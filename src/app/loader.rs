@@ -12,7 +12,7 @@ use super::preferences::Placement;
 use crate::error::Failure;
 use crate::options::Options;
 use crate::play::{Scene, TileSupply};
-use crate::render::scenery::{Batch, Scenery, Vertex};
+use crate::render::scenery::{Batches, Scenery};
 use crate::stream::{SharedCapture, Streamer};
 
 /// A changed file is read once it has stayed the same for this long.
@@ -21,14 +21,14 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 /// All that can be done for a level's picture without OpenGL.
 pub struct Prepared {
     pub scenery: Arc<Scenery>,
-    pub batches: (Vec<Batch>, Vec<Vertex>),
+    pub batches: Batches,
 }
 
 impl Prepared {
     pub fn new(scene: &Scene) -> Self {
         let picture = || {
             let scenery = Arc::new(Scenery::new(scene.stage.clone()));
-            Self { batches: scenery.batches(), scenery }
+            Self { batches: Batches::of(&scenery), scenery }
         };
         picture()
     }

@@ -24,9 +24,10 @@ const MAX_NODE_DEPTH: u32 = 4096;
 const HULL_PREFIXES: [&str; 4] = ["UCX_", "UBX_", "USP_", "UCP_"];
 
 pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
-    let scene = match bytes.starts_with(b"Kaydara") {
-        true => load(bytes)?,
-        false => load(text::decode(bytes)?.as_bytes())?,
+    let scene = if bytes.starts_with(b"Kaydara") {
+        load(bytes)?
+    } else {
+        load(text::decode(bytes)?.as_bytes())?
     };
     let axes = &scene.settings.axes;
     let up = if axes.up == CoordinateAxis::PositiveZ { Up::Z } else { Up::Y };
@@ -197,9 +198,10 @@ impl FbxReader<'_> {
                 corners.reverse();
             }
             let surface = Surface { origin, ..Surface::wall(coat.material) };
-            let added = match corners.len() <= limits::POLYGON_CORNERS {
-                true => self.builder.add_polygon(&corners, surface),
-                false => Err(format!("it has over {} corners", limits::POLYGON_CORNERS)),
+            let added = if corners.len() <= limits::POLYGON_CORNERS {
+                self.builder.add_polygon(&corners, surface)
+            } else {
+                Err(format!("it has over {} corners", limits::POLYGON_CORNERS))
             };
             if let Err(cause) = added {
                 self.builder

@@ -73,12 +73,13 @@ impl Images {
             ));
         }
         self.bytes += width as usize * height as usize * 4;
-        match self.bytes <= limits::TEXTURE_BYTES {
-            true => Ok(()),
-            false => Err(format!(
+        if self.bytes <= limits::TEXTURE_BYTES {
+            Ok(())
+        } else {
+            Err(format!(
                 "the level's textures are past the limit of {} MB",
                 limits::TEXTURE_BYTES >> 20
-            )),
+            ))
         }
     }
 

@@ -35,7 +35,7 @@ pub struct Material {
     /// Light of its own, in sRGB, and an image that multiplies it.
     pub glow: Vec3,
     pub glow_image: Option<Arc<RgbaImage>>,
-    pub glow_mapping: Mapping,
+    pub glow_mapping: MapLayout,
     /// The file names an image that could not be had. Vertex colours are then most likely masks for it.
     pub lacks_image: bool,
     /// Its back is not drawn.
@@ -49,7 +49,7 @@ pub struct Material {
 
 /// How a further image lies on a surface.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Mapping {
+pub struct MapLayout {
     pub uses_second_uv: bool,
     pub transform: Affine2,
     pub sampling: Sampling,
@@ -59,7 +59,7 @@ pub struct Mapping {
 #[derive(Clone, Debug)]
 pub struct DetailMap {
     pub file: Arc<[u8]>,
-    pub mapping: Mapping,
+    pub mapping: MapLayout,
     pub strength: f32,
 }
 
@@ -147,7 +147,7 @@ impl Material {
             awaits_light: false,
             glow: Vec3::ZERO,
             glow_image: None,
-            glow_mapping: Mapping::default(),
+            glow_mapping: MapLayout::default(),
             lacks_image: false,
             single_sided: false,
             roughness: 1.0,

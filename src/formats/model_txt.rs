@@ -56,12 +56,11 @@ pub fn read(text: &str, finder: &mut Finder, builder: &mut Builder) -> Result<()
         );
         let textured = !name.eq_ignore_ascii_case(UNTEXTURED);
         let material = *materials.entry(name).or_insert_with(|| {
-            let material = match textured {
-                true => {
-                    let image = builder.find_image(finder, name);
-                    builder.images.material(name, image)
-                }
-                false => Material::plain(),
+            let material = if textured {
+                let image = builder.find_image(finder, name);
+                builder.images.material(name, image)
+            } else {
+                Material::plain()
             };
             builder.add_material(material)
         });

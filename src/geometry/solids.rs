@@ -107,3 +107,28 @@ impl Solids {
         Some(bounds)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::{Corners, fan};
+
+    fn block(min: f64, max: f64) -> Vec<Corners> {
+        let corners = Bounds::new(DVec3::splat(min), DVec3::splat(max)).corners();
+        let sides =
+            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        sides.iter().flat_map(|side| fan(side)).map(|own| own.map(|at| corners[at])).collect()
+    }
+
+    #[test]
+    fn only_a_closed_piece_that_is_neither_a_trinket_nor_the_whole_level_is_a_block() {
+        let open = block(4.0, 6.0)[1..].to_vec();
+        let all = [block(-9.0, 9.0), block(0.0, 2.0), block(3.0, 3.3), open].concat();
+        let solids = Solids::of_meshes(TriangleIndex::new(all));
+        let holds = |at: f64| solids.contain(DVec3::new(at, at, at + 0.01));
+        assert_eq!(
+            [-5.0, 1.0, 3.1, 5.0, 1.5, 5.5].map(holds),
+            [false, true, false, false, true, false]
+        );
+    }
+}

@@ -19,3 +19,13 @@ pub fn centroid(points: &[DVec3]) -> DVec3 {
 pub fn fan<T: Copy>(polygon: &[T]) -> impl Iterator<Item = [T; 3]> {
     (2..polygon.len()).map(move |i| [polygon[0], polygon[i - 1], polygon[i]])
 }
+
+/// How much of each corner there is in a point of the triangle's plane.
+pub fn shares_of(corners: &Corners, point: DVec3) -> [f64; 3] {
+    let whole = area_normal(corners);
+    [0, 1, 2].map(|corner| {
+        let mut part = *corners;
+        part[corner] = point;
+        area_normal(&part).dot(whole) / whole.length_squared().max(f64::MIN_POSITIVE)
+    })
+}

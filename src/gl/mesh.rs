@@ -86,3 +86,57 @@ impl Drop for Mesh {
         }
     }
 }
+
+/// A mesh whose triangles share their vertices.
+pub struct IndexedMesh {
+    vertices: Mesh,
+    indices: glow::Buffer,
+    length: usize,
+}
+
+impl IndexedMesh {
+    pub fn new<V: bytemuck::Pod>(
+        gl: &Gl,
+        layout: &[i32],
+        vertices: &[V],
+        indices: &[u32],
+    ) -> Result<Self, GlError> {
+        assert!(
+            indices.iter().all(|&index| (index as usize) < vertices.len()),
+            "an index is past the end of a mesh"
+        );
+        let mut mesh = Mesh::new(gl, layout)?;
+        mesh.upload(vertices)?;
+        // SAFETY: takes no arguments.
+        let buffer = unsafe { gl.create_buffer() }.map_err(|cause| GlError::new(gl, cause))?;
+        let made = Self { vertices: mesh, indices: buffer, length: indices.len() };
+        made.vertices.bind();
+        // SAFETY: GL copies the slice before returning.
+        super::checked(gl, "uploading triangles", || unsafe {
+            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(buffer));
+            gl.buffer_data_u8_slice(
+                glow::ELEMENT_ARRAY_BUFFER,
+                bytemuck::cast_slice(indices),
+                glow::STATIC_DRAW,
+            );
+        })?;
+        Ok(made)
+    }
+
+    pub fn draw(&self, indices: Range<usize>) {
+        assert!(indices.end <= self.length, "drawing past the end of a mesh");
+        self.vertices.bind();
+        let (count, offset) = (indices.len() as i32, (indices.start * size_of::<u32>()) as i32);
+        // SAFETY: the range lies within the buffer, and each index within the vertices.
+        unsafe {
+            self.vertices.gl.draw_elements(glow::TRIANGLES, count, glow::UNSIGNED_INT, offset)
+        };
+    }
+}
+
+impl Drop for IndexedMesh {
+    fn drop(&mut self) {
+        // SAFETY: the buffer is ours.
+        unsafe { self.vertices.gl.delete_buffer(self.indices) }
+    }
+}

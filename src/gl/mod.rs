@@ -13,6 +13,8 @@ mod texture;
 
 #[cfg(feature = "app")]
 pub use instances::InstancedMesh;
+#[cfg(feature = "app")]
+pub use mesh::IndexedMesh;
 pub use mesh::Mesh;
 pub use program::Program;
 pub use state::{Blend, ClipSpace, Pipeline, SavedState};

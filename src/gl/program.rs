@@ -1,13 +1,17 @@
 //! A shader program.
 
+use std::cell::RefCell;
+
 use glam::{Mat4, Vec4};
 use glow::HasContext;
+use rustc_hash::FxHashMap;
 
 use super::{Gl, GlError};
 
 pub struct Program {
     gl: Gl,
     program: glow::Program,
+    locations: RefCell<FxHashMap<&'static str, Option<glow::UniformLocation>>>,
 }
 
 impl Program {
@@ -18,6 +22,7 @@ impl Program {
         unsafe {
             let built = Self {
                 gl: gl.clone(),
+                locations: RefCell::default(),
                 program: gl.create_program().map_err(|cause| GlError::new(gl, cause))?,
             };
             let mut log = String::new();
@@ -50,13 +55,13 @@ impl Program {
         self
     }
 
-    pub fn vector(&self, name: &str, value: Vec4) -> &Self {
+    pub fn vector(&self, name: &'static str, value: Vec4) -> &Self {
         // SAFETY: four floats for a vec4.
         unsafe { self.gl.uniform_4_f32_slice(self.location(name).as_ref(), value.as_ref()) };
         self
     }
 
-    pub fn matrix(&self, name: &str, value: Mat4) -> &Self {
+    pub fn matrix(&self, name: &'static str, value: Mat4) -> &Self {
         // SAFETY: sixteen floats for a mat4.
         unsafe {
             self.gl.uniform_matrix_4_f32_slice(self.location(name).as_ref(), false, value.as_ref())
@@ -64,15 +69,16 @@ impl Program {
         self
     }
 
-    pub fn sampler(&self, name: &str, unit: u32) -> &Self {
+    pub fn sampler(&self, name: &'static str, unit: u32) -> &Self {
         // SAFETY: one integer for a sampler.
         unsafe { self.gl.uniform_1_i32(self.location(name).as_ref(), unit as i32) };
         self
     }
 
-    fn location(&self, name: &str) -> Option<glow::UniformLocation> {
+    fn location(&self, name: &'static str) -> Option<glow::UniformLocation> {
         // SAFETY: a plain query.
-        unsafe { self.gl.get_uniform_location(self.program, name) }
+        let look_up = || unsafe { self.gl.get_uniform_location(self.program, name) };
+        *self.locations.borrow_mut().entry(name).or_insert_with(look_up)
     }
 }
 

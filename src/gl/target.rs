@@ -12,8 +12,15 @@ pub struct Target {
     pub size: UVec2,
 }
 
-const DEPTH: (u32, u32) = (glow::DEPTH24_STENCIL8, glow::DEPTH_STENCIL_ATTACHMENT);
-const COLOUR: (u32, u32) = (glow::RGBA8, glow::COLOR_ATTACHMENT0);
+#[derive(Clone, Copy, PartialEq)]
+struct Attachment {
+    format: u32,
+    point: u32,
+}
+
+const DEPTH: Attachment =
+    Attachment { format: glow::DEPTH24_STENCIL8, point: glow::DEPTH_STENCIL_ATTACHMENT };
+const COLOUR: Attachment = Attachment { format: glow::RGBA8, point: glow::COLOR_ATTACHMENT0 };
 
 impl Target {
     /// Depth and stencil, with no colour.
@@ -26,14 +33,14 @@ impl Target {
         Self::new(gl, size, samples, &[COLOUR, DEPTH])
     }
 
-    fn new(gl: &Gl, size: UVec2, samples: i32, formats: &[(u32, u32)]) -> Result<Self, GlError> {
+    fn new(gl: &Gl, size: UVec2, samples: i32, formats: &[Attachment]) -> Result<Self, GlError> {
         // SAFETY: only objects made here are used.
         unsafe {
             let framebuffer = gl.create_framebuffer().map_err(|cause| GlError::new(gl, cause))?;
             let mut target = Self { gl: gl.clone(), framebuffer, attachments: Vec::new(), size };
             target.bind();
             let samples = samples.min(gl.get_parameter_i32(glow::MAX_SAMPLES));
-            for &(format, point) in formats {
+            for &Attachment { format, point } in formats {
                 let buffer = gl.create_renderbuffer().map_err(|cause| GlError::new(gl, cause))?;
                 target.attachments.push(buffer);
                 gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));

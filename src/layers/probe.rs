@@ -127,9 +127,10 @@ impl<'a> SlabsInView<'a> {
         for block in self.up(column) {
             cells = cells | block.nearer_than(ShotSide::Below, band.head, |_| true);
         }
-        match band.footing < band.underside {
-            true => cells | self.floors_over(column, band.footing),
-            false => cells,
+        if band.footing < band.underside {
+            cells | self.floors_over(column, band.footing)
+        } else {
+            cells
         }
     }
 
@@ -238,10 +239,11 @@ impl Layers {
     ) -> Clearance {
         let highest = (top >> 1) as Height;
         // Where the body does not fit, its floor is of no interest.
-        let floor = match top & 1 == 1 || highest > underside {
-            true => highest,
-            false => Outlook { layers: self, layer: self.grid.slab_of(underside), limits }
-                .highest_standable(disc),
+        let floor = if top & 1 == 1 || highest > underside {
+            highest
+        } else {
+            Outlook { layers: self, layer: self.grid.slab_of(underside), limits }
+                .highest_standable(disc)
         };
         let reported = |height| if height > limits.0 { height } else { NO_FLOOR };
         Clearance {
@@ -299,12 +301,13 @@ impl Outlook<'_> {
         let tiles =
             Area { min: grid.tile_of_block(blocks.min), max: grid.tile_of_block(blocks.max) };
         let found = (rank(self.limits.0, true), self.limits.1);
-        match tiles.min == tiles.max {
-            true => self.extremes_in(tiles.min, blocks, disc, found),
-            false => tiles.iter().fold(found, |found, at| {
+        if tiles.min == tiles.max {
+            self.extremes_in(tiles.min, blocks, disc, found)
+        } else {
+            tiles.iter().fold(found, |found, at| {
                 let own = Area::around(at, 0).refined(grid.tile_cells / BLOCK).within(blocks);
                 self.extremes_in(at, own, disc, found)
-            }),
+            })
         }
     }
 
@@ -319,9 +322,10 @@ impl Outlook<'_> {
     ) -> (i64, Height) {
         let (grid, centre) = (&self.layers.grid, block_of(disc.cell));
         let Some(tile) = self.layers.tile(at) else {
-            return match covers_any(disc, blocks) {
-                true => (top.max(rank(self.level(), false)), ceiling.min(self.level())),
-                false => (top, ceiling),
+            return if covers_any(disc, blocks) {
+                (top.max(rank(self.level(), false)), ceiling.min(self.level()))
+            } else {
+                (top, ceiling)
             };
         };
         let (under, over) = tile.split_over(self.layer);

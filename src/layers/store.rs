@@ -117,9 +117,10 @@ impl Layers {
         settings.check()?;
         let bounds = if bounds.is_empty() { Bounds::of([DVec3::ZERO]) } else { bounds };
         let grid = Grid::new(bounds, settings.cell, settings.spacing, tile_cells);
-        match grid.layer_count > MAX_LAYERS {
-            true => Err(LayoutError::TooManyLayers(grid.layer_count as usize)),
-            false => Ok(Self::new(grid, settings.mode, settings.slope)),
+        if grid.layer_count > MAX_LAYERS {
+            Err(LayoutError::TooManyLayers(grid.layer_count as usize))
+        } else {
+            Ok(Self::new(grid, settings.mode, settings.slope))
         }
     }
 

@@ -41,6 +41,8 @@ pub struct Frame {
     pub lit: bool,
     /// Leave out everything above this height.
     pub cutaway: Option<f64>,
+    /// The middle of the body, while that presses on a wall.
+    pub pressed: Option<glam::DVec3>,
     /// The share of the width, from the left, that something else will cover.
     pub covered: f32,
     /// Where each model is; `None` if it is not there.
@@ -58,6 +60,7 @@ impl Frame {
             crowd: None,
             lit: true,
             cutaway: None,
+            pressed: None,
             covered: 0.0,
             parts,
             figure_opacity: 0.0,
@@ -103,7 +106,13 @@ impl Renderer {
             scissor: Some((skipped, inner.as_ivec2() - skipped)),
             ..Pipeline::filling(inner.as_ivec2())
         };
-        let showing = Showing { parts: &frame.parts, lit: frame.lit, cutaway: frame.cutaway };
+        let showing = Showing {
+            parts: &frame.parts,
+            lit: frame.lit,
+            cutaway: frame.cutaway,
+            detailed: quality > Quality::Low,
+            pressed: frame.pressed,
+        };
         target.clear_depth();
         level.draw_solid(&frame.view, pipeline, &showing)?;
         frame.crowd.iter().for_each(|crowd| self.dolls.draw(crowd, &frame.view, pipeline));

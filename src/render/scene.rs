@@ -1,31 +1,47 @@
 //! The level on the GPU.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3, Vec4};
 
 use super::camera::{FAR, View};
 use super::light;
 use super::light::Lightmap;
-use super::scenery::{Batch, Scenery, VERTEX_LAYOUT, Vertex};
-use crate::formats::{Finish, Wrap};
-use crate::gl::{Blend, Gl, GlError, Mesh, Pipeline, Program, Texture};
+use super::scenery::{Batch, Batches, Mipmaps, Scenery, VERTEX_LAYOUT};
+use crate::formats::material::MapLayout;
+use crate::formats::{Finish, Format, GAMMA, Sampling, Wrap};
+use crate::gl::{Blend, Gl, GlError, IndexedMesh, Mesh, Pipeline, Program, Texture};
 use crate::walk::part::Part;
 
 /// Huge triangles are cut again when the eye has moved this many metres.
 const ANCHOR_STRIDE: f64 = 200.0;
+/// A face that is pressed on shows for this many metres around the body.
+const PRESS_RANGE: f64 = 1.6;
+const GLASS_ROUGHNESS: f32 = 0.15;
+/// A surface this rough has no gloss to speak of.
+const MATTE: f32 = 0.75;
+/// The uniforms of the glow and of each detail map, in the order of their texture units from 2.
+const MAP_UNIFORMS: [[&str; 3]; 4] = [
+    ["glow_image", "glow_u", "glow_v"],
+    ["normal_map", "normal_u", "normal_v"],
+    ["roughness_map", "roughness_u", "roughness_v"],
+    ["occlusion_map", "occlusion_u", "occlusion_v"],
+];
+/// Those of the lamps nearest the eye, which have highlights.
+const LAMP_UNIFORMS: [&str; 3] = ["lamps[0]", "lamps[1]", "lamps[2]"];
 
 /// Which of the two sources a program is made of, and with which switches.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum ProgramKind {
     /// A bit for each of `SWITCHES`.
-    Level(u16),
+    Level(u32),
     Sky,
     Backdrop,
 }
 
-const SWITCHES: [&str; 11] = [
+const SWITCHES: [&str; 18] = [
     "ONE_SIDED",
     "IMAGE",
     "MODEL",
@@ -37,6 +53,13 @@ const SWITCHES: [&str; 11] = [
     "LIT",
     "GLOW",
     "GLOW_IMAGE",
+    "SMOOTH",
+    "PROBED",
+    "BACKS",
+    "GLOSS",
+    "NORMAL_MAP",
+    "ROUGHNESS_MAP",
+    "OCCLUSION_MAP",
 ];
 
 impl ProgramKind {
@@ -60,6 +83,9 @@ struct Manner {
     lit: bool,
     cutaway: bool,
     grid: bool,
+    glossy: bool,
+    /// Only the backs that are otherwise left out.
+    backs: bool,
 }
 
 /// What the level looks like in one frame.
@@ -69,6 +95,25 @@ pub struct Showing<'a> {
     pub lit: bool,
     /// Leave out everything above this height.
     pub cutaway: Option<f64>,
+    /// With gloss and detail maps.
+    pub detailed: bool,
+    /// The middle of the body, if that presses on a wall. Faces there whose backs are not drawn show faintly.
+    pub pressed: Option<DVec3>,
+}
+
+struct Uploaded {
+    batches: Vec<Batch>,
+    mesh: IndexedMesh,
+}
+
+impl Uploaded {
+    fn new(gl: &Gl, Batches { list, vertices, indices }: Batches) -> Result<Self, GlError> {
+        Ok(Self { batches: list, mesh: IndexedMesh::new(gl, &VERTEX_LAYOUT, &vertices, &indices)? })
+    }
+}
+
+fn texture_of(gl: &Gl, levels: &Mipmaps) -> Result<Texture, GlError> {
+    Texture::new(gl, &Vec::from_iter(levels.iter().map(Arc::as_ref)))
 }
 
 pub struct LevelPicture {
@@ -76,28 +121,25 @@ pub struct LevelPicture {
     pub lightmap: Option<(Lightmap, Texture)>,
     /// Draw a grid of metres on a mesh's untextured surfaces.
     pub grid: bool,
+    /// In stops, beyond what suits the level.
+    pub exposure: f32,
     gl: Gl,
     /// Each is compiled when it is first needed, and only once.
     programs: HashMap<ProgramKind, Result<Program, GlError>>,
     textures: Vec<Texture>,
-    fixed: (Vec<Batch>, Mesh),
-    huge: (Vec<Batch>, Mesh),
+    /// For each material.
+    details: Vec<[Option<Rc<Texture>>; 3]>,
+    fixed: Uploaded,
+    huge: Uploaded,
     anchor: DVec3,
+    near_lamps: [Vec4; LAMP_UNIFORMS.len()],
     backdrop: Mesh,
 }
 
 impl LevelPicture {
-    pub fn new(
-        gl: &Gl,
-        scenery: Arc<Scenery>,
-        (batches, vertices): (Vec<Batch>, Vec<Vertex>),
-    ) -> Result<Self, GlError> {
-        let textures = scenery
-            .images
-            .iter()
-            .map(|levels| Texture::new(gl, &Vec::from_iter(levels.iter().map(Arc::as_ref))));
-        let (mut mesh, mut backdrop) = (Mesh::new(gl, &VERTEX_LAYOUT)?, Mesh::new(gl, &[3])?);
-        mesh.upload(&vertices)?;
+    pub fn new(gl: &Gl, scenery: Arc<Scenery>, batches: Batches) -> Result<Self, GlError> {
+        let textures = scenery.images.iter().map(|levels| texture_of(gl, levels));
+        let mut backdrop = Mesh::new(gl, &[3])?;
         backdrop.upload(&[[-1.0_f32, -1.0, 0.0], [3.0, -1.0, 0.0], [-1.0, 3.0, 0.0]])?;
         Ok(Self {
             gl: gl.clone(),
@@ -105,15 +147,30 @@ impl LevelPicture {
             textures: textures.collect::<Result<_, _>>()?,
             lightmap: None,
             grid: false,
-            fixed: (batches, mesh),
-            huge: (Vec::new(), Mesh::new(gl, &VERTEX_LAYOUT)?),
+            exposure: 0.0,
+            details: Vec::new(),
+            fixed: Uploaded::new(gl, batches)?,
+            huge: Uploaded::new(gl, Batches::default())?,
             anchor: DVec3::INFINITY,
+            near_lamps: Default::default(),
             backdrop,
             scenery,
         })
     }
 
-    pub fn set_lightmap(&mut self, lightmap: Lightmap) -> Result<(), GlError> {
+    pub fn set_lightmap(&mut self, mut lightmap: Lightmap) -> Result<(), GlError> {
+        let (details, mut textures) = (std::mem::take(&mut lightmap.details), HashMap::new());
+        let mut upload = |levels: &Arc<Mipmaps>| {
+            // The level can do without one that the driver has no room for.
+            let upload = || texture_of(&self.gl, levels).ok().map(Rc::new);
+            textures.entry(Arc::as_ptr(levels)).or_insert_with(upload).clone()
+        };
+        if !details.is_empty() {
+            self.details = details
+                .iter()
+                .map(|maps| maps.each_ref().map(|map| upload(map.as_ref()?)))
+                .collect();
+        }
         let texture = Texture::new(&self.gl, &[&lightmap.image])?;
         self.lightmap = Some((lightmap, texture));
         Ok(())
@@ -127,14 +184,19 @@ impl LevelPicture {
         showing: &Showing,
     ) -> Result<(), GlError> {
         if self.anchor.distance(view.eye) > ANCHOR_STRIDE {
-            let (batches, vertices) = self.scenery.batches_around(view.eye, FAR + ANCHOR_STRIDE);
-            self.huge.0.clear();
-            self.huge.1.upload(&vertices)?;
-            self.huge.0 = batches;
+            self.huge = Uploaded::new(
+                &self.gl,
+                Batches::around(&self.scenery, view.eye, FAR + ANCHOR_STRIDE),
+            )?;
             self.anchor = view.eye;
         }
-        self.compile_programs(self.manner(showing))?;
-        self.draw_batches(view, pipeline, showing, false);
+        let manner = self.manner(showing);
+        self.find_near_lamps(view.eye);
+        self.compile_programs(manner)?;
+        self.draw_batches(view, pipeline, showing, manner);
+        if showing.pressed.is_some() && !manner.cutaway {
+            self.compile_programs(Manner { backs: true, ..manner })?;
+        }
         pipeline.apply(&self.gl);
         self.bind(ProgramKind::Backdrop, view);
         self.backdrop.draw_all();
@@ -142,17 +204,27 @@ impl LevelPicture {
     }
 
     pub fn draw_see_through(&self, view: &View, pipeline: Pipeline, showing: &Showing) {
-        self.draw_batches(view, Pipeline { blend: Blend::Over, ..pipeline }, showing, true);
+        let (over, manner) = (Pipeline { blend: Blend::Over, ..pipeline }, self.manner(showing));
+        if showing.pressed.is_some() && !manner.cutaway {
+            self.draw_batches(view, over, showing, Manner { backs: true, ..manner });
+        }
+        self.draw_batches(view, over, showing, manner);
     }
 
-    fn draw_batches(&self, view: &View, pipeline: Pipeline, showing: &Showing, translucent: bool) {
+    fn draw_batches(&self, view: &View, pipeline: Pipeline, showing: &Showing, manner: Manner) {
+        let (translucent, pressed) =
+            (pipeline.blend == Blend::Over, showing.pressed.unwrap_or(view.eye));
         let materials = &self.scenery.stage.level.materials;
         let all = [&self.fixed, &self.huge]
             .into_iter()
-            .flat_map(|(batches, mesh)| batches.iter().map(move |batch| (batch, mesh)));
+            .flat_map(|Uploaded { batches, mesh }| batches.iter().map(move |batch| (batch, mesh)));
         let mut visible: Vec<_> = all
             .filter(|(batch, _)| {
-                (materials[batch.material].finish == Finish::Translucent) == translucent
+                if manner.backs {
+                    batch.bounds.distance_to(pressed) < PRESS_RANGE
+                } else {
+                    (materials[batch.material].finish == Finish::Translucent) == translucent
+                }
             })
             .filter_map(|(batch, mesh)| {
                 let part = showing.parts[batch.model]?;
@@ -169,31 +241,34 @@ impl LevelPicture {
             .collect();
         visible.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.lightmap.iter().for_each(|(_, texture)| texture.bind(1));
-        let (manner, mut bound) = (self.manner(showing), None);
+        let mut bound = None;
         for (_, batch, mesh, part) in visible {
             let Some(shader) = self.shader_for(batch, manner) else { continue };
             let Some(Ok(program)) = self.programs.get(&shader) else { continue };
             let culled = batch.one_sided && !manner.cutaway;
             if bound.replace((shader, culled)) != Some((shader, culled)) {
-                Pipeline { front: culled.then_some(glow::CCW), ..pipeline }.apply(&self.gl);
+                let front = if manner.backs { glow::CW } else { glow::CCW };
+                Pipeline { front: culled.then_some(front), ..pipeline }.apply(&self.gl);
                 self.bind(shader, view);
+                program.vector("pressed", (pressed - view.eye).extend(PRESS_RANGE).as_vec4());
             }
             let origin = (part.to_world(batch.origin) - view.eye)
                 .extend(showing.cutaway.unwrap_or(0.0) - view.eye.y);
             let turn = part.turn().unwrap_or(DVec2::X).as_vec2().extend(0.0).extend(0.0);
             program.vector("origin", origin.as_vec4()).vector("turn", turn);
-            self.bind_material(program, batch.material);
-            mesh.draw(batch.vertices.clone());
+            self.bind_material(program, batch.material, manner);
+            mesh.draw(batch.indices.clone());
         }
     }
 
     fn manner(&self, showing: &Showing) -> Manner {
         let cutaway = showing.cutaway.is_some();
-        Manner { lit: showing.lit && self.lightmap.is_some() && !cutaway, cutaway, grid: self.grid }
+        let lit = showing.lit && self.lightmap.is_some() && !cutaway;
+        Manner { lit, cutaway, grid: self.grid, glossy: lit && showing.detailed, backs: false }
     }
 
     fn compile_programs(&mut self, manner: Manner) -> Result<(), GlError> {
-        let batches = self.fixed.0.iter().chain(&self.huge.0);
+        let batches = self.fixed.batches.iter().chain(&self.huge.batches);
         let kinds = Vec::from_iter(batches.filter_map(|batch| self.shader_for(batch, manner)));
         for kind in kinds.into_iter().chain([ProgramKind::Backdrop]) {
             let program = self.programs.entry(kind).or_insert_with(|| kind.compile(&self.gl));
@@ -205,57 +280,122 @@ impl LevelPicture {
     fn shader_for(&self, batch: &Batch, manner: Manner) -> Option<ProgramKind> {
         let material = &self.scenery.stage.level.materials[batch.material];
         let (look, finish) = (&self.scenery.looks[batch.material], material.finish);
+        if manner.backs {
+            let bit = SWITCHES.iter().position(|&name| name == "BACKS")?;
+            return material.single_sided.then_some(ProgramKind::Level(1 << bit));
+        }
         if finish == Finish::Sky {
             return (!manner.cutaway).then_some(ProgramKind::Sky);
         }
         let prelit = material.prelit || (finish == Finish::Glowing && !manner.cutaway);
         let glows = material.glow != Vec3::ZERO;
+        let is_lit = manner.lit && material.takes_light();
+        let [normal_map, roughness_map, occlusion_map] =
+            self.details_of(batch.material, manner).map(|map| is_lit && map.is_some());
+        let is_shiny =
+            material.roughness < MATTE || material.metalness > 0.0 || finish == Finish::Translucent;
+        let is_mesh = self.scenery.stage.level.format != Format::Map;
         let switches: [bool; SWITCHES.len()] = [
             batch.one_sided && !manner.cutaway,
-            if look.bare { manner.grid } else { look.image > 0 || look.glow_image.is_none() },
+            if look.bare { manner.grid } else { look.image > 0 || !is_mesh },
             look.bare && !prelit && !manner.cutaway,
             batch.coloured,
             finish == Finish::Cutout || (finish == Finish::Translucent && manner.cutaway),
             finish == Finish::Translucent && !manner.cutaway,
             manner.cutaway,
             prelit,
-            manner.lit && material.takes_light(),
+            is_lit && !batch.probed,
             glows,
             glows && look.glow_image.is_some(),
+            is_mesh && !prelit,
+            is_lit && batch.probed,
+            false,
+            manner.glossy && is_mesh && !prelit && (is_shiny || normal_map || roughness_map),
+            normal_map,
+            roughness_map,
+            occlusion_map,
         ];
-        Some(ProgramKind::Level(switches.iter().rfold(0, |bits, &on| bits << 1 | u16::from(on))))
+        Some(ProgramKind::Level(switches.iter().rfold(0, |bits, &on| bits << 1 | u32::from(on))))
     }
 
-    fn bind_material(&self, program: &Program, number: usize) {
+    fn details_of(&self, material: usize, manner: Manner) -> [Option<&Texture>; 3] {
+        let maps = self.details.get(material).filter(|_| manner.glossy);
+        maps.map_or([None; 3], |maps| maps.each_ref().map(Option::as_deref))
+    }
+
+    fn bind_material(&self, program: &Program, number: usize, manner: Manner) {
         let (material, look) =
             (&self.scenery.stage.level.materials[number], &self.scenery.looks[number]);
+        let gain = (self.exposure / GAMMA).exp2();
         program
-            .vector("tint", look.tint)
-            .vector("glow_and_cutoff", material.glow.extend(material.cutoff));
-        let sampling = if look.bare { Default::default() } else { material.sampling };
-        let wrap = sampling.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => glow::REPEAT,
-            Wrap::Mirror => glow::MIRRORED_REPEAT,
-            Wrap::Clamp => glow::CLAMP_TO_EDGE,
-        });
-        let magnify = if sampling.blocky { glow::NEAREST } else { glow::LINEAR };
-        look.glow_image.inspect(|&image| self.textures[image].bind_sampled(2, wrap, magnify));
-        self.textures[look.image].bind_sampled(0, wrap, magnify);
+            .vector("tint", look.tint * Vec3::splat(gain).extend(1.0))
+            .vector("glow_and_cutoff", (material.glow * gain).extend(material.cutoff));
+        let bind_map = |map: usize, texture: &Texture, mapping: &MapLayout, strength: f32| {
+            let ([_, u, v], [a, b, c, d, e, f]) =
+                (MAP_UNIFORMS[map], mapping.transform.to_cols_array());
+            program
+                .vector(u, Vec4::new(a, c, e, mapping.uses_second_uv.into()))
+                .vector(v, Vec4::new(b, d, f, strength));
+            bind_sampled(texture, 2 + map as u32, mapping.sampling);
+        };
+        look.glow_image
+            .inspect(|&image| bind_map(0, &self.textures[image], &material.glow_mapping, 1.0));
+        for (map, pair) in
+            (1..).zip(self.details_of(number, manner).into_iter().zip(&material.details))
+        {
+            if let (Some(texture), Some(own)) = pair {
+                bind_map(map, texture, &own.mapping, own.strength);
+            }
+        }
+        let roughness = if material.finish == Finish::Translucent {
+            material.roughness.min(GLASS_ROUGHNESS)
+        } else {
+            material.roughness
+        };
+        program.vector("finish", Vec4::new(roughness, material.metalness, 0.0, 0.0));
+        bind_sampled(
+            &self.textures[look.image],
+            0,
+            if look.bare { Sampling::default() } else { material.sampling },
+        );
     }
 
     fn bind(&self, shader: ProgramKind, view: &View) {
         let Some(Ok(program)) = self.programs.get(&shader) else { return };
-        let sun = light::daylight(&self.scenery.stage.level).towards_sun.as_vec3().extend(0.0);
+        let level = &self.scenery.stage.level;
+        let daylight =
+            self.lightmap.as_ref().map_or(light::daylight(level), |own| own.0.daylight());
         program
             .bind()
             .matrix("view_projection", view.matrix)
-            .vector("towards_sun", sun)
+            .vector("towards_sun", daylight.towards_sun.as_vec3().extend(0.0))
             .vector(
                 "light_texel",
                 self.scenery.atlas.size.as_vec2().recip().extend(0.0).extend(0.0),
             )
             .sampler("image", 0)
-            .sampler("lightmap", 1)
-            .sampler("glow_image", 2);
+            .sampler("lightmap", 1);
+        (2..).zip(MAP_UNIFORMS).for_each(|(unit, [name, ..])| _ = program.sampler(name, unit));
+        (LAMP_UNIFORMS.into_iter().zip(self.near_lamps))
+            .for_each(|(name, lamp)| _ = program.vector(name, lamp));
     }
+
+    /// Each from the eye, with 1 in w, or all zero.
+    fn find_near_lamps(&mut self, eye: DVec3) {
+        let mut lamps = Vec::from_iter(
+            self.scenery.stage.level.lights.iter().map(|lamp| (lamp.at - eye).as_vec3()),
+        );
+        lamps.sort_unstable_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        self.near_lamps =
+            std::array::from_fn(|at| lamps.get(at).map_or(Vec4::ZERO, |lamp| lamp.extend(1.0)));
+    }
+}
+
+fn bind_sampled(texture: &Texture, unit: u32, Sampling { wrap, blocky }: Sampling) {
+    let wrap = wrap.map(|wrap| match wrap {
+        Wrap::Repeat => glow::REPEAT,
+        Wrap::Mirror => glow::MIRRORED_REPEAT,
+        Wrap::Clamp => glow::CLAMP_TO_EDGE,
+    });
+    texture.bind_sampled(unit, wrap, if blocky { glow::NEAREST } else { glow::LINEAR });
 }

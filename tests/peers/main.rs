@@ -4,6 +4,7 @@
 #[expect(dead_code, reason = "the rest of it is for the tests")]
 mod support;
 
+mod beside;
 mod capturing;
 mod checking;
 mod comparing;
@@ -28,6 +29,7 @@ const PARTS: &[Section] = &[
     ("further", |rig, _| further::run(rig)),
     ("vast", |rig, _| vast::run(rig)),
     ("opening", |rig, _| opening::report(rig)),
+    ("beside", |_, names| beside::run(names)),
     ("checking", |rig, _| checking::report(rig)),
 ];
 /// This one runs only when it is named.

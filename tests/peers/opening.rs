@@ -1,6 +1,6 @@
 //! From a scene's file to the first step in it, as the window opens it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use glam::{DAffine3, DVec3, dvec3};
@@ -33,13 +33,19 @@ pub fn report(rig: &mut Rig) {
         Some(folder) => scenes_in(folder.into()).into_iter().for_each(|path| print_row(rig, path)),
         None => println!("left out: the artists' scenes, because ZWALK_LEVELS is not set"),
     }
-    let (folder, village) = (tempfile::tempdir().unwrap(), village());
-    for (name, save) in
-        [("million.glb", as_glb as fn(_) -> _), ("million.stl", as_stl), ("million.obj", as_obj)]
-    {
-        std::fs::write(folder.path().join(name), save(&village)).unwrap();
-        print_row(rig, folder.path().join(name));
-    }
+    let folder = tempfile::tempdir().unwrap();
+    save_villages(folder.path()).into_iter().for_each(|path| print_row(rig, path));
+}
+
+/// A million triangles, in three formats.
+pub fn save_villages(folder: &Path) -> [PathBuf; 3] {
+    let village = village();
+    [("million.glb", as_glb as fn(_) -> _), ("million.stl", as_stl), ("million.obj", as_obj)].map(
+        |(name, save)| {
+            std::fs::write(folder.join(name), save(&village)).unwrap();
+            folder.join(name)
+        },
+    )
 }
 
 fn scenes_in(levels: PathBuf) -> Vec<PathBuf> {

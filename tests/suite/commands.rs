@@ -150,3 +150,21 @@ fn failures_have_their_exit_status_and_name_their_cause() {
         assert_fails(&zwalk(folder.path(), arguments), status, cause);
     }
 }
+
+#[test]
+fn a_flag_beats_a_route_also_where_it_asks_for_the_default() {
+    let folder = tempfile::tempdir().unwrap();
+    let hall = format!("// Game: Quake\n{}", crate::support::maps::hall("", &[]));
+    fs::write(folder.path().join("a.map"), hall).unwrap();
+    fs::write(folder.path().join("small"), "set layer-memory 0.01\n0.1 0 0\n").unwrap();
+    assert_fails(&zwalk(folder.path(), "walk --route small"), 1, "--layer-memory");
+    assert_eq!(json_of(&zwalk(folder.path(), "walk --route small --layer-memory 256")).len(), 6);
+    fs::write(folder.path().join("other"), "rules game\nset game halflife\n0.5 0 0 crouch\n")
+        .unwrap();
+    let spacing = |flags| {
+        json_of(&zwalk(folder.path(), &format!("walk a.map --route other {flags}")))[29]["spacing"]
+            .clone()
+    };
+    assert_eq!(spacing("--game auto"), spacing("--game quake"));
+    assert_ne!(spacing("--game auto"), spacing(""));
+}

@@ -21,7 +21,7 @@ impl Bake {
         let threads = (light::cores() - 1).max(1);
         std::thread::spawn(move || {
             let is_wanted = || wanted.strong_count() > 0;
-            light::bake(&scenery, threads, is_wanted, |lightmap| _ = sender.send(lightmap))
+            light::bake(&scenery, None, threads, is_wanted, |lightmap| _ = sender.send(lightmap))
         });
         Self { results, interest }
     }
@@ -29,7 +29,7 @@ impl Bake {
     /// On every core, to its end.
     pub fn at_once(scenery: &Arc<Scenery>) -> Option<Lightmap> {
         let mut finished = None;
-        light::bake(scenery, light::cores(), || true, |lightmap| finished = Some(lightmap));
+        light::bake(scenery, None, light::cores(), || true, |lightmap| finished = Some(lightmap));
         finished
     }
 

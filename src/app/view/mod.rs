@@ -70,6 +70,8 @@ impl Follower {
         });
         self.figure.follow(world, feet, light, seconds);
         let mut frame = Frame::new(view, world.models());
+        frame.pressed =
+            world.game.walker.contacts().wall.map(|_| feet + DVec3::Y * world.height() / 2.0);
         let opacity = self.camera.figure_opacity(world, self.figure.ground(), view.eye);
         frame.figure_opacity = opacity;
         self.figure.draw_shadow(world, &mut frame.marks);

@@ -93,11 +93,10 @@ impl<'a> Data<'a> {
     pub fn admit(&self, bytes: usize) -> Result<(), String> {
         let limit = limits::GEOMETRY_BYTES;
         let bytes = bytes.min(limit + 1);
-        match self.unpacked_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= limit {
-            true => Ok(()),
-            false => {
-                Err(format!("its compressed geometry is past the limit of {} MB", limit >> 20))
-            }
+        if self.unpacked_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= limit {
+            Ok(())
+        } else {
+            Err(format!("its compressed geometry is past the limit of {} MB", limit >> 20))
         }
     }
 

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_4;
 
 use glam::{DVec3, Vec3};
 
-use super::nodes::Tree;
+use super::nodes::NodeTree;
 use super::schema::{Document, Lamp};
 use crate::formats::builder::Builder;
 use crate::formats::{Daylight, Falloff, Light, limits};
@@ -18,7 +18,7 @@ const SPREAD: f64 = 2.0;
 const SUN: f32 = 0.62;
 const SKY: Vec3 = Vec3::new(0.2, 0.24, 0.3);
 
-pub fn read(document: &Document, tree: &Tree, builder: &mut Builder) {
+pub fn read(document: &Document, tree: &NodeTree, builder: &mut Builder) {
     let Ok(extensions) = document.extensions.get() else { return };
     let intensity = |lamp: &Lamp| lamp.intensity.unwrap_or(1.0);
     let lamps = tree.shown.iter().filter_map(|shown| {

@@ -12,7 +12,7 @@ use super::data::{self, Data};
 use super::schema::{BaseColour, Cosmetic, Document, MaterialPart, TextureUse};
 use crate::formats::builder::Builder;
 use crate::formats::files::Finder;
-use crate::formats::material::{DetailMap, Mapping, encoded};
+use crate::formats::material::{DetailMap, MapLayout, encoded};
 use crate::formats::{Finish, Material, Sampling, Wrap, files, limits};
 
 const DEFAULT_CUTOFF: f32 = 0.5;
@@ -220,9 +220,13 @@ impl Painter<'_> {
                 (lie_of(texture), self.sampling(texture).unwrap_or_default());
             let from_leading = own * uv_transform.inverse();
             if Some(set) == uv_set && from_leading.is_finite() {
-                return Some(Mapping { uses_second_uv: false, transform: from_leading, sampling });
+                return Some(MapLayout {
+                    uses_second_uv: false,
+                    transform: from_leading,
+                    sampling,
+                });
             }
-            (*second_uv_set.get_or_insert(set) == set).then_some(Mapping {
+            (*second_uv_set.get_or_insert(set) == set).then_some(MapLayout {
                 uses_second_uv: true,
                 transform: own,
                 sampling,

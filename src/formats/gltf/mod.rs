@@ -25,8 +25,8 @@ use crate::formats::mesh::Surface;
 use data::Data;
 use draco::Unpacked;
 use materials::{Paint, Wanted};
-use nodes::{Copies, Shown, Tree};
-use primitive::{Geometry, Posture, declared_triangles};
+use nodes::{Copies, NodeTree, Shown};
+use primitive::{Deformation, Geometry, declared_triangles};
 use schema::{Document, Primitive, item};
 
 /// Extensions that are read, or that change nothing that zwalk shows, by the start of their names.
@@ -78,7 +78,7 @@ impl Piece<'_> {
 type PiecesByMesh<'a> = BTreeMap<usize, Vec<Piece<'a>>>;
 
 fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result<(), String> {
-    let tree = Tree::of(data.document, builder)?;
+    let tree = NodeTree::of(data.document, builder)?;
     let mut pieces = gather(data, &tree, builder)?;
     Vec::from_iter(pieces.values_mut().flatten()).into_par_iter().for_each(|piece| {
         let draco = piece.primitive.extensions.draco.as_ref();
@@ -110,7 +110,11 @@ fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result
 }
 
 /// Finds what is to be read, and refuses too many triangles before any is.
-fn gather<'a>(data: &Data<'a>, tree: &Tree, builder: &Builder) -> Result<PiecesByMesh<'a>, String> {
+fn gather<'a>(
+    data: &Data<'a>,
+    tree: &NodeTree,
+    builder: &Builder,
+) -> Result<PiecesByMesh<'a>, String> {
     let (mut pieces, mut sizes) = (PiecesByMesh::new(), HashMap::new());
     let mut total = 0_usize;
     for Shown { index, node, .. } in &tree.shown {
@@ -155,7 +159,7 @@ fn points(document: &Document, pieces: &PiecesByMesh) -> usize {
 
 struct GltfReader<'a, 'file> {
     data: &'a Data<'file>,
-    tree: &'a Tree<'a>,
+    tree: &'a NodeTree<'a>,
     paints: HashMap<Wanted, Paint>,
     skins: HashMap<usize, Vec<DAffine3>>,
     builder: &'a mut Builder,
@@ -173,7 +177,7 @@ impl GltfReader<'_, '_> {
             })
         });
         let weights = shown.node.weights.as_ref().unwrap_or(&data.document.meshes[mesh].weights);
-        let posture = Posture { weights, joints: joints.unwrap_or_default() };
+        let posture = Deformation { weights, joints: joints.unwrap_or_default() };
         let copies = Copies::of(data, shown.node)?;
         for piece in pieces.iter().filter(|_| copies.count > 0) {
             let place = |cause| {

@@ -14,13 +14,13 @@ pub struct Shown<'a> {
     pub origin: u32,
 }
 
-pub struct Tree<'a> {
+pub struct NodeTree<'a> {
     pub shown: Vec<Shown<'a>>,
     /// Where each node of the file is. A skin's joints may be hidden, or outside the scene.
     pub transforms: Vec<DAffine3>,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> NodeTree<'a> {
     pub fn of(document: &'a Document, builder: &mut Builder) -> Result<Self, String> {
         let transforms = document.nodes.iter().map(transform_of).collect();
         let mut tree = Self { shown: Vec::new(), transforms };

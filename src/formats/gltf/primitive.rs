@@ -37,7 +37,7 @@ enum Indices<'a> {
 
 /// How a node bends its mesh.
 #[derive(Clone, Copy)]
-pub struct Posture<'a> {
+pub struct Deformation<'a> {
     pub weights: &'a [f64],
     /// Empty without a skin.
     pub joints: &'a [DAffine3],
@@ -66,7 +66,7 @@ impl<'a> Geometry<'a> {
         data: &'a Data,
         primitive: &Primitive,
         unpacked: Option<&'a Unpacked>,
-        posture: Posture<'a>,
+        posture: Deformation<'a>,
         paint: Paint,
         mut warn: impl FnMut(String),
     ) -> Result<Self, String> {

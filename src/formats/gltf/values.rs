@@ -160,12 +160,13 @@ impl<'a> Values<'a> {
     pub fn backed(self) -> Result<Self, String> {
         const UNWRITTEN: usize = 16;
         let written = self.dense.or(self.sparse.map(|sparse| sparse[0])).map_or(0, |run| run.count);
-        match written > 0 && self.count <= written * UNWRITTEN || self.count == 0 {
-            true => Ok(self),
-            false => Err(format!(
+        if written > 0 && self.count <= written * UNWRITTEN || self.count == 0 {
+            Ok(self)
+        } else {
+            Err(format!(
                 "accessor {} has {} elements and data for only {written}",
                 self.index, self.count
-            )),
+            ))
         }
     }
 

@@ -237,9 +237,10 @@ struct Outline {
 fn place_of(word: &str, length: usize, before: usize, what: &str) -> Result<usize, String> {
     let index: isize =
         word.parse().map_err(|_| format!("expected a {what} number, found {}", quoted(word)))?;
-    let at = match index < 0 {
-        true => before.checked_add_signed(index),
-        false => index.unsigned_abs().checked_sub(1),
+    let at = if index < 0 {
+        before.checked_add_signed(index)
+    } else {
+        index.unsigned_abs().checked_sub(1)
     };
     at.filter(|&at| at < length).ok_or_else(|| {
         format!("{what} {index} is out of range: the file has {length}, counted from 1")

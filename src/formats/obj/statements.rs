@@ -34,10 +34,9 @@ pub fn for_each_statement(
 fn without_comment(line: &str) -> &str {
     let Some((before, _)) = line.split_once('#') else { return line };
     let keyword = before.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
-    match NAMING.contains(&keyword.as_str()) {
-        true => line.split_once(" # ").map_or(line, |parts| parts.0),
-        // Old Windows programs write `1.#INF` and `-1.#IND`.
-        false if before.ends_with("1.") => line,
-        false => before,
+    if NAMING.contains(&keyword.as_str()) {
+        return line.split_once(" # ").map_or(line, |parts| parts.0);
     }
+    // Old Windows programs write `1.#INF` and `-1.#IND`.
+    if before.ends_with("1.") { line } else { before }
 }

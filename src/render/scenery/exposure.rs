@@ -6,18 +6,25 @@ use crate::formats::{Material, Triangle};
 use crate::geometry::area_normal;
 use crate::level::Level;
 
-/// A map's images, and a mesh's surfaces, are brightened towards this mean, gamma-encoded, by at most this factor.
-const IMAGES: (f32, f32) = (0.5, 2.4);
-const SURFACES: (f32, f32) = (0.45, 1.8);
+/// Brightening goes towards a gamma-encoded `mean`, by a factor of `most` at most.
+#[derive(Clone, Copy)]
+struct Aim {
+    mean: f32,
+    most: f32,
+}
+
+/// For a map, and for a mesh.
+const IMAGES: Aim = Aim { mean: 0.5, most: 2.4 };
+const SURFACES: Aim = Aim { mean: 0.45, most: 1.8 };
 /// A scene that has only greys has most often kept a modelling program's default.
-const BARE_SURFACES: (f32, f32) = (0.85, 1.8);
+const BARE_SURFACES: Aim = Aim { mean: 0.8, most: 1.8 };
 /// The channels of a grey differ by less than this.
 const GREY: f32 = 0.1;
 /// The most triangles that are looked at.
 const LOOKS: usize = 5000;
 
-fn gain(mean: f32, (dimmest, most): (f32, f32)) -> f32 {
-    if mean > 0.0 { (dimmest / mean).clamp(1.0, most) } else { 1.0 }
+fn gain(mean: f32, aim: Aim) -> f32 {
+    if mean > 0.0 { (aim.mean / mean).clamp(1.0, aim.most) } else { 1.0 }
 }
 
 /// From the linear brightness of each image.

@@ -11,8 +11,10 @@ pub fn linear(pixel: &Rgba<u8>) -> Vec4 {
     value * value.with_w(1.0)
 }
 
-/// The image, and then each half of the last down to one texel.
-pub fn mipmaps(image: Arc<RgbaImage>) -> Vec<Arc<RgbaImage>> {
+/// An image, and then each half of the last down to one texel.
+pub type Mipmaps = Vec<Arc<RgbaImage>>;
+
+pub fn mipmaps(image: Arc<RgbaImage>) -> Mipmaps {
     let halve = |larger: &Arc<RgbaImage>| {
         let (width, height) = Some(larger.dimensions()).filter(|&size| size != (1, 1))?;
         Some(Arc::new(RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {

@@ -219,3 +219,57 @@ fn map_d_cuts_holes_by_brightness_or_by_alpha() {
         assert_eq!(material.image.as_ref().unwrap().as_raw(), &[255, 0, 0, 255, 255, 0, 0, 0]);
     }
 }
+
+#[test]
+fn an_fbx_leaves_out_what_is_hidden_its_collision_hulls_and_its_coarser_levels() {
+    let with_second = |model: &str, more: &str, links: &str| {
+        let objects = format!("{model}\n{more} Material: 3,");
+        FBX.replace(" Material: 3,", &objects)
+            .replace(" C: \"OO\",2,0", &format!("{links}\n C: \"OO\",1,4"))
+    };
+    let model = |name: &str, property: &str| {
+        format!(
+            " Model: 4, \"Model::{name}\", \"Mesh\" {{\n  Properties70: {{\n   {property}\n  }}\n }}"
+        )
+    };
+    let (apart, grouped) = (
+        " C: \"OO\",2,0\n C: \"OO\",4,0",
+        " C: \"OO\",5,0\n C: \"OO\",6,5\n C: \"OO\",2,5\n C: \"OO\",4,5",
+    );
+    let group = " Model: 5, \"Model::Group\", \"LodGroup\" {\n }\n NodeAttribute: 6, \"NodeAttribute::\", \"LodGroup\" {\n }\n";
+    for (file, triangles) in [
+        (with_second(&model("Second", ""), "", apart), 4),
+        (
+            with_second(
+                &model("Second", r#"P: "Visibility", "Visibility", "", "A",100.0"#),
+                "",
+                apart,
+            ),
+            4,
+        ),
+        (with_second(&model("Second", r#"P: "Show", "bool", "", "",0"#), "", apart), 2),
+        (with_second(&model("UCX_Floor", ""), "", apart), 2),
+        (with_second(&model("Coarse", ""), group, grouped), 2),
+    ] {
+        assert_eq!(as_it_is("a.fbx", &file).triangle_count(), triangles, "{file}");
+    }
+    assert!(refusal("a.fbx", FBX.replace("Model::Floor", "Model::UCX_Floor")).contains("hidden"));
+}
+
+#[test]
+fn an_stl_of_the_right_length_is_read_whole_whatever_its_count() {
+    for count in [5_u32, 13, u32::MAX] {
+        let mut file = binary_stl();
+        file[80..84].copy_from_slice(&count.to_le_bytes());
+        let level = as_it_is("a.stl", file);
+        assert!(level.triangle_count() == 12 && level.warnings[0].contains("holds 12"));
+    }
+}
+
+#[test]
+fn a_twisted_quad_keeps_both_its_triangles() {
+    assert_eq!(
+        as_it_is("a.obj", "v 0 -2 0\nv 0 4 2\nv 2 -6 2\nv 2 0 0\nf 1 2 3 4").triangle_count(),
+        2
+    );
+}

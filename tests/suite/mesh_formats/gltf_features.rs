@@ -188,3 +188,28 @@ fn a_few_bytes_cannot_ask_for_much_memory() {
     let wide = gltf(&image_uri(&RgbaImage::new(9000, 1), ImageFormat::Png));
     assert!(read(&wide).warnings.concat().contains("9000 x 1"));
 }
+
+#[test]
+fn whole_numbers_may_be_written_with_a_fraction() {
+    let mut document = plain();
+    document["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"] = json!(0.0);
+    for count in [json!(3), json!(3.0)] {
+        document["accessors"][0]["count"] = count;
+        let level = parse("a.gltf", document.to_string()).unwrap();
+        assert!(level.triangle_count() == 1 && level.materials[0].image.is_some());
+    }
+}
+
+#[test]
+fn each_camera_over_a_floor_is_a_further_start() {
+    let mut document = plain();
+    document["nodes"] = json!([
+        { "mesh": 0 },
+        { "camera": 0, "translation": [1, 1.5, 2], "rotation": [0, 1, 0, 0] },
+        { "camera": 0, "translation": [9, 1.5, 9] }
+    ]);
+    document["scenes"] = json!([{ "nodes": [0, 1, 2] }]);
+    let starts = parse("a.gltf", document.to_string()).unwrap().scenario.starts;
+    assert_eq!(Vec::from_iter(starts.iter().map(|start| start.feet)), [dvec3(1.0, 0.0, 2.0)]);
+    assert_near!(starts[0].yaw.abs(), std::f64::consts::PI, 1e-9);
+}

@@ -7,9 +7,10 @@ use zwalk::internals::{
     Level, Options, Person, Prepared, Quality, Renderer, Session, Target, TileSupply,
 };
 
-use super::gltf_features::{add_attribute, plain};
+use super::gltf_features::{add_attribute, image_uri, plain};
+use crate::assert_near;
 use crate::support::course::{block, quad};
-use crate::support::house::{House, as_glb};
+use crate::support::house::{House, as_glb, ball, lawn};
 use crate::support::{Rig, level_of, parse};
 
 const SIZE: UVec2 = UVec2::new(240, 135);
@@ -91,4 +92,64 @@ fn colours_that_vary_across_faces_are_taken_for_a_scan_and_flat_paint_is_not() {
     };
     assert!(is_prelit(|face, corner| face % 99 + corner));
     assert!(!is_prelit(|face, _| face % 99));
+}
+
+#[test]
+fn a_ball_is_shaded_smoothly_before_and_after_the_bake() {
+    let pieces = [lawn(6.0), ball(dvec3(0.0, 1.6, -1.6), 0.6, 12)].concat();
+    for view in views(&Rig::new(), level_of(&pieces), DVec3::ZERO, [0.0, 0.0]) {
+        let middle = (100..140).flat_map(|x| (50..85).map(move |y| (x, y)));
+        let step = middle.map(|(x, y)| view[(x, y)][1].abs_diff(view[(x + 1, y)][1])).max();
+        assert!(step <= Some(4) && step > Some(0), "neighbouring pixels differ by {step:?}");
+    }
+}
+
+/// The middle of the picture, looking down on the one triangle once it is lit.
+fn from_above(document: &serde_json::Value) -> [u8; 3] {
+    let level = parse("a.gltf", document.to_string()).unwrap();
+    let [_, lit] = views(&Rig::new(), level, dvec3(1.0, 0.0, 2.0), [0.0, -0.9]);
+    let [r, g, b, _] = lit[(SIZE.x / 2, SIZE.y / 2)].0;
+    [r, g, b]
+}
+
+#[test]
+fn the_back_of_a_single_sided_material_is_not_drawn() {
+    let mut document = plain();
+    add_attribute(&mut document, "POSITION", 3, &[0.0, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 0.0, 4.0]);
+    for is_double in [true, false] {
+        document["materials"][0]["doubleSided"] = json!(is_double);
+        let [red, _, blue] = from_above(&document);
+        assert_eq!(red > blue, is_double);
+    }
+}
+
+#[test]
+fn each_map_lies_by_its_own_coordinates() {
+    let halves = RgbaImage::from_fn(2, 1, |x, _| {
+        image::Rgba([[0, 0, 255, 255], [0, 255, 0, 255]][x as usize])
+    });
+    let mut document = plain();
+    document["images"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({ "uri": image_uri(&halves, image::ImageFormat::Png) }));
+    document["textures"].as_array_mut().unwrap().push(json!({ "source": 1 }));
+    add_attribute(&mut document, "TEXCOORD_0", 2, &[0.25; 6]);
+    add_attribute(&mut document, "TEXCOORD_1", 2, &[0.75; 6]);
+    let shifted =
+        json!({ "index": 1, "extensions": { "KHR_texture_transform": { "offset": [0.5, 0] } } });
+    let unglowing = from_above(&document);
+    let mut occluded = document.clone();
+    document["materials"][0]["emissiveFactor"] = json!([1, 1, 1]);
+    for (texture, is_green) in [
+        (json!({ "index": 1 }), false),
+        (json!({ "index": 1, "texCoord": 1 }), true),
+        (shifted, true),
+    ] {
+        document["materials"][0]["emissiveTexture"] = texture;
+        let [_, green, blue] = from_above(&document);
+        assert_eq!((green > 240, blue > 240), (is_green, !is_green));
+    }
+    occluded["materials"][0]["occlusionTexture"] = json!({ "index": 1, "strength": 0.75 });
+    assert_near!(f64::from(from_above(&occluded)[0]) / f64::from(unglowing[0]), 0.5, 0.05);
 }

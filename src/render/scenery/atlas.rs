@@ -1,10 +1,11 @@
-//! Gives every drawn face a rectangle of the lightmap.
+//! The layout of the lightmap: a chart for each flat face, and a probe for each corner of the small and round ones.
 
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, UVec2};
 
-use crate::formats::Mesh;
+use super::smoothing::{Smoothing, width_of};
+use crate::formats::{Format, Mesh};
 use crate::geometry::{Bounds, Corners, area_normal};
 use crate::level::Level;
 
@@ -15,12 +16,22 @@ const MAX_CHART_SIDE: u32 = 384;
 const ATLAS_WIDTH: u32 = 1024;
 /// The most that twelve bits hold. The budget keeps the atlas lower than this.
 const PACKED_MOST: u32 = 4095;
-/// Of more faces than this, only the largest are baked. The others keep their plain shading.
+/// Of more faces than this, only the largest get charts.
 const MAX_CHARTS: usize = 120_000;
-/// If those are less than this share of the level's area, the light would be patchy, so none is baked.
-const LEAST_BAKED_SHARE: f64 = 0.85;
+/// With more probes than this there are none, and their faces keep their plain shading.
+const MAX_PROBES: usize = 1_000_000;
+/// A mesh's face has a chart only if it is at least so long, or where it is rounded so wide, in metres.
+/// A chart of a few texels has one light all over, and would show the facet.
+const SHORTEST_FLAT: f64 = 0.15;
+const NARROWEST_ROUND: f64 = 0.25;
+/// So has a strip of this size, whose corners are too far apart to stand for its light.
+const STRIP_WIDTH: f64 = 0.09;
+const STRIP_LENGTH: f64 = 1.0;
+const NONE: u32 = u32::MAX;
 /// The cosine between normals of triangles that are one face.
 const SAME_PLANE: f64 = 0.9999;
+/// A face is flat if its corners' normals are within this cosine of its own.
+const FLAT: f64 = 0.995;
 const MAX_FACE_TRIANGLES: usize = 64;
 
 /// One flat face. The centres of its outer texels lie on its edges, so it needs no padding.
@@ -39,9 +50,14 @@ pub struct Chart {
 
 #[derive(Default)]
 pub struct Atlas {
-    /// By model, and in the order of the triangles.
     pub charts: Vec<Chart>,
+    /// The corners, in the first model's smoothing, that have a texel each. They follow the charts.
+    pub probes: Vec<u32>,
     pub size: UVec2,
+    first_probe_row: u32,
+    /// For each of those corners its probe, and for each triangle of each model its chart.
+    probe_numbers: Vec<u32>,
+    chart_numbers: Vec<Vec<u32>>,
 }
 
 impl Chart {
@@ -96,7 +112,7 @@ fn normal_of(corners: &Corners) -> DVec3 {
 }
 
 /// The faces of a model that take light.
-fn faces_of(level: &Level, model: usize, mesh: &Mesh) -> Vec<FlatFace> {
+fn faces_of(level: &Level, model: usize, mesh: &Mesh, smoothing: &Smoothing) -> Vec<FlatFace> {
     let (mut faces, mut start) = (Vec::new(), 0);
     while let Some(material) = mesh.surfaces().get(start).map(|first| first.material) {
         let mut last = mesh.corners(start);
@@ -113,7 +129,25 @@ fn faces_of(level: &Level, model: usize, mesh: &Mesh) -> Vec<FlatFace> {
             }
             (last, area, end) = (next, area + own.dot(normal), end + 1);
         }
-        if material.is_some_and(|material| level.materials[material as usize].takes_light()) {
+        let is_large = || {
+            let is_flat = || {
+                smoothing
+                    .normals(start)
+                    .iter()
+                    .all(|own| f64::from(own.dot(normal.as_vec3())) > FLAT)
+            };
+            let is_strip = || {
+                width_of(&last) > STRIP_WIDTH
+                    && Bounds::of(last).size().max_element() > STRIP_LENGTH
+            };
+            let is_long = Bounds::of(last).size().max_element() > SHORTEST_FLAT
+                || area > SHORTEST_FLAT * SHORTEST_FLAT;
+            level.format == Format::Map
+                || (is_long && (is_flat() || width_of(&last) > NARROWEST_ROUND || is_strip()))
+        };
+        if material.is_some_and(|material| level.materials[material as usize].takes_light())
+            && is_large()
+        {
             faces.push(FlatFace { model, triangles: start..end, area });
         }
         start = end;
@@ -121,33 +155,76 @@ fn faces_of(level: &Level, model: usize, mesh: &Mesh) -> Vec<FlatFace> {
     faces
 }
 
+fn joined(pair: UVec2) -> f32 {
+    (pair.x + pair.y * (PACKED_MOST + 1)) as f32
+}
+
 impl Atlas {
-    pub fn of(level: &Level) -> Self {
-        let models = level.models.iter().enumerate();
-        let mut faces = Vec::from_iter(models.flat_map(|(model, all)| faces_of(level, model, all)));
+    pub fn of(level: &Level, smoothings: &[Smoothing]) -> Self {
+        let models = level.models.iter().zip(smoothings).enumerate();
+        let mut faces =
+            Vec::from_iter(models.flat_map(|(model, own)| faces_of(level, model, own.0, own.1)));
         if faces.len() > MAX_CHARTS {
-            let area = |faces: &[FlatFace]| faces.iter().map(|face| face.area).sum::<f64>();
-            let whole = area(&faces);
             faces.select_nth_unstable_by(MAX_CHARTS, |a, b| b.area.total_cmp(&a.area));
             faces.truncate(MAX_CHARTS);
-            if area(&faces) < LEAST_BAKED_SHARE * whole {
-                return Self::default();
-            }
-            faces.sort_unstable_by_key(|face| (face.model, face.triangles.start));
+        }
+        let mut chart_numbers =
+            Vec::from_iter(level.models.iter().map(|mesh| vec![NONE; mesh.len()]));
+        for (face, number) in faces.iter().zip(0..) {
+            chart_numbers[face.model][face.triangles.clone()].fill(number);
         }
         let chart =
             |face: FlatFace| Chart::new(face.model, face.triangles, &level.models[face.model]);
-        Self::pack(faces.into_iter().map(chart).collect())
+        let mut atlas =
+            Self { chart_numbers, ..Self::pack(faces.into_iter().map(chart).collect()) };
+        atlas.add_probes(level, &smoothings[0]);
+        atlas
+    }
+
+    fn add_probes(&mut self, level: &Level, smoothing: &Smoothing) {
+        self.probe_numbers = vec![NONE; smoothing.corners.len()];
+        for (number, surface) in level.models[0].surfaces().iter().enumerate() {
+            let takes_light =
+                surface.material.is_some_and(|own| level.materials[own as usize].takes_light());
+            for corner in smoothing.triangles[number]
+                .into_iter()
+                .filter(|_| takes_light && self.chart_numbers[0][number] == NONE)
+            {
+                if self.probe_numbers[corner as usize] == NONE {
+                    self.probe_numbers[corner as usize] = self.probes.len() as u32;
+                    self.probes.push(corner);
+                }
+            }
+        }
+        if self.probes.len() > MAX_PROBES {
+            self.probes = Vec::new();
+        }
+        self.first_probe_row = self.size.y;
+        self.size.y += (self.probes.len() as u32).div_ceil(ATLAS_WIDTH);
     }
 
     pub fn chart_of(&self, model: usize, triangle: usize) -> Option<usize> {
-        let found = self
-            .charts
-            .partition_point(|chart| (chart.model, chart.triangles.end) <= (model, triangle));
-        self.charts
-            .get(found)
-            .filter(|chart| chart.model == model && chart.triangles.contains(&triangle))
-            .map(|_| found)
+        Some(self.chart_numbers.get(model)?[triangle])
+            .filter(|&chart| chart != NONE)
+            .map(|chart| chart as usize)
+    }
+
+    /// Whether the triangle's light is at its corners, if it takes light.
+    pub fn is_probed(&self, model: usize, triangle: usize) -> bool {
+        model == 0 && !self.probes.is_empty() && self.chart_of(model, triangle).is_none()
+    }
+
+    pub fn probe_of(&self, corner: u32) -> usize {
+        self.probe_numbers[corner as usize] as usize
+    }
+
+    pub fn probe_texel(&self, probe: usize) -> UVec2 {
+        UVec2::new(probe as u32 % ATLAS_WIDTH, self.first_probe_row + probe as u32 / ATLAS_WIDTH)
+    }
+
+    /// As [`Self::packed`], for a chart of one texel.
+    pub fn packed_probe(&self, corner: u32) -> [f32; 3] {
+        [0.0, joined(self.probe_texel(self.probe_of(corner) % MAX_PROBES)), 0.0]
     }
 
     /// For the shader: a point's place across its chart in 4095ths, the chart's first texel, and
@@ -155,7 +232,6 @@ impl Atlas {
     pub fn packed(&self, chart: usize, point: DVec3) -> [f32; 3] {
         let chart = &self.charts[chart];
         let place = chart.texel_at(point) / (chart.size - 1).as_dvec2() * f64::from(PACKED_MOST);
-        let joined = |pair: UVec2| (pair.x + pair.y * (PACKED_MOST + 1)) as f32;
         [place.round().as_uvec2(), chart.corner, chart.size - 1].map(joined)
     }
 
@@ -181,6 +257,6 @@ impl Atlas {
             next.x += chart.size.x;
             height = height.max(next.y + chart.size.y);
         }
-        Self { charts, size: UVec2::new(ATLAS_WIDTH, height) }
+        Self { charts, size: UVec2::new(ATLAS_WIDTH, height), ..Self::default() }
     }
 }

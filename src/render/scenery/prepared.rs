@@ -1,0 +1,64 @@
+//! A level with its images, its normals and the layout of its lightmap.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::atlas::Atlas;
+use super::looks::{Appearance, looks_of};
+use super::mipmaps::Mipmaps;
+use super::smoothing::Smoothing;
+use crate::formats::Format;
+use crate::geometry::{Bounds, Corners};
+use crate::play::Stage;
+
+/// A triangle longer than this many metres is cut down around the eye, or 32 bits would make it swim.
+const HUGE: f64 = 2000.0;
+
+pub struct Scenery {
+    pub stage: Arc<Stage>,
+    pub atlas: Atlas,
+    /// The first is the grid.
+    pub images: Vec<Mipmaps>,
+    /// One for each material.
+    pub looks: Vec<Appearance>,
+    /// One for each model.
+    pub smoothings: Vec<Smoothing>,
+    /// The numbers of the huge triangles that stand still and are drawn.
+    pub(super) huge: Vec<usize>,
+}
+
+/// Brightness by the way a face looks, gamma-encoded: enough to show its shape with no lights at all.
+pub fn plain_shade(normal: DVec3) -> f32 {
+    (0.8 + 0.15 * normal.y + 0.15 * normal.x + 0.08 * normal.z + 0.05 * normal.y.abs()) as f32
+}
+
+pub fn is_huge(corners: Corners) -> bool {
+    Bounds::of(corners).size().max_element() > HUGE
+}
+
+impl Scenery {
+    pub fn new(stage: Arc<Stage>) -> Self {
+        let level = &stage.level;
+        let faces = level.models[0]
+            .faces()
+            .enumerate()
+            .filter(|_| level.bounds.size().max_element() > HUGE);
+        let huge = Vec::from_iter(
+            faces
+                .filter(|(_, face)| face.1.material.is_some() && is_huge(face.0))
+                .map(|entry| entry.0),
+        );
+        let lay_out = || {
+            let smoothings = Vec::from_iter(
+                level.models.iter().map(|mesh| Smoothing::of(mesh, level.format == Format::Map)),
+            );
+            (
+                if huge.is_empty() { Atlas::of(level, &smoothings) } else { Atlas::default() },
+                smoothings,
+            )
+        };
+        let ((atlas, smoothings), (images, looks)) = rayon::join(lay_out, || looks_of(level));
+        Self { atlas, images, looks, smoothings, huge, stage }
+    }
+}

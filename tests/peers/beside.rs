@@ -1,0 +1,83 @@
+//! This build of the program beside another, such as an earlier release, which `ZWALK_OTHER` names.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::opening::save_villages;
+use crate::support::shared_path;
+
+/// Times are those of the fastest of so many runs, taken in turn.
+const RUNS: usize = 3;
+
+#[derive(Clone, Copy)]
+struct Cost {
+    seconds: f64,
+    /// Zero where the system has no `/proc`.
+    megabytes: f64,
+}
+
+fn cost(program: &OsStr, words: &str, level: &Path, folder: &Path) -> Cost {
+    let (began, mut command, mut kilobytes) = (Instant::now(), Command::new(program), 0.0);
+    command.args(words.split(' ')).arg(level).current_dir(folder);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let status = loop {
+        let about =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let peak =
+            about.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        kilobytes = peak.map_or(kilobytes, |peak| peak.parse().unwrap());
+        match child.try_wait().unwrap() {
+            Some(status) => break status,
+            None => std::thread::sleep(Duration::from_millis(4)),
+        }
+    };
+    assert!(matches!(status.code(), Some(0 | 3)), "{command:?} ended with {status}");
+    Cost { seconds: began.elapsed().as_secs_f64(), megabytes: kilobytes / 1024.0 }
+}
+
+/// `wanted` chooses rows by a part of their name.
+pub fn run(wanted: &[String]) {
+    let Some(other) = std::env::var_os("ZWALK_OTHER") else {
+        return println!("left out, because ZWALK_OTHER is not set");
+    };
+    let folder = tempfile::tempdir().unwrap();
+    // A tiny picture needs all that the window needs before its first step.
+    let first_picture = "shot --auto --unlit --size 16x16 --out a.png";
+    let mut jobs: Vec<(&str, PathBuf, usize)> =
+        save_villages(folder.path()).into_iter().map(|path| (first_picture, path, RUNS)).collect();
+    if std::env::var_os("ZWALK_LEVELS").is_some_and(|levels| !levels.is_empty()) {
+        jobs.push(("layers --save a.zlayers", shared_path("map/lq_e2m4.map"), RUNS));
+        jobs.extend((1..=8).map(|map| ("check", shared_path(&format!("map/e1m{map}.map")), 1)));
+    } else {
+        println!("left out: the maps, because ZWALK_LEVELS is not set");
+    }
+    println!("job                     this s  other s  times sooner  this MB  other MB");
+    for (words, level, runs) in jobs {
+        let name = format!(
+            "{} {}",
+            words.split(' ').next().unwrap(),
+            level.file_name().unwrap().display()
+        );
+        if !wanted.is_empty() && !wanted.iter().any(|part| name.contains(part)) {
+            continue;
+        }
+        let programs = [OsStr::new(env!("CARGO_BIN_EXE_zwalk")), &other];
+        let costs = Vec::from_iter(
+            (0..runs).map(|_| programs.map(|it| cost(it, words, &level, folder.path()))),
+        );
+        let [this, other] = [0, 1].map(|side| {
+            costs
+                .iter()
+                .map(|pair| pair[side])
+                .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+                .unwrap()
+        });
+        let ratio = other.seconds / this.seconds;
+        println!(
+            "{name:<22}{:>8.2}{:>9.2}{ratio:>14.2}{:>9.0}{:>10.0}",
+            this.seconds, other.seconds, this.megabytes, other.megabytes
+        );
+    }
+}
