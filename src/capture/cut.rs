@@ -10,8 +10,7 @@ use super::inclines::Inclines;
 use super::outline::{self, vertex};
 use super::survey::Survey;
 use crate::geometry::{Corners, area_normal, centroid, clip_by, fan};
-use crate::layers::Layers;
-use crate::layers::grid::{Area, BLOCK, floor, to_units};
+use crate::layers::grid::{Area, BLOCK, Grid, floor, to_units};
 use crate::settings::Mode;
 
 /// Triangles are cut this many cells outside the tile, so that the cut draws no outline inside it.
@@ -53,8 +52,7 @@ struct Bin {
 }
 
 /// Works in X and Z in cells from the tile's corner, and Y in height units from the bottom of slab 0.
-#[derive(Default)]
-pub struct Cutter {
+struct Cutter {
     /// By layer.
     bins: BTreeMap<i32, Bin>,
     layer_count: i32,
@@ -64,31 +62,41 @@ pub struct Cutter {
     scratch: [Vec<DVec3>; 3],
 }
 
+/// What cutting needs to know of the layers.
+#[derive(Clone, Copy)]
+pub struct CutPlan {
+    pub grid: Grid,
+    pub mode: Mode,
+    /// In degrees.
+    pub slope: f64,
+}
+
+/// The slabs of a tile that hold anything, bottom up, and their triangles.
+pub struct CutTile {
+    pub slabs: Vec<Slab>,
+    pub vertices: Vec<Vec3>,
+}
+
+pub fn cut(survey: &Survey, plan: CutPlan, tile: IVec2) -> Result<CutTile, CaptureError> {
+    let Grid { layer_count, spacing, tile_cells, .. } = plan.grid;
+    let (spacing, tile_cells) = (spacing.into(), tile_cells.into());
+    let cutter = Cutter { bins: BTreeMap::new(), layer_count, spacing, tile_cells, vertex_count: 0, scratch: Default::default() };
+    cutter.cut(survey, plan, tile)
+}
+
 impl Cutter {
-    /// The slabs of a tile that hold anything, bottom up. Their triangles replace `vertices`.
-    pub fn cut(
-        &mut self,
-        survey: &Survey,
-        layers: &Layers,
-        tile: IVec2,
-        vertices: &mut Vec<Vec3>,
-    ) -> Result<Vec<Slab>, CaptureError> {
-        let grid = layers.grid;
-        self.spacing = grid.spacing.into();
-        self.tile_cells = grid.tile_cells.into();
-        self.vertex_count = 0;
-        self.bins.clear();
-        self.layer_count = grid.layer_count;
+    fn cut(mut self, survey: &Survey, plan: CutPlan, tile: IVec2) -> Result<CutTile, CaptureError> {
+        let grid = plan.grid;
         let (corner, bottom) = ((tile * grid.tile_cells).as_dvec2(), grid.layer_height(-1));
         let local = |point: DVec3| {
             let at = point.xz() / grid.cell - corner;
             DVec3::new(at.x, f64::from(to_units(point.y) - bottom), at.y)
         };
-        let least_rise = (layers.slope + SLOPE_TOLERANCE).to_radians().cos();
+        let least_rise = (plan.slope + SLOPE_TOLERANCE).to_radians().cos();
         let reach = grid.tile_bounds(tile).grown(DVec3::splat(TILE_MARGIN * grid.cell));
         survey.index.for_each_near(reach, |_, corners| {
             let normal = area_normal(corners);
-            match layers.mode {
+            match plan.mode {
                 _ if self.vertex_count > MAX_VERTICES => {}
                 Mode::Classic if normal.y > 0.0 => self.add_face(&corners.map(local)),
                 Mode::Classic => {}
@@ -99,35 +107,34 @@ impl Cutter {
             }
         });
         if self.vertex_count > MAX_VERTICES {
-            self.bins.clear();
             return Err(CaptureError::TooDense);
         }
-        Ok(self.collect(layers, vertices))
+        Ok(self.collect(plan))
     }
 
-    fn collect(&mut self, layers: &Layers, vertices: &mut Vec<Vec3>) -> Vec<Slab> {
-        vertices.clear();
+    fn collect(self, plan: CutPlan) -> CutTile {
+        let mut vertices = Vec::with_capacity(self.vertex_count);
         let mut append = |list: Vec<Vec3>| {
             let first = vertices.len();
             vertices
                 .extend(list.as_chunks().0.iter().filter(|&corners| has_area(corners)).flatten());
             first..vertices.len()
         };
-        let tile = Area { min: IVec2::ZERO, max: IVec2::splat(layers.grid.tile_cells - 1) };
+        let tile = Area { min: IVec2::ZERO, max: IVec2::splat(plan.grid.tile_cells - 1) };
         let cell = |point: DVec3| IVec2::new(floor(point.x), floor(point.z));
-        let slabs = std::mem::take(&mut self.bins).into_iter().filter_map(|(layer, bin)| {
+        let slabs = self.bins.into_iter().filter_map(|(layer, bin)| {
             let cells = Area { min: cell(bin.min - 1.0), max: cell(bin.max + 1.0) }.within(tile);
             (cells.count() > 0).then(|| Slab {
                 layer,
                 blocks: cells.coarsened(BLOCK),
-                two_sided: layers.mode == Mode::Solid && bin.min.y < bin.max.y,
+                two_sided: plan.mode == Mode::Solid && bin.min.y < bin.max.y,
                 inclines: Inclines::of([&bin.faces, &bin.rims, &bin.steep[0], &bin.steep[1]]),
                 faces: append(bin.faces),
                 rims: append(bin.rims),
                 steep: bin.steep.map(&mut append),
             })
         });
-        slabs.collect()
+        CutTile { slabs: slabs.collect(), vertices }
     }
 
     fn add_face(&mut self, triangle: &Corners) {

@@ -1,16 +1,17 @@
 //! The capture of one set of layers, in whatever state it was left.
 //!
-//! While the GPU draws a sheet, the last one is packed and the next tile cut.
+//! While a sheet is drawn and read, the pool packs the last one and cuts the next tiles.
 
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use glam::{IVec2, Vec3};
+use glam::IVec2;
 
-use super::cut::{Cutter, Slab};
+use super::cut::{self, CutPlan, CutTile, Slab};
 use super::error::CaptureError;
 use super::sheet::{Exposure, SHEET_TILES, Sheet};
 use super::survey::Survey;
+use super::task::Task;
 use crate::gl::{self, Gl, GlError, Mesh, Target};
 use crate::layers::Layers;
 use crate::layers::builder::TileBuilder;
@@ -18,16 +19,40 @@ use crate::layers::facet::ShotSide;
 use crate::layers::tile::Tile;
 
 const MAX_TILE_BYTES: usize = 128 << 20;
+const CUT_AHEAD: usize = 2;
+
+/// What packs a sheet, and is handed from one to the next.
+#[derive(Default)]
+struct Packer {
+    builder: TileBuilder,
+    words: Vec<u32>,
+}
 
 /// What a job works on, for as long as one run lasts.
 pub struct Order<'a> {
     pub survey: &'a Survey,
     pub layers: &'a mut Layers,
-    pub tiles: Box<dyn Iterator<Item = IVec2> + 'a>,
-    pub deadline: Option<Instant>,
+    tiles: Box<dyn Iterator<Item = IVec2> + 'a>,
+    deadline: Option<Instant>,
+    cuts: VecDeque<(IVec2, Task<Result<CutTile, CaptureError>>)>,
 }
 
-impl Order<'_> {
+impl<'a> Order<'a> {
+    pub fn new(survey: &'a Survey, layers: &'a mut Layers, tiles: impl Iterator<Item = IVec2> + 'a, deadline: Option<Instant>) -> Self {
+        Self { survey, layers, tiles: Box::new(tiles), deadline, cuts: VecDeque::new() }
+    }
+
+    /// The next tile that the layers lack, cut. Those after it are begun.
+    fn next_cut(&mut self) -> Option<(IVec2, Task<Result<CutTile, CaptureError>>)> {
+        let Layers { grid, mode, slope, .. } = *self.layers;
+        let missing = self.tiles.by_ref().filter(|tile| !self.layers.tiles().contains_key(tile));
+        self.cuts.extend(missing.take(CUT_AHEAD + 1 - self.cuts.len()).map(|tile| {
+            let survey = self.survey.clone();
+            (tile, Task::begin(move || cut::cut(&survey, CutPlan { grid, mode, slope }, tile)))
+        }));
+        self.cuts.pop_front()
+    }
+
     fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
@@ -38,17 +63,16 @@ pub struct Job {
     pub mesh: Mesh,
     pub target: Option<Target>,
     gl: Gl,
-    cutter: Cutter,
-    vertices: Vec<Vec3>,
     /// The tile in hand, and its slabs that are on no sheet yet.
     waiting: Option<(IVec2, VecDeque<Slab>)>,
     /// The sheet being drawn, and the frame and side that come next on it.
     drawing: Option<Sheet>,
     next: (usize, ShotSide),
-    /// The sheet whose depths wait in `words`.
-    unpacked: Option<Sheet>,
+    /// The sheet that is being packed: its tile, and that tile if this ends it.
+    packing: Option<(IVec2, Task<(Packer, Option<Tile>)>)>,
+    packer: Packer,
+    /// Room for the next sheet's depths meanwhile.
     words: Vec<u32>,
-    builder: TileBuilder,
 }
 
 impl Job {
@@ -57,20 +81,18 @@ impl Job {
             mesh: Mesh::new(gl, &[3])?,
             target: None,
             gl: gl.clone(),
-            cutter: Cutter::default(),
-            vertices: Vec::new(),
             waiting: None,
             drawing: None,
             next: (0, ShotSide::Above),
-            unpacked: None,
+            packing: None,
             words: Vec::new(),
-            builder: TileBuilder::default(),
+            packer: Packer::default(),
         })
     }
 
     /// Whether it has no tile in hand, and so can serve any layers.
     pub fn is_idle(&self) -> bool {
-        self.waiting.is_none() && self.drawing.is_none() && self.unpacked.is_none()
+        self.waiting.is_none() && self.drawing.is_none() && self.packing.is_none()
     }
 
     /// The shot that is to be drawn: its tile, its frame and its side.
@@ -91,18 +113,27 @@ impl Job {
     /// Reads the full sheet and lays out the next, unless no tile or no time is left.
     pub fn change_sheet(&mut self, order: &mut Order) -> Result<(), CaptureError> {
         gl::flush(&self.gl);
-        self.pack(order.layers)?;
         let out_of_time = self.drawing.is_some() && order.is_late();
-        let fresh_tile = !out_of_time && self.waiting.is_none() && self.cut_next_tile(order)?;
-        if let (Some(drawn), Some(target)) = (self.drawing.take(), &self.target) {
+        let fresh = if out_of_time || self.waiting.is_some() { None } else { self.next_tile(order)? };
+        if let (Some(drawn), Some(target)) = (self.drawing.take(), &mut self.target) {
             drawn.read(target, &mut self.words)?;
-            self.unpacked = Some(drawn);
+            self.finish_packing(order.layers)?;
+            let (mut packer, grid) = (std::mem::take(&mut self.packer), order.layers.grid);
+            std::mem::swap(&mut packer.words, &mut self.words);
+            let tile = drawn.tile;
+            self.packing = Some((tile, Task::begin(move || {
+                drawn.pack(&packer.words, &grid, &mut packer.builder);
+                let is_done = drawn.ends_tile && packer.builder.bytes() <= MAX_TILE_BYTES;
+                let finished = is_done.then(|| packer.builder.finish());
+                (packer, finished)
+            })));
         }
-        if fresh_tile {
-            self.mesh.upload(&self.vertices)?;
+        if let Some((tile, CutTile { slabs, vertices })) = fresh {
+            self.mesh.upload(&vertices)?;
+            self.waiting = Some((tile, slabs.into()));
         }
         let Some((tile, slabs)) = self.waiting.as_mut().filter(|_| !out_of_time) else {
-            return self.pack(order.layers);
+            return self.finish_packing(order.layers);
         };
         let size = SHEET_TILES * order.layers.grid.tile_cells;
         self.drawing = Some(Sheet::lay_out(*tile, slabs, size));
@@ -116,34 +147,29 @@ impl Job {
     }
 
     /// Finds a tile with something in it. Empty ones need no shot, and are finished on the way.
-    fn cut_next_tile(&mut self, order: &mut Order) -> Result<bool, CaptureError> {
-        while let Some(tile) = order.tiles.next() {
-            let in_hand = self.drawing.as_ref().is_some_and(|sheet| sheet.tile == tile);
-            if in_hand || order.layers.tiles().contains_key(&tile) {
+    fn next_tile(&mut self, order: &mut Order) -> Result<Option<(IVec2, CutTile)>, CaptureError> {
+        let in_hand = [self.drawing.as_ref().map(|sheet| sheet.tile), self.packing.as_ref().map(|own| own.0)];
+        while let Some((tile, cutting)) = order.next_cut() {
+            if in_hand.contains(&Some(tile)) || order.layers.tiles().contains_key(&tile) {
                 continue;
             }
-            let slabs = self.cutter.cut(order.survey, order.layers, tile, &mut self.vertices)?;
-            if !slabs.is_empty() {
-                self.waiting = Some((tile, slabs.into()));
-                return Ok(true);
+            let cut = cutting.finish()?;
+            if !cut.slabs.is_empty() {
+                return Ok(Some((tile, cut)));
             }
             order.layers.insert(tile, Tile::default());
             if order.is_late() {
                 break;
             }
         }
-        Ok(false)
+        Ok(None)
     }
 
-    fn pack(&mut self, layers: &mut Layers) -> Result<(), CaptureError> {
-        let Some(sheet) = self.unpacked.take() else { return Ok(()) };
-        sheet.pack(&self.words, &layers.grid, &mut self.builder);
-        if self.builder.bytes() > MAX_TILE_BYTES {
-            return Err(CaptureError::TooDense);
-        }
-        if sheet.ends_tile {
-            layers.insert(sheet.tile, self.builder.finish());
-        }
-        Ok(())
+    fn finish_packing(&mut self, layers: &mut Layers) -> Result<(), CaptureError> {
+        let Some((tile, packing)) = self.packing.take() else { return Ok(()) };
+        let finished;
+        (self.packer, finished) = packing.finish();
+        finished.into_iter().for_each(|finished| layers.insert(tile, finished));
+        if self.packer.builder.bytes() > MAX_TILE_BYTES { Err(CaptureError::TooDense) } else { Ok(()) }
     }
 }

@@ -9,6 +9,7 @@ mod run;
 mod sheet;
 mod shot;
 mod survey;
+mod task;
 
 pub use error::CaptureError;
 pub use run::{Capture, Run};

@@ -70,8 +70,8 @@ impl Capture {
     /// Dropping the [`Run`] restores the OpenGL state. It may be dropped after any shot, to spread
     /// the work over frames, and other layers may be captured in between: nothing is lost.
     pub fn begin<'a>(&'a mut self, survey: &'a Survey, layers: &'a mut Layers) -> Run<'a> {
-        let tiles = Box::new(layers.grid.tiles().iter());
-        self.run(Order { survey, layers, tiles, deadline: None })
+        let tiles = layers.grid.tiles().iter();
+        self.run(Order::new(survey, layers, tiles, None))
     }
 
     /// Runs the loop over `tiles` with the survey's own faces, until they are done or `deadline` passes.
@@ -82,7 +82,7 @@ impl Capture {
         tiles: impl Iterator<Item = IVec2>,
         deadline: Option<Instant>,
     ) -> Result<(), CaptureError> {
-        let mut run = self.run(Order { survey, layers, tiles: Box::new(tiles), deadline });
+        let mut run = self.run(Order::new(survey, layers, tiles, deadline));
         while run.before_render()?.is_some() {
             run.draw_faces();
             run.after_render();

@@ -100,15 +100,8 @@ impl Sheet {
     }
 
     /// Waits for the drawing, and reads the frames into `words`, one after another.
-    pub fn read(&self, target: &Target, words: &mut Vec<u32>) -> Result<(), GlError> {
-        words.resize(target.size.element_product() as usize, 0);
-        let mut rest = &mut words[..];
-        for frame in &self.frames {
-            let (own, others) = rest.split_at_mut(frame.spread().element_product() as usize);
-            target.read_depth(frame.corner, frame.spread(), own)?;
-            rest = others;
-        }
-        Ok(())
+    pub fn read(&self, target: &mut Target, words: &mut Vec<u32>) -> Result<(), GlError> {
+        target.read_depths(&Vec::from_iter(self.frames.iter().map(|frame| (frame.corner, frame.spread()))), words)
     }
 
     /// Turns what was read into blocks.

@@ -5,10 +5,15 @@ use glow::HasContext;
 
 use super::{Gl, GlError};
 
+/// No picture of ours has this word: its stencil is never written, and nor is its alpha.
+const UNREAD: u32 = 0x5a5a_5a5a;
+
 pub struct Target {
     gl: Gl,
     framebuffer: glow::Framebuffer,
     attachments: Vec<glow::Renderbuffer>,
+    pixel_buffer: Option<glow::Buffer>,
+    pixel_buffer_bytes: usize,
     pub size: UVec2,
 }
 
@@ -37,7 +42,7 @@ impl Target {
         // SAFETY: only objects made here are used.
         unsafe {
             let framebuffer = gl.create_framebuffer().map_err(|cause| GlError::new(gl, cause))?;
-            let mut target = Self { gl: gl.clone(), framebuffer, attachments: Vec::new(), size };
+            let mut target = Self { gl: gl.clone(), framebuffer, attachments: Vec::new(), pixel_buffer: None, pixel_buffer_bytes: 0, size };
             target.bind();
             let samples = samples.min(gl.get_parameter_i32(glow::MAX_SAMPLES));
             for &Attachment { format, point } in formats {
@@ -91,12 +96,35 @@ impl Target {
         }
     }
 
-    /// Reads a rectangle into `words`, each with depth in its upper 24 bits and stencil in the rest.
+    /// Reads rectangles, each a corner and a size, one after another into `words`. Each word has depth in its
+    /// upper 24 bits and stencil in the rest. They go through a pixel buffer, so that a GPU is waited for once.
     /// The pack state must be the default.
-    pub fn read_depth(&self, corner: IVec2, size: IVec2, words: &mut [u32]) -> Result<(), GlError> {
+    pub fn read_depths(&mut self, rectangles: &[(IVec2, IVec2)], words: &mut Vec<u32>) -> Result<(), GlError> {
+        const DOING: &str = "reading the depth buffer";
         self.bind();
-        let format = [glow::DEPTH_STENCIL, glow::UNSIGNED_INT_24_8];
-        read(&self.gl, "reading the depth buffer", (corner, size), format, words)
+        let (gl, pack) = (&self.gl, glow::PIXEL_PACK_BUFFER);
+        words.resize(rectangles.iter().map(|own| own.1.element_product() as usize).sum(), 0);
+        // SAFETY: takes no arguments.
+        let buffer = self.pixel_buffer.map_or_else(|| unsafe { gl.create_buffer() }, Ok);
+        self.pixel_buffer = Some(buffer.map_err(|cause| GlError::new(gl, cause))?);
+        let (bytes, mut offset) = (bytemuck::cast_slice_mut(words), 0);
+        // SAFETY: the buffer has room for all the rectangles, and `bytes` for all the buffer.
+        super::checked(gl, DOING, || unsafe {
+            gl.bind_buffer(pack, self.pixel_buffer);
+            if bytes.len() > self.pixel_buffer_bytes {
+                gl.buffer_data_size(pack, bytes.len() as i32, glow::STREAM_READ);
+                self.pixel_buffer_bytes = bytes.len();
+            }
+            [0, bytes.len() as i32 - 4].into_iter().for_each(|end| gl.buffer_sub_data_u8_slice(pack, end, &UNREAD.to_ne_bytes()));
+            for &(corner, size) in rectangles {
+                let (place, kind) = (glow::PixelPackData::BufferOffset(offset), glow::UNSIGNED_INT_24_8);
+                gl.read_pixels(corner.x, corner.y, size.x, size.y, glow::DEPTH_STENCIL, kind, place);
+                offset += 4 * size.element_product() as u32;
+            }
+            gl.get_buffer_sub_data(pack, 0, bytes);
+            gl.bind_buffer(pack, None);
+        })?;
+        check_read(gl, DOING, words)
     }
 
     /// Copies the colour over the whole of `onto`, or of the window, and leaves that bound.
@@ -142,9 +170,13 @@ impl Target {
     /// The colour of whatever framebuffer is bound, top row first.
     #[cfg(feature = "app")]
     pub fn read_bound(gl: &Gl, size: UVec2) -> Result<image::RgbaImage, GlError> {
-        let mut words = vec![0; size.element_product() as usize];
-        let (whole, format) = ((IVec2::ZERO, size.as_ivec2()), [glow::RGBA, glow::UNSIGNED_BYTE]);
-        read(gl, "reading the picture", whole, format, &mut words)?;
+        let mut words = vec![UNREAD; size.element_product() as usize];
+        let (pixels, [width, height]) = (bytemuck::cast_slice_mut(&mut words), size.as_ivec2().to_array());
+        // SAFETY: `words` has room for the picture.
+        super::checked(gl, "reading the picture", || unsafe {
+            gl.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, glow::PixelPackData::Slice(Some(pixels)))
+        })?;
+        check_read(gl, "reading the picture", &words)?;
         Ok(image::RgbaImage::from_fn(size.x, size.y, |x, y| {
             let [r, g, b, _] = words[((size.y - 1 - y) * size.x + x) as usize].to_ne_bytes();
             image::Rgba([r, g, b, u8::MAX])
@@ -152,25 +184,9 @@ impl Target {
     }
 }
 
-/// Reads a rectangle of the bound framebuffer, in a format of four bytes a pixel.
-fn read(
-    gl: &Gl,
-    doing: &str,
-    (corner, size): (IVec2, IVec2),
-    [format, kind]: [u32; 2],
-    words: &mut [u32],
-) -> Result<(), GlError> {
-    // No picture of ours has this word: its stencil is never written, and nor is its alpha.
-    const UNREAD: u32 = 0x5a5a_5a5a;
-    assert_eq!(words.len(), size.element_product() as usize);
-    let ends = [0, words.len() - 1];
-    ends.into_iter().for_each(|end| words[end] = UNREAD);
-    let pixels = glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(words)));
-    // SAFETY: `words` has room for the rectangle.
-    super::checked(gl, doing, || unsafe {
-        gl.read_pixels(corner.x, corner.y, size.x, size.y, format, kind, pixels)
-    })?;
-    if ends.iter().any(|&end| words[end] == UNREAD) {
+/// A driver that fails in silence leaves the ends as they were set.
+fn check_read(gl: &Gl, doing: &str, words: &[u32]) -> Result<(), GlError> {
+    if [words.first(), words.last()].contains(&Some(&UNREAD)) {
         return Err(GlError::new(gl, format_args!("{doing} gave nothing")));
     }
     Ok(())
@@ -181,6 +197,7 @@ impl Drop for Target {
         // SAFETY: the objects are ours.
         unsafe {
             self.gl.delete_framebuffer(self.framebuffer);
+            self.pixel_buffer.inspect(|&buffer| self.gl.delete_buffer(buffer));
             self.attachments.iter().for_each(|&buffer| self.gl.delete_renderbuffer(buffer));
         }
     }
