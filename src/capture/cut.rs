@@ -80,7 +80,14 @@ pub struct CutTile {
 pub fn cut(survey: &Survey, plan: CutPlan, tile: IVec2) -> Result<CutTile, CaptureError> {
     let Grid { layer_count, spacing, tile_cells, .. } = plan.grid;
     let (spacing, tile_cells) = (spacing.into(), tile_cells.into());
-    let cutter = Cutter { bins: BTreeMap::new(), layer_count, spacing, tile_cells, vertex_count: 0, scratch: Default::default() };
+    let cutter = Cutter {
+        bins: BTreeMap::new(),
+        layer_count,
+        spacing,
+        tile_cells,
+        vertex_count: 0,
+        scratch: Default::default(),
+    };
     cutter.cut(survey, plan, tile)
 }
 

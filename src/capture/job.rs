@@ -38,7 +38,12 @@ pub struct Order<'a> {
 }
 
 impl<'a> Order<'a> {
-    pub fn new(survey: &'a Survey, layers: &'a mut Layers, tiles: impl Iterator<Item = IVec2> + 'a, deadline: Option<Instant>) -> Self {
+    pub fn new(
+        survey: &'a Survey,
+        layers: &'a mut Layers,
+        tiles: impl Iterator<Item = IVec2> + 'a,
+        deadline: Option<Instant>,
+    ) -> Self {
         Self { survey, layers, tiles: Box::new(tiles), deadline, cuts: VecDeque::new() }
     }
 
@@ -114,19 +119,23 @@ impl Job {
     pub fn change_sheet(&mut self, order: &mut Order) -> Result<(), CaptureError> {
         gl::flush(&self.gl);
         let out_of_time = self.drawing.is_some() && order.is_late();
-        let fresh = if out_of_time || self.waiting.is_some() { None } else { self.next_tile(order)? };
+        let fresh =
+            if out_of_time || self.waiting.is_some() { None } else { self.next_tile(order)? };
         if let (Some(drawn), Some(target)) = (self.drawing.take(), &mut self.target) {
             drawn.read(target, &mut self.words)?;
             self.finish_packing(order.layers)?;
             let (mut packer, grid) = (std::mem::take(&mut self.packer), order.layers.grid);
             std::mem::swap(&mut packer.words, &mut self.words);
             let tile = drawn.tile;
-            self.packing = Some((tile, Task::begin(move || {
-                drawn.pack(&packer.words, &grid, &mut packer.builder);
-                let is_done = drawn.ends_tile && packer.builder.bytes() <= MAX_TILE_BYTES;
-                let finished = is_done.then(|| packer.builder.finish());
-                (packer, finished)
-            })));
+            self.packing = Some((
+                tile,
+                Task::begin(move || {
+                    drawn.pack(&packer.words, &grid, &mut packer.builder);
+                    let is_done = drawn.ends_tile && packer.builder.bytes() <= MAX_TILE_BYTES;
+                    let finished = is_done.then(|| packer.builder.finish());
+                    (packer, finished)
+                }),
+            ));
         }
         if let Some((tile, CutTile { slabs, vertices })) = fresh {
             self.mesh.upload(&vertices)?;
@@ -148,7 +157,8 @@ impl Job {
 
     /// Finds a tile with something in it. Empty ones need no shot, and are finished on the way.
     fn next_tile(&mut self, order: &mut Order) -> Result<Option<(IVec2, CutTile)>, CaptureError> {
-        let in_hand = [self.drawing.as_ref().map(|sheet| sheet.tile), self.packing.as_ref().map(|own| own.0)];
+        let in_hand =
+            [self.drawing.as_ref().map(|sheet| sheet.tile), self.packing.as_ref().map(|own| own.0)];
         while let Some((tile, cutting)) = order.next_cut() {
             if in_hand.contains(&Some(tile)) || order.layers.tiles().contains_key(&tile) {
                 continue;
@@ -170,6 +180,10 @@ impl Job {
         let finished;
         (self.packer, finished) = packing.finish();
         finished.into_iter().for_each(|finished| layers.insert(tile, finished));
-        if self.packer.builder.bytes() > MAX_TILE_BYTES { Err(CaptureError::TooDense) } else { Ok(()) }
+        if self.packer.builder.bytes() > MAX_TILE_BYTES {
+            Err(CaptureError::TooDense)
+        } else {
+            Ok(())
+        }
     }
 }

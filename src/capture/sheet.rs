@@ -101,7 +101,10 @@ impl Sheet {
 
     /// Waits for the drawing, and reads the frames into `words`, one after another.
     pub fn read(&self, target: &mut Target, words: &mut Vec<u32>) -> Result<(), GlError> {
-        target.read_depths(&Vec::from_iter(self.frames.iter().map(|frame| (frame.corner, frame.spread()))), words)
+        target.read_depths(
+            &Vec::from_iter(self.frames.iter().map(|frame| (frame.corner, frame.spread()))),
+            words,
+        )
     }
 
     /// Turns what was read into blocks.

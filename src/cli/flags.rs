@@ -20,7 +20,7 @@ fn flag_of(option: &'static OptionDef) -> Arg {
         |text: &str| (option.set)(&mut Options::default(), text).map(|()| text.to_owned());
     let flag = flag.global(true).value_parser(checked);
     if option.value_name.is_empty() {
-        return flag.num_args(0).default_missing_value("");
+        return flag.action(ArgAction::Set).num_args(0).default_missing_value("");
     }
     let action = if option.repeats { ArgAction::Append } else { ArgAction::Set };
     let may_be_negative = matches!(option.value_name, "X,Y,Z" | "PATTERN") || option.name == "up";

@@ -17,6 +17,8 @@ use crate::geometry::{Bounds, MAX_COORDINATE, Placement, Up, area_normal, fan};
 
 /// How far from the origin a mesh's point may lie, in file units.
 const UNPLACED_RANGE: f64 = 1e12;
+/// In metres.
+const FARTHEST_SURVEY: f64 = 1e8;
 
 /// A corner of a polygon: its place in file units, and the rest.
 pub type Corner = (DVec3, Attributes);
@@ -69,6 +71,11 @@ impl Builder {
         self.model.scale = scale.unwrap_or(self.model.stated.scale);
         self.model.up = up.unwrap_or(self.model.stated.up);
         (self.axes, self.range) = (self.model.axes(), MAX_COORDINATE);
+    }
+
+    /// Refuses each point that is farther out than any survey's, while its line is still known.
+    pub fn expect_scale(&mut self, scale: f64) {
+        self.range = (FARTHEST_SURVEY / scale).min(UNPLACED_RANGE);
     }
 
     /// A point of the file, as the model so far has it.

@@ -42,7 +42,14 @@ impl Target {
         // SAFETY: only objects made here are used.
         unsafe {
             let framebuffer = gl.create_framebuffer().map_err(|cause| GlError::new(gl, cause))?;
-            let mut target = Self { gl: gl.clone(), framebuffer, attachments: Vec::new(), pixel_buffer: None, pixel_buffer_bytes: 0, size };
+            let mut target = Self {
+                gl: gl.clone(),
+                framebuffer,
+                attachments: Vec::new(),
+                pixel_buffer: None,
+                pixel_buffer_bytes: 0,
+                size,
+            };
             target.bind();
             let samples = samples.min(gl.get_parameter_i32(glow::MAX_SAMPLES));
             for &Attachment { format, point } in formats {
@@ -99,7 +106,11 @@ impl Target {
     /// Reads rectangles, each a corner and a size, one after another into `words`. Each word has depth in its
     /// upper 24 bits and stencil in the rest. They go through a pixel buffer, so that a GPU is waited for once.
     /// The pack state must be the default.
-    pub fn read_depths(&mut self, rectangles: &[(IVec2, IVec2)], words: &mut Vec<u32>) -> Result<(), GlError> {
+    pub fn read_depths(
+        &mut self,
+        rectangles: &[(IVec2, IVec2)],
+        words: &mut Vec<u32>,
+    ) -> Result<(), GlError> {
         const DOING: &str = "reading the depth buffer";
         self.bind();
         let (gl, pack) = (&self.gl, glow::PIXEL_PACK_BUFFER);
@@ -115,10 +126,21 @@ impl Target {
                 gl.buffer_data_size(pack, bytes.len() as i32, glow::STREAM_READ);
                 self.pixel_buffer_bytes = bytes.len();
             }
-            [0, bytes.len() as i32 - 4].into_iter().for_each(|end| gl.buffer_sub_data_u8_slice(pack, end, &UNREAD.to_ne_bytes()));
+            [0, bytes.len() as i32 - 4]
+                .into_iter()
+                .for_each(|end| gl.buffer_sub_data_u8_slice(pack, end, &UNREAD.to_ne_bytes()));
             for &(corner, size) in rectangles {
-                let (place, kind) = (glow::PixelPackData::BufferOffset(offset), glow::UNSIGNED_INT_24_8);
-                gl.read_pixels(corner.x, corner.y, size.x, size.y, glow::DEPTH_STENCIL, kind, place);
+                let (place, kind) =
+                    (glow::PixelPackData::BufferOffset(offset), glow::UNSIGNED_INT_24_8);
+                gl.read_pixels(
+                    corner.x,
+                    corner.y,
+                    size.x,
+                    size.y,
+                    glow::DEPTH_STENCIL,
+                    kind,
+                    place,
+                );
                 offset += 4 * size.element_product() as u32;
             }
             gl.get_buffer_sub_data(pack, 0, bytes);
@@ -171,10 +193,19 @@ impl Target {
     #[cfg(feature = "app")]
     pub fn read_bound(gl: &Gl, size: UVec2) -> Result<image::RgbaImage, GlError> {
         let mut words = vec![UNREAD; size.element_product() as usize];
-        let (pixels, [width, height]) = (bytemuck::cast_slice_mut(&mut words), size.as_ivec2().to_array());
+        let (pixels, [width, height]) =
+            (bytemuck::cast_slice_mut(&mut words), size.as_ivec2().to_array());
         // SAFETY: `words` has room for the picture.
         super::checked(gl, "reading the picture", || unsafe {
-            gl.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, glow::PixelPackData::Slice(Some(pixels)))
+            gl.read_pixels(
+                0,
+                0,
+                width,
+                height,
+                glow::RGBA,
+                glow::UNSIGNED_BYTE,
+                glow::PixelPackData::Slice(Some(pixels)),
+            )
         })?;
         check_read(gl, "reading the picture", &words)?;
         Ok(image::RgbaImage::from_fn(size.x, size.y, |x, y| {

@@ -82,10 +82,15 @@ impl Advice {
         let others = UP_AXES.par_iter().map(|axis| axis.1).filter(|&up| up != model.stated.up);
         let others = others.filter(|&up| Some(up) == asked || (!is_settled && may_be(up)));
         let mut orientations: Vec<_> = others.map(orientation).collect();
-        // Detail may hang from a ceiling too, so an unusual axis needs more than that.
+        // Detail may hang from a ceiling too, so an unusual axis needs more than that, and doors are the most.
         for other in &mut orientations {
             let shows_more = other.estimate.lifelike > own.estimate.lifelike;
-            other.score -= if is_usual(other.up) || shows_more { 0.0 } else { 2.0 * UNUSUAL_AXIS };
+            let has_the_doors = other.measures.narrow_doors && !own.measures.narrow_doors;
+            if !is_usual(other.up) {
+                other.score += 2.0
+                    * UNUSUAL_AXIS
+                    * (f64::from(has_the_doors) - f64::from(!shows_more && !has_the_doors));
+            }
         }
         orientations.insert(0, own);
         orientations.sort_by(|a, b| b.score.total_cmp(&a.score));

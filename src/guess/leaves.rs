@@ -30,6 +30,8 @@ const SILL: f64 = 0.3;
 const HEADROOM: f64 = 1.6;
 /// Its wall is looked for this far beyond its edges.
 const BESIDE: f64 = 0.08;
+/// A frame covers about this much of the wall round its opening.
+const OVERLAP: f64 = 0.04;
 
 #[derive(Clone, Copy)]
 pub struct Leaf {
@@ -138,6 +140,13 @@ impl DoorShape {
         let is_set = has_room(1.0) && has_room(-1.0) && meets_wall(1.0) && meets_wall(-1.0);
         let has_lintel = has_lintel();
         (LEAF_THICKNESS.contains(&middle) && is_set && (has_lintel || (is_framed && is_topped())))
-            .then_some(Leaf { doorway: self.doorway, has_lintel })
+            .then_some(Leaf {
+                doorway: Doorway {
+                    width: width - 2.0 * OVERLAP,
+                    height: height - OVERLAP,
+                    ..self.doorway
+                },
+                has_lintel,
+            })
     }
 }

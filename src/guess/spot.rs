@@ -58,7 +58,8 @@ pub fn main_region(floors: &Floors, rays: &Rays) -> Option<usize> {
     ranked.truncate(RIVALS);
     // Twice the floor is not twice as good a place to begin.
     let judged = ranked.into_iter().map(|(region, worth)| {
-        let places = floors.members(region).step_by(floors.regions[region].len().div_ceil(LOOKS));
+        let places = worth_starting_on(floors, region);
+        let places = places.clone().step_by(places.count().div_ceil(LOOKS));
         let shares = places
             .clone()
             .map(|floor| floors.point(floor))
@@ -98,11 +99,19 @@ fn openness(rays: &Rays, feet: DVec3) -> f64 {
     }
 }
 
-pub fn start(floors: &Floors, region: usize, rays: &Rays) -> Option<Pose> {
+/// A region's floor under a roof, if it has much, or else all of it.
+fn worth_starting_on<'a>(
+    floors: &'a Floors,
+    region: usize,
+) -> impl Iterator<Item = &'a FloorSquare> + Clone {
     let roofed = floors.members(region).filter(|floor| floor.roofed);
     let indoors = roofed.map(|floor| floor.worth).sum::<f64>()
         > (INDOORS * floors.appeal(region)).max(LEAST_INDOORS.min(floors.worth(region) / 2.0));
-    let members = floors.members(region).filter(|floor| floor.roofed || !indoors);
+    floors.members(region).filter(move |floor| floor.roofed || !indoors)
+}
+
+pub fn start(floors: &Floors, region: usize, rays: &Rays) -> Option<Pose> {
+    let members = worth_starting_on(floors, region);
     let storey = main_storey(members.clone())?;
     let members = members.filter(|floor| storey.contains(&floor.height.into()));
     let room = |floor: &FloorSquare| f64::from(floor.clearance).min(ELBOW_ROOM);

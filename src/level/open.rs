@@ -81,7 +81,12 @@ fn read(
             builder.place_at_once(options.scale, options.up);
             formats::read_mesh(bytes, &mut finder, &mut builder)?;
         }
-        _ => formats::read_mesh(bytes, &mut finder, &mut builder)?,
+        _ => {
+            let has_own_unit = format == Format::Fbx || is_auto(options, format);
+            let scale = options.scale.or((!has_own_unit).then_some(builder.model.stated.scale));
+            scale.inspect(|&scale| builder.expect_scale(scale));
+            formats::read_mesh(bytes, &mut finder, &mut builder)?;
+        }
     }
     builder.model.files = finder.into_found();
     Ok(Level { placed: builder.finish()?, ..level })

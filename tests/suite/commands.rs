@@ -159,6 +159,13 @@ fn a_flag_beats_a_route_also_where_it_asks_for_the_default() {
     fs::write(folder.path().join("small"), "set layer-memory 0.01\n0.1 0 0\n").unwrap();
     assert_fails(&zwalk(folder.path(), "walk --route small"), 1, "--layer-memory");
     assert_eq!(json_of(&zwalk(folder.path(), "walk --route small --layer-memory 256")).len(), 6);
+    assert_eq!(json_of(&zwalk(folder.path(), "info yard.obj --json"))[0]["spawn"], Value::Null);
+    for (flags, is_chosen) in
+        [("--auto", true), ("--auto --no-auto", false), ("--no-auto --auto", true)]
+    {
+        let report = &json_of(&zwalk(folder.path(), &format!("info yard.obj --json {flags}")))[0];
+        assert_eq!(report["spawn"].is_array(), is_chosen, "{flags}");
+    }
     fs::write(folder.path().join("other"), "rules game\nset game halflife\n0.5 0 0 crouch\n")
         .unwrap();
     let spacing = |flags| {

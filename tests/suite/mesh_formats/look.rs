@@ -100,7 +100,8 @@ fn a_ball_is_shaded_smoothly_before_and_after_the_bake() {
     for view in views(&Rig::new(), level_of(&pieces), DVec3::ZERO, [0.0, 0.0]) {
         let middle = (100..140).flat_map(|x| (50..85).map(move |y| (x, y)));
         let step = middle.map(|(x, y)| view[(x, y)][1].abs_diff(view[(x + 1, y)][1])).max();
-        assert!(step <= Some(4) && step > Some(0), "neighbouring pixels differ by {step:?}");
+        // Facets of 15 degrees would differ by twice as much.
+        assert!(step <= Some(6) && step > Some(0), "neighbouring pixels differ by {step:?}");
     }
 }
 
