@@ -28,6 +28,9 @@ struct Packer {
     words: Vec<u32>,
 }
 
+/// It gives the packer back, and the tile if this sheet ends it.
+type Packing = Task<(Packer, Option<Tile>)>;
+
 /// What a job works on, for as long as one run lasts.
 pub struct Order<'a> {
     pub survey: &'a Survey,
@@ -73,8 +76,8 @@ pub struct Job {
     /// The sheet being drawn, and the frame and side that come next on it.
     drawing: Option<Sheet>,
     next: (usize, ShotSide),
-    /// The sheet that is being packed: its tile, and that tile if this ends it.
-    packing: Option<(IVec2, Task<(Packer, Option<Tile>)>)>,
+    /// The sheet that is being packed, by its tile.
+    packing: Option<(IVec2, Packing)>,
     packer: Packer,
     /// Room for the next sheet's depths meanwhile.
     words: Vec<u32>,
