@@ -14,7 +14,7 @@ use super::loader::{Occasion, Opening};
 use super::messages::Topic;
 use super::output;
 use super::pace::Pace;
-use super::panel::Panel;
+use super::panel::{LevelKind, Panel, Presenting, export_advice};
 use super::playback::Playback;
 use super::preferences::{OptionsFile, Placement};
 use super::reach_overlay::ReachOverlay;
@@ -39,7 +39,9 @@ pub struct App {
     /// What only the window can do, until it takes them.
     pub requests: Vec<WindowRequest>,
     levels: Levels,
-    pace: Pace,
+    pub pace: Pace,
+    /// The camera that `--view` asks for.
+    asked_view: Option<Person>,
     /// The keys of the last frame, and the seconds that it took.
     intent: Intent,
     seconds: f64,
@@ -75,6 +77,7 @@ impl App {
             ticks: Vec::new(),
             requests: Vec::new(),
             levels: Levels::new(gl, launch.options.clone())?,
+            asked_view: launch.person,
             intent: Intent::default(),
             record: launch.record,
             trace: launch.trace,
@@ -85,6 +88,9 @@ impl App {
             store,
             saved_at: Instant::now(),
         };
+        if launch.present {
+            app.handle(Command::TogglePresenting);
+        }
         match launch.route {
             Some(route) => app.play(route)?,
             None => app.levels.visit(launch.options, &app.panel.preferences),
@@ -94,11 +100,13 @@ impl App {
 
     /// Moves on by one frame of `seconds`. It fails only if the very first level does.
     pub fn advance(&mut self, intent: Intent, seconds: f64) -> Result<(), Failure> {
-        self.intent = intent;
+        let always_runs = self.panel.preferences.always_run && self.panel.kind == LevelKind::Map;
+        self.intent = Intent { run: intent.run != always_runs, ..intent };
         self.seconds = seconds;
         let is_busy =
             self.levels.opening.is_some() || self.session.as_ref().is_none_or(Session::is_busy);
         self.pace.note(seconds, is_busy);
+        let before = self.outlook();
         if let Err(failure) = self.keep_opening() {
             if self.session.is_none() {
                 return Err(failure);
@@ -115,6 +123,11 @@ impl App {
         match Vec::from_iter(notices).join("\n") {
             notice if notice.is_empty() => {}
             notice => self.panel.messages.notify(notice),
+        }
+        let is_lively =
+            self.session.as_ref().is_some_and(Session::is_lively) || self.panel.is_lively();
+        if is_busy || is_lively || intent != Intent::default() || before != self.outlook() {
+            self.pace.stir();
         }
         if self.saved_at.elapsed() > SAVE_INTERVAL {
             self.save_preferences();
@@ -133,7 +146,7 @@ impl App {
         let preferences = &self.panel.preferences;
         session.picture.grid = preferences.grid;
         session.tools.switches = preferences.show;
-        let mut frame = session.frame(size, self.seconds, self.panel.overlay);
+        let mut frame = session.frame(size, self.seconds, self.panel.shows_overlay());
         frame.lit = preferences.lit;
         frame.covered = (self.panel.width() * pixels_per_point / size.x as f32).min(1.0);
         let quality = preferences.quality.unwrap_or(self.pace.quality);
@@ -160,9 +173,19 @@ impl App {
         }
     }
 
+    /// What changes whenever the picture of a level does.
+    fn outlook(&self) -> impl PartialEq + use<> {
+        let world = self.session.as_ref().map(|session| &session.world);
+        let of_world = world.map(|world| {
+            (world.feet(), world.models(), world.game.health(), world.layers().revision())
+        });
+        (of_world, self.panel.messages.alerts.len())
+    }
+
     fn run_session(&mut self) -> Result<(), Failure> {
         let Some(session) = &mut self.session else { return Ok(()) };
-        session.follower.camera.person = self.panel.preferences.view;
+        session.present(self.panel.presenting.is_some())?;
+        session.follower.camera.person = self.panel.person();
         session.follower.camera.lens.field_of_view = self.panel.preferences.fov;
         session.take_light()?;
         let deadline = self.pace.deadline(session.world.recapture().is_some());
@@ -210,8 +233,21 @@ impl App {
             (Command::ToggleKeys, _) => panel.keys ^= true,
             (Command::TogglePanel, _) => panel.hidden ^= true,
             (Command::SwitchView, _) => {
-                let view = &mut panel.preferences.view;
+                let view = panel
+                    .presenting
+                    .as_mut()
+                    .map_or(&mut panel.preferences.view, |it| &mut it.person);
                 *view = if *view == Person::First { Person::Third } else { Person::First };
+            }
+            (Command::TogglePresenting, session) => {
+                let person = self.asked_view.unwrap_or(Person::First);
+                let begun = Presenting { person, since: Instant::now() };
+                panel.presenting = panel.presenting.is_none().then_some(begun);
+                if let Some(session) = session {
+                    session.tools.pointing.is_on = false;
+                    session.follower.camera.person = panel.person();
+                    session.follower.camera.level_out();
+                }
             }
             (Command::Browse, _) => {
                 panel.browse(levels.flags.path.as_deref());
@@ -222,6 +258,9 @@ impl App {
                     self.panel.messages.error(Topic::Opening, failure);
                 }
             }
+            (Command::Open(Some(path)), _) if let Some(advice) = export_advice(&path) => {
+                panel.messages.error(Topic::Opening, advice);
+            }
             (Command::Open(path), _) => levels.visit(levels.flags_for(path), &panel.preferences),
             (Command::Cancel, _) if panel.mouse_grabbed => {
                 self.requests.push(WindowRequest::FreeMouse)
@@ -229,7 +268,11 @@ impl App {
             (Command::Cancel, _) if panel.keys => panel.keys = false,
             (_, None) => {}
             (Command::Cancel, Some(session)) => {
-                if !session.cancel()? {
+                if session.cancel()? {
+                    return Ok(());
+                } else if panel.presenting.is_some() {
+                    self.handle(Command::TogglePresenting);
+                } else {
                     panel.messages.alerts.clear();
                 }
             }
@@ -243,7 +286,12 @@ impl App {
                 }
             }
             (Command::Tune(tuning), Some(session)) => session.tune(tuning)?,
-            (Command::SwitchRules, Some(session)) => session.switch_rules()?,
+            (Command::SwitchRules, Some(session)) => {
+                session.switch_rules()?;
+                if panel.kind == LevelKind::Map {
+                    panel.preferences.game_rules = session.world.game.is_played();
+                }
+            }
             (Command::Move(relocation), Some(session)) => session.relocate(relocation)?,
             (Command::ToggleFlight, Some(session)) => session.toggle_flight()?,
             (Command::ToggleDoors, Some(session)) => {
@@ -254,9 +302,17 @@ impl App {
             (Command::Crowd(size), Some(session)) => session.crowd.resize(size),
             (Command::TogglePause, Some(session)) => session.clock.paused ^= true,
             (Command::Step, Some(session)) => self.ticks.extend(session.step(self.intent)?),
+            (Command::Tour, Some(_)) if panel.kind != LevelKind::Cafe => {
+                levels.opening = Some(Opening::begin(levels.flags_for(None), Occasion::Tour));
+            }
             (Command::Tour, Some(session)) => {
-                session.begin_tour();
                 panel.overlay = true;
+                session.tour_from(1)?;
+            }
+            (Command::SkipInTour(by), Some(session)) => {
+                let step =
+                    session.playback.as_ref().filter(|it| it.steps.is_some()).map(|it| it.step);
+                step.map_or(Ok(()), |step| session.tour_from(step.saturating_add_signed(by)))?;
             }
             (Command::Replay, Some(session)) => {
                 session.end_playback()?;
@@ -299,7 +355,7 @@ impl App {
             return Ok(());
         };
         let mut session = Session::new(&self.gl, opening.options, tiles, prepared)?;
-        session.follower.camera.person = self.panel.preferences.view;
+        session.follower.camera.person = self.panel.person();
         session.follower.camera.level_out();
         let level = &session.world.stage.level;
         self.trace
@@ -309,8 +365,9 @@ impl App {
         for warning in session.world.warnings() {
             output::note(format_args!("warning: {}: {warning}", level.name));
         }
+        session.present(self.panel.presenting.is_some())?;
         if let Some(path) = self.record.take() {
-            session.recording = Some(Recording::create(&path, &session.options)?);
+            session.recording = Some(Recording::create(&path, &session.tuned_options())?);
         }
         for topic in [Topic::Opening, Topic::Refusal, Topic::Drawing] {
             self.panel.messages.dismiss(topic);
@@ -347,6 +404,10 @@ impl App {
         self.levels.announce(session, self.session.as_ref(), &occasion, preferences, messages);
         match occasion {
             Occasion::Save => {}
+            Occasion::Tour => {
+                let refusal = session.tour_from(1).err();
+                session.notices.extend(refusal.map(|refusal| refusal.to_string()));
+            }
             Occasion::Adjustment(placement) => preferences.remember(&session.options, placement),
             Occasion::Route(file) => session.playback = Some(playback_of(&file)),
             Occasion::Visit => {

@@ -20,7 +20,11 @@ pub enum Command {
     Crowd(usize),
     TogglePause,
     Step,
+    /// In the café, which is opened if another level is.
     Tour,
+    /// So many steps on in the tour, or back.
+    SkipInTour(isize),
+    TogglePresenting,
     Replay,
     ToggleReach,
     ToggleCheck,

@@ -14,6 +14,7 @@ pub struct Launch {
     pub route: Option<RouteFile>,
     pub trace: Option<PathBuf>,
     pub record: Option<PathBuf>,
+    pub present: bool,
     pub person: Option<Person>,
     /// From side to side, in degrees.
     pub field_of_view: Option<f64>,

@@ -13,7 +13,7 @@ use crate::error::Failure;
 use crate::geometry::UP_AXES;
 use crate::gl::{self, Gl};
 use crate::options::Options;
-use crate::settings::name_of;
+use crate::settings::{Rules, name_of};
 use crate::stream::{SharedCapture, Streamer};
 
 /// Whoever has opened or saved a level is waiting to see it, so its capture comes before the frame rate.
@@ -60,7 +60,14 @@ impl Levels {
         if flags.scale.is_some() || flags.up.is_some() {
             remembered.spawn = None;
         }
-        let options = with_auto(flags.or(&remembered.in_place_of(&Options::default())));
+        let is_map = flags
+            .path
+            .as_ref()
+            .and_then(|path| path.extension())
+            .is_some_and(|it| it.eq_ignore_ascii_case("map"));
+        let rules = (is_map && preferences.game_rules).then_some(Rules::Game);
+        let options =
+            with_auto(flags.or(&remembered.in_place_of(&Options { rules, ..Options::default() })));
         self.opening = Some(Opening::begin(options, Occasion::Visit));
     }
 

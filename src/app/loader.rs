@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use super::launch::RouteFile;
 use super::preferences::Placement;
-use crate::error::Failure;
+use crate::error::{Cancel, Failure};
 use crate::options::Options;
 use crate::play::{Scene, TileSupply};
 use crate::render::scenery::{Batches, Scenery};
@@ -42,6 +42,7 @@ pub enum Occasion {
     /// The open level is to be read in another way, which is remembered if it works.
     Adjustment(Placement),
     Route(RouteFile),
+    Tour,
 }
 
 impl Occasion {
@@ -59,25 +60,38 @@ pub struct Opening {
     pub progress: f32,
     pub watch: Watch,
     reading: Receiver<Result<(Scene, Prepared), Failure>>,
+    _cancel: CancelOnDrop,
+}
+
+/// A level that is no longer wanted, as after a newer save, stops being read.
+#[derive(Default)]
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.raise();
+    }
 }
 
 impl Opening {
     pub fn begin(options: Options, occasion: Occasion) -> Self {
         let (sender, reading) = channel();
-        let own = options.clone();
+        let cancel = CancelOnDrop::default();
+        let (own, flag) = (options.clone(), cancel.0.clone());
         // It looks before the file is read, so that a save during the reading is seen.
         let watch = Watch::new(options.path.clone());
         std::thread::spawn(move || {
-            let prepared = crate::level::open_with_settings(&own, &Default::default())
+            let prepared = crate::level::open_with_settings(&own, &flag)
                 .and_then(|(level, settings)| Scene::of(level, settings))
-                .map(|scene| {
+                .and_then(|scene| {
+                    flag.check().map_err(Failure::Other)?;
                     let prepared = Prepared::new(&scene);
-                    (scene, prepared)
+                    Ok((scene, prepared))
                 });
             // The window may have moved on to another level.
             _ = sender.send(prepared);
         });
-        Self { options, occasion, prepared: None, progress: 0.0, watch, reading }
+        Self { options, occasion, prepared: None, progress: 0.0, watch, reading, _cancel: cancel }
     }
 
     /// Works until `deadline`, and hands over the level once the body can walk in it.

@@ -22,6 +22,9 @@ const STILL_TIME: f64 = 0.5;
 /// How long a frame of a still view can wait unnoticed.
 const LULL: Duration = Duration::from_millis(150);
 
+/// After this many seconds with no input and no change, nothing more is drawn. All easing has ended by then.
+const IDLE_TIME: f64 = 3.5;
+
 pub struct Pace {
     /// The mean, in seconds.
     pub frame_time: f64,
@@ -30,16 +33,21 @@ pub struct Pace {
     slow_for: f64,
     view: Option<View>,
     still_for: f64,
+    idle_for: f64,
 }
 
 impl Pace {
     pub fn new(quality: Quality) -> Self {
-        Self { frame_time: 0.0, quality, slow_for: 0.0, view: None, still_for: 0.0 }
+        Self { frame_time: 0.0, quality, slow_for: 0.0, view: None, still_for: 0.0, idle_for: 0.0 }
     }
 
     /// Frames that share the processor with passing work are `disturbed`, and say nothing of the picture's cost.
     pub fn note(&mut self, seconds: f64, disturbed: bool) {
         let seconds = seconds.min(1.0);
+        self.idle_for += seconds.min(SLOW_FRAME * 2.0);
+        if self.is_idle() {
+            return;
+        }
         self.frame_time += (seconds - self.frame_time) * SMOOTHING;
         let is_slow = !disturbed && self.frame_time > SLOW_FRAME;
         self.slow_for = if is_slow { self.slow_for + seconds } else { 0.0 };
@@ -48,6 +56,15 @@ impl Pace {
                 if self.quality == Quality::High { Quality::Medium } else { Quality::Low };
             self.slow_for = 0.0;
         }
+    }
+
+    /// Something has happened that may show.
+    pub fn stir(&mut self) {
+        self.idle_for = 0.0;
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.idle_for > IDLE_TIME
     }
 
     pub fn note_view(&mut self, view: Option<View>, seconds: f64) {

@@ -22,6 +22,11 @@ pub struct Playback {
     /// What is played, for messages.
     pub name: String,
     pub caption: String,
+    /// The captions so far, and how many there are if it is the tour.
+    pub step: usize,
+    pub steps: Option<usize>,
+    /// Until this step it is played at once, unseen.
+    pub sought: usize,
     pub vantage: Option<DVec3>,
     pub lesson: Option<Lesson>,
     /// The size that the crowd had, if the tour has changed it.
@@ -37,6 +42,9 @@ impl Playback {
         Self {
             name,
             caption: String::new(),
+            step: 0,
+            steps: None,
+            sought: 0,
             vantage: None,
             lesson: None,
             crowd_before: None,
@@ -49,11 +57,18 @@ impl Playback {
         Self::new(name, route.cues().map(Direction::Cue))
     }
 
+    pub fn is_seeking(&self) -> bool {
+        self.step < self.sought
+    }
+
     /// The next direction that concerns the body or its camera; `None` when it is over.
     pub fn next_direction(&mut self) -> Option<Direction> {
         loop {
             match self.directions.next()? {
-                Direction::Cue(Cue::Say(caption)) => self.caption = caption,
+                Direction::Cue(Cue::Say(caption)) => {
+                    self.caption = caption;
+                    self.step += 1;
+                }
                 Direction::WatchFrom(vantage) => self.vantage = vantage,
                 Direction::Show(lesson) => self.lesson = lesson,
                 direction => return Some(direction),

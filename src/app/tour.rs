@@ -19,26 +19,50 @@ pub const CAFE_UNDERPASS: &str = include_str!("../../assets/kafe/underpass.route
 
 /// The title that the café gives itself, by which its tour is offered.
 pub const CAFE_TITLE: &str = "Kafe Krug";
-/// In the kitchen's doorway, from where both sides of the partition are seen.
-const IN_THE_DOORWAY: DVec3 = DVec3::new(6.05, 1.5, -2.0);
+/// Where each step of the walk to the roof is watched from. With none, from behind the figure.
+const ROOF_WALK: [Option<DVec3>; 6] = [
+    None,
+    Some(DVec3::new(1.5, 1.9, 3.9)),
+    Some(DVec3::new(-0.3, 2.7, 2.7)),
+    Some(DVec3::new(0.4, 4.9, 3.4)),
+    Some(DVec3::new(-0.2, 4.6, -0.9)),
+    Some(DVec3::new(1.6, 8.0, 1.2)),
+];
+/// The figure comes up through the roof so many ticks into the step on the stairs.
+const TICKS_TO_ROOF: usize = 175;
+/// The two sides of the kitchen's partition, and the tick in which the classic body is through it.
+const IN_THE_HALL: DVec3 = DVec3::new(6.3, 1.8, 1.6);
+const IN_THE_KITCHEN: DVec3 = DVec3::new(6.6, 1.8, -5.0);
+const TICKS_TO_KITCHEN: usize = 170;
+const BEFORE_THE_DOOR: DVec3 = DVec3::new(4.5, 1.9, 2.0);
+const BESIDE_THE_BRIDGE: DVec3 = DVec3::new(1.5, 1.9, 4.4);
+const OVER_THE_HALL: DVec3 = DVec3::new(4.4, 4.4, 4.6);
 /// A body of this KRUG_W is wider than that doorway.
 const TOO_WIDE: u32 = 33;
 /// Classic layers spread through these spacings, the last of which has none under the bridge.
 const SPREAD: [f64; 4] = [2.0, 2.8, 3.6, 4.5];
 
-/// The tour, from the café's own `start`. Afterwards the settings are as `before`.
-pub fn guided(start: DVec3, before: Settings) -> Playback {
+/// The tour from a step, counted from 1, if it has so many. Afterwards the settings are as `before`.
+pub fn guided(start: DVec3, before: Settings, step: usize) -> Option<Playback> {
     let mut script = Script::default();
-    script.begin_at(start, 0.0, Settings::MESH).walk(cues(CAFE_TOUR));
+    script.walk_to_the_roof(start);
     script.modes();
     script.krug_w();
     script.spacing();
-    script.begin_at(start, 0.0, Settings::MESH).show(None);
-    script.crowd();
-    script.say("That is the whole method. Now it is yours: W A S D walks, [ and ] change KRUG_W, - and = the spacing, and M the mode.").wait(6.0);
-    let mut playback = Playback::new("the tour".into(), script.0.into_iter());
+    script.crowd(start);
+    let mut directions = script.0;
+    let is_step = |direction: &Direction| matches!(direction, Direction::Cue(Cue::Say(_)));
+    let steps = Vec::from_iter((0..directions.len()).filter(|&at| is_step(&directions[at])));
+    // Whatever puts the body somewhere sets the whole stage, so the tour can be taken up there.
+    let sought = &directions[..*steps.get(step.max(1) - 1)?];
+    let first =
+        sought.iter().rposition(|direction| matches!(direction, Direction::Cue(Cue::Put(_))))?;
+    let mut playback = Playback::new("the tour".into(), directions.split_off(first).into_iter());
     playback.before = Some(before);
-    playback
+    playback.step = steps.partition_point(|&at| at < first);
+    playback.steps = Some(steps.len());
+    playback.sought = step;
+    Some(playback)
 }
 
 fn cues(route: &str) -> impl Iterator<Item = Cue> + use<> {
@@ -49,29 +73,36 @@ fn cues(route: &str) -> impl Iterator<Item = Cue> + use<> {
 struct Script(Vec<Direction>);
 
 impl Script {
-    fn modes(&mut self) {
-        let captions = [
-            (
-                Mode::Classic,
-                "Classic mode, as published. From above, this thin partition has no area and its top is over the layer: the body walks through.",
-            ),
-            (
-                Mode::Solid,
-                "Solid mode shoots each slab from both sides and outlines steep faces. The same walk stops at the wall.",
-            ),
-        ];
-        self.then(Direction::WatchFrom(Some(IN_THE_DOORWAY)));
-        for (mode, caption) in captions {
-            let walk = self.take_up(CAFE_PARTITION, 0.0, Settings::MESH.in_mode(mode));
-            self.say(caption).walk(walk);
+    fn walk_to_the_roof(&mut self, start: DVec3) {
+        self.begin_at(start, 0.0, Settings::MESH);
+        let (mut step, mut ticks) = (0, 0);
+        for cue in cues(CAFE_TOUR) {
+            ticks += 1;
+            if matches!(cue, Cue::Say(_)) {
+                self.watch_from(ROOF_WALK[step]);
+                (step, ticks) = (step + 1, 0);
+            } else if step + 1 == ROOF_WALK.len() && ticks == TICKS_TO_ROOF {
+                self.watch_from(ROOF_WALK[step]);
+            }
+            self.then(Direction::Cue(cue));
         }
-        self.then(Direction::WatchFrom(None));
+    }
+
+    fn modes(&mut self) {
+        let mut walk = self.take_up(CAFE_PARTITION, 0.0, Settings::MESH.in_mode(Mode::Classic));
+        self.watch_from(Some(IN_THE_HALL));
+        self.say("The original method only looks down. From above, this thin wall has no area, so the body walks through it.");
+        self.wait(2.0).walk(walk.by_ref().take(TICKS_TO_KITCHEN));
+        self.watch_from(Some(IN_THE_KITCHEN)).walk(walk);
+        let walk = self.take_up(CAFE_PARTITION, 0.0, Settings::MESH);
+        self.watch_from(Some(IN_THE_HALL));
+        self.say("zwalk's solid mode also looks up, and outlines every steep face. The same walk stops at the wall.").walk(walk);
     }
 
     fn krug_w(&mut self) {
         let mut walk = self.take_up(CAFE_DOORWAY, PI, Settings::MESH);
-        self.show(Some(Lesson::Circle));
-        self.say("KRUG_W is the side of the collision circle's array. At 16 cells the body is 0.6 m wide, and passes the kitchen door.");
+        self.watch_from(Some(BEFORE_THE_DOOR)).show(Some(Lesson::Circle));
+        self.say("The body is a circle of cells, and KRUG_W says how many. At 16 it is 0.6 m wide, and passes the kitchen door.");
         self.walk(walk.by_ref().take_while(|cue| !matches!(cue, Cue::Say(_))));
         self.say(
             "Raise KRUG_W and the body grows. Nothing is captured again: the same layers serve.",
@@ -85,9 +116,10 @@ impl Script {
     fn spacing(&mut self) {
         let classic = |spacing| Settings { spacing, ..Settings::MESH.in_mode(Mode::Classic) };
         let walk = self.take_up(CAFE_UNDERPASS, 0.0, classic(SPREAD[0]));
-        self.show(Some(Lesson::Section));
+        self.watch_from(Some(BESIDE_THE_BRIDGE)).show(Some(Lesson::Section));
         self.say("Spacing is the distance between layers. In classic mode, at 2 m, one lies under the bridge and sees the floor there.").walk(walk);
         let walk = self.take_up(CAFE_UNDERPASS, 0.0, classic(SPREAD[0]));
+        self.watch_from(Some(BESIDE_THE_BRIDGE)).show(Some(Lesson::Section));
         self.say("Spread the layers, and the one in use climbs past the bridge.");
         for spacing in SPREAD {
             self.then(Direction::Use(classic(spacing))).wait(1.2);
@@ -95,10 +127,12 @@ impl Script {
         self.say("The storey under the bridge has vanished. The layer sees only the bridge's top, which is now a wall.").walk(walk);
     }
 
-    fn crowd(&mut self) {
+    fn crowd(&mut self, start: DVec3) {
+        self.begin_at(start, 0.0, Settings::MESH).watch_from(Some(OVER_THE_HALL));
         self.then(Direction::Crowd(USUAL_CROWD));
         self.say(&format!("A tick is so cheap that the same layers carry a crowd. Each of these {USUAL_CROWD} is a real body, on the stairs and in the doors.")).wait(7.0);
-        self.say("K calls them at any time. The panel's slider goes to 10,000, and shows what their tick costs.").wait(5.0);
+        self.watch_from(None);
+        self.say("That is the whole method. Now it is yours: {W} {A} {S} {D} walks, {[} and {]} change KRUG_W, {-} and {=} the spacing, and {K} calls the crowd.").wait(8.0);
     }
 
     /// Goes to where a route begins, and returns the rest of it.
@@ -118,7 +152,7 @@ impl Script {
     /// The body is put in place first, where both the old settings and the new have room for it.
     fn begin_at(&mut self, feet: DVec3, yaw: f64, settings: Settings) -> &mut Self {
         self.then(Direction::Cue(Cue::Put(feet))).then(Direction::Face(yaw));
-        self.then(Direction::Use(settings))
+        self.then(Direction::Use(settings)).watch_from(None).show(None)
     }
 
     fn walk(&mut self, cues: impl Iterator<Item = Cue>) -> &mut Self {
@@ -132,6 +166,10 @@ impl Script {
 
     fn say(&mut self, caption: &str) -> &mut Self {
         self.then(Direction::Cue(Cue::Say(caption.into())))
+    }
+
+    fn watch_from(&mut self, eye: Option<DVec3>) -> &mut Self {
+        self.then(Direction::WatchFrom(eye))
     }
 
     fn show(&mut self, lesson: Option<Lesson>) -> &mut Self {

@@ -42,6 +42,9 @@ pub struct WindowArgs {
     /// Write what is walked to this file, as a route
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
+    /// Show the place and nothing else: first person, no panel, and no falling off its edges
+    #[arg(long)]
+    pub present: bool,
     #[command(flatten)]
     pub camera: CameraArgs,
 }

@@ -63,6 +63,7 @@ fn launch(args: WindowArgs, flags: &Flags) -> Result<Launch, Failure> {
         route: route.as_deref().map(RouteFile::load).transpose()?,
         trace: args.trace,
         record: args.record,
+        present: args.present,
         person: args.camera.view,
         field_of_view: args.camera.fov,
         preferences: preferences::usual_path(),
@@ -73,7 +74,7 @@ fn run(Cli { command, window, flags }: Cli) -> Result<ExitCode, Failure> {
     let outcome = match command {
         None => window::run(launch(window, &flags)?),
         Some(_) if window != WindowArgs::default() => Err(Failure::Usage(
-            "LEVEL and a command's own flags go after the command; --trace and --record are for the window".into(),
+            "LEVEL and a command's own flags go after the command; --trace, --record and --present are for the window".into(),
         )),
         Some(CliCommand::Info { level, json }) => info::run(&flags.options(level.level), json),
         Some(CliCommand::Walk { level, route }) => walk::run(&flags.options(level.level), &route),

@@ -20,7 +20,8 @@ macro_rules! textures {
 const TEXTURES: &[(&str, &[u8])] = textures![
     asphalt awning bark brick cake ceiling china clock crimson deck facade_blue facade_rose facade_sand glass grass iron
     lamp_glow leaves marble menu oak panelling parquet paving picture_hills picture_sea plaster rug sign steel stone
-    teal terracotta tiles walnut
+    teal terracotta tiles walnut hatch far_eaves_glow far_field_glow far_hill_glow far_ridge_glow far_roof_glow
+    far_rose_glow far_sand_glow far_shade_glow far_wood_glow
 ];
 
 /// The café's files, which are compiled into the program.

@@ -2,6 +2,7 @@
 
 pub mod camera;
 pub mod crowd;
+pub mod figure;
 pub mod light;
 pub mod palette;
 pub mod pictures;

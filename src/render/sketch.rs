@@ -2,14 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec2, DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::scenery::plain_shade;
 use crate::geometry::{Bounds, fan};
 
 pub const SKETCH_LAYOUT: [i32; 2] = [3, 4];
-const ROUND_SIDES: u32 = 10;
-const CAP_RINGS: u32 = 3;
 const DISC_SIDES: u32 = 32;
 /// Lines are this wide for each metre that they are from the eye.
 const LINE_WIDTH: f64 = 0.003;
@@ -21,7 +19,7 @@ const LEAST_PIECE: f64 = 0.2;
 const ARROW_HEAD: f64 = 0.35;
 
 pub struct Sketch {
-    eye: DVec3,
+    pub eye: DVec3,
     /// Position from the eye, and colour.
     pub vertices: Vec<[f32; 7]>,
 }
@@ -123,34 +121,6 @@ impl Sketch {
             .filter(|(from, axis)| from & axis == 0)
         {
             self.line(corners[from], corners[from | axis], colour);
-        }
-    }
-
-    /// A shaded limb with round ends, each end a point and a radius.
-    pub fn capsule(&mut self, from: (DVec3, f64), to: (DVec3, f64), colour: Vec4) {
-        let axis = (to.0 - from.0).normalize_or(DVec3::Y);
-        let across = axis.any_orthonormal_vector();
-        let at = |ring: u32, side: u32| {
-            let (end, latitude) =
-                if ring <= CAP_RINGS { (from, f64::from(ring)) } else { (to, f64::from(ring - 1)) };
-            let tilt = DVec2::from_angle((latitude / f64::from(CAP_RINGS) - 1.0) * TAU / 4.0);
-            let normal = across.rotate_axis(axis, TAU * f64::from(side) / f64::from(ROUND_SIDES))
-                * tilt.x
-                + axis * tilt.y;
-            (
-                end.0 + normal * end.1,
-                colour * Vec3::splat(plain_shade(normal).powi(2) * 1.2).extend(1.0),
-            )
-        };
-        for (ring, side) in
-            (0..=2 * CAP_RINGS).flat_map(|ring| (0..ROUND_SIDES).map(move |side| (ring, side)))
-        {
-            self.quad([
-                at(ring, side),
-                at(ring, side + 1),
-                at(ring + 1, side + 1),
-                at(ring + 1, side),
-            ]);
         }
     }
 }

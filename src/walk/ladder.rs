@@ -54,7 +54,7 @@ pub fn climb(controller: &mut Controller, motion: &mut Motion, wish: Wish, playe
 }
 
 /// The direction out of the ladder's face towards the body, and the distance to the body's middle.
-fn face_of(ladder: Bounds, motion: &Motion) -> (DVec2, f64) {
+pub fn face_of(ladder: Bounds, motion: &Motion) -> (DVec2, f64) {
     let from_middle = (motion.feet - ladder.centre()).xz();
     let gaps = from_middle.abs() - ladder.size().xz() / 2.0;
     let axis = gaps.max_position();

@@ -6,7 +6,7 @@ pub mod collider;
 pub mod controller;
 mod edges;
 mod game_moves;
-mod ladder;
+pub mod ladder;
 pub mod part;
 #[cfg(feature = "app")]
 pub mod riding;

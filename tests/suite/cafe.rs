@@ -90,6 +90,19 @@ fn the_door_opens_and_the_lift_goes_to_the_roof() {
 }
 
 #[test]
+fn the_low_door_into_the_kitchen_takes_a_crouch() {
+    let rig = &mut Rig::new();
+    for (word, is_through) in [("", false), ("crouch", true)] {
+        let mut world = rig.enter(cafe());
+        let mut judge = Judge::new(&world);
+        rig.walk(&mut world, &format!("at 2.05 0 -3.45\n1.5 1 0 {word}"), |world| {
+            judge.check(world)
+        });
+        assert_eq!(world.feet().x > 3.0, is_through, "{}", world.feet());
+    }
+}
+
+#[test]
 fn a_million_random_ticks_cross_nothing() {
     let rig = &mut Rig::new();
     let mut world = rig.enter(cafe());

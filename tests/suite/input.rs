@@ -3,7 +3,7 @@
 use glam::{DVec2, dvec2};
 use winit::keyboard::{Key, KeyCode};
 use winit::window::CursorGrabMode;
-use zwalk::internals::input::{Keyboard, Mouse, MouseLook, shortcut};
+use zwalk::internals::input::{KeyLayout, Keyboard, Mouse, MouseLook, shortcut};
 use zwalk::internals::{Command, Intent, WindowRequest};
 
 const WIDTH: f64 = 1280.0;
@@ -42,6 +42,24 @@ fn shortcuts_go_by_letter_and_by_position_only_in_another_alphabet() {
     ] {
         assert_eq!(shortcut(&Key::Character(letter.into()), Some(position)), command, "{layout}");
     }
+}
+
+#[test]
+fn keys_are_shown_by_their_labels_and_a_letter_does_what_it_says() {
+    use KeyCode::*;
+    let layout = |labels: &[(KeyCode, char)]| {
+        let mut layout = KeyLayout::default();
+        labels.iter().for_each(|&(key, label)| layout.learn(key, label));
+        layout
+    };
+    let azerty = layout(&[(KeyW, 'z'), (KeyA, 'q'), (Semicolon, 'm'), (KeyM, ','), (Minus, ')')]);
+    assert_eq!(azerty.spell("{W}{A}{S}{D} {M} {-}"), "ZQSD M )");
+    assert_eq!([KeyW, Semicolon, KeyM].map(|key| azerty.meaning(key)), [KeyW, KeyM, KeyM]);
+    // Colemak has R where S walks back, so every key keeps its place.
+    let colemak = layout(&[(KeyS, 'r'), (KeyD, 's'), (KeyR, 'p'), (KeyP, ';')]);
+    assert_eq!(colemak.spell("{S} {R} {P}"), "R P ;");
+    assert_eq!([KeyS, KeyR].map(|key| colemak.meaning(key)), [KeyS, KeyR]);
+    assert_eq!(layout(&[(KeyW, 'ц')]).spell("{W}"), "W");
 }
 
 #[test]

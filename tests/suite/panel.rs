@@ -3,6 +3,7 @@
 mod authoring;
 mod monkey;
 mod playing;
+mod showing;
 
 use std::time::{Duration, Instant};
 
@@ -35,7 +36,18 @@ impl Desk {
         Self::launch(Launch::default())
     }
 
+    /// With every section open.
     fn launch(launch: Launch) -> Self {
+        let mut desk = Self::launch_folded(launch);
+        let keys = ["cafe", "map", "mesh"].map(|kind| {
+            ["learn", "body", "level", "view"].map(|name| (format!("{kind}.{name}"), true))
+        });
+        desk.harness.state_mut().panel.preferences.sections.extend(keys.into_iter().flatten());
+        desk.harness.run_steps(3);
+        desk
+    }
+
+    fn launch_folded(launch: Launch) -> Self {
         let context = Headless::new().unwrap();
         let show = |ui: &mut egui::Ui, app: &mut App| {
             app.ui(ui).into_iter().for_each(|command| app.handle(command))
@@ -134,7 +146,7 @@ fn sliders_change_the_walk_and_reset_undoes_them() {
     assert_eq!(desk.slide("Cell", 0.05).cell, 0.05);
     assert!(desk.shows("1.00 m wide"));
     assert_eq!(desk.slide("Spacing", 5.0).spacing, 1.4);
-    assert!(desk.shows("Switch to classic"));
+    assert!(desk.shows("1.40 m at most"));
     assert_eq!(desk.slide("Step", 0.6).spacing, 1.2);
     assert_eq!(desk.slide("Height", 1.1).spacing, 0.5);
     assert_eq!(desk.slide("Height", 2.0).spacing, 1.4);
@@ -162,7 +174,7 @@ fn every_overlay_and_lesson_shows_without_a_gl_error() {
     desk.harness.state_mut().panel.preferences.lit = false;
     let marked = desk.picture();
     desk.click("Overlay");
-    assert!(!desk.shows("Layer 1 from above") && desk.picture() != marked);
+    assert!(desk.picture() != marked);
     for (button, text) in [
         ("Layer stack", "Each sheet"),
         ("Side section", "Layer 1, at 0.98 m, is the lowest"),

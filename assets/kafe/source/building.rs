@@ -186,6 +186,27 @@ fn lift(map: &mut Map) {
         let (x, z) = ([LIFT_X[0], east[0]], [north[1], south[0]]);
         map.add([(x, north), (x, south), (east, z)].map(|(x, z)| Brush::block(x, y, z, "teal")));
     }
+    // Glass alone would be an unseen wall, so it has a plinth, rails and glazing bars just outside.
+    let (east, north, south) = sides(0.02, 0.06);
+    for y in [
+        [0.0, 0.3],
+        [0.95, 1.02],
+        [1.6, 1.65],
+        [3.7, 3.75],
+        [ROOF - 0.15, ROOF + 0.15],
+        [6.7, 6.75],
+    ] {
+        let walls = [(LIFT_X, north), (east, LIFT_Z)]
+            .into_iter()
+            .chain((y[0] > 2.5).then_some((LIFT_X, south)));
+        map.decorate(walls.map(|(x, z)| Brush::block(x, y, z, "teal")));
+    }
+    for share in [1.0 / 3.0, 2.0 / 3.0] {
+        let [x, z] =
+            [LIFT_X, LIFT_Z].map(|span| around(span[0] + share * (span[1] - span[0]), 0.05));
+        let bars = [(x, 0.0, north), (x, 2.6, south), (east, 0.0, z)];
+        map.decorate(bars.map(|(x, bottom, z)| Brush::block(x, [bottom, top], z, "teal")));
+    }
     let (east, north, south) = sides(0.0, 0.02);
     let panes = [(LIFT_X, 0.0, north), (LIFT_X, 2.5, south), (east, 0.0, LIFT_Z)];
     map.add(panes.map(|(x, bottom, z)| Brush::block(x, [bottom, top], z, "glass")));

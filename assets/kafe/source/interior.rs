@@ -4,13 +4,16 @@ use glam::{DVec3, dvec2, dvec3};
 
 use crate::building::{ROOF, SLAB, UPSTAIRS};
 use crate::furniture::{cup, pendant, picture, plant, sconce, sofa, stool, table};
-use crate::map::{Brush, Map, around};
+use crate::map::{Brush, Map, Span, around};
 
 /// The line of the kitchen's partition. The floor runs on under it, so the classic walker misses it.
 pub const PARTITION_Z: f64 = -2.0;
 const PARTITION: f64 = 0.06;
 const UNDER_DECK: f64 = UPSTAIRS - SLAB;
 const CEILING: f64 = ROOF - SLAB;
+/// The low way from behind the bar into the kitchen, which only a crouched body passes.
+const HATCH_Z: Span = [-4.0, -2.875];
+const HATCH_TOP: f64 = 1.25;
 const WORKTOP: f64 = 0.95;
 
 pub fn build(map: &mut Map) {
@@ -81,11 +84,14 @@ fn coffee_machine(map: &mut Map, place: DVec3) {
 
 fn kitchen(map: &mut Map) {
     let (doorway, z) = ([5.0, 6.125], around(PARTITION_Z, PARTITION));
+    let west = [2.5, 2.5 + PARTITION];
     let screens = [
         ([2.5, doorway[0]], [0.0, UNDER_DECK], z),
         (doorway, [2.125, UNDER_DECK], z),
         ([doorway[1], 7.0], [0.0, UNDER_DECK], z),
-        ([2.5, 2.5 + PARTITION], [0.0, UNDER_DECK], [-6.0, z[0]]),
+        (west, [0.0, UNDER_DECK], [-6.0, HATCH_Z[0]]),
+        (west, [HATCH_TOP, UNDER_DECK], HATCH_Z),
+        (west, [0.0, UNDER_DECK], [HATCH_Z[1], z[0]]),
     ];
     map.add(screens.map(|(x, y, z)| {
         Brush::block(x, y, z, "teal").facing(DVec3::NEG_Z, "tiles").facing(DVec3::X, "tiles")
@@ -96,6 +102,16 @@ fn kitchen(map: &mut Map) {
         trim([6.115, 6.205], [0.0, 2.115]),
         trim([4.92, 6.205], [2.115, 2.205]),
     ]);
+    let frame = |y, z| Brush::block([2.47, 2.59], y, z, "oak");
+    map.decorate(HATCH_Z.map(|z| frame([0.0, HATCH_TOP - 0.01], around(z, 0.09))));
+    map.decorate([frame(
+        [HATCH_TOP - 0.01, HATCH_TOP + 0.08],
+        [HATCH_Z[0] - 0.045, HATCH_Z[1] + 0.045],
+    )]);
+    for (x, degrees) in [(west[0], 270.0), (west[1], 90.0)] {
+        let place = dvec3(x, HATCH_TOP + 0.48, HATCH_Z[0].midpoint(HATCH_Z[1]));
+        picture(map, place, degrees, dvec2(0.75, 0.5), "hatch");
+    }
     map.block([3.5, 7.0], [0.0, 0.9], [-6.0, -5.3], "steel");
     map.block([6.35, 7.0], [0.0, 0.85], [-5.3, -3.2], "steel");
     map.block([2.6, 3.45], [0.0, 1.9], [-6.0, -5.25], "china");

@@ -3,6 +3,7 @@
 //! Everything here is metres, with X east, Y up and Z south. The front door is in the south wall.
 
 mod building;
+mod distance;
 mod furniture;
 mod interior;
 mod lettering;
@@ -22,6 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     stairs::build(&mut map);
     interior::build(&mut map);
     outdoors::build(&mut map);
+    distance::build(&mut map);
     fs::write(folder.join("kafe.map"), map.text())?;
     fs::write(folder.join("tour.route"), routes::tour())?;
     fs::write(folder.join("partition.route"), routes::partition())?;

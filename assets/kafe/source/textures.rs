@@ -8,6 +8,7 @@ use image::{DynamicImage, Rgb, RgbImage, Rgba, RgbaImage};
 use crate::lettering;
 
 const CREAM: Vec3 = vec3(244.0, 234.0, 212.0);
+const HAZE: Vec3 = vec3(217.0, 230.0, 240.0);
 const TEAL: Vec3 = vec3(52.0, 116.0, 118.0);
 const CRIMSON: Vec3 = vec3(172.0, 58.0, 52.0);
 const GOLD: Vec3 = vec3(240.0, 198.0, 110.0);
@@ -52,6 +53,25 @@ pub fn all() -> Vec<(&'static str, DynamicImage)> {
         ("facade_blue", paint(256, 384, |at| facade(at, vec3(158.0, 184.0, 200.0)))),
         ("facade_rose", paint(256, 384, |at| facade(at, vec3(218.0, 164.0, 146.0)))),
         ("facade_sand", paint(256, 384, |at| facade(at, vec3(228.0, 204.0, 154.0)))),
+        ("far_eaves_glow", plain(vec3(160.0, 112.0, 98.0), 0.02)),
+        ("far_field_glow", plain(vec3(136.0, 168.0, 112.0), 0.02)),
+        ("far_hill_glow", plain(vec3(150.0, 180.0, 166.0), 0.0)),
+        ("far_ridge_glow", plain(vec3(168.0, 192.0, 188.0), 0.0)),
+        ("far_roof_glow", plain(vec3(208.0, 138.0, 108.0), 0.02)),
+        (
+            "far_rose_glow",
+            paint(256, 384, |at| facade(at, vec3(226.0, 170.0, 150.0)).lerp(HAZE, 0.2)),
+        ),
+        (
+            "far_sand_glow",
+            paint(256, 384, |at| facade(at, vec3(238.0, 214.0, 164.0)).lerp(HAZE, 0.2)),
+        ),
+        (
+            "far_shade_glow",
+            paint(256, 384, |at| facade(at, vec3(214.0, 200.0, 180.0)).lerp(HAZE, 0.25) * 0.78),
+        ),
+        ("far_wood_glow", plain(vec3(98.0, 136.0, 100.0), 0.04)),
+        ("hatch", hatch()),
         (
             "grass",
             tiled(&|at| vec3(108.0, 150.0, 72.0) * mottle(at, 4, 0.12) * mottle(at, 32, 0.2)),
@@ -247,6 +267,13 @@ fn menu() -> RgbImage {
         lettering::write(&mut image, item, vec2(26.0, y), 0.0, 31.0, CREAM);
         lettering::write(&mut image, price, vec2(358.0, y), 1.0, 31.0, CREAM);
     }
+    image
+}
+
+fn hatch() -> RgbImage {
+    let mut image = paint(384, 256, |_| CREAM);
+    lettering::write(&mut image, "LOW DOOR", vec2(192.0, 36.0), 0.5, 66.0, CRIMSON);
+    lettering::write(&mut image, "hold C to crouch", vec2(192.0, 140.0), 0.5, 46.0, SLATE);
     image
 }
 

@@ -1,11 +1,13 @@
 //! The camera, kept out of walls by the layers.
 
 mod arm;
+mod glide;
 mod rig;
 mod room;
 mod veils;
 
 use crate::render::camera::{Lens, View};
+pub use glide::Glide;
 pub use veils::Veils;
 
 use glam::{DVec3, FloatExt};

@@ -15,7 +15,7 @@ use crate::stream::World;
 /// The map's side where there is room, in points.
 pub const SIDE: f32 = 216.0;
 /// Cells from the body to the map's edge.
-const CELLS_OUT: i32 = 108;
+const CELLS_OUT: i32 = 124;
 /// Blocking cells are shown this many cells beyond the circle.
 const BLOCKING_RANGE: f64 = 20.0;
 /// Heights are coloured from this many spacings under the layer.
@@ -68,15 +68,15 @@ impl Map {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        side: f32,
+        size: Vec2,
         world: &mut World,
         yaw: f64,
         findings: Option<&Findings>,
     ) -> Option<DVec2> {
-        let (response, painter) = canvas(ui, Vec2::splat(side), Sense::click());
+        let (response, painter) = canvas(ui, size, Sense::click());
         let (feet, settings) = (world.feet(), *world.settings());
         let range = f64::from(CELLS_OUT) * settings.cell;
-        let points_a_metre = side / 2.0 / range as f32;
+        let points_a_metre = size.max_elem() / 2.0 / range as f32;
         let plan =
             MapPainter { painter, middle: response.rect.center(), feet: feet.xz(), points_a_metre };
         let (texture, area) = self.picture(ui, world);
@@ -144,6 +144,12 @@ fn draw_movers(plan: &MapPainter, world: &World, storey: Bounds) {
     }
 }
 
+pub const REACH_LEGEND: [(Color32, &str); 3] = [
+    (palette::REACHED, "reached"),
+    (palette::UNREACHED, "not reached"),
+    (palette::FALL, "way out"),
+];
+
 /// Every colour of the map, and of the marks on the level.
 pub fn legend(with_findings: bool) -> Vec<(Color32, &'static str)> {
     let heights = [
@@ -153,14 +159,14 @@ pub fn legend(with_findings: bool) -> Vec<(Color32, &'static str)> {
         (palette::VOID, "nothing"),
     ];
     let own: &[_] = if with_findings {
-        &[
-            (palette::REACHED, "reached"),
-            (palette::UNREACHED, "not reached"),
-            (palette::FALL, "way out"),
-        ]
+        &REACH_LEGEND
     } else {
-        &[(palette::FLOOR, "floor mark"), (palette::BLOCKING, "blocks")]
+        &[(palette::FLOOR, "floor"), (palette::BLOCKING, "blocks you")]
     };
-    let always = [(palette::MOVER, "moves"), (palette::PUSH, "push"), (palette::BODY, "body")];
+    let always = [
+        (palette::MOVER, "door or lift"),
+        (palette::PUSH, "a wall's push"),
+        (palette::BODY, "you"),
+    ];
     [&heights, own, &always].concat()
 }

@@ -104,16 +104,16 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
         &[
             (palette::FLOOR, "can be stood on"),
             (palette::BLOCKING, "steep or overhead"),
-            (palette::PUSH, "current slab"),
+            (palette::PUSH, "what the current layer sees"),
         ],
     );
     let why = if layers.height(current) > step {
         format!(
-            "Layer {current}, at {:.2} m, is the lowest above feet + step, {step:.2} m.",
-            layers.height(current)
+            "Layer {current}, at {:.2} m, is the lowest that is more than a step above the feet.",
+            (layers.height(current) * 100.0).round() / 100.0 + 0.0
         )
     } else {
-        format!("No layer is above feet + step, {step:.2} m, so the top one is used.")
+        "No layer is more than a step above the feet, so the top one is used.".into()
     };
     ui.label(match settings.mode {
         Mode::Solid => format!("{why} It cuts through the body: looking down from it finds the floor, and looking up the ceiling."),

@@ -1,4 +1,4 @@
-//! Keys go by their position, whatever the layout; Ctrl shortcuts go by their letter.
+//! What the keys do, by their American names. Ctrl shortcuts go by their letter.
 
 use std::collections::HashSet;
 
@@ -8,28 +8,51 @@ use winit::keyboard::{Key, KeyCode};
 use crate::app::command::{Command, Relocation, Tuning, WindowRequest};
 use crate::walk::steering::Intent;
 
-pub const KEYS: [(&str, &str); 21] = [
-    ("W A S D", "Walk, relative to the camera"),
-    ("Arrows", "Walk and turn, as in the original"),
-    ("Shift", "Run"),
-    ("Space", "Jump, swim or fly up"),
-    ("C", "Crouch, swim or fly down"),
-    ("Mouse", "Right-drag, or click the scene, to look; the wheel zooms"),
-    ("Esc", "Free the mouse, end the tour, or dismiss a message"),
-    ("V", "First or third person"),
-    ("L", "Layer overlay"),
-    ("[  ]", "KRUG_W"),
-    ("-  =", "Layer spacing"),
-    ("M", "Solid or classic mode"),
-    ("G", "Walkthrough or game rules; there, a click shoots or uses"),
-    ("K", "Add or remove a crowd"),
-    ("F", "Fly, and drop"),
-    ("R  N", "Return to the start; go to the next start"),
-    ("I  X", "Point and measure; walk through what is pointed at"),
-    ("P  .", "Pause, and step one tick"),
-    ("F1  F2", "These keys; the panel"),
-    ("F9  F11  F12", "Record a route; full screen; save a picture"),
-    ("Ctrl+O  Ctrl+Q", "Open a level or a route; quit"),
+/// Under three headings, as [`KeyLayout::spell`](super::KeyLayout::spell) takes them.
+pub const KEYS: [(&str, &[(&str, &str)]); 3] = [
+    (
+        "Moving",
+        &[
+            ("{W} {A} {S} {D}", "Walk"),
+            ("Arrows", "Walk and turn"),
+            ("Shift", "Run"),
+            ("Space", "Jump; swim or fly up"),
+            ("{C}", "Crouch; swim or fly down"),
+            ("Click, right-drag", "Look around"),
+            ("Wheel", "Zoom"),
+            ("Esc", "Free the mouse, or go back"),
+            ("{V}", "First or third person"),
+            ("{F}", "Fly, and drop"),
+            ("{R}", "Return to the start"),
+            ("{N}", "The next start or camera"),
+        ],
+    ),
+    (
+        "The method",
+        &[
+            ("{L}", "Overlay"),
+            ("{[}  {]}", "KRUG_W"),
+            ("{-}  {=}", "Spacing"),
+            ("{M}", "Solid or classic mode"),
+            ("{K}", "A crowd"),
+            ("{P}  {.}", "Pause; one tick"),
+            ("PgUp  PgDn", "Back and on in the tour"),
+        ],
+    ),
+    (
+        "Your level",
+        &[
+            ("Ctrl+O", "Open a level or a route"),
+            ("{G}", "The game's own rules"),
+            ("{I}", "Point and measure"),
+            ("{X}  {H}", "Walk through, or hide, that"),
+            ("F2", "Hide the panel"),
+            ("F5", "Present the place"),
+            ("F9", "Record a route"),
+            ("F11  F12", "Full screen; save a picture"),
+            ("Ctrl+Q", "Quit"),
+        ],
+    ),
 ];
 
 /// What a key asks for with Ctrl, or with Cmd on a Mac.
@@ -78,6 +101,9 @@ impl Keyboard {
             KeyCode::Escape => Command::Cancel,
             KeyCode::F1 => Command::ToggleKeys,
             KeyCode::F2 => Command::TogglePanel,
+            KeyCode::F5 => Command::TogglePresenting,
+            KeyCode::PageUp => Command::SkipInTour(-1),
+            KeyCode::PageDown => Command::SkipInTour(1),
             KeyCode::F9 => Command::ToggleRecording,
             KeyCode::F11 => Command::Window(WindowRequest::FullScreen),
             KeyCode::F12 => Command::Window(WindowRequest::SavePicture),

@@ -13,8 +13,44 @@ use crate::text;
 /// In points, where the window has room.
 const SIZE: egui::Vec2 = egui::vec2(640.0, 300.0);
 const PLACES_WIDTH: f32 = 170.0;
+const FAULT_HEIGHT: f32 = 34.0;
 /// What the dialog needs round its lists.
 const TRIM: egui::Vec2 = egui::vec2(48.0, 160.0);
+
+/// Files that zwalk does not read, and how to get one that it does.
+const EXPORTS: [(&[&str], &str); 5] = [
+    (
+        &["ifc", "ifczip"],
+        "Convert it with IfcOpenShell: IfcConvert --use-element-names model.ifc model.glb",
+    ),
+    (&["blend"], "In Blender, choose File > Export > glTF 2.0."),
+    (
+        &["dae"],
+        "Export glTF, FBX or OBJ from the program that made it, or convert it: assimp export model.dae model.glb",
+    ),
+    (&["skp"], "In SketchUp, choose File > Export > 3D Model, and pick GLB, FBX or OBJ."),
+    (
+        &["usd", "usda", "usdc", "usdz"],
+        "Import it into Blender, and choose File > Export > glTF 2.0.",
+    ),
+];
+
+/// What to do about a file that must be exported first.
+pub fn export_advice(path: &Path) -> Option<String> {
+    let extension = path.extension()?.to_str()?.to_lowercase();
+    let how = EXPORTS.iter().find(|entry| entry.0.contains(&&*extension))?.1;
+    Some(format!("{}: zwalk does not read .{extension} files. {how}", name_of(path)))
+}
+
+/// A name as runs of text, each with the number that follows it, so that 2 comes before 10.
+fn natural_order(name: &str) -> Vec<(String, u128)> {
+    let runs = name.as_bytes().chunk_by(|a, b| !a.is_ascii_digit() || b.is_ascii_digit());
+    let runs = runs.map(String::from_utf8_lossy).map(|run| {
+        let text = run.trim_end_matches(|c: char| c.is_ascii_digit());
+        (text.into(), run[text.len()..].parse().unwrap_or(0))
+    });
+    runs.collect()
+}
 
 pub enum Choice {
     /// With no path, the café.
@@ -22,7 +58,6 @@ pub enum Choice {
     Cancel,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct FolderEntry {
     is_file: bool,
     lowercase: String,
@@ -86,6 +121,11 @@ impl Chooser {
                 ui.separator();
                 ui.vertical(|ui| picked = self.show_entries(ui).or(picked.take()));
             });
+            // It has its room even when there is none, so that the dialog never moves.
+            ui.scope(|ui| {
+                ui.set_min_height(FAULT_HEIGHT);
+                self.fault.iter().for_each(|fault| _ = ui.colored_label(ERROR, fault));
+            });
             choice.or_else(|| self.take_up(picked?))
         });
         let is_closed = dialog.should_close();
@@ -112,7 +152,6 @@ impl Chooser {
             self.selected = (!self.typed.is_empty()).then_some(0);
             self.fault = None;
         }
-        self.fault.iter().for_each(|fault| _ = ui.colored_label(ERROR, fault));
         let pressed = |key| ui.input(|input| input.num_presses(key));
         let (down, up) = (pressed(Key::ArrowDown), pressed(Key::ArrowUp));
         if down + up > 0 {
@@ -171,6 +210,7 @@ impl Chooser {
                 } else {
                     RichText::new(name_of(&entry.path) + "/").color(palette::FLOOR)
                 };
+                let name = if export_advice(&entry.path).is_some() { name.weak() } else { name };
                 if row(ui, name, self.selected == Some(at)).clicked() {
                     picked = Some(entry.path.clone());
                 }
@@ -195,6 +235,7 @@ impl Chooser {
     fn take_up(&mut self, path: PathBuf) -> Option<Choice> {
         match path.metadata() {
             Ok(about) if about.is_dir() => self.enter(path),
+            Ok(_) if export_advice(&path).is_some() => self.fault = export_advice(&path),
             Ok(_) => return Some(Choice::Open(Some(path))),
             Err(error) => self.fault = Some(format!("{}: {error}", path.display())),
         }
@@ -212,11 +253,12 @@ impl Chooser {
             let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
             let opens = EXTENSIONS.iter().chain([&RouteFile::EXTENSION]).any(|it| extension == *it);
             let (is_file, lowercase) = (!path.is_dir(), name_of(&path).to_lowercase());
-            let is_listed = (opens || !is_file) && !lowercase.starts_with('.');
+            let is_listed = (opens || !is_file || export_advice(&path).is_some())
+                && !lowercase.starts_with('.');
             is_listed.then_some(FolderEntry { is_file, lowercase, path })
         });
         self.entries = entries.collect();
-        self.entries.sort();
+        self.entries.sort_by_cached_key(|entry| (entry.is_file, natural_order(&entry.lowercase)));
         self.folder = folder;
         self.typed.clear();
         self.selected = None;
@@ -231,4 +273,20 @@ fn name_of(path: &Path) -> String {
 fn row(ui: &mut Ui, name: RichText, is_selected: bool) -> egui::Response {
     let button = Button::selectable(is_selected, name).truncate().right_text("");
     ui.add(button.min_size(egui::vec2(ui.available_width(), 0.0)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_in_names_are_sorted_by_value() {
+        let mut names =
+            ["e1m10.map", "10.obj", "é.glb", "e1m2.map", "2.obj", "e1.map", "e10m1.map"];
+        names.sort_by_key(|name| natural_order(name));
+        assert_eq!(
+            names,
+            ["2.obj", "10.obj", "e1.map", "e1m2.map", "e1m10.map", "e10m1.map", "é.glb"]
+        );
+    }
 }

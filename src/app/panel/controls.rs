@@ -1,111 +1,148 @@
-//! The controls of the method.
-
-use std::ops::RangeInclusive;
+//! The controls of the body and its layers, and the crowd's.
 
 use egui::{Button, Slider, SliderClamping, Ui};
 
-use super::style::{Orders, from_right};
+use super::style::{Lengths, Orders, tip};
 use crate::app::command::{Command, Tuning};
+use crate::app::crowd::LiveCrowd;
 use crate::app::session::Session;
-use crate::settings::{CELL, HEIGHT, KRUG_W, Mode, Rules, SLOPE, SPACING, STEP, Settings};
+use crate::play::crowd::MOST_BODIES;
+use crate::settings::{CELL, Edges, HEIGHT, KRUG_W, Mode, SLOPE, SPACING, STEP, Settings};
+use crate::walk::TICK;
 
-pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    let wanted = session.world.wanted();
-    ui.horizontal(|ui| modes(ui, session, orders));
-    ui.small("Classic, as published, looks only down and misses tall thin walls; solid also looks up, and outlines them.");
-    let mut edited = wanted;
-    let grid = egui::Grid::new("settings").num_columns(3).spacing([6.0, 3.0]);
-    grid.show(ui, |ui| sliders(ui, &mut edited));
-    if wanted.mode == Mode::Solid && wanted.spacing >= wanted.max_spacing() {
-        let offer = ui.link("Solid mode stops at height - step. Switch to classic");
-        orders.on_click(offer, Command::Tune(Tuning::SwitchMode));
-    }
-    if edited != wanted {
-        orders.0.push(Command::Tune(Tuning::Set(edited)));
-    }
-}
+/// In points. The columns never change, so that no slider moves while it is dragged.
+const NAME_WIDTH: f32 = 54.0;
+const SLIDER_WIDTH: f32 = 78.0;
 
-fn modes(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    let wanted = session.world.wanted();
-    for (name, mode) in [("Solid", Mode::Solid), ("Classic", Mode::Classic)] {
-        let button = ui.add(Button::new(name).selected(wanted.mode == mode));
-        if button.on_hover_text("M switches the mode.").clicked() && wanted.mode != mode {
-            orders.0.push(Command::Tune(Tuning::SwitchMode));
-        }
-    }
-    from_right(ui, |ui| {
-        let reset = ui.add_enabled(wanted != session.tuner.defaults, Button::new("Reset"));
-        let reset = reset.on_hover_text("Back to the settings that the level opened with.");
-        orders.on_click(reset, Command::Tune(Tuning::Reset));
-        if let Some(done) = session.world.recapture() {
-            ui.add(egui::ProgressBar::new(done).text("Recapturing"));
-        } else if wanted.player.is_some() || wanted.rules == Rules::Game {
-            let rules = ui.add(Button::new("Game rules").selected(wanted.rules == Rules::Game));
-            let tip = "Move as the game does, with its keys and its dangers. Key G.";
-            orders.on_click(rules.on_hover_text(tip), Command::SwitchRules);
-        }
+fn row(ui: &mut Ui, name: &str, slider: Slider, note: &str, meaning: &str) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().slider_width = SLIDER_WIDTH;
+        ui.spacing_mut().item_spacing.x = 6.0;
+        let label = ui.scope(|ui| {
+            ui.set_min_width(NAME_WIDTH);
+            tip(ui.label(name), meaning)
+        });
+        let slider = slider.clamping(SliderClamping::Edits).update_while_editing(false);
+        tip(ui.add(slider).labelled_by(label.inner.id), meaning);
+        ui.add(egui::Label::new(egui::RichText::new(note).small()).truncate());
     });
 }
 
-fn sliders(ui: &mut Ui, settings: &mut Settings) {
-    let (width, max_spacing, gap) =
-        (format!("{:.2} m wide", settings.width()), settings.max_spacing(), *SPACING.start());
-    let (heights, steps) = (
-        HEIGHT.start().max(settings.step + gap)..=*HEIGHT.end(),
-        *STEP.start()..=STEP.end().min(settings.height - gap),
-    );
-    // A game's box keeps its width, so its cell follows KRUG_W.
-    let is_box = settings.game().is_some();
-    ui.spacing_mut().slider_width = 74.0;
-    let rows = [
-        (
-            "KRUG_W",
-            Slider::new(&mut settings.krug_w, KRUG_W),
-            width.as_str(),
-            "Cells along the side of the collision circle's array. The body is one cell less across. Keys [ and ].",
-        ),
-        (
-            "Spacing",
-            metres(&mut settings.spacing, gap..=max_spacing, 2),
-            "",
-            "The distance between layers. Closer layers cost more shots and more memory. Keys - and =.",
-        ),
-        (
-            "Cell",
-            metres(&mut settings.cell, CELL, 4).logarithmic(true),
-            width.as_str(),
-            "The side of one texel of a layer. Walls are known to about a cell.",
-        ),
-        (
-            "Step",
-            metres(&mut settings.step, steps, 4),
-            "",
-            "The highest ledge that is climbed. Anything higher is a wall.",
-        ),
-        (
-            "Height",
-            metres(&mut settings.height, heights, 2),
-            "",
-            "The body's height. Anything lower overhead is a wall.",
-        ),
-        (
-            "Slope",
-            Slider::new(&mut settings.slope, SLOPE).suffix("°").max_decimals(1),
-            "",
-            "The steepest slope that is climbed.",
-        ),
-    ];
-    for (name, slider, note, tip) in rows {
-        let label = ui.label(name).on_hover_text(tip);
-        let slider = slider.clamping(SliderClamping::Edits).update_while_editing(false);
-        ui.add_enabled(!(is_box && name == "Cell"), slider)
-            .labelled_by(label.id)
-            .on_hover_text(tip);
-        ui.small(note);
-        ui.end_row();
-    }
+/// Lets `edit` change the settings that are wanted.
+fn editing(session: &Session, orders: &mut Orders, edit: impl FnOnce(&mut Settings)) {
+    let mut edited = session.world.wanted();
+    edit(&mut edited);
+    orders
+        .0
+        .extend((edited != session.world.wanted()).then_some(Command::Tune(Tuning::Set(edited))));
 }
 
-fn metres(value: &mut f64, range: RangeInclusive<f64>, decimals: usize) -> Slider<'_> {
-    Slider::new(value, range).suffix(" m").min_decimals(2).max_decimals(decimals)
+/// The method's own two: KRUG_W and the spacing.
+pub fn show_first(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut Orders) {
+    editing(session, orders, |settings| {
+        let (width, most) = (
+            lengths.text(settings.width()),
+            Settings { spacing: f64::MAX, ..*settings }.fitted().spacing,
+        );
+        let meaning =
+            "How many cells wide the body's circle is: krug means circle. Keys {[} and {]}.";
+        row(
+            ui,
+            "KRUG_W",
+            Slider::new(&mut settings.krug_w, KRUG_W),
+            &format!("body {width} wide"),
+            meaning,
+        );
+        let note = match session.world.recapture() {
+            Some(done) => format!("capturing, {:.0}%", done * 100.0),
+            None => format!("{} at most", lengths.text(most)),
+        };
+        let meaning = "The distance between layers. In solid mode one of them must cut through the body; classic mode has no such limit. Keys {-} and {=}.";
+        row(
+            ui,
+            "Spacing",
+            lengths.slider(&mut settings.spacing, *SPACING.start()..=most, 2),
+            &note,
+            meaning,
+        );
+    });
+}
+
+pub fn show_body(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut Orders) {
+    editing(session, orders, |settings| {
+        let gap = *SPACING.start();
+        let heights = HEIGHT.start().max(settings.step + gap)..=*HEIGHT.end();
+        let steps = *STEP.start()..=STEP.end().min(settings.height - gap);
+        row(
+            ui,
+            "Height",
+            lengths.slider(&mut settings.height, heights, 2),
+            "",
+            "The body's height. Anything lower overhead stops it.",
+        );
+        row(
+            ui,
+            "Step",
+            lengths.slider(&mut settings.step, steps, 4),
+            "highest climbed",
+            "The highest ledge that is climbed. Anything higher is a wall.",
+        );
+        let slope = Slider::new(&mut settings.slope, SLOPE).suffix("°").max_decimals(1);
+        row(ui, "Slope", slope, "steepest climbed", "The steepest slope that is climbed.");
+        // A game's box keeps its width, so its cell follows KRUG_W.
+        ui.add_enabled_ui(settings.game().is_none(), |ui| {
+            let cell = lengths.slider(&mut settings.cell, CELL, 4).logarithmic(true);
+            row(ui, "Cell", cell, "a layer's pixel", "The side of one pixel of a layer. Walls are known to about a cell, and the body grows with it.");
+        });
+        let mut is_walled = settings.edges == Edges::Wall;
+        ui.checkbox(&mut is_walled, "Stop at the edge of the world")
+            .on_hover_text("Where nothing at all lies below. A drop onto a floor is still a drop.");
+        settings.edges = if is_walled { Edges::Wall } else { Edges::Drop };
+    });
+    let reset =
+        ui.add_enabled(session.world.wanted() != session.tuner.defaults, Button::new("Reset"));
+    orders.on_click(
+        reset.on_hover_text("Back to the body and the layers that the level opened with."),
+        Command::Tune(Tuning::Reset),
+    );
+}
+
+pub fn show_modes(ui: &mut Ui, session: &Session, orders: &mut Orders) {
+    let now = session.world.wanted().mode;
+    ui.horizontal(|ui| {
+        ui.label("Mode");
+        for (name, mode) in [("Solid", Mode::Solid), ("Classic", Mode::Classic)] {
+            if tip(ui.add(Button::new(name).selected(now == mode)), "Key {M}.").clicked()
+                && now != mode
+            {
+                orders.0.push(Command::Tune(Tuning::SwitchMode));
+            }
+        }
+    });
+    ui.small("Classic is the original method, which walks through thin walls. Solid never does.");
+}
+
+pub fn show_crowd(ui: &mut Ui, live: &LiveCrowd, orders: &mut Orders) {
+    let mut size = live.size();
+    let slider = Slider::new(&mut size, 0..=MOST_BODIES).logarithmic(true).smallest_positive(10.0);
+    let meaning = "Small figures that wander, each a body as wide as yours on the same layers. They block nobody. Key {K}.";
+    row(ui, "Crowd", slider, "more bodies", meaning);
+    orders.0.extend((size != live.size()).then_some(Command::Crowd(size)));
+    let cost = match live
+        .bodies
+        .as_ref()
+        .map(|crowd| (crowd.members().len(), crowd.is_gathering(), live.cost))
+    {
+        None => "See how many can walk on the same layers.".into(),
+        Some((0, false, _)) => "There is no floor here with room for them.".into(),
+        Some((0, ..) | (.., None)) => "Finding places for them…".into(),
+        Some((bodies, _, Some(cost))) => {
+            format!(
+                "Each step takes {:.2} µs a body: {:.1}% of one core in all.",
+                cost * 1e6,
+                cost * bodies as f64 / TICK * 100.0
+            )
+        }
+    };
+    ui.add(egui::Label::new(egui::RichText::new(cost).small()).truncate());
 }

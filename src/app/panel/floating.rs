@@ -1,15 +1,16 @@
 //! What floats over the scene, and where each thing goes.
 
-use crate::app::messages::{Messages, Topic};
-use egui::RichText;
-use egui::{Align2, Color32, Context, Rect, Ui};
+use egui::{Align2, Color32, Context, Rect, RichText, Ui};
 
-use super::state::Panel;
-use super::style::{BACKGROUND, ERROR, MARGIN, Orders, area, card, card_frame};
+use super::lessons::LESSON_WIDTH;
+use super::state::{HINT_TIME, Panel};
+use super::style::{BACKGROUND, ERROR, MARGIN, Orders, area, card, card_frame, from_right, keyed};
 use super::{game, opening, pointer, tags};
 use crate::app::command::Command;
 use crate::app::input::KEYS;
 use crate::app::loader::Opening;
+use crate::app::messages::{Messages, Topic};
+use crate::app::playback::Playback;
 use crate::app::recording::Recording;
 use crate::app::session::Session;
 
@@ -18,6 +19,7 @@ const CAPTION_WIDTH: f32 = 520.0;
 const COLUMN_WIDTH: f32 = 640.0;
 const PROGRESS_WIDTH: f32 = 280.0;
 const CAPTION_TEXT: f32 = 16.0;
+const TOUR_LINES: f32 = 3.0;
 const HINT_TEXT: f32 = 12.5;
 
 impl Panel {
@@ -29,18 +31,68 @@ impl Panel {
         orders: &mut Orders,
     ) {
         let (context, scene) = (ui.ctx(), ui.available_rect_before_wrap());
-        tags::paint_names(context, scene, session);
-        game::paint(context, scene, session);
-        pointer::paint(context, scene, session, self.mouse_grabbed);
-        let [map, lesson] = self.show_right_side(context, scene, session, orders);
-        let left_of = |card: Option<Rect>| card.map_or(scene, |card| scene.with_max_x(card.left()));
-        self.show_column(context, left_of(map.or(lesson)), session, opening, orders);
-        self.show_caption(context, left_of(lesson), session);
-        game::show_ending(context, left_of(lesson.or(map)), session, orders);
+        if self.presenting.is_some() {
+            self.show_presentation(context, scene, session, orders);
+        } else {
+            tags::paint_names(context, scene, session);
+            game::paint(context, scene, session);
+            pointer::paint(context, scene, session, self.mouse_grabbed);
+            let [map, lesson] = self.show_right_side(context, scene, session, orders);
+            let left_of =
+                |card: Option<Rect>| card.map_or(scene, |card| scene.with_max_x(card.left()));
+            self.show_column(context, left_of(map.or(lesson)), session, opening, orders);
+            match session.playback.as_ref().and_then(|playback| Some((playback, playback.steps?))) {
+                Some((tour, steps)) => show_tour(context, scene, tour, steps, orders),
+                None => self.show_caption(context, left_of(lesson), session),
+            }
+            game::show_ending(context, left_of(lesson.or(map)), session, orders);
+        }
         if self.keys {
             let keys = area("keys", scene, Align2::CENTER_CENTER).order(egui::Order::Foreground);
             keys.show(context, |ui| card_frame().fill(BACKGROUND).show(ui, show_keys));
         }
+    }
+
+    /// Only faults, and a hint that fades.
+    fn show_presentation(
+        &mut self,
+        context: &Context,
+        scene: Rect,
+        session: &Session,
+        orders: &mut Orders,
+    ) {
+        let darkness = session.follower.glide.as_ref().map_or(0.0, |glide| glide.darkness());
+        if darkness > 0.0 {
+            tags::scene_painter(context, scene).rect_filled(
+                scene,
+                0.0,
+                Color32::BLACK.gamma_multiply(darkness),
+            );
+        }
+        area("faults", scene, Align2::LEFT_TOP)
+            .show(context, |ui| show_alerts(ui, &mut self.messages, false, orders));
+        game::show_ending(context, scene, session, orders);
+        let left =
+            self.presenting.as_ref().and_then(|it| HINT_TIME.checked_sub(it.since.elapsed()));
+        let Some(left) = left else { return };
+        let next = if session.world.stage.level.scenario.starts.len() > 1 {
+            "{N} goes to the next view. "
+        } else {
+            ""
+        };
+        let hint = keyed(
+            context,
+            &format!("{{W}} {{A}} {{S}} {{D}} walks. Click to look around. {next}Esc leaves."),
+        );
+        area("hint", scene, Align2::CENTER_BOTTOM).interactable(false).show(context, |ui| {
+            ui.set_opacity(left.as_secs_f32().min(1.0));
+            card_frame().show(ui, |ui| {
+                ui.add(
+                    egui::Label::new(RichText::new(hint).size(CAPTION_TEXT).color(Color32::WHITE))
+                        .extend(),
+                )
+            });
+        });
     }
 
     /// The cards at the top left, one under another.
@@ -62,9 +114,10 @@ impl Panel {
                     opening::show_progress(ui, opening);
                 });
             }
-            show_alerts(ui, &mut self.messages, orders);
+            show_alerts(ui, &mut self.messages, true, orders);
             if session.tools.pointing.is_on {
-                card_frame().show(ui, |ui| pointer::show(ui, session, orders));
+                card_frame()
+                    .show(ui, |ui| pointer::show(ui, session, self.lengths(session), orders));
             }
         });
     }
@@ -76,7 +129,7 @@ impl Panel {
             .or(played.filter(|caption| !caption.is_empty()));
         let (text, size, corner) = match told {
             Some(told) => (told, CAPTION_TEXT, Align2::CENTER_BOTTOM),
-            None => (self.hint(session), HINT_TEXT, Align2::LEFT_BOTTOM),
+            None => (keyed(context, &self.hint(session)), HINT_TEXT, Align2::LEFT_BOTTOM),
         };
         if text.is_empty() {
             return;
@@ -91,15 +144,15 @@ impl Panel {
     fn hint(&self, session: &Session) -> String {
         match &session.playback {
             _ if session.world.game.has_ended() => String::new(),
-            _ if session.clock.paused => "Paused. P goes on, and . steps one tick.".into(),
-            Some(playback) => format!("Playing {}. Esc or a step ends it.", playback.name),
+            _ if session.clock.paused => "Paused. {P} goes on, and {.} takes one tick.".into(),
+            Some(playback) => format!("Playing {}. Esc, or walking, ends it.", playback.name),
             _ if session.world.game.flying => {
-                "Flying. Space rises, C sinks, F drops you here.".into()
+                "Flying. Space rises, {C} sinks, {F} drops you here.".into()
             }
             _ if self.hidden => String::new(),
             _ if self.mouse_grabbed => "Esc frees the mouse.".into(),
             _ if session.tools.pointing.is_on => "Right-drag to look around.".into(),
-            _ => "WASD walks. Click to look around. F1 shows all keys.".into(),
+            _ => "{W} {A} {S} {D} walks. Click to look around. F1 shows all keys.".into(),
         }
     }
 }
@@ -114,20 +167,60 @@ fn show_recording(ui: &mut Ui, recording: &Recording, orders: &mut Orders) {
     });
 }
 
+/// It keeps its place and width whether or not a lesson is beside it, and its buttons are at its foot.
+fn show_tour(context: &Context, scene: Rect, tour: &Playback, steps: usize, orders: &mut Orders) {
+    card(context, area("tour", scene, Align2::LEFT_BOTTOM), |ui| {
+        ui.set_width(
+            (scene.width() - LESSON_WIDTH - 7.0 * MARGIN).clamp(PROGRESS_WIDTH, CAPTION_WIDTH),
+        );
+        // The same height for every caption, since egui would place a new height a frame late.
+        ui.scope(|ui| {
+            ui.set_min_height(TOUR_LINES * CAPTION_TEXT * 1.2);
+            ui.label(
+                RichText::new(keyed(context, &tour.caption))
+                    .size(CAPTION_TEXT)
+                    .color(Color32::WHITE),
+            );
+        });
+        ui.horizontal(|ui| {
+            ui.label(format!("Step {} of {steps}", tour.step.max(1)));
+            from_right(ui, |ui| {
+                orders.on_click(ui.button("End tour").on_hover_text("Esc"), Command::Cancel);
+                orders
+                    .on_click(ui.button("Next").on_hover_text("Page Down"), Command::SkipInTour(1));
+                let back = ui.add_enabled(tour.step > 1, egui::Button::new("Back"));
+                orders.on_click(back.on_hover_text("Page Up"), Command::SkipInTour(-1));
+            });
+        });
+    });
+}
+
 fn show_keys(ui: &mut Ui) {
-    egui::Grid::new("keys").spacing([16.0, 2.0]).show(ui, |ui| {
-        for (keys, effect) in KEYS {
-            ui.strong(keys);
-            ui.label(effect);
-            ui.end_row();
+    ui.horizontal_top(|ui| {
+        for (column, groups) in [&KEYS[..1], &KEYS[1..]].into_iter().enumerate() {
+            egui::Grid::new(("keys", column)).spacing([14.0, 2.0]).show(ui, |ui| {
+                for (heading, keys) in groups {
+                    ui.colored_label(crate::render::palette::PUSH, *heading);
+                    ui.end_row();
+                    for (labels, effect) in *keys {
+                        ui.strong(keyed(ui.ctx(), labels));
+                        ui.label(*effect);
+                        ui.end_row();
+                    }
+                }
+            });
+            ui.add_space(MARGIN);
         }
     });
 }
 
-/// Each on a card of its own.
-fn show_alerts(ui: &mut Ui, messages: &mut Messages, orders: &mut Orders) {
+/// Each on a card of its own. What was chosen for the level is no fault, and may be left out.
+fn show_alerts(ui: &mut Ui, messages: &mut Messages, with_choices: bool, orders: &mut Orders) {
     messages.alerts.retain(|alert| {
         let is_fault = alert.topic != Topic::Chosen;
+        if !is_fault && !with_choices {
+            return true;
+        }
         let frame = if is_fault { card_frame().stroke((1.0, ERROR)) } else { card_frame() };
         let card = frame.show(ui, |ui| {
             let text =

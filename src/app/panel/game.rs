@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Context, Rect, RichText, Ui};
 
-use super::style::{ERROR, MARGIN, Orders, area, card, card_frame};
+use super::style::{ERROR, MARGIN, Orders, area, card, card_frame, keyed};
 use super::tags::{on_screen, paint_tag, scene_painter};
 use crate::app::command::{Command, Relocation};
 use crate::app::session::Session;
@@ -97,8 +97,11 @@ pub fn show_ending(context: &Context, room: Rect, session: &Session, orders: &mu
         ui.heading(RichText::new("Level finished").color(palette::PUSH));
         ui.label(RichText::new(ending).color(Color32::WHITE));
         ui.horizontal(|ui| {
-            orders.on_click(ui.button("Play again (R)"), Command::Move(Relocation::ToStart));
-            orders.on_click(ui.button("Walk on (G)"), Command::SwitchRules);
+            orders.on_click(
+                ui.button(keyed(ui.ctx(), "Play again ({R})")),
+                Command::Move(Relocation::ToStart),
+            );
+            orders.on_click(ui.button(keyed(ui.ctx(), "Walk on ({G})")), Command::SwitchRules);
         });
     });
 }

@@ -1,24 +1,22 @@
-//! The current layer, the figures of the capture, and the tiles that are held.
+//! The browser of layers, places as text, and what the layers cost.
 
 use egui::{Color32, Rect, Sense, Ui, Vec2, vec2};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::style::{Orders, copy_button, from_right};
+use super::style::{Lengths, Orders, copy_button, fixed, from_right};
 use crate::app::command::{Command, Relocation};
 use crate::app::diagrams::{Cached, WHOLE_TEXTURE, canvas, legend, to_egui};
 use crate::app::spawn::spawn_text;
 use crate::layers::grid::Area;
 use crate::layers::height_map::HeightMap;
-use crate::level::units::FileUnits;
+use crate::level::Level;
+use crate::level::units::{FileUnits, rounded};
 use crate::render::{palette, pictures};
 use crate::stream::{World, megabytes};
 
 /// The picture's height, in points, and its most pixels along a side.
 const PICTURE_HEIGHT: f32 = 150.0;
 const PICTURE_PIXELS: i32 = 512;
-/// In a low window the picture gives way, down to this height, to leave so many points for the rest.
-const LEAST_PICTURE_HEIGHT: f32 = 80.0;
-const REST_OF_PANEL: f32 = 440.0;
 /// Tiles on each side of the body's that the picture and the map of tiles show.
 const PICTURE_TILES: i32 = 3;
 const MAP_TILES: i32 = 26;
@@ -34,25 +32,8 @@ pub struct LayerView {
 }
 
 impl LayerView {
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        world: &World,
-        overlay: &mut bool,
-        frame_time: f64,
-        orders: &mut Orders,
-    ) {
-        let (layers, current, feet) = (world.layers(), world.layer(), world.feet());
-        ui.horizontal(|ui| {
-            ui.strong(format!(
-                "Layer {current} of {}, at {:.2} m",
-                layers.count(),
-                layers.height(current)
-            ))
-            .on_hover_text("The lowest layer above feet + step, counted from 0 at the bottom.");
-            ui.checkbox(overlay, "Overlay")
-                .on_hover_text("Marks this layer on the level, and shows it from above. Key L.");
-        });
+    pub fn show(&mut self, ui: &mut Ui, world: &World, orders: &mut Orders) {
+        let (layers, current) = (world.layers(), world.layer());
         let mut shown = self.browsed.unwrap_or(current).min(layers.count() - 1);
         let click = self.show_picture(ui, world, shown).map(|place| floor_at(world, shown, place));
         orders.0.extend(click.map(|feet| Command::Move(Relocation::Near(feet))));
@@ -60,29 +41,21 @@ impl LayerView {
             ui.spacing_mut().slider_width = 70.0;
             let browse = ui
                 .add(egui::Slider::new(&mut shown, 0..=layers.count() - 1))
-                .on_hover_text("Browse the other layers.");
+                .on_hover_text("Which layer to show.");
             let mut follow = self.browsed.is_none() && !browse.changed();
             browse.labelled_by(
-                ui.checkbox(&mut follow, "Follow").on_hover_text("Show the current layer.").id,
+                ui.checkbox(&mut follow, "Current").on_hover_text("Show the current layer.").id,
             );
             self.browsed = (!follow).then_some(shown);
-            ui.checkbox(&mut self.raw, "Raw slab")
-                .on_hover_text("Only this slab, without looking through to those below.");
+            ui.checkbox(&mut self.raw, "This one alone")
+                .on_hover_text("Without the lower layers that show through its gaps.");
         });
-        show_place(ui, "Feet", feet, &FileUnits::of(&world.stage.level));
-        let (capture, megabytes) =
-            (world.tiles.capture_time.as_secs_f64() * 1e3, megabytes(world.tiles.bytes()));
-        ui.small(format!(
-            "Frame {:.0} ms   Capture {capture:.0} ms   Layers {megabytes:.1} MB",
-            frame_time * 1e3
-        ));
     }
 
     /// Returns the place that was clicked.
     fn show_picture(&mut self, ui: &mut Ui, world: &World, layer: usize) -> Option<DVec2> {
-        let height =
-            (ui.clip_rect().height() - REST_OF_PANEL).clamp(LEAST_PICTURE_HEIGHT, PICTURE_HEIGHT);
-        let (response, painter) = canvas(ui, vec2(ui.available_width(), height), Sense::click());
+        let (response, painter) =
+            canvas(ui, vec2(ui.available_width(), PICTURE_HEIGHT), Sense::click());
         let (layers, grid) = (world.layers(), world.layers().grid);
         let cells = grid
             .cells_of(Area::around(grid.tile_of(world.feet()), PICTURE_TILES))
@@ -137,11 +110,19 @@ pub fn floor_at(world: &World, layer: usize, place: DVec2) -> DVec3 {
 }
 
 /// A place in metres and as the file has it, each with a button that copies it.
-pub fn show_place(ui: &mut Ui, name: &str, place: DVec3, units: &FileUnits) {
-    let metres = format!("{name} at {:.2}, {:.2}, {:.2} m", place.x, place.y, place.z);
-    let own = Some(units.place(place)).filter(|_| !units.are_metres());
-    let own = own.map(|own| (format!("In the file: {own}"), own));
-    for (text, copied) in [(metres, spawn_text(place))].into_iter().chain(own) {
+pub fn show_place(ui: &mut Ui, name: &str, place: DVec3, level: &Level, lengths: Lengths) {
+    let (units, metres) =
+        (FileUnits::of(level), place.to_array().map(|it| fixed(it, 2)).join(", "));
+    let own = units.place(place);
+    let rows = match lengths.map_unit {
+        Some(_) => vec![(format!("{name} at {own}"), own)],
+        None if units.are_metres() => vec![(format!("{name} at {metres} m"), spawn_text(place))],
+        None => vec![
+            (format!("{name} at {metres} m"), spawn_text(place)),
+            (format!("In the file: {own}"), own),
+        ],
+    };
+    for (text, copied) in rows {
         ui.spacing_mut().interact_size.y = 0.0;
         ui.horizontal(|ui| {
             ui.small(text);
@@ -157,24 +138,39 @@ fn fit(rect: Rect, corner: DVec2, size: DVec2) -> impl Fn(DVec2) -> egui::Pos2 {
     move |at| rect.center() + to_egui((at - corner - size / 2.0).as_vec2()) * scale
 }
 
-pub fn show_tiles(ui: &mut Ui, world: &World) {
+/// The time and the memory, and which tiles are held.
+pub fn show_costs(ui: &mut Ui, world: &World, frame_time: f64, renderer: &str) {
     let (layers, grid) = (world.layers(), world.layers().grid);
-    let budget = megabytes(world.tiles.budget);
-    ui.small(format!(
-        "{} of {} tiles, each {:.1} m square; budget {budget:.0} MB",
-        layers.tiles().len(),
-        grid.tiles().count(),
-        grid.tile_size()
-    ));
+    let size = |bytes: usize| {
+        if bytes < 1 << 20 {
+            format!("{} kB", bytes.div_ceil(1 << 10))
+        } else {
+            format!("{} MB", rounded(megabytes(bytes), 1))
+        }
+    };
+    let (held, tiles) = (layers.tiles().len(), grid.tiles().count());
+    let lines = [
+        format!("Capturing took {:.0} ms.", world.tiles.capture_time.as_secs_f64() * 1e3),
+        format!(
+            "The layers take {}, of {} allowed.",
+            size(world.tiles.bytes()),
+            size(world.tiles.budget)
+        ),
+        format!("A frame takes {:.0} ms on {renderer}.", frame_time * 1e3),
+        format!("{held} of {tiles} tiles are captured, each {:.1} m square:", grid.tile_size()),
+    ];
+    lines.into_iter().for_each(|line| {
+        _ = ui.add(egui::Label::new(egui::RichText::new(line).small()).truncate())
+    });
     let (response, painter) =
         canvas(ui, vec2(ui.available_width(), PICTURE_HEIGHT), Sense::hover());
     let tiles = Area::around(grid.tile_of(world.feet()), MAP_TILES).within(grid.tiles());
     let place =
         fit(response.rect, tiles.min.as_dvec2(), tiles.size().max(glam::IVec2::ONE).as_dvec2());
     let kinds = [
-        (palette::FLOOR, "held"),
-        (palette::height(0.2), "held, empty"),
-        (Color32::from_gray(70), "not captured"),
+        (palette::FLOOR, "captured"),
+        (palette::height(0.2), "empty"),
+        (Color32::from_gray(70), "not yet"),
     ];
     let mut mesh = egui::Mesh::default();
     for tile in tiles.iter() {

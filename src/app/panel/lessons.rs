@@ -11,7 +11,7 @@ use crate::app::diagrams::{Lesson, circle, legend, map, section};
 use crate::app::session::Session;
 
 /// In points.
-const LESSON_WIDTH: f32 = 280.0;
+pub const LESSON_WIDTH: f32 = 280.0;
 /// A lesson's diagram takes this share of the scene's height, within these limits.
 const DIAGRAM_SHARE: f32 = 0.3;
 const DIAGRAM_HEIGHT: Rangef = Rangef { min: 110.0, max: 240.0 };
@@ -37,12 +37,12 @@ pub fn show_map(
         ui.set_width(if is_tall { map::SIDE } else { LESSON_WIDTH });
         ui.strong(format!("Layer {} from above", world.layer()));
         if is_tall {
-            click = map.show(ui, map::SIDE, world, yaw, findings.as_ref());
+            click = map.show(ui, egui::Vec2::splat(map::SIDE), world, yaw, findings.as_ref());
             return legend(ui, &entries);
         }
         ui.horizontal_top(|ui| {
             let side = LOW_MAP.clamp(height - LOW_TRIM - MARGIN);
-            click = map.show(ui, side, world, yaw, findings.as_ref());
+            click = map.show(ui, egui::Vec2::splat(side), world, yaw, findings.as_ref());
             ui.vertical(|ui| legend(ui, &entries));
         });
     });
@@ -68,8 +68,10 @@ impl Panel {
                 self.show_lesson(ui, lesson, vec2(LESSON_WIDTH, height), session);
             })
         });
-        let wants_map =
-            (self.overlay || session.tools.reach.is_some()) && session.tools.replay.is_none();
+        // The panel has the same map.
+        let wants_map = self.hidden
+            && (self.overlay || session.tools.reach.is_some())
+            && session.tools.replay.is_none();
         let room = lesson.map_or(scene, |lesson| scene.with_max_y(lesson.top()));
         let map = wants_map.then(|| {
             let (covered, command) = show_map(context, room, &mut self.map, session);

@@ -32,15 +32,11 @@ impl LevelForm {
         orders: &mut Orders,
     ) {
         let (level, source) = (&session.world.stage.level, &session.options);
-        let size = level.bounds.size();
-        let (count, wide, deep, tall) = (level.triangle_count(), size.x, size.z, size.y);
-        ui.small(format!("{count} triangles; {wide:.1} x {deep:.1} m, {tall:.1} m tall"));
         let mut adjustments = Vec::new();
         if ![Format::Map, Format::ModelTxt].contains(&level.format) {
             let mut auto = crate::level::is_auto(source, level.format);
             let switch = ui.checkbox(&mut auto, "Choose scale, start and doors for me");
             adjustments.extend(switch.changed().then_some(Adjustment::Auto(auto)));
-            level.chosen.iter().for_each(|chosen| _ = ui.small(format!("Chosen: {chosen}")));
         }
         ui.horizontal(|ui| adjustments.extend(self.scale_and_axis(ui, level)));
         ui.horizontal(|ui| {
@@ -53,13 +49,6 @@ impl LevelForm {
             adjustments.extend(forget.clicked().then_some(Adjustment::Forget));
             copy_button(ui, "Copy as flags", &command_line(&spelt_out(session)));
         });
-        for name in &source.pass {
-            let through = ui.checkbox(&mut true, format!("Walk through {}", harmless(name)));
-            adjustments.extend(through.changed().then(|| Adjustment::Pass(name.clone(), false)));
-        }
-        for warning in session.world.warnings() {
-            ui.label(RichText::new(warning).small().color(palette::UNREACHED));
-        }
         orders.0.extend(adjustments.into_iter().map(Command::Adjust));
     }
 
@@ -79,6 +68,26 @@ impl LevelForm {
         }
         change
     }
+}
+
+/// What is known of the level, and what it was told to pass.
+pub fn show_notes(ui: &mut Ui, session: &Session, orders: &mut Orders) {
+    let (level, source, mut adjustments) =
+        (&session.world.stage.level, &session.options, Vec::new());
+    let (count, size) = (level.triangle_count(), level.bounds.size());
+    ui.small(format!(
+        "{count} triangles; {:.1} x {:.1} m, and {:.1} m tall.",
+        size.x, size.z, size.y
+    ));
+    level.chosen.iter().for_each(|chosen| _ = ui.small(format!("Chosen for it: {chosen}.")));
+    for name in &source.pass {
+        let through = ui.checkbox(&mut true, format!("Walk through {}", harmless(name)));
+        adjustments.extend(through.changed().then(|| Adjustment::Pass(name.clone(), false)));
+    }
+    for warning in session.world.warnings() {
+        ui.label(RichText::new(warning).small().color(palette::UNREACHED));
+    }
+    orders.0.extend(adjustments.into_iter().map(Command::Adjust));
 }
 
 /// The session's options, with the scale and the up axis that were chosen for it.

@@ -3,7 +3,6 @@
 mod check;
 mod chooser;
 mod controls;
-mod crowd;
 mod floating;
 mod game;
 mod layer;
@@ -11,13 +10,13 @@ mod lessons;
 mod level;
 mod opening;
 mod pointer;
-mod reach;
 mod sections;
 mod state;
 mod style;
 mod tags;
 mod view;
 
+pub use chooser::export_advice;
 pub use lessons::show_map;
-pub use state::Panel;
+pub use state::{LevelKind, Panel, Presenting};
 pub use style::set_style;

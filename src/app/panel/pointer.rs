@@ -4,7 +4,7 @@ use egui::{Color32, Context, Rect, Ui, Vec2};
 use glam::DVec3;
 
 use super::layer::show_place;
-use super::style::{Orders, copy_button, from_right};
+use super::style::{Lengths, Orders, copy_button, fixed, from_right, tip};
 use super::tags::{on_screen, paint_tag, scene_painter};
 use crate::app::command::{Adjustment, Command};
 use crate::app::output::harmless;
@@ -17,7 +17,7 @@ use crate::settings::Rules;
 const CARD_WIDTH: f32 = 264.0;
 const CROSSHAIR: f32 = 6.0;
 
-pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
+pub fn show(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut Orders) {
     let (pointing, units) = (&session.tools.pointing, FileUnits::of(&session.world.stage.level));
     ui.set_width(CARD_WIDTH);
     ui.horizontal(|ui| {
@@ -36,19 +36,19 @@ pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
             ui.end_row();
         }
     });
-    show_place(ui, "Point", seen.point, &units);
+    show_place(ui, "Point", seen.point, &session.world.stage.level, lengths);
     if let Some(name) = &seen.passable_as {
-        let pass = ui.button("Walk through it").on_hover_text("Or point at it and press X.");
+        let pass = tip(ui.button("Walk through it"), "Or point at it and press {X}.");
         orders.on_click(pass, Command::Adjust(Adjustment::Pass(name.clone(), true)));
     }
     ui.separator();
     let Some([from, to]) = pointing.line() else {
-        ui.small("A click holds this, and begins a measured line.");
+        ui.small("Click to keep this, and to measure from here.");
         return;
     };
     let parts = [
         ("Length", from.distance(to)),
-        ("Level", (to - from).with_y(0.0).length()),
+        ("Across", (to - from).with_y(0.0).length()),
         ("Rise", to.y - from.y),
     ];
     egui::Grid::new("lengths").spacing([8.0, 0.0]).show(ui, |ui| {
@@ -63,9 +63,9 @@ pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
 
 fn length_text(metres: f64, units: &FileUnits) -> String {
     if units.are_metres() {
-        format!("{metres:.2} m")
+        format!("{} m", fixed(metres, 2))
     } else {
-        format!("{metres:.2} m, {} units", units.length(metres))
+        format!("{} m, {} units", fixed(metres, 2), units.length(metres))
     }
 }
 

@@ -1,17 +1,31 @@
-//! The panel, from top to bottom.
+//! The panel, from top to bottom: a header that stays, the first screen, and sections that fold.
 
-use egui::{Button, RichText, Ui};
+use egui::{Button, CollapsingHeader, Color32, RichText, Ui, vec2};
 
 use super::chooser::Choice;
-use super::state::{Panel, WIDTH};
-use super::style::{Orders, fold, from_right};
-use super::{check, controls, crowd, layer, reach, view};
-use crate::app::command::Command;
-use crate::app::diagrams::Lesson;
+use super::state::{LevelKind, Panel, WIDTH};
+use super::style::{Orders, from_right, subheading, tip};
+use super::{check, controls, layer, view};
+use crate::app::command::{Command, Relocation};
+use crate::app::diagrams::{Lesson, legend, map};
 use crate::app::loader::Opening;
 use crate::app::session::Session;
-use crate::app::tour::CAFE_TITLE;
+use crate::formats::Format;
 use crate::render::palette;
+
+/// The map takes this share of the window's height: in the café, and where the sections matter more.
+const CAFE_MAP_SHARE: f32 = 0.3;
+const MAP_SHARE: f32 = 0.17;
+/// In points.
+const MAP_HEIGHT: egui::Rangef = egui::Rangef { min: 80.0, max: 240.0 };
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Learn,
+    Body,
+    Level,
+    View,
+}
 
 impl Panel {
     pub fn show(
@@ -21,15 +35,25 @@ impl Panel {
         opening: Option<&Opening>,
     ) -> Vec<Command> {
         let mut orders = Orders::default();
+        ui.data_mut(|data| data.insert_temp(egui::Id::NULL, self.layout));
         let Some(session) = session else {
             egui::CentralPanel::default()
                 .show(ui, |ui| opening.map(|opening| self.opening.show(ui, opening)));
             return orders.0;
         };
-        if !self.hidden {
+        if self.width() > 0.0 {
             egui::Panel::left("panel").exact_size(WIDTH).resizable(false).show(ui, |ui| {
-                let scroller = egui::ScrollArea::vertical().auto_shrink(false);
-                scroller.show(ui, |ui| self.sections(ui, session, &mut orders));
+                header(ui, session, &mut orders);
+                egui::ScrollArea::vertical().auto_shrink(false).show_viewport(
+                    ui,
+                    |ui, viewport| {
+                        let top = ui.min_rect().top();
+                        self.first_screen(ui, session, &mut orders);
+                        self.sections(ui, session, &mut orders);
+                        // Were the contents to shrink as a section shuts, all would slide from under the pointer.
+                        ui.expand_to_include_y(top + viewport.bottom() - 1.0);
+                    },
+                );
             });
         }
         self.show_floating(ui, session, opening, &mut orders);
@@ -43,47 +67,69 @@ impl Panel {
         orders.0
     }
 
-    fn sections(&mut self, ui: &mut Ui, session: &Session, orders: &mut Orders) {
-        ui.add_space(4.0);
-        ui.horizontal(|ui| heading(ui, session, orders));
-        ui.separator();
-        check::show(ui, session, orders);
-        controls::show(ui, session, orders);
-        ui.separator();
-        self.layer.show(ui, &session.world, &mut self.overlay, self.frame_time, orders);
-        ui.add(
-            egui::Label::new(RichText::new(format!("Drawn by {}", self.renderer)).small())
-                .truncate(),
-        );
-        ui.separator();
-        self.method(ui, session, orders);
-        ui.separator();
-        crowd::show(ui, &session.crowd, orders);
-        reach::show(ui, session, orders);
-        let title = match session.world.warnings().count() {
-            0 => "Level".into(),
-            1 => "Level (1 warning)".into(),
-            warnings => format!("Level ({warnings} warnings)"),
-        };
-        fold(ui, "level", title, |ui| self.level.show(ui, session, &self.preferences, orders));
-        fold(ui, "tools", "Tools", |ui| {
-            view::show_tools(ui, session, &mut self.preferences.show, orders)
+    fn first_screen(&mut self, ui: &mut Ui, session: &mut Session, orders: &mut Orders) {
+        let (lengths, world) = (self.lengths(session), &mut session.world);
+        ui.horizontal(|ui| {
+            let (layer, layers) = (world.layer(), world.layers());
+            let title = format!("Layer {layer} of {}, at {}", layers.count(), lengths.text(layers.height(layer)));
+            ui.strong(title).on_hover_text("The picture that the body collides with now: the lowest that was taken above its knees. They count from 0.");
+            from_right(ui, |ui| _ = tip(ui.checkbox(&mut self.overlay, "Overlay"), "Lays this layer over the level, as a grid. Key {L}."));
         });
-        fold(ui, "view", "View and mouse", |ui| view::show(ui, session, &mut self.preferences));
-        fold(ui, "tiles", "Tiles held", |ui| layer::show_tiles(ui, &session.world));
+        let share = if self.kind == LevelKind::Cafe { CAFE_MAP_SHARE } else { MAP_SHARE };
+        let size =
+            vec2(ui.available_width(), MAP_HEIGHT.clamp(ui.ctx().content_rect().height() * share));
+        let findings = session.tools.reach.as_ref().map(|reach| reach.findings());
+        let click = self.map.show(ui, size, world, session.follower.camera.yaw, findings.as_ref());
+        let floor = click.map(|place| layer::floor_at(world, world.layer(), place));
+        orders.0.extend(floor.map(|feet| Command::Move(Relocation::Near(feet))));
+        ui.small("Seen from above. Lighter is higher; orange blocks you.");
+        ui.add_space(4.0);
+        controls::show_first(ui, session, lengths, orders);
+        if self.kind == LevelKind::Cafe {
+            ui.add_space(4.0);
+            let tour = Button::new(RichText::new("Guided tour").size(15.0).color(Color32::BLACK));
+            let tour = ui.add_sized([ui.available_width(), 28.0], tour.fill(palette::PUSH));
+            orders.on_click(tour.on_hover_text("Two minutes on how it works."), Command::Tour);
+        }
+        ui.add_space(4.0);
     }
 
-    fn method(&mut self, ui: &mut Ui, session: &Session, orders: &mut Orders) {
-        ui.horizontal(|ui| {
-            ui.strong("How it works");
-            let in_cafe = session.world.stage.level.title.as_deref() == Some(CAFE_TITLE);
-            let tour = Button::new(RichText::new("Guided tour").color(palette::PUSH));
-            let tour =
-                ui.add_enabled(in_cafe, tour).on_disabled_hover_text("The tour is of the café.");
-            orders.on_click(tour, Command::Tour);
-            orders.on_click(ui.button("Replay capture"), Command::Replay);
-        });
-        ui.horizontal(|ui| {
+    fn sections(&mut self, ui: &mut Ui, session: &mut Session, orders: &mut Orders) {
+        use Section::{Body, Learn, Level, View};
+        let (kind, order) = match self.kind {
+            LevelKind::Cafe => ("cafe", [Learn, Body, Level, View]),
+            LevelKind::Map => ("map", [Level, Body, View, Learn]),
+            LevelKind::Mesh => ("mesh", [Level, Body, View, Learn]),
+        };
+        for section in order {
+            let (name, title) = match section {
+                Learn => ("learn", "Learn the method"),
+                Body => ("body", "Tune the body"),
+                Level => ("level", "Work on a level"),
+                View => ("view", "View and mouse"),
+            };
+            let key = format!("{kind}.{name}");
+            let usually = section == Level && self.kind != LevelKind::Cafe;
+            let is_open = self.preferences.sections.get(&key).copied().unwrap_or(usually);
+            ui.separator();
+            let header = CollapsingHeader::new(RichText::new(title).size(14.5))
+                .id_salt(&key)
+                .open(Some(is_open));
+            let shown = header.show_unindented(ui, |ui| match section {
+                Learn => self.learn(ui, session, orders),
+                Body => controls::show_body(ui, session, self.lengths(session), orders),
+                Level => self.work_on_level(ui, session, orders),
+                View => view::show(ui, session, &mut self.preferences),
+            });
+            if shown.header_response.clicked() {
+                self.preferences.sections.insert(key, !is_open);
+            }
+        }
+    }
+
+    fn learn(&mut self, ui: &mut Ui, session: &Session, orders: &mut Orders) {
+        controls::show_modes(ui, session, orders);
+        ui.horizontal_wrapped(|ui| {
             for (name, lesson) in [
                 ("Layer stack", Lesson::Stack),
                 ("Circle", Lesson::Circle),
@@ -95,18 +141,77 @@ impl Panel {
                 }
             }
         });
+        ui.horizontal(|ui| {
+            let replay =
+                ui.button("Replay capture").on_hover_text("Shows each picture being taken.");
+            orders.on_click(replay, Command::Replay);
+            if self.kind != LevelKind::Cafe {
+                orders.on_click(
+                    ui.button("Guided tour").on_hover_text("Opens the café."),
+                    Command::Tour,
+                );
+            }
+        });
+        controls::show_crowd(ui, &session.crowd, orders);
+        subheading(ui, "Colours");
+        legend(ui, &map::legend(false));
+        subheading(ui, "Every layer");
+        self.layer.show(ui, &session.world, orders);
+        subheading(ui, "What it costs");
+        layer::show_costs(ui, &session.world, self.frame_time, &self.renderer);
+    }
+
+    /// Whatever can grow comes after the controls, so that they stay where they are.
+    fn work_on_level(&mut self, ui: &mut Ui, session: &mut Session, orders: &mut Orders) {
+        let is_map = session.world.stage.level.format == Format::Map;
+        match self.kind {
+            LevelKind::Map => view::show_playing(ui, session, &mut self.preferences, orders),
+            LevelKind::Mesh => self.level.show(ui, session, &self.preferences, orders),
+            LevelKind::Cafe => {}
+        }
+        ui.add_space(2.0);
+        view::show_tools(ui, session, orders);
+        layer::show_place(
+            ui,
+            "Feet",
+            session.world.feet(),
+            &session.world.stage.level,
+            self.lengths(session),
+        );
+        ui.horizontal(|ui| {
+            check::button(ui, session, orders);
+            ui.small(if is_map {
+                "Finds the way to the exit, traps and leaks."
+            } else {
+                "Finds traps, and ways to fall out."
+            });
+        });
+        check::show(ui, session, orders);
+        view::show_reach(ui, session, orders);
+        if is_map {
+            subheading(ui, "Show");
+            view::show_entities(ui, session, &mut self.preferences.show, orders);
+            subheading(ui, "The file");
+            self.level.show(ui, session, &self.preferences, orders);
+        }
+        super::level::show_notes(ui, session, orders);
     }
 }
 
-fn heading(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    ui.heading(RichText::new("zwalk").strong());
-    from_right(ui, |ui| {
-        let open =
-            ui.button("Open…").on_hover_text("A level or a route. Ctrl+O, or drop a file here.");
-        orders.on_click(open, Command::Browse);
-        check::button(ui, session, orders);
-        ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-            ui.add(egui::Label::new(session.world.stage.level.heading()).truncate());
+fn header(ui: &mut Ui, session: &Session, orders: &mut Orders) {
+    ui.add_space(4.0);
+    ui.horizontal(|ui| {
+        ui.heading(RichText::new("zwalk").strong());
+        from_right(ui, |ui| {
+            let open = ui
+                .button("Open…")
+                .on_hover_text("A level or a route. Ctrl+O, or drop a file here.");
+            orders.on_click(open, Command::Browse);
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.add(egui::Label::new(session.world.stage.level.heading()).truncate());
+            });
         });
     });
+    ui.label("Walk any 3D level, with no collision mesh.");
+    ui.separator();
 }

@@ -1,6 +1,7 @@
 //! What the panel remembers from frame to frame.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use egui::{Context, Pos2};
 
@@ -8,17 +9,43 @@ use super::chooser::Chooser;
 use super::layer::LayerView;
 use super::level::LevelForm;
 use super::opening::OpeningView;
+use super::style::Lengths;
+use crate::app::camera::Person;
 use crate::app::diagrams::Lesson;
 use crate::app::diagrams::map::Map;
 use crate::app::diagrams::stack::Stack;
+use crate::app::input::KeyLayout;
 use crate::app::messages::Messages;
 use crate::app::preferences::Preferences;
 use crate::app::session::Session;
+use crate::app::tour::CAFE_TITLE;
+use crate::formats::Format;
 
 /// In points.
 pub(super) const WIDTH: f32 = 304.0;
 
+/// The hint of a presentation is shown for this long, and fades in the last second.
+pub(super) const HINT_TIME: Duration = Duration::from_secs(7);
+
+/// Each kind opens with its own tools.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum LevelKind {
+    #[default]
+    Cafe,
+    Map,
+    Mesh,
+}
+
+pub struct Presenting {
+    pub person: Person,
+    pub since: Instant,
+}
+
+#[derive(Default)]
 pub struct Panel {
+    pub kind: LevelKind,
+    pub presenting: Option<Presenting>,
+    pub layout: KeyLayout,
     pub hidden: bool,
     pub overlay: bool,
     pub keys: bool,
@@ -30,6 +57,8 @@ pub struct Panel {
     pub mouse_grabbed: bool,
     /// OpenGL's name for the device that draws.
     pub renderer: String,
+    /// That of the open level, which is none for the café.
+    path: Option<Option<PathBuf>>,
     pub(super) chooser: Option<Chooser>,
     pub(super) layer: LayerView,
     pub(super) level: LevelForm,
@@ -38,32 +67,37 @@ pub struct Panel {
     pub(super) stack: Stack,
 }
 
-impl Default for Panel {
-    fn default() -> Self {
-        Self {
-            hidden: false,
-            overlay: true,
-            keys: false,
-            lesson: None,
-            preferences: Preferences::default(),
-            messages: Messages::default(),
-            frame_time: 0.0,
-            mouse_grabbed: false,
-            renderer: String::new(),
-            chooser: None,
-            layer: LayerView::default(),
-            level: LevelForm::default(),
-            opening: OpeningView::default(),
-            map: Map::default(),
-            stack: Stack::default(),
-        }
-    }
-}
-
 impl Panel {
     pub fn enter_level(&mut self, session: &Session) {
         self.layer = LayerView::default();
-        self.level = LevelForm::of(&session.world.stage.level);
+        let (level, path) = (&session.world.stage.level, &session.options.path);
+        self.level = LevelForm::of(level);
+        let own = if level.format == Format::Map { LevelKind::Map } else { LevelKind::Mesh };
+        self.kind = if level.title.as_deref() == Some(CAFE_TITLE) { LevelKind::Cafe } else { own };
+        if self.path.replace(path.clone()).as_ref() != Some(path) {
+            self.overlay = self.kind == LevelKind::Cafe;
+            self.presenting.iter_mut().for_each(|presenting| presenting.since = Instant::now());
+        }
+    }
+
+    pub fn person(&self) -> Person {
+        self.presenting.as_ref().map_or(self.preferences.view, |presenting| presenting.person)
+    }
+
+    pub fn shows_overlay(&self) -> bool {
+        self.overlay && self.presenting.is_none()
+    }
+
+    /// Whether something that it shows will go by itself.
+    pub fn is_lively(&self) -> bool {
+        self.messages.notice().is_some()
+            || self.presenting.as_ref().is_some_and(|it| it.since.elapsed() < HINT_TIME)
+    }
+
+    /// How lengths are written.
+    pub(super) fn lengths(&self, session: &Session) -> Lengths {
+        let wants_units = self.preferences.map_units && self.kind == LevelKind::Map;
+        Lengths { map_unit: wants_units.then_some(session.world.stage.level.scale) }
     }
 
     /// Opens the file chooser, in the folder of the open level or else of the last one.
@@ -78,7 +112,7 @@ impl Panel {
 
     /// The points of the window's left that the panel hides.
     pub fn width(&self) -> f32 {
-        if self.hidden { 0.0 } else { WIDTH }
+        if self.hidden || self.presenting.is_some() { 0.0 } else { WIDTH }
     }
 
     /// Whether something of the panel's is under this point.

@@ -1,15 +1,17 @@
 //! The look that all of the panel's parts share.
 
-use egui::style::ScrollAnimation;
-use egui::{Align2, CollapsingHeader, Color32, Context, Rect, Response, Ui, WidgetText};
+use std::ops::RangeInclusive;
+
+use egui::{Align2, Color32, Context, Rect, Response, Slider, Ui};
 
 use crate::app::command::Command;
+use crate::app::input::KeyLayout;
+use crate::level::units::rounded;
 
 /// In points.
 pub const MARGIN: f32 = 8.0;
 pub const BACKGROUND: Color32 = Color32::from_rgb(27, 29, 34);
 pub const ERROR: Color32 = Color32::from_rgb(255, 150, 130);
-const SETTLING_FRAMES: u64 = 4;
 
 pub fn set_style(context: &Context) {
     context.set_theme(egui::Theme::Dark);
@@ -46,23 +48,55 @@ pub fn card(context: &Context, area: egui::Area, contents: impl FnOnce(&mut Ui))
     area.show(context, |ui| card_frame().show(ui, contents)).response.rect
 }
 
-/// A section that folds. As it opens it scrolls into view, since it is often under the window's edge.
-pub fn fold(ui: &mut Ui, id: &str, title: impl Into<WidgetText>, contents: impl FnOnce(&mut Ui)) {
-    let section = CollapsingHeader::new(title).id_salt(id).show_unindented(ui, contents);
-    let (Some(body), header) = (section.body_response, section.header_response) else { return };
-    // Where frames are slow the section is open before egui has learnt its height.
-    let frame = ui.ctx().cumulative_frame_nr();
-    // `clicked` takes egui's lock, which `data_mut` holds.
-    let is_opening = section.openness < 1.0 || header.clicked();
-    let opened_on = ui.data_mut(|data| {
-        let opened_on = data.get_temp_mut_or(header.id.with("opened on"), frame);
-        *opened_on = if is_opening { frame } else { *opened_on };
-        *opened_on
-    });
-    if frame < opened_on + SETTLING_FRAMES {
-        let whole = body.rect.union(header.rect).expand(MARGIN);
-        let bottom = whole.bottom().min(whole.top() + ui.clip_rect().height());
-        ui.scroll_to_rect_animation(whole.with_max_y(bottom), None, ScrollAnimation::none());
+/// A heading inside a section.
+pub fn subheading(ui: &mut Ui, text: &str) {
+    ui.add_space(6.0);
+    ui.label(egui::RichText::new(text).color(Color32::WHITE));
+}
+
+/// Text whose keys, written as `{W}`, have the labels of the person's keyboard.
+pub fn keyed(context: &Context, text: &str) -> String {
+    context.data(|data| data.get_temp::<KeyLayout>(egui::Id::NULL)).unwrap_or_default().spell(text)
+}
+
+/// Gives a widget a tip that names keys.
+pub fn tip(widget: Response, text: &str) -> Response {
+    widget.on_hover_ui(|ui| _ = ui.label(keyed(ui.ctx(), text)))
+}
+
+/// With so many decimals, and no sign on a zero.
+pub fn fixed(value: f64, decimals: usize) -> String {
+    let parts = 10_f64.powi(decimals as i32);
+    format!("{:.decimals$}", (value * parts).round() / parts + 0.0)
+}
+
+/// Writes lengths in metres, or in a map's own units.
+#[derive(Clone, Copy)]
+pub struct Lengths {
+    /// In metres.
+    pub map_unit: Option<f64>,
+}
+
+impl Lengths {
+    pub fn text(self, metres: f64) -> String {
+        self.map_unit.map_or(format!("{} m", fixed(metres, 2)), |unit| {
+            format!("{} u", rounded(metres / unit, 1))
+        })
+    }
+
+    pub fn slider(
+        self,
+        metres: &mut f64,
+        range: RangeInclusive<f64>,
+        decimals: usize,
+    ) -> Slider<'_> {
+        let slider = Slider::new(metres, range);
+        let Some(unit) = self.map_unit else {
+            return slider.suffix(" m").min_decimals(2).max_decimals(decimals);
+        };
+        let slider =
+            slider.suffix(" u").custom_formatter(move |metres, _| rounded(metres / unit, 1));
+        slider.custom_parser(move |text| Some(text.trim().parse::<f64>().ok()? * unit))
     }
 }
 

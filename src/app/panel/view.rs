@@ -2,10 +2,10 @@
 
 use egui::{Button, Slider, Ui};
 
-use super::style::Orders;
+use super::style::{ERROR, Orders, fixed, tip};
 use crate::app::camera::Person;
 use crate::app::command::{Command, Relocation};
-use crate::app::diagrams::legend;
+use crate::app::diagrams::{legend, map};
 use crate::app::preferences::{Preferences, SENSITIVITY};
 use crate::app::session::Session;
 use crate::app::view::entities;
@@ -14,10 +14,12 @@ use crate::formats::Format;
 use crate::render::QUALITIES;
 use crate::render::camera::FIELD_OF_VIEW;
 
+const FALLS_LISTED: usize = 30;
+
 pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
     ui.horizontal(|ui| {
         for (name, person) in [("Third person", Person::Third), ("First person", Person::First)] {
-            ui.selectable_value(&mut preferences.view, person, name).on_hover_text("Key V.");
+            tip(ui.selectable_value(&mut preferences.view, person, name), "Key {V}.");
         }
     });
     ui.spacing_mut().slider_width = 82.0;
@@ -37,11 +39,11 @@ pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
         ui.add(slider.max_decimals(2)).labelled_by(label.id);
         ui.end_row();
     });
-    ui.checkbox(&mut preferences.invert_y, "Invert the mouse's Y");
+    ui.checkbox(&mut preferences.invert_y, "Invert up and down");
     ui.horizontal(|ui| {
         ui.label("Quality");
         ui.selectable_value(&mut preferences.quality, None, "auto")
-            .on_hover_text("Drops a grade while frames are slow.");
+            .on_hover_text("Lowers the quality while frames are slow.");
         for (name, quality) in QUALITIES {
             ui.selectable_value(&mut preferences.quality, Some(quality), name);
         }
@@ -55,22 +57,53 @@ pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
     });
 }
 
-pub fn show_tools(ui: &mut Ui, session: &Session, switches: &mut Switches, orders: &mut Orders) {
-    let level = &session.world.stage.level;
+/// What can be done with any level.
+pub fn show_tools(ui: &mut Ui, session: &Session, orders: &mut Orders) {
     ui.horizontal_wrapped(|ui| {
         let point = Button::new("Point and measure").selected(session.tools.pointing.is_on);
-        orders.on_click(ui.add(point).on_hover_text("Key I."), Command::TogglePointing);
+        orders.on_click(
+            tip(
+                ui.add(point),
+                "Says what is under the pointer, and measures between two clicks. Key {I}.",
+            ),
+            Command::TogglePointing,
+        );
+        let present = ui
+            .button("Present")
+            .on_hover_text("Shows the place and nothing else. F5, and Esc to come back.");
+        orders.on_click(present, Command::TogglePresenting);
         let record = Button::new("Record").selected(session.recording.is_some());
-        let tip = "Writes your walk as a route, from here. Doors and lifts begin again. Key F9.";
-        orders.on_click(ui.add(record).on_hover_text(tip), Command::ToggleRecording);
-        let next = ui.add_enabled(level.scenario.starts.len() > 1, Button::new("Next start"));
-        orders.on_click(next.on_hover_text("Key N."), Command::Move(Relocation::ToNextStart));
+        let meaning = "Writes your walk as a route, from here. Doors and lifts begin again. F9.";
+        orders.on_click(ui.add(record).on_hover_text(meaning), Command::ToggleRecording);
+        if session.world.stage.level.scenario.starts.len() > 1 {
+            let next =
+                tip(ui.button("Next viewpoint"), "The level's next start or camera. Key {N}.");
+            orders.on_click(next, Command::Move(Relocation::ToNextStart));
+        }
     });
-    if level.format != Format::Map {
-        return;
-    }
-    let doors = ui.checkbox(&mut { session.tools.holds_doors_open }, "Hold every door open");
-    orders.on_click(doors, Command::ToggleDoors);
+}
+
+/// How a map is played. All of it is remembered.
+pub fn show_playing(
+    ui: &mut Ui,
+    session: &Session,
+    preferences: &mut Preferences,
+    orders: &mut Orders,
+) {
+    ui.horizontal(|ui| {
+        let rules = ui.checkbox(&mut session.world.game.is_played(), "Game rules");
+        orders.on_click(
+            tip(rules, "Move as the game does, with its keys and its dangers. Key {G}."),
+            Command::SwitchRules,
+        );
+        ui.checkbox(&mut preferences.always_run, "Always run").on_hover_text("Shift then walks.");
+        ui.checkbox(&mut preferences.map_units, "Map units")
+            .on_hover_text("Lengths as your editor has them, and not in metres.");
+    });
+}
+
+/// What a map holds besides its walls.
+pub fn show_entities(ui: &mut Ui, session: &Session, switches: &mut Switches, orders: &mut Orders) {
     ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut switches.entities, "Entities");
         ui.checkbox(&mut switches.lights, "Lights");
@@ -78,7 +111,34 @@ pub fn show_tools(ui: &mut Ui, session: &Session, switches: &mut Switches, order
         ui.checkbox(&mut switches.clip, "Clip brushes");
         ui.checkbox(&mut switches.arrows, "Arrows to targets");
     });
-    if switches.entities {
-        legend(ui, &entities::LEGEND);
+    let doors = ui.checkbox(&mut { session.tools.holds_doors_open }, "Hold every door open");
+    orders.on_click(doors, Command::ToggleDoors);
+    legend(ui, &entities::LEGEND);
+}
+
+/// The switch for the reach overlay, and what it has found.
+pub fn show_reach(ui: &mut Ui, session: &Session, orders: &mut Orders) {
+    let toggle = ui.checkbox(&mut session.tools.reach.is_some(), "Show where you can reach");
+    let meaning = "Colours the floor that can be reached from the start by walking, dropping, lifts and teleporters, with every door open.";
+    orders.on_click(toggle.on_hover_text(meaning), Command::ToggleReach);
+    let Some(overlay) = &session.tools.reach else { return };
+    let area = overlay.reach.area();
+    if !overlay.finished {
+        ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Exploring: {area:.0} m² so far"))));
+        return;
+    }
+    ui.label(match overlay.falls.len() {
+        0 => format!("{area:.0} m² of floor, and no way out of the level."),
+        ways => format!("{area:.0} m² of floor. Ways out of the level: {ways}."),
+    });
+    legend(ui, &map::REACH_LEGEND);
+    if overlay.reach.stopped_short {
+        ui.colored_label(ERROR, "It stopped at the limit of memory, so more may be reachable.");
+    }
+    ui.small("Click the map, or a way out, to go there.");
+    for &fall in overlay.falls.iter().take(FALLS_LISTED) {
+        let link =
+            ui.link(format!("Way out at {}", fall.to_array().map(|it| fixed(it, 1)).join(", ")));
+        orders.on_click(link, Command::Move(Relocation::To(fall)));
     }
 }

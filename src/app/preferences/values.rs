@@ -32,6 +32,12 @@ pub struct Preferences {
     pub lit: bool,
     pub grid: bool,
     pub show: Switches,
+    /// These three hold in the person's own maps.
+    pub game_rules: bool,
+    pub always_run: bool,
+    pub map_units: bool,
+    /// Which of the panel's sections have been opened or shut, as in `"map.level"`.
+    pub sections: BTreeMap<String, bool>,
     /// In points.
     pub window: Option<[u32; 2]>,
     /// The latest first.
@@ -51,6 +57,10 @@ impl Default for Preferences {
             lit: true,
             grid: false,
             show: Switches::default(),
+            game_rules: false,
+            always_run: false,
+            map_units: false,
+            sections: BTreeMap::new(),
             window: None,
             recent: Vec::new(),
             levels: BTreeMap::new(),

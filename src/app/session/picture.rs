@@ -28,12 +28,17 @@ impl Session {
             Some(eye) => self.follower.camera.view_from(world, feet, eye),
             None => self.follower.camera.view(world, feet, share),
         };
+        let view =
+            self.follower.glide.as_ref().map_or(view, |glide| glide.view(&view, lens, world));
         let mut frame =
             self.follower.frame(world, &self.picture, feet, view, seconds.min(LONGEST_FRAME));
         let timing = (if self.clock.paused { 0.0 } else { seconds }, share);
         let LiveCrowd { bodies, animation, .. } = &mut self.crowd;
         frame.crowd = (bodies.as_ref())
             .map(|crowd| animation.picture(crowd.members(), (world, &self.picture), &view, timing));
+        if self.is_presented {
+            return frame;
+        }
         match &self.tools.reach {
             Some(reach) => marks::reach(&reach.findings(), &mut frame.marks),
             None if overlay => marks::layer(world, feet, &mut frame.marks),

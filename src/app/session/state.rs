@@ -32,6 +32,8 @@ pub struct Session {
     pub playback: Option<Playback>,
     pub recording: Option<Recording>,
     pub checkup: Option<Checkup>,
+    /// Only the place is shown, and `N` glides.
+    pub is_presented: bool,
     /// What there is to tell the person, until someone takes it.
     pub notices: Vec<String>,
     /// Which of the level's starts was last gone to.
@@ -59,6 +61,7 @@ impl Session {
             playback: None,
             recording: None,
             checkup: None,
+            is_presented: false,
             notices: Vec::new(),
             start_number: 0,
             steering: Steering::default(),
@@ -87,6 +90,18 @@ impl Session {
             || self.world.recapture().is_some()
             || self.checkup.as_ref().is_some_and(|checkup| checkup.report().is_none())
             || self.tools.reach.as_ref().is_some_and(|reach| !reach.finished)
+    }
+
+    /// Whether the picture changes even while the body and the movers stand still.
+    pub fn is_lively(&self) -> bool {
+        let game = &self.world.game;
+        self.playback.is_some()
+            || self.recording.is_some() && !self.is_presented
+            || self.tools.replay.is_some()
+            || self.tools.pointing.is_on
+            || self.crowd.size() > 0
+            || game.motion().medium.submerged > 0.0
+            || game.vitals().is_some_and(|it| it.suit + it.breather + it.shield > 0)
     }
 
     /// Where the body stands and looks, in whole millimetres, which read well as a flag.

@@ -1,6 +1,5 @@
 //! A session's clock: keys and routes become ticks.
 
-use crate::games::machine::{Action, Thing};
 use glam::{DVec2, Vec3Swizzles};
 
 use super::state::Session;
@@ -8,6 +7,7 @@ use crate::app::camera::Camera;
 use crate::app::playback::Direction;
 use crate::app::trace::WindowTick;
 use crate::error::Failure;
+use crate::games::machine::{Action, Thing};
 use crate::geometry::{turn_between, yaw_of};
 use crate::play::Event;
 use crate::play::route::Cue;
@@ -38,6 +38,10 @@ impl Session {
             self.end_playback()?;
         }
         self.tools.replay.take_if(|replay| !replay.advance(seconds));
+        self.follower.glide.take_if(|glide| {
+            glide.seconds += seconds;
+            glide.is_over()
+        });
         self.steering.note(intent);
         self.world.game.hold_doors_open(self.tools.holds_doors_open || self.opens_doors_to_crowd());
         self.crowd.begin_frame();
@@ -151,6 +155,7 @@ impl Session {
         self.hear_of_game()?;
         let camera = &mut self.follower.camera;
         let eye = camera.step(&self.world, TICK);
+        let eye = self.follower.glide.as_ref().map_or(eye, |glide| glide.eye(eye));
         let vantage = self.playback.as_ref().and_then(|playback| playback.vantage);
         Ok(WindowTick {
             record: self.world.record(),
@@ -160,7 +165,7 @@ impl Session {
     }
 
     /// Plays up to the next tick, and says whether there was one.
-    fn tick_playback(&mut self) -> Result<bool, WorldError> {
+    pub(super) fn tick_playback(&mut self) -> Result<bool, WorldError> {
         while let Some(playback) = &mut self.playback {
             // The tour waits for the layers that it has asked for.
             let is_waiting = playback.before.is_some() && self.world.recapture().is_some();
@@ -172,6 +177,9 @@ impl Session {
                     if matches!(cue, Cue::Walk(_)) {
                         return Ok(true);
                     }
+                }
+                Some(Direction::Use(settings)) if playback.is_seeking() => {
+                    self.world.retune_now(settings)?
                 }
                 Some(Direction::Use(settings)) => self.world.retune(settings)?,
                 Some(Direction::Crowd(size)) => {

@@ -4,13 +4,16 @@ use glam::DVec3;
 
 use super::parts::Tuner;
 use super::state::Session;
+use crate::app::camera::Glide;
 use crate::app::command::{Relocation, Tuning};
 use crate::app::launch::RouteFile;
+use crate::app::playback::Playback;
 use crate::app::recording::Recording;
 use crate::app::{output, tour};
 use crate::error::Failure;
 use crate::options::Options;
 use crate::play::route::Cue;
+use crate::settings::Edges;
 use crate::settings::{Rules, Settings};
 
 impl Session {
@@ -72,7 +75,7 @@ impl Session {
             }
         };
         if relocation == Relocation::ToNextStart {
-            self.notices.push("This level has only one start.".into());
+            self.notices.push("This level has no other start or camera.".into());
         }
         self.start_number = 0;
         self.follower.camera.level_out();
@@ -121,9 +124,13 @@ impl Session {
         let starts = &self.world.stage.level.scenario.starts;
         self.start_number = (self.start_number + 1) % starts.len();
         let start = starts[self.start_number];
-        self.notices.push(format!("Start {} of {}", self.start_number + 1, starts.len()));
+        let notice = format!("Viewpoint {} of {}", self.start_number + 1, starts.len());
+        self.notices.extend((!self.is_presented).then_some(notice));
         self.follower.camera.level_out();
-        self.land_at(start.feet, start.yaw)
+        self.land_at(start.feet, start.yaw)?;
+        let last = self.follower.view.filter(|_| self.is_presented);
+        self.follower.glide = last.map(|from| Glide::new(from, &self.world));
+        Ok(())
     }
 
     fn land_at(&mut self, feet: DVec3, yaw: f64) -> Result<(), Failure> {
@@ -141,13 +148,33 @@ impl Session {
         Ok(self.take(&Cue::Put(self.world.feet()))?)
     }
 
-    pub fn begin_tour(&mut self) {
+    /// Takes up the tour at this step, counted from 1. Past its last, it ends.
+    pub fn tour_from(&mut self, step: usize) -> Result<(), Failure> {
         let start = self.world.stage.level.start.unwrap_or(self.world.game.start);
+        let before = self.own_settings();
         self.stop_recording("the tour changes the settings");
-        self.playback = Some(tour::guided(start.feet, self.own_settings()));
+        self.end_playback()?;
+        self.playback = tour::guided(start.feet, before, step);
         self.world.game.flying = false;
         self.clock.paused = false;
         self.tools.replay = None;
+        while self.playback.as_ref().is_some_and(Playback::is_seeking) {
+            self.tick_playback()?;
+        }
+        self.cut(self.follower.route_yaw.unwrap_or(self.follower.camera.yaw));
+        Ok(())
+    }
+
+    /// While a place is presented its edges are walls, unless the options say otherwise.
+    pub fn present(&mut self, is_presented: bool) -> Result<(), Failure> {
+        if std::mem::replace(&mut self.is_presented, is_presented) == is_presented {
+            return Ok(());
+        }
+        let own = if is_presented { Edges::Wall } else { self.tuner.defaults.edges };
+        self.tune(Tuning::Set(Settings {
+            edges: self.options.edges.unwrap_or(own),
+            ..self.world.wanted()
+        }))
     }
 
     /// A route begins with the level, so doors and lifts go back; the body stays where it stands.

@@ -8,7 +8,7 @@ pub mod marks;
 
 use glam::DVec3;
 
-use super::camera::{Camera, Veils};
+use super::camera::{Camera, Glide, Veils};
 use crate::render::Frame;
 use crate::render::camera::View;
 use crate::render::scene::LevelPicture;
@@ -25,6 +25,7 @@ pub struct Follower {
     pub view: Option<View>,
     /// The heading that a route last walked in.
     pub route_yaw: Option<f64>,
+    pub glide: Option<Glide>,
     figure: Figure,
     /// The seconds for which the colliding shape is still drawn, after a change of its size.
     shape_shown_for: f64,
@@ -39,6 +40,7 @@ impl Follower {
             camera,
             view: None,
             route_yaw: None,
+            glide: None,
             figure: Figure::new(world, yaw),
             shape_shown_for: 0.0,
         }
@@ -52,6 +54,7 @@ impl Follower {
     pub fn cut(&mut self, world: &World, yaw: f64) {
         self.camera.cut();
         self.route_yaw = None;
+        self.glide = None;
         self.camera.yaw = yaw;
         self.figure = Figure::new(world, yaw);
     }
@@ -65,19 +68,13 @@ impl Follower {
         view: View,
         seconds: f64,
     ) -> Frame {
-        let light = level.lightmap.as_ref().and_then(|(lightmap, _)| {
-            lightmap.light_under(feet + DVec3::Y * world.settings().step)
-        });
-        self.figure.follow(world, feet, light, seconds);
+        self.figure.follow(world, level, feet, seconds);
         let mut frame = Frame::new(view, world.models());
         frame.pressed =
             world.game.walker.contacts().wall.map(|_| feet + DVec3::Y * world.height() / 2.0);
         let opacity = self.camera.figure_opacity(world, self.figure.ground(), view.eye);
         frame.figure_opacity = opacity;
-        self.figure.draw_shadow(world, &mut frame.marks);
-        if opacity > 0.0 {
-            self.figure.draw(world, opacity, &mut frame.figure);
-        }
+        self.figure.draw(world, &mut frame);
         self.shape_shown_for -= seconds;
         if opacity > 0.0 && self.shape_shown_for > 0.0 {
             marks::body(world, feet, self.shape_shown_for.min(1.0) as f32, &mut frame);

@@ -4,6 +4,7 @@ use glam::{DVec2, Vec2};
 use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::PhysicalKey;
+use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use super::main_window::MainWindow;
 use crate::app::command::Command;
@@ -20,13 +21,17 @@ impl MainWindow {
         if self.concerns_egui(&event) {
             _ = self.egui.on_window_event(&self.screen.window, &event);
         }
+        if event != WindowEvent::RedrawRequested {
+            self.app.pace.stir();
+        }
         match event {
-            WindowEvent::RedrawRequested => return self.frame(),
+            WindowEvent::RedrawRequested => return self.frame(true),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_done = true,
             WindowEvent::Resized(_) => self.on_resized(),
             WindowEvent::Occluded(is_covered) => self.is_covered = is_covered,
             WindowEvent::DroppedFile(path) => self.handle(Command::Open(Some(path))),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::Focused(true) => self.app.panel.layout = input::KeyLayout::of_desktop(),
             WindowEvent::Focused(false) => {
                 self.keyboard.release_all();
                 self.free_mouse();
@@ -59,18 +64,23 @@ impl MainWindow {
             PhysicalKey::Code(key) => Some(key),
             PhysicalKey::Unidentified(_) => None,
         };
+        let layout = &mut self.app.panel.layout;
+        if let Some((key, label)) =
+            position.zip(event.key_without_modifiers().to_text().and_then(|text| text.parse().ok()))
+        {
+            layout.learn(key, label);
+        }
+        let meaning = position.map(|key| layout.meaning(key));
         let command = match event.state {
             ElementState::Released => {
-                return position.into_iter().for_each(|key| self.keyboard.release(key));
+                return meaning.into_iter().for_each(|key| self.keyboard.release(key));
             }
             ElementState::Pressed if is_synthetic => None,
             ElementState::Pressed if self.modifiers.control_key() || self.modifiers.super_key() => {
                 input::shortcut(&event.logical_key, position)
             }
             ElementState::Pressed if self.is_typing() => None,
-            ElementState::Pressed => {
-                position.and_then(|key| self.keyboard.press(key, event.repeat))
-            }
+            ElementState::Pressed => meaning.and_then(|key| self.keyboard.press(key, event.repeat)),
         };
         command.into_iter().for_each(|command| self.handle(command));
     }

@@ -14,9 +14,9 @@ use crate::app::trace::Trace;
 use crate::app::{context, output};
 use crate::error::Failure;
 
-/// The least time between frames: where there is no vertical sync, and while nothing can be seen.
+/// The least time between frames: where there is no vertical sync, and while nothing needs drawing.
 const FASTEST_FRAME: Duration = Duration::from_millis(4);
-const HIDDEN_FRAME: Duration = Duration::from_millis(50);
+const IDLE_FRAME: Duration = Duration::from_millis(50);
 
 /// Opens the window, and returns when it is closed.
 pub fn run(launch: Launch) -> Result<(), Failure> {
@@ -82,9 +82,13 @@ impl ApplicationHandler for Handler {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(app) = &self.app else { return };
-        let due = app.last_frame + if app.is_hidden() { HIDDEN_FRAME } else { FASTEST_FRAME };
-        if Instant::now() >= due {
+        let Some(app) = &mut self.app else { return };
+        let is_idle = app.is_hidden() || app.is_still();
+        let due = app.last_frame + if is_idle { IDLE_FRAME } else { FASTEST_FRAME };
+        if Instant::now() >= due && is_idle {
+            let outcome = app.frame(false);
+            self.stop_on(event_loop, outcome);
+        } else if Instant::now() >= due {
             app.screen.window.request_redraw();
         }
         let wake = due.max(Instant::now() + FASTEST_FRAME);

@@ -61,7 +61,8 @@ impl MainWindow {
             builder.build(event_loop, template, pick)
         })?;
         let trace = launch.trace.as_deref().map(Trace::create).transpose()?;
-        let app = App::new(&screen.gl, launch)?;
+        let mut app = App::new(&screen.gl, launch)?;
+        app.panel.layout = crate::app::input::KeyLayout::of_desktop();
         let scale = screen.window.scale_factor() as f32;
         let egui = EguiGlow::new(event_loop, screen.gl.clone(), None, Some(scale), false);
         panel::set_style(&egui.egui_ctx);
@@ -94,6 +95,11 @@ impl MainWindow {
 
     pub fn is_hidden(&self) -> bool {
         self.is_covered || self.size().min_element() == 0
+    }
+
+    /// Whether another frame would look just like the last.
+    pub fn is_still(&self) -> bool {
+        self.app.pace.is_idle() && !self.is_typing()
     }
 
     pub fn pixels_per_point(&self) -> f32 {
@@ -152,7 +158,8 @@ impl MainWindow {
         }
     }
 
-    pub fn frame(&mut self) -> Result<(), Failure> {
+    /// Ticks, and with `draws` shows the result.
+    pub fn frame(&mut self, draws: bool) -> Result<(), Failure> {
         let now = Instant::now();
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64();
         if self.is_typing() {
@@ -161,12 +168,14 @@ impl MainWindow {
         self.look_around(seconds);
         self.app.advance(self.keyboard.take_intent(), seconds)?;
         let ticks = std::mem::take(&mut self.app.ticks);
-        self.trace.as_mut().map_or(Ok(()), |trace| trace.write(&ticks, self.app.panel.overlay))?;
+        self.trace
+            .as_mut()
+            .map_or(Ok(()), |trace| trace.write(&ticks, self.app.panel.shows_overlay()))?;
         if self.title != self.app.title() {
             self.title = self.app.title();
             self.screen.window.set_title(&output::harmless(&self.title));
         }
-        if self.is_hidden() { Ok(()) } else { self.draw() }
+        if self.is_hidden() || !draws { Ok(()) } else { self.draw() }
     }
 
     fn look_around(&mut self, seconds: f64) {
@@ -174,6 +183,9 @@ impl MainWindow {
         let preferences = &self.app.panel.preferences;
         let turn =
             self.mouse.take_motion(seconds, width.into()) * LOOK_RATE * preferences.sensitivity;
+        if turn != glam::DVec2::ZERO {
+            self.app.pace.stir();
+        }
         let up = if preferences.invert_y { turn.y } else { -turn.y };
         let place = self.pointer_on_scene();
         if let Some(session) = &mut self.app.session {

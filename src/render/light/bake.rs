@@ -34,6 +34,11 @@ impl Lightmap {
         self.tracer.daylight
     }
 
+    /// Towards the lamps and the sun that shine on `point`, as long as their share of its light.
+    pub fn key_light(&self, point: DVec3) -> Vec3 {
+        self.tracer.key_light(point)
+    }
+
     /// The light on the first surface under `point`, gamma-encoded.
     pub fn light_under(&self, point: DVec3) -> Option<Vec3> {
         let texel = self.tracer.texel_under(point)?;

@@ -40,6 +40,8 @@ const GOLDEN_TURN: f64 = 2.399_963;
 
 /// Rays for one probe, at the least and the most. Its neighbours' are joined with them.
 const PROBE_RAYS: RangeInclusive<usize> = 6..=32;
+/// A texel whose sunshine differs from its neighbours' by this much lies on the edge of a shadow.
+const SUN_EDGE: f32 = 0.02;
 const SMOOTHINGS: usize = 2;
 /// A material darker than this is black.
 const BLACK: f32 = 0.12;
@@ -143,6 +145,17 @@ impl Tracer {
         Some(chart.corner + chart.texel_at(point - DVec3::Y * hit.distance).round().as_uvec2())
     }
 
+    pub fn key_light(&self, point: DVec3) -> Vec3 {
+        let lamps = self.scenery.stage.level.lights.iter().map(|lamp| {
+            let way = (lamp.at - point).normalize_or(DVec3::Y);
+            way.as_vec3() * self.lamplight(lamp, point, way).max_element().max(0.0)
+        });
+        let normal = self.daylight.towards_sun;
+        let sun = normal.as_vec3() * self.sunshine(Sample { point, normal }).max_element();
+        let sum = lamps.chain([sun]).map(|ray| ray.extend(ray.length())).sum::<glam::Vec4>();
+        sum.truncate() / (sum.w + FILL_OUTDOORS)
+    }
+
     pub fn is_turned(&self, number: usize) -> bool {
         self.turned[number]
     }
@@ -181,14 +194,34 @@ impl Tracer {
             Sample { point: chart.point_at(DVec2::ZERO), normal },
             most,
         );
-        let light =
-            |texel: IVec2| Some(self.direct_at(self.open_point(number, texel.as_dvec2())?, &lamps));
-        Texels::from_fn(chart.size, light).blurred()
+        let samples = Vec::from_iter((0..chart.size.element_product()).map(|at| {
+            self.open_point(number, UVec2::new(at % chart.size.x, at / chart.size.x).as_dvec2())
+        }));
+        let sample = |texel: IVec2| samples[(texel.y * chart.size.x as i32 + texel.x) as usize];
+        let lamplight =
+            Texels::from_fn(chart.size, |texel| Some(self.lamps_at(sample(texel)?, &lamps)))
+                .blurred();
+        // A lamp's shadow is soft. The sun's is sharp, so along its edge a texel is sampled all over.
+        let sunshine = Texels::from_fn(chart.size, |texel| Some(self.sunshine(sample(texel)?)));
+        let blurred = sunshine.blurred();
+        Texels::from_fn(chart.size, |texel| {
+            let mut sun = sunshine.get(texel)?;
+            if !sun.abs_diff_eq(blurred.get(texel)?, SUN_EDGE) {
+                let places = (0..9)
+                    .map(|at| texel.as_dvec2() + (IVec2::new(at % 3, at / 3) - 1).as_dvec2() * 0.4);
+                sun = places
+                    .map(|at| self.open_point(number, at).map_or(sun, |it| self.sunshine(it)))
+                    .sum::<Vec3>()
+                    / 9.0;
+            }
+            Some(lamplight.get(texel)? + sun)
+        })
     }
 
     pub fn direct_on_probe(&self, number: usize) -> Vec3 {
         let probe = self.probe(number);
-        self.direct_at(probe, &self.lamps_on(Bounds::of([probe.point]), probe, LAMPS_PER_CHART))
+        self.lamps_at(probe, &self.lamps_on(Bounds::of([probe.point]), probe, LAMPS_PER_CHART))
+            + self.sunshine(probe)
     }
 
     /// The strongest lamps in `bounds` that lie before the plane of `facing`.
@@ -206,12 +239,15 @@ impl Tracer {
         lamps.into_iter().take(most).map(|lamp| lamp.1).collect()
     }
 
-    fn direct_at(&self, Sample { point, normal }: Sample, lamps: &[&Light]) -> Vec3 {
+    fn sunshine(&self, Sample { point, normal }: Sample) -> Vec3 {
         let (sun, facing) =
             (self.daylight.towards_sun, normal.dot(self.daylight.towards_sun) as f32);
         let is_sunny = facing > 0.0 && self.first_wall(point, sun).is_none();
-        let sunshine = if is_sunny { self.daylight.sun * facing } else { Vec3::ZERO };
-        lamps.iter().map(|lamp| self.lamplight(lamp, point, normal)).sum::<Vec3>() + sunshine
+        if is_sunny { self.daylight.sun * facing } else { Vec3::ZERO }
+    }
+
+    fn lamps_at(&self, Sample { point, normal }: Sample, lamps: &[&Light]) -> Vec3 {
+        lamps.iter().map(|lamp| self.lamplight(lamp, point, normal)).sum()
     }
 
     /// The sky, one bounce of the direct light, and a fill that corners take away from.

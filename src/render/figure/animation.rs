@@ -1,0 +1,492 @@
+//! How the figure moves. A foot that is down stays where it was put, and the legs reach for it.
+//!
+//! Lengths are those of the skeleton, so a tall body's world is shrunk to fit.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DQuat, DVec3, FloatExt, dvec3};
+
+use super::pose::{Posture, SIDES};
+use super::skeleton::{ANKLE, HEIGHT, HIP, PELVIS};
+
+/// The longest step of the animation, in seconds.
+const STEP: f64 = 1.0 / 60.0;
+/// How fast the posture, the heading and the height follow the body, in 1/s.
+const EASING: f64 = 14.0;
+/// Slower than this, in m/s, the figure stands.
+const LEAST_SPEED: f64 = 0.15;
+/// A walk turns into a run between these speeds.
+const WALK_SPEED: f64 = 2.3;
+const RUN_SPEED: f64 = 4.2;
+/// The seconds of two steps at a standstill, and the share by which each m/s quickens them.
+const SLOWEST_CYCLE: f64 = 1.02;
+const QUICKENING: f64 = 0.115;
+/// The most ground that passes under a planted foot, upright and crouched.
+const STANCE: f64 = 0.88;
+const CROUCHED_STANCE: f64 = 0.56;
+/// The largest share of a cycle that a foot is down for.
+const MOST_DUTY: f64 = 0.6;
+/// A walk begins here in the cycle, with half a step.
+const FIRST_PHASE: f64 = 0.72;
+/// A standing figure moves a foot that is this far from its place, or turned by so many radians.
+const UNTIDY: f64 = 0.07;
+const TWISTED: f64 = 0.5;
+/// A foot is pulled off the floor this far from under its hip.
+const OVERSTRETCH: f64 = 0.66;
+/// A foot finds floors this far above and below the body's.
+const FOOT_RANGE: f64 = 0.55;
+/// The points that a foot rolls over, from under its ankle.
+const TOE: DVec3 = dvec3(0.0, 0.0, 0.165);
+const HEEL: DVec3 = dvec3(0.0, 0.0, -0.06);
+/// A hand or a foot climbs by this much at a time.
+const RUNGS: f64 = 0.9;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Activity {
+    OnFoot,
+    InAir,
+    /// Facing this way.
+    Climbing(DVec3),
+    Swimming,
+}
+
+/// The body in one frame, in metres.
+#[derive(Clone, Copy)]
+pub struct BodyState<'a> {
+    pub feet: DVec3,
+    /// How far its floor has carried it since the last frame.
+    pub carried: DVec3,
+    pub activity: Activity,
+    /// When it is upright.
+    pub height: f64,
+    pub is_crouched: bool,
+    /// The highest floor that is no more than a step above a point.
+    pub floor: &'a dyn Fn(DVec3) -> Option<f64>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Foot {
+    /// On the floor under its ankle, or that far above it in a swing.
+    place: DVec3,
+    yaw: f64,
+    /// Where it left the floor, and at which phase of its cycle.
+    swing: Option<(DVec3, f64)>,
+}
+
+#[derive(Default)]
+pub struct Animator {
+    /// Metres in a length of the skeleton.
+    pub scale: f64,
+    /// Where the figure stands, which on stairs is not quite where the body does.
+    origin: DVec3,
+    body: DVec3,
+    /// From +Z towards +X.
+    yaw: f64,
+    velocity: DVec3,
+    /// The floor's rise over the distance walked.
+    slope: f64,
+    /// The left foot lands at 0, and the right at a half.
+    phase: f64,
+    seconds: f64,
+    feet: [Foot; 2],
+    /// How much of each of these the posture has, from 0 to 1.
+    crouch: f64,
+    air: f64,
+    climb: f64,
+    swim: f64,
+    /// How far a landing has pressed the hips down, and how fast they are sinking.
+    dip: f64,
+    dip_speed: f64,
+    was_on_foot: bool,
+}
+
+fn smoothstep(share: f64) -> f64 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+fn shortest_turn(from: f64, to: f64) -> f64 {
+    (to - from + PI).rem_euclid(TAU) - PI
+}
+
+impl Animator {
+    /// At rest, facing `ahead`.
+    pub fn new(body: &BodyState, ahead: DVec3) -> Self {
+        let (scale, yaw) = (body.height / HEIGHT, ahead.x.atan2(ahead.z));
+        let (origin, crouch) = (body.feet / scale, body.is_crouched.into());
+        let mut new = Self {
+            scale,
+            origin,
+            body: origin,
+            yaw,
+            crouch,
+            phase: FIRST_PHASE,
+            was_on_foot: true,
+            ..Self::default()
+        };
+        new.origin.y = new.floor_near(body, origin);
+        new.feet =
+            [0, 1].map(|side| Foot { place: new.foothold(body, new.home(side)), yaw, swing: None });
+        new
+    }
+
+    /// Where it stands, in metres.
+    pub fn ground(&self) -> DVec3 {
+        self.origin * self.scale
+    }
+
+    /// From the skeleton's axes to the world's.
+    pub fn turn(&self) -> DQuat {
+        DQuat::from_rotation_y(self.yaw)
+    }
+
+    /// Follows the body to where it is, `seconds` after the last frame.
+    pub fn follow(&mut self, body: &BodyState, seconds: f64) {
+        if body.height / HEIGHT != self.scale {
+            *self = Self::new(body, self.turn() * DVec3::Z);
+        }
+        let carried = body.carried / self.scale;
+        self.body += carried;
+        self.origin += carried;
+        for foot in &mut self.feet {
+            foot.place += carried;
+            foot.swing.iter_mut().for_each(|swing| swing.0 += carried);
+        }
+        let steps = (seconds / STEP).ceil();
+        let moved = (body.feet / self.scale - self.body) / steps;
+        (0..steps as u32).for_each(|_| self.step(body, moved, seconds / steps));
+    }
+
+    fn step(&mut self, body: &BodyState, moved: DVec3, seconds: f64) {
+        let ease = |rate: f64| 1.0 - (-rate * seconds).exp();
+        let (is_on_foot, falling) = (body.activity == Activity::OnFoot, -self.velocity.y);
+        self.seconds += seconds;
+        self.body += moved;
+        let own = if is_on_foot { moved.with_y(0.0) } else { moved };
+        self.velocity = self.velocity.lerp(own / seconds, ease(2.0 * EASING));
+        let facing =
+            if let Activity::Climbing(facing) = body.activity { facing } else { self.velocity };
+        if facing.with_y(0.0).length() > LEAST_SPEED {
+            self.yaw += shortest_turn(self.yaw, facing.x.atan2(facing.z)) * ease(EASING);
+        }
+        let weights = [
+            (&mut self.crouch, body.is_crouched, EASING),
+            (
+                &mut self.air,
+                body.activity == Activity::InAir,
+                if is_on_foot { 3.0 * EASING } else { EASING },
+            ),
+            (&mut self.climb, matches!(body.activity, Activity::Climbing(_)), EASING),
+            (&mut self.swim, body.activity == Activity::Swimming, EASING / 3.0),
+        ];
+        for (weight, is_wanted, rate) in weights {
+            *weight = weight.lerp(is_wanted.into(), ease(rate));
+        }
+        // The body stands on the highest cell under it, and the figure on the one under its middle.
+        let (floor, jumped) = if is_on_foot {
+            (self.floor_near(body, self.body), 0.0)
+        } else {
+            (self.body.y, moved.y)
+        };
+        let height = (self.origin.y + jumped)
+            .lerp(floor, ease(EASING))
+            .clamp(floor - FOOT_RANGE, floor + FOOT_RANGE);
+        let slope = (height - self.origin.y - jumped) / seconds / self.speed().max(1.0);
+        self.slope = self.slope.lerp(slope, ease(EASING / 3.0));
+        self.origin = self.body.with_y(height);
+        if is_on_foot && !self.was_on_foot {
+            self.dip_speed = (0.6 * falling).clamp(0.0, 6.0);
+            self.origin.y = floor;
+            self.phase = FIRST_PHASE;
+        }
+        // A critically damped spring.
+        self.dip_speed -= (EASING * EASING * self.dip + 2.0 * EASING * self.dip_speed) * seconds;
+        self.dip += self.dip_speed * seconds;
+        if is_on_foot && self.was_on_foot {
+            self.move_feet(body, seconds);
+        } else {
+            let under = [0, 1].map(|side| self.home(side));
+            let places =
+                under.map(|place| if is_on_foot { self.foothold(body, place) } else { place });
+            self.feet = places.map(|place| Foot { place, yaw: self.yaw, swing: None });
+        }
+        self.was_on_foot = is_on_foot;
+    }
+
+    fn speed(&self) -> f64 {
+        self.velocity.with_y(0.0).length()
+    }
+
+    /// From 0 at a walk to 1 at a run.
+    fn running(&self) -> f64 {
+        smoothstep(f64::inverse_lerp(WALK_SPEED, RUN_SPEED, self.speed()))
+    }
+
+    /// The seconds of two steps, and the share of them that a foot is down for.
+    fn rhythm(&self) -> (f64, f64) {
+        let shortening = 1.0 + self.slope.abs().min(1.0) + 0.2 * self.crouch;
+        let cycle = SLOWEST_CYCLE / (1.0 + QUICKENING * self.speed()) / shortening;
+        let stance = STANCE.lerp(CROUCHED_STANCE, self.crouch);
+        (cycle, (stance / (self.speed() * cycle)).min(MOST_DUTY))
+    }
+
+    /// Where a foot belongs under the figure. A walker's feet keep nearer to one line.
+    fn home(&self, side: usize) -> DVec3 {
+        let across = ANKLE.x * (1.0 - 0.3 * self.speed().min(1.0) + 0.5 * self.crouch);
+        self.origin
+            + self.turn() * dvec3(SIDES[side] * across, 0.0, 0.07 * SIDES[side] * self.crouch)
+    }
+
+    fn floor_near(&self, body: &BodyState, place: DVec3) -> f64 {
+        let floor =
+            (body.floor)(place.with_y(self.body.y) * self.scale).map(|floor| floor / self.scale);
+        floor.filter(|floor| (floor - self.body.y).abs() < FOOT_RANGE).unwrap_or(self.body.y)
+    }
+
+    /// A foot near `place`, on the higher tread if it would lie across two.
+    fn foothold(&self, body: &BodyState, place: DVec3) -> DVec3 {
+        let [heel, toe] = [HEEL, TOE].map(|end| self.floor_near(body, place + self.turn() * end));
+        place.with_y(heel.max(toe))
+    }
+
+    fn move_feet(&mut self, body: &BodyState, seconds: f64) {
+        let ((cycle, duty), speed) = (self.rhythm(), self.speed());
+        let strays =
+            [0, 1].map(|side| (self.feet[side].place - self.home(side)).with_y(0.0).length());
+        let must_move = [0, 1].map(|side| {
+            let (foot, floor) = (self.feet[side], self.foothold(body, self.home(side)).y);
+            speed > LEAST_SPEED
+                || strays[side] > UNTIDY
+                || (foot.place.y - floor).abs() > FOOT_RANGE / 2.0
+                || shortest_turn(foot.yaw, self.yaw).abs() > TWISTED
+        });
+        if must_move == [false; 2] && self.feet.iter().all(|foot| foot.swing.is_none()) {
+            return self.phase = FIRST_PHASE;
+        }
+        let advance = seconds / cycle * if speed > LEAST_SPEED { 1.0 } else { 1.6 };
+        self.phase = (self.phase + advance).fract();
+        for side in 0..2 {
+            let (phase, mut foot) = ((self.phase + 0.5 * side as f64).fract(), self.feet[side]);
+            let has_wrapped = phase < advance;
+            let lifts =
+                must_move[side] && (duty..0.9).contains(&phase) || strays[side] > OVERSTRETCH;
+            foot.swing = foot.swing.or(lifts.then_some((foot.place, phase - advance)));
+            let Some((from, lifted)) = foot.swing else { continue };
+            let share = if has_wrapped { 1.0 } else { (phase - lifted) / (1.0 - lifted) };
+            // It lands a little less far ahead of the hips than it will leave behind them.
+            let ahead = (if has_wrapped { 0.0 } else { 1.0 - phase } + 0.42 * duty) * cycle;
+            let goal = self.foothold(body, self.home(side) + self.velocity.with_y(0.0) * ahead);
+            let climb = goal.y - from.y;
+            let arc = (from.distance(goal) * 0.25).min(0.07) + 0.3 * self.running() * (1.0 - share);
+            // It rises to a higher tread early, and comes down to a lower one late.
+            let risen = smoothstep(if climb > 0.0 { 1.5 * share } else { 1.5 * share - 0.5 });
+            let height = from.y + climb * risen + arc * (PI * share).sin();
+            foot.place = from
+                .lerp(goal, smoothstep(share).lerp(share, 0.3 + 0.4 * self.running()))
+                .with_y(height);
+            foot.yaw += shortest_turn(foot.yaw, self.yaw) * share;
+            foot.swing.take_if(|_| has_wrapped);
+            self.feet[side] = foot;
+        }
+    }
+
+    pub fn posture(&self) -> Posture {
+        let blended = self.on_foot().lerp(self.in_air(), self.air * (1.0 - self.crouch));
+        blended.lerp(self.climbing(), self.climb).lerp(self.swimming(), self.swim)
+    }
+
+    fn on_foot(&self) -> Posture {
+        let (moving, running, crouch) =
+            ((self.speed() / 1.5).min(1.0), self.running(), self.crouch);
+        let (to_own, breath) = (self.turn().inverse(), (self.seconds * 1.9).sin() * (1.0 - moving));
+        let mut posture = Posture::default();
+        let bounce = 0.035 * running * (2.0 * TAU * (self.phase - self.rhythm().1 / 2.0)).cos();
+        // Going up, the eased height lags behind the stairs.
+        let lag = (self.slope * self.speed() / EASING * 1.5).clamp(0.0, 0.15);
+        let upright = PELVIS.y - 0.018 * moving - 0.035 * running - bounce - self.dip + lag;
+        posture.pelvis = dvec3(
+            0.012 * moving * (TAU * self.phase).sin(),
+            upright.lerp(0.44, crouch),
+            -0.2 * crouch - 0.3 * self.dip,
+        );
+        let lowest = posture.pelvis.y - 0.3;
+        for (side, foot) in self.feet.iter().enumerate() {
+            let place = to_own * (foot.place - self.origin);
+            let yaw = shortest_turn(self.yaw, foot.yaw) + SIDES[side] * (0.08 + 0.2 * crouch);
+            // Behind the hips it is up on its toes, and ahead of them on its heel.
+            let pitch = (2.2 * (-place.z - 0.1)).clamp(0.0, 1.0)
+                - (1.1 * (place.z - 0.12)).clamp(0.0, 0.3) * (1.0 - crouch);
+            let pivot = if pitch > 0.0 { TOE } else { HEEL };
+            let rolled = pivot + (DVec3::Y * ANKLE.y - pivot).rotate_x(pitch);
+            let ankle = place + rolled.rotate_y(yaw);
+            let spread = (ankle - posture.pelvis - DVec3::X * SIDES[side] * HIP.x).with_y(0.0);
+            let drop = (HIP.distance_squared(ANKLE) - spread.length_squared()).max(0.0).sqrt();
+            // A runner's leg in the air does not hold the hips down.
+            let slack = foot.swing.map_or(0.0, |_| 0.1 * running);
+            posture.pelvis.y = posture.pelvis.y.min(ankle.y + drop + slack).max(lowest);
+            posture.ankles[side] = ankle;
+            posture.foot_pitches[side] = pitch;
+            posture.foot_yaws[side] = yaw;
+        }
+        // Each arm swings against its leg.
+        let swing = (TAU * (self.phase + 0.04 + 0.08 * running)).cos() * moving;
+        posture.twist = swing * (0.1 + 0.12 * running);
+        posture.lean = 0.05 * moving
+            + 0.2 * running
+            + 0.15 * self.slope.clamp(0.0, 1.0)
+            + 1.6 * self.dip
+            + 0.008 * breath;
+        posture.lean = posture.lean.lerp(1.0, crouch);
+        posture.pitch = 0.6 * posture.lean;
+        posture.nod = 0.35 * posture.lean;
+        posture.wrists = SIDES.map(|sign| {
+            let ahead = -sign * swing;
+            let walking =
+                dvec3(sign * 0.085, -0.516 + 0.014 * moving + 0.035 * ahead.max(0.0), 0.035)
+                    .rotate_x(-0.42 * ahead);
+            let pumping =
+                dvec3(sign * (0.05 - 0.04 * ahead), -0.31, 0.19).rotate_x(0.1 - 0.8 * ahead);
+            let low = dvec3(sign * 0.07, -0.2, 0.38).rotate_x(-0.25 * ahead);
+            walking.lerp(pumping, running.max(3.0 * self.dip).min(1.0)).lerp(low, crouch)
+        });
+        posture
+    }
+
+    /// One knee leads on the way up, and both legs reach for the ground on the way down.
+    fn in_air(&self) -> Posture {
+        let (falling, leap) =
+            (smoothstep(0.35 - self.velocity.y / 9.0), (self.speed() / 4.0).min(1.0));
+        let rising = Posture {
+            pelvis: PELVIS,
+            lean: 0.1,
+            ankles: [
+                dvec3(0.1, 0.45, 0.14 + 0.12 * leap),
+                dvec3(-0.1, 0.18 + 0.12 * leap, -0.14 - 0.26 * leap),
+            ],
+            foot_pitches: [0.4, 0.9],
+            wrists: [dvec3(0.14, -0.38, -0.18), dvec3(-0.1, -0.1, 0.34)],
+            ..Posture::default()
+        };
+        let landing = Posture {
+            ankles: [dvec3(0.12, 0.16, 0.1 + 0.1 * leap), dvec3(-0.12, 0.2, -0.08)],
+            foot_pitches: [0.25, 0.5],
+            wrists: SIDES.map(|sign| dvec3(sign * 0.34, -0.26, 0.14)),
+            nod: 0.2,
+            ..rising
+        };
+        rising.lerp(landing, falling)
+    }
+
+    /// Each hand and foot holds its rung for half of the time.
+    fn climbing(&self) -> Posture {
+        let held = |offset: f64| {
+            let cycles = self.body.y / RUNGS + offset;
+            (smoothstep(2.0 * cycles.rem_euclid(1.0)) - cycles.rem_euclid(1.0) - 0.25) * RUNGS
+        };
+        Posture {
+            pelvis: PELVIS.with_z(-0.08),
+            lean: 0.1,
+            nod: -0.25,
+            ankles: [0, 1]
+                .map(|side| dvec3(SIDES[side] * 0.12, 0.36 + held(0.5 * side as f64), 0.14)),
+            wrists: [0, 1]
+                .map(|side| dvec3(SIDES[side] * 0.04, 0.14 + held(0.5 * side as f64 + 0.5), 0.31)),
+            ..Posture::default()
+        }
+    }
+
+    /// It treads water, and lies down into a breaststroke as it gathers speed.
+    fn swimming(&self) -> Posture {
+        let (moving, stroke) = ((self.speed() / 2.0).min(1.0), TAU * self.seconds / 1.3);
+        let pitch = 0.15 + moving * (1.1 - 0.15 * self.velocity.y.clamp(-3.0, 3.0));
+        let pelvis = dvec3(0.0, 1.3 - 0.35 * moving, 0.0) - dvec3(0.0, 0.4, 0.0).rotate_x(pitch);
+        let kicks = SIDES.map(|sign| sign * (2.0 * stroke).sin());
+        Posture {
+            pelvis,
+            pitch,
+            lean: 0.9 * pitch,
+            nod: 0.3 * pitch,
+            ankles: [0, 1].map(|side| {
+                pelvis + dvec3(SIDES[side] * 0.12, -0.79, 0.17 * kicks[side] - 0.06).rotate_x(pitch)
+            }),
+            foot_pitches: [pitch + 0.9; 2],
+            wrists: SIDES.map(|sign| {
+                let sculling = dvec3(sign * (0.24 + 0.14 * stroke.sin()), -0.2, 0.27);
+                sculling.lerp(
+                    dvec3(sign * (0.1 + 0.2 * stroke.sin()), 0.18 + 0.28 * stroke.cos(), 0.2),
+                    moving,
+                )
+            }),
+            ..Posture::default()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::figure::skeleton::{Bone, KNEE};
+
+    fn joint(animator: &Animator, bone: usize, modelled: DVec3) -> DVec3 {
+        let posed = animator.posture().bones()[bone].transform_point3(modelled.as_vec3());
+        animator.ground() + animator.turn() * posed.as_dvec3()
+    }
+
+    #[test]
+    fn a_planted_foot_stays_on_its_tread_and_the_legs_are_straight_at_rest() {
+        for (speed, rise, is_crouched) in [
+            (2.2, 0.0, false),
+            (5.0, 0.0, false),
+            (1.2, 0.0, true),
+            (1.8, 0.18, false),
+            (1.8, -0.18, false),
+        ] {
+            let floor = |at: DVec3| Some((at.z / 0.28).floor() * rise);
+            let (feet, activity) = (DVec3::ZERO, Activity::OnFoot);
+            let mut body = BodyState {
+                feet,
+                carried: feet,
+                activity,
+                height: HEIGHT,
+                is_crouched,
+                floor: &floor,
+            };
+            let (mut animator, mut planted) = (Animator::new(&body, DVec3::Z), 0);
+            for tick in 0..400 {
+                body.feet.z += if tick < 300 { speed * STEP } else { 0.0 };
+                body.feet.y = [-0.3, 0.3]
+                    .map(|rim| floor(body.feet + DVec3::Z * rim).unwrap())
+                    .into_iter()
+                    .fold(f64::MIN, f64::max);
+                animator.follow(&body, STEP);
+                let foot = animator.feet[0];
+                if foot.swing.is_none() && (30..300).contains(&tick) {
+                    // It rolls over its heel or its toe, and that end keeps its place.
+                    let slips = [HEEL, TOE].map(|end| {
+                        let drawn = joint(&animator, Bone::Foot as usize, end.with_x(ANKLE.x));
+                        drawn.distance(
+                            foot.place + end.rotate_y(foot.yaw + 0.08 + 0.2 * animator.crouch),
+                        )
+                    });
+                    assert!(
+                        slips[0].min(slips[1]) < 0.02,
+                        "{speed} m/s, {rise}, tick {tick}: {slips:?}"
+                    );
+                    assert!(
+                        [HEEL, TOE]
+                            .iter()
+                            .any(|&end| floor(foot.place + end) == Some(foot.place.y))
+                    );
+                    planted += 1;
+                }
+            }
+            assert!(planted > 50, "{speed} m/s: down for {planted} ticks");
+            if rise == 0.0 && !is_crouched {
+                let [hip, knee, ankle] =
+                    [(Bone::Thigh, HIP), (Bone::Shin, KNEE), (Bone::Foot, ANKLE)]
+                        .map(|(bone, at)| joint(&animator, bone as usize, at));
+                assert!((knee - hip).angle_between(ankle - knee) < 0.2);
+            }
+        }
+    }
+}

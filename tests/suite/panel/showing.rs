@@ -1,0 +1,126 @@
+//! The first screen, the tour's steps, and presenting a place.
+
+use egui::accesskit::Role;
+use egui_kittest::kittest::{NodeT, Queryable};
+use glam::{DVec2, DVec3};
+use zwalk::internals::{Command, Edges, Launch, Person, Relocation};
+
+use super::{Desk, launch_of};
+use crate::support::course::block;
+use crate::support::maps::{entity, hall};
+use crate::support::obj_text;
+
+impl Desk {
+    /// The labels of the buttons and the boxes, top down.
+    fn controls(&self) -> Vec<String> {
+        let nodes =
+            self.harness.query_all_by(|node| [Role::Button, Role::CheckBox].contains(&node.role()));
+        nodes.filter_map(|node| node.accesskit_node().label()).collect()
+    }
+}
+
+#[test]
+fn the_first_screen_has_four_controls_and_what_is_opened_is_remembered() {
+    let folder = tempfile::tempdir().unwrap();
+    let launch =
+        Launch { preferences: Some(folder.path().join("options.json")), ..Launch::default() };
+    let mut desk = Desk::launch_folded(launch.clone());
+    let sections = ["Learn the method", "Tune the body", "Work on a level", "View and mouse"];
+    assert_eq!(desk.controls(), [&["Open…", "Overlay", "Guided tour"], &sections[..]].concat());
+    assert_eq!(desk.harness.query_all_by_role(Role::Slider).count(), 2);
+    let header = desk.harness.get_by_label("Tune the body").rect();
+    desk.click("Tune the body");
+    assert_eq!(desk.harness.get_by_label("Tune the body").rect(), header);
+    desk.harness.state_mut().save_preferences();
+    drop(desk);
+    let desk = Desk::launch_folded(launch);
+    assert!(desk.shows("Slope") && !desk.shows("Classic") && desk.harness.state().panel.overlay);
+}
+
+#[test]
+fn a_map_opens_with_its_tools_and_its_mappers_choices() {
+    let folder = tempfile::tempdir().unwrap();
+    let launch = Launch {
+        preferences: Some(folder.path().join("options.json")),
+        ..launch_of(&folder, "a.map", format!("// Game: Quake\n{}", hall("", &[])))
+    };
+    let mut desk = Desk::launch_folded(launch.clone());
+    assert!(!desk.harness.state().panel.overlay);
+    ["Game rules", "Always run", "Map units"].into_iter().for_each(|choice| desk.click(choice));
+    desk.harness.state_mut().save_preferences();
+    drop(desk);
+    let desk = &mut Desk::launch_folded(launch);
+    assert!(desk.shows("Health 100") && desk.shows("body 32 u wide"));
+    desk.intent.walk = DVec2::Y;
+    desk.until_desk(|desk| desk.shows("Speed 320"));
+}
+
+#[test]
+fn next_and_back_take_the_tour_up_where_it_would_have_been() {
+    let desk = &mut Desk::new();
+    desk.click("Guided tour");
+    let step = |desk: &Desk| desk.session().playback.as_ref().map(|tour| tour.step);
+    desk.until_desk(|desk| step(desk) == Some(4));
+    let walked = desk.session().world.feet();
+    desk.click("Back");
+    assert!(desk.shows("Step 3 of 16") && desk.session().world.feet().y < 1.0);
+    desk.click("Next");
+    assert!(desk.shows("Step 4 of 16") && desk.session().world.feet().distance(walked) < 0.4);
+    for next in 5..=16 {
+        desk.obey(Command::SkipInTour(1));
+        assert_eq!(step(desk), Some(next));
+    }
+    desk.obey(Command::SkipInTour(1));
+    assert_eq!((step(desk), desk.session().crowd.size()), (None, 0));
+    assert_eq!(*desk.session().world.settings(), zwalk::Settings::MESH);
+}
+
+#[test]
+fn a_presented_place_has_no_controls_and_no_way_off_until_esc() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut launch =
+        launch_of(&folder, "a.obj", obj_text(&block([-2.0, -1.0, -2.0], [2.0, 0.0, 2.0])));
+    launch.options.auto = Some(false);
+    let desk = &mut Desk::launch(Launch { present: true, ..launch.clone() });
+    assert!(desk.controls().is_empty() && desk.shows("Esc leaves"));
+    desk.intent.walk = DVec2::Y;
+    (0..40).for_each(|_| desk.frame());
+    let ticks = &desk.harness.state().ticks;
+    assert!(ticks.iter().all(|tick| tick.view == Person::First && tick.record.pos[1] == 0.0));
+    desk.obey(Command::Cancel);
+    desk.until(|session| session.world.feet().y < -2.0);
+    assert!(desk.shows("Overlay") && desk.session().follower.camera.person == Person::Third);
+
+    launch.options.edges = Some(Edges::Drop);
+    let desk = &mut Desk::launch(Launch { present: true, person: Some(Person::Third), ..launch });
+    desk.intent.walk = DVec2::Y;
+    desk.until(|session| session.world.feet().y < -2.0);
+    assert_eq!(desk.session().follower.camera.person, Person::Third);
+}
+
+#[test]
+fn while_presenting_the_camera_glides_to_the_next_start() {
+    let folder = tempfile::tempdir().unwrap();
+    let level = hall("", &[entity("info_player_deathmatch", "origin=320 64 24", "")]);
+    let desk = &mut Desk::launch(Launch { present: true, ..launch_of(&folder, "a.map", level) });
+    desk.frame();
+    desk.picture();
+    desk.obey(Command::Move(Relocation::ToNextStart));
+    desk.until(|session| session.follower.glide.is_none());
+    let eyes =
+        Vec::from_iter(desk.harness.state().ticks.iter().map(|tick| DVec3::from(tick.camera)));
+    assert!(eyes.windows(2).all(|pair| pair[0].distance(pair[1]) < 1.0));
+    assert!(eyes[eyes.len() - 1].with_y(0.0).distance(DVec3::new(10.0, 0.0, -2.0)) < 0.01);
+}
+
+#[test]
+fn with_nothing_changing_the_window_goes_idle_and_ticks_on() {
+    let desk = &mut Desk::new();
+    desk.until_desk(|desk| desk.harness.state().pace.is_idle());
+    let tick = desk.session().world.record().tick;
+    desk.frame();
+    assert!(desk.session().world.record().tick > tick);
+    desk.intent.jump = true;
+    desk.frame();
+    assert!(!desk.harness.state().pace.is_idle());
+}
