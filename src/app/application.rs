@@ -280,10 +280,20 @@ impl App {
                 levels.adjust(&adjustment, session, &mut panel.preferences);
                 panel.messages.dismiss(Topic::Start);
             }
-            (Command::PassPointed, Some(session)) => {
+            (command @ (Command::PassPointed | Command::HidePointed), Some(session)) => {
+                let change = if command == Command::PassPointed {
+                    Adjustment::Pass
+                } else {
+                    Adjustment::Hide
+                };
                 if let Some(name) = session.pointed_name() {
-                    levels.adjust(&Adjustment::Pass(name, true), session, &mut panel.preferences);
+                    levels.adjust(&change(name, true), session, &mut panel.preferences);
                 }
+            }
+            (Command::Measure, Some(session)) => {
+                session.tools.pointing.is_on = true;
+                session.tools.pointing.marks.clear();
+                panel.messages.dismiss(Topic::Chosen);
             }
             (Command::Tune(tuning), Some(session)) => session.tune(tuning)?,
             (Command::SwitchRules, Some(session)) => {
@@ -367,7 +377,7 @@ impl App {
         }
         session.present(self.panel.presenting.is_some())?;
         if let Some(path) = self.record.take() {
-            session.recording = Some(Recording::create(&path, &session.tuned_options())?);
+            session.recording = Some(Recording::create(&path, &session.pinned_options())?);
         }
         for topic in [Topic::Opening, Topic::Refusal, Topic::Drawing] {
             self.panel.messages.dismiss(topic);

@@ -44,6 +44,9 @@ pub enum Command {
     Mark,
     /// Lets the body through the object under the pointer.
     PassPointed,
+    HidePointed,
+    /// Begins a line whose true length will give the scale.
+    Measure,
     Browse,
     /// A level or a route. With no path, the café.
     Open(Option<PathBuf>),
@@ -87,6 +90,7 @@ pub enum Adjustment {
     StartHere,
     /// Whether objects of this name let the body through.
     Pass(String, bool),
+    Hide(String, bool),
     Auto(bool),
     Forget,
 }

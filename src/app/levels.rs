@@ -145,6 +145,13 @@ impl Levels {
         let choice = choice_to_tell(session, old, occasion, remembered);
         messages.dismiss(Topic::Start);
         messages.dismiss(Topic::Chosen);
+        messages.dismiss(Topic::Doubt);
+        if session.doubts_scale()
+            && !old.is_some_and(|old| occasion.keeps_body() && old.doubts_scale())
+        {
+            let doubt = "The scale is only a guess. If things look too big or too small, measure one that you know.";
+            messages.alert(Topic::Doubt, doubt).remedy = Some(("Measure", Command::Measure));
+        }
         if let Some((hint, meant)) = spawn_hint(&session.options, &session.world) {
             let go_there = |feet| ("Go there", Command::Move(Relocation::To(feet)));
             messages.warning(Topic::Start, hint).remedy = meant.map(go_there);
@@ -173,6 +180,12 @@ fn choice_to_tell(
             let name = source.pass.last()?;
             let undo = Adjustment::Pass(name.clone(), false);
             Some((format!("You can now walk through {name}."), "Undo", undo))
+        }
+        Occasion::Adjustment(_)
+            if old.is_some_and(|old| source.hide.len() > old.options.hide.len()) =>
+        {
+            let name = source.hide.last()?;
+            Some((format!("{name} is hidden."), "Undo", Adjustment::Hide(name.clone(), false)))
         }
         Occasion::Visit if let Some(remembered) = remembered => {
             Some((format!("As you left it: {remembered}."), "Forget", Adjustment::Forget))
@@ -203,14 +216,17 @@ fn apply(adjustment: &Adjustment, session: &Session, placement: &mut Placement) 
             placement.spawn = Some(session.pose().feet.into());
             placement.yaw = Some(session.pose().yaw);
         }
-        Adjustment::Pass(name, passes) => {
-            placement.pass.retain(|known| known != name);
-            placement.pass.extend(passes.then(|| name.clone()));
-        }
+        Adjustment::Pass(name, is_on) => list(&mut placement.pass, name, *is_on),
+        Adjustment::Hide(name, is_on) => list(&mut placement.hide, name, *is_on),
         Adjustment::Auto(auto) => {
             placement.auto = (!auto).then_some(false);
             placement.spawn = None;
         }
         Adjustment::Forget => *placement = Placement::default(),
     }
+}
+
+fn list(names: &mut Vec<String>, name: &str, is_listed: bool) {
+    names.retain(|known| known != name);
+    names.extend(is_listed.then(|| name.into()));
 }

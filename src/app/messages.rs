@@ -21,6 +21,8 @@ pub enum Topic {
     Start,
     /// What was chosen or remembered for the level. It is no fault.
     Chosen,
+    /// Nor is a scale that may be wrong.
+    Doubt,
 }
 
 pub struct Alert {

@@ -22,8 +22,26 @@ pub struct PointerHit {
     pub bounds: Bounds,
     /// What is known of it, as names and values.
     pub facts: Vec<(&'static str, String)>,
-    /// The name by which `--pass` would let the body through it.
-    pub passable_as: Option<String>,
+    /// The names by which `--pass` and `--hide` know its object and its material, in a mesh.
+    pub object: Option<String>,
+    pub material: Option<String>,
+    pub is_solid: bool,
+}
+
+impl PointerHit {
+    const UNNAMED: Self = Self {
+        point: DVec3::ZERO,
+        bounds: Bounds::EMPTY,
+        facts: Vec::new(),
+        object: None,
+        material: None,
+        is_solid: false,
+    };
+
+    /// Its object's, or else its material's.
+    pub fn name(&self) -> Option<String> {
+        self.object.clone().or(self.material.clone())
+    }
 }
 
 #[derive(Default)]
@@ -133,12 +151,14 @@ impl Targets {
                 _ => self.origins[origin],
             };
             let material = &level.materials[triangle.surface.material? as usize].name;
-            let (facts, name) = describe(level, &level.origins[origin], material);
+            let (facts, [object, material]) = describe(level, &level.origins[origin], material);
             Some(PointerHit {
                 point: eye + ray * distance,
                 bounds: part.bounds_to_world(bounds),
                 facts,
-                passable_as: name.filter(|_| triangle.surface.solid),
+                object,
+                material,
+                is_solid: triangle.surface.solid,
             })
         });
         let unseen = self.unseen.iter().filter(|entry| shown.shows(entry.0)).filter_map(|entry| {
@@ -147,11 +167,11 @@ impl Targets {
             let mut facts = facts_of(level.scenario.thing(brush.entity)?);
             facts.push(("Brush", format!("{:?}, not drawn", brush.purpose).to_lowercase()));
             let bounds = Bounds::of(brush.faces.iter().flatten().copied());
-            Some(PointerHit { point: eye + ray * distance, bounds, facts, passable_as: None })
+            Some(PointerHit { point: eye + ray * distance, bounds, facts, ..PointerHit::UNNAMED })
         });
         let points = entities::boxed(world, shown).filter_map(|(thing, bounds)| {
             let point = eye + ray * entry_into(bounds, eye, ray)?;
-            Some(PointerHit { point, bounds, facts: facts_of(thing), passable_as: None })
+            Some(PointerHit { point, bounds, facts: facts_of(thing), ..PointerHit::UNNAMED })
         });
         let all = drawn.chain(unseen).chain(points);
         all.min_by(|a, b| a.point.distance(eye).total_cmp(&b.point.distance(eye)))
@@ -165,12 +185,12 @@ fn entry_into(bounds: Bounds, from: DVec3, direction: DVec3) -> Option<f64> {
     (0.0..=one.max(other).min_element()).contains(&entry).then_some(entry)
 }
 
-/// The facts of a drawn triangle, and the name that it can be passed by.
+/// The facts of a drawn triangle, and the names of a mesh's object and material.
 fn describe(
     level: &Level,
     origin: &Origin,
     material: &str,
-) -> (Vec<(&'static str, String)>, Option<String>) {
+) -> (Vec<(&'static str, String)>, [Option<String>; 2]) {
     let named = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
     let object = match origin {
         Origin::Brush { entity, classname, brush, line } => {
@@ -181,14 +201,17 @@ fn describe(
                 ("Texture", material.into()),
                 ("Line", line.to_string()),
             ];
-            return (facts.chain(name.map(|name| ("Name", name))).chain(rest).collect(), None);
+            return (
+                facts.chain(name.map(|name| ("Name", name))).chain(rest).collect(),
+                [None, None],
+            );
         }
         Origin::Object(name) => named(name),
         Origin::Unnamed => None,
     };
     let facts = [("Object", object.clone()), ("Material", named(material))];
     let facts = facts.map(|(what, name)| (what, name.unwrap_or("unnamed".into())));
-    (facts.into(), object.or(named(material)))
+    (facts.into(), [object, named(material)])
 }
 
 fn facts_of(thing: &Thing) -> Vec<(&'static str, String)> {

@@ -25,11 +25,11 @@ const ROOF_WALK: [Option<DVec3>; 6] = [
     Some(DVec3::new(1.5, 1.9, 3.9)),
     Some(DVec3::new(-0.3, 2.7, 2.7)),
     Some(DVec3::new(0.4, 4.9, 3.4)),
-    Some(DVec3::new(-0.2, 4.6, -0.9)),
+    Some(DVec3::new(0.2, 4.3, -1.2)),
     Some(DVec3::new(1.6, 8.0, 1.2)),
 ];
 /// The figure comes up through the roof so many ticks into the step on the stairs.
-const TICKS_TO_ROOF: usize = 175;
+const TICKS_TO_ROOF: usize = 140;
 /// The two sides of the kitchen's partition, and the tick in which the classic body is through it.
 const IN_THE_HALL: DVec3 = DVec3::new(6.3, 1.8, 1.6);
 const IN_THE_KITCHEN: DVec3 = DVec3::new(6.6, 1.8, -5.0);

@@ -109,8 +109,17 @@ pub fn foliage(centre: DVec3, radius: f64) -> [Brush; 3] {
     )
 }
 
-pub fn plant(map: &mut Map, place: DVec3) {
+fn pot(map: &mut Map, place: DVec3) {
     map.add(at(place, 0.0, [round([0.17, 0.25], [0.0, 0.48], 8, "terracotta").topped("bark")]));
+}
+
+pub fn bush(map: &mut Map, place: DVec3) {
+    pot(map, place);
+    map.decorate(foliage(place + DVec3::Y * 0.56, 0.2));
+}
+
+pub fn plant(map: &mut Map, place: DVec3) {
+    pot(map, place);
     map.decorate(at(place, 0.0, [round([0.03, 0.02], [0.48, 1.1], 5, "bark")]));
     map.decorate(
         [(dvec3(0.0, 1.3, 0.0), 0.34), (dvec3(0.16, 0.98, 0.08), 0.22)]

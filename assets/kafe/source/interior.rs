@@ -3,7 +3,7 @@
 use glam::{DVec3, dvec2, dvec3};
 
 use crate::building::{ROOF, SLAB, UPSTAIRS};
-use crate::furniture::{cup, pendant, picture, plant, sconce, sofa, stool, table};
+use crate::furniture::{bush, cup, pendant, picture, plant, sconce, sofa, stool, table};
 use crate::map::{Brush, Map, Span, around};
 
 /// The line of the kitchen's partition. The floor runs on under it, so the classic walker misses it.
@@ -148,12 +148,13 @@ fn seating(map: &mut Map) {
         (1.6, 0.0, 4.55),
         (-6.5, 0.0, -5.5),
         (6.55, 0.0, -1.4),
-        (2.05, 0.0, -2.2),
         (6.5, UPSTAIRS, -5.5),
         (-3.9, UPSTAIRS, -5.5),
     ] {
         plant(map, dvec3(x, y, z));
     }
+    // A tree here would hide the low door.
+    bush(map, dvec3(2.05, 0.0, -2.2));
 }
 
 fn lamps_and_pictures(map: &mut Map) {

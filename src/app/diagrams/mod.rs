@@ -98,3 +98,9 @@ pub fn arrow(painter: &egui::Painter, from: Pos2, along: Vec2, width: f32, colou
 pub fn to_egui(vector: glam::Vec2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
 }
+
+/// With so many decimals, and no sign on a zero.
+pub fn fixed(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+}

@@ -109,8 +109,8 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
     );
     let why = if layers.height(current) > step {
         format!(
-            "Layer {current}, at {:.2} m, is the lowest that is more than a step above the feet.",
-            (layers.height(current) * 100.0).round() / 100.0 + 0.0
+            "Layer {current}, at {} m, is the lowest that is more than a step above the feet.",
+            super::fixed(layers.height(current), 2)
         )
     } else {
         "No layer is more than a step above the feet, so the top one is used.".into()

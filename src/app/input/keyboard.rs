@@ -95,6 +95,7 @@ impl Keyboard {
             KeyCode::KeyV => Command::SwitchView,
             KeyCode::KeyI => Command::TogglePointing,
             KeyCode::KeyX => Command::PassPointed,
+            KeyCode::KeyH => Command::HidePointed,
             KeyCode::KeyR => Command::Move(Relocation::ToStart),
             KeyCode::KeyN => Command::Move(Relocation::ToNextStart),
             KeyCode::KeyP => Command::TogglePause,

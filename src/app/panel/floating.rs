@@ -116,8 +116,9 @@ impl Panel {
             }
             show_alerts(ui, &mut self.messages, true, orders);
             if session.tools.pointing.is_on {
-                card_frame()
-                    .show(ui, |ui| pointer::show(ui, session, self.lengths(session), orders));
+                card_frame().show(ui, |ui| {
+                    pointer::show(ui, session, self.lengths(session), &mut self.true_length, orders)
+                });
             }
         });
     }
@@ -217,7 +218,7 @@ fn show_keys(ui: &mut Ui) {
 /// Each on a card of its own. What was chosen for the level is no fault, and may be left out.
 fn show_alerts(ui: &mut Ui, messages: &mut Messages, with_choices: bool, orders: &mut Orders) {
     messages.alerts.retain(|alert| {
-        let is_fault = alert.topic != Topic::Chosen;
+        let is_fault = ![Topic::Chosen, Topic::Doubt].contains(&alert.topic);
         if !is_fault && !with_choices {
             return true;
         }

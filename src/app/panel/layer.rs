@@ -3,8 +3,9 @@
 use egui::{Color32, Rect, Sense, Ui, Vec2, vec2};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::style::{Lengths, Orders, copy_button, fixed, from_right};
+use super::style::{Lengths, Orders, copy_button, from_right};
 use crate::app::command::{Command, Relocation};
+use crate::app::diagrams::fixed;
 use crate::app::diagrams::{Cached, WHOLE_TEXTURE, canvas, legend, to_egui};
 use crate::app::spawn::spawn_text;
 use crate::layers::grid::Area;

@@ -12,6 +12,7 @@ use crate::geometry::UP_AXES;
 use crate::level::Level;
 use crate::options::Options;
 use crate::render::palette;
+use crate::settings::name_of;
 
 #[derive(Default)]
 pub struct LevelForm {
@@ -38,7 +39,16 @@ impl LevelForm {
             let switch = ui.checkbox(&mut auto, "Choose scale, start and doors for me");
             adjustments.extend(switch.changed().then_some(Adjustment::Auto(auto)));
         }
-        ui.horizontal(|ui| adjustments.extend(self.scale_and_axis(ui, level)));
+        ui.horizontal(|ui| {
+            adjustments.extend(self.scale_and_axis(ui, level));
+            if session.doubts_scale() {
+                let doubt = ui.link(RichText::new("A guess").color(palette::UNREACHED));
+                orders.on_click(
+                    doubt.on_hover_text("Measure something whose size you know."),
+                    Command::Measure,
+                );
+            }
+        });
         ui.horizontal(|ui| {
             let can_start = session.world.game.motion().grounded && !session.world.game.flying;
             let start = ui.add_enabled(can_start, Button::new("Start here"));
@@ -47,7 +57,7 @@ impl LevelForm {
             let forget = ui.add_enabled(is_remembered, Button::new("Forget"));
             let forget = forget.on_hover_text("What you change here is remembered for this level.");
             adjustments.extend(forget.clicked().then_some(Adjustment::Forget));
-            copy_button(ui, "Copy as flags", &command_line(&spelt_out(session)));
+            copy_button(ui, "Copy as flags", &command_line(&session.pinned_options()));
         });
         orders.0.extend(adjustments.into_iter().map(Command::Adjust));
     }
@@ -61,16 +71,24 @@ impl LevelForm {
         let is_final = scale.drag_stopped() || scale.changed() && !scale.dragged();
         let mut change =
             (is_final && self.scale != level.scale).then_some(Adjustment::Scale(self.scale));
-        for (name, up) in UP_AXES {
-            let button = ui.selectable_label(level.up == up, format!("{} up", name.to_uppercase()));
-            change =
-                change.or((button.clicked() && level.up != up).then_some(Adjustment::UpAxis(up)));
-        }
+        ui.label("Up is").on_hover_text("The file's axis that points up.");
+        let axes = egui::ComboBox::from_id_salt("up")
+            .width(44.0)
+            .selected_text(name_of(&UP_AXES, &level.up).to_uppercase());
+        axes.show_ui(ui, |ui| {
+            for (name, up) in UP_AXES {
+                if ui.selectable_label(level.up == up, name.to_uppercase()).clicked()
+                    && level.up != up
+                {
+                    change = Some(Adjustment::UpAxis(up));
+                }
+            }
+        });
         change
     }
 }
 
-/// What is known of the level, and what it was told to pass.
+/// What is known of the level, and what it was told to pass or hide.
 pub fn show_notes(ui: &mut Ui, session: &Session, orders: &mut Orders) {
     let (level, source, mut adjustments) =
         (&session.world.stage.level, &session.options, Vec::new());
@@ -84,29 +102,23 @@ pub fn show_notes(ui: &mut Ui, session: &Session, orders: &mut Orders) {
         let through = ui.checkbox(&mut true, format!("Walk through {}", harmless(name)));
         adjustments.extend(through.changed().then(|| Adjustment::Pass(name.clone(), false)));
     }
+    for name in &source.hide {
+        let hidden = ui.checkbox(&mut true, format!("Hide {}", harmless(name)));
+        adjustments.extend(hidden.changed().then(|| Adjustment::Hide(name.clone(), false)));
+    }
     for warning in session.world.warnings() {
         ui.label(RichText::new(warning).small().color(palette::UNREACHED));
     }
     orders.0.extend(adjustments.into_iter().map(Command::Adjust));
 }
 
-/// The session's options, with the scale and the up axis that were chosen for it.
-fn spelt_out(session: &Session) -> Options {
-    let (mut options, level) = (session.tuned_options(), &session.world.stage.level);
-    if crate::level::is_auto(&options, level.format) {
-        options.scale = Some(level.scale);
-        options.up = Some(level.up);
-    }
-    options
-}
-
 /// The flags for these options, safe in any shell. Quoting differs from shell to shell, so in a
 /// name, which is a pattern, a wildcard stands for whatever one of them might act on.
 fn command_line(options: &Options) -> String {
     let word = |(name, value): (&str, String)| match name {
-        "pass" => {
+        "pass" | "hide" => {
             let is_plain = |c: char| c.is_alphanumeric() || " _-.,+#:/".contains(c);
-            format!("--pass \"{}\"", value.replace(|c| !is_plain(c), "*"))
+            format!("--{name} \"{}\"", value.replace(|c| !is_plain(c), "*"))
         }
         _ if value.is_empty() => format!("--{name}"),
         _ => format!("--{name} {value}"),

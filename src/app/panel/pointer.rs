@@ -1,15 +1,19 @@
 //! Pointing and measuring: what is under the pointer, and how far two points are apart.
 
-use egui::{Color32, Context, Rect, Ui, Vec2};
+use egui::{Button, Color32, Context, Rect, Ui, Vec2};
 use glam::DVec3;
 
 use super::layer::show_place;
-use super::style::{Lengths, Orders, copy_button, fixed, from_right, tip};
+use super::style::{Lengths, Orders, copy_button, from_right, tip};
 use super::tags::{on_screen, paint_tag, scene_painter};
 use crate::app::command::{Adjustment, Command};
+use crate::app::diagrams::fixed;
 use crate::app::output::harmless;
+use crate::app::pointing::PointerHit;
 use crate::app::session::Session;
+use crate::formats::Format;
 use crate::level::units::FileUnits;
+use crate::options::SCALE;
 use crate::render::palette;
 use crate::settings::Rules;
 
@@ -17,7 +21,13 @@ use crate::settings::Rules;
 const CARD_WIDTH: f32 = 264.0;
 const CROSSHAIR: f32 = 6.0;
 
-pub fn show(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut Orders) {
+pub fn show(
+    ui: &mut Ui,
+    session: &Session,
+    lengths: Lengths,
+    typed: &mut String,
+    orders: &mut Orders,
+) {
     let (pointing, units) = (&session.tools.pointing, FileUnits::of(&session.world.stage.level));
     ui.set_width(CARD_WIDTH);
     ui.horizontal(|ui| {
@@ -26,7 +36,11 @@ pub fn show(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut Order
     });
     // On its way to this card's buttons the pointer has left what was clicked.
     let Some(seen) = pointing.under_pointer.as_ref().or(pointing.marks.last()) else {
-        ui.label("Point at anything to see what it is. Click two points to measure between them.");
+        ui.label(if session.doubts_scale() {
+            "Click both ends of something whose size you know, such as a door, and type its true length."
+        } else {
+            "Point at anything to see what it is. Click two points to measure between them."
+        });
         return;
     };
     egui::Grid::new("facts").num_columns(2).spacing([8.0, 0.0]).show(ui, |ui| {
@@ -37,9 +51,9 @@ pub fn show(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut Order
         }
     });
     show_place(ui, "Point", seen.point, &session.world.stage.level, lengths);
-    if let Some(name) = &seen.passable_as {
-        let pass = tip(ui.button("Walk through it"), "Or point at it and press {X}.");
-        orders.on_click(pass, Command::Adjust(Adjustment::Pass(name.clone(), true)));
+    let is_mesh = ![Format::Map, Format::ModelTxt].contains(&session.world.stage.level.format);
+    if is_mesh {
+        show_changes(ui, seen, orders);
     }
     ui.separator();
     let Some([from, to]) = pointing.line() else {
@@ -59,6 +73,92 @@ pub fn show(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut Order
             ui.end_row();
         }
     });
+    if is_mesh && pointing.marks.len() == 2 {
+        show_true_length(ui, session, from.distance(to), typed, orders);
+    } else {
+        ui.data_mut(|data| data.remove::<bool>(egui::Id::unique("true length")));
+        typed.clear();
+    }
+}
+
+fn show_changes(ui: &mut Ui, seen: &PointerHit, orders: &mut Orders) {
+    let rows = [
+        (
+            seen.name(),
+            "Walk through it",
+            "Hide it",
+            ["Or point at it and press {X}.", "Or point at it and press {H}."],
+        ),
+        (
+            seen.material.clone(),
+            "Walk through all",
+            "Hide all",
+            ["Everything of this material."; 2],
+        ),
+    ];
+    egui::Grid::new("changes").spacing([6.0, 3.0]).show(ui, |ui| {
+        for ((name, pass, hide, tips), what) in rows.into_iter().zip(["Object", "Material"]) {
+            ui.weak(what);
+            let pass =
+                tip(ui.add_enabled(name.is_some() && seen.is_solid, Button::new(pass)), tips[0]);
+            let hide = tip(ui.add_enabled(name.is_some(), Button::new(hide)), tips[1]);
+            let name = name.unwrap_or_default();
+            orders.on_click(pass, Command::Adjust(Adjustment::Pass(name.clone(), true)));
+            orders.on_click(hide, Command::Adjust(Adjustment::Hide(name, true)));
+            ui.end_row();
+        }
+    });
+}
+
+/// Rescales the level so that the line, now `measured` metres long, is as long as is typed.
+fn show_true_length(
+    ui: &mut Ui,
+    session: &Session,
+    measured: f64,
+    typed: &mut String,
+    orders: &mut Orders,
+) {
+    ui.horizontal(|ui| {
+        let label = ui.label("True length");
+        let field = ui
+            .add(egui::TextEdit::singleline(typed).desired_width(84.0).hint_text("2.1 m"))
+            .labelled_by(label.id);
+        let is_new = !ui.data_mut(|data| {
+            std::mem::replace(data.get_temp_mut_or(egui::Id::unique("true length"), false), true)
+        });
+        if is_new && session.doubts_scale() {
+            field.request_focus();
+        }
+        let scale =
+            parse_length(typed).map(|metres| session.world.stage.level.scale * metres / measured);
+        let scale = scale.filter(|scale| SCALE.contains(scale));
+        let set = ui.add_enabled(scale.is_some(), Button::new("Set scale"));
+        let set = set.on_disabled_hover_text("Type a length, in m, cm, mm, ft or in.");
+        let is_entered =
+            field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        let scale = scale.filter(|_| set.clicked() || is_entered);
+        // Four figures are more than a measured line has, and read well as a flag.
+        let tidy = scale.and_then(|scale| format!("{scale:.3e}").parse().ok());
+        orders.0.extend(tidy.map(|scale| Command::Adjust(Adjustment::Scale(scale))));
+    });
+}
+
+/// In metres. A decimal comma is taken too.
+fn parse_length(text: &str) -> Option<f64> {
+    const UNITS: [(&str, f64); 8] = [
+        ("", 1.0),
+        ("m", 1.0),
+        ("cm", 0.01),
+        ("mm", 0.001),
+        ("ft", 0.3048),
+        ("'", 0.3048),
+        ("in", 0.0254),
+        ("\"", 0.0254),
+    ];
+    let text = text.trim().to_lowercase().replace(',', ".");
+    UNITS.iter().find_map(|(unit, metres)| {
+        Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * metres)
+    })
 }
 
 fn length_text(metres: f64, units: &FileUnits) -> String {

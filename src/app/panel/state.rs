@@ -60,6 +60,8 @@ pub struct Panel {
     /// That of the open level, which is none for the café.
     path: Option<Option<PathBuf>>,
     pub(super) chooser: Option<Chooser>,
+    /// What has been typed for the measured line.
+    pub(super) true_length: String,
     pub(super) layer: LayerView,
     pub(super) level: LevelForm,
     pub(super) opening: OpeningView,

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use egui::{Align2, Color32, Context, Rect, Response, Slider, Ui};
 
 use crate::app::command::Command;
+use crate::app::diagrams::fixed;
 use crate::app::input::KeyLayout;
 use crate::level::units::rounded;
 
@@ -62,12 +63,6 @@ pub fn keyed(context: &Context, text: &str) -> String {
 /// Gives a widget a tip that names keys.
 pub fn tip(widget: Response, text: &str) -> Response {
     widget.on_hover_ui(|ui| _ = ui.label(keyed(ui.ctx(), text)))
-}
-
-/// With so many decimals, and no sign on a zero.
-pub fn fixed(value: f64, decimals: usize) -> String {
-    let parts = 10_f64.powi(decimals as i32);
-    format!("{:.decimals$}", (value * parts).round() / parts + 0.0)
 }
 
 /// Writes lengths in metres, or in a map's own units.

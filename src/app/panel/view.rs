@@ -2,9 +2,10 @@
 
 use egui::{Button, Slider, Ui};
 
-use super::style::{ERROR, Orders, fixed, tip};
+use super::style::{ERROR, Orders, tip};
 use crate::app::camera::Person;
 use crate::app::command::{Command, Relocation};
+use crate::app::diagrams::fixed;
 use crate::app::diagrams::{legend, map};
 use crate::app::preferences::{Preferences, SENSITIVITY};
 use crate::app::session::Session;

@@ -117,6 +117,7 @@ pub struct Placement {
     /// The heading at `spawn`, in radians.
     pub yaw: Option<f64>,
     pub pass: Vec<String>,
+    pub hide: Vec<String>,
 }
 
 impl Placement {
@@ -128,6 +129,7 @@ impl Placement {
             spawn: source.spawn.map(Into::into),
             yaw: None,
             pass: source.pass.clone(),
+            hide: source.hide.clone(),
         }
     }
 
@@ -138,6 +140,7 @@ impl Placement {
             scale: self.scale,
             up: self.up.as_ref().and_then(|name| crate::text::name(name, &UP_AXES).ok()),
             pass: self.pass.clone(),
+            hide: self.hide.clone(),
             spawn: self.spawn.map(DVec3::from),
             ..options.clone()
         }
@@ -158,6 +161,7 @@ impl fmt::Display for Placement {
             self.up.as_ref().map(|up| format!("{} up", up.to_uppercase())),
             self.spawn.map(|_| "your start".into()),
             (!self.pass.is_empty()).then(|| "what you walk through".into()),
+            (!self.hide.is_empty()).then(|| "what you hid".into()),
         ];
         out.write_str(&Vec::from_iter(parts.into_iter().flatten()).join(", "))
     }

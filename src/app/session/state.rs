@@ -114,6 +114,19 @@ impl Session {
         self.options.tuned(&self.tuner.defaults, &self.own_settings())
     }
 
+    /// The same, with all that was guessed written out.
+    pub fn pinned_options(&self) -> Options {
+        self.world.stage.level.pinned(&self.tuned_options())
+    }
+
+    /// Whether the scale was guessed, and from little.
+    pub fn doubts_scale(&self) -> bool {
+        let level = &self.world.stage.level;
+        crate::level::is_auto(&self.options, level.format)
+            && self.options.scale.is_none()
+            && !level.suggested.sure
+    }
+
     /// Those that the person wants, whatever the tour is showing.
     pub fn own_settings(&self) -> Settings {
         self.playback.as_ref().and_then(|playback| playback.before).unwrap_or(self.world.wanted())

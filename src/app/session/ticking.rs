@@ -168,7 +168,9 @@ impl Session {
     pub(super) fn tick_playback(&mut self) -> Result<bool, WorldError> {
         while let Some(playback) = &mut self.playback {
             // The tour waits for the layers that it has asked for.
-            let is_waiting = playback.before.is_some() && self.world.recapture().is_some();
+            let is_waiting = playback.before.is_some()
+                && !playback.is_seeking()
+                && self.world.recapture().is_some();
             let rest = is_waiting.then(|| Direction::Cue(Cue::Walk(Wish::default())));
             match rest.or_else(|| playback.next_direction()) {
                 Some(Direction::Cue(cue)) => {

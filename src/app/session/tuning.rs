@@ -96,15 +96,15 @@ impl Session {
         Ok(true)
     }
 
-    /// The name by which the object under the pointer can be passed. With none, it says why.
+    /// The name by which the object under the pointer can be passed or hidden. With none, it says why.
     pub fn pointed_name(&mut self) -> Option<String> {
         let pointing = &mut self.tools.pointing;
         if !std::mem::replace(&mut pointing.is_on, true) {
-            self.notices.push("Point at a door, and press X again to walk through it.".into());
+            self.notices.push("Point at an object, and press that key again.".into());
             return None;
         }
-        let name = pointing.under_pointer.as_ref().and_then(|seen| seen.passable_as.clone());
-        let refusal = "Only a mesh's solid objects with names can be walked through.";
+        let name = pointing.under_pointer.as_ref().and_then(|seen| seen.name());
+        let refusal = "Only a mesh's objects with names can be walked through or hidden.";
         self.notices.extend(name.is_none().then(|| refusal.into()));
         name
     }
@@ -187,8 +187,10 @@ impl Session {
         let (feet, yaw) = (self.world.feet(), self.follower.camera.yaw);
         let options = self.tuned_options();
         self.begin_as(&options)?;
-        self.recording =
-            Some(Recording::create(&output::unused_name(RouteFile::EXTENSION), &options)?);
+        self.recording = Some(Recording::create(
+            &output::unused_name(RouteFile::EXTENSION),
+            &self.pinned_options(),
+        )?);
         if feet != self.world.feet() && self.world.drop_at(feet)? {
             self.take(&Cue::Put(self.world.feet()))?;
         }

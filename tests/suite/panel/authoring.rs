@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use egui::accesskit::Role;
+use egui_kittest::kittest::Queryable;
 use glam::{DVec2, DVec3, Vec2};
 use zwalk::internals::{Adjustment, Command, Launch, Relocation};
 
@@ -94,6 +96,44 @@ fn an_object_that_is_pointed_at_can_be_walked_through() {
     desk.click("Walk through it");
     desk.until(|session| session.world.feet().x > 3.0);
     assert_eq!(desk.session().tuned_options().pass, ["Screen"]);
+}
+
+#[test]
+fn all_of_a_material_is_hidden_and_a_true_length_sets_the_scale_that_a_recording_keeps() {
+    let folder = tempfile::tempdir().unwrap();
+    let screens =
+        [2.0, 4.0].map(|x| format!("o Screen{x}\nusemtl Paper\n{}", obj_text(&wall(x, 0.1))));
+    let scene = format!("o Floor\n{}{}", obj_text(&ground()), screens.concat());
+    let (mut launch, route) = (launch_of(&folder, "a.obj", scene), folder.path().join("a.route"));
+    launch.options.spawn = Some(DVec3::ZERO);
+    let desk = &mut Desk::launch(Launch { record: Some(route.clone()), ..launch });
+    let written = fs::read_to_string(route).unwrap();
+    assert!(
+        ["set scale ", "set up y", "set spawn 0,0,0"].iter().all(|line| written.contains(line)),
+        "{written}"
+    );
+    desk.click("Measure");
+    desk.harness.state_mut().session.as_mut().unwrap().cut(-std::f64::consts::FRAC_PI_2);
+    for across in [0.3, 0.7] {
+        desk.point_at(Vec2::new(across, 0.5));
+        desk.obey(Command::Mark);
+    }
+    let [from, to] = desk.session().tools.pointing.line().unwrap();
+    let wanted = 1.5 / from.distance(to) * desk.session().world.stage.level.scale;
+    desk.harness.get_by_role_and_label(Role::TextInput, "True length").type_text("150,0 CM");
+    desk.harness.run_steps(2);
+    desk.click("Set scale");
+    desk.until(|session| session.options.scale.is_some());
+    assert_near!(desk.session().world.stage.level.scale / wanted, 1.0, 0.001);
+    assert!(!desk.shows("guess"));
+    let before = desk.session().world.stage.level.triangle_count();
+    desk.point_at(Vec2::splat(0.5));
+    desk.click("Hide all");
+    desk.until(|session| session.options.hide == ["Paper"]);
+    assert_eq!(
+        before - desk.session().world.stage.level.triangle_count(),
+        2 * wall(2.0, 0.1).len()
+    );
 }
 
 #[test]
