@@ -126,7 +126,11 @@ impl App {
         }
         let is_lively =
             self.session.as_ref().is_some_and(Session::is_lively) || self.panel.is_lively();
-        if is_busy || is_lively || intent != Intent::default() || before != self.outlook() {
+        if self.levels.opening.is_some()
+            || is_lively
+            || intent != Intent::default()
+            || before != self.outlook()
+        {
             self.pace.stir();
         }
         if self.saved_at.elapsed() > SAVE_INTERVAL {
@@ -187,7 +191,9 @@ impl App {
         session.present(self.panel.presenting.is_some())?;
         session.follower.camera.person = self.panel.person();
         session.follower.camera.lens.field_of_view = self.panel.preferences.fov;
-        session.take_light()?;
+        if session.take_light()? {
+            self.pace.stir();
+        }
         let deadline = self.pace.deadline(session.world.recapture().is_some());
         // Tiles ahead of the body are of no use to a level that is about to be replaced.
         let worked =

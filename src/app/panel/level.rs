@@ -54,7 +54,7 @@ impl LevelForm {
             let start = ui.add_enabled(can_start, Button::new("Start here"));
             adjustments.extend(start.clicked().then_some(Adjustment::StartHere));
             let is_remembered = preferences.placement(source) != Placement::default();
-            let forget = ui.add_enabled(is_remembered, Button::new("Forget"));
+            let forget = ui.add_enabled(is_remembered, Button::new("Forget changes"));
             let forget = forget.on_hover_text("What you change here is remembered for this level.");
             adjustments.extend(forget.clicked().then_some(Adjustment::Forget));
             copy_button(ui, "Copy as flags", &command_line(&session.pinned_options()));

@@ -79,15 +79,19 @@ impl Session {
         Ok(lightmap.map_or(Ok(()), |lightmap| self.picture.set_lightmap(lightmap))?)
     }
 
-    pub fn take_light(&mut self) -> Result<(), Failure> {
-        let lightmap = self.bake.as_ref().and_then(Bake::latest);
-        Ok(lightmap.map_or(Ok(()), |lightmap| self.picture.set_lightmap(lightmap))?)
+    /// Says whether there was new light to take.
+    pub fn take_light(&mut self) -> Result<bool, Failure> {
+        let Some(lightmap) = self.bake.as_ref().and_then(Bake::latest) else { return Ok(false) };
+        Ok(self.picture.set_lightmap(lightmap).map(|()| true)?)
     }
 
     /// Whether light is being baked, layers recaptured, reach flooded or the level checked.
     pub fn is_busy(&self) -> bool {
-        self.bake.as_ref().is_some_and(Bake::is_running)
-            || self.world.recapture().is_some()
+        self.bake.as_ref().is_some_and(Bake::is_running) || self.shows_progress()
+    }
+
+    fn shows_progress(&self) -> bool {
+        self.world.recapture().is_some()
             || self.checkup.as_ref().is_some_and(|checkup| checkup.report().is_none())
             || self.tools.reach.as_ref().is_some_and(|reach| !reach.finished)
     }
@@ -95,7 +99,8 @@ impl Session {
     /// Whether the picture changes even while the body and the movers stand still.
     pub fn is_lively(&self) -> bool {
         let game = &self.world.game;
-        self.playback.is_some()
+        self.shows_progress()
+            || self.playback.is_some()
             || self.recording.is_some() && !self.is_presented
             || self.tools.replay.is_some()
             || self.tools.pointing.is_on

@@ -26,7 +26,8 @@ fn the_first_screen_has_four_controls_and_what_is_opened_is_remembered() {
         Launch { preferences: Some(folder.path().join("options.json")), ..Launch::default() };
     let mut desk = Desk::launch_folded(launch.clone());
     let sections = ["Learn the method", "Tune the body", "Work on a level", "View and mouse"];
-    assert_eq!(desk.controls(), [&["Open…", "Overlay", "Guided tour"], &sections[..]].concat());
+    assert_eq!(desk.controls(), ["Open…", "Overlay", "Guided tour"]);
+    assert!(sections.iter().all(|section| desk.shows(section)));
     assert_eq!(desk.harness.query_all_by_role(Role::Slider).count(), 2);
     let header = desk.harness.get_by_label("Tune the body").rect();
     desk.click("Tune the body");
