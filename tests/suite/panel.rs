@@ -31,6 +31,13 @@ fn launch_of(folder: &tempfile::TempDir, name: &str, level: String) -> Launch {
     launch
 }
 
+fn unfold(app: &mut App) {
+    for kind in ["cafe", "map", "mesh"] {
+        let keys = ["learn", "body", "level", "view"].map(|name| (format!("{kind}.{name}"), true));
+        app.panel.preferences.sections.extend(keys);
+    }
+}
+
 impl Desk {
     fn new() -> Self {
         Self::launch(Launch::default())
@@ -39,10 +46,7 @@ impl Desk {
     /// With every section open.
     fn launch(launch: Launch) -> Self {
         let mut desk = Self::launch_folded(launch);
-        let keys = ["cafe", "map", "mesh"].map(|kind| {
-            ["learn", "body", "level", "view"].map(|name| (format!("{kind}.{name}"), true))
-        });
-        desk.harness.state_mut().panel.preferences.sections.extend(keys.into_iter().flatten());
+        unfold(desk.harness.state_mut());
         desk.harness.run_steps(3);
         desk
     }

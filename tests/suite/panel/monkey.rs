@@ -49,6 +49,7 @@ fn play(seed: u64, launch: Launch, mode: &[Command], mut frame_done: impl FnMut(
     let (context, egui) = (Headless::new().unwrap(), egui::Context::default());
     let (mut app, random) = (App::new(&context.gl, launch).unwrap(), &mut Rng::with_seed(seed));
     panel::set_style(&egui);
+    super::unfold(&mut app);
     while app.session.is_none() {
         app.advance(Intent::default(), 0.01).unwrap();
     }
@@ -77,8 +78,9 @@ fn play(seed: u64, launch: Launch, mode: &[Command], mut frame_done: impl FnMut(
             };
             let mut commands = Vec::new();
             egui.run_ui(input, |ui| commands.extend(app.ui(ui))).drop_without_applying_deltas();
-            // A recording would be written into the current folder.
-            commands.retain(|command| *command != Command::ToggleRecording);
+            // A recording would be written into the current folder, and a presentation has nothing to press.
+            commands
+                .retain(|it| ![Command::ToggleRecording, Command::TogglePresenting].contains(it));
             commands.into_iter().for_each(|command| app.handle(command));
             app.advance(Intent::default(), seconds.min(0.02)).unwrap();
             frame_done();
