@@ -309,6 +309,11 @@ impl App {
                 }
             }
             (Command::Move(relocation), Some(session)) => session.relocate(relocation)?,
+            (Command::Expose(stops), Some(session)) => session.picture.exposure = stops,
+            (Command::MoveSun(towards), Some(session)) => {
+                session.towards_sun = towards;
+                session.light_in_background();
+            }
             (Command::ToggleFlight, Some(session)) => session.toggle_flight()?,
             (Command::ToggleDoors, Some(session)) => {
                 session.stop_recording("a route cannot hold doors open");

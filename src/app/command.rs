@@ -33,6 +33,10 @@ pub enum Command {
     ToggleRecording,
     /// Ends whatever is being shown, or else dismisses the alerts.
     Cancel,
+    /// In stops.
+    Expose(f32),
+    /// Towards the sun. With none, it is where the level has it.
+    MoveSun(Option<DVec3>),
     SwitchView,
     ToggleOverlay,
     ToggleKeys,

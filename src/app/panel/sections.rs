@@ -106,7 +106,7 @@ impl Panel {
                 Learn => ("learn", "Learn the method"),
                 Body => ("body", "Tune the body"),
                 Level => ("level", "Work on a level"),
-                View => ("view", "View and mouse"),
+                View => ("view", "View and light"),
             };
             let key = format!("{kind}.{name}");
             let usually = section == Level && self.kind != LevelKind::Cafe;
@@ -119,7 +119,10 @@ impl Panel {
                 Learn => self.learn(ui, session, orders),
                 Body => controls::show_body(ui, session, self.lengths(session), orders),
                 Level => self.work_on_level(ui, session, orders),
-                View => view::show(ui, session, &mut self.preferences),
+                View => {
+                    view::show(ui, session, &mut self.preferences);
+                    view::show_light(ui, session, &mut self.dragged_sun, orders);
+                }
             });
             if shown.header_response.clicked() {
                 self.preferences.sections.insert(key, !is_open);

@@ -62,6 +62,7 @@ pub struct Panel {
     pub(super) chooser: Option<Chooser>,
     /// What has been typed for the measured line.
     pub(super) true_length: String,
+    pub(super) dragged_sun: Option<[f64; 2]>,
     pub(super) layer: LayerView,
     pub(super) level: LevelForm,
     pub(super) opening: OpeningView,

@@ -12,8 +12,10 @@ use crate::app::session::Session;
 use crate::app::view::entities;
 use crate::app::view::entities::Switches;
 use crate::formats::Format;
+use crate::geometry::{heading, yaw_of};
 use crate::render::QUALITIES;
 use crate::render::camera::FIELD_OF_VIEW;
+use crate::render::light::daylight;
 
 const FALLS_LISTED: usize = 30;
 
@@ -56,6 +58,62 @@ pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
                 .on_hover_text("Metres, on untextured surfaces.");
         }
     });
+}
+
+/// `dragged` is the sun's bearing and height while a slider is held: each new place takes a bake.
+pub fn show_light(
+    ui: &mut Ui,
+    session: &Session,
+    dragged: &mut Option<[f64; 2]>,
+    orders: &mut Orders,
+) {
+    let sun = session.towards_sun.unwrap_or(daylight(&session.world.stage.level).towards_sun);
+    let now = [(-yaw_of(sun).to_degrees()).rem_euclid(360.0), sun.y.asin().to_degrees()];
+    let ([mut bearing, mut height], mut stops) =
+        (dragged.take().unwrap_or(now), session.picture.exposure);
+    let mut is_held = false;
+    egui::Grid::new("light").spacing([6.0, 3.0]).show(ui, |ui| {
+        let rows = [
+            (
+                "Exposure",
+                Slider::new(&mut stops, -3.0..=3.0).fixed_decimals(1),
+                "In stops: each doubles the light.",
+            ),
+            (
+                "Sun from",
+                Slider::new(&mut bearing, 0.0..=360.0).suffix("°").max_decimals(0),
+                "Clockwise from the top of the layer's picture.",
+            ),
+            (
+                "Sun height",
+                Slider::new(&mut height, 0.0..=89.0).suffix("°").max_decimals(0),
+                "Over the horizon.",
+            ),
+        ];
+        for (name, slider, meaning) in rows {
+            let (label, slider) = (
+                ui.label(name),
+                slider.clamping(egui::SliderClamping::Edits).update_while_editing(false),
+            );
+            is_held |= ui
+                .add(slider)
+                .labelled_by(label.id)
+                .on_hover_text(meaning)
+                .is_pointer_button_down_on();
+            ui.end_row();
+        }
+    });
+    orders.0.extend((stops != session.picture.exposure).then_some(Command::Expose(stops)));
+    if is_held {
+        *dragged = Some([bearing, height]);
+    } else if [bearing, height] != now {
+        let (rise, run) = height.to_radians().sin_cos();
+        orders.0.push(Command::MoveSun(Some((heading(-bearing.to_radians()) * run).with_y(rise))));
+    }
+    let is_changed = session.towards_sun.is_some() || stops != 0.0;
+    if ui.add_enabled(is_changed, Button::new("The level's own light")).clicked() {
+        orders.0.extend([Command::Expose(0.0), Command::MoveSun(None)]);
+    }
 }
 
 /// What can be done with any level.

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
+use glam::DVec3;
+
 use crate::render::light::{self, Lightmap};
 use crate::render::scenery::Scenery;
 
@@ -14,14 +16,16 @@ pub struct Bake {
 
 impl Bake {
     /// On other threads, leaving a core for the window.
-    pub fn begin(scenery: Arc<Scenery>) -> Self {
+    pub fn begin(scenery: Arc<Scenery>, towards_sun: Option<DVec3>) -> Self {
         let (sender, results) = channel();
         let interest = Arc::new(());
         let wanted = Arc::downgrade(&interest);
         let threads = (light::cores() - 1).max(1);
         std::thread::spawn(move || {
             let is_wanted = || wanted.strong_count() > 0;
-            light::bake(&scenery, None, threads, is_wanted, |lightmap| _ = sender.send(lightmap))
+            light::bake(&scenery, towards_sun, threads, is_wanted, |lightmap| {
+                _ = sender.send(lightmap)
+            })
         });
         Self { results, interest }
     }

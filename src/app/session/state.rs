@@ -32,6 +32,8 @@ pub struct Session {
     pub playback: Option<Playback>,
     pub recording: Option<Recording>,
     pub checkup: Option<Checkup>,
+    /// Where the person has put the sun. It takes a new bake.
+    pub towards_sun: Option<glam::DVec3>,
     /// Only the place is shown, and `N` glides.
     pub is_presented: bool,
     /// What there is to tell the person, until someone takes it.
@@ -62,6 +64,7 @@ impl Session {
             recording: None,
             checkup: None,
             is_presented: false,
+            towards_sun: None,
             notices: Vec::new(),
             start_number: 0,
             steering: Steering::default(),
@@ -71,7 +74,7 @@ impl Session {
     }
 
     pub fn light_in_background(&mut self) {
-        self.bake = Some(Bake::begin(self.picture.scenery.clone()));
+        self.bake = Some(Bake::begin(self.picture.scenery.clone(), self.towards_sun));
     }
 
     pub fn light_now(&mut self) -> Result<(), Failure> {
@@ -155,6 +158,8 @@ impl Session {
             self.follower.camera.veils = veils;
             self.cut(old.follower.camera.yaw);
         }
+        self.towards_sun = old.towards_sun;
+        self.picture.exposure = old.picture.exposure;
         self.crowd.resize(old.crowd.size());
         self.tools = old.tools.carried_to(&self.world)?;
         if old.own_settings() == old.tuner.defaults {

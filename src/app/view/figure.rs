@@ -70,7 +70,8 @@ impl Figure {
         let now = level.lightmap.as_ref().map(|(lightmap, _)| Lighting {
             colour: lightmap
                 .light_under(feet + DVec3::Y * world.settings().step)
-                .map_or(Vec3::ONE, |light| light.lerp(Vec3::ONE, OWN_LIGHT)),
+                .map_or(Vec3::ONE, |light| light.lerp(Vec3::ONE, OWN_LIGHT))
+                * (level.exposure / crate::formats::GAMMA).exp2(),
             key: lightmap.key_light(feet + DVec3::Y * world.height() / 2.0),
         });
         let share = 1.0 - (-LIGHT_EASING * seconds).exp() as f32;

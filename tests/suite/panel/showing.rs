@@ -25,7 +25,7 @@ fn the_first_screen_has_four_controls_and_what_is_opened_is_remembered() {
     let launch =
         Launch { preferences: Some(folder.path().join("options.json")), ..Launch::default() };
     let mut desk = Desk::launch_folded(launch.clone());
-    let sections = ["Learn the method", "Tune the body", "Work on a level", "View and mouse"];
+    let sections = ["Learn the method", "Tune the body", "Work on a level", "View and light"];
     assert_eq!(desk.controls(), ["Open…", "Overlay", "Guided tour"]);
     assert!(sections.iter().all(|section| desk.shows(section)));
     assert_eq!(desk.harness.query_all_by_role(Role::Slider).count(), 2);
@@ -112,6 +112,26 @@ fn while_presenting_the_camera_glides_to_the_next_start() {
         Vec::from_iter(desk.harness.state().ticks.iter().map(|tick| DVec3::from(tick.camera)));
     assert!(eyes.windows(2).all(|pair| pair[0].distance(pair[1]) < 1.0));
     assert!(eyes[eyes.len() - 1].with_y(0.0).distance(DVec3::new(10.0, 0.0, -2.0)) < 0.01);
+}
+
+#[test]
+fn the_exposure_and_the_sun_change_the_light() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut launch =
+        launch_of(&folder, "a.obj", obj_text(&block([-1.0, -0.1, -1.0], [1.0, 0.0, 1.0])));
+    launch.options.auto = Some(false);
+    let desk = &mut Desk::launch(launch);
+    let brightness =
+        |desk: &mut Desk| desk.picture().iter().map(|&channel| u64::from(channel)).sum::<u64>();
+    let before = brightness(desk);
+    desk.slide("Exposure", -2.0);
+    assert!(brightness(desk) < before);
+    desk.slide("Sun from", 90.0);
+    desk.slide("Sun height", 0.0);
+    desk.until(|session| {
+        let baked = session.picture.lightmap.as_ref().map(|light| light.0.daylight().towards_sun);
+        baked.is_some_and(|sun| sun.abs_diff_eq(DVec3::X, 1e-6))
+    });
 }
 
 #[test]
