@@ -20,4 +20,5 @@ mod subject;
 mod visit;
 
 pub use advice::{Advice, Suggestion, size_warning};
+pub use pieces::Pieces;
 pub use visit::plan_visit;

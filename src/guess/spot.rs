@@ -18,7 +18,7 @@ const LOOKS: usize = 12;
 const MOSTLY_BACKS: f64 = 0.7;
 /// What such a place is worth against another: more than its roof, since a room may be wound
 /// outwards; but less if the faces slope, since it then lies under a hill.
-const BOXED_IN: f64 = 0.25;
+const BOXED_IN: f64 = 0.12;
 const BURIED: f64 = 0.05;
 /// Floors within this many metres in height are one storey.
 const STOREY: f64 = 0.6;

@@ -117,7 +117,7 @@ impl Tracer {
         };
         let (atlas, corners) = (&scenery.atlas, &scenery.smoothings[0].corners);
         let turned =
-            atlas.charts.par_iter().map(|chart| is_turned(chart.model, chart.triangles.start));
+            atlas.charts.par_iter().map(|chart| is_turned(chart.model, chart.triangles[0]));
         let turned_probes = atlas
             .probes
             .par_iter()
@@ -358,8 +358,8 @@ impl Tracer {
         let mesh = &stage.level.models[chart.model];
         let nearest = chart
             .triangles
-            .clone()
-            .map(|own| (pull_inside(&mesh.corners(own), chart.normal, point), own));
+            .iter()
+            .map(|&own| (pull_inside(&mesh.corners(own), chart.normal, point), own));
         let (on_face, triangle) = nearest
             .min_by(|a, b| a.0.distance_squared(point).total_cmp(&b.0.distance_squared(point)))?;
         let (point, near) = (

@@ -1,12 +1,12 @@
 //! The layout of the lightmap: a chart for each flat face, and a probe for each corner of the small and round ones.
 
-use std::ops::Range;
-
 use glam::{DVec2, DVec3, UVec2};
+use rustc_hash::FxHashMap;
 
 use super::smoothing::{Smoothing, width_of};
 use crate::formats::{Format, Mesh};
 use crate::geometry::{Bounds, Corners, area_normal};
+use crate::guess::Pieces;
 use crate::level::Level;
 
 /// The finest texel, in metres. It is coarsened until the level fits the budget.
@@ -28,16 +28,16 @@ const NARROWEST_ROUND: f64 = 0.25;
 const STRIP_WIDTH: f64 = 0.09;
 const STRIP_LENGTH: f64 = 1.0;
 const NONE: u32 = u32::MAX;
-/// The cosine between normals of triangles that are one face.
-const SAME_PLANE: f64 = 0.9999;
+/// Triangles are one face if their normals are the same in so many steps.
+const PLANE_STEPS: f32 = 100.0;
 /// A face is flat if its corners' normals are within this cosine of its own.
-const FLAT: f64 = 0.995;
-const MAX_FACE_TRIANGLES: usize = 64;
+const FLAT: f32 = 0.995;
+const MAX_FACE_TRIANGLES: usize = 96;
 
 /// One flat face. The centres of its outer texels lie on its edges, so it needs no padding.
 pub struct Chart {
     pub model: usize,
-    pub triangles: Range<usize>,
+    pub triangles: Vec<usize>,
     pub normal: DVec3,
     pub bounds: Bounds,
     /// Its rectangle in the atlas.
@@ -61,11 +61,18 @@ pub struct Atlas {
 }
 
 impl Chart {
-    fn new(model: usize, triangles: Range<usize>, mesh: &Mesh) -> Self {
-        let corners = || triangles.clone().flat_map(|triangle| mesh.corners(triangle));
-        let first = mesh.corners(triangles.start);
+    fn new(model: usize, triangles: Vec<usize>, mesh: &Mesh) -> Self {
+        let corners = || triangles.iter().flat_map(|&triangle| mesh.corners(triangle));
+        // The largest has the truest normal, and its edges most likely lie along the face's own.
+        let sizes = triangles
+            .iter()
+            .map(|&own| mesh.corners(own))
+            .map(|own| (area_normal(&own).length_squared(), own));
+        let first = sizes.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1;
         let normal = normal_of(&first);
-        let across = (first[1] - first[0]).normalize_or(normal.any_orthonormal_vector());
+        let mut edges = [0, 1, 2].map(|at| first[(at + 1) % 3] - first[at]);
+        edges.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        let across = edges[1].normalize_or(normal.any_orthonormal_vector());
         let axes = [across, normal.cross(across)];
         let flat = Bounds::of(corners().map(|corner| {
             DVec3::new(axes[0].dot(corner - first[0]), axes[1].dot(corner - first[0]), 0.0)
@@ -100,10 +107,10 @@ impl Chart {
     }
 }
 
-/// Triangles that follow one another in one plane.
+/// Triangles that hang together in one plane.
 struct FlatFace {
     model: usize,
-    triangles: Range<usize>,
+    triangles: Vec<usize>,
     area: f64,
 }
 
@@ -111,48 +118,47 @@ fn normal_of(corners: &Corners) -> DVec3 {
     area_normal(corners).normalize_or(DVec3::Y)
 }
 
-/// The faces of a model that take light.
+/// The faces of a model that take light, and are worth a chart.
 fn faces_of(level: &Level, model: usize, mesh: &Mesh, smoothing: &Smoothing) -> Vec<FlatFace> {
-    let (mut faces, mut start) = (Vec::new(), 0);
-    while let Some(material) = mesh.surfaces().get(start).map(|first| first.material) {
-        let mut last = mesh.corners(start);
-        let (normal, mut area, mut end) =
-            (normal_of(&last), area_normal(&last).length(), start + 1);
-        while end < mesh.len().min(start + MAX_FACE_TRIANGLES + 1)
-            && mesh.surfaces()[end].material == material
-        {
-            let next = mesh.corners(end);
-            let (own, shared) =
-                (area_normal(&next), next.iter().filter(|corner| last.contains(corner)));
-            if shared.count() < 2 || own.dot(normal) < SAME_PLANE * own.length() {
-                break;
+    let (mut pieces, mut first_users) = (Pieces::apart(mesh.len()), FxHashMap::default());
+    let mut members = Vec::new();
+    for ((corners, surface), number) in mesh.faces().zip(0..) {
+        if !surface.material.is_some_and(|own| level.materials[own as usize].takes_light()) {
+            continue;
+        }
+        let (normal, width) = (normal_of(&corners).as_vec3(), width_of(&corners));
+        let is_strip =
+            || width > STRIP_WIDTH && Bounds::of(corners).size().max_element() > STRIP_LENGTH;
+        if smoothing.normals(number as usize).iter().all(|own| own.dot(normal) > FLAT) {
+            let plane = (normal * PLANE_STEPS).round().as_i16vec3();
+            for corner in smoothing.triangles[number as usize] {
+                pieces.join(
+                    *first_users
+                        .entry((corner, plane, surface.material, surface.origin))
+                        .or_insert(number),
+                    number,
+                );
             }
-            (last, area, end) = (next, area + own.dot(normal), end + 1);
+        } else if width <= NARROWEST_ROUND && !is_strip() {
+            continue;
         }
-        let is_large = || {
-            let is_flat = || {
-                smoothing
-                    .normals(start)
-                    .iter()
-                    .all(|own| f64::from(own.dot(normal.as_vec3())) > FLAT)
-            };
-            let is_strip = || {
-                width_of(&last) > STRIP_WIDTH
-                    && Bounds::of(last).size().max_element() > STRIP_LENGTH
-            };
-            let is_long = Bounds::of(last).size().max_element() > SHORTEST_FLAT
-                || area > SHORTEST_FLAT * SHORTEST_FLAT;
-            level.format == Format::Map
-                || (is_long && (is_flat() || width_of(&last) > NARROWEST_ROUND || is_strip()))
-        };
-        if material.is_some_and(|material| level.materials[material as usize].takes_light())
-            && is_large()
-        {
-            faces.push(FlatFace { model, triangles: start..end, area });
-        }
-        start = end;
+        members.push(number);
     }
-    faces
+    let mut members =
+        Vec::from_iter(members.into_iter().map(|number| (pieces.root(number), number as usize)));
+    members.sort_unstable();
+    let faces =
+        members.chunk_by(|a, b| a.0 == b.0).flat_map(|piece| piece.chunks(MAX_FACE_TRIANGLES));
+    let faces = faces.filter_map(|face| {
+        let corners = face.iter().map(|member| mesh.corners(member.1));
+        let is_long = Bounds::of(corners.clone().flatten()).size().max_element() > SHORTEST_FLAT;
+        (is_long || level.format == Format::Map).then(|| FlatFace {
+            model,
+            triangles: face.iter().map(|member| member.1).collect(),
+            area: corners.map(|own| area_normal(&own).length()).sum(),
+        })
+    });
+    faces.collect()
 }
 
 fn joined(pair: UVec2) -> f32 {
@@ -171,7 +177,7 @@ impl Atlas {
         let mut chart_numbers =
             Vec::from_iter(level.models.iter().map(|mesh| vec![NONE; mesh.len()]));
         for (face, number) in faces.iter().zip(0..) {
-            chart_numbers[face.model][face.triangles.clone()].fill(number);
+            face.triangles.iter().for_each(|&own| chart_numbers[face.model][own] = number);
         }
         let chart =
             |face: FlatFace| Chart::new(face.model, face.triangles, &level.models[face.model]);
