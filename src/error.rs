@@ -111,8 +111,8 @@ pub fn listed(names: &[String]) -> String {
 /// Why a file of points alone is refused.
 pub fn point_cloud(points: usize) -> String {
     format!(
-        "it is a point cloud: it has {points} points and no surfaces to walk on; \
-         make a mesh of it first, in MeshLab or CloudCompare"
+        "it is a point cloud: it has {points} points and no surfaces; \
+         to walk it as a scan, save it as .ply or .las, in MeshLab or CloudCompare"
     )
 }
 

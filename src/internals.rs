@@ -12,6 +12,7 @@ pub use crate::error::{Cancel, Fault, FileError};
 pub use crate::explore::Reach;
 pub use crate::explore::check::{FindingKind, Report, Verdict};
 pub use crate::formats::cafe::{CAFE_PARTITION, CAFE_TOUR};
+pub use crate::formats::cloud::{Cloud, Splat};
 pub use crate::formats::{Attributes, Finish, Format, Mesh, Normal, Surface, Triangle, Wrap};
 pub use crate::games::{leak, machine};
 pub use crate::geometry::{Bounds, Corners, Pose, TriangleIndex, Up, area_normal, clip_by};

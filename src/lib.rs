@@ -78,6 +78,7 @@ mod capture;
 mod geometry;
 mod gl;
 mod layers;
+mod scan;
 mod settings;
 mod walk;
 

@@ -8,6 +8,7 @@ use super::error::CaptureError;
 use crate::geometry::{MAX_COORDINATE, TriangleIndex};
 use crate::layers::Layers;
 use crate::layers::grid::TILE_CELLS;
+use crate::scan::Surfaces;
 use crate::settings::Settings;
 
 /// A level's solid triangles, sorted by place.
@@ -33,6 +34,17 @@ impl Survey {
             None if triangles.is_empty() => Err(CaptureError::NothingSolid),
             None => Ok(Self { index: Arc::new(TriangleIndex::new(triangles)) }),
         }
+    }
+
+    /// Takes a scan as points `[x, y, z]` in metres, Y up, and makes small patches of them. Strays are
+    /// dropped, and holes in floors closed. In the capture's loop, draw it with [`Run::draw_faces`](crate::Run::draw_faces).
+    ///
+    /// # Errors
+    /// If the points lie on no surface, or their surfaces lie beyond 200 km.
+    pub fn from_points(points: impl IntoIterator<Item = [f64; 3]>) -> Result<Self, CaptureError> {
+        let points = points.into_iter().map(DVec3::from).filter(|point| point.is_finite());
+        let patches = Surfaces::of_points(&Vec::from_iter(points)).patches();
+        Self::new(patches.into_iter().map(|corners| corners.map(Into::into)))
     }
 
     /// Empty layers that span the level: the original's `FindMinMax` and `SetMinMax`.

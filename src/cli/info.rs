@@ -7,13 +7,13 @@ use crate::error::Failure;
 use crate::formats::{FORMATS, Format};
 use crate::geometry::UP_AXES;
 use crate::guess::Advice;
-use crate::level::Level;
+use crate::level::{Level, Scan};
 use crate::options::Options;
 use crate::settings::{ENGINES, MODES, Settings, name_of};
 
 pub fn run(options: &Options, as_json: bool) -> Result<(), Failure> {
     let (mut level, settings) = crate::level::open_with_settings(options, &Default::default())?;
-    if options.auto == Some(false) && level.scenario.counts.is_none() {
+    if options.auto == Some(false) && level.scenario.counts.is_none() && level.scan.is_none() {
         // Opening it has not measured it.
         let advice = Advice::on(&level, None).filter(|_| level.format != Format::ModelTxt);
         level.suggested =
@@ -37,6 +37,7 @@ fn report(level: &Level, settings: &Settings) -> serde_json::Value {
         "title": level.title,
         "game": name_of(&ENGINES, &level.scenario.engine),
         "triangles": level.triangle_count(),
+        "points": level.scan.as_ref().map_or(0, |scan| scan.cloud.count),
         "bounds": [level.bounds.min.to_array(), level.bounds.max.to_array()],
         "origin": level.origin.to_array(),
         "spawn": level.start.map(|start| start.feet.to_array()),
@@ -91,6 +92,7 @@ fn summary(level: &Level, settings: &Settings) -> String {
             }),
         ),
         ("chosen", level.chosen.clone()),
+        ("points", level.scan.as_deref().map(points)),
         ("triangles", Some(level.triangle_count().to_string())),
         ("bounds", Some(format!("{} to {} m", point(level.bounds.min), point(level.bounds.max)))),
         (
@@ -115,4 +117,10 @@ fn summary(level: &Level, settings: &Settings) -> String {
     let rows =
         rows.into_iter().filter_map(|(name, value)| Some(format!("\n  {name:<10} {}", value?)));
     level.name.clone() + &rows.collect::<String>()
+}
+
+fn points(Scan { cloud, surfaces }: &Scan) -> String {
+    let kind = if cloud.splats.is_empty() { "" } else { " splats" };
+    let [spacing, noise] = [surfaces.spacing, surfaces.noise].map(|metres| metres * 100.0);
+    format!("{}{kind}, thinned to {spacing:.1} cm apart, with {noise:.1} cm of noise", cloud.count)
 }

@@ -43,7 +43,7 @@ impl Builder {
             Format::Map => (1.0 / 32.0, Up::Z),
             Format::ModelTxt => (0.1, Up::Z),
             Format::Stl => (1.0, Up::Z),
-            Format::Obj | Format::Gltf | Format::Fbx | Format::Ply => (1.0, Up::Y),
+            _ => (1.0, Up::Y),
         };
         let model = Model {
             name,

@@ -2,6 +2,9 @@
 
 pub const FILE_BYTES: u64 = 1 << 30;
 pub const TRIANGLES: usize = 8_000_000;
+/// Of a scan.
+pub const POINTS: usize = 40_000_000;
+pub const SPLATS: usize = 16_000_000;
 /// All of a level's compressed geometry together, decoded.
 pub const GEOMETRY_BYTES: usize = 1 << 30;
 /// Morph targets in use on one mesh.

@@ -2,6 +2,7 @@
 
 pub mod builder;
 pub mod cafe;
+pub mod cloud;
 pub mod decoder;
 mod fbx;
 pub mod files;
@@ -30,18 +31,21 @@ use builder::Builder;
 use files::Finder;
 
 /// The file extensions that are opened.
-pub const EXTENSIONS: [&str; 8] = ["map", "obj", "gltf", "glb", "fbx", "ply", "stl", "txt"];
+pub const EXTENSIONS: [&str; 20] = [
+    "map", "obj", "gltf", "glb", "fbx", "ply", "stl", "txt", "las", "laz", "e57", "pcd", "xyz",
+    "pts", "csv", "asc", "splat", "spz", "sog", "json",
+];
 
 /// Reads any format but `.map`, whose shapes depend on what its game makes of its entities.
 pub fn read_mesh(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
     match builder.model.format {
-        Format::Map => Err(Fault::new("a map is no mesh")),
         Format::Obj => obj::read(&text::decode(bytes)?, finder, builder),
         Format::Gltf => gltf::read(bytes, finder, builder),
         Format::Fbx => fbx::read(bytes, finder, builder),
         Format::Ply => ply::read(bytes, finder, builder),
         Format::Stl => stl::read(bytes, builder),
         Format::ModelTxt => model_txt::read(&text::decode(bytes)?, finder, builder),
+        _ => Err(Fault::new("a map or a scan is no mesh")),
     }
 }
 
@@ -67,8 +71,16 @@ pub fn format_of(path: &Path, bytes: &[u8]) -> Result<Format, Fault> {
         "ply" => Ok(Format::Ply),
         "stl" => Ok(Format::Stl),
         "txt" => Ok(Format::ModelTxt),
+        "las" | "laz" => Ok(Format::Las),
+        "e57" => Ok(Format::E57),
+        "pcd" => Ok(Format::Pcd),
+        "xyz" | "pts" | "csv" | "asc" => Ok(Format::Xyz),
+        "splat" => Ok(Format::Splat),
+        "spz" => Ok(Format::Spz),
+        "sog" | "json" => Ok(Format::Sog),
         _ => Err(Fault::new(
-            "unknown kind of file; zwalk opens .map, .obj, .gltf, .glb, .fbx, .ply, .stl and model.txt",
+            "unknown kind of file; zwalk opens .map, .obj, .gltf, .glb, .fbx, .ply, .stl and model.txt, \
+             and scans as .ply, .las, .laz, .e57, .pcd, .xyz, .pts, .splat, .spz and .sog",
         )),
     }
 }

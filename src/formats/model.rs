@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DMat3, DQuat, DVec3, Vec3};
 
 use super::material::Material;
 use super::mesh::Mesh;
@@ -22,6 +22,8 @@ pub struct Model {
     pub scale: f64,
     pub up: Up,
     pub origin: DVec3,
+    /// The turn that levels a scan, once its axis is up.
+    pub lean: DQuat,
     /// Model 0 stands still. Each other one is a mover, where it was built.
     pub models: Vec<Mesh>,
     pub materials: Vec<Material>,
@@ -44,7 +46,7 @@ impl Model {
     pub fn axes(&self) -> DMat3 {
         match (self.up, self.format) {
             (Up::Z, Format::ModelTxt) => DMat3::from_cols(DVec3::NEG_X, DVec3::Z, DVec3::Y),
-            (up, _) => up.turn(),
+            (up, _) => DMat3::from_quat(self.lean) * up.turn(),
         }
     }
 
@@ -70,9 +72,16 @@ pub enum Format {
     Ply,
     Stl,
     ModelTxt,
+    Las,
+    E57,
+    Pcd,
+    Xyz,
+    Splat,
+    Spz,
+    Sog,
 }
 
-pub const FORMATS: [(&str, Format); 7] = [
+pub const FORMATS: [(&str, Format); 14] = [
     ("map", Format::Map),
     ("obj", Format::Obj),
     ("gltf", Format::Gltf),
@@ -80,6 +89,13 @@ pub const FORMATS: [(&str, Format); 7] = [
     ("ply", Format::Ply),
     ("stl", Format::Stl),
     ("model.txt", Format::ModelTxt),
+    ("las", Format::Las),
+    ("e57", Format::E57),
+    ("pcd", Format::Pcd),
+    ("xyz", Format::Xyz),
+    ("splat", Format::Splat),
+    ("spz", Format::Spz),
+    ("sog", Format::Sog),
 ];
 
 /// A camera that the file brings.

@@ -39,12 +39,23 @@ impl Mesh {
     }
 
     pub fn draw(&self, vertices: Range<usize>) {
+        self.draw_as(glow::TRIANGLES, vertices);
+    }
+
+    /// As squares, whose size the program sets.
+    pub fn draw_points(&self, vertices: Range<usize>) {
+        // SAFETY: a plain state change.
+        unsafe { self.gl.enable(glow::PROGRAM_POINT_SIZE) };
+        self.draw_as(glow::POINTS, vertices);
+    }
+
+    fn draw_as(&self, shape: u32, vertices: Range<usize>) {
         assert!(vertices.end <= self.length, "drawing past the end of a mesh");
         if !vertices.is_empty() {
             // SAFETY: the range lies within the buffer.
             unsafe {
                 self.gl.bind_vertex_array(Some(self.array));
-                self.gl.draw_arrays(glow::TRIANGLES, vertices.start as i32, vertices.len() as i32);
+                self.gl.draw_arrays(shape, vertices.start as i32, vertices.len() as i32);
             }
         }
     }

@@ -13,6 +13,7 @@ mod priors;
 mod rays;
 mod room_volumes;
 mod samples;
+pub mod scan;
 mod spot;
 mod stairs;
 pub mod start;

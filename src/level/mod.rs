@@ -3,9 +3,10 @@
 mod open;
 mod place;
 mod placed;
+mod scan;
 pub mod units;
 
 #[cfg(any(test, feature = "internals"))]
 pub use open::parse;
 pub use open::{open, open_with_settings};
-pub use placed::{Level, is_auto};
+pub use placed::{Level, Scan, is_auto};

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::place;
 use super::placed::{Level, is_auto};
+use super::{place, scan};
 use crate::error::{Cancel, Failure, Fault, FileError};
 use crate::formats::builder::Builder;
+use crate::formats::cloud::{self, Cloud};
 use crate::formats::files::{self, Finder};
-use crate::formats::{self, Format, Surface, cafe, names};
+use crate::formats::{self, Format, Model, Surface, cafe, names};
 use crate::geometry::{Placement, UP_AXES};
 use crate::guess::{Advice, Suggestion};
 use crate::options::Options;
@@ -15,12 +16,12 @@ use crate::settings::{Settings, name_of};
 use crate::{games, guess, text};
 
 pub fn open(options: &Options, cancel: &Cancel) -> Result<Level, FileError> {
-    let level = match &options.path {
+    let contents = match &options.path {
         Some(path) => files::read(path).and_then(|bytes| read_file(options, path, &bytes, cancel)),
         None => read(options, Format::Map, cafe::MAP.as_bytes(), cafe::finder(), cancel),
     };
-    level
-        .and_then(|level| settle(level, options, cancel))
+    contents
+        .and_then(|contents| settle(contents, options, cancel))
         .map_err(|fault| fault.in_file(options.name()))
 }
 
@@ -51,7 +52,7 @@ fn read_file(
     path: &Path,
     bytes: &[u8],
     cancel: &Cancel,
-) -> Result<Level, Fault> {
+) -> Result<(Level, Option<Cloud>), Fault> {
     read(
         options,
         formats::format_of(path, bytes)?,
@@ -61,15 +62,19 @@ fn read_file(
     )
 }
 
-/// The level as its file has it. A mesh is still in its own units.
+/// The level as its file has it. A mesh is still in its own units, and a scan only a cloud.
 fn read(
     options: &Options,
     format: Format,
     bytes: &[u8],
     mut finder: Finder,
     cancel: &Cancel,
-) -> Result<Level, Fault> {
+) -> Result<(Level, Option<Cloud>), Fault> {
     let (mut builder, mut level) = (Builder::new(format, options.name(), cancel), Level::default());
+    if let Some(cloud) = cloud::read(format, bytes, &mut finder) {
+        let placed = Model { files: finder.into_found(), ..builder.model };
+        return Ok((Level { placed, ..level }, Some(cloud?)));
+    }
     match format {
         Format::Map => {
             let map = games::read(&text::decode(bytes)?, options, &mut finder, builder)?;
@@ -89,11 +94,23 @@ fn read(
         }
     }
     builder.model.files = finder.into_found();
-    Ok(Level { placed: builder.finish()?, ..level })
+    Ok((Level { placed: builder.finish()?, ..level }, None))
+}
+
+fn settle(
+    (level, cloud): (Level, Option<Cloud>),
+    options: &Options,
+    cancel: &Cancel,
+) -> Result<Level, Fault> {
+    match (cloud, options.as_scan) {
+        (Some(cloud), _) => scan::settle(cloud, level.placed, options, cancel),
+        (None, Some(true)) => scan::scan_of(&settle_faces(level, options, cancel)?, cancel),
+        (None, _) => settle_faces(level, options, cancel),
+    }
 }
 
 /// Guesses what is to be guessed of a level that has been read, and places it.
-fn settle(mut level: Level, options: &Options, cancel: &Cancel) -> Result<Level, Fault> {
+fn settle_faces(mut level: Level, options: &Options, cancel: &Cancel) -> Result<Level, Fault> {
     let (asked, model) = (options.clone().or(&level.own), &mut level.placed);
     names::change_named(model, "pass", &asked.pass, |surface| surface.solid = false);
     names::change_named(model, "hide", &asked.hide, Surface::hide);

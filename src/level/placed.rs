@@ -1,19 +1,24 @@
 //! A model in its place, with what its entities mean.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use glam::DVec3;
 
+use crate::formats::cloud::Cloud;
 use crate::formats::{Format, Mesh, Model, files};
 use crate::games::machine::{Machine, Mover, Scenario};
 use crate::geometry::Pose;
 use crate::guess::Suggestion;
 use crate::options::Options;
+use crate::scan::Surfaces;
 use crate::settings::{Settings, SettingsError};
 
 #[derive(Clone, Default)]
 pub struct Level {
     pub placed: Model,
+    /// The samples that a scan is drawn from. Its patches are the first model.
+    pub scan: Option<Arc<Scan>>,
     pub start: Option<Pose>,
     pub machines: Vec<Machine>,
     /// The game that a map is for, and what its entities mean there.
@@ -24,6 +29,12 @@ pub struct Level {
     pub chosen: Option<String>,
     /// The scale and up axis that the scene's own shapes speak for, whatever was applied.
     pub suggested: Suggestion,
+}
+
+/// A scan in its place, in metres.
+pub struct Scan {
+    pub cloud: Cloud,
+    pub surfaces: Surfaces,
 }
 
 impl Deref for Level {
@@ -84,7 +95,13 @@ impl Level {
             models: vec![self.models.iter().flat_map(Mesh::iter).collect()],
             ..self.placed.clone()
         };
-        Self { placed, start: self.start, own: self.own.clone(), ..Self::default() }
+        Self {
+            placed,
+            scan: self.scan.clone(),
+            start: self.start,
+            own: self.own.clone(),
+            ..Self::default()
+        }
     }
 }
 
@@ -93,6 +110,6 @@ pub fn is_auto(options: &Options, format: Format) -> bool {
     match format {
         Format::Map | Format::ModelTxt => false,
         Format::Obj | Format::Gltf => options.auto.unwrap_or(false),
-        Format::Fbx | Format::Ply | Format::Stl => options.auto.unwrap_or(true),
+        _ => options.auto.unwrap_or(true),
     }
 }

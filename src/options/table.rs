@@ -121,6 +121,8 @@ options! {
     up: Option<Up> = "up" "x|y|z|-x|-y|-z", UP_AXES, Level;
     /// The point of a mesh, in its own units and axes, that becomes 0,0,0 [default: its origin, unless that is far off]
     origin: Option<DVec3> = "origin" "X,Y,Z", FILE_POINT, Level;
+    /// Make a scan of the level, as splats with noise and floaters, and walk that
+    as_scan: Option<bool> = "as-scan" "", SWITCH, Level;
     /// Where the feet start
     spawn: Option<DVec3> = "spawn" "X,Y,Z", POINT, Body;
     /// The body [default: quake for a .map, else mesh]

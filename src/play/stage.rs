@@ -88,6 +88,10 @@ impl Stage {
             Format::Map => Solids::of_brushes(
                 self.level.models[0].index(|surface| surface.solid && surface.on_brush),
             ),
+            // A scan's patches enclose nothing.
+            _ if self.level.scan.is_some() => {
+                Solids::of_brushes(self.level.models[0].index(|_| false))
+            }
             _ => Solids::of_meshes(self.index().clone()),
         })
     }

@@ -3,6 +3,7 @@
 use glam::{IVec2, UVec2};
 
 use super::camera::View;
+use super::cloud::CloudPicture;
 use super::crowd::CrowdPicture;
 use super::crowd::Dolls;
 use super::scene::{LevelPicture, Showing};
@@ -99,7 +100,10 @@ impl Renderer {
         size: UVec2,
     ) -> Result<(), GlError> {
         let inner = if quality == Quality::Low { (size * 2 / 3).max(UVec2::ONE) } else { size };
-        let (target, resolved) = self.take_targets(inner, quality == Quality::High)?;
+        let inner = level.cloud.as_mut().map_or(inner, |cloud| cloud.begin(&frame.view, inner));
+        let smooth =
+            quality == Quality::High && !level.cloud.as_ref().is_some_and(CloudPicture::is_blended);
+        let (target, resolved) = self.take_targets(inner, smooth)?;
         let skipped =
             IVec2::X * (frame.covered * inner.x as f32 - 1.0).clamp(0.0, inner.x as f32) as i32;
         let pipeline = Pipeline {
@@ -119,6 +123,11 @@ impl Renderer {
         let over = Pipeline { blend: Blend::Over, ..pipeline };
         // A whole figure hides the overlays behind it, and a fading one must not.
         let is_whole = frame.figure_opacity == 1.0;
+        // Splats are blended over a whole figure, and a fading one over them.
+        let is_cloud_late = is_whole && level.cloud.as_ref().is_some_and(CloudPicture::is_blended);
+        if let Some(cloud) = level.cloud.as_mut().filter(|_| !is_cloud_late) {
+            cloud.draw(&frame.view, pipeline, frame.cutaway)?;
+        }
         if !is_whole {
             self.draw_sketch(&frame.marks, &frame.view, over)?;
         }
@@ -131,6 +140,9 @@ impl Renderer {
                 &frame.view,
                 Pipeline { blend, front: Some(glow::CCW), ..pipeline },
             )?;
+        }
+        if let Some(cloud) = level.cloud.as_mut().filter(|_| is_cloud_late) {
+            cloud.draw(&frame.view, pipeline, frame.cutaway)?;
         }
         if is_whole {
             self.draw_sketch(&frame.marks, &frame.view, over)?;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3, Vec4};
 
 use super::camera::{FAR, View};
+use super::cloud::CloudPicture;
 use super::light;
 use super::light::Lightmap;
 use super::scenery::{Batch, Batches, Mipmaps, Scenery, VERTEX_LAYOUT};
@@ -123,6 +124,7 @@ pub struct LevelPicture {
     pub grid: bool,
     /// In stops, beyond what suits the level.
     pub exposure: f32,
+    pub cloud: Option<CloudPicture>,
     gl: Gl,
     /// Each is compiled when it is first needed, and only once.
     programs: HashMap<ProgramKind, Result<Program, GlError>>,
@@ -151,6 +153,7 @@ impl LevelPicture {
             details: Vec::new(),
             fixed: Uploaded::new(gl, batches)?,
             huge: Uploaded::new(gl, Batches::default())?,
+            cloud: scenery.blobs.clone().map(|blobs| CloudPicture::new(gl, blobs)).transpose()?,
             anchor: DVec3::INFINITY,
             near_lamps: Default::default(),
             backdrop,

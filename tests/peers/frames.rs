@@ -9,7 +9,7 @@ use zwalk::internals::{
 };
 
 use crate::levels::settings_of;
-use crate::support::{Rig, cafe};
+use crate::support::{Rig, cafe, wander};
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
 const HEADINGS: u32 = 48;
@@ -65,6 +65,17 @@ pub fn lit_over_unlit(rig: &mut Rig) -> f64 {
         totals[0].as_secs_f64() * 1e3 / f64::from(HEADINGS)
     );
     totals[0].div_duration_f64(totals[1])
+}
+
+/// The mean, walking on from the start and looking all the way round.
+pub fn while_walking(rig: &mut Rig, level: Level) -> Duration {
+    let mut screen = Screen::new(rig, level);
+    let frames = wander(1, 2.2, false).take(HEADINGS as usize).map(|wish| {
+        (0..6).for_each(|_| screen.session.world.tick(wish).unwrap());
+        screen.session.follower.camera.turn(std::f64::consts::TAU / f64::from(HEADINGS), 0.0);
+        screen.draw(rig, true)
+    });
+    frames.sum::<Duration>() / HEADINGS
 }
 
 /// Quiet frames alternate with frames that capture as the window's do, until the level is whole.

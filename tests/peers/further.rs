@@ -86,7 +86,7 @@ fn capture_before_walking(rig: &mut Rig, level: &Level) -> Duration {
 }
 
 /// The nanoseconds of a tick in each level, whose walks are taken in turn.
-fn ticks<const N: usize>(rig: &mut Rig, levels: [Level; N]) -> [f64; N] {
+pub fn ticks<const N: usize>(rig: &mut Rig, levels: [Level; N]) -> [f64; N] {
     let (mut worlds, wishes) = (levels.map(|level| rig.enter(level)), wishes());
     let mut best = [f64::MAX; N];
     for _ in 0..WALKS {

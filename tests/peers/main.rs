@@ -15,6 +15,7 @@ mod levels;
 mod multitude;
 mod opening;
 mod rivals;
+mod scans;
 mod vast;
 
 use support::Rig;
@@ -30,6 +31,7 @@ const PARTS: &[Section] = &[
     ("vast", |rig, _| vast::run(rig)),
     ("opening", |rig, _| opening::report(rig)),
     ("beside", |_, names| beside::run(names)),
+    ("scans", scans::report),
     ("checking", |rig, _| checking::report(rig)),
 ];
 /// This one runs only when it is named.

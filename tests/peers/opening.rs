@@ -15,11 +15,11 @@ const RUNS: usize = 3;
 /// How long the window captures between two frames.
 const SLICE: Duration = Duration::from_millis(12);
 
-struct Opened {
-    session: Session,
+pub struct Opened {
+    pub session: Session,
     /// Off the window's thread: reading, choosing, indexing and laying out the picture.
     reading: Duration,
-    first_step: Duration,
+    pub first_step: Duration,
     /// The longest that the window's thread was kept from drawing.
     longest_wait: Duration,
 }
@@ -93,7 +93,7 @@ fn print_row(rig: &mut Rig, path: PathBuf) {
     );
 }
 
-fn open(rig: &mut Rig, options: &Options) -> Opened {
+pub fn open(rig: &mut Rig, options: &Options) -> Opened {
     let began = Instant::now();
     let (level, settings) =
         zwalk::internals::open_with_settings(options, &Default::default()).unwrap();

@@ -26,6 +26,7 @@ mod player;
 mod properties;
 mod reach;
 mod saved;
+mod scans;
 mod settling;
 mod shared_levels;
 mod sharing;

@@ -4,6 +4,7 @@ pub mod course;
 pub mod house;
 pub mod judge;
 pub mod maps;
+pub mod scanner;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

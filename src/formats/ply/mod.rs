@@ -1,15 +1,17 @@
 //! PLY, text and binary, with colours and textures.
 
+mod cloud;
 mod header;
 mod records;
 
 use glam::{DVec3, Vec2, Vec4};
 
 use super::builder::{Builder, Corner};
+use super::cloud::samples::Cloud;
 use super::files::Finder;
 use super::material::vertex_colour;
 use super::{Material, UNCOLOURED, VertexColour, limits};
-use crate::error::{Fault, point_cloud};
+use crate::error::Fault;
 use crate::formats::mesh::{Attributes, Normal, Surface};
 use crate::text;
 use header::{Coding, Element, Header, Scalar};
@@ -18,10 +20,12 @@ use records::{RecordValues, Records};
 const END: &[u8] = b"end_header";
 const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
 
-pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
-    let (head, body) = split(bytes);
-    let head = text::decode(head)?;
-    let header = Header::parse(&head)?;
+/// Hands `read` the header and the records that follow it.
+fn with_records<T>(
+    bytes: &[u8],
+    read: impl FnOnce(&Header, Records) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    let (header, body) = header_of(bytes)?;
     let whole;
     let records = match header.coding {
         Coding::Text => {
@@ -32,6 +36,34 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
         }
         coding => Records::Binary { rest: body, big_endian: coding == Coding::BigEndian },
     };
+    read(&header, records)
+}
+
+fn header_of(bytes: &[u8]) -> Result<(Header, &[u8]), Fault> {
+    let (head, body) = split(bytes);
+    Ok((Header::parse(&text::decode(head)?)?, body))
+}
+
+fn has_faces(element: &Element) -> bool {
+    element.count > 0 && element.find(&CORNER_LISTS).is_some()
+}
+
+/// `None` if it has faces, and so is a mesh.
+pub fn read_cloud(bytes: &[u8]) -> Option<Result<Cloud, Fault>> {
+    let (header, _) = header_of(bytes).ok()?;
+    (!header.elements.iter().any(has_faces)).then(|| with_records(bytes, cloud::read))
+}
+
+pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
+    with_records(bytes, |header, records| read_mesh(header, records, finder, builder))
+}
+
+fn read_mesh(
+    header: &Header,
+    records: Records,
+    finder: &mut Finder,
+    builder: &mut Builder,
+) -> Result<(), Fault> {
     let mut materials = Vec::new();
     for name in &header.textures {
         let image = builder.find_image(finder, name);
@@ -48,7 +80,7 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
         builder,
         first_fault: None,
     };
-    reader.read(&header)
+    reader.read(header)
 }
 
 /// The header, and what follows its last line.
@@ -90,26 +122,21 @@ impl Channels {
     }
 }
 
-struct PlyReader<'a> {
+struct PlyReader<'a, 'b> {
     records: Records<'a>,
     fields: RecordValues,
     /// `None` where the position is bad.
     points: Vec<Option<Corner>>,
     /// One for each texture, and last a plain one.
     materials: Vec<u32>,
-    builder: &'a mut Builder,
+    builder: &'b mut Builder,
     first_fault: Option<Fault>,
 }
 
-impl PlyReader<'_> {
+impl PlyReader<'_, '_> {
     fn read(mut self, header: &Header) -> Result<(), Fault> {
-        let has_faces =
-            |element: &Element| element.count > 0 && element.find(&CORNER_LISTS).is_some();
-        let Some(last) = header.elements.iter().rposition(has_faces) else {
-            let vertices = header.elements.iter().find(|element| element.name == "vertex");
-            return Err(Fault::new(point_cloud(vertices.map_or(0, |element| element.count))));
-        };
-        for element in &header.elements[..=last] {
+        let last = header.elements.iter().rposition(has_faces);
+        for element in &header.elements[..last.map_or(0, |last| last + 1)] {
             match (element.name.as_str(), element.find(&CORNER_LISTS)) {
                 _ if element.properties.is_empty() => {}
                 ("vertex", _) => self.read_points(element)?,

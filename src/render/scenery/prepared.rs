@@ -11,11 +11,14 @@ use super::smoothing::Smoothing;
 use crate::formats::Format;
 use crate::geometry::{Bounds, Corners};
 use crate::play::Stage;
+use crate::render::cloud::Blobs;
 
 /// A triangle longer than this many metres is cut down around the eye, or 32 bits would make it swim.
 const HUGE: f64 = 2000.0;
 
 pub struct Scenery {
+    /// What a scan is drawn from.
+    pub blobs: Option<Arc<Blobs>>,
     pub stage: Arc<Stage>,
     pub atlas: Atlas,
     /// The first is the grid.
@@ -59,6 +62,7 @@ impl Scenery {
             )
         };
         let ((atlas, smoothings), (images, looks)) = rayon::join(lay_out, || looks_of(level));
-        Self { atlas, images, looks, smoothings, huge, stage }
+        let blobs = level.scan.as_deref().map(Blobs::of).map(Arc::new);
+        Self { blobs, atlas, images, looks, smoothings, huge, stage }
     }
 }

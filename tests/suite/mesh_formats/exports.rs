@@ -162,11 +162,7 @@ fn a_ply_reads_the_same_in_each_coding() {
 fn a_point_cloud_is_told_that_it_has_no_surfaces() {
     let mut points = super::gltf_features::plain();
     points["meshes"][0]["primitives"][0]["mode"] = 0.into();
-    let files = [
-        ("a.ply", PLY.replace("face 1", "face 0")),
-        ("a.obj", "v 1 2 3\n".repeat(9)),
-        ("a.gltf", points.to_string()),
-    ];
+    let files = [("a.obj", "v 1 2 3\n".repeat(9)), ("a.gltf", points.to_string())];
     for (name, text) in files {
         assert!(refusal(name, text).contains("no surfaces"), "{name}");
     }

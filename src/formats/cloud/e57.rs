@@ -1,0 +1,46 @@
+//! E57: every scan of the file, each in its own pose.
+
+use std::io::Cursor;
+
+use e57::{CartesianCoordinate, E57Reader};
+use glam::DVec3;
+
+use super::samples::{Cloud, check_count, cut_short};
+use crate::error::Fault;
+
+/// The colour of a scan that has none, beside scans that do.
+const GREY: [u8; 3] = [180; 3];
+
+fn damaged(error: e57::Error) -> Fault {
+    Fault::new(format!("it is cut short, damaged or no E57 file: {error}"))
+}
+
+pub fn read(bytes: &[u8]) -> Result<Cloud, Fault> {
+    let mut reader = E57Reader::new(Cursor::new(bytes)).map_err(damaged)?;
+    let scans = reader.pointclouds();
+    let count = scans.iter().map(|scan| scan.records).fold(0, u64::saturating_add);
+    let count = check_count(count, false)?;
+    let (mut cloud, mut intensities) = (Cloud::default(), Vec::new());
+    for scan in &scans {
+        let mut points = reader.pointcloud_simple(scan).map_err(damaged)?;
+        points.intensity_to_color(false);
+        for point in points {
+            let point = point.map_err(damaged)?;
+            let place = match point.cartesian {
+                CartesianCoordinate::Valid { x, y, z } => DVec3::new(x, y, z),
+                _ => DVec3::NAN,
+            };
+            let colour = point.color.map_or(GREY, |colour| {
+                [colour.red, colour.green, colour.blue].map(|part| (part * 255.0).round() as u8)
+            });
+            if cloud.add(place, Some(colour)) {
+                intensities.push(point.intensity.unwrap_or(f32::NAN));
+            }
+        }
+    }
+    if cloud.count < count {
+        return Err(cut_short(cloud.count, count));
+    }
+    cloud.shade(&intensities);
+    Ok(cloud)
+}

@@ -1,0 +1,134 @@
+//! What every reader of a scan fills in, and the arithmetic that they share.
+
+use glam::{DMat3, DQuat, DVec3, Quat, Vec3, Vec4};
+use rayon::prelude::*;
+
+use crate::error::Fault;
+use crate::formats::limits;
+
+/// The first spherical harmonic, which turns a splat's `f_dc` into its base colour.
+const SH_0: f32 = 0.282_094_8;
+/// The share of points at each end whose intensity is drawn darkest or brightest.
+const CLIPPED: f64 = 0.02;
+/// The grey of the weakest return, from 0 to 1: black would hide the shading.
+const DARKEST: f32 = 0.25;
+
+/// The samples of a scan. Each list but the first may be empty, and is otherwise as long.
+#[derive(Clone, Default)]
+pub struct Cloud {
+    /// In 64 bits, since survey coordinates are millions of metres.
+    pub points: Vec<DVec3>,
+    /// As a screen shows them, with a splat's opacity.
+    pub colours: Vec<[u8; 4]>,
+    pub splats: Vec<Splat>,
+    /// How many the file has, with those that have no position or are marked as noise.
+    pub count: usize,
+    pub warnings: Vec<String>,
+}
+
+/// The shape of a Gaussian.
+#[derive(Clone, Copy, Debug)]
+pub struct Splat {
+    /// Standard deviations along its own axes.
+    pub sigma: Vec3,
+    /// X, Y, Z and W of a unit quaternion.
+    pub turn: [f32; 4],
+}
+
+impl Splat {
+    /// Its axes, each as long as its standard deviation.
+    pub fn axes(&self) -> [Vec3; 3] {
+        let turn = glam::Mat3::from_quat(Quat::from_array(self.turn));
+        [0, 1, 2].map(|axis| turn.col(axis) * self.sigma[axis])
+    }
+}
+
+/// Refuses a count past the limit, before any memory is taken for it.
+pub fn check_count(count: u64, are_splats: bool) -> Result<usize, Fault> {
+    let (limit, what) =
+        if are_splats { (limits::SPLATS, "splats") } else { (limits::POINTS, "points") };
+    if count > limit as u64 {
+        return Err(Fault::new(format!("it has {count} {what}; the limit is {limit}")));
+    }
+    Ok(count as usize)
+}
+
+pub fn cut_short(found: usize, declared: usize) -> Fault {
+    Fault::new(format!(
+        "the file is cut short: it has {found} of the {declared} points that it declares"
+    ))
+}
+
+/// From a splat's `f_dc`, and its opacity from 0 to 1.
+pub fn base_colour(f_dc: Vec3, opacity: f32) -> Vec4 {
+    (0.5 + SH_0 * f_dc).extend(opacity)
+}
+
+pub fn sigmoid(logit: f32) -> f32 {
+    1.0 / (1.0 + (-logit).exp())
+}
+
+/// A unit quaternion, from its three smallest parts and the place of the largest.
+pub fn with_largest(smallest: Vec3, place: usize) -> [f32; 4] {
+    let largest = (1.0 - smallest.length_squared()).max(0.0).sqrt();
+    std::array::from_fn(
+        |at| if at == place { largest } else { smallest[at - (at > place) as usize] },
+    )
+}
+
+impl Cloud {
+    /// A point with no finite position is only counted. Says whether it was kept.
+    pub fn add(&mut self, point: DVec3, colour: Option<[u8; 3]>) -> bool {
+        self.count += 1;
+        if point.is_finite() {
+            self.points.push(point);
+            self.colours.extend(colour.map(|[r, g, b]| [r, g, b, u8::MAX]));
+        }
+        point.is_finite()
+    }
+
+    /// `turn` is W, X, Y and Z, of any length. `colour` and its opacity run from 0 to 1.
+    pub fn add_splat(&mut self, centre: DVec3, sigma: Vec3, turn: [f32; 4], colour: Vec4) {
+        self.count += 1;
+        if centre.is_finite() && sigma.is_finite() && !colour.is_nan() {
+            let [w, x, y, z] = turn;
+            let turn = Vec4::new(x, y, z, w).try_normalize().unwrap_or(Vec4::W).to_array();
+            self.points.push(centre);
+            self.splats.push(Splat { sigma: sigma.abs(), turn });
+            self.colours.push((colour * 255.0).round().to_array().map(|part| part as u8));
+        }
+    }
+
+    /// Gives a cloud with no colours, or all one, the greys of its points' intensities.
+    pub fn shade(&mut self, intensities: &[f32]) {
+        if self.colours.iter().all(|&colour| colour == self.colours[0]) {
+            self.colours = Vec::new();
+        }
+        let some = intensities.iter().step_by(intensities.len() / 10_000 + 1);
+        let mut some = Vec::from_iter(some.copied().filter(|value| value.is_finite()));
+        if !self.colours.is_empty() || some.is_empty() {
+            return;
+        }
+        some.sort_by(f32::total_cmp);
+        let [low, high] =
+            [CLIPPED, 1.0 - CLIPPED].map(|share| some[(share * some.len() as f64) as usize]);
+        let grey = |value: &f32| {
+            let share = ((value - low) / (high - low)).clamp(0.0, 1.0).sqrt();
+            let grey = (255.0 * (DARKEST + (1.0 - DARKEST) * share)) as u8;
+            [grey, grey, grey, u8::MAX]
+        };
+        if low < high {
+            self.colours = intensities.iter().map(grey).collect();
+        }
+    }
+
+    /// Takes `origin` to zero, and then turns and scales about it.
+    pub fn transform(&mut self, origin: DVec3, turn: DMat3, scale: f64) {
+        self.points.par_iter_mut().for_each(|point| *point = turn * (*point - origin) * scale);
+        let turn = DQuat::from_mat3(&turn).as_quat();
+        self.splats.par_iter_mut().for_each(|splat| {
+            splat.sigma *= scale as f32;
+            splat.turn = (turn * Quat::from_array(splat.turn)).to_array();
+        });
+    }
+}

@@ -1,0 +1,204 @@
+//! PlayCanvas's SOG: splats kept in pictures, zipped, unpacked, or streamed at several levels of detail.
+
+use std::collections::BTreeMap;
+use std::f32::consts::SQRT_2;
+use std::io::{Cursor, Read};
+
+use glam::{DVec3, Vec3, Vec4};
+use image::{ImageReader, RgbaImage};
+use rayon::prelude::*;
+use serde::Deserialize;
+use zip::ZipArchive;
+
+use super::samples::{Cloud, base_colour, check_count, sigmoid, with_largest};
+use crate::error::{Fault, quoted};
+use crate::formats::files::{Finder, bare_name};
+use crate::formats::limits;
+
+/// Of a streamed scene, the finest level is taken that has no more splats than this for each core.
+const SPLATS_A_CORE: u64 = 400_000;
+/// A picture may have this many pixels more than twice its splats, for its padding.
+const SPARE_PIXELS: u64 = 1 << 16;
+
+/// Gives a file of the scene by its name.
+type Fetch<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Fault>;
+
+#[derive(Deserialize)]
+struct SogMeta {
+    version: Option<u32>,
+    count: Option<u64>,
+    means: SogArray,
+    scales: SogArray,
+    quats: SogArray,
+    sh0: SogArray,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SogArray {
+    files: Vec<String>,
+    shape: Vec<u64>,
+    mins: Vec<f64>,
+    maxs: Vec<f64>,
+    codebook: Vec<Option<f32>>,
+}
+
+#[derive(Deserialize)]
+struct LodMeta {
+    filenames: Vec<String>,
+    tree: LodNode,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LodNode {
+    children: Vec<LodNode>,
+    lods: BTreeMap<u32, LodRun>,
+}
+
+#[derive(Deserialize)]
+struct LodRun {
+    file: usize,
+    count: u32,
+}
+
+pub fn read(bytes: &[u8], finder: &mut Finder) -> Result<Cloud, Fault> {
+    let mut beside = |name: &str| {
+        let path = finder.companion(name).ok_or_else(|| Fault::new("is missing"));
+        path.and_then(|path| finder.read(&path)).map_err(|fault| about(name, fault))
+    };
+    let mut cloud = Cloud::default();
+    match json(bytes) {
+        Ok(lods) => add_level(&lods, &mut beside, &mut cloud)?,
+        Err(_) => add_scene(bytes, &mut beside, &mut cloud)?,
+    }
+    Ok(cloud)
+}
+
+fn about(name: &str, cause: impl std::fmt::Display) -> Fault {
+    Fault::new(format!("{}: {cause}", quoted(name)))
+}
+
+fn json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
+    serde_json::from_str(&crate::text::decode(bytes)?)
+        .map_err(|error| Fault::new(format!("it is no SOG's meta.json or lod-meta.json: {error}")))
+}
+
+impl LodNode {
+    /// Adds up the splats in each file of each level.
+    fn count(&self, levels: &mut BTreeMap<u32, BTreeMap<usize, u64>>) {
+        for (&level, run) in &self.lods {
+            *levels.entry(level).or_default().entry(run.file).or_default() += u64::from(run.count);
+        }
+        self.children.iter().for_each(|child| child.count(levels));
+    }
+}
+
+fn add_level(lods: &LodMeta, fetch: Fetch, cloud: &mut Cloud) -> Result<(), Fault> {
+    let mut levels = BTreeMap::new();
+    lods.tree.count(&mut levels);
+    let budget = (SPLATS_A_CORE * rayon::current_num_threads() as u64).min(limits::SPLATS as u64);
+    let suited = levels.values().find(|files| files.values().sum::<u64>() <= budget);
+    let Some(files) = suited.or(levels.values().next_back()) else { return Ok(()) };
+    check_count(files.values().sum(), true)?;
+    for &file in files.keys() {
+        let name = lods.filenames.get(file);
+        let name = name.ok_or_else(|| Fault::new(format!("it lists no file number {file}")))?;
+        let (bytes, folder) = (fetch(name)?, &name[..name.len() - bare_name(name).len()]);
+        add_scene(&bytes, &mut |file| fetch(&format!("{folder}{file}")), cloud)
+            .map_err(|fault| about(name, fault))?;
+    }
+    Ok(())
+}
+
+/// From a zip, or from a `meta.json`.
+fn add_scene(bytes: &[u8], fetch: Fetch, cloud: &mut Cloud) -> Result<(), Fault> {
+    if !bytes.starts_with(b"PK") {
+        return add_splats(&json(bytes)?, fetch, cloud);
+    }
+    let mut zip = ZipArchive::new(Cursor::new(bytes))
+        .map_err(|error| Fault::new(format!("it is cut short or damaged: {error}")))?;
+    let mut inside = |name: &str| {
+        // Whoever zips a folder by hand leaves the folder in.
+        let path = zip.file_names().find(|path| bare_name(path).eq_ignore_ascii_case(name));
+        let path = path.ok_or_else(|| about(name, "is missing"))?.to_owned();
+        let (file, mut bytes) =
+            (zip.by_name(&path).map_err(|error| about(name, error))?, Vec::new());
+        if file.size() > limits::FILE_BYTES {
+            return Err(about(
+                name,
+                format!("is past the limit of {} MB", limits::FILE_BYTES >> 20),
+            ));
+        }
+        let length = file.size() + 1;
+        file.take(length).read_to_end(&mut bytes).map_err(|error| about(name, error))?;
+        Ok(bytes)
+    };
+    add_splats(&json(&inside("meta.json")?)?, &mut inside, cloud)
+}
+
+fn picture(bytes: &[u8], count: usize) -> Result<RgbaImage, String> {
+    let reader = || ImageReader::with_format(Cursor::new(bytes), image::ImageFormat::WebP);
+    let unreadable = |error| format!("is no readable WebP picture: {error}");
+    let (width, height) = reader().into_dimensions().map_err(unreadable)?;
+    let pixels = u64::from(width) * u64::from(height);
+    if !(count as u64..=2 * count as u64 + SPARE_PIXELS).contains(&pixels) {
+        return Err(format!("has {pixels} pixels, which does not suit {count} splats"));
+    }
+    Ok(reader().decode().map_err(unreadable)?.into_rgba8())
+}
+
+impl SogArray {
+    /// The value at `share` of the way from the least of a part to its greatest.
+    fn between(&self, part: usize, share: f64) -> f64 {
+        let ends = self.mins.get(part).zip(self.maxs.get(part));
+        ends.map_or(f64::NAN, |(min, max)| min + (max - min) * share)
+    }
+
+    /// Version 2 has a codebook, and version 1 only ranges.
+    fn value(&self, part: usize, byte: u8) -> f32 {
+        let coded = self.codebook.get(usize::from(byte)).copied().flatten();
+        coded.unwrap_or_else(|| self.between(part, f64::from(byte) / 255.0) as f32)
+    }
+
+    fn three(&self, pixel: &[u8; 4]) -> Vec3 {
+        [0, 1, 2].map(|part| self.value(part, pixel[part])).into()
+    }
+}
+
+fn add_splats(meta: &SogMeta, fetch: Fetch, cloud: &mut Cloud) -> Result<(), Fault> {
+    if let Some(version @ 3..) = meta.version {
+        return Err(Fault::new(format!("it is SOG version {version}; 1 and 2 are read")));
+    }
+    let count = meta.count.or(meta.means.shape.first().copied()).unwrap_or(0);
+    let count = check_count(count.saturating_add(cloud.count as u64), true)? - cloud.count;
+    let mut files = Vec::new();
+    let SogMeta { means, scales, quats, sh0, .. } = meta;
+    for (array, at) in [(means, 0), (means, 1), (scales, 0), (quats, 0), (sh0, 0)] {
+        let name = array.files.get(at).ok_or_else(|| Fault::new("it names too few pictures"))?;
+        files.push((name, fetch(name)?));
+    }
+    let decode = |(name, bytes): &(&String, Vec<u8>)| {
+        picture(bytes, count).map_err(|cause| about(name, cause))
+    };
+    let pictures = files.par_iter().map(decode).collect::<Result<Vec<_>, _>>()?;
+    let pixels = [0, 1, 2, 3, 4].map(|at| pictures[at].as_raw().as_chunks::<4>().0);
+    for splat in 0..count {
+        let [low, high, size, turn, colour] = pixels.map(|pixels| &pixels[splat]);
+        let centre = DVec3::from([0, 1, 2].map(|axis| {
+            let share = f64::from(u16::from_le_bytes([low[axis], high[axis]])) / 65535.0;
+            let logarithm = means.between(axis, share);
+            logarithm.abs().exp_m1().copysign(logarithm)
+        }));
+        let smallest = (Vec4::from(turn.map(f32::from)).truncate() / 255.0 - 0.5) * SQRT_2;
+        let turn = with_largest(smallest, usize::from(turn[3] & 3));
+        let opacity = if sh0.codebook.is_empty() {
+            sigmoid(sh0.value(3, colour[3]))
+        } else {
+            f32::from(colour[3]) / 255.0
+        };
+        let colour = base_colour(sh0.three(colour), opacity);
+        cloud.add_splat(centre, scales.three(size).exp(), turn, colour);
+    }
+    Ok(())
+}

@@ -1,0 +1,154 @@
+//! A PLY with no faces: points, splats as a trainer writes them, or PlayCanvas's compressed splats.
+
+use std::f32::consts::SQRT_2;
+
+use glam::{DVec3, Vec3, Vec4};
+
+use super::header::{Element, Header, Scalar};
+use super::records::{RecordValues, Records};
+use crate::error::Fault;
+use crate::formats::cloud::samples::{Cloud, base_colour, check_count, sigmoid, with_largest};
+
+/// The compressed splats that share one set of ranges.
+const CHUNK_SPLATS: usize = 256;
+
+/// The least and the greatest position, logarithm of size, and colour.
+type ChunkRanges = [[Vec3; 2]; 3];
+
+pub fn read(header: &Header, mut records: Records) -> Result<Cloud, Fault> {
+    let (mut chunks, mut fields) = (Vec::new(), RecordValues::default());
+    for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
+        let has = |name| element.find(&[name]).is_some();
+        let is_splat = has("packed_position") || has("scale_0") && has("rot_0");
+        check_count(element.count as u64, is_splat)?;
+        let mut each = |take: &mut dyn FnMut(&RecordValues)| {
+            (0..element.count).try_for_each(|number| {
+                records.read(element, number, &mut fields).map(|()| take(&fields))
+            })
+        };
+        match element.name.as_str() {
+            "vertex" if has("packed_position") => return compressed(element, &chunks, &mut each),
+            "vertex" if is_splat => return splats(element, &mut each),
+            "vertex" => return points(element, &mut each),
+            "chunk" => each(&mut |fields| chunks.push(chunk_ranges(element, fields)))?,
+            _ => each(&mut |_| {})?,
+        }
+    }
+    Ok(Cloud::default())
+}
+
+/// Hands each record of an element to its argument.
+type Each<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&RecordValues)) -> Result<(), Fault>;
+
+fn needed<const N: usize>(element: &Element, names: [&str; N]) -> Result<[usize; N], Fault> {
+    let places = names.map(|name| element.find(&[name]));
+    match places.iter().position(Option::is_none) {
+        Some(at) => Err(Fault::new(format!("its vertices have no property `{}`", names[at]))),
+        None => Ok(places.map(Option::unwrap_or_default)),
+    }
+}
+
+fn floats<const N: usize>(fields: &RecordValues, places: [usize; N]) -> [f32; N] {
+    places.map(|at| fields.first(at) as f32)
+}
+
+/// Reads a record's colour from 0 to 1, if the element has any.
+fn colours(element: &Element) -> Option<impl Fn(&RecordValues) -> Vec3> {
+    let names = [
+        ["red", "green", "blue"],
+        ["r", "g", "b"],
+        ["diffuse_red", "diffuse_green", "diffuse_blue"],
+    ];
+    let harmonics = needed(element, ["f_dc_0", "f_dc_1", "f_dc_2"]).ok();
+    let places = harmonics.or(names.into_iter().find_map(|names| needed(element, names).ok()))?;
+    let scalar = element.properties[places[0]].scalar;
+    Some(move |fields: &RecordValues| {
+        let colour = Vec3::from(floats(fields, places));
+        match scalar {
+            _ if harmonics.is_some() => base_colour(colour, 1.0).truncate(),
+            Scalar::Float(_) if colour.max_element() <= 1.0 => colour,
+            Scalar::Unsigned(2) => colour / 65535.0,
+            _ => colour / 255.0,
+        }
+    })
+}
+
+fn points(element: &Element, each: Each) -> Result<Cloud, Fault> {
+    let (position, colours) = (needed(element, ["x", "y", "z"])?, colours(element));
+    let intensity = element.find(&["intensity", "scalar_intensity", "reflectance"]);
+    let (mut cloud, mut intensities, mut slip) = (Cloud::default(), Vec::new(), None);
+    each(&mut |fields| {
+        let colour = colours.as_ref().map(|colour| (colour(fields) * 255.0).round().as_u8vec3());
+        if cloud.add(position.map(|at| fields.first(at)).into(), colour.map(Into::into)) {
+            intensities.extend(intensity.map(|at| fields.first(at) as f32));
+        } else if slip.is_none() {
+            slip = fields.slip.as_ref().map(|cause| format!("vertex {}: {cause}", cloud.count - 1));
+        }
+    })?;
+    if let Some(cause) = slip {
+        if cloud.points.len() < cloud.count / 2 {
+            return Err(Fault::new(cause));
+        }
+        cloud.warnings.push(format!("{cause}; points like it are left out"));
+    }
+    cloud.shade(&intensities);
+    Ok(cloud)
+}
+
+fn splats(element: &Element, each: Each) -> Result<Cloud, Fault> {
+    let (position, colours) = (needed(element, ["x", "y", "z"])?, colours(element));
+    let turn = needed(element, ["rot_0", "rot_1", "rot_2", "rot_3"])?;
+    let [wide, long, opacity] = needed(element, ["scale_0", "scale_1", "opacity"])?;
+    // Flat splats have no third size.
+    let thick = element.find(&["scale_2"]);
+    let mut cloud = Cloud::default();
+    each(&mut |fields| {
+        let [wide, long, opacity] = floats(fields, [wide, long, opacity]);
+        let thick = thick.map_or(f32::MIN, |at| fields.first(at) as f32);
+        let colour = colours.as_ref().map_or(Vec3::splat(0.5), |colour| colour(fields));
+        cloud.add_splat(
+            DVec3::from(position.map(|at| fields.first(at))),
+            Vec3::new(wide, long, thick).exp(),
+            floats(fields, turn),
+            colour.extend(sigmoid(opacity)),
+        );
+    })?;
+    Ok(cloud)
+}
+
+fn chunk_ranges(element: &Element, fields: &RecordValues) -> ChunkRanges {
+    [["x", "y", "z"], ["scale_x", "scale_y", "scale_z"], ["r", "g", "b"]].map(|parts| {
+        [("min", 0.0), ("max", 1.0)].map(|(end, unless_given)| {
+            let place = |part| element.find(&[&format!("{end}_{part}")]);
+            parts.map(|part| place(part).map_or(unless_given, |at| fields.first(at) as f32)).into()
+        })
+    })
+}
+
+fn compressed(element: &Element, chunks: &[ChunkRanges], each: Each) -> Result<Cloud, Fault> {
+    let words = ["packed_position", "packed_scale", "packed_rotation", "packed_color"];
+    let words = needed(element, words)?;
+    if chunks.len() < element.count.div_ceil(CHUNK_SPLATS) {
+        return Err(Fault::new("it is damaged: it has too few `chunk` records for its splats"));
+    }
+    let share = |word: u32, shift: u32, bits: u32| {
+        let most = (1 << bits) - 1;
+        (word >> shift & most) as f32 / most as f32
+    };
+    let three = |word| Vec3::new(share(word, 21, 11), share(word, 11, 10), share(word, 0, 11));
+    let between = |[min, max]: [Vec3; 2], share: Vec3| min + (max - min) * share;
+    let mut cloud = Cloud::default();
+    each(&mut |fields| {
+        let [position, size, turn, colour] = words.map(|at| fields.first(at) as i64 as u32);
+        let [positions, sizes, colours] = chunks[cloud.count / CHUNK_SPLATS];
+        let smallest = (Vec3::from([20, 10, 0].map(|shift| share(turn, shift, 10))) - 0.5) * SQRT_2;
+        let colour = Vec4::from([24, 16, 8, 0].map(|shift| share(colour, shift, 8)));
+        cloud.add_splat(
+            between(positions, three(position)).as_dvec3(),
+            between(sizes, three(size)).exp(),
+            with_largest(smallest, (turn >> 30) as usize),
+            between(colours, colour.truncate()).extend(colour.w),
+        );
+    })?;
+    Ok(cloud)
+}

@@ -1,0 +1,215 @@
+//! Which way is up in a scan, and how it leans, from a coarse outline that needs no scale.
+
+use glam::{DQuat, IVec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::formats::cloud::Cloud;
+use crate::geometry::{UP_AXES, Up};
+use crate::scan::{Neighbours, ScanSample, Spread, middle, quantile, thin};
+
+/// The outline is made from this many points, and has this many samples across the scan's bulk.
+const POINTS: usize = 300_000;
+const SAMPLES_ACROSS: f32 = 110.0;
+/// The bulk leaves out this share of the points at each end of each axis, and is then grown by half.
+const OUTLYING: f32 = 0.02;
+const NEAR: usize = 12;
+/// Cones about an axis, in degrees, in which its floors are looked for ever more closely.
+const CONES: [f32; 3] = [16.0, 10.0, 6.0];
+/// Then the main floor is fitted in ever thinner bands, of so many samples' spacings.
+const BANDS: [f32; 4] = [3.0, 1.5, 0.8, 0.4];
+/// In degrees: the leans that are levelled, and how far from level the ground may slope.
+const TILTS: std::ops::Range<f32> = 0.15..12.0;
+const GROUND: f32 = 25.0;
+/// In degrees: a wall leans less.
+const PLUMB: f32 = 3.0;
+/// Ground that has less than this share of the samples in one plane is a hillside, and is not levelled.
+const LEAST_FLAT: f32 = 0.04;
+/// Heights are counted in this many bins, and a floor or a ceiling has this share of the fullest.
+const BINS: usize = 48;
+const MAJOR: f32 = 0.3;
+/// One axis must beat the next by this much for the choice to be sure.
+const CLEAR_LEAD: f32 = 0.4;
+
+pub struct CoarseScan {
+    /// Each sample's place, in bulks from the scan's middle, and its normal.
+    samples: Vec<(Vec3, Vec3)>,
+    /// The longest side of the bulk, in the file's units.
+    pub across: f64,
+    are_splats: bool,
+}
+
+impl CoarseScan {
+    pub fn of(cloud: &Cloud) -> Self {
+        let (centre, stride) = (middle(&cloud.points), cloud.points.len() / POINTS + 1);
+        let some = (0..cloud.points.len()).step_by(stride);
+        let solid = some.filter(|&at| cloud.colours.get(at).is_none_or(|colour| colour[3] > 64));
+        let points = Vec::from_iter(solid.map(|at| (cloud.points[at] - centre).as_vec3()));
+        let [min, max] = [OUTLYING, 1.0 - OUTLYING].map(|share| {
+            let end = |axis: usize| quantile(points.iter().map(|at| at[axis]).collect(), share);
+            Vec3::from([0, 1, 2].map(|axis| end(axis).unwrap_or(0.0)))
+        });
+        let across = (max - min).max_element().max(f32::MIN_POSITIVE);
+        let margin = (max - min) / 4.0 + across / SAMPLES_ACROSS;
+        let within = points.into_iter().filter(|&at| at == at.clamp(min - margin, max + margin));
+        let samples = within.map(|at| ScanSample { at: at / across, weight: 1.0 });
+        let tree = Neighbours::new(thin(samples, SAMPLES_ACROSS.recip()));
+        let samples = tree.all().par_iter().filter_map(|sample| {
+            let near = tree.nearest::<NEAR>(sample.at)?;
+            let plane = Spread::of(&near.map(|(_, number)| tree.all()[number as usize].at));
+            // A stray has far neighbours, and a corner or a bush no one normal.
+            let normal =
+                if plane.thickness < plane.width / 3.0 { plane.normal } else { Vec3::ZERO };
+            (near[NEAR - 1].0.sqrt() < 4.0 / SAMPLES_ACROSS || normal != Vec3::ZERO)
+                .then_some((sample.at, normal))
+        });
+        Self {
+            samples: samples.collect(),
+            across: across.into(),
+            are_splats: !cloud.splats.is_empty(),
+        }
+    }
+
+    /// The likeliest axis, and whether it is clearly so.
+    pub fn up(&self) -> (Up, bool) {
+        let mut scores = UP_AXES.map(|(_, up)| (up, self.score(up) + self.prior(up)));
+        scores.sort_by(|a, b| b.1.total_cmp(&a.1));
+        (scores[0].0, scores[0].1 - scores[1].1 > CLEAR_LEAD)
+    }
+
+    /// Scanners know gravity and write it along Z. Trainers keep a camera's axes, whose Y points down.
+    fn prior(&self, up: Up) -> f32 {
+        match (up, self.are_splats) {
+            (Up::Z, false) => 0.0,
+            (Up::Y, false) => -0.3,
+            (Up::MinusY, false) => -1.0,
+            (Up::Y | Up::MinusY | Up::Z, true) => 0.0,
+            (Up::MinusZ, true) => -0.6,
+            _ => -1.4,
+        }
+    }
+
+    /// A place spreads wider than it is tall, its faces are level or upright, and its things lie low.
+    fn score(&self, up: Up) -> f32 {
+        let upright = self.stood(up, self.lean(up));
+        let share = |wanted: &dyn Fn(f32) -> bool| {
+            let faces = upright.iter().filter(|(_, normal)| *normal != Vec3::ZERO);
+            let count = faces.filter(|(_, normal)| wanted(normal.y.abs())).count();
+            count as f32 / upright.len().max(1) as f32
+        };
+        let ground = share(&|rise| rise > GROUND.to_radians().cos());
+        let walls = share(&|rise| rise < CONES[2].to_radians().sin());
+        let size = [0, 1, 2].map(|axis| {
+            let end = |share| quantile(upright.iter().map(|(at, _)| at[axis]).collect(), share);
+            (end(1.0 - OUTLYING).unwrap_or(0.0) - end(OUTLYING).unwrap_or(0.0)).max(0.02)
+        });
+        let spread = ((size[0] * size[2]).sqrt() / size[1]).ln();
+        0.5 * (ground + 0.02).ln() + 2.0 * (ground + walls) + spread + 2.0 * lowness(&upright)
+    }
+
+    fn stood(&self, up: Up, lean: DQuat) -> Vec<(Vec3, Vec3)> {
+        let turn = (glam::DMat3::from_quat(lean) * up.turn()).as_mat3();
+        self.samples.iter().map(|&(at, normal)| (turn * at, turn * normal)).collect()
+    }
+
+    /// The turn that levels the floors once `up` is up. Ground with no flat part is left as it lies.
+    pub fn lean(&self, up: Up) -> DQuat {
+        let stood = self.stood(up, DQuat::IDENTITY);
+        let normals = Vec::from_iter(stood.iter().map(|it| it.1));
+        let by_normals = CONES.iter().fold(Vec3::Y, |axis, cone| {
+            let within =
+                normals.iter().filter(|normal| normal.dot(axis).abs() > cone.to_radians().cos());
+            within
+                .map(|&normal| normal * normal.dot(axis).signum())
+                .sum::<Vec3>()
+                .normalize_or(axis)
+        });
+        // Normals are noisy, but a whole floor is wide.
+        let level = stood
+            .iter()
+            .filter(|(_, normal)| normal.dot(by_normals).abs() > GROUND.to_radians().cos());
+        let level = Vec::from_iter(level.map(|it| it.0));
+        let (floors, flat) = BANDS.iter().fold((by_normals, 0), |(axis, _), band| {
+            let plane = fullest_band(&level, axis, band / SAMPLES_ACROSS);
+            let normal = Spread::of(&plane).normal;
+            let agrees = normal.dot(by_normals).abs() > CONES[2].to_radians().cos();
+            (if agrees { normal * normal.y.signum() } else { axis }, plane.len())
+        });
+        let walls = |axis: Vec3| {
+            let most = PLUMB.to_radians().sin();
+            normals
+                .iter()
+                .filter(|&&normal| normal != Vec3::ZERO && normal.dot(axis).abs() < most)
+                .count()
+        };
+        // Houses stand upright on a sloping street.
+        let is_lean = flat as f32 > LEAST_FLAT * normals.len() as f32
+            && walls(Vec3::Y) <= walls(floors) + walls(floors) / 10 + flat / 50
+            && TILTS.contains(&floors.xz().length().asin().to_degrees());
+        let floors = if is_lean { floors } else { Vec3::Y };
+        DQuat::from_rotation_arc(floors.as_dvec3().normalize(), glam::DVec3::Y)
+    }
+
+    /// The usual height from a floor to what is level over it, in the file's units, if much is roofed.
+    pub fn storey(&self, up: Up) -> Option<f64> {
+        let mut columns = FxHashMap::<IVec2, Vec<f32>>::default();
+        for (at, _) in self.stood(up, self.lean(up)).into_iter().filter(is_level) {
+            let column = (at.xz() * SAMPLES_ACROSS / 3.0).floor().as_ivec2();
+            columns.entry(column).or_default().push(at.y);
+        }
+        let gaps = columns.values_mut().filter_map(|heights| {
+            heights.sort_by(f32::total_cmp);
+            let widest = heights.windows(2).map(|two| two[1] - two[0]).reduce(f32::max);
+            widest.filter(|&gap| gap > 3.0 / SAMPLES_ACROSS)
+        });
+        let gaps = Vec::from_iter(gaps);
+        let storey = (5 * gaps.len() > columns.len()).then(|| quantile(gaps, 0.6))??;
+        Some(f64::from(storey) * self.across)
+    }
+}
+
+/// The most points that lie within `thickness` of each other along an axis.
+fn fullest_band(points: &[Vec3], axis: Vec3, thickness: f32) -> Vec<Vec3> {
+    let mut points = points.to_vec();
+    points.sort_unstable_by(|a, b| a.dot(axis).total_cmp(&b.dot(axis)));
+    let end =
+        |first: usize| points.partition_point(|at| (*at - points[first]).dot(axis) <= thickness);
+    let fullest =
+        (0..points.len()).step_by(8).map(|first| first..end(first)).max_by_key(|band| band.len());
+    points[fullest.unwrap_or_default()].to_vec()
+}
+
+fn is_level((_, normal): &(Vec3, Vec3)) -> bool {
+    normal.y.abs() > GROUND.to_radians().cos()
+}
+
+/// From 1, if all that is not a main floor or ceiling lies just over one, to -1 if it hangs just under one.
+fn lowness(samples: &[(Vec3, Vec3)]) -> f32 {
+    let end = |share| quantile(samples.iter().map(|(at, _)| at.y).collect(), share).unwrap_or(0.0);
+    let (low, high) = (end(0.002), end(0.998));
+    let bin_height = ((high - low) / BINS as f32).max(0.5 / SAMPLES_ACROSS);
+    let bin = |at: Vec3| (((at.y - low) / bin_height) as usize).min(BINS - 1);
+    let (mut level, mut clutter, mut walls) = ([0.0_f32; BINS], [0.0_f32; BINS], [0.0_f32; BINS]);
+    for sample @ &(at, normal) in samples {
+        let is_wall = normal != Vec3::ZERO && !is_level(sample);
+        level[bin(at)] += f32::from(is_level(sample));
+        *if is_wall { &mut walls[bin(at)] } else { &mut clutter[bin(at)] } += 1.0;
+    }
+    let most = level.iter().copied().fold(0.0, f32::max);
+    let planes = Vec::from_iter((0..BINS).filter(|&at| level[at] >= MAJOR * most));
+    let (mut votes, mut total) = (0.0, 1.0);
+    for at in (0..BINS).filter(|&at| planes.iter().all(|plane| plane.abs_diff(at) > 1)) {
+        let below = planes.iter().rev().find(|&&plane| plane < at);
+        let above = planes.iter().find(|&&plane| plane > at);
+        // Between a floor and a ceiling the walls are as much high as low.
+        let (vote, count) = match (below, above) {
+            (Some(below), Some(above)) => {
+                (if 2 * at < below + above { 1.0 } else { -1.0 }, clutter[at])
+            }
+            (Some(_), None) => (1.0, clutter[at] + walls[at]),
+            _ => (-1.0, clutter[at] + walls[at]),
+        };
+        (votes, total) = (votes + vote * count, total + count);
+    }
+    votes / total
+}

@@ -1,0 +1,131 @@
+//! A scan's points or splats as ellipsoids, in small clusters that are culled whole.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{DVec3, Mat3, Vec3};
+use rayon::prelude::*;
+
+use crate::level::Scan;
+
+const CLUSTER_BLOBS: usize = 256;
+/// Of more points than this, an even share is drawn.
+const MOST_POINTS: usize = 4_000_000;
+/// A point's disc, in spacings: its radius, which closes a surface sampled at random, and its thickness.
+const DISC_RADIUS: f32 = 1.1;
+const DISC_THICKNESS: f32 = 0.3;
+/// In metres: the radius of a point with no surface about it, and in the scan's spacings the largest.
+const STRAY_RADIUS: f32 = 0.006;
+const LARGEST_DISC: f32 = 1.5;
+/// The colour of a cloud that has none.
+const BARE: [u8; 4] = [226, 220, 208, 255];
+/// A splat is drawn out to this many deviations at most.
+pub const SPLAT_REACH: f32 = 3.0;
+
+#[derive(Clone, Copy)]
+pub struct Blob {
+    pub at: Vec3,
+    /// Its covariance: XX, YY and ZZ, then XY, YZ and ZX.
+    pub squares: Vec3,
+    pub products: Vec3,
+    pub colour: [u8; 4],
+    /// A point's, in 127ths.
+    pub normal: [i8; 3],
+    /// What it covers when it is seen face on, in square metres.
+    pub area: f32,
+    /// A number from 0 to 1 that is its own by chance, over its area. The lowest are the last to be left out.
+    pub rank: f32,
+}
+
+pub struct Cluster {
+    pub centre: Vec3,
+    pub radius: f32,
+    /// By rank.
+    pub blobs: std::ops::Range<usize>,
+}
+
+pub struct Blobs {
+    /// What the positions are counted from.
+    pub anchor: DVec3,
+    pub all: Vec<Blob>,
+    pub clusters: Vec<Cluster>,
+    pub are_splats: bool,
+    /// Their colours are a camera's, and hold the light already.
+    pub are_photographed: bool,
+}
+
+impl Blobs {
+    pub fn of(Scan { cloud, surfaces }: &Scan) -> Self {
+        let (anchor, are_splats) = (surfaces.anchor, !cloud.splats.is_empty());
+        let stride = if are_splats { 1 } else { cloud.points.len() / MOST_POINTS + 1 };
+        let blob = |number: usize| {
+            let at = (cloud.points[number] - anchor).as_vec3();
+            let colour = cloud.colours.get(number).copied().unwrap_or(BARE);
+            let (axes, normal, area) = match cloud.splats.get(number) {
+                Some(splat) => {
+                    let face = splat.sigma * Vec3::new(splat.sigma.y, splat.sigma.z, splat.sigma.x);
+                    (
+                        splat.axes(),
+                        Vec3::ZERO,
+                        TAU * face.max_element() * f32::from(colour[3]) / 255.0,
+                    )
+                }
+                None => {
+                    let (normal, spacing) = surfaces.grain_at(at);
+                    let spacing =
+                        (spacing * (stride as f32).sqrt()).min(LARGEST_DISC * surfaces.spacing);
+                    let radius = if spacing > 0.0 { DISC_RADIUS * spacing } else { STRAY_RADIUS };
+                    (disc(normal, radius), normal, PI * radius * radius)
+                }
+            };
+            let squares = axes.iter().map(|&axis| axis * axis).sum();
+            let products = axes.iter().map(|&axis| axis * Vec3::new(axis.y, axis.z, axis.x)).sum();
+            let chance = fastrand::Rng::with_seed(number as u64).f32();
+            let normal = (normal * 127.0).as_i8vec3().into();
+            Blob { at, squares, products, colour, normal, area, rank: chance / area }
+        };
+        let numbers = (0..cloud.points.len()).into_par_iter().step_by(stride);
+        let mut all: Vec<_> = numbers.map(blob).collect();
+        all.retain(|blob| blob.area > 0.0 && (blob.at + blob.squares).is_finite());
+        let clusters = cluster(&mut all, 0, if are_splats { SPLAT_REACH } else { 1.0 });
+        let are_photographed = cloud.colours.iter().any(|[r, g, b, _]| r != g || g != b);
+        Self { anchor, all, clusters, are_splats, are_photographed }
+    }
+}
+
+/// A ball, where there is no normal.
+fn disc(normal: Vec3, radius: f32) -> [Vec3; 3] {
+    if normal == Vec3::ZERO {
+        return Vec3::AXES.map(|axis| axis * radius);
+    }
+    let (across, along) = normal.any_orthonormal_pair();
+    [across, along, normal * DISC_THICKNESS].map(|axis| axis * radius)
+}
+
+impl Blob {
+    pub fn covariance(&self) -> Mat3 {
+        let ([xx, yy, zz], [xy, yz, zx]) = (self.squares.to_array(), self.products.to_array());
+        Mat3::from_cols_array(&[xx, xy, zx, xy, yy, yz, zx, yz, zz])
+    }
+}
+
+/// Halves the blobs by place until they are few. `first` is their place among all.
+fn cluster(blobs: &mut [Blob], first: usize, reach: f32) -> Vec<Cluster> {
+    let some = blobs.iter().step_by(blobs.len() / CLUSTER_BLOBS + 1);
+    let (min, max) =
+        some.fold((Vec3::MAX, Vec3::MIN), |(min, max), blob| (min.min(blob.at), max.max(blob.at)));
+    if blobs.len() <= CLUSTER_BLOBS {
+        blobs.sort_unstable_by(|a, b| a.rank.total_cmp(&b.rank));
+        let centre = min.midpoint(max);
+        let farthest =
+            |blob: &Blob| blob.at.distance(centre) + reach * blob.squares.max_element().sqrt();
+        let radius = blobs.iter().map(farthest).fold(0.0, f32::max);
+        return vec![Cluster { centre, radius, blobs: first..first + blobs.len() }];
+    }
+    let (axis, half) = ((max - min).max_position(), blobs.len() / 2);
+    blobs.select_nth_unstable_by(half, |a, b| a.at[axis].total_cmp(&b.at[axis]));
+    let (low, high) = blobs.split_at_mut(half);
+    let (mut low, high) =
+        rayon::join(|| cluster(low, first, reach), || cluster(high, first + half, reach));
+    low.extend(high);
+    low
+}

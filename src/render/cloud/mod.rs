@@ -1,0 +1,106 @@
+//! Drawing a scan: splats sorted and blended, and points as opaque discs that close into surfaces.
+//!
+//! The processor chooses and projects them for each frame. Most of a scan is behind its own walls,
+//! and leaving that out is what keeps software OpenGL usable.
+
+mod blobs;
+mod sprites;
+
+pub use blobs::Blobs;
+
+use std::sync::Arc;
+
+use glam::{IVec2, UVec2};
+
+use super::camera::View;
+use crate::gl::{self, Blend, Gl, GlError, Mesh, Pipeline, Program};
+use sprites::{Coarseness, MARGIN, SPRITE_LAYOUT, Sprites};
+
+/// A view moves if it shifts or turns by this many metres or radians, and for so many frames after.
+const MOTION: f64 = 2e-3;
+const SETTLING_FRAMES: u32 = 2;
+/// The blobs that a frame should keep to, when the view is still and when it moves.
+const SOFTWARE_BUDGET: [usize; 2] = [250_000, 50_000];
+const HARDWARE_BUDGET: [usize; 2] = [1_500_000, 400_000];
+/// In pixels. Blobs that cover less are drawn in part, and larger.
+const LEAST_AREA: f32 = 2.0;
+/// The pixels of a moving picture of splats in software, each of which is blended dozens of times.
+const SOFTWARE_PIXELS: f32 = 230_000.0;
+
+pub struct CloudPicture {
+    gl: Gl,
+    blobs: Arc<Blobs>,
+    program: Program,
+    mesh: Mesh,
+    sprites: Sprites,
+    is_software: bool,
+    last_view: Option<View>,
+    moving_for: u32,
+    /// What kept the last still frame and the last moving one within their budgets.
+    least_areas: [f32; 2],
+}
+
+impl CloudPicture {
+    pub fn new(gl: &Gl, blobs: Arc<Blobs>) -> Result<Self, GlError> {
+        let defines: &[_] = if blobs.are_splats { &["SPLATS"] } else { &[] };
+        Ok(Self {
+            gl: gl.clone(),
+            program: Program::new(gl, include_str!("../../../shaders/cloud.glsl"), defines)?,
+            blobs,
+            mesh: Mesh::new(gl, &SPRITE_LAYOUT)?,
+            sprites: Sprites::default(),
+            is_software: gl::is_software(gl),
+            last_view: None,
+            moving_for: 0,
+            least_areas: [LEAST_AREA; 2],
+        })
+    }
+
+    /// Whether what is opaque must be drawn first.
+    pub fn is_blended(&self) -> bool {
+        self.blobs.are_splats
+    }
+
+    /// Notes the next frame's view, and gives the size to draw it at in place of `size`.
+    pub fn begin(&mut self, view: &View, size: UVec2) -> UVec2 {
+        let has_moved = self.last_view.replace(*view).is_some_and(|last| {
+            last.eye.distance(view.eye).max(last.forward.distance(view.forward)) > MOTION
+        });
+        self.moving_for =
+            if has_moved { SETTLING_FRAMES } else { self.moving_for.saturating_sub(1) };
+        if self.moving_for == 0 || !self.is_software || !self.is_blended() {
+            return size;
+        }
+        let share = (SOFTWARE_PIXELS / size.as_vec2().element_product()).sqrt().min(1.0);
+        (size.as_vec2() * share).ceil().as_uvec2()
+    }
+
+    /// Leaves depth that hides the overlays behind its walls. Above `cutaway` nothing is drawn.
+    pub fn draw(
+        &mut self,
+        view: &View,
+        pipeline: Pipeline,
+        cutaway: Option<f64>,
+    ) -> Result<(), GlError> {
+        let (size, pace) = (pipeline.viewport.1, usize::from(self.moving_for > 0));
+        let detail =
+            Coarseness { least_area: self.least_areas[pace], is_hurried: pace == 1, cutaway };
+        let drawn = self.sprites.lay_out(&self.blobs, view, size, detail);
+        let budget = if self.is_software { SOFTWARE_BUDGET } else { HARDWARE_BUDGET }[pace];
+        // Within a fifth of the budget it stays, or a still picture would never come to rest.
+        let over = drawn as f32 / budget as f32;
+        if !(0.8..1.2).contains(&over) {
+            self.least_areas[pace] = (detail.least_area * over.clamp(0.7, 3.0)).max(LEAST_AREA);
+        }
+        // A sprite whose middle is outside the viewport is lost whole.
+        let viewport = (IVec2::splat(-MARGIN), size + 2 * MARGIN);
+        let blend = if self.is_blended() { Blend::Over } else { Blend::Opaque };
+        Pipeline { viewport, blend, ..pipeline }.apply(&self.gl);
+        self.program.bind();
+        self.mesh.upload(&self.sprites.vertices)?;
+        self.mesh.draw_points(0..self.sprites.first_wall);
+        Pipeline { viewport, blend: Blend::DepthOnly, ..pipeline }.apply(&self.gl);
+        self.mesh.draw_points(self.sprites.first_wall..self.sprites.vertices.len());
+        Ok(())
+    }
+}

@@ -1,0 +1,386 @@
+//! Choosing the blobs that a view shows, and projecting them to sprites.
+//!
+//! Clusters are taken nearest first, and what is drawn is added up in coarse tiles of the picture.
+//! Whatever lies behind tiles that are already opaque is left out.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{IVec2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use rayon::prelude::*;
+
+use super::blobs::{Blob, Blobs, SPLAT_REACH};
+use crate::render::camera::{FAR, View};
+
+pub const SPRITE_LAYOUT: [i32; 4] = [4, 2, 3, 4];
+/// The largest sprite, in pixels, which every driver can draw. The viewport is this much larger all round.
+pub const MARGIN: i32 = 48;
+const TILE: i32 = 8;
+/// A tile is opaque once it is covered this many times, by splats and by points.
+const OPAQUE_SPLATS: f32 = 4.5;
+const OPAQUE_POINTS: f32 = 2.8;
+/// A splat ends where it is this faint, in a still picture and in a moving one.
+const FAINTEST: [f32; 2] = [0.012, 0.04];
+/// In pixels squared: the variance that is added to each blob, so that none slips between pixels.
+const BLUR: f32 = 0.3;
+/// In metres: nothing nearer the eye is drawn, and overlays show until they are this far behind splats.
+const NEAR: f32 = 0.15;
+const OVERLAY_DEPTH: f32 = 0.15;
+/// In metres. Points are drawn this much farther off, or a floor's noise would cover the overlays on it.
+const POINT_DEPTH: f32 = 0.04;
+/// Points fade to this colour, half way at so many metres.
+const HAZE: Vec3 = Vec3::new(0.27, 0.33, 0.42);
+const HAZE_METRES: f32 = 22.0;
+const TOWARDS_LIGHT: Vec3 = Vec3::new(0.48, 0.8, 0.36);
+
+#[derive(Clone, Copy)]
+pub struct Coarseness {
+    /// In pixels. Of smaller blobs only a share is drawn, each as large as this.
+    pub least_area: f32,
+    pub is_hurried: bool,
+    pub cutaway: Option<f64>,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Sprite {
+    place: [f32; 4],
+    centre: Vec2,
+    conic: Vec3,
+    colour: [f32; 4],
+}
+
+/// A blob in the picture. Lengths are pixels, but for its depth.
+#[derive(Clone, Copy)]
+struct Ellipse {
+    centre: Vec2,
+    half_size: Vec2,
+    conic: Vec3,
+    /// The pixels that it would cover if it were opaque throughout.
+    cover: f32,
+    depth: f32,
+    colour: Vec4,
+}
+
+#[derive(Default)]
+pub struct Sprites {
+    /// In the order of drawing. From `first_wall` on they only mark the depth of opaque tiles.
+    pub vertices: Vec<Sprite>,
+    pub first_wall: usize,
+    ellipses: Vec<Ellipse>,
+}
+
+struct Projector {
+    /// From positions relative to the eye, to pixels times depth, and depth.
+    rows: [Vec3; 3],
+    matrix: Mat4,
+    size: Vec2,
+    /// Pixels to a metre, a metre away.
+    focal: f32,
+}
+
+/// How much is drawn in each tile, and how far the farthest of it is that was needed to fill it.
+struct Tiles {
+    count: IVec2,
+    opaque: f32,
+    covers: Vec<f32>,
+    depths: Vec<f32>,
+}
+
+impl Sprites {
+    /// Gives the number of blobs that are drawn.
+    pub fn lay_out(
+        &mut self,
+        blobs: &Blobs,
+        view: &View,
+        size: IVec2,
+        detail: Coarseness,
+    ) -> usize {
+        let projector = Projector::new(view, size);
+        let mut tiles =
+            Tiles::new(size, if blobs.are_splats { OPAQUE_SPLATS } else { OPAQUE_POINTS });
+        self.choose(blobs, view, &projector, &mut tiles, detail);
+        // Splats are blended from the back. Points are already nearly in order from the front.
+        if blobs.are_splats {
+            self.ellipses
+                .par_sort_unstable_by_key(|ellipse| std::cmp::Reverse(ellipse.depth.to_bits()));
+        }
+        self.vertices.clear();
+        let behind = if blobs.are_splats { 0.0 } else { POINT_DEPTH };
+        for ellipse in &self.ellipses {
+            projector.tile_with_sprites(
+                ellipse,
+                ellipse.depth + behind,
+                &tiles,
+                &mut self.vertices,
+            );
+        }
+        if !blobs.are_splats {
+            projector.backdrop(&mut self.vertices);
+        }
+        self.first_wall = self.vertices.len();
+        for (tile, depth) in tiles.walls().filter(|_| blobs.are_splats) {
+            let place = projector.place(tile * TILE, TILE, depth + OVERLAY_DEPTH);
+            self.vertices.push(Sprite { place, ..bytemuck::Zeroable::zeroed() });
+        }
+        self.ellipses.len()
+    }
+
+    fn choose(
+        &mut self,
+        blobs: &Blobs,
+        view: &View,
+        projector: &Projector,
+        tiles: &mut Tiles,
+        detail: Coarseness,
+    ) {
+        let eye = (view.eye - blobs.anchor).as_vec3();
+        let ceiling = detail.cutaway.map_or(f32::MAX, |height| (height - blobs.anchor.y) as f32);
+        let ahead = blobs
+            .clusters
+            .iter()
+            .map(|cluster| (projector.rows[2].dot(cluster.centre - eye), cluster));
+        let mut ahead = Vec::from_iter(
+            ahead.filter(|(_, cluster)| projector.sees(cluster.centre - eye, cluster.radius)),
+        );
+        ahead.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let highest_rank =
+            |depth: f32| (projector.focal / depth.max(NEAR)).powi(2) / detail.least_area;
+        self.ellipses.clear();
+        for (depth, cluster) in ahead {
+            let nearest = depth - cluster.radius;
+            if nearest > NEAR {
+                let (centre, across) = projector.project(cluster.centre - eye, depth);
+                let half_size =
+                    Vec2::from(across.map(Vec3::length)) * cluster.radius * depth / nearest;
+                if tiles.hide(centre - half_size, centre + half_size, nearest) {
+                    continue;
+                }
+            }
+            let likely = blobs.all[cluster.blobs.clone()].iter();
+            for blob in likely.take_while(|blob| blob.rank < highest_rank(nearest)) {
+                let (offset, depth) = (blob.at - eye, projector.rows[2].dot(blob.at - eye));
+                if depth < NEAR || blob.rank >= highest_rank(depth) || blob.at.y > ceiling {
+                    continue;
+                }
+                let gain = (highest_rank(depth) * blob.area).recip().max(1.0);
+                let Some(ellipse) = projector.ellipse(blob, offset, gain, blobs, detail) else {
+                    continue;
+                };
+                if !tiles.hide(
+                    ellipse.centre - ellipse.half_size,
+                    ellipse.centre + ellipse.half_size,
+                    depth,
+                ) {
+                    tiles.add(&ellipse, blobs.are_splats);
+                    self.ellipses.push(ellipse);
+                }
+            }
+        }
+    }
+}
+
+impl Projector {
+    fn new(view: &View, size: IVec2) -> Self {
+        let (size, [x, y, depth]) =
+            (size.as_vec2(), [0, 1, 3].map(|row| view.matrix.row(row).xyz()));
+        let rows = [(x + depth) * size.x / 2.0, (y + depth) * size.y / 2.0, depth];
+        Self { rows, matrix: view.matrix, size, focal: y.length() * size.y / 2.0 }
+    }
+
+    fn sees(&self, centre: Vec3, radius: f32) -> bool {
+        let [x, y, depth] = self.rows;
+        let sides = [x, y, depth * self.size.x - x, depth * self.size.y - y, depth];
+        sides.iter().all(|side| side.dot(centre) > -radius * side.length())
+    }
+
+    /// Its pixel, and how each of that pixel's coordinates changes with the position.
+    fn project(&self, offset: Vec3, depth: f32) -> (Vec2, [Vec3; 2]) {
+        let [x, y, ahead] = self.rows;
+        let pixel = Vec2::new(x.dot(offset), y.dot(offset)) / depth;
+        (pixel, [(x - ahead * pixel.x) / depth, (y - ahead * pixel.y) / depth])
+    }
+
+    /// `gain` is how many blobs it is drawn for. `None` if it is out of the picture.
+    fn ellipse(
+        &self,
+        blob: &Blob,
+        offset: Vec3,
+        gain: f32,
+        blobs: &Blobs,
+        detail: Coarseness,
+    ) -> Option<Ellipse> {
+        let depth = self.rows[2].dot(offset);
+        let (centre, [across, up]) = self.project(offset, depth);
+        // Far to the side the projection is no longer linear, and would smear a blob over the picture.
+        if (centre / self.size - 0.5).abs().max_element() > 0.7 {
+            return None;
+        }
+        let mut colour = Vec4::from(blob.colour.map(f32::from)) / 255.0;
+        let opacity = (colour.w * gain).min(1.0);
+        let covariance = blob.covariance() * (gain * colour.w / opacity);
+        let spread = covariance * up;
+        let (xx, xy, yy) =
+            (across.dot(covariance * across) + BLUR, across.dot(spread), up.dot(spread) + BLUR);
+        let determinant = xx * yy - xy * xy;
+        let (reach, cover) = if blobs.are_splats {
+            colour.w = opacity;
+            let reach = (2.0 * (opacity / FAINTEST[usize::from(detail.is_hurried)]).ln()).sqrt();
+            (reach.is_finite().then_some(reach)?.min(SPLAT_REACH), TAU * opacity)
+        } else {
+            colour = shaded(blob, colour.xyz(), offset, blobs.are_photographed).extend(1.0);
+            (1.0, PI)
+        };
+        let (half_size, cover) =
+            (Vec2::new(xx.sqrt(), yy.sqrt()) * reach, cover * determinant.sqrt());
+        let conic = Vec3::new(yy, -2.0 * xy, xx) / (2.0 * determinant);
+        let is_seen = (centre + half_size).min(self.size - centre + half_size).min_element() > 0.0;
+        (is_seen && determinant > 0.0).then_some(Ellipse {
+            centre,
+            half_size,
+            conic,
+            cover,
+            depth,
+            colour,
+        })
+    }
+
+    /// Squares as wide as the ellipse's box is narrow, without those that it misses or that are hidden.
+    fn tile_with_sprites(
+        &self,
+        ellipse: &Ellipse,
+        depth: f32,
+        tiles: &Tiles,
+        out: &mut Vec<Sprite>,
+    ) {
+        let Ellipse { centre, half_size, conic, colour, .. } = *ellipse;
+        let [min, max] = [centre - half_size, centre + half_size]
+            .map(|corner| (corner.clamp(Vec2::ZERO, self.size) + 0.5).as_ivec2());
+        let (size, pieces) = (max - min, |length: i32, most: i32| (length + most - 1) / most);
+        if size.min_element() == 0 {
+            return;
+        }
+        let is_compact = size.max_element() <= (2 * size.min_element()).clamp(TILE, MARGIN / 2);
+        let widest = if is_compact { MARGIN } else { size.min_element().clamp(TILE, MARGIN / 2) };
+        let side = pieces(size.max_element(), pieces(size.max_element(), widest));
+        let edge = half_size.x.powi(2) * (conic.x - conic.y * conic.y / (4.0 * conic.z));
+        let is_shown = |corner: IVec2| {
+            let (low, high) = (corner.as_vec2(), (corner + side).as_vec2());
+            least_power(conic, low - centre, high - centre) < edge
+                && !tiles.hide(low, high, ellipse.depth)
+        };
+        for row in 0..pieces(size.y, side) {
+            for corner in (0..pieces(size.x, side)).map(|file| min + IVec2::new(file, row) * side) {
+                if is_compact || is_shown(corner) {
+                    let place = self.place(corner, side, depth);
+                    out.push(Sprite { place, centre, conic, colour: colour.into() });
+                }
+            }
+        }
+    }
+
+    /// Behind points, against which their gaps do not glare as they would against the sky.
+    fn backdrop(&self, out: &mut Vec<Sprite>) {
+        let starts = |length: f32| (0..length as i32).step_by(MARGIN as usize);
+        for corner in
+            starts(self.size.y).flat_map(|y| starts(self.size.x).map(move |x| IVec2::new(x, y)))
+        {
+            let (place, colour) = (self.place(corner, MARGIN, FAR as f32), HAZE.extend(1.0).into());
+            out.push(Sprite { place, colour, ..bytemuck::Zeroable::zeroed() });
+        }
+    }
+
+    fn place(&self, corner: IVec2, side: i32, depth: f32) -> [f32; 4] {
+        let middle = (corner + MARGIN).as_vec2() + side as f32 / 2.0;
+        let at = middle / (self.size + 2.0 * MARGIN as f32) * 2.0 - 1.0;
+        let z = self.matrix.row(2).dot((self.rows[2] * depth).extend(1.0)) / depth;
+        [at.x, at.y, z.min(1.0), side as f32]
+    }
+}
+
+fn power(conic: Vec3, offset: Vec2) -> f32 {
+    conic.dot(Vec3::new(offset.x * offset.x, offset.x * offset.y, offset.y * offset.y))
+}
+
+/// Over a box. The least lies at the centre, or on one of the two sides that face it.
+fn least_power(conic: Vec3, low: Vec2, high: Vec2) -> f32 {
+    let near = Vec2::ZERO.clamp(low, high);
+    let best = (-conic.y * Vec2::new(near.y, near.x) / (2.0 * conic.xz())).clamp(low, high);
+    power(conic, near.with_y(best.y)).min(power(conic, near.with_x(best.x)))
+}
+
+/// By the way that it faces and by its distance, so that a cloud of one colour can be read.
+fn shaded(blob: &Blob, colour: Vec3, offset: Vec3, is_photographed: bool) -> Vec3 {
+    let (away, distance) = offset.normalize_and_length();
+    let normal = Vec3::from(blob.normal.map(f32::from)) / 127.0;
+    let facing = normal.dot(away);
+    let light = 0.68 + 0.26 * normal.dot(TOWARDS_LIGHT) * -facing.signum() + 0.14 * facing.abs();
+    let shaded = (colour * light).lerp(HAZE, distance / (distance + HAZE_METRES));
+    if is_photographed { shaded.lerp(colour, 0.7) } else { shaded }
+}
+
+impl Tiles {
+    fn new(size: IVec2, opaque: f32) -> Self {
+        let count = (size + TILE - 1) / TILE;
+        let zeros = vec![0.0; count.element_product() as usize];
+        Self { count, opaque, covers: zeros.clone(), depths: zeros }
+    }
+
+    fn tile_of(&self, pixel: Vec2) -> IVec2 {
+        (pixel / TILE as f32).as_ivec2().clamp(IVec2::ZERO, self.count - 1)
+    }
+
+    /// A tile may be covered twice in one half and not at all in the other, so its neighbours must be opaque too.
+    fn hide(&self, min: Vec2, max: Vec2, depth: f32) -> bool {
+        let (min, max) = (self.tile_of(min - TILE as f32), self.tile_of(max + TILE as f32));
+        (min.y..max.y + 1).all(|row| {
+            let run =
+                (row * self.count.x + min.x) as usize..(row * self.count.x + max.x + 1) as usize;
+            let mut tiles = self.covers[run.clone()].iter().zip(&self.depths[run]);
+            tiles.all(|(&cover, &far)| cover >= self.opaque && far < depth)
+        })
+    }
+
+    fn add(&mut self, ellipse: &Ellipse, is_splat: bool) {
+        let Ellipse { centre, half_size, .. } = *ellipse;
+        let size = (self.count * TILE).as_vec2();
+        if half_size.max_element() < TILE as f32 {
+            if centre == centre.clamp(Vec2::ZERO, size) {
+                self.cover(
+                    self.tile_of(centre),
+                    ellipse.cover / (TILE * TILE) as f32,
+                    ellipse.depth,
+                );
+            }
+            return;
+        }
+        let (min, max) = (self.tile_of(centre - half_size), self.tile_of(centre + half_size));
+        for row in min.y..max.y + 1 {
+            for tile in (min.x..max.x + 1).map(|file| IVec2::new(file, row)) {
+                let power = power(ellipse.conic, (tile * TILE + TILE / 2).as_vec2() - centre);
+                let falloff = if is_splat {
+                    (1.0 - power / 5.0).max(0.0).powi(4)
+                } else {
+                    f32::from(power < 0.5)
+                };
+                if falloff > 0.0 {
+                    self.cover(tile, ellipse.colour.w * falloff, ellipse.depth);
+                }
+            }
+        }
+    }
+
+    fn cover(&mut self, tile: IVec2, cover: f32, depth: f32) {
+        let at = (tile.y * self.count.x + tile.x) as usize;
+        if self.covers[at] < self.opaque {
+            self.covers[at] += cover;
+            self.depths[at] = self.depths[at].max(depth);
+        }
+    }
+
+    /// The tiles that hide most of what is behind them, with their depths.
+    fn walls(&self) -> impl Iterator<Item = (IVec2, f32)> {
+        let tiles = self.covers.iter().zip(&self.depths).zip(0..);
+        let walls = tiles.filter(|((cover, _), _)| **cover > self.opaque / 3.0);
+        walls.map(|((_, &depth), at)| (IVec2::new(at % self.count.x, at / self.count.x), depth))
+    }
+}

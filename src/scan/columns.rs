@@ -1,0 +1,113 @@
+//! Things kept by the upright column of a sparse grid that they lie in, and grouping them.
+
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+/// Towards a column's neighbours: along the axes, then across. The second half undoes the first.
+pub const SIDES: [IVec2; 8] = [
+    IVec2::X,
+    IVec2::Y,
+    IVec2::ONE,
+    IVec2::new(1, -1),
+    IVec2::NEG_X,
+    IVec2::NEG_Y,
+    IVec2::NEG_ONE,
+    IVec2::new(-1, 1),
+];
+/// The grid is kept in squares of 2 to this power columns a side.
+const SQUARE_BITS: i32 = 3;
+const SQUARE: i32 = 1 << SQUARE_BITS;
+const NONE: u32 = u32::MAX;
+
+pub struct ColumnGrid<T> {
+    /// A column's side, in metres.
+    pub side: f32,
+    pub items: Vec<T>,
+    /// The last item of each column, and for each item the one before it there.
+    squares: FxHashMap<u64, u32>,
+    lasts: Vec<u32>,
+    earlier: Vec<u32>,
+}
+
+#[inline]
+fn square_of(column: IVec2) -> u64 {
+    bytemuck::cast(column >> SQUARE_BITS)
+}
+
+#[inline]
+fn within_square(column: IVec2) -> u32 {
+    ((column.y & (SQUARE - 1)) * SQUARE + (column.x & (SQUARE - 1))) as u32
+}
+
+impl<T> ColumnGrid<T> {
+    pub fn new(side: f32) -> Self {
+        let squares = FxHashMap::default();
+        Self { side, items: Vec::new(), squares, lasts: Vec::new(), earlier: Vec::new() }
+    }
+
+    pub fn column_of(&self, point: Vec3) -> IVec2 {
+        (point.xz() / self.side).floor().as_ivec2()
+    }
+
+    pub fn middle(&self, column: IVec2) -> Vec2 {
+        (column.as_vec2() + 0.5) * self.side
+    }
+
+    pub fn push(&mut self, column: IVec2, item: T) {
+        let first = *self.squares.entry(square_of(column)).or_insert_with(|| {
+            let first = self.lasts.len();
+            self.lasts.resize(first + (SQUARE * SQUARE) as usize, NONE);
+            first as u32
+        });
+        let last = &mut self.lasts[(first + within_square(column)) as usize];
+        self.earlier.push(std::mem::replace(last, self.items.len() as u32));
+        self.items.push(item);
+    }
+
+    /// A column's items, with their places in `items`.
+    #[inline]
+    pub fn at(&self, column: IVec2) -> impl Iterator<Item = (usize, &T)> {
+        let first = self.squares.get(&square_of(column));
+        let mut next =
+            first.map_or(NONE, |first| self.lasts[(first + within_square(column)) as usize]);
+        std::iter::from_fn(move || {
+            let number = next as usize;
+            next = *self.earlier.get(number)?;
+            Some((number, &self.items[number]))
+        })
+    }
+}
+
+/// Union-find over the numbers from zero.
+pub struct UnionFind(Vec<u32>);
+
+impl UnionFind {
+    pub fn new(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
+    /// The least member of a group stands for it.
+    fn root(&mut self, mut member: usize) -> usize {
+        while self.0[member] as usize != member {
+            self.0[member] = self.0[self.0[member] as usize];
+            member = self.0[member] as usize;
+        }
+        member
+    }
+
+    pub fn join(&mut self, one: usize, other: usize) {
+        let (one, other) = (self.root(one), self.root(other));
+        self.0[one.max(other)] = one.min(other) as u32;
+    }
+
+    /// Each member's group, counted from zero, and how many groups there are.
+    pub fn numbered(mut self) -> (Vec<u32>, usize) {
+        let mut count = 0;
+        for member in 0..self.0.len() {
+            let parent = self.0[member] as usize;
+            self.0[member] = if parent == member { count } else { self.0[parent] };
+            count += u32::from(parent == member);
+        }
+        (self.0, count as usize)
+    }
+}

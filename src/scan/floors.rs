@@ -1,0 +1,268 @@
+//! Floors as heights in columns: closing their gaps and holes, and smoothing them.
+//!
+//! A gap is closed along a straight line between two places of one floor, so no floor grows past its rim.
+
+use glam::{IVec2, Vec3};
+use rayon::prelude::*;
+
+use super::columns::{ColumnGrid, SIDES, UnionFind};
+use super::samples::ScanSample;
+use super::uprights::Upright;
+
+/// The narrowest column, in metres.
+const LEAST_SIDE: f32 = 0.05;
+/// Heights within this many noises are one floor, as are those within a column's side.
+const SAME_NOISES: f32 = 3.0;
+/// How much a floor may rise over a gap, for each metre of it. More would make a ramp of a stair.
+const GAP_RISE: f32 = 0.12;
+/// Gaps of up to this many columns are those between samples.
+const GAP_COLUMNS: f32 = 5.0;
+/// The widest blind patch or shadow that is closed, in metres.
+const HOLE: f32 = 1.6;
+/// A floor seen in fewer columns is a chance among a wall's samples, and would be a rung.
+const FEWEST_COLUMNS: u32 = 8;
+/// In square metres: the least floor that has its holes closed, and the least that shows a hole to be a well.
+pub const ROOM_FLOOR: f32 = 2.5;
+const TREAD: f32 = 0.1;
+/// In metres: the most that a ceiling lies under the floor above, and the least that it lies over its own.
+const SLAB: f32 = 0.7;
+const STOREY: f32 = 1.7;
+/// In metres: how far that ceiling must go on under the rim of a hole.
+const UNDER_RIM: f32 = 0.35;
+/// A shadow ends at a wall that is there between these heights over the floor, in metres.
+const WALL_FOOT: f32 = 1.0;
+const WALL_TOP: f32 = 1.5;
+/// In metres. A floor less far over a hole is the same ground, rising.
+const RISING: f32 = 0.3;
+/// Closing goes round twice, since the first lines give the second their ends.
+const ROUNDS: usize = 2;
+
+#[derive(Clone, Copy)]
+pub struct FloorCell {
+    pub column: IVec2,
+    pub height: f32,
+    weight: f32,
+    pub origin: FloorOrigin,
+}
+
+/// Why a floor is known to be in a column.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FloorOrigin {
+    Seen,
+    Gap,
+    Hole,
+}
+
+pub struct ScanFloors {
+    pub cells: ColumnGrid<FloorCell>,
+    /// In metres: heights this close, in one column or two neighbours, are one floor.
+    pub same: f32,
+}
+
+impl ScanFloors {
+    pub fn new(spacing: f32, noise: f32) -> Self {
+        let side = spacing.max(LEAST_SIDE);
+        Self { cells: ColumnGrid::new(side), same: side.max(SAME_NOISES * noise) }
+    }
+
+    pub fn add(&mut self, ScanSample { at, weight }: ScanSample) {
+        let column = self.cells.column_of(at);
+        self.put(FloorCell { column, height: at.y, weight, origin: FloorOrigin::Seen });
+    }
+
+    fn put(&mut self, cell: FloorCell) {
+        let Some(number) = self.nearest(cell.column, cell.height, self.same) else {
+            return self.cells.push(cell.column, cell);
+        };
+        let there = &mut self.cells.items[number];
+        if there.origin == cell.origin {
+            there.weight += cell.weight;
+            there.height += (cell.height - there.height) * cell.weight / there.weight;
+        }
+    }
+
+    pub fn height(&self, number: usize) -> f32 {
+        self.cells.items[number].height
+    }
+
+    /// The floor of a column that is nearest to a height, and no more than `within` from it.
+    #[inline]
+    pub fn nearest(&self, column: IVec2, height: f32, mut within: f32) -> Option<usize> {
+        let mut nearest = None;
+        for (number, cell) in self.cells.at(column) {
+            if (cell.height - height).abs() <= within {
+                (nearest, within) = (Some(number), (cell.height - height).abs());
+            }
+        }
+        nearest
+    }
+
+    /// The same floor, in the next column to one side.
+    #[inline]
+    pub fn beside(&self, cell: &FloorCell, side: IVec2) -> Option<usize> {
+        self.nearest(cell.column + side, cell.height, self.same)
+    }
+
+    /// For each cell, the sum of `value` over the whole of its floor.
+    fn totals(&self, value: impl Fn(&FloorCell) -> u32) -> Vec<u32> {
+        let cells = &self.cells.items;
+        let mut groups = UnionFind::new(cells.len());
+        for (number, cell) in cells.iter().enumerate() {
+            let beside = SIDES[..2].iter().filter_map(|&side| self.beside(cell, side));
+            beside.for_each(|other| groups.join(number, other));
+        }
+        let (floors, count) = groups.numbered();
+        let mut totals = vec![0; count];
+        floors.iter().zip(cells).for_each(|(&floor, cell)| totals[floor as usize] += value(cell));
+        floors.into_iter().map(|floor| totals[floor as usize]).collect()
+    }
+
+    /// For each cell, the area of its floor in square metres.
+    pub fn areas(&self) -> Vec<f32> {
+        self.totals(|_| 1).into_iter().map(|cells| cells as f32 * self.cells.side.powi(2)).collect()
+    }
+
+    /// Closes the gaps between samples. Gives back the samples of floors too small to believe.
+    pub fn close_gaps(&mut self) -> Vec<ScanSample> {
+        for _ in 0..ROUNDS {
+            self.keep(|_| true);
+            self.close(FloorOrigin::Gap, &SIDES[..4], |floors, from, side| {
+                let from = &floors.cells.items[from];
+                let steps = (GAP_COLUMNS / side.as_vec2().length()) as i32 + 1;
+                (2..=steps).find_map(|step| Some((step, floors.far_end(from, side, step)?)))
+            });
+        }
+        let seen = self.totals(|cell| (cell.origin == FloorOrigin::Seen).into());
+        let cells = self.cells.items.iter().zip(&seen);
+        let doubted = cells
+            .filter(|(cell, seen)| **seen < FEWEST_COLUMNS && cell.origin == FloorOrigin::Seen);
+        let doubted = Vec::from_iter(doubted.map(|(cell, _)| {
+            let middle = self.cells.middle(cell.column);
+            ScanSample { at: Vec3::new(middle.x, cell.height, middle.y), weight: cell.weight }
+        }));
+        self.keep(|number| seen[number] >= FEWEST_COLUMNS);
+        doubted
+    }
+
+    /// Those that are kept are put in the order of their rows, in which their neighbours are found soonest.
+    fn keep(&mut self, is_kept: impl Fn(usize) -> bool) {
+        let cells = self.cells.items.iter().enumerate().filter(|&(number, _)| is_kept(number));
+        let mut cells = Vec::from_iter(cells.map(|(_, &cell)| cell));
+        cells.par_sort_by_key(|cell| (cell.column.y, cell.column.x));
+        self.cells = ColumnGrid::new(self.cells.side);
+        cells.into_iter().for_each(|cell| self.cells.push(cell.column, cell));
+    }
+
+    /// Closes blind patches and shadows, but no hole through which a lower floor is seen.
+    pub fn close_holes(&mut self, uprights: &ColumnGrid<Upright>) {
+        for _ in 0..ROUNDS {
+            let areas = self.areas();
+            self.close(FloorOrigin::Hole, &SIDES, |floors, from, side| {
+                (areas[from] >= ROOM_FLOOR)
+                    .then(|| floors.cross_hole(from, side, uprights, &areas))?
+            });
+        }
+    }
+
+    /// From each rim, `reach` gives the steps to the far end of a gap and the height there.
+    fn close(
+        &mut self,
+        origin: FloorOrigin,
+        sides: &[IVec2],
+        reach: impl Fn(&Self, usize, IVec2) -> Option<(i32, f32)> + Sync,
+    ) {
+        let lines = self.cells.items.par_iter().enumerate().flat_map_iter(|(number, &from)| {
+            let (floors, reach) = (&*self, &reach);
+            let open = sides.iter().filter(move |&&side| floors.beside(&from, side).is_none());
+            open.filter_map(move |&side| Some((number, side, reach(floors, number, side)?)))
+        });
+        for (from, side, (steps, end)) in lines.collect::<Vec<_>>() {
+            let from = self.cells.items[from];
+            for step in 1..steps {
+                let height = from.height + (end - from.height) * step as f32 / steps as f32;
+                let weight = 1.0 / steps as f32;
+                self.put(FloorCell { column: from.column + side * step, height, weight, origin });
+            }
+        }
+    }
+
+    /// How far the floor may be from a rim's height, some steps away.
+    fn allowance(&self, side: IVec2, steps: i32) -> f32 {
+        self.same + GAP_RISE * self.cells.side * (side * (steps - 1)).as_vec2().length()
+    }
+
+    fn far_end(&self, from: &FloorCell, side: IVec2, steps: i32) -> Option<f32> {
+        let end =
+            self.nearest(from.column + side * steps, from.height, self.allowance(side, steps));
+        end.map(|end| self.height(end))
+    }
+
+    fn cross_hole(
+        &self,
+        from: usize,
+        side: IVec2,
+        uprights: &ColumnGrid<Upright>,
+        areas: &[f32],
+    ) -> Option<(i32, f32)> {
+        let from = &self.cells.items[from];
+        let steps = (HOLE / (self.cells.side * side.as_vec2().length())) as i32 + 1;
+        let (mut wall, mut is_over_ceiling) = (None, false);
+        for step in 1..=steps {
+            let column = from.column + side * step;
+            let allowance = if is_over_ceiling { self.same } else { self.allowance(side, step) };
+            let end = self.nearest(column, from.height, allowance);
+            if let Some(end) = end.filter(|&end| areas[end] >= TREAD) {
+                return Some((step, self.height(end)));
+            }
+            let under = self.cells.at(column).filter(|&(number, cell)| {
+                cell.height < from.height + RISING && areas[number] >= TREAD
+            });
+            let under = under.max_by(|a, b| a.1.height.total_cmp(&b.1.height));
+            if under.is_some_and(|(number, cell)| {
+                areas[number] < ROOM_FLOOR || !self.is_ceiling_under(from, side, cell)
+            }) {
+                break;
+            }
+            is_over_ceiling |= under.is_some();
+            let is_wall = |(_, upright): (_, &Upright)| {
+                upright.bottom < from.height + WALL_FOOT && upright.top > from.height + WALL_TOP
+            };
+            wall = wall.or(uprights.at(column).any(is_wall).then_some((step, from.height)));
+        }
+        wall
+    }
+
+    /// Whether what lies under a hole is the ceiling of the storey below, and no landing or tread:
+    /// it goes on well under the rim, and the next thing down is a whole storey away.
+    fn is_ceiling_under(&self, rim: &FloorCell, side: IVec2, under: &FloorCell) -> bool {
+        let inland = rim.column - side * (UNDER_RIM / self.cells.side) as i32;
+        let columns = [inland, rim.column, under.column];
+        let below = columns.iter().flat_map(|&column| self.cells.at(column));
+        let depths =
+            below.map(|(_, cell)| under.height - cell.height).filter(|&depth| depth > self.same);
+        (self.same..SLAB).contains(&(rim.height - under.height))
+            && columns.iter().all(|&column| self.nearest(column, under.height, self.same).is_some())
+            && depths.reduce(f32::min).is_some_and(|depth| depth > STOREY)
+    }
+
+    /// Opposite neighbours count only together, so that a slope keeps its height at its rim.
+    pub fn smooth(&mut self) {
+        for _ in 0..ROUNDS {
+            let smoothed = |cell: &FloorCell| {
+                let pairs = SIDES[..4].iter().filter_map(|&side| {
+                    let [one, other] = [side, -side].map(|side| self.beside(cell, side));
+                    Some(self.height(one?) + self.height(other?) - 2.0 * cell.height)
+                });
+                let (sum, count) =
+                    pairs.fold((0.0, 1.0), |(sum, count), two| (sum + two, count + 2.0));
+                cell.height + sum / count
+            };
+            let heights: Vec<_> = self.cells.items.par_iter().map(smoothed).collect();
+            self.cells
+                .items
+                .iter_mut()
+                .zip(heights)
+                .for_each(|(cell, height)| cell.height = height);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! A scan's samples to patches, which the capture photographs as it does any triangles.
+//!
+//! The samples are thinned, and each is judged by its neighbours to be a floor, an obstacle or a stray.
+//! Floors are gathered in columns, closed and smoothed, and become gently sloping patches. Obstacles
+//! become upright ones, which block and give no foothold. Lengths are metres, and Y is up.
+
+mod columns;
+mod floors;
+#[cfg(feature = "app")]
+mod imitation;
+mod neighbours;
+mod patches;
+mod roles;
+mod samples;
+#[cfg(feature = "app")]
+mod splats;
+mod uprights;
+
+pub use columns::{ColumnGrid, SIDES, UnionFind};
+pub use floors::{FloorCell, FloorOrigin, ROOM_FLOOR, ScanFloors};
+#[cfg(feature = "app")]
+pub use imitation::imitate;
+pub use neighbours::{Neighbours, Spread};
+pub use samples::{Density, ScanSample, middle, quantile, thin};
+pub use uprights::Upright;
+
+use glam::{DVec3, IVec2, Vec2, Vec3};
+
+use crate::geometry::Corners;
+use roles::{Grain, SampleRole};
+use samples::Thinned;
+
+/// What a scan holds that can be stood on or walked into. Its positions are from `anchor`.
+pub struct Surfaces {
+    pub anchor: DVec3,
+    pub floors: ScanFloors,
+    pub uprights: ColumnGrid<Upright>,
+    pub strays: Vec<Vec3>,
+    /// The usual distance between samples once they are thinned, and how far they lie off a flat surface.
+    pub spacing: f32,
+    pub noise: f32,
+    samples: Neighbours,
+    grains: Vec<Grain>,
+}
+
+impl Surfaces {
+    pub fn of_points(points: &[DVec3]) -> Self {
+        let anchor = middle(points);
+        let places = points.iter().map(|&point| (point - anchor).as_vec3());
+        let samples = places.map(|at| ScanSample { at, weight: 1.0 });
+        Self::of(
+            anchor,
+            Thinned::new(thin(samples, samples::PITCH), &samples::probes(points, anchor)),
+        )
+    }
+
+    #[cfg(feature = "app")]
+    pub fn of_cloud(cloud: &crate::formats::cloud::Cloud) -> Self {
+        if cloud.splats.is_empty() {
+            return Self::of_points(&cloud.points);
+        }
+        let anchor = middle(&cloud.points);
+        let (thinned, faint) = splats::sample(cloud, anchor);
+        let mut surfaces = Self::of(anchor, thinned);
+        surfaces.strays.extend(faint);
+        surfaces
+    }
+
+    fn of(anchor: DVec3, thinned: Thinned) -> Self {
+        let (spacing, noise) = (thinned.spacing, thinned.noise);
+        let mut floors = ScanFloors::new(spacing, noise);
+        let (mut obstacles, mut strays, mut grains) = (Vec::new(), Vec::new(), Vec::new());
+        for (role, sample, grain) in roles::assign(&thinned) {
+            grains.push(grain);
+            match role {
+                SampleRole::Floor => floors.add(sample),
+                SampleRole::Obstacle => obstacles.push(sample),
+                SampleRole::Stray => strays.push(sample.at),
+            }
+        }
+        obstacles.extend(floors.close_gaps());
+        let uprights = uprights::gather(obstacles, &floors, noise);
+        floors.close_holes(&uprights);
+        floors.smooth();
+        Self { anchor, floors, uprights, strays, spacing, noise, samples: thinned.samples, grains }
+    }
+
+    pub fn patches(&self) -> Vec<Corners> {
+        let mut quads = patches::level(&self.floors, self.noise);
+        quads.extend(patches::upright(&self.uprights));
+        let place = |corner: Vec3| corner.as_dvec3() + self.anchor;
+        let halves = |[a, b, c, d]: [DVec3; 4]| [[a, b, c], [a, c, d]];
+        quads.into_iter().flat_map(|quad| halves(quad.map(place))).collect()
+    }
+
+    /// The surface's normal at one of a cloud's points, and the spacing of the points there before thinning.
+    pub fn grain_at(&self, point: Vec3) -> (Vec3, f32) {
+        self.samples.nearest(point).map_or((Vec3::ZERO, 0.0), |[(_, number)]| {
+            let (sample, grain) =
+                (self.samples.all()[number as usize], self.grains[number as usize]);
+            (grain.normal, grain.spacing / sample.weight.sqrt())
+        })
+    }
+
+    /// The place on the floor at a column's middle.
+    pub fn place(&self, column: IVec2, height: f32) -> DVec3 {
+        let Vec2 { x, y: z } = self.floors.cells.middle(column);
+        self.anchor + Vec3::new(x, height, z).as_dvec3()
+    }
+}

@@ -1,0 +1,138 @@
+//! A sample's nearest neighbours, and the plane that they lie in.
+
+use glam::{DMat3, DVec3, Vec3};
+
+use super::samples::ScanSample;
+
+/// How many others a sample is judged by.
+pub const NEIGHBOURS: usize = 16;
+const LEAF_SAMPLES: usize = 24;
+/// A smaller part of the tree is not worth a thread.
+const THREAD_SAMPLES: usize = 20_000;
+
+/// Samples in the order of a k-d tree: each run is parted at its middle sample.
+pub struct Neighbours {
+    samples: Vec<ScanSample>,
+    /// The axis that each middle sample parts its run along.
+    axes: Vec<u8>,
+}
+
+/// The square of the distance to a sample, and its number.
+pub type Near = (f32, u32);
+
+impl Neighbours {
+    pub fn new(mut samples: Vec<ScanSample>) -> Self {
+        let mut axes = vec![0; samples.len()];
+        part(&mut samples, &mut axes);
+        Self { samples, axes }
+    }
+
+    pub fn all(&self) -> &[ScanSample] {
+        &self.samples
+    }
+
+    /// Nearest first, so a sample's own place finds itself first. `None` if there are too few.
+    pub fn nearest<const N: usize>(&self, to: Vec3) -> Option<[Near; N]> {
+        let mut found = [(f32::INFINITY, 0); N];
+        self.search(0, self.samples.len(), to, &mut found);
+        found[N - 1].0.is_finite().then_some(found)
+    }
+
+    fn search<const N: usize>(&self, start: usize, end: usize, to: Vec3, found: &mut [Near; N]) {
+        if end - start <= LEAF_SAMPLES {
+            return (start..end).for_each(|number| self.offer(number, to, found));
+        }
+        let middle = start.midpoint(end);
+        let axis = usize::from(self.axes[middle]);
+        let past = to[axis] - self.samples[middle].at[axis];
+        let (low, high) = ((start, middle), (middle + 1, end));
+        let (near, far) = if past < 0.0 { (low, high) } else { (high, low) };
+        self.search(near.0, near.1, to, found);
+        if past * past < found[N - 1].0 {
+            self.offer(middle, to, found);
+            self.search(far.0, far.1, to, found);
+        }
+    }
+
+    #[inline(always)]
+    fn offer<const N: usize>(&self, number: usize, to: Vec3, found: &mut [Near; N]) {
+        let distance = self.samples[number].at.distance_squared(to);
+        if distance < found[N - 1].0 {
+            let mut at = N - 1;
+            while at > 0 && found[at - 1].0 > distance {
+                found[at] = found[at - 1];
+                at -= 1;
+            }
+            found[at] = (distance, number as u32);
+        }
+    }
+}
+
+fn part(samples: &mut [ScanSample], axes: &mut [u8]) {
+    if samples.len() <= LEAF_SAMPLES {
+        return;
+    }
+    let some = samples.iter().step_by(samples.len() / 64 + 1);
+    let (min, max) =
+        some.fold((Vec3::MAX, Vec3::MIN), |(min, max), one| (min.min(one.at), max.max(one.at)));
+    let (axis, middle) = ((max - min).max_position(), samples.len() / 2);
+    let (low, _, high) =
+        samples.select_nth_unstable_by(middle, |a, b| a.at[axis].total_cmp(&b.at[axis]));
+    let (low_axes, rest) = axes.split_at_mut(middle);
+    rest[0] = axis as u8;
+    if middle > THREAD_SAMPLES {
+        rayon::join(|| part(low, low_axes), || part(high, &mut rest[1..]));
+    } else {
+        part(low, low_axes);
+        part(high, &mut rest[1..]);
+    }
+}
+
+/// The spacing on a surface whose `NEIGHBOURS` nearest samples lie within the root of this.
+pub fn spacing_within(radius_squared: f32) -> f32 {
+    (radius_squared * std::f32::consts::PI / NEIGHBOURS as f32).sqrt()
+}
+
+/// The plane that fits some points best.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub mean: Vec3,
+    /// Of unit length, or zero if the points lie on one line. It may face either way.
+    pub normal: Vec3,
+    /// Their standard deviation along the normal, and along the plane's narrower side.
+    pub thickness: f32,
+    pub width: f32,
+}
+
+impl Spread {
+    pub fn of(points: &[Vec3]) -> Self {
+        let share = 1.0 / points.len() as f32;
+        let mean = points.iter().sum::<Vec3>() * share;
+        let (mut squares, mut products) = (Vec3::ZERO, Vec3::ZERO);
+        for offset in points.iter().map(|&point| point - mean) {
+            squares += offset * offset;
+            products += offset * Vec3::new(offset.y, offset.z, offset.x);
+        }
+        let [[xx, yy, zz], [xy, yz, zx]] =
+            [squares, products].map(|sums| (sums * share).as_dvec3().to_array());
+        let covariance = DMat3::from_cols_array(&[xx, xy, zx, xy, yy, yz, zx, yz, zz]);
+        // The eigenvalues are the roots of a cubic. From zero, Newton's method climbs to the least.
+        let (trace, determinant) = (xx + yy + zz, covariance.determinant());
+        let minors = xx * yy + yy * zz + zz * xx - xy * xy - yz * yz - zx * zx;
+        let least = (0..5).fold(0.0, |root: f64, _| {
+            let slope = (3.0 * root - 2.0 * trace) * root + minors;
+            let value = ((root - trace) * root + minors) * root - determinant;
+            if slope > 0.0 { root - value / slope } else { root }
+        });
+        let (sum, product) = (trace - least, minors - least * (trace - least));
+        let second = (sum - (sum * sum - 4.0 * product).max(0.0).sqrt()) / 2.0;
+        let DMat3 { x_axis, y_axis, z_axis } =
+            covariance - DMat3::from_diagonal(DVec3::splat(least));
+        let longer =
+            |a: DVec3, b: DVec3| if a.length_squared() > b.length_squared() { a } else { b };
+        let normal =
+            longer(longer(x_axis.cross(y_axis), y_axis.cross(z_axis)), z_axis.cross(x_axis));
+        let [thickness, width] = [least, second].map(|variance| variance.max(0.0).sqrt() as f32);
+        Self { mean, normal: normal.normalize_or_zero().as_vec3(), thickness, width }
+    }
+}

@@ -1,0 +1,176 @@
+//! Joining the columns' floors and uprights into as few four-sided patches as keep their shape.
+
+use glam::{IVec2, Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::columns::ColumnGrid;
+use super::floors::ScanFloors;
+use super::uprights::Upright;
+
+/// A floor's patch lies within this many noises of its cells, and need not lie within so many metres.
+const FIT_NOISES: f32 = 0.8;
+const FIT_METRES: f32 = 0.008;
+/// The longest side of a patch, in columns.
+const LONGEST: i32 = 32;
+/// Level patches lie at multiples of this many metres, so that neighbours share a facet of the layers.
+const LEVEL_STEP: f32 = 0.004;
+/// In columns: a floor's last sample lies half of one inside its rim, on the whole.
+const RIM: f32 = 0.3;
+/// Uprights join if their ends differ by under this share of their height, and under so many metres.
+const RAGGED_SHARE: f32 = 0.2;
+const RAGGED_METRES: f32 = 0.25;
+/// And if they lie within this many metres of one line.
+const STRAIGHT: f32 = 0.025;
+/// Half the least height and the least width of an upright patch, in metres.
+const SLIVER: f32 = 0.005;
+
+pub type Quad = [Vec3; 4];
+
+/// A rectangle of one floor's cells, and the sums that give their plane.
+#[derive(Clone, Copy)]
+struct Rectangle {
+    size: IVec2,
+    /// Of each cell's height over the first's: alone, and times its steps in X and in Z.
+    sums: Vec3,
+}
+
+impl Rectangle {
+    fn middle(self) -> Vec2 {
+        (self.size - 1).as_vec2() / 2.0
+    }
+
+    /// The height at its middle, and the rise for each column.
+    fn plane(self) -> (f32, Vec2) {
+        let (size, count) = (self.size.as_vec2(), self.size.element_product() as f32);
+        let variance = ((size * size - 1.0) / 12.0).max(Vec2::splat(0.25));
+        let moments = Vec2::new(self.sums.y, self.sums.z) - self.middle() * self.sums.x;
+        (self.sums.x / count, moments / (count * variance))
+    }
+}
+
+pub fn level(floors: &ScanFloors, noise: f32) -> Vec<Quad> {
+    let cells = &floors.cells.items;
+    let mut order = Vec::from_iter(0..cells.len());
+    order.par_sort_by_key(|&number| (cells[number].column.y, cells[number].column.x));
+    let fit = (FIT_NOISES * noise).max(FIT_METRES);
+    let mut tiler =
+        FloorTiler { floors, fit, is_taken: vec![false; cells.len()], members: Vec::new() };
+    order.into_iter().filter_map(|first| tiler.patch_from(first)).collect()
+}
+
+struct FloorTiler<'a> {
+    floors: &'a ScanFloors,
+    fit: f32,
+    is_taken: Vec<bool>,
+    /// The cells of the patch in hand, with their steps from its first.
+    members: Vec<(IVec2, usize)>,
+}
+
+impl FloorTiler<'_> {
+    fn patch_from(&mut self, first: usize) -> Option<Quad> {
+        if std::mem::replace(&mut self.is_taken[first], true) {
+            return None;
+        }
+        self.members.clear();
+        self.members.push((IVec2::ZERO, first));
+        let mut patch = Rectangle { size: IVec2::ONE, sums: Vec3::ZERO };
+        let mut grows = [true; 2];
+        while grows != [false; 2] {
+            for (axis, grows) in grows.iter_mut().enumerate().filter(|(_, grows)| **grows) {
+                let kept = self.members.len();
+                if let Some(grown) = self.grow(patch, axis) {
+                    self.members[kept..].iter().for_each(|&(_, cell)| self.is_taken[cell] = true);
+                    patch = grown;
+                } else {
+                    self.members.truncate(kept);
+                    *grows = false;
+                }
+            }
+        }
+        Some(self.quad(patch))
+    }
+
+    /// With one more row or file of cells, if they are all there and the plane still fits.
+    fn grow(&mut self, patch: Rectangle, axis: usize) -> Option<Rectangle> {
+        let (side, first) = (IVec2::AXES[axis], self.floors.cells.items[self.members[0].1]);
+        let mut grown = Rectangle { size: patch.size + side, ..patch };
+        let ((height, slope), kept) = (patch.plane(), self.members.len());
+        for along in 0..patch.size[1 - axis] {
+            let steps = side * patch.size[axis] + IVec2::AXES[1 - axis] * along;
+            let expected = first.height + height + slope.dot(steps.as_vec2() - patch.middle());
+            let cell = self.floors.nearest(first.column + steps, expected, self.floors.same);
+            let cell = cell.filter(|&cell| !self.is_taken[cell])?;
+            let rise = self.floors.height(cell) - first.height;
+            grown.sums += Vec3::new(1.0, steps.x as f32, steps.y as f32) * rise;
+            self.members.push((steps, cell));
+        }
+        let (height, slope) = grown.plane();
+        let fits = |&(steps, cell): &(IVec2, usize)| {
+            let on_plane = first.height + height + slope.dot(steps.as_vec2() - grown.middle());
+            (self.floors.height(cell) - on_plane).abs() <= self.fit
+        };
+        let mut tried = self.members[kept..].iter().chain(&self.members[..1]);
+        (grown.size[axis] <= LONGEST && tried.all(fits)).then_some(grown)
+    }
+
+    fn quad(&self, patch: Rectangle) -> Quad {
+        let cells = &self.floors.cells;
+        let (first, (height, mut slope)) = (cells.items[self.members[0].1], patch.plane());
+        let mut height = first.height + height;
+        if slope.abs().dot(patch.size.as_vec2()) < self.fit {
+            (height, slope) = ((height / LEVEL_STEP).round() * LEVEL_STEP, Vec2::ZERO);
+        }
+        let inset = |side: IVec2| {
+            let last = side.max(IVec2::ZERO).dot(patch.size - 1);
+            let mut rim = self.members.iter().filter(|(steps, _)| steps.dot(side.abs()) == last);
+            let goes_on =
+                rim.any(|&(_, cell)| self.floors.beside(&cells.items[cell], side).is_some());
+            if goes_on { 0.0 } else { RIM }
+        };
+        let min = Vec2::new(inset(IVec2::NEG_X), inset(IVec2::NEG_Y));
+        let max = patch.size.as_vec2() - Vec2::new(inset(IVec2::X), inset(IVec2::Y));
+        [min, min.with_y(max.y), max, max.with_y(min.y)].map(|corner| {
+            let at = (first.column.as_vec2() + corner) * cells.side;
+            Vec3::new(at.x, height + slope.dot(corner - 0.5 - patch.middle()), at.y)
+        })
+    }
+}
+
+pub fn upright(uprights: &ColumnGrid<Upright>) -> Vec<Quad> {
+    let mut is_taken = vec![false; uprights.items.len()];
+    let mut quads = Vec::new();
+    for first in 0..is_taken.len() {
+        if is_taken[first] {
+            continue;
+        }
+        let sides = [IVec2::X, IVec2::Y, IVec2::ONE, IVec2::new(-1, 1)];
+        let runs = sides.map(|side| run(uprights, &is_taken, first, side));
+        let run = runs.into_iter().rev().max_by_key(Vec::len).unwrap_or_default();
+        run.iter().for_each(|&number| is_taken[number] = true);
+        let members = || run.iter().map(|&number| uprights.items[number]);
+        let bottom = members().map(|one| one.bottom).fold(f32::MAX, f32::min) - SLIVER;
+        let top = members().map(|one| one.top).fold(f32::MIN, f32::max) + SLIVER;
+        let (from, to) = (uprights.items[first].at, uprights.items[run[run.len() - 1]].at);
+        let past = (to - from)
+            .try_normalize()
+            .map_or(Vec2::X * SLIVER, |along| along * uprights.side / 3.0);
+        let (from, to) = (from - past, to + past);
+        let corners = [(from, bottom), (to, bottom), (to, top), (from, top)];
+        quads.push(corners.map(|(at, height)| Vec3::new(at.x, height, at.y)));
+    }
+    quads
+}
+
+/// The uprights that go on from the first to one side, in line with it and about as tall.
+fn run(uprights: &ColumnGrid<Upright>, is_taken: &[bool], first: usize, side: IVec2) -> Vec<usize> {
+    let start = uprights.items[first];
+    let ragged = (RAGGED_SHARE * (start.top - start.bottom)).clamp(STRAIGHT, RAGGED_METRES);
+    let along = side.as_vec2().normalize();
+    let is_alike = |&(number, other): &(usize, &Upright)| {
+        !is_taken[number]
+            && (other.bottom - start.bottom).abs().max((other.top - start.top).abs()) < ragged
+            && along.perp_dot(other.at - start.at).abs() < STRAIGHT
+    };
+    let next = |step: i32| Some(uprights.at(start.column + side * step).find(is_alike)?.0);
+    [first].into_iter().chain((1..LONGEST).map_while(next)).collect()
+}

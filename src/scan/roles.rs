@@ -1,0 +1,170 @@
+//! Judging each sample by its neighbours: a floor, an obstacle or a stray.
+//!
+//! A floor is any surface gentle enough to stand on, from whichever side it was seen.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
+
+use super::columns::UnionFind;
+use super::neighbours::{NEIGHBOURS, Spread, spacing_within};
+use super::samples::{ScanSample, Thinned};
+
+/// Samples within this many noises of one height, and never under so many metres, are level with each other.
+const LEVEL_NOISES: f32 = 2.5;
+const LEVEL_METRES: f32 = 0.025;
+/// In radii of the neighbourhood. A thicker slice of a wall would look like a floor.
+const LEVEL_SLICE: f32 = 0.3;
+/// A tread holds at least this many of a sample's neighbours. A level slice through a wall holds fewer.
+const LEAST_LEVEL: usize = 6;
+/// In radii of the neighbourhood: the least width of a level surface, as a standard deviation.
+const LEVEL_WIDTH: f32 = 0.17;
+/// In those radii: what is over a sample and this near to the side is the wall that it belongs to.
+const OVERHEAD: f32 = 0.35;
+/// In those radii: samples that are thicker than this fill a space, and lie on no surface.
+const CLOUDY: f32 = 0.22;
+/// In noises: neighbours no thicker than this are a plane.
+const PLANE_NOISES: f32 = 1.5;
+/// The least upward part of a floor's normal: a slope of 47 degrees.
+const STANDABLE: f32 = 0.68;
+/// Where the spacing is this many times the usual, only samples on a plane or a line are believed.
+const SPARSE: f32 = 3.0;
+/// In radii of the neighbourhood: how thick such a plane may be.
+const SPARSE_THICKNESS: f32 = 0.1;
+/// Samples belong to one thing if they are within this many spacings. So many are tried for each.
+const LINK_SPACINGS: f32 = 1.8;
+const LINKS: usize = 8;
+/// A thing that touches nothing floats if it is under this many metres across, or of too few samples.
+const FLOATER: f32 = 0.4;
+const FEWEST_SAMPLES: u32 = 10;
+/// The same, in metres, if half of it lies on no surface.
+const CLOUDY_FLOATER: f32 = 2.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SampleRole {
+    Floor,
+    Obstacle,
+    Stray,
+}
+
+/// How the surface lies at a sample. Both are zero where there is none.
+#[derive(Clone, Copy)]
+pub struct Grain {
+    pub normal: Vec3,
+    pub spacing: f32,
+}
+
+struct Judged {
+    role: SampleRole,
+    /// With its noise taken out, where its neighbours tell how.
+    at: Vec3,
+    spacing: f32,
+    normal: Vec3,
+    is_cloudy: bool,
+    links: [u32; LINKS],
+}
+
+pub fn assign(thinned: &Thinned) -> impl Iterator<Item = (SampleRole, ScanSample, Grain)> {
+    let samples = thinned.samples.all();
+    let judged: Vec<_> = samples.par_iter().map(|sample| judge(sample.at, thinned)).collect();
+    let floats = floaters(samples, &judged);
+    samples.iter().zip(judged).zip(floats).map(|((sample, judged), floats)| {
+        let role = if floats { SampleRole::Stray } else { judged.role };
+        (
+            role,
+            ScanSample { at: judged.at, ..*sample },
+            Grain { normal: judged.normal, spacing: judged.spacing },
+        )
+    })
+}
+
+fn judge(at: Vec3, thinned: &Thinned) -> Judged {
+    let stray = Judged {
+        role: SampleRole::Stray,
+        at,
+        spacing: 0.0,
+        normal: Vec3::ZERO,
+        is_cloudy: true,
+        links: [0; LINKS],
+    };
+    let Some(near) = thinned.samples.nearest::<{ NEIGHBOURS + 1 }>(at) else { return stray };
+    let around: [_; NEIGHBOURS] =
+        std::array::from_fn(|other| thinned.samples.all()[near[other + 1].1 as usize].at - at);
+    let (radius, spacing) = (near[NEIGHBOURS].0.sqrt(), spacing_within(near[NEIGHBOURS].0));
+    let (plane, noise) = (Spread::of(&around), thinned.noise);
+    let off = plane.normal.dot(plane.mean);
+    let is_sparse = spacing > SPARSE * thinned.spacing;
+    let is_flat = plane.thickness < PLANE_NOISES * noise && plane.width > 2.0 * plane.thickness;
+    let is_alone = near[2].0.sqrt() > 2.0 * thinned.spacing && off.abs() > 0.5 * radius;
+    if is_alone || is_sparse && plane.thickness.max(off.abs() / 2.0) > SPARSE_THICKNESS * radius {
+        return stray;
+    }
+    let tolerance = (LEVEL_NOISES * noise).max(LEVEL_METRES).min(LEVEL_SLICE * radius);
+    let is_gentle = plane.normal.y.abs() > STANDABLE && plane.width > LEVEL_WIDTH * radius;
+    let is_cloudy = plane.thickness > CLOUDY * radius;
+    let is_top = |height: f32| {
+        !around.iter().any(|other| {
+            other.y > height + tolerance
+                && other.xz().length_squared() < (OVERHEAD * radius).powi(2)
+        })
+    };
+    let level = level_height(&around, tolerance, radius).filter(|&height| is_top(height));
+    let (role, shift) = match level {
+        Some(height) => (SampleRole::Floor, Vec3::Y * height),
+        None if is_flat && is_gentle => (SampleRole::Floor, plane.normal * off),
+        None if is_flat => (SampleRole::Obstacle, plane.normal * off),
+        None if is_gentle && !is_cloudy && is_top(0.0) => (SampleRole::Floor, Vec3::ZERO),
+        None => (SampleRole::Obstacle, Vec3::ZERO),
+    };
+    let links = std::array::from_fn(|other| near[other + 1].1);
+    Judged { role, at: at + shift, spacing, normal: plane.normal, is_cloudy, links }
+}
+
+/// The height of the level surface through a sample, if there is one. On a stair no plane fits the
+/// neighbours, but those of the sample's own tread lie at one height and spread both ways.
+fn level_height(around: &[Vec3], tolerance: f32, radius: f32) -> Option<f32> {
+    let slice = |height: f32| {
+        let all = around.iter().copied().chain([Vec3::ZERO]);
+        all.filter(move |other| (other.y - height).abs() < tolerance)
+    };
+    let mean = |height: f32| slice(height).sum::<Vec3>() / slice(height).count() as f32;
+    let height = mean(0.0).y;
+    let (centre, count) = (mean(height), slice(height).count());
+    let offsets = slice(height).map(|other| (other - centre).xz());
+    let moments = offsets.map(|Vec2 { x, y }| Vec3::new(x * x, y * y, x * y)).sum::<Vec3>();
+    let [xx, zz, xz] = (moments / count as f32).to_array();
+    let narrower = (xx + zz) / 2.0 - ((xx - zz).powi(2) / 4.0 + xz * xz).sqrt();
+    (count >= LEAST_LEVEL && narrower > (LEVEL_WIDTH * radius).powi(2)).then_some(centre.y)
+}
+
+/// Whether each sample belongs to something small that touches nothing else.
+fn floaters(samples: &[ScanSample], judged: &[Judged]) -> Vec<bool> {
+    #[derive(Clone, Copy)]
+    struct Clump {
+        min: Vec3,
+        max: Vec3,
+        count: u32,
+        cloudy: u32,
+    }
+    let mut groups = UnionFind::new(samples.len());
+    for (number, one) in judged.iter().enumerate() {
+        for other in one.links.map(|other| other as usize) {
+            let reach = LINK_SPACINGS * one.spacing.min(judged[other].spacing);
+            if samples[number].at.distance_squared(samples[other].at) < reach * reach {
+                groups.join(number, other);
+            }
+        }
+    }
+    let (numbers, count) = groups.numbered();
+    let mut things = vec![Clump { min: Vec3::MAX, max: Vec3::MIN, count: 0, cloudy: 0 }; count];
+    for (one, &number) in judged.iter().zip(&numbers) {
+        let thing = &mut things[number as usize];
+        (thing.min, thing.max) = (thing.min.min(one.at), thing.max.max(one.at));
+        thing.count += 1;
+        thing.cloudy += u32::from(one.is_cloudy);
+    }
+    let floats = |thing: Clump| {
+        let least = if 2 * thing.cloudy > thing.count { CLOUDY_FLOATER } else { FLOATER };
+        thing.count < FEWEST_SAMPLES || (thing.max - thing.min).max_element() < least
+    };
+    numbers.into_iter().map(|number| floats(things[number as usize])).collect()
+}

@@ -1,0 +1,166 @@
+//! Thinning a scan to an even density, and measuring its spacing and noise.
+
+use glam::{DVec3, IVec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::columns::SIDES;
+use super::neighbours::{NEIGHBOURS, Neighbours, Spread, spacing_within};
+
+/// The side of the cubes whose samples are joined, in metres: about a cell of the layers.
+pub const PITCH: f32 = 0.045;
+/// A noisy scan is thinned to this many times its noise, so that a surface is one sample thick.
+const PITCH_IN_NOISES: f32 = 3.0;
+/// In metres. Coarser cubes would blur a stair into a ramp.
+const NOISY_PITCH: f32 = 0.08;
+/// Past this many samples the cubes grow, which bounds time and memory.
+const MOST_SAMPLES: usize = 3_000_000;
+/// In metres from the scan's middle. Farther out, 32 bits step by over 2 mm.
+const FARTHEST: f32 = 30_000.0;
+/// The places at which spacing and noise are measured, and the samples that a plane is fitted to at each.
+const PROBES: usize = 2000;
+const NOISE_NEIGHBOURS: usize = 48;
+/// The density is counted from so many of the points, in squares of this many metres.
+const DENSITY_POINTS: usize = 100_000;
+const DENSITY_SQUARE: f64 = 1.0;
+/// Corners and clutter are thick too, so the noise is taken from this share of the flattest places.
+const FLAT_SHARE: f32 = 0.35;
+/// In metres. Below the first a scan's flaws are not its noise, and above the second its noise is its shape.
+const LEAST_NOISE: f32 = 0.005;
+const MOST_NOISE: f32 = 0.03;
+
+#[derive(Clone, Copy)]
+pub struct ScanSample {
+    pub at: Vec3,
+    /// How many points it stands for, or how much of a splat's opaque area.
+    pub weight: f32,
+}
+
+pub struct Thinned {
+    pub samples: Neighbours,
+    pub spacing: f32,
+    pub noise: f32,
+}
+
+impl Thinned {
+    /// It is measured at `probes`, and so mostly where it was scanned most closely.
+    pub fn new(samples: Vec<ScanSample>, probes: &[Vec3]) -> Self {
+        let thinned = Self::measured(samples, probes);
+        let pitch = (PITCH_IN_NOISES * thinned.noise).min(NOISY_PITCH);
+        if pitch < 1.2 * PITCH.max(thinned.spacing) {
+            return thinned;
+        }
+        let coarser = thin(thinned.samples.all().iter().copied(), pitch);
+        Self::measured(coarser, probes)
+    }
+
+    fn measured(samples: Vec<ScanSample>, probes: &[Vec3]) -> Self {
+        let samples = Neighbours::new(samples);
+        let (spacings, noises): (Vec<_>, Vec<_>) = probes
+            .par_iter()
+            .filter_map(|&probe| {
+                let near = samples.nearest::<NOISE_NEIGHBOURS>(probe)?;
+                let places = near.map(|(_, number)| samples.all()[number as usize].at - probe);
+                Some((spacing_within(near[NEIGHBOURS].0), Spread::of(&places).thickness))
+            })
+            .unzip();
+        let spacing = quantile(spacings, 0.5).unwrap_or(PITCH);
+        let noise = quantile(noises, FLAT_SHARE).unwrap_or(0.0).clamp(LEAST_NOISE, MOST_NOISE);
+        Self { samples, spacing, noise }
+    }
+}
+
+pub fn quantile(mut values: Vec<f32>, share: f32) -> Option<f32> {
+    let at = ((values.len() as f32 * share) as usize).min(values.len().checked_sub(1)?);
+    Some(*values.select_nth_unstable_by(at, f32::total_cmp).1)
+}
+
+/// Some of the points, from `anchor`.
+pub fn probes(points: &[DVec3], anchor: DVec3) -> Vec<Vec3> {
+    points
+        .iter()
+        .step_by(points.len() / PROBES + 1)
+        .map(|&point| (point - anchor).as_vec3())
+        .collect()
+}
+
+/// How densely each part of a scan's plan was sampled.
+pub struct Density {
+    counts: FxHashMap<IVec2, f32>,
+    /// Half of the points lie in squares that hold more.
+    usual: f32,
+}
+
+impl Density {
+    pub fn of(points: &[DVec3]) -> Self {
+        let some =
+            points.iter().step_by(points.len() / DENSITY_POINTS + 1).map(|&at| Self::square(at));
+        let mut own = FxHashMap::<IVec2, f32>::default();
+        some.clone().for_each(|square| *own.entry(square).or_default() += 1.0);
+        let usual = quantile(some.map(|square| own[&square]).collect(), 0.5).unwrap_or(1.0);
+        // A square that a wall only grazes is as dense as its neighbour.
+        let mut counts = own.clone();
+        for (square, count) in own {
+            for side in SIDES {
+                let beside = counts.entry(square.saturating_add(side)).or_default();
+                *beside = beside.max(count);
+            }
+        }
+        Self { counts, usual }
+    }
+
+    fn square(point: DVec3) -> IVec2 {
+        (point.xz() / DENSITY_SQUARE).floor().as_ivec2()
+    }
+
+    /// As a share of the usual.
+    pub fn at(&self, point: DVec3) -> f32 {
+        self.counts.get(&Self::square(point)).unwrap_or(&0.5) / self.usual
+    }
+}
+
+/// A place in the thick of the points, wherever a few of them stray.
+pub fn middle(points: &[DVec3]) -> DVec3 {
+    let mut some = Vec::from_iter(points.iter().copied().step_by(points.len() / PROBES + 1));
+    DVec3::from([0, 1, 2].map(|axis| {
+        some.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+        some.get(some.len() / 2).map_or(0.0, |point| point[axis])
+    }))
+}
+
+/// Joins the samples in each cube into one, at their mean.
+pub fn thin(samples: impl Iterator<Item = ScanSample>, pitch: f32) -> Vec<ScanSample> {
+    let mut cubes = Cubes { pitch, ..Cubes::default() };
+    samples.filter(|sample| sample.at.abs().max_element() < FARTHEST).for_each(|sample| {
+        cubes.add(sample);
+        if cubes.samples.len() > MOST_SAMPLES {
+            let coarser = Cubes { pitch: cubes.pitch * 1.5, ..Cubes::default() };
+            let finer = std::mem::replace(&mut cubes, coarser).samples;
+            finer.into_iter().for_each(|sample| cubes.add(sample));
+        }
+    });
+    cubes.samples
+}
+
+#[derive(Default)]
+struct Cubes {
+    pitch: f32,
+    numbers: FxHashMap<u64, u32>,
+    samples: Vec<ScanSample>,
+}
+
+impl Cubes {
+    fn add(&mut self, sample: ScanSample) {
+        let next = self.samples.len() as u32;
+        // Within the range, each of a cube's three numbers fits 21 bits.
+        let cube = (sample.at.as_dvec3() / f64::from(self.pitch) + f64::from(1 << 20)).as_u64vec3();
+        let cube = cube.x << 42 | cube.y << 21 | cube.z;
+        match self.samples.get_mut(*self.numbers.entry(cube).or_insert(next) as usize) {
+            Some(mean) => {
+                mean.weight += sample.weight;
+                mean.at += (sample.at - mean.at) * (sample.weight / mean.weight);
+            }
+            None => self.samples.push(sample),
+        }
+    }
+}
