@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::playback::Playback;
 use crate::error::Failure;
+use crate::explore::check::Verdict;
 use crate::explore::check::{Replay, Report};
 use crate::options::Options;
 use crate::settings::Rules;
@@ -38,7 +39,7 @@ impl Checkup {
     ) -> Result<Option<String>, Failure> {
         let Status::Running(checking) = &mut self.status else { return Ok(None) };
         let Some(report) = checking.serve(deadline, patience)? else { return Ok(None) };
-        let notice = format!("Check: {}; {}.", report.headline(), report.count_of_findings());
+        let notice = format!("Check: {}; {}.", headline(&report), report.count_of_findings());
         self.status = Status::Done(Box::new(report));
         Ok(Some(notice))
     }
@@ -61,5 +62,14 @@ impl Checkup {
             }
         };
         Some(Playback::of_route(name, &showing.route))
+    }
+}
+
+/// A house has no exit, and lacks nothing for that.
+pub fn headline(report: &Report) -> String {
+    match (report.verdict, report.complete) {
+        (Verdict::NoExit, true) => "explored all that can be reached".into(),
+        (Verdict::NoExit, false) => "explored until the search reached its limit".into(),
+        _ => report.headline(),
     }
 }

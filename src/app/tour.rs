@@ -35,7 +35,7 @@ const IN_THE_HALL: DVec3 = DVec3::new(6.3, 1.8, 1.6);
 const IN_THE_KITCHEN: DVec3 = DVec3::new(6.6, 1.8, -5.0);
 const TICKS_TO_KITCHEN: usize = 170;
 const BEFORE_THE_DOOR: DVec3 = DVec3::new(4.5, 1.9, 2.0);
-const BESIDE_THE_BRIDGE: DVec3 = DVec3::new(1.5, 1.9, 4.4);
+const BESIDE_THE_BRIDGE: DVec3 = DVec3::new(-0.8, 1.15, 4.8);
 const OVER_THE_HALL: DVec3 = DVec3::new(4.4, 4.4, 4.6);
 /// A body of this KRUG_W is wider than that doorway.
 const TOO_WIDE: u32 = 33;

@@ -43,7 +43,9 @@ pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
 
 fn show_report(ui: &mut Ui, report: &Report, orders: &mut Orders) {
     let colour = if report.findings.is_empty() { palette::START } else { palette::UNREACHED };
-    ui.label(RichText::new(capitalised(&report.headline())).strong().color(colour));
+    ui.label(
+        RichText::new(capitalised(&crate::app::checkup::headline(report))).strong().color(colour),
+    );
     ui.horizontal(|ui| {
         ui.label(capitalised(&report.count_of_findings()));
         if report.proof.is_some() {

@@ -11,6 +11,7 @@ use crate::app::diagrams::{Lesson, legend, map};
 use crate::app::loader::Opening;
 use crate::app::session::Session;
 use crate::formats::Format;
+use crate::games::machine::Kind;
 use crate::render::palette;
 
 /// The map takes this share of the window's height: in the café, and where the sections matter more.
@@ -183,8 +184,11 @@ impl Panel {
         );
         ui.horizontal(|ui| {
             check::button(ui, session, orders);
-            ui.small(if is_map {
+            let mut machines = session.world.stage.level.machines.iter();
+            ui.small(if machines.any(|machine| matches!(machine.kind, Kind::Exit { .. })) {
                 "Finds the way to the exit, traps and leaks."
+            } else if self.kind == LevelKind::Map {
+                "Finds traps and leaks. This map has no exit."
             } else {
                 "Finds traps, and ways to fall out."
             });

@@ -137,6 +137,16 @@ fn all_of_a_material_is_hidden_and_a_true_length_sets_the_scale_that_a_recording
 }
 
 #[test]
+fn a_house_that_is_checked_is_not_said_to_lack_an_exit() {
+    let folder = tempfile::tempdir().unwrap();
+    let room = crate::support::course::block([-2.0, -0.2, -2.0], [2.0, 0.0, 2.0]);
+    let desk = &mut Desk::launch(launch_of(&folder, "a.obj", obj_text(&room)));
+    desk.click("Check");
+    desk.until_desk(|desk| desk.shows("Explored all"));
+    assert!(!desk.shows("exit"));
+}
+
+#[test]
 fn check_finds_a_fault_runs_again_after_a_save_and_its_route_can_be_watched() {
     let folder = tempfile::tempdir().unwrap();
     let exit = entity("trigger_changelevel", "map=next", &across([200, 216], [0, 64], "trigger"));
