@@ -16,10 +16,10 @@ use super::output;
 use super::pace::Pace;
 use super::panel::{LevelKind, Panel, Presenting, export_advice};
 use super::playback::Playback;
-use super::preferences::{OptionsFile, Placement};
+use super::preferences::{LevelChoices, OptionsFile};
 use super::reach_overlay::ReachOverlay;
 use super::recording::Recording;
-use super::replay::Replay;
+use super::replay::CaptureReplay;
 use super::session::Session;
 use super::trace::WindowTick;
 use crate::error::Failure;
@@ -337,7 +337,7 @@ impl App {
             }
             (Command::Replay, Some(session)) => {
                 session.end_playback()?;
-                session.tools.replay = Some(Replay::new(&session.world));
+                session.tools.replay = Some(CaptureReplay::new(&session.world));
                 panel.lesson = Some(Lesson::Stack);
             }
             (Command::ToggleReach, Some(Session { tools, world, .. })) => {
@@ -433,7 +433,7 @@ impl App {
             Occasion::Route(file) => session.playback = Some(playback_of(&file)),
             Occasion::Visit => {
                 session.options.path.iter().for_each(|path| preferences.note_opened(path));
-                let Placement { spawn, yaw, .. } = preferences.placement(&session.options);
+                let LevelChoices { spawn, yaw, .. } = preferences.placement(&session.options);
                 if let Some(yaw) = yaw.filter(|_| spawn.map(Into::into) == session.options.spawn) {
                     session.world.game.start.yaw = yaw;
                     session.cut(yaw);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::command::{Adjustment, Command, Relocation};
 use super::loader::{Occasion, Opening, Prepared, Watch};
 use super::messages::{Messages, Topic};
-use super::preferences::{Placement, Preferences};
+use super::preferences::{LevelChoices, Preferences};
 use super::session::Session;
 use super::spawn::spawn_hint;
 use crate::error::Failure;
@@ -47,14 +47,14 @@ impl Levels {
 
     /// The flags about the body and the textures carry over to another level; those about its place do not.
     pub fn flags_for(&self, path: Option<PathBuf>) -> Options {
-        Placement::default().in_place_of(&Options { path, ..self.flags.clone() })
+        LevelChoices::default().in_place_of(&Options { path, ..self.flags.clone() })
     }
 
     /// A flag beats what is remembered of the level, which beats what would be chosen for it.
     pub fn visit(&mut self, flags: Options, preferences: &Preferences) {
         let mut remembered = preferences.placement(&flags);
         if flags.auto == Some(false) {
-            remembered = Placement::default();
+            remembered = LevelChoices::default();
         }
         // A start in metres means nothing at another scale.
         if flags.scale.is_some() || flags.up.is_some() {
@@ -85,7 +85,7 @@ impl Levels {
             }
             _ => (&session.options, preferences.placement(&session.options)),
         };
-        let mut placement = Placement::of(options);
+        let mut placement = LevelChoices::of(options);
         apply(adjustment, session, &mut placement);
         apply(adjustment, session, &mut remembered);
         let options = with_auto(placement.in_place_of(options));
@@ -141,7 +141,7 @@ impl Levels {
             return;
         }
         let remembered = Some(preferences.placement(&session.options))
-            .filter(|it| *it != Placement::default() && self.flags.auto != Some(false));
+            .filter(|it| *it != LevelChoices::default() && self.flags.auto != Some(false));
         let choice = choice_to_tell(session, old, occasion, remembered);
         messages.dismiss(Topic::Start);
         messages.dismiss(Topic::Chosen);
@@ -167,7 +167,7 @@ fn choice_to_tell(
     session: &Session,
     old: Option<&Session>,
     occasion: &Occasion,
-    remembered: Option<Placement>,
+    remembered: Option<LevelChoices>,
 ) -> Option<(String, &'static str, Adjustment)> {
     let source = &session.options;
     let chosen = &session.world.stage.level.chosen;
@@ -201,7 +201,7 @@ fn choice_to_tell(
     }
 }
 
-fn apply(adjustment: &Adjustment, session: &Session, placement: &mut Placement) {
+fn apply(adjustment: &Adjustment, session: &Session, placement: &mut LevelChoices) {
     match adjustment {
         Adjustment::Scale(scale) => {
             let growth = scale / placement.scale.unwrap_or(session.world.stage.level.scale);
@@ -222,7 +222,7 @@ fn apply(adjustment: &Adjustment, session: &Session, placement: &mut Placement) 
             placement.auto = (!auto).then_some(false);
             placement.spawn = None;
         }
-        Adjustment::Forget => *placement = Placement::default(),
+        Adjustment::Forget => *placement = LevelChoices::default(),
     }
 }
 

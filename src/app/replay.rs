@@ -21,12 +21,12 @@ const TILT: f64 = 1.1;
 const STAND_BACK: f64 = 1.15;
 const NEAR: f64 = 0.5;
 
-pub struct Replay {
+pub struct CaptureReplay {
     takes: Vec<ReplayedShot>,
     seconds: f64,
 }
 
-impl Replay {
+impl CaptureReplay {
     pub fn new(world: &World) -> Self {
         Self { takes: stack::takes(world), seconds: 0.0 }
     }

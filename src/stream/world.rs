@@ -1,22 +1,19 @@
 //! A game with the tiles that it needs kept ready. The window and the commands share it.
 
-use crate::geometry::Bounds;
-use crate::walk::TICK;
-use crate::walk::part::Part;
-use glam::{Vec2, Vec3Swizzles};
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec2, Vec3Swizzles};
 
 use super::error::WorldError;
 use super::streamer::Streamer;
 use crate::explore::Reach;
-use crate::geometry::Pose;
+use crate::geometry::{Bounds, Pose};
 use crate::layers::Layers;
 use crate::play::route::{Cue, Route};
 use crate::play::{Game, Record, Scene, Stage, TileSupply, Workspace};
 use crate::settings::{Mode, Settings};
-use crate::walk::Wish;
+use crate::walk::part::Part;
+use crate::walk::{TICK, Wish};
 
 pub struct World {
     pub stage: Arc<Stage>,

@@ -47,7 +47,7 @@ pub enum Stepping {
 
 /// A free position.
 #[derive(Clone, Copy)]
-pub struct Footing {
+pub struct FreePosition {
     pub feet: DVec3,
     /// The feet were put on a floor.
     pub on_floor: bool,
@@ -58,7 +58,7 @@ pub struct Footing {
 /// How a level move ended.
 pub struct Slide {
     /// `None` if the body overlaps something, and could not be moved off it.
-    pub end: Option<Footing>,
+    pub end: Option<FreePosition>,
     /// Whether anything was in the way. For a box it holds the wall's normal, and for a cylinder zero.
     pub wall: Option<Vec2>,
     /// How it was turned aside, unless it went straight or not at all.
@@ -126,7 +126,7 @@ impl<'a> Collider<'a> {
         from: DVec3,
         centre: DVec2,
         stepping: Stepping,
-    ) -> Result<Footing, Band> {
+    ) -> Result<FreePosition, Band> {
         let feet = to_units(from.y);
         let there = self.sense_if_free(centre, feet)?;
         match stepping {
@@ -167,7 +167,12 @@ impl<'a> Collider<'a> {
 
     /// Takes a body that overlaps something off it sideways, by `limit` metres at most.
     /// Crossing a wall would take more than a radius, so that is the most.
-    pub fn squeeze_out(&mut self, feet: DVec3, stepping: Stepping, limit: f64) -> Option<Footing> {
+    pub fn squeeze_out(
+        &mut self,
+        feet: DVec3,
+        stepping: Stepping,
+        limit: f64,
+    ) -> Option<FreePosition> {
         let band = match self.sense_if_free(feet.xz(), to_units(feet.y)) {
             Ok(here) => return Some(self.footing(feet, here, stepping)),
             Err(band) => band,
@@ -293,13 +298,13 @@ impl<'a> Collider<'a> {
     }
 
     #[inline]
-    fn footing(&self, feet: DVec3, near: Sensed, stepping: Stepping) -> Footing {
+    fn footing(&self, feet: DVec3, near: Sensed, stepping: Stepping) -> FreePosition {
         let on_floor = match stepping {
             Stepping::UpAndDown => self.holds(near, to_units(feet.y)),
             Stepping::Up | Stepping::Never => near.floor > to_units(feet.y),
         };
         let feet = if on_floor { feet.with_y(to_metres(near.floor)) } else { feet };
-        Footing { feet, on_floor, support: near.floor_model }
+        FreePosition { feet, on_floor, support: near.floor_model }
     }
 
     /// Steep cells block only above step height, so a narrow body could walk into a steep slope until

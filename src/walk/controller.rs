@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::body::{Motion, SLACK};
-use super::collider::{Collider, Footing, Stepping, Stop};
+use super::collider::{Collider, FreePosition, Stepping, Stop};
 use super::edges;
 use super::wish::TICK;
 use crate::layers::grid::{floor, to_metres, to_units};
@@ -142,7 +142,11 @@ impl<'a> Controller<'a> {
 
     /// Puts the body where a level move has ended.
     #[inline]
-    pub fn arrive(&self, motion: &mut Motion, Footing { feet, on_floor, support }: Footing) {
+    pub fn arrive(
+        &self,
+        motion: &mut Motion,
+        FreePosition { feet, on_floor, support }: FreePosition,
+    ) {
         let from = std::mem::replace(&mut motion.feet, feet);
         if !on_floor {
             motion.support = motion.support.filter(|_| !motion.grounded);

@@ -24,7 +24,7 @@ const PART_DEPTH: f64 = 3.0;
 
 /// What lies under a body, from worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Ground {
+enum GroundUnder {
     Void,
     /// Only the rim of its disc is over ground. It can be put there, but cannot walk there.
     UnderRim,
@@ -34,7 +34,7 @@ enum Ground {
 /// Whether a move takes the body nearer to falling into the void.
 pub fn passes_brink(collider: &mut Collider, from: DVec3, to: DVec3) -> bool {
     let there = ground_under(collider, to);
-    there != Ground::UnderCentre && there < ground_under(collider, from)
+    there != GroundUnder::UnderCentre && there < ground_under(collider, from)
 }
 
 /// Takes the place of a `slide` from `from` that passes the brink: one along the brink, or none.
@@ -61,9 +61,9 @@ pub fn keep_within(
     Slide { end, wall: Some(glam::Vec2::ZERO), deflection: None }
 }
 
-fn ground_under(collider: &mut Collider, feet: DVec3) -> Ground {
+fn ground_under(collider: &mut Collider, feet: DVec3) -> GroundUnder {
     if is_ground(collider, feet, DVec2::ZERO) {
-        return Ground::UnderCentre;
+        return GroundUnder::UnderCentre;
     }
     let (cell, widest) = (collider.cell(), (2.0 * collider.body.radius - CRACK_MARGIN) as u32 + 1);
     let mut nearest = u32::MAX;
@@ -76,11 +76,11 @@ fn ground_under(collider: &mut Collider, feet: DVec3) -> Ground {
                 .unwrap_or(widest)
         });
         if ahead + behind <= widest {
-            return Ground::UnderCentre;
+            return GroundUnder::UnderCentre;
         }
         nearest = nearest.min(ahead).min(behind);
     }
-    if (nearest as f32) < collider.body.radius { Ground::UnderRim } else { Ground::Void }
+    if (nearest as f32) < collider.body.radius { GroundUnder::UnderRim } else { GroundUnder::Void }
 }
 
 /// The brink's normal, pointing away from the void.

@@ -1,4 +1,4 @@
-//! The panel's controls, on a real workbench with real OpenGL.
+//! The panel's controls, on a real app with real OpenGL.
 
 mod authoring;
 mod monkey;
@@ -15,7 +15,7 @@ use zwalk::glow::HasContext;
 use zwalk::internals::{App, Command, Headless, Intent, Launch, Session, Target};
 use zwalk::{Mode, Settings};
 
-/// The context comes last, so that it outlives the workbench.
+/// The context comes last, so that it outlives the app.
 struct Desk {
     harness: Harness<'static, App>,
     /// The keys that are held.

@@ -23,7 +23,8 @@ const LIFT_X: Span = [7.25, 9.25];
 const LIFT_Z: Span = [-2.0, 0.0];
 const LOW_WINDOW: Span = [DADO, 2.625];
 const HIGH_WINDOW: Span = [3.625, 5.125];
-const DOORWAY: (Span, Span) = ([-1.0, 1.0], [BASE, 2.5]);
+const DOOR_X: Span = [-1.0, 1.0];
+const DOOR_Y: Span = [BASE, 2.5];
 
 pub fn build(map: &mut Map) {
     map.point("info_player_start", START + DVec3::Y * 0.75, &[("angle", "90")]);
@@ -31,7 +32,7 @@ pub fn build(map: &mut Map) {
         Brush::block([-7.0, 2.5], [BASE, 0.0], HALL_Z, "stone").topped("parquet"),
         Brush::block([2.5, 7.0], [BASE, 0.0], [-2.0, 5.0], "stone").topped("parquet"),
         Brush::block([2.5, 7.0], [BASE, 0.0], [-6.0, -2.0], "stone").topped("tiles"),
-        Brush::block(DOORWAY.0, [BASE, 0.0], [5.0, 5.0 + WALL], "stone"),
+        Brush::block(DOOR_X, [BASE, 0.0], [5.0, 5.0 + WALL], "stone"),
     ]);
     walls(map);
     front_door(map);
@@ -43,7 +44,8 @@ pub fn build(map: &mut Map) {
 fn walls(map: &mut Map) {
     let both = |span: Span| vec![(span, LOW_WINDOW), (span, HIGH_WINDOW)];
     let front =
-        [both([-6.0, -2.0]), vec![DOORWAY, (DOORWAY.0, [4.125, 5.125])], both([2.0, 6.0])].concat();
+        [both([-6.0, -2.0]), vec![(DOOR_X, DOOR_Y), (DOOR_X, [4.125, 5.125])], both([2.0, 6.0])]
+            .concat();
     let walls = [
         (dvec3(0.0, 0.0, 5.0), 0.0, [-7.25, 7.25], front),
         (
@@ -88,7 +90,7 @@ fn wall(length: Span, openings: &[(Span, Span)]) -> Vec<Brush> {
     brushes.extend(
         openings
             .iter()
-            .filter(|&&opening| opening != DOORWAY)
+            .filter(|&&opening| opening != (DOOR_X, DOOR_Y))
             .flat_map(|&(x, y)| glazing(x, y, [0.09, 0.16])),
     );
     brushes
@@ -115,7 +117,7 @@ fn glazing(x: Span, y: Span, z: Span) -> Vec<Brush> {
 fn front_door(map: &mut Map) {
     let z = [5.09, 5.16];
     for (x, angle) in [([-1.0, 0.0], "180"), ([0.0, 1.0], "0")] {
-        let mut leaf = glazing(x, [0.5, DOORWAY.1[1]], z);
+        let mut leaf = glazing(x, [0.5, DOOR_Y[1]], z);
         leaf.push(Brush::block(x, [0.0, 0.5], z, "teal"));
         map.entity(
             &[

@@ -103,19 +103,17 @@ fn lawn(at: DVec2) -> f64 {
 }
 
 fn garden(map: &mut Map) {
-    const SQUARES: (u32, u32) = (6, 10);
+    const COLUMNS: u32 = 6;
+    const ROWS: u32 = 10;
     map.add([
         Brush::block([7.25, LAWN_X[0]], [BASE, 0.0], [WORLD_Z[0], FRONT], "stone").topped("paving")
     ]);
     let (corner, size) =
         (dvec2(LAWN_X[0], WORLD_Z[0]), dvec2(LAWN_X[1] - LAWN_X[0], FRONT - WORLD_Z[0]));
-    for (i, k) in (0..SQUARES.0).flat_map(|i| (0..SQUARES.1).map(move |k| (i, k))) {
+    for (i, k) in (0..COLUMNS).flat_map(|i| (0..ROWS).map(move |k| (i, k))) {
         for half in [[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]] {
             let share = |(di, dk)| {
-                dvec2(
-                    f64::from(i + di) / f64::from(SQUARES.0),
-                    f64::from(k + dk) / f64::from(SQUARES.1),
-                )
+                dvec2(f64::from(i + di) / f64::from(COLUMNS), f64::from(k + dk) / f64::from(ROWS))
             };
             let plan = half.map(|step| ((corner + size * share(step)) * 32.0).round() / 32.0);
             let ring = |height: fn(DVec2) -> f64| plan.map(|at| at.extend(height(at)).xzy());

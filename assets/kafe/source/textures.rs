@@ -206,13 +206,14 @@ fn boards(at: Vec2, count: IVec2, colour: Vec3) -> Vec3 {
 fn facade(at: Vec2, colour: Vec3) -> Vec3 {
     let from_middle = (at - vec2(0.5, 0.42)).abs();
     let within = |x: f32, y: f32| from_middle.x < x && from_middle.y < y;
-    match () {
-        () if within(0.2, 0.21) && from_middle.min_element() > 0.008 => {
-            vec3(70.0, 92.0, 116.0).lerp(vec3(150.0, 178.0, 200.0), 1.0 - at.y * 1.5)
-        }
-        () if within(0.235, 0.235) || at.y > 0.97 => CREAM,
-        () if within(0.37, 0.225) => colour * if (at.y * 48.0).fract() < 0.3 { 0.5 } else { 0.62 },
-        () => colour * mottle(at, 4, 0.04),
+    if within(0.2, 0.21) && from_middle.min_element() > 0.008 {
+        vec3(70.0, 92.0, 116.0).lerp(vec3(150.0, 178.0, 200.0), 1.0 - at.y * 1.5)
+    } else if within(0.235, 0.235) || at.y > 0.97 {
+        CREAM
+    } else if within(0.37, 0.225) {
+        colour * if (at.y * 48.0).fract() < 0.3 { 0.5 } else { 0.62 }
+    } else {
+        colour * mottle(at, 4, 0.04)
     }
 }
 

@@ -5,7 +5,7 @@ use egui::{Button, RichText, Ui};
 use super::style::{Orders, copy_button};
 use crate::app::command::{Adjustment, Command};
 use crate::app::output::harmless;
-use crate::app::preferences::{Placement, Preferences};
+use crate::app::preferences::{LevelChoices, Preferences};
 use crate::app::session::Session;
 use crate::formats::Format;
 use crate::geometry::UP_AXES;
@@ -53,7 +53,7 @@ impl LevelForm {
             let can_start = session.world.game.motion().grounded && !session.world.game.flying;
             let start = ui.add_enabled(can_start, Button::new("Start here"));
             adjustments.extend(start.clicked().then_some(Adjustment::StartHere));
-            let is_remembered = preferences.placement(source) != Placement::default();
+            let is_remembered = preferences.placement(source) != LevelChoices::default();
             let forget = ui.add_enabled(is_remembered, Button::new("Forget changes"));
             let forget = forget.on_hover_text("What you change here is remembered for this level.");
             adjustments.extend(forget.clicked().then_some(Adjustment::Forget));

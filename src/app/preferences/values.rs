@@ -43,7 +43,7 @@ pub struct Preferences {
     /// The latest first.
     pub recent: Vec<String>,
     /// By the level's full path.
-    pub levels: BTreeMap<String, Placement>,
+    pub levels: BTreeMap<String, LevelChoices>,
 }
 
 impl Default for Preferences {
@@ -84,15 +84,15 @@ impl Preferences {
         self.recent.truncate(RECENT_LEVELS);
     }
 
-    pub fn placement(&self, source: &Options) -> Placement {
+    pub fn placement(&self, source: &Options) -> LevelChoices {
         let key = source.path.as_deref().and_then(key_of);
         key.and_then(|key| self.levels.get(&key).cloned()).unwrap_or_default()
     }
 
     /// The built-in café always opens as it was made.
-    pub fn remember(&mut self, source: &Options, placement: Placement) {
+    pub fn remember(&mut self, source: &Options, placement: LevelChoices) {
         let Some(key) = source.path.as_deref().and_then(key_of) else { return };
-        if placement == Placement::default() {
+        if placement == LevelChoices::default() {
             self.levels.remove(&key)
         } else {
             self.levels.insert(key, placement)
@@ -102,14 +102,14 @@ impl Preferences {
     pub(super) fn are_in_range(&self) -> bool {
         self.fov.is_none_or(|degrees| FIELD_OF_VIEW.contains(&degrees))
             && SENSITIVITY.contains(&self.sensitivity)
-            && self.levels.values().all(Placement::is_in_range)
+            && self.levels.values().all(LevelChoices::is_in_range)
     }
 }
 
 /// How one level is read, and where the body starts in it: each as the flag of that name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Placement {
+pub struct LevelChoices {
     pub auto: Option<bool>,
     pub scale: Option<f64>,
     pub up: Option<String>,
@@ -120,7 +120,7 @@ pub struct Placement {
     pub hide: Vec<String>,
 }
 
-impl Placement {
+impl LevelChoices {
     pub fn of(source: &Options) -> Self {
         Self {
             auto: source.auto,
@@ -153,7 +153,7 @@ impl Placement {
     }
 }
 
-impl fmt::Display for Placement {
+impl fmt::Display for LevelChoices {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let parts = [
             (self.auto == Some(false)).then(|| "nothing chosen for it".into()),

@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::app::command::Tuning;
 use crate::app::pointing::Pointing;
 use crate::app::reach_overlay::ReachOverlay;
-use crate::app::replay::Replay;
+use crate::app::replay::CaptureReplay;
 use crate::app::view::entities::Switches;
 use crate::settings::{KRUG_W, Mode, SPACING, Settings};
 use crate::stream::{World, WorldError};
@@ -93,7 +93,7 @@ pub struct Tools {
     pub pointing: Pointing,
     pub switches: Switches,
     pub reach: Option<ReachOverlay>,
-    pub replay: Option<Replay>,
+    pub replay: Option<CaptureReplay>,
     pub holds_doors_open: bool,
 }
 

@@ -1,9 +1,10 @@
 //! The window on the desktop: its size, the scale of what egui draws in it, and its icon.
 
-use crate::render::palette;
 use egui::Color32;
 use glam::{UVec2, Vec2};
 use winit::window::Icon;
+
+use crate::render::palette;
 
 /// In points.
 const USUAL_SIZE: UVec2 = UVec2::new(1280, 720);

@@ -6,7 +6,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DQuat, DVec3, FloatExt, dvec3};
 
-use super::pose::{Posture, SIDES};
+use super::pose::{FigurePose, SIDES};
 use super::skeleton::{ANKLE, HEIGHT, HIP, PELVIS};
 
 /// The longest step of the animation, in seconds.
@@ -290,16 +290,16 @@ impl Animator {
         }
     }
 
-    pub fn posture(&self) -> Posture {
+    pub fn posture(&self) -> FigurePose {
         let blended = self.on_foot().lerp(self.in_air(), self.air * (1.0 - self.crouch));
         blended.lerp(self.climbing(), self.climb).lerp(self.swimming(), self.swim)
     }
 
-    fn on_foot(&self) -> Posture {
+    fn on_foot(&self) -> FigurePose {
         let (moving, running, crouch) =
             ((self.speed() / 1.5).min(1.0), self.running(), self.crouch);
         let (to_own, breath) = (self.turn().inverse(), (self.seconds * 1.9).sin() * (1.0 - moving));
-        let mut posture = Posture::default();
+        let mut posture = FigurePose::default();
         let bounce = 0.035 * running * (2.0 * TAU * (self.phase - self.rhythm().1 / 2.0)).cos();
         // Going up, the eased height lags behind the stairs.
         let lag = (self.slope * self.speed() / EASING * 1.5).clamp(0.0, 0.15);
@@ -353,10 +353,10 @@ impl Animator {
     }
 
     /// One knee leads on the way up, and both legs reach for the ground on the way down.
-    fn in_air(&self) -> Posture {
+    fn in_air(&self) -> FigurePose {
         let (falling, leap) =
             (smoothstep(0.35 - self.velocity.y / 9.0), (self.speed() / 4.0).min(1.0));
-        let rising = Posture {
+        let rising = FigurePose {
             pelvis: PELVIS,
             lean: 0.1,
             ankles: [
@@ -365,9 +365,9 @@ impl Animator {
             ],
             foot_pitches: [0.4, 0.9],
             wrists: [dvec3(0.14, -0.38, -0.18), dvec3(-0.1, -0.1, 0.34)],
-            ..Posture::default()
+            ..FigurePose::default()
         };
-        let landing = Posture {
+        let landing = FigurePose {
             ankles: [dvec3(0.12, 0.16, 0.1 + 0.1 * leap), dvec3(-0.12, 0.2, -0.08)],
             foot_pitches: [0.25, 0.5],
             wrists: SIDES.map(|sign| dvec3(sign * 0.34, -0.26, 0.14)),
@@ -378,12 +378,12 @@ impl Animator {
     }
 
     /// Each hand and foot holds its rung for half of the time.
-    fn climbing(&self) -> Posture {
+    fn climbing(&self) -> FigurePose {
         let held = |offset: f64| {
             let cycles = self.body.y / RUNGS + offset;
             (smoothstep(2.0 * cycles.rem_euclid(1.0)) - cycles.rem_euclid(1.0) - 0.25) * RUNGS
         };
-        Posture {
+        FigurePose {
             pelvis: PELVIS.with_z(-0.08),
             lean: 0.1,
             nod: -0.25,
@@ -391,17 +391,17 @@ impl Animator {
                 .map(|side| dvec3(SIDES[side] * 0.12, 0.36 + held(0.5 * side as f64), 0.14)),
             wrists: [0, 1]
                 .map(|side| dvec3(SIDES[side] * 0.04, 0.14 + held(0.5 * side as f64 + 0.5), 0.31)),
-            ..Posture::default()
+            ..FigurePose::default()
         }
     }
 
     /// It treads water, and lies down into a breaststroke as it gathers speed.
-    fn swimming(&self) -> Posture {
+    fn swimming(&self) -> FigurePose {
         let (moving, stroke) = ((self.speed() / 2.0).min(1.0), TAU * self.seconds / 1.3);
         let pitch = 0.15 + moving * (1.1 - 0.15 * self.velocity.y.clamp(-3.0, 3.0));
         let pelvis = dvec3(0.0, 1.3 - 0.35 * moving, 0.0) - dvec3(0.0, 0.4, 0.0).rotate_x(pitch);
         let kicks = SIDES.map(|sign| sign * (2.0 * stroke).sin());
-        Posture {
+        FigurePose {
             pelvis,
             pitch,
             lean: 0.9 * pitch,
@@ -417,7 +417,7 @@ impl Animator {
                     moving,
                 )
             }),
-            ..Posture::default()
+            ..FigurePose::default()
         }
     }
 }

@@ -9,7 +9,7 @@ pub const SIDES: [f64; 2] = [1.0, -1.0];
 
 /// In the skeleton's own space. Angles are radians; a pitch is forward, and a twist to the left.
 #[derive(Clone, Copy, Default)]
-pub struct Posture {
+pub struct FigurePose {
     pub pelvis: DVec3,
     /// Of the pelvis, and then of the chest and the head against the ground.
     pub pitch: f64,
@@ -24,7 +24,7 @@ pub struct Posture {
     pub wrists: [DVec3; 2],
 }
 
-impl Posture {
+impl FigurePose {
     pub fn lerp(self, other: Self, share: f64) -> Self {
         let points = |a: [DVec3; 2], b: [DVec3; 2]| [0, 1].map(|side| a[side].lerp(b[side], share));
         let angles = |a: [f64; 2], b: [f64; 2]| [0, 1].map(|side| a[side].lerp(b[side], share));

@@ -18,17 +18,17 @@ const HOVER: f64 = 0.016;
 /// It reaches floors this far down.
 const DEEPEST_SHADOW: f64 = 2.0;
 
-struct Model {
+struct SkinMesh {
     vertices: &'static [SkinVertex],
     triangles: Vec<[usize; 3]>,
 }
 
-static MODEL: LazyLock<Model> = LazyLock::new(|| {
+static MODEL: LazyLock<SkinMesh> = LazyLock::new(|| {
     let (count, rest) = include_bytes!("../../../assets/figure/figure.bin").split_at(2);
     let number = |bytes: &[u8]| usize::from(u16::from_le_bytes([bytes[0], bytes[1]]));
     let (vertices, triangles) = rest.split_at(number(count) * size_of::<SkinVertex>());
     let triangles = triangles.chunks(6).map(|corners| [0, 2, 4].map(|at| number(&corners[at..])));
-    Model { vertices: bytemuck::cast_slice(vertices), triangles: triangles.collect() }
+    SkinMesh { vertices: bytemuck::cast_slice(vertices), triangles: triangles.collect() }
 });
 
 /// The light where the figure stands.
