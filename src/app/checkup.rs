@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::playback::Playback;
 use crate::error::Failure;
 use crate::explore::check::Verdict;
-use crate::explore::check::{CaptureReplay, Report};
+use crate::explore::check::{Replay, Report};
 use crate::options::Options;
 use crate::settings::Rules;
 use crate::stream::{Checking, World, WorldError};
@@ -54,7 +54,7 @@ impl Checkup {
     /// The route of a finding; with none, the one to the exit.
     pub fn playback(&self, finding: Option<usize>) -> Option<Playback> {
         let report = self.report()?;
-        let (name, showing): (_, &CaptureReplay) = match finding {
+        let (name, showing): (_, &Replay) = match finding {
             None => ("the way to the exit".into(), &report.proof.as_ref()?.0),
             Some(number) => {
                 let finding = report.findings.get(number)?;

@@ -48,6 +48,12 @@ impl Panel {
                 egui::ScrollArea::vertical().auto_shrink(false).show_viewport(
                     ui,
                     |ui, viewport| {
+                        // The scroll bar has its room even while it is not needed.
+                        ui.set_max_width(
+                            WIDTH
+                                - 2.0 * super::style::MARGIN
+                                - ui.spacing().scroll.allocated_width(),
+                        );
                         let top = ui.min_rect().top();
                         self.first_screen(ui, session, &mut orders);
                         self.sections(ui, session, &mut orders);
