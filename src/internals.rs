@@ -10,12 +10,16 @@ pub use crate::app::tour::{CAFE_DOORWAY, CAFE_UNDERPASS};
 pub use crate::app::{App, Launch, input, panel};
 pub use crate::error::{Cancel, Fault, FileError};
 pub use crate::explore::Reach;
-pub use crate::explore::check::{FindingKind, Report, Verdict};
+pub use crate::explore::check::{
+    BlockerKind, FindingKind, Report, Verdict, quick_check, viewpoint,
+};
 pub use crate::formats::cafe::{CAFE_PARTITION, CAFE_TOUR};
 pub use crate::formats::cloud::{Cloud, Splat};
 pub use crate::formats::{Attributes, Finish, Format, Mesh, Normal, Surface, Triangle, Wrap};
 pub use crate::games::{leak, machine};
-pub use crate::geometry::{Bounds, Corners, Pose, TriangleIndex, Up, area_normal, clip_by};
+pub use crate::geometry::{
+    Bounds, Corners, Pose, TriangleIndex, Up, area_normal, clip_by, heading,
+};
 pub use crate::gl::{Gl, Target, renderer_name};
 pub use crate::level::{Level, open, open_with_settings, parse};
 pub use crate::options::Options;

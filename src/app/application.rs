@@ -347,7 +347,7 @@ impl App {
             (Command::ToggleCheck, Some(session)) if session.checkup.is_some() => {
                 session.checkup = None
             }
-            (Command::ToggleCheck, Some(session)) => session.begin_check()?,
+            (Command::ToggleCheck, Some(session)) => session.begin_check(None)?,
             (Command::Watch(finding), Some(session)) => session.watch(finding)?,
             (Command::ToggleRecording, Some(session)) => session.toggle_recording()?,
             (Command::TogglePointing, Some(session)) => session.tools.pointing.toggle(),
@@ -415,7 +415,7 @@ impl App {
                 _ => {}
             }
             if occasion.keeps_body() && old.checkup.is_some() {
-                let refusal = session.begin_check().err();
+                let refusal = session.begin_check(old.checkup.as_ref()).err();
                 session.notices.extend(refusal.map(|refusal| format!("Not checked: {refusal}")));
             }
             old.stop_recording("the level has changed");

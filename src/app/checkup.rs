@@ -22,11 +22,13 @@ pub struct Checkup {
 }
 
 impl Checkup {
-    /// It is by the game's rules, whichever are being walked by.
-    pub fn begin(world: &World, walked: Options) -> Result<Self, Failure> {
+    /// It is by the game's rules, whichever are being walked by. `before` is the check of the last save.
+    pub fn begin(world: &World, walked: Options, before: Option<&Self>) -> Result<Self, Failure> {
         let options = Options { rules: Some(Rules::Game), ..walked }.for_check();
         let settings = world.stage.level.settings(&options).map_err(WorldError::from)?.0;
-        let checking = Checking::begin(world.tiles.fork(settings)?, options.spawn, true)?;
+        let last_proof = before.and_then(|before| Some(before.shown()?.proof.as_ref()?.0.clone()));
+        let checking =
+            Checking::begin_after(last_proof, world.tiles.fork(settings)?, options.spawn, true)?;
         Ok(Self { options, status: Status::Running(Box::new(checking)) })
     }
 
@@ -51,13 +53,21 @@ impl Checkup {
         }
     }
 
-    /// The route of a finding; with none, the one to the exit.
+    /// The report, or as much of it as is known.
+    pub fn shown(&self) -> Option<&Report> {
+        match &self.status {
+            Status::Running(checking) => checking.preview.as_ref(),
+            Status::Done(report) => Some(report),
+        }
+    }
+
+    /// The route of a finding or a note, counted in that order; with none, the one to the exit.
     pub fn playback(&self, finding: Option<usize>) -> Option<Playback> {
-        let report = self.report()?;
+        let report = self.shown()?;
         let (name, showing): (_, &Replay) = match finding {
             None => ("the way to the exit".into(), &report.proof.as_ref()?.0),
             Some(number) => {
-                let finding = report.findings.get(number)?;
+                let finding = report.findings.iter().chain(&report.notes).nth(number)?;
                 (format!("the way to the {}", finding.kind.name()), finding.showing.as_ref()?)
             }
         };

@@ -84,6 +84,8 @@ pub enum Relocation {
     To(DVec3),
     /// To a place that has a floor, or not at all.
     Near(DVec3),
+    /// To where this is seen from, with nothing set off.
+    Facing(DVec3),
 }
 
 /// A change of how the level is read, which is remembered for it.

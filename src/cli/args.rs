@@ -115,7 +115,7 @@ pub enum CliCommand {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
-    /// Play the level, and report whether it can be finished, with its traps, leaks and wiring faults
+    /// Play the level, and report whether it can be finished, with its soft locks, traps, leaks and wiring faults
     ///
     /// The exit status is 3 if anything is found.
     Check {
@@ -124,6 +124,9 @@ pub enum CliCommand {
         /// Print JSON
         #[arg(long)]
         json: bool,
+        /// Look only for leaks and mistakes in entities, at every skill; needs no OpenGL
+        #[arg(long)]
+        quick: bool,
         /// Write the routes, leak.pts and a PNG of each storey to this folder
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,

@@ -85,8 +85,9 @@ layers::run(&flags.options(level.level), save.as_deref(), out.as_deref(), raw)
         Some(CliCommand::Reach { level, json, out }) => {
             reach::run(&flags.options(level.level), json, out.as_deref())
         }
-        Some(CliCommand::Check { level, json, out }) => {
-            let is_clean = check::run(&flags.options(level.level), json, out.as_deref())?;
+        Some(CliCommand::Check { level, json, quick, out }) => {
+            let run = if quick { check::run_quick } else { check::run };
+let is_clean = run(&flags.options(level.level), json, out.as_deref())?;
             return Ok(if is_clean { ExitCode::SUCCESS } else { FINDINGS.into() });
         }
     };

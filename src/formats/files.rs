@@ -4,11 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::archive::Archive;
 use super::limits;
 use crate::error::Fault;
 
 pub const IMAGE_EXTENSIONS: [&str; 7] = ["png", "tga", "jpg", "jpeg", "bmp", "gif", "webp"];
+
+/// Where each game keeps its own archives.
+const GAME_FOLDERS: [&str; 4] = ["id1", "baseq2", "baseq3", "valve"];
 
 /// Only an ordinary file will do: a level must not be able to name a pipe and hang the reader.
 pub fn read(path: &Path) -> Result<Vec<u8>, Fault> {
@@ -79,6 +84,8 @@ pub struct Finder {
     /// Folders given by the user, then the level's own, then its parents.
     roots: Vec<PathBuf>,
     given: usize,
+    /// Those of the roots that are archives.
+    archives: HashMap<PathBuf, Arc<Archive>>,
     listings: HashMap<PathBuf, BTreeMap<String, PathBuf>>,
     found: Vec<PathBuf>,
 }
@@ -103,6 +110,7 @@ impl Finder {
             store,
             roots: vec![level.parent().unwrap_or(level).into()],
             given: 0,
+            archives: HashMap::new(),
             listings: HashMap::new(),
             found: vec![level.into()],
         }
@@ -110,12 +118,71 @@ impl Finder {
 
     /// The contents of a file that was found.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Fault> {
-        self.store.read(path)
+        match self.in_archive(path) {
+            Some((archive, name)) => archive.read(&name).map_err(unreadable),
+            None => self.store.read(path),
+        }
+    }
+
+    /// Makes each `.pak` and `.pk3` that is a root, or lies in one or in its game's folder, a root
+    /// after that one. As in the games, a later name comes first. Returns what could not be opened.
+    pub fn open_archives(&mut self) -> Vec<String> {
+        let (mut warnings, given) = (Vec::new(), self.given);
+        for (number, root) in std::mem::take(&mut self.roots).into_iter().enumerate() {
+            if number == given {
+                self.given = self.roots.len();
+            }
+            let games = Vec::from_iter(
+                GAME_FOLDERS.iter().filter_map(|name| self.listing(&root).get(*name).cloned()),
+            );
+            let mut paths = vec![root.clone()];
+            for folder in [&root].into_iter().chain(&games) {
+                paths.extend(self.listing(folder).values().rev().cloned());
+            }
+            paths.retain(|path| {
+                Archive::is_named_like_one(path)
+                    && self.store.is_file(path)
+                    && !self.archives.contains_key(path)
+            });
+            self.listings.remove(&root);
+            self.roots.push(root.clone());
+            for path in paths {
+                match Archive::open(&path) {
+                    Ok(archive) => {
+                        self.archives.insert(path.clone(), Arc::new(archive));
+                        self.found.push(path.clone());
+                        self.roots.extend((path != root).then_some(path));
+                    }
+                    Err(cause) => warnings
+                        .push(format!("{}: is not a whole .pak or .pk3: {cause}", path.display())),
+                }
+            }
+        }
+        warnings
+    }
+
+    /// The archive that a path leads into, and the rest of the path as that has it.
+    fn in_archive(&self, path: &Path) -> Option<(&Archive, String)> {
+        let (start, archive) =
+            path.ancestors().find_map(|start| self.archives.get_key_value(start))?;
+        Some((
+            archive,
+            path.strip_prefix(start).ok()?.to_string_lossy().to_lowercase().replace('\\', "/"),
+        ))
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.in_archive(path)
+            .map_or_else(|| self.store.is_file(path), |(archive, name)| archive.has(&name))
     }
 
     /// The level's own file, and every other that was found for it.
     pub fn into_found(self) -> Vec<PathBuf> {
         self.found
+            .iter()
+            .filter(|path| self.in_archive(path).is_none_or(|inside| inside.1.is_empty()))
+            .cloned()
+            .collect()
     }
 
     /// A file that the level needs as it is: by its path from the level, or bare beside it.
@@ -191,7 +258,7 @@ impl Finder {
         if name.starts_with("//") {
             return None;
         }
-        if self.store.is_file(&folder.join(&name)) {
+        if self.is_file(&folder.join(&name)) {
             return Some(folder.join(&name));
         }
         let mut at = folder.to_path_buf();
@@ -202,15 +269,23 @@ impl Finder {
                 self.listing(&at).get(&part.to_lowercase())?.clone()
             };
         }
-        self.store.is_file(&at).then_some(at)
+        self.is_file(&at).then_some(at)
     }
 
     fn listing(&mut self, folder: &Path) -> &BTreeMap<String, PathBuf> {
-        self.listings.entry(folder.into()).or_insert_with(|| {
+        if !self.listings.contains_key(folder) {
+            let paths = match self.in_archive(folder) {
+                Some((archive, name)) => {
+                    archive.list(&name).into_iter().map(|part| folder.join(part)).collect()
+                }
+                None => self.store.list(folder),
+            };
             let name =
                 |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            self.store.list(folder).into_iter().map(|path| (name(&path), path)).collect()
-        })
+            self.listings
+                .insert(folder.into(), paths.into_iter().map(|path| (name(&path), path)).collect());
+        }
+        &self.listings[folder]
     }
 }
 

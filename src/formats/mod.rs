@@ -1,5 +1,6 @@
 //! Bytes to a [`Model`]: a file or a folder for each format. Nothing is guessed here.
 
+mod archive;
 pub mod builder;
 pub mod cafe;
 pub mod cloud;

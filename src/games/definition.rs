@@ -1,7 +1,7 @@
 //! The questions that each game answers in its own way. The answers given here are the usual ones.
 
 use super::machine::Fluid;
-use super::places::Hull;
+use super::places::{Hull, Named};
 use super::spawn::blueprint::Spawned;
 use super::spawn::spawner::Spawner;
 use crate::formats::map::contents::Naming;
@@ -46,9 +46,35 @@ pub struct TargetKey<'a> {
     pub delay: f64,
 }
 
+/// All of a game's classes, with spaces between them.
+pub struct Classes {
+    /// They are simulated, or else reported as left out.
+    pub acting: &'static str,
+    /// They cannot open or shut a way.
+    pub harmless: &'static str,
+}
+
+/// What a `path_corner` does to a train.
+pub struct Corner {
+    /// In seconds; `None` waits to be fired.
+    pub wait: Option<f64>,
+    /// In file units a second, from here on.
+    pub speed: Option<f64>,
+    pub is_jumped_to: bool,
+}
+
+impl Corner {
+    pub fn of(corner: &Entity) -> Self {
+        let wait = Some(corner.number("wait").unwrap_or(0.0)).filter(|&wait| wait >= 0.0);
+        Self { wait, speed: None, is_jumped_to: false }
+    }
+}
+
 pub trait GameDef {
     /// What an entity does, if its class is one of this game's own.
     fn machine(&self, spawner: &Spawner) -> Spawned;
+
+    fn classes(&self) -> Classes;
 
     fn naming(&self) -> Naming {
         Naming::Marks
@@ -94,9 +120,28 @@ pub trait GameDef {
         true
     }
 
-    /// Whether an item with no floor under it, or stuck in a wall, vanishes.
-    fn loses_misplaced_items(&self) -> bool {
+    /// Whether the game removes an item that has found no floor to drop to.
+    fn loses_item(&self, _starts_in_wall: bool) -> bool {
         true
+    }
+
+    /// Whether a door's travel is the dot product of its size and direction, signs and all.
+    fn slides_by_signed_size(&self) -> bool {
+        false
+    }
+
+    fn ignores_case_of_names(&self) -> bool {
+        false
+    }
+
+    /// Why the game stops on an entity, or drops it.
+    fn rejects(&self, _entity: &Entity, _named: &Named) -> Option<&'static str> {
+        None
+    }
+
+    /// A key that matters in the game, and is not simulated.
+    fn ignored_key(&self, _entity: &Entity, _named: &Named) -> Option<&'static str> {
+        None
     }
 
     fn teleports_monsters(&self, _teleporter: &Entity) -> bool {
@@ -108,9 +153,8 @@ pub trait GameDef {
         false
     }
 
-    /// Whether a corner's first flag makes a train wait there to be fired.
-    fn corners_hold_trains(&self) -> bool {
-        false
+    fn corner(&self, corner: &Entity) -> Corner {
+        Corner::of(corner)
     }
 
     /// What it removes, and then what it fires.
@@ -138,6 +182,9 @@ pub fn usual_presence(entity: &Entity) -> Presence {
     match entity.class.as_str() {
         "func_water" => Presence::Liquid(None),
         "func_ladder" | "trigger_ladder" => Presence::Ladder,
+        _ if entity.number("zhlt_noclip").is_some() && !entity.class.starts_with("trigger_") => {
+            Presence::Illusion
+        }
         class if class.contains("illusionary") => Presence::Illusion,
         class if UNSEEN_CLASSES.contains(&class) => Presence::Zone,
         class if class.starts_with("trigger_") || class.starts_with("info_") => Presence::Zone,

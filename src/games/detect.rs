@@ -64,6 +64,9 @@ const BORROWED: [(&dyn GameDef, &[&str]); 3] = [
     (&halflife::HalfLife, &["func_breakable", "func_wall_toggle"]),
 ];
 
+pub const GAMES: [&dyn GameDef; 4] =
+    [&quake::Quake, &quake2::Quake2, &quake3::Quake3, &halflife::HalfLife];
+
 /// What an entity does in its game; or else in the game that has its class.
 pub fn machine_of(game: &dyn GameDef, spawner: &Spawner) -> Spawned {
     let lender = BORROWED.iter().find(|lender| lender.1.contains(&spawner.class()));

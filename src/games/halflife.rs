@@ -3,14 +3,15 @@
 use glam::DVec3;
 
 use super::definition::{
-    GameDef, NOT_IN_DEATHMATCH, Presence, TargetKey, usual_aims, usual_presence,
+    Classes, Corner, GameDef, NOT_IN_DEATHMATCH, Presence, TargetKey, usual_aims, usual_presence,
 };
 use super::machine::{
     Action, ByRules, Fluid, Keys, Kind, Mover, Pickup, Refired, Role, Switch, Throw,
 };
-use super::places::Hull;
+use super::places::{Hull, Named};
 use super::spawn::blueprint::{Blueprint, Spawned};
 use super::spawn::spawner::Spawner;
+use crate::formats::map::contents::Naming;
 use crate::formats::map::entity::Entity;
 use crate::text;
 
@@ -26,6 +27,13 @@ const START_ON: u32 = 1;
 const WALL_STARTS_ABSENT: u32 = 1;
 const BREAKS_ONLY_WHEN_FIRED: u32 = 1;
 const UNBREAKABLE_GLASS: f64 = 7.0;
+const CORNER_HOLDS: u32 = 1;
+const CORNER_TELEPORTS: u32 = 2;
+const CORNER_FIRES_ONCE: u32 = 4;
+const COUNTER_RESETS: u32 = 2;
+/// Values of `triggerstate` and of `TriggerCondition`.
+const STATE_TOGGLE: f64 = 2.0;
+const ON_DEATH: f64 = 4.0;
 const ONCE: u32 = 1;
 const START_OFF: u32 = 2;
 const NO_PLAYERS: u32 = 2;
@@ -62,8 +70,68 @@ impl GameDef for HalfLife {
         false
     }
 
-    fn corners_hold_trains(&self) -> bool {
-        true
+    fn naming(&self) -> Naming {
+        Naming::HalfLife
+    }
+
+    fn loses_item(&self, starts_in_wall: bool) -> bool {
+        !starts_in_wall
+    }
+
+    fn corner(&self, corner: &Entity) -> Corner {
+        Corner {
+            wait: Corner::of(corner).wait.filter(|_| !corner.has_flag(CORNER_HOLDS)),
+            speed: corner.number("speed"),
+            is_jumped_to: corner.has_flag(CORNER_TELEPORTS),
+        }
+    }
+
+    fn classes(&self) -> Classes {
+        Classes {
+            acting: "aiscripted_sequence button_target env_global func_breakable func_button func_conveyor \
+                func_door func_door_rotating func_friction func_guntarget func_pendulum func_plat \
+                func_platrot func_pushable func_rot_button func_rotating func_tank func_trackautochange \
+                func_trackchange func_tracktrain func_train func_wall_toggle game_counter game_counter_set \
+                game_end game_player_hurt game_zone_player item_battery item_healthkit item_longjump \
+                item_suit momentary_door momentary_rot_button monster_alien_grunt monster_alien_slave \
+                monster_barnacle monster_barney monster_bullchicken monster_headcrab monster_houndeye \
+                monster_human_grunt monster_scientist monster_zombie monstermaker multi_manager \
+                multisource player_loadsaved scripted_sentence scripted_sequence trigger_auto \
+                trigger_camera trigger_changelevel trigger_changetarget trigger_counter trigger_endsection \
+                trigger_gravity trigger_hurt trigger_multiple trigger_once trigger_push trigger_relay \
+                trigger_teleport",
+            harmless: "ambient_generic cycler cycler_sprite env_beam env_beverage env_blood env_bubbles \
+                env_explosion env_fade env_funnel env_glow env_laser env_message env_render env_shake \
+                env_shooter env_sound env_spark env_sprite func_healthcharger func_illusionary func_ladder \
+                func_monsterclip func_mortar_field func_recharge func_tankcontrols func_traincontrols \
+                func_wall func_water game_player_equip game_score game_text gibshooter info_landmark \
+                info_node info_target info_teleport_destination infodecal light_environment light_spot \
+                path_track player_weaponstrip speaker target_cdaudio trigger_autosave trigger_cdaudio \
+                trigger_monsterjump trigger_transition",
+        }
+    }
+
+    fn ignored_key(&self, entity: &Entity, named: &Named) -> Option<&'static str> {
+        // Most classes take "on" and "off" alike for "toggle".
+        let heeds_state =
+            |target: &Entity| ["func_wall_toggle", "game_counter"].contains(&target.class.as_str());
+        let sets_state = || {
+            entity.number("triggerstate") != Some(STATE_TOGGLE)
+                && named.all(entity.get("target").unwrap_or_default()).any(heeds_state)
+        };
+        let key = match entity.class.as_str() {
+            "trigger_relay" | "trigger_auto" if sets_state() => return Some("triggerstate"),
+            "game_counter" if entity.has_flag(COUNTER_RESETS) => "spawnflags",
+            "multisource" | "trigger_auto" => "globalstate",
+            "func_platrot" => "rotation",
+            "trigger_hurt" => "target",
+            "env_beam" | "env_laser" => "damage",
+            _ if entity.number("TriggerCondition").is_some_and(|it| it != ON_DEATH) => {
+                "TriggerCondition"
+            }
+            _ => return None,
+        };
+        entity.get(key).is_some_and(|value| value != "0").then_some(key)
     }
 
     fn player(&self) -> Hull {
@@ -117,6 +185,7 @@ impl GameDef for HalfLife {
         match entity.class.as_str() {
             "multi_manager" => managed(entity),
             "path_corner" | "path_track" => usual_aims(entity, &["message"]),
+            "func_door" | "func_door_rotating" | "func_water" => usual_aims(entity, &["netname"]),
             _ => usual_aims(entity, &["TriggerTarget"]),
         }
     }
@@ -153,7 +222,8 @@ fn mover(spawner: &Spawner) -> Spawned {
         let opens_within = (!is_used && !spawner.is_named()).then_some(DVec3::ZERO);
         Blueprint { opens_within, ..leaf.into() }.taking(Action::Use, is_used)
     };
-    let wait = wait.filter(|_| !toggle);
+    // A wait of 0 never comes due, so such a door stays open.
+    let wait = wait.filter(|&wait| wait > 0.0 && !toggle);
     Ok(Some(match spawner.class() {
         "func_door" => door(spawner.slider(role, 100.0, 0.0, wait)),
         "func_door_rotating" => door(spawner.swinger(
@@ -216,6 +286,11 @@ fn trigger(spawner: &Spawner) -> Spawned {
         "trigger_relay" => spawner.relay(spawner.flag(ONCE)),
         "trigger_auto" => spawner.starter(),
         "multi_manager" => spawner.relay(false),
+        "game_counter" => {
+            let count = spawner.number("health", 0.0) - spawner.number("frags", 0.0);
+            return Ok((count >= 1.0).then(|| Blueprint::of(Kind::Counter(count as u32))));
+        }
+        "game_player_hurt" => spawner.hurt(spawner.number("dmg", 0.0), 0.0, false, false),
         "multisource" => Blueprint::of(Kind::Gate { inputs: Vec::new() }),
         "trigger_teleport" => spawner.teleporter(zone(), 37.0, 0.0, false)?,
         "trigger_push" => {
@@ -237,7 +312,9 @@ fn trigger(spawner: &Spawner) -> Spawned {
         }
         "trigger_changelevel" => spawner.exit(!spawner.flag(EXIT_ONLY_WHEN_FIRED), true),
         "trigger_endsection" => spawner.exit(!spawner.flag(ONCE), true),
-        "path_corner" if spawner.entity.get("message").is_some() => spawner.relay(false),
+        "path_corner" if spawner.entity.get("message").is_some() => {
+            spawner.relay(spawner.flag(CORNER_FIRES_ONCE))
+        }
         _ => return Ok(None),
     }))
 }

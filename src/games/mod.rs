@@ -1,5 +1,6 @@
 //! What each game's entities mean: a file for each game, the machines that they make, and the leak test.
 
+mod classes;
 mod definition;
 mod detect;
 mod halflife;
@@ -20,3 +21,4 @@ mod wiring;
 
 pub use lights::FULL_BRIGHTNESS;
 pub use read::read;
+pub use wiring::faults::most_firings;

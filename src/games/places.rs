@@ -78,6 +78,13 @@ impl<'a> Named<'a> {
         self.places.get(name)
     }
 
+    pub fn all(&self, name: &str) -> impl Iterator<Item = &'a Entity<'a>> {
+        self.places(name)
+            .into_iter()
+            .flat_map(|places| places.iter())
+            .map(|&place| &self.entities[place])
+    }
+
     /// The first point entity that its `target` names, and that one's place.
     pub fn target_of(&self, entity: &Entity) -> Option<(usize, &'a Entity<'a>)> {
         let places = self.places(entity.get("target")?)?.iter();

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::classes::KnownClasses;
 use super::definition::{GameDef, Presence};
-use super::machine::{Category, Keys, Kind, Machine, Pool, Role, Thing};
+use super::machine::{
+    Category, Keys, Kind, Machine, Mistake, MistakeKind, Mover, Pickup, Pool, Role, Thing,
+};
 use super::places::{MapBuilder, Named, Shape, place_of};
 use super::shapes::Shaper;
 use super::spawn::blueprint::Blueprint;
@@ -11,25 +14,17 @@ use super::spawn::spawner::Spawner;
 use super::spawn::stand_ins::stand_in_for;
 use super::things::{starts, thing_of};
 use super::wiring::connect;
-use super::wiring::faults::{TargetNames, unread_numbers};
+use super::wiring::faults::{TargetNames, short_counters, unread_numbers};
 use super::{detect, lights, settle};
-use crate::error::{Fault, listed};
+use crate::error::{Fault, listed, quoted};
 use crate::formats::limits;
 use crate::formats::map::entity::{Entity, plain};
 use crate::formats::map::textures::Textures;
 use crate::geometry::Volume;
+use crate::settings::Engine;
 
-/// Classes that are meant to do nothing to a player but stand there, by their beginnings.
-const STILL: [&str; 8] = [
-    "worldspawn",
-    "func_group",
-    "func_detail",
-    "func_wall",
-    "func_static",
-    "func_bossgate",
-    "trigger_monsterjump",
-    "trigger_setskill",
-];
+/// It turns the mistakes of its entity into notes.
+pub const IGNORE_KEY: &str = "_zwalk_ignore";
 
 struct Population<'a, 'b> {
     named: &'b Named<'b>,
@@ -44,6 +39,7 @@ struct Population<'a, 'b> {
     /// The brushes that block and never move.
     still: Vec<Volume>,
     unknown_classes: BTreeSet<String>,
+    known: KnownClasses,
 }
 
 pub fn populate<'a>(
@@ -65,15 +61,16 @@ pub fn populate<'a>(
         counted: 0,
         still: Vec::new(),
         unknown_classes: BTreeSet::new(),
+        known: KnownClasses::of(game),
     };
     entities.iter().try_for_each(|entity| population.add(entity))?;
-    let Population { mut things, mut blueprints, still, unknown_classes, .. } = population;
+    let Population { mut things, mut blueprints, still, unknown_classes, known, .. } = population;
     if !unknown_classes.is_empty() {
         let classes = listed(&Vec::from_iter(unknown_classes));
         builder.warn(format!("these classes stand still or do nothing: {classes}"));
     }
     connect::connect(&mut blueprints, entities, named, game, builder);
-    let stuck = stuck_doors(&blueprints, entities, names);
+    let stuck = stuck_movers(&blueprints, entities, names);
     let mut machines = Vec::from_iter(blueprints.into_iter().map(|blueprint| blueprint.machine));
     settle::settle(entities, named, game, &still, &mut things, &mut machines, builder);
     let level = builder;
@@ -85,8 +82,26 @@ pub fn populate<'a>(
         .into_iter()
         .chain(starts)
         .collect();
-    level.scenario.faults = names.faults(entities, &things, game, |place| stuck.contains(&place));
-    level.scenario.keys_brought = keys_brought(&machines, &things);
+    let scenario = &mut level.scenario;
+    scenario.not_simulated = known.not_simulated(entities, &things, named, game);
+    let broken = BTreeSet::from_iter(
+        scenario.faults.iter().filter(|fault| !fault.is_note).map(|fault| fault.entity),
+    );
+    scenario.not_simulated.retain(|it| !broken.contains(&it.entity) || !known.has(&it.classname));
+    scenario.faults.extend(names.faults(
+        entities,
+        &things,
+        &machines,
+        game,
+        |class| known.has(class),
+        |place| stuck.contains(&place),
+    ));
+    scenario.faults.extend(short_counters(&things, &machines, &scenario.not_simulated));
+    scenario.keys_brought = keys_brought(&machines, &things, &mut scenario.faults);
+    let ignored = entities.iter().filter(|entity| entity.number(IGNORE_KEY).is_some());
+    let ignored = BTreeSet::from_iter(ignored.map(|entity| entity.index));
+    scenario.faults.iter_mut().for_each(|fault| fault.is_note |= ignored.contains(&fault.entity));
+    scenario.faults.sort_by_key(|fault| fault.line);
     level.scenario.things = things;
     level.machines = machines;
     Ok(())
@@ -103,7 +118,7 @@ impl<'a> Population<'a, '_> {
         }
         let mut shape = Shaper::shape_of(entity, self.game, self.textures, self.builder)?;
         let mut thing = thing_of(entity, &shape, self.named, self.game, self.builder);
-        let blueprint = self.spawn(entity, &shape);
+        let blueprint = self.spawn(entity, &shape, &thing);
         thing.machine = blueprint.is_some().then_some(self.blueprints.len());
         if blueprint.is_some() || entity.is_corner() || thing.pose.is_some() {
             unread_numbers(entity).for_each(|fault| self.builder.warn(fault));
@@ -127,7 +142,20 @@ impl<'a> Population<'a, '_> {
         blueprint.map_or(Ok(()), |blueprint| self.keep(entity, blueprint))
     }
 
-    fn spawn(&mut self, entity: &Entity, shape: &Shape) -> Option<Blueprint> {
+    fn spawn(&mut self, entity: &Entity, shape: &Shape, thing: &Thing) -> Option<Blueprint> {
+        let mistake =
+            |is_note, wrong: &str| Mistake::of(MistakeKind::Entity, thing, is_note, wrong);
+        let is_for_game = self.builder.scenario.engine != Engine::Generic;
+        if is_for_game && let Some(meant) = self.known.meant_by(&entity.class) {
+            let wrong = format!(
+                "is not a class of this game, which drops it; the nearest is {}",
+                quoted(meant)
+            );
+            self.builder.scenario.faults.push(mistake(false, &wrong));
+            return None;
+        }
+        let rejection = self.game.rejects(entity, self.named).filter(|_| is_for_game);
+        self.builder.scenario.faults.extend(rejection.map(|wrong| mistake(false, wrong)));
         let spawner = Spawner {
             entity,
             shape,
@@ -135,6 +163,7 @@ impl<'a> Population<'a, '_> {
             builder: self.builder,
             player: self.game.player(),
             has_box_triggers: self.game.has_box_triggers(),
+            slides_by_signed_size: self.game.slides_by_signed_size(),
         };
         let is_removable = !entity.is_compiled_in()
             && !entity.is_point()
@@ -148,8 +177,10 @@ impl<'a> Population<'a, '_> {
                 let is_empty = blueprint.machine.mover().is_some_and(|it| it.bounds.is_empty());
                 return (!is_empty).then_some(blueprint);
             }
-            Ok(None) if entity.is_point() || STILL.iter().any(|start| class.starts_with(start)) => {
-            }
+            Ok(None)
+                if entity.is_point()
+                    || self.known.is_harmless(class)
+                    || class == "func_bossgate" => {}
             Ok(None)
                 if self.game.presence(entity) == Presence::Solid
                     || class.starts_with("trigger_") =>
@@ -157,7 +188,18 @@ impl<'a> Population<'a, '_> {
                 self.unknown_classes.insert(plain(class));
             }
             Ok(None) => {}
-            Err(fault) => self.builder.warn(fault),
+            Err(fault) => {
+                // A target that names nothing is a wiring fault already.
+                if rejection.is_none()
+                    && entity.get("target").is_none_or(|name| self.named.places(name).is_some())
+                {
+                    self.builder
+                        .scenario
+                        .faults
+                        .push(Mistake { text: fault.cause.clone(), ..mistake(true, "") });
+                }
+                self.builder.warn(fault)
+            }
         }
         None
     }
@@ -181,14 +223,24 @@ impl<'a> Population<'a, '_> {
     }
 }
 
-/// The place of a named leaf of each door that nothing can open.
-fn stuck_doors(
+/// The place of a named leaf of each door that nothing can open, and of each lift or train that
+/// waits to be fired.
+fn stuck_movers(
     blueprints: &[Blueprint],
     entities: &[Entity],
     names: &TargetNames,
 ) -> BTreeSet<usize> {
     let name = |leaf: &Blueprint| entities[leaf.place].get("targetname");
     let stuck = |(number, blueprint): (usize, &Blueprint)| {
+        if let Some(Mover {
+            role: Role::Lift { held, .. } | Role::TwoWayLift { held, .. }, ..
+        }) = blueprint.machine.mover()
+        {
+            return held.game.then_some(blueprint.place);
+        }
+        if let Some(Mover { role: Role::Train { running, .. }, .. }) = blueprint.machine.mover() {
+            return (!running).then_some(blueprint.place);
+        }
         let door = blueprint
             .door()
             .filter(|door| door.leaves[0] == number && door.approach.game.is_none())?;
@@ -203,11 +255,23 @@ fn stuck_doors(
     blueprints.iter().enumerate().filter_map(stuck).collect()
 }
 
-/// The keys that Quake 2's keyholes ask for and the level does not have: they lie in another.
-fn keys_brought(machines: &[Machine], things: &[Thing]) -> Keys {
-    let asked = machines.iter().fold(Keys::NONE, |all, machine| match machine.kind {
-        Kind::KeyTrigger(key) => all.with(key),
+/// The keys that Quake 2's `trigger_key` asks for and the level does not have: they lie in another.
+fn keys_brought(machines: &[Machine], things: &[Thing], notes: &mut Vec<Mistake>) -> Keys {
+    let here = machines.iter().fold(Keys::NONE, |all, machine| match machine.kind {
+        Kind::Item(item) if let Pickup::Key(key) = item.pickup => all.with(key),
         _ => all,
     });
-    things.iter().filter_map(|thing| Keys::of_class(&thing.classname)).fold(asked, Keys::without)
+    let mut brought = Keys::NONE;
+    for thing in things {
+        if let Some(&Kind::KeyTrigger(key)) = thing.machine.map(|number| &machines[number].kind)
+            && !here.holds(key)
+        {
+            let wrong = format!(
+                "wants the {key}, which the level lacks; it is assumed to be brought from another"
+            );
+            notes.push(Mistake::of(MistakeKind::Entity, thing, true, &wrong));
+            brought = brought.with(key);
+        }
+    }
+    brought
 }

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::definition::GameDef;
+use super::definition::{Classes, GameDef};
 use super::machine::{Action, ByRules, Keys, Kind, Mover, Pickup, Refired, Role, Throw};
-use super::places::Hull;
+use super::places::{Hull, Named};
 use super::spawn::blueprint::{Blueprint, Joins, Spawned};
 use super::spawn::spawner::Spawner;
 use crate::error::Fault;
@@ -22,6 +22,10 @@ const NO_TOUCH: u32 = 1;
 const PLAYERS_ONLY: u32 = 1;
 /// A flag of the mods'.
 const MONSTERS_ONLY: u32 = 16;
+/// Only mods use these, mostly for something that starts switched off.
+const MOD_FLAGS: u32 = 64 | 128;
+/// A track is followed for this many corners in search of a loose end.
+const LONGEST_TRACK: usize = 256;
 const PUSH_ONCE: u32 = 1;
 const ROTTEN: u32 = 1;
 const MEGA: u32 = 2;
@@ -61,6 +65,62 @@ impl GameDef for Quake {
         }
     }
 
+    fn classes(&self) -> Classes {
+        Classes {
+            acting: "event_lightning func_bossgate func_button func_door func_door_secret func_episodegate \
+                func_plat func_train item_armor1 item_armor2 item_armorinv item_artifact_envirosuit \
+                item_artifact_invisibility item_artifact_invulnerability item_artifact_super_damage \
+                item_cells item_health item_key1 item_key2 item_rockets item_shells item_sigil item_spikes \
+                item_weapon misc_teleporttrain monster_army monster_boss monster_demon1 monster_dog \
+                monster_enforcer monster_fish monster_hell_knight monster_knight monster_ogre \
+                monster_ogre_marksman monster_oldone monster_shalrath monster_shambler monster_tarbaby \
+                monster_wizard trigger_changelevel trigger_counter trigger_hurt trigger_multiple \
+                trigger_once trigger_onlyregistered trigger_push trigger_relay trigger_secret \
+                trigger_teleport weapon_grenadelauncher weapon_lightning weapon_nailgun \
+                weapon_rocketlauncher weapon_supernailgun weapon_supershotgun",
+            harmless: "air_bubbles func_illusionary func_wall info_intermission info_player_coop \
+                info_teleport_destination light_flame_large_yellow light_flame_small_white \
+                light_flame_small_yellow light_fluoro light_fluorospark light_globe \
+                light_torch_small_walltorch misc_explobox misc_explobox2 misc_fireball misc_noisemaker \
+                monster_zombie trap_shooter trap_spikeshooter trigger_monsterjump trigger_setskill viewthing",
+        }
+    }
+
+    fn slides_by_signed_size(&self) -> bool {
+        true
+    }
+
+    fn rejects(&self, entity: &Entity, named: &Named) -> Option<&'static str> {
+        let lacks = |key| entity.get(key).is_none();
+        let is_shot_only = entity.has_flag(NO_TOUCH) && entity.number("health").is_some();
+        Some(match entity.class.as_str() {
+            "trigger_changelevel" if lacks("map") => "has no `map`: Quake stops with an error",
+            "trigger_teleport" | "func_train" | "misc_teleporttrain" if lacks("target") => {
+                "has no `target`: Quake stops with an error"
+            }
+            "info_teleport_destination" | "path_corner" if lacks("targetname") => {
+                "has no `targetname`: Quake stops with an error"
+            }
+            "item_sigil" if entity.number("spawnflags").is_none() => {
+                "has no flag to say which rune it is: Quake stops with an error"
+            }
+            "trigger_once" | "trigger_multiple" | "trigger_secret" if is_shot_only => {
+                "has both `health` and the flag for no touch: Quake stops with an error"
+            }
+            "func_train" if has_open_track(entity, named) => {
+                "heads for a corner with no `target`: Quake stops with an error"
+            }
+            _ => return None,
+        })
+    }
+
+    fn ignored_key(&self, entity: &Entity, _named: &Named) -> Option<&'static str> {
+        let is_switched =
+            ["func_door", "func_button", "trigger_once", "trigger_multiple", "trigger_teleport"]
+                .contains(&entity.class.as_str());
+        (is_switched && entity.has_flag(MOD_FLAGS)).then_some("spawnflags")
+    }
+
     fn removing_ends_firing(&self) -> bool {
         true
     }
@@ -98,6 +158,15 @@ impl GameDef for Quake {
     fn leak_test_lift(&self) -> f64 {
         0.0
     }
+}
+
+/// Whether a train sets out for a corner that leads nowhere.
+fn has_open_track(train: &Entity, named: &Named) -> bool {
+    let next = |corner: &Entity| named.target_of(corner).map(|found| found.1);
+    let goes_on = |corner: &&Entity| corner.number("wait").is_none_or(|wait| wait >= 0.0);
+    let second = next(train).and_then(next);
+    let track = std::iter::successors(second, |corner| next(Some(*corner).filter(goes_on)?));
+    track.take(LONGEST_TRACK).any(|corner| corner.get("target").is_none())
 }
 
 fn monster_hull(kind: &str, entity: &Entity) -> Hull {
@@ -146,7 +215,16 @@ fn door(spawner: &Spawner) -> Blueprint {
     let toggle = spawner.flag(TOGGLE);
     let wait = spawner.wait(3.0);
     let role = Role::Door { toggle, lock, fires_at_rest: false };
-    let leaf = spawner.slider(role, 100.0, 8.0, wait.filter(|_| !toggle));
+    // The common mods let a door say how far it goes.
+    let leaf = match spawner.entity.number("distance") {
+        Some(distance) => spawner.between(
+            role,
+            100.0,
+            spawner.velocity(distance, f64::MAX),
+            wait.filter(|_| !toggle),
+        ),
+        None => spawner.slider(role, 100.0, 8.0, wait.filter(|_| !toggle)),
+    };
     let crush = spawner.crush(2.0, 0.0, wait.is_some() && lock.is_empty());
     let is_linked = !spawner.flag(UNLINKED);
     let opens = is_linked && lock.is_empty() && !spawner.is_named() && !spawner.has_health();

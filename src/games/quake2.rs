@@ -1,8 +1,8 @@
 //! Quake 2's entities. Lengths are file units.
 
-use super::definition::{GameDef, TargetKey, usual_aims};
+use super::definition::{Classes, Corner, GameDef, TargetKey, usual_aims};
 use super::machine::{Action, Keys, Kind, Mover, Pickup, Refired, Role, Switch};
-use super::places::Hull;
+use super::places::{Hull, Named};
 use super::quake;
 use super::spawn::blueprint::{Blueprint, Spawned};
 use super::spawn::spawner::Spawner;
@@ -25,6 +25,8 @@ const WALL_STARTS_PRESENT: u32 = 4;
 const MONSTER_TRIGGER_SPAWN: u32 = 2;
 const NOT_PLAYER: u32 = 2;
 const OFF_UNTIL_FIRED: u32 = 4;
+const CORNER_TELEPORTS: u32 = 1;
+const ITEM_NO_TOUCH: u32 = 2;
 const PUSH_ONCE: u32 = 1;
 const NO_PROTECTION: u32 = 8;
 const SLOW: u32 = 16;
@@ -43,8 +45,76 @@ impl GameDef for Quake2 {
             ("item" | "weapon" | "ammo" | "key", _) => {
                 spawned(spawner.item(pickup(spawner.class()), 0.0), TRIGGER_SPAWN)
             }
-            ("monster", _) => spawned(spawner.monster(), MONSTER_TRIGGER_SPAWN),
+            ("monster", _) => {
+                let item = pickup(&spawner.entity.get("item").unwrap_or_default().to_lowercase());
+                let matters =
+                    matches!(item, Pickup::Key(_)) || spawner.entity.get("itemtarget").is_some();
+                let drop = matters.then(|| Box::new(spawner.dropped_item(item)));
+                spawned(Blueprint { drop, ..spawner.monster() }, MONSTER_TRIGGER_SPAWN)
+            }
             _ => trigger(spawner),
+        }
+    }
+
+    fn classes(&self) -> Classes {
+        Classes {
+            acting: "ammo_bullets ammo_cells ammo_grenades ammo_rockets ammo_shells ammo_slugs func_button \
+                func_clock func_conveyor func_door func_door_rotating func_door_secret func_explosive \
+                func_killbox func_object func_plat func_plat2 func_rotating func_timer func_train \
+                item_adrenaline item_armor_body item_armor_combat item_armor_jacket item_armor_shard \
+                item_breather item_enviro item_health item_health_large item_health_mega \
+                item_health_small item_invulnerability item_quad key_blue_key key_commander_head \
+                key_data_cd key_data_spinner key_pass key_power_cube key_pyramid key_red_key misc_actor \
+                misc_teleporter misc_viper misc_viper_bomb misc_strogg_ship monster_berserk monster_boss2 \
+                monster_brain monster_chick monster_flipper monster_floater monster_flyer \
+                monster_gladiator monster_gunner monster_hover monster_infantry monster_jorg monster_medic \
+                monster_mutant monster_parasite monster_soldier monster_soldier_light monster_soldier_ss \
+                monster_supertank monster_tank monster_tank_commander target_actor target_changelevel \
+                target_crosslevel_target target_explosion target_goal target_laser target_secret \
+                trigger_always trigger_counter trigger_elevator trigger_gravity trigger_hurt trigger_key \
+                trigger_multiple trigger_once trigger_push trigger_relay turret_base turret_breach \
+                turret_driver weapon_bfg weapon_chaingun weapon_grenadelauncher weapon_hyperblaster \
+                weapon_machinegun weapon_railgun weapon_rocketlauncher weapon_shotgun weapon_supershotgun",
+            harmless: "func_areaportal func_wall func_water info_player_coop info_player_intermission \
+                misc_banner misc_bigviper misc_blackhole misc_deadsoldier misc_explobox misc_gib_arm \
+                misc_gib_head misc_gib_leg misc_insane misc_satellite_dish misc_teleporter_dest \
+                point_combat target_blaster target_character target_crosslevel_trigger target_earthquake \
+                target_help target_lightramp target_spawner target_speaker target_splash target_string \
+                target_temp_entity trigger_monsterjump viewthing",
+        }
+    }
+
+    fn ignores_case_of_names(&self) -> bool {
+        true
+    }
+
+    fn loses_item(&self, starts_in_wall: bool) -> bool {
+        starts_in_wall
+    }
+
+    fn corner(&self, corner: &Entity) -> Corner {
+        if corner.has_flag(CORNER_TELEPORTS) {
+            Corner { wait: Some(0.0), speed: None, is_jumped_to: true }
+        } else {
+            Corner::of(corner)
+        }
+    }
+
+    fn rejects(&self, entity: &Entity, _named: &Named) -> Option<&'static str> {
+        let lacks = |key| entity.get(key).is_none();
+        Some(match entity.class.as_str() {
+            "target_changelevel" if lacks("map") => "has no `map`: the game drops it",
+            "misc_teleporter" if lacks("target") => "has no `target`: the game drops it",
+            "path_corner" if lacks("targetname") => "has no `targetname`: the game drops it",
+            _ => return None,
+        })
+    }
+
+    fn ignored_key(&self, entity: &Entity, _named: &Named) -> Option<&'static str> {
+        match entity.class.split_once('_')? {
+            ("target", "spawner") if entity.get("target")?.starts_with("key_") => Some("target"),
+            ("key", _) if entity.has_flag(ITEM_NO_TOUCH) => Some("spawnflags"),
+            _ => None,
         }
     }
 
@@ -81,7 +151,11 @@ impl GameDef for Quake2 {
     }
 
     fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
-        usual_aims(entity, &["deathtarget", "pathtarget"])
+        // A spawner's `target` is the class that it makes.
+        if entity.class == "target_spawner" {
+            return Vec::new();
+        }
+        usual_aims(entity, &["deathtarget", "pathtarget", "itemtarget"])
     }
 }
 

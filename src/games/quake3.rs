@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::definition::{GameDef, TargetKey, usual_aims};
-use super::machine::{Mover, Pickup, Refired, Role, Switch};
-use super::places::Hull;
+use super::definition::{Classes, GameDef, TargetKey, usual_aims};
+use super::machine::{ByRules, Mover, Pickup, Refired, Role, Switch, Throw, Waypoint};
+use super::places::{Hull, Named};
 use super::spawn::blueprint::{Blueprint, Spawned};
 use super::spawn::spawner::Spawner;
 use crate::formats::map::contents::Naming;
@@ -19,6 +19,11 @@ const NO_PROTECTION: u32 = 8;
 const SLOW: u32 = 16;
 /// The server thinks twenty times a second.
 const FRAME: f64 = 0.05;
+const HURT_TOGGLES: u32 = 2;
+/// A relay that is for one team, or picks one target at random.
+const RELAY_CHOOSES: u32 = 1 | 2 | 4;
+/// In seconds.
+const LIFT_WAIT: f64 = 1.0;
 const INITIAL: u32 = 1;
 const SUSPENDED: u32 = 1;
 
@@ -40,8 +45,33 @@ impl GameDef for Quake3 {
         false
     }
 
-    fn loses_misplaced_items(&self) -> bool {
+    fn loses_item(&self, _starts_in_wall: bool) -> bool {
         false
+    }
+
+    fn ignores_case_of_names(&self) -> bool {
+        true
+    }
+
+    fn classes(&self) -> Classes {
+        Classes {
+            acting: "ammo_bfg ammo_bullets ammo_cells ammo_grenades ammo_lightning ammo_rockets ammo_shells \
+                ammo_slugs func_bobbing func_button func_door func_pendulum func_plat func_rotating \
+                func_timer func_train item_armor_body item_armor_combat item_armor_shard item_enviro \
+                item_flight item_haste item_health item_health_large item_health_mega item_health_small \
+                item_invis item_quad item_regen target_delay target_give target_kill target_laser \
+                target_print target_push target_relay target_teleporter trigger_always trigger_hurt \
+                trigger_multiple trigger_push trigger_teleport weapon_bfg weapon_gauntlet \
+                weapon_grenadelauncher weapon_lightning weapon_machinegun weapon_plasmagun weapon_railgun \
+                weapon_rocketlauncher weapon_shotgun",
+            harmless: "func_static info_camp info_player_intermission item_botroam misc_portal_camera \
+                misc_portal_surface misc_teleporter_dest shooter_grenade shooter_plasma shooter_rocket \
+                target_location target_position target_remove_powerups target_score target_speaker",
+        }
+    }
+
+    fn ignored_key(&self, entity: &Entity, _named: &Named) -> Option<&'static str> {
+        (entity.class == "target_relay" && entity.has_flag(RELAY_CHOOSES)).then_some("spawnflags")
     }
 
     fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
@@ -85,13 +115,15 @@ impl GameDef for Quake3 {
 fn mover(spawner: &Spawner) -> Spawned {
     let blunt = |mover, turns_back| Mover { crush: spawner.crush(2.0, FRAME, turns_back), ..mover };
     Ok(Some(match spawner.class() {
+        // Nothing stays open in this game: a negative `wait` is over at once.
         "func_door" => {
-            let leaf = spawner.slider(Role::door(false), 400.0, 8.0, spawner.wait(2.0));
+            let leaf =
+                spawner.slider(Role::door(false), 400.0, 8.0, spawner.wait(2.0).or(Some(0.0)));
             let thinnest = DVec3::AXES[spawner.shape.bounds.size().min_position()];
             let leaf = blunt(leaf.starting_open(spawner.flag(START_OPEN)), !spawner.flag(CRUSHER));
             spawner.team_door(leaf, thinnest * spawner.metres(120.0))
         }
-        "func_plat" => blunt(spawner.lift(200.0, spawner.number("lip", 8.0), false), true).into(),
+        "func_plat" => blunt(lift(spawner), true).into(),
         "func_train" => {
             blunt(spawner.train(spawner.pivot()?, true, Refired::Nothing)?, false).into()
         }
@@ -101,6 +133,16 @@ fn mover(spawner: &Spawner) -> Spawned {
         }
         _ => return Ok(None),
     }))
+}
+
+/// It rests low. A named one waits there to be fired, and not for a player.
+fn lift(spawner: &Spawner) -> Mover {
+    let lift = spawner.lift(200.0, spawner.number("lip", 8.0), false);
+    Mover {
+        role: Role::Lift { held: ByRules::both(false), is_remote: spawner.is_named() },
+        stops: [lift.stops[0], Waypoint { wait: Some(LIFT_WAIT), ..lift.stops[1] }].into(),
+        ..lift
+    }
 }
 
 fn trigger(spawner: &Spawner) -> Spawned {
@@ -119,9 +161,16 @@ fn trigger(spawner: &Spawner) -> Spawned {
                 spawner.flag(NO_PROTECTION),
                 true,
             );
-            hurt.switched(Switch::Toggle, spawner.flag(START_OFF))
+            let switch = if spawner.flag(HURT_TOGGLES) { Switch::Toggle } else { Switch::Never };
+            hurt.switched(switch, spawner.flag(START_OFF))
         }
         "target_relay" | "target_delay" => Blueprint { is_silent: true, ..spawner.relay(false) },
+        "target_kill" => spawner.hurt(f32::MAX.into(), 0.0, true, false),
+        "target_push" => {
+            let along =
+                || Throw::Velocity(spawner.velocity(spawner.number("speed", 1000.0), f64::MAX));
+            spawner.jump_pad(spawner.arc().unwrap_or_else(|_| along()), false)
+        }
         "target_print" => spawner.relay(false),
         _ => return Ok(None),
     }))

@@ -1,5 +1,7 @@
 //! From a map's text to its shapes and its scenario.
 
+use std::collections::HashMap;
+
 use glam::DVec3;
 
 use super::definition::GameDef;
@@ -68,6 +70,9 @@ pub fn read(
     describe_world(&world, &stem, game, builder);
     list_occupants(&entities, game, builder);
 
+    if game.ignores_case_of_names() {
+        unify_names(&mut entities);
+    }
     let names = TargetNames::of(&entities, game);
     let scenario = &builder.scenario;
     entities.retain(|entity| {
@@ -77,6 +82,16 @@ pub fn read(
     populate::populate(&entities, &names, game, &mut textures, builder)?;
     textures.report(builder);
     Ok(map)
+}
+
+/// Gives each name one spelling: the first that the file has.
+fn unify_names(entities: &mut [Entity]) {
+    let mut spellings = HashMap::new();
+    for (key, name, _) in entities.iter_mut().flat_map(|entity| &mut entity.keys) {
+        if key.to_lowercase().contains("target") {
+            *name = *spellings.entry(name.to_lowercase()).or_insert(*name);
+        }
+    }
 }
 
 fn describe_world(world: &Entity, file_stem: &str, game: &dyn GameDef, builder: &mut MapBuilder) {
@@ -113,7 +128,9 @@ pub fn own_settings(world: &Entity, builder: &mut Builder) -> Result<Options, Fa
     let mut own = Options::default();
     for &(key, value, line) in &world.keys {
         let key = key.trim().to_lowercase().replace('-', "_");
-        let Some(name) = key.strip_prefix(PREFIX) else { continue };
+        let Some(name) = key.strip_prefix(PREFIX).filter(|_| key != populate::IGNORE_KEY) else {
+            continue;
+        };
         match OptionDef::named(&name.replace('_', "-")).filter(|it| it.affects != Affects::Computer)
         {
             Some(option) => (option.set)(&mut own, value)

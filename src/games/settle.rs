@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::definition::GameDef;
-use super::machine::{Category, Footing, Kind, Machine, Monster, Thing};
-use super::places::Named;
+use super::machine::{Category, Footing, Kind, Machine, Mistake, MistakeKind, Monster, Thing};
+use super::places::{MapBuilder, Named};
 use super::spawn::ground::Ground;
 use crate::error::Fault;
 use crate::formats::builder::Builder;
@@ -20,7 +20,7 @@ pub fn settle(
     still: &[Volume],
     things: &mut [Thing],
     machines: &mut [Machine],
-    builder: &mut Builder,
+    builder: &mut MapBuilder,
 ) {
     let ground = Ground::new(still, machines, builder.model.scale);
     let waist = DVec3::NEG_Y * game.player().min.z * builder.model.scale;
@@ -38,7 +38,27 @@ pub fn settle(
             continue;
         };
         let footing = ground.footing(thing.bounds, hull);
-        let is_lost = footing.is_none() && game.loses_misplaced_items();
+        let is_in_wall = ground.is_in_wall(
+            thing
+                .bounds
+                .shifted(DVec3::Y * hull.drop.map_or(0.0, |drop| drop[0]) * builder.model.scale),
+        );
+        let is_lost = footing.is_none() && game.loses_item(is_in_wall);
+        let is_item = matches!(thing.category, Category::Key | Category::Weapon | Category::Item);
+        let mistake = |is_note, wrong| Mistake::of(MistakeKind::Entity, thing, is_note, wrong);
+        if is_item && is_lost {
+            let wrong = if is_in_wall {
+                "is in a wall, so the game drops it"
+            } else {
+                "has no floor under it, so the game drops it"
+            };
+            builder.scenario.faults.push(mistake(false, wrong));
+        } else if thing.category == Category::Monster
+            && hull.drop.is_some()
+            && footing.map_or(is_in_wall, |footing| ground.is_in_wall(footing.bounds))
+        {
+            builder.scenario.faults.push(mistake(true, "is stuck in a wall"));
+        }
         if is_lost && thing.category == Category::Key {
             let cause = format!(
                 "{} vanishes in the game: it is in a wall, or has no floor",
@@ -59,6 +79,13 @@ pub fn settle(
                 .find_map(|&teleporter| ambusher.ambush(teleporter, machines, &ground))
         });
         settled.insert(number, (footing, is_lost, ambush.flatten()));
+        if machines.get(number + 1).is_some_and(|dropped| dropped.entity == thing.entity) {
+            let bounds = ambush.flatten().map_or(footing.bounds, |arrived| arrived.1);
+            settled.insert(
+                number + 1,
+                (Footing { bounds, range: bounds, ..Footing::default() }, false, None),
+            );
+        }
     }
     for (number, (footing, is_lost, ambush)) in settled {
         let machine = &mut machines[number];
@@ -107,6 +134,9 @@ fn warn_of_buried_destinations(
 
 /// A monster that is woken runs straight ahead for this many paces.
 const CHARGE_PACES: u8 = 16;
+/// Between walls that are at most this many paces to each side, it can only go on, up to the second.
+const CORRIDOR_PACES: f64 = 8.0;
+const LONGEST_CHARGE_PACES: u8 = 128;
 /// In file units.
 const PACE: f64 = 8.0;
 
@@ -130,10 +160,19 @@ impl Ambusher {
         builder: &Builder,
     ) -> Self {
         let pace = builder.axes * entity.direction() * PACE * builder.model.scale;
-        let paces = if entity.is_named() { CHARGE_PACES } else { 0 };
-        let way = (1..=paces).map(|count| footing.bounds.shifted(pace * f64::from(count)));
+        let paces = if entity.is_named() { LONGEST_CHARGE_PACES } else { 0 };
+        let way = (1..=paces).map(|count| (count, footing.bounds.shifted(pace * f64::from(count))));
+        let aside = pace.cross(DVec3::Y) * CORRIDOR_PACES;
+        let is_in_corridor = |there: Bounds| {
+            [aside, -aside]
+                .iter()
+                .all(|&aside| ground.is_in_wall(there.union(there.shifted(aside))))
+        };
         let charge = way
-            .take_while(|there| !ground.buries(there.centre()))
+            .take_while(|&(count, there)| {
+                !ground.buries(there.centre()) && (count <= CHARGE_PACES || is_in_corridor(there))
+            })
+            .map(|pace| pace.1)
             .fold(footing.bounds, Bounds::union);
         Self { machine, footing, feet, charge }
     }

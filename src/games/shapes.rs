@@ -33,6 +33,8 @@ const SOLID_CLASSES: [&str; 13] = [
     "func_breakable",
     "func_explosive",
 ];
+/// A liquid's sides and bottom are drawn this many file units inside what holds it.
+const LIQUID_OVERLAP: f64 = 0.25;
 const SEALING_CLASSES: [&str; 2] = ["worldspawn", "func_group"];
 
 /// Makes one entity's shape.
@@ -172,9 +174,14 @@ impl<'a, 'b> Shaper<'a, 'b> {
         let mapping = face.projection.mapping(face.points, plane.normal, size);
         // Whole repeats are dropped, so that 32 bits are enough far from the origin.
         let repeats = mapping.uv(corners[0]).floor();
+        // A liquid's sides lie in the planes of its pool's walls, and would flicker against them.
+        let is_side = matches!(contents, Stuff::Liquid(_))
+            && plane.normal.z <= 0.0
+            && self.entity.is_compiled_in();
+        let sunk = if is_side { plane.normal * LIQUID_OVERLAP } else { DVec3::ZERO };
         let corner = |&corner: &DVec3| {
             let uv = (mapping.uv(corner) - repeats).as_vec2();
-            (self.entity.laid(corner), if uv.is_finite() { uv } else { Vec2::ZERO }.into())
+            (self.entity.laid(corner + sunk), if uv.is_finite() { uv } else { Vec2::ZERO }.into())
         };
         let corners = self.entity.wound(corners.iter().map(corner).collect());
         self.builder.add_polygon(&corners, surface)

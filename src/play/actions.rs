@@ -70,7 +70,8 @@ impl Game {
         let (number, distance) =
             (0..level.machines.len()).filter_map(met).min_by(|a, b| a.1.total_cmp(&b.1))?;
         let entity = level.machines[number].entity;
-        let is_clear = self.is_clear(&scene.stage, number, from, direction, distance);
+        let is_clear = level.machines[number].action == Some(Action::Use)
+            || self.is_clear(&scene.stage, number, from, direction, distance);
         (is_clear && self.can_fire(scene, entity).is_ok()).then_some(entity)
     }
 
@@ -142,7 +143,8 @@ impl Game {
         if !is_near {
             return Err(Refusal::TooFar);
         }
-        self.sees(&scene.stage, number, bounds, eyes)
+        // The use key works through glass and walls.
+        (action == Action::Use || self.sees(&scene.stage, number, bounds, eyes))
             .then_some((number, action))
             .ok_or(Refusal::Hidden)
     }

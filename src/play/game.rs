@@ -28,7 +28,6 @@ pub(super) struct Arrival {
 }
 
 /// A body, and the state of the level's machines. It is cheap to clone, and steps without OpenGL.
-#[derive(Clone)]
 pub struct Game {
     pub walker: Walker,
     pub start: Pose,
@@ -38,6 +37,8 @@ pub struct Game {
     pub facing: f64,
     /// The exit that the body has touched, until someone takes it.
     pub exit: Option<usize>,
+    /// For searching outwards from an exit.
+    pub ignores_exits: bool,
     pub(super) machinery: Machinery,
     pub(super) vitals: Vitals,
     /// The level velocity of the wind that the body is in, in m/s.
@@ -48,7 +49,21 @@ pub struct Game {
     pub(super) arrival: Option<Arrival>,
     ticks: u64,
     wish: Wish,
+    /// Jump has been held since the body last jumped.
+    is_jump_held: bool,
     event: Option<Event>,
+}
+
+impl Clone for Game {
+    fn clone(&self) -> Self {
+        Self { machinery: self.machinery.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let mut machinery = std::mem::take(&mut self.machinery);
+        machinery.clone_from(&source.machinery);
+        *self = Self { machinery, ..*source };
+    }
 }
 
 impl Game {
@@ -60,6 +75,7 @@ impl Game {
             flying: false,
             facing: start.yaw,
             exit: None,
+            ignores_exits: false,
             machinery: Machinery::new(&scene.stage.level, settings.rules),
             vitals: Vitals::default(),
             wind: DVec2::ZERO,
@@ -67,6 +83,7 @@ impl Game {
             arrival: None,
             ticks: 0,
             wish: Wish::default(),
+            is_jump_held: false,
             event: None,
         })
     }
@@ -227,12 +244,17 @@ impl Game {
             return;
         }
         self.walker.motion.medium = self.medium(level, work);
+        let wish = self.without_held_jump(wish);
         let (around, scratch) = work.surroundings(scene);
         let rise = self.walker.motion.rise;
         self.walker.tick_in(around, scratch, wish);
         self.set_off(scene, work, from);
         match fired_from_afar.map(|number| (number, &level.machines[number].kind)) {
             Some((exit, Kind::Exit { .. })) => self.leave_by(exit),
+            Some((_, &Kind::Hurt { damage, pierces, .. })) if self.is_played() => {
+                self.vitals.harm(damage, pierces, "by a trigger")
+            }
+            Some((_, &Kind::JumpPad { throw, .. })) => self.throw(throw),
             Some((teleporter, _)) => self.teleport(&level.machines, teleporter),
             None => {}
         }
@@ -244,8 +266,20 @@ impl Game {
         }
     }
 
+    /// In the games, jump must be let go before it works again.
+    #[inline]
+    fn without_held_jump(&mut self, wish: Wish) -> Wish {
+        let can_jump = wish.jump
+            && self.motion().grounded
+            && self.settings().game().is_some()
+            && self.walker.water_level() < 2;
+        let is_ignored = can_jump && self.is_jump_held;
+        self.is_jump_held = can_jump || (wish.jump && self.is_jump_held);
+        wish.jumping(wish.jump && !is_ignored)
+    }
+
     pub(super) fn leave_by(&mut self, exit: usize) {
-        if self.has_ended() {
+        if self.has_ended() || self.ignores_exits {
             return;
         }
         self.exit = Some(exit);

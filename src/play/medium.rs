@@ -23,7 +23,12 @@ impl Game {
         if !work.ladders.is_empty() {
             let body = self.touch_box(self.feet());
             let mut ladders = work.ladders.iter().map(|&number| &level.scenario.ladders[number]);
-            medium.ladder = ladders.find(|ladder| ladder.touches(body)).map(|ladder| ladder.bounds);
+            // A crouched body at the top is on its way into a vent, with no room to climb on.
+            let is_over =
+                |ladder: &Volume| self.motion().crouched && self.feet().y >= ladder.bounds.max.y;
+            medium.ladder = ladders
+                .find(|ladder| ladder.touches(body) && !is_over(ladder))
+                .map(|ladder| ladder.bounds);
         }
         if !work.liquids.is_empty() {
             (medium.submerged, medium.liquid) = if self.is_played() {

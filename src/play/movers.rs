@@ -103,7 +103,7 @@ impl Game {
             let Some(mover) = machines[number].mover() else { continue };
             if let Some(goal) = self.machinery.goal(number, mover) {
                 has_appeared |= self.move_towards(scene, work, number, mover, goal);
-            } else if self.machinery.is_due(number) && self.has_room_for(mover) {
+            } else if self.machinery.is_due(number) && self.has_room_for(mover, DVec3::ZERO) {
                 self.machinery.appear(number);
                 has_appeared = true;
             }
@@ -113,7 +113,7 @@ impl Game {
         }
     }
 
-    /// One tick of a mover's way. Returns whether it has changed places with its double.
+    /// One tick of a mover's way. Returns whether it has jumped, or changed places with its double.
     #[inline]
     fn move_towards(
         &mut self,
@@ -125,11 +125,21 @@ impl Game {
     ) -> bool {
         let machines = &scene.stage.level.machines;
         let from = self.machinery.offset(mover);
-        let next = from.move_towards(goal, mover.speed * TICK);
+        let Some(stride) = self.machinery.stride(mover) else {
+            let has_room = self.has_room_for(mover, goal);
+            if has_room {
+                self.place_mover(mover, goal);
+                self.machinery.arrive(machines, number, mover);
+            }
+            return has_room;
+        };
+        let next = from.move_towards(goal, stride);
         let swaps = mover.is_doubled_at(from) != mover.is_doubled_at(next);
         let double = mover.hinge.and_then(|hinge| machines[hinge.double?].mover());
         let appearing = double.filter(|_| mover.is_doubled_at(next)).unwrap_or(mover);
-        if (swaps && !self.has_room_for(appearing)) || !self.move_mover(scene, work, mover, next) {
+        if (swaps && !self.has_room_for(appearing, DVec3::ZERO))
+            || !self.move_mover(scene, work, mover, next)
+        {
             if self.is_played() && self.machinery.take_turn(number, mover.crush.interval) {
                 self.vitals.harm(mover.crush.damage, false, "by crushing");
             }
@@ -142,9 +152,9 @@ impl Game {
         swaps
     }
 
-    /// Whether a mover can appear where it was built, without the body in it.
-    fn has_room_for(&self, mover: &Mover) -> bool {
-        let body = self.body_box().grown(DVec3::splat(-GRAZE));
+    /// Whether a mover can appear at an offset, without the body in it.
+    fn has_room_for(&self, mover: &Mover, offset: DVec3) -> bool {
+        let body = self.body_box().grown(DVec3::splat(-GRAZE)).shifted(-offset);
         self.flying || !mover.blocks.iter().any(|block| block.touches(body))
     }
 

@@ -19,6 +19,11 @@ impl Game {
         self.vitals().map(|vitals| vitals.health.ceil() as i32)
     }
 
+    /// Gives the player the health and the air that the level begins with.
+    pub fn heal(&mut self) {
+        self.vitals.heal();
+    }
+
     pub fn keys(&self) -> Keys {
         self.machinery.keys
     }
@@ -68,11 +73,10 @@ impl Game {
 
     /// The last thing that there was to tell, once. There is none in a walkthrough.
     pub fn take_notice(&mut self, level: &Level) -> Option<String> {
-        let named = |keys: Keys| Vec::from_iter(keys.names()).join(" and the ");
         Some(match self.machinery.news.take()? {
             News::Message(number) => level.machines[number].message.clone()?,
-            News::Needs(keys) => format!("You need the {}.", named(keys)),
-            News::Found(keys) => format!("You have the {}.", named(keys)),
+            News::Needs(keys) => format!("You need the {keys}."),
+            News::Found(keys) => format!("You have the {keys}."),
             News::Secret => "You have found a secret.".into(),
             News::MoreToGo(count) => format!("{count} more to go."),
             News::Died(how) => format!("You died {how}. The level begins again."),

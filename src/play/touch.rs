@@ -93,6 +93,17 @@ impl Game {
         self.is_played() && !self.motion().grounded && touches_at(from) && !touches_at(self.feet())
     }
 
+    /// What a push does that is fired, and not touched.
+    pub(super) fn throw(&mut self, throw: Throw) {
+        let velocity = match throw {
+            Throw::Arc(peak) => arc_to(peak, self.settings().gravity),
+            Throw::Velocity(velocity) | Throw::Kick(velocity) | Throw::Wind(velocity) => {
+                Some(velocity)
+            }
+        };
+        velocity.into_iter().for_each(|velocity| self.walker.motion.launch(velocity));
+    }
+
     /// Sends the body to where a teleporter leads.
     pub(super) fn teleport(&mut self, machines: &[Machine], number: usize) {
         let Kind::Teleporter { to, speed, moving_destination, .. } = machines[number].kind else {
@@ -195,6 +206,7 @@ impl Game {
             && self.feet().xz() == from.xz()
             && self.settings().game().is_none()
             && floor.holds(from)
+            && lift.approach.walkthrough.is_some_and(|zone| from.y <= zone.max.y)
     }
 
     #[inline]

@@ -56,7 +56,10 @@ const QUAKE_3: Hazards = Hazards {
     ..QUAKE_2
 };
 
+/// Its liquids burn on every frame.
 const HALF_LIFE: Hazards = Hazards {
+    lava: Burn { damage: 10.0, interval: TICK },
+    slime: Burn { damage: 4.0, interval: TICK },
     drowning: |before| (1 + before).min(5) as f32,
     landing: |speed, depth| if depth == 0 { (speed - 580.0) / 4.44 } else { 0.0 },
     ..QUAKE
@@ -151,6 +154,11 @@ impl Vitals {
             Pickup::Nothing | Pickup::Key(_) => {}
         }
         true
+    }
+
+    pub(super) fn heal(&mut self) {
+        self.health = self.health.max(FULL_HEALTH);
+        self.breathless = 0;
     }
 
     /// Negative damage heals, as Half-Life's triggers do.

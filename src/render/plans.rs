@@ -33,8 +33,10 @@ struct StoreyImage {
 pub fn colour_of(kind: FindingKind) -> Color32 {
     match kind {
         FindingKind::WayOut | FindingKind::Leak => palette::FALL,
-        FindingKind::Trap => palette::MONSTER,
-        FindingKind::Start | FindingKind::Wiring | FindingKind::Unreached => palette::UNREACHED,
+        FindingKind::Trap | FindingKind::SoftLock => palette::MONSTER,
+        FindingKind::Start | FindingKind::Wiring | FindingKind::Entity | FindingKind::Unreached => {
+            palette::UNREACHED
+        }
     }
 }
 

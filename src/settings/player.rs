@@ -133,6 +133,8 @@ pub struct Ladder {
     pub least_pitch: Option<f64>,
     /// The speed at which a jump pushes off. With none, a jump climbs.
     pub push_off: Option<f64>,
+    /// The share of that speed at which a crouched player climbs.
+    pub crouched_share: f64,
 }
 
 /// Half a tick at the 72 a second that Quake runs at.
@@ -169,7 +171,12 @@ const QUAKE: Physique = Physique {
         leap_speed: 50.0,
         leap_floats: true,
     },
-    ladder: Ladder { speed: 200.0, least_pitch: None, push_off: Some(270.0) },
+    ladder: Ladder {
+        speed: 200.0,
+        least_pitch: None,
+        push_off: Some(270.0),
+        crouched_share: 0.333,
+    },
 };
 
 const QUAKE_2: Physique = Physique {
@@ -192,7 +199,7 @@ const QUAKE_2: Physique = Physique {
         leap_floats: false,
         ..QUAKE.swimming
     },
-    ladder: Ladder { speed: 200.0, least_pitch: Some(15.0), push_off: None },
+    ladder: Ladder { speed: 200.0, least_pitch: Some(15.0), push_off: None, crouched_share: 1.0 },
     ..QUAKE
 };
 

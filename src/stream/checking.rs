@@ -9,18 +9,21 @@ use glam::DVec3;
 use super::error::WorldError;
 use super::streamer::Streamer;
 use crate::error::Failure;
-use crate::explore::check::{Cancelled, CheckProgress, Host, Report, check};
+use crate::explore::check::{Cancelled, CheckProgress, CheckRequest, Host, Replay, Report, check};
 use crate::geometry::{Bounds, Pose};
 use crate::play::{Game, Scene, TileSupply};
 
 enum Call {
     Tiles(Vec<Bounds>),
+    Preview(Box<Report>),
     Done(Box<Report>),
 }
 
 /// Dropping it calls the check off.
 pub struct Checking {
     pub tiles: Streamer,
+    /// What is known so far: first what needs no search, and then the verdict.
+    pub preview: Option<Report>,
     calls: Receiver<Call>,
     answers: Sender<Arc<Scene>>,
     /// The zones that the check is waiting for.
@@ -50,6 +53,16 @@ impl Host for Line {
 impl Checking {
     /// Begins a check for the body that `tiles` are for. A `polite` one leaves the cores to others first.
     pub fn begin(tiles: Streamer, spawn: Option<DVec3>, polite: bool) -> Result<Self, Failure> {
+        Self::begin_after(None, tiles, spawn, polite)
+    }
+
+    /// The same, for a level that had this proof before it was saved again.
+    pub fn begin_after(
+        last_proof: Option<Replay>,
+        tiles: Streamer,
+        spawn: Option<DVec3>,
+        polite: bool,
+    ) -> Result<Self, Failure> {
         let scene = tiles.share();
         let start = Pose { feet: DVec3::ZERO, yaw: 0.0 };
         let first = Game::new(&scene, &scene.settings, start).map_err(WorldError::from)?;
@@ -69,15 +82,18 @@ impl Checking {
         let line =
             Line { calls: call.clone(), answers: answer, progress: Arc::downgrade(&progress) };
         threads.spawn(move || {
-            if let Ok(report) = check(scene, first, spawn, Box::new(line)) {
+            let preview = |report| _ = call.send(Call::Preview(Box::new(report)));
+            if let Ok(report) =
+                check(CheckRequest { scene, first, spawn, last_proof }, Box::new(line), preview)
+            {
                 _ = call.send(Call::Done(Box::new(report)));
             }
         });
-        Ok(Self { tiles, calls, answers, asked: None, progress })
+        Ok(Self { tiles, preview: None, calls, answers, asked: None, progress })
     }
 
     /// Captures what the check asks for until `deadline`, and gives its report once there is one.
-    /// While it asks for nothing, this waits until `patience`.
+    /// While it asks for nothing, this waits until `patience`, or until there is a new preview.
     pub fn serve(
         &mut self,
         deadline: Instant,
@@ -93,6 +109,10 @@ impl Checking {
             }
             match self.calls.recv_timeout(patience.saturating_duration_since(Instant::now())) {
                 Ok(Call::Tiles(zones)) => self.asked = Some(zones),
+                Ok(Call::Preview(report)) => {
+                    self.preview = Some(*report);
+                    return Ok(None);
+                }
                 Ok(Call::Done(report)) => return Ok(Some(*report)),
                 Err(RecvTimeoutError::Timeout) => return Ok(None),
                 Err(RecvTimeoutError::Disconnected) => {

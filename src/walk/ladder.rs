@@ -19,7 +19,8 @@ const LEAN: f64 = 0.25;
 pub fn climb(controller: &mut Controller, motion: &mut Motion, wish: Wish, player: Player) -> bool {
     let Some(ladder) = motion.medium.ladder else { return false };
     let (rules, (outward, distance)) = (&player.physique().ladder, face_of(ladder, motion));
-    let top_speed = rules.speed * player.unit;
+    let top_speed =
+        rules.speed * player.unit * if motion.crouched { rules.crouched_share } else { 1.0 };
     let (direction, speed) = wish.direction_and_speed(top_speed);
     let into = -direction.dot(outward);
     if let Some(push_off) = rules.push_off.filter(|_| wish.jump && into < PURPOSEFUL) {
@@ -29,7 +30,8 @@ pub fn climb(controller: &mut Controller, motion: &mut Motion, wish: Wish, playe
     // Let go, it must stay free until it is off the ladder.
     let leaving = motion.carried.dot(outward) > top_speed;
     let turned_away = rules.least_pitch.is_some() && motion.facing.dot(outward) > -PURPOSEFUL;
-    let keyed = f64::from(wish.up || wish.jump) - f64::from(wish.down || wish.crouch);
+    let keyed = f64::from(wish.up || wish.jump)
+        - f64::from(wish.down || (wish.crouch && rules.least_pitch.is_some()));
     let pace = match (wish.pitch, rules.least_pitch) {
         _ if keyed != 0.0 => keyed * top_speed,
         (Some(pitch), Some(least)) if pitch.abs() < least || into < PURPOSEFUL => 0.0,

@@ -1,6 +1,10 @@
 //! The level plays itself: the moves that it has, and that its proofs are real.
 
+mod entities;
 mod findings;
+mod games;
+mod locks;
+mod puzzles;
 
 use zwalk::internals::{Event, FindingKind, Level, Options, Report, Route, Verdict};
 
@@ -62,10 +66,10 @@ fn it_jumps_as_high_and_as_far_as_the_game_does_and_no_more() {
     let rig = &mut Rig::new();
     let ledge = |height| hall(&across([300, 576], [0, height], "wall"), &[exit_at(540, height)]);
     assert_finished(rig, level(ledge(42)));
-    assert_stopped(rig, ledge(46), "nearest approach");
+    assert_stopped(rig, ledge(46), "a ledge of 46");
     let gap = |width| shelved(&across([64 + width, 576], [0, 200], "wall"), &[exit_at(540, 200)]);
     assert_finished(rig, level(gap(228)));
-    assert_stopped(rig, gap(256), "nearest approach");
+    assert_stopped(rig, gap(256), "a gap of 256");
 }
 
 #[test]
@@ -88,7 +92,7 @@ fn it_finds_a_slot_that_is_barely_wider_than_the_body() {
     for from in [-90, 6, 58] {
         assert_finished(rig, level(slot(from, 36)));
     }
-    assert_stopped(rig, slot(6, 30), "nearest approach");
+    assert_stopped(rig, slot(6, 30), "an opening 30 wide");
 }
 
 #[test]
@@ -210,4 +214,33 @@ fn real_maps_are_finished_with_no_false_alarm() {
         assert_eq!(kinds(&report), [], "{name}");
         assert!(report.secrets.iter().all(|secret| secret.reached), "{name}");
     }
+}
+
+#[test]
+fn a_monster_that_is_woken_in_a_corridor_runs_to_the_teleporter_at_its_end() {
+    let closet = brush([-64, 400, -16], [900, 560, 0], "wall")
+        + &[400, 544].map(|y| brush([-64, y, 0], [900, y + 16, 128], "wall")).concat();
+    let entities = [
+        entity("monster_shambler", "origin=800 480 24;angle=180;targetname=wake;target=gate", ""),
+        entity("trigger_teleport", "target=arena", &brush([0, 416, 0], [16, 544, 64], "trigger")),
+        entity("info_teleport_destination", "targetname=arena;origin=300 0 0", ""),
+        entity("trigger_once", "target=wake", &across([60, 76], [0, 64], "trigger")),
+        entity(
+            "func_door",
+            "angle=-1;wait=-1;targetname=gate",
+            &across([440, 456], [0, 384], "wall"),
+        ),
+        exit_at(540, 0),
+    ];
+    assert_finished(&mut Rig::new(), level(hall(&closet, &entities)));
+}
+
+#[test]
+#[ignore = "needs ZWALK_LEVELS"]
+fn a_swimmer_who_bobs_up_in_a_nook_is_not_trapped() {
+    let report = check(&mut Rig::new(), shared_level("map/e2m5.map"));
+    assert_eq!(
+        (report.verdict, kinds(&report), report.notes.len()),
+        (Verdict::Finished, vec![], 0)
+    );
 }

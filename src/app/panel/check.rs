@@ -6,7 +6,7 @@ use super::style::{Orders, from_right};
 use crate::app::checkup::Status;
 use crate::app::command::{Command, Relocation};
 use crate::app::session::Session;
-use crate::explore::check::{Finding, Report};
+use crate::explore::check::{Finding, Report, Verdict};
 use crate::render::{palette, plans};
 
 const FINDINGS_LISTED: usize = 60;
@@ -16,7 +16,7 @@ pub fn button(ui: &mut Ui, session: &Session, orders: &mut Orders) {
     let (label, tip) = match session.checkup.as_ref().map(|checkup| &checkup.status) {
         None => (
             "Check",
-            "Plays the level by itself, and looks for the way to the exit, traps, ways out, leaks and wiring faults. It does so again after each save.",
+            "Plays the level by itself, and looks for the way to the exit, soft locks, traps, ways out, leaks and wiring faults. It does so again after each save.",
         ),
         Some(Status::Running(_)) => ("Stop", "Calls the check off."),
         Some(Status::Done(_)) => {
@@ -32,22 +32,27 @@ pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
         Some(Status::Running(checking)) => {
             ui.horizontal(|ui| (ui.spinner(), ui.strong("Checking")));
             ui.small(checking.progress().to_string());
+            checking.preview.iter().for_each(|preview| show_report(ui, preview, false, orders));
             ui.separator();
         }
         Some(Status::Done(report)) => {
-            show_report(ui, report, orders);
+            show_report(ui, report, true, orders);
             ui.separator();
         }
     }
 }
 
-fn show_report(ui: &mut Ui, report: &Report, orders: &mut Orders) {
+fn show_report(ui: &mut Ui, report: &Report, is_final: bool, orders: &mut Orders) {
     let colour = if report.findings.is_empty() { palette::START } else { palette::UNREACHED };
-    ui.label(
-        RichText::new(capitalised(&crate::app::checkup::headline(report))).strong().color(colour),
-    );
+    if report.verdict != Verdict::NotSearched {
+        ui.label(
+            RichText::new(capitalised(&crate::app::checkup::headline(report)))
+                .strong()
+                .color(colour),
+        );
+    }
     ui.horizontal(|ui| {
-        ui.label(capitalised(&report.count_of_findings()));
+        ui.label(capitalised(&report.count_of_findings()) + if is_final { "" } else { " so far" });
         if report.proof.is_some() {
             from_right(ui, |ui| {
                 let watch = ui.button("Watch").on_hover_text(
@@ -66,6 +71,22 @@ fn show_report(ui: &mut Ui, report: &Report, orders: &mut Orders) {
     if report.findings.len() > FINDINGS_LISTED {
         ui.small("zwalk check lists the rest.");
     }
+    let count = report.notes.len() + report.not_simulated.len();
+    if count > 0 {
+        egui::CollapsingHeader::new(format!("Notes ({count})")).id_salt("check notes").show(
+            ui,
+            |ui| {
+                for (note, number) in
+                    report.notes.iter().zip(report.findings.len()..).take(FINDINGS_LISTED)
+                {
+                    show_finding(ui, number, note, orders);
+                }
+                for left_out in report.not_simulated.iter().take(FINDINGS_LISTED) {
+                    ui.small(format!("Line {}: {left_out}", left_out.line));
+                }
+            },
+        );
+    }
 }
 
 fn show_finding(ui: &mut Ui, number: usize, finding: &Finding, orders: &mut Orders) {
@@ -73,8 +94,8 @@ fn show_finding(ui: &mut Ui, number: usize, finding: &Finding, orders: &mut Orde
     let title = RichText::new(capitalised(finding.kind.name()) + &line)
         .color(plans::colour_of(finding.kind));
     ui.horizontal(|ui| {
-        let link = ui.link(title).on_hover_text("Go there");
-        orders.on_click(link, Command::Move(Relocation::To(finding.pos.into())));
+        let link = ui.link(title).on_hover_text("Go and look at it");
+        orders.on_click(link, Command::Move(Relocation::Facing(finding.focus())));
         if finding.showing.is_some() {
             from_right(ui, |ui| orders.on_click(ui.button("Watch"), Command::Watch(Some(number))));
         }

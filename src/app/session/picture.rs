@@ -44,7 +44,7 @@ impl Session {
             None if overlay => marks::layer(world, feet, &mut frame.marks),
             None => {}
         }
-        if let Some(report) = self.checkup.as_ref().and_then(Checkup::report) {
+        if let Some(report) = self.checkup.as_ref().and_then(Checkup::shown) {
             checked::draw(report, world, &mut frame);
         }
         if self.playback.as_ref().is_some_and(|it| it.lesson == Some(Lesson::Circle)) {

@@ -219,8 +219,8 @@ impl Session {
         before.map_or(Ok(()), |before| self.world.retune(before))
     }
 
-    pub fn begin_check(&mut self) -> Result<(), Failure> {
-        self.checkup = Some(Checkup::begin(&self.world, self.tuned_options())?);
+    pub fn begin_check(&mut self, before: Option<&Checkup>) -> Result<(), Failure> {
+        self.checkup = Some(Checkup::begin(&self.world, self.tuned_options(), before)?);
         Ok(())
     }
 

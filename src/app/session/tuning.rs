@@ -11,6 +11,7 @@ use crate::app::playback::Playback;
 use crate::app::recording::Recording;
 use crate::app::{output, tour};
 use crate::error::Failure;
+use crate::explore::check::viewpoint;
 use crate::options::Options;
 use crate::play::route::Cue;
 use crate::settings::Edges;
@@ -60,6 +61,13 @@ impl Session {
         self.begin_again_if_ended();
         self.tools.replay = None;
         let yaw = match relocation {
+            Relocation::Facing(focus) => {
+                let report = self.checkup.as_ref().and_then(|checkup| checkup.shown());
+                let places = report.map_or(&[][..], |report| &report.floorplan.places);
+                let pose = viewpoint(&self.world.stage, &self.world.game, places, focus);
+                self.follower.camera.level_out();
+                return self.land_at(pose.feet, pose.yaw);
+            }
             Relocation::To(feet) => return self.land_at(feet, self.follower.camera.yaw),
             Relocation::Near(feet) if self.world.floor_under(feet).is_none() => {
                 self.notices.push("This layer has no floor there.".into());

@@ -1,72 +1,97 @@
-//! The order of a check: the search, the proof, and then the findings.
+//! The order of a check: what needs no search, the search, the proof, and then the other findings.
 
-use super::findings::{traps, unreached};
-use super::search::Searcher;
-use crate::explore::check::search::ways_to;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
-use super::bot::MachineRoles;
-use super::bot::{Detail, End, Place, Posture};
+use super::bot::{Detail, End, MachineRoles, Place, Posture};
+use super::findings::quick::quick_check;
 use super::findings::report::{Floorplan, Report, Verdict};
-use super::findings::{landmarks, quick};
-use super::search::{Cancelled, Host};
-use super::search::{Outcome, Query, Replay, Search, SearchEnd};
-use crate::games::machine::{Kind, Pickup};
+use super::findings::{landmarks, locks, traps, unreached};
+use super::search::{
+    Cancelled, Host, Needs, Outcome, Pruning, Query, Replay, Search, SearchEnd, Searcher, ways_to,
+};
+use crate::games::machine::{Category, Kind, Pickup};
 use crate::play::route::{Cue, Route};
 use crate::play::{Event, Game, Scene};
 
-/// The most work of the first search and of the fine one, in ticks.
+/// The most work of the coarse search, the fine one and the exact one, in ticks.
 const COARSE_LIMIT: u64 = 25_000_000;
 const FINE_LIMIT: u64 = 20_000_000;
-/// Checks the level of `scene` for the body of `first`, on the current rayon pool.
-pub fn check(
-    scene: Arc<Scene>,
-    first: Game,
-    spawn: Option<DVec3>,
-    host: Box<dyn Host>,
-) -> Result<Report, Cancelled> {
-    let (stage, roles) = (scene.stage.clone(), MachineRoles::new(&scene));
-    let mut searcher = Searcher::new(scene, &stage, &roles, first, spawn, host)?;
-    let machines = &stage.level.machines;
-    let is_exit = |&number: &usize| matches!(machines[number].kind, Kind::Exit { .. });
-    let is_key = |&number: &usize| matches!(machines[number].kind, Kind::Item(item) if matches!(item.pickup, Pickup::Key(_)));
-    let is_played = searcher.first.is_played();
-    let wanted = Vec::from_iter(
-        (0..machines.len()).filter(|number| is_exit(number) || (is_played && is_key(number))),
-    );
+const EXACT_LIMIT: u64 = 10_000_000;
 
-    let (search, sealing) =
-        rayon::join(|| explore(&mut searcher, &wanted), || quick::leak(&stage.level));
-    let search = search?;
-    let proof = prove(&mut searcher, &search)?;
-    let (leak_finding, leak) = sealing.finding.unzip();
-    let mut findings = Vec::from_iter(leak_finding);
-    findings.extend(quick::cramped_starts(&mut searcher, &search)?);
-    findings.extend(quick::wiring(&stage.level));
-    findings.extend(unreached::unreached(&mut searcher, &search, &wanted)?);
-    findings.extend(traps::ways_out(&mut searcher, &search)?);
-    let starts = landmarks::starts(&mut searcher, &search)?;
-    findings.extend(traps::traps(&mut searcher, &search, proof.is_some(), &starts)?);
-    let [exits, items, secrets, starts] = landmarks::list(&searcher, &search, &starts);
-    Ok(Report {
-        verdict: match &proof {
-            Some(_) => Verdict::Finished,
-            None if exits.is_empty() => Verdict::NoExit,
-            None => Verdict::NoWayFound,
-        },
-        complete: searcher.is_complete && sealing.is_decided,
-        exits,
-        items,
-        secrets,
-        starts,
-        findings,
-        ticks: searcher.workers.work,
-        proof,
-        leak: leak.unwrap_or_default(),
-        floorplan: floorplan_of(&search),
-    })
+pub struct CheckRequest {
+    pub scene: Arc<Scene>,
+    /// The body to check for.
+    pub first: Game,
+    pub spawn: Option<DVec3>,
+    /// The way to the exit before the level was last saved. If it still works, it is shown at once.
+    pub last_proof: Option<Replay>,
+}
+
+/// Checks a level on the current rayon pool. `preview` is given the report as it grows.
+pub fn check(
+    request: CheckRequest,
+    host: Box<dyn Host>,
+    preview: impl Fn(Report) + Sync,
+) -> Result<Report, Cancelled> {
+    let CheckRequest { scene, first, spawn, last_proof } = request;
+    let (stage, roles, is_played) =
+        (scene.stage.clone(), MachineRoles::new(&scene), first.is_played());
+    let (level, idle) = (&stage.level, unreached::idle_exits(&stage.level));
+    let is_wanted = |&number: &usize| match level.machines[number].kind {
+        Kind::Exit { .. } => !idle.contains(&number),
+        Kind::Item(item) => is_played && matches!(item.pickup, Pickup::Key(_)),
+        _ => false,
+    };
+    let wanted = Vec::from_iter((0..level.machines.len()).filter(is_wanted));
+    let once = OnceLock::new();
+    let quick = || {
+        once.get_or_init(|| {
+            let report = quick_check(level, &[]);
+            preview(report.clone());
+            report
+        })
+    };
+    let (_, searched) = rayon::join(quick, || {
+        let mut searcher = Searcher::new(scene, &stage, &roles, first, spawn, host)?;
+        if let Some(old) = last_proof
+            && let Some(exit) = replay(&mut searcher, &old.route)?
+        {
+            preview(Report {
+                verdict: Verdict::Finished,
+                proof: Some((old, level.machines[exit].entity)),
+                ..quick().clone()
+            });
+        }
+        explore(&mut searcher, &wanted).map(|search| (searcher, search))
+    });
+    let ((mut searcher, search), mut report) = (searched?, quick().clone());
+    let searcher = &mut searcher;
+    report.proof = prove(searcher, &search)?;
+    report.verdict = match report.proof {
+        Some(_) => Verdict::Finished,
+        None if report.exits.is_empty() => Verdict::NoExit,
+        None => Verdict::NoWayFound,
+    };
+    let starts = landmarks::starts(searcher, &search)?;
+    [report.exits, report.items, report.secrets, report.starts] =
+        landmarks::list(level, |thing| match thing.category {
+            Category::Start => starts.iter().any(|start| start.0 == thing.entity),
+            _ => thing.machine.is_some_and(|number| search.reached[number]),
+        });
+    report.floorplan = floorplan_of(&search);
+    report.complete &= searcher.is_complete;
+    preview(report.clone());
+    report.findings.extend(landmarks::cramped_starts(searcher, &search)?);
+    unreached::report_unreached(searcher, &search, &wanted, &mut report)?;
+    report.findings.extend(traps::ways_out(searcher, &search)?);
+    let starts = Vec::from_iter(starts.iter().map(|start| start.1));
+    let is_in_trap = traps::report_traps(searcher, &search, &starts, &mut report)?;
+    locks::report_soft_locks(searcher, &search, &is_in_trap, &mut report)?;
+    report.complete &= searcher.is_complete;
+    report.ticks = searcher.workers.work;
+    Ok(report)
 }
 
 fn floorplan_of(search: &Search) -> Floorplan {
@@ -77,36 +102,64 @@ fn floorplan_of(search: &Search) -> Floorplan {
     }
 }
 
-/// Searches the whole level, and again more closely if an exit or a key has been missed.
-fn explore<'b>(searcher: &mut Searcher<'b>, wanted: &'b [usize]) -> Result<Search<'b>, Cancelled> {
-    let missed =
-        |search: &Search| wanted.iter().filter(|&&machine| !search.reached[machine]).count();
-    searcher.workers.doing = "playing";
-    let query = Query { wanted, limit: COARSE_LIMIT, ..Query::default() };
-    let (coarse, finish) = searcher.search(Detail::Coarse, searcher.first.clone(), query)?;
-    searcher.is_complete = finish == SearchEnd::Exhausted;
-    if missed(&coarse) == 0 || !searcher.is_complete {
-        return Ok(coarse);
+/// Searches the whole level. While an exit or a key is missed, it searches again: with smaller
+/// places, and then in every order.
+fn explore<'a>(searcher: &mut Searcher<'a>, wanted: &'a [usize]) -> Result<Search<'a>, Cancelled> {
+    let level = &searcher.stage.level;
+    let is_missed = |search: &Search, machine: usize| {
+        !search.reached[machine] && !unreached::is_spare_key(level, search, machine)
+    };
+    let missed = |search: &Search| {
+        (
+            search.exits.is_empty(),
+            wanted.iter().filter(|&&machine| is_missed(search, machine)).count(),
+        )
+    };
+    let pass = |searcher: &mut Searcher<'a>, doing, detail, pruning, limit| {
+        searcher.workers.doing = doing;
+        let (search, end) = searcher.search(
+            detail,
+            searcher.first.clone(),
+            Query { wanted, pruning, limit, ..Query::default() },
+        )?;
+        Ok((search, end == SearchEnd::Exhausted))
+    };
+    let (mut best, mut is_complete) =
+        pass(searcher, "playing", Detail::Coarse, Pruning::Greedy, COARSE_LIMIT)?;
+    let mut exact_detail = Detail::Coarse;
+    for pruning in [Pruning::Greedy, Pruning::Exact] {
+        if missed(&best).1 == 0 || !is_complete {
+            break;
+        }
+        let mut other;
+        (other, is_complete) = match pruning {
+            Pruning::Greedy => {
+                pass(searcher, "playing again, more closely", Detail::Fine, pruning, FINE_LIMIT)?
+            }
+            Pruning::Exact => {
+                pass(searcher, "playing again, in every order", exact_detail, pruning, EXACT_LIMIT)?
+            }
+        };
+        if other.changed_at.keys().any(|machine| !best.changed_at.contains_key(machine)) {
+            exact_detail = Detail::Fine;
+        }
+        if missed(&other) < missed(&best) {
+            std::mem::swap(&mut best, &mut other);
+        }
+        best.reached.iter_mut().zip(other.reached).for_each(|(own, other)| *own |= other);
     }
-    searcher.workers.doing = "playing again, more closely";
-    let query = Query { limit: FINE_LIMIT, ..query };
-    let (fine, finish) = searcher.search(Detail::Fine, searcher.first.clone(), query)?;
-    searcher.is_complete = finish == SearchEnd::Exhausted;
-    let merit = |search: &Search| (search.exits.is_empty(), missed(search));
-    let (mut better, other) =
-        if merit(&fine) < merit(&coarse) { (fine, coarse) } else { (coarse, fine) };
-    better.reached.iter_mut().zip(other.reached).for_each(|(own, other)| *own |= other);
-    Ok(better)
+    searcher.is_complete &= is_complete;
+    Ok(best)
 }
 
 /// A short route to an exit, if its text takes a new game there; and that exit's entity.
 fn prove(searcher: &mut Searcher, search: &Search) -> Result<Option<(Replay, usize)>, Cancelled> {
     searcher.workers.doing = "shortening the way to the exit";
-    let ends = Vec::from_iter(search.exits.iter().map(|(&exit, &node)| (node, Some(exit))));
+    let Some((exit, node)) = Needs::new(searcher, search).nearest_exit() else { return Ok(None) };
     let is_exit = |outcome: &Outcome| matches!(outcome.end, End::Exit(_));
-    for (showing, _) in ways_to(searcher, search, &ends, &is_exit)? {
-        if let Some(exit) = replay(searcher, &showing.route)? {
-            return Ok(Some((showing, searcher.stage.level.machines[exit].entity)));
+    for (way, _) in ways_to(searcher, search, node, Some(exit), Query::until(&is_exit))? {
+        if let Some(exit) = replay(searcher, &way.route)? {
+            return Ok(Some((way, searcher.stage.level.machines[exit].entity)));
         }
     }
     Ok(None)

@@ -46,6 +46,8 @@ const SURFACE_HINT_OR_SKIP: u32 = 0x100 | 0x200;
 pub enum Naming {
     /// By marks in its texture's name.
     Marks,
+    /// The same, with the tool textures of Half-Life's compilers.
+    HalfLife,
     /// By its flags, or its `.wal`'s. Without them, the name is a guess.
     Flags,
     /// By its shader. Without the script, the name is a guess.
@@ -94,6 +96,8 @@ pub struct Nature {
     is_guessed: bool,
     /// Quake 3's `common/nodraw`: a brush of nothing else is thin air.
     is_nodraw: bool,
+    /// What one face of it makes the whole brush.
+    makes_brush: Option<Stuff>,
 }
 
 impl Nature {
@@ -107,7 +111,7 @@ impl Nature {
         let path = texture.to_lowercase();
         let name = bare_name(&path);
         let named = Self {
-            stuff: by_name(&path, naming != Naming::Marks),
+            stuff: by_name(&path, matches!(naming, Naming::Flags | Naming::Shaders)),
             opacity: None,
             is_ladder: false,
             is_origin: name == "origin",
@@ -115,6 +119,7 @@ impl Nature {
             is_porous: false,
             is_guessed: naming == Naming::Shaders,
             is_nodraw: path == "common/nodraw",
+            makes_brush: None,
         };
         match (naming, flags) {
             (Naming::Shaders, _) => {
@@ -123,8 +128,25 @@ impl Nature {
                 shader.map_or(named, |shader| named.with_shader(shader))
             }
             (_, Some((contents, surface))) => named.with_flags(contents, surface),
+            (Naming::HalfLife, None) => named.with_half_life_tool(name),
             (_, None) => named,
         }
+    }
+
+    fn with_half_life_tool(self, name: &str) -> Self {
+        let (stuff, makes_brush) = match name {
+            "skip" | "splitface" | "boundingbox" | "cliphull2" | "cliphull3" => {
+                (Stuff::Marker, None)
+            }
+            "solidhint" | "bevelhint" | "bevelbrush" => (Stuff::Hidden, None),
+            "cliphull1" | "clipbevel" | "clipbevelbrush" => (Stuff::Clip, None),
+            "noclip" | "nullnoclip" | "contentempty" => (Stuff::Hidden, Some(Stuff::Mist)),
+            "contentwater" => (Stuff::Hidden, Some(Stuff::Liquid(Fluid::Water))),
+            "contentsolid" => (Stuff::Hidden, Some(Stuff::Wall)),
+            _ if name.starts_with('@') => (Stuff::Mist, None),
+            _ => return self,
+        };
+        Self { stuff, makes_brush, ..self }
     }
 
     fn with_flags(self, contents: u32, surface: u32) -> Self {
@@ -180,6 +202,9 @@ impl Nature {
 
 /// What a whole brush is: its first face that tells. One with only hidden faces is `Hidden`, and solid.
 pub fn contents_of(faces: &[Nature]) -> Stuff {
+    if let Some(stuff) = faces.iter().find_map(|face| face.makes_brush) {
+        return stuff;
+    }
     let has = |stuff| faces.iter().any(|face| face.stuff == stuff);
     match faces.iter().find(|face| ![Stuff::Hidden, Stuff::Marker].contains(&face.stuff)) {
         // Without its shader, a liquid's name on one side of a wall proves nothing.

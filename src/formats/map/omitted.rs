@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::entity::Entity;
 
-/// Drops TrenchBroom's omitted layers, with all that is in them.
+/// Drops TrenchBroom's omitted layers, with all that is in them, and the brushes that compilers omit.
 pub fn drop_omitted(entities: &mut Vec<Entity>) {
     fn parents<'a>(entity: &Entity<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
         [entity.get("_tb_layer"), entity.get("_tb_group")].into_iter().flatten()
@@ -28,6 +28,10 @@ pub fn drop_omitted(entities: &mut Vec<Entity>) {
     // The default layer is the worldspawn's own brushes, and every entity that is in no other.
     let omits_default = entities.iter().any(|entity| entity.class == "worldspawn" && omits(entity));
     entities.retain_mut(|entity| {
+        if entity.number("_omitbrushes").is_some() {
+            entity.brushes.clear();
+            entity.patches.clear();
+        }
         if entity.class == "worldspawn" {
             if omits_default {
                 entity.brushes.clear();

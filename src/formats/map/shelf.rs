@@ -41,6 +41,7 @@ impl ColourTable {
 
 impl<'a> Shelf<'a> {
     pub fn new(finder: &'a mut Finder, wad_key: &str, builder: &mut Builder) -> Self {
+        finder.open_archives().into_iter().for_each(|warning| builder.warn(warning));
         let mut shelf = Self {
             finder,
             naming: Naming::Marks,
@@ -65,7 +66,7 @@ impl<'a> Shelf<'a> {
     pub fn stock_for(&mut self, naming: Naming, builder: &mut Builder) {
         self.naming = naming;
         match naming {
-            Naming::Marks => {}
+            Naming::Marks | Naming::HalfLife => {}
             Naming::Flags => self.wal_palette.colours = self.colour_map(),
             Naming::Shaders => self.read_scripts(builder),
         }
@@ -113,7 +114,7 @@ impl<'a> Shelf<'a> {
     }
 
     pub fn palette_warnings(&self) -> impl Iterator<Item = &'static str> {
-        let wad = "no palette.lmp of 768 bytes was found, so WAD2 textures are drawn as a grid; put one beside the map";
+        let wad = "no palette.lmp of 768 bytes was found, so WAD2 textures are drawn as a grid; put one, or the game's pak0.pak, beside the map";
         let wal = "no pics/colormap.pcx was found, so .wal textures are drawn as a grid; put it beside the map";
         [(self.wad_palette.is_missed, wad), (self.wal_palette.is_missed, wal)]
             .into_iter()
@@ -170,7 +171,7 @@ impl<'a> Shelf<'a> {
         paths.extend(self.finder.companion(&format!("{}.wad", self.finder.stem)));
         paths.extend(self.finder.given_files(".wad"));
         let mut seen = BTreeSet::new();
-        paths.retain(|path| seen.insert(path.canonicalize().ok()));
+        paths.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
         paths
     }
 

@@ -60,6 +60,12 @@ impl Keys {
     }
 }
 
+impl std::fmt::Display for Keys {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&Vec::from_iter(self.names()).join(" and the "))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Item {
     pub pickup: Pickup,

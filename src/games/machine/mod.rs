@@ -43,6 +43,37 @@ impl Machine {
         if let Kind::Mover(mover) = &self.kind { Some(mover) } else { None }
     }
 
+    /// Whether it can fire its targets only once.
+    pub fn fires_once(&self) -> bool {
+        match &self.kind {
+            Kind::Trigger { wait, .. } => wait.is_none(),
+            Kind::Relay { once, at_start } => *once || *at_start,
+            Kind::Counter(_)
+            | Kind::KeyTrigger(_)
+            | Kind::Item(_)
+            | Kind::Monster(_)
+            | Kind::Boss { .. } => true,
+            Kind::Mover(mover) => match mover.role {
+                Role::Door { lock, toggle: false, .. } if !lock.is_empty() => true,
+                Role::Door { toggle, .. } | Role::Button { toggle, .. } => {
+                    !toggle && mover.stops.last().is_some_and(|stop| stop.wait.is_none())
+                }
+                role => matches!(role, Role::Wall { .. } | Role::Double { .. }),
+            },
+            _ => false,
+        }
+    }
+
+    /// The keys that it spends.
+    pub fn lock(&self) -> Keys {
+        match self.kind {
+            Kind::Mover(Mover { role: Role::Door { lock, .. }, .. }) | Kind::KeyTrigger(lock) => {
+                lock
+            }
+            _ => Keys::NONE,
+        }
+    }
+
     pub fn is_door(&self) -> bool {
         self.mover().is_some_and(|mover| matches!(mover.role, Role::Door { .. }))
     }
@@ -121,6 +152,7 @@ pub enum Kind {
         once: bool,
     },
     /// Costs `damage` every `interval` seconds. With `pierces`, nothing protects from it.
+    /// One with no zone, like such a jump pad, works when it is fired.
     Hurt {
         zone: Zone,
         damage: f32,
@@ -160,6 +192,8 @@ pub struct MovingDestination {
 pub struct Link {
     pub machines: Arc<[usize]>,
     pub removes: bool,
+    /// It is followed when a door has shut or a button has come back, and not when they fire.
+    pub on_return: bool,
     /// In seconds.
     pub delay: f64,
     pub works: ByRules<bool>,

@@ -43,6 +43,10 @@ pub struct Waypoint {
     pub next: Option<usize>,
     /// The machine that fires when a train gets here.
     pub fires: Option<usize>,
+    /// A train that leaves here takes on this speed, in m/s.
+    pub speed: Option<f64>,
+    /// A train gets here at once, and leaves its riders behind.
+    pub is_jumped_to: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,9 +81,11 @@ pub enum Role {
         toggle: bool,
         by_touch: ByRules<bool>,
     },
-    /// With `held`, it waits at its last stop until it is fired.
+    /// With `held`, it waits at its last stop until it is fired. With `is_remote`, only being fired
+    /// raises it under game rules.
     Lift {
         held: ByRules<bool>,
+        is_remote: bool,
     },
     /// A lift that is called from either end. With `stays`, it does not go back by itself.
     TwoWayLift {
@@ -133,7 +139,7 @@ impl Mover {
     pub fn first_stop(&self, rules: Rules) -> usize {
         match self.role {
             Role::Train { first, .. } => first,
-            Role::Lift { held } => usize::from(held.under(rules)),
+            Role::Lift { held, .. } => usize::from(held.under(rules)),
             _ => 0,
         }
     }
@@ -173,7 +179,7 @@ impl Mover {
         match self.hinge {
             Some(hinge) if hinge.double.is_none() => self.speed * self.radius_about(hinge.pivot),
             Some(_) => 0.0,
-            None => self.speed,
+            None => self.stops.iter().filter_map(|stop| stop.speed).fold(self.speed, f64::max),
         }
     }
 

@@ -34,7 +34,8 @@ pub struct Scenario {
     /// A body that touches one of these can climb.
     pub ladders: Vec<Volume>,
     pub unseen: Vec<UnseenBrush>,
-    pub faults: Vec<WiringFault>,
+    pub faults: Vec<Mistake>,
+    pub not_simulated: Vec<NotSimulated>,
     pub shell: Shell,
     /// How many of the level's triangles are not in the file, but stand in for something that is.
     pub stand_in_triangles: usize,
@@ -139,15 +140,55 @@ pub enum Purpose {
     Ladder,
 }
 
-/// A `target` that names nothing, or a door that waits for a name that nothing fires.
+/// Something wrong with an entity that shows without playing.
 #[derive(Clone, Debug, PartialEq)]
-pub struct WiringFault {
+pub struct Mistake {
+    pub kind: MistakeKind,
+    /// It may be meant, or do no harm.
+    pub is_note: bool,
     pub entity: usize,
-    /// The line of the key.
+    /// The line of the key, or of the entity.
     pub line: usize,
     pub at: DVec3,
-    /// A whole sentence, with the nearest name that exists.
+    /// A whole sentence.
     pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MistakeKind {
+    /// Between entities, such as a `target` that names nothing.
+    Wiring,
+    /// In one entity.
+    Entity,
+}
+
+impl Mistake {
+    pub fn of(kind: MistakeKind, thing: &Thing, is_note: bool, wrong: &str) -> Self {
+        let text = format!("{} {wrong}", thing.classname);
+        Self { kind, is_note, entity: thing.entity, line: thing.line, at: thing.at, text }
+    }
+}
+
+/// An entity, or one key of it, that could change whether the level can be finished, and is left out.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct NotSimulated {
+    pub entity: usize,
+    pub line: usize,
+    pub classname: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// The entities that it names, by any key.
+    #[serde(skip)]
+    pub names: Vec<usize>,
+}
+
+impl std::fmt::Display for NotSimulated {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match &self.key {
+            Some(key) => write!(out, "`{key}` of {} is not simulated", self.classname),
+            None => write!(out, "{} is not simulated", self.classname),
+        }
+    }
 }
 
 /// What a compiler's test for leaks looks at.

@@ -23,6 +23,9 @@ pub struct Blueprint {
     pub is_solid: bool,
     /// The name of the gate that locks it.
     pub master: Option<String>,
+    /// The item that a monster leaves. It becomes the next machine.
+    pub drop: Option<Box<Blueprint>>,
+    pub is_dropped: bool,
 }
 
 /// Which doors are leaves of one.
@@ -56,6 +59,8 @@ impl Blueprint {
             is_silent: false,
             is_solid: false,
             master: None,
+            drop: None,
+            is_dropped: false,
         }
     }
 

@@ -83,18 +83,29 @@ impl<'a> Ground<'a> {
         self.is_stuck(Bounds::of([point]))
     }
 
-    /// Where a box of this hull comes to rest. `None` if it finds no floor, or stays in a wall.
+    pub fn is_in_wall(&self, bounds: Bounds) -> bool {
+        self.is_stuck(self.shrunk(bounds))
+    }
+
+    /// Where a box of this hull comes to rest. `None` if it finds no floor, or is in a wall all the way down.
     pub fn footing(&self, placed: Bounds, hull: Hull) -> Option<Footing> {
         let Some([raise, reach]) = hull.drop.map(|lengths| lengths.map(|units| units * self.scale))
         else {
             return Some(Footing { bounds: placed, range: placed, ..Footing::default() });
         };
         let raised = placed.shifted(DVec3::Y * raise);
-        let (fall, carrier) = self.first_below(raised, reach, |_| true)?;
+        // The game traces the level and each mover apart, and a trace may begin in a wall and leave it.
+        let mut drops =
+            (0..=(reach / self.scale) as u32).map(|units| f64::from(units) * self.scale);
+        let free = drops.find(|&drop| !self.is_in_wall(raised.shifted(DVec3::NEG_Y * drop)))?;
+        let on_level =
+            self.first_below(raised.shifted(DVec3::NEG_Y * free), reach - free, |block| {
+                block.carrier.is_none()
+            });
+        let on_mover = self.first_below(raised, reach, |block| block.carrier.is_some());
+        let landings = on_level.map(|(fall, _)| (fall + free, None)).into_iter().chain(on_mover);
+        let (fall, carrier) = landings.min_by(|a, b| a.0.total_cmp(&b.0))?;
         let bounds = raised.shifted(DVec3::NEG_Y * fall);
-        if self.is_stuck(self.shrunk(bounds)) {
-            return None;
-        }
         let Some((number, rest)) = carrier else {
             return Some(Footing { bounds, range: bounds, ..Footing::default() });
         };

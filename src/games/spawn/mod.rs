@@ -2,6 +2,6 @@
 
 pub mod blueprint;
 pub mod ground;
-mod movers;
+pub mod movers;
 pub mod spawner;
 pub mod stand_ins;

@@ -12,7 +12,7 @@ use crate::games::places::{Hull, place_of};
 use crate::geometry::Bounds;
 
 /// In m/s; it keeps a mover's tick short.
-const MAX_SPEED: f64 = 100.0;
+pub const MAX_SPEED: f64 = 100.0;
 /// A lift starts when the body is this far in from its edges, or this far over its top.
 const LIFT_INSET: f64 = 25.0;
 const LIFT_REACH: f64 = 8.0;
@@ -39,7 +39,8 @@ impl Spawner<'_> {
         let direction = self.entity.direction();
         // The games take the length in their own axes, where the signs differ from ours.
         let size = (self.builder.axes.transpose() * self.shape.bounds.size()).abs();
-        let travel = direction.dot(size).abs() - self.length("lip", lip);
+        let along = if self.slides_by_signed_size { direction } else { direction.abs() };
+        let travel = along.dot(size).abs() - self.length("lip", lip);
         self.between(role, speed, self.builder.axes * direction * travel, wait)
     }
 
@@ -123,15 +124,14 @@ impl Spawner<'_> {
         self.mover(Role::door(false), 50.0, &stops)
     }
 
-    /// It is built raised. With `is_low`, only a body at the bottom starts it in its game.
+    /// It is built raised. With `is_low`, only a body at the bottom starts it.
     pub fn lift(&self, speed: f64, lip: f64, is_low: bool) -> Mover {
         let lowered = self.lowered(lip);
-        let role = Role::Lift { held: ByRules::both(self.is_named()) };
+        let role = Role::Lift { held: ByRules::both(self.is_named()), is_remote: false };
         let stops = [stop(lowered, None), stop(DVec3::ZERO, Some(LIFT_WAIT))];
         let zone = self.shaft(lowered, -LIFT_INSET);
         let low = Bounds::new(zone.min, zone.max.with_y(zone.min.y + self.metres(LIFT_REACH)));
-        let approach =
-            ByRules { walkthrough: Some(zone), game: Some(if is_low { low } else { zone }) };
+        let approach = ByRules::both(Some(if is_low { low } else { zone }));
         Mover { approach, ..self.mover(role, speed, &stops) }
     }
 

@@ -22,6 +22,8 @@ pub struct Spawner<'a> {
     pub player: Hull,
     /// The game takes a trigger's whole box for it.
     pub has_box_triggers: bool,
+    /// See `GameDef::slides_by_signed_size`.
+    pub slides_by_signed_size: bool,
 }
 
 impl Spawner<'_> {
@@ -147,7 +149,12 @@ impl Spawner<'_> {
     /// The throw that peaks at its target.
     pub fn arc(&self) -> Result<Throw, Fault> {
         let peak = place_of(self.target()?.1, self.builder)?;
-        Ok(Throw::Arc(peak - self.zone(true).bounds.centre()))
+        let from = if self.shape.zone.is_empty() {
+            place_of(self.entity, self.builder)?
+        } else {
+            self.zone(true).bounds.centre()
+        };
+        Ok(Throw::Arc(peak - from))
     }
 
     pub fn jump_pad(&self, throw: Throw, once: bool) -> Blueprint {
@@ -176,6 +183,11 @@ impl Spawner<'_> {
         let footing = Footing::default();
         let reach = self.margin(reach, 0.0);
         Blueprint::of(Kind::Item(Item { pickup, footing, reach }))
+    }
+
+    /// A monster's `item`, which appears where it dies.
+    pub fn dropped_item(&self, pickup: Pickup) -> Blueprint {
+        Blueprint { is_dropped: true, is_silent: true, ..self.item(pickup, 0.0).dormant(true) }
     }
 
     pub fn monster(&self) -> Blueprint {

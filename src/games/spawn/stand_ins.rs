@@ -1,4 +1,4 @@
-//! A second machine for an entity whose own cannot collide as the game's does.
+//! A second machine for an entity that one alone cannot stand for.
 
 use std::sync::Arc;
 
@@ -16,10 +16,25 @@ pub fn stand_in_for(
     number: usize,
     level: &mut MapBuilder,
 ) -> Option<Blueprint> {
-    let mut stand_in = double_of(own, number, level).or_else(|| casing_of(own, number, level))?;
+    let mut stand_in = double_of(own, number, level)
+        .or_else(|| casing_of(own, number, level))
+        .or_else(|| drop_of(own, number))?;
     stand_in.place = own.place;
     stand_in.machine.entity = own.machine.entity;
     Some(stand_in)
+}
+
+fn drop_of(monster: &mut Blueprint, number: usize) -> Option<Blueprint> {
+    let (item, works) = (monster.drop.take()?, ByRules::both(true));
+    let machines = [number + 1].into();
+    monster.machine.links.push(Link {
+        machines,
+        removes: false,
+        on_return: false,
+        delay: 0.0,
+        works,
+    });
+    Some(*item)
 }
 
 /// A copy of a door that turns about a level axis, in its other position.
@@ -56,7 +71,13 @@ fn casing_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Opti
     if wait.is_none() {
         let machines = [number + 1].into();
         let works = ByRules { walkthrough: false, game: true };
-        own.machine.links.push(Link { machines, removes: true, delay: 0.0, works });
+        own.machine.links.push(Link {
+            machines,
+            removes: true,
+            on_return: false,
+            delay: 0.0,
+            works,
+        });
     }
     Some(casing)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{doors, tracks, walkthrough};
 use crate::formats::map::entity::Entity;
 use crate::games::definition::{GameDef, TargetKey};
-use crate::games::machine::{ByRules, Kind, Link, MovingDestination};
+use crate::games::machine::{ByRules, Kind, Link, MovingDestination, Role};
 use crate::games::places::{MapBuilder, Named};
 use crate::games::spawn::blueprint::Blueprint;
 use crate::settings::Engine;
@@ -29,7 +29,7 @@ pub fn connect(
     builder: &MapBuilder,
 ) {
     doors::join(blueprints);
-    tracks::lay(blueprints, entities, named, game.corners_hold_trains(), builder);
+    tracks::lay(blueprints, entities, named, game, builder);
     let by_name = by_name(blueprints, entities);
     let is_generic = builder.scenario.engine == Engine::Generic;
     for blueprint in blueprints.iter_mut() {
@@ -37,13 +37,15 @@ pub fn connect(
         // A corner's `target` is only the way on.
         let mut aims = game.aims(entity);
         aims.retain(|aim| !(entity.is_corner() && aim.key == "target"));
+        aims.retain(|aim| blueprint.is_dropped == (aim.key == "itemtarget"));
         let only_removes =
             game.removing_ends_firing() && !is_generic && aims.iter().any(|aim| aim.removes);
         let link = |aim: &TargetKey| {
             let same_name = by_name.get(aim.name)?;
             let machines = if aim.removes { &same_name.all } else { &same_name.to_fire }.clone();
             let works = ByRules { walkthrough: true, game: aim.removes || !only_removes };
-            Some(Link { machines, removes: aim.removes, delay: aim.delay, works })
+            let on_return = aim.key == "netname";
+            Some(Link { machines, removes: aim.removes, on_return, delay: aim.delay, works })
         };
         blueprint.machine.links.extend(aims.iter().filter_map(link));
     }
@@ -57,7 +59,9 @@ fn by_name<'a>(blueprints: &[Blueprint], entities: &[Entity<'a>]) -> HashMap<&'a
     let mut lists: HashMap<_, Vec<usize>> = HashMap::new();
     for (number, blueprint) in blueprints.iter().enumerate() {
         let entity = &entities[blueprint.place];
-        if let Some(name) = entity.get("targetname").filter(|_| !entity.is_corner()) {
+        if let Some(name) =
+            entity.get("targetname").filter(|_| !entity.is_corner() && !blueprint.is_dropped)
+        {
             lists.entry(name).or_default().push(number);
         }
     }
@@ -87,6 +91,10 @@ fn connect_gates(blueprints: &mut [Blueprint], by_name: &HashMap<&str, SameName>
         let master =
             same_name.and_then(|named| named.all.iter().copied().find(|&gate| is_gate[gate]));
         blueprints[source].machine.master.game = master;
+        let is_button = blueprints[source]
+            .machine
+            .mover()
+            .is_some_and(|it| matches!(it.role, Role::Button { .. }));
         for link in blueprints[source].machine.links.clone().iter().filter(|link| !link.removes) {
             for &target in link.machines.iter() {
                 if let Kind::Gate { inputs } = &mut blueprints[target].machine.kind
@@ -94,6 +102,14 @@ fn connect_gates(blueprints: &mut [Blueprint], by_name: &HashMap<&str, SameName>
                     && inputs.last() != Some(&source)
                 {
                     inputs.push(source);
+                    // A button that comes back turns its input off again.
+                    let back = Link {
+                        machines: [target].into(),
+                        on_return: true,
+                        delay: 0.0,
+                        ..link.clone()
+                    };
+                    blueprints[source].machine.links.extend(is_button.then_some(back));
                 }
             }
         }

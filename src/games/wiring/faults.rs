@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::error::{Fault, quoted};
 use crate::formats::map::entity::Entity;
 use crate::games::definition::GameDef;
-use crate::games::machine::{Thing, WiringFault};
+use crate::games::machine::{Kind, Machine, Mistake, MistakeKind, NotSimulated, Thing};
 use crate::text;
 
 /// The keys that hold one number.
@@ -31,6 +31,25 @@ const FAULTS_WITH_ADVICE: usize = 100;
 /// Longer names, in bytes, are not compared.
 const LONGEST_NAME: usize = 64;
 
+/// A name is near another if at most one in this many letters is wrong.
+const LETTERS_A_SLIP: usize = 3;
+/// The beginnings of keys whose values are known not to be fired.
+const NO_TARGETS: [&str; 13] = [
+    "_",
+    "classname",
+    "combattarget",
+    "landmark",
+    "map",
+    "master",
+    "message",
+    "model",
+    "noise",
+    "origin",
+    "sound",
+    "targetname",
+    "team",
+];
+
 /// The keys that should be numbers and are not.
 pub fn unread_numbers(entity: &Entity) -> impl Iterator<Item = Fault> {
     NUMBER_KEYS.iter().filter_map(|key| {
@@ -40,20 +59,34 @@ pub fn unread_numbers(entity: &Entity) -> impl Iterator<Item = Fault> {
     })
 }
 
+/// Whether a key that is not known for a target could be one, in a mod.
+pub fn may_name_entity(key: &str, value: &str) -> bool {
+    let key = key.trim().to_lowercase();
+    !NO_TARGETS.iter().any(|start| key.starts_with(start)) && text::number(value.trim()).is_err()
+}
+
 /// The names in a file, whatever the skill: one that is missing only on this skill is no mistake.
 pub struct TargetNames<'a> {
     given: BTreeSet<&'a str>,
     fired: BTreeSet<&'a str>,
     removed: BTreeSet<&'a str>,
+    /// The values of all keys that may be targets.
+    mentioned: BTreeSet<&'a str>,
 }
 
 impl<'a> TargetNames<'a> {
     pub fn of(entities: &[Entity<'a>], game: &dyn GameDef) -> Self {
         let aims = Vec::from_iter(entities.iter().flat_map(|entity| game.aims(entity)));
+        let values = |test: fn(&str, &str) -> bool| {
+            let keys = entities.iter().flat_map(|entity| &entity.keys);
+            keys.filter(|entry| test(entry.0, entry.1)).map(|entry| entry.1.trim()).collect()
+        };
         Self {
-            given: entities.iter().filter_map(|entity| entity.get("targetname")).collect(),
+            // Mods give an entity a second name with `targetname2`.
+            given: values(|key, _| key.trim().to_lowercase().starts_with("targetname")),
             fired: aims.iter().map(|aim| aim.name).collect(),
             removed: aims.iter().filter(|aim| aim.removes).map(|aim| aim.name).collect(),
+            mentioned: values(may_name_entity),
         }
     }
 
@@ -62,32 +95,40 @@ impl<'a> TargetNames<'a> {
     }
 
     pub fn is_fired(&self, name: &str) -> bool {
-        self.fired.contains(name)
+        self.fired.contains(name) || self.mentioned.contains(name)
     }
 
-    /// `waits` says whether the entity at a place is a door that nothing but its name can open.
+    /// `waits` says whether the entity at a place does nothing until it is fired.
     pub fn faults(
         &self,
         entities: &[Entity],
         things: &[Thing],
+        machines: &[Machine],
         game: &dyn GameDef,
+        is_known: impl Fn(&str) -> bool,
         waits: impl Fn(usize) -> bool,
-    ) -> Vec<WiringFault> {
+    ) -> Vec<Mistake> {
         let mut faults = Vec::new();
         for (place, (entity, thing)) in entities.iter().zip(things).enumerate() {
-            let mut report = |line, name, wrong: String, among: &BTreeSet<&str>, which| {
+            let mut report = |line, name, is_note, wrong: String, among: &BTreeSet<&str>, which| {
                 let nearest =
                     (faults.len() < FAULTS_WITH_ADVICE).then(|| nearest(name, among)).flatten();
                 let advice =
                     nearest.map(|near| format!("; the nearest {which} is {}", quoted(near)));
-                let text = format!("{} {wrong}{}", thing.classname, advice.unwrap_or_default());
-                faults.push(WiringFault { entity: entity.index, line, at: thing.at, text });
+                let wrong = wrong + &advice.unwrap_or_default();
+                faults.push(Mistake {
+                    line,
+                    ..Mistake::of(MistakeKind::Wiring, thing, is_note, &wrong)
+                });
             };
+            let machine = thing.machine.map(|number| &machines[number]);
             for aim in game.aims(entity) {
                 if !self.given.contains(aim.name) && !game.knows_name(aim.name) {
                     let verb = if aim.removes { "removes" } else { "targets" };
                     let wrong = format!("{verb} {}, which names nothing", quoted(aim.name));
-                    report(aim.line, aim.name, wrong, &self.given, "name");
+                    // What an unknown class means by its target is not known.
+                    let is_unknown = machine.is_none() && !is_known(&entity.class);
+                    report(aim.line, aim.name, is_unknown, wrong, &self.given, "name");
                 }
             }
             if let Some((name, line)) = entity.find("targetname")
@@ -95,8 +136,10 @@ impl<'a> TargetNames<'a> {
                 && !game.knows_name(name)
                 && waits(place)
             {
+                // A door with a message is locked on purpose, and a lift may be scenery.
+                let is_note = machine.is_some_and(|it| !it.is_door() || it.message.is_some());
                 let wrong = format!("waits for {}, which nothing fires", quoted(name));
-                report(line, name, wrong, &self.fired, "target");
+                report(line, name, is_note, wrong, &self.fired, "target");
             }
         }
         faults
@@ -106,5 +149,47 @@ impl<'a> TargetNames<'a> {
 fn nearest<'a>(name: &str, among: &BTreeSet<&'a str>) -> Option<&'a str> {
     let comparable = among.iter().filter(|other| other.len().max(name.len()) <= LONGEST_NAME);
     let name = name.to_lowercase();
-    comparable.min_by_key(|other| strsim::osa_distance(&name, &other.to_lowercase())).copied()
+    // Editors number their names, and `t13` is no misspelling of `t53`.
+    let letters = |name: &str| name.replace(|letter: char| letter.is_ascii_digit(), "");
+    let distances = comparable
+        .filter(|other| other.eq_ignore_ascii_case(&name) || letters(other) != letters(&name))
+        .map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), *other));
+    distances
+        .min()
+        .filter(|nearest| nearest.0 * LETTERS_A_SLIP <= name.len().max(nearest.1.len()))
+        .map(|nearest| nearest.1)
+}
+
+/// For each machine, how often others can fire it; `u32::MAX` if one can do so again and again.
+pub fn most_firings(machines: &[Machine]) -> Vec<u32> {
+    let mut most = vec![0_u32; machines.len()];
+    for machine in machines {
+        let times = if machine.fires_once() { 1 } else { u32::MAX };
+        let links = machine.links.iter().filter(|link| link.works.game && !link.removes);
+        for &target in links.flat_map(|link| link.machines.iter()) {
+            most[target] = most[target].saturating_add(times);
+        }
+    }
+    most
+}
+
+/// The counters that want more firings than there are at this skill.
+pub fn short_counters(
+    things: &[Thing],
+    machines: &[Machine],
+    left_out: &[NotSimulated],
+) -> Vec<Mistake> {
+    let (most, unknown) =
+        (most_firings(machines), BTreeSet::from_iter(left_out.iter().flat_map(|it| &it.names)));
+    let short = |thing: &Thing| {
+        let (counter, has) = (&machines[thing.machine?], most[thing.machine?]);
+        let Kind::Counter(wants) = counter.kind else { return None };
+        let mut targets = counter.links.iter().flat_map(|link| link.machines.iter());
+        let is_only_way =
+            targets.any(|&target| machines[target].mover().is_some() && most[target] == 1);
+        let wrong = format!("wants {wants} firings, and this skill has {has}");
+        ((1..wants).contains(&has) && !unknown.contains(&thing.entity))
+            .then(|| Mistake::of(MistakeKind::Wiring, thing, !is_only_way, &wrong))
+    };
+    things.iter().filter_map(short).collect()
 }

@@ -4,20 +4,19 @@ use std::sync::Arc;
 
 use crate::formats::builder::Builder;
 use crate::formats::map::entity::Entity;
+use crate::games::definition::{Corner, GameDef};
 use crate::games::machine::{Role, Waypoint};
 use crate::games::places::{Named, place_of};
 use crate::games::spawn::blueprint::Blueprint;
+use crate::games::spawn::movers::MAX_SPEED;
 use crate::geometry::Bounds;
-
-/// Half-Life's corners have this flag for a train that waits there to be fired.
-const WAITS_TO_BE_FIRED: u32 = 1;
 
 /// Gives every train its stops. Each entity has one, whether or not a train goes there.
 pub fn lay(
     blueprints: &mut [Blueprint],
     entities: &[Entity],
     named: &Named,
-    corners_hold: bool,
+    game: &dyn GameDef,
     builder: &Builder,
 ) {
     let first_of = |blueprint: &Blueprint| match blueprint.machine.mover()?.role {
@@ -27,12 +26,17 @@ pub fn lay(
     if !blueprints.iter().any(|blueprint| first_of(blueprint).is_some()) {
         return;
     }
-    let stop = |corner: &Entity| Waypoint {
-        offset: place_of(corner, builder).unwrap_or_default(),
-        wait: Some(corner.number("wait").unwrap_or(0.0))
-            .filter(|&wait| wait >= 0.0 && !(corners_hold && corner.has_flag(WAITS_TO_BE_FIRED))),
-        next: named.target_of(corner).map(|next| next.0),
-        fires: None,
+    let stop = |corner: &Entity| {
+        let Corner { wait, speed, is_jumped_to } =
+            if corner.is_corner() { game.corner(corner) } else { Corner::of(corner) };
+        Waypoint {
+            offset: place_of(corner, builder).unwrap_or_default(),
+            wait,
+            next: named.target_of(corner).map(|next| next.0),
+            fires: None,
+            speed: speed.map(|speed| (speed.abs() * builder.model.scale).min(MAX_SPEED)),
+            is_jumped_to,
+        }
     };
     let mut stops = Vec::from_iter(entities.iter().map(stop));
     for (number, blueprint) in blueprints.iter().enumerate() {

@@ -17,7 +17,7 @@ pub fn open_on_approach(blueprints: &mut [Blueprint], scale: f64) {
         machine.master.walkthrough = machine.master.game.filter(|&gate| fired[gate]);
         match &mut machine.kind {
             Kind::Mover(Mover {
-                role: Role::Lift { held } | Role::TwoWayLift { held, .. },
+                role: Role::Lift { held, .. } | Role::TwoWayLift { held, .. },
                 ..
             })
             | Kind::Teleporter { gated: held, .. } => held.walkthrough &= fired[number],

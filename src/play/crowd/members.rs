@@ -11,17 +11,17 @@ use crate::settings::{Mode, Settings};
 use crate::walk::{Scratch, Walker};
 
 pub const MOST_BODIES: usize = 10_000;
-/// Places that the search for spawn_points walks on from in one tick.
+/// Places that the search for spawn points walks on from in one tick.
 const SEARCH_PACE: usize = 250;
 /// A wide body in classic mode can take a thousand times a usual tick, so a crowd of them would stop the window.
 const LONGEST_CLASSIC_TICK: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Crowd {
-    /// How many bodies there should be. They appear once their spawn_points are found.
+    /// How many bodies there should be. They appear once their spawn points are found.
     pub wanted: usize,
     members: Vec<Wanderer>,
-    /// The settings that the spawn_points are for.
+    /// The settings that the spawn points are for.
     spawn_points: Option<(Settings, SpawnPoints)>,
     scratch: Scratch,
 }

@@ -33,7 +33,7 @@ pub struct Wanderer {
     heading: DVec2,
     ticks_left: u32,
     slow_ticks: u32,
-    /// Whether a mover can come near before the next course.
+    /// Whether a mover can come near before its next change of course.
     is_near_mover: bool,
 }
 

@@ -79,8 +79,21 @@ impl Machinery {
             let news = speaks.then_some(News::Message(number));
             self.news = news.or(machine.is_secret.then_some(News::Secret)).or(self.news);
         }
+        self.queue_links(machine, number, false, seconds);
+    }
+
+    pub(super) fn queue_links(
+        &mut self,
+        machine: &Machine,
+        number: usize,
+        on_return: bool,
+        seconds: f64,
+    ) {
         for (link, at) in machine.links.iter().zip(0..) {
-            if link.works.under(self.rules) && self.firings.len() < MAX_FIRINGS {
+            if link.on_return == on_return
+                && link.works.under(self.rules)
+                && self.firings.len() < MAX_FIRINGS
+            {
                 let due = self.after(Some(seconds + link.delay));
                 self.firings.push(Firing { due, source: number as u32, link: at });
             }
@@ -158,6 +171,9 @@ impl Machinery {
                 self.fired_from_afar = Some(number)
             }
             Kind::Teleporter { .. } => self.states[number].until = self.after(Some(GATE_TIME)),
+            Kind::Hurt { zone, .. } | Kind::JumpPad { zone, .. } if zone.volumes.is_empty() => {
+                self.fired_from_afar = Some(number)
+            }
             Kind::Exit { when_fired: true, .. } => self.fired_from_afar = Some(number),
             Kind::Lightning { electrodes, boss } if is_game && state.until <= self.now => {
                 self.strike(machines, number, electrodes, *boss);

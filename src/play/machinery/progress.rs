@@ -67,7 +67,7 @@ impl Machinery {
             }
             Kind::Mover(mover) => match mover.role {
                 Role::Door { .. } | Role::Button { .. } => self.stays_out(mover).into(),
-                Role::Lift { held } | Role::TwoWayLift { held, .. } => {
+                Role::Lift { held, .. } | Role::TwoWayLift { held, .. } => {
                     (held.under(self.rules) != self.of(mover).held).into()
                 }
                 Role::Train { first, running, .. } => {

@@ -73,6 +73,8 @@ pub(super) struct MoverState {
     pub held: bool,
     /// A door that turns the other way this time.
     pub mirrored: bool,
+    /// The speed that a corner has given a train, in m/s.
+    pub speed: Option<f32>,
 }
 
 /// One link of a machine, to be followed on a tick.
@@ -97,7 +99,7 @@ pub enum News {
     Died(&'static str),
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Machinery {
     pub rules: Rules,
     pub hold_doors_open: bool,
@@ -106,7 +108,7 @@ pub struct Machinery {
     /// Where the body's feet are, for doors that swing away from it.
     pub visitor: DVec3,
     pub news: Option<News>,
-    /// An exit or a teleporter that has been fired from afar, until the game acts on it.
+    /// An exit, a teleporter, a push or a harm that has been fired from afar, until the game acts on it.
     pub fired_from_afar: Option<usize>,
     pub(super) states: Vec<MachineState>,
     /// By model, less the first.
@@ -116,6 +118,24 @@ pub struct Machinery {
     pub(super) firings: Vec<Firing>,
     /// Ticks since the level began.
     pub(super) now: u32,
+}
+
+impl Clone for Machinery {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// A search copies a game for every move, so this keeps the lists' memory.
+    fn clone_from(&mut self, source: &Self) {
+        let Self { mut states, mut movers, mut busy, mut firings, .. } = std::mem::take(self);
+        states.clone_from(&source.states);
+        movers.clone_from(&source.movers);
+        busy.clone_from(&source.busy);
+        firings.clone_from(&source.firings);
+        *self = Self { states, movers, busy, firings, ..*source };
+    }
 }
 
 impl Machinery {
@@ -163,7 +183,7 @@ impl Machinery {
     fn begin_mover(&mut self, level: &Level, number: usize, mover: &Mover) {
         let stop = mover.first_stop(self.rules);
         let held = match mover.role {
-            Role::Lift { held } | Role::TwoWayLift { held, .. } => held.under(self.rules),
+            Role::Lift { held, .. } | Role::TwoWayLift { held, .. } => held.under(self.rules),
             _ => false,
         };
         let outward = matches!(mover.role, Role::Lift { .. }) && held;

@@ -23,6 +23,8 @@ pub struct Transit {
     pub stop: usize,
     pub moving: bool,
     pub offset: DVec3,
+    /// Ticks until it leaves that stop, if it is there.
+    pub rest: u32,
 }
 
 impl Machinery {
@@ -30,7 +32,8 @@ impl Machinery {
         self.busy.iter().map(|&number| number as usize).filter_map(|machine| {
             let &MoverState { stop, moving, offset, .. } = self.of(machines[machine].mover()?);
             let goes_on = self.is_here(machine) && (moving || self.states[machine].until != NEVER);
-            goes_on.then_some(Transit { machine, stop: stop as usize, moving, offset })
+            let rest = if moving { 0 } else { self.states[machine].until.saturating_sub(self.now) };
+            goes_on.then_some(Transit { machine, stop: stop as usize, moving, offset, rest })
         })
     }
 
@@ -54,6 +57,14 @@ impl Machinery {
         (state.moving && self.is_here(number)).then(goal)
     }
 
+    /// How far a mover goes in this tick; `None` if it jumps to its goal.
+    #[inline]
+    pub fn stride(&self, mover: &Mover) -> Option<f64> {
+        let state = self.of(mover);
+        (!mover.stops[state.stop as usize].is_jumped_to)
+            .then(|| state.speed.map_or(mover.speed, f64::from) * TICK)
+    }
+
     /// Whether a wall waits for room to appear in.
     #[inline]
     pub fn is_due(&self, number: usize) -> bool {
@@ -74,6 +85,7 @@ impl Machinery {
             Role::Lift { .. } if state.outward => {
                 self.states[number].until = self.after(Some(LIFT_LINGER))
             }
+            Role::Lift { is_remote: true, .. } if self.rules == Rules::Game => {}
             Role::Lift { .. } => self.head(machines, number, true),
             Role::TwoWayLift { .. } => self.call(number, state.arrived),
             Role::Train { .. } if self.states[number].is_busy => {}
@@ -106,6 +118,15 @@ impl Machinery {
         self.of_mut(mover).moving = false;
         self.of_mut(mover).arrived = self.now;
         self.states[number].until = self.after(self.wait_at(mover, stop));
+        // A door that starts open is shut at its far end.
+        let is_back = if machines[number].is_door() {
+            mover.offset_at(stop) == DVec3::ZERO
+        } else {
+            !outward
+        };
+        if is_back {
+            self.queue_links(&machines[number], number, true, 0.0);
+        }
         match mover.role {
             Role::Train { .. } => {
                 mover.stops[stop].fires.into_iter().for_each(|corner| self.fire(machines, corner))
@@ -153,6 +174,9 @@ impl Machinery {
                 self.of_mut(mover).held = false;
                 self.head(machines, number, false);
             }
+            Role::Lift { is_remote: true, .. } if !state.outward => {
+                self.head(machines, number, true)
+            }
             Role::TwoWayLift { .. } if !state.moving => {
                 self.of_mut(mover).held = false;
                 self.head(machines, number, !state.outward);
@@ -191,7 +215,11 @@ impl Machinery {
                 self.start(number, mover, stop)
             }
             Role::Train { .. } => match mover.stops[stop].next {
-                Some(next) => self.start(number, mover, next),
+                Some(next) => {
+                    self.of_mut(mover).speed =
+                        mover.stops[stop].speed.map(|speed| speed as f32).or(state.speed);
+                    self.start(number, mover, next)
+                }
                 None => self.states[number].until = NEVER,
             },
             Role::Spinner { .. } => self.start(number, mover, 1),

@@ -1,7 +1,7 @@
 //! The other files that a map brings in.
 
 use std::fs;
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 
 use glam::dvec3;
 use zwalk::internals::{Finish, Level, Options};
@@ -100,4 +100,68 @@ fn a_shader_gives_its_editor_image_and_its_contents() {
         ("textures/art/leaf.png", picture.get_ref()),
     ]);
     assert_eq!((first_texel(&level, 0), level.solid(0).count()), ([0, 200, 0, 255], 0));
+}
+
+fn pak(name: &str, contents: &[u8]) -> Vec<u8> {
+    let word = |value: usize| (value as u32).to_le_bytes();
+    let name = format!("{name:\0<56}");
+    [
+        b"PACK",
+        &word(12 + contents.len())[..],
+        &word(64),
+        contents,
+        name.as_bytes(),
+        &word(12),
+        &word(contents.len()),
+    ]
+    .concat()
+}
+
+#[test]
+fn a_palette_is_found_in_the_last_pak_of_a_folder_above() {
+    let map = entity("worldspawn", "wad=a.wad", &cube("a"));
+    let paks = [1, 2].map(|shade| pak("GFX/palette.lmp", &[shade; 768]));
+    let level = open(&[
+        ("mod/maps/a.map", map.as_bytes()),
+        ("mod/a.wad", &wad(b'2', "a", &[])),
+        ("id1/pak0.pak", &paks[0]),
+        ("id1/PAK1.PAK", &paks[1]),
+    ]);
+    assert_eq!((first_texel(&level, 0), level.warnings.len()), ([2, 2, 2, 255], 0));
+}
+
+#[test]
+fn a_pk3_gives_textures_and_shaders_and_a_broken_archive_only_a_warning() {
+    let mut png = Cursor::new(Vec::new());
+    image::RgbaImage::from_pixel(2, 2, [9, 8, 7, 255].into())
+        .write_to(&mut png, image::ImageFormat::Png)
+        .unwrap();
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let script = b"textures/set/a { qer_editorimage textures/set/b.tga }";
+    for (name, contents) in
+        [("Textures/Set/B.png", &png.get_ref()[..]), ("scripts/set.shader", script)]
+    {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(contents).unwrap();
+    }
+    let (pk3, folder) = (zip.finish().unwrap().into_inner(), tempfile::tempdir().unwrap());
+    let map = format!("// Game: Quake 3\n{}", entity("worldspawn", "", &cube("set/a")));
+    assert_eq!(
+        first_texel(&open(&[("maps/a.map", map.as_bytes()), ("set.pk3", &pk3)]), 0),
+        [9, 8, 7, 255]
+    );
+    let given = |name: &str, bytes: &[u8]| {
+        fs::write(folder.path().join(name), bytes).unwrap();
+        let options = Options { textures: vec![folder.path().join(name)], ..Options::default() };
+        options.parse("/no/such/a.map".as_ref(), map.as_bytes()).unwrap()
+    };
+    assert_eq!(first_texel(&given("set.pk3", &pk3), 0), [9, 8, 7, 255]);
+    for (name, whole) in [("cut.pk3", pk3), ("cut.pak", pak("a", b"a"))] {
+        for length in [0, 7, whole.len() - 1] {
+            assert!(
+                given(name, &whole[..length]).warnings[0]
+                    .contains(&format!("{name}: is not a whole"))
+            );
+        }
+    }
 }

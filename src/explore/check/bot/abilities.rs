@@ -1,6 +1,6 @@
 //! What the search needs to know of the body. Lengths are metres.
 
-use crate::settings::Settings;
+use crate::settings::{AirStep, Settings};
 
 /// How closely a search looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub struct Abilities {
     pub detail: Detail,
     pub width: f64,
     pub height: f64,
+    /// Its height when it crouches, if it can.
+    pub lowest: f64,
     pub step: f64,
     pub cell: f64,
     /// In m/s.
@@ -26,6 +28,11 @@ pub struct Abilities {
     pub can_crouch: bool,
     /// Crouching in the air lifts the feet.
     pub crouch_jumps: bool,
+    /// In m/s, and in m/s².
+    jump: f64,
+    gravity: f64,
+    /// How far above the top of its flight the body still gets onto a ledge.
+    last_step: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,10 +47,14 @@ impl Abilities {
         let tuck =
             physique.and_then(|(physique, unit)| Some(physique.crouch.as_ref()?.tuck? * unit));
         let tuck = tuck.unwrap_or(0.0);
+        let steps_in_air = physique.is_some_and(|(physique, _)| {
+            matches!(physique.air_step, AirStep::Always | AirStep::UnlessRising)
+        });
         Self {
             detail,
             width: settings.width(),
             height: settings.height,
+            lowest: settings.height_when(true),
             step: settings.step.max(settings.cell),
             cell: settings.cell,
             run: settings.run,
@@ -54,7 +65,21 @@ impl Abilities {
             }),
             can_crouch: settings.crouching().is_some_and(|low| low.spacing == settings.spacing),
             crouch_jumps: tuck > 0.0,
+            jump: settings.jump
+                - physique.map_or(0.0, |(physique, _)| physique.jump_lag * settings.gravity),
+            gravity: settings.gravity,
+            last_step: tuck + if steps_in_air { settings.step } else { 0.0 },
         }
+    }
+
+    pub fn highest_ledge(&self) -> f64 {
+        (self.jump * self.jump / (2.0 * self.gravity) + self.last_step).max(self.step)
+    }
+
+    /// From edge to edge, with the far side `rise` higher.
+    pub fn widest_gap(&self, rise: f64) -> f64 {
+        let falling = (2.0 * self.gravity * (self.highest_ledge() - rise)).max(0.0).sqrt();
+        self.run * (self.jump + falling) / self.gravity + self.width
     }
 
     pub fn is_fine(&self) -> bool {

@@ -74,7 +74,7 @@ impl Bot<'_> {
         Err(Halt::Over(End::Nowhere))
     }
 
-    /// Notes a fork if the floor under the stopping point is a new one. Returns that floor's height.
+    /// Notes a landing if the floor under the stopping point is a new one. Returns that floor's height.
     fn note_floor(&mut self, chosen: Move, ticks: u16, last: f64) -> f64 {
         if chosen.way.heading.is_none() || self.game.push() != DVec2::ZERO {
             return last;

@@ -41,7 +41,10 @@ impl Bot<'_> {
             self.tick(self.wish_for(chosen, 1.0, tick < STEERING && !has_grazed))?;
             has_grazed |= self.game.push() != DVec2::ZERO;
             stalled = if self.is_stopped(chosen.way, before) { stalled + 1 } else { 0 };
-            if self.is_out_of_control() || self.has_left(from, chosen.way) {
+            // A swimmer who comes up bobs out of the liquid for a moment, and swims on.
+            let is_bobbing =
+                from.posture.is_swimming() && chosen.way.climb <= 0 && self.is_bobbing();
+            if !is_bobbing && (self.is_out_of_control() || self.has_left(from, chosen.way)) {
                 break;
             }
             if stalled > 0 && self.roles.is_door_opening_at(self.scene, self.game) {
@@ -178,6 +181,14 @@ impl Bot<'_> {
         now.posture != from.posture
             || has_climbed
             || (now.cell - from.cell).as_dvec3().dot(way.vector()) > 0.0
+    }
+
+    pub(super) fn is_bobbing(&self) -> bool {
+        let motion = self.game.motion();
+        self.posture().is_airborne()
+            && motion.medium.submerged > 0.0
+            && motion.leap.is_none()
+            && !self.log.has_teleported()
     }
 
     fn go_to_wall(&mut self, chosen: Move) -> Flow {

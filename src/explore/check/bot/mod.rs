@@ -6,6 +6,7 @@ mod ground;
 mod moves;
 mod perform;
 mod place;
+mod risks;
 mod roles;
 
 pub use abilities::{Abilities, Detail};

@@ -31,7 +31,7 @@ pub enum Act {
     Coast,
     /// A thrown body leans one way until it lands.
     Steer,
-    /// Stays until something has moved on. See `Phase` for the door_range.
+    /// Stays until something has moved on. See `MachineRoles::phase` for `door_range`.
     Wait { door_range: f32 },
     /// Stays until this train comes by.
     Await(u32),

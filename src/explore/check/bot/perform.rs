@@ -149,6 +149,9 @@ impl Bot<'_> {
         for tick in 0..limit {
             let sinks = self.game.motion().medium.submerged > TREAD_DEPTH * self.game.walker.eyes();
             self.tick(Wish { up: is_afloat && sinks, ..self.braking() })?;
+            if is_afloat && self.is_bobbing() {
+                continue;
+            }
             if self.is_out_of_control() || (tick.is_multiple_of(BETWEEN_LOOKS) && is_over(self)) {
                 return Ok(());
             }

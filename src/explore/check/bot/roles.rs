@@ -6,10 +6,12 @@ use glam::DVec3;
 use rustc_hash::FxBuildHasher;
 
 use super::Abilities;
+use super::risks::risky_machines;
 use crate::games::machine::{Kind, Machine, Mover, Pickup, Role};
 use crate::geometry::Bounds;
 use crate::play::{Game, Scene, Transit};
 use crate::settings::Rules;
+use crate::walk::TICK;
 
 /// In body widths: a lift, a door or a train matters to a body this near.
 const NEAR_BUTTON: f64 = 0.5;
@@ -17,7 +19,7 @@ const NEAR_MOVER: f64 = 1.5;
 const NEAR_TRAIN: f64 = 3.5;
 /// A train may be dropped onto from this many body heights.
 const OVER_TRAIN: f64 = 4.0;
-/// A train's way is told apart in clusters of this many body widths, and a turn in so many radians.
+/// A train's way is told apart in stretches of this many body widths, and a turn in so many radians.
 const TRAIN_STRETCH: f64 = 3.0;
 const TURN_STRETCH: f64 = 0.5;
 
@@ -41,6 +43,8 @@ pub struct MachineRoles {
     pub targets: Vec<usize>,
     pub secrets: Vec<usize>,
     pub has_pads: bool,
+    /// For each machine, whether a lasting change of it can make a level harder to finish.
+    pub is_risky: Vec<bool>,
     /// For each machine, whether it is a door that does its work only once it has come to rest.
     is_electrode: Vec<bool>,
     /// Each train, with the space that it sweeps between each two stops.
@@ -52,13 +56,15 @@ pub struct MachineRoles {
 pub struct Phase {
     /// 0 if there is nothing.
     pub key: u64,
-    /// A bit for each door that is open for a time, near or far.
+    /// A hash of the doors that are open for a time, near or far; 0 if there are none.
     pub timed_doors: u64,
     /// How many doors are on their way to a lasting change.
     pub settling: u16,
     pub has_mover_near: bool,
-    /// One of those doors is within the door_range.
+    /// One of those doors is near enough for the body to be on its way there.
     pub is_hurrying: bool,
+    /// The key tells all timed doors apart, so it matters where the body waits.
+    pub is_exact: bool,
 }
 
 pub fn hash_of(value: impl std::hash::Hash) -> u64 {
@@ -130,6 +136,7 @@ impl MachineRoles {
         }
         Self {
             is_electrode,
+            is_risky: risky_machines(&scene.stage, &scene.settings),
             is_sensor: numbers().map(is_sensor).collect(),
             targets: numbers().filter(is_target).collect(),
             secrets: numbers().filter(|&number| machines[number].is_secret).collect(),
@@ -170,7 +177,7 @@ impl MachineRoles {
                     phase.key = phase.key.wrapping_add(hash_of((number, transit.moving)));
                 }
                 MachineRole::RemoteDoor if is_outward => {
-                    phase.timed_doors |= 1 << (number % 64);
+                    phase.timed_doors = phase.timed_doors.wrapping_add(hash_of(number));
                     if scene.stage.reaches[number].distance_to(feet) <= door_range.into() {
                         timed_door = hash_of(number);
                     }
@@ -181,13 +188,32 @@ impl MachineRoles {
                 _ => {}
             }
         }
-        // One mover and one timed_door stand for all, or there would be a phase for every combination.
+        // One mover and one timed door stand for all, or there would be a phase for every combination.
         phase.is_hurrying = timed_door != 0;
         phase.key =
             phase.key.wrapping_add(if phase.has_mover_near { nearest.1 } else { timed_door });
         phase.key ^=
             game.pending_sources().filter(|&source| matters[source]).map(hash_of).fold(0, u64::max);
         phase
+    }
+
+    /// The doors that will shut by themselves, each with the ticks until it has.
+    pub fn timed_doors<'a>(
+        &'a self,
+        scene: &'a Scene,
+        game: &'a Game,
+    ) -> impl Iterator<Item = (usize, u32)> + 'a {
+        let level = &scene.stage.level;
+        game.transits(level).filter_map(move |Transit { machine, stop, moving, offset, rest }| {
+            let door = level.machines[machine].mover().filter(|door| door.leaves[0] == machine)?;
+            if self.of[machine] != MachineRole::RemoteDoor || game.stays_changed(level, machine) {
+                return None;
+            }
+            let goal = door.offset_at(stop);
+            let wait = door.stops[stop].wait.filter(|_| moving).unwrap_or(0.0);
+            let way = offset.distance(goal) + goal.distance(door.offset_at(0));
+            Some((machine, rest.saturating_add(((way / door.speed + wait) / TICK) as u32)))
+        })
     }
 
     /// Whether it matters where a mover is on its way, to feet that are in `space`.
@@ -225,7 +251,7 @@ impl MachineRoles {
 
     /// A number for the part of its way that a mover is on.
     pub fn stretch_of(&self, scene: &Scene, transit: Transit, abilities: &Abilities) -> u64 {
-        let Transit { machine, stop, moving, offset } = transit;
+        let Transit { machine, stop, moving, offset, .. } = transit;
         let is_hinged =
             scene.stage.level.machines[machine].mover().is_some_and(|mover| mover.hinge.is_some());
         let along = match self.of[machine] {

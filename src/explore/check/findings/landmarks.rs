@@ -1,12 +1,20 @@
-//! Which exits, items, secrets and starts were reached.
+//! Which exits, items, secrets and starts were reached, and which starts have no room.
 
-use glam::DVec3;
+use std::collections::BTreeSet;
 
-use super::report::Landmark;
+use glam::{DVec3, Vec3Swizzles};
+
+use super::report::{Finding, FindingKind, Landmark};
+use super::wording::name_and_place;
 use crate::explore::check::bot::{Act, Bot};
 use crate::explore::check::search::Cancelled;
 use crate::explore::check::search::{Search, Searcher};
 use crate::games::machine::{Category, Kind, Machine, Thing};
+use crate::level::Level;
+use crate::walk::room;
+
+/// A body that must be moved by more than this many cells has no room: the layers round a wall by one.
+const NUDGE_CELLS: f64 = 2.0;
 
 /// In body widths: a body that has been this near a start has reached it.
 const AT_START: f64 = 1.2;
@@ -34,18 +42,14 @@ pub fn starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<(usize, us
 }
 
 /// The exits, items, secrets and starts.
-pub fn list(searcher: &Searcher, search: &Search, starts: &[(usize, usize)]) -> [Vec<Landmark>; 4] {
-    let level = &searcher.stage.level;
+pub fn list(level: &Level, is_reached: impl Fn(&Thing) -> bool) -> [Vec<Landmark>; 4] {
     let machine_of = |thing: &Thing| thing.machine.map(|number| &level.machines[number]);
     let landmark = |thing: &Thing| Landmark {
         entity: thing.entity,
         line: thing.line,
         classname: thing.classname.to_string(),
         pos: thing.at.into(),
-        reached: match thing.category {
-            Category::Start => starts.iter().any(|start| start.0 == thing.entity),
-            _ => thing.machine.is_some_and(|number| search.reached[number]),
-        },
+        reached: is_reached(thing),
     };
     let those = |test: &dyn Fn(&Thing, Option<&Machine>) -> bool| {
         level
@@ -66,4 +70,41 @@ pub fn list(searcher: &Searcher, search: &Search, starts: &[(usize, usize)]) -> 
         those(&|_, machine| machine.is_some_and(|machine| machine.is_secret)),
         those(&|thing, _| thing.category == Category::Start),
     ]
+}
+
+/// A teleporter that no body came to may be for monsters, which can be smaller.
+pub fn cramped_starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>, Cancelled> {
+    let level = &searcher.stage.level;
+    let takes_players = |thing: &&Thing| {
+        thing.machine.is_some_and(|number| match &level.machines[number].kind {
+            Kind::Teleporter { zone, .. } => zone.volumes.is_empty() || search.reached[number],
+            _ => false,
+        })
+    };
+    let things = &level.scenario.things;
+    let destinations =
+        BTreeSet::from_iter(things.iter().filter(takes_players).flat_map(Thing::targets));
+    let mut findings = Vec::new();
+    for (place, thing) in things.iter().enumerate() {
+        let is_used = thing.category == Category::Start || destinations.contains(&place);
+        if let Some(pose) = thing.pose.filter(|_| is_used)
+            && !has_room(searcher, pose.feet)?
+        {
+            let text = format!("{} has no room for the body", name_and_place(level, thing));
+            findings.push(Finding::about(FindingKind::Start, thing, text));
+        }
+    }
+    Ok(findings)
+}
+
+fn has_room(searcher: &mut Searcher, feet: DVec3) -> Result<bool, Cancelled> {
+    let (mut game, settings) = (searcher.first.clone(), *searcher.first.settings());
+    let is_buried =
+        searcher.stage.solids().contain(feet + DVec3::Y * settings.height.midpoint(settings.step));
+    searcher.workers.with_worker(|scene, worker| {
+        game.prepare(scene, &mut worker.work, game.space_around(feet, DVec3::ZERO))?;
+        let eased = room::eased(&mut game.collider(scene, &mut worker.work), feet);
+        let is_near = |eased: DVec3| eased.xz().distance(feet.xz()) <= NUDGE_CELLS * settings.cell;
+        Ok(!is_buried && eased.is_some_and(is_near))
+    })
 }

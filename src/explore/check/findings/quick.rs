@@ -1,31 +1,82 @@
-//! The findings that take no search: leaks, wiring, and starts with no room.
+//! The findings that take no search: leaks, wiring and entities.
 
-use super::unreached::name_and_place;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::DVec3;
 
-use super::report::{Finding, FindingKind};
-use crate::explore::check::search::Cancelled;
-use crate::explore::check::search::{Search, Searcher};
+use super::landmarks;
+use super::report::{Finding, FindingKind, Floorplan, Report, Verdict};
 use crate::games::leak;
 use crate::games::leak::Sealing;
-use crate::games::machine::{Category, Kind, Thing};
+use crate::games::machine::{Mistake, MistakeKind};
 use crate::level::Level;
 use crate::level::units::FileUnits;
 use crate::settings::Engine;
-use crate::walk::room;
 
-/// A body that must be moved by more than this many cells has no room: the layers round a wall by one.
-const NUDGE_CELLS: f64 = 2.0;
-
-pub struct LeakTest {
-    /// With the way to the void, in the file's units and axes.
-    pub finding: Option<(Finding, Vec<DVec3>)>,
-    pub is_decided: bool,
+/// The report on a level, with the mistakes of the same file opened at `other_skills`.
+pub fn quick_check(level: &Level, other_skills: &[Level]) -> Report {
+    let LeakTest { finding, is_decided } = test_for_leak(level);
+    let (finding, path) = finding.unzip();
+    let [exits, items, secrets, starts] = landmarks::list(level, |_| false);
+    let mut report = Report {
+        verdict: Verdict::NotSearched,
+        complete: is_decided,
+        exits,
+        items,
+        secrets,
+        starts,
+        findings: Vec::from_iter(finding),
+        notes: Vec::new(),
+        not_simulated: Vec::new(),
+        ticks: 0,
+        proof: None,
+        leak: path.unwrap_or_default(),
+        floorplan: Floorplan::default(),
+    };
+    let mut mistakes: BTreeMap<_, (&Mistake, Vec<u8>)> = BTreeMap::new();
+    for scenario in [level].into_iter().chain(other_skills).map(|level| &level.scenario) {
+        for mistake in &scenario.faults {
+            let known = mistakes
+                .entry((mistake.line, mistake.is_note, &mistake.text))
+                .or_insert((mistake, Vec::new()));
+            known.1.push(scenario.skill);
+        }
+        report.not_simulated.extend_from_slice(&scenario.not_simulated);
+    }
+    report.not_simulated.sort_by_key(|it| it.entity);
+    report.not_simulated.dedup_by_key(|it| it.entity);
+    for (mistake, mut skills) in mistakes.into_values() {
+        let mut text = mistake.text.clone();
+        if skills.len() <= other_skills.len() {
+            skills.sort_unstable();
+            text += &format!(
+                " (skill {})",
+                Vec::from_iter(skills.iter().map(u8::to_string)).join(" and ")
+            );
+        }
+        let kind = match mistake.kind {
+            MistakeKind::Wiring => FindingKind::Wiring,
+            MistakeKind::Entity => FindingKind::Entity,
+        };
+        report.add(
+            Finding {
+                entity: Some(mistake.entity),
+                line: Some(mistake.line),
+                ..Finding::at(kind, mistake.at, text)
+            },
+            mistake.is_note,
+        );
+    }
+    report
 }
 
-pub fn leak(level: &Level) -> LeakTest {
+struct LeakTest {
+    /// With the way to the void, in the file's units and axes.
+    finding: Option<(Finding, Vec<DVec3>)>,
+    is_decided: bool,
+}
+
+fn test_for_leak(level: &Level) -> LeakTest {
     let shell = &level.scenario.shell;
     let sealing = match level.scenario.engine {
         Engine::Generic => Sealing::Uninhabited,
@@ -50,49 +101,4 @@ pub fn leak(level: &Level) -> LeakTest {
         ..Finding::at(FindingKind::Leak, gap, text)
     };
     LeakTest { finding: Some((finding, path)), is_decided }
-}
-
-pub fn wiring(level: &Level) -> impl Iterator<Item = Finding> {
-    level.scenario.faults.iter().map(|fault| Finding {
-        entity: Some(fault.entity),
-        line: Some(fault.line),
-        ..Finding::at(FindingKind::Wiring, fault.at, fault.text.clone())
-    })
-}
-
-/// A teleporter that no body came to may be for monsters, which can be smaller.
-pub fn cramped_starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>, Cancelled> {
-    let level = &searcher.stage.level;
-    let takes_players = |thing: &&Thing| {
-        thing.machine.is_some_and(|number| match &level.machines[number].kind {
-            Kind::Teleporter { zone, .. } => zone.volumes.is_empty() || search.reached[number],
-            _ => false,
-        })
-    };
-    let things = &level.scenario.things;
-    let destinations =
-        BTreeSet::from_iter(things.iter().filter(takes_players).flat_map(Thing::targets));
-    let mut findings = Vec::new();
-    for (place, thing) in things.iter().enumerate() {
-        let is_used = thing.category == Category::Start || destinations.contains(&place);
-        if let Some(pose) = thing.pose.filter(|_| is_used)
-            && !has_room(searcher, pose.feet)?
-        {
-            let text = format!("{} has no room for the body", name_and_place(searcher, thing));
-            findings.push(Finding::about(FindingKind::Start, thing, text));
-        }
-    }
-    Ok(findings)
-}
-
-fn has_room(searcher: &mut Searcher, feet: DVec3) -> Result<bool, Cancelled> {
-    let (mut game, settings) = (searcher.first.clone(), *searcher.first.settings());
-    let is_buried =
-        searcher.stage.solids().contain(feet + DVec3::Y * settings.height.midpoint(settings.step));
-    searcher.workers.with_worker(|scene, worker| {
-        game.prepare(scene, &mut worker.work, game.space_around(feet, DVec3::ZERO))?;
-        let eased = room::eased(&mut game.collider(scene, &mut worker.work), feet);
-        let is_near = |eased: DVec3| eased.xz().distance(feet.xz()) <= NUDGE_CELLS * settings.cell;
-        Ok(!is_buried && eased.is_some_and(is_near))
-    })
 }

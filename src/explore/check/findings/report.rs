@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 use crate::explore::check::search::Replay;
-use crate::games::machine::Thing;
+use crate::games::machine::{NotSimulated, Thing};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -13,6 +13,7 @@ pub enum Verdict {
     Finished,
     NoWayFound,
     NoExit,
+    NotSearched,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -21,9 +22,49 @@ pub enum FindingKind {
     Leak,
     Start,
     Wiring,
+    Entity,
     Unreached,
     WayOut,
     Trap,
+    SoftLock,
+}
+
+/// What stops the body. Lengths are metres.
+#[derive(Clone, Debug, Serialize)]
+pub struct Blocker {
+    pub kind: BlockerKind,
+    pub pos: [f64; 3],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entity: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<f64>,
+    /// The size that the body could just manage.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BlockerKind {
+    Door,
+    Lift,
+    Ledge,
+    Gap,
+    Narrow,
+    Hazard,
+    Other,
+}
+
+impl Blocker {
+    pub fn at(kind: BlockerKind, pos: DVec3) -> Self {
+        Self { kind, pos: pos.into(), entity: None, line: None, size: None, limit: None }
+    }
+
+    pub fn by(kind: BlockerKind, thing: &Thing) -> Self {
+        Self { entity: Some(thing.entity), line: Some(thing.line), ..Self::at(kind, thing.at) }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -36,7 +77,12 @@ pub struct Finding {
     pub entity: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
-    /// The way to a trap, or out of the level.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocker: Option<Blocker>,
+    /// The floor of a trap.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub area_m2: Option<f64>,
+    /// The way into a trap or a soft lock, or out of the level.
     #[serde(skip)]
     pub showing: Option<Replay>,
 }
@@ -69,6 +115,9 @@ pub struct Report {
     pub secrets: Vec<Landmark>,
     pub starts: Vec<Landmark>,
     pub findings: Vec<Finding>,
+    /// What is worth knowing, and may be meant.
+    pub notes: Vec<Finding>,
+    pub not_simulated: Vec<NotSimulated>,
     /// The ticks that were played.
     pub ticks: u64,
     /// The way to the nearest exit, and that exit's entity.
@@ -90,13 +139,29 @@ impl FindingKind {
             Self::Unreached => "unreached",
             Self::WayOut => "way out",
             Self::Trap => "trap",
+            Self::Entity => "entity",
+            Self::SoftLock => "soft lock",
         }
     }
 }
 
 impl Finding {
+    /// Where to look to see what is wrong.
+    pub fn focus(&self) -> DVec3 {
+        self.blocker.as_ref().map_or(self.pos, |blocker| blocker.pos).into()
+    }
+
     pub fn at(kind: FindingKind, pos: DVec3, text: String) -> Self {
-        Self { kind, pos: pos.into(), text, entity: None, line: None, showing: None }
+        Self {
+            kind,
+            pos: pos.into(),
+            text,
+            entity: None,
+            line: None,
+            blocker: None,
+            area_m2: None,
+            showing: None,
+        }
     }
 
     pub fn about(kind: FindingKind, thing: &Thing, text: String) -> Self {
@@ -109,6 +174,10 @@ impl Finding {
 }
 
 impl Report {
+    pub fn add(&mut self, finding: Finding, is_note: bool) {
+        if is_note { &mut self.notes } else { &mut self.findings }.push(finding);
+    }
+
     /// The verdict, as a sentence.
     pub fn headline(&self) -> String {
         let verdict = match (&self.proof, self.verdict) {
@@ -126,7 +195,12 @@ impl Report {
                 )
             }
             (None, Verdict::NoExit) => "no exit: the level has none".into(),
-            (None, _) => "no way found to an exit".into(),
+            (None, Verdict::NotSearched) => "not searched".into(),
+            (None, _) => match self.not_simulated.len() {
+                0 => "no way found to an exit".into(),
+                1 => "no way found to an exit; 1 entity was not simulated".into(),
+                count => format!("no way found to an exit; {count} entities were not simulated"),
+            },
         };
         if self.complete { verdict } else { verdict + "; the search stopped at its limit" }
     }
@@ -147,9 +221,16 @@ impl Report {
             ("secrets", &self.secrets),
             ("starts", &self.starts),
         ];
-        let counts = lists.into_iter().filter(|list| !list.1.is_empty()).map(|(name, list)| {
-            format!("{} of {} {name}", list.iter().filter(|one| one.reached).count(), list.len())
-        });
+        let counts = lists
+            .into_iter()
+            .filter(|list| !list.1.is_empty() && !self.floorplan.places.is_empty())
+            .map(|(name, list)| {
+                format!(
+                    "{} of {} {name}",
+                    list.iter().filter(|one| one.reached).count(),
+                    list.len()
+                )
+            });
         Vec::from_iter(counts).join(", ")
     }
 }

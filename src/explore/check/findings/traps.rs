@@ -1,13 +1,12 @@
 //! Places that a body cannot leave, and places where it leaves the level.
 
-use crate::explore::check::search::ways_to;
 use glam::DVec3;
 
-use super::report::{Finding, FindingKind};
+use super::report::{Finding, FindingKind, Report};
 use crate::explore::check::bot::{Detail, End, Place, Posture};
-use crate::explore::check::search::Cancelled;
 use crate::explore::check::search::{
-    NodeId, Outcome, PlaceGraph, Query, Replay, Search, SearchEnd, Searcher, Site,
+    Answer, Cancelled, NodeId, Outcome, PlaceGraph, Query, Replay, Search, SearchEnd, Searcher,
+    reached_from, spread, ways_to, ways_to_site,
 };
 use crate::explore::clusters::{clusters, middle_of};
 use crate::formats::Origin;
@@ -20,24 +19,19 @@ use crate::walk::Wish;
 const ESCAPE_LIMIT: u64 = 4_000_000;
 const TRAPS_LIMIT: u64 = 12_000_000;
 /// No more than this many of each kind are reported.
-const MOST_FINDINGS: usize = 50;
+pub const MOST_FINDINGS: usize = 50;
 /// Footholds within about this many body widths are one way out.
 const ONE_WAY_OUT: f64 = 2.5;
 /// A trap's route ends with the body standing there for so many ticks.
 const LINGER: usize = 60;
+/// In body heights: an entity that is not simulated may be the way out of a place this near.
+const MAY_HELP: f64 = 2.0;
 
-/// Marks every site that `edges` lead to from `seeds`, unless it is marked already.
-fn spread<E: IntoIterator<Item = usize>>(
-    marks: &mut [bool],
-    seeds: impl IntoIterator<Item = usize>,
-    edges: impl Fn(usize) -> E,
-) {
-    let mut left = Vec::from_iter(seeds);
-    while let Some(site) = left.pop() {
-        if !std::mem::replace(&mut marks[site], true) {
-            left.extend(edges(site));
-        }
-    }
+/// A trap: the way in, the game at its end, and all that can be reached from there.
+struct Trap {
+    way_in: Replay,
+    game: Game,
+    inside: PlaceGraph,
 }
 
 pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>, Cancelled> {
@@ -52,76 +46,82 @@ pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>
         let (node, foothold) = falls[middle_of(&cluster, |at| falls[at].1)];
         let is_this_fall =
             |outcome: &Outcome| outcome.end == End::Fell && outcome.feet.distance(foothold) < side;
-        let showing = ways_to(searcher, search, &[(node, None)], &is_this_fall)?.swap_remove(0).0;
+        let showing =
+            ways_to(searcher, search, node, None, Query::until(&is_this_fall))?.swap_remove(0).0;
         let text = format!("the body can fall out of the level from ({})", units.place(foothold));
         findings.push(finding_on_floor(searcher, FindingKind::WayOut, foothold, text, showing));
     }
     Ok(findings)
 }
 
-/// `starts` has the site of each start that was reached.
-pub fn traps(
+/// Reports the traps, and says of each site whether it is in one. `starts` has the site of each
+/// start that was reached.
+pub fn report_traps(
     searcher: &mut Searcher,
     search: &Search,
-    is_finished: bool,
-    starts: &[(usize, usize)],
-) -> Result<Vec<Finding>, Cancelled> {
+    starts: &[usize],
+    report: &mut Report,
+) -> Result<Vec<bool>, Cancelled> {
     searcher.workers.doing = "looking for traps";
-    let (sites, backward) = (&search.graph.sites, search.graph.backward());
-    let back = |site: usize| backward[site].iter().map(|&from| from as usize);
-    let both_ways =
-        |site: usize| back(site).chain(sites[site].onward.iter().map(|edge| edge.to as usize));
-    let sites_where =
-        |test: fn(&Site) -> bool| (0..sites.len()).filter(move |&site| test(&sites[site]));
+    let (graph, sites) = (&search.graph, &search.graph.sites);
+    let backward = graph.backward(|_, _| true);
     // Nothing is known of a site that a search at its limit never went on from.
-    let deadly = || sites_where(|site| site.is_deadly || site.first.is_none());
-    let spawn_points = || starts.iter().map(|start| start.1).filter(|_| !is_finished).chain([0]);
-    let (mut is_free, mut is_cleared) = (vec![false; sites.len()], vec![false; sites.len()]);
-    spread(
-        &mut is_free,
-        deadly().chain(spawn_points()).chain(sites_where(|site| site.leads_to_exit)),
-        back,
+    let mut safe = graph.sites_where(|site| site.is_deadly || site.first.is_none());
+    safe.extend(starts.iter().filter(|_| report.proof.is_none()).chain([&0]));
+    let mut is_free = reached_from(
+        [safe.clone(), graph.sites_where(|site| site.leads_to_exit)].concat(),
+        &backward,
     );
-    spread(&mut is_cleared, deadly().chain(spawn_points()), back);
-
+    let mut is_cleared = reached_from(safe, &backward);
+    // Where a body can drown, the search for soft locks asks whether it has left something behind.
+    let can_drown =
+        reached_from(graph.sites_where(|site| site.place.posture == Posture::Under), &backward);
     // A site that leads to the exit, but not back, may lead there only with what was left behind.
-    let mut suspects = Vec::from_iter(
-        (0..sites.len())
-            .filter(|&site| !is_cleared[site] && !sites[site].place.posture.is_airborne()),
-    );
+    let is_suspect = |&site: &usize| {
+        !(is_cleared[site]
+            || sites[site].place.posture.is_airborne()
+            || is_free[site] && can_drown[site])
+    };
+    let mut suspects = Vec::from_iter((0..sites.len()).filter(is_suspect));
     suspects.sort_by_key(|&site| (is_free[site], sites[site].first));
-    let (most_work, mut findings) = (searcher.workers.work + TRAPS_LIMIT, Vec::new());
+    let (most_work, mut count, mut is_in_trap) =
+        (searcher.workers.work + TRAPS_LIMIT, 0, vec![false; sites.len()]);
     for site in suspects {
-        let Some(node) = sites[site].first.filter(|_| !is_cleared[site]) else {
-            continue;
-        };
-        if searcher.workers.work > most_work || findings.len() == MOST_FINDINGS {
+        let Some(node) = sites[site].first.filter(|_| !is_cleared[site]) else { continue };
+        if searcher.workers.work > most_work || count == MOST_FINDINGS {
             searcher.is_complete = false;
             break;
         }
-        let trap = if is_free[site] {
+        let was_free = is_free[site];
+        let found = if was_free {
             point_of_no_return(searcher, search, node)?
         } else {
             dead_end(searcher, search, node, &is_free)?
         };
-        match trap {
-            None => {
-                spread(&mut is_cleared, [site], back);
-                spread(&mut is_free, [site], back);
-            }
-            Some((finding, inside_graph)) => {
-                findings.push(finding);
-                let inside = inside_graph.sites.iter().filter_map(|inner| {
-                    search.graph.find(Place::at(inner.feet, inner.place.posture, &search.abilities))
-                });
-                let is_shut_in = |other: &usize| is_free[*other] == is_free[site];
-                spread(&mut is_cleared, inside.chain([site]), |site| {
-                    both_ways(site).filter(is_shut_in).collect::<Vec<_>>()
-                });
+        let Some(trap) = found else {
+            spread(&mut is_cleared, [site], &backward);
+            spread(&mut is_free, [site], &backward);
+            continue;
+        };
+        let inside = trap.inside.sites.iter().filter_map(|inner| {
+            graph.find(Place::at(inner.feet, inner.place.posture, &search.abilities))
+        });
+        let mut left = Vec::from_iter(inside.chain([site]));
+        while let Some(site) = left.pop() {
+            if !std::mem::replace(&mut is_cleared[site], true) {
+                is_in_trap[site] = true;
+                let onward = sites[site].onward.iter().map(|edge| edge.to as usize);
+                left.extend(
+                    onward
+                        .chain(backward[site].iter().copied())
+                        .filter(|&other| is_free[other] == was_free),
+                );
             }
         }
+        count += 1;
+        add_trap(searcher, trap, was_free, report);
     }
-    Ok(findings)
+    Ok(is_in_trap)
 }
 
 /// A trap, if a closer look from a node finds no way to a site that is free either.
@@ -130,27 +130,33 @@ fn dead_end(
     search: &Search,
     node: NodeId,
     is_free: &[bool],
-) -> Result<Option<(Finding, PlaceGraph)>, Cancelled> {
-    let is_haven = |outcome: &Outcome| {
-        let End::At(Place { posture, .. }) = outcome.end else { return false };
-        search
-            .graph
-            .find(Place::at(outcome.feet, posture, &search.abilities))
-            .is_some_and(|site| is_free[site])
+) -> Result<Option<Trap>, Cancelled> {
+    let escapes = |outcome: &Outcome| {
+        let End::At(Place { posture, .. }) = outcome.end else { return gets_out(outcome) };
+        let site = search.graph.find(Place::at(outcome.feet, posture, &search.abilities));
+        gets_out(outcome) || site.is_some_and(|site| is_free[site])
     };
-    let game = search.game_of(&mut searcher.workers, node)?;
-    if let (_, SearchEnd::Found(_)) = escape(searcher, Detail::Fine, game, &is_haven)? {
+    let query = Query { limit: ESCAPE_LIMIT, ..Query::until(&escapes) };
+    let mut game = search.game_of(&mut searcher.workers, node)?;
+    game.heal();
+    if let (_, SearchEnd::Found(_)) = searcher.search(Detail::Fine, game, query)? {
         return Ok(None);
     }
     // It may have been something done on the long way round that shut the body in.
-    for (showing, game) in ways_to_site(searcher, search, node)? {
-        if let (inside_graph, SearchEnd::Exhausted | SearchEnd::Limit) =
-            escape(searcher, Detail::Fine, game.clone(), &is_haven)?
-        {
-            return Ok(Some((
-                trap(searcher, showing, &game, &inside_graph, "no way out"),
-                inside_graph,
-            )));
+    for (way_in, mut game) in ways_to_site(searcher, search, node)? {
+        game.heal();
+        // A body that is wedged for a moment, as by a moving door, is in no trap.
+        let mut later = game.clone();
+        for _ in 0..LINGER {
+            searcher.workers.with_worker(|scene, worker| {
+                later.tick(scene, &mut worker.work, Wish::default())
+            })?;
+        }
+        if let (_, SearchEnd::Found(_)) = searcher.search(Detail::Fine, later, query)? {
+            continue;
+        }
+        if let Answer::Impossible(inside) = searcher.decide(&[Detail::Fine], &game, query)? {
+            return Ok(Some(Trap { way_in, game, inside }));
         }
     }
     Ok(None)
@@ -161,64 +167,65 @@ fn point_of_no_return(
     searcher: &mut Searcher,
     search: &Search,
     node: NodeId,
-) -> Result<Option<(Finding, PlaceGraph)>, Cancelled> {
+) -> Result<Option<Trap>, Cancelled> {
     let (detail, mut newcomer) = (search.abilities.detail, searcher.first.clone());
+    let query = Query { limit: ESCAPE_LIMIT, ..Query::until(&gets_out) };
     newcomer.put(search.graph.sites[search.site_of(node)].feet);
-    if escape(searcher, detail, newcomer, &|_| false)?.1 != SearchEnd::Exhausted {
+    if let (_, SearchEnd::Found(_)) = searcher.search(detail, newcomer, query)? {
         return Ok(None);
     }
-    let (showing, game) = ways_to_site(searcher, search, node)?.swap_remove(0);
-    if escape(searcher, detail, game.clone(), &|_| false)?.1 != SearchEnd::Exhausted {
-        return Ok(None);
-    }
-    let (inside_graph, finish) = escape(searcher, Detail::Fine, game.clone(), &|_| false)?;
-    let how = "no way on or back without something that it has left behind";
-    Ok((finish == SearchEnd::Exhausted)
-        .then(|| (trap(searcher, showing, &game, &inside_graph, how), inside_graph)))
+    let (way_in, game) = ways_to_site(searcher, search, node)?.swap_remove(0);
+    Ok(match searcher.decide(&[detail, Detail::Fine], &game, query)? {
+        Answer::Impossible(inside) => Some(Trap { way_in, game, inside }),
+        Answer::Found | Answer::Unknown => None,
+    })
 }
 
-/// Searches for an exit, a death or a haven.
-fn escape(
-    searcher: &mut Searcher,
-    detail: Detail,
-    game: Game,
-    is_haven: &(dyn Fn(&Outcome) -> bool + Sync),
-) -> Result<(PlaceGraph, SearchEnd), Cancelled> {
-    let escapes = |outcome: &Outcome| match outcome.end {
-        End::At(_) => outcome.is_deadly || is_haven(outcome),
-        end => end != End::Nowhere,
-    };
-    let query = Query { goal: Some(&escapes), limit: ESCAPE_LIMIT, ..Query::default() };
-    searcher.search(detail, game, query).map(|(search, finish)| (search.graph, finish))
+/// By an exit, a fall or a death other than drowning.
+fn gets_out(outcome: &Outcome) -> bool {
+    outcome.is_deadly || matches!(outcome.end, End::Exit(_) | End::Fell)
 }
 
-fn ways_to_site(
-    searcher: &mut Searcher,
-    search: &Search,
-    node: NodeId,
-) -> Result<Vec<(Replay, Game)>, Cancelled> {
-    let place = search.graph.sites[search.site_of(node)].place;
-    ways_to(searcher, search, &[(node, None)], &|outcome| outcome.end == End::At(place))
+/// Whether something that is not simulated lies by these places, or works something that does.
+pub fn may_have_help(searcher: &Searcher, inside: &PlaceGraph) -> bool {
+    let (scenario, near) =
+        (&searcher.stage.level.scenario, MAY_HELP * searcher.first.settings().height);
+    let entities = scenario.not_simulated.iter().flat_map(|it| it.names.iter().chain([&it.entity]));
+    entities
+        .filter_map(|&entity| scenario.thing(entity))
+        .any(|thing| inside.sites.iter().any(|site| thing.bounds.distance_to(site.feet) < near))
 }
 
-fn trap(
+fn add_trap(
     searcher: &Searcher,
-    mut showing: Replay,
-    game: &Game,
-    inside_graph: &PlaceGraph,
-    how: &str,
-) -> Finding {
-    (0..LINGER).for_each(|_| showing.route.push(Cue::Walk(Wish::default())));
-    let floor =
-        inside_graph.sites.iter().filter(|site| site.place.posture == Posture::Standing).count();
-    let area =
-        floor as f64 * Place::size(Posture::Standing, &searcher.abilities(Detail::Fine)).x.powi(2);
+    Trap { mut way_in, game, inside }: Trap,
+    lacks_something: bool,
+    report: &mut Report,
+) {
+    (0..LINGER).for_each(|_| way_in.route.push(Cue::Walk(Wish::default())));
+    let count = |posture| inside.sites_where(|site| site.place.posture == posture).len() as f64;
+    let area_of = |posture| {
+        count(posture) * Place::size(posture, &searcher.abilities(Detail::Fine)).x.powi(2)
+    };
+    let area = area_of(Posture::Standing).max(area_of(Posture::Afloat)).max(1.0);
+    let (can_drown, may_have_help) =
+        (game.is_played() && count(Posture::Under) > 0.0, may_have_help(searcher, &inside));
+    let how = if lacks_something {
+        "no way on or back without something that it has left behind"
+    } else {
+        "no way out"
+    };
+    let but = if can_drown { " but drowning" } else { "" };
+    let doubt = if may_have_help { "; an entity that is not simulated may be one" } else { "" };
     let at = FileUnits::of(&searcher.stage.level).place(game.feet());
     let text = format!(
-        "the body can get to ({at}), and finds {how}; the floor there is about {:.0} m²",
-        area.max(1.0)
+        "the body can get to ({at}), and finds {how}{but}; the floor there is about {area:.0} m²{doubt}"
     );
-    finding_on_floor(searcher, FindingKind::Trap, game.feet(), text, showing)
+    let finding = finding_on_floor(searcher, FindingKind::Trap, game.feet(), text, way_in);
+    report.add(
+        Finding { area_m2: Some(area), ..finding },
+        (can_drown && !lacks_something) || may_have_help,
+    );
 }
 
 /// It has the entity and line of the brush under the feet.

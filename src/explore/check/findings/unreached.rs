@@ -4,78 +4,120 @@ use std::collections::BTreeSet;
 
 use glam::DVec3;
 
-use super::report::{Finding, FindingKind};
-use crate::explore::check::bot::MachineRole;
-use crate::explore::check::bot::{Detail, End};
-use crate::explore::check::search::Cancelled;
-use crate::explore::check::search::causes::{causes, keys_for, lock_of};
-use crate::explore::check::search::{Outcome, Query, Search, SearchEnd, Searcher};
-use crate::games::machine::{Category, Kind, Mover, Thing};
+use super::doors::{about_door, has_shut, root_cause, waiting};
+use super::obstacles::obstacle_before;
+use super::report::{Blocker, BlockerKind, Finding, FindingKind, Report};
+use super::wording::{name_and_place, thing_of};
+use crate::explore::check::bot::{Detail, End, MachineRole};
+use crate::explore::check::search::causes::{causes, keys_for};
+use crate::explore::check::search::{Cancelled, Outcome, Query, Search, SearchEnd, Searcher};
+use crate::games::machine::{Item, Kind, Pickup, Role, Switch};
+use crate::games::most_firings;
+use crate::level::Level;
 use crate::level::units::FileUnits;
 
 /// The most work for finding the door before one thing, and before all of them, in ticks.
 const LIMIT: u64 = 4_000_000;
-const ALL_LIMIT: u64 = 8_000_000;
+const ALL_LIMIT: u64 = 12_000_000;
 /// So many more doors are named that may be the cause.
 const MOST_OTHER_DOORS: usize = 2;
 /// In body widths: a body that has been this near a door has come up against it.
 const AT_DOOR: f64 = 2.0;
-/// Relays are followed back through at most this many.
-const LONGEST_CHAIN: usize = 16;
 
-pub fn unreached(
+/// The exits that can be neither touched nor fired, as Half-Life's that lead back. If there is
+/// another exit, they are not looked for.
+pub fn idle_exits(level: &Level) -> Vec<usize> {
+    let firings = most_firings(&level.machines);
+    let exits = (0..level.machines.len())
+        .filter(|&number| matches!(level.machines[number].kind, Kind::Exit { .. }));
+    let is_idle = |&exit: &usize| matches!(&level.machines[exit].kind, Kind::Exit { zone, when_fired: true, .. } if !zone.is_felt.game && firings[exit] == 0);
+    let (idle, live): (Vec<_>, Vec<_>) = exits.partition(is_idle);
+    if live.is_empty() { live } else { idle }
+}
+
+/// Whether a machine is a key whose doors have all been opened with others, as a decoy's are.
+pub fn is_spare_key(level: &Level, search: &Search, number: usize) -> bool {
+    let Kind::Item(Item { pickup: Pickup::Key(key), .. }) = level.machines[number].kind else {
+        return false;
+    };
+    let mut locks =
+        (0..level.machines.len()).filter(|&lock| level.machines[lock].lock().holds(key)).peekable();
+    locks.peek().is_some() && locks.all(|lock| search.changed_at.contains_key(&lock))
+}
+
+pub fn report_unreached(
     searcher: &mut Searcher,
     search: &Search,
     wanted: &[usize],
-) -> Result<Vec<Finding>, Cancelled> {
+    report: &mut Report,
+) -> Result<(), Cancelled> {
     searcher.workers.doing = "finding what stops the body";
-    let (most_work, mut findings) = (searcher.workers.work + ALL_LIMIT, Vec::new());
-    let hopeless = Vec::from_iter(
-        hopeless_doors(searcher, search).map(|door| about_door(searcher, search, door)),
-    );
+    let (level, most_work) = (&searcher.stage.level, searcher.workers.work + ALL_LIMIT);
+    let hopeless = Vec::from_iter(hopeless_doors(searcher, search));
     for &target in wanted.iter().filter(|&&target| !search.reached[target]) {
-        let Some(thing) = thing_of(searcher, target) else { continue };
-        let limit = LIMIT.min(most_work.saturating_sub(searcher.workers.work));
-        let cause = match door_before(searcher, search, target, limit)? {
-            Some(door) => about_door(searcher, search, door),
-            None if searcher.stage.reaches[target].is_empty() => {
-                format!("it {}", waiting(searcher, search, target))
-            }
-            None => nearest_approach(searcher, search, target),
-        };
-        let others = hopeless.iter().filter(|other| **other != cause).take(MOST_OTHER_DOORS);
-        let others = String::from_iter(others.map(|other| format!("; also, {other}")));
-        let text = format!("no way found to {}: {cause}{others}", name_and_place(searcher, thing));
-        findings.push(Finding::about(FindingKind::Unreached, thing, text));
-    }
-    let keys = searcher.stage.level.scenario.things_of(Category::Key);
-    findings.extend(keys.filter(|key| key.machine.is_none() && searcher.first.is_played()).map(
-        |key| {
+        let Some(thing) = thing_of(level, target) else { continue };
+        // A key that the game drops is a finding of its own.
+        if level.machines[target].starts_absent && level.machines[target].switch == Switch::Never {
+            continue;
+        }
+        if is_spare_key(level, search, target) {
             let text = format!(
-                "{} vanishes as the level begins: it is in a wall, or has no floor under it",
-                name_and_place(searcher, key)
+                "no way found to {}, but its doors open without it",
+                name_and_place(level, thing)
             );
-            Finding::about(FindingKind::Unreached, key, text)
-        },
-    ));
-    Ok(findings)
+            report.notes.push(Finding::about(FindingKind::Unreached, thing, text));
+            continue;
+        }
+        let limit = LIMIT.min(most_work.saturating_sub(searcher.workers.work));
+        let (blocker, cause) = cause_of(searcher, search, target, limit)?;
+        let others = hopeless
+            .iter()
+            .map(|&door| about_door(level, search, door, target))
+            .filter(|other| *other != cause);
+        let is_door = blocker.kind == BlockerKind::Door || blocker.kind == BlockerKind::Other;
+        let others = others.take(if is_door { MOST_OTHER_DOORS } else { 0 });
+        let others = String::from_iter(others.map(|other| format!("; also, {other}")));
+        let text = format!("no way found to {}: {cause}{others}", name_and_place(level, thing));
+        report.findings.push(Finding {
+            blocker: Some(blocker),
+            ..Finding::about(FindingKind::Unreached, thing, text)
+        });
+    }
+    for thing in idle_exits(level).into_iter().filter_map(|exit| thing_of(level, exit)) {
+        let text = format!(
+            "{} works only when it is fired, and nothing fires it",
+            name_and_place(level, thing)
+        );
+        report.notes.push(Finding::about(FindingKind::Unreached, thing, text));
+    }
+    Ok(())
 }
 
-/// The first door that the search did not get past, on a way that is open if all doors are.
-fn door_before(
+/// A door is to blame if there is a way with all doors open. Otherwise the level's shape is.
+fn cause_of(
     searcher: &mut Searcher,
     search: &Search,
     target: usize,
     limit: u64,
-) -> Result<Option<usize>, Cancelled> {
+) -> Result<(Blocker, String), Cancelled> {
     let level = &searcher.stage.level;
-    let doors = Vec::from_iter(
-        (0..level.machines.len())
-            .filter(|&number| searcher.roles.of[number] == MachineRole::RemoteDoor),
-    );
-    if doors.is_empty() {
-        return Ok(None);
-    }
+    // An exit that is only fired is reached by reaching what fires it.
+    let firer = root_cause(level, target, |cause| !searcher.stage.reaches[cause].is_empty());
+    let is_touched = |number: usize| !searcher.stage.reaches[number].is_empty();
+    let target = if !is_touched(target) && is_touched(firer) { firer } else { target };
+    let blocker_by = |kind, machine| {
+        thing_of(level, machine)
+            .map_or(Blocker::at(kind, DVec3::ZERO), |thing| Blocker::by(kind, thing))
+    };
+    let blame =
+        |door| (blocker_by(BlockerKind::Door, door), about_door(level, search, door, target));
+    let is_wall = |number: usize| {
+        level.machines[number].mover().is_some_and(|it| matches!(it.role, Role::Wall { .. }))
+    };
+    let doors = Vec::from_iter((0..level.machines.len()).filter(|&number| {
+        searcher.roles.of[number] == MachineRole::RemoteDoor
+            || (level.machines[number].is_door() && level.machines[number].master.game.is_some())
+    }));
     let arrives = |outcome: &Outcome| {
         outcome.end == End::Exit(target)
             || (!matches!(level.machines[target].kind, Kind::Exit { .. })
@@ -83,23 +125,64 @@ fn door_before(
     };
     let mut visitor = searcher.first.clone();
     visitor.hold_doors_open(true);
-    let query = Query { goal: Some(&arrives), limit, ..Query::default() };
-    let (open, SearchEnd::Found(node)) = searcher.search(Detail::Coarse, visitor, query)? else {
-        return Ok(nearest_shut_door(searcher, search, target, &doors));
-    };
-    let trail = open.show(&mut searcher.workers, node)?.0.trail;
+    let (open, end) =
+        searcher.search(Detail::Coarse, visitor, Query { limit, ..Query::until(&arrives) })?;
+    searcher.is_complete &= end != SearchEnd::Limit;
+    if let SearchEnd::Found(node) = end {
+        let trail = open.show(&mut searcher.workers, node)?.0.trail;
+        if let Some(door) = door_on(searcher, search, &trail, &doors) {
+            return Ok(blame(door));
+        }
+    }
+    if searcher.stage.reaches[target].is_empty() || level.machines[target].starts_absent {
+        return Ok((
+            blocker_by(BlockerKind::Other, target),
+            format!("it {}", waiting(level, search, target)),
+        ));
+    }
+    if let Some(found) = obstacle_before(searcher, search, &open.graph, target, limit)? {
+        return Ok(found);
+    }
+    let shut = Vec::from_iter(
+        (0..level.machines.len()).filter(|&number| doors.contains(&number) || is_wall(number)),
+    );
+    Ok(nearest_shut_door(searcher, search, target, &shut)
+        .map_or_else(|| nearest_approach(searcher, search, target), blame))
+}
+
+/// The first door on a trail that the search did not get past.
+fn door_on(
+    searcher: &Searcher,
+    search: &Search,
+    trail: &[DVec3],
+    doors: &[usize],
+) -> Option<usize> {
+    let level = &searcher.stage.level;
     let meets = |door: usize, feet: DVec3| {
-        let body = searcher.inner_box(feet);
-        level.machines[door].mover().is_some_and(|door| door.bounds.touches(body))
+        level.machines[door]
+            .mover()
+            .is_some_and(|door| door.bounds.touches(searcher.inner_box(feet)))
     };
-    let passed =
-        trail.iter().flat_map(|&feet| doors.iter().filter(move |&&door| meets(door, feet)));
-    let (mut opened, shut): (Vec<usize>, Vec<usize>) =
-        passed.partition(|&&door| search.graph.has_moved(door));
+    let mut passed = Vec::from_iter(
+        trail.iter().flat_map(|&feet| doors.iter().copied().filter(move |&door| meets(door, feet))),
+    );
+    passed.dedup();
+    let starts_open =
+        |door: usize| level.machines[door].mover().is_some_and(|door| door.open_stop() == 0);
+    let never_opened =
+        passed.iter().position(|&door| !search.graph.has_moved(door) && !starts_open(door));
+    let was_used =
+        |door: usize| causes(level)[door].iter().any(|cause| search.changed_at.contains_key(cause));
+    // A door whose key was found is not the cause, if another has shut the way to it.
+    let slammed = passed[..never_opened.unwrap_or(passed.len())]
+        .iter()
+        .rfind(|&&door| has_shut(level, search, door));
+    let never_opened = never_opened.map(|at| passed[at]);
     let was_never_entered =
-        |&door: &usize| !search.graph.sites.iter().any(|site| meets(door, site.feet));
-    opened.dedup();
-    Ok(shut.first().copied().or_else(|| opened.into_iter().find(was_never_entered)))
+        |door: &&usize| !search.graph.sites.iter().any(|site| meets(**door, site.feet));
+    never_opened
+        .filter(|&door| !was_used(door) || slammed.is_none())
+        .or_else(|| slammed.or_else(|| passed.iter().find(was_never_entered)).copied())
 }
 
 /// A door that never moved and that the body came up against, if it is on the way to the target.
@@ -133,9 +216,12 @@ fn hopeless_doors(searcher: &Searcher, search: &Search) -> impl Iterator<Item = 
     (0..machines.len()).filter(move |&number| {
         let is_door = searcher.roles.of[number] == MachineRole::RemoteDoor;
         let Some(door) = machines[number].mover().filter(|_| is_door) else { return false };
+        let lock = machines[number].lock();
+        let lacks_key = !lock.is_empty()
+            && !keys_for(&searcher.stage.level, lock).any(|key| search.reached[key]);
         let is_miswired = |&leaf: &usize| miswired.contains(&machines[leaf].entity);
         door.leaves.first().is_none_or(|&first| first == number)
-            && (!lock_of(door).is_empty() || door.leaves.iter().chain([&number]).any(is_miswired))
+            && (lacks_key || door.leaves.iter().chain([&number]).any(is_miswired))
             && !search.graph.has_moved(number)
             && was_met(searcher, search, number)
     })
@@ -146,96 +232,17 @@ fn was_met(searcher: &Searcher, search: &Search, door: usize) -> bool {
     search.graph.sites.iter().any(|site| reach.distance_to(site.feet) < near)
 }
 
-fn about_door(searcher: &Searcher, search: &Search, door: usize) -> String {
-    let level = &searcher.stage.level;
-    let leaves = level.machines[door].mover().map_or(&[][..], |door| &door.leaves);
-    let lock = leaves
-        .iter()
-        .filter_map(|&leaf| level.machines[leaf].mover())
-        .map(|leaf: &Mover| lock_of(leaf))
-        .find(|lock| !lock.is_empty());
-    let is_named = |&leaf: &usize| thing_of(searcher, leaf).is_some_and(|leaf| leaf.name.is_some());
-    let need = match lock {
-        _ if search.graph.has_moved(door) => {
-            "opens, but no way was found to get through in time".into()
-        }
-        Some(lock) => {
-            let name = Vec::from_iter(lock.names()).join(" and the ");
-            let missed = keys_for(level, lock).find(|&key| !search.reached[key]);
-            match (missed.and_then(|key| thing_of(searcher, key)), keys_for(level, lock).next()) {
-                (Some(key), _) => format!(
-                    "needs the {name}, which is {} and was not reached",
-                    in_full(searcher, key)
-                ),
-                (None, Some(_)) => {
-                    format!("needs the {name}, and no way was found to bring it there")
-                }
-                (None, None) => format!("needs the {name}, and the level has none"),
-            }
-        }
-        None => waiting(searcher, search, leaves.iter().copied().find(is_named).unwrap_or(door)),
-    };
-    format!(
-        "{} {need}",
-        thing_of(searcher, door).map_or("a door".into(), |door| in_full(searcher, door))
-    )
-}
-
-/// What a machine waits for, such as "waits for `a`, which nothing fires".
-fn waiting(searcher: &Searcher, search: &Search, machine: usize) -> String {
-    let (level, causes) = (&searcher.stage.level, causes(&searcher.stage.level));
-    let Some(name) = thing_of(searcher, machine).and_then(|thing| thing.name.as_ref()) else {
-        return "was never opened".into();
-    };
-    let fires = |cause: usize, target: usize| {
-        level.machines[cause].links.iter().any(|link| link.machines.contains(&target))
-    };
-    let idle_cause = |&target: &usize| {
-        let firing = causes[target].iter().copied().filter(move |&cause| fires(cause, target));
-        let is_idle = |cause: usize| {
-            matches!(level.machines[cause].kind, Kind::Counter(_))
-                || !(search.graph.has_moved(cause) || search.changed_at.contains_key(&cause))
-        };
-        firing.min_by_key(|&cause| !is_idle(cause))
-    };
-    let passes_on = |number: usize| {
-        searcher.stage.reaches[number].is_empty() && level.machines[number].action.is_none()
-    };
-    let next = |cause: &usize| idle_cause(cause).filter(|_| passes_on(*cause));
-    let root = std::iter::successors(idle_cause(&machine), next).take(LONGEST_CHAIN).last();
-    match root.and_then(|root| Some((root, thing_of(searcher, root)?))) {
-        None => format!("waits for `{name}`, which nothing fires"),
-        Some((root, thing)) if passes_on(root) => {
-            format!("waits for `{name}`, from {}, which nothing fires", in_full(searcher, thing))
-        }
-        Some((_, thing)) => {
-            format!("waits for `{name}`, from {}, which did not open it", in_full(searcher, thing))
-        }
-    }
-}
-
-fn nearest_approach(searcher: &Searcher, search: &Search, target: usize) -> String {
+fn nearest_approach(searcher: &Searcher, search: &Search, target: usize) -> (Blocker, String) {
     let (units, reach) = (FileUnits::of(&searcher.stage.level), searcher.stage.reaches[target]);
     let distance = |feet: DVec3| reach.distance_to(feet + DVec3::Y * search.abilities.height / 2.0);
     let feet = search
         .graph
         .nearest(distance)
         .map_or(searcher.first.feet(), |site| search.graph.sites[site].feet);
-    format!(
+    let text = format!(
         "the nearest approach is ({}), {} away",
         units.place(feet),
         units.length(distance(feet))
-    )
-}
-
-fn thing_of<'a>(searcher: &Searcher<'a>, machine: usize) -> Option<&'a Thing> {
-    searcher.stage.level.scenario.thing(searcher.stage.level.machines[machine].entity)
-}
-
-pub fn name_and_place(searcher: &Searcher, thing: &Thing) -> String {
-    format!("{} at ({})", thing.classname, FileUnits::of(&searcher.stage.level).place(thing.at))
-}
-
-fn in_full(searcher: &Searcher, thing: &Thing) -> String {
-    format!("{} on line {}", name_and_place(searcher, thing), thing.line)
+    );
+    (Blocker::at(BlockerKind::Other, feet), text)
 }

@@ -52,7 +52,7 @@ pub struct Outcome {
     pub cost: u32,
     /// What the body had before and after.
     pub stamina: [f32; 2],
-    /// It ended where a body dies if it stays.
+    /// It ended in death, or where a body dies if it stays; drowning aside.
     pub is_deadly: bool,
     /// The machines on the way that it may set off.
     pub sensors: Box<[u32]>,
@@ -69,7 +69,7 @@ pub struct CachedProbe {
     setting: u64,
 }
 
-/// What searches with one abilities have learnt.
+/// What searches at one level of detail have learnt.
 pub struct MoveCache {
     pub abilities: Abilities,
     probes: FxHashMap<Place, Vec<CachedProbe>>,
@@ -133,6 +133,10 @@ pub struct Situation<'a> {
 impl MoveCache {
     pub fn new(abilities: Abilities) -> Self {
         Self { abilities, probes: FxHashMap::default(), count: 0 }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     pub(super) fn at(&self, place: Place) -> &[CachedProbe] {

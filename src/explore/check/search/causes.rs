@@ -1,6 +1,6 @@
 //! What works each machine: the wiring, read backwards.
 
-use crate::games::machine::{Keys, Kind, Mover, Pickup, Role};
+use crate::games::machine::{Keys, Kind, Pickup};
 use crate::level::Level;
 
 /// The machines that fire, remove, unlock or carry each machine.
@@ -11,16 +11,16 @@ pub fn causes(level: &Level) -> Vec<Vec<usize>> {
             causes[target].push(number);
         }
         causes[number].extend(machine.master.game);
+        causes[number].extend(keys_for(level, machine.lock()));
         match &machine.kind {
             Kind::Mover(mover) => {
-                causes[number].extend(keys_for(level, lock_of(mover)));
                 // The first leaf stands for all, or a door of many would have the square of that.
                 if let Some(&first) = mover.leaves.first().filter(|&&first| first != number) {
                     causes[number].push(first);
                     causes[first].push(number);
                 }
             }
-            &Kind::KeyTrigger(key) => causes[number].extend(keys_for(level, key)),
+
             Kind::Lightning { electrodes, boss } => {
                 causes[number].extend(electrodes);
                 boss.iter().for_each(|&boss| causes[boss].push(number));
@@ -33,10 +33,6 @@ pub fn causes(level: &Level) -> Vec<Vec<usize>> {
         }
     }
     causes
-}
-
-pub fn lock_of(mover: &Mover) -> Keys {
-    if let Role::Door { lock, .. } = mover.role { lock } else { Keys::NONE }
 }
 
 /// The items that are keys of this lock.

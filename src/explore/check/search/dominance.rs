@@ -19,6 +19,21 @@ pub const UNHURRIED: u32 = 1 << 20;
 /// A place is tried with so many combinations of gains that it has seen one by one.
 const COMBINATIONS: usize = 4;
 
+/// An exact search compares the time left of this many timed doors at once, to this many ticks.
+pub const MOST_TIMERS: usize = 6;
+const TIME_STEP: u16 = 15;
+
+/// How boldly a search drops games.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Pruning {
+    /// A place takes only a few games with each new gain. It is fast, and may miss an order.
+    #[default]
+    Greedy,
+    /// A game is dropped only where another has been that dominates it: with the same risky
+    /// gains, all its other gains, as much stamina, and as much time for each timed door.
+    Exact,
+}
+
 /// Why a game is worth going on with, the best reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Novelty {
@@ -40,6 +55,8 @@ pub struct Label {
     pub stamina: f32,
     /// Ticks since it set a timed door going.
     pub age: u32,
+    /// In an exact search, the ticks until each timed door has shut, in the order of the machines.
+    pub time_left: [u16; MOST_TIMERS],
     /// Ticks since the start, and more for what a player would rather avoid.
     pub cost: u32,
 }
@@ -56,7 +73,10 @@ struct SpotRecord {
 
 #[derive(Default)]
 pub struct Visits {
+    pub pruning: Pruning,
     made: FxHashMap<Spot, SpotRecord>,
+    /// In an exact search, the labels that were admitted, by spot and risky gains.
+    fronts: FxHashMap<(Spot, u64), Vec<Label>>,
     /// The last label that was queued for each spot.
     offers: FxHashMap<Spot, Label>,
 }
@@ -80,6 +100,19 @@ impl Label {
         }
     }
 
+    fn dominates(&self, other: &Self, contexts: &Contexts) -> bool {
+        other.stamina <= self.stamina + MORE_STAMINA
+            && !other.has_more_time(self)
+            && contexts[self.context].includes(&contexts[other.context])
+    }
+
+    fn has_more_time(&self, other: &Self) -> bool {
+        self.time_left
+            .iter()
+            .zip(other.time_left)
+            .any(|(&own, other)| own > other.saturating_add(TIME_STEP))
+    }
+
     fn beats(&self, stamina: f32, age: u32) -> bool {
         self.stamina > stamina + MORE_STAMINA || self.age + SOONER < age
     }
@@ -87,6 +120,11 @@ impl Label {
 
 impl Visits {
     pub fn judge(&self, spot: Spot, label: &Label, contexts: &Contexts) -> Option<Novelty> {
+        if self.pruning == Pruning::Exact {
+            let mut front =
+                self.fronts.get(&(spot, contexts[label.context].risks)).into_iter().flatten();
+            return (!front.any(|seen| seen.dominates(label, contexts))).then_some(Novelty::New);
+        }
         let Some(visit) = self.made.get(&spot) else { return Some(Novelty::New) };
         let (set, is_better) =
             (&contexts[label.context].set, label.beats(visit.stamina, visit.age));
@@ -110,6 +148,7 @@ impl Visits {
             offer.context == label.context
                 && offer.cost <= label.cost
                 && !label.beats(offer.stamina, offer.age)
+                && !label.has_more_time(offer)
         };
         self.offers
             .get(&spot)
@@ -126,6 +165,10 @@ impl Visits {
     }
 
     pub fn admit(&mut self, spot: Spot, label: &Label, novelty: Novelty, contexts: &Contexts) {
+        if self.pruning == Pruning::Exact {
+            let front = self.fronts.entry((spot, contexts[label.context].risks)).or_default();
+            front.push(*label);
+        }
         let (set, Label { context, stamina, age, .. }) = (contexts[label.context].set, *label);
         let first = SpotRecord {
             any: set,
@@ -151,7 +194,7 @@ impl Visits {
     }
 
     pub fn len(&self) -> usize {
-        self.made.len()
+        self.made.len().max(self.fronts.len())
     }
 }
 
@@ -168,8 +211,10 @@ mod tests {
         let (mut contexts, mut visits) = (Contexts::default(), Visits::default());
         let spot = (Place { cell: IVec3::ZERO, posture: Posture::Standing }, 0);
         let mut arrive = |machines: &[u32], stamina: f32| {
-            let context =
-                contexts.id_of(machines.iter().map(|&machine| Gain::Step(machine, 1)).collect());
+            let context = contexts.id_of(
+                machines.iter().map(|&machine| Gain::Step(machine, 1)).collect(),
+                &[false; 4],
+            );
             let label = Label { context, stamina, ..Label::default() };
             let novelty = visits.judge(spot, &label, &contexts)?;
             visits.admit(spot, &label, novelty, &contexts);

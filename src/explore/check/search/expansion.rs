@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::cache::{CachedProbe, JumpReason, MoveCache, Outcome, Probe, Situation, probes_for};
-use super::dominance::{Label, MORE_STAMINA, Spot, stamina_of};
+use super::dominance::{Label, MORE_STAMINA, MOST_TIMERS, Spot, stamina_of};
 use super::gains::{Gain, gains_of};
 use super::queue::{SearchJob, Task};
 use super::state::Search;
@@ -52,6 +52,9 @@ pub struct Expansion {
     /// The items and teleporters that were touched, and the secrets that were found.
     pub touched: Vec<usize>,
     pub later: Vec<Task>,
+    pub has_overflowed: bool,
+    /// The ends and costs of cached moves that were not worth playing again.
+    pub skipped: Vec<(Place, u32)>,
     /// In ticks.
     pub work: u64,
 }
@@ -62,7 +65,7 @@ pub struct Expander<'a> {
     pub(super) place: Place,
     search: &'a Search<'a>,
     node: &'a Node,
-    /// All that the moves since the last cached have touched.
+    /// All that the moves of the current probe have touched.
     path: Bounds,
     found: Expansion,
 }
@@ -130,7 +133,7 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// Plays a probe's moves: all of them, or as few as a cached allows.
+    /// Plays a probe's moves: all of them, or as few as the cache allows.
     fn follow(
         &mut self,
         probe: Probe,
@@ -151,7 +154,7 @@ impl Expander<'_> {
         Ok(reason)
     }
 
-    /// Plays the moves that may lead to something new. Says whether they went as the cached has it.
+    /// Plays the moves that may lead to something new. Says whether they went as the cache has it.
     fn play_again(&mut self, cached: &CachedProbe) -> Result<bool, MissingTile> {
         let abilities = self.around.abilities;
         for known in &cached.outcomes {
@@ -168,14 +171,15 @@ impl Expander<'_> {
                 {
                     return Ok(false);
                 }
+            } else if let (End::At(place), true) = (known.end, self.search.copies_edges) {
+                self.found.skipped.push((place, known.cost));
             }
         }
         Ok(true)
     }
 
     fn is_promising(&self, known: &Outcome) -> bool {
-        let (Situation { scene, game, roles, abilities }, parent) =
-            (&self.around, &self.node.label);
+        let (Situation { scene, game, .. }, parent) = (&self.around, &self.node.label);
         if known.sensors.iter().any(|&sensor| self.is_live(sensor as usize))
             || self.search.is_goal(known)
         {
@@ -184,11 +188,14 @@ impl Expander<'_> {
         let End::At(place) = known.end else {
             return known.end == End::Death && parent.stamina > known.stamina[0] + MORE_STAMINA;
         };
-        let phase = roles.phase(scene, game, known.feet, abilities, self.node.door_range);
+        let phase = self.search.phase(scene, game, known.feet, self.node.door_range);
         let label = Label {
             stamina: parent.stamina + known.stamina[1] - known.stamina[0],
             age: parent.age_in(phase, known.cost),
             cost: parent.cost + known.cost,
+            time_left: parent
+                .time_left
+                .map(|left| u32::from(left).saturating_sub(known.cost) as u16),
             ..*parent
         };
         self.search.wants((place, phase.key), &label).is_some()
@@ -224,7 +231,8 @@ impl Expander<'_> {
         let (harm, medium) =
             ((health(self.around.game) - health(game)).max(0.0), game.motion().medium);
         let jumps = matches!(chosen.act, Act::WallJump | Act::EdgeJump(_) | Act::Jump);
-        let is_under = matches!(end, End::At(Place { posture: Posture::Under, .. }));
+        let is_drowning = self.place.posture == Posture::Under
+            && self.around.game.motion().medium.liquid == Liquid::Water;
         let is_hurt = harm > 0.0
             && matches!(chosen.act, Act::Go | Act::Wait { .. })
             && log.encounter != Encounter::Dropped;
@@ -237,8 +245,7 @@ impl Expander<'_> {
             cost: log.ticks() + (harm * HEALTH_COST) as u32 + u32::from(jumps) * JUMP_COST,
             stamina: [self.node.label.stamina, stamina_of(game)],
             is_deadly: game.is_played()
-                && (is_under
-                    || is_hurt
+                && (((is_hurt || end == End::Death) && !is_drowning)
                     || (medium.submerged > 0.0 && medium.liquid != Liquid::Water)),
             sensors: self.note_what_was_touched(chosen),
         };
@@ -292,23 +299,40 @@ impl Expander<'_> {
         let (Situation { scene, roles, abilities, .. }, parent) = (&self.around, self.node);
         let Worker { game, log, .. } = &*self.worker;
         let mut door_range = parent.door_range;
-        let mut phase = roles.phase(scene, game, outcome.feet, abilities, door_range);
-        let has_new_timed_door = phase.timed_doors & !parent.phase.timed_doors != 0;
+        let mut phase = self.search.phase(scene, game, outcome.feet, door_range);
+        let level = &scene.stage.level;
+        let is_open = |game: &Game, door: usize| {
+            game.transits(level).any(|it| it.machine == door && it.stop != 0)
+        };
+        let open_doors = || {
+            roles.timed_doors(scene, game).map(|door| door.0).filter(|&door| is_open(game, door))
+        };
+        let has_new_timed_door = !phase.is_exact
+            && phase.timed_doors != parent.phase.timed_doors
+            && open_doors().any(|door| !is_open(self.around.game, door));
         if has_new_timed_door {
-            let timed_doors = game
-                .transits(&scene.stage.level)
-                .filter(|transit| phase.timed_doors >> (transit.machine % 64) & 1 == 1);
-            let farthest = timed_doors
-                .map(|door| scene.stage.reaches[door.machine].distance_to(outcome.feet))
+            let farthest = open_doors()
+                .map(|door| scene.stage.reaches[door].distance_to(outcome.feet))
                 .fold(0.0, f64::max);
             let slack = if abilities.is_fine() { 2.0 } else { 1.0 };
             door_range = (slack * (DOOR_DETOUR * farthest + DOOR_SLACK * abilities.width)) as f32;
-            phase = roles.phase(scene, game, outcome.feet, abilities, door_range);
+            phase = self.search.phase(scene, game, outcome.feet, door_range);
+        }
+        let mut time_left = [0; MOST_TIMERS];
+        if phase.is_exact {
+            let mut doors = Vec::from_iter(roles.timed_doors(scene, game));
+            doors.sort_unstable();
+            self.found.has_overflowed |= doors.len() > MOST_TIMERS;
+            time_left
+                .iter_mut()
+                .zip(doors)
+                .for_each(|(left, door)| *left = door.1.try_into().unwrap_or(u16::MAX));
         }
         let label = Label {
             context: parent.label.context,
             stamina: outcome.stamina[1],
             age: if has_new_timed_door { 0 } else { parent.label.age_in(phase, log.ticks()) },
+            time_left,
             cost: parent.label.cost + outcome.cost,
         };
         let mut gains = Vec::new();

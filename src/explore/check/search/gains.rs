@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::explore::check::bot::{MachineRole, MachineRoles};
+use crate::explore::check::bot::{MachineRole, MachineRoles, hash_of};
 use crate::games::machine::Kind;
 use crate::play::{Game, Scene};
 
-/// A level with more gains than this many words have bits lets some of them share one.
+/// A greedy search keeps a bit for each gain, in this many words. Past that, gains share bits.
 const WORDS: usize = 8;
 /// A counter's later firings are not told apart.
-const MOST_STEPS: u32 = 64;
+pub const MOST_STEPS: u32 = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Gain {
     Key(&'static str),
     /// A machine, and how far it has got.
@@ -27,7 +27,10 @@ pub type ContextId = u32;
 
 /// All that some game has gained.
 pub struct Context {
+    /// Sorted.
     pub gains: Vec<Gain>,
+    /// A hash of those that can shut a way.
+    pub risks: u64,
     pub set: GainSet,
     /// How far it has got. A key in hand does not count, since spending one is no loss.
     pub rank: u32,
@@ -75,6 +78,27 @@ pub fn gains_of(
             gains.push(Gain::Rested(machine));
         }
     }
+    gains.sort_unstable();
+}
+
+impl Gain {
+    pub fn machine(self) -> Option<usize> {
+        match self {
+            Self::Key(_) => None,
+            Self::Step(machine, _) | Self::Rested(machine) => Some(machine as usize),
+        }
+    }
+}
+
+impl Context {
+    pub fn includes(&self, other: &Self) -> bool {
+        let mut own = self.gains.iter();
+        other.set.is_within(&self.set) && other.gains.iter().all(|gain| own.any(|it| it == gain))
+    }
+
+    pub fn has_changed(&self, machine: usize) -> bool {
+        self.gains.iter().any(|gain| gain.machine() == Some(machine))
+    }
 }
 
 impl GainSet {
@@ -92,7 +116,7 @@ impl GainSet {
 }
 
 impl Contexts {
-    pub fn id_of(&mut self, gains: Vec<Gain>) -> ContextId {
+    pub fn id_of(&mut self, gains: Vec<Gain>, is_risky: &[bool]) -> ContextId {
         if let Some(&id) = self.ids.get(&gains) {
             return id;
         }
@@ -105,7 +129,9 @@ impl Contexts {
         let rank = gains.iter().filter(|gain| !matches!(gain, Gain::Key(_))).count() as u32;
         let id = self.all.len() as ContextId;
         self.ids.insert(gains.clone(), id);
-        self.all.push(Context { gains, set, rank });
+        let is_risk = |gain: &&Gain| gain.machine().is_some_and(|machine| is_risky[machine]);
+        let risks = gains.iter().filter(is_risk).map(hash_of).fold(0, u64::wrapping_add);
+        self.all.push(Context { gains, risks, set, rank });
         id
     }
 }

@@ -45,6 +45,23 @@ pub struct PlaceGraph {
     edges: u32,
 }
 
+/// Marks every site that `edges` lead to from `seeds`, unless it is marked already.
+pub fn spread(marks: &mut [bool], seeds: impl IntoIterator<Item = usize>, edges: &[Vec<usize>]) {
+    let mut left = Vec::from_iter(seeds);
+    while let Some(site) = left.pop() {
+        if !std::mem::replace(&mut marks[site], true) {
+            left.extend(&edges[site]);
+        }
+    }
+}
+
+/// For each site, whether `edges` lead to it from `seeds`.
+pub fn reached_from(seeds: impl IntoIterator<Item = usize>, edges: &[Vec<usize>]) -> Vec<bool> {
+    let mut marks = vec![false; edges.len()];
+    spread(&mut marks, seeds, edges);
+    marks
+}
+
 impl PlaceGraph {
     pub fn find(&self, place: Place) -> Option<usize> {
         self.numbers.get(&place).map(|&number| number as usize)
@@ -80,13 +97,20 @@ impl PlaceGraph {
         self.first_motions.contains_key(&machine)
     }
 
-    /// For each site, those that lead to it.
-    pub fn backward(&self) -> Vec<Vec<u32>> {
+    /// For each site, those that lead to it by an edge that `counts`.
+    pub fn backward(&self, counts: impl Fn(&Site, &Site) -> bool) -> Vec<Vec<usize>> {
         let mut backward = vec![Vec::new(); self.sites.len()];
         for (site, from) in self.sites.iter().zip(0..) {
-            site.onward.iter().for_each(|edge| backward[edge.to as usize].push(from));
+            let onward = site.onward.iter().map(|edge| edge.to as usize);
+            onward
+                .filter(|&to| counts(site, &self.sites[to]))
+                .for_each(|to| backward[to].push(from));
         }
         backward
+    }
+
+    pub fn sites_where(&self, test: impl Fn(&Site) -> bool) -> Vec<usize> {
+        (0..self.sites.len()).filter(|&site| test(&self.sites[site])).collect()
     }
 
     /// The site whose `distance` is least.

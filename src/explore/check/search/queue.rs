@@ -40,7 +40,7 @@ pub struct SearchJob {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Class {
     pub novelty: Novelty,
-    /// Less for a game that has got further; in the last novelty, for one that has gained less.
+    /// Less for a game that has got further; with `Novelty::Lacking`, for one that has gained less.
     order: i64,
 }
 
@@ -58,7 +58,7 @@ impl Task {
             Self::Roam => (place, node.phase.key),
             Self::Jump { .. } => (place, hash_of(node.phase.key)),
             Self::Wait if node.is_riding => (place.widened(), hash_of((self, node.phase.key))),
-            Self::Wait if node.phase.has_mover_near => {
+            Self::Wait if node.phase.has_mover_near || node.phase.is_exact => {
                 (near(region.as_ivec3()), hash_of((self, node.phase.key)))
             }
             Self::Wait | Self::Settle => {

@@ -1,15 +1,15 @@
 //! The search's loop: a batch of jobs is done on all cores, and their results are taken in order,
 //! so that nothing depends on how many cores there are.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::state::{Query, Search};
 use rayon::prelude::*;
 
 use super::cache::{MoveCache, Outcome};
-use super::dominance::{Label, Novelty, Spot, UNHURRIED, Visits, stamina_of};
+use super::dominance::{Label, Novelty, Pruning, Spot, UNHURRIED, Visits, stamina_of};
 use super::expansion::{Child, Expansion, expand};
-use super::gains::{Contexts, Gain, gains_of};
+use super::gains::{Contexts, Gain, MOST_STEPS, gains_of};
 use super::graph::PlaceGraph;
 use super::queue::{Queue, SearchJob, Task};
 use super::tree::{Node, NodeId, SearchTree};
@@ -30,6 +30,7 @@ const LONG_DELAY: u32 = 100_000;
 const MOST_NODES: usize = 2_500_000;
 const MOST_VISITS: usize = 700_000;
 
+#[must_use]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SearchEnd {
     Found(NodeId),
@@ -52,6 +53,9 @@ impl<'a> Search<'a> {
             exits: BTreeMap::new(),
             falls: BTreeMap::new(),
             changed_at: BTreeMap::new(),
+            exit_contexts: BTreeSet::new(),
+            has_overflowed: false,
+            copies_edges: query.goal.is_none() && !cache.is_empty(),
             roles,
             query,
             tree: SearchTree::new(first, machines),
@@ -62,11 +66,15 @@ impl<'a> Search<'a> {
             has_all_wanted: false,
             found: None,
         };
+        search.visits.pruning = query.pruning;
         search.begin(workers)?;
         let most_work = workers.work + query.limit;
         let finish = loop {
             search.has_all_wanted =
                 query.goal.is_none() && query.wanted.iter().all(|&wanted| search.reached[wanted]);
+            if search.has_all_wanted {
+                search.visits.pruning = Pruning::Greedy;
+            }
             let is_full = search.tree.len() > MOST_NODES || search.visits.len() > MOST_VISITS;
             let jobs = match search.found {
                 Some(node) => break SearchEnd::Found(node),
@@ -74,7 +82,11 @@ impl<'a> Search<'a> {
                 None => search.next_batch(),
             };
             if jobs.is_empty() {
-                break SearchEnd::Exhausted;
+                break if search.has_overflowed && search.is_exact() {
+                    SearchEnd::Limit
+                } else {
+                    SearchEnd::Exhausted
+                };
             }
             search.do_batch(workers, cache, &jobs)?;
             workers.report(search.graph.sites.len())?;
@@ -97,7 +109,7 @@ impl<'a> Search<'a> {
         let (mut gains, feet) = (Vec::new(), self.tree.first().feet());
         gains_of(workers.scene(), &game, self.roles, self.query.focus, &mut gains);
         let label = Label {
-            context: self.contexts.id_of(gains),
+            context: self.contexts.id_of(gains, &self.roles.is_risky),
             stamina: stamina_of(&game),
             age: UNHURRIED,
             ..Label::default()
@@ -106,7 +118,7 @@ impl<'a> Search<'a> {
             End::At(place) => (place, game.feet()),
             _ => (Place::of(self.tree.first(), &self.abilities), feet),
         };
-        let phase = self.roles.phase(workers.scene(), &game, feet, &self.abilities, f32::MAX);
+        let phase = self.phase(workers.scene(), &game, feet, f32::MAX);
         let site = self.graph.add(place, feet);
         let node = Node {
             parent: None,
@@ -221,9 +233,10 @@ impl<'a> Search<'a> {
         &mut self,
         level: &Level,
         from: NodeId,
-        Expansion { trials, touched, later, .. }: Expansion,
+        Expansion { trials, touched, later, has_overflowed, skipped, .. }: Expansion,
     ) {
         touched.into_iter().for_each(|machine| self.reached[machine] = true);
+        self.has_overflowed |= has_overflowed;
         let parent = self.tree[from];
         for (outcome, child) in trials {
             let label = Label { cost: parent.label.cost + outcome.cost, ..parent.label };
@@ -247,6 +260,12 @@ impl<'a> Search<'a> {
                 self.adopt(node, child);
             }
         }
+        for (place, cost) in skipped {
+            self.graph
+                .find(place)
+                .into_iter()
+                .for_each(|to| self.graph.join(parent.site, to as u32, cost));
+        }
         let mut has_more = false;
         for job in later.into_iter().map(|task| SearchJob { node: from, task }) {
             if let Some(novelty) = self.wants(self.spot_of(job), &parent.label) {
@@ -261,10 +280,11 @@ impl<'a> Search<'a> {
 
     fn note_ending(&mut self, node: &Node, outcome: &Outcome) {
         let site = &mut self.graph.sites[node.site as usize];
-        site.is_deadly |= outcome.is_deadly || matches!(outcome.end, End::Death | End::Fell);
+        site.is_deadly |= outcome.is_deadly || outcome.end == End::Fell;
         match outcome.end {
             End::Exit(exit) => {
                 site.leads_to_exit = true;
+                self.exit_contexts.insert(node.label.context);
                 self.reached[exit] = true;
                 self.exits.entry(exit).or_insert_with(|| self.tree.add(*node, None));
             }
@@ -283,12 +303,17 @@ impl<'a> Search<'a> {
 
     fn adopt(&mut self, node: Node, Child { game, gains, phase, door_range, mut label }: Child) {
         if let Some(gains) = gains {
-            for gain in &gains {
-                if let &Gain::Step(machine, _) = gain {
-                    self.changed_at.entry(machine as usize).or_insert(node.site);
-                }
+            label.context = self.contexts.id_of(gains, &self.roles.is_risky);
+            for &gain in &self.contexts[label.context].gains {
+                let Gain::Step(machine, step) = gain else { continue };
+                self.has_overflowed |= step == MOST_STEPS;
+                let first = *self
+                    .changed_at
+                    .entry(machine as usize)
+                    .or_insert_with(|| self.tree.add(Node { label, ..node }, None));
+                self.found =
+                    self.found.or((self.query.change == Some(machine as usize)).then_some(first));
             }
-            label.context = self.contexts.id_of(gains);
         }
         let place = self.graph.sites[node.site as usize].place;
         let Some(novelty) = self.wants((place, phase.key), &label) else { return };

@@ -7,8 +7,8 @@ use glam::DVec3;
 
 use super::causes::causes;
 use super::workers::Cancelled;
-use super::{Edge, NodeId, Outcome, PlaceGraph, Query, Replay, Search, SearchEnd, Searcher};
-use crate::explore::check::bot::MachineRole;
+use super::{Edge, NodeId, PlaceGraph, Query, Replay, Search, SearchEnd, Searcher};
+use crate::explore::check::bot::{End, MachineRole};
 use crate::games::machine::Kind;
 use crate::geometry::Bounds;
 use crate::play::Game;
@@ -20,22 +20,19 @@ const DOOR_COST: u32 = 200;
 /// A move between places this many metres apart has been teleported or thrown.
 const FAR: f64 = 12.0;
 
-/// Ways to `goal`, the shortest first, each with the game at its end. The search has got there
-/// at each of `ends`, perhaps by a machine that need not lie on the way.
+/// Ways to the goal of `query`, the shortest first, each with the game at its end. The search has
+/// got there at `node`, by way of `machine` if that need not lie on the way.
 pub fn ways_to(
     searcher: &mut Searcher,
     search: &Search,
-    ends: &[(NodeId, Option<usize>)],
-    goal: &(dyn Fn(&Outcome) -> bool + Sync),
+    node: NodeId,
+    machine: Option<usize>,
+    query: Query,
 ) -> Result<Vec<(Replay, Game)>, Cancelled> {
-    let Some(&(first, _)) = ends.iter().min_by_key(|end| search.cost_of(end.0)) else {
-        return Ok(Vec::new());
-    };
-    let mut ways = vec![search.show(&mut searcher.workers, first)?];
-    if search.has_gains(first) {
-        let focus = needs_of_nearest(searcher, search, ends);
-        let query =
-            Query { goal: Some(goal), focus: Some(&focus), limit: LIMIT, ..Query::default() };
+    let mut ways = vec![search.show(&mut searcher.workers, node)?];
+    if search.has_gains(node) {
+        let focus = Needs::new(searcher, search).of(searcher, search.site_of(node), machine);
+        let query = Query { focus: Some(&focus), limit: LIMIT, ..query };
         if let (direct, SearchEnd::Found(node)) =
             searcher.search(search.abilities.detail, searcher.first.clone(), query)?
         {
@@ -46,38 +43,70 @@ pub fn ways_to(
     Ok(ways)
 }
 
-/// For each machine, whether it is on the graph's shortest way there, or works one that is.
-fn needs_of_nearest(
-    searcher: &Searcher,
+/// Ways to the place of a node.
+pub fn ways_to_site(
+    searcher: &mut Searcher,
     search: &Search,
-    ends: &[(NodeId, Option<usize>)],
-) -> Vec<bool> {
-    let (sites, reaches, causes) =
-        (&search.graph.sites, &searcher.stage.reaches, causes(&searcher.stage.level));
-    let (gates, paths) = (gates(searcher), shortest_paths(searcher, search));
-    let (mut is_needed, mut is_traced) = (vec![false; reaches.len()], vec![false; sites.len()]);
-    let nearest = ends.iter().min_by_key(|end| paths[search.site_of(end.0)].0);
-    let mut sites_left = Vec::from_iter(nearest.map(|end| search.site_of(end.0)));
-    let mut machines_left = Vec::from_iter(nearest.and_then(|end| end.1));
-    loop {
-        if let Some(machine) = machines_left.pop() {
-            if !std::mem::replace(&mut is_needed[machine], true) {
-                machines_left.extend(&causes[machine]);
-                sites_left.extend(site_for(searcher, search, machine));
+    node: NodeId,
+) -> Result<Vec<(Replay, Game)>, Cancelled> {
+    let place = search.graph.sites[search.site_of(node)].place;
+    ways_to(searcher, search, node, None, Query::until(&|outcome| outcome.end == End::At(place)))
+}
+
+/// What must be done to get to each place, as far as a search's graph tells.
+pub struct Needs<'a> {
+    search: &'a Search<'a>,
+    /// For each site, the cost from the start and the site before it.
+    paths: Vec<(u32, usize)>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn new(searcher: &Searcher, search: &'a Search<'a>) -> Self {
+        Self { search, paths: shortest_paths(searcher, search) }
+    }
+
+    pub fn cost_of(&self, site: usize) -> u32 {
+        self.paths[site].0
+    }
+
+    /// The exit that is nearest to the start, and the move that takes it.
+    pub fn nearest_exit(&self) -> Option<(usize, NodeId)> {
+        let exits = self.search.exits.iter().map(|(&exit, &node)| (exit, node));
+        exits.min_by_key(|exit| self.cost_of(self.search.site_of(exit.1)))
+    }
+
+    /// For each machine, whether it is on the shortest way to a site, is `machine`, or works one of those.
+    pub fn of(&self, searcher: &Searcher, site: usize, machine: Option<usize>) -> Vec<bool> {
+        let Self { search, paths } = self;
+        let (sites, reaches, causes) =
+            (&search.graph.sites, &searcher.stage.reaches, causes(&searcher.stage.level));
+        let gates = gates(searcher);
+        // Coming near a door is not going through it.
+        let extent = |gate: usize| {
+            searcher.stage.level.machines[gate].mover().map_or(reaches[gate], |mover| mover.range())
+        };
+        let (mut is_needed, mut is_traced) = (vec![false; reaches.len()], vec![false; sites.len()]);
+        let (mut sites_left, mut machines_left) = (vec![site], Vec::from_iter(machine));
+        loop {
+            if let Some(machine) = machines_left.pop() {
+                if !std::mem::replace(&mut is_needed[machine], true) {
+                    machines_left.extend(&causes[machine]);
+                    sites_left.extend(site_for(searcher, search, machine));
+                }
+            } else if let Some(site) = sites_left.pop() {
+                if !std::mem::replace(&mut is_traced[site], true) {
+                    let from = paths[site].1;
+                    let swept = swept(searcher, sites[from].feet, sites[site].feet);
+                    machines_left.extend(
+                        gates.iter().filter(|&&gate| {
+                            swept.iter().any(|space| extent(gate).touches(*space))
+                        }),
+                    );
+                    sites_left.push(from);
+                }
+            } else {
+                return is_needed;
             }
-        } else if let Some(site) = sites_left.pop() {
-            if !std::mem::replace(&mut is_traced[site], true) {
-                let from = paths[site].1;
-                let swept = swept(searcher, sites[from].feet, sites[site].feet);
-                machines_left.extend(
-                    gates
-                        .iter()
-                        .filter(|&&gate| swept.iter().any(|space| reaches[gate].touches(*space))),
-                );
-                sites_left.push(from);
-            }
-        } else {
-            return is_needed;
         }
     }
 }
@@ -97,13 +126,13 @@ fn gates(searcher: &Searcher) -> Vec<usize> {
 fn site_for(searcher: &Searcher, search: &Search, number: usize) -> Option<usize> {
     let (machine, reach) = (&searcher.stage.level.machines[number], searcher.stage.reaches[number]);
     let is_touched = searcher.roles.is_sensor[number] && !reach.is_empty();
-    let seen = search.changed_at.get(&number).map(|&site| site as usize);
+    let seen = search.changed_at.get(&number).map(|&node| search.site_of(node));
     let nearest = || search.graph.nearest(|feet| reach.distance_to(feet));
     (is_touched || machine.action.is_some()).then(|| seen.or_else(nearest))?
 }
 
 /// The space that a body passes through, with the floor under it.
-fn swept(searcher: &Searcher, from: DVec3, to: DVec3) -> [Bounds; 2] {
+pub fn swept(searcher: &Searcher, from: DVec3, to: DVec3) -> [Bounds; 2] {
     let settings = searcher.first.settings();
     let [from_box, to_box] = [from, to].map(|feet| searcher.inner_box(feet));
     if from.distance(to) < FAR {

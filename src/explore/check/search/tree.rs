@@ -80,7 +80,7 @@ impl SearchTree {
         id
     }
 
-    /// Notes that a game is gone on from in this novelty, before it has any children.
+    /// Notes that a game is gone on from for this reason, before it has any children.
     pub fn admit(&mut self, id: NodeId, novelty: Novelty) {
         let node = &mut self.nodes[id as usize];
         node.novelty = novelty;

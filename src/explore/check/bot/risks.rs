@@ -1,0 +1,108 @@
+//! Which lasting changes can shut a way. Any other only opens ways, so a game that has made it is at
+//! least as well off as one that has not.
+
+use glam::DVec3;
+
+use crate::games::machine::{Keys, Kind, Machine, Mover, Refired, Role, Switch};
+use crate::play::Stage;
+use crate::settings::Settings;
+
+/// Nobody stands on a top that has less than this share of the body's height over it.
+const LEAST_HEADROOM: f64 = 0.45;
+
+pub fn risky_machines(stage: &Stage, settings: &Settings) -> Vec<bool> {
+    let machines = &stage.level.machines;
+    let is_wasted = can_be_wasted(machines);
+    let locks = machines
+        .iter()
+        .enumerate()
+        .filter(|(number, it)| it.mover().is_none_or(|door| door.leaves[0] == *number));
+    let (mut wanted, mut contested) = (Keys::NONE, Keys::NONE);
+    for lock in locks.map(|(_, machine)| machine.lock()) {
+        contested = contested.with(lock.without(lock.without(wanted)));
+        wanted = wanted.with(lock);
+    }
+    let mut is_removed = vec![false; machines.len()];
+    let removals = machines.iter().flat_map(|machine| &machine.links).filter(|link| link.removes);
+    removals.flat_map(|link| link.machines.iter()).for_each(|&target| is_removed[target] = true);
+    let is_risky = |(number, machine): (usize, &Machine)| {
+        let is_floor = |mover| has_room_on_top(stage, mover, settings);
+        let by_kind = match &machine.kind {
+            Kind::Mover(mover) => match mover.role {
+                Role::Door { toggle, .. } => {
+                    toggle
+                        || !goes_into_wall(stage, mover)
+                        || is_floor(mover)
+                        || (is_removed[number] && !machine.links.is_empty())
+                }
+                Role::Wall { .. } => machine.switch != Switch::Never || is_floor(mover),
+                Role::Button { toggle, .. } => toggle || is_removed[number],
+                _ => true,
+            },
+            Kind::Gate { .. } | Kind::Timer { .. } | Kind::Hurt { .. } | Kind::JumpPad { .. } => {
+                true
+            }
+            Kind::Item(_) | Kind::Monster(_) => is_removed[number],
+            _ => is_removed[number] || machine.switch != Switch::Never,
+        };
+        by_kind
+            || machine.lock().without(contested) != machine.lock()
+            || (machine.fires_once() && is_wasted[number])
+    };
+    machines.iter().enumerate().map(is_risky).collect()
+}
+
+/// For each machine, whether what it fires may pass, or come to nothing at the wrong time.
+fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
+    let passes = |machine: &Machine| {
+        machine.master.game.is_some()
+            || machine.switch == Switch::Toggle
+            || match &machine.kind {
+                Kind::Mover(mover) => match mover.role {
+                    Role::Lift { is_remote, .. } => is_remote,
+                    Role::Train { refired, .. } => refired != Refired::Nothing,
+                    _ => !machine.fires_once(),
+                },
+                Kind::Teleporter { .. }
+                | Kind::JumpPad { .. }
+                | Kind::KeyTrigger(_)
+                | Kind::Gate { .. }
+                | Kind::Timer { .. }
+                | Kind::Lightning { .. } => true,
+                _ => false,
+            }
+    };
+    let mut is_wasted = vec![false; machines.len()];
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for (number, machine) in machines.iter().enumerate() {
+            let mut targets = machine
+                .links
+                .iter()
+                .filter(|link| !link.removes)
+                .flat_map(|link| link.machines.iter());
+            // One that fires only once answers for its own targets.
+            let wastes = |&target: &usize| {
+                passes(&machines[target]) || (is_wasted[target] && !machines[target].fires_once())
+            };
+            if !is_wasted[number] && targets.any(wastes) {
+                is_wasted[number] = true;
+                has_grown = true;
+            }
+        }
+    }
+    is_wasted
+}
+
+/// Whether a door is built shut, and its middle ends up behind a surface.
+fn goes_into_wall(stage: &Stage, door: &Mover) -> bool {
+    let (direction, length) = door.offset_at(door.stops.len() - 1).normalize_and_length();
+    door.hinge.is_none()
+        && door.open_stop() > 0
+        && stage.index().is_blocked(door.bounds.centre(), direction, length)
+}
+
+fn has_room_on_top(stage: &Stage, mover: &Mover, settings: &Settings) -> bool {
+    let reach = mover.bounds.size().y / 2.0 + LEAST_HEADROOM * settings.height;
+    !stage.index().is_blocked(mover.bounds.centre(), DVec3::Y, reach)
+}

@@ -1,0 +1,308 @@
+//! The gap, ledge or narrow place between where the body has been and where it should get to.
+//! A second search spreads from the target, and the triangles between the two are measured.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::doors::waiting;
+use super::report::{Blocker, BlockerKind};
+use super::wording::{in_full, length, thing_of};
+use crate::explore::check::bot::{Abilities, Detail, Place, Posture};
+use crate::explore::check::search::{
+    Cancelled, PlaceGraph, Query, Search, SearchEnd, Searcher, Site, reached_from,
+};
+use crate::games::machine::{Fluid, Kind, Role};
+use crate::geometry::{Bounds, TriangleIndex};
+use crate::level::units::FileUnits;
+
+/// An obstacle more than this many times what the body can manage is no way that was meant.
+const FAR_FETCHED: f64 = 6.0;
+/// Each place on the far side is paired with this many on the near side.
+const PARTNERS: usize = 12;
+/// So many pairs are tried for a clear line, and so many clear lines are measured.
+const MOST_PAIRS: usize = 40_000;
+const MOST_LINES: usize = 80;
+/// In body widths: the spacing of the rays that measure a gap, and a narrow place.
+const GAP_SAMPLE: f64 = 0.004;
+const NARROW_SAMPLE: f64 = 0.1;
+
+struct Obstacle {
+    kind: BlockerKind,
+    from: DVec3,
+    to: DVec3,
+    at: DVec3,
+    size: f64,
+    limit: f64,
+    /// Whether a narrow place is too low, and not too thin.
+    is_low: bool,
+}
+
+impl Obstacle {
+    /// How many times too much it is.
+    fn excess(&self) -> f64 {
+        (self.size / self.limit).max(self.limit / self.size)
+    }
+}
+
+/// `open` is the graph of a search with all doors open.
+pub fn obstacle_before(
+    searcher: &mut Searcher,
+    search: &Search,
+    open: &PlaceGraph,
+    target: usize,
+    limit: u64,
+) -> Result<Option<(Blocker, String)>, Cancelled> {
+    let (abilities, reach) = (searcher.abilities(Detail::Coarse), searcher.stage.reaches[target]);
+    let mut game = searcher.first.clone();
+    game.hold_doors_open(true);
+    game.ignores_exits = true;
+    let feet = reach.centre().with_y(reach.min.y);
+    if !searcher.workers.with_worker(|scene, worker| game.drop_at(scene, &mut worker.work, feet))? {
+        return Ok(None);
+    }
+    let (beyond, end) =
+        searcher.search(Detail::Coarse, game, Query { limit, ..Query::default() })?;
+    searcher.is_complete &= end != SearchEnd::Limit;
+    let leads_to_target = reached_from([0], &beyond.graph.backward(|_, _| true));
+    let is_standing = |site: &&Site| site.place.posture == Posture::Standing;
+    let is_known = |site: &&Site| {
+        open.find(site.place)
+            .or(search.graph.find(Place::at(site.feet, Posture::Standing, &search.abilities)))
+            .is_some()
+    };
+    let far = beyond
+        .graph
+        .sites
+        .iter()
+        .zip(leads_to_target)
+        .filter(|it| it.1)
+        .map(|it| it.0)
+        .filter(is_standing)
+        .filter(|site| !is_known(site));
+    let near = Vec::from_iter(
+        search.graph.sites.iter().chain(&open.sites).filter(is_standing).map(|site| site.feet),
+    );
+    let index = searcher.stage.index();
+    let lines = likely_pairs(&near, far.map(|site| site.feet), &abilities)
+        .into_iter()
+        .filter(|&[from, to]| is_clear(index, from, to, &abilities));
+    let lines = Vec::from_iter(lines.take(MOST_LINES));
+    let obstacles = lines.iter().filter_map(|&[from, to]| measure(index, from, to, &abilities));
+    let least = obstacles.min_by(|a, b| a.excess().total_cmp(&b.excess()));
+    let hazard = lines.first().and_then(|&[from, to]| hazard_between(searcher, from, to));
+    Ok(least.map(|obstacle| describe(searcher, search, &obstacle)).or(hazard))
+}
+
+/// The easiest first.
+fn likely_pairs(
+    near: &[DVec3],
+    far: impl Iterator<Item = DVec3>,
+    abilities: &Abilities,
+) -> Vec<[DVec3; 2]> {
+    let (ledge, gap) = (abilities.highest_ledge(), abilities.widest_gap(0.0));
+    let by_effort = |a: &(f64, [DVec3; 2]), b: &(f64, [DVec3; 2])| a.0.total_cmp(&b.0);
+    let mut pairs = Vec::new();
+    for to in far {
+        let effort = |from: DVec3| {
+            from.xz().distance(to.xz()) / gap
+                + (to.y - from.y).max(0.0) / ledge
+                + (from.y - to.y).max(0.0) / gap
+        };
+        let mut own = Vec::from_iter(
+            near.iter().map(|&from| (effort(from), [from, to])).filter(|pair| pair.0 < FAR_FETCHED),
+        );
+        if own.len() > PARTNERS {
+            own.select_nth_unstable_by(PARTNERS, by_effort);
+        }
+        pairs.extend(own.into_iter().take(PARTNERS));
+    }
+    pairs.sort_by(by_effort);
+    pairs.into_iter().take(MOST_PAIRS).map(|pair| pair.1).collect()
+}
+
+/// The ends of a level line from one to the other, at the height of the higher one's knees.
+fn knee_line(from: DVec3, to: DVec3, abilities: &Abilities) -> [DVec3; 2] {
+    [from, to].map(|end| end.with_y(from.y.max(to.y) + abilities.step))
+}
+
+fn is_clear(index: &TriangleIndex, from: DVec3, to: DVec3, abilities: &Abilities) -> bool {
+    let ([start, end], knees) = (knee_line(from, to, abilities), DVec3::Y * abilities.step);
+    [from + knees, start, end, to + knees].windows(2).all(|ends| {
+        let (direction, distance) = (ends[1] - ends[0]).normalize_and_length();
+        distance == 0.0 || !index.is_blocked(ends[0], direction, distance)
+    })
+}
+
+fn measure(
+    index: &TriangleIndex,
+    from: DVec3,
+    to: DVec3,
+    abilities: &Abilities,
+) -> Option<Obstacle> {
+    let ([start, end], rise) = (knee_line(from, to, abilities), to.y - from.y);
+    let (direction, distance) = (end - start).normalize_and_length();
+    let obstacle =
+        |kind, at, size, limit| Obstacle { kind, from, to, at, size, limit, is_low: false };
+    // Levels are built along the axes, and a slanted line would make a gap too wide.
+    let axis = DVec3::AXES[direction.abs().max_position()];
+    let axis = axis * axis.dot(direction).signum();
+    let gaps = [direction, axis]
+        .map(|way| gap_along(index, start, way, distance, start.y - from.y.min(to.y), abilities));
+    let gap = gaps.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
+    if rise > abilities.highest_ledge() {
+        return Some(obstacle(BlockerKind::Ledge, to, rise, abilities.highest_ledge()));
+    }
+    if let Some((size, middle)) = gap.filter(|gap| gap.0 > abilities.widest_gap(rise)) {
+        return Some(obstacle(
+            BlockerKind::Gap,
+            middle.with_y(from.y),
+            size,
+            abilities.widest_gap(rise),
+        ));
+    }
+    let room = |point: DVec3, way: DVec3| {
+        [way, -way]
+            .map(|way| {
+                index
+                    .cast(point, way, 2.0 * abilities.height)
+                    .map_or(f64::MAX / 2.0, |hit| hit.distance)
+            })
+            .iter()
+            .sum::<f64>()
+    };
+    let spacing = NARROW_SAMPLE * abilities.width;
+    let points = (0..=(distance / spacing) as u32)
+        .map(|number| start + direction * spacing * f64::from(number));
+    let narrows = points.flat_map(|point| {
+        let thin = obstacle(
+            BlockerKind::Narrow,
+            point,
+            room(point, axis.cross(DVec3::Y)),
+            abilities.width,
+        );
+        [
+            thin,
+            Obstacle {
+                is_low: true,
+                ..obstacle(BlockerKind::Narrow, point, room(point, DVec3::Y), abilities.lowest)
+            },
+        ]
+    });
+    // The layers round each wall by up to a cell.
+    narrows
+        .filter(|it| it.size < it.limit + abilities.cell)
+        .min_by(|a, b| (a.size / a.limit).total_cmp(&(b.size / b.limit)))
+}
+
+/// The length and the middle of the first stretch of a line that has no floor within `depth`, and ends.
+fn gap_along(
+    index: &TriangleIndex,
+    start: DVec3,
+    way: DVec3,
+    distance: f64,
+    depth: f64,
+    abilities: &Abilities,
+) -> Option<(f64, DVec3)> {
+    // A body can stand with its middle past an edge.
+    let (start, spacing) = (start - way * abilities.width / 2.0, GAP_SAMPLE * abilities.width);
+    let has_floor = |&number: &u32| {
+        index.is_blocked(
+            start + way * spacing * f64::from(number),
+            DVec3::NEG_Y,
+            depth + abilities.step,
+        )
+    };
+    let (on_foot, last) =
+        ((abilities.width / spacing) as u32, ((distance + abilities.width) / spacing) as u32);
+    // With no floor of the level's at an end, the body stands on a mover there.
+    let near = (0..=on_foot).find(has_floor).unwrap_or(on_foot / 2);
+    let edge = (near..=last).find(|number| !has_floor(number))?;
+    let far_edge = (edge..=last).find(has_floor).unwrap_or(last - on_foot / 2);
+    let (edge, far_edge) = (f64::from(edge), f64::from(far_edge));
+    Some(((far_edge - edge) * spacing, start + way * spacing * edge.midpoint(far_edge)))
+}
+
+fn hazard_between(searcher: &Searcher, from: DVec3, to: DVec3) -> Option<(Blocker, String)> {
+    let (level, space) =
+        (&searcher.stage.level, searcher.inner_box(from).union(searcher.inner_box(to)));
+    let hurts = |&number: &usize| {
+        matches!(level.machines[number].kind, Kind::Hurt { .. })
+            && searcher.stage.reaches[number].touches(space)
+    };
+    if let Some(thing) =
+        (0..level.machines.len()).find(hurts).and_then(|number| thing_of(level, number))
+    {
+        return Some((
+            Blocker::by(BlockerKind::Hazard, thing),
+            format!("{} kills you on the way", in_full(level, thing)),
+        ));
+    }
+    let pool = level
+        .scenario
+        .liquids
+        .iter()
+        .find(|pool| pool.fluid != Fluid::Water && pool.volume.bounds.touches(space))?;
+    let name = if pool.fluid == Fluid::Lava { "lava" } else { "slime" };
+    Some((
+        Blocker::at(BlockerKind::Hazard, from),
+        format!("the {name} at ({}) kills you on the way", FileUnits::of(level).place(from)),
+    ))
+}
+
+fn describe(searcher: &Searcher, search: &Search, obstacle: &Obstacle) -> (Blocker, String) {
+    let (level, &Obstacle { kind, from, to, at, size, limit, is_low }) =
+        (&searcher.stage.level, obstacle);
+    let measured = |blocker| Blocker { size: Some(size), limit: Some(limit), ..blocker };
+    let (place, too_much, most) = (
+        FileUnits::of(level).place(at),
+        length(level, size, f64::round),
+        length(level, limit, f64::floor),
+    );
+    let text = match kind {
+        BlockerKind::Gap => format!("a gap of {too_much} at ({place}); you can jump {most}"),
+        BlockerKind::Ledge => format!("a ledge of {too_much} at ({place}); you can climb {most}"),
+        _ => {
+            let (side, least) =
+                (if is_low { "high" } else { "wide" }, length(level, limit, f64::round));
+            format!("an opening {too_much} {side} at ({place}); you need more than {least}")
+        }
+    };
+    let width = searcher.abilities(Detail::Coarse).width;
+    let space = Bounds::of([from, to]).grown(DVec3::splat(width / 2.0));
+    let movers =
+        level.machines.iter().enumerate().filter_map(|(number, machine)| {
+            Some((number, machine.mover()?, thing_of(level, number)?))
+        });
+    for (number, mover, thing) in
+        movers.filter(|it| kind != BlockerKind::Narrow && it.1.range().touches(space))
+    {
+        let is_lift = matches!(mover.role, Role::Lift { .. } | Role::TwoWayLift { .. });
+        let by = measured(Blocker::by(
+            if level.machines[number].is_door() { BlockerKind::Door } else { BlockerKind::Lift },
+            thing,
+        ));
+        let (name, top) = (in_full(level, thing), mover.range().max.y);
+        if thing.name.is_some()
+            && !search.graph.has_moved(number)
+            && !matches!(mover.role, Role::Button { .. } | Role::Wall { .. })
+        {
+            return (
+                by,
+                format!(
+                    "{text}; {name} would take you there, but {}",
+                    waiting(level, search, number)
+                ),
+            );
+        }
+        if is_lift && kind == BlockerKind::Ledge {
+            let short = to.y - top;
+            return (
+                Blocker { size: Some(short), ..by },
+                format!(
+                    "{name} stops {} short; you can climb {most}",
+                    length(level, short, f64::round)
+                ),
+            );
+        }
+    }
+    (measured(Blocker::at(kind, at)), text)
+}

@@ -1,0 +1,29 @@
+//! How findings name entities and lengths.
+
+use crate::formats::Format;
+use crate::games::machine::Thing;
+use crate::level::Level;
+use crate::level::units::FileUnits;
+
+pub fn thing_of(level: &Level, machine: usize) -> Option<&Thing> {
+    level.scenario.thing(level.machines[machine].entity)
+}
+
+pub fn name_and_place(level: &Level, thing: &Thing) -> String {
+    format!("{} at ({})", thing.classname, FileUnits::of(level).place(thing.at))
+}
+
+/// With its class, place and line.
+pub fn in_full(level: &Level, thing: &Thing) -> String {
+    format!("{} on line {}", name_and_place(level, thing), thing.line)
+}
+
+pub fn machine_in_full(level: &Level, machine: usize) -> String {
+    thing_of(level, machine).map_or("an entity".into(), |thing| in_full(level, thing))
+}
+
+/// In the file's units; in a map, made a whole number by `round`.
+pub fn length(level: &Level, metres: f64, round: fn(f64) -> f64) -> String {
+    let whole = round(metres / level.scale) * level.scale;
+    FileUnits::of(level).length(if level.format == Format::Map { whole } else { metres })
+}

@@ -1,0 +1,138 @@
+//! Which of a map's entities are misspelt, and which are left out of the simulation.
+
+use std::collections::{HashMap, HashSet};
+
+use super::definition::GameDef;
+use super::detect::GAMES;
+use super::machine::{NotSimulated, Thing};
+use super::places::Named;
+use super::wiring::faults::may_name_entity;
+use crate::formats::map::entity::{Entity, plain};
+
+/// The harmless classes that every game or its compilers have.
+const COMMON: &str = "func_detail func_detail_fence func_detail_illusionary func_detail_wall func_group \
+    func_ladder info_notnull info_null info_player_deathmatch info_player_start light misc_external_map \
+    misc_model path_corner trigger_ladder worldspawn";
+/// A class that begins like this is harmless, even if it is a mod's.
+const HARMLESS_STARTS: [&str; 6] =
+    ["light", "ambient_", "info_player", "func_detail", "func_illusionary", "_"];
+/// From this many letters on, a class with two wrong ones is still a near miss.
+const LONG_CLASS: usize = 18;
+/// Only this many unknown classes are compared with the known ones.
+const MOST_COMPARED: usize = 1000;
+
+pub struct KnownClasses {
+    own: Vec<&'static str>,
+    /// Those of all the games, since mods borrow.
+    any: HashSet<&'static str>,
+    harmless: HashSet<&'static str>,
+    near_misses: HashMap<String, Option<&'static str>>,
+}
+
+impl KnownClasses {
+    pub fn of(game: &dyn GameDef) -> Self {
+        let all_of = |game: &dyn GameDef| {
+            [game.classes().acting, game.classes().harmless, COMMON]
+                .into_iter()
+                .flat_map(str::split_whitespace)
+        };
+        let harmless = GAMES.map(|game| game.classes().harmless).into_iter().chain([COMMON]);
+        Self {
+            own: all_of(game).collect(),
+            any: GAMES.into_iter().flat_map(all_of).collect(),
+            harmless: harmless.flat_map(str::split_whitespace).collect(),
+            near_misses: HashMap::new(),
+        }
+    }
+
+    /// The class that an unknown one is a slip of the keys away from.
+    pub fn meant_by(&mut self, class: &str) -> Option<&'static str> {
+        if !self.any.contains(class) && self.near_misses.len() < MOST_COMPARED {
+            let nearest = || self.own.iter().copied().find(|known| is_near_miss(class, known));
+            self.near_misses.entry(class.into()).or_insert_with(nearest);
+        }
+        *self.near_misses.get(class)?
+    }
+
+    pub fn has(&self, class: &str) -> bool {
+        self.any.contains(class)
+    }
+
+    pub fn is_harmless(&self, class: &str) -> bool {
+        self.harmless.contains(class)
+            || HARMLESS_STARTS.iter().any(|start| class.starts_with(start))
+    }
+
+    /// The entities and keys that could open or shut a way, and do nothing here.
+    pub fn not_simulated(
+        &self,
+        entities: &[Entity],
+        things: &[Thing],
+        named: &Named,
+        game: &dyn GameDef,
+    ) -> Vec<NotSimulated> {
+        let machines_named = |name: &str| {
+            let places = named.places(name).cloned().unwrap_or_default();
+            Vec::from_iter(
+                places
+                    .iter()
+                    .map(|&place| &things[place])
+                    .filter(|it| it.machine.is_some())
+                    .map(|it| it.entity),
+            )
+        };
+        let left_out = |(entity, thing): (&Entity, &Thing)| {
+            let aims = game.aims(entity);
+            let is_followed = |key: &str| {
+                let is_aim = aims.iter().any(|aim| aim.key.eq_ignore_ascii_case(key));
+                // What a harmless entity points at, it only shines on or walks to.
+                if thing.machine.is_some() {
+                    is_aim
+                } else {
+                    self.is_harmless(&entity.class) && key != "pathtarget"
+                }
+            };
+            let strays = entity.keys.iter().filter(|(key, value, _)| {
+                may_name_entity(key, value)
+                    && !is_followed(key.trim())
+                    && !machines_named(value.trim()).is_empty()
+            });
+            let strays = Vec::from_iter(strays);
+            let key = if thing.machine.is_some() || self.is_harmless(&entity.class) {
+                Some(plain(
+                    game.ignored_key(entity, named).or(strays.first().map(|stray| stray.0))?,
+                ))
+            } else if !entity.is_point() || entity.is_named() || !strays.is_empty() {
+                None
+            } else {
+                return None;
+            };
+            let names = strays.iter().flat_map(|stray| machines_named(stray.1.trim())).collect();
+            Some(NotSimulated {
+                entity: thing.entity,
+                line: thing.line,
+                classname: thing.classname.to_string(),
+                key,
+                names,
+            })
+        };
+        entities.iter().zip(things).filter_map(left_out).collect()
+    }
+}
+
+fn is_near_miss(class: &str, known: &str) -> bool {
+    let unnumbered = |class: &str| class.replace(|letter: char| letter.is_ascii_digit(), "");
+    let rhyme = |class: &str| {
+        class
+            .rsplit_once('_')
+            .map(|(start, word)| (start.len(), String::from_iter(word.chars().skip(1))))
+    };
+    let most = if known.len() < LONG_CLASS { 1 } else { 2 };
+    // Mods number their variants, and `func_fall` is another word than `func_wall`.
+    class.len().abs_diff(known.len()) <= most
+        && strsim::osa_distance(class, known) <= most
+        && unnumbered(class) != unnumbered(known)
+        && !(rhyme(class).is_some()
+            && rhyme(class) == rhyme(known)
+            && class.split('_').next() == known.split('_').next())
+}

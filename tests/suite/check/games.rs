@@ -1,0 +1,214 @@
+//! Rules of single games on which a verdict hangs.
+
+use glam::DVec3;
+use zwalk::internals::{Event, FindingKind, Options, quick_check};
+
+use super::{assert_finished, assert_stopped, exit_at, kinds, level, shelved};
+use crate::support::Rig;
+use crate::support::maps::{across, brush, entity, hall};
+
+fn for_game(game: &str, map: String) -> String {
+    let map = if game == "Half-Life" { map.replace("\"0 0 24", "\"0 0 36") } else { map };
+    format!("// Game: {game}\n{map}")
+}
+
+fn door(x: i32, keys: &str) -> String {
+    entity(
+        "func_door",
+        &format!("angle=-1;speed=2000;{keys}"),
+        &across([x, x + 16], [0, 384], "wall"),
+    )
+}
+
+fn pad(keys: &str) -> String {
+    entity("trigger_once", keys, &across([60, 76], [0, 384], "trigger"))
+}
+
+/// Where the feet end under game rules, in map units with Z up, and whether the body died.
+fn walk(game: &str, world: &str, entities: &[String], route: &str) -> (DVec3, bool) {
+    let (level, rig) = (level(for_game(game, hall(world, entities))), &mut Rig::new());
+    let settings = level.settings(&Options::default().for_check()).unwrap().0;
+    let (mut world, mut has_died) = (rig.world(level, settings, None), false);
+    rig.walk(&mut world, route, |world| has_died |= world.game.event() == Some(Event::Death));
+    let feet = world.game.feet() * 32.0;
+    (DVec3::new(feet.x, -feet.z, feet.y), has_died)
+}
+
+#[test]
+fn ways_that_the_games_have_are_found() {
+    let (gate, rig) = (door(440, "wait=-1;targetname=gate"), &mut Rig::new());
+    let glass = brush([200, 90, 0], [300, 94, 384], "wall")
+        + &brush([200, 94, 0], [204, 128, 384], "wall")
+        + &brush([296, 94, 0], [300, 128, 384], "wall");
+    let hidden = entity(
+        "func_button",
+        "spawnflags=1;wait=-1;target=gate",
+        &brush([240, 100, 30], [260, 108, 50], "wall"),
+    );
+    let key_trigger = entity("trigger_key", "targetname=lock;item=key_pass;target=GATE", "")
+        + &entity("trigger_multiple", "target=Lock", &across([400, 430], [0, 64], "trigger"));
+    let cases = [
+        ("Half-Life", "", door(200, "wait=1;netname=gate")),
+        (
+            "Half-Life",
+            "",
+            pad("target=c") + &entity("game_counter", "targetname=c;health=1;target=gate", ""),
+        ),
+        ("Half-Life", &glass, hidden),
+        ("Quake 2", "", entity("monster_tank", "origin=200 0 16;item=key_pass", "") + &key_trigger),
+        (
+            "Quake 2",
+            "",
+            entity("monster_tank", "origin=200 0 16;item=item_quad;itemtarget=gate", ""),
+        ),
+    ];
+    for (game, world, opener) in cases {
+        let report = assert_finished(
+            rig,
+            level(for_game(game, hall(world, &[opener.clone(), gate.clone(), exit_at(540, 0)]))),
+        );
+        assert_eq!(
+            (kinds(&report), report.notes.len(), report.not_simulated.len()),
+            (vec![], 0, 0),
+            "{opener}"
+        );
+    }
+    let stays_open = hall("", &[pad("target=gate"), door(440, "targetname=gate"), exit_at(540, 0)]);
+    assert_finished(rig, level(for_game("Half-Life", stays_open)));
+}
+
+#[test]
+fn a_button_that_comes_back_turns_its_multisource_off() {
+    let map = |wait| {
+        let button = entity(
+            "func_button",
+            &format!("spawnflags=1;wait={wait};target=m"),
+            &brush([-64, 0, 30], [-60, 16, 46], "wall"),
+        );
+        for_game(
+            "Half-Life",
+            hall(
+                "",
+                &[
+                    button,
+                    entity("multisource", "targetname=m", ""),
+                    door(500, "wait=-1;master=m"),
+                    exit_at(540, 0),
+                ],
+            ),
+        )
+    };
+    let rig = &mut Rig::new();
+    assert_finished(rig, level(map(4.0)));
+    assert_stopped(rig, map(0.5), "is locked by multisource");
+}
+
+#[test]
+fn a_train_that_jumps_leaves_its_rider_behind() {
+    let map = |flags| {
+        let corner = |name, x, keys: &str| {
+            entity("path_corner", &format!("targetname={name};origin={x} -32 184;{keys}"), "")
+        };
+        let corners = corner("a", 64, "target=b;wait=2")
+            + &corner("b", 70, "target=c")
+            + &corner("c", 400, &format!("target=d;spawnflags={flags}"))
+            + &corner("d", 416, "target=a;wait=2");
+        let train = entity("func_train", "target=d", &brush([0, 0, 0], [64, 64, 16], "wall"));
+        for_game(
+            "Quake 2",
+            shelved(
+                &across([480, 576], [0, 200], "wall"),
+                &[
+                    train,
+                    corners.replace("target\" \"a", "target\" \"e")
+                        + &corner("e", 64, &format!("target=a;spawnflags={flags}")),
+                    exit_at(540, 200),
+                ],
+            ),
+        )
+    };
+    let rig = &mut Rig::new();
+    assert_finished(rig, level(map(0)));
+    assert_stopped(rig, map(1), "a gap of");
+}
+
+#[test]
+fn half_lifes_slime_and_quake_3s_target_kill_kill_at_once() {
+    assert!(walk("Half-Life", &across([-64, 64], [0, 8], "!slime"), &[], "1 0 0").1);
+    let kill = entity("trigger_multiple", "target=k", &across([60, 76], [0, 64], "trigger"))
+        + &entity("target_kill", "targetname=k", "");
+    assert!(walk("Quake 3", "", &[kill], "0.5 10 0").1);
+}
+
+#[test]
+fn what_the_compilers_leave_out_neither_blocks_nor_seals() {
+    let wall = |texture| across([200, 216], [0, 384], texture);
+    let cases = [
+        (String::new(), entity("func_detail", "zhlt_noclip=1", &wall("wall"))),
+        (wall("skip"), String::new()),
+        (wall("wall").replacen("wall", "noclip", 1), String::new()),
+    ];
+    for (world, detail) in cases {
+        assert!(walk("Half-Life", &world, &[detail], "3 10 0").0.x > 550.0, "{world}");
+    }
+    let end = brush([576, -144, 0], [592, 144, 384], "wall");
+    let sealed_by = |keys| {
+        kinds(&quick_check(
+            &level(hall("", &[]).replace(&end, "") + &entity("func_group", keys, &end)),
+            &[],
+        ))
+    };
+    assert_eq!([sealed_by(""), sealed_by("_omitbrushes=1")], [vec![], vec![FindingKind::Leak]]);
+}
+
+#[test]
+fn movers_go_as_far_and_as_fast_as_in_their_games() {
+    let floor = brush([-32, -32, -7], [32, 32, 1], "wall");
+    let corners = entity("path_corner", "targetname=a;target=b;origin=0 0 -3;speed=400", "")
+        + &entity("path_corner", "targetname=b;origin=500 0 -3;wait=-1", "");
+    let x = walk(
+        "Half-Life",
+        "",
+        &[entity("func_train", "target=a;speed=50", &floor), corners],
+        "1 0 0",
+    )
+    .0
+    .x;
+    assert!((370.0..=400.0).contains(&x), "{x}");
+    let diagonal = entity(
+        "func_door",
+        "angle=135;wait=-1;speed=2000;targetname=d",
+        &brush([256, -64, 0], [384, 64, 160], "wall"),
+    );
+    let passes = |game| walk(game, "", &[pad("target=d"), diagonal.clone()], "3 10 0").0.x > 550.0;
+    assert_eq!([passes("Quake"), passes("Quake 2")], [false, true]);
+    let sunk = entity(
+        "func_door",
+        "angle=-2;wait=-1;speed=2000;distance=64",
+        &across([200, 400], [-100, 96], "wall"),
+    );
+    assert_eq!(walk("Quake", "", &[sunk], "0.7 10 0\n0.5 5 0 jump\n1 0 0").0.z.round(), 32.0);
+    let lift =
+        entity("func_plat", "targetname=p;height=96", &brush([-48, -48, 88], [48, 48, 96], "wall"));
+    let always = entity("trigger_always", "target=p", "");
+    let top = |entities: &[String]| walk("Quake 3", "", entities, "3 0 0").0.z.round();
+    assert_eq!([top(std::slice::from_ref(&lift)), top(&[lift, always])], [0.0, 96.0]);
+}
+
+#[test]
+fn a_held_jump_does_not_bounce() {
+    let held = "0.2 0 0\n".to_owned() + &"0.0167 0 0 jump\n".repeat(60);
+    assert_eq!(walk("Quake", "", &[], &held).0.z.round(), 0.0);
+    assert!(walk("Quake", "", &[], &(held + "0.1 0 0\n0.3 0 0 jump")).0.z > 40.0);
+}
+
+#[test]
+fn a_crouched_player_climbs_at_a_third_of_the_speed_into_a_vent() {
+    let vent = across([100, 576], [0, 128], "wall") + &across([100, 576], [168, 384], "wall");
+    let ladder = [entity("func_ladder", "", &brush([96, -16, 0], [100, 16, 128], "aaatrigger"))];
+    let after = |seconds| {
+        walk("Half-Life", &vent, &ladder, &format!("0.6 5 0 crouch\n{seconds} 5 0 crouch")).0
+    };
+    assert!((after(1.5).z - after(0.5).z - 66.6).abs() < 2.0, "{} {}", after(0.5), after(1.5));
+    assert!(after(4.0).x > 150.0, "{}", after(4.0));
+}
