@@ -211,17 +211,18 @@ impl Puzzle {
             );
         }
         for (number, switch) in self.switches.iter().enumerate() {
+            // Far enough from the walls that a key cannot be taken through one.
             let slot =
                 self.switches[..number].iter().filter(|other| other.room == switch.room).count()
                     as i32;
             let ([x, y], floor) = (corner(switch.room), self.floors[switch.room]);
-            let [x, y] = [x + slot % 2 * (ROOM - 40), y + slot / 2 * (ROOM - 40)];
+            let [x, y] = [x + slot % 2 * (ROOM - 48), y + slot / 2 * (ROOM - 48)];
             let target = switch.fires.map(|door| format!("target=door{door}")).unwrap_or_default();
-            let pad = block([x + 12, y + 12], [16; 2], [floor, floor + 32], "trigger");
+            let pad = block([x + 16, y + 16], [16; 2], [floor, floor + 32], "trigger");
             entities += &match switch.key {
                 Some(key) => entity(
                     &format!("item_key{}", key + 1),
-                    &format!("origin={} {} {};{target}", x + 20, y + 20, floor + 24),
+                    &format!("origin={} {} {};{target}", x + 24, y + 24, floor + 24),
                     "",
                 ),
                 None => entity(

@@ -1,5 +1,7 @@
 //! Places that a body cannot leave, and places where it leaves the level.
 
+use std::collections::BTreeSet;
+
 use glam::DVec3;
 
 use super::report::{Finding, FindingKind, Report};
@@ -203,7 +205,12 @@ fn add_trap(
     report: &mut Report,
 ) {
     (0..LINGER).for_each(|_| way_in.route.push(Cue::Walk(Wish::default())));
-    let count = |posture| inside.sites_where(|site| site.place.posture == posture).len() as f64;
+    // Places that lie over one another count once.
+    let count = |posture| {
+        let places =
+            inside.sites.iter().map(|site| site.place).filter(|place| place.posture == posture);
+        BTreeSet::from_iter(places.map(|place| [place.cell.x, place.cell.z])).len() as f64
+    };
     let area_of = |posture| {
         count(posture) * Place::size(posture, &searcher.abilities(Detail::Fine)).x.powi(2)
     };
