@@ -44,7 +44,9 @@ pub fn draw(report: &Report, world: &World, frame: &mut Frame) {
     for finding in &report.findings {
         let (at, colour) = (DVec3::from(finding.pos), colour_of(finding.kind));
         // From inside, the post would tint the whole view.
-        if at.distance(world.feet()) < width {
+        let is_at_eye =
+            at.with_y(frame.view.eye.y.clamp(at.y, at.y + height)).distance(frame.view.eye) < width;
+        if at.distance(world.feet()) < width || is_at_eye {
             continue;
         }
         frame.marks.tube(at, width / 4.0, height, paint(colour, 0.5));

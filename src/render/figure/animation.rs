@@ -240,7 +240,10 @@ impl Animator {
     fn floor_near(&self, body: &BodyState, place: DVec3) -> f64 {
         let floor =
             (body.floor)(place.with_y(self.body.y) * self.scale).map(|floor| floor / self.scale);
-        floor.filter(|floor| (floor - self.body.y).abs() < FOOT_RANGE).unwrap_or(self.body.y)
+        // On the way down, the tread that a foot is swinging to is farther below than that.
+        let descent = 1.5 * (-self.slope).max(0.0) * (place - self.body).with_y(0.0).length();
+        let range = self.body.y - FOOT_RANGE - descent..self.body.y + FOOT_RANGE;
+        floor.filter(|floor| range.contains(floor)).unwrap_or(self.body.y)
     }
 
     /// A foot near `place`, on the higher tread if it would lie across two.
@@ -475,7 +478,10 @@ mod tests {
                     assert!(
                         [HEEL, TOE]
                             .iter()
-                            .any(|&end| floor(foot.place + end) == Some(foot.place.y))
+                            .any(|&end| (floor(foot.place + end).unwrap() - foot.place.y).abs()
+                                < 1e-9),
+                        "{speed} m/s, {rise}, tick {tick}: at {}",
+                        foot.place
                     );
                     planted += 1;
                 }
