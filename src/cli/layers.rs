@@ -97,7 +97,8 @@ fn write_pictures(
 
 fn coarsened(options: &Options, tiles: Streamer) -> Result<Streamer, Failure> {
     let scene = tiles.scene();
-    let size = scene.stage.level.bounds.size().xz();
+    // Scenery that does not block is in no picture, however far it reaches.
+    let size = scene.stage.index().bounds().size().xz();
     let cell = (size.max_element() / MAX_SIDE)
         .max((size.element_product() * scene.level().count() as f64 / MAX_PIXELS).sqrt());
     if cell <= scene.settings.cell {
