@@ -118,6 +118,12 @@ impl App {
         if let Err(failure) = self.run_session() {
             self.panel.messages.alert(Topic::Refusal, format_args!("Refused: {failure}"));
         }
+        if let Some(session) = self.session.as_ref().filter(|_| self.levels.opening.is_none())
+            && let Some(tour) = &session.playback
+            && tour.wants_other_cafe(&session.world.stage.level)
+        {
+            self.levels.open_cafe(tour.is_on_scan, Occasion::Tour(tour.step));
+        }
         self.keep_recording();
         let notices = self.session.iter_mut().flat_map(|session| session.notices.drain(..));
         match Vec::from_iter(notices).join("\n") {
@@ -324,8 +330,9 @@ impl App {
             (Command::TogglePause, Some(session)) => session.clock.paused ^= true,
             (Command::Step, Some(session)) => self.ticks.extend(session.step(self.intent)?),
             (Command::Tour, Some(_)) if panel.kind != LevelKind::Cafe => {
-                levels.opening = Some(Opening::begin(levels.flags_for(None), Occasion::Tour));
+                levels.open_cafe(false, Occasion::Tour(1));
             }
+            (Command::CafeAsScan(as_scan), Some(_)) => levels.open_cafe(as_scan, Occasion::Visit),
             (Command::Tour, Some(session)) => {
                 panel.overlay = true;
                 session.tour_from(1)?;
@@ -425,8 +432,8 @@ impl App {
         self.levels.announce(session, self.session.as_ref(), &occasion, preferences, messages);
         match occasion {
             Occasion::Save => {}
-            Occasion::Tour => {
-                let refusal = session.tour_from(1).err();
+            Occasion::Tour(step) => {
+                let refusal = session.tour_from(step).err();
                 session.notices.extend(refusal.map(|refusal| refusal.to_string()));
             }
             Occasion::Adjustment(placement) => preferences.remember(&session.options, placement),

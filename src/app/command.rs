@@ -24,6 +24,8 @@ pub enum Command {
     Tour,
     /// So many steps on in the tour, or back.
     SkipInTour(isize),
+    /// Opens the café as a scan, or as it was built.
+    CafeAsScan(bool),
     TogglePresenting,
     Replay,
     ToggleReach,

@@ -50,6 +50,11 @@ impl Levels {
         LevelChoices::default().in_place_of(&Options { path, ..self.flags.clone() })
     }
 
+    pub fn open_cafe(&mut self, as_scan: bool, occasion: Occasion) {
+        let options = Options { as_scan: as_scan.then_some(true), ..self.flags_for(None) };
+        self.opening = Some(Opening::begin(options, occasion));
+    }
+
     /// A flag beats what is remembered of the level, which beats what would be chosen for it.
     pub fn visit(&mut self, flags: Options, preferences: &Preferences) {
         let mut remembered = preferences.placement(&flags);

@@ -42,7 +42,8 @@ pub enum Occasion {
     /// The open level is to be read in another way, which is remembered if it works.
     Adjustment(LevelChoices),
     Route(RouteFile),
-    Tour,
+    /// From this step.
+    Tour(usize),
 }
 
 impl Occasion {

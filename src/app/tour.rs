@@ -1,4 +1,4 @@
-//! The guided tour of the café: a walk to the roof, then the modes, KRUG_W and the spacing.
+//! The guided tour of the café: a walk to the roof, then the modes, KRUG_W, the spacing and a scan.
 
 use std::f64::consts::PI;
 
@@ -37,6 +37,8 @@ const TICKS_TO_KITCHEN: usize = 170;
 const BEFORE_THE_DOOR: DVec3 = DVec3::new(4.5, 1.9, 2.0);
 const BESIDE_THE_BRIDGE: DVec3 = DVec3::new(-0.8, 1.15, 4.8);
 const OVER_THE_HALL: DVec3 = DVec3::new(4.4, 4.4, 4.6);
+/// The scan is walked for so many ticks of the way to the roof.
+const TICKS_IN_SCAN: usize = 640;
 /// A body of this KRUG_W is wider than that doorway.
 const TOO_WIDE: u32 = 33;
 /// Classic layers spread through these spacings, the last of which has none under the bridge.
@@ -50,6 +52,7 @@ pub fn guided(start: DVec3, before: Settings, step: usize) -> Option<Playback> {
     script.krug_w();
     script.spacing();
     script.crowd(start);
+    script.scan(start);
     let mut directions = script.0;
     let is_step = |direction: &Direction| matches!(direction, Direction::Cue(Cue::Say(_)));
     let steps = Vec::from_iter((0..directions.len()).filter(|&at| is_step(&directions[at])));
@@ -135,6 +138,15 @@ impl Script {
         self.say("That is the whole method. Now it is yours: {W} {A} {S} {D} walks, {[} and {]} change KRUG_W, {-} and {=} the spacing, and {K} calls the crowd.").wait(8.0);
     }
 
+    fn scan(&mut self, start: DVec3) {
+        self.then(Direction::Crowd(0))
+            .begin_at(start, 0.0, Settings::MESH)
+            .then(Direction::OnScan(true));
+        self.say("It does not even need triangles. This is the café as a phone would scan it: noisy splats and floaters. The same layers are taken of it, and it is walked alike.");
+        let walk = cues(CAFE_TOUR).filter(|cue| matches!(cue, Cue::Walk(_)));
+        self.walk(walk.take(TICKS_IN_SCAN)).wait(2.0);
+    }
+
     /// Goes to where a route begins, and returns the rest of it.
     fn take_up(
         &mut self,
@@ -152,7 +164,10 @@ impl Script {
     /// The body is put in place first, where both the old settings and the new have room for it.
     fn begin_at(&mut self, feet: DVec3, yaw: f64, settings: Settings) -> &mut Self {
         self.then(Direction::Cue(Cue::Put(feet))).then(Direction::Face(yaw));
-        self.then(Direction::Use(settings)).watch_from(None).show(None)
+        self.then(Direction::Use(settings))
+            .watch_from(None)
+            .show(None)
+            .then(Direction::OnScan(false))
     }
 
     fn walk(&mut self, cues: impl Iterator<Item = Cue>) -> &mut Self {

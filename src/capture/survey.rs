@@ -38,6 +38,7 @@ impl Survey {
 
     /// Takes a scan as points `[x, y, z]` in metres, Y up, and makes small patches of them. Strays are
     /// dropped, and holes in floors closed. In the capture's loop, draw it with [`Run::draw_faces`](crate::Run::draw_faces).
+    /// [`Settings::SCAN`] keeps the body from walking off its edges.
     ///
     /// # Errors
     /// If the points lie on no surface, or their surfaces lie beyond 200 km.

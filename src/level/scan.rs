@@ -11,7 +11,7 @@ use crate::formats::{Format, Model, Origin, Surface, Triangle};
 use crate::geometry::solids::Solids;
 use crate::geometry::{Bounds, MAX_COORDINATE, UP_AXES};
 use crate::guess::Suggestion;
-use crate::guess::scan::{CoarseScan, ScanScale, Sizes, find_start};
+use crate::guess::scan::{CoarseScan, Provenance, ScanScale, Sizes, find_start};
 use crate::options::{Options, SCALE};
 use crate::scan::{Surfaces, imitate, middle};
 use crate::settings::{Edges, Settings, name_of};
@@ -29,12 +29,16 @@ pub fn settle(
 ) -> Result<Level, Fault> {
     model.warnings.append(&mut cloud.warnings);
     let is_auto = options.auto != Some(false);
-    let is_measured = cloud.splats.is_empty() && model.format != Format::Ply;
+    let provenance = match model.format {
+        _ if !cloud.splats.is_empty() => Provenance::Trainer,
+        Format::Ply => Provenance::Unknown,
+        _ => Provenance::Laser,
+    };
     let (outline, centre) = (CoarseScan::of(&cloud), middle(&cloud.points));
     let (likely_up, is_up_sure) = outline.up();
     model.up = options.up.unwrap_or(if is_auto { likely_up } else { model.stated.up });
     let in_range = |scale: f64| scale.clamp(*SCALE.start(), *SCALE.end());
-    let rough = in_range(ScanScale::rough(outline.across, outline.storey(model.up), is_measured));
+    let rough = in_range(ScanScale::rough(outline.across, outline.storey(model.up), provenance));
     let is_surveyed = |scale: f64| centre.abs().max_element() * scale > SURVEYED;
     let first = options.scale.unwrap_or(if is_auto { rough } else { 1.0 });
     // A survey is level as it is, and a turn would spoil its heights.
@@ -50,7 +54,7 @@ pub fn settle(
     } else {
         Sizes::default()
     };
-    let ScanScale { scale, why, is_sure } = sizes.scale(rough, outline.across, is_measured);
+    let ScanScale { scale, why, is_sure } = sizes.scale(rough, outline.across, provenance);
     model.scale = options.scale.unwrap_or(if is_auto { in_range(scale) } else { first });
     if model.scale != first {
         cancel.check().map_err(Fault::new)?;

@@ -34,6 +34,8 @@ const WALL_FOOT: f32 = 1.0;
 const WALL_TOP: f32 = 1.5;
 /// In metres. A floor less far over a hole is the same ground, rising.
 const RISING: f32 = 0.3;
+/// In metres: neighbours that differ by less are level.
+const LEVEL_RIM: f32 = 0.005;
 /// Closing goes round twice, since the first lines give the second their ends.
 const ROUNDS: usize = 2;
 
@@ -229,7 +231,8 @@ impl ScanFloors {
             };
             wall = wall.or(uprights.at(column).any(is_wall).then_some((step, from.height)));
         }
-        wall
+        // A stair's tread may be flush with the ceiling beside it.
+        wall.filter(|_| !is_over_ceiling)
     }
 
     /// Whether what lies under a hole is the ceiling of the storey below, and no landing or tread:
@@ -237,7 +240,7 @@ impl ScanFloors {
     fn is_ceiling_under(&self, rim: &FloorCell, side: IVec2, under: &FloorCell) -> bool {
         let inland = rim.column - side * (UNDER_RIM / self.cells.side) as i32;
         let columns = [inland, rim.column, under.column];
-        let below = columns.iter().flat_map(|&column| self.cells.at(column));
+        let below = self.cells.at(under.column);
         let depths =
             below.map(|(_, cell)| under.height - cell.height).filter(|&depth| depth > self.same);
         (self.same..SLAB).contains(&(rim.height - under.height))
@@ -246,11 +249,20 @@ impl ScanFloors {
     }
 
     /// Opposite neighbours count only together, so that a slope keeps its height at its rim.
+    /// At the rim of a level floor, the next but one stands in for the missing one.
     pub fn smooth(&mut self) {
         for _ in 0..ROUNDS {
             let smoothed = |cell: &FloorCell| {
                 let pairs = SIDES[..4].iter().filter_map(|&side| {
                     let [one, other] = [side, -side].map(|side| self.beside(cell, side));
+                    let mirrored = |near: usize, side: IVec2| {
+                        let far = self.beside(&self.cells.items[near], side)?;
+                        ((self.height(far) - self.height(near)).abs() < LEVEL_RIM).then_some(far)
+                    };
+                    let (one, other) = (
+                        one.or_else(|| mirrored(other?, -side)),
+                        other.or_else(|| mirrored(one?, side)),
+                    );
                     Some(self.height(one?) + self.height(other?) - 2.0 * cell.height)
                 });
                 let (sum, count) =

@@ -16,6 +16,8 @@ const LEVEL_METRES: f32 = 0.025;
 const LEVEL_SLICE: f32 = 0.3;
 /// A tread holds at least this many of a sample's neighbours. A level slice through a wall holds fewer.
 const LEAST_LEVEL: usize = 6;
+/// So many of them are most.
+const MOSTLY: usize = 9;
 /// In radii of the neighbourhood: the least width of a level surface, as a standard deviation.
 const LEVEL_WIDTH: f32 = 0.17;
 /// In those radii: what is over a sample and this near to the side is the wall that it belongs to.
@@ -107,9 +109,16 @@ fn judge(at: Vec3, thinned: &Thinned) -> Judged {
                 && other.xz().length_squared() < (OVERHEAD * radius).powi(2)
         })
     };
-    let level = level_height(&around, tolerance, radius).filter(|&height| is_top(height));
+    // Where most of the neighbours lie on one floor, the sample is either on it or on a wall's foot.
+    let mut heights = around.map(|other| other.y);
+    let median = *heights.select_nth_unstable_by(NEIGHBOURS / 2, f32::total_cmp).1;
+    let main = level_height(&around, median, tolerance, radius).filter(|level| level.1 >= MOSTLY);
+    let on_main = main.filter(|level| level.0.abs() < 2.0 * tolerance);
+    let level = on_main.or_else(|| level_height(&around, 0.0, tolerance, radius));
+    let level = level.map(|level| level.0).filter(|&height| is_top(height));
     let (role, shift) = match level {
         Some(height) => (SampleRole::Floor, Vec3::Y * height),
+        None if main.is_some() && !is_flat => (SampleRole::Obstacle, Vec3::ZERO),
         None if is_flat && is_gentle => (SampleRole::Floor, plane.normal * off),
         None if is_flat => (SampleRole::Obstacle, plane.normal * off),
         None if is_gentle && !is_cloudy && is_top(0.0) => (SampleRole::Floor, Vec3::ZERO),
@@ -119,21 +128,21 @@ fn judge(at: Vec3, thinned: &Thinned) -> Judged {
     Judged { role, at: at + shift, spacing, normal: plane.normal, is_cloudy, links }
 }
 
-/// The height of the level surface through a sample, if there is one. On a stair no plane fits the
+/// The height of a level surface `near` a height, and the samples on it. On a stair no plane fits the
 /// neighbours, but those of the sample's own tread lie at one height and spread both ways.
-fn level_height(around: &[Vec3], tolerance: f32, radius: f32) -> Option<f32> {
+fn level_height(around: &[Vec3], near: f32, tolerance: f32, radius: f32) -> Option<(f32, usize)> {
     let slice = |height: f32| {
         let all = around.iter().copied().chain([Vec3::ZERO]);
         all.filter(move |other| (other.y - height).abs() < tolerance)
     };
     let mean = |height: f32| slice(height).sum::<Vec3>() / slice(height).count() as f32;
-    let height = mean(0.0).y;
+    let height = mean(near).y;
     let (centre, count) = (mean(height), slice(height).count());
     let offsets = slice(height).map(|other| (other - centre).xz());
     let moments = offsets.map(|Vec2 { x, y }| Vec3::new(x * x, y * y, x * y)).sum::<Vec3>();
     let [xx, zz, xz] = (moments / count as f32).to_array();
     let narrower = (xx + zz) / 2.0 - ((xx - zz).powi(2) / 4.0 + xz * xz).sqrt();
-    (count >= LEAST_LEVEL && narrower > (LEVEL_WIDTH * radius).powi(2)).then_some(centre.y)
+    (count >= LEAST_LEVEL && narrower > (LEVEL_WIDTH * radius).powi(2)).then_some((centre.y, count))
 }
 
 /// Whether each sample belongs to something small that touches nothing else.

@@ -125,6 +125,9 @@ impl Settings {
     /// A real person, who fits the doors and stairs of a real house.
     pub const PERSON: Self = Self { krug_w: 11, height: 1.7, step: 0.3, ..Self::MESH };
 
+    /// The same person in a scan, whose edges are walls: the body does not walk off where nothing lies below.
+    pub const SCAN: Self = Self { edges: Edges::Wall, ..Self::PERSON };
+
     /// The body's diameter, in metres.
     #[inline]
     pub fn width(&self) -> f64 {

@@ -236,6 +236,7 @@ fn the_guided_tour_shows_the_roof_both_modes_krug_w_and_a_vanishing_storey() {
     assert!(desk.shows("carry a crowd"));
     desk.until(|session| session.playback.as_ref().unwrap().caption.contains("Now it is yours"));
     assert!(desk.session().crowd.bodies.as_ref().is_some_and(|crowd| crowd.members().len() > 100));
-    desk.until(|session| session.playback.is_none());
+    desk.obey(Command::Cancel);
+    assert!(desk.session().playback.is_none());
     assert_eq!(*desk.session().world.settings(), Settings::MESH);
 }

@@ -8,7 +8,7 @@ use zwalk::internals::{Bounds, Corners, TriangleIndex, area_normal};
 /// In metres: how high a tripod stands, how far it sees, and the radius of the floor that it hides.
 const TRIPOD: f64 = 1.5;
 const RANGE: f64 = 12.0;
-const BLIND: f64 = 0.7;
+pub const BLIND: f64 = 0.7;
 
 /// A point, and the normal of the face that it is on.
 pub type Return = (DVec3, DVec3);

@@ -155,6 +155,12 @@ impl Panel {
             let replay =
                 ui.button("Replay capture").on_hover_text("Shows each picture being taken.");
             orders.on_click(replay, Command::Replay);
+            if self.kind == LevelKind::Cafe {
+                let is_scan = session.world.stage.level.scan.is_some();
+                let scan = ui.add(Button::new("The café as a scan").selected(is_scan));
+                let scan = scan.on_hover_text("Noisy splats and no triangles, made on the spot.");
+                orders.on_click(scan, Command::CafeAsScan(!is_scan));
+            }
             if self.kind != LevelKind::Cafe {
                 orders.on_click(
                     ui.button("Guided tour").on_hover_text("Opens the café."),

@@ -76,7 +76,7 @@ impl Panel {
         let (level, path) = (&session.world.stage.level, &session.options.path);
         self.level = LevelForm::of(level);
         let own = if level.format == Format::Map { LevelKind::Map } else { LevelKind::Mesh };
-        self.kind = if level.title.as_deref() == Some(CAFE_TITLE) { LevelKind::Cafe } else { own };
+        self.kind = if level.heading().starts_with(CAFE_TITLE) { LevelKind::Cafe } else { own };
         if self.path.replace(path.clone()).as_ref() != Some(path) {
             self.overlay = self.kind == LevelKind::Cafe;
             self.presenting.iter_mut().for_each(|presenting| presenting.since = Instant::now());

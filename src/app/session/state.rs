@@ -51,7 +51,10 @@ impl Session {
         tiles: Streamer,
         prepared: Prepared,
     ) -> Result<Self, Failure> {
-        let world = World::new(tiles, options.spawn).map_err(|error| options.blame(error))?;
+        let mut world = World::new(tiles, options.spawn).map_err(|error| options.blame(error))?;
+        let level = &world.stage.level;
+        world.game.flying =
+            level.scan.is_some() && level.start.is_none() && options.spawn.is_none();
         Ok(Self {
             options,
             picture: LevelPicture::new(gl, prepared.scenery, prepared.batches)?,

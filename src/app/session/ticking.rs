@@ -171,6 +171,7 @@ impl Session {
             let is_waiting = playback.before.is_some()
                 && !playback.is_seeking()
                 && self.world.recapture().is_some();
+            let is_waiting = is_waiting || playback.wants_other_cafe(&self.world.stage.level);
             let rest = is_waiting.then(|| Direction::Cue(Cue::Walk(Wish::default())));
             match rest.or_else(|| playback.next_direction()) {
                 Some(Direction::Cue(cue)) => {
@@ -192,7 +193,7 @@ impl Session {
                     self.follower.camera.level_out();
                     self.cut(yaw);
                 }
-                Some(Direction::WatchFrom(_) | Direction::Show(_)) => {}
+                Some(Direction::WatchFrom(_) | Direction::Show(_) | Direction::OnScan(_)) => {}
                 None => {
                     let is_route = playback.before.is_none();
                     self.notices.extend(is_route.then(|| format!("End of {}.", playback.name)));

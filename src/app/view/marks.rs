@@ -9,6 +9,7 @@ use crate::layers::grid::{Area, to_metres};
 use crate::render::palette::paint;
 use crate::render::sketch::Sketch;
 use crate::render::{Frame, palette};
+use crate::scan::{FloorOrigin, Surfaces};
 use crate::stream::World;
 
 /// The original marks every tenth cell. Here a line of the grid runs through each.
@@ -75,6 +76,7 @@ pub fn layer(world: &World, feet: DVec3, sketch: &mut Sketch) {
         }
     }
     let around = Bounds::around(feet, DVec3::splat(range));
+    world.stage.level.scan.iter().for_each(|scan| mended(&scan.surfaces, around, sketch));
     world.parts_in(around).for_each(|(bounds, _)| {
         sketch.wire_box(bounds.grown(DVec3::splat(0.01)), paint(palette::MOVER, 0.9))
     });
@@ -152,5 +154,26 @@ pub fn shot(bounds: Bounds, from_above: bool, sketch: &mut Sketch) {
     sketch.line(tip, tip + DVec3::Y * length, colour(1.0));
     for side in [DVec3::X, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Z] {
         sketch.line(tip, tip + (DVec3::Y + side / 2.0) * length / 3.0, colour(1.0));
+    }
+}
+
+/// The holes of a scan's floors that were closed, and the strays that were dropped.
+fn mended(surfaces: &Surfaces, around: Bounds, sketch: &mut Sketch) {
+    /// Half of a stray's mark, in metres, and the most that are marked.
+    const STRAY: f64 = 0.012;
+    const MOST_STRAYS: usize = 3000;
+    let cells = &surfaces.floors.cells;
+    let [min, max] =
+        [around.min, around.max].map(|at| cells.column_of((at - surfaces.anchor).as_vec3()));
+    let near = Area { min, max }.iter().flat_map(|column| cells.at(column));
+    for (_, cell) in near.filter(|(_, cell)| cell.origin == FloorOrigin::Hole) {
+        let at = surfaces.place(cell.column, cell.height) + DVec3::Y * HOVER;
+        if (at.y - around.centre().y).abs() < 1.0 {
+            sketch.tile(at, f64::from(cells.side) / 2.0, paint(palette::CLOSED, 0.45));
+        }
+    }
+    let strays = surfaces.strays.iter().map(|stray| surfaces.anchor + stray.as_dvec3());
+    for at in strays.filter(|&at| around.holds(at)).take(MOST_STRAYS) {
+        sketch.line(at - DVec3::Y * STRAY, at + DVec3::Y * STRAY, paint(palette::DROPPED, 0.9));
     }
 }

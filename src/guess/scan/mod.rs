@@ -5,5 +5,5 @@ mod size;
 mod start;
 
 pub use axis::CoarseScan;
-pub use size::{ScanScale, Sizes};
+pub use size::{Provenance, ScanScale, Sizes};
 pub use start::find_start;

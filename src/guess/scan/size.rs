@@ -40,6 +40,15 @@ pub struct Sizes {
     ceiling: Option<f64>,
 }
 
+/// How likely a scan is to be in a real unit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Provenance {
+    Laser,
+    /// Points in a format that lasers, phones and photogrammetry all write.
+    Unknown,
+    Trainer,
+}
+
 pub struct ScanScale {
     /// Metres in a file unit.
     pub scale: f64,
@@ -49,7 +58,8 @@ pub struct ScanScale {
 
 impl ScanScale {
     /// Near enough for doorways and steps to be found at. `across` and `storey` are in the file's units.
-    pub fn rough(across: f64, storey: Option<f64>, is_measured: bool) -> f64 {
+    pub fn rough(across: f64, storey: Option<f64>, provenance: Provenance) -> f64 {
+        let is_measured = provenance == Provenance::Laser;
         let (length, likely, usual) = match storey {
             Some(storey) => (storey, STOREYS, CEILINGS[0].0),
             None => (across, PLACES, USUAL_PLACE),
@@ -108,11 +118,14 @@ impl Sizes {
         each.product()
     }
 
-    /// `is_measured`: the format is a laser's, whose files have a real unit.
-    pub fn scale(&self, rough: f64, across: f64, is_measured: bool) -> ScanScale {
+    pub fn scale(&self, rough: f64, across: f64, provenance: Provenance) -> ScanScale {
         let unit = |scale: f64| UNITS.iter().find(|unit| unit.0 == scale).map(|unit| unit.2);
         // How common metres are, and a scale of no unit for each factor of e.
-        let (metres, arbitrary) = if is_measured { (0.9, 0.002) } else { (0.3, 0.15) };
+        let (metres, arbitrary) = match provenance {
+            Provenance::Laser => (0.9, 0.002),
+            Provenance::Unknown => (0.7, 0.05),
+            Provenance::Trainer => (0.3, 0.15),
+        };
         let curve = (-70..=70).map(|step| rough * 1.01_f64.powi(step));
         let mass = curve.clone().map(|scale| self.likelihood(scale) * 0.01).sum::<f64>();
         let peak = curve.max_by(|&a, &b| self.likelihood(a).total_cmp(&self.likelihood(b)));
@@ -135,7 +148,7 @@ impl Sizes {
         ScanScale {
             scale,
             why: format!("{taken} it is {:.1} m across, with {with}", across * scale),
-            is_sure: is_lifelike || is_measured && scale == 1.0,
+            is_sure: is_lifelike || provenance == Provenance::Laser && scale == 1.0,
         }
     }
 }

@@ -64,15 +64,19 @@ fn next_and_back_take_the_tour_up_where_it_would_have_been() {
     desk.until_desk(|desk| step(desk) == Some(4));
     let walked = desk.session().world.feet();
     desk.click("Back");
-    assert!(desk.shows("Step 3 of 16") && desk.session().world.feet().y < 1.0);
+    assert!(desk.shows("Step 3 of 17") && desk.session().world.feet().y < 1.0);
     desk.click("Next");
-    assert!(desk.shows("Step 4 of 16") && desk.session().world.feet().distance(walked) < 0.4);
-    for next in 5..=16 {
+    assert!(desk.shows("Step 4 of 17") && desk.session().world.feet().distance(walked) < 0.4);
+    for next in 5..=17 {
         desk.obey(Command::SkipInTour(1));
         assert_eq!(step(desk), Some(next));
     }
+    desk.until(|session| session.world.stage.level.scan.is_some() && session.world.feet().y > 1.0);
     desk.obey(Command::SkipInTour(1));
     assert_eq!((step(desk), desk.session().crowd.size()), (None, 0));
+    assert_eq!(desk.session().world.settings().krug_w, zwalk::Settings::MESH.krug_w);
+    desk.click("The café as a scan");
+    desk.until(|session| session.world.stage.level.scan.is_none());
     assert_eq!(*desk.session().world.settings(), zwalk::Settings::MESH);
 }
 

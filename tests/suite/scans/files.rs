@@ -25,7 +25,7 @@ fn floor() -> Vec<DVec3> {
         .collect()
 }
 
-pub fn floor_text(between: &str) -> String {
+fn floor_text(between: &str) -> String {
     floor()
         .iter()
         .map(|at| at.to_array().map(|part| format!("{part:.4}")).join(between) + "\n")
