@@ -28,7 +28,7 @@ pub struct Cli {
 
 #[derive(Args, Default, PartialEq)]
 pub struct WindowArgs {
-    /// A .map, .obj, .gltf, .glb, .fbx, .ply, .stl or model.txt [default: the built-in café]
+    /// A .map, .obj, .gltf, .glb, .fbx, .ply, .stl or model.txt, or a scan such as .laz, .e57, .sog or .spz [default: the built-in café]
     pub level: Option<PathBuf>,
     /// A route to play in it; with no level, in the café
     #[arg(value_name = "ROUTE", conflicts_with = "route")]
@@ -61,7 +61,7 @@ pub struct CameraArgs {
 
 #[derive(Args)]
 pub struct LevelArg {
-    /// A .map, .obj, .gltf, .glb, .fbx, .ply, .stl or model.txt [default: the built-in café]
+    /// A .map, .obj, .gltf, .glb, .fbx, .ply, .stl or model.txt, or a scan such as .laz, .e57, .sog or .spz [default: the built-in café]
     pub level: Option<PathBuf>,
 }
 

@@ -197,7 +197,7 @@ fn the_course_keeps_the_guarantees_however_it_lies_and_is_scanned() {
     ];
     for ((placement, (spacing, made)), seed) in PLACEMENTS.into_iter().zip(ways).zip(0..) {
         let truth = Vec::from_iter(course().into_iter().map(|it| it.map(|at| placement.place(at))));
-        hold_to_truth(&truth, placement.offset, Scanner { spacing, seed, ..COARSE }, made, 15_000);
+        hold_to_truth(&truth, placement.offset, Scanner { spacing, seed, ..COARSE }, made, 10_000);
     }
 }
 
@@ -205,7 +205,7 @@ fn hold_cafe_to_truth(made: Made) {
     let cafe = cafe();
     let drawn = cafe.models[0].faces().filter(|(_, surface)| surface.material.is_some());
     let truth = Vec::from_iter(drawn.map(|face| face.0));
-    hold_to_truth(&truth, cafe.start.unwrap().feet, COARSE, made, 40_000);
+    hold_to_truth(&truth, cafe.start.unwrap().feet, COARSE, made, 30_000);
 }
 
 #[test]

@@ -134,7 +134,7 @@ fn seen(rig: &Rig, level: Level, aside: [u32; 2]) -> [[u8; 4]; 2] {
 
 #[test]
 fn splats_are_blended_in_order_and_stretched_and_points_close_into_a_wall() {
-    let (rig, floors) = (&Rig::new(), [dvec3(9.0, 0.0, 0.0), DVec3::ZERO]);
+    let (rig, floors) = (&Rig::new(), [dvec3(9.0, 0.0, 0.0), dvec3(0.0, 0.0, 5.0)]);
     let floor = COARSE.splats(&patch_of_floor(1.0, 0.0), &floors);
     let splat = |z: f64, sigma: DVec3, colour| {
         splat_record(dvec3(0.0, 1.68, z), sigma, DQuat::IDENTITY, colour)
