@@ -63,7 +63,7 @@ pub fn settle(
     }
     cancel.check().map_err(Fault::new)?;
     add_patches(&mut model, &surfaces)?;
-    let suggested = Suggestion { scale, up: likely_up, why, sure: is_sure && is_up_sure };
+    let suggested = Suggestion { scale, up: likely_up, why, sure: is_sure };
     let start = find_start(&surfaces, &cloud.points);
     if is_auto && options.scale.is_none() && !is_sure {
         let why = &suggested.why;
@@ -75,7 +75,9 @@ pub fn settle(
             .warnings
             .push(format!("the scan seems to lie on its side; try --up={up_name}, or --auto"));
     } else if options.up.is_none() && is_auto && !is_up_sure {
-        model.warnings.push(format!("that {up_name} is up is a guess; if it is wrong, set --up"));
+        model
+            .warnings
+            .push(format!("its up axis, {up_name}, is a guess; if that is wrong, set --up"));
     }
     if start.is_none() {
         model.warnings.push(no_floor(&surfaces));

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::formats::cloud::Cloud;
 use crate::formats::{Finish, Material, Model, Triangle};
-use crate::geometry::area_normal;
 use crate::geometry::solids::Solids;
+use crate::geometry::{Bounds, area_normal};
 
 /// The splats lie this many metres apart, or as much farther as keeps them to about so many.
 const SPACING: f64 = 0.05;
@@ -19,16 +19,21 @@ const NOISE: f64 = 0.1;
 /// One splat in so many floats, up to so many metres before its surface.
 const FLOATER_EVERY: u32 = 1500;
 const FLOATER_RANGE: f64 = 1.5;
+/// What lies more than this many metres outside all that blocks is a backdrop, and is left out.
+const BEYOND: f64 = 1.0;
 /// Steps of this much never fall near each other.
 const GOLDEN: f64 = 0.618_033_988_749_895;
 
 /// What stands still and can be seen from outside the solids. Doors and lifts are left out.
 pub fn imitate(model: &Model, solids: &Solids) -> Cloud {
+    let within = Bounds::of(model.solid(0).flatten());
+    let near = within.grown(DVec3::splat(BEYOND));
     let shown = model.models[0].iter().filter_map(|triangle| {
         let material = &model.materials[triangle.surface.material? as usize];
-        let is_underside = triangle.corners.iter().all(|corner| corner.y == model.bounds.min.y)
+        let is_underside = triangle.corners.iter().all(|corner| corner.y == within.min.y)
             && triangle.surface.on_brush;
-        (material.finish != Finish::Sky && !is_underside).then_some((triangle, material))
+        let is_near = near.encloses(Bounds::of(triangle.corners));
+        (material.finish != Finish::Sky && is_near && !is_underside).then_some((triangle, material))
     });
     let shown = Vec::from_iter(shown);
     let area = |triangle: &Triangle| area_normal(&triangle.corners).length() / 2.0;

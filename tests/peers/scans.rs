@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::DVec3;
 use zwalk::internals::{Level, Options};
 
-use crate::support::scanner::{Scanner, as_ply, stations};
+use crate::support::scanner::{Scanner, as_ply, scannable, stations};
 use crate::support::{Rig, cafe};
 use crate::{frames, further, opening};
 
@@ -14,8 +14,7 @@ const TRIAL_SPACING: f64 = 0.2;
 
 pub fn report(rig: &mut Rig, words: &[String]) {
     let (mesh, folder) = (cafe(), tempfile::tempdir().unwrap());
-    let drawn = mesh.models[0].faces().filter(|(_, surface)| surface.material.is_some());
-    let truth = Vec::from_iter(drawn.map(|face| face.0));
+    let truth = scannable(&mesh);
     let floors: Vec<DVec3> = stations(&rig.enter(mesh.clone()), 3.0);
     let trial = Scanner { spacing: TRIAL_SPACING, noise: 0.01, seed: 1 };
     let counted = trial.returns(&truth, &floors).len() as f64;

@@ -14,7 +14,7 @@ use crate::assert_near;
 use crate::support::course::{PLACEMENTS, Piece, block, quad, ramp, sheet, stairs};
 use crate::support::house::House;
 use crate::support::judge::{mesh, vector};
-use crate::support::scanner::{BLIND, Scanner, as_ply, stations};
+use crate::support::scanner::{BLIND, Scanner, as_ply, scannable, stations};
 use crate::support::{Opens, Rig, cafe, level_of, wander};
 
 /// The sparsest and noisiest that the guarantees hold for.
@@ -203,8 +203,7 @@ fn the_course_keeps_the_guarantees_however_it_lies_and_is_scanned() {
 
 fn hold_cafe_to_truth(made: Made) {
     let cafe = cafe();
-    let drawn = cafe.models[0].faces().filter(|(_, surface)| surface.material.is_some());
-    let truth = Vec::from_iter(drawn.map(|face| face.0));
+    let truth = scannable(&cafe);
     hold_to_truth(&truth, cafe.start.unwrap().feet, COARSE, made, 30_000);
 }
 

@@ -172,3 +172,10 @@ pub fn stations(world: &zwalk::internals::World, apart: f64) -> Vec<DVec3> {
     }
     floors
 }
+
+/// What stands still and is drawn, without the distant backdrop.
+pub fn scannable(level: &zwalk::internals::Level) -> Vec<Corners> {
+    let near = Bounds::of(level.solid(0).flatten()).grown(DVec3::ONE);
+    let drawn = level.models[0].faces().filter(|(_, surface)| surface.material.is_some());
+    drawn.map(|face| face.0).filter(|&corners| near.encloses(Bounds::of(corners))).collect()
+}

@@ -29,7 +29,7 @@ const LEAST_FLAT: f32 = 0.04;
 const BINS: usize = 48;
 const MAJOR: f32 = 0.3;
 /// One axis must beat the next by this much for the choice to be sure.
-const CLEAR_LEAD: f32 = 0.4;
+const CLEAR_LEAD: f32 = 0.25;
 
 pub struct CoarseScan {
     /// Each sample's place, in bulks from the scan's middle, and its normal.

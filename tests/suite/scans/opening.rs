@@ -9,7 +9,7 @@ use super::{COARSE, FEET, area, as_it_is, house, house_floors, patch_of_floor};
 use crate::assert_near;
 use crate::support::course::sheet;
 use crate::support::house::ball;
-use crate::support::scanner::{Scanner, as_las, as_ply, splat_record};
+use crate::support::scanner::{Scanner, as_las, as_ply, scannable, splat_record};
 use crate::support::{Opens, Rig, cafe, parse, shared_level};
 
 fn placed(level: &Level, point: DVec3) -> DVec3 {
@@ -163,7 +163,6 @@ fn splats_are_blended_in_order_and_stretched_and_points_close_into_a_wall() {
 #[test]
 fn the_cafe_upside_down_and_leaning_is_brought_to_life_size() {
     let (cafe, scale) = (cafe(), 2.7);
-    let drawn = cafe.models[0].faces().filter(|(_, surface)| surface.material.is_some());
     let floors = [
         dvec3(0.0, 0.0, 1.0),
         dvec3(5.0, 0.0, 1.0),
@@ -174,7 +173,7 @@ fn the_cafe_upside_down_and_leaning_is_brought_to_life_size() {
         dvec3(9.0, 0.0, 8.0),
     ];
     let turn = DQuat::from_rotation_x(3.05);
-    let returns = COARSE.returns(&Vec::from_iter(drawn.map(|face| face.0)), &floors);
+    let returns = COARSE.returns(&scannable(&cafe), &floors);
     let records = returns.into_iter().flat_map(|(at, normal)| {
         let facing = DQuat::from_rotation_arc(DVec3::Z, turn * normal);
         splat_record(turn * at / scale, dvec3(0.035, 0.035, 0.003) / scale, facing, [200; 4])
