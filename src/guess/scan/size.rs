@@ -69,7 +69,7 @@ impl ScanScale {
             return 1.0;
         }
         let unit = UNITS.iter().map(|unit| unit.0).find(|unit| likely.contains(&(length * unit)));
-        unit.filter(|_| is_measured).unwrap_or_else(|| rounded(usual / length))
+        if is_measured { unit.unwrap_or(1.0) } else { rounded(usual / length) }
     }
 }
 
