@@ -38,7 +38,7 @@ const BEFORE_THE_DOOR: DVec3 = DVec3::new(4.5, 1.9, 2.0);
 const BESIDE_THE_BRIDGE: DVec3 = DVec3::new(-0.8, 1.15, 4.8);
 const OVER_THE_HALL: DVec3 = DVec3::new(4.4, 4.4, 4.6);
 /// The scan is walked for so many ticks of the way to the roof.
-const TICKS_IN_SCAN: usize = 640;
+const TICKS_IN_SCAN: usize = 900;
 /// A body of this KRUG_W is wider than that doorway.
 const TOO_WIDE: u32 = 33;
 /// Classic layers spread through these spacings, the last of which has none under the bridge.

@@ -71,7 +71,7 @@ fn next_and_back_take_the_tour_up_where_it_would_have_been() {
         desk.obey(Command::SkipInTour(1));
         assert_eq!(step(desk), Some(next));
     }
-    desk.until(|session| session.world.stage.level.scan.is_some() && session.world.feet().y > 1.0);
+    desk.until(|session| session.world.stage.level.scan.is_some() && session.world.feet().z < -1.0);
     desk.obey(Command::SkipInTour(1));
     assert_eq!((step(desk), desk.session().crowd.size()), (None, 0));
     assert_eq!(desk.session().world.settings().krug_w, zwalk::Settings::MESH.krug_w);
