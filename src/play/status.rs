@@ -1,7 +1,7 @@
 //! How the player stands: health, keys, progress, and what there is to tell.
 
 use super::game::Game;
-use super::machinery::{News, Progress, Transit};
+use super::machinery::{LastingState, News, Transit};
 use super::scene::Scene;
 use super::vitals::Vitals;
 use crate::games::machine::{Keys, Kind};
@@ -43,7 +43,7 @@ impl Game {
         self.ended_on.is_some()
     }
 
-    pub fn progress(&self, scene: &Scene) -> Progress {
+    pub fn progress(&self, scene: &Scene) -> LastingState {
         self.machinery.progress(&scene.stage.level.machines, scene.stage.matters())
     }
 

@@ -5,6 +5,6 @@ mod progress;
 mod state;
 mod travel;
 
-pub use progress::{Progress, what_matters};
+pub use progress::{LastingState, what_matters};
 pub use state::{Machinery, News};
 pub use travel::Transit;

@@ -6,7 +6,7 @@ use crate::games::machine::{Keys, Kind, Machine, Mover, Pickup, Role, Switch};
 /// Two games with the same progress differ only in what will pass: where the body is, and which
 /// doors, lifts and trains are on their way.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Progress {
+pub struct LastingState {
     pub keys: Keys,
     /// Each machine that is not as the level began, in order, and a number that says how it is.
     pub changes: Vec<(u32, u32)>,
@@ -16,10 +16,10 @@ const REMOVED: u32 = u32::MAX;
 const SWITCHED: u32 = u32::MAX - 1;
 
 impl Machinery {
-    pub fn progress(&self, machines: &[Machine], matters: &[bool]) -> Progress {
+    pub fn progress(&self, machines: &[Machine], matters: &[bool]) -> LastingState {
         let marks = (0..machines.len()).filter(|&number| matters[number]);
         let marks = marks.map(|number| (number as u32, self.mark(&machines[number], number)));
-        Progress { keys: self.keys, changes: marks.filter(|mark| mark.1 != 0).collect() }
+        LastingState { keys: self.keys, changes: marks.filter(|mark| mark.1 != 0).collect() }
     }
 
     pub fn pending_sources(&self) -> impl Iterator<Item = usize> {

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::cache::{CachedProbe, JumpReason, MoveCache, Outcome, Probe, Situation, probes_for};
 use super::dominance::{Label, MORE_STAMINA, MOST_TIMERS, Spot, stamina_of};
 use super::gains::{Gain, gains_of};
-use super::queue::{SearchJob, Task};
+use super::queue::{SearchJob, SearchTask};
 use super::state::Search;
 use super::tree::Node;
 use super::workers::Worker;
@@ -51,7 +51,7 @@ pub struct Expansion {
     pub probes: Vec<CachedProbe>,
     /// The items and teleporters that were touched, and the secrets that were found.
     pub touched: Vec<usize>,
-    pub later: Vec<Task>,
+    pub later: Vec<SearchTask>,
     pub has_overflowed: bool,
     /// The ends and costs of cached moves that were not worth playing again.
     pub skipped: Vec<(Place, u32)>,
@@ -92,13 +92,13 @@ pub fn expand(
     };
     expander.found.work = MOVE_WORK;
     match job.task {
-        Task::Roam => expander.roam(cache)?,
-        Task::Jump { edges, hazards } => expander.jump(cache, edges, hazards)?,
-        Task::Wait | Task::Settle => {
+        SearchTask::Roam => expander.roam(cache)?,
+        SearchTask::Jump { edges, hazards } => expander.jump(cache, edges, hazards)?,
+        SearchTask::Wait | SearchTask::Settle => {
             _ = expander.attempt(Act::Wait { door_range: node.door_range }.in_place())?
         }
-        Task::Await(train) => _ = expander.attempt(Act::Await(train).in_place())?,
-        Task::Fire(target) => _ = expander.attempt(Act::Fire(target).in_place())?,
+        SearchTask::Await(train) => _ = expander.attempt(Act::Await(train).in_place())?,
+        SearchTask::Fire(target) => _ = expander.attempt(Act::Fire(target).in_place())?,
     }
     Ok(expander.found)
 }
@@ -119,7 +119,7 @@ impl Expander<'_> {
             }
         }
         if !self.place.posture.is_airborne() {
-            self.plan_later((edges | hazards != 0).then_some(Task::Jump { edges, hazards }));
+            self.plan_later((edges | hazards != 0).then_some(SearchTask::Jump { edges, hazards }));
         }
         Ok(())
     }
@@ -343,22 +343,26 @@ impl Expander<'_> {
     }
 
     /// Lists what else can be done from here.
-    fn plan_later(&mut self, jump: Option<Task>) {
+    fn plan_later(&mut self, jump: Option<SearchTask>) {
         let (Situation { scene, game, roles, abilities }, phase) = (&self.around, self.node.phase);
-        let waits =
-            [(phase.key != 0, Task::Wait), (phase.key == 0 && phase.settling > 0, Task::Settle)];
+        let waits = [
+            (phase.key != 0, SearchTask::Wait),
+            (phase.key == 0 && phase.settling > 0, SearchTask::Settle),
+        ];
         let waits = waits.into_iter().filter_map(|(is_due, task)| is_due.then_some(task));
         let trains = roles
             .trains_to_await(scene, game, abilities)
             .into_iter()
-            .map(|train| Task::Await(train as u32));
+            .map(|train| SearchTask::Await(train as u32));
         let shots = roles.targets.iter().filter(|&&target| self.is_worth_a_look(target));
-        let tasks =
-            waits.chain(jump).chain(trains).chain(shots.map(|&target| Task::Fire(target as u32)));
-        let is_wanted = |task: &Task| {
+        let tasks = waits
+            .chain(jump)
+            .chain(trains)
+            .chain(shots.map(|&target| SearchTask::Fire(target as u32)));
+        let is_wanted = |task: &SearchTask| {
             let spot: Spot = task.spot(self.node, self.place, abilities);
             self.search.wants(spot, &self.node.label).is_some()
-                && if let Task::Fire(target) = *task {
+                && if let SearchTask::Fire(target) = *task {
                     self.is_in_sight(target as usize)
                 } else {
                     true

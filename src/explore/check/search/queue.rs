@@ -14,7 +14,7 @@ use crate::explore::check::bot::{Abilities, Place, Posture};
 const REGION: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Task {
+pub enum SearchTask {
     Fire(u32),
     /// Walking, swimming and climbing.
     Roam,
@@ -33,7 +33,7 @@ pub enum Task {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SearchJob {
     pub node: NodeId,
-    pub task: Task,
+    pub task: SearchTask,
 }
 
 /// Jobs of one class are done in the order of their cost.
@@ -47,7 +47,7 @@ pub struct Class {
 #[derive(Default)]
 pub struct Queue(BinaryHeap<Reverse<(Class, u32, SearchJob)>>);
 
-impl Task {
+impl SearchTask {
     /// What the task is counted under, so that it is not done again for a game that brings nothing new.
     pub fn spot(self, node: &Node, place: Place, abilities: &Abilities) -> Spot {
         let region = (place.cell.as_dvec3() * Place::size(place.posture, abilities)

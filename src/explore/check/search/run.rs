@@ -11,7 +11,7 @@ use super::dominance::{Label, Novelty, Pruning, Spot, UNHURRIED, Visits, stamina
 use super::expansion::{Child, Expansion, expand};
 use super::gains::{Contexts, Gain, MOST_STEPS, gains_of};
 use super::graph::PlaceGraph;
-use super::queue::{Queue, SearchJob, Task};
+use super::queue::{Queue, SearchJob, SearchTask};
 use super::tree::{Node, NodeId, SearchTree};
 use super::workers::{Cancelled, Workers};
 use crate::explore::check::bot::{Act, Bot, End, Place};
@@ -143,7 +143,7 @@ impl<'a> Search<'a> {
         self.note_ending(&node, &outcome);
         if let End::At(_) = end {
             let node = self.tree.add(node, None);
-            self.enqueue(SearchJob { node, task: Task::Roam }, Novelty::New);
+            self.enqueue(SearchJob { node, task: SearchTask::Roam }, Novelty::New);
         }
         Ok(())
     }
@@ -157,10 +157,10 @@ impl<'a> Search<'a> {
         let (Node { label, phase, .. }, spot) = (self.tree[job.node], self.spot_of(job));
         let is_repeat = self.visits.has_seen(spot);
         let delays = match job.task {
-            Task::Roam => u32::from(is_repeat && phase.key != 0),
-            Task::Fire(_) | Task::Wait => is_repeat.into(),
-            Task::Jump { .. } => 1,
-            Task::Settle | Task::Await(_) => 2,
+            SearchTask::Roam => u32::from(is_repeat && phase.key != 0),
+            SearchTask::Fire(_) | SearchTask::Wait => is_repeat.into(),
+            SearchTask::Jump { .. } => 1,
+            SearchTask::Settle | SearchTask::Await(_) => 2,
         };
         let delay = delays * if self.query.goal.is_some() { SHORT_DELAY } else { LONG_DELAY };
         self.visits.offer(spot, label);
@@ -183,7 +183,7 @@ impl<'a> Search<'a> {
             {
                 Some(novelty) if novelty <= class.novelty => {
                     self.visits.admit(spot, &label, novelty, &self.contexts);
-                    if job.task == Task::Roam {
+                    if job.task == SearchTask::Roam {
                         self.tree.admit(job.node, novelty);
                         let site = &mut self.graph.sites[self.tree[job.node].site as usize];
                         site.first = site.first.or(Some(job.node));
@@ -320,6 +320,6 @@ impl<'a> Search<'a> {
         let is_riding = game.motion().support.is_some() && phase.has_mover_near;
         let game = Some(game).filter(|_| novelty <= node.novelty);
         let node = self.tree.add(Node { label, phase, door_range, is_riding, ..node }, game);
-        self.enqueue(SearchJob { node, task: Task::Roam }, novelty);
+        self.enqueue(SearchJob { node, task: SearchTask::Roam }, novelty);
     }
 }
