@@ -11,8 +11,8 @@ use super::cut::{self, CutPlan, CutTile, Slab};
 use super::error::CaptureError;
 use super::sheet::{Exposure, SHEET_TILES, Sheet};
 use super::survey::Survey;
-use super::task::Task;
-use crate::gl::{self, Gl, GlError, Mesh, Target};
+use super::task::AheadWork;
+use crate::gl::{self, Gl, GlError, Target, VertexBuffer};
 use crate::layers::Layers;
 use crate::layers::builder::TileBuilder;
 use crate::layers::facet::ShotSide;
@@ -29,7 +29,7 @@ struct Packer {
 }
 
 /// It gives the packer back, and the tile if this sheet ends it.
-type Packing = Task<(Packer, Option<Tile>)>;
+type SheetPacking = AheadWork<(Packer, Option<Tile>)>;
 
 /// What a job works on, for as long as one run lasts.
 pub struct Order<'a> {
@@ -37,7 +37,7 @@ pub struct Order<'a> {
     pub layers: &'a mut Layers,
     tiles: Box<dyn Iterator<Item = IVec2> + 'a>,
     deadline: Option<Instant>,
-    cuts: VecDeque<(IVec2, Task<Result<CutTile, CaptureError>>)>,
+    cuts: VecDeque<(IVec2, AheadWork<Result<CutTile, CaptureError>>)>,
 }
 
 impl<'a> Order<'a> {
@@ -51,12 +51,12 @@ impl<'a> Order<'a> {
     }
 
     /// The next tile that the layers lack, cut. Those after it are begun.
-    fn next_cut(&mut self) -> Option<(IVec2, Task<Result<CutTile, CaptureError>>)> {
+    fn next_cut(&mut self) -> Option<(IVec2, AheadWork<Result<CutTile, CaptureError>>)> {
         let Layers { grid, mode, slope, .. } = *self.layers;
         let missing = self.tiles.by_ref().filter(|tile| !self.layers.tiles().contains_key(tile));
         self.cuts.extend(missing.take(CUT_AHEAD + 1 - self.cuts.len()).map(|tile| {
             let survey = self.survey.clone();
-            (tile, Task::begin(move || cut::cut(&survey, CutPlan { grid, mode, slope }, tile)))
+            (tile, AheadWork::begin(move || cut::cut(&survey, CutPlan { grid, mode, slope }, tile)))
         }));
         self.cuts.pop_front()
     }
@@ -68,7 +68,7 @@ impl<'a> Order<'a> {
 
 /// It owns its triangles and its depth buffer, so it can be put down after any shot and taken up again.
 pub struct Job {
-    pub mesh: Mesh,
+    pub mesh: VertexBuffer,
     pub target: Option<Target>,
     gl: Gl,
     /// The tile in hand, and its slabs that are on no sheet yet.
@@ -77,7 +77,7 @@ pub struct Job {
     drawing: Option<Sheet>,
     next: (usize, ShotSide),
     /// The sheet that is being packed, by its tile.
-    packing: Option<(IVec2, Packing)>,
+    packing: Option<(IVec2, SheetPacking)>,
     packer: Packer,
     /// Room for the next sheet's depths meanwhile.
     words: Vec<u32>,
@@ -86,7 +86,7 @@ pub struct Job {
 impl Job {
     pub fn new(gl: &Gl) -> Result<Self, GlError> {
         Ok(Self {
-            mesh: Mesh::new(gl, &[3])?,
+            mesh: VertexBuffer::new(gl, &[3])?,
             target: None,
             gl: gl.clone(),
             waiting: None,
@@ -132,7 +132,7 @@ impl Job {
             let tile = drawn.tile;
             self.packing = Some((
                 tile,
-                Task::begin(move || {
+                AheadWork::begin(move || {
                     drawn.pack(&packer.words, &grid, &mut packer.builder);
                     let is_done = drawn.ends_tile && packer.builder.bytes() <= MAX_TILE_BYTES;
                     let finished = is_done.then(|| packer.builder.finish());

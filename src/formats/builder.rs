@@ -21,7 +21,7 @@ const UNPLACED_RANGE: f64 = 1e12;
 const FARTHEST_SURVEY: f64 = 1e8;
 
 /// A corner of a polygon: its place in file units, and the rest.
-pub type Corner = (DVec3, Attributes);
+pub type PolygonCorner = (DVec3, Attributes);
 
 pub struct Builder {
     /// Triangles go into its last mesh.
@@ -145,7 +145,11 @@ impl Builder {
     }
 
     /// Adds a flat polygon, convex or not, whose front is the counter-clockwise side.
-    pub fn add_polygon(&mut self, corners: &[Corner], surface: Surface) -> Result<(), String> {
+    pub fn add_polygon(
+        &mut self,
+        corners: &[PolygonCorner],
+        surface: Surface,
+    ) -> Result<(), String> {
         if corners.len() > 3 {
             corners.iter().try_for_each(|corner| self.checked_place(corner.0).map(drop))?;
         }
@@ -157,7 +161,11 @@ impl Builder {
         }
     }
 
-    pub fn add_triangle(&mut self, [a, b, c]: [Corner; 3], surface: Surface) -> Result<(), String> {
+    pub fn add_triangle(
+        &mut self,
+        [a, b, c]: [PolygonCorner; 3],
+        surface: Surface,
+    ) -> Result<(), String> {
         if !surface.is_there() {
             return Ok(());
         }
@@ -200,7 +208,7 @@ impl Builder {
 
 /// The triangles of a concave polygon, as places among its corners. `None` if it is too twisted
 /// to have an outline.
-fn cut_concave(corners: &[Corner]) -> Option<Vec<[usize; 3]>> {
+fn cut_concave(corners: &[PolygonCorner]) -> Option<Vec<[usize; 3]>> {
     let normal = polygon_normal(corners);
     let (u, v) = normal.normalize_or(DVec3::Y).any_orthonormal_pair();
     let flat = corners.iter().map(|corner| [u, v].map(|axis| axis.dot(corner.0 - corners[0].0)));
@@ -214,12 +222,12 @@ fn cut_concave(corners: &[Corner]) -> Option<Vec<[usize; 3]>> {
     (cut.len() > usize::from(corners.len() == 4)).then_some(cut)
 }
 
-fn polygon_normal(corners: &[Corner]) -> DVec3 {
+fn polygon_normal(corners: &[PolygonCorner]) -> DVec3 {
     fan(corners).map(|triangle| area_normal(&triangle.map(|corner| corner.0))).sum()
 }
 
 /// Convex enough for a fan: none of its triangles is turned over.
-fn is_convex(corners: &[Corner]) -> bool {
+fn is_convex(corners: &[PolygonCorner]) -> bool {
     let normal = polygon_normal(corners);
     fan(corners).all(|triangle| area_normal(&triangle.map(|corner| corner.0)).dot(normal) >= 0.0)
 }

@@ -141,6 +141,7 @@ impl Mesh {
         self.surfaces.len()
     }
 
+    #[cfg(feature = "internals")]
     pub fn is_empty(&self) -> bool {
         self.surfaces.is_empty()
     }

@@ -57,6 +57,9 @@ pub fn format_of(path: &Path, bytes: &[u8]) -> Result<Format, Fault> {
     if extension == "bsp" || is_compiled {
         return Err(Fault::new("this is a compiled .bsp; open the .map that it was built from"));
     }
+    if let Some(advice) = export_advice(path) {
+        return Err(Fault::new(advice));
+    }
     match extension.as_str() {
         _ if bytes.is_empty() => Err(Fault::at(1, "the file is empty")),
         _ if bytes.starts_with(b"version https://git-lfs") => {
@@ -84,4 +87,28 @@ pub fn format_of(path: &Path, bytes: &[u8]) -> Result<Format, Fault> {
              and scans as .ply, .las, .laz, .e57, .pcd, .xyz, .pts, .splat, .spz and .sog",
         )),
     }
+}
+
+/// Files that zwalk does not read, and how to get one that it does.
+const EXPORTS: [(&[&str], &str); 5] = [
+    (
+        &["ifc", "ifczip"],
+        "Convert it with IfcOpenShell: IfcConvert --use-element-names model.ifc model.glb",
+    ),
+    (&["blend"], "In Blender, choose File > Export > glTF 2.0."),
+    (
+        &["dae"],
+        "Export glTF, FBX or OBJ from the program that made it, or convert it: assimp export model.dae model.glb",
+    ),
+    (&["skp"], "In SketchUp, choose File > Export > 3D Model, and pick GLB, FBX or OBJ."),
+    (
+        &["usd", "usda", "usdc", "usdz"],
+        "Import it into Blender, and choose File > Export > glTF 2.0.",
+    ),
+];
+
+pub fn export_advice(path: &Path) -> Option<String> {
+    let extension = path.extension()?.to_str()?.to_lowercase();
+    let how = EXPORTS.iter().find(|entry| entry.0.contains(&&*extension))?.1;
+    Some(format!("zwalk does not read .{extension} files. {how}"))
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::builder::{Builder, Corner};
+use super::builder::{Builder, PolygonCorner};
 use super::{Material, limits};
 use crate::error::{Fault, quoted};
 use crate::formats::mesh::{Attributes, Surface};
@@ -59,7 +59,7 @@ fn read_binary(
 }
 
 fn read_text(text: &str, mut surface: Surface, builder: &mut Builder) -> Result<(), Fault> {
-    let mut corners: Vec<Result<Corner, Fault>> = Vec::new();
+    let mut corners: Vec<Result<PolygonCorner, Fault>> = Vec::new();
     let (mut first_fault, mut last_line) = (None, 1);
     for (statement, line) in text.lines().zip(1..) {
         last_line = line;
@@ -92,7 +92,7 @@ fn read_text(text: &str, mut surface: Surface, builder: &mut Builder) -> Result<
 }
 
 fn add_facet(
-    corners: Result<Vec<Corner>, Fault>,
+    corners: Result<Vec<PolygonCorner>, Fault>,
     line: usize,
     surface: Surface,
     builder: &mut Builder,

@@ -2,12 +2,12 @@
 
 use glow::HasContext;
 
-use super::mesh::{Mesh, describe};
+use super::mesh::{VertexBuffer, describe};
 use super::{Gl, GlError};
 
 pub struct InstancedMesh {
     gl: Gl,
-    mesh: Mesh,
+    mesh: VertexBuffer,
     buffer: glow::Buffer,
     floats_an_instance: usize,
 }
@@ -19,7 +19,7 @@ impl InstancedMesh {
         vertices: &[V],
         [of_vertex, of_instance]: [&[i32]; 2],
     ) -> Result<Self, GlError> {
-        let mut mesh = Mesh::new(gl, of_vertex)?;
+        let mut mesh = VertexBuffer::new(gl, of_vertex)?;
         mesh.upload(vertices)?;
         mesh.bind();
         // SAFETY: the buffer is made here.

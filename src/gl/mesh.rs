@@ -6,14 +6,14 @@ use glow::HasContext;
 
 use super::{Gl, GlError};
 
-pub struct Mesh {
+pub struct VertexBuffer {
     gl: Gl,
     array: glow::VertexArray,
     buffer: glow::Buffer,
     length: usize,
 }
 
-impl Mesh {
+impl VertexBuffer {
     /// A vertex is a run of floats; `layout` gives the width of each attribute.
     pub fn new(gl: &Gl, layout: &[i32]) -> Result<Self, GlError> {
         // SAFETY: only objects made here are used.
@@ -88,7 +88,7 @@ pub(super) fn describe(gl: &Gl, buffer: glow::Buffer, layout: &[i32], first: u32
     }
 }
 
-impl Drop for Mesh {
+impl Drop for VertexBuffer {
     fn drop(&mut self) {
         // SAFETY: both objects are ours.
         unsafe {
@@ -100,7 +100,7 @@ impl Drop for Mesh {
 
 /// A mesh whose triangles share their vertices.
 pub struct IndexedMesh {
-    vertices: Mesh,
+    vertices: VertexBuffer,
     indices: glow::Buffer,
     length: usize,
 }
@@ -116,7 +116,7 @@ impl IndexedMesh {
             indices.iter().all(|&index| (index as usize) < vertices.len()),
             "an index is past the end of a mesh"
         );
-        let mut mesh = Mesh::new(gl, layout)?;
+        let mut mesh = VertexBuffer::new(gl, layout)?;
         mesh.upload(vertices)?;
         // SAFETY: takes no arguments.
         let buffer = unsafe { gl.create_buffer() }.map_err(|cause| GlError::new(gl, cause))?;

@@ -15,7 +15,7 @@ mod texture;
 pub use instances::InstancedMesh;
 #[cfg(feature = "app")]
 pub use mesh::IndexedMesh;
-pub use mesh::Mesh;
+pub use mesh::VertexBuffer;
 pub use program::Program;
 pub use state::{Blend, ClipSpace, Pipeline, SavedState};
 pub use target::Target;

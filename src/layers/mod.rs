@@ -5,6 +5,7 @@ pub mod cover;
 pub mod disc;
 pub mod facet;
 pub mod grid;
+#[cfg(feature = "app")]
 pub mod height_map;
 pub mod picture;
 pub mod probe;

@@ -32,13 +32,15 @@ impl Layers {
         let (mut reached, mut stride) = (0.0, self.grid.cell);
         while length.is_finite() {
             let next = (reached + stride).min(length);
-            match is_free(reached, next) {
-                true if next == length => break,
-                true => (reached, stride) = (next, 2.0 * stride),
-                false if stride <= SWEEP_PRECISION.max(reached * f64::from(f32::EPSILON)) => {
-                    return Some(reached);
+            if is_free(reached, next) {
+                if next == length {
+                    break;
                 }
-                false => stride /= 2.0,
+                (reached, stride) = (next, 2.0 * stride);
+            } else if stride <= SWEEP_PRECISION.max(reached * f64::from(f32::EPSILON)) {
+                return Some(reached);
+            } else {
+                stride /= 2.0;
             }
         }
         None

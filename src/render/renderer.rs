@@ -9,7 +9,7 @@ use super::crowd::Dolls;
 use super::scene::{LevelPicture, Showing};
 use super::sketch::{SKETCH_LAYOUT, Sketch};
 use crate::gl;
-use crate::gl::{Blend, Gl, GlError, Mesh, Pipeline, Program, Target};
+use crate::gl::{Blend, Gl, GlError, Pipeline, Program, Target, VertexBuffer};
 use crate::walk::part::Part;
 
 const SAMPLES: i32 = 4;
@@ -72,7 +72,7 @@ impl Frame {
 pub struct Renderer {
     gl: Gl,
     program: Program,
-    mesh: Mesh,
+    mesh: VertexBuffer,
     dolls: Dolls,
     /// Where the picture is drawn, and where its samples are then joined if it has several.
     targets: Option<(Target, Option<Target>)>,
@@ -84,7 +84,7 @@ impl Renderer {
         Ok(Self {
             gl: gl.clone(),
             program,
-            mesh: Mesh::new(gl, &SKETCH_LAYOUT)?,
+            mesh: VertexBuffer::new(gl, &SKETCH_LAYOUT)?,
             dolls: Dolls::new(gl)?,
             targets: None,
         })

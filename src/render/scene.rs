@@ -13,7 +13,7 @@ use super::light::Lightmap;
 use super::scenery::{Batch, Batches, Mipmaps, Scenery, VERTEX_LAYOUT};
 use crate::formats::material::MapLayout;
 use crate::formats::{Finish, Format, GAMMA, Sampling, Wrap};
-use crate::gl::{Blend, Gl, GlError, IndexedMesh, Mesh, Pipeline, Program, Texture};
+use crate::gl::{Blend, Gl, GlError, IndexedMesh, Pipeline, Program, Texture, VertexBuffer};
 use crate::walk::part::Part;
 
 /// Huge triangles are cut again when the eye has moved this many metres.
@@ -135,13 +135,13 @@ pub struct LevelPicture {
     huge: Uploaded,
     anchor: DVec3,
     near_lamps: [Vec4; LAMP_UNIFORMS.len()],
-    backdrop: Mesh,
+    backdrop: VertexBuffer,
 }
 
 impl LevelPicture {
     pub fn new(gl: &Gl, scenery: Arc<Scenery>, batches: Batches) -> Result<Self, GlError> {
         let textures = scenery.images.iter().map(|levels| texture_of(gl, levels));
-        let mut backdrop = Mesh::new(gl, &[3])?;
+        let mut backdrop = VertexBuffer::new(gl, &[3])?;
         backdrop.upload(&[[-1.0_f32, -1.0, 0.0], [3.0, -1.0, 0.0], [-1.0, 3.0, 0.0]])?;
         Ok(Self {
             gl: gl.clone(),

@@ -267,3 +267,18 @@ fn a_huge_length_in_a_binary_fbx_is_refused() {
         |at: usize| [&original[..at], &[0xfe, 0xff, 0xff, 0x7f], &original[at + 4..]].concat();
     assert!((23..original.len() - 4).filter(|&at| parse("a.fbx", huge(at)).is_err()).count() > 100);
 }
+
+#[test]
+fn a_cancelled_load_gives_no_level() {
+    let (folder, cancel) = (tempfile::tempdir().unwrap(), zwalk::internals::Cancel::default());
+    let path = folder.path().join("a.obj");
+    std::fs::write(&path, OBJ).unwrap();
+    let levels = [Options::default(), Options { path: Some(path), ..Options::default() }];
+    let open =
+        |options| zwalk::internals::open(options, &cancel).err().map(|error| error.to_string());
+    assert!(levels.iter().all(|options| open(options).is_none()));
+    cancel.raise();
+    assert!(
+        levels.iter().all(|options| open(options).is_some_and(|error| error.contains("cancelled")))
+    );
+}

@@ -17,29 +17,9 @@ const FAULT_HEIGHT: f32 = 34.0;
 /// What the dialog needs round its lists.
 const TRIM: egui::Vec2 = egui::vec2(48.0, 160.0);
 
-/// Files that zwalk does not read, and how to get one that it does.
-const EXPORTS: [(&[&str], &str); 5] = [
-    (
-        &["ifc", "ifczip"],
-        "Convert it with IfcOpenShell: IfcConvert --use-element-names model.ifc model.glb",
-    ),
-    (&["blend"], "In Blender, choose File > Export > glTF 2.0."),
-    (
-        &["dae"],
-        "Export glTF, FBX or OBJ from the program that made it, or convert it: assimp export model.dae model.glb",
-    ),
-    (&["skp"], "In SketchUp, choose File > Export > 3D Model, and pick GLB, FBX or OBJ."),
-    (
-        &["usd", "usda", "usdc", "usdz"],
-        "Import it into Blender, and choose File > Export > glTF 2.0.",
-    ),
-];
-
 /// What to do about a file that must be exported first.
 pub fn export_advice(path: &Path) -> Option<String> {
-    let extension = path.extension()?.to_str()?.to_lowercase();
-    let how = EXPORTS.iter().find(|entry| entry.0.contains(&&*extension))?.1;
-    Some(format!("{}: zwalk does not read .{extension} files. {how}", name_of(path)))
+    crate::formats::export_advice(path).map(|advice| format!("{}: {advice}", name_of(path)))
 }
 
 /// A name as runs of text, each with the number that follows it, so that 2 comes before 10.

@@ -7,7 +7,7 @@ use super::draco::Unpacked;
 use super::materials::Paint;
 use super::schema::{Document, Primitive, item};
 use super::values::Values;
-use crate::formats::builder::{Builder, Corner};
+use crate::formats::builder::{Builder, PolygonCorner};
 use crate::formats::material::{encoded, vertex_colour};
 use crate::formats::mesh::{Attributes, Normal, Surface};
 use crate::formats::{UNCOLOURED, limits};
@@ -140,7 +140,7 @@ impl<'a> Geometry<'a> {
             let known = recent[slot].filter(|&(known, _)| known == vertex).map(|known| known.1);
             let corner = known.map_or_else(|| self.corner(vertex, transform, for_normals), Ok)?;
             recent[slot] = Some((vertex, corner));
-            Ok::<Corner, String>(corner)
+            Ok::<PolygonCorner, String>(corner)
         };
         for i in 0..self.triangles {
             let [a, b, c] = match self.mode {
@@ -172,7 +172,7 @@ impl<'a> Geometry<'a> {
         vertex: usize,
         transform: DAffine3,
         for_normals: DMat3,
-    ) -> Result<Corner, String> {
+    ) -> Result<PolygonCorner, String> {
         let mut position = DVec3::from(self.positions.get(vertex)?);
         for (displacements, weight) in &self.morphs {
             position += DVec3::from(displacements.get(vertex)?) * weight;

@@ -185,10 +185,16 @@ impl<'a> Values<'a> {
         let Some((run, at)) = replaced.or(self.dense.as_ref().map(|run| (run, element))) else {
             return Ok([0.0; N]);
         };
-        Ok(std::array::from_fn(|component| match component < self.width {
-            true if self.full == 1.0 => run.component(at, component),
-            true => (run.component(at, component) / self.full).max(-1.0),
-            false => 1.0,
-        }))
+        let value = |component| run.component(at, component);
+        let scaled = |component| {
+            if self.full == 1.0 {
+                value(component)
+            } else {
+                (value(component) / self.full).max(-1.0)
+            }
+        };
+        Ok(std::array::from_fn(
+            |component| if component < self.width { scaled(component) } else { 1.0 },
+        ))
     }
 }

@@ -2,7 +2,6 @@
 
 use super::shader::Shader;
 use crate::formats::files::bare_name;
-use crate::games::machine::Fluid;
 
 const HIDDEN_FACES: [&str; 6] = ["skip", "null", "bevel", "caulk", "nodraw", "caulkshadow"];
 const CLIPS: [&str; 8] =
@@ -29,6 +28,15 @@ const EFFECTS: [&str; 4] = ["fog", "flame", "beam", "flare"];
 const SOLID: u32 = 1;
 const WINDOW: u32 = 2;
 const FLUIDS: [(u32, Fluid); 3] = [(8, Fluid::Lava), (16, Fluid::Slime), (32, Fluid::Water)];
+
+/// In order of harm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fluid {
+    Water,
+    Slime,
+    Lava,
+}
+
 const MIST: u32 = 64;
 const PLAYER_CLIP: u32 = 0x1_0000;
 const ORIGIN: u32 = 0x100_0000;

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::entity::BezierPatch;
-use crate::formats::builder::Corner;
+use crate::formats::builder::PolygonCorner;
 
 /// How far a flat piece may stray from the curve, in file units.
 const TOLERANCE: f64 = 0.5;
@@ -12,9 +12,9 @@ const MAX_PIECES: usize = 8;
 type Point = (DVec3, DVec2);
 
 /// Each row and column of curves is cut alike throughout, so that the sheet has no cracks.
-pub fn triangles(patch: &BezierPatch) -> Vec<[Corner; 3]> {
+pub fn triangles(patch: &BezierPatch) -> Vec<[PolygonCorner; 3]> {
     let grid = refine(&transposed(&refine(&patch.rows)));
-    let corner = |row: usize, column: usize| -> Corner {
+    let corner = |row: usize, column: usize| -> PolygonCorner {
         (grid[row][column].0, grid[row][column].1.as_vec2().into())
     };
     let quads = (1..grid.len()).flat_map(|row| (1..grid[0].len()).map(move |column| (row, column)));

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2, Vec4};
 use image::RgbaImage;
 
+use super::contents::Fluid;
 use super::contents::{Naming, Nature, Stuff};
 use super::shelf::Shelf;
 use crate::error::listed;
 use crate::formats::builder::Builder;
 use crate::formats::images::GRID_TEXELS;
 use crate::formats::{Finish, Material};
-use crate::games::machine::Fluid;
 
 /// A texture whose name ends like this shines by itself.
 const GLOW_SUFFIX: &str = "_glow";

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::builder::{Builder, Corner};
+use super::builder::{Builder, PolygonCorner};
 use super::files::Finder;
 use super::material::vertex_colour;
 use super::{Material, UNCOLOURED, limits};
@@ -227,7 +227,7 @@ impl ObjReader<'_> {
 /// The face that is being read, and how many vertices came before it.
 #[derive(Default)]
 struct Outline {
-    corners: Vec<Corner>,
+    corners: Vec<PolygonCorner>,
     normals_before: usize,
     positions_before: usize,
     uvs_before: usize,

@@ -6,7 +6,7 @@ mod records;
 
 use glam::{DVec3, Vec2, Vec4};
 
-use super::builder::{Builder, Corner};
+use super::builder::{Builder, PolygonCorner};
 use super::cloud::samples::Cloud;
 use super::files::Finder;
 use super::material::vertex_colour;
@@ -126,7 +126,7 @@ struct PlyReader<'a, 'b> {
     records: Records<'a>,
     fields: RecordValues,
     /// `None` where the position is bad.
-    points: Vec<Option<Corner>>,
+    points: Vec<Option<PolygonCorner>>,
     /// One for each texture, and last a plain one.
     materials: Vec<u32>,
     builder: &'b mut Builder,
@@ -228,12 +228,12 @@ impl PlyReader<'_, '_> {
 
 #[derive(Default)]
 struct Polygon {
-    corners: Vec<Corner>,
+    corners: Vec<PolygonCorner>,
 }
 
 impl Polygon {
     /// It is left empty if a point is bad, which has been warned of.
-    fn gather(&mut self, indices: &[f64], points: &[Option<Corner>]) -> Result<(), String> {
+    fn gather(&mut self, indices: &[f64], points: &[Option<PolygonCorner>]) -> Result<(), String> {
         self.corners.clear();
         if !(3..=limits::POLYGON_CORNERS).contains(&indices.len()) {
             return Err(format!("a face needs from 3 to {} corners", limits::POLYGON_CORNERS));

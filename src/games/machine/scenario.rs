@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 
 use super::item::Keys;
+pub use crate::formats::map::contents::Fluid;
 use crate::geometry::{Bounds, Pose, Volume};
 use crate::settings::{Engine, Player};
 
@@ -114,14 +115,6 @@ pub struct Pool {
     pub fluid: Fluid,
     /// The mover that it goes with, by its place among the level's machines.
     pub machine: Option<usize>,
-}
-
-/// In order of harm.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fluid {
-    Water,
-    Slime,
-    Lava,
 }
 
 /// A brush that is not drawn, for showing to an author.

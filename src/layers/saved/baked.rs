@@ -73,17 +73,19 @@ impl Baked {
         self.settings.check()?;
         let is_in_reach = DVec3::from(self.start).abs().cmple(DVec3::splat(MAX_COORDINATE)).all();
         let is_speed = |speed: f64| (0.0..=f64::MAX).contains(&speed);
-        Err(match () {
-            () if self.layers.bytes() > MAX_BYTES => BakedError::TooLarge,
-            () if !is_in_reach => SettingsError::new(format!(
+        if self.layers.bytes() > MAX_BYTES {
+            return Err(BakedError::TooLarge);
+        }
+        if !is_in_reach {
+            return Err(SettingsError::new(format!(
                 "the start must lie within {MAX_COORDINATE} m of the origin"
             ))
-            .into(),
-            () if !is_speed(self.settings.walk) || !is_speed(self.settings.run) => {
-                SettingsError::new("walk and run must be finite, and not negative").into()
-            }
-            () => return Ok(()),
-        })
+            .into());
+        }
+        if !is_speed(self.settings.walk) || !is_speed(self.settings.run) {
+            return Err(SettingsError::new("walk and run must be finite, and not negative").into());
+        }
+        Ok(())
     }
 
     fn body(&self) -> Vec<u8> {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2};
 
 use super::camera::View;
-use crate::gl::{self, Blend, Gl, GlError, Mesh, Pipeline, Program};
+use crate::gl::{self, Blend, Gl, GlError, Pipeline, Program, VertexBuffer};
 use sprites::{Coarseness, MARGIN, SPRITE_LAYOUT, Sprites};
 
 /// A view moves if it shifts or turns by this many metres or radians, and for so many frames after.
@@ -31,7 +31,7 @@ pub struct CloudPicture {
     gl: Gl,
     blobs: Arc<Blobs>,
     program: Program,
-    mesh: Mesh,
+    mesh: VertexBuffer,
     sprites: Sprites,
     is_software: bool,
     last_view: Option<View>,
@@ -47,7 +47,7 @@ impl CloudPicture {
             gl: gl.clone(),
             program: Program::new(gl, include_str!("../../../shaders/cloud.glsl"), defines)?,
             blobs,
-            mesh: Mesh::new(gl, &SPRITE_LAYOUT)?,
+            mesh: VertexBuffer::new(gl, &SPRITE_LAYOUT)?,
             sprites: Sprites::default(),
             is_software: gl::is_software(gl),
             last_view: None,

@@ -73,7 +73,9 @@ impl Batches {
     /// All that is drawn but the huge triangles.
     pub fn of(scenery: &Scenery) -> Self {
         let level = &scenery.stage.level;
-        let chunk = (level.bounds.size().max_element() / CHUNKS_ACROSS).clamp(CHUNK, MAX_CHUNK);
+        // Scenery that is only to be looked at from afar does not count.
+        let chunk = (scenery.stage.index().bounds().size().max_element() / CHUNKS_ACROSS)
+            .clamp(CHUNK, MAX_CHUNK);
         let sort = || {
             let mut runs = std::collections::BTreeMap::<BatchKey, Vec<u32>>::new();
             for (model, mesh) in level.models.iter().enumerate() {
