@@ -70,8 +70,6 @@
 //! # Ok(()) }
 //! ```
 
-// Much of the core's inside is there for the program alone.
-#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
 mod capture;

@@ -111,3 +111,13 @@ impl UnionFind {
         (self.0, count as usize)
     }
 }
+
+/// An obstacle, as one upright stroke in a column.
+#[derive(Clone, Copy)]
+pub struct Upright {
+    pub column: IVec2,
+    /// The mean of its samples, in X and Z.
+    pub at: Vec2,
+    pub bottom: f32,
+    pub top: f32,
+}

@@ -5,9 +5,8 @@
 use glam::{IVec2, Vec3};
 use rayon::prelude::*;
 
-use super::columns::{ColumnGrid, SIDES, UnionFind};
-use super::samples::ScanSample;
-use super::uprights::Upright;
+use super::columns::{ColumnGrid, SIDES, UnionFind, Upright};
+use super::neighbours::ScanSample;
 
 /// The narrowest column, in metres.
 const LEAST_SIDE: f32 = 0.05;

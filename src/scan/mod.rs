@@ -16,13 +16,14 @@ mod samples;
 mod splats;
 mod uprights;
 
+pub use columns::Upright;
 pub use columns::{ColumnGrid, SIDES, UnionFind};
 pub use floors::{FloorCell, FloorOrigin, ROOM_FLOOR, ScanFloors};
 #[cfg(feature = "app")]
 pub use imitation::imitate;
+pub use neighbours::ScanSample;
 pub use neighbours::{Neighbours, Spread};
-pub use samples::{Density, ScanSample, middle, quantile, thin};
-pub use uprights::Upright;
+pub use samples::{Density, middle, quantile, thin};
 
 use glam::{DVec3, IVec2, Vec2, Vec3};
 

@@ -2,13 +2,18 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::samples::ScanSample;
-
 /// How many others a sample is judged by.
 pub const NEIGHBOURS: usize = 16;
 const LEAF_SAMPLES: usize = 24;
 /// A smaller part of the tree is not worth a thread.
 const THREAD_SAMPLES: usize = 20_000;
+
+#[derive(Clone, Copy)]
+pub struct ScanSample {
+    pub at: Vec3,
+    /// How many points it stands for, or how much of a splat's opaque area.
+    pub weight: f32,
+}
 
 /// Samples in the order of a k-d tree: each run is parted at its middle sample.
 pub struct Neighbours {

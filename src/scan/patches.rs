@@ -4,8 +4,8 @@ use glam::{IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::columns::ColumnGrid;
+use super::columns::Upright;
 use super::floors::ScanFloors;
-use super::uprights::Upright;
 
 /// A floor's patch lies within this many noises of its cells, and need not lie within so many metres.
 const FIT_NOISES: f32 = 0.8;

@@ -6,8 +6,9 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::columns::UnionFind;
+use super::neighbours::ScanSample;
 use super::neighbours::{NEIGHBOURS, Spread, spacing_within};
-use super::samples::{ScanSample, Thinned};
+use super::samples::Thinned;
 
 /// Samples within this many noises of one height, and never under so many metres, are level with each other.
 const LEVEL_NOISES: f32 = 2.5;

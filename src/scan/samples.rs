@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::columns::SIDES;
-use super::neighbours::{NEIGHBOURS, Neighbours, Spread, spacing_within};
+use super::neighbours::{NEIGHBOURS, Neighbours, ScanSample, Spread, spacing_within};
 
 /// The side of the cubes whose samples are joined, in metres: about a cell of the layers.
 pub const PITCH: f32 = 0.045;
@@ -28,13 +28,6 @@ const FLAT_SHARE: f32 = 0.35;
 /// In metres. Below the first a scan's flaws are not its noise, and above the second its noise is its shape.
 const LEAST_NOISE: f32 = 0.005;
 const MOST_NOISE: f32 = 0.03;
-
-#[derive(Clone, Copy)]
-pub struct ScanSample {
-    pub at: Vec3,
-    /// How many points it stands for, or how much of a splat's opaque area.
-    pub weight: f32,
-}
 
 pub struct Thinned {
     pub samples: Neighbours,

@@ -4,7 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::{DVec3, Vec3};
 
-use super::samples::{Density, PITCH, ScanSample, Thinned, probes, quantile, thin};
+use super::neighbours::ScanSample;
+use super::samples::{Density, PITCH, Thinned, probes, quantile, thin};
 use crate::formats::cloud::{Cloud, Splat};
 
 /// A splat is haze if it is fainter than this, or if its least or greatest deviation is over so many metres.

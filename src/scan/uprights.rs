@@ -3,24 +3,15 @@
 use glam::{IVec2, Vec2, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::columns::ColumnGrid;
+use super::columns::{ColumnGrid, Upright};
 use super::floors::ScanFloors;
-use super::samples::ScanSample;
+use super::neighbours::ScanSample;
 
 /// Samples this many metres over each other are joined. No body passes between them.
 const JOINED: f32 = 0.6;
 /// What lies so many noises under a floor, or so many metres over it, is part of it, and would hide it in the layers.
 const UNDER_FLOOR: f32 = 7.0;
 const OVER_FLOOR: f32 = 0.15;
-
-#[derive(Clone, Copy)]
-pub struct Upright {
-    pub column: IVec2,
-    /// The mean of its samples, in X and Z.
-    pub at: Vec2,
-    pub bottom: f32,
-    pub top: f32,
-}
 
 /// In the order of their columns' rows.
 pub fn gather(obstacles: Vec<ScanSample>, floors: &ScanFloors, noise: f32) -> ColumnGrid<Upright> {
