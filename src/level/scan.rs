@@ -18,6 +18,8 @@ use crate::settings::{Edges, Settings, name_of};
 
 /// A scan more than this many metres from its file's origin is in survey coordinates.
 const SURVEYED: f64 = 10_000.0;
+/// How many times as tall as a room a hall is.
+const HALL: f64 = 2.0;
 const PATCH: Surface = Surface { material: None, solid: true, on_brush: false, origin: 0 };
 
 /// `model` is still empty.
@@ -38,9 +40,10 @@ pub fn settle(
     let (likely_up, is_up_sure) = outline.up();
     model.up = options.up.unwrap_or(if is_auto { likely_up } else { model.stated.up });
     let in_range = |scale: f64| scale.clamp(*SCALE.start(), *SCALE.end());
-    let rough = in_range(ScanScale::rough(outline.across, outline.storey(model.up), provenance));
+    let mut rough =
+        in_range(ScanScale::rough(outline.across, outline.storey(model.up), provenance));
     let is_surveyed = |scale: f64| centre.abs().max_element() * scale > SURVEYED;
-    let first = options.scale.unwrap_or(if is_auto { rough } else { 1.0 });
+    let mut first = options.scale.unwrap_or(if is_auto { rough } else { 1.0 });
     // A survey is level as it is, and a turn would spoil its heights.
     model.lean =
         if is_auto && !is_surveyed(first) { outline.lean(model.up) } else { DQuat::IDENTITY };
@@ -49,11 +52,21 @@ pub fn settle(
     cloud.transform(model.origin, model.axes(), first);
     cancel.check().map_err(Fault::new)?;
     let mut surfaces = Surfaces::of_cloud(&cloud);
-    let sizes = if model.up == likely_up || is_auto {
+    let mut sizes = if model.up == likely_up || is_auto {
         Sizes::of(&surfaces, first)
     } else {
         Sizes::default()
     };
+    let is_open = is_auto && options.scale.is_none() && provenance != Provenance::Laser;
+    if is_open && first != 1.0 && !sizes.has_doors() {
+        // The storey that was taken for a room may be a hall, whose doors were then too low to be found.
+        cloud.transform(DVec3::ZERO, DMat3::IDENTITY, HALL);
+        (first, surfaces) = (first * HALL, Surfaces::of_cloud(&cloud));
+        let as_hall = Sizes::of(&surfaces, first);
+        if as_hall.has_doors() {
+            (sizes, rough) = (as_hall, first);
+        }
+    }
     let ScanScale { scale, why, is_sure } = sizes.scale(rough, outline.across, provenance);
     model.scale = options.scale.unwrap_or(if is_auto { in_range(scale) } else { first });
     if model.scale != first {

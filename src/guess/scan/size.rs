@@ -5,12 +5,28 @@ use rayon::prelude::*;
 
 use crate::scan::{FloorCell, ROOM_FLOOR, SIDES, Surfaces, quantile};
 
-/// A log-normal distribution of heights: its median in metres, its spread, and its share of all.
-type Heights = (f64, f64, f64);
+/// A log-normal distribution of heights.
+#[derive(Clone, Copy)]
+struct Heights {
+    /// In metres.
+    median: f64,
+    spread: f64,
+    /// Its share of all such things.
+    share: f64,
+}
 
-const DOORS: [Heights; 2] = [(2.07, 0.06, 0.8), (2.5, 0.25, 0.17)];
-const STEPS: [Heights; 2] = [(0.175, 0.1, 0.8), (0.17, 0.3, 0.17)];
-const CEILINGS: [Heights; 2] = [(2.6, 0.13, 0.65), (3.8, 0.45, 0.33)];
+const DOORS: [Heights; 2] = [
+    Heights { median: 2.07, spread: 0.06, share: 0.8 },
+    Heights { median: 2.5, spread: 0.25, share: 0.17 },
+];
+const STEPS: [Heights; 2] = [
+    Heights { median: 0.175, spread: 0.1, share: 0.8 },
+    Heights { median: 0.17, spread: 0.3, share: 0.17 },
+];
+const CEILINGS: [Heights; 2] = [
+    Heights { median: 2.6, spread: 0.13, share: 0.65 },
+    Heights { median: 3.8, spread: 0.45, share: 0.33 },
+];
 /// Of what was taken for one of those, and is not.
 const MISTAKEN: f64 = 0.005;
 /// Metres in the units that scans come in besides, and how common each is.
@@ -61,7 +77,7 @@ impl ScanScale {
     pub fn rough(across: f64, storey: Option<f64>, provenance: Provenance) -> f64 {
         let is_measured = provenance == Provenance::Laser;
         let (length, likely, usual) = match storey {
-            Some(storey) => (storey, STOREYS, CEILINGS[0].0),
+            Some(storey) => (storey, STOREYS, CEILINGS[0].median),
             None => (across, PLACES, USUAL_PLACE),
         };
         // A laser's hall or street may be of any height.
@@ -98,6 +114,10 @@ impl Sizes {
         }
     }
 
+    pub fn has_doors(&self) -> bool {
+        self.door.is_some()
+    }
+
     fn known(&self) -> impl Iterator<Item = (&'static str, f64, [Heights; 2])> {
         let all = [
             ("doorways", self.door, DOORS),
@@ -108,7 +128,7 @@ impl Sizes {
     }
 
     fn likelihood(&self, scale: f64) -> f64 {
-        let density = |height: f64, (median, spread, share): Heights| {
+        let density = |height: f64, Heights { median, spread, share }: Heights| {
             let off = (height * scale / median).ln() / spread;
             share * (-off * off / 2.0).exp() / (spread * std::f64::consts::TAU.sqrt())
         };
@@ -144,7 +164,9 @@ impl Sizes {
         let heights =
             Some(Vec::from_iter(heights).join(", ")).filter(|heights| !heights.is_empty());
         let with = heights.unwrap_or_else(|| "no doorway, stair or ceiling to measure".into());
-        let is_lifelike = best.is_some() && self.likelihood(scale) > 0.1;
+        // A ceiling alone fits any room, at some scale.
+        let is_pinned = self.door.or(self.step).is_some() || scale == 1.0 || unit(scale).is_some();
+        let is_lifelike = best.is_some() && is_pinned && self.likelihood(scale) > 0.1;
         ScanScale {
             scale,
             why: format!("{taken} it is {:.1} m across, with {with}", across * scale),

@@ -9,8 +9,8 @@ use super::{COARSE, FEET, area, as_it_is, house, house_floors, patch_of_floor};
 use crate::assert_near;
 use crate::support::course::sheet;
 use crate::support::house::ball;
-use crate::support::scanner::{Scanner, as_las, as_ply, splat_record};
-use crate::support::{Opens, Rig, parse, shared_level};
+use crate::support::scanner::{Scanner, as_las, as_ply, scannable, splat_record};
+use crate::support::{Opens, Rig, cafe, parse, shared_level};
 
 fn placed(level: &Level, point: DVec3) -> DVec3 {
     level.axes() * (point - level.origin) * level.scale
@@ -158,4 +158,29 @@ fn splats_are_blended_in_order_and_stretched_and_points_close_into_a_wall() {
         seen(rig, as_it_is("a.xyz", text.as_bytes()), [20 * step, step])[1][0] < 40
     });
     assert!(green.count() >= 5);
+}
+
+#[test]
+fn the_cafe_upside_down_and_leaning_is_brought_to_life_size() {
+    let (cafe, scale) = (cafe(), 2.7);
+    let floors = [
+        dvec3(0.0, 0.0, 1.0),
+        dvec3(5.0, 0.0, 1.0),
+        dvec3(5.0, 0.0, -3.5),
+        dvec3(-3.5, 0.0, 3.0),
+        dvec3(0.0, 3.0, -3.0),
+        dvec3(2.0, 0.0, 8.0),
+        dvec3(9.0, 0.0, 8.0),
+    ];
+    let turn = DQuat::from_rotation_x(3.05);
+    let returns = COARSE.returns(&scannable(&cafe), &floors);
+    let records = returns.into_iter().flat_map(|(at, normal)| {
+        let facing = DQuat::from_rotation_arc(DVec3::Z, turn * normal);
+        splat_record(turn * at / scale, dvec3(0.035, 0.035, 0.003) / scale, facing, [200; 4])
+    });
+    let level = parse("a.splat", Vec::from_iter(records)).unwrap();
+    println!("{:?}; {:?}; {:?}", level.chosen, level.suggested, level.start);
+    assert_eq!(level.up, Up::MinusY);
+    assert_near!(level.scale / scale, 1.0, 0.15);
+    assert_near!(level.start.unwrap().feet.y, 0.0, 0.15);
 }
