@@ -53,7 +53,10 @@ impl Bounds {
     pub fn shifted(self, offset: DVec3) -> Self {
         Self::new(self.min + offset, self.max + offset)
     }
+}
 
+#[cfg(feature = "app")]
+impl Bounds {
     pub fn touches(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }

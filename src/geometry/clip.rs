@@ -4,11 +4,13 @@ use glam::DVec3;
 
 /// The points where `normal . point == distance`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg(feature = "app")]
 pub struct Plane {
     pub normal: DVec3,
     pub distance: f64,
 }
 
+#[cfg(feature = "app")]
 impl Plane {
     pub fn through(point: DVec3, normal: DVec3) -> Self {
         Self { normal, distance: normal.dot(point) }

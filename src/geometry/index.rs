@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{DAffine3, DVec3};
+#[cfg(feature = "app")]
+use glam::DAffine3;
+use glam::DVec3;
 
 use super::bounds::Bounds;
 use super::tree::Tree;
@@ -17,6 +19,31 @@ pub struct Triangles {
     tree: OnceLock<Tree>,
 }
 
+impl Triangles {
+    #[inline]
+    pub fn corners(&self, triangle: usize) -> Corners {
+        let [a, b, c] = self.indices[triangle];
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
+    }
+
+    /// A point among most of the corners, however far a few of them stray.
+    pub fn median(&self) -> DVec3 {
+        const LOOKS: usize = 1000;
+        let mut looks =
+            Vec::from_iter(self.positions.iter().step_by(self.positions.len() / LOOKS + 1));
+        DVec3::from([0, 1, 2].map(|axis| {
+            looks.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+            looks.get(looks.len() / 2).map_or(0.0, |middle| middle[axis])
+        }))
+    }
+
+    fn tree(&self) -> &Tree {
+        let boxes = (0..self.indices.len()).map(|triangle| Bounds::of(self.corners(triangle)));
+        self.tree.get_or_init(|| Tree::new(boxes, self.median()))
+    }
+}
+
+#[cfg(feature = "app")]
 impl Triangles {
     pub fn positions(&self) -> &[DVec3] {
         &self.positions
@@ -37,32 +64,10 @@ impl Triangles {
         self.tree.take();
     }
 
-    #[inline]
-    pub fn corners(&self, triangle: usize) -> Corners {
-        let [a, b, c] = self.indices[triangle];
-        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
-    }
-
-    /// A point among most of the corners, however far a few of them stray.
-    pub fn median(&self) -> DVec3 {
-        const LOOKS: usize = 1000;
-        let mut looks =
-            Vec::from_iter(self.positions.iter().step_by(self.positions.len() / LOOKS + 1));
-        DVec3::from([0, 1, 2].map(|axis| {
-            looks.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
-            looks.get(looks.len() / 2).map_or(0.0, |middle| middle[axis])
-        }))
-    }
-
     /// Moves every corner by `place`, which is `affine` but for rounding. The tree is kept.
     pub fn transform(&mut self, affine: DAffine3, place: impl Fn(DVec3) -> DVec3) {
         self.positions.iter_mut().for_each(|position| *position = place(*position));
         self.tree.get_mut().into_iter().for_each(|tree| tree.follow(affine));
-    }
-
-    fn tree(&self) -> &Tree {
-        let boxes = (0..self.indices.len()).map(|triangle| Bounds::of(self.corners(triangle)));
-        self.tree.get_or_init(|| Tree::new(boxes, self.median()))
     }
 }
 
@@ -76,6 +81,7 @@ pub struct TriangleIndex {
 
 /// Where a ray met a triangle.
 #[derive(Clone, Copy, Debug)]
+#[cfg(feature = "app")]
 pub struct Hit {
     /// Its number among all the mesh's triangles.
     pub triangle: usize,
@@ -101,26 +107,12 @@ impl TriangleIndex {
         Self { bounds, ..index }
     }
 
-    /// Builds the tree now, and not at the first query.
-    pub fn prepare(&self) {
-        self.all.tree();
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.bounds.is_empty()
-    }
-
     pub fn triangles(&self) -> impl Iterator<Item = Corners> + Clone {
         self.numbers().map(|at| self.all.corners(at))
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.members.len()).filter(|&at| self.members[at])
-    }
-
-    #[inline]
-    pub fn corners(&self, triangle: usize) -> Corners {
-        self.all.corners(triangle)
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -134,6 +126,23 @@ impl TriangleIndex {
                 visit(triangle, &self.all.corners(triangle));
             }
         });
+    }
+}
+
+#[cfg(feature = "app")]
+impl TriangleIndex {
+    /// Builds the tree now, and not at the first query.
+    pub fn prepare(&self) {
+        self.all.tree();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bounds.is_empty()
+    }
+
+    #[inline]
+    pub fn corners(&self, triangle: usize) -> Corners {
+        self.all.corners(triangle)
     }
 
     /// The nearest hit within `limit` metres along the unit `direction`.
@@ -175,6 +184,7 @@ impl TriangleIndex {
 }
 
 /// The Möller-Trumbore test: the distance to the triangle, and whether its front was met.
+#[cfg(feature = "app")]
 fn meet([a, b, c]: &Corners, origin: DVec3, direction: DVec3) -> Option<(f64, bool)> {
     let (ab, ac, from_a) = (b - a, c - a, origin - a);
     let across = direction.cross(ac);

@@ -11,11 +11,17 @@ mod tree;
 mod triangle;
 
 pub use bounds::Bounds;
-pub use clip::{Plane, clip_by};
-pub use index::{Hit, TriangleIndex, Triangles};
+#[cfg(feature = "app")]
+pub use clip::Plane;
+pub use clip::clip_by;
+pub use index::TriangleIndex;
+#[cfg(feature = "app")]
+pub use index::{Hit, Triangles};
 #[cfg(feature = "app")]
 pub use places::{Placement, Pose, UP_AXES, Up, Volume, heading, turn_between, yaw_of};
-pub use triangle::{Corners, area_normal, centroid, fan, shares_of};
+#[cfg(feature = "app")]
+pub use triangle::shares_of;
+pub use triangle::{Corners, area_normal, centroid, fan};
 
 /// How far from the origin a level may reach, in metres. Heights would overflow beyond it.
 pub const MAX_COORDINATE: f64 = 200_000.0;

@@ -7,6 +7,7 @@ use glam::{DAffine3, DVec3, Vec3A};
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
+#[cfg(feature = "app")]
 use obvhs::ray::{Ray, RayHit};
 use rustc_hash::FxBuildHasher;
 
@@ -80,6 +81,7 @@ impl Tree {
     }
 
     /// Follows triangles that have been moved, turned and scaled alike along every axis.
+    #[cfg(feature = "app")]
     pub fn follow(&mut self, moved: DAffine3) {
         self.inwards *= moved.inverse();
     }
@@ -106,6 +108,7 @@ impl Tree {
     }
 
     /// Visits the triangles that a ray may meet within `limit`. `visit` gives the limit from then on.
+    #[cfg(feature = "app")]
     pub fn for_each_along(
         &self,
         origin: DVec3,

@@ -21,6 +21,7 @@ pub fn fan<T: Copy>(polygon: &[T]) -> impl Iterator<Item = [T; 3]> {
 }
 
 /// How much of each corner there is in a point of the triangle's plane.
+#[cfg(feature = "app")]
 pub fn shares_of(corners: &Corners, point: DVec3) -> [f64; 3] {
     let whole = area_normal(corners);
     [0, 1, 2].map(|corner| {

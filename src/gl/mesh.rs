@@ -43,6 +43,7 @@ impl VertexBuffer {
     }
 
     /// As squares, whose size the program sets.
+    #[cfg(feature = "app")]
     pub fn draw_points(&self, vertices: Range<usize>) {
         // SAFETY: a plain state change.
         unsafe { self.gl.enable(glow::PROGRAM_POINT_SIZE) };
@@ -61,12 +62,14 @@ impl VertexBuffer {
     }
 
     /// Gives the number of vertices.
+    #[cfg(feature = "app")]
     pub(super) fn bind(&self) -> usize {
         // SAFETY: the array is ours.
         unsafe { self.gl.bind_vertex_array(Some(self.array)) };
         self.length
     }
 
+    #[cfg(feature = "app")]
     pub fn draw_all(&self) {
         self.draw(0..self.length);
     }
@@ -99,12 +102,14 @@ impl Drop for VertexBuffer {
 }
 
 /// A mesh whose triangles share their vertices.
+#[cfg(feature = "app")]
 pub struct IndexedMesh {
     vertices: VertexBuffer,
     indices: glow::Buffer,
     length: usize,
 }
 
+#[cfg(feature = "app")]
 impl IndexedMesh {
     pub fn new<V: bytemuck::Pod>(
         gl: &Gl,
@@ -145,6 +150,7 @@ impl IndexedMesh {
     }
 }
 
+#[cfg(feature = "app")]
 impl Drop for IndexedMesh {
     fn drop(&mut self) {
         // SAFETY: the buffer is ours.

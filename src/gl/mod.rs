@@ -67,6 +67,7 @@ pub fn renderer_name(gl: &Gl) -> String {
 }
 
 /// Whether the processor does the drawing.
+#[cfg(feature = "app")]
 pub fn is_software(gl: &Gl) -> bool {
     let name = renderer_name(gl).to_lowercase();
     ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"]

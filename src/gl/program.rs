@@ -2,7 +2,9 @@
 
 use std::cell::RefCell;
 
-use glam::{Mat4, Vec4};
+#[cfg(feature = "app")]
+use glam::Mat4;
+use glam::Vec4;
 use glow::HasContext;
 use rustc_hash::FxHashMap;
 
@@ -61,6 +63,7 @@ impl Program {
         self
     }
 
+    #[cfg(feature = "app")]
     pub fn matrix(&self, name: &'static str, value: Mat4) -> &Self {
         // SAFETY: sixteen floats for a mat4.
         unsafe {
@@ -69,6 +72,7 @@ impl Program {
         self
     }
 
+    #[cfg(feature = "app")]
     pub fn sampler(&self, name: &'static str, unit: u32) -> &Self {
         // SAFETY: one integer for a sampler.
         unsafe { self.gl.uniform_1_i32(self.location(name).as_ref(), unit as i32) };

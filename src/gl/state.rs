@@ -30,6 +30,7 @@ pub enum Blend {
     /// Blends by alpha, and leaves depth alone.
     Over,
     /// Writes depth, and leaves the colour alone.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program draws so"))]
     DepthOnly,
 }
 
@@ -48,6 +49,7 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
+    #[cfg(feature = "app")]
     pub fn filling(size: IVec2) -> Self {
         Self {
             viewport: (IVec2::ZERO, size),

@@ -34,6 +34,7 @@ impl Target {
     }
 
     /// Colour and depth, with up to `samples` samples a pixel; 0 turns multisampling off.
+    #[cfg(feature = "app")]
     pub fn colour(gl: &Gl, size: UVec2, samples: i32) -> Result<Self, GlError> {
         Self::new(gl, size, samples, &[COLOUR, DEPTH])
     }
@@ -151,6 +152,7 @@ impl Target {
 
     /// Copies the colour over the whole of `onto`, or of the window, and leaves that bound.
     /// The share `skipped` of the width, from the left, is left as it was.
+    #[cfg(feature = "app")]
     pub fn copy_to(&self, onto: Option<&Target>, size: UVec2, skipped: f32) {
         let (from, end, left) =
             (self.size.as_ivec2(), size.as_ivec2(), (skipped * size.x as f32) as i32);

@@ -153,6 +153,7 @@ impl Grid {
         self.cells.coarsened(self.tile_cells)
     }
 
+    #[cfg(feature = "app")]
     pub fn tile_of(&self, point: DVec3) -> IVec2 {
         Area::around(self.cell_of(point.xz()), 0).coarsened(self.tile_cells).min
     }
@@ -162,11 +163,13 @@ impl Grid {
         block >> (self.tile_cells.trailing_zeros() - BLOCK.trailing_zeros())
     }
 
+    #[cfg(feature = "app")]
     pub fn cells_of(&self, tiles: Area) -> Area {
         tiles.refined(self.tile_cells)
     }
 
     /// The tiles under `bounds` that can hold anything.
+    #[cfg(feature = "app")]
     pub fn tiles_under(&self, bounds: Bounds) -> Area {
         self.cells_under(bounds).coarsened(self.tile_cells).within(self.tiles())
     }

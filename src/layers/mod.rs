@@ -18,6 +18,7 @@ pub mod tile;
 pub mod vicinity;
 pub mod walls;
 
+#[cfg(feature = "app")]
 pub use grid::block_of;
 pub use saved::{Baked, BakedError};
 pub use store::{Layers, LayoutError};

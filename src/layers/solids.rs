@@ -47,6 +47,7 @@ impl Layers {
     }
 
     /// Visits the cells that are solid somewhere in `bounds`.
+    #[cfg(feature = "app")]
     pub(crate) fn for_each_solid(&self, bounds: Bounds, mut visit: impl FnMut(IVec2)) {
         _ = self.try_each_solid(bounds, |(block, cells)| {
             cells.for_each(|cell| visit(block * BLOCK + cell));

@@ -3,11 +3,16 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+#[cfg(feature = "app")]
+use glam::Vec3Swizzles;
+use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::FxHashMap;
 
 use super::facet::ShotSide;
-use super::grid::{self, BLOCK, Grid, Height, block_of, to_metres, to_units};
+use super::grid;
+#[cfg(feature = "app")]
+use super::grid::BLOCK;
+use super::grid::{Grid, Height, block_of, to_metres, to_units};
 use super::tile::{CellSurface, Column, NO_TILE, Tile, column_number};
 use crate::geometry::Bounds;
 use crate::settings::{Mode, Settings, SettingsError};
@@ -33,6 +38,7 @@ pub struct Layers {
     pub(crate) slope: f64,
     tiles: FxHashMap<IVec2, Arc<Tile>>,
     bytes: usize,
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program asks"))]
     identity: u64,
     /// Unlike that of any other layers, or of these with other tiles.
     revision: u64,
@@ -129,11 +135,6 @@ impl Layers {
         Arc::downgrade(&self.alive)
     }
 
-    /// Tells one set of layers from another, for those who remember what they read.
-    pub(crate) fn identity(&self) -> u64 {
-        self.identity
-    }
-
     #[inline]
     pub(crate) fn revision(&self) -> u64 {
         self.revision
@@ -150,28 +151,8 @@ impl Layers {
         self.bytes -= self.tiles.remove(&at).map_or(0, |tile| tile.bytes());
     }
 
-    pub(crate) fn clear(&mut self) {
-        self.revision = unique();
-        self.tiles.clear();
-        self.bytes = 0;
-    }
-
     pub(crate) fn tiles(&self) -> &FxHashMap<IVec2, Arc<Tile>> {
         &self.tiles
-    }
-
-    /// How many tiles under `cells` are held: a picture of them is stale when this changes.
-    pub(crate) fn held_under(&self, cells: grid::Area) -> usize {
-        cells
-            .coarsened(self.grid.tile_cells)
-            .iter()
-            .filter(|tile| self.tiles.contains_key(tile))
-            .count()
-    }
-
-    /// The tiles under `bounds` that are still to be captured.
-    pub(crate) fn missing_under(&self, bounds: Bounds) -> impl Iterator<Item = IVec2> {
-        self.grid.tiles_under(bounds).iter().filter(|tile| !self.tiles.contains_key(tile))
     }
 
     /// `None` while it is not ready. Outside the level, tiles are empty.
@@ -195,6 +176,44 @@ impl Layers {
         below.rev().find_map(|block| block.surface(ShotSide::Above, cell))
     }
 
+    /// What each slab has in a cell, bottom up.
+    pub(crate) fn spans(&self, cell: IVec2) -> impl Iterator<Item = Span> {
+        let column = self.column(block_of(cell)).into_iter();
+        column.flat_map(|column| column.blocks(0, MAX_LAYERS)).filter_map(move |block| {
+            let top = block.surface(ShotSide::Above, cell)?;
+            let bottom = block.surface(ShotSide::Below, cell).unwrap_or(top).height.min(top.height);
+            Some(Span { layer: block.layer, bottom, top })
+        })
+    }
+}
+
+#[cfg(feature = "app")]
+impl Layers {
+    /// Tells one set of layers from another, for those who remember what they read.
+    pub(crate) fn identity(&self) -> u64 {
+        self.identity
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.revision = unique();
+        self.tiles.clear();
+        self.bytes = 0;
+    }
+
+    /// How many tiles under `cells` are held: a picture of them is stale when this changes.
+    pub(crate) fn held_under(&self, cells: grid::Area) -> usize {
+        cells
+            .coarsened(self.grid.tile_cells)
+            .iter()
+            .filter(|tile| self.tiles.contains_key(tile))
+            .count()
+    }
+
+    /// The tiles under `bounds` that are still to be captured.
+    pub(crate) fn missing_under(&self, bounds: Bounds) -> impl Iterator<Item = IVec2> {
+        self.grid.tiles_under(bounds).iter().filter(|tile| !self.tiles.contains_key(tile))
+    }
+
     /// The highest top of a slab at or under a point, in metres.
     pub(crate) fn top_under(&self, point: DVec3) -> Option<f64> {
         let tops = self.spans(self.grid.cell_of(point.xz())).map(|span| span.top.height);
@@ -210,15 +229,5 @@ impl Layers {
             None => Some(layer),
         });
         highest.max().map(|layer| to_metres(self.grid.layer_height(layer)))
-    }
-
-    /// What each slab has in a cell, bottom up.
-    pub(crate) fn spans(&self, cell: IVec2) -> impl Iterator<Item = Span> {
-        let column = self.column(block_of(cell)).into_iter();
-        column.flat_map(|column| column.blocks(0, MAX_LAYERS)).filter_map(move |block| {
-            let top = block.surface(ShotSide::Above, cell)?;
-            let bottom = block.surface(ShotSide::Below, cell).unwrap_or(top).height.min(top.height);
-            Some(Span { layer: block.layer, bottom, top })
-        })
     }
 }

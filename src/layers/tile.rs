@@ -90,10 +90,12 @@ pub static NO_TILE: Tile = Tile {
 };
 
 impl Tile {
+    #[cfg(feature = "app")]
     pub fn is_empty(&self) -> bool {
         self.slabs.is_empty()
     }
 
+    #[cfg(feature = "app")]
     pub fn has_layer(&self, layer: i32) -> bool {
         self.split_over(layer).0.last().is_some_and(|slab| slab.layer == layer)
     }
@@ -195,6 +197,7 @@ impl<'a> PlacedBlock<'a> {
     }
 
     /// Visits what the cells show from above, with their places in the block.
+    #[cfg(feature = "app")]
     pub fn for_each_top(self, mut visit: impl FnMut(IVec2, CellSurface)) {
         for facet in self.facets(ShotSide::Above) {
             let (own, standable) = (facet.cover(&self.tile.covers), facet.is_standable());

@@ -16,22 +16,33 @@ mod samples;
 mod splats;
 mod uprights;
 
+pub use columns::ColumnGrid;
 pub use columns::Upright;
-pub use columns::{ColumnGrid, SIDES, UnionFind};
-pub use floors::{FloorCell, FloorOrigin, ROOM_FLOOR, ScanFloors};
+#[cfg(feature = "app")]
+pub use columns::{SIDES, UnionFind};
+pub use floors::ScanFloors;
+#[cfg(feature = "app")]
+pub use floors::{FloorCell, FloorOrigin, ROOM_FLOOR};
 #[cfg(feature = "app")]
 pub use imitation::imitate;
+pub use neighbours::Neighbours;
 pub use neighbours::ScanSample;
-pub use neighbours::{Neighbours, Spread};
-pub use samples::{Density, middle, quantile, thin};
+#[cfg(feature = "app")]
+pub use neighbours::Spread;
+#[cfg(feature = "app")]
+pub use samples::{Density, quantile};
+pub use samples::{middle, thin};
 
-use glam::{DVec3, IVec2, Vec2, Vec3};
+use glam::{DVec3, Vec3};
+#[cfg(feature = "app")]
+use glam::{IVec2, Vec2};
 
 use crate::geometry::Corners;
 use roles::{Grain, SampleRole};
 use samples::Thinned;
 
 /// What a scan holds that can be stood on or walked into. Its positions are from `anchor`.
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "the program draws from some fields"))]
 pub struct Surfaces {
     pub anchor: DVec3,
     pub floors: ScanFloors,
@@ -95,6 +106,7 @@ impl Surfaces {
     }
 
     /// The surface's normal at one of a cloud's points, and the spacing of the points there before thinning.
+    #[cfg(feature = "app")]
     pub fn grain_at(&self, point: Vec3) -> (Vec3, f32) {
         self.samples.nearest(point).map_or((Vec3::ZERO, 0.0), |[(_, number)]| {
             let (sample, grain) =
@@ -104,6 +116,7 @@ impl Surfaces {
     }
 
     /// The place on the floor at a column's middle.
+    #[cfg(feature = "app")]
     pub fn place(&self, column: IVec2, height: f32) -> DVec3 {
         let Vec2 { x, y: z } = self.floors.cells.middle(column);
         self.anchor + Vec3::new(x, height, z).as_dvec3()

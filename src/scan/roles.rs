@@ -51,6 +51,7 @@ pub enum SampleRole {
 
 /// How the surface lies at a sample. Both are zero where there is none.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "the program draws from it"))]
 pub struct Grain {
     pub normal: Vec3,
     pub spacing: f32,

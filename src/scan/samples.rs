@@ -1,9 +1,12 @@
 //! Thinning a scan to an even density, and measuring its spacing and noise.
 
-use glam::{DVec3, IVec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3};
+#[cfg(feature = "app")]
+use glam::{IVec2, Vec3Swizzles};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+#[cfg(feature = "app")]
 use super::columns::SIDES;
 use super::neighbours::{NEIGHBOURS, Neighbours, ScanSample, Spread, spacing_within};
 
@@ -21,7 +24,9 @@ const FARTHEST: f32 = 30_000.0;
 const PROBES: usize = 2000;
 const NOISE_NEIGHBOURS: usize = 48;
 /// The density is counted from so many of the points, in squares of this many metres.
+#[cfg(feature = "app")]
 const DENSITY_POINTS: usize = 100_000;
+#[cfg(feature = "app")]
 const DENSITY_SQUARE: f64 = 1.0;
 /// Corners and clutter are thick too, so the noise is taken from this share of the flattest places.
 const FLAT_SHARE: f32 = 0.35;
@@ -78,12 +83,14 @@ pub fn probes(points: &[DVec3], anchor: DVec3) -> Vec<Vec3> {
 }
 
 /// How densely each part of a scan's plan was sampled.
+#[cfg(feature = "app")]
 pub struct Density {
     counts: FxHashMap<IVec2, f32>,
     /// Half of the points lie in squares that hold more.
     usual: f32,
 }
 
+#[cfg(feature = "app")]
 impl Density {
     pub fn of(points: &[DVec3]) -> Self {
         let some =

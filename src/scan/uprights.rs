@@ -1,6 +1,6 @@
 //! Obstacles as upright strokes, one or a few to a column.
 
-use glam::{IVec2, Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::columns::{ColumnGrid, Upright};

@@ -4,6 +4,9 @@ mod names;
 mod player;
 mod values;
 
+#[cfg(feature = "app")]
 pub use names::{in_range, name_of};
-pub use player::{AirStep, ENGINES, Engine, Player, RULES, Rules};
+pub use player::{AirStep, Engine, Player, Rules};
+#[cfg(feature = "app")]
+pub use player::{ENGINES, RULES};
 pub use values::*;

@@ -11,6 +11,7 @@ pub enum Engine {
     HalfLife,
 }
 
+#[cfg(feature = "app")]
 pub const ENGINES: [(&str, Engine); 5] = [
     ("quake", Engine::Quake),
     ("quake2", Engine::Quake2),
@@ -27,6 +28,7 @@ pub enum Rules {
     Game,
 }
 
+#[cfg(feature = "app")]
 pub const RULES: [(&str, Rules); 2] = [("walkthrough", Rules::Walkthrough), ("game", Rules::Game)];
 
 /// The player of one map.
@@ -53,6 +55,10 @@ impl Player {
 
 /// How a game's player is built, and moves.
 #[derive(Debug)]
+#[cfg_attr(
+    not(feature = "app"),
+    expect(dead_code, reason = "the program makes settings of some fields")
+)]
 pub struct Physique {
     pub width: f64,
     pub height: f64,
@@ -87,6 +93,7 @@ pub struct Brink {
 }
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program has eyes"))]
 pub struct Crouch {
     pub height: f64,
     pub eyes: f64,

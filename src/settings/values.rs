@@ -14,10 +14,12 @@ pub const SPACING: RangeInclusive<f64> = 0.1..=6.0;
 pub const HEIGHT: RangeInclusive<f64> = 0.2..=6.0;
 pub const STEP: RangeInclusive<f64> = 0.0..=1.5;
 pub const SLOPE: RangeInclusive<f64> = 0.0..=85.0;
+#[cfg(feature = "app")]
 pub const RUN: RangeInclusive<f64> = 0.01..=1000.0;
 pub const JUMP: RangeInclusive<f64> = 0.0..=100.0;
 pub const GRAVITY: RangeInclusive<f64> = 0.1..=1000.0;
 /// The spacing that classic mode is entered with, in body heights.
+#[cfg(feature = "app")]
 const CLASSIC_SPACING: f64 = 1.12;
 /// The share of its height that a body crouches to, unless its game has another.
 const CROUCH: f64 = 0.6;
@@ -158,27 +160,6 @@ impl Settings {
         crouched.then(|| self.crouched_height()).flatten().unwrap_or(self.height)
     }
 
-    /// The same settings with layers that are close enough for a crouched body, if it can crouch.
-    pub(crate) fn crouching(self) -> Option<Self> {
-        let most = Self { height: self.crouched_height()?, ..self }.max_spacing();
-        Some(Self { spacing: self.spacing.min(most), ..self })
-    }
-
-    /// The same layers with the game's own body and speeds.
-    pub(crate) fn played_by(self, player: Player) -> Self {
-        let (physique, unit) = (player.physique(), player.unit);
-        Self {
-            height: physique.height * unit,
-            step: physique.step * unit,
-            slope: physique.slope,
-            walk: physique.walk * unit,
-            run: physique.run * unit,
-            jump: physique.jump * unit,
-            gravity: player.gravity * unit,
-            ..self
-        }
-    }
-
     /// Under game rules, the cell that keeps the box at the game's width.
     pub(crate) fn box_cell(&self) -> Option<f64> {
         self.game().map(|player| player.physique().width * player.unit / f64::from(self.krug_w))
@@ -191,33 +172,6 @@ impl Settings {
             }
             Mode::Classic => *SPACING.end(),
         }
-    }
-
-    /// The same settings, with the spacing lowered to what the mode allows, and the cell to the game's box.
-    pub(crate) fn fitted(self) -> Self {
-        let spacing = self.spacing.min(self.max_spacing()).max(*SPACING.start());
-        let fitted = Self { spacing, cell: self.box_cell().unwrap_or(self.cell), ..self };
-        self.game().and(fitted.crouching()).unwrap_or(fitted)
-    }
-
-    /// The same body in another mode, at a spacing that suits it.
-    pub(crate) fn in_mode(self, mode: Mode) -> Self {
-        // A classic layer should lie over the tables and under the lintels: a little above the head.
-        let classic = (self.height * CLASSIC_SPACING * 10.0).round() / 10.0;
-        Self { mode, spacing: if mode == Mode::Classic { classic } else { self.spacing }, ..self }
-            .fitted()
-    }
-
-    /// The same body, on the layers that were taken for `other`.
-    pub(crate) fn on_layers_of(self, other: &Self) -> Self {
-        let Self { mode, cell, spacing, slope, .. } = *other;
-        Self { mode, cell, spacing, slope, ..self }
-    }
-
-    /// Whether layers taken for `self` are the very ones that `other` needs.
-    pub(crate) fn shares_layers_with(&self, other: &Self) -> bool {
-        let key = |s: &Self| (s.mode, s.cell, s.spacing, s.slope);
-        key(self) == key(other)
     }
 
     /// Whether the body can walk as it should on layers that were taken with these values.
@@ -282,8 +236,61 @@ impl Settings {
     }
 }
 
+#[cfg(feature = "app")]
+impl Settings {
+    /// The same settings with layers that are close enough for a crouched body, if it can crouch.
+    pub(crate) fn crouching(self) -> Option<Self> {
+        let most = Self { height: self.crouched_height()?, ..self }.max_spacing();
+        Some(Self { spacing: self.spacing.min(most), ..self })
+    }
+
+    /// The same layers with the game's own body and speeds.
+    pub(crate) fn played_by(self, player: Player) -> Self {
+        let (physique, unit) = (player.physique(), player.unit);
+        Self {
+            height: physique.height * unit,
+            step: physique.step * unit,
+            slope: physique.slope,
+            walk: physique.walk * unit,
+            run: physique.run * unit,
+            jump: physique.jump * unit,
+            gravity: player.gravity * unit,
+            ..self
+        }
+    }
+
+    /// The same settings, with the spacing lowered to what the mode allows, and the cell to the game's box.
+    pub(crate) fn fitted(self) -> Self {
+        let spacing = self.spacing.min(self.max_spacing()).max(*SPACING.start());
+        let fitted = Self { spacing, cell: self.box_cell().unwrap_or(self.cell), ..self };
+        self.game().and(fitted.crouching()).unwrap_or(fitted)
+    }
+
+    /// The same body in another mode, at a spacing that suits it.
+    pub(crate) fn in_mode(self, mode: Mode) -> Self {
+        // A classic layer should lie over the tables and under the lintels: a little above the head.
+        let classic = (self.height * CLASSIC_SPACING * 10.0).round() / 10.0;
+        Self { mode, spacing: if mode == Mode::Classic { classic } else { self.spacing }, ..self }
+            .fitted()
+    }
+
+    /// The same body, on the layers that were taken for `other`.
+    pub(crate) fn on_layers_of(self, other: &Self) -> Self {
+        let Self { mode, cell, spacing, slope, .. } = *other;
+        Self { mode, cell, spacing, slope, ..self }
+    }
+
+    /// Whether layers taken for `self` are the very ones that `other` needs.
+    pub(crate) fn shares_layers_with(&self, other: &Self) -> bool {
+        let key = |s: &Self| (s.mode, s.cell, s.spacing, s.slope);
+        key(self) == key(other)
+    }
+}
+
 /// The names that flags and reports give the modes.
 pub const MODES: [(&str, Mode); 2] = [("solid", Mode::Solid), ("classic", Mode::Classic)];
+#[cfg(feature = "app")]
 pub const EDGES: [(&str, Edges); 2] = [("drop", Edges::Drop), ("wall", Edges::Wall)];
+#[cfg(feature = "app")]
 pub const PRESETS: [(&str, Settings); 3] =
     [("mesh", Settings::MESH), ("quake", Settings::QUAKE), ("person", Settings::PERSON)];

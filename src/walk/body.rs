@@ -128,6 +128,7 @@ pub struct Medium {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only a map has other liquids"))]
 pub enum Liquid {
     #[default]
     Water,

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+#[cfg(feature = "app")]
 use crate::geometry::Bounds;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,24 +18,33 @@ pub struct Part {
 }
 
 impl Part {
-    pub fn at(model: usize, offset: DVec3) -> Self {
-        Self { model, offset, ..Self::default() }
-    }
-
     /// Takes a level direction of the model to the world, by `DVec2::rotate`.
     #[inline]
     pub fn turn(&self) -> Option<DVec2> {
         (self.angle != 0.0).then(|| DVec2::from_angle(-self.angle))
     }
 
-    /// Where a point of the model is now.
-    pub fn to_world(self, point: DVec3) -> DVec3 {
-        self.swung(point, self.turn()) + self.offset
-    }
-
     /// The point of the model that is now at `point`.
     pub fn to_model(self, point: DVec3) -> DVec3 {
         self.swung(point - self.offset, self.turn().map(|turn| turn.with_y(-turn.y)))
+    }
+
+    fn swung(self, point: DVec3, turn: Option<DVec2>) -> DVec3 {
+        turn.map_or(point, |turn| {
+            (self.pivot + turn.rotate(point.xz() - self.pivot)).extend(point.y).xzy()
+        })
+    }
+}
+
+#[cfg(feature = "app")]
+impl Part {
+    pub fn at(model: usize, offset: DVec3) -> Self {
+        Self { model, offset, ..Self::default() }
+    }
+
+    /// Where a point of the model is now.
+    pub fn to_world(self, point: DVec3) -> DVec3 {
+        self.swung(point, self.turn()) + self.offset
     }
 
     /// A box around where a box of the model is now.
@@ -49,12 +59,6 @@ impl Part {
     /// A box around all of the model that is now in `bounds`.
     pub fn bounds_to_model(self, bounds: Bounds) -> Bounds {
         Bounds::of(bounds.corners().map(|corner| self.to_model(corner)))
-    }
-
-    fn swung(self, point: DVec3, turn: Option<DVec2>) -> DVec3 {
-        turn.map_or(point, |turn| {
-            (self.pivot + turn.rotate(point.xz() - self.pivot)).extend(point.y).xzy()
-        })
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::cell::RefCell;
 
-use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+#[cfg(feature = "app")]
+use glam::Vec2;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::body::{Body, LEAST_PUSH, Medium, Motion};
@@ -10,7 +12,9 @@ use super::classic::{Circle, Classic};
 use super::collider::Collider;
 use super::controller::Controller;
 use super::slide::Obstacles;
-use super::surroundings::{Blockage, Caches, DiscQueries, Surroundings};
+#[cfg(feature = "app")]
+use super::surroundings::Blockage;
+use super::surroundings::{Caches, DiscQueries, Surroundings};
 use super::tick;
 use super::wish::{TICK, Wish};
 use crate::geometry::MAX_COORDINATE;
@@ -19,6 +23,7 @@ use crate::layers::grid::{to_metres, to_units};
 use crate::settings::{KRUG_W, Mode, Settings, SettingsError};
 
 /// The share of a person's height at which the eyes are.
+#[cfg(feature = "app")]
 const EYE_LEVEL: f64 = 0.93;
 
 /// Fewer bodies than this are not worth handing to another thread.
@@ -205,18 +210,48 @@ impl Walker {
         }
     }
 
+    /// From the feet to the top of the head, crouched or not, in metres.
+    #[inline]
+    pub(crate) fn height(&self) -> f64 {
+        self.settings.height_when(self.motion.crouched)
+    }
+
+    /// The body's controller in these surroundings, and the motion to use it on.
+    #[inline(always)]
+    pub(crate) fn controller<'a>(
+        &'a mut self,
+        around: Surroundings<'a>,
+        scratch: &'a mut Scratch,
+    ) -> (Controller<'a>, &'a mut Motion) {
+        let (level, feet) = (around.level(), self.motion.feet);
+        let height = if self.motion.crouched { to_units(self.height()) } else { self.body.height };
+        let body = self.body_on(level).fitted(height, level.grid.spacing);
+        let queries = DiscQueries::new(around, scratch.caches.for_body(body, feet), body);
+        let collider = Collider::new(queries, body, &mut scratch.obstacles);
+        (Controller::new(collider, &self.settings), &mut self.motion)
+    }
+
+    #[inline]
+    fn body_on(&self, layers: &Layers) -> Body {
+        if layers.grid.cell == self.settings.cell {
+            return self.body;
+        }
+        self.body.in_cells_of(self.settings.cell / layers.grid.cell)
+    }
+
+    fn classic<'a>(&self, around: &'a Surroundings<'a>, circle: &'a Circle) -> Classic<'a> {
+        Classic { around, circle, step: self.body.step }
+    }
+}
+
+#[cfg(feature = "app")]
+impl Walker {
     /// Becomes another body, in the same place and motion.
     pub(crate) fn resettle(&mut self, settings: &Settings) -> Result<(), SettingsError> {
         let fits_crouched = settings.crouching().is_some_and(|low| low.spacing == settings.spacing);
         let motion = Motion { crouched: self.motion.crouched && fits_crouched, ..self.motion };
         *self = Self { motion, ..Self::new(settings, self.position())? };
         Ok(())
-    }
-
-    /// From the feet to the top of the head, crouched or not, in metres.
-    #[inline]
-    pub(crate) fn height(&self) -> f64 {
-        self.settings.height_when(self.motion.crouched)
     }
 
     /// From the feet to the eyes, in metres.
@@ -245,21 +280,6 @@ impl Walker {
         &self.settings
     }
 
-    /// The body's controller in these surroundings, and the motion to use it on.
-    #[inline(always)]
-    pub(crate) fn controller<'a>(
-        &'a mut self,
-        around: Surroundings<'a>,
-        scratch: &'a mut Scratch,
-    ) -> (Controller<'a>, &'a mut Motion) {
-        let (level, feet) = (around.level(), self.motion.feet);
-        let height = if self.motion.crouched { to_units(self.height()) } else { self.body.height };
-        let body = self.body_on(level).fitted(height, level.grid.spacing);
-        let queries = DiscQueries::new(around, scratch.caches.for_body(body, feet), body);
-        let collider = Collider::new(queries, body, &mut scratch.obstacles);
-        (Controller::new(collider, &self.settings), &mut self.motion)
-    }
-
     /// The cells within `range` metres that would stop the body, as offsets from it in cells.
     pub(crate) fn blocking_cells(
         mut self,
@@ -282,17 +302,5 @@ impl Walker {
         let keep = |blockage: Blockage| blockage.for_each(|cell| cells.push(cell));
         collider.queries.for_each_blockage(feet.xz(), radius, band.underside, band, keep);
         cells
-    }
-
-    #[inline]
-    fn body_on(&self, layers: &Layers) -> Body {
-        if layers.grid.cell == self.settings.cell {
-            return self.body;
-        }
-        self.body.in_cells_of(self.settings.cell / layers.grid.cell)
-    }
-
-    fn classic<'a>(&self, around: &'a Surroundings<'a>, circle: &'a Circle) -> Classic<'a> {
-        Classic { around, circle, step: self.body.step }
     }
 }
