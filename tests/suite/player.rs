@@ -147,9 +147,10 @@ fn a_low_gap_passes_a_crouched_body_which_stands_up_only_where_it_has_room() {
         assert!(trial.at().x < 1.0);
         trial.hold(0.8, 2.0, 0.0, "crouch");
         trial.walk(0.2, 0.0, 0.0);
-        assert_eq!(trial.world.height() < 41.0 * UNIT, game != Engine::Quake, "{game:?}");
+        let crouches = (game, rules) != (Engine::Quake, Rules::Game);
+        assert_eq!(trial.world.height() < 41.0 * UNIT, crouches, "{game:?} {rules:?}");
         trial.walk(2.0, 2.0, 0.0);
-        assert_eq!(trial.at().x > 4.0, game != Engine::Quake, "{game:?} {rules:?}");
+        assert_eq!(trial.at().x > 4.0, crouches, "{game:?} {rules:?}");
         assert_eq!(trial.world.height(), trial.world.settings().height);
     }
 }
