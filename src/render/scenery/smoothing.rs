@@ -1,6 +1,7 @@
 //! The normals that a mesh is shaded by: its file's, or else the mean over each gentle bend.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
+use rustc_hash::FxHashMap;
 
 use crate::formats::{Mesh, Normal};
 use crate::geometry::{Corners, area_normal};
@@ -12,6 +13,8 @@ const SAME: f32 = 0.9998;
 const WIDEST_FACET: f64 = 0.6;
 /// The most normals at one corner that a further face is compared with.
 const MOST_COMPARED: usize = 12;
+/// Corners are at one place if they are the same to this many metres.
+const SAME_PLACE: f64 = 1e-5;
 const NONE: u32 = u32::MAX;
 
 /// A corner that faces share, with one normal.
@@ -39,10 +42,20 @@ pub fn width_of(corners: &Corners) -> f64 {
     (area_normal(corners).length_squared() / longest).sqrt()
 }
 
+/// For each position, the first at its place. A texture's seam parts corners that are shaded as one.
+fn places_of(positions: &[DVec3]) -> Vec<u32> {
+    let mut firsts = FxHashMap::default();
+    let first = |(at, number): (&DVec3, u32)| {
+        *firsts.entry((at / SAME_PLACE).round().as_i64vec3()).or_insert(number)
+    };
+    positions.iter().zip(0..).map(first).collect()
+}
+
 impl Smoothing {
     /// With `is_faceted`, every face keeps its own normal.
     pub fn of(mesh: &Mesh, is_faceted: bool) -> Self {
-        let mut latest = vec![NONE; mesh.triangles().positions().len()];
+        let places = places_of(mesh.triangles().positions());
+        let mut latest = vec![NONE; places.len()];
         let mut corners = Vec::<SmoothCorner>::new();
         let triangles = mesh.triangles().indices().iter().zip(0..).map(|(indices, number)| {
             let triangle = mesh.get(number as usize);
@@ -57,7 +70,7 @@ impl Smoothing {
             );
             [0, 1, 2].map(|corner: u8| {
                 let (latest, own) = (
-                    &mut latest[indices[usize::from(corner)] as usize],
+                    &mut latest[places[indices[usize::from(corner)] as usize] as usize],
                     triangle.attributes[usize::from(corner)].normal,
                 );
                 // Some exporters turn a face over and leave its normals.
