@@ -58,14 +58,11 @@ pub fn settle(
         Sizes::default()
     };
     let is_open = is_auto && options.scale.is_none() && provenance != Provenance::Laser;
-    if is_open && first != 1.0 && !sizes.has_doors() {
-        // The storey that was taken for a room may be a hall, whose doors were then too low to be found.
+    if is_open && (first != 1.0 || provenance == Provenance::Trainer) && !sizes.has_doors() {
+        // The storey that was taken for a room may be a hall, whose doors and steps were then too low to be found.
         cloud.transform(DVec3::ZERO, DMat3::IDENTITY, HALL);
         (first, surfaces) = (first * HALL, Surfaces::of_cloud(&cloud));
-        let as_hall = Sizes::of(&surfaces, first);
-        if as_hall.has_doors() {
-            (sizes, rough) = (as_hall, first);
-        }
+        (sizes, rough) = (Sizes::of(&surfaces, first).or(sizes), rough * HALL.sqrt());
     }
     let ScanScale { scale, why, is_sure } = sizes.scale(rough, outline.across, provenance);
     model.scale = options.scale.unwrap_or(if is_auto { in_range(scale) } else { first });

@@ -114,6 +114,15 @@ impl Sizes {
         }
     }
 
+    /// With what it lacks taken from `other`.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            door: self.door.or(other.door),
+            step: self.step.or(other.step),
+            ceiling: self.ceiling.or(other.ceiling),
+        }
+    }
+
     pub fn has_doors(&self) -> bool {
         self.door.is_some()
     }
@@ -146,7 +155,7 @@ impl Sizes {
             Provenance::Unknown => (0.7, 0.05),
             Provenance::Trainer => (0.3, 0.15),
         };
-        let curve = (-70..=70).map(|step| rough * 1.01_f64.powi(step));
+        let curve = (-100..=100).map(|step| rough * 1.01_f64.powi(step));
         let mass = curve.clone().map(|scale| self.likelihood(scale) * 0.01).sum::<f64>();
         let peak = curve.max_by(|&a, &b| self.likelihood(a).total_cmp(&self.likelihood(b)));
         let units = UNITS.iter().map(|unit| (unit.0, unit.1)).chain([(1.0, metres)]);
