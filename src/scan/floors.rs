@@ -37,6 +37,7 @@ const RISING: f32 = 0.3;
 const LEVEL_RIM: f32 = 0.005;
 /// Closing goes round twice, since the first lines give the second their ends.
 const ROUNDS: usize = 2;
+const SMOOTHINGS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct FloorCell {
@@ -250,7 +251,7 @@ impl ScanFloors {
     /// Opposite neighbours count only together, so that a slope keeps its height at its rim.
     /// At the rim of a level floor, the next but one stands in for the missing one.
     pub fn smooth(&mut self) {
-        for _ in 0..ROUNDS {
+        for _ in 0..SMOOTHINGS {
             let smoothed = |cell: &FloorCell| {
                 let pairs = SIDES[..4].iter().filter_map(|&side| {
                     let [one, other] = [side, -side].map(|side| self.beside(cell, side));

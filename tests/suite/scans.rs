@@ -24,7 +24,7 @@ const STOP: f64 = 0.08;
 const FEET: f64 = 0.03;
 const BUMP: f64 = 0.01;
 /// The share of ticks that may break those three. None may cross a wall or fall out.
-const LAPSES: f64 = 0.005;
+const LAPSES: f64 = 0.001;
 const BODY: Settings = Settings::SCAN;
 
 #[derive(Clone, Copy, Debug)]
