@@ -50,7 +50,7 @@ impl Screen {
 }
 
 /// Looking all the way round from the start.
-pub fn lit_over_unlit(rig: &mut Rig) -> f64 {
+pub fn report(rig: &mut Rig) {
     let mut screen = Screen::new(rig, cafe());
     screen.session.light_now().unwrap();
     let mut totals = [Duration::ZERO; 2];
@@ -61,10 +61,10 @@ pub fn lit_over_unlit(rig: &mut Rig) -> f64 {
         }
     }
     println!(
-        "a frame of the café: {:.0} ms lit",
-        totals[0].as_secs_f64() * 1e3 / f64::from(HEADINGS)
+        "a frame of the café: {:.1} ms lit, {:.2} times an unlit one",
+        totals[0].as_secs_f64() * 1e3 / f64::from(HEADINGS),
+        totals[0].div_duration_f64(totals[1])
     );
-    totals[0].div_duration_f64(totals[1])
 }
 
 /// The mean, walking on from the start and looking all the way round.

@@ -22,7 +22,6 @@ pub fn run(rig: &mut Rig) {
     );
     let [still, live] = ticks(rig, [cafe().frozen(), with_distant_movers(cafe())]);
     println!("tick away from movers: {:.2} times a level's with none", live / still);
-    println!("a lit frame of the café: {:.2} times an unlit one", frames::lit_over_unlit(rig));
     let Some(level) = level_if_there("map/lq_e2m4.map") else { return };
     let first = best_of(CAPTURE_RUNS, || capture_before_walking(rig, &level));
     let whole = best_of(CAPTURE_RUNS, || capture_whole(rig, &level.clone().frozen()).0);

@@ -28,6 +28,7 @@ type Section = (&'static str, fn(&mut Rig, &[String]));
 const PARTS: &[Section] = &[
     ("peers", comparing::run),
     ("further", |rig, _| further::run(rig)),
+    ("frames", |rig, _| frames::report(rig)),
     ("vast", |rig, _| vast::run(rig)),
     ("opening", |rig, _| opening::report(rig)),
     ("beside", |_, names| beside::run(names)),
