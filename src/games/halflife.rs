@@ -44,6 +44,18 @@ const SPINNER_NOT_SOLID: u32 = 64;
 /// The render modes that blend by `renderamt`, and the opacity at its highest. Mode 4 only cuts
 /// holes. Mode 5 adds light, so it never hides what is behind it.
 const BLENDED_MODES: [(f64, f64); 4] = [(1.0, 1.0), (2.0, 1.0), (3.0, 1.0), (5.0, 0.5)];
+/// How the classes begin that ask their `master`. The others ignore that key.
+const MASTERED: [&str; 9] = [
+    "func_door",
+    "func_water",
+    "func_button",
+    "func_rot_button",
+    "trigger_once",
+    "trigger_multiple",
+    "trigger_counter",
+    "trigger_teleport",
+    "game_",
+];
 /// The keys of a `multi_manager` that are not names to fire.
 const MANAGER_KEYS: [&str; 7] =
     ["classname", "targetname", "origin", "angle", "angles", "spawnflags", "wait"];
@@ -61,8 +73,9 @@ impl GameDef for HalfLife {
             ("monster", _) => Some(spawner.monster()),
             _ => trigger(spawner)?,
         };
+        let has_master = MASTERED.iter().any(|start| spawner.class().starts_with(start));
+        let master = spawner.entity.get("master").filter(|_| has_master).map(String::from);
         // A `message` here is a sound, or the name of a text or of an entity.
-        let master = spawner.entity.get("master").map(String::from);
         Ok(spawned.map(|blueprint| Blueprint { master, is_silent: true, ..blueprint }))
     }
 
@@ -264,7 +277,7 @@ fn mover(spawner: &Spawner) -> Spawned {
 }
 
 fn button(spawner: &Spawner) -> Blueprint {
-    let toggle = spawner.flag(TOGGLE);
+    let toggle = spawner.flag(TOGGLE) && spawner.wait(1.0).is_some();
     let is_touched = spawner.flag(BUTTON_TOUCHED);
     let role = Role::Button { toggle, by_touch: ByRules { walkthrough: true, game: is_touched } };
     let wait = spawner.wait(1.0).filter(|_| !toggle);
@@ -273,16 +286,17 @@ fn button(spawner: &Spawner) -> Blueprint {
     } else {
         spawner.slider(role, 40.0, 4.0, wait)
     };
-    Blueprint::from(button)
+    Blueprint { is_deaf: is_touched, ..button.into() }
         .taking(Action::Shoot, spawner.has_health())
         .taking(Action::Use, !is_touched)
 }
 
 fn trigger(spawner: &Spawner) -> Spawned {
     let zone = || spawner.zone(!spawner.flag(NO_PLAYERS));
+    let touched = |wait| Blueprint { is_deaf: true, ..spawner.trigger(zone(), wait, false) };
     Ok(Some(match spawner.class() {
-        "trigger_once" => spawner.trigger(zone(), None, false),
-        "trigger_multiple" => spawner.trigger(zone(), spawner.wait(0.2), false),
+        "trigger_once" => touched(None),
+        "trigger_multiple" => touched(spawner.wait(0.2)),
         "trigger_relay" => spawner.relay(spawner.flag(ONCE)),
         "trigger_auto" => spawner.starter(),
         "multi_manager" => spawner.relay(false),
@@ -303,7 +317,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
         }
         "trigger_hurt" => {
             let hurt = spawner.hurt(
-                spawner.number("dmg", 0.0) / 2.0,
+                spawner.number("dmg", spawner.number("damage", 0.0)) / 2.0,
                 0.5,
                 false,
                 !spawner.flag(HURTS_NO_PLAYERS),

@@ -195,7 +195,7 @@ fn mover(spawner: &Spawner) -> Spawned {
             let is_shot = !spawner.is_named() || spawner.flag(SECRET_ALWAYS_SHOT);
             Blueprint::from(door).taking(Action::Shoot, is_shot)
         }
-        "func_button" => spawner.button(1.0, true),
+        "func_button" => spawner.button(spawner.wait(1.0), true),
         "func_plat" => {
             let lift = spawner.lift(150.0, 8.0, spawner.flag(LOW_TRIGGER));
             Mover { crush: spawner.crush(1.0, 0.0, true), ..lift }.into()

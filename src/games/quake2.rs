@@ -5,6 +5,7 @@ use super::machine::{Action, Keys, Kind, Mover, Pickup, Refired, Role, Switch};
 use super::places::{Hull, Named};
 use super::quake;
 use super::spawn::blueprint::{Blueprint, Spawned};
+use super::spawn::movers::MAX_SPEED;
 use super::spawn::spawner::Spawner;
 use crate::formats::map::contents::Naming;
 use crate::formats::map::entity::Entity;
@@ -20,6 +21,8 @@ const TWO_WAY_LIFT_RAISED: u32 = 4;
 const START_ON: u32 = 1;
 const START_OFF: u32 = 1;
 const TOGGLE: u32 = 2;
+const TRAIN_DOES_NO_HARM: u32 = 4;
+const SPINNER_HURTS_ON_TOUCH: u32 = 16;
 const TRIGGER_SPAWN: u32 = 1;
 const WALL_STARTS_PRESENT: u32 = 4;
 const MONSTER_TRIGGER_SPAWN: u32 = 2;
@@ -113,6 +116,7 @@ impl GameDef for Quake2 {
     fn ignored_key(&self, entity: &Entity, _named: &Named) -> Option<&'static str> {
         match entity.class.split_once('_')? {
             ("target", "spawner") if entity.get("target")?.starts_with("key_") => Some("target"),
+            ("func", "rotating") if entity.has_flag(SPINNER_HURTS_ON_TOUCH) => Some("spawnflags"),
             ("key", _) if entity.has_flag(ITEM_NO_TOUCH) => Some("spawnflags"),
             _ => None,
         }
@@ -151,8 +155,8 @@ impl GameDef for Quake2 {
     }
 
     fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
-        // A spawner's `target` is the class that it makes.
-        if entity.class == "target_spawner" {
+        // A spawner's `target` is the class that it makes, and a secret door's is only an area portal.
+        if ["target_spawner", "func_door_secret"].contains(&entity.class.as_str()) {
             return Vec::new();
         }
         usual_aims(entity, &["deathtarget", "pathtarget", "itemtarget"])
@@ -172,7 +176,9 @@ fn mover(spawner: &Spawner) -> Spawned {
     };
     Ok(Some(match spawner.class() {
         "func_door" => {
-            door(spawner.slider(Role::door(toggle), 100.0, 8.0, wait.filter(|_| !toggle)))
+            let leaf = spawner.slider(Role::door(toggle), 100.0, 8.0, wait.filter(|_| !toggle));
+            let haste = if spawner.builder.scenario.deathmatch { 2.0 } else { 1.0 };
+            door(Mover { speed: (leaf.speed * haste).min(MAX_SPEED), ..leaf })
         }
         "func_door_rotating" => {
             let axis = spawner.axis(64, 128, REVERSE);
@@ -191,7 +197,7 @@ fn mover(spawner: &Spawner) -> Spawned {
                 ..water.starting_open(spawner.flag(START_OPEN)).into()
             }
         }
-        "func_button" => spawner.button(3.0, !spawner.is_named()),
+        "func_button" => spawner.button(spawner.wait(3.0), !spawner.is_named()),
         "func_plat" => blunt(
             spawner.lift(200.0, spawner.number("lip", 8.0), spawner.flag(LOW_TRIGGER)),
             2.0,
@@ -209,13 +215,15 @@ fn mover(spawner: &Spawner) -> Spawned {
         )
         .into(),
         "func_train" => {
-            let refired = if spawner.flag(TOGGLE) { Refired::Toggles } else { Refired::Resumes };
+            let refired = if spawner.flag(TOGGLE) { Refired::Toggles } else { Refired::Nothing };
             let train = spawner.train(
                 spawner.least_corner(),
                 !spawner.is_named() || spawner.flag(START_ON),
                 refired,
             )?;
-            Mover { crush: spawner.crush(100.0, 0.5, false), ..train }.into()
+            let mut crush = spawner.crush(100.0, 0.5, false);
+            crush.damage *= f32::from(!spawner.flag(TRAIN_DOES_NO_HARM));
+            Mover { crush, ..train }.into()
         }
         "func_rotating" => {
             let spinner = spawner.spinner(spawner.axis(4, 8, REVERSE), spawner.flag(START_ON))?;

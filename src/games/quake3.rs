@@ -15,6 +15,7 @@ const CRUSHER: u32 = 4;
 const START_ON: u32 = 1;
 const START_OFF: u32 = 1;
 const SPECTATORS_ONLY: u32 = 1;
+const TEAM_ONLY: u32 = 1 | 2;
 const NO_PROTECTION: u32 = 8;
 const SLOW: u32 = 16;
 /// The server thinks twenty times a second.
@@ -71,7 +72,12 @@ impl GameDef for Quake3 {
     }
 
     fn ignored_key(&self, entity: &Entity, _named: &Named) -> Option<&'static str> {
-        (entity.class == "target_relay" && entity.has_flag(RELAY_CHOOSES)).then_some("spawnflags")
+        match entity.class.as_str() {
+            "target_relay" if entity.has_flag(RELAY_CHOOSES) => Some("spawnflags"),
+            "func_plat" => entity.get("target").and(Some("target")),
+            "path_corner" => entity.number("speed").and(Some("speed")),
+            _ => None,
+        }
     }
 
     fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
@@ -123,6 +129,7 @@ fn mover(spawner: &Spawner) -> Spawned {
             let leaf = blunt(leaf.starting_open(spawner.flag(START_OPEN)), !spawner.flag(CRUSHER));
             spawner.team_door(leaf, thinnest * spawner.metres(120.0))
         }
+        "func_button" => spawner.button(spawner.wait(1.0).or(Some(0.0)), true),
         "func_plat" => blunt(lift(spawner), true).into(),
         "func_train" => {
             blunt(spawner.train(spawner.pivot()?, true, Refired::Nothing)?, false).into()
@@ -147,7 +154,9 @@ fn lift(spawner: &Spawner) -> Mover {
 
 fn trigger(spawner: &Spawner) -> Spawned {
     Ok(Some(match spawner.class() {
-        "trigger_multiple" => spawner.trigger(spawner.zone(true), spawner.wait(0.5), false),
+        "trigger_multiple" => {
+            spawner.trigger(spawner.zone(!spawner.flag(TEAM_ONLY)), spawner.wait(0.5), false)
+        }
         "trigger_always" => spawner.starter(),
         "trigger_teleport" | "target_teleporter" => {
             spawner.teleporter(spawner.zone(!spawner.flag(SPECTATORS_ONLY)), 1.0, 400.0, false)?

@@ -71,7 +71,8 @@ pub struct Crush {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// Under game rules a touch spends `lock`, and opens it for good. It fires as it starts to
-    /// open, or with `fires_at_rest` whenever it comes to either end.
+    /// open. With `fires_at_rest` it fires whenever it comes to either end, and under game rules
+    /// heeds nothing until it waits there to be fired.
     Door {
         toggle: bool,
         lock: Keys,
@@ -123,9 +124,7 @@ impl Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refired {
     Nothing,
-    /// It leaves a stop at which it waits to be fired.
-    Resumes,
-    /// The same, and if it is moving it halts.
+    /// It leaves a stop at which it waits to be fired, and if it is moving it halts.
     Toggles,
 }
 

@@ -19,6 +19,8 @@ pub struct Blueprint {
     pub opens_in_walkthrough: bool,
     /// Its `message` is not for the player.
     pub is_silent: bool,
+    /// Being fired by its name does nothing to it.
+    pub is_deaf: bool,
     /// Under game rules its zone's box blocks the body.
     pub is_solid: bool,
     /// The name of the gate that locks it.
@@ -57,6 +59,7 @@ impl Blueprint {
             opens_within: None,
             opens_in_walkthrough: true,
             is_silent: false,
+            is_deaf: false,
             is_solid: false,
             master: None,
             drop: None,

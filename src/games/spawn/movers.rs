@@ -45,10 +45,9 @@ impl Spawner<'_> {
     }
 
     /// One with `health` is shot. A visitor may press any.
-    pub fn button(&self, wait: f64, is_touched: bool) -> Blueprint {
+    pub fn button(&self, wait: Option<f64>, is_touched: bool) -> Blueprint {
         let by_touch = ByRules { walkthrough: true, game: is_touched && !self.has_health() };
-        let button =
-            self.slider(Role::Button { toggle: false, by_touch }, 40.0, 4.0, self.wait(wait));
+        let button = self.slider(Role::Button { toggle: false, by_touch }, 40.0, 4.0, wait);
         Blueprint::from(button).taking(Action::Shoot, self.has_health())
     }
 

@@ -17,7 +17,7 @@ const GATE_INPUTS: usize = 32;
 /// The machines of one name. Those who aim at it share these lists.
 struct SameName {
     all: Arc<[usize]>,
-    /// Firing one leaf of a door moves them all, so the others are left out.
+    /// Firing one leaf of a door moves them all, so the others are left out, as are deaf machines.
     to_fire: Arc<[usize]>,
 }
 
@@ -74,7 +74,7 @@ fn to_fire(all: &[usize], blueprints: &[Blueprint]) -> Arc<[usize]> {
     let mut doors = HashSet::new();
     let mut leads = |number: &usize| match blueprints[*number].door() {
         Some(door) => doors.insert(door.leaves[0]),
-        None => true,
+        None => !blueprints[*number].is_deaf,
     };
     all.iter().copied().filter(|number| leads(number)).collect()
 }

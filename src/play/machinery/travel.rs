@@ -160,6 +160,8 @@ impl Machinery {
         let state = *self.of(mover);
         let has_started = self.rules == Rules::Game && self.has_acted(number);
         match mover.role {
+            Role::Door { fires_at_rest: true, toggle, .. }
+                if self.rules == Rules::Game && (state.moving || (state.outward && !toggle)) => {}
             Role::Door { toggle: true, .. } if state.outward => {
                 mover.leaves.iter().for_each(|&leaf| self.head(machines, leaf, false))
             }

@@ -104,6 +104,56 @@ fn a_button_that_comes_back_turns_its_multisource_off() {
 }
 
 #[test]
+fn what_a_game_ignores_opens_no_door_and_locks_none() {
+    let gate = door(440, "wait=100;targetname=gate");
+    let aloft = brush([0, 0, 340], [16, 16, 350], "trigger");
+    let unreached = |class, keys: &str| {
+        pad("target=a") + &entity(class, &format!("targetname=a;target=gate;{keys}"), &aloft)
+    };
+    let team_pad = entity(
+        "trigger_multiple",
+        "spawnflags=1;target=gate",
+        &across([60, 76], [0, 64], "trigger"),
+    );
+    let locked_relay = pad("target=a")
+        + &entity("trigger_relay", "targetname=a;target=gate;master=m", "")
+        + &entity("multisource", "targetname=m", "")
+        + &entity("trigger_once", "target=m", &aloft);
+    let cases = [
+        ("Quake", unreached("trigger_once", ""), true),
+        ("Half-Life", unreached("trigger_once", ""), false),
+        ("Half-Life", unreached("func_button", "spawnflags=1"), true),
+        ("Half-Life", unreached("func_button", "spawnflags=257"), false),
+        ("Half-Life", locked_relay, true),
+        ("Quake", unreached("func_door_secret", ""), true),
+        ("Quake 2", unreached("func_door_secret", ""), false),
+        ("Quake 3", team_pad.replace("spawnflags", "count"), true),
+        ("Quake 3", team_pad, false),
+    ];
+    for (game, opener, opens) in cases {
+        let end = walk(game, "", &[opener.clone(), gate.clone()], "3 10 0").0;
+        assert_eq!(end.x > 550.0, opens, "{game}: {opener}");
+    }
+}
+
+#[test]
+fn a_quake_2_train_leaves_a_halt_only_if_it_toggles() {
+    let end = |flags| {
+        let corner = |keys: &str| entity("path_corner", keys, "");
+        let floor = brush([-32, -32, -7], [32, 32, 1], "wall");
+        let entities = [
+            entity("func_train", &format!("targetname=t;target=a;spawnflags={flags}"), &floor),
+            corner("targetname=a;target=b;origin=-32 -32 -7"),
+            corner("targetname=b;target=c;origin=18 -32 -7;wait=-1"),
+            corner("targetname=c;origin=168 -32 -7;wait=-1"),
+            entity("trigger_always", "target=t;delay=1", ""),
+        ];
+        walk("Quake 2", "", &entities, "4 0 0").0.x
+    };
+    assert!(end(1) < 60.0 && end(3) > 150.0, "{} {}", end(1), end(3));
+}
+
+#[test]
 fn a_train_that_jumps_leaves_its_rider_behind() {
     let map = |flags| {
         let corner = |name, x, keys: &str| {
