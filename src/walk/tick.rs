@@ -139,6 +139,8 @@ fn look_ahead(
 ) -> Option<Cycle> {
     let (mut last, mut heading) = (start.feet.xz(), (motion.feet - start.feet).xz());
     let (mut path, mut cycle) = (0.0, Cycle { turns: 0, stays_up: false });
+    // Momentum may go against the wish for long. If that ends in a cycle, a tick near the turn will see it.
+    let is_coasting = controller.settings.game().is_some() && motion.slip == DVec2::ZERO;
     for ticks in 1.. {
         let here = motion.feet.xz();
         let (moved, net) = (here - std::mem::replace(&mut last, here), here - start.feet.xz());
@@ -151,7 +153,7 @@ fn look_ahead(
         }
         cycle.stays_up |= 2 * ticks > LOOK_AHEAD && motion.feet.y >= start.feet.y - SAME_HEIGHT;
         let is_on_its_way = ticks >= FEW_TICKS
-            && net.dot(wish.velocity.into()) > 0.0
+            && (is_coasting || net.dot(wish.velocity.into()) > 0.0)
             && net.length() > STRAIGHT * path;
         // Within a radius, it stays among the tiles that the tick has made ready.
         if is_on_its_way || net.length() > controller.collider.radius() {
