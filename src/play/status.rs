@@ -47,6 +47,12 @@ impl Game {
         self.machinery.progress(&scene.stage.level.machines, scene.stage.matters())
     }
 
+    /// True only if the two have the same progress and the same machines under way. It is quick, and may
+    /// be false even then.
+    pub fn has_progress_of(&self, other: &Self) -> bool {
+        self.machinery.has_progress_of(&other.machinery)
+    }
+
     /// The machines that have fired, and whose targets have yet to hear of it.
     pub fn pending_sources(&self) -> impl Iterator<Item = usize> {
         self.machinery.pending_sources()

@@ -74,6 +74,24 @@ impl Machine {
         }
     }
 
+    /// The doors that must rest open when it is fired, for it to do anything.
+    pub fn watched_doors(&self) -> &[usize] {
+        if let Kind::Lightning { electrodes, .. } = &self.kind { electrodes } else { &[] }
+    }
+
+    /// A machine that it works without a link.
+    pub fn also_works(&self) -> Option<usize> {
+        if let Kind::Lightning { boss, .. } = self.kind { boss } else { None }
+    }
+
+    /// How often it must be worked before it fires, if it counts.
+    pub fn counts_to(&self) -> Option<u32> {
+        match self.kind {
+            Kind::Counter(most) | Kind::Boss { bolts: most } => Some(most),
+            _ => None,
+        }
+    }
+
     pub fn is_door(&self) -> bool {
         self.mover().is_some_and(|mover| matches!(mover.role, Role::Door { .. }))
     }

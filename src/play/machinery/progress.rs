@@ -1,6 +1,6 @@
 //! What has changed for good, as far as it can matter to getting through the level.
 
-use super::state::{Existence, Machinery, NEVER};
+use super::state::{Existence, MachineState, Machinery, MoverState, NEVER};
 use crate::games::machine::{Keys, Kind, Machine, Mover, Pickup, Role, Switch};
 
 /// Two games with the same progress differ only in what will pass: where the body is, and which
@@ -20,6 +20,17 @@ impl Machinery {
         let marks = (0..machines.len()).filter(|&number| matters[number]);
         let marks = marks.map(|number| (number as u32, self.mark(&machines[number], number)));
         LastingState { keys: self.keys, changes: marks.filter(|mark| mark.1 != 0).collect() }
+    }
+
+    /// Compares all that `mark` reads.
+    pub fn has_progress_of(&self, other: &Self) -> bool {
+        let state = |it: &MachineState| {
+            (it.existence, it.has_acted, it.is_busy, it.memory, it.until == NEVER)
+        };
+        let mover = |it: &MoverState| (it.stop, it.moving, it.outward, it.held);
+        self.keys == other.keys
+            && self.states.iter().map(state).eq(other.states.iter().map(state))
+            && self.movers.iter().map(mover).eq(other.movers.iter().map(mover))
     }
 
     pub fn pending_sources(&self) -> impl Iterator<Item = usize> {

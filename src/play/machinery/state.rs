@@ -23,7 +23,7 @@ pub(super) enum Existence {
 }
 
 /// What only some kinds of machine remember.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Memory {
     #[default]
     Nothing,

@@ -57,6 +57,7 @@ fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
     let passes = |machine: &Machine| {
         machine.master.game.is_some()
             || machine.switch == Switch::Toggle
+            || !machine.watched_doors().is_empty()
             || match &machine.kind {
                 Kind::Mover(mover) => match mover.role {
                     Role::Lift { is_remote, .. } => is_remote,
@@ -67,8 +68,7 @@ fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
                 | Kind::JumpPad { .. }
                 | Kind::KeyTrigger(_)
                 | Kind::Gate { .. }
-                | Kind::Timer { .. }
-                | Kind::Lightning { .. } => true,
+                | Kind::Timer { .. } => true,
                 _ => false,
             }
     };

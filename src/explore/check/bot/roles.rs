@@ -46,7 +46,7 @@ pub struct MachineRoles {
     /// For each machine, whether a lasting change of it can make a level harder to finish.
     pub is_risky: Vec<bool>,
     /// For each machine, whether it is a door that does its work only once it has come to rest.
-    is_electrode: Vec<bool>,
+    is_watched: Vec<bool>,
     /// Each train, with the space that it sweeps between each two stops.
     tracks: Vec<(usize, Vec<Bounds>)>,
 }
@@ -110,6 +110,8 @@ impl MachineRoles {
         let of = Vec::from_iter(machines.iter().map(sort));
         let numbers = || 0..machines.len();
         let is_sensor = |number: usize| match &machines[number].kind {
+            // What was locked when a move was first played may not be the next time.
+            _ if machines[number].master.game.is_some() => true,
             Kind::Mover(mover) => match mover.role {
                 Role::Door { lock, .. } if of[number] == MachineRole::RemoteDoor => {
                     !lock.is_empty()
@@ -128,14 +130,10 @@ impl MachineRoles {
             train @ Mover { role: Role::Train { .. }, .. } => Some((number, track_of(train))),
             _ => None,
         };
-        let mut is_electrode = vec![false; machines.len()];
-        for machine in machines {
-            if let Kind::Lightning { electrodes, .. } = &machine.kind {
-                electrodes.iter().for_each(|&door| is_electrode[door] = true);
-            }
-        }
+        let mut is_watched = vec![false; machines.len()];
+        machines.iter().flat_map(Machine::watched_doors).for_each(|&door| is_watched[door] = true);
         Self {
-            is_electrode,
+            is_watched,
             is_risky: risky_machines(&scene.stage, &scene.settings),
             is_sensor: numbers().map(is_sensor).collect(),
             targets: numbers().filter(is_target).collect(),
@@ -173,7 +171,7 @@ impl MachineRoles {
             }
             match self.of[number] {
                 MachineRole::RemoteDoor if game.stays_changed(level, number) => phase.settling += 1,
-                MachineRole::RemoteDoor if is_outward && self.is_electrode[number] => {
+                MachineRole::RemoteDoor if is_outward && self.is_watched[number] => {
                     phase.key = phase.key.wrapping_add(hash_of((number, transit.moving)));
                 }
                 MachineRole::RemoteDoor if is_outward => {
@@ -197,7 +195,8 @@ impl MachineRoles {
         phase
     }
 
-    /// The doors that will shut by themselves, each with the ticks until it has.
+    /// The doors that will shut by themselves, and the buttons that will undo their work as they come
+    /// back, each with the ticks until it has.
     pub fn timed_doors<'a>(
         &'a self,
         scene: &'a Scene,
@@ -206,7 +205,10 @@ impl MachineRoles {
         let level = &scene.stage.level;
         game.transits(level).filter_map(move |Transit { machine, stop, moving, offset, rest }| {
             let door = level.machines[machine].mover().filter(|door| door.leaves[0] == machine)?;
-            if self.of[machine] != MachineRole::RemoteDoor || game.stays_changed(level, machine) {
+            let undoes = || level.machines[machine].links.iter().any(|link| link.on_return);
+            let is_timed = self.of[machine] == MachineRole::RemoteDoor
+                || (self.of[machine] == MachineRole::Button && undoes());
+            if !is_timed || game.stays_changed(level, machine) {
                 return None;
             }
             let goal = door.offset_at(stop);

@@ -7,8 +7,8 @@ use glam::DVec3;
 use super::report::{Finding, FindingKind, Report};
 use crate::explore::check::bot::{Detail, End, Place, Posture};
 use crate::explore::check::search::{
-    Answer, Cancelled, NodeId, Outcome, PlaceGraph, Query, Replay, Search, SearchEnd, Searcher,
-    reached_from, spread, ways_to, ways_to_site,
+    Answer, Cancelled, Needs, NodeId, Outcome, PlaceGraph, Query, Replay, Search, SearchEnd,
+    Searcher, reached_from, spread, ways_to, ways_to_site,
 };
 use crate::explore::clusters::{clusters, middle_of};
 use crate::formats::Origin;
@@ -85,7 +85,9 @@ pub fn report_traps(
             || is_free[site] && can_drown[site])
     };
     let mut suspects = Vec::from_iter((0..sites.len()).filter(is_suspect));
-    suspects.sort_by_key(|&site| (is_free[site], sites[site].first));
+    // The nearest is the least likely to have what was left behind lying on the way to it.
+    let needs = Needs::new(searcher, search);
+    suspects.sort_by_key(|&site| (is_free[site].then(|| needs.cost_of(site)), sites[site].first));
     let (most_work, mut count, mut is_in_trap) =
         (searcher.workers.work + TRAPS_LIMIT, 0, vec![false; sites.len()]);
     for site in suspects {

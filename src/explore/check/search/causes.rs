@@ -12,6 +12,8 @@ pub fn causes(level: &Level) -> Vec<Vec<usize>> {
         }
         causes[number].extend(machine.master.game);
         causes[number].extend(keys_for(level, machine.lock()));
+        causes[number].extend(machine.watched_doors());
+        machine.also_works().inspect(|&other| causes[other].push(number));
         match &machine.kind {
             Kind::Mover(mover) => {
                 // The first leaf stands for all, or a door of many would have the square of that.
@@ -19,11 +21,6 @@ pub fn causes(level: &Level) -> Vec<Vec<usize>> {
                     causes[number].push(first);
                     causes[first].push(number);
                 }
-            }
-
-            Kind::Lightning { electrodes, boss } => {
-                causes[number].extend(electrodes);
-                boss.iter().for_each(|&boss| causes[boss].push(number));
             }
             Kind::Item(item) => {
                 causes[number].extend(item.footing.carrier.map(|carrier| carrier.0))

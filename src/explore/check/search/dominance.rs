@@ -14,6 +14,8 @@ pub const MORE_STAMINA: f32 = 20.0;
 const HEALTH_A_SECOND: f32 = 4.0;
 /// A body that has this many more ticks left for a timed door is another body.
 const SOONER: u32 = 60;
+/// To a greedy search, a way that saves fewer ticks than this is not worth playing.
+const CHEAPER: u32 = 16;
 /// The age of a body that is on its way to no such door.
 pub const UNHURRIED: u32 = 1 << 20;
 /// A place is tried with so many combinations of gains that it has seen one by one.
@@ -100,6 +102,15 @@ impl Label {
         }
     }
 
+    /// Whether `other` is needless, while this waits its turn at the same spot.
+    pub fn is_as_good_as(&self, other: &Self, pruning: Pruning) -> bool {
+        let slack = if pruning == Pruning::Greedy { CHEAPER } else { 0 };
+        self.context == other.context
+            && self.cost <= other.cost + slack
+            && !other.beats(self.stamina, self.age)
+            && !other.has_more_time(self)
+    }
+
     fn dominates(&self, other: &Self, contexts: &Contexts) -> bool {
         other.stamina <= self.stamina + MORE_STAMINA
             && !other.has_more_time(self)
@@ -144,15 +155,9 @@ impl Visits {
 
     /// The same, unless as good a label is already waiting its turn.
     pub fn judge_offer(&self, spot: Spot, label: &Label, contexts: &Contexts) -> Option<Novelty> {
-        let is_as_good = |offer: &Label| {
-            offer.context == label.context
-                && offer.cost <= label.cost
-                && !label.beats(offer.stamina, offer.age)
-                && !label.has_more_time(offer)
-        };
         self.offers
             .get(&spot)
-            .is_none_or(|offer| !is_as_good(offer))
+            .is_none_or(|offer| !offer.is_as_good_as(label, self.pruning))
             .then(|| self.judge(spot, label, contexts))?
     }
 

@@ -49,11 +49,9 @@ pub fn gains_of(
     game: &Game,
     roles: &MachineRoles,
     focus: Option<&[bool]>,
-    gains: &mut Vec<Gain>,
-) {
+) -> Vec<Gain> {
     let (level, progress) = (&scene.stage.level, game.progress(scene));
-    gains.clear();
-    gains.extend(progress.keys.names().map(Gain::Key));
+    let mut gains = Vec::from_iter(progress.keys.names().map(Gain::Key));
     for (machine, mark) in progress.changes {
         let number = machine as usize;
         if roles.of[number] == MachineRole::AutoDoor || focus.is_some_and(|focus| !focus[number]) {
@@ -61,7 +59,7 @@ pub fn gains_of(
         }
         let step = |step| Gain::Step(machine, step);
         match level.machines[number].kind {
-            Kind::Counter(most) | Kind::Boss { bolts: most } => {
+            _ if let Some(most) = level.machines[number].counts_to() => {
                 gains.extend((1..=mark.min(most.min(MOST_STEPS) + 2)).map(step))
             }
             Kind::Gate { .. } => {
@@ -79,6 +77,7 @@ pub fn gains_of(
         }
     }
     gains.sort_unstable();
+    gains
 }
 
 impl Gain {

@@ -3,15 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::state::{Query, Search};
-use rayon::prelude::*;
-
 use super::cache::{MoveCache, Outcome};
 use super::dominance::{Label, Novelty, Pruning, Spot, UNHURRIED, Visits, stamina_of};
-use super::expansion::{Child, Expansion, expand};
+use super::expansion::{Child, Expansion, expand_group};
 use super::gains::{Contexts, Gain, MOST_STEPS, gains_of};
 use super::graph::PlaceGraph;
 use super::queue::{Queue, SearchJob, SearchTask};
+use super::state::{Query, Search};
 use super::tree::{Node, NodeId, SearchTree};
 use super::workers::{Cancelled, Workers};
 use crate::explore::check::bot::{Act, Bot, End, Place};
@@ -22,6 +20,8 @@ use crate::play::{Game, TileSupply};
 /// A batch has at most this many jobs, whose costs are within so many ticks.
 const BATCH: usize = 256;
 const BATCH_SPAN: u32 = 16;
+/// The jobs in a square of so many places a side are done by one thread.
+const GROUP_SIDE: i32 = 6;
 /// Jumps, waits and doors that have been seen before are dear, and a walk often makes them needless.
 /// They are put off by this much cost: a little on the way to a goal, and else until all walks are done.
 const SHORT_DELAY: u32 = 120;
@@ -88,7 +88,7 @@ impl<'a> Search<'a> {
                     SearchEnd::Exhausted
                 };
             }
-            search.do_batch(workers, cache, &jobs)?;
+            search.do_batch(workers, cache, jobs)?;
             workers.report(search.graph.sites.len())?;
         };
         search.visits = Visits::default();
@@ -106,8 +106,8 @@ impl<'a> Search<'a> {
                 .perform(chosen)?;
             Ok((game, end))
         })?;
-        let (mut gains, feet) = (Vec::new(), self.tree.first().feet());
-        gains_of(workers.scene(), &game, self.roles, self.query.focus, &mut gains);
+        let gains = gains_of(workers.scene(), &game, self.roles, self.query.focus);
+        let feet = self.tree.first().feet();
         let label = Label {
             context: self.contexts.id_of(gains, &self.roles.is_risky),
             stamina: stamina_of(&game),
@@ -204,20 +204,17 @@ impl<'a> Search<'a> {
         &mut self,
         workers: &mut Workers,
         cache: &mut MoveCache,
-        jobs: &[SearchJob],
+        mut jobs: Vec<SearchJob>,
     ) -> Result<(), Cancelled> {
-        let (scene, pool) = (workers.scene(), &workers.pool);
-        let done: Vec<_> = jobs
-            .par_iter()
-            .map(|&job| pool.lend(|worker| expand(self, cache, scene, worker, job)))
-            .collect();
-        let mut expansions = Vec::with_capacity(jobs.len());
-        for (&job, outcome) in jobs.iter().zip(done) {
-            expansions.push(outcome.or_else(|_| {
-                workers.with_worker(|scene, worker| expand(self, cache, scene, worker, job))
-            })?);
-        }
-        for (&job, mut expansion) in jobs.iter().zip(expansions) {
+        let square = |job: &SearchJob| {
+            let cell = self.graph.sites[self.site_of(job.node)].place.cell;
+            [cell.x, cell.z].map(|along| along.div_euclid(GROUP_SIDE))
+        };
+        jobs.sort_by_key(square);
+        let groups = Vec::from_iter(jobs.chunk_by(|a, b| square(a) == square(b)));
+        let expansions = workers
+            .map(&groups, |scene, worker, jobs| expand_group(self, cache, scene, worker, jobs))?;
+        for (&job, mut expansion) in jobs.iter().zip(expansions.into_iter().flatten()) {
             workers.work += expansion.work;
             // With no machines, no place is gone on from twice.
             if !self.reached.is_empty() {

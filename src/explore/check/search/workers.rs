@@ -2,10 +2,15 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use rayon::prelude::*;
+
 use crate::explore::check::bot::MoveLog;
 use crate::geometry::Bounds;
 use crate::play::{Game, MissingTile, Scene, TileSupply, Workspace};
 use crate::walk::TICK;
+
+/// Jobs that still miss a tile after so many tries together are done one by one, which needs fewer tiles at once.
+const TRIES_TOGETHER: usize = 3;
 
 /// The check was called off, or its tiles could not be had. Its host knows which.
 #[derive(Debug)]
@@ -44,10 +49,10 @@ pub struct Worker {
     pub log: MoveLog,
 }
 
-pub struct WorkerPool(Vec<Mutex<Worker>>);
+struct WorkerPool(Vec<Mutex<Worker>>);
 
 pub struct Workers {
-    pub pool: WorkerPool,
+    pool: WorkerPool,
     /// The ticks that have been played.
     pub work: u64,
     pub doing: &'static str,
@@ -56,7 +61,7 @@ pub struct Workers {
 }
 
 impl WorkerPool {
-    pub fn lend<T>(&self, job: impl FnOnce(&mut Worker) -> T) -> T {
+    fn lend<T>(&self, job: impl FnOnce(&mut Worker) -> T) -> T {
         let own = &self.0[rayon::current_thread_index().unwrap_or(0) % self.0.len()];
         job(&mut own.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -97,6 +102,35 @@ impl Workers {
         let outcome = self.retry(|scene| pool.lend(|worker| step(scene, worker)));
         self.pool = pool;
         outcome
+    }
+
+    /// The same for each of `jobs`, on all cores.
+    pub fn map<J: Sync, T: Send>(
+        &mut self,
+        jobs: &[J],
+        step: impl Fn(&Scene, &mut Worker, &J) -> Result<T, MissingTile> + Sync,
+    ) -> Result<Vec<T>, Cancelled> {
+        let mut done = Vec::from_iter(jobs.iter().map(|_| None));
+        for _ in 0..TRIES_TOGETHER {
+            let (scene, pool) = (&*self.scene, &self.pool);
+            let left = done.par_iter_mut().zip(jobs).with_max_len(1).filter(|it| it.0.is_none());
+            let missed = left.filter_map(|(done, job)| {
+                let outcome = pool.lend(|worker| step(scene, worker, job));
+                outcome.map(|outcome| *done = Some(outcome)).err()
+            });
+            for MissingTile { zone, .. } in missed.collect::<Vec<_>>() {
+                if self.scene.holds(zone).is_err() {
+                    self.supply(&[zone])?;
+                }
+            }
+            if done.iter().all(Option::is_some) {
+                break;
+            }
+        }
+        let finish = |(done, job): (Option<T>, &J)| {
+            done.map_or_else(|| self.with_worker(|scene, worker| step(scene, worker, job)), Ok)
+        };
+        done.into_iter().zip(jobs).map(finish).collect()
     }
 
     pub fn report(&mut self, places: usize) -> Result<(), Cancelled> {
