@@ -153,7 +153,7 @@ fn look_ahead(
         }
         cycle.stays_up |= 2 * ticks > LOOK_AHEAD && motion.feet.y >= start.feet.y - SAME_HEIGHT;
         let is_on_its_way = ticks >= FEW_TICKS
-            && (is_coasting || net.dot(wish.velocity.into()) > 0.0)
+            && ((is_coasting && cycle.turns == 0) || net.dot(wish.velocity.into()) > 0.0)
             && net.length() > STRAIGHT * path;
         // Within a radius, it stays among the tiles that the tick has made ready.
         if is_on_its_way || net.length() > controller.collider.radius() {
