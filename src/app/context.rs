@@ -78,7 +78,7 @@ pub struct Screen {
 type Built = Result<(Option<Window>, Config), AnyError>;
 type Picker = fn(Box<dyn Iterator<Item = Config> + '_>) -> Config;
 
-/// The scene has its own depth buffer and samples, so the plainest accelerated format will do.
+/// Smoothed edges are drawn off screen, so the plainest accelerated format will do.
 fn plainest(configs: Box<dyn Iterator<Item = Config> + '_>) -> Config {
     // Some compositors offer deeper formats that they cannot show.
     let eight_bits = Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
@@ -99,7 +99,7 @@ impl Screen {
         caught(|| {
             let template = ConfigTemplateBuilder::new()
                 .with_alpha_size(0)
-                .with_depth_size(0)
+                .with_depth_size(24)
                 .with_stencil_size(0);
             let (window, config) = build(
                 DisplayBuilder::new().with_window_attributes(Some(attributes)),

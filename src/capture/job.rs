@@ -154,7 +154,7 @@ impl Job {
         if self.target.as_ref().is_none_or(|target| target.size != size.as_uvec2()) {
             self.target = Some(Target::depth(&self.gl, size.as_uvec2())?);
         }
-        self.target.iter().for_each(Target::clear_depth);
+        self.target.iter().for_each(|target| Target::clear_depth(&self.gl, Some(target)));
         Ok(())
     }
 

@@ -91,16 +91,16 @@ impl Target {
         unsafe { self.gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer)) }
     }
 
-    /// Binds the target and clears it to the far plane. Its colour is left to be drawn over.
-    pub fn clear_depth(&self) {
-        self.bind();
+    /// Binds a target, or the window, and clears it to the far plane. Its colour is left to be drawn over.
+    pub fn clear_depth(gl: &Gl, target: Option<&Self>) {
         // SAFETY: plain state changes.
         unsafe {
-            self.gl.disable(glow::SCISSOR_TEST);
-            self.gl.disable(glow::RASTERIZER_DISCARD);
-            self.gl.depth_mask(true);
-            self.gl.stencil_mask(!0);
-            self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, 1.0, 0);
+            gl.bind_framebuffer(glow::FRAMEBUFFER, target.map(|target| target.framebuffer));
+            gl.disable(glow::SCISSOR_TEST);
+            gl.disable(glow::RASTERIZER_DISCARD);
+            gl.depth_mask(true);
+            gl.stencil_mask(!0);
+            gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, 1.0, 0);
         }
     }
 
@@ -180,14 +180,14 @@ impl Target {
         }
     }
 
-    /// Binds the window, and paints it black.
+    /// Binds the window, and paints it all one colour.
     #[cfg(feature = "app")]
-    pub fn clear_window(gl: &Gl) {
+    pub fn clear_window(gl: &Gl, colour: [f32; 4]) {
         // SAFETY: plain state changes.
         unsafe {
             gl.bind_framebuffer(glow::FRAMEBUFFER, None);
             gl.disable(glow::SCISSOR_TEST);
-            gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0, 0.0, 0.0, 1.0]);
+            gl.clear_buffer_f32_slice(glow::COLOR, 0, &colour);
         }
     }
 

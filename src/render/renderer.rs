@@ -103,7 +103,10 @@ impl Renderer {
         let inner = level.cloud.as_mut().map_or(inner, |cloud| cloud.begin(&frame.view, inner));
         let smooth =
             quality == Quality::High && !level.cloud.as_ref().is_some_and(CloudPicture::is_blended);
-        let (target, resolved) = self.take_targets(inner, smooth)?;
+        // On a processor, copying a picture costs a tenth of drawing it.
+        let is_direct = inner == size && !smooth;
+        let targets = (!is_direct).then(|| self.take_targets(inner, smooth)).transpose()?;
+        let canvas = targets.as_ref().map(|targets| &targets.0).or(onto);
         let skipped =
             IVec2::X * (frame.covered * inner.x as f32 - 1.0).clamp(0.0, inner.x as f32) as i32;
         let pipeline = Pipeline {
@@ -117,7 +120,7 @@ impl Renderer {
             detailed: quality > Quality::Low,
             pressed: frame.pressed,
         };
-        target.clear_depth();
+        Target::clear_depth(&self.gl, canvas);
         level.draw_solid(&frame.view, pipeline, &showing)?;
         frame.crowd.iter().for_each(|crowd| self.dolls.draw(crowd, &frame.view, pipeline));
         let over = Pipeline { blend: Blend::Over, ..pipeline };
@@ -150,16 +153,17 @@ impl Renderer {
         level.draw_see_through(&frame.view, pipeline, &showing);
         if !frame.unhidden.vertices.is_empty() {
             pipeline.apply(&self.gl);
-            target.clear_depth();
+            Target::clear_depth(&self.gl, canvas);
             self.draw_sketch(&frame.unhidden, &frame.view, over)?;
         }
-        gl::checked(&self.gl, "copying the picture", || {
+        gl::checked(&self.gl, "drawing the picture", || {
+            let Some((target, resolved)) = &targets else { return };
             resolved
                 .iter()
                 .for_each(|resolved| target.copy_to(Some(resolved), inner, frame.covered));
-            resolved.as_ref().unwrap_or(&target).copy_to(onto, size, frame.covered);
+            resolved.as_ref().unwrap_or(target).copy_to(onto, size, frame.covered);
         })?;
-        self.targets = Some((target, resolved));
+        self.targets = targets;
         Ok(())
     }
 

@@ -19,4 +19,4 @@ mod view;
 pub use chooser::export_advice;
 pub use lessons::show_map;
 pub use state::{LevelKind, Panel, Presenting};
-pub use style::set_style;
+pub use style::{BACKGROUND, set_style};

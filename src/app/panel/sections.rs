@@ -43,25 +43,29 @@ impl Panel {
             return orders.0;
         };
         if self.width() > 0.0 {
-            egui::Panel::left("panel").exact_size(WIDTH).resizable(false).show(ui, |ui| {
-                header(ui, session, &mut orders);
-                egui::ScrollArea::vertical().auto_shrink(false).show_viewport(
-                    ui,
-                    |ui, viewport| {
-                        // The scroll bar has its room even while it is not needed.
-                        ui.set_max_width(
-                            WIDTH
-                                - 2.0 * super::style::MARGIN
-                                - ui.spacing().scroll.allocated_width(),
-                        );
-                        let top = ui.min_rect().top();
-                        self.first_screen(ui, session, &mut orders);
-                        self.sections(ui, session, &mut orders);
-                        // Were the contents to shrink as a section shuts, all would slide from under the pointer.
-                        ui.expand_to_include_y(top + viewport.bottom() - 1.0);
-                    },
-                );
-            });
+            let frame = egui::Frame::side_top_panel(ui.style()).fill(egui::Color32::TRANSPARENT);
+            egui::Panel::left("panel").frame(frame).exact_size(WIDTH).resizable(false).show(
+                ui,
+                |ui| {
+                    header(ui, session, &mut orders);
+                    egui::ScrollArea::vertical().auto_shrink(false).show_viewport(
+                        ui,
+                        |ui, viewport| {
+                            // The scroll bar has its room even while it is not needed.
+                            ui.set_max_width(
+                                WIDTH
+                                    - 2.0 * super::style::MARGIN
+                                    - ui.spacing().scroll.allocated_width(),
+                            );
+                            let top = ui.min_rect().top();
+                            self.first_screen(ui, session, &mut orders);
+                            self.sections(ui, session, &mut orders);
+                            // Were the contents to shrink as a section shuts, all would slide from under the pointer.
+                            ui.expand_to_include_y(top + viewport.bottom() - 1.0);
+                        },
+                    );
+                },
+            );
         }
         self.show_floating(ui, session, opening, &mut orders);
         let recent = &self.preferences.recent;

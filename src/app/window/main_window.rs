@@ -199,8 +199,11 @@ impl MainWindow {
         let zoom = self.pixels_per_point() / self.screen.window.scale_factor() as f32;
         self.egui.egui_ctx.set_zoom_factor(zoom);
         self.app.panel.mouse_grabbed = self.mouse.look == MouseLook::Grabbed;
+        // The panel has no background of its own: clearing costs a processor far less than blending.
+        let clear = |gl| Target::clear_window(gl, panel::BACKGROUND.to_normalized_gamma_f32());
+        clear(&self.screen.gl);
         if let Err(failure) = self.app.draw(None, size, self.pixels_per_point()) {
-            Target::clear_window(&self.screen.gl);
+            clear(&self.screen.gl);
             self.app.panel.messages.error_once(Topic::Drawing, failure);
         }
         self.egui.run(&self.screen.window, |ui| commands.extend(self.app.ui(ui)));
