@@ -103,7 +103,7 @@ impl Label {
     }
 
     /// Whether `other` is needless, while this waits its turn at the same spot.
-    fn is_as_good_as(&self, other: &Self, pruning: Pruning) -> bool {
+    pub fn is_as_good_as(&self, other: &Self, pruning: Pruning) -> bool {
         let slack = if pruning == Pruning::Greedy { CHEAPER } else { 0 };
         self.context == other.context
             && self.cost <= other.cost + slack

@@ -1,6 +1,7 @@
 //! Going on from one game. It only reads the search, so that many can be gone on from at once.
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
 use super::cache::{CachedProbe, JumpReason, MoveCache, Outcome, Probe, Situation, probes_for};
 use super::dominance::{Label, MORE_STAMINA, MOST_TIMERS, Spot, stamina_of};
@@ -68,14 +69,31 @@ pub struct Expander<'a> {
     /// All that the moves of the current probe have touched.
     path: Bounds,
     found: Expansion,
+    arrivals: &'a mut Arrivals,
 }
 
-pub fn expand(
+/// The children so far of a group of jobs, of which the search has yet to hear.
+type Arrivals = FxHashMap<Spot, Label>;
+
+/// Neighbours lead to the same places, so they are done in turn, and each leaves out what the others found.
+pub fn expand_group(
+    search: &Search,
+    cache: &MoveCache,
+    scene: &Scene,
+    worker: &mut Worker,
+    jobs: &[SearchJob],
+) -> Result<Vec<Expansion>, MissingTile> {
+    let arrivals = &mut Arrivals::default();
+    jobs.iter().map(|&job| expand(search, cache, scene, worker, job, arrivals)).collect()
+}
+
+fn expand(
     search: &Search,
     cache: &MoveCache,
     scene: &Scene,
     worker: &mut Worker,
     job: SearchJob,
+    arrivals: &mut Arrivals,
 ) -> Result<Expansion, MissingTile> {
     let (roles, abilities, node) = (search.roles, &cache.abilities, &search.tree[job.node]);
     let game = search.tree.game_of(job.node, scene, roles, abilities, worker)?;
@@ -89,6 +107,7 @@ pub fn expand(
         node,
         path: Bounds::EMPTY,
         found: Expansion::default(),
+        arrivals,
     };
     expander.found.work = MOVE_WORK;
     match job.task {
@@ -198,7 +217,14 @@ impl Expander<'_> {
                 .map(|left| u32::from(left).saturating_sub(known.cost) as u16),
             ..*parent
         };
-        self.search.wants((place, phase.key), &label).is_some()
+        self.is_wanted((place, phase.key), &label)
+    }
+
+    fn is_wanted(&self, spot: Spot, label: &Label) -> bool {
+        self.arrivals
+            .get(&spot)
+            .is_none_or(|other| !other.is_as_good_as(label, self.search.visits.pruning))
+            && self.search.wants(spot, label).is_some()
     }
 
     pub(super) fn is_by_mover(&self) -> bool {
@@ -338,8 +364,11 @@ impl Expander<'_> {
         let gains = (!game.has_progress_of(self.around.game))
             .then(|| gains_of(scene, game, roles, self.search.query.focus))
             .filter(|gains| *gains != self.search.contexts[label.context].gains);
-        let is_wanted = gains.is_some() || self.search.wants((place, phase.key), &label).is_some();
-        is_wanted.then(|| Child { game: Box::new(game.clone()), gains, phase, door_range, label })
+        if gains.is_none() {
+            self.is_wanted((place, phase.key), &label).then_some(())?;
+            self.arrivals.insert((place, phase.key), label);
+        }
+        Some(Child { game: Box::new(game.clone()), gains, phase, door_range, label })
     }
 
     /// Lists what else can be done from here.

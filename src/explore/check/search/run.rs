@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::cache::{MoveCache, Outcome};
 use super::dominance::{Label, Novelty, Pruning, Spot, UNHURRIED, Visits, stamina_of};
-use super::expansion::{Child, Expansion, expand};
+use super::expansion::{Child, Expansion, expand_group};
 use super::gains::{Contexts, Gain, MOST_STEPS, gains_of};
 use super::graph::PlaceGraph;
 use super::queue::{Queue, SearchJob, SearchTask};
@@ -20,6 +20,8 @@ use crate::play::{Game, TileSupply};
 /// A batch has at most this many jobs, whose costs are within so many ticks.
 const BATCH: usize = 256;
 const BATCH_SPAN: u32 = 16;
+/// The jobs in a square of so many places a side are done by one thread.
+const GROUP_SIDE: i32 = 6;
 /// Jumps, waits and doors that have been seen before are dear, and a walk often makes them needless.
 /// They are put off by this much cost: a little on the way to a goal, and else until all walks are done.
 const SHORT_DELAY: u32 = 120;
@@ -86,7 +88,7 @@ impl<'a> Search<'a> {
                     SearchEnd::Exhausted
                 };
             }
-            search.do_batch(workers, cache, &jobs)?;
+            search.do_batch(workers, cache, jobs)?;
             workers.report(search.graph.sites.len())?;
         };
         search.visits = Visits::default();
@@ -202,11 +204,17 @@ impl<'a> Search<'a> {
         &mut self,
         workers: &mut Workers,
         cache: &mut MoveCache,
-        jobs: &[SearchJob],
+        mut jobs: Vec<SearchJob>,
     ) -> Result<(), Cancelled> {
-        let expansions =
-            workers.map(jobs, |scene, worker, &job| expand(self, cache, scene, worker, job))?;
-        for (&job, mut expansion) in jobs.iter().zip(expansions) {
+        let square = |job: &SearchJob| {
+            let cell = self.graph.sites[self.site_of(job.node)].place.cell;
+            [cell.x, cell.z].map(|along| along.div_euclid(GROUP_SIDE))
+        };
+        jobs.sort_by_key(square);
+        let groups = Vec::from_iter(jobs.chunk_by(|a, b| square(a) == square(b)));
+        let expansions = workers
+            .map(&groups, |scene, worker, jobs| expand_group(self, cache, scene, worker, jobs))?;
+        for (&job, mut expansion) in jobs.iter().zip(expansions.into_iter().flatten()) {
             workers.work += expansion.work;
             // With no machines, no place is gone on from twice.
             if !self.reached.is_empty() {
