@@ -73,6 +73,22 @@ fn it_jumps_as_high_and_as_far_as_the_game_does_and_no_more() {
 }
 
 #[test]
+fn it_steps_onto_a_lift_while_its_button_is_delayed() {
+    let lift = entity(
+        "func_door",
+        "angle=-1;lip=-184;speed=2000;wait=-1;targetname=up",
+        &brush([340, 60, -14], [400, 128, 2], "wall"),
+    );
+    let button = entity(
+        "func_button",
+        "angle=180;speed=200;wait=-1;delay=3;target=up",
+        &brush([-64, -128, 16], [-56, -96, 48], "wall"),
+    );
+    let map = hall(&across([400, 576], [0, 200], "wall"), &[lift, button, exit_at(540, 200)]);
+    assert_finished(&mut Rig::new(), level(map));
+}
+
+#[test]
 fn it_pulls_up_in_the_air_to_land_on_posts() {
     let posts = [(150, 0), (250, 60), (350, -20)]
         .map(|(x, y)| brush([x, y, 0], [x + 12, y + 12, 200], "wall"));

@@ -16,7 +16,7 @@ use crate::play::route::{Cue, Route};
 use crate::play::{Event, Game, Scene};
 
 /// The most work of the coarse search, the fine one and the exact one, in ticks.
-const COARSE_LIMIT: u64 = 25_000_000;
+const COARSE_LIMIT: u64 = 40_000_000;
 const FINE_LIMIT: u64 = 20_000_000;
 const EXACT_LIMIT: u64 = 10_000_000;
 
@@ -140,10 +140,11 @@ fn explore<'a>(searcher: &mut Searcher<'a>, wanted: &'a [usize]) -> Result<Searc
                 pass(searcher, "playing again, in every order", exact_detail, pruning, EXACT_LIMIT)?
             }
         };
-        if other.changed_at.keys().any(|machine| !best.changed_at.contains_key(machine)) {
+        let got_further = other.changed_at.keys().any(|it| !best.changed_at.contains_key(it));
+        if got_further {
             exact_detail = Detail::Fine;
         }
-        if missed(&other) < missed(&best) {
+        if missed(&other) < missed(&best) || (got_further && missed(&other) == missed(&best)) {
             std::mem::swap(&mut best, &mut other);
         }
         best.reached.iter_mut().zip(other.reached).for_each(|(own, other)| *own |= other);

@@ -63,7 +63,7 @@ pub fn report_soft_locks(
     suspects.retain(|suspect| !is_in_trap[search.site_of(suspect.0)]);
     suspects.sort_by_key(|suspect| suspect.0);
     let (most_work, mut blamed) = (searcher.workers.work + LOCKS_LIMIT, BTreeSet::new());
-    let mut last_places = BTreeSet::new();
+    let (mut last_places, mut focus_helps) = (BTreeSet::new(), true);
     for (node, suspect) in suspects {
         if searcher.workers.work > most_work || blamed.len() == MOST_FINDINGS {
             searcher.is_complete = false;
@@ -88,16 +88,16 @@ pub fn report_soft_locks(
         }
         game.heal();
         let query = Query { limit: EXIT_LIMIT, ..Query::until(&is_exit) };
-        if let (_, SearchEnd::Found(_)) = searcher.search(
-            search.abilities.detail,
-            game.clone(),
-            Query { focus: Some(&is_needed), ..query },
-        )? {
+        let (detail, focused) =
+            (search.abilities.detail, Query { focus: Some(&is_needed), ..query });
+        if focus_helps
+            && matches!(searcher.search(detail, game.clone(), focused)?.1, SearchEnd::Found(_))
+        {
             continue;
         }
-        let Answer::Impossible(inside) =
-            searcher.decide(&[search.abilities.detail, Detail::Fine], &game, query)?
+        let Answer::Impossible(inside) = searcher.decide(&[detail, Detail::Fine], &game, query)?
         else {
+            focus_helps = false;
             continue;
         };
         if let Suspect::Change(machine) = suspect {

@@ -54,17 +54,20 @@ pub fn report_unreached(
     searcher.workers.doing = "finding what stops the body";
     let (level, most_work) = (&searcher.stage.level, searcher.workers.work + ALL_LIMIT);
     let hopeless = Vec::from_iter(hopeless_doors(searcher, search));
+    let is_cut_short = report.proof.is_some() && !searcher.is_complete;
     for &target in wanted.iter().filter(|&&target| !search.reached[target]) {
         let Some(thing) = thing_of(level, target) else { continue };
         // A key that the game drops is a finding of its own.
         if level.machines[target].starts_absent && level.machines[target].switch == Switch::Never {
             continue;
         }
-        if is_spare_key(level, search, target) {
-            let text = format!(
-                "no way found to {}, but its doors open without it",
-                name_and_place(level, thing)
-            );
+        let excuse = if is_spare_key(level, search, target) {
+            Some("but its doors open without it")
+        } else {
+            is_cut_short.then_some("before the search stopped at its limit")
+        };
+        if let Some(excuse) = excuse {
+            let text = format!("no way found to {}, {excuse}", name_and_place(level, thing));
             report.notes.push(Finding::about(FindingKind::Unreached, thing, text));
             continue;
         }

@@ -19,9 +19,9 @@ use crate::play::{Game, TileSupply};
 
 /// A batch has at most this many jobs, whose costs are within so many ticks.
 const BATCH: usize = 256;
-const BATCH_SPAN: u32 = 16;
+const BATCH_SPAN: u32 = 32;
 /// The jobs in a square of so many places a side are done by one thread.
-const GROUP_SIDE: i32 = 6;
+const GROUP_SIDE: i32 = 3;
 /// Jumps, waits and doors that have been seen before are dear, and a walk often makes them needless.
 /// They are put off by this much cost: a little on the way to a goal, and else until all walks are done.
 const SHORT_DELAY: u32 = 120;
@@ -314,7 +314,9 @@ impl<'a> Search<'a> {
         }
         let place = self.graph.sites[node.site as usize].place;
         let Some(novelty) = self.wants((place, phase.key), &label) else { return };
-        let is_riding = game.motion().support.is_some() && phase.has_mover_near;
+        // A mover that is still at rest may be what a delayed firing is on its way to.
+        let is_riding = game.motion().support.is_some()
+            && (phase.has_mover_near || game.pending_sources().next().is_some());
         let game = Some(game).filter(|_| novelty <= node.novelty);
         let node = self.tree.add(Node { label, phase, door_range, is_riding, ..node }, game);
         self.enqueue(SearchJob { node, task: SearchTask::Roam }, novelty);

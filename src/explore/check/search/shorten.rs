@@ -32,11 +32,16 @@ pub fn ways_to(
     let mut ways = vec![search.show(&mut searcher.workers, node)?];
     if search.has_gains(node) {
         let focus = Needs::new(searcher, search).of(searcher, search.site_of(node), machine);
-        let query = Query { focus: Some(&focus), limit: LIMIT, ..query };
-        if let (direct, SearchEnd::Found(node)) =
-            searcher.search(search.abilities.detail, searcher.first.clone(), query)?
-        {
-            ways.push(direct.show(&mut searcher.workers, node)?);
+        let place = search.graph.sites[search.site_of(node)].place;
+        let is_vain = |vain: &(_, PlaceGraph)| vain.0 == focus && vain.1.find(place).is_none();
+        if !searcher.vain_focus.as_ref().is_some_and(is_vain) {
+            let query = Query { focus: Some(&focus), limit: LIMIT, ..query };
+            match searcher.search(search.abilities.detail, searcher.first.clone(), query)? {
+                (direct, SearchEnd::Found(node)) => {
+                    ways.push(direct.show(&mut searcher.workers, node)?)
+                }
+                (Search { graph, .. }, _) => searcher.vain_focus = Some((focus.clone(), graph)),
+            }
         }
     }
     ways.sort_by_key(|way| way.0.trail.len());
