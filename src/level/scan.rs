@@ -20,6 +20,8 @@ use crate::settings::{Edges, Settings, name_of};
 const SURVEYED: f64 = 10_000.0;
 /// How many times as tall as a room a hall is.
 const HALL: f64 = 2.0;
+/// A scan with more samples than this, some 500 m² of surface, is no hall that was shrunk to a room.
+const MOST_SAMPLES_OF_SHRUNK_HALL: usize = 250_000;
 const PATCH: Surface = Surface { material: None, solid: true, on_brush: false, origin: 0 };
 
 /// `model` is still empty.
@@ -58,7 +60,9 @@ pub fn settle(
         Sizes::default()
     };
     let is_open = is_auto && options.scale.is_none() && provenance != Provenance::Laser;
-    if is_open && (first != 1.0 || provenance == Provenance::Trainer) && !sizes.has_doors() {
+    let may_be_hall = (first != 1.0 || provenance == Provenance::Trainer)
+        && surfaces.sample_count() < MOST_SAMPLES_OF_SHRUNK_HALL;
+    if is_open && may_be_hall && !sizes.has_doors() {
         // The storey that was taken for a room may be a hall, whose doors and steps were then too low to be found.
         cloud.transform(DVec3::ZERO, DMat3::IDENTITY, HALL);
         (first, surfaces) = (first * HALL, Surfaces::of_cloud(&cloud));

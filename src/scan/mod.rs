@@ -97,6 +97,12 @@ impl Surfaces {
         Self { anchor, floors, uprights, strays, spacing, noise, samples: thinned.samples, grains }
     }
 
+    /// After thinning.
+    #[cfg(feature = "app")]
+    pub fn sample_count(&self) -> usize {
+        self.grains.len()
+    }
+
     pub fn patches(&self) -> Vec<Corners> {
         let mut quads = patches::level(&self.floors, self.noise);
         quads.extend(patches::upright(&self.uprights));
