@@ -26,11 +26,8 @@ pub struct Prepared {
 
 impl Prepared {
     pub fn new(scene: &Scene) -> Self {
-        let picture = || {
-            let scenery = Arc::new(Scenery::new(scene.stage.clone()));
-            Self { batches: Batches::of(&scenery), scenery }
-        };
-        picture()
+        let scenery = Arc::new(Scenery::new(scene.stage.clone()));
+        Self { batches: Batches::of(&scenery), scenery }
     }
 }
 

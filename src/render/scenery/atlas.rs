@@ -1,7 +1,7 @@
 //! The layout of the lightmap: a chart for each flat face, and a probe for each corner of the small and round ones.
 
-use glam::{DVec2, DVec3, UVec2};
-use rustc_hash::FxHashMap;
+use glam::{DVec2, DVec3, U8Vec3, UVec2};
+use rayon::prelude::*;
 
 use super::smoothing::{Smoothing, width_of};
 use crate::formats::{Format, Mesh};
@@ -33,6 +33,8 @@ const PLANE_STEPS: f32 = 100.0;
 /// A face is flat if its corners' normals are within this cosine of its own.
 const FLAT: f32 = 0.995;
 const MAX_FACE_TRIANGLES: usize = 96;
+/// The most faces at one corner that a further triangle is compared with.
+const MOST_COMPARED: usize = 12;
 
 /// One flat face. The centres of its outer texels lie on its edges, so it needs no padding.
 pub struct Chart {
@@ -114,14 +116,22 @@ struct FlatFace {
     area: f64,
 }
 
+/// The first triangle of a face at some corner.
+struct CornerUser {
+    triangle: u32,
+    plane: U8Vec3,
+    /// That of another face at the same corner.
+    next: u32,
+}
+
 fn normal_of(corners: &Corners) -> DVec3 {
     area_normal(corners).normalize_or(DVec3::Y)
 }
 
 /// The faces of a model that take light, and are worth a chart.
 fn faces_of(level: &Level, model: usize, mesh: &Mesh, smoothing: &Smoothing) -> Vec<FlatFace> {
-    let (mut pieces, mut first_users) = (Pieces::apart(mesh.len()), FxHashMap::default());
-    let mut members = Vec::new();
+    let (mut pieces, mut members) = (Pieces::apart(mesh.len()), Vec::new());
+    let (mut latest, mut users) = (vec![NONE; smoothing.corners.len()], Vec::<CornerUser>::new());
     for ((corners, surface), number) in mesh.faces().zip(0..) {
         if !surface.material.is_some_and(|own| level.materials[own as usize].takes_light()) {
             continue;
@@ -130,14 +140,23 @@ fn faces_of(level: &Level, model: usize, mesh: &Mesh, smoothing: &Smoothing) -> 
         let is_strip =
             || width > STRIP_WIDTH && Bounds::of(corners).size().max_element() > STRIP_LENGTH;
         if smoothing.normals(number as usize).iter().all(|own| own.dot(normal) > FLAT) {
-            let plane = (normal * PLANE_STEPS).round().as_i16vec3();
+            let plane = ((normal + 1.0) * PLANE_STEPS + 0.5).as_u8vec3();
+            let is_same_face = |user: &&CornerUser| {
+                let other = &mesh.surfaces()[user.triangle as usize];
+                (user.plane, other.material, other.origin)
+                    == (plane, surface.material, surface.origin)
+            };
             for corner in smoothing.triangles[number as usize] {
-                pieces.join(
-                    *first_users
-                        .entry((corner, plane, surface.material, surface.origin))
-                        .or_insert(number),
-                    number,
-                );
+                let next = latest[corner as usize];
+                let others = std::iter::successors(users.get(next as usize), |user| {
+                    users.get(user.next as usize)
+                });
+                if let Some(user) = others.take(MOST_COMPARED).find(is_same_face) {
+                    pieces.join(user.triangle, number);
+                } else {
+                    latest[corner as usize] = users.len() as u32;
+                    users.push(CornerUser { triangle: number, plane, next });
+                }
             }
         } else if width <= NARROWEST_ROUND && !is_strip() {
             continue;
@@ -146,7 +165,7 @@ fn faces_of(level: &Level, model: usize, mesh: &Mesh, smoothing: &Smoothing) -> 
     }
     let mut members =
         Vec::from_iter(members.into_iter().map(|number| (pieces.root(number), number as usize)));
-    members.sort_unstable();
+    members.par_sort_unstable();
     let faces =
         members.chunk_by(|a, b| a.0 == b.0).flat_map(|piece| piece.chunks(MAX_FACE_TRIANGLES));
     let faces = faces.filter_map(|face| {
@@ -182,7 +201,7 @@ impl Atlas {
         let chart =
             |face: FlatFace| Chart::new(face.model, face.triangles, &level.models[face.model]);
         let mut atlas =
-            Self { chart_numbers, ..Self::pack(faces.into_iter().map(chart).collect()) };
+            Self { chart_numbers, ..Self::pack(faces.into_par_iter().map(chart).collect()) };
         atlas.add_probes(level, &smoothings[0]);
         atlas
     }

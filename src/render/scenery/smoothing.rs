@@ -1,7 +1,10 @@
 //! The normals that a mesh is shaded by: its file's, or else the mean over each gentle bend.
 
+use std::hash::BuildHasher;
+
 use glam::{DVec3, Vec3};
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use crate::formats::{Mesh, Normal};
 use crate::geometry::{Corners, area_normal};
@@ -44,11 +47,15 @@ pub fn width_of(corners: &Corners) -> f64 {
 
 /// For each position, the first at its place. A texture's seam parts corners that are shaded as one.
 fn places_of(positions: &[DVec3]) -> Vec<u32> {
-    let mut firsts = FxHashMap::default();
-    let first = |(at, number): (&DVec3, u32)| {
-        *firsts.entry((at / SAME_PLACE).round().as_i64vec3()).or_insert(number)
-    };
-    positions.iter().zip(0..).map(first).collect()
+    let key = |at: DVec3| FxBuildHasher.hash_one((at / SAME_PLACE + 0.5).as_i64vec3());
+    let mut keyed: Vec<_> =
+        positions.par_iter().enumerate().map(|(number, &at)| (key(at), number as u32)).collect();
+    keyed.par_sort_unstable();
+    let mut places = vec![0; positions.len()];
+    for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
+        alike.iter().for_each(|&(_, number)| places[number as usize] = alike[0].1);
+    }
+    places
 }
 
 impl Smoothing {
