@@ -1,6 +1,7 @@
 //! The capture of one set of layers, in whatever state it was left.
 //!
-//! While a sheet is drawn and read, the pool packs the last one and cuts the next tiles.
+//! While the driver draws a sheet, an earlier one is read, and the pool packs the one before that and
+//! cuts the next tiles.
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -20,6 +21,8 @@ use crate::layers::tile::Tile;
 
 const MAX_TILE_BYTES: usize = 128 << 20;
 const CUT_AHEAD: usize = 2;
+/// A sheet is read when so many more have been drawn. Any sooner, Mesa waits for those too.
+const READ_BEHIND: usize = 2;
 
 /// What packs a sheet, and is handed from one to the next.
 #[derive(Default)]
@@ -76,6 +79,9 @@ pub struct Job {
     /// The sheet being drawn, and the frame and side that come next on it.
     drawing: Option<Sheet>,
     next: (usize, ShotSide),
+    /// The sheets that have been drawn, the oldest first, and the targets that none is on.
+    unread: VecDeque<(Sheet, Target)>,
+    spare_targets: Vec<Target>,
     /// The sheet that is being packed, by its tile.
     packing: Option<(IVec2, SheetPacking)>,
     packer: Packer,
@@ -92,6 +98,8 @@ impl Job {
             waiting: None,
             drawing: None,
             next: (0, ShotSide::Above),
+            unread: VecDeque::new(),
+            spare_targets: Vec::new(),
             packing: None,
             words: Vec::new(),
             packer: Packer::default(),
@@ -100,7 +108,10 @@ impl Job {
 
     /// Whether it has no tile in hand, and so can serve any layers.
     pub fn is_idle(&self) -> bool {
-        self.waiting.is_none() && self.drawing.is_none() && self.packing.is_none()
+        self.waiting.is_none()
+            && self.drawing.is_none()
+            && self.unread.is_empty()
+            && self.packing.is_none()
     }
 
     /// The shot that is to be drawn: its tile, its frame and its side.
@@ -118,52 +129,62 @@ impl Job {
         };
     }
 
-    /// Reads the full sheet and lays out the next, unless no tile or no time is left.
+    /// Puts the full sheet by and lays out the next, unless no tile or no time is left.
     pub fn change_sheet(&mut self, order: &mut Order) -> Result<(), CaptureError> {
         gl::flush(&self.gl);
         let out_of_time = self.drawing.is_some() && order.is_late();
         let fresh =
             if out_of_time || self.waiting.is_some() { None } else { self.next_tile(order)? };
-        if let (Some(drawn), Some(target)) = (self.drawing.take(), &mut self.target) {
-            drawn.read(target, &mut self.words)?;
-            self.finish_packing(order.layers)?;
-            let (mut packer, grid) = (std::mem::take(&mut self.packer), order.layers.grid);
-            std::mem::swap(&mut packer.words, &mut self.words);
-            let tile = drawn.tile;
-            self.packing = Some((
-                tile,
-                AheadWork::begin(move || {
-                    drawn.pack(&packer.words, &grid, &mut packer.builder);
-                    let is_done = drawn.ends_tile && packer.builder.bytes() <= MAX_TILE_BYTES;
-                    let finished = is_done.then(|| packer.builder.finish());
-                    (packer, finished)
-                }),
-            ));
-        }
+        self.unread
+            .extend(self.drawing.take().and_then(|drawn| Some((drawn, self.target.take()?))));
+        self.read_sheets(READ_BEHIND, order.layers)?;
         if let Some((tile, CutTile { slabs, vertices })) = fresh {
             self.mesh.upload(&vertices)?;
             self.waiting = Some((tile, slabs.into()));
         }
         let Some((tile, slabs)) = self.waiting.as_mut().filter(|_| !out_of_time) else {
+            self.read_sheets(0, order.layers)?;
             return self.finish_packing(order.layers);
         };
         let size = SHEET_TILES * order.layers.grid.tile_cells;
         self.drawing = Some(Sheet::lay_out(*tile, slabs, size));
         self.next = (0, ShotSide::Above);
         self.waiting.take_if(|(_, slabs)| slabs.is_empty());
-        if self.target.as_ref().is_none_or(|target| target.size != size.as_uvec2()) {
-            self.target = Some(Target::depth(&self.gl, size.as_uvec2())?);
-        }
+        let spare = self.spare_targets.pop().filter(|target| target.size == size.as_uvec2());
+        self.target = Some(spare.map_or_else(|| Target::depth(&self.gl, size.as_uvec2()), Ok)?);
         self.target.iter().for_each(|target| Target::clear_depth(&self.gl, Some(target)));
+        Ok(())
+    }
+
+    /// Reads and begins to pack all but the last `left` sheets.
+    fn read_sheets(&mut self, left: usize, layers: &mut Layers) -> Result<(), CaptureError> {
+        while self.unread.len() > left
+            && let Some((drawn, mut target)) = self.unread.pop_front()
+        {
+            drawn.read(&mut target, &mut self.words)?;
+            self.spare_targets.push(target);
+            self.finish_packing(layers)?;
+            let (mut packer, grid, tile) =
+                (std::mem::take(&mut self.packer), layers.grid, drawn.tile);
+            std::mem::swap(&mut packer.words, &mut self.words);
+            let pack = move || {
+                drawn.pack(&packer.words, &grid, &mut packer.builder);
+                let is_done = drawn.ends_tile && packer.builder.bytes() <= MAX_TILE_BYTES;
+                let finished = is_done.then(|| packer.builder.finish());
+                (packer, finished)
+            };
+            self.packing = Some((tile, AheadWork::begin(pack)));
+        }
         Ok(())
     }
 
     /// Finds a tile with something in it. Empty ones need no shot, and are finished on the way.
     fn next_tile(&mut self, order: &mut Order) -> Result<Option<(IVec2, CutTile)>, CaptureError> {
-        let in_hand =
-            [self.drawing.as_ref().map(|sheet| sheet.tile), self.packing.as_ref().map(|own| own.0)];
+        let sheets = self.drawing.iter().chain(self.unread.iter().map(|unread| &unread.0));
+        let in_hand = sheets.map(|sheet| sheet.tile).chain(self.packing.iter().map(|own| own.0));
+        let in_hand = Vec::from_iter(in_hand);
         while let Some((tile, cutting)) = order.next_cut() {
-            if in_hand.contains(&Some(tile)) || order.layers.tiles().contains_key(&tile) {
+            if in_hand.contains(&tile) || order.layers.tiles().contains_key(&tile) {
                 continue;
             }
             let cut = cutting.finish()?;

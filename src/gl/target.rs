@@ -113,7 +113,6 @@ impl Target {
         words: &mut Vec<u32>,
     ) -> Result<(), GlError> {
         const DOING: &str = "reading the depth buffer";
-        self.bind();
         let (gl, pack) = (&self.gl, glow::PIXEL_PACK_BUFFER);
         words.resize(rectangles.iter().map(|own| own.1.element_product() as usize).sum(), 0);
         // SAFETY: takes no arguments.
@@ -122,6 +121,8 @@ impl Target {
         let (bytes, mut offset) = (bytemuck::cast_slice_mut(words), 0);
         // SAFETY: the buffer has room for all the rectangles, and `bytes` for all the buffer.
         super::checked(gl, DOING, || unsafe {
+            // Bound for drawing too, it would make the driver finish what it is drawing elsewhere.
+            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
             gl.bind_buffer(pack, self.pixel_buffer);
             if bytes.len() > self.pixel_buffer_bytes {
                 gl.buffer_data_size(pack, bytes.len() as i32, glow::STREAM_READ);

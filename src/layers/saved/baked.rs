@@ -15,6 +15,9 @@ use crate::layers::grid::Grid;
 use crate::layers::store::Layers;
 use crate::settings::{Edges, SLOPE, Settings, SettingsError};
 
+/// Of gzip, from 1 to 9. More takes longer than the capture's packing, for little.
+const EFFORT: u32 = 3;
+
 /// The signature, the version and the body's length.
 const HEADER_BYTES: usize = 20;
 
@@ -51,7 +54,7 @@ impl Baked {
         version.put(&mut header);
         (body.len() as u64).put(&mut header);
         writer.write_all(&header)?;
-        let mut packer = GzEncoder::new(writer, Compression::default());
+        let mut packer = GzEncoder::new(writer, Compression::new(EFFORT));
         packer.write_all(&body)?;
         Ok(packer.finish()?.flush()?)
     }
