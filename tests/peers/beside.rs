@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::checking::episode_maps;
 use crate::opening::save_villages;
 use crate::support::shared_path;
 
@@ -49,7 +50,7 @@ pub fn run(wanted: &[String]) {
         save_villages(folder.path()).into_iter().map(|path| (first_picture, path, RUNS)).collect();
     if std::env::var_os("ZWALK_LEVELS").is_some_and(|levels| !levels.is_empty()) {
         jobs.push(("layers --save a.zlayers", shared_path("map/lq_e2m4.map"), RUNS));
-        jobs.extend((1..=8).map(|map| ("check", shared_path(&format!("map/e1m{map}.map")), 1)));
+        jobs.extend(episode_maps().map(|name| ("check", shared_path(&name), 1)));
     } else {
         println!("left out: the maps, because ZWALK_LEVELS is not set");
     }

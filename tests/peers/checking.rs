@@ -6,17 +6,22 @@ use zwalk::internals::{FindingKind, Verdict};
 
 use crate::support::{Rig, check, shared_level, shared_path};
 
+/// Those that are there.
+pub fn episode_maps() -> impl Iterator<Item = String> {
+    let names =
+        (1..=4).flat_map(|episode| (1..=8).map(move |map| format!("map/e{episode}m{map}.map")));
+    names.filter(|name| shared_path(name).exists())
+}
+
 pub fn report(rig: &mut Rig) {
     if std::env::var_os("ZWALK_LEVELS").is_none_or(|folder| folder.is_empty()) {
         return println!("left out: the checks, because ZWALK_LEVELS is not set");
     }
-    let names =
-        (1..=4).flat_map(|episode| (1..=8).map(move |map| format!("map/e{episode}m{map}.map")));
     let (mut times, mut finished) = (Vec::new(), 0);
     println!(
         "map        verdict      complete  seconds  million ticks  route s  items  secrets  traps  other findings"
     );
-    for name in names.filter(|name| shared_path(name).exists()) {
+    for name in episode_maps() {
         let began = Instant::now();
         let report = check(rig, shared_level(&name));
         let seconds = began.elapsed().as_secs_f64();

@@ -81,9 +81,12 @@ pub fn run(rig: &mut Rig, words: &[String]) {
     [&TICK_TABLE[..], &DISTANCE_TABLE, &CAPTURE_TABLE]
         .into_iter()
         .for_each(|table| print(&rows, table));
-    let logarithms = rows.iter().map(|row| (row.rapier_tick_ns / row.tick_ns).ln());
-    let mean = (logarithms.sum::<f64>() / rows.len() as f64).exp();
-    println!("tick against Rapier's cylinder, geometric mean: {mean:.0}");
+    let ratios = rows.iter().filter_map(|row| Some(row.jolt_tick_ns? / row.tick_ns));
+    let logarithms = Vec::from_iter(ratios.map(f64::ln));
+    if !logarithms.is_empty() {
+        let mean = (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp();
+        println!("tick against Jolt, geometric mean: {mean:.0}");
+    }
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("target");
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join("peers.json"), serde_json::to_string_pretty(&rows).unwrap())
