@@ -17,7 +17,7 @@ const TRIES_TOGETHER: usize = 3;
 pub struct Cancelled;
 
 /// How far a check has got.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CheckProgress {
     /// Such as "looking for traps".
     pub doing: &'static str,
@@ -25,6 +25,12 @@ pub struct CheckProgress {
     pub places: usize,
     /// In ticks.
     pub work: u64,
+}
+
+impl Default for CheckProgress {
+    fn default() -> Self {
+        Self { doing: "starting", places: 0, work: 0 }
+    }
 }
 
 impl std::fmt::Display for CheckProgress {
@@ -90,7 +96,7 @@ impl Workers {
             })
         };
         let pool = WorkerPool((0..rayon::current_num_threads()).map(worker).collect());
-        Self { pool, work: 0, doing: "starting", scene, host }
+        Self { pool, work: 0, doing: CheckProgress::default().doing, scene, host }
     }
 
     /// Takes a step until it misses no tile.
