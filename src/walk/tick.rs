@@ -139,7 +139,8 @@ fn look_ahead(
 ) -> Option<Cycle> {
     let (mut last, mut heading) = (start.feet.xz(), (motion.feet - start.feet).xz());
     let (mut path, mut cycle) = (0.0, Cycle { turns: 0, stays_up: false });
-    // Under game rules the body may coast or slip against the wish for long. If that ends in a cycle, a tick near the turn will see it.
+    // Under game rules the body may coast or slip against the wish for long.
+    // If that ends in a cycle, a tick near the turn will see it.
     let is_coasting = controller.settings.game().is_some();
     for ticks in 1.. {
         let here = motion.feet.xz();

@@ -15,7 +15,7 @@ use crate::layers::grid::Grid;
 use crate::layers::store::Layers;
 use crate::settings::{Edges, SLOPE, Settings, SettingsError};
 
-/// Of gzip, from 1 to 9. More takes longer than the capture's packing, for little.
+/// Of gzip, from 1 to 9. The usual 6 is slower, and saves only 6% of a large map's file.
 const EFFORT: u32 = 3;
 
 /// The signature, the version and the body's length.
