@@ -31,18 +31,11 @@ pub struct RouteFile {
 impl RouteFile {
     pub const EXTENSION: &str = "route";
 
-    /// Whether a file is to be played rather than opened: by its name, or else by what it holds.
+    /// Whether a file is named as a route is, or begins as a recording does. That it parses as one
+    /// would show nothing: so does a point cloud with three numbers a line.
     pub fn is_one(path: &Path) -> bool {
-        match path.extension().unwrap_or_default().to_ascii_lowercase() {
-            extension if extension == Self::EXTENSION => true,
-            extension if extension.is_empty() || extension == "txt" => Self::holds_one(path),
-            _ => false,
-        }
-    }
-
-    /// Whether a file reads as a route with more in it than comments.
-    pub fn holds_one(path: &Path) -> bool {
-        path.is_file() && Route::load(path).is_ok_and(|route| !route.is_blank())
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(Self::EXTENSION))
+            || super::output::begins_with(path, Route::SIGNATURE)
     }
 
     pub fn load(path: &Path) -> Result<Self, Failure> {

@@ -2,16 +2,14 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-
-use tempfile::TempPath;
 
 use crate::error::Failure;
 pub use crate::error::harmless;
 
-/// So many bytes of a file's first line tell what kind it is.
-const TELLING_BYTES: u64 = 4096;
+/// A longer chain of links is taken for a loop.
+const MOST_LINKS: usize = 40;
 
 /// Writes a line to standard output.
 pub fn print(text: impl Display) -> Result<(), Failure> {
@@ -43,95 +41,104 @@ pub fn guard<'a>(
     })
 }
 
-/// Refuses an existing file that is neither empty nor of this `kind`, as its first line tells.
-pub fn guard_kind(
-    output: &Path,
-    kind: &str,
-    is_of_kind: impl Fn(&str) -> bool,
-) -> Result<(), Failure> {
-    let mut first = Vec::new();
-    if output.is_file() {
-        File::open(output)
-            .and_then(|file| BufReader::new(file.take(TELLING_BYTES)).read_until(b'\n', &mut first))
-            .map_err(|error| Failure::about(output.display(), error))?;
-    }
-    if first.is_empty() || str::from_utf8(&first).is_ok_and(is_of_kind) {
-        Ok(())
-    } else {
-        Err(Failure::Usage(format!(
+/// Whether an ordinary file begins with `signature`.
+pub fn begins_with(path: &Path, signature: &str) -> bool {
+    let mut start = vec![0; signature.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == signature.as_bytes()
+}
+
+/// Refuses an existing file that is neither empty nor of this `kind`.
+pub fn guard_kind(output: &Path, kind: &str, is_of_kind: bool) -> Result<(), Failure> {
+    let has_content = output.metadata().is_ok_and(|about| about.is_file() && about.len() > 0);
+    if has_content && !is_of_kind {
+        return Err(Failure::Usage(format!(
             "{} exists and is not {kind}; choose another file to write",
             output.display()
-        )))
+        )));
     }
+    Ok(())
 }
 
 /// The first of `zwalk-1`, `zwalk-2` and so on that is not yet in the current folder.
 pub fn unused_name(extension: &str) -> PathBuf {
-    let mut names = (1..).map(|number| PathBuf::from(format!("zwalk-{number}.{extension}")));
+    first_unused((1..).map(|number| format!("zwalk-{number}.{extension}").into()))
+}
+
+/// The first of endless `names` that nothing has.
+pub fn first_unused(mut names: impl Iterator<Item = PathBuf>) -> PathBuf {
     names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }
 
+/// Writes a file that the user has named. It appears whole or not at all, and a link stays a link.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-    let written = AtomicFile::of(path).and_then(|mut draft| {
-        draft.write_all(bytes.as_ref())?;
-        draft.commit()
-    });
+    let written = match replaceable(path) {
+        Some(target) => replace(&target, bytes.as_ref()),
+        None => std::fs::write(path, bytes),
+    };
     written.map_err(|error| Failure::about(path.display(), error))
 }
 
-/// A file that appears whole or not at all: it is written beside its place, and then renamed.
-pub struct AtomicFile {
-    file: BufWriter<File>,
-    /// Where it is, and where it goes. A device or a pipe cannot be replaced, and is written directly.
-    renaming: Option<(TempPath, PathBuf)>,
+/// The same for a file that takes long to make. Until `fill` is done the draft has no name, so
+/// nothing is left behind if the program is stopped.
+pub fn write_gradually(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let blame = |error| Failure::about(path.display(), error);
+    let target = replaceable(path);
+    let draft = match &target {
+        Some(target) => tempfile::tempfile_in(folder_of(target)),
+        None => File::create(path),
+    };
+    let mut draft = BufWriter::new(draft.map_err(blame)?);
+    fill(&mut draft)?;
+    let mut draft = draft.into_inner().map_err(|error| blame(error.into()))?;
+    let Some(target) = target else { return Ok(()) };
+    draft.rewind().and_then(|()| replace(&target, draft)).map_err(blame)
 }
 
-impl AtomicFile {
-    pub fn of(path: &Path) -> io::Result<Self> {
-        const MOST_LINKS: usize = 40;
-        let old = match File::options().write(true).open(path) {
-            Ok(file) if !file.metadata()?.is_file() => {
-                return Ok(Self { file: BufWriter::new(file), renaming: None });
-            }
-            Ok(file) => Some(file.metadata()?.permissions()),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            Err(error) => return Err(error),
-        };
-        // A link stays a link, to the new file.
-        let follow = |link: &PathBuf| Some(link.with_file_name(link.read_link().ok()?));
-        let links = std::iter::successors(Some(path.to_owned()), follow);
-        let target = links.take(MOST_LINKS).last().unwrap_or_default();
-        let create = |path: &Path| File::create_new(path);
-        let draft = tempfile::Builder::new().make_in(target.with_file_name(""), create)?;
-        let (file, place) = draft.into_parts();
-        old.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-        Ok(Self { file: BufWriter::new(file), renaming: Some((place, target)) })
+/// Gives this very name to a new file, whole or not at all. A link is replaced, and not followed.
+pub fn replace(path: &Path, mut contents: impl Read) -> io::Result<()> {
+    let mut draft =
+        tempfile::Builder::new().make_in(folder_of(path), |path| File::create_new(path))?;
+    if path.symlink_metadata().is_ok_and(|about| about.is_file()) {
+        // Opening the old file for writing fails if its owner has made it read-only.
+        let old = File::options().write(true).open(path)?;
+        draft.as_file().set_permissions(old.metadata()?.permissions())?;
     }
-
-    pub fn commit(self) -> io::Result<()> {
-        let file = self.file.into_inner()?;
-        let Some((place, target)) = self.renaming else { return Ok(()) };
-        file.sync_data()?;
-        drop(file);
-        Ok(place.persist(target)?)
-    }
+    io::copy(&mut contents, draft.as_file_mut())?;
+    draft.as_file().sync_data()?;
+    Ok(draft.into_temp_path().persist(path)?)
 }
 
-impl Write for AtomicFile {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
-    }
+/// The name that writing to `path` replaces. `None` for a device or a pipe, which is written directly.
+fn replaceable(path: &Path) -> Option<PathBuf> {
+    let is_special = path.metadata().is_ok_and(|about| !about.is_file());
+    (!is_special).then(|| end_of_links(path))
 }
 
-/// It is encoded first: an encoder that owns its file closes it without a word of a full disk.
-pub fn write_picture(path: &Path, picture: &image::RgbImage) -> Result<(), Failure> {
-    let mut bytes = std::io::Cursor::new(Vec::new());
+/// Where a link leads, even if no file is there yet. Any other path leads to itself.
+pub fn end_of_links(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.with_file_name(link.read_link().ok()?));
+    std::iter::successors(Some(path.into()), follow).take(MOST_LINKS).last().unwrap_or_default()
+}
+
+fn folder_of(path: &Path) -> PathBuf {
+    Path::new(".").join(path).with_file_name("")
+}
+
+/// A picture in the format that its file's name asks for. It is encoded apart from the writing,
+/// because an encoder that owns its file closes it without a word of a full disk.
+pub fn encode(path: &Path, picture: &image::RgbImage) -> Result<Vec<u8>, Failure> {
+    let mut bytes = io::Cursor::new(Vec::new());
     image::ImageFormat::from_path(path)
         .and_then(|format| picture.write_to(&mut bytes, format))
         .map_err(|error| Failure::about(path.display(), error))?;
-    write(path, bytes.into_inner())
+    Ok(bytes.into_inner())
+}
+
+pub fn write_picture(path: &Path, picture: &image::RgbImage) -> Result<(), Failure> {
+    write(path, encode(path, picture)?)
 }

@@ -5,6 +5,7 @@ use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::launch::RouteFile;
+use super::output;
 use crate::error::Failure;
 use crate::options::Options;
 use crate::play::route::{Cue, Route};
@@ -27,23 +28,18 @@ pub struct Recording {
 impl Recording {
     /// Refuses a file that is there and is no route.
     pub fn guard(path: &Path) -> Result<(), Failure> {
-        let has_content = path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0);
-        if !has_content || RouteFile::holds_one(path) {
-            Ok(())
-        } else {
-            Err(Failure::Usage(format!(
-                "{} exists and is not a route; choose another file to write",
-                path.display()
-            )))
-        }
+        // What would be replaced is the file at the end of a link, so its name is what counts.
+        output::guard_kind(path, "a route", RouteFile::is_one(&output::end_of_links(path)))
     }
 
     /// For a game that has just begun under these options.
     pub fn create(path: &Path, options: &Options) -> Result<Self, Failure> {
         Self::guard(path)?;
-        let file = File::create(path).map_err(|error| Failure::about(path.display(), error))?;
-        let tail = Route::with_settings(options);
-        Ok(Self { path: path.into(), file, settled: 0, tail, is_looking: false, ticks: 0 })
+        let blame = |error| Failure::about(path.display(), error);
+        let mut file = File::create(path).map_err(blame)?;
+        writeln!(file, "{}", Route::SIGNATURE).map_err(blame)?;
+        let (settled, tail) = (Route::SIGNATURE.len() as u64 + 1, Route::with_settings(options));
+        Ok(Self { path: path.into(), file, settled, tail, is_looking: false, ticks: 0 })
     }
 
     pub fn push(&mut self, cue: &Cue) {

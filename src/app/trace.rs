@@ -25,9 +25,13 @@ struct TraceLine {
     overlay: bool,
 }
 
+/// How every trace begins.
+const SIGNATURE: &str = r#"{"tick":1,"pos":["#;
+
 pub struct Trace {
-    pub path: PathBuf,
-    file: BufWriter<File>,
+    path: PathBuf,
+    /// It is made at the first write, so that a level that fails to open leaves the old trace be.
+    file: Option<BufWriter<File>>,
     /// Counted here, so that it runs on when another level is opened.
     ticks: u64,
 }
@@ -40,25 +44,27 @@ pub fn write_line(out: &mut impl Write, line: &impl serde::Serialize) -> std::io
 impl Trace {
     /// Refuses a file that is there and is no trace.
     pub fn guard(path: &Path) -> Result<(), Failure> {
-        output::guard_kind(path, "a trace", |line| {
-            let line = serde_json::from_str::<serde_json::Value>(line).unwrap_or_default();
-            line["tick"].is_u64() && line["pos"].is_array()
-        })
+        output::guard_kind(path, "a trace", output::begins_with(path, SIGNATURE))
     }
 
-    pub fn create(path: &Path) -> Result<Self, Failure> {
-        let file = File::create(path).map_err(|error| Failure::about(path.display(), error))?;
-        Ok(Self { path: path.into(), file: BufWriter::new(file), ticks: 0 })
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, file: None, ticks: 0 }
     }
 
     pub fn write(&mut self, ticks: &[WindowTick], overlay: bool) -> Result<(), Failure> {
-        let written = ticks.iter().copied().try_for_each(|mut tick| {
+        self.append(ticks, overlay).map_err(|error| Failure::about(self.path.display(), error))
+    }
+
+    fn append(&mut self, ticks: &[WindowTick], overlay: bool) -> std::io::Result<()> {
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(BufWriter::new(File::create(&self.path)?)),
+        };
+        for mut tick in ticks.iter().copied() {
             self.ticks += 1;
             tick.record.tick = self.ticks;
-            write_line(&mut self.file, &TraceLine { tick, overlay })
-        });
-        written
-            .and_then(|()| self.file.flush())
-            .map_err(|error| Failure::about(self.path.display(), error))
+            write_line(file, &TraceLine { tick, overlay })?;
+        }
+        file.flush()
     }
 }

@@ -118,7 +118,7 @@ fn line_of(finding: &Finding, label: &str, level: &Level) -> String {
 
 fn write_routes(out: &mut OutFolder, report: &Report, options: &Options) -> Result<(), Failure> {
     let mut write =
-        |name: &str, showing: &Replay| out.text(name, &showing.route.headed(options).to_string());
+        |name: &str, showing: &Replay| out.write(name, showing.route.headed(options).to_string());
     report.proof.iter().try_for_each(|proof| write("exit.route", &proof.0))?;
     for (kind, name) in [
         (FindingKind::WayOut, "way-out"),
@@ -137,7 +137,7 @@ fn write_routes(out: &mut OutFolder, report: &Report, options: &Options) -> Resu
     }
     if !report.leak.is_empty() {
         let corners = report.leak.iter().map(|at| format!("{:.3} {:.3} {:.3}\n", at.x, at.y, at.z));
-        out.text("leak.pts", &String::from_iter(corners))?;
+        out.write("leak.pts", String::from_iter(corners))?;
     }
     Ok(())
 }

@@ -1,53 +1,99 @@
-//! The folder that `--out` names.
+//! The folder that `--out` names. A list kept in it shows which of its files are zwalk's own.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
 
 use crate::app::output;
 use crate::error::Failure;
+use crate::formats::files;
+
+/// The name of the list.
+const LIST: &str = ".zwalk-written";
+
+/// What tells a file's contents from any that a person would put in their place.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Fingerprint {
+    bytes: u64,
+    crc32: u32,
+}
+
+impl Fingerprint {
+    fn of(contents: &[u8]) -> Self {
+        let mut crc = flate2::Crc::new();
+        crc.update(contents);
+        Self { bytes: contents.len() as u64, crc32: crc.sum() }
+    }
+
+    /// Whether `path` is an ordinary file with these contents. zwalk makes no links.
+    fn matches(self, path: &Path) -> bool {
+        path.symlink_metadata().is_ok_and(|about| about.is_file() && about.len() == self.bytes)
+            && files::read(path).is_ok_and(|contents| Self::of(&contents) == self)
+    }
+}
 
 pub struct OutFolder<'a> {
     path: &'a Path,
-    /// What an earlier run wrote, and this one has not replaced yet.
-    stale: Vec<PathBuf>,
+    /// The names that this command gives its files. `#` stands for a number.
+    patterns: &'a [&'a str],
+    /// The level's files, which are never replaced or removed.
+    inputs: &'a [PathBuf],
+    /// What this run has written so far, by name.
+    written: BTreeMap<String, Fingerprint>,
 }
 
 impl<'a> OutFolder<'a> {
-    /// Makes the folder, and lists what an earlier run wrote: the files whose names fit one
-    /// of `patterns`, in which `#` stands for a number. It refuses if one of those is among `inputs`.
-    pub fn prepare(path: &'a Path, patterns: &[&str], inputs: &[PathBuf]) -> Result<Self, Failure> {
-        let blame = |error| Failure::about(path.display(), error);
-        std::fs::create_dir_all(path).map_err(blame)?;
-        let mut stale = Vec::new();
-        for entry in path.read_dir().map_err(blame)? {
-            let file = entry.map_err(blame)?.path();
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            if patterns.iter().any(|pattern| fits(&name, pattern)) && file.is_file() {
-                output::guard(&file, inputs)?;
-                stale.push(file);
-            }
-        }
-        Ok(Self { path, stale })
+    /// Makes the folder, if it is not there.
+    pub fn prepare(
+        path: &'a Path,
+        patterns: &'a [&'a str],
+        inputs: &'a [PathBuf],
+    ) -> Result<Self, Failure> {
+        std::fs::create_dir_all(path).map_err(|error| Failure::about(path.display(), error))?;
+        Ok(Self { path, patterns, inputs, written: BTreeMap::new() })
     }
 
-    pub fn text(&mut self, name: &str, text: &str) -> Result<(), Failure> {
-        output::write(&self.claim(name), text)
+    pub fn write(&mut self, name: &str, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
+        self.replace(name, contents.as_ref())?;
+        self.written.insert(name.into(), Fingerprint::of(contents.as_ref()));
+        Ok(())
     }
 
     pub fn picture(&mut self, name: &str, picture: &image::RgbImage) -> Result<(), Failure> {
-        output::write_picture(&self.claim(name), picture)
+        self.write(name, output::encode(&self.path.join(name), picture)?)
     }
 
-    /// Removes the rest of the earlier run. A run that fails before this leaves it be.
+    /// Removes what an earlier run of this command wrote, if this run has not written it again and
+    /// nobody has changed it. A run that fails before this removes nothing.
     pub fn finish(self) -> Result<(), Failure> {
-        self.stale.iter().try_for_each(|file| {
-            std::fs::remove_file(file).map_err(|error| Failure::about(file.display(), error))
-        })
+        // Without a readable list, no file can be shown to be zwalk's.
+        let list = files::read(&self.path.join(LIST)).unwrap_or_default();
+        let earlier: BTreeMap<String, Fingerprint> =
+            serde_json::from_slice(&list).unwrap_or_default();
+        let mut listed = self.written.clone();
+        for (name, fingerprint) in earlier {
+            let file = self.path.join(&name);
+            if !self.patterns.iter().any(|pattern| fits(&name, pattern)) {
+                listed.insert(name, fingerprint);
+            } else if !self.written.contains_key(&name)
+                && fingerprint.matches(&file)
+                && output::guard(&file, self.inputs).is_ok()
+            {
+                std::fs::remove_file(&file)
+                    .map_err(|error| Failure::about(file.display(), error))?;
+            }
+        }
+        if list.is_empty() && listed.is_empty() {
+            return Ok(());
+        }
+        self.replace(LIST, format!("{:#}\n", serde_json::json!(listed)).as_bytes())
     }
 
-    fn claim(&mut self, name: &str) -> PathBuf {
+    fn replace(&self, name: &str, contents: &[u8]) -> Result<(), Failure> {
         let file = self.path.join(name);
-        self.stale.retain(|stale| *stale != file);
-        file
+        output::guard(&file, self.inputs)?;
+        output::replace(&file, contents).map_err(|error| Failure::about(file.display(), error))
     }
 }
 

@@ -33,7 +33,8 @@ pub fn run(
     let (level, settings) = crate::level::open_with_settings(options, &Default::default())?;
     if let Some(file) = file {
         output::guard(file, &level.files)?;
-        output::guard_kind(file, "a file of saved layers", |first| first == Baked::SIGNATURE)?;
+        let is_saved = output::begins_with(file, Baked::SIGNATURE);
+        output::guard_kind(file, "a file of saved layers", is_saved)?;
     }
     let gl = HeadlessCapture::new()?;
     let tiles_of = |level| {

@@ -1,5 +1,6 @@
 //! `zwalk shot`.
 
+use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -56,7 +57,9 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     }
     let mut offscreen = Offscreen::new(&gl.context.gl, args)?;
     let drawn = match format {
-        ImageFormat::Gif => film(&mut session, &mut offscreen, &route, &args.out),
+        ImageFormat::Gif => output::write_gradually(&args.out, |out| {
+            film(&mut session, &mut offscreen, &route, (out, &args.out))
+        }),
         _ => photograph(&mut session, &mut offscreen, &route, &args.out),
     };
     drawn.map_err(|failure| match (failure, &args.route) {
@@ -80,16 +83,15 @@ fn film(
     session: &mut Session,
     offscreen: &mut Offscreen,
     route: &Route,
-    path: &Path,
+    (out, path): (&mut dyn Write, &Path),
 ) -> Result<(), Failure> {
-    let blame = |error: &dyn std::fmt::Display| Failure::about(path.display(), error);
-    let mut file = output::AtomicFile::of(path).map_err(|error| blame(&error))?;
-    let mut encoder = GifEncoder::new_with_speed(&mut file, GIF_SPEED);
-    encoder.set_repeat(Repeat::Infinite).map_err(|error| blame(&error))?;
+    let blame = |error| Failure::about(path.display(), error);
+    let mut encoder = GifEncoder::new_with_speed(out, GIF_SPEED);
+    encoder.set_repeat(Repeat::Infinite).map_err(blame)?;
     let mut add_frame = |session: &mut Session, seconds| {
         let delay = image::Delay::from_numer_denom_ms(GIF_DELAY, 1);
         let frame = image::Frame::from_parts(offscreen.paint(session, seconds)?, 0, 0, delay);
-        encoder.encode_frame(frame).map_err(|error| blame(&error))
+        encoder.encode_frame(frame).map_err(blame)
     };
     for cue in route.cues() {
         let ticks = matches!(cue, Cue::Walk(_));
@@ -101,9 +103,7 @@ fn film(
             break;
         }
     }
-    add_frame(session, TICK)?;
-    drop(encoder);
-    file.commit().map_err(|error| blame(&error))
+    add_frame(session, TICK)
 }
 
 /// Draws a session as the window would, but off screen and without the panel.

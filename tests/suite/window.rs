@@ -230,6 +230,20 @@ fn a_recorded_walk_is_walked_again_and_the_view_is_remembered() {
 }
 
 #[test]
+fn a_level_that_fails_to_open_leaves_the_old_trace_and_recording() {
+    let window = &mut Window::open(Some(&obj_text(&ground())));
+    window.quit("ctrl+q");
+    let before = ["trace", "route"].map(|name| window.read(name));
+    fs::write(window.folder.path().join("level.obj"), "v 1 2\n").unwrap();
+    let mut command =
+        crate::commands::command(window.folder.path(), "level.obj --trace trace --record route");
+    command.env("DISPLAY", &window.display).env("XDG_CONFIG_HOME", window.folder.path());
+    let said = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    assert!(said.contains("level.obj: line 1"), "{said}");
+    assert_eq!(["trace", "route"].map(|name| window.read(name)), before);
+}
+
+#[test]
 fn ctrl_o_chooses_a_level_with_no_help_from_the_desktop() {
     let window = &mut Window::open(Some(&obj_text(&ground())));
     let raised = obj_text(&crate::support::course::floor([-12.0, 12.0], 3.0));

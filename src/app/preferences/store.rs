@@ -1,12 +1,12 @@
 //! The options file. Only what has changed is written to it, so two windows do not undo each other.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
 use super::values::Preferences;
-use crate::app::output::AtomicFile;
+use crate::app::output;
 use crate::error::Failure;
 
 const VERSION: u64 = 1;
@@ -40,7 +40,7 @@ impl OptionsFile {
                 (Preferences::default(), Some(fault))
             }
             Err(Unreadable::Broken(cause)) => {
-                let kept = set_aside(&path);
+                let kept = set_aside(&output::end_of_links(&path));
                 let fault = format!(
                     "{cause}; the usual options are used, and the next change moves this file to {}",
                     kept.file_name().unwrap_or_default().display()
@@ -59,7 +59,7 @@ impl OptionsFile {
         }
         let before = std::mem::replace(&mut self.saved, now.clone());
         // A link into someone's dotfiles stays a link.
-        let path = self.path.canonicalize().unwrap_or(self.path.clone());
+        let path = output::end_of_links(&self.path);
         let written = match read(&path) {
             Ok(fields) => write(&path, fields, &before, now),
             Err(Unreadable::Newer(_)) => Ok(()),
@@ -70,8 +70,11 @@ impl OptionsFile {
     }
 }
 
+/// A name for a broken file that no earlier one has.
 fn set_aside(path: &Path) -> PathBuf {
-    path.with_extension("broken.json")
+    let later = (2..).map(|number| format!("broken-{number}.json"));
+    let endings = ["broken.json".into()].into_iter().chain(later);
+    output::first_unused(endings.map(|ending: String| path.with_extension(ending)))
 }
 
 fn read(path: &Path) -> Result<JsonObject, Unreadable> {
@@ -113,9 +116,7 @@ fn write(path: &Path, file: JsonObject, before: &Preferences, now: &Preferences)
     file["version"] = VERSION.into();
     let folder = path.parent().unwrap_or(path);
     std::fs::create_dir_all(folder)?;
-    let mut draft = AtomicFile::of(path)?;
-    writeln!(draft, "{file:#}")?;
-    draft.commit()
+    output::replace(path, format!("{file:#}\n").as_bytes())
 }
 
 /// Makes in `file` the changes that lead from `before` to `now`.
@@ -165,6 +166,21 @@ mod tests {
         assert!(warning.unwrap().contains("`a`, `fov`"));
         assert!(store.saved.invert_y && store.saved.fov.is_none());
         assert_eq!(Vec::from_iter(store.saved.levels.keys()), ["b"]);
+    }
+
+    #[test]
+    fn each_broken_file_gets_a_copy_of_its_own() {
+        let (folder, path) = file_with("");
+        let copies = ["options.broken.json", "options.broken-2.json", "options.broken-3.json"];
+        for copy in copies {
+            std::fs::write(&path, copy).unwrap();
+            let (mut store, warning) = OptionsFile::open(path.clone());
+            assert!(warning.unwrap().ends_with(copy));
+            store.save(&Preferences { invert_y: true, ..Preferences::default() }).unwrap();
+        }
+        for copy in copies {
+            assert_eq!(std::fs::read_to_string(folder.path().join(copy)).unwrap(), copy);
+        }
     }
 
     #[test]

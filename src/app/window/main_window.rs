@@ -60,7 +60,7 @@ impl MainWindow {
         let screen = Screen::open(attributes, |builder, template, pick| {
             builder.build(event_loop, template, pick)
         })?;
-        let trace = launch.trace.as_deref().map(Trace::create).transpose()?;
+        let trace = launch.trace.clone().map(Trace::new);
         let mut app = App::new(&screen.gl, launch)?;
         app.panel.layout = crate::app::input::KeyLayout::of_desktop();
         let scale = screen.window.scale_factor() as f32;
@@ -168,9 +168,9 @@ impl MainWindow {
         self.look_around(seconds);
         self.app.advance(self.keyboard.take_intent(), seconds)?;
         let ticks = std::mem::take(&mut self.app.ticks);
-        self.trace
-            .as_mut()
-            .map_or(Ok(()), |trace| trace.write(&ticks, self.app.panel.shows_overlay()))?;
+        if let Some(trace) = self.trace.as_mut().filter(|_| self.app.session.is_some()) {
+            trace.write(&ticks, self.app.panel.shows_overlay())?;
+        }
         if self.title != self.app.title() {
             self.title = self.app.title();
             self.screen.window.set_title(&output::harmless(&self.title));

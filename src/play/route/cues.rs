@@ -40,6 +40,9 @@ pub struct Route {
 }
 
 impl Route {
+    /// The first line of a recording, by which it is known under any name. It is no caption.
+    pub const SIGNATURE: &str = "# zwalk route";
+
     /// An empty route that carries the settings needed to play it again.
     pub fn with_settings(options: &Options) -> Self {
         let setting = |(name, value): (&str, String)| Setting { name: name.into(), value, line: 0 };
@@ -94,10 +97,5 @@ impl Route {
     pub fn seconds(&self) -> f64 {
         let walks = self.legs.iter().filter(|(cue, _)| matches!(cue, Cue::Walk(_)));
         walks.map(|&(_, ticks)| f64::from(ticks)).sum::<f64>() / TICKS_A_SECOND
-    }
-
-    /// Whether it has nothing but comments.
-    pub fn is_blank(&self) -> bool {
-        self.settings.is_empty() && self.legs.iter().all(|(cue, _)| matches!(cue, Cue::Say(_)))
     }
 }

@@ -28,8 +28,10 @@ impl Route {
 
     pub fn parse(text: &str) -> Result<Self, Fault> {
         let mut reader = Reader::default();
-        for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-            reader.read(line.trim(), number).map_err(|cause| Fault::at(number, cause))?;
+        for (line, number) in text.lines().map(str::trim).zip(1..) {
+            if !["", Self::SIGNATURE].contains(&line) {
+                reader.read(line, number).map_err(|cause| Fault::at(number, cause))?;
+            }
         }
         Ok(reader.route)
     }

@@ -149,5 +149,5 @@ fn the_command_writes_routes_that_walk_plays_and_the_same_report_on_any_number_o
         fs::read_dir(folder.path().join("out")).unwrap().map(|file| file.unwrap().file_name());
     let mut left = Vec::from_iter(left);
     left.sort();
-    assert_eq!(left, ["exit.route", "storey-00.png"]);
+    assert_eq!(left, [".zwalk-written", "exit.route", "storey-00.png"]);
 }

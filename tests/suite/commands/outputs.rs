@@ -57,24 +57,95 @@ fn no_picture_replaces_the_level_or_its_texture_under_any_name() {
 }
 
 #[test]
-fn an_earlier_runs_pictures_are_cleared_and_other_files_kept() {
+fn a_recording_replaces_only_what_is_named_or_begins_as_a_route() {
+    let folder = tempfile::tempdir().unwrap();
+    let points = "0.5 1 2\n1 0 3\n";
+    for (name, contents, status, cause) in [
+        ("room.xyz", points, 2, "is not a route"),
+        ("room.txt", points, 2, "is not a route"),
+        ("room", "set the table\n", 2, "is not a route"),
+        ("walk.ROUTE", points, 1, "no display"),
+        ("walk.txt", "# zwalk route\n1 0 3\n", 1, "no display"),
+        ("empty.xyz", "", 1, "no display"),
+    ] {
+        fs::write(folder.path().join(name), contents).unwrap();
+        assert_fails(&zwalk(folder.path(), &format!("--record {name}")), status, cause);
+        assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), contents);
+    }
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("room.xyz", folder.path().join("link.route")).unwrap();
+        assert_fails(&zwalk(folder.path(), "--record link.route"), 2, "is not a route");
+    }
+}
+
+#[test]
+fn only_an_earlier_runs_unchanged_files_are_cleared() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("out");
+    let run = |command: &str| {
+        let output = zwalk(folder.path(), &format!("{command} yard.obj --out out"));
+        assert!(matches!(output.status.code(), Some(0 | 3)), "{command}");
+    };
+    let own = ["exit.route", "layer-1.png", "layer-20240131.png", "leak.pts", "storey-07.png"];
     fs::create_dir(&out).unwrap();
-    for name in ["layer-0099.png", "layer-notes.png", "storey-07.png"] {
-        fs::write(out.join(name), "").unwrap();
+    own.iter().for_each(|name| fs::write(out.join(name), name).unwrap());
+    run("layers --cell 0.2 --spacing 0.5");
+    let mut touched_up = fs::read(out.join("layer-004.png")).unwrap();
+    touched_up[60] ^= 1;
+    fs::write(out.join("layer-004.png"), touched_up).unwrap();
+    fs::copy(out.join("layer-005.png"), out.join("layer-099.png")).unwrap();
+    run("reach --cell 0.2");
+    run("check --quick");
+    run("layers --cell 0.2 --mode classic --spacing 6");
+    let kept = ["layer-004.png", "layer-099.png"];
+    let written = [".zwalk-written", "layer-000.png", "layer-001.png", "storey-00.png"];
+    let mut expected = [&own[..], &kept, &written].concat();
+    expected.sort();
+    assert_eq!(names_in(&out), expected);
+    run("check --cell 0.2");
+    assert!(own.iter().all(|name| fs::read(out.join(name)).unwrap() == name.as_bytes()));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_in_the_folder_is_replaced_and_its_target_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    fs::create_dir(path("out")).unwrap();
+    fs::write(path("mine"), "mine").unwrap();
+    let links = [("layer-000.png", "mine"), (".zwalk-written", "mine"), ("layer-001.png", "none")];
+    for (name, target) in links {
+        std::os::unix::fs::symlink(path(target), path("out").join(name)).unwrap();
     }
-    for arguments in [
-        "layers yard.obj --out out --cell 0.2 --spacing 0.5",
-        "layers yard.obj --out out --cell 0.2 --mode classic --spacing 6",
-        "reach yard.obj --out out --cell 0.2",
-    ] {
-        assert!(zwalk(folder.path(), arguments).status.success(), "{arguments}");
-    }
-    assert_eq!(
-        names_in(&out),
-        ["layer-000.png", "layer-001.png", "layer-notes.png", "storey-00.png"]
-    );
+    assert!(zwalk(folder.path(), "layers yard.obj --cell 0.2 --out out").status.success());
+    assert!(fs::read(path("mine")).unwrap() == b"mine" && !path("none").exists());
+    assert!(links.iter().all(|link| !path("out").join(link.0).is_symlink()));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_film_that_is_stopped_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().canonicalize().unwrap().join("out");
+    fs::create_dir(&out).unwrap();
+    fs::write(out.join("a.gif"), "old").unwrap();
+    fs::write(folder.path().join("day.route"), "86400 0 0").unwrap();
+    let arguments = "shot yard.obj --unlit --size 160x90 --out out/a.gif --route day.route";
+    let mut program = command(folder.path(), arguments).spawn().unwrap();
+    let open_files = format!("/proc/{}/fd", program.id());
+    let is_draft = |file: fs::DirEntry| {
+        file.path().read_link().is_ok_and(|target| target.starts_with(&out))
+            && file.path().metadata().is_ok_and(|about| about.len() > 1000)
+    };
+    let has_begun = (0..1200).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        fs::read_dir(&open_files).unwrap().flatten().any(is_draft)
+    });
+    program.kill().unwrap();
+    program.wait().unwrap();
+    assert!(has_begun, "no frame was written");
+    assert!(names_in(&out) == ["a.gif"] && fs::read(out.join("a.gif")).unwrap() == b"old");
 }
 
 #[test]
@@ -97,7 +168,7 @@ fn a_closed_standard_error_or_output_is_no_failure() {
 fn a_full_disk_is_a_failure_and_a_film_meets_it_before_its_end() {
     const FULL: &str = "/dev/full";
     let folder = tempfile::tempdir().unwrap();
-    for name in ["a.png", "a.jpg", "a.gif", "layer-000.png", "storey-00.png"] {
+    for name in ["a.png", "a.jpg", "a.gif"] {
         std::os::unix::fs::symlink(FULL, folder.path().join(name)).unwrap();
     }
     // Frames that were kept until this route's end would fill any memory.
@@ -107,8 +178,6 @@ fn a_full_disk_is_a_failure_and_a_film_meets_it_before_its_end() {
         "shot yard.obj --unlit --size 8x8 --out a.jpg",
         "shot yard.obj --unlit --size 8x8 --out a.gif",
         "shot yard.obj --unlit --size 160x90 --out a.gif --route day.route",
-        "layers yard.obj --cell 0.2 --out .",
-        "reach yard.obj --cell 0.2 --out .",
         "info yard.obj --json",
         "walk yard.obj --route east.route",
     ] {
@@ -127,6 +196,7 @@ fn a_write_that_fails_half_way_leaves_the_last_good_file() {
         ("shot yard.obj --unlit --size 320x180 --out a.png", "a.png"),
         ("shot yard.obj --unlit --size 320x180 --out a.gif", "a.gif"),
         ("layers --cell 0.1 --out .", "layer-001.png"),
+        ("reach --cell 0.1 --out .", "storey-00.png"),
     ] {
         assert!(zwalk(folder.path(), arguments).status.success());
         let before = (fs::read(folder.path().join(name)).unwrap(), names_in(folder.path()));

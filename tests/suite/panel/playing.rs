@@ -66,7 +66,10 @@ fn a_game_is_played_to_its_exit_and_its_recording_walks_the_same() {
     assert_eq!(played.last().unwrap().event, Some(Event::Exit));
 
     let (route, mut walked) = (fs::read_to_string(&path).unwrap(), Vec::new());
-    assert!(route.starts_with("rules game\n") && route.contains("fire 2\n"), "{route}");
+    assert!(
+        route.starts_with("# zwalk route\nrules game\n") && route.contains("fire 2\n"),
+        "{route}"
+    );
     desk.obey(Command::SwitchRules);
     desk.harness.state_mut().ticks.clear();
     desk.obey(Command::Open(Some(path)));
