@@ -1,4 +1,6 @@
-//! The games' archives, `.pak` and `.pk3`. Only the directory is read until a file is asked for.
+//! The games' archives, `.pak` and `.pk3`, and the bound on what any archive unpacks to.
+//!
+//! Only the directory is read until a file is asked for.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -8,6 +10,7 @@ use std::sync::{Mutex, PoisonError};
 
 use byteorder::{LE, ReadBytesExt};
 use zip::ZipArchive;
+use zip::read::ZipFile;
 
 use super::limits;
 
@@ -15,6 +18,65 @@ const PAK_MAGIC: [u8; 4] = *b"PACK";
 /// An entry of a `.pak` is a name, an offset and a length.
 const PAK_NAME_BYTES: usize = 56;
 const PAK_ENTRY_BYTES: u32 = 64;
+/// Besides what pictures need, archives may unpack to this many bytes, and this many times their own length.
+const FREE_BYTES: u64 = 8 << 20;
+const USUAL_GAIN: u64 = 8;
+/// So many of an entry's first bytes tell how long it has reason to be.
+const TELLING_BYTES: u64 = 1 << 16;
+
+/// From the first bytes of an entry, the length that the counts in them need.
+pub type Needs = fn(&[u8]) -> u64;
+/// For an entry that begins with no such counts.
+pub const NO_COUNTS: Needs = |_| 0;
+
+/// The bytes that a level's archives may still unpack to, beyond what their entries' counts need.
+/// It is shared by all of them, so that many small entries can do no more harm than one large.
+#[derive(Clone)]
+pub struct Allowance(u64);
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self(FREE_BYTES)
+    }
+}
+
+impl Allowance {
+    /// Makes room for an archive of this length.
+    pub fn add_archive(&mut self, length: u64) {
+        self.0 += USUAL_GAIN * length;
+    }
+
+    pub fn unzip(&mut self, entry: ZipFile<impl Read>, needs: Needs) -> io::Result<Vec<u8>> {
+        let (packed, length) = (entry.compressed_size(), entry.size());
+        self.read(entry, packed, length, needs)
+    }
+
+    fn read(
+        &mut self,
+        entry: impl Read,
+        packed: u64,
+        length: u64,
+        needs: Needs,
+    ) -> io::Result<Vec<u8>> {
+        // Asking for one byte more reaches a zip's checksum, or shows that the entry is too long.
+        let (mut entry, mut bytes) = (entry.take(length.saturating_add(1)), Vec::new());
+        entry.by_ref().take(TELLING_BYTES).read_to_end(&mut bytes)?;
+        // Entries may overlap, so each costs at least what it takes in the archive.
+        let cost = length.saturating_sub(needs(&bytes)).max(packed);
+        if length > limits::FILE_BYTES || cost > self.0 {
+            let megabytes = length as f64 / f64::from(1 << 20);
+            return Err(io::Error::other(format!(
+                "it unpacks to {megabytes:.1} MB, which is past the limit for its archive"
+            )));
+        }
+        self.0 -= cost;
+        entry.read_to_end(&mut bytes)?;
+        if bytes.len() as u64 != length {
+            return Err(io::Error::other("its archive is cut short or damaged"));
+        }
+        Ok(bytes)
+    }
+}
 
 pub struct Archive {
     /// Each file's place among the archive's own entries, by its path in lower case.
@@ -65,19 +127,15 @@ impl Archive {
         inside.filter_map(|rest| rest.split('/').next()).collect()
     }
 
-    pub fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+    pub fn read(&self, name: &str, allowance: &mut Allowance, needs: Needs) -> io::Result<Vec<u8>> {
         let number = *self.names.get(name).ok_or(io::ErrorKind::NotFound)?;
         match &mut *self.contents.lock().unwrap_or_else(PoisonError::into_inner) {
             Packing::Pak(file, spans) => {
                 let [offset, length] = spans[number].map(u64::from);
                 file.seek(SeekFrom::Start(offset))?;
-                read_exactly(file, length)
+                allowance.read(file.take(length), length, length, needs)
             }
-            Packing::Zip(zip) => {
-                let file = zip.by_index(number)?;
-                let length = file.size();
-                read_exactly(file, length)
-            }
+            Packing::Zip(zip) => allowance.unzip(zip.by_index(number)?, needs),
         }
     }
 }
@@ -95,18 +153,4 @@ fn pak_directory(file: &mut BufReader<File>) -> io::Result<(Vec<String>, Vec<[u3
         ))
     };
     (0..length / PAK_ENTRY_BYTES).map(entry).collect()
-}
-
-fn read_exactly(from: impl Read, length: u64) -> io::Result<Vec<u8>> {
-    if length > limits::FILE_BYTES {
-        return Err(io::Error::other(format!(
-            "it is past the limit of {} MB",
-            limits::FILE_BYTES >> 20
-        )));
-    }
-    let mut bytes = Vec::new();
-    if (from.take(length).read_to_end(&mut bytes)? as u64) < length {
-        return Err(io::Error::other("its archive has been cut short"));
-    }
-    Ok(bytes)
 }

@@ -73,7 +73,8 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
 }
 
 fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Fault> {
-    let allocator = || ufbx::AllocatorOpts { memory_limit: MEMORY_BYTES, ..Default::default() };
+    let memory_limit = MEMORY_BYTES.min(limits::decoded_bytes(bytes.len()));
+    let allocator = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
     let options = ufbx::LoadOpts {
         temp_allocator: allocator(),
         result_allocator: allocator(),

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::Archive;
+use super::archive::{Allowance, Archive, NO_COUNTS, Needs};
 use super::limits;
 use crate::error::Fault;
 
@@ -86,6 +86,7 @@ pub struct Finder {
     given: usize,
     /// Those of the roots that are archives.
     archives: HashMap<PathBuf, Arc<Archive>>,
+    allowance: Allowance,
     listings: HashMap<PathBuf, BTreeMap<String, PathBuf>>,
     found: Vec<PathBuf>,
 }
@@ -111,15 +112,23 @@ impl Finder {
             roots: vec![level.parent().unwrap_or(level).into()],
             given: 0,
             archives: HashMap::new(),
+            allowance: Allowance::default(),
             listings: HashMap::new(),
             found: vec![level.into()],
         }
     }
 
     /// The contents of a file that was found.
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>, Fault> {
-        match self.in_archive(path) {
-            Some((archive, name)) => archive.read(&name).map_err(unreadable),
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, Fault> {
+        self.read_counted(path, NO_COUNTS)
+    }
+
+    /// The same for a file whose first bytes say how long it needs to be, however well it is packed.
+    pub fn read_counted(&mut self, path: &Path, needs: Needs) -> Result<Vec<u8>, Fault> {
+        match self.in_archive(path).map(|(archive, name)| (archive.clone(), name)) {
+            Some((archive, name)) => {
+                archive.read(&name, &mut self.allowance, needs).map_err(unreadable)
+            }
             None => self.store.read(path),
         }
     }
@@ -149,6 +158,7 @@ impl Finder {
             for path in paths {
                 match Archive::open(&path) {
                     Ok(archive) => {
+                        self.allowance.add_archive(path.metadata().map_or(0, |file| file.len()));
                         self.archives.insert(path.clone(), Arc::new(archive));
                         self.found.push(path.clone());
                         self.roots.extend((path != root).then_some(path));
@@ -162,7 +172,7 @@ impl Finder {
     }
 
     /// The archive that a path leads into, and the rest of the path as that has it.
-    fn in_archive(&self, path: &Path) -> Option<(&Archive, String)> {
+    fn in_archive(&self, path: &Path) -> Option<(&Arc<Archive>, String)> {
         let (start, archive) =
             path.ancestors().find_map(|start| self.archives.get_key_value(start))?;
         Some((

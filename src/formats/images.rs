@@ -17,6 +17,10 @@ pub const GRID_TEXELS: u32 = 64;
 const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20\xbb";
 /// Where a KTX2 file gives the length of its first level, unpacked.
 const KTX2_UNPACKED_LENGTH: usize = 96;
+/// A decoder may take this much besides its pixels, for a colour profile and the like.
+const DECODER_BYTES: u64 = 16 << 20;
+/// The most that a decoder needs for a pixel: four channels of 16 bits, or a GIF's canvas and frame.
+const MOST_PIXEL_BYTES: u64 = 8;
 
 pub type Decoded = Result<Arc<RgbaImage>, String>;
 
@@ -124,10 +128,22 @@ impl Images {
     }
 }
 
-fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
+/// A decoder that takes only the memory which so many `pixels` need, whatever else the file holds.
+fn reader(bytes: &[u8], pixels: u64) -> ImageReader<Cursor<&[u8]>> {
     // TGA alone has no signature.
     let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
-    ImageReader::with_format(Cursor::new(bytes), format)
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(DECODER_BYTES + 2 * bytes.len() as u64 + MOST_PIXEL_BYTES * pixels);
+    reader.limits(limits);
+    reader
+}
+
+/// How long a texture's file has reason to be, by the size that the `start` of it gives.
+pub fn file_bytes(start: &[u8]) -> u64 {
+    let size = decoder::caught(|| reader(start, 0).into_dimensions().ok()).ok().flatten();
+    let size = size.filter(|&(width, height)| width.max(height) <= limits::TEXTURE_SIDE);
+    size.map_or(0, |(width, height)| 4 * u64::from(width * height))
 }
 
 fn unreadable(error: image::ImageError) -> String {
@@ -144,14 +160,12 @@ fn not_basis(error: impl std::fmt::Debug) -> String {
 
 fn dimensions(bytes: &[u8]) -> Result<(u32, u32), String> {
     if !bytes.starts_with(KTX2_SIGNATURE) {
-        return reader(bytes).into_dimensions().map_err(unreadable);
+        return reader(bytes, 0).into_dimensions().map_err(unreadable);
     }
     // The decoder takes as much memory as the first level says that it needs.
-    let texture = transcoder(bytes)?;
-    let (size, images) = (texture.base_dimensions(), texture.layer_count().max(1));
-    // No coding takes over 16 bytes for a block of 4 x 4 texels.
-    let factors = [size.0.div_ceil(4), size.1.div_ceil(4), 16, images, texture.face_count()];
-    let most = factors.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+    let size = transcoder(bytes)?.base_dimensions();
+    // No coding takes over 16 bytes for a block of 4 x 4 texels. A texture is one picture, not an array.
+    let most = (u64::from(size.0.div_ceil(4)) * u64::from(size.1.div_ceil(4))).saturating_mul(16);
     let length = bytes.get(KTX2_UNPACKED_LENGTH..).and_then(<[u8]>::first_chunk);
     match length.map_or(0, |&length| u64::from_le_bytes(length)) {
         length if length <= most.min(limits::TEXTURE_BYTES as u64) => Ok(size),
@@ -165,7 +179,9 @@ fn pixels_of(bytes: &[u8]) -> Decoded {
 
 fn decode(bytes: &[u8]) -> Decoded {
     if !bytes.starts_with(KTX2_SIGNATURE) {
-        return Ok(Arc::new(reader(bytes).decode().map_err(unreadable)?.into_rgba8()));
+        let (width, height) = dimensions(bytes)?;
+        let image = reader(bytes, u64::from(width) * u64::from(height)).decode();
+        return Ok(Arc::new(image.map_err(unreadable)?.into_rgba8()));
     }
     let texture = transcoder(bytes)?;
     let (width, height) = texture.base_dimensions();

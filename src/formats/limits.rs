@@ -22,3 +22,9 @@ pub const TEXTURE_SIDE: u32 = 8192;
 pub const TEXTURE_BYTES: usize = 1 << 30;
 /// Later warnings are only counted.
 pub const WARNINGS: usize = 100;
+
+/// The most memory for decoding the compressed geometry of a file that is so many bytes long. Real
+/// files stay far below it, and a small one cannot fill the memory.
+pub fn decoded_bytes(file_bytes: usize) -> usize {
+    (128 << 20) + 100 * file_bytes
+}

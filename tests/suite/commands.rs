@@ -1,5 +1,6 @@
 //! The program, run as a script would run it.
 
+mod memory;
 mod outputs;
 mod playing;
 
@@ -88,7 +89,8 @@ fn layers_shot_and_reach_write_pictures() {
     ] {
         assert!(zwalk(folder.path(), arguments).status.success(), "{arguments}");
     }
-    assert_eq!(fs::read_dir(folder.path().join("l")).unwrap().count(), 13);
+    let files = fs::read_dir(folder.path().join("l")).unwrap().map(|file| file.unwrap().path());
+    assert_eq!(files.filter(|file| file.extension().is_some_and(|it| it == "png")).count(), 13);
     assert!(
         picture("l/layer-001.png") != picture("l/layer-004.png")
             && picture("plain.png") != picture("marked.png")

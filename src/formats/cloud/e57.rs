@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use e57::{CartesianCoordinate, E57Reader};
+use e57::{CartesianCoordinate, E57Reader, PointCloud, RecordDataType};
 use glam::DVec3;
 
 use super::samples::{Cloud, check_count, cut_short};
@@ -10,6 +10,8 @@ use crate::error::Fault;
 
 /// The colour of a scan that has none, beside scans that do.
 const GREY: [u8; 3] = [180; 3];
+/// Of a scan's fields, at most this many may have one fixed value.
+const MOST_CONSTANTS: usize = 16;
 
 fn damaged(error: e57::Error) -> Fault {
     Fault::new(format!("it is cut short, damaged or no E57 file: {error}"))
@@ -22,6 +24,7 @@ pub fn read(bytes: &[u8]) -> Result<Cloud, Fault> {
     let count = check_count(count, false)?;
     let (mut cloud, mut intensities) = (Cloud::default(), Vec::new());
     for scan in &scans {
+        check_fields(scan)?;
         let mut points = reader.pointcloud_simple(scan).map_err(damaged)?;
         points.intensity_to_color(false);
         for point in points {
@@ -43,4 +46,22 @@ pub fn read(bytes: &[u8]) -> Result<Cloud, Fault> {
     }
     cloud.shade(&intensities);
     Ok(cloud)
+}
+
+/// A field with one fixed value takes no bits in the file, but the decoder makes a copy of it for each
+/// value of the other fields. With no other fields, it never stops.
+fn check_fields(scan: &PointCloud) -> Result<(), Fault> {
+    let constants = scan.prototype.iter().filter(|field| match field.data_type {
+        RecordDataType::Integer { min, max } | RecordDataType::ScaledInteger { min, max, .. } => {
+            min >= max
+        }
+        _ => false,
+    });
+    let (constants, fields) = (constants.count(), scan.prototype.len());
+    if scan.records > 0 && (constants == fields || constants > MOST_CONSTANTS) {
+        return Err(Fault::new(format!(
+            "it holds no place: {constants} of a scan's {fields} fields are the same in every point"
+        )));
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use byteorder::{ByteOrder, LE};
 use glam::DVec3;
 use laz::laszip::ChunkTable;
-use laz::{LazVlr, ParLasZipDecompressor};
+use laz::{LazItemType, LazVlr, ParLasZipDecompressor};
 
 use super::samples::{Cloud, check_count, cut_short};
 use crate::error::Fault;
@@ -17,6 +17,8 @@ const RECORD_HEADER: usize = 54;
 const POINT_BYTES: [usize; 11] = [20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67];
 const NOISE_CLASSES: [u8; 2] = [7, 18];
 const UNPACKED_AT_ONCE: usize = 32 << 20;
+/// The decoder keeps several kilobytes for each byte of a point, so a longer one is refused.
+const LONGEST_PACKED_POINT: usize = 1024;
 
 struct LasHeader {
     first_point: usize,
@@ -120,6 +122,11 @@ fn unpack(bytes: &[u8], header: &LasHeader, points: &mut LasPoints) -> Result<()
     if coding.items_size() != header.length as u64 {
         return Err(damaged("their length is not the header's"));
     }
+    if header.length > LONGEST_PACKED_POINT {
+        let length = header.length;
+        let cause = format!("a point has {length} bytes; the limit is {LONGEST_PACKED_POINT}");
+        return Err(Fault::new(cause));
+    }
     let mut source = Cursor::new(bytes);
     source.set_position(header.first_point as u64);
     check_chunks(source.clone(), header, &coding)?;
@@ -146,7 +153,7 @@ fn coding<'a>(bytes: &'a [u8], header: &LasHeader) -> Option<&'a [u8]> {
     }
 }
 
-/// The decoder takes as much memory as the table of chunks says that it needs.
+/// The decoder takes as much memory as the table of chunks, and each chunk, says that it needs.
 fn check_chunks(source: Cursor<&[u8]>, header: &LasHeader, coding: &LazVlr) -> Result<(), Fault> {
     let bytes = *source.get_ref();
     let place = |at: usize| {
@@ -161,8 +168,34 @@ fn check_chunks(source: Cursor<&[u8]>, header: &LasHeader, coding: &LazVlr) -> R
     let chunks = ChunkTable::read_from(source, coding).map_err(damaged)?;
     let total = chunks.as_ref().iter().map(|chunk| chunk.byte_count).fold(0, u64::saturating_add);
     let most = chunks.as_ref().iter().map(|chunk| chunk.point_count).max().unwrap_or(0);
-    if total > bytes.len() as u64 || most > (limits::GEOMETRY_BYTES / header.length) as u64 {
+    // The last chunk may be far from full, so a few points may come in a chunk that has room for many.
+    let needed = header.count.max(2 * UNPACKED_AT_ONCE / header.length);
+    if total > bytes.len() as u64
+        || most > needed.min(limits::GEOMETRY_BYTES / header.length) as u64
+    {
         return Err(damaged("their table claims more than the file holds"));
     }
+    let (mut rest, layers) = (&bytes[header.first_point + 8..], layer_count(coding));
+    for chunk in chunks.as_ref() {
+        let chunk = rest.split_off(..chunk.byte_count as usize).unwrap_or_default();
+        // A chunk's first point and its count are followed by the lengths of its layers.
+        let lengths = chunk.get(header.length + 4..).unwrap_or_default().chunks_exact(4);
+        let claimed: u64 = lengths.take(layers).map(|length| u64::from(LE::read_u32(length))).sum();
+        if claimed > chunk.len() as u64 {
+            return Err(damaged("a chunk claims more than it holds"));
+        }
+    }
     Ok(())
+}
+
+/// The formats of LAS 1.4 are packed in layers, each with some of a point's fields.
+fn layer_count(coding: &LazVlr) -> usize {
+    let layers = coding.items().iter().map(|item| match item.item_type() {
+        LazItemType::Point14 => 9,
+        LazItemType::RGB14 | LazItemType::WavePacket14 => 1,
+        LazItemType::RGBNIR14 => 2,
+        LazItemType::Byte14(extra_bytes) => extra_bytes.into(),
+        _ => 0,
+    });
+    layers.sum()
 }

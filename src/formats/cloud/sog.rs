@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::f32::consts::SQRT_2;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use glam::{DVec3, Vec3, Vec4};
 use image::{ImageReader, RgbaImage};
@@ -12,6 +12,7 @@ use zip::ZipArchive;
 
 use super::samples::{Cloud, base_colour, check_count, sigmoid, with_largest};
 use crate::error::{Fault, quoted};
+use crate::formats::archive::{Allowance, NO_COUNTS};
 use crate::formats::files::{Finder, bare_name};
 use crate::formats::limits;
 
@@ -64,6 +65,9 @@ struct LodRun {
 
 pub fn read(bytes: &[u8], finder: &mut Finder) -> Result<Cloud, Fault> {
     let mut beside = |name: &str| {
+        if !stays_inside(name) {
+            return Err(about(name, "lies outside the scene's folder"));
+        }
         let path = finder.companion(name).ok_or_else(|| Fault::new("is missing"));
         path.and_then(|path| finder.read(&path)).map_err(|fault| about(name, fault))
     };
@@ -73,6 +77,13 @@ pub fn read(bytes: &[u8], finder: &mut Finder) -> Result<Cloud, Fault> {
         Err(_) => add_scene(bytes, &mut beside, &mut cloud)?,
     }
     Ok(cloud)
+}
+
+/// Whether a name leads only down from a folder, on any system.
+fn stays_inside(name: &str) -> bool {
+    !name.starts_with(['/', '\\'])
+        && !name.contains(':')
+        && name.split(['/', '\\']).all(|part| part != "..")
 }
 
 fn about(name: &str, cause: impl std::fmt::Display) -> Fault {
@@ -118,21 +129,15 @@ fn add_scene(bytes: &[u8], fetch: Fetch, cloud: &mut Cloud) -> Result<(), Fault>
     }
     let mut zip = ZipArchive::new(Cursor::new(bytes))
         .map_err(|error| Fault::new(format!("it is cut short or damaged: {error}")))?;
+    let mut allowance = Allowance::default();
+    allowance.add_archive(bytes.len() as u64);
     let mut inside = |name: &str| {
         // Whoever zips a folder by hand leaves the folder in.
         let path = zip.file_names().find(|path| bare_name(path).eq_ignore_ascii_case(name));
         let path = path.ok_or_else(|| about(name, "is missing"))?.to_owned();
-        let (file, mut bytes) =
-            (zip.by_name(&path).map_err(|error| about(name, error))?, Vec::new());
-        if file.size() > limits::FILE_BYTES {
-            return Err(about(
-                name,
-                format!("is past the limit of {} MB", limits::FILE_BYTES >> 20),
-            ));
-        }
-        let length = file.size() + 1;
-        file.take(length).read_to_end(&mut bytes).map_err(|error| about(name, error))?;
-        Ok(bytes)
+        let entry = zip.by_name(&path).map_err(|error| about(name, error))?;
+        // WebP is packed already, so a zip gains little on any file of a SOG.
+        allowance.unzip(entry, NO_COUNTS).map_err(|error| about(name, error))
     };
     add_splats(&json(&inside("meta.json")?)?, &mut inside, cloud)
 }

@@ -44,6 +44,8 @@ pub struct Data<'a> {
     /// One for each buffer view.
     unpacked: Vec<OnceLock<Bytes<'a>>>,
     unpacked_bytes: AtomicUsize,
+    /// The most that `unpacked_bytes` may come to.
+    limit: usize,
 }
 
 impl<'a> Data<'a> {
@@ -69,9 +71,16 @@ impl<'a> Data<'a> {
             files.insert(path.clone(), OnceLock::new());
             Buffer::File(path)
         };
-        let buffers = document.buffers.iter().map(|buffer| locate(buffer.uri.as_deref())).collect();
+        let buffers =
+            Vec::from_iter(document.buffers.iter().map(|buffer| locate(buffer.uri.as_deref())));
+        let held = buffers.iter().map(|buffer| match buffer {
+            Buffer::Held(Ok(bytes)) => bytes.len(),
+            _ => 0,
+        });
+        let on_disk = files.keys().flat_map(|path| path.metadata()).map(|file| file.len() as usize);
+        let limit = limits::GEOMETRY_BYTES.min(limits::decoded_bytes(held.chain(on_disk).sum()));
         let unpacked = document.buffer_views.iter().map(|_| OnceLock::new()).collect();
-        Self { document, buffers, files, unpacked, unpacked_bytes: AtomicUsize::new(0) }
+        Self { document, buffers, files, unpacked, unpacked_bytes: AtomicUsize::new(0), limit }
     }
 
     pub fn view(&self, index: usize) -> Result<&[u8], String> {
@@ -91,12 +100,15 @@ impl<'a> Data<'a> {
 
     /// Books the memory for geometry that is about to be unpacked.
     pub fn admit(&self, bytes: usize) -> Result<(), String> {
-        let limit = limits::GEOMETRY_BYTES;
+        let limit = self.limit;
         let bytes = bytes.min(limit + 1);
         if self.unpacked_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= limit {
             Ok(())
         } else {
-            Err(format!("its compressed geometry is past the limit of {} MB", limit >> 20))
+            Err(format!(
+                "its compressed geometry is past the limit of {} MB for a file of its size",
+                limit >> 20
+            ))
         }
     }
 

@@ -8,7 +8,7 @@ use super::shader::{Shader, read_script};
 use super::wad::{PALETTE_BYTES, Wad, Wal};
 use crate::formats::builder::Builder;
 use crate::formats::files::{Finder, IMAGE_EXTENSIONS, bare_name};
-use crate::formats::images::{Decoded, Images};
+use crate::formats::images::{self, Decoded, Images};
 use crate::text;
 
 const SUBFOLDERS: [&str; 3] = ["gfx", "textures", "wads"];
@@ -97,7 +97,10 @@ impl<'a> Shelf<'a> {
         if !wad.is_some_and(has_colours)
             && let Some(path) = self.loose_path(name)
         {
-            let decode = || images.decode(&self.finder.read(&path).map_err(|fault| fault.cause)?);
+            let decode = || {
+                let bytes = self.finder.read_counted(&path, images::file_bytes);
+                images.decode(&bytes.map_err(|fault| fault.cause)?)
+            };
             return Some(self.loose.entry(path.clone()).or_insert_with(decode).clone());
         }
         if let Some(wad) = wad.map(|wad| &self.wads[wad]) {

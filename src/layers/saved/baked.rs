@@ -1,6 +1,6 @@
 //! The file as a whole: a plain header, and a body in gzip, whose checksum guards it.
 
-use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use flate2::Compression;
 use flate2::bufread::GzDecoder;
@@ -65,11 +65,27 @@ impl Baked {
     /// If reading fails, or the file is of another kind, newer, cut short, corrupt or too large.
     pub fn load(mut reader: impl Read) -> Result<Self, BakedError> {
         let (version, length) = read_header(&mut reader)?;
-        let body = unpack(BufReader::new(reader), length)?;
-        Self::from_body(&body, version).map_err(|error| match error {
-            BakedError::Cut => BakedError::Corrupt("a list is longer than the file".into()),
-            error => error,
-        })
+        let mut reader = BufReader::new(reader);
+        // The body is parsed as it is unpacked, so memory is taken only for what makes sense.
+        // Asking for one byte more reaches the checksum, or shows that the body is too long.
+        let mut body = BufReader::new(GzDecoder::new(&mut reader).take(length + 1));
+        let baked = match Self::from_body(&mut body, version) {
+            Err(BakedError::Cut) if body.get_ref().limit() <= 1 => {
+                Err(BakedError::Corrupt("a list is longer than the file".into()))
+            }
+            Err(error @ (BakedError::Cut | BakedError::Corrupt(_) | BakedError::Io(_))) => {
+                return Err(error);
+            }
+            parsed => parsed,
+        };
+        let left_over = io::copy(&mut body, &mut io::sink()).map_err(BakedError::of_reading)?;
+        let (is_as_long, baked) = (body.get_ref().limit() == 1, baked?);
+        require(left_over == 0, "the number of tiles")?;
+        match (is_as_long, reader.fill_buf()?.is_empty()) {
+            (false, _) => Err(BakedError::Corrupt("it is not as long as its header says".into())),
+            (_, false) => Err(BakedError::Corrupt("something follows the layers' end".into())),
+            _ => Ok(baked),
+        }
     }
 
     fn check(&self) -> Result<(), BakedError> {
@@ -108,8 +124,7 @@ impl Baked {
         out
     }
 
-    fn from_body(mut body: &[u8], version: u32) -> Result<Self, BakedError> {
-        let bytes = &mut body;
+    fn from_body(bytes: &mut impl Read, version: u32) -> Result<Self, BakedError> {
         let (mut settings, start): (Settings, _) = (take(bytes)?, take(bytes)?);
         let grid: Grid = take(bytes)?;
         let mut layers = Layers::new(grid, take(bytes)?, take(bytes)?);
@@ -125,7 +140,6 @@ impl Baked {
         if version > 1 {
             settings.edges = take(bytes)?;
         }
-        require(body.is_empty(), "the number of tiles")?;
         let baked = Self { layers, settings, start };
         baked.check().map(|()| baked)
     }
@@ -146,22 +160,4 @@ fn read_header(reader: impl Read) -> Result<(u32, u64), BakedError> {
     require(version > 0, "the version")?;
     let length = take(&mut rest)?;
     if length > MAX_BYTES as u64 { Err(BakedError::TooLarge) } else { Ok((version, length)) }
-}
-
-fn unpack(mut reader: impl BufRead, length: u64) -> Result<Vec<u8>, BakedError> {
-    let mut body = Vec::new();
-    // Asking for one byte more reaches the checksum, or shows that the body is too long.
-    let unpacked = GzDecoder::new(&mut reader).take(length + 1).read_to_end(&mut body);
-    unpacked.map_err(|error| match error.kind() {
-        ErrorKind::UnexpectedEof => BakedError::Cut,
-        ErrorKind::InvalidInput | ErrorKind::InvalidData => {
-            BakedError::Corrupt("it does not unpack to what was saved".into())
-        }
-        _ => error.into(),
-    })?;
-    match (body.len() as u64 == length, reader.fill_buf()?.is_empty()) {
-        (false, _) => Err(BakedError::Corrupt("it is not as long as its header says".into())),
-        (_, false) => Err(BakedError::Corrupt("something follows the layers' end".into())),
-        _ => Ok(body),
-    }
 }

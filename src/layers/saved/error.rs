@@ -1,5 +1,7 @@
 //! Why layers could not be saved or loaded.
 
+use std::io::ErrorKind;
+
 use crate::settings::SettingsError;
 
 /// The newest version of the format.
@@ -34,6 +36,19 @@ pub enum BakedError {
     /// The settings or the start are out of range.
     #[error(transparent)]
     Settings(#[from] SettingsError),
+}
+
+impl BakedError {
+    /// What a failure to read or unpack says of the file.
+    pub(super) fn of_reading(error: std::io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::UnexpectedEof => Self::Cut,
+            ErrorKind::InvalidInput | ErrorKind::InvalidData => {
+                Self::Corrupt("it does not unpack to what was saved".into())
+            }
+            _ => error.into(),
+        }
+    }
 }
 
 /// Blames `what` unless it `is_sound`.

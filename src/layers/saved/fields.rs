@@ -1,16 +1,18 @@
 //! Little-endian numbers, and lists of them.
 
-use super::error::BakedError;
+use std::io::Read;
+
+use super::error::{BakedError, require};
 
 /// Something with a fixed form in the file.
 pub trait Field: Sized {
     fn put(&self, out: &mut Vec<u8>);
 
     /// Takes it off the front of `bytes`.
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError>;
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError>;
 }
 
-pub fn take<T: Field>(bytes: &mut &[u8]) -> Result<T, BakedError> {
+pub fn take<T: Field>(bytes: &mut impl Read) -> Result<T, BakedError> {
     T::take(bytes)
 }
 
@@ -21,10 +23,10 @@ macro_rules! numbers {
                 out.extend(self.to_le_bytes());
             }
 
-            fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
-                let (own, rest) = bytes.split_first_chunk().ok_or(BakedError::Cut)?;
-                *bytes = rest;
-                Ok(Self::from_le_bytes(*own))
+            fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
+                let mut own = [0; _];
+                bytes.read_exact(&mut own).map_err(BakedError::of_reading)?;
+                Ok(Self::from_le_bytes(own))
             }
         }
     )*};
@@ -37,7 +39,7 @@ impl<T: Field + Copy + Default, const N: usize> Field for [T; N] {
         self.iter().for_each(|item| item.put(out));
     }
 
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
         let mut items = [T::default(); N];
         for item in &mut items {
             *item = take(bytes)?;
@@ -46,17 +48,17 @@ impl<T: Field + Copy + Default, const N: usize> Field for [T; N] {
     }
 }
 
-/// A count, and so many items. Memory is taken as they are read, whatever the count says.
-impl<T: Field> Field for Vec<T> {
-    fn put(&self, out: &mut Vec<u8>) {
-        (self.len() as u32).put(out);
-        self.iter().for_each(|item| item.put(out));
-    }
+/// Writes a count, and so many items.
+pub fn put_list(items: &[impl Field], out: &mut Vec<u8>) {
+    (items.len() as u32).put(out);
+    items.iter().for_each(|item| item.put(out));
+}
 
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
-        let mut items =
-            (0..take::<u32>(bytes)?).map(|_| take(bytes)).collect::<Result<Self, _>>()?;
-        items.shrink_to_fit();
-        Ok(items)
-    }
+/// Reads a list that has use for `most` items. Memory is taken as they are read, whatever the count says.
+pub fn take_list<T: Field>(bytes: &mut impl Read, most: usize) -> Result<Vec<T>, BakedError> {
+    let count = take::<u32>(bytes)?;
+    require(count as usize <= most, "the length of a list")?;
+    let mut items = (0..count).map(|_| take(bytes)).collect::<Result<Vec<T>, _>>()?;
+    items.shrink_to_fit();
+    Ok(items)
 }

@@ -1,5 +1,7 @@
 //! The settings and the grid, as a file has them.
 
+use std::io::Read;
+
 use glam::IVec2;
 
 use super::error::{BakedError, require};
@@ -30,7 +32,7 @@ fn put_choice<T: PartialEq>(choices: &[T], choice: &T, out: &mut Vec<u8>) {
     out.extend(choices.iter().position(|known| known == choice).map(|place| place as u8));
 }
 
-fn take_choice<T: Copy>(choices: &[T], what: &str, bytes: &mut &[u8]) -> Result<T, BakedError> {
+fn take_choice<T: Copy>(choices: &[T], what: &str, bytes: &mut impl Read) -> Result<T, BakedError> {
     let place = usize::from(take::<u8>(bytes)?);
     require(place < choices.len(), what).map(|()| choices[place])
 }
@@ -40,7 +42,7 @@ impl Field for Mode {
         put_choice(&MODES, self, out);
     }
 
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
         take_choice(&MODES, "the mode", bytes)
     }
 }
@@ -50,7 +52,7 @@ impl Field for Edges {
         put_choice(&EDGES, self, out);
     }
 
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
         take_choice(&EDGES, "the rule for edges", bytes)
     }
 }
@@ -82,7 +84,7 @@ impl Field for Settings {
         player.map_or([0.0; 2], |player| [player.unit, player.gravity]).put(out);
     }
 
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
         let (mode, krug_w) = (take(bytes)?, take(bytes)?);
         let [cell, spacing, height, step, slope, walk, run, jump, gravity] = take(bytes)?;
         let rules = take_choice(&RULES, "the kind of rules", bytes)?;
@@ -117,7 +119,7 @@ impl Field for Grid {
         [self.cells.min, self.cells.max].map(|corner| corner.to_array()).put(out);
     }
 
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
         let cell: f64 = take(bytes)?;
         let [spacing, first_layer, layer_count, lowest, tile_cells]: [i32; 5] = take(bytes)?;
         let [min, max] = take::<[[i32; 2]; 2]>(bytes)?.map(IVec2::from);

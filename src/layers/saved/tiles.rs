@@ -1,7 +1,9 @@
 //! A tile as a file has it, and the checks that let queries trust one that was read.
 
+use std::io::Read;
+
 use super::error::{BakedError, require};
-use super::fields::{Field, take};
+use super::fields::{Field, put_list, take, take_list};
 use crate::layers::cover::Cover;
 use crate::layers::facet::{DepthFacet, PADDING, Relief, run_of};
 use crate::layers::grid::{BLOCK, Grid};
@@ -9,13 +11,15 @@ use crate::layers::tile::{StoredBlock, StoredSlab, Tile};
 
 /// No plane that crosses its block has a greater base.
 const GREATEST_BASE: u32 = 1 << 22;
+/// The most bytes that a facet's packed cells take: two for its origin, and two for each cell.
+const MOST_PACKED: usize = 2 + 2 * (BLOCK * BLOCK) as usize;
 
 impl Field for Cover {
     fn put(&self, out: &mut Vec<u8>) {
         self.rows().put(out);
     }
 
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
         take(bytes).map(Self::from_rows)
     }
 }
@@ -27,7 +31,7 @@ impl Field for DepthFacet {
         self.tag.put(out);
     }
 
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
         let [[low, high], slope] = take(bytes)?;
         Ok(Self { low, high, slope, base: take(bytes)?, tag: take(bytes)? })
     }
@@ -40,7 +44,7 @@ impl Field for StoredBlock {
         self.facet_counts.put(out);
     }
 
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
         Ok(Self { first_facet: take(bytes)?, facet_counts: take(bytes)?, ..Self::EMPTY })
     }
 }
@@ -52,29 +56,31 @@ impl Field for StoredSlab {
         [self.table, self.first_block].put(out);
     }
 
-    fn take(bytes: &mut &[u8]) -> Result<Self, BakedError> {
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
         Ok(Self { layer: take(bytes)?, bottom: 0, table: take(bytes)?, first_block: take(bytes)? })
     }
 }
 
 pub fn put_tile(tile: &Tile, out: &mut Vec<u8>) {
-    tile.slabs.put(out);
-    tile.tables.put(out);
-    tile.blocks.put(out);
-    tile.facets.put(out);
-    tile.covers.put(out);
-    tile.packed.put(out);
+    put_list(&tile.slabs, out);
+    put_list(&tile.tables, out);
+    put_list(&tile.blocks, out);
+    put_list(&tile.facets, out);
+    put_list(&tile.covers, out);
+    put_list(&tile.packed, out);
 }
 
-pub fn take_tile(bytes: &mut &[u8], grid: &Grid) -> Result<Tile, BakedError> {
-    let mut tile = Tile {
-        slabs: take(bytes)?,
-        tables: take(bytes)?,
-        blocks: take(bytes)?,
-        facets: take(bytes)?,
-        covers: take(bytes)?,
-        packed: take(bytes)?,
-    };
+pub fn take_tile(bytes: &mut impl Read, grid: &Grid) -> Result<Tile, BakedError> {
+    let columns = (grid.tile_cells / BLOCK).pow(2) as usize;
+    // Each list is bounded by what the ones before it can refer to.
+    let slabs = take_list(bytes, grid.layer_count as usize)?;
+    let tables = take_list(bytes, slabs.len() * columns)?;
+    let blocks: Vec<StoredBlock> = take_list(bytes, slabs.len() + tables.len())?;
+    let facet_counts = blocks.iter().flat_map(|block| block.facet_counts);
+    let facets = take_list(bytes, facet_counts.map(usize::from).sum())?;
+    let covers = take_list(bytes, facets.len())?;
+    let packed = take_list(bytes, 2 * PADDING + facets.len() * MOST_PACKED)?;
+    let mut tile = Tile { slabs, tables, blocks, facets, covers, packed };
     require(tile.facets.iter().all(|facet| is_sound(facet, &tile, grid)), "a facet")?;
     for block in &mut tile.blocks {
         let end = block.facet_counts.into_iter().map(u64::from).sum::<u64>()
@@ -86,7 +92,6 @@ pub fn take_tile(bytes: &mut &[u8], grid: &Grid) -> Result<Tile, BakedError> {
         tile.slabs.is_sorted_by(|lower, upper| lower.layer < upper.layer),
         "the order of slabs",
     )?;
-    let columns = (grid.tile_cells / BLOCK).pow(2) as usize;
     for slab in &mut tile.slabs {
         require((0..grid.layer_count).contains(&slab.layer), "a slab's layer")?;
         let table = tile.tables.get(slab.table as usize..).and_then(|rest| rest.get(..columns));

@@ -176,7 +176,7 @@ fn a_few_bytes_cannot_ask_for_much_memory() {
     let mut packed = plain();
     let stream = json!({ "buffer": 0, "byteLength": 39, "byteStride": 12, "count": 1_u64 << 31, "mode": "ATTRIBUTES" });
     packed["bufferViews"][0]["extensions"] = json!({ "EXT_meshopt_compression": stream });
-    assert!(refusal(&packed).contains("limit of 1024 MB"));
+    assert!(refusal(&packed).contains("limit of 128 MB"));
 
     let mut copies = plain();
     let many = accessor(&mut copies, 3, &[0.0; 3 * 3000]);

@@ -242,6 +242,22 @@ fn a_streamed_sog_gives_the_finest_level_that_suits_the_machine() {
     assert!(load("lod-meta.json").err().unwrap().to_string().contains("quats.webp`: is missing"));
 }
 
+#[test]
+fn a_sogs_names_cannot_lead_out_of_its_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let (secret, path) = (folder.path().join("a.json"), folder.path().join("scene/lod-meta.json"));
+    std::fs::create_dir_all(folder.path().join("scene/0")).unwrap();
+    std::fs::write(&secret, "\"private\"").unwrap();
+    for name in ["../a.json", "0/../../a.json", "..\\a.json", secret.to_str().unwrap()] {
+        let lods = json!({ "0": { "file": 0, "count": 1 } });
+        let meta = json!({ "filenames": [name], "tree": { "lods": lods } });
+        std::fs::write(&path, meta.to_string()).unwrap();
+        let options = Options { path: Some(path.clone()), ..Options::default() };
+        let cause = options.load().err().unwrap().to_string();
+        assert!(cause.contains("outside") && !cause.contains("\"private"), "{cause}");
+    }
+}
+
 fn pcd(coding: &str) -> Vec<u8> {
     // The last ray met nothing.
     let rows = floor().into_iter().chain([DVec3::NAN]).zip(0..);
@@ -271,9 +287,15 @@ fn pcd(coding: &str) -> Vec<u8> {
     [header.into_bytes(), body].concat()
 }
 
-fn laz() -> Vec<u8> {
+/// In point format 2, or in format 6, which is packed in layers.
+fn laz(format: u8) -> Vec<u8> {
     let las = as_las(&floor(), [1, 2, 3]);
-    let items = laz::LazItemRecordBuilder::default_for_point_format_id(2, 0).unwrap();
+    let length = if format == 2 { 26 } else { 30 };
+    let records = las[227..].chunks(26).flat_map(|record| match format {
+        2 => record.to_vec(),
+        _ => [&record[..14], &[0; 16]].concat(),
+    });
+    let items = laz::LazItemRecordBuilder::default_for_point_format_id(format, 0).unwrap();
     let (coding, mut record) = (laz::LazVlr::from_laz_items(items), Vec::new());
     coding.write_to(&mut record).unwrap();
     let mut file = [
@@ -287,10 +309,10 @@ fn laz() -> Vec<u8> {
     .concat();
     let first_point = file.len() as u32;
     file[96..100].copy_from_slice(&first_point.to_le_bytes());
-    (file[100], file[104]) = (1, 0x82);
+    (file[100], file[104], file[105]) = (1, 0x80 + format, length);
     let mut file = Cursor::new(file);
     file.set_position(first_point.into());
-    laz::compress_buffer(&mut file, &las[227..], coding).unwrap();
+    laz::compress_buffer(&mut file, &Vec::from_iter(records), coding).unwrap();
     file.into_inner()
 }
 
@@ -324,7 +346,8 @@ fn point_files() -> Vec<(&'static str, Vec<u8>)> {
     let files = [
         ("a.ply", as_ply(&floor())),
         ("a.las", as_las(&floor(), [1, 2, 3])),
-        ("a.laz", laz()),
+        ("a.laz", laz(2)),
+        ("a.laz", laz(6)),
         ("a.e57", e57()),
     ];
     files
@@ -411,7 +434,7 @@ fn a_cut_file_is_refused_and_a_corrupt_one_never_panics() {
 
 #[test]
 fn a_count_is_checked_before_memory_is_taken() {
-    let (mut las, mut spz) = (laz(), spz(4));
+    let (mut las, mut spz) = (laz(2), spz(4));
     las[107..111].fill(0xff);
     spz[8..12].fill(0xff);
     let ply = "ply\nformat ascii 1.0\nelement vertex 9000000000\nproperty float x\nend_header\n";
@@ -426,4 +449,38 @@ fn a_count_is_checked_before_memory_is_taken() {
     for (name, bytes) in files {
         assert!(refusal(name, bytes).contains("the limit is"), "{name}");
     }
+}
+
+#[test]
+fn a_decoder_is_not_given_what_would_make_it_take_more_than_the_points_need() {
+    let [mut vast_chunk, mut vast_layer] = [laz(2), laz(6)];
+    // The record that describes the packing follows the header, and has the chunks' size at 12.
+    vast_chunk[227 + 54 + 12..][..4].copy_from_slice(&30_000_000_u32.to_le_bytes());
+    assert!(refusal("a.laz", vast_chunk).contains("table claims more"));
+    // The table's place, the first point and a count come before the first layer's length.
+    let first_point = usize::from(u16::from_le_bytes([vast_layer[96], vast_layer[97]]));
+    vast_layer[first_point + 8 + 30 + 4..][..4].fill(0xff);
+    assert!(refusal("a.laz", vast_layer).contains("a chunk claims more"));
+
+    // Each page of an E57 is 1,020 bytes and their checksum.
+    let file = e57();
+    let mut plain = Vec::from_iter(file.chunks(1024).flat_map(|page| &page[..1020]).copied());
+    let place = |at: usize| u64::from_le_bytes(*file[at..].first_chunk().unwrap()) as usize;
+    let start = place(24) - place(24) / 1024 * 4;
+    let xml = String::from_utf8(plain.split_off(start)[..place(32)].to_vec()).unwrap();
+    let xml = xml.replace(r#"type="Float""#, r#"type="Integer" minimum="1" maximum="1""#);
+    let xml = xml.replace("<pose", "<unused").replace("</pose", "</unused");
+    let xml = xml.replace("<cartesianBounds", "<unused").replace("</cartesianBounds", "</unused");
+    plain.extend(xml.bytes());
+    plain.resize(plain.len().next_multiple_of(1020), 0);
+    let length = plain.len() / 1020 * 1024;
+    plain[16..24].copy_from_slice(&(length as u64).to_le_bytes());
+    plain[32..40].copy_from_slice(&(xml.len() as u64).to_le_bytes());
+    let pages = plain.chunks(1020).flat_map(|page| [page, &crc32c(page).to_be_bytes()].concat());
+    assert!(refusal("a.e57", Vec::from_iter(pages)).contains("3 of a scan's 3 fields"));
+}
+
+fn crc32c(bytes: &[u8]) -> u32 {
+    let shift = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0x82f6_3b78);
+    !bytes.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift))
 }
