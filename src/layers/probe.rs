@@ -13,7 +13,7 @@ use super::disc::{Footprint, Laid};
 use super::facet::{DepthFacet, ShotSide};
 use super::grid::{Area, BLOCK, Height, block_of};
 use super::store::Layers;
-use super::tile::{NO_TILE, PlacedBlock, StoredSlab, Tile, column_number};
+use super::tile::{CellSurface, NO_TILE, PlacedBlock, StoredSlab, Tile, column_number};
 
 /// Stand in for heights where no surface was seen. They leave room for arithmetic.
 pub const NO_FLOOR: Height = -1_000_000_000;
@@ -284,11 +284,11 @@ impl Layers {
     }
 
     /// The highest surface in one cell, looking down from the first layer at or above `underside`.
-    pub(crate) fn surface_under(&self, cell: IVec2, underside: Height) -> Height {
+    pub(crate) fn surface_under(&self, cell: IVec2, underside: Height) -> Option<CellSurface> {
         let layer = self.grid.slab_of(underside);
         match self.column(block_of(cell)) {
-            Some(_) => self.surface(layer, cell).map_or(NO_FLOOR, |surface| surface.height),
-            None => self.grid.layer_height(layer),
+            Some(_) => self.surface(layer, cell),
+            None => Some(CellSurface { height: self.grid.layer_height(layer), standable: false }),
         }
     }
 }

@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::scene::{MissingTile, Scene};
 use crate::geometry::Bounds;
-use crate::walk::Scratch;
 use crate::walk::part::Part;
 use crate::walk::surroundings::Surroundings;
+use crate::walk::{Scratch, tick};
 
 /// The zone that is made ready reaches this many metres past what a step needs.
 const LOOK_AHEAD: f64 = 3.0;
@@ -60,7 +60,7 @@ impl Workspace {
     /// Takes in a whole zone at once, for many steps inside it.
     #[inline(never)]
     pub fn survey(&mut self, scene: &Scene, zone: Bounds) -> Result<(), MissingTile> {
-        scene.holds(zone)?;
+        scene.holds(zone.grown(DVec3::splat(tick::sight(&scene.settings)).with_y(0.0)))?;
         let stage = &scene.stage;
         list_within(zone, stage.reaches.iter().copied(), &mut self.machines);
         list_within(zone, stage.pools.iter().copied(), &mut self.liquids);

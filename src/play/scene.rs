@@ -114,6 +114,12 @@ impl Scene {
         &self.layers
     }
 
+    /// Takes settings that the same layers serve. Under them a tick may need other tiles.
+    pub fn set_settings(&mut self, settings: Settings) {
+        self.revision = next_revision();
+        self.settings = settings;
+    }
+
     pub fn layers_mut(&mut self, model: usize) -> &mut Layers {
         self.revision = next_revision();
         &mut self.layers[model]

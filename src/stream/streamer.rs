@@ -86,7 +86,7 @@ impl Streamer {
         } else {
             Scene::new(self.scene.stage.clone(), settings).map_err(CaptureError::from)?
         };
-        scene.settings = settings;
+        scene.set_settings(settings);
         Ok(Self::new(scene, &self.capture, self.budget))
     }
 
@@ -169,7 +169,7 @@ impl Streamer {
 
     /// Notes a change of the body that the same layers serve.
     pub(super) fn set_settings(&mut self, settings: Settings) {
-        Arc::make_mut(&mut self.scene).settings = settings;
+        Arc::make_mut(&mut self.scene).set_settings(settings);
     }
 
     fn everything(&self) -> Bounds {

@@ -15,7 +15,7 @@ pub const SLACK: Height = 2;
 pub const LEAST_PUSH: f64 = 1e-6;
 
 /// Two wishes count as one if the cosine between them is over this.
-pub const SAME_WISH_COSINE: f32 = 0.9995;
+const SAME_WISH_COSINE: f32 = 0.9995;
 
 /// Cells by which a box is wider than the game's, so that a gap of just its width stops it, as there.
 const BOX_EXCESS: f32 = 0.02;
@@ -92,12 +92,23 @@ pub struct Motion {
     pub bumped: bool,
     /// The last move, if a wall turned it aside.
     pub last_slide: Option<Deflection>,
-    /// Under game rules, the moves that have gained nothing since the wish last turned.
-    pub setbacks: u8,
+    pub settling: Settling,
     /// The direction in which the body slipped off something steep in the last tick.
     pub slip: DVec2,
     /// What walls added to the last tick's wish, in metres.
     pub push: DVec2,
+}
+
+/// What the rule against shaking keeps from one tick to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Settling {
+    #[default]
+    Free,
+    /// The body is losing ground, and began to with this move.
+    Retreating(DVec2),
+    /// The body is kept still against a wished velocity that would only shake it. `parts` is the
+    /// fingerprint that the moving parts around it had then.
+    Held { against: DVec2, parts: u64 },
 }
 
 /// A move that a wall turned aside, in cells.

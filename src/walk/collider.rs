@@ -129,14 +129,11 @@ impl<'a> Collider<'a> {
     ) -> Result<FreePosition, Band> {
         let feet = to_units(from.y);
         let there = self.sense_if_free(centre, feet)?;
-        match stepping {
-            Stepping::UpAndDown if !self.holds(there, feet) && there.highest > feet => {
-                self.refuse_to_wade(from, centre, there.highest)?;
-            }
-            Stepping::Never if there.floor > feet + SLACK => {
-                self.refuse_ledge(from, centre, there.floor)?;
-            }
-            _ => {}
+        if there.highest > feet && !self.holds(there, feet) {
+            self.refuse_to_wade(from, centre, there.highest)?;
+        }
+        if stepping == Stepping::Never && there.floor > feet + SLACK {
+            self.refuse_ledge(from, centre, there.floor)?;
         }
         Ok(self.footing(centre.extend(from.y).xzy(), there, stepping))
     }
@@ -149,10 +146,13 @@ impl<'a> Collider<'a> {
             let next = goal.clamp(at.y - VERTICAL_STRIDE, at.y + VERTICAL_STRIDE);
             let end = to_units(next);
             let near = self.sense(at.xz(), feet, (feet - end).max(0), (end - feet).max(0));
-            let (highest_feet, lowest_feet) = (near.ceiling - height, near.highest - step);
+            let (highest_feet, mut lowest_feet) = (near.ceiling - height, near.highest - step);
+            if distance <= 0.0 && near.highest > end.max(near.floor) {
+                lowest_feet = lowest_feet.max(self.surface_at_centre(at.xz(), feet, end));
+            }
             let stop = if distance > 0.0 {
                 (end > highest_feet).then_some((Stop::Ceiling, highest_feet.max(feet)))
-            } else if near.floor >= end && near.floor + slack >= lowest_feet {
+            } else if near.floor >= end && near.floor + slack >= lowest_feet.min(feet) {
                 Some((Stop::Floor(near.floor_model), near.floor.min(feet)))
             } else {
                 (end < lowest_feet).then_some((Stop::Steep, lowest_feet.min(feet)))
@@ -187,8 +187,11 @@ impl<'a> Collider<'a> {
     pub fn way_off_slope(&mut self, feet: DVec3, drop: Height) -> Option<DVec2> {
         let (band, farthest) = (self.body.band(to_units(feet.y)), self.body.radius + 1.0);
         let drops = [drop.min(self.body.step + to_units(VERTICAL_STRIDE)), drop / 4, 0];
+        // The body is held up by the highest cell under it, or by one on the same slope as that.
+        let highest = self.sense(feet.xz(), to_units(feet.y), 0, 0).highest;
+        let top = highest.clamp(to_units(feet.y), band.underside - self.body.slack);
         let escape = drops.into_iter().find_map(|drop| {
-            let underside = band.underside - self.body.slack - drop.max(1);
+            let underside = top - drop.max(1);
             self.gather(feet, Band { underside, ..band }, farthest);
             self.obstacles.escape(farthest)
         });
@@ -197,9 +200,18 @@ impl<'a> Collider<'a> {
 
     /// Whether anything lies under one point, no more than `depth` below the feet.
     pub fn has_ground_at(&mut self, point: DVec2, feet: Height, depth: Height) -> bool {
+        self.sense_point(point, feet, feet - depth).highest != NO_FLOOR
+    }
+
+    /// The same for a moving part.
+    pub fn has_part_at(&mut self, point: DVec2, feet: Height, depth: Height) -> bool {
+        self.sense_point(point, feet, feet - depth).highest_model.is_some()
+    }
+
+    /// The surfaces at one point, between `lowest` and the underside of a body at `feet`.
+    fn sense_point(&mut self, point: DVec2, feet: Height, lowest: Height) -> Sensed {
         let underside = self.body.band(feet).underside;
-        let limits = (feet - depth, underside);
-        self.queries.sense(point, ONE_CELL, underside, limits).highest != NO_FLOOR
+        self.queries.sense(point, ONE_CELL, underside, (lowest, underside))
     }
 
     #[inline(never)]
@@ -307,8 +319,8 @@ impl<'a> Collider<'a> {
         FreePosition { feet, on_floor, support: near.floor_model }
     }
 
-    /// Steep cells block only above step height, so a narrow body could walk into a steep slope until
-    /// it had left the floor behind. It is stopped where it stands instead.
+    /// Steep cells block only above step height, so a narrow body could go into a steep slope until its
+    /// feet were under it, with no floor to stand on. It is stopped before that.
     fn refuse_to_wade(
         &mut self,
         from: DVec3,
@@ -316,11 +328,29 @@ impl<'a> Collider<'a> {
         highest_there: Height,
     ) -> Result<(), Band> {
         let feet = to_units(from.y);
-        let (band, here) = (self.body.band(feet), self.sense(from.xz(), feet, 0, 0));
-        if here.floor != NO_FLOOR && self.queries.surface_under(to, band.underside) > feet + SLACK {
-            return Err(Band { underside: here.highest.min(highest_there - 1), ..band });
+        let there = self.surface_at_centre(to, feet, feet + SLACK);
+        if there == NO_FLOOR || there <= self.surface_at_centre(from.xz(), feet, feet) {
+            return Ok(());
         }
-        Ok(())
+        let highest_here = self.sense(from.xz(), feet, 0, 0).highest.max(feet);
+        Err(Band { underside: highest_here.min(highest_there - 1), ..self.body.band(feet) })
+    }
+
+    /// The height of what lies under the body's centre, or `NO_FLOOR` unless that is above `lowest`.
+    ///
+    /// A steep cell hides whatever floor is under it, so feet that have no floor in sight must stay
+    /// above this. It is the lowest of four points, so that a thin rail or sheet does not count.
+    #[inline(never)]
+    fn surface_at_centre(&mut self, centre: DVec2, feet: Height, lowest: Height) -> Height {
+        let spread = self.cell().min(self.radius() / 3.0);
+        let mut surface = self.body.band(feet).underside;
+        for corner in [DVec2::ONE, -DVec2::ONE, DVec2::ONE.perp(), -DVec2::ONE.perp()] {
+            surface = surface.min(self.sense_point(centre + corner * spread, feet, lowest).highest);
+            if surface == NO_FLOOR {
+                break;
+            }
+        }
+        surface
     }
 
     /// A floor that is higher there than here is a ledge, unless a standable slope would explain it.

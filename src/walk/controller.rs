@@ -10,7 +10,7 @@ use crate::layers::grid::{floor, to_metres, to_units};
 use crate::settings::{Edges, Settings};
 
 /// The least speed at which the body slips off something steep, in m/s.
-pub const SLIP_SPEED: f64 = 1.5;
+const SLIP_SPEED: f64 = 1.5;
 /// Steep surfaces met in one tick.
 const MAX_SLIPS: usize = 3;
 
@@ -19,14 +19,23 @@ pub struct Controller<'a> {
     pub settings: &'a Settings,
     /// A body in the air steps onto a ledge as one on the ground does.
     pub(super) steps_in_air: bool,
-    /// The wish is not followed along the ground, since it would only shake the body.
-    pub(super) is_held: bool,
+    pub(super) hold: Hold,
+}
+
+/// Which level moves are left out of a tick, since they would only shake the body.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Hold {
+    Free,
+    /// The wish is not followed, but the body still slips down what is steep.
+    NoWalking,
+    /// It does not slip either, and stands on whatever stops its fall.
+    Wedged,
 }
 
 impl<'a> Controller<'a> {
     #[inline]
     pub fn new(collider: Collider<'a>, settings: &'a Settings) -> Self {
-        Self { collider, settings, steps_in_air: true, is_held: false }
+        Self { collider, settings, steps_in_air: true, hold: Hold::Free }
     }
 
     /// Moves by `movement` in substeps. If anything was in the way, gives the last wall's normal,
@@ -52,8 +61,10 @@ impl<'a> Controller<'a> {
     #[inline]
     pub(super) fn walk(&mut self, motion: &mut Motion, movement: DVec2) -> Option<Vec2> {
         let slip = std::mem::take(&mut motion.slip);
-        let possible =
-            if self.is_held { DVec2::ZERO } else { movement - slip * movement.dot(slip).min(0.0) };
+        let possible = match self.hold {
+            Hold::Free => movement - slip * movement.dot(slip).min(0.0),
+            Hold::NoWalking | Hold::Wedged => DVec2::ZERO,
+        };
         self.travel(motion, possible).or((possible != movement).then_some(Vec2::ZERO))
     }
 
@@ -78,7 +89,7 @@ impl<'a> Controller<'a> {
 
     /// Ends a fall at the height that the feet are at.
     #[inline]
-    pub(super) fn land(&self, motion: &mut Motion, support: Option<usize>) {
+    fn land(&self, motion: &mut Motion, support: Option<usize>) {
         motion.impact = motion.impact.max(-motion.rise);
         motion.grounded = true;
         motion.rise = 0.0;
@@ -211,6 +222,9 @@ impl<'a> Controller<'a> {
     /// Moves sideways off whatever keeps the feet from dropping to `goal`, by `limit` metres at most.
     /// Returns the distance used up, or `None` if the body is wedged.
     fn slip(&mut self, motion: &mut Motion, goal: f64, limit: f64) -> Option<f64> {
+        if self.hold == Hold::Wedged {
+            return None;
+        }
         let start = motion.feet;
         let movement = self.collider.way_off_slope(start, to_units(start.y - goal))?;
         motion.last_slide = None;

@@ -1,6 +1,9 @@
 //! The layers that a body meets, the level's and those of moving parts, and disc queries on them.
 
+use std::hash::BuildHasher;
+
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+use rustc_hash::FxBuildHasher;
 
 use super::body::Body;
 use super::part::Part;
@@ -9,6 +12,7 @@ use crate::layers::cover::Cover;
 use crate::layers::disc::{Disc, TurnedSquare};
 use crate::layers::grid::{Height, to_units};
 use crate::layers::probe::{Band, Clearance, NO_FLOOR};
+use crate::layers::tile::CellSurface;
 use crate::layers::vicinity::Vicinity;
 use crate::layers::walls::WallCache;
 
@@ -30,6 +34,14 @@ impl<'a> Surroundings<'a> {
     #[inline]
     pub fn level(&self) -> &'a Layers {
         &self.layers[0]
+    }
+
+    /// A number that changes when a near part moves, comes or goes.
+    pub fn fingerprint(&self) -> u64 {
+        self.near.iter().fold(0, |others, part| {
+            let place = part.offset.extend(part.angle).to_array().map(f64::to_bits);
+            FxBuildHasher.hash_one((others, part.model, place))
+        })
     }
 }
 
@@ -180,7 +192,7 @@ impl<'a> DiscQueries<'a> {
     }
 
     /// The level's highest surface in the cell at `centre`, looking down from the layer over `underside`.
-    pub fn surface_under(&mut self, centre: DVec2, underside: Height) -> Height {
+    pub fn surface_under(&self, centre: DVec2, underside: Height) -> Option<CellSurface> {
         self.level.surface_under(self.level.grid.cell_of(centre), underside)
     }
 

@@ -1,170 +1,155 @@
-//! One tick in solid mode: the way of moving that applies, and the rule that keeps it from shaking.
+//! One tick in solid mode: a move, and the rule that keeps it from shaking the body.
 //!
-//! A slide never undoes the last one, but walls and steep slopes can still hand a body round a longer
-//! cycle. Any such cycle has a move that gains nothing along the wish. Before that move is taken, the next
-//! few ticks are tried on a copy; if they only go to and fro, the body stays where it is. That verdict
-//! is not remembered, so the body moves on as soon as it can.
+//! Walls, slopes and ledges can hand a steadily pushed body round a cycle, on the ground, in the air
+//! or through both. Any such cycle has a setback: a move that gains nothing along the wish. Before a
+//! setback is taken, the ticks after it are tried on a copy. If they only bring the body back for
+//! another, or leave it at rest behind, it is held where it is, until the wish changes or something near it moves.
 
 use glam::{DVec2, Vec3Swizzles};
 
-use super::body::{LEAST_PUSH, Motion, SAME_WISH_COSINE};
-use super::controller::{Controller, SLIP_SPEED};
-use super::wish::{TICK, Wish};
-use super::{game_moves, ladder, walkthrough_moves};
-use crate::geometry::MAX_COORDINATE;
-use crate::layers::grid::{to_metres, to_units};
+use super::body::{LEAST_PUSH, Motion, Settling};
+use super::controller::{Controller, Hold};
+use super::edges;
+use super::moves::advance;
+use super::wish::Wish;
+use crate::settings::{Edges, Settings};
 
-/// No level reaches down to this height, in metres, and the layers' own heights soon overflow.
-const ABYSS: f64 = -1.1 * MAX_COORDINATE;
 /// A move gains nothing if the cosine between it and the wish is under this.
 const LEAST_GAIN: f64 = 0.1;
-/// A cycle is recognised if it is shorter than this many ticks.
-const LOOK_AHEAD: usize = 36;
-/// The body goes to and fro if it ends no more than this share of its path from where it began.
-const TO_AND_FRO: f64 = 1.0 / 3.0;
-/// It is clearly on its way if it has gained, and has come this share of its path after `FEW_TICKS`.
-const STRAIGHT: f64 = 0.75;
+/// A cycle is recognised if it takes at most this many ticks, and stays within this many cells.
+const LONGEST_CYCLE: usize = 180;
+const WIDEST_CYCLE: f64 = 64.0;
+/// The body has come back if it is within this share of its greatest distance from where it began.
+const NEARLY_BACK: f64 = 0.75;
+/// To show that it is on its way, the body needs this many ticks, and must get this many metres.
 const FEW_TICKS: usize = 3;
-/// Under game rules momentum may bounce the body about for this many moves. Recorded proofs count on it.
-const MOST_SETBACKS: u8 = 8;
+const LEAST_WAY: f64 = 0.001;
 /// A body that comes down by less than this in a cycle, in metres, is being held up.
 const SAME_HEIGHT: f64 = 0.005;
+/// A body whose momentum falls by less than this in a cycle, in m/s, can go round it again.
+const SAME_SPEED: f64 = 1.0;
+/// A wish that changes by less than this share of itself is the same push.
+const SAME_PUSH: f64 = 0.03;
+
+/// How far a tick may read the layers beyond the space that the body moves in, in metres.
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program streams tiles"))]
+pub fn sight(settings: &Settings) -> f64 {
+    let bank = if settings.edges == Edges::Wall { edges::sight(settings) } else { 0.0 };
+    WIDEST_CYCLE * settings.cell + bank
+}
 
 #[inline]
 pub fn tick(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
+    if stays_held(controller, motion, wish) {
+        return advance_held(controller, motion, wish, Hold::Wedged);
+    }
     let before = *motion;
     advance(controller, motion, wish);
-    if motion.push.length_squared() > LEAST_PUSH * LEAST_PUSH || motion.slip != DVec2::ZERO {
+    motion.settling = Settling::Free;
+    if is_setback(&before, motion, wish) {
         keep_from_shaking(controller, &before, motion, wish);
     }
 }
 
-fn advance(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
-    let settings = controller.settings;
-    if motion.feet.y < ABYSS {
-        motion.rise -= settings.gravity * TICK;
-        motion.feet.y += motion.rise * TICK;
-        return;
-    }
-    if !motion.grounded && motion.rise == 0.0 {
-        controller.touch_down(motion);
-    }
-    motion.impact = 0.0;
-    motion.bumped = false;
-    if (wish.crouch && !motion.swims(settings)) != motion.crouched {
-        controller.change_posture(motion);
-    }
-    let Some(player) = settings.player else {
-        return walkthrough_moves::advance(controller, motion, wish);
-    };
-    let facing = DVec2::from(wish.velocity).normalize_or(motion.facing);
-    if facing.dot(std::mem::replace(&mut motion.facing, facing)) < SAME_WISH_COSINE.into() {
-        motion.setbacks = 0;
-    }
-    controller.steps_in_air = true;
-    if ladder::climb(controller, motion, wish, player) {
-        return;
-    }
-    match settings.game() {
-        Some(player) => game_moves::advance(controller, motion, wish, player),
-        None => walkthrough_moves::advance(controller, motion, wish),
-    }
+/// Whether something turned the body aside in the tick from `before` to `after`, and it gained nothing.
+#[inline]
+fn is_setback(before: &Motion, after: &Motion, wish: Wish) -> bool {
+    let (moved, wished) = ((after.feet - before.feet).xz(), DVec2::from(wish.velocity));
+    // The slips of one tick may cancel out, and are a move all the same.
+    let is_turned_aside = after.slip != DVec2::ZERO
+        || (after.push.length_squared() > LEAST_PUSH * LEAST_PUSH && moved != DVec2::ZERO);
+    is_turned_aside
+        && (moved.dot(wished) <= LEAST_GAIN * moved.length() * wished.length()
+            || is_held_up(before, after))
 }
 
-/// Takes back the tick from `before` to `motion`, if it begins a cycle.
+/// Whether the body is slipping in the air, and yet has come no lower.
 #[inline]
+fn is_held_up(before: &Motion, after: &Motion) -> bool {
+    after.slip != DVec2::ZERO && !after.grounded && after.feet.y >= before.feet.y
+}
+
+/// Takes back the setback from `before` to `motion`, if it begins a cycle.
+#[inline(never)]
 fn keep_from_shaking(
     controller: &mut Controller,
     before: &Motion,
     motion: &mut Motion,
     wish: Wish,
 ) {
-    let (moved, wished) = ((motion.feet - before.feet).xz(), DVec2::from(wish.velocity));
-    let along = moved.dot(wished);
-    let gains = along * along.abs()
-        > LEAST_GAIN * LEAST_GAIN * moved.length_squared() * wished.length_squared();
-    if motion.slip != DVec2::ZERO {
-        let is_held_up = !motion.grounded && to_units(motion.feet.y) >= to_units(before.feet.y);
-        if (is_held_up || (!gains && wished != DVec2::ZERO))
-            && look_ahead(controller, before, *motion, wish).is_some_and(|cycle| cycle.stays_up)
-        {
-            let end = if gains { *motion } else { Motion { carried: DVec2::ZERO, ..*before } };
-            *motion = Motion {
-                feet: end.feet.with_y(to_metres(to_units(end.feet.y))),
-                rise: before.rise,
-                slip: DVec2::ZERO,
-                push: motion.push + (end.feet - motion.feet).xz(),
-                impact: 0.0,
-                ..end
-            };
-            controller.land(motion, None);
+    let moved = (motion.feet - before.feet).xz();
+    if moved.dot(wish.velocity.into()) <= 0.0 && !is_held_up(before, motion) {
+        // A retreat in one direction is judged once, where it begins.
+        if matches!(before.settling, Settling::Retreating(first) if first.dot(moved) > 0.0) {
+            motion.settling = before.settling;
+            return;
         }
-    } else if !gains
-        && moved != DVec2::ZERO
-        && !is_bouncing(controller, motion)
-        // Under game rules, a single turn is the body's own momentum running out.
-        && look_ahead(controller, before, *motion, wish)
-            .is_some_and(|cycle| cycle.turns >= 2 || controller.settings.game().is_none())
-    {
+        motion.settling = Settling::Retreating(moved);
+    }
+    let hold = look_ahead(controller, before, *motion, wish);
+    if hold != Hold::Free {
         *motion = *before;
         controller.take_posture(motion.crouched);
-        controller.is_held = true;
-        advance(controller, motion, wish);
-        controller.is_held = false;
+        advance_held(controller, motion, wish, hold);
     }
     controller.take_posture(motion.crouched);
 }
 
-fn is_bouncing(controller: &Controller, motion: &mut Motion) -> bool {
-    let is_bouncing = controller.settings.game().is_some() && motion.setbacks < MOST_SETBACKS;
-    motion.setbacks += u8::from(is_bouncing);
-    is_bouncing
+/// Whether the body was held in the last tick, and nothing has changed that could set it free.
+#[inline]
+fn stays_held(controller: &Controller, motion: &Motion, wish: Wish) -> bool {
+    let Settling::Held { against, parts } = motion.settling else { return false };
+    against.distance(wish.velocity.into()) <= SAME_PUSH * against.length()
+        && (motion.grounded && motion.carried == DVec2::ZERO)
+        && (!wish.jump && wish.crouch == motion.crouched)
+        && parts == controller.collider.queries.around.fingerprint()
 }
 
-/// Ticks that end about where they began, or at rest behind that.
-struct Cycle {
-    /// How often the body turned back.
-    turns: u32,
-    /// In its second half the feet are as high again as they were.
-    stays_up: bool,
-}
-
-/// Goes on from `motion`, a tick after `start`, with the same wish. `None` if the body gets somewhere.
-#[cold]
-fn look_ahead(
-    controller: &mut Controller,
-    start: &Motion,
-    mut motion: Motion,
-    wish: Wish,
-) -> Option<Cycle> {
-    let (mut last, mut heading) = (start.feet.xz(), (motion.feet - start.feet).xz());
-    let (mut path, mut cycle) = (0.0, Cycle { turns: 0, stays_up: false });
-    // Under game rules the body may coast or slip against the wish for long.
-    // If that ends in a cycle, a tick near the turn will see it.
-    let is_coasting = controller.settings.game().is_some();
-    for ticks in 1.. {
-        let here = motion.feet.xz();
-        let (moved, net) = (here - std::mem::replace(&mut last, here), here - start.feet.xz());
-        // The slips of one tick may cancel out, and are a path all the same.
-        let slipped = if motion.slip == DVec2::ZERO { 0.0 } else { SLIP_SPEED * TICK };
-        path += moved.length().max(slipped);
-        if moved.dot(heading) < 0.0 {
-            heading = -heading;
-            cycle.turns += 1;
-        }
-        cycle.stays_up |= 2 * ticks > LOOK_AHEAD && motion.feet.y >= start.feet.y - SAME_HEIGHT;
-        let is_on_its_way = ticks >= FEW_TICKS
-            && ((is_coasting && cycle.turns == 0) || net.dot(wish.velocity.into()) > 0.0)
-            && net.length() > STRAIGHT * path;
-        // Within a radius, it stays among the tiles that the tick has made ready.
-        if is_on_its_way || net.length() > controller.collider.radius() {
-            break;
-        }
-        if ticks == LOOK_AHEAD {
-            let is_in_vain = moved == DVec2::ZERO && net.dot(wish.velocity.into()) < 0.0;
-            return (is_in_vain || net.length() <= TO_AND_FRO * path).then_some(cycle);
-        }
-        advance(controller, &mut motion, wish.jumping(false));
+#[inline(never)]
+fn advance_held(controller: &mut Controller, motion: &mut Motion, wish: Wish, hold: Hold) {
+    let was_grounded = motion.grounded;
+    controller.hold = hold;
+    advance(controller, motion, wish);
+    controller.hold = Hold::Free;
+    // A body that stands on something steep finds it anew in each tick, which is no landing.
+    if was_grounded {
+        motion.impact = 0.0;
     }
-    None
+    let parts = controller.collider.queries.around.fingerprint();
+    motion.settling = Settling::Held { against: wish.velocity.into(), parts };
+}
+
+/// Goes on from `motion`, a tick after `start`, with the same wish, and says how firmly the body must
+/// be held to keep it out of a cycle.
+fn look_ahead(controller: &mut Controller, start: &Motion, mut motion: Motion, wish: Wish) -> Hold {
+    let (wish, range) = (wish.jumping(false), WIDEST_CYCLE * controller.collider.cell());
+    let stays_up = |motion: &Motion| motion.feet.y >= start.feet.y - SAME_HEIGHT;
+    let is_coasting = motion.carried != DVec2::ZERO;
+    let (mut hold, mut farthest) = (Hold::Free, LEAST_WAY);
+    for ticks in 1..LONGEST_CYCLE {
+        let net = (motion.feet - start.feet).xz();
+        let gain = net.dot(wish.velocity.into());
+        let is_on_its_way = ticks >= FEW_TICKS && net.length() > farthest && gain > 0.0;
+        if is_on_its_way || motion.feet.distance(start.feet) > range {
+            return hold;
+        }
+        farthest = farthest.max(net.length());
+        let last = motion;
+        advance(controller, &mut motion, wish);
+        if net.length() <= NEARLY_BACK * farthest && is_setback(&last, &motion, wish) {
+            // A rebound that has spent the body's momentum is not repeated, and so is no cycle.
+            if last.carried.length() < start.carried.length() - SAME_SPEED {
+                return hold;
+            } else if stays_up(&last) {
+                return Hold::Wedged;
+            }
+            hold = Hold::NoWalking;
+        }
+        if motion == last && motion.grounded {
+            // Coming to rest behind the beginning is in vain too, unless momentum is running out.
+            let is_in_vain = gain < 0.0 && !is_coasting && stays_up(&last);
+            return if is_in_vain { Hold::Wedged } else { hold };
+        }
+    }
+    if stays_up(&motion) { Hold::Wedged } else { hold }
 }

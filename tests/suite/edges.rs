@@ -4,7 +4,7 @@ use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use zwalk::internals::{Corners, Edges, Options, Rules, World};
 use zwalk::{Baked, Settings, Walker, Wish};
 
-use crate::support::course::block;
+use crate::support::course::{block, floor, grooves, slope};
 use crate::support::maps::hall;
 use crate::support::{Rig, level_of, parse, wander};
 
@@ -65,6 +65,41 @@ fn a_crack_is_crossed_a_drop_is_taken_and_saved_layers_keep_the_rule() {
     let mut walker = Walker::new(&settings, start).unwrap();
     (0..400).for_each(|_| walker.tick(&layers, Wish::moving(2.0, 0.0)));
     assert_eq!(DVec3::from(walker.position()), end);
+}
+
+#[test]
+fn a_bank_is_an_edge_unless_it_has_a_floor_at_its_foot() {
+    let rig = &mut Rig::new();
+    let banks = [(47.0, 6.0), (55.0, 2.0), (60.0, 0.5), (75.0, 9.0), (86.0, 3.0)];
+    for ((degrees, depth), angle) in banks.into_iter().zip([0.0, 0.5, 0.785, 2.0, 4.4]) {
+        let (foot, turn) =
+            (1.0 + depth / f64::to_radians(degrees).tan(), DQuat::from_rotation_y(angle));
+        let bank = [floor([-3.0, 1.0], 0.0), slope((1.0, 0.0), (foot, -depth))].concat();
+        let valley = [bank.clone(), floor([foot, foot + 2.0], -depth)].concat();
+        let [bank, valley] =
+            [bank, valley].map(|it| Vec::from_iter(it.iter().map(|it| it.map(|at| turn * at))));
+        let along = |x, z| (turn * DVec3::new(x, 0.0, z)).xz();
+
+        let world = &mut walled(rig, &bank);
+        let top = turn.inverse() * hold(world, along(2.2, 0.0), 120);
+        assert!(top.y == 0.0 && (top.x - 1.0).abs() < TOLERANCE, "{degrees}: {top}");
+        let slid = turn.inverse() * hold(world, along(1.5, 1.5), 60) - top;
+        assert!((1.1..1.6).contains(&slid.z), "{degrees}: it slid by {slid}");
+        for wish in wander(7, 5.0, true).take(3000) {
+            world.tick(wish).unwrap();
+            assert!(world.feet().y > -0.001, "{degrees}: {}", world.feet());
+        }
+
+        let end = turn.inverse() * hold(&mut walled(rig, &valley), along(2.2, 0.0), 400);
+        assert!((end.y + depth).abs() < 0.001 && end.x > foot + 1.9, "{degrees}: {end}");
+    }
+}
+
+#[test]
+fn a_rough_floor_is_no_bank() {
+    let pieces = [floor([-3.0, 1.0], 0.0), grooves([1.0, 4.0], 0.3, 60.0), floor([4.0, 6.0], 0.0)];
+    let end = hold(&mut walled(&mut Rig::new(), &pieces.concat()), DVec2::X * 2.2, 240);
+    assert!((end.x - 6.0).abs() < TOLERANCE, "{end}");
 }
 
 #[test]

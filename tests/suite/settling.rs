@@ -27,6 +27,35 @@ fn crumpled_yard(random: &mut Rng, turn: f64) -> Vec<Corners> {
     ground.chain(walls).map(|corners| corners.map(|corner| corner.rotate_y(turn))).collect()
 }
 
+/// A few steep triangles that stand on the floor of a small walled yard, or go through it.
+fn heap(random: &mut Rng) -> Vec<Corners> {
+    let mut yard = block([-2.5, 0.0, -2.5], [2.5, 9.0, 2.5]);
+    yard.iter_mut().for_each(|corners| corners.reverse());
+    for _ in 0..random.u32(3..9) {
+        let turn = some_angle(random);
+        let mut between = |low: f64, high: f64| low + (high - low) * random.f64();
+        let foot = dvec3(between(-1.2, 1.2), between(-0.3, 0.2), between(-1.2, 1.2));
+        let uphill = DVec2::from_angle(between(46.0, 70.0).to_radians()).extend(0.0);
+        let corners = [
+            DVec3::Z * between(0.5, 3.0),
+            DVec3::Z * between(-3.0, -0.5),
+            uphill * between(0.5, 3.0) + DVec3::Z * between(-1.0, 1.0),
+        ];
+        yard.push(corners.map(|corner| foot + corner.rotate_y(turn)));
+    }
+    yard
+}
+
+/// A preset, a game's box, or a body of any proportions.
+fn some_body(random: &mut Rng) -> Settings {
+    let mut odd = Settings::MESH;
+    (odd.krug_w, odd.cell) = (random.u32(4..24), 0.03 + 0.05 * random.f64());
+    (odd.height, odd.step) = (1.2 + random.f64(), 0.1 + 0.45 * random.f64());
+    odd.spacing = 0.2 + random.f64() * (odd.height - odd.step - 0.2);
+    let game = player(GAMES[random.usize(..4)], 16);
+    [Settings::MESH, Settings::QUAKE, Settings::PERSON, game, odd, odd][random.usize(..6)]
+}
+
 /// Along the grid, across it, or anyhow.
 fn some_angle(random: &mut Rng) -> f64 {
     match random.bool() {
@@ -122,6 +151,63 @@ fn a_steady_push_comes_to_rest_or_gets_on_and_a_body_in_the_air_comes_down() {
         ));
     }
     assert!(faults.is_empty(), "{} faults: {:#?}", faults.len(), &faults[..faults.len().min(12)]);
+}
+
+/// Drops the body somewhere and pushes it for ten seconds, again and again. In the last four seconds of
+/// each push it must get somewhere or rest, and its feet must never be under the floor at height 0.
+#[test]
+fn after_a_long_push_among_heaps_the_body_rests_or_gets_on_and_is_over_the_floor() {
+    let (rig, mut faults) = (&mut Rig::new(), Vec::new());
+    for seed in 0..240 {
+        let random = &mut Rng::with_seed(seed);
+        let mut scene = heap(random);
+        if seed % 2 == 1 {
+            scene.extend(crumpled_yard(random, 0.3));
+        }
+        let mut world = rig.world(level_of(&scene), some_body(random), Some(DVec3::Y * 4.0));
+        let speeds = [world.settings().walk, world.settings().run, 0.0];
+        for _ in 0..40 {
+            let from = dvec3(3.0 * random.f64() - 1.5, 4.0, 3.0 * random.f64() - 1.5);
+            let velocity = DVec2::from_angle(some_angle(random)) * speeds[random.usize(..5) / 2];
+            world.game.put(from);
+            let mut tick = |_| {
+                world.tick(Wish::moving(velocity.x, velocity.y)).unwrap();
+                (world.feet(), world.record().grounded)
+            };
+            let (path, grounded): (Vec<_>, Vec<_>) = (0..600).map(&mut tick).unzip();
+            let travelled: f64 = path[360..].windows(2).map(|at| at[0].distance(at[1])).sum();
+            let is_still = path[360].distance(path[599]) < 0.001;
+            let checks = [
+                ("sinks", path.iter().any(|feet| feet.y < -0.001)),
+                ("goes round", travelled > 0.1 && path[360].distance(path[599]) < travelled / 4.0),
+                ("hangs or flickers", is_still && grounded[360..].contains(&false)),
+            ];
+            let found = checks.into_iter().filter(|check| check.1);
+            faults
+                .extend(found.map(|(fault, _)| format!("seed {seed} {fault}: {from} {velocity}")));
+        }
+    }
+    assert!(faults.is_empty(), "{} faults: {:#?}", faults.len(), &faults[..faults.len().min(12)]);
+}
+
+#[test]
+fn the_feet_stay_over_a_floor_that_a_steep_valley_hides() {
+    let rig = &mut Rig::new();
+    for degrees in [47.0, 50.0, 54.0] {
+        let rise = 1.5 * f64::to_radians(degrees).tan();
+        let pieces = [ground(), profile(&[(-1.5, rise), (0.0, 0.0), (1.5, rise)])];
+        for settings in [Settings::MESH, Settings::PERSON] {
+            everywhere(rig, &pieces, settings, |trial| {
+                let ticks = trial.put(0.4, 2.0, 0.0).walk(2.0, 0.0, 0.0);
+                assert!(ticks.iter().all(|tick| tick.at.y > -0.001), "{degrees}");
+                assert!(
+                    ticks[119].grounded && ticks[119].at.y < 0.1,
+                    "{degrees}: {:?}",
+                    ticks[119]
+                );
+            });
+        }
+    }
 }
 
 #[test]
