@@ -2,18 +2,18 @@
 
 use std::path::Path;
 
-use glam::Vec3Swizzles;
+use glam::{DVec3, Vec3Swizzles};
 
 use super::folder::OutFolder;
 use super::headless;
 use super::headless::{HeadlessCapture, warn};
 use crate::app::output;
 use crate::error::Failure;
+use crate::geometry::Pose;
 use crate::layers::Baked;
 use crate::layers::height_map::HeightMap;
 use crate::options::Options;
-use crate::play::Scene;
-use crate::play::TileSupply;
+use crate::play::{Game, Scene, TileSupply};
 use crate::render::{palette, pictures};
 use crate::settings::{CELL, Settings};
 use crate::stream::Streamer;
@@ -37,14 +37,22 @@ pub fn run(
         output::guard_kind(file, "a file of saved layers", is_saved)?;
     }
     let gl = HeadlessCapture::new()?;
-    let tiles_of = |level| {
-        Ok::<_, Failure>(Streamer::new(Scene::of(level, settings)?, &gl.capture, options.budget()))
-    };
+    let scene = Scene::of(level, settings)?;
+    let tiles_of = |scene| Streamer::new(scene, &gl.capture, options.budget());
     match file {
-        Some(file) => save(options, tiles_of(level.frozen())?, file)?,
-        None => warn(options, &level.warnings),
+        Some(file) => save(options, tiles_of(with_doors_open(options, &scene)?), file)?,
+        None => warn(options, &scene.stage.level.warnings),
     }
-    folder.map_or(Ok(()), |folder| write_pictures(options, tiles_of(level)?, folder, raw))
+    folder.map_or(Ok(()), |folder| write_pictures(options, tiles_of(scene), folder, raw))
+}
+
+/// Nothing moves in saved layers, so a door that was saved shut would stay shut.
+fn with_doors_open(options: &Options, scene: &Scene) -> Result<Scene, Failure> {
+    let level = &scene.stage.level;
+    let game = Game::new(scene, &scene.settings, Pose { feet: DVec3::ZERO, yaw: 0.0 });
+    let mut game = game.map_err(|error| options.blame(error))?;
+    game.park_movers(level);
+    Scene::of(game.freeze(level), scene.settings)
 }
 
 fn save(options: &Options, tiles: Streamer, path: &Path) -> Result<(), Failure> {

@@ -5,6 +5,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::game::Game;
 use super::nearby::Workspace;
 use super::scene::Scene;
+use crate::formats::Triangle;
 use crate::games::machine::{Mover, Role};
 use crate::geometry::Bounds;
 use crate::level::Level;
@@ -46,6 +47,25 @@ impl Game {
     /// Puts a mover somewhere, whatever is in its way.
     pub fn place_mover(&mut self, mover: &Mover, offset: DVec3) {
         self.machinery.set_offset(mover, offset);
+    }
+
+    /// Opens every door, and puts the other movers at their first stops.
+    pub fn park_movers(&mut self, level: &Level) {
+        level.movers().for_each(|mover| self.place_mover(mover, mover.parked_offset()));
+    }
+
+    /// The level with no machines, and each mover standing for good where it is now.
+    pub fn freeze(&self, level: &Level) -> Level {
+        let mut moved = level.clone();
+        moved.models.truncate(1);
+        moved.models.extend(self.parts(level).map(|(_, part)| {
+            let place = |triangle: Triangle| Triangle {
+                corners: triangle.corners.map(|corner| part.to_world(corner)),
+                ..triangle
+            };
+            level.models[part.model].iter().map(place).collect()
+        }));
+        moved.frozen()
     }
 
     /// How far a mover is from where it was built; for a hinged one, its turn.

@@ -12,6 +12,9 @@ use crate::support::{Rig, cafe, wander};
 /// A yard as version 1 saved it. It must open for ever: never write it anew.
 /// It has a wall at x = 2, a ramp of 1 in 2 from x = -1 up to a landing at 1 m, and rubble at z > 2.
 const VERSION_1: &[u8] = include_bytes!("../saved/yard-1.zlayers");
+/// A slab as version 2 saved it, with edges as walls. Never write it anew either.
+/// It ends at x = 2, and has a wall at x = -1 and a step of 0.25 m at z = 1.
+const VERSION_2: &[u8] = include_bytes!("../saved/slab-2.zlayers");
 const HEADER_BYTES: usize = 20;
 
 fn bytes_of(baked: &Baked) -> Vec<u8> {
@@ -59,6 +62,17 @@ fn a_file_of_version_1_opens() {
     assert_near!(end(-2.0, 0.0)[1], 0.65, 0.03);
     assert_near!(end(-3.5, 0.0)[1], 1.0, 0.001);
     assert_near!(end(0.0, 3.0)[1], 0.15, 0.1);
+}
+
+#[test]
+fn a_file_of_version_2_opens_with_its_edges_as_walls() {
+    assert_eq!(VERSION_2[8], 2);
+    let slab = Baked::load(VERSION_2).unwrap();
+    let end = |x, z| walk(&slab, [Wish::moving(x, z); 60])[59];
+    assert_near!(end(-4.0, 0.0)[0], -0.7, 0.04);
+    assert_near!(end(0.0, 1.5)[1], 0.25, 0.001);
+    assert_near!(end(4.0, 0.0)[0], 2.0, 0.08);
+    assert_eq!(end(4.0, 0.0)[1], 0.0);
 }
 
 #[test]
@@ -151,4 +165,30 @@ fn the_program_saves_layers_and_walks_them_as_it_walks_the_level() {
             "{arguments}: {said}"
         );
     }
+}
+
+#[test]
+fn doors_are_saved_open_however_they_move() {
+    use crate::support::maps::{across, brush, entity, hall};
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let hinged = |x: i32, keys| {
+        let leaf = brush([x, -128, 0], [x + 8, 128, 128], "door");
+        let hinge = brush([x, 120, 0], [x + 8, 128, 8], "origin");
+        entity("func_door_rotating", keys, &(leaf + &hinge))
+    };
+    let entities = [
+        entity("func_door", "angle=-1", &across([64, 72], [0, 128], "door")),
+        hinged(128, "distance=90"),
+        // This one turns about a level axis, and so collides as one of two copies.
+        hinged(400, "distance=180;spawnflags=64"),
+        entity("func_wall", "", &across([512, 520], [0, 128], "wall")),
+    ];
+    let map = format!("// Game: Quake 2\n{}", hall("", &entities));
+    std::fs::write(folder.join("a.map"), map).unwrap();
+    std::fs::write(folder.join("r"), "4 6 0\n").unwrap();
+    assert!(zwalk(folder, "layers a.map --save a.zlayers", false).status.success());
+    let trace = String::from_utf8(zwalk(folder, "walk a.zlayers --route r", true).stdout).unwrap();
+    let last: serde_json::Value = serde_json::from_str(trace.lines().last().unwrap()).unwrap();
+    assert_near!(last["pos"][0].as_f64().unwrap(), 16.0 - 0.47, 0.1);
 }

@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
 use super::flood::Reach;
-use super::round::{home, round_of};
+use super::round::round_of;
 use crate::games::machine::Mover;
 use crate::geometry::Bounds;
 use crate::layers::grid::{to_metres, to_units};
@@ -17,12 +17,6 @@ const ON_TOP: f64 = 0.01;
 const RIDER_PITCH: i32 = 3;
 
 impl<S: TileSupply> Reach<S> {
-    pub(super) fn park_movers(&mut self) {
-        for mover in self.tiles.scene().stage.level.movers() {
-            self.game.place_mover(mover, home(mover));
-        }
-    }
-
     /// Moves one mover a little way, and says whether there was any left that might lead further.
     pub(super) fn next_ride(&mut self) -> Result<bool, S::Error> {
         let stage = self.tiles.scene().stage.clone();

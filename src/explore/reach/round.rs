@@ -23,8 +23,8 @@ pub struct Rides {
     pub audience: FxHashMap<usize, usize>,
 }
 
-/// The offsets of a mover's stops, from the one where a flood keeps it: doors are open and buttons
-/// pressed, and lifts and trains are at their first. Also whether it travels from the last back to that.
+/// The offsets of a mover's stops, from the one where it is parked. Also whether it travels from the
+/// last back to that.
 fn circuit(mover: &Mover) -> (Vec<DVec3>, bool) {
     let mut stops = mover.itinerary();
     match mover.role {
@@ -42,15 +42,7 @@ fn circuit(mover: &Mover) -> (Vec<DVec3>, bool) {
     (stops, true)
 }
 
-pub fn home(mover: &Mover) -> DVec3 {
-    match mover.role {
-        Role::Door { .. } | Role::Button { .. } => mover.offset_at(mover.open_stop()),
-        Role::Train { first, .. } => mover.offset_at(first),
-        _ => mover.offset_at(0),
-    }
-}
-
-/// From home round every stop and back, with halts at most `gap` metres apart.
+/// From where it is parked, round every stop and back, with halts at most `gap` metres apart.
 pub fn round_of(mover: &Mover, gap: f64) -> Vec<(DVec3, bool)> {
     let (stops, returns) = &circuit(mover);
     let leg = |turn: usize| {

@@ -156,6 +156,16 @@ impl Mover {
         if self.offset_at(0) == DVec3::ZERO { self.stops.len() - 1 } else { 0 }
     }
 
+    /// Its offset in a level whose doors are open: buttons are pressed too, and lifts and trains
+    /// are at their first stop.
+    pub fn parked_offset(&self) -> DVec3 {
+        self.offset_at(match self.role {
+            Role::Door { .. } | Role::Button { .. } => self.open_stop(),
+            Role::Train { first, .. } => first,
+            _ => 0,
+        })
+    }
+
     /// The offsets of its stops in order. A train's end with the one that it loops back to.
     pub fn itinerary(&self) -> Vec<DVec3> {
         let Role::Train { first, .. } = self.role else {
