@@ -1,5 +1,6 @@
 //! The camera, and one pass of its loop.
 
+use std::cell::Cell;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
@@ -84,7 +85,6 @@ impl Capture {
     ) -> Result<(), CaptureError> {
         let mut run = self.run(Order::new(survey, layers, tiles, deadline));
         while run.before_render()?.is_some() {
-            run.draw_faces();
             run.after_render();
         }
         Ok(())
@@ -96,7 +96,8 @@ impl Capture {
         let own = order.layers.token();
         let left = self.unfinished.iter().position(|(layers, _)| layers.ptr_eq(&own));
         let job = left.map(|at| self.unfinished.swap_remove(at).1).or_else(|| self.spare.take());
-        Run { clip: ClipSpace::current(&self.gl), capture: self, job, order, _saved }
+        let (clip, has_faces) = (ClipSpace::current(&self.gl), Cell::new(false));
+        Run { capture: self, job, order, clip, has_faces, _saved }
     }
 }
 
@@ -107,6 +108,8 @@ pub struct Run<'a> {
     job: Option<Job>,
     order: Order<'a>,
     clip: ClipSpace,
+    /// The survey's faces have been drawn into the present shot.
+    has_faces: Cell<bool>,
     _saved: SavedState,
 }
 
@@ -134,14 +137,21 @@ impl Run<'_> {
 
     /// Draws the survey's own triangles into the shot, for a caller with no renderer at hand.
     pub fn draw_faces(&self) {
-        if let Some((job, frame, shot)) = self.current() {
+        if let Some((job, frame, shot)) = self.current()
+            && !self.has_faces.replace(true)
+        {
             shot.aim(&self.capture.program);
             job.mesh.draw(frame.slab.faces.clone());
         }
     }
 
     /// Draws the outlines of walls and thin things over the caller's picture, and takes the shot.
+    ///
+    /// Wherever that picture lacks a face of the survey, the face is filled in. So neither a renderer
+    /// that culls too much nor a driver that drops a draw can leave a hole in the floor.
     pub fn after_render(&mut self) {
+        self.draw_faces();
+        self.has_faces.set(false);
         let Some((job, frame, shot)) = self.current() else { return };
         shot.aim(&self.capture.program);
         job.mesh.draw(frame.slab.rims.clone());

@@ -100,6 +100,24 @@ fn another_renderer_fills_the_layers_even_in_instalments() {
     assert_walkable(&other);
 }
 
+#[test]
+fn a_renderer_that_drops_its_draws_leaves_no_hole() {
+    let context = &Rig::new().context;
+    let capture = &mut Capture::new(context.gl.clone()).unwrap();
+    let (draw, shots) = (renderer(&context.gl), std::cell::Cell::new(0));
+    for kept in [0, 1, 2] {
+        let mut layers = survey().layers(&Settings::MESH).unwrap();
+        photograph(capture, &mut layers, usize::MAX, &|camera| {
+            if shots.replace(shots.get() + 1) % 3 < kept {
+                draw(camera);
+            }
+        });
+        for (x, z) in [(1.0, -5.0), (-1.0, -5.0), (1.0, 0.5), (-1.0, 0.5)] {
+            assert_near!(walk(&layers, x, z)[1], 0.0, 0.001, "with {kept} draws of 3");
+        }
+    }
+}
+
 fn captured(rig: &Rig) -> Layers {
     let mut layers = survey().layers(&Settings::MESH).unwrap();
     let capture = &mut Capture::new(rig.context.gl.clone()).unwrap();
