@@ -190,12 +190,7 @@ void main() {
 #ifdef COLOURED
     colour *= clamp(paint, 0.0, 1.0);
 #endif
-#ifdef CUTOUT
-    if (colour.a < glow_and_cutoff.w) discard;
-#endif
-#ifdef CUTAWAY
-    if (height > 0.0) discard;
-#endif
+    float opacity = colour.a;
 #ifndef TRANSLUCENT
     colour.a = 1.0;
 #endif
@@ -247,6 +242,15 @@ void main() {
     colour.rgb = sum_of(colour.rgb, glow_and_cutoff.rgb * texture(glow_image, laid(glow_u, glow_v)).rgb);
 #elif defined(GLOW)
     colour.rgb = sum_of(colour.rgb, glow_and_cutoff.rgb);
+#endif
+
+    // These come last: derivatives, and the texture lookups that use them, are undefined once a
+    // neighbouring pixel has been discarded.
+#ifdef CUTOUT
+    if (opacity < glow_and_cutoff.w) discard;
+#endif
+#ifdef CUTAWAY
+    if (height > 0.0) discard;
 #endif
 }
 #endif
