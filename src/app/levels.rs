@@ -45,9 +45,11 @@ impl Levels {
         Ok(Self { flags, opening: None, capture, watch, waits_for_reader: gl::is_software(gl) })
     }
 
-    /// The flags about the body and the textures carry over to another level; those about its place do not.
+    /// The flags about the body, the skill and the textures carry over to another level. Those that
+    /// say how one file is read do not.
     pub fn flags_for(&self, path: Option<PathBuf>) -> Options {
-        LevelChoices::default().in_place_of(&Options { path, ..self.flags.clone() })
+        let flags = Options { path, game: None, origin: None, as_scan: None, ..self.flags.clone() };
+        LevelChoices::default().in_place_of(&flags)
     }
 
     pub fn open_cafe(&mut self, as_scan: bool, occasion: Occasion) {

@@ -143,6 +143,12 @@ impl Session {
         self.playback.as_ref().and_then(|playback| playback.before).unwrap_or(self.world.wanted())
     }
 
+    /// The size of the crowd that the person has called, whatever the tour is showing.
+    fn own_crowd(&self) -> usize {
+        let before = self.playback.as_ref().and_then(|playback| playback.crowd_before);
+        before.unwrap_or(self.crowd.size())
+    }
+
     /// Takes up the body, the camera and the changed settings of the same level before it was read again.
     pub fn continue_from(&mut self, old: &Self) -> Result<(), WorldError> {
         let (level, before) = (&self.world.stage.level, &old.world.stage.level);
@@ -163,7 +169,7 @@ impl Session {
         }
         self.towards_sun = old.towards_sun;
         self.picture.exposure = old.picture.exposure;
-        self.crowd.resize(old.crowd.size());
+        self.crowd.resize(old.own_crowd());
         self.tools = old.tools.carried_to(&self.world)?;
         if old.own_settings() == old.tuner.defaults {
             return Ok(());
@@ -179,7 +185,7 @@ impl Session {
         let settings = self.world.stage.level.settings(options)?.0;
         self.world = World::new(self.world.tiles.fork(settings)?, options.spawn)?;
         self.stop_recording("the level began again");
-        self.playback = None;
+        self.drop_playback();
         self.tools.replay = None;
         self.clock.paused = false;
         self.tools.holds_doors_open = false;
@@ -213,13 +219,14 @@ impl Session {
     }
 
     pub fn end_playback(&mut self) -> Result<(), WorldError> {
-        let ended = self.playback.take();
-        ended
-            .iter()
-            .filter_map(|ended| ended.crowd_before)
-            .for_each(|size| self.crowd.resize(size));
-        let before = ended.and_then(|playback| playback.before);
+        let before = self.drop_playback().and_then(|playback| playback.before);
         before.map_or(Ok(()), |before| self.world.retune(before))
+    }
+
+    /// Ends the playback and sends the tour's crowd away, but leaves the settings as they are.
+    pub(super) fn drop_playback(&mut self) -> Option<Playback> {
+        self.crowd.resize(self.own_crowd());
+        self.playback.take()
     }
 
     pub fn begin_check(&mut self, before: Option<&Checkup>) -> Result<(), Failure> {

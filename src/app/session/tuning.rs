@@ -49,7 +49,7 @@ impl Session {
         self.world.begin_again(settings)?;
         self.options = options;
         self.tuner = Tuner::new(settings);
-        self.playback = None;
+        self.drop_playback();
         self.notices.push(notice.into());
         self.stop_recording("a route cannot change its rules");
         self.cut(self.follower.camera.yaw);
@@ -173,16 +173,18 @@ impl Session {
         Ok(())
     }
 
-    /// While a place is presented its edges are walls, unless the options say otherwise.
+    /// While a place is presented its edges are walls, unless the options say otherwise. This is
+    /// called before each frame's ticks, so the walls outlast whatever else changes the settings.
     pub fn present(&mut self, is_presented: bool) -> Result<(), Failure> {
-        if std::mem::replace(&mut self.is_presented, is_presented) == is_presented {
-            return Ok(());
+        let has_switched = std::mem::replace(&mut self.is_presented, is_presented) != is_presented;
+        // A route or the tour is played under its own settings.
+        let keeps_walls = is_presented && self.playback.is_none();
+        let usual = if is_presented { Edges::Wall } else { self.tuner.defaults.edges };
+        let (edges, wanted) = (self.options.edges.unwrap_or(usual), self.world.wanted());
+        if (has_switched || keeps_walls) && edges != wanted.edges {
+            self.tune(Tuning::Set(Settings { edges, ..wanted }))?;
         }
-        let own = if is_presented { Edges::Wall } else { self.tuner.defaults.edges };
-        self.tune(Tuning::Set(Settings {
-            edges: self.options.edges.unwrap_or(own),
-            ..self.world.wanted()
-        }))
+        Ok(())
     }
 
     /// A route begins with the level, so doors and lifts go back; the body stays where it stands.

@@ -3,7 +3,7 @@
 use egui::accesskit::Role;
 use egui_kittest::kittest::{NodeT, Queryable};
 use glam::{DVec2, DVec3};
-use zwalk::internals::{Command, Edges, Launch, Person, Relocation};
+use zwalk::internals::{Command, Edges, Launch, Person, Relocation, Session};
 
 use super::{Desk, launch_of};
 use crate::support::course::block;
@@ -81,6 +81,40 @@ fn next_and_back_take_the_tour_up_where_it_would_have_been() {
 }
 
 #[test]
+fn whatever_ends_the_tour_sends_its_crowd_away() {
+    let desk = &mut Desk::new();
+    let endings: [fn(&mut Session); 2] = [
+        |session| session.switch_rules().unwrap(),
+        // This is how F9 begins, without the file that it would write into the current folder.
+        |session| session.begin_as(&session.tuned_options()).unwrap(),
+    ];
+    for end in endings {
+        desk.obey(Command::Tour);
+        desk.obey(Command::SkipInTour(14));
+        desk.until(|session| session.crowd.size() > 0);
+        end(desk.harness.state_mut().session.as_mut().unwrap());
+        assert!(desk.session().playback.is_none() && desk.session().crowd.size() == 0);
+    }
+}
+
+#[test]
+fn flags_about_one_file_do_not_reach_the_next() {
+    let folder = tempfile::tempdir().unwrap();
+    let slab = || obj_text(&block([-2.0, -1.0, -2.0], [2.0, 0.0, 2.0]));
+    let mut launch = launch_of(&folder, "a.obj", slab());
+    launch.options.origin = Some(DVec3::X);
+    launch.options.as_scan = Some(true);
+    launch.options.krug_w = Some(9);
+    let desk = &mut Desk::launch(launch);
+    assert!(desk.session().world.stage.level.scan.is_some());
+    desk.obey(Command::Open(launch_of(&folder, "b.obj", slab()).options.path));
+    desk.until(|session| session.world.stage.level.name.ends_with("b.obj"));
+    let world = &desk.session().world;
+    assert!(world.stage.level.scan.is_none() && world.stage.level.origin == DVec3::ZERO);
+    assert_eq!(world.settings().krug_w, 9);
+}
+
+#[test]
 fn a_presented_place_has_no_controls_and_no_way_off_until_esc() {
     let folder = tempfile::tempdir().unwrap();
     let mut launch =
@@ -90,6 +124,8 @@ fn a_presented_place_has_no_controls_and_no_way_off_until_esc() {
     assert!(desk.controls().is_empty() && desk.shows("Esc leaves"));
     desk.intent.walk = DVec2::Y;
     (0..40).for_each(|_| desk.frame());
+    desk.obey(Command::SwitchRules);
+    (0..10).for_each(|_| desk.frame());
     let ticks = &desk.harness.state().ticks;
     assert!(ticks.iter().all(|tick| tick.view == Person::First && tick.record.pos[1] == 0.0));
     desk.obey(Command::Cancel);
