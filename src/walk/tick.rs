@@ -3,7 +3,8 @@
 //! Walls, slopes and ledges can hand a steadily pushed body round a cycle, on the ground, in the air
 //! or through both. Any such cycle has a setback: a move that gains nothing along the wish. Before a
 //! setback is taken, the ticks after it are tried on a copy. If they only bring the body back for
-//! another, or leave it at rest behind, it is held where it is, until the wish changes or something near it moves.
+//! another, or leave it at rest behind, it is held where it is. It stays so until the wish changes or
+//! something near it moves.
 
 use glam::{DVec2, Vec3Swizzles};
 
@@ -19,6 +20,8 @@ const LEAST_GAIN: f64 = 0.1;
 /// A cycle is recognised if it takes at most this many ticks, and stays within this many cells.
 const LONGEST_CYCLE: usize = 180;
 const WIDEST_CYCLE: f64 = 64.0;
+/// A body that flies or swims freely for more ticks than this is in no cycle.
+const LONGEST_FLIGHT: usize = 20;
 /// The body has come back if it is within this share of its greatest distance from where it began.
 const NEARLY_BACK: f64 = 0.75;
 /// To show that it is on its way, the body needs this many ticks, and must get this many metres.
@@ -124,18 +127,21 @@ fn advance_held(controller: &mut Controller, motion: &mut Motion, wish: Wish, ho
 fn look_ahead(controller: &mut Controller, start: &Motion, mut motion: Motion, wish: Wish) -> Hold {
     let (wish, range) = (wish.jumping(false), WIDEST_CYCLE * controller.collider.cell());
     let stays_up = |motion: &Motion| motion.feet.y >= start.feet.y - SAME_HEIGHT;
-    let is_coasting = motion.carried != DVec2::ZERO;
-    let (mut hold, mut farthest) = (Hold::Free, LEAST_WAY);
+    let (step, is_coasting) = (controller.settings.step, motion.carried != DVec2::ZERO);
+    let (mut hold, mut farthest, mut flight) = (Hold::Free, LEAST_WAY, 0);
     for ticks in 1..LONGEST_CYCLE {
         let net = (motion.feet - start.feet).xz();
         let gain = net.dot(wish.velocity.into());
         let is_on_its_way = ticks >= FEW_TICKS && net.length() > farthest && gain > 0.0;
-        if is_on_its_way || motion.feet.distance(start.feet) > range {
+        // A body that has come down by more than a step cannot step back up to where it was.
+        let has_left = net.length() > range || motion.feet.y < start.feet.y - step;
+        if is_on_its_way || has_left || flight > LONGEST_FLIGHT {
             return hold;
         }
         farthest = farthest.max(net.length());
         let last = motion;
         advance(controller, &mut motion, wish);
+        flight = if motion.grounded || motion.slip != DVec2::ZERO { 0 } else { flight + 1 };
         if net.length() <= NEARLY_BACK * farthest && is_setback(&last, &motion, wish) {
             // A rebound that has spent the body's momentum is not repeated, and so is no cycle.
             if last.carried.length() < start.carried.length() - SAME_SPEED {
