@@ -17,6 +17,10 @@ const VERTICAL_STRIDE: f64 = 0.45;
 const SLIDE_ATTEMPTS: usize = 3;
 /// The radius of a disc that always holds one cell, and seldom more.
 const ONE_CELL: f32 = 0.71;
+/// The top of a low bank is looked for this many cells ahead.
+pub const WIDEST_LOW_BANK: u32 = 32;
+/// Cells make a bank uneven, so feet that are this many cells' widths over it are still on it.
+const BANK_ROUGHNESS: f64 = 2.0;
 
 /// The width of the ring, in cells, over which a slope is told from a summit. The raster may be one cell out.
 const SUMMIT_RING: f32 = 3.0;
@@ -130,6 +134,9 @@ impl<'a> Collider<'a> {
         let feet = to_units(from.y);
         let there = self.sense_if_free(centre, feet)?;
         if there.highest > feet && !self.holds(there, feet) {
+            if let Some(on_bank) = self.climb_low_bank(from, centre, stepping) {
+                return Ok(on_bank);
+            }
             self.refuse_to_wade(from, centre, there.highest)?;
         }
         if stepping == Stepping::Never && there.floor > feet + SLACK {
@@ -317,6 +324,37 @@ impl<'a> Collider<'a> {
         };
         let feet = if on_floor { feet.with_y(to_metres(near.floor)) } else { feet };
         FreePosition { feet, on_floor, support: near.floor_model }
+    }
+
+    /// A steep bank whose top is within a step is climbed as a step is, even if the body is too narrow
+    /// to reach across it. Gives the body's place on the bank, if the move to `to` goes up such a one.
+    #[inline(never)]
+    fn climb_low_bank(
+        &mut self,
+        from: DVec3,
+        to: DVec2,
+        stepping: Stepping,
+    ) -> Option<FreePosition> {
+        let feet = to_units(from.y);
+        let lowest = feet - to_units(BANK_ROUGHNESS * self.cell());
+        let surface = self.surface_at_centre(to, feet, lowest);
+        if surface == NO_FLOOR || stepping == Stepping::Never {
+            return None;
+        }
+        let stride = (to - from.xz()).try_normalize()? * self.cell();
+        let underside = self.body.band(feet).underside;
+        // The first cell ahead that is no part of a low bank must be a floor, over the feet.
+        let top = (1..=WIDEST_LOW_BANK)
+            .map(|cells| self.sense_point(to + stride * f64::from(cells), feet, lowest))
+            .find(|ahead| ahead.floor == ahead.highest || ahead.highest > underside)?;
+        let lifted = surface.max(feet);
+        let is_climbed =
+            (feet + 1..=underside).contains(&top.highest) && self.sense_if_free(to, lifted).is_ok();
+        is_climbed.then(|| FreePosition {
+            feet: to.extend(to_metres(lifted)).xzy(),
+            on_floor: true,
+            support: top.floor_model,
+        })
     }
 
     /// Steep cells block only above step height, so a narrow body could go into a steep slope until its

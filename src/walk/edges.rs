@@ -156,10 +156,11 @@ fn has_foot(
 ) -> bool {
     let (cell, slope) = (collider.cell(), collider.queries.level.slope.to_radians().tan());
     let surface_at = |point| collider.queries.surface_under(point, underside);
-    // A crack is no void.
-    let is_void_ahead = |from: DVec2, direction: DVec2| {
-        let mut ahead = (0..widest_crack(collider)).map(|cells| f64::from(cells) * cell);
-        ahead.all(|distance| surface_at(from + direction * distance).is_none())
+    // Whether a gap too wide to hold the body begins within `distance`.
+    let is_void_ahead = |from: DVec2, direction: DVec2, distance: f64| {
+        let is_void = |cells| surface_at(from + direction * f64::from(cells) * cell).is_none();
+        let first = (1..=(distance / cell) as u32 + 1).find(|&cells| is_void(cells));
+        first.is_some_and(|first| (first..first + widest_crack(collider)).all(is_void))
     };
     let (mut stride, mut way) = (FIRST_STRIDE * cell, 0.0);
     while way < range * cell {
@@ -173,7 +174,7 @@ fn has_foot(
             Some((downhill, lowest)) => {
                 (at, height, way) = (at + downhill * stride, lowest.height, way + stride);
                 stride = (2.0 * stride).min(collider.radius());
-                if is_void_ahead(at + downhill * stride, downhill) {
+                if is_void_ahead(at, downhill, stride) {
                     return false;
                 }
             }
@@ -181,7 +182,7 @@ fn has_foot(
             None => {
                 return !around.max_by_key(by_height).is_some_and(|(uphill, highest)| {
                     highest.height - height > least_fall
-                        && is_void_ahead(at - uphill * (stride + FIRST_STRIDE * cell), -uphill)
+                        && is_void_ahead(at, -uphill, stride + cell)
                 });
             }
         }

@@ -3,12 +3,12 @@
 //! Walls, slopes and ledges can hand a steadily pushed body round a cycle, on the ground, in the air
 //! or through both. Any such cycle has a setback: a move that gains nothing along the wish. Before a
 //! setback is taken, the ticks after it are tried on a copy. If they only bring the body back for
-//! another, or leave it at rest behind, it is held where it is. It stays so until the wish changes or
-//! something near it moves.
+//! another setback, it is held where it is, until the wish changes or something near it moves.
 
 use glam::{DVec2, Vec3Swizzles};
 
 use super::body::{LEAST_PUSH, Motion, Settling};
+use super::collider::WIDEST_LOW_BANK;
 use super::controller::{Controller, Hold};
 use super::edges;
 use super::moves::advance;
@@ -17,9 +17,11 @@ use crate::settings::{Edges, Settings};
 
 /// A move gains nothing if the cosine between it and the wish is under this.
 const LEAST_GAIN: f64 = 0.1;
-/// A cycle is recognised if it takes at most this many ticks, and stays within this many cells.
+/// A cycle is recognised if it takes at most this many ticks, stays within this many cells, and goes
+/// down by at most this many steps.
 const LONGEST_CYCLE: usize = 180;
 const WIDEST_CYCLE: f64 = 64.0;
+const DEEPEST_CYCLE: f64 = 2.0;
 /// A body that flies or swims freely for more ticks than this is in no cycle.
 const LONGEST_FLIGHT: usize = 20;
 /// The body has come back if it is within this share of its greatest distance from where it began.
@@ -38,7 +40,7 @@ const SAME_PUSH: f64 = 0.03;
 #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program streams tiles"))]
 pub fn sight(settings: &Settings) -> f64 {
     let bank = if settings.edges == Edges::Wall { edges::sight(settings) } else { 0.0 };
-    WIDEST_CYCLE * settings.cell + bank
+    (WIDEST_CYCLE + f64::from(WIDEST_LOW_BANK)) * settings.cell + bank
 }
 
 #[inline]
@@ -126,16 +128,15 @@ fn advance_held(controller: &mut Controller, motion: &mut Motion, wish: Wish, ho
 /// be held to keep it out of a cycle.
 fn look_ahead(controller: &mut Controller, start: &Motion, mut motion: Motion, wish: Wish) -> Hold {
     let (wish, range) = (wish.jumping(false), WIDEST_CYCLE * controller.collider.cell());
+    let bottom = start.feet.y - DEEPEST_CYCLE * controller.settings.step;
     let stays_up = |motion: &Motion| motion.feet.y >= start.feet.y - SAME_HEIGHT;
-    let (step, is_coasting) = (controller.settings.step, motion.carried != DVec2::ZERO);
+    let is_coasting = motion.carried != DVec2::ZERO;
     let (mut hold, mut farthest, mut flight) = (Hold::Free, LEAST_WAY, 0);
     for ticks in 1..LONGEST_CYCLE {
         let net = (motion.feet - start.feet).xz();
         let gain = net.dot(wish.velocity.into());
         let is_on_its_way = ticks >= FEW_TICKS && net.length() > farthest && gain > 0.0;
-        // A body that has come down by more than a step cannot step back up to where it was.
-        let has_left = net.length() > range || motion.feet.y < start.feet.y - step;
-        if is_on_its_way || has_left || flight > LONGEST_FLIGHT {
+        if is_on_its_way || net.length() > range {
             return hold;
         }
         farthest = farthest.max(net.length());
@@ -151,8 +152,11 @@ fn look_ahead(controller: &mut Controller, start: &Motion, mut motion: Motion, w
             }
             hold = Hold::NoWalking;
         }
-        if motion == last && motion.grounded {
-            // Coming to rest behind the beginning is in vain too, unless momentum is running out.
+        let is_at_rest = motion == last && motion.grounded;
+        let has_come_down = flight == 0 && motion.feet.y < bottom;
+        if is_at_rest || has_come_down || flight > LONGEST_FLIGHT {
+            // A way that has only lost ground along the wish is not worth taking either, unless it
+            // is the body's own momentum that is running out.
             let is_in_vain = gain < 0.0 && !is_coasting && stays_up(&last);
             return if is_in_vain { Hold::Wedged } else { hold };
         }

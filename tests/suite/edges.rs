@@ -4,7 +4,7 @@ use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use zwalk::internals::{Corners, Edges, Options, Rules, World};
 use zwalk::{Baked, Settings, Walker, Wish};
 
-use crate::support::course::{block, floor, grooves, slope};
+use crate::support::course::{block, floor, grooves, quad, slope};
 use crate::support::maps::hall;
 use crate::support::{Rig, level_of, parse, wander};
 
@@ -92,6 +92,32 @@ fn a_bank_is_an_edge_unless_it_has_a_floor_at_its_foot() {
 
         let end = turn.inverse() * hold(&mut walled(rig, &valley), along(2.2, 0.0), 400);
         assert!((end.y + depth).abs() < 0.001 && end.x > foot + 1.9, "{degrees}: {end}");
+    }
+}
+
+#[test]
+fn a_funnel_that_the_body_would_fall_through_is_an_edge() {
+    let ring = |radius: f64, y, side: u32| {
+        DVec3::new(radius, y, 0.0).rotate_y(f64::from(side) * std::f64::consts::TAU / 24.0)
+            + DVec3::X * 3.0
+    };
+    let band = |(inner, low), (outer, high)| {
+        (0..24).flat_map(move |side| {
+            let [near, far] = [side, side + 1];
+            quad([
+                ring(inner, low, near),
+                ring(outer, high, near),
+                ring(outer, high, far),
+                ring(inner, low, far),
+            ])
+        })
+    };
+    let funnel =
+        Vec::from_iter(band((0.4, -2.0), (1.33, 0.0)).chain(band((1.33, 0.0), (6.0, 0.0))));
+    let world = &mut walled(&mut Rig::new(), &funnel);
+    for velocity in [DVec2::new(2.2, 0.0), DVec2::new(2.0, 0.6), DVec2::new(2.0, -1.0)] {
+        world.game.put(DVec3::ZERO);
+        assert_eq!(hold(world, velocity, 120).y, 0.0, "{velocity}");
     }
 }
 

@@ -211,6 +211,31 @@ fn the_feet_stay_over_a_floor_that_a_steep_valley_hides() {
 }
 
 #[test]
+fn a_narrow_body_walks_out_of_a_steep_ditch_that_is_no_deeper_than_its_step() {
+    let rig = &mut Rig::new();
+    for (krug_w, degrees, depth, gets_out) in
+        [(8, 49.0, 0.38, true), (6, 47.0, 0.28, true), (4, 60.0, 0.39, true), (8, 49.0, 0.7, false)]
+    {
+        let (half, mut settings) = (depth / f64::to_radians(degrees).tan(), Settings::MESH);
+        settings.krug_w = krug_w;
+        let ditch = profile(&[
+            (-9.0, 0.0),
+            (1.0 - half, 0.0),
+            (1.0, -depth),
+            (1.0 + half, 0.0),
+            (9.0, 0.0),
+        ]);
+        everywhere(rig, &[ditch], settings, |trial| {
+            for speed in [0.5, 2.2] {
+                trial.put(1.0, 0.0, 0.0).walk(1.0, 0.0, 0.0);
+                let end = trial.walk(2.0, speed, 0.0)[119].at;
+                assert_eq!(end.y > -0.001, gets_out, "KRUG_W {krug_w} at {speed} m/s: {end}");
+            }
+        });
+    }
+}
+
+#[test]
 #[ignore = "needs ZWALK_LEVELS"]
 fn so_it_is_on_real_levels() {
     let (rig, mut faults) = (&mut Rig::new(), Vec::new());
