@@ -21,12 +21,12 @@ const PAK_ENTRY_BYTES: u32 = 64;
 /// Besides what pictures need, archives may unpack to this many bytes, and this many times their own length.
 const FREE_BYTES: u64 = 8 << 20;
 const USUAL_GAIN: u64 = 8;
-/// So many of an entry's first bytes tell how long it has reason to be.
+/// An entry's header, which has its counts, is looked for in this many of its first bytes.
 const TELLING_BYTES: u64 = 1 << 16;
 
-/// From the first bytes of an entry, the length that the counts in them need.
+/// Reads the counts in an entry's header, and gives the length that they call for.
 pub type Needs = fn(&[u8]) -> u64;
-/// For an entry that begins with no such counts.
+/// For an entry that has no such header.
 pub const NO_COUNTS: Needs = |_| 0;
 
 /// The bytes that a level's archives may still unpack to, beyond what their entries' counts need.

@@ -114,14 +114,14 @@ impl Builder {
         if name.trim().is_empty() {
             return parent;
         }
-        let origin = self.add_origin(Origin::Object(printable(name.trim())));
+        let origin = self.add_origin(Origin::Object(printable(shortened(name.trim()))));
         self.model.groups.parents.push((origin, parent));
         origin
     }
 
     /// Lets `--pass` find an object by a second name.
     pub fn add_alias(&mut self, origin: u32, name: &str) {
-        self.model.groups.aliases.push((origin, name.into()));
+        self.model.groups.aliases.push((origin, shortened(name).into()));
     }
 
     /// The image that a mesh names. One that is absent or unreadable is a warning.
@@ -230,4 +230,9 @@ fn polygon_normal(corners: &[PolygonCorner]) -> DVec3 {
 fn is_convex(corners: &[PolygonCorner]) -> bool {
     let normal = polygon_normal(corners);
     fan(corners).all(|triangle| area_normal(&triangle.map(|corner| corner.0)).dot(normal) >= 0.0)
+}
+
+/// A name is copied for each use of its object, so only its beginning is kept.
+fn shortened(name: &str) -> &str {
+    &name[..name.floor_char_boundary(limits::NAME_BYTES)]
 }

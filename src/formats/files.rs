@@ -89,6 +89,8 @@ pub struct Finder {
     allowance: Allowance,
     listings: HashMap<PathBuf, BTreeMap<String, PathBuf>>,
     found: Vec<PathBuf>,
+    /// The path by which each file was first found, by its canonical one.
+    spellings: HashMap<PathBuf, PathBuf>,
 }
 
 impl Finder {
@@ -115,6 +117,7 @@ impl Finder {
             allowance: Allowance::default(),
             listings: HashMap::new(),
             found: vec![level.into()],
+            spellings: HashMap::new(),
         }
     }
 
@@ -258,8 +261,12 @@ impl Finder {
         files
     }
 
+    /// A file by its path from a folder. However that is spelt, one file always gives the same path.
     pub fn follow(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
-        self.resolve(folder, name).inspect(|path| self.found.push(path.clone()))
+        let path = self.resolve(folder, name)?;
+        self.found.push(path.clone());
+        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+        Some(self.spellings.entry(real).or_insert(path).clone())
     }
 
     fn resolve(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {

@@ -18,7 +18,7 @@ const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20\xbb";
 /// Where a KTX2 file gives the length of its first level, unpacked.
 const KTX2_UNPACKED_LENGTH: usize = 96;
 /// A decoder may take this much besides its pixels, for a colour profile and the like.
-const DECODER_BYTES: u64 = 16 << 20;
+const DECODER_BYTES: u64 = 2 << 20;
 /// The most that a decoder needs for a pixel: four channels of 16 bits, or a GIF's canvas and frame.
 const MOST_PIXEL_BYTES: u64 = 8;
 
@@ -139,7 +139,7 @@ fn reader(bytes: &[u8], pixels: u64) -> ImageReader<Cursor<&[u8]>> {
     reader
 }
 
-/// How long a texture's file has reason to be, by the size that the `start` of it gives.
+/// The length of an uncompressed texture with the width and height that the header in `start` gives.
 pub fn file_bytes(start: &[u8]) -> u64 {
     let size = decoder::caught(|| reader(start, 0).into_dimensions().ok()).ok().flatten();
     let size = size.filter(|&(width, height)| width.max(height) <= limits::TEXTURE_SIDE);

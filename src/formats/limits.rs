@@ -20,6 +20,8 @@ pub const MACHINES: usize = 4096;
 pub const TEXTURE_SIDE: u32 = 8192;
 /// All of a level's textures together, decoded.
 pub const TEXTURE_BYTES: usize = 1 << 30;
+/// Of an object's name.
+pub const NAME_BYTES: usize = 512;
 /// Later warnings are only counted.
 pub const WARNINGS: usize = 100;
 

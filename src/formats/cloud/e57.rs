@@ -1,5 +1,6 @@
 //! E57: every scan of the file, each in its own pose.
 
+use std::collections::HashSet;
 use std::io::Cursor;
 
 use e57::{CartesianCoordinate, E57Reader, PointCloud, RecordDataType};
@@ -10,7 +11,8 @@ use crate::error::Fault;
 
 /// The colour of a scan that has none, beside scans that do.
 const GREY: [u8; 3] = [180; 3];
-/// Of a scan's fields, at most this many may have one fixed value.
+/// Of a scan's fields, at most this many may have one fixed value. Each can take 8 MB in the decoder,
+/// and the standard defines only about twenty fields in all.
 const MOST_CONSTANTS: usize = 16;
 
 fn damaged(error: e57::Error) -> Fault {
@@ -22,6 +24,10 @@ pub fn read(bytes: &[u8]) -> Result<Cloud, Fault> {
     let scans = reader.pointclouds();
     let count = scans.iter().map(|scan| scan.records).fold(0, u64::saturating_add);
     let count = check_count(count, false)?;
+    let mut sections = HashSet::new();
+    if !scans.iter().all(|scan| scan.records == 0 || sections.insert(scan.file_offset)) {
+        return Err(Fault::new("it is damaged: two of its scans name the same points"));
+    }
     let (mut cloud, mut intensities) = (Cloud::default(), Vec::new());
     for scan in &scans {
         check_fields(scan)?;

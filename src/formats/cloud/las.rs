@@ -19,6 +19,9 @@ const NOISE_CLASSES: [u8; 2] = [7, 18];
 const UNPACKED_AT_ONCE: usize = 32 << 20;
 /// The decoder keeps several kilobytes for each byte of a point, so a longer one is refused.
 const LONGEST_PACKED_POINT: usize = 1024;
+/// Where the record that describes the packing has the points of a chunk, and what it has there if they vary.
+const CHUNK_SIZE: std::ops::Range<usize> = 12..16;
+const VARYING_CHUNKS: [u8; 4] = [0xff; 4];
 
 struct LasHeader {
     first_point: usize,
@@ -118,7 +121,12 @@ fn damaged(cause: impl std::fmt::Display) -> Fault {
 fn unpack(bytes: &[u8], header: &LasHeader, points: &mut LasPoints) -> Result<(), Fault> {
     let coding =
         coding(bytes, header).ok_or_else(|| damaged("it does not say how they are packed"));
-    let coding = LazVlr::from_buffer(coding?).map_err(damaged)?;
+    let mut coding = coding?.to_vec();
+    // The decoder takes memory for a whole chunk, even if the file has far fewer points.
+    if let Some(size) = coding.get_mut(CHUNK_SIZE).filter(|size| **size != VARYING_CHUNKS) {
+        LE::write_u32(size, LE::read_u32(size).min(header.count.max(1) as u32));
+    }
+    let coding = LazVlr::from_buffer(&coding).map_err(damaged)?;
     if coding.items_size() != header.length as u64 {
         return Err(damaged("their length is not the header's"));
     }
@@ -168,11 +176,8 @@ fn check_chunks(source: Cursor<&[u8]>, header: &LasHeader, coding: &LazVlr) -> R
     let chunks = ChunkTable::read_from(source, coding).map_err(damaged)?;
     let total = chunks.as_ref().iter().map(|chunk| chunk.byte_count).fold(0, u64::saturating_add);
     let most = chunks.as_ref().iter().map(|chunk| chunk.point_count).max().unwrap_or(0);
-    // The last chunk may be far from full, so a few points may come in a chunk that has room for many.
-    let needed = header.count.max(2 * UNPACKED_AT_ONCE / header.length);
-    if total > bytes.len() as u64
-        || most > needed.min(limits::GEOMETRY_BYTES / header.length) as u64
-    {
+    let possible = header.count.max(1).min(limits::GEOMETRY_BYTES / header.length);
+    if total > bytes.len() as u64 || most > possible as u64 {
         return Err(damaged("their table claims more than the file holds"));
     }
     let (mut rest, layers) = (&bytes[header.first_point + 8..], layer_count(coding));

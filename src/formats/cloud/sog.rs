@@ -1,6 +1,6 @@
 //! PlayCanvas's SOG: splats kept in pictures, zipped, unpacked, or streamed at several levels of detail.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::SQRT_2;
 use std::io::Cursor;
 
@@ -64,12 +64,17 @@ struct LodRun {
 }
 
 pub fn read(bytes: &[u8], finder: &mut Finder) -> Result<Cloud, Fault> {
+    let mut chunks = BTreeSet::new();
     let mut beside = |name: &str| {
         if !stays_inside(name) {
             return Err(about(name, "lies outside the scene's folder"));
         }
-        let path = finder.companion(name).ok_or_else(|| Fault::new("is missing"));
-        path.and_then(|path| finder.read(&path)).map_err(|fault| about(name, fault))
+        let path = finder.companion(name).ok_or_else(|| about(name, "is missing"))?;
+        let is_picture = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("webp"));
+        if !is_picture && !chunks.insert(path.clone()) {
+            return Err(about(name, "is listed twice"));
+        }
+        finder.read(&path).map_err(|fault| about(name, fault))
     };
     let mut cloud = Cloud::default();
     match json(bytes) {
@@ -91,8 +96,16 @@ fn about(name: &str, cause: impl std::fmt::Display) -> Fault {
 }
 
 fn json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
-    serde_json::from_str(&crate::text::decode(bytes)?)
-        .map_err(|error| Fault::new(format!("it is no SOG's meta.json or lod-meta.json: {error}")))
+    serde_json::from_str(&crate::text::decode(bytes)?).map_err(|error| {
+        // The parser quotes a wrong value, and a link in the folder may lead to anyone's file.
+        let cause = match error.to_string() {
+            cause if cause.starts_with("invalid") && error.is_data() => {
+                format!("a wrong value at line {} column {}", error.line(), error.column())
+            }
+            cause => cause,
+        };
+        Fault::new(format!("it is no SOG's meta.json or lod-meta.json: {cause}"))
+    })
 }
 
 impl LodNode {

@@ -1,6 +1,7 @@
 //! `misc_external_map`: the brushes of another file, put where the entity stands.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
@@ -15,48 +16,63 @@ use crate::text;
 const CLASS: &str = "misc_external_map";
 const FILE_KEY: &str = "_external_map";
 
-/// The text of each file that is brought in, by the name that the map gives it.
-pub type Texts<'a> = BTreeMap<&'a str, Result<String, Fault>>;
+/// The files that a map brings in. Each is read once, however many names the map has for it.
+#[derive(Default)]
+pub struct Texts<'a> {
+    paths: BTreeMap<&'a str, Option<PathBuf>>,
+    texts: BTreeMap<Option<PathBuf>, Result<String, Fault>>,
+}
 
 pub fn read_texts<'a>(entities: &[Entity<'a>], finder: &mut Finder) -> Texts<'a> {
-    let mut texts = Texts::new();
+    let mut files = Texts::default();
     for name in entities.iter().filter(|entity| entity.class == CLASS).map(file_name) {
-        texts.entry(name).or_insert_with(|| {
-            let path = finder.companion(name).or_else(|| finder.search(name, &["maps"]));
-            let bytes = finder.read(&path.ok_or_else(|| Fault::new("it was not found"))?)?;
-            Ok(text::decode(&bytes)?.into_owned())
+        let find = || finder.companion(name).or_else(|| finder.search(name, &["maps"]));
+        let path = files.paths.entry(name).or_insert_with(find);
+        files.texts.entry(path.clone()).or_insert_with(|| {
+            let path = path.as_ref().ok_or_else(|| Fault::new("it was not found"))?;
+            Ok(text::decode(&finder.read(path)?)?.into_owned())
         });
     }
-    texts
+    files
 }
 
 /// Gives each such entity its brushes and its class. As in the compilers, they do not nest.
 pub fn bring_in<'a>(
     entities: &mut [Entity<'a>],
-    texts: &'a Texts,
+    files: &'a Texts,
     builder: &mut Builder,
 ) -> Result<(), Fault> {
-    let mut parts = BTreeMap::new();
-    let mut corners = 0;
-    for entity in entities.iter_mut().filter(|entity| entity.class == CLASS) {
-        let name = file_name(entity);
-        let part = parts.entry(name).or_insert_with(|| {
-            let text = texts[name].as_ref().map_err(Fault::clone)?;
+    let (mut parts, mut triangles) = (BTreeMap::new(), 0);
+    // All are counted before any is copied.
+    for entity in entities.iter().filter(|entity| entity.class == CLASS) {
+        let (name, path) = (file_name(entity), &files.paths[file_name(entity)]);
+        let part = parts.entry(path).or_insert_with(|| {
+            let text = files.texts[path].as_ref().map_err(Fault::clone)?;
             let mut part =
                 parse::entities(text, &mut |slip| builder.warn(slip.in_file(quoted(name))))?;
             drop_omitted(&mut part);
             Ok::<_, Fault>(part)
         });
-        match part.as_ref().map_err(Fault::clone).and_then(|part| Ok((part, placement(entity)?))) {
+        triangles += part.iter().flatten().map(triangles_of).sum::<usize>();
+        builder.expect_triangles(triangles).map_err(|cause| Fault::at(entity.line, cause))?;
+    }
+    for entity in entities.iter_mut().filter(|entity| entity.class == CLASS) {
+        let name = file_name(entity);
+        let part = parts[&files.paths[name]].as_ref().map_err(Fault::clone);
+        match part.and_then(|part| Ok((part, placement(entity)?))) {
             Ok((part, placement)) => adopt(entity, part, placement),
             Err(fault) => builder
                 .warn(Fault::at(entity.line, format!("{} is left out: {fault}", quoted(name)))),
         }
-        corners += entity.brushes.iter().map(|brush| brush.faces.len() + 1).sum::<usize>();
-        corners += entity.patches.iter().flat_map(|patch| &patch.rows).map(Vec::len).sum::<usize>();
-        builder.expect_triangles(corners).map_err(|cause| Fault::at(entity.line, cause))?;
     }
     Ok(())
+}
+
+/// About how many triangles an entity's brushes and patches make.
+fn triangles_of(entity: &Entity) -> usize {
+    let faces: usize = entity.brushes.iter().map(|brush| brush.faces.len().max(1)).sum();
+    let points: usize = entity.patches.iter().flat_map(|patch| &patch.rows).map(Vec::len).sum();
+    2 * faces + points
 }
 
 fn file_name<'a>(entity: &Entity<'a>) -> &'a str {

@@ -40,6 +40,7 @@ struct TextureMap {
 pub struct Library {
     entries: HashMap<String, Entry>,
     asked_for: HashSet<String>,
+    files_read: HashSet<PathBuf>,
     /// How the textures lie, by their material's number in the level.
     uv_transforms: rustc_hash::FxHashMap<u32, Affine2>,
     incomplete: bool,
@@ -57,6 +58,7 @@ impl Library {
             if several { names.split_whitespace().collect() } else { vec![text::unquoted(names)] };
         for name in names {
             let outcome = match finder.companion(name).or_else(|| finder.search(name, &[])) {
+                Some(path) if !self.files_read.insert(path.clone()) => Ok(()),
                 Some(path) => self.read(&path, finder, builder).map_err(|fault| fault.to_string()),
                 None => Err("not found".into()),
             };

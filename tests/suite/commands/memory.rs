@@ -150,3 +150,30 @@ fn saved_layers_unpack_no_further_than_they_make_sense() {
     fs::write(folder.path().join("r"), "1 0 0").unwrap();
     assert_fails(&capped(folder.path(), "walk a.zlayers --route r"), 1, "the length of a list");
 }
+
+#[test]
+fn what_a_file_names_many_times_is_kept_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: String| fs::write(folder.path().join(name), text).unwrap();
+    let box_and_remark = brush([0; 3], [64; 3], "a") + "// " + &"x".repeat(500_000) + "\n";
+    write("part.map", entity("worldspawn", "", &box_and_remark));
+    fs::create_dir(folder.path().join("d")).unwrap();
+    let copies = (0..400).map(|turns| {
+        let keys = format!("_external_map={}part.map", "d/../".repeat(turns));
+        entity("misc_external_map", &keys, "")
+    });
+    write("a.map", entity("worldspawn", "", "") + &String::from_iter(copies));
+    assert_warns(&capped(folder.path(), "info a.map"), "4800");
+
+    let corners = "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAIA/AACAPwAAAAAAAAAA";
+    let gltf = json!({
+        "asset": { "version": "2.0" }, "scenes": [{ "nodes": Vec::from_iter(0..400) }],
+        "nodes": vec![json!({ "mesh": 0 }); 400],
+        "meshes": [{ "name": "x".repeat(500_000), "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "byteLength": 36, "uri": format!("data:;base64,{corners}") }],
+    });
+    write("a.gltf", gltf.to_string());
+    assert_warns(&capped(folder.path(), "info a.gltf"), "400");
+}

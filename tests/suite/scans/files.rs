@@ -256,6 +256,15 @@ fn a_sogs_names_cannot_lead_out_of_its_folder() {
         let cause = options.load().err().unwrap().to_string();
         assert!(cause.contains("outside") && !cause.contains("\"private"), "{cause}");
     }
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&secret, path.with_file_name("a.json")).unwrap();
+        let lods = json!({ "0": { "file": 0, "count": 1 } });
+        let meta = json!({ "filenames": ["a.json"], "tree": { "lods": lods } });
+        std::fs::write(&path, meta.to_string()).unwrap();
+        let cause = Options { path: Some(path), ..Options::default() }.load().err().unwrap();
+        assert!(cause.to_string().ends_with("a wrong value at line 1 column 9"), "{cause}");
+    }
 }
 
 fn pcd(coding: &str) -> Vec<u8> {
@@ -456,7 +465,7 @@ fn a_decoder_is_not_given_what_would_make_it_take_more_than_the_points_need() {
     let [mut vast_chunk, mut vast_layer] = [laz(2), laz(6)];
     // The record that describes the packing follows the header, and has the chunks' size at 12.
     vast_chunk[227 + 54 + 12..][..4].copy_from_slice(&30_000_000_u32.to_le_bytes());
-    assert!(refusal("a.laz", vast_chunk).contains("table claims more"));
+    assert_floor(&read("a.laz", vast_chunk));
     // The table's place, the first point and a count come before the first layer's length.
     let first_point = usize::from(u16::from_le_bytes([vast_layer[96], vast_layer[97]]));
     vast_layer[first_point + 8 + 30 + 4..][..4].fill(0xff);
