@@ -1,7 +1,7 @@
 //! Writing to the terminal and to files, without replacing anyone's work.
 
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -89,7 +89,10 @@ pub fn write_gradually(
     let blame = |error| Failure::about(path.display(), error);
     let target = replaceable(path);
     let draft = match &target {
-        Some(target) => tempfile::tempfile_in(folder_of(target)),
+        // A read-only file is refused before the work, not after it.
+        Some(target) => {
+            permissions_to_keep(target).and_then(|_| tempfile::tempfile_in(folder_of(target)))
+        }
         None => File::create(path),
     };
     let mut draft = BufWriter::new(draft.map_err(blame)?);
@@ -103,20 +106,27 @@ pub fn write_gradually(
 pub fn replace(path: &Path, mut contents: impl Read) -> io::Result<()> {
     let mut draft =
         tempfile::Builder::new().make_in(folder_of(path), |path| File::create_new(path))?;
-    if path.symlink_metadata().is_ok_and(|about| about.is_file()) {
-        // Opening the old file for writing fails if its owner has made it read-only.
-        let old = File::options().write(true).open(path)?;
-        draft.as_file().set_permissions(old.metadata()?.permissions())?;
+    if let Some(permissions) = permissions_to_keep(path)? {
+        draft.as_file().set_permissions(permissions)?;
     }
     io::copy(&mut contents, draft.as_file_mut())?;
     draft.as_file().sync_data()?;
     Ok(draft.into_temp_path().persist(path)?)
 }
 
-/// The name that writing to `path` replaces. `None` for a device or a pipe, which is written directly.
+/// The permissions of the ordinary file that has this name, if one has. A read-only file is an error.
+fn permissions_to_keep(path: &Path) -> io::Result<Option<Permissions>> {
+    if !path.symlink_metadata().is_ok_and(|about| about.is_file()) {
+        return Ok(None);
+    }
+    Ok(Some(File::options().write(true).open(path)?.metadata()?.permissions()))
+}
+
+/// The name that writing to `path` replaces. Anything but a file or a free name gives `None`, and is
+/// written directly: a device or a pipe takes the bytes, and for the rest the system gives the error.
 fn replaceable(path: &Path) -> Option<PathBuf> {
-    let is_special = path.metadata().is_ok_and(|about| !about.is_file());
-    (!is_special).then(|| end_of_links(path))
+    let is_free = |error: io::Error| error.kind() == io::ErrorKind::NotFound;
+    path.metadata().map_or_else(is_free, |about| about.is_file()).then(|| end_of_links(path))
 }
 
 /// Where a link leads, even if no file is there yet. Any other path leads to itself.

@@ -75,6 +75,7 @@ impl<'a> OutFolder<'a> {
         for (name, fingerprint) in earlier {
             let file = self.path.join(&name);
             if !self.patterns.iter().any(|pattern| fits(&name, pattern)) {
+                // It is another command's file, and stays listed for that command's next run.
                 listed.insert(name, fingerprint);
             } else if !self.written.contains_key(&name)
                 && fingerprint.matches(&file)
