@@ -29,8 +29,8 @@ pub type Needs = fn(&[u8]) -> u64;
 /// For an entry that has no such header.
 pub const NO_COUNTS: Needs = |_| 0;
 
-/// The bytes that a level's archives may still unpack to, beyond what their entries' counts need.
-/// It is shared by all of them, so that many small entries can do no more harm than one large.
+/// The bytes that some archives may still unpack to, beyond what their entries' counts need. A map's
+/// archives share one, so that many small entries can do no more harm than one large.
 #[derive(Clone)]
 pub struct Allowance(u64);
 

@@ -257,16 +257,19 @@ impl Finder {
             let matching = self.listing(folder).iter().filter(|(name, _)| name.ends_with(ending));
             files.extend(matching.map(|(_, path)| path.clone()));
         }
-        self.found.extend_from_slice(&files);
-        files
+        files.into_iter().map(|path| self.note_found(path)).collect()
     }
 
-    /// A file by its path from a folder. However that is spelt, one file always gives the same path.
+    /// A file by its path from a folder.
     pub fn follow(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
-        let path = self.resolve(folder, name)?;
+        self.resolve(folder, name).map(|path| self.note_found(path))
+    }
+
+    /// Lists a file as the level's. However `path` is spelt, one file always gives the same path.
+    fn note_found(&mut self, path: PathBuf) -> PathBuf {
         self.found.push(path.clone());
         let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-        Some(self.spellings.entry(real).or_insert(path).clone())
+        self.spellings.entry(real).or_insert(path).clone()
     }
 
     fn resolve(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {

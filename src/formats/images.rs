@@ -52,20 +52,19 @@ impl Images {
     }
 
     pub fn decode(&mut self, bytes: &[u8]) -> Decoded {
-        self.admit_file(bytes)?;
-        pixels_of(bytes)
+        pixels_of(bytes, self.admit_file(bytes)?)
     }
 
     /// Decodes several files at once, on all cores.
     pub fn decode_all(&mut self, files: &[&[u8]]) -> Vec<Decoded> {
-        let admitted: Vec<_> =
-            files.iter().map(|&bytes| self.admit_file(bytes).map(|()| bytes)).collect();
-        admitted.into_par_iter().map(|bytes| pixels_of(bytes?)).collect()
+        let admitted = Vec::from_iter(files.iter().map(|&bytes| (bytes, self.admit_file(bytes))));
+        admitted.into_par_iter().map(|(bytes, pixels)| pixels_of(bytes, pixels?)).collect()
     }
 
-    fn admit_file(&mut self, bytes: &[u8]) -> Result<(), String> {
+    /// Books the memory for an image's file, and gives its number of pixels.
+    fn admit_file(&mut self, bytes: &[u8]) -> Result<u64, String> {
         let (width, height) = decoder::caught(|| dimensions(bytes))??;
-        self.admit(width, height)
+        self.admit(width, height).map(|()| u64::from(width) * u64::from(height))
     }
 
     /// Books the memory for a texture, or says why it is refused.
@@ -173,15 +172,13 @@ fn dimensions(bytes: &[u8]) -> Result<(u32, u32), String> {
     }
 }
 
-fn pixels_of(bytes: &[u8]) -> Decoded {
-    decoder::caught(|| decode(bytes))?
+fn pixels_of(bytes: &[u8], pixel_count: u64) -> Decoded {
+    decoder::caught(|| decode(bytes, pixel_count))?
 }
 
-fn decode(bytes: &[u8]) -> Decoded {
+fn decode(bytes: &[u8], pixel_count: u64) -> Decoded {
     if !bytes.starts_with(KTX2_SIGNATURE) {
-        let (width, height) = dimensions(bytes)?;
-        let image = reader(bytes, u64::from(width) * u64::from(height)).decode();
-        return Ok(Arc::new(image.map_err(unreadable)?.into_rgba8()));
+        return Ok(Arc::new(reader(bytes, pixel_count).decode().map_err(unreadable)?.into_rgba8()));
     }
     let texture = transcoder(bytes)?;
     let (width, height) = texture.base_dimensions();

@@ -174,7 +174,7 @@ impl<'a> Shelf<'a> {
         paths.extend(self.finder.companion(&format!("{}.wad", self.finder.stem)));
         paths.extend(self.finder.given_files(".wad"));
         let mut seen = BTreeSet::new();
-        paths.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+        paths.retain(|path| seen.insert(path.clone()));
         paths
     }
 
