@@ -3,10 +3,11 @@
 pub use crate::app::camera::{Camera, Person};
 pub use crate::app::command::{Adjustment, Command, Relocation, Tuning, WindowRequest};
 pub use crate::app::context::Headless;
+pub use crate::app::diagrams::plan::picture as overlay_picture;
 pub use crate::app::loader::Prepared;
 pub use crate::app::pace::STREAMING_SHARE;
 pub use crate::app::session::Session;
-pub use crate::app::tour::{CAFE_DOORWAY, CAFE_UNDERPASS};
+pub use crate::app::tour::{CAFE_CHAIR, CAFE_DOORWAY, CAFE_UNDERPASS};
 pub use crate::app::{App, Launch, input, panel};
 pub use crate::error::{Cancel, Fault, FileError};
 pub use crate::explore::Reach;
@@ -29,7 +30,7 @@ pub use crate::play::{
     Event, Game, MissingTile, Record, Refusal, Scene, Stage, TileSupply, Transit, Workspace,
 };
 pub use crate::render::camera::View;
-pub use crate::render::{Frame, Quality, Renderer};
+pub use crate::render::{Frame, Quality, Renderer, palette};
 pub use crate::settings::{Edges, Engine, Player, Rules};
 pub use crate::stream::{Checking, SharedCapture, Streamer, World, WorldError};
 pub use crate::walk::part::Part;

@@ -8,13 +8,14 @@ use glam::UVec2;
 use super::camera::Person;
 use super::command::{Adjustment, Command, WindowRequest};
 use super::diagrams::Lesson;
+use super::drawing::{Drawing, Window};
 use super::launch::{Launch, RouteFile};
 use super::levels::Levels;
 use super::loader::{Occasion, Opening};
 use super::messages::Topic;
 use super::output;
 use super::pace::Pace;
-use super::panel::{LevelKind, Panel, Presenting, export_advice};
+use super::panel::{LevelKind, Panel, export_advice};
 use super::playback::Playback;
 use super::preferences::{LevelChoices, OptionsFile};
 use super::reach_overlay::ReachOverlay;
@@ -24,7 +25,7 @@ use super::session::Session;
 use super::trace::WindowTick;
 use crate::error::Failure;
 use crate::gl::{self, Gl, Target};
-use crate::render::{Quality, Renderer};
+use crate::render::Quality;
 use crate::walk::steering::Intent;
 
 /// The preferences are written no more often than this, however long a slider is dragged.
@@ -49,7 +50,7 @@ pub struct App {
     record: Option<PathBuf>,
     trace: Option<PathBuf>,
     gl: Gl,
-    renderer: Renderer,
+    drawing: Drawing,
     store: Option<OptionsFile>,
     saved_at: Instant,
 }
@@ -84,7 +85,7 @@ impl App {
             gl: gl.clone(),
             pace: Pace::new(if gl::is_software(gl) { Quality::Medium } else { Quality::High }),
             seconds: 0.0,
-            renderer: Renderer::new(gl)?,
+            drawing: Drawing::new(gl)?,
             store,
             saved_at: Instant::now(),
         };
@@ -103,6 +104,7 @@ impl App {
         let always_runs = self.panel.preferences.always_run && self.panel.kind == LevelKind::Map;
         self.intent = Intent { run: intent.run != always_runs, ..intent };
         self.seconds = seconds;
+        self.panel.hint_age += seconds;
         let is_busy =
             self.levels.opening.is_some() || self.session.as_ref().is_none_or(Session::is_busy);
         self.pace.note(seconds, is_busy);
@@ -117,12 +119,6 @@ impl App {
         }
         if let Err(failure) = self.run_session() {
             self.panel.messages.alert(Topic::Refusal, format_args!("Refused: {failure}"));
-        }
-        if let Some(session) = self.session.as_ref().filter(|_| self.levels.opening.is_none())
-            && let Some(tour) = &session.playback
-            && tour.wants_other_cafe(&session.world.stage.level)
-        {
-            self.levels.open_cafe(tour.is_on_scan, Occasion::Tour(tour.step));
         }
         self.keep_recording();
         let notices = self.session.iter_mut().flat_map(|session| session.notices.drain(..));
@@ -145,7 +141,7 @@ impl App {
         Ok(())
     }
 
-    /// Draws the scene over the whole of `onto`, or of the window.
+    /// Draws the scene over the whole of `onto`, or of the window, unless it is on the overlay's card.
     pub fn draw(
         &mut self,
         onto: Option<&Target>,
@@ -153,19 +149,16 @@ impl App {
         pixels_per_point: f32,
     ) -> Result<(), Failure> {
         let Some(session) = &mut self.session else { return Ok(()) };
-        let preferences = &self.panel.preferences;
-        session.picture.grid = preferences.grid;
-        session.tools.switches = preferences.show;
-        let mut frame = session.frame(size, self.seconds, self.panel.shows_overlay());
-        frame.lit = preferences.lit;
-        frame.covered = (self.panel.width() * pixels_per_point / size.x as f32).min(1.0);
-        let quality = preferences.quality.unwrap_or(self.pace.quality);
-        Ok(self.renderer.draw(&mut session.picture, &frame, quality, onto, size)?)
+        let quality = self.panel.preferences.quality.unwrap_or(self.pace.quality);
+        let window = Window { onto, size, pixels_per_point };
+        Ok(self.drawing.draw(session, &self.panel, self.seconds, quality, window)?)
     }
 
     pub fn ui(&mut self, ui: &mut egui::Ui) -> Vec<Command> {
         self.panel.frame_time = self.pace.frame_time;
-        self.panel.show(ui, self.session.as_mut(), self.levels.opening.as_ref())
+        let commands = self.panel.show(ui, self.session.as_mut(), self.levels.opening.as_ref());
+        self.drawing.paint_inset(ui.ctx(), &self.panel);
+        commands
     }
 
     pub fn title(&self) -> String {
@@ -241,20 +234,19 @@ impl App {
         let Self { panel, levels, .. } = self;
         match (command, &mut self.session) {
             (Command::Window(request), _) => self.requests.push(request),
-            (Command::ToggleOverlay, _) => panel.overlay ^= true,
+            (Command::ToggleOverlay, _) => panel.overlay.switch(!panel.overlay.is_on),
+            (Command::SwapOverlay, _) => panel.overlay.is_swapped ^= true,
+            (Command::Zoom(notches), _) if panel.is_swapped() => panel.overlay.zoom(notches as f32),
             (Command::ToggleKeys, _) => panel.keys ^= true,
             (Command::TogglePanel, _) => panel.hidden ^= true,
             (Command::SwitchView, _) => {
-                let view = panel
-                    .presenting
-                    .as_mut()
-                    .map_or(&mut panel.preferences.view, |it| &mut it.person);
+                let view = panel.presenting.as_mut().unwrap_or(&mut panel.preferences.view);
                 *view = if *view == Person::First { Person::Third } else { Person::First };
             }
             (Command::TogglePresenting, session) => {
                 let person = self.asked_view.unwrap_or(Person::First);
-                let begun = Presenting { person, since: Instant::now() };
-                panel.presenting = panel.presenting.is_none().then_some(begun);
+                panel.presenting = panel.presenting.is_none().then_some(person);
+                panel.hint_age = 0.0;
                 if let Some(session) = session {
                     session.tools.pointing.is_on = false;
                     session.follower.camera.person = panel.person();
@@ -307,6 +299,7 @@ impl App {
                 session.tools.pointing.marks.clear();
                 panel.messages.dismiss(Topic::Chosen);
             }
+            (Command::Zoom(notches), Some(session)) => session.follower.camera.zoom(notches),
             (Command::Tune(tuning), Some(session)) => session.tune(tuning)?,
             (Command::SwitchRules, Some(session)) => {
                 session.switch_rules()?;
@@ -329,22 +322,24 @@ impl App {
             (Command::Crowd(size), Some(session)) => session.crowd.resize(size),
             (Command::TogglePause, Some(session)) => session.clock.paused ^= true,
             (Command::Step, Some(session)) => self.ticks.extend(session.step(self.intent)?),
-            (Command::Tour, Some(_)) if panel.kind != LevelKind::Cafe => {
-                levels.open_cafe(false, Occasion::Tour(1));
+            (Command::Tour, Some(session)) => {
+                panel.overlay.switch(true);
+                if panel.kind == LevelKind::Cafe && session.world.stage.level.scan.is_none() {
+                    session.tour_from(1, false)?;
+                } else {
+                    levels.open_cafe(false, Occasion::Tour);
+                }
             }
             (Command::CafeAsScan(as_scan), Some(_)) => levels.open_cafe(as_scan, Occasion::Visit),
-            (Command::Tour, Some(session)) => {
-                panel.overlay = true;
-                session.tour_from(1)?;
-            }
             (Command::SkipInTour(by), Some(session)) => {
-                let step =
-                    session.playback.as_ref().filter(|it| it.steps.is_some()).map(|it| it.step);
-                step.map_or(Ok(()), |step| session.tour_from(step.saturating_add_signed(by)))?;
+                if let Some(tour) = session.playback.as_ref().filter(|it| it.steps.is_some()) {
+                    session.tour_from(tour.step.saturating_add_signed(by), by < 0)?;
+                }
             }
             (Command::Replay, Some(session)) => {
                 session.end_playback()?;
                 session.tools.replay = Some(CaptureReplay::new(&session.world));
+                session.clock.paused = false;
                 panel.lesson = Some(Lesson::Stack);
             }
             (Command::ToggleReach, Some(Session { tools, world, .. })) => {
@@ -432,8 +427,8 @@ impl App {
         self.levels.announce(session, self.session.as_ref(), &occasion, preferences, messages);
         match occasion {
             Occasion::Save => {}
-            Occasion::Tour(step) => {
-                let refusal = session.tour_from(step).err();
+            Occasion::Tour => {
+                let refusal = session.tour_from(1, false).err();
                 session.notices.extend(refusal.map(|refusal| refusal.to_string()));
             }
             Occasion::Adjustment(placement) => preferences.remember(&session.options, placement),

@@ -41,6 +41,10 @@ pub enum Command {
     MoveSun(Option<DVec3>),
     SwitchView,
     ToggleOverlay,
+    /// Makes the overlay's layer and the 3D view change places.
+    SwapOverlay,
+    /// Whichever of those fills the scene, by so many notches of the wheel. Positive is closer.
+    Zoom(f64),
     ToggleKeys,
     TogglePanel,
     TogglePointing,

@@ -39,8 +39,7 @@ pub enum Occasion {
     /// The open level is to be read in another way, which is remembered if it works.
     Adjustment(LevelChoices),
     Route(RouteFile),
-    /// From this step.
-    Tour(usize),
+    Tour,
 }
 
 impl Occasion {

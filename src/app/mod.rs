@@ -1,6 +1,7 @@
 //! The window, its input and its panel.
 
 mod application;
+mod cached;
 pub mod camera;
 mod checkup;
 pub mod command;
@@ -8,6 +9,7 @@ pub mod console;
 pub mod context;
 pub mod crowd;
 pub mod diagrams;
+mod drawing;
 pub mod input;
 mod launch;
 mod levels;

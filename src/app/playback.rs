@@ -3,9 +3,17 @@
 use glam::DVec3;
 
 use super::diagrams::Lesson;
-use crate::level::Level;
 use crate::play::route::{Cue, Route};
 use crate::settings::Settings;
+
+/// What the tour draws attention to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Emphasis {
+    /// The overlay closes in on it, and the scene shows its cylinder.
+    Circle,
+    /// The scene shows them as planes.
+    Layers,
+}
 
 pub enum Direction {
     Cue(Cue),
@@ -15,8 +23,10 @@ pub enum Direction {
     /// Watch the body from this place, or from behind it again.
     WatchFrom(Option<DVec3>),
     Show(Option<Lesson>),
-    /// Go on in the café's scan, or in the café itself.
-    OnScan(bool),
+    Emphasise(Option<Emphasis>),
+    /// Begin the capture's replay, or end it.
+    Replay(bool),
+    Pause,
     /// Have a crowd of so many.
     Crowd(usize),
 }
@@ -32,8 +42,7 @@ pub struct Playback {
     pub sought: usize,
     pub vantage: Option<DVec3>,
     pub lesson: Option<Lesson>,
-    /// Whether the tour is in the café's scan at this step.
-    pub is_on_scan: bool,
+    pub emphasis: Option<Emphasis>,
     /// The size that the crowd had, if the tour has changed it.
     pub crowd_before: Option<usize>,
     /// The settings to go back to afterwards, if it changes them.
@@ -52,7 +61,7 @@ impl Playback {
             sought: 0,
             vantage: None,
             lesson: None,
-            is_on_scan: false,
+            emphasis: None,
             crowd_before: None,
             before: None,
             directions,
@@ -67,11 +76,6 @@ impl Playback {
         self.step < self.sought
     }
 
-    /// Whether it is the tour, and waits for the café's other form to be opened.
-    pub fn wants_other_cafe(&self, level: &Level) -> bool {
-        self.steps.is_some() && !self.is_seeking() && self.is_on_scan != level.scan.is_some()
-    }
-
     /// The next direction that concerns the body or its camera; `None` when it is over.
     pub fn next_direction(&mut self) -> Option<Direction> {
         loop {
@@ -82,7 +86,7 @@ impl Playback {
                 }
                 Direction::WatchFrom(vantage) => self.vantage = vantage,
                 Direction::Show(lesson) => self.lesson = lesson,
-                Direction::OnScan(is_on_scan) => self.is_on_scan = is_on_scan,
+                Direction::Emphasise(emphasis) => self.emphasis = emphasis,
                 direction => return Some(direction),
             }
         }

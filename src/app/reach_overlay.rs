@@ -5,7 +5,6 @@ use std::time::Instant;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::diagrams::map::Findings;
 use crate::explore::{Floor, Reach};
 use crate::layers::grid::Area;
 use crate::settings::Settings;
@@ -18,6 +17,13 @@ const PATCH: i32 = 64;
 const PATCHES_OUT: i32 = 3;
 /// Floors are shown this many body heights above and below the feet.
 const HEIGHTS_SHOWN: f64 = 3.0;
+
+/// What a flood found near the body, and how many metres apart it was sampled.
+pub struct Findings<'a> {
+    pub floors: &'a [Floor],
+    pub pitch: f64,
+    pub falls: &'a [DVec3],
+}
 
 pub struct ReachOverlay {
     pub reach: Reach<Streamer>,

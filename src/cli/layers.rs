@@ -11,18 +11,15 @@ use crate::app::output;
 use crate::error::Failure;
 use crate::geometry::Pose;
 use crate::layers::Baked;
-use crate::layers::height_map::HeightMap;
 use crate::options::Options;
 use crate::play::{Game, Scene, TileSupply};
-use crate::render::{palette, pictures};
+use crate::render::pictures::{LayerPicture, to_rgb};
 use crate::settings::{CELL, Settings};
 use crate::stream::Streamer;
 
 /// A level is photographed with larger cells if a picture's side, or all pictures together, would have more pixels.
 const MAX_SIDE: f64 = 4096.0;
 const MAX_PIXELS: f64 = 400e6;
-/// Heights are coloured from this many metres under each layer, or from the level's bottom if that is nearer.
-const DEPTH_SHOWN: f64 = 12.0;
 
 pub fn run(
     options: &Options,
@@ -79,20 +76,10 @@ fn write_pictures(
     let scene = tiles.scene();
     let mut out = OutFolder::prepare(folder, &["layer-#.png"], &scene.stage.level.files)?;
     let (layers, digits) = (scene.level(), scene.level().count().to_string().len().max(3));
-    let empty = || HeightMap::new(layers.grid.cells, 2 * MAX_SIDE as i32);
-    let mut map = empty();
+    let (cells, most_pixels) = (layers.grid.cells, 2 * MAX_SIDE as i32);
     for layer in 0..layers.count() {
-        if raw {
-            map = empty();
-        }
-        map.add(layers, layer as i32..=layer as i32);
-        let lowest = (layers.height(0) - 2.0 * scene.settings.spacing)
-            .max(layers.height(layer) - DEPTH_SHOWN);
-        let picture = pictures::to_rgb(&pictures::heights(
-            &map,
-            [lowest, layers.height(layer)],
-            palette::VOID,
-        ));
+        let picture = LayerPicture { layer, cells, most_pixels, alone: raw };
+        let picture = to_rgb(&picture.paint(layers).0);
         out.picture(&format!("layer-{layer:0digits$}.png"), &picture)?;
     }
     out.finish()?;

@@ -9,7 +9,6 @@ use image::{DynamicImage, ImageFormat, RgbaImage};
 
 use super::args::ShotArgs;
 use super::headless::{HeadlessCapture, warn_of};
-use crate::app::diagrams::map::Map;
 use crate::app::loader::Prepared;
 use crate::app::session::Session;
 use crate::app::{RouteFile, output, panel};
@@ -27,8 +26,8 @@ const GIF_TICKS: u64 = 18;
 const GIF_DELAY: u32 = 100;
 /// From 1, the best colours, to 30, the fastest.
 const GIF_SPEED: i32 = 10;
-/// The height of picture, in pixels, at which the overlay's map has its own size.
-const MAP_SCALE_HEIGHT: f32 = 720.0;
+/// The height of picture, in pixels, at which the overlay's text has its own size.
+const TEXT_SCALE_HEIGHT: f32 = 720.0;
 
 pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     output::guard(&args.out, options.path.iter().chain(&args.route))?;
@@ -111,7 +110,7 @@ struct Offscreen {
     gl: Gl,
     renderer: Renderer,
     target: Target,
-    overlay: Option<(egui::Context, egui_glow::Painter, Map)>,
+    overlay: Option<(egui::Context, egui_glow::Painter, panel::Overlay)>,
 }
 
 impl Offscreen {
@@ -120,7 +119,7 @@ impl Offscreen {
             args.overlay.then(|| egui_glow::Painter::new(gl.clone(), "", None, false)).transpose();
         let overlay = overlay
             .map_err(|error| GlError::new(gl, error))?
-            .map(|painter| (egui::Context::default(), painter, Map::default()));
+            .map(|painter| (egui::Context::default(), painter, panel::Overlay::default()));
         overlay.iter().for_each(|(context, ..)| panel::set_style(context));
         Ok(Self {
             gl: gl.clone(),
@@ -143,8 +142,8 @@ impl Offscreen {
             Some(&self.target),
             size,
         )?;
-        if let Some((context, painter, map)) = &mut self.overlay {
-            let scale = (size.y as f32 / MAP_SCALE_HEIGHT).max(0.6);
+        if let Some((context, painter, overlay)) = &mut self.overlay {
+            let scale = (size.y as f32 / TEXT_SCALE_HEIGHT).max(0.6);
             let screen = egui::Rect::from_min_size(
                 egui::Pos2::ZERO,
                 egui::vec2(size.x as f32, size.y as f32) / scale,
@@ -152,11 +151,10 @@ impl Offscreen {
             let mut input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
             input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
                 Some(scale);
-            // egui needs a pass to learn the map's size before it shows it.
+            // egui needs a pass to learn the card's size before it shows it.
             for shown in [false, false, true] {
-                let mut output = context.run_ui(input.clone(), |ui| {
-                    _ = panel::show_map(ui.ctx(), screen, map, session)
-                });
+                let mut output = context
+                    .run_ui(input.clone(), |ui| _ = overlay.show(ui.ctx(), [screen; 2], session));
                 let shapes =
                     context.tessellate(if shown { output.shapes } else { Vec::new() }, scale);
                 painter.paint_and_update_textures(

@@ -30,3 +30,16 @@ pub fn shares_of(corners: &Corners, point: DVec3) -> [f64; 3] {
         area_normal(&part).dot(whole) / whole.length_squared().max(f64::MIN_POSITIVE)
     })
 }
+
+/// Whether some of the triangle is less than `distance` from a point.
+#[cfg(feature = "app")]
+pub fn is_within(corners: &Corners, point: DVec3, distance: f64) -> bool {
+    let normal = area_normal(corners).normalize_or_zero();
+    let is_near_edge = |corner: usize| {
+        let (from, along) = (corners[corner], corners[(corner + 1) % 3] - corners[corner]);
+        let share = (point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
+        point.distance(from + along * share.clamp(0.0, 1.0)) < distance
+    };
+    normal.dot(point - corners[0]).abs() < distance
+        && (shares_of(corners, point).iter().all(|&share| share > 0.0) || (0..3).any(is_near_edge))
+}

@@ -87,20 +87,36 @@ impl Target {
     }
 
     pub fn bind(&self) {
+        Self::bind_either(&self.gl, Some(self));
+    }
+
+    /// Binds a target, or the window.
+    pub fn bind_either(gl: &Gl, target: Option<&Self>) {
         // SAFETY: the framebuffer is ours.
-        unsafe { self.gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer)) }
+        unsafe { gl.bind_framebuffer(glow::FRAMEBUFFER, target.map(|target| target.framebuffer)) }
     }
 
     /// Binds a target, or the window, and clears it to the far plane. Its colour is left to be drawn over.
     pub fn clear_depth(gl: &Gl, target: Option<&Self>) {
+        Self::bind_either(gl, target);
         // SAFETY: plain state changes.
         unsafe {
-            gl.bind_framebuffer(glow::FRAMEBUFFER, target.map(|target| target.framebuffer));
             gl.disable(glow::SCISSOR_TEST);
             gl.disable(glow::RASTERIZER_DISCARD);
             gl.depth_mask(true);
             gl.stencil_mask(!0);
             gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, 1.0, 0);
+        }
+    }
+
+    /// Brings a rectangle of what is bound to the near plane, so that nothing is drawn there.
+    #[cfg(feature = "app")]
+    pub fn mask(gl: &Gl, (corner, size): (IVec2, IVec2)) {
+        // SAFETY: plain state changes.
+        unsafe {
+            gl.enable(glow::SCISSOR_TEST);
+            gl.scissor(corner.x, corner.y, size.x.max(0), size.y.max(0));
+            gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, 0.0, 0);
         }
     }
 
@@ -155,30 +171,19 @@ impl Target {
     /// The share `skipped` of the width, from the left, is left as it was.
     #[cfg(feature = "app")]
     pub fn copy_to(&self, onto: Option<&Target>, size: UVec2, skipped: f32) {
-        let (from, end, left) =
-            (self.size.as_ivec2(), size.as_ivec2(), (skipped * size.x as f32) as i32);
-        let filter = if size == self.size { glow::NEAREST } else { glow::LINEAR };
-        let onto = onto.map(|target| target.framebuffer);
-        // SAFETY: both framebuffers are complete.
+        let (end, left) = (size.as_ivec2(), (skipped * size.x as f32) as i32);
+        Self::bind_either(&self.gl, onto);
+        // SAFETY: plain state changes.
         unsafe {
             self.gl.enable(glow::SCISSOR_TEST);
             self.gl.scissor(left, 0, (end.x - left).max(0), end.y);
-            self.gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
-            self.gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, onto);
-            self.gl.blit_framebuffer(
-                0,
-                0,
-                from.x,
-                from.y,
-                0,
-                0,
-                end.x,
-                end.y,
-                glow::COLOR_BUFFER_BIT,
-                filter,
-            );
-            self.gl.bind_framebuffer(glow::FRAMEBUFFER, onto);
         }
+        self.colour_source().copy(&self.gl, (IVec2::ZERO, end));
+    }
+
+    #[cfg(feature = "app")]
+    pub fn colour_source(&self) -> ColourSource {
+        ColourSource { framebuffer: self.framebuffer, size: self.size.as_ivec2() }
     }
 
     /// Binds the window, and paints it all one colour.
@@ -215,6 +220,31 @@ impl Target {
             let [r, g, b, _] = words[((size.y - 1 - y) * size.x + x) as usize].to_ne_bytes();
             image::Rgba([r, g, b, u8::MAX])
         }))
+    }
+}
+
+/// A target's colour, for a callback that cannot hold the target. It serves while the target lasts.
+#[cfg(feature = "app")]
+#[derive(Clone, Copy)]
+pub struct ColourSource {
+    framebuffer: glow::Framebuffer,
+    size: IVec2,
+}
+
+#[cfg(feature = "app")]
+impl ColourSource {
+    /// Copies it into a rectangle of whatever is bound, which stays bound.
+    pub fn copy(self, gl: &Gl, (corner, size): (IVec2, IVec2)) {
+        let ([x, y], [right, top]) = (corner.to_array(), (corner + size).to_array());
+        let filter = if size == self.size { glow::NEAREST } else { glow::LINEAR };
+        let (from, bits) = (self.size, glow::COLOR_BUFFER_BIT);
+        // SAFETY: both framebuffers are complete.
+        unsafe {
+            let bound = gl.get_parameter_framebuffer(glow::DRAW_FRAMEBUFFER_BINDING);
+            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
+            gl.blit_framebuffer(0, 0, from.x, from.y, x, y, right, top, bits, filter);
+            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, bound);
+        }
     }
 }
 

@@ -66,6 +66,13 @@ impl Area {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
+    /// Those of its outline, in order, counted in cells.
+    #[cfg(feature = "app")]
+    pub fn corners(self) -> [DVec2; 4] {
+        let (min, end) = (self.min.as_dvec2(), self.max.as_dvec2() + 1.0);
+        [min, min.with_x(end.x), end, min.with_y(end.y)]
+    }
+
     /// The squares of `side` cells that the area touches.
     #[inline]
     pub fn coarsened(self, side: i32) -> Self {

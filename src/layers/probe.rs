@@ -30,6 +30,18 @@ pub struct Band {
     pub head: Height,
 }
 
+impl Band {
+    /// As a part sees it that has been raised by `lift`.
+    #[inline(always)]
+    pub fn lowered(self, lift: Height) -> Self {
+        Self {
+            underside: self.underside - lift,
+            footing: self.footing - lift,
+            head: self.head - lift,
+        }
+    }
+}
+
 /// The surfaces nearest to the body over its whole disc.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clearance {
@@ -281,6 +293,16 @@ impl Layers {
         let (layer, limits) = (self.grid.slab_of(band.underside), (band.underside, band.head));
         let outlook = Outlook { layers: self, layer, limits };
         outlook.blocked(&mut outlook.over_tile(self.grid.tile_of_block(block)), block, band)
+    }
+
+    /// Visits the cells of `area` that have a surface in a body's own band. A tile that is not
+    /// ready has none here.
+    #[cfg(feature = "app")]
+    pub(crate) fn for_each_in_band(&self, area: Area, band: Band, mut visit: impl FnMut(IVec2)) {
+        let blocks = area.within(self.grid.cells).coarsened(BLOCK).iter();
+        for block in blocks.filter(|&block| self.column(block).is_some()) {
+            self.blocked_in(block, band).for_each(|cell| visit(block * BLOCK + cell));
+        }
     }
 
     /// The highest surface in one cell, looking down from the first layer at or above `underside`.

@@ -1,9 +1,7 @@
 //! The layers as a camera sees them: a cell is solid from its lowest to its highest surface in each
 //! slab, and a tile that is not ready is solid throughout.
 
-use std::ops::ControlFlow;
-
-use glam::{DVec3, IVec2};
+use glam::DVec3;
 
 use super::cover::Cover;
 use super::facet::ShotSide;
@@ -26,7 +24,7 @@ impl Layers {
         let (direction, length) = ((to - from).normalize_or_zero(), from.distance(to));
         let is_free = |near: f64, far: f64| {
             let swept = Bounds::of([near, far].map(|distance| from + direction * distance));
-            self.try_each_solid(swept.grown(half), |_| ControlFlow::Break(())).is_continue()
+            !self.has_solid(swept.grown(half))
         };
         // Free stretches double, so that a long way through nothing takes few looks.
         let (mut reached, mut stride) = (0.0, self.grid.cell);
@@ -46,53 +44,36 @@ impl Layers {
         None
     }
 
-    /// Visits the cells that are solid somewhere in `bounds`.
-    #[cfg(feature = "app")]
-    pub(crate) fn for_each_solid(&self, bounds: Bounds, mut visit: impl FnMut(IVec2)) {
-        _ = self.try_each_solid(bounds, |(block, cells)| {
-            cells.for_each(|cell| visit(block * BLOCK + cell));
-            ControlFlow::Continue(())
-        });
-    }
-
-    /// Visits blocks with those of their cells that are solid somewhere in `bounds`.
-    fn try_each_solid(
-        &self,
-        bounds: Bounds,
-        mut visit: impl FnMut((IVec2, Cover)) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
+    /// Whether any cell is solid somewhere in `bounds`.
+    fn has_solid(&self, bounds: Bounds) -> bool {
         let grid = &self.grid;
         let level = (grid.layer_height(-1) - 1, grid.layer_height(grid.layer_count - 1) + 1);
         let [low, high] = [bounds.min.y, bounds.max.y].map(|y| to_units(y).clamp(level.0, level.1));
         let cells = grid.cells_under(bounds).within(grid.cells);
         if cells.count() == 0 {
-            return ControlFlow::Continue(());
+            return false;
         }
         // A leaning wall can pass between a cell that is too high and one that is too low in its slab.
-        let (mut steep_overhead, mut anything_lower) = (Vec::new(), false);
+        let (mut steep_overhead, mut anything_lower) = (false, false);
         let (first, last) = (grid.slab_of(low), grid.slab_of(high));
         for at in cells.coarsened(BLOCK).iter() {
             let Area { min, max } = cells.within(Area::around(at, 0).refined(BLOCK));
             let shared = Cover::of_area(Area { min: min - at * BLOCK, max: max - at * BLOCK });
-            let Some(column) = self.column(at) else {
-                visit((at, shared))?;
-                continue;
-            };
+            let Some(column) = self.column(at) else { return true };
             for block in column.blocks(first, last) {
                 let reaches_down = shared & block.nearer_than(ShotSide::Below, high + 1, |_| true);
                 let solid = reaches_down & block.nearer_than(ShotSide::Above, low - 1, |_| true);
                 if !solid.is_empty() {
-                    visit((at, solid))?;
+                    return true;
                 }
                 if block.layer == last {
                     let steep =
                         block.nearer_than(ShotSide::Above, low - 1, |facet| !facet.is_standable());
-                    let overhead = shared & steep & !reaches_down;
-                    steep_overhead.extend((!overhead.is_empty()).then_some((at, overhead)));
+                    steep_overhead |= !(shared & steep & !reaches_down).is_empty();
                     anything_lower |= !reaches_down.is_empty();
                 }
             }
         }
-        steep_overhead.into_iter().filter(|_| anything_lower).try_for_each(visit)
+        steep_overhead && anything_lower
     }
 }

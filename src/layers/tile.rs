@@ -95,11 +95,6 @@ impl Tile {
         self.slabs.is_empty()
     }
 
-    #[cfg(feature = "app")]
-    pub fn has_layer(&self, layer: i32) -> bool {
-        self.split_over(layer).0.last().is_some_and(|slab| slab.layer == layer)
-    }
-
     pub fn bytes(&self) -> usize {
         size_of::<(IVec2, Self)>()
             + size_of_val(&*self.slabs)

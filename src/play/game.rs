@@ -1,6 +1,6 @@
 //! One tick of the whole: movers, the walker and triggers.
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3};
 
 use super::machinery::{Machinery, News};
 use super::nearby::Workspace;
@@ -178,13 +178,6 @@ impl Game {
 
     pub fn hold_doors_open(&mut self, hold: bool) {
         self.machinery.hold_doors_open = hold;
-    }
-
-    /// The cells within `range` metres that would stop the body, as offsets from it in cells.
-    pub fn blocking_cells(&self, scene: &Scene, work: &mut Workspace, range: f64) -> Vec<Vec2> {
-        self.find_near_parts(scene, work, self.touch_box(self.feet()).grown(DVec3::splat(range)));
-        let (around, scratch) = work.surroundings(scene);
-        self.walker.blocking_cells(around, scratch, range)
     }
 
     /// Makes sure that everything in `needed` can be collided with.

@@ -72,11 +72,17 @@ impl Stage {
         self.matters.get_or_init(|| what_matters(&self.level.machines))
     }
 
+    /// Whether a solid triangle stands for something that is drawn, as a clip brush's does not.
+    pub fn is_seen(&self, model: usize, triangle: usize) -> bool {
+        self.level.scan.is_some()
+            || self.level.models[model].surfaces()[triangle].material.is_some()
+    }
+
     /// Whether a ray meets something of a model, where that was built. It passes through clip brushes.
     pub fn stops_sight(&self, model: usize, from: DVec3, direction: DVec3, limit: f64) -> bool {
         let mut is_stopped = false;
         self.indexes[model].trace(from, direction, limit, |hit| {
-            is_stopped |= self.level.models[model].surfaces()[hit.triangle].material.is_some();
+            is_stopped |= self.is_seen(model, hit.triangle);
             if is_stopped { 0.0 } else { limit }
         });
         is_stopped

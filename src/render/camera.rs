@@ -34,6 +34,11 @@ impl Lens {
         2.0 * self.half_size().x.atan().to_degrees()
     }
 
+    /// From bottom to top, in radians.
+    pub fn height(self) -> f64 {
+        2.0 * self.half_size().y.atan()
+    }
+
     /// How many times more of the picture's side a thing takes up than it usually does.
     pub fn magnification(self) -> f64 {
         (Self::default().half_size().element_product() / self.half_size().element_product()).sqrt()
@@ -64,7 +69,7 @@ pub struct View {
 impl View {
     pub fn new(eye: DVec3, forward: DVec3, lens: Lens, near: f64) -> Self {
         use glam::dcamera::rh::{proj::opengl::perspective, view::look_to_mat4};
-        let projection = perspective(2.0 * lens.half_size().y.atan(), lens.aspect, near, FAR);
+        let projection = perspective(lens.height(), lens.aspect, near, FAR);
         let turn = look_to_mat4(DVec3::ZERO, forward, DVec3::Y);
         Self { eye, matrix: (projection * turn).as_mat4(), forward, lens }
     }

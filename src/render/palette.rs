@@ -5,9 +5,10 @@ use egui::Color32;
 use glam::{Vec3, Vec4};
 
 pub const FLOOR: Color32 = Color32::from_rgb(86, 180, 233);
-pub const BLOCKING: Color32 = Color32::from_rgb(230, 120, 0);
+pub const BLOCKING: Color32 = Color32::from_rgb(250, 110, 0);
 pub const MOVER: Color32 = Color32::from_rgb(204, 121, 167);
 pub const PUSH: Color32 = Color32::from_rgb(240, 228, 66);
+pub const WISH: Color32 = Color32::from_rgb(60, 230, 170);
 pub const BODY: Color32 = Color32::WHITE;
 pub const REACHED: Color32 = Color32::from_rgb(0, 134, 208);
 pub const UNREACHED: Color32 = Color32::from_rgb(230, 159, 0);

@@ -6,42 +6,63 @@ use image::{Rgb, RgbImage};
 
 use super::palette;
 use crate::explore::Reach;
+use crate::layers::Layers;
 use crate::layers::grid::{Area, to_metres};
 use crate::layers::height_map::HeightMap;
+use crate::layers::tile::CellSurface;
 use crate::play::TileSupply;
 
 /// How much darker a cell is drawn if it is too steep to stand on.
 const STEEP_SHADE: f32 = 0.12;
+/// Colours run down to this many metres under a layer. They change fastest within the second
+/// figure of it, so that both a seat and a far storey stand out.
+const DEEPEST: f32 = 32.0;
+const NEAR_DEPTH: f32 = 0.25;
 const STOREY_SIDE: i32 = 1024;
 /// The reach pictures show this many metres around what was reached.
 const STOREY_MARGIN: f64 = 10.0;
 const FALL_MARK_PIXELS: i32 = 3;
 
-/// Colours heights from `range[0]` to `range[1]` metres; `void` is for cells with no surface.
-pub fn heights(map: &HeightMap, range: [f64; 2], void: Color32) -> ColorImage {
-    let mut last = (None, void);
-    let pixels = map.surfaces().map(|surface| {
-        if last.0 != surface {
-            let colour = surface.map(|surface| {
-                let colour = palette::height(
-                    ((to_metres(surface.height) - range[0]) / (range[1] - range[0])) as f32,
-                );
-                if surface.standable {
-                    colour
-                } else {
-                    colour.lerp_to_gamma(Color32::BLACK, STEEP_SHADE)
-                }
-            });
-            last = (surface, colour.unwrap_or(void));
-        }
-        last.1
-    });
-    ColorImage::new(map.size.as_usizevec2().to_array(), pixels.collect())
+/// A picture of a layer, lighter for higher. Every such picture that zwalk shows or writes is one of these.
+#[derive(Clone, Copy, PartialEq)]
+pub struct LayerPicture {
+    pub layer: usize,
+    pub cells: Area,
+    /// Along a side, about. Beyond that, several cells share a pixel.
+    pub most_pixels: i32,
+    /// Without the lower layers that show through its gaps.
+    pub alone: bool,
 }
 
+impl LayerPicture {
+    /// The picture, which is transparent where there is no surface, and the cells that it covers.
+    pub fn paint(&self, layers: &Layers) -> (ColorImage, Area) {
+        let (layer, top) = (self.layer as i32, layers.height(self.layer));
+        let slabs = if self.alone { layer } else { 0 }..=layer;
+        let map = HeightMap::of(layers, self.cells, self.most_pixels, slabs);
+        let colour_of = |surface: CellSurface| {
+            let depth = (top - to_metres(surface.height)).max(0.0) as f32;
+            let nearness =
+                1.0 - (depth.min(DEEPEST) / NEAR_DEPTH).ln_1p() / (DEEPEST / NEAR_DEPTH).ln_1p();
+            let colour = palette::height(nearness * nearness);
+            colour.lerp_to_gamma(Color32::BLACK, if surface.standable { 0.0 } else { STEEP_SHADE })
+        };
+        let mut last = (None, Color32::TRANSPARENT);
+        let pixels = map.surfaces().map(|surface| {
+            if last.0 != surface {
+                last = (surface, surface.map_or(Color32::TRANSPARENT, colour_of));
+            }
+            last.1
+        });
+        (ColorImage::new(map.size.as_usizevec2().to_array(), pixels.collect()), map.area)
+    }
+}
+
+/// On the colour of the void.
 pub fn to_rgb(image: &ColorImage) -> RgbImage {
     RgbImage::from_fn(image.width() as u32, image.height() as u32, |x, y| {
-        rgb(image[(x as usize, y as usize)])
+        let colour = image[(x as usize, y as usize)];
+        rgb(if colour.is_opaque() { colour } else { palette::VOID })
     })
 }
 

@@ -1,6 +1,6 @@
 //! Drawing a frame.
 
-use glam::{IVec2, UVec2};
+use glam::{IVec2, UVec2, Vec2};
 
 use super::camera::View;
 use super::cloud::CloudPicture;
@@ -38,6 +38,8 @@ pub struct Frame {
     pub unhidden: Sketch,
     pub figure: Sketch,
     pub figure_opacity: f32,
+    /// What hides a part of the figure is seen through there.
+    pub figure_shows_through: bool,
     pub crowd: Option<CrowdPicture>,
     pub lit: bool,
     /// Leave out everything above this height.
@@ -46,6 +48,8 @@ pub struct Frame {
     pub pressed: Option<glam::DVec3>,
     /// The share of the width, from the left, that something else will cover.
     pub covered: f32,
+    /// The corners of a rectangle that something else will cover, from 0 to 1 across the picture and down it.
+    pub masked: Option<[Vec2; 2]>,
     /// Where each model is; `None` if it is not there.
     pub parts: Vec<Option<Part>>,
 }
@@ -63,8 +67,10 @@ impl Frame {
             cutaway: None,
             pressed: None,
             covered: 0.0,
+            masked: None,
             parts,
             figure_opacity: 0.0,
+            figure_shows_through: false,
         }
     }
 }
@@ -121,6 +127,11 @@ impl Renderer {
             pressed: frame.pressed,
         };
         Target::clear_depth(&self.gl, canvas);
+        if let Some(corners) = frame.masked {
+            // A pixel is spared on each side, since a smaller picture is stretched.
+            let [min, max] = corners.map(|corner| (corner * inner.as_vec2()).round().as_ivec2());
+            Target::mask(&self.gl, (IVec2::new(min.x, inner.y as i32 - max.y) + 1, max - min - 2));
+        }
         level.draw_solid(&frame.view, pipeline, &showing)?;
         frame.crowd.iter().for_each(|crowd| self.dolls.draw(crowd, &frame.view, pipeline));
         let over = Pipeline { blend: Blend::Over, ..pipeline };
@@ -135,8 +146,11 @@ impl Renderer {
             self.draw_sketch(&frame.marks, &frame.view, over)?;
         }
         // A fading figure lays down its depth first, or its insides would show.
-        let passes: &[_] =
-            if is_whole { &[Blend::Opaque] } else { &[Blend::DepthOnly, Blend::Over] };
+        let passes: &[_] = match (is_whole, frame.figure_shows_through) {
+            (true, true) => &[Blend::Behind, Blend::Opaque],
+            (true, false) => &[Blend::Opaque],
+            (false, _) => &[Blend::DepthOnly, Blend::Over],
+        };
         for &blend in passes {
             self.draw_sketch(
                 &frame.figure,

@@ -18,9 +18,6 @@ pub const SLOPE: RangeInclusive<f64> = 0.0..=85.0;
 pub const RUN: RangeInclusive<f64> = 0.01..=1000.0;
 pub const JUMP: RangeInclusive<f64> = 0.0..=100.0;
 pub const GRAVITY: RangeInclusive<f64> = 0.1..=1000.0;
-/// The spacing that classic mode is entered with, in body heights.
-#[cfg(feature = "app")]
-const CLASSIC_SPACING: f64 = 1.12;
 /// The share of its height that a body crouches to, unless its game has another.
 const CROUCH: f64 = 0.6;
 /// Lengths this close, in metres, are the same: `1.8 - 0.4` must allow a spacing of `1.4`.
@@ -264,14 +261,6 @@ impl Settings {
         let spacing = self.spacing.min(self.max_spacing()).max(*SPACING.start());
         let fitted = Self { spacing, cell: self.box_cell().unwrap_or(self.cell), ..self };
         self.game().and(fitted.crouching()).unwrap_or(fitted)
-    }
-
-    /// The same body in another mode, at a spacing that suits it.
-    pub(crate) fn in_mode(self, mode: Mode) -> Self {
-        // A classic layer should lie over the tables and under the lintels: a little above the head.
-        let classic = (self.height * CLASSIC_SPACING * 10.0).round() / 10.0;
-        Self { mode, spacing: if mode == Mode::Classic { classic } else { self.spacing }, ..self }
-            .fitted()
     }
 
     /// The same body, on the layers that were taken for `other`.

@@ -7,14 +7,27 @@ use glam::DVec3;
 use super::error::WorldError;
 use super::streamer::Streamer;
 use super::world::World;
+use crate::layers::Layers;
 use crate::play::{Game, TileSupply};
 use crate::settings::{Mode, Settings};
 use crate::walk::room;
 
+/// The same settings with layers that a crouched body can use. Classic mode has no crouch.
+fn for_crouch(settings: Settings) -> Option<Settings> {
+    settings.crouching().filter(|closer| closer.mode == Mode::Solid)
+}
+
 impl World {
-    /// The settings last asked for, which may still be waiting for their layers.
+    /// The settings last asked for, which may still be waiting for their layers or for a crouch to end.
     pub fn wanted(&self) -> Settings {
-        self.pending.as_ref().map_or(*self.settings(), |pending| pending.0.scene().settings)
+        let asked =
+            self.pending.as_ref().map_or(*self.settings(), |pending| pending.0.scene().settings);
+        Settings { spacing: self.upright_spacing.unwrap_or(asked.spacing), ..asked }
+    }
+
+    /// The layers that are being captured for new settings, or else those in use.
+    pub fn newest_layers(&self) -> &Layers {
+        self.pending.as_ref().map_or(self.layers(), |pending| pending.0.scene().level())
     }
 
     /// How much of the layers for new settings is captured, from 0 to 1, while that goes on.
@@ -25,6 +38,14 @@ impl World {
     /// Asks for new settings. What the present layers can serve acts at once; `work` does the rest.
     pub fn retune(&mut self, wanted: Settings) -> Result<(), WorldError> {
         wanted.check()?;
+        let is_low = self.upright_spacing.is_some() || self.game.motion().crouched;
+        let closer = for_crouch(wanted).filter(|_| is_low);
+        self.ask_for(closer.unwrap_or(wanted))?;
+        self.upright_spacing = closer.map(|_| wanted.spacing);
+        Ok(())
+    }
+
+    fn ask_for(&mut self, wanted: Settings) -> Result<(), WorldError> {
         let for_now = wanted.on_layers_of(self.settings());
         if for_now.check().is_ok() && for_now != *self.settings() {
             self.adopt(for_now, None)?;
@@ -42,7 +63,10 @@ impl World {
     /// Takes new settings before the next tick, however long their layers take.
     pub fn retune_now(&mut self, wanted: Settings) -> Result<(), WorldError> {
         self.retune(wanted)?;
-        self.pending.take().map_or(Ok(()), |(tiles, _)| self.adopt(wanted, Some(tiles)))
+        if let Some((tiles, _)) = self.pending.take() {
+            self.adopt(tiles.scene().settings, Some(tiles))?;
+        }
+        Ok(())
     }
 
     /// Begins the level again with other settings, which may be under other rules. The body stays
@@ -57,35 +81,74 @@ impl World {
         game.flying = self.game.flying;
         self.game = game;
         self.tiles = tiles;
-        self.pending = None;
+        (self.pending, self.upright_spacing, self.spare) = (None, None, None);
         Ok(())
     }
 
     /// A crouched body needs closer layers.
     #[cold]
     pub(super) fn make_ready_to_crouch(&mut self) -> Result<(), WorldError> {
-        let closer = self.settings().crouching().filter(|closer| closer != self.settings());
-        closer
-            .filter(|closer| closer.mode == Mode::Solid)
-            .map_or(Ok(()), |closer| self.retune_now(closer))
+        let wanted = self.wanted();
+        let is_too_wide = for_crouch(*self.settings()).is_some_and(|low| low != *self.settings());
+        if let Some(closer) = for_crouch(wanted).filter(|_| is_too_wide) {
+            self.swap_layers(closer)?;
+            self.upright_spacing = Some(wanted.spacing);
+        }
+        Ok(())
+    }
+
+    /// The body has stood up. If the wider layers have no room for it, it keeps the closer ones.
+    #[cold]
+    pub(super) fn give_spacing_back(&mut self) -> Result<(), WorldError> {
+        let wanted = self.wanted();
+        self.upright_spacing = None;
+        if wanted == self.wanted() {
+            return Ok(());
+        }
+        match self.swap_layers(wanted) {
+            Err(WorldError::NoRoom { .. }) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    /// Takes the other posture's settings at once, with its layers if they were kept.
+    fn swap_layers(&mut self, settings: Settings) -> Result<(), WorldError> {
+        let spare =
+            self.spare.take().filter(|it| it.scene().settings.shares_layers_with(&settings));
+        let mut tiles = spare.map_or_else(|| self.tiles.fork(settings), Ok)?;
+        tiles.set_settings(settings);
+        self.pending = None;
+        self.spare = self.adopt(settings, Some(tiles))?;
+        self.keep_to_budget();
+        Ok(())
+    }
+
+    fn keep_to_budget(&mut self) {
+        self.spare.take_if(|spare| spare.bytes() + self.tiles.bytes() > self.tiles.budget);
     }
 
     /// Captures until `deadline`: layers for new settings first, else tiles ahead of the body.
     /// Settings that fail are given up. Returns whether there was anything to do.
     pub fn work(&mut self, deadline: Instant) -> Result<bool, WorldError> {
         let feet = self.feet();
+        self.keep_to_budget();
         let Some((mut tiles, _)) = self.pending.take() else {
             return Ok(self.tiles.stream(feet, deadline, false)? < 1.0);
         };
         match tiles.stream(feet, deadline, true)? {
             done if done < 1.0 => self.pending = Some((tiles, done)),
-            _ => self.adopt(tiles.scene().settings, Some(tiles))?,
+            _ => _ = self.adopt(tiles.scene().settings, Some(tiles))?,
         }
         Ok(true)
     }
 
     /// Changes the body, and the layers if new ones are given; or changes nothing if there is no room.
-    fn adopt(&mut self, settings: Settings, mut tiles: Option<Streamer>) -> Result<(), WorldError> {
+    /// Returns the layers that were replaced.
+    fn adopt(
+        &mut self,
+        settings: Settings,
+        mut tiles: Option<Streamer>,
+    ) -> Result<Option<Streamer>, WorldError> {
         let mut game = self.game.clone();
         game.walker.resettle(&settings)?;
         let place = self.place_for(&mut game, &mut tiles)?;
@@ -96,9 +159,9 @@ impl World {
             game.put(feet);
         }
         self.game = game;
-        tiles.into_iter().for_each(|tiles| self.tiles = tiles);
+        let replaced = tiles.map(|tiles| std::mem::replace(&mut self.tiles, tiles));
         self.tiles.set_settings(settings);
-        Ok(())
+        Ok(replaced)
     }
 
     /// The nearest place with room for the body of `new` that the present one could walk to.

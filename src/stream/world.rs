@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 
 use super::error::WorldError;
 use super::streamer::Streamer;
@@ -22,6 +22,10 @@ pub struct World {
     pub(super) work: Workspace,
     /// Layers for new settings, and the share of them that is captured.
     pub(super) pending: Option<(Streamer, f32)>,
+    /// The spacing to go back to, while a crouch has brought the layers closer.
+    pub(super) upright_spacing: Option<f64>,
+    /// The layers of the other posture, kept so that the next crouch captures nothing.
+    pub(super) spare: Option<Streamer>,
     start_warning: Option<String>,
 }
 
@@ -33,13 +37,16 @@ impl World {
         let mut work = Workspace::new(scene);
         let mut game = Game::new(scene, &scene.settings, Pose { feet: DVec3::ZERO, yaw: 0.0 })?;
         let start_warning = game.choose_start(&mut tiles, &mut work, spawn)?;
-        Ok(Self { stage, game, tiles, work, pending: None, start_warning })
+        let (pending, upright_spacing, spare) = (None, None, None);
+        Ok(Self { stage, game, tiles, work, pending, upright_spacing, spare, start_warning })
     }
 
     #[inline]
     pub fn tick(&mut self, wish: Wish) -> Result<(), WorldError> {
         if wish.crouch && !self.game.motion().swims(self.settings()) {
             self.make_ready_to_crouch()?;
+        } else if self.upright_spacing.is_some() && !self.game.motion().crouched {
+            self.give_spacing_back()?;
         }
         self.tiles.retry(|scene| self.game.tick(scene, &mut self.work, wish))
     }
@@ -159,11 +166,6 @@ impl World {
     /// What to say if the body has touched an exit.
     pub fn exit_notice(&self) -> Option<String> {
         self.game.exit_notice(self.scene())
-    }
-
-    /// The cells within `range` metres that would stop the body, as offsets from it in cells.
-    pub fn blocking_cells(&mut self, range: f64) -> Vec<Vec2> {
-        self.game.blocking_cells(self.tiles.scene(), &mut self.work, range)
     }
 
     /// The movers that now reach into `space`, with their boxes.

@@ -50,9 +50,14 @@ impl Circle {
 
     /// Lays the array on a layer around `centre`, in cells: each cell that it covers, with its anti-vector.
     pub fn laid_at(&self, centre: DVec2) -> impl Iterator<Item = (IVec2, Vec2)> {
-        let corner = centre - f64::from(self.width) / 2.0 + 0.5;
-        let corner = IVec2::new(floor(corner.x), floor(corner.y));
+        let corner = self.corner_at(centre);
         self.cells.iter().map(move |&(place, anti_vector)| (corner + place, anti_vector))
+    }
+
+    /// The cell that the array's first one then lies on.
+    pub fn corner_at(&self, centre: DVec2) -> IVec2 {
+        let corner = centre - f64::from(self.width) / 2.0 + 0.5;
+        IVec2::new(floor(corner.x), floor(corner.y))
     }
 }
 
@@ -67,34 +72,39 @@ impl Classic<'_> {
     /// Where the feet end up after moving by `movement`.
     pub fn walk(&self, feet: DVec3, movement: DVec2) -> DVec3 {
         let layer = self.good_layer(feet);
-        let mut centre = feet.xz() + movement;
-        for _ in 0..MAX_ROUNDS {
-            let Some(push) =
-                self.obstacles(layer, centre).map(|obstacle| obstacle.1).reduce(|a, b| a + b)
-            else {
-                break;
-            };
-            centre += push.as_dvec2() * RESPONSE * self.around.level().grid.cell;
-        }
+        let centre = self.rounds(layer, feet.xz() + movement).last().unwrap_or(feet.xz());
         // Over the void there is no floor to put the feet on.
         let floor = self.surface(layer, self.around.level().grid.cell_of(centre));
         floor.map_or(feet, |floor| DVec3::new(centre.x, to_metres(floor), centre.y))
+    }
+
+    /// The circle's centre as it is pushed out: at `start`, and after each round.
+    pub fn rounds(&self, layer: i32, start: DVec2) -> impl Iterator<Item = DVec2> {
+        let pushed = move |&centre: &DVec2| {
+            let push = self.touching(layer, centre).map(|cell| cell.1).reduce(|a, b| a + b)?;
+            Some(centre + push.as_dvec2() * RESPONSE * self.around.level().grid.cell)
+        };
+        std::iter::successors(Some(start), pushed).take(MAX_ROUNDS + 1)
     }
 
     pub fn good_layer(&self, feet: DVec3) -> i32 {
         self.around.level().find_good_layer(feet.y + to_metres(self.step)) as i32
     }
 
-    /// The circle's cells whose height is too unlike the centre's, with their anti-vectors.
-    pub fn obstacles(&self, layer: i32, centre: DVec2) -> impl Iterator<Item = (IVec2, Vec2)> {
-        let grid = self.around.level().grid;
-        let floor = self.surface(layer, grid.cell_of(centre));
-        self.circle.laid_at(centre / grid.cell).filter(move |&(cell, _)| {
-            match (floor, self.surface(layer, cell)) {
-                (Some(floor), Some(height)) => (height - floor).abs() > self.step + SLACK,
-                (floor, height) => floor != height,
-            }
-        })
+    /// The circle's cells that are obstacles, with their anti-vectors.
+    pub fn touching(&self, layer: i32, centre: DVec2) -> impl Iterator<Item = (IVec2, Vec2)> {
+        let is_obstacle = self.obstacle_test(layer, centre);
+        let cells = self.circle.laid_at(centre / self.around.level().grid.cell);
+        cells.filter(move |&(cell, _)| is_obstacle(cell))
+    }
+
+    /// Tells whether a cell's height is too unlike that at `centre`.
+    pub fn obstacle_test(&self, layer: i32, centre: DVec2) -> impl Fn(IVec2) -> bool {
+        let floor = self.surface(layer, self.around.level().grid.cell_of(centre));
+        move |cell| match (floor, self.surface(layer, cell)) {
+            (Some(floor), Some(height)) => (height - floor).abs() > self.step + SLACK,
+            (floor, height) => floor != height,
+        }
     }
 
     /// What the layer's picture would show with the moving parts where they are now.

@@ -177,11 +177,7 @@ impl<'a> DiscQueries<'a> {
         }
         self.for_each_part(disc, |part, layers, disc| {
             let lift = to_units(part.offset.y);
-            let band = Band {
-                underside: band.underside - lift,
-                footing: band.footing - lift,
-                head: band.head - lift,
-            };
+            let band = band.lowered(lift);
             let turn = part.turn().map(|turn| turn.as_vec2());
             let visit = |cells, centre| visit(Blockage { cells, centre, turn });
             match turned_square(part, disc) {

@@ -2,23 +2,27 @@
 
 use std::cell::RefCell;
 
-#[cfg(feature = "app")]
-use glam::Vec2;
 use glam::{DVec2, DVec3, Vec3Swizzles};
+#[cfg(feature = "app")]
+use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
 use super::body::{Body, LEAST_PUSH, Medium, Motion};
 use super::classic::{Circle, Classic};
 use super::collider::Collider;
 use super::controller::Controller;
-use super::slide::Obstacles;
 #[cfg(feature = "app")]
-use super::surroundings::Blockage;
+use super::part::Part;
+use super::slide::Obstacles;
 use super::surroundings::{Caches, DiscQueries, Surroundings};
 use super::tick;
 use super::wish::{TICK, Wish};
+#[cfg(feature = "app")]
+use crate::geometry::Bounds;
 use crate::geometry::MAX_COORDINATE;
 use crate::layers::Layers;
+#[cfg(feature = "app")]
+use crate::layers::grid::Area;
 use crate::layers::grid::{to_metres, to_units};
 use crate::settings::{KRUG_W, Mode, Settings, SettingsError};
 
@@ -223,9 +227,7 @@ impl Walker {
         around: Surroundings<'a>,
         scratch: &'a mut Scratch,
     ) -> (Controller<'a>, &'a mut Motion) {
-        let (level, feet) = (around.level(), self.motion.feet);
-        let height = if self.motion.crouched { to_units(self.height()) } else { self.body.height };
-        let body = self.body_on(level).fitted(height, level.grid.spacing);
+        let (body, feet) = (self.posed_on(around.level()), self.motion.feet);
         let queries = DiscQueries::new(around, scratch.caches.for_body(body, feet), body);
         let collider = Collider::new(queries, body, &mut scratch.obstacles);
         (Controller::new(collider, &self.settings), &mut self.motion)
@@ -237,6 +239,13 @@ impl Walker {
             return self.body;
         }
         self.body.in_cells_of(self.settings.cell / layers.grid.cell)
+    }
+
+    /// The same, upright or crouched as it is now.
+    #[inline(always)]
+    fn posed_on(&self, layers: &Layers) -> Body {
+        let height = if self.motion.crouched { to_units(self.height()) } else { self.body.height };
+        self.body_on(layers).fitted(height, layers.grid.spacing)
     }
 
     fn classic<'a>(&self, around: &'a Surroundings<'a>, circle: &'a Circle) -> Classic<'a> {
@@ -280,27 +289,43 @@ impl Walker {
         &self.settings
     }
 
-    /// The cells within `range` metres that would stop the body, as offsets from it in cells.
-    pub(crate) fn blocking_cells(
-        mut self,
+    /// Visits the cells of `area` that would stop the body at its present height.
+    pub(crate) fn for_each_blocked(
+        &self,
         around: Surroundings,
-        scratch: &mut Scratch,
-        range: f64,
-    ) -> Vec<Vec2> {
+        area: Area,
+        mut visit: impl FnMut(IVec2),
+    ) {
         let (feet, grid) = (self.motion.feet, around.level().grid);
-        let radius = (range / grid.cell) as f32;
         if around.level().mode == Mode::Classic {
-            let wide = Circle::new(2 * radius as u32 + 2);
-            let classic = self.classic(&around, &wide);
-            let cells = classic.obstacles(classic.good_layer(feet), feet.xz());
-            return cells
-                .map(|(cell, _)| ((grid.centre_of(cell) - feet.xz()) / grid.cell).as_vec2())
-                .collect();
+            let circle = Circle::new(self.settings.krug_w);
+            let classic = self.classic(&around, &circle);
+            let is_obstacle = classic.obstacle_test(classic.good_layer(feet), feet.xz());
+            return area.iter().filter(|&cell| is_obstacle(cell)).for_each(visit);
         }
-        let (mut collider, mut cells) = (self.controller(around, scratch).0.collider, Vec::new());
-        let band = collider.body.band(to_units(feet.y));
-        let keep = |blockage: Blockage| blockage.for_each(|cell| cells.push(cell));
-        collider.queries.for_each_blockage(feet.xz(), radius, band.underside, band, keep);
-        cells
+        let band = self.posed_on(around.level()).band(to_units(feet.y));
+        let [min, max] = [area.min, area.max].map(|cell| grid.centre_of(cell).extend(0.0).xzy());
+        for part in around.near.iter().chain([&Part::default()]) {
+            let layers = &around.layers[part.model];
+            let own = grid.cells_under(part.bounds_to_model(Bounds::new(min, max)));
+            layers.for_each_in_band(own, band.lowered(to_units(part.offset.y)), |cell| {
+                visit(grid.cell_of(part.to_world(grid.centre_of(cell).extend(0.0).xzy()).xz()))
+            });
+        }
+    }
+
+    /// How classic mode pushes the circle out after a move from `feet`: where its centre is before
+    /// each round and after the last, with the cells that overlap there and their anti-vectors.
+    pub(crate) fn rounds(
+        &self,
+        around: Surroundings,
+        feet: DVec3,
+        movement: DVec2,
+    ) -> Vec<(DVec2, Vec<(IVec2, Vec2)>)> {
+        let circle = Circle::new(self.settings.krug_w);
+        let classic = self.classic(&around, &circle);
+        let layer = classic.good_layer(feet);
+        let centres = classic.rounds(layer, feet.xz() + movement);
+        centres.map(|centre| (centre, classic.touching(layer, centre).collect())).collect()
     }
 }

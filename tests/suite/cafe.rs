@@ -90,6 +90,47 @@ fn the_door_opens_and_the_lift_goes_to_the_roof() {
 }
 
 #[test]
+fn the_lift_is_called_from_the_roof_and_nobody_falls_down_its_shaft() {
+    let rig = &mut Rig::new();
+    for (seconds, wish) in [("4", "2 0"), ("3.3", "5 0"), ("5", "0.8 0")] {
+        let mut world = rig.enter(cafe());
+        let mut judge = Judge::new(&world);
+        let route = format!("at 4 6 -1\n{seconds} {wish}\n0.7 2 0\n0.2 -2 0");
+        rig.walk(&mut world, &route, |world| {
+            judge.check(world);
+            assert!(world.feet().y > ROOF - 0.7, "{:?}", world.record());
+        });
+        rig.walk(&mut world, "0.5 2 0", |_| ());
+        assert!(world.feet().x > 7.6, "it is not aboard: {}", world.feet());
+        while world.feet().y > 0.2 {
+            rig.walk(&mut world, "0.1 0 0", |world| assert!(world.record().tick < 1500));
+        }
+        rig.walk(&mut world, "0.3 0 0\n1.5 0 2", |_| ());
+        assert!(world.feet().y < 0.2 && world.feet().z > 1.0, "{}", world.feet());
+    }
+}
+
+#[test]
+fn the_spacing_comes_back_after_a_crouch_and_a_second_one_captures_nothing() {
+    let rig = &mut Rig::new();
+    let mut world = rig.enter(cafe());
+    let spacings = |world: &World| (world.record().spacing, world.wanted().spacing);
+    rig.walk(&mut world, "at 2.05 0 -3.45\n0.5 1 0 crouch\n0.5 0 0", |_| ());
+    assert_eq!(spacings(&world), (0.68, 1.0), "the hatch keeps it low");
+    let mut wider = world.wanted();
+    wider.spacing = 1.2;
+    let under_the_hatch = world.feet();
+    world.retune(wider).unwrap();
+    settle(&mut world).unwrap();
+    assert_eq!((spacings(&world), world.feet()), ((0.68, 1.2), under_the_hatch));
+    let captured = world.tiles.capture_time;
+    rig.walk(&mut world, "1 1 0", |_| ());
+    assert_eq!(spacings(&world), (1.2, 1.2));
+    rig.walk(&mut world, "0.1 0 0 crouch", |_| ());
+    assert_eq!((spacings(&world), world.tiles.capture_time), ((0.68, 1.2), captured));
+}
+
+#[test]
 fn the_low_door_into_the_kitchen_takes_a_crouch() {
     let rig = &mut Rig::new();
     for (word, is_through) in [("", false), ("crouch", true)] {

@@ -4,16 +4,16 @@ use std::f64::consts::TAU;
 
 use glam::{DVec3, UVec2, Vec2, Vec3, dvec3};
 use zwalk::internals::{
-    CAFE_DOORWAY, CAFE_PARTITION, CAFE_TOUR, CAFE_UNDERPASS, Camera, Cue, Frame, Level, Options,
-    Person, Prepared, Route, Session, TileSupply, View, World,
+    CAFE_CHAIR, CAFE_DOORWAY, CAFE_PARTITION, CAFE_TOUR, CAFE_UNDERPASS, Camera, Cue, Frame, Level,
+    Options, Person, Prepared, Route, Session, TileSupply, View, World,
 };
 use zwalk::{Mode, Settings, TICK};
 
 use crate::assert_near;
-use crate::support::course::{PLACEMENTS, Trial, floor, ground, slope, wedge};
+use crate::support::course::{PLACEMENTS, Trial, block, floor, ground, slope, wedge};
 use crate::support::judge::Judge;
 use crate::support::maps::{across, entity, hall};
-use crate::support::{Rig, cafe, parse, shared_level, wander};
+use crate::support::{Rig, cafe, obj_text, parse, shared_level, wander};
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
 /// In one tick the eye moves at most this many metres farther than the body does.
@@ -76,7 +76,7 @@ fn covered_by_figure(frame: &Frame) -> f64 {
 
 /// Walks a route with the camera held at each of eight headings.
 fn judge_at_eight_headings(session: &mut Session, route: &str) {
-    let (judge, mut faults) = (Judge::new(&session.world), Vec::new());
+    let (judge, mut faults) = (Judge::of_what_is_drawn(&session.world), Vec::new());
     for yaw in (0..8).map(|eighth| f64::from(eighth) * TAU / 8.0) {
         session.begin_as(&Options::default()).unwrap();
         let mut last: Option<(DVec3, DVec3)> = None;
@@ -119,7 +119,7 @@ fn judge_at_eight_headings(session: &mut Session, route: &str) {
 fn on_every_cafe_route_it_neither_jumps_nor_is_blinded() {
     let rig = Rig::new();
     let session = &mut session_in(&rig, cafe());
-    for route in [CAFE_TOUR, CAFE_PARTITION, CAFE_DOORWAY, CAFE_UNDERPASS, LIFT] {
+    for route in [CAFE_TOUR, CAFE_CHAIR, CAFE_PARTITION, CAFE_DOORWAY, CAFE_UNDERPASS, LIFT] {
         judge_at_eight_headings(session, route);
     }
 }
@@ -133,9 +133,14 @@ fn through_e1m1_it_neither_jumps_nor_is_blinded() {
 }
 
 #[test]
-fn backing_into_a_wall_passes_over_the_shoulder_to_the_eyes_at_any_field_of_view() {
+fn backing_into_a_wall_under_a_low_roof_passes_over_the_shoulder_to_the_eyes() {
     let rig = Rig::new();
-    let session = &mut session_in(&rig, cafe());
+    let blocks = [
+        block([0.0, -1.0, -3.0], [8.0, 0.0, 6.0]),
+        block([0.0, 2.35, -3.0], [8.0, 3.0, 6.0]),
+        block([0.0, 0.0, -3.0], [8.0, 2.35, -2.0]),
+    ];
+    let session = &mut session_in(&rig, parse("low.obj", obj_text(&blocks.concat())).unwrap());
     for degrees in [30.0, 60.0, 90.0, 140.0] {
         session.follower.camera.lens.field_of_view = Some(degrees);
         let mut aside: f64 = 0.0;
@@ -152,6 +157,45 @@ fn backing_into_a_wall_passes_over_the_shoulder_to_the_eyes_at_any_field_of_view
         let frame = session.frame(SIZE, TICK, false);
         assert!(aside > 0.2 && frame.figure.vertices.is_empty(), "{degrees}");
         assert_near!(frame.view.eye.distance(session.world.eyes()), 0.0, 0.005);
+    }
+}
+
+/// Whether the figure is drawn whole, with its feet and its head in the picture.
+fn shows_whole_figure(session: &mut Session) -> bool {
+    let (frame, feet) = (session.frame(SIZE, TICK, false), session.world.feet());
+    let is_in =
+        |point| frame.view.project(point).is_some_and(|at| (at - 0.5).abs().max_element() < 0.5);
+    frame.figure_opacity == 1.0 && is_in(feet) && is_in(feet + DVec3::Y * session.world.height())
+}
+
+#[test]
+fn the_whole_figure_is_in_view_up_the_spiral_and_on_to_the_roof() {
+    let rig = Rig::new();
+    let (session, mut lost) = (&mut session_in(&rig, cafe()), Vec::new());
+    for cue in Route::parse(CAFE_TOUR).unwrap().cues() {
+        session.follow_route(&cue).unwrap();
+        if !shows_whole_figure(session) {
+            lost.push(session.world.feet());
+        }
+    }
+    // On the last stairs the eye must pass close to the figure, to get round the lip of the roof.
+    assert!(lost.len() < 10 && lost.iter().all(|feet| feet.y > 3.5), "{lost:.2?}");
+}
+
+#[test]
+fn it_looks_over_the_garden_wall_and_down_from_a_high_one() {
+    let rig = Rig::new();
+    let session = &mut session_in(&rig, cafe());
+    for (place, least_distance) in [("16.6 1.13 -3", 3.0), ("-1.5 0 4.6", 1.0)] {
+        let route = Route::parse(&format!("at {place}\n0.5 0 0")).unwrap();
+        session.skip_through(route.cues()).unwrap();
+        for step in 0..400 {
+            session.follower.camera.turn(TAU / 200.0, 0.0);
+            let eye = session.follower.camera.step(&session.world, TICK);
+            assert!(shows_whole_figure(session), "at {place}, step {step}, from {eye}");
+            let is_east = (session.follower.camera.yaw.rem_euclid(TAU) - TAU / 4.0).abs() < 0.05;
+            assert!(!is_east || eye.distance(session.world.eyes()) > least_distance, "{eye}");
+        }
     }
 }
 
@@ -221,7 +265,7 @@ fn nothing_in_the_cafe_cuts_the_near_plane() {
     let rig = &mut Rig::new();
     let mut world = rig.enter(cafe());
     world.tiles.require_all().unwrap();
-    let (judge, mut camera) = (Judge::new(&world), Camera::new(0.0));
+    let (judge, mut camera) = (Judge::of_what_is_drawn(&world), Camera::new(0.0));
     let cut = (0..20_000).zip(wander(2, 4.0, true)).filter_map(|(frame, wish)| {
         world.tick(wish).unwrap();
         camera.turn(0.03, 0.02 * (f64::from(frame) / 50.0).sin());

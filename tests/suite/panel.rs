@@ -2,6 +2,7 @@
 
 mod authoring;
 mod monkey;
+mod overlay;
 mod playing;
 mod showing;
 
@@ -161,15 +162,20 @@ fn sliders_change_the_walk_and_reset_undoes_them() {
 }
 
 #[test]
-fn classic_mode_picks_its_own_spacing_and_gives_it_back() {
+fn a_change_of_mode_is_said_and_keeps_the_spacing_as_far_as_it_can() {
     let desk = &mut Desk::new();
-    for (button, mode, spacing) in [("Classic", Mode::Classic, 2.0), ("Solid", Mode::Solid, 1.0)] {
-        desk.click(button);
-        assert_eq!(
-            (desk.session().world.settings().mode, desk.session().world.settings().spacing),
-            (mode, spacing)
-        );
-    }
+    let method = |desk: &Desk| {
+        let Settings { mode, spacing, .. } = *desk.session().world.settings();
+        (mode, spacing)
+    };
+    desk.slide("Spacing", 0.8);
+    desk.click("Classic");
+    assert!(method(desk) == (Mode::Classic, 0.8) && desk.shows("cannot jump"));
+    desk.slide("Spacing", 3.0);
+    desk.click("Solid");
+    assert!(method(desk) == (Mode::Solid, 1.4) && desk.shows("held at 1.40 m"));
+    desk.click("Classic");
+    assert_eq!(method(desk), (Mode::Classic, 3.0));
 }
 
 #[test]
@@ -179,20 +185,13 @@ fn every_overlay_and_lesson_shows_without_a_gl_error() {
     let marked = desk.picture();
     desk.click("Overlay");
     assert!(desk.picture() != marked);
-    for (button, text) in [
-        ("Layer stack", "Each sheet"),
-        ("Side section", "Layer 1, at 0.98 m, is the lowest"),
-        ("Circle", "anti-vector"),
-    ] {
+    for (button, text) in [("Layer stack", "Each sheet"), ("Side section", "cuts through the body")]
+    {
         desk.click(button);
         assert!(desk.shows(text), "{button}");
     }
-    desk.click("Pause");
-    let tick = desk.session().world.record().tick;
-    desk.click("One tick");
-    assert_eq!(desk.session().world.record().tick, tick + 1);
     desk.click("Replay capture");
-    assert!(desk.shows("Shot 1 of") && desk.picture() != marked);
+    assert!(desk.shows("Layer 1: a camera") && desk.picture() != marked);
     desk.harness.state_mut().handle(Command::Cancel);
     desk.click("Show where you can reach");
     desk.until(|session| {
@@ -216,8 +215,11 @@ fn every_overlay_and_lesson_shows_without_a_gl_error() {
 fn the_guided_tour_shows_the_roof_both_modes_krug_w_and_a_vanishing_storey() {
     let desk = &mut Desk::new();
     desk.click("Guided tour");
-    assert!(desk.shows("no collision mesh"));
+    assert!(desk.shows("Moshkin") && desk.shows("z-buffer"));
+    assert_eq!(desk.session().tools.replay.as_ref().map(|replay| replay.layer()), Some(1));
     desk.until(|session| session.world.feet().y == 6.0);
+    desk.until_desk(|desk| desk.shows("has an anti-vector") && desk.shows("Blocked"));
+    desk.until_desk(|desk| desk.shows("At an angle") && desk.shows("Sliding"));
     let mut farthest_north_during = |caption: &str| {
         let says = |session: &Session| session.playback.as_ref().unwrap().caption.contains(caption);
         let mut north = f64::MAX;
@@ -234,9 +236,10 @@ fn the_guided_tour_shows_the_roof_both_modes_krug_w_and_a_vanishing_storey() {
     assert!(farthest_north_during("sees the floor there") < -1.8);
     assert!(farthest_north_during("has vanished") > -0.125);
     assert!(desk.shows("carry a crowd"));
-    desk.until(|session| session.playback.as_ref().unwrap().caption.contains("Now it is yours"));
-    assert!(desk.session().crowd.bodies.as_ref().is_some_and(|crowd| crowd.members().len() > 100));
-    desk.obey(Command::Cancel);
-    assert!(desk.session().playback.is_none());
-    assert_eq!(*desk.session().world.settings(), Settings::MESH);
+    desk.until(|session| session.crowd.bodies.as_ref().is_some_and(|it| it.members().len() > 100));
+    desk.until_desk(|desk| desk.shows("Now it is yours"));
+    desk.until(|session| session.playback.is_none());
+    let Session { world, crowd, .. } = desk.session();
+    assert!(world.stage.level.scan.is_none() && crowd.size() == 0);
+    assert_eq!((*world.settings(), world.feet()), (Settings::MESH, world.game.start.feet));
 }

@@ -146,11 +146,11 @@ fn keys_walk_the_cafe_and_change_the_method() {
     window.until("the keys have acted", |line| {
         line["overlay"] == false && line["krug_w"] == 18 && line["spacing"] == 0.8
     });
-    window.xdotool("key m");
-    window.until("classic mode has its spacing", |line| line["spacing"] == 2.0);
+    window.xdotool(&format!("key m{}", " equal".repeat(12)));
+    window.until("classic mode allows a wide spacing", |line| line["spacing"] == 2.0);
     window.xdotool("key m r");
     window.until("it is back at the start", |line| {
-        line["spacing"] == 0.8 && position(line) == [0.0, 0.0, 1.25]
+        line["spacing"] == 1.4 && position(line) == [0.0, 0.0, 1.25]
     });
     window.xdotool("key f keydown space");
     window.until("it flies", |line| position(line)[1] > 1.5);

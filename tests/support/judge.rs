@@ -40,6 +40,15 @@ impl Judge {
         }
     }
 
+    /// A camera's judge, which leaves out clip brushes.
+    pub fn of_what_is_drawn(world: &World) -> Self {
+        let mut judge = Self::new(world);
+        let all = world.stage.level.models[0].iter();
+        let drawn = all.filter(|it| it.surface.solid && it.surface.material.is_some());
+        judge.meshes[0] = mesh(drawn.map(|triangle| triangle.corners), judge.origin);
+        judge
+    }
+
     /// The body was put somewhere, not walked there.
     pub fn forget(&mut self) {
         self.last = None;

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, dvec3};
 
-use crate::map::{Brush, Map, Span, around};
+use crate::map::{Brush, Map, Span, UNITS_PER_METRE, around};
 
 /// The hall's inside.
 pub const HALL_X: Span = [-7.0, 7.0];
@@ -21,6 +21,12 @@ const PARAPET: f64 = 7.0;
 const DADO: f64 = 0.875;
 const LIFT_X: Span = [7.25, 9.25];
 const LIFT_Z: Span = [-2.0, 0.0];
+const PLATFORM: f64 = 0.125;
+/// The seconds of a ride.
+const LIFT_TIME: f64 = 3.2;
+const GATE_RISE: f64 = 1.5;
+/// It must differ from the rise, since Quake takes a `lip` of 0 for its default.
+const RAM: f64 = 1.625;
 const LOW_WINDOW: Span = [DADO, 2.625];
 const HIGH_WINDOW: Span = [3.625, 5.125];
 const DOOR_X: Span = [-1.0, 1.0];
@@ -173,8 +179,7 @@ fn roof(map: &mut Map) {
 
 /// A platform in a glass tower on the east wall, entered from the garden path.
 fn lift(map: &mut Map) {
-    let platform = Brush::block(LIFT_X, [ROOF - 0.125, ROOF], LIFT_Z, "iron").topped("deck");
-    map.entity(&[("classname", "func_plat"), ("height", "188"), ("speed", "56")], vec![platform]);
+    machinery(map);
     // The frame stands behind the glass, or a rider's rim would catch on it.
     let outside = |edge: f64, from: f64, to: f64| {
         [(edge + from).min(edge + to), (edge + from).max(edge + to)]
@@ -212,4 +217,37 @@ fn lift(map: &mut Map) {
     let (east, north, south) = sides(0.0, 0.02);
     let panes = [(LIFT_X, 0.0, north), (LIFT_X, 2.5, south), (east, 0.0, LIFT_Z)];
     map.add(panes.map(|(x, bottom, z)| Brush::block(x, [bottom, top], z, "glass")));
+}
+
+/// Quake's `func_plat` cannot be called from above, so the platform is a door that opens upwards.
+/// The gate on the roof has the same name and takes the same time, so it is only open while the
+/// platform is there.
+fn machinery(map: &mut Map) {
+    let mut rising = |brushes: Vec<Brush>, height: f64, rise: f64| {
+        let [lip, speed] =
+            [height - rise, rise / LIFT_TIME].map(|metres| (metres * UNITS_PER_METRE).to_string());
+        let keys = [("classname", "func_door"), ("targetname", "lift"), ("angle", "-1")];
+        map.entity(&[keys, [("lip", &lip), ("speed", &speed), ("wait", "2.5")]].concat(), brushes);
+    };
+    let platform = Brush::block(LIFT_X, [0.0, PLATFORM], LIFT_Z, "iron").topped("deck");
+    rising(vec![platform], PLATFORM, ROOF - PLATFORM);
+    let (x, [low, high]) = ([7.0625, 7.125], [ROOF + 0.5, PARAPET + 0.0625]);
+    let rails = [[low, low + 0.0625], [high - 0.0625, high]];
+    let mut gate = Vec::from(rails.map(|y| Brush::block(x, y, LIFT_Z, "crimson")));
+    gate.extend((1..8).map(|bar| {
+        let z = around(LIFT_Z[0] + 0.25 * f64::from(bar), 0.03125);
+        Brush::block([7.078125, 7.109375], [rails[0][1], rails[1][0]], z, "china")
+    }));
+    // It stands on two rams, which sink into the parapet.
+    let rams = [[LIFT_Z[0] - 0.0625, LIFT_Z[0]], [LIFT_Z[1], LIFT_Z[1] + 0.0625]];
+    gate.extend(rams.map(|z| Brush::block(x, [high - RAM, high], z, "steel")));
+    rising(gate, RAM, GATE_RISE);
+    let landing = [5.75, 6.9];
+    map.decorate([Brush::block(landing, [ROOF, ROOF + 0.012], LIFT_Z, "crimson")]);
+    let caller = [("classname", "trigger_multiple"), ("target", "lift")];
+    map.entity(&caller, vec![Brush::block(landing, [ROOF, PARAPET], LIFT_Z, "trigger")]);
+    // The delay leaves time to step off after the ride down.
+    let [x, z] = [LIFT_X, LIFT_Z].map(|span| [span[0] + 0.5, span[1] - 0.5]);
+    let aboard = Brush::block(x, [PLATFORM, PLATFORM + 0.0625], z, "trigger");
+    map.entity(&[caller[0], caller[1], ("delay", "1.5")], vec![aboard]);
 }

@@ -27,6 +27,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(folder.join("kafe.map"), map.text())?;
     fs::write(folder.join("tour.route"), routes::tour())?;
     fs::write(folder.join("partition.route"), routes::partition())?;
+    fs::write(folder.join("chair.route"), routes::chair())?;
     fs::write(folder.join("doorway.route"), routes::doorway())?;
     fs::write(folder.join("underpass.route"), routes::underpass())?;
     for (name, image) in textures::all() {

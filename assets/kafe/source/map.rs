@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-const UNITS_PER_METRE: f64 = 32.0;
+pub const UNITS_PER_METRE: f64 = 32.0;
 /// File units in a texel: a texture of 256 covers 2 m.
 const TEXEL: f64 = 0.25;
 const WORLDSPAWN: [(&str, &str); 10] = [

@@ -30,6 +30,12 @@ impl Route {
         self
     }
 
+    /// A wish, in m/s, that something will stand in the way of. The route no longer knows its place.
+    fn push(&mut self, seconds: f64, velocity: DVec2) -> &mut Self {
+        self.text += &format!("{seconds} {} {}\n", velocity.x, velocity.y);
+        self
+    }
+
     /// Times are in steps of three ticks, which two decimals give exactly.
     fn to(&mut self, goal: DVec2) -> &mut Self {
         let seconds = (self.at.distance(goal) / PACE * TICKS_PER_SECOND / 3.0).ceil() * 3.0
@@ -43,8 +49,8 @@ impl Route {
 
 pub fn tour() -> String {
     let mut route = Route { at: START.xz(), text: String::new() };
-    route.say("This café has no collision mesh. It was photographed from above, layer by layer, and the walk reads only those depths.");
-    route.wait(3.0).to(dvec2(0.0, -1.9));
+    route.say("The walk reads those pictures and nothing else. At the top right is the one in use: orange cells block the body.");
+    route.wait(5.0).to(dvec2(0.0, -1.9));
     route.say("Under the bridge, the current layer is a low one: it sees the floor and the stools, and nothing overhead.");
     route.wait(2.0).to(dvec2(-0.4, 0.7)).to(dvec2(-3.2, 1.3)).to(on_spiral(-30.0, 1.05));
     route.say("On the spiral, the lowest layer above the knees is picked on every tick. Watch its number climb.");
@@ -58,6 +64,14 @@ pub fn tour() -> String {
     route.to(dvec2(-3.0, -5.3)).to(dvec2(-3.0, -3.0));
     route.say("The roof, six metres up. A tick costs the same here as anywhere, however many triangles there are.");
     route.to(dvec2(-1.0, -0.5)).wait(2.5);
+    route.text
+}
+
+/// In between a chair and its table, and after the comment slowly along them.
+pub fn chair() -> String {
+    let mut route = Route::placed(dvec2(0.0, 1.3));
+    route.wait(1.0).push(9.0, dvec2(PACE, 0.0));
+    route.say("Along the furniture.").push(3.0, dvec2(PACE, 0.0)).push(5.0, dvec2(0.25, 0.42));
     route.text
 }
 

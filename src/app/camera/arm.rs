@@ -1,21 +1,35 @@
-//! Where the eye ought to be: behind the figure, then higher, over its shoulder, and at last in its eyes.
+//! Where the eye ought to be: behind the figure, and as high as it must be to see all of it. Where
+//! nothing will do, it is over the shoulder, and at last in the eyes.
 
 use glam::{DQuat, DVec3};
 
+use super::framing::Framing;
 use super::room::EyeRoom;
+use super::veils::Veils;
 
-/// How fast the arm grows back, and how fast it rises or changes shoulder, in 1/s.
+/// How fast the arm grows back, and how fast it sinks again or changes shoulder, in 1/s.
 const GROWTH: f64 = 2.0;
 const SHIFT: f64 = 3.0;
 /// After being pushed in, the arm waits this many seconds before it grows, so that it does not pump.
 const HOLD: f64 = 0.5;
 /// It leaves the eyes once there is this many times the least length.
 const WAY_BACK: f64 = 1.25;
-/// An arm shorter than this many least lengths is cramped: it rises, and moves over the shoulder.
-const CRAMPED: f64 = 2.5;
-/// The rises that are tried, in radians, and what a radian of rise must gain, in least lengths.
-const RISES: [f64; 3] = [0.18, 0.36, 0.54];
-const RISE_COST: f64 = 1.9;
+/// An arm shorter than this many least lengths moves over the shoulder, unless it has risen by so many radians.
+const CRAMPED: f64 = 2.0;
+const SHOULDER_RISE: f64 = 0.3;
+/// Rises are tried in steps of this many radians. An arm that is aimed with rises by no more than the second figure.
+const RISE_STEP: f64 = 0.1;
+const AIMING_RISE: f64 = 0.5;
+/// A rise is kept while this share of its room would show the figure, and taken if the second would.
+/// So the arm moves before the room has run out, and does not waver.
+const KEPT_ROOM: f64 = 0.8;
+const TAKEN_ROOM: f64 = 0.7;
+/// Where no rise has so much to spare, this share will do.
+const TIGHT_ROOM: f64 = 0.95;
+/// For each radian that it has risen, the arm is shorter by this share.
+const SHORTENING: f64 = 0.3;
+/// The eye stays this many metres short of a veil.
+const VEIL_MARGIN: f64 = 0.2;
 /// The seconds between two choices of a rise.
 const RISE_INTERVAL: f64 = 0.1;
 /// The arm is never steeper than this, in radians.
@@ -27,23 +41,50 @@ const STAND_OFF: f64 = 0.02;
 
 /// What the person asks of the arm. Lengths are metres, and angles radians.
 #[derive(Clone, Copy)]
-pub struct ArmRequest {
+pub struct ArmRequest<'a> {
     pub yaw: f64,
     pub pitch: f64,
     pub length: f64,
-    /// As much of that as keeps the figure from being hidden by something that is not solid.
-    pub unveiled: f64,
+    pub veils: &'a Veils,
+    pub framing: Framing,
     /// With less room than this, the figure would fill the picture.
     pub least: f64,
     /// The middle of the picture is aimed with, so the head must not be there.
     pub aims: bool,
 }
 
-impl ArmRequest {
+impl ArmRequest<'_> {
     /// Takes X to the right and Z back along the arm.
     pub fn turn(&self, rise: f64) -> DQuat {
         DQuat::from_rotation_y(self.yaw)
             * DQuat::from_rotation_x((self.pitch - rise).max(-STEEPEST))
+    }
+
+    /// How long the arm can be at this rise, and whether that is all that it wants.
+    fn room_at(&self, room: &EyeRoom, pivot: DVec3, rise: f64) -> (f64, bool) {
+        let (back, wanted) = (self.turn(rise) * DVec3::Z, self.length * (1.0 - SHORTENING * rise));
+        let free = room.free_length(pivot, back, wanted + STAND_OFF) - STAND_OFF;
+        let veil = self.veils.distance(pivot, back, free + VEIL_MARGIN);
+        let free = veil.map_or(free, |veil| veil - VEIL_MARGIN);
+        (free, rise == 0.0 && free > wanted - STAND_OFF)
+    }
+
+    /// Whether nothing is in the way at this rise, or this `share` of the room shows the whole figure.
+    fn will_do(&self, (free, is_all): (f64, bool), rise: f64, share: f64) -> bool {
+        is_all || self.shows_figure(self.turn(rise) * DVec3::Z * free.max(0.0) * share)
+    }
+
+    /// Whether an eye at `offset` from the pivot can have all of it in the picture.
+    pub fn shows_figure(&self, offset: DVec3) -> bool {
+        offset.length() > self.least && self.framing.fits(offset)
+    }
+
+    /// The lowest at which this `share` of the room will do.
+    fn lowest_rise(&self, room: &EyeRoom, pivot: DVec3, share: f64) -> Option<f64> {
+        let most = if self.aims { AIMING_RISE } else { STEEPEST + self.pitch + RISE_STEP };
+        let mut rises =
+            (0..).map(|steps| f64::from(steps) * RISE_STEP).take_while(|&rise| rise <= most);
+        rises.find(|&rise| self.will_do(self.room_at(room, pivot, rise), rise, share))
     }
 }
 
@@ -52,7 +93,7 @@ pub struct Arm {
     /// In metres; 0 at the eyes.
     pub length: f64,
     /// In radians, now and as last chosen.
-    pub rise: f64,
+    rise: f64,
     chosen_rise: f64,
     /// From 0 for the right shoulder to 1 for the left.
     leftness: f64,
@@ -77,15 +118,9 @@ impl Arm {
         asked: ArmRequest,
         seconds: f64,
     ) -> DVec3 {
-        self.choice_due -= seconds;
-        if self.choice_due <= 0.0 {
-            self.choice_due = RISE_INTERVAL;
-            self.chosen_rise = best_rise(room, pivot, asked);
-        }
-        self.rise += (self.chosen_rise - self.rise) * eased(SHIFT, seconds);
+        let free = self.choose_rise(room, pivot, asked, seconds);
         let turn = asked.turn(self.rise);
-        let free = room.free_length(pivot, turn * DVec3::Z, asked.length + STAND_OFF) - STAND_OFF;
-        self.stretch(free.min(asked.unveiled), asked, seconds);
+        self.stretch(free, asked, seconds);
         let behind = pivot + turn * DVec3::Z * self.length;
         let mut place = behind + self.over_shoulder(room, behind, turn, asked, seconds);
         // A thin thing may be passed, but the eye may not rest in it.
@@ -93,6 +128,40 @@ impl Arm {
             place = place.move_towards(pivot, room.radius / 2.0);
         }
         place
+    }
+
+    /// It sinks gently, but leaves at once a rise that no longer shows the figure. Returns the room
+    /// at the rise that it has come to.
+    fn choose_rise(
+        &mut self,
+        room: &EyeRoom,
+        pivot: DVec3,
+        asked: ArmRequest,
+        seconds: f64,
+    ) -> f64 {
+        self.rise += (self.chosen_rise - self.rise) * eased(SHIFT, seconds);
+        if self.rise < RISE_STEP / 100.0 {
+            self.rise = 0.0;
+        }
+        self.choice_due -= seconds;
+        let here = asked.room_at(room, pivot, self.rise);
+        let (is_roomy, fits) =
+            [KEPT_ROOM, 1.0].map(|share| asked.will_do(here, self.rise, share)).into();
+        if fits && (self.choice_due > 0.0 || is_roomy && self.rise == 0.0) {
+            return here.0;
+        }
+        self.choice_due = RISE_INTERVAL;
+        let roomy = asked.lowest_rise(room, pivot, TAKEN_ROOM);
+        if is_roomy {
+            self.chosen_rise = roomy.unwrap_or(self.rise).min(self.rise);
+            return here.0;
+        }
+        let tight =
+            || if fits { Some(self.rise) } else { asked.lowest_rise(room, pivot, TIGHT_ROOM) };
+        let best = roomy.or_else(tight);
+        self.chosen_rise = best.unwrap_or(0.0);
+        self.rise = best.unwrap_or(self.rise);
+        asked.room_at(room, pivot, self.rise).0
     }
 
     fn stretch(&mut self, free: f64, asked: ArmRequest, seconds: f64) {
@@ -120,7 +189,8 @@ impl Arm {
         ArmRequest { least, aims, .. }: ArmRequest,
         seconds: f64,
     ) -> DVec3 {
-        let share = (CRAMPED - self.length / least).clamp(f64::from(aims), 1.0);
+        let share = (CRAMPED - self.length / least).min(1.0 - self.rise / SHOULDER_RISE);
+        let share = share.clamp(f64::from(aims), 1.0);
         if share == 0.0 || self.length == 0.0 {
             return DVec3::ZERO;
         }
@@ -133,18 +203,5 @@ impl Arm {
         let is_left = (self.leftness >= 0.5) != (own.length() < other.length() / 2.0);
         self.leftness += (f64::from(is_left) - self.leftness) * eased(SHIFT, seconds);
         right.lerp(left, self.leftness)
-    }
-}
-
-/// A rise is worth it where it clears something low, such as a railing or the stairs behind.
-fn best_rise(room: &EyeRoom, pivot: DVec3, asked: ArmRequest) -> f64 {
-    let enough = asked.length.min(CRAMPED * asked.least);
-    let worth = |rise: f64| {
-        let free = room.free_length(pivot, asked.turn(rise) * DVec3::Z, enough);
-        (free * rise.cos() - rise * RISE_COST * asked.least, rise)
-    };
-    match worth(0.0) {
-        level if level.0 >= enough => 0.0,
-        level => RISES.map(worth).into_iter().fold(level, |a, b| if b.0 > a.0 { b } else { a }).1,
     }
 }

@@ -1,6 +1,7 @@
-//! The camera, kept out of walls by the layers.
+//! The camera, kept out of walls and with the whole figure in view.
 
 mod arm;
+mod framing;
 mod glide;
 mod rig;
 mod room;
@@ -15,12 +16,15 @@ use glam::{DVec3, FloatExt};
 use crate::geometry::heading;
 use crate::stream::World;
 use arm::ArmRequest;
-use rig::CameraRig;
+use framing::Framing;
+use rig::{CameraRig, PIVOT};
 use room::EyeRoom;
 
 /// The arm's length in body heights: at the start, and at most.
 const DISTANCE: f64 = 1.9;
 const FARTHEST: f64 = 4.0;
+/// The body heights that it changes by for a notch of the wheel.
+const ZOOM_RATE: f64 = 0.15;
 /// In body heights from the spine, through the usual lens: the figure is gone, the figure is
 /// whole, and the shortest arm. The eye never rests between the first two.
 const GONE: f64 = 0.41;
@@ -32,10 +36,11 @@ const NECK: f64 = 0.88;
 const PITCH: f64 = -0.17;
 const PITCH_LIMIT: f64 = 1.45;
 const ARM_PITCH_LIMIT: f64 = 0.4;
-/// The eye stays this many metres short of a veil.
-const VEIL_MARGIN: f64 = 0.2;
-/// A risen camera looks down by this share of its rise.
-const TILT: f64 = 0.7;
+/// Something may hide the figure if it is this many body heights from the line of sight to these
+/// shares of the body's height.
+const HIDING_RANGE: f64 = 0.2;
+const KNEES_AND_CHEST: [f64; 2] = [0.27, 0.7];
+const MOST_LOOKS: f64 = 30.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -80,9 +85,10 @@ impl Camera {
         self.pitch = (self.pitch + up).clamp(-PITCH_LIMIT, PITCH_LIMIT);
     }
 
-    pub fn zoom(&mut self, body_heights: f64) {
+    /// By notches of the wheel. Positive is closer.
+    pub fn zoom(&mut self, notches: f64) {
         if self.person == Person::Third {
-            self.distance = (self.distance + body_heights).clamp(0.0, FARTHEST);
+            self.distance = (self.distance - notches * ZOOM_RATE).clamp(0.0, FARTHEST);
         }
     }
 
@@ -103,8 +109,9 @@ impl Camera {
 
     /// Follows the body to where it is, `seconds` after the last step. Returns the eye.
     pub fn step(&mut self, world: &World, seconds: f64) -> DVec3 {
+        let last_step = self.last_step.take();
         let asked = self.request(world);
-        let (before, after) = match self.last_step.take() {
+        let (before, after) = match last_step {
             Some((_, before, _)) => {
                 let mut after = before.clone();
                 after.follow(world, world.feet(), asked, seconds);
@@ -131,7 +138,28 @@ impl Camera {
             None => CameraRig::settled(world, feet, asked),
         };
         let near = EyeRoom::new(world).radius / self.lens.spread();
-        View::new(rig.eye, self.forward_tilted(rig.arm.rise * TILT), self.lens, near)
+        View::new(rig.eye, self.forward_tilted(self.tilt(&rig, asked)), self.lens, near)
+    }
+
+    /// How much farther down it must look to see the feet, for as long as that keeps the head in view.
+    /// What the person has turned it upwards still counts, so that the ceiling can be looked at.
+    fn tilt(&self, rig: &CameraRig, asked: ArmRequest) -> f64 {
+        let offset = rig.eye - rig.pivot;
+        let [least, most] = asked.framing.limits(offset);
+        let needed = least.min(most) + self.pitch.min(PITCH);
+        // Neither the eyes nor an eye on its way into them have a figure to look at.
+        needed.max(0.0) * (offset.length() / asked.least).min(1.0)
+    }
+
+    /// Whether furniture or a railing may come between `eye` and a figure at `feet`.
+    pub fn may_be_hidden(world: &World, feet: DVec3, eye: DVec3) -> bool {
+        let (room, range) = (EyeRoom::new(world), HIDING_RANGE * world.height());
+        KNEES_AND_CHEST.into_iter().any(|share| {
+            let from = feet + DVec3::Y * share * world.height();
+            let looks = (from.distance(eye) / range).ceil().min(MOST_LOOKS);
+            (1..looks as u32)
+                .any(|look| room.is_near(from.lerp(eye, f64::from(look) / looks), range))
+        })
     }
 
     /// The view of a body at `feet` from a fixed place.
@@ -157,17 +185,19 @@ impl Camera {
         heading(self.yaw) * pitch.cos() + DVec3::Y * pitch.sin()
     }
 
-    fn request(&self, world: &World) -> ArmRequest {
+    fn request(&self, world: &World) -> ArmRequest<'_> {
         let heights = if self.person == Person::First { 0.0 } else { self.distance };
         let (length, pitch) = (heights * world.settings().height, self.pitch.min(ARM_PITCH_LIMIT));
-        let back = -heading(self.yaw) * pitch.cos() - DVec3::Y * pitch.sin();
-        let neck = world.feet() + DVec3::Y * NECK * world.height();
-        let veil = self.veils.distance(neck, back, length + VEIL_MARGIN);
         ArmRequest {
             yaw: self.yaw,
             pitch,
             length,
-            unveiled: veil.map_or(length, |veil| veil - VEIL_MARGIN),
+            veils: &self.veils,
+            framing: Framing {
+                height: world.height(),
+                pivot: PIVOT * world.height(),
+                lens: self.lens.height(),
+            },
             least: LEAST_ARM * self.apparent_height(world),
             aims: world.is_box(),
         }

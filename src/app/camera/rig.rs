@@ -7,12 +7,14 @@ use super::room::EyeRoom;
 use crate::stream::World;
 
 /// The camera looks at this share of the body's height.
-const PIVOT: f64 = 0.88;
+pub const PIVOT: f64 = 0.88;
 /// How fast the pivot follows a step, and the eye its place, in 1/s.
 const STEP_EASING: f64 = 12.0;
 const EYE_EASING: f64 = 12.0;
 /// The eye's top speed, in body heights a second, beyond what walking and turning move it.
 const TOP_SPEED: f64 = 4.5;
+/// The eye is losing the figure if it would have lost it at this share of its distance.
+const HURRYING_ROOM: f64 = 0.85;
 /// An eye this many metres from its place has arrived.
 const ARRIVED: f64 = 0.001;
 /// Ways round a thin thing are sought this many eye radii aside, and in so many directions.
@@ -30,7 +32,7 @@ pub struct CameraRig {
     pub pivot: DVec3,
     /// The pivot's height if it were not eased.
     level: f64,
-    /// The arm's turn when the eye was last placed.
+    /// How the person had turned the arm when the eye was last placed.
     turn: DQuat,
     /// Where the pivot has been since the eye last saw it.
     trail: Vec<DVec3>,
@@ -54,7 +56,7 @@ impl CameraRig {
             rig.pivot.y = rig.level;
             rig.eye = rig.arm.reach(&EyeRoom::new(world), rig.pivot, asked, f64::INFINITY);
         }
-        rig.turn = asked.turn(rig.arm.rise);
+        rig.turn = asked.turn(0.0);
         rig
     }
 
@@ -65,7 +67,7 @@ impl CameraRig {
         self.trail.push(self.pivot);
         self.move_pivot(world, &room, feet, seconds);
         let place = self.arm.reach(&room, self.pivot, asked, seconds);
-        self.turn = asked.turn(self.arm.rise);
+        self.turn = asked.turn(0.0);
         let carried = self.pivot + self.turn * offset;
         let mut owed = self.eye.distance(carried);
         let is_in_head = offset.length() < room.radius;
@@ -76,7 +78,11 @@ impl CameraRig {
         }
         let distance = self.eye.distance(place);
         let top_speed = TOP_SPEED * world.settings().height;
-        let stride = (distance * eased(EYE_EASING, seconds)).min(top_speed * seconds);
+        // An eye that is losing the figure hurries to a place that shows it.
+        let shows = |eye: DVec3| asked.shows_figure((eye - self.pivot) * HURRYING_ROOM);
+        let is_late = asked.shows_figure(place - self.pivot) && !shows(self.eye);
+        let share = if is_late { 1.0 } else { eased(EYE_EASING, seconds) };
+        let stride = (distance * share).min(top_speed * seconds);
         let stride = owed + if distance < ARRIVED { distance } else { stride };
         let target = self.next_stop(&room, place);
         self.eye = step_round(&room, self.eye, target, stride);

@@ -1,17 +1,25 @@
-//! Where the layers leave room for the camera.
+//! Where there is room for the camera. It asks the triangles that are drawn, since the layers cannot
+//! tell a railing from a wall, or a wall from an unseen clip brush.
 
-use glam::{DVec3, IVec2, Vec3Swizzles};
+use std::f64::consts::TAU;
 
-use crate::geometry::Bounds;
-use crate::layers::grid::Area;
-use crate::settings::Mode;
+use glam::DVec3;
+
+use crate::geometry::{Bounds, Corners, area_normal, is_within};
 use crate::stream::World;
 use crate::walk::part::Part;
 
 /// From the eye to a corner of the near plane, in metres, where the body is large enough to hold that.
 const EYE_RADIUS: f64 = 0.09;
-/// A thing at most this many metres wide may pass between the camera and the figure.
-const THIN: f64 = 0.33;
+/// A thing is a wall if one of its triangles is more than this many metres across, whichever way.
+const THIN: f64 = 0.25;
+/// A wall of smaller ones hides so many neighbouring places, out of so many on a ring of this many
+/// metres around the line of sight. A rail, a post or a chair's back does not.
+const WALL_HIDES: usize = 3;
+const RING_PLACES: usize = 8;
+const RING: f64 = 0.4;
+/// The eye keeps this many times its radius from everything, so that rounding cannot cut the near plane.
+const CLEARANCE: f64 = 1.1;
 const BISECTIONS: u32 = 5;
 
 pub struct EyeRoom<'a> {
@@ -32,7 +40,7 @@ impl<'a> EyeRoom<'a> {
 
     /// Whether anything would cut the near plane of an eye at `point`.
     pub fn is_solid(&self, point: DVec3) -> bool {
-        self.solid_cells(point, 0.0).is_some()
+        !self.world.game.flying && self.is_near(point, CLEARANCE * self.radius)
     }
 
     /// Whether the eye can go straight from one place to another without touching anything.
@@ -49,14 +57,14 @@ impl<'a> EyeRoom<'a> {
 
     /// How far it is from `from` to a wall, up to `wanted` metres.
     pub fn free_length(&self, from: DVec3, direction: DVec3, wanted: f64) -> f64 {
-        let wanted = self.short_of_classic_walls(from, direction, wanted);
         let mut free = 0.0;
         while free < wanted {
             let mut blocked = (free + self.radius).min(wanted);
-            if self.is_wall(from + direction * blocked) {
+            if self.is_solid(from + direction * blocked) && self.is_broad(from, direction, blocked)
+            {
                 for _ in 0..BISECTIONS {
                     let middle = f64::midpoint(free, blocked);
-                    if self.is_wall(from + direction * middle) {
+                    if self.is_solid(from + direction * middle) {
                         blocked = middle
                     } else {
                         free = middle
@@ -69,49 +77,55 @@ impl<'a> EyeRoom<'a> {
         free
     }
 
-    /// Classic layers have no ceilings and miss thin walls, so there the triangles are asked too.
-    fn short_of_classic_walls(&self, from: DVec3, direction: DVec3, wanted: f64) -> f64 {
-        if self.world.settings().mode != Mode::Classic || self.world.game.flying {
-            return wanted;
-        }
-        let margin = 2.0 * self.radius;
-        let swept = Bounds::of([from, from + direction * (wanted + margin)]);
-        let movers = self.world.parts_in(swept).map(|(_, part)| part);
-        let hits = movers.chain([Part::default()]).filter_map(|part| {
-            let start = part.to_model(from);
-            let along = part.to_model(from + direction) - start;
-            self.world.stage.indexes[part.model].cast(start, along, wanted + margin)
-        });
-        hits.fold(wanted, |free, hit| free.min(hit.distance - margin)).max(0.0)
+    /// Whether anything that is drawn lies less than `distance` from a point.
+    pub fn is_near(&self, point: DVec3, distance: f64) -> bool {
+        self.has_near(point, distance, |_| true)
     }
 
-    fn is_wall(&self, point: DVec3) -> bool {
-        let is_wide =
-            |cells: Area| f64::from(cells.size().max_element()) * self.world.settings().cell > THIN;
-        self.is_solid(point) && self.solid_cells(point, THIN).is_some_and(is_wide)
+    /// The same, among the triangles that `counts` picks.
+    fn has_near(&self, point: DVec3, distance: f64, counts: impl Fn(&Corners) -> bool) -> bool {
+        let (stage, half) = (&self.world.stage, DVec3::splat(distance));
+        self.models_in(Bounds::around(point, half)).any(|part| {
+            let (point, mut is_near) = (part.to_model(point), false);
+            stage.indexes[part.model].for_each_near(
+                Bounds::around(point, half),
+                |triangle, corners| {
+                    is_near = is_near
+                        || counts(corners)
+                            && is_within(corners, point, distance)
+                            && stage.is_seen(part.model, triangle);
+                },
+            );
+            is_near
+        })
     }
 
-    /// The extent of what is solid around an eye at `point`, looking `wider` metres farther sideways.
-    fn solid_cells(&self, point: DVec3, wider: f64) -> Option<Area> {
-        if self.world.game.flying {
-            return None;
-        }
-        let layers = self.world.scene().layers();
-        let across = self.radius + self.world.settings().cell + wider;
-        let around = Bounds::around(point, DVec3::new(across, self.radius, across));
-        let mut extent: Option<Area> = None;
-        let mut include = |cell: IVec2| {
-            let so_far = extent.unwrap_or(Area::around(cell, 0));
-            extent = Some(Area { min: so_far.min.min(cell), max: so_far.max.max(cell) });
+    /// Whether what lies `distance` along a line of sight is broad enough to be a wall.
+    fn is_broad(&self, from: DVec3, direction: DVec3, distance: f64) -> bool {
+        let is_large = |corners @ &[a, b, c]: &Corners| {
+            area_normal(corners).length()
+                > THIN * a.distance(b).max(b.distance(c)).max(c.distance(a))
         };
-        layers[0].for_each_solid(around, &mut include);
-        for (_, part) in self.world.parts_in(around) {
-            let own = &layers[part.model];
-            own.for_each_solid(part.bounds_to_model(around), |cell| {
-                let now = part.to_world(own.grid.centre_of(cell).extend(0.0).xzy());
-                include(layers[0].grid.cell_of(now.xz()));
-            });
+        if self.has_near(from + direction * distance, CLEARANCE * self.radius, is_large) {
+            return true;
         }
-        extent
+        let across = direction.cross(DVec3::Y).normalize_or(DVec3::X) * RING;
+        let is_hidden = |place: usize| {
+            let aside = across.rotate_axis(direction, TAU * place as f64 / RING_PLACES as f64);
+            let sight = direction * distance + aside;
+            let to = from + sight + sight.normalize() * RING;
+            self.models_in(Bounds::of([from, to])).any(|part| {
+                let [from, to] = [from, to].map(|end| part.to_model(end));
+                let (way, length) = (to - from).normalize_and_length();
+                self.world.stage.stops_sight(part.model, from, way, length)
+            })
+        };
+        let hidden: [bool; RING_PLACES] = std::array::from_fn(is_hidden);
+        (0..RING_PLACES)
+            .any(|first| (first..first + WALL_HIDES).all(|place| hidden[place % RING_PLACES]))
+    }
+
+    fn models_in(&self, space: Bounds) -> impl Iterator<Item = Part> {
+        [Part::default()].into_iter().chain(self.world.parts_in(space).map(|(_, part)| part))
     }
 }

@@ -1,5 +1,5 @@
 //! What hides the figure without stopping it: a door that is walked through, a false wall, murky water.
-//! The layers know nothing of these, so their triangles are asked.
+//! The eye keeps short of these, but may follow the figure through them.
 
 use std::sync::Arc;
 

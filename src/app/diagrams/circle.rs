@@ -1,28 +1,105 @@
-//! The collision circle, magnified; under a game's rules, its square.
+//! The collision circle on the overlay: its array, the cells that touch it, their anti-vectors, the
+//! wish and the push. Under a game's rules the array holds a square.
 
-use egui::{Color32, Rect, Sense, Ui};
-use glam::{IVec2, Vec2, Vec3Swizzles};
+use egui::{Align2, Color32, FontId, Shape};
+use glam::{DVec2, IVec2, Vec2};
 
-use super::{arrow, body, canvas, legend, to_egui};
+use super::arrow;
+use super::plan::Plan;
+use crate::app::session::Contact;
 use crate::layers::grid::Area;
 use crate::render::palette;
 use crate::settings::Mode;
-use crate::stream::World;
-use crate::walk::classic::anti_vector;
+use crate::stream::{BlockedCells, World};
+use crate::walk::classic::{Circle, anti_vector};
 
-/// Cells shown beyond the rim.
-const MARGIN: f32 = 5.0;
-/// At most this many anti-vectors are drawn along the array's side.
-const ARROWS_ACROSS: u32 = 8;
-/// The wish is drawn this share of the radius long, and the push in proportion.
-const WISH_LENGTH: f32 = 0.9;
+/// A solid body never overlaps anything, so its touching cells are those that it would overlap if it
+/// went on for this many cells.
+const PROBE: f32 = 1.5;
+/// Arrows are magnified, so that the wish and the longest anti-vector are this many radii long. The
+/// wish is at least so many points, and at most this share of the picture.
+const WISH_LENGTH: f32 = 1.9;
+const ANTI_VECTOR_LENGTH: f32 = 0.8;
+const LEAST_WISH: f32 = 40.0;
+const MOST_WISH: f32 = 0.38;
+/// At most this many anti-vectors are drawn, since more would merge, and none shorter than this share
+/// of the longest.
+const MOST_ARROWS: usize = 7;
+const LEAST_SHARE: f32 = 0.25;
+/// While paused, a round is shown for this many seconds unless all would take longer than the second
+/// figure. The last stays for the third.
+const ROUND_TIME: f64 = 0.45;
+const ALL_ROUNDS_TIME: f64 = 7.0;
+const LAST_ROUND_TIME: f64 = 1.5;
 
-const CLASSIC: &str = "Each cell holds an anti-vector: the shortest move off an obstacle there. The \
-                       body moves first, then the cells that block add theirs up and push it back out.";
-const SOLID: &str = "The body never enters a cell that blocks. On contact, those cells' anti-vectors add \
-                     up to the wall's direction, and the part of the wish that points into it is cut off.";
-const BOXED: &str = "Under game rules the array holds the game's square, and the cell follows KRUG_W. \
-                     It stops at a cell that blocks, and the part of the wish that points into the wall is cut off.";
+/// The array at one moment.
+struct Moment {
+    /// In cells.
+    centre: DVec2,
+    /// With their anti-vectors, in cells.
+    touching: Vec<(IVec2, Vec2)>,
+    story: String,
+}
+
+/// Returns a sentence on what is happening.
+pub fn paint(
+    plan: &Plan,
+    world: &World,
+    blocked: &BlockedCells,
+    contact: Option<&Contact>,
+    is_paused: bool,
+) -> String {
+    let moment = match (contact, world.settings().mode) {
+        (None, _) => Moment {
+            centre: plan.centre,
+            touching: Vec::new(),
+            story: "You are the circle, and orange cells block you. Walk into some.".into(),
+        },
+        (Some(contact), Mode::Solid) => solid(plan.centre, world, blocked, contact),
+        (Some(contact), Mode::Classic) => classic(world, contact, is_paused),
+    };
+    let radius = world.settings().cells_across() as f32 / 2.0;
+    // Lines grow with the picture.
+    let side = plan.painter.clip_rect().size().min_elem();
+    let line = (radius * plan.cell / 34.0).clamp(1.0, side / 150.0 + 1.0);
+    paint_array(plan, world, moment.centre, line);
+    let body = if is_paused { moment.centre } else { plan.centre };
+    if !world.is_box() {
+        plan.painter.circle_stroke(
+            plan.place(body),
+            radius * plan.cell,
+            (1.2 * line, palette::BODY),
+        );
+    }
+    let (wish, push) = contact.map_or((world.game.wished(), DVec2::ZERO), |it| (it.wish, it.push));
+    let length =
+        (WISH_LENGTH * radius * plan.cell).max(LEAST_WISH).min(MOST_WISH * side) / plan.cell;
+    for (name, metres, colour) in [("wish", wish, palette::WISH), ("push", push, palette::PUSH)] {
+        if metres != DVec2::ZERO && wish != DVec2::ZERO {
+            let cells = (metres / wish.length()).clamp_length_max(1.0).as_vec2() * length;
+            paint_named_arrow(plan, body, cells, (2.4 * line, colour), name);
+        }
+    }
+    paint_anti_vectors(plan, &moment.touching, radius, line);
+    moment.story
+}
+
+fn solid(centre: DVec2, world: &World, blocked: &BlockedCells, contact: &Contact) -> Moment {
+    let radius = world.settings().cells_across() as f32 / 2.0;
+    let pressed = centre - contact.push.normalize() * f64::from(PROBE);
+    let near = Area::around(pressed.floor().as_ivec2(), radius as i32 + 1).iter();
+    let touching = near.filter(|&cell| blocked.holds(cell)).filter_map(|cell| {
+        let offset = (cell.as_dvec2() + 0.5 - pressed).as_vec2();
+        let way = way_off(offset, radius, world.is_box());
+        (way != Vec2::ZERO).then_some((cell, way))
+    });
+    let story = if contact.is_slide() {
+        "Sliding: orange cells touch you, and their push turns your wish aside."
+    } else {
+        "Blocked: orange cells touch you, and push back against your wish."
+    };
+    Moment { centre, touching: touching.collect(), story: story.into() }
+}
 
 /// The shortest move that takes the body off an obstacle at `offset` from its centre, in cells.
 fn way_off(offset: Vec2, radius: f32, is_box: bool) -> Vec2 {
@@ -33,60 +110,83 @@ fn way_off(offset: Vec2, radius: f32, is_box: bool) -> Vec2 {
     -axis * offset.signum() * (radius - offset.abs().max_element()).max(0.0)
 }
 
-pub fn show(ui: &mut Ui, world: &mut World, size: egui::Vec2) {
-    let (response, painter) = canvas(ui, size, Sense::hover());
-    let (settings, middle, is_box) = (*world.settings(), response.rect.center(), world.is_box());
-    let radius = settings.cells_across() as f32 / 2.0;
-    let cell = size.y / 2.0 / (radius + MARGIN);
-    let place = |offset: Vec2| middle + to_egui(offset) * cell;
-    let fill = |offset: Vec2, colour: Color32| {
-        let square = Rect::from_center_size(place(offset), egui::Vec2::splat(cell * 0.88));
-        painter.rect_filled(square, 0.0, colour);
+/// The tick's first round, or while paused each of them in turn.
+fn classic(world: &World, contact: &Contact, is_paused: bool) -> Moment {
+    let mut rounds = world.rounds(contact.from, contact.wish);
+    let count = rounds.len() - 1;
+    let each = ROUND_TIME.min(ALL_ROUNDS_TIME / count as f64);
+    let seconds = contact.paused_for % (each * count as f64 + LAST_ROUND_TIME);
+    let round = if is_paused { ((seconds / each) as usize).min(count) } else { 0 };
+    let (centre, touching) = rounds.swap_remove(round);
+    let story = if !is_paused {
+        "You overlap orange cells, which push you out in rounds. Press {P} to see each.".into()
+    } else if round < count {
+        format!(
+            "Round {} of {count}. Cells that still overlap and push: {}.",
+            round + 1,
+            touching.len()
+        )
+    } else {
+        format!("After round {count} the tick is over. {{.}} takes the next.")
     };
-    let centre = world.feet().xz() / settings.cell;
-    let every = settings.krug_w.div_ceil(ARROWS_ACROSS) as i32;
-    for at in Area::around(centre.floor().as_ivec2(), radius as i32 + 1).iter() {
-        let offset = (at.as_dvec2() + 0.5 - centre).as_vec2();
-        let anti = way_off(offset, radius, is_box);
-        if anti != Vec2::ZERO {
-            fill(offset, palette::FLOOR.gamma_multiply(0.16));
-        }
-        if anti != Vec2::ZERO && at % every == IVec2::ZERO {
-            let along = to_egui(anti) * cell * every as f32 / radius;
-            arrow(&painter, place(offset), along, 1.0, palette::FLOOR);
-        }
-    }
-    let [wish, push] =
-        [world.game.wished(), world.game.push()].map(|metres| (metres / settings.cell).as_vec2());
-    for offset in world.blocking_cells(f64::from(size.length() / 2.0 / cell) * settings.cell) {
-        fill(offset, palette::BLOCKING);
-        // Where the wish would have taken the body, this cell is inside it.
-        let anti = way_off(offset - wish, radius, is_box);
-        if anti != Vec2::ZERO {
-            arrow(&painter, place(offset), to_egui(anti) * cell, 1.2, Color32::WHITE);
-        }
-    }
-    body(&painter, middle, radius * cell, is_box);
-    if wish != Vec2::ZERO {
-        let scale = WISH_LENGTH * radius * cell / wish.length();
-        arrow(&painter, middle, to_egui(wish) * scale, 2.5, palette::BODY);
-        arrow(&painter, middle + to_egui(wish) * scale, to_egui(push) * scale, 3.0, palette::PUSH);
-    }
-    explain(ui, settings.mode, is_box);
+    Moment { centre: centre / world.settings().cell, touching, story }
 }
 
-fn explain(ui: &mut Ui, mode: Mode, is_box: bool) {
-    let entries = [
-        (palette::FLOOR, "cells and anti-vectors"),
-        (palette::BLOCKING, "blocks"),
-        (palette::BODY, "wish"),
-        (palette::PUSH, "push"),
-    ];
-    legend(ui, &entries);
-    let lesson = match mode {
-        Mode::Classic => CLASSIC,
-        Mode::Solid if is_box => BOXED,
-        Mode::Solid => SOLID,
+fn paint_array(plan: &Plan, world: &World, centre: DVec2, line: f32) {
+    let (krug_w, circle) = (world.settings().krug_w, Circle::new(world.settings().krug_w));
+    let min = circle.corner_at(centre);
+    let array = Area { min, max: min + (krug_w as i32 - 1) };
+    let shaded = |cell: IVec2| {
+        (cell, palette::BODY.gamma_multiply(if (cell.x ^ cell.y) & 1 == 0 { 0.3 } else { 0.16 }))
     };
-    ui.label(format!("{lesson} Walk into a wall to see it."));
+    if world.is_box() {
+        plan.fill(array.iter().map(shaded));
+    } else {
+        plan.fill(circle.laid_at(centre).map(|(cell, _)| shaded(cell)));
+    }
+    let opacity = if world.is_box() { 1.0 } else { 0.45 };
+    plan.painter.add(Shape::closed_line(
+        plan.outline(array),
+        (line, palette::BODY.gamma_multiply(opacity)),
+    ));
+}
+
+fn paint_anti_vectors(plan: &Plan, touching: &[(IVec2, Vec2)], radius: f32, line: f32) {
+    let longest = touching.iter().map(|(_, way)| way.length()).fold(f32::MIN_POSITIVE, f32::max);
+    for &(cell, _) in touching {
+        let outline = plan.outline(Area::around(cell, 0));
+        plan.painter.add(Shape::convex_polygon(
+            outline,
+            palette::BLOCKING,
+            (line / 2.0, palette::BODY),
+        ));
+    }
+    let long =
+        Vec::from_iter(touching.iter().filter(|(_, way)| way.length() > LEAST_SHARE * longest));
+    for &&(cell, way) in long.iter().step_by(long.len().div_ceil(MOST_ARROWS).max(1)) {
+        let along = plan.along(way / longest * ANTI_VECTOR_LENGTH * radius);
+        arrow(&plan.painter, plan.place(cell.as_dvec2() + 0.5), along, 1.2 * line, palette::BODY);
+    }
+}
+
+/// Its name stands beyond its tip.
+fn paint_named_arrow(
+    plan: &Plan,
+    from: DVec2,
+    cells: Vec2,
+    (width, colour): (f32, Color32),
+    name: &str,
+) {
+    let (from, along) = (plan.place(from), plan.along(cells));
+    arrow(&plan.painter, from, along, width, colour);
+    let text =
+        plan.painter.layout_no_wrap(name.into(), FontId::proportional(9.0 + 1.3 * width), colour);
+    let middle = from + along + along.normalized() * (text.size() / 2.0 + egui::Vec2::splat(5.0));
+    let rect = Align2::CENTER_CENTER.anchor_size(middle, text.size());
+    plan.painter.rect_filled(
+        rect.expand2(egui::vec2(3.0, 0.0)),
+        3.0,
+        palette::VOID.gamma_multiply(0.8),
+    );
+    plan.painter.galley(rect.min, text, colour);
 }

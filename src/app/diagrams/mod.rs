@@ -1,50 +1,22 @@
-//! The method, drawn flat with egui: the map, the circle, the section and the stack of layers.
+//! The method, drawn flat with egui: the layer around the body, the circle on it, the section and the stack.
 
 pub mod circle;
-pub mod map;
+pub mod plan;
 pub mod section;
+pub mod sheet;
 pub mod stack;
 
-use egui::{
-    Color32, ColorImage, Context, Pos2, Rect, Sense, TextureHandle, TextureOptions, Ui, Vec2,
-};
+use egui::{Color32, Pos2, Rect, Sense, Ui, Vec2};
 
 use crate::render::palette;
 
 /// The side of a colour's sample in a legend, in points.
 const SWATCH: f32 = 8.0;
-pub const WHOLE_TEXTURE: Rect = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lesson {
     Stack,
-    Circle,
     Section,
-}
-
-/// A texture that is painted again only when what it shows has changed.
-pub struct Cached<K>(Option<(K, TextureHandle)>);
-
-impl<K> Default for Cached<K> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<K: PartialEq> Cached<K> {
-    pub fn get(
-        &mut self,
-        context: &Context,
-        key: K,
-        paint: impl FnOnce() -> ColorImage,
-    ) -> egui::TextureId {
-        let options = TextureOptions {
-            magnification: egui::TextureFilter::Nearest,
-            ..TextureOptions::LINEAR
-        };
-        self.0.take_if(|cached| cached.0 != key);
-        self.0.get_or_insert_with(|| (key, context.load_texture("layer", paint(), options))).1.id()
-    }
 }
 
 /// Makes room for a diagram, and gives a painter that keeps to it.
@@ -76,20 +48,9 @@ pub fn legend(ui: &mut Ui, entries: &[(Color32, &str)]) {
     });
 }
 
-/// The body from above: a ring, or a game's square.
-pub fn body(painter: &egui::Painter, middle: Pos2, radius: f32, is_box: bool) {
-    let stroke = (1.5, palette::BODY);
-    let square = Rect::from_center_size(middle, Vec2::splat(2.0 * radius));
-    if is_box {
-        painter.rect_stroke(square, 0.0, stroke, egui::StrokeKind::Middle)
-    } else {
-        painter.circle_stroke(middle, radius, stroke)
-    };
-}
-
 /// An arrow whose head keeps its size however long it is.
 pub fn arrow(painter: &egui::Painter, from: Pos2, along: Vec2, width: f32, colour: Color32) {
-    let (tip, head) = (from + along, along.normalized() * (width * 3.5).min(along.length()));
+    let (tip, head) = (from + along, along.normalized() * (2.5 * width + 2.0).min(along.length()));
     painter.line_segment([from, tip - head], (width, colour));
     let corners = vec![tip, tip - head + head.rot90() / 2.0, tip - head - head.rot90() / 2.0];
     painter.add(egui::Shape::convex_polygon(corners, colour, egui::Stroke::NONE));

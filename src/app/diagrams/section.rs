@@ -1,7 +1,7 @@
 //! A side section through the body, along the way that the camera looks.
 
 use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2};
-use glam::{DVec3, Vec3Swizzles};
+use glam::Vec3Swizzles;
 
 use super::{canvas, legend};
 use crate::geometry::heading;
@@ -15,6 +15,9 @@ const TALL: f64 = 2.6;
 const UNDERFOOT: f64 = 0.27;
 /// Layers closer than this many points are not numbered.
 const LABEL_ROOM: f32 = 12.0;
+/// What blocks is looked for up to this many cells away.
+const FARTHEST: i32 = 256;
+const INSIDE: Color32 = Color32::from_gray(95);
 
 pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
     let (response, painter) = canvas(ui, size, Sense::hover());
@@ -35,27 +38,38 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
         palette::PUSH.gamma_multiply(0.1),
     );
     let cells = (f64::from(rect.width()) / scale / grid.cell * 2.0) as i32;
+    let blocked = world.blocked_cells(&world.neighbourhood((cells / 3).min(FARTHEST)));
     let mut mesh = egui::Mesh::default();
     for ahead in (-cells..cells)
         .map(|half| f64::from(half) * grid.cell / 2.0)
         .filter(|&ahead| rect.x_range().contains(x_of(ahead)))
     {
-        let at: DVec3 = feet + heading(yaw) * ahead;
-        for span in layers.spans(grid.cell_of(at.xz())) {
-            let (top, bottom) = (y_of(to_metres(span.top.height)), y_of(to_metres(span.bottom)));
-            let across = x_of(ahead - grid.cell / 2.0)..=x_of(ahead + grid.cell / 2.0);
-            let mut bar = |y: std::ops::RangeInclusive<f32>, colour| {
-                mesh.add_colored_rect(Rect::from_x_y_ranges(across.clone(), y), colour)
+        let cell = grid.cell_of((feet + heading(yaw) * ahead).xz());
+        let across = x_of(ahead - grid.cell / 4.0)..=x_of(ahead + grid.cell / 4.0);
+        let mut bar = |y: std::ops::RangeInclusive<f32>, colour| {
+            mesh.add_colored_rect(Rect::from_x_y_ranges(across.clone(), y), colour)
+        };
+        // The heights that the body is stopped by: its own, or all that a classic layer looks down on.
+        let (low, high) = match settings.mode {
+            Mode::Solid => (feet.y + settings.step, feet.y + world.height()),
+            Mode::Classic => {
+                let seen = layers.surface(current as i32, cell).map(|top| to_metres(top.height));
+                let seen = seen.unwrap_or(layers.height(current));
+                (seen.min(feet.y), seen.max(feet.y))
+            }
+        };
+        if blocked.holds(cell) {
+            bar(y_of(high)..=y_of(low), palette::BLOCKING.gamma_multiply(0.55));
+        }
+        for span in layers.spans(cell) {
+            let [top, bottom] = [span.top.height, span.bottom].map(to_metres);
+            let (inside, surface) = if blocked.holds(cell) && top >= low && bottom <= high {
+                (palette::BLOCKING, palette::BLOCKING)
+            } else {
+                (INSIDE, if span.top.standable { palette::FLOOR } else { INSIDE })
             };
-            bar(
-                top..=bottom,
-                if span.top.standable { Color32::from_gray(62) } else { palette::BLOCKING },
-            );
-            bar(bottom - 1.0..=bottom + 0.5, palette::BLOCKING);
-            bar(
-                top - 1.0..=top + 1.0,
-                if span.top.standable { palette::FLOOR } else { palette::BLOCKING },
-            );
+            bar(y_of(top)..=y_of(bottom), inside);
+            bar(y_of(top) - 1.0..=y_of(top) + 1.0, surface);
         }
     }
     painter.add(mesh);
@@ -102,21 +116,13 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
     legend(
         ui,
         &[
-            (palette::FLOOR, "can be stood on"),
-            (palette::BLOCKING, "steep or overhead"),
-            (palette::PUSH, "what the current layer sees"),
+            (palette::FLOOR, "floor"),
+            (palette::BLOCKING, "blocks you"),
+            (palette::PUSH, "the layer in use"),
         ],
     );
-    let why = if layers.height(current) > step {
-        format!(
-            "Layer {current}, at {} m, is the lowest that is more than a step above the feet.",
-            super::fixed(layers.height(current), 2)
-        )
-    } else {
-        "No layer is more than a step above the feet, so the top one is used.".into()
-    };
     ui.label(match settings.mode {
-        Mode::Solid => format!("{why} It cuts through the body: looking down from it finds the floor, and looking up the ceiling."),
-        Mode::Classic => format!("{why} Classic mode only looks down from it, so a wall that reaches past it is not there."),
+        Mode::Solid => "The layer in use cuts through the body. Looking down from it finds the floor, and looking up the ceiling.",
+        Mode::Classic => "Classic mode only looks down from the layer in use. Whatever it sees first hides all that is under it.",
     });
 }

@@ -13,19 +13,30 @@ use crate::walk::TICK;
 /// In points. The columns never change, so that no slider moves while it is dragged.
 const NAME_WIDTH: f32 = 54.0;
 const SLIDER_WIDTH: f32 = 78.0;
+const MODES_MEANING: &str = "Classic is the original method: it only looks down, so it cannot jump, and \
+                             walks through thin walls. Solid never does. Key {M}.";
 
 fn row(ui: &mut Ui, name: &str, slider: Slider, note: &str, meaning: &str) {
     ui.horizontal(|ui| {
         ui.spacing_mut().slider_width = SLIDER_WIDTH;
         ui.spacing_mut().item_spacing.x = 6.0;
-        let label = ui.scope(|ui| {
-            ui.set_min_width(NAME_WIDTH);
-            tip(ui.label(name), meaning)
-        });
+        let label = name_of_row(ui, name, meaning);
         let slider = slider.clamping(SliderClamping::Edits).update_while_editing(false);
-        tip(ui.add(slider).labelled_by(label.inner.id), meaning);
-        ui.add(egui::Label::new(egui::RichText::new(note).small()).truncate());
+        tip(ui.add(slider).labelled_by(label), meaning);
+        note_of_row(ui, note);
     });
+}
+
+fn name_of_row(ui: &mut Ui, name: &str, meaning: &str) -> egui::Id {
+    let label = ui.scope(|ui| {
+        ui.set_min_width(NAME_WIDTH);
+        tip(ui.label(name), meaning)
+    });
+    label.inner.id
+}
+
+fn note_of_row(ui: &mut Ui, note: &str) {
+    ui.add(egui::Label::new(egui::RichText::new(note).small()).truncate());
 }
 
 /// Lets `edit` change the settings that are wanted.
@@ -55,6 +66,9 @@ pub fn show_first(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut
         );
         let note = match session.world.recapture() {
             Some(done) => format!("capturing, {:.0}%", done * 100.0),
+            None if session.world.settings().spacing < settings.spacing => {
+                format!("{} crouched", lengths.text(session.world.settings().spacing))
+            }
             None => format!("{} at most", lengths.text(most)),
         };
         let meaning = "The distance between layers. In solid mode one of them must cut through the body; classic mode has no such limit. Keys {-} and {=}.";
@@ -110,16 +124,19 @@ pub fn show_body(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut 
 pub fn show_modes(ui: &mut Ui, session: &Session, orders: &mut Orders) {
     let now = session.world.wanted().mode;
     ui.horizontal(|ui| {
-        ui.label("Mode");
+        ui.spacing_mut().item_spacing.x = 6.0;
+        name_of_row(ui, "Mode", MODES_MEANING);
         for (name, mode) in [("Solid", Mode::Solid), ("Classic", Mode::Classic)] {
-            if tip(ui.add(Button::new(name).selected(now == mode)), "Key {M}.").clicked()
-                && now != mode
-            {
+            let button = tip(ui.add(Button::new(name).selected(now == mode)), MODES_MEANING);
+            if button.clicked() && now != mode {
                 orders.0.push(Command::Tune(Tuning::SwitchMode));
             }
         }
+        note_of_row(
+            ui,
+            if now == Mode::Solid { "no wall is crossed" } else { "the original; no jump" },
+        );
     });
-    ui.small("Classic is the original method, which walks through thin walls. Solid never does.");
 }
 
 pub fn show_crowd(ui: &mut Ui, live: &LiveCrowd, orders: &mut Orders) {

@@ -2,10 +2,9 @@
 
 use egui::{Align2, Color32, Context, Rect, RichText, Ui};
 
-use super::lessons::LESSON_WIDTH;
-use super::state::{HINT_TIME, Panel};
-use super::style::{BACKGROUND, ERROR, MARGIN, Orders, area, card, card_frame, from_right, keyed};
-use super::{game, opening, pointer, tags};
+use super::state::Panel;
+use super::style::{BACKGROUND, ERROR, MARGIN, Orders, area, card_frame, from_right, keyed, tip};
+use super::{game, opening, overlay, pointer, tags};
 use crate::app::command::Command;
 use crate::app::input::KEYS;
 use crate::app::loader::Opening;
@@ -18,8 +17,8 @@ use crate::app::session::Session;
 const CAPTION_WIDTH: f32 = 520.0;
 const COLUMN_WIDTH: f32 = 640.0;
 const PROGRESS_WIDTH: f32 = 280.0;
+const PAUSE_WIDTH: f32 = 46.0;
 const CAPTION_TEXT: f32 = 16.0;
-const TOUR_LINES: f32 = 3.0;
 const HINT_TEXT: f32 = 12.5;
 
 impl Panel {
@@ -34,16 +33,24 @@ impl Panel {
         if self.presenting.is_some() {
             self.show_presentation(context, scene, session, orders);
         } else {
-            tags::paint_names(context, scene, session);
-            game::paint(context, scene, session);
-            pointer::paint(context, scene, session, self.mouse_grabbed);
+            if !self.overlay.is_swapped {
+                tags::paint_names(context, scene, session);
+                tags::paint_layer_numbers(context, scene, session);
+                pointer::paint(context, scene, session, self.mouse_grabbed);
+            }
+            self.paint_replay(context, scene, session);
             let [map, lesson] = self.show_right_side(context, scene, session, orders);
+            game::paint(context, scene, session);
             let left_of =
                 |card: Option<Rect>| card.map_or(scene, |card| scene.with_max_x(card.left()));
-            self.show_column(context, left_of(map.or(lesson)), session, opening, orders);
-            match session.playback.as_ref().and_then(|playback| Some((playback, playback.steps?))) {
-                Some((tour, steps)) => show_tour(context, scene, tour, steps, orders),
-                None => self.show_caption(context, left_of(lesson), session),
+            // The tour's card keeps its width whether or not the overlay is beside it.
+            let is_toured = session.playback.as_ref().is_some_and(|it| it.steps.is_some());
+            let beside_overlay =
+                scene.with_max_x(scene.right() - MARGIN - overlay::full_side(context, scene));
+            let room = if is_toured { beside_overlay } else { left_of(map.or(lesson)) };
+            self.show_column(context, room, session, opening, orders);
+            if !is_toured {
+                self.show_caption(context, left_of(lesson), session);
             }
             game::show_ending(context, left_of(lesson.or(map)), session, orders);
         }
@@ -72,9 +79,6 @@ impl Panel {
         area("faults", scene, Align2::LEFT_TOP)
             .show(context, |ui| show_alerts(ui, &mut self.messages, false, orders));
         game::show_ending(context, scene, session, orders);
-        let left =
-            self.presenting.as_ref().and_then(|it| HINT_TIME.checked_sub(it.since.elapsed()));
-        let Some(left) = left else { return };
         let next = if session.world.stage.level.scenario.starts.len() > 1 {
             "{N} goes to the next view. "
         } else {
@@ -84,15 +88,12 @@ impl Panel {
             context,
             &format!("{{W}} {{A}} {{S}} {{D}} walks. Click to look around. {next}Esc leaves."),
         );
-        area("hint", scene, Align2::CENTER_BOTTOM).interactable(false).show(context, |ui| {
-            ui.set_opacity(left.as_secs_f32().min(1.0));
-            card_frame().show(ui, |ui| {
-                ui.add(
-                    egui::Label::new(RichText::new(hint).size(CAPTION_TEXT).color(Color32::WHITE))
-                        .extend(),
-                )
-            });
-        });
+        show_text(
+            context,
+            (scene, Align2::CENTER_BOTTOM),
+            (hint, CAPTION_TEXT),
+            self.hint_opacity(),
+        );
     }
 
     /// The cards at the top left, one under another.
@@ -106,6 +107,7 @@ impl Panel {
     ) {
         area("column", room, Align2::LEFT_TOP).show(context, |ui| {
             ui.set_max_width(COLUMN_WIDTH.min(room.width() - 2.0 * MARGIN).max(PROGRESS_WIDTH));
+            show_tour(ui, session, orders);
             game::show(ui, session);
             session.recording.iter().for_each(|recording| show_recording(ui, recording, orders));
             if let Some(opening) = opening {
@@ -128,22 +130,21 @@ impl Panel {
         let told = (self.messages.notice().map(String::from))
             .or(session.tools.replay.as_ref().map(|replay| replay.caption()))
             .or(played.filter(|caption| !caption.is_empty()));
-        let (text, size, corner) = match told {
-            Some(told) => (told, CAPTION_TEXT, Align2::CENTER_BOTTOM),
-            None => (keyed(context, &self.hint(session)), HINT_TEXT, Align2::LEFT_BOTTOM),
+        let Some(told) = told else {
+            let (hint, opacity) = self.hint(session);
+            return show_text(
+                context,
+                (room, Align2::LEFT_BOTTOM),
+                (keyed(context, &hint), HINT_TEXT),
+                opacity,
+            );
         };
-        if text.is_empty() {
-            return;
-        }
-        card(context, area("caption", room, corner), |ui| {
-            let width = CAPTION_WIDTH.min(room.width() - 4.0 * MARGIN).max(MARGIN);
-            let font = egui::FontId::proportional(size);
-            ui.label(ui.painter().layout(text, font, Color32::WHITE, width));
-        });
+        show_text(context, (room, Align2::CENTER_BOTTOM), (told, CAPTION_TEXT), 1.0);
     }
 
-    fn hint(&self, session: &Session) -> String {
-        match &session.playback {
+    /// With its opacity. Only the first words about the keys fade.
+    fn hint(&self, session: &Session) -> (String, f32) {
+        let lasting = match &session.playback {
             _ if session.world.game.has_ended() => String::new(),
             _ if session.clock.paused => "Paused. {P} goes on, and {.} takes one tick.".into(),
             Some(playback) => format!("Playing {}. Esc, or walking, ends it.", playback.name),
@@ -152,10 +153,39 @@ impl Panel {
             }
             _ if self.hidden => String::new(),
             _ if self.mouse_grabbed => "Esc frees the mouse.".into(),
+            _ if self.overlay.is_swapped => {
+                "Arrows or right-drag turn. The wheel zooms. A click goes back.".into()
+            }
             _ if session.tools.pointing.is_on => "Right-drag to look around.".into(),
-            _ => "{W} {A} {S} {D} walks. Click to look around. F1 shows all keys.".into(),
-        }
+            _ => {
+                let verb = if self.overlay.is_on { "hides" } else { "shows" };
+                let hint = format!(
+                    "{{W}} {{A}} {{S}} {{D}} walks. Click to look around. {{L}} {verb} the layer. F1 shows all keys."
+                );
+                return (hint, self.hint_opacity());
+            }
+        };
+        (lasting, 1.0)
     }
+}
+
+/// A card of text, which the pointer passes through.
+fn show_text(
+    context: &Context,
+    (room, corner): (Rect, Align2),
+    (text, size): (String, f32),
+    opacity: f32,
+) {
+    if text.is_empty() || opacity == 0.0 {
+        return;
+    }
+    area("caption", room, corner).interactable(false).show(context, |ui| {
+        ui.set_opacity(opacity);
+        let width = CAPTION_WIDTH.min(room.width() - 4.0 * MARGIN).max(MARGIN);
+        let text =
+            ui.painter().layout(text, egui::FontId::proportional(size), Color32::WHITE, width);
+        card_frame().show(ui, |ui| ui.label(text));
+    });
 }
 
 fn show_recording(ui: &mut Ui, recording: &Recording, orders: &mut Orders) {
@@ -168,31 +198,31 @@ fn show_recording(ui: &mut Ui, recording: &Recording, orders: &mut Orders) {
     });
 }
 
-/// It keeps its place and width whether or not a lesson is beside it, and its buttons are at its foot.
-fn show_tour(context: &Context, scene: Rect, tour: &Playback, steps: usize, orders: &mut Orders) {
-    card(context, area("tour", scene, Align2::LEFT_BOTTOM), |ui| {
-        ui.set_width(
-            (scene.width() - LESSON_WIDTH - 7.0 * MARGIN).clamp(PROGRESS_WIDTH, CAPTION_WIDTH),
-        );
-        // The same height for every caption, since egui would place a new height a frame late.
-        ui.scope(|ui| {
-            ui.set_min_height(TOUR_LINES * CAPTION_TEXT * 1.2);
-            ui.label(
-                RichText::new(keyed(context, &tour.caption))
-                    .size(CAPTION_TEXT)
-                    .color(Color32::WHITE),
-            );
-        });
+/// Its buttons are at its head, so that they stay where they are however long the caption is.
+fn show_tour(ui: &mut Ui, session: &Session, orders: &mut Orders) {
+    let Some(tour @ &Playback { steps: Some(steps), .. }) = session.playback.as_ref() else {
+        return;
+    };
+    let is_paused = session.clock.paused;
+    card_frame().show(ui, |ui| {
+        ui.set_width(ui.available_width().min(CAPTION_WIDTH));
         ui.horizontal(|ui| {
             ui.label(format!("Step {} of {steps}", tour.step.max(1)));
             from_right(ui, |ui| {
                 orders.on_click(ui.button("End tour").on_hover_text("Esc"), Command::Cancel);
                 orders
                     .on_click(ui.button("Next").on_hover_text("Page Down"), Command::SkipInTour(1));
+                let pause = egui::Button::new(if is_paused { "Play" } else { "Pause" });
+                let pause =
+                    ui.add(pause.selected(is_paused).min_size(egui::vec2(PAUSE_WIDTH, 0.0)));
+                orders.on_click(tip(pause, "Key {P}."), Command::TogglePause);
                 let back = ui.add_enabled(tour.step > 1, egui::Button::new("Back"));
                 orders.on_click(back.on_hover_text("Page Up"), Command::SkipInTour(-1));
             });
         });
+        ui.label(
+            RichText::new(keyed(ui.ctx(), &tour.caption)).size(CAPTION_TEXT).color(Color32::WHITE),
+        );
     });
 }
 

@@ -1,113 +1,110 @@
-//! The browser of layers, places as text, and what the layers cost.
+//! The whole layer's picture, places as text, and what the layers cost.
 
 use egui::{Color32, Rect, Sense, Ui, Vec2, vec2};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::style::{Lengths, Orders, copy_button, from_right};
 use crate::app::command::{Command, Relocation};
-use crate::app::diagrams::fixed;
-use crate::app::diagrams::{Cached, WHOLE_TEXTURE, canvas, legend, to_egui};
+use crate::app::diagrams::sheet::LayerSheet;
+use crate::app::diagrams::{arrow, canvas, fixed, legend, to_egui};
+use crate::app::reach_overlay::Findings;
+use crate::app::session::Session;
 use crate::app::spawn::spawn_text;
+use crate::geometry::heading;
 use crate::layers::grid::Area;
-use crate::layers::height_map::HeightMap;
 use crate::level::Level;
 use crate::level::units::{FileUnits, rounded};
-use crate::render::{palette, pictures};
+use crate::render::palette;
+use crate::render::pictures::LayerPicture;
 use crate::stream::{World, megabytes};
 
-/// The picture's height, in points, and its most pixels along a side.
-const PICTURE_HEIGHT: f32 = 150.0;
+/// The height of the map of tiles, in points.
+const MAP_HEIGHT: f32 = 150.0;
 const PICTURE_PIXELS: i32 = 512;
 /// Tiles on each side of the body's that the picture and the map of tiles show.
-const PICTURE_TILES: i32 = 3;
+const PICTURE_TILES: i32 = 12;
 const MAP_TILES: i32 = 26;
-/// Heights are coloured from this many spacings under the layer.
-const SPACINGS_SHOWN: f64 = 1.8;
 
 #[derive(Default)]
 pub struct LayerView {
     /// The layer that is shown in place of the current one.
     browsed: Option<usize>,
-    raw: bool,
-    picture: Cached<(u64, usize, usize, bool, Area)>,
+    alone: bool,
+    sheet: LayerSheet,
 }
 
 impl LayerView {
-    pub fn show(&mut self, ui: &mut Ui, world: &World, orders: &mut Orders) {
-        let (layers, current) = (world.layers(), world.layer());
-        let mut shown = self.browsed.unwrap_or(current).min(layers.count() - 1);
-        let click = self.show_picture(ui, world, shown).map(|place| floor_at(world, shown, place));
-        orders.0.extend(click.map(|feet| Command::Move(Relocation::Near(feet))));
+    pub fn shown(&self, world: &World) -> usize {
+        self.browsed.unwrap_or(world.layer()).min(world.layers().count() - 1)
+    }
+
+    /// Chooses which layer the picture shows.
+    pub fn show_choice(&mut self, ui: &mut Ui, world: &World) {
+        let mut shown = self.shown(world);
         ui.horizontal(|ui| {
-            ui.spacing_mut().slider_width = 70.0;
-            let browse = ui
-                .add(egui::Slider::new(&mut shown, 0..=layers.count() - 1))
-                .on_hover_text("Which layer to show.");
+            let slider = egui::Slider::new(&mut shown, 0..=world.layers().count() - 1);
+            let browse = ui.add(slider).on_hover_text("Which layer the picture at the top shows.");
             let mut follow = self.browsed.is_none() && !browse.changed();
             browse.labelled_by(
                 ui.checkbox(&mut follow, "Current").on_hover_text("Show the current layer.").id,
             );
             self.browsed = (!follow).then_some(shown);
-            ui.checkbox(&mut self.raw, "This one alone")
-                .on_hover_text("Without the lower layers that show through its gaps.");
         });
+        ui.checkbox(&mut self.alone, "This one alone")
+            .on_hover_text("Without the lower layers that show through its gaps.");
     }
 
-    /// Returns the place that was clicked.
-    fn show_picture(&mut self, ui: &mut Ui, world: &World, layer: usize) -> Option<DVec2> {
+    pub fn show_picture(
+        &mut self,
+        ui: &mut Ui,
+        height: f32,
+        session: &Session,
+        orders: &mut Orders,
+    ) {
         let (response, painter) =
-            canvas(ui, vec2(ui.available_width(), PICTURE_HEIGHT), Sense::click());
-        let (layers, grid) = (world.layers(), world.layers().grid);
-        let cells = grid
-            .cells_of(Area::around(grid.tile_of(world.feet()), PICTURE_TILES))
-            .within(grid.cells);
-        if cells.count() == 0 {
-            return None;
+            ui.allocate_painter(vec2(ui.available_width(), height), Sense::click());
+        let (world, layers, grid) =
+            (&session.world, session.world.layers(), session.world.layers().grid);
+        let here = grid.tile_of(world.feet()).clamp(grid.tiles().min, grid.tiles().max);
+        let cells = grid.cells_of(Area::around(here, PICTURE_TILES)).within(grid.cells);
+        let (layer, place) = (self.shown(world), fit(response.rect, cells));
+        let picture = LayerPicture { layer, cells, most_pixels: PICTURE_PIXELS, alone: self.alone };
+        painter.add(self.sheet.get(ui.ctx(), layers, picture).mesh(cells, Color32::WHITE, &place));
+        let of_point = |point: DVec3| place(point.xz() / grid.cell);
+        if let Some(reach) = &session.tools.reach {
+            paint_findings(&painter, &reach.findings(), world, of_point);
         }
-        let mut map = HeightMap::new(cells, PICTURE_PIXELS);
-        let (corner, size) =
-            (map.area.min.as_dvec2() * grid.cell, (map.size * map.stride).as_dvec2() * grid.cell);
-        let texture = self.picture.get(
-            ui.ctx(),
-            (layers.identity(), layers.held_under(cells), layer, self.raw, cells),
-            || {
-                map.add(layers, if self.raw { layer as i32 } else { 0 }..=layer as i32);
-                pictures::heights(
-                    &map,
-                    [
-                        layers.height(layer) - SPACINGS_SHOWN * world.settings().spacing.max(1.0),
-                        layers.height(layer),
-                    ],
-                    palette::VOID,
-                )
-            },
-        );
-        let place = fit(response.rect, corner, size);
-        painter.image(
-            texture,
-            Rect::from_min_max(place(corner), place(corner + size)),
-            WHOLE_TEXTURE,
-            Color32::WHITE,
-        );
-        painter.circle(place(world.feet().xz()), 3.0, palette::PUSH, (1.0, Color32::BLACK));
-        painter.text(
-            response.rect.left_top() + vec2(4.0, 2.0),
-            egui::Align2::LEFT_TOP,
-            layer.to_string(),
-            egui::FontId::proportional(13.0),
-            Color32::WHITE,
-        );
-        let click = response.interact_pointer_pos().filter(|_| response.clicked());
-        response.on_hover_text("Click to go there.");
-        let share = (click? - place(corner)) / (place(corner + size) - place(corner));
-        Some(corner + size * DVec2::new(share.x.into(), share.y.into()))
+        let (body, ahead) = (of_point(world.feet()), heading(session.follower.camera.yaw));
+        arrow(&painter, body, to_egui(ahead.xz().as_vec2()) * 14.0, 1.5, palette::PUSH);
+        painter.circle(body, 3.5, palette::PUSH, (1.0, Color32::BLACK));
+        if let Some(click) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            let offset = (click - body) / (of_point(world.feet() + DVec3::X) - body).x;
+            let at = world.feet() + DVec3::new(offset.x.into(), 0.0, offset.y.into());
+            let floor = layers.surface_height(layer, at.x, at.z).unwrap_or(at.y);
+            orders.0.push(Command::Move(Relocation::Near(at.with_y(floor))));
+        }
+        response.on_hover_text("The whole layer from above. Lighter is higher. Click to go there.");
     }
 }
 
-/// The surface that a layer shows at a place; where it shows none, the place at the height of the feet.
-pub fn floor_at(world: &World, layer: usize, place: DVec2) -> DVec3 {
-    let height = world.layers().surface_height(layer, place.x, place.y);
-    place.extend(height.unwrap_or(world.feet().y)).xzy()
+/// The floor of the body's own storey, and the ways out.
+fn paint_findings(
+    painter: &egui::Painter,
+    findings: &Findings,
+    world: &World,
+    place: impl Fn(DVec3) -> egui::Pos2,
+) {
+    let (feet, mut mesh) = (world.feet(), egui::Mesh::default());
+    let size = place(feet + findings.pitch) - place(feet);
+    for floor in findings.floors.iter().filter(|it| (it.at.y - feet.y).abs() < world.height()) {
+        let colour = if floor.reached { palette::REACHED } else { palette::UNREACHED };
+        mesh.add_colored_rect(Rect::from_center_size(place(floor.at), size), colour);
+    }
+    painter.add(mesh);
+    findings
+        .falls
+        .iter()
+        .for_each(|&fall| _ = painter.circle_filled(place(fall), 2.0, palette::FALL));
 }
 
 /// A place in metres and as the file has it, each with a button that copies it.
@@ -133,13 +130,14 @@ pub fn show_place(ui: &mut Ui, name: &str, place: DVec3, level: &Level, lengths:
     ui.spacing_mut().interact_size.y = egui::style::Spacing::default().interact_size.y;
 }
 
-/// Takes points of the floor to the screen, so that `size` from `corner` fills as much of `rect` as it can.
-fn fit(rect: Rect, corner: DVec2, size: DVec2) -> impl Fn(DVec2) -> egui::Pos2 {
+/// Takes points to the screen, so that the squares of `area` fill as much of `rect` as they can.
+pub fn fit(rect: Rect, area: Area) -> impl Fn(DVec2) -> egui::Pos2 {
+    let size = area.size().max(glam::IVec2::ONE).as_dvec2();
     let scale = (rect.size() / to_egui(size.as_vec2())).min_elem();
-    move |at| rect.center() + to_egui((at - corner - size / 2.0).as_vec2()) * scale
+    move |at| rect.center() + to_egui((at - area.min.as_dvec2() - size / 2.0).as_vec2()) * scale
 }
 
-/// The time and the memory, and which tiles are held.
+/// The time and the memory, and which tiles are held if the level is too large to hold them all.
 pub fn show_costs(ui: &mut Ui, world: &World, frame_time: f64, renderer: &str) {
     let (layers, grid) = (world.layers(), world.layers().grid);
     let size = |bytes: usize| {
@@ -158,16 +156,17 @@ pub fn show_costs(ui: &mut Ui, world: &World, frame_time: f64, renderer: &str) {
             size(world.tiles.budget)
         ),
         format!("A frame takes {:.0} ms on {renderer}.", frame_time * 1e3),
-        format!("{held} of {tiles} tiles are captured, each {:.1} m square:", grid.tile_size()),
+        format!("{held} of {tiles} tiles are captured, each {:.1} m square.", grid.tile_size()),
     ];
     lines.into_iter().for_each(|line| {
         _ = ui.add(egui::Label::new(egui::RichText::new(line).small()).truncate())
     });
-    let (response, painter) =
-        canvas(ui, vec2(ui.available_width(), PICTURE_HEIGHT), Sense::hover());
+    if world.tiles.is_small() {
+        return;
+    }
+    let (response, painter) = canvas(ui, vec2(ui.available_width(), MAP_HEIGHT), Sense::hover());
     let tiles = Area::around(grid.tile_of(world.feet()), MAP_TILES).within(grid.tiles());
-    let place =
-        fit(response.rect, tiles.min.as_dvec2(), tiles.size().max(glam::IVec2::ONE).as_dvec2());
+    let place = fit(response.rect, tiles);
     let kinds = [
         (palette::FLOOR, "captured"),
         (palette::height(0.2), "empty"),

@@ -9,6 +9,7 @@ mod layer;
 mod lessons;
 mod level;
 mod opening;
+mod overlay;
 mod pointer;
 mod sections;
 mod state;
@@ -17,6 +18,6 @@ mod tags;
 mod view;
 
 pub use chooser::export_advice;
-pub use lessons::show_map;
-pub use state::{LevelKind, Panel, Presenting};
+pub use overlay::Overlay;
+pub use state::{LevelKind, Panel};
 pub use style::{BACKGROUND, set_style};

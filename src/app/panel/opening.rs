@@ -1,12 +1,13 @@
 //! What is shown while a level is read and captured.
 
-use egui::{Ui, Vec2};
+use egui::{Color32, Ui};
 
-use crate::app::diagrams::Cached;
+use super::layer::fit;
+use crate::app::diagrams::sheet::LayerSheet;
+use crate::app::diagrams::{canvas, to_egui};
 use crate::app::loader::Opening;
-use crate::layers::height_map::HeightMap;
 use crate::play::TileSupply;
-use crate::render::{palette, pictures};
+use crate::render::pictures::LayerPicture;
 
 const THUMBNAILS: usize = 12;
 const THUMBNAIL_PIXELS: i32 = 128;
@@ -16,7 +17,7 @@ const COLUMNS: usize = 6;
 
 #[derive(Default)]
 pub struct OpeningView {
-    thumbnails: [Cached<(u64, usize)>; THUMBNAILS],
+    thumbnails: [LayerSheet; THUMBNAILS],
 }
 
 pub fn show_progress(ui: &mut Ui, opening: &Opening) {
@@ -50,25 +51,14 @@ impl OpeningView {
             let (layers, shown) = (scene.level(), scene.level().count().min(THUMBNAILS));
             ui.horizontal_wrapped(|ui| {
                 for (rank, thumbnail) in self.thumbnails.iter_mut().enumerate().take(shown) {
-                    let (layer, mut map) = (
-                        rank * layers.count() / shown,
-                        HeightMap::new(layers.grid.cells, THUMBNAIL_PIXELS),
-                    );
-                    let size = Vec2::new(map.size.x as f32, map.size.y as f32) * THUMBNAIL_SIDE
-                        / map.size.max_element() as f32;
-                    let texture =
-                        thumbnail.get(ui.ctx(), (layers.identity(), layers.tiles().len()), || {
-                            map.add(layers, layer as i32..=layer as i32);
-                            pictures::heights(
-                                &map,
-                                [
-                                    layers.height(layer) - 2.0 * scene.settings.spacing,
-                                    layers.height(layer),
-                                ],
-                                palette::VOID,
-                            )
-                        });
-                    ui.image((texture, size));
+                    let (layer, cells) = (rank * layers.count() / shown, layers.grid.cells);
+                    let picture =
+                        LayerPicture { layer, cells, most_pixels: THUMBNAIL_PIXELS, alone: true };
+                    let shape = to_egui(cells.size().as_vec2());
+                    let size = shape * THUMBNAIL_SIDE / shape.max_elem();
+                    let (response, painter) = canvas(ui, size, egui::Sense::hover());
+                    let sheet = thumbnail.get(ui.ctx(), layers, picture);
+                    painter.add(sheet.mesh(cells, Color32::WHITE, fit(response.rect, cells)));
                 }
             });
         });

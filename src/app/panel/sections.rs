@@ -1,24 +1,24 @@
-//! The panel, from top to bottom: a header that stays, the first screen, and sections that fold.
+//! The panel, from top to bottom: a header and the method, which stay, and sections that fold and scroll.
 
-use egui::{Button, CollapsingHeader, Color32, RichText, Ui, vec2};
+use egui::{Button, CollapsingHeader, Color32, RichText, Ui};
 
 use super::chooser::Choice;
 use super::state::{LevelKind, Panel, WIDTH};
 use super::style::{Orders, from_right, subheading, tip};
 use super::{check, controls, layer, view};
-use crate::app::command::{Command, Relocation};
-use crate::app::diagrams::{Lesson, legend, map};
+use crate::app::command::Command;
+use crate::app::diagrams::Lesson;
 use crate::app::loader::Opening;
 use crate::app::session::Session;
 use crate::formats::Format;
 use crate::games::machine::Kind;
 use crate::render::palette;
 
-/// The map takes this share of the window's height: in the café, and where the sections matter more.
-const CAFE_MAP_SHARE: f32 = 0.3;
-const MAP_SHARE: f32 = 0.17;
+/// The layer's picture takes this share of the window's height: in the café, and where the sections matter more.
+const CAFE_PICTURE_SHARE: f32 = 0.27;
+const PICTURE_SHARE: f32 = 0.17;
 /// In points.
-const MAP_HEIGHT: egui::Rangef = egui::Rangef { min: 80.0, max: 240.0 };
+const PICTURE_HEIGHT: egui::Rangef = egui::Rangef { min: 80.0, max: 240.0 };
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -36,6 +36,7 @@ impl Panel {
         opening: Option<&Opening>,
     ) -> Vec<Command> {
         let mut orders = Orders::default();
+        self.overlay.picture = None;
         ui.data_mut(|data| data.insert_temp(egui::Id::NULL, self.layout));
         let Some(session) = session else {
             egui::CentralPanel::default()
@@ -48,6 +49,7 @@ impl Panel {
                 ui,
                 |ui| {
                     header(ui, session, &mut orders);
+                    self.method(ui, session, &mut orders);
                     egui::ScrollArea::vertical().auto_shrink(false).show_viewport(
                         ui,
                         |ui, viewport| {
@@ -58,7 +60,9 @@ impl Panel {
                                     - ui.spacing().scroll.allocated_width(),
                             );
                             let top = ui.min_rect().top();
-                            self.first_screen(ui, session, &mut orders);
+                            if self.kind == LevelKind::Cafe {
+                                tour_button(ui, &mut orders);
+                            }
                             self.sections(ui, session, &mut orders);
                             // Were the contents to shrink as a section shuts, all would slide from under the pointer.
                             ui.expand_to_include_y(top + viewport.bottom() - 1.0);
@@ -78,30 +82,25 @@ impl Panel {
         orders.0
     }
 
-    fn first_screen(&mut self, ui: &mut Ui, session: &mut Session, orders: &mut Orders) {
-        let (lengths, world) = (self.lengths(session), &mut session.world);
+    /// The layer, its two numbers and the mode.
+    fn method(&mut self, ui: &mut Ui, session: &Session, orders: &mut Orders) {
+        let (lengths, layers) = (self.lengths(session), session.world.layers());
+        let layer = self.layer.shown(&session.world);
         ui.horizontal(|ui| {
-            let (layer, layers) = (world.layer(), world.layers());
             let title = format!("Layer {layer} of {}, at {}", layers.count(), lengths.text(layers.height(layer)));
-            ui.strong(title).on_hover_text("The picture that the body collides with now: the lowest that was taken above its knees. They count from 0.");
-            from_right(ui, |ui| _ = tip(ui.checkbox(&mut self.overlay, "Overlay"), "Lays this layer over the level, as a grid. Key {L}."));
+            ui.strong(title).on_hover_text("The body collides with the lowest picture that was taken above its knees. They count from 0.");
+            from_right(ui, |ui| {
+                let overlay = ui.checkbox(&mut { self.overlay.is_on }, "Overlay");
+                let meaning = "Shows the cells around you, from above and in the scene. Key {L}.";
+                orders.on_click(tip(overlay, meaning), Command::ToggleOverlay);
+            });
         });
-        let share = if self.kind == LevelKind::Cafe { CAFE_MAP_SHARE } else { MAP_SHARE };
-        let size =
-            vec2(ui.available_width(), MAP_HEIGHT.clamp(ui.ctx().content_rect().height() * share));
-        let findings = session.tools.reach.as_ref().map(|reach| reach.findings());
-        let click = self.map.show(ui, size, world, session.follower.camera.yaw, findings.as_ref());
-        let floor = click.map(|place| layer::floor_at(world, world.layer(), place));
-        orders.0.extend(floor.map(|feet| Command::Move(Relocation::Near(feet))));
-        ui.small("Seen from above. Lighter is higher; orange blocks you.");
+        let share = if self.kind == LevelKind::Cafe { CAFE_PICTURE_SHARE } else { PICTURE_SHARE };
+        let height = PICTURE_HEIGHT.clamp(ui.ctx().content_rect().height() * share);
+        self.layer.show_picture(ui, height, session, orders);
         ui.add_space(4.0);
         controls::show_first(ui, session, lengths, orders);
-        if self.kind == LevelKind::Cafe {
-            ui.add_space(4.0);
-            let tour = Button::new(RichText::new("Guided tour").size(15.0).color(Color32::BLACK));
-            let tour = ui.add_sized([ui.available_width(), 28.0], tour.fill(palette::PUSH));
-            orders.on_click(tour.on_hover_text("Two minutes on how it works."), Command::Tour);
-        }
+        controls::show_modes(ui, session, orders);
         ui.add_space(4.0);
     }
 
@@ -142,13 +141,10 @@ impl Panel {
     }
 
     fn learn(&mut self, ui: &mut Ui, session: &Session, orders: &mut Orders) {
-        controls::show_modes(ui, session, orders);
         ui.horizontal_wrapped(|ui| {
-            for (name, lesson) in [
-                ("Layer stack", Lesson::Stack),
-                ("Circle", Lesson::Circle),
-                ("Side section", Lesson::Section),
-            ] {
+            for (name, lesson) in
+                [("Layer stack", Lesson::Stack), ("Side section", Lesson::Section)]
+            {
                 let shown = self.lesson == Some(lesson);
                 if ui.add(Button::new(name).selected(shown)).clicked() {
                     self.lesson = (!shown).then_some(lesson);
@@ -173,10 +169,8 @@ impl Panel {
             }
         });
         controls::show_crowd(ui, &session.crowd, orders);
-        subheading(ui, "Colours");
-        legend(ui, &map::legend(false));
         subheading(ui, "Every layer");
-        self.layer.show(ui, &session.world, orders);
+        self.layer.show_choice(ui, &session.world);
         subheading(ui, "What it costs");
         layer::show_costs(ui, &session.world, self.frame_time, &self.renderer);
     }
@@ -219,6 +213,13 @@ impl Panel {
         }
         super::level::show_notes(ui, session, orders);
     }
+}
+
+fn tour_button(ui: &mut Ui, orders: &mut Orders) {
+    let tour = Button::new(RichText::new("Guided tour").size(15.0).color(Color32::BLACK));
+    let tour = ui.add_sized([ui.available_width(), 28.0], tour.fill(palette::PUSH));
+    orders.on_click(tour.on_hover_text("Two minutes on how it works."), Command::Tour);
+    ui.add_space(4.0);
 }
 
 fn header(ui: &mut Ui, session: &Session, orders: &mut Orders) {

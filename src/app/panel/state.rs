@@ -1,7 +1,6 @@
 //! What the panel remembers from frame to frame.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use egui::{Context, Pos2};
 
@@ -9,10 +8,11 @@ use super::chooser::Chooser;
 use super::layer::LayerView;
 use super::level::LevelForm;
 use super::opening::OpeningView;
+use super::overlay::Overlay;
 use super::style::Lengths;
 use crate::app::camera::Person;
 use crate::app::diagrams::Lesson;
-use crate::app::diagrams::map::Map;
+use crate::app::diagrams::sheet::LayerSheet;
 use crate::app::diagrams::stack::Stack;
 use crate::app::input::KeyLayout;
 use crate::app::messages::Messages;
@@ -24,8 +24,8 @@ use crate::formats::Format;
 /// In points.
 pub(super) const WIDTH: f32 = 304.0;
 
-/// The hint of a presentation is shown for this long, and fades in the last second.
-pub(super) const HINT_TIME: Duration = Duration::from_secs(7);
+/// The hint about the keys is shown for this many seconds, and fades in the last.
+const HINT_TIME: f64 = 15.0;
 
 /// Each kind opens with its own tools.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -36,18 +36,16 @@ pub enum LevelKind {
     Mesh,
 }
 
-pub struct Presenting {
-    pub person: Person,
-    pub since: Instant,
-}
-
 #[derive(Default)]
 pub struct Panel {
     pub kind: LevelKind,
-    pub presenting: Option<Presenting>,
+    /// The camera of the presentation, while there is one.
+    pub presenting: Option<Person>,
+    /// The seconds since the level was entered or the presentation began.
+    pub hint_age: f64,
     pub layout: KeyLayout,
     pub hidden: bool,
-    pub overlay: bool,
+    pub overlay: Overlay,
     pub keys: bool,
     pub lesson: Option<Lesson>,
     pub preferences: Preferences,
@@ -66,7 +64,7 @@ pub struct Panel {
     pub(super) layer: LayerView,
     pub(super) level: LevelForm,
     pub(super) opening: OpeningView,
-    pub(super) map: Map,
+    pub(super) shots: LayerSheet,
     pub(super) stack: Stack,
 }
 
@@ -78,23 +76,38 @@ impl Panel {
         let own = if level.format == Format::Map { LevelKind::Map } else { LevelKind::Mesh };
         self.kind = if level.heading().starts_with(CAFE_TITLE) { LevelKind::Cafe } else { own };
         if self.path.replace(path.clone()).as_ref() != Some(path) {
-            self.overlay = self.kind == LevelKind::Cafe;
-            self.presenting.iter_mut().for_each(|presenting| presenting.since = Instant::now());
+            self.overlay = Overlay::default();
+            self.overlay.is_on = self.kind == LevelKind::Cafe;
+            self.hint_age = 0.0;
         }
     }
 
     pub fn person(&self) -> Person {
-        self.presenting.as_ref().map_or(self.preferences.view, |presenting| presenting.person)
+        self.presenting.unwrap_or(self.preferences.view)
     }
 
     pub fn shows_overlay(&self) -> bool {
-        self.overlay && self.presenting.is_none()
+        self.overlay.is_on && self.presenting.is_none()
     }
 
-    /// Whether something that it shows will go by itself.
+    /// Where the overlay's card has its picture, while that is shown.
+    pub fn overlay_picture(&self) -> Option<(egui::LayerId, egui::Rect)> {
+        self.overlay.picture.filter(|_| self.shows_overlay())
+    }
+
+    /// Whether the layer fills the scene.
+    pub fn is_swapped(&self) -> bool {
+        self.overlay.is_swapped && self.overlay_picture().is_some()
+    }
+
+    /// From 1 down to 0.
+    pub(super) fn hint_opacity(&self) -> f32 {
+        (HINT_TIME - self.hint_age).clamp(0.0, 1.0) as f32
+    }
+
+    /// Whether something that it shows is going, or will go, by itself.
     pub fn is_lively(&self) -> bool {
-        self.messages.notice().is_some()
-            || self.presenting.as_ref().is_some_and(|it| it.since.elapsed() < HINT_TIME)
+        self.messages.notice().is_some() || (HINT_TIME - 1.0..HINT_TIME).contains(&self.hint_age)
     }
 
     /// How lengths are written.

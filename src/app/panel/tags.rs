@@ -5,8 +5,9 @@ use glam::DVec3;
 
 use super::style::BACKGROUND;
 use crate::app::session::Session;
-use crate::app::view::entities;
+use crate::app::view::{entities, planes};
 use crate::render::camera::View;
+use crate::render::palette;
 
 /// In points.
 const NAME_TEXT: f32 = 12.0;
@@ -49,5 +50,21 @@ pub fn paint_names(context: &Context, scene: Rect, session: &Session) {
             let colour = entities::colour_of(thing.category).lerp_to_gamma(Color32::WHITE, 0.4);
             paint_tag(&painter, place, format!("{}{name}", thing.classname), colour, &mut taken);
         }
+    }
+}
+
+/// Names the layers while they are drawn as planes, the current one first.
+pub fn paint_layer_numbers(context: &Context, scene: Rect, session: &Session) {
+    let (follower, world) = (&session.follower, &session.world);
+    let Some(view) = follower.view.filter(|_| follower.planes_opacity() > 0.5) else { return };
+    let (painter, mut taken) = (scene_painter(context, scene), Vec::new());
+    let mut planes = Vec::from_iter(planes::around(world, session.clock.feet(world), &view));
+    planes.retain(|plane| plane.is_filled);
+    planes.sort_by_key(|plane| !plane.is_current);
+    for plane in planes {
+        let Some(place) = on_screen(context, &view, plane.label) else { continue };
+        let (note, colour) =
+            if plane.is_current { (", in use", palette::PUSH) } else { ("", palette::BODY) };
+        paint_tag(&painter, place, format!("layer {}{note}", plane.layer), colour, &mut taken);
     }
 }

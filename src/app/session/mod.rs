@@ -7,4 +7,5 @@ mod state;
 mod ticking;
 mod tuning;
 
+pub use parts::Contact;
 pub use state::Session;

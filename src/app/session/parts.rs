@@ -1,43 +1,45 @@
 //! The parts of a session that keep their own state.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use crate::app::command::Tuning;
 use crate::app::pointing::Pointing;
 use crate::app::reach_overlay::ReachOverlay;
 use crate::app::replay::CaptureReplay;
 use crate::app::view::entities::Switches;
-use crate::settings::{KRUG_W, Mode, SPACING, Settings};
+use crate::settings::{KRUG_W, Mode, Settings};
 use crate::stream::{World, WorldError};
 use crate::walk::TICK;
 
 /// Presses of `-` or `=` in a metre of spacing.
 const NUDGES_A_METRE: f64 = 10.0;
+/// A body that keeps more than this share of its wish is sliding.
+const SLIDING: f64 = 0.4;
 
 /// Turns the panel's and the keys' changes into settings.
 pub struct Tuner {
     /// The settings that the options lead to.
     pub defaults: Settings,
-    /// The spacing that was last asked for in solid mode, which a low body may not allow.
-    pub(super) solid_spacing: f64,
+    /// The spacing that was last chosen, which the mode or a low body may not allow.
+    pub(super) spacing: f64,
 }
 
 impl Tuner {
     pub(super) fn new(defaults: Settings) -> Self {
-        Self { defaults, solid_spacing: defaults.spacing }
+        Self { defaults, spacing: defaults.spacing }
     }
 
-    /// May come with a notice.
+    /// Returns what there is to tell the person.
     pub(super) fn apply(
         &mut self,
         tuning: Tuning,
         world: &mut World,
-    ) -> Result<Option<String>, WorldError> {
+    ) -> Result<Vec<String>, WorldError> {
         let wanted = world.wanted();
         let asked = match tuning {
             Tuning::Set(settings) => settings,
             Tuning::Reset => {
-                self.solid_spacing = self.defaults.spacing;
+                self.spacing = self.defaults.spacing;
                 self.defaults
             }
             Tuning::NudgeKrugW(by) => {
@@ -48,22 +50,38 @@ impl Tuner {
                 let nudges = (wanted.spacing * NUDGES_A_METRE).round() + f64::from(by);
                 Settings { spacing: nudges / NUDGES_A_METRE, ..wanted }
             }
-            Tuning::SwitchMode if wanted.mode == Mode::Solid => wanted.in_mode(Mode::Classic),
-            Tuning::SwitchMode => Settings { mode: Mode::Solid, ..wanted },
+            Tuning::SwitchMode => {
+                let mode = if wanted.mode == Mode::Solid { Mode::Classic } else { Mode::Solid };
+                Settings { mode, ..wanted }
+            }
         };
-        // A spacing that had to give way to a low body comes back with the body's height.
+        // A spacing that had to give way comes back as soon as the mode and the body allow it.
         let is_new = asked.spacing != wanted.spacing;
-        let keeps_own = is_new || asked.mode == Mode::Classic;
-        let spacing = if keeps_own { asked.spacing } else { self.solid_spacing };
-        let settings = Settings { spacing, ..asked }.fitted();
+        let chosen = if is_new { asked.spacing } else { self.spacing };
+        let settings = Settings { spacing: chosen, ..asked }.fitted();
         world.retune(settings)?;
-        if is_new && asked.mode == Mode::Solid {
-            self.solid_spacing = settings.spacing;
+        if is_new {
+            self.spacing = settings.spacing;
         }
-        let most = asked.max_spacing();
-        Ok((is_new && asked.spacing > most && most < *SPACING.end()).then(|| {
-            format!("Layers can be {most:.2} m apart at most, so that one cuts through the body.")
-        }))
+        let mut notices = Vec::new();
+        if settings.mode != wanted.mode {
+            notices.push(mode_notice(settings.mode).into());
+        }
+        let is_clamped = settings.mode == Mode::Solid && settings.spacing < chosen;
+        if is_clamped && (is_new || settings.spacing != wanted.spacing) {
+            notices.push(format!(
+                "The spacing is held at {:.2} m, so that a layer still cuts through the body.",
+                settings.spacing
+            ));
+        }
+        Ok(notices)
+    }
+}
+
+pub(super) fn mode_notice(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Solid => "Solid mode: it jumps and falls, and never goes through a wall.",
+        Mode::Classic => "Classic mode: the original method. It cannot jump, fall or crouch.",
     }
 }
 
@@ -73,17 +91,70 @@ pub struct Clock {
     /// The seconds that no tick has accounted for yet, and where the feet were a tick ago.
     pub(super) lag: f64,
     pub(super) last_feet: DVec3,
+    /// The seconds from the last frame to the start of the last tick.
+    pub(super) undrawn: f64,
 }
 
 impl Clock {
     pub(super) fn new(feet: DVec3) -> Self {
-        Self { paused: false, lag: 0.0, last_feet: feet }
+        Self { paused: false, lag: 0.0, last_feet: feet, undrawn: 0.0 }
+    }
+
+    /// Where the body is drawn, which is part of the way through its last tick.
+    pub fn feet(&self, world: &World) -> DVec3 {
+        self.last_feet.lerp(world.feet(), self.lag / TICK)
+    }
+
+    /// The seconds of the game that have passed since this was last called.
+    pub(super) fn take_undrawn(&mut self) -> f64 {
+        (std::mem::replace(&mut self.undrawn, -self.lag) + self.lag).max(0.0)
     }
 
     /// Over the ground, in m/s.
     pub fn speed(&self, world: &World) -> f64 {
         let moved = (world.feet() - self.last_feet).with_y(0.0).length();
         if world.game.has_ended() { 0.0 } else { moved / TICK }
+    }
+}
+
+/// The last tick in which something pushed the body. It is kept while the body stays there, so that
+/// the overlay still says why it stopped after the keys are let go.
+#[derive(Clone, Copy)]
+pub struct Contact {
+    /// The feet before that tick, and after it.
+    pub from: DVec3,
+    end: DVec3,
+    /// In metres.
+    pub wish: DVec2,
+    pub push: DVec2,
+    /// The seconds for which the body has been held up, and for which the game has been paused.
+    pub held_for: f64,
+    pub paused_for: f64,
+}
+
+impl Contact {
+    /// What is left of `last` after a tick that began at `from`, or that tick's own.
+    pub(super) fn after(last: Option<Self>, from: DVec3, world: &World) -> Option<Self> {
+        let (wish, push, end) = (world.game.wished(), world.game.push(), world.feet());
+        let last = last.filter(|last| last.end.distance(end) < world.settings().cell);
+        // A key that is let go leaves a dwindling wish in the same direction.
+        let dwindles = last.is_some_and(|last| {
+            wish.length() < last.wish.length() && wish.angle_to(last.wish).abs() < 0.01
+        });
+        let is_new = push != DVec2::ZERO && wish != DVec2::ZERO && !dwindles;
+        let held_for = last.map_or(0.0, |last| last.held_for) + TICK;
+        let contact =
+            is_new.then_some(Self { from, end, wish, push, held_for, paused_for: 0.0 }).or(last)?;
+        if contact.is_slide() {
+            (wish != DVec2::ZERO).then_some(Self { held_for: 0.0, ..contact })
+        } else {
+            Some(Self { held_for, ..contact })
+        }
+    }
+
+    /// Whether much of the wish was left.
+    pub fn is_slide(&self) -> bool {
+        (self.wish + self.push).length() > SLIDING * self.wish.length()
     }
 }
 

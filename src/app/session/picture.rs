@@ -6,7 +6,7 @@ use super::state::Session;
 use super::ticking::LONGEST_FRAME;
 use crate::app::checkup::Checkup;
 use crate::app::crowd::LiveCrowd;
-use crate::app::diagrams::Lesson;
+use crate::app::playback::Emphasis;
 use crate::app::view::{checked, entities, marks};
 use crate::render::Frame;
 use crate::walk::TICK;
@@ -16,14 +16,17 @@ impl Session {
     pub fn frame(&mut self, size: UVec2, seconds: f64, overlay: bool) -> Frame {
         self.follower.camera.lens.aspect = f64::from(size.x) / f64::from(size.y);
         let lens = self.follower.camera.lens;
-        if let Some(frame) =
-            self.tools.replay.as_ref().and_then(|replay| replay.frame(&self.world, lens))
-        {
+        if let Some(replay) = &self.tools.replay {
             self.follower.view = None;
-            return frame;
+            return replay.frame(&self.world, lens);
+        }
+        match self.emphasis() {
+            Some(Emphasis::Circle) => self.follower.show_shape(),
+            Some(Emphasis::Layers) => self.follower.show_planes(),
+            None => {}
         }
         let (world, share) = (&self.world, self.clock.lag / TICK);
-        let feet = self.clock.last_feet.lerp(world.feet(), share);
+        let (feet, walked) = (self.clock.feet(world), self.clock.take_undrawn());
         let view = match self.playback.as_ref().and_then(|playback| playback.vantage) {
             Some(eye) => self.follower.camera.view_from(world, feet, eye),
             None => self.follower.camera.view(world, feet, share),
@@ -31,7 +34,7 @@ impl Session {
         let view =
             self.follower.glide.as_ref().map_or(view, |glide| glide.view(&view, lens, world));
         let mut frame =
-            self.follower.frame(world, &self.picture, feet, view, seconds.min(LONGEST_FRAME));
+            self.follower.frame(world, &self.picture, feet, view, walked.min(LONGEST_FRAME));
         let timing = (if self.clock.paused { 0.0 } else { seconds }, share);
         let LiveCrowd { bodies, animation, .. } = &mut self.crowd;
         frame.crowd = (bodies.as_ref())
@@ -41,14 +44,14 @@ impl Session {
         }
         match &self.tools.reach {
             Some(reach) => marks::reach(&reach.findings(), &mut frame.marks),
-            None if overlay => marks::layer(world, feet, &mut frame.marks),
+            None if overlay => {
+                self.follower.tint.draw(world, feet, &mut frame.marks);
+                marks::footprint(world, feet, &mut frame.marks);
+            }
             None => {}
         }
         if let Some(report) = self.checkup.as_ref().and_then(Checkup::shown) {
             checked::draw(report, world, &mut frame);
-        }
-        if self.playback.as_ref().is_some_and(|it| it.lesson == Some(Lesson::Circle)) {
-            self.follower.show_shape();
         }
         entities::draw(world, self.tools.switches, &mut frame);
         let aimed = self

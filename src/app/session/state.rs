@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use super::lighting::Bake;
-use super::parts::{Clock, Tools, Tuner};
+use super::parts::{Clock, Contact, Tools, Tuner};
 use crate::app::checkup::Checkup;
 use crate::app::crowd::LiveCrowd;
 use crate::app::loader::Prepared;
-use crate::app::playback::Playback;
+use crate::app::playback::{Emphasis, Playback};
 use crate::app::recording::Recording;
 use crate::app::view::Follower;
 use crate::error::Failure;
@@ -15,7 +15,7 @@ use crate::geometry::Pose;
 use crate::gl::Gl;
 use crate::options::Options;
 use crate::render::scene::LevelPicture;
-use crate::settings::Settings;
+use crate::settings::{Mode, Settings};
 use crate::stream::{Streamer, World, WorldError};
 use crate::walk::steering::Steering;
 
@@ -27,6 +27,7 @@ pub struct Session {
     pub follower: Follower,
     pub tuner: Tuner,
     pub clock: Clock,
+    pub contact: Option<Contact>,
     pub crowd: LiveCrowd,
     pub tools: Tools,
     pub playback: Option<Playback>,
@@ -61,6 +62,7 @@ impl Session {
             follower: Follower::new(&world),
             tuner: Tuner::new(*world.settings()),
             clock: Clock::new(world.feet()),
+            contact: None,
             crowd: LiveCrowd::default(),
             tools: Tools::default(),
             playback: None,
@@ -107,12 +109,18 @@ impl Session {
         let game = &self.world.game;
         self.shows_progress()
             || self.playback.is_some()
+            || self.clock.paused && self.contact.is_some() && game.settings().mode == Mode::Classic
             || self.recording.is_some() && !self.is_presented
             || self.tools.replay.is_some()
             || self.tools.pointing.is_on
             || self.crowd.size() > 0
             || game.motion().medium.submerged > 0.0
             || game.vitals().is_some_and(|it| it.suit + it.breather + it.shield > 0)
+    }
+
+    /// What the tour is pointing out, if anything.
+    pub fn emphasis(&self) -> Option<Emphasis> {
+        self.playback.as_ref()?.emphasis
     }
 
     /// Where the body stands and looks, in whole millimetres, which read well as a flag.
@@ -174,7 +182,7 @@ impl Session {
         if old.own_settings() == old.tuner.defaults {
             return Ok(());
         }
-        self.tuner.solid_spacing = old.tuner.solid_spacing;
+        self.tuner.spacing = old.tuner.spacing;
         let tuned = self.options.tuned(&old.tuner.defaults, &old.own_settings());
         self.world.retune(self.world.stage.level.settings(&tuned)?.0)
     }
@@ -206,6 +214,7 @@ impl Session {
     /// After the body was put somewhere else: nothing is drawn between there and here.
     pub fn cut(&mut self, yaw: f64) {
         self.clock.last_feet = self.world.feet();
+        self.contact = None;
         self.follower.cut(&self.world, yaw);
     }
 
@@ -223,9 +232,13 @@ impl Session {
         before.map_or(Ok(()), |before| self.world.retune(before))
     }
 
-    /// Ends the playback and sends the tour's crowd away, but leaves the settings as they are.
+    /// Ends the playback with the tour's crowd, replay and pause, but leaves the settings as they are.
     pub(super) fn drop_playback(&mut self) -> Option<Playback> {
         self.crowd.resize(self.own_crowd());
+        if self.playback.as_ref().is_some_and(|playback| playback.steps.is_some()) {
+            self.tools.replay = None;
+            self.clock.paused = false;
+        }
         self.playback.take()
     }
 

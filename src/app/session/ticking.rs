@@ -2,15 +2,18 @@
 
 use glam::{DVec2, Vec3Swizzles};
 
+use super::parts::{Contact, mode_notice};
 use super::state::Session;
 use crate::app::camera::Camera;
 use crate::app::playback::Direction;
+use crate::app::replay::CaptureReplay;
 use crate::app::trace::WindowTick;
 use crate::error::Failure;
 use crate::games::machine::{Action, Thing};
 use crate::geometry::{turn_between, yaw_of};
 use crate::play::Event;
 use crate::play::route::Cue;
+use crate::settings::Mode;
 use crate::stream::WorldError;
 use crate::walk::steering::{Intent, Steering};
 use crate::walk::{TICK, Wish};
@@ -37,7 +40,11 @@ impl Session {
             self.tools.replay = None;
             self.end_playback()?;
         }
-        self.tools.replay.take_if(|replay| !replay.advance(seconds));
+        let is_classic = self.world.settings().mode == Mode::Classic;
+        if is_classic && (intent.jump || intent.crouch) && !self.world.game.flying {
+            self.notices.push(mode_notice(Mode::Classic).into());
+        }
+        self.follower.pass_time(seconds);
         self.follower.glide.take_if(|glide| {
             glide.seconds += seconds;
             glide.is_over()
@@ -47,12 +54,13 @@ impl Session {
         self.crowd.begin_frame();
         if self.clock.paused || self.world.game.has_ended() {
             self.clock.lag = TICK;
+            self.contact.iter_mut().for_each(|contact| contact.paused_for += seconds);
             self.follower.camera.turn(intent.turn * TURN_RATE.to_radians() * seconds, 0.0);
             self.follower.camera.step(&self.world, seconds);
             return Ok(());
         }
         self.clock.lag += seconds;
-        while self.clock.lag >= TICK && !self.world.game.has_ended() {
+        while self.clock.lag >= TICK && !self.clock.paused && !self.world.game.has_ended() {
             self.clock.lag -= TICK;
             self.tick(intent)?;
             ticks.push(self.finish_tick()?);
@@ -92,24 +100,21 @@ impl Session {
                 break;
             }
         }
+        let contact = self.contact;
         self.cut(self.follower.route_yaw.unwrap_or(self.follower.camera.yaw));
+        self.contact = contact;
         Ok(())
     }
 
     /// Every cue comes through here, so that a recording misses none.
     pub fn take(&mut self, cue: &Cue) -> Result<(), WorldError> {
-        if matches!(cue, Cue::Walk(_)) {
-            self.clock.last_feet = self.world.feet();
-        }
-        let spacing = self.world.settings().spacing;
+        let from = self.world.feet();
         self.world.follow(cue)?;
-        // A first crouch brings the layers closer, and they must stay so.
-        if self.world.settings().spacing < spacing {
-            let closer = self.world.settings().spacing;
-            self.tuner.solid_spacing = closer;
-            self.notices.push(format!(
-                "A crouched body needs closer layers, so the spacing is now {closer:.2} m."
-            ));
+        if matches!(cue, Cue::Walk(_)) {
+            self.clock.last_feet = from;
+            self.clock.undrawn += TICK;
+            self.contact = Contact::after(self.contact, from, &self.world);
+            self.tools.replay.take_if(|replay| !replay.advance(TICK));
         }
         self.recording.iter_mut().for_each(|recording| recording.push(cue));
         match cue {
@@ -171,7 +176,6 @@ impl Session {
             let is_waiting = playback.before.is_some()
                 && !playback.is_seeking()
                 && self.world.recapture().is_some();
-            let is_waiting = is_waiting || playback.wants_other_cafe(&self.world.stage.level);
             let rest = is_waiting.then(|| Direction::Cue(Cue::Walk(Wish::default())));
             match rest.or_else(|| playback.next_direction()) {
                 Some(Direction::Cue(cue)) => {
@@ -193,7 +197,14 @@ impl Session {
                     self.follower.camera.level_out();
                     self.cut(yaw);
                 }
-                Some(Direction::WatchFrom(_) | Direction::Show(_) | Direction::OnScan(_)) => {}
+                Some(Direction::Replay(is_on)) => {
+                    self.tools.replay = is_on.then(|| CaptureReplay::new(&self.world));
+                }
+                Some(Direction::Pause) => {
+                    self.clock.paused = true;
+                    return Ok(true);
+                }
+                Some(Direction::WatchFrom(_) | Direction::Show(_) | Direction::Emphasise(_)) => {}
                 None => {
                     let is_route = playback.before.is_none();
                     self.notices.extend(is_route.then(|| format!("End of {}.", playback.name)));

@@ -25,7 +25,11 @@ impl Session {
         if size(now) != size(before) {
             self.follower.show_shape();
         }
+        if now.spacing != before.spacing {
+            self.follower.show_planes();
+        }
         if now != before {
+            self.contact = None;
             self.stop_recording("a route cannot change its settings");
         }
         Ok(())
@@ -92,10 +96,10 @@ impl Session {
 
     /// Ends whatever is being shown, and says whether there was anything.
     pub fn cancel(&mut self) -> Result<bool, Failure> {
-        if self.tools.replay.take().is_some() {
-            return Ok(true);
-        } else if self.playback.is_some() {
+        if self.playback.is_some() {
             self.end_playback()?;
+        } else if self.tools.replay.is_some() {
+            self.tools.replay = None;
         } else if self.tools.pointing.is_on {
             self.tools.pointing.toggle();
         } else {
@@ -156,13 +160,14 @@ impl Session {
         Ok(self.take(&Cue::Put(self.world.feet()))?)
     }
 
-    /// Takes up the tour at this step, counted from 1. Past its last, it ends.
-    pub fn tour_from(&mut self, step: usize) -> Result<(), Failure> {
+    /// Takes up the tour at this step, counted from 1. Past its last, it ends. With `waits`, it
+    /// pauses at the end of that step.
+    pub fn tour_from(&mut self, step: usize, waits: bool) -> Result<(), Failure> {
         let start = self.world.stage.level.start.unwrap_or(self.world.game.start);
         let before = self.own_settings();
         self.stop_recording("the tour changes the settings");
         self.end_playback()?;
-        self.playback = tour::guided(start.feet, before, step);
+        self.playback = tour::guided(start.feet, before, step, waits);
         self.world.game.flying = false;
         self.clock.paused = false;
         self.tools.replay = None;

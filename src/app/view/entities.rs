@@ -48,7 +48,7 @@ impl Switches {
 }
 
 /// The kinds of point entity that have a colour of their own.
-pub const LEGEND: [(Color32, &str); 7] = [
+const LEGEND: [(Color32, &str); 7] = [
     (palette::START, "start"),
     (palette::MONSTER, "monster"),
     (palette::WEAPON, "weapon"),
@@ -57,6 +57,13 @@ pub const LEGEND: [(Color32, &str); 7] = [
     (palette::LOGIC, "logic"),
     (palette::OTHER, "other"),
 ];
+
+/// The entries of those kinds that are being drawn in this level.
+pub fn legend(world: &World, shown: Switches) -> Vec<(Color32, &'static str)> {
+    let is_used =
+        |colour| boxed(world, shown).any(|(thing, _)| colour_of(thing.category) == colour);
+    LEGEND.into_iter().filter(|entry| is_used(entry.0)).collect()
+}
 
 pub fn colour_of(category: Category) -> Color32 {
     match category {

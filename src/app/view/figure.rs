@@ -41,6 +41,7 @@ fn state_of<'a>(
     BodyState {
         feet,
         carried: DVec3::ZERO,
+        wish: (world.game.wished() / crate::walk::TICK).extend(0.0).xzy(),
         activity,
         height: settings.height,
         is_crouched: motion.crouched,

@@ -12,8 +12,7 @@ use crate::app::input;
 use crate::app::input::MouseLook;
 use crate::error::Failure;
 
-/// Body heights that the camera moves for a notch of the wheel, and pixels in a notch of a touchpad.
-const ZOOM_RATE: f64 = 0.15;
+/// What a touchpad scrolls for one notch of a wheel.
 const PIXELS_A_NOTCH: f64 = 50.0;
 
 impl MainWindow {
@@ -106,7 +105,9 @@ impl MainWindow {
             MouseButton::Right if self.mouse.look == MouseLook::Free => {
                 self.mouse.look = MouseLook::Dragging
             }
-            MouseButton::Left if !self.is_typing() => self.on_click(place),
+            MouseButton::Left if self.is_typing() => {}
+            MouseButton::Left if self.app.panel.is_swapped() => self.handle(Command::SwapOverlay),
+            MouseButton::Left => self.on_click(place),
             _ => {}
         }
     }
@@ -139,8 +140,8 @@ impl MainWindow {
             MouseScrollDelta::LineDelta(_, lines) => lines.into(),
             MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_A_NOTCH,
         };
-        if let (Some(_), Some(session)) = (self.pointer_on_scene(), &mut self.app.session) {
-            session.follower.camera.zoom(-notches * ZOOM_RATE);
+        if self.pointer_on_scene().is_some() {
+            self.handle(Command::Zoom(notches));
         }
     }
 }

@@ -187,7 +187,7 @@ impl MainWindow {
             self.app.pace.stir();
         }
         let up = if preferences.invert_y { turn.y } else { -turn.y };
-        let place = self.pointer_on_scene();
+        let place = self.pointer_on_scene().filter(|_| !self.app.panel.is_swapped());
         if let Some(session) = &mut self.app.session {
             session.follower.camera.turn(-turn.x, up);
             session.tools.pointing.place = place;

@@ -4,7 +4,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{DQuat, DVec3, FloatExt, dvec3};
+use glam::{DQuat, DVec2, DVec3, FloatExt, Vec3Swizzles, dvec2, dvec3};
 
 use super::pose::{FigurePose, SIDES};
 use super::skeleton::{ANKLE, HEIGHT, HIP, PELVIS};
@@ -31,8 +31,13 @@ const FIRST_PHASE: f64 = 0.72;
 /// A standing figure moves a foot that is this far from its place, or turned by so many radians.
 const UNTIDY: f64 = 0.07;
 const TWISTED: f64 = 0.5;
-/// A foot is pulled off the floor this far from under its hip.
-const OVERSTRETCH: f64 = 0.66;
+/// A foot goes no farther than this from its place under the hips: to the side, and ahead or behind.
+/// One that is down is pulled off the floor there.
+const REACH: DVec2 = dvec2(0.14, 0.62);
+/// Steps are shorter and quicker by this share while the figure starts or turns, and that passes at
+/// this rate, in 1/s.
+const HURRY: f64 = 0.5;
+const SETTLING: f64 = 2.5;
 /// A foot finds floors this far above and below the body's.
 const FOOT_RANGE: f64 = 0.55;
 /// The points that a foot rolls over, from under its ankle.
@@ -56,6 +61,8 @@ pub struct BodyState<'a> {
     pub feet: DVec3,
     /// How far its floor has carried it since the last frame.
     pub carried: DVec3,
+    /// The velocity that is wished for, whatever stands in its way.
+    pub wish: DVec3,
     pub activity: Activity,
     /// When it is upright.
     pub height: f64,
@@ -83,6 +90,8 @@ pub struct Animator {
     /// From +Z towards +X.
     yaw: f64,
     velocity: DVec3,
+    /// The same, but slow to follow a change.
+    settled: DVec3,
     /// The floor's rise over the distance walked.
     slope: f64,
     /// The left foot lands at 0, and the right at a half.
@@ -164,8 +173,12 @@ impl Animator {
         self.body += moved;
         let own = if is_on_foot { moved.with_y(0.0) } else { moved };
         self.velocity = self.velocity.lerp(own / seconds, ease(2.0 * EASING));
-        let facing =
-            if let Activity::Climbing(facing) = body.activity { facing } else { self.velocity };
+        self.settled = self.settled.lerp(self.velocity, ease(SETTLING));
+        let facing = match body.activity {
+            Activity::Climbing(facing) => facing,
+            _ if body.wish.length() > LEAST_SPEED => body.wish,
+            _ => DVec3::ZERO,
+        };
         if facing.with_y(0.0).length() > LEAST_SPEED {
             self.yaw += shortest_turn(self.yaw, facing.x.atan2(facing.z)) * ease(EASING);
         }
@@ -222,11 +235,25 @@ impl Animator {
         smoothstep(f64::inverse_lerp(WALK_SPEED, RUN_SPEED, self.speed()))
     }
 
+    /// The share of a full stride that it takes, which is less while it starts or turns.
+    fn stride(&self) -> f64 {
+        let change = (self.velocity - self.settled).xz().length() / self.speed().max(1.0);
+        1.0 - HURRY * change.min(1.0)
+    }
+
+    /// The nearest place to `place` that a foot can reach.
+    fn within_reach(&self, side: usize, place: DVec3) -> DVec3 {
+        let (home, reach) = (self.home(side), REACH * dvec2(1.0, self.stride()));
+        let own = (self.turn().inverse() * (place - home)).xz();
+        let excess = own - own.clamp(-reach, reach);
+        place - self.turn() * excess.extend(0.0).xzy()
+    }
+
     /// The seconds of two steps, and the share of them that a foot is down for.
     fn rhythm(&self) -> (f64, f64) {
         let shortening = 1.0 + self.slope.abs().min(1.0) + 0.2 * self.crouch;
-        let cycle = SLOWEST_CYCLE / (1.0 + QUICKENING * self.speed()) / shortening;
-        let stance = STANCE.lerp(CROUCHED_STANCE, self.crouch);
+        let cycle = SLOWEST_CYCLE / (1.0 + QUICKENING * self.speed()) / shortening * self.stride();
+        let stance = STANCE.lerp(CROUCHED_STANCE, self.crouch) * self.stride();
         (cycle, (stance / (self.speed() * cycle)).min(MOST_DUTY))
     }
 
@@ -271,8 +298,8 @@ impl Animator {
         for side in 0..2 {
             let (phase, mut foot) = ((self.phase + 0.5 * side as f64).fract(), self.feet[side]);
             let has_wrapped = phase < advance;
-            let lifts =
-                must_move[side] && (duty..0.9).contains(&phase) || strays[side] > OVERSTRETCH;
+            let is_overstretched = self.within_reach(side, foot.place) != foot.place;
+            let lifts = must_move[side] && (duty..0.9).contains(&phase) || is_overstretched;
             foot.swing = foot.swing.or(lifts.then_some((foot.place, phase - advance)));
             let Some((from, lifted)) = foot.swing else { continue };
             let share = if has_wrapped { 1.0 } else { (phase - lifted) / (1.0 - lifted) };
@@ -287,6 +314,7 @@ impl Animator {
             foot.place = from
                 .lerp(goal, smoothstep(share).lerp(share, 0.3 + 0.4 * self.running()))
                 .with_y(height);
+            foot.place = self.within_reach(side, foot.place);
             foot.yaw += shortest_turn(foot.yaw, self.yaw) * share;
             foot.swing.take_if(|_| has_wrapped);
             self.feet[side] = foot;
@@ -426,73 +454,4 @@ impl Animator {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::render::figure::skeleton::{Bone, KNEE};
-
-    fn joint(animator: &Animator, bone: usize, modelled: DVec3) -> DVec3 {
-        let posed = animator.posture().bones()[bone].transform_point3(modelled.as_vec3());
-        animator.ground() + animator.turn() * posed.as_dvec3()
-    }
-
-    #[test]
-    fn a_planted_foot_stays_on_its_tread_and_the_legs_are_straight_at_rest() {
-        for (speed, rise, is_crouched) in [
-            (2.2, 0.0, false),
-            (5.0, 0.0, false),
-            (1.2, 0.0, true),
-            (1.8, 0.18, false),
-            (1.8, -0.18, false),
-        ] {
-            let floor = |at: DVec3| Some((at.z / 0.28).floor() * rise);
-            let (feet, activity) = (DVec3::ZERO, Activity::OnFoot);
-            let mut body = BodyState {
-                feet,
-                carried: feet,
-                activity,
-                height: HEIGHT,
-                is_crouched,
-                floor: &floor,
-            };
-            let (mut animator, mut planted) = (Animator::new(&body, DVec3::Z), 0);
-            for tick in 0..400 {
-                body.feet.z += if tick < 300 { speed * STEP } else { 0.0 };
-                body.feet.y = [-0.3, 0.3]
-                    .map(|rim| floor(body.feet + DVec3::Z * rim).unwrap())
-                    .into_iter()
-                    .fold(f64::MIN, f64::max);
-                animator.follow(&body, STEP);
-                let foot = animator.feet[0];
-                if foot.swing.is_none() && (30..300).contains(&tick) {
-                    // It rolls over its heel or its toe, and that end keeps its place.
-                    let slips = [HEEL, TOE].map(|end| {
-                        let drawn = joint(&animator, Bone::Foot as usize, end.with_x(ANKLE.x));
-                        drawn.distance(
-                            foot.place + end.rotate_y(foot.yaw + 0.08 + 0.2 * animator.crouch),
-                        )
-                    });
-                    assert!(
-                        slips[0].min(slips[1]) < 0.02,
-                        "{speed} m/s, {rise}, tick {tick}: {slips:?}"
-                    );
-                    assert!(
-                        [HEEL, TOE]
-                            .iter()
-                            .any(|&end| (floor(foot.place + end).unwrap() - foot.place.y).abs()
-                                < 1e-9),
-                        "{speed} m/s, {rise}, tick {tick}: at {}",
-                        foot.place
-                    );
-                    planted += 1;
-                }
-            }
-            assert!(planted > 50, "{speed} m/s: down for {planted} ticks");
-            if rise == 0.0 && !is_crouched {
-                let [hip, knee, ankle] =
-                    [(Bone::Thigh, HIP), (Bone::Shin, KNEE), (Bone::Foot, ANKLE)]
-                        .map(|(bone, at)| joint(&animator, bone as usize, at));
-                assert!((knee - hip).angle_between(ankle - knee) < 0.2);
-            }
-        }
-    }
-}
+mod tests;

@@ -20,13 +20,13 @@ impl Desk {
 }
 
 #[test]
-fn the_first_screen_has_four_controls_and_what_is_opened_is_remembered() {
+fn the_first_screen_has_few_controls_and_what_is_opened_is_remembered() {
     let folder = tempfile::tempdir().unwrap();
     let launch =
         Launch { preferences: Some(folder.path().join("options.json")), ..Launch::default() };
     let mut desk = Desk::launch_folded(launch.clone());
     let sections = ["Learn the method", "Tune the body", "Work on a level", "View and light"];
-    assert_eq!(desk.controls(), ["Open…", "Overlay", "Guided tour"]);
+    assert_eq!(desk.controls(), ["Open…", "Overlay", "Solid", "Classic", "Guided tour"]);
     assert!(sections.iter().all(|section| desk.shows(section)));
     assert_eq!(desk.harness.query_all_by_role(Role::Slider).count(), 2);
     let header = desk.harness.get_by_label("Tune the body").rect();
@@ -35,7 +35,9 @@ fn the_first_screen_has_four_controls_and_what_is_opened_is_remembered() {
     desk.harness.state_mut().save_preferences();
     drop(desk);
     let desk = Desk::launch_folded(launch);
-    assert!(desk.shows("Slope") && !desk.shows("Classic") && desk.harness.state().panel.overlay);
+    assert!(
+        desk.shows("Slope") && !desk.shows("Crowd") && desk.harness.state().panel.overlay.is_on
+    );
 }
 
 #[test]
@@ -46,7 +48,7 @@ fn a_map_opens_with_its_tools_and_its_mappers_choices() {
         ..launch_of(&folder, "a.map", format!("// Game: Quake\n{}", hall("", &[])))
     };
     let mut desk = Desk::launch_folded(launch.clone());
-    assert!(!desk.harness.state().panel.overlay);
+    assert!(!desk.harness.state().panel.overlay.is_on);
     ["Game rules", "Always run", "Map units"].into_iter().for_each(|choice| desk.click(choice));
     desk.harness.state_mut().save_preferences();
     drop(desk);
@@ -61,23 +63,30 @@ fn next_and_back_take_the_tour_up_where_it_would_have_been() {
     let desk = &mut Desk::new();
     desk.click("Guided tour");
     let step = |desk: &Desk| desk.session().playback.as_ref().map(|tour| tour.step);
-    desk.until_desk(|desk| step(desk) == Some(4));
+    desk.until_desk(|desk| step(desk) == Some(6));
     let walked = desk.session().world.feet();
     desk.click("Back");
-    assert!(desk.shows("Step 3 of 17") && desk.session().world.feet().y < 1.0);
+    assert!(desk.shows("Step 5 of 20") && desk.session().world.feet().y < 1.0);
+    desk.until(|session| session.clock.paused);
+    (0..30).for_each(|_| desk.frame());
+    assert!(desk.shows("Step 5 of 20"), "it waits after Back");
+    desk.click("Play");
+    desk.click("Pause");
+    assert!(desk.shows("Step 6 of 20") && desk.session().clock.paused);
+    desk.click("Back");
     desk.click("Next");
-    assert!(desk.shows("Step 4 of 17") && desk.session().world.feet().distance(walked) < 0.4);
-    for next in 5..=17 {
+    assert!(desk.shows("Step 6 of 20") && desk.session().world.feet().distance(walked) < 0.4);
+    for next in 7..=20 {
         desk.obey(Command::SkipInTour(1));
         assert_eq!(step(desk), Some(next));
     }
-    desk.until(|session| session.world.stage.level.scan.is_some() && session.world.feet().z < -1.0);
     desk.obey(Command::SkipInTour(1));
     assert_eq!((step(desk), desk.session().crowd.size()), (None, 0));
-    assert_eq!(desk.session().world.settings().krug_w, zwalk::Settings::MESH.krug_w);
-    desk.click("The café as a scan");
-    desk.until(|session| session.world.stage.level.scan.is_none());
     assert_eq!(*desk.session().world.settings(), zwalk::Settings::MESH);
+    desk.click("The café as a scan");
+    desk.until(|session| session.world.stage.level.scan.is_some());
+    desk.click("Guided tour");
+    desk.until(|session| session.world.stage.level.scan.is_none() && session.playback.is_some());
 }
 
 #[test]
@@ -90,7 +99,7 @@ fn whatever_ends_the_tour_sends_its_crowd_away() {
     ];
     for end in endings {
         desk.obey(Command::Tour);
-        desk.obey(Command::SkipInTour(14));
+        desk.obey(Command::SkipInTour(18));
         desk.until(|session| session.crowd.size() > 0);
         end(desk.harness.state_mut().session.as_mut().unwrap());
         assert!(desk.session().playback.is_none() && desk.session().crowd.size() == 0);

@@ -1,0 +1,36 @@
+//! Keeping the whole figure in the picture.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+/// The figure is kept within this share of the picture's height.
+const FILLED: f64 = 0.82;
+/// How far its feet and its head reach from its spine, in body heights.
+const STRIDE: f64 = 0.11;
+const HEAD: f64 = 0.06;
+
+/// Angles are radians below the horizon.
+#[derive(Clone, Copy)]
+pub struct Framing {
+    /// From the feet to the top of the head, and to where the arm turns, in metres.
+    pub height: f64,
+    pub pivot: f64,
+    /// From the bottom of the picture to its top.
+    pub lens: f64,
+}
+
+impl Framing {
+    /// The least and the most that an eye at `offset` from the pivot can look down, and still see the
+    /// feet and the head. The first is the greater if it cannot see both.
+    pub fn limits(self, offset: DVec3) -> [f64; 2] {
+        let eye = DVec2::new(offset.xz().length(), self.pivot + offset.y);
+        let feet = eye - DVec2::X * STRIDE * self.height;
+        let head = eye + DVec2::new(HEAD, -1.0) * self.height;
+        let half = FILLED * self.lens / 2.0;
+        [feet.to_angle() - half, head.to_angle() + half]
+    }
+
+    pub fn fits(self, offset: DVec3) -> bool {
+        let [least, most] = self.limits(offset);
+        least <= most
+    }
+}

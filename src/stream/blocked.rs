@@ -1,0 +1,101 @@
+//! The cells that block the body, gathered for showing.
+
+use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
+
+use super::world::World;
+use crate::geometry::Bounds;
+use crate::layers::grid::{Area, BLOCK, Height, to_units};
+use crate::layers::height_map::HeightMap;
+use crate::layers::{Layers, block_of};
+use crate::settings::{Edges, Settings};
+use crate::walk::part::Part;
+use crate::walk::surroundings::Surroundings;
+
+/// All that decides which cells of a square around the body block it. What is made of those cells
+/// holds for as long as this stays the same.
+#[derive(Clone, PartialEq)]
+pub struct Neighbourhood {
+    /// In whole blocks.
+    pub area: Area,
+    /// The movers that reach into it.
+    pub parts: Vec<Part>,
+    /// The latest of any model's layers.
+    revision: Option<u64>,
+    feet: Height,
+    is_crouched: bool,
+    settings: Settings,
+}
+
+pub struct BlockedCells {
+    area: Area,
+    /// Row by row.
+    blocked: Vec<bool>,
+}
+
+impl BlockedCells {
+    pub fn holds(&self, cell: IVec2) -> bool {
+        self.number(cell).is_some_and(|number| self.blocked[number])
+    }
+
+    fn set(&mut self, cell: IVec2, is_blocked: bool) {
+        self.number(cell).inspect(|&number| self.blocked[number] = is_blocked);
+    }
+
+    fn number(&self, cell: IVec2) -> Option<usize> {
+        let at = cell - self.area.min;
+        self.area.holds(cell).then(|| (at.y * self.area.size().x + at.x) as usize)
+    }
+}
+
+impl World {
+    /// It reaches at least `cells` from the body each way.
+    pub fn neighbourhood(&self, cells: i32) -> Neighbourhood {
+        let (feet, grid) = (self.feet(), self.layers().grid);
+        let blocks = (cells + BLOCK - 1) / BLOCK;
+        let reach = DVec3::splat(f64::from((blocks + 1) * BLOCK) * grid.cell).with_y(f64::MAX);
+        Neighbourhood {
+            area: Area::around(block_of(grid.cell_of(feet.xz())), blocks).refined(BLOCK),
+            parts: self.parts_in(Bounds::around(feet, reach)).map(|(_, part)| part).collect(),
+            revision: self.scene().layers().iter().map(Layers::revision).max(),
+            feet: to_units(feet.y),
+            is_crouched: self.game.motion().crouched,
+            settings: *self.settings(),
+        }
+    }
+
+    /// The cells that would stop the body at its present height.
+    pub fn blocked_cells(&self, near: &Neighbourhood) -> BlockedCells {
+        let (area, layers) = (near.area, self.layers());
+        let mut cells = BlockedCells { area, blocked: vec![false; area.count() as usize] };
+        let around = Surroundings { layers: self.scene().layers(), near: &mut near.parts.clone() };
+        self.game.walker.for_each_blocked(around, area, |cell| cells.set(cell, true));
+        if self.settings().edges == Edges::Wall {
+            let map = HeightMap::of(layers, area, i32::MAX, 0..=self.layer() as i32);
+            let void = area.iter().zip(map.surfaces()).filter(|(_, surface)| surface.is_none());
+            for (cell, _) in void.filter(|&(cell, _)| self.mover_top(near, cell).is_none()) {
+                cells.set(cell, true);
+            }
+        }
+        // A tile that is not captured yet reads as a void, but it will be there before the body is.
+        let tiles = area.coarsened(layers.grid.tile_cells).within(layers.grid.tiles());
+        for tile in tiles.iter().filter(|tile| !layers.tiles().contains_key(tile)) {
+            let unknown = layers.grid.cells_of(Area::around(tile, 0)).within(area);
+            unknown.iter().for_each(|cell| cells.set(cell, false));
+        }
+        cells
+    }
+
+    /// The highest surface that a mover has in a cell, at or under the current layer.
+    pub fn mover_top(&self, near: &Neighbourhood, cell: IVec2) -> Option<f64> {
+        let layers = self.layers();
+        let point = layers.grid.centre_of(cell).extend(layers.height(self.layer())).xzy();
+        near.parts.iter().filter_map(|&part| self.scene().top_under(part, point)).reduce(f64::max)
+    }
+
+    /// See [`Walker::rounds`](crate::Walker::rounds).
+    pub fn rounds(&self, feet: DVec3, movement: DVec2) -> Vec<(DVec2, Vec<(IVec2, Vec2)>)> {
+        let near = &mut self.neighbourhood(self.settings().krug_w as i32).parts;
+        let around = Surroundings { layers: self.scene().layers(), near };
+        self.game.walker.rounds(around, feet, movement)
+    }
+}
