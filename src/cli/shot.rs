@@ -28,6 +28,8 @@ const GIF_DELAY: u32 = 100;
 const GIF_SPEED: i32 = 10;
 /// The height of picture, in pixels, at which the overlay's text has its own size.
 const TEXT_SCALE_HEIGHT: f32 = 720.0;
+/// However small a picture is, it has this many points each way, so that the overlay fits.
+const LEAST_POINTS: f32 = 400.0;
 
 pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     output::guard(&args.out, options.path.iter().chain(&args.route))?;
@@ -143,7 +145,9 @@ impl Offscreen {
             size,
         )?;
         if let Some((context, painter, overlay)) = &mut self.overlay {
-            let scale = (size.y as f32 / TEXT_SCALE_HEIGHT).max(0.6);
+            let scale = (size.y as f32 / TEXT_SCALE_HEIGHT)
+                .max(0.6)
+                .min(size.min_element() as f32 / LEAST_POINTS);
             let screen = egui::Rect::from_min_size(
                 egui::Pos2::ZERO,
                 egui::vec2(size.x as f32, size.y as f32) / scale,

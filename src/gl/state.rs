@@ -15,7 +15,7 @@ const UNWANTED: [u32; 5] = [
 ];
 const USED: [u32; 5] =
     [glow::DEPTH_TEST, glow::STENCIL_TEST, glow::SCISSOR_TEST, glow::CULL_FACE, glow::BLEND];
-const BEHIND_OPACITY: f32 = 0.45;
+const FAINT_OPACITY: f32 = 0.45;
 const PACKING: [(u32, i32); 5] = [
     (glow::PACK_ALIGNMENT, 4),
     (glow::PACK_ROW_LENGTH, 0),
@@ -33,9 +33,9 @@ pub enum Blend {
     /// Writes depth, and leaves the colour alone.
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program draws so"))]
     DepthOnly,
-    /// Shows faintly, and only where something nearer has been drawn.
+    /// Blends by a fixed share, and leaves depth alone.
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program draws so"))]
-    Behind,
+    Faint,
 }
 
 /// Everything that a pass depends on. Rectangles are a corner and a size.
@@ -82,7 +82,7 @@ impl Pipeline {
             if let Some((corner, size)) = self.scissor {
                 gl.scissor(corner.x, corner.y, size.x, size.y);
             }
-            gl.depth_func(if self.blend == Blend::Behind { glow::GREATER } else { glow::LEQUAL });
+            gl.depth_func(glow::LEQUAL);
             gl.depth_mask(matches!(self.blend, Blend::Opaque | Blend::DepthOnly));
             gl.depth_range_f64(0.0, self.far_depth);
             gl.polygon_mode(glow::FRONT_AND_BACK, glow::FILL);
@@ -92,8 +92,8 @@ impl Pipeline {
                 gl.blend_equation(glow::FUNC_ADD);
                 let (source, rest) = match self.blend {
                     Blend::DepthOnly => (glow::ZERO, glow::ONE),
-                    Blend::Behind => {
-                        gl.blend_color(0.0, 0.0, 0.0, BEHIND_OPACITY);
+                    Blend::Faint => {
+                        gl.blend_color(0.0, 0.0, 0.0, FAINT_OPACITY);
                         (glow::CONSTANT_ALPHA, glow::ONE_MINUS_CONSTANT_ALPHA)
                     }
                     _ => (glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA),

@@ -36,7 +36,12 @@ impl HeightMap {
         for at in area.coarsened(BLOCK).iter() {
             let Some(column) = layers.column(at) else { continue };
             let corner = at * BLOCK - area.min;
+            let mut unseen = Cover::ALL;
             for block in column.blocks(*slabs.start(), *slabs.end()).rev() {
+                let filled = block.filled();
+                if (filled & unseen).is_empty() {
+                    continue;
+                }
                 // One height will do for a level floor, and for a block that lies within one pixel.
                 if block.block.is_floor || stride >= BLOCK {
                     let top = CellSurface { height: block.bound(ShotSide::Above), standable: true };
@@ -46,7 +51,8 @@ impl HeightMap {
                 } else {
                     block.for_each_top(|cell, top| map.raise((corner + cell) >> shift, top));
                 }
-                if block.filled() == Cover::ALL {
+                unseen = unseen & !filled;
+                if unseen.is_empty() {
                     break;
                 }
             }

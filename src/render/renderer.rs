@@ -146,18 +146,9 @@ impl Renderer {
             self.draw_sketch(&frame.marks, &frame.view, over)?;
         }
         // A fading figure lays down its depth first, or its insides would show.
-        let passes: &[_] = match (is_whole, frame.figure_shows_through) {
-            (true, true) => &[Blend::Behind, Blend::Opaque],
-            (true, false) => &[Blend::Opaque],
-            (false, _) => &[Blend::DepthOnly, Blend::Over],
-        };
-        for &blend in passes {
-            self.draw_sketch(
-                &frame.figure,
-                &frame.view,
-                Pipeline { blend, front: Some(glow::CCW), ..pipeline },
-            )?;
-        }
+        let passes: &[_] =
+            if is_whole { &[Blend::Opaque] } else { &[Blend::DepthOnly, Blend::Over] };
+        self.draw_figure(frame, pipeline, passes)?;
         if let Some(cloud) = level.cloud.as_mut().filter(|_| is_cloud_late) {
             cloud.draw(&frame.view, pipeline, frame.cutaway)?;
         }
@@ -165,10 +156,14 @@ impl Renderer {
             self.draw_sketch(&frame.marks, &frame.view, over)?;
         }
         level.draw_see_through(&frame.view, pipeline, &showing);
-        if !frame.unhidden.vertices.is_empty() {
+        if frame.figure_shows_through || !frame.unhidden.vertices.is_empty() {
             pipeline.apply(&self.gl);
             Target::clear_depth(&self.gl, canvas);
             self.draw_sketch(&frame.unhidden, &frame.view, over)?;
+        }
+        // Blended over itself, the figure changes only where it was hidden.
+        if frame.figure_shows_through {
+            self.draw_figure(frame, pipeline, &[Blend::DepthOnly, Blend::Faint])?;
         }
         gl::checked(&self.gl, "drawing the picture", || {
             let Some((target, resolved)) = &targets else { return };
@@ -198,6 +193,18 @@ impl Renderer {
             )),
             None => Ok((Target::colour(&self.gl, size, 0)?, None)),
         }
+    }
+
+    fn draw_figure(
+        &mut self,
+        frame: &Frame,
+        pipeline: Pipeline,
+        passes: &[Blend],
+    ) -> Result<(), GlError> {
+        passes.iter().try_for_each(|&blend| {
+            let pipeline = Pipeline { blend, front: Some(glow::CCW), ..pipeline };
+            self.draw_sketch(&frame.figure, &frame.view, pipeline)
+        })
     }
 
     fn draw_sketch(

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 use zwalk::glow::HasContext;
 use zwalk::internals::{
-    Level, Options, Prepared, Quality, Renderer, STREAMING_SHARE, Session, Target, TileSupply,
+    App, Intent, Launch, Level, Options, Prepared, Quality, Renderer, STREAMING_SHARE, Session,
+    Target, TileSupply, panel,
 };
 
 use crate::levels::settings_of;
@@ -13,6 +14,8 @@ use crate::support::{Rig, cafe, wander};
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
 const HEADINGS: u32 = 48;
+const TURNS: usize = 40;
+const FRAMES_A_TURN: usize = 8;
 
 struct Screen {
     session: Session,
@@ -65,6 +68,48 @@ pub fn report(rig: &mut Rig) {
         totals[0].as_secs_f64() * 1e3 / f64::from(HEADINGS),
         totals[0].div_duration_f64(totals[1])
     );
+    let [off, on, swapped] = whole_frames(rig);
+    println!(
+        "with the panel, while walking: {:.2} times as long with the overlay on, and {:.2} with it swapped",
+        on.div_duration_f64(off),
+        swapped.div_duration_f64(off)
+    );
+}
+
+/// The café's frames as the window draws them, with the overlay off, on, and in place of the scene.
+/// The three take turns on the same walk.
+fn whole_frames(rig: &Rig) -> [Duration; 3] {
+    let (gl, context) = (&rig.context.gl, egui::Context::default());
+    let (mut app, target) =
+        (App::new(gl, Launch::default()).unwrap(), Target::colour(gl, SIZE, 0).unwrap());
+    let mut painter = egui_glow::Painter::new(gl.clone(), "", None, false).unwrap();
+    let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, SIZE.as_vec2().to_array().into());
+    panel::set_style(&context);
+    app.panel.preferences.quality = Some(Quality::Medium);
+    while app.session.as_ref().is_none_or(Session::is_busy) {
+        app.advance(Intent::default(), zwalk::TICK).unwrap();
+    }
+    let walk = Intent { walk: glam::DVec2::Y, turn: 0.3, ..Intent::default() };
+    let mut totals = [Duration::ZERO; 3];
+    for frame in 0..TURNS * 3 * FRAMES_A_TURN {
+        let turn = frame / FRAMES_A_TURN % 3;
+        (app.panel.overlay.is_on, app.panel.overlay.is_swapped) = (turn > 0, turn > 1);
+        let began = Instant::now();
+        app.advance(walk, zwalk::TICK).unwrap();
+        app.draw(Some(&target), SIZE, 1.0).unwrap();
+        let input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
+        let mut output = context.run_ui(input, |ui| _ = app.ui(ui));
+        let shapes = context.tessellate(output.shapes, 1.0);
+        painter.paint_and_update_textures(SIZE.into(), 1.0, &shapes, &mut output.textures_delta);
+        // SAFETY: takes no arguments.
+        unsafe { gl.finish() };
+        // The first frames after a switch still lay the card out.
+        if frame % FRAMES_A_TURN > 1 {
+            totals[turn] += began.elapsed();
+        }
+    }
+    painter.destroy();
+    totals
 }
 
 /// The mean, walking on from the start and looking all the way round.

@@ -38,8 +38,8 @@ const PITCH_LIMIT: f64 = 1.45;
 const ARM_PITCH_LIMIT: f64 = 0.4;
 /// Something may hide the figure if it is this many body heights from the line of sight to these
 /// shares of the body's height.
-const HIDING_RANGE: f64 = 0.2;
-const KNEES_AND_CHEST: [f64; 2] = [0.27, 0.7];
+const HIDING_RANGE: f64 = 0.15;
+const KNEES_AND_CHEST: [f64; 2] = [0.22, 0.65];
 const MOST_LOOKS: f64 = 30.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

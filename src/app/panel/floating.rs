@@ -33,13 +33,13 @@ impl Panel {
         if self.presenting.is_some() {
             self.show_presentation(context, scene, session, orders);
         } else {
-            if !self.overlay.is_swapped {
+            let [card, lesson] = self.show_right_side(context, scene, session, orders);
+            if !self.is_swapped() {
                 tags::paint_names(context, scene, session);
                 tags::paint_layer_numbers(context, scene, session);
                 pointer::paint(context, scene, session, self.mouse_grabbed);
             }
             self.paint_replay(context, scene, session);
-            let [map, lesson] = self.show_right_side(context, scene, session, orders);
             game::paint(context, scene, session);
             let left_of =
                 |card: Option<Rect>| card.map_or(scene, |card| scene.with_max_x(card.left()));
@@ -47,12 +47,12 @@ impl Panel {
             let is_toured = session.playback.as_ref().is_some_and(|it| it.steps.is_some());
             let beside_overlay =
                 scene.with_max_x(scene.right() - MARGIN - overlay::full_side(context, scene));
-            let room = if is_toured { beside_overlay } else { left_of(map.or(lesson)) };
+            let room = if is_toured { beside_overlay } else { left_of(card.or(lesson)) };
             self.show_column(context, room, session, opening, orders);
             if !is_toured {
                 self.show_caption(context, left_of(lesson), session);
             }
-            game::show_ending(context, left_of(lesson.or(map)), session, orders);
+            game::show_ending(context, left_of(lesson.or(card)), session, orders);
         }
         if self.keys {
             let keys = area("keys", scene, Align2::CENTER_CENTER).order(egui::Order::Foreground);
@@ -153,7 +153,7 @@ impl Panel {
             }
             _ if self.hidden => String::new(),
             _ if self.mouse_grabbed => "Esc frees the mouse.".into(),
-            _ if self.overlay.is_swapped => {
+            _ if self.is_swapped() => {
                 "Arrows or right-drag turn. The wheel zooms. A click goes back.".into()
             }
             _ if session.tools.pointing.is_on => "Right-drag to look around.".into(),

@@ -19,7 +19,7 @@ const HEIGHT_SHARE: f32 = 0.4;
 const WIDTH_SHARE: f32 = 0.42;
 /// In points: what the card needs above and below the picture, and the least picture that is worth showing.
 const TRIM: f32 = 100.0;
-const LEAST_SIDE: f32 = 150.0;
+const LEAST_SIDE: f32 = 110.0;
 /// The card's text has its usual size up to this side, in points, and grows beyond it.
 const USUAL_SIDE: f32 = 380.0;
 /// Cells across the picture: at first, at least and at most.
