@@ -33,7 +33,7 @@ const ROOF_WALK: [Option<DVec3>; 6] = [
     Some(DVec3::new(1.6, 8.0, 1.2)),
 ];
 /// The figure comes up through the roof so many ticks into the step on the stairs.
-const TICKS_TO_ROOF: usize = 140;
+const TICKS_TO_ROOF: usize = 165;
 /// The two sides of the kitchen's partition, and the tick in which the classic body is through it.
 const IN_THE_HALL: DVec3 = DVec3::new(6.3, 1.8, 1.6);
 const IN_THE_KITCHEN: DVec3 = DVec3::new(6.6, 1.8, -5.0);
@@ -41,7 +41,7 @@ const TICKS_TO_KITCHEN: usize = 170;
 const BEFORE_THE_DOOR: DVec3 = DVec3::new(4.5, 1.9, 2.0);
 const BESIDE_THE_BRIDGE: DVec3 = DVec3::new(-0.8, 1.15, 4.8);
 const OVER_THE_HALL: DVec3 = DVec3::new(0.6, 4.6, 4.7);
-const BESIDE_THE_CHAIR: DVec3 = DVec3::new(-0.6, 2.3, 2.3);
+const BESIDE_THE_CHAIR: DVec3 = DVec3::new(-0.5, 2.6, 3.6);
 const BESIDE_THE_LAYERS: DVec3 = DVec3::new(1.6, 2.55, 4.7);
 /// A body of this KRUG_W is wider than that doorway.
 const TOO_WIDE: u32 = 33;

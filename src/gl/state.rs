@@ -25,16 +25,15 @@ const PACKING: [(u32, i32); 5] = [
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program blends"))]
 pub enum Blend {
     /// Writes depth, and replaces the colour.
     Opaque,
     /// Blends by alpha, and leaves depth alone.
     Over,
     /// Writes depth, and leaves the colour alone.
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program draws so"))]
     DepthOnly,
     /// Blends by a fixed share, and leaves depth alone.
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program draws so"))]
     Faint,
 }
 

@@ -26,6 +26,14 @@ pub struct Neighbourhood {
     settings: Settings,
 }
 
+impl Neighbourhood {
+    /// Whether the body is the same in both, and no mover has moved.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.parts, self.is_crouched, self.settings)
+            == (&other.parts, other.is_crouched, other.settings)
+    }
+}
+
 pub struct BlockedCells {
     area: Area,
     /// Row by row.

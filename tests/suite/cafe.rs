@@ -92,7 +92,7 @@ fn the_door_opens_and_the_lift_goes_to_the_roof() {
 #[test]
 fn the_lift_is_called_from_the_roof_and_nobody_falls_down_its_shaft() {
     let rig = &mut Rig::new();
-    for (seconds, wish) in [("4", "2 0"), ("3.3", "5 0"), ("5", "0.8 0")] {
+    for (seconds, wish) in [("4", "2 0"), ("0.3", "5 0\n0.1 5 0 jump\n2.9 5 0"), ("5", "0.8 0")] {
         let mut world = rig.enter(cafe());
         let mut judge = Judge::new(&world);
         let route = format!("at 4 6 -1\n{seconds} {wish}\n0.7 2 0\n0.2 -2 0");

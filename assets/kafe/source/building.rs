@@ -25,8 +25,9 @@ const PLATFORM: f64 = 0.125;
 /// The seconds of a ride.
 const LIFT_TIME: f64 = 3.2;
 const GATE_RISE: f64 = 1.5;
-/// It must differ from the rise, since Quake takes a `lip` of 0 for its default.
-const RAM: f64 = 1.625;
+/// It is too high to jump.
+const GATE_TOP: f64 = 1.5;
+const RAM: f64 = 2.125;
 const LOW_WINDOW: Span = [DADO, 2.625];
 const HIGH_WINDOW: Span = [3.625, 5.125];
 const DOOR_X: Span = [-1.0, 1.0];
@@ -231,7 +232,7 @@ fn machinery(map: &mut Map) {
     };
     let platform = Brush::block(LIFT_X, [0.0, PLATFORM], LIFT_Z, "iron").topped("deck");
     rising(vec![platform], PLATFORM, ROOF - PLATFORM);
-    let (x, [low, high]) = ([7.0625, 7.125], [ROOF + 0.5, PARAPET + 0.0625]);
+    let (x, [low, high]) = ([7.0625, 7.125], [ROOF + 0.5, ROOF + GATE_TOP]);
     let rails = [[low, low + 0.0625], [high - 0.0625, high]];
     let mut gate = Vec::from(rails.map(|y| Brush::block(x, y, LIFT_Z, "crimson")));
     gate.extend((1..8).map(|bar| {

@@ -21,7 +21,7 @@ const PROBE: f32 = 1.5;
 const WISH_LENGTH: f32 = 1.9;
 const ANTI_VECTOR_LENGTH: f32 = 0.8;
 const LEAST_WISH: f32 = 40.0;
-const MOST_WISH: f32 = 0.38;
+const MOST_WISH: f32 = 0.36;
 /// At most this many anti-vectors are drawn, since more would merge, and none shorter than this share
 /// of the longest.
 const MOST_ARROWS: usize = 7;
@@ -49,11 +49,14 @@ pub fn paint(
     contact: Option<&Contact>,
     is_paused: bool,
 ) -> String {
+    let shape = if world.is_box() { "square" } else { "circle" };
     let moment = match (contact, world.settings().mode) {
         (None, _) => Moment {
             centre: plan.centre,
             touching: Vec::new(),
-            story: "You are the circle, and orange cells block you. Walk into some.".into(),
+            story: format!(
+                "You are the {shape}. Orange cells block you, and push when you touch them."
+            ),
         },
         (Some(contact), Mode::Solid) => solid(plan.centre, world, blocked, contact),
         (Some(contact), Mode::Classic) => classic(world, contact, is_paused),
@@ -86,7 +89,7 @@ pub fn paint(
 
 fn solid(centre: DVec2, world: &World, blocked: &BlockedCells, contact: &Contact) -> Moment {
     let radius = world.settings().cells_across() as f32 / 2.0;
-    let pressed = centre - contact.push.normalize() * f64::from(PROBE);
+    let pressed = centre - contact.push.normalize_or_zero() * f64::from(PROBE);
     let near = Area::around(pressed.floor().as_ivec2(), radius as i32 + 1).iter();
     let touching = near.filter(|&cell| blocked.holds(cell)).filter_map(|cell| {
         let offset = (cell.as_dvec2() + 0.5 - pressed).as_vec2();

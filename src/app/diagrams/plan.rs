@@ -17,6 +17,8 @@ const DIMMING: f32 = 0.42;
 /// Every other cell is darker by this share, if a cell is at least so many pixels wide.
 const CHEQUER: f32 = 0.1;
 const LEAST_CHEQUER: f32 = 2.2;
+/// In cells. It bounds the work, however long and low the window is.
+const LONGEST_DIAGONAL: f32 = 640.0;
 
 /// A painter that knows where on the screen each cell is. Places are counted in cells.
 pub struct Plan {
@@ -32,7 +34,8 @@ impl Plan {
     /// Fills the painter's rectangle, with the heading `yaw` at the top.
     pub fn new(painter: Painter, centre: DVec2, yaw: f64, cells_across: f32) -> Self {
         let ahead = heading(yaw).xz().as_vec2();
-        let cell = painter.clip_rect().size().min_elem() / cells_across;
+        let size = painter.clip_rect().size();
+        let cell = (size.min_elem() / cells_across).max(size.length() / LONGEST_DIAGONAL);
         Self { painter, centre, cell, turn: Vec2::NEG_Y.rotate(ahead.with_y(-ahead.y)) }
     }
 

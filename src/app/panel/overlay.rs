@@ -20,18 +20,14 @@ const WIDTH_SHARE: f32 = 0.42;
 /// In points: what the card needs above and below the picture, and the least picture that is worth showing.
 const TRIM: f32 = 100.0;
 const LEAST_SIDE: f32 = 110.0;
-/// The card's text has its usual size up to this side, in points, and grows beyond it.
-const USUAL_SIDE: f32 = 380.0;
-/// Cells across the picture: at first, at least and at most.
+/// Cells across the picture: at first, and at most.
 const USUAL_CELLS: f32 = 124.0;
-const FEWEST_CELLS: f32 = 10.0;
 const MOST_CELLS: f32 = 300.0;
 /// Once the body has been held up for so many seconds, it closes in until it is this many arrays
-/// across. While paused it goes closer still, and it is never closer than the last figure.
+/// across. While paused it goes as close as it can, which still leaves room for the arrows.
 const CLOSING_DELAY: f64 = 0.35;
 const CLOSE_UP: f32 = 2.7;
-const PAUSED_CLOSE_UP: f32 = 1.8;
-const CLOSEST: f32 = 1.25;
+const CLOSEST: f32 = 1.8;
 /// In place of the scene, it shows this many times more.
 const SWAPPED_GAIN: f32 = 1.4;
 /// A notch of the wheel zooms by this factor, and egui scrolls by so many points for it.
@@ -77,7 +73,7 @@ impl Overlay {
 
     /// Positive is closer.
     pub fn zoom(&mut self, notches: f32) {
-        self.shown = (self.shown / ZOOM_A_NOTCH.powf(notches)).clamp(FEWEST_CELLS, MOST_CELLS);
+        self.shown = (self.shown / ZOOM_A_NOTCH.powf(notches)).min(MOST_CELLS);
         self.cells_across = self.shown / self.gain();
         self.is_own_zoom = true;
     }
@@ -101,8 +97,6 @@ impl Overlay {
         let card = area("overlay", room, Align2::RIGHT_TOP).show(context, |ui| {
             ui.set_width(side);
             ui.spacing_mut().item_spacing.y = 0.0;
-            let growth = (side / USUAL_SIDE).max(1.0);
-            ui.style_mut().text_styles.values_mut().for_each(|font| font.size *= growth);
             strip(ui, CornerRadius { nw: 6, ne: 6, sw: 0, se: 0 }, |ui| self.heading(ui, session));
             let (response, painter) = ui.allocate_painter(Vec2::splat(side), Sense::click());
             self.picture = Some((ui.layer_id(), response.rect));
@@ -124,7 +118,7 @@ impl Overlay {
         let (title, hint) = if self.is_swapped {
             ("3D view".into(), "click to go back")
         } else {
-            (format!("Layer {} from above", session.world.layer()), "scroll; click to swap")
+            (format!("Layer {} from above", session.world.layer()), "scroll or click")
         };
         ui.spacing_mut().interact_size.y = 0.0;
         ui.horizontal(|ui| {
@@ -136,17 +130,17 @@ impl Overlay {
     }
 
     fn cells_wanted(&mut self, session: &Session) -> f32 {
-        let (array, contact) = (session.world.settings().krug_w as f32, session.contact);
+        let (array, contact) = (session.world.settings().krug_w as f32, session.contact.as_ref());
         self.is_own_zoom &= contact.is_some() || session.emphasis().is_some();
         let is_held = contact.is_some_and(|contact| contact.held_for > CLOSING_DELAY);
         let arrays = match session.emphasis() {
             _ if self.is_own_zoom => f32::MAX,
-            _ if session.clock.paused && contact.is_some() => PAUSED_CLOSE_UP,
+            _ if session.clock.paused && contact.is_some() => CLOSEST,
             Some(Emphasis::Circle) => CLOSE_UP,
             _ if is_held && !self.is_swapped => CLOSE_UP,
             _ => f32::MAX,
         };
-        (self.cells_across * self.gain()).min(MOST_CELLS).min(arrays * array).max(CLOSEST * array)
+        (self.cells_across.min(arrays * array).max(CLOSEST * array) * self.gain()).min(MOST_CELLS)
     }
 
     /// Returns a sentence on what the circle is doing.

@@ -15,8 +15,8 @@ use crate::play::Event;
 use crate::play::route::Cue;
 use crate::settings::Mode;
 use crate::stream::WorldError;
+use crate::walk::TICK;
 use crate::walk::steering::{Intent, Steering};
-use crate::walk::{TICK, Wish};
 
 /// A longer frame than this, in seconds, slows the clock rather than pile up ticks.
 pub(super) const LONGEST_FRAME: f64 = 0.5;
@@ -100,7 +100,7 @@ impl Session {
                 break;
             }
         }
-        let contact = self.contact;
+        let contact = self.contact.take();
         self.cut(self.follower.route_yaw.unwrap_or(self.follower.camera.yaw));
         self.contact = contact;
         Ok(())
@@ -113,7 +113,7 @@ impl Session {
         if matches!(cue, Cue::Walk(_)) {
             self.clock.last_feet = from;
             self.clock.undrawn += TICK;
-            self.contact = Contact::after(self.contact, from, &self.world);
+            self.contact = Contact::after(self.contact.take(), from, &self.world);
             self.tools.replay.take_if(|replay| !replay.advance(TICK));
         }
         self.recording.iter_mut().for_each(|recording| recording.push(cue));
@@ -172,12 +172,7 @@ impl Session {
     /// Plays up to the next tick, and says whether there was one.
     pub(super) fn tick_playback(&mut self) -> Result<bool, WorldError> {
         while let Some(playback) = &mut self.playback {
-            // The tour waits for the layers that it has asked for.
-            let is_waiting = playback.before.is_some()
-                && !playback.is_seeking()
-                && self.world.recapture().is_some();
-            let rest = is_waiting.then(|| Direction::Cue(Cue::Walk(Wish::default())));
-            match rest.or_else(|| playback.next_direction()) {
+            match playback.next_direction() {
                 Some(Direction::Cue(cue)) => {
                     self.head_for(&cue);
                     self.take(&cue)?;
@@ -185,10 +180,11 @@ impl Session {
                         return Ok(true);
                     }
                 }
-                Some(Direction::Use(settings)) if playback.is_seeking() => {
-                    self.world.retune_now(settings)?
+                // The café is captured so soon that the tour need not wait with a stale caption.
+                Some(Direction::Use(settings)) => {
+                    self.world.retune_now(settings)?;
+                    self.world.tiles.require_level()?;
                 }
-                Some(Direction::Use(settings)) => self.world.retune(settings)?,
                 Some(Direction::Crowd(size)) => {
                     playback.crowd_before.get_or_insert(self.crowd.size());
                     self.crowd.resize(size);

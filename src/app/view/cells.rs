@@ -13,18 +13,21 @@ use crate::stream::{BlockedCells, Neighbourhood, World};
 
 /// The tint has faded out this many cells from the body, and is whole up to this share of that.
 const RANGE: i32 = 96;
-const WHOLE_SHARE: f64 = 0.4;
+const WHOLE_SHARE: f64 = 0.5;
 /// Like cells are drawn together, but no more than so many, so that the fading stays smooth.
 const LONGEST_RUN: usize = 16;
 /// The tint floats this many metres off its surface, to clear a rug and the depth buffer's rounding.
 const HOVER: f64 = 0.015;
-const TOP_OPACITY: f32 = 0.6;
+const TOP_OPACITY: f32 = 0.7;
 const FLOOR_OPACITY: f32 = 0.75;
 const GLOW_OPACITY: f32 = 0.85;
 /// Where what blocks is overhead, the glow reaches up to it, and has this opacity there.
 const CURTAIN_OPACITY: f32 = 0.3;
 /// The glow's usual height, as a share of the body's.
 const GLOW_HEIGHT: f64 = 0.11;
+/// Tops are tinted up to this share of the body's height. Higher ones are mostly the next storey.
+const HIGHEST_TOP: f64 = 0.6;
+const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 /// A top this near its layer is where the layer cut something taller.
 const CUT_ROUNDING: Height = 4;
 
@@ -44,11 +47,10 @@ impl Tint {
         let patches = self.0.get(world.neighbourhood(RANGE), |near| {
             let blocked = world.blocked_cells(near);
             let mut patches = Vec::new();
-            let (floor, top) = (|cell| floor_of(world, cell), |cell| top_of(world, cell));
-            let level_top = |cell| top(cell).filter(|top| top.standable).map(|top| top.height);
+            let (floor, top) = (|cell| floor_of(world, cell), |cell| level_top_of(world, cell));
             add_level(world, (&blocked, near.area), (floor, FLOOR_OPACITY), &mut patches);
-            add_level(world, (&blocked, near.area), (level_top, TOP_OPACITY), &mut patches);
-            for side in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
+            add_level(world, (&blocked, near.area), (top, TOP_OPACITY), &mut patches);
+            for side in SIDES {
                 add_glow(world, &blocked, near.area, side, &mut patches);
             }
             patches
@@ -75,6 +77,15 @@ fn top_of(world: &World, cell: IVec2) -> Option<CellSurface> {
     let highest = layers.spans(cell).filter(|span| span.bottom < band.end).last()?;
     let is_cut = highest.top.height >= layers.grid.layer_height(highest.layer) - CUT_ROUNDING;
     (!is_cut && band.contains(&highest.top.height)).then_some(highest.top)
+}
+
+/// The same top, if it is level and low enough to be looked down on. A table's rim is steep, but
+/// belongs with the cells beside it.
+fn level_top_of(world: &World, cell: IVec2) -> Option<Height> {
+    let highest = to_units(world.feet().y + HIGHEST_TOP * world.height());
+    let height = top_of(world, cell).map(|top| top.height).filter(|&height| height < highest)?;
+    let is_level = |cell| top_of(world, cell) == Some(CellSurface { height, standable: true });
+    (is_level(cell) || SIDES.into_iter().any(|side| is_level(cell + side))).then_some(height)
 }
 
 /// The floor under what blocks, if the feet are within a step of it. A classic layer does not see

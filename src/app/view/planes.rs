@@ -41,7 +41,7 @@ pub fn around(world: &World, feet: DVec3, view: &View) -> impl Iterator<Item = P
     shown.map(move |layer| {
         let corners = corners.map(|corner| corner.extend(layers.height(layer)).xzy());
         let (is_current, is_filled) = (layer == current, layer.abs_diff(current) % every == 0);
-        Plane { layer, is_current, is_filled, label: corners[0].lerp(corners[3], 0.33), corners }
+        Plane { layer, is_current, is_filled, label: corners[0].lerp(corners[3], 0.4), corners }
     })
 }
 

@@ -14,8 +14,9 @@ const LEAST_SIZE: UVec2 = UVec2::new(320, 200);
 const DESKTOP_TRIM: UVec2 = UVec2::new(0, 80);
 /// No driver is asked for a larger window.
 const MOST_SIZE: UVec2 = UVec2::splat(8192);
-/// The panel and the cards are laid out for this many points at least.
+/// The panel and the cards are laid out for this many points at least, and at most.
 const LAYOUT_SIZE: Vec2 = Vec2::new(1000.0, 520.0);
+const LARGEST_LAYOUT: Vec2 = Vec2::new(1920.0, 1080.0);
 
 /// The size to open with, on a screen of this many points if that is known.
 pub fn opening_size(remembered: Option<[u32; 2]>, screen: Option<UVec2>) -> UVec2 {
@@ -25,9 +26,10 @@ pub fn opening_size(remembered: Option<[u32; 2]>, screen: Option<UVec2>) -> UVec
 }
 
 /// Pixels in one of egui's points: the desktop's `scale`, less what the layout needs to fit. Text
-/// gets no smaller than it is at a scale of 1.
+/// gets no smaller than it is at a scale of 1, and grows with a very large window.
 pub fn pixels_per_point(pixels: UVec2, scale: f32) -> f32 {
-    (pixels.as_vec2() / LAYOUT_SIZE).min_element().max(1.0).min(scale)
+    let filling = |points: Vec2| (pixels.as_vec2() / points).min_element();
+    filling(LAYOUT_SIZE).max(1.0).min(scale).max(filling(LARGEST_LAYOUT))
 }
 
 /// In pixels.
@@ -64,5 +66,6 @@ mod tests {
         assert_eq!(pixels_per_point(UVec2::new(2048, 1200), 2.0), 2.0);
         assert_eq!(pixels_per_point(UVec2::new(1500, 1200), 2.0), 1.5);
         assert_eq!(pixels_per_point(UVec2::new(640, 480), 2.0), 1.0);
+        assert_eq!(pixels_per_point(UVec2::new(3840, 2160), 1.0), 2.0);
     }
 }

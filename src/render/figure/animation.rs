@@ -33,7 +33,7 @@ const UNTIDY: f64 = 0.07;
 const TWISTED: f64 = 0.5;
 /// A foot goes no farther than this from its place under the hips: to the side, and ahead or behind.
 /// One that is down is pulled off the floor there.
-const REACH: DVec2 = dvec2(0.14, 0.62);
+const REACH: DVec2 = dvec2(0.1, 0.62);
 /// Steps are shorter and quicker by this share while the figure starts or turns, and that passes at
 /// this rate, in 1/s.
 const HURRY: f64 = 0.5;
@@ -281,13 +281,11 @@ impl Animator {
 
     fn move_feet(&mut self, body: &BodyState, seconds: f64) {
         let ((cycle, duty), speed) = (self.rhythm(), self.speed());
-        let strays =
-            [0, 1].map(|side| (self.feet[side].place - self.home(side)).with_y(0.0).length());
         let must_move = [0, 1].map(|side| {
             let (foot, floor) = (self.feet[side], self.foothold(body, self.home(side)).y);
             speed > LEAST_SPEED
-                || strays[side] > UNTIDY
-                || (foot.place.y - floor).abs() > FOOT_RANGE / 2.0
+                || (foot.place - self.home(side)).xz().length() > UNTIDY
+                || (foot.place.y - floor).abs() > UNTIDY
                 || shortest_turn(foot.yaw, self.yaw).abs() > TWISTED
         });
         if must_move == [false; 2] && self.feet.iter().all(|foot| foot.swing.is_none()) {
@@ -295,11 +293,11 @@ impl Animator {
         }
         let advance = seconds / cycle * if speed > LEAST_SPEED { 1.0 } else { 1.6 };
         self.phase = (self.phase + advance).fract();
-        for side in 0..2 {
+        for (side, must_move) in must_move.into_iter().enumerate() {
             let (phase, mut foot) = ((self.phase + 0.5 * side as f64).fract(), self.feet[side]);
             let has_wrapped = phase < advance;
             let is_overstretched = self.within_reach(side, foot.place) != foot.place;
-            let lifts = must_move[side] && (duty..0.9).contains(&phase) || is_overstretched;
+            let lifts = must_move && (duty..0.9).contains(&phase) || is_overstretched;
             foot.swing = foot.swing.or(lifts.then_some((foot.place, phase - advance)));
             let Some((from, lifted)) = foot.swing else { continue };
             let share = if has_wrapped { 1.0 } else { (phase - lifted) / (1.0 - lifted) };
@@ -343,7 +341,8 @@ impl Animator {
         let lowest = posture.pelvis.y - 0.3;
         for (side, foot) in self.feet.iter().enumerate() {
             let place = to_own * (foot.place - self.origin);
-            let yaw = shortest_turn(self.yaw, foot.yaw) + SIDES[side] * (0.08 + 0.2 * crouch);
+            let twist = shortest_turn(self.yaw, foot.yaw).clamp(-TWISTED, TWISTED);
+            let yaw = twist + SIDES[side] * (0.08 + 0.2 * crouch);
             // Behind the hips it is up on its toes, and ahead of them on its heel.
             let pitch = (2.2 * (-place.z - 0.1)).clamp(0.0, 1.0)
                 - (1.1 * (place.z - 0.12)).clamp(0.0, 0.3) * (1.0 - crouch);

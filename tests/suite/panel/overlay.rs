@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui_kittest::kittest::Queryable;
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec3};
 use zwalk::internals::{Command, Cue, Launch, Tuning, World, overlay_picture, palette};
-use zwalk::{Mode, Settings};
+use zwalk::{Mode, Settings, Wish};
 
 use super::Desk;
 use crate::support::{Rig, cafe};
@@ -65,17 +65,26 @@ impl Desk {
 }
 
 #[test]
-fn it_says_why_the_body_stopped_until_that_walks_away() {
+fn it_says_why_the_body_stopped_until_that_walks_away_or_the_way_opens() {
     let desk = &mut Desk::new();
     assert!(desk.shows("You are the circle"));
     desk.walk_into_a_stool();
     desk.intent.walk = DVec2::ZERO;
     (0..20).for_each(|_| desk.frame());
-    let contact = desk.session().contact.unwrap();
+    let contact = desk.session().contact.clone().unwrap();
     assert!(desk.shows("Blocked") && contact.wish.y < -0.03 && contact.push.y > 0.03);
     desk.intent.walk = DVec2::NEG_Y;
     (0..3).for_each(|_| desk.frame());
     assert!(desk.shows("You are the circle"));
+
+    let session = desk.harness.state_mut().session.as_mut().unwrap();
+    session.take(&Cue::Put(DVec3::new(6.5, 6.0, -1.0))).unwrap();
+    (0..20).for_each(|_| session.take(&Cue::Walk(Wish::moving(2.0, 0.0))).unwrap());
+    desk.harness.run_steps(2);
+    assert!(desk.shows("Blocked"), "by the lift's gate");
+    desk.intent.walk = DVec2::ZERO;
+    (0..35).for_each(|_| desk.frame());
+    assert!(desk.shows("You are the circle"), "the gate has opened");
 }
 
 #[test]
@@ -88,7 +97,7 @@ fn paused_in_classic_mode_it_shows_the_very_rounds_that_moved_the_body() {
     while desk.session().world.game.push() == DVec2::ZERO {
         desk.obey(Command::Step);
     }
-    let (world, contact) = (&desk.session().world, desk.session().contact.unwrap());
+    let (world, contact) = (&desk.session().world, desk.session().contact.clone().unwrap());
     let rounds = world.rounds(contact.from, contact.wish);
     let (last, count) = (rounds[rounds.len() - 1].0, rounds.len() - 1);
     assert!(count > 1 && last == DVec2::new(world.feet().x, world.feet().z));
