@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use super::view::marks;
 use crate::geometry::{Bounds, heading};
@@ -24,7 +24,9 @@ const FIRST_YAW: f64 = 0.3;
 const ORBIT_RATE: f64 = 0.015;
 /// How far it looks down, as a slope, and how far back it stands, in widths of what it shows.
 const TILT: f64 = 1.25;
-const STAND_BACK: f64 = 1.15;
+const STAND_BACK: f64 = 1.3;
+/// It looks this far to the left of the middle, in those widths, since the panel covers that side.
+const ASIDE: f64 = 0.15;
 const NEAR: f64 = 0.5;
 
 /// The cells of the few tiles around the body.
@@ -88,7 +90,8 @@ impl CaptureReplay {
         let grid = world.layers().grid;
         let width = f64::from(self.cells.size().max_element()) * grid.cell;
         let middle = grid.centre_of((self.cells.min + self.cells.max) / 2);
-        let middle = middle.extend(world.layers().height(self.layer()) - width / 8.0).xzy();
+        let middle =
+            (middle - DVec2::X * ASIDE * width).extend(world.layers().height(self.layer())).xzy();
         let forward =
             (heading(FIRST_YAW + ORBIT_RATE * self.seconds) - DVec3::Y * TILT).normalize();
         View::new(middle - forward * width * STAND_BACK, forward, lens, NEAR)

@@ -152,7 +152,7 @@ impl Script {
     fn spacing(&mut self) {
         let walk = self.take_up(CAFE_UNDERPASS, 0.0, classic(SPREAD[0]));
         self.watch_from(Some(BESIDE_THE_BRIDGE)).show(Some(Lesson::Section));
-        self.say("Spacing is the distance between layers. In classic mode, at 2 m, one lies under the bridge and sees the floor there.").walk(walk);
+        self.say("Spacing is the distance between layers. In classic mode, two metres apart, one lies under the bridge and sees the floor there.").walk(walk);
         let walk = self.take_up(CAFE_UNDERPASS, 0.0, classic(SPREAD[0]));
         self.watch_from(Some(BESIDE_THE_BRIDGE)).show(Some(Lesson::Section));
         self.emphasise(Some(Emphasis::Layers));

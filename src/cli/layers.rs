@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use glam::{DVec3, Vec3Swizzles};
+use rayon::prelude::*;
 
 use super::folder::OutFolder;
 use super::headless;
@@ -20,6 +21,7 @@ use crate::stream::Streamer;
 /// A level is photographed with larger cells if a picture's side, or all pictures together, would have more pixels.
 const MAX_SIDE: f64 = 4096.0;
 const MAX_PIXELS: f64 = 400e6;
+const PAINTED_AT_ONCE: usize = 2;
 
 pub fn run(
     options: &Options,
@@ -77,10 +79,18 @@ fn write_pictures(
     let mut out = OutFolder::prepare(folder, &["layer-#.png"], &scene.stage.level.files)?;
     let (layers, digits) = (scene.level(), scene.level().count().to_string().len().max(3));
     let (cells, most_pixels) = (layers.grid.cells, 2 * MAX_SIDE as i32);
-    for layer in 0..layers.count() {
-        let picture = LayerPicture { layer, cells, most_pixels, alone: raw };
-        let picture = to_rgb(&picture.paint(layers).0);
-        out.picture(&format!("layer-{layer:0digits$}.png"), &picture)?;
+    let all = Vec::from_iter(0..layers.count());
+    // Only so many at a time, since one picture can take a hundred megabytes.
+    for some in all.chunks(PAINTED_AT_ONCE) {
+        let files = some.par_iter().map(|&layer| {
+            let picture = LayerPicture { layer, cells, most_pixels, alone: raw };
+            let name = format!("layer-{layer:0digits$}.png");
+            output::encode(&folder.join(&name), &to_rgb(&picture.paint(layers).0))
+                .map(|bytes| (name, bytes))
+        });
+        for (name, bytes) in files.collect::<Result<Vec<_>, _>>()? {
+            out.write(&name, bytes)?;
+        }
     }
     out.finish()?;
     let (count, first, spacing) = (layers.count(), layers.height(0), scene.settings.spacing);

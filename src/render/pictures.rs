@@ -60,10 +60,11 @@ impl LayerPicture {
 
 /// On the colour of the void.
 pub fn to_rgb(image: &ColorImage) -> RgbImage {
-    RgbImage::from_fn(image.width() as u32, image.height() as u32, |x, y| {
-        let colour = image[(x as usize, y as usize)];
-        rgb(if colour.is_opaque() { colour } else { palette::VOID })
-    })
+    let mut picture = RgbImage::new(image.width() as u32, image.height() as u32);
+    for (pixel, &colour) in picture.pixels_mut().zip(image.pixels()) {
+        *pixel = rgb(if colour.is_opaque() { colour } else { palette::VOID });
+    }
+    picture
 }
 
 pub(super) fn rgb(colour: Color32) -> Rgb<u8> {

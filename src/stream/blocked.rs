@@ -4,9 +4,9 @@ use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
 
 use super::world::World;
 use crate::geometry::Bounds;
+use crate::layers::block_of;
 use crate::layers::grid::{Area, BLOCK, Height, to_units};
 use crate::layers::height_map::HeightMap;
-use crate::layers::{Layers, block_of};
 use crate::settings::{Edges, Settings};
 use crate::walk::part::Part;
 use crate::walk::surroundings::Surroundings;
@@ -19,8 +19,8 @@ pub struct Neighbourhood {
     pub area: Area,
     /// The movers that reach into it.
     pub parts: Vec<Part>,
-    /// The latest of any model's layers.
-    revision: Option<u64>,
+    /// Which layers these are, and how many of their tiles are held here.
+    held: (u64, usize),
     feet: Height,
     is_crouched: bool,
     settings: Settings,
@@ -61,10 +61,17 @@ impl World {
         let (feet, grid) = (self.feet(), self.layers().grid);
         let blocks = (cells + BLOCK - 1) / BLOCK;
         let reach = DVec3::splat(f64::from((blocks + 1) * BLOCK) * grid.cell).with_y(f64::MAX);
+        let area = Area::around(block_of(grid.cell_of(feet.xz())), blocks).refined(BLOCK);
+        let parts =
+            Vec::from_iter(self.parts_in(Bounds::around(feet, reach)).map(|(_, part)| part));
+        let of_parts = parts.iter().map(|part| self.scene().layers()[part.model].tiles().len());
         Neighbourhood {
-            area: Area::around(block_of(grid.cell_of(feet.xz())), blocks).refined(BLOCK),
-            parts: self.parts_in(Bounds::around(feet, reach)).map(|(_, part)| part).collect(),
-            revision: self.scene().layers().iter().map(Layers::revision).max(),
+            area,
+            held: (
+                self.layers().identity(),
+                self.layers().held_under(area) + of_parts.sum::<usize>(),
+            ),
+            parts,
             feet: to_units(feet.y),
             is_crouched: self.game.motion().crouched,
             settings: *self.settings(),

@@ -71,7 +71,7 @@ pub fn tour() -> String {
 pub fn chair() -> String {
     let mut route = Route::placed(dvec2(0.6, 1.3));
     route.wait(1.0).push(9.0, dvec2(PACE, 0.0));
-    route.say("Along the furniture.").push(3.0, dvec2(PACE, 0.0)).push(5.0, dvec2(0.25, 0.42));
+    route.say("Along the furniture.").push(3.0, dvec2(PACE, 0.0)).push(5.5, dvec2(0.05, 0.28));
     route.text
 }
 

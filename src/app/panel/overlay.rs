@@ -118,7 +118,7 @@ impl Overlay {
         let (title, hint) = if self.is_swapped {
             ("3D view".into(), "click to go back")
         } else {
-            (format!("Layer {} from above", session.world.layer()), "scroll or click")
+            (format!("Layer {} from above", session.world.layer()), "scroll, click")
         };
         ui.spacing_mut().interact_size.y = 0.0;
         ui.horizontal(|ui| {
