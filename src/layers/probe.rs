@@ -290,18 +290,37 @@ impl Layers {
     /// The cells of one block that have a surface in a body's own band.
     #[inline(never)]
     pub(super) fn blocked_in(&self, block: IVec2, band: Band) -> Cover {
-        let (layer, limits) = (self.grid.slab_of(band.underside), (band.underside, band.head));
+        let (layer, limits) = (self.grid.slab_of(band.underside), (band.footing, band.head));
         let outlook = Outlook { layers: self, layer, limits };
         outlook.blocked(&mut outlook.over_tile(self.grid.tile_of_block(block)), block, band)
     }
 
-    /// Visits the cells of `area` that have a surface in a body's own band. A tile that is not
-    /// ready has none here.
+    /// Visits the cells of `area` that have a surface in a body's own band, or a floor within its
+    /// `step` that has no headroom. A tile that is not ready has none here.
     #[cfg(feature = "app")]
-    pub(crate) fn for_each_in_band(&self, area: Area, band: Band, mut visit: impl FnMut(IVec2)) {
+    pub(crate) fn for_each_in_band(
+        &self,
+        area: Area,
+        band: Band,
+        step: Height,
+        mut visit: impl FnMut(IVec2),
+    ) {
+        let (feet, layer) = (band.underside - step, self.grid.slab_of(band.underside));
+        let is_cramped = |cell| {
+            let over = self.spans(cell).find(|span| span.layer > layer);
+            let ends = over.zip(self.surface(layer, cell));
+            ends.is_some_and(|(over, floor)| over.bottom - floor.height < band.head - feet)
+        };
         let blocks = area.within(self.grid.cells).coarsened(BLOCK).iter();
         for block in blocks.filter(|&block| self.column(block).is_some()) {
-            self.blocked_in(block, band).for_each(|cell| visit(block * BLOCK + cell));
+            let walls = self.blocked_in(block, band);
+            let raised = self.blocked_in(block, Band { footing: feet, ..band });
+            let roofed = self.blocked_in(block, Band { head: band.head + step, ..band });
+            (raised & roofed).for_each(|cell| {
+                if walls.holds(cell) || is_cramped(block * BLOCK + cell) {
+                    visit(block * BLOCK + cell);
+                }
+            });
         }
     }
 

@@ -308,9 +308,14 @@ impl Walker {
         for part in around.near.iter().chain([&Part::default()]) {
             let layers = &around.layers[part.model];
             let own = grid.cells_under(part.bounds_to_model(Bounds::new(min, max)));
-            layers.for_each_in_band(own, band.lowered(to_units(part.offset.y)), |cell| {
-                visit(grid.cell_of(part.to_world(grid.centre_of(cell).extend(0.0).xzy()).xz()))
-            });
+            layers.for_each_in_band(
+                own,
+                band.lowered(to_units(part.offset.y)),
+                self.body.step,
+                |cell| {
+                    visit(grid.cell_of(part.to_world(grid.centre_of(cell).extend(0.0).xzy()).xz()))
+                },
+            );
         }
     }
 

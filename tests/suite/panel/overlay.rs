@@ -8,7 +8,8 @@ use zwalk::internals::{Command, Cue, Launch, Tuning, World, overlay_picture, pal
 use zwalk::{Mode, Settings, Wish};
 
 use super::Desk;
-use crate::support::{Rig, cafe};
+use crate::support::course::block;
+use crate::support::{Rig, cafe, obj_text, parse};
 
 /// The cells within 6 m that the overlay's picture has in the colour of what blocks.
 fn orange_cells(world: &World) -> Vec<IVec2> {
@@ -40,6 +41,21 @@ fn all_that_blocks_has_one_colour_near_and_far_at_any_spacing() {
         for (x, z) in [(0.0, 1.25), (4.0, 2.3), under_the_bridge, doorway] {
             assert!(!orange.contains(&cell_at(x, z)), "{x}, {z} at {spacing} m");
         }
+    }
+}
+
+#[test]
+fn a_step_is_orange_if_it_has_no_headroom() {
+    let rig = &mut Rig::new();
+    for (ceiling, blocks) in [(2.05, true), (2.15, false)] {
+        let floor = block([-2.0, -1.0, -2.0], [2.0, 0.0, 2.0]);
+        let step = block([1.0, 0.0, -2.0], [2.0, 0.3, 2.0]);
+        let roof = block([-2.0, ceiling, -2.0], [2.0, 3.0, 2.0]);
+        let level = parse("a.obj", obj_text(&[floor, step, roof].concat())).unwrap();
+        let mut world = rig.world(level, Settings::MESH, Some(DVec3::ZERO));
+        assert_eq!(orange_cells(&world).contains(&cell_at(1.5, 0.0)), blocks);
+        rig.walk(&mut world, "1.5 1 0", |_| ());
+        assert_eq!(world.feet().x < 1.0, blocks);
     }
 }
 
