@@ -332,7 +332,7 @@ impl App {
             }
             (Command::CafeAsScan(as_scan), Some(_)) => levels.open_cafe(as_scan, Occasion::Visit),
             (Command::SkipInTour(by), Some(session)) => {
-                if let Some(tour) = session.playback.as_ref().filter(|it| it.steps.is_some()) {
+                if let Some(tour) = session.tour() {
                     session.tour_from(tour.step.saturating_add_signed(by), by < 0)?;
                 }
             }

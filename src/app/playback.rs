@@ -38,8 +38,6 @@ pub struct Playback {
     /// The captions so far, and how many there are if it is the tour.
     pub step: usize,
     pub steps: Option<usize>,
-    /// Until this step it is played at once, unseen.
-    pub sought: usize,
     pub vantage: Option<DVec3>,
     pub lesson: Option<Lesson>,
     pub emphasis: Option<Emphasis>,
@@ -58,7 +56,6 @@ impl Playback {
             caption: String::new(),
             step: 0,
             steps: None,
-            sought: 0,
             vantage: None,
             lesson: None,
             emphasis: None,
@@ -70,10 +67,6 @@ impl Playback {
 
     pub fn of_route(name: String, route: &Route) -> Self {
         Self::new(name, route.cues().map(Direction::Cue))
-    }
-
-    pub fn is_seeking(&self) -> bool {
-        self.step < self.sought
     }
 
     /// The next direction that concerns the body or its camera; `None` when it is over.

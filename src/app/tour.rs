@@ -64,10 +64,10 @@ pub fn guided(start: DVec3, before: Settings, step: usize, waits: bool) -> Optio
     let is_step = |direction: &Direction| matches!(direction, Direction::Cue(Cue::Say(_)));
     let steps = Vec::from_iter((0..directions.len()).filter(|&at| is_step(&directions[at])));
     // Whatever puts the body somewhere sets the whole stage, so the tour can be taken up there.
-    let sought = &directions[..*steps.get(step.max(1) - 1)?];
+    let sought = &directions[..*steps.get(step - 1)?];
     let first =
         sought.iter().rposition(|direction| matches!(direction, Direction::Cue(Cue::Put(_))))?;
-    if let Some(&next) = steps.get(step.max(1)).filter(|_| waits) {
+    if let Some(&next) = steps.get(step).filter(|_| waits) {
         let is_tick = |direction: &Direction| matches!(direction, Direction::Cue(Cue::Walk(_)));
         directions.insert(directions[..next].iter().rposition(is_tick)? + 1, Direction::Pause);
     }
@@ -75,7 +75,6 @@ pub fn guided(start: DVec3, before: Settings, step: usize, waits: bool) -> Optio
     playback.before = Some(before);
     playback.step = steps.partition_point(|&at| at < first);
     playback.steps = Some(steps.len());
-    playback.sought = step.max(1);
     Some(playback)
 }
 

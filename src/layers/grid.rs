@@ -13,6 +13,9 @@ pub const UNITS_PER_METRE: f64 = 4000.0;
 pub const BLOCK: i32 = 16;
 /// Cells along the side of a tile, which one shot covers.
 pub const TILE_CELLS: i32 = 256;
+/// From a cell to its four neighbours.
+#[cfg(feature = "app")]
+pub const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 /// The original lifts its first layer this far off the lowest floor, in metres.
 const FIRST_LAYER_LIFT: f64 = 1.0;
 /// Keeps layers off the round heights where floors and rails tend to lie, in metres.

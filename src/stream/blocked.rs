@@ -108,9 +108,14 @@ impl World {
     }
 
     /// See [`Walker::rounds`](crate::Walker::rounds).
-    pub fn rounds(&self, feet: DVec3, movement: DVec2) -> Vec<(DVec2, Vec<(IVec2, Vec2)>)> {
+    pub fn rounds(
+        &self,
+        feet: DVec3,
+        movement: DVec2,
+        most: usize,
+    ) -> Vec<(DVec2, Vec<(IVec2, Vec2)>)> {
         let near = &mut self.neighbourhood(self.settings().krug_w as i32).parts;
         let around = Surroundings { layers: self.scene().layers(), near };
-        self.game.walker.rounds(around, feet, movement)
+        self.game.walker.rounds(around, feet, movement, most)
     }
 }

@@ -321,16 +321,18 @@ impl Walker {
 
     /// How classic mode pushes the circle out after a move from `feet`: where its centre is before
     /// each round and after the last, with the cells that overlap there and their anti-vectors.
+    /// It gives the first `most` of those.
     pub(crate) fn rounds(
         &self,
         around: Surroundings,
         feet: DVec3,
         movement: DVec2,
+        most: usize,
     ) -> Vec<(DVec2, Vec<(IVec2, Vec2)>)> {
         let circle = Circle::new(self.settings.krug_w);
         let classic = self.classic(&around, &circle);
         let layer = classic.good_layer(feet);
-        let centres = classic.rounds(layer, feet.xz() + movement);
+        let centres = classic.rounds(layer, feet.xz() + movement).take(most);
         centres.map(|centre| (centre, classic.touching(layer, centre).collect())).collect()
     }
 }

@@ -2,6 +2,8 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+/// The camera looks at this share of the body's height, and its arm turns there.
+pub const PIVOT: f64 = 0.88;
 /// The figure is kept within this share of the picture's height.
 const FILLED: f64 = 0.82;
 /// How far its feet and its head reach from its spine, in body heights.
@@ -11,9 +13,8 @@ const HEAD: f64 = 0.06;
 /// Angles are radians below the horizon.
 #[derive(Clone, Copy)]
 pub struct Framing {
-    /// From the feet to the top of the head, and to where the arm turns, in metres.
+    /// From the feet to the top of the head, in metres.
     pub height: f64,
-    pub pivot: f64,
     /// From the bottom of the picture to its top.
     pub lens: f64,
 }
@@ -22,7 +23,7 @@ impl Framing {
     /// The least and the most that an eye at `offset` from the pivot can look down, and still see the
     /// feet and the head. The first is the greater if it cannot see both.
     pub fn limits(self, offset: DVec3) -> [f64; 2] {
-        let eye = DVec2::new(offset.xz().length(), self.pivot + offset.y);
+        let eye = DVec2::new(offset.xz().length(), PIVOT * self.height + offset.y);
         let feet = eye - DVec2::X * STRIDE * self.height;
         let head = eye + DVec2::new(HEAD, -1.0) * self.height;
         let half = FILLED * self.lens / 2.0;

@@ -17,7 +17,7 @@ use crate::geometry::heading;
 use crate::stream::World;
 use arm::ArmRequest;
 use framing::Framing;
-use rig::{CameraRig, PIVOT};
+use rig::CameraRig;
 use room::EyeRoom;
 
 /// The arm's length in body heights: at the start, and at most.
@@ -193,11 +193,7 @@ impl Camera {
             pitch,
             length,
             veils: &self.veils,
-            framing: Framing {
-                height: world.height(),
-                pivot: PIVOT * world.height(),
-                lens: self.lens.height(),
-            },
+            framing: Framing { height: world.height(), lens: self.lens.height() },
             least: LEAST_ARM * self.apparent_height(world),
             aims: world.is_box(),
         }

@@ -3,11 +3,10 @@
 use glam::{DQuat, DVec3};
 
 use super::arm::{Arm, ArmRequest, eased};
+use super::framing::PIVOT;
 use super::room::EyeRoom;
 use crate::stream::World;
 
-/// The camera looks at this share of the body's height.
-pub const PIVOT: f64 = 0.88;
 /// How fast the pivot follows a step, and the eye its place, in 1/s.
 const STEP_EASING: f64 = 12.0;
 const EYE_EASING: f64 = 12.0;

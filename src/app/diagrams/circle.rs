@@ -115,7 +115,8 @@ fn way_off(offset: Vec2, radius: f32, is_box: bool) -> Vec2 {
 
 /// The tick's first round, or while paused each of them in turn.
 fn classic(world: &World, contact: &Contact, is_paused: bool) -> Moment {
-    let mut rounds = world.rounds(contact.from, contact.wish);
+    let mut rounds =
+        world.rounds(contact.from, contact.wish, if is_paused { usize::MAX } else { 1 });
     let count = rounds.len() - 1;
     let each = ROUND_TIME.min(ALL_ROUNDS_TIME / count as f64);
     let seconds = contact.paused_for % (each * count as f64 + LAST_ROUND_TIME);

@@ -44,7 +44,7 @@ impl Panel {
             let left_of =
                 |card: Option<Rect>| card.map_or(scene, |card| scene.with_max_x(card.left()));
             // The tour's card keeps its width whether or not the overlay is beside it.
-            let is_toured = session.playback.as_ref().is_some_and(|it| it.steps.is_some());
+            let is_toured = session.tour().is_some();
             let beside_overlay =
                 scene.with_max_x(scene.right() - MARGIN - overlay::full_side(context, scene));
             let room = if is_toured { beside_overlay } else { left_of(card.or(lesson)) };

@@ -1,5 +1,6 @@
 //! One open level in the window: its world, its picture, and the clock that ticks it.
 
+mod contact;
 mod lighting;
 mod parts;
 mod picture;
@@ -7,5 +8,5 @@ mod state;
 mod ticking;
 mod tuning;
 
-pub use parts::Contact;
+pub use contact::Contact;
 pub use state::Session;

@@ -1,6 +1,6 @@
 //! The parts of a session that keep their own state.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::DVec3;
 
 use crate::app::command::Tuning;
 use crate::app::pointing::Pointing;
@@ -8,13 +8,11 @@ use crate::app::reach_overlay::ReachOverlay;
 use crate::app::replay::CaptureReplay;
 use crate::app::view::entities::Switches;
 use crate::settings::{KRUG_W, Mode, Settings};
-use crate::stream::{Neighbourhood, World, WorldError};
+use crate::stream::{World, WorldError};
 use crate::walk::TICK;
 
 /// Presses of `-` or `=` in a metre of spacing.
 const NUDGES_A_METRE: f64 = 10.0;
-/// A body that keeps more than this share of its wish is sliding.
-const SLIDING: f64 = 0.4;
 
 /// Turns the panel's and the keys' changes into settings.
 pub struct Tuner {
@@ -114,52 +112,6 @@ impl Clock {
     pub fn speed(&self, world: &World) -> f64 {
         let moved = (world.feet() - self.last_feet).with_y(0.0).length();
         if world.game.has_ended() { 0.0 } else { moved / TICK }
-    }
-}
-
-/// The last tick in which something pushed the body. It is kept while the body and all around it stay
-/// as they are, so that the overlay still says why it stopped after the keys are let go.
-#[derive(Clone)]
-pub struct Contact {
-    /// The feet before that tick, and after it.
-    pub from: DVec3,
-    end: DVec3,
-    around: Neighbourhood,
-    /// In metres. The push is what the wish lacks of the move that was made.
-    pub wish: DVec2,
-    pub push: DVec2,
-    /// The seconds for which the body has been held up, and for which the game has been paused.
-    pub held_for: f64,
-    pub paused_for: f64,
-}
-
-impl Contact {
-    /// What is left of `last` after a tick that began at `from`, or that tick's own.
-    pub(super) fn after(last: Option<Self>, from: DVec3, world: &World) -> Option<Self> {
-        let (wish, end) = (world.game.wished(), world.feet());
-        let last = last.filter(|last| last.end.distance(end) < world.settings().cell);
-        // A key that is let go leaves a dwindling wish in the same direction.
-        let dwindles = last.as_ref().is_some_and(|last| {
-            wish.length() < last.wish.length() && wish.angle_to(last.wish).abs() < 0.01
-        });
-        let held_for = last.as_ref().map_or(0.0, |last| last.held_for) + TICK;
-        let around = || world.neighbourhood(world.settings().krug_w as i32 / 2);
-        let contact = if world.game.push() != DVec2::ZERO && wish != DVec2::ZERO && !dwindles {
-            let push = (end - from).xz() - wish;
-            Self { from, end, around: around(), wish, push, held_for, paused_for: 0.0 }
-        } else {
-            last.filter(|last| last.around.is_like(&around()))?
-        };
-        if contact.is_slide() {
-            (wish != DVec2::ZERO).then_some(Self { held_for: 0.0, ..contact })
-        } else {
-            Some(Self { held_for, ..contact })
-        }
-    }
-
-    /// Whether much of the wish was left.
-    pub fn is_slide(&self) -> bool {
-        (self.wish + self.push).length() > SLIDING * self.wish.length()
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
+use super::contact::Contact;
 use super::lighting::Bake;
-use super::parts::{Clock, Contact, Tools, Tuner};
+use super::parts::{Clock, Tools, Tuner};
 use crate::app::checkup::Checkup;
 use crate::app::crowd::LiveCrowd;
 use crate::app::loader::Prepared;
@@ -116,6 +117,11 @@ impl Session {
             || self.crowd.size() > 0
             || game.motion().medium.submerged > 0.0
             || game.vitals().is_some_and(|it| it.suit + it.breather + it.shield > 0)
+    }
+
+    /// The playback, if it is the guided tour.
+    pub fn tour(&self) -> Option<&Playback> {
+        self.playback.as_ref().filter(|playback| playback.steps.is_some())
     }
 
     /// What the tour is pointing out, if anything.
@@ -235,7 +241,7 @@ impl Session {
     /// Ends the playback with the tour's crowd, replay and pause, but leaves the settings as they are.
     pub(super) fn drop_playback(&mut self) -> Option<Playback> {
         self.crowd.resize(self.own_crowd());
-        if self.playback.as_ref().is_some_and(|playback| playback.steps.is_some()) {
+        if self.tour().is_some() {
             self.tools.replay = None;
             self.clock.paused = false;
         }

@@ -2,7 +2,8 @@
 
 use glam::{DVec2, Vec3Swizzles};
 
-use super::parts::{Contact, mode_notice};
+use super::contact::Contact;
+use super::parts::mode_notice;
 use super::state::Session;
 use crate::app::camera::Camera;
 use crate::app::playback::Direction;

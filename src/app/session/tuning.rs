@@ -7,7 +7,6 @@ use super::state::Session;
 use crate::app::camera::Glide;
 use crate::app::command::{Relocation, Tuning};
 use crate::app::launch::RouteFile;
-use crate::app::playback::Playback;
 use crate::app::recording::Recording;
 use crate::app::{output, tour};
 use crate::error::Failure;
@@ -164,14 +163,15 @@ impl Session {
     /// pauses at the end of that step.
     pub fn tour_from(&mut self, step: usize, waits: bool) -> Result<(), Failure> {
         let start = self.world.stage.level.start.unwrap_or(self.world.game.start);
-        let before = self.own_settings();
+        let (before, step) = (self.own_settings(), step.max(1));
         self.stop_recording("the tour changes the settings");
         self.end_playback()?;
         self.playback = tour::guided(start.feet, before, step, waits);
         self.world.game.flying = false;
         self.clock.paused = false;
         self.tools.replay = None;
-        while self.playback.as_ref().is_some_and(Playback::is_seeking) {
+        // What comes before that step is played at once, unseen.
+        while self.tour().is_some_and(|tour| tour.step < step) {
             self.tick_playback()?;
         }
         self.cut(self.follower.route_yaw.unwrap_or(self.follower.camera.yaw));

@@ -4,7 +4,7 @@
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use crate::app::cached::Cached;
-use crate::layers::grid::{Area, Height, to_metres, to_units};
+use crate::layers::grid::{Area, Height, SIDES, to_metres, to_units};
 use crate::layers::tile::CellSurface;
 use crate::render::palette::{self, paint};
 use crate::render::sketch::Sketch;
@@ -27,7 +27,6 @@ const CURTAIN_OPACITY: f32 = 0.3;
 const GLOW_HEIGHT: f64 = 0.11;
 /// Tops are tinted up to this share of the body's height. Higher ones are mostly the next storey.
 const HIGHEST_TOP: f64 = 0.6;
-const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 /// A top this near its layer is where the layer cut something taller.
 const CUT_ROUNDING: Height = 4;
 

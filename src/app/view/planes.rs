@@ -21,7 +21,7 @@ const FILLED_GAP: f64 = 0.33;
 pub struct Plane {
     pub layer: usize,
     pub is_current: bool,
-    /// It is named too, if so.
+    /// A plane that is not filled is only outlined, and has no name.
     pub is_filled: bool,
     /// Where its name goes.
     pub label: DVec3,

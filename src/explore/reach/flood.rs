@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::marks::Marks;
 use super::round::Rides;
 use crate::geometry::{Bounds, Pose};
-use crate::layers::grid::{Grid, to_units};
+use crate::layers::grid::{Grid, SIDES, to_units};
 use crate::play::{Game, TileSupply, Touch, Workspace};
 use crate::settings::Settings;
 use crate::walk::body::Motion;
@@ -30,7 +30,6 @@ pub(super) const FALL_BOX: f64 = 0.5;
 const PLUMMET: f64 = 10.0;
 /// Cells taken off the radius: a gap of just the body's width lets it through now and then.
 const SLIMMING: f32 = 0.04;
-const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
 pub struct Reach<S> {
     /// It ran out of memory, so more may be reachable.

@@ -8,6 +8,7 @@ use glam::{DQuat, DVec2, DVec3, FloatExt, Vec3Swizzles, dvec2, dvec3};
 
 use super::pose::{FigurePose, SIDES};
 use super::skeleton::{ANKLE, HEIGHT, HIP, PELVIS};
+use crate::geometry::turn_between;
 
 /// The longest step of the animation, in seconds.
 const STEP: f64 = 1.0 / 60.0;
@@ -114,10 +115,6 @@ fn smoothstep(share: f64) -> f64 {
     share * share * (3.0 - 2.0 * share)
 }
 
-fn shortest_turn(from: f64, to: f64) -> f64 {
-    (to - from + PI).rem_euclid(TAU) - PI
-}
-
 impl Animator {
     /// At rest, facing `ahead`.
     pub fn new(body: &BodyState, ahead: DVec3) -> Self {
@@ -180,7 +177,7 @@ impl Animator {
             _ => DVec3::ZERO,
         };
         if facing.with_y(0.0).length() > LEAST_SPEED {
-            self.yaw += shortest_turn(self.yaw, facing.x.atan2(facing.z)) * ease(EASING);
+            self.yaw += turn_between(self.yaw, facing.x.atan2(facing.z)) * ease(EASING);
         }
         let weights = [
             (&mut self.crouch, body.is_crouched, EASING),
@@ -286,7 +283,7 @@ impl Animator {
             speed > LEAST_SPEED
                 || (foot.place - self.home(side)).xz().length() > UNTIDY
                 || (foot.place.y - floor).abs() > UNTIDY
-                || shortest_turn(foot.yaw, self.yaw).abs() > TWISTED
+                || turn_between(foot.yaw, self.yaw).abs() > TWISTED
         });
         if must_move == [false; 2] && self.feet.iter().all(|foot| foot.swing.is_none()) {
             return self.phase = FIRST_PHASE;
@@ -313,7 +310,7 @@ impl Animator {
                 .lerp(goal, smoothstep(share).lerp(share, 0.3 + 0.4 * self.running()))
                 .with_y(height);
             foot.place = self.within_reach(side, foot.place);
-            foot.yaw += shortest_turn(foot.yaw, self.yaw) * share;
+            foot.yaw += turn_between(foot.yaw, self.yaw) * share;
             foot.swing.take_if(|_| has_wrapped);
             self.feet[side] = foot;
         }
@@ -341,7 +338,7 @@ impl Animator {
         let lowest = posture.pelvis.y - 0.3;
         for (side, foot) in self.feet.iter().enumerate() {
             let place = to_own * (foot.place - self.origin);
-            let twist = shortest_turn(self.yaw, foot.yaw).clamp(-TWISTED, TWISTED);
+            let twist = turn_between(self.yaw, foot.yaw).clamp(-TWISTED, TWISTED);
             let yaw = twist + SIDES[side] * (0.08 + 0.2 * crouch);
             // Behind the hips it is up on its toes, and ahead of them on its heel.
             let pitch = (2.2 * (-place.z - 0.1)).clamp(0.0, 1.0)

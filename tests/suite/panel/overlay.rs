@@ -114,7 +114,7 @@ fn paused_in_classic_mode_it_shows_the_very_rounds_that_moved_the_body() {
         desk.obey(Command::Step);
     }
     let (world, contact) = (&desk.session().world, desk.session().contact.clone().unwrap());
-    let rounds = world.rounds(contact.from, contact.wish);
+    let rounds = world.rounds(contact.from, contact.wish, usize::MAX);
     let (last, count) = (rounds[rounds.len() - 1].0, rounds.len() - 1);
     assert!(count > 1 && last == DVec2::new(world.feet().x, world.feet().z));
     desk.until_desk(|desk| desk.shows(&format!("After round {count}")));
