@@ -10,14 +10,14 @@ use super::command::{Adjustment, Command, WindowRequest};
 use super::diagrams::Lesson;
 use super::drawing::{Drawing, Window};
 use super::launch::{Launch, RouteFile};
-use super::levels::Levels;
+use super::levels::{self, Levels};
 use super::loader::{Occasion, Opening};
 use super::messages::Topic;
 use super::output;
 use super::pace::Pace;
 use super::panel::{LevelKind, Panel, export_advice};
 use super::playback::Playback;
-use super::preferences::{LevelChoices, OptionsFile};
+use super::preferences::OptionsFile;
 use super::reach_overlay::ReachOverlay;
 use super::recording::Recording;
 use super::replay::CaptureReplay;
@@ -281,7 +281,7 @@ impl App {
                 }
             }
             (Command::Adjust(adjustment), Some(session)) => {
-                levels.adjust(&adjustment, session, &mut panel.preferences);
+                levels.adjust(adjustment, session, &mut panel.preferences);
                 panel.messages.dismiss(Topic::Start);
             }
             (command @ (Command::PassPointed | Command::HidePointed), Some(session)) => {
@@ -291,7 +291,7 @@ impl App {
                     Adjustment::Hide
                 };
                 if let Some(name) = session.pointed_name() {
-                    levels.adjust(&change(name, true), session, &mut panel.preferences);
+                    levels.adjust(change(name, true), session, &mut panel.preferences);
                 }
             }
             (Command::Measure, Some(session)) => {
@@ -431,15 +431,13 @@ impl App {
                 let refusal = session.tour_from(1, false).err();
                 session.notices.extend(refusal.map(|refusal| refusal.to_string()));
             }
-            Occasion::Adjustment(placement) => preferences.remember(&session.options, placement),
+            Occasion::Adjustment(Adjustment::Forget) => {
+                preferences.remember(session.options.path.as_deref(), None)
+            }
+            Occasion::Adjustment(_) => levels::remember(session, preferences),
             Occasion::Route(file) => session.playback = Some(playback_of(&file)),
             Occasion::Visit => {
-                session.options.path.iter().for_each(|path| preferences.note_opened(path));
-                let LevelChoices { spawn, yaw, .. } = preferences.placement(&session.options);
-                if let Some(yaw) = yaw.filter(|_| spawn.map(Into::into) == session.options.spawn) {
-                    session.world.game.start.yaw = yaw;
-                    session.cut(yaw);
-                }
+                session.options.path.iter().for_each(|path| preferences.note_opened(path))
             }
         }
     }

@@ -6,36 +6,26 @@ use std::time::{Duration, Instant};
 use super::command::{Adjustment, Command, Relocation};
 use super::loader::{Occasion, Opening, Prepared, Watch};
 use super::messages::{Messages, Topic};
-use super::preferences::{LevelChoices, Preferences};
+use super::preferences::Preferences;
 use super::session::Session;
 use super::spawn::spawn_hint;
 use crate::error::Failure;
-use crate::geometry::UP_AXES;
 use crate::gl::{self, Gl};
-use crate::options::Options;
-use crate::settings::{Rules, name_of};
+use crate::options::{Affects, Options};
+use crate::settings::Rules;
 use crate::stream::{SharedCapture, Streamer};
 
 /// Whoever has opened or saved a level is waiting to see it, so its capture comes before the frame rate.
 const OPENING_SLICE: Duration = Duration::from_millis(80);
 const RELOAD_SLICE: Duration = Duration::from_millis(400);
 
-/// The window chooses for a mesh unless it is told not to. A map needs no choices.
-fn with_auto(mut options: Options) -> Options {
-    let extension = options.path.as_ref().and_then(|path| path.extension());
-    let is_mesh =
-        extension.is_some_and(|own| !["map", "txt"].iter().any(|it| own.eq_ignore_ascii_case(it)));
-    options.auto = options.auto.or(is_mesh.then_some(true));
-    options
-}
-
 pub struct Levels {
-    /// The command line's, as far as they concern the open level.
+    /// The command line's flags, as far as they concern the open level.
     pub flags: Options,
     pub opening: Option<Opening>,
     capture: SharedCapture,
     watch: Watch,
-    /// Frames that the processor draws would take the reader's cores.
+    /// With software OpenGL the window waits for the reader, since drawing would take its cores.
     waits_for_reader: bool,
 }
 
@@ -48,8 +38,7 @@ impl Levels {
     /// The flags about the body, the skill and the textures carry over to another level. Those that
     /// say how one file is read do not.
     pub fn flags_for(&self, path: Option<PathBuf>) -> Options {
-        let flags = Options { path, game: None, origin: None, as_scan: None, ..self.flags.clone() };
-        LevelChoices::default().in_place_of(&flags)
+        Options { path, ..self.flags.only(|affects| !is_of_one_file(affects)) }
     }
 
     pub fn open_cafe(&mut self, as_scan: bool, occasion: Occasion) {
@@ -59,52 +48,81 @@ impl Levels {
 
     /// A flag beats what is remembered of the level, which beats what would be chosen for it.
     pub fn visit(&mut self, flags: Options, preferences: &Preferences) {
-        let mut remembered = preferences.placement(&flags);
-        if flags.auto == Some(false) {
-            remembered = LevelChoices::default();
+        let stored = preferences.remembered(flags.path.as_deref()).filter(|_| flags.is_auto());
+        let mut remembered = stored.cloned().unwrap_or_default();
+        // The start, the body and the doors were chosen for one placement, and mean nothing in another.
+        let placed = flags.clone().or(&remembered);
+        let placement = |it: &Options| (it.scale, it.up, it.lean, it.origin);
+        if placement(&placed) != placement(&remembered) {
+            let Options { auto, scale, up, origin, pass, hide, .. } = remembered;
+            remembered = Options { auto, scale, up, origin, pass, hide, ..Options::default() };
         }
-        // A start in metres means nothing at another scale.
-        if flags.scale.is_some() || flags.up.is_some() {
-            remembered.spawn = None;
-        }
-        let is_map = flags
-            .path
-            .as_ref()
-            .and_then(|path| path.extension())
-            .is_some_and(|it| it.eq_ignore_ascii_case("map"));
-        let rules = (is_map && preferences.game_rules).then_some(Rules::Game);
-        let options =
-            with_auto(flags.or(&remembered.in_place_of(&Options { rules, ..Options::default() })));
-        self.opening = Some(Opening::begin(options, Occasion::Visit));
+        // A heading belongs to its start.
+        remembered.facing = remembered.facing.filter(|_| flags.spawn.is_none());
+        let extension = flags.path.as_ref().and_then(|path| path.extension());
+        let is_map = extension.is_some_and(|it| it.eq_ignore_ascii_case("map"));
+        remembered.rules = (is_map && preferences.game_rules).then_some(Rules::Game);
+        self.opening = Some(Opening::begin(flags.or(&remembered), Occasion::Visit));
     }
 
     /// Reads the level again in another way. A new start needs no reading, and is taken at once.
     pub fn adjust(
         &mut self,
-        adjustment: &Adjustment,
+        adjustment: Adjustment,
         session: &mut Session,
         preferences: &mut Preferences,
     ) {
         // One change may come while the last is still being read.
-        let (options, mut remembered) = match &self.opening {
-            Some(Opening { options, occasion: Occasion::Adjustment(pending), .. }) => {
-                (options, pending.clone())
-            }
-            _ => (&session.options, preferences.placement(&session.options)),
+        let before = match &self.opening {
+            Some(Opening { options, occasion: Occasion::Adjustment(_), .. }) => options,
+            _ => &session.options,
         };
-        let mut placement = LevelChoices::of(options);
-        apply(adjustment, session, &mut placement);
-        apply(adjustment, session, &mut remembered);
-        let options = with_auto(placement.in_place_of(options));
-        if *adjustment != Adjustment::StartHere || self.opening.is_some() {
-            self.opening = Some(Opening::begin(options, Occasion::Adjustment(remembered)));
+        let options = self.adjusted(before.clone(), &adjustment, session);
+        if adjustment != Adjustment::StartHere || self.opening.is_some() {
+            self.opening = Some(Opening::begin(options, Occasion::Adjustment(adjustment)));
             return;
         }
         session.stop_recording("the start has changed");
         session.world.game.start = session.pose();
         session.options = options;
         session.notices.push("This is now the start.".into());
-        preferences.remember(&session.options, remembered);
+        remember(session, preferences);
+    }
+
+    /// `options` with one change, and without the remembered choices that depended on what it changes.
+    fn adjusted(&self, options: Options, adjustment: &Adjustment, session: &Session) -> Options {
+        let fresh = Options { passed: None, preset: self.flags.preset, ..options.clone() };
+        let as_first_opened = Options {
+            game: options.game,
+            as_scan: options.as_scan,
+            ..fresh.only(|affects| !is_of_one_file(affects))
+        };
+        let listed = |names: &[String], name: &String, is_listed: bool| {
+            let others = names.iter().filter(|known| *known != name);
+            others.chain(is_listed.then_some(name)).cloned().collect()
+        };
+        match adjustment {
+            Adjustment::StartHere => Options::starting_at(session.pose()).or(&options),
+            &Adjustment::Scale(scale) => {
+                let before = options.scale.unwrap_or(session.world.stage.level.placement.scale);
+                let spawn = options.spawn.map(|feet| feet * scale / before);
+                Options { scale: Some(scale), spawn, ..fresh }
+            }
+            &Adjustment::UpAxis(up) => {
+                Options { up: Some(up), lean: None, spawn: None, facing: None, ..fresh }
+            }
+            Adjustment::Pass(name, is_on) => {
+                Options { pass: listed(&options.pass, name, *is_on), ..fresh }
+            }
+            Adjustment::Hide(name, is_on) => {
+                Options { hide: listed(&options.hide, name, *is_on), ..fresh }
+            }
+            &Adjustment::Auto(is_auto) => {
+                let Options { pass, hide, .. } = options;
+                Options { auto: (!is_auto).then_some(false), pass, hide, ..as_first_opened }
+            }
+            Adjustment::Forget => as_first_opened,
+        }
     }
 
     /// Goes on with the level that is on its way, and hands it over once it can be walked.
@@ -147,9 +165,8 @@ impl Levels {
         if matches!(occasion, Occasion::Save) {
             return;
         }
-        let remembered = Some(preferences.placement(&session.options))
-            .filter(|it| *it != LevelChoices::default() && self.flags.auto != Some(false));
-        let choice = choice_to_tell(session, old, occasion, remembered);
+        let is_remembered = preferences.remembered(session.options.path.as_deref()).is_some();
+        let choice = choice_to_tell(session, old, occasion, is_remembered && self.flags.is_auto());
         messages.dismiss(Topic::Start);
         messages.dismiss(Topic::Chosen);
         messages.dismiss(Topic::Doubt);
@@ -169,71 +186,46 @@ impl Levels {
     }
 }
 
-/// A line, and the button that undoes what it says.
+fn is_of_one_file(affects: Affects) -> bool {
+    matches!(affects, Affects::File | Affects::Start)
+}
+
+/// Stores all of the level's choices with the person's changes, since a start in metres holds only at
+/// the scale and along the axes at which it was picked.
+pub fn remember(session: &Session, preferences: &mut Preferences) {
+    let whole = session.pinned_options();
+    let preset = whole.preset.filter(|_| session.world.stage.level.choices.is_some());
+    let options = Options { preset, game: None, as_scan: None, ..whole.only(is_of_one_file) };
+    preferences.remember(session.options.path.as_deref(), Some(options));
+}
+
+/// A line that says what was chosen, and the button that undoes it.
 fn choice_to_tell(
     session: &Session,
     old: Option<&Session>,
     occasion: &Occasion,
-    remembered: Option<LevelChoices>,
+    is_remembered: bool,
 ) -> Option<(String, &'static str, Adjustment)> {
-    let source = &session.options;
     let chosen = &session.world.stage.level.chosen;
-    let is_as_before = old.is_some_and(|old| {
-        old.options.auto == source.auto && old.world.stage.level.chosen == *chosen
-    });
-    let passed_before = old.map_or(0, |old| old.options.pass.len());
+    let is_as_before = old.is_some_and(|old| old.world.stage.level.chosen == *chosen);
     match occasion {
-        Occasion::Adjustment(_) if source.pass.len() > passed_before => {
-            let name = source.pass.last()?;
+        Occasion::Adjustment(Adjustment::Pass(name, true)) => {
             let undo = Adjustment::Pass(name.clone(), false);
             Some((format!("You can now walk through {name}."), "Undo", undo))
         }
-        Occasion::Adjustment(_)
-            if old.is_some_and(|old| source.hide.len() > old.options.hide.len()) =>
-        {
-            let name = source.hide.last()?;
+        Occasion::Adjustment(Adjustment::Hide(name, true)) => {
             Some((format!("{name} is hidden."), "Undo", Adjustment::Hide(name.clone(), false)))
         }
-        Occasion::Visit if let Some(remembered) = remembered => {
-            Some((format!("As you left it: {remembered}."), "Forget", Adjustment::Forget))
+        Occasion::Adjustment(Adjustment::Auto(false)) => {
+            Some(("The file is taken as it is.".into(), "Choose for me", Adjustment::Auto(true)))
         }
         Occasion::Adjustment(_) if is_as_before => None,
-        Occasion::Adjustment(_) if source.auto == Some(false) => {
-            Some(("The file is taken as it is.".into(), "Choose for me", Adjustment::Auto(true)))
+        Occasion::Visit if is_remembered => {
+            Some(("This level is as you left it.".into(), "Forget changes", Adjustment::Forget))
         }
         _ => {
             let chosen = chosen.as_ref()?;
             Some((format!("Chosen for this scene: {chosen}."), "Undo", Adjustment::Auto(false)))
         }
     }
-}
-
-fn apply(adjustment: &Adjustment, session: &Session, placement: &mut LevelChoices) {
-    match adjustment {
-        Adjustment::Scale(scale) => {
-            let growth = scale / placement.scale.unwrap_or(session.world.stage.level.scale);
-            placement.spawn = placement.spawn.map(|feet| feet.map(|metres| metres * growth));
-            placement.scale = Some(*scale);
-        }
-        Adjustment::UpAxis(up) => {
-            placement.up = Some(name_of(&UP_AXES, up).into());
-            placement.spawn = None;
-        }
-        Adjustment::StartHere => {
-            placement.spawn = Some(session.pose().feet.into());
-            placement.yaw = Some(session.pose().yaw);
-        }
-        Adjustment::Pass(name, is_on) => list(&mut placement.pass, name, *is_on),
-        Adjustment::Hide(name, is_on) => list(&mut placement.hide, name, *is_on),
-        Adjustment::Auto(auto) => {
-            placement.auto = (!auto).then_some(false);
-            placement.spawn = None;
-        }
-        Adjustment::Forget => *placement = LevelChoices::default(),
-    }
-}
-
-fn list(names: &mut Vec<String>, name: &str, is_listed: bool) {
-    names.retain(|known| known != name);
-    names.extend(is_listed.then(|| name.into()));
 }

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use glam::DVec3;
 
+use super::command::Adjustment;
 use super::launch::RouteFile;
-use super::preferences::LevelChoices;
 use crate::error::{Cancel, Failure};
 use crate::options::Options;
 use crate::play::{Scene, TileSupply};
@@ -37,7 +37,7 @@ pub enum Occasion {
     /// The open level was saved, so the body stays where it stands.
     Save,
     /// The open level is to be read in another way, which is remembered if it works.
-    Adjustment(LevelChoices),
+    Adjustment(Adjustment),
     Route(RouteFile),
     Tour,
 }

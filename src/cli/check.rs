@@ -37,7 +37,7 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
     let options = &options.for_check();
     let (_gl, tiles) = HeadlessCapture::open(options)?;
     let world = headless::enter(options, tiles)?;
-    let stage = world.stage.clone();
+    let (stage, start) = (world.stage.clone(), world.game.start);
     let level = &stage.level;
     let out =
         folder.map(|folder| OutFolder::prepare(folder, &WRITTEN, &level.files)).transpose()?;
@@ -59,7 +59,7 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
         }
     };
     if let Some(mut out) = out {
-        write_routes(&mut out, &report, &level.pinned(options))?;
+        write_routes(&mut out, &report, &level.with_choices(options, start))?;
         for (number, plan) in plans::of_storeys(&report, checking.tiles.scene()).enumerate() {
             out.picture(&format!("storey-{number:02}.png"), &plan)?;
         }

@@ -23,7 +23,8 @@ fn flag_of(option: &'static OptionDef) -> Arg {
         return flag.action(ArgAction::Set).num_args(0).default_missing_value("");
     }
     let action = if option.repeats { ArgAction::Append } else { ArgAction::Set };
-    let may_be_negative = matches!(option.value_name, "X,Y,Z" | "PATTERN") || option.name == "up";
+    let may_be_negative = 
+        matches!(option.value_name, "X,Y,Z" | "X,Z" | "PATTERN") || matches!(option.name, "up" | "facing");
     flag.value_name(option.value_name).action(action).allow_hyphen_values(may_be_negative)
 }
 

@@ -33,7 +33,7 @@ impl HeadlessCapture {
 
 /// Puts the body in the level, and says what there is to warn of.
 pub fn enter(options: &Options, tiles: Streamer) -> Result<World, Failure> {
-    World::new(tiles, options.spawn)
+    World::new(tiles, options)
         .map_err(|error| options.blame(error))
         .inspect(|world| warn_of(options, world))
 }

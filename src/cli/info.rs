@@ -4,21 +4,14 @@ use glam::DVec3;
 use serde_json::json;
 
 use crate::error::Failure;
-use crate::formats::{FORMATS, Format};
+use crate::formats::FORMATS;
 use crate::geometry::UP_AXES;
-use crate::guess::Advice;
 use crate::level::{Level, Scan};
 use crate::options::Options;
 use crate::settings::{ENGINES, MODES, Settings, name_of};
 
 pub fn run(options: &Options, as_json: bool) -> Result<(), Failure> {
-    let (mut level, settings) = crate::level::open_with_settings(options, &Default::default())?;
-    if options.auto == Some(false) && level.scenario.counts.is_none() && level.scan.is_none() {
-        // Opening it has not measured it.
-        let advice = Advice::on(&level, None).filter(|_| level.format != Format::ModelTxt);
-        level.suggested =
-            advice.map_or(level.suggested.clone(), |advice| advice.suggestion(&level));
-    }
+    let (level, settings) = crate::level::open_with_settings(options, &Default::default())?;
     super::warn(options, &level.warnings);
     super::print(if as_json {
         format!("{:#}", report(&level, &settings))
@@ -39,12 +32,13 @@ fn report(level: &Level, settings: &Settings) -> serde_json::Value {
         "triangles": level.triangle_count(),
         "points": level.scan.as_ref().map_or(0, |scan| scan.cloud.count),
         "bounds": [level.bounds.min.to_array(), level.bounds.max.to_array()],
-        "origin": level.origin.to_array(),
+        "origin": level.placement.origin.to_array(),
+        "lean": level.placement.lean.to_array(),
         "spawn": level.start.map(|start| start.feet.to_array()),
         "settings": {
             "mode": name_of(&MODES, &mode), "krug_w": krug_w, "cell": cell, "spacing": spacing, "height": height,
             "step": step, "slope": slope, "walk": walk, "run": run, "jump": jump, "gravity": gravity,
-            "scale": level.scale, "up": name_of(&UP_AXES, &level.up),
+            "scale": level.placement.scale, "up": name_of(&UP_AXES, &level.placement.up),
         },
         "suggested": { "scale": suggested.scale, "up": name_of(&UP_AXES, &suggested.up), "why": suggested.why, "sure": suggested.sure },
         "chosen": level.chosen,
@@ -72,8 +66,8 @@ fn summary(level: &Level, settings: &Settings) -> String {
             Some(format!(
                 "{}, {} m a unit, {} up",
                 name_of(&FORMATS, &level.format),
-                level.scale,
-                name_of(&UP_AXES, &level.up)
+                level.placement.scale,
+                name_of(&UP_AXES, &level.placement.up)
             )),
         ),
         (

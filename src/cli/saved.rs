@@ -8,7 +8,7 @@ use super::headless::warn;
 use crate::app::trace;
 use crate::error::Failure;
 use crate::layers::Baked;
-use crate::options::Options;
+use crate::options::{Affects, Options};
 use crate::play::LayerWalk;
 use crate::play::route::{Cue, Route};
 use crate::settings::Settings;
@@ -91,7 +91,7 @@ fn settings_for(options: &Options, baked: &Baked) -> Result<Settings, Failure> {
 }
 
 fn warn_of_spent_flags(options: &Options, route: &Route, settings: &Settings) {
-    let spent = options.asked().filter(|flag| flag.0.affects == crate::options::Affects::Level);
+    let spent = options.asked().filter(|flag| matches!(flag.0.affects, Affects::Level | Affects::File));
     let mut warnings =
         Vec::from_iter(spent.map(|flag| format!("--{} does nothing to saved layers", flag.0.name)));
     let closer = settings.crouching().filter(|closer| closer.spacing < settings.spacing);

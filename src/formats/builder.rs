@@ -17,8 +17,6 @@ use crate::geometry::{Bounds, MAX_COORDINATE, Placement, Up, area_normal, fan};
 
 /// How far from the origin a mesh's point may lie, in file units.
 const UNPLACED_RANGE: f64 = 1e12;
-/// In metres.
-const FARTHEST_SURVEY: f64 = 1e8;
 
 /// A corner of a polygon: its place in file units, and the rest.
 pub type PolygonCorner = (DVec3, Attributes);
@@ -48,8 +46,7 @@ impl Builder {
         let model = Model {
             name,
             format,
-            stated: Placement { scale, up, origin: DVec3::ZERO },
-            scale: 1.0,
+            stated: Placement { scale, up, ..Placement::default() },
             models: vec![Mesh::default()],
             origins: vec![Origin::Unnamed],
             ..Model::default()
@@ -68,20 +65,16 @@ impl Builder {
 
     /// Places points as they are added, for a file whose scale and axes are known before its shapes.
     pub fn place_at_once(&mut self, scale: Option<f64>, up: Option<Up>) {
-        self.model.scale = scale.unwrap_or(self.model.stated.scale);
-        self.model.up = up.unwrap_or(self.model.stated.up);
+        let stated = self.model.stated;
+        let (scale, up) = (scale.unwrap_or(stated.scale), up.unwrap_or(stated.up));
+        self.model.placement = Placement { scale, up, ..stated };
         (self.axes, self.range) = (self.model.axes(), MAX_COORDINATE);
-    }
-
-    /// Refuses each point that is farther out than any survey's, while its line is still known.
-    pub fn expect_scale(&mut self, scale: f64) {
-        self.range = (FARTHEST_SURVEY / scale).min(UNPLACED_RANGE);
     }
 
     /// A point of the file, as the model so far has it.
     pub fn place(&self, point: DVec3) -> DVec3 {
         // Adding zero turns -0 into 0.
-        self.axes * point * self.model.scale + 0.0
+        self.axes * point * self.model.placement.scale + 0.0
     }
 
     /// The same, refused if it is out of range.

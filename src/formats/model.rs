@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DMat3, DQuat, DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::material::Material;
 use super::mesh::Mesh;
@@ -17,13 +17,8 @@ pub struct Model {
     pub format: Format,
     /// The unit and the up axis that the file or its format gives.
     pub stated: Placement,
-    /// Metres in a file unit, the file's up axis and its point that is at 0, 0, 0, as they have been
-    /// applied. A mesh is read with none applied.
-    pub scale: f64,
-    pub up: Up,
-    pub origin: DVec3,
-    /// The turn that levels a scan, once its axis is up.
-    pub lean: DQuat,
+    /// What has been applied to the file's coordinates. A mesh is read with nothing applied.
+    pub placement: Placement,
     /// Model 0 stands still. Each other one is a mover, where it was built.
     pub models: Vec<Mesh>,
     pub materials: Vec<Material>,
@@ -44,9 +39,9 @@ pub struct Model {
 impl Model {
     /// The turn from the file's axes to ours.
     pub fn axes(&self) -> DMat3 {
-        match (self.up, self.format) {
+        match (self.placement.up, self.format) {
             (Up::Z, Format::ModelTxt) => DMat3::from_cols(DVec3::NEG_X, DVec3::Z, DVec3::Y),
-            (up, _) => DMat3::from_quat(self.lean) * up.turn(),
+            _ => self.placement.turn(),
         }
     }
 
@@ -56,7 +51,7 @@ impl Model {
     }
 
     /// Fits the bounds to what is drawn or blocks.
-    pub fn measure(&mut self) {
+    pub fn fit_bounds(&mut self) {
         let faces = self.models.iter().flat_map(Mesh::faces).filter(|face| face.1.is_there());
         self.bounds = faces.map(|face| Bounds::of(face.0)).fold(Bounds::EMPTY, Bounds::union);
     }

@@ -43,7 +43,7 @@ pub fn light(entity: &Entity, named: &Named, builder: &Builder) -> Option<Light>
             3 | 4 => Falloff::None,
             _ => Falloff::Linear,
         },
-        unit: builder.model.scale / entity.number("wait").map_or(1.0, f64::abs),
+        unit: builder.model.placement.scale / entity.number("wait").map_or(1.0, f64::abs),
         spot: aim.map(|aim| (builder.axes * aim, (cone / 2.0).to_radians().cos())),
     })
 }

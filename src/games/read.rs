@@ -100,7 +100,7 @@ fn describe_world(world: &Entity, file_stem: &str, game: &dyn GameDef, builder: 
     level.title = world.get("message").map(plain);
     level.least_light = lights::least_light(world, game.naming());
     let engine = builder.scenario.engine;
-    let unit = level.scale;
+    let unit = level.placement.scale;
     let gravity =
         game.gravity(world, file_stem).filter(|own| settings::GRAVITY.contains(&(own * unit)));
     let player = Player { engine, unit, gravity: gravity.unwrap_or(USUAL_GRAVITY) };
@@ -118,7 +118,7 @@ fn list_occupants(entities: &[Entity], game: &dyn GameDef, builder: &mut MapBuil
     };
     let occupants = entities.iter().filter_map(occupant).collect();
     builder.scenario.shell.occupants = occupants;
-    builder.scenario.shell.from_file = builder.axes * builder.model.scale;
+    builder.scenario.shell.from_file = builder.axes * builder.model.placement.scale;
 }
 
 const PREFIX: &str = "_zwalk_";

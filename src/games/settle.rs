@@ -22,8 +22,8 @@ pub fn settle(
     machines: &mut [Machine],
     builder: &mut MapBuilder,
 ) {
-    let ground = Ground::new(still, machines, builder.model.scale);
-    let waist = DVec3::NEG_Y * game.player().min.z * builder.model.scale;
+    let ground = Ground::new(still, machines, builder.model.placement.scale);
+    let waist = DVec3::NEG_Y * game.player().min.z * builder.model.placement.scale;
     mark_destinations(entities, named, things, machines);
     warn_of_buried_destinations(things, &ground, waist, builder);
     let teleporters = entities.iter().zip(&*things).filter_map(|(entity, thing)| {
@@ -41,7 +41,7 @@ pub fn settle(
         let is_in_wall = ground.is_in_wall(
             thing
                 .bounds
-                .shifted(DVec3::Y * hull.drop.map_or(0.0, |drop| drop[0]) * builder.model.scale),
+                .shifted(DVec3::Y * hull.drop.map_or(0.0, |drop| drop[0]) * builder.model.placement.scale),
         );
         let is_lost = footing.is_none() && game.loses_item(is_in_wall);
         let is_item = matches!(thing.category, Category::Key | Category::Weapon | Category::Item);
@@ -159,7 +159,7 @@ impl Ambusher {
         ground: &Ground,
         builder: &Builder,
     ) -> Self {
-        let pace = builder.axes * entity.direction() * PACE * builder.model.scale;
+        let pace = builder.axes * entity.direction() * PACE * builder.model.placement.scale;
         let paces = if entity.is_named() { LONGEST_CHARGE_PACES } else { 0 };
         let way = (1..=paces).map(|count| (count, footing.bounds.shifted(pace * f64::from(count))));
         let aside = pace.cross(DVec3::Y) * CORRIDOR_PACES;

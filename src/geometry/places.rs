@@ -1,6 +1,6 @@
 //! Up axes, poses and convex spaces.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use super::bounds::Bounds;
 use super::clip::Plane;
@@ -46,13 +46,23 @@ pub struct Placement {
     /// Metres in a file unit.
     pub scale: f64,
     pub up: Up,
+    /// The turn that levels the floors once that axis is up: a rotation vector's X and Z, in degrees.
+    pub lean: DVec2,
     /// The point of the file that becomes 0, 0, 0.
     pub origin: DVec3,
 }
 
 impl Default for Placement {
     fn default() -> Self {
-        Self { scale: 1.0, up: Up::Y, origin: DVec3::ZERO }
+        Self { scale: 1.0, up: Up::Y, lean: DVec2::ZERO, origin: DVec3::ZERO }
+    }
+}
+
+impl Placement {
+    /// The turn from the file's axes to ours.
+    pub fn turn(&self) -> DMat3 {
+        let lean = DVec3::new(self.lean.x, 0.0, self.lean.y).map(f64::to_radians);
+        DMat3::from_quat(DQuat::from_scaled_axis(lean)) * self.up.turn()
     }
 }
 

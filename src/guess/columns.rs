@@ -4,26 +4,27 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use crate::geometry::{Bounds, Corners, area_normal, clip_by};
 
-/// The finest square, in metres. It is coarsened until the scene fits both budgets.
+/// The finest square, in metres. A large scene gets coarser ones, so that it has at most this many
+/// squares and its triangles touch squares at most this many times.
 const FINEST: f64 = 0.05;
 const MOST_SQUARES: f64 = 250_000.0;
 const MOST_VISITS: f64 = 1_500_000.0;
-/// Stretches with less than this between them, in metres, are one.
+/// Stretches that are less than this many metres apart are joined.
 const CRACK: f32 = 0.1;
 /// A top can be stood on if a gentle face lies within this many metres under it.
 const KERB: f32 = 0.3;
-/// The least rise of a gentle face's normal: 45 degrees.
+/// A face is gentle if its normal's Y is more than this, which is a slope of 45 degrees.
 const GENTLE: f64 = 0.7;
 const NONE: u32 = u32::MAX;
 
-/// Heights are in metres over the bottom of the picture.
+/// A solid part of a column. Heights are in metres over the bottom of the zone.
 #[derive(Clone, Copy)]
 pub struct Stretch {
     pub low: f32,
     pub high: f32,
     /// The height of its highest gentle face.
     tread: f32,
-    /// The next one up.
+    /// The number of the next stretch up.
     above: u32,
 }
 

@@ -1,26 +1,27 @@
-//! Where in the coarse picture a body can stand, and which of those places it can walk between.
+//! The floor plan: where in the `Columns` a body can stand, and the regions that it can walk through.
 
 use std::collections::VecDeque;
 
 use glam::{DVec2, DVec3, IVec2};
 
 use super::columns::Columns;
-use super::doorways::Doorway;
+use super::mesh::doorways::Doorway;
 use crate::settings::Settings;
 
 const WAYS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
-/// What is over a floor by less than this many metres is its ceiling, and not a sky dome.
+/// Anything less than this many metres over a floor is its ceiling. Anything higher is a sky dome.
 const HIGHEST_CEILING: f32 = 15.0;
-/// Less headroom than this makes no room, whatever the body.
+/// A space with less headroom than this, in metres, is no room, unless the body itself is lower.
 const LOWEST_CEILING: f32 = 1.4;
-/// What a square metre is worth against one of a ground floor indoors.
+/// What a square metre of each kind of floor is worth. One on a ground floor indoors is worth 1.
 const UPSTAIRS: f64 = 0.6;
 const OUTDOORS: f64 = 0.3;
 const ROOF: f64 = 0.03;
 const ATTIC: f64 = 0.25;
 /// Open ground is never worth more than this many square metres indoors, so a lawn cannot outweigh its house.
 const MOST_OUTDOORS: f64 = 45.0;
-/// A doorway's floors are looked for this many metres from it, and this far above or below its foot.
+/// The floor on each side of a doorway is looked for at these distances, and within this height of
+/// the doorway's foot. They are metres.
 const APPROACHES: [f64; 3] = [0.45, 0.6, 0.8];
 const THRESHOLD: f32 = 0.4;
 const NONE: u32 = u32::MAX;
@@ -34,9 +35,9 @@ pub struct FloorSquare {
     /// Its area, weighed by how much a visitor wants to be there.
     pub worth: f64,
     pub roofed: bool,
-    /// The body's width does not fit here if this is `None`.
+    /// This is `None` if the body is too wide to stand here.
     pub region: Option<u32>,
-    /// The height of the lowest floor that it is over, or else its own.
+    /// The height of the ground floor under this one. A ground floor has its own height here.
     bottom: f32,
     stretch: usize,
     neighbours: [u32; 4],
@@ -49,6 +50,7 @@ pub struct Floors<'a> {
     pub squares: Vec<FloorSquare>,
     /// The squares of each region that can be walked through.
     pub regions: Vec<Vec<u32>>,
+    /// For each stretch of the columns, the number of the square on top of it.
     floor_on: Vec<u32>,
 }
 
@@ -84,8 +86,8 @@ impl<'a> Floors<'a> {
         self.members(region).map(|floor| floor.worth).sum()
     }
 
-    /// Its worth as a place to begin. A roof that can be walked onto from the floor under it is a
-    /// hill, and an upper floor with no way down is an attic.
+    /// A region's worth as a place to begin. A roof counts as a hill if the region leads down to the
+    /// ground beside it, and an upper floor counts as an attic if the region has no way down.
     pub fn appeal(&self, region: usize) -> f64 {
         let members = self.members(region);
         let lowest = members.clone().map(|floor| floor.height).fold(f32::MAX, f32::min);
@@ -126,7 +128,7 @@ impl<'a> Floors<'a> {
         for stretch in self.columns.at(square) {
             let own = self.columns.stretches[stretch];
             let headroom = self.columns.ceiling(stretch) - own.high;
-            if headroom < LOWEST_CEILING || !own.can_be_stood_on() {
+            if headroom < LOWEST_CEILING.min(body_height) || !own.can_be_stood_on() {
                 continue;
             }
             let roofed = headroom < HIGHEST_CEILING;
@@ -174,7 +176,7 @@ impl<'a> Floors<'a> {
         }
     }
 
-    /// Spreads inwards from the edges, each floor passing on where the nearest edge is.
+    /// Works inwards from the edges. Each square tells its neighbours where its nearest edge is.
     fn measure_clearance(&mut self) {
         let side = self.columns.side as f32;
         let mut pending = VecDeque::new();

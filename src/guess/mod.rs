@@ -1,25 +1,22 @@
-//! What `--auto` chooses from a mesh's shapes alone: scale, up axis, body, start and what does not block.
+//! What `--auto` infers from a level's shapes. `level::choose` calls on it in this order:
+//!
+//! 1. [`mesh::measure`] or [`scan::measure`] finds the up axis, and gives the same [`Measures`].
+//! 2. [`Estimate::of`] turns those into a scale.
+//! 3. Once the level is in metres, [`plan_visit`] chooses the doors to pass, the body and the start.
+//!    It treats a scan's patches as it treats a mesh's triangles.
 
-mod advice;
 mod columns;
-mod doorways;
 mod floors;
-mod leaves;
 mod measures;
-mod passable;
-mod pieces;
-pub mod prelit;
-mod priors;
+pub mod mesh;
 mod rays;
-mod room_volumes;
 mod samples;
+mod scale;
 pub mod scan;
-mod spot;
-mod stairs;
-pub mod start;
+mod starts;
 mod subject;
 mod visit;
 
-pub use advice::{Advice, Suggestion, size_warning};
-pub use pieces::Pieces;
-pub use visit::plan_visit;
+pub use measures::{Measures, Provenance};
+pub use scale::Estimate;
+pub use visit::{Visit, best_heading, likely_starts, plan_visit};

@@ -1,10 +1,10 @@
-//! Rays through a scene that is taken as turned or scaled, so that one index serves every guess.
+//! Rays through a scene that is taken as turned, so that one index serves every up axis.
 
 use glam::{DMat3, DVec3};
 
 use crate::geometry::{Bounds, Corners, TriangleIndex, area_normal};
 
-/// A face whose normal rises this much is level, and one whose normal rises less than this, upright.
+/// A face is level if its normal's Y is more than this, and upright if it is less than this.
 pub const LEVEL: f64 = 0.97;
 pub const UPRIGHT: f64 = 0.15;
 
@@ -12,7 +12,6 @@ pub const UPRIGHT: f64 = 0.15;
 pub struct Rays<'a> {
     index: &'a TriangleIndex,
     turn: DMat3,
-    scale: f64,
 }
 
 /// Where a ray met a face.
@@ -20,7 +19,7 @@ pub struct Rays<'a> {
 pub struct RayHit {
     pub triangle: usize,
     pub distance: f64,
-    /// Of the counter-clockwise side.
+    /// The normal of the face's counter-clockwise side.
     pub normal: DVec3,
 }
 
@@ -31,26 +30,26 @@ impl RayHit {
 }
 
 impl<'a> Rays<'a> {
-    pub fn new(index: &'a TriangleIndex, turn: DMat3, scale: f64) -> Self {
-        Self { index, turn, scale }
+    pub fn new(index: &'a TriangleIndex) -> Self {
+        Self::turned(index, DMat3::IDENTITY)
     }
 
-    pub fn place(&self, point: DVec3) -> DVec3 {
-        self.turn * point * self.scale
+    pub fn turned(index: &'a TriangleIndex, turn: DMat3) -> Self {
+        Self { index, turn }
     }
 
     pub fn place_bounds(&self, bounds: Bounds) -> Bounds {
-        Bounds::of(bounds.corners().map(|corner| self.place(corner)))
+        Bounds::of(bounds.corners().map(|corner| self.turn * corner))
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = Corners> + Clone {
-        self.index.triangles().map(|corners| corners.map(|corner| self.place(corner)))
+        self.index.triangles().map(|corners| corners.map(|corner| self.turn * corner))
     }
 
     pub fn cast(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<RayHit> {
         let back = self.turn.transpose();
         let hit =
-            self.index.cast(back * from / self.scale, back * direction, limit / self.scale)?;
+            self.index.cast(back * from, back * direction, limit)?;
         Some(self.contact(hit.triangle, hit.distance))
     }
 
@@ -61,14 +60,14 @@ impl<'a> Rays<'a> {
 
     pub fn is_blocked(&self, from: DVec3, direction: DVec3, limit: f64) -> bool {
         let back = self.turn.transpose();
-        self.index.is_blocked(back * from / self.scale, back * direction, limit / self.scale)
+        self.index.is_blocked(back * from, back * direction, limit)
     }
 
     /// Up to `most` of the faces along a ray, the nearest first.
     pub fn pierce(&self, from: DVec3, direction: DVec3, limit: f64, most: usize) -> Vec<RayHit> {
-        let (back, limit) = (self.turn.transpose(), limit / self.scale);
+        let back = self.turn.transpose();
         let mut contacts = Vec::new();
-        self.index.trace(back * from / self.scale, back * direction, limit, |hit| {
+        self.index.trace(back * from, back * direction, limit, |hit| {
             contacts.push(self.contact(hit.triangle, hit.distance));
             if contacts.len() < most { limit } else { 0.0 }
         });
@@ -78,6 +77,6 @@ impl<'a> Rays<'a> {
 
     fn contact(&self, triangle: usize, distance: f64) -> RayHit {
         let normal = self.turn * area_normal(&self.index.corners(triangle)).normalize_or_zero();
-        RayHit { triangle, distance: distance * self.scale, normal }
+        RayHit { triangle, distance, normal }
     }
 }

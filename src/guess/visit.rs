@@ -1,114 +1,132 @@
-//! Choosing the doors to pass, the body and the start, for a scene at its final scale.
+//! Choosing the doors to pass, the body and the start, for a level that is in metres with Y up.
 
 use glam::{DVec3, Vec3Swizzles};
 
 use super::columns::Columns;
-use super::doorways::Doorway;
 use super::floors::Floors;
-use super::leaves;
+use super::mesh::doorways::{self, Doorway};
+use super::mesh::room_volumes::hide_room_volumes;
+use super::mesh::{leaves, passable};
 use super::rays::{Rays, UPRIGHT};
-use super::room_volumes::hide_room_volumes;
 use super::samples::Histogram;
+use super::starts::{best_regions, best_view, starts};
 use super::subject::Subject;
-use super::{doorways, passable, spot};
-use crate::formats::Model;
-use crate::formats::Surface;
 use crate::formats::names::{self, words};
-use crate::geometry::{Bounds, Corners, Pose, area_normal};
+use crate::formats::{Model, Surface};
+use crate::geometry::{Bounds, Corners, Pose, TriangleIndex, area_normal};
 use crate::settings::Settings;
 
 /// The ground counts as part of a scene up to this many metres from what is built on it.
 const SURROUNDINGS: f64 = 5.0;
-/// The share of the walls that may be left outside that, on each side.
+/// The built-up part of a scene may leave out this share of the walls on each side.
 const OUTLYING: f64 = 0.01;
-/// The narrower body is taken if it adds this share to the floor that is reached, and this much worth.
+/// The narrower body is chosen if it adds at least this share to the worth of the floor that is
+/// reached, and at least this much worth.
 const CLEARLY_MORE: f64 = 0.015;
 const LEAST_GAIN: f64 = 0.15;
 /// The usual body is taken to pass only where it has this many metres to spare on each side.
 const EASE: f64 = 0.08;
+/// `likely_starts` gives this many places in each of the best regions.
+const STARTS_A_REGION: usize = 10;
 
+/// Nobody is to start on something with one of these names.
 const BACKDROP_WORDS: [&str; 7] =
     ["sky", "skybox", "skydome", "skysphere", "water", "sea", "ocean"];
 
 #[derive(Default)]
 pub struct Visit {
-    pub volumes: bool,
-    pub doors: bool,
-    pub foliage: bool,
+    /// What no longer blocks, in words such as "passable doors".
+    pub cleared: Vec<&'static str>,
+    /// Whether the place needs the narrower body of `--preset person`.
     pub as_person: bool,
     pub start: Option<Pose>,
 }
 
-impl Visit {
-    /// What was chosen, in words.
-    pub fn choices(&self) -> impl Iterator<Item = String> + use<> {
-        let all = [
-            (self.as_person, "a person's body"),
-            (self.volumes, "no room volumes"),
-            (self.doors, "passable doors"),
-            (self.foliage, "passable foliage"),
-        ];
-        all.into_iter().filter(|choice| choice.0).map(|choice| choice.1.into())
+/// Chooses the body and the start. With `clears_way`, it also makes a mesh's doors and foliage
+/// passable, and hides its room volumes.
+pub fn plan_visit(model: &mut Model, is_scan: bool, clears_way: bool) -> Visit {
+    let volumes = clears_way && hide_room_volumes(model);
+    let Some(Subject { index, bulk }) = Subject::of(model) else { return Visit::default() };
+    let rays = &Rays::new(&index);
+    let best_region = |floors| best_regions(floors, rays, !is_scan).first().copied();
+    let best_start = |floors, region| starts(floors, region, rays).first().copied();
+    if is_scan {
+        // A scan is of a real building, and its walls are thickened by noise.
+        let columns = columns_of(model, bulk);
+        let floors = &Floors::of(&columns, &Settings::PERSON, 0.0);
+        let start = best_region(floors).and_then(|region| best_start(floors, region));
+        return Visit { cleared: Vec::new(), as_person: true, start };
+    }
+    let foliage = clears_way && passable::foliage(model);
+    let named_doors = clears_way && passable::named_doors(model, rays);
+    let (doorways, leaves) = (doorways::find(rays), leaves::find(&model.models[0], rays));
+    let shut = columns_of(model, bulk);
+    let mut plans = plans_for_both(&shut);
+    let other_doors = clears_way && passable::shut_doorways(model, &doorways, &leaves, &plans.0);
+    let opened = other_doors.then(|| columns_of(model, bulk));
+    if let Some(opened) = &opened {
+        plans = plans_for_both(opened);
+    }
+    let (person, usual) = &plans;
+    let [narrow, wide] = [person, usual].map(|floors| Some((floors, best_region(floors)?)));
+    // The plan is coarse, and may shut a doorway to both bodies when the narrower one really passes.
+    let is_shut_to_usual = |doorway: &Doorway| {
+        is_tight(doorway) && usual.sides_of(doorway).is_some_and(|[a, b]| a != b)
+    };
+    let mut openings = doorways.iter().chain(leaves.iter().map(|leaf| &leaf.doorway));
+    let as_person = narrow.is_some_and(|narrow| {
+        wide.is_none_or(|wide| reaches_clearly_more(narrow, wide) || openings.any(is_shut_to_usual))
+    });
+    let start = if as_person { narrow } else { wide };
+    let cleared = [
+        (volumes, "no room volumes"),
+        (named_doors || other_doors, "passable doors"),
+        (foliage, "passable foliage"),
+    ];
+    Visit {
+        cleared: cleared.into_iter().filter(|it| it.0).map(|it| it.1).collect(),
+        as_person,
+        start: start.and_then(|(floors, region)| best_start(floors, region)),
     }
 }
 
-/// Makes doors and foliage passable, and says what else suits the scene.
-pub fn plan_visit(level: &mut Model) -> Visit {
-    let volumes = hide_room_volumes(level);
-    let Some(Subject { index, bulk }) = Subject::of(level) else { return Visit::default() };
-    let rays = &Rays::new(&index, glam::DMat3::IDENTITY, 1.0);
-    let foliage = passable::foliage(level);
-    let named = passable::named_doors(level, rays);
-    let zone = built_up(level, bulk);
-    let backdrop = names::pick(level, is_backdrop);
-    let heights = bulk.min.y - SURROUNDINGS..bulk.max.y + SURROUNDINGS;
+/// Places where `body` could begin, the best first. They are judged on a coarse plan, so the caller
+/// must check each against the layers.
+pub fn likely_starts(model: &Model, is_scan: bool, body: &Settings) -> Vec<Pose> {
+    let Some(Subject { index, bulk }) = Subject::of(model) else { return Vec::new() };
+    let (rays, columns) = (&Rays::new(&index), columns_of(model, bulk));
+    let mut floors = Floors::of(&columns, body, 0.0);
+    if floors.regions.is_empty() {
+        // The real body can stand on a plank that is narrower than itself.
+        floors = Floors::of(&columns, &Settings { cell: 0.0, ..*body }, 0.0);
+    }
+    let regions = best_regions(&floors, rays, !is_scan).into_iter();
+    regions.flat_map(|it| starts(&floors, it, rays).into_iter().take(STARTS_A_REGION)).collect()
+}
+
+/// The heading with the best view from `feet`.
+pub fn best_heading(index: &TriangleIndex, feet: DVec3) -> f64 {
+    best_view(&Rays::new(index), feet).1
+}
+
+/// The columns of what blocks in the built-up part of a scene, without its sky and its water.
+fn columns_of(model: &Model, bulk: Bounds) -> Columns {
+    let backdrop = names::pick(model, |name| {
+        let words = words(name);
+        words.len() <= 2 && words.iter().any(|word| BACKDROP_WORDS.contains(&&**word))
+    });
+    let near = bulk.grown(DVec3::splat(SURROUNDINGS));
     let counts = |&(corners, surface): &(Corners, &Surface)| {
         let own = Bounds::of(corners);
-        surface.solid
-            && own.max.y > heights.start
-            && own.min.y < heights.end
-            && !backdrop.has(surface)
+        surface.solid && own.max.y > near.min.y && own.min.y < near.max.y && !backdrop.has(surface)
     };
-    let picture = |level: &Model| {
-        Columns::of(level.models[0].faces().filter(counts).map(|face| face.0), zone)
-    };
-    let doorways = doorways::find(rays);
-    let first = picture(level);
-    let (mut person, mut usual) = floors_for_both(&first);
-    let leaves = leaves::find(&level.models[0], rays);
-    let unnamed = passable::shut_doorways(level, &doorways, &leaves, &person);
-    let second = unnamed.then(|| picture(level));
-    if let Some(second) = &second {
-        (person, usual) = floors_for_both(second);
-    }
-    let [narrow, wide] =
-        [&person, &usual].map(|floors| Some((floors, spot::main_region(floors, rays)?)));
-    let as_person = match (narrow, wide) {
-        (Some(narrow), Some(wide)) => {
-            // The plan is coarse, and may shut a doorway for both bodies that only one passes.
-            let divides = |doorway: &Doorway| usual.sides_of(doorway).is_some_and(|[a, b]| a != b);
-            reaches_clearly_more(narrow, wide)
-                || doorways
-                    .iter()
-                    .chain(leaves.iter().map(|leaf| &leaf.doorway))
-                    .any(|it| is_tight(it) && divides(it))
-        }
-        _ => narrow.is_some(),
-    };
-    let start = if as_person { narrow } else { wide }
-        .and_then(|(floors, region)| spot::start(floors, region, rays));
-    Visit { volumes, doors: named || unnamed, foliage, as_person, start }
+    Columns::of(model.models[0].faces().filter(counts).map(|face| face.0), built_up(model, bulk))
 }
 
-fn floors_for_both(columns: &Columns) -> (Floors<'_>, Floors<'_>) {
+/// The floor plans for a person's body and for the usual one.
+fn plans_for_both(columns: &Columns) -> (Floors<'_>, Floors<'_>) {
     let person = || Floors::of(columns, &Settings::PERSON, 0.0);
     rayon::join(person, || Floors::of(columns, &Settings::MESH, EASE))
-}
-
-/// Nobody is to start on these.
-fn is_backdrop(name: &str) -> bool {
-    let words = words(name);
-    words.iter().any(|word| BACKDROP_WORDS.contains(&&**word)) && words.len() <= 2
 }
 
 fn is_tight(doorway: &Doorway) -> bool {
@@ -117,7 +135,8 @@ fn is_tight(doorway: &Doorway) -> bool {
     doorway.is_door_sized() && spare < 3.0 * EASE
 }
 
-/// Only room that would hold either body counts: not the strip along each wall.
+/// The narrower body always gets a strip closer to each wall. That is no gain, so only floor with
+/// room for either body is counted.
 fn reaches_clearly_more(narrow: (&Floors, usize), wide: (&Floors, usize)) -> bool {
     let roomy = narrow.0.members(narrow.1).filter(|floor| floor.clearance > wide.0.radius);
     let usual = wide.0.worth(wide.1);
@@ -125,8 +144,8 @@ fn reaches_clearly_more(narrow: (&Floors, usize), wide: (&Floors, usize)) -> boo
 }
 
 /// The part of the scene where its walls are, and the ground around them.
-fn built_up(level: &Model, bulk: Bounds) -> Bounds {
-    let triangles = &level.models[0];
+fn built_up(model: &Model, bulk: Bounds) -> Bounds {
+    let triangles = &model.models[0];
     let walls = (0..triangles.len()).step_by(triangles.len() / 50_000 + 1).filter_map(|number| {
         let triangle = triangles.get(number);
         let (normal, area) = area_normal(&triangle.corners).normalize_and_length();
@@ -145,5 +164,5 @@ fn built_up(level: &Model, bulk: Bounds) -> Bounds {
         Bounds::new(DVec3::new(x.0, bulk.min.y, z.0), DVec3::new(x.1, bulk.max.y, z.1))
     });
     let zone = built.grown(DVec3::splat(SURROUNDINGS.max(built.size().xz().max_element() / 10.0)));
-    Bounds::new(zone.min.max(level.bounds.min), zone.max.min(level.bounds.max))
+    Bounds::new(zone.min.max(model.bounds.min), zone.max.min(model.bounds.max))
 }

@@ -1,34 +1,80 @@
-//! A model in its place, with what its entities mean.
+//! A model in its place, with what its entities mean and what was chosen for it.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
 use crate::formats::cloud::Cloud;
 use crate::formats::{Format, Mesh, Model, files};
 use crate::games::machine::{Machine, Mover, Scenario};
-use crate::geometry::Pose;
-use crate::guess::Suggestion;
-use crate::options::Options;
+use crate::geometry::{Placement, Pose, Up};
+use crate::guess;
+use crate::options::{Options, Passed};
 use crate::scan::Surfaces;
 use crate::settings::{Settings, SettingsError};
+
+/// A level that is narrower or wider than this, in metres, was probably not modelled at the scale in use.
+const PLAUSIBLE_SIZE: Range<f64> = 2.5..1500.0;
+/// Such a level is offered the power of ten that makes it about this many metres across.
+const USUAL_SIZE: f64 = 30.0;
 
 #[derive(Clone, Default)]
 pub struct Level {
     pub placed: Model,
-    /// The samples that a scan is drawn from. Its patches are the first model.
+    /// The samples that a scan is drawn from. Its patches are the level's triangles.
     pub scan: Option<Arc<Scan>>,
+    /// The level's own start, or the one that was chosen for it.
     pub start: Option<Pose>,
     pub machines: Vec<Machine>,
     /// The game that a map is for, and what its entities mean there.
     pub scenario: Scenario,
     /// What the level asks for itself.
     pub own: Options,
+    /// A map or a `model.txt` has none, since it states all of this itself.
+    pub choices: Option<Choices>,
     /// What `--auto` changed, in one line.
     pub chosen: Option<String>,
-    /// The scale and up axis that the scene's own shapes speak for, whatever was applied.
     pub suggested: Suggestion,
+}
+
+/// All that had to be decided to walk a mesh or a scan. With these, it opens the same whatever a later
+/// release would guess.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choices {
+    pub placement: Placement,
+    /// One of the presets.
+    pub body: Settings,
+    /// With none, a start is looked for once the body enters the level.
+    pub start: Option<Pose>,
+    /// A scan has none, and nor has a mesh that is taken as it is.
+    pub passed: Option<Passed>,
+}
+
+impl Choices {
+    /// The options that ask for these choices. Routes, the options file and flags all store this form.
+    pub fn options(&self) -> Options {
+        let Self { placement: Placement { scale, up, lean, origin }, body, start, .. } = *self;
+        Options {
+            scale: Some(scale),
+            up: Some(up),
+            lean: Some(lean),
+            origin: Some(origin),
+            preset: Some(body),
+            passed: self.passed.clone(),
+            ..start.map(Options::starting_at).unwrap_or_default()
+        }
+    }
+}
+
+/// The scale and the up axis that the level's shapes speak for, or under `--no-auto` those that its file states.
+#[derive(Clone, Debug, Default)]
+pub struct Suggestion {
+    /// Metres in a file unit.
+    pub scale: f64,
+    pub up: Up,
+    pub why: String,
+    pub sure: bool,
 }
 
 /// A scan in its place, in metres.
@@ -52,23 +98,50 @@ impl DerefMut for Level {
 }
 
 impl Level {
-    /// A flag beats the level's own value, which beats the format's preset. May come with a warning.
+    /// A flag beats the level's own value, which beats the body that was chosen. It may come with a warning.
     pub fn settings(&self, flags: &Options) -> Result<(Settings, Option<String>), SettingsError> {
-        let preset = if self.format == Format::Map { Settings::QUAKE } else { Settings::MESH };
+        let usual = if self.format == Format::Map { Settings::QUAKE } else { Settings::MESH };
+        let preset = self.choices.as_ref().map_or(usual, |choices| choices.body);
         flags.clone().or(&self.own).settings(preset, self.scenario.player)
     }
 
-    /// These options, with what was chosen written out, so that a better guess does not move a route.
-    pub fn pinned(&self, options: &Options) -> Options {
-        let mut pinned = options.clone();
-        pinned.origin =
-            options.origin.or(Some(self.origin).filter(|&origin| origin != DVec3::ZERO));
-        if is_auto(options, self.format) {
-            (pinned.scale, pinned.up) = (Some(self.scale), Some(self.up));
-            pinned.spawn = options.spawn.or(self.start.map(|start| start.feet));
-            pinned.preset = options.preset.or(self.own.preset).or(Some(Settings::MESH));
+    /// `asked`, with everything that was chosen written out. The body really began at `start`, which
+    /// is written if the level gave none.
+    pub fn with_choices(&self, asked: &Options, start: Pose) -> Options {
+        let chosen = self.choices.as_ref().map(Choices::options).unwrap_or_default();
+        let was_looked_for = self.start.is_none() && !self.has_no_floor();
+        let start = (was_looked_for || asked.spawn.is_some()).then(|| Options::starting_at(start));
+        asked.clone().or(&start.unwrap_or_default()).or(&chosen)
+    }
+
+    /// Whether it is a scan in which no place to stand was found.
+    pub fn has_no_floor(&self) -> bool {
+        self.scan.is_some() && self.start.is_none()
+    }
+
+    /// Places where `body` could begin, the best first. Each must be checked against the layers.
+    pub fn likely_starts(&self, body: &Settings) -> Vec<Pose> {
+        guess::likely_starts(self, self.scan.is_some(), body)
+    }
+
+    /// The heading with the best view from `feet`.
+    pub fn best_heading(&self, feet: DVec3) -> f64 {
+        guess::best_heading(&self.models[0].index(|surface| surface.solid), feet)
+    }
+
+    /// Suggests what the file states, for a level that is not measured. Only a wild size gets a warning.
+    pub(super) fn take_as_stated(&mut self) {
+        let size = self.bounds.size();
+        let across = size.xz().max_element();
+        let (why, sure) = ("the format's own unit and axes".into(), PLAUSIBLE_SIZE.contains(&across));
+        self.suggested = Suggestion { scale: self.stated.scale, up: self.stated.up, why, sure };
+        if !sure {
+            let growth = 10_f64.powf((USUAL_SIZE / size.max_element().max(1e-6)).log10().round());
+            let scale = (self.placement.scale * growth) as f32;
+            self.warnings.push(format!(
+                "the level is {across:.2} m across; if that is wrong, try --scale {scale}"
+            ));
         }
-        pinned
     }
 
     /// Its title, or else its file's bare name.
@@ -100,16 +173,8 @@ impl Level {
             scan: self.scan.clone(),
             start: self.start,
             own: self.own.clone(),
+            choices: self.choices.clone(),
             ..Self::default()
         }
-    }
-}
-
-/// Whether choices are made for a level of this format. Maps and `model.txt` need none.
-pub fn is_auto(options: &Options, format: Format) -> bool {
-    match format {
-        Format::Map | Format::ModelTxt => false,
-        Format::Obj | Format::Gltf => options.auto.unwrap_or(false),
-        _ => options.auto.unwrap_or(true),
     }
 }

@@ -3,6 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use super::Level;
+use crate::geometry::Placement;
 
 /// Places are written to this many metres, or finer.
 const PRECISION: f64 = 0.01;
@@ -15,7 +16,8 @@ pub struct FileUnits {
 
 impl FileUnits {
     pub fn of(level: &Level) -> Self {
-        Self { to_metres: level.axes() * level.scale, origin: level.origin, scale: level.scale }
+        let Placement { scale, origin, .. } = level.placement;
+        Self { to_metres: level.axes() * scale, origin, scale }
     }
 
     /// Whether the file has just our units and axes.

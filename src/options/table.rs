@@ -3,23 +3,28 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
+use super::passed::Passed;
 use super::values::{
-    FILE_POINT, FOLDER, GAME, MEMORY, PATTERN, POINT, POSITIVE, RATIO, SWITCH, Syntax,
+    FACING, FILE_POINT, FOLDER, GAME, LEAN, MEMORY, PASSED, PATTERN, POINT, POSITIVE, RATIO, SWITCH, Syntax,
 };
 use crate::error::Failure;
-use crate::geometry::{UP_AXES, Up};
+use crate::geometry::{Pose, UP_AXES, Up, turn_between};
 use crate::settings::{self, Engine, Mode, Rules, Settings};
 
 const USUAL_LAYER_MEGABYTES: f64 = 256.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Affects {
-    /// The body, its layers or its start. The level need not be read again.
+    /// The body or its layers. The level need not be read again.
     Body,
-    /// How the level is read.
+    /// Where the body starts in one file. The level need not be read again.
+    Start,
+    /// How any level is read.
     Level,
+    /// How one file is read. It means nothing for another file.
+    File,
     /// What belongs to this computer. It is not written into routes, and a level cannot ask for it.
     Computer,
 }
@@ -56,7 +61,7 @@ impl<T: Clone> Slot<T> for Option<T> {
     }
 }
 
-impl<T: Clone> Slot<T> for Vec<T> {
+impl<T: Clone + PartialEq> Slot<T> for Vec<T> {
     const REPEATS: bool = true;
 
     fn put(&mut self, value: T) {
@@ -64,12 +69,15 @@ impl<T: Clone> Slot<T> for Vec<T> {
     }
 
     fn fill_from(&mut self, fallback: &Self) {
-        self.extend_from_slice(fallback);
+        let others = Vec::from_iter(fallback.iter().filter(|value| !self.contains(value)).cloned());
+        self.extend(others);
     }
 }
 
+/// A row has the help, the field, the flag, its value's name and syntax, and what it affects. An arrow
+/// names the field of `Settings` that it sets.
 macro_rules! options {
-    ($(#[doc = $help:literal] $field:ident: $slot:ty = $name:literal $value_name:literal, $syntax:expr, $affects:ident;)*) => {
+    ($(#[doc = $help:literal] $field:ident: $slot:ty = $name:literal $value_name:literal, $syntax:expr, $affects:ident $(=> $setting:ident)?;)*) => {
         /// A level, and what is asked for it. What is left open falls to the level, and then to the preset.
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct Options {
@@ -100,59 +108,89 @@ macro_rules! options {
                 $(self.$field.fill_from(&fallback.$field);)*
                 self
             }
+
+            /// The same level, with only the options whose effect is wanted.
+            #[must_use]
+            pub fn only(&self, is_wanted: impl Fn(Affects) -> bool) -> Self {
+                Self {
+                    path: self.path.clone(),
+                    $($field: if is_wanted(Affects::$affects) { self.$field.to_owned() } else { Default::default() },)*
+                }
+            }
+
+            /// These options, which led to the settings `opened`, with whatever differs in `now`.
+            #[must_use]
+            pub fn tuned(mut self, opened: &Settings, now: &Settings) -> Self {
+                $($(if now.$setting != opened.$setting {
+                    self.$field = Some(now.$setting);
+                })?)*
+                self
+            }
+
+            /// `settings`, with each value that these options ask for.
+            pub(super) fn applied_to(&self, mut settings: Settings) -> Settings {
+                $($(settings.$setting = self.$field.unwrap_or(settings.$setting);)?)*
+                settings
+            }
         }
     };
 }
 
 options! {
     /// Everything opens for a visitor, or the game's own body and rules [default: walkthrough]
-    rules: Option<Rules> = "rules" "walkthrough|game", settings::RULES, Body;
+    rules: Option<Rules> = "rules" "walkthrough|game", settings::RULES, Body => rules;
     /// Whose meaning a map's entities have [default: auto]
-    game: Option<Option<Engine>> = "game" "auto|quake|quake2|quake3|halflife|generic", GAME, Level;
+    game: Option<Option<Engine>> = "game" "auto|quake|quake2|quake3|halflife|generic", GAME, File;
     /// Which entities exist [default: 1]
     skill: Option<u8> = "skill" "0|1|2", 0..=2, Level;
     /// The entities of a deathmatch
     deathmatch: Option<bool> = "deathmatch" "", SWITCH, Level;
-    /// Choose scale, up axis, body, start and passable doors from the scene; any other flag beats it
-    auto: Option<bool> = "auto" "", SWITCH, Level;
-    /// Metres in a file unit [default: 1/32 for a .map, 0.1 for model.txt, an FBX's own, else 1]
-    scale: Option<f64> = "scale" "M", RATIO, Level;
-    /// The file's up axis [default: z for a .map, STL and model.txt, an FBX's own, else y]
-    up: Option<Up> = "up" "x|y|z|-x|-y|-z", UP_AXES, Level;
-    /// The point of a mesh, in its own units and axes, that becomes 0,0,0 [default: its origin, unless that is far off]
-    origin: Option<DVec3> = "origin" "X,Y,Z", FILE_POINT, Level;
+    /// Choose scale, up axis, body, start and passable doors for a mesh or a scan; any other flag beats it [default]
+    auto: Option<bool> = "auto" "", SWITCH, File;
+    /// Metres in a file unit [default: 1/32 for a .map, 0.1 for model.txt, else chosen]
+    scale: Option<f64> = "scale" "M", RATIO, File;
+    /// The file's up axis [default: z for a .map and model.txt, else chosen]
+    up: Option<Up> = "up" "x|y|z|-x|-y|-z", UP_AXES, File;
+    /// Degrees by which a mesh or a scan is turned about X and Z once its axis is up [default: chosen for a scan]
+    lean: Option<DVec2> = "lean" "X,Z", LEAN, File;
+    /// The point of a mesh or a scan, in its own units and axes, that becomes 0,0,0 [default: its origin, unless that is far off]
+    origin: Option<DVec3> = "origin" "X,Y,Z", FILE_POINT, File;
     /// Make a scan of the level, as splats with noise and floaters, and walk that
-    as_scan: Option<bool> = "as-scan" "", SWITCH, Level;
+    as_scan: Option<bool> = "as-scan" "", SWITCH, File;
     /// Where the feet start
-    spawn: Option<DVec3> = "spawn" "X,Y,Z", POINT, Body;
-    /// The body [default: quake for a .map, else mesh]
+    spawn: Option<DVec3> = "spawn" "X,Y,Z", POINT, Start;
+    /// The heading at the start: 0 faces -Z, and 90 faces -X
+    facing: Option<f64> = "facing" "DEGREES", FACING, Start;
+    /// The body [default: quake for a .map, else chosen]
     preset: Option<Settings> = "preset" "mesh|quake|person", settings::PRESETS, Body;
     /// The method [default: solid]
-    mode: Option<Mode> = "mode" "solid|classic", settings::MODES, Body;
+    mode: Option<Mode> = "mode" "solid|classic", settings::MODES, Body => mode;
     /// The side of the collision circle's array, 4 to 64; the body is one cell less across
-    krug_w: Option<u32> = "krug-w" "CELLS", settings::KRUG_W, Body;
+    krug_w: Option<u32> = "krug-w" "CELLS", settings::KRUG_W, Body => krug_w;
     /// The side of a cell
-    cell: Option<f64> = "cell" "M", settings::CELL, Body;
+    cell: Option<f64> = "cell" "M", settings::CELL, Body => cell;
     /// The distance between layers; in solid mode at most height - step
-    spacing: Option<f64> = "spacing" "M", POSITIVE, Body;
+    spacing: Option<f64> = "spacing" "M", POSITIVE, Body => spacing;
     /// The body's height
-    height: Option<f64> = "height" "M", settings::HEIGHT, Body;
+    height: Option<f64> = "height" "M", settings::HEIGHT, Body => height;
     /// The highest ledge that is climbed
-    step: Option<f64> = "step" "M", settings::STEP, Body;
+    step: Option<f64> = "step" "M", settings::STEP, Body => step;
     /// The steepest slope that is climbed
-    slope: Option<f64> = "slope" "DEGREES", settings::SLOPE, Body;
+    slope: Option<f64> = "slope" "DEGREES", settings::SLOPE, Body => slope;
     /// Whether the body can walk off where nothing lies below [default: drop; wall for scans and with --present]
-    edges: Option<settings::Edges> = "edges" "drop|wall", settings::EDGES, Body;
+    edges: Option<settings::Edges> = "edges" "drop|wall", settings::EDGES, Body => edges;
     /// The running speed, in m/s
-    run_speed: Option<f64> = "run-speed" "M/S", settings::RUN, Body;
+    run_speed: Option<f64> = "run-speed" "M/S", settings::RUN, Body => run;
     /// The take-off speed of a jump, in m/s
-    jump_speed: Option<f64> = "jump-speed" "M/S", settings::JUMP, Body;
+    jump_speed: Option<f64> = "jump-speed" "M/S", settings::JUMP, Body => jump;
     /// In m/s²
-    gravity: Option<f64> = "gravity" "M/S2", settings::GRAVITY, Body;
+    gravity: Option<f64> = "gravity" "M/S2", settings::GRAVITY, Body => gravity;
     /// Objects or materials so named are drawn and do not block; `*` is a wildcard; may be repeated
-    pass: Vec<String> = "pass" "PATTERN", PATTERN, Level;
+    pass: Vec<String> = "pass" "PATTERN", PATTERN, File;
     /// Objects or materials so named are neither drawn nor block; may be repeated
-    hide: Vec<String> = "hide" "PATTERN", PATTERN, Level;
+    hide: Vec<String> = "hide" "PATTERN", PATTERN, File;
+    /// The doors, foliage and room volumes that --auto found in a mesh, as a recording or Copy as flags gives them
+    passed: Option<Passed> = "passed" "LIST", PASSED, File;
     /// Another folder to look for textures, WADs and palette.lmp in; may be repeated
     textures: Vec<PathBuf> = "textures" "DIR", FOLDER, Computer;
     /// The most memory that layers may take [default: 256]
@@ -163,7 +201,7 @@ const NO_AUTO: OptionDef = OptionDef {
     name: "no-auto",
     value_name: "",
     help: "Take the file as it is",
-    affects: Affects::Level,
+    affects: Affects::File,
     repeats: false,
     set: |options, text| {
         SWITCH.parse(text).map(|on| options.auto = on.then_some(false).or(options.auto))
@@ -193,8 +231,19 @@ impl Options {
 
     /// Whether a level that was read under `other` serves these options too.
     pub fn read_alike(&self, other: &Self) -> bool {
-        let mut reading = TABLE.iter().filter(|option| option.affects != Affects::Body);
-        self.path == other.path && reading.all(|option| (option.get)(self) == (option.get)(other))
+        let reading = |it: &Self| it.only(|it| !matches!(it, Affects::Body | Affects::Start));
+        reading(self) == reading(other)
+    }
+
+    /// Whether what a mesh or a scan leaves open is guessed. It is, unless `--no-auto` is given.
+    pub fn is_auto(&self) -> bool {
+        self.auto != Some(false)
+    }
+
+    pub fn starting_at(Pose { feet, yaw }: Pose) -> Self {
+        // A thousandth of a degree is exact enough, and adding zero turns -0 into 0.
+        let degrees = (turn_between(0.0, yaw).to_degrees() * 1000.0).round() / 1000.0 + 0.0;
+        Self { spawn: Some(feet), facing: Some(degrees), ..Self::default() }
     }
 
     /// The most memory that layers may take, in bytes.

@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
+use super::passed::Passed;
 use crate::settings::{ENGINES, Engine, in_range, name_of};
 use crate::text;
 
@@ -14,6 +15,9 @@ use crate::text;
 pub const SCALE: RangeInclusive<f64> = 0.000_001..=10_000.0;
 /// In file units.
 const FARTHEST_ORIGIN: f64 = 1e12;
+/// In degrees. The lean's range holds for each of its two parts.
+pub const FACING: RangeInclusive<f64> = -360.0..=360.0;
+const LEANS: RangeInclusive<f64> = -180.0..=180.0;
 const MEGABYTES: RangeInclusive<f64> = 0.01..=1e6;
 
 /// How a type of value is read, and written back.
@@ -101,6 +105,16 @@ pub const POINT: Custom<DVec3> =
 
 pub const FILE_POINT: Custom<DVec3> =
     Custom(|text| text::point_within(text, FARTHEST_ORIGIN), POINT.1);
+
+pub const LEAN: Custom<DVec2> = Custom(
+    |text| match Vec::from_iter(text.split([',', ' ']).filter(|word| !word.is_empty()))[..] {
+        [x, z] => Ok(DVec2::new(LEANS.parse(x)?, LEANS.parse(z)?)),
+        _ => Err(format!("must be two angles X,Z in degrees, not `{text}`")),
+    },
+    |lean| Some(format!("{},{}", lean.x, lean.y)),
+);
+
+pub const PASSED: Custom<Passed> = Custom(Passed::parse, plainly);
 
 pub const PATTERN: Custom<String> = Custom(|text| Ok(text.into()), plainly);
 

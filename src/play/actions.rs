@@ -137,8 +137,8 @@ impl Game {
         }
         let waist = eyes + DVec3::Y * (self.walker.height() / 2.0 - self.walker.eyes());
         let is_near = match action {
-            Action::Use => bounds.distance_to(waist) <= ARMS_REACH * level.scale,
-            Action::Shoot | Action::Kill => bounds.distance_to(eyes) <= SHOT_RANGE * level.scale,
+            Action::Use => bounds.distance_to(waist) <= ARMS_REACH * level.placement.scale,
+            Action::Shoot | Action::Kill => bounds.distance_to(eyes) <= SHOT_RANGE * level.placement.scale,
         };
         if !is_near {
             return Err(Refusal::TooFar);

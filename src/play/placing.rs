@@ -7,12 +7,8 @@ use super::nearby::Workspace;
 use super::scene::{MissingTile, Scene, TileSupply};
 use crate::formats::Format;
 use crate::geometry::{Bounds, Pose};
-use crate::guess::start;
 use crate::settings::Mode;
 use crate::walk::room;
-
-/// Likely starts that are checked against the layers before the best is taken on trust.
-const START_TRIES: usize = 60;
 
 impl Game {
     /// Puts the feet exactly there, at rest.
@@ -48,25 +44,19 @@ impl Game {
         Ok(())
     }
 
-    /// Settles on a start: the one asked for, the level's own, or a good one. May come with a warning.
+    /// Settles on a start: the one that is asked for, the level's own, or a good one. `facing` is in
+    /// degrees. It may come with a warning.
     pub fn choose_start<S: TileSupply>(
         &mut self,
         tiles: &mut S,
         work: &mut Workspace,
         spawn: Option<DVec3>,
+        facing: Option<f64>,
     ) -> Result<Option<String>, S::Error> {
         let stage = tiles.scene().stage.clone();
-        let settings = *self.settings();
-        let facing_out =
-            |feet| Pose { feet, yaw: start::best_heading(stage.index(), &settings, feet) };
-        let given = spawn.map(facing_out).or(stage.level.start);
-        let origin = || {
-            let depth = settings.step + settings.height;
-            let floor = stage.index().cast(DVec3::Y * settings.step, DVec3::NEG_Y, depth)?;
-            (stage.level.format == Format::ModelTxt)
-                .then(|| facing_out(DVec3::Y * (settings.step - floor.distance)))
-        };
-        let placed = match given.or_else(origin) {
+        let given = spawn.map(|feet| Pose { feet, yaw: stage.level.best_heading(feet) });
+        let given = given.or(stage.level.start);
+        let placed = match given {
             Some(pose) => {
                 let room = tiles.retry(|scene| self.room_near(scene, work, pose.feet))?;
                 room.map(|feet| Pose { feet, ..pose })
@@ -74,6 +64,7 @@ impl Game {
             None => None,
         };
         self.start = placed.map_or_else(|| self.search_for_start(tiles, work), Ok)?;
+        self.start.yaw = facing.or(stage.level.own.facing).map_or(self.start.yaw, f64::to_radians);
         self.facing = self.start.yaw;
         self.put(self.start.feet);
         Ok((given.is_some() && placed.is_none())
@@ -128,9 +119,11 @@ impl Game {
         work: &mut Workspace,
     ) -> Result<Pose, S::Error> {
         let stage = tiles.scene().stage.clone();
-        let candidates = start::candidates(stage.index(), stage.solids(), self.settings());
-        let tries = if self.settings().mode == Mode::Solid { START_TRIES } else { 0 };
-        for &pose in candidates.iter().take(tries) {
+        let waist = DVec3::Y * self.settings().height / 2.0;
+        let mut candidates = stage.level.likely_starts(self.settings());
+        candidates.sort_by_cached_key(|pose| stage.solids().contain(pose.feet + waist));
+        let is_solid = self.settings().mode == Mode::Solid;
+        for &pose in candidates.iter().filter(|_| is_solid) {
             if let Some(feet) = tiles.retry(|scene| self.stand_at(scene, work, pose.feet))? {
                 return Ok(Pose { feet, ..pose });
             }

@@ -87,7 +87,7 @@ impl UnionFind {
     }
 
     /// The least member of a group stands for it.
-    fn root(&mut self, mut member: usize) -> usize {
+    pub fn root(&mut self, mut member: usize) -> usize {
         while self.0[member] as usize != member {
             self.0[member] = self.0[self.0[member] as usize];
             member = self.0[member] as usize;

@@ -9,6 +9,7 @@ use super::streamer::Streamer;
 use crate::explore::Reach;
 use crate::geometry::{Bounds, Pose};
 use crate::layers::Layers;
+use crate::options::Options;
 use crate::play::route::{Cue, Route};
 use crate::play::{Game, Record, Scene, Stage, TileSupply, Workspace};
 use crate::settings::{Mode, Settings};
@@ -30,13 +31,13 @@ pub struct World {
 }
 
 impl World {
-    /// A world with the body at `spawn`, or at the level's start. Tiles are captured as they are needed.
-    pub fn new(mut tiles: Streamer, spawn: Option<DVec3>) -> Result<Self, WorldError> {
+    /// A world with the body at the start that `options` ask for, or else the level's. Tiles are captured as they are needed.
+    pub fn new(mut tiles: Streamer, options: &Options) -> Result<Self, WorldError> {
         let scene = tiles.scene();
         let stage = scene.stage.clone();
         let mut work = Workspace::new(scene);
         let mut game = Game::new(scene, &scene.settings, Pose { feet: DVec3::ZERO, yaw: 0.0 })?;
-        let start_warning = game.choose_start(&mut tiles, &mut work, spawn)?;
+        let start_warning = game.choose_start(&mut tiles, &mut work, options.spawn, options.facing)?;
         let (pending, upright_spacing, spare) = (None, None, None);
         Ok(Self { stage, game, tiles, work, pending, upright_spacing, spare, start_warning })
     }

@@ -79,7 +79,7 @@ fn capture_before_walking(rig: &mut Rig, level: &Level) -> Duration {
         .unwrap()
         < 1.0
     {}
-    let mut world = World::new(tiles, None).unwrap();
+    let mut world = World::new(tiles, &Default::default()).unwrap();
     world.tick(Wish::default()).unwrap();
     world.tiles.capture_time
 }

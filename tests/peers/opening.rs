@@ -82,8 +82,8 @@ fn print_row(rig: &mut Rig, path: PathBuf) {
     println!(
         "{name:<21}{:>10}{:>10}{:>4}{:>8.2}{:>12.1}{:>9}{:>11.2}{:>14.2}{:>16.2}",
         level.triangle_count(),
-        level.scale,
-        if level.up == Up::Y { "y" } else { "z" },
+        level.placement.scale,
+        if level.placement.up == Up::Y { "y" } else { "z" },
         world.settings().width(),
         reach.area(),
         reach.storeys().len(),

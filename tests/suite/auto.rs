@@ -1,6 +1,7 @@
 //! What `--auto` chooses, and `--pass`.
 
 mod buildings;
+mod stored;
 
 use std::f64::consts::TAU;
 use std::path::Path;
@@ -14,14 +15,10 @@ use crate::assert_near;
 use crate::support::Opens;
 use crate::support::course::{block, quad};
 use crate::support::house::{House, Objects, as_glb, as_obj, as_stl, ball, lawn, moved};
-use crate::support::{Rig, shared_path};
+use crate::support::{Rig, shared_path, unguessed};
 
 /// The scale may be this share off.
 const SLACK: f64 = 0.15;
-
-fn auto() -> Options {
-    Options { auto: Some(true), ..Options::default() }
-}
 
 fn open(source: Options, name: &str, bytes: Vec<u8>) -> Level {
     source.parse(&Path::new("/no/such/folder").join(name), &bytes).unwrap()
@@ -67,32 +64,32 @@ fn a_house_is_set_upright_at_its_size_however_it_was_saved() {
         objects.extend((round % 8 > 4).then(|| ("Sphere", ball(DVec3::ZERO, 900.0, 16))));
         let objects = moved(&objects, saving(scale, up) * placing);
         let level = match round % 3 {
-            0 => open(auto(), "a.glb", as_glb(&objects)),
-            1 => open(auto(), "a.obj", as_obj(&objects)),
+            0 => open(Options::default(), "a.glb", as_glb(&objects)),
+            1 => open(Options::default(), "a.obj", as_obj(&objects)),
             _ => open(Options::default(), "a.stl", as_stl(&objects)),
         };
         println!("round {round}: {}", level.suggested.why);
-        assert_eq!(level.up, up);
-        assert_near!(level.scale / scale, 1.0, SLACK);
-        let to_house = placing.inverse() * DAffine3::from_scale(DVec3::splat(scale / level.scale));
+        assert_eq!(level.placement.up, up);
+        assert_near!(level.placement.scale / scale, 1.0, SLACK);
+        let to_house = placing.inverse() * DAffine3::from_scale(DVec3::splat(scale / level.placement.scale));
         assert_starts_downstairs(&level, &house, to_house);
     }
 }
 
 #[test]
-fn a_plausible_scene_is_left_alone_and_a_wrong_one_is_warned_of() {
+fn a_plausible_scene_is_left_alone_and_so_is_any_under_no_auto() {
     let house = House::USUAL.objects();
-    let level = open(auto(), "a.glb", as_glb(&house));
-    assert_eq!(
-        (level.scale, level.up, level.chosen, level.placed.warnings),
-        (1.0, Up::Y, None, vec![])
-    );
+    let level = open(Options::default(), "a.glb", as_glb(&house));
+    assert_eq!((level.placement, &level.chosen), (level.stated, &None));
+    assert_eq!(level.warnings, [""; 0]);
 
     let file = as_obj(&moved(&house, saving(0.01, Up::Z)));
     let level = open(Options::default(), "a.obj", file.clone());
-    assert_eq!((level.scale, level.up, level.start), (1.0, Up::Y, None));
+    assert_eq!(level.chosen.unwrap(), "scale 0.01, Z up");
     assert_eq!((level.suggested.scale, level.suggested.up), (0.01, Up::Z));
-    assert!(level.warnings.concat().contains("--scale 0.01 --up z"), "{:?}", level.warnings);
+    let level = open(unguessed(), "a.obj", file.clone());
+    assert_eq!((level.placement, level.start), (level.stated, None));
+    assert_eq!((level.suggested.scale, level.suggested.up), (1.0, Up::Y));
     let told = Options { scale: Some(0.01), up: Some(Up::Z), ..Options::default() };
     assert_eq!(open(told, "a.obj", file).warnings, [""; 0]);
 }
@@ -111,7 +108,7 @@ fn a_wide_town_in_metres_is_no_model_in_centimetres() {
         (level.suggested.scale, level.suggested.up, level.placed.warnings),
         (1.0, Up::Y, vec![])
     );
-    let feet = open(auto(), "a.glb", as_glb(&town)).start.unwrap().feet;
+    let feet = open(Options::default(), "a.glb", as_glb(&town)).start.unwrap().feet;
     let streets = Bounds::new(dvec3(-40.0, -0.2, -40.0), dvec3(330.0, 0.0, 190.0));
     assert!(streets.holds(feet), "the start is at {feet}");
 }
@@ -120,10 +117,10 @@ fn a_wide_town_in_metres_is_no_model_in_centimetres() {
 fn blocks_on_a_floor_keep_their_size_and_a_pile_of_copies_has_a_start() {
     let yard = vec![("Plane", lawn(10.0)), ("Cube", block([2.0, 0.0, 2.0], [3.0, 1.0, 4.0]))];
     for up in [Up::Y, Up::Z] {
-        let level = open(auto(), "a.stl", as_stl(&moved(&yard, saving(1.0, up))));
-        assert_eq!((level.scale, level.up), (1.0, up));
+        let level = open(Options::default(), "a.stl", as_stl(&moved(&yard, saving(1.0, up))));
+        assert_eq!((level.placement.scale, level.placement.up), (1.0, up));
     }
-    let pile = open(auto(), "a.glb", as_glb(&vec![("Plane", lawn(2.0).repeat(6000))]));
+    let pile = open(Options::default(), "a.glb", as_glb(&vec![("Plane", lawn(2.0).repeat(6000))]));
     assert_near!(pile.start.unwrap().feet.y, -0.1, 1e-6);
 }
 
@@ -132,9 +129,9 @@ fn any_of_the_six_axes_may_be_up() {
     for up in [Up::X, Up::Y, Up::Z, Up::MinusX, Up::MinusY, Up::MinusZ] {
         let objects = moved(&House::USUAL.objects(), saving(0.01, up));
         for level in
-            [open(auto(), "a.stl", as_stl(&objects)), open(auto(), "a.glb", as_glb(&objects))]
+            [open(Options::default(), "a.stl", as_stl(&objects)), open(Options::default(), "a.glb", as_glb(&objects))]
         {
-            assert_eq!((level.up, level.scale, level.suggested.sure), (up, 0.01, true));
+            assert_eq!((level.placement.up, level.placement.scale, level.suggested.sure), (up, 0.01, true));
             assert_starts_downstairs(&level, &House::USUAL, DAffine3::IDENTITY);
         }
     }
@@ -143,35 +140,26 @@ fn any_of_the_six_axes_may_be_up() {
 #[test]
 fn a_scene_with_nothing_of_a_known_size_is_not_sure() {
     let yard = vec![("Plane", lawn(10.0)), ("Cube", block([2.0, 0.0, 2.0], [3.0, 1.0, 4.0]))];
-    assert!(!open(auto(), "a.glb", as_glb(&yard)).suggested.sure);
+    assert!(!open(Options::default(), "a.glb", as_glb(&yard)).suggested.sure);
 }
 
 #[test]
 fn survey_coordinates_open_to_the_millimetre_with_or_without_guessing() {
     let (house, far) = (House::USUAL.objects(), dvec3(512_345.678, 140.0, -5_412_345.678));
     let (near, file) = (
-        open(auto(), "a.obj", as_obj(&house)),
+        open(Options::default(), "a.obj", as_obj(&house)),
         as_obj(&moved(&house, DAffine3::from_translation(far))),
     );
     for options in
-        [auto(), Options { auto: Some(false), ..auto() }, Options { origin: Some(far), ..auto() }]
+        [Options::default(), unguessed(), Options { origin: Some(far), ..Options::default() }]
     {
         let level = open(options.clone(), "a.obj", file.clone());
-        assert!(level.origin.distance(far) < if options.origin.is_some() { 1e-9 } else { 15.0 });
+        assert!(level.placement.origin.distance(far) < if options.origin.is_some() { 1e-9 } else { 15.0 });
         let same = |(own, other): ([DVec3; 3], [DVec3; 3])| {
-            (own[0] + level.origin - far).distance(other[0]) < 1e-6
+            (own[0] + level.placement.origin - far).distance(other[0]) < 1e-6
         };
         assert!(level.solid(0).zip(near.solid(0)).all(same) && level.warnings.is_empty());
     }
-}
-
-#[test]
-fn pinned_options_give_the_same_level_whatever_would_be_guessed() {
-    let file = as_stl(&moved(&House::USUAL.objects(), saving(0.001, Up::Y)));
-    let level = open(auto(), "a.stl", file.clone());
-    let pinned = level.pinned(&auto());
-    assert_eq!(pinned.spawn, level.start.map(|start| start.feet));
-    assert!(open(Options { auto: Some(false), ..pinned }, "a.stl", file).models == level.models);
 }
 
 #[test]
@@ -186,20 +174,20 @@ fn what_is_hidden_is_neither_drawn_nor_solid_nor_counted() {
 #[test]
 fn a_flag_beats_the_choice() {
     let file = as_stl(&moved(&House::USUAL.objects(), saving(0.001, Up::Y)));
-    let read = |source| Some(open(source, "a.stl", file.clone())).map(|it| (it.scale, it.up));
+    let read = |source| Some(open(source, "a.stl", file.clone())).map(|it| (it.placement.scale, it.placement.up));
     assert_eq!(read(Options::default()), Some((0.001, Up::Y)));
-    assert_eq!(read(Options { scale: Some(0.002), ..auto() }), Some((0.002, Up::Y)));
-    assert_eq!(read(Options { up: Some(Up::Z), ..auto() }).unwrap().1, Up::Z);
-    assert_eq!(read(Options { auto: Some(false), ..auto() }), Some((1.0, Up::Z)));
+    assert_eq!(read(Options { scale: Some(0.002), ..Options::default() }), Some((0.002, Up::Y)));
+    assert_eq!(read(Options { up: Some(Up::Z), ..Options::default() }).unwrap().1, Up::Z);
+    assert_eq!(read(unguessed()), Some((1.0, Up::Z)));
 }
 
 #[test]
 fn a_person_is_chosen_only_for_doors_that_the_usual_body_cannot_pass() {
     let rig = &mut Rig::new();
-    for (width, preset) in [(0.9, None), (0.56, Some(Settings::PERSON))] {
+    for (width, preset) in [(0.9, Settings::MESH), (0.56, Settings::PERSON)] {
         let house = House { door: [width, 2.05], ..House::USUAL };
-        let level = open(auto(), "a.glb", as_glb(&house.objects()));
-        assert_eq!(level.own.preset, preset);
+        let level = open(Options::default(), "a.glb", as_glb(&house.objects()));
+        assert_eq!(level.choices.as_ref().unwrap().body, preset);
         assert_eq!(reaches_small_rooms(rig, level, &house), [true; 2]);
     }
 }
@@ -207,12 +195,12 @@ fn a_person_is_chosen_only_for_doors_that_the_usual_body_cannot_pass() {
 #[test]
 fn shut_doors_are_passed_by_name_by_shape_and_by_flag_and_walls_are_not() {
     let rig = &mut Rig::new();
-    let passing = |pattern: &str| Options { pass: vec![pattern.into()], ..Options::default() };
+    let passing = |pattern: &str| Options { pass: vec![pattern.into()], ..unguessed() };
     let cases = [
-        (auto(), "SM_FrontDoor02", true),
-        (auto(), "Cube.017", true),
+        (Options::default(), "SM_FrontDoor02", true),
+        (Options::default(), "Cube.017", true),
         (passing("cube*"), "Cube.017", true),
-        (Options::default(), "SM_FrontDoor02", false),
+        (unguessed(), "SM_FrontDoor02", false),
     ];
     for (source, name, passes) in cases {
         let house = House { leaves: Some(name), ..House::USUAL };
@@ -237,7 +225,7 @@ fn the_start_is_not_in_a_closed_box_that_is_larger_than_the_house() {
     let mut objects = House::USUAL.objects();
     objects.push(("Plane", lawn(60.0)));
     objects.push(("Cube", block([18.0, 0.0, -5.0], [40.0, 6.0, 15.0])));
-    let level = open(auto(), "a.glb", as_glb(&objects));
+    let level = open(Options::default(), "a.glb", as_glb(&objects));
     assert_starts_downstairs(&level, &House::USUAL, DAffine3::IDENTITY);
 }
 
@@ -253,7 +241,7 @@ fn the_start_is_neither_on_the_roof_of_a_small_room_nor_in_an_attic() {
     };
     [0.0, 2.6].into_iter().for_each(&mut storey);
     cell.push(("Wardrobe", block([0.0, 0.0, 0.0], [2.0, 2.0, 0.8])));
-    let told = Options { up: Some(Up::Y), scale: Some(1.0), ..auto() };
+    let told = Options { up: Some(Up::Y), scale: Some(1.0), ..Options::default() };
     assert_near!(open(told, "a.glb", as_glb(&cell)).start.unwrap().feet.y, 0.0, 1e-6);
 }
 
@@ -268,8 +256,8 @@ fn the_start_is_on_a_hill_and_not_on_the_ground_plane_under_it() {
         squares.flat_map(|(x, z)| quad([(x, z), (x, z + 1), (x + 1, z + 1), (x + 1, z)].map(at)));
     let hut = block([0.0, 8.0, 0.0], [6.0, 13.0, 8.0]);
     let land = vec![("Plane", lawn(1000.0)), ("Grid", hill.collect()), ("Hut", hut)];
-    let level = open(auto(), "a.glb", as_glb(&land));
-    assert_eq!((level.scale, level.up), (1.0, Up::Y));
+    let level = open(Options::default(), "a.glb", as_glb(&land));
+    assert_eq!((level.placement.scale, level.placement.up), (1.0, Up::Y));
     let feet = level.start.unwrap().feet;
     assert!((5.0..9.1).contains(&feet.y), "the start is at {feet}");
 }
@@ -293,10 +281,10 @@ fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
     let rig = &mut Rig::new();
     for (name, [least, most], up, area, storeys) in SCENES {
         let path = Some(shared_path(&format!("scenes/{name}")));
-        let level = Options { path, ..auto() }.load().unwrap();
+        let level = Options { path, ..Options::default() }.load().unwrap();
         let range = least * (1.0 - SLACK)..=most * (1.0 + SLACK);
-        assert!(range.contains(&level.scale), "{name}: {}", level.scale);
-        assert_eq!((level.up, &level.placed.warnings), (up, &vec![]), "{name}");
+        assert!(range.contains(&level.placement.scale), "{name}: {}", level.placement.scale);
+        assert_eq!((level.placement.up, &level.placed.warnings), (up, &vec![]), "{name}");
         assert!(
             level.start.unwrap().feet.y < level.bounds.max.y - 1.7,
             "{name} starts on its roof"
@@ -312,7 +300,7 @@ fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
         );
     }
     for name in ["obj/dungeon.obj", "obj/nav_test.obj", "gltf/zdm2.glb"] {
-        let level = Options { path: Some(shared_path(name)), ..auto() }.load().unwrap();
-        assert_eq!((level.scale, level.up), (1.0, Up::Y), "{name}");
+        let level = Options { path: Some(shared_path(name)), ..Options::default() }.load().unwrap();
+        assert_eq!((level.placement.scale, level.placement.up), (1.0, Up::Y), "{name}");
     }
 }

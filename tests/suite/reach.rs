@@ -1,7 +1,7 @@
 //! Where the body can get to.
 
 use glam::{DVec3, dvec3};
-use zwalk::internals::{Level, Reach, Streamer, World};
+use zwalk::internals::{Options, Level, Reach, Streamer, World};
 use zwalk::{Settings, Wish};
 
 use crate::assert_near;
@@ -131,7 +131,7 @@ fn it_says_so_when_it_runs_out_of_memory() {
     let rig = Rig::new();
     let mut tiles = rig.tiles(level_of(&floor([-500.0, 500.0], 0.0)), Settings::MESH);
     tiles.budget = 1 << 20;
-    let reach = flood(&World::new(tiles, Some(DVec3::ZERO)).unwrap());
+    let reach = flood(&World::new(tiles, &Options { spawn: Some(DVec3::ZERO), ..Options::default() }).unwrap());
     assert!(reach.stopped_short && reach.area() > 100.0);
 }
 

@@ -18,7 +18,7 @@ use crate::support::scanner::{BLIND, Scanner, as_ply, scannable, stations};
 use crate::support::{Opens, Rig, cafe, level_of, wander};
 
 /// The sparsest and noisiest that the guarantees hold for.
-const COARSE: Scanner = Scanner { spacing: 0.06, noise: 0.01, seed: 1 };
+pub const COARSE: Scanner = Scanner { spacing: 0.06, noise: 0.01, seed: 1 };
 /// The guarantees, in metres.
 const STOP: f64 = 0.08;
 const FEET: f64 = 0.03;

@@ -56,7 +56,7 @@ fn a_thousand_bodies_on_two_threads_go_as_each_does_alone() {
 #[test]
 fn a_step_names_the_tile_that_it_misses_and_changes_nothing() {
     let rig = Rig::new();
-    let mut world = World::new(rig.tiles(cafe(), Settings::MESH), None).unwrap();
+    let mut world = World::new(rig.tiles(cafe(), Settings::MESH), &Default::default()).unwrap();
     let (mut game, mut work) = (world.game.clone(), Workspace::new(world.scene()));
     game.put(DVec3::new(12.0, 0.0, 7.0));
     let before = game.record(world.scene());

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec3, dvec3};
 use zwalk::Settings;
-use zwalk::internals::{Corners, Level, Triangle, World, WorldError};
+use zwalk::internals::{Options, Corners, Level, Triangle, World, WorldError};
 
 use crate::assert_near;
 use crate::support::course::{barrier, ground, quad, wall};
@@ -27,7 +27,7 @@ fn hills(side: i32, size: f64) -> Vec<Corners> {
 fn within(rig: &mut Rig, level: Level, budget: usize) -> World {
     let mut tiles = rig.tiles(level, Settings::MESH);
     tiles.budget = budget;
-    World::new(tiles, Some(DVec3::Y)).unwrap()
+    World::new(tiles, &Options { spawn: Some(DVec3::Y), ..Options::default() }).unwrap()
 }
 
 #[test]

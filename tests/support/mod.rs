@@ -29,7 +29,7 @@ impl Rig {
     }
 
     pub fn world(&mut self, level: Level, settings: Settings, spawn: Option<DVec3>) -> World {
-        World::new(self.tiles(level, settings), spawn).unwrap()
+        World::new(self.tiles(level, settings), &Options { spawn, ..Options::default() }).unwrap()
     }
 
     /// With no tile captured yet.
@@ -82,8 +82,14 @@ pub fn obj_text(triangles: &[Corners]) -> String {
     triangles.iter().map(face).collect()
 }
 
+/// `--no-auto`.
+pub fn unguessed() -> Options {
+    Options { auto: Some(false), ..Options::default() }
+}
+
+/// Just these triangles, with nothing guessed.
 pub fn level_of(triangles: &[Corners]) -> Level {
-    parse("scene.obj", obj_text(triangles)).unwrap()
+    unguessed().parse(Path::new("/no/such/folder/scene.obj"), obj_text(triangles).as_bytes()).unwrap()
 }
 
 /// A level by other authors. A test that needs one is marked `#[ignore = "needs ZWALK_LEVELS"]`.

@@ -5,9 +5,8 @@ use egui::{Button, RichText, Ui};
 use super::style::{Orders, copy_button};
 use crate::app::command::{Adjustment, Command};
 use crate::app::output::harmless;
-use crate::app::preferences::{LevelChoices, Preferences};
+use crate::app::preferences::Preferences;
 use crate::app::session::Session;
-use crate::formats::Format;
 use crate::geometry::UP_AXES;
 use crate::level::Level;
 use crate::options::Options;
@@ -16,13 +15,13 @@ use crate::settings::name_of;
 
 #[derive(Default)]
 pub struct LevelForm {
-    /// While it is being dragged or typed.
+    /// The scale while it is being dragged or typed.
     scale: f64,
 }
 
 impl LevelForm {
     pub fn of(level: &Level) -> Self {
-        Self { scale: level.scale }
+        Self { scale: level.placement.scale }
     }
 
     pub fn show(
@@ -34,8 +33,8 @@ impl LevelForm {
     ) {
         let (level, source) = (&session.world.stage.level, &session.options);
         let mut adjustments = Vec::new();
-        if ![Format::Map, Format::ModelTxt].contains(&level.format) {
-            let mut auto = crate::level::is_auto(source, level.format);
+        if level.choices.is_some() {
+            let mut auto = source.is_auto();
             let switch = ui.checkbox(&mut auto, "Choose scale, start and doors for me");
             adjustments.extend(switch.changed().then_some(Adjustment::Auto(auto)));
         }
@@ -53,7 +52,7 @@ impl LevelForm {
             let can_start = session.world.game.motion().grounded && !session.world.game.flying;
             let start = ui.add_enabled(can_start, Button::new("Start here"));
             adjustments.extend(start.clicked().then_some(Adjustment::StartHere));
-            let is_remembered = preferences.placement(source) != LevelChoices::default();
+            let is_remembered = preferences.remembered(source.path.as_deref()).is_some();
             let forget = ui.add_enabled(is_remembered, Button::new("Forget changes"));
             let forget = forget.on_hover_text("What you change here is remembered for this level.");
             adjustments.extend(forget.clicked().then_some(Adjustment::Forget));
@@ -70,15 +69,15 @@ impl LevelForm {
         // Each change reads the level again, so a drag counts when it ends.
         let is_final = scale.drag_stopped() || scale.changed() && !scale.dragged();
         let mut change =
-            (is_final && self.scale != level.scale).then_some(Adjustment::Scale(self.scale));
+            (is_final && self.scale != level.placement.scale).then_some(Adjustment::Scale(self.scale));
         ui.label("Up is").on_hover_text("The file's axis that points up.");
         let axes = egui::ComboBox::from_id_salt("up")
             .width(44.0)
-            .selected_text(name_of(&UP_AXES, &level.up).to_uppercase());
+            .selected_text(name_of(&UP_AXES, &level.placement.up).to_uppercase());
         axes.show_ui(ui, |ui| {
             for (name, up) in UP_AXES {
-                if ui.selectable_label(level.up == up, name.to_uppercase()).clicked()
-                    && level.up != up
+                if ui.selectable_label(level.placement.up == up, name.to_uppercase()).clicked()
+                    && level.placement.up != up
                 {
                     change = Some(Adjustment::UpAxis(up));
                 }

@@ -130,7 +130,7 @@ fn show_true_length(
             field.request_focus();
         }
         let scale =
-            parse_length(typed).map(|metres| session.world.stage.level.scale * metres / measured);
+            parse_length(typed).map(|metres| session.world.stage.level.placement.scale * metres / measured);
         let scale = scale.filter(|scale| SCALE.contains(scale));
         let set = ui.add_enabled(scale.is_some(), Button::new("Set scale"));
         let set = set.on_disabled_hover_text("Type a length, in m, cm, mm, ft or in.");

@@ -113,7 +113,7 @@ impl Panel {
     /// How lengths are written.
     pub(super) fn lengths(&self, session: &Session) -> Lengths {
         let wants_units = self.preferences.map_units && self.kind == LevelKind::Map;
-        Lengths { map_unit: wants_units.then_some(session.world.stage.level.scale) }
+        Lengths { map_unit: wants_units.then_some(session.world.stage.level.placement.scale) }
     }
 
     /// Opens the file chooser, in the folder of the open level or else of the last one.

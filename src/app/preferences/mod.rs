@@ -4,4 +4,4 @@ mod store;
 mod values;
 
 pub use store::{OptionsFile, usual_path};
-pub use values::{LevelChoices, Preferences, SENSITIVITY};
+pub use values::{Preferences, SENSITIVITY};

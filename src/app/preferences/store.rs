@@ -3,15 +3,13 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::values::Preferences;
+use super::values::{JsonObject, Preferences};
 use crate::app::output;
 use crate::error::Failure;
 
 const VERSION: u64 = 1;
-
-type JsonObject = Map<String, Value>;
 
 enum Unreadable {
     Broken(String),
@@ -25,12 +23,12 @@ pub fn usual_path() -> Option<PathBuf> {
 
 pub struct OptionsFile {
     path: PathBuf,
-    /// The preferences as far as they need no saving.
+    /// The preferences as they were last read or written. Only what differs from these is saved.
     pub saved: Preferences,
 }
 
 impl OptionsFile {
-    /// What cannot be read costs its own field, or else all of them, and comes with a warning.
+    /// A bad value loses only its own field, and a file that is not JSON loses them all. Either comes with a warning.
     pub fn open(path: PathBuf) -> (Self, Option<String>) {
         let (saved, fault) = match read(&path) {
             Ok(fields) => usable(fields),

@@ -1,20 +1,18 @@
 //! The things that are remembered.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use glam::DVec3;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::app::camera::Person;
 use crate::app::view::entities::Switches;
-use crate::geometry::{MAX_COORDINATE, UP_AXES};
-use crate::options::Options;
+use crate::geometry::turn_between;
+use crate::options::{OptionDef, Options, TABLE};
 use crate::render::Quality;
 use crate::render::camera::FIELD_OF_VIEW;
-use crate::settings::name_of;
 
 /// How many times the usual rate the mouse turns the view at.
 pub const SENSITIVITY: RangeInclusive<f64> = 0.1..=10.0;
@@ -27,12 +25,12 @@ pub struct Preferences {
     pub fov: Option<f64>,
     pub sensitivity: f64,
     pub invert_y: bool,
-    /// With none, it follows the frame rate.
+    /// With none, the quality follows the frame rate.
     pub quality: Option<Quality>,
     pub lit: bool,
     pub grid: bool,
     pub show: Switches,
-    /// These three hold in the person's own maps.
+    /// These three apply only to the person's own maps.
     pub game_rules: bool,
     pub always_run: bool,
     pub map_units: bool,
@@ -43,7 +41,7 @@ pub struct Preferences {
     /// The latest first.
     pub recent: Vec<String>,
     /// By the level's full path.
-    pub levels: BTreeMap<String, LevelChoices>,
+    pub levels: BTreeMap<String, Remembered>,
 }
 
 impl Default for Preferences {
@@ -84,85 +82,76 @@ impl Preferences {
         self.recent.truncate(RECENT_LEVELS);
     }
 
-    pub fn placement(&self, source: &Options) -> LevelChoices {
-        let key = source.path.as_deref().and_then(key_of);
-        key.and_then(|key| self.levels.get(&key).cloned()).unwrap_or_default()
+    /// The options that are remembered for the level at `path`, if any are.
+    pub fn remembered(&self, path: Option<&Path>) -> Option<&Options> {
+        self.levels.get(&key_of(path?)?).map(|remembered| &remembered.0)
     }
 
-    /// The built-in café always opens as it was made.
-    pub fn remember(&mut self, source: &Options, placement: LevelChoices) {
-        let Some(key) = source.path.as_deref().and_then(key_of) else { return };
-        if placement == LevelChoices::default() {
-            self.levels.remove(&key)
-        } else {
-            self.levels.insert(key, placement)
+    /// With no `options`, the level is forgotten. The built-in café always opens as it was made.
+    pub fn remember(&mut self, path: Option<&Path>, options: Option<Options>) {
+        let Some(key) = path.and_then(key_of) else { return };
+        match options {
+            Some(options) => self.levels.insert(key, Remembered(Options { path: None, ..options })),
+            None => self.levels.remove(&key),
         };
     }
 
     pub(super) fn are_in_range(&self) -> bool {
         self.fov.is_none_or(|degrees| FIELD_OF_VIEW.contains(&degrees))
             && SENSITIVITY.contains(&self.sensitivity)
-            && self.levels.values().all(LevelChoices::is_in_range)
     }
 }
 
-/// How one level is read, and where the body starts in it: each as the flag of that name.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct LevelChoices {
-    pub auto: Option<bool>,
-    pub scale: Option<f64>,
-    pub up: Option<String>,
-    pub spawn: Option<[f64; 3]>,
-    /// The heading at `spawn`, in radians.
-    pub yaw: Option<f64>,
-    pub pass: Vec<String>,
-    pub hide: Vec<String>,
-}
+/// The options that are remembered for one level. Each is stored under its flag's name, as a JSON
+/// value of the natural type.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "JsonObject", into = "JsonObject")]
+pub struct Remembered(Options);
 
-impl LevelChoices {
-    pub fn of(source: &Options) -> Self {
-        Self {
-            auto: source.auto,
-            scale: source.scale,
-            up: source.up.map(|up| name_of(&UP_AXES, &up).into()),
-            spawn: source.spawn.map(Into::into),
-            yaw: None,
-            pass: source.pass.clone(),
-            hide: source.hide.clone(),
+pub(super) type JsonObject = serde_json::Map<String, Value>;
+
+impl From<Remembered> for JsonObject {
+    fn from(Remembered(options): Remembered) -> Self {
+        let mut fields = Self::new();
+        fields.extend(options.auto.map(|auto| ("auto".into(), auto.into())));
+        for option in TABLE.iter().filter(|option| !option.value_name.is_empty()) {
+            let texts = (option.get)(&options);
+            let value = match (&texts[..], option.value_name) {
+                ([], _) => continue,
+                _ if option.repeats => texts.into(),
+                ([text, ..], "X,Y,Z" | "X,Z") => number_or_text(&format!("[{text}]")),
+                ([text, ..], "LIST") => text.as_str().into(),
+                ([text, ..], _) => number_or_text(text),
+            };
+            fields.insert(option.name.into(), value);
         }
-    }
-
-    /// These options, with this placement instead of their own.
-    pub fn in_place_of(&self, options: &Options) -> Options {
-        Options {
-            auto: self.auto,
-            scale: self.scale,
-            up: self.up.as_ref().and_then(|name| crate::text::name(name, &UP_AXES).ok()),
-            pass: self.pass.clone(),
-            hide: self.hide.clone(),
-            spawn: self.spawn.map(DVec3::from),
-            ..options.clone()
-        }
-    }
-
-    fn is_in_range(&self) -> bool {
-        self.scale.is_none_or(|scale| crate::options::SCALE.contains(&scale))
-            && self.up.as_ref().is_none_or(|name| crate::text::name(name, &UP_AXES).is_ok())
-            && self.spawn.iter().flatten().all(|metres| metres.abs() <= MAX_COORDINATE)
+        fields
     }
 }
 
-impl fmt::Display for LevelChoices {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let parts = [
-            (self.auto == Some(false)).then(|| "nothing chosen for it".into()),
-            self.scale.map(|scale| format!("scale {scale}")),
-            self.up.as_ref().map(|up| format!("{} up", up.to_uppercase())),
-            self.spawn.map(|_| "your start".into()),
-            (!self.pass.is_empty()).then(|| "what you walk through".into()),
-            (!self.hide.is_empty()).then(|| "what you hid".into()),
-        ];
-        out.write_str(&Vec::from_iter(parts.into_iter().flatten()).join(", "))
+fn number_or_text(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or_else(|_| text.into())
+}
+
+impl TryFrom<JsonObject> for Remembered {
+    type Error = String;
+
+    fn try_from(fields: JsonObject) -> Result<Self, String> {
+        // Version 0.1 stored the heading as `yaw`, in radians.
+        let yaw = fields.get("yaw").and_then(Value::as_f64);
+        let facing = yaw.map(|yaw| turn_between(0.0, yaw).to_degrees());
+        let mut options = Options { facing, ..Options::default() };
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        for (name, value) in &fields {
+            let Some(option) = OptionDef::named(name) else { continue };
+            let texts = match value {
+                Value::Null => Vec::new(),
+                Value::Array(items) if option.repeats => items.iter().map(text).collect(),
+                Value::Array(parts) => vec![Vec::from_iter(parts.iter().map(text)).join(",")],
+                _ => vec![text(value)],
+            };
+            texts.iter().try_for_each(|text| (option.set)(&mut options, text))?;
+        }
+        Ok(Self(options))
     }
 }

@@ -53,10 +53,8 @@ impl Session {
         tiles: Streamer,
         prepared: Prepared,
     ) -> Result<Self, Failure> {
-        let mut world = World::new(tiles, options.spawn).map_err(|error| options.blame(error))?;
-        let level = &world.stage.level;
-        world.game.flying =
-            level.scan.is_some() && level.start.is_none() && options.spawn.is_none();
+        let mut world = World::new(tiles, &options).map_err(|error| options.blame(error))?;
+        world.game.flying = world.stage.level.has_no_floor() && options.spawn.is_none();
         Ok(Self {
             options,
             picture: LevelPicture::new(gl, prepared.scenery, prepared.batches)?,
@@ -136,18 +134,18 @@ impl Session {
 
     /// The options that lead to the settings as they have been tuned since.
     pub fn tuned_options(&self) -> Options {
-        self.options.tuned(&self.tuner.defaults, &self.own_settings())
+        self.options.clone().tuned(&self.tuner.defaults, &self.own_settings())
     }
 
-    /// The same, with all that was guessed written out.
+    /// The same, with all that was chosen written out.
     pub fn pinned_options(&self) -> Options {
-        self.world.stage.level.pinned(&self.tuned_options())
+        self.world.stage.level.with_choices(&self.tuned_options(), self.world.game.start)
     }
 
     /// Whether the scale was guessed, and from little.
     pub fn doubts_scale(&self) -> bool {
         let level = &self.world.stage.level;
-        crate::level::is_auto(&self.options, level.format)
+        level.choices.is_some() && self.options.is_auto()
             && self.options.scale.is_none()
             && !level.suggested.sure
     }
@@ -166,14 +164,11 @@ impl Session {
     /// Takes up the body, the camera and the changed settings of the same level before it was read again.
     pub fn continue_from(&mut self, old: &Self) -> Result<(), WorldError> {
         let (level, before) = (&self.world.stage.level, &old.world.stage.level);
-        let growth = level.scale / before.scale;
+        let growth = level.placement.scale / before.placement.scale;
         let has_moved =
             old.world.feet().distance(old.world.game.start.feet) > old.tuner.defaults.height;
         let keeps_start = self.options.spawn.is_some();
-        if level.up == before.up && (growth == 1.0 || has_moved || keeps_start) {
-            if keeps_start {
-                self.world.game.start.yaw = old.world.game.start.yaw;
-            }
+        if level.placement.up == before.placement.up && (growth == 1.0 || has_moved || keeps_start) {
             self.world.game.flying = old.world.game.flying;
             self.world.drop_at(old.world.feet() * growth)?;
             let veils = self.follower.camera.veils.clone();
@@ -189,7 +184,7 @@ impl Session {
             return Ok(());
         }
         self.tuner.spacing = old.tuner.spacing;
-        let tuned = self.options.tuned(&old.tuner.defaults, &old.own_settings());
+        let tuned = self.options.clone().tuned(&old.tuner.defaults, &old.own_settings());
         self.world.retune(self.world.stage.level.settings(&tuned)?.0)
     }
 
@@ -197,7 +192,7 @@ impl Session {
     /// level as the present ones do.
     pub fn begin_as(&mut self, options: &Options) -> Result<(), WorldError> {
         let settings = self.world.stage.level.settings(options)?.0;
-        self.world = World::new(self.world.tiles.fork(settings)?, options.spawn)?;
+        self.world = World::new(self.world.tiles.fork(settings)?, options)?;
         self.stop_recording("the level began again");
         self.drop_playback();
         self.tools.replay = None;

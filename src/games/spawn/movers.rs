@@ -111,7 +111,7 @@ impl Spawner<'_> {
             forward.cross(DVec3::Y)
         };
         let leg = |direction: DVec3, key| {
-            let own = direction.abs().dot(self.shape.bounds.size()) / self.builder.model.scale;
+            let own = direction.abs().dot(self.shape.bounds.size()) / self.builder.model.placement.scale;
             direction * self.length(key, own)
         };
         let back = leg(first, "t_width");
@@ -217,7 +217,7 @@ impl Spawner<'_> {
     }
 
     fn lowered(&self, lip: f64) -> DVec3 {
-        let own = self.shape.bounds.size().y / self.builder.model.scale - lip;
+        let own = self.shape.bounds.size().y / self.builder.model.placement.scale - lip;
         DVec3::NEG_Y * self.length("height", own)
     }
 

@@ -54,7 +54,7 @@ impl Spawner<'_> {
     }
 
     pub fn metres(&self, units: f64) -> f64 {
-        (units * self.builder.model.scale).clamp(-LONGEST, LONGEST)
+        (units * self.builder.model.placement.scale).clamp(-LONGEST, LONGEST)
     }
 
     /// A key in file units or units a second, in metres.

@@ -52,7 +52,7 @@ pub fn connect(
     connect_gates(blueprints, &by_name);
     connect_lightning(blueprints, entities);
     connect_moving_destinations(blueprints, entities, named);
-    walkthrough::open_on_approach(blueprints, builder.model.scale);
+    walkthrough::open_on_approach(blueprints, builder.model.placement.scale);
 }
 
 fn by_name<'a>(blueprints: &[Blueprint], entities: &[Entity<'a>]) -> HashMap<&'a str, SameName> {

@@ -34,7 +34,7 @@ pub fn lay(
             wait,
             next: named.target_of(corner).map(|next| next.0),
             fires: None,
-            speed: speed.map(|speed| (speed.abs() * builder.model.scale).min(MAX_SPEED)),
+            speed: speed.map(|speed| (speed.abs() * builder.model.placement.scale).min(MAX_SPEED)),
             is_jumped_to,
         }
     };

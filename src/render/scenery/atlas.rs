@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::smoothing::{Smoothing, width_of};
 use crate::formats::{Format, Mesh};
 use crate::geometry::{Bounds, Corners, area_normal};
-use crate::guess::Pieces;
+use crate::scan::UnionFind;
 use crate::level::Level;
 
 /// The finest texel, in metres. It is coarsened until the level fits the budget.
@@ -130,7 +130,7 @@ fn normal_of(corners: &Corners) -> DVec3 {
 
 /// The faces of a model that take light, and are worth a chart.
 fn faces_of(level: &Level, model: usize, mesh: &Mesh, smoothing: &Smoothing) -> Vec<FlatFace> {
-    let (mut pieces, mut members) = (Pieces::apart(mesh.len()), Vec::new());
+    let (mut pieces, mut members) = (UnionFind::new(mesh.len()), Vec::new());
     let (mut latest, mut users) = (vec![NONE; smoothing.corners.len()], Vec::<CornerUser>::new());
     for ((corners, surface), number) in mesh.faces().zip(0..) {
         if !surface.material.is_some_and(|own| level.materials[own as usize].takes_light()) {
@@ -152,7 +152,7 @@ fn faces_of(level: &Level, model: usize, mesh: &Mesh, smoothing: &Smoothing) -> 
                     users.get(user.next as usize)
                 });
                 if let Some(user) = others.take(MOST_COMPARED).find(is_same_face) {
-                    pieces.join(user.triangle, number);
+                    pieces.join(user.triangle as usize, number as usize);
                 } else {
                     latest[corner as usize] = users.len() as u32;
                     users.push(CornerUser { triangle: number, plane, next });
@@ -164,7 +164,7 @@ fn faces_of(level: &Level, model: usize, mesh: &Mesh, smoothing: &Smoothing) -> 
         members.push(number);
     }
     let mut members =
-        Vec::from_iter(members.into_iter().map(|number| (pieces.root(number), number as usize)));
+        Vec::from_iter(members.into_iter().map(|number| (pieces.root(number as usize), number as usize)));
     members.par_sort_unstable();
     let faces =
         members.chunk_by(|a, b| a.0 == b.0).flat_map(|piece| piece.chunks(MAX_FACE_TRIANGLES));

@@ -1,9 +1,9 @@
 //! Buildings as they are converted from IFC: objects with no telling names, room volumes, and doors in pieces.
 
 use glam::{DAffine3, DVec3, dvec3};
-use zwalk::internals::Level;
+use zwalk::internals::{Level, Options};
 
-use super::{auto, open, reaches_small_rooms};
+use super::{open, reaches_small_rooms};
 use crate::support::Rig;
 use crate::support::course::{Piece, block};
 use crate::support::house::{House, Objects, as_glb, lawn, moved};
@@ -54,7 +54,7 @@ fn room_volumes_and_doors_in_pieces_are_passed_and_walls_and_glass_are_not() {
     objects.push(("Glass screen", block([5.5, 0.0, 3.0], [5.52, 2.1, 4.0])));
     for turn in [0.0, 0.4] {
         let objects = moved(&objects, DAffine3::from_rotation_y(turn));
-        let level = open(auto(), "a.glb", as_glb(&objects));
+        let level = open(Options::default(), "a.glb", as_glb(&objects));
         for (name, is_whole) in is_whole(&level, &objects) {
             assert_eq!(is_whole, !name.starts_with(['V', '2']), "{name}, turned by {turn}");
         }
@@ -73,7 +73,7 @@ fn a_house_on_a_wide_fenced_lawn_is_where_one_starts() {
         objects.push(("Fence", block([-55.0, -0.1, side], [55.0, 1.8, side + 0.1])));
     }
     super::assert_starts_downstairs(
-        &open(auto(), "a.glb", as_glb(&objects)),
+        &open(Options::default(), "a.glb", as_glb(&objects)),
         &House::USUAL,
         DAffine3::IDENTITY,
     );
@@ -85,7 +85,7 @@ fn the_start_faces_what_there_is_to_see_and_not_the_open_sky() {
     for (x, z) in (0..12).map(|number| (f64::from(number % 4) * 1.5, f64::from(number / 4) * 1.5)) {
         yard.push(("Crate", block([x, 0.0, z], [x + 0.9, 1.0 + x / 3.0, z + 0.9])));
     }
-    let options = zwalk::internals::Options { scale: Some(1.0), ..auto() };
+    let options = Options { scale: Some(1.0), ..Options::default() };
     let start = open(options, "a.glb", as_glb(&yard)).start.unwrap();
     let to_crates = (dvec3(2.7, start.feet.y, 2.0) - start.feet).normalize();
     assert!(DVec3::NEG_Z.rotate_y(start.yaw).dot(to_crates) > 0.7, "{start:?}");

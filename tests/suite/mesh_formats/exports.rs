@@ -135,7 +135,7 @@ fn refusal(name: &str, contents: impl AsRef<[u8]>) -> String {
 #[test]
 fn an_fbx_has_its_own_unit_axes_and_colours() {
     let level = as_it_is("a.fbx", FBX);
-    assert_eq!((level.scale, level.up, level.triangle_count()), (0.0254, Up::Z, 2));
+    assert_eq!((level.placement.scale, level.placement.up, level.triangle_count()), (0.0254, Up::Z, 2));
     assert!(level.bounds.min.abs_diff_eq(dvec3(0.0, 2.54, -5.08), 1e-9), "{:?}", level.bounds);
     assert!(level.solid(0).all(|corners| area_normal(&corners).y > 0.0));
     assert_eq!(level.materials[0].tint.truncate(), Vec3::X);

@@ -65,7 +65,7 @@ fn a_mesh_in_centimetres_is_chosen_for_and_undoing_that_is_remembered() {
         preferences: Some(folder.path().join("options.json")),
         ..launch_of(&folder, "a.obj", obj_text(&triangles))
     };
-    let scale = |desk: &Desk| desk.session().world.stage.level.scale;
+    let scale = |desk: &Desk| desk.session().world.stage.level.placement.scale;
     let mut desk = Desk::launch(launch.clone());
     assert!(desk.shows("Chosen for this scene: scale 0.01") && scale(&desk) == 0.01);
     desk.obey(Command::Adjust(Adjustment::Scale(0.02)));
@@ -119,12 +119,12 @@ fn all_of_a_material_is_hidden_and_a_true_length_sets_the_scale_that_a_recording
         desk.obey(Command::Mark);
     }
     let [from, to] = desk.session().tools.pointing.line().unwrap();
-    let wanted = 1.5 / from.distance(to) * desk.session().world.stage.level.scale;
+    let wanted = 1.5 / from.distance(to) * desk.session().world.stage.level.placement.scale;
     desk.harness.get_by_role_and_label(Role::TextInput, "True length").type_text("150,0 CM");
     desk.harness.run_steps(2);
     desk.click("Set scale");
     desk.until(|session| session.options.scale.is_some());
-    assert_near!(desk.session().world.stage.level.scale / wanted, 1.0, 0.001);
+    assert_near!(desk.session().world.stage.level.placement.scale / wanted, 1.0, 0.001);
     assert!(!desk.shows("guess"));
     let before = desk.session().world.stage.level.triangle_count();
     desk.point_at(Vec2::splat(0.5));

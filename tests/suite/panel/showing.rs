@@ -119,7 +119,7 @@ fn flags_about_one_file_do_not_reach_the_next() {
     desk.obey(Command::Open(launch_of(&folder, "b.obj", slab()).options.path));
     desk.until(|session| session.world.stage.level.name.ends_with("b.obj"));
     let world = &desk.session().world;
-    assert!(world.stage.level.scan.is_none() && world.stage.level.origin == DVec3::ZERO);
+    assert!(world.stage.level.scan.is_none() && world.stage.level.placement.origin == DVec3::ZERO);
     assert_eq!(world.settings().krug_w, 9);
 }
 

@@ -13,7 +13,7 @@ use crate::support::scanner::{Scanner, as_las, as_ply, scannable, splat_record};
 use crate::support::{Opens, Rig, cafe, parse, shared_level};
 
 fn placed(level: &Level, point: DVec3) -> DVec3 {
-    level.axes() * (point - level.origin) * level.scale
+    level.axes() * (point - level.placement.origin) * level.placement.scale
 }
 
 #[test]
@@ -41,11 +41,11 @@ fn a_house_is_stood_up_levelled_and_sized_however_its_file_has_it() {
         };
         let level = level.unwrap();
         println!("{:?}; {:?}; {:?}", level.chosen, level.suggested, level.warnings);
-        assert!(level.up == up && level.suggested.sure);
-        assert_near!(level.scale / scale, 1.0, 0.05);
+        assert!(level.placement.up == up && level.suggested.sure);
+        assert_near!(level.placement.scale / scale, 1.0, 0.05);
         assert!((level.axes() * turn * DVec3::Y).angle_between(DVec3::Y).to_degrees() < 0.2);
         let start = turn.transpose() * level.axes().transpose() * level.start.unwrap().feet * scale
-            / level.scale;
+            / level.placement.scale;
         assert!([0.0, 2.8].iter().any(|floor| (start.y - floor).abs() < FEET), "{start}");
     }
 }
@@ -57,7 +57,7 @@ fn survey_coordinates_stay_exact() {
     let points =
         Vec::from_iter(points.into_iter().map(|at| corner + Up::Z.turn().transpose() * at));
     let level = parse("a.las", as_las(&points, [9; 3])).unwrap();
-    assert!(level.origin.distance(corner) < 20.0 && (level.up, level.scale) == (Up::Z, 1.0));
+    assert!(level.placement.origin.distance(corner) < 20.0 && (level.placement.up, level.placement.scale) == (Up::Z, 1.0));
     let read = &level.scan.as_ref().unwrap().cloud.points;
     assert!(
         points.iter().zip(read).all(|(&point, &read)| placed(&level, point).distance(read) < 0.001)
@@ -90,7 +90,7 @@ fn real_scans_open_with_no_flags_and_can_be_walked() {
     ] {
         let level = shared_level(&format!("scans/{name}"));
         assert_eq!(
-            (level.up, level.scale, level.scan.as_ref().unwrap().cloud.count),
+            (level.placement.up, level.placement.scale, level.scan.as_ref().unwrap().cloud.count),
             (up, 1.0, count)
         );
         let mut reach = rig.enter(level).reach().unwrap();
@@ -180,7 +180,7 @@ fn the_cafe_upside_down_and_leaning_is_brought_to_life_size() {
     });
     let level = parse("a.splat", Vec::from_iter(records)).unwrap();
     println!("{:?}; {:?}; {:?}", level.chosen, level.suggested, level.start);
-    assert_eq!(level.up, Up::MinusY);
-    assert_near!(level.scale / scale, 1.0, 0.15);
+    assert_eq!(level.placement.up, Up::MinusY);
+    assert_near!(level.placement.scale / scale, 1.0, 0.15);
     assert_near!(level.start.unwrap().feet.y, 0.0, 0.15);
 }

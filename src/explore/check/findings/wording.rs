@@ -24,6 +24,6 @@ pub fn machine_in_full(level: &Level, machine: usize) -> String {
 
 /// In the file's units; in a map, made a whole number by `round`.
 pub fn length(level: &Level, metres: f64, round: fn(f64) -> f64) -> String {
-    let whole = round(metres / level.scale) * level.scale;
+    let whole = round(metres / level.placement.scale) * level.placement.scale;
     FileUnits::of(level).length(if level.format == Format::Map { whole } else { metres })
 }

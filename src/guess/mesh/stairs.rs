@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::rays::{LEVEL, Rays};
-use super::samples::sample;
+use crate::guess::rays::{LEVEL, Rays};
+use crate::guess::samples::sample;
 use crate::geometry::{Corners, area_normal, centroid};
 
 /// The most level faces that are tried as treads.

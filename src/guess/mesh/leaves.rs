@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::doorways::Doorway;
 use super::pieces::pieces_of;
-use super::rays::{Rays, UPRIGHT};
+use crate::guess::rays::{Rays, UPRIGHT};
 use crate::formats::Mesh;
 use crate::geometry::{Bounds, area_normal};
 

@@ -6,14 +6,15 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::doorways::Doorway;
-use super::floors::Floors;
+use crate::guess::floors::Floors;
 use super::leaves::Leaf;
-use super::rays::Rays;
+use crate::guess::rays::Rays;
 use crate::formats::Finish;
 use crate::formats::Model;
 use crate::formats::names::{self, words};
 use crate::geometry::{Bounds, Corners, area_normal, heading};
-use crate::guess::pieces::{Pieces, pieces_of};
+use super::pieces::pieces_of;
+use crate::scan::UnionFind;
 
 const DOOR_WORDS: [&str; 8] = ["tür", "tuer", "porte", "puerta", "porta", "deur", "drzwi", "дверь"];
 /// Names with these in them are of what is around a door.
@@ -156,9 +157,10 @@ pub fn shut_doorways(
     );
     // A glazed one is as likely a window, and one with no lintel a panel, so it opens only where there is no other way.
     doors.sort_by_key(|door| door.0);
-    let mut rooms = Pieces::apart(floors.regions.len());
+    let mut rooms = UnionFind::new(floors.regions.len());
     let mut any = false;
     for (is_doubtful, sides, filling) in &doors {
+        let sides = sides.map(|sides| sides.map(|region| region as usize));
         if !is_doubtful || sides.is_some_and(|[a, b]| rooms.root(a) != rooms.root(b)) {
             sides.inspect(|&[a, b]| rooms.join(a, b));
             any = true;

@@ -1,6 +1,6 @@
 //! Which way is up in a scan, and how it leans, from a coarse outline that needs no scale.
 
-use glam::{DQuat, IVec2, Vec3, Vec3Swizzles};
+use glam::{DQuat, DVec2, IVec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -8,38 +8,42 @@ use crate::formats::cloud::Cloud;
 use crate::geometry::{UP_AXES, Up};
 use crate::scan::{Neighbours, ScanSample, Spread, middle, quantile, thin};
 
-/// The outline is made from this many points, and has this many samples across the scan's bulk.
+/// The outline is made from at most this many points, and has this many samples across the scan's bulk.
 const POINTS: usize = 300_000;
 const SAMPLES_ACROSS: f32 = 110.0;
-/// The bulk leaves out this share of the points at each end of each axis, and is then grown by half.
+/// The bulk is the box that leaves out this share of the points at each end of each axis.
 const OUTLYING: f32 = 0.02;
+/// A sample's normal is fitted to this many neighbours.
 const NEAR: usize = 12;
-/// Cones about an axis, in degrees, in which its floors are looked for ever more closely.
+/// The floors' direction is the mean of the normals within each of these angles in turn, in degrees.
 const CONES: [f32; 3] = [16.0, 10.0, 6.0];
-/// Then the main floor is fitted in ever thinner bands, of so many samples' spacings.
+/// A plane is then fitted to the main floor, within each of these thicknesses in turn, in sample spacings.
 const BANDS: [f32; 4] = [3.0, 1.5, 0.8, 0.4];
-/// In degrees: the leans that are levelled, and how far from level the ground may slope.
+/// A lean of this many degrees is levelled.
 const TILTS: std::ops::Range<f32> = 0.15..12.0;
+/// A lean is rounded to this many parts of a degree, so that it reads well as a flag.
+const DEGREE_PARTS: f64 = 1000.0;
+/// Ground slopes by less than this many degrees, and a wall leans by less than this many.
 const GROUND: f32 = 25.0;
-/// In degrees: a wall leans less.
 const PLUMB: f32 = 3.0;
-/// Ground that has less than this share of the samples in one plane is a hillside, and is not levelled.
+/// Ground is a hillside, and is not levelled, if its largest plane has less than this share of the samples.
 const LEAST_FLAT: f32 = 0.04;
-/// Heights are counted in this many bins, and a floor or a ceiling has this share of the fullest.
+/// Heights are counted in this many bins.
 const BINS: usize = 48;
+/// A bin holds a floor or a ceiling if it has this share of the level samples of the fullest bin.
 const MAJOR: f32 = 0.3;
-/// One axis must beat the next by this much for the choice to be sure.
+/// The best axis is doubtful unless it beats the next by this much.
 const CLEAR_LEAD: f32 = 0.25;
 
-pub struct CoarseScan {
-    /// Each sample's place, in bulks from the scan's middle, and its normal.
+pub struct Outline {
+    /// Each sample's place and normal. Places are from the scan's middle, as shares of `across`.
     samples: Vec<(Vec3, Vec3)>,
     /// The longest side of the bulk, in the file's units.
     pub across: f64,
     are_splats: bool,
 }
 
-impl CoarseScan {
+impl Outline {
     pub fn of(cloud: &Cloud) -> Self {
         let (centre, stride) = (middle(&cloud.points), cloud.points.len() / POINTS + 1);
         let some = (0..cloud.points.len()).step_by(stride);
@@ -57,7 +61,8 @@ impl CoarseScan {
         let samples = tree.all().par_iter().filter_map(|sample| {
             let near = tree.nearest::<NEAR>(sample.at)?;
             let plane = Spread::of(&near.map(|(_, number)| tree.all()[number as usize].at));
-            // A stray has far neighbours, and a corner or a bush no one normal.
+            // A corner or a bush has no single normal, and is kept with none. A stray has no normal
+            // and no near neighbours either, and is dropped.
             let normal =
                 if plane.thickness < plane.width / 3.0 { plane.normal } else { Vec3::ZERO };
             (near[NEAR - 1].0.sqrt() < 4.0 / SAMPLES_ACROSS || normal != Vec3::ZERO)
@@ -70,11 +75,11 @@ impl CoarseScan {
         }
     }
 
-    /// The likeliest axis, and whether it is clearly so.
+    /// The likeliest up axis, and whether it is doubtful.
     pub fn up(&self) -> (Up, bool) {
         let mut scores = UP_AXES.map(|(_, up)| (up, self.score(up) + self.prior(up)));
         scores.sort_by(|a, b| b.1.total_cmp(&a.1));
-        (scores[0].0, scores[0].1 - scores[1].1 > CLEAR_LEAD)
+        (scores[0].0, scores[0].1 - scores[1].1 <= CLEAR_LEAD)
     }
 
     /// Scanners know gravity and write it along Z. Trainers keep a camera's axes, whose Y points down.
@@ -91,7 +96,7 @@ impl CoarseScan {
 
     /// A place spreads wider than it is tall, its faces are level or upright, and its things lie low.
     fn score(&self, up: Up) -> f32 {
-        let upright = self.stood(up, self.lean(up));
+        let upright = self.stood(up, self.levelling(up));
         let share = |wanted: &dyn Fn(f32) -> bool| {
             let faces = upright.iter().filter(|(_, normal)| *normal != Vec3::ZERO);
             let count = faces.filter(|(_, normal)| wanted(normal.y.abs())).count();
@@ -112,8 +117,15 @@ impl CoarseScan {
         self.samples.iter().map(|&(at, normal)| (turn * at, turn * normal)).collect()
     }
 
+    /// The levelling, as `Placement` has it.
+    pub fn lean(&self, up: Up) -> DVec2 {
+        let degrees = self.levelling(up).to_scaled_axis().xz().map(f64::to_degrees);
+        // Adding zero turns -0 into 0.
+        (degrees * DEGREE_PARTS).round() / DEGREE_PARTS + 0.0
+    }
+
     /// The turn that levels the floors once `up` is up. Ground with no flat part is left as it lies.
-    pub fn lean(&self, up: Up) -> DQuat {
+    fn levelling(&self, up: Up) -> DQuat {
         let stood = self.stood(up, DQuat::IDENTITY);
         let normals = Vec::from_iter(stood.iter().map(|it| it.1));
         let by_normals = CONES.iter().fold(Vec3::Y, |axis, cone| {
@@ -124,7 +136,7 @@ impl CoarseScan {
                 .sum::<Vec3>()
                 .normalize_or(axis)
         });
-        // Normals are noisy, but a whole floor is wide.
+        // Single normals are noisy. A plane that is fitted to the whole of a floor is far more exact.
         let level = stood
             .iter()
             .filter(|(_, normal)| normal.dot(by_normals).abs() > GROUND.to_radians().cos());
@@ -142,7 +154,7 @@ impl CoarseScan {
                 .filter(|&&normal| normal != Vec3::ZERO && normal.dot(axis).abs() < most)
                 .count()
         };
-        // Houses stand upright on a sloping street.
+        // On a sloping street the houses stand upright, so the turn must not make fewer walls plumb.
         let is_lean = flat as f32 > LEAST_FLAT * normals.len() as f32
             && walls(Vec3::Y) <= walls(floors) + walls(floors) / 10 + flat / 50
             && TILTS.contains(&floors.xz().length().asin().to_degrees());
@@ -150,10 +162,10 @@ impl CoarseScan {
         DQuat::from_rotation_arc(floors.as_dvec3().normalize(), glam::DVec3::Y)
     }
 
-    /// The usual height from a floor to what is level over it, in the file's units, if much is roofed.
+    /// The usual height of a storey in the file's units, if at least a fifth of the floor is roofed.
     pub fn storey(&self, up: Up) -> Option<f64> {
         let mut columns = FxHashMap::<IVec2, Vec<f32>>::default();
-        for (at, _) in self.stood(up, self.lean(up)).into_iter().filter(is_level) {
+        for (at, _) in self.stood(up, self.levelling(up)).into_iter().filter(is_level) {
             let column = (at.xz() * SAMPLES_ACROSS / 3.0).floor().as_ivec2();
             columns.entry(column).or_default().push(at.y);
         }
@@ -183,7 +195,8 @@ fn is_level((_, normal): &(Vec3, Vec3)) -> bool {
     normal.y.abs() > GROUND.to_radians().cos()
 }
 
-/// From 1, if all that is not a main floor or ceiling lies just over one, to -1 if it hangs just under one.
+/// This is 1 if all clutter lies just over the main level planes, as it does on floors, and -1 if it
+/// all hangs just under them.
 fn lowness(samples: &[(Vec3, Vec3)]) -> f32 {
     let end = |share| quantile(samples.iter().map(|(at, _)| at.y).collect(), share).unwrap_or(0.0);
     let (low, high) = (end(0.002), end(0.998));
@@ -201,7 +214,7 @@ fn lowness(samples: &[(Vec3, Vec3)]) -> f32 {
     for at in (0..BINS).filter(|&at| planes.iter().all(|plane| plane.abs_diff(at) > 1)) {
         let below = planes.iter().rev().find(|&&plane| plane < at);
         let above = planes.iter().find(|&&plane| plane > at);
-        // Between a floor and a ceiling the walls are as much high as low.
+        // Between a floor and a ceiling the walls reach both, so they tell nothing there.
         let (vote, count) = match (below, above) {
             (Some(below), Some(above)) => {
                 (if 2 * at < below + above { 1.0 } else { -1.0 }, clutter[at])

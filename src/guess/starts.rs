@@ -11,65 +11,71 @@ use super::rays::{Rays, UPRIGHT};
 use super::samples::{Histogram, sample};
 use crate::geometry::{Pose, heading};
 
-/// The regions that are looked at closely, and the places in each.
+/// The best few regions are judged by rays, from this many places in each.
 const RIVALS: usize = 6;
 const LOOKS: usize = 12;
-/// Where more than this share of the faces around show their backs, the place is inside a solid.
+/// A place is inside a solid if more than this share of the faces around it show their backs.
 const MOSTLY_BACKS: f64 = 0.7;
-/// What such a place is worth against another: more than its roof, since a room may be wound
-/// outwards; but less if the faces slope, since it then lies under a hill.
+/// A place inside a solid keeps this share of its worth. That is more than a roof keeps, since a real
+/// room may be wound outwards.
 const BOXED_IN: f64 = 0.12;
+/// It keeps only this share if the faces around it slope, since it then lies under a hill.
 const BURIED: f64 = 0.05;
 /// Floors within this many metres in height are one storey.
 const STOREY: f64 = 0.6;
-/// A lower storey is the main one if it is worth this share of the best.
+/// A lower storey is preferred if it is worth this share of the best one.
 const NEARLY_AS_GOOD: f64 = 0.7;
-/// The start is under a roof if that is where this share of its region's worth is.
+/// The start is under a roof if roofed floor makes up this share of its region's worth.
 const INDOORS: f64 = 0.2;
+/// This many places on the main storey are tried, each with this many headings.
 const PLACES: usize = 150;
 const HEADINGS: u32 = 24;
-/// In metres: more room at the sides or for the camera behind, or a longer view, is no better.
+/// More room than this at the sides, behind for the camera, or ahead is no better. They are metres.
 const ELBOW_ROOM: f64 = 1.5;
 const CAMERA_ROOM: f64 = 3.5;
 const LONG_VIEW: f64 = 7.0;
-/// The slopes of the rays that stand for a picture, and the headings that it takes in on each side.
+/// A picture is judged by rays of these slopes, along its own heading and this many more on each side.
 const PITCHES: [f64; 4] = [-0.3, -0.14, 0.0, 0.2];
 const HALF_PICTURE: usize = 2;
-/// What a place with nothing to see is worth, against 1 where every ray meets something else.
+/// A place with nothing to see is worth this much. One where every ray meets a different face is worth 1.
 const BARE: f64 = 0.01;
-/// What a ray is worth if it meets level ground, and if it meets a face that another ray has met.
+/// A ray keeps this share of its worth if it meets level ground, or a face that another ray has met.
 const GROUND: f64 = 0.4;
 const SEEN_ALREADY: f64 = 0.25;
-/// Less floor than this under a roof, in square metres, is a porch or a tree.
+/// Less roofed floor than this, in square metres, lies under a porch or a tree.
 const LEAST_INDOORS: f64 = 6.0;
-/// The heights of the eyes and of the knees.
+/// The heights of the eyes and of the knees, in metres.
 const EYES: f64 = 1.5;
 const KNEES: f64 = 0.6;
-/// A place is worth this share if, a stride away, the floor is a bump higher or lower. Both are metres.
-const UNEVEN: f64 = 0.3;
+/// A place is uneven if the floor `STRIDE` metres away is `BUMP` metres higher or lower. It then keeps
+/// `UNEVEN` of its worth.
 const STRIDE: f64 = 0.4;
 const BUMP: f64 = 0.08;
+const UNEVEN: f64 = 0.3;
 
-/// The region that a visitor wants to be in.
-pub fn main_region(floors: &Floors, rays: &Rays) -> Option<usize> {
-    let mut ranked =
-        Vec::from_iter((0..floors.regions.len()).map(|region| (region, floors.appeal(region))));
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    ranked.truncate(RIVALS);
-    // Twice the floor is not twice as good a place to begin.
-    let judged = ranked.into_iter().map(|(region, worth)| {
+/// The few regions that a visitor most wants to be in, the best first. A mesh `is_wound` so that its
+/// faces have fronts and backs, and a scan is not.
+pub fn best_regions(floors: &Floors, rays: &Rays, is_wound: bool) -> Vec<usize> {
+    let regions = (0..floors.regions.len()).map(|region| (floors.appeal(region), region));
+    let judged = best_first(regions.collect()).take(RIVALS).map(|region| {
         let places = worth_starting_on(floors, region);
         let places = places.clone().step_by(places.count().div_ceil(LOOKS));
-        let shares = places
-            .clone()
-            .map(|floor| floors.point(floor))
-            .map(|feet| openness(rays, feet) * variety(rays, feet));
-        (region, worth.sqrt() * shares.sum::<f64>() / places.count() as f64)
+        let shares = places.clone().map(|floor| {
+            let feet = floors.point(floor);
+            variety(rays, feet) * if is_wound { openness(rays, feet) } else { 1.0 }
+        });
+        // Twice the floor is not twice as good a place to begin.
+        (floors.appeal(region).sqrt() * shares.sum::<f64>() / places.count() as f64, region)
     });
-    judged.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+    best_first(judged.collect()).collect()
 }
 
-/// The share of the rays from a place that each meet a face of their own, with a little for a bare room.
+fn best_first<T>(mut scored: Vec<(f64, T)>) -> impl Iterator<Item = T> {
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().map(|entry| entry.1)
+}
+
+/// How many different faces are seen from a place, from about 0 to 1.
 /// A space that is sealed under a floor or in a wall shows the same few faces everywhere.
 fn variety(rays: &Rays, feet: DVec3) -> f64 {
     let ways = (0..HEADINGS).flat_map(|turn| PITCHES.map(|pitch| way(turn, pitch)));
@@ -83,7 +89,7 @@ fn way(turn: u32, pitch: f64) -> DVec3 {
     (heading(TAU * f64::from(turn) / f64::from(HEADINGS)) + DVec3::Y * pitch).normalize()
 }
 
-/// 1 in the open, and less where the faces around show their backs.
+/// This is 1 in the open, and less where the faces around show their backs.
 fn openness(rays: &Rays, feet: DVec3) -> f64 {
     let around = (0..8).map(|turn| heading(TAU * (f64::from(turn) + 0.3) / 8.0)).chain([DVec3::Y]);
     let back = |way: DVec3| {
@@ -99,7 +105,7 @@ fn openness(rays: &Rays, feet: DVec3) -> f64 {
     }
 }
 
-/// A region's floor under a roof, if it has much, or else all of it.
+/// The roofed floor of a region, if it has enough of that, or else all of its floor.
 fn worth_starting_on<'a>(
     floors: &'a Floors,
     region: usize,
@@ -110,9 +116,10 @@ fn worth_starting_on<'a>(
     floors.members(region).filter(move |floor| floor.roofed || !indoors)
 }
 
-pub fn start(floors: &Floors, region: usize, rays: &Rays) -> Option<Pose> {
+/// Places to begin on the main storey of a region, the best first.
+pub fn starts(floors: &Floors, region: usize, rays: &Rays) -> Vec<Pose> {
     let members = worth_starting_on(floors, region);
-    let storey = main_storey(members.clone())?;
+    let Some(storey) = main_storey(members.clone()) else { return Vec::new() };
     let members = members.filter(|floor| storey.contains(&floor.height.into()));
     let room = |floor: &FloorSquare| f64::from(floor.clearance).min(ELBOW_ROOM);
     let places = members.map(|floor| (floor, floor.worth * room(floor).powi(2)));
@@ -123,11 +130,11 @@ pub fn start(floors: &Floors, region: usize, rays: &Rays) -> Option<Pose> {
         let shelter = if floor.roofed { 1.0 } else { 0.5 };
         Some((view * room(floor).sqrt() * shelter * evenness(rays, feet), Pose { feet, yaw }))
     };
-    let judged: Vec<_> = sample(places.collect(), PLACES).par_iter().filter_map(judge).collect();
-    judged.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+    let places = sample(places.collect(), PLACES);
+    best_first(places.par_iter().rev().filter_map(judge).collect()).collect()
 }
 
-/// 1 on a level floor, and less on a stair, a kerb or rubble.
+/// This is 1 on a level floor, and less on a stair, a kerb or rubble.
 fn evenness(rays: &Rays, feet: DVec3) -> f64 {
     let is_level = |turn: u32| {
         let beside = feet + heading(TAU * f64::from(turn) / 4.0) * STRIDE + DVec3::Y * KNEES;
@@ -151,8 +158,8 @@ fn main_storey<'a>(
     main.quantile(0.5).map(|height| height - STOREY / 2.0..=height + STOREY / 2.0)
 }
 
-/// The worth of the best heading, and the heading.
-fn best_view(rays: &Rays, feet: DVec3) -> (f64, f64) {
+/// The worth of the best view from a place, and its heading.
+pub fn best_view(rays: &Rays, feet: DVec3) -> (f64, f64) {
     let count = HEADINGS as usize;
     let yaws =
         Vec::from_iter((0..HEADINGS).map(|turn| TAU * f64::from(turn) / f64::from(HEADINGS)));
@@ -170,7 +177,7 @@ fn best_view(rays: &Rays, feet: DVec3) -> (f64, f64) {
         let mut seen = FxHashSet::default();
         let picture =
             (count - HALF_PICTURE..=count + HALF_PICTURE).flat_map(|by| hits[(turn + by) % count]);
-        // The sky counts for nothing, and a wall before one's nose for little.
+        // The sky counts for nothing, and a wall that is very near counts for little.
         let worths = picture.flatten().map(|hit| {
             let novelty = if seen.insert(hit.triangle) { 1.0 } else { SEEN_ALREADY };
             novelty * hit.distance.min(LONG_VIEW) * if hit.is_level() { GROUND } else { 1.0 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use crate::formats::Model;
-use crate::formats::{Format, Material, Triangle, names};
+use crate::formats::{Material, Triangle, names};
 use crate::geometry::area_normal;
 
 const BAKED_WORDS: [&str; 4] = ["bake", "baked", "lightmap", "lightmapped"];
@@ -58,7 +58,7 @@ impl Usage {
 
 pub fn recognise(level: &mut Model) {
     // A scene that brings lamps expects to be lit.
-    if level.format == Format::Map || !level.lights.is_empty() || level.daylight.is_some() {
+    if !level.lights.is_empty() || level.daylight.is_some() {
         return;
     }
     let mut usages = vec![Usage::default(); level.materials.len()];

@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::rays::{Rays, UPRIGHT};
-use super::samples::sample;
+use crate::guess::rays::{Rays, UPRIGHT};
+use crate::guess::samples::sample;
 use crate::geometry::{Corners, area_normal};
 
 /// The most lintels that are looked at.

@@ -1,0 +1,138 @@
+//! Everything that is chosen for a mesh or a scan. What is asked for beats what is guessed, and what
+//! is guessed beats what the file states.
+
+use glam::{DVec2, DVec3};
+
+use super::mesh;
+use super::placed::{Choices, Level, Suggestion};
+use crate::error::{Cancel, Fault};
+use crate::formats::Model;
+use crate::geometry::{Placement, Pose, UP_AXES, yaw_of};
+use crate::guess::{self, Estimate, Measures, Visit};
+use crate::options::Options;
+use crate::settings::{Settings, name_of};
+
+/// A mesh or a scan, still in its file's own units and axes.
+pub trait Source {
+    fn model(&self) -> &Model;
+    /// It gives `None` if there is nothing to measure.
+    fn measure(&mut self, asked: &Options) -> Result<Option<Measures>, Fault>;
+    /// The point of the file that should become 0, 0, 0 at this scale.
+    fn origin(&self, scale: f64) -> DVec3;
+    fn place(self, placement: Placement) -> Result<Level, Fault>;
+}
+
+pub fn choose(mut source: impl Source, asked: &Options, cancel: &Cancel) -> Result<Level, Fault> {
+    let stated = source.model().stated;
+    let is_open = asked.scale.is_none() || asked.up.is_none() || asked.lean.is_none();
+    let measures = if asked.is_auto() && is_open { source.measure(asked)? } else { None };
+    let guess = measures.map(|measures| (Estimate::of(&measures, stated.scale), measures));
+    let likely = guess.as_ref().map_or(stated, |(estimate, measures)| Placement {
+        scale: estimate.scale,
+        up: measures.up,
+        lean: measures.lean,
+        ..stated
+    });
+    let scale = asked.scale.unwrap_or(likely.scale);
+    let placement = Placement {
+        scale,
+        up: asked.up.unwrap_or(likely.up),
+        lean: asked.lean.unwrap_or(likely.lean),
+        origin: asked.origin.unwrap_or_else(|| source.origin(scale)),
+    };
+    let checksum = mesh::checksum(source.model());
+    cancel.check().map_err(Fault::new)?;
+    let mut level = source.place(placement)?;
+    match guess {
+        Some((estimate, measures)) => report_guess(&mut level, estimate, &measures, asked),
+        None if asked.is_auto() => {
+            let Placement { scale, up, .. } = placement;
+            level.suggested = Suggestion { scale, up, why: "it was not measured".into(), sure: true };
+        }
+        None => level.take_as_stated(),
+    }
+    cancel.check().map_err(Fault::new)?;
+
+    let is_scan = level.scan.is_some();
+    let stored = asked.passed.as_ref().filter(|it| mesh::pass(&mut level, it, checksum));
+    if asked.passed.is_some() && stored.is_none() && (is_scan || !asked.is_auto()) {
+        level.warnings.push("--passed was written for another file, and is ignored".into());
+    }
+    let clears_way = asked.is_auto() && !is_scan && stored.is_none();
+    let before = clears_way.then(|| level.models[0].surfaces().to_vec());
+    let visit = match asked.spawn.zip(asked.facing).filter(|_| asked.preset.is_some()) {
+        Some((feet, degrees)) if !clears_way => {
+            Visit { start: Some(Pose { feet, yaw: degrees.to_radians() }), ..Visit::default() }
+        }
+        // A scan may have no floor at all, and then opens in flight. So its start is looked for even under `--no-auto`.
+        _ if asked.is_auto() || is_scan => guess::plan_visit(&mut level, is_scan, clears_way),
+        _ => Visit::default(),
+    };
+    let body = if visit.as_person && asked.is_auto() { Settings::PERSON } else { Settings::MESH };
+    let passed = before.map(|before| mesh::passed_since(&before, &level, checksum));
+    let choices = Choices { placement, body, start: visit.start, passed: passed.or(stored.cloned()) };
+
+    level.chosen = in_words(&choices, &visit.cleared, stated, asked);
+    level.start = choices.start;
+    level.choices = Some(choices);
+    if level.has_no_floor() {
+        level.warnings.push("it has no floor to stand on; fly, or set --scale or --up".into());
+    }
+    let cameras = under_cameras(&level);
+    if !cameras.is_empty() {
+        level.scenario.starts = level.start.into_iter().chain(cameras).collect();
+    }
+    Ok(level)
+}
+
+/// Notes what the level's shapes speak for, and warns of whatever is in doubt.
+fn report_guess(level: &mut Level, estimate: Estimate, measures: &Measures, asked: &Options) {
+    let (Estimate { scale, is_sure, mut why, .. }, up) = (estimate, measures.up);
+    let axis = name_of(&UP_AXES, &up);
+    if asked.up.is_none() && up != level.stated.up {
+        why = format!("its floors face along {axis}; {why}");
+    }
+    // A mesh that keeps its format's unit has that in its favour.
+    let keeps_unit = !measures.provenance.is_scan() && scale == level.stated.scale;
+    if asked.scale.is_none() && !is_sure && !keeps_unit {
+        level.warnings.push(format!("its size is a guess: {why}; if that is wrong, set --scale"));
+    }
+    if measures.is_up_doubtful {
+        level.warnings.push(format!("its up axis, {axis}, is a guess; if that is wrong, set --up"));
+    }
+    level.suggested = Suggestion { scale, up, why, sure: is_sure };
+}
+
+/// Lists the choices that differ from the file as it is, unless they were asked for.
+fn in_words(
+    Choices { placement, body, .. }: &Choices,
+    cleared: &[&str],
+    stated: Placement,
+    asked: &Options,
+) -> Option<String> {
+    let Placement { scale, up, lean, .. } = *placement;
+    let changes = [
+        (asked.scale.is_none() && scale != stated.scale).then(|| format!("scale {scale}")),
+        (asked.up.is_none() && up != stated.up)
+            .then(|| format!("{} up", name_of(&UP_AXES, &up).to_uppercase())),
+        (asked.lean.is_none() && lean != DVec2::ZERO)
+            .then(|| format!("levelled by {:.1}°", lean.length())),
+        (asked.preset.is_none() && *body == Settings::PERSON).then(|| "a person's body".into()),
+    ];
+    let all = changes.into_iter().flatten().chain(cleared.iter().map(|&words| words.into()));
+    Some(Vec::from_iter(all).join(", ")).filter(|words| !words.is_empty())
+}
+
+/// A pose on the floor under each of the file's cameras that has one, facing as the camera does.
+fn under_cameras(model: &Model) -> Vec<Pose> {
+    if model.cameras.is_empty() {
+        return Vec::new();
+    }
+    let index = model.models[0].index(|surface| surface.solid);
+    let cameras = model.cameras.iter().filter(|camera| camera.towards.is_finite());
+    let poses = cameras.filter_map(|camera| {
+        let floor = index.cast(camera.at, DVec3::NEG_Y, f64::MAX)?;
+        Some(Pose { feet: camera.at - DVec3::Y * floor.distance, yaw: yaw_of(camera.towards) })
+    });
+    poses.collect()
+}
