@@ -3,45 +3,36 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::error::{Fault, quoted};
 
-/// The text with `\n` for every line end, and without a byte-order mark or a closing Ctrl-Z.
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
-    let (mut text, ..) = guess_encoding(bytes).decode(bytes);
-    if text.contains(['\r', '\x1a', '\0', '\u{feff}']) {
-        let body = text.trim_end_matches(['\x1a', '\0', '\r', '\n']);
-        text = body
-            .replace("\r\r\n", "\n")
-            .replace("\r\n", "\n")
-            .replace('\r', "\n")
-            .replace('\u{feff}', "")
-            .into();
-    }
-    match text.find('\0') {
-        Some(at) => {
-            Err(Fault::at(text[..at].matches('\n').count() + 1, "this is binary data, not text"))
-        }
-        None => Ok(text),
-    }
-}
+/// The detector takes 70 ms for a megabyte and learns nothing from ASCII, so it gets only a few blocks.
+/// One stretch would not do: in a mesh, megabytes of numbers may lie between one short name and the next.
+const BLOCK_BYTES: usize = 4096;
+const DETECTED_BLOCKS: usize = 32;
 
-/// A byte-order mark overrules the guess when decoding.
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [1..=127, 0, _, 0 | 4, ..] => UTF_16LE,
-        [0, 1..=127, 0 | 4, ..] => UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() || Encoding::for_bom(bytes).is_some() => UTF_8,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            let telling = bytes
-                .split_inclusive(|byte| b"\r\n".contains(byte))
-                .filter(|line| !line.is_ascii());
-            telling.take(1000).for_each(|line| _ = detector.feed(line, false));
-            detector.guess(None, Utf8Detection::Deny)
-        }
+/// Decodes a file's text, with `\n` for every line end, and without a byte-order mark or a closing Ctrl-Z.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    for block in bytes.chunks(BLOCK_BYTES).filter(|block| !block.is_ascii()).take(DETECTED_BLOCKS) {
+        detector.feed(block, false);
     }
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    if !text.contains(['\r', '\x1a', '\0', '\u{feff}']) {
+        return Ok(text);
+    }
+    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let mut clean = String::with_capacity(text.len() + 1);
+    for (line, number) in lines.zip(1..) {
+        // Files that were joined end to end have these marks between their parts too.
+        let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\x1a', '\0']);
+        if line.contains('\0') {
+            return Err(Fault::at(number, "this is binary data, not text; save any text as UTF-8"));
+        }
+        clean.extend([line, "\n"]);
+    }
+    clean.pop();
+    Ok(clean.into())
 }
 
 /// A finite number, or why `word` is not one.

@@ -45,24 +45,21 @@ fn samples() -> [(&'static str, String); 7] {
     ]
 }
 
-fn as_people_save(text: &str) -> Vec<Vec<u8>> {
-    let utf_16 = |mark: &str, order: fn(u16) -> [u8; 2]| {
-        format!("{mark}{text}").encode_utf16().flat_map(order).collect()
+pub fn as_people_save(text: &str) -> Vec<Vec<u8>> {
+    let utf_16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
     };
     let texts = [
         text.replace('\n', "\r\n"),
         text.replace('\n', "\r"),
+        text.replace('\n', "\r\r\n"),
         format!("\u{feff}{text}"),
         text.replace(' ', "\t").replace("Lcl\t", "Lcl "),
         format!("{text}\x1a"),
         text.trim_end().into(),
     ];
-    let encoded = [
-        utf_16("\u{feff}", u16::to_le_bytes),
-        utf_16("\u{feff}", u16::to_be_bytes),
-        utf_16("", u16::to_le_bytes),
-        WINDOWS_1252.encode(text).0.into(),
-    ];
+    let encoded =
+        [utf_16(u16::to_le_bytes), utf_16(u16::to_be_bytes), WINDOWS_1252.encode(text).0.into()];
     texts.into_iter().map(String::into_bytes).chain(encoded).collect()
 }
 
@@ -99,6 +96,14 @@ fn titles_survive_old_encodings_curly_quotes_and_comments() {
     }
     assert_eq!(title(map("“classname” “worldspawn”\n“message” “Hall”").as_bytes()), "Hall");
     assert_eq!(title(map("\"classname\" \"worldspawn\"\n\"wad\" \"C:\\wads\\\"\n\"message\" \"A “big” \\\"hall\\\" now\"").as_bytes()), "A “big” \\\"hall\\\" now");
+}
+
+#[test]
+fn names_that_lie_far_apart_all_help_to_tell_the_encoding() {
+    let vertices = "v 0 0 0\n".repeat(20_000);
+    let text = format!("o Куб\n{vertices}o Стена\n{vertices}o Дверь\n{OBJ}нет");
+    let level = parse("a.obj", WINDOWS_1251.encode(&text).0).unwrap();
+    assert!(level.warnings.concat().contains("`нет`"), "{:?}", level.warnings);
 }
 
 #[test]
