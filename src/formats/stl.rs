@@ -1,5 +1,6 @@
 //! STL, binary and text. It has no units, and by custom Z is up.
 
+use byteorder::{ByteOrder, LE};
 use glam::DVec3;
 
 use super::builder::{Builder, PolygonCorner};
@@ -14,38 +15,31 @@ const FACET_BYTES: usize = 50;
 
 pub fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), Fault> {
     let surface = Surface::wall(builder.add_material(Material::plain()));
-    let count = bytes.get(HEADER_BYTES - 4..).and_then(<[u8]>::first_chunk);
-    let count = count.map(|&field| u32::from_le_bytes(field) as usize);
-    let held = bytes.len().saturating_sub(HEADER_BYTES) / FACET_BYTES;
-    let is_whole =
-        bytes.len() > HEADER_BYTES && (bytes.len() - HEADER_BYTES).is_multiple_of(FACET_BYTES);
-    // Binary files may also begin with `solid`, so the size decides. Text there reads as a vast count.
-    let count = match (count, count.is_none_or(|count| count > held).then(|| text::decode(bytes))) {
-        (_, Some(Ok(text))) => return read_text(&text, surface, builder),
-        (None, _) => return Err(Fault::new("the STL is cut short within its header")),
+    let declared = bytes.get(HEADER_BYTES - 4..HEADER_BYTES).map(|at| LE::read_u32(at) as usize);
+    let (facets, spare) = bytes.get(HEADER_BYTES..).unwrap_or_default().as_chunks::<FACET_BYTES>();
+    let held = facets.len();
+    // A binary file may also begin with `solid`, so the size decides: text reads as a vast count.
+    if declared.is_none_or(|count| count > held)
+        && let Ok(text) = text::decode(bytes)
+    {
+        return read_text(&text, surface, builder);
+    }
+    let count = match declared {
+        None => return Err(Fault::new("the STL is cut short within its header")),
         // Programs that stream their facets leave the count at zero.
-        (Some(0), _) => held,
-        (Some(count), _) if count != held && is_whole => {
+        Some(0) => held,
+        Some(count) if count != held && held > 0 && spare.is_empty() => {
             builder.warn(format!("it declares {count} triangles and holds {held}, which are read"));
             held
         }
-        (Some(count), None) => count,
-        (Some(count), Some(_)) => {
+        Some(count) if count <= held => count,
+        Some(count) => {
             let cause = format!("it declares {count} triangles and holds {held}");
             return Err(Fault::new(format!("the STL is cut short or damaged: {cause}")));
         }
     };
-    read_binary(&bytes[HEADER_BYTES..], count, surface, builder)
-}
-
-fn read_binary(
-    facets: &[u8],
-    count: usize,
-    surface: Surface,
-    builder: &mut Builder,
-) -> Result<(), Fault> {
     builder.expect_triangles(count).map_err(Fault::new)?;
-    for (number, facet) in facets.as_chunks::<FACET_BYTES>().0.iter().take(count).enumerate() {
+    for (number, facet) in facets[..count].iter().enumerate() {
         let fields = facet.as_chunks::<4>().0;
         let corner = |first: usize| {
             let parts = [0, 1, 2].map(|axis| f64::from(f32::from_le_bytes(fields[first + axis])));

@@ -34,10 +34,9 @@ struct PcdColumns {
 }
 
 pub fn read(bytes: &[u8]) -> Result<Cloud, Fault> {
-    let is_text = |byte: &u8| !matches!(byte, 0..=8 | 14..=25 | 27..=31);
-    // Text may have been saved again in any encoding; binary data is no text in any.
-    let whole = text::decode(bytes).ok().filter(|text| text.bytes().all(|byte| is_text(&byte)));
-    let (header, body) = PcdHeader::parse(whole.as_ref().map_or(bytes, |text| text.as_bytes()))?;
+    let (text, body) = split(bytes);
+    let text = text::decode(text)?;
+    let header = PcdHeader::parse(&text)?;
     let find =
         |names: &[&str]| header.fields.iter().position(|field| names.contains(&&*field.name));
     let [Some(x), Some(y), Some(z)] = ["x", "y", "z"].map(|name| find(&[name])) else {
@@ -46,25 +45,38 @@ pub fn read(bytes: &[u8]) -> Result<Cloud, Fault> {
     let colour = find(&["rgb", "rgba"]).filter(|&at| header.fields[at].size == 4);
     let columns = PcdColumns { position: [x, y, z], colour, intensity: find(&["intensity"]) };
     match header.coding.as_str() {
-        "ascii" => read_text(&String::from_utf8_lossy(body), &header, &columns),
+        "ascii" => read_text(&text, &header, &columns),
         "binary" => read_binary(body, &header, &columns, false),
         "binary_compressed" => read_binary(&unpack(body, &header)?, &header, &columns, true),
         other => Err(Fault::at(header.lines, format!("{} is no kind of DATA", quoted(other)))),
     }
 }
 
+/// Splits a file into its text and the binary data, if any, that follows its `DATA` line.
+fn split(bytes: &[u8]) -> (&[u8], &[u8]) {
+    let mut end = 0;
+    for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+        end += line.len();
+        match line.trim_ascii().to_ascii_lowercase().strip_prefix(b"data") {
+            Some(coding) if coding.trim_ascii().starts_with(b"binary") => {
+                return bytes.split_at(end);
+            }
+            Some(_) => break,
+            None => {}
+        }
+    }
+    (bytes, &[])
+}
+
 impl PcdHeader {
-    /// With what follows it.
-    fn parse(mut rest: &[u8]) -> Result<(Self, &[u8]), Fault> {
+    fn parse(text: &str) -> Result<Self, Fault> {
         let mut header = Self { fields: Vec::new(), count: 0, coding: String::new(), lines: 0 };
-        let (mut width, mut height, mut points) = (0, 1, None);
+        let (mut lines, mut width, mut height, mut points) = (text.lines(), 0, 1, None);
         while header.coding.is_empty() {
             header.lines += 1;
             let fault = |cause: String| Fault::at(header.lines, cause);
-            let end = rest.iter().position(|&byte| byte == b'\n').map_or(rest.len(), |at| at + 1);
-            let line = rest.split_off(..end).filter(|line| !line.is_empty());
-            let line = line.ok_or_else(|| fault("the file ends before `DATA`".into()))?;
-            let line = String::from_utf8_lossy(line).to_ascii_lowercase();
+            let line = lines.next().ok_or_else(|| fault("the file ends before `DATA`".into()))?;
+            let line = line.to_ascii_lowercase();
             let words = Vec::from_iter(line.split_whitespace());
             let count = |word: &str| {
                 word.parse::<u64>().map_err(|_| fault(format!("{} is no count", quoted(word))))
@@ -89,7 +101,7 @@ impl PcdHeader {
             }
         }
         header.count = check_count(points.unwrap_or(width.saturating_mul(height)), false)?;
-        Ok((header, rest))
+        Ok(header)
     }
 
     fn point_bytes(&self) -> usize {
@@ -137,7 +149,8 @@ fn read_text(text: &str, header: &PcdHeader, columns: &PcdColumns) -> Result<Clo
     let mut firsts = vec![0];
     header.fields.iter().for_each(|field| firsts.push(firsts[firsts.len() - 1] + field.count));
     let (mut cloud, mut intensities, mut words) = (Cloud::default(), Vec::new(), Vec::new());
-    let lines = text.lines().zip(header.lines + 1..).filter(|(line, _)| !line.trim().is_empty());
+    let lines =
+        text.lines().zip(1..).skip(header.lines).filter(|(line, _)| !line.trim().is_empty());
     for (line, number) in lines.take(header.count) {
         words.clear();
         words.extend(line.split_whitespace());

@@ -20,6 +20,7 @@ use crate::formats::limits;
 const SPLATS_A_CORE: u64 = 400_000;
 /// A picture may have this many pixels more than twice its splats, for its padding.
 const SPARE_PIXELS: u64 = 1 << 16;
+const ZIP_MAGIC: &[u8] = b"PK";
 
 /// Gives a file of the scene by its name.
 type Fetch<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Fault>;
@@ -77,9 +78,12 @@ pub fn read(bytes: &[u8], finder: &mut Finder) -> Result<Cloud, Fault> {
         finder.read(&path).map_err(|fault| about(name, fault))
     };
     let mut cloud = Cloud::default();
-    match json(bytes) {
-        Ok(lods) => add_level(&lods, &mut beside, &mut cloud)?,
-        Err(_) => add_scene(bytes, &mut beside, &mut cloud)?,
+    if !bytes.starts_with(ZIP_MAGIC)
+        && let Ok(lods) = json(bytes)
+    {
+        add_level(&lods, &mut beside, &mut cloud)?;
+    } else {
+        add_scene(bytes, &mut beside, &mut cloud)?;
     }
     Ok(cloud)
 }
@@ -137,7 +141,7 @@ fn add_level(lods: &LodMeta, fetch: Fetch, cloud: &mut Cloud) -> Result<(), Faul
 
 /// From a zip, or from a `meta.json`.
 fn add_scene(bytes: &[u8], fetch: Fetch, cloud: &mut Cloud) -> Result<(), Fault> {
-    if !bytes.starts_with(b"PK") {
+    if !bytes.starts_with(ZIP_MAGIC) {
         return add_splats(&json(bytes)?, fetch, cloud);
     }
     let mut zip = ZipArchive::new(Cursor::new(bytes))

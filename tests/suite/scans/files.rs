@@ -9,6 +9,7 @@ use serde_json::json;
 use zwalk::internals::{Cloud, Options};
 
 use super::as_it_is;
+use crate::bad_input::as_people_save;
 use crate::support::scanner::{as_las, as_ply, splat_record};
 use crate::support::{Opens, parse};
 
@@ -405,6 +406,9 @@ fn text_is_read_as_people_save_it() {
         let level = as_it_is("a.xyz", text.as_bytes());
         assert!(!level.warnings.concat().contains("line"), "{:?}", level.warnings);
         assert_floor(&level.scan.unwrap().cloud);
+    }
+    for bytes in as_people_save(&String::from_utf8(pcd("ascii")).unwrap()) {
+        assert_floor(&read("a.pcd", bytes));
     }
     let pts = each_line(floor_text(" "), &|at, line| {
         format!("{}{line} -900 {} 102 51", if at % 200 == 0 { "200\n" } else { "" }, at % 7)
