@@ -13,46 +13,15 @@ const TOO_OLD: &str = "this is glTF 1.0; zwalk reads glTF 2.0, so export it agai
 pub fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>), Fault> {
     let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let json = text::decode(json)?;
-    let strict = serde_json::from_str::<Document>(&json);
-    if strict.as_ref().is_ok_and(is_whole) {
-        return Ok((strict.unwrap_or_default(), binary));
-    }
-    let mut value: Value = serde_json::from_str(&json).unwrap_or_default();
-    if value["asset"]["version"].as_str().is_some_and(|version| version.starts_with('1')) {
-        return Err(Fault::new(TOO_OLD));
-    }
-    drop_fractions(&mut value);
-    let document = serde_json::from_str(&value.to_string()).or(strict);
-    let invalid = |error: serde_json::Error| {
-        Fault::at(error.line().max(1), format!("not valid glTF: {error}"))
-    };
-    Ok((document.map_err(invalid)?, binary))
-}
-
-/// Whether no part was lost.
-fn is_whole(Document { materials, textures, samplers, images, meshes, .. }: &Document) -> bool {
-    materials.get().is_ok_and(|all| all.iter().all(|material| material.0.is_ok()))
-        && meshes
-            .iter()
-            .flat_map(|mesh| &mesh.primitives)
-            .all(|primitive| primitive.material.0.is_ok())
-        && textures.0.is_ok()
-        && samplers.0.is_ok()
-        && images.0.is_ok()
-}
-
-/// glTF allows `6.0` for an integer, and serde does not.
-fn drop_fractions(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_fractions),
-        Value::Object(fields) => fields.values_mut().for_each(drop_fractions),
-        _ => {
-            if let Some(whole) = value.as_f64().filter(|&number| number == f64::from(number as u32))
-            {
-                *value = (whole as u32).into();
-            }
+    let document = serde_json::from_str(&json).map_err(|error| {
+        // glTF 1.0 has objects where 2.0 has lists, so it always ends up here.
+        let refused: Value = serde_json::from_str(&json).unwrap_or_default();
+        match refused["asset"]["version"].as_str() {
+            Some(version) if version.starts_with('1') => Fault::new(TOO_OLD),
+            _ => Fault::at(error.line().max(1), format!("not valid glTF: {error}")),
         }
-    }
+    })?;
+    Ok((document, binary))
 }
 
 fn word(bytes: &[u8], at: usize) -> Option<usize> {

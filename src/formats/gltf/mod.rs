@@ -69,7 +69,7 @@ struct Piece<'a> {
 
 impl Piece<'_> {
     fn wanted(&self) -> Wanted {
-        let material = self.primitive.material.get().ok().copied().flatten();
+        let material = self.primitive.material.as_u64().map(|index| index as usize);
         (material, self.primitive.attributes.contains_key("COLOR_0"))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::{DeserializeOwned, Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 pub fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, String> {
@@ -51,20 +52,41 @@ impl Cosmetic<String> {
     }
 }
 
-/// Declares structs whose fields have glTF's names and may all be absent.
+/// Reads an integer, or a list or a map of integers. glTF allows `6.0` for one, and serde does not.
+fn integers<'de, D: Deserializer<'de>, T: DeserializeOwned>(field: D) -> Result<T, D::Error> {
+    fn drop_fractions(value: &mut Value) {
+        match (value.as_f64(), value) {
+            (_, Value::Array(items)) => items.iter_mut().for_each(drop_fractions),
+            (_, Value::Object(fields)) => fields.values_mut().for_each(drop_fractions),
+            (Some(number), value) if number == f64::from(number as u32) => {
+                *value = (number as u32).into();
+            }
+            _ => {}
+        }
+    }
+    let mut value = Value::deserialize(field)?;
+    drop_fractions(&mut value);
+    T::deserialize(value).map_err(Error::custom)
+}
+
+/// Declares structs whose fields have glTF's names and may all be absent. `as` names a field's reader.
 macro_rules! parts {
-    ($($(#[$about:meta])* $name:ident { $($(#[$note:meta])* $field:ident: $kind:ty,)* })*) => {$(
+    ($($(#[$about:meta])* $name:ident {
+        $($(#[$note:meta])* $field:ident: $kind:ty $(as $reader:literal)?,)*
+    })*) => {$(
         $(#[$about])*
         #[derive(Default, Deserialize)]
         #[serde(default, rename_all = "camelCase")]
-        pub struct $name { $($(#[$note])* pub $field: $kind,)* }
+        pub struct $name {
+            $($(#[$note])* $(#[serde(deserialize_with = $reader)])? pub $field: $kind,)*
+        }
     )*};
 }
 
 parts! {
     Document {
         extensions_required: Cosmetic<Vec<String>>,
-        scene: Option<usize>,
+        scene: Option<usize> as "integers",
         scenes: Vec<NodeList>,
         nodes: Vec<SceneNode>,
         meshes: Vec<MeshPart>,
@@ -92,12 +114,12 @@ parts! {
     }
     Cone { outer_cone_angle: Option<f64>, }
 
-    NodeList { nodes: Vec<usize>, }
+    NodeList { nodes: Vec<usize> as "integers", }
     SceneNode {
         name: Cosmetic<String>,
-        children: Vec<usize>,
-        mesh: Option<usize>,
-        skin: Option<usize>,
+        children: Vec<usize> as "integers",
+        mesh: Option<usize> as "integers",
+        skin: Option<usize> as "integers",
         camera: Option<IgnoredAny>,
         weights: Option<Vec<f64>>,
         matrix: Option<[f32; 16]>,
@@ -115,11 +137,11 @@ parts! {
         punctual: Cosmetic<LampUse>,
     }
     Visibility { visible: Option<bool>, }
-    Instancing { attributes: HashMap<String, usize>, }
-    LampUse { light: Option<usize>, }
+    Instancing { attributes: HashMap<String, usize> as "integers", }
+    LampUse { light: Option<usize> as "integers", }
     Skin {
-        joints: Vec<usize>,
-        inverse_bind_matrices: Option<usize>,
+        joints: Vec<usize> as "integers",
+        inverse_bind_matrices: Option<usize> as "integers",
     }
 
     MeshPart {
@@ -128,11 +150,12 @@ parts! {
         weights: Vec<f64>,
     }
     Primitive {
-        attributes: HashMap<String, usize>,
-        indices: Option<usize>,
-        material: Cosmetic<Option<usize>>,
-        mode: Option<u32>,
-        targets: Vec<HashMap<String, usize>>,
+        attributes: HashMap<String, usize> as "integers",
+        indices: Option<usize> as "integers",
+        /// Anything but an integer means no material, and must not refuse the file.
+        material: Value as "integers",
+        mode: Option<u32> as "integers",
+        targets: Vec<HashMap<String, usize>> as "integers",
         extensions: PrimitiveExtensions,
     }
     PrimitiveExtensions {
@@ -140,35 +163,35 @@ parts! {
         draco: Option<Draco>,
     }
     Draco {
-        buffer_view: usize,
-        attributes: HashMap<String, u32>,
+        buffer_view: usize as "integers",
+        attributes: HashMap<String, u32> as "integers",
     }
 
     Accessor {
-        buffer_view: Option<usize>,
-        byte_offset: usize,
-        component_type: u32,
+        buffer_view: Option<usize> as "integers",
+        byte_offset: usize as "integers",
+        component_type: u32 as "integers",
         normalized: bool,
-        count: usize,
+        count: usize as "integers",
         #[serde(rename = "type")]
         shape: String,
         sparse: Option<Sparse>,
     }
     Sparse {
-        count: usize,
+        count: usize as "integers",
         indices: SparseRun,
         values: SparseRun,
     }
     SparseRun {
-        buffer_view: usize,
-        byte_offset: usize,
-        component_type: u32,
+        buffer_view: usize as "integers",
+        byte_offset: usize as "integers",
+        component_type: u32 as "integers",
     }
     BufferView {
-        buffer: usize,
-        byte_offset: usize,
-        byte_length: usize,
-        byte_stride: usize,
+        buffer: usize as "integers",
+        byte_offset: usize as "integers",
+        byte_length: usize as "integers",
+        byte_stride: usize as "integers",
         extensions: ViewExtensions,
     }
     ViewExtensions {
@@ -176,18 +199,18 @@ parts! {
         meshopt: Option<Meshopt>,
     }
     Meshopt {
-        buffer: usize,
-        byte_offset: usize,
-        byte_length: usize,
-        byte_stride: usize,
-        count: usize,
+        buffer: usize as "integers",
+        byte_offset: usize as "integers",
+        byte_length: usize as "integers",
+        byte_stride: usize as "integers",
+        count: usize as "integers",
         mode: String,
         filter: Option<String>,
     }
     /// A buffer or an image.
     Resource {
         uri: Option<String>,
-        buffer_view: Option<usize>,
+        buffer_view: Option<usize> as "integers",
     }
 
     MaterialPart {
@@ -224,8 +247,8 @@ parts! {
     Emission { emissive_strength: Option<f32>, }
     Transmission { transmission_factor: f32, }
     TextureUse {
-        index: usize,
-        tex_coord: u32,
+        index: usize as "integers",
+        tex_coord: u32 as "integers",
         #[serde(alias = "scale")]
         strength: Option<f32>,
         extensions: TextureUseExtensions,
@@ -238,11 +261,11 @@ parts! {
         offset: [f32; 2],
         rotation: f32,
         scale: Option<[f32; 2]>,
-        tex_coord: Option<u32>,
+        tex_coord: Option<u32> as "integers",
     }
     TexturePart {
-        source: Option<usize>,
-        sampler: Option<usize>,
+        source: Option<usize> as "integers",
+        sampler: Option<usize> as "integers",
         extensions: TextureExtensions,
     }
     TextureExtensions {
@@ -251,10 +274,10 @@ parts! {
         #[serde(rename = "KHR_texture_basisu")]
         basis: ImageUse,
     }
-    ImageUse { source: Option<usize>, }
+    ImageUse { source: Option<usize> as "integers", }
     Sampler {
-        mag_filter: u32,
-        wrap_s: u32,
-        wrap_t: u32,
+        mag_filter: u32 as "integers",
+        wrap_s: u32 as "integers",
+        wrap_t: u32 as "integers",
     }
 }
