@@ -4,10 +4,10 @@ use std::f32::consts::SQRT_2;
 
 use glam::{DVec3, Vec3, Vec4};
 
-use super::header::{Element, Header, Scalar};
-use super::records::{RecordValues, Records};
+use super::header::{Element, Header};
+use super::records::{RecordValues, Records, colours};
 use crate::error::Fault;
-use crate::formats::cloud::samples::{Cloud, base_colour, check_count, sigmoid, with_largest};
+use crate::formats::cloud::samples::{Cloud, check_count, sigmoid, with_largest};
 
 /// The compressed splats that share one set of ranges.
 const CHUNK_SPLATS: usize = 256;
@@ -40,41 +40,8 @@ pub fn read(header: &Header, mut records: Records) -> Result<Cloud, Fault> {
 /// Hands each record of an element to its argument.
 type Each<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&RecordValues)) -> Result<(), Fault>;
 
-fn needed<const N: usize>(element: &Element, names: [&str; N]) -> Result<[usize; N], Fault> {
-    let places = names.map(|name| element.find(&[name]));
-    match places.iter().position(Option::is_none) {
-        Some(at) => Err(Fault::new(format!("its vertices have no property `{}`", names[at]))),
-        None => Ok(places.map(Option::unwrap_or_default)),
-    }
-}
-
-fn floats<const N: usize>(fields: &RecordValues, places: [usize; N]) -> [f32; N] {
-    places.map(|at| fields.first(at) as f32)
-}
-
-/// Reads a record's colour from 0 to 1, if the element has any.
-fn colours(element: &Element) -> Option<impl Fn(&RecordValues) -> Vec3> {
-    let names = [
-        ["red", "green", "blue"],
-        ["r", "g", "b"],
-        ["diffuse_red", "diffuse_green", "diffuse_blue"],
-    ];
-    let harmonics = needed(element, ["f_dc_0", "f_dc_1", "f_dc_2"]).ok();
-    let places = harmonics.or(names.into_iter().find_map(|names| needed(element, names).ok()))?;
-    let scalar = element.properties[places[0]].scalar;
-    Some(move |fields: &RecordValues| {
-        let colour = Vec3::from(floats(fields, places));
-        match scalar {
-            _ if harmonics.is_some() => base_colour(colour, 1.0).truncate(),
-            Scalar::Float(_) if colour.max_element() <= 1.0 => colour,
-            Scalar::Unsigned(2) => colour / 65535.0,
-            _ => colour / 255.0,
-        }
-    })
-}
-
 fn points(element: &Element, each: Each) -> Result<Cloud, Fault> {
-    let (position, colours) = (needed(element, ["x", "y", "z"])?, colours(element));
+    let (position, colours) = (element.require(["x", "y", "z"])?, colours(element));
     let intensity = element.find(&["intensity", "scalar_intensity", "reflectance"]);
     let (mut cloud, mut intensities, mut slip) = (Cloud::default(), Vec::new(), None);
     each(&mut |fields| {
@@ -96,20 +63,20 @@ fn points(element: &Element, each: Each) -> Result<Cloud, Fault> {
 }
 
 fn splats(element: &Element, each: Each) -> Result<Cloud, Fault> {
-    let (position, colours) = (needed(element, ["x", "y", "z"])?, colours(element));
-    let turn = needed(element, ["rot_0", "rot_1", "rot_2", "rot_3"])?;
-    let [wide, long, opacity] = needed(element, ["scale_0", "scale_1", "opacity"])?;
+    let (position, colours) = (element.require(["x", "y", "z"])?, colours(element));
+    let turn = element.require(["rot_0", "rot_1", "rot_2", "rot_3"])?;
+    let [wide, long, opacity] = element.require(["scale_0", "scale_1", "opacity"])?;
     // Flat splats have no third size.
     let thick = element.find(&["scale_2"]);
     let mut cloud = Cloud::default();
     each(&mut |fields| {
-        let [wide, long, opacity] = floats(fields, [wide, long, opacity]);
+        let [wide, long, opacity] = fields.floats([wide, long, opacity]);
         let thick = thick.map_or(f32::MIN, |at| fields.first(at) as f32);
         let colour = colours.as_ref().map_or(Vec3::splat(0.5), |colour| colour(fields));
         cloud.add_splat(
             DVec3::from(position.map(|at| fields.first(at))),
             Vec3::new(wide, long, thick).exp(),
-            floats(fields, turn),
+            fields.floats(turn),
             colour.extend(sigmoid(opacity)),
         );
     })?;
@@ -127,7 +94,7 @@ fn chunk_ranges(element: &Element, fields: &RecordValues) -> ChunkRanges {
 
 fn compressed(element: &Element, chunks: &[ChunkRanges], each: Each) -> Result<Cloud, Fault> {
     let words = ["packed_position", "packed_scale", "packed_rotation", "packed_color"];
-    let words = needed(element, words)?;
+    let words = element.require(words)?;
     if chunks.len() < element.count.div_ceil(CHUNK_SPLATS) {
         return Err(Fault::new("it is damaged: it has too few `chunk` records for its splats"));
     }

@@ -93,6 +93,15 @@ impl Element {
     pub fn find(&self, names: &[&str]) -> Option<usize> {
         self.properties.iter().position(|property| names.contains(&property.name.as_str()))
     }
+
+    /// The indices of these properties, which must all be there.
+    pub fn require<const N: usize>(&self, names: [&str; N]) -> Result<[usize; N], Fault> {
+        let places = names.map(|name| self.find(&[name]));
+        match places.iter().position(Option::is_none) {
+            Some(at) => Err(Fault::new(format!("its vertices have no property `{}`", names[at]))),
+            None => Ok(places.map(Option::unwrap_or_default)),
+        }
+    }
 }
 
 impl Scalar {

@@ -14,29 +14,26 @@ use super::{Material, UNCOLOURED, VertexColour, limits};
 use crate::error::Fault;
 use crate::formats::mesh::{Attributes, Normal, Surface};
 use crate::text;
-use header::{Coding, Element, Header, Scalar};
+use header::{Coding, Element, Header};
 use records::{RecordValues, Records};
 
 const END: &[u8] = b"end_header";
 const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
 
-/// Hands `read` the header and the records that follow it.
+/// Passes the header and the records that follow it to `read`.
 fn with_records<T>(
     bytes: &[u8],
     read: impl FnOnce(&Header, Records) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
     let (header, body) = header_of(bytes)?;
-    let whole;
-    let records = match header.coding {
-        Coding::Text => {
-            whole = text::decode(bytes)?;
-            let mut rest = whole.lines();
-            rest.nth(header.lines - 1);
-            Records::Text { rest, line: header.lines }
-        }
-        coding => Records::Binary { rest: body, big_endian: coding == Coding::BigEndian },
-    };
-    read(&header, records)
+    if header.coding != Coding::Text {
+        let big_endian = header.coding == Coding::BigEndian;
+        return read(&header, Records::Binary { rest: body, big_endian });
+    }
+    let text = text::decode(bytes)?;
+    let mut rest = text.lines();
+    rest.nth(header.lines - 1);
+    read(&header, Records::Text { rest, line: header.lines })
 }
 
 fn header_of(bytes: &[u8]) -> Result<(Header, &[u8]), Fault> {
@@ -92,36 +89,6 @@ fn split(bytes: &[u8]) -> (&[u8], &[u8]) {
     (head, rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default())
 }
 
-/// Which properties hold an element's colour, and the value of each that is full brightness.
-struct Channels([Option<(usize, f64)>; 3]);
-
-impl Channels {
-    fn of(element: &Element) -> Self {
-        let names = [
-            ["red", "r", "diffuse_red"],
-            ["green", "g", "diffuse_green"],
-            ["blue", "b", "diffuse_blue"],
-        ];
-        Self(names.map(|names| {
-            let at = element.find(&names)?;
-            Some(match element.properties[at].scalar {
-                Scalar::Float(_) => (at, 1.0),
-                Scalar::Unsigned(2) => (at, u16::MAX.into()),
-                _ => (at, u8::MAX.into()),
-            })
-        }))
-    }
-
-    fn read(&self, fields: &RecordValues) -> Option<VertexColour> {
-        let [r, g, b] =
-            self.0.map(|channel| channel.map(|(at, full)| (fields.first(at) / full) as f32));
-        let colour = glam::Vec3::new(r?, g?, b?);
-        // Some programs write 0 to 255 as floats.
-        let colour = if colour.max_element() > 1.5 { colour / 255.0 } else { colour };
-        Some(vertex_colour(colour.extend(1.0)))
-    }
-}
-
 struct PlyReader<'a, 'b> {
     records: Records<'a>,
     fields: RecordValues,
@@ -155,19 +122,17 @@ impl PlyReader<'_, '_> {
     }
 
     fn read_points(&mut self, element: &Element) -> Result<(), Fault> {
-        let [Some(x), Some(y), Some(z)] = ["x", "y", "z"].map(|name| element.find(&[name])) else {
-            return Err(Fault::new("its vertices have no properties x, y and z"));
-        };
+        let position = element.require(["x", "y", "z"])?;
         let uv = element.find(&["s", "u", "texture_u"]).zip(element.find(&["t", "v", "texture_v"]));
         let normal = ["nx", "ny", "nz"].map(|name| element.find(&[name]));
-        let channels = self.channels(element);
+        let colour_of = self.colour_reader(element);
         for number in 0..element.count {
             self.records.read(element, number, &mut self.fields)?;
-            let position = DVec3::from([x, y, z].map(|at| self.fields.first(at)));
+            let position = DVec3::from(position.map(|at| self.fields.first(at)));
             let uv = uv.map_or(Vec2::ZERO, |(u, v)| {
                 texture_place(self.fields.first(u), self.fields.first(v))
             });
-            let colour = channels.read(&self.fields).unwrap_or(UNCOLOURED);
+            let colour = colour_of(&self.fields).unwrap_or(UNCOLOURED);
             let normal = normal.map(|at| at.map_or(0.0, |at| self.fields.first(at)));
             let point = (
                 position,
@@ -182,18 +147,21 @@ impl PlyReader<'_, '_> {
         Ok(())
     }
 
-    /// Colours are drawn as they are, and not dimmed by the plain tint.
-    fn channels(&mut self, element: &Element) -> Channels {
-        let channels = Channels::of(element);
-        if let (Some(plain), Some(_)) = (self.builder.model.materials.last_mut(), channels.0[0]) {
+    /// Returns a reader of the element's colours. If it has any, the plain tint must not dim them.
+    fn colour_reader(
+        &mut self,
+        element: &Element,
+    ) -> impl Fn(&RecordValues) -> Option<VertexColour> + use<> {
+        let colours = records::colours(element);
+        if let (Some(plain), Some(_)) = (self.builder.model.materials.last_mut(), &colours) {
             plain.tint = Vec4::ONE;
         }
-        channels
+        move |fields| Some(vertex_colour(colours.as_ref()?(fields).extend(1.0)))
     }
 
     fn read_faces(&mut self, element: &Element, list: usize) -> Result<(), Fault> {
         self.builder.expect_triangles(element.count).map_err(Fault::new)?;
-        let channels = self.channels(element);
+        let colour_of = self.colour_reader(element);
         let (uv_list, texture) = (element.find(&["texcoord"]), element.find(&["texnumber"]));
         let mut face = Polygon::default();
         for number in 0..element.count {
@@ -212,7 +180,7 @@ impl PlyReader<'_, '_> {
             } else {
                 face.gather(indices, &self.points).and_then(|()| {
                     face.paint(
-                        channels.read(&self.fields),
+                        colour_of(&self.fields),
                         uv_list.map_or(&[], |at| self.fields.all(at)),
                     );
                     self.builder.add_polygon(&face.corners, surface)

@@ -3,9 +3,11 @@
 use std::str::Lines;
 
 use byteorder::{BigEndian, ByteOrder, LittleEndian};
+use glam::Vec3;
 
 use super::header::{Element, Scalar};
 use crate::error::Fault;
+use crate::formats::cloud::samples::base_colour;
 use crate::text;
 
 pub enum Records<'a> {
@@ -32,6 +34,10 @@ impl RecordValues {
 
     pub fn first(&self, property: usize) -> f64 {
         self.all(property).first().copied().unwrap_or(f64::NAN)
+    }
+
+    pub fn floats<const N: usize>(&self, properties: [usize; N]) -> [f32; N] {
+        properties.map(|property| self.first(property) as f32)
     }
 
     /// `None` if the values run out.
@@ -102,6 +108,28 @@ impl Records<'_> {
             Self::Binary { .. } => Fault::new(format!("{} {number}: {cause}", element.name)),
         }
     }
+}
+
+/// Returns a function that reads a record's colour from 0 to 1, if the element has colours.
+pub fn colours(element: &Element) -> Option<impl Fn(&RecordValues) -> Vec3 + use<>> {
+    let names = [
+        ["red", "green", "blue"],
+        ["r", "g", "b"],
+        ["diffuse_red", "diffuse_green", "diffuse_blue"],
+    ];
+    let harmonics = element.require(["f_dc_0", "f_dc_1", "f_dc_2"]).ok();
+    let places = harmonics.or(names.into_iter().find_map(|names| element.require(names).ok()))?;
+    let full = match element.properties[places[0]].scalar {
+        Scalar::Float(_) => 1.0,
+        Scalar::Unsigned(2) => 65535.0,
+        _ => 255.0,
+    };
+    Some(move |fields: &RecordValues| match Vec3::from(fields.floats(places)) / full {
+        f_dc if harmonics.is_some() => base_colour(f_dc, 1.0).truncate(),
+        // Some programs write 0 to 255 as floats.
+        colour if colour.max_element() > 1.5 => colour / 255.0,
+        colour => colour,
+    })
 }
 
 fn decode<Order: ByteOrder>(bytes: &[u8], scalar: Scalar) -> f64 {
