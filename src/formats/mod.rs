@@ -31,12 +31,6 @@ use crate::text;
 use builder::Builder;
 use files::Finder;
 
-/// The file extensions that are opened.
-pub const EXTENSIONS: [&str; 20] = [
-    "map", "obj", "gltf", "glb", "fbx", "ply", "stl", "txt", "las", "laz", "e57", "pcd", "xyz",
-    "pts", "csv", "asc", "splat", "spz", "sog", "json",
-];
-
 /// Reads any format but `.map`, whose shapes depend on what its game makes of its entities.
 pub fn read_mesh(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
     match builder.model.format {
@@ -60,33 +54,43 @@ pub fn format_of(path: &Path, bytes: &[u8]) -> Result<Format, Fault> {
     if let Some(advice) = export_advice(path) {
         return Err(Fault::new(advice));
     }
-    match extension.as_str() {
-        _ if bytes.is_empty() => Err(Fault::at(1, "the file is empty")),
-        _ if bytes.starts_with(b"version https://git-lfs") => {
-            Err(Fault::at(1, "this is a Git LFS pointer; `git lfs pull` fetches the file itself"))
-        }
-        "zlayers" => {
-            Err(Fault::new("saved layers hold no level to show; only `zwalk walk` opens them"))
-        }
-        "map" => Ok(Format::Map),
-        "obj" => Ok(Format::Obj),
-        "gltf" | "glb" => Ok(Format::Gltf),
-        "fbx" => Ok(Format::Fbx),
-        "ply" => Ok(Format::Ply),
-        "stl" => Ok(Format::Stl),
-        "txt" => Ok(Format::ModelTxt),
-        "las" | "laz" => Ok(Format::Las),
-        "e57" => Ok(Format::E57),
-        "pcd" => Ok(Format::Pcd),
-        "xyz" | "pts" | "csv" | "asc" => Ok(Format::Xyz),
-        "splat" => Ok(Format::Splat),
-        "spz" => Ok(Format::Spz),
-        "sog" | "json" => Ok(Format::Sog),
-        _ => Err(Fault::new(
-            "unknown kind of file; zwalk opens .map, .obj, .gltf, .glb, .fbx, .ply, .stl and model.txt, \
-             and scans as .ply, .las, .laz, .e57, .pcd, .xyz, .pts, .splat, .spz and .sog",
-        )),
+    if bytes.is_empty() {
+        return Err(Fault::at(1, "the file is empty"));
     }
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(Fault::at(
+            1,
+            "this is a Git LFS pointer; `git lfs pull` fetches the file itself",
+        ));
+    }
+    if extension == "zlayers" {
+        return Err(Fault::new("saved layers hold no level to show; only `zwalk walk` opens them"));
+    }
+    format_by_extension(&extension).ok_or(Fault::new(
+        "unknown kind of file; zwalk opens .map, .obj, .gltf, .glb, .fbx, .ply, .stl and model.txt, \
+         and scans as .ply, .las, .laz, .e57, .pcd, .xyz, .pts, .splat, .spz and .sog",
+    ))
+}
+
+/// The extension must be in lower case.
+pub fn format_by_extension(extension: &str) -> Option<Format> {
+    Some(match extension {
+        "map" => Format::Map,
+        "obj" => Format::Obj,
+        "gltf" | "glb" => Format::Gltf,
+        "fbx" => Format::Fbx,
+        "ply" => Format::Ply,
+        "stl" => Format::Stl,
+        "txt" => Format::ModelTxt,
+        "las" | "laz" => Format::Las,
+        "e57" => Format::E57,
+        "pcd" => Format::Pcd,
+        "xyz" | "pts" | "csv" | "asc" => Format::Xyz,
+        "splat" => Format::Splat,
+        "spz" => Format::Spz,
+        "sog" | "json" => Format::Sog,
+        _ => return None,
+    })
 }
 
 /// Files that zwalk does not read, and how to get one that it does.

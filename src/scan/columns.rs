@@ -14,10 +14,15 @@ pub const SIDES: [IVec2; 8] = [
     IVec2::NEG_ONE,
     IVec2::new(-1, 1),
 ];
+/// The longest side of a patch, in columns.
+pub const LONGEST_PATCH: i32 = 32;
 /// The grid is kept in squares of 2 to this power columns a side.
 const SQUARE_BITS: i32 = 3;
 const SQUARE: i32 = 1 << SQUARE_BITS;
 const NONE: u32 = u32::MAX;
+
+/// The corners of a patch.
+pub type Quad = [Vec3; 4];
 
 pub struct ColumnGrid<T> {
     /// A column's side, in metres.
@@ -76,48 +81,4 @@ impl<T> ColumnGrid<T> {
             Some((number, &self.items[number]))
         })
     }
-}
-
-/// Union-find over the numbers from zero.
-pub struct UnionFind(Vec<u32>);
-
-impl UnionFind {
-    pub fn new(count: usize) -> Self {
-        Self((0..count as u32).collect())
-    }
-
-    /// The least member of a group stands for it.
-    fn root(&mut self, mut member: usize) -> usize {
-        while self.0[member] as usize != member {
-            self.0[member] = self.0[self.0[member] as usize];
-            member = self.0[member] as usize;
-        }
-        member
-    }
-
-    pub fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.root(one), self.root(other));
-        self.0[one.max(other)] = one.min(other) as u32;
-    }
-
-    /// Each member's group, counted from zero, and how many groups there are.
-    pub fn numbered(mut self) -> (Vec<u32>, usize) {
-        let mut count = 0;
-        for member in 0..self.0.len() {
-            let parent = self.0[member] as usize;
-            self.0[member] = if parent == member { count } else { self.0[parent] };
-            count += u32::from(parent == member);
-        }
-        (self.0, count as usize)
-    }
-}
-
-/// An obstacle, as one upright stroke in a column.
-#[derive(Clone, Copy)]
-pub struct Upright {
-    pub column: IVec2,
-    /// The mean of its samples, in X and Z.
-    pub at: Vec2,
-    pub bottom: f32,
-    pub top: f32,
 }

@@ -3,10 +3,12 @@
 //! A gap is closed along a straight line between two places of one floor, so no floor grows past its rim.
 
 use glam::{IVec2, Vec3};
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use super::columns::{ColumnGrid, SIDES, UnionFind, Upright};
+use super::columns::{ColumnGrid, SIDES};
 use super::neighbours::ScanSample;
+use super::uprights::Upright;
 
 /// The narrowest column, in metres.
 const LEAST_SIDE: f32 = 0.05;
@@ -35,6 +37,9 @@ const WALL_TOP: f32 = 1.5;
 const RISING: f32 = 0.3;
 /// In metres: neighbours that differ by less are level.
 const LEVEL_RIM: f32 = 0.005;
+/// A floor absorbs obstacle samples from this many times the noise under it, to this many metres over it.
+const UNDER_FLOOR: f32 = 7.0;
+const OVER_FLOOR: f32 = 0.15;
 /// Closing goes round twice, since the first lines give the second their ends.
 const ROUNDS: usize = 2;
 const SMOOTHINGS: usize = 4;
@@ -111,12 +116,17 @@ impl ScanFloors {
         let mut groups = UnionFind::new(cells.len());
         for (number, cell) in cells.iter().enumerate() {
             let beside = SIDES[..2].iter().filter_map(|&side| self.beside(cell, side));
-            beside.for_each(|other| groups.join(number, other));
+            beside.for_each(|other| _ = groups.union(number, other));
         }
-        let (floors, count) = groups.numbered();
-        let mut totals = vec![0; count];
-        floors.iter().zip(cells).for_each(|(&floor, cell)| totals[floor as usize] += value(cell));
-        floors.into_iter().map(|floor| totals[floor as usize]).collect()
+        let (floors, mut totals) = (groups.into_labeling(), vec![0; cells.len()]);
+        floors.iter().zip(cells).for_each(|(&floor, cell)| totals[floor] += value(cell));
+        floors.into_iter().map(|floor| totals[floor]).collect()
+    }
+
+    /// Whether a point is so close to a floor that an obstacle there would hide the floor in the layers.
+    pub fn absorbs(&self, at: Vec3, noise: f32) -> bool {
+        let mut cells = self.cells.at(self.cells.column_of(at));
+        cells.any(|(_, cell)| (-UNDER_FLOOR * noise..OVER_FLOOR).contains(&(at.y - cell.height)))
     }
 
     /// For each cell, the area of its floor in square metres.

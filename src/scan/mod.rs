@@ -17,25 +17,24 @@ mod splats;
 mod uprights;
 
 pub use columns::ColumnGrid;
-pub use columns::Upright;
-#[cfg(feature = "app")]
-pub use columns::{SIDES, UnionFind};
 pub use floors::ScanFloors;
-#[cfg(feature = "app")]
-pub use floors::{FloorCell, FloorOrigin, ROOM_FLOOR};
-#[cfg(feature = "app")]
-pub use imitation::imitate;
-pub use neighbours::Neighbours;
-pub use neighbours::ScanSample;
-#[cfg(feature = "app")]
-pub use neighbours::Spread;
-#[cfg(feature = "app")]
-pub use samples::{Density, quantile};
+pub use neighbours::{Neighbours, ScanSample};
 pub use samples::{middle, thin};
+pub use uprights::Upright;
+#[cfg(feature = "app")]
+pub use {
+    columns::SIDES,
+    floors::{FloorCell, FloorOrigin, ROOM_FLOOR},
+    imitation::imitate,
+    neighbours::Spread,
+    samples::quantile,
+    splats::Density,
+};
 
 use glam::{DVec3, Vec3};
 #[cfg(feature = "app")]
 use glam::{IVec2, Vec2};
+use rayon::prelude::*;
 
 use crate::geometry::Corners;
 use roles::{Grain, SampleRole};
@@ -91,7 +90,9 @@ impl Surfaces {
             }
         }
         obstacles.extend(floors.close_gaps());
-        let uprights = uprights::gather(obstacles, &floors, noise);
+        let obstacles = obstacles.into_par_iter().map(|sample| sample.at);
+        let clear_of_floors = obstacles.filter(|&at| !floors.absorbs(at, noise));
+        let uprights = uprights::gather(clear_of_floors, floors.cells.side);
         floors.close_holes(&uprights);
         floors.smooth();
         Self { anchor, floors, uprights, strays, spacing, noise, samples: thinned.samples, grains }
@@ -104,8 +105,8 @@ impl Surfaces {
     }
 
     pub fn patches(&self) -> Vec<Corners> {
-        let mut quads = patches::level(&self.floors, self.noise);
-        quads.extend(patches::upright(&self.uprights));
+        let mut quads = patches::of_floors(&self.floors, self.noise);
+        quads.extend(uprights::patches(&self.uprights));
         let place = |corner: Vec3| corner.as_dvec3() + self.anchor;
         let halves = |[a, b, c, d]: [DVec3; 4]| [[a, b, c], [a, c, d]];
         quads.into_iter().flat_map(|quad| halves(quad.map(place))).collect()

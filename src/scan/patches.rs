@@ -3,28 +3,16 @@
 use glam::{IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::columns::ColumnGrid;
-use super::columns::Upright;
+use super::columns::{LONGEST_PATCH, Quad};
 use super::floors::ScanFloors;
 
 /// A floor's patch lies within this many noises of its cells, and need not lie within so many metres.
 const FIT_NOISES: f32 = 0.8;
 const FIT_METRES: f32 = 0.008;
-/// The longest side of a patch, in columns.
-const LONGEST: i32 = 32;
 /// Level patches lie at multiples of this many metres, so that neighbours share a facet of the layers.
 const LEVEL_STEP: f32 = 0.004;
 /// In columns: a floor's last sample lies half of one inside its rim, on the whole.
 const RIM: f32 = 0.3;
-/// Uprights join if their ends differ by under this share of their height, and under so many metres.
-const RAGGED_SHARE: f32 = 0.2;
-const RAGGED_METRES: f32 = 0.25;
-/// And if they lie within this many metres of one line.
-const STRAIGHT: f32 = 0.025;
-/// Half the least height and the least width of an upright patch, in metres.
-const SLIVER: f32 = 0.005;
-
-pub type Quad = [Vec3; 4];
 
 /// A rectangle of one floor's cells, and the sums that give their plane.
 #[derive(Clone, Copy)]
@@ -48,7 +36,7 @@ impl Rectangle {
     }
 }
 
-pub fn level(floors: &ScanFloors, noise: f32) -> Vec<Quad> {
+pub fn of_floors(floors: &ScanFloors, noise: f32) -> Vec<Quad> {
     let cells = &floors.cells.items;
     let mut order = Vec::from_iter(0..cells.len());
     order.par_sort_by_key(|&number| (cells[number].column.y, cells[number].column.x));
@@ -110,7 +98,7 @@ impl FloorTiler<'_> {
             (self.floors.height(cell) - on_plane).abs() <= self.fit
         };
         let mut tried = self.members[kept..].iter().chain(&self.members[..1]);
-        (grown.size[axis] <= LONGEST && tried.all(fits)).then_some(grown)
+        (grown.size[axis] <= LONGEST_PATCH && tried.all(fits)).then_some(grown)
     }
 
     fn quad(&self, patch: Rectangle) -> Quad {
@@ -134,43 +122,4 @@ impl FloorTiler<'_> {
             Vec3::new(at.x, height + slope.dot(corner - 0.5 - patch.middle()), at.y)
         })
     }
-}
-
-pub fn upright(uprights: &ColumnGrid<Upright>) -> Vec<Quad> {
-    let mut is_taken = vec![false; uprights.items.len()];
-    let mut quads = Vec::new();
-    for first in 0..is_taken.len() {
-        if is_taken[first] {
-            continue;
-        }
-        let sides = [IVec2::X, IVec2::Y, IVec2::ONE, IVec2::new(-1, 1)];
-        let runs = sides.map(|side| run(uprights, &is_taken, first, side));
-        let run = runs.into_iter().rev().max_by_key(Vec::len).unwrap_or_default();
-        run.iter().for_each(|&number| is_taken[number] = true);
-        let members = || run.iter().map(|&number| uprights.items[number]);
-        let bottom = members().map(|one| one.bottom).fold(f32::MAX, f32::min) - SLIVER;
-        let top = members().map(|one| one.top).fold(f32::MIN, f32::max) + SLIVER;
-        let (from, to) = (uprights.items[first].at, uprights.items[run[run.len() - 1]].at);
-        let past = (to - from)
-            .try_normalize()
-            .map_or(Vec2::X * SLIVER, |along| along * uprights.side / 3.0);
-        let (from, to) = (from - past, to + past);
-        let corners = [(from, bottom), (to, bottom), (to, top), (from, top)];
-        quads.push(corners.map(|(at, height)| Vec3::new(at.x, height, at.y)));
-    }
-    quads
-}
-
-/// The uprights that go on from the first to one side, in line with it and about as tall.
-fn run(uprights: &ColumnGrid<Upright>, is_taken: &[bool], first: usize, side: IVec2) -> Vec<usize> {
-    let start = uprights.items[first];
-    let ragged = (RAGGED_SHARE * (start.top - start.bottom)).clamp(STRAIGHT, RAGGED_METRES);
-    let along = side.as_vec2().normalize();
-    let is_alike = |&(number, other): &(usize, &Upright)| {
-        !is_taken[number]
-            && (other.bottom - start.bottom).abs().max((other.top - start.top).abs()) < ragged
-            && along.perp_dot(other.at - start.at).abs() < STRAIGHT
-    };
-    let next = |step: i32| Some(uprights.at(start.column + side * step).find(is_alike)?.0);
-    [first].into_iter().chain((1..LONGEST).map_while(next)).collect()
 }

@@ -3,11 +3,11 @@
 //! A floor is any surface gentle enough to stand on, from whichever side it was seen.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::columns::UnionFind;
-use super::neighbours::ScanSample;
-use super::neighbours::{NEIGHBOURS, Spread, spacing_within};
+use super::neighbours::{NEIGHBOURS, ScanSample, Spread, spacing_within};
 use super::samples::Thinned;
 
 /// Samples within this many noises of one height, and never under so many metres, are level with each other.
@@ -149,7 +149,6 @@ fn level_height(around: &[Vec3], near: f32, tolerance: f32, radius: f32) -> Opti
 
 /// Whether each sample belongs to something small that touches nothing else.
 fn floaters(samples: &[ScanSample], judged: &[Judged]) -> Vec<bool> {
-    #[derive(Clone, Copy)]
     struct Clump {
         min: Vec3,
         max: Vec3,
@@ -161,21 +160,21 @@ fn floaters(samples: &[ScanSample], judged: &[Judged]) -> Vec<bool> {
         for other in one.links.map(|other| other as usize) {
             let reach = LINK_SPACINGS * one.spacing.min(judged[other].spacing);
             if samples[number].at.distance_squared(samples[other].at) < reach * reach {
-                groups.join(number, other);
+                groups.union(number, other);
             }
         }
     }
-    let (numbers, count) = groups.numbered();
-    let mut things = vec![Clump { min: Vec3::MAX, max: Vec3::MIN, count: 0, cloudy: 0 }; count];
-    for (one, &number) in judged.iter().zip(&numbers) {
-        let thing = &mut things[number as usize];
-        (thing.min, thing.max) = (thing.min.min(one.at), thing.max.max(one.at));
-        thing.count += 1;
-        thing.cloudy += u32::from(one.is_cloudy);
+    let (labels, mut clumps) = (groups.into_labeling(), FxHashMap::default());
+    for (one, &label) in judged.iter().zip(&labels) {
+        let clump =
+            clumps.entry(label).or_insert(Clump { min: one.at, max: one.at, count: 0, cloudy: 0 });
+        (clump.min, clump.max) = (clump.min.min(one.at), clump.max.max(one.at));
+        clump.count += 1;
+        clump.cloudy += u32::from(one.is_cloudy);
     }
-    let floats = |thing: Clump| {
-        let least = if 2 * thing.cloudy > thing.count { CLOUDY_FLOATER } else { FLOATER };
-        thing.count < FEWEST_SAMPLES || (thing.max - thing.min).max_element() < least
+    let floats = |clump: &Clump| {
+        let least = if 2 * clump.cloudy > clump.count { CLOUDY_FLOATER } else { FLOATER };
+        clump.count < FEWEST_SAMPLES || (clump.max - clump.min).max_element() < least
     };
-    numbers.into_iter().map(|number| floats(things[number as usize])).collect()
+    labels.iter().map(|label| floats(&clumps[label])).collect()
 }

@@ -1,13 +1,9 @@
 //! Thinning a scan to an even density, and measuring its spacing and noise.
 
 use glam::{DVec3, Vec3};
-#[cfg(feature = "app")]
-use glam::{IVec2, Vec3Swizzles};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-#[cfg(feature = "app")]
-use super::columns::SIDES;
 use super::neighbours::{NEIGHBOURS, Neighbours, ScanSample, Spread, spacing_within};
 
 /// The side of the cubes whose samples are joined, in metres: about a cell of the layers.
@@ -23,11 +19,6 @@ const FARTHEST: f32 = 30_000.0;
 /// The places at which spacing and noise are measured, and the samples that a plane is fitted to at each.
 const PROBES: usize = 2000;
 const NOISE_NEIGHBOURS: usize = 48;
-/// The density is counted from so many of the points, in squares of this many metres.
-#[cfg(feature = "app")]
-const DENSITY_POINTS: usize = 100_000;
-#[cfg(feature = "app")]
-const DENSITY_SQUARE: f64 = 1.0;
 /// Corners and clutter are thick too, so the noise is taken from this share of the flattest places.
 const FLAT_SHARE: f32 = 0.35;
 /// In metres. Below the first a scan's flaws are not its noise, and above the second its noise is its shape.
@@ -80,43 +71,6 @@ pub fn probes(points: &[DVec3], anchor: DVec3) -> Vec<Vec3> {
         .step_by(points.len() / PROBES + 1)
         .map(|&point| (point - anchor).as_vec3())
         .collect()
-}
-
-/// How densely each part of a scan's plan was sampled.
-#[cfg(feature = "app")]
-pub struct Density {
-    counts: FxHashMap<IVec2, f32>,
-    /// Half of the points lie in squares that hold more.
-    usual: f32,
-}
-
-#[cfg(feature = "app")]
-impl Density {
-    pub fn of(points: &[DVec3]) -> Self {
-        let some =
-            points.iter().step_by(points.len() / DENSITY_POINTS + 1).map(|&at| Self::square(at));
-        let mut own = FxHashMap::<IVec2, f32>::default();
-        some.clone().for_each(|square| *own.entry(square).or_default() += 1.0);
-        let usual = quantile(some.map(|square| own[&square]).collect(), 0.5).unwrap_or(1.0);
-        // A square that a wall only grazes is as dense as its neighbour.
-        let mut counts = own.clone();
-        for (square, count) in own {
-            for side in SIDES {
-                let beside = counts.entry(square.saturating_add(side)).or_default();
-                *beside = beside.max(count);
-            }
-        }
-        Self { counts, usual }
-    }
-
-    fn square(point: DVec3) -> IVec2 {
-        (point.xz() / DENSITY_SQUARE).floor().as_ivec2()
-    }
-
-    /// As a share of the usual.
-    pub fn at(&self, point: DVec3) -> f32 {
-        self.counts.get(&Self::square(point)).unwrap_or(&0.5) / self.usual
-    }
 }
 
 /// A place in the thick of the points, wherever a few of them stray.

@@ -2,10 +2,12 @@
 
 use std::f32::consts::TAU;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, IVec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
 
+use super::columns::SIDES;
 use super::neighbours::ScanSample;
-use super::samples::{Density, PITCH, Thinned, probes, quantile, thin};
+use super::samples::{PITCH, Thinned, probes, quantile, thin};
 use crate::formats::cloud::{Cloud, Splat};
 
 /// A splat is haze if it is fainter than this, or if its least or greatest deviation is over so many metres.
@@ -23,6 +25,9 @@ const LEAST_COVER: f32 = 0.4;
 const LYING: f32 = 3.0;
 /// It lies flat if its height is under this share of its width.
 const FLAT: f32 = 0.4;
+/// The density is counted from about this many points, in squares that are this many metres wide.
+const DENSITY_POINTS: usize = 100_000;
+const DENSITY_SQUARE: f64 = 1.0;
 
 /// With the places of those that are haze.
 pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
@@ -70,4 +75,39 @@ fn spread(centre: Vec3, splat: &Splat, opacity: f32) -> impl Iterator<Item = Sca
         };
         strips(files).map(sample)
     })
+}
+
+/// How densely each part of a scan's plan was sampled.
+pub struct Density {
+    counts: FxHashMap<IVec2, f32>,
+    /// Half of the points lie in squares that hold more.
+    usual: f32,
+}
+
+impl Density {
+    pub fn of(points: &[DVec3]) -> Self {
+        let some =
+            points.iter().step_by(points.len() / DENSITY_POINTS + 1).map(|&at| Self::square(at));
+        let mut own = FxHashMap::<IVec2, f32>::default();
+        some.clone().for_each(|square| *own.entry(square).or_default() += 1.0);
+        let usual = quantile(some.map(|square| own[&square]).collect(), 0.5).unwrap_or(1.0);
+        // A square that a wall only grazes is as dense as its neighbour.
+        let mut counts = own.clone();
+        for (square, count) in own {
+            for side in SIDES {
+                let beside = counts.entry(square.saturating_add(side)).or_default();
+                *beside = beside.max(count);
+            }
+        }
+        Self { counts, usual }
+    }
+
+    fn square(point: DVec3) -> IVec2 {
+        (point.xz() / DENSITY_SQUARE).floor().as_ivec2()
+    }
+
+    /// As a share of the usual.
+    pub fn at(&self, point: DVec3) -> f32 {
+        self.counts.get(&Self::square(point)).unwrap_or(&0.5) / self.usual
+    }
 }

@@ -1,29 +1,34 @@
 //! Obstacles as upright strokes, one or a few to a column.
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::columns::{ColumnGrid, Upright};
-use super::floors::ScanFloors;
-use super::neighbours::ScanSample;
+use super::columns::{ColumnGrid, LONGEST_PATCH, Quad};
 
 /// Samples this many metres over each other are joined. No body passes between them.
 const JOINED: f32 = 0.6;
-/// What lies so many noises under a floor, or so many metres over it, is part of it, and would hide it in the layers.
-const UNDER_FLOOR: f32 = 7.0;
-const OVER_FLOOR: f32 = 0.15;
+/// Uprights join if their ends differ by under this share of their height, and under so many metres.
+const RAGGED_SHARE: f32 = 0.2;
+const RAGGED_METRES: f32 = 0.25;
+/// And if they lie within this many metres of one line.
+const STRAIGHT: f32 = 0.025;
+/// Half the least height and the least width of an upright patch, in metres.
+const SLIVER: f32 = 0.005;
 
-/// In the order of their columns' rows.
-pub fn gather(obstacles: Vec<ScanSample>, floors: &ScanFloors, noise: f32) -> ColumnGrid<Upright> {
-    let mut uprights = ColumnGrid::new(floors.cells.side);
-    let placed = obstacles.into_par_iter().map(|sample| (uprights.column_of(sample.at), sample.at));
-    let mut placed: Vec<_> = placed
-        .filter(|&(column, at)| {
-            let mut cells = floors.cells.at(column);
-            !cells
-                .any(|(_, cell)| (-UNDER_FLOOR * noise..OVER_FLOOR).contains(&(at.y - cell.height)))
-        })
-        .collect();
+/// An obstacle, as one upright stroke in a column.
+#[derive(Clone, Copy)]
+pub struct Upright {
+    pub column: IVec2,
+    /// The mean of its samples, in X and Z.
+    pub at: Vec2,
+    pub bottom: f32,
+    pub top: f32,
+}
+
+/// Gathers the obstacles' samples in columns that are `side` metres wide, row by row.
+pub fn gather(samples: impl ParallelIterator<Item = Vec3>, side: f32) -> ColumnGrid<Upright> {
+    let mut uprights = ColumnGrid::new(side);
+    let mut placed: Vec<_> = samples.map(|at| (uprights.column_of(at), at)).collect();
     placed.par_sort_by(|(a, low), (b, high)| {
         (a.y, a.x).cmp(&(b.y, b.x)).then(low.y.total_cmp(&high.y))
     });
@@ -33,4 +38,44 @@ pub fn gather(obstacles: Vec<ScanSample>, floors: &ScanFloors, noise: f32) -> Co
         uprights.push(column, Upright { column, at, bottom: lowest.y, top: highest.y });
     }
     uprights
+}
+
+/// Joins each straight run of uprights into one vertical patch.
+pub fn patches(uprights: &ColumnGrid<Upright>) -> Vec<Quad> {
+    let mut is_taken = vec![false; uprights.items.len()];
+    let mut quads = Vec::new();
+    for first in 0..is_taken.len() {
+        if is_taken[first] {
+            continue;
+        }
+        let sides = [IVec2::X, IVec2::Y, IVec2::ONE, IVec2::new(-1, 1)];
+        let runs = sides.map(|side| run(uprights, &is_taken, first, side));
+        let run = runs.into_iter().rev().max_by_key(Vec::len).unwrap_or_default();
+        run.iter().for_each(|&number| is_taken[number] = true);
+        let members = || run.iter().map(|&number| uprights.items[number]);
+        let bottom = members().map(|one| one.bottom).fold(f32::MAX, f32::min) - SLIVER;
+        let top = members().map(|one| one.top).fold(f32::MIN, f32::max) + SLIVER;
+        let (from, to) = (uprights.items[first].at, uprights.items[run[run.len() - 1]].at);
+        let past = (to - from)
+            .try_normalize()
+            .map_or(Vec2::X * SLIVER, |along| along * uprights.side / 3.0);
+        let (from, to) = (from - past, to + past);
+        let corners = [(from, bottom), (to, bottom), (to, top), (from, top)];
+        quads.push(corners.map(|(at, height)| Vec3::new(at.x, height, at.y)));
+    }
+    quads
+}
+
+/// The uprights that go on from the first to one side, in line with it and about as tall.
+fn run(uprights: &ColumnGrid<Upright>, is_taken: &[bool], first: usize, side: IVec2) -> Vec<usize> {
+    let start = uprights.items[first];
+    let ragged = (RAGGED_SHARE * (start.top - start.bottom)).clamp(STRAIGHT, RAGGED_METRES);
+    let along = side.as_vec2().normalize();
+    let is_alike = |&(number, other): &(usize, &Upright)| {
+        !is_taken[number]
+            && (other.bottom - start.bottom).abs().max((other.top - start.top).abs()) < ragged
+            && along.perp_dot(other.at - start.at).abs() < STRAIGHT
+    };
+    let next = |step: i32| Some(uprights.at(start.column + side * step).find(is_alike)?.0);
+    [first].into_iter().chain((1..LONGEST_PATCH).map_while(next)).collect()
 }

@@ -6,7 +6,7 @@ use egui::{Button, Context, Key, RichText, Ui};
 
 use super::style::{ERROR, from_right};
 use crate::app::launch::RouteFile;
-use crate::formats::EXTENSIONS;
+use crate::formats::format_by_extension;
 use crate::render::palette;
 use crate::text;
 
@@ -20,16 +20,6 @@ const TRIM: egui::Vec2 = egui::vec2(48.0, 160.0);
 /// What to do about a file that must be exported first.
 pub fn export_advice(path: &Path) -> Option<String> {
     crate::formats::export_advice(path).map(|advice| format!("{}: {advice}", name_of(path)))
-}
-
-/// A name as runs of text, each with the number that follows it, so that 2 comes before 10.
-fn natural_order(name: &str) -> Vec<(String, u128)> {
-    let runs = name.as_bytes().chunk_by(|a, b| !a.is_ascii_digit() || b.is_ascii_digit());
-    let runs = runs.map(String::from_utf8_lossy).map(|run| {
-        let text = run.trim_end_matches(|c: char| c.is_ascii_digit());
-        (text.into(), run[text.len()..].parse().unwrap_or(0))
-    });
-    runs.collect()
 }
 
 pub enum Choice {
@@ -230,15 +220,20 @@ impl Chooser {
             Err(error) => return self.fault = Some(format!("{}: {error}", folder.display())),
         };
         let entries = listing.flatten().map(|entry| entry.path()).filter_map(|path| {
-            let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-            let opens = EXTENSIONS.iter().chain([&RouteFile::EXTENSION]).any(|it| extension == *it);
+            let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+            let opens =
+                format_by_extension(&extension).is_some() || extension == RouteFile::EXTENSION;
             let (is_file, lowercase) = (!path.is_dir(), name_of(&path).to_lowercase());
             let is_listed = (opens || !is_file || export_advice(&path).is_some())
                 && !lowercase.starts_with('.');
             is_listed.then_some(FolderEntry { is_file, lowercase, path })
         });
         self.entries = entries.collect();
-        self.entries.sort_by_cached_key(|entry| (entry.is_file, natural_order(&entry.lowercase)));
+        self.entries.sort_by(|a, b| {
+            a.is_file
+                .cmp(&b.is_file)
+                .then_with(|| alphanumeric_sort::compare_str(&a.lowercase, &b.lowercase))
+        });
         self.folder = folder;
         self.typed.clear();
         self.selected = None;
@@ -261,12 +256,10 @@ mod tests {
 
     #[test]
     fn numbers_in_names_are_sorted_by_value() {
-        let mut names =
-            ["e1m10.map", "10.obj", "é.glb", "e1m2.map", "2.obj", "e1.map", "e10m1.map"];
-        names.sort_by_key(|name| natural_order(name));
-        assert_eq!(
-            names,
-            ["2.obj", "10.obj", "e1.map", "e1m2.map", "e1m10.map", "e10m1.map", "é.glb"]
-        );
+        let names = ["2.obj", "10.obj", "e1.map", "e1m2.map", "e1m10.map", "e10m1.map", "é.glb"];
+        let folder = tempfile::tempdir().unwrap();
+        names.iter().for_each(|name| std::fs::write(folder.path().join(name), "").unwrap());
+        let chooser = Chooser::beside(Some(&folder.path().join("2.obj")));
+        assert_eq!(Vec::from_iter(chooser.entries.iter().map(|entry| &entry.lowercase)), names);
     }
 }

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::f32::consts::TAU;
 
 use glam::{DVec3, Vec2};
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
 use crate::geometry::{Pose, yaw_of};
-use crate::scan::{Density, FloorCell, FloorOrigin, SIDES, Surfaces, UnionFind};
+use crate::scan::{Density, FloorCell, FloorOrigin, SIDES, Surfaces};
 use crate::settings::Settings;
 
 const STEP: f32 = Settings::PERSON.step as f32;
@@ -48,9 +49,9 @@ pub fn find_start(surfaces: &Surfaces, points: &[DVec3]) -> Option<Pose> {
     let mut groups = UnionFind::new(cells.len());
     for number in (0..cells.len()).filter(|&number| fits(number)) {
         let open = next[number].iter().flatten().map(|&next| next as usize);
-        open.filter(|&next| fits(next)).for_each(|next| groups.join(number, next));
+        open.filter(|&next| fits(next)).for_each(|next| _ = groups.union(number, next));
     }
-    let (regions, count) = groups.numbered();
+    let regions = groups.into_labeling();
     let density = Density::of(points);
     let place = |number: usize| surfaces.place(cells[number].column, cells[number].height);
     let worth =
@@ -58,9 +59,9 @@ pub fn find_start(surfaces: &Surfaces, points: &[DVec3]) -> Option<Pose> {
     let worth: Vec<_> =
         (0..cells.len()).into_par_iter().map(|at| if fits(at) { worth(at) } else { 0.0 }).collect();
     // Each region's worth, its columns, and the sum of its places by worth.
-    let mut totals = vec![(0.0, 0.0, DVec3::ZERO); count];
+    let mut totals = vec![(0.0, 0.0, DVec3::ZERO); cells.len()];
     for number in (0..cells.len()).filter(|&number| fits(number)) {
-        let (total, worth) = (&mut totals[regions[number] as usize], f64::from(worth[number]));
+        let (total, worth) = (&mut totals[regions[number]], f64::from(worth[number]));
         *total = (total.0 + worth, total.1 + side * side, total.2 + place(number) * worth);
     }
     let large = totals.iter().zip(0..).filter(|(total, _)| total.1 >= LEAST_FLOOR);
