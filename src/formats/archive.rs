@@ -22,12 +22,12 @@ const PAK_ENTRY_BYTES: u32 = 64;
 const FREE_BYTES: u64 = 8 << 20;
 const USUAL_GAIN: u64 = 8;
 /// An entry's header, which has its counts, is looked for in this many of its first bytes.
-const TELLING_BYTES: u64 = 1 << 16;
+const HEADER_BYTES: u64 = 1 << 16;
 
 /// Reads the counts in an entry's header, and gives the length that they call for.
-pub type Needs = fn(&[u8]) -> u64;
+pub type ExpectedLength = fn(&[u8]) -> u64;
 /// For an entry that has no such header.
-pub const NO_COUNTS: Needs = |_| 0;
+pub const NO_HEADER: ExpectedLength = |_| 0;
 
 /// The bytes that some archives may still unpack to, beyond what their entries' counts need. A map's
 /// archives share one, so that many small entries can do no more harm than one large.
@@ -46,9 +46,13 @@ impl Allowance {
         self.0 += USUAL_GAIN * length;
     }
 
-    pub fn unzip(&mut self, entry: ZipFile<impl Read>, needs: Needs) -> io::Result<Vec<u8>> {
+    pub fn unzip(
+        &mut self,
+        entry: ZipFile<impl Read>,
+        expected: ExpectedLength,
+    ) -> io::Result<Vec<u8>> {
         let (packed, length) = (entry.compressed_size(), entry.size());
-        self.read(entry, packed, length, needs)
+        self.read(entry, packed, length, expected)
     }
 
     fn read(
@@ -56,13 +60,13 @@ impl Allowance {
         entry: impl Read,
         packed: u64,
         length: u64,
-        needs: Needs,
+        expected: ExpectedLength,
     ) -> io::Result<Vec<u8>> {
         // Asking for one byte more reaches a zip's checksum, or shows that the entry is too long.
         let (mut entry, mut bytes) = (entry.take(length.saturating_add(1)), Vec::new());
-        entry.by_ref().take(TELLING_BYTES).read_to_end(&mut bytes)?;
+        entry.by_ref().take(HEADER_BYTES).read_to_end(&mut bytes)?;
         // Entries may overlap, so each costs at least what it takes in the archive.
-        let cost = length.saturating_sub(needs(&bytes)).max(packed);
+        let cost = length.saturating_sub(expected(&bytes)).max(packed);
         if length > limits::FILE_BYTES || cost > self.0 {
             let megabytes = length as f64 / f64::from(1 << 20);
             return Err(io::Error::other(format!(
@@ -127,15 +131,20 @@ impl Archive {
         inside.filter_map(|rest| rest.split('/').next()).collect()
     }
 
-    pub fn read(&self, name: &str, allowance: &mut Allowance, needs: Needs) -> io::Result<Vec<u8>> {
+    pub fn read(
+        &self,
+        name: &str,
+        allowance: &mut Allowance,
+        expected: ExpectedLength,
+    ) -> io::Result<Vec<u8>> {
         let number = *self.names.get(name).ok_or(io::ErrorKind::NotFound)?;
         match &mut *self.contents.lock().unwrap_or_else(PoisonError::into_inner) {
             Packing::Pak(file, spans) => {
                 let [offset, length] = spans[number].map(u64::from);
                 file.seek(SeekFrom::Start(offset))?;
-                allowance.read(file.take(length), length, length, needs)
+                allowance.read(file.take(length), length, length, expected)
             }
-            Packing::Zip(zip) => allowance.unzip(zip.by_index(number)?, needs),
+            Packing::Zip(zip) => allowance.unzip(zip.by_index(number)?, expected),
         }
     }
 }

@@ -63,7 +63,7 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
         Viewpoint { at: place.translation, towards: place.matrix3.x_axis }
     }));
     let mut reader =
-        FbxReader { finder, builder, turn, coats: HashMap::new(), embedded: HashMap::new() };
+        FbxReader { finder, builder, turn, paints: HashMap::new(), embedded: HashMap::new() };
     for (node, mesh, origin) in meshes() {
         if let Err(cause) = decoder::caught(|| reader.add_mesh(node, mesh, origin)) {
             reader.builder.warn(format!("{} is left out: {cause}", node.element.name));
@@ -158,7 +158,7 @@ struct FbxReader<'a> {
     finder: &'a mut Finder,
     builder: &'a mut Builder,
     turn: DAffine3,
-    coats: HashMap<Option<u32>, FbxPaint>,
+    paints: HashMap<Option<u32>, FbxPaint>,
     /// By the address of their bytes, which textures may share.
     embedded: HashMap<*const u8, Option<Arc<RgbaImage>>>,
 }
@@ -177,17 +177,17 @@ impl FbxReader<'_> {
         let painted = mesh.vertex_color.values.iter().any(|own| own.x + own.y + own.z > 0.0);
         for (number, face) in mesh.faces.iter().enumerate() {
             let slot = mesh.face_material.get(number).map_or(0, |&slot| slot as usize);
-            let coat = self.coat(node.materials.get(slot).map(|material| &**material));
+            let paint = self.paint(node.materials.get(slot).map(|material| &**material));
             let first = face.index_begin as usize;
             let places = first..first + face.num_indices as usize;
             corners.clear();
             corners.extend(places.clone().map(|at| {
                 let uv =
                     if mesh.vertex_uv.exists { mesh.vertex_uv[at] } else { Default::default() };
-                let uv = coat.uv_transform.transform_point2(Vec2::new(uv.x as f32, uv.y as f32));
+                let uv = paint.uv_transform.transform_point2(Vec2::new(uv.x as f32, uv.y as f32));
                 let mut own = Attributes::from(uv);
                 // Beside a texture, colours are mostly masks for a game's shaders.
-                if painted && !coat.textured {
+                if painted && !paint.textured {
                     own.colour = vertex_colour(colour(mesh.vertex_color[at]));
                 }
                 if mesh.skinned_normal.exists {
@@ -198,7 +198,7 @@ impl FbxReader<'_> {
             if mirrored {
                 corners.reverse();
             }
-            let surface = Surface { origin, ..Surface::wall(coat.material) };
+            let surface = Surface { origin, ..Surface::wall(paint.material) };
             let added = if corners.len() <= limits::POLYGON_CORNERS {
                 self.builder.add_polygon(&corners, surface)
             } else {
@@ -211,10 +211,10 @@ impl FbxReader<'_> {
         }
     }
 
-    fn coat(&mut self, source: Option<&ufbx::Material>) -> FbxPaint {
+    fn paint(&mut self, source: Option<&ufbx::Material>) -> FbxPaint {
         let key = source.map(|source| source.element.element_id);
-        if let Some(&coat) = self.coats.get(&key) {
-            return coat;
+        if let Some(&paint) = self.paints.get(&key) {
+            return paint;
         }
         let material = source.map_or_else(Material::plain, |source| self.material(source));
         let texture = source.and_then(|source| source.pbr.base_color.texture.as_ref());
@@ -228,13 +228,13 @@ impl FbxReader<'_> {
             },
         );
         let downwards = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
-        let coat = FbxPaint {
+        let paint = FbxPaint {
             textured: texture.is_some(),
             material: self.builder.add_material(material),
             uv_transform: downwards * moved,
         };
-        self.coats.insert(key, coat);
-        coat
+        self.paints.insert(key, paint);
+        paint
     }
 
     fn material(&mut self, source: &ufbx::Material) -> Material {
@@ -246,8 +246,8 @@ impl FbxReader<'_> {
         let mut material = self.builder.images.material(name, image);
         let base = colour(pbr.base_color.value_vec4);
         // The colour beside a texture is often black, and means nothing.
-        let stands_in = pbr.base_color.texture.is_none() || base.truncate().max_element() > 0.0;
-        if material.image.is_none() && pbr.base_color.has_value && stands_in {
+        let is_meant = pbr.base_color.texture.is_none() || base.truncate().max_element() > 0.0;
+        if material.image.is_none() && pbr.base_color.has_value && is_meant {
             material.tint = encoded(base);
         }
         if let Some(texture) = &pbr.base_color.texture {

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::{Allowance, Archive, NO_COUNTS, Needs};
+use super::archive::{Allowance, Archive, ExpectedLength, NO_HEADER};
 use super::limits;
 use crate::error::Fault;
 
@@ -123,14 +123,18 @@ impl Finder {
 
     /// The contents of a file that was found.
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, Fault> {
-        self.read_counted(path, NO_COUNTS)
+        self.read_counted(path, NO_HEADER)
     }
 
     /// The same for a file whose first bytes say how long it needs to be, however well it is packed.
-    pub fn read_counted(&mut self, path: &Path, needs: Needs) -> Result<Vec<u8>, Fault> {
+    pub fn read_counted(
+        &mut self,
+        path: &Path,
+        expected: ExpectedLength,
+    ) -> Result<Vec<u8>, Fault> {
         match self.in_archive(path).map(|(archive, name)| (archive.clone(), name)) {
             Some((archive, name)) => {
-                archive.read(&name, &mut self.allowance, needs).map_err(unreadable)
+                archive.read(&name, &mut self.allowance, expected).map_err(unreadable)
             }
             None => self.store.read(path),
         }

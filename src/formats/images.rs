@@ -52,23 +52,24 @@ impl Images {
     }
 
     pub fn decode(&mut self, bytes: &[u8]) -> Decoded {
-        pixels_of(bytes, self.admit_file(bytes)?)
+        pixels_of(bytes, self.reserve_for_file(bytes)?)
     }
 
     /// Decodes several files at once, on all cores.
     pub fn decode_all(&mut self, files: &[&[u8]]) -> Vec<Decoded> {
-        let admitted = Vec::from_iter(files.iter().map(|&bytes| (bytes, self.admit_file(bytes))));
-        admitted.into_par_iter().map(|(bytes, pixels)| pixels_of(bytes, pixels?)).collect()
+        let reserved =
+            Vec::from_iter(files.iter().map(|&bytes| (bytes, self.reserve_for_file(bytes))));
+        reserved.into_par_iter().map(|(bytes, pixels)| pixels_of(bytes, pixels?)).collect()
     }
 
     /// Books the memory for an image's file, and gives its number of pixels.
-    fn admit_file(&mut self, bytes: &[u8]) -> Result<u64, String> {
+    fn reserve_for_file(&mut self, bytes: &[u8]) -> Result<u64, String> {
         let (width, height) = decoder::caught(|| dimensions(bytes))??;
-        self.admit(width, height).map(|()| u64::from(width) * u64::from(height))
+        self.reserve(width, height).map(|()| u64::from(width) * u64::from(height))
     }
 
     /// Books the memory for a texture, or says why it is refused.
-    pub fn admit(&mut self, width: u32, height: u32) -> Result<(), String> {
+    pub fn reserve(&mut self, width: u32, height: u32) -> Result<(), String> {
         if width.min(height) == 0 || width.max(height) > limits::TEXTURE_SIDE {
             return Err(format!(
                 "its size is {width} x {height}; a side must be from 1 to {}",
@@ -113,7 +114,7 @@ impl Images {
             let (width, height) = image.map_or((0, 0), |image| image.dimensions());
             let (width, height) = (width.max(mask.width()), height.max(mask.height()));
             let fitted = |image| imageops::resize(image, width, height, imageops::Nearest);
-            let joined = self.admit(width, height).map(|()| {
+            let joined = self.reserve(width, height).map(|()| {
                 let white = || RgbaImage::from_pixel(width, height, image::Rgba([u8::MAX; 4]));
                 let mut joined = image.map_or_else(white, |image| fitted(image.as_ref()));
                 for (pixel, opacity) in joined.pixels_mut().zip(fitted(mask.as_ref()).pixels()) {

@@ -13,7 +13,7 @@ use crate::error::{Fault, quoted};
 use crate::formats::builder::Builder;
 use crate::formats::files::Finder;
 use crate::formats::map::entity::{Entity, plain};
-use crate::formats::map::shelf::Shelf;
+use crate::formats::map::texture_files::TextureFiles;
 use crate::formats::map::textures::Textures;
 use crate::formats::map::{external, omitted, parse};
 use crate::options::{Affects, OptionDef, Options};
@@ -59,8 +59,11 @@ pub fn read(
     builder.place_at_once(flags.scale, flags.up);
     builder.own = own;
     let stem = finder.stem.clone();
-    let shelf =
-        Shelf::new(finder, world.get("wad").or(world.get("_wad")).unwrap_or_default(), builder);
+    let shelf = TextureFiles::new(
+        finder,
+        world.get("wad").or(world.get("_wad")).unwrap_or_default(),
+        builder,
+    );
     let scenario = &mut builder.scenario;
     let told = || detect::detect(text, &entities, shelf.wad_version());
     scenario.engine = asked.game.flatten().unwrap_or_else(told);

@@ -239,7 +239,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
             (_, Stuff::Sky) => Stuff::Wall,
             _ => contents,
         };
-        let coat = drawn.then(|| self.textures.coat(texture, look, opacity, self.builder));
+        let coat = drawn.then(|| self.textures.material(texture, look, opacity, self.builder));
         let surface = Surface {
             material: coat.map(|coat| coat.material),
             solid: self.presence == Presence::Solid && contents.blocks(),

@@ -30,8 +30,8 @@ pub struct ColumnGrid<T> {
     pub items: Vec<T>,
     /// The last item of each column, and for each item the one before it there.
     squares: FxHashMap<u64, u32>,
-    lasts: Vec<u32>,
-    earlier: Vec<u32>,
+    last_items: Vec<u32>,
+    previous_items: Vec<u32>,
 }
 
 #[inline]
@@ -47,7 +47,13 @@ fn within_square(column: IVec2) -> u32 {
 impl<T> ColumnGrid<T> {
     pub fn new(side: f32) -> Self {
         let squares = FxHashMap::default();
-        Self { side, items: Vec::new(), squares, lasts: Vec::new(), earlier: Vec::new() }
+        Self {
+            side,
+            items: Vec::new(),
+            squares,
+            last_items: Vec::new(),
+            previous_items: Vec::new(),
+        }
     }
 
     pub fn column_of(&self, point: Vec3) -> IVec2 {
@@ -60,12 +66,12 @@ impl<T> ColumnGrid<T> {
 
     pub fn push(&mut self, column: IVec2, item: T) {
         let first = *self.squares.entry(square_of(column)).or_insert_with(|| {
-            let first = self.lasts.len();
-            self.lasts.resize(first + (SQUARE * SQUARE) as usize, NONE);
+            let first = self.last_items.len();
+            self.last_items.resize(first + (SQUARE * SQUARE) as usize, NONE);
             first as u32
         });
-        let last = &mut self.lasts[(first + within_square(column)) as usize];
-        self.earlier.push(std::mem::replace(last, self.items.len() as u32));
+        let last = &mut self.last_items[(first + within_square(column)) as usize];
+        self.previous_items.push(std::mem::replace(last, self.items.len() as u32));
         self.items.push(item);
     }
 
@@ -74,10 +80,10 @@ impl<T> ColumnGrid<T> {
     pub fn at(&self, column: IVec2) -> impl Iterator<Item = (usize, &T)> {
         let first = self.squares.get(&square_of(column));
         let mut next =
-            first.map_or(NONE, |first| self.lasts[(first + within_square(column)) as usize]);
+            first.map_or(NONE, |first| self.last_items[(first + within_square(column)) as usize]);
         std::iter::from_fn(move || {
             let number = next as usize;
-            next = *self.earlier.get(number)?;
+            next = *self.previous_items.get(number)?;
             Some((number, &self.items[number]))
         })
     }

@@ -19,22 +19,22 @@ const GAP_RISE: f32 = 0.12;
 /// Gaps of up to this many columns are those between samples.
 const GAP_COLUMNS: f32 = 5.0;
 /// The widest blind patch or shadow that is closed, in metres.
-const HOLE: f32 = 1.6;
+const WIDEST_HOLE: f32 = 1.6;
 /// A floor seen in fewer columns is a chance among a wall's samples, and would be a rung.
 const FEWEST_COLUMNS: u32 = 8;
 /// In square metres: the least floor that has its holes closed, and the least that shows a hole to be a well.
 pub const ROOM_FLOOR: f32 = 2.5;
-const TREAD: f32 = 0.1;
+const TREAD_AREA: f32 = 0.1;
 /// In metres: the most that a ceiling lies under the floor above, and the least that it lies over its own.
-const SLAB: f32 = 0.7;
-const STOREY: f32 = 1.7;
+const THICKEST_SLAB: f32 = 0.7;
+const LOWEST_STOREY: f32 = 1.7;
 /// In metres: how far that ceiling must go on under the rim of a hole.
 const UNDER_RIM: f32 = 0.35;
 /// A shadow ends at a wall that is there between these heights over the floor, in metres.
 const WALL_FOOT: f32 = 1.0;
 const WALL_TOP: f32 = 1.5;
 /// In metres. A floor less far over a hole is the same ground, rising.
-const RISING: f32 = 0.3;
+const RISING_GROUND: f32 = 0.3;
 /// In metres: neighbours that differ by less are level.
 const LEVEL_RIM: f32 = 0.005;
 /// A floor absorbs obstacle samples from this many times the noise under it, to this many metres over it.
@@ -146,14 +146,14 @@ impl ScanFloors {
         }
         let seen = self.totals(|cell| (cell.origin == FloorOrigin::Seen).into());
         let cells = self.cells.items.iter().zip(&seen);
-        let doubted = cells
+        let rejected = cells
             .filter(|(cell, seen)| **seen < FEWEST_COLUMNS && cell.origin == FloorOrigin::Seen);
-        let doubted = Vec::from_iter(doubted.map(|(cell, _)| {
+        let rejected = Vec::from_iter(rejected.map(|(cell, _)| {
             let middle = self.cells.middle(cell.column);
             ScanSample { at: Vec3::new(middle.x, cell.height, middle.y), weight: cell.weight }
         }));
         self.keep(|number| seen[number] >= FEWEST_COLUMNS);
-        doubted
+        rejected
     }
 
     /// Those that are kept are put in the order of their rows, in which their neighbours are found soonest.
@@ -181,12 +181,12 @@ impl ScanFloors {
         &mut self,
         origin: FloorOrigin,
         sides: &[IVec2],
-        reach: impl Fn(&Self, usize, IVec2) -> Option<(i32, f32)> + Sync,
+        find_end: impl Fn(&Self, usize, IVec2) -> Option<(i32, f32)> + Sync,
     ) {
         let lines = self.cells.items.par_iter().enumerate().flat_map_iter(|(number, &from)| {
-            let (floors, reach) = (&*self, &reach);
+            let (floors, find_end) = (&*self, &find_end);
             let open = sides.iter().filter(move |&&side| floors.beside(&from, side).is_none());
-            open.filter_map(move |&side| Some((number, side, reach(floors, number, side)?)))
+            open.filter_map(move |&side| Some((number, side, find_end(floors, number, side)?)))
         });
         for (from, side, (steps, end)) in lines.collect::<Vec<_>>() {
             let from = self.cells.items[from];
@@ -199,13 +199,13 @@ impl ScanFloors {
     }
 
     /// How far the floor may be from a rim's height, some steps away.
-    fn allowance(&self, side: IVec2, steps: i32) -> f32 {
+    fn allowed_rise(&self, side: IVec2, steps: i32) -> f32 {
         self.same + GAP_RISE * self.cells.side * (side * (steps - 1)).as_vec2().length()
     }
 
     fn far_end(&self, from: &FloorCell, side: IVec2, steps: i32) -> Option<f32> {
         let end =
-            self.nearest(from.column + side * steps, from.height, self.allowance(side, steps));
+            self.nearest(from.column + side * steps, from.height, self.allowed_rise(side, steps));
         end.map(|end| self.height(end))
     }
 
@@ -217,17 +217,18 @@ impl ScanFloors {
         areas: &[f32],
     ) -> Option<(i32, f32)> {
         let from = &self.cells.items[from];
-        let steps = (HOLE / (self.cells.side * side.as_vec2().length())) as i32 + 1;
+        let steps = (WIDEST_HOLE / (self.cells.side * side.as_vec2().length())) as i32 + 1;
         let (mut wall, mut is_over_ceiling) = (None, false);
         for step in 1..=steps {
             let column = from.column + side * step;
-            let allowance = if is_over_ceiling { self.same } else { self.allowance(side, step) };
-            let end = self.nearest(column, from.height, allowance);
-            if let Some(end) = end.filter(|&end| areas[end] >= TREAD) {
+            let allowed_rise =
+                if is_over_ceiling { self.same } else { self.allowed_rise(side, step) };
+            let end = self.nearest(column, from.height, allowed_rise);
+            if let Some(end) = end.filter(|&end| areas[end] >= TREAD_AREA) {
                 return Some((step, self.height(end)));
             }
             let under = self.cells.at(column).filter(|&(number, cell)| {
-                cell.height < from.height + RISING && areas[number] >= TREAD
+                cell.height < from.height + RISING_GROUND && areas[number] >= TREAD_AREA
             });
             let under = under.max_by(|a, b| a.1.height.total_cmp(&b.1.height));
             if under.is_some_and(|(number, cell)| {
@@ -253,9 +254,9 @@ impl ScanFloors {
         let below = self.cells.at(under.column);
         let depths =
             below.map(|(_, cell)| under.height - cell.height).filter(|&depth| depth > self.same);
-        (self.same..SLAB).contains(&(rim.height - under.height))
+        (self.same..THICKEST_SLAB).contains(&(rim.height - under.height))
             && columns.iter().all(|&column| self.nearest(column, under.height, self.same).is_some())
-            && depths.reduce(f32::min).is_some_and(|depth| depth > STOREY)
+            && depths.reduce(f32::min).is_some_and(|depth| depth > LOWEST_STOREY)
     }
 
     /// Opposite neighbours count only together, so that a slope keeps its height at its rim.

@@ -37,7 +37,7 @@ use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
 use crate::geometry::Corners;
-use roles::{Grain, SampleRole};
+use roles::{LocalSurface, SampleRole};
 use samples::Thinned;
 
 /// What a scan holds that can be stood on or walked into. Its positions are from `anchor`.
@@ -51,7 +51,7 @@ pub struct Surfaces {
     pub spacing: f32,
     pub noise: f32,
     samples: Neighbours,
-    grains: Vec<Grain>,
+    local_surfaces: Vec<LocalSurface>,
 }
 
 impl Surfaces {
@@ -80,9 +80,9 @@ impl Surfaces {
     fn of(anchor: DVec3, thinned: Thinned) -> Self {
         let (spacing, noise) = (thinned.spacing, thinned.noise);
         let mut floors = ScanFloors::new(spacing, noise);
-        let (mut obstacles, mut strays, mut grains) = (Vec::new(), Vec::new(), Vec::new());
-        for (role, sample, grain) in roles::assign(&thinned) {
-            grains.push(grain);
+        let (mut obstacles, mut strays, mut local_surfaces) = (Vec::new(), Vec::new(), Vec::new());
+        for (role, sample, local) in roles::assign(&thinned) {
+            local_surfaces.push(local);
             match role {
                 SampleRole::Floor => floors.add(sample),
                 SampleRole::Obstacle => obstacles.push(sample),
@@ -95,13 +95,22 @@ impl Surfaces {
         let uprights = uprights::gather(clear_of_floors, floors.cells.side);
         floors.close_holes(&uprights);
         floors.smooth();
-        Self { anchor, floors, uprights, strays, spacing, noise, samples: thinned.samples, grains }
+        Self {
+            anchor,
+            floors,
+            uprights,
+            strays,
+            spacing,
+            noise,
+            samples: thinned.samples,
+            local_surfaces,
+        }
     }
 
     /// After thinning.
     #[cfg(feature = "app")]
     pub fn sample_count(&self) -> usize {
-        self.grains.len()
+        self.local_surfaces.len()
     }
 
     pub fn patches(&self) -> Vec<Corners> {
@@ -114,11 +123,11 @@ impl Surfaces {
 
     /// The surface's normal at one of a cloud's points, and the spacing of the points there before thinning.
     #[cfg(feature = "app")]
-    pub fn grain_at(&self, point: Vec3) -> (Vec3, f32) {
+    pub fn surface_at(&self, point: Vec3) -> (Vec3, f32) {
         self.samples.nearest(point).map_or((Vec3::ZERO, 0.0), |[(_, number)]| {
-            let (sample, grain) =
-                (self.samples.all()[number as usize], self.grains[number as usize]);
-            (grain.normal, grain.spacing / sample.weight.sqrt())
+            let (sample, local) =
+                (self.samples.all()[number as usize], self.local_surfaces[number as usize]);
+            (local.normal, local.spacing / sample.weight.sqrt())
         })
     }
 

@@ -28,7 +28,7 @@ pub type Near = (f32, u32);
 impl Neighbours {
     pub fn new(mut samples: Vec<ScanSample>) -> Self {
         let mut axes = vec![0; samples.len()];
-        part(&mut samples, &mut axes);
+        build_tree(&mut samples, &mut axes);
         Self { samples, axes }
     }
 
@@ -45,7 +45,7 @@ impl Neighbours {
 
     fn search<const N: usize>(&self, start: usize, end: usize, to: Vec3, found: &mut [Near; N]) {
         if end - start <= LEAF_SAMPLES {
-            return (start..end).for_each(|number| self.offer(number, to, found));
+            return (start..end).for_each(|number| self.keep_if_nearer(number, to, found));
         }
         let middle = start.midpoint(end);
         let axis = usize::from(self.axes[middle]);
@@ -54,13 +54,13 @@ impl Neighbours {
         let (near, far) = if past < 0.0 { (low, high) } else { (high, low) };
         self.search(near.0, near.1, to, found);
         if past * past < found[N - 1].0 {
-            self.offer(middle, to, found);
+            self.keep_if_nearer(middle, to, found);
             self.search(far.0, far.1, to, found);
         }
     }
 
     #[inline(always)]
-    fn offer<const N: usize>(&self, number: usize, to: Vec3, found: &mut [Near; N]) {
+    fn keep_if_nearer<const N: usize>(&self, number: usize, to: Vec3, found: &mut [Near; N]) {
         let distance = self.samples[number].at.distance_squared(to);
         if distance < found[N - 1].0 {
             let mut at = N - 1;
@@ -73,7 +73,7 @@ impl Neighbours {
     }
 }
 
-fn part(samples: &mut [ScanSample], axes: &mut [u8]) {
+fn build_tree(samples: &mut [ScanSample], axes: &mut [u8]) {
     if samples.len() <= LEAF_SAMPLES {
         return;
     }
@@ -86,10 +86,10 @@ fn part(samples: &mut [ScanSample], axes: &mut [u8]) {
     let (low_axes, rest) = axes.split_at_mut(middle);
     rest[0] = axis as u8;
     if middle > THREAD_SAMPLES {
-        rayon::join(|| part(low, low_axes), || part(high, &mut rest[1..]));
+        rayon::join(|| build_tree(low, low_axes), || build_tree(high, &mut rest[1..]));
     } else {
-        part(low, low_axes);
-        part(high, &mut rest[1..]);
+        build_tree(low, low_axes);
+        build_tree(high, &mut rest[1..]);
     }
 }
 

@@ -12,7 +12,7 @@ const FIT_METRES: f32 = 0.008;
 /// Level patches lie at multiples of this many metres, so that neighbours share a facet of the layers.
 const LEVEL_STEP: f32 = 0.004;
 /// In columns: a floor's last sample lies half of one inside its rim, on the whole.
-const RIM: f32 = 0.3;
+const RIM_INSET: f32 = 0.3;
 
 /// A rectangle of one floor's cells, and the sums that give their plane.
 #[derive(Clone, Copy)]
@@ -113,7 +113,7 @@ impl FloorTiler<'_> {
             let mut rim = self.members.iter().filter(|(steps, _)| steps.dot(side.abs()) == last);
             let goes_on =
                 rim.any(|&(_, cell)| self.floors.beside(&cells.items[cell], side).is_some());
-            if goes_on { 0.0 } else { RIM }
+            if goes_on { 0.0 } else { RIM_INSET }
         };
         let min = Vec2::new(inset(IVec2::NEG_X), inset(IVec2::NEG_Y));
         let max = patch.size.as_vec2() - Vec2::new(inset(IVec2::X), inset(IVec2::Y));

@@ -16,31 +16,31 @@ const LEVEL_METRES: f32 = 0.025;
 /// In radii of the neighbourhood. A thicker slice of a wall would look like a floor.
 const LEVEL_SLICE: f32 = 0.3;
 /// A tread holds at least this many of a sample's neighbours. A level slice through a wall holds fewer.
-const LEAST_LEVEL: usize = 6;
+const FEWEST_LEVEL_SAMPLES: usize = 6;
 /// So many of them are most.
-const MOSTLY: usize = 9;
+const MAJORITY: usize = 9;
 /// In radii of the neighbourhood: the least width of a level surface, as a standard deviation.
 const LEVEL_WIDTH: f32 = 0.17;
 /// In those radii: what is over a sample and this near to the side is the wall that it belongs to.
-const OVERHEAD: f32 = 0.35;
+const OVERHEAD_RADIUS: f32 = 0.35;
 /// In those radii: samples that are thicker than this fill a space, and lie on no surface.
-const CLOUDY: f32 = 0.22;
+const CLOUDY_THICKNESS: f32 = 0.22;
 /// In noises: neighbours no thicker than this are a plane.
 const PLANE_NOISES: f32 = 1.5;
 /// The least upward part of a floor's normal: a slope of 47 degrees.
-const STANDABLE: f32 = 0.68;
+const LEAST_NORMAL_Y: f32 = 0.68;
 /// Where the spacing is this many times the usual, only samples on a plane or a line are believed.
-const SPARSE: f32 = 3.0;
+const SPARSE_SPACINGS: f32 = 3.0;
 /// In radii of the neighbourhood: how thick such a plane may be.
 const SPARSE_THICKNESS: f32 = 0.1;
 /// Samples belong to one thing if they are within this many spacings. So many are tried for each.
 const LINK_SPACINGS: f32 = 1.8;
 const LINKS: usize = 8;
 /// A thing that touches nothing floats if it is under this many metres across, or of too few samples.
-const FLOATER: f32 = 0.4;
+const FLOATER_SIZE: f32 = 0.4;
 const FEWEST_SAMPLES: u32 = 10;
 /// The same, in metres, if half of it lies on no surface.
-const CLOUDY_FLOATER: f32 = 2.0;
+const CLOUDY_FLOATER_SIZE: f32 = 2.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SampleRole {
@@ -52,7 +52,7 @@ pub enum SampleRole {
 /// How the surface lies at a sample. Both are zero where there is none.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "the program draws from it"))]
-pub struct Grain {
+pub struct LocalSurface {
     pub normal: Vec3,
     pub spacing: f32,
 }
@@ -67,7 +67,7 @@ struct Judged {
     links: [u32; LINKS],
 }
 
-pub fn assign(thinned: &Thinned) -> impl Iterator<Item = (SampleRole, ScanSample, Grain)> {
+pub fn assign(thinned: &Thinned) -> impl Iterator<Item = (SampleRole, ScanSample, LocalSurface)> {
     let samples = thinned.samples.all();
     let judged: Vec<_> = samples.par_iter().map(|sample| judge(sample.at, thinned)).collect();
     let floats = floaters(samples, &judged);
@@ -76,7 +76,7 @@ pub fn assign(thinned: &Thinned) -> impl Iterator<Item = (SampleRole, ScanSample
         (
             role,
             ScanSample { at: judged.at, ..*sample },
-            Grain { normal: judged.normal, spacing: judged.spacing },
+            LocalSurface { normal: judged.normal, spacing: judged.spacing },
         )
     })
 }
@@ -95,34 +95,36 @@ fn judge(at: Vec3, thinned: &Thinned) -> Judged {
         std::array::from_fn(|other| thinned.samples.all()[near[other + 1].1 as usize].at - at);
     let (radius, spacing) = (near[NEIGHBOURS].0.sqrt(), spacing_within(near[NEIGHBOURS].0));
     let (plane, noise) = (Spread::of(&around), thinned.noise);
-    let off = plane.normal.dot(plane.mean);
-    let is_sparse = spacing > SPARSE * thinned.spacing;
+    let to_plane = plane.normal.dot(plane.mean);
+    let is_sparse = spacing > SPARSE_SPACINGS * thinned.spacing;
     let is_flat = plane.thickness < PLANE_NOISES * noise && plane.width > 2.0 * plane.thickness;
-    let is_alone = near[2].0.sqrt() > 2.0 * thinned.spacing && off.abs() > 0.5 * radius;
-    if is_alone || is_sparse && plane.thickness.max(off.abs() / 2.0) > SPARSE_THICKNESS * radius {
+    let is_alone = near[2].0.sqrt() > 2.0 * thinned.spacing && to_plane.abs() > 0.5 * radius;
+    if is_alone
+        || is_sparse && plane.thickness.max(to_plane.abs() / 2.0) > SPARSE_THICKNESS * radius
+    {
         return stray;
     }
     let tolerance = (LEVEL_NOISES * noise).max(LEVEL_METRES).min(LEVEL_SLICE * radius);
-    let is_gentle = plane.normal.y.abs() > STANDABLE && plane.width > LEVEL_WIDTH * radius;
-    let is_cloudy = plane.thickness > CLOUDY * radius;
+    let is_gentle = plane.normal.y.abs() > LEAST_NORMAL_Y && plane.width > LEVEL_WIDTH * radius;
+    let is_cloudy = plane.thickness > CLOUDY_THICKNESS * radius;
     let is_top = |height: f32| {
         !around.iter().any(|other| {
             other.y > height + tolerance
-                && other.xz().length_squared() < (OVERHEAD * radius).powi(2)
+                && other.xz().length_squared() < (OVERHEAD_RADIUS * radius).powi(2)
         })
     };
     // Where most of the neighbours lie on one floor, the sample is either on it or on a wall's foot.
     let mut heights = around.map(|other| other.y);
     let median = *heights.select_nth_unstable_by(NEIGHBOURS / 2, f32::total_cmp).1;
-    let main = level_height(&around, median, tolerance, radius).filter(|level| level.1 >= MOSTLY);
+    let main = level_height(&around, median, tolerance, radius).filter(|level| level.1 >= MAJORITY);
     let on_main = main.filter(|level| level.0.abs() < 2.0 * tolerance);
     let level = on_main.or_else(|| level_height(&around, 0.0, tolerance, radius));
     let level = level.map(|level| level.0).filter(|&height| is_top(height));
     let (role, shift) = match level {
         Some(height) => (SampleRole::Floor, Vec3::Y * height),
         None if main.is_some() && !is_flat => (SampleRole::Obstacle, Vec3::ZERO),
-        None if is_flat && is_gentle => (SampleRole::Floor, plane.normal * off),
-        None if is_flat => (SampleRole::Obstacle, plane.normal * off),
+        None if is_flat && is_gentle => (SampleRole::Floor, plane.normal * to_plane),
+        None if is_flat => (SampleRole::Obstacle, plane.normal * to_plane),
         None if is_gentle && !is_cloudy && is_top(0.0) => (SampleRole::Floor, Vec3::ZERO),
         None => (SampleRole::Obstacle, Vec3::ZERO),
     };
@@ -144,7 +146,8 @@ fn level_height(around: &[Vec3], near: f32, tolerance: f32, radius: f32) -> Opti
     let moments = offsets.map(|Vec2 { x, y }| Vec3::new(x * x, y * y, x * y)).sum::<Vec3>();
     let [xx, zz, xz] = (moments / count as f32).to_array();
     let narrower = (xx + zz) / 2.0 - ((xx - zz).powi(2) / 4.0 + xz * xz).sqrt();
-    (count >= LEAST_LEVEL && narrower > (LEVEL_WIDTH * radius).powi(2)).then_some((centre.y, count))
+    (count >= FEWEST_LEVEL_SAMPLES && narrower > (LEVEL_WIDTH * radius).powi(2))
+        .then_some((centre.y, count))
 }
 
 /// Whether each sample belongs to something small that touches nothing else.
@@ -173,7 +176,7 @@ fn floaters(samples: &[ScanSample], judged: &[Judged]) -> Vec<bool> {
         clump.cloudy += u32::from(one.is_cloudy);
     }
     let floats = |clump: &Clump| {
-        let least = if 2 * clump.cloudy > clump.count { CLOUDY_FLOATER } else { FLOATER };
+        let least = if 2 * clump.cloudy > clump.count { CLOUDY_FLOATER_SIZE } else { FLOATER_SIZE };
         clump.count < FEWEST_SAMPLES || (clump.max - clump.min).max_element() < least
     };
     labels.iter().map(|label| floats(&clumps[label])).collect()

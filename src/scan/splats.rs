@@ -22,7 +22,7 @@ const MOST_STEPS: i32 = 3;
 /// The share of a cube's face that must be opaque.
 const LEAST_COVER: f32 = 0.4;
 /// A trainer leaves plain floors thin, so a splat that lies flat counts this many times.
-const LYING: f32 = 3.0;
+const FLAT_BOOST: f32 = 3.0;
 /// It lies flat if its height is under this share of its width.
 const FLAT: f32 = 0.4;
 /// The density is counted from about this many points, in squares that are this many metres wide.
@@ -41,7 +41,7 @@ pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
             || splat.sigma.min_element() > THICKEST
             || splat.sigma.max_element() > LONGEST;
         haze.extend(is_haze.then_some(centre));
-        (!is_haze).then(|| spread(centre, splat, opacity))
+        (!is_haze).then(|| samples_of(centre, splat, opacity))
     });
     let mut samples = thin(solid.flatten().filter(|sample| sample.weight > 0.0), PITCH);
     // Where small splats leave every surface full of holes, the best cover that there is counts as whole.
@@ -51,10 +51,14 @@ pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
     (Thinned::new(samples, &probes(&cloud.points, anchor)), haze)
 }
 
-fn spread(centre: Vec3, splat: &Splat, opacity: f32) -> impl Iterator<Item = ScanSample> + use<> {
+fn samples_of(
+    centre: Vec3,
+    splat: &Splat,
+    opacity: f32,
+) -> impl Iterator<Item = ScanSample> + use<> {
     let thinnest = splat.sigma.min_position();
     let (axes, sides) = (splat.axes(), [(thinnest + 1) % 3, (thinnest + 2) % 3]);
-    let [(long, rows), (wide, files)] = sides.map(|axis| {
+    let [(long, rows), (wide, columns)] = sides.map(|axis| {
         let steps = ((REACH * splat.sigma[axis] / PITCH) as i32).min(MOST_STEPS);
         (axes[axis], steps)
     });
@@ -62,18 +66,18 @@ fn spread(centre: Vec3, splat: &Splat, opacity: f32) -> impl Iterator<Item = Sca
     let strips =
         |steps: i32| (-steps..=steps).map(move |at| REACH * at as f32 / (steps as f32 + 0.5));
     let density = |at: f32| (-at * at / 2.0).exp();
-    let total = strips(rows).map(density).sum::<f32>() * strips(files).map(density).sum::<f32>();
+    let total = strips(rows).map(density).sum::<f32>() * strips(columns).map(density).sum::<f32>();
     let height = Vec3::from(axes.map(|axis| axis.y)).length();
     let lies_flat = height < FLAT * splat.sigma[sides[0]].min(splat.sigma[sides[1]]);
     let area = TAU * splat.sigma[sides[0]] * splat.sigma[sides[1]] / total;
     // The samples of a large splat lie far apart, and each covers no more than its own cube.
-    let weight = opacity * area.min(2.0 * PITCH * PITCH) * if lies_flat { LYING } else { 1.0 };
+    let weight = opacity * area.min(2.0 * PITCH * PITCH) * if lies_flat { FLAT_BOOST } else { 1.0 };
     strips(rows).flat_map(move |u| {
         let sample = move |v: f32| ScanSample {
             at: centre + long * u + wide * v,
             weight: weight * density(u) * density(v),
         };
-        strips(files).map(sample)
+        strips(columns).map(sample)
     })
 }
 

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use super::columns::{ColumnGrid, LONGEST_PATCH, Quad};
 
 /// Samples this many metres over each other are joined. No body passes between them.
-const JOINED: f32 = 0.6;
+const WIDEST_GAP: f32 = 0.6;
 /// Uprights join if their ends differ by under this share of their height, and under so many metres.
 const RAGGED_SHARE: f32 = 0.2;
 const RAGGED_METRES: f32 = 0.25;
 /// And if they lie within this many metres of one line.
-const STRAIGHT: f32 = 0.025;
+const OFF_LINE: f32 = 0.025;
 /// Half the least height and the least width of an upright patch, in metres.
 const SLIVER: f32 = 0.005;
 
@@ -32,7 +32,7 @@ pub fn gather(samples: impl ParallelIterator<Item = Vec3>, side: f32) -> ColumnG
     placed.par_sort_by(|(a, low), (b, high)| {
         (a.y, a.x).cmp(&(b.y, b.x)).then(low.y.total_cmp(&high.y))
     });
-    for run in placed.chunk_by(|(a, low), (b, high)| a == b && high.y - low.y < JOINED) {
+    for run in placed.chunk_by(|(a, low), (b, high)| a == b && high.y - low.y < WIDEST_GAP) {
         let ((column, lowest), (_, highest)) = (run[0], run[run.len() - 1]);
         let at = run.iter().map(|(_, at)| at.xz()).sum::<Vec2>() / run.len() as f32;
         uprights.push(column, Upright { column, at, bottom: lowest.y, top: highest.y });
@@ -49,7 +49,7 @@ pub fn patches(uprights: &ColumnGrid<Upright>) -> Vec<Quad> {
             continue;
         }
         let sides = [IVec2::X, IVec2::Y, IVec2::ONE, IVec2::new(-1, 1)];
-        let runs = sides.map(|side| run(uprights, &is_taken, first, side));
+        let runs = sides.map(|side| straight_run(uprights, &is_taken, first, side));
         let run = runs.into_iter().rev().max_by_key(Vec::len).unwrap_or_default();
         run.iter().for_each(|&number| is_taken[number] = true);
         let members = || run.iter().map(|&number| uprights.items[number]);
@@ -67,14 +67,19 @@ pub fn patches(uprights: &ColumnGrid<Upright>) -> Vec<Quad> {
 }
 
 /// The uprights that go on from the first to one side, in line with it and about as tall.
-fn run(uprights: &ColumnGrid<Upright>, is_taken: &[bool], first: usize, side: IVec2) -> Vec<usize> {
+fn straight_run(
+    uprights: &ColumnGrid<Upright>,
+    is_taken: &[bool],
+    first: usize,
+    side: IVec2,
+) -> Vec<usize> {
     let start = uprights.items[first];
-    let ragged = (RAGGED_SHARE * (start.top - start.bottom)).clamp(STRAIGHT, RAGGED_METRES);
+    let ragged = (RAGGED_SHARE * (start.top - start.bottom)).clamp(OFF_LINE, RAGGED_METRES);
     let along = side.as_vec2().normalize();
     let is_alike = |&(number, other): &(usize, &Upright)| {
         !is_taken[number]
             && (other.bottom - start.bottom).abs().max((other.top - start.top).abs()) < ragged
-            && along.perp_dot(other.at - start.at).abs() < STRAIGHT
+            && along.perp_dot(other.at - start.at).abs() < OFF_LINE
     };
     let next = |step: i32| Some(uprights.at(start.column + side * step).find(is_alike)?.0);
     [first].into_iter().chain((1..LONGEST_PATCH).map_while(next)).collect()

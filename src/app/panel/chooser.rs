@@ -15,7 +15,7 @@ const SIZE: egui::Vec2 = egui::vec2(640.0, 300.0);
 const PLACES_WIDTH: f32 = 170.0;
 const FAULT_HEIGHT: f32 = 34.0;
 /// What the dialog needs round its lists.
-const TRIM: egui::Vec2 = egui::vec2(48.0, 160.0);
+const MARGINS: egui::Vec2 = egui::vec2(48.0, 160.0);
 
 /// What to do about a file that must be exported first.
 pub fn export_advice(path: &Path) -> Option<String> {
@@ -67,7 +67,7 @@ impl Chooser {
 
     pub fn show(&mut self, context: &Context, recent: &[String]) -> Option<Choice> {
         let size =
-            SIZE.min(context.content_rect().size() - TRIM).max(egui::Vec2::splat(PLACES_WIDTH));
+            SIZE.min(context.content_rect().size() - MARGINS).max(egui::Vec2::splat(PLACES_WIDTH));
         let dialog = egui::Modal::new(egui::Id::unique("chooser")).show(context, |ui| {
             ui.set_width(size.x);
             let mut choice = None;
@@ -96,7 +96,7 @@ impl Chooser {
                 ui.set_min_height(FAULT_HEIGHT);
                 self.fault.iter().for_each(|fault| _ = ui.colored_label(ERROR, fault));
             });
-            choice.or_else(|| self.take_up(picked?))
+            choice.or_else(|| self.choose(picked?))
         });
         let is_closed = dialog.should_close();
         dialog.inner.or(is_closed.then_some(Choice::Cancel))
@@ -202,7 +202,7 @@ impl Chooser {
     }
 
     /// Goes into a folder, or chooses a file.
-    fn take_up(&mut self, path: PathBuf) -> Option<Choice> {
+    fn choose(&mut self, path: PathBuf) -> Option<Choice> {
         match path.metadata() {
             Ok(about) if about.is_dir() => self.enter(path),
             Ok(_) if export_advice(&path).is_some() => self.fault = export_advice(&path),

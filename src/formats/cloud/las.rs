@@ -119,15 +119,15 @@ fn damaged(cause: impl std::fmt::Display) -> Fault {
 }
 
 fn unpack(bytes: &[u8], header: &LasHeader, points: &mut LasPoints) -> Result<(), Fault> {
-    let coding =
-        coding(bytes, header).ok_or_else(|| damaged("it does not say how they are packed"));
-    let mut coding = coding?.to_vec();
+    let laszip =
+        laszip(bytes, header).ok_or_else(|| damaged("it does not say how they are packed"));
+    let mut laszip = laszip?.to_vec();
     // The decoder takes memory for a whole chunk, even if the file has far fewer points.
-    if let Some(size) = coding.get_mut(CHUNK_SIZE).filter(|size| **size != VARYING_CHUNKS) {
+    if let Some(size) = laszip.get_mut(CHUNK_SIZE).filter(|size| **size != VARYING_CHUNKS) {
         LE::write_u32(size, LE::read_u32(size).min(header.count.max(1) as u32));
     }
-    let coding = LazVlr::from_buffer(&coding).map_err(damaged)?;
-    if coding.items_size() != header.length as u64 {
+    let laszip = LazVlr::from_buffer(&laszip).map_err(damaged)?;
+    if laszip.items_size() != header.length as u64 {
         return Err(damaged("their length is not the header's"));
     }
     if header.length > LONGEST_PACKED_POINT {
@@ -137,8 +137,8 @@ fn unpack(bytes: &[u8], header: &LasHeader, points: &mut LasPoints) -> Result<()
     }
     let mut source = Cursor::new(bytes);
     source.set_position(header.first_point as u64);
-    check_chunks(source.clone(), header, &coding)?;
-    let mut unpacker = ParLasZipDecompressor::new(source, coding).map_err(damaged)?;
+    check_chunks(source.clone(), header, &laszip)?;
+    let mut unpacker = ParLasZipDecompressor::new(source, laszip).map_err(damaged)?;
     let mut records = Vec::new();
     while points.cloud.count < header.count {
         let count = (header.count - points.cloud.count).min(UNPACKED_AT_ONCE / header.length);
@@ -150,7 +150,7 @@ fn unpack(bytes: &[u8], header: &LasHeader, points: &mut LasPoints) -> Result<()
 }
 
 /// The record after the header that describes the compression.
-fn coding<'a>(bytes: &'a [u8], header: &LasHeader) -> Option<&'a [u8]> {
+fn laszip<'a>(bytes: &'a [u8], header: &LasHeader) -> Option<&'a [u8]> {
     let mut rest = bytes.get(LE::read_u16(&bytes[94..]).into()..header.first_point)?;
     loop {
         let head = rest.split_off(..RECORD_HEADER)?;
@@ -162,7 +162,7 @@ fn coding<'a>(bytes: &'a [u8], header: &LasHeader) -> Option<&'a [u8]> {
 }
 
 /// The decoder takes as much memory as the table of chunks, and each chunk, says that it needs.
-fn check_chunks(source: Cursor<&[u8]>, header: &LasHeader, coding: &LazVlr) -> Result<(), Fault> {
+fn check_chunks(source: Cursor<&[u8]>, header: &LasHeader, laszip: &LazVlr) -> Result<(), Fault> {
     let bytes = *source.get_ref();
     let place = |at: usize| {
         let place = LE::read_i64(bytes.get(at..at + 8)?);
@@ -173,14 +173,14 @@ fn check_chunks(source: Cursor<&[u8]>, header: &LasHeader, coding: &LazVlr) -> R
     if chunks.is_none_or(|chunks| chunks as usize > bytes.len() / header.length) {
         return Err(damaged("the table at their end is missing"));
     }
-    let chunks = ChunkTable::read_from(source, coding).map_err(damaged)?;
+    let chunks = ChunkTable::read_from(source, laszip).map_err(damaged)?;
     let total = chunks.as_ref().iter().map(|chunk| chunk.byte_count).fold(0, u64::saturating_add);
     let most = chunks.as_ref().iter().map(|chunk| chunk.point_count).max().unwrap_or(0);
     let possible = header.count.max(1).min(limits::GEOMETRY_BYTES / header.length);
     if total > bytes.len() as u64 || most > possible as u64 {
         return Err(damaged("their table claims more than the file holds"));
     }
-    let (mut rest, layers) = (&bytes[header.first_point + 8..], layer_count(coding));
+    let (mut rest, layers) = (&bytes[header.first_point + 8..], layer_count(laszip));
     for chunk in chunks.as_ref() {
         let chunk = rest.split_off(..chunk.byte_count as usize).unwrap_or_default();
         // A chunk's first point and its count are followed by the lengths of its layers.
@@ -194,8 +194,8 @@ fn check_chunks(source: Cursor<&[u8]>, header: &LasHeader, coding: &LazVlr) -> R
 }
 
 /// The formats of LAS 1.4 are packed in layers, each with some of a point's fields.
-fn layer_count(coding: &LazVlr) -> usize {
-    let layers = coding.items().iter().map(|item| match item.item_type() {
+fn layer_count(laszip: &LazVlr) -> usize {
+    let layers = laszip.items().iter().map(|item| match item.item_type() {
         LazItemType::Point14 => 9,
         LazItemType::RGB14 | LazItemType::WavePacket14 => 1,
         LazItemType::RGBNIR14 => 2,

@@ -12,7 +12,7 @@ use zip::ZipArchive;
 
 use super::samples::{Cloud, base_colour, check_count, sigmoid, with_largest};
 use crate::error::{Fault, quoted};
-use crate::formats::archive::{Allowance, NO_COUNTS};
+use crate::formats::archive::{Allowance, NO_HEADER};
 use crate::formats::files::{Finder, bare_name};
 use crate::formats::limits;
 
@@ -154,7 +154,7 @@ fn add_scene(bytes: &[u8], fetch: Fetch, cloud: &mut Cloud) -> Result<(), Fault>
         let path = path.ok_or_else(|| about(name, "is missing"))?.to_owned();
         let entry = zip.by_name(&path).map_err(|error| about(name, error))?;
         // WebP is packed already, so a zip gains little on any file of a SOG.
-        allowance.unzip(entry, NO_COUNTS).map_err(|error| about(name, error))
+        allowance.unzip(entry, NO_HEADER).map_err(|error| about(name, error))
     };
     add_splats(&json(&inside("meta.json")?)?, &mut inside, cloud)
 }

@@ -38,7 +38,7 @@ fn damaged(cause: impl std::fmt::Display) -> Fault {
 }
 
 /// Memory is taken as the bytes come, so a false count costs nothing.
-fn take(source: impl Read, length: usize) -> Result<Vec<u8>, Fault> {
+fn read_exactly(source: impl Read, length: usize) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
     source.take(length as u64).read_to_end(&mut bytes).map_err(damaged)?;
     (bytes.len() == length).then_some(bytes).ok_or_else(|| damaged("it ends too soon"))
@@ -47,7 +47,11 @@ fn take(source: impl Read, length: usize) -> Result<Vec<u8>, Fault> {
 pub fn read_spz(bytes: &[u8]) -> Result<Cloud, Fault> {
     let is_plain = bytes.starts_with(SPZ_MAGIC);
     let mut gzip = GzDecoder::new(bytes);
-    let header = if is_plain { take(bytes, 2 * SPZ_HEADER)? } else { take(&mut gzip, SPZ_HEADER)? };
+    let header = if is_plain {
+        read_exactly(bytes, 2 * SPZ_HEADER)?
+    } else {
+        read_exactly(&mut gzip, SPZ_HEADER)?
+    };
     if !header.starts_with(SPZ_MAGIC) {
         return Err(damaged("it does not begin with `NGSP`"));
     }
@@ -60,10 +64,10 @@ pub fn read_spz(bytes: &[u8]) -> Result<Cloud, Fault> {
     let mut frames = if is_plain { frames(bytes) } else { None }.unwrap_or_default().into_iter();
     let arrays = widths.map(|width| {
         if !is_plain {
-            return take(&mut gzip, width * count);
+            return read_exactly(&mut gzip, width * count);
         }
         let frame = frames.next().ok_or_else(|| damaged("its table of streams does not fit it"))?;
-        take(StreamingDecoder::new(frame).map_err(damaged)?, width * count)
+        read_exactly(StreamingDecoder::new(frame).map_err(damaged)?, width * count)
     });
     let arrays = arrays.into_iter().collect::<Result<Vec<_>, _>>()?;
     let (mut cloud, unit) = (Cloud::default(), 0.5_f64.powi(header[13].into()));

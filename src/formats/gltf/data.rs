@@ -90,7 +90,7 @@ impl<'a> Data<'a> {
         };
         let unpack = || {
             let bytes = self.slice(index, packed.buffer, packed.byte_offset, packed.byte_length)?;
-            self.admit(packed.count.saturating_mul(packed.byte_stride))?;
+            self.reserve(packed.count.saturating_mul(packed.byte_stride))?;
             super::meshopt::unpack(packed, bytes)
                 .map(Cow::Owned)
                 .map_err(|error| format!("buffer view {index} is not valid meshopt data: {error}"))
@@ -99,7 +99,7 @@ impl<'a> Data<'a> {
     }
 
     /// Books the memory for geometry that is about to be unpacked.
-    pub fn admit(&self, bytes: usize) -> Result<(), String> {
+    pub fn reserve(&self, bytes: usize) -> Result<(), String> {
         let limit = self.limit;
         let bytes = bytes.min(limit + 1);
         if self.unpacked_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= limit {

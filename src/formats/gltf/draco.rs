@@ -38,7 +38,7 @@ impl Unpacked {
                 .saturating_add(accessor.count.saturating_mul(width * COMPONENT_BYTES));
             widths.push((name, width));
         }
-        data.admit(declared_bytes)?;
+        data.reserve(declared_bytes)?;
         let limits = DecodeLimits::default()
             .with_max_faces(SLACK * triangles as u64)
             .with_max_points(SLACK * 3 * triangles as u64)
@@ -55,7 +55,7 @@ impl Unpacked {
             let Some(attribute) = id.and_then(|&id| mesh.attribute_by_unique_id(id)) else {
                 continue;
             };
-            data.admit(mesh.num_points() * width * COMPONENT_BYTES)?;
+            data.reserve(mesh.num_points() * width * COMPONENT_BYTES)?;
             attributes.insert(name.clone(), (attribute.read_f32s(mesh.num_points(), width), width));
         }
         Ok(Self {

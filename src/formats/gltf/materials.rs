@@ -31,15 +31,15 @@ pub struct Paint {
 }
 
 /// A primitive's material in the file, and whether it has vertex colours.
-pub type Wanted = (Option<usize>, bool);
+pub type MaterialKey = (Option<usize>, bool);
 
 /// Adds the wanted materials to the level.
 pub fn read(
     data: &Data,
-    wanted: &BTreeSet<Wanted>,
+    wanted: &BTreeSet<MaterialKey>,
     finder: &mut Finder,
     builder: &mut Builder,
-) -> HashMap<Wanted, Paint> {
+) -> HashMap<MaterialKey, Paint> {
     let document = data.document;
     // Images that are not drawn are the level's files too, which no output may replace.
     let uris = document.images.get().into_iter().flatten().filter_map(|image| image.uri.as_deref());
@@ -66,7 +66,7 @@ pub fn read(
         files.extend(file.map(|file| (number, Arc::from(file))));
     }
     let painter = Painter { document, images, files };
-    let paint = |&(index, coloured): &Wanted| {
+    let paint = |&(index, coloured): &MaterialKey| {
         let own = index.and_then(|index| {
             source(index).map_err(|cause| builder.warn(format!("material {index}: {cause}"))).ok()
         });
@@ -154,7 +154,7 @@ fn image_file<'a>(
 }
 
 /// The set of coordinates that a texture uses, and what it does to them.
-fn lie_of(texture: &TextureUse) -> (u32, Affine2) {
+fn uv_layout(texture: &TextureUse) -> (u32, Affine2) {
     let moved = &texture.extensions.transform;
     let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
     let transform =
@@ -211,13 +211,13 @@ impl Painter<'_> {
         }
         material.sampling = texture.and_then(|texture| self.sampling(texture)).unwrap_or_default();
         let details = details_of(source);
-        let leading = texture.or(details.into_iter().flatten().next()).map(lie_of);
+        let leading = texture.or(details.into_iter().flatten().next()).map(uv_layout);
         let (uv_set, uv_transform) =
-            (leading.map(|lie| lie.0), leading.map_or(Affine2::IDENTITY, |lie| lie.1));
+            (leading.map(|layout| layout.0), leading.map_or(Affine2::IDENTITY, |layout| layout.1));
         let mut second_uv_set = None;
         let mut mapping = |texture: &TextureUse| {
             let ((set, own), sampling) =
-                (lie_of(texture), self.sampling(texture).unwrap_or_default());
+                (uv_layout(texture), self.sampling(texture).unwrap_or_default());
             let from_leading = own * uv_transform.inverse();
             if Some(set) == uv_set && from_leading.is_finite() {
                 return Some(MapLayout {

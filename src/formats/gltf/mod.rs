@@ -24,7 +24,7 @@ use crate::error::{Fault, listed, point_cloud};
 use crate::formats::mesh::Surface;
 use data::Data;
 use draco::Unpacked;
-use materials::{Paint, Wanted};
+use materials::{MaterialKey, Paint};
 use nodes::{Copies, NodeTree, Shown};
 use primitive::{Deformation, Geometry, declared_triangles};
 use schema::{Document, Primitive, item};
@@ -68,7 +68,7 @@ struct Piece<'a> {
 }
 
 impl Piece<'_> {
-    fn wanted(&self) -> Wanted {
+    fn material_key(&self) -> MaterialKey {
         let material = self.primitive.material.as_u64().map(|index| index as usize);
         (material, self.primitive.attributes.contains_key("COLOR_0"))
     }
@@ -88,7 +88,7 @@ fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result
             Err(cause) => piece.lost = Some(cause),
         }
     });
-    let wanted = BTreeSet::from_iter(pieces.values().flatten().map(Piece::wanted));
+    let wanted = BTreeSet::from_iter(pieces.values().flatten().map(Piece::material_key));
     let paints = materials::read(data, &wanted, finder, builder);
     let mut reader = GltfReader { data, tree: &tree, paints, skins: HashMap::new(), builder };
     for shown in &tree.shown {
@@ -160,7 +160,7 @@ fn points(document: &Document, pieces: &PiecesByMesh) -> usize {
 struct GltfReader<'a, 'file> {
     data: &'a Data<'file>,
     tree: &'a NodeTree<'a>,
-    paints: HashMap<Wanted, Paint>,
+    paints: HashMap<MaterialKey, Paint>,
     skins: HashMap<usize, Vec<DAffine3>>,
     builder: &'a mut Builder,
 }
@@ -177,7 +177,7 @@ impl GltfReader<'_, '_> {
             })
         });
         let weights = shown.node.weights.as_ref().unwrap_or(&data.document.meshes[mesh].weights);
-        let posture = Deformation { weights, joints: joints.unwrap_or_default() };
+        let deformation = Deformation { weights, joints: joints.unwrap_or_default() };
         let copies = Copies::of(data, shown.node)?;
         for piece in pieces.iter().filter(|_| copies.count > 0) {
             let place = |cause| {
@@ -189,10 +189,11 @@ impl GltfReader<'_, '_> {
             }
             let unpacked = piece.unpacked.as_ref().map(Result::as_ref).transpose();
             let unpacked = unpacked.map_err(|cause| place(cause.clone()))?;
-            let paint = self.paints[&piece.wanted()];
+            let paint = self.paints[&piece.material_key()];
             let warn = |cause| builder.warn(place(cause));
-            let geometry = Geometry::read(data, piece.primitive, unpacked, posture, paint, warn)
-                .map_err(place)?;
+            let geometry =
+                Geometry::read(data, piece.primitive, unpacked, deformation, paint, warn)
+                    .map_err(place)?;
             let surface = Surface { origin: shown.origin, ..Surface::wall(paint.material) };
             let mut left_out = 0;
             for copy in 0..copies.count {

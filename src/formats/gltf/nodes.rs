@@ -139,7 +139,9 @@ impl<'a> Copies<'a> {
     pub fn of(data: &'a Data, node: &SceneNode) -> Result<Self, String> {
         let read = |name: &str, width: usize| {
             let index = node.extensions.instancing.attributes.get(name);
-            index.map(|&index| Values::read(data, index, &[width], None)?.backed()).transpose()
+            index
+                .map(|&index| Values::read(data, index, &[width], None)?.with_enough_data())
+                .transpose()
         };
         let all = [read("SCALE", 3)?, read("ROTATION", 4)?, read("TRANSLATION", 3)?];
         let count = all.iter().flatten().map(|values| values.count).min().unwrap_or(1);

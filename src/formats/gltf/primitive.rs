@@ -52,7 +52,7 @@ pub struct Geometry<'a> {
     morphs: Vec<(Values<'a>, f64)>,
     joints: &'a [DAffine3],
     /// Which joints hold each vertex, and how strongly.
-    holds: Vec<[Values<'a>; 2]>,
+    influences: Vec<[Values<'a>; 2]>,
     uvs: Option<Values<'a>>,
     uv_transform: Affine2,
     second_uvs: Option<Values<'a>>,
@@ -66,7 +66,7 @@ impl<'a> Geometry<'a> {
         data: &'a Data,
         primitive: &Primitive,
         unpacked: Option<&'a Unpacked>,
-        posture: Deformation<'a>,
+        deformation: Deformation<'a>,
         paint: Paint,
         mut warn: impl FnMut(String),
     ) -> Result<Self, String> {
@@ -83,33 +83,34 @@ impl<'a> Geometry<'a> {
                 .map_err(|cause| warn(format!("{name} is left out: {cause}")))
                 .ok()?
         };
-        let mut holds = Vec::new();
-        for set in (0..JOINT_SETS).filter(|_| !posture.joints.is_empty()) {
+        let mut influences = Vec::new();
+        for set in (0..JOINT_SETS).filter(|_| !deformation.joints.is_empty()) {
             let [joints, weights] =
                 ["JOINTS", "WEIGHTS"].map(|name| attribute(&format!("{name}_{set}"), &[4]));
-            holds.extend(joints?.zip(weights?).map(<[_; 2]>::from));
+            influences.extend(joints?.zip(weights?).map(<[_; 2]>::from));
         }
-        let positions = attribute("POSITION", &[3])?.ok_or("it has no POSITION")?.backed()?;
+        let positions =
+            attribute("POSITION", &[3])?.ok_or("it has no POSITION")?.with_enough_data()?;
         let (indices, triangles, mode) = match (unpacked, primitive.indices) {
             (Some(own), _) => (Indices::Unpacked(own.indices()), own.indices().len() / 3, None),
             (None, index) => {
                 let stored = index
-                    .map(|index| Values::read(data, index, &[1], None)?.backed())
+                    .map(|index| Values::read(data, index, &[1], None)?.with_enough_data())
                     .transpose()?;
                 let triangles = declared_triangles(data.document, primitive)?;
                 (stored.map_or(Indices::InOrder, Indices::Stored), triangles, primitive.mode)
             }
         };
-        let morphs = morphs(data, primitive, posture.weights)?;
-        let is_bent = !(holds.is_empty() && morphs.is_empty());
+        let morphs = morphs(data, primitive, deformation.weights)?;
+        let is_bent = !(influences.is_empty() && morphs.is_empty());
         Ok(Self {
             triangles,
             mode: mode.unwrap_or(glow::TRIANGLES),
             indices,
             positions,
             morphs,
-            joints: posture.joints,
-            holds,
+            joints: deformation.joints,
+            influences,
             uvs: paint.uv_set.and_then(|set| cosmetic(&format!("TEXCOORD_{set}"), &[2])),
             uv_transform: paint.uv_transform,
             second_uvs: paint
@@ -129,7 +130,7 @@ impl<'a> Geometry<'a> {
         builder: &mut Builder,
     ) -> Result<usize, String> {
         // A skinned mesh lies where its joints put it, whatever its node's transform.
-        let leading = if self.holds.is_empty() { transform } else { self.joints[0] };
+        let leading = if self.influences.is_empty() { transform } else { self.joints[0] };
         let mirrored = leading.matrix3.determinant() < 0.0;
         let (mut left_out, for_normals) = (0, transform.matrix3.inverse().transpose());
         // Most corners are those of a triangle a moment ago.
@@ -199,9 +200,9 @@ impl<'a> Geometry<'a> {
     /// `None` if no joint holds the vertex.
     fn skinned(&self, vertex: usize, position: DVec3) -> Result<Option<DVec3>, String> {
         let mut sum = DVec4::ZERO;
-        for [joints, weights] in &self.holds {
-            let holds = joints.get::<4>(vertex)?.into_iter().zip(weights.get::<4>(vertex)?);
-            for (joint, weight) in holds.filter(|hold| hold.1 > 0.0) {
+        for [joints, weights] in &self.influences {
+            let influences = joints.get::<4>(vertex)?.into_iter().zip(weights.get::<4>(vertex)?);
+            for (joint, weight) in influences.filter(|influence| influence.1 > 0.0) {
                 let joint = item(self.joints, joint as usize, "joint")?;
                 sum += joint.transform_point3(position).extend(1.0) * weight;
             }

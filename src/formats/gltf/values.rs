@@ -157,7 +157,7 @@ impl<'a> Values<'a> {
     }
 
     /// Refuses an accessor that is nearly all zeros by default: a few bytes could ask for millions.
-    pub fn backed(self) -> Result<Self, String> {
+    pub fn with_enough_data(self) -> Result<Self, String> {
         const UNWRITTEN: usize = 16;
         let written = self.dense.or(self.sparse.map(|sparse| sparse[0])).map_or(0, |run| run.count);
         if written > 0 && self.count <= written * UNWRITTEN || self.count == 0 {

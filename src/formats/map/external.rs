@@ -49,7 +49,7 @@ pub fn bring_in<'a>(
         let part = parts.entry(path).or_insert_with(|| {
             let text = files.texts[path].as_ref().map_err(Fault::clone)?;
             let mut part =
-                parse::entities(text, &mut |slip| builder.warn(slip.in_file(quoted(name))))?;
+                parse::entities(text, &mut |fault| builder.warn(fault.in_file(quoted(name))))?;
             drop_omitted(&mut part);
             Ok::<_, Fault>(part)
         });

@@ -10,6 +10,6 @@ pub mod parse;
 pub mod patch;
 pub mod projection;
 pub mod shader;
-pub mod shelf;
+pub mod texture_files;
 pub mod textures;
 mod wad;

@@ -109,9 +109,9 @@ impl<'a> Parser<'a, '_> {
         let points = self.or_skip_line("a face is dropped", plane)?;
         let mut face =
             Face { line, points, texture: "", projection: Projection::PLAIN, flags: None };
-        let mut slip = None;
-        self.or_skip_line(TEXTURING_LOST, |lexer| texturing(lexer, &mut face, &mut slip));
-        if let Some(cause) = slip {
+        let mut bad_number = None;
+        self.or_skip_line(TEXTURING_LOST, |lexer| texturing(lexer, &mut face, &mut bad_number));
+        if let Some(cause) = bad_number {
             face.projection = Projection::PLAIN;
             (self.warn)(Fault::at(line, format!("{TEXTURING_LOST}: {cause}")));
         }
@@ -187,13 +187,13 @@ fn equation(lexer: &mut Lexer) -> Result<[DVec3; 3], Fault> {
 /// `N` words as numbers. One that is no number counts as 0, and the first such is kept in `slip`.
 fn lenient<const N: usize>(
     lexer: &mut Lexer,
-    slip: &mut Option<String>,
+    bad_number: &mut Option<String>,
 ) -> Result<[f64; N], Fault> {
     let mut values = [0.0; N];
     for value in &mut values {
         match text::number(lexer.word("a number")?) {
             Ok(number) => *value = number,
-            Err(cause) => _ = slip.get_or_insert(cause),
+            Err(cause) => _ = bad_number.get_or_insert(cause),
         }
     }
     Ok(values)
@@ -202,10 +202,10 @@ fn lenient<const N: usize>(
 fn lenient_between<const N: usize>(
     lexer: &mut Lexer,
     [open, close]: [char; 2],
-    slip: &mut Option<String>,
+    bad_number: &mut Option<String>,
 ) -> Result<[f64; N], Fault> {
     lexer.expect(open)?;
-    let values = lenient(lexer, slip)?;
+    let values = lenient(lexer, bad_number)?;
     lexer.expect(close).map(|()| values)
 }
 
@@ -213,19 +213,19 @@ fn lenient_between<const N: usize>(
 fn texturing<'a>(
     lexer: &mut Lexer<'a>,
     face: &mut Face<'a>,
-    slip: &mut Option<String>,
+    bad_number: &mut Option<String>,
 ) -> Result<(), Fault> {
     // A name may start with one bracket, but only a brushDef's matrix starts with two.
     let after_bracket = lexer.rest_of_line().strip_prefix('(');
     if after_bracket.is_some_and(|rest| rest.trim_start().starts_with('(')) {
         lexer.expect('(')?;
-        let mut row = || lenient_between(lexer, ['(', ')'], slip).map(DVec3::from);
+        let mut row = || lenient_between(lexer, ['(', ')'], bad_number).map(DVec3::from);
         face.projection = Projection::Matrix([row()?, row()?]);
         lexer.expect(')')?;
         face.texture = lexer.name()?;
     } else {
         face.texture = lexer.name()?;
-        face.projection = projection(lexer, slip)?;
+        face.projection = projection(lexer, bad_number)?;
     }
     // Hexen 2 adds one number, Quake 2 three, and its heirs add more.
     let mut extras = std::iter::from_fn(|| lexer.word_on_line()).map(text::number);
@@ -241,18 +241,18 @@ fn texturing<'a>(
     Ok(())
 }
 
-fn projection(lexer: &mut Lexer, slip: &mut Option<String>) -> Result<Projection, Fault> {
+fn projection(lexer: &mut Lexer, bad_number: &mut Option<String>) -> Result<Projection, Fault> {
     if lexer.peek() != Some('[') {
-        let [shift_u, shift_v, degrees, scale_u, scale_v] = lenient(lexer, slip)?;
+        let [shift_u, shift_v, degrees, scale_u, scale_v] = lenient(lexer, bad_number)?;
         return Ok(Projection::Standard {
             shift: DVec2::new(shift_u, shift_v),
             degrees,
             scale: DVec2::new(scale_u, scale_v),
         });
     }
-    let mut axis = || lenient_between::<4>(lexer, ['[', ']'], slip);
+    let mut axis = || lenient_between::<4>(lexer, ['[', ']'], bad_number);
     let [u, v] = [axis()?, axis()?];
-    let [_, scale_u, scale_v] = lenient(lexer, slip)?;
+    let [_, scale_u, scale_v] = lenient(lexer, bad_number)?;
     Ok(Projection::Valve {
         axes: [u, v].map(|axis| DVec3::from_slice(&axis)),
         shift: DVec2::new(u[3], v[3]),

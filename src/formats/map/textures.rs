@@ -8,7 +8,7 @@ use image::RgbaImage;
 
 use super::contents::Fluid;
 use super::contents::{Naming, Nature, Stuff};
-use super::shelf::Shelf;
+use super::texture_files::TextureFiles;
 use crate::error::listed;
 use crate::formats::builder::Builder;
 use crate::formats::images::GRID_TEXELS;
@@ -20,7 +20,7 @@ const LIQUID_OPACITY: f32 = 0.7;
 
 /// A material of the level, and the size in texels that its texture is laid by.
 #[derive(Clone, Copy)]
-pub struct Coat {
+pub struct MapMaterial {
     pub material: u32,
     pub size: DVec2,
 }
@@ -28,24 +28,24 @@ pub struct Coat {
 type FaceFlags = Option<(u32, u32)>;
 
 pub struct Textures<'a> {
-    shelf: Shelf<'a>,
+    files: TextureFiles<'a>,
     naming: Naming,
     natures: HashMap<(&'a str, FaceFlags), Nature>,
     images: HashMap<String, Option<Arc<RgbaImage>>>,
     /// By name, finish, and opacity in 255ths.
-    coats: HashMap<(String, Finish, u8), Coat>,
+    materials: HashMap<(String, Finish, u8), MapMaterial>,
     missing: Vec<String>,
 }
 
 impl<'a> Textures<'a> {
-    pub fn new(mut shelf: Shelf<'a>, naming: Naming, builder: &mut Builder) -> Self {
-        shelf.stock_for(naming, builder);
+    pub fn new(mut files: TextureFiles<'a>, naming: Naming, builder: &mut Builder) -> Self {
+        files.read_game_files(naming, builder);
         Self {
-            shelf,
+            files,
             naming,
             natures: HashMap::new(),
             images: HashMap::new(),
-            coats: HashMap::new(),
+            materials: HashMap::new(),
             missing: Vec::new(),
         }
     }
@@ -54,19 +54,19 @@ impl<'a> Textures<'a> {
         *self.natures.entry((texture, flags)).or_insert_with(|| {
             // Editors write zeros for a face whose flags were never set.
             let flags = flags.filter(|&flags| flags != (0, 0));
-            let flags = flags.or_else(|| self.shelf.wal(texture).map(|wal| wal.flags));
-            Nature::of(self.naming, texture, flags, self.shelf.shader(texture))
+            let flags = flags.or_else(|| self.files.wal(texture).map(|wal| wal.flags));
+            Nature::of(self.naming, texture, flags, self.files.shader(texture))
         })
     }
 
     /// The material for a texture on this kind of face.
-    pub fn coat(
+    pub fn material(
         &mut self,
         name: &str,
         stuff: Stuff,
         opacity: Option<f32>,
         builder: &mut Builder,
-    ) -> Coat {
+    ) -> MapMaterial {
         let lower = name.to_lowercase();
         let opacity = opacity.or(matches!(stuff, Stuff::Liquid(_)).then_some(LIQUID_OPACITY));
         let finish = match stuff {
@@ -76,12 +76,12 @@ impl<'a> Textures<'a> {
             _ => Finish::Matte,
         };
         let key = (lower, finish, (opacity.unwrap_or(1.0) * 255.0) as u8);
-        if let Some(&coat) = self.coats.get(&key) {
-            return coat;
+        if let Some(&material) = self.materials.get(&key) {
+            return material;
         }
         let image = if finish == Finish::Sky { None } else { self.image(name, builder) };
         // A sharper picture that stands in for a `.wal` is laid as the `.wal` would be.
-        let wal_size = self.shelf.wal(name).map(|wal| wal.size).filter(|size| !size.contains(&0));
+        let wal_size = self.files.wal(name).map(|wal| wal.size).filter(|size| !size.contains(&0));
         let size = wal_size.or(image.as_ref().map(|image| image.dimensions().into()));
         let mut material = Material::textured(name, image);
         if finish != Finish::Matte {
@@ -92,13 +92,16 @@ impl<'a> Textures<'a> {
         }
         material.tint.w = opacity.unwrap_or(material.tint.w);
         let size = size.map_or(UVec2::splat(GRID_TEXELS), UVec2::from).as_dvec2();
-        *self.coats.entry(key).or_insert(Coat { material: builder.add_material(material), size })
+        *self
+            .materials
+            .entry(key)
+            .or_insert(MapMaterial { material: builder.add_material(material), size })
     }
 
     pub fn report(&self, builder: &mut Builder) {
-        self.shelf.palette_warnings().for_each(|warning| builder.warn(warning));
+        self.files.palette_warnings().for_each(|warning| builder.warn(warning));
         if !self.missing.is_empty() {
-            let wads = match self.shelf.missing_wads() {
+            let wads = match self.files.missing_wads() {
                 wads if wads.is_empty() => String::new(),
                 wads => format!("; WADs not found: {}", listed(&wads)),
             };
@@ -109,7 +112,7 @@ impl<'a> Textures<'a> {
 
     fn image(&mut self, name: &str, builder: &mut Builder) -> Option<Arc<RgbaImage>> {
         let find = || {
-            let Some(found) = self.shelf.image(name, &mut builder.images) else {
+            let Some(found) = self.files.image(name, &mut builder.images) else {
                 self.missing.push(name.into());
                 return None;
             };

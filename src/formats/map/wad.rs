@@ -65,7 +65,7 @@ impl Wad {
             texture.get(start..).and_then(|rest| rest.get(..length)).ok_or(CUT_SHORT)
         };
         let indices = part(field(2)?, width.saturating_mul(height))?;
-        images.admit(width as u32, height as u32)?;
+        images.reserve(width as u32, height as u32)?;
         let palette = match (self.needs_palette, palette) {
             // After the smallest mipmap, and the count of colours.
             (false, _) => part(field(5)? + (width / 8) * (height / 8) + 2, PALETTE_BYTES)?,
@@ -103,7 +103,7 @@ impl Wal {
         let indices = integer(&self.bytes, WAL_WIDTH_AT + 8)
             .and_then(|start| self.bytes.get(start..)?.get(..count))
             .ok_or("it has been cut short")?;
-        images.admit(width, height)?;
+        images.reserve(width, height)?;
         Ok(match palette {
             Some(palette) => painted(indices, width as usize, palette, true),
             None => Arc::new(grid(width, height)),

@@ -140,7 +140,7 @@ impl ObjReader<'_> {
     fn read_faces(&mut self, text: &str) -> Result<(), Fault> {
         let mut surface = Surface::wall(self.builder.add_material(Material::plain()));
         let (mut materials, mut origins) = (HashMap::new(), HashMap::new());
-        let mut face = Outline::default();
+        let mut face = FaceInProgress::default();
         let mut object = 0;
         for_each_statement(text, |line, keyword, rest| {
             match keyword {
@@ -178,12 +178,12 @@ impl ObjReader<'_> {
         &mut self,
         line: usize,
         words: &str,
-        face: &mut Outline,
+        face: &mut FaceInProgress,
         surface: Surface,
     ) -> Result<(), String> {
         let Vertices { positions, colours, brightest, uvs, normals } = &self.vertices;
         let uv_transform = self.library.uv_transform(surface.material);
-        let mut slip = None;
+        let mut bad_uv = None;
         face.corners.clear();
         for word in words.split_whitespace().take(limits::POLYGON_CORNERS + 1) {
             let mut indices = word.split('/');
@@ -198,7 +198,7 @@ impl ObjReader<'_> {
             let uv = indices.next().filter(|index| !index.is_empty() && !uvs.is_empty()).and_then(
                 |index| {
                     place_of(index, uvs.len(), face.uvs_before, "texture vertex")
-                        .map_err(|cause| slip = Some(cause))
+                        .map_err(|cause| bad_uv = Some(cause))
                         .ok()
                 },
             );
@@ -216,7 +216,7 @@ impl ObjReader<'_> {
         if !(3..=limits::POLYGON_CORNERS).contains(&face.corners.len()) {
             return Err(format!("a face needs from 3 to {} corners", limits::POLYGON_CORNERS));
         }
-        if let Some(cause) = slip {
+        if let Some(cause) = bad_uv {
             self.builder
                 .warn(format!("{}; the texture may lie wrong there", Fault::at(line, cause)));
         }
@@ -226,7 +226,7 @@ impl ObjReader<'_> {
 
 /// The face that is being read, and how many vertices came before it.
 #[derive(Default)]
-struct Outline {
+struct FaceInProgress {
     corners: Vec<PolygonCorner>,
     normals_before: usize,
     positions_before: usize,

@@ -43,16 +43,19 @@ type Each<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&RecordValues)) -> Result<(), F
 fn points(element: &Element, each: Each) -> Result<Cloud, Fault> {
     let (position, colours) = (element.require(["x", "y", "z"])?, colours(element));
     let intensity = element.find(&["intensity", "scalar_intensity", "reflectance"]);
-    let (mut cloud, mut intensities, mut slip) = (Cloud::default(), Vec::new(), None);
+    let (mut cloud, mut intensities, mut bad_value) = (Cloud::default(), Vec::new(), None);
     each(&mut |fields| {
         let colour = colours.as_ref().map(|colour| (colour(fields) * 255.0).round().as_u8vec3());
         if cloud.add(position.map(|at| fields.first(at)).into(), colour.map(Into::into)) {
             intensities.extend(intensity.map(|at| fields.first(at) as f32));
-        } else if slip.is_none() {
-            slip = fields.slip.as_ref().map(|cause| format!("vertex {}: {cause}", cloud.count - 1));
+        } else if bad_value.is_none() {
+            bad_value = fields
+                .bad_value
+                .as_ref()
+                .map(|cause| format!("vertex {}: {cause}", cloud.count - 1));
         }
     })?;
-    if let Some(cause) = slip {
+    if let Some(cause) = bad_value {
         if cloud.points.len() < cloud.count / 2 {
             return Err(Fault::new(cause));
         }

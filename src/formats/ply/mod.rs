@@ -116,7 +116,8 @@ impl PlyReader<'_, '_> {
     }
 
     fn leave_out(&mut self, element: &Element, number: usize, cause: String, what: &str) {
-        let fault = self.records.fault(element, number, &self.fields.slip.take().unwrap_or(cause));
+        let fault =
+            self.records.fault(element, number, &self.fields.bad_value.take().unwrap_or(cause));
         self.builder.warn(format!("{fault}; {what} left out"));
         self.first_fault.get_or_insert(fault);
     }

@@ -22,7 +22,7 @@ pub struct RecordValues {
     /// Where each property's values end.
     ends: Vec<usize>,
     /// Why the first value that is not a number is none.
-    pub slip: Option<String>,
+    pub bad_value: Option<String>,
 }
 
 impl RecordValues {
@@ -85,17 +85,17 @@ impl Records<'_> {
                     rest.by_ref().inspect(|_| *line += 1).find(|text| !text.trim().is_empty());
                 let mut words =
                     statement.ok_or_else(|| Fault::at(*line, cut_short()))?.split_whitespace();
-                let mut slip = None;
+                let mut bad_value = None;
                 let filled = fields.fill(element, |_| {
                     Some(text::number(words.next()?).unwrap_or_else(|cause| {
-                        slip.get_or_insert(cause);
+                        bad_value.get_or_insert(cause);
                         f64::NAN
                     }))
                 });
-                fields.slip = slip;
+                fields.bad_value = bad_value;
                 filled.ok_or_else(|| {
                     let few = format!("too few values for a `{}`", element.name);
-                    Fault::at(*line, fields.slip.take().unwrap_or(few))
+                    Fault::at(*line, fields.bad_value.take().unwrap_or(few))
                 })
             }
         }

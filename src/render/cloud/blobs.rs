@@ -70,7 +70,7 @@ impl Blobs {
                     )
                 }
                 None => {
-                    let (normal, spacing) = surfaces.grain_at(at);
+                    let (normal, spacing) = surfaces.surface_at(at);
                     let spacing =
                         (spacing * (stride as f32).sqrt()).min(LARGEST_DISC * surfaces.spacing);
                     let radius = if spacing > 0.0 { DISC_RADIUS * spacing } else { STRAY_RADIUS };

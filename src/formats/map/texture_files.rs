@@ -13,7 +13,7 @@ use crate::text;
 
 const SUBFOLDERS: [&str; 3] = ["gfx", "textures", "wads"];
 
-pub struct Shelf<'a> {
+pub struct TextureFiles<'a> {
     finder: &'a mut Finder,
     naming: Naming,
     /// The first that has a texture gives it.
@@ -39,10 +39,10 @@ impl ColourTable {
     }
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> TextureFiles<'a> {
     pub fn new(finder: &'a mut Finder, wad_key: &str, builder: &mut Builder) -> Self {
         finder.open_archives().into_iter().for_each(|warning| builder.warn(warning));
-        let mut shelf = Self {
+        let mut files = Self {
             finder,
             naming: Naming::Marks,
             wads: Vec::new(),
@@ -53,8 +53,8 @@ impl<'a> Shelf<'a> {
             wad_palette: ColourTable::default(),
             wal_palette: ColourTable::default(),
         };
-        shelf.open_wads(wad_key, builder);
-        shelf
+        files.open_wads(wad_key, builder);
+        files
     }
 
     /// 2 or 3, if any WAD was found.
@@ -63,7 +63,7 @@ impl<'a> Shelf<'a> {
     }
 
     /// Adds the files that only some games have.
-    pub fn stock_for(&mut self, naming: Naming, builder: &mut Builder) {
+    pub fn read_game_files(&mut self, naming: Naming, builder: &mut Builder) {
         self.naming = naming;
         match naming {
             Naming::Marks | Naming::HalfLife => {}
