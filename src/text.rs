@@ -1,4 +1,4 @@
-//! Bytes to text, and text to numbers, for every reader.
+//! Turns bytes into text, and text into numbers, for every reader.
 
 use std::borrow::Cow;
 
@@ -37,7 +37,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
 
 /// A finite number, or why `word` is not one.
 pub fn number(word: &str) -> Result<f64, String> {
-    // A minus sign pasted from a web page means only one thing.
+    // A web page may write a minus sign as U+2212, which gets pasted into files.
     match word.parse::<f64>().or_else(|_| word.replace('\u{2212}', "-").parse()) {
         Ok(value) if value.is_finite() => Ok(value),
         Ok(_) => Err(format!("{} is not a finite number", quoted(word))),
@@ -78,7 +78,7 @@ pub fn point_within(text: &str, limit: f64) -> Result<glam::DVec3, String> {
     })
 }
 
-/// One of a few names, in any case.
+/// The value that `names` gives for this text, in any letter case.
 pub fn name<T: Copy>(text: &str, names: &[(&str, T)]) -> Result<T, String> {
     let found = names.iter().find(|entry| entry.0.eq_ignore_ascii_case(text.trim()));
     found.map(|entry| entry.1).ok_or_else(|| {

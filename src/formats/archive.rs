@@ -1,4 +1,4 @@
-//! The games' archives, `.pak` and `.pk3`, and the bound on what any archive unpacks to.
+//! Reads the games' `.pak` and `.pk3` archives, and limits how much any archive may unpack to.
 //!
 //! Only the directory is read until a file is asked for.
 
@@ -18,19 +18,21 @@ const PAK_MAGIC: [u8; 4] = *b"PACK";
 /// An entry of a `.pak` is a name, an offset and a length.
 const PAK_NAME_BYTES: usize = 56;
 const PAK_ENTRY_BYTES: u32 = 64;
-/// Besides what pictures need, archives may unpack to this many bytes, and this many times their own length.
+/// Archives may unpack to `FREE_BYTES`, plus `USUAL_GAIN` times their own length, plus the length
+/// that their images' dimensions call for.
 const FREE_BYTES: u64 = 8 << 20;
 const USUAL_GAIN: u64 = 8;
-/// An entry's header, which has its counts, is looked for in this many of its first bytes.
+/// An image's dimensions are looked for in this many of its first bytes.
 const HEADER_BYTES: u64 = 1 << 16;
 
-/// Reads the counts in an entry's header, and gives the length that they call for.
+/// Given the first bytes of an entry, returns the length that its header calls for.
 pub type ExpectedLength = fn(&[u8]) -> u64;
-/// For an entry that has no such header.
+/// Stands for an entry whose header says nothing of its length.
 pub const NO_HEADER: ExpectedLength = |_| 0;
 
-/// The bytes that some archives may still unpack to, beyond what their entries' counts need. A map's
-/// archives share one, so that many small entries can do no more harm than one large.
+/// The number of bytes that may still be unpacked, beyond what the entries' headers call for. All
+/// of a map's archives share one allowance, so many small entries can do no more harm than one
+/// large.
 #[derive(Clone)]
 pub struct Allowance(u64);
 
@@ -41,7 +43,7 @@ impl Default for Allowance {
 }
 
 impl Allowance {
-    /// Makes room for an archive of this length.
+    /// Adds the allowance for an archive of this length.
     pub fn add_archive(&mut self, length: u64) {
         self.0 += USUAL_GAIN * length;
     }
@@ -62,10 +64,10 @@ impl Allowance {
         length: u64,
         expected: ExpectedLength,
     ) -> io::Result<Vec<u8>> {
-        // Asking for one byte more reaches a zip's checksum, or shows that the entry is too long.
+        // Asking for one byte more makes a zip verify its checksum, and shows if the entry is too long.
         let (mut entry, mut bytes) = (entry.take(length.saturating_add(1)), Vec::new());
         entry.by_ref().take(HEADER_BYTES).read_to_end(&mut bytes)?;
-        // Entries may overlap, so each costs at least what it takes in the archive.
+        // Entries may overlap, so each costs at least its packed length.
         let cost = length.saturating_sub(expected(&bytes)).max(packed);
         if length > limits::FILE_BYTES || cost > self.0 {
             let megabytes = length as f64 / f64::from(1 << 20);
@@ -83,13 +85,13 @@ impl Allowance {
 }
 
 pub struct Archive {
-    /// Each file's place among the archive's own entries, by its path in lower case.
+    /// Each file's index in the archive, by its path in lower case.
     names: BTreeMap<String, usize>,
     contents: Mutex<Packing>,
 }
 
 enum Packing {
-    /// With the offset and the length of each entry.
+    /// The file, and the offset and length of each entry.
     Pak(File, Vec<[u32; 2]>),
     Zip(ZipArchive<BufReader<File>>),
 }
@@ -123,7 +125,7 @@ impl Archive {
         self.names.contains_key(name)
     }
 
-    /// The first part of each path under a folder, which is "" for the top.
+    /// The names of the files and subfolders in a folder. The top folder is "".
     pub fn list(&self, folder: &str) -> Vec<&str> {
         let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let inside =

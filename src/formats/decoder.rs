@@ -1,4 +1,4 @@
-//! Running other people's decoders, so that a panic in one costs only what it was decoding.
+//! Runs other crates' decoders, so that a panic loses only the thing that was being decoded.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
@@ -7,7 +7,7 @@ thread_local! {
     static IS_DECODING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// What `decode` gives, or the cause for a warning if it panics.
+/// Returns the result of `decode`, or the text of a warning if `decode` panics.
 pub fn caught<T>(decode: impl FnOnce() -> T) -> Result<T, String> {
     let outer = IS_DECODING.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
@@ -15,7 +15,7 @@ pub fn caught<T>(decode: impl FnOnce() -> T) -> Result<T, String> {
     outcome.map_err(|_| "it is damaged in a way that its decoder cannot handle".into())
 }
 
-/// Keeps those panics off the terminal. Any other is still reported.
+/// Keeps the panics that `caught` handles off the terminal. Any other panic is still reported.
 pub fn silence_caught_panics() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

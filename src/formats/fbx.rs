@@ -17,10 +17,10 @@ use crate::formats::mesh::{Attributes, Normal, Surface};
 use crate::geometry::Up;
 use crate::text;
 
-/// The most that ufbx may take for its work, and again for its result.
+/// The most memory that ufbx may take while it works. Its result may take as much again.
 const MEMORY_BYTES: usize = 2 * limits::GEOMETRY_BYTES;
 const MAX_NODE_DEPTH: u32 = 4096;
-/// How Unreal names the simple shapes that a model collides as.
+/// Unreal's names for a model's simplified collision shapes start with these.
 const HULL_PREFIXES: [&str; 4] = ["UCX_", "UBX_", "USP_", "UCP_"];
 
 pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
@@ -53,7 +53,7 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
             "it has only NURBS surfaces; convert them to polygons, and export it again",
         ));
     }
-    // Images that are not drawn are the level's files too, which no output may replace.
+    // Images that are not drawn still count as the level's files, so that no output overwrites them.
     scene.texture_files.iter().for_each(|file| _ = finder.companion(&file.relative_filename));
     let turn = DAffine3::from_mat3(up.turn().transpose() * upright(axes));
     let cameras = shown.iter().filter(|shown| shown.0.camera.is_some());
@@ -90,7 +90,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Fault> {
     loaded.map_err(|cause| Fault::new(format!("not a readable FBX: {}", cause.trim_end())))
 }
 
-/// The turn from the file's axes to Y up.
+/// The rotation from the file's axes to axes with Y up.
 fn upright(axes: &ufbx::CoordinateAxes) -> DMat3 {
     let [right, up, front] = [axes.right, axes.up, axes.front].map(|axis| match axis {
         CoordinateAxis::PositiveX => DVec3::X,
@@ -106,12 +106,12 @@ fn upright(axes: &ufbx::CoordinateAxes) -> DMat3 {
         .unwrap_or(DMat3::IDENTITY)
 }
 
-/// The nodes that are not hidden, each with its origin.
+/// The nodes that are not hidden, each with its index in the model's `origins`.
 fn shown_nodes<'a>(scene: &'a ufbx::Scene, builder: &mut Builder) -> Vec<(&'a ufbx::Node, u32)> {
     let mut shown = vec![(&*scene.root_node, 0)];
     let mut next = 0;
     while let Some(&(parent, origin)) = shown.get(next) {
-        // The first child of such a group is its finest.
+        // The first child of a LOD group is its finest level.
         let count = if parent.attrib_type == ufbx::ElementType::LodGroup { 1 } else { usize::MAX };
         let children = parent.children.iter().take(count).filter(|node| is_shown(node));
         shown
@@ -159,7 +159,7 @@ struct FbxReader<'a> {
     builder: &'a mut Builder,
     turn: DAffine3,
     paints: HashMap<Option<u32>, FbxPaint>,
-    /// By the address of their bytes, which textures may share.
+    /// The embedded images, by the address of their bytes, since several textures may share one.
     embedded: HashMap<*const u8, Option<Arc<RgbaImage>>>,
 }
 
@@ -186,7 +186,7 @@ impl FbxReader<'_> {
                     if mesh.vertex_uv.exists { mesh.vertex_uv[at] } else { Default::default() };
                 let uv = paint.uv_transform.transform_point2(Vec2::new(uv.x as f32, uv.y as f32));
                 let mut own = Attributes::from(uv);
-                // Beside a texture, colours are mostly masks for a game's shaders.
+                // On a textured surface, vertex colours are usually masks for a game's shaders.
                 if painted && !paint.textured {
                     own.colour = vertex_colour(colour(mesh.vertex_color[at]));
                 }
@@ -245,7 +245,7 @@ impl FbxReader<'_> {
         }
         let mut material = self.builder.images.material(name, image);
         let base = colour(pbr.base_color.value_vec4);
-        // The colour beside a texture is often black, and means nothing.
+        // A textured material often has a black colour, which is not meant to be seen.
         let is_meant = pbr.base_color.texture.is_none() || base.truncate().max_element() > 0.0;
         if material.image.is_none() && pbr.base_color.has_value && is_meant {
             material.tint = encoded(base);

@@ -1,4 +1,4 @@
-//! Reading files, and finding the ones that a level names on a computer it was not made on.
+//! Reads files, and finds the files that a level names, even if it was made on another computer.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
@@ -15,7 +15,7 @@ pub const IMAGE_EXTENSIONS: [&str; 7] = ["png", "tga", "jpg", "jpeg", "bmp", "gi
 /// Where each game keeps its own archives.
 const GAME_FOLDERS: [&str; 4] = ["id1", "baseq2", "baseq3", "valve"];
 
-/// Only an ordinary file will do: a level must not be able to name a pipe and hang the reader.
+/// Reads an ordinary file. A pipe is refused, since a level that named one could hang the reader.
 pub fn read(path: &Path) -> Result<Vec<u8>, Fault> {
     let about = fs::metadata(path).map_err(unreadable)?;
     if !about.is_file() {
@@ -28,7 +28,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Fault> {
     read_stream(path)
 }
 
-/// Reads what the user named, which may also be a pipe. A file that is too long is not read at all.
+/// Reads a path that the user named, which may be a pipe. A file that is too long is not read at all.
 pub fn read_stream(path: &Path) -> Result<Vec<u8>, Fault> {
     let file = fs::File::open(path).map_err(unreadable)?;
     let (length, limit) = (file.metadata().map_err(unreadable)?.len(), limits::FILE_BYTES);
@@ -55,7 +55,7 @@ pub fn bare_name(path: &str) -> &str {
 pub trait Store: Send + Sync {
     fn read(&self, path: &Path) -> Result<Vec<u8>, Fault>;
     fn is_file(&self, path: &Path) -> bool;
-    /// What a folder holds, files and folders alike.
+    /// The files and subfolders in a folder.
     fn list(&self, folder: &Path) -> Vec<PathBuf>;
 }
 
@@ -81,20 +81,21 @@ pub struct Finder {
     /// The level's name without its extension.
     pub stem: String,
     store: &'static dyn Store,
-    /// Folders given by the user, then the level's own, then its parents.
+    /// The folders to search: first the `given` ones from the user, then the level's own, then its
+    /// parents.
     roots: Vec<PathBuf>,
     given: usize,
-    /// Those of the roots that are archives.
+    /// The roots that are archives.
     archives: HashMap<PathBuf, Arc<Archive>>,
     allowance: Allowance,
     listings: HashMap<PathBuf, BTreeMap<String, PathBuf>>,
     found: Vec<PathBuf>,
-    /// The path by which each file was first found, by its canonical one.
+    /// Maps each file's canonical path to the path by which the file was first found.
     spellings: HashMap<PathBuf, PathBuf>,
 }
 
 impl Finder {
-    /// For a level on disk.
+    /// Makes a finder for a level on disk.
     pub fn new(level: &Path, given: &[PathBuf]) -> Self {
         let level = std::path::absolute(level).unwrap_or_else(|_| level.into());
         let folder = level.parent().unwrap_or(&level);
@@ -106,7 +107,7 @@ impl Finder {
         }
     }
 
-    /// For a level whose files all lie in its own folder of `store`.
+    /// Makes a finder for a level whose files all lie in its own folder of `store`.
     pub fn within(store: &'static dyn Store, level: &Path) -> Self {
         Self {
             stem: level.file_stem().unwrap_or_default().to_string_lossy().into(),
@@ -126,7 +127,8 @@ impl Finder {
         self.read_counted(path, NO_HEADER)
     }
 
-    /// The same for a file whose first bytes say how long it needs to be, however well it is packed.
+    /// Like `read`, for a file whose header gives its length. That length is free of an archive's
+    /// allowance.
     pub fn read_counted(
         &mut self,
         path: &Path,
@@ -140,8 +142,9 @@ impl Finder {
         }
     }
 
-    /// Makes each `.pak` and `.pk3` that is a root, or lies in one or in its game's folder, a root
-    /// after that one. As in the games, a later name comes first. Returns what could not be opened.
+    /// Opens each `.pak` and `.pk3` that is a root, or lies in a root or in a root's game folder,
+    /// and searches it right after that root. As in the games, a later name is searched first.
+    /// Returns a warning for each archive that could not be opened.
     pub fn open_archives(&mut self) -> Vec<String> {
         let (mut warnings, given) = (Vec::new(), self.given);
         for (number, root) in std::mem::take(&mut self.roots).into_iter().enumerate() {
@@ -178,7 +181,7 @@ impl Finder {
         warnings
     }
 
-    /// The archive that a path leads into, and the rest of the path as that has it.
+    /// The archive that a path leads into, and the file's name within that archive.
     fn in_archive(&self, path: &Path) -> Option<(&Arc<Archive>, String)> {
         let (start, archive) =
             path.ancestors().find_map(|start| self.archives.get_key_value(start))?;
@@ -193,7 +196,7 @@ impl Finder {
             .map_or_else(|| self.store.is_file(path), |(archive, name)| archive.has(&name))
     }
 
-    /// The level's own file, and every other that was found for it.
+    /// The level's own file, and every other file on disk that was found for the level.
     pub fn into_found(self) -> Vec<PathBuf> {
         self.found
             .iter()
@@ -202,13 +205,13 @@ impl Finder {
             .collect()
     }
 
-    /// A file that the level needs as it is: by its path from the level, or bare beside it.
+    /// Finds a file by its path from the level's folder, or else by its bare name in that folder.
     pub fn companion(&mut self, name: &str) -> Option<PathBuf> {
         let folder = self.roots[self.given].clone();
         self.follow(&folder, name).or_else(|| self.follow(&folder, bare_name(name)))
     }
 
-    /// A file by its path or its bare name: in each root, or in one of the root's `subfolders`.
+    /// Finds a file by its path or its bare name, in each root or in one of the root's `subfolders`.
     pub fn search(&mut self, name: &str, subfolders: &[&str]) -> Option<PathBuf> {
         let mut names = vec![name.to_owned(), bare_name(name).to_owned()];
         for subfolder in subfolders {
@@ -220,7 +223,8 @@ impl Finder {
             .find_map(|root| names.iter().find_map(|name| self.follow(root, name)))
     }
 
-    /// A file for a map's texture name: in a given folder, or in a `textures` folder of any root.
+    /// Finds the file of a map's texture, in a folder that the user gave or in any root's
+    /// `textures` folder.
     pub fn loose_texture(&mut self, name: &str, extensions: &[&str]) -> Option<PathBuf> {
         // No file name can hold a `*` on Windows, so tools write a `#`.
         let name = name.strip_prefix("textures/").unwrap_or(name).replace('*', "#");
@@ -240,7 +244,7 @@ impl Finder {
         self.files_in(&given, ending)
     }
 
-    /// The files with this ending in a given folder, or in this subfolder of any root.
+    /// The files with this ending in the folders that the user gave, and in this subfolder of any root.
     pub fn files_under(&mut self, subfolder: &str, ending: &str) -> Vec<PathBuf> {
         let folders = self.folders_called(subfolder);
         self.files_in(&folders, ending)
@@ -264,12 +268,13 @@ impl Finder {
         files.into_iter().map(|path| self.note_found(path)).collect()
     }
 
-    /// A file by its path from a folder.
+    /// Finds a file by its path from a folder.
     pub fn follow(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
         self.resolve(folder, name).map(|path| self.note_found(path))
     }
 
-    /// Lists a file as the level's. However `path` is spelt, one file always gives the same path.
+    /// Records that a file belongs to the level. However `path` is spelt, one file always gives the
+    /// same path.
     fn note_found(&mut self, path: PathBuf) -> PathBuf {
         self.found.push(path.clone());
         let real = path.canonicalize().unwrap_or_else(|_| path.clone());
@@ -278,7 +283,7 @@ impl Finder {
 
     fn resolve(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
         let name = name.replace('\\', "/");
-        // A network path would make Windows call another computer on a level's say-so.
+        // A network path would let a level make Windows contact another computer.
         if name.starts_with("//") {
             return None;
         }

@@ -1,4 +1,4 @@
-//! Decoding textures within the limits.
+//! Decodes textures within the limits on size and memory.
 
 use std::collections::HashMap;
 use std::io::Cursor;
@@ -15,16 +15,16 @@ use super::{Material, decoder, files, limits};
 /// The size that editors give a texture they cannot find, in texels.
 pub const GRID_TEXELS: u32 = 64;
 const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20\xbb";
-/// Where a KTX2 file gives the length of its first level, unpacked.
+/// The offset at which a KTX2 file gives the unpacked length of its first mipmap.
 const KTX2_UNPACKED_LENGTH: usize = 96;
-/// A decoder may take this much besides its pixels, for a colour profile and the like.
+/// A decoder may take this many bytes besides its pixels, for a colour profile and the like.
 const DECODER_BYTES: u64 = 2 << 20;
 /// The most that a decoder needs for a pixel: four channels of 16 bits, or a GIF's canvas and frame.
 const MOST_PIXEL_BYTES: u64 = 8;
 
 pub type Decoded = Result<Arc<RgbaImage>, String>;
 
-/// Which image it is. The tables below hold on to their images, so no address is used twice.
+/// Identifies an image. The tables in `Images` keep their images alive, so no address is reused.
 type Address = usize;
 
 fn address(image: &Arc<RgbaImage>) -> Address {
@@ -62,13 +62,13 @@ impl Images {
         reserved.into_par_iter().map(|(bytes, pixels)| pixels_of(bytes, pixels?)).collect()
     }
 
-    /// Books the memory for an image's file, and gives its number of pixels.
+    /// Counts an image file's pixels against the limit, and returns how many there are.
     fn reserve_for_file(&mut self, bytes: &[u8]) -> Result<u64, String> {
         let (width, height) = decoder::caught(|| dimensions(bytes))??;
         self.reserve(width, height).map(|()| u64::from(width) * u64::from(height))
     }
 
-    /// Books the memory for a texture, or says why it is refused.
+    /// Counts a texture's memory against the limit, or says why the texture is refused.
     pub fn reserve(&mut self, width: u32, height: u32) -> Result<(), String> {
         if width.min(height) == 0 || width.max(height) > limits::TEXTURE_SIDE {
             return Err(format!(
@@ -100,7 +100,8 @@ impl Images {
         }
     }
 
-    /// `image`, or else white, made as opaque as `mask` is, or as bright if it is opaque all over.
+    /// Returns `image`, or white, with its opacity taken from `mask`. A mask that is opaque all
+    /// over gives its brightness instead.
     pub fn masked(&mut self, image: Option<&Arc<RgbaImage>>, mask: &Arc<RgbaImage>) -> Decoded {
         let by_brightness = self.transparency(mask).is_opaque();
         if let Some(image) = image {
@@ -128,9 +129,9 @@ impl Images {
     }
 }
 
-/// A decoder that takes only the memory which so many `pixels` need, whatever else the file holds.
+/// Makes a decoder that may take only the memory that `pixels` need, whatever else the file claims.
 fn reader(bytes: &[u8], pixels: u64) -> ImageReader<Cursor<&[u8]>> {
-    // TGA alone has no signature.
+    // TGA is the only one of the formats that has no signature.
     let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
@@ -139,7 +140,7 @@ fn reader(bytes: &[u8], pixels: u64) -> ImageReader<Cursor<&[u8]>> {
     reader
 }
 
-/// The length of an uncompressed texture with the width and height that the header in `start` gives.
+/// The uncompressed length of the image whose header is in `start`, or 0 if the header is unusable.
 pub fn file_bytes(start: &[u8]) -> u64 {
     let size = decoder::caught(|| reader(start, 0).into_dimensions().ok()).ok().flatten();
     let size = size.filter(|&(width, height)| width.max(height) <= limits::TEXTURE_SIDE);
@@ -162,9 +163,9 @@ fn dimensions(bytes: &[u8]) -> Result<(u32, u32), String> {
     if !bytes.starts_with(KTX2_SIGNATURE) {
         return reader(bytes, 0).into_dimensions().map_err(unreadable);
     }
-    // The decoder takes as much memory as the first level says that it needs.
+    // The decoder allocates whatever length the first mipmap claims, so that length is checked first.
     let size = transcoder(bytes)?.base_dimensions();
-    // No coding takes over 16 bytes for a block of 4 x 4 texels. A texture is one picture, not an array.
+    // No coding takes over 16 bytes for a block of 4 x 4 texels, and an array of pictures is not read.
     let most = (u64::from(size.0.div_ceil(4)) * u64::from(size.1.div_ceil(4))).saturating_mul(16);
     let length = bytes.get(KTX2_UNPACKED_LENGTH..).and_then(<[u8]>::first_chunk);
     match length.map_or(0, |&length| u64::from_le_bytes(length)) {
@@ -188,7 +189,7 @@ fn decode(bytes: &[u8], pixel_count: u64) -> Decoded {
     RgbaImage::from_raw(width, height, pixels).map(Arc::new).ok_or_else(|| not_basis("cut short"))
 }
 
-/// The picture that stands in for a texture: a light chequer, ruled at its edges.
+/// The picture that stands in for a missing texture: a light chequer with lines at its edges.
 pub fn grid(width: u32, height: u32) -> RgbaImage {
     RgbaImage::from_fn(width, height, |x, y| {
         let shade = match (x % (width / 2).max(1), y % (height / 2).max(1)) {

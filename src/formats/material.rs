@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec3, Vec4};
 use image::RgbaImage;
 
-/// The power that takes a colour as it is stored to linear light.
+/// A stored colour raised to this power is linear light.
 pub const GAMMA: f32 = 2.2;
 /// A corner's own colour and opacity, in sRGB. It multiplies the material's.
 pub type VertexColour = [u8; 4];
@@ -14,40 +14,40 @@ pub const UNCOLOURED: VertexColour = [u8::MAX; 4];
 /// The colour of a surface whose file gives it none: the white of an architect's model.
 const PLAIN: Vec4 = Vec4::new(0.93, 0.92, 0.90, 1.0);
 const HINT: f32 = 0.25;
-/// A surface is drawn at least this opaque, since it blocks all the same.
+/// A see-through surface is drawn at least this opaque, since it still blocks the body.
 const LEAST_OPACITY: f32 = 0.25;
 
 #[derive(Clone, Debug)]
 pub struct Material {
     pub name: String,
-    /// Multiplies the image. It is sRGB, as the image is.
+    /// An sRGB colour that multiplies the image.
     pub tint: Vec4,
-    /// With none, a map's surface shows a grid, and a mesh's its tint alone.
+    /// Without an image, a map's surface shows a grid, and a mesh's surface shows only its tint.
     pub image: Option<Arc<RgbaImage>>,
     pub sampling: Sampling,
     pub finish: Finish,
     /// A cutout has holes where it is less opaque than this.
     pub cutoff: f32,
-    /// Its colours already hold the light, so they are shown as they are.
+    /// The colours already include lighting, so they are shown as they are.
     pub prelit: bool,
-    /// It has maps that only lighting can show, so its colours hold no light.
+    /// The material has a normal or roughness map, which shows that its colours include no lighting.
     pub awaits_light: bool,
-    /// Light of its own, in sRGB, and an image that multiplies it.
+    /// The light that the surface gives off, in sRGB, and an image that multiplies that light.
     pub glow: Vec3,
     pub glow_image: Option<Arc<RgbaImage>>,
     pub glow_mapping: MapLayout,
-    /// The file names an image that could not be had. Vertex colours are then most likely masks for it.
+    /// The file names an image that could not be read. Any vertex colours are then probably masks.
     pub lacks_image: bool,
-    /// Its back is not drawn.
+    /// The back of the surface is not drawn.
     pub single_sided: bool,
-    /// From 0 to 1, as glTF has them.
+    /// Roughness and metalness run from 0 to 1, as in glTF.
     pub roughness: f32,
     pub metalness: f32,
-    /// The normal map, the map of roughness (green) and metalness (blue), and that of occlusion (red).
+    /// The normal map, the map of roughness (green) and metalness (blue), and the occlusion map (red).
     pub details: [Option<DetailMap>; 3],
 }
 
-/// How a further image lies on a surface.
+/// How an image other than the base colour's is laid on a surface.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MapLayout {
     pub uses_second_uv: bool,
@@ -55,7 +55,7 @@ pub struct MapLayout {
     pub sampling: Sampling,
 }
 
-/// An image that only the higher qualities show, and that is decoded for them.
+/// An image that only the higher qualities show. It stays undecoded until one of them needs it.
 #[derive(Clone, Debug)]
 pub struct DetailMap {
     pub file: Arc<[u8]>,
@@ -63,7 +63,7 @@ pub struct DetailMap {
     pub strength: f32,
 }
 
-/// How a material is drawn, in the order of drawing.
+/// How a material is drawn. The variants are in the order of drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Finish {
     Matte,
@@ -91,7 +91,7 @@ pub enum Wrap {
     Clamp,
 }
 
-/// The shares of an image that are clear, and partly so.
+/// The shares of an image's pixels that are fully transparent, and partly transparent.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Transparency {
     pub clear: f32,
@@ -113,7 +113,8 @@ impl Transparency {
 }
 
 impl Material {
-    /// The image if there is one, with the finish that its alpha asks for; else a tint by the name.
+    /// A material with this image and the finish that its alpha calls for. Without an image, the
+    /// name chooses a tint.
     pub fn textured(name: &str, image: Option<Arc<RgbaImage>>) -> Self {
         match image {
             Some(image) => Self::with_image(name, Transparency::of(&image), image),
@@ -121,7 +122,7 @@ impl Material {
         }
     }
 
-    /// Nearly white, but told from others by a hint of its name's tint.
+    /// A nearly white material, faintly tinted by its name so that it can be told from others.
     pub fn pale(name: &str) -> Self {
         Self { name: name.into(), tint: PLAIN.lerp(tint_of(name), HINT), ..Self::plain() }
     }
@@ -156,12 +157,13 @@ impl Material {
         }
     }
 
-    /// Whether light is baked onto it.
+    /// Whether light is baked onto the material.
     pub fn takes_light(&self) -> bool {
         matches!(self.finish, Finish::Matte | Finish::Cutout) && !self.prelit
     }
 
-    /// Makes it see-through. Exporters write 0 for materials that they mean to be opaque.
+    /// Makes the material see-through. An opacity of 0 is ignored, as exporters write it for opaque
+    /// ones.
     pub fn set_opacity(&mut self, opacity: f32) {
         if opacity > 0.0 && opacity < 1.0 {
             self.tint.w = opacity.max(LEAST_OPACITY);
@@ -170,13 +172,13 @@ impl Material {
     }
 }
 
-/// A linear colour as it is stored.
+/// Converts a linear colour to the gamma in which colours are stored.
 pub fn encoded(linear: Vec4) -> Vec4 {
     let linear = linear.clamp(Vec4::ZERO, Vec4::ONE);
     linear.truncate().powf(GAMMA.recip()).extend(linear.w)
 }
 
-/// From sRGB channels that run from 0 to 1.
+/// Packs sRGB channels that run from 0 to 1.
 pub fn vertex_colour(colour: Vec4) -> VertexColour {
     (colour * 255.0 + 0.5).to_array().map(|channel| channel as u8)
 }

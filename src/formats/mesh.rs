@@ -1,4 +1,4 @@
-//! Triangles with their looks, sharing the corners that are alike.
+//! Triangles with their attributes and surfaces. Equal corners are stored once.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::material::{UNCOLOURED, VertexColour};
 use crate::geometry::{Corners, TriangleIndex, Triangles, area_normal};
 
-/// A normal within this cosine of its face's is the face's.
+/// A corner's normal is stored as `Flat` if its cosine with the face's normal is above this.
 const SAME_NORMAL: f32 = 0.9998;
 
 /// The way that a surface faces at a corner.
@@ -17,9 +17,9 @@ const SAME_NORMAL: f32 = 0.9998;
 pub enum Normal {
     #[default]
     Unknown,
-    /// That of each face that has the corner.
+    /// Each face that shares the corner uses its own normal there.
     Flat,
-    /// In 127ths.
+    /// A unit vector, multiplied by 127.
     Own([i8; 3]),
 }
 
@@ -42,7 +42,7 @@ impl Normal {
 pub struct Attributes {
     /// In repeats of the texture, with v running down the image.
     pub uv: Vec2,
-    /// For the maps that do not lie as the colour's does.
+    /// The coordinates for maps that are not laid like the base colour's image.
     pub second_uv: Vec2,
     pub colour: VertexColour,
     pub normal: Normal,
@@ -60,15 +60,15 @@ impl From<Vec2> for Attributes {
     }
 }
 
-/// What a triangle is made of, and whose it is.
+/// A triangle's material, whether it blocks, and where in the file it came from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Surface {
-    /// `None` if it is not drawn.
+    /// `None` if the triangle is not drawn.
     pub material: Option<u32>,
     pub solid: bool,
-    /// It is a face of a closed brush, so its back is never seen.
+    /// The triangle is on a closed brush, so its back is never seen.
     pub on_brush: bool,
-    /// Its place in the level's `origins`.
+    /// An index into the model's `origins`.
     pub origin: u32,
 }
 
@@ -77,7 +77,7 @@ impl Surface {
         Self { material: Some(material), solid: true, on_brush: false, origin: 0 }
     }
 
-    /// Whether it is drawn or blocks.
+    /// Whether the surface is drawn or blocks.
     pub fn is_there(&self) -> bool {
         self.solid || self.material.is_some()
     }
@@ -101,7 +101,7 @@ pub struct Mesh {
     attributes: Vec<Attributes>,
     /// One for each triangle.
     surfaces: Vec<Surface>,
-    /// The corners so far, by their hash.
+    /// The index of each corner that has been added, by the corner's hash.
     known: FxHashMap<u64, u32>,
 }
 
@@ -115,7 +115,7 @@ impl Mesh {
                 own.normal = Normal::Flat;
             }
             let uvs = [own.uv, own.second_uv].map(|uv| uv.to_array().map(f32::to_bits));
-            // The low bits of a number that was once 32 bits long are all zero, and hash badly.
+            // The low bits of an `f64` that was made from an `f32` are all zero, and would hash badly.
             let place = position.to_array().map(|part| part.to_bits() ^ (part.to_bits() >> 32));
             let hash = FxBuildHasher.hash_one((
                 place[0], place[1], place[2], uvs[0][0], uvs[0][1], uvs[1], own.colour, own.normal,
@@ -190,7 +190,7 @@ impl Mesh {
         TriangleIndex::among(&self.triangles, |triangle| wanted(&self.surfaces[triangle]))
     }
 
-    /// See [`Triangles::transform`]. While an index of the mesh is held, this copies it.
+    /// See [`Triangles::transform`]. If an index still shares the triangles, they are copied first.
     pub fn transform(&mut self, affine: DAffine3, place: impl Fn(DVec3) -> DVec3) {
         Arc::make_mut(&mut self.triangles).transform(affine, place);
         for Attributes { normal, .. } in &mut self.attributes {

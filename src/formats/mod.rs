@@ -1,4 +1,4 @@
-//! Bytes to a [`Model`]: a file or a folder for each format. Nothing is guessed here.
+//! Turns bytes into a [`Model`], with a file or a folder for each format.
 
 mod archive;
 pub mod builder;

@@ -13,7 +13,7 @@ use crate::text;
 
 const UNTEXTURED: &str = "NOTEXTURE";
 
-/// The lines that hold anything, trimmed, and the number of the last one taken.
+/// Yields the lines that are not blank, trimmed. `number` is the number of the last line taken.
 struct Lines<'a> {
     rest: std::str::Lines<'a>,
     number: usize,

@@ -10,7 +10,7 @@ use crate::formats::mesh::{Attributes, Surface};
 use crate::text;
 
 const HEADER_BYTES: usize = 84;
-/// A normal, three corners, and two spare bytes.
+/// A facet is a normal, three corners, and two spare bytes.
 const FACET_BYTES: usize = 50;
 
 pub fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), Fault> {

@@ -1,9 +1,9 @@
-//! Things kept by the upright column of a sparse grid that they lie in, and grouping them.
+//! A sparse grid of vertical columns, each of which holds any number of items.
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-/// Towards a column's neighbours: along the axes, then across. The second half undoes the first.
+/// The steps to a column's eight neighbours. The last four are the opposites of the first four.
 pub const SIDES: [IVec2; 8] = [
     IVec2::X,
     IVec2::Y,
@@ -16,7 +16,7 @@ pub const SIDES: [IVec2; 8] = [
 ];
 /// The longest side of a patch, in columns.
 pub const LONGEST_PATCH: i32 = 32;
-/// The grid is kept in squares of 2 to this power columns a side.
+/// Columns are stored in squares of 8 by 8, so that neighbours are close together in memory.
 const SQUARE_BITS: i32 = 3;
 const SQUARE: i32 = 1 << SQUARE_BITS;
 const NONE: u32 = u32::MAX;
@@ -25,10 +25,12 @@ const NONE: u32 = u32::MAX;
 pub type Quad = [Vec3; 4];
 
 pub struct ColumnGrid<T> {
-    /// A column's side, in metres.
+    /// The width of a column, in metres.
     pub side: f32,
     pub items: Vec<T>,
-    /// The last item of each column, and for each item the one before it there.
+    /// Each column is a linked list. `squares` gives where a square's columns start in
+    /// `last_items`, which holds each column's newest item. `previous_items` leads from an item to
+    /// the one before.
     squares: FxHashMap<u64, u32>,
     last_items: Vec<u32>,
     previous_items: Vec<u32>,
@@ -75,7 +77,7 @@ impl<T> ColumnGrid<T> {
         self.items.push(item);
     }
 
-    /// A column's items, with their places in `items`.
+    /// The items in a column, with their indices in `items`.
     #[inline]
     pub fn at(&self, column: IVec2) -> impl Iterator<Item = (usize, &T)> {
         let first = self.squares.get(&square_of(column));

@@ -1,6 +1,8 @@
-//! Floors as heights in columns: closing their gaps and holes, and smoothing them.
+//! Stores floors as heights in columns, closes their gaps and holes, and smooths them.
 //!
-//! A gap is closed along a straight line between two places of one floor, so no floor grows past its rim.
+//! A gap is the space between neighbouring samples. A hole is a patch that the scanner could not
+//! see. Both are closed along straight lines that start at a floor's rim and end at the same floor
+//! or at a wall, so no floor grows out into the open.
 
 use glam::{IVec2, Vec3};
 use petgraph::unionfind::UnionFind;
@@ -12,35 +14,39 @@ use super::uprights::Upright;
 
 /// The narrowest column, in metres.
 const LEAST_SIDE: f32 = 0.05;
-/// Heights within this many noises are one floor, as are those within a column's side.
+/// Two heights are one floor if they differ by at most this many times the noise, or by a column's
+/// width.
 const SAME_NOISES: f32 = 3.0;
-/// How much a floor may rise over a gap, for each metre of it. More would make a ramp of a stair.
+/// The steepest slope, as rise over run, at which a gap is closed. More would turn a stair into a ramp.
 const GAP_RISE: f32 = 0.12;
-/// Gaps of up to this many columns are those between samples.
+/// An opening of up to this many columns counts as a gap between samples.
 const GAP_COLUMNS: f32 = 5.0;
-/// The widest blind patch or shadow that is closed, in metres.
+/// The widest hole that is closed, in metres.
 const WIDEST_HOLE: f32 = 1.6;
-/// A floor seen in fewer columns is a chance among a wall's samples, and would be a rung.
+/// A floor that was seen in fewer columns is a chance alignment of a wall's samples. If it were
+/// kept, the body could climb the wall by it.
 const FEWEST_COLUMNS: u32 = 8;
-/// In square metres: the least floor that has its holes closed, and the least that shows a hole to be a well.
+/// Only a floor of at least `ROOM_FLOOR` square metres has its holes closed. A floor of at least
+/// `TREAD_AREA` under a hole shows that the hole is real, as in a stairwell.
 pub const ROOM_FLOOR: f32 = 2.5;
 const TREAD_AREA: f32 = 0.1;
-/// In metres: the most that a ceiling lies under the floor above, and the least that it lies over its own.
+/// A ceiling lies at most `THICKEST_SLAB` metres under the floor above it, and at least
+/// `LOWEST_STOREY` metres over the floor below it.
 const THICKEST_SLAB: f32 = 0.7;
 const LOWEST_STOREY: f32 = 1.7;
-/// In metres: how far that ceiling must go on under the rim of a hole.
+/// A ceiling that is seen through a hole must go on this many metres under the hole's rim.
 const UNDER_RIM: f32 = 0.35;
-/// A shadow ends at a wall that is there between these heights over the floor, in metres.
+/// A hole may end at an upright that spans these heights above the floor, in metres.
 const WALL_FOOT: f32 = 1.0;
 const WALL_TOP: f32 = 1.5;
-/// In metres. A floor less far over a hole is the same ground, rising.
+/// A floor less than this many metres above a hole's rim is rising ground, and not another storey.
 const RISING_GROUND: f32 = 0.3;
-/// In metres: neighbours that differ by less are level.
+/// Neighbouring cells whose heights differ by less than this many metres are level.
 const LEVEL_RIM: f32 = 0.005;
 /// A floor absorbs obstacle samples from this many times the noise under it, to this many metres over it.
 const UNDER_FLOOR: f32 = 7.0;
 const OVER_FLOOR: f32 = 0.15;
-/// Closing goes round twice, since the first lines give the second their ends.
+/// Closing is done twice, since the cells that the first round adds give the second round new ends.
 const ROUNDS: usize = 2;
 const SMOOTHINGS: usize = 4;
 
@@ -62,7 +68,8 @@ pub enum FloorOrigin {
 
 pub struct ScanFloors {
     pub cells: ColumnGrid<FloorCell>,
-    /// In metres: heights this close, in one column or two neighbours, are one floor.
+    /// Two heights in one column, or in neighbouring columns, are one floor if they are within this
+    /// many metres.
     pub same: f32,
 }
 
@@ -92,7 +99,7 @@ impl ScanFloors {
         self.cells.items[number].height
     }
 
-    /// The floor of a column that is nearest to a height, and no more than `within` from it.
+    /// The index of the column's cell that is nearest to `height`, and at most `within` metres from it.
     #[inline]
     pub fn nearest(&self, column: IVec2, height: f32, mut within: f32) -> Option<usize> {
         let mut nearest = None;
@@ -104,13 +111,13 @@ impl ScanFloors {
         nearest
     }
 
-    /// The same floor, in the next column to one side.
+    /// The index of the cell that continues this cell's floor in the next column to one side.
     #[inline]
     pub fn beside(&self, cell: &FloorCell, side: IVec2) -> Option<usize> {
         self.nearest(cell.column + side, cell.height, self.same)
     }
 
-    /// For each cell, the sum of `value` over the whole of its floor.
+    /// For each cell, the sum of `value` over all the cells of its connected floor.
     fn totals(&self, value: impl Fn(&FloorCell) -> u32) -> Vec<u32> {
         let cells = &self.cells.items;
         let mut groups = UnionFind::new(cells.len());
@@ -134,7 +141,8 @@ impl ScanFloors {
         self.totals(|_| 1).into_iter().map(|cells| cells as f32 * self.cells.side.powi(2)).collect()
     }
 
-    /// Closes the gaps between samples. Gives back the samples of floors too small to believe.
+    /// Closes the gaps between samples, and removes floors that are too small to be real. Returns
+    /// the samples of the removed floors.
     pub fn close_gaps(&mut self) -> Vec<ScanSample> {
         for _ in 0..ROUNDS {
             self.keep(|_| true);
@@ -156,7 +164,8 @@ impl ScanFloors {
         rejected
     }
 
-    /// Those that are kept are put in the order of their rows, in which their neighbours are found soonest.
+    /// Keeps only some cells, and sorts them row by row so that neighbours are close together in
+    /// memory.
     fn keep(&mut self, is_kept: impl Fn(usize) -> bool) {
         let cells = self.cells.items.iter().enumerate().filter(|&(number, _)| is_kept(number));
         let mut cells = Vec::from_iter(cells.map(|(_, &cell)| cell));
@@ -165,7 +174,8 @@ impl ScanFloors {
         cells.into_iter().for_each(|cell| self.cells.push(cell.column, cell));
     }
 
-    /// Closes blind patches and shadows, but no hole through which a lower floor is seen.
+    /// Closes the patches that the scanner could not see, but no hole through which it saw a lower
+    /// floor.
     pub fn close_holes(&mut self, uprights: &ColumnGrid<Upright>) {
         for _ in 0..ROUNDS {
             let areas = self.areas();
@@ -176,7 +186,8 @@ impl ScanFloors {
         }
     }
 
-    /// From each rim, `reach` gives the steps to the far end of a gap and the height there.
+    /// Fills straight lines of cells outwards from each rim. For a cell and a direction, `find_end`
+    /// gives the number of steps to the far end of the opening, and the height there.
     fn close(
         &mut self,
         origin: FloorOrigin,
@@ -198,7 +209,7 @@ impl ScanFloors {
         }
     }
 
-    /// How far the floor may be from a rim's height, some steps away.
+    /// How much a floor's height may differ from its rim's, `steps` columns away.
     fn allowed_rise(&self, side: IVec2, steps: i32) -> f32 {
         self.same + GAP_RISE * self.cells.side * (side * (steps - 1)).as_vec2().length()
     }
@@ -209,6 +220,8 @@ impl ScanFloors {
         end.map(|end| self.height(end))
     }
 
+    /// Follows a line from a rim, and returns the steps to the hole's far end and the height there. The
+    /// end is the same floor or, failing that, the first wall that the line meets.
     fn cross_hole(
         &self,
         from: usize,
@@ -242,12 +255,13 @@ impl ScanFloors {
             };
             wall = wall.or(uprights.at(column).any(is_wall).then_some((step, from.height)));
         }
-        // A stair's tread may be flush with the ceiling beside it.
+        // A stair's tread may be flush with a ceiling, so a line over a ceiling may not end at a wall.
         wall.filter(|_| !is_over_ceiling)
     }
 
-    /// Whether what lies under a hole is the ceiling of the storey below, and no landing or tread:
-    /// it goes on well under the rim, and the next thing down is a whole storey away.
+    /// Whether the cell under a hole is the ceiling of the storey below, and not a landing or a
+    /// tread. A ceiling goes on well under the hole's rim, and the next surface down is a whole
+    /// storey away.
     fn is_ceiling_under(&self, rim: &FloorCell, side: IVec2, under: &FloorCell) -> bool {
         let inland = rim.column - side * (UNDER_RIM / self.cells.side) as i32;
         let columns = [inland, rim.column, under.column];
@@ -259,8 +273,9 @@ impl ScanFloors {
             && depths.reduce(f32::min).is_some_and(|depth| depth > LOWEST_STOREY)
     }
 
-    /// Opposite neighbours count only together, so that a slope keeps its height at its rim.
-    /// At the rim of a level floor, the next but one stands in for the missing one.
+    /// Averages each cell's height with its neighbours'. Opposite neighbours count only as a pair,
+    /// so that a slope keeps its height at its rim. At the rim of a level floor, the second cell
+    /// inwards stands in for the missing neighbour.
     pub fn smooth(&mut self) {
         for _ in 0..SMOOTHINGS {
             let smoothed = |cell: &FloorCell| {

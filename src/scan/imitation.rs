@@ -1,4 +1,4 @@
-//! A level as a splat trainer would leave it: noisy, with floaters, and with no triangles.
+//! Turns a level into splats as a trainer would leave them, with noise and floaters.
 
 use fastrand::Rng;
 use glam::{DMat3, DQuat, DVec3, Vec2, Vec3, Vec4};
@@ -9,22 +9,25 @@ use crate::formats::{Finish, Material, Model, Triangle};
 use crate::geometry::solids::Solids;
 use crate::geometry::{Bounds, area_normal};
 
-/// The splats lie this many metres apart, or as much farther as keeps them to about so many.
+/// Splats lie `SPACING` metres apart, or farther if there would be more than `MOST_SPLATS`.
 const SPACING: f64 = 0.05;
 const MOST_SPLATS: f64 = 1_500_000.0;
-/// In spacings: a splat's deviation along the surface and through it, and how far it lies off it.
+/// As multiples of the spacing: a splat's standard deviation along the surface and through the
+/// surface, and the farthest that a splat lies from the surface.
 const WIDE: f32 = 0.55;
 const THIN: f32 = 0.06;
 const NOISE: f64 = 0.1;
-/// One splat in so many floats, up to so many metres before its surface.
+/// One splat in `FLOATER_EVERY` floats, up to `FLOATER_RANGE` metres in front of its surface.
 const FLOATER_EVERY: u32 = 1500;
 const FLOATER_RANGE: f64 = 1.5;
-/// What lies more than this many metres outside all that blocks is a backdrop, and is left out.
+/// A triangle that reaches more than this many metres outside the solid geometry is a backdrop, and
+/// is left out.
 const BEYOND: f64 = 1.0;
-/// Steps of this much never fall near each other.
+/// Multiples of the golden ratio, wrapped to the range from 0 to 1, are spread evenly.
 const GOLDEN: f64 = 0.618_033_988_749_895;
 
-/// What stands still and can be seen from outside the solids. Doors and lifts are left out.
+/// Makes splats of the static surfaces that can be seen from outside the solids. Doors and lifts
+/// are left out.
 pub fn imitate(model: &Model, solids: &Solids) -> Cloud {
     let within = Bounds::of(model.solid(0).flatten());
     let near = within.grown(DVec3::splat(BEYOND));
@@ -66,9 +69,9 @@ pub fn imitate(model: &Model, solids: &Solids) -> Cloud {
     cloud
 }
 
-/// About `count` places spread evenly over a triangle, as the weights of its corners.
+/// About `count` points spread evenly over a triangle, in barycentric coordinates.
 fn places(triangle: &Triangle, count: usize, phase: f64) -> impl Iterator<Item = DVec3> + use<> {
-    // They are spread over the rectangle on its longest side, so that a thin one is as even as any.
+    // The points fill the rectangle on the longest side, so that a thin triangle is covered evenly too.
     let side = |from: usize| triangle.corners[(from + 1) % 3] - triangle.corners[from];
     let first = DVec3::from([0, 1, 2].map(|from| side(from).length())).max_position();
     let (base, apex) = (side(first), -side((first + 2) % 3));

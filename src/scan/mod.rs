@@ -1,8 +1,9 @@
-//! A scan's samples to patches, which the capture photographs as it does any triangles.
+//! Turns a scan's samples into patches, which the capture photographs like any other triangles.
 //!
-//! The samples are thinned, and each is judged by its neighbours to be a floor, an obstacle or a stray.
-//! Floors are gathered in columns, closed and smoothed, and become gently sloping patches. Obstacles
-//! become upright ones, which block and give no foothold. Lengths are metres, and Y is up.
+//! The samples are thinned, and each is judged by its neighbours to be a floor, an obstacle or a
+//! stray. Floors are gathered in columns, closed and smoothed, and become gently sloping patches.
+//! Obstacles become vertical patches, which block and give no foothold. Lengths are metres, and Y
+//! is up.
 
 mod columns;
 mod floors;
@@ -40,14 +41,14 @@ use crate::geometry::Corners;
 use roles::{LocalSurface, SampleRole};
 use samples::Thinned;
 
-/// What a scan holds that can be stood on or walked into. Its positions are from `anchor`.
+/// The parts of a scan that can be stood on or walked into. Positions are relative to `anchor`.
 #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "the program draws from some fields"))]
 pub struct Surfaces {
     pub anchor: DVec3,
     pub floors: ScanFloors,
     pub uprights: ColumnGrid<Upright>,
     pub strays: Vec<Vec3>,
-    /// The usual distance between samples once they are thinned, and how far they lie off a flat surface.
+    /// The median distance between thinned samples, and their standard deviation from a flat surface.
     pub spacing: f32,
     pub noise: f32,
     samples: Neighbours,
@@ -107,7 +108,7 @@ impl Surfaces {
         }
     }
 
-    /// After thinning.
+    /// The number of samples that are left after thinning.
     #[cfg(feature = "app")]
     pub fn sample_count(&self) -> usize {
         self.local_surfaces.len()
@@ -121,7 +122,8 @@ impl Surfaces {
         quads.into_iter().flat_map(|quad| halves(quad.map(place))).collect()
     }
 
-    /// The surface's normal at one of a cloud's points, and the spacing of the points there before thinning.
+    /// The surface's normal at one of a cloud's points, and the spacing of the points there before
+    /// thinning.
     #[cfg(feature = "app")]
     pub fn surface_at(&self, point: Vec3) -> (Vec3, f32) {
         self.samples.nearest(point).map_or((Vec3::ZERO, 0.0), |[(_, number)]| {
@@ -131,7 +133,7 @@ impl Surfaces {
         })
     }
 
-    /// The place on the floor at a column's middle.
+    /// The world position of a column's centre at this height.
     #[cfg(feature = "app")]
     pub fn place(&self, column: IVec2, height: f32) -> DVec3 {
         let Vec2 { x, y: z } = self.floors.cells.middle(column);

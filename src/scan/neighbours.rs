@@ -1,28 +1,28 @@
-//! A sample's nearest neighbours, and the plane that they lie in.
+//! Finds a sample's nearest neighbours, and fits a plane to them.
 
 use glam::{DMat3, DVec3, Vec3};
 
-/// How many others a sample is judged by.
+/// The number of neighbours by which a sample is judged.
 pub const NEIGHBOURS: usize = 16;
 const LEAF_SAMPLES: usize = 24;
-/// A smaller part of the tree is not worth a thread.
+/// A subtree with fewer samples is not worth a thread of its own.
 const THREAD_SAMPLES: usize = 20_000;
 
 #[derive(Clone, Copy)]
 pub struct ScanSample {
     pub at: Vec3,
-    /// How many points it stands for, or how much of a splat's opaque area.
+    /// The number of points that the sample stands for or, for splats, their opaque area.
     pub weight: f32,
 }
 
-/// Samples in the order of a k-d tree: each run is parted at its middle sample.
+/// A k-d tree stored as one array: each range of samples is split at its middle sample.
 pub struct Neighbours {
     samples: Vec<ScanSample>,
-    /// The axis that each middle sample parts its run along.
+    /// For each middle sample, the axis along which its range is split.
     axes: Vec<u8>,
 }
 
-/// The square of the distance to a sample, and its number.
+/// The squared distance to a sample, and the sample's index.
 pub type Near = (f32, u32);
 
 impl Neighbours {
@@ -36,7 +36,8 @@ impl Neighbours {
         &self.samples
     }
 
-    /// Nearest first, so a sample's own place finds itself first. `None` if there are too few.
+    /// The `N` nearest samples, nearest first, or `None` if there are fewer. A search from a
+    /// sample's own position finds that sample first.
     pub fn nearest<const N: usize>(&self, to: Vec3) -> Option<[Near; N]> {
         let mut found = [(f32::INFINITY, 0); N];
         self.search(0, self.samples.len(), to, &mut found);
@@ -93,7 +94,7 @@ fn build_tree(samples: &mut [ScanSample], axes: &mut [u8]) {
     }
 }
 
-/// The spacing on a surface whose `NEIGHBOURS` nearest samples lie within the root of this.
+/// The spacing of the samples on a surface, given the squared radius that holds `NEIGHBOURS` of them.
 pub fn spacing_within(radius_squared: f32) -> f32 {
     (radius_squared * std::f32::consts::PI / NEIGHBOURS as f32).sqrt()
 }
@@ -102,9 +103,9 @@ pub fn spacing_within(radius_squared: f32) -> f32 {
 #[derive(Clone, Copy)]
 pub struct Spread {
     pub mean: Vec3,
-    /// Of unit length, or zero if the points lie on one line. It may face either way.
+    /// A unit vector, which may face either way, or zero if the points lie on one line.
     pub normal: Vec3,
-    /// Their standard deviation along the normal, and along the plane's narrower side.
+    /// The points' standard deviation along the normal, and along the plane's narrower direction.
     pub thickness: f32,
     pub width: f32,
 }
@@ -121,7 +122,8 @@ impl Spread {
         let [[xx, yy, zz], [xy, yz, zx]] =
             [squares, products].map(|sums| (sums * share).as_dvec3().to_array());
         let covariance = DMat3::from_cols_array(&[xx, xy, zx, xy, yy, yz, zx, yz, zz]);
-        // The eigenvalues are the roots of a cubic. From zero, Newton's method climbs to the least.
+        // The eigenvalues are the roots of a cubic. Started at zero, Newton's method finds the
+        // smallest.
         let (trace, determinant) = (xx + yy + zz, covariance.determinant());
         let minors = xx * yy + yy * zz + zz * xx - xy * xy - yz * yz - zx * zx;
         let least = (0..5).fold(0.0, |root: f64, _| {

@@ -1,4 +1,4 @@
-//! Joining the columns' floors and uprights into as few four-sided patches as keep their shape.
+//! Joins the cells of the floors into as few rectangular patches as keep the floors' shape.
 
 use glam::{IVec2, Vec2, Vec3};
 use rayon::prelude::*;
@@ -6,19 +6,23 @@ use rayon::prelude::*;
 use super::columns::{LONGEST_PATCH, Quad};
 use super::floors::ScanFloors;
 
-/// A floor's patch lies within this many noises of its cells, and need not lie within so many metres.
+/// A patch may miss its cells' heights by `FIT_NOISES` times the noise or by `FIT_METRES`,
+/// whichever is more.
 const FIT_NOISES: f32 = 0.8;
 const FIT_METRES: f32 = 0.008;
-/// Level patches lie at multiples of this many metres, so that neighbours share a facet of the layers.
+/// The heights of level patches are multiples of this many metres, so that neighbouring patches
+/// share a facet in the layers.
 const LEVEL_STEP: f32 = 0.004;
-/// In columns: a floor's last sample lies half of one inside its rim, on the whole.
+/// A patch stops this many columns short of its floor's rim, since a floor only partly covers its
+/// last column.
 const RIM_INSET: f32 = 0.3;
 
 /// A rectangle of one floor's cells, and the sums that give their plane.
 #[derive(Clone, Copy)]
 struct Rectangle {
     size: IVec2,
-    /// Of each cell's height over the first's: alone, and times its steps in X and in Z.
+    /// Three sums over the cells: of the height above the first cell, of that height times the
+    /// cell's offset in X, and of that height times its offset in Z.
     sums: Vec3,
 }
 
@@ -27,7 +31,7 @@ impl Rectangle {
         (self.size - 1).as_vec2() / 2.0
     }
 
-    /// The height at its middle, and the rise for each column.
+    /// The best plane, as the height at the rectangle's middle and the rise per column.
     fn plane(self) -> (f32, Vec2) {
         let (size, count) = (self.size.as_vec2(), self.size.element_product() as f32);
         let variance = ((size * size - 1.0) / 12.0).max(Vec2::splat(0.25));
@@ -50,7 +54,7 @@ struct FloorTiler<'a> {
     floors: &'a ScanFloors,
     fit: f32,
     is_taken: Vec<bool>,
-    /// The cells of the patch in hand, with their steps from its first.
+    /// The cells of the patch that is being grown, each with its offset from the first cell.
     members: Vec<(IVec2, usize)>,
 }
 
@@ -78,7 +82,8 @@ impl FloorTiler<'_> {
         Some(self.quad(patch))
     }
 
-    /// With one more row or file of cells, if they are all there and the plane still fits.
+    /// The patch with one more line of cells along `axis`, if all those cells exist and a plane
+    /// still fits.
     fn grow(&mut self, patch: Rectangle, axis: usize) -> Option<Rectangle> {
         let (side, first) = (IVec2::AXES[axis], self.floors.cells.items[self.members[0].1]);
         let mut grown = Rectangle { size: patch.size + side, ..patch };

@@ -1,6 +1,7 @@
-//! Judging each sample by its neighbours: a floor, an obstacle or a stray.
+//! Judges from its neighbours whether each sample is a floor, an obstacle or a stray.
 //!
-//! A floor is any surface gentle enough to stand on, from whichever side it was seen.
+//! A floor is any surface gentle enough to stand on, from whichever side it was seen. "The radius"
+//! below is the distance from a sample to the farthest of its 16 neighbours.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use petgraph::unionfind::UnionFind;
@@ -10,36 +11,42 @@ use rustc_hash::FxHashMap;
 use super::neighbours::{NEIGHBOURS, ScanSample, Spread, spacing_within};
 use super::samples::Thinned;
 
-/// Samples within this many noises of one height, and never under so many metres, are level with each other.
+/// Samples are level with each other if their heights are within `LEVEL_NOISES` times the noise, or
+/// within `LEVEL_METRES`.
 const LEVEL_NOISES: f32 = 2.5;
 const LEVEL_METRES: f32 = 0.025;
-/// In radii of the neighbourhood. A thicker slice of a wall would look like a floor.
+/// That tolerance is at most this share of the radius. A thicker slice of a wall would look like a
+/// floor.
 const LEVEL_SLICE: f32 = 0.3;
-/// A tread holds at least this many of a sample's neighbours. A level slice through a wall holds fewer.
+/// A stair's tread holds at least this many of a sample's neighbours. A level slice of a wall holds
+/// fewer.
 const FEWEST_LEVEL_SAMPLES: usize = 6;
-/// So many of them are most.
+/// This many of the 16 neighbours count as a majority.
 const MAJORITY: usize = 9;
-/// In radii of the neighbourhood: the least width of a level surface, as a standard deviation.
+/// A floor's samples spread both ways, with a standard deviation of at least this share of the radius.
 const LEVEL_WIDTH: f32 = 0.17;
-/// In those radii: what is over a sample and this near to the side is the wall that it belongs to.
+/// A sample belongs to a wall if a higher neighbour is within this share of the radius to its side.
 const OVERHEAD_RADIUS: f32 = 0.35;
-/// In those radii: samples that are thicker than this fill a space, and lie on no surface.
+/// Neighbours that are thicker than this share of the radius fill a volume, and lie on no surface.
 const CLOUDY_THICKNESS: f32 = 0.22;
-/// In noises: neighbours no thicker than this are a plane.
+/// Neighbours lie on a plane if they are no thicker than this many times the noise.
 const PLANE_NOISES: f32 = 1.5;
-/// The least upward part of a floor's normal: a slope of 47 degrees.
+/// The least vertical part of a floor's normal, which is a slope of 47 degrees.
 const LEAST_NORMAL_Y: f32 = 0.68;
-/// Where the spacing is this many times the usual, only samples on a plane or a line are believed.
+/// Where the spacing is over this many times the usual, a sample is a stray unless it lies on a
+/// plane or a line.
 const SPARSE_SPACINGS: f32 = 3.0;
-/// In radii of the neighbourhood: how thick such a plane may be.
+/// Such a plane or line may be as thick as this share of the radius.
 const SPARSE_THICKNESS: f32 = 0.1;
-/// Samples belong to one thing if they are within this many spacings. So many are tried for each.
+/// A sample is in one clump with each of its `LINKS` nearest neighbours that is within
+/// `LINK_SPACINGS` times the spacing.
 const LINK_SPACINGS: f32 = 1.8;
 const LINKS: usize = 8;
-/// A thing that touches nothing floats if it is under this many metres across, or of too few samples.
+/// A clump is a floater if it is less than `FLOATER_SIZE` metres across, or has too few samples.
 const FLOATER_SIZE: f32 = 0.4;
 const FEWEST_SAMPLES: u32 = 10;
-/// The same, in metres, if half of it lies on no surface.
+/// If most of a clump's samples lie on no surface, the clump is a floater up to this many metres
+/// across.
 const CLOUDY_FLOATER_SIZE: f32 = 2.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,7 +56,8 @@ pub enum SampleRole {
     Stray,
 }
 
-/// How the surface lies at a sample. Both are zero where there is none.
+/// The surface's normal and the samples' spacing around one sample. Both are zero if the sample
+/// lies too far from its neighbours.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "the program draws from it"))]
 pub struct LocalSurface {
@@ -59,7 +67,7 @@ pub struct LocalSurface {
 
 struct Judged {
     role: SampleRole,
-    /// With its noise taken out, where its neighbours tell how.
+    /// The sample's position, moved onto its neighbours' surface if they have a clear one.
     at: Vec3,
     spacing: f32,
     normal: Vec3,
@@ -113,7 +121,8 @@ fn judge(at: Vec3, thinned: &Thinned) -> Judged {
                 && other.xz().length_squared() < (OVERHEAD_RADIUS * radius).powi(2)
         })
     };
-    // Where most of the neighbours lie on one floor, the sample is either on it or on a wall's foot.
+    // Where most of the neighbours lie on one floor, the sample is on that floor or on the foot of
+    // a wall.
     let mut heights = around.map(|other| other.y);
     let median = *heights.select_nth_unstable_by(NEIGHBOURS / 2, f32::total_cmp).1;
     let main = level_height(&around, median, tolerance, radius).filter(|level| level.1 >= MAJORITY);
@@ -132,8 +141,9 @@ fn judge(at: Vec3, thinned: &Thinned) -> Judged {
     Judged { role, at: at + shift, spacing, normal: plane.normal, is_cloudy, links }
 }
 
-/// The height of a level surface `near` a height, and the samples on it. On a stair no plane fits the
-/// neighbours, but those of the sample's own tread lie at one height and spread both ways.
+/// Looks for a level surface close to the height `near`, and returns its height and its number of
+/// samples. On a stair no one plane fits the neighbours, but those on the sample's own tread lie at
+/// one height and spread in both directions.
 fn level_height(around: &[Vec3], near: f32, tolerance: f32, radius: f32) -> Option<(f32, usize)> {
     let slice = |height: f32| {
         let all = around.iter().copied().chain([Vec3::ZERO]);
@@ -150,7 +160,7 @@ fn level_height(around: &[Vec3], near: f32, tolerance: f32, radius: f32) -> Opti
         .then_some((centre.y, count))
 }
 
-/// Whether each sample belongs to something small that touches nothing else.
+/// For each sample, whether it belongs to a small clump that touches nothing else.
 fn floaters(samples: &[ScanSample], judged: &[Judged]) -> Vec<bool> {
     struct Clump {
         min: Vec3,

@@ -1,4 +1,4 @@
-//! Thinning a scan to an even density, and measuring its spacing and noise.
+//! Thins a scan to an even density, and measures its spacing and noise.
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -6,22 +6,27 @@ use rustc_hash::FxHashMap;
 
 use super::neighbours::{NEIGHBOURS, Neighbours, ScanSample, Spread, spacing_within};
 
-/// The side of the cubes whose samples are joined, in metres: about a cell of the layers.
+/// Samples are merged within cubes that are this many metres wide, which is about one cell of the
+/// layers.
 pub const PITCH: f32 = 0.045;
-/// A noisy scan is thinned to this many times its noise, so that a surface is one sample thick.
+/// A noisy scan's cubes are this many times as wide as its noise, so that a surface is one sample
+/// thick.
 const PITCH_IN_NOISES: f32 = 3.0;
-/// In metres. Coarser cubes would blur a stair into a ramp.
+/// Noise widens the cubes to at most this many metres. Wider cubes would blur a stair into a ramp.
 const NOISY_PITCH: f32 = 0.08;
 /// Past this many samples the cubes grow, which bounds time and memory.
 const MOST_SAMPLES: usize = 3_000_000;
-/// In metres from the scan's middle. Farther out, 32 bits step by over 2 mm.
+/// Samples more than this many metres from the scan's middle are dropped: there an `f32` steps by 2 mm.
 const FARTHEST: f32 = 30_000.0;
-/// The places at which spacing and noise are measured, and the samples that a plane is fitted to at each.
+/// Spacing and noise are measured at about `PROBES` places, by fitting a plane to the
+/// `NOISE_NEIGHBOURS` samples nearest to each.
 const PROBES: usize = 2000;
 const NOISE_NEIGHBOURS: usize = 48;
-/// Corners and clutter are thick too, so the noise is taken from this share of the flattest places.
+/// The noise is this quantile of the probes' thicknesses. It is low, as corners and clutter are
+/// thick too.
 const FLAT_SHARE: f32 = 0.35;
-/// In metres. Below the first a scan's flaws are not its noise, and above the second its noise is its shape.
+/// The noise is kept within these bounds, in metres. Even a clean scan has flaws as large as the
+/// first, and a thickness above the second comes from the scene's shape.
 const LEAST_NOISE: f32 = 0.005;
 const MOST_NOISE: f32 = 0.03;
 
@@ -32,7 +37,7 @@ pub struct Thinned {
 }
 
 impl Thinned {
-    /// It is measured at `probes`, and so mostly where it was scanned most closely.
+    /// Spacing and noise are measured at `probes`, which lie mostly where the scan is densest.
     pub fn new(samples: Vec<ScanSample>, probes: &[Vec3]) -> Self {
         let thinned = Self::measured(samples, probes);
         let pitch = (PITCH_IN_NOISES * thinned.noise).min(NOISY_PITCH);
@@ -64,7 +69,7 @@ pub fn quantile(mut values: Vec<f32>, share: f32) -> Option<f32> {
     Some(*values.select_nth_unstable_by(at, f32::total_cmp).1)
 }
 
-/// Some of the points, from `anchor`.
+/// An evenly strided selection of the points, relative to `anchor`.
 pub fn probes(points: &[DVec3], anchor: DVec3) -> Vec<Vec3> {
     points
         .iter()
@@ -73,7 +78,7 @@ pub fn probes(points: &[DVec3], anchor: DVec3) -> Vec<Vec3> {
         .collect()
 }
 
-/// A place in the thick of the points, wherever a few of them stray.
+/// The median of the points along each axis, which a few far strays cannot move.
 pub fn middle(points: &[DVec3]) -> DVec3 {
     let mut some = Vec::from_iter(points.iter().copied().step_by(points.len() / PROBES + 1));
     DVec3::from([0, 1, 2].map(|axis| {
@@ -82,7 +87,7 @@ pub fn middle(points: &[DVec3]) -> DVec3 {
     }))
 }
 
-/// Joins the samples in each cube into one, at their mean.
+/// Merges the samples in each cube into one sample at their weighted mean.
 pub fn thin(samples: impl Iterator<Item = ScanSample>, pitch: f32) -> Vec<ScanSample> {
     let mut cubes = Cubes { pitch, ..Cubes::default() };
     samples.filter(|sample| sample.at.abs().max_element() < FARTHEST).for_each(|sample| {
@@ -106,7 +111,7 @@ struct Cubes {
 impl Cubes {
     fn add(&mut self, sample: ScanSample) {
         let next = self.samples.len() as u32;
-        // Within the range, each of a cube's three numbers fits 21 bits.
+        // Within `FARTHEST`, each of a cube's three coordinates fits in 21 bits.
         let cube = (sample.at.as_dvec3() / f64::from(self.pitch) + f64::from(1 << 20)).as_u64vec3();
         let cube = cube.x << 42 | cube.y << 21 | cube.z;
         match self.samples.get_mut(*self.numbers.entry(cube).or_insert(next) as usize) {

@@ -1,4 +1,4 @@
-//! Splats as samples: each spreads its opacity times its area over the cubes that it covers.
+//! Turns splats into samples. Each splat spreads its opaque area over the cubes that it covers.
 
 use std::f32::consts::TAU;
 
@@ -10,26 +10,29 @@ use super::neighbours::ScanSample;
 use super::samples::{PITCH, Thinned, probes, quantile, thin};
 use crate::formats::cloud::{Cloud, Splat};
 
-/// A splat is haze if it is fainter than this, or if its least or greatest deviation is over so many metres.
+/// A splat is haze if its opacity is under `FAINT`, its smallest standard deviation is over
+/// `THICKEST` metres, or its largest is over `LONGEST` metres.
 const FAINT: f32 = 0.08;
 const THICKEST: f32 = 0.06;
 const LONGEST: f32 = 1.0;
-/// Large splats are a backdrop, such as the view from a window, where they are under this share of the usual density.
+/// Where the density is under this share of the usual, a large splat is a backdrop, such as the
+/// view from a window.
 const BACKDROP: f32 = 0.03;
-/// It is sampled out to this many deviations, in up to so many steps each way.
+/// A splat is sampled out to `REACH` standard deviations, in up to `MOST_STEPS` steps each way.
 const REACH: f32 = 1.5;
 const MOST_STEPS: i32 = 3;
-/// The share of a cube's face that must be opaque.
+/// A sample is kept if its splats make this share of a cube's face opaque.
 const LEAST_COVER: f32 = 0.4;
-/// A trainer leaves plain floors thin, so a splat that lies flat counts this many times.
+/// A trainer puts few splats on a plain floor, so the weight of a splat that lies flat is
+/// multiplied by this.
 const FLAT_BOOST: f32 = 3.0;
-/// It lies flat if its height is under this share of its width.
+/// A splat lies flat if its height is under this share of its width.
 const FLAT: f32 = 0.4;
 /// The density is counted from about this many points, in squares that are this many metres wide.
 const DENSITY_POINTS: usize = 100_000;
 const DENSITY_SQUARE: f64 = 1.0;
 
-/// With the places of those that are haze.
+/// Returns the samples of the solid splats, and the centres of the splats that are haze.
 pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
     let (mut haze, density) = (Vec::new(), Density::of(&cloud.points));
     let splats = cloud.points.iter().zip(&cloud.splats).zip(&cloud.colours);
@@ -44,7 +47,8 @@ pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
         (!is_haze).then(|| samples_of(centre, splat, opacity))
     });
     let mut samples = thin(solid.flatten().filter(|sample| sample.weight > 0.0), PITCH);
-    // Where small splats leave every surface full of holes, the best cover that there is counts as whole.
+    // Small splats may leave every surface full of holes. The best cover found then counts as full
+    // cover.
     let best = quantile(samples.iter().map(|sample| sample.weight).collect(), 0.9).unwrap_or(0.0);
     let least = LEAST_COVER * best.min(PITCH * PITCH);
     samples.retain(|sample| sample.weight >= least);
@@ -62,7 +66,7 @@ fn samples_of(
         let steps = ((REACH * splat.sigma[axis] / PITCH) as i32).min(MOST_STEPS);
         (axes[axis], steps)
     });
-    // In deviations, the middles of equal strips.
+    // The centres of equally wide strips across the splat, in standard deviations.
     let strips =
         |steps: i32| (-steps..=steps).map(move |at| REACH * at as f32 / (steps as f32 + 0.5));
     let density = |at: f32| (-at * at / 2.0).exp();
@@ -81,10 +85,10 @@ fn samples_of(
     })
 }
 
-/// How densely each part of a scan's plan was sampled.
+/// How densely each part of a scan was sampled, seen from above.
 pub struct Density {
     counts: FxHashMap<IVec2, f32>,
-    /// Half of the points lie in squares that hold more.
+    /// The median count: half of the points lie in squares that hold more points than this.
     usual: f32,
 }
 
@@ -95,7 +99,8 @@ impl Density {
         let mut own = FxHashMap::<IVec2, f32>::default();
         some.clone().for_each(|square| *own.entry(square).or_default() += 1.0);
         let usual = quantile(some.map(|square| own[&square]).collect(), 0.5).unwrap_or(1.0);
-        // A square that a wall only grazes is as dense as its neighbour.
+        // A square that holds only the edge of a room has few points, so each takes its densest
+        // neighbour's count.
         let mut counts = own.clone();
         for (square, count) in own {
             for side in SIDES {
@@ -110,7 +115,7 @@ impl Density {
         (point.xz() / DENSITY_SQUARE).floor().as_ivec2()
     }
 
-    /// As a share of the usual.
+    /// The density at a point, as a share of the usual density.
     pub fn at(&self, point: DVec3) -> f32 {
         self.counts.get(&Self::square(point)).unwrap_or(&0.5) / self.usual
     }

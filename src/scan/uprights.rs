@@ -1,25 +1,28 @@
-//! Obstacles as upright strokes, one or a few to a column.
+//! Turns the samples of obstacles into vertical strokes, a few to a column, and the strokes into
+//! patches.
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::columns::{ColumnGrid, LONGEST_PATCH, Quad};
 
-/// Samples this many metres over each other are joined. No body passes between them.
+/// Samples in one column are one stroke if they are less than this many metres apart, since no body
+/// could pass between them.
 const WIDEST_GAP: f32 = 0.6;
-/// Uprights join if their ends differ by under this share of their height, and under so many metres.
+/// Uprights share a patch only if their tops, and their bottoms, differ by less than `RAGGED_SHARE`
+/// of their height and by less than `RAGGED_METRES`.
 const RAGGED_SHARE: f32 = 0.2;
 const RAGGED_METRES: f32 = 0.25;
-/// And if they lie within this many metres of one line.
+/// The uprights of a patch lie within this many metres of one line.
 const OFF_LINE: f32 = 0.025;
-/// Half the least height and the least width of an upright patch, in metres.
+/// Half of the least height and width of a patch, in metres.
 const SLIVER: f32 = 0.005;
 
 /// An obstacle, as one upright stroke in a column.
 #[derive(Clone, Copy)]
 pub struct Upright {
     pub column: IVec2,
-    /// The mean of its samples, in X and Z.
+    /// The mean X and Z of the stroke's samples.
     pub at: Vec2,
     pub bottom: f32,
     pub top: f32,
@@ -66,7 +69,7 @@ pub fn patches(uprights: &ColumnGrid<Upright>) -> Vec<Quad> {
     quads
 }
 
-/// The uprights that go on from the first to one side, in line with it and about as tall.
+/// The uprights that continue from `first` towards `side`, in line with it and about as tall.
 fn straight_run(
     uprights: &ColumnGrid<Upright>,
     is_taken: &[bool],

@@ -1,4 +1,4 @@
-//! Choosing a file. It is drawn here, so that it needs nothing of the desktop.
+//! The dialog that chooses a file. It is drawn with egui, so that it needs no desktop services.
 
 use std::path::{Path, PathBuf};
 
@@ -10,11 +10,11 @@ use crate::formats::format_by_extension;
 use crate::render::palette;
 use crate::text;
 
-/// In points, where the window has room.
+/// The size of the lists in points, if the window has room.
 const SIZE: egui::Vec2 = egui::vec2(640.0, 300.0);
 const PLACES_WIDTH: f32 = 170.0;
 const FAULT_HEIGHT: f32 = 34.0;
-/// What the dialog needs round its lists.
+/// The room in points that the dialog needs around its lists.
 const MARGINS: egui::Vec2 = egui::vec2(48.0, 160.0);
 
 /// What to do about a file that must be exported first.
@@ -23,7 +23,7 @@ pub fn export_advice(path: &Path) -> Option<String> {
 }
 
 pub enum Choice {
-    /// With no path, the café.
+    /// `None` opens the café.
     Open(Option<PathBuf>),
     Cancel,
 }
@@ -37,15 +37,15 @@ struct FolderEntry {
 #[derive(Default)]
 pub struct Chooser {
     folder: PathBuf,
-    /// Folders first, and then what zwalk opens.
+    /// The subfolders, and then the files that zwalk opens.
     entries: Vec<FolderEntry>,
     /// A path, or a part of a name in the folder.
     typed: String,
-    /// Among the entries that match it.
+    /// An index into the entries that match `typed`.
     selected: Option<usize>,
     fault: Option<String>,
     places: Vec<(String, PathBuf)>,
-    /// egui shows a new dialog a frame late, and its field takes the keys only then.
+    /// egui shows a new dialog a frame late. Until this is true, typed text must be collected by hand.
     takes_keys: bool,
 }
 
@@ -91,7 +91,7 @@ impl Chooser {
                 ui.separator();
                 ui.vertical(|ui| picked = self.show_entries(ui).or(picked.take()));
             });
-            // It has its room even when there is none, so that the dialog never moves.
+            // Room for a fault is always kept, so that the dialog does not move when one appears.
             ui.scope(|ui| {
                 ui.set_min_height(FAULT_HEIGHT);
                 self.fault.iter().for_each(|fault| _ = ui.colored_label(ERROR, fault));

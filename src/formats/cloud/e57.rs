@@ -9,10 +9,10 @@ use glam::DVec3;
 use super::samples::{Cloud, check_count, cut_short};
 use crate::error::Fault;
 
-/// The colour of a scan that has none, beside scans that do.
+/// The colour of a scan that has no colours, in a file whose other scans have them.
 const GREY: [u8; 3] = [180; 3];
-/// Of a scan's fields, at most this many may have one fixed value. Each can take 8 MB in the decoder,
-/// and the standard defines only about twenty fields in all.
+/// At most this many of a scan's fields may be constant. Each can take 8 MB in the decoder, and the
+/// standard defines only about twenty fields in all.
 const MOST_CONSTANTS: usize = 16;
 
 fn damaged(error: e57::Error) -> Fault {
@@ -54,8 +54,8 @@ pub fn read(bytes: &[u8]) -> Result<Cloud, Fault> {
     Ok(cloud)
 }
 
-/// A field with one fixed value takes no bits in the file, but the decoder makes a copy of it for each
-/// value of the other fields. With no other fields, it never stops.
+/// A constant field takes no bits in the file, but the decoder stores a copy of the constant for
+/// each value of the other fields. If all fields are constant, the decoder never stops.
 fn check_fields(scan: &PointCloud) -> Result<(), Fault> {
     let constants = scan.prototype.iter().filter(|field| match field.data_type {
         RecordDataType::Integer { min, max } | RecordDataType::ScaledInteger { min, max, .. } => {

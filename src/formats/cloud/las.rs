@@ -13,13 +13,14 @@ use crate::formats::limits;
 
 const LEAST_HEADER: usize = 227;
 const RECORD_HEADER: usize = 54;
-/// The least length of a point, in each format.
+/// The least length of a point's record, for each point format.
 const POINT_BYTES: [usize; 11] = [20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67];
 const NOISE_CLASSES: [u8; 2] = [7, 18];
 const UNPACKED_AT_ONCE: usize = 32 << 20;
 /// The decoder keeps several kilobytes for each byte of a point, so a longer one is refused.
 const LONGEST_PACKED_POINT: usize = 1024;
-/// Where the record that describes the packing has the points of a chunk, and what it has there if they vary.
+/// The LASzip record gives the number of points in a chunk at `CHUNK_SIZE`, or has `VARYING_CHUNKS`
+/// there if the number varies.
 const CHUNK_SIZE: std::ops::Range<usize> = 12..16;
 const VARYING_CHUNKS: [u8; 4] = [0xff; 4];
 
@@ -149,7 +150,7 @@ fn unpack(bytes: &[u8], header: &LasHeader, points: &mut LasPoints) -> Result<()
     Ok(())
 }
 
-/// The record after the header that describes the compression.
+/// Finds the LASzip record, which follows the header and describes the compression.
 fn laszip<'a>(bytes: &'a [u8], header: &LasHeader) -> Option<&'a [u8]> {
     let mut rest = bytes.get(LE::read_u16(&bytes[94..]).into()..header.first_point)?;
     loop {
@@ -161,7 +162,8 @@ fn laszip<'a>(bytes: &'a [u8], header: &LasHeader) -> Option<&'a [u8]> {
     }
 }
 
-/// The decoder takes as much memory as the table of chunks, and each chunk, says that it needs.
+/// The decoder allocates whatever the table of chunks and each chunk claim, so those claims are
+/// checked first.
 fn check_chunks(source: Cursor<&[u8]>, header: &LasHeader, laszip: &LazVlr) -> Result<(), Fault> {
     let bytes = *source.get_ref();
     let place = |at: usize| {

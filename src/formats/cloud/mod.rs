@@ -15,7 +15,7 @@ use super::{Format, decoder, ply};
 use crate::error::Fault;
 use crate::text;
 
-/// `None` if the file holds no scan.
+/// Reads a scan, or returns `None` if the file is a map or a mesh.
 pub fn read(format: Format, bytes: &[u8], finder: &mut Finder) -> Option<Result<Cloud, Fault>> {
     let cloud = match format {
         Format::Ply => ply::read_cloud(bytes)?,

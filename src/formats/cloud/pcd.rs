@@ -26,7 +26,7 @@ struct PcdHeader {
     lines: usize,
 }
 
-/// Which fields are read.
+/// The indices of the fields that are read.
 struct PcdColumns {
     position: [usize; 3],
     colour: Option<usize>,
@@ -179,7 +179,7 @@ fn read_text(text: &str, header: &PcdHeader, columns: &PcdColumns) -> Result<Clo
     Ok(cloud)
 }
 
-/// With `by_field`, each field is written for all points before the next.
+/// If `by_field` is true, the file has one field for all the points, then the next field, and so on.
 fn read_binary(
     body: &[u8],
     header: &PcdHeader,
@@ -223,7 +223,7 @@ fn unpack(body: &[u8], header: &PcdHeader) -> Result<Vec<u8>, Fault> {
         .ok_or_else(|| Fault::new("its compressed points are damaged, or not as many as POINTS"))
 }
 
-/// LZF is runs of bytes as they are, and copies of what came shortly before.
+/// LZF alternates runs of literal bytes with copies of recent output.
 fn unpack_lzf(mut packed: &[u8], length: usize) -> Option<Vec<u8>> {
     let mut out = Vec::with_capacity(length);
     while let Some(&control) = packed.split_off_first().filter(|_| out.len() < length) {

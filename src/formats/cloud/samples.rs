@@ -1,4 +1,4 @@
-//! What every reader of a scan fills in, and the arithmetic that they share.
+//! The cloud that every reader of a scan fills in, and the arithmetic that the readers share.
 
 use glam::{DMat3, DQuat, DVec3, Quat, Vec3, Vec4};
 use rayon::prelude::*;
@@ -10,18 +10,18 @@ use crate::formats::limits;
 const SH_0: f32 = 0.282_094_8;
 /// The share of points at each end whose intensity is drawn darkest or brightest.
 const CLIPPED: f64 = 0.02;
-/// The grey of the weakest return, from 0 to 1: black would hide the shading.
+/// The grey of the weakest intensity, from 0 to 1. Black would hide the shading.
 const DARKEST: f32 = 0.25;
 
-/// The samples of a scan. Each list but the first may be empty, and is otherwise as long.
+/// The samples of a scan. `colours` and `splats` are each either empty or as long as `points`.
 #[derive(Clone, Default)]
 pub struct Cloud {
-    /// In 64 bits, since survey coordinates are millions of metres.
+    /// Positions have 64 bits, since survey coordinates run to millions of metres.
     pub points: Vec<DVec3>,
-    /// As a screen shows them, with a splat's opacity.
+    /// Colours are sRGB, and their alpha is a splat's opacity.
     pub colours: Vec<[u8; 4]>,
     pub splats: Vec<Splat>,
-    /// How many the file has, with those that have no position or are marked as noise.
+    /// The number of points in the file, including those that have no position or are marked as noise.
     pub count: usize,
     pub warnings: Vec<String>,
 }
@@ -29,14 +29,14 @@ pub struct Cloud {
 /// The shape of a Gaussian.
 #[derive(Clone, Copy, Debug)]
 pub struct Splat {
-    /// Standard deviations along its own axes.
+    /// The standard deviations along the splat's own axes.
     pub sigma: Vec3,
     /// X, Y, Z and W of a unit quaternion.
     pub turn: [f32; 4],
 }
 
 impl Splat {
-    /// Its axes, each as long as its standard deviation.
+    /// The splat's axes, each as long as its standard deviation.
     pub fn axes(&self) -> [Vec3; 3] {
         let turn = glam::Mat3::from_quat(Quat::from_array(self.turn));
         [0, 1, 2].map(|axis| turn.col(axis) * self.sigma[axis])
@@ -59,7 +59,7 @@ pub fn cut_short(found: usize, declared: usize) -> Fault {
     ))
 }
 
-/// From a splat's `f_dc`, and its opacity from 0 to 1.
+/// A splat's colour, from its `f_dc` and an opacity from 0 to 1.
 pub fn base_colour(f_dc: Vec3, opacity: f32) -> Vec4 {
     (0.5 + SH_0 * f_dc).extend(opacity)
 }
@@ -68,7 +68,7 @@ pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-/// A unit quaternion, from its three smallest parts and the place of the largest.
+/// Rebuilds a unit quaternion from its three smallest parts and the index of its largest.
 pub fn with_largest(smallest: Vec3, place: usize) -> [f32; 4] {
     let largest = (1.0 - smallest.length_squared()).max(0.0).sqrt();
     std::array::from_fn(
@@ -77,7 +77,7 @@ pub fn with_largest(smallest: Vec3, place: usize) -> [f32; 4] {
 }
 
 impl Cloud {
-    /// A point with no finite position is only counted. Says whether it was kept.
+    /// Adds a point, and returns whether it was kept. A point with no finite position is only counted.
     pub fn add(&mut self, point: DVec3, colour: Option<[u8; 3]>) -> bool {
         self.count += 1;
         if point.is_finite() {
@@ -99,7 +99,7 @@ impl Cloud {
         }
     }
 
-    /// Gives a cloud with no colours, or all one, the greys of its points' intensities.
+    /// Colours the points grey by their intensities, if the cloud has no colours or only one colour.
     pub fn shade(&mut self, intensities: &[f32]) {
         if self.colours.iter().all(|&colour| colour == self.colours[0]) {
             self.colours = Vec::new();
@@ -122,7 +122,7 @@ impl Cloud {
         }
     }
 
-    /// Takes `origin` to zero, and then turns and scales about it.
+    /// Moves `origin` to zero, and then rotates and scales the cloud about that point.
     pub fn transform(&mut self, origin: DVec3, turn: DMat3, scale: f64) {
         self.points.par_iter_mut().for_each(|point| *point = turn * (*point - origin) * scale);
         let turn = DQuat::from_mat3(&turn).as_quat();

@@ -16,13 +16,14 @@ use crate::formats::archive::{Allowance, NO_HEADER};
 use crate::formats::files::{Finder, bare_name};
 use crate::formats::limits;
 
-/// Of a streamed scene, the finest level is taken that has no more splats than this for each core.
+/// A streamed scene is read at the finest level of detail that has at most this many splats for
+/// each core.
 const SPLATS_A_CORE: u64 = 400_000;
-/// A picture may have this many pixels more than twice its splats, for its padding.
+/// To allow for padding, a picture may have twice as many pixels as splats, plus this many.
 const SPARE_PIXELS: u64 = 1 << 16;
 const ZIP_MAGIC: &[u8] = b"PK";
 
-/// Gives a file of the scene by its name.
+/// Reads one of the scene's files by its name.
 type Fetch<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Fault>;
 
 #[derive(Deserialize)]
@@ -88,7 +89,7 @@ pub fn read(bytes: &[u8], finder: &mut Finder) -> Result<Cloud, Fault> {
     Ok(cloud)
 }
 
-/// Whether a name leads only down from a folder, on any system.
+/// Whether a relative path stays inside its folder, on any operating system.
 fn stays_inside(name: &str) -> bool {
     !name.starts_with(['/', '\\'])
         && !name.contains(':')
@@ -101,7 +102,8 @@ fn about(name: &str, cause: impl std::fmt::Display) -> Fault {
 
 fn json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
     serde_json::from_str(&crate::text::decode(bytes)?).map_err(|error| {
-        // The parser quotes a wrong value, and a link in the folder may lead to anyone's file.
+        // serde's message quotes the wrong value. A symbolic link may lead to a private file, whose
+        // contents must not be shown.
         let cause = match error.to_string() {
             cause if cause.starts_with("invalid") && error.is_data() => {
                 format!("a wrong value at line {} column {}", error.line(), error.column())
@@ -139,7 +141,7 @@ fn add_level(lods: &LodMeta, fetch: Fetch, cloud: &mut Cloud) -> Result<(), Faul
     Ok(())
 }
 
-/// From a zip, or from a `meta.json`.
+/// Adds the splats of a zip, or of a `meta.json` and its pictures.
 fn add_scene(bytes: &[u8], fetch: Fetch, cloud: &mut Cloud) -> Result<(), Fault> {
     if !bytes.starts_with(ZIP_MAGIC) {
         return add_splats(&json(bytes)?, fetch, cloud);
@@ -149,7 +151,7 @@ fn add_scene(bytes: &[u8], fetch: Fetch, cloud: &mut Cloud) -> Result<(), Fault>
     let mut allowance = Allowance::default();
     allowance.add_archive(bytes.len() as u64);
     let mut inside = |name: &str| {
-        // Whoever zips a folder by hand leaves the folder in.
+        // A folder that was zipped by hand keeps the folder's name in each path.
         let path = zip.file_names().find(|path| bare_name(path).eq_ignore_ascii_case(name));
         let path = path.ok_or_else(|| about(name, "is missing"))?.to_owned();
         let entry = zip.by_name(&path).map_err(|error| about(name, error))?;
@@ -171,7 +173,7 @@ fn picture(bytes: &[u8], count: usize) -> Result<RgbaImage, String> {
 }
 
 impl SogArray {
-    /// The value at `share` of the way from the least of a part to its greatest.
+    /// The value at `share` of the way from a component's minimum to its maximum.
     fn between(&self, part: usize, share: f64) -> f64 {
         let ends = self.mins.get(part).zip(self.maxs.get(part));
         ends.map_or(f64::NAN, |(min, max)| min + (max - min) * share)

@@ -14,7 +14,7 @@ use crate::error::Fault;
 const SPLAT_BYTES: usize = 32;
 const SPZ_MAGIC: &[u8] = b"NGSP";
 const SPZ_HEADER: usize = 16;
-/// SPZ's colours are `f_dc` times this, about a half.
+/// SPZ stores a colour as 0.5 plus `f_dc` times this.
 const SPZ_COLOUR_SCALE: f32 = 0.15;
 
 pub fn read_splat(bytes: &[u8]) -> Result<Cloud, Fault> {
@@ -37,7 +37,7 @@ fn damaged(cause: impl std::fmt::Display) -> Fault {
     Fault::new(format!("it is cut short, damaged or no SPZ file: {cause}"))
 }
 
-/// Memory is taken as the bytes come, so a false count costs nothing.
+/// The buffer grows only as bytes arrive, so a false `length` costs no memory.
 fn read_exactly(source: impl Read, length: usize) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
     source.take(length as u64).read_to_end(&mut bytes).map_err(damaged)?;
@@ -102,7 +102,7 @@ fn three(bytes: &[u8]) -> Vec3 {
     Vec3::new(bytes[0].into(), bytes[1].into(), bytes[2].into())
 }
 
-/// X, Y, Z and W.
+/// Unpacks a quaternion as X, Y, Z and W.
 fn spz_turn(bytes: &[u8]) -> [f32; 4] {
     if bytes.len() == 3 {
         return with_largest(three(bytes) / 127.5 - 1.0, 3);

@@ -6,9 +6,9 @@ use super::samples::{Cloud, check_count, cut_short};
 use crate::error::Fault;
 use crate::text;
 
-/// The rows that are looked at to tell what the columns hold.
+/// This many rows are examined to tell what the columns hold.
 const TELLING_ROWS: usize = 500;
-/// A file in which more than this share of the lines is no point is no cloud.
+/// A file is refused if more than this share of its lines cannot be read as points.
 const MOST_BAD: f64 = 0.25;
 
 /// What a heading may call X, Y, Z, red, green, blue and the intensity.
@@ -24,12 +24,12 @@ const HEADINGS: [&[&str]; 7] = [
 
 struct XyzColumns {
     position: [usize; 3],
-    /// With the value that is full brightness.
+    /// The columns of red, green and blue, and the value that is full brightness.
     colour: Option<([usize; 3], f64)>,
     intensity: Option<usize>,
 }
 
-/// What parts a file's values.
+/// What separates the values on a line.
 #[derive(Clone, Copy)]
 enum Separator {
     Spaces,
@@ -37,7 +37,8 @@ enum Separator {
 }
 
 impl Separator {
-    /// The first that finds three numbers in the line. A comma comes last, since it may be a decimal mark.
+    /// The first separator that finds three numbers in the line. A comma is tried last, since it
+    /// may be a decimal mark.
     fn of(line: &str) -> Option<Self> {
         let marks = [";", "\t", "|", "\",\""].map(Self::Mark);
         let mut all = marks.into_iter().chain([Self::Spaces, Self::Mark(",")]);

@@ -1,4 +1,4 @@
-//! From a `.gltf` or `.glb` file to its document and its binary chunk.
+//! Splits a `.gltf` or `.glb` file into its document and its binary chunk.
 
 use serde_json::Value;
 

@@ -41,7 +41,7 @@ pub struct Data<'a> {
     pub document: &'a Document,
     buffers: Vec<Buffer<'a>>,
     files: HashMap<PathBuf, OnceLock<Bytes<'a>>>,
-    /// One for each buffer view.
+    /// The decompressed bytes of each buffer view that meshopt has compressed.
     unpacked: Vec<OnceLock<Bytes<'a>>>,
     unpacked_bytes: AtomicUsize,
     /// The most that `unpacked_bytes` may come to.
@@ -98,7 +98,7 @@ impl<'a> Data<'a> {
         self.unpacked[index].get_or_init(unpack).as_deref().map_err(String::clone)
     }
 
-    /// Books the memory for geometry that is about to be unpacked.
+    /// Counts geometry that is about to be unpacked against the limit.
     pub fn reserve(&self, bytes: usize) -> Result<(), String> {
         let limit = self.limit;
         let bytes = bytes.min(limit + 1);

@@ -12,17 +12,17 @@ use super::values::{Component, Strided, width_of};
 const UNUSED: [&str; 2] = ["TANGENT", "_"];
 /// Encoders add and drop points, so a stream may hold this many times what its accessors declare.
 const SLACK: u64 = 4;
-/// The most that one component takes, decoded.
+/// The most bytes that one decoded component takes.
 const COMPONENT_BYTES: usize = 4;
 
 pub struct Unpacked {
     indices: Vec<u32>,
-    /// With the width of each.
+    /// Each attribute's values, and its number of components.
     attributes: HashMap<String, (Vec<f32>, usize)>,
 }
 
 impl Unpacked {
-    /// `triangles` is how many the primitive declares, which has been checked against the limit.
+    /// `triangles` is the primitive's declared count, which has been checked against the limit.
     pub fn new(
         data: &Data,
         primitive: &Primitive,

@@ -10,10 +10,10 @@ use super::schema::{Document, Lamp};
 use crate::formats::builder::Builder;
 use crate::formats::{Daylight, Falloff, Light, limits};
 
-/// A lamp of middling strength, on Quake's scale, and the length in metres that its falloff counts in.
+/// The strength of the median lamp, on Quake's scale, and the unit of its falloff, in metres.
 const STRENGTH: f64 = 160.0;
 const UNIT: f64 = 1.0 / 64.0;
-/// No lamp reaches more than this many times as far as a middling one, or less.
+/// A lamp's reach differs from the median lamp's by at most this factor.
 const SPREAD: f64 = 2.0;
 const SUN: f32 = 0.62;
 const SKY: Vec3 = Vec3::new(0.2, 0.24, 0.3);

@@ -1,4 +1,4 @@
-//! A glTF's materials and images. Whatever is wrong with one is only a warning.
+//! A glTF's materials and images. A fault in one of them is only a warning.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
@@ -16,21 +16,21 @@ use crate::formats::material::{DetailMap, MapLayout, encoded};
 use crate::formats::{Finish, Material, Sampling, Wrap, files, limits};
 
 const DEFAULT_CUTOFF: f32 = 0.5;
-/// How much of what lies behind it shows through clear glass.
+/// The share of the background that shows through clear glass.
 const GLASS_CLARITY: f32 = 0.75;
 
 /// A material of the level, and how its texture lies on a primitive.
 #[derive(Clone, Copy)]
 pub struct Paint {
     pub material: u32,
-    /// `None` if it has no texture.
+    /// The set of texture coordinates to use, or `None` if the material has no texture.
     pub uv_set: Option<u32>,
     pub uv_transform: Affine2,
-    /// The set that its other maps use, if they need another.
+    /// The set that the material's other maps use, if they need a different one.
     pub second_uv_set: Option<u32>,
 }
 
-/// A primitive's material in the file, and whether it has vertex colours.
+/// The index of a primitive's material in the file, and whether the primitive has vertex colours.
 pub type MaterialKey = (Option<usize>, bool);
 
 /// Adds the wanted materials to the level.
@@ -41,7 +41,7 @@ pub fn read(
     builder: &mut Builder,
 ) -> HashMap<MaterialKey, Paint> {
     let document = data.document;
-    // Images that are not drawn are the level's files too, which no output may replace.
+    // Images that are not drawn still count as the level's files, so that no output overwrites them.
     let uris = document.images.get().into_iter().flatten().filter_map(|image| image.uri.as_deref());
     for uri in uris.filter(|uri| !uri.starts_with("data:")) {
         let name = data::file_name(uri, finder);
@@ -57,7 +57,7 @@ pub fn read(
         sources.flat_map(details_of).filter_map(|texture| image_number(document, texture?).ok());
     let (mut files, mut room) = (HashMap::new(), limits::TEXTURE_BYTES);
     for number in BTreeSet::from_iter(numbers) {
-        // Only the higher qualities would miss one, so it is no cause for a warning.
+        // Only the higher qualities show a detail map, so a missing one gives no warning.
         let file = image_file(data, number, finder, Finder::companion)
             .ok()
             .flatten()
@@ -111,7 +111,7 @@ fn read_images(
     builder: &mut Builder,
 ) -> HashMap<usize, Arc<RgbaImage>> {
     let mut images = HashMap::new();
-    // A few files at a time keep the cores busy, and few of them in memory.
+    // Decoding in batches keeps the cores busy without holding every file in memory.
     for batch in Vec::from_iter(numbers).chunks(4 * rayon::current_num_threads()) {
         let mut found = Vec::new();
         for &&number in batch {
@@ -153,7 +153,7 @@ fn image_file<'a>(
     files::read(&path).map(|bytes| Some(bytes.into())).map_err(|fault| format!("{name} {fault}"))
 }
 
-/// The set of coordinates that a texture uses, and what it does to them.
+/// The set of coordinates that a texture uses, and the transform that it applies to them.
 fn uv_layout(texture: &TextureUse) -> (u32, Affine2) {
     let moved = &texture.extensions.transform;
     let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
@@ -186,7 +186,7 @@ impl Painter<'_> {
             awaits_light: details_of(source)[..2].iter().any(Option::is_some),
             single_sided: !source.double_sided.0.clone().unwrap_or(true),
             roughness: base.roughness_factor.given().map_or(1.0, |own| own.clamp(0.0, 1.0)),
-            // The default is 1, but files that leave it so are nearly all meant to be matte.
+            // glTF's default is 1, but materials that leave it out are nearly all meant to be matte.
             metalness: base
                 .metallic_factor
                 .given()
@@ -257,7 +257,8 @@ impl Painter<'_> {
     }
 }
 
-/// Artists show baked light as a glowing image: on a black base, or on the same image.
+/// Whether the glow image is really baked light. Artists put such an image on a black base, or use
+/// the same image as the base.
 fn is_all_glow(material: &Material) -> bool {
     let Some(glow_image) = &material.glow_image else { return false };
     match &material.image {
@@ -273,7 +274,9 @@ fn set_finish(
     builder: &mut Builder,
 ) {
     let seen = material.image.as_ref().map(|image| builder.images.transparency(image));
-    // Exporters ask for blending on walls and leaves too, which then would be drawn out of order.
+    // Exporters ask for blending on walls and leaves too, and blended triangles can be drawn out of
+    // order. So the image's alpha decides, unless the tint or the vertex colours may add
+    // transparency.
     let seen = seen.filter(|_| material.tint.w == 1.0 && !coloured);
     material.cutoff = DEFAULT_CUTOFF;
     material.finish = match (source.alpha_mode.as_str(), seen) {

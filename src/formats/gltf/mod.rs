@@ -63,7 +63,7 @@ struct Piece<'a> {
     primitive: &'a Primitive,
     triangles: usize,
     unpacked: Option<Result<Unpacked, String>>,
-    /// Why it is left out, if its decoder panicked.
+    /// The reason that the piece is left out, if its decoder panicked.
     lost: Option<String>,
 }
 
@@ -109,7 +109,7 @@ fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result
     }
 }
 
-/// Finds what is to be read, and refuses too many triangles before any is.
+/// Lists the pieces to be read. Too many triangles are refused before any triangle is read.
 fn gather<'a>(
     data: &Data<'a>,
     tree: &NodeTree,
@@ -148,7 +148,7 @@ fn pieces_of(document: &Document, mesh: usize) -> Result<Vec<Piece<'_>>, String>
     Ok(pieces)
 }
 
-/// How many bare points the shown meshes have.
+/// The number of vertices in the shown primitives that are drawn as points.
 fn points(document: &Document, pieces: &PiecesByMesh) -> usize {
     let primitives = pieces.keys().flat_map(|&mesh| &document.meshes[mesh].primitives);
     primitives

@@ -16,7 +16,7 @@ pub struct Shown<'a> {
 
 pub struct NodeTree<'a> {
     pub shown: Vec<Shown<'a>>,
-    /// Where each node of the file is. A skin's joints may be hidden, or outside the scene.
+    /// The world transform of every node, since a skin's joints may be hidden or outside the scene.
     pub transforms: Vec<DAffine3>,
 }
 
@@ -34,13 +34,13 @@ impl<'a> NodeTree<'a> {
         let top = chosen.or_else(|| scenes.find(|top| !top.is_empty())).unwrap_or(&orphans);
         tree.descend(document, top, &mut visited, Some(builder))?;
         for orphan in orphans {
-            // What is wrong outside the scene does not matter.
+            // A fault in a node outside the scene must not refuse the file.
             _ = tree.descend(document, &[orphan], &mut visited, None);
         }
         Ok(tree)
     }
 
-    /// Places `top` and all below. With no `builder`, none of it is shown.
+    /// Places the nodes in `top` and their descendants. Without a `builder`, none of them is shown.
     fn descend(
         &mut self,
         document: &'a Document,
@@ -69,7 +69,7 @@ impl<'a> NodeTree<'a> {
         Ok(())
     }
 
-    /// What each joint of a skin does to the vertices that it holds, in the pose that the file has.
+    /// The transform that each joint of a skin applies to its vertices, in the file's pose.
     pub fn joints(&self, data: &Data, skin: usize) -> Result<Vec<DAffine3>, String> {
         let skin = data.document.skins.item(skin, "skin")?;
         let unbind = skin.inverse_bind_matrices.map(|index| Values::read(data, index, &[16], None));
@@ -85,7 +85,7 @@ impl<'a> NodeTree<'a> {
     }
 }
 
-/// A node goes by its own name, or else by its mesh's.
+/// Adds an object for a node, named after the node or else after its mesh.
 fn name(document: &Document, node: &SceneNode, parent: u32, builder: &mut Builder) -> u32 {
     let mesh =
         node.mesh.and_then(|mesh| document.meshes.get(mesh)).map_or("", |mesh| mesh.name.text());
@@ -149,7 +149,7 @@ impl<'a> Copies<'a> {
         Ok(Self { count, scales, rotations, translations })
     }
 
-    /// Where a copy is within its node.
+    /// The transform of one copy, relative to its node.
     pub fn transform(&self, copy: usize) -> DAffine3 {
         compose(
             self.scales.as_ref().and_then(|all| all.get(copy).ok()),

@@ -12,7 +12,7 @@ use crate::formats::material::{encoded, vertex_colour};
 use crate::formats::mesh::{Attributes, Normal, Surface};
 use crate::formats::{UNCOLOURED, limits};
 
-/// Sets of four joints that may hold one vertex.
+/// A vertex may be moved by this many sets of four joints.
 const JOINT_SETS: usize = 4;
 const RECENT_CORNERS: usize = 1024;
 
@@ -35,11 +35,11 @@ enum Indices<'a> {
     Unpacked(&'a [u32]),
 }
 
-/// How a node bends its mesh.
+/// The morph weights and the joints with which a node deforms its mesh.
 #[derive(Clone, Copy)]
 pub struct Deformation<'a> {
     pub weights: &'a [f64],
-    /// Empty without a skin.
+    /// This is empty if the node has no skin.
     pub joints: &'a [DAffine3],
 }
 
@@ -48,10 +48,10 @@ pub struct Geometry<'a> {
     mode: u32,
     indices: Indices<'a>,
     positions: Values<'a>,
-    /// Displacements, each with its weight.
+    /// The displacements of each morph target, with the target's weight.
     morphs: Vec<(Values<'a>, f64)>,
     joints: &'a [DAffine3],
-    /// Which joints hold each vertex, and how strongly.
+    /// For each set, the joints that move each vertex, and their weights.
     influences: Vec<[Values<'a>; 2]>,
     uvs: Option<Values<'a>>,
     uv_transform: Affine2,
@@ -61,7 +61,7 @@ pub struct Geometry<'a> {
 }
 
 impl<'a> Geometry<'a> {
-    /// `warn` hears of attributes that change only the look, and are left out.
+    /// A bad attribute that changes only the look is left out, and reported to `warn`.
     pub fn read(
         data: &'a Data,
         primitive: &Primitive,
@@ -117,12 +117,12 @@ impl<'a> Geometry<'a> {
                 .second_uv_set
                 .and_then(|set| cosmetic(&format!("TEXCOORD_{set}"), &[2])),
             colours: cosmetic("COLOR_0", &[3, 4]),
-            // Bent by a skin or a morph, the surface no longer faces as they say.
+            // The stored normals are wrong once a skin or a morph has bent the surface.
             normals: attribute("NORMAL", &[3]).ok().flatten().filter(|_| !is_bent),
         })
     }
 
-    /// Adds one copy. Returns how many triangles were left out for a position that is no number.
+    /// Adds one copy, and returns how many triangles were left out because a position is not finite.
     pub fn add(
         &self,
         transform: DAffine3,
@@ -133,7 +133,7 @@ impl<'a> Geometry<'a> {
         let leading = if self.influences.is_empty() { transform } else { self.joints[0] };
         let mirrored = leading.matrix3.determinant() < 0.0;
         let (mut left_out, for_normals) = (0, transform.matrix3.inverse().transpose());
-        // Most corners are those of a triangle a moment ago.
+        // Most vertices are shared with a recent triangle, so a small cache saves computing them again.
         let mut recent = vec![None; self.triangles.min(RECENT_CORNERS)];
         let mut corner = |at: usize| {
             let vertex = self.vertex(at)?;
@@ -197,7 +197,7 @@ impl<'a> Geometry<'a> {
         Ok((position, Attributes { uv, second_uv: uv_in(&self.second_uvs), colour, normal }))
     }
 
-    /// `None` if no joint holds the vertex.
+    /// The position as the joints move it, or `None` if no joint moves the vertex.
     fn skinned(&self, vertex: usize, position: DVec3) -> Result<Option<DVec3>, String> {
         let mut sum = DVec4::ZERO;
         for [joints, weights] in &self.influences {

@@ -12,7 +12,7 @@ pub fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, Str
         .ok_or_else(|| format!("{what} {index} is out of range: the file has {}", list.len()))
 }
 
-/// A part that changes only the look. If it is malformed, it alone is lost.
+/// A part that changes only the look. If it is malformed, only that part is lost.
 pub struct Cosmetic<T>(pub Result<T, String>);
 
 impl<'de, T: DeserializeOwned> Deserialize<'de> for Cosmetic<T> {

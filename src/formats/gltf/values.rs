@@ -46,7 +46,7 @@ impl Component {
     }
 }
 
-/// Elements at even intervals.
+/// Elements that lie `stride` bytes apart.
 #[derive(Clone, Copy)]
 pub struct Strided<'a> {
     bytes: &'a [u8],
@@ -56,7 +56,7 @@ pub struct Strided<'a> {
 }
 
 impl<'a> Strided<'a> {
-    /// Elements of `width` components with no gaps.
+    /// Views bytes as elements of `width` components, with no gaps between the elements.
     pub fn packed(bytes: &'a [u8], component: Component, width: usize) -> Self {
         let stride = component.size() * width;
         Self { bytes, stride, component, count: bytes.len() / stride }
@@ -76,7 +76,7 @@ impl<'a> Strided<'a> {
         }
     }
 
-    /// Where a number is among elements that rise.
+    /// Finds `wanted` by binary search. The elements must be in ascending order.
     fn position_of(&self, wanted: usize) -> Option<usize> {
         let (mut low, mut high) = (0, self.count);
         while low < high {
@@ -95,10 +95,10 @@ pub struct Values<'a> {
     pub count: usize,
     pub width: usize,
     index: usize,
-    /// What each value is divided by.
+    /// The divisor that normalises each value.
     full: f64,
     dense: Option<Strided<'a>>,
-    /// The numbers of the elements that are replaced, and what replaces them.
+    /// The indices of the elements that are replaced, and their replacements.
     sparse: Option<[Strided<'a>; 2]>,
 }
 
@@ -109,7 +109,8 @@ pub fn width_of(accessor: &Accessor) -> Option<usize> {
 }
 
 impl<'a> Values<'a> {
-    /// An accessor whose elements must have one of `widths` components. `unpacked` replaces its buffer view.
+    /// Reads an accessor, whose number of components must be one of `widths`. If `unpacked` is
+    /// given, it replaces the accessor's buffer view.
     pub fn read(
         data: &'a Data,
         index: usize,
@@ -156,7 +157,8 @@ impl<'a> Values<'a> {
         })
     }
 
-    /// Refuses an accessor that is nearly all zeros by default: a few bytes could ask for millions.
+    /// Refuses an accessor that has data for very few of its elements. The rest default to zero, so
+    /// a few bytes could ask for millions.
     pub fn with_enough_data(self) -> Result<Self, String> {
         const UNWRITTEN: usize = 16;
         let written = self.dense.or(self.sparse.map(|sparse| sparse[0])).map_or(0, |run| run.count);
@@ -170,7 +172,7 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// The first `N` components of an element. Those that it lacks are 1.
+    /// The first `N` components of an element. Components that the accessor lacks are 1.
     pub fn get<const N: usize>(&self, element: usize) -> Result<[f64; N], String> {
         if element >= self.count {
             let Self { index, count, .. } = self;

@@ -1,4 +1,4 @@
-//! From a brush's planes to its faces. Lengths are file units.
+//! Turns a brush's planes into its faces. Lengths are file units.
 
 use glam::DVec3;
 
@@ -6,11 +6,13 @@ use super::entity::{Brush, Face};
 use crate::error::Fault;
 use crate::geometry::{Plane, area_normal, clip_by, fan};
 
-/// Each face starts as a square this far from centre to edge, and is cut down by the others.
+/// Each face starts as a square this far from centre to edge, and is clipped by the other faces'
+/// planes.
 const SHEET: f64 = 1e8;
-/// A face that is still this long was never closed off.
+/// A face that still reaches this far after clipping shows that its brush is open.
 const UNBOUNDED: f64 = SHEET / 2.0;
-/// Corners this close are one, and a corner this close to an eighth of a unit is on it.
+/// Corners this close together are merged, and a corner this close to an eighth of a unit is
+/// snapped to it.
 const WELD: f64 = 1e-5;
 /// Normals this close are the same.
 const SAME_NORMAL: f64 = 1e-9;
@@ -20,11 +22,12 @@ const LEAST_VOLUME: f64 = 1e-7;
 pub struct BrushSide<'a, 'b> {
     pub face: &'b Face<'a>,
     pub plane: Plane,
-    /// Counter-clockwise from outside.
+    /// The corners run counter-clockwise, seen from outside.
     pub corners: Vec<DVec3>,
 }
 
-/// The brush's faces, without those that are repeated or miss it. A brush that is not a solid has none.
+/// The brush's faces, without repeated planes and planes that miss the brush. A brush that encloses
+/// no volume has no faces.
 pub fn sides<'a, 'b>(brush: &'b Brush<'a>, mut warn: impl FnMut(Fault)) -> Vec<BrushSide<'a, 'b>> {
     let mut sides: Vec<BrushSide> = Vec::new();
     for face in &brush.faces {

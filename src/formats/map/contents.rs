@@ -22,14 +22,14 @@ const MARKERS: [&str; 13] = [
     "aaatrigger",
 ];
 const LIQUIDS: [&str; 3] = ["water", "slime", "lava"];
-/// Quake 3 effects, whose shaders would make them thin air.
+/// Quake 3's effects, whose shaders would make them non-solid.
 const EFFECTS: [&str; 4] = ["fog", "flame", "beam", "flare"];
 
 const SOLID: u32 = 1;
 const WINDOW: u32 = 2;
 const FLUIDS: [(u32, Fluid); 3] = [(8, Fluid::Lava), (16, Fluid::Slime), (32, Fluid::Water)];
 
-/// In order of harm.
+/// The fluids, from the least harmful to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fluid {
     Water,
@@ -40,7 +40,7 @@ pub enum Fluid {
 const MIST: u32 = 64;
 const PLAYER_CLIP: u32 = 0x1_0000;
 const ORIGIN: u32 = 0x100_0000;
-/// Area portal, monster clip and origin.
+/// The content flags of an area portal, a monster clip and an origin brush.
 const MARKER: u32 = 0x8000 | 0x2_0000 | ORIGIN;
 const DETAIL: u32 = 0x800_0000;
 const LADDER: u32 = 0x2000_0000;
@@ -52,22 +52,22 @@ const SURFACE_HINT_OR_SKIP: u32 = 0x100 | 0x200;
 /// How a game tells what a face is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
-    /// By marks in its texture's name.
+    /// Marks in the texture's name decide, such as `*` for a liquid.
     Marks,
-    /// The same, with the tool textures of Half-Life's compilers.
+    /// Marks decide, and so do the tool textures of Half-Life's compilers.
     HalfLife,
-    /// By its flags, or its `.wal`'s. Without them, the name is a guess.
+    /// The face's flags decide, or else its `.wal` file's. Without flags, zwalk guesses from the name.
     Flags,
-    /// By its shader. Without the script, the name is a guess.
+    /// The face's shader decides. Without the shader's script, zwalk guesses from the name.
     Shaders,
 }
 
-/// What a face says of itself and of its brush.
+/// What a face or a brush is made of, which decides whether it is drawn and whether it blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stuff {
     Wall,
     Sky,
-    /// Not drawn; the brush's other faces decide what it is.
+    /// The face is not drawn, and the brush's other faces decide what the brush is.
     Hidden,
     /// Blocks, and is not drawn.
     Clip,
@@ -94,17 +94,17 @@ pub struct Nature {
     pub stuff: Stuff,
     pub opacity: Option<f32>,
     pub is_ladder: bool,
-    /// Its brush marks its entity's pivot.
+    /// The face's brush marks its entity's pivot.
     pub is_origin: bool,
-    /// It has the texture that authors put on triggers.
+    /// The face has the texture that authors put on triggers.
     pub is_trigger: bool,
-    /// A compiler looks through its brush, however solid that is.
+    /// The face's brush does not seal the level against leaks, even if it is solid.
     pub is_porous: bool,
-    /// Its stuff is a guess from its name.
+    /// `stuff` is only a guess from the texture's name.
     is_guessed: bool,
-    /// Quake 3's `common/nodraw`: a brush of nothing else is thin air.
+    /// The texture is Quake 3's `common/nodraw`. A brush with no other texture does not block.
     is_nodraw: bool,
-    /// What one face of it makes the whole brush.
+    /// The stuff that this one face imposes on its whole brush.
     makes_brush: Option<Stuff>,
 }
 
@@ -208,7 +208,8 @@ impl Nature {
     }
 }
 
-/// What a whole brush is: its first face that tells. One with only hidden faces is `Hidden`, and solid.
+/// What a whole brush is made of. The first face that is neither hidden nor a marker decides. A
+/// brush with only hidden faces is `Hidden`, and blocks.
 pub fn contents_of(faces: &[Nature]) -> Stuff {
     if let Some(stuff) = faces.iter().find_map(|face| face.makes_brush) {
         return stuff;
@@ -264,7 +265,7 @@ fn stem_of(name: &str) -> &str {
     name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')
 }
 
-/// `*waterskip` and its kin are liquid, and not drawn.
+/// Liquids such as `*waterskip`, whose names end in `skip`, are not drawn.
 pub fn is_hidden_liquid(texture: &str) -> bool {
     texture.to_lowercase().ends_with("skip")
 }

@@ -8,7 +8,7 @@ use crate::text;
 
 #[derive(Default)]
 pub struct Entity<'a> {
-    /// Counted from 0, as the file has them.
+    /// The entity's position in the file, counted from 0.
     pub index: usize,
     pub line: usize,
     /// Its `classname` in lower case.
@@ -17,7 +17,7 @@ pub struct Entity<'a> {
     pub keys: Vec<(&'a str, &'a str, usize)>,
     pub brushes: Vec<Brush<'a>>,
     pub patches: Vec<BezierPatch<'a>>,
-    /// From where its brushes are written to where they lie.
+    /// The transform from the coordinates in which the brushes are written to the map's coordinates.
     pub placement: DAffine3,
 }
 
@@ -46,7 +46,8 @@ pub struct BezierPatch<'a> {
 }
 
 impl<'a> Entity<'a> {
-    /// The last value of a key, as the compilers take it. An empty value is none.
+    /// The last value of a key, which is the one that the compilers use. An empty value counts as
+    /// absent.
     pub fn get(&self, key: &str) -> Option<&'a str> {
         self.find(key).map(|found| found.0)
     }
@@ -55,18 +56,18 @@ impl<'a> Entity<'a> {
         self.get("targetname").is_some()
     }
 
-    /// It is a stop on the way of a train or a monster.
+    /// Whether the entity is a stop on the path of a train or a monster.
     pub fn is_corner(&self) -> bool {
         self.class.starts_with("path_")
     }
 
-    /// The compiler has done with it before the game begins.
+    /// Whether the compiler builds the entity into the level, so that it does nothing in the game.
     pub fn is_compiled_in(&self) -> bool {
         let classes = ["worldspawn", "func_group", "func_detail", "light"];
         classes.iter().any(|start| self.class.starts_with(start))
     }
 
-    /// It has no brushes or patches.
+    /// Whether the entity has no brushes or patches.
     pub fn is_point(&self) -> bool {
         self.brushes.is_empty() && self.patches.is_empty()
     }
@@ -80,7 +81,7 @@ impl<'a> Entity<'a> {
             .collect()
     }
 
-    /// A number that is given and not 0, which in Quake means the default.
+    /// A key's number, or `None` if it is absent or 0. In Quake, 0 asks for the default.
     pub fn number(&self, key: &str) -> Option<f64> {
         self.numbers(key).first().copied().filter(|&value| value != 0.0)
     }
@@ -102,7 +103,8 @@ impl<'a> Entity<'a> {
         self.number("spawnflags").is_some_and(|flags| flags as u32 & flag != 0)
     }
 
-    /// The way it faces or moves, in the file's axes. An `angle` of -1 is up and -2 is down.
+    /// The way that the entity faces or moves, in the file's axes. An `angle` of -1 is up and -2 is
+    /// down.
     pub fn direction(&self) -> DVec3 {
         let angles = self.vector("angles").unwrap_or_default();
         match self.number("angle").unwrap_or(angles.y) {
@@ -112,7 +114,7 @@ impl<'a> Entity<'a> {
         }
     }
 
-    /// Where a point of its brushes lies, in file units.
+    /// Applies `placement` to a point of the entity's brushes.
     pub fn laid(&self, written: DVec3) -> DVec3 {
         self.placement.transform_point3(written)
     }

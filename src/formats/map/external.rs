@@ -36,14 +36,15 @@ pub fn read_texts<'a>(entities: &[Entity<'a>], finder: &mut Finder) -> Texts<'a>
     files
 }
 
-/// Gives each such entity its brushes and its class. As in the compilers, they do not nest.
+/// Gives each `misc_external_map` its brushes and its class. As in the compilers, a file that is
+/// brought in cannot bring in another.
 pub fn bring_in<'a>(
     entities: &mut [Entity<'a>],
     files: &'a Texts,
     builder: &mut Builder,
 ) -> Result<(), Fault> {
     let (mut parts, mut triangles) = (BTreeMap::new(), 0);
-    // All are counted before any is copied.
+    // The triangles of all the copies are counted before any copy is made.
     for entity in entities.iter().filter(|entity| entity.class == CLASS) {
         let (name, path) = (file_name(entity), &files.paths[file_name(entity)]);
         let part = parts.entry(path).or_insert_with(|| {

@@ -35,7 +35,7 @@ impl<'a> Lexer<'a> {
         self.rest.trim_start_matches(|c: char| c != '\n' && c.is_whitespace())
     }
 
-    /// Passes over the rest of a line that makes no sense, but not over a brace that closes its brush.
+    /// Skips the rest of a line that cannot be read, but stops at a brace, which may close the brush.
     pub fn skip_line(&mut self) {
         self.advance(self.rest.find(['\n', '}']).unwrap_or(self.rest.len()));
     }
@@ -112,7 +112,7 @@ impl<'a> Lexer<'a> {
             .rest
             .find(char::is_whitespace)
             .ok_or_else(|| Fault::at(self.line, "the file ends in the middle of a face"))?;
-        // TrenchBroom takes a Valve face with no space before its first axis.
+        // TrenchBroom accepts a Valve face with no space before its first axis.
         let word = &self.rest[..end];
         let axis = word
             .rfind('[')
@@ -125,7 +125,7 @@ impl<'a> Lexer<'a> {
         self.quoted_text(false)
     }
 
-    /// The same, but it may hold quotes of its own.
+    /// Like `string`, but a value may contain quotes.
     pub fn value(&mut self) -> Result<&'a str, Fault> {
         self.quoted_text(true)
     }
@@ -141,7 +141,7 @@ impl<'a> Lexer<'a> {
         let closes = |&(before, quote, after): &(&str, &str, &str)| match quote {
             "\"" if before.ends_with('\\') => ends_line(after) && may_follow_a_value(after),
             "\"" => starts_line(before) || !(is_value && is_inner_quote(after)),
-            // Between straight quotes a curly one is text, unless nothing else would close the line.
+            // Between straight quotes a curly quote is part of the text, unless it ends the line.
             _ => opening != '"' || after.trim_start_matches(' ').starts_with('\n'),
         };
         // A value may hold line ends, but a quote that starts a line of text opens the next key.
@@ -189,7 +189,8 @@ fn may_follow_a_value(after: &str) -> bool {
     }
 }
 
-/// As in `"say "hi" now"`: words follow the quote, and then another on the same line.
+/// Whether a quote is inside a value, as in `"say "hi" now"`: words follow it, and then another
+/// quote on the same line.
 fn is_inner_quote(after: &str) -> bool {
     let next_stop = after.matches(['"', '\n']).next();
     next_stop == Some("\"") && !may_follow_a_value(after)

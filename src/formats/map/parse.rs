@@ -1,4 +1,4 @@
-//! The grammar of every `.map` dialect, told apart per face.
+//! The grammar of every `.map` dialect. The dialect is recognised anew for each face.
 
 use glam::{DVec2, DVec3};
 
@@ -9,7 +9,7 @@ use crate::error::{Fault, quoted};
 use crate::formats::limits;
 use crate::text;
 
-/// The entities of a file. A slip that costs only a face or its texturing goes to `warn`.
+/// Parses a file's entities. A mistake that costs only a face or its texturing is reported to `warn`.
 pub fn entities<'a>(text: &'a str, warn: &mut dyn FnMut(Fault)) -> Result<Vec<Entity<'a>>, Fault> {
     let mut parser = Parser { lexer: Lexer::new(text), warn };
     let mut entities = Vec::new();
@@ -28,7 +28,7 @@ struct Parser<'a, 'w> {
     warn: &'w mut dyn FnMut(Fault),
 }
 
-/// How a face gives its plane.
+/// Reads a face's plane, as three points on it.
 type PlaneReader = fn(&mut Lexer) -> Result<[DVec3; 3], Fault>;
 
 impl<'a> Parser<'a, '_> {
@@ -63,7 +63,8 @@ impl<'a> Parser<'a, '_> {
         Ok(entity)
     }
 
-    /// Reads a brush or a patch. Returns whether it is written relative to its entity's origin.
+    /// Reads a brush or a patch, and returns whether its coordinates are relative to its entity's
+    /// origin.
     fn primitive(&mut self, entity: &mut Entity<'a>) -> Result<bool, Fault> {
         let line = self.lexer.line;
         if !self.lexer.peek().is_some_and(char::is_alphabetic) {
@@ -172,7 +173,7 @@ fn three_points(lexer: &mut Lexer) -> Result<[DVec3; 3], Fault> {
     Ok([point()?, point()?, point()?])
 }
 
-/// `( a b c d )`, where ax + by + cz + d is 0.
+/// Reads a plane written `( a b c d )`, where ax + by + cz + d is 0.
 fn equation(lexer: &mut Lexer) -> Result<[DVec3; 3], Fault> {
     let [a, b, c, d] = lexer.bracketed('(', ')')?;
     let (normal, length) = DVec3::new(a, b, c).normalize_and_length();
@@ -184,7 +185,8 @@ fn equation(lexer: &mut Lexer) -> Result<[DVec3; 3], Fault> {
     Ok([point + along, point, point + normal.cross(along)])
 }
 
-/// `N` words as numbers. One that is no number counts as 0, and the first such is kept in `slip`.
+/// Reads `N` numbers. A word that is not a number counts as 0, and the first such error goes in
+/// `bad_number`.
 fn lenient<const N: usize>(
     lexer: &mut Lexer,
     bad_number: &mut Option<String>,
@@ -209,7 +211,7 @@ fn lenient_between<const N: usize>(
     lexer.expect(close).map(|()| values)
 }
 
-/// All that follows a face's plane.
+/// Reads everything that follows a face's plane.
 fn texturing<'a>(
     lexer: &mut Lexer<'a>,
     face: &mut Face<'a>,
@@ -227,7 +229,7 @@ fn texturing<'a>(
         face.texture = lexer.name()?;
         face.projection = projection(lexer, bad_number)?;
     }
-    // Hexen 2 adds one number, Quake 2 three, and its heirs add more.
+    // Hexen 2 adds one number, Quake 2 adds three, and later games add more.
     let mut extras = std::iter::from_fn(|| lexer.word_on_line()).map(text::number);
     if let (Some(Ok(contents)), Some(Ok(surface))) = (extras.next(), extras.next()) {
         face.flags = Some((contents as i64 as u32, surface as i64 as u32));

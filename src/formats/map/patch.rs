@@ -11,7 +11,8 @@ const MAX_PIECES: usize = 8;
 
 type Point = (DVec3, DVec2);
 
-/// Each row and column of curves is cut alike throughout, so that the sheet has no cracks.
+/// All the curves in a row or column are cut into the same number of pieces, so the surface has no
+/// cracks.
 pub fn triangles(patch: &BezierPatch) -> Vec<[PolygonCorner; 3]> {
     let grid = refine(&transposed(&refine(&patch.rows)));
     let corner = |row: usize, column: usize| -> PolygonCorner {

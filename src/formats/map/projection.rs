@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-/// Parts of a normal closer than this tie, and smaller than this are zero.
+/// Components of a normal count as equal if they are this close, and as zero if they are this small.
 const NORMAL_TOLERANCE: f64 = 1e-6;
 /// Under QuArK's projection, the face's points lie this many texels apart.
 const QUARK_TEXELS: f64 = 128.0;
@@ -19,7 +19,7 @@ pub enum Projection {
         shift: DVec2,
         scale: DVec2,
     },
-    /// Quake 3's brushDef, which counts in repeats.
+    /// Quake 3's brushDef, whose matrix gives repeats of the texture and not texels.
     Matrix([DVec3; 2]),
     /// QuArK's `//TX1` and `//TX2`: the face's own points span the texture.
     Points {
@@ -47,7 +47,7 @@ impl Mapping {
 impl Projection {
     pub const PLAIN: Self = Self::Standard { shift: DVec2::ZERO, degrees: 0.0, scale: DVec2::ONE };
 
-    /// `size` is the texture's, in texels.
+    /// `size` is the size of the texture, in texels.
     pub fn mapping(self, points: [DVec3; 3], normal: DVec3, size: DVec2) -> Mapping {
         match self {
             Self::Standard { shift, degrees, scale } => {
@@ -90,7 +90,8 @@ impl Projection {
 
 fn standard_axes(normal: DVec3, degrees: f64) -> [DVec3; 2] {
     let size = normal.abs();
-    // The two axes other than the one nearest the normal; a tie goes to Z, then X.
+    // The texture lies along the two axes that are farthest from the normal. In a tie, Z counts as
+    // the nearest, and then X.
     let (first, second) = if size.z + NORMAL_TOLERANCE >= size.x.max(size.y) {
         (DVec3::X, DVec3::Y)
     } else if size.x + NORMAL_TOLERANCE >= size.y {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 #[derive(Debug, Default, PartialEq)]
 pub struct Shader {
     pub editor_image: Option<String>,
-    /// The image of its first stage that has one.
+    /// The image of the first stage that has an image.
     pub stage_image: Option<String>,
     pub opacity: Option<f32>,
     /// Its `surfaceparm` words.
@@ -33,7 +33,8 @@ impl Shader {
     }
 }
 
-/// Adds a script's shaders, by their names in lower case without `textures/`. The first of a name stays.
+/// Adds a script's shaders, by their names in lower case without `textures/`. If a name is defined
+/// twice, the first definition stays.
 pub fn read_script(script: &str, shaders: &mut HashMap<String, Shader>) {
     let script = script.to_lowercase().replace('\\', "/").replace('{', " { ").replace('}', " } ");
     let mut words = uncommented(&script).flat_map(str::split_whitespace);

@@ -16,7 +16,7 @@ const SUBFOLDERS: [&str; 3] = ["gfx", "textures", "wads"];
 pub struct TextureFiles<'a> {
     finder: &'a mut Finder,
     naming: Naming,
-    /// The first that has a texture gives it.
+    /// A texture is taken from the first WAD that has it.
     wads: Vec<Wad>,
     missing_wads: BTreeSet<String>,
     wals: HashMap<String, Option<Result<Wal, String>>>,
@@ -57,7 +57,7 @@ impl<'a> TextureFiles<'a> {
         files
     }
 
-    /// 2 or 3, if any WAD was found.
+    /// The version of the first WAD, 2 or 3, if any WAD was found.
     pub fn wad_version(&self) -> Option<u8> {
         self.wads.first().map(|wad| if wad.needs_palette { 2 } else { 3 })
     }
@@ -124,7 +124,8 @@ impl<'a> TextureFiles<'a> {
             .filter_map(|(is_missed, warning)| is_missed.then_some(warning))
     }
 
-    /// A shader's editor image, else the image of that name, else the first that the shader draws.
+    /// Finds a shader's editor image, or else the image with the texture's name, or else the first
+    /// image that the shader draws.
     fn loose_path(&mut self, name: &str) -> Option<PathBuf> {
         let (editor, stage) = self
             .shader(name)
@@ -136,7 +137,7 @@ impl<'a> TextureFiles<'a> {
             .or_else(|| self.shader_image(&stage?))
     }
 
-    /// Scripts say `.tga` whatever the file is.
+    /// Scripts write `.tga` whatever the image's real format is, so every extension is tried.
     fn shader_image(&mut self, path: &str) -> Option<PathBuf> {
         let stem = Path::new(path).with_extension("").to_string_lossy().into_owned();
         self.finder.loose_texture(&stem, &IMAGE_EXTENSIONS).or_else(|| {
@@ -161,8 +162,8 @@ impl<'a> TextureFiles<'a> {
             .filter(|bytes| bytes.len() >= PALETTE_BYTES);
     }
 
-    /// The WADs that the key names, last first as the compilers have them; then one named after the
-    /// map, and those in the user's folders. Each comes once.
+    /// The WADs to search, each once. First come those that the key names, in reverse order as in
+    /// the compilers. Then come one named after the map, and those in the user's folders.
     fn wad_paths(&mut self, key: &str) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         for name in key.rsplit(';').map(str::trim).filter(|name| !name.is_empty()) {
@@ -178,7 +179,7 @@ impl<'a> TextureFiles<'a> {
         paths
     }
 
-    /// Quake 2's palette, which ends a PCX picture.
+    /// Quake 2's palette, which is the end of `colormap.pcx`.
     fn colour_map(&mut self) -> Option<Vec<u8>> {
         let path = self.finder.search("colormap.pcx", &["pics"])?;
         Some(self.finder.read(&path).ok()?.last_chunk::<PALETTE_BYTES>()?.to_vec())

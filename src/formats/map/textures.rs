@@ -1,4 +1,4 @@
-//! A map's materials, and what its textures say of the faces that wear them.
+//! Makes a map's materials, and finds out from each texture what kind of face it is on.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use crate::formats::{Finish, Material};
 const GLOW_SUFFIX: &str = "_glow";
 const LIQUID_OPACITY: f32 = 0.7;
 
-/// A material of the level, and the size in texels that its texture is laid by.
+/// A material of the level, and the texture's size in texels, by which texture coordinates are divided.
 #[derive(Clone, Copy)]
 pub struct MapMaterial {
     pub material: u32,
@@ -32,7 +32,7 @@ pub struct Textures<'a> {
     naming: Naming,
     natures: HashMap<(&'a str, FaceFlags), Nature>,
     images: HashMap<String, Option<Arc<RgbaImage>>>,
-    /// By name, finish, and opacity in 255ths.
+    /// The key is the texture's name, the finish, and the opacity from 0 to 255.
     materials: HashMap<(String, Finish, u8), MapMaterial>,
     missing: Vec<String>,
 }
@@ -80,7 +80,7 @@ impl<'a> Textures<'a> {
             return material;
         }
         let image = if finish == Finish::Sky { None } else { self.image(name, builder) };
-        // A sharper picture that stands in for a `.wal` is laid as the `.wal` would be.
+        // A sharper image that replaces a `.wal` is laid at the size of the `.wal`.
         let wal_size = self.files.wal(name).map(|wal| wal.size).filter(|size| !size.contains(&0));
         let size = wal_size.or(image.as_ref().map(|image| image.dimensions().into()));
         let mut material = Material::textured(name, image);

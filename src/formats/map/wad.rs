@@ -12,7 +12,7 @@ const ENTRY_BYTES: usize = 32;
 const NAME_BYTES: usize = 16;
 /// The entry types of a texture, in WAD2 and in WAD3.
 const TEXTURE_TYPES: [u8; 2] = [0x44, 0x43];
-/// In a `.wal`, the width is followed by the height and the place of the first image.
+/// In a `.wal`, the width is followed by the height and the offset of the first image.
 const WAL_WIDTH_AT: usize = 32;
 /// The surface flags are followed by the contents.
 const WAL_SURFACE_AT: usize = 88;
@@ -55,7 +55,7 @@ impl Wad {
         self.offsets.contains_key(name)
     }
 
-    /// Decodes a texture that the WAD has. With no palette to be had, it is a grid of the right size.
+    /// Decodes one of the WAD's textures. Without a palette, the result is a grid of the right size.
     pub fn texture(&self, name: &str, palette: Option<&[u8]>, images: &mut Images) -> Decoded {
         const CUT_SHORT: &str = "it lies past the end of its WAD";
         let texture = self.bytes.get(self.offsets[name]..).ok_or(CUT_SHORT)?;
@@ -67,7 +67,7 @@ impl Wad {
         let indices = part(field(2)?, width.saturating_mul(height))?;
         images.reserve(width as u32, height as u32)?;
         let palette = match (self.needs_palette, palette) {
-            // After the smallest mipmap, and the count of colours.
+            // A WAD3's palette follows the smallest mipmap and a two-byte count of colours.
             (false, _) => part(field(5)? + (width / 8) * (height / 8) + 2, PALETTE_BYTES)?,
             (true, Some(palette)) => palette,
             (true, None) => {
@@ -82,7 +82,7 @@ impl Wad {
 pub struct Wal {
     bytes: Vec<u8>,
     pub size: [u32; 2],
-    /// The contents and surface flags of the faces that give none.
+    /// The contents and surface flags for faces that have no flags of their own.
     pub flags: (u32, u32),
 }
 
@@ -96,7 +96,7 @@ impl Wal {
         Ok(Self { bytes, size, flags })
     }
 
-    /// With no palette to be had, it is a grid of the right size.
+    /// Decodes the texture. Without a palette, the result is a grid of the right size.
     pub fn texture(&self, palette: Option<&[u8]>, images: &mut Images) -> Decoded {
         let [width, height] = self.size;
         let count = (width as usize).saturating_mul(height as usize);

@@ -23,7 +23,7 @@ const IGNORED: [&str; 11] =
 /// The vertices of the whole file, since a face may come before those it uses.
 #[derive(Default)]
 struct Vertices {
-    /// `None` where the file's is bad.
+    /// A position is `None` if it could not be read.
     positions: Vec<Option<DVec3>>,
     /// Empty if no vertex has a colour.
     colours: Vec<Option<Vec3>>,
@@ -38,7 +38,7 @@ struct ObjReader<'a> {
     builder: &'a mut Builder,
     library: mtl::Library,
     vertices: Vertices,
-    /// The first thing that cost a face, and the first statement that was not known.
+    /// The first fault that cost a face, and the first unknown statement.
     first_loss: Option<Fault>,
     first_unknown: Option<Fault>,
 }
@@ -173,7 +173,7 @@ impl ObjReader<'_> {
         Ok(())
     }
 
-    /// Each of `words` is `v`, `v/vt`, `v//vn` or `v/vt/vn`.
+    /// Each word in `words` is `v`, `v/vt`, `v//vn` or `v/vt/vn`.
     fn add_face(
         &mut self,
         line: usize,
@@ -233,7 +233,8 @@ struct FaceInProgress {
     uvs_before: usize,
 }
 
-/// The place in a list of `length` that an index means. A negative one counts back from `before`.
+/// Converts an OBJ index to an index into a list of `length` items. A negative index counts back
+/// from `before`.
 fn place_of(word: &str, length: usize, before: usize, what: &str) -> Result<usize, String> {
     let index: isize =
         word.parse().map_err(|_| format!("expected a {what} number, found {}", quoted(word)))?;

@@ -1,4 +1,4 @@
-//! An OBJ's material libraries. Nothing in them is worth refusing a level for.
+//! An OBJ's material libraries. A fault in a library is only a warning.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -41,14 +41,14 @@ pub struct Library {
     entries: HashMap<String, Entry>,
     asked_for: HashSet<String>,
     files_read: HashSet<PathBuf>,
-    /// How the textures lie, by their material's number in the level.
+    /// The transform of each material's texture coordinates, by the material's index in the level.
     uv_transforms: rustc_hash::FxHashMap<u32, Affine2>,
     incomplete: bool,
     undefined: Vec<String>,
 }
 
 impl Library {
-    /// `names` is one file name with spaces in it, or several without.
+    /// `names` is either one file name, which may have spaces, or several names without spaces.
     pub fn load(&mut self, names: &str, finder: &mut Finder, builder: &mut Builder) {
         if !self.asked_for.insert(names.into()) {
             return;
@@ -82,7 +82,8 @@ impl Library {
             }
             let entry = self.entries.entry(name.clone()).or_default();
             entry.folder = path.parent().unwrap_or(path).into();
-            // Images that are not drawn are the level's files too, which no output may replace.
+            // Images that are not drawn still count as the level's files, so that no output
+            // overwrites them.
             if keyword.starts_with("map_") || OTHER_MAPS.contains(&keyword) {
                 let file = TextureMap::parse(rest).file;
                 finder.follow(&entry.folder, &file).or_else(|| finder.companion(&file));
@@ -159,7 +160,7 @@ impl Entry {
             masked.map_err(|cause| builder.warn(format!("material {name}: {cause}"))).ok()
         });
         let mut material = builder.images.material(name, masked.or(texture.clone()));
-        // Exporters write a grey or black Kd beside a texture that is meant to replace it.
+        // Exporters write a grey or black `Kd` beside a texture, so a texture replaces that colour.
         if let Some(colour) = self.colour.filter(|_| texture.is_none()) {
             material.tint = colour.extend(1.0);
         }
@@ -229,7 +230,7 @@ impl TextureMap {
         Self { file: text::unquoted(rest).into(), scale, offset, clamp }
     }
 
-    /// The scale and the offset count v upwards, and a triangle's `uv` downwards.
+    /// An MTL's scale and offset count v upwards, but a triangle's `uv` counts it downwards.
     fn uv_transform(&self) -> Affine2 {
         let flip = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
         flip * Affine2::from_scale_angle_translation(self.scale, 0.0, self.offset) * flip

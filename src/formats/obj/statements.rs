@@ -5,7 +5,8 @@ use crate::error::Fault;
 /// Statements that end in a name.
 const NAMING: [&str; 8] = ["usemtl", "newmtl", "mtllib", "map_kd", "map_d", "map_ke", "o", "g"];
 
-/// Visits each statement's line number, keyword in lower case, and the rest without its comment.
+/// Calls `visit` with each statement's line number, its keyword in lower case, and the rest of the
+/// statement without any comment.
 pub fn for_each_statement(
     text: &str,
     mut visit: impl FnMut(usize, &str, &str) -> Result<(), String>,

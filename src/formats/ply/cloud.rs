@@ -9,10 +9,10 @@ use super::records::{RecordValues, Records, colours};
 use crate::error::Fault;
 use crate::formats::cloud::samples::{Cloud, check_count, sigmoid, with_largest};
 
-/// The compressed splats that share one set of ranges.
+/// This many compressed splats share one set of ranges.
 const CHUNK_SPLATS: usize = 256;
 
-/// The least and the greatest position, logarithm of size, and colour.
+/// A chunk's minimum and maximum of position, of the logarithm of size, and of colour.
 type ChunkRanges = [[Vec3; 2]; 3];
 
 pub fn read(header: &Header, mut records: Records) -> Result<Cloud, Fault> {
@@ -37,7 +37,7 @@ pub fn read(header: &Header, mut records: Records) -> Result<Cloud, Fault> {
     Ok(Cloud::default())
 }
 
-/// Hands each record of an element to its argument.
+/// Calls the function that it is given with each record of an element.
 type Each<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&RecordValues)) -> Result<(), Fault>;
 
 fn points(element: &Element, each: Each) -> Result<Cloud, Fault> {

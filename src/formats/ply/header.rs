@@ -21,7 +21,7 @@ pub enum Scalar {
 pub struct Property {
     pub name: String,
     pub scalar: Scalar,
-    /// The type of its length, if it is a list.
+    /// If the property is a list, the type of the list's length.
     pub length: Option<Scalar>,
 }
 
@@ -34,7 +34,7 @@ pub struct Element {
 pub struct Header {
     pub coding: Coding,
     pub elements: Vec<Element>,
-    /// The image that MeshLab and scanning programs name in a comment.
+    /// The images that MeshLab and scanning programs name in comments.
     pub textures: Vec<String>,
     pub lines: usize,
 }
@@ -89,7 +89,7 @@ impl Header {
 }
 
 impl Element {
-    /// The place of the first property that has one of these names.
+    /// The index of the first property that has one of these names.
     pub fn find(&self, names: &[&str]) -> Option<usize> {
         self.properties.iter().position(|property| names.contains(&property.name.as_str()))
     }

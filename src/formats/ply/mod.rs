@@ -45,7 +45,7 @@ fn has_faces(element: &Element) -> bool {
     element.count > 0 && element.find(&CORNER_LISTS).is_some()
 }
 
-/// `None` if it has faces, and so is a mesh.
+/// Reads a cloud, or returns `None` if the file has faces and so is a mesh.
 pub fn read_cloud(bytes: &[u8]) -> Option<Result<Cloud, Fault>> {
     let (header, _) = header_of(bytes).ok()?;
     (!header.elements.iter().any(has_faces)).then(|| with_records(bytes, cloud::read))
@@ -80,7 +80,7 @@ fn read_mesh(
     reader.read(header)
 }
 
-/// The header, and what follows its last line.
+/// Splits a file into its header and the bytes that follow the header's last line.
 fn split(bytes: &[u8]) -> (&[u8], &[u8]) {
     let ends_here = |window: &[u8]| b"\r\n".contains(&window[0]) && &window[1..] == END;
     let Some(at) = bytes.windows(END.len() + 1).position(ends_here) else { return (bytes, &[]) };
@@ -92,9 +92,9 @@ fn split(bytes: &[u8]) -> (&[u8], &[u8]) {
 struct PlyReader<'a, 'b> {
     records: Records<'a>,
     fields: RecordValues,
-    /// `None` where the position is bad.
+    /// A vertex is `None` if its position is bad.
     points: Vec<Option<PolygonCorner>>,
-    /// One for each texture, and last a plain one.
+    /// There is a material for each texture, and then a plain one.
     materials: Vec<u32>,
     builder: &'b mut Builder,
     first_fault: Option<Fault>,
@@ -201,7 +201,8 @@ struct Polygon {
 }
 
 impl Polygon {
-    /// It is left empty if a point is bad, which has been warned of.
+    /// Looks up the corners. If a vertex is bad, the polygon is left empty: that vertex has had its
+    /// warning.
     fn gather(&mut self, indices: &[f64], points: &[Option<PolygonCorner>]) -> Result<(), String> {
         self.corners.clear();
         if !(3..=limits::POLYGON_CORNERS).contains(&indices.len()) {
@@ -223,7 +224,7 @@ impl Polygon {
         Ok(())
     }
 
-    /// A face's own colour and texture places beat those of its points.
+    /// A face's own colour and texture coordinates replace those of its vertices.
     fn paint(&mut self, colour: Option<VertexColour>, uvs: &[f64]) {
         self.corners
             .iter_mut()

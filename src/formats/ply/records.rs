@@ -21,12 +21,12 @@ pub struct RecordValues {
     values: Vec<f64>,
     /// Where each property's values end.
     ends: Vec<usize>,
-    /// Why the first value that is not a number is none.
+    /// The error for the first value that is not a number.
     pub bad_value: Option<String>,
 }
 
 impl RecordValues {
-    /// One value, or a list's.
+    /// The values of a property: one for a scalar, and any number for a list.
     pub fn all(&self, property: usize) -> &[f64] {
         let start = property.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.values[start..self.ends[property]]
@@ -40,7 +40,7 @@ impl RecordValues {
         properties.map(|property| self.first(property) as f32)
     }
 
-    /// `None` if the values run out.
+    /// Reads a record with `next`, and returns `None` if the values run out.
     fn fill(
         &mut self,
         element: &Element,
@@ -59,7 +59,7 @@ impl RecordValues {
 }
 
 impl Records<'_> {
-    /// Reads the element's record of this number.
+    /// Reads the element's next record. `number` is its index, for messages.
     pub fn read(
         &mut self,
         element: &Element,
