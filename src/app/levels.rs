@@ -221,7 +221,7 @@ fn choice_to_tell(
         }
         Occasion::Adjustment(_) if is_as_before => None,
         Occasion::Visit if is_remembered => {
-            Some(("This level is as you left it.".into(), "Forget changes", Adjustment::Forget))
+            Some(("This level is as you left it.".into(), "Forget", Adjustment::Forget))
         }
         _ => {
             let chosen = chosen.as_ref()?;

@@ -64,12 +64,10 @@ const SIZES: RangeInclusive<f64> = 1.0..=20_000.0;
 const SCALE_STEP: f64 = 1.02;
 /// Scales within this ratio of each other pool their likelihood, so that a narrow spike does not win.
 const POOLED: f64 = 1.25;
-/// How common it is for a scale to be no known unit, for each factor of e in the scale. Walls alone
-/// fix a scale so loosely that they must make a stronger case than doorways or steps.
-const ARBITRARY_BY_WALLS: f64 = 0.015;
-const ARBITRARY_BY_FIXTURES: f64 = 0.06;
 /// A scale is sure if it makes doorways, steps or ceilings this many times likelier than chance does.
 const CONVINCING: f64 = 2.5;
+/// A scan that keeps its stated scale needs less, since that scale was most likely measured.
+const CONVINCING_AS_SCANNED: f64 = 1.0;
 
 /// A unit that files come in.
 pub struct Unit {
@@ -103,13 +101,17 @@ impl Provenance {
         }
     }
 
-    /// How many times as often as a mesh such a file has a scale that is no known unit.
-    fn arbitrariness(self) -> f64 {
+    /// The share of such files whose scale is no known unit, for each factor of e in the scale.
+    fn share_arbitrary(self, heights: &Heights) -> f64 {
         match self {
-            Self::Laser => 0.05,
-            Self::Exported | Self::Conventional | Self::Unitless => 1.0,
-            Self::Points => 2.0,
-            Self::Splats => 10.0,
+            Self::Laser => 0.002,
+            Self::Points => 0.06,
+            Self::Splats => 0.2,
+            // Walls alone fix a scale so loosely that they must make a stronger case than doors or steps.
+            Self::Exported | Self::Conventional | Self::Unitless => {
+                let fixtures = [&heights.doors, &heights.risers].into_iter().flatten();
+                0.015 + 0.045 * fixtures.map(|reading| reading.trust).fold(0.0, f64::max)
+            }
         }
     }
 }
@@ -199,11 +201,13 @@ impl Estimate {
             false => likeliest(measures, &evidence, stated).clamp(*SCALE.start(), *SCALE.end()),
         };
         let unit = UNITS.iter().find(|unit| unit.metres == scale);
+        let is_as_scanned = measures.provenance.is_scan() && scale == stated;
+        let enough = if is_as_scanned { CONVINCING_AS_SCANNED } else { CONVINCING };
         let convinces = |item: &Evidence| {
             // Any room has a ceiling of the usual height at some scale, so a ceiling confirms only a unit.
             let tells = matches!(item.what, "doorways" | "steps")
                 || item.what == "ceilings" && (unit.is_some() || scale == stated);
-            tells && item.likelihood(scale, Style::Lifelike) > CONVINCING
+            tells && item.likelihood(scale, Style::Lifelike) > enough
         };
         let taken = match unit {
             _ if scale == stated => "as it stands".into(),
@@ -243,10 +247,7 @@ fn likeliest(measures: &Measures, evidence: &[Evidence], stated: f64) -> f64 {
     let sizes = std::iter::successors(Some(*SIZES.start()), |size| Some(size * SCALE_STEP));
     let scales = sizes.take_while(|size| SIZES.contains(size)).map(|size| size / across);
     let curve = Vec::from_iter(scales.map(|scale| (scale, likelihood(scale, Style::Lifelike))));
-    let fixtures = [&heights.doors, &heights.risers].into_iter().flatten();
-    let fixed = fixtures.map(|reading| reading.trust).fold(0.0, f64::max);
-    let share = provenance.arbitrariness()
-        * (ARBITRARY_BY_WALLS + (ARBITRARY_BY_FIXTURES - ARBITRARY_BY_WALLS) * fixed);
+    let share = provenance.share_arbitrary(heights);
     let pools = curve.windows(2 * (POOLED.ln() / SCALE_STEP.ln()) as usize + 1).map(|pool| {
         let mass: f64 = pool.iter().map(|point| point.1).sum();
         let mean = pool.iter().map(|point| point.0.ln() * point.1).sum::<f64>() / mass;

@@ -10,6 +10,7 @@ use super::floors::{FloorSquare, Floors};
 use super::rays::{Rays, UPRIGHT};
 use super::samples::{Histogram, sample};
 use crate::geometry::{Pose, heading};
+use crate::scan::Density;
 
 /// The best few regions are judged by rays, from this many places in each.
 const RIVALS: usize = 6;
@@ -53,21 +54,26 @@ const STRIDE: f64 = 0.4;
 const BUMP: f64 = 0.08;
 const UNEVEN: f64 = 0.3;
 
-/// The few regions that a visitor most wants to be in, the best first. A mesh `is_wound` so that its
-/// faces have fronts and backs, and a scan is not.
-pub fn best_regions(floors: &Floors, rays: &Rays, is_wound: bool) -> Vec<usize> {
+/// The few regions that a visitor most wants to be in, the best first.
+pub fn best_regions(floors: &Floors, rays: &Rays, scan: Option<&Density>) -> Vec<usize> {
     let regions = (0..floors.regions.len()).map(|region| (floors.appeal(region), region));
     let judged = best_first(regions.collect()).take(RIVALS).map(|region| {
         let places = worth_starting_on(floors, region);
         let places = places.clone().step_by(places.count().div_ceil(LOOKS));
         let shares = places.clone().map(|floor| {
             let feet = floors.point(floor);
-            variety(rays, feet) * if is_wound { openness(rays, feet) } else { 1.0 }
+            // A scan's patches have no backs, so they cannot show a place to be inside a solid.
+            variety(rays, feet) * scan.map_or_else(|| openness(rays, feet), |it| coverage(it, feet))
         });
         // Twice the floor is not twice as good a place to begin.
         (floors.appeal(region).sqrt() * shares.sum::<f64>() / places.count() as f64, region)
     });
     best_first(judged.collect()).collect()
+}
+
+/// From 0 to 1. Where a scan is thinner than usual, its samples are drawn large and hide the view.
+fn coverage(scan: &Density, feet: DVec3) -> f64 {
+    f64::from(scan.at(feet).min(1.0))
 }
 
 fn best_first<T>(mut scored: Vec<(f64, T)>) -> impl Iterator<Item = T> {
@@ -117,18 +123,20 @@ fn worth_starting_on<'a>(
 }
 
 /// Places to begin on the main storey of a region, the best first.
-pub fn starts(floors: &Floors, region: usize, rays: &Rays) -> Vec<Pose> {
+pub fn starts(floors: &Floors, region: usize, rays: &Rays, scan: Option<&Density>) -> Vec<Pose> {
     let members = worth_starting_on(floors, region);
     let Some(storey) = main_storey(members.clone()) else { return Vec::new() };
     let members = members.filter(|floor| storey.contains(&floor.height.into()));
     let room = |floor: &FloorSquare| f64::from(floor.clearance).min(ELBOW_ROOM);
-    let places = members.map(|floor| (floor, floor.worth * room(floor).powi(2)));
+    let seen = |floor: &FloorSquare| scan.map_or(1.0, |it| coverage(it, floors.point(floor)).powi(2));
+    let places = members.map(|floor| (floor, floor.worth * room(floor).powi(2) * seen(floor)));
     let judge = |&(floor, _): &(&FloorSquare, f64)| {
         let above = floors.point(floor) + DVec3::Y * KNEES;
         let feet = above - DVec3::Y * rays.cast(above, DVec3::NEG_Y, 2.0 * KNEES)?.distance;
         let (view, yaw) = best_view(rays, feet);
         let shelter = if floor.roofed { 1.0 } else { 0.5 };
-        Some((view * room(floor).sqrt() * shelter * evenness(rays, feet), Pose { feet, yaw }))
+        let footing = room(floor).sqrt() * shelter * evenness(rays, feet);
+        Some((view * footing * seen(floor), Pose { feet, yaw }))
     };
     let places = sample(places.collect(), PLACES);
     best_first(places.par_iter().rev().filter_map(judge).collect()).collect()

@@ -9,12 +9,12 @@ use crate::geometry::{Bounds, Corners, TriangleIndex, area_normal, centroid};
 
 /// The most triangles that are looked at.
 const LOOKS: usize = 20_000;
-/// What begins this many times farther out than all the rest ends is a backdrop.
+/// A backdrop begins at least this many times farther from the middle than everything else ends.
 const GAP: f64 = 5.0;
 /// A dome's faces lie within this share of its radius, and cover at least this share of a sphere.
 const ROUNDNESS: f64 = 0.06;
 const LEAST_DOME: f64 = 0.4;
-/// More triangles than this in one place are a pile. So many places are looked at.
+/// More than `PILE` triangles in one place are a pile of copies. `PILE_LOOKS` places are checked for one.
 const PILE: usize = 200;
 const PILE_LOOKS: usize = 16;
 /// Triangles are copies if their corners agree to this share of their size.
@@ -23,7 +23,7 @@ const LIKENESS: f64 = 0.1;
 /// The solid triangles that are measured.
 pub struct Subject {
     pub index: TriangleIndex,
-    /// The box of all but its strays.
+    /// The box of those triangles, without any that stray far from the rest.
     pub bulk: Bounds,
 }
 
@@ -90,7 +90,7 @@ impl Dome {
     }
 }
 
-/// An index in which a pile of copies of a triangle is one, or every ray would meet them all.
+/// Keeps one triangle of each pile of copies. Otherwise every ray would have to test them all.
 fn without_piles(index: TriangleIndex) -> TriangleIndex {
     let mut met = 0;
     for corners in &every(&index, PILE_LOOKS) {

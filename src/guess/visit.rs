@@ -14,6 +14,7 @@ use super::subject::Subject;
 use crate::formats::names::{self, words};
 use crate::formats::{Model, Surface};
 use crate::geometry::{Bounds, Corners, Pose, TriangleIndex, area_normal};
+use crate::scan::Density;
 use crate::settings::Settings;
 
 /// The ground counts as part of a scene up to this many metres from what is built on it.
@@ -43,14 +44,14 @@ pub struct Visit {
 }
 
 /// Chooses the body and the start. With `clears_way`, it also makes a mesh's doors and foliage
-/// passable, and hides its room volumes.
-pub fn plan_visit(model: &mut Model, is_scan: bool, clears_way: bool) -> Visit {
+/// passable, and hides its room volumes. A `scan` comes with the density of its samples.
+pub fn plan_visit(model: &mut Model, scan: Option<&Density>, clears_way: bool) -> Visit {
     let volumes = clears_way && hide_room_volumes(model);
     let Some(Subject { index, bulk }) = Subject::of(model) else { return Visit::default() };
     let rays = &Rays::new(&index);
-    let best_region = |floors| best_regions(floors, rays, !is_scan).first().copied();
-    let best_start = |floors, region| starts(floors, region, rays).first().copied();
-    if is_scan {
+    let best_region = |floors| best_regions(floors, rays, scan).first().copied();
+    let best_start = |floors, region| starts(floors, region, rays, scan).first().copied();
+    if scan.is_some() {
         // A scan is of a real building, and its walls are thickened by noise.
         let columns = columns_of(model, bulk);
         let floors = &Floors::of(&columns, &Settings::PERSON, 0.0);
@@ -92,7 +93,7 @@ pub fn plan_visit(model: &mut Model, is_scan: bool, clears_way: bool) -> Visit {
 
 /// Places where `body` could begin, the best first. They are judged on a coarse plan, so the caller
 /// must check each against the layers.
-pub fn likely_starts(model: &Model, is_scan: bool, body: &Settings) -> Vec<Pose> {
+pub fn likely_starts(model: &Model, scan: Option<&Density>, body: &Settings) -> Vec<Pose> {
     let Some(Subject { index, bulk }) = Subject::of(model) else { return Vec::new() };
     let (rays, columns) = (&Rays::new(&index), columns_of(model, bulk));
     let mut floors = Floors::of(&columns, body, 0.0);
@@ -100,8 +101,8 @@ pub fn likely_starts(model: &Model, is_scan: bool, body: &Settings) -> Vec<Pose>
         // The real body can stand on a plank that is narrower than itself.
         floors = Floors::of(&columns, &Settings { cell: 0.0, ..*body }, 0.0);
     }
-    let regions = best_regions(&floors, rays, !is_scan).into_iter();
-    regions.flat_map(|it| starts(&floors, it, rays).into_iter().take(STARTS_A_REGION)).collect()
+    let regions = best_regions(&floors, rays, scan).into_iter();
+    regions.flat_map(|it| starts(&floors, it, rays, scan).into_iter().take(STARTS_A_REGION)).collect()
 }
 
 /// The heading with the best view from `feet`.

@@ -65,7 +65,9 @@ pub fn choose(mut source: impl Source, asked: &Options, cancel: &Cancel) -> Resu
             Visit { start: Some(Pose { feet, yaw: degrees.to_radians() }), ..Visit::default() }
         }
         // A scan may have no floor at all, and then opens in flight. So its start is looked for even under `--no-auto`.
-        _ if asked.is_auto() || is_scan => guess::plan_visit(&mut level, is_scan, clears_way),
+        _ if asked.is_auto() || is_scan => {
+ let density = level.density();
+ guess::plan_visit(&mut level, density.as_ref(), clears_way) }
         _ => Visit::default(),
     };
     let body = if visit.as_person && asked.is_auto() { Settings::PERSON } else { Settings::MESH };

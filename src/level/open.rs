@@ -85,8 +85,12 @@ fn read(
             (map.builder, map.machines, map.scenario, map.own);
         level.start = level.scenario.starts.first().copied();
     } else {
+        // An FBX's own unit is not known until it has been read.
+        let keeps_unit = !options.is_auto() && format != Format::Fbx;
         if format == Format::ModelTxt {
             builder.place_at_once(options.scale, options.up);
+        } else if let Some(scale) = options.scale.or(keeps_unit.then_some(builder.model.stated.scale)) {
+            builder.expect_scale(scale);
         }
         formats::read_mesh(bytes, &mut finder, &mut builder)?;
     }

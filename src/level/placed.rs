@@ -11,7 +11,7 @@ use crate::games::machine::{Machine, Mover, Scenario};
 use crate::geometry::{Placement, Pose, Up};
 use crate::guess;
 use crate::options::{Options, Passed};
-use crate::scan::Surfaces;
+use crate::scan::{Density, Surfaces};
 use crate::settings::{Settings, SettingsError};
 
 /// A level that is narrower or wider than this, in metres, was probably not modelled at the scale in use.
@@ -121,7 +121,12 @@ impl Level {
 
     /// Places where `body` could begin, the best first. Each must be checked against the layers.
     pub fn likely_starts(&self, body: &Settings) -> Vec<Pose> {
-        guess::likely_starts(self, self.scan.is_some(), body)
+        guess::likely_starts(self, self.density().as_ref(), body)
+    }
+
+    /// How densely each part of a scan is sampled.
+    pub(super) fn density(&self) -> Option<Density> {
+        self.scan.as_ref().map(|scan| Density::of(&scan.cloud.points))
     }
 
     /// The heading with the best view from `feet`.

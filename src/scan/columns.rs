@@ -1,9 +1,9 @@
-//! Things kept by the upright column of a sparse grid that they lie in, and grouping them.
+//! A sparse grid of vertical columns, each of which holds any number of items.
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-/// Towards a column's neighbours: along the axes, then across. The second half undoes the first.
+/// The steps to a column's eight neighbours. The last four are the opposites of the first four.
 pub const SIDES: [IVec2; 8] = [
     IVec2::X,
     IVec2::Y,
@@ -14,19 +14,26 @@ pub const SIDES: [IVec2; 8] = [
     IVec2::NEG_ONE,
     IVec2::new(-1, 1),
 ];
-/// The grid is kept in squares of 2 to this power columns a side.
+/// The longest side of a patch, in columns.
+pub const LONGEST_PATCH: i32 = 32;
+/// Columns are stored in squares of 8 by 8, so that neighbours are close together in memory.
 const SQUARE_BITS: i32 = 3;
 const SQUARE: i32 = 1 << SQUARE_BITS;
 const NONE: u32 = u32::MAX;
 
+/// The corners of a patch.
+pub type Quad = [Vec3; 4];
+
 pub struct ColumnGrid<T> {
-    /// A column's side, in metres.
+    /// The width of a column, in metres.
     pub side: f32,
     pub items: Vec<T>,
-    /// The last item of each column, and for each item the one before it there.
+    /// Each column is a linked list. `squares` gives where a square's columns start in
+    /// `last_items`, which holds each column's newest item. `previous_items` leads from an item to
+    /// the one before.
     squares: FxHashMap<u64, u32>,
-    lasts: Vec<u32>,
-    earlier: Vec<u32>,
+    last_items: Vec<u32>,
+    previous_items: Vec<u32>,
 }
 
 #[inline]
@@ -42,7 +49,13 @@ fn within_square(column: IVec2) -> u32 {
 impl<T> ColumnGrid<T> {
     pub fn new(side: f32) -> Self {
         let squares = FxHashMap::default();
-        Self { side, items: Vec::new(), squares, lasts: Vec::new(), earlier: Vec::new() }
+        Self {
+            side,
+            items: Vec::new(),
+            squares,
+            last_items: Vec::new(),
+            previous_items: Vec::new(),
+        }
     }
 
     pub fn column_of(&self, point: Vec3) -> IVec2 {
@@ -55,69 +68,25 @@ impl<T> ColumnGrid<T> {
 
     pub fn push(&mut self, column: IVec2, item: T) {
         let first = *self.squares.entry(square_of(column)).or_insert_with(|| {
-            let first = self.lasts.len();
-            self.lasts.resize(first + (SQUARE * SQUARE) as usize, NONE);
+            let first = self.last_items.len();
+            self.last_items.resize(first + (SQUARE * SQUARE) as usize, NONE);
             first as u32
         });
-        let last = &mut self.lasts[(first + within_square(column)) as usize];
-        self.earlier.push(std::mem::replace(last, self.items.len() as u32));
+        let last = &mut self.last_items[(first + within_square(column)) as usize];
+        self.previous_items.push(std::mem::replace(last, self.items.len() as u32));
         self.items.push(item);
     }
 
-    /// A column's items, with their places in `items`.
+    /// The items in a column, with their indices in `items`.
     #[inline]
     pub fn at(&self, column: IVec2) -> impl Iterator<Item = (usize, &T)> {
         let first = self.squares.get(&square_of(column));
         let mut next =
-            first.map_or(NONE, |first| self.lasts[(first + within_square(column)) as usize]);
+            first.map_or(NONE, |first| self.last_items[(first + within_square(column)) as usize]);
         std::iter::from_fn(move || {
             let number = next as usize;
-            next = *self.earlier.get(number)?;
+            next = *self.previous_items.get(number)?;
             Some((number, &self.items[number]))
         })
     }
-}
-
-/// Union-find over the numbers from zero.
-pub struct UnionFind(Vec<u32>);
-
-impl UnionFind {
-    pub fn new(count: usize) -> Self {
-        Self((0..count as u32).collect())
-    }
-
-    /// The least member of a group stands for it.
-    pub fn root(&mut self, mut member: usize) -> usize {
-        while self.0[member] as usize != member {
-            self.0[member] = self.0[self.0[member] as usize];
-            member = self.0[member] as usize;
-        }
-        member
-    }
-
-    pub fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.root(one), self.root(other));
-        self.0[one.max(other)] = one.min(other) as u32;
-    }
-
-    /// Each member's group, counted from zero, and how many groups there are.
-    pub fn numbered(mut self) -> (Vec<u32>, usize) {
-        let mut count = 0;
-        for member in 0..self.0.len() {
-            let parent = self.0[member] as usize;
-            self.0[member] = if parent == member { count } else { self.0[parent] };
-            count += u32::from(parent == member);
-        }
-        (self.0, count as usize)
-    }
-}
-
-/// An obstacle, as one upright stroke in a column.
-#[derive(Clone, Copy)]
-pub struct Upright {
-    pub column: IVec2,
-    /// The mean of its samples, in X and Z.
-    pub at: Vec2,
-    pub bottom: f32,
-    pub top: f32,
 }

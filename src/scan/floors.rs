@@ -1,41 +1,52 @@
-//! Floors as heights in columns: closing their gaps and holes, and smoothing them.
+//! Stores floors as heights in columns, closes their gaps and holes, and smooths them.
 //!
-//! A gap is closed along a straight line between two places of one floor, so no floor grows past its rim.
+//! A gap is the space between neighbouring samples. A hole is a patch that the scanner could not
+//! see. Both are closed along straight lines that start at a floor's rim and end at the same floor
+//! or at a wall, so no floor grows out into the open.
 
 use glam::{IVec2, Vec3};
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use super::columns::{ColumnGrid, SIDES, UnionFind, Upright};
+use super::columns::{ColumnGrid, SIDES};
 use super::neighbours::ScanSample;
+use super::uprights::Upright;
 
 /// The narrowest column, in metres.
 const LEAST_SIDE: f32 = 0.05;
-/// Heights within this many noises are one floor, as are those within a column's side.
+/// Two heights are one floor if they differ by at most this many times the noise, or by a column's
+/// width.
 const SAME_NOISES: f32 = 3.0;
-/// How much a floor may rise over a gap, for each metre of it. More would make a ramp of a stair.
+/// The steepest slope, as rise over run, at which a gap is closed. More would turn a stair into a ramp.
 const GAP_RISE: f32 = 0.12;
-/// Gaps of up to this many columns are those between samples.
+/// An opening of up to this many columns counts as a gap between samples.
 const GAP_COLUMNS: f32 = 5.0;
-/// The widest blind patch or shadow that is closed, in metres.
-const HOLE: f32 = 1.6;
-/// A floor seen in fewer columns is a chance among a wall's samples, and would be a rung.
+/// The widest hole that is closed, in metres.
+const WIDEST_HOLE: f32 = 1.6;
+/// A floor that was seen in fewer columns is a chance alignment of a wall's samples. If it were
+/// kept, the body could climb the wall by it.
 const FEWEST_COLUMNS: u32 = 8;
-/// In square metres: the least floor that has its holes closed, and the least that shows a hole to be a well.
+/// Only a floor of at least `ROOM_FLOOR` square metres has its holes closed. A floor of at least
+/// `TREAD_AREA` under a hole shows that the hole is real, as in a stairwell.
 pub const ROOM_FLOOR: f32 = 2.5;
-const TREAD: f32 = 0.1;
-/// In metres: the most that a ceiling lies under the floor above, and the least that it lies over its own.
-const SLAB: f32 = 0.7;
-const STOREY: f32 = 1.7;
-/// In metres: how far that ceiling must go on under the rim of a hole.
+const TREAD_AREA: f32 = 0.1;
+/// A ceiling lies at most `THICKEST_SLAB` metres under the floor above it, and at least
+/// `LOWEST_STOREY` metres over the floor below it.
+const THICKEST_SLAB: f32 = 0.7;
+const LOWEST_STOREY: f32 = 1.7;
+/// A ceiling that is seen through a hole must go on this many metres under the hole's rim.
 const UNDER_RIM: f32 = 0.35;
-/// A shadow ends at a wall that is there between these heights over the floor, in metres.
+/// A hole may end at an upright that spans these heights above the floor, in metres.
 const WALL_FOOT: f32 = 1.0;
 const WALL_TOP: f32 = 1.5;
-/// In metres. A floor less far over a hole is the same ground, rising.
-const RISING: f32 = 0.3;
-/// In metres: neighbours that differ by less are level.
+/// A floor less than this many metres above a hole's rim is rising ground, and not another storey.
+const RISING_GROUND: f32 = 0.3;
+/// Neighbouring cells whose heights differ by less than this many metres are level.
 const LEVEL_RIM: f32 = 0.005;
-/// Closing goes round twice, since the first lines give the second their ends.
+/// A floor absorbs obstacle samples from this many times the noise under it, to this many metres over it.
+const UNDER_FLOOR: f32 = 7.0;
+const OVER_FLOOR: f32 = 0.15;
+/// Closing is done twice, since the cells that the first round adds give the second round new ends.
 const ROUNDS: usize = 2;
 const SMOOTHINGS: usize = 4;
 
@@ -57,7 +68,8 @@ pub enum FloorOrigin {
 
 pub struct ScanFloors {
     pub cells: ColumnGrid<FloorCell>,
-    /// In metres: heights this close, in one column or two neighbours, are one floor.
+    /// Two heights in one column, or in neighbouring columns, are one floor if they are within this
+    /// many metres.
     pub same: f32,
 }
 
@@ -87,7 +99,7 @@ impl ScanFloors {
         self.cells.items[number].height
     }
 
-    /// The floor of a column that is nearest to a height, and no more than `within` from it.
+    /// The index of the column's cell that is nearest to `height`, and at most `within` metres from it.
     #[inline]
     pub fn nearest(&self, column: IVec2, height: f32, mut within: f32) -> Option<usize> {
         let mut nearest = None;
@@ -99,24 +111,29 @@ impl ScanFloors {
         nearest
     }
 
-    /// The same floor, in the next column to one side.
+    /// The index of the cell that continues this cell's floor in the next column to one side.
     #[inline]
     pub fn beside(&self, cell: &FloorCell, side: IVec2) -> Option<usize> {
         self.nearest(cell.column + side, cell.height, self.same)
     }
 
-    /// For each cell, the sum of `value` over the whole of its floor.
+    /// For each cell, the sum of `value` over all the cells of its connected floor.
     fn totals(&self, value: impl Fn(&FloorCell) -> u32) -> Vec<u32> {
         let cells = &self.cells.items;
         let mut groups = UnionFind::new(cells.len());
         for (number, cell) in cells.iter().enumerate() {
             let beside = SIDES[..2].iter().filter_map(|&side| self.beside(cell, side));
-            beside.for_each(|other| groups.join(number, other));
+            beside.for_each(|other| _ = groups.union(number, other));
         }
-        let (floors, count) = groups.numbered();
-        let mut totals = vec![0; count];
-        floors.iter().zip(cells).for_each(|(&floor, cell)| totals[floor as usize] += value(cell));
-        floors.into_iter().map(|floor| totals[floor as usize]).collect()
+        let (floors, mut totals) = (groups.into_labeling(), vec![0; cells.len()]);
+        floors.iter().zip(cells).for_each(|(&floor, cell)| totals[floor] += value(cell));
+        floors.into_iter().map(|floor| totals[floor]).collect()
+    }
+
+    /// Whether a point is so close to a floor that an obstacle there would hide the floor in the layers.
+    pub fn absorbs(&self, at: Vec3, noise: f32) -> bool {
+        let mut cells = self.cells.at(self.cells.column_of(at));
+        cells.any(|(_, cell)| (-UNDER_FLOOR * noise..OVER_FLOOR).contains(&(at.y - cell.height)))
     }
 
     /// For each cell, the area of its floor in square metres.
@@ -124,7 +141,8 @@ impl ScanFloors {
         self.totals(|_| 1).into_iter().map(|cells| cells as f32 * self.cells.side.powi(2)).collect()
     }
 
-    /// Closes the gaps between samples. Gives back the samples of floors too small to believe.
+    /// Closes the gaps between samples, and removes floors that are too small to be real. Returns
+    /// the samples of the removed floors.
     pub fn close_gaps(&mut self) -> Vec<ScanSample> {
         for _ in 0..ROUNDS {
             self.keep(|_| true);
@@ -136,17 +154,18 @@ impl ScanFloors {
         }
         let seen = self.totals(|cell| (cell.origin == FloorOrigin::Seen).into());
         let cells = self.cells.items.iter().zip(&seen);
-        let doubted = cells
+        let rejected = cells
             .filter(|(cell, seen)| **seen < FEWEST_COLUMNS && cell.origin == FloorOrigin::Seen);
-        let doubted = Vec::from_iter(doubted.map(|(cell, _)| {
+        let rejected = Vec::from_iter(rejected.map(|(cell, _)| {
             let middle = self.cells.middle(cell.column);
             ScanSample { at: Vec3::new(middle.x, cell.height, middle.y), weight: cell.weight }
         }));
         self.keep(|number| seen[number] >= FEWEST_COLUMNS);
-        doubted
+        rejected
     }
 
-    /// Those that are kept are put in the order of their rows, in which their neighbours are found soonest.
+    /// Keeps only some cells, and sorts them row by row so that neighbours are close together in
+    /// memory.
     fn keep(&mut self, is_kept: impl Fn(usize) -> bool) {
         let cells = self.cells.items.iter().enumerate().filter(|&(number, _)| is_kept(number));
         let mut cells = Vec::from_iter(cells.map(|(_, &cell)| cell));
@@ -155,7 +174,8 @@ impl ScanFloors {
         cells.into_iter().for_each(|cell| self.cells.push(cell.column, cell));
     }
 
-    /// Closes blind patches and shadows, but no hole through which a lower floor is seen.
+    /// Closes the patches that the scanner could not see, but no hole through which it saw a lower
+    /// floor.
     pub fn close_holes(&mut self, uprights: &ColumnGrid<Upright>) {
         for _ in 0..ROUNDS {
             let areas = self.areas();
@@ -166,17 +186,18 @@ impl ScanFloors {
         }
     }
 
-    /// From each rim, `reach` gives the steps to the far end of a gap and the height there.
+    /// Fills straight lines of cells outwards from each rim. For a cell and a direction, `find_end`
+    /// gives the number of steps to the far end of the opening, and the height there.
     fn close(
         &mut self,
         origin: FloorOrigin,
         sides: &[IVec2],
-        reach: impl Fn(&Self, usize, IVec2) -> Option<(i32, f32)> + Sync,
+        find_end: impl Fn(&Self, usize, IVec2) -> Option<(i32, f32)> + Sync,
     ) {
         let lines = self.cells.items.par_iter().enumerate().flat_map_iter(|(number, &from)| {
-            let (floors, reach) = (&*self, &reach);
+            let (floors, find_end) = (&*self, &find_end);
             let open = sides.iter().filter(move |&&side| floors.beside(&from, side).is_none());
-            open.filter_map(move |&side| Some((number, side, reach(floors, number, side)?)))
+            open.filter_map(move |&side| Some((number, side, find_end(floors, number, side)?)))
         });
         for (from, side, (steps, end)) in lines.collect::<Vec<_>>() {
             let from = self.cells.items[from];
@@ -188,17 +209,19 @@ impl ScanFloors {
         }
     }
 
-    /// How far the floor may be from a rim's height, some steps away.
-    fn allowance(&self, side: IVec2, steps: i32) -> f32 {
+    /// How much a floor's height may differ from its rim's, `steps` columns away.
+    fn allowed_rise(&self, side: IVec2, steps: i32) -> f32 {
         self.same + GAP_RISE * self.cells.side * (side * (steps - 1)).as_vec2().length()
     }
 
     fn far_end(&self, from: &FloorCell, side: IVec2, steps: i32) -> Option<f32> {
         let end =
-            self.nearest(from.column + side * steps, from.height, self.allowance(side, steps));
+            self.nearest(from.column + side * steps, from.height, self.allowed_rise(side, steps));
         end.map(|end| self.height(end))
     }
 
+    /// Follows a line from a rim, and returns the steps to the hole's far end and the height there. The
+    /// end is the same floor or, failing that, the first wall that the line meets.
     fn cross_hole(
         &self,
         from: usize,
@@ -207,17 +230,18 @@ impl ScanFloors {
         areas: &[f32],
     ) -> Option<(i32, f32)> {
         let from = &self.cells.items[from];
-        let steps = (HOLE / (self.cells.side * side.as_vec2().length())) as i32 + 1;
+        let steps = (WIDEST_HOLE / (self.cells.side * side.as_vec2().length())) as i32 + 1;
         let (mut wall, mut is_over_ceiling) = (None, false);
         for step in 1..=steps {
             let column = from.column + side * step;
-            let allowance = if is_over_ceiling { self.same } else { self.allowance(side, step) };
-            let end = self.nearest(column, from.height, allowance);
-            if let Some(end) = end.filter(|&end| areas[end] >= TREAD) {
+            let allowed_rise =
+                if is_over_ceiling { self.same } else { self.allowed_rise(side, step) };
+            let end = self.nearest(column, from.height, allowed_rise);
+            if let Some(end) = end.filter(|&end| areas[end] >= TREAD_AREA) {
                 return Some((step, self.height(end)));
             }
             let under = self.cells.at(column).filter(|&(number, cell)| {
-                cell.height < from.height + RISING && areas[number] >= TREAD
+                cell.height < from.height + RISING_GROUND && areas[number] >= TREAD_AREA
             });
             let under = under.max_by(|a, b| a.1.height.total_cmp(&b.1.height));
             if under.is_some_and(|(number, cell)| {
@@ -231,25 +255,27 @@ impl ScanFloors {
             };
             wall = wall.or(uprights.at(column).any(is_wall).then_some((step, from.height)));
         }
-        // A stair's tread may be flush with the ceiling beside it.
+        // A stair's tread may be flush with a ceiling, so a line over a ceiling may not end at a wall.
         wall.filter(|_| !is_over_ceiling)
     }
 
-    /// Whether what lies under a hole is the ceiling of the storey below, and no landing or tread:
-    /// it goes on well under the rim, and the next thing down is a whole storey away.
+    /// Whether the cell under a hole is the ceiling of the storey below, and not a landing or a
+    /// tread. A ceiling goes on well under the hole's rim, and the next surface down is a whole
+    /// storey away.
     fn is_ceiling_under(&self, rim: &FloorCell, side: IVec2, under: &FloorCell) -> bool {
         let inland = rim.column - side * (UNDER_RIM / self.cells.side) as i32;
         let columns = [inland, rim.column, under.column];
         let below = self.cells.at(under.column);
         let depths =
             below.map(|(_, cell)| under.height - cell.height).filter(|&depth| depth > self.same);
-        (self.same..SLAB).contains(&(rim.height - under.height))
+        (self.same..THICKEST_SLAB).contains(&(rim.height - under.height))
             && columns.iter().all(|&column| self.nearest(column, under.height, self.same).is_some())
-            && depths.reduce(f32::min).is_some_and(|depth| depth > STOREY)
+            && depths.reduce(f32::min).is_some_and(|depth| depth > LOWEST_STOREY)
     }
 
-    /// Opposite neighbours count only together, so that a slope keeps its height at its rim.
-    /// At the rim of a level floor, the next but one stands in for the missing one.
+    /// Averages each cell's height with its neighbours'. Opposite neighbours count only as a pair,
+    /// so that a slope keeps its height at its rim. At the rim of a level floor, the second cell
+    /// inwards stands in for the missing neighbour.
     pub fn smooth(&mut self) {
         for _ in 0..SMOOTHINGS {
             let smoothed = |cell: &FloorCell| {

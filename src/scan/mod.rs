@@ -1,8 +1,9 @@
-//! A scan's samples to patches, which the capture photographs as it does any triangles.
+//! Turns a scan's samples into patches, which the capture photographs like any other triangles.
 //!
-//! The samples are thinned, and each is judged by its neighbours to be a floor, an obstacle or a stray.
-//! Floors are gathered in columns, closed and smoothed, and become gently sloping patches. Obstacles
-//! become upright ones, which block and give no foothold. Lengths are metres, and Y is up.
+//! The samples are thinned, and each is judged by its neighbours to be a floor, an obstacle or a
+//! stray. Floors are gathered in columns, closed and smoothed, and become gently sloping patches.
+//! Obstacles become vertical patches, which block and give no foothold. Lengths are metres, and Y
+//! is up.
 
 mod columns;
 mod floors;
@@ -17,42 +18,41 @@ mod splats;
 mod uprights;
 
 pub use columns::ColumnGrid;
-pub use columns::Upright;
-#[cfg(feature = "app")]
-pub use columns::{SIDES, UnionFind};
 pub use floors::ScanFloors;
-#[cfg(feature = "app")]
-pub use floors::{FloorCell, FloorOrigin, ROOM_FLOOR};
-#[cfg(feature = "app")]
-pub use imitation::imitate;
-pub use neighbours::Neighbours;
-pub use neighbours::ScanSample;
-#[cfg(feature = "app")]
-pub use neighbours::Spread;
-#[cfg(feature = "app")]
-pub use samples::{Density, quantile};
+pub use neighbours::{Neighbours, ScanSample};
 pub use samples::{middle, thin};
+pub use uprights::Upright;
+#[cfg(feature = "app")]
+pub use {
+    columns::SIDES,
+    floors::{FloorCell, FloorOrigin, ROOM_FLOOR},
+    imitation::imitate,
+    neighbours::Spread,
+    samples::quantile,
+    splats::Density,
+};
 
 use glam::{DVec3, Vec3};
 #[cfg(feature = "app")]
 use glam::{IVec2, Vec2};
+use rayon::prelude::*;
 
 use crate::geometry::Corners;
-use roles::{Grain, SampleRole};
+use roles::{LocalSurface, SampleRole};
 use samples::Thinned;
 
-/// What a scan holds that can be stood on or walked into. Its positions are from `anchor`.
+/// The parts of a scan that can be stood on or walked into. Positions are relative to `anchor`.
 #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "the program draws from some fields"))]
 pub struct Surfaces {
     pub anchor: DVec3,
     pub floors: ScanFloors,
     pub uprights: ColumnGrid<Upright>,
     pub strays: Vec<Vec3>,
-    /// The usual distance between samples once they are thinned, and how far they lie off a flat surface.
+    /// The median distance between thinned samples, and their standard deviation from a flat surface.
     pub spacing: f32,
     pub noise: f32,
     samples: Neighbours,
-    grains: Vec<Grain>,
+    local_surfaces: Vec<LocalSurface>,
 }
 
 impl Surfaces {
@@ -81,9 +81,9 @@ impl Surfaces {
     fn of(anchor: DVec3, thinned: Thinned) -> Self {
         let (spacing, noise) = (thinned.spacing, thinned.noise);
         let mut floors = ScanFloors::new(spacing, noise);
-        let (mut obstacles, mut strays, mut grains) = (Vec::new(), Vec::new(), Vec::new());
-        for (role, sample, grain) in roles::assign(&thinned) {
-            grains.push(grain);
+        let (mut obstacles, mut strays, mut local_surfaces) = (Vec::new(), Vec::new(), Vec::new());
+        for (role, sample, local) in roles::assign(&thinned) {
+            local_surfaces.push(local);
             match role {
                 SampleRole::Floor => floors.add(sample),
                 SampleRole::Obstacle => obstacles.push(sample),
@@ -91,37 +91,49 @@ impl Surfaces {
             }
         }
         obstacles.extend(floors.close_gaps());
-        let uprights = uprights::gather(obstacles, &floors, noise);
+        let obstacles = obstacles.into_par_iter().map(|sample| sample.at);
+        let clear_of_floors = obstacles.filter(|&at| !floors.absorbs(at, noise));
+        let uprights = uprights::gather(clear_of_floors, floors.cells.side);
         floors.close_holes(&uprights);
         floors.smooth();
-        Self { anchor, floors, uprights, strays, spacing, noise, samples: thinned.samples, grains }
+        Self {
+            anchor,
+            floors,
+            uprights,
+            strays,
+            spacing,
+            noise,
+            samples: thinned.samples,
+            local_surfaces,
+        }
     }
 
-    /// After thinning.
+    /// The number of samples that are left after thinning.
     #[cfg(feature = "app")]
     pub fn sample_count(&self) -> usize {
-        self.grains.len()
+        self.local_surfaces.len()
     }
 
     pub fn patches(&self) -> Vec<Corners> {
-        let mut quads = patches::level(&self.floors, self.noise);
-        quads.extend(patches::upright(&self.uprights));
+        let mut quads = patches::of_floors(&self.floors, self.noise);
+        quads.extend(uprights::patches(&self.uprights));
         let place = |corner: Vec3| corner.as_dvec3() + self.anchor;
         let halves = |[a, b, c, d]: [DVec3; 4]| [[a, b, c], [a, c, d]];
         quads.into_iter().flat_map(|quad| halves(quad.map(place))).collect()
     }
 
-    /// The surface's normal at one of a cloud's points, and the spacing of the points there before thinning.
+    /// The surface's normal at one of a cloud's points, and the spacing of the points there before
+    /// thinning.
     #[cfg(feature = "app")]
-    pub fn grain_at(&self, point: Vec3) -> (Vec3, f32) {
+    pub fn surface_at(&self, point: Vec3) -> (Vec3, f32) {
         self.samples.nearest(point).map_or((Vec3::ZERO, 0.0), |[(_, number)]| {
-            let (sample, grain) =
-                (self.samples.all()[number as usize], self.grains[number as usize]);
-            (grain.normal, grain.spacing / sample.weight.sqrt())
+            let (sample, local) =
+                (self.samples.all()[number as usize], self.local_surfaces[number as usize]);
+            (local.normal, local.spacing / sample.weight.sqrt())
         })
     }
 
-    /// The place on the floor at a column's middle.
+    /// The world position of a column's centre at this height.
     #[cfg(feature = "app")]
     pub fn place(&self, column: IVec2, height: f32) -> DVec3 {
         let Vec2 { x, y: z } = self.floors.cells.middle(column);

@@ -1,34 +1,34 @@
-//! A sample's nearest neighbours, and the plane that they lie in.
+//! Finds a sample's nearest neighbours, and fits a plane to them.
 
 use glam::{DMat3, DVec3, Vec3};
 
-/// How many others a sample is judged by.
+/// The number of neighbours by which a sample is judged.
 pub const NEIGHBOURS: usize = 16;
 const LEAF_SAMPLES: usize = 24;
-/// A smaller part of the tree is not worth a thread.
+/// A subtree with fewer samples is not worth a thread of its own.
 const THREAD_SAMPLES: usize = 20_000;
 
 #[derive(Clone, Copy)]
 pub struct ScanSample {
     pub at: Vec3,
-    /// How many points it stands for, or how much of a splat's opaque area.
+    /// The number of points that the sample stands for or, for splats, their opaque area.
     pub weight: f32,
 }
 
-/// Samples in the order of a k-d tree: each run is parted at its middle sample.
+/// A k-d tree stored as one array: each range of samples is split at its middle sample.
 pub struct Neighbours {
     samples: Vec<ScanSample>,
-    /// The axis that each middle sample parts its run along.
+    /// For each middle sample, the axis along which its range is split.
     axes: Vec<u8>,
 }
 
-/// The square of the distance to a sample, and its number.
+/// The squared distance to a sample, and the sample's index.
 pub type Near = (f32, u32);
 
 impl Neighbours {
     pub fn new(mut samples: Vec<ScanSample>) -> Self {
         let mut axes = vec![0; samples.len()];
-        part(&mut samples, &mut axes);
+        build_tree(&mut samples, &mut axes);
         Self { samples, axes }
     }
 
@@ -36,7 +36,8 @@ impl Neighbours {
         &self.samples
     }
 
-    /// Nearest first, so a sample's own place finds itself first. `None` if there are too few.
+    /// The `N` nearest samples, nearest first, or `None` if there are fewer. A search from a
+    /// sample's own position finds that sample first.
     pub fn nearest<const N: usize>(&self, to: Vec3) -> Option<[Near; N]> {
         let mut found = [(f32::INFINITY, 0); N];
         self.search(0, self.samples.len(), to, &mut found);
@@ -45,7 +46,7 @@ impl Neighbours {
 
     fn search<const N: usize>(&self, start: usize, end: usize, to: Vec3, found: &mut [Near; N]) {
         if end - start <= LEAF_SAMPLES {
-            return (start..end).for_each(|number| self.offer(number, to, found));
+            return (start..end).for_each(|number| self.keep_if_nearer(number, to, found));
         }
         let middle = start.midpoint(end);
         let axis = usize::from(self.axes[middle]);
@@ -54,13 +55,13 @@ impl Neighbours {
         let (near, far) = if past < 0.0 { (low, high) } else { (high, low) };
         self.search(near.0, near.1, to, found);
         if past * past < found[N - 1].0 {
-            self.offer(middle, to, found);
+            self.keep_if_nearer(middle, to, found);
             self.search(far.0, far.1, to, found);
         }
     }
 
     #[inline(always)]
-    fn offer<const N: usize>(&self, number: usize, to: Vec3, found: &mut [Near; N]) {
+    fn keep_if_nearer<const N: usize>(&self, number: usize, to: Vec3, found: &mut [Near; N]) {
         let distance = self.samples[number].at.distance_squared(to);
         if distance < found[N - 1].0 {
             let mut at = N - 1;
@@ -73,7 +74,7 @@ impl Neighbours {
     }
 }
 
-fn part(samples: &mut [ScanSample], axes: &mut [u8]) {
+fn build_tree(samples: &mut [ScanSample], axes: &mut [u8]) {
     if samples.len() <= LEAF_SAMPLES {
         return;
     }
@@ -86,14 +87,14 @@ fn part(samples: &mut [ScanSample], axes: &mut [u8]) {
     let (low_axes, rest) = axes.split_at_mut(middle);
     rest[0] = axis as u8;
     if middle > THREAD_SAMPLES {
-        rayon::join(|| part(low, low_axes), || part(high, &mut rest[1..]));
+        rayon::join(|| build_tree(low, low_axes), || build_tree(high, &mut rest[1..]));
     } else {
-        part(low, low_axes);
-        part(high, &mut rest[1..]);
+        build_tree(low, low_axes);
+        build_tree(high, &mut rest[1..]);
     }
 }
 
-/// The spacing on a surface whose `NEIGHBOURS` nearest samples lie within the root of this.
+/// The spacing of the samples on a surface, given the squared radius that holds `NEIGHBOURS` of them.
 pub fn spacing_within(radius_squared: f32) -> f32 {
     (radius_squared * std::f32::consts::PI / NEIGHBOURS as f32).sqrt()
 }
@@ -102,9 +103,9 @@ pub fn spacing_within(radius_squared: f32) -> f32 {
 #[derive(Clone, Copy)]
 pub struct Spread {
     pub mean: Vec3,
-    /// Of unit length, or zero if the points lie on one line. It may face either way.
+    /// A unit vector, which may face either way, or zero if the points lie on one line.
     pub normal: Vec3,
-    /// Their standard deviation along the normal, and along the plane's narrower side.
+    /// The points' standard deviation along the normal, and along the plane's narrower direction.
     pub thickness: f32,
     pub width: f32,
 }
@@ -121,7 +122,8 @@ impl Spread {
         let [[xx, yy, zz], [xy, yz, zx]] =
             [squares, products].map(|sums| (sums * share).as_dvec3().to_array());
         let covariance = DMat3::from_cols_array(&[xx, xy, zx, xy, yy, yz, zx, yz, zz]);
-        // The eigenvalues are the roots of a cubic. From zero, Newton's method climbs to the least.
+        // The eigenvalues are the roots of a cubic. Started at zero, Newton's method finds the
+        // smallest.
         let (trace, determinant) = (xx + yy + zz, covariance.determinant());
         let minors = xx * yy + yy * zz + zz * xx - xy * xy - yz * yz - zx * zx;
         let least = (0..5).fold(0.0, |root: f64, _| {

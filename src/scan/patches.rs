@@ -1,36 +1,28 @@
-//! Joining the columns' floors and uprights into as few four-sided patches as keep their shape.
+//! Joins the cells of the floors into as few rectangular patches as keep the floors' shape.
 
 use glam::{IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::columns::ColumnGrid;
-use super::columns::Upright;
+use super::columns::{LONGEST_PATCH, Quad};
 use super::floors::ScanFloors;
 
-/// A floor's patch lies within this many noises of its cells, and need not lie within so many metres.
+/// A patch may miss its cells' heights by `FIT_NOISES` times the noise or by `FIT_METRES`,
+/// whichever is more.
 const FIT_NOISES: f32 = 0.8;
 const FIT_METRES: f32 = 0.008;
-/// The longest side of a patch, in columns.
-const LONGEST: i32 = 32;
-/// Level patches lie at multiples of this many metres, so that neighbours share a facet of the layers.
+/// The heights of level patches are multiples of this many metres, so that neighbouring patches
+/// share a facet in the layers.
 const LEVEL_STEP: f32 = 0.004;
-/// In columns: a floor's last sample lies half of one inside its rim, on the whole.
-const RIM: f32 = 0.3;
-/// Uprights join if their ends differ by under this share of their height, and under so many metres.
-const RAGGED_SHARE: f32 = 0.2;
-const RAGGED_METRES: f32 = 0.25;
-/// And if they lie within this many metres of one line.
-const STRAIGHT: f32 = 0.025;
-/// Half the least height and the least width of an upright patch, in metres.
-const SLIVER: f32 = 0.005;
-
-pub type Quad = [Vec3; 4];
+/// A patch stops this many columns short of its floor's rim, since a floor only partly covers its
+/// last column.
+const RIM_INSET: f32 = 0.3;
 
 /// A rectangle of one floor's cells, and the sums that give their plane.
 #[derive(Clone, Copy)]
 struct Rectangle {
     size: IVec2,
-    /// Of each cell's height over the first's: alone, and times its steps in X and in Z.
+    /// Three sums over the cells: of the height above the first cell, of that height times the
+    /// cell's offset in X, and of that height times its offset in Z.
     sums: Vec3,
 }
 
@@ -39,7 +31,7 @@ impl Rectangle {
         (self.size - 1).as_vec2() / 2.0
     }
 
-    /// The height at its middle, and the rise for each column.
+    /// The best plane, as the height at the rectangle's middle and the rise per column.
     fn plane(self) -> (f32, Vec2) {
         let (size, count) = (self.size.as_vec2(), self.size.element_product() as f32);
         let variance = ((size * size - 1.0) / 12.0).max(Vec2::splat(0.25));
@@ -48,7 +40,7 @@ impl Rectangle {
     }
 }
 
-pub fn level(floors: &ScanFloors, noise: f32) -> Vec<Quad> {
+pub fn of_floors(floors: &ScanFloors, noise: f32) -> Vec<Quad> {
     let cells = &floors.cells.items;
     let mut order = Vec::from_iter(0..cells.len());
     order.par_sort_by_key(|&number| (cells[number].column.y, cells[number].column.x));
@@ -62,7 +54,7 @@ struct FloorTiler<'a> {
     floors: &'a ScanFloors,
     fit: f32,
     is_taken: Vec<bool>,
-    /// The cells of the patch in hand, with their steps from its first.
+    /// The cells of the patch that is being grown, each with its offset from the first cell.
     members: Vec<(IVec2, usize)>,
 }
 
@@ -90,7 +82,8 @@ impl FloorTiler<'_> {
         Some(self.quad(patch))
     }
 
-    /// With one more row or file of cells, if they are all there and the plane still fits.
+    /// The patch with one more line of cells along `axis`, if all those cells exist and a plane
+    /// still fits.
     fn grow(&mut self, patch: Rectangle, axis: usize) -> Option<Rectangle> {
         let (side, first) = (IVec2::AXES[axis], self.floors.cells.items[self.members[0].1]);
         let mut grown = Rectangle { size: patch.size + side, ..patch };
@@ -110,7 +103,7 @@ impl FloorTiler<'_> {
             (self.floors.height(cell) - on_plane).abs() <= self.fit
         };
         let mut tried = self.members[kept..].iter().chain(&self.members[..1]);
-        (grown.size[axis] <= LONGEST && tried.all(fits)).then_some(grown)
+        (grown.size[axis] <= LONGEST_PATCH && tried.all(fits)).then_some(grown)
     }
 
     fn quad(&self, patch: Rectangle) -> Quad {
@@ -125,7 +118,7 @@ impl FloorTiler<'_> {
             let mut rim = self.members.iter().filter(|(steps, _)| steps.dot(side.abs()) == last);
             let goes_on =
                 rim.any(|&(_, cell)| self.floors.beside(&cells.items[cell], side).is_some());
-            if goes_on { 0.0 } else { RIM }
+            if goes_on { 0.0 } else { RIM_INSET }
         };
         let min = Vec2::new(inset(IVec2::NEG_X), inset(IVec2::NEG_Y));
         let max = patch.size.as_vec2() - Vec2::new(inset(IVec2::X), inset(IVec2::Y));
@@ -134,43 +127,4 @@ impl FloorTiler<'_> {
             Vec3::new(at.x, height + slope.dot(corner - 0.5 - patch.middle()), at.y)
         })
     }
-}
-
-pub fn upright(uprights: &ColumnGrid<Upright>) -> Vec<Quad> {
-    let mut is_taken = vec![false; uprights.items.len()];
-    let mut quads = Vec::new();
-    for first in 0..is_taken.len() {
-        if is_taken[first] {
-            continue;
-        }
-        let sides = [IVec2::X, IVec2::Y, IVec2::ONE, IVec2::new(-1, 1)];
-        let runs = sides.map(|side| run(uprights, &is_taken, first, side));
-        let run = runs.into_iter().rev().max_by_key(Vec::len).unwrap_or_default();
-        run.iter().for_each(|&number| is_taken[number] = true);
-        let members = || run.iter().map(|&number| uprights.items[number]);
-        let bottom = members().map(|one| one.bottom).fold(f32::MAX, f32::min) - SLIVER;
-        let top = members().map(|one| one.top).fold(f32::MIN, f32::max) + SLIVER;
-        let (from, to) = (uprights.items[first].at, uprights.items[run[run.len() - 1]].at);
-        let past = (to - from)
-            .try_normalize()
-            .map_or(Vec2::X * SLIVER, |along| along * uprights.side / 3.0);
-        let (from, to) = (from - past, to + past);
-        let corners = [(from, bottom), (to, bottom), (to, top), (from, top)];
-        quads.push(corners.map(|(at, height)| Vec3::new(at.x, height, at.y)));
-    }
-    quads
-}
-
-/// The uprights that go on from the first to one side, in line with it and about as tall.
-fn run(uprights: &ColumnGrid<Upright>, is_taken: &[bool], first: usize, side: IVec2) -> Vec<usize> {
-    let start = uprights.items[first];
-    let ragged = (RAGGED_SHARE * (start.top - start.bottom)).clamp(STRAIGHT, RAGGED_METRES);
-    let along = side.as_vec2().normalize();
-    let is_alike = |&(number, other): &(usize, &Upright)| {
-        !is_taken[number]
-            && (other.bottom - start.bottom).abs().max((other.top - start.top).abs()) < ragged
-            && along.perp_dot(other.at - start.at).abs() < STRAIGHT
-    };
-    let next = |step: i32| Some(uprights.at(start.column + side * step).find(is_alike)?.0);
-    [first].into_iter().chain((1..LONGEST).map_while(next)).collect()
 }

@@ -1,30 +1,38 @@
-//! Splats as samples: each spreads its opacity times its area over the cubes that it covers.
+//! Turns splats into samples. Each splat spreads its opaque area over the cubes that it covers.
 
 use std::f32::consts::TAU;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, IVec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
 
+use super::columns::SIDES;
 use super::neighbours::ScanSample;
-use super::samples::{Density, PITCH, Thinned, probes, quantile, thin};
+use super::samples::{PITCH, Thinned, probes, quantile, thin};
 use crate::formats::cloud::{Cloud, Splat};
 
-/// A splat is haze if it is fainter than this, or if its least or greatest deviation is over so many metres.
+/// A splat is haze if its opacity is under `FAINT`, its smallest standard deviation is over
+/// `THICKEST` metres, or its largest is over `LONGEST` metres.
 const FAINT: f32 = 0.08;
 const THICKEST: f32 = 0.06;
 const LONGEST: f32 = 1.0;
-/// Large splats are a backdrop, such as the view from a window, where they are under this share of the usual density.
+/// Where the density is under this share of the usual, a large splat is a backdrop, such as the
+/// view from a window.
 const BACKDROP: f32 = 0.03;
-/// It is sampled out to this many deviations, in up to so many steps each way.
+/// A splat is sampled out to `REACH` standard deviations, in up to `MOST_STEPS` steps each way.
 const REACH: f32 = 1.5;
 const MOST_STEPS: i32 = 3;
-/// The share of a cube's face that must be opaque.
+/// A sample is kept if its splats make this share of a cube's face opaque.
 const LEAST_COVER: f32 = 0.4;
-/// A trainer leaves plain floors thin, so a splat that lies flat counts this many times.
-const LYING: f32 = 3.0;
-/// It lies flat if its height is under this share of its width.
+/// A trainer puts few splats on a plain floor, so the weight of a splat that lies flat is
+/// multiplied by this.
+const FLAT_BOOST: f32 = 3.0;
+/// A splat lies flat if its height is under this share of its width.
 const FLAT: f32 = 0.4;
+/// The density is counted from about this many points, in squares that are this many metres wide.
+const DENSITY_POINTS: usize = 100_000;
+const DENSITY_SQUARE: f64 = 1.0;
 
-/// With the places of those that are haze.
+/// Returns the samples of the solid splats, and the centres of the splats that are haze.
 pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
     let (mut haze, density) = (Vec::new(), Density::of(&cloud.points));
     let splats = cloud.points.iter().zip(&cloud.splats).zip(&cloud.colours);
@@ -36,38 +44,79 @@ pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
             || splat.sigma.min_element() > THICKEST
             || splat.sigma.max_element() > LONGEST;
         haze.extend(is_haze.then_some(centre));
-        (!is_haze).then(|| spread(centre, splat, opacity))
+        (!is_haze).then(|| samples_of(centre, splat, opacity))
     });
     let mut samples = thin(solid.flatten().filter(|sample| sample.weight > 0.0), PITCH);
-    // Where small splats leave every surface full of holes, the best cover that there is counts as whole.
+    // Small splats may leave every surface full of holes. The best cover found then counts as full
+    // cover.
     let best = quantile(samples.iter().map(|sample| sample.weight).collect(), 0.9).unwrap_or(0.0);
     let least = LEAST_COVER * best.min(PITCH * PITCH);
     samples.retain(|sample| sample.weight >= least);
     (Thinned::new(samples, &probes(&cloud.points, anchor)), haze)
 }
 
-fn spread(centre: Vec3, splat: &Splat, opacity: f32) -> impl Iterator<Item = ScanSample> + use<> {
+fn samples_of(
+    centre: Vec3,
+    splat: &Splat,
+    opacity: f32,
+) -> impl Iterator<Item = ScanSample> + use<> {
     let thinnest = splat.sigma.min_position();
     let (axes, sides) = (splat.axes(), [(thinnest + 1) % 3, (thinnest + 2) % 3]);
-    let [(long, rows), (wide, files)] = sides.map(|axis| {
+    let [(long, rows), (wide, columns)] = sides.map(|axis| {
         let steps = ((REACH * splat.sigma[axis] / PITCH) as i32).min(MOST_STEPS);
         (axes[axis], steps)
     });
-    // In deviations, the middles of equal strips.
+    // The centres of equally wide strips across the splat, in standard deviations.
     let strips =
         |steps: i32| (-steps..=steps).map(move |at| REACH * at as f32 / (steps as f32 + 0.5));
     let density = |at: f32| (-at * at / 2.0).exp();
-    let total = strips(rows).map(density).sum::<f32>() * strips(files).map(density).sum::<f32>();
+    let total = strips(rows).map(density).sum::<f32>() * strips(columns).map(density).sum::<f32>();
     let height = Vec3::from(axes.map(|axis| axis.y)).length();
     let lies_flat = height < FLAT * splat.sigma[sides[0]].min(splat.sigma[sides[1]]);
     let area = TAU * splat.sigma[sides[0]] * splat.sigma[sides[1]] / total;
     // The samples of a large splat lie far apart, and each covers no more than its own cube.
-    let weight = opacity * area.min(2.0 * PITCH * PITCH) * if lies_flat { LYING } else { 1.0 };
+    let weight = opacity * area.min(2.0 * PITCH * PITCH) * if lies_flat { FLAT_BOOST } else { 1.0 };
     strips(rows).flat_map(move |u| {
         let sample = move |v: f32| ScanSample {
             at: centre + long * u + wide * v,
             weight: weight * density(u) * density(v),
         };
-        strips(files).map(sample)
+        strips(columns).map(sample)
     })
+}
+
+/// How densely each part of a scan was sampled, seen from above.
+pub struct Density {
+    counts: FxHashMap<IVec2, f32>,
+    /// The median count: half of the points lie in squares that hold more points than this.
+    usual: f32,
+}
+
+impl Density {
+    pub fn of(points: &[DVec3]) -> Self {
+        let some =
+            points.iter().step_by(points.len() / DENSITY_POINTS + 1).map(|&at| Self::square(at));
+        let mut own = FxHashMap::<IVec2, f32>::default();
+        some.clone().for_each(|square| *own.entry(square).or_default() += 1.0);
+        let usual = quantile(some.map(|square| own[&square]).collect(), 0.5).unwrap_or(1.0);
+        // A square that holds only the edge of a room has few points, so each takes its densest
+        // neighbour's count.
+        let mut counts = own.clone();
+        for (square, count) in own {
+            for side in SIDES {
+                let beside = counts.entry(square.saturating_add(side)).or_default();
+                *beside = beside.max(count);
+            }
+        }
+        Self { counts, usual }
+    }
+
+    fn square(point: DVec3) -> IVec2 {
+        (point.xz() / DENSITY_SQUARE).floor().as_ivec2()
+    }
+
+    /// The density at a point, as a share of the usual density.
+    pub fn at(&self, point: DVec3) -> f32 {
+        self.counts.get(&Self::square(point)).unwrap_or(&0.5) / self.usual
+    }
 }

@@ -45,24 +45,21 @@ fn samples() -> [(&'static str, String); 7] {
     ]
 }
 
-fn as_people_save(text: &str) -> Vec<Vec<u8>> {
-    let utf_16 = |mark: &str, order: fn(u16) -> [u8; 2]| {
-        format!("{mark}{text}").encode_utf16().flat_map(order).collect()
+pub fn as_people_save(text: &str) -> Vec<Vec<u8>> {
+    let utf_16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
     };
     let texts = [
         text.replace('\n', "\r\n"),
         text.replace('\n', "\r"),
+        text.replace('\n', "\r\r\n"),
         format!("\u{feff}{text}"),
         text.replace(' ', "\t").replace("Lcl\t", "Lcl "),
         format!("{text}\x1a"),
         text.trim_end().into(),
     ];
-    let encoded = [
-        utf_16("\u{feff}", u16::to_le_bytes),
-        utf_16("\u{feff}", u16::to_be_bytes),
-        utf_16("", u16::to_le_bytes),
-        WINDOWS_1252.encode(text).0.into(),
-    ];
+    let encoded =
+        [utf_16(u16::to_le_bytes), utf_16(u16::to_be_bytes), WINDOWS_1252.encode(text).0.into()];
     texts.into_iter().map(String::into_bytes).chain(encoded).collect()
 }
 
@@ -102,6 +99,14 @@ fn titles_survive_old_encodings_curly_quotes_and_comments() {
 }
 
 #[test]
+fn names_that_lie_far_apart_all_help_to_tell_the_encoding() {
+    let vertices = "v 0 0 0\n".repeat(20_000);
+    let text = format!("o Куб\n{vertices}o Стена\n{vertices}o Дверь\n{OBJ}нет");
+    let level = parse("a.obj", WINDOWS_1251.encode(&text).0).unwrap();
+    assert!(level.warnings.concat().contains("`нет`"), "{:?}", level.warnings);
+}
+
+#[test]
 fn a_broken_file_is_refused_with_its_line_and_cause() {
     let many_faces =
         "{\n{\n".to_owned() + &"( 0 0 0 ) ( 1 0 0 ) ( 0 1 0 ) a 0 0 0 1 1\n".repeat(600);
@@ -116,7 +121,7 @@ fn a_broken_file_is_refused_with_its_line_and_cause() {
         ("a.obj", OBJ.replace("-1/1", "0"), 9, "out of range"),
         ("a.obj", OBJ.replace("4.5", "4,5"), 5, "decimal comma"),
         ("a.obj", OBJ.replace("4.5", "1e999"), 5, "finite"),
-        ("a.obj", OBJ.replace("4.5", "1e9"), 5, "limit"),
+        ("a.obj", OBJ.replace("4.5", "1e13"), 5, "limit"),
         ("a.obj", OBJ[..23].into(), 3, "expected 3 numbers"),
         ("a.obj", OBJ[..26].into(), 3, "without any face"),
         ("a.obj", "v 0 0 0\n\0\x01binary".into(), 2, "binary"),
@@ -133,6 +138,11 @@ fn a_broken_file_is_refused_with_its_line_and_cause() {
             "{name}: {fault}, for {cause}"
         );
     }
+    // A point that is only too far at the scale in use has its line if that scale is given.
+    let far = OBJ.replace("4.5", "1e9");
+    assert!(parse("a.obj", &far).err().unwrap().cause.contains("past the limit"));
+    let metres = Options { scale: Some(1.0), ..Options::default() };
+    assert_eq!(metres.parse("a.obj".as_ref(), far.as_bytes()).err().unwrap().line, Some(5));
     assert!(parse("a.map", b"\x1d\0\0\0rest").err().unwrap().cause.contains("compiled .bsp"));
 }
 

@@ -42,7 +42,7 @@ fn json_of(output: &Output) -> Vec<Value> {
 #[test]
 fn info_reports_the_level_and_clamps_the_spacing_with_a_warning() {
     let folder = tempfile::tempdir().unwrap();
-    let yard = &json_of(&zwalk(folder.path(), "info yard.obj --json --spacing 3 --scale 2"))[0];
+    let yard = &json_of(&zwalk(folder.path(), "info yard.obj --json --spacing 3 --scale 2 --no-auto"))[0];
     assert_eq!(
         [&yard["format"], &yard["triangles"], &yard["spawn"]],
         [&json!("obj"), &json!(4), &Value::Null]
@@ -161,9 +161,8 @@ fn a_flag_beats_a_route_also_where_it_asks_for_the_default() {
     fs::write(folder.path().join("small"), "set layer-memory 0.01\n0.1 0 0\n").unwrap();
     assert_fails(&zwalk(folder.path(), "walk --route small"), 1, "--layer-memory");
     assert_eq!(json_of(&zwalk(folder.path(), "walk --route small --layer-memory 256")).len(), 6);
-    assert_eq!(json_of(&zwalk(folder.path(), "info yard.obj --json"))[0]["spawn"], Value::Null);
     for (flags, is_chosen) in
-        [("--auto", true), ("--auto --no-auto", false), ("--no-auto --auto", true)]
+        [("", true), ("--auto", true), ("--auto --no-auto", false), ("--no-auto --auto", true)]
     {
         let report = &json_of(&zwalk(folder.path(), &format!("info yard.obj --json {flags}")))[0];
         assert_eq!(report["spawn"].is_array(), is_chosen, "{flags}");

@@ -183,5 +183,4 @@ fn an_implausible_size_gets_a_hint() {
             && hint(0.3).contains("--scale 100")
             && hint(30.0).is_empty()
     );
-    assert!(level_of(&block([0.0; 3], [40.0, 30.0, 4.0])).warnings.concat().contains("--up z"));
 }

@@ -1,4 +1,4 @@
-//! Choosing a file. It is drawn here, so that it needs nothing of the desktop.
+//! The dialog that chooses a file. It is drawn with egui, so that it needs no desktop services.
 
 use std::path::{Path, PathBuf};
 
@@ -6,34 +6,24 @@ use egui::{Button, Context, Key, RichText, Ui};
 
 use super::style::{ERROR, from_right};
 use crate::app::launch::RouteFile;
-use crate::formats::EXTENSIONS;
+use crate::formats::format_by_extension;
 use crate::render::palette;
 use crate::text;
 
-/// In points, where the window has room.
+/// The size of the lists in points, if the window has room.
 const SIZE: egui::Vec2 = egui::vec2(640.0, 300.0);
 const PLACES_WIDTH: f32 = 170.0;
 const FAULT_HEIGHT: f32 = 34.0;
-/// What the dialog needs round its lists.
-const TRIM: egui::Vec2 = egui::vec2(48.0, 160.0);
+/// The room in points that the dialog needs around its lists.
+const MARGINS: egui::Vec2 = egui::vec2(48.0, 160.0);
 
 /// What to do about a file that must be exported first.
 pub fn export_advice(path: &Path) -> Option<String> {
     crate::formats::export_advice(path).map(|advice| format!("{}: {advice}", name_of(path)))
 }
 
-/// A name as runs of text, each with the number that follows it, so that 2 comes before 10.
-fn natural_order(name: &str) -> Vec<(String, u128)> {
-    let runs = name.as_bytes().chunk_by(|a, b| !a.is_ascii_digit() || b.is_ascii_digit());
-    let runs = runs.map(String::from_utf8_lossy).map(|run| {
-        let text = run.trim_end_matches(|c: char| c.is_ascii_digit());
-        (text.into(), run[text.len()..].parse().unwrap_or(0))
-    });
-    runs.collect()
-}
-
 pub enum Choice {
-    /// With no path, the café.
+    /// `None` opens the café.
     Open(Option<PathBuf>),
     Cancel,
 }
@@ -47,15 +37,15 @@ struct FolderEntry {
 #[derive(Default)]
 pub struct Chooser {
     folder: PathBuf,
-    /// Folders first, and then what zwalk opens.
+    /// The subfolders, and then the files that zwalk opens.
     entries: Vec<FolderEntry>,
     /// A path, or a part of a name in the folder.
     typed: String,
-    /// Among the entries that match it.
+    /// An index into the entries that match `typed`.
     selected: Option<usize>,
     fault: Option<String>,
     places: Vec<(String, PathBuf)>,
-    /// egui shows a new dialog a frame late, and its field takes the keys only then.
+    /// egui shows a new dialog a frame late. Until this is true, typed text must be collected by hand.
     takes_keys: bool,
 }
 
@@ -77,7 +67,7 @@ impl Chooser {
 
     pub fn show(&mut self, context: &Context, recent: &[String]) -> Option<Choice> {
         let size =
-            SIZE.min(context.content_rect().size() - TRIM).max(egui::Vec2::splat(PLACES_WIDTH));
+            SIZE.min(context.content_rect().size() - MARGINS).max(egui::Vec2::splat(PLACES_WIDTH));
         let dialog = egui::Modal::new(egui::Id::unique("chooser")).show(context, |ui| {
             ui.set_width(size.x);
             let mut choice = None;
@@ -101,12 +91,12 @@ impl Chooser {
                 ui.separator();
                 ui.vertical(|ui| picked = self.show_entries(ui).or(picked.take()));
             });
-            // It has its room even when there is none, so that the dialog never moves.
+            // Room for a fault is always kept, so that the dialog does not move when one appears.
             ui.scope(|ui| {
                 ui.set_min_height(FAULT_HEIGHT);
                 self.fault.iter().for_each(|fault| _ = ui.colored_label(ERROR, fault));
             });
-            choice.or_else(|| self.take_up(picked?))
+            choice.or_else(|| self.choose(picked?))
         });
         let is_closed = dialog.should_close();
         dialog.inner.or(is_closed.then_some(Choice::Cancel))
@@ -212,7 +202,7 @@ impl Chooser {
     }
 
     /// Goes into a folder, or chooses a file.
-    fn take_up(&mut self, path: PathBuf) -> Option<Choice> {
+    fn choose(&mut self, path: PathBuf) -> Option<Choice> {
         match path.metadata() {
             Ok(about) if about.is_dir() => self.enter(path),
             Ok(_) if export_advice(&path).is_some() => self.fault = export_advice(&path),
@@ -230,15 +220,20 @@ impl Chooser {
             Err(error) => return self.fault = Some(format!("{}: {error}", folder.display())),
         };
         let entries = listing.flatten().map(|entry| entry.path()).filter_map(|path| {
-            let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-            let opens = EXTENSIONS.iter().chain([&RouteFile::EXTENSION]).any(|it| extension == *it);
+            let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+            let opens =
+                format_by_extension(&extension).is_some() || extension == RouteFile::EXTENSION;
             let (is_file, lowercase) = (!path.is_dir(), name_of(&path).to_lowercase());
             let is_listed = (opens || !is_file || export_advice(&path).is_some())
                 && !lowercase.starts_with('.');
             is_listed.then_some(FolderEntry { is_file, lowercase, path })
         });
         self.entries = entries.collect();
-        self.entries.sort_by_cached_key(|entry| (entry.is_file, natural_order(&entry.lowercase)));
+        self.entries.sort_by(|a, b| {
+            a.is_file
+                .cmp(&b.is_file)
+                .then_with(|| alphanumeric_sort::compare_str(&a.lowercase, &b.lowercase))
+        });
         self.folder = folder;
         self.typed.clear();
         self.selected = None;
@@ -261,12 +256,10 @@ mod tests {
 
     #[test]
     fn numbers_in_names_are_sorted_by_value() {
-        let mut names =
-            ["e1m10.map", "10.obj", "é.glb", "e1m2.map", "2.obj", "e1.map", "e10m1.map"];
-        names.sort_by_key(|name| natural_order(name));
-        assert_eq!(
-            names,
-            ["2.obj", "10.obj", "e1.map", "e1m2.map", "e1m10.map", "e10m1.map", "é.glb"]
-        );
+        let names = ["2.obj", "10.obj", "e1.map", "e1m2.map", "e1m10.map", "e10m1.map", "é.glb"];
+        let folder = tempfile::tempdir().unwrap();
+        names.iter().for_each(|name| std::fs::write(folder.path().join(name), "").unwrap());
+        let chooser = Chooser::beside(Some(&folder.path().join("2.obj")));
+        assert_eq!(Vec::from_iter(chooser.entries.iter().map(|entry| &entry.lowercase)), names);
     }
 }

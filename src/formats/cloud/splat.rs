@@ -14,7 +14,7 @@ use crate::error::Fault;
 const SPLAT_BYTES: usize = 32;
 const SPZ_MAGIC: &[u8] = b"NGSP";
 const SPZ_HEADER: usize = 16;
-/// SPZ's colours are `f_dc` times this, about a half.
+/// SPZ stores a colour as 0.5 plus `f_dc` times this.
 const SPZ_COLOUR_SCALE: f32 = 0.15;
 
 pub fn read_splat(bytes: &[u8]) -> Result<Cloud, Fault> {
@@ -37,8 +37,8 @@ fn damaged(cause: impl std::fmt::Display) -> Fault {
     Fault::new(format!("it is cut short, damaged or no SPZ file: {cause}"))
 }
 
-/// Memory is taken as the bytes come, so a false count costs nothing.
-fn take(source: impl Read, length: usize) -> Result<Vec<u8>, Fault> {
+/// The buffer grows only as bytes arrive, so a false `length` costs no memory.
+fn read_exactly(source: impl Read, length: usize) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
     source.take(length as u64).read_to_end(&mut bytes).map_err(damaged)?;
     (bytes.len() == length).then_some(bytes).ok_or_else(|| damaged("it ends too soon"))
@@ -47,7 +47,11 @@ fn take(source: impl Read, length: usize) -> Result<Vec<u8>, Fault> {
 pub fn read_spz(bytes: &[u8]) -> Result<Cloud, Fault> {
     let is_plain = bytes.starts_with(SPZ_MAGIC);
     let mut gzip = GzDecoder::new(bytes);
-    let header = if is_plain { take(bytes, 2 * SPZ_HEADER)? } else { take(&mut gzip, SPZ_HEADER)? };
+    let header = if is_plain {
+        read_exactly(bytes, 2 * SPZ_HEADER)?
+    } else {
+        read_exactly(&mut gzip, SPZ_HEADER)?
+    };
     if !header.starts_with(SPZ_MAGIC) {
         return Err(damaged("it does not begin with `NGSP`"));
     }
@@ -60,10 +64,10 @@ pub fn read_spz(bytes: &[u8]) -> Result<Cloud, Fault> {
     let mut frames = if is_plain { frames(bytes) } else { None }.unwrap_or_default().into_iter();
     let arrays = widths.map(|width| {
         if !is_plain {
-            return take(&mut gzip, width * count);
+            return read_exactly(&mut gzip, width * count);
         }
         let frame = frames.next().ok_or_else(|| damaged("its table of streams does not fit it"))?;
-        take(StreamingDecoder::new(frame).map_err(damaged)?, width * count)
+        read_exactly(StreamingDecoder::new(frame).map_err(damaged)?, width * count)
     });
     let arrays = arrays.into_iter().collect::<Result<Vec<_>, _>>()?;
     let (mut cloud, unit) = (Cloud::default(), 0.5_f64.powi(header[13].into()));
@@ -98,7 +102,7 @@ fn three(bytes: &[u8]) -> Vec3 {
     Vec3::new(bytes[0].into(), bytes[1].into(), bytes[2].into())
 }
 
-/// X, Y, Z and W.
+/// Unpacks a quaternion as X, Y, Z and W.
 fn spz_turn(bytes: &[u8]) -> [f32; 4] {
     if bytes.len() == 3 {
         return with_largest(three(bytes) / 127.5 - 1.0, 3);

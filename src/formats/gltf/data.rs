@@ -41,7 +41,7 @@ pub struct Data<'a> {
     pub document: &'a Document,
     buffers: Vec<Buffer<'a>>,
     files: HashMap<PathBuf, OnceLock<Bytes<'a>>>,
-    /// One for each buffer view.
+    /// The decompressed bytes of each buffer view that meshopt has compressed.
     unpacked: Vec<OnceLock<Bytes<'a>>>,
     unpacked_bytes: AtomicUsize,
     /// The most that `unpacked_bytes` may come to.
@@ -90,7 +90,7 @@ impl<'a> Data<'a> {
         };
         let unpack = || {
             let bytes = self.slice(index, packed.buffer, packed.byte_offset, packed.byte_length)?;
-            self.admit(packed.count.saturating_mul(packed.byte_stride))?;
+            self.reserve(packed.count.saturating_mul(packed.byte_stride))?;
             super::meshopt::unpack(packed, bytes)
                 .map(Cow::Owned)
                 .map_err(|error| format!("buffer view {index} is not valid meshopt data: {error}"))
@@ -98,8 +98,8 @@ impl<'a> Data<'a> {
         self.unpacked[index].get_or_init(unpack).as_deref().map_err(String::clone)
     }
 
-    /// Books the memory for geometry that is about to be unpacked.
-    pub fn admit(&self, bytes: usize) -> Result<(), String> {
+    /// Counts geometry that is about to be unpacked against the limit.
+    pub fn reserve(&self, bytes: usize) -> Result<(), String> {
         let limit = self.limit;
         let bytes = bytes.min(limit + 1);
         if self.unpacked_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= limit {

@@ -12,17 +12,17 @@ use super::values::{Component, Strided, width_of};
 const UNUSED: [&str; 2] = ["TANGENT", "_"];
 /// Encoders add and drop points, so a stream may hold this many times what its accessors declare.
 const SLACK: u64 = 4;
-/// The most that one component takes, decoded.
+/// The most bytes that one decoded component takes.
 const COMPONENT_BYTES: usize = 4;
 
 pub struct Unpacked {
     indices: Vec<u32>,
-    /// With the width of each.
+    /// Each attribute's values, and its number of components.
     attributes: HashMap<String, (Vec<f32>, usize)>,
 }
 
 impl Unpacked {
-    /// `triangles` is how many the primitive declares, which has been checked against the limit.
+    /// `triangles` is the primitive's declared count, which has been checked against the limit.
     pub fn new(
         data: &Data,
         primitive: &Primitive,
@@ -38,7 +38,7 @@ impl Unpacked {
                 .saturating_add(accessor.count.saturating_mul(width * COMPONENT_BYTES));
             widths.push((name, width));
         }
-        data.admit(declared_bytes)?;
+        data.reserve(declared_bytes)?;
         let limits = DecodeLimits::default()
             .with_max_faces(SLACK * triangles as u64)
             .with_max_points(SLACK * 3 * triangles as u64)
@@ -55,7 +55,7 @@ impl Unpacked {
             let Some(attribute) = id.and_then(|&id| mesh.attribute_by_unique_id(id)) else {
                 continue;
             };
-            data.admit(mesh.num_points() * width * COMPONENT_BYTES)?;
+            data.reserve(mesh.num_points() * width * COMPONENT_BYTES)?;
             attributes.insert(name.clone(), (attribute.read_f32s(mesh.num_points(), width), width));
         }
         Ok(Self {

@@ -12,7 +12,7 @@ use crate::formats::material::{encoded, vertex_colour};
 use crate::formats::mesh::{Attributes, Normal, Surface};
 use crate::formats::{UNCOLOURED, limits};
 
-/// Sets of four joints that may hold one vertex.
+/// A vertex may be moved by this many sets of four joints.
 const JOINT_SETS: usize = 4;
 const RECENT_CORNERS: usize = 1024;
 
@@ -35,11 +35,11 @@ enum Indices<'a> {
     Unpacked(&'a [u32]),
 }
 
-/// How a node bends its mesh.
+/// The morph weights and the joints with which a node deforms its mesh.
 #[derive(Clone, Copy)]
 pub struct Deformation<'a> {
     pub weights: &'a [f64],
-    /// Empty without a skin.
+    /// This is empty if the node has no skin.
     pub joints: &'a [DAffine3],
 }
 
@@ -48,11 +48,11 @@ pub struct Geometry<'a> {
     mode: u32,
     indices: Indices<'a>,
     positions: Values<'a>,
-    /// Displacements, each with its weight.
+    /// The displacements of each morph target, with the target's weight.
     morphs: Vec<(Values<'a>, f64)>,
     joints: &'a [DAffine3],
-    /// Which joints hold each vertex, and how strongly.
-    holds: Vec<[Values<'a>; 2]>,
+    /// For each set, the joints that move each vertex, and their weights.
+    influences: Vec<[Values<'a>; 2]>,
     uvs: Option<Values<'a>>,
     uv_transform: Affine2,
     second_uvs: Option<Values<'a>>,
@@ -61,12 +61,12 @@ pub struct Geometry<'a> {
 }
 
 impl<'a> Geometry<'a> {
-    /// `warn` hears of attributes that change only the look, and are left out.
+    /// A bad attribute that changes only the look is left out, and reported to `warn`.
     pub fn read(
         data: &'a Data,
         primitive: &Primitive,
         unpacked: Option<&'a Unpacked>,
-        posture: Deformation<'a>,
+        deformation: Deformation<'a>,
         paint: Paint,
         mut warn: impl FnMut(String),
     ) -> Result<Self, String> {
@@ -83,45 +83,46 @@ impl<'a> Geometry<'a> {
                 .map_err(|cause| warn(format!("{name} is left out: {cause}")))
                 .ok()?
         };
-        let mut holds = Vec::new();
-        for set in (0..JOINT_SETS).filter(|_| !posture.joints.is_empty()) {
+        let mut influences = Vec::new();
+        for set in (0..JOINT_SETS).filter(|_| !deformation.joints.is_empty()) {
             let [joints, weights] =
                 ["JOINTS", "WEIGHTS"].map(|name| attribute(&format!("{name}_{set}"), &[4]));
-            holds.extend(joints?.zip(weights?).map(<[_; 2]>::from));
+            influences.extend(joints?.zip(weights?).map(<[_; 2]>::from));
         }
-        let positions = attribute("POSITION", &[3])?.ok_or("it has no POSITION")?.backed()?;
+        let positions =
+            attribute("POSITION", &[3])?.ok_or("it has no POSITION")?.with_enough_data()?;
         let (indices, triangles, mode) = match (unpacked, primitive.indices) {
             (Some(own), _) => (Indices::Unpacked(own.indices()), own.indices().len() / 3, None),
             (None, index) => {
                 let stored = index
-                    .map(|index| Values::read(data, index, &[1], None)?.backed())
+                    .map(|index| Values::read(data, index, &[1], None)?.with_enough_data())
                     .transpose()?;
                 let triangles = declared_triangles(data.document, primitive)?;
                 (stored.map_or(Indices::InOrder, Indices::Stored), triangles, primitive.mode)
             }
         };
-        let morphs = morphs(data, primitive, posture.weights)?;
-        let is_bent = !(holds.is_empty() && morphs.is_empty());
+        let morphs = morphs(data, primitive, deformation.weights)?;
+        let is_bent = !(influences.is_empty() && morphs.is_empty());
         Ok(Self {
             triangles,
             mode: mode.unwrap_or(glow::TRIANGLES),
             indices,
             positions,
             morphs,
-            joints: posture.joints,
-            holds,
+            joints: deformation.joints,
+            influences,
             uvs: paint.uv_set.and_then(|set| cosmetic(&format!("TEXCOORD_{set}"), &[2])),
             uv_transform: paint.uv_transform,
             second_uvs: paint
                 .second_uv_set
                 .and_then(|set| cosmetic(&format!("TEXCOORD_{set}"), &[2])),
             colours: cosmetic("COLOR_0", &[3, 4]),
-            // Bent by a skin or a morph, the surface no longer faces as they say.
+            // The stored normals are wrong once a skin or a morph has bent the surface.
             normals: attribute("NORMAL", &[3]).ok().flatten().filter(|_| !is_bent),
         })
     }
 
-    /// Adds one copy. Returns how many triangles were left out for a position that is no number.
+    /// Adds one copy, and returns how many triangles were left out because a position is not finite.
     pub fn add(
         &self,
         transform: DAffine3,
@@ -129,10 +130,10 @@ impl<'a> Geometry<'a> {
         builder: &mut Builder,
     ) -> Result<usize, String> {
         // A skinned mesh lies where its joints put it, whatever its node's transform.
-        let leading = if self.holds.is_empty() { transform } else { self.joints[0] };
+        let leading = if self.influences.is_empty() { transform } else { self.joints[0] };
         let mirrored = leading.matrix3.determinant() < 0.0;
         let (mut left_out, for_normals) = (0, transform.matrix3.inverse().transpose());
-        // Most corners are those of a triangle a moment ago.
+        // Most vertices are shared with a recent triangle, so a small cache saves computing them again.
         let mut recent = vec![None; self.triangles.min(RECENT_CORNERS)];
         let mut corner = |at: usize| {
             let vertex = self.vertex(at)?;
@@ -196,12 +197,12 @@ impl<'a> Geometry<'a> {
         Ok((position, Attributes { uv, second_uv: uv_in(&self.second_uvs), colour, normal }))
     }
 
-    /// `None` if no joint holds the vertex.
+    /// The position as the joints move it, or `None` if no joint moves the vertex.
     fn skinned(&self, vertex: usize, position: DVec3) -> Result<Option<DVec3>, String> {
         let mut sum = DVec4::ZERO;
-        for [joints, weights] in &self.holds {
-            let holds = joints.get::<4>(vertex)?.into_iter().zip(weights.get::<4>(vertex)?);
-            for (joint, weight) in holds.filter(|hold| hold.1 > 0.0) {
+        for [joints, weights] in &self.influences {
+            let influences = joints.get::<4>(vertex)?.into_iter().zip(weights.get::<4>(vertex)?);
+            for (joint, weight) in influences.filter(|influence| influence.1 > 0.0) {
                 let joint = item(self.joints, joint as usize, "joint")?;
                 sum += joint.transform_point3(position).extend(1.0) * weight;
             }

@@ -36,20 +36,21 @@ pub fn read_texts<'a>(entities: &[Entity<'a>], finder: &mut Finder) -> Texts<'a>
     files
 }
 
-/// Gives each such entity its brushes and its class. As in the compilers, they do not nest.
+/// Gives each `misc_external_map` its brushes and its class. As in the compilers, a file that is
+/// brought in cannot bring in another.
 pub fn bring_in<'a>(
     entities: &mut [Entity<'a>],
     files: &'a Texts,
     builder: &mut Builder,
 ) -> Result<(), Fault> {
     let (mut parts, mut triangles) = (BTreeMap::new(), 0);
-    // All are counted before any is copied.
+    // The triangles of all the copies are counted before any copy is made.
     for entity in entities.iter().filter(|entity| entity.class == CLASS) {
         let (name, path) = (file_name(entity), &files.paths[file_name(entity)]);
         let part = parts.entry(path).or_insert_with(|| {
             let text = files.texts[path].as_ref().map_err(Fault::clone)?;
             let mut part =
-                parse::entities(text, &mut |slip| builder.warn(slip.in_file(quoted(name))))?;
+                parse::entities(text, &mut |fault| builder.warn(fault.in_file(quoted(name))))?;
             drop_omitted(&mut part);
             Ok::<_, Fault>(part)
         });

@@ -23,7 +23,7 @@ const IGNORED: [&str; 11] =
 /// The vertices of the whole file, since a face may come before those it uses.
 #[derive(Default)]
 struct Vertices {
-    /// `None` where the file's is bad.
+    /// A position is `None` if it could not be read.
     positions: Vec<Option<DVec3>>,
     /// Empty if no vertex has a colour.
     colours: Vec<Option<Vec3>>,
@@ -38,7 +38,7 @@ struct ObjReader<'a> {
     builder: &'a mut Builder,
     library: mtl::Library,
     vertices: Vertices,
-    /// The first thing that cost a face, and the first statement that was not known.
+    /// The first fault that cost a face, and the first unknown statement.
     first_loss: Option<Fault>,
     first_unknown: Option<Fault>,
 }
@@ -140,7 +140,7 @@ impl ObjReader<'_> {
     fn read_faces(&mut self, text: &str) -> Result<(), Fault> {
         let mut surface = Surface::wall(self.builder.add_material(Material::plain()));
         let (mut materials, mut origins) = (HashMap::new(), HashMap::new());
-        let mut face = Outline::default();
+        let mut face = FaceInProgress::default();
         let mut object = 0;
         for_each_statement(text, |line, keyword, rest| {
             match keyword {
@@ -173,17 +173,17 @@ impl ObjReader<'_> {
         Ok(())
     }
 
-    /// Each of `words` is `v`, `v/vt`, `v//vn` or `v/vt/vn`.
+    /// Each word in `words` is `v`, `v/vt`, `v//vn` or `v/vt/vn`.
     fn add_face(
         &mut self,
         line: usize,
         words: &str,
-        face: &mut Outline,
+        face: &mut FaceInProgress,
         surface: Surface,
     ) -> Result<(), String> {
         let Vertices { positions, colours, brightest, uvs, normals } = &self.vertices;
         let uv_transform = self.library.uv_transform(surface.material);
-        let mut slip = None;
+        let mut bad_uv = None;
         face.corners.clear();
         for word in words.split_whitespace().take(limits::POLYGON_CORNERS + 1) {
             let mut indices = word.split('/');
@@ -198,7 +198,7 @@ impl ObjReader<'_> {
             let uv = indices.next().filter(|index| !index.is_empty() && !uvs.is_empty()).and_then(
                 |index| {
                     place_of(index, uvs.len(), face.uvs_before, "texture vertex")
-                        .map_err(|cause| slip = Some(cause))
+                        .map_err(|cause| bad_uv = Some(cause))
                         .ok()
                 },
             );
@@ -216,7 +216,7 @@ impl ObjReader<'_> {
         if !(3..=limits::POLYGON_CORNERS).contains(&face.corners.len()) {
             return Err(format!("a face needs from 3 to {} corners", limits::POLYGON_CORNERS));
         }
-        if let Some(cause) = slip {
+        if let Some(cause) = bad_uv {
             self.builder
                 .warn(format!("{}; the texture may lie wrong there", Fault::at(line, cause)));
         }
@@ -226,14 +226,15 @@ impl ObjReader<'_> {
 
 /// The face that is being read, and how many vertices came before it.
 #[derive(Default)]
-struct Outline {
+struct FaceInProgress {
     corners: Vec<PolygonCorner>,
     normals_before: usize,
     positions_before: usize,
     uvs_before: usize,
 }
 
-/// The place in a list of `length` that an index means. A negative one counts back from `before`.
+/// Converts an OBJ index to an index into a list of `length` items. A negative index counts back
+/// from `before`.
 fn place_of(word: &str, length: usize, before: usize, what: &str) -> Result<usize, String> {
     let index: isize =
         word.parse().map_err(|_| format!("expected a {what} number, found {}", quoted(word)))?;

@@ -3,9 +3,11 @@
 use std::str::Lines;
 
 use byteorder::{BigEndian, ByteOrder, LittleEndian};
+use glam::Vec3;
 
 use super::header::{Element, Scalar};
 use crate::error::Fault;
+use crate::formats::cloud::samples::base_colour;
 use crate::text;
 
 pub enum Records<'a> {
@@ -19,12 +21,12 @@ pub struct RecordValues {
     values: Vec<f64>,
     /// Where each property's values end.
     ends: Vec<usize>,
-    /// Why the first value that is not a number is none.
-    pub slip: Option<String>,
+    /// The error for the first value that is not a number.
+    pub bad_value: Option<String>,
 }
 
 impl RecordValues {
-    /// One value, or a list's.
+    /// The values of a property: one for a scalar, and any number for a list.
     pub fn all(&self, property: usize) -> &[f64] {
         let start = property.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.values[start..self.ends[property]]
@@ -34,7 +36,11 @@ impl RecordValues {
         self.all(property).first().copied().unwrap_or(f64::NAN)
     }
 
-    /// `None` if the values run out.
+    pub fn floats<const N: usize>(&self, properties: [usize; N]) -> [f32; N] {
+        properties.map(|property| self.first(property) as f32)
+    }
+
+    /// Reads a record with `next`, and returns `None` if the values run out.
     fn fill(
         &mut self,
         element: &Element,
@@ -53,7 +59,7 @@ impl RecordValues {
 }
 
 impl Records<'_> {
-    /// Reads the element's record of this number.
+    /// Reads the element's next record. `number` is its index, for messages.
     pub fn read(
         &mut self,
         element: &Element,
@@ -79,17 +85,17 @@ impl Records<'_> {
                     rest.by_ref().inspect(|_| *line += 1).find(|text| !text.trim().is_empty());
                 let mut words =
                     statement.ok_or_else(|| Fault::at(*line, cut_short()))?.split_whitespace();
-                let mut slip = None;
+                let mut bad_value = None;
                 let filled = fields.fill(element, |_| {
                     Some(text::number(words.next()?).unwrap_or_else(|cause| {
-                        slip.get_or_insert(cause);
+                        bad_value.get_or_insert(cause);
                         f64::NAN
                     }))
                 });
-                fields.slip = slip;
+                fields.bad_value = bad_value;
                 filled.ok_or_else(|| {
                     let few = format!("too few values for a `{}`", element.name);
-                    Fault::at(*line, fields.slip.take().unwrap_or(few))
+                    Fault::at(*line, fields.bad_value.take().unwrap_or(few))
                 })
             }
         }
@@ -102,6 +108,28 @@ impl Records<'_> {
             Self::Binary { .. } => Fault::new(format!("{} {number}: {cause}", element.name)),
         }
     }
+}
+
+/// Returns a function that reads a record's colour from 0 to 1, if the element has colours.
+pub fn colours(element: &Element) -> Option<impl Fn(&RecordValues) -> Vec3 + use<>> {
+    let names = [
+        ["red", "green", "blue"],
+        ["r", "g", "b"],
+        ["diffuse_red", "diffuse_green", "diffuse_blue"],
+    ];
+    let harmonics = element.require(["f_dc_0", "f_dc_1", "f_dc_2"]).ok();
+    let places = harmonics.or(names.into_iter().find_map(|names| element.require(names).ok()))?;
+    let full = match element.properties[places[0]].scalar {
+        Scalar::Float(_) => 1.0,
+        Scalar::Unsigned(2) => 65535.0,
+        _ => 255.0,
+    };
+    Some(move |fields: &RecordValues| match Vec3::from(fields.floats(places)) / full {
+        f_dc if harmonics.is_some() => base_colour(f_dc, 1.0).truncate(),
+        // Some programs write 0 to 255 as floats.
+        colour if colour.max_element() > 1.5 => colour / 255.0,
+        colour => colour,
+    })
 }
 
 fn decode<Order: ByteOrder>(bytes: &[u8], scalar: Scalar) -> f64 {

@@ -15,16 +15,17 @@ const LINTELS: usize = 8000;
 /// A lintel's edge may rise this much along its length, which lets in the crown of an arch.
 const LINTEL_SLOPE: f64 = 0.3;
 const WIDTH: RangeInclusive<f64> = 0.25..=0.95;
-/// The opening is felt for at this interval.
+/// The jambs are looked for in steps of this length.
 const PACE: f64 = 0.025;
 /// How far before and behind the wall's face the floor is looked for.
 const APPROACH: f64 = 0.3;
 /// The most that the floors on the two sides may differ from the threshold.
 const THRESHOLD: f64 = 0.18;
-/// Rays through the wall run this far each side of its face: past any thickness, or short of a door's leaf.
+/// A ray that tests for a wall runs `THROUGH` on each side of the wall's face, which passes any thickness.
+/// In a shut doorway it runs only `SKIN`, so that it meets the wall but not the door's leaf.
 const THROUGH: f64 = 0.16;
 const SKIN: f64 = 0.003;
-/// The doors of houses, in metres.
+/// The sizes of the doors of houses, in metres.
 const DOOR_HEIGHT: RangeInclusive<f64> = 1.7..=2.7;
 const DOOR_WIDTH: RangeInclusive<f64> = 0.5..=1.25;
 
@@ -32,7 +33,7 @@ const DOOR_WIDTH: RangeInclusive<f64> = 0.5..=1.25;
 pub struct Doorway {
     /// The middle of its threshold, in one face of the wall.
     pub foot: DVec3,
-    /// The way through it.
+    /// The direction through it.
     pub normal: DVec3,
     pub height: f64,
     pub width: f64,
@@ -40,7 +41,7 @@ pub struct Doorway {
 }
 
 impl Doorway {
-    /// For one that was found in metres.
+    /// The scene must already be in metres.
     pub fn is_door_sized(&self) -> bool {
         DOOR_HEIGHT.contains(&self.height) && DOOR_WIDTH.contains(&self.width)
     }
@@ -70,7 +71,7 @@ impl Lintel {
     }
 }
 
-/// Each doorway once.
+/// Finds the doorways, and lists each only once.
 pub fn find(rays: &Rays) -> Vec<Doorway> {
     let lintels = rays.triangles().filter_map(Lintel::of).map(|lintel| {
         let weight = lintel.length;

@@ -13,22 +13,22 @@ use crate::guess::rays::{Rays, UPRIGHT};
 use crate::formats::Mesh;
 use crate::geometry::{Bounds, area_normal};
 
-/// Shorter triangles are of handles and hinges, which would only blur a door's shape.
+/// Triangles that are shorter than this belong to handles and hinges, which would blur a door's shape.
 const FITTING: f64 = 0.3;
-/// With its frame, a second leaf or a light above.
+/// The size of a whole door, which may include its frame, a second leaf or a window above it.
 const HEIGHT: RangeInclusive<f64> = 1.7..=3.1;
 const WIDTH: RangeInclusive<f64> = 0.55..=2.3;
 const THICKEST: f64 = 0.45;
-/// Through its middle. A sheet of no thickness is as likely a wall.
+/// The thickness of the leaf itself. A sheet with no thickness is as likely to be a wall.
 const LEAF_THICKNESS: RangeInclusive<f64> = 0.003..=0.1;
-/// One with no lintel is at most this wide, and its frame this much thicker than its middle.
+/// A door with no lintel must be at most this wide, and have a frame this much thicker than its leaf.
 const WIDEST_SINGLE: f64 = 1.3;
 const FRAME_RELIEF: f64 = 0.015;
-/// The way is clear this far before and behind it, and has its floor within `SILL` of the door's foot.
+/// At `APPROACH` before and behind a door, there must be a floor within `SILL` of its foot, with `HEADROOM`.
 const APPROACH: f64 = 0.4;
 const SILL: f64 = 0.3;
 const HEADROOM: f64 = 1.6;
-/// Its wall is looked for this far beyond its edges.
+/// The wall is looked for this far beyond the door's edges.
 const BESIDE: f64 = 0.08;
 /// A frame covers about this much of the wall round its opening.
 const OVERLAP: f64 = 0.04;
@@ -36,11 +36,11 @@ const OVERLAP: f64 = 0.04;
 #[derive(Clone, Copy)]
 pub struct Leaf {
     pub doorway: Doorway,
-    /// Without one it reaches to the ceiling, and may be a framed panel.
+    /// A door with no lintel reaches to the ceiling, and may really be a framed panel.
     pub has_lintel: bool,
 }
 
-/// A door is an object of its own, or a piece of one.
+/// Each object is tried as a door, and so is each of its pieces.
 pub fn find(mesh: &Mesh, rays: &Rays) -> Vec<Leaf> {
     let long = mesh
         .faces()
@@ -70,7 +70,7 @@ struct DoorShape {
 }
 
 impl DoorShape {
-    /// `None` unless it has a door's size.
+    /// The shape of these triangles, if together they have a door's size.
     fn of(mesh: &Mesh, triangles: impl Iterator<Item = usize> + Clone) -> Option<Self> {
         let corners = triangles.clone().flat_map(|number| mesh.corners(number));
         let whole =
@@ -81,7 +81,7 @@ impl DoorShape {
             .max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?
             .with_y(0.0)
             .normalize();
-        // The largest face of a deep frame is its reveal.
+        // The largest face of a deep frame may be the side of the opening, so both directions are tried.
         [largest, largest.cross(DVec3::Y)].into_iter().find_map(|normal| {
             let along = normal.cross(DVec3::Y);
             let own = Bounds::of(

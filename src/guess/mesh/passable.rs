@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
+use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::doorways::Doorway;
@@ -14,32 +15,32 @@ use crate::formats::Model;
 use crate::formats::names::{self, words};
 use crate::geometry::{Bounds, Corners, area_normal, heading};
 use super::pieces::pieces_of;
-use crate::scan::UnionFind;
 
 const DOOR_WORDS: [&str; 8] = ["tür", "tuer", "porte", "puerta", "porta", "deur", "drzwi", "дверь"];
-/// Names with these in them are of what is around a door.
+/// A name with one of these words is of something near a door, or merely has "door" in it.
 const NOT_DOORS: [&str; 7] =
     ["wall", "outdoor", "indoor", "trapdoor", "doorway", "doorstep", "doormat"];
 const FOLIAGE_WORDS: [&str; 16] = [
     "bush", "bushes", "branch", "branches", "fern", "flower", "flowers", "foliage", "grass", "ivy",
     "leaf", "leaves", "plant", "plants", "shrub", "tree",
 ];
-/// A door's leaf, in metres: its height, and the most that it is wide and thick.
+/// A door's leaf is this high, and at most this wide and this thick, in metres.
 const LEAF_HEIGHT: RangeInclusive<f64> = 1.5..=6.0;
 const LEAF_WIDTH: f64 = 6.0;
 const LEAF_THICKNESS: f64 = 0.5;
 /// Handles and hinges stand out from a leaf by this many metres at most, and are no longer than this.
 const FITTING_DEPTH: f64 = 0.12;
 const FITTING_LENGTH: f64 = 0.5;
-/// What lies this close to the floor, in metres, is left to stand on.
+/// Anything within this many metres of the floor stays solid, so that there is a sill to stand on.
 const SILL: f64 = 0.15;
-/// A door that has no name is known by filling a doorway, this many metres deep each way.
+/// Anything that fills a doorway, within this many metres of the wall's face, is taken as its door.
 const DOORWAY_DEPTH: f64 = 0.35;
-/// A leaf may overlap its frame by this many metres. What keeps within half of that of the edge stays solid.
+/// A leaf may overlap its frame by this many metres. A triangle that reaches less than half as far into
+/// the opening is part of the frame, and stays solid.
 const FRAME: f64 = 0.08;
-/// It is opened only between regions worth this much at least: not to a cupboard.
+/// A shut doorway is opened only if the regions on both sides are worth this much. A cupboard is not.
 const LEAST_ROOM: f64 = 0.25;
-/// Zones are looked up by squares of this many metres.
+/// The side of a bucket, in metres.
 const BUCKET: f64 = 1.0;
 
 fn is_door(name: &str) -> bool {
@@ -59,7 +60,7 @@ pub fn foliage(level: &mut Model) -> bool {
         let material = &level.materials[triangle.material.unwrap_or_default() as usize];
         let is_card = material.image.is_some()
             && matches!(material.finish, Finish::Cutout | Finish::Translucent);
-        // A lawn may have the same name and a ragged edge.
+        // A lawn may also be named as grass and have a see-through edge, but it must stay solid.
         let is_ground = area_normal(&corners).normalize_or_zero().y.abs() > 0.8;
         if is_card && !(is_ground && area_normal(&corners).length() > 1.0) {
             triangle.solid = false;
@@ -96,7 +97,7 @@ pub fn named_doors(level: &mut Model, rays: &Rays) -> bool {
     true
 }
 
-/// The box of a piece that is shaped as a door's leaf, unless it opens on the void.
+/// The box of a piece, if it is shaped as a door's leaf and has floor on both sides.
 fn leaf_of(points: &[DVec3], rays: &Rays) -> Option<Bounds> {
     let bounds = Bounds::of(points.iter().copied());
     if !LEAF_HEIGHT.contains(&bounds.size().y) || bounds.size().xz().length() > LEAF_WIDTH {
@@ -155,14 +156,14 @@ pub fn shut_doorways(
     let mut doors = Vec::from_iter(
         doors.map(|(door, filling)| (door.2 || is_glazed(&door.0, &filling), door.1, filling)),
     );
-    // A glazed one is as likely a window, and one with no lintel a panel, so it opens only where there is no other way.
+    // A glazed door may be a window, and a door with no lintel may be a panel. These doubtful ones come
+    // last, and open only if they join rooms that are still apart.
     doors.sort_by_key(|door| door.0);
     let mut rooms = UnionFind::new(floors.regions.len());
     let mut any = false;
     for (is_doubtful, sides, filling) in &doors {
-        let sides = sides.map(|sides| sides.map(|region| region as usize));
-        if !is_doubtful || sides.is_some_and(|[a, b]| rooms.root(a) != rooms.root(b)) {
-            sides.inspect(|&[a, b]| rooms.join(a, b));
+        let joins_rooms = sides.is_some_and(|[a, b]| rooms.union(a, b));
+        if joins_rooms || !is_doubtful {
             any = true;
             filling.iter().for_each(|&number| triangles.surfaces_mut()[number].solid = false);
         }

@@ -11,9 +11,9 @@ use crate::geometry::area_normal;
 const BAKED_WORDS: [&str; 4] = ["bake", "baked", "lightmap", "lightmapped"];
 /// A material with fewer triangles is too little to judge by.
 const LEAST_TRIANGLES: usize = 1000;
-/// The share of an image that is used when each texel lies on one place of the scene.
+/// In an atlas, each texel is used for only one place. The triangles then cover this share of the image.
 const ATLAS_USE: Range<f32> = 0.25..1.02;
-/// The share of a scene's area that atlases must cover. A few props with their own are no scan.
+/// The share of a scene's area that atlases must cover. A few props with atlases of their own do not make a scan.
 const ATLAS_SHARE: f64 = 0.9;
 
 /// How the triangles of one material use it.
@@ -47,7 +47,7 @@ impl Usage {
             && ATLAS_USE.contains(&self.image_area)
     }
 
-    /// Paint is flat over a face, and light is not.
+    /// Paint gives a face one colour, but baked light varies across it.
     fn is_graded(&self, material: &Material) -> bool {
         material.image.is_none()
             && !material.lacks_image

@@ -9,18 +9,19 @@ use crate::geometry::{Bounds, TriangleIndex, area_normal, centroid};
 
 /// A room's volume is no more opaque than this.
 const MOST_OPACITY: f32 = 0.65;
-/// In metres: its least height, and the least of twice its volume over its area, which for a pane is its thickness.
+/// It is at least this many metres high and this many thick. Its thickness is taken as twice its volume
+/// over its area, which is exact for a pane of glass.
 const LOWEST: f64 = 1.7;
 const THINNEST: f64 = 0.15;
-/// In cubic metres. A shower's cabin is smaller.
+/// It holds at least this many cubic metres, which is more than a shower's cabin does.
 const SMALLEST_ROOM: f64 = 6.0;
-/// It is closed if its faces' normals cancel out, but for this share of its area.
+/// A piece is closed if the sum of its faces' normals is less than this share of its area.
 const OPEN_SHARE: f64 = 0.02;
 /// At least this share of its sides and top has a wall, a ceiling or another volume within this many metres.
 const LINED_SHARE: f64 = 0.6;
 const LINING_GAP: f64 = 0.3;
 
-/// Hides them, and returns whether there were any.
+/// Returns whether there were any.
 pub fn hide_room_volumes(model: &mut Model) -> bool {
     let mesh = &model.models[0];
     let is_clear = |surface: &Surface| {
@@ -58,7 +59,8 @@ pub fn hide_room_volumes(model: &mut Model) -> bool {
         let height = Bounds::of(piece.iter().flat_map(|&own| mesh.corners(own))).size().y;
         height > LOWEST && *volume > SMALLEST_ROOM && is_lined(piece, &index)
     };
-    // One sure room tells the material, and with it the closets and the roof space.
+    // Once one piece is surely a room's volume, the other closed pieces of its material are taken as
+    // volumes too. That finds closets and the roof space.
     let rooms = by_material.into_values().filter(|pieces| pieces.iter().any(is_room));
     let hidden = Vec::from_iter(rooms.flatten().flat_map(|piece| piece.0));
     drop(index);

@@ -11,11 +11,11 @@ use crate::geometry::{Corners, area_normal, centroid};
 
 /// The most level faces that are tried as treads.
 const TREADS: usize = 3000;
-/// A step's rise over its going.
+/// The ratio of a step's rise to its going, which is the depth of its tread.
 const PITCH: RangeInclusive<f64> = 0.2..=1.25;
 /// The steps of a flight differ by at most this share of their rise.
 const UNEVENNESS: f64 = 0.12;
-/// A flight is at least this many rises wide, and has this many of headroom.
+/// A flight's width and its headroom are at least these multiples of its rise.
 const LEAST_WIDTH: f64 = 2.0;
 const LEAST_HEADROOM: f64 = 5.0;
 
@@ -35,7 +35,8 @@ pub fn risers(rays: &Rays) -> Vec<(f64, f64)> {
         .collect()
 }
 
-/// Takes a triangle as half of a tread: as deep as it is narrow, and lying across the flight.
+/// Takes a triangle as half of a tread, with one short edge across the flight, and looks for the
+/// treads before and after it.
 fn rise_at(rays: &Rays, corners: &Corners) -> Option<f64> {
     let mut edges = [0, 1, 2].map(|at| corners[(at + 1) % 3] - corners[at]);
     edges.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));

@@ -1,12 +1,12 @@
 //! The layout of the lightmap: a chart for each flat face, and a probe for each corner of the small and round ones.
 
 use glam::{DVec2, DVec3, U8Vec3, UVec2};
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
 use super::smoothing::{Smoothing, width_of};
 use crate::formats::{Format, Mesh};
 use crate::geometry::{Bounds, Corners, area_normal};
-use crate::scan::UnionFind;
 use crate::level::Level;
 
 /// The finest texel, in metres. It is coarsened until the level fits the budget.
@@ -152,7 +152,7 @@ fn faces_of(level: &Level, model: usize, mesh: &Mesh, smoothing: &Smoothing) -> 
                     users.get(user.next as usize)
                 });
                 if let Some(user) = others.take(MOST_COMPARED).find(is_same_face) {
-                    pieces.join(user.triangle as usize, number as usize);
+                    pieces.union(user.triangle, number);
                 } else {
                     latest[corner as usize] = users.len() as u32;
                     users.push(CornerUser { triangle: number, plane, next });
@@ -164,7 +164,7 @@ fn faces_of(level: &Level, model: usize, mesh: &Mesh, smoothing: &Smoothing) -> 
         members.push(number);
     }
     let mut members =
-        Vec::from_iter(members.into_iter().map(|number| (pieces.root(number as usize), number as usize)));
+        Vec::from_iter(members.into_iter().map(|number| (pieces.find_mut(number), number as usize)));
     members.par_sort_unstable();
     let faces =
         members.chunk_by(|a, b| a.0 == b.0).flat_map(|piece| piece.chunks(MAX_FACE_TRIANGLES));

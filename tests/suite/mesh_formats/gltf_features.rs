@@ -209,7 +209,8 @@ fn each_camera_over_a_floor_is_a_further_start() {
         { "camera": 0, "translation": [9, 1.5, 9] }
     ]);
     document["scenes"] = json!([{ "nodes": [0, 1, 2] }]);
-    let starts = parse("a.gltf", document.to_string()).unwrap().scenario.starts;
-    assert_eq!(Vec::from_iter(starts.iter().map(|start| start.feet)), [dvec3(1.0, 0.0, 2.0)]);
-    assert_near!(starts[0].yaw.abs(), std::f64::consts::PI, 1e-9);
+    let level = parse("a.gltf", document.to_string()).unwrap();
+    let (own, starts) = (level.start.unwrap().feet, level.scenario.starts);
+    assert_eq!(Vec::from_iter(starts.iter().map(|start| start.feet)), [own, dvec3(1.0, 0.0, 2.0)]);
+    assert_near!(starts[1].yaw.abs(), std::f64::consts::PI, 1e-9);
 }

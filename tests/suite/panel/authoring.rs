@@ -71,9 +71,11 @@ fn a_mesh_in_centimetres_is_chosen_for_and_undoing_that_is_remembered() {
     desk.obey(Command::Adjust(Adjustment::Scale(0.02)));
     desk.until_desk(|desk| scale(desk) == 0.02);
     desk.harness.state_mut().save_preferences();
+    let left = desk.session().pinned_options();
     drop(desk);
     let desk = &mut Desk::launch(launch);
-    assert!(desk.shows("As you left it: scale 0.02") && scale(desk) == 0.02);
+    assert!(desk.shows("as you left it") && scale(desk) == 0.02);
+    assert!(left.passed.is_some() && left.facing.is_some() && desk.session().options == left);
     desk.click("Forget");
     desk.until_desk(|desk| scale(desk) == 0.01);
     desk.click("Undo");

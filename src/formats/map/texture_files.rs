@@ -13,10 +13,10 @@ use crate::text;
 
 const SUBFOLDERS: [&str; 3] = ["gfx", "textures", "wads"];
 
-pub struct Shelf<'a> {
+pub struct TextureFiles<'a> {
     finder: &'a mut Finder,
     naming: Naming,
-    /// The first that has a texture gives it.
+    /// A texture is taken from the first WAD that has it.
     wads: Vec<Wad>,
     missing_wads: BTreeSet<String>,
     wals: HashMap<String, Option<Result<Wal, String>>>,
@@ -39,10 +39,10 @@ impl ColourTable {
     }
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> TextureFiles<'a> {
     pub fn new(finder: &'a mut Finder, wad_key: &str, builder: &mut Builder) -> Self {
         finder.open_archives().into_iter().for_each(|warning| builder.warn(warning));
-        let mut shelf = Self {
+        let mut files = Self {
             finder,
             naming: Naming::Marks,
             wads: Vec::new(),
@@ -53,17 +53,17 @@ impl<'a> Shelf<'a> {
             wad_palette: ColourTable::default(),
             wal_palette: ColourTable::default(),
         };
-        shelf.open_wads(wad_key, builder);
-        shelf
+        files.open_wads(wad_key, builder);
+        files
     }
 
-    /// 2 or 3, if any WAD was found.
+    /// The version of the first WAD, 2 or 3, if any WAD was found.
     pub fn wad_version(&self) -> Option<u8> {
         self.wads.first().map(|wad| if wad.needs_palette { 2 } else { 3 })
     }
 
     /// Adds the files that only some games have.
-    pub fn stock_for(&mut self, naming: Naming, builder: &mut Builder) {
+    pub fn read_game_files(&mut self, naming: Naming, builder: &mut Builder) {
         self.naming = naming;
         match naming {
             Naming::Marks | Naming::HalfLife => {}
@@ -124,7 +124,8 @@ impl<'a> Shelf<'a> {
             .filter_map(|(is_missed, warning)| is_missed.then_some(warning))
     }
 
-    /// A shader's editor image, else the image of that name, else the first that the shader draws.
+    /// Finds a shader's editor image, or else the image with the texture's name, or else the first
+    /// image that the shader draws.
     fn loose_path(&mut self, name: &str) -> Option<PathBuf> {
         let (editor, stage) = self
             .shader(name)
@@ -136,7 +137,7 @@ impl<'a> Shelf<'a> {
             .or_else(|| self.shader_image(&stage?))
     }
 
-    /// Scripts say `.tga` whatever the file is.
+    /// Scripts write `.tga` whatever the image's real format is, so every extension is tried.
     fn shader_image(&mut self, path: &str) -> Option<PathBuf> {
         let stem = Path::new(path).with_extension("").to_string_lossy().into_owned();
         self.finder.loose_texture(&stem, &IMAGE_EXTENSIONS).or_else(|| {
@@ -161,8 +162,8 @@ impl<'a> Shelf<'a> {
             .filter(|bytes| bytes.len() >= PALETTE_BYTES);
     }
 
-    /// The WADs that the key names, last first as the compilers have them; then one named after the
-    /// map, and those in the user's folders. Each comes once.
+    /// The WADs to search, each once. First come those that the key names, in reverse order as in
+    /// the compilers. Then come one named after the map, and those in the user's folders.
     fn wad_paths(&mut self, key: &str) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         for name in key.rsplit(';').map(str::trim).filter(|name| !name.is_empty()) {
@@ -178,7 +179,7 @@ impl<'a> Shelf<'a> {
         paths
     }
 
-    /// Quake 2's palette, which ends a PCX picture.
+    /// Quake 2's palette, which is the end of `colormap.pcx`.
     fn colour_map(&mut self) -> Option<Vec<u8>> {
         let path = self.finder.search("colormap.pcx", &["pics"])?;
         Some(self.finder.read(&path).ok()?.last_chunk::<PALETTE_BYTES>()?.to_vec())
