@@ -9,8 +9,8 @@ use crate::layers::grid::{Height, to_metres, to_units};
 /// Points are in one cluster if their boxes of `side` metres touch. Each cluster lists their places.
 pub fn clusters(points: &[DVec3], side: f64) -> Vec<Vec<usize>> {
     let mut left: BTreeMap<[i32; 3], Vec<usize>> = BTreeMap::new();
-    for (place, point) in points.iter().enumerate() {
-        left.entry((point / side).floor().as_ivec3().into()).or_default().push(place);
+    for (index, point) in points.iter().enumerate() {
+        left.entry((point / side).floor().as_ivec3().into()).or_default().push(index);
     }
     let mut clusters = Vec::new();
     while let Some((first, mut cluster)) = left.pop_first() {
@@ -18,9 +18,9 @@ pub fn clusters(points: &[DVec3], side: f64) -> Vec<Vec<usize>> {
         while let Some(&at) = boxes.get(next) {
             for beside in (0..27).map(|side| at + IVec3::new(side % 3, side / 3 % 3, side / 9) - 1)
             {
-                if let Some(places) = left.remove(&beside.to_array()) {
+                if let Some(indices) = left.remove(&beside.to_array()) {
                     boxes.push(beside);
-                    cluster.extend(places);
+                    cluster.extend(indices);
                 }
             }
             next += 1;
@@ -32,8 +32,8 @@ pub fn clusters(points: &[DVec3], side: f64) -> Vec<Vec<usize>> {
 
 /// The member of a cluster that is nearest to its middle.
 pub fn middle_of(cluster: &[usize], point: impl Fn(usize) -> DVec3) -> usize {
-    let middle = cluster.iter().map(|&place| point(place)).sum::<DVec3>() / cluster.len() as f64;
-    let distance = |place: &usize| point(*place).distance(middle);
+    let middle = cluster.iter().map(|&index| point(index)).sum::<DVec3>() / cluster.len() as f64;
+    let distance = |index: &usize| point(*index).distance(middle);
     cluster.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or_default()
 }
 

@@ -1,13 +1,12 @@
 //! A flood of the layers from the start, by the solid walker's own rules.
 
 use std::collections::VecDeque;
-use std::time::Instant;
 
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::marks::Marks;
-use super::round::Rides;
+
 use crate::geometry::{Bounds, Pose};
 use crate::layers::grid::{Grid, SIDES, to_units};
 use crate::play::{Game, TileSupply, Touch, Workspace};
@@ -18,83 +17,52 @@ use crate::walk::controller::Controller;
 use crate::walk::tick::tick;
 use crate::walk::{TICK, Wish, room};
 
-/// The marks may take one part in this many of the memory budget, and the layers the rest.
-const MARKS_SHARE: usize = 4;
 /// Places visited between two looks at the clock.
 const BATCH: usize = 2048;
 /// A flight that has not ended after this many ticks is given up: pads may throw in a ring.
 const MAX_FLIGHT: usize = 3600;
 /// Falls are gathered in boxes of this size, in metres; touching boxes are one cluster.
-pub(super) const FALL_BOX: f64 = 0.5;
+pub const FALL_BOX: f64 = 0.5;
 /// A drop faster than this, in m/s, skips the empty space under it.
 const PLUMMET: f64 = 10.0;
 /// Cells taken off the radius: a gap of just the body's width lets it through now and then.
 const SLIMMING: f32 = 0.04;
 
-pub struct Reach<S> {
-    /// It ran out of memory, so more may be reachable.
-    pub stopped_short: bool,
-    pub(super) tiles: S,
+pub struct Flood<S> {
+    pub tiles: S,
     /// Its doors are open, and its body is put wherever the flood has got to.
-    pub(super) game: Game,
-    pub(super) work: Workspace,
-    pub(super) marks: Marks,
-    pub(super) falls: FxHashMap<IVec3, DVec3>,
-    pub(super) floor_cells: u64,
-    pub(super) rides: Rides,
-    most_mark_bytes: usize,
+    pub game: Game,
+    pub work: Workspace,
+    pub marks: Marks,
+    pub falls: FxHashMap<IVec3, DVec3>,
+    pub floor_cells: u64,
+    /// The model that is between two stops. Its top is no floor there.
+    pub moving_model: Option<usize>,
     /// Places still to be walked on from, by tile, so that few tiles are needed at a time.
     queues: FxHashMap<IVec2, VecDeque<DVec3>>,
     queued_tiles: VecDeque<IVec2>,
     teleporters_taken: FxHashSet<usize>,
 }
 
-impl<S: TileSupply> Reach<S> {
-    /// The bytes of a budget that go to the layers, and to the marks.
-    pub fn split_budget(budget: usize) -> (usize, usize) {
-        (budget - budget / MARKS_SHARE, budget / MARKS_SHARE)
-    }
-
-    /// Begins a flood from the start of a new game in solid mode.
-    pub fn new(tiles: S, game: Game, most_mark_bytes: usize) -> Result<Self, S::Error> {
-        let mut reach = Self {
-            stopped_short: false,
+impl<S: TileSupply> Flood<S> {
+    pub fn new(tiles: S, game: Game) -> Result<Self, S::Error> {
+        let mut flood = Self {
             work: Workspace::new(tiles.scene()),
             marks: Marks::new(to_units(game.settings().height)),
             tiles,
             game,
             falls: FxHashMap::default(),
             floor_cells: 0,
-            rides: Rides::default(),
-            most_mark_bytes,
+            moving_model: None,
             queues: FxHashMap::default(),
             queued_tiles: VecDeque::new(),
             teleporters_taken: FxHashSet::default(),
         };
-        reach.game.walker.slim(SLIMMING);
-        reach.game.park_movers(&reach.tiles.scene().stage.level);
-        reach.game.return_to_start(&mut reach.tiles, &mut reach.work)?;
-        reach.arrive(*reach.game.motion(), reach.game.feet())?;
-        Ok(reach)
-    }
-
-    /// Floods until `deadline`, and says whether it has finished.
-    pub fn work(&mut self, deadline: Option<Instant>) -> Result<bool, S::Error> {
-        while deadline.is_none_or(|deadline| Instant::now() < deadline) {
-            self.stopped_short |= self.marks.bytes() > self.most_mark_bytes;
-            match self.queued_tiles.front().copied() {
-                _ if self.stopped_short => return Ok(true),
-                Some(tile) => self.flood_in(tile)?,
-                None if self.next_ride()? => {}
-                None => return Ok(true),
-            }
-        }
-        Ok(false)
-    }
-
-    /// The floor reached so far, in square metres.
-    pub fn area(&self) -> f64 {
-        self.floor_cells as f64 * self.settings().cell.powi(2)
+        flood.game.walker.slim(SLIMMING);
+        flood.game.park_movers(&flood.tiles.scene().stage.level);
+        flood.game.return_to_start(&mut flood.tiles, &mut flood.work)?;
+        flood.arrive(*flood.game.motion(), flood.game.feet())?;
+        Ok(flood)
     }
 
     pub fn settings(&self) -> &Settings {
@@ -106,7 +74,7 @@ impl<S: TileSupply> Reach<S> {
     }
 
     /// Makes the whole tile at `feet` ready at once, and finds the parts within `travel` metres.
-    pub(super) fn prepare(&mut self, feet: DVec3, travel: f64) -> Result<(), S::Error> {
+    pub fn prepare(&mut self, feet: DVec3, travel: f64) -> Result<(), S::Error> {
         let needed = self.game.space_around(feet, DVec3::splat(travel));
         self.tiles.retry(|scene| {
             if !self.work.covers(scene, needed) {
@@ -118,11 +86,11 @@ impl<S: TileSupply> Reach<S> {
         })
     }
 
-    pub(super) fn controller(&mut self) -> Controller<'_> {
+    pub fn controller(&mut self) -> Controller<'_> {
         self.game.controller(self.tiles.scene(), &mut self.work)
     }
 
-    pub(super) fn enqueue(&mut self, feet: DVec3) {
+    pub fn enqueue(&mut self, feet: DVec3) {
         let tile = self.grid().tile_of(feet);
         let queue = self.queues.entry(tile).or_insert_with(|| {
             self.queued_tiles.push_back(tile);
@@ -131,7 +99,8 @@ impl<S: TileSupply> Reach<S> {
         queue.push_back(feet);
     }
 
-    fn flood_in(&mut self, tile: IVec2) -> Result<(), S::Error> {
+    pub fn advance(&mut self) -> Result<bool, S::Error> {
+        let Some(&tile) = self.queued_tiles.front() else { return Ok(false) };
         for _ in 0..BATCH {
             let Some(feet) = self.queues.get_mut(&tile).and_then(VecDeque::pop_front) else {
                 self.queues.remove(&tile);
@@ -140,7 +109,7 @@ impl<S: TileSupply> Reach<S> {
             };
             self.walk_on_from(feet)?;
         }
-        Ok(())
+        Ok(true)
     }
 
     fn walk_on_from(&mut self, feet: DVec3) -> Result<(), S::Error> {
@@ -194,7 +163,7 @@ impl<S: TileSupply> Reach<S> {
                     .retry(|scene| self.game.room_near(scene, &mut self.work, to.feet))?;
                 motion = Motion::at_rest(room.unwrap_or(to.feet));
             } else if motion.grounded {
-                if motion.support.is_none() || motion.support != self.rides.passing {
+                if motion.support.is_none() || motion.support != self.moving_model {
                     self.mark(motion.feet);
                 }
                 break;

@@ -1,10 +1,10 @@
 //! Movers in a flood. Each in turn goes round its stops with whoever can board it, and lets them off on the way.
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
 
-use super::flood::Reach;
-use super::round::round_of;
-use crate::games::machine::Mover;
+use super::flood::Flood;
+use crate::games::machine::{Mover, Role};
 use crate::geometry::Bounds;
 use crate::layers::grid::{to_metres, to_units};
 use crate::play::{TileSupply, part_at};
@@ -15,76 +15,96 @@ use crate::walk::part::Part;
 const ON_TOP: f64 = 0.01;
 /// One cell in this many each way carries a rider; the flood fills in the rest where they arrive.
 const RIDER_PITCH: i32 = 3;
+/// Between two stops, riders try to step off at most this many times.
+const MAX_HALTS: f64 = 200.0;
 
-impl<S: TileSupply> Reach<S> {
-    /// Moves one mover a little way, and says whether there was any left that might lead further.
-    pub(super) fn next_ride(&mut self) -> Result<bool, S::Error> {
-        let stage = self.tiles.scene().stage.clone();
+#[derive(Clone, Copy)]
+struct Halt {
+    offset: DVec3,
+    /// False for a halt between two of the mover's own stops.
+    is_stop: bool,
+}
+
+#[derive(Default)]
+pub struct Rides {
+    next_machine: usize,
+    /// The halts still to come for the machine before `next_machine`, last first.
+    halts: Vec<Halt>,
+    riders: Vec<DVec3>,
+    /// `Flood::floor_cells` when the first machine last had its turn.
+    floor_cells_before: u64,
+    /// By machine: how many places had been reached around it when it last set out.
+    places_near: FxHashMap<usize, usize>,
+}
+
+impl Rides {
+    /// Moves one mover to its next halt. Returns false once a turn of every mover adds no floor.
+    pub fn advance<S: TileSupply>(&mut self, flood: &mut Flood<S>) -> Result<bool, S::Error> {
+        let stage = flood.tiles.scene().stage.clone();
         let machines = &stage.level.machines;
-        if let Some((offset, is_stop)) = self.rides.round.pop()
-            && let Some(mover) = machines[self.rides.machine - 1].mover()
+        if let Some(halt) = self.halts.pop()
+            && let Some(mover) = machines[self.next_machine - 1].mover()
         {
-            return self.ride(self.rides.machine - 1, mover, offset, is_stop).map(|()| true);
+            return self.ride(flood, mover, halt).map(|()| true);
         }
-        let Some(machine) = machines.get(self.rides.machine) else {
-            let gained = self.floor_cells > self.rides.began_at;
-            self.rides.began_at = self.floor_cells;
-            self.rides.machine = 0;
-            return Ok(gained);
+        let Some(machine) = machines.get(self.next_machine) else {
+            let has_gained = flood.floor_cells > self.floor_cells_before;
+            self.floor_cells_before = flood.floor_cells;
+            self.next_machine = 0;
+            return Ok(has_gained);
         };
         if let Some(mover) = machine.mover() {
-            let audience = self.marks.count_near(self.grid(), self.within_touch(mover.range()));
-            if audience > self.rides.audience.insert(self.rides.machine, audience).unwrap_or(0) {
+            let near = flood.marks.count_near(flood.grid(), flood.within_touch(mover.range()));
+            if near > self.places_near.insert(self.next_machine, near).unwrap_or(0) {
                 // Riders must not skip a wall, or a ledge that they could step onto.
-                let body = self.settings();
-                self.rides.round =
-                    round_of(mover, body.step.min(body.width() / 2.0).max(body.cell));
+                let body = flood.settings();
+                self.halts = halts_of(mover, body.step.min(body.width() / 2.0).max(body.cell));
             }
         }
-        self.rides.machine += 1;
+        self.next_machine += 1;
         Ok(true)
     }
 
-    fn ride(
+    fn ride<S: TileSupply>(
         &mut self,
-        number: usize,
+        flood: &mut Flood<S>,
         mover: &Mover,
-        offset: DVec3,
-        is_stop: bool,
+        Halt { offset, is_stop }: Halt,
     ) -> Result<(), S::Error> {
-        let Some(from) = self.game.part(&self.tiles.scene().stage.level, number) else {
-            return Ok(());
-        };
-        let from_offset = self.game.offset_of(mover);
-        let riders = match self.rides.passing {
-            Some(_) => std::mem::take(&mut self.rides.riders),
-            None => self.boarders(mover, from)?,
+        let level = &flood.tiles.scene().stage.level;
+        let Some(from) = flood.game.part(level, self.next_machine - 1) else { return Ok(()) };
+        let (from_offset, to) = (flood.game.offset_of(mover), part_at(mover, offset));
+        let riders = match flood.moving_model {
+            Some(_) => std::mem::take(&mut self.riders),
+            None => flood.boarders(mover, from)?,
         };
         let mut carried = Vec::new();
         for feet in riders {
-            self.prepare(feet, from_offset.distance(offset))?;
-            self.game.walker.motion =
-                Motion { support: Some(mover.model), ..Motion::standing(feet) };
-            let is_free = self.game.move_mover(self.tiles.scene(), &mut self.work, mover, offset);
-            carried.extend(is_free.then_some(self.game.feet()));
-            self.game.place_mover(mover, from_offset);
+            flood.prepare(feet, from_offset.distance(offset))?;
+            let Flood { game, tiles, work, .. } = flood;
+            game.walker.motion = Motion { support: Some(mover.model), ..Motion::standing(feet) };
+            let is_free = game.move_mover(tiles.scene(), work, mover, offset);
+            carried.extend(is_free.then_some(game.feet()));
+            game.place_mover(mover, from_offset);
         }
-        self.game.place_mover(mover, offset);
-        self.rides.passing = (!is_stop).then_some(mover.model);
+        flood.game.place_mover(mover, offset);
+        flood.moving_model = (!is_stop).then_some(mover.model);
         if is_stop {
-            for feet in self.places_around(mover, part_at(mover, offset)) {
-                self.walk_on_if_standing(feet)?;
+            for feet in flood.places_around(mover, to) {
+                flood.walk_on_if_standing(feet)?;
             }
         }
-        self.rides.riders.clear();
+        self.riders.clear();
         for feet in carried {
-            if self.walk_on_if_standing(feet)? && self.stands_on(part_at(mover, offset), feet) {
-                self.rides.riders.push(feet);
+            if flood.walk_on_if_standing(feet)? && flood.stands_on(to, feet) {
+                self.riders.push(feet);
             }
         }
         Ok(())
     }
+}
 
+impl<S: TileSupply> Flood<S> {
     /// The reached places that are on the mover.
     fn boarders(&mut self, mover: &Mover, part: Part) -> Result<Vec<DVec3>, S::Error> {
         let grid = self.grid();
@@ -126,4 +146,39 @@ impl<S: TileSupply> Reach<S> {
         });
         places.collect()
     }
+}
+
+/// The offsets of a mover's stops, from the one where it is parked. Also whether it travels from the
+/// last back to that.
+fn circuit(mover: &Mover) -> (Vec<DVec3>, bool) {
+    let mut stops = mover.itinerary();
+    match mover.role {
+        Role::Door { .. } | Role::Button { .. } => stops.rotate_left(mover.open_stop()),
+        Role::Spinner { .. } => stops.truncate(1),
+        Role::Train { .. } => {
+            let last = stops.len() - 1;
+            let loops_to = stops[..last].iter().position(|&stop| stop == stops[last]);
+            stops.truncate(if loops_to.is_some() { last } else { last + 1 });
+            return (stops, loops_to == Some(0));
+        }
+        _ => {}
+    }
+    (stops, true)
+}
+
+/// From where it is parked, round every stop and back, with halts at most `gap` metres apart.
+fn halts_of(mover: &Mover, gap: f64) -> Vec<Halt> {
+    let (stops, returns) = &circuit(mover);
+    let leg = |turn: usize| {
+        let from = stops[turn];
+        let to = stops[(turn + 1) % stops.len()];
+        let halts = if turn + 1 < stops.len() || *returns {
+            (from.distance(to) / gap).ceil().clamp(1.0, MAX_HALTS) as u32
+        } else {
+            1
+        };
+        let offset = move |left| to.lerp(from, f64::from(left) / f64::from(halts));
+        (0..halts).map(move |left| Halt { offset: offset(left), is_stop: left == 0 })
+    };
+    (0..stops.len()).rev().flat_map(leg).collect()
 }
