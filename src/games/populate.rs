@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::classes::KnownClasses;
 use super::definition::{GameDef, Presence};
 use super::machine::{
-    Category, Keys, Kind, Machine, Mistake, MistakeKind, Mover, Pickup, Pool, Role, Thing,
+    Category, Keys, Kind, Machine, Mistake, MistakeKind, Pickup, Pool, Role, Thing,
 };
 use super::places::{MapBuilder, Named, Shape, place_of};
 use super::shapes::Shaper;
@@ -232,14 +232,12 @@ fn stuck_movers(
 ) -> BTreeSet<usize> {
     let name = |leaf: &Blueprint| entities[leaf.place].get("targetname");
     let stuck = |(number, blueprint): (usize, &Blueprint)| {
-        if let Some(Mover {
-            role: Role::Lift { held, .. } | Role::TwoWayLift { held, .. }, ..
-        }) = blueprint.machine.mover()
-        {
-            return held.game.then_some(blueprint.place);
-        }
-        if let Some(Mover { role: Role::Train { running, .. }, .. }) = blueprint.machine.mover() {
-            return (!running).then_some(blueprint.place);
+        match blueprint.machine.mover()?.role {
+            Role::Lift { held, .. } | Role::TwoWayLift { held, .. } => {
+                return held.game.then_some(blueprint.place);
+            }
+            Role::Train { running, .. } => return (!running).then_some(blueprint.place),
+            _ => {}
         }
         let door = blueprint
             .door()
@@ -248,8 +246,7 @@ fn stuck_movers(
         let opens = |leaf: &Blueprint| {
             leaf.machine.action.is_some() || name(leaf).is_some_and(|name| names.is_fired(name))
         };
-        let has_lock = matches!(door.role, Role::Door { lock, .. } if !lock.is_empty());
-        let is_stuck = !has_lock && !leaves.clone().any(opens);
+        let is_stuck = blueprint.machine.lock().is_empty() && !leaves.clone().any(opens);
         leaves.find(|leaf| is_stuck && name(leaf).is_some()).map(|leaf| leaf.place)
     };
     blueprints.iter().enumerate().filter_map(stuck).collect()

@@ -272,17 +272,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
             let throw = spawner.arc().or_else(|_| quake::push(spawner, f64::MAX))?;
             spawner.jump_pad(throw, spawner.flag(PUSH_ONCE))
         }
-        "trigger_hurt" => {
-            let interval = if spawner.flag(SLOW) { 1.0 } else { FRAME };
-            let switch = if spawner.flag(TOGGLE) { Switch::Toggle } else { Switch::Never };
-            let hurt = spawner.hurt(
-                spawner.number("dmg", 5.0),
-                interval,
-                spawner.flag(NO_PROTECTION),
-                true,
-            );
-            hurt.switched(switch, spawner.flag(START_OFF))
-        }
+        "trigger_hurt" => hurt(spawner),
         "trigger_teleport" => spawner.teleporter(spawner.zone(true), 10.0, 0.0, false)?,
         "misc_teleporter" => spawner.teleporter(
             spawner.zone_around(Hull::square(8.0, 8.0, 24.0))?,
@@ -297,6 +287,15 @@ fn trigger(spawner: &Spawner) -> Spawned {
         "path_corner" if spawner.entity.get("pathtarget").is_some() => spawner.relay(false),
         _ => return Ok(None),
     }))
+}
+
+/// A `trigger_hurt`, which Quake 3 has with the same flags.
+pub fn hurt(spawner: &Spawner) -> Blueprint {
+    let interval = if spawner.flag(SLOW) { 1.0 } else { FRAME };
+    let switch = if spawner.flag(TOGGLE) { Switch::Toggle } else { Switch::Never };
+    let hurt =
+        spawner.hurt(spawner.number("dmg", 5.0), interval, spawner.flag(NO_PROTECTION), true);
+    hurt.switched(switch, spawner.flag(START_OFF))
 }
 
 fn pickup(class: &str) -> Pickup {

@@ -3,8 +3,9 @@
 use glam::DVec3;
 
 use super::definition::{Classes, GameDef, TargetKey, usual_aims};
-use super::machine::{ByRules, Mover, Pickup, Refired, Role, Switch, Throw, Waypoint};
+use super::machine::{ByRules, Mover, Pickup, Refired, Role, Throw, Waypoint};
 use super::places::{Hull, Named};
+use super::quake2;
 use super::spawn::blueprint::{Blueprint, Spawned};
 use super::spawn::spawner::Spawner;
 use crate::formats::map::contents::Naming;
@@ -13,14 +14,10 @@ use crate::formats::map::entity::Entity;
 const START_OPEN: u32 = 1;
 const CRUSHER: u32 = 4;
 const START_ON: u32 = 1;
-const START_OFF: u32 = 1;
 const SPECTATORS_ONLY: u32 = 1;
 const TEAM_ONLY: u32 = 1 | 2;
-const NO_PROTECTION: u32 = 8;
-const SLOW: u32 = 16;
 /// The server thinks twenty times a second.
 const FRAME: f64 = 0.05;
-const HURT_TOGGLES: u32 = 2;
 /// A relay that is for one team, or picks one target at random.
 const RELAY_CHOOSES: u32 = 1 | 2 | 4;
 /// In seconds.
@@ -162,17 +159,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
             spawner.teleporter(spawner.zone(!spawner.flag(SPECTATORS_ONLY)), 1.0, 400.0, false)?
         }
         "trigger_push" => spawner.jump_pad(spawner.arc()?, false),
-        "trigger_hurt" => {
-            let interval = if spawner.flag(SLOW) { 1.0 } else { 0.1 };
-            let hurt = spawner.hurt(
-                spawner.number("dmg", 5.0),
-                interval,
-                spawner.flag(NO_PROTECTION),
-                true,
-            );
-            let switch = if spawner.flag(HURT_TOGGLES) { Switch::Toggle } else { Switch::Never };
-            hurt.switched(switch, spawner.flag(START_OFF))
-        }
+        "trigger_hurt" => quake2::hurt(spawner),
         "target_relay" | "target_delay" => Blueprint { is_silent: true, ..spawner.relay(false) },
         "target_kill" => spawner.hurt(f32::MAX.into(), 0.0, true, false),
         "target_push" => {

@@ -38,11 +38,8 @@ pub fn settle(
             continue;
         };
         let footing = ground.footing(thing.bounds, hull);
-        let is_in_wall = ground.is_in_wall(
-            thing
-                .bounds
-                .shifted(DVec3::Y * hull.drop.map_or(0.0, |drop| drop[0]) * builder.model.scale),
-        );
+        let raise = DVec3::Y * hull.drop.map_or(0.0, |drop| drop[0]) * builder.model.scale;
+        let is_in_wall = ground.is_in_wall(thing.bounds.shifted(raise));
         let is_lost = footing.is_none() && game.loses_item(is_in_wall);
         let is_item = matches!(thing.category, Category::Key | Category::Weapon | Category::Item);
         let mistake = |is_note, wrong| Mistake::of(MistakeKind::Entity, thing, is_note, wrong);
@@ -67,8 +64,7 @@ pub fn settle(
             builder.warn(Fault::at(thing.line, cause));
         }
         let placed = thing.bounds;
-        let footing =
-            footing.unwrap_or(Footing { bounds: placed, range: placed, ..Footing::default() });
+        let footing = footing.unwrap_or(Footing::fixed(placed));
         thing.bounds = footing.bounds;
         let Some(number) = thing.machine else { continue };
         let ambush = (thing.category == Category::Monster).then(|| {
@@ -81,10 +77,7 @@ pub fn settle(
         settled.insert(number, (footing, is_lost, ambush.flatten()));
         if machines.get(number + 1).is_some_and(|dropped| dropped.entity == thing.entity) {
             let bounds = ambush.flatten().map_or(footing.bounds, |arrived| arrived.1);
-            settled.insert(
-                number + 1,
-                (Footing { bounds, range: bounds, ..Footing::default() }, false, None),
-            );
+            settled.insert(number + 1, (Footing::fixed(bounds), false, None));
         }
     }
     for (number, (footing, is_lost, ambush)) in settled {
@@ -141,7 +134,7 @@ const LONGEST_CHARGE_PACES: u8 = 128;
 const PACE: f64 = 8.0;
 
 /// A monster as the level begins.
-pub struct Ambusher {
+struct Ambusher {
     machine: usize,
     footing: Footing,
     /// Where a player's feet would be who had its origin.
@@ -151,7 +144,7 @@ pub struct Ambusher {
 }
 
 impl Ambusher {
-    pub fn new(
+    fn new(
         machine: usize,
         entity: &Entity,
         footing: Footing,
@@ -178,7 +171,7 @@ impl Ambusher {
     }
 
     /// If machine `number` is its teleporter: what must act to bring it in, and where it lands.
-    pub fn ambush(
+    fn ambush(
         &self,
         number: usize,
         machines: &[Machine],

@@ -111,3 +111,10 @@ pub struct Footing {
     /// All the space that it can be in.
     pub range: Bounds,
 }
+
+impl Footing {
+    /// The footing of something that nothing carries.
+    pub fn fixed(bounds: Bounds) -> Self {
+        Self { bounds, range: bounds, ..Self::default() }
+    }
+}

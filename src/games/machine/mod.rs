@@ -5,7 +5,7 @@ mod mover;
 mod scenario;
 
 pub use item::*;
-pub use mover::{ByRules, *};
+pub use mover::*;
 pub use scenario::*;
 
 use std::sync::Arc;
@@ -41,6 +41,19 @@ impl Machine {
     #[inline]
     pub fn mover(&self) -> Option<&Mover> {
         if let Kind::Mover(mover) = &self.kind { Some(mover) } else { None }
+    }
+
+    /// The machines that this one fires or removes.
+    pub fn targets(&self) -> impl Iterator<Item = usize> {
+        self.links.iter().flat_map(|link| link.machines.iter().copied())
+    }
+
+    /// The machines that this one fires.
+    pub fn fired_targets(&self) -> impl Iterator<Item = usize> {
+        self.links
+            .iter()
+            .filter(|link| !link.removes)
+            .flat_map(|link| link.machines.iter().copied())
     }
 
     /// Whether it can fire its targets only once.
@@ -215,6 +228,14 @@ pub struct Link {
     /// In seconds.
     pub delay: f64,
     pub works: ByRules<bool>,
+}
+
+impl Link {
+    /// A link that fires one machine at once, under both rules.
+    pub fn to(machine: usize) -> Self {
+        let works = ByRules::both(true);
+        Self { machines: [machine].into(), removes: false, on_return: false, delay: 0.0, works }
+    }
 }
 
 /// What being fired does to whether a machine is there.

@@ -129,6 +129,24 @@ pub enum Refired {
 }
 
 impl Mover {
+    /// A mover with one stop, where it was built.
+    pub fn standing(model: usize, bounds: Bounds, role: Role) -> Self {
+        Self {
+            model,
+            bounds,
+            blocks: Vec::new(),
+            stops: [Waypoint::default()].into(),
+            anchor: DVec3::ZERO,
+            travel: Bounds::of([DVec3::ZERO]),
+            hinge: None,
+            speed: 0.0,
+            role,
+            approach: ByRules::both(None),
+            leaves: Arc::default(),
+            crush: Crush::default(),
+        }
+    }
+
     #[inline]
     pub fn offset_at(&self, stop: usize) -> DVec3 {
         self.stops[stop].offset - self.anchor

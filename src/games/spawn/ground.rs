@@ -91,7 +91,7 @@ impl<'a> Ground<'a> {
     pub fn footing(&self, placed: Bounds, hull: Hull) -> Option<Footing> {
         let Some([raise, reach]) = hull.drop.map(|lengths| lengths.map(|units| units * self.scale))
         else {
-            return Some(Footing { bounds: placed, range: placed, ..Footing::default() });
+            return Some(Footing::fixed(placed));
         };
         let raised = placed.shifted(DVec3::Y * raise);
         // The game traces the level and each mover apart, and a trace may begin in a wall and leave it.
@@ -106,9 +106,7 @@ impl<'a> Ground<'a> {
         let landings = on_level.map(|(fall, _)| (fall + free, None)).into_iter().chain(on_mover);
         let (fall, carrier) = landings.min_by(|a, b| a.0.total_cmp(&b.0))?;
         let bounds = raised.shifted(DVec3::NEG_Y * fall);
-        let Some((number, rest)) = carrier else {
-            return Some(Footing { bounds, range: bounds, ..Footing::default() });
-        };
+        let Some((number, rest)) = carrier else { return Some(Footing::fixed(bounds)) };
         let fall = self.fall_to_floor(bounds);
         let mover = self.machines[number].mover()?;
         let travel = mover.travel.shifted(-rest);

@@ -1,7 +1,5 @@
 //! What the games' files make doors, lifts and trains with. Lengths in arguments are file units.
 
-use std::sync::Arc;
-
 use glam::DVec3;
 
 use super::blueprint::{Blueprint, Joins};
@@ -190,23 +188,14 @@ impl Spawner<'_> {
     }
 
     fn mover(&self, role: Role, speed: f64, stops: &[Waypoint]) -> Mover {
+        let speed = self.length("speed", speed).abs().min(MAX_SPEED);
         Mover {
-            model: self.builder.model.models.len(),
-            bounds: self.shape.bounds,
             blocks: self.shape.blocks.clone(),
             stops: stops.into(),
-            anchor: DVec3::ZERO,
             travel: Bounds::of(stops.iter().map(|stop| stop.offset)),
-            hinge: None,
-            speed: if stops.len() == 1 {
-                0.0
-            } else {
-                self.length("speed", speed).abs().min(MAX_SPEED)
-            },
-            role,
-            approach: ByRules::both(None),
-            leaves: Arc::default(),
+            speed: if stops.len() == 1 { 0.0 } else { speed },
             crush: Crush { turns_back: true, ..Crush::default() },
+            ..Mover::standing(self.builder.model.models.len(), self.shape.bounds, role)
         }
     }
 

@@ -1,12 +1,10 @@
 //! A second machine for an entity that one alone cannot stand for.
 
-use std::sync::Arc;
-
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat};
 
 use super::blueprint::Blueprint;
 use crate::formats::{Mesh, Surface, Triangle};
-use crate::games::machine::{ByRules, Crush, Kind, Link, Mover, Role, Waypoint};
+use crate::games::machine::{ByRules, Kind, Link, Mover, Role};
 use crate::games::places::{BOX_FACES, MapBuilder};
 use crate::geometry::{Bounds, Plane, Volume, fan};
 
@@ -25,15 +23,8 @@ pub fn stand_in_for(
 }
 
 fn drop_of(monster: &mut Blueprint, number: usize) -> Option<Blueprint> {
-    let (item, works) = (monster.drop.take()?, ByRules::both(true));
-    let machines = [number + 1].into();
-    monster.machine.links.push(Link {
-        machines,
-        removes: false,
-        on_return: false,
-        delay: 0.0,
-        works,
-    });
+    let item = monster.drop.take()?;
+    monster.machine.links.push(Link::to(number + 1));
     Some(*item)
 }
 
@@ -69,15 +60,8 @@ fn casing_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Opti
     let mut casing = Blueprint::from(standing(Role::Wall { breaks: false }, bounds, faces, level));
     casing.machine.is_for_game_only = true;
     if wait.is_none() {
-        let machines = [number + 1].into();
         let works = ByRules { walkthrough: false, game: true };
-        own.machine.links.push(Link {
-            machines,
-            removes: true,
-            on_return: false,
-            delay: 0.0,
-            works,
-        });
+        own.machine.links.push(Link { removes: true, works, ..Link::to(number + 1) });
     }
     Some(casing)
 }
@@ -85,18 +69,5 @@ fn casing_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Opti
 fn standing(role: Role, bounds: Bounds, faces: Mesh, level: &mut MapBuilder) -> Mover {
     level.scenario.stand_in_triangles += faces.len();
     level.model.models.push(faces);
-    Mover {
-        model: level.model.models.len() - 1,
-        bounds,
-        blocks: Vec::new(),
-        stops: [Waypoint::default()].into(),
-        anchor: DVec3::ZERO,
-        travel: Bounds::of([DVec3::ZERO]),
-        hinge: None,
-        speed: 0.0,
-        role,
-        approach: ByRules::both(None),
-        leaves: Arc::default(),
-        crush: Crush::default(),
-    }
+    Mover::standing(level.model.models.len() - 1, bounds, role)
 }

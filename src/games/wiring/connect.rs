@@ -103,12 +103,7 @@ fn connect_gates(blueprints: &mut [Blueprint], by_name: &HashMap<&str, SameName>
                 {
                     inputs.push(source);
                     // A button that comes back turns its input off again.
-                    let back = Link {
-                        machines: [target].into(),
-                        on_return: true,
-                        delay: 0.0,
-                        ..link.clone()
-                    };
+                    let back = Link { on_return: true, works: link.works, ..Link::to(target) };
                     blueprints[source].machine.links.extend(is_button.then_some(back));
                 }
             }

@@ -48,12 +48,9 @@ fn touching_groups(mut loose: Vec<(usize, Bounds)>) -> Vec<Vec<usize>> {
 
 fn make_one(blueprints: &mut [Blueprint], leaves: Arc<[usize]>) {
     let members = || leaves.iter().map(|&leaf| &blueprints[leaf]);
-    let doors = || members().filter_map(Blueprint::door);
-    let all_locks = doors().fold(Keys::NONE, |all, door| match door.role {
-        Role::Door { lock, .. } => all.with(lock),
-        _ => all,
-    });
-    let bounds = doors().fold(Bounds::EMPTY, |all, door| all.union(door.bounds));
+    let doors = members().filter_map(Blueprint::door);
+    let all_locks = members().fold(Keys::NONE, |all, leaf| all.with(leaf.machine.lock()));
+    let bounds = doors.fold(Bounds::EMPTY, |all, door| all.union(door.bounds));
     // One leaf's name, health or lock keeps them all from opening to an approach.
     let margin =
         members().map(|leaf| leaf.opens_within).reduce(|first, other| other.and(first)).flatten();

@@ -184,9 +184,9 @@ pub fn short_counters(
     let short = |thing: &Thing| {
         let (counter, has) = (&machines[thing.machine?], most[thing.machine?]);
         let Kind::Counter(wants) = counter.kind else { return None };
-        let mut targets = counter.links.iter().flat_map(|link| link.machines.iter());
+
         let is_only_way =
-            targets.any(|&target| machines[target].mover().is_some() && most[target] == 1);
+            counter.targets().any(|target| machines[target].mover().is_some() && most[target] == 1);
         let wrong = format!("wants {wants} firings, and this skill has {has}");
         ((1..wants).contains(&has) && !unknown.contains(&thing.entity))
             .then(|| Mistake::of(MistakeKind::Wiring, thing, !is_only_way, &wrong))

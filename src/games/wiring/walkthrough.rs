@@ -69,15 +69,14 @@ fn fired_by_walking(blueprints: &[Blueprint]) -> Vec<bool> {
     let machine = |number: usize| &blueprints[number].machine;
     let mut live =
         Vec::from_iter((0..blueprints.len()).filter(|&number| needs_no_firing(machine(number))));
-    let mut shots = vec![0_u32; blueprints.len()];
+    let mut firings = vec![0_u32; blueprints.len()];
     let mut fired = vec![false; blueprints.len()];
     while let Some(source) = live.pop().map(machine) {
         let times = if can_repeat(source) { u32::MAX } else { 1 };
-        let links = source.links.iter().filter(|link| !link.removes);
-        for &target in links.flat_map(|link| link.machines.iter()) {
-            shots[target] = shots[target].saturating_add(times);
+        for target in source.fired_targets() {
+            firings[target] = firings[target].saturating_add(times);
             if !fired[target]
-                && firings_needed(machine(target)).is_some_and(|needed| shots[target] >= needed)
+                && firings_needed(machine(target)).is_some_and(|needed| firings[target] >= needed)
             {
                 fired[target] = true;
                 live.extend((!needs_no_firing(machine(target))).then_some(target));
@@ -95,7 +94,7 @@ fn approach_zone(
 ) -> Option<Bounds> {
     let blueprint = &blueprints[number];
     let mover = blueprint.machine.mover().filter(|mover| mover.leaves[0] == number)?;
-    let is_locked = matches!(mover.role, Role::Door { lock, .. } if !lock.is_empty());
+    let is_locked = !blueprint.machine.lock().is_empty();
     if !blueprint.opens_in_walkthrough
         || (!is_locked && mover.leaves.iter().any(|&leaf| fired[leaf]))
     {
