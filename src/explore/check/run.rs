@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
-use super::bot::{Detail, End, MachineRoles, Place, Posture};
+use super::bot::{Detail, MachineRoles, Place, Posture};
 use super::findings::quick::quick_check;
 use super::findings::report::{Floorplan, Report, Verdict};
 use super::findings::{landmarks, locks, traps, unreached};
@@ -157,8 +157,8 @@ fn explore<'a>(searcher: &mut Searcher<'a>, wanted: &'a [usize]) -> Result<Searc
 fn prove(searcher: &mut Searcher, search: &Search) -> Result<Option<(Replay, usize)>, Cancelled> {
     searcher.workers.doing = "shortening the way to the exit";
     let Some((exit, node)) = Needs::new(searcher, search).nearest_exit() else { return Ok(None) };
-    let is_exit = |outcome: &Outcome| matches!(outcome.end, End::Exit(_));
-    for (way, _) in ways_to(searcher, search, node, Some(exit), Query::until(&is_exit))? {
+
+    for (way, _) in ways_to(searcher, search, node, Some(exit), Query::until(&Outcome::is_exit))? {
         if let Some(exit) = replay(searcher, &way.route)? {
             return Ok(Some((way, searcher.stage.level.machines[exit].entity)));
         }

@@ -132,8 +132,8 @@ impl Bot<'_> {
                 self.wait(LONGEST_WAIT, |bot| look(bot) != before)
             }
             Act::Await(train) => self.wait(LONGEST_WAIT_FOR_TRAIN, |bot| {
-                let (game, train) = (&*bot.game, train as usize);
-                bot.roles.is_train_near(bot.scene, game, train, game.feet(), bot.abilities)
+                let feet = Bounds::of([bot.game.feet()]);
+                bot.roles.is_near(bot.scene, bot.game, train as usize, feet, bot.abilities)
             }),
             Act::Fire(number) => {
                 let entity = self.scene.stage.level.machines[number as usize].entity;

@@ -76,16 +76,11 @@ fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
     let mut has_grown = true;
     while std::mem::take(&mut has_grown) {
         for (number, machine) in machines.iter().enumerate() {
-            let mut targets = machine
-                .links
-                .iter()
-                .filter(|link| !link.removes)
-                .flat_map(|link| link.machines.iter());
             // One that fires only once answers for its own targets.
-            let wastes = |&target: &usize| {
+            let wastes = |target: usize| {
                 passes(&machines[target]) || (is_wasted[target] && !machines[target].fires_once())
             };
-            if !is_wasted[number] && targets.any(wastes) {
+            if !is_wasted[number] && machine.fired_targets().any(wastes) {
                 is_wasted[number] = true;
                 has_grown = true;
             }

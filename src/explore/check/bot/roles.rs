@@ -73,7 +73,8 @@ pub fn hash_of(value: impl std::hash::Hash) -> u64 {
     FxBuildHasher.hash_one(hash ^ (hash >> 29)) | 1
 }
 
-fn role_of(mover: &Mover, machines: &[Machine], rules: Rules) -> MachineRole {
+fn role_of(machine: &Machine, machines: &[Machine], rules: Rules) -> MachineRole {
+    let Some(mover) = machine.mover() else { return MachineRole::Other };
     let is_approached = |&leaf: &usize| {
         machines[leaf].mover().is_some_and(|leaf| leaf.approach.under(rules).is_some())
     };
@@ -102,12 +103,8 @@ fn around_train(space: Bounds, abilities: &Abilities) -> Bounds {
 impl MachineRoles {
     pub fn new(scene: &Scene) -> Self {
         let (machines, matters) = (&scene.stage.level.machines, scene.stage.matters());
-        let sort = |machine: &Machine| {
-            machine
-                .mover()
-                .map_or(MachineRole::Other, |mover| role_of(mover, machines, scene.settings.rules))
-        };
-        let of = Vec::from_iter(machines.iter().map(sort));
+        let of =
+            Vec::from_iter(machines.iter().map(|it| role_of(it, machines, scene.settings.rules)));
         let numbers = || 0..machines.len();
         let is_sensor = |number: usize| match &machines[number].kind {
             // What was locked when a move was first played may not be the next time.
@@ -236,15 +233,9 @@ impl MachineRoles {
         match self.of[number] {
             MachineRole::Train => around_train(now(), abilities).touches(space),
             MachineRole::AutoDoor if !abilities.is_fine() => {
-                within(0.0) && {
-                    let top = Bounds::new(now().min.with_y(now().max.y), now().max);
-                    top.grown(DVec3::new(
-                        abilities.width / 2.0,
-                        abilities.step,
-                        abilities.width / 2.0,
-                    ))
-                    .touches(space)
-                }
+                let margin = DVec3::splat(abilities.width / 2.0).with_y(abilities.step);
+                let top = |door: Bounds| Bounds::new(door.min.with_y(door.max.y), door.max);
+                within(0.0) && top(now()).grown(margin).touches(space)
             }
             MachineRole::Button | MachineRole::AutoDoor => within(NEAR_BUTTON),
             MachineRole::RemoteDoor | MachineRole::Other => within(NEAR_MOVER),
@@ -269,17 +260,6 @@ impl MachineRoles {
         hash_of((machine, stop, moving, along.floor().as_ivec3()))
     }
 
-    pub fn is_train_near(
-        &self,
-        scene: &Scene,
-        game: &Game,
-        train: usize,
-        feet: DVec3,
-        abilities: &Abilities,
-    ) -> bool {
-        self.is_near(scene, game, train, Bounds::of([feet]), abilities)
-    }
-
     /// The trains that are running, and will come by the body.
     pub fn trains_to_await(&self, scene: &Scene, game: &Game, abilities: &Abilities) -> Vec<usize> {
         let (level, feet) = (&scene.stage.level, game.feet());
@@ -287,7 +267,7 @@ impl MachineRoles {
             around_train(scene.stage.reaches[*train], abilities).holds(feet)
                 && track.iter().any(|&leg| around_train(leg, abilities).holds(feet))
                 && game.transits(level).any(|transit| transit.machine == *train)
-                && !self.is_train_near(scene, game, *train, feet, abilities)
+                && !self.is_near(scene, game, *train, Bounds::of([feet]), abilities)
         };
         self.tracks.iter().filter(comes_by).map(|track| track.0).collect()
     }

@@ -18,23 +18,15 @@ pub fn has_shut(level: &Level, search: &Search, door: usize) -> bool {
 
 /// A sentence on a door that keeps the body from `target`.
 pub fn about_door(level: &Level, search: &Search, door: usize, target: usize) -> String {
-    let (leaves, lock) = (
-        level.machines[door].mover().map_or(&[][..], |door| &door.leaves),
-        level.machines[door].lock(),
-    );
+    let leaves = level.machines[door].mover().map_or(&[][..], |door| &door.leaves);
     let is_named = |&leaf: &usize| thing_of(level, leaf).is_some_and(|leaf| leaf.name.is_some());
     let named = leaves.iter().copied().find(is_named).unwrap_or(door);
     let need = if has_shut(level, search, door) {
-        format!(
-            "is shut by {}",
-            machine_in_full(
-                level,
-                root_cause(level, named, |cause| search.changed_at.contains_key(&cause))
-            )
-        )
+        let cause = root_cause(level, named, |cause| search.changed_at.contains_key(&cause));
+        format!("is shut by {}", machine_in_full(level, cause))
     } else if search.graph.has_moved(door) {
         "opens, but no way was found to get through in time".into()
-    } else if lock.is_empty() {
+    } else if level.machines[door].lock().is_empty() {
         waiting(level, search, named)
     } else {
         needs_key(level, search, door, target)
@@ -64,9 +56,7 @@ fn needs_key(level: &Level, search: &Search, door: usize, target: usize) -> Stri
 pub fn root_cause(level: &Level, machine: usize, likely: impl Fn(usize) -> bool) -> usize {
     let causes = causes(level);
     let cause_of = |target: usize| {
-        let fires = |&cause: &usize| {
-            level.machines[cause].links.iter().any(|link| link.machines.contains(&target))
-        };
+        let fires = |&cause: &usize| level.machines[cause].targets().any(|it| it == target);
         causes[target].iter().copied().filter(fires).min_by_key(|&cause| !likely(cause))
     };
     let passes_on = |&number: &usize| {

@@ -6,9 +6,8 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::report::{Finding, FindingKind, Landmark};
 use super::wording::name_and_place;
-use crate::explore::check::bot::{Act, Bot};
-use crate::explore::check::search::Cancelled;
-use crate::explore::check::search::{Search, Searcher};
+use crate::explore::check::bot::Act;
+use crate::explore::check::search::{Cancelled, Search, Searcher};
 use crate::games::machine::{Category, Kind, Machine, Thing};
 use crate::level::Level;
 use crate::walk::room;
@@ -25,11 +24,10 @@ pub fn starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<(usize, us
     for start in searcher.stage.level.scenario.things_of(Category::Start) {
         let Some(pose) = start.pose else { continue };
         let landing = searcher.workers.with_worker(|scene, worker| {
-            let (mut game, work, log) = (searcher.first.clone(), &mut worker.work, &mut worker.log);
-            game.drop_at(scene, work, pose.feet)?;
-            Bot { scene, abilities, roles, game: &mut game, work, log, route: None }
-                .perform(Act::Settle.in_place())?;
-            Ok(log.trail[log.trail.len() - 1])
+            let mut game = searcher.first.clone();
+            game.drop_at(scene, &mut worker.work, pose.feet)?;
+            worker.bot(scene, roles, abilities, &mut game).perform(Act::Settle.in_place())?;
+            Ok(worker.log.trail[worker.log.trail.len() - 1])
         })?;
         let distance = |feet: DVec3| feet.distance(landing);
         let site = search
@@ -85,8 +83,8 @@ pub fn cramped_starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<Fi
     let destinations =
         BTreeSet::from_iter(things.iter().filter(takes_players).flat_map(Thing::targets));
     let mut findings = Vec::new();
-    for (place, thing) in things.iter().enumerate() {
-        let is_used = thing.category == Category::Start || destinations.contains(&place);
+    for (index, thing) in things.iter().enumerate() {
+        let is_used = thing.category == Category::Start || destinations.contains(&index);
         if let Some(pose) = thing.pose.filter(|_| is_used)
             && !has_room(searcher, pose.feet)?
         {

@@ -8,13 +8,13 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use super::doors::root_cause;
+use super::escape::{Escape, MOST_FINDINGS};
 use super::report::{Finding, FindingKind, Report};
-use super::traps::{MOST_FINDINGS, may_have_help};
 use super::wording::{machine_in_full, thing_of};
-use crate::explore::check::bot::{Detail, End, MachineRole, Place, Posture};
+use crate::explore::check::bot::{Detail, End, MachineRole, Posture};
 use crate::explore::check::search::{
-    Answer, Cancelled, Edge, Needs, NodeId, Outcome, Query, Replay, Search, SearchEnd, Searcher,
-    Site, reached_from, swept, ways_to, ways_to_site,
+    Cancelled, Edge, Needs, NodeId, Outcome, Query, Replay, Search, Searcher, Site, reached_from,
+    swept, ways_to, ways_to_site,
 };
 use crate::games::machine::{Kind, Mover};
 use crate::games::most_firings;
@@ -63,58 +63,42 @@ pub fn report_soft_locks(
     suspects.retain(|suspect| !is_in_trap[search.site_of(suspect.0)]);
     suspects.sort_by_key(|suspect| suspect.0);
     let (most_work, mut blamed) = (searcher.workers.work + LOCKS_LIMIT, BTreeSet::new());
-    let (mut last_places, mut focus_helps) = (BTreeSet::new(), true);
+    let (mut reported, mut focus_helps) = (BTreeSet::new(), true);
+    let query = Query { limit: EXIT_LIMIT, ..Query::until(&Outcome::is_exit) };
+    let escape = Escape { query, details: &[search.abilities.detail, Detail::Fine] };
+    let focused = Escape { query: Query { focus: Some(&is_needed), ..query }, ..escape };
     for (node, suspect) in suspects {
         if searcher.workers.work > most_work || blamed.len() == MOST_FINDINGS {
             searcher.is_complete = false;
             break;
         }
-        let Some((mut way_in, mut game)) = commit(searcher, search, node, suspect)? else {
-            continue;
-        };
+        let (mut way_in, mut game) = shortest_way_to(searcher, search, node, suspect)?;
         let is_explained = blamed.iter().any(|&machine| game.stays_changed(level, machine));
-        if is_explained || !stand(searcher, &mut game, &mut way_in)? {
+        if is_explained || !wait_for_doors(searcher, &mut game, &mut way_in)? {
             continue;
         }
-        let site = search.graph.find(Place::at(
-            game.feet(),
-            Posture::of(&game, &search.abilities),
-            &search.abilities,
-        ));
+        let site = search.site_at(game.feet(), Posture::of(&game, &search.abilities));
         let is_change = matches!(suspect, Suspect::Change(_));
-        if site.is_some_and(|site| is_in_trap[site] || (!is_change && last_places.contains(&site)))
-        {
+        if site.is_some_and(|site| is_in_trap[site] || (!is_change && reported.contains(&site))) {
             continue;
         }
         game.heal();
-        let query = Query { limit: EXIT_LIMIT, ..Query::until(&is_exit) };
-        let (detail, focused) =
-            (search.abilities.detail, Query { focus: Some(&is_needed), ..query });
-        if focus_helps
-            && matches!(searcher.search(detail, game.clone(), focused)?.1, SearchEnd::Found(_))
-        {
+        if focus_helps && focused.is_found(searcher, game.clone())? {
             continue;
         }
-        let Answer::Impossible(inside) = searcher.decide(&[detail, Detail::Fine], &game, query)?
-        else {
+        let Some(lock) = escape.dead_end(searcher, way_in, game)? else {
             focus_helps = false;
             continue;
         };
-        if let Suspect::Change(machine) = suspect {
-            blamed.insert(machine);
-        } else {
-            last_places.extend(inside.sites.iter().filter_map(|inner| {
-                search.graph.find(Place::at(inner.feet, inner.place.posture, &search.abilities))
-            }));
+        match suspect {
+            Suspect::Change(machine) => _ = blamed.insert(machine),
+            _ => reported.extend(lock.sites_in(search)),
         }
-        let finding = Finding { showing: Some(way_in), ..describe(searcher, &game, suspect) };
-        report.add(finding, may_have_help(searcher, &inside));
+        let (finding, is_note) =
+            (describe(searcher, &lock.game, suspect), lock.may_have_help(searcher));
+        report.add(Finding { showing: Some(lock.way_in), ..finding }, is_note);
     }
     Ok(())
-}
-
-fn is_exit(outcome: &Outcome) -> bool {
-    matches!(outcome.end, End::Exit(_))
 }
 
 fn is_small(search: &Search) -> bool {
@@ -128,26 +112,12 @@ fn changes(
     is_needed: &[bool],
 ) -> Vec<(NodeId, Suspect)> {
     let (graph, machines) = (&search.graph, &searcher.stage.level.machines);
-    let firings = most_firings(machines);
-    let exits = graph.sites_where(|site| site.leads_to_exit);
+    let (firings, exits, all) = (most_firings(machines), graph.exits(), graph.forward(|_, _| true));
     // Whether the graph, without some of its edges, lacks a way to an exit or to something still needed.
-    let parts = |number: usize, node: NodeId, is_cut: &dyn Fn(&Site, &Edge) -> bool| {
-        let onward = |site: &Site| {
-            site.onward
-                .iter()
-                .filter(|edge| !is_cut(site, edge))
-                .map(|edge| edge.to as usize)
-                .collect()
-        };
-        let reach = |edges: Vec<Vec<usize>>| reached_from([search.site_of(node)], &edges);
-        let after = reach(graph.sites.iter().map(onward).collect());
-        let before = reach(
-            graph
-                .sites
-                .iter()
-                .map(|site| site.onward.iter().map(|edge| edge.to as usize).collect())
-                .collect(),
-        );
+    let cuts_off = |number: usize, node: NodeId, is_cut: &dyn Fn(&Site, &Edge) -> bool| {
+        let before = reached_from([search.site_of(node)], &all);
+        let after =
+            reached_from([search.site_of(node)], &graph.forward(|from, edge| !is_cut(from, edge)));
         let is_done = needs.of(searcher, search.site_of(node), Some(number));
         let mut to_do = search
             .changed_at
@@ -161,14 +131,15 @@ fn changes(
     };
     let bears_on_way = |number: usize, node: NodeId| {
         let machine = &machines[number];
-        let targets = machine.links.iter().flat_map(|link| link.machines.iter().copied());
+
         let is_timed = |&door: &usize| {
             is_needed[door]
                 && machines[door].is_door()
                 && !machines[door].fires_once()
                 && firings[door] == 1
         };
-        let mut timed = targets.filter(is_timed).filter_map(|door| machines[door].mover());
+        let mut timed =
+            machine.targets().filter(is_timed).filter_map(|door| machines[door].mover());
         let moves_into_way = |door: &Mover| {
             let since = graph.first_motions.get(&number).map_or(u32::MAX, |motion| motion.order);
             // A body can step onto its top.
@@ -182,12 +153,13 @@ fn changes(
                 (feet.y - start.max.y).abs() < search.abilities.cell
                     && start.holds(feet.with_y(start.max.y))
             };
-            parts(number, node, &|from, edge| {
+            cuts_off(number, node, &|from, edge| {
                 edge.order < since && (crosses(from, edge, end) || is_floor(edge))
             })
         };
         (!machine.lock().is_empty() && !is_needed[number])
-            || timed.any(|door| parts(number, node, &|from, edge| crosses(from, edge, door.bounds)))
+            || timed
+                .any(|door| cuts_off(number, node, &|from, edge| crosses(from, edge, door.bounds)))
             || (is_needed[number]
                 && machine.is_door()
                 && machine.fires_once()
@@ -214,7 +186,7 @@ fn timed_doors(
     search: &Search,
 ) -> Result<Vec<(NodeId, Suspect)>, Cancelled> {
     let (graph, machines) = (&search.graph, &searcher.stage.level.machines);
-    let goals = [[vec![0], graph.sites_where(|site| site.leads_to_exit)].concat(), vec![0]];
+    let goals = [[vec![0], graph.exits()].concat(), vec![0]];
     let goals = &goals[..1 + usize::from(is_small(search))];
     let (all, mut suspects) = (graph.backward(|_, _| true), Vec::new());
     for &number in graph.first_motions.keys() {
@@ -241,12 +213,8 @@ fn timed_doors(
         for goals in goals {
             let (with, without) =
                 (reached_from(goals.clone(), &all), reached_from(goals.clone(), &shut));
-            let behind = graph
-                .sites
-                .iter()
-                .enumerate()
-                .filter(|&(site, _)| with[site] && !without[site])
-                .map(|it| it.1);
+            let behind =
+                (0..with.len()).filter(|&it| with[it] && !without[it]).map(|it| &graph.sites[it]);
             let behind = behind.filter(|site| {
                 site.place.posture == Posture::Standing
                     && distance(site) > CLEAR_OF_DOOR * search.abilities.width
@@ -258,19 +226,15 @@ fn timed_doors(
                 continue;
             };
             // Most such doors can be opened from both sides, which a short search shows.
-            let gets_out = |outcome: &Outcome| {
-                is_exit(outcome)
-                    || matches!(outcome.end, End::At(place) if graph.find(place).is_some_and(|site| without[site]))
+            let gets_out = |outcome: &Outcome| match outcome.end {
+                End::At(place) => graph.find(place).is_some_and(|site| without[site]),
+                _ => outcome.is_exit(),
             };
-            let (mut game, query) = (
-                search.game_of(&mut searcher.workers, node)?,
-                Query { limit: EXIT_LIMIT, ..Query::until(&gets_out) },
-            );
-            if stand(searcher, &mut game, &mut Replay::default())?
-                && !matches!(
-                    searcher.search(search.abilities.detail, game, query)?.1,
-                    SearchEnd::Found(_)
-                )
+            let query = Query { limit: EXIT_LIMIT, ..Query::until(&gets_out) };
+            let escape = Escape { query, details: &[search.abilities.detail] };
+            let mut game = search.game_of(&mut searcher.workers, node)?;
+            if wait_for_doors(searcher, &mut game, &mut Replay::default())?
+                && !escape.is_found(searcher, game)?
             {
                 suspects.push((node, Suspect::TimedDoor(number)));
                 break;
@@ -288,7 +252,7 @@ fn left_behind(
     is_needed: &[bool],
 ) -> Vec<(NodeId, Suspect)> {
     let (graph, backward) = (&search.graph, search.graph.backward(|_, _| true));
-    let leads_to_exit = reached_from(graph.sites_where(|site| site.leads_to_exit), &backward);
+    let leads_to_exit = reached_from(graph.exits(), &backward);
     let suspect = |(&machine, &node): (&usize, &NodeId)| {
         let is_worked = searcher.roles.is_sensor[machine]
             || searcher.stage.level.machines[machine].action.is_some();
@@ -310,27 +274,28 @@ fn left_behind(
 }
 
 /// The shortest way to do a thing, and the game after it.
-fn commit(
+fn shortest_way_to(
     searcher: &mut Searcher,
     search: &Search,
     node: NodeId,
     suspect: Suspect,
-) -> Result<Option<(Replay, Game)>, Cancelled> {
-    let ways = match suspect {
-        Suspect::Change(machine) => ways_to(
-            searcher,
-            search,
-            node,
-            Some(machine),
-            Query { change: Some(machine), ..Query::until(&|_| false) },
-        )?,
+) -> Result<(Replay, Game), Cancelled> {
+    let mut ways = match suspect {
+        Suspect::Change(machine) => {
+            let query = Query { change: Some(machine), ..Query::until(&|_| false) };
+            ways_to(searcher, search, node, Some(machine), query)?
+        }
         Suspect::TimedDoor(_) | Suspect::LeftBehind(_) => ways_to_site(searcher, search, node)?,
     };
-    Ok(ways.into_iter().next())
+    Ok(ways.swap_remove(0))
 }
 
 /// Stands until no timed door is open and no firing is due. Says whether the level goes on.
-fn stand(searcher: &mut Searcher, game: &mut Game, way_in: &mut Replay) -> Result<bool, Cancelled> {
+fn wait_for_doors(
+    searcher: &mut Searcher,
+    game: &mut Game,
+    way_in: &mut Replay,
+) -> Result<bool, Cancelled> {
     let roles = searcher.roles;
     for tick in 0..LONGEST_WAIT {
         let wish = Wish {
@@ -374,33 +339,25 @@ fn describe(searcher: &Searcher, game: &Game, suspect: Suspect) -> Finding {
             let cause = root_cause(level, number, |cause| {
                 game.has_acted(cause) || game.stays_changed(level, cause)
             });
-            let mut targets = machine.links.iter().flat_map(|link| link.machines.iter());
+            let (own, by) = (name(number), name(cause));
+            let shuts_again = |&door: &usize| {
+                level.machines[door].is_door() && !level.machines[door].fires_once()
+            };
             let what = if !machine.lock().is_empty() {
-                format!("the {} is spent on {}", machine.lock(), name(number))
+                format!("the {} is spent on {own}", machine.lock())
             } else if cause != number
                 && game.box_of(level, number).is_none()
                 && !matches!(machine.kind, Kind::Counter(_) | Kind::Relay { .. } | Kind::Monster(_))
             {
-                format!("{} removes {}", name(cause), name(number))
-            } else if let Some(&door) = targets.find(|&&target| {
-                level.machines[target].is_door() && !level.machines[target].fires_once()
-            }) {
-                format!(
-                    "{} has been used, which works only once, and {} has shut again",
-                    name(number),
-                    name(door)
-                )
-            } else if cause != number {
-                let shuts =
-                    machine.is_door() && machine.mover().is_some_and(|door| door.open_stop() == 0);
-                format!(
-                    "{} {} {}",
-                    name(cause),
-                    if shuts { "shuts" } else { "sets off" },
-                    name(number)
-                )
+                format!("{by} removes {own}")
+            } else if let Some(door) = machine.targets().find(shuts_again).map(name) {
+                format!("{own} has been used, which works only once, and {door} has shut again")
+            } else if cause == number {
+                format!("{own} has been used")
+            } else if machine.is_door() && machine.mover().is_some_and(|it| it.open_stop() == 0) {
+                format!("{by} shuts {own}")
             } else {
-                format!("{} has been used", name(number))
+                format!("{by} sets off {own}")
             };
             (number, what)
         }

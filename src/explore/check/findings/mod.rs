@@ -1,6 +1,7 @@
 //! What is wrong with a level, worked out from its file and from searches.
 
 mod doors;
+mod escape;
 pub mod landmarks;
 pub mod locks;
 mod obstacles;

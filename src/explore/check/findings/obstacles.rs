@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::doors::waiting;
 use super::report::{Blocker, BlockerKind};
 use super::wording::{in_full, length, thing_of};
-use crate::explore::check::bot::{Abilities, Detail, Place, Posture};
+use crate::explore::check::bot::{Abilities, Detail, Posture};
 use crate::explore::check::search::{
     Cancelled, PlaceGraph, Query, Search, SearchEnd, Searcher, Site, reached_from,
 };
@@ -65,19 +65,10 @@ pub fn obstacle_before(
     let leads_to_target = reached_from([0], &beyond.graph.backward(|_, _| true));
     let is_standing = |site: &&Site| site.place.posture == Posture::Standing;
     let is_known = |site: &&Site| {
-        open.find(site.place)
-            .or(search.graph.find(Place::at(site.feet, Posture::Standing, &search.abilities)))
-            .is_some()
+        open.find(site.place).or(search.site_at(site.feet, Posture::Standing)).is_some()
     };
-    let far = beyond
-        .graph
-        .sites
-        .iter()
-        .zip(leads_to_target)
-        .filter(|it| it.1)
-        .map(|it| it.0)
-        .filter(is_standing)
-        .filter(|site| !is_known(site));
+    let far = beyond.graph.sites.iter().zip(leads_to_target).filter(|it| it.1).map(|it| it.0);
+    let far = far.filter(is_standing).filter(|site| !is_known(site));
     let near = Vec::from_iter(
         search.graph.sites.iter().chain(&open.sites).filter(is_standing).map(|site| site.feet),
     );
@@ -151,41 +142,21 @@ fn measure(
     if rise > abilities.highest_ledge() {
         return Some(obstacle(BlockerKind::Ledge, to, rise, abilities.highest_ledge()));
     }
-    if let Some((size, middle)) = gap.filter(|gap| gap.0 > abilities.widest_gap(rise)) {
-        return Some(obstacle(
-            BlockerKind::Gap,
-            middle.with_y(from.y),
-            size,
-            abilities.widest_gap(rise),
-        ));
+    let widest = abilities.widest_gap(rise);
+    if let Some((size, middle)) = gap.filter(|gap| gap.0 > widest) {
+        return Some(obstacle(BlockerKind::Gap, middle.with_y(from.y), size, widest));
     }
     let room = |point: DVec3, way: DVec3| {
-        [way, -way]
-            .map(|way| {
-                index
-                    .cast(point, way, 2.0 * abilities.height)
-                    .map_or(f64::MAX / 2.0, |hit| hit.distance)
-            })
-            .iter()
-            .sum::<f64>()
+        let hit = |way| index.cast(point, way, 2.0 * abilities.height);
+        [way, -way].map(|way| hit(way).map_or(f64::MAX / 2.0, |hit| hit.distance)).iter().sum()
     };
     let spacing = NARROW_SAMPLE * abilities.width;
     let points = (0..=(distance / spacing) as u32)
         .map(|number| start + direction * spacing * f64::from(number));
     let narrows = points.flat_map(|point| {
-        let thin = obstacle(
-            BlockerKind::Narrow,
-            point,
-            room(point, axis.cross(DVec3::Y)),
-            abilities.width,
-        );
-        [
-            thin,
-            Obstacle {
-                is_low: true,
-                ..obstacle(BlockerKind::Narrow, point, room(point, DVec3::Y), abilities.lowest)
-            },
-        ]
+        let narrow = |way, limit| obstacle(BlockerKind::Narrow, point, room(point, way), limit);
+        let low = Obstacle { is_low: true, ..narrow(DVec3::Y, abilities.lowest) };
+        [narrow(axis.cross(DVec3::Y), abilities.width), low]
     });
     // The layers round each wall by up to a cell.
     narrows
@@ -252,11 +223,8 @@ fn describe(searcher: &Searcher, search: &Search, obstacle: &Obstacle) -> (Block
     let (level, &Obstacle { kind, from, to, at, size, limit, is_low }) =
         (&searcher.stage.level, obstacle);
     let measured = |blocker| Blocker { size: Some(size), limit: Some(limit), ..blocker };
-    let (place, too_much, most) = (
-        FileUnits::of(level).place(at),
-        length(level, size, f64::round),
-        length(level, limit, f64::floor),
-    );
+    let place = FileUnits::of(level).place(at);
+    let (too_much, most) = (length(level, size, f64::round), length(level, limit, f64::floor));
     let text = match kind {
         BlockerKind::Gap => format!("a gap of {too_much} at ({place}); you can jump {most}"),
         BlockerKind::Ledge => format!("a ledge of {too_much} at ({place}); you can climb {most}"),
@@ -276,8 +244,9 @@ fn describe(searcher: &Searcher, search: &Search, obstacle: &Obstacle) -> (Block
         movers.filter(|it| kind != BlockerKind::Narrow && it.1.range().touches(space))
     {
         let is_lift = matches!(mover.role, Role::Lift { .. } | Role::TwoWayLift { .. });
+        let is_door = level.machines[number].is_door();
         let by = measured(Blocker::by(
-            if level.machines[number].is_door() { BlockerKind::Door } else { BlockerKind::Lift },
+            if is_door { BlockerKind::Door } else { BlockerKind::Lift },
             thing,
         ));
         let (name, top) = (in_full(level, thing), mover.range().max.y);
@@ -285,23 +254,13 @@ fn describe(searcher: &Searcher, search: &Search, obstacle: &Obstacle) -> (Block
             && !search.graph.has_moved(number)
             && !matches!(mover.role, Role::Button { .. } | Role::Wall { .. })
         {
-            return (
-                by,
-                format!(
-                    "{text}; {name} would take you there, but {}",
-                    waiting(level, search, number)
-                ),
-            );
+            let waits = waiting(level, search, number);
+            return (by, format!("{text}; {name} would take you there, but {waits}"));
         }
         if is_lift && kind == BlockerKind::Ledge {
-            let short = to.y - top;
-            return (
-                Blocker { size: Some(short), ..by },
-                format!(
-                    "{name} stops {} short; you can climb {most}",
-                    length(level, short, f64::round)
-                ),
-            );
+            let short = length(level, to.y - top, f64::round);
+            let text = format!("{name} stops {short} short; you can climb {most}");
+            return (Blocker { size: Some(to.y - top), ..by }, text);
         }
     }
     (measured(Blocker::at(kind, at)), text)

@@ -4,37 +4,27 @@ use std::collections::BTreeSet;
 
 use glam::DVec3;
 
+use super::escape::{DeadEnd, Escape, MOST_FINDINGS};
 use super::report::{Finding, FindingKind, Report};
 use crate::explore::check::bot::{Detail, End, Place, Posture};
 use crate::explore::check::search::{
-    Answer, Cancelled, Needs, NodeId, Outcome, PlaceGraph, Query, Replay, Search, SearchEnd,
-    Searcher, reached_from, spread, ways_to, ways_to_site,
+    Cancelled, Needs, NodeId, Outcome, Query, Replay, Search, Searcher, reached_from, spread,
+    ways_to, ways_to_site,
 };
 use crate::explore::clusters::{clusters, middle_of};
 use crate::formats::Origin;
 use crate::level::units::FileUnits;
-use crate::play::Game;
+
 use crate::play::route::Cue;
 use crate::walk::Wish;
 
 /// The most work for getting out of one place, and for all the traps, in ticks.
 const ESCAPE_LIMIT: u64 = 4_000_000;
 const TRAPS_LIMIT: u64 = 12_000_000;
-/// No more than this many of each kind are reported.
-pub const MOST_FINDINGS: usize = 50;
 /// Footholds within about this many body widths are one way out.
 const ONE_WAY_OUT: f64 = 2.5;
 /// A trap's route ends with the body standing there for so many ticks.
 const LINGER: usize = 60;
-/// In body heights: an entity that is not simulated may be the way out of a place this near.
-const MAY_HELP: f64 = 2.0;
-
-/// A trap: the way in, the game at its end, and all that can be reached from there.
-struct Trap {
-    way_in: Replay,
-    game: Game,
-    inside: PlaceGraph,
-}
 
 pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>, Cancelled> {
     searcher.workers.doing = "showing the ways out";
@@ -70,10 +60,7 @@ pub fn report_traps(
     // Nothing is known of a site that a search at its limit never went on from.
     let mut safe = graph.sites_where(|site| site.is_deadly || site.first.is_none());
     safe.extend(starts.iter().filter(|_| report.proof.is_none()).chain([&0]));
-    let mut is_free = reached_from(
-        [safe.clone(), graph.sites_where(|site| site.leads_to_exit)].concat(),
-        &backward,
-    );
+    let mut is_free = reached_from([safe.clone(), graph.exits()].concat(), &backward);
     let mut is_cleared = reached_from(safe, &backward);
     // Where a body can drown, the search for soft locks asks whether it has left something behind.
     let can_drown =
@@ -100,17 +87,14 @@ pub fn report_traps(
         let found = if was_free {
             point_of_no_return(searcher, search, node)?
         } else {
-            dead_end(searcher, search, node, &is_free)?
+            pit(searcher, search, node, &is_free)?
         };
         let Some(trap) = found else {
             spread(&mut is_cleared, [site], &backward);
             spread(&mut is_free, [site], &backward);
             continue;
         };
-        let inside = trap.inside.sites.iter().filter_map(|inner| {
-            graph.find(Place::at(inner.feet, inner.place.posture, &search.abilities))
-        });
-        let mut left = Vec::from_iter(inside.chain([site]));
+        let mut left = Vec::from_iter(trap.sites_in(search).chain([site]));
         while let Some(site) = left.pop() {
             if !std::mem::replace(&mut is_cleared[site], true) {
                 is_in_trap[site] = true;
@@ -129,21 +113,22 @@ pub fn report_traps(
 }
 
 /// A trap, if a closer look from a node finds no way to a site that is free either.
-fn dead_end(
+fn pit(
     searcher: &mut Searcher,
     search: &Search,
     node: NodeId,
     is_free: &[bool],
-) -> Result<Option<Trap>, Cancelled> {
+) -> Result<Option<DeadEnd>, Cancelled> {
     let escapes = |outcome: &Outcome| {
         let End::At(Place { posture, .. }) = outcome.end else { return gets_out(outcome) };
-        let site = search.graph.find(Place::at(outcome.feet, posture, &search.abilities));
+        let site = search.site_at(outcome.feet, posture);
         gets_out(outcome) || site.is_some_and(|site| is_free[site])
     };
     let query = Query { limit: ESCAPE_LIMIT, ..Query::until(&escapes) };
+    let escape = Escape { query, details: &[Detail::Fine] };
     let mut game = search.game_of(&mut searcher.workers, node)?;
     game.heal();
-    if let (_, SearchEnd::Found(_)) = searcher.search(Detail::Fine, game, query)? {
+    if escape.is_found(searcher, game)? {
         return Ok(None);
     }
     // It may have been something done on the long way round that shut the body in.
@@ -156,11 +141,10 @@ fn dead_end(
                 later.tick(scene, &mut worker.work, Wish::default())
             })?;
         }
-        if let (_, SearchEnd::Found(_)) = searcher.search(Detail::Fine, later, query)? {
-            continue;
-        }
-        if let Answer::Impossible(inside) = searcher.decide(&[Detail::Fine], &game, query)? {
-            return Ok(Some(Trap { way_in, game, inside }));
+        if !escape.is_found(searcher, later)?
+            && let Some(trap) = escape.dead_end(searcher, way_in, game)?
+        {
+            return Ok(Some(trap));
         }
     }
     Ok(None)
@@ -171,18 +155,16 @@ fn point_of_no_return(
     searcher: &mut Searcher,
     search: &Search,
     node: NodeId,
-) -> Result<Option<Trap>, Cancelled> {
-    let (detail, mut newcomer) = (search.abilities.detail, searcher.first.clone());
+) -> Result<Option<DeadEnd>, Cancelled> {
     let query = Query { limit: ESCAPE_LIMIT, ..Query::until(&gets_out) };
+    let escape = Escape { query, details: &[search.abilities.detail, Detail::Fine] };
+    let mut newcomer = searcher.first.clone();
     newcomer.put(search.graph.sites[search.site_of(node)].feet);
-    if let (_, SearchEnd::Found(_)) = searcher.search(detail, newcomer, query)? {
+    if escape.is_found(searcher, newcomer)? {
         return Ok(None);
     }
     let (way_in, game) = ways_to_site(searcher, search, node)?.swap_remove(0);
-    Ok(match searcher.decide(&[detail, Detail::Fine], &game, query)? {
-        Answer::Impossible(inside) => Some(Trap { way_in, game, inside }),
-        Answer::Found | Answer::Unknown => None,
-    })
+    escape.dead_end(searcher, way_in, game)
 }
 
 /// By an exit, a fall or a death other than drowning.
@@ -190,22 +172,9 @@ fn gets_out(outcome: &Outcome) -> bool {
     outcome.is_deadly || matches!(outcome.end, End::Exit(_) | End::Fell)
 }
 
-/// Whether something that is not simulated lies by these places, or works something that does.
-pub fn may_have_help(searcher: &Searcher, inside: &PlaceGraph) -> bool {
-    let (scenario, near) =
-        (&searcher.stage.level.scenario, MAY_HELP * searcher.first.settings().height);
-    let entities = scenario.not_simulated.iter().flat_map(|it| it.names.iter().chain([&it.entity]));
-    entities
-        .filter_map(|&entity| scenario.thing(entity))
-        .any(|thing| inside.sites.iter().any(|site| thing.bounds.distance_to(site.feet) < near))
-}
-
-fn add_trap(
-    searcher: &Searcher,
-    Trap { mut way_in, game, inside }: Trap,
-    lacks_something: bool,
-    report: &mut Report,
-) {
+fn add_trap(searcher: &Searcher, trap: DeadEnd, lacks_something: bool, report: &mut Report) {
+    let may_have_help = trap.may_have_help(searcher);
+    let DeadEnd { mut way_in, game, inside } = trap;
     (0..LINGER).for_each(|_| way_in.route.push(Cue::Walk(Wish::default())));
     // Places that lie over one another count once.
     let count = |posture| {
@@ -217,8 +186,7 @@ fn add_trap(
         count(posture) * Place::size(posture, &searcher.abilities(Detail::Fine)).x.powi(2)
     };
     let area = area_of(Posture::Standing).max(area_of(Posture::Afloat)).max(1.0);
-    let (can_drown, may_have_help) =
-        (game.is_played() && count(Posture::Under) > 0.0, may_have_help(searcher, &inside));
+    let can_drown = game.is_played() && count(Posture::Under) > 0.0;
     let how = if lacks_something {
         "no way on or back without something that it has left behind"
     } else {

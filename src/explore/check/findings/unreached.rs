@@ -30,7 +30,10 @@ pub fn idle_exits(level: &Level) -> Vec<usize> {
     let firings = most_firings(&level.machines);
     let exits = (0..level.machines.len())
         .filter(|&number| matches!(level.machines[number].kind, Kind::Exit { .. }));
-    let is_idle = |&exit: &usize| matches!(&level.machines[exit].kind, Kind::Exit { zone, when_fired: true, .. } if !zone.is_felt.game && firings[exit] == 0);
+    let is_idle = |&exit: &usize| match &level.machines[exit].kind {
+        Kind::Exit { zone, when_fired: true, .. } => !zone.is_felt.game && firings[exit] == 0,
+        _ => false,
+    };
     let (idle, live): (Vec<_>, Vec<_>) = exits.partition(is_idle);
     if live.is_empty() { live } else { idle }
 }
@@ -105,8 +108,8 @@ fn cause_of(
 ) -> Result<(Blocker, String), Cancelled> {
     let level = &searcher.stage.level;
     // An exit that is only fired is reached by reaching what fires it.
-    let firer = root_cause(level, target, |cause| !searcher.stage.reaches[cause].is_empty());
     let is_touched = |number: usize| !searcher.stage.reaches[number].is_empty();
+    let firer = root_cause(level, target, is_touched);
     let target = if !is_touched(target) && is_touched(firer) { firer } else { target };
     let blocker_by = |kind, machine| {
         thing_of(level, machine)

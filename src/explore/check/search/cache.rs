@@ -1,12 +1,12 @@
 //! Where the moves from each place have led. It only says which moves are worth playing again:
 //! no path is ever taken from it on trust.
 
-use crate::explore::check::bot::{HEADINGS, Posture, Way};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::explore::check::bot::{Abilities, End, Move, Place};
-use crate::explore::check::bot::{MachineRole, MachineRoles, hash_of};
+use crate::explore::check::bot::{
+    Abilities, End, HEADINGS, MachineRole, MachineRoles, Move, Place, Posture, Way, hash_of,
+};
 use crate::geometry::Bounds;
 use crate::play::{Game, Scene};
 
@@ -56,6 +56,12 @@ pub struct Outcome {
     pub is_deadly: bool,
     /// The machines on the way that it may set off.
     pub sensors: Box<[u32]>,
+}
+
+impl Outcome {
+    pub fn is_exit(&self) -> bool {
+        matches!(self.end, End::Exit(_))
+    }
 }
 
 /// All the moves of one probe.

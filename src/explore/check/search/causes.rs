@@ -7,9 +7,7 @@ use crate::level::Level;
 pub fn causes(level: &Level) -> Vec<Vec<usize>> {
     let mut causes = vec![Vec::new(); level.machines.len()];
     for (number, machine) in level.machines.iter().enumerate() {
-        for &target in machine.links.iter().flat_map(|link| link.machines.iter()) {
-            causes[target].push(number);
-        }
+        machine.targets().for_each(|target| causes[target].push(number));
         causes[number].extend(machine.master.game);
         causes[number].extend(keys_for(level, machine.lock()));
         causes[number].extend(machine.watched_doors());

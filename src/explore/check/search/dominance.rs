@@ -3,8 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::gains::{ContextId, Contexts, GainSet};
-use crate::explore::check::bot::Phase;
-use crate::explore::check::bot::Place;
+use crate::explore::check::bot::{Phase, Place};
 use crate::play::Game;
 use crate::walk::TICK;
 

@@ -11,9 +11,8 @@ use super::state::Search;
 use super::tree::Node;
 use super::workers::Worker;
 use crate::explore::check::bot::{
-    Act, Bot, Encounter, End, HEADINGS, Move, MoveLog, Place, Posture, Way,
+    Act, Bot, Encounter, End, HEADINGS, MachineRole, Move, MoveLog, Phase, Place, Posture, Way,
 };
-use crate::explore::check::bot::{MachineRole, Phase};
 use crate::games::machine::{Item, Kind, Pickup};
 use crate::geometry::Bounds;
 use crate::play::{Game, MissingTile, Scene};
@@ -65,7 +64,7 @@ pub struct Expander<'a> {
     pub(super) worker: &'a mut Worker,
     pub(super) place: Place,
     search: &'a Search<'a>,
-    node: &'a Node,
+    pub(super) node: &'a Node,
     /// All that the moves of the current probe have touched.
     path: Bounds,
     found: Expansion,
@@ -126,10 +125,9 @@ impl Expander<'_> {
     fn roam(&mut self, cache: &MoveCache) -> Result<(), MissingTile> {
         let (probes, mut edges, mut hazards) = (cache.at(self.place), 0, 0);
         for probe in probes_for(self.place.posture) {
-            let bit = if let Probe::Along(Way { heading: Some(heading), .. }) = probe {
-                1 << heading
-            } else {
-                0
+            let bit = match probe {
+                Probe::Along(Way { heading: Some(heading), .. }) => 1 << heading,
+                _ => 0,
             };
             match self.follow(probe, probes)? {
                 Some(JumpReason::Edge) => edges |= bit,
@@ -225,10 +223,6 @@ impl Expander<'_> {
             .get(&spot)
             .is_none_or(|other| !other.is_as_good_as(label, self.search.visits.pruning))
             && self.search.wants(spot, label).is_some()
-    }
-
-    pub(super) fn is_by_mover(&self) -> bool {
-        self.node.is_riding
     }
 
     fn is_live(&self, sensor: usize) -> bool {
@@ -388,14 +382,10 @@ impl Expander<'_> {
             .chain(jump)
             .chain(trains)
             .chain(shots.map(|&target| SearchTask::Fire(target as u32)));
-        let is_wanted = |task: &SearchTask| {
-            let spot: Spot = task.spot(self.node, self.place, abilities);
+        let is_wanted = |&task: &SearchTask| {
+            let spot = task.spot(self.node, self.place, abilities);
             self.search.wants(spot, &self.node.label).is_some()
-                && if let SearchTask::Fire(target) = *task {
-                    self.is_in_sight(target as usize)
-                } else {
-                    true
-                }
+                && !matches!(task, SearchTask::Fire(target) if !self.is_in_sight(target as usize))
         };
         self.found.later = tasks.filter(is_wanted).collect();
     }

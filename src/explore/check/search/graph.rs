@@ -97,6 +97,18 @@ impl PlaceGraph {
         self.first_motions.contains_key(&machine)
     }
 
+    /// For each vertex, the vertices that it leads to by an edge that `counts`.
+    pub fn forward(&self, counts: impl Fn(&Site, &Edge) -> bool) -> Vec<Vec<usize>> {
+        let onward = |from: &Site| {
+            from.onward
+                .iter()
+                .filter(|edge| counts(from, edge))
+                .map(|edge| edge.to as usize)
+                .collect()
+        };
+        self.sites.iter().map(onward).collect()
+    }
+
     /// For each site, those that lead to it by an edge that `counts`.
     pub fn backward(&self, counts: impl Fn(&Site, &Site) -> bool) -> Vec<Vec<usize>> {
         let mut backward = vec![Vec::new(); self.sites.len()];
@@ -111,6 +123,11 @@ impl PlaceGraph {
 
     pub fn sites_where(&self, test: impl Fn(&Site) -> bool) -> Vec<usize> {
         (0..self.sites.len()).filter(|&site| test(&self.sites[site])).collect()
+    }
+
+    /// The vertices from which one move takes an exit.
+    pub fn exits(&self) -> Vec<usize> {
+        self.sites_where(|site| site.leads_to_exit)
     }
 
     /// The site whose `distance` is least.

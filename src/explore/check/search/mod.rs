@@ -24,7 +24,7 @@ pub use cache::Outcome;
 pub use dominance::Pruning;
 pub use graph::{Edge, PlaceGraph, Site, reached_from, spread};
 pub use run::SearchEnd;
-pub use searcher::{Answer, Searcher};
+pub use searcher::Searcher;
 pub use shorten::{Needs, swept, ways_to, ways_to_site};
 pub use state::{Query, Search};
 pub use tree::{NodeId, Replay};

@@ -1,14 +1,14 @@
 //! Which moves are tried from a place. A walk comes first, and what it meets says what else to try.
 
-use super::cache::{JumpReason, Probe};
 use glam::DVec3;
 
+use super::cache::{JumpReason, Probe};
 use super::expansion::Expander;
 use crate::explore::check::bot::{
     Abilities, Act, Encounter, End, HEADINGS, Move, Place, Posture, Way,
 };
 use crate::games::machine::Kind;
-use crate::play::MissingTile;
+use crate::play::{Game, MissingTile};
 
 /// A jump is tried again, cut short, for at most this many floors that it flew over.
 const MOST_LANDINGS: usize = 4;
@@ -43,7 +43,7 @@ impl Expander<'_> {
         let (abilities, place, walk) = (*self.around.abilities, self.place, Act::Go.towards(way));
         let outcome = self.attempt(walk)?;
         let encounter = self.worker.log.encounter;
-        let is_dry = |game: &crate::play::Game| game.motion().medium.submerged <= 0.0;
+        let is_dry = |game: &Game| game.motion().medium.submerged <= 0.0;
         let is_worth_clearing = self.worker.log.has_teleported()
             || !matches!(outcome.end, End::At(_))
             || (is_dry(self.around.game) && (outcome.is_deadly || !is_dry(&self.worker.game)));
@@ -69,10 +69,10 @@ impl Expander<'_> {
         } else if abilities.jumps_overhead() && !place.is_one_in(3) {
             // Such jumps are long to play, and reach the same floors from all along a edge.
             &[]
-        } else if self.is_by_mover() && !place.is_one_in(2) {
+        } else if self.node.is_riding && !place.is_one_in(2) {
             // So do those from a mover, as it goes by.
             &[]
-        } else if self.is_by_mover() {
+        } else if self.node.is_riding {
             &[0]
         } else {
             &[0, 1]

@@ -7,8 +7,7 @@ use glam::IVec3;
 
 use super::dominance::{Novelty, Spot};
 use super::tree::{Node, NodeId};
-use crate::explore::check::bot::hash_of;
-use crate::explore::check::bot::{Abilities, Place, Posture};
+use crate::explore::check::bot::{Abilities, Place, Posture, hash_of};
 
 /// Waiting and shooting are tried once in a box of so many body widths.
 const REGION: f64 = 5.0;

@@ -12,8 +12,7 @@ use super::queue::{Queue, SearchJob, SearchTask};
 use super::state::{Query, Search};
 use super::tree::{Node, NodeId, SearchTree};
 use super::workers::{Cancelled, Workers};
-use crate::explore::check::bot::{Act, Bot, End, Place};
-use crate::explore::check::bot::{MachineRoles, Phase};
+use crate::explore::check::bot::{Act, End, MachineRoles, Phase, Place};
 use crate::level::Level;
 use crate::play::{Game, TileSupply};
 
@@ -99,11 +98,8 @@ impl<'a> Search<'a> {
     fn begin(&mut self, workers: &mut Workers) -> Result<(), Cancelled> {
         let chosen = Act::Settle.in_place();
         let (game, end) = workers.with_worker(|scene, worker| {
-            let (mut game, abilities, roles) =
-                (self.tree.first().clone(), &self.abilities, self.roles);
-            let (work, log) = (&mut worker.work, &mut worker.log);
-            let end = Bot { scene, abilities, roles, game: &mut game, work, log, route: None }
-                .perform(chosen)?;
+            let mut game = self.tree.first().clone();
+            let end = worker.bot(scene, self.roles, &self.abilities, &mut game).perform(chosen)?;
             Ok((game, end))
         })?;
         let gains = gains_of(workers.scene(), &game, self.roles, self.query.focus);
@@ -176,11 +172,8 @@ impl<'a> Search<'a> {
         {
             let (spot, label) = (self.spot_of(job), self.tree[job.node].label);
             let rank = self.contexts[label.context].rank;
-            match self
-                .visits
-                .judge(spot, &label, &self.contexts)
-                .filter(|&novelty| self.explores(novelty))
-            {
+            let novelty = self.visits.judge(spot, &label, &self.contexts);
+            match novelty.filter(|&novelty| self.explores(novelty)) {
                 Some(novelty) if novelty <= class.novelty => {
                     self.visits.admit(spot, &label, novelty, &self.contexts);
                     if job.task == SearchTask::Roam {
@@ -250,18 +243,16 @@ impl<'a> Search<'a> {
             }
             self.note_ending(&node, &outcome);
             if let Some(child) = child {
-                child
-                    .game
-                    .transits(level)
-                    .for_each(|transit| self.graph.note_motion(transit.machine, node.site));
+                for transit in child.game.transits(level) {
+                    self.graph.note_motion(transit.machine, node.site);
+                }
                 self.adopt(node, child);
             }
         }
         for (place, cost) in skipped {
-            self.graph
-                .find(place)
-                .into_iter()
-                .for_each(|to| self.graph.join(parent.site, to as u32, cost));
+            if let Some(to) = self.graph.find(place) {
+                self.graph.join(parent.site, to as u32, cost);
+            }
         }
         let mut has_more = false;
         for job in later.into_iter().map(|task| SearchJob { node: from, task }) {

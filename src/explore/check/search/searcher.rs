@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::cache::MoveCache;
-use super::dominance::Pruning;
+
 use super::graph::PlaceGraph;
 use super::run::SearchEnd;
 use super::state::{Query, Search};
@@ -16,15 +16,6 @@ use crate::play::{Game, Scene, Stage, Workspace};
 
 /// A body's sides are this many cells inside all that it touches, and inside itself by one.
 const INSET_CELLS: f64 = 3.0;
-
-/// What came of looking for something by one search after another.
-pub enum Answer {
-    Found,
-    /// With all that can be reached, as the closest of those searches saw it.
-    Impossible(PlaceGraph),
-    /// A search stopped at its limit.
-    Unknown,
-}
 
 pub struct Searcher<'a> {
     pub stage: &'a Stage,
@@ -66,34 +57,6 @@ impl<'a> Searcher<'a> {
         'a: 'b,
     {
         Search::run(&mut self.workers, self.roles, &mut self.caches[detail as usize], first, query)
-    }
-
-    /// Looks for the goal of `query` greedily at each of `details`, and then exactly at the first.
-    pub fn decide(
-        &mut self,
-        details: &[Detail],
-        game: &Game,
-        query: Query,
-    ) -> Result<Answer, Cancelled> {
-        let passes = details
-            .iter()
-            .map(|&detail| (detail, Pruning::Greedy))
-            .chain([(details[0], Pruning::Exact)]);
-        let mut graph = PlaceGraph::default();
-        for (detail, pruning) in passes {
-            match self.search(detail, game.clone(), Query { pruning, ..query })? {
-                (_, SearchEnd::Found(_)) => return Ok(Answer::Found),
-                (_, SearchEnd::Limit) => {
-                    self.is_complete = false;
-                    return Ok(Answer::Unknown);
-                }
-                (search, SearchEnd::Exhausted) if pruning == Pruning::Greedy => {
-                    graph = search.graph
-                }
-                (_, SearchEnd::Exhausted) => {}
-            }
-        }
-        Ok(Answer::Impossible(graph))
     }
 
     /// The space of a body at `feet`, without the walls and doors that it only leans on.

@@ -1,5 +1,9 @@
 //! What a search knows so far.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::DVec3;
+
 use super::cache::Outcome;
 use super::dominance::{Label, Novelty, Pruning, Spot, Visits};
 use super::gains::{ContextId, Contexts};
@@ -7,12 +11,9 @@ use super::graph::PlaceGraph;
 use super::queue::Queue;
 use super::tree::{NodeId, Replay, SearchTree};
 use super::workers::{Cancelled, Workers};
-use crate::explore::check::bot::MachineRoles;
-use crate::explore::check::bot::{Abilities, Bot, Phase, hash_of};
+use crate::explore::check::bot::{Abilities, Bot, MachineRoles, Phase, Place, Posture, hash_of};
 use crate::play::route::Route;
 use crate::play::{Game, Scene};
-use glam::DVec3;
-use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Default)]
 pub struct Query<'a> {
@@ -69,18 +70,8 @@ impl Search<'_> {
         for id in Vec::from_iter(self.tree.lineage(node)).into_iter().rev() {
             let (moved, route, trail) = workers.with_worker(|scene, worker| {
                 let (mut game, mut route) = (game.clone(), Route::default());
-                let (abilities, roles, work, log) =
-                    (&self.abilities, self.roles, &mut worker.work, &mut worker.log);
-                Bot {
-                    scene,
-                    abilities,
-                    roles,
-                    game: &mut game,
-                    work,
-                    log,
-                    route: Some(&mut route),
-                }
-                .perform(self.tree[id].chosen)?;
+                let bot = worker.bot(scene, self.roles, &self.abilities, &mut game);
+                Bot { route: Some(&mut route), ..bot }.perform(self.tree[id].chosen)?;
                 Ok((game, route, worker.log.trail.split_off(1)))
             })?;
             game = moved;
@@ -104,6 +95,11 @@ impl Search<'_> {
     /// The site of a node; for one that ends the game, that of its parent.
     pub fn site_of(&self, node: NodeId) -> usize {
         self.tree[node].site as usize
+    }
+
+    /// The vertex of the place that these feet are in, if this search has reached it.
+    pub fn site_at(&self, feet: DVec3, posture: Posture) -> Option<usize> {
+        self.graph.find(Place::at(feet, posture, &self.abilities))
     }
 
     /// Whether a game has taken an exit after this machine had changed.

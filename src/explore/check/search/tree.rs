@@ -8,8 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::dominance::{Label, Novelty};
 use super::workers::Worker;
-use crate::explore::check::bot::{Abilities, Bot, Move};
-use crate::explore::check::bot::{MachineRoles, Phase};
+use crate::explore::check::bot::{Abilities, MachineRoles, Move, Phase};
 use crate::play::route::Route;
 use crate::play::{Game, MissingTile, Scene};
 
@@ -117,9 +116,7 @@ impl SearchTree {
         let nearest = lost.last().map_or(Some(id), |&oldest| self[oldest].parent);
         let mut game = Cow::Borrowed(nearest.and_then(|id| self.held(id)).unwrap_or(&self.first));
         for &id in lost.iter().rev() {
-            let Worker { work, log, .. } = worker;
-            Bot { scene, abilities, roles, game: game.to_mut(), work, log, route: None }
-                .perform(self[id].chosen)?;
+            worker.bot(scene, roles, abilities, game.to_mut()).perform(self[id].chosen)?;
         }
         Ok(game)
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::explore::check::bot::MoveLog;
+use crate::explore::check::bot::{Abilities, Bot, MachineRoles, MoveLog};
 use crate::geometry::Bounds;
 use crate::play::{Game, MissingTile, Scene, TileSupply, Workspace};
 use crate::walk::TICK;
@@ -64,6 +64,19 @@ pub struct Workers {
     pub doing: &'static str,
     scene: Arc<Scene>,
     host: Box<dyn Host>,
+}
+
+impl Worker {
+    /// A bot that plays on `game`, and logs each move in this worker.
+    pub fn bot<'a>(
+        &'a mut self,
+        scene: &'a Scene,
+        roles: &'a MachineRoles,
+        abilities: &'a Abilities,
+        game: &'a mut Game,
+    ) -> Bot<'a> {
+        Bot { scene, abilities, roles, game, work: &mut self.work, log: &mut self.log, route: None }
+    }
 }
 
 impl WorkerPool {
