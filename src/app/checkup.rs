@@ -68,7 +68,7 @@ impl Checkup {
             None => ("the way to the exit".into(), &report.proof.as_ref()?.0),
             Some(number) => {
                 let finding = report.findings.iter().chain(&report.notes).nth(number)?;
-                (format!("the way to the {}", finding.kind.name()), finding.showing.as_ref()?)
+                (format!("the way to the {}", finding.kind.name()), finding.replay.as_ref()?)
             }
         };
         Some(Playback::of_route(name, &showing.route))

@@ -118,22 +118,22 @@ fn line_of(finding: &Finding, label: &str, level: &Level) -> String {
 
 fn write_routes(out: &mut OutFolder, report: &Report, options: &Options) -> Result<(), Failure> {
     let mut write =
-        |name: &str, showing: &Replay| out.write(name, showing.route.headed(options).to_string());
+        |name: &str, replay: &Replay| out.write(name, replay.route.headed(options).to_string());
     report.proof.iter().try_for_each(|proof| write("exit.route", &proof.0))?;
     for (kind, name) in [
         (FindingKind::WayOut, "way-out"),
         (FindingKind::Trap, "trap"),
         (FindingKind::SoftLock, "soft-lock"),
     ] {
-        let showings = report
+        let replays = report
             .findings
             .iter()
             .chain(&report.notes)
             .filter(|finding| finding.kind == kind)
-            .flat_map(|finding| &finding.showing);
-        showings
+            .flat_map(|finding| &finding.replay);
+        replays
             .zip(1..)
-            .try_for_each(|(showing, number)| write(&format!("{name}-{number}.route"), showing))?;
+            .try_for_each(|(replay, number)| write(&format!("{name}-{number}.route"), replay))?;
     }
     if !report.leak.is_empty() {
         let corners = report.leak.iter().map(|at| format!("{:.3} {:.3} {:.3}\n", at.x, at.y, at.z));

@@ -72,22 +72,22 @@ impl KnownClasses {
         game: &dyn GameDef,
     ) -> Vec<NotSimulated> {
         let machines_named = |name: &str| {
-            let places = named.places(name).cloned().unwrap_or_default();
+            let indices = named.indices(name).cloned().unwrap_or_default();
             Vec::from_iter(
-                places
+                indices
                     .iter()
-                    .map(|&place| &things[place])
+                    .map(|&index| &things[index])
                     .filter(|it| it.machine.is_some())
                     .map(|it| it.entity),
             )
         };
         let left_out = |(entity, thing): (&Entity, &Thing)| {
-            let aims = game.aims(entity);
+            let keys = game.target_keys(entity);
             let is_followed = |key: &str| {
-                let is_aim = aims.iter().any(|aim| aim.key.eq_ignore_ascii_case(key));
+                let is_target = keys.iter().any(|target| target.key.eq_ignore_ascii_case(key));
                 // What a harmless entity points at, it only shines on or walks to.
                 if thing.machine.is_some() {
-                    is_aim
+                    is_target
                 } else {
                     self.is_harmless(&entity.class) && key != "pathtarget"
                 }
@@ -122,7 +122,7 @@ impl KnownClasses {
 
 fn is_near_miss(class: &str, known: &str) -> bool {
     let unnumbered = |class: &str| class.replace(|letter: char| letter.is_ascii_digit(), "");
-    let rhyme = |class: &str| {
+    let all_but_initial = |class: &str| {
         class
             .rsplit_once('_')
             .map(|(start, word)| (start.len(), String::from_iter(word.chars().skip(1))))
@@ -132,7 +132,7 @@ fn is_near_miss(class: &str, known: &str) -> bool {
     class.len().abs_diff(known.len()) <= most
         && strsim::osa_distance(class, known) <= most
         && unnumbered(class) != unnumbered(known)
-        && !(rhyme(class).is_some()
-            && rhyme(class) == rhyme(known)
+        && !(all_but_initial(class).is_some()
+            && all_but_initial(class) == all_but_initial(known)
             && class.split('_').next() == known.split('_').next())
 }

@@ -158,8 +158,8 @@ pub trait GameDef {
     }
 
     /// What it removes, and then what it fires.
-    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
-        usual_aims(entity, &[])
+    fn target_keys<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
+        usual_target_keys(entity, &[])
     }
 
     /// Whether the game itself looks for this name, or fires it.
@@ -193,11 +193,14 @@ pub fn usual_presence(entity: &Entity) -> Presence {
 }
 
 /// `killtarget`, `target` and its numbered kin, and then `more_keys`.
-pub fn usual_aims<'a>(entity: &Entity<'a>, more_keys: &[&'static str]) -> Vec<TargetKey<'a>> {
+pub fn usual_target_keys<'a>(
+    entity: &Entity<'a>,
+    more_keys: &[&'static str],
+) -> Vec<TargetKey<'a>> {
     let delay = entity.number("delay").unwrap_or(0.0).max(0.0);
-    let aim = |key: &&'static str| {
+    let target = |key: &&'static str| {
         let (name, line) = entity.find(key)?;
         Some(TargetKey { key, name, line, removes: *key == "killtarget", delay })
     };
-    ["killtarget"].iter().chain(&TARGET_KEYS).chain(more_keys).filter_map(aim).collect()
+    ["killtarget"].iter().chain(&TARGET_KEYS).chain(more_keys).filter_map(target).collect()
 }

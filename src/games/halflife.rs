@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::definition::{
-    Classes, Corner, GameDef, NOT_IN_DEATHMATCH, Presence, TargetKey, usual_aims, usual_presence,
+    Classes, Corner, GameDef, NOT_IN_DEATHMATCH, Presence, TargetKey, usual_presence,
+    usual_target_keys,
 };
 use super::machine::{
     Action, ByRules, Fluid, Keys, Kind, Mover, Pickup, Refired, Role, Switch, Throw,
@@ -194,12 +195,14 @@ impl GameDef for HalfLife {
         Some(walker.dropped(1.0, 256.0))
     }
 
-    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
+    fn target_keys<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
         match entity.class.as_str() {
             "multi_manager" => managed(entity),
-            "path_corner" | "path_track" => usual_aims(entity, &["message"]),
-            "func_door" | "func_door_rotating" | "func_water" => usual_aims(entity, &["netname"]),
-            _ => usual_aims(entity, &["TriggerTarget"]),
+            "path_corner" | "path_track" => usual_target_keys(entity, &["message"]),
+            "func_door" | "func_door_rotating" | "func_water" => {
+                usual_target_keys(entity, &["netname"])
+            }
+            _ => usual_target_keys(entity, &["TriggerTarget"]),
         }
     }
 
@@ -211,18 +214,18 @@ impl GameDef for HalfLife {
 /// Each key of a `multi_manager` is a name, with its delay. Editors number repeats, as `door#1`.
 fn managed<'a>(manager: &Entity<'a>) -> Vec<TargetKey<'a>> {
     let is_name = |key: &str| !key.starts_with('_') && !MANAGER_KEYS.contains(&key);
-    let aim = |&(key, delay, line): &(&'a str, &str, usize)| TargetKey {
+    let target = |&(key, delay, line): &(&'a str, &str, usize)| TargetKey {
         key,
         name: key.split_once('#').map_or(key, |parts| parts.0),
         line,
         removes: false,
         delay: text::number(delay.trim()).unwrap_or(0.0).max(0.0),
     };
-    manager.keys.iter().filter(|entry| is_name(entry.0)).map(aim).collect()
+    manager.keys.iter().filter(|entry| is_name(entry.0)).map(target).collect()
 }
 
 fn mover(spawner: &Spawner) -> Spawned {
-    let blunt = |mover, damage, turns_back| Mover {
+    let crushing = |mover, damage, turns_back| Mover {
         crush: spawner.crush(damage, 0.0, turns_back),
         ..mover
     };
@@ -231,15 +234,15 @@ fn mover(spawner: &Spawner) -> Spawned {
     let role = Role::Door { toggle, lock: Keys::NONE, fires_at_rest: true };
     let door = |leaf: Mover| {
         let is_used = spawner.flag(USE_ONLY);
-        let leaf = blunt(leaf.starting_open(spawner.flag(START_OPEN)), 0.0, wait.is_some());
+        let leaf = crushing(leaf.starting_open(spawner.flag(START_OPEN)), 0.0, wait.is_some());
         let opens_within = (!is_used && !spawner.is_named()).then_some(DVec3::ZERO);
-        Blueprint { opens_within, ..leaf.into() }.taking(Action::Use, is_used)
+        Blueprint { opens_within, ..leaf.into() }.with_action(Action::Use, is_used)
     };
     // A wait of 0 never comes due, so such a door stays open.
     let wait = wait.filter(|&wait| wait > 0.0 && !toggle);
     Ok(Some(match spawner.class() {
-        "func_door" => door(spawner.slider(role, 100.0, 0.0, wait)),
-        "func_door_rotating" => door(spawner.swinger(
+        "func_door" => door(spawner.sliding_mover(role, 100.0, 0.0, wait)),
+        "func_door_rotating" => door(spawner.rotating_door(
             role,
             spawner.axis(64, 128, REVERSE),
             wait,
@@ -247,13 +250,13 @@ fn mover(spawner: &Spawner) -> Spawned {
         )?),
         "func_water" if spawner.is_named() => Blueprint {
             opens_in_walkthrough: false,
-            ..door(spawner.slider(role, 100.0, 0.0, wait))
+            ..door(spawner.sliding_mover(role, 100.0, 0.0, wait))
         },
         "func_button" | "func_rot_button" => button(spawner),
         "func_plat" | "func_platrot" if spawner.flag(LIFT_TOGGLES) => {
-            blunt(spawner.hoist(Role::door(true), 150.0, 8.0), 1.0, true).into()
+            crushing(spawner.toggled_lift(Role::door(true), 150.0, 8.0), 1.0, true).into()
         }
-        "func_plat" | "func_platrot" => blunt(spawner.lift(150.0, 8.0, false), 1.0, true).into(),
+        "func_plat" | "func_platrot" => crushing(spawner.lift(150.0, 8.0, false), 1.0, true).into(),
         "func_train" => {
             let train = spawner.train(
                 spawner.shape.bounds.centre(),
@@ -264,13 +267,13 @@ fn mover(spawner: &Spawner) -> Spawned {
         }
         "func_rotating" => {
             let spinner = spawner.spinner(spawner.axis(4, 8, REVERSE), spawner.flag(START_ON))?;
-            return Ok(spinner.map(|spinner| blunt(spinner, 0.0, false).into()));
+            return Ok(spinner.map(|spinner| crushing(spinner, 0.0, false).into()));
         }
         "func_wall_toggle" => Blueprint::from(spawner.wall(false))
             .switched(Switch::Toggle, spawner.flag(WALL_STARTS_ABSENT)),
         "func_breakable" if spawner.number("material", 0.0) != UNBREAKABLE_GLASS => {
             Blueprint::from(spawner.wall(true))
-                .taking(Action::Shoot, !spawner.flag(BREAKS_ONLY_WHEN_FIRED))
+                .with_action(Action::Shoot, !spawner.flag(BREAKS_ONLY_WHEN_FIRED))
         }
         _ => return Ok(None),
     }))
@@ -284,11 +287,11 @@ fn button(spawner: &Spawner) -> Blueprint {
     let button = if spawner.flag(BUTTON_STAYS_PUT) || spawner.class() == "func_rot_button" {
         spawner.between(role, 40.0, DVec3::ZERO, wait)
     } else {
-        spawner.slider(role, 40.0, 4.0, wait)
+        spawner.sliding_mover(role, 40.0, 4.0, wait)
     };
     Blueprint { is_deaf: is_touched, ..button.into() }
-        .taking(Action::Shoot, spawner.has_health())
-        .taking(Action::Use, !is_touched)
+        .with_action(Action::Shoot, spawner.has_health())
+        .with_action(Action::Use, !is_touched)
 }
 
 fn trigger(spawner: &Spawner) -> Spawned {
@@ -298,7 +301,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
         "trigger_once" => touched(None),
         "trigger_multiple" => touched(spawner.wait(0.2)),
         "trigger_relay" => spawner.relay(spawner.flag(ONCE)),
-        "trigger_auto" => spawner.starter(),
+        "trigger_auto" => spawner.start_relay(),
         "multi_manager" => spawner.relay(false),
         "game_counter" => {
             let count = spawner.number("health", 0.0) - spawner.number("frags", 0.0);

@@ -59,48 +59,48 @@ impl Hull {
 /// The entities that exist, by their `targetname`.
 pub struct Named<'a> {
     entities: &'a [Entity<'a>],
-    places: HashMap<&'a str, Arc<[usize]>>,
+    indices: HashMap<&'a str, Arc<[usize]>>,
 }
 
 impl<'a> Named<'a> {
     pub fn of(entities: &'a [Entity<'a>]) -> Self {
-        let mut places: HashMap<_, Vec<_>> = HashMap::new();
-        for (place, entity) in entities.iter().enumerate() {
+        let mut indices: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, entity) in entities.iter().enumerate() {
             if let Some(name) = entity.get("targetname") {
-                places.entry(name).or_default().push(place);
+                indices.entry(name).or_default().push(index);
             }
         }
-        let places = places.into_iter().map(|(name, places)| (name, places.into())).collect();
-        Self { entities, places }
+        let indices = indices.into_iter().map(|(name, indices)| (name, indices.into())).collect();
+        Self { entities, indices }
     }
 
-    pub fn places(&self, name: &str) -> Option<&Arc<[usize]>> {
-        self.places.get(name)
+    pub fn indices(&self, name: &str) -> Option<&Arc<[usize]>> {
+        self.indices.get(name)
     }
 
     pub fn all(&self, name: &str) -> impl Iterator<Item = &'a Entity<'a>> {
-        self.places(name)
+        self.indices(name)
             .into_iter()
-            .flat_map(|places| places.iter())
-            .map(|&place| &self.entities[place])
+            .flat_map(|indices| indices.iter())
+            .map(|&index| &self.entities[index])
     }
 
     /// The first point entity that its `target` names, and that one's place.
     pub fn target_of(&self, entity: &Entity) -> Option<(usize, &'a Entity<'a>)> {
-        let places = self.places(entity.get("target")?)?.iter();
-        places.map(|&place| (place, &self.entities[place])).find(|found| found.1.is_point())
+        let indices = self.indices(entity.get("target")?)?.iter();
+        indices.map(|&index| (index, &self.entities[index])).find(|found| found.1.is_point())
     }
 }
 
 /// Where an entity's origin is, in metres.
-pub fn place_of(entity: &Entity, builder: &Builder) -> Result<DVec3, Fault> {
+pub fn origin_of(entity: &Entity, builder: &Builder) -> Result<DVec3, Fault> {
     builder.checked_place(entity.origin()?).map_err(|cause| Fault::at(entity.line, cause))
 }
 
 /// Where a player stands whose origin is `lift` file units above the entity's.
 pub fn pose_of(entity: &Entity, lift: f64, player: Hull, builder: &Builder) -> Result<Pose, Fault> {
     let rise = (lift + player.min.z) * builder.model.scale;
-    let feet = place_of(entity, builder)? + DVec3::Y * rise;
+    let feet = origin_of(entity, builder)? + DVec3::Y * rise;
     Ok(Pose { feet, yaw: yaw_of(builder.axes * entity.direction()) })
 }
 

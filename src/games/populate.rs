@@ -7,7 +7,7 @@ use super::definition::{GameDef, Presence};
 use super::machine::{
     Category, Keys, Kind, Machine, Mistake, MistakeKind, Pickup, Pool, Role, Thing,
 };
-use super::places::{MapBuilder, Named, Shape, place_of};
+use super::places::{MapBuilder, Named, Shape, origin_of};
 use super::shapes::Shaper;
 use super::spawn::blueprint::Blueprint;
 use super::spawn::spawner::Spawner;
@@ -94,7 +94,7 @@ pub fn populate<'a>(
         &machines,
         game,
         |class| known.has(class),
-        |place| stuck.contains(&place),
+        |index| stuck.contains(&index),
     ));
     scenario.faults.extend(short_counters(&things, &machines, &scenario.not_simulated));
     scenario.keys_brought = keys_brought(&machines, &things, &mut scenario.faults);
@@ -113,7 +113,7 @@ impl<'a> Population<'a, '_> {
             let light = lights::light(entity, self.named, self.builder);
             self.builder.model.lights.extend(light);
         }
-        if let Err(fault) = place_of(entity, self.builder) {
+        if let Err(fault) = origin_of(entity, self.builder) {
             self.builder.warn(fault);
         }
         let mut shape = Shaper::shape_of(entity, self.game, self.textures, self.builder)?;
@@ -191,7 +191,7 @@ impl<'a> Population<'a, '_> {
             Err(fault) => {
                 // A target that names nothing is a wiring fault already.
                 if rejection.is_none()
-                    && entity.get("target").is_none_or(|name| self.named.places(name).is_some())
+                    && entity.get("target").is_none_or(|name| self.named.indices(name).is_some())
                 {
                     self.builder
                         .scenario
@@ -212,7 +212,7 @@ impl<'a> Population<'a, '_> {
                 format!("the level is past the limit of {} movers and triggers", limits::MACHINES);
             return Err(Fault::at(entity.line, cause));
         }
-        blueprint.place = self.things.len() - 1;
+        blueprint.thing = self.things.len() - 1;
         blueprint.machine.entity = entity.index;
         blueprint.machine.message =
             entity.get("message").filter(|_| !blueprint.is_silent).map(plain);
@@ -230,13 +230,13 @@ fn stuck_movers(
     entities: &[Entity],
     names: &TargetNames,
 ) -> BTreeSet<usize> {
-    let name = |leaf: &Blueprint| entities[leaf.place].get("targetname");
+    let name = |leaf: &Blueprint| entities[leaf.thing].get("targetname");
     let stuck = |(number, blueprint): (usize, &Blueprint)| {
         match blueprint.machine.mover()?.role {
             Role::Lift { held, .. } | Role::TwoWayLift { held, .. } => {
-                return held.game.then_some(blueprint.place);
+                return held.game.then_some(blueprint.thing);
             }
-            Role::Train { running, .. } => return (!running).then_some(blueprint.place),
+            Role::Train { running, .. } => return (!running).then_some(blueprint.thing),
             _ => {}
         }
         let door = blueprint
@@ -247,7 +247,7 @@ fn stuck_movers(
             leaf.machine.action.is_some() || name(leaf).is_some_and(|name| names.is_fired(name))
         };
         let is_stuck = blueprint.machine.lock().is_empty() && !leaves.clone().any(opens);
-        leaves.find(|leaf| is_stuck && name(leaf).is_some()).map(|leaf| leaf.place)
+        leaves.find(|leaf| is_stuck && name(leaf).is_some()).map(|leaf| leaf.thing)
     };
     blueprints.iter().enumerate().filter_map(stuck).collect()
 }

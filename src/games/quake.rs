@@ -193,7 +193,7 @@ fn mover(spawner: &Spawner) -> Spawned {
             let wait = spawner.wait(5.0).filter(|_| !spawner.flag(SECRET_STAYS_OPEN));
             let door = Mover { crush: spawner.crush(2.0, 0.5, false), ..spawner.secret_door(wait) };
             let is_shot = !spawner.is_named() || spawner.flag(SECRET_ALWAYS_SHOT);
-            Blueprint::from(door).taking(Action::Shoot, is_shot)
+            Blueprint::from(door).with_action(Action::Shoot, is_shot)
         }
         "func_button" => spawner.button(spawner.wait(1.0), true),
         "func_plat" => {
@@ -223,7 +223,7 @@ fn door(spawner: &Spawner) -> Blueprint {
             spawner.velocity(distance, f64::MAX),
             wait.filter(|_| !toggle),
         ),
-        None => spawner.slider(role, 100.0, 8.0, wait.filter(|_| !toggle)),
+        None => spawner.sliding_mover(role, 100.0, 8.0, wait.filter(|_| !toggle)),
     };
     let crush = spawner.crush(2.0, 0.0, wait.is_some() && lock.is_empty());
     let is_linked = !spawner.flag(UNLINKED);
@@ -233,7 +233,7 @@ fn door(spawner: &Spawner) -> Blueprint {
         opens_within: opens.then(|| spawner.margin(60.0, 8.0)),
         ..Mover { crush, ..leaf.starting_open(spawner.flag(START_OPEN)) }.into()
     }
-    .taking(Action::Shoot, spawner.has_health())
+    .with_action(Action::Shoot, spawner.has_health())
 }
 
 fn trigger(spawner: &Spawner) -> Spawned {
@@ -241,7 +241,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
         let mut zone = spawner.zone(!spawner.flag(NO_TOUCH));
         zone.is_felt.game &= !spawner.has_health();
         Blueprint { is_solid: spawner.has_health(), ..spawner.trigger(zone, wait, true) }
-            .taking(Action::Shoot, spawner.has_health())
+            .with_action(Action::Shoot, spawner.has_health())
     };
     Ok(Some(match spawner.class() {
         "trigger_once" => touched(None),

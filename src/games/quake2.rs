@@ -1,6 +1,6 @@
 //! Quake 2's entities. Lengths are file units.
 
-use super::definition::{Classes, Corner, GameDef, TargetKey, usual_aims};
+use super::definition::{Classes, Corner, GameDef, TargetKey, usual_target_keys};
 use super::machine::{Action, Keys, Kind, Mover, Pickup, Refired, Role, Switch};
 use super::places::{Hull, Named};
 use super::quake;
@@ -154,57 +154,63 @@ impl GameDef for Quake2 {
         Some(walker.dropped(1.0, 256.0))
     }
 
-    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
+    fn target_keys<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
         // A spawner's `target` is the class that it makes, and a secret door's is only an area portal.
         if ["target_spawner", "func_door_secret"].contains(&entity.class.as_str()) {
             return Vec::new();
         }
-        usual_aims(entity, &["deathtarget", "pathtarget", "itemtarget"])
+        usual_target_keys(entity, &["deathtarget", "pathtarget", "itemtarget"])
     }
 }
 
 fn mover(spawner: &Spawner) -> Spawned {
-    let blunt = |mover, damage, turns_back| Mover {
+    let crushing = |mover, damage, turns_back| Mover {
         crush: spawner.crush(damage, FRAME, turns_back),
         ..mover
     };
     let toggle = spawner.flag(DOOR_TOGGLE);
     let wait = spawner.wait(3.0);
     let door = |leaf: Mover| {
-        let leaf = blunt(leaf, 2.0, wait.is_some() && !spawner.flag(CRUSHER));
+        let leaf = crushing(leaf, 2.0, wait.is_some() && !spawner.flag(CRUSHER));
         spawner.team_door(leaf.starting_open(spawner.flag(START_OPEN)), spawner.margin(60.0, 0.0))
     };
     Ok(Some(match spawner.class() {
         "func_door" => {
-            let leaf = spawner.slider(Role::door(toggle), 100.0, 8.0, wait.filter(|_| !toggle));
+            let leaf =
+                spawner.sliding_mover(Role::door(toggle), 100.0, 8.0, wait.filter(|_| !toggle));
             let haste = if spawner.builder.scenario.deathmatch { 2.0 } else { 1.0 };
             door(Mover { speed: (leaf.speed * haste).min(MAX_SPEED), ..leaf })
         }
         "func_door_rotating" => {
             let axis = spawner.axis(64, 128, REVERSE);
-            door(spawner.swinger(Role::door(toggle), axis, wait.filter(|_| !toggle), false)?)
+            door(spawner.rotating_door(
+                Role::door(toggle),
+                axis,
+                wait.filter(|_| !toggle),
+                false,
+            )?)
         }
         "func_door_secret" => {
             let is_shot = !spawner.is_named() || spawner.flag(SECRET_ALWAYS_SHOT);
-            Blueprint::from(blunt(spawner.secret_door(spawner.wait(5.0)), 2.0, false))
-                .taking(Action::Shoot, is_shot)
+            Blueprint::from(crushing(spawner.secret_door(spawner.wait(5.0)), 2.0, false))
+                .with_action(Action::Shoot, is_shot)
         }
         "func_water" if spawner.is_named() => {
             let wait = spawner.wait(-1.0);
-            let water = spawner.slider(Role::door(wait.is_none()), 25.0, 0.0, wait);
+            let water = spawner.sliding_mover(Role::door(wait.is_none()), 25.0, 0.0, wait);
             Blueprint {
                 opens_in_walkthrough: false,
                 ..water.starting_open(spawner.flag(START_OPEN)).into()
             }
         }
         "func_button" => spawner.button(spawner.wait(3.0), !spawner.is_named()),
-        "func_plat" => blunt(
+        "func_plat" => crushing(
             spawner.lift(200.0, spawner.number("lip", 8.0), spawner.flag(LOW_TRIGGER)),
             2.0,
             true,
         )
         .into(),
-        "func_plat2" => blunt(
+        "func_plat2" => crushing(
             spawner.two_way_lift(
                 200.0,
                 spawner.flag(TWO_WAY_LIFT_RAISED),
@@ -227,7 +233,7 @@ fn mover(spawner: &Spawner) -> Spawned {
         }
         "func_rotating" => {
             let spinner = spawner.spinner(spawner.axis(4, 8, REVERSE), spawner.flag(START_ON))?;
-            return Ok(spinner.map(|spinner| blunt(spinner, 2.0, false).into()));
+            return Ok(spinner.map(|spinner| crushing(spinner, 2.0, false).into()));
         }
         _ => return Ok(wall(spawner)),
     }))
@@ -245,7 +251,7 @@ fn wall(spawner: &Spawner) -> Option<Blueprint> {
         "func_explosive" => {
             let is_spawned = spawner.flag(TRIGGER_SPAWN);
             let wall = Blueprint::from(spawner.wall(true)).dormant(is_spawned);
-            Some(wall.taking(Action::Shoot, is_spawned || !spawner.is_named()))
+            Some(wall.with_action(Action::Shoot, is_spawned || !spawner.is_named()))
         }
         _ => None,
     }
@@ -261,7 +267,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
         // Early maps have the first flag for this.
         "trigger_once" => touched(None, OFF_UNTIL_FIRED | START_OFF),
         "trigger_multiple" => touched(spawner.wait(0.2), OFF_UNTIL_FIRED),
-        "trigger_always" => spawner.starter(),
+        "trigger_always" => spawner.start_relay(),
         "trigger_key" => {
             let key = spawner.entity.get("item").and_then(Keys::of_class);
             Blueprint::of(Kind::KeyTrigger(

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::definition::{Classes, GameDef, TargetKey, usual_aims};
+use super::definition::{Classes, GameDef, TargetKey, usual_target_keys};
 use super::machine::{ByRules, Mover, Pickup, Refired, Role, Throw, Waypoint};
 use super::places::{Hull, Named};
 use super::quake2;
@@ -77,13 +77,13 @@ impl GameDef for Quake3 {
         }
     }
 
-    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
-        let mut aims = usual_aims(entity, &[]);
+    fn target_keys<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
+        let mut keys = usual_target_keys(entity, &[]);
         if entity.class == "target_delay" && entity.number("delay").is_none() {
             let delay = entity.number("wait").unwrap_or(1.0).max(0.0);
-            aims.iter_mut().for_each(|aim| aim.delay = delay);
+            keys.iter_mut().for_each(|target| target.delay = delay);
         }
-        aims
+        keys
     }
 
     fn naming(&self) -> Naming {
@@ -116,24 +116,30 @@ impl GameDef for Quake3 {
 }
 
 fn mover(spawner: &Spawner) -> Spawned {
-    let blunt = |mover, turns_back| Mover { crush: spawner.crush(2.0, FRAME, turns_back), ..mover };
+    let crushing =
+        |mover, turns_back| Mover { crush: spawner.crush(2.0, FRAME, turns_back), ..mover };
     Ok(Some(match spawner.class() {
         // Nothing stays open in this game: a negative `wait` is over at once.
         "func_door" => {
-            let leaf =
-                spawner.slider(Role::door(false), 400.0, 8.0, spawner.wait(2.0).or(Some(0.0)));
+            let leaf = spawner.sliding_mover(
+                Role::door(false),
+                400.0,
+                8.0,
+                spawner.wait(2.0).or(Some(0.0)),
+            );
             let thinnest = DVec3::AXES[spawner.shape.bounds.size().min_position()];
-            let leaf = blunt(leaf.starting_open(spawner.flag(START_OPEN)), !spawner.flag(CRUSHER));
+            let leaf =
+                crushing(leaf.starting_open(spawner.flag(START_OPEN)), !spawner.flag(CRUSHER));
             spawner.team_door(leaf, thinnest * spawner.metres(120.0))
         }
         "func_button" => spawner.button(spawner.wait(1.0).or(Some(0.0)), true),
-        "func_plat" => blunt(lift(spawner), true).into(),
+        "func_plat" => crushing(lift(spawner), true).into(),
         "func_train" => {
-            blunt(spawner.train(spawner.pivot()?, true, Refired::Nothing)?, false).into()
+            crushing(spawner.train(spawner.pivot()?, true, Refired::Nothing)?, false).into()
         }
         "func_rotating" => {
             let spinner = spawner.spinner(spawner.axis(4, 8, 0), true)?;
-            return Ok(spinner.map(|spinner| blunt(spinner, false).into()));
+            return Ok(spinner.map(|spinner| crushing(spinner, false).into()));
         }
         _ => return Ok(None),
     }))
@@ -154,7 +160,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
         "trigger_multiple" => {
             spawner.trigger(spawner.zone(!spawner.flag(TEAM_ONLY)), spawner.wait(0.5), false)
         }
-        "trigger_always" => spawner.starter(),
+        "trigger_always" => spawner.start_relay(),
         "trigger_teleport" | "target_teleporter" => {
             spawner.teleporter(spawner.zone(!spawner.flag(SPECTATORS_ONLY)), 1.0, 400.0, false)?
         }

@@ -99,9 +99,9 @@ fn mark_destinations(
     things: &mut [Thing],
     machines: &[Machine],
 ) {
-    for (place, entity) in entities.iter().enumerate() {
+    for (index, entity) in entities.iter().enumerate() {
         if let Some(Kind::Teleporter { to, .. }) =
-            things[place].machine.map(|number| &machines[number].kind)
+            things[index].machine.map(|number| &machines[number].kind)
             && let Some((target, _)) = named.target_of(entity)
             && things[target].pose.is_none()
             && things[target].category != Category::Mover

@@ -2,7 +2,7 @@
 
 use super::definition::GameDef;
 use super::machine::{Category, Thing};
-use super::places::{Hull, Named, Shape, box_of, place_of, pose_of};
+use super::places::{Hull, Named, Shape, box_of, origin_of, pose_of};
 use crate::formats::builder::Builder;
 use crate::formats::map::entity::{Entity, plain};
 use crate::geometry::Pose;
@@ -36,10 +36,10 @@ pub fn thing_of(
 ) -> Thing {
     let is_start = start_rank(entity).is_some();
     let pose = pose_of(entity, 0.0, game.player(), builder).ok().filter(|_| is_start);
-    let origin = place_of(entity, builder).unwrap_or_default();
+    let origin = origin_of(entity, builder).unwrap_or_default();
     let built = shape.zone.iter().fold(shape.bounds, |all, volume| all.union(volume.bounds));
     let hull = if is_start { game.player() } else { game.hull(entity).unwrap_or(MARKER) };
-    let aims = game.aims(entity);
+    let keys = game.target_keys(entity);
     Thing {
         entity: entity.index,
         line: entity.line,
@@ -50,7 +50,10 @@ pub fn thing_of(
         is_point: entity.is_point() && entity.class != "worldspawn" && entity.class != "func_group",
         pose,
         name: entity.get("targetname").map(plain),
-        aims: aims.iter().filter_map(|aim| named.places(aim.name).cloned()).collect(),
+        target_lists: keys
+            .iter()
+            .filter_map(|target| named.indices(target.name).cloned())
+            .collect(),
         machine: None,
     }
 }
@@ -79,10 +82,11 @@ fn start_rank(entity: &Entity) -> Option<usize> {
     }
     let listed = STARTS.iter().position(|start| class == *start);
     let listed = listed.or(STARTS.iter().rposition(|start| class.starts_with(start)));
-    let peculiar = class.contains("player") && (class.contains("spawn") || class.contains("start"));
+    let looks_like_start =
+        class.contains("player") && (class.contains("spawn") || class.contains("start"));
     let bare = class.strip_prefix("info_").unwrap_or(class).replace('_', "");
     listed
-        .or(peculiar.then_some(STARTS.len()))
+        .or(looks_like_start.then_some(STARTS.len()))
         .or(OTHER_STARTS.contains(&bare.as_str()).then_some(STARTS.len() + 1))
 }
 

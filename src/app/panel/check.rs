@@ -96,7 +96,7 @@ fn show_finding(ui: &mut Ui, number: usize, finding: &Finding, orders: &mut Orde
     ui.horizontal(|ui| {
         let link = ui.link(title).on_hover_text("Go and look at it");
         orders.on_click(link, Command::Move(Relocation::Facing(finding.focus())));
-        if finding.showing.is_some() {
+        if finding.replay.is_some() {
             from_right(ui, |ui| orders.on_click(ui.button("Watch"), Command::Watch(Some(number))));
         }
     });

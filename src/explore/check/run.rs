@@ -95,9 +95,10 @@ pub fn check(
 }
 
 fn floorplan_of(search: &Search) -> Floorplan {
-    let sites = search.graph.sites.iter().filter(|site| !site.place.posture.is_airborne());
+    let vertices =
+        search.graph.vertices.iter().filter(|vertex| !vertex.place.posture.is_airborne());
     Floorplan {
-        places: sites.map(|site| site.feet).collect(),
+        places: vertices.map(|vertex| vertex.feet).collect(),
         side: Place::size(Posture::Standing, &search.abilities).x,
     }
 }

@@ -162,11 +162,11 @@ impl Mover {
     }
 
     /// If `is_so`, it begins at its far end, and goes to where it was built when it is fired.
-    pub fn starting_open(self, is_so: bool) -> Self {
+    pub fn starting_open(self, applies: bool) -> Self {
         let [near, far] = [self.stops[0], self.stops[1]];
         let swapped =
             [Waypoint { offset: far.offset, ..near }, Waypoint { offset: near.offset, ..far }];
-        if is_so { Self { stops: swapped.into(), ..self } } else { self }
+        if applies { Self { stops: swapped.into(), ..self } } else { self }
     }
 
     /// The stop at which a door is out of the way. One that starts open is shut at its last.

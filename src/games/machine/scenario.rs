@@ -73,7 +73,7 @@ pub struct Thing {
     /// Its `targetname`.
     pub name: Option<String>,
     /// For each name that it targets, the places in `things` of those so named.
-    pub aims: Vec<Arc<[usize]>>,
+    pub target_lists: Vec<Arc<[usize]>>,
     /// Its place among the level's machines.
     pub machine: Option<usize>,
 }
@@ -81,7 +81,7 @@ pub struct Thing {
 impl Thing {
     /// The places in `things` of all that it targets.
     pub fn targets(&self) -> impl Iterator<Item = usize> {
-        self.aims.iter().flat_map(|named| named.iter().copied())
+        self.target_lists.iter().flat_map(|named| named.iter().copied())
     }
 }
 

@@ -11,7 +11,7 @@ pub type Spawned = Result<Option<Blueprint>, Fault>;
 pub struct Blueprint {
     pub machine: Machine,
     /// The place of its entity among those that exist.
-    pub place: usize,
+    pub thing: usize,
     pub joins: Joins,
     /// In its game, a door opens for a body that is within this many metres of it.
     pub opens_within: Option<DVec3>,
@@ -54,7 +54,7 @@ impl Blueprint {
         };
         Self {
             machine,
-            place: 0,
+            thing: 0,
             joins: Joins::None,
             opens_within: None,
             opens_in_walkthrough: true,
@@ -68,8 +68,8 @@ impl Blueprint {
     }
 
     /// It can be shot, used or killed if `is_so`.
-    pub fn taking(mut self, action: Action, is_so: bool) -> Self {
-        self.machine.action = self.machine.action.or(is_so.then_some(action));
+    pub fn with_action(mut self, action: Action, applies: bool) -> Self {
+        self.machine.action = self.machine.action.or(applies.then_some(action));
         self
     }
 
@@ -80,12 +80,12 @@ impl Blueprint {
     }
 
     /// If `is_so`, it is absent until it is fired.
-    pub fn dormant(self, is_so: bool) -> Self {
-        if is_so { self.switched(Switch::On, true) } else { self }
+    pub fn dormant(self, applies: bool) -> Self {
+        if applies { self.switched(Switch::On, true) } else { self }
     }
 
-    pub fn secret(mut self, is_so: bool) -> Self {
-        self.machine.is_secret = is_so;
+    pub fn secret(mut self, applies: bool) -> Self {
+        self.machine.is_secret = applies;
         self
     }
 

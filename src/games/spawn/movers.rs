@@ -6,7 +6,7 @@ use super::blueprint::{Blueprint, Joins};
 use super::spawner::Spawner;
 use crate::error::Fault;
 use crate::games::machine::{Action, ByRules, Crush, Hinge, Mover, Refired, Role, Waypoint};
-use crate::games::places::{Hull, place_of};
+use crate::games::places::{Hull, origin_of};
 use crate::geometry::Bounds;
 
 /// In m/s; it keeps a mover's tick short.
@@ -33,7 +33,7 @@ fn stop(offset: DVec3, wait: Option<f64>) -> Waypoint {
 
 impl Spawner<'_> {
     /// It moves along its `angle` by its own length, less its `lip`.
-    pub fn slider(&self, role: Role, speed: f64, lip: f64, wait: Option<f64>) -> Mover {
+    pub fn sliding_mover(&self, role: Role, speed: f64, lip: f64, wait: Option<f64>) -> Mover {
         let direction = self.entity.direction();
         // The games take the length in their own axes, where the signs differ from ours.
         let size = (self.builder.axes.transpose() * self.shape.bounds.size()).abs();
@@ -45,15 +45,16 @@ impl Spawner<'_> {
     /// One with `health` is shot. A visitor may press any.
     pub fn button(&self, wait: Option<f64>, is_touched: bool) -> Blueprint {
         let by_touch = ByRules { walkthrough: true, game: is_touched && !self.has_health() };
-        let button = self.slider(Role::Button { toggle: false, by_touch }, 40.0, 4.0, wait);
-        Blueprint::from(button).taking(Action::Shoot, self.has_health())
+        let button = self.sliding_mover(Role::Button { toggle: false, by_touch }, 40.0, 4.0, wait);
+        Blueprint::from(button).with_action(Action::Shoot, self.has_health())
     }
 
     /// A leaf that joins others of its `team`. Unless it is named or shot, it opens within `margin`.
     pub fn team_door(&self, leaf: Mover, margin: DVec3) -> Blueprint {
         let joins = self.entity.get("team").map_or(Joins::None, |team| Joins::Team(team.into()));
         let opens_within = (!self.is_named() && !self.has_health()).then_some(margin);
-        Blueprint { joins, opens_within, ..leaf.into() }.taking(Action::Shoot, self.has_health())
+        Blueprint { joins, opens_within, ..leaf.into() }
+            .with_action(Action::Shoot, self.has_health())
     }
 
     /// The file's Z axis, or its X or Y if it has the flag for that; reversed by a flag too.
@@ -69,7 +70,7 @@ impl Spawner<'_> {
     }
 
     /// It turns by its `distance` in degrees about `axis`, which is in the file's axes.
-    pub fn swinger(
+    pub fn rotating_door(
         &self,
         role: Role,
         axis: DVec3,
@@ -142,7 +143,7 @@ impl Spawner<'_> {
     }
 
     /// A lift that only goes to its other end when it is fired. It starts raised.
-    pub fn hoist(&self, role: Role, speed: f64, lip: f64) -> Mover {
+    pub fn toggled_lift(&self, role: Role, speed: f64, lip: f64) -> Mover {
         self.between(role, speed, self.lowered(lip), None)
     }
 
@@ -175,7 +176,7 @@ impl Spawner<'_> {
 
     /// The middle of its origin brush, else its `origin`, else the level's.
     pub fn pivot(&self) -> Result<DVec3, Fault> {
-        self.shape.pivot.map_or_else(|| place_of(self.entity, self.builder), Ok)
+        self.shape.pivot.map_or_else(|| origin_of(self.entity, self.builder), Ok)
     }
 
     /// Its `dmg` every `interval` seconds.

@@ -6,7 +6,7 @@ use super::blueprint::Blueprint;
 use crate::error::Fault;
 use crate::formats::map::entity::{Entity, plain};
 use crate::games::machine::{Action, ByRules, Footing, Item, Kind, Monster, Pickup, Throw, Zone};
-use crate::games::places::{Hull, MapBuilder, Named, Shape, box_of, place_of, pose_of};
+use crate::games::places::{Hull, MapBuilder, Named, Shape, box_of, origin_of, pose_of};
 use crate::geometry::{Bounds, Volume};
 
 /// No length or speed is longer than this, in metres.
@@ -88,7 +88,7 @@ impl Spawner<'_> {
     }
 
     pub fn box_around(&self, hull: Hull) -> Result<Bounds, Fault> {
-        Ok(box_of(hull, place_of(self.entity, self.builder)?, self.builder))
+        Ok(box_of(hull, origin_of(self.entity, self.builder)?, self.builder))
     }
 
     fn zone_of(&self, volumes: Vec<Volume>, is_felt: bool) -> Zone {
@@ -117,7 +117,7 @@ impl Spawner<'_> {
         Blueprint::of(Kind::Relay { once, at_start: false })
     }
 
-    pub fn starter(&self) -> Blueprint {
+    pub fn start_relay(&self) -> Blueprint {
         Blueprint::of(Kind::Relay { once: false, at_start: true })
     }
 
@@ -148,9 +148,9 @@ impl Spawner<'_> {
 
     /// The throw that peaks at its target.
     pub fn arc(&self) -> Result<Throw, Fault> {
-        let peak = place_of(self.target()?.1, self.builder)?;
+        let peak = origin_of(self.target()?.1, self.builder)?;
         let from = if self.shape.zone.is_empty() {
-            place_of(self.entity, self.builder)?
+            origin_of(self.entity, self.builder)?
         } else {
             self.zone(true).bounds.centre()
         };
@@ -192,6 +192,6 @@ impl Spawner<'_> {
 
     pub fn monster(&self) -> Blueprint {
         let monster = Monster { footing: Footing::default(), ambush: None };
-        Blueprint::of(Kind::Monster(monster)).taking(Action::Kill, true)
+        Blueprint::of(Kind::Monster(monster)).with_action(Action::Kill, true)
     }
 }

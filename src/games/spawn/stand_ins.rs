@@ -17,7 +17,7 @@ pub fn stand_in_for(
     let mut stand_in = double_of(own, number, level)
         .or_else(|| casing_of(own, number, level))
         .or_else(|| drop_of(own, number))?;
-    stand_in.place = own.place;
+    stand_in.thing = own.thing;
     stand_in.machine.entity = own.machine.entity;
     Some(stand_in)
 }

@@ -33,21 +33,21 @@ pub fn connect(
     let by_name = by_name(blueprints, entities);
     let is_generic = builder.scenario.engine == Engine::Generic;
     for blueprint in blueprints.iter_mut() {
-        let entity = &entities[blueprint.place];
+        let entity = &entities[blueprint.thing];
         // A corner's `target` is only the way on.
-        let mut aims = game.aims(entity);
-        aims.retain(|aim| !(entity.is_corner() && aim.key == "target"));
-        aims.retain(|aim| blueprint.is_dropped == (aim.key == "itemtarget"));
+        let mut keys = game.target_keys(entity);
+        keys.retain(|target| !(entity.is_corner() && target.key == "target"));
+        keys.retain(|target| blueprint.is_dropped == (target.key == "itemtarget"));
         let only_removes =
-            game.removing_ends_firing() && !is_generic && aims.iter().any(|aim| aim.removes);
-        let link = |aim: &TargetKey| {
-            let same_name = by_name.get(aim.name)?;
-            let machines = if aim.removes { &same_name.all } else { &same_name.to_fire }.clone();
-            let works = ByRules { walkthrough: true, game: aim.removes || !only_removes };
-            let on_return = aim.key == "netname";
-            Some(Link { machines, removes: aim.removes, on_return, delay: aim.delay, works })
+            game.removing_ends_firing() && !is_generic && keys.iter().any(|target| target.removes);
+        let link = |target: &TargetKey| {
+            let same_name = by_name.get(target.name)?;
+            let machines = if target.removes { &same_name.all } else { &same_name.to_fire }.clone();
+            let works = ByRules { walkthrough: true, game: target.removes || !only_removes };
+            let on_return = target.key == "netname";
+            Some(Link { machines, removes: target.removes, on_return, delay: target.delay, works })
         };
-        blueprint.machine.links.extend(aims.iter().filter_map(link));
+        blueprint.machine.links.extend(keys.iter().filter_map(link));
     }
     connect_gates(blueprints, &by_name);
     connect_lightning(blueprints, entities);
@@ -58,7 +58,7 @@ pub fn connect(
 fn by_name<'a>(blueprints: &[Blueprint], entities: &[Entity<'a>]) -> HashMap<&'a str, SameName> {
     let mut lists: HashMap<_, Vec<usize>> = HashMap::new();
     for (number, blueprint) in blueprints.iter().enumerate() {
-        let entity = &entities[blueprint.place];
+        let entity = &entities[blueprint.thing];
         if let Some(name) =
             entity.get("targetname").filter(|_| !entity.is_corner() && !blueprint.is_dropped)
         {
@@ -115,7 +115,7 @@ fn connect_gates(blueprints: &mut [Blueprint], by_name: &HashMap<&str, SameName>
 fn connect_lightning(blueprints: &mut [Blueprint], entities: &[Entity]) {
     let is_electrode = |&number: &usize| {
         let blueprint = &blueprints[number];
-        blueprint.machine.is_door() && entities[blueprint.place].get("target") == Some("lightning")
+        blueprint.machine.is_door() && entities[blueprint.thing].get("target") == Some("lightning")
     };
     let doors = Vec::from_iter((0..blueprints.len()).filter(is_electrode).take(2));
     let boss = blueprints.iter().position(|other| matches!(other.machine.kind, Kind::Boss { .. }));
@@ -129,15 +129,15 @@ fn connect_lightning(blueprints: &mut [Blueprint], entities: &[Entity]) {
 /// A teleporter that targets a train leads to wherever that is.
 fn connect_moving_destinations(blueprints: &mut [Blueprint], entities: &[Entity], named: &Named) {
     let movers = blueprints.iter().enumerate().filter(|entry| entry.1.machine.mover().is_some());
-    let movers: HashMap<_, _> = movers.map(|(number, mover)| (mover.place, number)).collect();
+    let movers: HashMap<_, _> = movers.map(|(number, mover)| (mover.thing, number)).collect();
     let victim = blueprints.iter().position(|other| {
         matches!(other.machine.kind, Kind::Exit { .. })
-            && entities[other.place].class.starts_with("monster_")
+            && entities[other.thing].class.starts_with("monster_")
     });
     for blueprint in blueprints {
         if let Kind::Teleporter { moving_destination, .. } = &mut blueprint.machine.kind {
-            let target = named.target_of(&entities[blueprint.place]);
-            let train = target.and_then(|(place, _)| movers.get(&place));
+            let target = named.target_of(&entities[blueprint.thing]);
+            let train = target.and_then(|(index, _)| movers.get(&index));
             *moving_destination = train.map(|&train| MovingDestination { train, victim });
         }
     }

@@ -76,7 +76,7 @@ pub struct TargetNames<'a> {
 
 impl<'a> TargetNames<'a> {
     pub fn of(entities: &[Entity<'a>], game: &dyn GameDef) -> Self {
-        let aims = Vec::from_iter(entities.iter().flat_map(|entity| game.aims(entity)));
+        let keys = Vec::from_iter(entities.iter().flat_map(|entity| game.target_keys(entity)));
         let values = |test: fn(&str, &str) -> bool| {
             let keys = entities.iter().flat_map(|entity| &entity.keys);
             keys.filter(|entry| test(entry.0, entry.1)).map(|entry| entry.1.trim()).collect()
@@ -84,8 +84,12 @@ impl<'a> TargetNames<'a> {
         Self {
             // Mods give an entity a second name with `targetname2`.
             given: values(|key, _| key.trim().to_lowercase().starts_with("targetname")),
-            fired: aims.iter().map(|aim| aim.name).collect(),
-            removed: aims.iter().filter(|aim| aim.removes).map(|aim| aim.name).collect(),
+            fired: keys.iter().map(|target| target.name).collect(),
+            removed: keys
+                .iter()
+                .filter(|target| target.removes)
+                .map(|target| target.name)
+                .collect(),
             mentioned: values(may_name_entity),
         }
     }
@@ -109,7 +113,7 @@ impl<'a> TargetNames<'a> {
         waits: impl Fn(usize) -> bool,
     ) -> Vec<Mistake> {
         let mut faults = Vec::new();
-        for (place, (entity, thing)) in entities.iter().zip(things).enumerate() {
+        for (index, (entity, thing)) in entities.iter().zip(things).enumerate() {
             let mut report = |line, name, is_note, wrong: String, among: &BTreeSet<&str>, which| {
                 let nearest =
                     (faults.len() < FAULTS_WITH_ADVICE).then(|| nearest(name, among)).flatten();
@@ -122,19 +126,19 @@ impl<'a> TargetNames<'a> {
                 });
             };
             let machine = thing.machine.map(|number| &machines[number]);
-            for aim in game.aims(entity) {
-                if !self.given.contains(aim.name) && !game.knows_name(aim.name) {
-                    let verb = if aim.removes { "removes" } else { "targets" };
-                    let wrong = format!("{verb} {}, which names nothing", quoted(aim.name));
+            for target in game.target_keys(entity) {
+                if !self.given.contains(target.name) && !game.knows_name(target.name) {
+                    let verb = if target.removes { "removes" } else { "targets" };
+                    let wrong = format!("{verb} {}, which names nothing", quoted(target.name));
                     // What an unknown class means by its target is not known.
                     let is_unknown = machine.is_none() && !is_known(&entity.class);
-                    report(aim.line, aim.name, is_unknown, wrong, &self.given, "name");
+                    report(target.line, target.name, is_unknown, wrong, &self.given, "name");
                 }
             }
             if let Some((name, line)) = entity.find("targetname")
                 && !self.is_fired(name)
                 && !game.knows_name(name)
-                && waits(place)
+                && waits(index)
             {
                 // A door with a message is locked on purpose, and a lift may be scenery.
                 let is_note = machine.is_some_and(|it| !it.is_door() || it.message.is_some());

@@ -6,7 +6,7 @@ use crate::formats::builder::Builder;
 use crate::formats::map::entity::Entity;
 use crate::games::definition::{Corner, GameDef};
 use crate::games::machine::{Role, Waypoint};
-use crate::games::places::{Named, place_of};
+use crate::games::places::{Named, origin_of};
 use crate::games::spawn::blueprint::Blueprint;
 use crate::games::spawn::movers::MAX_SPEED;
 use crate::geometry::Bounds;
@@ -30,7 +30,7 @@ pub fn lay(
         let Corner { wait, speed, is_jumped_to } =
             if corner.is_corner() { game.corner(corner) } else { Corner::of(corner) };
         Waypoint {
-            offset: place_of(corner, builder).unwrap_or_default(),
+            offset: origin_of(corner, builder).unwrap_or_default(),
             wait,
             next: named.target_of(corner).map(|next| next.0),
             fires: None,
@@ -40,7 +40,7 @@ pub fn lay(
     };
     let mut stops = Vec::from_iter(entities.iter().map(stop));
     for (number, blueprint) in blueprints.iter().enumerate() {
-        stops[blueprint.place].fires = entities[blueprint.place].is_corner().then_some(number);
+        stops[blueprint.thing].fires = entities[blueprint.thing].is_corner().then_some(number);
     }
     let spans = spans(&stops);
     let stops: Arc<[Waypoint]> = stops.into();

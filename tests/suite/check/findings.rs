@@ -24,7 +24,7 @@ fn a_pit_is_one_trap_unless_it_can_be_left_or_died_in() {
     let rig = &mut Rig::new();
     let report = assert_finished(rig, level(pit("")));
     assert_eq!(kinds(&report), [Trap]);
-    let end = *report.findings[0].showing.as_ref().unwrap().trail.last().unwrap();
+    let end = *report.findings[0].replay.as_ref().unwrap().trail.last().unwrap();
     assert!(end.y.abs() < 0.01 && (2.0..6.25).contains(&end.x), "{end}");
     let stairs = (1..5).map(|step| brush([64, step * 40 - 80, 0], [200, 128, step * 40], "wall"));
     for filling in [across([64, 200], [0, 30], "*lava1"), stairs.collect()] {
@@ -91,7 +91,7 @@ fn a_way_out_may_take_a_jump_and_its_route_falls_out() {
     let rig = &mut Rig::new();
     let report = check(rig, yard(40));
     assert_eq!((report.verdict, kinds(&report)), (Verdict::NoExit, vec![Leak, WayOut]));
-    let route = &report.findings[1].showing.as_ref().unwrap().route;
+    let route = &report.findings[1].replay.as_ref().unwrap().route;
     assert_eq!(replay(rig, yard(40), route), Some(Event::Respawn));
     assert_eq!(kinds(&check(rig, yard(48))), [Leak]);
 }

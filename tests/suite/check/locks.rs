@@ -28,7 +28,7 @@ fn assert_soft_lock(rig: &mut Rig, map: String, cause: &str) {
     let report = assert_finished(rig, level(map.clone()));
     assert_eq!(kinds(&report), [SoftLock]);
     assert!(report.findings[0].text.contains(cause), "{}", report.findings[0].text);
-    assert_eq!(replay(rig, level(map), &report.findings[0].showing.as_ref().unwrap().route), None);
+    assert_eq!(replay(rig, level(map), &report.findings[0].replay.as_ref().unwrap().route), None);
 }
 
 /// The key lies at the far end, and the exit behind the start.

@@ -10,7 +10,7 @@ use crate::walk::Wish;
 /// In ticks. A thrown body is handed back to the search after the first of these, so that it can
 /// be steered from there; or after the second if it is being steered.
 const COASTING: u16 = 15;
-const STEERING: u16 = 180;
+const STEERED_FLIGHT: u16 = 180;
 const LONGEST_FLIGHT: u16 = 30 * 60;
 /// A shorter flight, in ticks, is only a bump in the floor.
 const LEAST_DROP: u16 = 6;
@@ -40,7 +40,7 @@ impl Bot<'_> {
         let mut last_floor = self.game.feet().y;
         for ticks in 0..LONGEST_FLIGHT {
             is_thrown = is_thrown || self.is_on_pad();
-            if is_thrown && ticks >= if is_steered { STEERING } else { COASTING } {
+            if is_thrown && ticks >= if is_steered { STEERED_FLIGHT } else { COASTING } {
                 return Ok(false);
             }
             if ticks == LEAST_DROP {
@@ -64,7 +64,7 @@ impl Bot<'_> {
             if !self.posture().is_airborne() {
                 let landing = self.game.feet().y;
                 let is_landing =
-                    |fork: &mut (u16, f64)| (fork.1 - landing).abs() <= self.abilities.step;
+                    |noted: &mut (u16, f64)| (noted.1 - landing).abs() <= self.abilities.step;
                 if !self.is_past_edge(self.stopping_point())? {
                     self.log.landings.pop_if(is_landing);
                 }

@@ -8,12 +8,12 @@ use super::place::{Place, Posture};
 use crate::walk::{TICK, Wish};
 
 /// A move that has not crossed this many places at running speed is getting nowhere.
-const PLACES_OF_PATIENCE: f64 = 12.0;
+const LONGEST_MOVE: f64 = 12.0;
 /// In ticks.
 const LONGEST_DOOR: u32 = 15 * 60;
-const STEERING: u32 = 8;
+const STRAIGHTENING: u32 = 8;
 const STALLED: u32 = 3;
-const HEAVING: u32 = 45;
+const CLIMBING_OUT: u32 = 45;
 /// A wall whose push is within this cosine of straight back has been met head on.
 const HEAD_ON: f64 = 0.85;
 /// The sine of the most that a wish turns aside to cancel a drift.
@@ -34,11 +34,11 @@ const GIVE_UP: Halt = Halt::Over(End::Nowhere);
 
 impl Bot<'_> {
     pub(super) fn go(&mut self, chosen: Move) -> Flow {
-        let (from, mut stalled, mut limit) = (self.place(), 0, self.patience());
+        let (from, mut stalled, mut limit) = (self.place(), 0, self.tick_limit());
         let mut has_grazed = false;
         for tick in 0..LONGEST_DOOR {
             let before = self.game.feet();
-            self.tick(self.wish_for(chosen, 1.0, tick < STEERING && !has_grazed))?;
+            self.tick(self.wish_for(chosen, 1.0, tick < STRAIGHTENING && !has_grazed))?;
             has_grazed |= self.game.push() != DVec2::ZERO;
             stalled = if self.is_stopped(chosen.way, before) { stalled + 1 } else { 0 };
             // A swimmer who comes up bobs out of the liquid for a moment, and swims on.
@@ -48,7 +48,7 @@ impl Bot<'_> {
                 break;
             }
             if stalled > 0 && self.roles.is_door_opening_at(self.scene, self.game) {
-                limit = tick + self.patience();
+                limit = tick + self.tick_limit();
             } else if stalled >= STALLED || tick > limit {
                 self.log.encounter = Encounter::Blocked(self.game.feet());
                 break;
@@ -92,7 +92,7 @@ impl Bot<'_> {
         if !self.posture().is_swimming() {
             return self.tick(forward.jumping(true));
         }
-        for _ in 0..HEAVING {
+        for _ in 0..CLIMBING_OUT {
             self.tick(Wish { up: true, ..forward })?;
             if self.game.motion().leap.is_some() || self.posture() == Posture::Standing {
                 break;
@@ -134,7 +134,7 @@ impl Bot<'_> {
     ) -> Flow {
         self.back_off(chosen, pace)?;
         let mut stalled = 0;
-        for _ in 0..self.patience() {
+        for _ in 0..self.tick_limit() {
             let before = self.game.feet();
             if self.is_out_of_control() || stalled >= STALLED {
                 break;
@@ -158,7 +158,7 @@ impl Bot<'_> {
         }
         let back = Move { way: chosen.way.turned(HEADINGS / 2), ..chosen };
         let margin = back.way.vector() * INSIDE_CELLS * self.abilities.cell;
-        for _ in 0..self.patience() {
+        for _ in 0..self.tick_limit() {
             let (before, stop) = (self.game.feet(), self.stopping_point());
             let is_leaving = self.momentum().dot(direction) <= 0.0;
             if (origin - stop).xz().dot(direction) > RUN_UP * self.abilities.width
@@ -200,10 +200,10 @@ impl Bot<'_> {
     }
 
     /// In ticks.
-    fn patience(&self) -> u32 {
-        (PLACES_OF_PATIENCE * self.abilities.width / self.abilities.run / TICK)
-            .min(LONGEST_DOOR.into()) as u32
-            + STEERING
+    fn tick_limit(&self) -> u32 {
+        (LONGEST_MOVE * self.abilities.width / self.abilities.run / TICK).min(LONGEST_DOOR.into())
+            as u32
+            + STRAIGHTENING
     }
 
     /// Whether the last tick, which began at `before`, met something that bars this way.

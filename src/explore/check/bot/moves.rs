@@ -34,7 +34,7 @@ pub enum Act {
     /// Stays until something has moved on. See `MachineRoles::phase` for `door_range`.
     Wait { door_range: f32 },
     /// Stays until this train comes by.
-    Await(u32),
+    AwaitTrain(u32),
     /// Shoots, uses or kills this machine.
     Fire(u32),
 }

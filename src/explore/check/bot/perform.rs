@@ -131,7 +131,7 @@ impl Bot<'_> {
                 let before = look(self);
                 self.wait(LONGEST_WAIT, |bot| look(bot) != before)
             }
-            Act::Await(train) => self.wait(LONGEST_WAIT_FOR_TRAIN, |bot| {
+            Act::AwaitTrain(train) => self.wait(LONGEST_WAIT_FOR_TRAIN, |bot| {
                 let feet = Bounds::of([bot.game.feet()]);
                 bot.roles.is_near(bot.scene, bot.game, train as usize, feet, bot.abilities)
             }),

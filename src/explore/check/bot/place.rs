@@ -12,7 +12,7 @@ const SWIMMING: f64 = 1.5;
 const THROWN: f64 = 2.0;
 /// A fine search's places are this much smaller.
 const FINER: f64 = 0.7;
-const RIDERS: i32 = 3;
+const RIDER_SPACING: i32 = 3;
 /// Levels are built on a grid, and a body that slides along a wall should not ride a place's edge.
 const OFF_GRID: f64 = 0.137;
 /// A body in a liquid or on a ladder has hold of itself below this share of its running speed.
@@ -89,7 +89,7 @@ impl Place {
 
     /// The same height, and a few places to a side. Of the bodies that ride there, one waits.
     pub fn widened(self) -> Self {
-        Self { cell: self.cell.div_euclid(IVec3::new(RIDERS, 1, RIDERS)), ..self }
+        Self { cell: self.cell.div_euclid(IVec3::new(RIDER_SPACING, 1, RIDER_SPACING)), ..self }
     }
 
     /// Picks one place in every `count`, evenly, and some in any straight corridor.

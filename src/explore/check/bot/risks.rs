@@ -54,7 +54,7 @@ pub fn risky_machines(stage: &Stage, settings: &Settings) -> Vec<bool> {
 
 /// For each machine, whether what it fires may pass, or come to nothing at the wrong time.
 fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
-    let passes = |machine: &Machine| {
+    let can_waste_firing = |machine: &Machine| {
         machine.master.game.is_some()
             || machine.switch == Switch::Toggle
             || !machine.watched_doors().is_empty()
@@ -78,7 +78,8 @@ fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
         for (number, machine) in machines.iter().enumerate() {
             // One that fires only once answers for its own targets.
             let wastes = |target: usize| {
-                passes(&machines[target]) || (is_wasted[target] && !machines[target].fires_once())
+                can_waste_firing(&machines[target])
+                    || (is_wasted[target] && !machines[target].fires_once())
             };
             if !is_wasted[number] && machine.fired_targets().any(wastes) {
                 is_wasted[number] = true;

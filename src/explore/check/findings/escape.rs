@@ -62,8 +62,8 @@ impl Escape<'_> {
 
 impl DeadEnd {
     /// The vertices of the whole level's `search` that lie inside.
-    pub fn sites_in(&self, search: &Search) -> impl Iterator<Item = usize> {
-        self.inside.sites.iter().filter_map(|it| search.site_at(it.feet, it.place.posture))
+    pub fn vertices_in(&self, search: &Search) -> impl Iterator<Item = usize> {
+        self.inside.vertices.iter().filter_map(|it| search.vertex_at(it.feet, it.place.posture))
     }
 
     /// Whether an entity that is not simulated, or a target of one, lies near a place inside.
@@ -74,7 +74,7 @@ impl DeadEnd {
             scenario.not_simulated.iter().flat_map(|it| it.names.iter().chain([&it.entity]));
         let mut things = entities.filter_map(|&entity| scenario.thing(entity));
         things.any(|thing| {
-            self.inside.sites.iter().any(|it| thing.bounds.distance_to(it.feet) < near)
+            self.inside.vertices.iter().any(|it| thing.bounds.distance_to(it.feet) < near)
         })
     }
 }

@@ -30,11 +30,10 @@ pub fn starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<(usize, us
             Ok(worker.log.trail[worker.log.trail.len() - 1])
         })?;
         let distance = |feet: DVec3| feet.distance(landing);
-        let site = search
-            .graph
-            .nearest(distance)
-            .filter(|&site| distance(search.graph.sites[site].feet) < abilities.width * AT_START);
-        reached.extend(site.map(|site| (start.entity, site)));
+        let vertex = search.graph.nearest(distance).filter(|&vertex| {
+            distance(search.graph.vertices[vertex].feet) < abilities.width * AT_START
+        });
+        reached.extend(vertex.map(|vertex| (start.entity, vertex)));
     }
     Ok(reached)
 }

@@ -13,8 +13,8 @@ use super::report::{Finding, FindingKind, Report};
 use super::wording::{machine_in_full, thing_of};
 use crate::explore::check::bot::{Detail, End, MachineRole, Posture};
 use crate::explore::check::search::{
-    Cancelled, Edge, Needs, NodeId, Outcome, Query, Replay, Search, Searcher, Site, reached_from,
-    swept, ways_to, ways_to_site,
+    Cancelled, Edge, Needs, NodeId, Outcome, PlaceVertex, Query, Replay, Search, Searcher,
+    reached_from, swept, ways_to, ways_to_place,
 };
 use crate::games::machine::{Kind, Mover};
 use crate::games::most_firings;
@@ -56,11 +56,11 @@ pub fn report_soft_locks(
     searcher.workers.doing = "looking for soft locks";
     let (level, needs) = (&searcher.stage.level, Needs::new(searcher, search));
     let Some((exit, node)) = needs.nearest_exit() else { return Ok(()) };
-    let is_needed = needs.of(searcher, search.site_of(node), Some(exit));
+    let is_needed = needs.of(searcher, search.vertex_of(node), Some(exit));
     let mut suspects = changes(searcher, search, &needs, &is_needed);
     suspects.extend(timed_doors(searcher, search)?);
     suspects.extend(left_behind(searcher, search, &needs, &is_needed));
-    suspects.retain(|suspect| !is_in_trap[search.site_of(suspect.0)]);
+    suspects.retain(|suspect| !is_in_trap[search.vertex_of(suspect.0)]);
     suspects.sort_by_key(|suspect| suspect.0);
     let (most_work, mut blamed) = (searcher.workers.work + LOCKS_LIMIT, BTreeSet::new());
     let (mut reported, mut focus_helps) = (BTreeSet::new(), true);
@@ -77,9 +77,11 @@ pub fn report_soft_locks(
         if is_explained || !wait_for_doors(searcher, &mut game, &mut way_in)? {
             continue;
         }
-        let site = search.site_at(game.feet(), Posture::of(&game, &search.abilities));
+        let vertex = search.vertex_at(game.feet(), Posture::of(&game, &search.abilities));
         let is_change = matches!(suspect, Suspect::Change(_));
-        if site.is_some_and(|site| is_in_trap[site] || (!is_change && reported.contains(&site))) {
+        if vertex
+            .is_some_and(|vertex| is_in_trap[vertex] || (!is_change && reported.contains(&vertex)))
+        {
             continue;
         }
         game.heal();
@@ -92,17 +94,17 @@ pub fn report_soft_locks(
         };
         match suspect {
             Suspect::Change(machine) => _ = blamed.insert(machine),
-            _ => reported.extend(lock.sites_in(search)),
+            _ => reported.extend(lock.vertices_in(search)),
         }
         let (finding, is_note) =
             (describe(searcher, &lock.game, suspect), lock.may_have_help(searcher));
-        report.add(Finding { showing: Some(lock.way_in), ..finding }, is_note);
+        report.add(Finding { replay: Some(lock.way_in), ..finding }, is_note);
     }
     Ok(())
 }
 
 fn is_small(search: &Search) -> bool {
-    search.graph.sites.len() < SMALL_LEVEL
+    search.graph.vertices.len() < SMALL_LEVEL
 }
 
 fn changes(
@@ -114,22 +116,25 @@ fn changes(
     let (graph, machines) = (&search.graph, &searcher.stage.level.machines);
     let (firings, exits, all) = (most_firings(machines), graph.exits(), graph.forward(|_, _| true));
     // Whether the graph, without some of its edges, lacks a way to an exit or to something still needed.
-    let cuts_off = |number: usize, node: NodeId, is_cut: &dyn Fn(&Site, &Edge) -> bool| {
-        let before = reached_from([search.site_of(node)], &all);
-        let after =
-            reached_from([search.site_of(node)], &graph.forward(|from, edge| !is_cut(from, edge)));
-        let is_done = needs.of(searcher, search.site_of(node), Some(number));
+    let cuts_off = |number: usize, node: NodeId, is_cut: &dyn Fn(&PlaceVertex, &Edge) -> bool| {
+        let before = reached_from([search.vertex_of(node)], &all);
+        let after = reached_from(
+            [search.vertex_of(node)],
+            &graph.forward(|from, edge| !is_cut(from, edge)),
+        );
+        let is_done = needs.of(searcher, search.vertex_of(node), Some(number));
         let mut to_do = search
             .changed_at
             .iter()
             .filter(|it| is_needed[*it.0] && !is_done[*it.0])
-            .map(|it| search.site_of(*it.1));
-        !exits.iter().any(|&exit| after[exit]) || to_do.any(|site| before[site] && !after[site])
+            .map(|it| search.vertex_of(*it.1));
+        !exits.iter().any(|&exit| after[exit])
+            || to_do.any(|vertex| before[vertex] && !after[vertex])
     };
-    let crosses = |from: &Site, edge: &Edge, space: Bounds| {
-        swept(searcher, from.feet, graph.sites[edge.to as usize].feet)[0].touches(space)
+    let crosses = |from: &PlaceVertex, edge: &Edge, space: Bounds| {
+        swept(searcher, from.feet, graph.vertices[edge.to as usize].feet)[0].touches(space)
     };
-    let bears_on_way = |number: usize, node: NodeId| {
+    let may_cut_way = |number: usize, node: NodeId| {
         let machine = &machines[number];
 
         let is_timed = |&door: &usize| {
@@ -149,7 +154,7 @@ fn changes(
                 .grown(DVec3::NEG_Y * search.abilities.step);
             let start = door.bounds.shifted(door.offset_at(0));
             let is_floor = |edge: &Edge| {
-                let feet = graph.sites[edge.to as usize].feet;
+                let feet = graph.vertices[edge.to as usize].feet;
                 (feet.y - start.max.y).abs() < search.abilities.cell
                     && start.holds(feet.with_y(start.max.y))
             };
@@ -170,7 +175,7 @@ fn changes(
     let is_suspect = |&(&number, &node): &(&usize, &NodeId)| {
         searcher.roles.is_risky[number]
             && machines[number].mover().is_none_or(|door| door.leaves[0] == number)
-            && (is_small(search) || is_never_survived(number) || bears_on_way(number, node))
+            && (is_small(search) || is_never_survived(number) || may_cut_way(number, node))
     };
     search
         .changed_at
@@ -209,25 +214,26 @@ fn timed_doors(
             .fold(door.bounds, |all, leaf| all.union(leaf.bounds));
         let shut =
             graph.backward(|from, to| !swept(searcher, from.feet, to.feet)[0].touches(doorway));
-        let distance = |site: &Site| doorway.distance_to(site.feet);
+        let distance = |vertex: &PlaceVertex| doorway.distance_to(vertex.feet);
         for goals in goals {
             let (with, without) =
                 (reached_from(goals.clone(), &all), reached_from(goals.clone(), &shut));
-            let behind =
-                (0..with.len()).filter(|&it| with[it] && !without[it]).map(|it| &graph.sites[it]);
-            let behind = behind.filter(|site| {
-                site.place.posture == Posture::Standing
-                    && distance(site) > CLEAR_OF_DOOR * search.abilities.width
+            let behind = (0..with.len())
+                .filter(|&it| with[it] && !without[it])
+                .map(|it| &graph.vertices[it]);
+            let behind = behind.filter(|vertex| {
+                vertex.place.posture == Posture::Standing
+                    && distance(vertex) > CLEAR_OF_DOOR * search.abilities.width
             });
             let Some(node) = behind
                 .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-                .and_then(|site| site.first)
+                .and_then(|vertex| vertex.first)
             else {
                 continue;
             };
             // Most such doors can be opened from both sides, which a short search shows.
             let gets_out = |outcome: &Outcome| match outcome.end {
-                End::At(place) => graph.find(place).is_some_and(|site| without[site]),
+                End::At(place) => graph.find(place).is_some_and(|vertex| without[vertex]),
                 _ => outcome.is_exit(),
             };
             let query = Query { limit: EXIT_LIMIT, ..Query::until(&gets_out) };
@@ -259,16 +265,16 @@ fn left_behind(
         if !is_needed[machine] || !is_worked {
             return None;
         }
-        let leads_back = reached_from([search.site_of(node)], &backward);
-        let past = graph.sites_where(|site| {
-            site.place.posture == Posture::Standing && site.first.is_some() && !site.is_deadly
+        let leads_back = reached_from([search.vertex_of(node)], &backward);
+        let past = graph.vertices_where(|vertex| {
+            vertex.place.posture == Posture::Standing && vertex.first.is_some() && !vertex.is_deadly
         });
         let past = past
             .into_iter()
-            .filter(|&site| leads_to_exit[site] && !leads_back[site])
-            .min_by_key(|&site| needs.cost_of(site))?;
+            .filter(|&vertex| leads_to_exit[vertex] && !leads_back[vertex])
+            .min_by_key(|&vertex| needs.cost_of(vertex))?;
         (!needs.of(searcher, past, None)[machine])
-            .then_some((graph.sites[past].first?, Suspect::LeftBehind(machine)))
+            .then_some((graph.vertices[past].first?, Suspect::LeftBehind(machine)))
     };
     search.changed_at.iter().filter_map(suspect).collect()
 }
@@ -285,7 +291,7 @@ fn shortest_way_to(
             let query = Query { change: Some(machine), ..Query::until(&|_| false) };
             ways_to(searcher, search, node, Some(machine), query)?
         }
-        Suspect::TimedDoor(_) | Suspect::LeftBehind(_) => ways_to_site(searcher, search, node)?,
+        Suspect::TimedDoor(_) | Suspect::LeftBehind(_) => ways_to_place(searcher, search, node)?,
     };
     Ok(ways.swap_remove(0))
 }

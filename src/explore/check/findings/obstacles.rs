@@ -8,7 +8,7 @@ use super::report::{Blocker, BlockerKind};
 use super::wording::{in_full, length, thing_of};
 use crate::explore::check::bot::{Abilities, Detail, Posture};
 use crate::explore::check::search::{
-    Cancelled, PlaceGraph, Query, Search, SearchEnd, Searcher, Site, reached_from,
+    Cancelled, PlaceGraph, PlaceVertex, Query, Search, SearchEnd, Searcher, reached_from,
 };
 use crate::games::machine::{Fluid, Kind, Role};
 use crate::geometry::{Bounds, TriangleIndex};
@@ -63,17 +63,23 @@ pub fn obstacle_before(
         searcher.search(Detail::Coarse, game, Query { limit, ..Query::default() })?;
     searcher.is_complete &= end != SearchEnd::Limit;
     let leads_to_target = reached_from([0], &beyond.graph.backward(|_, _| true));
-    let is_standing = |site: &&Site| site.place.posture == Posture::Standing;
-    let is_known = |site: &&Site| {
-        open.find(site.place).or(search.site_at(site.feet, Posture::Standing)).is_some()
+    let is_standing = |vertex: &&PlaceVertex| vertex.place.posture == Posture::Standing;
+    let is_known = |vertex: &&PlaceVertex| {
+        open.find(vertex.place).or(search.vertex_at(vertex.feet, Posture::Standing)).is_some()
     };
-    let far = beyond.graph.sites.iter().zip(leads_to_target).filter(|it| it.1).map(|it| it.0);
-    let far = far.filter(is_standing).filter(|site| !is_known(site));
+    let far = beyond.graph.vertices.iter().zip(leads_to_target).filter(|it| it.1).map(|it| it.0);
+    let far = far.filter(is_standing).filter(|vertex| !is_known(vertex));
     let near = Vec::from_iter(
-        search.graph.sites.iter().chain(&open.sites).filter(is_standing).map(|site| site.feet),
+        search
+            .graph
+            .vertices
+            .iter()
+            .chain(&open.vertices)
+            .filter(is_standing)
+            .map(|vertex| vertex.feet),
     );
     let index = searcher.stage.index();
-    let lines = likely_pairs(&near, far.map(|site| site.feet), &abilities)
+    let lines = likely_pairs(&near, far.map(|vertex| vertex.feet), &abilities)
         .into_iter()
         .filter(|&[from, to]| is_clear(index, from, to, &abilities));
     let lines = Vec::from_iter(lines.take(MOST_LINES));

@@ -84,7 +84,7 @@ pub struct Finding {
     pub area_m2: Option<f64>,
     /// The way into a trap or a soft lock, or out of the level.
     #[serde(skip)]
-    pub showing: Option<Replay>,
+    pub replay: Option<Replay>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -160,7 +160,7 @@ impl Finding {
             line: None,
             blocker: None,
             area_m2: None,
-            showing: None,
+            replay: None,
         }
     }
 
@@ -181,13 +181,13 @@ impl Report {
     /// The verdict, as a sentence.
     pub fn headline(&self) -> String {
         let verdict = match (&self.proof, self.verdict) {
-            (Some((showing, entity)), _) => {
+            (Some((replay, entity)), _) => {
                 let line = self
                     .exits
                     .iter()
                     .find(|exit| exit.entity == *entity)
                     .map_or(0, |exit| exit.line);
-                let seconds = showing.route.seconds().ceil() as u32;
+                let seconds = replay.route.seconds().ceil() as u32;
                 format!(
                     "finished: the exit on line {line} is reached in {}:{:02}",
                     seconds / 60,

@@ -9,7 +9,7 @@ use super::report::{Finding, FindingKind, Report};
 use crate::explore::check::bot::{Detail, End, Place, Posture};
 use crate::explore::check::search::{
     Cancelled, Needs, NodeId, Outcome, Query, Replay, Search, Searcher, reached_from, spread,
-    ways_to, ways_to_site,
+    ways_to, ways_to_place,
 };
 use crate::explore::clusters::{clusters, middle_of};
 use crate::formats::Origin;
@@ -38,10 +38,10 @@ pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>
         let (node, foothold) = falls[middle_of(&cluster, |at| falls[at].1)];
         let is_this_fall =
             |outcome: &Outcome| outcome.end == End::Fell && outcome.feet.distance(foothold) < side;
-        let showing =
+        let replay =
             ways_to(searcher, search, node, None, Query::until(&is_this_fall))?.swap_remove(0).0;
         let text = format!("the body can fall out of the level from ({})", units.place(foothold));
-        findings.push(finding_on_floor(searcher, FindingKind::WayOut, foothold, text, showing));
+        findings.push(finding_on_floor(searcher, FindingKind::WayOut, foothold, text, replay));
     }
     Ok(findings)
 }
@@ -55,53 +55,57 @@ pub fn report_traps(
     report: &mut Report,
 ) -> Result<Vec<bool>, Cancelled> {
     searcher.workers.doing = "looking for traps";
-    let (graph, sites) = (&search.graph, &search.graph.sites);
+    let (graph, vertices) = (&search.graph, &search.graph.vertices);
     let backward = graph.backward(|_, _| true);
     // Nothing is known of a site that a search at its limit never went on from.
-    let mut safe = graph.sites_where(|site| site.is_deadly || site.first.is_none());
+    let mut safe = graph.vertices_where(|vertex| vertex.is_deadly || vertex.first.is_none());
     safe.extend(starts.iter().filter(|_| report.proof.is_none()).chain([&0]));
     let mut is_free = reached_from([safe.clone(), graph.exits()].concat(), &backward);
     let mut is_cleared = reached_from(safe, &backward);
     // Where a body can drown, the search for soft locks asks whether it has left something behind.
-    let can_drown =
-        reached_from(graph.sites_where(|site| site.place.posture == Posture::Under), &backward);
+    let can_drown = reached_from(
+        graph.vertices_where(|vertex| vertex.place.posture == Posture::Under),
+        &backward,
+    );
     // A site that leads to the exit, but not back, may lead there only with what was left behind.
-    let is_suspect = |&site: &usize| {
-        !(is_cleared[site]
-            || sites[site].place.posture.is_airborne()
-            || is_free[site] && can_drown[site])
+    let is_suspect = |&vertex: &usize| {
+        !(is_cleared[vertex]
+            || vertices[vertex].place.posture.is_airborne()
+            || is_free[vertex] && can_drown[vertex])
     };
-    let mut suspects = Vec::from_iter((0..sites.len()).filter(is_suspect));
+    let mut suspects = Vec::from_iter((0..vertices.len()).filter(is_suspect));
     // The nearest is the least likely to have what was left behind lying on the way to it.
     let needs = Needs::new(searcher, search);
-    suspects.sort_by_key(|&site| (is_free[site].then(|| needs.cost_of(site)), sites[site].first));
+    suspects.sort_by_key(|&vertex| {
+        (is_free[vertex].then(|| needs.cost_of(vertex)), vertices[vertex].first)
+    });
     let (most_work, mut count, mut is_in_trap) =
-        (searcher.workers.work + TRAPS_LIMIT, 0, vec![false; sites.len()]);
-    for site in suspects {
-        let Some(node) = sites[site].first.filter(|_| !is_cleared[site]) else { continue };
+        (searcher.workers.work + TRAPS_LIMIT, 0, vec![false; vertices.len()]);
+    for vertex in suspects {
+        let Some(node) = vertices[vertex].first.filter(|_| !is_cleared[vertex]) else { continue };
         if searcher.workers.work > most_work || count == MOST_FINDINGS {
             searcher.is_complete = false;
             break;
         }
-        let was_free = is_free[site];
+        let was_free = is_free[vertex];
         let found = if was_free {
             point_of_no_return(searcher, search, node)?
         } else {
             pit(searcher, search, node, &is_free)?
         };
         let Some(trap) = found else {
-            spread(&mut is_cleared, [site], &backward);
-            spread(&mut is_free, [site], &backward);
+            spread(&mut is_cleared, [vertex], &backward);
+            spread(&mut is_free, [vertex], &backward);
             continue;
         };
-        let mut left = Vec::from_iter(trap.sites_in(search).chain([site]));
-        while let Some(site) = left.pop() {
-            if !std::mem::replace(&mut is_cleared[site], true) {
-                is_in_trap[site] = true;
-                let onward = sites[site].onward.iter().map(|edge| edge.to as usize);
+        let mut left = Vec::from_iter(trap.vertices_in(search).chain([vertex]));
+        while let Some(vertex) = left.pop() {
+            if !std::mem::replace(&mut is_cleared[vertex], true) {
+                is_in_trap[vertex] = true;
+                let onward = vertices[vertex].onward.iter().map(|edge| edge.to as usize);
                 left.extend(
                     onward
-                        .chain(backward[site].iter().copied())
+                        .chain(backward[vertex].iter().copied())
                         .filter(|&other| is_free[other] == was_free),
                 );
             }
@@ -121,8 +125,8 @@ fn pit(
 ) -> Result<Option<DeadEnd>, Cancelled> {
     let escapes = |outcome: &Outcome| {
         let End::At(Place { posture, .. }) = outcome.end else { return gets_out(outcome) };
-        let site = search.site_at(outcome.feet, posture);
-        gets_out(outcome) || site.is_some_and(|site| is_free[site])
+        let vertex = search.vertex_at(outcome.feet, posture);
+        gets_out(outcome) || vertex.is_some_and(|vertex| is_free[vertex])
     };
     let query = Query { limit: ESCAPE_LIMIT, ..Query::until(&escapes) };
     let escape = Escape { query, details: &[Detail::Fine] };
@@ -132,7 +136,7 @@ fn pit(
         return Ok(None);
     }
     // It may have been something done on the long way round that shut the body in.
-    for (way_in, mut game) in ways_to_site(searcher, search, node)? {
+    for (way_in, mut game) in ways_to_place(searcher, search, node)? {
         game.heal();
         // A body that is wedged for a moment, as by a moving door, is in no trap.
         let mut later = game.clone();
@@ -159,11 +163,11 @@ fn point_of_no_return(
     let query = Query { limit: ESCAPE_LIMIT, ..Query::until(&gets_out) };
     let escape = Escape { query, details: &[search.abilities.detail, Detail::Fine] };
     let mut newcomer = searcher.first.clone();
-    newcomer.put(search.graph.sites[search.site_of(node)].feet);
+    newcomer.put(search.graph.vertices[search.vertex_of(node)].feet);
     if escape.is_found(searcher, newcomer)? {
         return Ok(None);
     }
-    let (way_in, game) = ways_to_site(searcher, search, node)?.swap_remove(0);
+    let (way_in, game) = ways_to_place(searcher, search, node)?.swap_remove(0);
     escape.dead_end(searcher, way_in, game)
 }
 
@@ -178,8 +182,11 @@ fn add_trap(searcher: &Searcher, trap: DeadEnd, lacks_something: bool, report: &
     (0..LINGER).for_each(|_| way_in.route.push(Cue::Walk(Wish::default())));
     // Places that lie over one another count once.
     let count = |posture| {
-        let places =
-            inside.sites.iter().map(|site| site.place).filter(|place| place.posture == posture);
+        let places = inside
+            .vertices
+            .iter()
+            .map(|vertex| vertex.place)
+            .filter(|place| place.posture == posture);
         BTreeSet::from_iter(places.map(|place| [place.cell.x, place.cell.z])).len() as f64
     };
     let area_of = |posture| {
@@ -211,7 +218,7 @@ fn finding_on_floor(
     kind: FindingKind,
     feet: DVec3,
     text: String,
-    showing: Replay,
+    replay: Replay,
 ) -> Finding {
     let (level, settings) = (&searcher.stage.level, searcher.first.settings());
     let body = searcher.inner_box(feet);
@@ -225,5 +232,5 @@ fn finding_on_floor(
         Some(&Origin::Brush { entity, line, .. }) => (Some(entity), Some(line)),
         _ => (None, None),
     };
-    Finding { entity, line, showing: Some(showing), ..Finding::at(kind, feet, text) }
+    Finding { entity, line, replay: Some(replay), ..Finding::at(kind, feet, text) }
 }

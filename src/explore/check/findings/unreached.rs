@@ -135,7 +135,7 @@ fn cause_of(
         searcher.search(Detail::Coarse, visitor, Query { limit, ..Query::until(&arrives) })?;
     searcher.is_complete &= end != SearchEnd::Limit;
     if let SearchEnd::Found(node) = end {
-        let trail = open.show(&mut searcher.workers, node)?.0.trail;
+        let trail = open.replay_to(&mut searcher.workers, node)?.0.trail;
         if let Some(door) = door_on(searcher, search, &trail, &doors) {
             return Ok(blame(door));
         }
@@ -185,7 +185,7 @@ fn door_on(
         .rfind(|&&door| has_shut(level, search, door));
     let never_opened = never_opened.map(|at| passed[at]);
     let was_never_entered =
-        |door: &&usize| !search.graph.sites.iter().any(|site| meets(**door, site.feet));
+        |door: &&usize| !search.graph.vertices.iter().any(|vertex| meets(**door, vertex.feet));
     never_opened
         .filter(|&door| !was_used(door) || slammed.is_none())
         .or_else(|| slammed.or_else(|| passed.iter().find(was_never_entered)).copied())
@@ -198,10 +198,10 @@ fn nearest_shut_door(
     target: usize,
     doors: &[usize],
 ) -> Option<usize> {
-    let (reaches, sites) = (&searcher.stage.reaches, &search.graph.sites);
+    let (reaches, vertices) = (&searcher.stage.reaches, &search.graph.vertices);
     let distance = |from: DVec3| reaches[target].distance_to(from);
     let approach =
-        distance(sites[search.graph.nearest(distance)?].feet) + AT_DOOR * search.abilities.width;
+        distance(vertices[search.graph.nearest(distance)?].feet) + AT_DOOR * search.abilities.width;
     let is_suspect = |&door: &usize| {
         !search.graph.has_moved(door)
             && distance(reaches[door].centre()) < approach
@@ -235,7 +235,7 @@ fn hopeless_doors(searcher: &Searcher, search: &Search) -> impl Iterator<Item = 
 
 fn was_met(searcher: &Searcher, search: &Search, door: usize) -> bool {
     let (reach, near) = (searcher.stage.reaches[door], AT_DOOR * search.abilities.width);
-    search.graph.sites.iter().any(|site| reach.distance_to(site.feet) < near)
+    search.graph.vertices.iter().any(|vertex| reach.distance_to(vertex.feet) < near)
 }
 
 fn nearest_approach(searcher: &Searcher, search: &Search, target: usize) -> (Blocker, String) {
@@ -244,7 +244,7 @@ fn nearest_approach(searcher: &Searcher, search: &Search, target: usize) -> (Blo
     let feet = search
         .graph
         .nearest(distance)
-        .map_or(searcher.first.feet(), |site| search.graph.sites[site].feet);
+        .map_or(searcher.first.feet(), |vertex| search.graph.vertices[vertex].feet);
     let text = format!(
         "the nearest approach is ({}), {} away",
         units.place(feet),

@@ -72,7 +72,7 @@ pub struct CachedProbe {
     path: Bounds,
     /// The movers that can be on that path, and a hash of where they were.
     movers: Box<[u32]>,
-    setting: u64,
+    movers_hash: u64,
 }
 
 /// What searches at one level of detail have learnt.
@@ -88,24 +88,24 @@ impl CachedProbe {
         outcomes: Vec<Outcome>,
         reason: Option<JumpReason>,
         path: Bounds,
-        around: &Situation,
+        situation: &Situation,
     ) -> Self {
-        let stage = &around.scene.stage;
+        let stage = &situation.scene.stage;
         let is_on_path = |&number: &usize| {
             stage.reaches[number].touches(path) && stage.level.machines[number].mover().is_some()
         };
         let movers =
             (0..stage.reaches.len()).filter(is_on_path).map(|number| number as u32).collect();
-        let cached = Self { probe, outcomes, reason, path, movers, setting: 0 };
-        Self { setting: cached.setting_in(around), ..cached }
+        let cached = Self { probe, outcomes, reason, path, movers, movers_hash: 0 };
+        Self { movers_hash: cached.hash_in(situation), ..cached }
     }
 
     /// Whether the movers are as they were.
-    pub fn holds_in(&self, around: &Situation) -> bool {
-        self.setting == self.setting_in(around)
+    pub fn holds_in(&self, situation: &Situation) -> bool {
+        self.movers_hash == self.hash_in(situation)
     }
 
-    fn setting_in(&self, &Situation { scene, game, roles, abilities }: &Situation) -> u64 {
+    fn hash_in(&self, &Situation { scene, game, roles, abilities }: &Situation) -> u64 {
         let level = &scene.stage.level;
         let share = |&number: &u32| {
             let number = number as usize;
@@ -154,8 +154,9 @@ impl MoveCache {
             return;
         }
         let known = self.probes.entry(place).or_default();
-        let same =
-            |old: &&mut CachedProbe| (old.probe, old.setting) == (cached.probe, cached.setting);
+        let same = |old: &&mut CachedProbe| {
+            (old.probe, old.movers_hash) == (cached.probe, cached.movers_hash)
+        };
         if let Some(old) = known.iter_mut().find(same) {
             // From another point of the same place, other moves may work.
             let is_new = |new: &Outcome| old.outcomes.iter().all(|seen| seen.end != new.end);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::gains::{ContextId, Contexts, GainSet};
+use super::gains::{GainBits, GainsId, GainsTable};
 use crate::explore::check::bot::{Phase, Place};
 use crate::play::Game;
 use crate::walk::TICK;
@@ -47,12 +47,12 @@ pub enum Novelty {
 }
 
 /// A place, and the key of a phase.
-pub type Spot = (Place, u64);
+pub type VisitKey = (Place, u64);
 
 /// What a game brings to a spot.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Label {
-    pub context: ContextId,
+    pub gains: GainsId,
     pub stamina: f32,
     /// Ticks since it set a timed door going.
     pub age: u32,
@@ -62,11 +62,11 @@ pub struct Label {
     pub cost: u32,
 }
 
-struct SpotRecord {
-    any: GainSet,
-    all: GainSet,
+struct VisitRecord {
+    any: GainBits,
+    all: GainBits,
     /// The latest first.
-    contexts: [ContextId; COMBINATIONS],
+    latest: [GainsId; COMBINATIONS],
     stamina: f32,
     age: u32,
     combinations: u8,
@@ -75,11 +75,11 @@ struct SpotRecord {
 #[derive(Default)]
 pub struct Visits {
     pub pruning: Pruning,
-    made: FxHashMap<Spot, SpotRecord>,
+    made: FxHashMap<VisitKey, VisitRecord>,
     /// In an exact search, the labels that were admitted, by spot and risky gains.
-    fronts: FxHashMap<(Spot, u64), Vec<Label>>,
+    fronts: FxHashMap<(VisitKey, u64), Vec<Label>>,
     /// The last label that was queued for each spot.
-    offers: FxHashMap<Spot, Label>,
+    offers: FxHashMap<VisitKey, Label>,
 }
 
 /// How much a body can still take: its health, its air and its protection.
@@ -104,16 +104,16 @@ impl Label {
     /// Whether `other` is needless, while this waits its turn at the same spot.
     pub fn is_as_good_as(&self, other: &Self, pruning: Pruning) -> bool {
         let slack = if pruning == Pruning::Greedy { CHEAPER } else { 0 };
-        self.context == other.context
+        self.gains == other.gains
             && self.cost <= other.cost + slack
             && !other.beats(self.stamina, self.age)
             && !other.has_more_time(self)
     }
 
-    fn dominates(&self, other: &Self, contexts: &Contexts) -> bool {
+    fn dominates(&self, other: &Self, table: &GainsTable) -> bool {
         other.stamina <= self.stamina + MORE_STAMINA
             && !other.has_more_time(self)
-            && contexts[self.context].includes(&contexts[other.context])
+            && table[self.gains].includes(&table[other.gains])
     }
 
     fn has_more_time(&self, other: &Self) -> bool {
@@ -129,69 +129,67 @@ impl Label {
 }
 
 impl Visits {
-    pub fn judge(&self, spot: Spot, label: &Label, contexts: &Contexts) -> Option<Novelty> {
+    pub fn judge(&self, key: VisitKey, label: &Label, table: &GainsTable) -> Option<Novelty> {
         if self.pruning == Pruning::Exact {
-            let mut front =
-                self.fronts.get(&(spot, contexts[label.context].risks)).into_iter().flatten();
-            return (!front.any(|seen| seen.dominates(label, contexts))).then_some(Novelty::New);
+            let mut front = self.fronts.get(&(key, table[label.gains].risks)).into_iter().flatten();
+            return (!front.any(|seen| seen.dominates(label, table))).then_some(Novelty::New);
         }
-        let Some(visit) = self.made.get(&spot) else { return Some(Novelty::New) };
-        let (set, is_better) =
-            (&contexts[label.context].set, label.beats(visit.stamina, visit.age));
-        if visit.contexts[0] == label.context {
+        let Some(visit) = self.made.get(&key) else { return Some(Novelty::New) };
+        let (bits, is_better) = (&table[label.gains].bits, label.beats(visit.stamina, visit.age));
+        if visit.latest[0] == label.gains {
             return is_better.then_some(Novelty::New);
         }
         let is_combination =
-            || is_better || !visit.contexts.iter().any(|&seen| set.is_within(&contexts[seen].set));
-        if !set.is_within(&visit.any) {
+            || is_better || !visit.latest.iter().any(|&seen| bits.is_within(&table[seen].bits));
+        if !bits.is_within(&visit.any) {
             Some(Novelty::New)
         } else if usize::from(visit.combinations) < COMBINATIONS && is_combination() {
             Some(Novelty::Combination)
         } else {
-            (!visit.all.is_within(set)).then_some(Novelty::Lacking)
+            (!visit.all.is_within(bits)).then_some(Novelty::Lacking)
         }
     }
 
     /// The same, unless as good a label is already waiting its turn.
-    pub fn judge_offer(&self, spot: Spot, label: &Label, contexts: &Contexts) -> Option<Novelty> {
+    pub fn judge_offer(&self, key: VisitKey, label: &Label, table: &GainsTable) -> Option<Novelty> {
         self.offers
-            .get(&spot)
+            .get(&key)
             .is_none_or(|offer| !offer.is_as_good_as(label, self.pruning))
-            .then(|| self.judge(spot, label, contexts))?
+            .then(|| self.judge(key, label, table))?
     }
 
-    pub fn has_seen(&self, spot: Spot) -> bool {
-        self.made.contains_key(&spot)
+    pub fn has_seen(&self, key: VisitKey) -> bool {
+        self.made.contains_key(&key)
     }
 
-    pub fn offer(&mut self, spot: Spot, label: Label) {
-        self.offers.insert(spot, label);
+    pub fn offer(&mut self, key: VisitKey, label: Label) {
+        self.offers.insert(key, label);
     }
 
-    pub fn admit(&mut self, spot: Spot, label: &Label, novelty: Novelty, contexts: &Contexts) {
+    pub fn admit(&mut self, key: VisitKey, label: &Label, novelty: Novelty, table: &GainsTable) {
         if self.pruning == Pruning::Exact {
-            let front = self.fronts.entry((spot, contexts[label.context].risks)).or_default();
+            let front = self.fronts.entry((key, table[label.gains].risks)).or_default();
             front.push(*label);
         }
-        let (set, Label { context, stamina, age, .. }) = (contexts[label.context].set, *label);
-        let first = SpotRecord {
-            any: set,
-            all: set,
-            contexts: [context; COMBINATIONS],
+        let (bits, Label { gains, stamina, age, .. }) = (table[label.gains].bits, *label);
+        let first = VisitRecord {
+            any: bits,
+            all: bits,
+            latest: [gains; COMBINATIONS],
             stamina,
             age,
             combinations: 0,
         };
-        let visit = self.made.entry(spot).or_insert(first);
-        if visit.contexts[0] == context {
+        let visit = self.made.entry(key).or_insert(first);
+        if visit.latest[0] == gains {
             visit.stamina = visit.stamina.max(stamina);
             visit.age = visit.age.min(age);
             return;
         }
-        visit.contexts.rotate_right(1);
-        visit.contexts[0] = context;
-        visit.any = visit.any.union(&set);
-        visit.all = visit.all.intersection(&set);
+        visit.latest.rotate_right(1);
+        visit.latest[0] = gains;
+        visit.any = visit.any.union(&bits);
+        visit.all = visit.all.intersection(&bits);
         visit.stamina = stamina;
         visit.age = age;
         visit.combinations += u8::from(novelty == Novelty::Combination);
@@ -212,16 +210,16 @@ mod tests {
 
     #[test]
     fn a_place_admits_new_gains_first_then_combinations_then_games_that_lack_something() {
-        let (mut contexts, mut visits) = (Contexts::default(), Visits::default());
-        let spot = (Place { cell: IVec3::ZERO, posture: Posture::Standing }, 0);
+        let (mut table, mut visits) = (GainsTable::default(), Visits::default());
+        let key = (Place { cell: IVec3::ZERO, posture: Posture::Standing }, 0);
         let mut arrive = |machines: &[u32], stamina: f32| {
-            let context = contexts.id_of(
+            let gains = table.id_of(
                 machines.iter().map(|&machine| Gain::Step(machine, 1)).collect(),
                 &[false; 4],
             );
-            let label = Label { context, stamina, ..Label::default() };
-            let novelty = visits.judge(spot, &label, &contexts)?;
-            visits.admit(spot, &label, novelty, &contexts);
+            let label = Label { gains, stamina, ..Label::default() };
+            let novelty = visits.judge(key, &label, &table)?;
+            visits.admit(key, &label, novelty, &table);
             Some(novelty)
         };
         assert_eq!(arrive(&[1, 2], 50.0), Some(Novelty::New));

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::cache::{CachedProbe, JumpReason, MoveCache, Outcome, Probe, Situation, probes_for};
-use super::dominance::{Label, MORE_STAMINA, MOST_TIMERS, Spot, stamina_of};
+use super::dominance::{Label, MORE_STAMINA, MOST_TIMERS, VisitKey, stamina_of};
 use super::gains::{Gain, gains_of};
 use super::queue::{SearchJob, SearchTask};
 use super::state::Search;
@@ -60,7 +60,7 @@ pub struct Expansion {
 }
 
 pub struct Expander<'a> {
-    pub(super) around: Situation<'a>,
+    pub(super) situation: Situation<'a>,
     pub(super) worker: &'a mut Worker,
     pub(super) place: Place,
     search: &'a Search<'a>,
@@ -72,7 +72,7 @@ pub struct Expander<'a> {
 }
 
 /// The children so far of a group of jobs, of which the search has yet to hear.
-type Arrivals = FxHashMap<Spot, Label>;
+type Arrivals = FxHashMap<VisitKey, Label>;
 
 /// Neighbours lead to the same places, so they are done in turn, and each leaves out what the others found.
 pub fn expand_group(
@@ -96,10 +96,10 @@ fn expand(
 ) -> Result<Expansion, MissingTile> {
     let (roles, abilities, node) = (search.roles, &cache.abilities, &search.tree[job.node]);
     let game = search.tree.game_of(job.node, scene, roles, abilities, worker)?;
-    let around = Situation { scene, game: &game, roles, abilities };
-    let place = search.graph.sites[node.site as usize].place;
+    let situation = Situation { scene, game: &game, roles, abilities };
+    let place = search.graph.vertices[node.vertex as usize].place;
     let mut expander = Expander {
-        around,
+        situation,
         worker,
         place,
         search,
@@ -112,10 +112,10 @@ fn expand(
     match job.task {
         SearchTask::Roam => expander.roam(cache)?,
         SearchTask::Jump { edges, hazards } => expander.jump(cache, edges, hazards)?,
-        SearchTask::Wait | SearchTask::Settle => {
+        SearchTask::Wait | SearchTask::AwaitDoors => {
             _ = expander.attempt(Act::Wait { door_range: node.door_range }.in_place())?
         }
-        SearchTask::Await(train) => _ = expander.attempt(Act::Await(train).in_place())?,
+        SearchTask::AwaitTrain(train) => _ = expander.attempt(Act::AwaitTrain(train).in_place())?,
         SearchTask::Fire(target) => _ = expander.attempt(Act::Fire(target).in_place())?,
     }
     Ok(expander.found)
@@ -157,7 +157,7 @@ impl Expander<'_> {
         probes: &[CachedProbe],
     ) -> Result<Option<JumpReason>, MissingTile> {
         let cached =
-            probes.iter().find(|cached| cached.probe == probe && cached.holds_in(&self.around));
+            probes.iter().find(|cached| cached.probe == probe && cached.holds_in(&self.situation));
         if let Some(cached) = cached
             && self.play_again(cached)?
         {
@@ -167,13 +167,19 @@ impl Expander<'_> {
         self.path = Bounds::EMPTY;
         let reason = self.probe(probe)?;
         let outcomes = self.found.trials[first..].iter().map(|trial| trial.0.clone()).collect();
-        self.found.probes.push(CachedProbe::new(probe, outcomes, reason, self.path, &self.around));
+        self.found.probes.push(CachedProbe::new(
+            probe,
+            outcomes,
+            reason,
+            self.path,
+            &self.situation,
+        ));
         Ok(reason)
     }
 
     /// Plays the moves that may lead to something new. Says whether they went as the cache has it.
     fn play_again(&mut self, cached: &CachedProbe) -> Result<bool, MissingTile> {
-        let abilities = self.around.abilities;
+        let abilities = self.situation.abilities;
         for known in &cached.outcomes {
             if self.is_promising(known) {
                 let again = self.attempt(known.chosen)?;
@@ -188,7 +194,7 @@ impl Expander<'_> {
                 {
                     return Ok(false);
                 }
-            } else if let (End::At(place), true) = (known.end, self.search.copies_edges) {
+            } else if let (End::At(place), true) = (known.end, self.search.adds_cached_edges) {
                 self.found.skipped.push((place, known.cost));
             }
         }
@@ -196,7 +202,7 @@ impl Expander<'_> {
     }
 
     fn is_promising(&self, known: &Outcome) -> bool {
-        let (Situation { scene, game, .. }, parent) = (&self.around, &self.node.label);
+        let (Situation { scene, game, .. }, parent) = (&self.situation, &self.node.label);
         if known.sensors.iter().any(|&sensor| self.is_live(sensor as usize))
             || self.search.is_goal(known)
         {
@@ -218,15 +224,15 @@ impl Expander<'_> {
         self.is_wanted((place, phase.key), &label)
     }
 
-    fn is_wanted(&self, spot: Spot, label: &Label) -> bool {
+    fn is_wanted(&self, key: VisitKey, label: &Label) -> bool {
         self.arrivals
-            .get(&spot)
+            .get(&key)
             .is_none_or(|other| !other.is_as_good_as(label, self.search.visits.pruning))
-            && self.search.wants(spot, label).is_some()
+            && self.search.wants(key, label).is_some()
     }
 
     fn is_live(&self, sensor: usize) -> bool {
-        let (level, game) = (&self.around.scene.stage.level, self.around.game);
+        let (level, game) = (&self.situation.scene.stage.level, self.situation.game);
         let is_needless = match level.machines[sensor].kind {
             Kind::Item(Item { pickup: Pickup::Health { limit, .. }, .. }) => {
                 game.vitals().is_none_or(|vitals| vitals.health >= limit)
@@ -237,22 +243,22 @@ impl Expander<'_> {
     }
 
     pub(super) fn bot(&mut self) -> Bot<'_> {
-        let Situation { scene, roles, abilities, .. } = self.around;
+        let Situation { scene, roles, abilities, .. } = self.situation;
         let Worker { game, work, log, .. } = self.worker;
         Bot { scene, abilities, roles, game, work, log, route: None }
     }
 
     /// Plays a move on a copy of the game, which is left on the worker.
     pub(super) fn attempt(&mut self, chosen: Move) -> Result<Outcome, MissingTile> {
-        self.worker.game.clone_from(self.around.game);
+        self.worker.game.clone_from(self.situation.game);
         let end = self.bot().perform(chosen)?;
         let Worker { game, log, .. } = &*self.worker;
         let health = |game: &Game| game.vitals().map_or(0.0, |vitals| vitals.health);
         let (harm, medium) =
-            ((health(self.around.game) - health(game)).max(0.0), game.motion().medium);
+            ((health(self.situation.game) - health(game)).max(0.0), game.motion().medium);
         let jumps = matches!(chosen.act, Act::WallJump | Act::EdgeJump(_) | Act::Jump);
         let is_drowning = self.place.posture == Posture::Under
-            && self.around.game.motion().medium.liquid == Liquid::Water;
+            && self.situation.game.motion().medium.liquid == Liquid::Water;
         let is_hurt = harm > 0.0
             && matches!(chosen.act, Act::Go | Act::Wait { .. })
             && log.encounter != Encounter::Dropped;
@@ -279,7 +285,7 @@ impl Expander<'_> {
     /// Adds to the touched, and returns the sensors.
     fn note_what_was_touched(&mut self, chosen: Move) -> Box<[u32]> {
         let (Situation { scene, game, roles, .. }, MoveLog { trail, path, departure, .. }) =
-            (&self.around, &self.worker.log);
+            (&self.situation, &self.worker.log);
         let (level, reached) = (&scene.stage.level, &self.search.reached);
         let meets = |space: Bounds, feet: &DVec3| space.touches(game.touch_box(*feet));
         let mut sensors = Vec::new();
@@ -316,7 +322,7 @@ impl Expander<'_> {
 
     fn child_of(&mut self, outcome: &Outcome) -> Option<Child> {
         let End::At(place) = outcome.end else { return None };
-        let (Situation { scene, roles, abilities, .. }, parent) = (&self.around, self.node);
+        let (Situation { scene, roles, abilities, .. }, parent) = (&self.situation, self.node);
         let Worker { game, log, .. } = &*self.worker;
         let mut door_range = parent.door_range;
         let mut phase = self.search.phase(scene, game, outcome.feet, door_range);
@@ -329,7 +335,7 @@ impl Expander<'_> {
         };
         let has_new_timed_door = !phase.is_exact
             && phase.timed_doors != parent.phase.timed_doors
-            && open_doors().any(|door| !is_open(self.around.game, door));
+            && open_doors().any(|door| !is_open(self.situation.game, door));
         if has_new_timed_door {
             let farthest = open_doors()
                 .map(|door| scene.stage.reaches[door].distance_to(outcome.feet))
@@ -349,15 +355,15 @@ impl Expander<'_> {
                 .for_each(|(left, door)| *left = door.1.try_into().unwrap_or(u16::MAX));
         }
         let label = Label {
-            context: parent.label.context,
+            gains: parent.label.gains,
             stamina: outcome.stamina[1],
             age: if has_new_timed_door { 0 } else { parent.label.age_in(phase, log.ticks()) },
             time_left,
             cost: parent.label.cost + outcome.cost,
         };
-        let gains = (!game.has_progress_of(self.around.game))
+        let gains = (!game.has_progress_of(self.situation.game))
             .then(|| gains_of(scene, game, roles, self.search.query.focus))
-            .filter(|gains| *gains != self.search.contexts[label.context].gains);
+            .filter(|gains| *gains != self.search.gains[label.gains].list);
         if gains.is_none() {
             self.is_wanted((place, phase.key), &label).then_some(())?;
             self.arrivals.insert((place, phase.key), label);
@@ -367,31 +373,32 @@ impl Expander<'_> {
 
     /// Lists what else can be done from here.
     fn plan_later(&mut self, jump: Option<SearchTask>) {
-        let (Situation { scene, game, roles, abilities }, phase) = (&self.around, self.node.phase);
+        let (Situation { scene, game, roles, abilities }, phase) =
+            (&self.situation, self.node.phase);
         let waits = [
             (phase.key != 0, SearchTask::Wait),
-            (phase.key == 0 && phase.settling > 0, SearchTask::Settle),
+            (phase.key == 0 && phase.settling > 0, SearchTask::AwaitDoors),
         ];
         let waits = waits.into_iter().filter_map(|(is_due, task)| is_due.then_some(task));
         let trains = roles
             .trains_to_await(scene, game, abilities)
             .into_iter()
-            .map(|train| SearchTask::Await(train as u32));
+            .map(|train| SearchTask::AwaitTrain(train as u32));
         let shots = roles.targets.iter().filter(|&&target| self.is_worth_a_look(target));
         let tasks = waits
             .chain(jump)
             .chain(trains)
             .chain(shots.map(|&target| SearchTask::Fire(target as u32)));
         let is_wanted = |&task: &SearchTask| {
-            let spot = task.spot(self.node, self.place, abilities);
-            self.search.wants(spot, &self.node.label).is_some()
+            let key = task.visit_key(self.node, self.place, abilities);
+            self.search.wants(key, &self.node.label).is_some()
                 && !matches!(task, SearchTask::Fire(target) if !self.is_in_sight(target as usize))
         };
         self.found.later = tasks.filter(is_wanted).collect();
     }
 
     fn is_worth_a_look(&self, target: usize) -> bool {
-        let Situation { scene, game, roles, abilities } = &self.around;
+        let Situation { scene, game, roles, abilities } = &self.situation;
         let level = &scene.stage.level;
         let Some(now) = game.box_of(level, target) else { return false };
         let widths = now.distance_to(game.feet()) / abilities.width;
@@ -408,7 +415,7 @@ impl Expander<'_> {
 
     /// Most targets are behind walls, and a few rays tell that sooner than the game's own test.
     fn is_in_sight(&self, target: usize) -> bool {
-        let Situation { scene, game, abilities, .. } = &self.around;
+        let Situation { scene, game, abilities, .. } = &self.situation;
         let (level, eyes) = (&scene.stage.level, game.eyes());
         let Some(now) = game.box_of(level, target) else { return false };
         let is_open_to = |point: DVec3| {

@@ -21,25 +21,25 @@ pub enum Gain {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct GainSet([u64; WORDS]);
+pub struct GainBits([u64; WORDS]);
 
-pub type ContextId = u32;
+pub type GainsId = u32;
 
 /// All that some game has gained.
-pub struct Context {
+pub struct Gains {
     /// Sorted.
-    pub gains: Vec<Gain>,
+    pub list: Vec<Gain>,
     /// A hash of those that can shut a way.
     pub risks: u64,
-    pub set: GainSet,
+    pub bits: GainBits,
     /// How far it has got. A key in hand does not count, since spending one is no loss.
     pub rank: u32,
 }
 
 #[derive(Default)]
-pub struct Contexts {
-    all: Vec<Context>,
-    ids: FxHashMap<Vec<Gain>, ContextId>,
+pub struct GainsTable {
+    all: Vec<Gains>,
+    ids: FxHashMap<Vec<Gain>, GainsId>,
     bits: FxHashMap<Gain, usize>,
 }
 
@@ -89,18 +89,18 @@ impl Gain {
     }
 }
 
-impl Context {
+impl Gains {
     pub fn includes(&self, other: &Self) -> bool {
-        let mut own = self.gains.iter();
-        other.set.is_within(&self.set) && other.gains.iter().all(|gain| own.any(|it| it == gain))
+        let mut own = self.list.iter();
+        other.bits.is_within(&self.bits) && other.list.iter().all(|gain| own.any(|it| it == gain))
     }
 
     pub fn has_changed(&self, machine: usize) -> bool {
-        self.gains.iter().any(|gain| gain.machine() == Some(machine))
+        self.list.iter().any(|gain| gain.machine() == Some(machine))
     }
 }
 
-impl GainSet {
+impl GainBits {
     pub fn is_within(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(own, other)| own & !other == 0)
     }
@@ -114,31 +114,31 @@ impl GainSet {
     }
 }
 
-impl Contexts {
-    pub fn id_of(&mut self, gains: Vec<Gain>, is_risky: &[bool]) -> ContextId {
+impl GainsTable {
+    pub fn id_of(&mut self, gains: Vec<Gain>, is_risky: &[bool]) -> GainsId {
         if let Some(&id) = self.ids.get(&gains) {
             return id;
         }
-        let mut set = GainSet::default();
+        let mut set = GainBits::default();
         for &gain in &gains {
             let next = self.bits.len() % (WORDS * 64);
             let bit = *self.bits.entry(gain).or_insert(next);
             set.0[bit / 64] |= 1 << (bit % 64);
         }
         let rank = gains.iter().filter(|gain| !matches!(gain, Gain::Key(_))).count() as u32;
-        let id = self.all.len() as ContextId;
+        let id = self.all.len() as GainsId;
         self.ids.insert(gains.clone(), id);
         let is_risk = |gain: &&Gain| gain.machine().is_some_and(|machine| is_risky[machine]);
         let risks = gains.iter().filter(is_risk).map(hash_of).fold(0, u64::wrapping_add);
-        self.all.push(Context { gains, risks, set, rank });
+        self.all.push(Gains { list: gains, risks, bits: set, rank });
         id
     }
 }
 
-impl std::ops::Index<ContextId> for Contexts {
-    type Output = Context;
+impl std::ops::Index<GainsId> for GainsTable {
+    type Output = Gains;
 
-    fn index(&self, id: ContextId) -> &Context {
+    fn index(&self, id: GainsId) -> &Gains {
         &self.all[id as usize]
     }
 }

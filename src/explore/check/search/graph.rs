@@ -19,11 +19,11 @@ pub struct Edge {
 /// Where a mover was first seen on its way, and how many edges there were by then.
 #[derive(Clone, Copy)]
 pub struct FirstMotion {
-    pub site: u32,
+    pub vertex: u32,
     pub order: u32,
 }
 
-pub struct Site {
+pub struct PlaceVertex {
     pub place: Place,
     /// Where the first body there had its feet.
     pub feet: DVec3,
@@ -38,7 +38,7 @@ pub struct Site {
 #[derive(Default)]
 pub struct PlaceGraph {
     /// The first is the start.
-    pub sites: Vec<Site>,
+    pub vertices: Vec<PlaceVertex>,
     /// By machine.
     pub first_motions: BTreeMap<usize, FirstMotion>,
     numbers: FxHashMap<Place, u32>,
@@ -48,9 +48,9 @@ pub struct PlaceGraph {
 /// Marks every site that `edges` lead to from `seeds`, unless it is marked already.
 pub fn spread(marks: &mut [bool], seeds: impl IntoIterator<Item = usize>, edges: &[Vec<usize>]) {
     let mut left = Vec::from_iter(seeds);
-    while let Some(site) = left.pop() {
-        if !std::mem::replace(&mut marks[site], true) {
-            left.extend(&edges[site]);
+    while let Some(vertex) = left.pop() {
+        if !std::mem::replace(&mut marks[vertex], true) {
+            left.extend(&edges[vertex]);
         }
     }
 }
@@ -69,7 +69,7 @@ impl PlaceGraph {
 
     pub(super) fn add(&mut self, place: Place, feet: DVec3) -> u32 {
         *self.numbers.entry(place).or_insert_with(|| {
-            self.sites.push(Site {
+            self.vertices.push(PlaceVertex {
                 place,
                 feet,
                 onward: Vec::new(),
@@ -77,20 +77,20 @@ impl PlaceGraph {
                 is_deadly: false,
                 leads_to_exit: false,
             });
-            self.sites.len() as u32 - 1
+            self.vertices.len() as u32 - 1
         })
     }
 
     pub(super) fn join(&mut self, from: u32, to: u32, cost: u32) {
-        let onward = &mut self.sites[from as usize].onward;
+        let onward = &mut self.vertices[from as usize].onward;
         if from != to && onward.iter().all(|edge| edge.to != to) {
             onward.push(Edge { to, cost, order: self.edges });
             self.edges += 1;
         }
     }
 
-    pub(super) fn note_motion(&mut self, machine: usize, site: u32) {
-        self.first_motions.entry(machine).or_insert(FirstMotion { site, order: self.edges });
+    pub(super) fn note_motion(&mut self, machine: usize, vertex: u32) {
+        self.first_motions.entry(machine).or_insert(FirstMotion { vertex, order: self.edges });
     }
 
     pub fn has_moved(&self, machine: usize) -> bool {
@@ -98,41 +98,41 @@ impl PlaceGraph {
     }
 
     /// For each vertex, the vertices that it leads to by an edge that `counts`.
-    pub fn forward(&self, counts: impl Fn(&Site, &Edge) -> bool) -> Vec<Vec<usize>> {
-        let onward = |from: &Site| {
+    pub fn forward(&self, counts: impl Fn(&PlaceVertex, &Edge) -> bool) -> Vec<Vec<usize>> {
+        let onward = |from: &PlaceVertex| {
             from.onward
                 .iter()
                 .filter(|edge| counts(from, edge))
                 .map(|edge| edge.to as usize)
                 .collect()
         };
-        self.sites.iter().map(onward).collect()
+        self.vertices.iter().map(onward).collect()
     }
 
     /// For each site, those that lead to it by an edge that `counts`.
-    pub fn backward(&self, counts: impl Fn(&Site, &Site) -> bool) -> Vec<Vec<usize>> {
-        let mut backward = vec![Vec::new(); self.sites.len()];
-        for (site, from) in self.sites.iter().zip(0..) {
-            let onward = site.onward.iter().map(|edge| edge.to as usize);
+    pub fn backward(&self, counts: impl Fn(&PlaceVertex, &PlaceVertex) -> bool) -> Vec<Vec<usize>> {
+        let mut backward = vec![Vec::new(); self.vertices.len()];
+        for (vertex, from) in self.vertices.iter().zip(0..) {
+            let onward = vertex.onward.iter().map(|edge| edge.to as usize);
             onward
-                .filter(|&to| counts(site, &self.sites[to]))
+                .filter(|&to| counts(vertex, &self.vertices[to]))
                 .for_each(|to| backward[to].push(from));
         }
         backward
     }
 
-    pub fn sites_where(&self, test: impl Fn(&Site) -> bool) -> Vec<usize> {
-        (0..self.sites.len()).filter(|&site| test(&self.sites[site])).collect()
+    pub fn vertices_where(&self, test: impl Fn(&PlaceVertex) -> bool) -> Vec<usize> {
+        (0..self.vertices.len()).filter(|&vertex| test(&self.vertices[vertex])).collect()
     }
 
     /// The vertices from which one move takes an exit.
     pub fn exits(&self) -> Vec<usize> {
-        self.sites_where(|site| site.leads_to_exit)
+        self.vertices_where(|vertex| vertex.leads_to_exit)
     }
 
     /// The site whose `distance` is least.
     pub fn nearest(&self, distance: impl Fn(DVec3) -> f64) -> Option<usize> {
-        let distances = self.sites.iter().map(|site| distance(site.feet));
+        let distances = self.vertices.iter().map(|vertex| distance(vertex.feet));
         distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map(|nearest| nearest.0)
     }
 }

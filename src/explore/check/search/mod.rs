@@ -22,10 +22,10 @@ mod workers;
 
 pub use cache::Outcome;
 pub use dominance::Pruning;
-pub use graph::{Edge, PlaceGraph, Site, reached_from, spread};
+pub use graph::{Edge, PlaceGraph, PlaceVertex, reached_from, spread};
 pub use run::SearchEnd;
 pub use searcher::Searcher;
-pub use shorten::{Needs, swept, ways_to, ways_to_site};
+pub use shorten::{Needs, swept, ways_to, ways_to_place};
 pub use state::{Query, Search};
 pub use tree::{NodeId, Replay};
 pub use workers::{Cancelled, CheckProgress, Host};

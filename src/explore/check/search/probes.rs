@@ -40,16 +40,17 @@ impl Expander<'_> {
     }
 
     fn probe_along(&mut self, way: Way) -> Result<Option<JumpReason>, MissingTile> {
-        let (abilities, place, walk) = (*self.around.abilities, self.place, Act::Go.towards(way));
+        let (abilities, place, walk) =
+            (*self.situation.abilities, self.place, Act::Go.towards(way));
         let outcome = self.attempt(walk)?;
         let encounter = self.worker.log.encounter;
         let is_dry = |game: &Game| game.motion().medium.submerged <= 0.0;
         let is_worth_clearing = self.worker.log.has_teleported()
             || !matches!(outcome.end, End::At(_))
-            || (is_dry(self.around.game) && (outcome.is_deadly || !is_dry(&self.worker.game)));
+            || (is_dry(self.situation.game) && (outcome.is_deadly || !is_dry(&self.worker.game)));
         match encounter {
             Encounter::Blocked(feet) => self.probe_wall(way, feet)?,
-            Encounter::Dropped => self.fork(walk)?,
+            Encounter::Dropped => self.retry_with_brakes(walk)?,
             Encounter::Free => {}
         }
         let is_blind =
@@ -63,7 +64,7 @@ impl Expander<'_> {
     }
 
     fn probe_edge(&mut self, way: Way) -> Result<(), MissingTile> {
-        let (abilities, place) = (self.around.abilities, self.place);
+        let (abilities, place) = (self.situation.abilities, self.place);
         let turns: &[u8] = if abilities.is_fine() {
             &[0, 1, HEADINGS - 1]
         } else if abilities.jumps_overhead() && !place.is_one_in(3) {
@@ -88,7 +89,7 @@ impl Expander<'_> {
 
     /// The worker's game is against the wall, with its feet at `feet`.
     fn probe_wall(&mut self, way: Way, feet: DVec3) -> Result<(), MissingTile> {
-        let (abilities, posture) = (*self.around.abilities, self.place.posture);
+        let (abilities, posture) = (*self.situation.abilities, self.place.posture);
         let depth =
             PAST_FACE * abilities.cell + if way == Way::DOWN { abilities.step } else { 0.0 };
         let beyond = feet + way.vector() * depth;
@@ -120,7 +121,7 @@ impl Expander<'_> {
     }
 
     fn has_room_over(&mut self, feet: DVec3) -> Result<bool, MissingTile> {
-        let Abilities { jump_height, step, .. } = *self.around.abilities;
+        let Abilities { jump_height, step, .. } = *self.situation.abilities;
         let count = (jump_height / step * 2.0).ceil().max(1.0);
         let heights = (1..=count as u32).map(|rung| jump_height * f64::from(rung) / count);
         self.fits_at_any(heights.map(|height| feet + DVec3::Y * height))
@@ -136,24 +137,24 @@ impl Expander<'_> {
     }
 
     fn has_something_overhead(&self) -> bool {
-        let (stage, game) = (&self.around.scene.stage, self.around.game);
+        let (stage, game) = (&self.situation.scene.stage, self.situation.game);
         let body = game.touch_box(game.feet());
-        let raised = body.union(body.shifted(DVec3::Y * self.around.abilities.jump_height));
+        let raised = body.union(body.shifted(DVec3::Y * self.situation.abilities.jump_height));
         stage.reaches.iter().enumerate().any(|(number, reach)| {
             reach.touches(raised)
                 && !reach.touches(body)
-                && (self.around.roles.is_sensor[number]
+                && (self.situation.roles.is_sensor[number]
                     || matches!(stage.level.machines[number].kind, Kind::Item(_)))
         })
     }
 
     fn attempt_with_landings(&mut self, chosen: Move) -> Result<(), MissingTile> {
         self.attempt(chosen)?;
-        self.fork(chosen)
+        self.retry_with_brakes(chosen)
     }
 
     /// Plays the last move again, pulling up over the highest floors that it passed.
-    fn fork(&mut self, chosen: Move) -> Result<(), MissingTile> {
+    fn retry_with_brakes(&mut self, chosen: Move) -> Result<(), MissingTile> {
         let mut landings = std::mem::take(&mut self.worker.log.landings);
         landings.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut landings = landings.into_iter().take(MOST_LANDINGS);

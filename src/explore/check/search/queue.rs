@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use glam::IVec3;
 
-use super::dominance::{Novelty, Spot};
+use super::dominance::{Novelty, VisitKey};
 use super::tree::{Node, NodeId};
 use crate::explore::check::bot::{Abilities, Place, Posture, hash_of};
 
@@ -25,8 +25,8 @@ pub enum SearchTask {
     /// For the next change of phase.
     Wait,
     /// For doors far off to finish opening.
-    Settle,
-    Await(u32),
+    AwaitDoors,
+    AwaitTrain(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +48,7 @@ pub struct Queue(BinaryHeap<Reverse<(Class, u32, SearchJob)>>);
 
 impl SearchTask {
     /// What the task is counted under, so that it is not done again for a game that brings nothing new.
-    pub fn spot(self, node: &Node, place: Place, abilities: &Abilities) -> Spot {
+    pub fn visit_key(self, node: &Node, place: Place, abilities: &Abilities) -> VisitKey {
         let region = (place.cell.as_dvec3() * Place::size(place.posture, abilities)
             / (REGION * abilities.width))
             .floor();
@@ -60,10 +60,10 @@ impl SearchTask {
             Self::Wait if node.phase.has_mover_near || node.phase.is_exact => {
                 (near(region.as_ivec3()), hash_of((self, node.phase.key)))
             }
-            Self::Wait | Self::Settle => {
+            Self::Wait | Self::AwaitDoors => {
                 (near(IVec3::ZERO), hash_of((self, node.phase.key, node.phase.settling)))
             }
-            Self::Fire(_) | Self::Await(_) => {
+            Self::Fire(_) | Self::AwaitTrain(_) => {
                 (near(region.as_ivec3()), hash_of((self, node.phase.timed_doors)))
             }
         }

@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::cache::{MoveCache, Outcome};
-use super::dominance::{Label, Novelty, Pruning, Spot, UNHURRIED, Visits, stamina_of};
+use super::dominance::{Label, Novelty, Pruning, UNHURRIED, VisitKey, Visits, stamina_of};
 use super::expansion::{Child, Expansion, expand_group};
-use super::gains::{Contexts, Gain, MOST_STEPS, gains_of};
+use super::gains::{Gain, GainsTable, MOST_STEPS, gains_of};
 use super::graph::PlaceGraph;
 use super::queue::{Queue, SearchJob, SearchTask};
 use super::state::{Query, Search};
@@ -52,13 +52,13 @@ impl<'a> Search<'a> {
             exits: BTreeMap::new(),
             falls: BTreeMap::new(),
             changed_at: BTreeMap::new(),
-            exit_contexts: BTreeSet::new(),
+            exit_gains: BTreeSet::new(),
             has_overflowed: false,
-            copies_edges: query.goal.is_none() && !cache.is_empty(),
+            adds_cached_edges: query.goal.is_none() && !cache.is_empty(),
             roles,
             query,
             tree: SearchTree::new(first, machines),
-            contexts: Contexts::default(),
+            gains: GainsTable::default(),
             abilities: cache.abilities,
             visits: Visits::default(),
             queue: Queue::default(),
@@ -88,7 +88,7 @@ impl<'a> Search<'a> {
                 };
             }
             search.do_batch(workers, cache, jobs)?;
-            workers.report(search.graph.sites.len())?;
+            workers.report(search.graph.vertices.len())?;
         };
         search.visits = Visits::default();
         search.queue = Queue::default();
@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
         let gains = gains_of(workers.scene(), &game, self.roles, self.query.focus);
         let feet = self.tree.first().feet();
         let label = Label {
-            context: self.contexts.id_of(gains, &self.roles.is_risky),
+            gains: self.gains.id_of(gains, &self.roles.is_risky),
             stamina: stamina_of(&game),
             age: UNHURRIED,
             ..Label::default()
@@ -115,11 +115,11 @@ impl<'a> Search<'a> {
             _ => (Place::of(self.tree.first(), &self.abilities), feet),
         };
         let phase = self.phase(workers.scene(), &game, feet, f32::MAX);
-        let site = self.graph.add(place, feet);
+        let vertex = self.graph.add(place, feet);
         let node = Node {
             parent: None,
             chosen,
-            site,
+            vertex,
             label,
             phase,
             door_range: f32::MAX,
@@ -144,23 +144,23 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn spot_of(&self, job: SearchJob) -> Spot {
+    fn key_of(&self, job: SearchJob) -> VisitKey {
         let node = &self.tree[job.node];
-        job.task.spot(node, self.graph.sites[node.site as usize].place, &self.abilities)
+        job.task.visit_key(node, self.graph.vertices[node.vertex as usize].place, &self.abilities)
     }
 
     fn enqueue(&mut self, job: SearchJob, novelty: Novelty) {
-        let (Node { label, phase, .. }, spot) = (self.tree[job.node], self.spot_of(job));
-        let is_repeat = self.visits.has_seen(spot);
+        let (Node { label, phase, .. }, key) = (self.tree[job.node], self.key_of(job));
+        let is_repeat = self.visits.has_seen(key);
         let delays = match job.task {
             SearchTask::Roam => u32::from(is_repeat && phase.key != 0),
             SearchTask::Fire(_) | SearchTask::Wait => is_repeat.into(),
             SearchTask::Jump { .. } => 1,
-            SearchTask::Settle | SearchTask::Await(_) => 2,
+            SearchTask::AwaitDoors | SearchTask::AwaitTrain(_) => 2,
         };
         let delay = delays * if self.query.goal.is_some() { SHORT_DELAY } else { LONG_DELAY };
-        self.visits.offer(spot, label);
-        self.queue.push(job, novelty, self.contexts[label.context].rank, label.cost + delay);
+        self.visits.offer(key, label);
+        self.queue.push(job, novelty, self.gains[label.gains].rank, label.cost + delay);
     }
 
     fn next_batch(&mut self) -> Vec<SearchJob> {
@@ -170,16 +170,16 @@ impl<'a> Search<'a> {
                 lead.is_none_or(|(own, least)| class == own && cost <= least + BATCH_SPAN)
             })
         {
-            let (spot, label) = (self.spot_of(job), self.tree[job.node].label);
-            let rank = self.contexts[label.context].rank;
-            let novelty = self.visits.judge(spot, &label, &self.contexts);
+            let (key, label) = (self.key_of(job), self.tree[job.node].label);
+            let rank = self.gains[label.gains].rank;
+            let novelty = self.visits.judge(key, &label, &self.gains);
             match novelty.filter(|&novelty| self.explores(novelty)) {
                 Some(novelty) if novelty <= class.novelty => {
-                    self.visits.admit(spot, &label, novelty, &self.contexts);
+                    self.visits.admit(key, &label, novelty, &self.gains);
                     if job.task == SearchTask::Roam {
                         self.tree.admit(job.node, novelty);
-                        let site = &mut self.graph.sites[self.tree[job.node].site as usize];
-                        site.first = site.first.or(Some(job.node));
+                        let vertex = &mut self.graph.vertices[self.tree[job.node].vertex as usize];
+                        vertex.first = vertex.first.or(Some(job.node));
                     }
                     lead = lead.or(Some((class, cost)));
                     jobs.push(job);
@@ -188,7 +188,7 @@ impl<'a> Search<'a> {
                 Some(later) => self.queue.push(job, later, rank, cost),
                 None => {}
             }
-            self.tree.let_go(job.node);
+            self.tree.drop_game(job.node);
         }
         jobs
     }
@@ -200,7 +200,7 @@ impl<'a> Search<'a> {
         mut jobs: Vec<SearchJob>,
     ) -> Result<(), Cancelled> {
         let square = |job: &SearchJob| {
-            let cell = self.graph.sites[self.site_of(job.node)].place.cell;
+            let cell = self.graph.vertices[self.vertex_of(job.node)].place.cell;
             [cell.x, cell.z].map(|along| along.div_euclid(GROUP_SIDE))
         };
         jobs.sort_by_key(square);
@@ -211,15 +211,15 @@ impl<'a> Search<'a> {
             workers.work += expansion.work;
             // With no machines, no place is gone on from twice.
             if !self.reached.is_empty() {
-                let place = self.graph.sites[self.site_of(job.node)].place;
+                let place = self.graph.vertices[self.vertex_of(job.node)].place;
                 expansion.probes.drain(..).for_each(|cached| cache.learn(place, cached));
             }
-            self.take_in(&workers.scene().stage.level, job.node, expansion);
+            self.merge(&workers.scene().stage.level, job.node, expansion);
         }
         Ok(())
     }
 
-    fn take_in(
+    fn merge(
         &mut self,
         level: &Level,
         from: NodeId,
@@ -238,48 +238,48 @@ impl<'a> Search<'a> {
                 ..parent
             };
             if let End::At(place) = outcome.end {
-                node.site = self.graph.add(place, outcome.feet);
-                self.graph.join(parent.site, node.site, outcome.cost);
+                node.vertex = self.graph.add(place, outcome.feet);
+                self.graph.join(parent.vertex, node.vertex, outcome.cost);
             }
             self.note_ending(&node, &outcome);
             if let Some(child) = child {
                 for transit in child.game.transits(level) {
-                    self.graph.note_motion(transit.machine, node.site);
+                    self.graph.note_motion(transit.machine, node.vertex);
                 }
-                self.adopt(node, child);
+                self.add_child(node, child);
             }
         }
         for (place, cost) in skipped {
             if let Some(to) = self.graph.find(place) {
-                self.graph.join(parent.site, to as u32, cost);
+                self.graph.join(parent.vertex, to as u32, cost);
             }
         }
         let mut has_more = false;
         for job in later.into_iter().map(|task| SearchJob { node: from, task }) {
-            if let Some(novelty) = self.wants(self.spot_of(job), &parent.label) {
+            if let Some(novelty) = self.wants(self.key_of(job), &parent.label) {
                 self.enqueue(job, novelty.max(parent.novelty));
                 has_more = true;
             }
         }
         if !has_more {
-            self.tree.let_go(from);
+            self.tree.drop_game(from);
         }
     }
 
     fn note_ending(&mut self, node: &Node, outcome: &Outcome) {
-        let site = &mut self.graph.sites[node.site as usize];
-        site.is_deadly |= outcome.is_deadly || outcome.end == End::Fell;
+        let vertex = &mut self.graph.vertices[node.vertex as usize];
+        vertex.is_deadly |= outcome.is_deadly || outcome.end == End::Fell;
         match outcome.end {
             End::Exit(exit) => {
-                site.leads_to_exit = true;
-                self.exit_contexts.insert(node.label.context);
+                vertex.leads_to_exit = true;
+                self.exit_gains.insert(node.label.gains);
                 self.reached[exit] = true;
                 self.exits.entry(exit).or_insert_with(|| self.tree.add(*node, None));
             }
             End::Fell => {
                 _ = self
                     .falls
-                    .entry(node.site)
+                    .entry(node.vertex)
                     .or_insert_with(|| (self.tree.add(*node, None), outcome.feet))
             }
             _ => {}
@@ -289,10 +289,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn adopt(&mut self, node: Node, Child { game, gains, phase, door_range, mut label }: Child) {
+    fn add_child(
+        &mut self,
+        node: Node,
+        Child { game, gains, phase, door_range, mut label }: Child,
+    ) {
         if let Some(gains) = gains {
-            label.context = self.contexts.id_of(gains, &self.roles.is_risky);
-            for &gain in &self.contexts[label.context].gains {
+            label.gains = self.gains.id_of(gains, &self.roles.is_risky);
+            for &gain in &self.gains[label.gains].list {
                 let Gain::Step(machine, step) = gain else { continue };
                 self.has_overflowed |= step == MOST_STEPS;
                 let first = *self
@@ -303,7 +307,7 @@ impl<'a> Search<'a> {
                     self.found.or((self.query.change == Some(machine as usize)).then_some(first));
             }
         }
-        let place = self.graph.sites[node.site as usize].place;
+        let place = self.graph.vertices[node.vertex as usize].place;
         let Some(novelty) = self.wants((place, phase.key), &label) else { return };
         // A mover that is still at rest may be what a delayed firing is on its way to.
         let is_riding = game.motion().support.is_some()

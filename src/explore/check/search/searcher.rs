@@ -26,7 +26,7 @@ pub struct Searcher<'a> {
     /// False once something has stopped at a limit.
     pub is_complete: bool,
     /// The last focus that led nowhere from the first game, and the places that it reached.
-    pub(super) vain_focus: Option<(Vec<bool>, PlaceGraph)>,
+    pub(super) failed_focus: Option<(Vec<bool>, PlaceGraph)>,
     /// By `Detail`.
     caches: [MoveCache; 2],
 }
@@ -44,7 +44,7 @@ impl<'a> Searcher<'a> {
             .map(|detail| MoveCache::new(Abilities::new(first.settings(), detail)));
         let (mut work, mut workers) = (Workspace::new(&scene), Workers::new(scene, &first, host));
         first.choose_start(&mut workers, &mut work, spawn)?;
-        Ok(Self { stage, roles, workers, first, is_complete: true, vain_focus: None, caches })
+        Ok(Self { stage, roles, workers, first, is_complete: true, failed_focus: None, caches })
     }
 
     pub fn search<'b>(

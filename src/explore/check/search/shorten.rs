@@ -29,18 +29,19 @@ pub fn ways_to(
     machine: Option<usize>,
     query: Query,
 ) -> Result<Vec<(Replay, Game)>, Cancelled> {
-    let mut ways = vec![search.show(&mut searcher.workers, node)?];
+    let mut ways = vec![search.replay_to(&mut searcher.workers, node)?];
     if search.has_gains(node) {
-        let focus = Needs::new(searcher, search).of(searcher, search.site_of(node), machine);
-        let place = search.graph.sites[search.site_of(node)].place;
-        let is_vain = |vain: &(_, PlaceGraph)| vain.0 == focus && vain.1.find(place).is_none();
-        if !searcher.vain_focus.as_ref().is_some_and(is_vain) {
+        let focus = Needs::new(searcher, search).of(searcher, search.vertex_of(node), machine);
+        let place = search.graph.vertices[search.vertex_of(node)].place;
+        let has_failed =
+            |failed: &(_, PlaceGraph)| failed.0 == focus && failed.1.find(place).is_none();
+        if !searcher.failed_focus.as_ref().is_some_and(has_failed) {
             let query = Query { focus: Some(&focus), limit: LIMIT, ..query };
             match searcher.search(search.abilities.detail, searcher.first.clone(), query)? {
                 (direct, SearchEnd::Found(node)) => {
-                    ways.push(direct.show(&mut searcher.workers, node)?)
+                    ways.push(direct.replay_to(&mut searcher.workers, node)?)
                 }
-                (Search { graph, .. }, _) => searcher.vain_focus = Some((focus.clone(), graph)),
+                (Search { graph, .. }, _) => searcher.failed_focus = Some((focus.clone(), graph)),
             }
         }
     }
@@ -49,12 +50,12 @@ pub fn ways_to(
 }
 
 /// Ways to the place of a node.
-pub fn ways_to_site(
+pub fn ways_to_place(
     searcher: &mut Searcher,
     search: &Search,
     node: NodeId,
 ) -> Result<Vec<(Replay, Game)>, Cancelled> {
-    let place = search.graph.sites[search.site_of(node)].place;
+    let place = search.graph.vertices[search.vertex_of(node)].place;
     ways_to(searcher, search, node, None, Query::until(&|outcome| outcome.end == End::At(place)))
 }
 
@@ -70,44 +71,45 @@ impl<'a> Needs<'a> {
         Self { search, paths: shortest_paths(searcher, search) }
     }
 
-    pub fn cost_of(&self, site: usize) -> u32 {
-        self.paths[site].0
+    pub fn cost_of(&self, vertex: usize) -> u32 {
+        self.paths[vertex].0
     }
 
     /// The exit that is nearest to the start, and the move that takes it.
     pub fn nearest_exit(&self) -> Option<(usize, NodeId)> {
         let exits = self.search.exits.iter().map(|(&exit, &node)| (exit, node));
-        exits.min_by_key(|exit| self.cost_of(self.search.site_of(exit.1)))
+        exits.min_by_key(|exit| self.cost_of(self.search.vertex_of(exit.1)))
     }
 
     /// For each machine, whether it is on the shortest way to a site, is `machine`, or works one of those.
-    pub fn of(&self, searcher: &Searcher, site: usize, machine: Option<usize>) -> Vec<bool> {
+    pub fn of(&self, searcher: &Searcher, vertex: usize, machine: Option<usize>) -> Vec<bool> {
         let Self { search, paths } = self;
-        let (sites, reaches, causes) =
-            (&search.graph.sites, &searcher.stage.reaches, causes(&searcher.stage.level));
-        let gates = gates(searcher);
+        let (vertices, reaches, causes) =
+            (&search.graph.vertices, &searcher.stage.reaches, causes(&searcher.stage.level));
+        let passages = passages(searcher);
         // Coming near a door is not going through it.
-        let extent = |gate: usize| {
-            searcher.stage.level.machines[gate].mover().map_or(reaches[gate], |mover| mover.range())
+        let extent = |passage: usize| {
+            searcher.stage.level.machines[passage]
+                .mover()
+                .map_or(reaches[passage], |mover| mover.range())
         };
-        let (mut is_needed, mut is_traced) = (vec![false; reaches.len()], vec![false; sites.len()]);
-        let (mut sites_left, mut machines_left) = (vec![site], Vec::from_iter(machine));
+        let (mut is_needed, mut is_traced) =
+            (vec![false; reaches.len()], vec![false; vertices.len()]);
+        let (mut vertices_left, mut machines_left) = (vec![vertex], Vec::from_iter(machine));
         loop {
             if let Some(machine) = machines_left.pop() {
                 if !std::mem::replace(&mut is_needed[machine], true) {
                     machines_left.extend(&causes[machine]);
-                    sites_left.extend(site_for(searcher, search, machine));
+                    vertices_left.extend(vertex_for(searcher, search, machine));
                 }
-            } else if let Some(site) = sites_left.pop() {
-                if !std::mem::replace(&mut is_traced[site], true) {
-                    let from = paths[site].1;
-                    let swept = swept(searcher, sites[from].feet, sites[site].feet);
-                    machines_left.extend(
-                        gates.iter().filter(|&&gate| {
-                            swept.iter().any(|space| extent(gate).touches(*space))
-                        }),
-                    );
-                    sites_left.push(from);
+            } else if let Some(vertex) = vertices_left.pop() {
+                if !std::mem::replace(&mut is_traced[vertex], true) {
+                    let from = paths[vertex].1;
+                    let swept = swept(searcher, vertices[from].feet, vertices[vertex].feet);
+                    machines_left.extend(passages.iter().filter(|&&passage| {
+                        swept.iter().any(|space| extent(passage).touches(*space))
+                    }));
+                    vertices_left.push(from);
                 }
             } else {
                 return is_needed;
@@ -117,21 +119,21 @@ impl<'a> Needs<'a> {
 }
 
 /// The machines that a way may lead through or over.
-fn gates(searcher: &Searcher) -> Vec<usize> {
+fn passages(searcher: &Searcher) -> Vec<usize> {
     let machines = &searcher.stage.level.machines;
-    let is_gate = |&number: &usize| match machines[number].kind {
+    let is_passage = |&number: &usize| match machines[number].kind {
         Kind::Mover(_) => searcher.roles.of[number] != MachineRole::Button,
         Kind::Teleporter { .. } | Kind::JumpPad { .. } | Kind::Hurt { .. } => true,
         _ => false,
     };
-    (0..machines.len()).filter(is_gate).collect()
+    (0..machines.len()).filter(is_passage).collect()
 }
 
 /// Where a body must go to work a machine, unless others work it.
-fn site_for(searcher: &Searcher, search: &Search, number: usize) -> Option<usize> {
+fn vertex_for(searcher: &Searcher, search: &Search, number: usize) -> Option<usize> {
     let (machine, reach) = (&searcher.stage.level.machines[number], searcher.stage.reaches[number]);
     let is_touched = searcher.roles.is_sensor[number] && !reach.is_empty();
-    let seen = search.changed_at.get(&number).map(|&node| search.site_of(node));
+    let seen = search.changed_at.get(&number).map(|&node| search.vertex_of(node));
     let nearest = || search.graph.nearest(|feet| reach.distance_to(feet));
     (is_touched || machine.action.is_some()).then(|| seen.or_else(nearest))?
 }
@@ -150,29 +152,29 @@ pub fn swept(searcher: &Searcher, from: DVec3, to: DVec3) -> [Bounds; 2] {
 /// For each site, the cost from the start and the site before it. A door is not passed before
 /// the site where it was opened has been reached: that may lie behind it.
 fn shortest_paths(searcher: &Searcher, search: &Search) -> Vec<(u32, usize)> {
-    let PlaceGraph { sites, first_motions, .. } = &search.graph;
+    let PlaceGraph { vertices, first_motions, .. } = &search.graph;
     let doors = Vec::from_iter(
         first_motions.iter().filter(|door| searcher.roles.of[*door.0] == MachineRole::RemoteDoor),
     );
-    let mut paths = vec![(u32::MAX, 0); sites.len()];
+    let mut paths = vec![(u32::MAX, 0); vertices.len()];
     let mut waiting: BTreeMap<usize, Vec<(usize, Edge)>> = BTreeMap::new();
     let mut queue = BinaryHeap::from([Reverse((0, 0, 0))]);
-    while let Some(Reverse((cost, site, before))) = queue.pop() {
-        if paths[site].0 != u32::MAX {
+    while let Some(Reverse((cost, vertex, before))) = queue.pop() {
+        if paths[vertex].0 != u32::MAX {
             continue;
         }
-        paths[site] = (cost, before);
-        let onward = sites[site].onward.iter().map(|&edge| (site, edge));
-        for (from, edge) in onward.chain(waiting.remove(&site).into_iter().flatten()) {
+        paths[vertex] = (cost, before);
+        let onward = vertices[vertex].onward.iter().map(|&edge| (vertex, edge));
+        for (from, edge) in onward.chain(waiting.remove(&vertex).into_iter().flatten()) {
             let to = edge.to as usize;
             if paths[to].0 != u32::MAX {
                 continue;
             }
-            let [swept, _] = swept(searcher, sites[from].feet, sites[to].feet);
+            let [swept, _] = swept(searcher, vertices[from].feet, vertices[to].feet);
             let passed = doors.iter().filter(|(door, motion)| {
                 edge.order >= motion.order && searcher.stage.reaches[**door].touches(swept)
             });
-            match passed.map(|door| door.1.site as usize).max_by_key(|&opener| paths[opener].0) {
+            match passed.map(|door| door.1.vertex as usize).max_by_key(|&opener| paths[opener].0) {
                 Some(opener) if paths[opener].0 == u32::MAX => {
                     waiting.entry(opener).or_default().push((from, edge))
                 }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DVec3;
 
 use super::cache::Outcome;
-use super::dominance::{Label, Novelty, Pruning, Spot, Visits};
-use super::gains::{ContextId, Contexts};
+use super::dominance::{Label, Novelty, Pruning, VisitKey, Visits};
+use super::gains::{GainsId, GainsTable};
 use super::graph::PlaceGraph;
 use super::queue::Queue;
 use super::tree::{NodeId, Replay, SearchTree};
@@ -48,15 +48,15 @@ pub struct Search<'a> {
     /// For each machine that has changed for good, the first move that changed it.
     pub changed_at: BTreeMap<usize, NodeId>,
     /// What the games that took an exit had gained.
-    pub(super) exit_contexts: BTreeSet<ContextId>,
+    pub(super) exit_gains: BTreeSet<GainsId>,
     /// It has met more timed doors or firings of a counter than it can tell apart.
     pub(super) has_overflowed: bool,
     /// Its graph is wanted whole, and lacks the moves that only earlier searches have played.
-    pub(super) copies_edges: bool,
+    pub(super) adds_cached_edges: bool,
     pub(super) roles: &'a MachineRoles,
     pub(super) query: Query<'a>,
     pub(super) tree: SearchTree,
-    pub(super) contexts: Contexts,
+    pub(super) gains: GainsTable,
     pub(super) visits: Visits,
     pub(super) queue: Queue,
     pub(super) has_all_wanted: bool,
@@ -65,8 +65,12 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     /// The way from the first game to a node, and the game at its end.
-    pub fn show(&self, workers: &mut Workers, node: NodeId) -> Result<(Replay, Game), Cancelled> {
-        let (mut showing, mut game) = (Replay::default(), self.tree.first().clone());
+    pub fn replay_to(
+        &self,
+        workers: &mut Workers,
+        node: NodeId,
+    ) -> Result<(Replay, Game), Cancelled> {
+        let (mut replay, mut game) = (Replay::default(), self.tree.first().clone());
         for id in Vec::from_iter(self.tree.lineage(node)).into_iter().rev() {
             let (moved, route, trail) = workers.with_worker(|scene, worker| {
                 let (mut game, mut route) = (game.clone(), Route::default());
@@ -75,10 +79,10 @@ impl Search<'_> {
                 Ok((game, route, worker.log.trail.split_off(1)))
             })?;
             game = moved;
-            route.cues().for_each(|cue| showing.route.push(cue));
-            showing.trail.extend(trail);
+            route.cues().for_each(|cue| replay.route.push(cue));
+            replay.trail.extend(trail);
         }
-        Ok((showing, game))
+        Ok((replay, game))
     }
 
     pub fn game_of(&self, workers: &mut Workers, node: NodeId) -> Result<Game, Cancelled> {
@@ -89,22 +93,22 @@ impl Search<'_> {
 
     /// Whether the game at a node has gained anything.
     pub fn has_gains(&self, node: NodeId) -> bool {
-        self.contexts[self.tree[node].label.context].rank > 0
+        self.gains[self.tree[node].label.gains].rank > 0
     }
 
     /// The site of a node; for one that ends the game, that of its parent.
-    pub fn site_of(&self, node: NodeId) -> usize {
-        self.tree[node].site as usize
+    pub fn vertex_of(&self, node: NodeId) -> usize {
+        self.tree[node].vertex as usize
     }
 
     /// The vertex of the place that these feet are in, if this search has reached it.
-    pub fn site_at(&self, feet: DVec3, posture: Posture) -> Option<usize> {
+    pub fn vertex_at(&self, feet: DVec3, posture: Posture) -> Option<usize> {
         self.graph.find(Place::at(feet, posture, &self.abilities))
     }
 
     /// Whether a game has taken an exit after this machine had changed.
     pub fn has_exit_after(&self, machine: usize) -> bool {
-        self.exit_contexts.iter().any(|&id| self.contexts[id].has_changed(machine))
+        self.exit_gains.iter().any(|&id| self.gains[id].has_changed(machine))
     }
 
     pub(super) fn is_exact(&self) -> bool {
@@ -133,10 +137,8 @@ impl Search<'_> {
         self.query.goal.is_some_and(|goal| goal(outcome))
     }
 
-    pub(super) fn wants(&self, spot: Spot, label: &Label) -> Option<Novelty> {
-        self.visits
-            .judge_offer(spot, label, &self.contexts)
-            .filter(|&novelty| self.explores(novelty))
+    pub(super) fn wants(&self, key: VisitKey, label: &Label) -> Option<Novelty> {
+        self.visits.judge_offer(key, label, &self.gains).filter(|&novelty| self.explores(novelty))
     }
 
     pub(super) fn explores(&self, novelty: Novelty) -> bool {

@@ -27,7 +27,7 @@ pub struct Node {
     pub parent: Option<NodeId>,
     pub chosen: Move,
     /// Its place in the graph.
-    pub site: u32,
+    pub vertex: u32,
     pub label: Label,
     pub phase: Phase,
     pub door_range: f32,
@@ -91,7 +91,7 @@ impl SearchTree {
         }
     }
 
-    pub fn let_go(&mut self, id: NodeId) {
+    pub fn drop_game(&mut self, id: NodeId) {
         self.waiting.remove(&id);
     }
 
