@@ -20,6 +20,7 @@ use crate::render::plans;
 use crate::stream::Checking;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+/// The files that `--out` writes. `#` stands for a number.
 const WRITTEN: [&str; 6] = [
     "exit.route",
     "way-out-#.route",
@@ -32,7 +33,7 @@ const WRITTEN: [&str; 6] = [
 const MOST_LISTED: usize = 40;
 const SKILLS: [u8; 3] = [0, 1, 2];
 
-/// Says whether nothing was found.
+/// Checks a level and prints the report. Returns true if there are no findings.
 pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bool, Failure> {
     let options = &options.for_check();
     let (_gl, tiles) = HeadlessCapture::open(options)?;
@@ -68,7 +69,7 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
     conclude(&report, level, options, as_json, printed)
 }
 
-/// The same with no search and no OpenGL, at every skill.
+/// Like `run`, but with no search and no OpenGL, and at every skill.
 pub fn run_quick(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bool, Failure> {
     let level = crate::level::open_with_settings(options, &Cancel::default())?.0;
     headless::warn(options, &level.warnings);
@@ -87,7 +88,7 @@ pub fn run_quick(options: &Options, as_json: bool, folder: Option<&Path>) -> Res
     conclude(&report, &level, options, as_json, 0)
 }
 
-/// Prints the report, but for the findings that are `printed` already.
+/// Prints the report. Text leaves out the first `printed` findings, which the preview has shown.
 fn conclude(
     report: &Report,
     level: &Level,
@@ -103,7 +104,7 @@ fn conclude(
     Ok(report.findings.is_empty())
 }
 
-/// A script that reads only the first lines still gets the status.
+/// A closed output is no failure, so that a script that reads only the first lines gets the status.
 fn print_all(lines: impl IntoIterator<Item = String>) -> Result<(), Failure> {
     match lines.into_iter().try_for_each(print) {
         Err(Failure::OutputClosed) => Ok(()),

@@ -1,4 +1,4 @@
-//! Groups of points: those that lie together are one finding, and those at one height a storey.
+//! Groups points by nearness, so that neighbours make one finding, and by height, into storeys.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,8 @@ use glam::{DVec3, IVec3};
 
 use crate::layers::grid::{Height, to_metres, to_units};
 
-/// Points are in one cluster if their boxes of `side` metres touch. Each cluster lists their places.
+/// Sorts points into cubes of `side` metres, and joins the cubes that touch. Each cluster is a list
+/// of indices into `points`.
 pub fn clusters(points: &[DVec3], side: f64) -> Vec<Vec<usize>> {
     let mut left: BTreeMap<[i32; 3], Vec<usize>> = BTreeMap::new();
     for (index, point) in points.iter().enumerate() {
@@ -37,11 +38,12 @@ pub fn middle_of(cluster: &[usize], point: impl Fn(usize) -> DVec3) -> usize {
     cluster.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or_default()
 }
 
-/// Heights are counted in bins this many metres tall.
+/// In metres: heights are counted in bins this tall, so that an uneven floor is one storey.
 const BIN: f64 = 0.1;
 
-/// The largest floors that are `apart` metres apart, bottom up. Each height stands for `area`
-/// square metres, and a floor of less than `least` is a stair or a ledge.
+/// The heights of the largest floors that are at least `apart` metres apart, bottom up. Each of
+/// `heights` stands for `area` square metres. A floor of less than `least` square metres is a stair
+/// or a ledge, unless it is the largest of all.
 pub fn storeys(
     heights: impl Iterator<Item = Height>,
     area: f64,

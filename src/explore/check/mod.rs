@@ -1,4 +1,11 @@
-//! `zwalk check`: the level plays itself, and says what is wrong with it.
+//! `zwalk check`: a bot plays the level, and the check reports what is wrong with it.
+//!
+//! Read `run` first: it has the steps of a check in order. Then, from the bottom up:
+//! - `bot` plays one move on a game, such as a walk into the next place or a running jump;
+//! - `search` chains moves, to find everywhere that a body can get to;
+//! - `findings` turns searches into the report.
+//!
+//! Work is counted in ticks and never in seconds, so that every computer gives the same report.
 
 mod bot;
 mod findings;

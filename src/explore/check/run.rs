@@ -1,4 +1,5 @@
-//! The order of a check: what needs no search, the search, the proof, and then the other findings.
+//! The steps of a check, in order: the findings that need no search, the search of the whole level,
+//! the proof that it can be finished, and then the other findings.
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,17 +16,18 @@ use crate::games::machine::{Category, Kind, Pickup};
 use crate::play::route::{Cue, Route};
 use crate::play::{Event, Game, Scene};
 
-/// The most work of the coarse search, the fine one and the exact one, in ticks.
+/// In ticks: the most work for the coarse, the fine and the exact search of the whole level.
 const COARSE_LIMIT: u64 = 40_000_000;
 const FINE_LIMIT: u64 = 20_000_000;
 const EXACT_LIMIT: u64 = 10_000_000;
 
 pub struct CheckRequest {
     pub scene: Arc<Scene>,
-    /// The body to check for.
+    /// A new game, with the body to check for.
     pub first: Game,
     pub spawn: Option<DVec3>,
-    /// The way to the exit before the level was last saved. If it still works, it is shown at once.
+    /// The way to the exit before the level was last saved. If that route still works, the preview
+    /// shows it at once.
     pub last_proof: Option<Replay>,
 }
 
@@ -103,8 +105,9 @@ fn floorplan_of(search: &Search) -> Floorplan {
     }
 }
 
-/// Searches the whole level. While an exit or a key is missed, it searches again: with smaller
-/// places, and then in every order.
+/// Searches the whole level. While one of the `wanted` exits and keys is missed, it searches again:
+/// first with smaller places, and then in every order. Returns the search that got furthest, with
+/// the machines that any of them reached.
 fn explore<'a>(searcher: &mut Searcher<'a>, wanted: &'a [usize]) -> Result<Search<'a>, Cancelled> {
     let level = &searcher.stage.level;
     let is_missed = |search: &Search, machine: usize| {
@@ -154,7 +157,8 @@ fn explore<'a>(searcher: &mut Searcher<'a>, wanted: &'a [usize]) -> Result<Searc
     Ok(best)
 }
 
-/// A short route to an exit, if its text takes a new game there; and that exit's entity.
+/// A short route to an exit, and that exit's entity. The route counts only if its text, read back,
+/// takes a new game there.
 fn prove(searcher: &mut Searcher, search: &Search) -> Result<Option<(Replay, usize)>, Cancelled> {
     searcher.workers.doing = "shortening the way to the exit";
     let Some((exit, node)) = Needs::new(searcher, search).nearest_exit() else { return Ok(None) };

@@ -17,26 +17,28 @@ use crate::walk::controller::Controller;
 use crate::walk::tick::tick;
 use crate::walk::{TICK, Wish, room};
 
-/// Places visited between two looks at the clock.
+/// This many places are walked on from in one call, so that the caller can keep its deadline.
 const BATCH: usize = 2048;
-/// A flight that has not ended after this many ticks is given up: pads may throw in a ring.
+/// In ticks: a longer flight is given up, since jump pads may throw the body round for ever.
 const MAX_FLIGHT: usize = 3600;
-/// Falls are gathered in boxes of this size, in metres; touching boxes are one cluster.
+/// In metres: one fall is kept for each cube of this size, and cubes that touch are one cluster.
 pub const FALL_BOX: f64 = 0.5;
-/// A drop faster than this, in m/s, skips the empty space under it.
+/// In m/s: a faster drop skips the empty space below, which would be slow to fall through by ticks.
 const PLUMMET: f64 = 10.0;
-/// Cells taken off the radius: a gap of just the body's width lets it through now and then.
+/// In cells, taken off the body's radius. The walker gets through a gap of exactly its own width
+/// now and then, so the flood must not stop there.
 const SLIMMING: f32 = 0.04;
 
 pub struct Flood<S> {
     pub tiles: S,
-    /// Its doors are open, and its body is put wherever the flood has got to.
+    /// A game whose doors are open. Its body is put wherever the flood needs one.
     pub game: Game,
     pub work: Workspace,
     pub marks: Marks,
+    /// By cube of `FALL_BOX`: the last foothold before a fall out of the level.
     pub falls: FxHashMap<IVec3, DVec3>,
     pub floor_cells: u64,
-    /// The model that is between two stops. Its top is no floor there.
+    /// The model of the mover that is between two stops, if any. Its top is not marked as floor.
     pub moving_model: Option<usize>,
     /// Places still to be walked on from, by tile, so that few tiles are needed at a time.
     queues: FxHashMap<IVec2, VecDeque<DVec3>>,
@@ -73,7 +75,8 @@ impl<S: TileSupply> Flood<S> {
         self.tiles.scene().level().grid
     }
 
-    /// Makes the whole tile at `feet` ready at once, and finds the parts within `travel` metres.
+    /// Gets ready to step a body that stays within `travel` metres of `feet`. The whole tile is
+    /// surveyed at once, since the flood will visit the rest of it next.
     pub fn prepare(&mut self, feet: DVec3, travel: f64) -> Result<(), S::Error> {
         let needed = self.game.space_around(feet, DVec3::splat(travel));
         self.tiles.retry(|scene| {
@@ -99,6 +102,7 @@ impl<S: TileSupply> Flood<S> {
         queue.push_back(feet);
     }
 
+    /// Walks on from a batch of queued places. Returns false if none were queued.
     pub fn advance(&mut self) -> Result<bool, S::Error> {
         let Some(&tile) = self.queued_tiles.front() else { return Ok(false) };
         for _ in 0..BATCH {
@@ -123,7 +127,7 @@ impl<S: TileSupply> Flood<S> {
         Ok(())
     }
 
-    /// Tries a step onto the centre of `cell`, and says whether the way was open.
+    /// Tries a step onto the centre of `cell`, and returns whether the straight way there was open.
     fn step(&mut self, from: DVec3, cell: IVec2) -> Result<bool, S::Error> {
         let (feet, step) = (to_units(from.y), to_units(self.settings().step));
         if self.marks.between(cell, feet - step, feet + step).next().is_some() {
@@ -151,7 +155,7 @@ impl<S: TileSupply> Flood<S> {
         for _ in 0..MAX_FLIGHT {
             self.prepare(motion.feet, (motion.carried.length() + motion.rise.abs()) * TICK)?;
             if let Some((teleporter, to, gated)) = self.touch(&mut motion) {
-                // One that must be fired first can also be walked through.
+                // A teleporter that must be fired first can also be walked through.
                 if gated && motion.grounded {
                     self.mark(motion.feet);
                 }
@@ -194,7 +198,8 @@ impl<S: TileSupply> Flood<S> {
         }
     }
 
-    /// Applies a jump pad that the body touches. Returns a teleporter that it touches, and whether that is gated.
+    /// Launches the body if it touches a jump pad. If it touches a teleporter, returns that
+    /// machine's number, its destination, and whether it must be fired first.
     fn touch(&self, motion: &mut Motion) -> Option<(usize, Pose, bool)> {
         let (body, mut teleporter) = (self.game.touch_box(motion.feet), None);
         for (number, touch) in self.game.touches(self.tiles.scene(), &self.work, body) {

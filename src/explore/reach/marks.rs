@@ -10,7 +10,8 @@ use crate::layers::grid::{Area, BLOCK, Grid, Height, to_units};
 const CELLS: usize = (BLOCK * BLOCK) as usize;
 const UNMARKED: i16 = -1;
 
-/// Two places over one cell are a body's height apart, so each band of that height has at most one.
+/// Heights are cut into bands as tall as the body. Two floors over one cell are at least that far
+/// apart, so a cell needs only one mark in each band.
 pub struct Marks {
     band: Height,
     /// By block and band: each cell's height over the band's bottom.
@@ -31,7 +32,7 @@ impl Marks {
         }
     }
 
-    /// Marks a place, and says whether it is new.
+    /// Marks a place, and returns whether it was unmarked.
     pub fn insert(&mut self, cell: IVec2, feet: Height) -> bool {
         let block = self
             .blocks

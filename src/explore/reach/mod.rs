@@ -1,4 +1,8 @@
-//! Where the body can get to on foot, with every door open.
+//! `zwalk reach`: where the body can get to on foot, with every door open.
+//!
+//! `flood` steps from cell to cell and records each place in `marks`. When the flood runs out of
+//! places, `rides` moves the lifts, trains and doors, which may give it more. `Reach` alternates
+//! the two, and answers questions about the result.
 
 mod flood;
 mod marks;
@@ -18,10 +22,10 @@ use rides::Rides;
 
 /// The marks may take one part in this many of the memory budget, and the layers the rest.
 const MARKS_SHARE: usize = 4;
-/// Less level floor than this, in square metres, is a stair or a ledge and no storey.
+/// In square metres: a smaller level floor is a stair or a ledge, and is not listed as a storey.
 const LEAST_STOREY: f64 = 3.0;
 
-/// A spot with room to stand.
+/// A point of floor with room to stand.
 #[derive(Clone, Copy, Debug)]
 pub struct Floor {
     pub cell: IVec2,
@@ -96,7 +100,7 @@ impl<S: TileSupply> Reach<S> {
         clusters(&edges, FALL_BOX).iter().map(middle).collect()
     }
 
-    /// Points all along those clusters.
+    /// Points all along the edges from which the body falls out of the level.
     pub fn fall_edges(&self) -> impl Iterator<Item = DVec3> {
         self.flood.falls.values().copied()
     }
@@ -136,7 +140,7 @@ impl<S: TileSupply> Reach<S> {
                     };
                     let reached = self.came_near(feet, 0);
                     let waist = feet + DVec3::Y * self.settings().height / 2.0;
-                    // An outline that was walked over is a seam in the floor.
+                    // A top that is not standable, but was walked over, is a seam in the floor.
                     if reached || (standable && !stage.solids().contain(waist)) {
                         visit(Floor { cell, at, reached });
                     }

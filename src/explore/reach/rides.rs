@@ -1,4 +1,5 @@
-//! Movers in a flood. Each in turn goes round its stops with whoever can board it, and lets them off on the way.
+//! Movers in a flood. Each mover in turn visits all its stops, carrying riders from the reached
+//! places on its top. It halts often on the way, and the riders try to step off at every halt.
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -11,11 +12,12 @@ use crate::play::{TileSupply, part_at};
 use crate::walk::body::Motion;
 use crate::walk::part::Part;
 
-/// Feet within this many metres of a mover's top stand on it.
+/// In metres: feet this near a mover's top stand on it, whatever the rounding.
 const ON_TOP: f64 = 0.01;
-/// One cell in this many each way carries a rider; the flood fills in the rest where they arrive.
+/// One cell in this many along each axis carries a rider, which keeps a large lift cheap. The flood
+/// fills in the other cells where the riders arrive.
 const RIDER_PITCH: i32 = 3;
-/// Between two stops, riders try to step off at most this many times.
+/// A mover halts at most this many times between two stops, so that a long track stays cheap.
 const MAX_HALTS: f64 = 200.0;
 
 #[derive(Clone, Copy)]
@@ -123,7 +125,7 @@ impl<S: TileSupply> Flood<S> {
         top.is_some_and(|top| feet.y - top < ON_TOP)
     }
 
-    /// Floods on from a place, and says whether the body can stand there at all.
+    /// Queues a place for the flood if the body can stand there, and returns whether it can.
     fn walk_on_if_standing(&mut self, feet: DVec3) -> Result<bool, S::Error> {
         self.prepare(feet, 0.0)?;
         let standing = crate::walk::room::stand_at(&mut self.controller().collider, feet);
@@ -131,12 +133,12 @@ impl<S: TileSupply> Flood<S> {
         Ok(standing.is_some())
     }
 
-    /// Where the feet of a body may be that touches `bounds`.
+    /// The space that holds the feet of every body that touches `bounds`.
     fn within_touch(&self, bounds: Bounds) -> Bounds {
         bounds.grown(DVec3::splat(self.settings().width()).with_y(self.settings().height))
     }
 
-    /// The reached places from which the mover can be touched, when it is at `part`.
+    /// The reached places from which a body can touch the mover, when the mover is at `part`.
     fn places_around(&self, mover: &Mover, part: Part) -> Vec<DVec3> {
         let grid = self.grid();
         let around = self.within_touch(part.bounds_to_world(mover.bounds));
@@ -148,8 +150,8 @@ impl<S: TileSupply> Flood<S> {
     }
 }
 
-/// The offsets of a mover's stops, from the one where it is parked. Also whether it travels from the
-/// last back to that.
+/// The offsets of a mover's stops, beginning where it is parked, and whether it travels from the
+/// last stop back to the first.
 fn circuit(mover: &Mover) -> (Vec<DVec3>, bool) {
     let mut stops = mover.itinerary();
     match mover.role {
@@ -166,7 +168,8 @@ fn circuit(mover: &Mover) -> (Vec<DVec3>, bool) {
     (stops, true)
 }
 
-/// From where it is parked, round every stop and back, with halts at most `gap` metres apart.
+/// The halts of one trip round all of a mover's stops, last first. They are at most `gap` metres
+/// apart, within `MAX_HALTS`.
 fn halts_of(mover: &Mover, gap: f64) -> Vec<Halt> {
     let (stops, returns) = &circuit(mover);
     let leg = |turn: usize| {

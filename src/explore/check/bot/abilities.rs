@@ -6,7 +6,7 @@ use crate::settings::{AirStep, Settings};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
     Coarse,
-    /// Smaller places, and jumps for which there is no reason to be seen.
+    /// Smaller places, and jumps even where no walk has shown a reason for one.
     Fine,
 }
 
@@ -15,23 +15,24 @@ pub struct Abilities {
     pub detail: Detail,
     pub width: f64,
     pub height: f64,
-    /// Its height when it crouches, if it can.
+    /// The body's height when it crouches, or its full height if it cannot.
     pub lowest: f64,
     pub step: f64,
+    /// The side of a cell of the layers.
     pub cell: f64,
     /// In m/s.
     pub run: f64,
-    /// How far a jump lifts the feet, with all that the game adds to it.
+    /// How far a jump lifts the feet, with the lift from crouching in the air.
     pub jump_height: f64,
-    /// The game's accelerations, in run speeds a second. With none, a wish applies at once.
+    /// The game's accelerations, in running speeds a second. With `None`, a wish applies at once.
     pub inertia: Option<Acceleration>,
     pub can_crouch: bool,
     /// Crouching in the air lifts the feet.
     pub crouch_jumps: bool,
-    /// In m/s, and in m/s².
+    /// The upward speed of a jump in m/s, and gravity in m/s².
     jump: f64,
     gravity: f64,
-    /// How far above the top of its flight the body still gets onto a ledge.
+    /// How much higher than the top of a jump a ledge may be, and still be climbed.
     last_step: f64,
 }
 
@@ -76,7 +77,8 @@ impl Abilities {
         (self.jump * self.jump / (2.0 * self.gravity) + self.last_step).max(self.step)
     }
 
-    /// From edge to edge, with the far side `rise` higher.
+    /// The widest gap that a running jump clears, from edge to edge, if the far side is `rise`
+    /// higher.
     pub fn widest_gap(&self, rise: f64) -> f64 {
         let falling = (2.0 * self.gravity * (self.highest_ledge() - rise)).max(0.0).sqrt();
         self.run * (self.jump + falling) / self.gravity + self.width
@@ -86,12 +88,14 @@ impl Abilities {
         self.detail == Detail::Fine
     }
 
-    /// Whether a jump reaches floors that pass over the head, and that no walk bumps into.
+    /// Whether a jump reaches floors above the head. No walk bumps into such a floor, so the search
+    /// must try jumps blindly.
     pub fn jumps_overhead(&self) -> bool {
         self.jump_height > self.height
     }
 
-    /// Whether a jump can hardly be cut short, so that its speed must be chosen before it.
+    /// Whether the body can hardly brake in the air, so that a jump's speed must be chosen before
+    /// it.
     pub fn is_ballistic(&self) -> bool {
         self.inertia.is_some_and(|inertia| inertia.air < inertia.ground / 2.0)
     }

@@ -1,4 +1,4 @@
-//! The end of every move: through the air, until the body is in its own hands again.
+//! The end of every move: the body flies until it lands, and then stops short of any edge.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -7,12 +7,14 @@ use super::perform::{Bot, Encounter, End, Flow, Halt};
 use crate::play::Touch;
 use crate::walk::Wish;
 
-/// In ticks. A thrown body is handed back to the search after the first of these, so that it can
-/// be steered from there; or after the second if it is being steered.
+/// In ticks: a thrown body's move ends in the air after this long, so that the search can try
+/// steering from there.
 const COASTING: u16 = 15;
+/// In ticks: the same for a thrown body that is already being steered.
 const STEERED_FLIGHT: u16 = 180;
+/// In ticks: a longer flight is given up, since it may never end.
 const LONGEST_FLIGHT: u16 = 30 * 60;
-/// A shorter flight, in ticks, is only a bump in the floor.
+/// In ticks: a shorter flight is only a bump in the floor, and no reason to try a jump.
 const LEAST_DROP: u16 = 6;
 /// A body that slips off one landing after another is given up after this many.
 const MOST_LANDINGS: usize = 8;
@@ -32,7 +34,8 @@ impl Bot<'_> {
         Err(Halt::Over(End::Nowhere))
     }
 
-    /// Says whether the body came down, and was not left in the air by a jump pad.
+    /// Flies until the body lands, and returns true; or returns false if a thrown body is left in
+    /// the air.
     fn fly(&mut self, chosen: Move) -> Flow<bool> {
         let mut is_thrown = matches!(chosen.act, Act::Coast | Act::Steer);
         let is_steered = chosen.act == Act::Steer;
@@ -74,7 +77,8 @@ impl Bot<'_> {
         Err(Halt::Over(End::Nowhere))
     }
 
-    /// Notes a landing if the floor under the stopping point is a new one. Returns that floor's height.
+    /// Logs a landing if braking now would drop the body onto a floor higher than `last`. Returns
+    /// the height of the floor under the stopping point.
     fn note_floor(&mut self, chosen: Move, ticks: u16, last: f64) -> f64 {
         if chosen.way.heading.is_none() || self.game.push() != DVec2::ZERO {
             return last;
@@ -84,7 +88,8 @@ impl Bot<'_> {
         let movers = movers.filter(|(now, _)| now.holds(point.with_y(now.min.y)));
         let tops = movers.filter_map(|(_, part)| self.scene.top_under(part, point));
         let floor = tops.chain(self.scene.level().top_under(point)).fold(f64::MIN, f64::max);
-        // A lower floor can be dropped to from the one before it, but for the first.
+        // A lower floor needs no landing, since the body can drop to it from the floor before. The
+        // exception is that drop itself: the floor just under the edge that a walk went over.
         let is_first_drop = ticks == 0 && chosen.act == Act::Go && floor > f64::MIN;
         if is_first_drop || floor > last + self.abilities.step {
             self.log.landings.push((ticks, floor));
@@ -99,7 +104,7 @@ impl Bot<'_> {
             && self.game.touches(self.scene, self.work, body).any(|met| throws(met.1))
     }
 
-    /// Stops a body that is about to run over a edge. Says whether it went over all the same.
+    /// Brakes if the body is about to run over an edge. Returns whether it went over all the same.
     fn pull_up(&mut self) -> Flow<bool> {
         let beyond = self.stopping_point()
             + (self.momentum().normalize_or_zero() * self.abilities.cell).extend(0.0).xzy();

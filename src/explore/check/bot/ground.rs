@@ -7,32 +7,38 @@ use super::perform::{Bot, Encounter, End, Flow, Halt};
 use super::place::{Place, Posture};
 use crate::walk::{TICK, Wish};
 
-/// A move that has not crossed this many places at running speed is getting nowhere.
+/// In body widths: a move is given up after the time that running this far would take.
 const LONGEST_MOVE: f64 = 12.0;
-/// In ticks.
+/// In ticks: no walk lasts longer, even if a slow door is still opening in front of the body.
 const LONGEST_DOOR: u32 = 15 * 60;
+/// In ticks: for this long, a walk cancels the sideways drift that the last move left.
 const STRAIGHTENING: u32 = 8;
+/// In ticks: a body that is stopped for this long has met a wall, and has not just grazed a corner.
 const STALLED: u32 = 3;
+/// In ticks: how long a swimmer pushes up against a bank to get out.
 const CLIMBING_OUT: u32 = 45;
-/// A wall whose push is within this cosine of straight back has been met head on.
+/// A cosine. A wall that pushes this nearly straight back stops the body; any other lets it slide.
 const HEAD_ON: f64 = 0.85;
-/// The sine of the most that a wish turns aside to cancel a drift.
+/// The sine of the widest angle by which a wish turns to cancel drift, so that it still goes ahead.
 const MOST_STEER: f64 = 0.8;
-/// A run begins this many body widths back, and meets its edge within so many ahead.
+/// In body widths: how far the body backs off, to be at full speed for a jump.
 const RUN_UP: f64 = 0.7;
+/// In body widths: a run that meets no edge within this is given up.
 const FARTHEST_EDGE: f64 = 2.5;
-/// A body that has this share of its speed along its way needs no run.
+/// A share of the wanted speed. A body that already has this much does not back off for a run.
 const UP_TO_SPEED: f64 = 0.97;
-/// Sidestepping covers at most this many cells a tick, so as not to pass a tight opening.
+/// In cells a tick: the top speed along a wall, so that a sidestep does not pass a tight opening.
 const SIDESTEP_CELLS: f64 = 0.8;
 /// The share of a sidestepping wish that goes to the side.
 const SIDESTEP_LEAN: f64 = 0.5;
-/// A body that has come this many cells past the wall is in the opening.
+/// In cells: a body this far past a wall's face is in an opening, and not in a rounding of the
+/// face.
 const INSIDE_CELLS: f64 = 3.0;
 
 const GIVE_UP: Halt = Halt::Over(End::Nowhere);
 
 impl Bot<'_> {
+    /// Moves in one direction until the body is in another place, is in the air, or is blocked.
     pub(super) fn go(&mut self, chosen: Move) -> Flow {
         let (from, mut stalled, mut limit) = (self.place(), 0, self.tick_limit());
         let mut has_grazed = false;
@@ -148,7 +154,7 @@ impl Bot<'_> {
         Err(GIVE_UP)
     }
 
-    /// Makes room for a run, as far as the floor allows.
+    /// Backs off to make room for a run, but not over an edge.
     fn back_off(&mut self, chosen: Move, pace: f64) -> Flow {
         let (origin, direction) = (self.game.feet(), chosen.way.direction());
         let wanted = direction * pace * self.abilities.run;
@@ -174,7 +180,8 @@ impl Bot<'_> {
         Ok(())
     }
 
-    /// Its own momentum may carry the body into another place first, and that does not count.
+    /// Whether the body has left `from` by going `way`. Leftover momentum may first carry it into a
+    /// place behind or beside, which does not count.
     fn has_left(&self, from: Place, way: Way) -> bool {
         let now = self.place();
         let has_climbed = now.posture == Posture::OnLadder && now != from;
@@ -199,14 +206,14 @@ impl Bot<'_> {
         }
     }
 
-    /// In ticks.
+    /// The ticks after which a move is getting nowhere.
     fn tick_limit(&self) -> u32 {
         (LONGEST_MOVE * self.abilities.width / self.abilities.run / TICK).min(LONGEST_DOOR.into())
             as u32
             + STRAIGHTENING
     }
 
-    /// Whether the last tick, which began at `before`, met something that bars this way.
+    /// Whether the last tick, which began with the feet at `before`, met something that bars `way`.
     fn is_stopped(&self, way: Way, before: DVec3) -> bool {
         let (moved, push) = (self.game.feet() - before, self.game.push());
         match way.heading {
@@ -229,7 +236,8 @@ impl Bot<'_> {
             DVec2::ZERO
         };
         let aim = direction * (1.0 - aside.length_squared()).sqrt() + aside;
-        // A wish at an angle would add speed without end, and that is a trick.
+        // In these games, wishing at an angle to the velocity gains speed without end. That is a
+        // player's trick, which a proof must not need.
         let top = pace * self.abilities.run;
         let is_too_fast = velocity.length() * UP_TO_SPEED > top && velocity.dot(aim) > 0.0;
         let level = aim * if is_too_fast { velocity.dot(aim).min(top) } else { top };

@@ -1,4 +1,8 @@
 //! The moves that the search is made of, each played tick by tick on a real game.
+//!
+//! Read `moves` and `place` first, for what a move is and where it ends. `perform` plays a move, by
+//! `ground` until the body leaves the floor and by `air` until it lands. `abilities` describes the
+//! body, and `roles` and `risks` describe the level's machines.
 
 mod abilities;
 mod air;

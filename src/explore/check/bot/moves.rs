@@ -1,8 +1,9 @@
-//! A move is a few bytes. On the same game it always gives the same wishes, so a route is a list of them.
+//! The kinds of move. A move always gives the same wishes on the same game, so the search stores a
+//! path as a list of moves, and plays them again to get the route.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-/// Moves go in so many level directions.
+/// The number of level directions, evenly spaced, that a move can take.
 pub const HEADINGS: u8 = 16;
 
 /// A direction: level, up or down, or none.
@@ -19,23 +20,24 @@ pub enum Act {
     Settle,
     /// Walks, swims or climbs into the next place.
     Go,
-    /// Goes up to a wall, and feels along it to this side for an opening.
+    /// Goes up to a wall, and slides along it to the given side until it finds an opening.
     Sidestep(Way),
     /// Goes up to a wall, and jumps there.
     WallJump,
-    /// Takes a run, and jumps at the edge. It runs at this share of its top speed.
+    /// Takes a run at the given share of top speed, and jumps at the floor's edge.
     EdgeJump(f32),
-    /// Takes a run, and jumps from where it stood.
+    /// Backs off for a run, and jumps from the point where the move began.
     Jump,
-    /// A thrown body flies on for a moment.
+    /// Lets a body that a jump pad has thrown fly on for a moment.
     Coast,
-    /// A thrown body leans one way until it lands.
+    /// Steers a thrown body one way until it lands.
     Steer,
-    /// Stays until something has moved on. See `MachineRoles::phase` for `door_range`.
+    /// Stands until the `Phase` changes, or a mover has carried the body a few places. `door_range`
+    /// is as in `MachineRoles::phase`.
     Wait { door_range: f32 },
-    /// Stays until this train comes by.
+    /// Stands until the train with this machine number comes by.
     AwaitTrain(u32),
-    /// Shoots, uses or kills this machine.
+    /// Shoots, uses or kills the machine with this number.
     Fire(u32),
 }
 
@@ -44,7 +46,7 @@ pub struct Move {
     pub act: Act,
     pub way: Way,
     pub crouch: bool,
-    /// After so many ticks in the air, the body pulls up and drops.
+    /// After this many ticks in the air, the body brakes and drops.
     pub brake: Option<u16>,
 }
 
@@ -60,7 +62,8 @@ impl Way {
         Self { heading: self.heading.map(|heading| (heading + headings) % HEADINGS), ..self }
     }
 
-    /// Along X and Z. It is the same on every platform, as a sine need not be.
+    /// The level part, as a unit vector along X and Z, or zero. It comes from a table because a
+    /// sine may differ between platforms, and routes must not.
     pub fn direction(self) -> DVec2 {
         const NEAR: f64 = 0.923_879_532_511_286_7;
         const FAR: f64 = 0.382_683_432_365_089_8;

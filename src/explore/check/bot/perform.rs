@@ -1,4 +1,4 @@
-//! Plays one move on a game, and notes what comes of it.
+//! Plays one move on a game, and logs what happens.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -11,34 +11,37 @@ use crate::play::route::{Cue, Route};
 use crate::play::{Event, Game, MissingTile, Scene, Workspace};
 use crate::walk::{TICK, Wish};
 
-/// Wishes are rounded to so many parts of a m/s, to keep routes readable.
+/// Wishes are rounded to this many parts of a m/s, to keep routes readable.
 const WISH_PARTS: f64 = 100.0;
-/// In ticks.
+/// In ticks: a wait in which nothing changes is given up after this long.
 const LONGEST_WAIT: u32 = 40 * 60;
 const LONGEST_WAIT_FOR_TRAIN: u32 = 150 * 60;
+/// In ticks: how often a waiting body tests whether to stop, since the test is costly.
 const BETWEEN_LOOKS: u32 = 3;
-/// A floating body treads water once this share of the way up to its eyes is wet.
+/// A share of eye height. A waiting swimmer who sinks deeper swims up, and so does not drown.
 const TREAD_DEPTH: f64 = 0.8;
 
+/// How a move ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum End {
     At(Place),
-    /// By this machine.
+    /// At the exit with this machine number.
     Exit(usize),
     Death,
-    /// Out of the level.
+    /// The body fell out of the level.
     Fell,
     /// The move could not be made, or never ended.
     Nowhere,
 }
 
-/// How a move began, which tells what else is worth trying that way.
+/// What a move ran into, which tells the search what else to try in that direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Encounter {
     #[default]
     Free,
-    /// By a wall, with the feet here.
+    /// A wall stopped the body, with its feet here.
     Blocked(DVec3),
+    /// The body was in the air for longer than a bump in the floor explains.
     Dropped,
 }
 
@@ -46,17 +49,19 @@ pub enum Encounter {
 pub struct MoveLog {
     /// The feet before the first tick and after each.
     pub trail: Vec<DVec3>,
-    /// All that the body touched before any teleporter.
+    /// The box of all that the body touched, up to the first teleporter.
     pub path: Bounds,
-    /// Where it last stood or swam.
+    /// Where the body last stood, or where a teleporter last put it.
     pub foothold: DVec3,
     pub encounter: Encounter,
-    /// Ticks in the air at which pulling up would land it on another floor, with that floor's height.
+    /// The other floors that the body could land on: the tick of flight at which to brake, and the
+    /// floor's height.
     pub landings: Vec<(u16, f64)>,
-    /// All that it can have touched in the tick in which a teleporter first took it.
+    /// If a teleporter took the body, the box of all that the body can have touched in that tick.
     pub departure: Option<Bounds>,
 }
 
+/// Why a move stops early. As an error, it lets `?` end the move from any tick.
 pub(super) enum Halt {
     Missing(MissingTile),
     Over(End),
@@ -77,7 +82,7 @@ pub struct Bot<'a> {
     pub game: &'a mut Game,
     pub work: &'a mut Workspace,
     pub log: &'a mut MoveLog,
-    /// It is given every wish.
+    /// If there is a route, every wish and shot is added to it.
     pub route: Option<&'a mut Route>,
 }
 
@@ -195,17 +200,17 @@ impl Bot<'_> {
         Posture::of(self.game, self.abilities)
     }
 
-    /// Whether the body has been taken out of the move's hands.
+    /// Whether the body is in the air or has been teleported, which ends a move's own steering.
     pub(super) fn is_out_of_control(&self) -> bool {
         self.log.has_teleported() || self.posture().is_airborne()
     }
 
-    /// The level velocity that the body keeps by itself, in m/s.
+    /// The level velocity that the body would keep with no wish, in m/s.
     pub(super) fn momentum(&self) -> DVec2 {
         self.abilities.inertia.map_or(DVec2::ZERO, |_| self.game.motion().carried)
     }
 
-    /// The most speed that a wish can add or take in a second, in m/s.
+    /// The most that a wish can change the velocity, in m/s².
     pub(super) fn acceleration(&self) -> f64 {
         let (grounded, run) = (self.game.motion().grounded, self.abilities.run);
         self.abilities
@@ -216,13 +221,14 @@ impl Bot<'_> {
     /// The wish that stops the body soonest.
     pub(super) fn braking(&self) -> Wish {
         let share = (-self.momentum() / (self.acceleration() * TICK)).clamp_length_max(1.0);
-        // Friction takes the last of it, and a wish that overshoots would never end.
+        // On the ground, friction stops a slow body. A wish could overshoot back and forth for
+        // ever.
         let is_worth_it = share.length() > 0.5 || self.posture().is_airborne();
         let velocity = if is_worth_it { share * self.abilities.run } else { DVec2::ZERO };
         Wish::moving(velocity.x, velocity.y)
     }
 
-    /// Where the feet would be once it had done so.
+    /// Where the feet would be once `braking` had stopped the body.
     pub(super) fn stopping_point(&self) -> DVec3 {
         let velocity = self.momentum();
         let seconds = velocity.length() / (2.0 * self.acceleration()) + TICK;

@@ -1,21 +1,24 @@
-//! The boxes that space is cut into. The search goes on from one body in each.
+//! Places: the boxes that space is cut into. The search treats bodies in one place as alike.
 
 use glam::{DVec3, IVec3};
 
 use super::abilities::Abilities;
 use crate::play::Game;
 
-/// The side of a place in body widths: on foot, in a liquid, and when thrown. Bodies on the two
-/// sides of a wall are more than a width apart.
+/// In body widths: the side of a place on foot, in a liquid, and in the air. Bodies on the two
+/// sides of a wall are more than a width apart, so a larger place on foot would confuse them.
 const ON_FOOT: f64 = 1.0;
 const SWIMMING: f64 = 1.5;
 const THROWN: f64 = 2.0;
-/// A fine search's places are this much smaller.
+/// A fine search multiplies those sides by this.
 const FINER: f64 = 0.7;
+/// In places: see `Place::widened`.
 const RIDER_SPACING: i32 = 3;
-/// Levels are built on a grid, and a body that slides along a wall should not ride a place's edge.
+/// In places: how far the boxes are shifted. Levels are built on a grid, and without the shift a
+/// body that slides along a wall would flicker between two places.
 const OFF_GRID: f64 = 0.137;
-/// A body in a liquid or on a ladder has hold of itself below this share of its running speed.
+/// A share of running speed. A body that rises or falls faster is in flight, even in a liquid or by
+/// a ladder.
 const IN_CONTROL: f64 = 0.75;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,12 +26,14 @@ pub enum Posture {
     Standing,
     /// In a liquid, with the head out.
     Afloat,
+    /// In a liquid, with the eyes under.
     Under,
     OnLadder,
     Rising,
     Falling,
 }
 
+/// A box of space, and the posture of a body whose feet are in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     pub cell: IVec3,
@@ -75,7 +80,7 @@ impl Place {
         }
     }
 
-    /// In metres.
+    /// The size of a place, in metres. On foot it is one step tall.
     pub fn size(posture: Posture, abilities: &Abilities) -> DVec3 {
         let side = abilities.width * if abilities.is_fine() { FINER } else { 1.0 };
         match posture {
@@ -87,12 +92,14 @@ impl Place {
         }
     }
 
-    /// The same height, and a few places to a side. Of the bodies that ride there, one waits.
+    /// A coarser place, `RIDER_SPACING` places to a side and as tall as before. Of the bodies that
+    /// ride a mover there, only one needs to wait and see where it goes.
     pub fn widened(self) -> Self {
         Self { cell: self.cell.div_euclid(IVec3::new(RIDER_SPACING, 1, RIDER_SPACING)), ..self }
     }
 
-    /// Picks one place in every `count`, evenly, and some in any straight corridor.
+    /// True of one place in every `count`. The chosen places lie on a slanted lattice, so that a
+    /// straight corridor has some whichever way it runs.
     pub fn is_one_in(self, count: i32) -> bool {
         (self.cell.x + (count / 2 + 1) * self.cell.z).rem_euclid(count) == 0
     }

@@ -1,5 +1,6 @@
-//! Which lasting changes can shut a way. Any other only opens ways, so a game that has made it is at
-//! least as well off as one that has not.
+//! Which machines are risky: those whose lasting change can make a level harder to finish. Any
+//! other change only opens ways, so a game that has made it is at least as well off as one that has
+//! not. When in doubt a machine is called risky, which costs only time.
 
 use glam::DVec3;
 
@@ -7,7 +8,7 @@ use crate::games::machine::{Keys, Kind, Machine, Mover, Refired, Role, Switch};
 use crate::play::Stage;
 use crate::settings::Settings;
 
-/// Nobody stands on a top that has less than this share of the body's height over it.
+/// In body heights: a door or a wall with less room over it is nobody's floor, even crouching.
 const LEAST_HEADROOM: f64 = 0.45;
 
 pub fn risky_machines(stage: &Stage, settings: &Settings) -> Vec<bool> {
@@ -17,6 +18,7 @@ pub fn risky_machines(stage: &Stage, settings: &Settings) -> Vec<bool> {
         .iter()
         .enumerate()
         .filter(|(number, it)| it.mover().is_none_or(|door| door.leaves[0] == *number));
+    // A key is contested if two locks want it, so that it can be spent on the wrong one.
     let (mut wanted, mut contested) = (Keys::NONE, Keys::NONE);
     for lock in locks.map(|(_, machine)| machine.lock()) {
         contested = contested.with(lock.without(lock.without(wanted)));
@@ -52,7 +54,8 @@ pub fn risky_machines(stage: &Stage, settings: &Settings) -> Vec<bool> {
     machines.iter().enumerate().map(is_risky).collect()
 }
 
-/// For each machine, whether what it fires may pass, or come to nothing at the wrong time.
+/// For each machine, whether its firing can be wasted: a target's effect wears off, or the target
+/// ignores a firing that comes at the wrong time.
 fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
     let can_waste_firing = |machine: &Machine| {
         machine.master.game.is_some()
@@ -76,7 +79,7 @@ fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
     let mut has_grown = true;
     while std::mem::take(&mut has_grown) {
         for (number, machine) in machines.iter().enumerate() {
-            // One that fires only once answers for its own targets.
+            // A target that fires only once is marked risky itself, so the blame stops there.
             let wastes = |target: usize| {
                 can_waste_firing(&machines[target])
                     || (is_wasted[target] && !machines[target].fires_once())
@@ -90,7 +93,7 @@ fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
     is_wasted
 }
 
-/// Whether a door is built shut, and its middle ends up behind a surface.
+/// Whether a sliding door is built shut, and opens into a wall, where it can block nothing.
 fn goes_into_wall(stage: &Stage, door: &Mover) -> bool {
     let (direction, length) = door.offset_at(door.stops.len() - 1).normalize_and_length();
     door.hinge.is_none()

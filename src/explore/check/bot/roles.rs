@@ -1,4 +1,4 @@
-//! What each of a level's machines means to the search, and which of them are under way.
+//! What each of a level's machines means to the search, and the `Phase` of those that are moving.
 
 use std::hash::BuildHasher;
 
@@ -13,29 +13,32 @@ use crate::play::{Game, Scene, Transit};
 use crate::settings::Rules;
 use crate::walk::TICK;
 
-/// In body widths: a lift, a door or a train matters to a body this near.
+/// In body widths: how near a body must be for the motion of a button, another mover or a train to
+/// matter to it. Farther motion is ignored, or every place would be searched for every phase.
 const NEAR_BUTTON: f64 = 0.5;
 const NEAR_MOVER: f64 = 1.5;
 const NEAR_TRAIN: f64 = 3.5;
-/// A train may be dropped onto from this many body heights.
+/// In body heights: a train also matters to a body this far above it, which may drop onto it.
 const OVER_TRAIN: f64 = 4.0;
-/// A train's way is told apart in stretches of this many body widths, and a turn in so many radians.
+/// In body widths: a train's track is cut into stretches this long, each with its own phase.
 const TRAIN_STRETCH: f64 = 3.0;
+/// In radians: the same for something that spins.
 const TURN_STRETCH: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MachineRole {
-    /// A door that opens for whoever walks up. It is simply waited for.
+    /// A door that opens for whoever walks up. A walk simply waits for it.
     AutoDoor,
     /// A door that is opened from elsewhere. If it shuts again, the body must hurry.
     RemoteDoor,
     Button,
-    /// It goes round by itself.
+    /// A train or a spinner, which keeps moving by itself.
     Train,
     Other,
 }
 
 pub struct MachineRoles {
+    /// The role of each machine.
     pub of: Vec<MachineRole>,
     /// For each machine, whether touching it can set off something that the search cares about.
     pub is_sensor: Vec<bool>,
@@ -51,24 +54,27 @@ pub struct MachineRoles {
     tracks: Vec<(usize, Vec<Bounds>)>,
 }
 
-/// What is under way that matters to a body, and will pass. Bodies in one place differ by it.
+/// The passing state of the machines that matter to a body, such as a lift on its way. Two bodies
+/// in one place are searched separately if their phases have different keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Phase {
-    /// 0 if there is nothing.
+    /// A hash of that state, or 0 if nothing that matters is under way.
     pub key: u64,
     /// A hash of the doors that are open for a time, near or far; 0 if there are none.
     pub timed_doors: u64,
     /// How many doors are on their way to a lasting change.
     pub settling: u16,
     pub has_mover_near: bool,
-    /// One of those doors is near enough for the body to be on its way there.
+    /// A timed door is open, and near enough for the body to be on its way there.
     pub is_hurrying: bool,
-    /// The key tells all timed doors apart, so it matters where the body waits.
+    /// The key includes every timed door, as an exact search needs. Waiting is then tried in each
+    /// region, and not just once in the level.
     pub is_exact: bool,
 }
 
 pub fn hash_of(value: impl std::hash::Hash) -> u64 {
-    // The hasher alone is nearly linear, and these are summed.
+    // Callers sum these hashes, and one round of this hasher is so nearly linear that sums collide.
+    // The low bit is set because 0 means "nothing".
     let hash = FxBuildHasher.hash_one(value);
     FxBuildHasher.hash_one(hash ^ (hash >> 29)) | 1
 }
@@ -107,7 +113,7 @@ impl MachineRoles {
             Vec::from_iter(machines.iter().map(|it| role_of(it, machines, scene.settings.rules)));
         let numbers = || 0..machines.len();
         let is_sensor = |number: usize| match &machines[number].kind {
-            // What was locked when a move was first played may not be the next time.
+            // A machine with a master may have been locked when a move was cached, and be free now.
             _ if machines[number].master.game.is_some() => true,
             Kind::Mover(mover) => match mover.role {
                 Role::Door { lock, .. } if of[number] == MachineRole::RemoteDoor => {
@@ -141,8 +147,8 @@ impl MachineRoles {
         }
     }
 
-    /// The phase for a body at `feet`. A door that is open for a time counts within `door_range` metres:
-    /// a body that has strayed farther is not on its way there.
+    /// The phase for a body at `feet`. A timed door counts only within `door_range` metres, since a
+    /// body that has strayed farther is not on its way to that door.
     pub fn phase(
         &self,
         scene: &Scene,
@@ -183,7 +189,8 @@ impl MachineRoles {
                 _ => {}
             }
         }
-        // One mover and one timed door stand for all, or there would be a phase for every combination.
+        // The key takes only the nearest mover, or else one timed door, so that there is not a
+        // phase for every combination. A fine search has already added every near mover.
         phase.is_hurrying = timed_door != 0;
         phase.key =
             phase.key.wrapping_add(if phase.has_mover_near { nearest.1 } else { timed_door });
@@ -192,8 +199,8 @@ impl MachineRoles {
         phase
     }
 
-    /// The doors that will shut by themselves, and the buttons that will undo their work as they come
-    /// back, each with the ticks until it has.
+    /// The doors that will shut by themselves, and the buttons that will undo their firing as they
+    /// come back. Each comes with the ticks that are left until then.
     pub fn timed_doors<'a>(
         &'a self,
         scene: &'a Scene,
@@ -215,7 +222,7 @@ impl MachineRoles {
         })
     }
 
-    /// Whether it matters where a mover is on its way, to feet that are in `space`.
+    /// Whether the motion of mover `number` matters to a body whose feet are in `space`.
     pub fn is_near(
         &self,
         scene: &Scene,
@@ -242,7 +249,7 @@ impl MachineRoles {
         }
     }
 
-    /// A number for the part of its way that a mover is on.
+    /// A hash of the stretch of its way that a mover is on.
     pub fn stretch_of(&self, scene: &Scene, transit: Transit, abilities: &Abilities) -> u64 {
         let Transit { machine, stop, moving, offset, .. } = transit;
         let is_hinged =
@@ -260,7 +267,7 @@ impl MachineRoles {
         hash_of((machine, stop, moving, along.floor().as_ivec3()))
     }
 
-    /// The trains that are running, and will come by the body.
+    /// The running trains that are not near the body now, but whose tracks pass it.
     pub fn trains_to_await(&self, scene: &Scene, game: &Game, abilities: &Abilities) -> Vec<usize> {
         let (level, feet) = (&scene.stage.level, game.feet());
         let comes_by = |(train, track): &&(usize, Vec<Bounds>)| {

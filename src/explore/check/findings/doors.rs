@@ -7,7 +7,7 @@ use crate::games::machine::Kind;
 use crate::games::most_firings;
 use crate::level::Level;
 
-/// Relays are followed back through at most this many.
+/// A cause is followed back through at most this many relays, since relays may form a ring.
 const LONGEST_CHAIN: usize = 16;
 
 /// Whether a door starts out of the way, and has been seen to shut for good.
@@ -51,8 +51,8 @@ fn needs_key(level: &Level, search: &Search, door: usize, target: usize) -> Stri
     }
 }
 
-/// What the player works to fire a machine, through any relays; those that are `likely` first.
-/// It is the machine itself if nothing fires it.
+/// The machine that the player works to fire `machine`, traced back through any relays. Where there
+/// is a choice, a `likely` cause is taken. Returns `machine` itself if nothing fires it.
 pub fn root_cause(level: &Level, machine: usize, likely: impl Fn(usize) -> bool) -> usize {
     let causes = causes(level);
     let cause_of = |target: usize| {

@@ -12,13 +12,14 @@ use crate::games::machine::{Category, Kind, Machine, Thing};
 use crate::level::Level;
 use crate::walk::room;
 
-/// A body that must be moved by more than this many cells has no room: the layers round a wall by one.
+/// In cells: a start has no room if the body must be moved farther to fit. The layers round a wall
+/// by up to one cell, so a start against a wall needs some.
 const NUDGE_CELLS: f64 = 2.0;
 
 /// In body widths: a body that has been this near a start has reached it.
 const AT_START: f64 = 1.2;
 
-/// The entity of each start that the search came to, and its site.
+/// The entity and the vertex of each start that the search came to.
 pub fn starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<(usize, usize)>, Cancelled> {
     let (abilities, roles, mut reached) = (&search.abilities, searcher.roles, Vec::new());
     for start in searcher.stage.level.scenario.things_of(Category::Start) {
@@ -69,7 +70,8 @@ pub fn list(level: &Level, is_reached: impl Fn(&Thing) -> bool) -> [Vec<Landmark
     ]
 }
 
-/// A teleporter that no body came to may be for monsters, which can be smaller.
+/// The starts and teleporters' destinations that have no room for the body. A teleporter that the
+/// search never took is skipped: it may be for monsters, which can be smaller.
 pub fn cramped_starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>, Cancelled> {
     let level = &searcher.stage.level;
     let takes_players = |thing: &&Thing| {

@@ -1,7 +1,7 @@
 //! Soft locks: something that the player can do, after which no exit can be reached.
 //!
-//! Each suspect is done as early as it can be, the body stands until all timed doors have shut, and
-//! a search looks for an exit from there.
+//! The bot does each suspect thing by its shortest way, and stands until all timed doors have shut.
+//! Then `escape` looks for an exit from there.
 
 use std::collections::BTreeSet;
 
@@ -24,26 +24,27 @@ use crate::play::route::Cue;
 use crate::play::{Event, Game};
 use crate::walk::Wish;
 
-/// The most work for one search for an exit, and for all the soft locks, in ticks.
+/// In ticks: the most work for one search for an exit, and for all the soft locks together.
 const EXIT_LIMIT: u64 = 6_000_000;
 const LOCKS_LIMIT: u64 = 20_000_000;
-/// In a level of fewer places than this, every risky change is tried. In a larger one, only those
-/// that no game survived, that waste a key, or that seem to cut the way to the exit.
+/// In a level of fewer places than this, every risky change is tried. That would take too long in a
+/// larger level, so there a change must waste a key, seem to cut the way to the exit, or never have
+/// been followed by an exit.
 const SMALL_LEVEL: usize = 2500;
-/// In ticks: the body stands for at least the first, and at most the second.
+/// In ticks: the least and the most time that the body stands and waits for doors to shut.
 const SHORTEST_WAIT: u32 = 60;
 const LONGEST_WAIT: u32 = 150 * 60;
-/// In body widths: a body this far from a door does not keep it open.
+/// In body widths: the body waits at least this far from a timed door, so as not to hold it open.
 const CLEAR_OF_DOOR: f64 = 1.5;
 
 /// Something that cannot be undone.
 #[derive(Clone, Copy)]
 enum Suspect {
-    /// A machine changes for good.
+    /// This machine changes for good.
     Change(usize),
-    /// A timed door shuts behind the body.
+    /// This timed door shuts behind the body.
     TimedDoor(usize),
-    /// The body goes where it cannot get back to this machine from.
+    /// The body goes somewhere from which it cannot get back to this machine.
     LeftBehind(usize),
 }
 
@@ -63,6 +64,8 @@ pub fn report_soft_locks(
     suspects.retain(|suspect| !is_in_trap[search.vertex_of(suspect.0)]);
     suspects.sort_by_key(|suspect| suspect.0);
     let (most_work, mut blamed) = (searcher.workers.work + LOCKS_LIMIT, BTreeSet::new());
+    // A search with only the needed machines as gains clears most suspects cheaply. It is given up
+    // once it has failed on a suspect that was not then shown to be a soft lock.
     let (mut reported, mut focus_helps) = (BTreeSet::new(), true);
     let query = Query { limit: EXIT_LIMIT, ..Query::until(&Outcome::is_exit) };
     let escape = Escape { query, details: &[search.abilities.detail, Detail::Fine] };
@@ -107,6 +110,7 @@ fn is_small(search: &Search) -> bool {
     search.graph.vertices.len() < SMALL_LEVEL
 }
 
+/// The risky changes that are worth testing, each with the node that first made it.
 fn changes(
     searcher: &Searcher,
     search: &Search,
@@ -115,7 +119,8 @@ fn changes(
 ) -> Vec<(NodeId, Suspect)> {
     let (graph, machines) = (&search.graph, &searcher.stage.level.machines);
     let (firings, exits, all) = (most_firings(machines), graph.exits(), graph.forward(|_, _| true));
-    // Whether the graph, without some of its edges, lacks a way to an exit or to something still needed.
+    // Whether removing the edges that are `is_cut` leaves no way from `node` to an exit, or to a
+    // machine that is still needed after machine `number`.
     let cuts_off = |number: usize, node: NodeId, is_cut: &dyn Fn(&PlaceVertex, &Edge) -> bool| {
         let before = reached_from([search.vertex_of(node)], &all);
         let after = reached_from(
@@ -147,7 +152,8 @@ fn changes(
             machine.targets().filter(is_timed).filter_map(|door| machines[door].mover());
         let moves_into_way = |door: &Mover| {
             let since = graph.first_motions.get(&number).map_or(u32::MAX, |motion| motion.order);
-            // A body can step onto its top.
+            // Where the door comes to rest. The box ends a step below the door's top, since a body
+            // can step onto that.
             let end = door
                 .bounds
                 .shifted(door.offset_at(door.stops.len() - 1))
@@ -170,7 +176,7 @@ fn changes(
                 && machine.fires_once()
                 && machine.mover().is_some_and(moves_into_way))
     };
-    // A search that stopped at its limit has had no time to try.
+    // After a search that stopped at its limit, the lack of an exit shows nothing.
     let is_never_survived = |number| searcher.is_complete && !search.has_exit_after(number);
     let is_suspect = |&(&number, &node): &(&usize, &NodeId)| {
         searcher.roles.is_risky[number]
@@ -185,7 +191,9 @@ fn changes(
         .collect()
 }
 
-/// For each timed door, the nearest site from which only that door leads back, or on to an exit.
+/// For each timed door, the nearest node behind it, if a short search finds no way out. A vertex is
+/// behind the door if only the door leads from there to the start or an exit. In a small level, it
+/// is enough that only the door leads to the start.
 fn timed_doors(
     searcher: &mut Searcher,
     search: &Search,
@@ -250,7 +258,8 @@ fn timed_doors(
     Ok(suspects)
 }
 
-/// For each machine that the exit needs, the nearest site that does not need it and cannot get back to it.
+/// For each machine that the exit needs, the node nearest to the start from which there is no way
+/// back to the machine, if the body can get to that node without the machine.
 fn left_behind(
     searcher: &Searcher,
     search: &Search,
@@ -279,7 +288,7 @@ fn left_behind(
     search.changed_at.iter().filter_map(suspect).collect()
 }
 
-/// The shortest way to do a thing, and the game after it.
+/// The shortest known way to do a suspect thing, and the game at its end.
 fn shortest_way_to(
     searcher: &mut Searcher,
     search: &Search,
@@ -296,7 +305,8 @@ fn shortest_way_to(
     Ok(ways.swap_remove(0))
 }
 
-/// Stands until no timed door is open and no firing is due. Says whether the level goes on.
+/// Stands until no remote door or button is under way and no firing is due, and adds that to
+/// `way_in`. Returns false if the body died, fell out or took an exit meanwhile.
 fn wait_for_doors(
     searcher: &mut Searcher,
     game: &mut Game,

@@ -14,14 +14,17 @@ use crate::games::machine::{Fluid, Kind, Role};
 use crate::geometry::{Bounds, TriangleIndex};
 use crate::level::units::FileUnits;
 
-/// An obstacle more than this many times what the body can manage is no way that was meant.
+/// A multiple of what the body can jump or climb. A harder crossing is no way that the author
+/// meant.
 const FAR_FETCHED: f64 = 6.0;
-/// Each place on the far side is paired with this many on the near side.
+/// Each place on the far side is paired with only this many on the near side, the easiest ones.
 const PARTNERS: usize = 12;
-/// So many pairs are tried for a clear line, and so many clear lines are measured.
+/// At most this many pairs are tested for a clear line, and this many clear lines are measured.
+/// Both bound the number of rays.
 const MOST_PAIRS: usize = 40_000;
 const MOST_LINES: usize = 80;
-/// In body widths: the spacing of the rays that measure a gap, and a narrow place.
+/// In body widths: the spacing of the rays that measure a gap, and of those that measure a narrow
+/// place. A gap's are close, since its width is reported to one map unit.
 const GAP_SAMPLE: f64 = 0.004;
 const NARROW_SAMPLE: f64 = 0.1;
 
@@ -32,18 +35,19 @@ struct Obstacle {
     at: DVec3,
     size: f64,
     limit: f64,
-    /// Whether a narrow place is too low, and not too thin.
+    /// True if a narrow place is too low, and false if it is too thin.
     is_low: bool,
 }
 
 impl Obstacle {
-    /// How many times too much it is.
+    /// The factor by which the obstacle's size misses the body's limit.
     fn excess(&self) -> f64 {
         (self.size / self.limit).max(self.limit / self.size)
     }
 }
 
-/// `open` is the graph of a search with all doors open.
+/// The least obstacle or else a hazard before `target`, and a sentence on it. `open` is the graph
+/// of a search with all doors open.
 pub fn obstacle_before(
     searcher: &mut Searcher,
     search: &Search,
@@ -89,7 +93,7 @@ pub fn obstacle_before(
     Ok(least.map(|obstacle| describe(searcher, search, &obstacle)).or(hazard))
 }
 
-/// The easiest first.
+/// Pairs of a near and a far point, with the easiest crossing first.
 fn likely_pairs(
     near: &[DVec3],
     far: impl Iterator<Item = DVec3>,
@@ -116,7 +120,7 @@ fn likely_pairs(
     pairs.into_iter().take(MOST_PAIRS).map(|pair| pair.1).collect()
 }
 
-/// The ends of a level line from one to the other, at the height of the higher one's knees.
+/// The ends of a level line between two points, one step above the higher.
 fn knee_line(from: DVec3, to: DVec3, abilities: &Abilities) -> [DVec3; 2] {
     [from, to].map(|end| end.with_y(from.y.max(to.y) + abilities.step))
 }
@@ -170,7 +174,7 @@ fn measure(
         .min_by(|a, b| (a.size / a.limit).total_cmp(&(b.size / b.limit)))
 }
 
-/// The length and the middle of the first stretch of a line that has no floor within `depth`, and ends.
+/// The length and the middle of the first stretch of a line that has no floor within `depth`.
 fn gap_along(
     index: &TriangleIndex,
     start: DVec3,
@@ -190,7 +194,7 @@ fn gap_along(
     };
     let (on_foot, last) =
         ((abilities.width / spacing) as u32, ((distance + abilities.width) / spacing) as u32);
-    // With no floor of the level's at an end, the body stands on a mover there.
+    // If the rays find no floor at an end of the line, the body stands on a mover there.
     let near = (0..=on_foot).find(has_floor).unwrap_or(on_foot / 2);
     let edge = (near..=last).find(|number| !has_floor(number))?;
     let far_edge = (edge..=last).find(has_floor).unwrap_or(last - on_foot / 2);

@@ -71,7 +71,7 @@ pub fn quick_check(level: &Level, other_skills: &[Level]) -> Report {
 }
 
 struct LeakTest {
-    /// With the way to the void, in the file's units and axes.
+    /// The finding, and the path to the void in the file's units and axes.
     finding: Option<(Finding, Vec<DVec3>)>,
     is_decided: bool,
 }
@@ -87,7 +87,7 @@ fn test_for_leak(level: &Level) -> LeakTest {
         return LeakTest { finding: None, is_decided };
     };
     let units = FileUnits::of(level);
-    // The path's last corner is out in the void, and the one before it is where it gets out.
+    // The path's last corner is out in the void, and the corner before it is at the hole.
     let gap = shell.from_file * path[if path.len() > 2 { path.len() - 2 } else { 0 }];
     let (name, from) = (&occupant.classname, units.place(occupant.at));
     let way = match path[..] {

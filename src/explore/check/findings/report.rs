@@ -71,7 +71,7 @@ impl Blocker {
 pub struct Finding {
     pub kind: FindingKind,
     pub pos: [f64; 3],
-    /// Places in it are in the file's own units.
+    /// The positions and lengths in the text are in the file's own units.
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entity: Option<usize>,
@@ -79,7 +79,7 @@ pub struct Finding {
     pub line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blocker: Option<Blocker>,
-    /// The floor of a trap.
+    /// The area of a trap's floor.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub area_m2: Option<f64>,
     /// The way into a trap or a soft lock, or out of the level.
@@ -99,7 +99,7 @@ pub struct Landmark {
 /// Where the body has been, for pictures.
 #[derive(Clone, Debug, Default)]
 pub struct Floorplan {
-    /// The feet, once in each place in which it stood or floated.
+    /// The feet, once for each place in which the body stood, swam or climbed.
     pub places: Vec<DVec3>,
     /// The side of a place, in metres.
     pub side: f64,
@@ -115,7 +115,7 @@ pub struct Report {
     pub secrets: Vec<Landmark>,
     pub starts: Vec<Landmark>,
     pub findings: Vec<Finding>,
-    /// What is worth knowing, and may be meant.
+    /// Findings that the author may have meant. They do not change the exit status.
     pub notes: Vec<Finding>,
     pub not_simulated: Vec<NotSimulated>,
     /// The ticks that were played.
@@ -123,7 +123,7 @@ pub struct Report {
     /// The way to the nearest exit, and that exit's entity.
     #[serde(skip)]
     pub proof: Option<(Replay, usize)>,
-    /// From an entity to the void, in the file's units and axes.
+    /// The path of a leak, from an entity to the void, in the file's units and axes.
     #[serde(skip)]
     pub leak: Vec<DVec3>,
     #[serde(skip)]

@@ -1,4 +1,4 @@
-//! Places that a body cannot leave, and places where it leaves the level.
+//! Traps, which are places that a body cannot leave; and ways out, where it falls out of the level.
 
 use std::collections::BTreeSet;
 
@@ -18,12 +18,13 @@ use crate::level::units::FileUnits;
 use crate::play::route::Cue;
 use crate::walk::Wish;
 
-/// The most work for getting out of one place, and for all the traps, in ticks.
+/// In ticks: the most work for one search for an escape, and for all the traps together.
 const ESCAPE_LIMIT: u64 = 4_000_000;
 const TRAPS_LIMIT: u64 = 12_000_000;
-/// Footholds within about this many body widths are one way out.
+/// In body widths: falls from about this near each other are one finding, so an edge is listed
+/// once.
 const ONE_WAY_OUT: f64 = 2.5;
-/// A trap's route ends with the body standing there for so many ticks.
+/// In ticks: how long a body stands before it counts as trapped, and at the end of a trap's route.
 const LINGER: usize = 60;
 
 pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>, Cancelled> {
@@ -46,8 +47,8 @@ pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>
     Ok(findings)
 }
 
-/// Reports the traps, and says of each site whether it is in one. `starts` has the site of each
-/// start that was reached.
+/// Reports the traps, and returns for each vertex whether it is in one. `starts` has the vertex of
+/// each start that was reached.
 pub fn report_traps(
     searcher: &mut Searcher,
     search: &Search,
@@ -57,24 +58,27 @@ pub fn report_traps(
     searcher.workers.doing = "looking for traps";
     let (graph, vertices) = (&search.graph, &search.graph.vertices);
     let backward = graph.backward(|_, _| true);
-    // Nothing is known of a site that a search at its limit never went on from.
+    // A vertex is safe if the body can die there, or it is the start; with no proof, any start. So
+    // is one that a search at its limit never expanded, since nothing is known of it.
     let mut safe = graph.vertices_where(|vertex| vertex.is_deadly || vertex.first.is_none());
     safe.extend(starts.iter().filter(|_| report.proof.is_none()).chain([&0]));
+    // A free vertex leads to a safe one or to an exit. A cleared one needs no more testing.
     let mut is_free = reached_from([safe.clone(), graph.exits()].concat(), &backward);
     let mut is_cleared = reached_from(safe, &backward);
-    // Where a body can drown, the search for soft locks asks whether it has left something behind.
+    // A free vertex from which the body can drown is left to the search for soft locks.
     let can_drown = reached_from(
         graph.vertices_where(|vertex| vertex.place.posture == Posture::Under),
         &backward,
     );
-    // A site that leads to the exit, but not back, may lead there only with what was left behind.
+    // Any other free vertex that is not cleared leads to an exit, but not back. It is a suspect
+    // too, since the exit may need something that the body left behind.
     let is_suspect = |&vertex: &usize| {
         !(is_cleared[vertex]
             || vertices[vertex].place.posture.is_airborne()
             || is_free[vertex] && can_drown[vertex])
     };
     let mut suspects = Vec::from_iter((0..vertices.len()).filter(is_suspect));
-    // The nearest is the least likely to have what was left behind lying on the way to it.
+    // Free vertices are tried nearest first: the shorter the way, the less the body picks up on it.
     let needs = Needs::new(searcher, search);
     suspects.sort_by_key(|&vertex| {
         (is_free[vertex].then(|| needs.cost_of(vertex)), vertices[vertex].first)
@@ -116,7 +120,8 @@ pub fn report_traps(
     Ok(is_in_trap)
 }
 
-/// A trap, if a closer look from a node finds no way to a site that is free either.
+/// Tests a node from which the graph has no way to a free vertex. It is in a trap if a fine search
+/// finds no way either.
 fn pit(
     searcher: &mut Searcher,
     search: &Search,
@@ -135,7 +140,8 @@ fn pit(
     if escape.is_found(searcher, game)? {
         return Ok(None);
     }
-    // It may have been something done on the long way round that shut the body in.
+    // The node's own path may have done something needless that shut the body in, so a direct way
+    // there is tried first.
     for (way_in, mut game) in ways_to_place(searcher, search, node)? {
         game.heal();
         // A body that is wedged for a moment, as by a moving door, is in no trap.
@@ -154,7 +160,8 @@ fn pit(
     Ok(None)
 }
 
-/// A trap, if a body that goes straight to a node's site lacks what it needs to get out.
+/// Tests a node from which the graph has a way to an exit, but none back. It is in a trap if a body
+/// that goes straight there lacks something that it needs to get out.
 fn point_of_no_return(
     searcher: &mut Searcher,
     search: &Search,
@@ -171,7 +178,7 @@ fn point_of_no_return(
     escape.dead_end(searcher, way_in, game)
 }
 
-/// By an exit, a fall or a death other than drowning.
+/// Whether a move ends by an exit, by a fall out of the level, or by a death other than drowning.
 fn gets_out(outcome: &Outcome) -> bool {
     outcome.is_deadly || matches!(outcome.end, End::Exit(_) | End::Fell)
 }
@@ -212,7 +219,7 @@ fn add_trap(searcher: &Searcher, trap: DeadEnd, lacks_something: bool, report: &
     );
 }
 
-/// It has the entity and line of the brush under the feet.
+/// A finding with the entity and the line of the brush under `feet`.
 fn finding_on_floor(
     searcher: &Searcher,
     kind: FindingKind,

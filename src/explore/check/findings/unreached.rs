@@ -16,16 +16,16 @@ use crate::games::most_firings;
 use crate::level::Level;
 use crate::level::units::FileUnits;
 
-/// The most work for finding the door before one thing, and before all of them, in ticks.
+/// In ticks: the most work for one search for what stops the body, and for all targets together.
 const LIMIT: u64 = 4_000_000;
 const ALL_LIMIT: u64 = 12_000_000;
-/// So many more doors are named that may be the cause.
+/// A finding names at most this many further doors that may be the cause, to stay readable.
 const MOST_OTHER_DOORS: usize = 2;
 /// In body widths: a body that has been this near a door has come up against it.
 const AT_DOOR: f64 = 2.0;
 
-/// The exits that can be neither touched nor fired, as Half-Life's that lead back. If there is
-/// another exit, they are not looked for.
+/// The exits that can be neither touched nor fired, such as Half-Life's that lead back to the last
+/// level. The search does not look for them. The list is empty if the level has no other exit.
 pub fn idle_exits(level: &Level) -> Vec<usize> {
     let firings = most_firings(&level.machines);
     let exits = (0..level.machines.len())
@@ -99,7 +99,8 @@ pub fn report_unreached(
     Ok(())
 }
 
-/// A door is to blame if there is a way with all doors open. Otherwise the level's shape is.
+/// What keeps the body from `target`. A door is to blame if there is a way with all doors open.
+/// Otherwise the level's shape is.
 fn cause_of(
     searcher: &mut Searcher,
     search: &Search,
@@ -156,7 +157,8 @@ fn cause_of(
         .map_or_else(|| nearest_approach(searcher, search, target), blame))
 }
 
-/// The first door on a trail that the search did not get past.
+/// The door to blame, of those on a `trail` that was walked with all doors open: one that never
+/// opened, one that shut for good, or else one that `search` never got into.
 fn door_on(
     searcher: &Searcher,
     search: &Search,
@@ -179,7 +181,8 @@ fn door_on(
         passed.iter().position(|&door| !search.graph.has_moved(door) && !starts_open(door));
     let was_used =
         |door: usize| causes(level)[door].iter().any(|cause| search.changed_at.contains_key(cause));
-    // A door whose key was found is not the cause, if another has shut the way to it.
+    // A door that never opened is not the cause if its key or button was reached and an earlier
+    // door has shut the way to it.
     let slammed = passed[..never_opened.unwrap_or(passed.len())]
         .iter()
         .rfind(|&&door| has_shut(level, search, door));
@@ -191,7 +194,8 @@ fn door_on(
         .or_else(|| slammed.or_else(|| passed.iter().find(was_never_entered)).copied())
 }
 
-/// A door that never moved and that the body came up against, if it is on the way to the target.
+/// Of the doors that the body came up against and that never moved, the nearest to the target. The
+/// door must be about as near to the target as the body ever got.
 fn nearest_shut_door(
     searcher: &Searcher,
     search: &Search,
@@ -213,8 +217,8 @@ fn nearest_shut_door(
     doors.iter().copied().filter(is_suspect).min_by(by_distance)
 }
 
-/// The doors that the body came up against, and that need a key or have a wiring fault. With all
-/// doors open, the way may have led through another.
+/// The shut doors that the body came up against, and whose key was not reached or whose wiring has
+/// a fault. They are named too, since the way with all doors open passes only some of them.
 fn hopeless_doors(searcher: &Searcher, search: &Search) -> impl Iterator<Item = usize> {
     let (machines, faults) =
         (&searcher.stage.level.machines, &searcher.stage.level.scenario.faults);

@@ -8,15 +8,17 @@ use crate::games::machine::{Kind, Role};
 use crate::geometry::{Pose, yaw_of};
 use crate::play::{Game, Stage};
 
-/// In body heights: the best distance to look from, and the deepest floor under a likely place.
+/// In body heights: the best distance to look from.
 const BEST_DISTANCE: f64 = 3.0;
+/// In body heights: how far below the focus a floor to stand on is looked for.
 const DEEPEST_FLOOR: f64 = 6.0;
+/// Points are tried in this many directions around the focus.
 const HEADINGS: u32 = 16;
-/// Sight is tested from at most this many of the places that the body has been in.
+/// Sight is tested from at most this many places, so that a click is answered at once.
 const MOST_PLACES: usize = 2000;
 
-/// A place inside the level from which `focus` is seen, and where the body sets nothing off.
-/// It is one of `places`, where the body has been, if any will do.
+/// A pose inside the level from which `focus` is seen, and where the body sets nothing off.
+/// `places` are where the body has been, and one of them is taken if any will do.
 pub fn viewpoint(stage: &Stage, game: &Game, places: &[DVec3], focus: DVec3) -> Pose {
     let (index, settings) = (stage.index(), game.settings());
     let (height, width) = (settings.height, settings.width());

@@ -13,7 +13,7 @@ pub fn name_and_place(level: &Level, thing: &Thing) -> String {
     format!("{} at ({})", thing.classname, FileUnits::of(level).place(thing.at))
 }
 
-/// With its class, place and line.
+/// Such as "func_door at (0 64 8) on line 12".
 pub fn in_full(level: &Level, thing: &Thing) -> String {
     format!("{} on line {}", name_and_place(level, thing), thing.line)
 }
@@ -22,7 +22,7 @@ pub fn machine_in_full(level: &Level, machine: usize) -> String {
     thing_of(level, machine).map_or("an entity".into(), |thing| in_full(level, thing))
 }
 
-/// In the file's units; in a map, made a whole number by `round`.
+/// A length in the file's units. In a map, `round` makes it a whole number.
 pub fn length(level: &Level, metres: f64, round: fn(f64) -> f64) -> String {
     let whole = round(metres / level.scale) * level.scale;
     FileUnits::of(level).length(if level.format == Format::Map { whole } else { metres })

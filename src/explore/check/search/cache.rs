@@ -1,5 +1,5 @@
-//! Where the moves from each place have led. It only says which moves are worth playing again:
-//! no path is ever taken from it on trust.
+//! Where the moves from each place have led before. The cache only says which moves are worth
+//! playing again: every move of a path is really played.
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -10,17 +10,20 @@ use crate::explore::check::bot::{
 use crate::geometry::Bounds;
 use crate::play::{Game, Scene};
 
-/// These bound the memory. Past them, moves are played afresh.
+/// The most probes that are cached in all, and for one place. They bound the memory, and any
+/// further probe is played afresh each time.
 const MOST_PROBES: usize = 1_000_000;
 const MOST_AT_A_PLACE: usize = 200;
 
-/// A family of moves that is remembered as one.
+/// A first move and the follow-ups that it suggests, which are cached together.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Probe {
+    /// A walk, a swim or a climb.
     Along(Way),
+    /// A jump straight up, for an item or a sensor.
     Overhead,
     Jumping(Way, JumpReason),
-    /// For a body that has been thrown.
+    /// Steering a body that a jump pad has thrown.
     Leaning(Way),
 }
 
@@ -28,7 +31,8 @@ pub enum Probe {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum JumpReason {
     Edge,
-    /// Something to be cleared from where the body stands.
+    /// Something to jump over from where the body stands, such as lava or a teleporter. A blind
+    /// jump, and a jump off a ladder, have this reason too.
     Hazard,
 }
 
@@ -50,11 +54,11 @@ pub struct Outcome {
     /// Where the feet ended; for a fall out of the level, where they last stood.
     pub feet: DVec3,
     pub cost: u32,
-    /// What the body had before and after.
+    /// The body's stamina before the move and after it.
     pub stamina: [f32; 2],
-    /// It ended in death, or where a body dies if it stays; drowning aside.
+    /// The move ended in death, or where a body dies if it stays. Drowning does not count.
     pub is_deadly: bool,
-    /// The machines on the way that it may set off.
+    /// The machines on the way that the move may set off.
     pub sensors: Box<[u32]>,
 }
 
@@ -70,7 +74,7 @@ pub struct CachedProbe {
     pub outcomes: Vec<Outcome>,
     pub reason: Option<JumpReason>,
     path: Bounds,
-    /// The movers that can be on that path, and a hash of where they were.
+    /// The movers that can be on `path`, and a hash of where they were.
     movers: Box<[u32]>,
     movers_hash: u64,
 }
@@ -100,7 +104,7 @@ impl CachedProbe {
         Self { movers_hash: cached.hash_in(situation), ..cached }
     }
 
-    /// Whether the movers are as they were.
+    /// Whether the movers on the probe's path are where they were when it was cached.
     pub fn holds_in(&self, situation: &Situation) -> bool {
         self.movers_hash == self.hash_in(situation)
     }

@@ -14,7 +14,7 @@ pub fn causes(level: &Level) -> Vec<Vec<usize>> {
         machine.also_works().inspect(|&other| causes[other].push(number));
         match &machine.kind {
             Kind::Mover(mover) => {
-                // The first leaf stands for all, or a door of many would have the square of that.
+                // Leaves are joined through the first, since joining every pair is quadratic.
                 if let Some(&first) = mover.leaves.first().filter(|&&first| first != number) {
                     causes[number].push(first);
                     causes[first].push(number);

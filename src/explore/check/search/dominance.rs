@@ -1,4 +1,4 @@
-//! Which games have been at each place, and so whether another is worth going on with.
+//! Which games have been at each place, and so whether another game there is worth expanding.
 
 use rustc_hash::FxHashMap;
 
@@ -7,65 +7,72 @@ use crate::explore::check::bot::{Phase, Place};
 use crate::play::Game;
 use crate::walk::TICK;
 
-/// A body that has this much more stamina than the last is another body.
+/// In points of health: a body needs this much more stamina than an earlier one to count as better
+/// off. Without the margin, every scratch would flood the level again.
 pub const MORE_STAMINA: f32 = 20.0;
-/// The health that a second of air or of protection is worth.
+/// The points of health that a second of air or of protection is worth.
 const HEALTH_A_SECOND: f32 = 4.0;
-/// A body that has this many more ticks left for a timed door is another body.
+/// In ticks: a body must be this much sooner on its way to a timed door to count as better off.
 const SOONER: u32 = 60;
-/// To a greedy search, a way that saves fewer ticks than this is not worth playing.
+/// In ticks: a greedy search does not queue a second way to a place unless it saves this much.
 const CHEAPER: u32 = 16;
-/// The age of a body that is on its way to no such door.
+/// The age of a body that is not on its way to a timed door. It is older than any other.
 pub const UNHURRIED: u32 = 1 << 20;
-/// A place is tried with so many combinations of gains that it has seen one by one.
+/// A greedy search expands a place for at most this many combinations of gains that the place has
+/// seen only apart. Trying them all is exponential.
 const COMBINATIONS: usize = 4;
 
-/// An exact search compares the time left of this many timed doors at once, to this many ticks.
+/// An exact search compares the time left on at most this many timed doors at once.
 pub const MOST_TIMERS: usize = 6;
+/// In ticks: a game needs this much more time left on a door to count as better off.
 const TIME_STEP: u16 = 15;
 
-/// How boldly a search drops games.
+/// Which games a search drops.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Pruning {
-    /// A place takes only a few games with each new gain. It is fast, and may miss an order.
+    /// Each place admits only a few games for each new gain. This is fast, and may miss an order.
     #[default]
     Greedy,
-    /// A game is dropped only where another has been that dominates it: with the same risky
+    /// A game is dropped only if an earlier game there dominates it. That game had the same risky
     /// gains, all its other gains, as much stamina, and as much time for each timed door.
     Exact,
 }
 
-/// Why a game is worth going on with, the best reason first.
+/// Why a game is worth expanding, with the best reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Novelty {
-    /// It brings something that the place has never seen.
+    /// The game has a gain that the place has never seen, or the latest gains with more stamina or
+    /// time.
     New,
-    /// It brings things together that the place has only seen apart.
+    /// The game combines gains that the place has seen only apart.
     Combination,
-    /// It lacks something that all before it had. A gain can shut a way too.
+    /// The game lacks a gain that all earlier games here had. That gain may have shut a way.
     Lacking,
 }
 
-/// A place, and the key of a phase.
+/// A place and a `Phase::key`, mixed with the task if that is not roaming. Games are compared only
+/// with others that have the same key.
 pub type VisitKey = (Place, u64);
 
-/// What a game brings to a spot.
+/// What games are compared by.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Label {
     pub gains: GainsId,
     pub stamina: f32,
-    /// Ticks since it set a timed door going.
+    /// Ticks since the game opened a timed door, or `UNHURRIED`.
     pub age: u32,
     /// In an exact search, the ticks until each timed door has shut, in the order of the machines.
     pub time_left: [u16; MOST_TIMERS],
-    /// Ticks since the start, and more for what a player would rather avoid.
+    /// Ticks since the start, with penalties for harm and for jumps.
     pub cost: u32,
 }
 
+/// What a greedy search remembers of the games that it expanded under one key.
 struct VisitRecord {
+    /// The gains that any of those games had, and the gains that all had.
     any: GainBits,
     all: GainBits,
-    /// The latest first.
+    /// The gains of the last few games, the latest first.
     latest: [GainsId; COMBINATIONS],
     stamina: f32,
     age: u32,
@@ -76,13 +83,13 @@ struct VisitRecord {
 pub struct Visits {
     pub pruning: Pruning,
     made: FxHashMap<VisitKey, VisitRecord>,
-    /// In an exact search, the labels that were admitted, by spot and risky gains.
+    /// In an exact search, the labels that were admitted, by key and by `Gains::risks`.
     fronts: FxHashMap<(VisitKey, u64), Vec<Label>>,
-    /// The last label that was queued for each spot.
+    /// The last label that was queued under each key.
     offers: FxHashMap<VisitKey, Label>,
 }
 
-/// How much a body can still take: its health, its air and its protection.
+/// How much harm a body can still take: its health, plus what its air and protection are worth.
 pub fn stamina_of(game: &Game) -> f32 {
     game.vitals().map_or(0.0, |vitals| {
         let ticks =
@@ -92,7 +99,7 @@ pub fn stamina_of(game: &Game) -> f32 {
 }
 
 impl Label {
-    /// Its age so many ticks later.
+    /// The game's age `ticks` later, when its phase is `phase`.
     pub fn age_in(&self, phase: Phase, ticks: u32) -> u32 {
         if phase.is_hurrying {
             self.age.saturating_add(ticks).min(UNHURRIED - 2 * SOONER)
@@ -101,7 +108,7 @@ impl Label {
         }
     }
 
-    /// Whether `other` is needless, while this waits its turn at the same spot.
+    /// Whether this queued label makes it needless to queue `other` under the same key.
     pub fn is_as_good_as(&self, other: &Self, pruning: Pruning) -> bool {
         let slack = if pruning == Pruning::Greedy { CHEAPER } else { 0 };
         self.gains == other.gains
@@ -129,6 +136,7 @@ impl Label {
 }
 
 impl Visits {
+    /// Why a game with this label is worth expanding under `key`, if it is.
     pub fn judge(&self, key: VisitKey, label: &Label, table: &GainsTable) -> Option<Novelty> {
         if self.pruning == Pruning::Exact {
             let mut front = self.fronts.get(&(key, table[label.gains].risks)).into_iter().flatten();
@@ -150,7 +158,7 @@ impl Visits {
         }
     }
 
-    /// The same, unless as good a label is already waiting its turn.
+    /// Like `judge`, but `None` if as good a label is already queued.
     pub fn judge_offer(&self, key: VisitKey, label: &Label, table: &GainsTable) -> Option<Novelty> {
         self.offers
             .get(&key)

@@ -1,4 +1,5 @@
-//! Going on from one game. It only reads the search, so that many can be gone on from at once.
+//! Expanding a node: playing the moves of one job from its game. This only reads the search, so
+//! many nodes can be expanded at once.
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -18,27 +19,32 @@ use crate::geometry::Bounds;
 use crate::play::{Game, MissingTile, Scene};
 use crate::walk::body::Liquid;
 
-/// What a point of health and a jump add to a path's cost, in ticks.
+/// In ticks: what a lost point of health and a jump add to a path's cost, so that routes avoid
+/// both.
 const HEALTH_COST: f32 = 12.0;
 const JUMP_COST: u32 = 10;
-/// The work of setting up a move, in ticks.
+/// In ticks: the work that is counted for setting up a move, so that short moves use up a limit
+/// too.
 const MOVE_WORK: u64 = 4;
-/// A move that ends within this many body widths of where it once did has gone the same way.
+/// In body widths: a cached move that ends this near its old end has gone the same way, even if
+/// that is in another place.
 const CLOSE: f64 = 2.5;
-/// A body is on its way to a timed door while it is within this many times its first distance.
+/// A body is on its way to a timed door while it is within this many times the distance from which
+/// it opened the door, plus `DOOR_SLACK` body widths.
 const DOOR_DETOUR: f64 = 1.5;
-/// In body widths, added to that.
 const DOOR_SLACK: f64 = 4.0;
-/// In body widths. Nearer targets are shot at from every place, and farther ones from one in so many.
+/// In body widths: a target this near is shot at from every place. A coarse search shoots at a
+/// farther one from one place in `SHOT_SPACING`, since testing sight is costly.
 const POINT_BLANK: f64 = 4.0;
 const SHOT_SPACING: i32 = 3;
-/// A door that shuts again is shot open from no more than this many body widths.
+/// In body widths: a coarse search shoots a door that fires nothing only from this near, since the
+/// door may shut again before a farther body arrives.
 const DOOR_SHOT: f64 = 5.0;
 
 /// A game that a move has led to.
 pub struct Child {
     pub game: Box<Game>,
-    /// If they are not its parent's.
+    /// The game's gains, if they differ from its parent's.
     pub gains: Option<Vec<Gain>>,
     pub phase: Phase,
     pub door_range: f32,
@@ -47,13 +53,16 @@ pub struct Child {
 
 #[derive(Default)]
 pub struct Expansion {
+    /// Each move that was played, with the game that it led to if that is worth keeping.
     pub trials: Vec<(Outcome, Option<Child>)>,
+    /// What the cache should learn.
     pub probes: Vec<CachedProbe>,
     /// The items and teleporters that were touched, and the secrets that were found.
     pub touched: Vec<usize>,
+    /// The other tasks that are worth doing from this node.
     pub later: Vec<SearchTask>,
     pub has_overflowed: bool,
-    /// The ends and costs of cached moves that were not worth playing again.
+    /// The ends and costs of cached moves that were not played again. See `adds_cached_edges`.
     pub skipped: Vec<(Place, u32)>,
     /// In ticks.
     pub work: u64,
@@ -65,16 +74,17 @@ pub struct Expander<'a> {
     pub(super) place: Place,
     search: &'a Search<'a>,
     pub(super) node: &'a Node,
-    /// All that the moves of the current probe have touched.
+    /// The box of all that the moves of the current probe have touched.
     path: Bounds,
     found: Expansion,
     arrivals: &'a mut Arrivals,
 }
 
-/// The children so far of a group of jobs, of which the search has yet to hear.
+/// The children that a group of jobs has found so far, which are not in the search's visits yet.
 type Arrivals = FxHashMap<VisitKey, Label>;
 
-/// Neighbours lead to the same places, so they are done in turn, and each leaves out what the others found.
+/// Expands neighbouring nodes in turn. They lead to the same places, so each leaves out the
+/// children that an earlier one found.
 pub fn expand_group(
     search: &Search,
     cache: &MoveCache,
@@ -150,7 +160,8 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// Plays a probe's moves: all of them, or as few as the cache allows.
+    /// Plays a probe's moves: only the promising ones if the cache has the probe, and otherwise
+    /// all. Returns any reason for a jump that the probe met.
     fn follow(
         &mut self,
         probe: Probe,
@@ -177,7 +188,8 @@ impl Expander<'_> {
         Ok(reason)
     }
 
-    /// Plays the moves that may lead to something new. Says whether they went as the cache has it.
+    /// Plays the cached moves that may lead to something new. Returns false if one ends otherwise
+    /// than the cache says, so that the whole probe must be played afresh.
     fn play_again(&mut self, cached: &CachedProbe) -> Result<bool, MissingTile> {
         let abilities = self.situation.abilities;
         for known in &cached.outcomes {
@@ -201,6 +213,7 @@ impl Expander<'_> {
         Ok(true)
     }
 
+    /// Whether a cached move may set off a machine, reach the goal, or bring a place something new.
     fn is_promising(&self, known: &Outcome) -> bool {
         let (Situation { scene, game, .. }, parent) = (&self.situation, &self.node.label);
         if known.sensors.iter().any(|&sensor| self.is_live(sensor as usize))
@@ -231,6 +244,7 @@ impl Expander<'_> {
             && self.search.wants(key, label).is_some()
     }
 
+    /// Whether touching a sensor can still do anything in this game.
     fn is_live(&self, sensor: usize) -> bool {
         let (level, game) = (&self.situation.scene.stage.level, self.situation.game);
         let is_needless = match level.machines[sensor].kind {
@@ -248,7 +262,7 @@ impl Expander<'_> {
         Bot { scene, abilities, roles, game, work, log, route: None }
     }
 
-    /// Plays a move on a copy of the game, which is left on the worker.
+    /// Plays a move on a copy of the node's game. The copy and its log stay in the worker.
     pub(super) fn attempt(&mut self, chosen: Move) -> Result<Outcome, MissingTile> {
         self.worker.game.clone_from(self.situation.game);
         let end = self.bot().perform(chosen)?;
@@ -282,7 +296,7 @@ impl Expander<'_> {
         Ok(outcome)
     }
 
-    /// Adds to the touched, and returns the sensors.
+    /// Adds what the last move reached to `Expansion::touched`, and returns the sensors on its way.
     fn note_what_was_touched(&mut self, chosen: Move) -> Box<[u32]> {
         let (Situation { scene, game, roles, .. }, MoveLog { trail, path, departure, .. }) =
             (&self.situation, &self.worker.log);
@@ -295,7 +309,8 @@ impl Expander<'_> {
             let has_taken_it = matches!(level.machines[number].kind, Kind::Teleporter { .. })
                 && departure.is_some_and(|space| space.touches(reach));
             self.found.touched.extend(has_taken_it.then_some(number));
-            // What the body stands in already, a walk sets off as well as any other move.
+            // A sensor that the body starts in is listed only for walks. One move is enough to set
+            // it off, and listing it for all would make every cached move promising.
             if roles.is_sensor[number]
                 && (chosen.act == Act::Go || !meets(reach, &trail[0]))
                 && trail.iter().any(|feet| meets(reach, feet))
@@ -371,7 +386,7 @@ impl Expander<'_> {
         Some(Child { game: Box::new(game.clone()), gains, phase, door_range, label })
     }
 
-    /// Lists what else can be done from here.
+    /// Lists the waits, jumps and shots that are worth trying from this node.
     fn plan_later(&mut self, jump: Option<SearchTask>) {
         let (Situation { scene, game, roles, abilities }, phase) =
             (&self.situation, self.node.phase);
@@ -413,7 +428,8 @@ impl Expander<'_> {
             && game.transits(level).all(|transit| transit.machine != target)
     }
 
-    /// Most targets are behind walls, and a few rays tell that sooner than the game's own test.
+    /// Whether the body can shoot or use a target. Most targets are behind walls, and two rays show
+    /// that sooner than the game's own test.
     fn is_in_sight(&self, target: usize) -> bool {
         let Situation { scene, game, abilities, .. } = &self.situation;
         let (level, eyes) = (&scene.stage.level, game.eyes());

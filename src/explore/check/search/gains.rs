@@ -6,17 +6,19 @@ use crate::explore::check::bot::{MachineRole, MachineRoles, hash_of};
 use crate::games::machine::Kind;
 use crate::play::{Game, Scene};
 
-/// A greedy search keeps a bit for each gain, in this many words. Past that, gains share bits.
+/// `GainBits` has this many words, with a bit for each gain. Further gains share bits, which can
+/// make a greedy search miss an order, but not an exact one.
 const WORDS: usize = 8;
-/// A counter's later firings are not told apart.
+/// A counter's firings past this many are not told apart, which bounds the list of gains.
 pub const MOST_STEPS: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Gain {
     Key(&'static str),
-    /// A machine, and how far it has got.
+    /// A machine's number, and a step of its lasting change. A counter has one for each firing so
+    /// far, and a gate one for each input that is on.
     Step(u32, u32),
-    /// A door has come to the end of its way.
+    /// The door with this machine number has come to the end of its way.
     Rested(u32),
 }
 
@@ -29,13 +31,15 @@ pub type GainsId = u32;
 pub struct Gains {
     /// Sorted.
     pub list: Vec<Gain>,
-    /// A hash of those that can shut a way.
+    /// A hash of the gains that come from risky machines.
     pub risks: u64,
     pub bits: GainBits,
-    /// How far it has got. A key in hand does not count, since spending one is no loss.
+    /// How far the game has got: the number of its gains. Keys are not counted, so that spending
+    /// one is no step back.
     pub rank: u32,
 }
 
+/// Every list of gains that a search has met, stored once, so that a label needs only an id.
 #[derive(Default)]
 pub struct GainsTable {
     all: Vec<Gains>,
@@ -43,7 +47,7 @@ pub struct GainsTable {
     bits: FxHashMap<Gain, usize>,
 }
 
-/// With a `focus`, only those machines count.
+/// A game's gains, sorted. With a `focus`, only keys and the machines marked there count.
 pub fn gains_of(
     scene: &Scene,
     game: &Game,

@@ -1,4 +1,5 @@
-//! The places that a search has reached, and which lead to which, whatever the game had gained.
+//! The places that a search has reached, and which lead to which. An edge may have needed a key or
+//! an open door: the graph does not record that.
 
 use std::collections::BTreeMap;
 
@@ -12,11 +13,11 @@ use crate::explore::check::bot::Place;
 pub struct Edge {
     pub to: u32,
     pub cost: u32,
-    /// How many edges there were before it.
+    /// How many edges the graph had when this one was added.
     pub order: u32,
 }
 
-/// Where a mover was first seen on its way, and how many edges there were by then.
+/// The body's vertex when a mover was first seen under way, and how many edges the graph had then.
 #[derive(Clone, Copy)]
 pub struct FirstMotion {
     pub vertex: u32,
@@ -28,16 +29,17 @@ pub struct PlaceVertex {
     /// Where the first body there had its feet.
     pub feet: DVec3,
     pub onward: Vec<Edge>,
-    /// The first game that was gone on from here.
+    /// The first node that was expanded here. It is `None` if the search stopped before that.
     pub first: Option<NodeId>,
     /// A body can die here, or fall out of the level.
     pub is_deadly: bool,
+    /// One move from here takes an exit.
     pub leads_to_exit: bool,
 }
 
 #[derive(Default)]
 pub struct PlaceGraph {
-    /// The first is the start.
+    /// Vertex 0 is the start.
     pub vertices: Vec<PlaceVertex>,
     /// By machine.
     pub first_motions: BTreeMap<usize, FirstMotion>,
@@ -45,7 +47,7 @@ pub struct PlaceGraph {
     edges: u32,
 }
 
-/// Marks every site that `edges` lead to from `seeds`, unless it is marked already.
+/// Marks `seeds` and every vertex that `edges` lead to from them. It stops at marked vertices.
 pub fn spread(marks: &mut [bool], seeds: impl IntoIterator<Item = usize>, edges: &[Vec<usize>]) {
     let mut left = Vec::from_iter(seeds);
     while let Some(vertex) = left.pop() {
@@ -55,7 +57,7 @@ pub fn spread(marks: &mut [bool], seeds: impl IntoIterator<Item = usize>, edges:
     }
 }
 
-/// For each site, whether `edges` lead to it from `seeds`.
+/// For each vertex, whether it is one of `seeds` or `edges` lead to it from one.
 pub fn reached_from(seeds: impl IntoIterator<Item = usize>, edges: &[Vec<usize>]) -> Vec<bool> {
     let mut marks = vec![false; edges.len()];
     spread(&mut marks, seeds, edges);
@@ -109,7 +111,7 @@ impl PlaceGraph {
         self.vertices.iter().map(onward).collect()
     }
 
-    /// For each site, those that lead to it by an edge that `counts`.
+    /// For each vertex, the vertices that lead to it by an edge that `counts`.
     pub fn backward(&self, counts: impl Fn(&PlaceVertex, &PlaceVertex) -> bool) -> Vec<Vec<usize>> {
         let mut backward = vec![Vec::new(); self.vertices.len()];
         for (vertex, from) in self.vertices.iter().zip(0..) {
@@ -130,7 +132,7 @@ impl PlaceGraph {
         self.vertices_where(|vertex| vertex.leads_to_exit)
     }
 
-    /// The site whose `distance` is least.
+    /// The vertex whose feet have the least `distance`.
     pub fn nearest(&self, distance: impl Fn(DVec3) -> f64) -> Option<usize> {
         let distances = self.vertices.iter().map(|vertex| distance(vertex.feet));
         distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map(|nearest| nearest.0)

@@ -1,9 +1,21 @@
-//! A best-first search over copies of a game. Every path in it is a list of moves that really works.
+//! A best-first search over copies of a game. Every path in it is a list of moves that really
+//! works.
 //!
-//! The game that has got furthest floods the level until it meets something new, such as a key or a
-//! button, and then that game takes over. A place is gone on from again only by a game that brings
-//! something that the place has not seen, and then only by the moves that led somewhere before.
-//! That can miss the one order that works, so "no way" is said only after an exact search.
+//! The game that has gained most floods the level until it gains something more, such as a key or a
+//! pressed button, and then that richer game takes over. A greedy search expands a place again only
+//! for a game that brings something new there, and then only by the moves that led somewhere
+//! before. That can miss the one order that works, so "no way" needs an exact search.
+//!
+//! Four things stand for "where the search has been":
+//! - a `Place` is a box of space, with a posture;
+//! - a `PlaceVertex` is a place that was reached, with its edges in the `PlaceGraph`;
+//! - a `Node` is one game at a vertex, stored as a move from its parent in the `tree`;
+//! - a `VisitKey` is a place with a phase. Only games with the same key are compared.
+//!
+//! Read `state` for what a search holds and `run` for its loop. The loop takes jobs from the
+//! `queue`, and `dominance` drops the games whose `gains` bring nothing new. `expansion` does a job
+//! on one of the `workers`, with the moves that `probes` chooses or the `cache` remembers.
+//! `searcher` starts each search, and `shorten` and `causes` turn a path into a direct route.
 
 mod cache;
 pub mod causes;

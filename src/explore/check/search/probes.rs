@@ -10,13 +10,16 @@ use crate::explore::check::bot::{
 use crate::games::machine::Kind;
 use crate::play::{Game, MissingTile};
 
-/// A jump is tried again, cut short, for at most this many floors that it flew over.
+/// A jump is played again, with braking, for at most this many of the floors that it flew over.
 const MOST_LANDINGS: usize = 4;
-/// The paces of a jump that cannot be cut short.
+/// Shares of top speed. A body that cannot brake in the air jumps at each, to land on near floors
+/// too.
 const PACES: [f32; 3] = [1.0, 0.7, 0.4];
-/// Jumps with no reason to be seen are tried from one place in this many.
+/// A jump that no walk has shown a reason for is tried from one place in this many, as it is
+/// costly.
 const BLIND_SPACING: i32 = 11;
-/// Room is looked for this many cells beyond a wall's face.
+/// In cells: room is looked for this far past a wall's face, which is more than the face's
+/// rounding.
 const PAST_FACE: f64 = 2.5;
 
 impl Expander<'_> {
@@ -68,10 +71,10 @@ impl Expander<'_> {
         let turns: &[u8] = if abilities.is_fine() {
             &[0, 1, HEADINGS - 1]
         } else if abilities.jumps_overhead() && !place.is_one_in(3) {
-            // Such jumps are long to play, and reach the same floors from all along a edge.
+            // High jumps are long to play, and reach the same floors from all along an edge.
             &[]
         } else if self.node.is_riding && !place.is_one_in(2) {
-            // So do those from a mover, as it goes by.
+            // Jumps from a passing mover also reach the same floors from many places.
             &[]
         } else if self.node.is_riding {
             &[0]
@@ -87,7 +90,8 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// The worker's game is against the wall, with its feet at `feet`.
+    /// Tries to get round, over or under a wall. The worker's game must be the one that met the
+    /// wall, with its feet at `feet`.
     fn probe_wall(&mut self, way: Way, feet: DVec3) -> Result<(), MissingTile> {
         let (abilities, posture) = (*self.situation.abilities, self.place.posture);
         let depth =
@@ -153,7 +157,7 @@ impl Expander<'_> {
         self.retry_with_brakes(chosen)
     }
 
-    /// Plays the last move again, pulling up over the highest floors that it passed.
+    /// Plays the last move again, braking over each of the highest floors that it flew over.
     fn retry_with_brakes(&mut self, chosen: Move) -> Result<(), MissingTile> {
         let mut landings = std::mem::take(&mut self.worker.log.landings);
         landings.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -164,7 +168,7 @@ impl Expander<'_> {
     }
 }
 
-/// The ways along a wall that bars `way`.
+/// The directions along a wall that bars `way`.
 fn sides_of(way: Way, posture: Posture) -> Vec<Way> {
     let quarter = HEADINGS / 4;
     match way.heading {

@@ -1,4 +1,4 @@
-//! What is still to be done, in the order in which it will be.
+//! The jobs that are still to be done, in order of novelty, then of gains, then of cost.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,7 +9,8 @@ use super::dominance::{Novelty, VisitKey};
 use super::tree::{Node, NodeId};
 use crate::explore::check::bot::{Abilities, Place, Posture, hash_of};
 
-/// Waiting and shooting are tried once in a box of so many body widths.
+/// In body widths: waiting and shooting are tried once in a cube of this side, and not from every
+/// place, where they would all come to the same.
 const REGION: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,14 +18,14 @@ pub enum SearchTask {
     Fire(u32),
     /// Walking, swimming and climbing.
     Roam,
-    /// The jumps that those have invited, each with a bit for every heading.
+    /// The jumps that roaming found a reason for. Each field has a bit for every heading.
     Jump {
         edges: u16,
         hazards: u16,
     },
-    /// For the next change of phase.
+    /// Waiting for the next change of phase.
     Wait,
-    /// For doors far off to finish opening.
+    /// Waiting for distant doors to finish opening.
     AwaitDoors,
     AwaitTrain(u32),
 }
@@ -39,7 +40,7 @@ pub struct SearchJob {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Class {
     pub novelty: Novelty,
-    /// Less for a game that has got further; with `Novelty::Lacking`, for one that has gained less.
+    /// Lower for a game with more gains; but with `Novelty::Lacking`, for a game with fewer.
     order: i64,
 }
 
@@ -47,7 +48,8 @@ pub struct Class {
 pub struct Queue(BinaryHeap<Reverse<(Class, u32, SearchJob)>>);
 
 impl SearchTask {
-    /// What the task is counted under, so that it is not done again for a game that brings nothing new.
+    /// The key that the task is recorded under. The coarser the key, the fewer places repeat the
+    /// task.
     pub fn visit_key(self, node: &Node, place: Place, abilities: &Abilities) -> VisitKey {
         let region = (place.cell.as_dvec3() * Place::size(place.posture, abilities)
             / (REGION * abilities.width))
@@ -76,7 +78,7 @@ impl Queue {
         self.0.push(Reverse((Class { novelty, order }, cost, job)));
     }
 
-    /// The next job, if `suits` its class and cost.
+    /// Takes the next job, if its class and cost pass `suits`.
     pub fn pop_if(
         &mut self,
         suits: impl Fn(Class, u32) -> bool,

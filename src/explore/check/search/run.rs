@@ -1,5 +1,5 @@
-//! The search's loop: a batch of jobs is done on all cores, and their results are taken in order,
-//! so that nothing depends on how many cores there are.
+//! The search's loop. A batch of jobs is done on all cores, and the results are merged in the jobs'
+//! order, so that nothing depends on how many cores there are.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,16 +16,18 @@ use crate::explore::check::bot::{Act, End, MachineRoles, Phase, Place};
 use crate::level::Level;
 use crate::play::{Game, TileSupply};
 
-/// A batch has at most this many jobs, whose costs are within so many ticks.
+/// A batch has at most this many jobs.
 const BATCH: usize = 256;
+/// In ticks: the costs in a batch differ by at most this, so that paths stay nearly the shortest.
 const BATCH_SPAN: u32 = 32;
-/// The jobs in a square of so many places a side are done by one thread.
+/// In places: one thread does all the jobs in a square of this side. See `expand_group`.
 const GROUP_SIDE: i32 = 3;
-/// Jumps, waits and doors that have been seen before are dear, and a walk often makes them needless.
-/// They are put off by this much cost: a little on the way to a goal, and else until all walks are done.
+/// In ticks of cost: how long jumps, waits and repeated visits are put off. They are costly, and a
+/// walk often makes them needless. A search with a goal puts them off a little; any other search,
+/// until all its walks are done.
 const SHORT_DELAY: u32 = 120;
 const LONG_DELAY: u32 = 100_000;
-/// These bound the memory.
+/// A search with more nodes or visits than this stops at its limit, which bounds its memory.
 const MOST_NODES: usize = 2_500_000;
 const MOST_VISITS: usize = 700_000;
 
@@ -33,7 +35,9 @@ const MOST_VISITS: usize = 700_000;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SearchEnd {
     Found(NodeId),
+    /// No move was left to try.
     Exhausted,
+    /// The search ran out of work or memory, or an exact one could not tell two games apart.
     Limit,
 }
 
@@ -95,6 +99,7 @@ impl<'a> Search<'a> {
         Ok((search, finish))
     }
 
+    /// Lets the first game's body come to rest, and queues it as the root.
     fn begin(&mut self, workers: &mut Workers) -> Result<(), Cancelled> {
         let chosen = Act::Settle.in_place();
         let (game, end) = workers.with_worker(|scene, worker| {
@@ -163,6 +168,8 @@ impl<'a> Search<'a> {
         self.queue.push(job, novelty, self.gains[label.gains].rank, label.cost + delay);
     }
 
+    /// Takes the next jobs of one class. Each is judged again, since other games may have been
+    /// admitted while it was queued.
     fn next_batch(&mut self) -> Vec<SearchJob> {
         let (mut jobs, mut lead) = (Vec::new(), None);
         while jobs.len() < BATCH
@@ -209,7 +216,7 @@ impl<'a> Search<'a> {
             .map(&groups, |scene, worker, jobs| expand_group(self, cache, scene, worker, jobs))?;
         for (&job, mut expansion) in jobs.iter().zip(expansions.into_iter().flatten()) {
             workers.work += expansion.work;
-            // With no machines, no place is gone on from twice.
+            // In a level with no machines no place is expanded twice, so a cache is no use.
             if !self.reached.is_empty() {
                 let place = self.graph.vertices[self.vertex_of(job.node)].place;
                 expansion.probes.drain(..).for_each(|cached| cache.learn(place, cached));
@@ -309,9 +316,10 @@ impl<'a> Search<'a> {
         }
         let place = self.graph.vertices[node.vertex as usize].place;
         let Some(novelty) = self.wants((place, phase.key), &label) else { return };
-        // A mover that is still at rest may be what a delayed firing is on its way to.
+        // The body also rides a mover at rest if a delayed firing may be about to start it.
         let is_riding = game.motion().support.is_some()
             && (phase.has_mover_near || game.pending_sources().next().is_some());
+        // A child that is less novel than its parent waits long, so its game is not held.
         let game = Some(game).filter(|_| novelty <= node.novelty);
         let node = self.tree.add(Node { label, phase, door_range, is_riding, ..node }, game);
         self.enqueue(SearchJob { node, task: SearchTask::Roam }, novelty);

@@ -1,4 +1,4 @@
-//! Runs the searches of one check, which share its threads and what they have learnt of the level.
+//! Runs the searches of one check. They share the workers, and a cache of moves for each `Detail`.
 
 use std::sync::Arc;
 
@@ -14,7 +14,8 @@ use crate::explore::check::bot::{Abilities, Detail, MachineRoles};
 use crate::geometry::Bounds;
 use crate::play::{Game, Scene, Stage, Workspace};
 
-/// A body's sides are this many cells inside all that it touches, and inside itself by one.
+/// In cells: how far `inner_box` is inset from the sides of the box that a body touches things
+/// with. That is enough to clear a wall that the body leans on.
 const INSET_CELLS: f64 = 3.0;
 
 pub struct Searcher<'a> {
@@ -25,7 +26,8 @@ pub struct Searcher<'a> {
     pub first: Game,
     /// False once something has stopped at a limit.
     pub is_complete: bool,
-    /// The last focus that led nowhere from the first game, and the places that it reached.
+    /// The last focus with which `ways_to` failed, and the places that it reached. That focus is
+    /// not tried again for a place outside them.
     pub(super) failed_focus: Option<(Vec<bool>, PlaceGraph)>,
     /// By `Detail`.
     caches: [MoveCache; 2],

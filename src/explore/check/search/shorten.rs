@@ -1,4 +1,5 @@
-//! The search tours the whole level. A route to watch should do only what it needs to.
+//! Direct routes. A path in the search of the whole level makes a detour for every gain. So this
+//! works out which machines a goal needs, and searches again with only those as gains.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -13,15 +14,16 @@ use crate::games::machine::Kind;
 use crate::geometry::Bounds;
 use crate::play::Game;
 
-/// The most work for one route, in ticks.
+/// In ticks: the most work for one direct route. Past it, the long way round is used.
 const LIMIT: u64 = 3_000_000;
-/// A move through a door that must be opened from elsewhere costs this many ticks more.
+/// In ticks: the extra cost of a move through a door that is opened from elsewhere, so that a way
+/// with no such door is preferred.
 const DOOR_COST: u32 = 200;
-/// A move between places this many metres apart has been teleported or thrown.
+/// In metres: a longer move was teleported or thrown, and did not sweep the space between its ends.
 const FAR: f64 = 12.0;
 
-/// Ways to the goal of `query`, the shortest first, each with the game at its end. The search has
-/// got there at `node`, by way of `machine` if that need not lie on the way.
+/// One or two ways to the goal of `query`, the shorter first, each with the game at its end.
+/// `search` reached the goal at `node`. `machine` is needed too, even if it is not on the way.
 pub fn ways_to(
     searcher: &mut Searcher,
     search: &Search,
@@ -62,7 +64,7 @@ pub fn ways_to_place(
 /// What must be done to get to each place, as far as a search's graph tells.
 pub struct Needs<'a> {
     search: &'a Search<'a>,
-    /// For each site, the cost from the start and the site before it.
+    /// For each vertex, the cost from the start and the vertex before it.
     paths: Vec<(u32, usize)>,
 }
 
@@ -81,7 +83,8 @@ impl<'a> Needs<'a> {
         exits.min_by_key(|exit| self.cost_of(self.search.vertex_of(exit.1)))
     }
 
-    /// For each machine, whether it is on the shortest way to a site, is `machine`, or works one of those.
+    /// For each machine, whether it is needed: it is `machine`, is on the shortest way to `vertex`,
+    /// works a needed machine, or is on the way to one.
     pub fn of(&self, searcher: &Searcher, vertex: usize, machine: Option<usize>) -> Vec<bool> {
         let Self { search, paths } = self;
         let (vertices, reaches, causes) =
@@ -129,7 +132,7 @@ fn passages(searcher: &Searcher) -> Vec<usize> {
     (0..machines.len()).filter(is_passage).collect()
 }
 
-/// Where a body must go to work a machine, unless others work it.
+/// The vertex from which a body works a machine, or `None` if only other machines work it.
 fn vertex_for(searcher: &Searcher, search: &Search, number: usize) -> Option<usize> {
     let (machine, reach) = (&searcher.stage.level.machines[number], searcher.stage.reaches[number]);
     let is_touched = searcher.roles.is_sensor[number] && !reach.is_empty();
@@ -138,7 +141,7 @@ fn vertex_for(searcher: &Searcher, search: &Search, number: usize) -> Option<usi
     (is_touched || machine.action.is_some()).then(|| seen.or_else(nearest))?
 }
 
-/// The space that a body passes through, with the floor under it.
+/// The space that a move sweeps, and the space of the body at its end. Both include the floor.
 pub fn swept(searcher: &Searcher, from: DVec3, to: DVec3) -> [Bounds; 2] {
     let settings = searcher.first.settings();
     let [from_box, to_box] = [from, to].map(|feet| searcher.inner_box(feet));
@@ -149,8 +152,9 @@ pub fn swept(searcher: &Searcher, from: DVec3, to: DVec3) -> [Bounds; 2] {
     }
 }
 
-/// For each site, the cost from the start and the site before it. A door is not passed before
-/// the site where it was opened has been reached: that may lie behind it.
+/// For each vertex, the cost from the start and the vertex before it. An edge through a door waits
+/// until the vertex from which the door was opened has been reached. Otherwise the way to a button
+/// could lead through the door that the button opens.
 fn shortest_paths(searcher: &Searcher, search: &Search) -> Vec<(u32, usize)> {
     let PlaceGraph { vertices, first_motions, .. } = &search.graph;
     let doors = Vec::from_iter(

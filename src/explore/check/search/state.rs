@@ -1,4 +1,4 @@
-//! What a search knows so far.
+//! What a search is asked for, and what it knows so far.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,14 +17,16 @@ use crate::play::{Game, Scene};
 
 #[derive(Clone, Copy, Default)]
 pub struct Query<'a> {
-    /// The search stops at the first move of which this is true.
+    /// The search stops at the first move whose outcome passes this test.
     pub goal: Option<&'a (dyn Fn(&Outcome) -> bool + Sync)>,
-    /// It also stops once this machine has changed for good.
+    /// The search also stops once this machine has changed for good.
     pub change: Option<usize>,
     pub pruning: Pruning,
-    /// Only what these machines do counts as a gain.
+    /// If given, only the machines marked here count as gains or are shot at, so the search makes
+    /// no detour for the others.
     pub focus: Option<&'a [bool]>,
-    /// Once these machines have been reached, the search follows only games that bring something new.
+    /// A search with no goal is thorough until it has reached these machines. After that it follows
+    /// only games with `Novelty::New`.
     pub wanted: &'a [usize],
     /// The most work, in ticks.
     pub limit: u64,
@@ -39,19 +41,22 @@ impl<'a> Query<'a> {
 pub struct Search<'a> {
     pub abilities: Abilities,
     pub graph: PlaceGraph,
-    /// For each machine, whether it is an item that was touched, a secret that was found or an exit that was taken.
+    /// For each machine, whether the search has touched the item, found the secret, or taken the
+    /// teleporter or the exit.
     pub reached: Vec<bool>,
     /// For each exit, the first move that took it.
     pub exits: BTreeMap<usize, NodeId>,
-    /// A move out of the level from each site that has one, and the last foothold on the way.
+    /// By vertex: a move from there that falls out of the level, and the last foothold on its way.
     pub falls: BTreeMap<u32, (NodeId, DVec3)>,
     /// For each machine that has changed for good, the first move that changed it.
     pub changed_at: BTreeMap<usize, NodeId>,
     /// What the games that took an exit had gained.
     pub(super) exit_gains: BTreeSet<GainsId>,
-    /// It has met more timed doors or firings of a counter than it can tell apart.
+    /// The search has met more timed doors, or more firings of a counter, than it can tell apart.
     pub(super) has_overflowed: bool,
-    /// Its graph is wanted whole, and lacks the moves that only earlier searches have played.
+    /// A cached move that leads to nothing new is not played again, so its edge would be missing
+    /// from the graph. If this is set, the edge is copied from the cache. It is set for a search
+    /// with no goal, whose graph the findings read, if earlier searches have filled the cache.
     pub(super) adds_cached_edges: bool,
     pub(super) roles: &'a MachineRoles,
     pub(super) query: Query<'a>,
@@ -96,12 +101,12 @@ impl Search<'_> {
         self.gains[self.tree[node].label.gains].rank > 0
     }
 
-    /// The site of a node; for one that ends the game, that of its parent.
+    /// The vertex of a node. A node that ends the game has its parent's vertex.
     pub fn vertex_of(&self, node: NodeId) -> usize {
         self.tree[node].vertex as usize
     }
 
-    /// The vertex of the place that these feet are in, if this search has reached it.
+    /// The vertex of the place that these feet are in, if this search has reached that place.
     pub fn vertex_at(&self, feet: DVec3, posture: Posture) -> Option<usize> {
         self.graph.find(Place::at(feet, posture, &self.abilities))
     }
@@ -137,6 +142,7 @@ impl Search<'_> {
         self.query.goal.is_some_and(|goal| goal(outcome))
     }
 
+    /// Why a game with this label is worth queueing under `key`, if it is.
     pub(super) fn wants(&self, key: VisitKey, label: &Label) -> Option<Novelty> {
         self.visits.judge_offer(key, label, &self.gains).filter(|&novelty| self.explores(novelty))
     }

@@ -1,5 +1,5 @@
-//! Every game that the search has kept, as a move from its parent. Few are held whole: the others
-//! are played again from the nearest that is.
+//! Every game that the search has kept, as a move from its parent. Few games are held whole. Any
+//! other is rebuilt by playing the moves from its nearest ancestor that is held.
 
 use std::borrow::Cow;
 
@@ -12,11 +12,11 @@ use crate::explore::check::bot::{Abilities, MachineRoles, Move, Phase};
 use crate::play::route::Route;
 use crate::play::{Game, MissingTile, Scene};
 
-/// A game is held for good every so many ticks along a path.
+/// In ticks of cost: a game is held for good this often along a path, so that rebuilding is short.
 const BETWEEN_CHECKPOINTS: u32 = 600;
-/// Games that wait for their turn are let go once they have this many machines between them.
+/// All queued games are dropped once they hold this many machines in total, which bounds memory.
 const MOST_HELD_MACHINES: usize = 2_000_000;
-/// A game with no machines is as large as so many.
+/// The size of a game apart from its machines, counted in machines.
 const BARE_GAME: usize = 30;
 
 pub type NodeId = u32;
@@ -26,14 +26,16 @@ pub struct Node {
     /// `None` for a move from the first game.
     pub parent: Option<NodeId>,
     pub chosen: Move,
-    /// Its place in the graph.
+    /// The index of the node's place in the graph.
     pub vertex: u32,
     pub label: Label,
     pub phase: Phase,
+    /// See `MachineRoles::phase`.
     pub door_range: f32,
     pub novelty: Novelty,
+    /// The body stands on a mover that is under way, or may be about to start.
     pub is_riding: bool,
-    /// The cost at the last checkpoint on its path.
+    /// The cost of the last checkpoint on the node's path.
     pub checkpoint: u32,
 }
 
@@ -79,7 +81,7 @@ impl SearchTree {
         id
     }
 
-    /// Notes that a game is gone on from for this reason, before it has any children.
+    /// Records why a node is about to be expanded, and makes its game a checkpoint if one is due.
     pub fn admit(&mut self, id: NodeId, novelty: Novelty) {
         let node = &mut self.nodes[id as usize];
         node.novelty = novelty;

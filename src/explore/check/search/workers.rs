@@ -9,10 +9,11 @@ use crate::geometry::Bounds;
 use crate::play::{Game, MissingTile, Scene, TileSupply, Workspace};
 use crate::walk::TICK;
 
-/// Jobs that still miss a tile after so many tries together are done one by one, which needs fewer tiles at once.
+/// Jobs that still miss a tile after this many parallel tries are done one by one. That needs fewer
+/// tiles at once, so it ends even under a small memory budget.
 const TRIES_TOGETHER: usize = 3;
 
-/// The check was called off, or its tiles could not be had. Its host knows which.
+/// The check was called off, or its tiles could not be captured. The `Host` knows which.
 #[derive(Debug)]
 pub struct Cancelled;
 
@@ -21,7 +22,7 @@ pub struct Cancelled;
 pub struct CheckProgress {
     /// Such as "looking for traps".
     pub doing: &'static str,
-    /// Those of the search that is under way.
+    /// How many places the current search has reached.
     pub places: usize,
     /// In ticks.
     pub work: u64,
@@ -40,7 +41,7 @@ impl std::fmt::Display for CheckProgress {
     }
 }
 
-/// Whoever runs a check, from the thread that has OpenGL.
+/// The check's link to the thread that has OpenGL, which supplies tiles and hears of progress.
 pub trait Host: Send {
     /// See [`TileSupply::supply`].
     fn scene_with(&mut self, zones: &[Bounds]) -> Result<Arc<Scene>, Cancelled>;
@@ -112,7 +113,7 @@ impl Workers {
         Self { pool, work: 0, doing: CheckProgress::default().doing, scene, host }
     }
 
-    /// Takes a step until it misses no tile.
+    /// Runs `step` with a worker, and runs it again after supplying each tile that it misses.
     pub fn with_worker<T>(
         &mut self,
         mut step: impl FnMut(&Scene, &mut Worker) -> Result<T, MissingTile>,
@@ -123,7 +124,7 @@ impl Workers {
         outcome
     }
 
-    /// The same for each of `jobs`, on all cores.
+    /// Like `with_worker`, for each of `jobs`, on all cores. The results are in the jobs' order.
     pub fn map<J: Sync, T: Send>(
         &mut self,
         jobs: &[J],
