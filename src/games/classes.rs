@@ -16,14 +16,14 @@ const COMMON: &str = "func_detail func_detail_fence func_detail_illusionary func
 /// A class that begins like this is harmless, even if it is a mod's.
 const HARMLESS_STARTS: [&str; 6] =
     ["light", "ambient_", "info_player", "func_detail", "func_illusionary", "_"];
-/// From this many letters on, a class with two wrong ones is still a near miss.
+/// A class of at least this many letters may have two wrong, and not one, and still be a near miss.
 const LONG_CLASS: usize = 18;
-/// Only this many unknown classes are compared with the known ones.
+/// Only this many unknown classes are compared with the known ones, which bounds the time.
 const MOST_COMPARED: usize = 1000;
 
 pub struct KnownClasses {
     own: Vec<&'static str>,
-    /// Those of all the games, since mods borrow.
+    /// The classes of all the games, since mods borrow from other games.
     any: HashSet<&'static str>,
     harmless: HashSet<&'static str>,
     near_misses: HashMap<String, Option<&'static str>>,
@@ -45,7 +45,7 @@ impl KnownClasses {
         }
     }
 
-    /// The class that an unknown one is a slip of the keys away from.
+    /// The class of this game that an unknown class is a likely misspelling of.
     pub fn meant_by(&mut self, class: &str) -> Option<&'static str> {
         if !self.any.contains(class) && self.near_misses.len() < MOST_COMPARED {
             let nearest = || self.own.iter().copied().find(|known| is_near_miss(class, known));
@@ -85,7 +85,7 @@ impl KnownClasses {
             let keys = game.target_keys(entity);
             let is_followed = |key: &str| {
                 let is_target = keys.iter().any(|target| target.key.eq_ignore_ascii_case(key));
-                // What a harmless entity points at, it only shines on or walks to.
+                // A harmless entity does not fire its target: it only shines on it or walks to it.
                 if thing.machine.is_some() {
                     is_target
                 } else {
@@ -128,7 +128,8 @@ fn is_near_miss(class: &str, known: &str) -> bool {
             .map(|(start, word)| (start.len(), String::from_iter(word.chars().skip(1))))
     };
     let most = if known.len() < LONG_CLASS { 1 } else { 2 };
-    // Mods number their variants, and `func_fall` is another word than `func_wall`.
+    // Two differences are no misspelling: a mod's numbered variant, and another first letter of the
+    // last word, as in `func_fall` and `func_wall`.
     class.len().abs_diff(known.len()) <= most
         && strsim::osa_distance(class, known) <= most
         && unnumbered(class) != unnumbered(known)

@@ -1,4 +1,4 @@
-//! The questions that each game answers in its own way. The answers given here are the usual ones.
+//! The questions that each game answers in its own way. A default is the answer of most games.
 
 use super::machine::Fluid;
 use super::places::{Hull, Named};
@@ -9,7 +9,7 @@ use crate::formats::map::entity::Entity;
 
 const NOT_ON_SKILL: [u32; 3] = [256, 512, 1024];
 pub const NOT_IN_DEATHMATCH: u32 = 2048;
-/// Quake's mods add the numbered ones.
+/// The keys that name something to fire. The numbered ones come from Quake's mods.
 const TARGET_KEYS: [&str; 4] = ["target", "target2", "target3", "target4"];
 const UNSEEN_CLASSES: [&str; 8] = [
     "func_areaportal",
@@ -28,7 +28,7 @@ pub enum Presence {
     Solid,
     /// Drawn, and does not block.
     Illusion,
-    /// With no fluid, its textures detect which.
+    /// With `None`, the brushes' textures say which fluid it is.
     Liquid(Option<Fluid>),
     Ladder,
     /// Neither drawn nor blocking.
@@ -48,9 +48,9 @@ pub struct TargetKey<'a> {
 
 /// All of a game's classes, with spaces between them.
 pub struct Classes {
-    /// They are simulated, or else reported as left out.
+    /// The classes that can open or shut a way. Each is simulated, or else reported as left out.
     pub acting: &'static str,
-    /// They cannot open or shut a way.
+    /// The classes that cannot open or shut a way.
     pub harmless: &'static str,
 }
 
@@ -58,7 +58,7 @@ pub struct Classes {
 pub struct Corner {
     /// In seconds; `None` waits to be fired.
     pub wait: Option<f64>,
-    /// In file units a second, from here on.
+    /// The train's speed from this corner on, in file units a second.
     pub speed: Option<f64>,
     pub is_jumped_to: bool,
 }
@@ -102,7 +102,7 @@ pub trait GameDef {
         usual_presence(entity)
     }
 
-    /// From 0, which is not drawn, to below 1.
+    /// An entity's opacity, unless it is opaque. At 0 it is not drawn.
     fn opacity(&self, entity: &Entity) -> Option<f64> {
         entity.number("alpha").filter(|alpha| (0.0..1.0).contains(alpha))
     }
@@ -134,7 +134,7 @@ pub trait GameDef {
         false
     }
 
-    /// Why the game stops on an entity, or drops it.
+    /// Why the game would stop with an error on this entity, or drop it, if it would.
     fn rejects(&self, _entity: &Entity, _named: &Named) -> Option<&'static str> {
         None
     }
@@ -157,7 +157,7 @@ pub trait GameDef {
         Corner::of(corner)
     }
 
-    /// What it removes, and then what it fires.
+    /// The names that an entity removes, and then those that it fires.
     fn target_keys<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
         usual_target_keys(entity, &[])
     }
@@ -167,7 +167,7 @@ pub trait GameDef {
         false
     }
 
-    /// In file units a second squared, if this level has its own.
+    /// This level's gravity in file units a second squared, if it has its own.
     fn gravity(&self, world: &Entity, _file_stem: &str) -> Option<f64> {
         world.number("gravity")
     }
@@ -192,7 +192,7 @@ pub fn usual_presence(entity: &Entity) -> Presence {
     }
 }
 
-/// `killtarget`, `target` and its numbered kin, and then `more_keys`.
+/// The names in `killtarget`, in `target` and its numbered variants, and then in `more_keys`.
 pub fn usual_target_keys<'a>(
     entity: &Entity<'a>,
     more_keys: &[&'static str],

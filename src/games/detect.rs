@@ -42,7 +42,7 @@ const OWN_CLASSES: [(Engine, &str); 4] = [
     ),
 ];
 
-/// The game's own textures, and its compilers'.
+/// The WADs that come with Half-Life and with its compilers.
 const HALF_LIFE_WADS: [&str; 3] = ["halflife.wad", "zhlt.wad", "sdhlt.wad"];
 
 /// Classes that Quake's mods and generic maps take from the later games.
@@ -67,7 +67,8 @@ const BORROWED: [(&dyn GameDef, &[&str]); 3] = [
 pub const GAMES: [&dyn GameDef; 4] =
     [&quake::Quake, &quake2::Quake2, &quake3::Quake3, &halflife::HalfLife];
 
-/// What an entity does in its game; or else in the game that has its class.
+/// An entity's machine in `game`. If `game` makes none, the game that the class is borrowed from is
+/// asked, or else Quake.
 pub fn machine_of(game: &dyn GameDef, spawner: &Spawner) -> Spawned {
     let lender = BORROWED.iter().find(|lender| lender.1.contains(&spawner.class()));
     match game.machine(spawner)? {
@@ -129,7 +130,7 @@ fn by_clues(entities: &[Entity], wad_version: Option<u8>) -> Engine {
             + usize::from(by_texture)
             + 2 * usize::from(wad == Some(engine))
     };
-    // Three numbers after a face leave Quake 2 and 3. The first game wins a tie.
+    // Only Quake 2 and 3 write three numbers after a face. The earlier game wins a tie.
     let games = if format.is_some() { &OWN_CLASSES[1..3] } else { &OWN_CLASSES };
     games.iter().rev().max_by_key(|game| weight(game)).map_or(Engine::Quake, |game| game.0)
 }

@@ -42,10 +42,10 @@ const HURTS_NO_PLAYERS: u32 = 8;
 const EXIT_ONLY_WHEN_FIRED: u32 = 2;
 const NOT_SOLID: u32 = 8;
 const SPINNER_NOT_SOLID: u32 = 64;
-/// The render modes that blend by `renderamt`, and the opacity at its highest. Mode 4 only cuts
-/// holes. Mode 5 adds light, so it never hides what is behind it.
+/// The render modes that blend by `renderamt`, each with its opacity at the highest `renderamt`.
+/// Mode 4 only cuts holes. Mode 5 adds light, so it never hides what is behind it.
 const BLENDED_MODES: [(f64, f64); 4] = [(1.0, 1.0), (2.0, 1.0), (3.0, 1.0), (5.0, 0.5)];
-/// How the classes begin that ask their `master`. The others ignore that key.
+/// A class that begins like one of these obeys its `master`. The others ignore that key.
 const MASTERED: [&str; 9] = [
     "func_door",
     "func_water",
@@ -76,7 +76,8 @@ impl GameDef for HalfLife {
         };
         let has_master = MASTERED.iter().any(|start| spawner.class().starts_with(start));
         let master = spawner.entity.get("master").filter(|_| has_master).map(String::from);
-        // A `message` here is a sound, or the name of a text or of an entity.
+        // In this game a `message` is a sound, or the name of a text or of an entity. It is not
+        // shown.
         Ok(spawned.map(|blueprint| Blueprint { master, is_silent: true, ..blueprint }))
     }
 
@@ -126,7 +127,8 @@ impl GameDef for HalfLife {
     }
 
     fn ignored_key(&self, entity: &Entity, named: &Named) -> Option<&'static str> {
-        // Most classes take "on" and "off" alike for "toggle".
+        // Most classes treat "on" and "off" as "toggle", so for them `triggerstate` does not
+        // matter.
         let heeds_state =
             |target: &Entity| ["func_wall_toggle", "game_counter"].contains(&target.class.as_str());
         let sets_state = || {

@@ -14,7 +14,7 @@ const DEFAULT_STRENGTH: f64 = 300.0;
 /// In degrees.
 const DEFAULT_CONE: f64 = 40.0;
 
-/// A lamp, unless its place makes no sense.
+/// An entity's lamp, unless its origin is unreadable or out of range.
 pub fn light(entity: &Entity, named: &Named, builder: &Builder) -> Option<Light> {
     let origin = entity.origin().ok()?;
     let values = ["light", "_light"]
@@ -69,7 +69,7 @@ pub fn daylight(world: &Entity, builder: &Builder) -> Option<Daylight> {
 pub fn least_light(world: &Entity, naming: Naming) -> f32 {
     let keys = ["_minlight", "light", "_ambient", "ambient"];
     let least = keys.iter().find_map(|key| world.number(key)).unwrap_or(0.0);
-    // Quake 2's compilers count it from 0 to 1, which is half of full brightness.
+    // Quake 2's compilers take a value from 0 to 1, where 1 is half of full brightness.
     let full = if naming == Naming::Flags && least <= 1.0 { 2.0 } else { FULL_BRIGHTNESS };
     (least / full).clamp(0.0, 1.0) as f32
 }

@@ -1,4 +1,13 @@
-//! What each game's entities mean: a file for each game, the machines that they make, and the leak test.
+//! What each game's entities mean. This turns a map's entities into the machines that `play` runs.
+//!
+//! Read `machine` first, for the result. `read` is the way in: it has `detect` choose the game, and
+//! then `populate` does these steps:
+//! - `shapes`, `things` and `lights` add each entity's brushes, record and lamp to the level;
+//! - the game's own file, such as `quake`, makes the entity's machine with the help of `spawn`;
+//! - `wiring` connects the machines by their names, and `classes` lists what is not simulated;
+//! - `settle` drops items and monsters to the floor.
+//!
+//! `definition` has the trait that each game's file implements. `leak` is a test of its own.
 
 mod classes;
 mod definition;

@@ -14,7 +14,7 @@ use crate::formats::map::entity::Entity;
 use crate::geometry::{Bounds, Pose, Volume, yaw_of};
 use crate::options::Options;
 
-/// By the numbers of `Bounds::corners`, counter-clockwise from outside.
+/// A box's faces, as indices into `Bounds::corners`, counter-clockwise from outside.
 pub const BOX_FACES: [[usize; 4]; 6] =
     [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
 
@@ -38,7 +38,8 @@ pub struct Shape {
 pub struct Hull {
     pub min: DVec3,
     pub max: DVec3,
-    /// It is raised by the first length, and then drops to a floor within the second.
+    /// As the level begins, the entity is raised by the first length, and then drops to a floor
+    /// that is within the second.
     pub drop: Option<[f64; 2]>,
 }
 
@@ -85,7 +86,7 @@ impl<'a> Named<'a> {
             .map(|&index| &self.entities[index])
     }
 
-    /// The first point entity that its `target` names, and that one's place.
+    /// The first point entity that `entity` targets, and its index.
     pub fn target_of(&self, entity: &Entity) -> Option<(usize, &'a Entity<'a>)> {
         let indices = self.indices(entity.get("target")?)?.iter();
         indices.map(|&index| (index, &self.entities[index])).find(|found| found.1.is_point())
@@ -97,14 +98,14 @@ pub fn origin_of(entity: &Entity, builder: &Builder) -> Result<DVec3, Fault> {
     builder.checked_place(entity.origin()?).map_err(|cause| Fault::at(entity.line, cause))
 }
 
-/// Where a player stands whose origin is `lift` file units above the entity's.
+/// Where a player stands if the player's origin is `lift` file units above the entity's.
 pub fn pose_of(entity: &Entity, lift: f64, player: Hull, builder: &Builder) -> Result<Pose, Fault> {
     let rise = (lift + player.min.z) * builder.model.scale;
     let feet = origin_of(entity, builder)? + DVec3::Y * rise;
     Ok(Pose { feet, yaw: yaw_of(builder.axes * entity.direction()) })
 }
 
-/// A hull at `origin`, in metres.
+/// The box of a hull at `origin`, in metres.
 pub fn box_of(hull: Hull, origin: DVec3, builder: &Builder) -> Bounds {
     Bounds::of([hull.min, hull.max].map(|corner| builder.place(corner))).shifted(origin)
 }

@@ -23,7 +23,7 @@ use crate::formats::map::textures::Textures;
 use crate::geometry::Volume;
 use crate::settings::Engine;
 
-/// It turns the mistakes of its entity into notes.
+/// An entity with this key has its mistakes reported as notes.
 pub const IGNORE_KEY: &str = "_zwalk_ignore";
 
 struct Population<'a, 'b> {
@@ -34,7 +34,7 @@ struct Population<'a, 'b> {
     builder: &'b mut MapBuilder,
     things: Vec<Thing>,
     blueprints: Vec<Blueprint>,
-    /// How many of those are movers and triggers.
+    /// How many of the blueprints count towards `limits::MACHINES`: all but items and monsters.
     counted: usize,
     /// The brushes that block and never move.
     still: Vec<Volume>,
@@ -223,8 +223,8 @@ impl<'a> Population<'a, '_> {
     }
 }
 
-/// The place of a named leaf of each door that nothing can open, and of each lift or train that
-/// waits to be fired.
+/// The indices of the entities that do nothing until they are fired: a named leaf of each door that
+/// nothing can open, and each lift or train that waits.
 fn stuck_movers(
     blueprints: &[Blueprint],
     entities: &[Entity],
@@ -252,7 +252,8 @@ fn stuck_movers(
     blueprints.iter().enumerate().filter_map(stuck).collect()
 }
 
-/// The keys that Quake 2's `trigger_key` asks for and the level does not have: they lie in another.
+/// The keys that Quake 2's `trigger_key` asks for and the level does not have. The player is
+/// assumed to bring them from another level, and each gets a note.
 fn keys_brought(machines: &[Machine], things: &[Thing], notes: &mut Vec<Mistake>) -> Keys {
     let here = machines.iter().fold(Keys::NONE, |all, machine| match machine.kind {
         Kind::Item(item) if let Pickup::Key(key) = item.pickup => all.with(key),

@@ -20,11 +20,11 @@ const SECRET_ALWAYS_SHOT: u32 = 16;
 const LOW_TRIGGER: u32 = 1;
 const NO_TOUCH: u32 = 1;
 const PLAYERS_ONLY: u32 = 1;
-/// A flag of the mods'.
+/// Only mods have this flag.
 const MONSTERS_ONLY: u32 = 16;
 /// Only mods use these, mostly for something that starts switched off.
 const MOD_FLAGS: u32 = 64 | 128;
-/// A track is followed for this many corners in search of a loose end.
+/// A track is searched for a loose end for at most this many corners, since it may be a ring.
 const LONGEST_TRACK: usize = 256;
 const PUSH_ONCE: u32 = 1;
 const ROTTEN: u32 = 1;
@@ -250,7 +250,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
         "trigger_onlyregistered" => {
             let mut zone = spawner.zone(true);
             zone.is_felt = ByRules { walkthrough: false, ..zone.is_felt };
-            // Its message is for those who have not bought the game.
+            // This trigger's message is for players who have not bought the game.
             Blueprint { is_silent: true, ..spawner.trigger(zone, None, false) }
         }
         "trigger_relay" => spawner.relay(false),
@@ -276,7 +276,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
     }))
 }
 
-/// Ten times its `speed`, along its `angle`.
+/// A `trigger_push`'s throw: ten times its `speed`, along its `angle`.
 pub fn push(spawner: &Spawner, top_speed: f64) -> Result<Throw, Fault> {
     if !spawner.has_angle() && spawner.builder.scenario.engine != Engine::Generic {
         return Err(spawner.useless("an angle of 0 is no direction; write 360"));

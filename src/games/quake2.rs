@@ -33,7 +33,7 @@ const ITEM_NO_TOUCH: u32 = 2;
 const PUSH_ONCE: u32 = 1;
 const NO_PROTECTION: u32 = 8;
 const SLOW: u32 = 16;
-/// The game thinks ten times a second.
+/// In seconds: the game updates its entities ten times a second.
 const FRAME: f64 = 0.1;
 const TELEPORTER_PAD: Hull = Hull::square(32.0, -24.0, -16.0);
 
@@ -264,7 +264,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
             .dormant(spawner.flag(off_flags))
     };
     Ok(Some(match spawner.class() {
-        // Early maps have the first flag for this.
+        // Early maps use flag 1 for a trigger that starts off, and the game takes both.
         "trigger_once" => touched(None, OFF_UNTIL_FIRED | START_OFF),
         "trigger_multiple" => touched(spawner.wait(0.2), OFF_UNTIL_FIRED),
         "trigger_always" => spawner.start_relay(),

@@ -16,9 +16,9 @@ const CRUSHER: u32 = 4;
 const START_ON: u32 = 1;
 const SPECTATORS_ONLY: u32 = 1;
 const TEAM_ONLY: u32 = 1 | 2;
-/// The server thinks twenty times a second.
+/// In seconds: the server updates its entities twenty times a second.
 const FRAME: f64 = 0.05;
-/// A relay that is for one team, or picks one target at random.
+/// The flags of a relay that is for one team, or that picks one target at random.
 const RELAY_CHOOSES: u32 = 1 | 2 | 4;
 /// In seconds.
 const LIFT_WAIT: f64 = 1.0;
@@ -145,7 +145,7 @@ fn mover(spawner: &Spawner) -> Spawned {
     }))
 }
 
-/// It rests low. A named one waits there to be fired, and not for a player.
+/// A lift rests low. A named lift waits there to be fired, and does not rise for a player.
 fn lift(spawner: &Spawner) -> Mover {
     let lift = spawner.lift(200.0, spawner.number("lip", 8.0), false);
     Mover {

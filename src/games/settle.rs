@@ -125,21 +125,22 @@ fn warn_of_buried_destinations(
     }
 }
 
-/// A monster that is woken runs straight ahead for this many paces.
+/// In paces: a monster that is woken is assumed to run this far straight ahead.
 const CHARGE_PACES: u8 = 16;
-/// Between walls that are at most this many paces to each side, it can only go on, up to the second.
+/// In paces: walls this near on both sides make a corridor, in which a monster can only run on.
 const CORRIDOR_PACES: f64 = 8.0;
+/// In paces: how far a monster runs along a corridor.
 const LONGEST_CHARGE_PACES: u8 = 128;
 /// In file units.
 const PACE: f64 = 8.0;
 
-/// A monster as the level begins.
+/// A monster as the level begins, which a teleporter may bring in as an ambush.
 struct Ambusher {
     machine: usize,
     footing: Footing,
-    /// Where a player's feet would be who had its origin.
+    /// Where a player's feet would be if the player's origin were at the monster's.
     feet: DVec3,
-    /// All the space that it passes through when it is woken.
+    /// All the space that the monster passes through when it is woken.
     charge: Bounds,
 }
 
@@ -170,7 +171,8 @@ impl Ambusher {
         Self { machine, footing, feet, charge }
     }
 
-    /// If machine `number` is its teleporter: what must act to bring it in, and where it lands.
+    /// If teleporter `number` can take this monster: the machine that must act for that to happen,
+    /// and the box in which the monster lands.
     fn ambush(
         &self,
         number: usize,
@@ -181,7 +183,7 @@ impl Ambusher {
         let cue = match (gated.game, self.footing.carrier) {
             (true, _) => zone.bounds.touches(self.footing.bounds).then_some(number),
             _ if zone.bounds.touches(self.charge) => Some(self.machine),
-            // It stands on a trapdoor over the teleporter.
+            // The monster stands on a trapdoor over the teleporter.
             (_, Some((carrier, _))) => zone.bounds.touches(self.footing.range).then_some(carrier),
             _ => None,
         }?;

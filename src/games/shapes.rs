@@ -17,7 +17,7 @@ use crate::formats::map::textures::Textures;
 use crate::formats::{Material, Origin};
 use crate::geometry::{Bounds, Plane, Volume};
 
-/// The beginnings of the classes that block whatever their texture.
+/// A class that begins like one of these blocks even with a trigger's texture.
 const SOLID_CLASSES: [&str; 13] = [
     "worldspawn",
     "func_group",
@@ -33,7 +33,8 @@ const SOLID_CLASSES: [&str; 13] = [
     "func_breakable",
     "func_explosive",
 ];
-/// A liquid's sides and bottom are drawn this many file units inside what holds it.
+/// In file units: a liquid's sides and bottom are drawn this far inside the walls of its pool, or
+/// they would flicker against those walls.
 const LIQUID_OVERLAP: f64 = 0.25;
 const SEALING_CLASSES: [&str; 2] = ["worldspawn", "func_group"];
 
@@ -172,9 +173,8 @@ impl<'a, 'b> Shaper<'a, 'b> {
         let (surface, size) = self.surface(face.texture, nature, contents);
         let surface = Surface { on_brush: true, origin: self.origin(brush, face.line), ..surface };
         let mapping = face.projection.mapping(face.points, plane.normal, size);
-        // Whole repeats are dropped, so that 32 bits are enough far from the origin.
+        // Whole repeats of the texture are dropped, so that an `f32` is enough far from the origin.
         let repeats = mapping.uv(corners[0]).floor();
-        // A liquid's sides lie in the planes of its pool's walls, and would flicker against them.
         let is_side = matches!(contents, Stuff::Liquid(_))
             && plane.normal.z <= 0.0
             && self.entity.is_compiled_in();
@@ -227,7 +227,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
         Ok(())
     }
 
-    /// A face of this nature on a brush of `contents`; and its texture's size.
+    /// The surface of a face on a brush of `contents`, and the size of its texture.
     fn surface(&mut self, texture: &str, face: Nature, contents: Stuff) -> (Surface, DVec2) {
         let opacity = self.opacity.or(face.opacity);
         let drawn = face.stuff.is_drawn()

@@ -22,11 +22,11 @@ const STARTS: [&str; 9] = [
     "team_ctf_bluespawn",
 ];
 const DEATHMATCH_START: &str = "info_player_deathmatch";
-/// What other games call a start, without `info_` and underscores.
+/// What other games call a start, with `info_` and any underscores removed.
 const OTHER_STARTS: [&str; 7] =
     ["player", "start", "spawn", "startpoint", "spawnpoint", "startposition", "character"];
 
-/// An entity as it stands in the file. One whose origin cannot be read is at the level's own.
+/// An entity as it stands in the file. If its origin cannot be read, it is at the level's origin.
 pub fn thing_of(
     entity: &Entity,
     shape: &Shape,
@@ -58,7 +58,7 @@ pub fn thing_of(
     }
 }
 
-/// The starts, the one that the game would take first.
+/// The starts, beginning with the one that the game would take.
 pub fn starts(
     entities: &[Entity],
     things: &[Thing],

@@ -1,4 +1,7 @@
 //! A compiler's test for leaks: whether open space joins an entity to the void outside.
+//!
+//! `partition` cuts space into convex cells, each a `polytope`. This file floods the open cells
+//! from the entities, and traces the way out if the flood reaches the void.
 
 mod partition;
 mod polytope;
@@ -14,9 +17,10 @@ use polytope::{FacetSource, ON_PLANE, Polytope, SolidFacet};
 
 /// The void begins this many file units beyond everything.
 const MARGIN: f64 = 32.0;
-/// An opening narrower than this, in file units, is rounding, and compilers close it.
+/// In file units: a narrower opening comes from rounding, and compilers close it, so it is no leak.
 const NARROWEST: f64 = 0.1;
-/// A corner of the path may stand in for this many that follow it.
+/// A short cut skips fewer than this many corners of the path, which bounds the time to straighten
+/// it.
 const LONGEST_SHORT_CUT: usize = 64;
 
 pub enum Sealing {
@@ -24,7 +28,7 @@ pub enum Sealing {
     Leaks(Leak),
     /// No entity stands in open space, so there is nothing to seal in.
     Uninhabited,
-    /// The brushes are past the limit of work.
+    /// The brushes took more work to partition than the limit allows.
     Undecided,
 }
 
@@ -113,14 +117,15 @@ fn flood(
     None
 }
 
-/// Exact for a long slit, and half the truth for a square.
+/// Twice a polygon's area over its perimeter: the width of a long slit, and half that of a square.
 fn width_of(polygon: &[DVec3]) -> f64 {
     let twice_the_area: f64 = fan(polygon).map(|corners| area_normal(&corners).length()).sum();
     let edges = polygon.iter().zip(polygon.iter().cycle().skip(1));
     twice_the_area / edges.map(|(from, to)| from.distance(*to)).sum::<f64>()
 }
 
-/// The occupant that the flood came from, and its way out through the middle of each cell and opening.
+/// The occupant that the flood came from, and the path from there to the void, through the middle
+/// of each cell and each opening.
 fn retrace(
     partition: &Partition,
     last: usize,
@@ -163,7 +168,7 @@ fn nearest_void(facets: &[SolidFacet], entrance: DVec3) -> DVec3 {
     ends.min_by(|a, b| a.distance(entrance).total_cmp(&b.distance(entrance))).unwrap_or(entrance)
 }
 
-/// The same way, without the corners that a straight line can cut.
+/// The path without the corners that a straight line can cut.
 fn straightened(path: &[DVec3], partition: &Partition) -> Vec<DVec3> {
     let next = |&at: &usize| {
         let mut further = (at + 2..path.len().min(at + LONGEST_SHORT_CUT)).rev();

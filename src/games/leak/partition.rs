@@ -5,11 +5,12 @@ use glam::DVec3;
 use super::polytope::{FacetSource, ON_PLANE, Polytope, behind, flipped, sides_of};
 use crate::geometry::{Bounds, Plane};
 
-/// Faces that are weighed for each division.
+/// About this many faces are tried as the plane of each division, since trying all is quadratic.
 const CANDIDATES: usize = 24;
-/// A brush that is cut in two costs as much as an imbalance of this many.
+/// In choosing a plane, cutting one brush in two costs as much as an imbalance of this many
+/// brushes.
 const CUT_COST: usize = 6;
-/// The facets that may be handled in all.
+/// The most facets to handle and the most open cells to make. They bound the time and the memory.
 const WORK: usize = 60_000_000;
 const OPEN_CELLS: usize = 500_000;
 
@@ -20,11 +21,11 @@ pub enum Region {
     Divided(Plane, [usize; 2]),
 }
 
-/// The first region is the whole.
+/// A tree of regions, whose root is the first.
 pub struct Partition(pub Vec<Region>);
 
 impl Partition {
-    /// `None` if it takes too much work.
+    /// Partitions `whole`, or returns `None` if that takes too much work.
     pub fn new(whole: Bounds, brushes: Vec<Polytope>) -> Option<Self> {
         let mut regions = vec![Region::Solid];
         let mut pending = vec![(0, Polytope::of_box(whole, FacetSource::Outside), brushes)];
@@ -89,7 +90,8 @@ impl Partition {
         true
     }
 
-    /// The open cells that lie against the front of a polygon, each with its share of it.
+    /// Visits the open cells that lie against the front of a polygon, each with the part of the
+    /// polygon that it touches.
     pub fn beyond(&self, polygon: &[DVec3], normal: DVec3, mut visit: impl FnMut(usize, &[DVec3])) {
         let mut pending = vec![(0, polygon.to_vec())];
         while let Some((region, polygon)) = pending.pop() {

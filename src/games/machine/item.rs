@@ -70,7 +70,7 @@ impl std::fmt::Display for Keys {
 pub struct Item {
     pub pickup: Pickup,
     pub footing: Footing,
-    /// How far beyond its box it is picked up, in metres.
+    /// How far outside its box the item can be picked up, in metres.
     pub reach: DVec3,
 }
 
@@ -79,12 +79,12 @@ pub enum Pickup {
     /// A weapon, ammunition, or anything else that changes nothing here.
     Nothing,
     Key(Keys),
-    /// It is taken only by a player whose health is below `limit`.
+    /// Only a player whose health is below `limit` picks it up.
     Health {
         amount: f32,
         limit: f32,
     },
-    /// It takes this share of all damage, until its points are spent.
+    /// Armour absorbs `share` of all damage, until its `points` are spent.
     Armour {
         points: f32,
         share: f32,
@@ -104,9 +104,9 @@ pub struct Footing {
     pub bounds: Bounds,
     /// The mover that it stands on, and that mover's offset as the level begins.
     pub carrier: Option<(usize, DVec3)>,
-    /// A wall scrapes it off when that moves.
+    /// The carrier slides into a wall, which scrapes the item or monster off it.
     pub is_scraped_off: bool,
-    /// How far it falls once that is gone from under it, in metres.
+    /// How far it falls once the carrier is gone from under it, in metres.
     pub fall: f64,
     /// All the space that it can be in.
     pub range: Bounds,

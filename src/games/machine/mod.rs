@@ -1,4 +1,9 @@
-//! The things in a level that move or react, as the file describes them.
+//! Machines: the things in a level that move or react, as the file describes them. Their state in a
+//! game is in `play`. A machine's number is its index in the level's list.
+//!
+//! A machine is "fired" when another sets it off by name, and "fires" when it sets off its own
+//! targets. This file has the kinds of machine and their links, `mover` and `item` have the two
+//! largest kinds, and `scenario` has the rest of what a map holds.
 
 mod item;
 mod mover;
@@ -18,22 +23,22 @@ use crate::settings::Rules;
 #[derive(Clone, Debug)]
 pub struct Machine {
     pub kind: Kind,
-    /// Counted from 0, as the file has them.
+    /// The index of the machine's entity in the file.
     pub entity: usize,
-    /// What it does to others when it fires, in order.
+    /// What the machine does to others when it fires, in order.
     pub links: Vec<Link>,
-    /// It is not there, or is switched off, as the level begins.
+    /// The machine is not there, or is switched off, as the level begins.
     pub starts_absent: bool,
-    /// It is never there in a walkthrough.
+    /// The machine is never there in a walkthrough.
     pub is_for_game_only: bool,
     pub switch: Switch,
-    /// What a player may do to it from where they stand.
+    /// What a player can do to the machine without touching it.
     pub action: Option<Action>,
-    /// It is locked until this `Gate` is on.
+    /// The number of a `Gate`. The machine is locked while that is off.
     pub master: ByRules<Option<usize>>,
-    /// Shown when it fires, or when a door that will not open is touched.
+    /// Shown when the machine fires, or when a door that will not open is touched.
     pub message: Option<String>,
-    /// Firing it counts as finding a secret.
+    /// When the machine fires, a secret has been found.
     pub is_secret: bool,
 }
 
@@ -77,7 +82,7 @@ impl Machine {
         }
     }
 
-    /// The keys that it spends.
+    /// The keys that this machine needs, and spends.
     pub fn lock(&self) -> Keys {
         match self.kind {
             Kind::Mover(Mover { role: Role::Door { lock, .. }, .. }) | Kind::KeyTrigger(lock) => {
@@ -87,17 +92,17 @@ impl Machine {
         }
     }
 
-    /// The doors that must rest open when it is fired, for it to do anything.
+    /// The doors that must rest open for a firing of this machine to do anything.
     pub fn watched_doors(&self) -> &[usize] {
         if let Kind::Lightning { electrodes, .. } = &self.kind { electrodes } else { &[] }
     }
 
-    /// A machine that it works without a link.
+    /// A machine that this one works without a link: the boss of a `Lightning`.
     pub fn also_works(&self) -> Option<usize> {
         if let Kind::Lightning { boss, .. } = self.kind { boss } else { None }
     }
 
-    /// How often it must be worked before it fires, if it counts.
+    /// How many firings a counter needs, or how many bolts a boss.
     pub fn counts_to(&self) -> Option<u32> {
         match self.kind {
             Kind::Counter(most) | Kind::Boss { bolts: most } => Some(most),
@@ -114,7 +119,7 @@ impl Machine {
         !self.starts_absent && (rules == Rules::Game || !self.is_for_game_only)
     }
 
-    /// The space in which a body sets it off, unless it is a mover or an item.
+    /// The space in which a body sets this machine off. A mover or an item has none.
     #[inline]
     pub fn zone(&self) -> Option<&Zone> {
         match &self.kind {
@@ -127,7 +132,7 @@ impl Machine {
         }
     }
 
-    /// All the space in which it can matter to a body.
+    /// All the space in which this machine can matter to a body.
     pub fn reach(&self) -> Bounds {
         match &self.kind {
             Kind::Mover(mover) => {
@@ -143,8 +148,8 @@ impl Machine {
 #[derive(Clone, Debug)]
 pub enum Kind {
     Mover(Mover),
-    /// Fires when touched or fired, then rests for `wait` seconds; for good if that is `None`.
-    /// Under game rules, a touch counts only from a body that has `facing` in front of it.
+    /// Fires when touched or fired, and then rests for `wait` seconds, or for good if that is
+    /// `None`. Under game rules, a touch counts only from a body that looks along `facing`.
     Trigger {
         zone: Zone,
         wait: Option<f64>,
@@ -162,14 +167,15 @@ pub enum Kind {
         period: f64,
         running: bool,
     },
-    /// Each input turns itself on and off by firing it. When all are on, so is the gate, and it fires.
+    /// Half-Life's `multisource`. Each firing by one of `inputs` turns that input on or off. When
+    /// all inputs are on, the gate is on, and fires.
     Gate {
         inputs: Vec<usize>,
     },
     /// When fired, it spends this key and fires, once.
     KeyTrigger(Keys),
     /// With `gated`, it works only just after being fired. Under game rules the body leaves at
-    /// `speed`, in m/s. One with no zone works when it is fired.
+    /// `speed`, in m/s. A teleporter with no zone takes the body from anywhere when it is fired.
     Teleporter {
         zone: Zone,
         to: Pose,
@@ -182,15 +188,15 @@ pub enum Kind {
         throw: Throw,
         once: bool,
     },
-    /// Costs `damage` every `interval` seconds. With `pierces`, nothing protects from it.
-    /// One with no zone, like such a jump pad, works when it is fired.
+    /// Costs `damage` every `interval` seconds. With `pierces`, nothing protects the player. If a
+    /// `Hurt` or a `JumpPad` has no zone, it acts on the body anywhere when it is fired.
     Hurt {
         zone: Zone,
         damage: f32,
         interval: f64,
         pierces: bool,
     },
-    /// With `when_fired`, it also works from afar.
+    /// With `when_fired`, being fired also ends the level, wherever the body is.
     Exit {
         zone: Zone,
         next_level: String,
@@ -214,7 +220,7 @@ pub enum Kind {
 pub struct MovingDestination {
     /// The train whose offset is added to the destination.
     pub train: usize,
-    /// An exit that is taken by arriving inside it.
+    /// The exit that the body takes by arriving inside it, such as Quake's last monster.
     pub victim: Option<usize>,
 }
 
@@ -223,7 +229,7 @@ pub struct MovingDestination {
 pub struct Link {
     pub machines: Arc<[usize]>,
     pub removes: bool,
-    /// It is followed when a door has shut or a button has come back, and not when they fire.
+    /// The link is followed when its door has shut or its button has come back, not when they fire.
     pub on_return: bool,
     /// In seconds.
     pub delay: f64,
@@ -242,7 +248,7 @@ impl Link {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Switch {
     Never,
-    /// While it is absent, firing it only brings it in.
+    /// A firing brings an absent machine in, and does nothing more.
     On,
     Toggle,
 }
@@ -250,7 +256,7 @@ pub enum Switch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Shoot,
-    /// From within arm's reach.
+    /// The use key, from within arm's reach.
     Use,
     Kill,
 }
@@ -262,7 +268,7 @@ pub struct Zone {
     pub bounds: Bounds,
     /// Whether a body's touch sets it off.
     pub is_felt: ByRules<bool>,
-    /// Its game takes the whole box for the trigger.
+    /// Under game rules all of `bounds` is the trigger, whatever the shape of the brushes.
     pub is_box: bool,
 }
 
@@ -280,7 +286,7 @@ impl Zone {
 pub enum Throw {
     /// The body's velocity becomes this, in m/s.
     Velocity(DVec3),
-    /// On an arc that peaks this far from the pad's centre.
+    /// The body flies on an arc whose peak is at this offset from the pad's centre.
     Arc(DVec3),
     /// This is added to the body's velocity, in m/s.
     Kick(DVec3),
@@ -291,6 +297,7 @@ pub enum Throw {
 #[derive(Clone, Copy, Debug)]
 pub struct Monster {
     pub footing: Footing,
-    /// Once this machine has been fired or has moved, a teleporter has brought the monster to this box.
+    /// A machine and a box. Once that machine has been fired or has moved, the monster has been
+    /// teleported to the box.
     pub ambush: Option<(usize, Bounds)>,
 }

@@ -8,8 +8,9 @@ use super::item::Keys;
 use crate::geometry::{Bounds, Volume};
 use crate::settings::Rules;
 
-/// A model that travels from stop to stop. Its offset is how far it is from where it was built:
-/// in metres, or with a hinge as the axis of its turn times the angle in radians.
+/// A model that travels from stop to stop. Its offset is how far it is from where it was built.
+/// That is in metres; or, for a mover with a hinge, the axis of its turn times the angle in
+/// radians.
 #[derive(Clone, Debug)]
 pub struct Mover {
     pub model: usize,
@@ -19,15 +20,16 @@ pub struct Mover {
     pub blocks: Vec<Volume>,
     /// All the trains of a level share one list, so read a stop's offset through `offset_at`.
     pub stops: Arc<[Waypoint]>,
-    /// The point of a train that follows its stops. For others it is zero.
+    /// The point of a train, where it was built, that is put on each stop. Other movers have zero.
     pub anchor: DVec3,
     /// The box of all its offsets.
     pub travel: Bounds,
     pub hinge: Option<Hinge>,
-    /// How fast its offset changes, a second.
+    /// How much its offset changes in a second.
     pub speed: f64,
     pub role: Role,
-    /// A body in this space sets it off. Of a door's leaves, only the first has it.
+    /// A body in this space sets the mover off. Of a door's leaves, only the first has such a
+    /// space.
     pub approach: ByRules<Option<Bounds>>,
     /// The machines that are leaves of the same door, this one included.
     pub leaves: Arc<[usize]>,
@@ -52,10 +54,10 @@ pub struct Waypoint {
 #[derive(Clone, Copy, Debug)]
 pub struct Hinge {
     pub pivot: DVec3,
-    /// It turns whichever way leads away from the body that opens it.
+    /// The door turns whichever way leads away from the body that opens it.
     pub swings_away: bool,
-    /// Layers can only be turned about the vertical. A door with another axis is not turned at all:
-    /// half way, it changes places with this machine, which is a copy of it in its other position.
+    /// Layers can be turned only about the vertical, so a door with another axis collides unturned.
+    /// Half way, it changes places with this machine, which is a copy of it in its other position.
     pub double: Option<usize>,
 }
 
@@ -70,9 +72,9 @@ pub struct Crush {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Under game rules a touch spends `lock`, and opens it for good. It fires as it starts to
-    /// open. With `fires_at_rest` it fires whenever it comes to either end, and under game rules
-    /// heeds nothing until it waits there to be fired.
+    /// Under game rules, a touch spends `lock` and opens the door for good. A door fires as it
+    /// starts to open. With `fires_at_rest` it fires on coming to either end instead, and under
+    /// game rules it ignores firings until it is back, or rests open as a toggle.
     Door {
         toggle: bool,
         lock: Keys,
@@ -82,8 +84,8 @@ pub enum Role {
         toggle: bool,
         by_touch: ByRules<bool>,
     },
-    /// With `held`, it waits at its last stop until it is fired. With `is_remote`, only being fired
-    /// raises it under game rules.
+    /// With `held`, the lift waits at its last stop until it is fired. With `is_remote`, under game
+    /// rules it rises only when it is fired, and not for a player who steps on.
     Lift {
         held: ByRules<bool>,
         is_remote: bool,
@@ -103,18 +105,18 @@ pub enum Role {
     Spinner {
         running: bool,
     },
-    /// It never moves. With `breaks`, being fired removes it, and it fires.
+    /// A wall never moves. With `breaks`, being fired removes the wall, which then fires.
     Wall {
         breaks: bool,
     },
-    /// It stands in for a door: see `Hinge::double`.
+    /// The copy that stands in for `door`: see `Hinge::double`.
     Double {
         door: usize,
     },
 }
 
 impl Role {
-    /// One with no lock, which fires as it starts to open.
+    /// A door with no lock, which fires as it starts to open.
     pub const fn door(toggle: bool) -> Self {
         Self::Door { toggle, lock: Keys::NONE, fires_at_rest: false }
     }
@@ -124,7 +126,7 @@ impl Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refired {
     Nothing,
-    /// It leaves a stop at which it waits to be fired, and if it is moving it halts.
+    /// A moving train halts, and a waiting one sets out.
     Toggles,
 }
 
@@ -161,7 +163,7 @@ impl Mover {
         }
     }
 
-    /// If `is_so`, it begins at its far end, and goes to where it was built when it is fired.
+    /// If `applies`, the mover begins at its far end, and goes to where it was built when fired.
     pub fn starting_open(self, applies: bool) -> Self {
         let [near, far] = [self.stops[0], self.stops[1]];
         let swapped =
@@ -169,7 +171,7 @@ impl Mover {
         if applies { Self { stops: swapped.into(), ..self } } else { self }
     }
 
-    /// The stop at which a door is out of the way. One that starts open is shut at its last.
+    /// The stop at which a door is out of the way. That is 0 for a door that starts open.
     pub fn open_stop(&self) -> usize {
         if self.offset_at(0) == DVec3::ZERO { self.stops.len() - 1 } else { 0 }
     }
@@ -184,7 +186,8 @@ impl Mover {
         })
     }
 
-    /// The offsets of its stops in order. A train's end with the one that it loops back to.
+    /// The offsets of the mover's stops, in order. If a train's track loops, the stop that it loops
+    /// back to is listed again at the end.
     pub fn itinerary(&self) -> Vec<DVec3> {
         let Role::Train { first, .. } = self.role else {
             return (0..self.stops.len()).map(|stop| self.offset_at(stop)).collect();
@@ -241,7 +244,7 @@ impl Mover {
     }
 }
 
-/// One level serves both rules.
+/// A value for each set of rules, so that the rules can change without opening the level again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ByRules<T> {
     pub walkthrough: T,

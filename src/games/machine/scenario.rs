@@ -9,7 +9,7 @@ pub use crate::formats::map::contents::Fluid;
 use crate::geometry::{Bounds, Pose, Volume};
 use crate::settings::{Engine, Player};
 
-/// What the file has, before anything is left out.
+/// How much the file has, before anything is left out for the skill or the mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Counts {
     pub entities: usize,
@@ -43,7 +43,7 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// The thing that is this entity of the file.
+    /// The thing for the entity with this index in the file, if it exists in this scenario.
     pub fn thing(&self, entity: usize) -> Option<&Thing> {
         let at = self.things.binary_search_by_key(&entity, |thing| thing.entity).ok()?;
         Some(&self.things[at])
@@ -54,10 +54,10 @@ impl Scenario {
     }
 }
 
-/// An entity. Its texts hold no control characters.
+/// An entity that exists at this skill and mode. Its texts hold no control characters.
 #[derive(Clone, Debug)]
 pub struct Thing {
-    /// Counted from 0, as the file has them.
+    /// The entity's index in the file.
     pub entity: usize,
     pub line: usize,
     pub classname: Arc<str>,
@@ -66,20 +66,20 @@ pub struct Thing {
     pub at: DVec3,
     /// The box that the game gives it, after it has dropped to the floor; or that of its brushes.
     pub bounds: Bounds,
-    /// It has no brushes of its own.
+    /// The entity has no brushes of its own.
     pub is_point: bool,
-    /// Where a player stands who starts here, or is teleported here.
+    /// Where a player stands on starting here, or on being teleported here.
     pub pose: Option<Pose>,
     /// Its `targetname`.
     pub name: Option<String>,
-    /// For each name that it targets, the places in `things` of those so named.
+    /// For each name that the entity targets, the indices in `things` of all that have the name.
     pub target_lists: Vec<Arc<[usize]>>,
-    /// Its place among the level's machines.
+    /// The number of the entity's machine, if it has one.
     pub machine: Option<usize>,
 }
 
 impl Thing {
-    /// The places in `things` of all that it targets.
+    /// The indices in `things` of all that this entity targets.
     pub fn targets(&self) -> impl Iterator<Item = usize> {
         self.target_lists.iter().flat_map(|named| named.iter().copied())
     }
@@ -113,7 +113,7 @@ pub struct Pool {
     /// Where it was built.
     pub volume: Volume,
     pub fluid: Fluid,
-    /// The mover that it goes with, by its place among the level's machines.
+    /// The number of the mover that carries the pool.
     pub machine: Option<usize>,
 }
 
@@ -137,7 +137,7 @@ pub enum Purpose {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mistake {
     pub kind: MistakeKind,
-    /// It may be meant, or do no harm.
+    /// The author may have meant it, or it does no harm.
     pub is_note: bool,
     pub entity: usize,
     /// The line of the key, or of the entity.
@@ -170,7 +170,7 @@ pub struct NotSimulated {
     pub classname: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
-    /// The entities that it names, by any key.
+    /// The entities with machines that it names by keys that zwalk does not follow.
     #[serde(skip)]
     pub names: Vec<usize>,
 }

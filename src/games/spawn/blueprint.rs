@@ -5,32 +5,33 @@ use glam::DVec3;
 use crate::error::Fault;
 use crate::games::machine::{Action, ByRules, Kind, Machine, Mover, Switch};
 
-/// A fault here is only worth a warning.
+/// An entity's machine, if it has one. A fault loses only that machine, and becomes a warning.
 pub type Spawned = Result<Option<Blueprint>, Fault>;
 
 pub struct Blueprint {
     pub machine: Machine,
-    /// The place of its entity among those that exist.
+    /// The index of the machine's entity among those that exist, which is also that of its `Thing`.
     pub thing: usize,
     pub joins: Joins,
-    /// In its game, a door opens for a body that is within this many metres of it.
+    /// Under game rules, the door opens for a body that is within this many metres of it.
     pub opens_within: Option<DVec3>,
-    /// In a walkthrough it starts when the body comes near, if nothing else would start it.
+    /// In a walkthrough the mover starts when the body comes near, if nothing else would start it.
     pub opens_in_walkthrough: bool,
-    /// Its `message` is not for the player.
+    /// The entity's `message` is not meant for the player.
     pub is_silent: bool,
-    /// Being fired by its name does nothing to it.
+    /// The machine ignores being fired by name.
     pub is_deaf: bool,
-    /// Under game rules its zone's box blocks the body.
+    /// Under game rules the box of the trigger's zone blocks the body.
     pub is_solid: bool,
-    /// The name of the gate that locks it.
+    /// The name of the gate that locks the machine.
     pub master: Option<String>,
     /// The item that a monster leaves. It becomes the next machine.
     pub drop: Option<Box<Blueprint>>,
+    /// This is such an item.
     pub is_dropped: bool,
 }
 
-/// Which doors are leaves of one.
+/// Which other doors this one moves together with, as leaves of one door.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Joins {
     None,
@@ -67,7 +68,7 @@ impl Blueprint {
         }
     }
 
-    /// It can be shot, used or killed if `is_so`.
+    /// If `applies`, the machine can be shot, used or killed, unless it has an action already.
     pub fn with_action(mut self, action: Action, applies: bool) -> Self {
         self.machine.action = self.machine.action.or(applies.then_some(action));
         self
@@ -79,7 +80,7 @@ impl Blueprint {
         self
     }
 
-    /// If `is_so`, it is absent until it is fired.
+    /// If `applies`, the machine is absent until it is fired.
     pub fn dormant(self, applies: bool) -> Self {
         if applies { self.switched(Switch::On, true) } else { self }
     }

@@ -13,7 +13,8 @@ use crate::games::places::Hull;
 use crate::geometry::{Bounds, Plane, Volume};
 use crate::settings::Rules;
 
-/// A box must reach this far into a brush, in file units, to be stopped by it.
+/// In file units: a box must reach this far into a brush to be stopped, so that an item that only
+/// touches a wall is not inside it.
 const OVERLAP: f64 = 0.05;
 /// A monster that has lost its floor falls no further than this, in file units.
 const LONGEST_FALL: f64 = 4096.0;
@@ -41,7 +42,7 @@ impl PlacedBrush<'_> {
         self.carrier.map_or(DVec3::ZERO, |carrier| carrier.1)
     }
 
-    /// How far a box falls before it is in the brush, and before it is out again.
+    /// How far a box falls before it enters the brush, and before it leaves it again.
     fn crossing(&self, falling: Bounds) -> Option<[f64; 2]> {
         let falling = falling.shifted(-self.offset());
         let own = self.volume.bounds;
@@ -94,7 +95,8 @@ impl<'a> Ground<'a> {
             return Some(Footing::fixed(placed));
         };
         let raised = placed.shifted(DVec3::Y * raise);
-        // The game traces the level and each mover apart, and a trace may begin in a wall and leave it.
+        // The game traces against the level and each mover separately, and lets a trace begin in a
+        // wall and leave it.
         let mut drops =
             (0..=(reach / self.scale) as u32).map(|units| f64::from(units) * self.scale);
         let free = drops.find(|&drop| !self.is_in_wall(raised.shifted(DVec3::NEG_Y * drop)))?;
@@ -125,7 +127,8 @@ impl<'a> Ground<'a> {
         floor.map_or(0.0, |floor| floor.0)
     }
 
-    /// A brush that the box starts in does not stop it.
+    /// How far a box falls onto the first brush that `counts`, within `reach`, and that brush's
+    /// carrier. A brush that the box starts in does not stop it.
     fn first_below(
         &self,
         bounds: Bounds,

@@ -1,4 +1,5 @@
-//! What the games' files make doors, lifts and trains with. Lengths in arguments are file units.
+//! The `Spawner`'s methods for doors, lifts and trains. Lengths in arguments are file units. A
+//! `speed` or a `lip` is the game's default, which the entity's key of that name overrides.
 
 use glam::DVec3;
 
@@ -9,14 +10,15 @@ use crate::games::machine::{Action, ByRules, Crush, Hinge, Mover, Refired, Role,
 use crate::games::places::{Hull, origin_of};
 use crate::geometry::Bounds;
 
-/// In m/s; it keeps a mover's tick short.
+/// In m/s: no mover is faster, so that the way that it pushes bodies in one tick stays short.
 pub const MAX_SPEED: f64 = 100.0;
-/// A lift starts when the body is this far in from its edges, or this far over its top.
+/// In file units: a lift starts for a body that is this far in from its edges.
 const LIFT_INSET: f64 = 25.0;
+/// In file units: a lift's zone reaches this far over its top.
 const LIFT_REACH: f64 = 8.0;
-/// A lift that is called from either end hears a body this far outside its edges.
+/// In file units: a two-way lift is called by a body this far outside its edges.
 const TWO_WAY_LIFT_REACH: f64 = 10.0;
-/// In seconds.
+/// In seconds: how long each kind of lift waits at its far end, and a secret door half way.
 const LIFT_WAIT: f64 = 3.0;
 const TWO_WAY_LIFT_WAIT: f64 = 5.0;
 const SECRET_DOOR_PAUSE: f64 = 1.0;
@@ -24,7 +26,7 @@ const SECRET_LEFT_FIRST: u32 = 2;
 const SECRET_DOWN_FIRST: u32 = 4;
 /// A spinner heads for this angle in radians, and never gets there.
 const ENDLESS_TURN: f64 = 1e9;
-/// An axis whose rise is above this is the vertical.
+/// A unit axis whose Y is larger than this counts as vertical.
 const UPRIGHT: f64 = 0.999;
 
 fn stop(offset: DVec3, wait: Option<f64>) -> Waypoint {
@@ -32,7 +34,7 @@ fn stop(offset: DVec3, wait: Option<f64>) -> Waypoint {
 }
 
 impl Spawner<'_> {
-    /// It moves along its `angle` by its own length, less its `lip`.
+    /// A mover that slides along the entity's `angle` by its own length, less its `lip`.
     pub fn sliding_mover(&self, role: Role, speed: f64, lip: f64, wait: Option<f64>) -> Mover {
         let direction = self.entity.direction();
         // The games take the length in their own axes, where the signs differ from ours.
@@ -42,14 +44,15 @@ impl Spawner<'_> {
         self.between(role, speed, self.builder.axes * direction * travel, wait)
     }
 
-    /// One with `health` is shot. A visitor may press any.
+    /// A button. Under game rules one with `health` must be shot; in a walkthrough a touch will do.
     pub fn button(&self, wait: Option<f64>, is_touched: bool) -> Blueprint {
         let by_touch = ByRules { walkthrough: true, game: is_touched && !self.has_health() };
         let button = self.sliding_mover(Role::Button { toggle: false, by_touch }, 40.0, 4.0, wait);
         Blueprint::from(button).with_action(Action::Shoot, self.has_health())
     }
 
-    /// A leaf that joins others of its `team`. Unless it is named or shot, it opens within `margin`.
+    /// A door's leaf that joins the others of its `team`. Unless it is named or must be shot, it
+    /// opens for a body within `margin` metres.
     pub fn team_door(&self, leaf: Mover, margin: DVec3) -> Blueprint {
         let joins = self.entity.get("team").map_or(Joins::None, |team| Joins::Team(team.into()));
         let opens_within = (!self.is_named() && !self.has_health()).then_some(margin);
@@ -57,7 +60,7 @@ impl Spawner<'_> {
             .with_action(Action::Shoot, self.has_health())
     }
 
-    /// The file's Z axis, or its X or Y if it has the flag for that; reversed by a flag too.
+    /// The file's Z axis, or its X or Y if the entity has that flag. `reverse_flag` turns it round.
     pub fn axis(&self, x_flag: u32, y_flag: u32, reverse_flag: u32) -> DVec3 {
         let axis = if self.flag(x_flag) {
             DVec3::X
@@ -69,7 +72,7 @@ impl Spawner<'_> {
         if self.flag(reverse_flag) { -axis } else { axis }
     }
 
-    /// It turns by its `distance` in degrees about `axis`, which is in the file's axes.
+    /// A door that turns by the entity's `distance`, in degrees, about `axis` in the file's axes.
     pub fn rotating_door(
         &self,
         role: Role,
@@ -88,7 +91,7 @@ impl Spawner<'_> {
         Ok(self.hinged(self.between(role, 0.0, turn, wait), hinge))
     }
 
-    /// `None` if it would never turn, or not about the vertical.
+    /// A mover that spins for ever; `None` if it would never start, or its axis is not vertical.
     pub fn spinner(&self, axis: DVec3, running: bool) -> Result<Option<Mover>, Fault> {
         let axis = self.builder.axes * axis * self.number("speed", 1.0).signum();
         if axis.y.abs() < UPRIGHT || !(running || self.is_named()) {
@@ -99,7 +102,7 @@ impl Spawner<'_> {
         Ok(Some(self.hinged(spinner, hinge)))
     }
 
-    /// Back or down by its thickness, then aside by its length.
+    /// A secret door. It moves sideways or down by its own size, and then along its `angle`.
     pub fn secret_door(&self, wait: Option<f64>) -> Mover {
         let forward = self.builder.axes * self.entity.direction();
         let first = if self.flag(SECRET_DOWN_FIRST) {
@@ -122,7 +125,8 @@ impl Spawner<'_> {
         self.mover(Role::door(false), 50.0, &stops)
     }
 
-    /// It is built raised. With `is_low`, only a body at the bottom starts it.
+    /// A lift, which is built raised and rests lowered. With `is_low`, only a body at the bottom
+    /// starts it.
     pub fn lift(&self, speed: f64, lip: f64, is_low: bool) -> Mover {
         let lowered = self.lowered(lip);
         let role = Role::Lift { held: ByRules::both(self.is_named()), is_remote: false };
@@ -147,13 +151,13 @@ impl Spawner<'_> {
         self.between(role, speed, self.lowered(lip), None)
     }
 
-    /// Its stops are filled in when all the level's corners are known.
+    /// A train with no stops yet. `wiring::tracks` adds them once all the corners are known.
     pub fn train(&self, anchor: DVec3, running: bool, refired: Refired) -> Result<Mover, Fault> {
         let role = Role::Train { first: self.target()?.0, running, refired };
         Ok(Mover { anchor, ..self.mover(role, 100.0, &[]) })
     }
 
-    /// A train that is only a point, with a box about it that nothing meets.
+    /// A train that a teleporter can lead to. It has the box of `hull`, but blocks nothing.
     pub fn moving_destination(&self, hull: Hull) -> Result<Mover, Fault> {
         let bounds = self.box_around(hull)?;
         let train = self.train(self.least_corner_of(bounds), !self.is_named(), Refired::Nothing)?;
@@ -164,7 +168,7 @@ impl Spawner<'_> {
         self.mover(Role::Wall { breaks }, 0.0, &[stop(DVec3::ZERO, None)])
     }
 
-    /// The corner of its box that is least in the file's axes.
+    /// The corner of the entity's box that is least in the file's axes.
     pub fn least_corner(&self) -> DVec3 {
         self.least_corner_of(self.shape.bounds)
     }
@@ -174,12 +178,12 @@ impl Spawner<'_> {
         axes * Bounds::of([min, max].map(|corner| axes.transpose() * corner)).min
     }
 
-    /// The middle of its origin brush, else its `origin`, else the level's.
+    /// The middle of the entity's origin brush, or else its `origin`, or else the level's origin.
     pub fn pivot(&self) -> Result<DVec3, Fault> {
         self.shape.pivot.map_or_else(|| origin_of(self.entity, self.builder), Ok)
     }
 
-    /// Its `dmg` every `interval` seconds.
+    /// A crush that costs the entity's `dmg`, or else `damage`, every `interval` seconds.
     pub fn crush(&self, damage: f64, interval: f64, turns_back: bool) -> Crush {
         Crush { damage: self.number("dmg", damage) as f32, interval, turns_back }
     }

@@ -1,4 +1,4 @@
-//! What the games' files make triggers and items with. Lengths in arguments are file units.
+//! The `Spawner`, and its methods for triggers and items. Lengths in arguments are file units.
 
 use glam::DVec3;
 
@@ -9,7 +9,7 @@ use crate::games::machine::{Action, ByRules, Footing, Item, Kind, Monster, Picku
 use crate::games::places::{Hull, MapBuilder, Named, Shape, box_of, origin_of, pose_of};
 use crate::geometry::{Bounds, Volume};
 
-/// No length or speed is longer than this, in metres.
+/// In metres or m/s: lengths and speeds are clamped to this, so that a wild key does no harm.
 const LONGEST: f64 = 1e4;
 
 /// One entity, and all that is needed to draw up its machine.
@@ -20,7 +20,7 @@ pub struct Spawner<'a> {
     pub builder: &'a MapBuilder,
     /// The box of the game's player.
     pub player: Hull,
-    /// The game takes a trigger's whole box for it.
+    /// See `GameDef::has_box_triggers`.
     pub has_box_triggers: bool,
     /// See `GameDef::slides_by_signed_size`.
     pub slides_by_signed_size: bool,
@@ -39,7 +39,7 @@ impl Spawner<'_> {
         self.entity.is_named()
     }
 
-    /// It is shot, and not touched.
+    /// An entity with `health` is set off by a shot, and not by a touch.
     pub fn has_health(&self) -> bool {
         self.entity.number("health").is_some()
     }
@@ -48,7 +48,7 @@ impl Spawner<'_> {
         self.entity.number(key).unwrap_or(default)
     }
 
-    /// Seconds, or `None` for a negative wait, which is for ever.
+    /// The entity's `wait` in seconds. A negative wait means for ever, and gives `None`.
     pub fn wait(&self, default: f64) -> Option<f64> {
         Some(self.number("wait", default)).filter(|&wait| wait >= 0.0)
     }
@@ -57,12 +57,12 @@ impl Spawner<'_> {
         (units * self.builder.model.scale).clamp(-LONGEST, LONGEST)
     }
 
-    /// A key in file units or units a second, in metres.
+    /// The value of a key that is in file units or units a second, converted to metres.
     pub fn length(&self, key: &str, default: f64) -> f64 {
         self.metres(self.number(key, default))
     }
 
-    /// So many units sideways and so many vertically, in metres.
+    /// A margin around a box, converted to metres.
     pub fn margin(&self, sideways: f64, vertically: f64) -> DVec3 {
         DVec3::splat(self.metres(sideways)).with_y(self.metres(vertically))
     }
@@ -71,17 +71,17 @@ impl Spawner<'_> {
         Fault::at(self.entity.line, format!("{} does nothing: {why}", plain(self.class())))
     }
 
-    /// The point that it targets, and that one's place among the entities.
+    /// The point entity that this one targets, and its index among the entities.
     pub fn target(&self) -> Result<(usize, &Entity<'_>), Fault> {
         self.named.target_of(self.entity).ok_or_else(|| self.useless("its target is missing"))
     }
 
-    /// Its brushes, which a player sets off if `is_felt`.
+    /// The zone of the entity's brushes. A player's touch sets it off if `is_felt`.
     pub fn zone(&self, is_felt: bool) -> Zone {
         self.zone_of(self.shape.zone.clone(), is_felt)
     }
 
-    /// A box about its origin, which a player sets off.
+    /// A zone of `hull` about the entity's origin, which a player's touch sets off.
     pub fn zone_around(&self, hull: Hull) -> Result<Zone, Fault> {
         let bounds = self.box_around(hull)?;
         Ok(self.zone_of(vec![Volume { bounds, planes: Vec::new() }], true))
@@ -100,7 +100,7 @@ impl Spawner<'_> {
         }
     }
 
-    /// With `is_one_way`, its `angle` is the way that a player must face.
+    /// With `is_one_way`, a player must face along the entity's `angle` to set the trigger off.
     pub fn trigger(&self, zone: Zone, wait: Option<f64>, is_one_way: bool) -> Blueprint {
         let facing =
             (is_one_way && self.has_angle()).then(|| self.builder.axes * self.entity.direction());
@@ -125,7 +125,7 @@ impl Spawner<'_> {
         Blueprint::of(Kind::Timer { period: self.number("wait", 1.0).abs(), running })
     }
 
-    /// It puts the player's origin `lift` above its target, moving at `speed`.
+    /// A teleporter that puts the player's origin `lift` above its target, moving at `speed`.
     pub fn teleporter(
         &self,
         zone: Zone,
@@ -139,14 +139,14 @@ impl Spawner<'_> {
         Ok(Blueprint::of(Kind::Teleporter { zone, to, gated, speed, moving_destination: None }))
     }
 
-    /// Its direction times `speed`, with no part along a file axis above `cap`.
+    /// The entity's direction times `speed`, in m/s. Each part along a file axis is at most `cap`.
     pub fn velocity(&self, speed: f64, cap: f64) -> DVec3 {
         let velocity =
             (self.entity.direction() * speed).map(|part| self.metres(part.clamp(-cap, cap)));
         self.builder.axes * velocity
     }
 
-    /// The throw that peaks at its target.
+    /// The throw that peaks at the entity's target.
     pub fn arc(&self) -> Result<Throw, Fault> {
         let peak = origin_of(self.target()?.1, self.builder)?;
         let from = if self.shape.zone.is_empty() {
@@ -178,7 +178,7 @@ impl Spawner<'_> {
         Ok(Blueprint::of(Kind::Exit { zone, next_level: String::new(), when_fired: false }))
     }
 
-    /// It is picked up from `reach` further sideways than its box.
+    /// An item that is picked up from `reach` outside its box, sideways.
     pub fn item(&self, pickup: Pickup, reach: f64) -> Blueprint {
         let footing = Footing::default();
         let reach = self.margin(reach, 0.0);

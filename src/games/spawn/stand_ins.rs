@@ -1,4 +1,5 @@
-//! A second machine for an entity that one alone cannot stand for.
+//! A second machine for an entity that needs two: a door's double, the wall inside a solid trigger,
+//! or the item that a monster drops.
 
 use glam::{DAffine3, DQuat};
 
@@ -8,7 +9,8 @@ use crate::games::machine::{ByRules, Kind, Link, Mover, Role};
 use crate::games::places::{BOX_FACES, MapBuilder};
 use crate::geometry::{Bounds, Plane, Volume, fan};
 
-/// The machine that must follow machine `number`, if it needs one. Its model is added to the level.
+/// The second machine for machine `number`, if it needs one. The caller must give it the number
+/// `number + 1`. Any model that it has is added to the level.
 pub fn stand_in_for(
     own: &mut Blueprint,
     number: usize,
@@ -49,7 +51,7 @@ fn double_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Opti
     Some(Mover { blocks: door.blocks.iter().map(block).collect(), ..double }.into())
 }
 
-/// An unseen wall that fills a solid trigger's box, until that has fired for the last time.
+/// An unseen wall that fills a solid trigger's box. A trigger that works once removes it on firing.
 fn casing_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Option<Blueprint> {
     let Kind::Trigger { zone, wait, .. } = &own.machine.kind else { return None };
     let bounds = Some(zone.bounds).filter(|bounds| own.is_solid && !bounds.is_empty())?;

@@ -11,13 +11,13 @@ use crate::games::places::{MapBuilder, Named};
 use crate::games::spawn::blueprint::Blueprint;
 use crate::settings::Engine;
 
-/// A gate has no more inputs than this.
+/// A gate has at most this many inputs, since their state is the bits of a `u32`.
 const GATE_INPUTS: usize = 32;
 
-/// The machines of one name. Those who aim at it share these lists.
+/// The machines that have one name. Every link to that name shares these lists.
 struct SameName {
     all: Arc<[usize]>,
-    /// Firing one leaf of a door moves them all, so the others are left out, as are deaf machines.
+    /// Firing one leaf of a door moves them all, so only one is listed. A deaf machine is left out.
     to_fire: Arc<[usize]>,
 }
 
@@ -34,7 +34,7 @@ pub fn connect(
     let is_generic = builder.scenario.engine == Engine::Generic;
     for blueprint in blueprints.iter_mut() {
         let entity = &entities[blueprint.thing];
-        // A corner's `target` is only the way on.
+        // A corner's `target` only names the next corner, and is not fired.
         let mut keys = game.target_keys(entity);
         keys.retain(|target| !(entity.is_corner() && target.key == "target"));
         keys.retain(|target| blueprint.is_dropped == (target.key == "itemtarget"));
@@ -159,7 +159,7 @@ mod tests {
         ( 0 1 8 ) ( 1 0 8 ) ( 0 0 8 ) a 0 0 0 1 1
     }";
 
-    /// Each entity is its class and then its keys and values. Brush entities are all one cube.
+    /// Each string is a class and then its keys and values. Every brush entity is the same cube.
     fn wired(game: &str, entities: &[&str]) -> Vec<Machine> {
         let entity = |words: &&str| {
             let brush = if words.starts_with("func_") { CUBE } else { "" };

@@ -9,7 +9,7 @@ use crate::games::machine::{Keys, Role};
 use crate::games::spawn::blueprint::{Blueprint, Joins};
 use crate::geometry::Bounds;
 
-/// Leaves this close, in metres, touch.
+/// In metres: leaves this close count as touching, whatever the rounding.
 const TOUCHING: f64 = 1e-4;
 
 /// Gives every mover its leaves, and every door its lock and the zone in which its game opens it.
@@ -30,7 +30,7 @@ pub fn join(blueprints: &mut [Blueprint]) {
     }
 }
 
-/// A box that has joined a group is not looked at again.
+/// Groups the boxes that touch, directly or through others.
 fn touching_groups(mut loose: Vec<(usize, Bounds)>) -> Vec<Vec<usize>> {
     let mut groups = Vec::new();
     while !loose.is_empty() {
@@ -51,7 +51,7 @@ fn make_one(blueprints: &mut [Blueprint], leaves: Arc<[usize]>) {
     let doors = members().filter_map(Blueprint::door);
     let all_locks = members().fold(Keys::NONE, |all, leaf| all.with(leaf.machine.lock()));
     let bounds = doors.fold(Bounds::EMPTY, |all, door| all.union(door.bounds));
-    // One leaf's name, health or lock keeps them all from opening to an approach.
+    // If one leaf does not open to an approach, because of a name, health or a lock, none does.
     let margin =
         members().map(|leaf| leaf.opens_within).reduce(|first, other| other.and(first)).flatten();
     let message = members().find_map(|leaf| leaf.machine.message.clone());

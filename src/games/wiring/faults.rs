@@ -26,14 +26,14 @@ const NUMBER_KEYS: [&str; 15] = [
     "alpha",
     "renderamt",
 ];
-/// Later faults come without the nearest name, which costs a look at every name.
+/// Only this many faults suggest the nearest name, since each suggestion looks at every name.
 const FAULTS_WITH_ADVICE: usize = 100;
-/// Longer names, in bytes, are not compared.
+/// In bytes: longer names are not compared, since a comparison is quadratic in their length.
 const LONGEST_NAME: usize = 64;
 
-/// A name is near another if at most one in this many letters is wrong.
+/// A name is suggested only if at most one in this many of its letters differs.
 const LETTERS_A_SLIP: usize = 3;
-/// The beginnings of keys whose values are known not to be fired.
+/// A key that begins like one of these never names something to fire.
 const NO_TARGETS: [&str; 13] = [
     "_",
     "classname",
@@ -59,13 +59,13 @@ pub fn unread_numbers(entity: &Entity) -> impl Iterator<Item = Fault> {
     })
 }
 
-/// Whether a key that is not known for a target could be one, in a mod.
+/// Whether a key that zwalk does not follow could name a target in a mod.
 pub fn may_name_entity(key: &str, value: &str) -> bool {
     let key = key.trim().to_lowercase();
     !NO_TARGETS.iter().any(|start| key.starts_with(start)) && text::number(value.trim()).is_err()
 }
 
-/// The names in a file, whatever the skill: one that is missing only on this skill is no mistake.
+/// The names in a file, at every skill. A name that is missing only at this skill is no mistake.
 pub struct TargetNames<'a> {
     given: BTreeSet<&'a str>,
     fired: BTreeSet<&'a str>,
@@ -102,7 +102,8 @@ impl<'a> TargetNames<'a> {
         self.fired.contains(name) || self.mentioned.contains(name)
     }
 
-    /// `waits` says whether the entity at a place does nothing until it is fired.
+    /// The targets that name nothing, and the names that nothing fires. `waits` says whether the
+    /// entity at an index of `entities` does nothing until it is fired.
     pub fn faults(
         &self,
         entities: &[Entity],
@@ -130,7 +131,7 @@ impl<'a> TargetNames<'a> {
                 if !self.given.contains(target.name) && !game.knows_name(target.name) {
                     let verb = if target.removes { "removes" } else { "targets" };
                     let wrong = format!("{verb} {}, which names nothing", quoted(target.name));
-                    // What an unknown class means by its target is not known.
+                    // An unknown class may mean something else by `target`, so this is a note.
                     let is_unknown = machine.is_none() && !is_known(&entity.class);
                     report(target.line, target.name, is_unknown, wrong, &self.given, "name");
                 }

@@ -11,7 +11,8 @@ use crate::games::spawn::blueprint::Blueprint;
 use crate::games::spawn::movers::MAX_SPEED;
 use crate::geometry::Bounds;
 
-/// Gives every train its stops. Each entity has one, whether or not a train goes there.
+/// Gives every train its stops. The list has a stop for each entity, whether or not a train goes
+/// there, so that an entity's index is its stop's.
 pub fn lay(
     blueprints: &mut [Blueprint],
     entities: &[Entity],
@@ -52,7 +53,7 @@ pub fn lay(
     }
 }
 
-/// For each stop, the box of all that follow from it. Each is visited once.
+/// For each stop, the box of that stop and all that follow it. Each stop is visited only once.
 fn spans(stops: &[Waypoint]) -> Vec<Bounds> {
     let own = |stop: usize| Bounds::of([stops[stop].offset]);
     let mut spans = vec![Bounds::EMPTY; stops.len()];
@@ -64,7 +65,7 @@ fn spans(stops: &[Waypoint]) -> Vec<Bounds> {
             path.push(stop);
             next = stops[stop].next;
         }
-        // The path has ended, joined one that is done, or closed a ring of its own.
+        // The path has ended, has joined a path that is done, or has closed a ring of its own.
         let ring = path.iter().skip_while(|&&stop| Some(stop) != next);
         let joined = next.map_or(Bounds::EMPTY, |stop| spans[stop]);
         let mut span = ring.fold(joined, |all, &stop| all.union(own(stop)));

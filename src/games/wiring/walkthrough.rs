@@ -1,4 +1,5 @@
-//! The walkthrough's rule: what only a key, a shot, a pick-up or a kill could open, opens on approach.
+//! The walkthrough's rule: a mover that only a key, a shot, a pick-up or a kill could start, starts
+//! when the body comes near.
 
 use glam::DVec3;
 
@@ -27,7 +28,7 @@ pub fn open_on_approach(blueprints: &mut [Blueprint], scale: f64) {
     }
 }
 
-/// Whether it goes off with no more than a body's walking about.
+/// Whether a machine fires by itself, or for a body that only walks about.
 fn needs_no_firing(machine: &Machine) -> bool {
     let is_shot = machine.action == Some(Action::Shoot);
     match &machine.kind {
@@ -45,7 +46,7 @@ fn needs_no_firing(machine: &Machine) -> bool {
     }
 }
 
-/// How many firings it takes before it fires in turn.
+/// How many firings a machine needs before it fires in turn; `None` if no firing makes it fire.
 fn firings_needed(machine: &Machine) -> Option<u32> {
     match &machine.kind {
         Kind::Counter(count) => Some(*count),
