@@ -76,8 +76,7 @@ impl GameDef for HalfLife {
         };
         let has_master = MASTERED.iter().any(|start| spawner.class().starts_with(start));
         let master = spawner.entity.get("master").filter(|_| has_master).map(String::from);
-        // In this game a `message` is a sound, or the name of a text or of an entity. It is not
-        // shown.
+        // Here a `message` is a sound, or the name of a text or an entity, so it is not shown.
         Ok(spawned.map(|blueprint| Blueprint { master, is_silent: true, ..blueprint }))
     }
 
@@ -127,8 +126,7 @@ impl GameDef for HalfLife {
     }
 
     fn ignored_key(&self, entity: &Entity, named: &Named) -> Option<&'static str> {
-        // Most classes treat "on" and "off" as "toggle", so for them `triggerstate` does not
-        // matter.
+        // Most classes treat "on" and "off" as "toggle", and so ignore `triggerstate`.
         let heeds_state =
             |target: &Entity| ["func_wall_toggle", "game_counter"].contains(&target.class.as_str());
         let sets_state = || {

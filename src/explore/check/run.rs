@@ -162,7 +162,6 @@ fn explore<'a>(searcher: &mut Searcher<'a>, wanted: &'a [usize]) -> Result<Searc
 fn prove(searcher: &mut Searcher, search: &Search) -> Result<Option<(Replay, usize)>, Cancelled> {
     searcher.workers.doing = "shortening the way to the exit";
     let Some((exit, node)) = Needs::new(searcher, search).nearest_exit() else { return Ok(None) };
-
     for (way, _) in ways_to(searcher, search, node, Some(exit), Query::until(&Outcome::is_exit))? {
         if let Some(exit) = replay(searcher, &way.route)? {
             return Ok(Some((way, searcher.stage.level.machines[exit].entity)));

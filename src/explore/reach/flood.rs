@@ -6,7 +6,6 @@ use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::marks::Marks;
-
 use crate::geometry::{Bounds, Pose};
 use crate::layers::grid::{Grid, SIDES, to_units};
 use crate::play::{Game, TileSupply, Touch, Workspace};

@@ -149,7 +149,7 @@ impl Machine {
 pub enum Kind {
     Mover(Mover),
     /// Fires when touched or fired, and then rests for `wait` seconds, or for good if that is
-    /// `None`. Under game rules, a touch counts only from a body that looks along `facing`.
+    /// `None`. Under game rules, a touch counts only if the body faces within 90° of `facing`.
     Trigger {
         zone: Zone,
         wait: Option<f64>,

@@ -189,7 +189,6 @@ pub fn short_counters(
     let short = |thing: &Thing| {
         let (counter, has) = (&machines[thing.machine?], most[thing.machine?]);
         let Kind::Counter(wants) = counter.kind else { return None };
-
         let is_only_way =
             counter.targets().any(|target| machines[target].mover().is_some() && most[target] == 1);
         let wrong = format!("wants {wants} firings, and this skill has {has}");

@@ -77,8 +77,7 @@ impl Abilities {
         (self.jump * self.jump / (2.0 * self.gravity) + self.last_step).max(self.step)
     }
 
-    /// The widest gap that a running jump clears, from edge to edge, if the far side is `rise`
-    /// higher.
+    /// The widest gap that a running jump clears, edge to edge, if the far side is `rise` higher.
     pub fn widest_gap(&self, rise: f64) -> f64 {
         let falling = (2.0 * self.gravity * (self.highest_ledge() - rise)).max(0.0).sqrt();
         self.run * (self.jump + falling) / self.gravity + self.width
@@ -94,8 +93,7 @@ impl Abilities {
         self.jump_height > self.height
     }
 
-    /// Whether the body can hardly brake in the air, so that a jump's speed must be chosen before
-    /// it.
+    /// Whether the body can hardly brake in the air, so that it must choose a jump's speed first.
     pub fn is_ballistic(&self) -> bool {
         self.inertia.is_some_and(|inertia| inertia.air < inertia.ground / 2.0)
     }

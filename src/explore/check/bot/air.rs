@@ -34,8 +34,7 @@ impl Bot<'_> {
         Err(Halt::Over(End::Nowhere))
     }
 
-    /// Flies until the body lands, and returns true; or returns false if a thrown body is left in
-    /// the air.
+    /// Returns true once the body lands, or false if a thrown body is left in the air.
     fn fly(&mut self, chosen: Move) -> Flow<bool> {
         let mut is_thrown = matches!(chosen.act, Act::Coast | Act::Steer);
         let is_steered = chosen.act == Act::Steer;

@@ -31,8 +31,7 @@ const UP_TO_SPEED: f64 = 0.97;
 const SIDESTEP_CELLS: f64 = 0.8;
 /// The share of a sidestepping wish that goes to the side.
 const SIDESTEP_LEAN: f64 = 0.5;
-/// In cells: a body this far past a wall's face is in an opening, and not in a rounding of the
-/// face.
+/// In cells: a body this far past a wall's face is in an opening. Less may be rounding.
 const INSIDE_CELLS: f64 = 3.0;
 
 const GIVE_UP: Halt = Halt::Over(End::Nowhere);

@@ -221,8 +221,7 @@ impl Bot<'_> {
     /// The wish that stops the body soonest.
     pub(super) fn braking(&self) -> Wish {
         let share = (-self.momentum() / (self.acceleration() * TICK)).clamp_length_max(1.0);
-        // On the ground, friction stops a slow body. A wish could overshoot back and forth for
-        // ever.
+        // On the ground, friction stops a slow body. A wish might overshoot again and again.
         let is_worth_it = share.length() > 0.5 || self.posture().is_airborne();
         let velocity = if is_worth_it { share * self.abilities.run } else { DVec2::ZERO };
         Wish::moving(velocity.x, velocity.y)

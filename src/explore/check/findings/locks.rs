@@ -117,78 +117,87 @@ fn changes(
     needs: &Needs,
     is_needed: &[bool],
 ) -> Vec<(NodeId, Suspect)> {
-    let (graph, machines) = (&search.graph, &searcher.stage.level.machines);
-    let (firings, exits, all) = (most_firings(machines), graph.exits(), graph.forward(|_, _| true));
-    // Whether removing the edges that are `is_cut` leaves no way from `node` to an exit, or to a
-    // machine that is still needed after machine `number`.
-    let cuts_off = |number: usize, node: NodeId, is_cut: &dyn Fn(&PlaceVertex, &Edge) -> bool| {
-        let before = reached_from([search.vertex_of(node)], &all);
-        let after = reached_from(
-            [search.vertex_of(node)],
-            &graph.forward(|from, edge| !is_cut(from, edge)),
-        );
-        let is_done = needs.of(searcher, search.vertex_of(node), Some(number));
-        let mut to_do = search
-            .changed_at
-            .iter()
-            .filter(|it| is_needed[*it.0] && !is_done[*it.0])
-            .map(|it| search.vertex_of(*it.1));
-        !exits.iter().any(|&exit| after[exit])
-            || to_do.any(|vertex| before[vertex] && !after[vertex])
-    };
-    let crosses = |from: &PlaceVertex, edge: &Edge, space: Bounds| {
-        swept(searcher, from.feet, graph.vertices[edge.to as usize].feet)[0].touches(space)
-    };
-    let may_cut_way = |number: usize, node: NodeId| {
-        let machine = &machines[number];
-
-        let is_timed = |&door: &usize| {
-            is_needed[door]
-                && machines[door].is_door()
-                && !machines[door].fires_once()
-                && firings[door] == 1
-        };
-        let mut timed =
-            machine.targets().filter(is_timed).filter_map(|door| machines[door].mover());
-        let moves_into_way = |door: &Mover| {
-            let since = graph.first_motions.get(&number).map_or(u32::MAX, |motion| motion.order);
-            // Where the door comes to rest. The box ends a step below the door's top, since a body
-            // can step onto that.
-            let end = door
-                .bounds
-                .shifted(door.offset_at(door.stops.len() - 1))
-                .grown(DVec3::NEG_Y * search.abilities.step);
-            let start = door.bounds.shifted(door.offset_at(0));
-            let is_floor = |edge: &Edge| {
-                let feet = graph.vertices[edge.to as usize].feet;
-                (feet.y - start.max.y).abs() < search.abilities.cell
-                    && start.holds(feet.with_y(start.max.y))
-            };
-            cuts_off(number, node, &|from, edge| {
-                edge.order < since && (crosses(from, edge, end) || is_floor(edge))
-            })
-        };
-        (!machine.lock().is_empty() && !is_needed[number])
-            || timed
-                .any(|door| cuts_off(number, node, &|from, edge| crosses(from, edge, door.bounds)))
-            || (is_needed[number]
-                && machine.is_door()
-                && machine.fires_once()
-                && machine.mover().is_some_and(moves_into_way))
-    };
-    // After a search that stopped at its limit, the lack of an exit shows nothing.
-    let is_never_survived = |number| searcher.is_complete && !search.has_exit_after(number);
+    let machines = &searcher.stage.level.machines;
+    let firings = most_firings(machines);
     let is_suspect = |&(&number, &node): &(&usize, &NodeId)| {
+        let change = Change { searcher, search, needs, is_needed, number, node };
         searcher.roles.is_risky[number]
             && machines[number].mover().is_none_or(|door| door.leaves[0] == number)
-            && (is_small(search) || is_never_survived(number) || may_cut_way(number, node))
+            && (is_small(search) || change.looks_harmful(&firings))
     };
-    search
-        .changed_at
-        .iter()
-        .filter(is_suspect)
-        .map(|(&machine, &node)| (node, Suspect::Change(machine)))
-        .collect()
+    let changes = search.changed_at.iter().filter(is_suspect);
+    changes.map(|(&machine, &node)| (node, Suspect::Change(machine))).collect()
+}
+
+/// A lasting change of machine `number`, first made at `node`, judged by the graph alone.
+struct Change<'a> {
+    searcher: &'a Searcher<'a>,
+    search: &'a Search<'a>,
+    needs: &'a Needs<'a>,
+    is_needed: &'a [bool],
+    number: usize,
+    node: NodeId,
+}
+
+impl Change<'_> {
+    fn looks_harmful(&self, firings: &[u32]) -> bool {
+        let &Self { searcher, search, is_needed, number, .. } = self;
+        let (machines, machine) =
+            (&searcher.stage.level.machines, &searcher.stage.level.machines[number]);
+        // After a search that stopped at its limit, the lack of an exit shows nothing.
+        let had_no_exit = searcher.is_complete && !search.has_exit_after(number);
+        let wastes_key = !machine.lock().is_empty() && !is_needed[number];
+        // A timed door that nothing else fires will shut again, and then for good.
+        let shuts_for_good = |door: usize| {
+            let timed = &machines[door];
+            is_needed[door]
+                && timed.is_door()
+                && !timed.fires_once()
+                && firings[door] == 1
+                && timed.mover().is_some_and(|door| {
+                    self.cuts_off(|from, edge| self.crosses(from, edge, door.bounds))
+                })
+        };
+        let is_needed_door = is_needed[number] && machine.is_door() && machine.fires_once();
+        had_no_exit
+            || wastes_key
+            || machine.targets().any(shuts_for_good)
+            || (is_needed_door && machine.mover().is_some_and(|door| self.moves_into_way(door)))
+    }
+
+    /// Whether the door, by moving, blocks a way or takes away a floor that is still needed.
+    fn moves_into_way(&self, door: &Mover) -> bool {
+        let Search { graph, abilities, .. } = self.search;
+        let since = graph.first_motions.get(&self.number).map_or(u32::MAX, |motion| motion.order);
+        let [start, end] =
+            [0, door.stops.len() - 1].map(|stop| door.bounds.shifted(door.offset_at(stop)));
+        // A body can step onto the door, so the top step of its box blocks nothing.
+        let end = end.grown(DVec3::NEG_Y * abilities.step);
+        self.cuts_off(|from, edge| {
+            let feet = graph.vertices[edge.to as usize].feet;
+            let is_on_top = (feet.y - start.max.y).abs() < abilities.cell
+                && start.holds(feet.with_y(start.max.y));
+            edge.order < since && (is_on_top || self.crosses(from, edge, end))
+        })
+    }
+
+    /// Whether, without the edges that are `is_cut`, no way leads on to an exit, or to a machine
+    /// that is still needed.
+    fn cuts_off(&self, is_cut: impl Fn(&PlaceVertex, &Edge) -> bool) -> bool {
+        let &Self { searcher, search, needs, is_needed, number, node } = self;
+        let (graph, here) = (&search.graph, search.vertex_of(node));
+        let before = reached_from([here], &graph.forward(|_, _| true));
+        let after = reached_from([here], &graph.forward(|from, edge| !is_cut(from, edge)));
+        let is_done = needs.of(searcher, here, Some(number));
+        let to_do = search.changed_at.iter().filter(|it| is_needed[*it.0] && !is_done[*it.0]);
+        !graph.exits().into_iter().any(|exit| after[exit])
+            || to_do.map(|it| search.vertex_of(*it.1)).any(|at| before[at] && !after[at])
+    }
+
+    fn crosses(&self, from: &PlaceVertex, edge: &Edge, space: Bounds) -> bool {
+        let to = &self.search.graph.vertices[edge.to as usize];
+        swept(self.searcher, from.feet, to.feet)[0].touches(space)
+    }
 }
 
 /// For each timed door, the nearest node behind it, if a short search finds no way out. A vertex is

@@ -14,8 +14,7 @@ use crate::games::machine::{Fluid, Kind, Role};
 use crate::geometry::{Bounds, TriangleIndex};
 use crate::level::units::FileUnits;
 
-/// A multiple of what the body can jump or climb. A harder crossing is no way that the author
-/// meant.
+/// A crossing that is this many times what the body can manage was never meant, and is not blamed.
 const FAR_FETCHED: f64 = 6.0;
 /// Each place on the far side is paired with only this many on the near side, the easiest ones.
 const PARTNERS: usize = 12;

@@ -14,15 +14,13 @@ use crate::explore::check::search::{
 use crate::explore::clusters::{clusters, middle_of};
 use crate::formats::Origin;
 use crate::level::units::FileUnits;
-
 use crate::play::route::Cue;
 use crate::walk::Wish;
 
 /// In ticks: the most work for one search for an escape, and for all the traps together.
 const ESCAPE_LIMIT: u64 = 4_000_000;
 const TRAPS_LIMIT: u64 = 12_000_000;
-/// In body widths: falls from about this near each other are one finding, so an edge is listed
-/// once.
+/// In body widths: falls about this near each other are one finding, so an edge is listed once.
 const ONE_WAY_OUT: f64 = 2.5;
 /// In ticks: how long a body stands before it counts as trapped, and at the end of a trap's route.
 const LINGER: usize = 60;
@@ -58,8 +56,8 @@ pub fn report_traps(
     searcher.workers.doing = "looking for traps";
     let (graph, vertices) = (&search.graph, &search.graph.vertices);
     let backward = graph.backward(|_, _| true);
-    // A vertex is safe if the body can die there, or it is the start; with no proof, any start. So
-    // is one that a search at its limit never expanded, since nothing is known of it.
+    // The start is safe, as is any other start if no exit was reached, and any vertex at which the
+    // body can die. So is a vertex that the search never expanded, since nothing is known of it.
     let mut safe = graph.vertices_where(|vertex| vertex.is_deadly || vertex.first.is_none());
     safe.extend(starts.iter().filter(|_| report.proof.is_none()).chain([&0]));
     // A free vertex leads to a safe one or to an exit. A cleared one needs no more testing.
@@ -140,8 +138,8 @@ fn pit(
     if escape.is_found(searcher, game)? {
         return Ok(None);
     }
-    // The node's own path may have done something needless that shut the body in, so a direct way
-    // there is tried first.
+    // Every known way there is tried, the shortest first, since it may be something done only on
+    // the long way round that shuts the body in.
     for (way_in, mut game) in ways_to_place(searcher, search, node)? {
         game.heal();
         // A body that is wedged for a moment, as by a moving door, is in no trap.

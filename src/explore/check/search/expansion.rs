@@ -19,12 +19,10 @@ use crate::geometry::Bounds;
 use crate::play::{Game, MissingTile, Scene};
 use crate::walk::body::Liquid;
 
-/// In ticks: what a lost point of health and a jump add to a path's cost, so that routes avoid
-/// both.
+/// In ticks: what a lost point of health and a jump add to a path's cost, so routes avoid both.
 const HEALTH_COST: f32 = 12.0;
 const JUMP_COST: u32 = 10;
-/// In ticks: the work that is counted for setting up a move, so that short moves use up a limit
-/// too.
+/// In ticks: the work counted for setting up a move, so that short moves use up a limit too.
 const MOVE_WORK: u64 = 4;
 /// In body widths: a cached move that ends this near its old end has gone the same way, even if
 /// that is in another place.

@@ -12,14 +12,11 @@ use crate::play::{Game, MissingTile};
 
 /// A jump is played again, with braking, for at most this many of the floors that it flew over.
 const MOST_LANDINGS: usize = 4;
-/// Shares of top speed. A body that cannot brake in the air jumps at each, to land on near floors
-/// too.
+/// Shares of top speed. A body that cannot brake in the air jumps at each, to reach near floors.
 const PACES: [f32; 3] = [1.0, 0.7, 0.4];
-/// A jump that no walk has shown a reason for is tried from one place in this many, as it is
-/// costly.
+/// A blind jump, which no walk has given a reason for, is tried from only one place in this many.
 const BLIND_SPACING: i32 = 11;
-/// In cells: room is looked for this far past a wall's face, which is more than the face's
-/// rounding.
+/// In cells: room is looked for this far past a wall's face, which is beyond any rounding.
 const PAST_FACE: f64 = 2.5;
 
 impl Expander<'_> {

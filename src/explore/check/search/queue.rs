@@ -48,8 +48,7 @@ pub struct Class {
 pub struct Queue(BinaryHeap<Reverse<(Class, u32, SearchJob)>>);
 
 impl SearchTask {
-    /// The key that the task is recorded under. The coarser the key, the fewer places repeat the
-    /// task.
+    /// The key that the task is recorded under. With a coarser key, fewer places repeat the task.
     pub fn visit_key(self, node: &Node, place: Place, abilities: &Abilities) -> VisitKey {
         let region = (place.cell.as_dvec3() * Place::size(place.posture, abilities)
             / (REGION * abilities.width))

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::cache::MoveCache;
-
 use super::graph::PlaceGraph;
 use super::run::SearchEnd;
 use super::state::{Query, Search};
