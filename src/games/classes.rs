@@ -16,14 +16,14 @@ const COMMON: &str = "func_detail func_detail_fence func_detail_illusionary func
 /// A class that begins like this is harmless, even if it is a mod's.
 const HARMLESS_STARTS: [&str; 6] =
     ["light", "ambient_", "info_player", "func_detail", "func_illusionary", "_"];
-/// From this many letters on, a class with two wrong ones is still a near miss.
+/// A class of at least this many letters may have two wrong, and not one, and still be a near miss.
 const LONG_CLASS: usize = 18;
-/// Only this many unknown classes are compared with the known ones.
+/// Only this many unknown classes are compared with the known ones, which bounds the time.
 const MOST_COMPARED: usize = 1000;
 
 pub struct KnownClasses {
     own: Vec<&'static str>,
-    /// Those of all the games, since mods borrow.
+    /// The classes of all the games, since mods borrow from other games.
     any: HashSet<&'static str>,
     harmless: HashSet<&'static str>,
     near_misses: HashMap<String, Option<&'static str>>,
@@ -45,7 +45,7 @@ impl KnownClasses {
         }
     }
 
-    /// The class that an unknown one is a slip of the keys away from.
+    /// The class of this game that an unknown class is a likely misspelling of.
     pub fn meant_by(&mut self, class: &str) -> Option<&'static str> {
         if !self.any.contains(class) && self.near_misses.len() < MOST_COMPARED {
             let nearest = || self.own.iter().copied().find(|known| is_near_miss(class, known));
@@ -72,22 +72,22 @@ impl KnownClasses {
         game: &dyn GameDef,
     ) -> Vec<NotSimulated> {
         let machines_named = |name: &str| {
-            let places = named.places(name).cloned().unwrap_or_default();
+            let indices = named.indices(name).cloned().unwrap_or_default();
             Vec::from_iter(
-                places
+                indices
                     .iter()
-                    .map(|&place| &things[place])
+                    .map(|&index| &things[index])
                     .filter(|it| it.machine.is_some())
                     .map(|it| it.entity),
             )
         };
         let left_out = |(entity, thing): (&Entity, &Thing)| {
-            let aims = game.aims(entity);
+            let keys = game.target_keys(entity);
             let is_followed = |key: &str| {
-                let is_aim = aims.iter().any(|aim| aim.key.eq_ignore_ascii_case(key));
-                // What a harmless entity points at, it only shines on or walks to.
+                let is_target = keys.iter().any(|target| target.key.eq_ignore_ascii_case(key));
+                // A harmless entity does not fire its target: it only shines on it or walks to it.
                 if thing.machine.is_some() {
-                    is_aim
+                    is_target
                 } else {
                     self.is_harmless(&entity.class) && key != "pathtarget"
                 }
@@ -122,17 +122,18 @@ impl KnownClasses {
 
 fn is_near_miss(class: &str, known: &str) -> bool {
     let unnumbered = |class: &str| class.replace(|letter: char| letter.is_ascii_digit(), "");
-    let rhyme = |class: &str| {
+    let all_but_initial = |class: &str| {
         class
             .rsplit_once('_')
             .map(|(start, word)| (start.len(), String::from_iter(word.chars().skip(1))))
     };
     let most = if known.len() < LONG_CLASS { 1 } else { 2 };
-    // Mods number their variants, and `func_fall` is another word than `func_wall`.
+    // Two differences are no misspelling: a mod's numbered variant, and another first letter of the
+    // last word, as in `func_fall` and `func_wall`.
     class.len().abs_diff(known.len()) <= most
         && strsim::osa_distance(class, known) <= most
         && unnumbered(class) != unnumbered(known)
-        && !(rhyme(class).is_some()
-            && rhyme(class) == rhyme(known)
+        && !(all_but_initial(class).is_some()
+            && all_but_initial(class) == all_but_initial(known)
             && class.split('_').next() == known.split('_').next())
 }

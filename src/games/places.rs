@@ -14,7 +14,7 @@ use crate::formats::map::entity::Entity;
 use crate::geometry::{Bounds, Pose, Volume, yaw_of};
 use crate::options::Options;
 
-/// By the numbers of `Bounds::corners`, counter-clockwise from outside.
+/// A box's faces, as indices into `Bounds::corners`, counter-clockwise from outside.
 pub const BOX_FACES: [[usize; 4]; 6] =
     [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
 
@@ -38,7 +38,8 @@ pub struct Shape {
 pub struct Hull {
     pub min: DVec3,
     pub max: DVec3,
-    /// It is raised by the first length, and then drops to a floor within the second.
+    /// As the level begins, the entity is raised by the first length, and then drops to a floor
+    /// that is within the second.
     pub drop: Option<[f64; 2]>,
 }
 
@@ -59,52 +60,52 @@ impl Hull {
 /// The entities that exist, by their `targetname`.
 pub struct Named<'a> {
     entities: &'a [Entity<'a>],
-    places: HashMap<&'a str, Arc<[usize]>>,
+    indices: HashMap<&'a str, Arc<[usize]>>,
 }
 
 impl<'a> Named<'a> {
     pub fn of(entities: &'a [Entity<'a>]) -> Self {
-        let mut places: HashMap<_, Vec<_>> = HashMap::new();
-        for (place, entity) in entities.iter().enumerate() {
+        let mut indices: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, entity) in entities.iter().enumerate() {
             if let Some(name) = entity.get("targetname") {
-                places.entry(name).or_default().push(place);
+                indices.entry(name).or_default().push(index);
             }
         }
-        let places = places.into_iter().map(|(name, places)| (name, places.into())).collect();
-        Self { entities, places }
+        let indices = indices.into_iter().map(|(name, indices)| (name, indices.into())).collect();
+        Self { entities, indices }
     }
 
-    pub fn places(&self, name: &str) -> Option<&Arc<[usize]>> {
-        self.places.get(name)
+    pub fn indices(&self, name: &str) -> Option<&Arc<[usize]>> {
+        self.indices.get(name)
     }
 
     pub fn all(&self, name: &str) -> impl Iterator<Item = &'a Entity<'a>> {
-        self.places(name)
+        self.indices(name)
             .into_iter()
-            .flat_map(|places| places.iter())
-            .map(|&place| &self.entities[place])
+            .flat_map(|indices| indices.iter())
+            .map(|&index| &self.entities[index])
     }
 
-    /// The first point entity that its `target` names, and that one's place.
+    /// The first point entity that `entity` targets, and its index.
     pub fn target_of(&self, entity: &Entity) -> Option<(usize, &'a Entity<'a>)> {
-        let places = self.places(entity.get("target")?)?.iter();
-        places.map(|&place| (place, &self.entities[place])).find(|found| found.1.is_point())
+        let indices = self.indices(entity.get("target")?)?.iter();
+        indices.map(|&index| (index, &self.entities[index])).find(|found| found.1.is_point())
     }
 }
 
 /// Where an entity's origin is, in metres.
-pub fn place_of(entity: &Entity, builder: &Builder) -> Result<DVec3, Fault> {
+pub fn origin_of(entity: &Entity, builder: &Builder) -> Result<DVec3, Fault> {
     builder.checked_place(entity.origin()?).map_err(|cause| Fault::at(entity.line, cause))
 }
 
-/// Where a player stands whose origin is `lift` file units above the entity's.
+/// Where a player stands if the player's origin is `lift` file units above the entity's.
 pub fn pose_of(entity: &Entity, lift: f64, player: Hull, builder: &Builder) -> Result<Pose, Fault> {
-    let rise = (lift + player.min.z) * builder.model.placement.scale;
-    let feet = place_of(entity, builder)? + DVec3::Y * rise;
+    let rise = (lift + player.min.z) * builder.model.scale;
+    let feet = origin_of(entity, builder)? + DVec3::Y * rise;
     Ok(Pose { feet, yaw: yaw_of(builder.axes * entity.direction()) })
 }
 
-/// A hull at `origin`, in metres.
+/// The box of a hull at `origin`, in metres.
 pub fn box_of(hull: Hull, origin: DVec3, builder: &Builder) -> Bounds {
     Bounds::of([hull.min, hull.max].map(|corner| builder.place(corner))).shifted(origin)
 }

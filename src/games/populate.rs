@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::classes::KnownClasses;
 use super::definition::{GameDef, Presence};
 use super::machine::{
-    Category, Keys, Kind, Machine, Mistake, MistakeKind, Mover, Pickup, Pool, Role, Thing,
+    Category, Keys, Kind, Machine, Mistake, MistakeKind, Pickup, Pool, Role, Thing,
 };
-use super::places::{MapBuilder, Named, Shape, place_of};
+use super::places::{MapBuilder, Named, Shape, origin_of};
 use super::shapes::Shaper;
 use super::spawn::blueprint::Blueprint;
 use super::spawn::spawner::Spawner;
@@ -23,7 +23,7 @@ use crate::formats::map::textures::Textures;
 use crate::geometry::Volume;
 use crate::settings::Engine;
 
-/// It turns the mistakes of its entity into notes.
+/// An entity with this key has its mistakes reported as notes.
 pub const IGNORE_KEY: &str = "_zwalk_ignore";
 
 struct Population<'a, 'b> {
@@ -34,7 +34,7 @@ struct Population<'a, 'b> {
     builder: &'b mut MapBuilder,
     things: Vec<Thing>,
     blueprints: Vec<Blueprint>,
-    /// How many of those are movers and triggers.
+    /// How many of the blueprints count towards `limits::MACHINES`: all but items and monsters.
     counted: usize,
     /// The brushes that block and never move.
     still: Vec<Volume>,
@@ -94,7 +94,7 @@ pub fn populate<'a>(
         &machines,
         game,
         |class| known.has(class),
-        |place| stuck.contains(&place),
+        |index| stuck.contains(&index),
     ));
     scenario.faults.extend(short_counters(&things, &machines, &scenario.not_simulated));
     scenario.keys_brought = keys_brought(&machines, &things, &mut scenario.faults);
@@ -113,7 +113,7 @@ impl<'a> Population<'a, '_> {
             let light = lights::light(entity, self.named, self.builder);
             self.builder.model.lights.extend(light);
         }
-        if let Err(fault) = place_of(entity, self.builder) {
+        if let Err(fault) = origin_of(entity, self.builder) {
             self.builder.warn(fault);
         }
         let mut shape = Shaper::shape_of(entity, self.game, self.textures, self.builder)?;
@@ -191,7 +191,7 @@ impl<'a> Population<'a, '_> {
             Err(fault) => {
                 // A target that names nothing is a wiring fault already.
                 if rejection.is_none()
-                    && entity.get("target").is_none_or(|name| self.named.places(name).is_some())
+                    && entity.get("target").is_none_or(|name| self.named.indices(name).is_some())
                 {
                     self.builder
                         .scenario
@@ -212,7 +212,7 @@ impl<'a> Population<'a, '_> {
                 format!("the level is past the limit of {} movers and triggers", limits::MACHINES);
             return Err(Fault::at(entity.line, cause));
         }
-        blueprint.place = self.things.len() - 1;
+        blueprint.thing = self.things.len() - 1;
         blueprint.machine.entity = entity.index;
         blueprint.machine.message =
             entity.get("message").filter(|_| !blueprint.is_silent).map(plain);
@@ -223,23 +223,21 @@ impl<'a> Population<'a, '_> {
     }
 }
 
-/// The place of a named leaf of each door that nothing can open, and of each lift or train that
-/// waits to be fired.
+/// The indices of the entities that do nothing until they are fired: a named leaf of each door that
+/// nothing can open, and each lift or train that waits.
 fn stuck_movers(
     blueprints: &[Blueprint],
     entities: &[Entity],
     names: &TargetNames,
 ) -> BTreeSet<usize> {
-    let name = |leaf: &Blueprint| entities[leaf.place].get("targetname");
+    let name = |leaf: &Blueprint| entities[leaf.thing].get("targetname");
     let stuck = |(number, blueprint): (usize, &Blueprint)| {
-        if let Some(Mover {
-            role: Role::Lift { held, .. } | Role::TwoWayLift { held, .. }, ..
-        }) = blueprint.machine.mover()
-        {
-            return held.game.then_some(blueprint.place);
-        }
-        if let Some(Mover { role: Role::Train { running, .. }, .. }) = blueprint.machine.mover() {
-            return (!running).then_some(blueprint.place);
+        match blueprint.machine.mover()?.role {
+            Role::Lift { held, .. } | Role::TwoWayLift { held, .. } => {
+                return held.game.then_some(blueprint.thing);
+            }
+            Role::Train { running, .. } => return (!running).then_some(blueprint.thing),
+            _ => {}
         }
         let door = blueprint
             .door()
@@ -248,14 +246,14 @@ fn stuck_movers(
         let opens = |leaf: &Blueprint| {
             leaf.machine.action.is_some() || name(leaf).is_some_and(|name| names.is_fired(name))
         };
-        let has_lock = matches!(door.role, Role::Door { lock, .. } if !lock.is_empty());
-        let is_stuck = !has_lock && !leaves.clone().any(opens);
-        leaves.find(|leaf| is_stuck && name(leaf).is_some()).map(|leaf| leaf.place)
+        let is_stuck = blueprint.machine.lock().is_empty() && !leaves.clone().any(opens);
+        leaves.find(|leaf| is_stuck && name(leaf).is_some()).map(|leaf| leaf.thing)
     };
     blueprints.iter().enumerate().filter_map(stuck).collect()
 }
 
-/// The keys that Quake 2's `trigger_key` asks for and the level does not have: they lie in another.
+/// The keys that Quake 2's `trigger_key` asks for and the level does not have. The player is
+/// assumed to bring them from another level, and each gets a note.
 fn keys_brought(machines: &[Machine], things: &[Thing], notes: &mut Vec<Mistake>) -> Keys {
     let here = machines.iter().fold(Keys::NONE, |all, machine| match machine.kind {
         Kind::Item(item) if let Pickup::Key(key) = item.pickup => all.with(key),

@@ -20,11 +20,11 @@ const SECRET_ALWAYS_SHOT: u32 = 16;
 const LOW_TRIGGER: u32 = 1;
 const NO_TOUCH: u32 = 1;
 const PLAYERS_ONLY: u32 = 1;
-/// A flag of the mods'.
+/// Only mods have this flag.
 const MONSTERS_ONLY: u32 = 16;
 /// Only mods use these, mostly for something that starts switched off.
 const MOD_FLAGS: u32 = 64 | 128;
-/// A track is followed for this many corners in search of a loose end.
+/// A track is searched for a loose end for at most this many corners, since it may be a ring.
 const LONGEST_TRACK: usize = 256;
 const PUSH_ONCE: u32 = 1;
 const ROTTEN: u32 = 1;
@@ -193,7 +193,7 @@ fn mover(spawner: &Spawner) -> Spawned {
             let wait = spawner.wait(5.0).filter(|_| !spawner.flag(SECRET_STAYS_OPEN));
             let door = Mover { crush: spawner.crush(2.0, 0.5, false), ..spawner.secret_door(wait) };
             let is_shot = !spawner.is_named() || spawner.flag(SECRET_ALWAYS_SHOT);
-            Blueprint::from(door).taking(Action::Shoot, is_shot)
+            Blueprint::from(door).with_action(Action::Shoot, is_shot)
         }
         "func_button" => spawner.button(spawner.wait(1.0), true),
         "func_plat" => {
@@ -223,7 +223,7 @@ fn door(spawner: &Spawner) -> Blueprint {
             spawner.velocity(distance, f64::MAX),
             wait.filter(|_| !toggle),
         ),
-        None => spawner.slider(role, 100.0, 8.0, wait.filter(|_| !toggle)),
+        None => spawner.sliding_mover(role, 100.0, 8.0, wait.filter(|_| !toggle)),
     };
     let crush = spawner.crush(2.0, 0.0, wait.is_some() && lock.is_empty());
     let is_linked = !spawner.flag(UNLINKED);
@@ -233,7 +233,7 @@ fn door(spawner: &Spawner) -> Blueprint {
         opens_within: opens.then(|| spawner.margin(60.0, 8.0)),
         ..Mover { crush, ..leaf.starting_open(spawner.flag(START_OPEN)) }.into()
     }
-    .taking(Action::Shoot, spawner.has_health())
+    .with_action(Action::Shoot, spawner.has_health())
 }
 
 fn trigger(spawner: &Spawner) -> Spawned {
@@ -241,7 +241,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
         let mut zone = spawner.zone(!spawner.flag(NO_TOUCH));
         zone.is_felt.game &= !spawner.has_health();
         Blueprint { is_solid: spawner.has_health(), ..spawner.trigger(zone, wait, true) }
-            .taking(Action::Shoot, spawner.has_health())
+            .with_action(Action::Shoot, spawner.has_health())
     };
     Ok(Some(match spawner.class() {
         "trigger_once" => touched(None),
@@ -250,7 +250,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
         "trigger_onlyregistered" => {
             let mut zone = spawner.zone(true);
             zone.is_felt = ByRules { walkthrough: false, ..zone.is_felt };
-            // Its message is for those who have not bought the game.
+            // This trigger's message is for players who have not bought the game.
             Blueprint { is_silent: true, ..spawner.trigger(zone, None, false) }
         }
         "trigger_relay" => spawner.relay(false),
@@ -276,7 +276,7 @@ fn trigger(spawner: &Spawner) -> Spawned {
     }))
 }
 
-/// Ten times its `speed`, along its `angle`.
+/// A `trigger_push`'s throw: ten times its `speed`, along its `angle`.
 pub fn push(spawner: &Spawner, top_speed: f64) -> Result<Throw, Fault> {
     if !spawner.has_angle() && spawner.builder.scenario.engine != Engine::Generic {
         return Err(spawner.useless("an angle of 0 is no direction; write 360"));

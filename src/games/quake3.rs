@@ -2,9 +2,10 @@
 
 use glam::DVec3;
 
-use super::definition::{Classes, GameDef, TargetKey, usual_aims};
-use super::machine::{ByRules, Mover, Pickup, Refired, Role, Switch, Throw, Waypoint};
+use super::definition::{Classes, GameDef, TargetKey, usual_target_keys};
+use super::machine::{ByRules, Mover, Pickup, Refired, Role, Throw, Waypoint};
 use super::places::{Hull, Named};
+use super::quake2;
 use super::spawn::blueprint::{Blueprint, Spawned};
 use super::spawn::spawner::Spawner;
 use crate::formats::map::contents::Naming;
@@ -13,15 +14,11 @@ use crate::formats::map::entity::Entity;
 const START_OPEN: u32 = 1;
 const CRUSHER: u32 = 4;
 const START_ON: u32 = 1;
-const START_OFF: u32 = 1;
 const SPECTATORS_ONLY: u32 = 1;
 const TEAM_ONLY: u32 = 1 | 2;
-const NO_PROTECTION: u32 = 8;
-const SLOW: u32 = 16;
-/// The server thinks twenty times a second.
+/// In seconds: the server updates its entities twenty times a second.
 const FRAME: f64 = 0.05;
-const HURT_TOGGLES: u32 = 2;
-/// A relay that is for one team, or picks one target at random.
+/// The flags of a relay that is for one team, or that picks one target at random.
 const RELAY_CHOOSES: u32 = 1 | 2 | 4;
 /// In seconds.
 const LIFT_WAIT: f64 = 1.0;
@@ -80,13 +77,13 @@ impl GameDef for Quake3 {
         }
     }
 
-    fn aims<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
-        let mut aims = usual_aims(entity, &[]);
+    fn target_keys<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
+        let mut keys = usual_target_keys(entity, &[]);
         if entity.class == "target_delay" && entity.number("delay").is_none() {
             let delay = entity.number("wait").unwrap_or(1.0).max(0.0);
-            aims.iter_mut().for_each(|aim| aim.delay = delay);
+            keys.iter_mut().for_each(|target| target.delay = delay);
         }
-        aims
+        keys
     }
 
     fn naming(&self) -> Naming {
@@ -119,30 +116,36 @@ impl GameDef for Quake3 {
 }
 
 fn mover(spawner: &Spawner) -> Spawned {
-    let blunt = |mover, turns_back| Mover { crush: spawner.crush(2.0, FRAME, turns_back), ..mover };
+    let crushing =
+        |mover, turns_back| Mover { crush: spawner.crush(2.0, FRAME, turns_back), ..mover };
     Ok(Some(match spawner.class() {
         // Nothing stays open in this game: a negative `wait` is over at once.
         "func_door" => {
-            let leaf =
-                spawner.slider(Role::door(false), 400.0, 8.0, spawner.wait(2.0).or(Some(0.0)));
+            let leaf = spawner.sliding_mover(
+                Role::door(false),
+                400.0,
+                8.0,
+                spawner.wait(2.0).or(Some(0.0)),
+            );
             let thinnest = DVec3::AXES[spawner.shape.bounds.size().min_position()];
-            let leaf = blunt(leaf.starting_open(spawner.flag(START_OPEN)), !spawner.flag(CRUSHER));
+            let leaf =
+                crushing(leaf.starting_open(spawner.flag(START_OPEN)), !spawner.flag(CRUSHER));
             spawner.team_door(leaf, thinnest * spawner.metres(120.0))
         }
         "func_button" => spawner.button(spawner.wait(1.0).or(Some(0.0)), true),
-        "func_plat" => blunt(lift(spawner), true).into(),
+        "func_plat" => crushing(lift(spawner), true).into(),
         "func_train" => {
-            blunt(spawner.train(spawner.pivot()?, true, Refired::Nothing)?, false).into()
+            crushing(spawner.train(spawner.pivot()?, true, Refired::Nothing)?, false).into()
         }
         "func_rotating" => {
             let spinner = spawner.spinner(spawner.axis(4, 8, 0), true)?;
-            return Ok(spinner.map(|spinner| blunt(spinner, false).into()));
+            return Ok(spinner.map(|spinner| crushing(spinner, false).into()));
         }
         _ => return Ok(None),
     }))
 }
 
-/// It rests low. A named one waits there to be fired, and not for a player.
+/// A lift rests low. A named lift waits there to be fired, and does not rise for a player.
 fn lift(spawner: &Spawner) -> Mover {
     let lift = spawner.lift(200.0, spawner.number("lip", 8.0), false);
     Mover {
@@ -157,22 +160,12 @@ fn trigger(spawner: &Spawner) -> Spawned {
         "trigger_multiple" => {
             spawner.trigger(spawner.zone(!spawner.flag(TEAM_ONLY)), spawner.wait(0.5), false)
         }
-        "trigger_always" => spawner.starter(),
+        "trigger_always" => spawner.start_relay(),
         "trigger_teleport" | "target_teleporter" => {
             spawner.teleporter(spawner.zone(!spawner.flag(SPECTATORS_ONLY)), 1.0, 400.0, false)?
         }
         "trigger_push" => spawner.jump_pad(spawner.arc()?, false),
-        "trigger_hurt" => {
-            let interval = if spawner.flag(SLOW) { 1.0 } else { 0.1 };
-            let hurt = spawner.hurt(
-                spawner.number("dmg", 5.0),
-                interval,
-                spawner.flag(NO_PROTECTION),
-                true,
-            );
-            let switch = if spawner.flag(HURT_TOGGLES) { Switch::Toggle } else { Switch::Never };
-            hurt.switched(switch, spawner.flag(START_OFF))
-        }
+        "trigger_hurt" => quake2::hurt(spawner),
         "target_relay" | "target_delay" => Blueprint { is_silent: true, ..spawner.relay(false) },
         "target_kill" => spawner.hurt(f32::MAX.into(), 0.0, true, false),
         "target_push" => {

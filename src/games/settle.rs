@@ -38,11 +38,8 @@ pub fn settle(
             continue;
         };
         let footing = ground.footing(thing.bounds, hull);
-        let is_in_wall = ground.is_in_wall(
-            thing
-                .bounds
-                .shifted(DVec3::Y * hull.drop.map_or(0.0, |drop| drop[0]) * builder.model.placement.scale),
-        );
+        let raise = DVec3::Y * hull.drop.map_or(0.0, |drop| drop[0]) * builder.model.scale;
+        let is_in_wall = ground.is_in_wall(thing.bounds.shifted(raise));
         let is_lost = footing.is_none() && game.loses_item(is_in_wall);
         let is_item = matches!(thing.category, Category::Key | Category::Weapon | Category::Item);
         let mistake = |is_note, wrong| Mistake::of(MistakeKind::Entity, thing, is_note, wrong);
@@ -67,8 +64,7 @@ pub fn settle(
             builder.warn(Fault::at(thing.line, cause));
         }
         let placed = thing.bounds;
-        let footing =
-            footing.unwrap_or(Footing { bounds: placed, range: placed, ..Footing::default() });
+        let footing = footing.unwrap_or(Footing::fixed(placed));
         thing.bounds = footing.bounds;
         let Some(number) = thing.machine else { continue };
         let ambush = (thing.category == Category::Monster).then(|| {
@@ -81,10 +77,7 @@ pub fn settle(
         settled.insert(number, (footing, is_lost, ambush.flatten()));
         if machines.get(number + 1).is_some_and(|dropped| dropped.entity == thing.entity) {
             let bounds = ambush.flatten().map_or(footing.bounds, |arrived| arrived.1);
-            settled.insert(
-                number + 1,
-                (Footing { bounds, range: bounds, ..Footing::default() }, false, None),
-            );
+            settled.insert(number + 1, (Footing::fixed(bounds), false, None));
         }
     }
     for (number, (footing, is_lost, ambush)) in settled {
@@ -106,9 +99,9 @@ fn mark_destinations(
     things: &mut [Thing],
     machines: &[Machine],
 ) {
-    for (place, entity) in entities.iter().enumerate() {
+    for (index, entity) in entities.iter().enumerate() {
         if let Some(Kind::Teleporter { to, .. }) =
-            things[place].machine.map(|number| &machines[number].kind)
+            things[index].machine.map(|number| &machines[number].kind)
             && let Some((target, _)) = named.target_of(entity)
             && things[target].pose.is_none()
             && things[target].category != Category::Mover
@@ -132,26 +125,27 @@ fn warn_of_buried_destinations(
     }
 }
 
-/// A monster that is woken runs straight ahead for this many paces.
+/// In paces: a monster that is woken is assumed to run this far straight ahead.
 const CHARGE_PACES: u8 = 16;
-/// Between walls that are at most this many paces to each side, it can only go on, up to the second.
+/// In paces: walls this near on both sides make a corridor, in which a monster can only run on.
 const CORRIDOR_PACES: f64 = 8.0;
+/// In paces: how far a monster runs along a corridor.
 const LONGEST_CHARGE_PACES: u8 = 128;
 /// In file units.
 const PACE: f64 = 8.0;
 
-/// A monster as the level begins.
-pub struct Ambusher {
+/// A monster as the level begins, which a teleporter may bring in as an ambush.
+struct Ambusher {
     machine: usize,
     footing: Footing,
-    /// Where a player's feet would be who had its origin.
+    /// Where a player's feet would be if the player's origin were at the monster's.
     feet: DVec3,
-    /// All the space that it passes through when it is woken.
+    /// All the space that the monster passes through when it is woken.
     charge: Bounds,
 }
 
 impl Ambusher {
-    pub fn new(
+    fn new(
         machine: usize,
         entity: &Entity,
         footing: Footing,
@@ -177,8 +171,9 @@ impl Ambusher {
         Self { machine, footing, feet, charge }
     }
 
-    /// If machine `number` is its teleporter: what must act to bring it in, and where it lands.
-    pub fn ambush(
+    /// If teleporter `number` can take this monster: the machine that must act for that to happen,
+    /// and the box in which the monster lands.
+    fn ambush(
         &self,
         number: usize,
         machines: &[Machine],
@@ -188,7 +183,7 @@ impl Ambusher {
         let cue = match (gated.game, self.footing.carrier) {
             (true, _) => zone.bounds.touches(self.footing.bounds).then_some(number),
             _ if zone.bounds.touches(self.charge) => Some(self.machine),
-            // It stands on a trapdoor over the teleporter.
+            // The monster stands on a trapdoor over the teleporter.
             (_, Some((carrier, _))) => zone.bounds.touches(self.footing.range).then_some(carrier),
             _ => None,
         }?;

@@ -1,16 +1,16 @@
-//! A second machine for an entity that one alone cannot stand for.
+//! A second machine for an entity that needs two: a door's double, the wall inside a solid trigger,
+//! or the item that a monster drops.
 
-use std::sync::Arc;
-
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat};
 
 use super::blueprint::Blueprint;
 use crate::formats::{Mesh, Surface, Triangle};
-use crate::games::machine::{ByRules, Crush, Kind, Link, Mover, Role, Waypoint};
+use crate::games::machine::{ByRules, Kind, Link, Mover, Role};
 use crate::games::places::{BOX_FACES, MapBuilder};
 use crate::geometry::{Bounds, Plane, Volume, fan};
 
-/// The machine that must follow machine `number`, if it needs one. Its model is added to the level.
+/// The second machine for machine `number`, if it needs one. The caller must give it the number
+/// `number + 1`. Any model that it has is added to the level.
 pub fn stand_in_for(
     own: &mut Blueprint,
     number: usize,
@@ -19,21 +19,14 @@ pub fn stand_in_for(
     let mut stand_in = double_of(own, number, level)
         .or_else(|| casing_of(own, number, level))
         .or_else(|| drop_of(own, number))?;
-    stand_in.place = own.place;
+    stand_in.thing = own.thing;
     stand_in.machine.entity = own.machine.entity;
     Some(stand_in)
 }
 
 fn drop_of(monster: &mut Blueprint, number: usize) -> Option<Blueprint> {
-    let (item, works) = (monster.drop.take()?, ByRules::both(true));
-    let machines = [number + 1].into();
-    monster.machine.links.push(Link {
-        machines,
-        removes: false,
-        on_return: false,
-        delay: 0.0,
-        works,
-    });
+    let item = monster.drop.take()?;
+    monster.machine.links.push(Link::to(number + 1));
     Some(*item)
 }
 
@@ -58,7 +51,7 @@ fn double_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Opti
     Some(Mover { blocks: door.blocks.iter().map(block).collect(), ..double }.into())
 }
 
-/// An unseen wall that fills a solid trigger's box, until that has fired for the last time.
+/// An unseen wall that fills a solid trigger's box. A trigger that works once removes it on firing.
 fn casing_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Option<Blueprint> {
     let Kind::Trigger { zone, wait, .. } = &own.machine.kind else { return None };
     let bounds = Some(zone.bounds).filter(|bounds| own.is_solid && !bounds.is_empty())?;
@@ -69,15 +62,8 @@ fn casing_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Opti
     let mut casing = Blueprint::from(standing(Role::Wall { breaks: false }, bounds, faces, level));
     casing.machine.is_for_game_only = true;
     if wait.is_none() {
-        let machines = [number + 1].into();
         let works = ByRules { walkthrough: false, game: true };
-        own.machine.links.push(Link {
-            machines,
-            removes: true,
-            on_return: false,
-            delay: 0.0,
-            works,
-        });
+        own.machine.links.push(Link { removes: true, works, ..Link::to(number + 1) });
     }
     Some(casing)
 }
@@ -85,18 +71,5 @@ fn casing_of(own: &mut Blueprint, number: usize, level: &mut MapBuilder) -> Opti
 fn standing(role: Role, bounds: Bounds, faces: Mesh, level: &mut MapBuilder) -> Mover {
     level.scenario.stand_in_triangles += faces.len();
     level.model.models.push(faces);
-    Mover {
-        model: level.model.models.len() - 1,
-        bounds,
-        blocks: Vec::new(),
-        stops: [Waypoint::default()].into(),
-        anchor: DVec3::ZERO,
-        travel: Bounds::of([DVec3::ZERO]),
-        hinge: None,
-        speed: 0.0,
-        role,
-        approach: ByRules::both(None),
-        leaves: Arc::default(),
-        crush: Crush::default(),
-    }
+    Mover::standing(level.model.models.len() - 1, bounds, role)
 }

@@ -26,14 +26,14 @@ const NUMBER_KEYS: [&str; 15] = [
     "alpha",
     "renderamt",
 ];
-/// Later faults come without the nearest name, which costs a look at every name.
+/// Only this many faults suggest the nearest name, since each suggestion looks at every name.
 const FAULTS_WITH_ADVICE: usize = 100;
-/// Longer names, in bytes, are not compared.
+/// In bytes: longer names are not compared, since a comparison is quadratic in their length.
 const LONGEST_NAME: usize = 64;
 
-/// A name is near another if at most one in this many letters is wrong.
+/// A name is suggested only if at most one in this many of its letters differs.
 const LETTERS_A_SLIP: usize = 3;
-/// The beginnings of keys whose values are known not to be fired.
+/// A key that begins like one of these never names something to fire.
 const NO_TARGETS: [&str; 13] = [
     "_",
     "classname",
@@ -59,13 +59,13 @@ pub fn unread_numbers(entity: &Entity) -> impl Iterator<Item = Fault> {
     })
 }
 
-/// Whether a key that is not known for a target could be one, in a mod.
+/// Whether a key that zwalk does not follow could name a target in a mod.
 pub fn may_name_entity(key: &str, value: &str) -> bool {
     let key = key.trim().to_lowercase();
     !NO_TARGETS.iter().any(|start| key.starts_with(start)) && text::number(value.trim()).is_err()
 }
 
-/// The names in a file, whatever the skill: one that is missing only on this skill is no mistake.
+/// The names in a file, at every skill. A name that is missing only at this skill is no mistake.
 pub struct TargetNames<'a> {
     given: BTreeSet<&'a str>,
     fired: BTreeSet<&'a str>,
@@ -76,7 +76,7 @@ pub struct TargetNames<'a> {
 
 impl<'a> TargetNames<'a> {
     pub fn of(entities: &[Entity<'a>], game: &dyn GameDef) -> Self {
-        let aims = Vec::from_iter(entities.iter().flat_map(|entity| game.aims(entity)));
+        let keys = Vec::from_iter(entities.iter().flat_map(|entity| game.target_keys(entity)));
         let values = |test: fn(&str, &str) -> bool| {
             let keys = entities.iter().flat_map(|entity| &entity.keys);
             keys.filter(|entry| test(entry.0, entry.1)).map(|entry| entry.1.trim()).collect()
@@ -84,8 +84,12 @@ impl<'a> TargetNames<'a> {
         Self {
             // Mods give an entity a second name with `targetname2`.
             given: values(|key, _| key.trim().to_lowercase().starts_with("targetname")),
-            fired: aims.iter().map(|aim| aim.name).collect(),
-            removed: aims.iter().filter(|aim| aim.removes).map(|aim| aim.name).collect(),
+            fired: keys.iter().map(|target| target.name).collect(),
+            removed: keys
+                .iter()
+                .filter(|target| target.removes)
+                .map(|target| target.name)
+                .collect(),
             mentioned: values(may_name_entity),
         }
     }
@@ -98,7 +102,8 @@ impl<'a> TargetNames<'a> {
         self.fired.contains(name) || self.mentioned.contains(name)
     }
 
-    /// `waits` says whether the entity at a place does nothing until it is fired.
+    /// The targets that name nothing, and the names that nothing fires. `waits` says whether the
+    /// entity at an index of `entities` does nothing until it is fired.
     pub fn faults(
         &self,
         entities: &[Entity],
@@ -109,7 +114,7 @@ impl<'a> TargetNames<'a> {
         waits: impl Fn(usize) -> bool,
     ) -> Vec<Mistake> {
         let mut faults = Vec::new();
-        for (place, (entity, thing)) in entities.iter().zip(things).enumerate() {
+        for (index, (entity, thing)) in entities.iter().zip(things).enumerate() {
             let mut report = |line, name, is_note, wrong: String, among: &BTreeSet<&str>, which| {
                 let nearest =
                     (faults.len() < FAULTS_WITH_ADVICE).then(|| nearest(name, among)).flatten();
@@ -122,19 +127,19 @@ impl<'a> TargetNames<'a> {
                 });
             };
             let machine = thing.machine.map(|number| &machines[number]);
-            for aim in game.aims(entity) {
-                if !self.given.contains(aim.name) && !game.knows_name(aim.name) {
-                    let verb = if aim.removes { "removes" } else { "targets" };
-                    let wrong = format!("{verb} {}, which names nothing", quoted(aim.name));
-                    // What an unknown class means by its target is not known.
+            for target in game.target_keys(entity) {
+                if !self.given.contains(target.name) && !game.knows_name(target.name) {
+                    let verb = if target.removes { "removes" } else { "targets" };
+                    let wrong = format!("{verb} {}, which names nothing", quoted(target.name));
+                    // An unknown class may mean something else by `target`, so this is a note.
                     let is_unknown = machine.is_none() && !is_known(&entity.class);
-                    report(aim.line, aim.name, is_unknown, wrong, &self.given, "name");
+                    report(target.line, target.name, is_unknown, wrong, &self.given, "name");
                 }
             }
             if let Some((name, line)) = entity.find("targetname")
                 && !self.is_fired(name)
                 && !game.knows_name(name)
-                && waits(place)
+                && waits(index)
             {
                 // A door with a message is locked on purpose, and a lift may be scenery.
                 let is_note = machine.is_some_and(|it| !it.is_door() || it.message.is_some());
@@ -184,9 +189,8 @@ pub fn short_counters(
     let short = |thing: &Thing| {
         let (counter, has) = (&machines[thing.machine?], most[thing.machine?]);
         let Kind::Counter(wants) = counter.kind else { return None };
-        let mut targets = counter.links.iter().flat_map(|link| link.machines.iter());
         let is_only_way =
-            targets.any(|&target| machines[target].mover().is_some() && most[target] == 1);
+            counter.targets().any(|target| machines[target].mover().is_some() && most[target] == 1);
         let wrong = format!("wants {wants} firings, and this skill has {has}");
         ((1..wants).contains(&has) && !unknown.contains(&thing.entity))
             .then(|| Mistake::of(MistakeKind::Wiring, thing, !is_only_way, &wrong))

@@ -6,37 +6,35 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::report::{Finding, FindingKind, Landmark};
 use super::wording::name_and_place;
-use crate::explore::check::bot::{Act, Bot};
-use crate::explore::check::search::Cancelled;
-use crate::explore::check::search::{Search, Searcher};
+use crate::explore::check::bot::Act;
+use crate::explore::check::search::{Cancelled, Search, Searcher};
 use crate::games::machine::{Category, Kind, Machine, Thing};
 use crate::level::Level;
 use crate::walk::room;
 
-/// A body that must be moved by more than this many cells has no room: the layers round a wall by one.
+/// In cells: a start has no room if the body must be moved farther to fit. The layers round a wall
+/// by up to one cell, so a start against a wall needs some.
 const NUDGE_CELLS: f64 = 2.0;
 
 /// In body widths: a body that has been this near a start has reached it.
 const AT_START: f64 = 1.2;
 
-/// The entity of each start that the search came to, and its site.
+/// The entity and the vertex of each start that the search came to.
 pub fn starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<(usize, usize)>, Cancelled> {
     let (abilities, roles, mut reached) = (&search.abilities, searcher.roles, Vec::new());
     for start in searcher.stage.level.scenario.things_of(Category::Start) {
         let Some(pose) = start.pose else { continue };
         let landing = searcher.workers.with_worker(|scene, worker| {
-            let (mut game, work, log) = (searcher.first.clone(), &mut worker.work, &mut worker.log);
-            game.drop_at(scene, work, pose.feet)?;
-            Bot { scene, abilities, roles, game: &mut game, work, log, route: None }
-                .perform(Act::Settle.in_place())?;
-            Ok(log.trail[log.trail.len() - 1])
+            let mut game = searcher.first.clone();
+            game.drop_at(scene, &mut worker.work, pose.feet)?;
+            worker.bot(scene, roles, abilities, &mut game).perform(Act::Settle.in_place())?;
+            Ok(worker.log.trail[worker.log.trail.len() - 1])
         })?;
         let distance = |feet: DVec3| feet.distance(landing);
-        let site = search
-            .graph
-            .nearest(distance)
-            .filter(|&site| distance(search.graph.sites[site].feet) < abilities.width * AT_START);
-        reached.extend(site.map(|site| (start.entity, site)));
+        let vertex = search.graph.nearest(distance).filter(|&vertex| {
+            distance(search.graph.vertices[vertex].feet) < abilities.width * AT_START
+        });
+        reached.extend(vertex.map(|vertex| (start.entity, vertex)));
     }
     Ok(reached)
 }
@@ -72,7 +70,8 @@ pub fn list(level: &Level, is_reached: impl Fn(&Thing) -> bool) -> [Vec<Landmark
     ]
 }
 
-/// A teleporter that no body came to may be for monsters, which can be smaller.
+/// The starts and teleporters' destinations that have no room for the body. A teleporter that the
+/// search never took is skipped: it may be for monsters, which can be smaller.
 pub fn cramped_starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>, Cancelled> {
     let level = &searcher.stage.level;
     let takes_players = |thing: &&Thing| {
@@ -85,8 +84,8 @@ pub fn cramped_starts(searcher: &mut Searcher, search: &Search) -> Result<Vec<Fi
     let destinations =
         BTreeSet::from_iter(things.iter().filter(takes_players).flat_map(Thing::targets));
     let mut findings = Vec::new();
-    for (place, thing) in things.iter().enumerate() {
-        let is_used = thing.category == Category::Start || destinations.contains(&place);
+    for (index, thing) in things.iter().enumerate() {
+        let is_used = thing.category == Category::Start || destinations.contains(&index);
         if let Some(pose) = thing.pose.filter(|_| is_used)
             && !has_room(searcher, pose.feet)?
         {

@@ -1,20 +1,20 @@
 //! Soft locks: something that the player can do, after which no exit can be reached.
 //!
-//! Each suspect is done as early as it can be, the body stands until all timed doors have shut, and
-//! a search looks for an exit from there.
+//! The bot does each suspect thing by its shortest way, and stands until all timed doors have shut.
+//! Then `escape` looks for an exit from there.
 
 use std::collections::BTreeSet;
 
 use glam::DVec3;
 
 use super::doors::root_cause;
+use super::escape::{Escape, MOST_FINDINGS};
 use super::report::{Finding, FindingKind, Report};
-use super::traps::{MOST_FINDINGS, may_have_help};
 use super::wording::{machine_in_full, thing_of};
-use crate::explore::check::bot::{Detail, End, MachineRole, Place, Posture};
+use crate::explore::check::bot::{Detail, End, MachineRole, Posture};
 use crate::explore::check::search::{
-    Answer, Cancelled, Edge, Needs, NodeId, Outcome, Query, Replay, Search, SearchEnd, Searcher,
-    Site, reached_from, swept, ways_to, ways_to_site,
+    Cancelled, Edge, Needs, NodeId, Outcome, PlaceVertex, Query, Replay, Search, Searcher,
+    reached_from, swept, ways_to, ways_to_place,
 };
 use crate::games::machine::{Kind, Mover};
 use crate::games::most_firings;
@@ -24,26 +24,27 @@ use crate::play::route::Cue;
 use crate::play::{Event, Game};
 use crate::walk::Wish;
 
-/// The most work for one search for an exit, and for all the soft locks, in ticks.
+/// In ticks: the most work for one search for an exit, and for all the soft locks together.
 const EXIT_LIMIT: u64 = 6_000_000;
 const LOCKS_LIMIT: u64 = 20_000_000;
-/// In a level of fewer places than this, every risky change is tried. In a larger one, only those
-/// that no game survived, that waste a key, or that seem to cut the way to the exit.
+/// In a level of fewer places than this, every risky change is tried. That would take too long in a
+/// larger level, so there a change must waste a key, seem to cut the way to the exit, or never have
+/// been followed by an exit.
 const SMALL_LEVEL: usize = 2500;
-/// In ticks: the body stands for at least the first, and at most the second.
+/// In ticks: the least and the most time that the body stands and waits for doors to shut.
 const SHORTEST_WAIT: u32 = 60;
 const LONGEST_WAIT: u32 = 150 * 60;
-/// In body widths: a body this far from a door does not keep it open.
+/// In body widths: the body waits at least this far from a timed door, so as not to hold it open.
 const CLEAR_OF_DOOR: f64 = 1.5;
 
 /// Something that cannot be undone.
 #[derive(Clone, Copy)]
 enum Suspect {
-    /// A machine changes for good.
+    /// This machine changes for good.
     Change(usize),
-    /// A timed door shuts behind the body.
+    /// This timed door shuts behind the body.
     TimedDoor(usize),
-    /// The body goes where it cannot get back to this machine from.
+    /// The body goes somewhere from which it cannot get back to this machine.
     LeftBehind(usize),
 }
 
@@ -56,165 +57,158 @@ pub fn report_soft_locks(
     searcher.workers.doing = "looking for soft locks";
     let (level, needs) = (&searcher.stage.level, Needs::new(searcher, search));
     let Some((exit, node)) = needs.nearest_exit() else { return Ok(()) };
-    let is_needed = needs.of(searcher, search.site_of(node), Some(exit));
+    let is_needed = needs.of(searcher, search.vertex_of(node), Some(exit));
     let mut suspects = changes(searcher, search, &needs, &is_needed);
     suspects.extend(timed_doors(searcher, search)?);
     suspects.extend(left_behind(searcher, search, &needs, &is_needed));
-    suspects.retain(|suspect| !is_in_trap[search.site_of(suspect.0)]);
+    suspects.retain(|suspect| !is_in_trap[search.vertex_of(suspect.0)]);
     suspects.sort_by_key(|suspect| suspect.0);
     let (most_work, mut blamed) = (searcher.workers.work + LOCKS_LIMIT, BTreeSet::new());
-    let (mut last_places, mut focus_helps) = (BTreeSet::new(), true);
+    // A search with only the needed machines as gains clears most suspects cheaply. It is given up
+    // once it has failed on a suspect that was not then shown to be a soft lock.
+    let (mut reported, mut focus_helps) = (BTreeSet::new(), true);
+    let query = Query { limit: EXIT_LIMIT, ..Query::until(&Outcome::is_exit) };
+    let escape = Escape { query, details: &[search.abilities.detail, Detail::Fine] };
+    let focused = Escape { query: Query { focus: Some(&is_needed), ..query }, ..escape };
     for (node, suspect) in suspects {
         if searcher.workers.work > most_work || blamed.len() == MOST_FINDINGS {
             searcher.is_complete = false;
             break;
         }
-        let Some((mut way_in, mut game)) = commit(searcher, search, node, suspect)? else {
-            continue;
-        };
+        let (mut way_in, mut game) = shortest_way_to(searcher, search, node, suspect)?;
         let is_explained = blamed.iter().any(|&machine| game.stays_changed(level, machine));
-        if is_explained || !stand(searcher, &mut game, &mut way_in)? {
+        if is_explained || !wait_for_doors(searcher, &mut game, &mut way_in)? {
             continue;
         }
-        let site = search.graph.find(Place::at(
-            game.feet(),
-            Posture::of(&game, &search.abilities),
-            &search.abilities,
-        ));
+        let vertex = search.vertex_at(game.feet(), Posture::of(&game, &search.abilities));
         let is_change = matches!(suspect, Suspect::Change(_));
-        if site.is_some_and(|site| is_in_trap[site] || (!is_change && last_places.contains(&site)))
+        if vertex
+            .is_some_and(|vertex| is_in_trap[vertex] || (!is_change && reported.contains(&vertex)))
         {
             continue;
         }
         game.heal();
-        let query = Query { limit: EXIT_LIMIT, ..Query::until(&is_exit) };
-        let (detail, focused) =
-            (search.abilities.detail, Query { focus: Some(&is_needed), ..query });
-        if focus_helps
-            && matches!(searcher.search(detail, game.clone(), focused)?.1, SearchEnd::Found(_))
-        {
+        if focus_helps && focused.is_found(searcher, game.clone())? {
             continue;
         }
-        let Answer::Impossible(inside) = searcher.decide(&[detail, Detail::Fine], &game, query)?
-        else {
+        let Some(lock) = escape.dead_end(searcher, way_in, game)? else {
             focus_helps = false;
             continue;
         };
-        if let Suspect::Change(machine) = suspect {
-            blamed.insert(machine);
-        } else {
-            last_places.extend(inside.sites.iter().filter_map(|inner| {
-                search.graph.find(Place::at(inner.feet, inner.place.posture, &search.abilities))
-            }));
+        match suspect {
+            Suspect::Change(machine) => _ = blamed.insert(machine),
+            _ => reported.extend(lock.vertices_in(search)),
         }
-        let finding = Finding { showing: Some(way_in), ..describe(searcher, &game, suspect) };
-        report.add(finding, may_have_help(searcher, &inside));
+        let (finding, is_note) =
+            (describe(searcher, &lock.game, suspect), lock.may_have_help(searcher));
+        report.add(Finding { replay: Some(lock.way_in), ..finding }, is_note);
     }
     Ok(())
 }
 
-fn is_exit(outcome: &Outcome) -> bool {
-    matches!(outcome.end, End::Exit(_))
-}
-
 fn is_small(search: &Search) -> bool {
-    search.graph.sites.len() < SMALL_LEVEL
+    search.graph.vertices.len() < SMALL_LEVEL
 }
 
+/// The risky changes that are worth testing, each with the node that first made it.
 fn changes(
     searcher: &Searcher,
     search: &Search,
     needs: &Needs,
     is_needed: &[bool],
 ) -> Vec<(NodeId, Suspect)> {
-    let (graph, machines) = (&search.graph, &searcher.stage.level.machines);
+    let machines = &searcher.stage.level.machines;
     let firings = most_firings(machines);
-    let exits = graph.sites_where(|site| site.leads_to_exit);
-    // Whether the graph, without some of its edges, lacks a way to an exit or to something still needed.
-    let parts = |number: usize, node: NodeId, is_cut: &dyn Fn(&Site, &Edge) -> bool| {
-        let onward = |site: &Site| {
-            site.onward
-                .iter()
-                .filter(|edge| !is_cut(site, edge))
-                .map(|edge| edge.to as usize)
-                .collect()
-        };
-        let reach = |edges: Vec<Vec<usize>>| reached_from([search.site_of(node)], &edges);
-        let after = reach(graph.sites.iter().map(onward).collect());
-        let before = reach(
-            graph
-                .sites
-                .iter()
-                .map(|site| site.onward.iter().map(|edge| edge.to as usize).collect())
-                .collect(),
-        );
-        let is_done = needs.of(searcher, search.site_of(node), Some(number));
-        let mut to_do = search
-            .changed_at
-            .iter()
-            .filter(|it| is_needed[*it.0] && !is_done[*it.0])
-            .map(|it| search.site_of(*it.1));
-        !exits.iter().any(|&exit| after[exit]) || to_do.any(|site| before[site] && !after[site])
-    };
-    let crosses = |from: &Site, edge: &Edge, space: Bounds| {
-        swept(searcher, from.feet, graph.sites[edge.to as usize].feet)[0].touches(space)
-    };
-    let bears_on_way = |number: usize, node: NodeId| {
-        let machine = &machines[number];
-        let targets = machine.links.iter().flat_map(|link| link.machines.iter().copied());
-        let is_timed = |&door: &usize| {
-            is_needed[door]
-                && machines[door].is_door()
-                && !machines[door].fires_once()
-                && firings[door] == 1
-        };
-        let mut timed = targets.filter(is_timed).filter_map(|door| machines[door].mover());
-        let moves_into_way = |door: &Mover| {
-            let since = graph.first_motions.get(&number).map_or(u32::MAX, |motion| motion.order);
-            // A body can step onto its top.
-            let end = door
-                .bounds
-                .shifted(door.offset_at(door.stops.len() - 1))
-                .grown(DVec3::NEG_Y * search.abilities.step);
-            let start = door.bounds.shifted(door.offset_at(0));
-            let is_floor = |edge: &Edge| {
-                let feet = graph.sites[edge.to as usize].feet;
-                (feet.y - start.max.y).abs() < search.abilities.cell
-                    && start.holds(feet.with_y(start.max.y))
-            };
-            parts(number, node, &|from, edge| {
-                edge.order < since && (crosses(from, edge, end) || is_floor(edge))
-            })
-        };
-        (!machine.lock().is_empty() && !is_needed[number])
-            || timed.any(|door| parts(number, node, &|from, edge| crosses(from, edge, door.bounds)))
-            || (is_needed[number]
-                && machine.is_door()
-                && machine.fires_once()
-                && machine.mover().is_some_and(moves_into_way))
-    };
-    // A search that stopped at its limit has had no time to try.
-    let is_never_survived = |number| searcher.is_complete && !search.has_exit_after(number);
     let is_suspect = |&(&number, &node): &(&usize, &NodeId)| {
+        let change = Change { searcher, search, needs, is_needed, number, node };
         searcher.roles.is_risky[number]
             && machines[number].mover().is_none_or(|door| door.leaves[0] == number)
-            && (is_small(search) || is_never_survived(number) || bears_on_way(number, node))
+            && (is_small(search) || change.looks_harmful(&firings))
     };
-    search
-        .changed_at
-        .iter()
-        .filter(is_suspect)
-        .map(|(&machine, &node)| (node, Suspect::Change(machine)))
-        .collect()
+    let changes = search.changed_at.iter().filter(is_suspect);
+    changes.map(|(&machine, &node)| (node, Suspect::Change(machine))).collect()
 }
 
-/// For each timed door, the nearest site from which only that door leads back, or on to an exit.
+/// A lasting change of machine `number`, first made at `node`, judged by the graph alone.
+struct Change<'a> {
+    searcher: &'a Searcher<'a>,
+    search: &'a Search<'a>,
+    needs: &'a Needs<'a>,
+    is_needed: &'a [bool],
+    number: usize,
+    node: NodeId,
+}
+
+impl Change<'_> {
+    fn looks_harmful(&self, firings: &[u32]) -> bool {
+        let &Self { searcher, search, is_needed, number, .. } = self;
+        let (machines, machine) =
+            (&searcher.stage.level.machines, &searcher.stage.level.machines[number]);
+        // After a search that stopped at its limit, the lack of an exit shows nothing.
+        let had_no_exit = searcher.is_complete && !search.has_exit_after(number);
+        let wastes_key = !machine.lock().is_empty() && !is_needed[number];
+        // A timed door that nothing else fires will shut again, and then for good.
+        let shuts_for_good = |door: usize| {
+            let timed = &machines[door];
+            is_needed[door]
+                && timed.is_door()
+                && !timed.fires_once()
+                && firings[door] == 1
+                && timed.mover().is_some_and(|door| {
+                    self.cuts_off(|from, edge| self.crosses(from, edge, door.bounds))
+                })
+        };
+        let is_needed_door = is_needed[number] && machine.is_door() && machine.fires_once();
+        had_no_exit
+            || wastes_key
+            || machine.targets().any(shuts_for_good)
+            || (is_needed_door && machine.mover().is_some_and(|door| self.moves_into_way(door)))
+    }
+
+    /// Whether the door, by moving, blocks a way or takes away a floor that is still needed.
+    fn moves_into_way(&self, door: &Mover) -> bool {
+        let Search { graph, abilities, .. } = self.search;
+        let since = graph.first_motions.get(&self.number).map_or(u32::MAX, |motion| motion.order);
+        let [start, end] =
+            [0, door.stops.len() - 1].map(|stop| door.bounds.shifted(door.offset_at(stop)));
+        // A body can step onto the door, so the top step of its box blocks nothing.
+        let end = end.grown(DVec3::NEG_Y * abilities.step);
+        self.cuts_off(|from, edge| {
+            let feet = graph.vertices[edge.to as usize].feet;
+            let is_on_top = (feet.y - start.max.y).abs() < abilities.cell
+                && start.holds(feet.with_y(start.max.y));
+            edge.order < since && (is_on_top || self.crosses(from, edge, end))
+        })
+    }
+
+    /// Whether, without the edges that are `is_cut`, no way leads on to an exit, or to a machine
+    /// that is still needed.
+    fn cuts_off(&self, is_cut: impl Fn(&PlaceVertex, &Edge) -> bool) -> bool {
+        let &Self { searcher, search, needs, is_needed, number, node } = self;
+        let (graph, here) = (&search.graph, search.vertex_of(node));
+        let before = reached_from([here], &graph.forward(|_, _| true));
+        let after = reached_from([here], &graph.forward(|from, edge| !is_cut(from, edge)));
+        let is_done = needs.of(searcher, here, Some(number));
+        let to_do = search.changed_at.iter().filter(|it| is_needed[*it.0] && !is_done[*it.0]);
+        !graph.exits().into_iter().any(|exit| after[exit])
+            || to_do.map(|it| search.vertex_of(*it.1)).any(|at| before[at] && !after[at])
+    }
+
+    fn crosses(&self, from: &PlaceVertex, edge: &Edge, space: Bounds) -> bool {
+        let to = &self.search.graph.vertices[edge.to as usize];
+        swept(self.searcher, from.feet, to.feet)[0].touches(space)
+    }
+}
+
+/// For each timed door, the nearest node behind it, if a short search finds no way out. A vertex is
+/// behind the door if only the door leads from there to the start or an exit. In a small level, it
+/// is enough that only the door leads to the start.
 fn timed_doors(
     searcher: &mut Searcher,
     search: &Search,
 ) -> Result<Vec<(NodeId, Suspect)>, Cancelled> {
     let (graph, machines) = (&search.graph, &searcher.stage.level.machines);
-    let goals = [[vec![0], graph.sites_where(|site| site.leads_to_exit)].concat(), vec![0]];
+    let goals = [[vec![0], graph.exits()].concat(), vec![0]];
     let goals = &goals[..1 + usize::from(is_small(search))];
     let (all, mut suspects) = (graph.backward(|_, _| true), Vec::new());
     for &number in graph.first_motions.keys() {
@@ -237,40 +231,33 @@ fn timed_doors(
             .fold(door.bounds, |all, leaf| all.union(leaf.bounds));
         let shut =
             graph.backward(|from, to| !swept(searcher, from.feet, to.feet)[0].touches(doorway));
-        let distance = |site: &Site| doorway.distance_to(site.feet);
+        let distance = |vertex: &PlaceVertex| doorway.distance_to(vertex.feet);
         for goals in goals {
             let (with, without) =
                 (reached_from(goals.clone(), &all), reached_from(goals.clone(), &shut));
-            let behind = graph
-                .sites
-                .iter()
-                .enumerate()
-                .filter(|&(site, _)| with[site] && !without[site])
-                .map(|it| it.1);
-            let behind = behind.filter(|site| {
-                site.place.posture == Posture::Standing
-                    && distance(site) > CLEAR_OF_DOOR * search.abilities.width
+            let behind = (0..with.len())
+                .filter(|&it| with[it] && !without[it])
+                .map(|it| &graph.vertices[it]);
+            let behind = behind.filter(|vertex| {
+                vertex.place.posture == Posture::Standing
+                    && distance(vertex) > CLEAR_OF_DOOR * search.abilities.width
             });
             let Some(node) = behind
                 .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-                .and_then(|site| site.first)
+                .and_then(|vertex| vertex.first)
             else {
                 continue;
             };
             // Most such doors can be opened from both sides, which a short search shows.
-            let gets_out = |outcome: &Outcome| {
-                is_exit(outcome)
-                    || matches!(outcome.end, End::At(place) if graph.find(place).is_some_and(|site| without[site]))
+            let gets_out = |outcome: &Outcome| match outcome.end {
+                End::At(place) => graph.find(place).is_some_and(|vertex| without[vertex]),
+                _ => outcome.is_exit(),
             };
-            let (mut game, query) = (
-                search.game_of(&mut searcher.workers, node)?,
-                Query { limit: EXIT_LIMIT, ..Query::until(&gets_out) },
-            );
-            if stand(searcher, &mut game, &mut Replay::default())?
-                && !matches!(
-                    searcher.search(search.abilities.detail, game, query)?.1,
-                    SearchEnd::Found(_)
-                )
+            let query = Query { limit: EXIT_LIMIT, ..Query::until(&gets_out) };
+            let escape = Escape { query, details: &[search.abilities.detail] };
+            let mut game = search.game_of(&mut searcher.workers, node)?;
+            if wait_for_doors(searcher, &mut game, &mut Replay::default())?
+                && !escape.is_found(searcher, game)?
             {
                 suspects.push((node, Suspect::TimedDoor(number)));
                 break;
@@ -280,7 +267,8 @@ fn timed_doors(
     Ok(suspects)
 }
 
-/// For each machine that the exit needs, the nearest site that does not need it and cannot get back to it.
+/// For each machine that the exit needs, the node nearest to the start from which there is no way
+/// back to the machine, if the body can get to that node without the machine.
 fn left_behind(
     searcher: &Searcher,
     search: &Search,
@@ -288,49 +276,51 @@ fn left_behind(
     is_needed: &[bool],
 ) -> Vec<(NodeId, Suspect)> {
     let (graph, backward) = (&search.graph, search.graph.backward(|_, _| true));
-    let leads_to_exit = reached_from(graph.sites_where(|site| site.leads_to_exit), &backward);
+    let leads_to_exit = reached_from(graph.exits(), &backward);
     let suspect = |(&machine, &node): (&usize, &NodeId)| {
         let is_worked = searcher.roles.is_sensor[machine]
             || searcher.stage.level.machines[machine].action.is_some();
         if !is_needed[machine] || !is_worked {
             return None;
         }
-        let leads_back = reached_from([search.site_of(node)], &backward);
-        let past = graph.sites_where(|site| {
-            site.place.posture == Posture::Standing && site.first.is_some() && !site.is_deadly
+        let leads_back = reached_from([search.vertex_of(node)], &backward);
+        let past = graph.vertices_where(|vertex| {
+            vertex.place.posture == Posture::Standing && vertex.first.is_some() && !vertex.is_deadly
         });
         let past = past
             .into_iter()
-            .filter(|&site| leads_to_exit[site] && !leads_back[site])
-            .min_by_key(|&site| needs.cost_of(site))?;
+            .filter(|&vertex| leads_to_exit[vertex] && !leads_back[vertex])
+            .min_by_key(|&vertex| needs.cost_of(vertex))?;
         (!needs.of(searcher, past, None)[machine])
-            .then_some((graph.sites[past].first?, Suspect::LeftBehind(machine)))
+            .then_some((graph.vertices[past].first?, Suspect::LeftBehind(machine)))
     };
     search.changed_at.iter().filter_map(suspect).collect()
 }
 
-/// The shortest way to do a thing, and the game after it.
-fn commit(
+/// The shortest known way to do a suspect thing, and the game at its end.
+fn shortest_way_to(
     searcher: &mut Searcher,
     search: &Search,
     node: NodeId,
     suspect: Suspect,
-) -> Result<Option<(Replay, Game)>, Cancelled> {
-    let ways = match suspect {
-        Suspect::Change(machine) => ways_to(
-            searcher,
-            search,
-            node,
-            Some(machine),
-            Query { change: Some(machine), ..Query::until(&|_| false) },
-        )?,
-        Suspect::TimedDoor(_) | Suspect::LeftBehind(_) => ways_to_site(searcher, search, node)?,
+) -> Result<(Replay, Game), Cancelled> {
+    let mut ways = match suspect {
+        Suspect::Change(machine) => {
+            let query = Query { change: Some(machine), ..Query::until(&|_| false) };
+            ways_to(searcher, search, node, Some(machine), query)?
+        }
+        Suspect::TimedDoor(_) | Suspect::LeftBehind(_) => ways_to_place(searcher, search, node)?,
     };
-    Ok(ways.into_iter().next())
+    Ok(ways.swap_remove(0))
 }
 
-/// Stands until no timed door is open and no firing is due. Says whether the level goes on.
-fn stand(searcher: &mut Searcher, game: &mut Game, way_in: &mut Replay) -> Result<bool, Cancelled> {
+/// Stands until no remote door or button is under way and no firing is due, and adds that to
+/// `way_in`. Returns false if the body died, fell out or took an exit meanwhile.
+fn wait_for_doors(
+    searcher: &mut Searcher,
+    game: &mut Game,
+    way_in: &mut Replay,
+) -> Result<bool, Cancelled> {
     let roles = searcher.roles;
     for tick in 0..LONGEST_WAIT {
         let wish = Wish {
@@ -374,33 +364,25 @@ fn describe(searcher: &Searcher, game: &Game, suspect: Suspect) -> Finding {
             let cause = root_cause(level, number, |cause| {
                 game.has_acted(cause) || game.stays_changed(level, cause)
             });
-            let mut targets = machine.links.iter().flat_map(|link| link.machines.iter());
+            let (own, by) = (name(number), name(cause));
+            let shuts_again = |&door: &usize| {
+                level.machines[door].is_door() && !level.machines[door].fires_once()
+            };
             let what = if !machine.lock().is_empty() {
-                format!("the {} is spent on {}", machine.lock(), name(number))
+                format!("the {} is spent on {own}", machine.lock())
             } else if cause != number
                 && game.box_of(level, number).is_none()
                 && !matches!(machine.kind, Kind::Counter(_) | Kind::Relay { .. } | Kind::Monster(_))
             {
-                format!("{} removes {}", name(cause), name(number))
-            } else if let Some(&door) = targets.find(|&&target| {
-                level.machines[target].is_door() && !level.machines[target].fires_once()
-            }) {
-                format!(
-                    "{} has been used, which works only once, and {} has shut again",
-                    name(number),
-                    name(door)
-                )
-            } else if cause != number {
-                let shuts =
-                    machine.is_door() && machine.mover().is_some_and(|door| door.open_stop() == 0);
-                format!(
-                    "{} {} {}",
-                    name(cause),
-                    if shuts { "shuts" } else { "sets off" },
-                    name(number)
-                )
+                format!("{by} removes {own}")
+            } else if let Some(door) = machine.targets().find(shuts_again).map(name) {
+                format!("{own} has been used, which works only once, and {door} has shut again")
+            } else if cause == number {
+                format!("{own} has been used")
+            } else if machine.is_door() && machine.mover().is_some_and(|it| it.open_stop() == 0) {
+                format!("{by} shuts {own}")
             } else {
-                format!("{} has been used", name(number))
+                format!("{by} sets off {own}")
             };
             (number, what)
         }

@@ -6,22 +6,24 @@ use glam::{DVec3, Vec3Swizzles};
 use super::doors::waiting;
 use super::report::{Blocker, BlockerKind};
 use super::wording::{in_full, length, thing_of};
-use crate::explore::check::bot::{Abilities, Detail, Place, Posture};
+use crate::explore::check::bot::{Abilities, Detail, Posture};
 use crate::explore::check::search::{
-    Cancelled, PlaceGraph, Query, Search, SearchEnd, Searcher, Site, reached_from,
+    Cancelled, PlaceGraph, PlaceVertex, Query, Search, SearchEnd, Searcher, reached_from,
 };
 use crate::games::machine::{Fluid, Kind, Role};
 use crate::geometry::{Bounds, TriangleIndex};
 use crate::level::units::FileUnits;
 
-/// An obstacle more than this many times what the body can manage is no way that was meant.
+/// A crossing that is this many times what the body can manage was never meant, and is not blamed.
 const FAR_FETCHED: f64 = 6.0;
-/// Each place on the far side is paired with this many on the near side.
+/// Each place on the far side is paired with only this many on the near side, the easiest ones.
 const PARTNERS: usize = 12;
-/// So many pairs are tried for a clear line, and so many clear lines are measured.
+/// At most this many pairs are tested for a clear line, and this many clear lines are measured.
+/// Both bound the number of rays.
 const MOST_PAIRS: usize = 40_000;
 const MOST_LINES: usize = 80;
-/// In body widths: the spacing of the rays that measure a gap, and a narrow place.
+/// In body widths: the spacing of the rays that measure a gap, and of those that measure a narrow
+/// place. A gap's are close, since its width is reported to one map unit.
 const GAP_SAMPLE: f64 = 0.004;
 const NARROW_SAMPLE: f64 = 0.1;
 
@@ -32,18 +34,19 @@ struct Obstacle {
     at: DVec3,
     size: f64,
     limit: f64,
-    /// Whether a narrow place is too low, and not too thin.
+    /// True if a narrow place is too low, and false if it is too thin.
     is_low: bool,
 }
 
 impl Obstacle {
-    /// How many times too much it is.
+    /// The factor by which the obstacle's size misses the body's limit.
     fn excess(&self) -> f64 {
         (self.size / self.limit).max(self.limit / self.size)
     }
 }
 
-/// `open` is the graph of a search with all doors open.
+/// The least obstacle or else a hazard before `target`, and a sentence on it. `open` is the graph
+/// of a search with all doors open.
 pub fn obstacle_before(
     searcher: &mut Searcher,
     search: &Search,
@@ -63,26 +66,23 @@ pub fn obstacle_before(
         searcher.search(Detail::Coarse, game, Query { limit, ..Query::default() })?;
     searcher.is_complete &= end != SearchEnd::Limit;
     let leads_to_target = reached_from([0], &beyond.graph.backward(|_, _| true));
-    let is_standing = |site: &&Site| site.place.posture == Posture::Standing;
-    let is_known = |site: &&Site| {
-        open.find(site.place)
-            .or(search.graph.find(Place::at(site.feet, Posture::Standing, &search.abilities)))
-            .is_some()
+    let is_standing = |vertex: &&PlaceVertex| vertex.place.posture == Posture::Standing;
+    let is_known = |vertex: &&PlaceVertex| {
+        open.find(vertex.place).or(search.vertex_at(vertex.feet, Posture::Standing)).is_some()
     };
-    let far = beyond
-        .graph
-        .sites
-        .iter()
-        .zip(leads_to_target)
-        .filter(|it| it.1)
-        .map(|it| it.0)
-        .filter(is_standing)
-        .filter(|site| !is_known(site));
+    let far = beyond.graph.vertices.iter().zip(leads_to_target).filter(|it| it.1).map(|it| it.0);
+    let far = far.filter(is_standing).filter(|vertex| !is_known(vertex));
     let near = Vec::from_iter(
-        search.graph.sites.iter().chain(&open.sites).filter(is_standing).map(|site| site.feet),
+        search
+            .graph
+            .vertices
+            .iter()
+            .chain(&open.vertices)
+            .filter(is_standing)
+            .map(|vertex| vertex.feet),
     );
     let index = searcher.stage.index();
-    let lines = likely_pairs(&near, far.map(|site| site.feet), &abilities)
+    let lines = likely_pairs(&near, far.map(|vertex| vertex.feet), &abilities)
         .into_iter()
         .filter(|&[from, to]| is_clear(index, from, to, &abilities));
     let lines = Vec::from_iter(lines.take(MOST_LINES));
@@ -92,7 +92,7 @@ pub fn obstacle_before(
     Ok(least.map(|obstacle| describe(searcher, search, &obstacle)).or(hazard))
 }
 
-/// The easiest first.
+/// Pairs of a near and a far point, with the easiest crossing first.
 fn likely_pairs(
     near: &[DVec3],
     far: impl Iterator<Item = DVec3>,
@@ -119,7 +119,7 @@ fn likely_pairs(
     pairs.into_iter().take(MOST_PAIRS).map(|pair| pair.1).collect()
 }
 
-/// The ends of a level line from one to the other, at the height of the higher one's knees.
+/// The ends of a level line between two points, one step above the higher.
 fn knee_line(from: DVec3, to: DVec3, abilities: &Abilities) -> [DVec3; 2] {
     [from, to].map(|end| end.with_y(from.y.max(to.y) + abilities.step))
 }
@@ -151,41 +151,21 @@ fn measure(
     if rise > abilities.highest_ledge() {
         return Some(obstacle(BlockerKind::Ledge, to, rise, abilities.highest_ledge()));
     }
-    if let Some((size, middle)) = gap.filter(|gap| gap.0 > abilities.widest_gap(rise)) {
-        return Some(obstacle(
-            BlockerKind::Gap,
-            middle.with_y(from.y),
-            size,
-            abilities.widest_gap(rise),
-        ));
+    let widest = abilities.widest_gap(rise);
+    if let Some((size, middle)) = gap.filter(|gap| gap.0 > widest) {
+        return Some(obstacle(BlockerKind::Gap, middle.with_y(from.y), size, widest));
     }
     let room = |point: DVec3, way: DVec3| {
-        [way, -way]
-            .map(|way| {
-                index
-                    .cast(point, way, 2.0 * abilities.height)
-                    .map_or(f64::MAX / 2.0, |hit| hit.distance)
-            })
-            .iter()
-            .sum::<f64>()
+        let hit = |way| index.cast(point, way, 2.0 * abilities.height);
+        [way, -way].map(|way| hit(way).map_or(f64::MAX / 2.0, |hit| hit.distance)).iter().sum()
     };
     let spacing = NARROW_SAMPLE * abilities.width;
     let points = (0..=(distance / spacing) as u32)
         .map(|number| start + direction * spacing * f64::from(number));
     let narrows = points.flat_map(|point| {
-        let thin = obstacle(
-            BlockerKind::Narrow,
-            point,
-            room(point, axis.cross(DVec3::Y)),
-            abilities.width,
-        );
-        [
-            thin,
-            Obstacle {
-                is_low: true,
-                ..obstacle(BlockerKind::Narrow, point, room(point, DVec3::Y), abilities.lowest)
-            },
-        ]
+        let narrow = |way, limit| obstacle(BlockerKind::Narrow, point, room(point, way), limit);
+        let low = Obstacle { is_low: true, ..narrow(DVec3::Y, abilities.lowest) };
+        [narrow(axis.cross(DVec3::Y), abilities.width), low]
     });
     // The layers round each wall by up to a cell.
     narrows
@@ -193,7 +173,7 @@ fn measure(
         .min_by(|a, b| (a.size / a.limit).total_cmp(&(b.size / b.limit)))
 }
 
-/// The length and the middle of the first stretch of a line that has no floor within `depth`, and ends.
+/// The length and the middle of the first stretch of a line that has no floor within `depth`.
 fn gap_along(
     index: &TriangleIndex,
     start: DVec3,
@@ -213,7 +193,7 @@ fn gap_along(
     };
     let (on_foot, last) =
         ((abilities.width / spacing) as u32, ((distance + abilities.width) / spacing) as u32);
-    // With no floor of the level's at an end, the body stands on a mover there.
+    // If the rays find no floor at an end of the line, the body stands on a mover there.
     let near = (0..=on_foot).find(has_floor).unwrap_or(on_foot / 2);
     let edge = (near..=last).find(|number| !has_floor(number))?;
     let far_edge = (edge..=last).find(has_floor).unwrap_or(last - on_foot / 2);
@@ -252,11 +232,8 @@ fn describe(searcher: &Searcher, search: &Search, obstacle: &Obstacle) -> (Block
     let (level, &Obstacle { kind, from, to, at, size, limit, is_low }) =
         (&searcher.stage.level, obstacle);
     let measured = |blocker| Blocker { size: Some(size), limit: Some(limit), ..blocker };
-    let (place, too_much, most) = (
-        FileUnits::of(level).place(at),
-        length(level, size, f64::round),
-        length(level, limit, f64::floor),
-    );
+    let place = FileUnits::of(level).place(at);
+    let (too_much, most) = (length(level, size, f64::round), length(level, limit, f64::floor));
     let text = match kind {
         BlockerKind::Gap => format!("a gap of {too_much} at ({place}); you can jump {most}"),
         BlockerKind::Ledge => format!("a ledge of {too_much} at ({place}); you can climb {most}"),
@@ -276,8 +253,9 @@ fn describe(searcher: &Searcher, search: &Search, obstacle: &Obstacle) -> (Block
         movers.filter(|it| kind != BlockerKind::Narrow && it.1.range().touches(space))
     {
         let is_lift = matches!(mover.role, Role::Lift { .. } | Role::TwoWayLift { .. });
+        let is_door = level.machines[number].is_door();
         let by = measured(Blocker::by(
-            if level.machines[number].is_door() { BlockerKind::Door } else { BlockerKind::Lift },
+            if is_door { BlockerKind::Door } else { BlockerKind::Lift },
             thing,
         ));
         let (name, top) = (in_full(level, thing), mover.range().max.y);
@@ -285,23 +263,13 @@ fn describe(searcher: &Searcher, search: &Search, obstacle: &Obstacle) -> (Block
             && !search.graph.has_moved(number)
             && !matches!(mover.role, Role::Button { .. } | Role::Wall { .. })
         {
-            return (
-                by,
-                format!(
-                    "{text}; {name} would take you there, but {}",
-                    waiting(level, search, number)
-                ),
-            );
+            let waits = waiting(level, search, number);
+            return (by, format!("{text}; {name} would take you there, but {waits}"));
         }
         if is_lift && kind == BlockerKind::Ledge {
-            let short = to.y - top;
-            return (
-                Blocker { size: Some(short), ..by },
-                format!(
-                    "{name} stops {} short; you can climb {most}",
-                    length(level, short, f64::round)
-                ),
-            );
+            let short = length(level, to.y - top, f64::round);
+            let text = format!("{name} stops {short} short; you can climb {most}");
+            return (Blocker { size: Some(to.y - top), ..by }, text);
         }
     }
     (measured(Blocker::at(kind, at)), text)

@@ -1,40 +1,29 @@
-//! Places that a body cannot leave, and places where it leaves the level.
+//! Traps, which are places that a body cannot leave; and ways out, where it falls out of the level.
 
 use std::collections::BTreeSet;
 
 use glam::DVec3;
 
+use super::escape::{DeadEnd, Escape, MOST_FINDINGS};
 use super::report::{Finding, FindingKind, Report};
 use crate::explore::check::bot::{Detail, End, Place, Posture};
 use crate::explore::check::search::{
-    Answer, Cancelled, Needs, NodeId, Outcome, PlaceGraph, Query, Replay, Search, SearchEnd,
-    Searcher, reached_from, spread, ways_to, ways_to_site,
+    Cancelled, Needs, NodeId, Outcome, Query, Replay, Search, Searcher, reached_from, spread,
+    ways_to, ways_to_place,
 };
 use crate::explore::clusters::{clusters, middle_of};
 use crate::formats::Origin;
 use crate::level::units::FileUnits;
-use crate::play::Game;
 use crate::play::route::Cue;
 use crate::walk::Wish;
 
-/// The most work for getting out of one place, and for all the traps, in ticks.
+/// In ticks: the most work for one search for an escape, and for all the traps together.
 const ESCAPE_LIMIT: u64 = 4_000_000;
 const TRAPS_LIMIT: u64 = 12_000_000;
-/// No more than this many of each kind are reported.
-pub const MOST_FINDINGS: usize = 50;
-/// Footholds within about this many body widths are one way out.
+/// In body widths: falls about this near each other are one finding, so an edge is listed once.
 const ONE_WAY_OUT: f64 = 2.5;
-/// A trap's route ends with the body standing there for so many ticks.
+/// In ticks: how long a body stands before it counts as trapped, and at the end of a trap's route.
 const LINGER: usize = 60;
-/// In body heights: an entity that is not simulated may be the way out of a place this near.
-const MAY_HELP: f64 = 2.0;
-
-/// A trap: the way in, the game at its end, and all that can be reached from there.
-struct Trap {
-    way_in: Replay,
-    game: Game,
-    inside: PlaceGraph,
-}
 
 pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>, Cancelled> {
     searcher.workers.doing = "showing the ways out";
@@ -48,16 +37,16 @@ pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>
         let (node, foothold) = falls[middle_of(&cluster, |at| falls[at].1)];
         let is_this_fall =
             |outcome: &Outcome| outcome.end == End::Fell && outcome.feet.distance(foothold) < side;
-        let showing =
+        let replay =
             ways_to(searcher, search, node, None, Query::until(&is_this_fall))?.swap_remove(0).0;
         let text = format!("the body can fall out of the level from ({})", units.place(foothold));
-        findings.push(finding_on_floor(searcher, FindingKind::WayOut, foothold, text, showing));
+        findings.push(finding_on_floor(searcher, FindingKind::WayOut, foothold, text, replay));
     }
     Ok(findings)
 }
 
-/// Reports the traps, and says of each site whether it is in one. `starts` has the site of each
-/// start that was reached.
+/// Reports the traps, and returns for each vertex whether it is in one. `starts` has the vertex of
+/// each start that was reached.
 pub fn report_traps(
     searcher: &mut Searcher,
     search: &Search,
@@ -65,59 +54,60 @@ pub fn report_traps(
     report: &mut Report,
 ) -> Result<Vec<bool>, Cancelled> {
     searcher.workers.doing = "looking for traps";
-    let (graph, sites) = (&search.graph, &search.graph.sites);
+    let (graph, vertices) = (&search.graph, &search.graph.vertices);
     let backward = graph.backward(|_, _| true);
-    // Nothing is known of a site that a search at its limit never went on from.
-    let mut safe = graph.sites_where(|site| site.is_deadly || site.first.is_none());
+    // The start is safe, as is any other start if no exit was reached, and any vertex at which the
+    // body can die. So is a vertex that the search never expanded, since nothing is known of it.
+    let mut safe = graph.vertices_where(|vertex| vertex.is_deadly || vertex.first.is_none());
     safe.extend(starts.iter().filter(|_| report.proof.is_none()).chain([&0]));
-    let mut is_free = reached_from(
-        [safe.clone(), graph.sites_where(|site| site.leads_to_exit)].concat(),
+    // A free vertex leads to a safe one or to an exit. A cleared one needs no more testing.
+    let mut is_free = reached_from([safe.clone(), graph.exits()].concat(), &backward);
+    let mut is_cleared = reached_from(safe, &backward);
+    // A free vertex from which the body can drown is left to the search for soft locks.
+    let can_drown = reached_from(
+        graph.vertices_where(|vertex| vertex.place.posture == Posture::Under),
         &backward,
     );
-    let mut is_cleared = reached_from(safe, &backward);
-    // Where a body can drown, the search for soft locks asks whether it has left something behind.
-    let can_drown =
-        reached_from(graph.sites_where(|site| site.place.posture == Posture::Under), &backward);
-    // A site that leads to the exit, but not back, may lead there only with what was left behind.
-    let is_suspect = |&site: &usize| {
-        !(is_cleared[site]
-            || sites[site].place.posture.is_airborne()
-            || is_free[site] && can_drown[site])
+    // Any other free vertex that is not cleared leads to an exit, but not back. It is a suspect
+    // too, since the exit may need something that the body left behind.
+    let is_suspect = |&vertex: &usize| {
+        !(is_cleared[vertex]
+            || vertices[vertex].place.posture.is_airborne()
+            || is_free[vertex] && can_drown[vertex])
     };
-    let mut suspects = Vec::from_iter((0..sites.len()).filter(is_suspect));
-    // The nearest is the least likely to have what was left behind lying on the way to it.
+    let mut suspects = Vec::from_iter((0..vertices.len()).filter(is_suspect));
+    // Free vertices are tried nearest first: the shorter the way, the less the body picks up on it.
     let needs = Needs::new(searcher, search);
-    suspects.sort_by_key(|&site| (is_free[site].then(|| needs.cost_of(site)), sites[site].first));
+    suspects.sort_by_key(|&vertex| {
+        (is_free[vertex].then(|| needs.cost_of(vertex)), vertices[vertex].first)
+    });
     let (most_work, mut count, mut is_in_trap) =
-        (searcher.workers.work + TRAPS_LIMIT, 0, vec![false; sites.len()]);
-    for site in suspects {
-        let Some(node) = sites[site].first.filter(|_| !is_cleared[site]) else { continue };
+        (searcher.workers.work + TRAPS_LIMIT, 0, vec![false; vertices.len()]);
+    for vertex in suspects {
+        let Some(node) = vertices[vertex].first.filter(|_| !is_cleared[vertex]) else { continue };
         if searcher.workers.work > most_work || count == MOST_FINDINGS {
             searcher.is_complete = false;
             break;
         }
-        let was_free = is_free[site];
+        let was_free = is_free[vertex];
         let found = if was_free {
             point_of_no_return(searcher, search, node)?
         } else {
-            dead_end(searcher, search, node, &is_free)?
+            pit(searcher, search, node, &is_free)?
         };
         let Some(trap) = found else {
-            spread(&mut is_cleared, [site], &backward);
-            spread(&mut is_free, [site], &backward);
+            spread(&mut is_cleared, [vertex], &backward);
+            spread(&mut is_free, [vertex], &backward);
             continue;
         };
-        let inside = trap.inside.sites.iter().filter_map(|inner| {
-            graph.find(Place::at(inner.feet, inner.place.posture, &search.abilities))
-        });
-        let mut left = Vec::from_iter(inside.chain([site]));
-        while let Some(site) = left.pop() {
-            if !std::mem::replace(&mut is_cleared[site], true) {
-                is_in_trap[site] = true;
-                let onward = sites[site].onward.iter().map(|edge| edge.to as usize);
+        let mut left = Vec::from_iter(trap.vertices_in(search).chain([vertex]));
+        while let Some(vertex) = left.pop() {
+            if !std::mem::replace(&mut is_cleared[vertex], true) {
+                is_in_trap[vertex] = true;
+                let onward = vertices[vertex].onward.iter().map(|edge| edge.to as usize);
                 left.extend(
                     onward
-                        .chain(backward[site].iter().copied())
+                        .chain(backward[vertex].iter().copied())
                         .filter(|&other| is_free[other] == was_free),
                 );
             }
@@ -128,26 +118,29 @@ pub fn report_traps(
     Ok(is_in_trap)
 }
 
-/// A trap, if a closer look from a node finds no way to a site that is free either.
-fn dead_end(
+/// Tests a node from which the graph has no way to a free vertex. It is in a trap if a fine search
+/// finds no way either.
+fn pit(
     searcher: &mut Searcher,
     search: &Search,
     node: NodeId,
     is_free: &[bool],
-) -> Result<Option<Trap>, Cancelled> {
+) -> Result<Option<DeadEnd>, Cancelled> {
     let escapes = |outcome: &Outcome| {
         let End::At(Place { posture, .. }) = outcome.end else { return gets_out(outcome) };
-        let site = search.graph.find(Place::at(outcome.feet, posture, &search.abilities));
-        gets_out(outcome) || site.is_some_and(|site| is_free[site])
+        let vertex = search.vertex_at(outcome.feet, posture);
+        gets_out(outcome) || vertex.is_some_and(|vertex| is_free[vertex])
     };
     let query = Query { limit: ESCAPE_LIMIT, ..Query::until(&escapes) };
+    let escape = Escape { query, details: &[Detail::Fine] };
     let mut game = search.game_of(&mut searcher.workers, node)?;
     game.heal();
-    if let (_, SearchEnd::Found(_)) = searcher.search(Detail::Fine, game, query)? {
+    if escape.is_found(searcher, game)? {
         return Ok(None);
     }
-    // It may have been something done on the long way round that shut the body in.
-    for (way_in, mut game) in ways_to_site(searcher, search, node)? {
+    // Every known way there is tried, the shortest first, since it may be something done only on
+    // the long way round that shuts the body in.
+    for (way_in, mut game) in ways_to_place(searcher, search, node)? {
         game.heal();
         // A body that is wedged for a moment, as by a moving door, is in no trap.
         let mut later = game.clone();
@@ -156,69 +149,56 @@ fn dead_end(
                 later.tick(scene, &mut worker.work, Wish::default())
             })?;
         }
-        if let (_, SearchEnd::Found(_)) = searcher.search(Detail::Fine, later, query)? {
-            continue;
-        }
-        if let Answer::Impossible(inside) = searcher.decide(&[Detail::Fine], &game, query)? {
-            return Ok(Some(Trap { way_in, game, inside }));
+        if !escape.is_found(searcher, later)?
+            && let Some(trap) = escape.dead_end(searcher, way_in, game)?
+        {
+            return Ok(Some(trap));
         }
     }
     Ok(None)
 }
 
-/// A trap, if a body that goes straight to a node's site lacks what it needs to get out.
+/// Tests a node from which the graph has a way to an exit, but none back. It is in a trap if a body
+/// that goes straight there lacks something that it needs to get out.
 fn point_of_no_return(
     searcher: &mut Searcher,
     search: &Search,
     node: NodeId,
-) -> Result<Option<Trap>, Cancelled> {
-    let (detail, mut newcomer) = (search.abilities.detail, searcher.first.clone());
+) -> Result<Option<DeadEnd>, Cancelled> {
     let query = Query { limit: ESCAPE_LIMIT, ..Query::until(&gets_out) };
-    newcomer.put(search.graph.sites[search.site_of(node)].feet);
-    if let (_, SearchEnd::Found(_)) = searcher.search(detail, newcomer, query)? {
+    let escape = Escape { query, details: &[search.abilities.detail, Detail::Fine] };
+    let mut newcomer = searcher.first.clone();
+    newcomer.put(search.graph.vertices[search.vertex_of(node)].feet);
+    if escape.is_found(searcher, newcomer)? {
         return Ok(None);
     }
-    let (way_in, game) = ways_to_site(searcher, search, node)?.swap_remove(0);
-    Ok(match searcher.decide(&[detail, Detail::Fine], &game, query)? {
-        Answer::Impossible(inside) => Some(Trap { way_in, game, inside }),
-        Answer::Found | Answer::Unknown => None,
-    })
+    let (way_in, game) = ways_to_place(searcher, search, node)?.swap_remove(0);
+    escape.dead_end(searcher, way_in, game)
 }
 
-/// By an exit, a fall or a death other than drowning.
+/// Whether a move ends by an exit, by a fall out of the level, or by a death other than drowning.
 fn gets_out(outcome: &Outcome) -> bool {
     outcome.is_deadly || matches!(outcome.end, End::Exit(_) | End::Fell)
 }
 
-/// Whether something that is not simulated lies by these places, or works something that does.
-pub fn may_have_help(searcher: &Searcher, inside: &PlaceGraph) -> bool {
-    let (scenario, near) =
-        (&searcher.stage.level.scenario, MAY_HELP * searcher.first.settings().height);
-    let entities = scenario.not_simulated.iter().flat_map(|it| it.names.iter().chain([&it.entity]));
-    entities
-        .filter_map(|&entity| scenario.thing(entity))
-        .any(|thing| inside.sites.iter().any(|site| thing.bounds.distance_to(site.feet) < near))
-}
-
-fn add_trap(
-    searcher: &Searcher,
-    Trap { mut way_in, game, inside }: Trap,
-    lacks_something: bool,
-    report: &mut Report,
-) {
+fn add_trap(searcher: &Searcher, trap: DeadEnd, lacks_something: bool, report: &mut Report) {
+    let may_have_help = trap.may_have_help(searcher);
+    let DeadEnd { mut way_in, game, inside } = trap;
     (0..LINGER).for_each(|_| way_in.route.push(Cue::Walk(Wish::default())));
     // Places that lie over one another count once.
     let count = |posture| {
-        let places =
-            inside.sites.iter().map(|site| site.place).filter(|place| place.posture == posture);
+        let places = inside
+            .vertices
+            .iter()
+            .map(|vertex| vertex.place)
+            .filter(|place| place.posture == posture);
         BTreeSet::from_iter(places.map(|place| [place.cell.x, place.cell.z])).len() as f64
     };
     let area_of = |posture| {
         count(posture) * Place::size(posture, &searcher.abilities(Detail::Fine)).x.powi(2)
     };
     let area = area_of(Posture::Standing).max(area_of(Posture::Afloat)).max(1.0);
-    let (can_drown, may_have_help) =
-        (game.is_played() && count(Posture::Under) > 0.0, may_have_help(searcher, &inside));
+    let can_drown = game.is_played() && count(Posture::Under) > 0.0;
     let how = if lacks_something {
         "no way on or back without something that it has left behind"
     } else {
@@ -237,13 +217,13 @@ fn add_trap(
     );
 }
 
-/// It has the entity and line of the brush under the feet.
+/// A finding with the entity and the line of the brush under `feet`.
 fn finding_on_floor(
     searcher: &Searcher,
     kind: FindingKind,
     feet: DVec3,
     text: String,
-    showing: Replay,
+    replay: Replay,
 ) -> Finding {
     let (level, settings) = (&searcher.stage.level, searcher.first.settings());
     let body = searcher.inner_box(feet);
@@ -257,5 +237,5 @@ fn finding_on_floor(
         Some(&Origin::Brush { entity, line, .. }) => (Some(entity), Some(line)),
         _ => (None, None),
     };
-    Finding { entity, line, showing: Some(showing), ..Finding::at(kind, feet, text) }
+    Finding { entity, line, replay: Some(replay), ..Finding::at(kind, feet, text) }
 }

@@ -16,21 +16,24 @@ use crate::games::most_firings;
 use crate::level::Level;
 use crate::level::units::FileUnits;
 
-/// The most work for finding the door before one thing, and before all of them, in ticks.
+/// In ticks: the most work for one search for what stops the body, and for all targets together.
 const LIMIT: u64 = 4_000_000;
 const ALL_LIMIT: u64 = 12_000_000;
-/// So many more doors are named that may be the cause.
+/// A finding names at most this many further doors that may be the cause, to stay readable.
 const MOST_OTHER_DOORS: usize = 2;
 /// In body widths: a body that has been this near a door has come up against it.
 const AT_DOOR: f64 = 2.0;
 
-/// The exits that can be neither touched nor fired, as Half-Life's that lead back. If there is
-/// another exit, they are not looked for.
+/// The exits that can be neither touched nor fired, such as Half-Life's that lead back to the last
+/// level. The search does not look for them. The list is empty if the level has no other exit.
 pub fn idle_exits(level: &Level) -> Vec<usize> {
     let firings = most_firings(&level.machines);
     let exits = (0..level.machines.len())
         .filter(|&number| matches!(level.machines[number].kind, Kind::Exit { .. }));
-    let is_idle = |&exit: &usize| matches!(&level.machines[exit].kind, Kind::Exit { zone, when_fired: true, .. } if !zone.is_felt.game && firings[exit] == 0);
+    let is_idle = |&exit: &usize| match &level.machines[exit].kind {
+        Kind::Exit { zone, when_fired: true, .. } => !zone.is_felt.game && firings[exit] == 0,
+        _ => false,
+    };
     let (idle, live): (Vec<_>, Vec<_>) = exits.partition(is_idle);
     if live.is_empty() { live } else { idle }
 }
@@ -96,7 +99,8 @@ pub fn report_unreached(
     Ok(())
 }
 
-/// A door is to blame if there is a way with all doors open. Otherwise the level's shape is.
+/// What keeps the body from `target`. A door is to blame if there is a way with all doors open.
+/// Otherwise the level's shape is.
 fn cause_of(
     searcher: &mut Searcher,
     search: &Search,
@@ -105,8 +109,8 @@ fn cause_of(
 ) -> Result<(Blocker, String), Cancelled> {
     let level = &searcher.stage.level;
     // An exit that is only fired is reached by reaching what fires it.
-    let firer = root_cause(level, target, |cause| !searcher.stage.reaches[cause].is_empty());
     let is_touched = |number: usize| !searcher.stage.reaches[number].is_empty();
+    let firer = root_cause(level, target, is_touched);
     let target = if !is_touched(target) && is_touched(firer) { firer } else { target };
     let blocker_by = |kind, machine| {
         thing_of(level, machine)
@@ -132,7 +136,7 @@ fn cause_of(
         searcher.search(Detail::Coarse, visitor, Query { limit, ..Query::until(&arrives) })?;
     searcher.is_complete &= end != SearchEnd::Limit;
     if let SearchEnd::Found(node) = end {
-        let trail = open.show(&mut searcher.workers, node)?.0.trail;
+        let trail = open.replay_to(&mut searcher.workers, node)?.0.trail;
         if let Some(door) = door_on(searcher, search, &trail, &doors) {
             return Ok(blame(door));
         }
@@ -153,7 +157,8 @@ fn cause_of(
         .map_or_else(|| nearest_approach(searcher, search, target), blame))
 }
 
-/// The first door on a trail that the search did not get past.
+/// The door to blame, of those on a `trail` that was walked with all doors open: one that never
+/// opened, one that shut for good, or else one that `search` never got into.
 fn door_on(
     searcher: &Searcher,
     search: &Search,
@@ -176,29 +181,31 @@ fn door_on(
         passed.iter().position(|&door| !search.graph.has_moved(door) && !starts_open(door));
     let was_used =
         |door: usize| causes(level)[door].iter().any(|cause| search.changed_at.contains_key(cause));
-    // A door whose key was found is not the cause, if another has shut the way to it.
+    // A door that never opened is not the cause if its key or button was reached and an earlier
+    // door has shut the way to it.
     let slammed = passed[..never_opened.unwrap_or(passed.len())]
         .iter()
         .rfind(|&&door| has_shut(level, search, door));
     let never_opened = never_opened.map(|at| passed[at]);
     let was_never_entered =
-        |door: &&usize| !search.graph.sites.iter().any(|site| meets(**door, site.feet));
+        |door: &&usize| !search.graph.vertices.iter().any(|vertex| meets(**door, vertex.feet));
     never_opened
         .filter(|&door| !was_used(door) || slammed.is_none())
         .or_else(|| slammed.or_else(|| passed.iter().find(was_never_entered)).copied())
 }
 
-/// A door that never moved and that the body came up against, if it is on the way to the target.
+/// Of the doors that the body came up against and that never moved, the nearest to the target. The
+/// door must be about as near to the target as the body ever got.
 fn nearest_shut_door(
     searcher: &Searcher,
     search: &Search,
     target: usize,
     doors: &[usize],
 ) -> Option<usize> {
-    let (reaches, sites) = (&searcher.stage.reaches, &search.graph.sites);
+    let (reaches, vertices) = (&searcher.stage.reaches, &search.graph.vertices);
     let distance = |from: DVec3| reaches[target].distance_to(from);
     let approach =
-        distance(sites[search.graph.nearest(distance)?].feet) + AT_DOOR * search.abilities.width;
+        distance(vertices[search.graph.nearest(distance)?].feet) + AT_DOOR * search.abilities.width;
     let is_suspect = |&door: &usize| {
         !search.graph.has_moved(door)
             && distance(reaches[door].centre()) < approach
@@ -210,8 +217,8 @@ fn nearest_shut_door(
     doors.iter().copied().filter(is_suspect).min_by(by_distance)
 }
 
-/// The doors that the body came up against, and that need a key or have a wiring fault. With all
-/// doors open, the way may have led through another.
+/// The shut doors that the body came up against, and whose key was not reached or whose wiring has
+/// a fault. They are named too, since the way with all doors open passes only some of them.
 fn hopeless_doors(searcher: &Searcher, search: &Search) -> impl Iterator<Item = usize> {
     let (machines, faults) =
         (&searcher.stage.level.machines, &searcher.stage.level.scenario.faults);
@@ -232,7 +239,7 @@ fn hopeless_doors(searcher: &Searcher, search: &Search) -> impl Iterator<Item = 
 
 fn was_met(searcher: &Searcher, search: &Search, door: usize) -> bool {
     let (reach, near) = (searcher.stage.reaches[door], AT_DOOR * search.abilities.width);
-    search.graph.sites.iter().any(|site| reach.distance_to(site.feet) < near)
+    search.graph.vertices.iter().any(|vertex| reach.distance_to(vertex.feet) < near)
 }
 
 fn nearest_approach(searcher: &Searcher, search: &Search, target: usize) -> (Blocker, String) {
@@ -241,7 +248,7 @@ fn nearest_approach(searcher: &Searcher, search: &Search, target: usize) -> (Blo
     let feet = search
         .graph
         .nearest(distance)
-        .map_or(searcher.first.feet(), |site| search.graph.sites[site].feet);
+        .map_or(searcher.first.feet(), |vertex| search.graph.vertices[vertex].feet);
     let text = format!(
         "the nearest approach is ({}), {} away",
         units.place(feet),

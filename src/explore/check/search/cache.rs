@@ -1,26 +1,29 @@
-//! Where the moves from each place have led. It only says which moves are worth playing again:
-//! no path is ever taken from it on trust.
+//! Where the moves from each place have led before. The cache only says which moves are worth
+//! playing again: every move of a path is really played.
 
-use crate::explore::check::bot::{HEADINGS, Posture, Way};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::explore::check::bot::{Abilities, End, Move, Place};
-use crate::explore::check::bot::{MachineRole, MachineRoles, hash_of};
+use crate::explore::check::bot::{
+    Abilities, End, HEADINGS, MachineRole, MachineRoles, Move, Place, Posture, Way, hash_of,
+};
 use crate::geometry::Bounds;
 use crate::play::{Game, Scene};
 
-/// These bound the memory. Past them, moves are played afresh.
+/// The most probes that are cached in all, and for one place. They bound the memory, and any
+/// further probe is played afresh each time.
 const MOST_PROBES: usize = 1_000_000;
 const MOST_AT_A_PLACE: usize = 200;
 
-/// A family of moves that is remembered as one.
+/// A first move and the follow-ups that it suggests, which are cached together.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Probe {
+    /// A walk, a swim or a climb.
     Along(Way),
+    /// A jump straight up, for an item or a sensor.
     Overhead,
     Jumping(Way, JumpReason),
-    /// For a body that has been thrown.
+    /// Steering a body that a jump pad has thrown.
     Leaning(Way),
 }
 
@@ -28,7 +31,8 @@ pub enum Probe {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum JumpReason {
     Edge,
-    /// Something to be cleared from where the body stands.
+    /// Something to jump over from where the body stands, such as lava or a teleporter. A blind
+    /// jump, and a jump off a ladder, have this reason too.
     Hazard,
 }
 
@@ -50,12 +54,18 @@ pub struct Outcome {
     /// Where the feet ended; for a fall out of the level, where they last stood.
     pub feet: DVec3,
     pub cost: u32,
-    /// What the body had before and after.
+    /// The body's stamina before the move and after it.
     pub stamina: [f32; 2],
-    /// It ended in death, or where a body dies if it stays; drowning aside.
+    /// The move ended in death, or where a body dies if it stays. Drowning does not count.
     pub is_deadly: bool,
-    /// The machines on the way that it may set off.
+    /// The machines on the way that the move may set off.
     pub sensors: Box<[u32]>,
+}
+
+impl Outcome {
+    pub fn is_exit(&self) -> bool {
+        matches!(self.end, End::Exit(_))
+    }
 }
 
 /// All the moves of one probe.
@@ -64,9 +74,9 @@ pub struct CachedProbe {
     pub outcomes: Vec<Outcome>,
     pub reason: Option<JumpReason>,
     path: Bounds,
-    /// The movers that can be on that path, and a hash of where they were.
+    /// The movers that can be on `path`, and a hash of where they were.
     movers: Box<[u32]>,
-    setting: u64,
+    movers_hash: u64,
 }
 
 /// What searches at one level of detail have learnt.
@@ -82,24 +92,24 @@ impl CachedProbe {
         outcomes: Vec<Outcome>,
         reason: Option<JumpReason>,
         path: Bounds,
-        around: &Situation,
+        situation: &Situation,
     ) -> Self {
-        let stage = &around.scene.stage;
+        let stage = &situation.scene.stage;
         let is_on_path = |&number: &usize| {
             stage.reaches[number].touches(path) && stage.level.machines[number].mover().is_some()
         };
         let movers =
             (0..stage.reaches.len()).filter(is_on_path).map(|number| number as u32).collect();
-        let cached = Self { probe, outcomes, reason, path, movers, setting: 0 };
-        Self { setting: cached.setting_in(around), ..cached }
+        let cached = Self { probe, outcomes, reason, path, movers, movers_hash: 0 };
+        Self { movers_hash: cached.hash_in(situation), ..cached }
     }
 
-    /// Whether the movers are as they were.
-    pub fn holds_in(&self, around: &Situation) -> bool {
-        self.setting == self.setting_in(around)
+    /// Whether the movers on the probe's path are where they were when it was cached.
+    pub fn holds_in(&self, situation: &Situation) -> bool {
+        self.movers_hash == self.hash_in(situation)
     }
 
-    fn setting_in(&self, &Situation { scene, game, roles, abilities }: &Situation) -> u64 {
+    fn hash_in(&self, &Situation { scene, game, roles, abilities }: &Situation) -> u64 {
         let level = &scene.stage.level;
         let share = |&number: &u32| {
             let number = number as usize;
@@ -148,8 +158,9 @@ impl MoveCache {
             return;
         }
         let known = self.probes.entry(place).or_default();
-        let same =
-            |old: &&mut CachedProbe| (old.probe, old.setting) == (cached.probe, cached.setting);
+        let same = |old: &&mut CachedProbe| {
+            (old.probe, old.movers_hash) == (cached.probe, cached.movers_hash)
+        };
         if let Some(old) = known.iter_mut().find(same) {
             // From another point of the same place, other moves may work.
             let is_new = |new: &Outcome| old.outcomes.iter().all(|seen| seen.end != new.end);

@@ -7,16 +7,14 @@ use crate::level::Level;
 pub fn causes(level: &Level) -> Vec<Vec<usize>> {
     let mut causes = vec![Vec::new(); level.machines.len()];
     for (number, machine) in level.machines.iter().enumerate() {
-        for &target in machine.links.iter().flat_map(|link| link.machines.iter()) {
-            causes[target].push(number);
-        }
+        machine.targets().for_each(|target| causes[target].push(number));
         causes[number].extend(machine.master.game);
         causes[number].extend(keys_for(level, machine.lock()));
         causes[number].extend(machine.watched_doors());
         machine.also_works().inspect(|&other| causes[other].push(number));
         match &machine.kind {
             Kind::Mover(mover) => {
-                // The first leaf stands for all, or a door of many would have the square of that.
+                // Leaves are joined through the first, since joining every pair is quadratic.
                 if let Some(&first) = mover.leaves.first().filter(|&&first| first != number) {
                     causes[number].push(first);
                     causes[first].push(number);

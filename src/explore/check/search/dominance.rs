@@ -1,73 +1,79 @@
-//! Which games have been at each place, and so whether another is worth going on with.
+//! Which games have been at each place, and so whether another game there is worth expanding.
 
 use rustc_hash::FxHashMap;
 
-use super::gains::{ContextId, Contexts, GainSet};
-use crate::explore::check::bot::Phase;
-use crate::explore::check::bot::Place;
+use super::gains::{GainBits, GainsId, GainsTable};
+use crate::explore::check::bot::{Phase, Place};
 use crate::play::Game;
 use crate::walk::TICK;
 
-/// A body that has this much more stamina than the last is another body.
+/// In points of health: a body needs this much more stamina than an earlier one to count as better
+/// off. Without the margin, every scratch would flood the level again.
 pub const MORE_STAMINA: f32 = 20.0;
-/// The health that a second of air or of protection is worth.
+/// The points of health that a second of air or of protection is worth.
 const HEALTH_A_SECOND: f32 = 4.0;
-/// A body that has this many more ticks left for a timed door is another body.
+/// In ticks: a body must be this much sooner on its way to a timed door to count as better off.
 const SOONER: u32 = 60;
-/// To a greedy search, a way that saves fewer ticks than this is not worth playing.
+/// In ticks: a greedy search does not queue a second way to a place unless it saves this much.
 const CHEAPER: u32 = 16;
-/// The age of a body that is on its way to no such door.
+/// The age of a body that is not on its way to a timed door. It is older than any other.
 pub const UNHURRIED: u32 = 1 << 20;
-/// A place is tried with so many combinations of gains that it has seen one by one.
+/// A greedy search expands a place for at most this many combinations of gains that the place has
+/// seen only apart. Trying them all is exponential.
 const COMBINATIONS: usize = 4;
 
-/// An exact search compares the time left of this many timed doors at once, to this many ticks.
+/// An exact search compares the time left on at most this many timed doors at once.
 pub const MOST_TIMERS: usize = 6;
+/// In ticks: a game needs this much more time left on a door to count as better off.
 const TIME_STEP: u16 = 15;
 
-/// How boldly a search drops games.
+/// Which games a search drops.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Pruning {
-    /// A place takes only a few games with each new gain. It is fast, and may miss an order.
+    /// Each place admits only a few games for each new gain. This is fast, and may miss an order.
     #[default]
     Greedy,
-    /// A game is dropped only where another has been that dominates it: with the same risky
+    /// A game is dropped only if an earlier game there dominates it. That game had the same risky
     /// gains, all its other gains, as much stamina, and as much time for each timed door.
     Exact,
 }
 
-/// Why a game is worth going on with, the best reason first.
+/// Why a game is worth expanding, with the best reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Novelty {
-    /// It brings something that the place has never seen.
+    /// The game has a gain that the place has never seen, or the latest gains with more stamina or
+    /// time.
     New,
-    /// It brings things together that the place has only seen apart.
+    /// The game combines gains that the place has seen only apart.
     Combination,
-    /// It lacks something that all before it had. A gain can shut a way too.
+    /// The game lacks a gain that all earlier games here had. That gain may have shut a way.
     Lacking,
 }
 
-/// A place, and the key of a phase.
-pub type Spot = (Place, u64);
+/// A place and a `Phase::key`, mixed with the task if that is not roaming. Games are compared only
+/// with others that have the same key.
+pub type VisitKey = (Place, u64);
 
-/// What a game brings to a spot.
+/// What games are compared by.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Label {
-    pub context: ContextId,
+    pub gains: GainsId,
     pub stamina: f32,
-    /// Ticks since it set a timed door going.
+    /// Ticks since the game opened a timed door, or `UNHURRIED`.
     pub age: u32,
     /// In an exact search, the ticks until each timed door has shut, in the order of the machines.
     pub time_left: [u16; MOST_TIMERS],
-    /// Ticks since the start, and more for what a player would rather avoid.
+    /// Ticks since the start, with penalties for harm and for jumps.
     pub cost: u32,
 }
 
-struct SpotRecord {
-    any: GainSet,
-    all: GainSet,
-    /// The latest first.
-    contexts: [ContextId; COMBINATIONS],
+/// What a greedy search remembers of the games that it expanded under one key.
+struct VisitRecord {
+    /// The gains that any of those games had, and the gains that all had.
+    any: GainBits,
+    all: GainBits,
+    /// The gains of the last few games, the latest first.
+    latest: [GainsId; COMBINATIONS],
     stamina: f32,
     age: u32,
     combinations: u8,
@@ -76,14 +82,14 @@ struct SpotRecord {
 #[derive(Default)]
 pub struct Visits {
     pub pruning: Pruning,
-    made: FxHashMap<Spot, SpotRecord>,
-    /// In an exact search, the labels that were admitted, by spot and risky gains.
-    fronts: FxHashMap<(Spot, u64), Vec<Label>>,
-    /// The last label that was queued for each spot.
-    offers: FxHashMap<Spot, Label>,
+    made: FxHashMap<VisitKey, VisitRecord>,
+    /// In an exact search, the labels that were admitted, by key and by `Gains::risks`.
+    fronts: FxHashMap<(VisitKey, u64), Vec<Label>>,
+    /// The last label that was queued under each key.
+    offers: FxHashMap<VisitKey, Label>,
 }
 
-/// How much a body can still take: its health, its air and its protection.
+/// How much harm a body can still take: its health, plus what its air and protection are worth.
 pub fn stamina_of(game: &Game) -> f32 {
     game.vitals().map_or(0.0, |vitals| {
         let ticks =
@@ -93,7 +99,7 @@ pub fn stamina_of(game: &Game) -> f32 {
 }
 
 impl Label {
-    /// Its age so many ticks later.
+    /// The game's age `ticks` later, when its phase is `phase`.
     pub fn age_in(&self, phase: Phase, ticks: u32) -> u32 {
         if phase.is_hurrying {
             self.age.saturating_add(ticks).min(UNHURRIED - 2 * SOONER)
@@ -102,19 +108,19 @@ impl Label {
         }
     }
 
-    /// Whether `other` is needless, while this waits its turn at the same spot.
+    /// Whether this queued label makes it needless to queue `other` under the same key.
     pub fn is_as_good_as(&self, other: &Self, pruning: Pruning) -> bool {
         let slack = if pruning == Pruning::Greedy { CHEAPER } else { 0 };
-        self.context == other.context
+        self.gains == other.gains
             && self.cost <= other.cost + slack
             && !other.beats(self.stamina, self.age)
             && !other.has_more_time(self)
     }
 
-    fn dominates(&self, other: &Self, contexts: &Contexts) -> bool {
+    fn dominates(&self, other: &Self, table: &GainsTable) -> bool {
         other.stamina <= self.stamina + MORE_STAMINA
             && !other.has_more_time(self)
-            && contexts[self.context].includes(&contexts[other.context])
+            && table[self.gains].includes(&table[other.gains])
     }
 
     fn has_more_time(&self, other: &Self) -> bool {
@@ -130,69 +136,68 @@ impl Label {
 }
 
 impl Visits {
-    pub fn judge(&self, spot: Spot, label: &Label, contexts: &Contexts) -> Option<Novelty> {
+    /// Why a game with this label is worth expanding under `key`, if it is.
+    pub fn judge(&self, key: VisitKey, label: &Label, table: &GainsTable) -> Option<Novelty> {
         if self.pruning == Pruning::Exact {
-            let mut front =
-                self.fronts.get(&(spot, contexts[label.context].risks)).into_iter().flatten();
-            return (!front.any(|seen| seen.dominates(label, contexts))).then_some(Novelty::New);
+            let mut front = self.fronts.get(&(key, table[label.gains].risks)).into_iter().flatten();
+            return (!front.any(|seen| seen.dominates(label, table))).then_some(Novelty::New);
         }
-        let Some(visit) = self.made.get(&spot) else { return Some(Novelty::New) };
-        let (set, is_better) =
-            (&contexts[label.context].set, label.beats(visit.stamina, visit.age));
-        if visit.contexts[0] == label.context {
+        let Some(visit) = self.made.get(&key) else { return Some(Novelty::New) };
+        let (bits, is_better) = (&table[label.gains].bits, label.beats(visit.stamina, visit.age));
+        if visit.latest[0] == label.gains {
             return is_better.then_some(Novelty::New);
         }
         let is_combination =
-            || is_better || !visit.contexts.iter().any(|&seen| set.is_within(&contexts[seen].set));
-        if !set.is_within(&visit.any) {
+            || is_better || !visit.latest.iter().any(|&seen| bits.is_within(&table[seen].bits));
+        if !bits.is_within(&visit.any) {
             Some(Novelty::New)
         } else if usize::from(visit.combinations) < COMBINATIONS && is_combination() {
             Some(Novelty::Combination)
         } else {
-            (!visit.all.is_within(set)).then_some(Novelty::Lacking)
+            (!visit.all.is_within(bits)).then_some(Novelty::Lacking)
         }
     }
 
-    /// The same, unless as good a label is already waiting its turn.
-    pub fn judge_offer(&self, spot: Spot, label: &Label, contexts: &Contexts) -> Option<Novelty> {
+    /// Like `judge`, but `None` if as good a label is already queued.
+    pub fn judge_offer(&self, key: VisitKey, label: &Label, table: &GainsTable) -> Option<Novelty> {
         self.offers
-            .get(&spot)
+            .get(&key)
             .is_none_or(|offer| !offer.is_as_good_as(label, self.pruning))
-            .then(|| self.judge(spot, label, contexts))?
+            .then(|| self.judge(key, label, table))?
     }
 
-    pub fn has_seen(&self, spot: Spot) -> bool {
-        self.made.contains_key(&spot)
+    pub fn has_seen(&self, key: VisitKey) -> bool {
+        self.made.contains_key(&key)
     }
 
-    pub fn offer(&mut self, spot: Spot, label: Label) {
-        self.offers.insert(spot, label);
+    pub fn offer(&mut self, key: VisitKey, label: Label) {
+        self.offers.insert(key, label);
     }
 
-    pub fn admit(&mut self, spot: Spot, label: &Label, novelty: Novelty, contexts: &Contexts) {
+    pub fn admit(&mut self, key: VisitKey, label: &Label, novelty: Novelty, table: &GainsTable) {
         if self.pruning == Pruning::Exact {
-            let front = self.fronts.entry((spot, contexts[label.context].risks)).or_default();
+            let front = self.fronts.entry((key, table[label.gains].risks)).or_default();
             front.push(*label);
         }
-        let (set, Label { context, stamina, age, .. }) = (contexts[label.context].set, *label);
-        let first = SpotRecord {
-            any: set,
-            all: set,
-            contexts: [context; COMBINATIONS],
+        let (bits, Label { gains, stamina, age, .. }) = (table[label.gains].bits, *label);
+        let first = VisitRecord {
+            any: bits,
+            all: bits,
+            latest: [gains; COMBINATIONS],
             stamina,
             age,
             combinations: 0,
         };
-        let visit = self.made.entry(spot).or_insert(first);
-        if visit.contexts[0] == context {
+        let visit = self.made.entry(key).or_insert(first);
+        if visit.latest[0] == gains {
             visit.stamina = visit.stamina.max(stamina);
             visit.age = visit.age.min(age);
             return;
         }
-        visit.contexts.rotate_right(1);
-        visit.contexts[0] = context;
-        visit.any = visit.any.union(&set);
-        visit.all = visit.all.intersection(&set);
+        visit.latest.rotate_right(1);
+        visit.latest[0] = gains;
+        visit.any = visit.any.union(&bits);
+        visit.all = visit.all.intersection(&bits);
         visit.stamina = stamina;
         visit.age = age;
         visit.combinations += u8::from(novelty == Novelty::Combination);
@@ -213,16 +218,16 @@ mod tests {
 
     #[test]
     fn a_place_admits_new_gains_first_then_combinations_then_games_that_lack_something() {
-        let (mut contexts, mut visits) = (Contexts::default(), Visits::default());
-        let spot = (Place { cell: IVec3::ZERO, posture: Posture::Standing }, 0);
+        let (mut table, mut visits) = (GainsTable::default(), Visits::default());
+        let key = (Place { cell: IVec3::ZERO, posture: Posture::Standing }, 0);
         let mut arrive = |machines: &[u32], stamina: f32| {
-            let context = contexts.id_of(
+            let gains = table.id_of(
                 machines.iter().map(|&machine| Gain::Step(machine, 1)).collect(),
                 &[false; 4],
             );
-            let label = Label { context, stamina, ..Label::default() };
-            let novelty = visits.judge(spot, &label, &contexts)?;
-            visits.admit(spot, &label, novelty, &contexts);
+            let label = Label { gains, stamina, ..Label::default() };
+            let novelty = visits.judge(key, &label, &table)?;
+            visits.admit(key, &label, novelty, &table);
             Some(novelty)
         };
         assert_eq!(arrive(&[1, 2], 50.0), Some(Novelty::New));

@@ -1,45 +1,48 @@
-//! Going on from one game. It only reads the search, so that many can be gone on from at once.
+//! Expanding a node: playing the moves of one job from its game. This only reads the search, so
+//! many nodes can be expanded at once.
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::cache::{CachedProbe, JumpReason, MoveCache, Outcome, Probe, Situation, probes_for};
-use super::dominance::{Label, MORE_STAMINA, MOST_TIMERS, Spot, stamina_of};
+use super::dominance::{Label, MORE_STAMINA, MOST_TIMERS, VisitKey, stamina_of};
 use super::gains::{Gain, gains_of};
 use super::queue::{SearchJob, SearchTask};
 use super::state::Search;
 use super::tree::Node;
 use super::workers::Worker;
 use crate::explore::check::bot::{
-    Act, Bot, Encounter, End, HEADINGS, Move, MoveLog, Place, Posture, Way,
+    Act, Bot, Encounter, End, HEADINGS, MachineRole, Move, MoveLog, Phase, Place, Posture, Way,
 };
-use crate::explore::check::bot::{MachineRole, Phase};
 use crate::games::machine::{Item, Kind, Pickup};
 use crate::geometry::Bounds;
 use crate::play::{Game, MissingTile, Scene};
 use crate::walk::body::Liquid;
 
-/// What a point of health and a jump add to a path's cost, in ticks.
+/// In ticks: what a lost point of health and a jump add to a path's cost, so routes avoid both.
 const HEALTH_COST: f32 = 12.0;
 const JUMP_COST: u32 = 10;
-/// The work of setting up a move, in ticks.
+/// In ticks: the work counted for setting up a move, so that short moves use up a limit too.
 const MOVE_WORK: u64 = 4;
-/// A move that ends within this many body widths of where it once did has gone the same way.
+/// In body widths: a cached move that ends this near its old end has gone the same way, even if
+/// that is in another place.
 const CLOSE: f64 = 2.5;
-/// A body is on its way to a timed door while it is within this many times its first distance.
+/// A body is on its way to a timed door while it is within this many times the distance from which
+/// it opened the door, plus `DOOR_SLACK` body widths.
 const DOOR_DETOUR: f64 = 1.5;
-/// In body widths, added to that.
 const DOOR_SLACK: f64 = 4.0;
-/// In body widths. Nearer targets are shot at from every place, and farther ones from one in so many.
+/// In body widths: a target this near is shot at from every place. A coarse search shoots at a
+/// farther one from one place in `SHOT_SPACING`, since testing sight is costly.
 const POINT_BLANK: f64 = 4.0;
 const SHOT_SPACING: i32 = 3;
-/// A door that shuts again is shot open from no more than this many body widths.
+/// In body widths: a coarse search shoots a door that fires nothing only from this near, since the
+/// door may shut again before a farther body arrives.
 const DOOR_SHOT: f64 = 5.0;
 
 /// A game that a move has led to.
 pub struct Child {
     pub game: Box<Game>,
-    /// If they are not its parent's.
+    /// The game's gains, if they differ from its parent's.
     pub gains: Option<Vec<Gain>>,
     pub phase: Phase,
     pub door_range: f32,
@@ -48,34 +51,38 @@ pub struct Child {
 
 #[derive(Default)]
 pub struct Expansion {
+    /// Each move that was played, with the game that it led to if that is worth keeping.
     pub trials: Vec<(Outcome, Option<Child>)>,
+    /// What the cache should learn.
     pub probes: Vec<CachedProbe>,
     /// The items and teleporters that were touched, and the secrets that were found.
     pub touched: Vec<usize>,
+    /// The other tasks that are worth doing from this node.
     pub later: Vec<SearchTask>,
     pub has_overflowed: bool,
-    /// The ends and costs of cached moves that were not worth playing again.
+    /// The ends and costs of cached moves that were not played again. See `adds_cached_edges`.
     pub skipped: Vec<(Place, u32)>,
     /// In ticks.
     pub work: u64,
 }
 
 pub struct Expander<'a> {
-    pub(super) around: Situation<'a>,
+    pub(super) situation: Situation<'a>,
     pub(super) worker: &'a mut Worker,
     pub(super) place: Place,
     search: &'a Search<'a>,
-    node: &'a Node,
-    /// All that the moves of the current probe have touched.
+    pub(super) node: &'a Node,
+    /// The box of all that the moves of the current probe have touched.
     path: Bounds,
     found: Expansion,
     arrivals: &'a mut Arrivals,
 }
 
-/// The children so far of a group of jobs, of which the search has yet to hear.
-type Arrivals = FxHashMap<Spot, Label>;
+/// The children that a group of jobs has found so far, which are not in the search's visits yet.
+type Arrivals = FxHashMap<VisitKey, Label>;
 
-/// Neighbours lead to the same places, so they are done in turn, and each leaves out what the others found.
+/// Expands neighbouring nodes in turn. They lead to the same places, so each leaves out the
+/// children that an earlier one found.
 pub fn expand_group(
     search: &Search,
     cache: &MoveCache,
@@ -97,10 +104,10 @@ fn expand(
 ) -> Result<Expansion, MissingTile> {
     let (roles, abilities, node) = (search.roles, &cache.abilities, &search.tree[job.node]);
     let game = search.tree.game_of(job.node, scene, roles, abilities, worker)?;
-    let around = Situation { scene, game: &game, roles, abilities };
-    let place = search.graph.sites[node.site as usize].place;
+    let situation = Situation { scene, game: &game, roles, abilities };
+    let place = search.graph.vertices[node.vertex as usize].place;
     let mut expander = Expander {
-        around,
+        situation,
         worker,
         place,
         search,
@@ -113,10 +120,10 @@ fn expand(
     match job.task {
         SearchTask::Roam => expander.roam(cache)?,
         SearchTask::Jump { edges, hazards } => expander.jump(cache, edges, hazards)?,
-        SearchTask::Wait | SearchTask::Settle => {
+        SearchTask::Wait | SearchTask::AwaitDoors => {
             _ = expander.attempt(Act::Wait { door_range: node.door_range }.in_place())?
         }
-        SearchTask::Await(train) => _ = expander.attempt(Act::Await(train).in_place())?,
+        SearchTask::AwaitTrain(train) => _ = expander.attempt(Act::AwaitTrain(train).in_place())?,
         SearchTask::Fire(target) => _ = expander.attempt(Act::Fire(target).in_place())?,
     }
     Ok(expander.found)
@@ -126,10 +133,9 @@ impl Expander<'_> {
     fn roam(&mut self, cache: &MoveCache) -> Result<(), MissingTile> {
         let (probes, mut edges, mut hazards) = (cache.at(self.place), 0, 0);
         for probe in probes_for(self.place.posture) {
-            let bit = if let Probe::Along(Way { heading: Some(heading), .. }) = probe {
-                1 << heading
-            } else {
-                0
+            let bit = match probe {
+                Probe::Along(Way { heading: Some(heading), .. }) => 1 << heading,
+                _ => 0,
             };
             match self.follow(probe, probes)? {
                 Some(JumpReason::Edge) => edges |= bit,
@@ -152,14 +158,15 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// Plays a probe's moves: all of them, or as few as the cache allows.
+    /// Plays a probe's moves: only the promising ones if the cache has the probe, and otherwise
+    /// all. Returns any reason for a jump that the probe met.
     fn follow(
         &mut self,
         probe: Probe,
         probes: &[CachedProbe],
     ) -> Result<Option<JumpReason>, MissingTile> {
         let cached =
-            probes.iter().find(|cached| cached.probe == probe && cached.holds_in(&self.around));
+            probes.iter().find(|cached| cached.probe == probe && cached.holds_in(&self.situation));
         if let Some(cached) = cached
             && self.play_again(cached)?
         {
@@ -169,13 +176,20 @@ impl Expander<'_> {
         self.path = Bounds::EMPTY;
         let reason = self.probe(probe)?;
         let outcomes = self.found.trials[first..].iter().map(|trial| trial.0.clone()).collect();
-        self.found.probes.push(CachedProbe::new(probe, outcomes, reason, self.path, &self.around));
+        self.found.probes.push(CachedProbe::new(
+            probe,
+            outcomes,
+            reason,
+            self.path,
+            &self.situation,
+        ));
         Ok(reason)
     }
 
-    /// Plays the moves that may lead to something new. Says whether they went as the cache has it.
+    /// Plays the cached moves that may lead to something new. Returns false if one ends otherwise
+    /// than the cache says, so that the whole probe must be played afresh.
     fn play_again(&mut self, cached: &CachedProbe) -> Result<bool, MissingTile> {
-        let abilities = self.around.abilities;
+        let abilities = self.situation.abilities;
         for known in &cached.outcomes {
             if self.is_promising(known) {
                 let again = self.attempt(known.chosen)?;
@@ -190,15 +204,16 @@ impl Expander<'_> {
                 {
                     return Ok(false);
                 }
-            } else if let (End::At(place), true) = (known.end, self.search.copies_edges) {
+            } else if let (End::At(place), true) = (known.end, self.search.adds_cached_edges) {
                 self.found.skipped.push((place, known.cost));
             }
         }
         Ok(true)
     }
 
+    /// Whether a cached move may set off a machine, reach the goal, or bring a place something new.
     fn is_promising(&self, known: &Outcome) -> bool {
-        let (Situation { scene, game, .. }, parent) = (&self.around, &self.node.label);
+        let (Situation { scene, game, .. }, parent) = (&self.situation, &self.node.label);
         if known.sensors.iter().any(|&sensor| self.is_live(sensor as usize))
             || self.search.is_goal(known)
         {
@@ -220,19 +235,16 @@ impl Expander<'_> {
         self.is_wanted((place, phase.key), &label)
     }
 
-    fn is_wanted(&self, spot: Spot, label: &Label) -> bool {
+    fn is_wanted(&self, key: VisitKey, label: &Label) -> bool {
         self.arrivals
-            .get(&spot)
+            .get(&key)
             .is_none_or(|other| !other.is_as_good_as(label, self.search.visits.pruning))
-            && self.search.wants(spot, label).is_some()
+            && self.search.wants(key, label).is_some()
     }
 
-    pub(super) fn is_by_mover(&self) -> bool {
-        self.node.is_riding
-    }
-
+    /// Whether touching a sensor can still do anything in this game.
     fn is_live(&self, sensor: usize) -> bool {
-        let (level, game) = (&self.around.scene.stage.level, self.around.game);
+        let (level, game) = (&self.situation.scene.stage.level, self.situation.game);
         let is_needless = match level.machines[sensor].kind {
             Kind::Item(Item { pickup: Pickup::Health { limit, .. }, .. }) => {
                 game.vitals().is_none_or(|vitals| vitals.health >= limit)
@@ -243,22 +255,22 @@ impl Expander<'_> {
     }
 
     pub(super) fn bot(&mut self) -> Bot<'_> {
-        let Situation { scene, roles, abilities, .. } = self.around;
+        let Situation { scene, roles, abilities, .. } = self.situation;
         let Worker { game, work, log, .. } = self.worker;
         Bot { scene, abilities, roles, game, work, log, route: None }
     }
 
-    /// Plays a move on a copy of the game, which is left on the worker.
+    /// Plays a move on a copy of the node's game. The copy and its log stay in the worker.
     pub(super) fn attempt(&mut self, chosen: Move) -> Result<Outcome, MissingTile> {
-        self.worker.game.clone_from(self.around.game);
+        self.worker.game.clone_from(self.situation.game);
         let end = self.bot().perform(chosen)?;
         let Worker { game, log, .. } = &*self.worker;
         let health = |game: &Game| game.vitals().map_or(0.0, |vitals| vitals.health);
         let (harm, medium) =
-            ((health(self.around.game) - health(game)).max(0.0), game.motion().medium);
+            ((health(self.situation.game) - health(game)).max(0.0), game.motion().medium);
         let jumps = matches!(chosen.act, Act::WallJump | Act::EdgeJump(_) | Act::Jump);
         let is_drowning = self.place.posture == Posture::Under
-            && self.around.game.motion().medium.liquid == Liquid::Water;
+            && self.situation.game.motion().medium.liquid == Liquid::Water;
         let is_hurt = harm > 0.0
             && matches!(chosen.act, Act::Go | Act::Wait { .. })
             && log.encounter != Encounter::Dropped;
@@ -282,10 +294,10 @@ impl Expander<'_> {
         Ok(outcome)
     }
 
-    /// Adds to the touched, and returns the sensors.
+    /// Adds what the last move reached to `Expansion::touched`, and returns the sensors on its way.
     fn note_what_was_touched(&mut self, chosen: Move) -> Box<[u32]> {
         let (Situation { scene, game, roles, .. }, MoveLog { trail, path, departure, .. }) =
-            (&self.around, &self.worker.log);
+            (&self.situation, &self.worker.log);
         let (level, reached) = (&scene.stage.level, &self.search.reached);
         let meets = |space: Bounds, feet: &DVec3| space.touches(game.touch_box(*feet));
         let mut sensors = Vec::new();
@@ -295,7 +307,8 @@ impl Expander<'_> {
             let has_taken_it = matches!(level.machines[number].kind, Kind::Teleporter { .. })
                 && departure.is_some_and(|space| space.touches(reach));
             self.found.touched.extend(has_taken_it.then_some(number));
-            // What the body stands in already, a walk sets off as well as any other move.
+            // A sensor that the body starts in is listed only for walks. One move is enough to set
+            // it off, and listing it for all would make every cached move promising.
             if roles.is_sensor[number]
                 && (chosen.act == Act::Go || !meets(reach, &trail[0]))
                 && trail.iter().any(|feet| meets(reach, feet))
@@ -322,7 +335,7 @@ impl Expander<'_> {
 
     fn child_of(&mut self, outcome: &Outcome) -> Option<Child> {
         let End::At(place) = outcome.end else { return None };
-        let (Situation { scene, roles, abilities, .. }, parent) = (&self.around, self.node);
+        let (Situation { scene, roles, abilities, .. }, parent) = (&self.situation, self.node);
         let Worker { game, log, .. } = &*self.worker;
         let mut door_range = parent.door_range;
         let mut phase = self.search.phase(scene, game, outcome.feet, door_range);
@@ -335,7 +348,7 @@ impl Expander<'_> {
         };
         let has_new_timed_door = !phase.is_exact
             && phase.timed_doors != parent.phase.timed_doors
-            && open_doors().any(|door| !is_open(self.around.game, door));
+            && open_doors().any(|door| !is_open(self.situation.game, door));
         if has_new_timed_door {
             let farthest = open_doors()
                 .map(|door| scene.stage.reaches[door].distance_to(outcome.feet))
@@ -355,15 +368,15 @@ impl Expander<'_> {
                 .for_each(|(left, door)| *left = door.1.try_into().unwrap_or(u16::MAX));
         }
         let label = Label {
-            context: parent.label.context,
+            gains: parent.label.gains,
             stamina: outcome.stamina[1],
             age: if has_new_timed_door { 0 } else { parent.label.age_in(phase, log.ticks()) },
             time_left,
             cost: parent.label.cost + outcome.cost,
         };
-        let gains = (!game.has_progress_of(self.around.game))
+        let gains = (!game.has_progress_of(self.situation.game))
             .then(|| gains_of(scene, game, roles, self.search.query.focus))
-            .filter(|gains| *gains != self.search.contexts[label.context].gains);
+            .filter(|gains| *gains != self.search.gains[label.gains].list);
         if gains.is_none() {
             self.is_wanted((place, phase.key), &label).then_some(())?;
             self.arrivals.insert((place, phase.key), label);
@@ -371,37 +384,34 @@ impl Expander<'_> {
         Some(Child { game: Box::new(game.clone()), gains, phase, door_range, label })
     }
 
-    /// Lists what else can be done from here.
+    /// Lists the waits, jumps and shots that are worth trying from this node.
     fn plan_later(&mut self, jump: Option<SearchTask>) {
-        let (Situation { scene, game, roles, abilities }, phase) = (&self.around, self.node.phase);
+        let (Situation { scene, game, roles, abilities }, phase) =
+            (&self.situation, self.node.phase);
         let waits = [
             (phase.key != 0, SearchTask::Wait),
-            (phase.key == 0 && phase.settling > 0, SearchTask::Settle),
+            (phase.key == 0 && phase.settling > 0, SearchTask::AwaitDoors),
         ];
         let waits = waits.into_iter().filter_map(|(is_due, task)| is_due.then_some(task));
         let trains = roles
             .trains_to_await(scene, game, abilities)
             .into_iter()
-            .map(|train| SearchTask::Await(train as u32));
+            .map(|train| SearchTask::AwaitTrain(train as u32));
         let shots = roles.targets.iter().filter(|&&target| self.is_worth_a_look(target));
         let tasks = waits
             .chain(jump)
             .chain(trains)
             .chain(shots.map(|&target| SearchTask::Fire(target as u32)));
-        let is_wanted = |task: &SearchTask| {
-            let spot: Spot = task.spot(self.node, self.place, abilities);
-            self.search.wants(spot, &self.node.label).is_some()
-                && if let SearchTask::Fire(target) = *task {
-                    self.is_in_sight(target as usize)
-                } else {
-                    true
-                }
+        let is_wanted = |&task: &SearchTask| {
+            let key = task.visit_key(self.node, self.place, abilities);
+            self.search.wants(key, &self.node.label).is_some()
+                && !matches!(task, SearchTask::Fire(target) if !self.is_in_sight(target as usize))
         };
         self.found.later = tasks.filter(is_wanted).collect();
     }
 
     fn is_worth_a_look(&self, target: usize) -> bool {
-        let Situation { scene, game, roles, abilities } = &self.around;
+        let Situation { scene, game, roles, abilities } = &self.situation;
         let level = &scene.stage.level;
         let Some(now) = game.box_of(level, target) else { return false };
         let widths = now.distance_to(game.feet()) / abilities.width;
@@ -416,9 +426,10 @@ impl Expander<'_> {
             && game.transits(level).all(|transit| transit.machine != target)
     }
 
-    /// Most targets are behind walls, and a few rays tell that sooner than the game's own test.
+    /// Whether the body can shoot or use a target. Most targets are behind walls, and two rays show
+    /// that sooner than the game's own test.
     fn is_in_sight(&self, target: usize) -> bool {
-        let Situation { scene, game, abilities, .. } = &self.around;
+        let Situation { scene, game, abilities, .. } = &self.situation;
         let (level, eyes) = (&scene.stage.level, game.eyes());
         let Some(now) = game.box_of(level, target) else { return false };
         let is_open_to = |point: DVec3| {

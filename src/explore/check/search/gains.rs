@@ -6,44 +6,48 @@ use crate::explore::check::bot::{MachineRole, MachineRoles, hash_of};
 use crate::games::machine::Kind;
 use crate::play::{Game, Scene};
 
-/// A greedy search keeps a bit for each gain, in this many words. Past that, gains share bits.
+/// `GainBits` has this many words, with a bit for each gain. Further gains share bits, which can
+/// make a greedy search miss an order, but not an exact one.
 const WORDS: usize = 8;
-/// A counter's later firings are not told apart.
+/// A counter's firings past this many are not told apart, which bounds the list of gains.
 pub const MOST_STEPS: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Gain {
     Key(&'static str),
-    /// A machine, and how far it has got.
+    /// A machine's number, and a step of its lasting change. A counter has one for each firing so
+    /// far, and a gate one for each input that is on.
     Step(u32, u32),
-    /// A door has come to the end of its way.
+    /// The door with this machine number has come to the end of its way.
     Rested(u32),
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct GainSet([u64; WORDS]);
+pub struct GainBits([u64; WORDS]);
 
-pub type ContextId = u32;
+pub type GainsId = u32;
 
 /// All that some game has gained.
-pub struct Context {
+pub struct Gains {
     /// Sorted.
-    pub gains: Vec<Gain>,
-    /// A hash of those that can shut a way.
+    pub list: Vec<Gain>,
+    /// A hash of the gains that come from risky machines.
     pub risks: u64,
-    pub set: GainSet,
-    /// How far it has got. A key in hand does not count, since spending one is no loss.
+    pub bits: GainBits,
+    /// How far the game has got: the number of its gains. Keys are not counted, so that spending
+    /// one is no step back.
     pub rank: u32,
 }
 
+/// Every list of gains that a search has met, stored once, so that a label needs only an id.
 #[derive(Default)]
-pub struct Contexts {
-    all: Vec<Context>,
-    ids: FxHashMap<Vec<Gain>, ContextId>,
+pub struct GainsTable {
+    all: Vec<Gains>,
+    ids: FxHashMap<Vec<Gain>, GainsId>,
     bits: FxHashMap<Gain, usize>,
 }
 
-/// With a `focus`, only those machines count.
+/// A game's gains, sorted. With a `focus`, only keys and the machines marked there count.
 pub fn gains_of(
     scene: &Scene,
     game: &Game,
@@ -89,18 +93,18 @@ impl Gain {
     }
 }
 
-impl Context {
+impl Gains {
     pub fn includes(&self, other: &Self) -> bool {
-        let mut own = self.gains.iter();
-        other.set.is_within(&self.set) && other.gains.iter().all(|gain| own.any(|it| it == gain))
+        let mut own = self.list.iter();
+        other.bits.is_within(&self.bits) && other.list.iter().all(|gain| own.any(|it| it == gain))
     }
 
     pub fn has_changed(&self, machine: usize) -> bool {
-        self.gains.iter().any(|gain| gain.machine() == Some(machine))
+        self.list.iter().any(|gain| gain.machine() == Some(machine))
     }
 }
 
-impl GainSet {
+impl GainBits {
     pub fn is_within(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(own, other)| own & !other == 0)
     }
@@ -114,31 +118,31 @@ impl GainSet {
     }
 }
 
-impl Contexts {
-    pub fn id_of(&mut self, gains: Vec<Gain>, is_risky: &[bool]) -> ContextId {
+impl GainsTable {
+    pub fn id_of(&mut self, gains: Vec<Gain>, is_risky: &[bool]) -> GainsId {
         if let Some(&id) = self.ids.get(&gains) {
             return id;
         }
-        let mut set = GainSet::default();
+        let mut set = GainBits::default();
         for &gain in &gains {
             let next = self.bits.len() % (WORDS * 64);
             let bit = *self.bits.entry(gain).or_insert(next);
             set.0[bit / 64] |= 1 << (bit % 64);
         }
         let rank = gains.iter().filter(|gain| !matches!(gain, Gain::Key(_))).count() as u32;
-        let id = self.all.len() as ContextId;
+        let id = self.all.len() as GainsId;
         self.ids.insert(gains.clone(), id);
         let is_risk = |gain: &&Gain| gain.machine().is_some_and(|machine| is_risky[machine]);
         let risks = gains.iter().filter(is_risk).map(hash_of).fold(0, u64::wrapping_add);
-        self.all.push(Context { gains, risks, set, rank });
+        self.all.push(Gains { list: gains, risks, bits: set, rank });
         id
     }
 }
 
-impl std::ops::Index<ContextId> for Contexts {
-    type Output = Context;
+impl std::ops::Index<GainsId> for GainsTable {
+    type Output = Gains;
 
-    fn index(&self, id: ContextId) -> &Context {
+    fn index(&self, id: GainsId) -> &Gains {
         &self.all[id as usize]
     }
 }

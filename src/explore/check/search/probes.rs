@@ -1,22 +1,22 @@
 //! Which moves are tried from a place. A walk comes first, and what it meets says what else to try.
 
-use super::cache::{JumpReason, Probe};
 use glam::DVec3;
 
+use super::cache::{JumpReason, Probe};
 use super::expansion::Expander;
 use crate::explore::check::bot::{
     Abilities, Act, Encounter, End, HEADINGS, Move, Place, Posture, Way,
 };
 use crate::games::machine::Kind;
-use crate::play::MissingTile;
+use crate::play::{Game, MissingTile};
 
-/// A jump is tried again, cut short, for at most this many floors that it flew over.
+/// A jump is played again, with braking, for at most this many of the floors that it flew over.
 const MOST_LANDINGS: usize = 4;
-/// The paces of a jump that cannot be cut short.
+/// Shares of top speed. A body that cannot brake in the air jumps at each, to reach near floors.
 const PACES: [f32; 3] = [1.0, 0.7, 0.4];
-/// Jumps with no reason to be seen are tried from one place in this many.
+/// A blind jump, which no walk has given a reason for, is tried from only one place in this many.
 const BLIND_SPACING: i32 = 11;
-/// Room is looked for this many cells beyond a wall's face.
+/// In cells: room is looked for this far past a wall's face, which is beyond any rounding.
 const PAST_FACE: f64 = 2.5;
 
 impl Expander<'_> {
@@ -40,16 +40,17 @@ impl Expander<'_> {
     }
 
     fn probe_along(&mut self, way: Way) -> Result<Option<JumpReason>, MissingTile> {
-        let (abilities, place, walk) = (*self.around.abilities, self.place, Act::Go.towards(way));
+        let (abilities, place, walk) =
+            (*self.situation.abilities, self.place, Act::Go.towards(way));
         let outcome = self.attempt(walk)?;
         let encounter = self.worker.log.encounter;
-        let is_dry = |game: &crate::play::Game| game.motion().medium.submerged <= 0.0;
+        let is_dry = |game: &Game| game.motion().medium.submerged <= 0.0;
         let is_worth_clearing = self.worker.log.has_teleported()
             || !matches!(outcome.end, End::At(_))
-            || (is_dry(self.around.game) && (outcome.is_deadly || !is_dry(&self.worker.game)));
+            || (is_dry(self.situation.game) && (outcome.is_deadly || !is_dry(&self.worker.game)));
         match encounter {
             Encounter::Blocked(feet) => self.probe_wall(way, feet)?,
-            Encounter::Dropped => self.fork(walk)?,
+            Encounter::Dropped => self.retry_with_brakes(walk)?,
             Encounter::Free => {}
         }
         let is_blind =
@@ -63,16 +64,16 @@ impl Expander<'_> {
     }
 
     fn probe_edge(&mut self, way: Way) -> Result<(), MissingTile> {
-        let (abilities, place) = (self.around.abilities, self.place);
+        let (abilities, place) = (self.situation.abilities, self.place);
         let turns: &[u8] = if abilities.is_fine() {
             &[0, 1, HEADINGS - 1]
         } else if abilities.jumps_overhead() && !place.is_one_in(3) {
-            // Such jumps are long to play, and reach the same floors from all along a edge.
+            // High jumps are long to play, and reach the same floors from all along an edge.
             &[]
-        } else if self.is_by_mover() && !place.is_one_in(2) {
-            // So do those from a mover, as it goes by.
+        } else if self.node.is_riding && !place.is_one_in(2) {
+            // Jumps from a passing mover also reach the same floors from many places.
             &[]
-        } else if self.is_by_mover() {
+        } else if self.node.is_riding {
             &[0]
         } else {
             &[0, 1]
@@ -86,9 +87,10 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// The worker's game is against the wall, with its feet at `feet`.
+    /// Tries to get round, over or under a wall. The worker's game must be the one that met the
+    /// wall, with its feet at `feet`.
     fn probe_wall(&mut self, way: Way, feet: DVec3) -> Result<(), MissingTile> {
-        let (abilities, posture) = (*self.around.abilities, self.place.posture);
+        let (abilities, posture) = (*self.situation.abilities, self.place.posture);
         let depth =
             PAST_FACE * abilities.cell + if way == Way::DOWN { abilities.step } else { 0.0 };
         let beyond = feet + way.vector() * depth;
@@ -120,7 +122,7 @@ impl Expander<'_> {
     }
 
     fn has_room_over(&mut self, feet: DVec3) -> Result<bool, MissingTile> {
-        let Abilities { jump_height, step, .. } = *self.around.abilities;
+        let Abilities { jump_height, step, .. } = *self.situation.abilities;
         let count = (jump_height / step * 2.0).ceil().max(1.0);
         let heights = (1..=count as u32).map(|rung| jump_height * f64::from(rung) / count);
         self.fits_at_any(heights.map(|height| feet + DVec3::Y * height))
@@ -136,24 +138,24 @@ impl Expander<'_> {
     }
 
     fn has_something_overhead(&self) -> bool {
-        let (stage, game) = (&self.around.scene.stage, self.around.game);
+        let (stage, game) = (&self.situation.scene.stage, self.situation.game);
         let body = game.touch_box(game.feet());
-        let raised = body.union(body.shifted(DVec3::Y * self.around.abilities.jump_height));
+        let raised = body.union(body.shifted(DVec3::Y * self.situation.abilities.jump_height));
         stage.reaches.iter().enumerate().any(|(number, reach)| {
             reach.touches(raised)
                 && !reach.touches(body)
-                && (self.around.roles.is_sensor[number]
+                && (self.situation.roles.is_sensor[number]
                     || matches!(stage.level.machines[number].kind, Kind::Item(_)))
         })
     }
 
     fn attempt_with_landings(&mut self, chosen: Move) -> Result<(), MissingTile> {
         self.attempt(chosen)?;
-        self.fork(chosen)
+        self.retry_with_brakes(chosen)
     }
 
-    /// Plays the last move again, pulling up over the highest floors that it passed.
-    fn fork(&mut self, chosen: Move) -> Result<(), MissingTile> {
+    /// Plays the last move again, braking over each of the highest floors that it flew over.
+    fn retry_with_brakes(&mut self, chosen: Move) -> Result<(), MissingTile> {
         let mut landings = std::mem::take(&mut self.worker.log.landings);
         landings.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut landings = landings.into_iter().take(MOST_LANDINGS);
@@ -163,7 +165,7 @@ impl Expander<'_> {
     }
 }
 
-/// The ways along a wall that bars `way`.
+/// The directions along a wall that bars `way`.
 fn sides_of(way: Way, posture: Posture) -> Vec<Way> {
     let quarter = HEADINGS / 4;
     match way.heading {

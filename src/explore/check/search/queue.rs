@@ -1,16 +1,16 @@
-//! What is still to be done, in the order in which it will be.
+//! The jobs that are still to be done, in order of novelty, then of gains, then of cost.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::IVec3;
 
-use super::dominance::{Novelty, Spot};
+use super::dominance::{Novelty, VisitKey};
 use super::tree::{Node, NodeId};
-use crate::explore::check::bot::hash_of;
-use crate::explore::check::bot::{Abilities, Place, Posture};
+use crate::explore::check::bot::{Abilities, Place, Posture, hash_of};
 
-/// Waiting and shooting are tried once in a box of so many body widths.
+/// In body widths: waiting and shooting are tried once in a cube of this side, and not from every
+/// place, where they would all come to the same.
 const REGION: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,16 +18,16 @@ pub enum SearchTask {
     Fire(u32),
     /// Walking, swimming and climbing.
     Roam,
-    /// The jumps that those have invited, each with a bit for every heading.
+    /// The jumps that roaming found a reason for. Each field has a bit for every heading.
     Jump {
         edges: u16,
         hazards: u16,
     },
-    /// For the next change of phase.
+    /// Waiting for the next change of phase.
     Wait,
-    /// For doors far off to finish opening.
-    Settle,
-    Await(u32),
+    /// Waiting for distant doors to finish opening.
+    AwaitDoors,
+    AwaitTrain(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +40,7 @@ pub struct SearchJob {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Class {
     pub novelty: Novelty,
-    /// Less for a game that has got further; with `Novelty::Lacking`, for one that has gained less.
+    /// Lower for a game with more gains; but with `Novelty::Lacking`, for a game with fewer.
     order: i64,
 }
 
@@ -48,8 +48,8 @@ pub struct Class {
 pub struct Queue(BinaryHeap<Reverse<(Class, u32, SearchJob)>>);
 
 impl SearchTask {
-    /// What the task is counted under, so that it is not done again for a game that brings nothing new.
-    pub fn spot(self, node: &Node, place: Place, abilities: &Abilities) -> Spot {
+    /// The key that the task is recorded under. With a coarser key, fewer places repeat the task.
+    pub fn visit_key(self, node: &Node, place: Place, abilities: &Abilities) -> VisitKey {
         let region = (place.cell.as_dvec3() * Place::size(place.posture, abilities)
             / (REGION * abilities.width))
             .floor();
@@ -61,10 +61,10 @@ impl SearchTask {
             Self::Wait if node.phase.has_mover_near || node.phase.is_exact => {
                 (near(region.as_ivec3()), hash_of((self, node.phase.key)))
             }
-            Self::Wait | Self::Settle => {
+            Self::Wait | Self::AwaitDoors => {
                 (near(IVec3::ZERO), hash_of((self, node.phase.key, node.phase.settling)))
             }
-            Self::Fire(_) | Self::Await(_) => {
+            Self::Fire(_) | Self::AwaitTrain(_) => {
                 (near(region.as_ivec3()), hash_of((self, node.phase.timed_doors)))
             }
         }
@@ -77,7 +77,7 @@ impl Queue {
         self.0.push(Reverse((Class { novelty, order }, cost, job)));
     }
 
-    /// The next job, if `suits` its class and cost.
+    /// Takes the next job, if its class and cost pass `suits`.
     pub fn pop_if(
         &mut self,
         suits: impl Fn(Class, u32) -> bool,

@@ -1,29 +1,32 @@
-//! What a search knows so far.
+//! What a search is asked for, and what it knows so far.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::DVec3;
 
 use super::cache::Outcome;
-use super::dominance::{Label, Novelty, Pruning, Spot, Visits};
-use super::gains::{ContextId, Contexts};
+use super::dominance::{Label, Novelty, Pruning, VisitKey, Visits};
+use super::gains::{GainsId, GainsTable};
 use super::graph::PlaceGraph;
 use super::queue::Queue;
 use super::tree::{NodeId, Replay, SearchTree};
 use super::workers::{Cancelled, Workers};
-use crate::explore::check::bot::MachineRoles;
-use crate::explore::check::bot::{Abilities, Bot, Phase, hash_of};
+use crate::explore::check::bot::{Abilities, Bot, MachineRoles, Phase, Place, Posture, hash_of};
 use crate::play::route::Route;
 use crate::play::{Game, Scene};
-use glam::DVec3;
-use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Default)]
 pub struct Query<'a> {
-    /// The search stops at the first move of which this is true.
+    /// The search stops at the first move whose outcome passes this test.
     pub goal: Option<&'a (dyn Fn(&Outcome) -> bool + Sync)>,
-    /// It also stops once this machine has changed for good.
+    /// The search also stops once this machine has changed for good.
     pub change: Option<usize>,
     pub pruning: Pruning,
-    /// Only what these machines do counts as a gain.
+    /// If given, only the machines marked here count as gains or are shot at, so the search makes
+    /// no detour for the others.
     pub focus: Option<&'a [bool]>,
-    /// Once these machines have been reached, the search follows only games that bring something new.
+    /// A search with no goal is thorough until it has reached these machines. After that it follows
+    /// only games with `Novelty::New`.
     pub wanted: &'a [usize],
     /// The most work, in ticks.
     pub limit: u64,
@@ -38,24 +41,27 @@ impl<'a> Query<'a> {
 pub struct Search<'a> {
     pub abilities: Abilities,
     pub graph: PlaceGraph,
-    /// For each machine, whether it is an item that was touched, a secret that was found or an exit that was taken.
+    /// For each machine, whether the search has touched the item, found the secret, or taken the
+    /// teleporter or the exit.
     pub reached: Vec<bool>,
     /// For each exit, the first move that took it.
     pub exits: BTreeMap<usize, NodeId>,
-    /// A move out of the level from each site that has one, and the last foothold on the way.
+    /// By vertex: a move from there that falls out of the level, and the last foothold on its way.
     pub falls: BTreeMap<u32, (NodeId, DVec3)>,
     /// For each machine that has changed for good, the first move that changed it.
     pub changed_at: BTreeMap<usize, NodeId>,
     /// What the games that took an exit had gained.
-    pub(super) exit_contexts: BTreeSet<ContextId>,
-    /// It has met more timed doors or firings of a counter than it can tell apart.
+    pub(super) exit_gains: BTreeSet<GainsId>,
+    /// The search has met more timed doors, or more firings of a counter, than it can tell apart.
     pub(super) has_overflowed: bool,
-    /// Its graph is wanted whole, and lacks the moves that only earlier searches have played.
-    pub(super) copies_edges: bool,
+    /// A cached move that leads to nothing new is not played again, so its edge would be missing
+    /// from the graph. If this is set, the edge is copied from the cache. It is set for a search
+    /// with no goal, whose graph the findings read, if earlier searches have filled the cache.
+    pub(super) adds_cached_edges: bool,
     pub(super) roles: &'a MachineRoles,
     pub(super) query: Query<'a>,
     pub(super) tree: SearchTree,
-    pub(super) contexts: Contexts,
+    pub(super) gains: GainsTable,
     pub(super) visits: Visits,
     pub(super) queue: Queue,
     pub(super) has_all_wanted: bool,
@@ -64,30 +70,24 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     /// The way from the first game to a node, and the game at its end.
-    pub fn show(&self, workers: &mut Workers, node: NodeId) -> Result<(Replay, Game), Cancelled> {
-        let (mut showing, mut game) = (Replay::default(), self.tree.first().clone());
+    pub fn replay_to(
+        &self,
+        workers: &mut Workers,
+        node: NodeId,
+    ) -> Result<(Replay, Game), Cancelled> {
+        let (mut replay, mut game) = (Replay::default(), self.tree.first().clone());
         for id in Vec::from_iter(self.tree.lineage(node)).into_iter().rev() {
             let (moved, route, trail) = workers.with_worker(|scene, worker| {
                 let (mut game, mut route) = (game.clone(), Route::default());
-                let (abilities, roles, work, log) =
-                    (&self.abilities, self.roles, &mut worker.work, &mut worker.log);
-                Bot {
-                    scene,
-                    abilities,
-                    roles,
-                    game: &mut game,
-                    work,
-                    log,
-                    route: Some(&mut route),
-                }
-                .perform(self.tree[id].chosen)?;
+                let bot = worker.bot(scene, self.roles, &self.abilities, &mut game);
+                Bot { route: Some(&mut route), ..bot }.perform(self.tree[id].chosen)?;
                 Ok((game, route, worker.log.trail.split_off(1)))
             })?;
             game = moved;
-            route.cues().for_each(|cue| showing.route.push(cue));
-            showing.trail.extend(trail);
+            route.cues().for_each(|cue| replay.route.push(cue));
+            replay.trail.extend(trail);
         }
-        Ok((showing, game))
+        Ok((replay, game))
     }
 
     pub fn game_of(&self, workers: &mut Workers, node: NodeId) -> Result<Game, Cancelled> {
@@ -98,17 +98,22 @@ impl Search<'_> {
 
     /// Whether the game at a node has gained anything.
     pub fn has_gains(&self, node: NodeId) -> bool {
-        self.contexts[self.tree[node].label.context].rank > 0
+        self.gains[self.tree[node].label.gains].rank > 0
     }
 
-    /// The site of a node; for one that ends the game, that of its parent.
-    pub fn site_of(&self, node: NodeId) -> usize {
-        self.tree[node].site as usize
+    /// The vertex of a node. A node that ends the game has its parent's vertex.
+    pub fn vertex_of(&self, node: NodeId) -> usize {
+        self.tree[node].vertex as usize
+    }
+
+    /// The vertex of the place that these feet are in, if this search has reached that place.
+    pub fn vertex_at(&self, feet: DVec3, posture: Posture) -> Option<usize> {
+        self.graph.find(Place::at(feet, posture, &self.abilities))
     }
 
     /// Whether a game has taken an exit after this machine had changed.
     pub fn has_exit_after(&self, machine: usize) -> bool {
-        self.exit_contexts.iter().any(|&id| self.contexts[id].has_changed(machine))
+        self.exit_gains.iter().any(|&id| self.gains[id].has_changed(machine))
     }
 
     pub(super) fn is_exact(&self) -> bool {
@@ -137,10 +142,9 @@ impl Search<'_> {
         self.query.goal.is_some_and(|goal| goal(outcome))
     }
 
-    pub(super) fn wants(&self, spot: Spot, label: &Label) -> Option<Novelty> {
-        self.visits
-            .judge_offer(spot, label, &self.contexts)
-            .filter(|&novelty| self.explores(novelty))
+    /// Why a game with this label is worth queueing under `key`, if it is.
+    pub(super) fn wants(&self, key: VisitKey, label: &Label) -> Option<Novelty> {
+        self.visits.judge_offer(key, label, &self.gains).filter(|&novelty| self.explores(novelty))
     }
 
     pub(super) fn explores(&self, novelty: Novelty) -> bool {
