@@ -100,7 +100,7 @@ pub fn origin_of(entity: &Entity, builder: &Builder) -> Result<DVec3, Fault> {
 
 /// Where a player stands if the player's origin is `lift` file units above the entity's.
 pub fn pose_of(entity: &Entity, lift: f64, player: Hull, builder: &Builder) -> Result<Pose, Fault> {
-    let rise = (lift + player.min.z) * builder.model.scale;
+    let rise = (lift + player.min.z) * builder.model.placement.scale;
     let feet = origin_of(entity, builder)? + DVec3::Y * rise;
     Ok(Pose { feet, yaw: yaw_of(builder.axes * entity.direction()) })
 }

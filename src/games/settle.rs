@@ -38,7 +38,7 @@ pub fn settle(
             continue;
         };
         let footing = ground.footing(thing.bounds, hull);
-        let raise = DVec3::Y * hull.drop.map_or(0.0, |drop| drop[0]) * builder.model.scale;
+        let raise = DVec3::Y * hull.drop.map_or(0.0, |drop| drop[0]) * builder.model.placement.scale;
         let is_in_wall = ground.is_in_wall(thing.bounds.shifted(raise));
         let is_lost = footing.is_none() && game.loses_item(is_in_wall);
         let is_item = matches!(thing.category, Category::Key | Category::Weapon | Category::Item);

@@ -44,7 +44,7 @@ impl<'a> Searcher<'a> {
         let caches = [Detail::Coarse, Detail::Fine]
             .map(|detail| MoveCache::new(Abilities::new(first.settings(), detail)));
         let (mut work, mut workers) = (Workspace::new(&scene), Workers::new(scene, &first, host));
-        first.choose_start(&mut workers, &mut work, spawn)?;
+        first.choose_start(&mut workers, &mut work, spawn, None)?;
         Ok(Self { stage, roles, workers, first, is_complete: true, failed_focus: None, caches })
     }
 
