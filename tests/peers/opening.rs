@@ -72,7 +72,7 @@ fn village() -> Objects {
 
 fn print_row(rig: &mut Rig, path: PathBuf) {
     let name = path.file_name().unwrap().to_string_lossy().into_owned();
-    let options = Options { path: Some(path), auto: Some(true), ..Options::default() };
+    let options = Options { path: Some(path), ..Options::default() };
     let runs = (0..RUNS).map(|_| open(rig, &options));
     let Opened { session, reading, first_step, longest_wait } =
         runs.min_by_key(|opened| opened.first_step).unwrap();

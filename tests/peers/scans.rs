@@ -38,7 +38,7 @@ pub fn report(rig: &mut Rig, words: &[String]) {
     let own = Options { edges: points.own.edges, ..Options::default() };
     let [on_scan, on_mesh] = further::ticks(
         rig,
-        [Level { start: mesh.start, own: mesh.own.clone().or(&own), ..points }, mesh.frozen()],
+        [Level { start: mesh.start, own: mesh.own.clone().or(&own), choices: None, ..points }, mesh.frozen()],
     );
     println!("a tick on the café's scan, over one on its mesh: {:.2}", on_scan / on_mesh);
     let frame = frames::while_walking(rig, Level { start: mesh.start, ..splats });
