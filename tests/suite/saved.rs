@@ -62,6 +62,9 @@ fn a_file_of_version_1_opens() {
     assert_near!(end(-2.0, 0.0)[1], 0.65, 0.03);
     assert_near!(end(-3.5, 0.0)[1], 1.0, 0.001);
     assert_near!(end(0.0, 3.0)[1], 0.15, 0.1);
+    let again = bytes_of(&yard);
+    assert_eq!(again[8], 2, "only the newest version is written");
+    assert!(Baked::load(&again[..]).unwrap().settings == yard.settings);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::tiles::{put_tile, take_tile};
 use crate::geometry::MAX_COORDINATE;
 use crate::layers::grid::Grid;
 use crate::layers::store::Layers;
-use crate::settings::{Edges, SLOPE, Settings, SettingsError};
+use crate::settings::{SLOPE, Settings, SettingsError};
 
 /// Of gzip, from 1 to 9. The usual 6 is slower, and saves only 6% of a large map's file.
 const EFFORT: u32 = 3;
@@ -44,14 +44,8 @@ impl Baked {
     /// If writing fails, the layers take over 1 GiB, or the settings or the start are out of range.
     pub fn save(&self, mut writer: impl Write) -> Result<(), BakedError> {
         self.check()?;
-        let mut body = self.body();
-        // Version 2 only adds the rule for edges. A file that does without it opens in an older zwalk.
-        let version: u32 = if self.settings.edges == Edges::Drop { 1 } else { 2 };
-        if version > 1 {
-            self.settings.edges.put(&mut body);
-        }
-        let mut header = Vec::from(Self::SIGNATURE);
-        version.put(&mut header);
+        let (body, mut header) = (self.body(), Vec::from(Self::SIGNATURE));
+        VERSION.put(&mut header);
         (body.len() as u64).put(&mut header);
         writer.write_all(&header)?;
         let mut packer = GzEncoder::new(writer, Compression::new(EFFORT));
@@ -121,6 +115,7 @@ impl Baked {
             at.to_array().put(&mut out);
             put_tile(tile, &mut out);
         }
+        self.settings.edges.put(&mut out);
         out
     }
 
@@ -137,6 +132,7 @@ impl Baked {
                 return Err(BakedError::TooLarge);
             }
         }
+        // Version 1 has no rule for edges, and its edges are drops.
         if version > 1 {
             settings.edges = take(bytes)?;
         }

@@ -57,7 +57,7 @@ impl Field for Edges {
     }
 }
 
-/// As version 1 has them: the rule for edges comes at the file's end.
+/// The rule for edges is left out here, because it comes at the end of the file.
 impl Field for Settings {
     fn put(&self, out: &mut Vec<u8>) {
         let Self {
