@@ -1,8 +1,8 @@
 //! Errors that name the file, the place and the cause.
 
 use std::fmt;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use crate::background::Cancel;
 
 /// Why a command, or the opening of a level, did not succeed.
 #[derive(Debug, thiserror::Error)]
@@ -114,19 +114,4 @@ pub fn point_cloud(points: usize) -> String {
         "it is a point cloud: it has {points} points and no surfaces; \
          to walk it as a scan, save it as .ply or .las, in MeshLab or CloudCompare"
     )
-}
-
-/// Tells work on another thread that nobody wants its result any more.
-#[derive(Clone, Default)]
-pub struct Cancel(Arc<AtomicBool>);
-
-impl Cancel {
-    pub fn raise(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// An error once it has been raised.
-    pub fn check(&self) -> Result<(), String> {
-        if self.0.load(Ordering::Relaxed) { Err("opening it was cancelled".into()) } else { Ok(()) }
-    }
 }

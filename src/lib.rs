@@ -72,6 +72,7 @@
 
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
+mod background;
 mod capture;
 mod geometry;
 mod gl;

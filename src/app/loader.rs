@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant, SystemTime};
 
 use glam::DVec3;
 
 use super::launch::RouteFile;
 use super::preferences::LevelChoices;
-use crate::error::{Cancel, Failure};
+use crate::background::Background;
+use crate::error::Failure;
 use crate::options::Options;
 use crate::play::{Scene, TileSupply};
 use crate::render::scenery::{Batches, Scenery};
@@ -56,28 +57,14 @@ pub struct Opening {
     /// The share of the capture that is done.
     pub progress: f32,
     pub watch: Watch,
-    reading: Receiver<Result<(Scene, Prepared), Failure>>,
-    _cancel: CancelOnDrop,
-}
-
-/// A level that is no longer wanted, as after a newer save, stops being read.
-#[derive(Default)]
-struct CancelOnDrop(Cancel);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.raise();
-    }
+    reading: Background<Result<(Scene, Prepared), Failure>>,
 }
 
 impl Opening {
     pub fn begin(options: Options, occasion: Occasion) -> Self {
-        let (sender, reading) = channel();
-        let cancel = CancelOnDrop::default();
-        let (own, flag) = (options.clone(), cancel.0.clone());
-        // It looks before the file is read, so that a save during the reading is seen.
-        let watch = Watch::new(options.path.clone());
-        std::thread::spawn(move || {
+        // The file is stamped before it is read, so that a save during the reading is noticed.
+        let (watch, own) = (Watch::new(options.path.clone()), options.clone());
+        let reading = Background::on_thread(move |sender, flag| {
             let prepared = crate::level::open_with_settings(&own, &flag)
                 .and_then(|(level, settings)| Scene::of(level, settings))
                 .and_then(|scene| {
@@ -85,10 +72,9 @@ impl Opening {
                     let prepared = Prepared::new(&scene);
                     Ok((scene, prepared))
                 });
-            // The window may have moved on to another level.
             _ = sender.send(prepared);
         });
-        Self { options, occasion, prepared: None, progress: 0.0, watch, reading, _cancel: cancel }
+        Self { options, occasion, prepared: None, progress: 0.0, watch, reading }
     }
 
     /// Works until `deadline`, and hands over the level once the body can walk in it.
@@ -101,7 +87,7 @@ impl Opening {
         patience: Duration,
     ) -> Result<Option<(Streamer, Prepared)>, Failure> {
         if self.prepared.is_none() {
-            let (scene, prepared) = match self.reading.recv_timeout(patience) {
+            let (scene, prepared) = match self.reading.results.recv_timeout(patience) {
                 Ok(read) => read?,
                 Err(RecvTimeoutError::Timeout) => return Ok(None),
                 Err(RecvTimeoutError::Disconnected) => {

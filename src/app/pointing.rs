@@ -1,12 +1,11 @@
 //! What lies under the pointer, and the line between two clicked points. This is not walking, so it
 //! uses the triangles.
 
-use std::sync::{Arc, OnceLock};
-
 use glam::{DVec3, Vec2};
 
 use super::view::entities;
 use super::view::entities::Switches;
+use crate::background::Background;
 use crate::formats::Origin;
 use crate::games::machine::{Purpose, Thing};
 use crate::geometry::{Bounds, Corners, TriangleIndex, fan};
@@ -52,20 +51,20 @@ pub struct Pointing {
     pub under_pointer: Option<PointerHit>,
     /// The last that was clicked is last. There are two at most.
     pub marks: Vec<PointerHit>,
-    /// They are built on another thread, when they are first wanted.
-    targets: Option<Arc<OnceLock<Targets>>>,
+    /// The targets are built on another thread, when they are first needed.
+    building: Option<Background<Targets>>,
+    targets: Option<Targets>,
 }
 
 impl Pointing {
     /// Looks again. In a large level it sees nothing for the first moment.
     pub fn look(&mut self, world: &World, view: &View, switches: Switches) {
-        let targets = self.targets.get_or_insert_with(|| {
-            let (targets, stage) = (Arc::<OnceLock<_>>::default(), world.stage.clone());
-            let own = targets.clone();
-            std::thread::spawn(move || _ = own.set(Targets::of(&stage.level)));
-            targets
+        let building = self.building.get_or_insert_with(|| {
+            let stage = world.stage.clone();
+            Background::on_thread(move |sender, _| _ = sender.send(Targets::of(&stage.level)))
         });
-        let Some(targets) = targets.get() else { return };
+        self.targets = self.targets.take().or(building.results.try_recv().ok());
+        let Some(targets) = &self.targets else { return };
         let ray = self.place.map(|place| view.ray(place));
         self.under_pointer =
             ray.and_then(|ray| targets.first_along(world, view.eye, ray, switches));

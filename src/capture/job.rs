@@ -12,7 +12,7 @@ use super::cut::{self, CutPlan, CutTile, Slab};
 use super::error::CaptureError;
 use super::sheet::{Exposure, SHEET_TILES, Sheet};
 use super::survey::Survey;
-use super::task::AheadWork;
+use crate::background::Background;
 use crate::gl::{self, Gl, GlError, Target, VertexBuffer};
 use crate::layers::Layers;
 use crate::layers::builder::TileBuilder;
@@ -32,7 +32,7 @@ struct Packer {
 }
 
 /// It gives the packer back, and the tile if this sheet ends it.
-type SheetPacking = AheadWork<(Packer, Option<Tile>)>;
+type SheetPacking = Background<(Packer, Option<Tile>)>;
 
 /// What a job works on, for as long as one run lasts.
 pub struct Order<'a> {
@@ -40,7 +40,7 @@ pub struct Order<'a> {
     pub layers: &'a mut Layers,
     tiles: Box<dyn Iterator<Item = IVec2> + 'a>,
     deadline: Option<Instant>,
-    cuts: VecDeque<(IVec2, AheadWork<Result<CutTile, CaptureError>>)>,
+    cuts: VecDeque<(IVec2, Background<Result<CutTile, CaptureError>>)>,
 }
 
 impl<'a> Order<'a> {
@@ -54,12 +54,15 @@ impl<'a> Order<'a> {
     }
 
     /// The next tile that the layers lack, cut. Those after it are begun.
-    fn next_cut(&mut self) -> Option<(IVec2, AheadWork<Result<CutTile, CaptureError>>)> {
+    fn next_cut(&mut self) -> Option<(IVec2, Background<Result<CutTile, CaptureError>>)> {
         let Layers { grid, mode, slope, .. } = *self.layers;
         let missing = self.tiles.by_ref().filter(|tile| !self.layers.tiles().contains_key(tile));
         self.cuts.extend(missing.take(CUT_AHEAD + 1 - self.cuts.len()).map(|tile| {
             let survey = self.survey.clone();
-            (tile, AheadWork::begin(move || cut::cut(&survey, CutPlan { grid, mode, slope }, tile)))
+            (
+                tile,
+                Background::on_pool(move || cut::cut(&survey, CutPlan { grid, mode, slope }, tile)),
+            )
         }));
         self.cuts.pop_front()
     }
@@ -173,7 +176,7 @@ impl Job {
                 let finished = is_done.then(|| packer.builder.finish());
                 (packer, finished)
             };
-            self.packing = Some((tile, AheadWork::begin(pack)));
+            self.packing = Some((tile, Background::on_pool(pack)));
         }
         Ok(())
     }

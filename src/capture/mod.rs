@@ -9,7 +9,6 @@ mod run;
 mod sheet;
 mod shot;
 mod survey;
-mod task;
 
 pub use error::CaptureError;
 pub use run::{Capture, Run};

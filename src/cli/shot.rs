@@ -54,7 +54,7 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     };
     camera.level_out();
     if !args.unlit {
-        session.light_now()?;
+        session.picture.light_now()?;
     }
     let mut offscreen = Offscreen::new(&gl.context.gl, args)?;
     let drawn = match format {

@@ -11,6 +11,7 @@ use super::cloud::CloudPicture;
 use super::light;
 use super::light::Lightmap;
 use super::scenery::{Batch, Batches, Mipmaps, Scenery, VERTEX_LAYOUT};
+use crate::background::Background;
 use crate::formats::material::MapLayout;
 use crate::formats::{Finish, Format, GAMMA, Sampling, Wrap};
 use crate::gl::{Blend, Gl, GlError, IndexedMesh, Pipeline, Program, Texture, VertexBuffer};
@@ -125,6 +126,7 @@ pub struct LevelPicture {
     /// In stops, beyond what suits the level.
     pub exposure: f32,
     pub cloud: Option<CloudPicture>,
+    bake: Option<Background<Lightmap>>,
     gl: Gl,
     /// Each is compiled when it is first needed, and only once.
     programs: HashMap<ProgramKind, Result<Program, GlError>>,
@@ -148,6 +150,7 @@ impl LevelPicture {
             programs: HashMap::new(),
             textures: textures.collect::<Result<_, _>>()?,
             lightmap: None,
+            bake: None,
             grid: false,
             exposure: 0.0,
             details: Vec::new(),
@@ -161,7 +164,26 @@ impl LevelPicture {
         })
     }
 
-    pub fn set_lightmap(&mut self, mut lightmap: Lightmap) -> Result<(), GlError> {
+    /// Starts to bake the light, in place of any bake that is running.
+    pub fn light_in_background(&mut self, towards_sun: Option<DVec3>) {
+        self.bake = Some(light::bake_in_background(self.scenery.clone(), towards_sun));
+    }
+
+    pub fn light_now(&mut self) -> Result<(), GlError> {
+        light::bake_now(&self.scenery).map_or(Ok(()), |lightmap| self.set_lightmap(lightmap))
+    }
+
+    pub fn is_baking(&self) -> bool {
+        self.bake.as_ref().is_some_and(Background::is_running)
+    }
+
+    /// Takes the newest lightmap that the bake has sent, and returns whether there was one.
+    pub fn take_light(&mut self) -> Result<bool, GlError> {
+        let newest = self.bake.as_ref().and_then(|bake| bake.results.try_iter().last());
+        newest.map_or(Ok(false), |lightmap| self.set_lightmap(lightmap).map(|()| true))
+    }
+
+    fn set_lightmap(&mut self, mut lightmap: Lightmap) -> Result<(), GlError> {
         let (details, mut textures) = (std::mem::take(&mut lightmap.details), HashMap::new());
         let mut upload = |levels: &Arc<Mipmaps>| {
             // The level can do without one that the driver has no room for.

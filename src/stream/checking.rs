@@ -1,53 +1,50 @@
 //! A check that runs on threads of its own, and gets its tiles from the one that has OpenGL.
 
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::Instant;
 
 use glam::DVec3;
 
 use super::error::WorldError;
 use super::streamer::Streamer;
+use crate::background::{Background, lower_priority};
 use crate::error::Failure;
 use crate::explore::check::{Cancelled, CheckProgress, CheckRequest, Host, Replay, Report, check};
 use crate::geometry::{Bounds, Pose};
 use crate::play::{Game, Scene, TileSupply};
 
-enum Call {
-    Tiles(Vec<Bounds>),
+/// The zones that the check needs tiles for, and where to send the scene that has them.
+type TileRequest = (Vec<Bounds>, Sender<Arc<Scene>>);
+
+/// What the check's threads send.
+enum Message {
+    Tiles(TileRequest),
+    Progress(CheckProgress),
     Preview(Box<Report>),
     Done(Box<Report>),
 }
 
-/// Dropping it calls the check off.
-pub struct Checking {
-    pub tiles: Streamer,
-    /// What is known so far: first what needs no search, and then the verdict.
-    pub preview: Option<Report>,
-    calls: Receiver<Call>,
-    answers: Sender<Arc<Scene>>,
-    /// The zones that the check is waiting for.
-    asked: Option<Vec<Bounds>>,
-    progress: Arc<Mutex<CheckProgress>>,
-}
-
-struct Line {
-    calls: Sender<Call>,
-    answers: Receiver<Arc<Scene>>,
-    progress: Weak<Mutex<CheckProgress>>,
-}
-
-impl Host for Line {
+impl Host for Sender<Message> {
     fn scene_with(&mut self, zones: &[Bounds]) -> Result<Arc<Scene>, Cancelled> {
-        self.calls.send(Call::Tiles(zones.into())).map_err(|_| Cancelled)?;
-        self.answers.recv().map_err(|_| Cancelled)
+        let (reply, scene) = channel();
+        self.send(Message::Tiles((zones.into(), reply))).map_err(|_| Cancelled)?;
+        scene.recv().map_err(|_| Cancelled)
     }
 
     fn hear(&mut self, progress: CheckProgress) -> Result<(), Cancelled> {
-        let shown = self.progress.upgrade().ok_or(Cancelled)?;
-        *shown.lock().unwrap_or_else(PoisonError::into_inner) = progress;
-        Ok(())
+        self.send(Message::Progress(progress)).map_err(|_| Cancelled)
     }
+}
+
+/// A check in progress. Dropping this value cancels the check.
+pub struct Checking {
+    pub tiles: Streamer,
+    /// The report so far: first the findings that need no search, and then the verdict.
+    pub preview: Option<Report>,
+    check: Background<Message>,
+    request: Option<TileRequest>,
+    progress: CheckProgress,
 }
 
 impl Checking {
@@ -67,29 +64,16 @@ impl Checking {
         let start = Pose { feet: DVec3::ZERO, yaw: 0.0 };
         let first = Game::new(&scene, &scene.settings, start).map_err(WorldError::from)?;
         let threads = rayon::ThreadPoolBuilder::new()
-            .start_handler(move |_| {
-                if polite {
-                    _ = thread_priority::set_current_thread_priority(
-                        thread_priority::ThreadPriority::Min,
-                    );
-                }
-            })
-            // The line is dropped with the thread, which tells the other end.
-            .panic_handler(drop)
+            .start_handler(move |_| _ = polite.then(lower_priority))
             .build()
             .map_err(|error| Failure::about("the check's threads", error))?;
-        let ((call, calls), (answers, answer), progress) = (channel(), channel(), Arc::default());
-        let line =
-            Line { calls: call.clone(), answers: answer, progress: Arc::downgrade(&progress) };
-        threads.spawn(move || {
-            let preview = |report| _ = call.send(Call::Preview(Box::new(report)));
-            if let Ok(report) =
-                check(CheckRequest { scene, first, spawn, last_proof }, Box::new(line), preview)
-            {
-                _ = call.send(Call::Done(Box::new(report)));
-            }
+        let check = Background::on_thread(move |sender, _| {
+            let request = CheckRequest { scene, first, spawn, last_proof };
+            let preview = |report| _ = sender.send(Message::Preview(Box::new(report)));
+            let report = threads.install(|| check(request, Box::new(sender.clone()), preview));
+            _ = report.map(|report| sender.send(Message::Done(Box::new(report))));
         });
-        Ok(Self { tiles, preview: None, calls, answers, asked: None, progress })
+        Ok(Self { tiles, preview: None, check, request: None, progress: CheckProgress::default() })
     }
 
     /// Captures what the check asks for until `deadline`, and gives its report once there is one.
@@ -100,20 +84,22 @@ impl Checking {
         patience: Instant,
     ) -> Result<Option<Report>, Failure> {
         loop {
-            if let Some(zones) = &self.asked {
+            if let Some((zones, reply)) = &self.request {
                 if !self.tiles.supply_until(zones, deadline)? {
                     return Ok(None);
                 }
-                self.asked = None;
-                _ = self.answers.send(self.tiles.share());
+                _ = reply.send(self.tiles.share());
+                self.request = None;
             }
-            match self.calls.recv_timeout(patience.saturating_duration_since(Instant::now())) {
-                Ok(Call::Tiles(zones)) => self.asked = Some(zones),
-                Ok(Call::Preview(report)) => {
+            let wait = patience.saturating_duration_since(Instant::now());
+            match self.check.results.recv_timeout(wait) {
+                Ok(Message::Tiles(request)) => self.request = Some(request),
+                Ok(Message::Progress(progress)) => self.progress = progress,
+                Ok(Message::Preview(report)) => {
                     self.preview = Some(*report);
                     return Ok(None);
                 }
-                Ok(Call::Done(report)) => return Ok(Some(*report)),
+                Ok(Message::Done(report)) => return Ok(Some(*report)),
                 Err(RecvTimeoutError::Timeout) => return Ok(None),
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(Failure::about(
@@ -126,6 +112,6 @@ impl Checking {
     }
 
     pub fn progress(&self) -> CheckProgress {
-        *self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+        self.progress
     }
 }

@@ -1,7 +1,7 @@
 //! One open level in the window: its world, its picture, and the clock that ticks it.
 
 mod contact;
-mod lighting;
+
 mod parts;
 mod picture;
 mod state;

@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use super::contact::Contact;
-use super::lighting::Bake;
 use super::parts::{Clock, Tools, Tuner};
 use crate::app::checkup::Checkup;
 use crate::app::crowd::LiveCrowd;
@@ -43,7 +42,6 @@ pub struct Session {
     /// Which of the level's starts was last gone to.
     pub(super) start_number: usize,
     pub(super) steering: Steering,
-    bake: Option<Bake>,
 }
 
 impl Session {
@@ -74,29 +72,13 @@ impl Session {
             notices: Vec::new(),
             start_number: 0,
             steering: Steering::default(),
-            bake: None,
             world,
         })
     }
 
-    pub fn light_in_background(&mut self) {
-        self.bake = Some(Bake::begin(self.picture.scenery.clone(), self.towards_sun));
-    }
-
-    pub fn light_now(&mut self) -> Result<(), Failure> {
-        let lightmap = Bake::at_once(&self.picture.scenery);
-        Ok(lightmap.map_or(Ok(()), |lightmap| self.picture.set_lightmap(lightmap))?)
-    }
-
-    /// Says whether there was new light to take.
-    pub fn take_light(&mut self) -> Result<bool, Failure> {
-        let Some(lightmap) = self.bake.as_ref().and_then(Bake::latest) else { return Ok(false) };
-        Ok(self.picture.set_lightmap(lightmap).map(|()| true)?)
-    }
-
     /// Whether light is being baked, layers recaptured, reach flooded or the level checked.
     pub fn is_busy(&self) -> bool {
-        self.bake.as_ref().is_some_and(Bake::is_running) || self.shows_progress()
+        self.picture.is_baking() || self.shows_progress()
     }
 
     fn shows_progress(&self) -> bool {

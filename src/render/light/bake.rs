@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::texels::Texels;
 use super::tracer::{self, Tracer};
+use crate::background::{Background, lower_priority};
 use crate::formats::{Daylight, GAMMA};
 use crate::render::scenery::{Mipmaps, Scenery, details_of};
 
@@ -16,7 +17,7 @@ const CHARTS_PER_JOB: usize = 16;
 /// Light is eased towards this most, so that sunshine does not burn textures out.
 const BRIGHTEST: f32 = 1.75;
 
-pub fn cores() -> usize {
+fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
@@ -47,9 +48,27 @@ impl Lightmap {
     }
 }
 
-/// Delivers a quick lightmap and then the finished one. It gives up as soon as `wanted` says no.
-/// With no `towards_sun`, the sun is the level's own.
-pub fn bake(
+/// Sends a quick lightmap and then the finished one, and leaves a core for the window. With no
+/// `towards_sun`, the level's own sun is used.
+pub fn bake_in_background(
+    scenery: Arc<Scenery>,
+    towards_sun: Option<DVec3>,
+) -> Background<Lightmap> {
+    Background::on_thread(move |sender, cancel| {
+        let (threads, wanted) = ((cores() - 1).max(1), || cancel.check().is_ok());
+        bake(&scenery, towards_sun, threads, wanted, |lightmap| _ = sender.send(lightmap));
+    })
+}
+
+/// Bakes on every core, and returns the finished lightmap.
+pub fn bake_now(scenery: &Arc<Scenery>) -> Option<Lightmap> {
+    let mut finished = None;
+    bake(scenery, None, cores(), || true, |lightmap| finished = Some(lightmap));
+    finished
+}
+
+/// Gives up as soon as `wanted` returns false.
+fn bake(
     scenery: &Arc<Scenery>,
     towards_sun: Option<DVec3>,
     threads: usize,
@@ -58,10 +77,8 @@ pub fn bake(
 ) -> Option<()> {
     let (charts, probes) = (&scenery.atlas.charts, &scenery.atlas.probes);
     (charts.len() + probes.len() > 0).then_some(())?;
-    // Frames come first. Where this is refused, they are only slower for a while.
-    let yield_to_frames =
-        |_| _ = thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Min);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(yield_to_frames);
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| lower_priority());
     let pool = pool.build().ok()?;
     let each_chart = |work: &(dyn Fn(usize) -> Texels + Sync)| {
         let numbers = (0..charts.len()).into_par_iter().with_max_len(CHARTS_PER_JOB);

@@ -5,5 +5,5 @@ mod bake;
 mod texels;
 mod tracer;
 
-pub use bake::{Lightmap, bake, cores};
+pub use bake::{Lightmap, bake_in_background, bake_now};
 pub use tracer::daylight;

@@ -22,7 +22,7 @@ fn views(rig: &Rig, level: Level, feet: DVec3, [yaw, pitch]: [f64; 2]) -> [RgbaI
     let prepared = Prepared::new(tiles.scene());
     let options = Options { spawn: Some(feet), ..Options::default() };
     let mut session = Session::new(gl, options, tiles, prepared).unwrap();
-    session.light_now().unwrap();
+    session.picture.light_now().unwrap();
     let camera = &mut session.follower.camera;
     camera.person = Person::First;
     camera.level_out();
