@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::Vec3Swizzles;
 use rayon::prelude::*;
 
 use super::folder::OutFolder;
@@ -10,10 +10,10 @@ use super::headless;
 use super::headless::{HeadlessCapture, warn};
 use crate::app::output;
 use crate::error::Failure;
-use crate::geometry::Pose;
+
 use crate::layers::Baked;
 use crate::options::Options;
-use crate::play::{Game, Scene, TileSupply};
+use crate::play::{Machinery, Scene, TileSupply};
 use crate::render::pictures::{LayerPicture, to_rgb};
 use crate::settings::{CELL, Settings};
 use crate::stream::Streamer;
@@ -39,19 +39,18 @@ pub fn run(
     let scene = Scene::of(level, settings)?;
     let tiles_of = |scene| Streamer::new(scene, &gl.capture, options.budget());
     match file {
-        Some(file) => save(options, tiles_of(with_doors_open(options, &scene)?), file)?,
+        Some(file) => save(options, tiles_of(with_doors_open(&scene)?), file)?,
         None => warn(options, &scene.stage.level.warnings),
     }
     folder.map_or(Ok(()), |folder| write_pictures(options, tiles_of(scene), folder, raw))
 }
 
 /// Nothing moves in saved layers, so a door that was saved shut would stay shut.
-fn with_doors_open(options: &Options, scene: &Scene) -> Result<Scene, Failure> {
+fn with_doors_open(scene: &Scene) -> Result<Scene, Failure> {
     let level = &scene.stage.level;
-    let game = Game::new(scene, &scene.settings, Pose { feet: DVec3::ZERO, yaw: 0.0 });
-    let mut game = game.map_err(|error| options.blame(error))?;
-    game.park_movers(level);
-    Scene::of(game.freeze(level), scene.settings)
+    let mut machinery = Machinery::new(level, scene.settings.rules);
+    machinery.park_movers(level);
+    Scene::of(machinery.freeze(level), scene.settings)
 }
 
 fn save(options: &Options, tiles: Streamer, path: &Path) -> Result<(), Failure> {

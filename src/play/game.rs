@@ -1,18 +1,24 @@
-//! One tick of the whole: movers, the walker and triggers.
+//! A game in progress, and the order of a tick: the movers, the body, what the body touches, and harm.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::machinery::{Machinery, News};
+use super::machinery::{LastingState, Machinery, News};
+use super::medium::medium_of;
+use super::movers::{Rider, move_movers};
 use super::nearby::Workspace;
+use super::record::{Event, Record};
 use super::scene::{MissingTile, Scene};
+use super::sight::{Refusal, Sight};
+use super::touch::{Touch, Toucher, arc_to};
 use super::vitals::Vitals;
-use crate::games::machine::Kind;
-use crate::geometry::{Bounds, Pose};
+use crate::games::machine::{Action, Kind, Pickup, Throw};
+use crate::geometry::{Bounds, Pose, heading};
 use crate::level::Level;
 use crate::settings::{Rules, Settings, SettingsError};
 use crate::walk::body::{LEAST_PUSH, Motion};
 use crate::walk::collider::Collider;
 use crate::walk::controller::Controller;
+use crate::walk::part::Part;
 use crate::walk::wish::MAX_SPEED;
 use crate::walk::{TICK, Walker, Wish};
 
@@ -21,10 +27,10 @@ const MARGIN_CELLS: f64 = 10.0;
 
 /// Where a tick sends the body.
 #[derive(Clone, Copy)]
-pub(super) struct Arrival {
-    pub pose: Pose,
-    pub event: Event,
-    pub velocity: DVec3,
+struct Arrival {
+    pose: Pose,
+    event: Event,
+    velocity: DVec3,
 }
 
 /// A body, and the state of the level's machines. It is cheap to clone, and steps without OpenGL.
@@ -39,14 +45,14 @@ pub struct Game {
     pub exit: Option<usize>,
     /// For searching outwards from an exit.
     pub ignores_exits: bool,
-    pub(super) machinery: Machinery,
-    pub(super) vitals: Vitals,
+    pub machinery: Machinery,
+    vitals: Vitals,
     /// The level velocity of the wind that the body is in, in m/s.
-    pub(super) wind: DVec2,
+    wind: DVec2,
     /// The tick of the level on which an exit ended it.
-    pub(super) ended_on: Option<u32>,
+    ended_on: Option<u32>,
     /// It waits here while tiles are missing there.
-    pub(super) arrival: Option<Arrival>,
+    arrival: Option<Arrival>,
     ticks: u64,
     wish: Wish,
     /// Jump has been held since the body last jumped.
@@ -128,17 +134,96 @@ impl Game {
     }
 
     pub fn record(&self, scene: &Scene) -> Record {
-        let Settings { krug_w, spacing, .. } = *self.settings();
-        Record {
-            tick: self.ticks,
-            pos: self.feet().into(),
-            grounded: self.motion().grounded,
-            layer: self.layer(scene),
-            krug_w,
-            spacing,
-            health: self.health(),
-            event: self.event,
+        Record::new(self.ticks, &self.walker, scene.level(), self.health(), self.event)
+    }
+
+    /// `None` in a walkthrough, where nothing hurts.
+    pub fn vitals(&self) -> Option<&Vitals> {
+        self.is_played().then_some(&self.vitals)
+    }
+
+    pub fn health(&self) -> Option<i32> {
+        self.vitals().map(Vitals::shown_health)
+    }
+
+    /// Gives the player the health and the air that the level begins with.
+    pub fn heal(&mut self) {
+        self.vitals.heal();
+    }
+
+    pub fn progress(&self, scene: &Scene) -> LastingState {
+        self.machinery.progress(&scene.stage.level.machines, scene.stage.matters())
+    }
+
+    /// Whether an exit has been reached under game rules.
+    pub fn has_ended(&self) -> bool {
+        self.ended_on.is_some()
+    }
+
+    /// What to say if the body has touched an exit.
+    pub fn exit_notice(&self, level: &Level) -> Option<String> {
+        let to = match &level.machines[self.exit?].kind {
+            Kind::Exit { next_level, .. } if !next_level.is_empty() => format!(" to {next_level}"),
+            _ => String::new(),
+        };
+        let Some(ticks) = self.ended_on else {
+            return Some(format!("You have reached the exit{to}."));
+        };
+        let (seconds, found) = ((f64::from(ticks) * TICK) as u32, self.machinery.secrets);
+        let secrets = level.machines.iter().filter(|machine| machine.is_secret).count();
+        let time = format!("{}:{:02}", seconds / 60, seconds % 60);
+        Some(format!("You have reached the exit{to} in {time}, with {found} of {secrets} secrets."))
+    }
+
+    /// Shoots, uses or kills an entity, numbered as in the file. This takes no tick.
+    pub fn fire(&mut self, scene: &Scene, entity: usize) -> Result<Action, Refusal> {
+        let (number, action) = self.sight(scene).target(entity)?;
+        let machines = &scene.stage.level.machines;
+        match action {
+            Action::Kill => self.machinery.consume(machines, number),
+            Action::Shoot | Action::Use => self.machinery.fire(machines, number),
         }
+        Ok(action)
+    }
+
+    pub fn sight<'a>(&'a self, scene: &'a Scene) -> Sight<'a> {
+        Sight { stage: &scene.stage, machinery: &self.machinery, walker: &self.walker }
+    }
+
+    pub fn eyes(&self) -> DVec3 {
+        self.walker.eye_position()
+    }
+
+    #[inline]
+    pub fn touch_box(&self, feet: DVec3) -> Bounds {
+        self.walker.touch_box(feet)
+    }
+
+    /// The machines that the box `body` touches, by number. The box must lie in the prepared space.
+    pub fn touches<'a>(
+        &'a self,
+        scene: &'a Scene,
+        work: &'a Workspace,
+        body: Bounds,
+    ) -> impl Iterator<Item = (usize, Touch)> + 'a {
+        let toucher = self.toucher(&scene.stage.level);
+        let near =
+            work.machines.iter().filter(move |&&number| scene.stage.reaches[number].touches(body));
+        near.filter_map(move |&number| Some((number, toucher.touch(number, body)?)))
+    }
+
+    /// The movers near the body that were last listed in `work`.
+    pub fn nearby_parts<'a>(
+        &'a self,
+        level: &'a Level,
+        work: &'a Workspace,
+    ) -> impl Iterator<Item = (Bounds, Part)> + 'a {
+        work.machines.iter().filter_map(|&number| self.machinery.boxed_part(level, number))
+    }
+
+    pub fn rider<'a>(&'a mut self, scene: &'a Scene, work: &'a mut Workspace) -> Rider<'a> {
+        let Self { walker, vitals, flying, .. } = self;
+        Rider { walker, vitals, is_flying: *flying, scene, work }
     }
 
     #[inline]
@@ -161,11 +246,6 @@ impl Game {
         self.event
     }
 
-    /// The current layer.
-    pub fn layer(&self, scene: &Scene) -> usize {
-        scene.level().find_good_layer(self.feet().y + self.settings().step)
-    }
-
     /// The movement that was wished for in the last tick, in metres.
     pub fn wished(&self) -> DVec2 {
         DVec2::from(self.wish.velocity) * TICK
@@ -174,10 +254,6 @@ impl Game {
     /// What walls added to it.
     pub fn push(&self) -> DVec2 {
         Some(self.motion().push).filter(|push| push.length() > LEAST_PUSH).unwrap_or_default()
-    }
-
-    pub fn hold_doors_open(&mut self, hold: bool) {
-        self.machinery.hold_doors_open = hold;
     }
 
     /// Makes sure that everything in `needed` can be collided with.
@@ -189,7 +265,7 @@ impl Game {
         needed: Bounds,
     ) -> Result<(), MissingTile> {
         work.cover(scene, needed)?;
-        self.find_near_parts(scene, work, needed);
+        work.find_parts(scene, &self.machinery, needed);
         Ok(())
     }
 
@@ -231,12 +307,15 @@ impl Game {
         self.wish = wish;
         self.event = None;
         let (level, from) = (&scene.stage.level, self.feet());
-        self.move_movers(scene, work, needed);
+        let Self { walker, vitals, machinery, flying, .. } = self;
+        if move_movers(machinery, &mut Rider { walker, vitals, is_flying: *flying, scene, work }) {
+            work.find_parts(scene, machinery, needed);
+        }
         let fired_from_afar = self.machinery.fired_from_afar.take();
         if self.flying {
             return;
         }
-        self.walker.motion.medium = self.medium(level, work);
+        self.walker.motion.medium = medium_of(&self.walker, &self.machinery, level, work);
         let wish = self.without_held_jump(wish);
         let (around, scratch) = work.surroundings(scene);
         let rise = self.walker.motion.rise;
@@ -248,14 +327,19 @@ impl Game {
                 self.vitals.harm(damage, pierces, "by a trigger")
             }
             Some((_, &Kind::JumpPad { throw, .. })) => self.throw(throw),
-            Some((teleporter, _)) => self.teleport(&level.machines, teleporter),
+            Some((teleporter, _)) => self.teleport(level, teleporter),
             None => {}
         }
         if self.arrival.is_none() && self.feet().y < scene.stage.bottom {
             self.send_to_start(Event::Respawn);
         }
         if self.is_played() && !self.has_ended() {
-            self.suffer(level, from.y, rise);
+            self.vitals.suffer(&self.walker, level.scenario.engine, from.y, rise);
+            if self.vitals.health <= 0.0 {
+                self.machinery.news = Some(News::Died(self.vitals.last_harm));
+                self.begin_again(level);
+                self.send_to_start(Event::Death);
+            }
         }
     }
 
@@ -271,7 +355,123 @@ impl Game {
         wish.jumping(wish.jump && !is_ignored)
     }
 
-    pub(super) fn leave_by(&mut self, exit: usize) {
+    #[inline]
+    fn toucher<'a>(&'a self, level: &'a Level) -> Toucher<'a> {
+        Toucher { level, machinery: &self.machinery, walker: &self.walker }
+    }
+
+    /// Sets off all that the body touched on its way from `from`.
+    #[inline]
+    fn set_off(&mut self, scene: &Scene, work: &mut Workspace, from: DVec3) {
+        if work.machines.is_empty() && self.wind == DVec2::ZERO {
+            return;
+        }
+        let body = self.touch_box(from).union(self.touch_box(self.feet()));
+        let mut wind = DVec3::ZERO;
+        for &number in &work.machines {
+            if !scene.stage.reaches[number].touches(body) {
+                continue;
+            }
+            match self.toucher(&scene.stage.level).touch_on_way(number, from, body) {
+                Some(Touch::Wind(velocity)) => wind += velocity,
+                Some(touch) => self.feel(scene, number, touch),
+                None => {}
+            }
+        }
+        self.drift(scene, work, wind);
+    }
+
+    /// What a push does that is fired, and not touched.
+    fn throw(&mut self, throw: Throw) {
+        let velocity = match throw {
+            Throw::Arc(peak) => arc_to(peak, self.settings().gravity),
+            Throw::Velocity(velocity) | Throw::Kick(velocity) | Throw::Wind(velocity) => {
+                Some(velocity)
+            }
+        };
+        velocity.into_iter().for_each(|velocity| self.walker.motion.launch(velocity));
+    }
+
+    /// Sends the body to where a teleporter leads.
+    fn teleport(&mut self, level: &Level, number: usize) {
+        let machines = &level.machines;
+        let Kind::Teleporter { to, speed, moving_destination: moving, .. } = machines[number].kind
+        else {
+            return;
+        };
+        let to = self.toucher(level).destination(to, moving);
+        let speed = if self.settings().game().is_some() { speed } else { 0.0 };
+        self.machinery.fire_targets(machines, number);
+        self.arrival =
+            Some(Arrival { pose: to, event: Event::Teleport, velocity: heading(to.yaw) * speed });
+        if let Some(victim) = moving.and_then(|moving| moving.victim)
+            && machines[victim].reach().touches(self.touch_box(to.feet))
+        {
+            self.leave_by(victim);
+        }
+    }
+
+    fn feel(&mut self, scene: &Scene, number: usize, touch: Touch) {
+        let machines = &scene.stage.level.machines;
+        let motion = &mut self.walker.motion;
+        match (touch, &machines[number].kind) {
+            (Touch::Approach, Kind::Mover(mover)) => {
+                self.machinery.approach(machines, number, mover)
+            }
+            (Touch::Knock, Kind::Mover(door)) => self.machinery.knock(machines, number, door),
+            (Touch::Fire, _) => self.machinery.fire(machines, number),
+            (Touch::Teleport { gated, .. }, _) if !gated || self.machinery.is_gate_open(number) => {
+                self.teleport(&scene.stage.level, number)
+            }
+            (Touch::Launch(velocity), _) => motion.launch(velocity),
+            (Touch::Kick(kick), _) => {
+                motion.launch(motion.carried.extend(motion.rise).xzy() + kick)
+            }
+            (Touch::Hurt, &Kind::Hurt { damage, interval, pierces, .. })
+                if self.machinery.take_turn(number, interval) =>
+            {
+                self.vitals.harm(damage, pierces, "in a trigger_hurt")
+            }
+            (Touch::Take(pickup), _) if self.accept(pickup) => {
+                self.machinery.consume(machines, number)
+            }
+            (Touch::Exit, _) => self.leave_by(number),
+            _ => {}
+        }
+        if let Kind::JumpPad { once: true, .. } = machines[number].kind {
+            self.machinery.remove(number);
+        }
+    }
+
+    /// A player holds one key of each kind; a second stays where it is.
+    fn accept(&mut self, pickup: Pickup) -> bool {
+        let Pickup::Key(key) = pickup else { return self.vitals.accept(pickup) };
+        let is_new = !self.machinery.keys.holds(key);
+        if is_new {
+            self.machinery.keys = self.machinery.keys.with(key);
+            self.machinery.news = Some(News::Found(key));
+        }
+        is_new
+    }
+
+    /// A wind carries the body while it is inside, and leaves it that speed when it gets out.
+    #[inline]
+    fn drift(&mut self, scene: &Scene, work: &mut Workspace, wind: DVec3) {
+        let last = std::mem::replace(&mut self.wind, wind.xz());
+        if wind == DVec3::ZERO {
+            self.walker.motion.carried += last;
+            return;
+        }
+        let lifts_off = wind.y > self.settings().gravity;
+        let (around, scratch) = work.surroundings(scene);
+        let (mut controller, motion) = self.walker.controller(around, scratch);
+        controller.travel(motion, wind.xz() * TICK);
+        if lifts_off || !motion.grounded {
+            motion.take_off(motion.rise + wind.y * TICK);
+        }
+    }
+
+    fn leave_by(&mut self, exit: usize) {
         if self.has_ended() || self.ignores_exits {
             return;
         }
@@ -282,54 +482,7 @@ impl Game {
         }
     }
 
-    /// What liquids and falls do in this tick, and what comes of all its damage. The body began it
-    /// at `height`, going up at `rise`.
-    #[inline]
-    fn suffer(&mut self, level: &Level, height: f64, rise: f64) {
-        let medium = self.motion().medium;
-        let depth = match self.settings().game() {
-            Some(_) => self.walker.water_level(),
-            None => {
-                let marks = [0.0, self.walker.height() / 2.0, self.walker.eyes()];
-                marks.iter().filter(|&&mark| medium.submerged > mark).count() as u8
-            }
-        };
-        self.vitals.endure(level.scenario.engine, medium.liquid, depth);
-        self.vitals.feel_landing(&self.walker, height, rise, depth);
-        if self.vitals.health <= 0.0 {
-            self.machinery.news = Some(News::Died(self.vitals.last_harm));
-            self.begin_again(level);
-            self.send_to_start(Event::Death);
-        }
-    }
-
     fn send_to_start(&mut self, event: Event) {
         self.arrival = Some(Arrival { pose: self.start, event, velocity: DVec3::ZERO });
     }
-}
-
-/// Why the body was moved rather than walked, or why the level has ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Event {
-    Respawn,
-    Teleport,
-    Exit,
-    /// The level has begun again.
-    Death,
-}
-
-/// One line of the trace.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub struct Record {
-    pub tick: u64,
-    pub pos: [f64; 3],
-    pub grounded: bool,
-    pub layer: usize,
-    pub krug_w: u32,
-    pub spacing: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub health: Option<i32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub event: Option<Event>,
 }

@@ -2,11 +2,13 @@
 
 use glam::DVec3;
 
-use super::game::Game;
+use super::machinery::Machinery;
 use super::nearby::Workspace;
 use crate::games::machine::{Fluid, Pool};
 use crate::geometry::Volume;
 use crate::level::Level;
+use crate::settings::Rules;
+use crate::walk::Walker;
 use crate::walk::body::{Liquid, Medium};
 
 /// The heights at which a visitor is tested for being in a liquid, as shares of its own.
@@ -16,77 +18,72 @@ const FILM: f64 = 0.01;
 /// A plane whose normal rises less than this is no surface.
 const LEAST_RISE: f64 = 1e-6;
 
-impl Game {
-    #[inline]
-    pub(super) fn medium(&self, level: &Level, work: &Workspace) -> Medium {
-        let mut medium = Medium::default();
-        if !work.ladders.is_empty() {
-            let body = self.touch_box(self.feet());
-            let mut ladders = work.ladders.iter().map(|&number| &level.scenario.ladders[number]);
-            // A crouched body at the top is on its way into a vent, with no room to climb on.
-            let is_over =
-                |ladder: &Volume| self.motion().crouched && self.feet().y >= ladder.bounds.max.y;
-            medium.ladder = ladders
-                .find(|ladder| ladder.touches(body) && !is_over(ladder))
-                .map(|ladder| ladder.bounds);
-        }
-        if !work.liquids.is_empty() {
-            (medium.submerged, medium.liquid) = if self.is_played() {
-                self.depth_through_all(level, work)
-            } else {
-                (self.depth_of_swimmer(level, work), Liquid::Water)
-            };
-        }
-        medium
-    }
+/// Finds a point among the liquids. Gives the pool, and the same point in the pool as it was built.
+type PoolAt<'a> = &'a dyn Fn(DVec3) -> Option<(&'a Pool, DVec3)>;
 
-    /// How far the feet are under the surface, through stacked brushes; and the worst that they are in.
-    fn depth_through_all(&self, level: &Level, work: &Workspace) -> (f64, Liquid) {
-        let feet = self.feet();
-        let mut depth = 0.0;
-        let mut worst = Fluid::Water;
-        while depth < self.settings().height
-            && let Some((liquid, point)) =
-                self.liquid_at(level, work, feet + DVec3::Y * (depth + FILM))
-        {
-            depth += FILM + headroom(&liquid.volume, point);
-            worst = worst.max(liquid.fluid);
-        }
-        let liquid = match worst {
-            Fluid::Water => Liquid::Water,
-            Fluid::Slime => Liquid::Slime,
-            Fluid::Lava => Liquid::Lava,
+#[inline]
+pub fn medium_of(
+    walker: &Walker,
+    machinery: &Machinery,
+    level: &Level,
+    work: &Workspace,
+) -> Medium {
+    let (mut medium, feet) = (Medium::default(), walker.motion.feet);
+    if !work.ladders.is_empty() {
+        let body = walker.touch_box(feet);
+        let mut ladders = work.ladders.iter().map(|&number| &level.scenario.ladders[number]);
+        // A crouched body at the top is on its way into a vent, with no room to climb on.
+        let is_over = |ladder: &Volume| walker.motion.crouched && feet.y >= ladder.bounds.max.y;
+        medium.ladder = ladders
+            .find(|ladder| ladder.touches(body) && !is_over(ladder))
+            .map(|ladder| ladder.bounds);
+    }
+    if !work.liquids.is_empty() {
+        let pool_at = |point| {
+            work.liquids.iter().find_map(|&number| {
+                let pool = &level.scenario.liquids[number];
+                let built = match pool.machine {
+                    Some(mover) => machinery.part(level, mover)?.to_model(point),
+                    None => point,
+                };
+                pool.volume.holds(built).then_some((pool, built))
+            })
         };
-        (depth, liquid)
-    }
-
-    /// The same depth, but 0 unless the body is in to the waist.
-    fn depth_of_swimmer(&self, level: &Level, work: &Workspace) -> f64 {
-        let depth_at = |share: f64| {
-            let rise = share * self.settings().height;
-            let (liquid, point) = self.liquid_at(level, work, self.feet() + DVec3::Y * rise)?;
-            let lifted = self.feet().y + rise - point.y;
-            Some(liquid.volume.bounds.max.y + lifted - self.feet().y)
+        let height = walker.settings().height;
+        (medium.submerged, medium.liquid) = match machinery.rules {
+            Rules::Game => depth_through_all(feet, height, &pool_at),
+            Rules::Walkthrough => (depth_of_swimmer(feet, height, &pool_at), Liquid::Water),
         };
-        WET_MARKS.into_iter().map_while(depth_at).last().unwrap_or(0.0)
     }
+    medium
+}
 
-    /// The liquid that a point is in, and that point of it as it was built.
-    fn liquid_at<'a>(
-        &self,
-        level: &'a Level,
-        work: &Workspace,
-        point: DVec3,
-    ) -> Option<(&'a Pool, DVec3)> {
-        work.liquids.iter().find_map(|&number| {
-            let liquid = &level.scenario.liquids[number];
-            let built = match liquid.machine {
-                Some(mover) => self.part(level, mover)?.to_model(point),
-                None => point,
-            };
-            liquid.volume.holds(built).then_some((liquid, built))
-        })
+/// How far the feet are under the surface, through stacked brushes, and the most harmful liquid there.
+fn depth_through_all(feet: DVec3, height: f64, pool_at: PoolAt) -> (f64, Liquid) {
+    let (mut depth, mut worst) = (0.0, Fluid::Water);
+    while depth < height
+        && let Some((pool, point)) = pool_at(feet + DVec3::Y * (depth + FILM))
+    {
+        depth += FILM + headroom(&pool.volume, point);
+        worst = worst.max(pool.fluid);
     }
+    let liquid = match worst {
+        Fluid::Water => Liquid::Water,
+        Fluid::Slime => Liquid::Slime,
+        Fluid::Lava => Liquid::Lava,
+    };
+    (depth, liquid)
+}
+
+/// How far the feet are under the surface, or 0 unless the liquid comes up to the waist.
+fn depth_of_swimmer(feet: DVec3, height: f64, pool_at: PoolAt) -> f64 {
+    let depth_at = |share: f64| {
+        let rise = share * height;
+        let (pool, point) = pool_at(feet + DVec3::Y * rise)?;
+        let lifted = feet.y + rise - point.y;
+        Some(pool.volume.bounds.max.y + lifted - feet.y)
+    };
+    WET_MARKS.into_iter().map_while(depth_at).last().unwrap_or(0.0)
 }
 
 /// How far a point inside a volume is from its top.

@@ -1,6 +1,5 @@
 //! A game in progress, as a value: movers, triggers and routes, on a scene that knows no OpenGL.
 
-mod actions;
 pub mod crowd;
 mod game;
 mod machinery;
@@ -9,19 +8,20 @@ mod movers;
 mod nearby;
 mod on_layers;
 mod placing;
+mod record;
 pub mod route;
 mod scene;
+mod sight;
 mod stage;
-mod status;
 mod touch;
 mod vitals;
 
-pub use actions::Refusal;
-pub use game::{Event, Game, Record};
-pub use machinery::Transit;
-pub use movers::part_at;
+pub use game::Game;
+pub use machinery::{Machinery, Transit, part_at};
 pub use nearby::Workspace;
 pub use on_layers::LayerWalk;
+pub use record::{Event, Record};
 pub use scene::{MissingTile, Scene, TileSupply};
+pub use sight::Refusal;
 pub use stage::Stage;
 pub use touch::Touch;

@@ -2,11 +2,12 @@
 
 use glam::DVec3;
 
+use super::machinery::Machinery;
 use super::scene::{MissingTile, Scene};
 use crate::geometry::Bounds;
 use crate::walk::part::Part;
 use crate::walk::surroundings::Surroundings;
-use crate::walk::{Scratch, tick};
+use crate::walk::{Scratch, TICK, tick};
 
 /// The zone that is made ready reaches this many metres past what a step needs.
 const LOOK_AHEAD: f64 = 3.0;
@@ -69,6 +70,19 @@ impl Workspace {
         self.zone = zone;
         self.revision = scene.revision();
         Ok(())
+    }
+
+    /// Lists the parts that a body in `needed` could touch in this tick.
+    #[inline]
+    pub(super) fn find_parts(&mut self, scene: &Scene, machinery: &Machinery, needed: Bounds) {
+        let stage = &scene.stage;
+        // `needed` already allows for the body's travel. This margin allows for the part's.
+        let within_a_tick = needed.grown(DVec3::splat(stage.top_speed * TICK));
+        self.parts.clear();
+        for &number in self.machines.iter().filter(|&&it| stage.reaches[it].touches(needed)) {
+            let mover = machinery.boxed_part(&stage.level, number);
+            self.parts.extend(mover.filter(|(now, _)| now.touches(within_a_tick)).map(|it| it.1));
+        }
     }
 
     /// The level with the parts that were last found near, and the walker's working memory.

@@ -2,12 +2,12 @@
 
 use glam::DVec3;
 
-use super::game::{Event, Record};
+use super::record::{Event, Record};
 use super::stage::FALL_LIMIT;
 use super::vitals::Vitals;
 use crate::layers::Layers;
 use crate::layers::grid::to_metres;
-use crate::settings::{Mode, Rules};
+use crate::settings::{Engine, Mode, Rules};
 use crate::walk::surroundings::Surroundings;
 use crate::walk::{Scratch, Walker, Wish, room};
 
@@ -47,9 +47,10 @@ impl LayerWalk {
     }
 
     pub fn tick(&mut self, wish: Wish) -> Record {
-        let (before, settings) = (self.walker.motion, *self.walker.settings());
+        let before = self.walker.motion;
         self.walker.tick_in(Surroundings::still(&self.layers), &mut self.scratch, wish);
-        self.vitals.feel_landing(&self.walker, before.feet.y, before.rise, 0);
+        // The engine only decides what liquids do, and there are none here.
+        self.vitals.suffer(&self.walker, Engine::Generic, before.feet.y, before.rise);
         let has_fallen =
             self.walker.motion.feet.y < to_metres(self.layers.grid.lowest) - FALL_LIMIT;
         let event = (self.vitals.health <= 0.0)
@@ -60,15 +61,8 @@ impl LayerWalk {
         }
         event.inspect(|_| _ = self.return_to_start());
         self.ticks += 1;
-        Record {
-            tick: self.ticks,
-            pos: self.walker.position(),
-            grounded: self.walker.is_grounded(),
-            layer: self.layers.find_good_layer(self.walker.motion.feet.y + settings.step),
-            krug_w: settings.krug_w,
-            spacing: settings.spacing,
-            health: (settings.rules == Rules::Game).then(|| self.vitals.health.ceil() as i32),
-            event,
-        }
+        let health =
+            (self.walker.settings().rules == Rules::Game).then(|| self.vitals.shown_health());
+        Record::new(self.ticks, &self.walker, &self.layers, health, event)
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::games::machine::Pickup;
 use crate::settings::Engine;
-use crate::walk::TICK;
 use crate::walk::body::Liquid;
+use crate::walk::{TICK, Walker};
 
 const FULL_HEALTH: f32 = 100.0;
 /// In seconds.
@@ -117,15 +117,24 @@ fn ticks(seconds: f64) -> u32 {
 }
 
 impl Vitals {
-    /// Takes a landing in the walker's last tick, which it began at `height` and going up at `rise`.
+    /// Health as the games show it.
+    pub fn shown_health(&self) -> i32 {
+        self.health.ceil() as i32
+    }
+
+    /// Applies the damage of liquids and falls in the walker's last tick. The walker began that tick
+    /// at `height`, going up at `rise`.
     #[inline]
-    pub fn feel_landing(
-        &mut self,
-        walker: &crate::walk::Walker,
-        height: f64,
-        rise: f64,
-        depth: u8,
-    ) {
+    pub(super) fn suffer(&mut self, walker: &Walker, engine: Engine, height: f64, rise: f64) {
+        let medium = walker.motion.medium;
+        let depth = match walker.settings().game() {
+            Some(_) => walker.water_level(),
+            None => {
+                let marks = [0.0, walker.height() / 2.0, walker.eyes()];
+                marks.iter().filter(|&&mark| medium.submerged > mark).count() as u8
+            }
+        };
+        self.endure(engine, medium.liquid, depth);
         let (motion, settings) = (&walker.motion, walker.settings());
         if let Some(player) = settings.game().filter(|_| motion.impact > 0.0) {
             // The impact is the speed at the tick's end, and the floor came sooner.
@@ -175,7 +184,7 @@ impl Vitals {
 
     /// One tick, at a depth from 0 for dry to 3 for under the surface.
     #[inline]
-    pub(super) fn endure(&mut self, engine: Engine, liquid: Liquid, depth: u8) {
+    fn endure(&mut self, engine: Engine, liquid: Liquid, depth: u8) {
         let has_air = depth < 3 || self.suit > 0 || self.breather > 0;
         self.breathless = if has_air { 0 } else { self.breathless.saturating_add(1) };
         for left in [&mut self.suit, &mut self.breather, &mut self.shield, &mut self.respite] {
@@ -187,7 +196,7 @@ impl Vitals {
     }
 
     /// `speed` is in map units a second.
-    pub(super) fn land(&mut self, engine: Engine, speed: f64, depth: u8) {
+    fn land(&mut self, engine: Engine, speed: f64, depth: u8) {
         self.harm((hazards(engine).landing)(speed, depth).max(0.0) as f32, false, "from a fall");
     }
 

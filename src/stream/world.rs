@@ -83,9 +83,9 @@ impl World {
         Ok(())
     }
 
-    /// See [`Game::take_notice`].
+    /// Takes the latest news as a sentence for the player.
     pub fn take_notice(&mut self) -> Option<String> {
-        self.game.take_notice(&self.stage.level)
+        self.game.machinery.take_notice(&self.stage.level)
     }
 
     /// See [`Game::drop_at`].
@@ -133,7 +133,7 @@ impl World {
 
     /// The current layer.
     pub fn layer(&self) -> usize {
-        self.game.layer(self.scene())
+        self.game.walker.layer(self.layers())
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &String> {
@@ -165,19 +165,22 @@ impl World {
 
     /// What to say if the body has touched an exit.
     pub fn exit_notice(&self) -> Option<String> {
-        self.game.exit_notice(self.scene())
+        self.game.exit_notice(&self.stage.level)
     }
 
     /// The movers that now reach into `space`, with their boxes.
     pub fn parts_in(&self, space: Bounds) -> impl Iterator<Item = (Bounds, Part)> {
-        self.game.parts(&self.stage.level).filter(move |(now, _)| now.touches(space))
+        self.game.machinery.parts(&self.stage.level).filter(move |(now, _)| now.touches(space))
     }
 
     /// Where each model is now, by its number; `None` for a mover that has been removed.
     pub fn models(&self) -> Vec<Option<Part>> {
         let mut models = vec![None; self.stage.level.models.len()];
         models[0] = Some(Part::default());
-        self.game.parts(&self.stage.level).for_each(|(_, part)| models[part.model] = Some(part));
+        self.game
+            .machinery
+            .parts(&self.stage.level)
+            .for_each(|(_, part)| models[part.model] = Some(part));
         models
     }
 

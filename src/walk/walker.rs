@@ -29,6 +29,9 @@ use crate::settings::{KRUG_W, Mode, Settings, SettingsError};
 /// The share of a person's height at which the eyes are.
 #[cfg(feature = "app")]
 const EYE_LEVEL: f64 = 0.93;
+/// Things this many cells from the body touch it.
+#[cfg(feature = "app")]
+const TOUCH_CELLS: f64 = 2.0;
 
 /// Fewer bodies than this are not worth handing to another thread.
 const BODIES_A_TASK: usize = 256;
@@ -272,6 +275,28 @@ impl Walker {
             }
         });
         self.height() * share.unwrap_or(EYE_LEVEL)
+    }
+
+    /// The current layer, which is the lowest one above a step over the feet.
+    pub(crate) fn layer(&self, layers: &Layers) -> usize {
+        layers.find_good_layer(self.motion.feet.y + self.settings.step)
+    }
+
+    pub(crate) fn eye_position(&self) -> DVec3 {
+        self.motion.feet + DVec3::Y * self.eyes()
+    }
+
+    /// The body's box with its feet at `feet`, grown to include all that the body touches.
+    #[inline]
+    pub(crate) fn touch_box(&self, feet: DVec3) -> Bounds {
+        let half = DVec3::new(self.settings.width(), self.height(), self.settings.width()) / 2.0;
+        Bounds::around(feet + DVec3::Y * half.y, half + TOUCH_CELLS * self.settings.cell)
+    }
+
+    /// The box of the body itself, where it is now.
+    #[inline]
+    pub(crate) fn body_box(&self) -> Bounds {
+        self.touch_box(self.motion.feet).grown(DVec3::splat(-TOUCH_CELLS * self.settings.cell))
     }
 
     /// From 0 for dry to 3 for under water. It is 0 in a level that is for no game.

@@ -179,9 +179,9 @@ fn doors_that_need_a_key_a_shot_or_a_kill_open_on_approach() {
 fn every_door_can_be_held_open() {
     let visit =
         &mut Visit::to("", &[gate("targetname=d;wait=1"), zone("trigger_once", "target=d", 512)]);
-    visit.world.game.hold_doors_open(true);
+    visit.world.game.machinery.hold_doors_open = true;
     assert!(visit.walk("6 0 0")[60..].iter().all(|tick| tick.1.y == 3.75));
-    visit.world.game.hold_doors_open(false);
+    visit.world.game.machinery.hold_doors_open = false;
     assert_near!(visit.x_after("2 0 0\n3 5 0"), AT_THE_GATE, TWO_CELLS);
 }
 
@@ -191,7 +191,7 @@ fn a_door_that_starts_open_is_held_open_too_whatever_fires_it() {
     let visit = &mut Visit::to("", &[door, zone("trigger_once", "target=d", 64)]);
     visit.walk("1 3 0\n1 0 0");
     assert_eq!(visit.offset(1).y, 0.0);
-    visit.world.game.hold_doors_open(true);
+    visit.world.game.machinery.hold_doors_open = true;
     assert!(visit.walk("3 0 0")[60..].iter().all(|tick| tick.1.y == 3.75));
 }
 

@@ -104,7 +104,7 @@ fn three_maps_are_played_to_their_exits_under_game_rules() {
         rig.walk(&mut world, route, |world| {
             judge.check(world);
             assert_ne!(world.game.event(), Some(Event::Death), "{name}");
-            has_held_a_key |= !world.game.keys().is_empty();
+            has_held_a_key |= !world.game.machinery.keys.is_empty();
         });
         assert_eq!(
             (world.game.event(), has_held_a_key),

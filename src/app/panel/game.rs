@@ -51,7 +51,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
 fn belongings(session: &Session) -> impl Iterator<Item = (String, Color32)> {
     let game = &session.world.game;
     let vitals = game.vitals().copied().unwrap_or_default();
-    let keys = Vec::from_iter(game.keys().names()).join(", ");
+    let keys = Vec::from_iter(game.machinery.keys.names()).join(", ");
     let keys = (!keys.is_empty()).then(|| (format!("Keys: {keys}"), palette::KEY));
     let armour = (vitals.armour > 0.0).then(|| format!("Armour {:.0}", vitals.armour));
     let timers = [
@@ -82,7 +82,8 @@ pub fn paint(context: &Context, scene: Rect, session: &Session) {
         Action::Use => "use",
         Action::Kill => "kill",
     };
-    let bounds = world.game.box_of_thing(&world.stage.level, thing).unwrap_or(thing.bounds);
+    let bounds =
+        world.game.machinery.box_of_thing(&world.stage.level, thing).unwrap_or(thing.bounds);
     if let Some(place) = on_screen(context, view, bounds.centre()) {
         let place = scene.shrink(6.0 * MARGIN).clamp(place - egui::Vec2::Y * MARGIN);
         paint_tag(&painter, place, format!("Click to {verb}"), palette::PUSH, &mut Vec::new());

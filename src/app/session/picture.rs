@@ -56,7 +56,7 @@ impl Session {
         entities::draw(world, self.tools.switches, &mut frame);
         let aimed = self
             .aimed_at()
-            .and_then(|(thing, _)| world.game.box_of_thing(&world.stage.level, thing));
+            .and_then(|(thing, _)| world.game.machinery.box_of_thing(&world.stage.level, thing));
         aimed.inspect(|&bounds| marks::pointed(bounds, &mut frame));
         if self.tools.pointing.is_on {
             self.tools.pointing.look(world, &view, self.tools.switches);

@@ -51,7 +51,8 @@ impl Session {
             glide.is_over()
         });
         self.steering.note(intent);
-        self.world.game.hold_doors_open(self.tools.holds_doors_open || self.opens_doors_to_crowd());
+        self.world.game.machinery.hold_doors_open =
+            self.tools.holds_doors_open || self.opens_doors_to_crowd();
         self.crowd.begin_frame();
         if self.clock.paused || self.world.game.has_ended() {
             self.clock.lag = TICK;
@@ -238,8 +239,8 @@ impl Session {
         let ray = view.ray(self.tools.pointing.place?);
         // What stands between the camera and the figure is behind the player.
         let from = view.eye + ray * (game.eyes() - view.eye).dot(ray).max(0.0);
-        let entity = game.aim(scene, from, ray)?;
-        Some((scene.stage.level.scenario.thing(entity)?, game.can_fire(scene, entity).ok()?))
+        let entity = game.sight(scene).aim(from, ray)?;
+        Some((scene.stage.level.scenario.thing(entity)?, game.sight(scene).target(entity).ok()?.1))
     }
 
     pub fn fire(&mut self) -> Result<(), WorldError> {

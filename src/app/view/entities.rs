@@ -90,7 +90,8 @@ pub fn boxed(world: &World, shown: Switches) -> impl Iterator<Item = (&Thing, Bo
         _ => shown.entities,
     };
     let points = level.scenario.things.iter().filter(|thing| thing.is_point).filter(is_shown);
-    let present = points.filter_map(|thing| Some((thing, world.game.box_of_thing(level, thing)?)));
+    let present =
+        points.filter_map(|thing| Some((thing, world.game.machinery.box_of_thing(level, thing)?)));
     present.filter(move |(_, bounds)| !bounds.holds(middle))
 }
 

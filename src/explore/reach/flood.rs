@@ -72,7 +72,7 @@ impl<S: TileSupply> Reach<S> {
             teleporters_taken: FxHashSet::default(),
         };
         reach.game.walker.slim(SLIMMING);
-        reach.game.park_movers(&reach.tiles.scene().stage.level);
+        reach.game.machinery.park_movers(&reach.tiles.scene().stage.level);
         reach.game.return_to_start(&mut reach.tiles, &mut reach.work)?;
         reach.arrive(*reach.game.motion(), reach.game.feet())?;
         Ok(reach)

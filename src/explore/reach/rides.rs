@@ -52,10 +52,10 @@ impl<S: TileSupply> Reach<S> {
         offset: DVec3,
         is_stop: bool,
     ) -> Result<(), S::Error> {
-        let Some(from) = self.game.part(&self.tiles.scene().stage.level, number) else {
+        let Some(from) = self.game.machinery.part(&self.tiles.scene().stage.level, number) else {
             return Ok(());
         };
-        let from_offset = self.game.offset_of(mover);
+        let from_offset = self.game.machinery.offset(mover);
         let riders = match self.rides.passing {
             Some(_) => std::mem::take(&mut self.rides.riders),
             None => self.boarders(mover, from)?,
@@ -65,11 +65,12 @@ impl<S: TileSupply> Reach<S> {
             self.prepare(feet, from_offset.distance(offset))?;
             self.game.walker.motion =
                 Motion { support: Some(mover.model), ..Motion::standing(feet) };
-            let is_free = self.game.move_mover(self.tiles.scene(), &mut self.work, mover, offset);
+            let is_free =
+                self.game.rider(self.tiles.scene(), &mut self.work).yields_to(mover, offset);
             carried.extend(is_free.then_some(self.game.feet()));
-            self.game.place_mover(mover, from_offset);
+            self.game.machinery.set_offset(mover, from_offset);
         }
-        self.game.place_mover(mover, offset);
+        self.game.machinery.set_offset(mover, offset);
         self.rides.passing = (!is_stop).then_some(mover.model);
         if is_stop {
             for feet in self.places_around(mover, part_at(mover, offset)) {

@@ -54,7 +54,9 @@ impl Crowd {
         });
         // A mover that is not captured yet would be solid far around.
         let captured = |number| {
-            game.boxed_part(level, number).filter(|(_, part)| layers[part.model].is_complete())
+            game.machinery
+                .boxed_part(level, number)
+                .filter(|(_, part)| layers[part.model].is_complete())
         };
         let movers = &scene.stage.movers;
         if !spawn_points.is_complete() {

@@ -2,6 +2,7 @@
 
 use super::state::{Existence, MachineState, Machinery, MoverState, NEVER};
 use crate::games::machine::{Keys, Kind, Machine, Mover, Pickup, Role, Switch};
+use crate::level::Level;
 
 /// Two games with the same progress differ only in what will pass: where the body is, and which
 /// doors, lifts and trains are on their way.
@@ -16,13 +17,15 @@ const REMOVED: u32 = u32::MAX;
 const SWITCHED: u32 = u32::MAX - 1;
 
 impl Machinery {
+    /// Only the machines that are true in `matters` are counted.
     pub fn progress(&self, machines: &[Machine], matters: &[bool]) -> LastingState {
         let marks = (0..machines.len()).filter(|&number| matters[number]);
         let marks = marks.map(|number| (number as u32, self.mark(&machines[number], number)));
         LastingState { keys: self.keys, changes: marks.filter(|mark| mark.1 != 0).collect() }
     }
 
-    /// Compares all that `mark` reads.
+    /// A quick test that compares all that `mark` reads. If it is true, the two have the same progress
+    /// and the same machines under way. It may be false even then.
     pub fn has_progress_of(&self, other: &Self) -> bool {
         let state = |it: &MachineState| {
             (it.existence, it.has_acted, it.is_busy, it.memory, it.until == NEVER)
@@ -33,13 +36,19 @@ impl Machinery {
             && self.movers.iter().map(mover).eq(other.movers.iter().map(mover))
     }
 
+    /// The machines that have fired, but whose targets have not been reached yet.
     pub fn pending_sources(&self) -> impl Iterator<Item = usize> {
         self.firings.iter().map(|firing| firing.source as usize)
     }
 
-    /// Whether firing a machine can no longer do anything.
-    pub fn is_spent(&self, machine: &Machine, number: usize) -> bool {
-        match &machine.kind {
+    /// Whether a machine differs from how the level began, and will not change back by itself.
+    pub fn stays_changed(&self, level: &Level, number: usize) -> bool {
+        self.mark(&level.machines[number], number) != 0
+    }
+
+    /// Whether a machine is gone, or firing it can no longer do anything.
+    pub fn is_spent(&self, level: &Level, number: usize) -> bool {
+        match &level.machines[number].kind {
             _ if self.states[number].existence == Existence::Removed => true,
             Kind::Trigger { .. } => self.states[number].until == NEVER,
             Kind::Mover(mover) => {
@@ -56,8 +65,8 @@ impl Machinery {
         self.of(mover).outward && self.wait_at(mover, mover.stops.len() - 1).is_none()
     }
 
-    /// 0 for a machine that is as the level began.
-    pub fn mark(&self, machine: &Machine, number: usize) -> u32 {
+    /// A number for a machine's lasting state. It is 0 if the machine is as the level began.
+    fn mark(&self, machine: &Machine, number: usize) -> u32 {
         let state = self.states[number];
         match &machine.kind {
             _ if state.existence == Existence::Removed => REMOVED,

@@ -199,6 +199,18 @@ impl Machinery {
         }
     }
 
+    /// Takes the latest news as a sentence for the player. A walkthrough has no news.
+    pub fn take_notice(&mut self, level: &Level) -> Option<String> {
+        Some(match self.news.take()? {
+            News::Message(number) => level.machines[number].message.clone()?,
+            News::Needs(keys) => format!("You need the {keys}."),
+            News::Found(keys) => format!("You have the {keys}."),
+            News::Secret => "You have found a secret.".into(),
+            News::MoreToGo(count) => format!("{count} more to go."),
+            News::Died(how) => format!("You died {how}. The level begins again."),
+        })
+    }
+
     #[inline]
     pub fn now(&self) -> u32 {
         self.now
@@ -209,6 +221,7 @@ impl Machinery {
         self.states[number].existence == Existence::Here
     }
 
+    /// Whether a machine has ever been fired, or has ever moved.
     pub fn has_acted(&self, number: usize) -> bool {
         self.states[number].has_acted
     }
@@ -217,11 +230,13 @@ impl Machinery {
         self.states[number].existence = Existence::Removed;
     }
 
+    /// How far a mover is from where it was built. For a hinged mover, this is its turn.
     #[inline]
     pub fn offset(&self, mover: &Mover) -> DVec3 {
         self.of(mover).offset
     }
 
+    /// Puts a mover somewhere, whatever is in its way.
     #[inline]
     pub fn set_offset(&mut self, mover: &Mover, offset: DVec3) {
         self.of_mut(mover).offset = offset;

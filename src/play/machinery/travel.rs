@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::firing::REMINDER;
 use super::state::{Existence, Machinery, MoverState, NEVER, News};
 use crate::games::machine::{Machine, Mover, Refired, Role};
+use crate::level::Level;
 use crate::settings::Rules;
 use crate::walk::TICK;
 
@@ -28,9 +29,10 @@ pub struct Transit {
 }
 
 impl Machinery {
-    pub fn transits<'a>(&'a self, machines: &'a [Machine]) -> impl Iterator<Item = Transit> + 'a {
+    pub fn transits<'a>(&'a self, level: &'a Level) -> impl Iterator<Item = Transit> + 'a {
         self.busy.iter().map(|&number| number as usize).filter_map(|machine| {
-            let &MoverState { stop, moving, offset, .. } = self.of(machines[machine].mover()?);
+            let &MoverState { stop, moving, offset, .. } =
+                self.of(level.machines[machine].mover()?);
             let goes_on = self.is_here(machine) && (moving || self.states[machine].until != NEVER);
             let rest = if moving { 0 } else { self.states[machine].until.saturating_sub(self.now) };
             goes_on.then_some(Transit { machine, stop: stop as usize, moving, offset, rest })

@@ -194,7 +194,7 @@ fn a_finding_is_looked_at_from_inside_the_level_with_nothing_set_off() {
         );
         world.game.put(pose.feet);
         rig.walk(&mut world, "1 0 0", |world| {
-            assert!(world.game.keys().is_empty() && world.game.event().is_none())
+            assert!(world.game.machinery.keys.is_empty() && world.game.event().is_none())
         });
     }
 }

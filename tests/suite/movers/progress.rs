@@ -30,12 +30,12 @@ fn a_locked_door_says_what_it_needs_and_spends_the_key() {
     assert!(!visit.passes());
     assert_eq!(visit.world.take_notice().unwrap(), "You need the gold key.");
     visit.walk("at -1 0 -3\n0.1 0 0\nat 4 0 0");
-    assert_eq!(visit.world.game.keys(), Keys::SILVER.with(Keys::GOLD));
+    assert_eq!(visit.world.game.machinery.keys, Keys::SILVER.with(Keys::GOLD));
     assert!(visit.passes());
     visit.walk("8 0 0");
-    assert_eq!((visit.world.game.keys(), visit.offset(1).y), (Keys::SILVER, 3.75));
+    assert_eq!((visit.world.game.machinery.keys, visit.offset(1).y), (Keys::SILVER, 3.75));
     visit.walk("at -1 0 -3\n0.1 0 0");
-    assert!(visit.world.game.keys().holds(Keys::GOLD), "the second key has waited");
+    assert!(visit.world.game.machinery.keys.holds(Keys::GOLD), "the second key has waited");
 }
 
 #[test]
@@ -58,9 +58,9 @@ fn an_item_rides_on_a_door_and_is_lost_in_a_wall() {
         entity("item_key1", "origin=128 96 160", "") + &entity("item_key2", "origin=0 130 24", "");
     let visit = &mut quake(&[pillar, keys, zone("trigger_once", "target=p", 0)]);
     visit.walk("at 2.4 0 -3\n0.1 0 0");
-    assert_eq!(visit.world.game.keys(), Keys::NONE);
+    assert_eq!(visit.world.game.machinery.keys, Keys::NONE);
     visit.walk("at 0 0 -3.4\n2 0 0\nat 2.4 0 -3\n0.1 0 0");
-    assert_eq!(visit.world.game.keys(), Keys::SILVER);
+    assert_eq!(visit.world.game.machinery.keys, Keys::SILVER);
     assert!(visit.world.warnings().any(|warning| warning.contains("item_key2 vanishes")));
 }
 
@@ -136,7 +136,7 @@ fn a_secret_door_opens_to_a_click_in_two_legs() {
     )]);
     assert!(!visit.passes());
     let game = &visit.world.game;
-    let aim = |direction| game.aim(visit.world.scene(), game.eyes(), direction);
+    let aim = |direction| game.sight(visit.world.scene()).aim(game.eyes(), direction);
     assert_eq!([aim(DVec3::X), aim(DVec3::NEG_X)], [Some(2), None]);
     visit.walk("fire 2\n1 0 0");
     assert_eq!(visit.offset(1), dvec3(0.5, 0.0, 0.0));

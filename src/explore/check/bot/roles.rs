@@ -156,11 +156,13 @@ impl MachineRoles {
     ) -> Phase {
         let (level, matters) = (&scene.stage.level, scene.stage.matters());
         let (mut phase, mut timed_door, mut nearest) = (Phase::default(), 0, (f64::MAX, 0));
-        for transit in game.transits(level) {
+        for transit in game.machinery.transits(level) {
             let (number, is_outward) = (transit.machine, transit.stop != 0);
             if self.is_near(scene, game, number, Bounds::of([feet]), abilities) {
-                let distance =
-                    game.box_of(level, number).map_or(f64::MAX, |now| now.distance_to(feet));
+                let distance = game
+                    .machinery
+                    .box_of(level, number)
+                    .map_or(f64::MAX, |now| now.distance_to(feet));
                 let stretch = self.stretch_of(scene, transit, abilities);
                 phase.has_mover_near = true;
                 if abilities.is_fine() {
@@ -170,7 +172,9 @@ impl MachineRoles {
                 }
             }
             match self.of[number] {
-                MachineRole::RemoteDoor if game.stays_changed(level, number) => phase.settling += 1,
+                MachineRole::RemoteDoor if game.machinery.stays_changed(level, number) => {
+                    phase.settling += 1
+                }
                 MachineRole::RemoteDoor if is_outward && self.is_watched[number] => {
                     phase.key = phase.key.wrapping_add(hash_of((number, transit.moving)));
                 }
@@ -190,8 +194,12 @@ impl MachineRoles {
         phase.is_hurrying = timed_door != 0;
         phase.key =
             phase.key.wrapping_add(if phase.has_mover_near { nearest.1 } else { timed_door });
-        phase.key ^=
-            game.pending_sources().filter(|&source| matters[source]).map(hash_of).fold(0, u64::max);
+        phase.key ^= game
+            .machinery
+            .pending_sources()
+            .filter(|&source| matters[source])
+            .map(hash_of)
+            .fold(0, u64::max);
         phase
     }
 
@@ -203,19 +211,22 @@ impl MachineRoles {
         game: &'a Game,
     ) -> impl Iterator<Item = (usize, u32)> + 'a {
         let level = &scene.stage.level;
-        game.transits(level).filter_map(move |Transit { machine, stop, moving, offset, rest }| {
-            let door = level.machines[machine].mover().filter(|door| door.leaves[0] == machine)?;
-            let undoes = || level.machines[machine].links.iter().any(|link| link.on_return);
-            let is_timed = self.of[machine] == MachineRole::RemoteDoor
-                || (self.of[machine] == MachineRole::Button && undoes());
-            if !is_timed || game.stays_changed(level, machine) {
-                return None;
-            }
-            let goal = door.offset_at(stop);
-            let wait = door.stops[stop].wait.filter(|_| moving).unwrap_or(0.0);
-            let way = offset.distance(goal) + goal.distance(door.offset_at(0));
-            Some((machine, rest.saturating_add(((way / door.speed + wait) / TICK) as u32)))
-        })
+        game.machinery.transits(level).filter_map(
+            move |Transit { machine, stop, moving, offset, rest }| {
+                let door =
+                    level.machines[machine].mover().filter(|door| door.leaves[0] == machine)?;
+                let undoes = || level.machines[machine].links.iter().any(|link| link.on_return);
+                let is_timed = self.of[machine] == MachineRole::RemoteDoor
+                    || (self.of[machine] == MachineRole::Button && undoes());
+                if !is_timed || game.machinery.stays_changed(level, machine) {
+                    return None;
+                }
+                let goal = door.offset_at(stop);
+                let wait = door.stops[stop].wait.filter(|_| moving).unwrap_or(0.0);
+                let way = offset.distance(goal) + goal.distance(door.offset_at(0));
+                Some((machine, rest.saturating_add(((way / door.speed + wait) / TICK) as u32)))
+            },
+        )
     }
 
     /// Whether it matters where a mover is on its way, to feet that are in `space`.
@@ -227,7 +238,7 @@ impl MachineRoles {
         space: Bounds,
         abilities: &Abilities,
     ) -> bool {
-        let now = || game.box_of(&scene.stage.level, number).unwrap_or_default();
+        let now = || game.machinery.box_of(&scene.stage.level, number).unwrap_or_default();
         let within = |widths: f64| {
             let (range, beside) =
                 (scene.stage.reaches[number], widths * abilities.width + abilities.width / 2.0);
@@ -286,7 +297,7 @@ impl MachineRoles {
         let comes_by = |(train, track): &&(usize, Vec<Bounds>)| {
             around_train(scene.stage.reaches[*train], abilities).holds(feet)
                 && track.iter().any(|&leg| around_train(leg, abilities).holds(feet))
-                && game.transits(level).any(|transit| transit.machine == *train)
+                && game.machinery.transits(level).any(|transit| transit.machine == *train)
                 && !self.is_train_near(scene, game, *train, feet, abilities)
         };
         self.tracks.iter().filter(comes_by).map(|track| track.0).collect()
@@ -295,13 +306,13 @@ impl MachineRoles {
     /// Whether the body is against a door that is getting out of its way.
     pub fn is_door_opening_at(&self, scene: &Scene, game: &Game) -> bool {
         let (level, body) = (&scene.stage.level, game.touch_box(game.feet()));
-        game.transits(level).any(|Transit { machine, moving, stop, .. }| {
+        game.machinery.transits(level).any(|Transit { machine, moving, stop, .. }| {
             let is_door =
                 matches!(self.of[machine], MachineRole::AutoDoor | MachineRole::RemoteDoor);
             is_door
                 && moving
                 && stop != 0
-                && game.box_of(level, machine).is_some_and(|now| now.touches(body))
+                && game.machinery.box_of(level, machine).is_some_and(|now| now.touches(body))
         })
     }
 }

@@ -72,7 +72,8 @@ pub fn report_soft_locks(
         let Some((mut way_in, mut game)) = commit(searcher, search, node, suspect)? else {
             continue;
         };
-        let is_explained = blamed.iter().any(|&machine| game.stays_changed(level, machine));
+        let is_explained =
+            blamed.iter().any(|&machine| game.machinery.stays_changed(level, machine));
         if is_explained || !stand(searcher, &mut game, &mut way_in)? {
             continue;
         }
@@ -340,11 +341,11 @@ fn stand(searcher: &mut Searcher, game: &mut Game, way_in: &mut Replay) -> Resul
         let is_calm = searcher.workers.with_worker(|scene, worker| {
             game.tick(scene, &mut worker.work, wish)?;
             let level = &scene.stage.level;
-            let is_busy = game.transits(level).any(|it| {
+            let is_busy = game.machinery.transits(level).any(|it| {
                 roles.of[it.machine] == MachineRole::RemoteDoor
                     || (it.moving && roles.of[it.machine] == MachineRole::Button)
             });
-            Ok(!is_busy && game.pending_sources().next().is_none())
+            Ok(!is_busy && game.machinery.pending_sources().next().is_none())
         })?;
         way_in.route.push(Cue::Walk(wish));
         way_in.trail.push(game.feet());
@@ -372,13 +373,13 @@ fn describe(searcher: &Searcher, game: &Game, suspect: Suspect) -> Finding {
         Suspect::Change(number) => {
             let machine = &level.machines[number];
             let cause = root_cause(level, number, |cause| {
-                game.has_acted(cause) || game.stays_changed(level, cause)
+                game.machinery.has_acted(cause) || game.machinery.stays_changed(level, cause)
             });
             let mut targets = machine.links.iter().flat_map(|link| link.machines.iter());
             let what = if !machine.lock().is_empty() {
                 format!("the {} is spent on {}", machine.lock(), name(number))
             } else if cause != number
-                && game.box_of(level, number).is_none()
+                && game.machinery.box_of(level, number).is_none()
                 && !matches!(machine.kind, Kind::Counter(_) | Kind::Relay { .. } | Kind::Monster(_))
             {
                 format!("{} removes {}", name(cause), name(number))

@@ -53,7 +53,7 @@ pub fn obstacle_before(
 ) -> Result<Option<(Blocker, String)>, Cancelled> {
     let (abilities, reach) = (searcher.abilities(Detail::Coarse), searcher.stage.reaches[target]);
     let mut game = searcher.first.clone();
-    game.hold_doors_open(true);
+    game.machinery.hold_doors_open = true;
     game.ignores_exits = true;
     let feet = reach.centre().with_y(reach.min.y);
     if !searcher.workers.with_worker(|scene, worker| game.drop_at(scene, &mut worker.work, feet))? {

@@ -127,7 +127,7 @@ fn cause_of(
                 && outcome.sensors.contains(&(target as u32)))
     };
     let mut visitor = searcher.first.clone();
-    visitor.hold_doors_open(true);
+    visitor.machinery.hold_doors_open = true;
     let (open, end) =
         searcher.search(Detail::Coarse, visitor, Query { limit, ..Query::until(&arrives) })?;
     searcher.is_complete &= end != SearchEnd::Limit;

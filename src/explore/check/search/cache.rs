@@ -103,7 +103,7 @@ impl CachedProbe {
         let level = &scene.stage.level;
         let share = |&number: &u32| {
             let number = number as usize;
-            let transit = game.transits(level).find(|transit| transit.machine == number);
+            let transit = game.machinery.transits(level).find(|transit| transit.machine == number);
             let at_rest = match (roles.of[number], transit) {
                 (MachineRole::Button, _) => return 0,
                 (_, Some(transit)) if roles.is_near(scene, game, number, self.path, abilities) => {
@@ -113,7 +113,7 @@ impl CachedProbe {
                     level.machines[number].mover().map(|door| door.bounds)
                 }
                 (_, Some(_)) => None,
-                (_, None) => game.box_of(level, number),
+                (_, None) => game.machinery.box_of(level, number),
             };
             let on_path = at_rest.filter(|now| now.touches(self.path));
             on_path.map_or(0, |now| hash_of((number, now.centre().to_array().map(f64::to_bits))))

@@ -239,7 +239,7 @@ impl Expander<'_> {
             }
             _ => false,
         };
-        !is_needless && !game.is_spent(level, sensor)
+        !is_needless && !game.machinery.is_spent(level, sensor)
     }
 
     pub(super) fn bot(&mut self) -> Bot<'_> {
@@ -303,7 +303,8 @@ impl Expander<'_> {
                 sensors.push(number as u32);
             }
             if let (Kind::Item(item), false) = (&level.machines[number].kind, reached[number]) {
-                let boxes = [*game, &self.worker.game].map(|game| game.box_of(level, number));
+                let boxes =
+                    [*game, &self.worker.game].map(|game| game.machinery.box_of(level, number));
                 let is_met =
                     |now: Bounds| trail.iter().any(|feet| meets(now.grown(item.reach), feet));
                 let is_taken = boxes[1].is_none() && trail.iter().any(|feet| meets(reach, feet));
@@ -315,7 +316,7 @@ impl Expander<'_> {
         let secrets = roles
             .secrets
             .iter()
-            .filter(|&&secret| !reached[secret] && self.worker.game.has_acted(secret));
+            .filter(|&&secret| !reached[secret] && self.worker.game.machinery.has_acted(secret));
         self.found.touched.extend(secrets);
         sensors.into()
     }
@@ -328,7 +329,7 @@ impl Expander<'_> {
         let mut phase = self.search.phase(scene, game, outcome.feet, door_range);
         let level = &scene.stage.level;
         let is_open = |game: &Game, door: usize| {
-            game.transits(level).any(|it| it.machine == door && it.stop != 0)
+            game.machinery.transits(level).any(|it| it.machine == door && it.stop != 0)
         };
         let open_doors = || {
             roles.timed_doors(scene, game).map(|door| door.0).filter(|&door| is_open(game, door))
@@ -361,7 +362,7 @@ impl Expander<'_> {
             time_left,
             cost: parent.label.cost + outcome.cost,
         };
-        let gains = (!game.has_progress_of(self.around.game))
+        let gains = (!game.machinery.has_progress_of(&self.around.game.machinery))
             .then(|| gains_of(scene, game, roles, self.search.query.focus))
             .filter(|gains| *gains != self.search.contexts[label.context].gains);
         if gains.is_none() {
@@ -403,7 +404,7 @@ impl Expander<'_> {
     fn is_worth_a_look(&self, target: usize) -> bool {
         let Situation { scene, game, roles, abilities } = &self.around;
         let level = &scene.stage.level;
-        let Some(now) = game.box_of(level, target) else { return false };
+        let Some(now) = game.machinery.box_of(level, target) else { return false };
         let widths = now.distance_to(game.feet()) / abilities.width;
         let is_mere_door =
             roles.of[target] == MachineRole::RemoteDoor && level.machines[target].links.is_empty();
@@ -412,15 +413,15 @@ impl Expander<'_> {
             || (self.place.is_one_in(SHOT_SPACING) && (widths <= DOOR_SHOT || !is_mere_door));
         is_in_range
             && self.search.query.focus.is_none_or(|focus| focus[target])
-            && !game.is_spent(level, target)
-            && game.transits(level).all(|transit| transit.machine != target)
+            && !game.machinery.is_spent(level, target)
+            && game.machinery.transits(level).all(|transit| transit.machine != target)
     }
 
     /// Most targets are behind walls, and a few rays tell that sooner than the game's own test.
     fn is_in_sight(&self, target: usize) -> bool {
         let Situation { scene, game, abilities, .. } = &self.around;
         let (level, eyes) = (&scene.stage.level, game.eyes());
-        let Some(now) = game.box_of(level, target) else { return false };
+        let Some(now) = game.machinery.box_of(level, target) else { return false };
         let is_open_to = |point: DVec3| {
             let (direction, distance) = (point - eyes).normalize_and_length();
             !scene.stage.stops_sight(0, eyes, direction, (distance - abilities.cell).max(0.0))
@@ -429,6 +430,6 @@ impl Expander<'_> {
         let is_close = now.distance_to(eyes) < POINT_BLANK * abilities.width;
         let points = [eyes.clamp(inner.min, inner.max), inner.centre().with_y(inner.max.y)];
         (is_close || points.into_iter().any(is_open_to))
-            && game.can_fire(scene, level.machines[target].entity).is_ok()
+            && game.sight(scene).target(level.machines[target].entity).is_ok()
     }
 }

@@ -71,7 +71,7 @@ pub fn gains_of(
             _ => gains.push(step(mark)),
         }
         if roles.of[number] == MachineRole::RemoteDoor
-            && game.transits(level).all(|transit| transit.machine != number)
+            && game.machinery.transits(level).all(|transit| transit.machine != number)
         {
             gains.push(Gain::Rested(machine));
         }

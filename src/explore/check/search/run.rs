@@ -252,6 +252,7 @@ impl<'a> Search<'a> {
             if let Some(child) = child {
                 child
                     .game
+                    .machinery
                     .transits(level)
                     .for_each(|transit| self.graph.note_motion(transit.machine, node.site));
                 self.adopt(node, child);
@@ -316,7 +317,7 @@ impl<'a> Search<'a> {
         let Some(novelty) = self.wants((place, phase.key), &label) else { return };
         // A mover that is still at rest may be what a delayed firing is on its way to.
         let is_riding = game.motion().support.is_some()
-            && (phase.has_mover_near || game.pending_sources().next().is_some());
+            && (phase.has_mover_near || game.machinery.pending_sources().next().is_some());
         let game = Some(game).filter(|_| novelty <= node.novelty);
         let node = self.tree.add(Node { label, phase, door_range, is_riding, ..node }, game);
         self.enqueue(SearchJob { node, task: SearchTask::Roam }, novelty);

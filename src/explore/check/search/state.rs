@@ -121,6 +121,7 @@ impl Search<'_> {
             return phase;
         }
         let pending = game
+            .machinery
             .pending_sources()
             .filter(|&source| scene.stage.matters()[source])
             .map(|source| hash_of(!source));
