@@ -25,7 +25,7 @@ pub use crate::gl::{Gl, Target, renderer_name};
 pub use crate::level::{Level, open, open_with_settings, parse};
 pub use crate::options::Options;
 pub use crate::play::crowd::Crowd;
-pub use crate::play::route::{Cue, Route};
+pub use crate::play::route::{Cue, Route, RoutePlayer};
 pub use crate::play::{
     Event, Game, MissingTile, Record, Refusal, Scene, Stage, TileSupply, Transit, Workspace,
 };

@@ -120,7 +120,11 @@ impl App {
         if let Err(failure) = self.run_session() {
             self.panel.messages.alert(Topic::Refusal, format_args!("Refused: {failure}"));
         }
-        self.keep_recording();
+        if let Some(Err(failure)) = self.session.as_mut().map(|it| it.routes.flush_recording()) {
+            self.panel
+                .messages
+                .error(Topic::Output, format_args!("{failure}; the recording has ended"));
+        }
         let notices = self.session.iter_mut().flat_map(|session| session.notices.drain(..));
         match Vec::from_iter(notices).join("\n") {
             notice if notice.is_empty() => {}
@@ -202,23 +206,11 @@ impl App {
         self.pace.note_view(session.follower.view, self.seconds);
         // Frames that the processor draws leave a check almost no time.
         let lull = self.pace.lull().filter(|_| gl::is_software(&self.gl));
-        session.keep_checking(
-            lull.unwrap_or(self.pace.deadline(false)),
-            lull.unwrap_or(Instant::now()),
-        )?;
-        let (reach, world) = (&mut session.tools.reach, &session.world);
-        let flooded = reach.as_mut().map(|reach| reach.work(world, self.pace.deadline(true)));
-        Ok(flooded.unwrap_or(Ok(())).inspect_err(|_| *reach = None)?)
-    }
-
-    fn keep_recording(&mut self) {
-        let Some(session) = &mut self.session else { return };
-        if let Some(Err(failure)) = session.recording.as_mut().map(|recording| recording.flush()) {
-            session.recording = None;
-            self.panel
-                .messages
-                .error(Topic::Output, format_args!("{failure}; the recording has ended"));
-        }
+        let deadline = lull.unwrap_or(self.pace.deadline(false));
+        session
+            .notices
+            .extend(session.tools.keep_checking(deadline, lull.unwrap_or(Instant::now()))?);
+        Ok(session.tools.keep_flooding(&session.world, self.pace.deadline(true))?)
     }
 
     /// Carries out a command, or shows why it is refused.
@@ -332,8 +324,8 @@ impl App {
             }
             (Command::CafeAsScan(as_scan), Some(_)) => levels.open_cafe(as_scan, Occasion::Visit),
             (Command::SkipInTour(by), Some(session)) => {
-                if let Some(tour) = session.tour() {
-                    session.tour_from(tour.step.saturating_add_signed(by), by < 0)?;
+                if let Some(step) = session.routes.tour_step() {
+                    session.tour_from(step.saturating_add_signed(by), by < 0)?;
                 }
             }
             (Command::Replay, Some(session)) => {
@@ -346,15 +338,17 @@ impl App {
                 let is_wanted = tools.reach.take().is_none();
                 tools.reach = is_wanted.then(|| ReachOverlay::new(world)).transpose()?;
             }
-            (Command::ToggleCheck, Some(session)) if session.checkup.is_some() => {
-                session.checkup = None
+            (Command::ToggleCheck, Some(session)) if session.tools.checkup.is_some() => {
+                session.tools.checkup = None
             }
             (Command::ToggleCheck, Some(session)) => session.begin_check(None)?,
             (Command::Watch(finding), Some(session)) => session.watch(finding)?,
             (Command::ToggleRecording, Some(session)) => session.toggle_recording()?,
             (Command::TogglePointing, Some(session)) => session.tools.pointing.toggle(),
             (Command::Fire, Some(session)) => session.fire()?,
-            (Command::Mark, Some(session)) => session.mark(),
+            (Command::Mark, Some(session)) => {
+                session.tools.mark(&session.world, session.follower.view)
+            }
         }
         Ok(())
     }
@@ -390,7 +384,7 @@ impl App {
         }
         session.present(self.panel.presenting.is_some())?;
         if let Some(path) = self.record.take() {
-            session.recording = Some(Recording::create(&path, &session.pinned_options())?);
+            session.routes.recording = Some(Recording::create(&path, &session.pinned_options())?);
         }
         for topic in [Topic::Opening, Topic::Refusal, Topic::Drawing] {
             self.panel.messages.dismiss(topic);
@@ -416,8 +410,8 @@ impl App {
                 Some(Err(refusal)) => session.notices.push(format!("Reloaded, but {refusal}")),
                 _ => {}
             }
-            if occasion.keeps_body() && old.checkup.is_some() {
-                let refusal = session.begin_check(old.checkup.as_ref()).err();
+            if occasion.keeps_body() && old.tools.checkup.is_some() {
+                let refusal = session.begin_check(old.tools.checkup.as_ref()).err();
                 session.notices.extend(refusal.map(|refusal| format!("Not checked: {refusal}")));
             }
             old.stop_recording("the level has changed");
@@ -432,7 +426,7 @@ impl App {
                 session.notices.extend(refusal.map(|refusal| refusal.to_string()));
             }
             Occasion::Adjustment(placement) => preferences.remember(&session.options, placement),
-            Occasion::Route(file) => session.playback = Some(playback_of(&file)),
+            Occasion::Route(file) => session.routes.playback = Some(playback_of(&file)),
             Occasion::Visit => {
                 session.options.path.iter().for_each(|path| preferences.note_opened(path));
                 let LevelChoices { spawn, yaw, .. } = preferences.placement(&session.options);

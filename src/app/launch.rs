@@ -42,7 +42,15 @@ impl RouteFile {
         Ok(Self { path: path.into(), route: Route::load(path)? })
     }
 
-    /// The options that `zwalk walk` would walk it under.
+    /// Adds the file's name to a failure that is about one of its lines.
+    pub fn blame(&self, failure: Failure) -> Failure {
+        match failure {
+            Failure::InRoute(refusal) => Failure::about(self.path.display(), refusal),
+            other => other,
+        }
+    }
+
+    /// The options under which `zwalk walk` would play the route.
     pub fn options(&self, flags: &Options) -> Result<Options, Failure> {
         Ok(self.route.options(flags).map_err(|fault| fault.in_file(self.path.display()))?)
     }

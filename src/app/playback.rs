@@ -1,4 +1,4 @@
-//! Something that walks the body in the person's place: a route, or the guided tour.
+//! A route or the guided tour, which walks the body in the person's place.
 
 use glam::DVec3;
 
@@ -31,20 +31,26 @@ pub enum Direction {
     Crowd(usize),
 }
 
+/// What only the guided tour has.
+#[derive(Clone, Copy)]
+pub struct Tour {
+    pub steps: usize,
+    /// The person's own settings, which come back when the tour ends.
+    pub settings_before: Settings,
+    /// The size of the person's own crowd, once the tour has changed it.
+    pub crowd_before: Option<usize>,
+}
+
 pub struct Playback {
     /// What is played, for messages.
     pub name: String,
     pub caption: String,
-    /// The captions so far, and how many there are if it is the tour.
+    /// How many captions have been shown so far.
     pub step: usize,
-    pub steps: Option<usize>,
+    pub tour: Option<Tour>,
     pub vantage: Option<DVec3>,
     pub lesson: Option<Lesson>,
     pub emphasis: Option<Emphasis>,
-    /// The size that the crowd had, if the tour has changed it.
-    pub crowd_before: Option<usize>,
-    /// The settings to go back to afterwards, if it changes them.
-    pub before: Option<Settings>,
     directions: Box<dyn Iterator<Item = Direction>>,
 }
 
@@ -55,12 +61,10 @@ impl Playback {
             name,
             caption: String::new(),
             step: 0,
-            steps: None,
+            tour: None,
             vantage: None,
             lesson: None,
             emphasis: None,
-            crowd_before: None,
-            before: None,
             directions,
         }
     }

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::crowd::USUAL_CROWD;
 use super::diagrams::Lesson;
-use super::playback::{Direction, Emphasis, Playback};
+use super::playback::{Direction, Emphasis, Playback, Tour};
 use super::replay::FIRST_LAYER_TIME;
 use crate::formats::cafe::{CAFE_PARTITION, CAFE_TOUR};
 use crate::play::route::{Cue, Route};
@@ -72,9 +72,8 @@ pub fn guided(start: DVec3, before: Settings, step: usize, waits: bool) -> Optio
         directions.insert(directions[..next].iter().rposition(is_tick)? + 1, Direction::Pause);
     }
     let mut playback = Playback::new("the tour".into(), directions.split_off(first).into_iter());
-    playback.before = Some(before);
     playback.step = steps.partition_point(|&at| at < first);
-    playback.steps = Some(steps.len());
+    playback.tour = Some(Tour { steps: steps.len(), settings_before: before, crowd_before: None });
     Some(playback)
 }
 

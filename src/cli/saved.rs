@@ -1,11 +1,9 @@
-//! `zwalk layers --save`, and `zwalk walk` on what it wrote.
+//! Opening saved layers for `zwalk walk`.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use super::headless::warn;
-use crate::app::trace;
 use crate::error::Failure;
 use crate::layers::Baked;
 use crate::options::Options;
@@ -14,12 +12,8 @@ use crate::play::route::{Cue, Route};
 use crate::settings::Settings;
 use crate::walk::Walker;
 
-/// Walks a route on the layers in `file` alone, with no OpenGL.
-pub fn walk(
-    options: &Options,
-    file: &Path,
-    (route, route_file): (&Route, &Path),
-) -> Result<(), Failure> {
+/// Puts a body on the layers in `file`, to walk `route` with no level and no OpenGL.
+pub fn open(options: &Options, file: &Path, route: &Route) -> Result<LayerWalk, Failure> {
     let opened = File::open(file).map_err(|error| options.blame(error))?;
     let baked = Baked::load(opened).map_err(|error| options.blame(error))?;
     let settings = settings_for(options, &baked)?;
@@ -29,21 +23,7 @@ pub fn walk(
     if options.spawn.is_some() && !walk.return_to_start() {
         return Err(options.blame("the body has no room near --spawn"));
     }
-    let mut out = BufWriter::new(std::io::stdout().lock());
-    for cue in route.cues() {
-        match cue {
-            Cue::Walk(wish) => {
-                trace::write_line(&mut out, &walk.tick(wish)).map_err(Failure::of_output)?
-            }
-            Cue::Put(feet) => walk.walker.set_position(feet.into()),
-            Cue::Fire { line, .. } => {
-                let cause = format!("line {line}: saved layers have no entities to fire");
-                return Err(Failure::about(route_file.display(), cause));
-            }
-            Cue::Say(_) => {}
-        }
-    }
-    out.flush().map_err(Failure::of_output)
+    Ok(walk)
 }
 
 /// The saved settings under the flags, which may change the body but cannot change the layers.

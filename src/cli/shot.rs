@@ -16,7 +16,7 @@ use crate::error::Failure;
 use crate::gl::{Gl, GlError, Target};
 use crate::options::Options;
 use crate::play::TileSupply;
-use crate::play::route::{Cue, Route};
+use crate::play::route::Route;
 use crate::render::camera::Lens;
 use crate::render::{Quality, Renderer};
 use crate::walk::TICK;
@@ -40,7 +40,7 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
         format.ok_or_else(|| Failure::Usage("--out must end in .png, .jpg or .gif".into()))?;
     let file = args.route.as_deref().map(RouteFile::load).transpose()?;
     let options = file.as_ref().map_or(Ok(options.clone()), |file| file.options(&options))?;
-    let route = file.map(|file| file.route).unwrap_or_default();
+    let route = file.as_ref().map(|file| file.route.clone()).unwrap_or_default();
     let (gl, tiles) = HeadlessCapture::open(&options)?;
     output::guard(&args.out, &tiles.scene().stage.level.files)?;
     let prepared = Prepared::new(tiles.scene());
@@ -63,9 +63,9 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
         }),
         _ => photograph(&mut session, &mut offscreen, &route, &args.out),
     };
-    drawn.map_err(|failure| match (failure, &args.route) {
-        (Failure::InRoute(refusal), Some(path)) => Failure::about(path.display(), refusal),
-        (failure, _) => failure,
+    drawn.map_err(|failure| match &file {
+        Some(file) => file.blame(failure),
+        None => failure,
     })
 }
 
@@ -75,7 +75,7 @@ fn photograph(
     route: &Route,
     path: &Path,
 ) -> Result<(), Failure> {
-    session.skip_through(route.cues())?;
+    session.skip_through(route)?;
     output::write_picture(path, &DynamicImage::from(offscreen.paint(session, TICK)?).into_rgb8())
 }
 
@@ -94,16 +94,10 @@ fn film(
         let frame = image::Frame::from_parts(offscreen.paint(session, seconds)?, 0, 0, delay);
         encoder.encode_frame(frame).map_err(blame)
     };
-    for cue in route.cues() {
-        let ticks = matches!(cue, Cue::Walk(_));
-        session.follow_route(&cue)?;
-        if ticks && session.world.record().tick % GIF_TICKS == 1 {
-            add_frame(session, GIF_TICKS as f64 * TICK)?;
-        }
-        if session.world.game.has_ended() {
-            break;
-        }
-    }
+    route.play(session, |session| match session.finish_tick()?.record.tick % GIF_TICKS {
+        1 => add_frame(session, GIF_TICKS as f64 * TICK),
+        _ => Ok(()),
+    })?;
     add_frame(session, TICK)
 }
 

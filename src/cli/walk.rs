@@ -5,33 +5,29 @@ use std::path::Path;
 
 use super::headless;
 use super::headless::HeadlessCapture;
-use crate::app::{output, trace};
+use crate::app::{RouteFile, output, trace};
 use crate::error::Failure;
 use crate::options::Options;
-use crate::play::route::Route;
 
 pub fn run(options: &Options, path: &Path) -> Result<(), Failure> {
-    let route = Route::load(path)?;
-    let options = &route.options(options).map_err(|fault| fault.in_file(path.display()))?;
-    if let Some(file) = options.saved_layers() {
-        return super::saved::walk(options, file, (&route, path));
-    }
-    let (_gl, tiles) = HeadlessCapture::open(options)?;
-    let mut world = headless::enter(options, tiles)?;
-    let (mut out, mut exit) = (BufWriter::new(std::io::stdout().lock()), None);
-    let walked = world.walk(&route, |world| {
-        if let Some(notice) = world.take_notice() {
-            output::note(format_args!("tick {}: {notice}", world.record().tick));
-        }
-        if std::mem::replace(&mut exit, world.game.exit) != world.game.exit {
-            let notice = world.exit_notice().unwrap_or_default();
-            output::note(format_args!("tick {}: {notice}", world.record().tick));
-        }
-        trace::write_line(&mut out, &world.record()).map_err(Failure::of_output)
-    });
+    let file = RouteFile::load(path)?;
+    let (options, route) = (&file.options(options)?, &file.route);
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    let mut write = |record| trace::write_line(&mut out, &record).map_err(Failure::of_output);
+    let walked = if let Some(layers) = options.saved_layers() {
+        route.play(&mut super::saved::open(options, layers, route)?, |walk| write(walk.record()))
+    } else {
+        let (_gl, tiles) = HeadlessCapture::open(options)?;
+        let mut exit = None;
+        route.play(&mut headless::enter(options, tiles)?, |world| {
+            let is_new_exit = std::mem::replace(&mut exit, world.game.exit) != world.game.exit;
+            let at_exit = is_new_exit.then(|| world.exit_notice().unwrap_or_default());
+            for notice in world.take_notice().into_iter().chain(at_exit) {
+                output::note(format_args!("tick {}: {notice}", world.record().tick));
+            }
+            write(world.record())
+        })
+    };
     out.flush().map_err(Failure::of_output)?;
-    walked.map_err(|failure| match failure {
-        Failure::InRoute(refusal) => Failure::about(path.display(), refusal),
-        failure => failure,
-    })
+    walked.map_err(|failure| file.blame(failure))
 }

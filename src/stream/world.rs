@@ -9,7 +9,7 @@ use super::streamer::Streamer;
 use crate::explore::Reach;
 use crate::geometry::{Bounds, Pose};
 use crate::layers::Layers;
-use crate::play::route::{Cue, Route};
+use crate::play::route::{Cue, RoutePlayer};
 use crate::play::{Game, Record, Scene, Stage, TileSupply, Workspace};
 use crate::settings::{Mode, Settings};
 use crate::walk::part::Part;
@@ -49,38 +49,6 @@ impl World {
             self.give_spacing_back()?;
         }
         self.tiles.retry(|scene| self.game.tick(scene, &mut self.work, wish))
-    }
-
-    /// Takes one cue of a route.
-    pub fn follow(&mut self, cue: &Cue) -> Result<(), WorldError> {
-        match *cue {
-            Cue::Walk(wish) => self.tick(wish)?,
-            Cue::Put(feet) => self.game.put(feet),
-            Cue::Fire { entity, line } => {
-                let refused = |refusal| WorldError::CannotFire { entity, line, refusal };
-                self.game.fire(self.tiles.scene(), entity).map_err(refused)?;
-            }
-            Cue::Say(_) => {}
-        }
-        Ok(())
-    }
-
-    /// Walks a route until it or the level ends, and shows `watch` the world after every tick.
-    pub fn walk<E: From<WorldError>>(
-        &mut self,
-        route: &Route,
-        mut watch: impl FnMut(&mut Self) -> Result<(), E>,
-    ) -> Result<(), E> {
-        for cue in route.cues() {
-            self.follow(&cue)?;
-            if matches!(cue, Cue::Walk(_)) {
-                watch(self)?;
-            }
-            if self.game.has_ended() {
-                break;
-            }
-        }
-        Ok(())
     }
 
     /// Takes the latest news as a sentence for the player.
@@ -138,6 +106,27 @@ impl World {
 
     pub fn warnings(&self) -> impl Iterator<Item = &String> {
         self.stage.level.warnings.iter().chain(&self.start_warning)
+    }
+}
+
+impl RoutePlayer for World {
+    type Error = WorldError;
+
+    fn follow(&mut self, cue: &Cue) -> Result<(), WorldError> {
+        match *cue {
+            Cue::Walk(wish) => self.tick(wish)?,
+            Cue::Put(feet) => self.game.put(feet),
+            Cue::Fire { entity, line } => {
+                let refused = |refusal| WorldError::CannotFire { entity, line, refusal };
+                self.game.fire(self.tiles.scene(), entity).map_err(refused)?;
+            }
+            Cue::Say(_) => {}
+        }
+        Ok(())
+    }
+
+    fn has_ended(&self) -> bool {
+        self.game.has_ended()
     }
 }
 

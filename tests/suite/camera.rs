@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DVec3, UVec2, Vec2, Vec3, dvec3};
 use zwalk::internals::{
     CAFE_CHAIR, CAFE_DOORWAY, CAFE_PARTITION, CAFE_TOUR, CAFE_UNDERPASS, Camera, Cue, Frame, Level,
-    Options, Person, Prepared, Route, Session, TileSupply, View, World,
+    Options, Person, Prepared, Route, RoutePlayer, Session, TileSupply, View, World,
 };
 use zwalk::{Mode, Settings, TICK};
 
@@ -168,12 +168,20 @@ fn shows_whole_figure(session: &mut Session) -> bool {
     frame.figure_opacity == 1.0 && is_in(feet) && is_in(feet + DVec3::Y * session.world.height())
 }
 
+/// Takes a cue as the window does, with the camera stepped after a tick.
+fn follow_cue(session: &mut Session, cue: &Cue) {
+    session.follow(cue).unwrap();
+    if matches!(cue, Cue::Walk(_)) {
+        session.finish_tick().unwrap();
+    }
+}
+
 #[test]
 fn the_whole_figure_is_in_view_up_the_spiral_and_on_to_the_roof() {
     let rig = Rig::new();
     let (session, mut lost) = (&mut session_in(&rig, cafe()), Vec::new());
     for cue in Route::parse(CAFE_TOUR).unwrap().cues() {
-        session.follow_route(&cue).unwrap();
+        follow_cue(session, &cue);
         if !shows_whole_figure(session) {
             lost.push(session.world.feet());
         }
@@ -188,7 +196,7 @@ fn it_looks_over_the_garden_wall_and_down_from_a_high_one() {
     let session = &mut session_in(&rig, cafe());
     for (place, least_distance) in [("16.6 1.13 -3", 3.0), ("-1.5 0 4.6", 1.0)] {
         let route = Route::parse(&format!("at {place}\n0.5 0 0")).unwrap();
-        session.skip_through(route.cues()).unwrap();
+        session.skip_through(&route).unwrap();
         for step in 0..400 {
             session.follower.camera.turn(TAU / 200.0, 0.0);
             let eye = session.follower.camera.step(&session.world, TICK);
@@ -205,7 +213,7 @@ fn it_follows_through_a_wall_that_is_only_drawn() {
     let false_wall = entity("func_illusionary", "", &across([96, 104], [0, 384], "wall"));
     let session = &mut session_in(&rig, parse("a.map", hall("", &[false_wall])).unwrap());
     for cue in Route::parse("2.5 2 0\n3 0 0").unwrap().cues() {
-        session.follow_route(&cue).unwrap();
+        follow_cue(session, &cue);
     }
     let eye = session.frame(SIZE, TICK, false).view.eye;
     assert!((3.3..4.2).contains(&eye.x), "{eye}");
@@ -279,9 +287,9 @@ fn nothing_in_the_cafe_cuts_the_near_plane() {
 #[test]
 fn on_the_tour_it_does_not_pump() {
     let rig = Rig::new();
-    let (mut session, mut arms) = (session_in(&rig, cafe()), Vec::new());
+    let (session, mut arms) = (&mut session_in(&rig, cafe()), Vec::new());
     for cue in Route::parse(CAFE_TOUR).unwrap().cues() {
-        session.follow_route(&cue).unwrap();
+        follow_cue(session, &cue);
         let view = session.follower.camera.view(&session.world, session.world.feet(), 1.0);
         arms.push(view.eye.distance(session.world.eyes()));
     }

@@ -221,7 +221,8 @@ fn the_guided_tour_shows_the_roof_both_modes_krug_w_and_a_vanishing_storey() {
     desk.until_desk(|desk| desk.shows("has an anti-vector") && desk.shows("Blocked"));
     desk.until_desk(|desk| desk.shows("At an angle") && desk.shows("Sliding"));
     let mut farthest_north_during = |caption: &str| {
-        let says = |session: &Session| session.playback.as_ref().unwrap().caption.contains(caption);
+        let says =
+            |session: &Session| session.routes.playback.as_ref().unwrap().caption.contains(caption);
         let mut north = f64::MAX;
         desk.until(says);
         desk.until(|session| {
@@ -238,7 +239,7 @@ fn the_guided_tour_shows_the_roof_both_modes_krug_w_and_a_vanishing_storey() {
     assert!(desk.shows("carry a crowd"));
     desk.until(|session| session.crowd.bodies.as_ref().is_some_and(|it| it.members().len() > 100));
     desk.until_desk(|desk| desk.shows("Now it is yours"));
-    desk.until(|session| session.playback.is_none());
+    desk.until(|session| session.routes.playback.is_none());
     let Session { world, crowd, .. } = desk.session();
     assert!(world.stage.level.scan.is_none() && crowd.size() == 0);
     assert_eq!((*world.settings(), world.feet()), (Settings::MESH, world.game.start.feet));

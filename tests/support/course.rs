@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, dvec3};
 use zwalk::Settings;
-use zwalk::internals::{Bounds, Corners, Route, World};
+use zwalk::internals::{Bounds, Corners, Route, RoutePlayer, World};
 
 use super::judge::Judge;
 use super::{Rig, level_of};

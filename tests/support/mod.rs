@@ -50,7 +50,7 @@ impl Rig {
             watch(world);
             Ok::<_, WorldError>(())
         };
-        world.walk(&Route::parse(route).unwrap(), watch).unwrap();
+        Route::parse(route).unwrap().play(world, watch).unwrap();
     }
 }
 

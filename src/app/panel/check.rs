@@ -13,7 +13,7 @@ const FINDINGS_LISTED: usize = 60;
 
 /// The button alone, so that it can share a row.
 pub fn button(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    let (label, tip) = match session.checkup.as_ref().map(|checkup| &checkup.status) {
+    let (label, tip) = match session.tools.checkup.as_ref().map(|checkup| &checkup.status) {
         None => (
             "Check",
             "Plays the level by itself, and looks for the way to the exit, soft locks, traps, ways out, leaks and wiring faults. It does so again after each save.",
@@ -27,7 +27,7 @@ pub fn button(ui: &mut Ui, session: &Session, orders: &mut Orders) {
 }
 
 pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    match session.checkup.as_ref().map(|checkup| &checkup.status) {
+    match session.tools.checkup.as_ref().map(|checkup| &checkup.status) {
         None => {}
         Some(Status::Running(checking)) => {
             ui.horizontal(|ui| (ui.spinner(), ui.strong("Checking")));

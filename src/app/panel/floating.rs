@@ -9,7 +9,7 @@ use crate::app::command::Command;
 use crate::app::input::KEYS;
 use crate::app::loader::Opening;
 use crate::app::messages::{Messages, Topic};
-use crate::app::playback::Playback;
+use crate::app::playback::{Playback, Tour};
 use crate::app::recording::Recording;
 use crate::app::session::Session;
 
@@ -44,7 +44,7 @@ impl Panel {
             let left_of =
                 |card: Option<Rect>| card.map_or(scene, |card| scene.with_max_x(card.left()));
             // The tour's card keeps its width whether or not the overlay is beside it.
-            let is_toured = session.tour().is_some();
+            let is_toured = session.routes.tour().is_some();
             let beside_overlay =
                 scene.with_max_x(scene.right() - MARGIN - overlay::full_side(context, scene));
             let room = if is_toured { beside_overlay } else { left_of(card.or(lesson)) };
@@ -109,7 +109,11 @@ impl Panel {
             ui.set_max_width(COLUMN_WIDTH.min(room.width() - 2.0 * MARGIN).max(PROGRESS_WIDTH));
             show_tour(ui, session, orders);
             game::show(ui, session);
-            session.recording.iter().for_each(|recording| show_recording(ui, recording, orders));
+            session
+                .routes
+                .recording
+                .iter()
+                .for_each(|recording| show_recording(ui, recording, orders));
             if let Some(opening) = opening {
                 card_frame().show(ui, |ui| {
                     ui.set_width(PROGRESS_WIDTH - 2.0 * MARGIN);
@@ -126,7 +130,7 @@ impl Panel {
     }
 
     fn show_caption(&self, context: &Context, room: Rect, session: &Session) {
-        let played = session.playback.as_ref().map(|playback| playback.caption.clone());
+        let played = session.routes.playback.as_ref().map(|playback| playback.caption.clone());
         let told = (self.messages.notice().map(String::from))
             .or(session.tools.replay.as_ref().map(|replay| replay.caption()))
             .or(played.filter(|caption| !caption.is_empty()));
@@ -144,7 +148,7 @@ impl Panel {
 
     /// With its opacity. Only the first words about the keys fade.
     fn hint(&self, session: &Session) -> (String, f32) {
-        let lasting = match &session.playback {
+        let lasting = match &session.routes.playback {
             _ if session.world.game.has_ended() => String::new(),
             _ if session.clock.paused => "Paused. {P} goes on, and {.} takes one tick.".into(),
             Some(playback) => format!("Playing {}. Esc, or walking, ends it.", playback.name),
@@ -200,7 +204,9 @@ fn show_recording(ui: &mut Ui, recording: &Recording, orders: &mut Orders) {
 
 /// Its buttons are at its head, so that they stay where they are however long the caption is.
 fn show_tour(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    let Some(tour @ &Playback { steps: Some(steps), .. }) = session.playback.as_ref() else {
+    let Some(tour @ &Playback { tour: Some(Tour { steps, .. }), .. }) =
+        session.routes.playback.as_ref()
+    else {
         return;
     };
     let is_paused = session.clock.paused;

@@ -28,7 +28,7 @@ impl Panel {
         session: &mut Session,
         orders: &mut Orders,
     ) -> [Option<Rect>; 2] {
-        let toured = session.playback.as_ref().and_then(|playback| playback.lesson);
+        let toured = session.routes.playback.as_ref().and_then(|playback| playback.lesson);
         let height = DIAGRAM_HEIGHT.clamp(scene.height() * DIAGRAM_SHARE);
         let lesson = toured.or(self.lesson).map(|lesson| {
             card(context, area("lesson", scene, Align2::RIGHT_BOTTOM), |ui| {
@@ -53,7 +53,7 @@ impl Panel {
         from_right(ui, |ui| {
             if ui.button("Close").clicked() {
                 self.lesson = None;
-                session.playback.iter_mut().for_each(|playback| playback.lesson = None);
+                session.routes.playback.iter_mut().for_each(|playback| playback.lesson = None);
             }
         });
     }

@@ -130,10 +130,11 @@ impl Overlay {
     }
 
     fn cells_wanted(&mut self, session: &Session) -> f32 {
-        let (array, contact) = (session.world.settings().krug_w as f32, session.contact.as_ref());
-        self.is_own_zoom &= contact.is_some() || session.emphasis().is_some();
+        let (array, contact) =
+            (session.world.settings().krug_w as f32, session.clock.contact.as_ref());
+        self.is_own_zoom &= contact.is_some() || session.routes.emphasis().is_some();
         let is_held = contact.is_some_and(|contact| contact.held_for > CLOSING_DELAY);
-        let arrays = match session.emphasis() {
+        let arrays = match session.routes.emphasis() {
             _ if self.is_own_zoom => f32::MAX,
             _ if session.clock.paused && contact.is_some() => CLOSEST,
             Some(Emphasis::Circle) => CLOSE_UP,
@@ -145,14 +146,14 @@ impl Overlay {
 
     /// Returns a sentence on what the circle is doing.
     fn paint_layer(&mut self, painter: egui::Painter, session: &Session) -> String {
-        let Session { world, contact, clock, follower, .. } = session;
+        let Session { world, clock, follower, .. } = session;
         self.shown = self.cells_wanted(session);
         let cells =
             painter.ctx().animate_value_with_time(egui::Id::unique("zoom"), self.shown, ZOOM_TIME);
         let yaw = follower.view.map_or(follower.camera.yaw, |view| yaw_of(view.forward));
         let plan = Plan::new(painter, clock.feet(world).xz() / world.settings().cell, yaw, cells);
         let blocked = self.ground.paint(&plan, world);
-        circle::paint(&plan, world, blocked, contact.as_ref(), clock.paused)
+        circle::paint(&plan, world, blocked, clock.contact.as_ref(), clock.paused)
     }
 }
 

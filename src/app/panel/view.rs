@@ -130,7 +130,7 @@ pub fn show_tools(ui: &mut Ui, session: &Session, orders: &mut Orders) {
             .button("Present")
             .on_hover_text("Shows the place and nothing else. F5, and Esc to come back.");
         orders.on_click(present, Command::TogglePresenting);
-        let record = Button::new("Record").selected(session.recording.is_some());
+        let record = Button::new("Record").selected(session.routes.recording.is_some());
         let meaning = "Writes your walk as a route, from here. Doors and lifts begin again. F9.";
         orders.on_click(ui.add(record).on_hover_text(meaning), Command::ToggleRecording);
         if session.world.stage.level.scenario.starts.len() > 1 {

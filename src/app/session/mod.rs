@@ -1,12 +1,13 @@
 //! One open level in the window: its world, its picture, and the clock that ticks it.
 
+mod clock;
 mod contact;
-
-mod parts;
-mod picture;
+mod requests;
+mod routes;
 mod state;
 mod ticking;
-mod tuning;
+mod tools;
+mod tuner;
 
 pub use contact::Contact;
 pub use state::Session;

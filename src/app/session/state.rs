@@ -1,19 +1,21 @@
-//! What a session holds, and how it begins.
+//! What a session holds, how it begins, and what it looks like.
 
-use std::time::Instant;
+use glam::UVec2;
 
-use super::contact::Contact;
-use super::parts::{Clock, Tools, Tuner};
-use crate::app::checkup::Checkup;
+use super::clock::Clock;
+use super::routes::Routes;
+use super::tools::Tools;
+use super::tuner::Tuner;
 use crate::app::crowd::LiveCrowd;
 use crate::app::loader::Prepared;
-use crate::app::playback::{Emphasis, Playback};
-use crate::app::recording::Recording;
+use crate::app::playback::Emphasis;
 use crate::app::view::Follower;
+use crate::app::view::marks;
 use crate::error::Failure;
 use crate::geometry::Pose;
 use crate::gl::Gl;
 use crate::options::Options;
+use crate::render::Frame;
 use crate::render::scene::LevelPicture;
 use crate::settings::{Mode, Settings};
 use crate::stream::{Streamer, World, WorldError};
@@ -27,12 +29,9 @@ pub struct Session {
     pub follower: Follower,
     pub tuner: Tuner,
     pub clock: Clock,
-    pub contact: Option<Contact>,
     pub crowd: LiveCrowd,
     pub tools: Tools,
-    pub playback: Option<Playback>,
-    pub recording: Option<Recording>,
-    pub checkup: Option<Checkup>,
+    pub routes: Routes,
     /// Where the person has put the sun. It takes a new bake.
     pub towards_sun: Option<glam::DVec3>,
     /// Only the place is shown, and `N` glides.
@@ -61,12 +60,9 @@ impl Session {
             follower: Follower::new(&world),
             tuner: Tuner::new(*world.settings()),
             clock: Clock::new(world.feet()),
-            contact: None,
             crowd: LiveCrowd::default(),
             tools: Tools::default(),
-            playback: None,
-            recording: None,
-            checkup: None,
+            routes: Routes::default(),
             is_presented: false,
             towards_sun: None,
             notices: Vec::new(),
@@ -82,18 +78,18 @@ impl Session {
     }
 
     fn shows_progress(&self) -> bool {
-        self.world.recapture().is_some()
-            || self.checkup.as_ref().is_some_and(|checkup| checkup.report().is_none())
-            || self.tools.reach.as_ref().is_some_and(|reach| !reach.finished)
+        self.world.recapture().is_some() || self.tools.is_working()
     }
 
     /// Whether the picture changes even while the body and the movers stand still.
     pub fn is_lively(&self) -> bool {
         let game = &self.world.game;
         self.shows_progress()
-            || self.playback.is_some()
-            || self.clock.paused && self.contact.is_some() && game.settings().mode == Mode::Classic
-            || self.recording.is_some() && !self.is_presented
+            || self.routes.playback.is_some()
+            || self.clock.paused
+                && self.clock.contact.is_some()
+                && game.settings().mode == Mode::Classic
+            || self.routes.recording.is_some() && !self.is_presented
             || self.tools.replay.is_some()
             || self.tools.pointing.is_on
             || self.crowd.size() > 0
@@ -101,14 +97,38 @@ impl Session {
             || game.vitals().is_some_and(|it| it.suit + it.breather + it.shield > 0)
     }
 
-    /// The playback, if it is the guided tour.
-    pub fn tour(&self) -> Option<&Playback> {
-        self.playback.as_ref().filter(|playback| playback.steps.is_some())
-    }
-
-    /// What the tour is pointing out, if anything.
-    pub fn emphasis(&self) -> Option<Emphasis> {
-        self.playback.as_ref()?.emphasis
+    /// The picture for now, `seconds` after the last one.
+    pub fn frame(&mut self, size: UVec2, seconds: f64, overlay: bool) -> Frame {
+        let Self { world, picture, follower, clock, tools, routes, .. } = self;
+        follower.camera.lens.aspect = f64::from(size.x) / f64::from(size.y);
+        if let Some(replay) = &tools.replay {
+            follower.view = None;
+            return replay.frame(world, follower.camera.lens);
+        }
+        match routes.emphasis() {
+            Some(Emphasis::Circle) => follower.show_shape(),
+            Some(Emphasis::Layers) => follower.show_planes(),
+            None => {}
+        }
+        let feet = clock.feet(world);
+        let view = follower.view_of(world, feet, clock.share(), routes.vantage());
+        let mut frame = follower.frame(world, picture, feet, view, clock.take_undrawn());
+        let timing = (if clock.paused { 0.0 } else { seconds }, clock.share());
+        let LiveCrowd { bodies, animation, .. } = &mut self.crowd;
+        frame.crowd = (bodies.as_ref())
+            .map(|crowd| animation.picture(crowd.members(), (world, picture), &view, timing));
+        if self.is_presented {
+            return frame;
+        }
+        if overlay && tools.reach.is_none() {
+            follower.tint.draw(world, feet, &mut frame.marks);
+            marks::footprint(world, feet, &mut frame.marks);
+        }
+        tools.draw(world, &view, &mut frame);
+        let (machinery, level) = (&self.world.game.machinery, &self.world.stage.level);
+        let aimed = self.aimed_at().and_then(|(thing, _)| machinery.box_of_thing(level, thing));
+        aimed.inspect(|&bounds| marks::pointed(bounds, &mut frame));
+        frame
     }
 
     /// Where the body stands and looks, in whole millimetres, which read well as a flag.
@@ -136,13 +156,12 @@ impl Session {
 
     /// Those that the person wants, whatever the tour is showing.
     pub fn own_settings(&self) -> Settings {
-        self.playback.as_ref().and_then(|playback| playback.before).unwrap_or(self.world.wanted())
+        self.routes.tour().map_or(self.world.wanted(), |tour| tour.settings_before)
     }
 
     /// The size of the crowd that the person has called, whatever the tour is showing.
     fn own_crowd(&self) -> usize {
-        let before = self.playback.as_ref().and_then(|playback| playback.crowd_before);
-        before.unwrap_or(self.crowd.size())
+        self.routes.tour().and_then(|tour| tour.crowd_before).unwrap_or(self.crowd.size())
     }
 
     /// Takes up the body, the camera and the changed settings of the same level before it was read again.
@@ -190,25 +209,15 @@ impl Session {
         Ok(())
     }
 
-    /// The same, to play a route. Its options become the session's.
-    pub fn play(&mut self, options: Options, playback: Option<Playback>) -> Result<(), WorldError> {
-        self.begin_as(&options)?;
-        self.tuner = Tuner::new(*self.world.settings());
-        self.options = options;
-        self.playback = playback;
-        Ok(())
-    }
-
     /// After the body was put somewhere else: nothing is drawn between there and here.
     pub fn cut(&mut self, yaw: f64) {
-        self.clock.last_feet = self.world.feet();
-        self.contact = None;
+        self.clock.cut(&self.world);
         self.follower.cut(&self.world, yaw);
     }
 
     /// Ends the recording, if there is one, since something happens that a route cannot hold.
     pub fn stop_recording(&mut self, reason: &str) {
-        let Some(mut recording) = self.recording.take() else { return };
+        let Some(mut recording) = self.routes.recording.take() else { return };
         self.notices.push(match recording.flush() {
             Ok(()) => format!("The recording in {} has ended: {reason}.", recording.path.display()),
             Err(failure) => failure.to_string(),
@@ -216,34 +225,18 @@ impl Session {
     }
 
     pub fn end_playback(&mut self) -> Result<(), WorldError> {
-        let before = self.drop_playback().and_then(|playback| playback.before);
-        before.map_or(Ok(()), |before| self.world.retune(before))
+        let tour = self.routes.tour();
+        self.drop_playback();
+        tour.map_or(Ok(()), |tour| self.world.retune(tour.settings_before))
     }
 
     /// Ends the playback with the tour's crowd, replay and pause, but leaves the settings as they are.
-    pub(super) fn drop_playback(&mut self) -> Option<Playback> {
+    pub(super) fn drop_playback(&mut self) {
         self.crowd.resize(self.own_crowd());
-        if self.tour().is_some() {
+        if self.routes.tour().is_some() {
             self.tools.replay = None;
             self.clock.paused = false;
         }
-        self.playback.take()
-    }
-
-    pub fn begin_check(&mut self, before: Option<&Checkup>) -> Result<(), Failure> {
-        self.checkup = Some(Checkup::begin(&self.world, self.tuned_options(), before)?);
-        Ok(())
-    }
-
-    pub fn keep_checking(&mut self, deadline: Instant, patience: Instant) -> Result<(), Failure> {
-        let Some(checkup) = &mut self.checkup else { return Ok(()) };
-        self.notices.extend(checkup.work(deadline, patience).inspect_err(|_| self.checkup = None)?);
-        Ok(())
-    }
-
-    /// Begins the level again as the check played it, and plays one of its routes.
-    pub fn watch(&mut self, finding: Option<usize>) -> Result<(), Failure> {
-        let Some(checkup) = &self.checkup else { return Ok(()) };
-        Ok(self.play(checkup.options.clone(), checkup.playback(finding))?)
+        self.routes.playback = None;
     }
 }

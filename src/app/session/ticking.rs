@@ -1,32 +1,39 @@
-//! A session's clock: keys and routes become ticks.
+//! How the keys and the routes become ticks.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::DVec2;
 
-use super::contact::Contact;
-use super::parts::mode_notice;
+use super::clock::LONGEST_FRAME;
 use super::state::Session;
+use super::tuner::mode_notice;
 use crate::app::camera::Camera;
 use crate::app::playback::Direction;
 use crate::app::replay::CaptureReplay;
 use crate::app::trace::WindowTick;
 use crate::error::Failure;
-use crate::games::machine::{Action, Thing};
-use crate::geometry::{turn_between, yaw_of};
 use crate::play::Event;
-use crate::play::route::Cue;
+use crate::play::route::{Cue, Route, RoutePlayer};
 use crate::settings::Mode;
 use crate::stream::WorldError;
 use crate::walk::TICK;
 use crate::walk::steering::{Intent, Steering};
 
-/// A longer frame than this, in seconds, slows the clock rather than pile up ticks.
-pub(super) const LONGEST_FRAME: f64 = 0.5;
 /// The original's rate of turn, in degrees a second.
 const TURN_RATE: f64 = 220.0;
-/// How fast the camera turns to where a route goes, in 1/s.
-const ROUTE_TURN: f64 = 2.5;
-/// It swings no faster than this, in radians a second, even where the route turns right round.
-const FASTEST_SWING: f64 = 2.2;
+
+impl RoutePlayer for Session {
+    type Error = WorldError;
+
+    fn follow(&mut self, cue: &Cue) -> Result<(), WorldError> {
+        if let Cue::Walk(wish) = cue {
+            self.follower.swing_behind(wish);
+        }
+        self.take(cue)
+    }
+
+    fn has_ended(&self) -> bool {
+        self.world.game.has_ended()
+    }
+}
 
 impl Session {
     /// Runs the ticks that `seconds` of real time hold.
@@ -46,28 +53,21 @@ impl Session {
             self.notices.push(mode_notice(Mode::Classic).into());
         }
         self.follower.pass_time(seconds);
-        self.follower.glide.take_if(|glide| {
-            glide.seconds += seconds;
-            glide.is_over()
-        });
         self.steering.note(intent);
-        self.world.game.machinery.hold_doors_open =
-            self.tools.holds_doors_open || self.opens_doors_to_crowd();
+        // A game, a route and a recording must go just as they would with no crowd.
+        let opens_to_crowd = self.crowd.size() > 0
+            && !self.world.game.is_played()
+            && !self.routes.must_be_repeatable();
+        self.world.game.machinery.hold_doors_open = self.tools.holds_doors_open || opens_to_crowd;
         self.crowd.begin_frame();
-        if self.clock.paused || self.world.game.has_ended() {
-            self.clock.lag = TICK;
-            self.contact.iter_mut().for_each(|contact| contact.paused_for += seconds);
+        if !self.clock.pass(seconds, &self.world) {
             self.follower.camera.turn(intent.turn * TURN_RATE.to_radians() * seconds, 0.0);
             self.follower.camera.step(&self.world, seconds);
-            return Ok(());
         }
-        self.clock.lag += seconds;
-        while self.clock.lag >= TICK && !self.clock.paused && !self.world.game.has_ended() {
-            self.clock.lag -= TICK;
+        while self.clock.take_tick(&self.world) {
             self.tick(intent)?;
             ticks.push(self.finish_tick()?);
         }
-        self.clock.lag = self.clock.lag.min(TICK);
         Ok(())
     }
 
@@ -75,7 +75,7 @@ impl Session {
     pub fn step(&mut self, intent: Intent) -> Result<Option<WindowTick>, Failure> {
         if !self.clock.paused || self.world.game.has_ended() {
             return Ok(None);
-        } else if intent.walk == DVec2::ZERO && self.playback.is_none() {
+        } else if intent.walk == DVec2::ZERO && self.routes.playback.is_none() {
             self.take(&Cue::Walk(self.steering.last_wish()))?;
         } else {
             self.tick(intent)?;
@@ -83,28 +83,12 @@ impl Session {
         Ok(Some(self.finish_tick()?))
     }
 
-    /// Takes one cue of a route, with the camera swinging round behind the body.
-    pub fn follow_route(&mut self, cue: &Cue) -> Result<(), WorldError> {
-        self.head_for(cue);
-        self.take(cue)?;
-        if matches!(cue, Cue::Walk(_)) {
-            self.finish_tick()?;
-        }
-        Ok(())
-    }
-
-    /// Takes a whole route with no camera, and then faces the way that it last went.
-    pub fn skip_through(&mut self, cues: impl Iterator<Item = Cue>) -> Result<(), WorldError> {
-        for cue in cues {
-            self.head_for(&cue);
-            self.take(&cue)?;
-            if self.world.game.has_ended() {
-                break;
-            }
-        }
-        let contact = self.contact.take();
-        self.cut(self.follower.route_yaw.unwrap_or(self.follower.camera.yaw));
-        self.contact = contact;
+    /// Plays a whole route without stepping the camera, and then faces the way that the route last went.
+    pub fn skip_through(&mut self, route: &Route) -> Result<(), WorldError> {
+        route.play(self, |_| Ok::<_, WorldError>(()))?;
+        let contact = self.clock.contact.take();
+        self.cut(self.follower.route_yaw());
+        self.clock.contact = contact;
         Ok(())
     }
 
@@ -113,12 +97,10 @@ impl Session {
         let from = self.world.feet();
         self.world.follow(cue)?;
         if matches!(cue, Cue::Walk(_)) {
-            self.clock.last_feet = from;
-            self.clock.undrawn += TICK;
-            self.contact = Contact::after(self.contact.take(), from, &self.world);
+            self.clock.note_tick(from, &self.world);
             self.tools.replay.take_if(|replay| !replay.advance(TICK));
         }
-        self.recording.iter_mut().for_each(|recording| recording.push(cue));
+        self.routes.recording.iter_mut().for_each(|recording| recording.push(cue));
         match cue {
             Cue::Put(_) => self.cut(self.follower.camera.yaw),
             Cue::Walk(_) if self.world.game.event().is_some_and(|event| event != Event::Exit) => {
@@ -148,36 +130,32 @@ impl Session {
         Ok(())
     }
 
-    /// A game, a route and a recording must go just as they would with no crowd.
-    fn opens_doors_to_crowd(&self) -> bool {
-        let plays_route = self.playback.as_ref().is_some_and(|playback| playback.before.is_none());
-        self.crowd.size() > 0
-            && !self.world.game.is_played()
-            && !plays_route
-            && self.recording.is_none()
-    }
-
-    fn finish_tick(&mut self) -> Result<WindowTick, WorldError> {
+    /// Takes the crowd and the camera through the tick that the body has just taken, and passes on
+    /// its news. An exit ends a game, but is only announced in a walkthrough.
+    pub fn finish_tick(&mut self) -> Result<WindowTick, WorldError> {
         self.crowd.tick(&mut self.world)?;
-        self.hear_of_game()?;
-        let camera = &mut self.follower.camera;
-        let eye = camera.step(&self.world, TICK);
-        let eye = self.follower.glide.as_ref().map_or(eye, |glide| glide.eye(eye));
-        let vantage = self.playback.as_ref().and_then(|playback| playback.vantage);
+        self.notices.extend(self.world.take_notice());
+        if self.world.game.has_ended() {
+            self.stop_recording("the level is finished");
+            self.end_playback()?;
+        } else {
+            self.notices.extend(self.world.exit_notice());
+            self.world.game.exit = None;
+        }
+        let eye = self.follower.step(&self.world);
         Ok(WindowTick {
             record: self.world.record(),
-            view: camera.person,
-            camera: vantage.unwrap_or(eye).into(),
+            view: self.follower.camera.person,
+            camera: self.routes.vantage().unwrap_or(eye).into(),
         })
     }
 
     /// Plays up to the next tick, and says whether there was one.
     pub(super) fn tick_playback(&mut self) -> Result<bool, WorldError> {
-        while let Some(playback) = &mut self.playback {
+        while let Some(playback) = &mut self.routes.playback {
             match playback.next_direction() {
                 Some(Direction::Cue(cue)) => {
-                    self.head_for(&cue);
-                    self.take(&cue)?;
+                    self.follow(&cue)?;
                     if matches!(cue, Cue::Walk(_)) {
                         return Ok(true);
                     }
@@ -188,7 +166,9 @@ impl Session {
                     self.world.tiles.require_level()?;
                 }
                 Some(Direction::Crowd(size)) => {
-                    playback.crowd_before.get_or_insert(self.crowd.size());
+                    if let Some(tour) = &mut playback.tour {
+                        tour.crowd_before.get_or_insert(self.crowd.size());
+                    }
                     self.crowd.resize(size);
                 }
                 Some(Direction::Face(yaw)) => {
@@ -204,7 +184,7 @@ impl Session {
                 }
                 Some(Direction::WatchFrom(_) | Direction::Show(_) | Direction::Emphasise(_)) => {}
                 None => {
-                    let is_route = playback.before.is_none();
+                    let is_route = playback.tour.is_none();
                     self.notices.extend(is_route.then(|| format!("End of {}.", playback.name)));
                     self.end_playback()?;
                 }
@@ -214,56 +194,8 @@ impl Session {
     }
 
     fn abandon_playback(&mut self, error: WorldError) -> Failure {
-        let name = self.playback.as_ref().map(|playback| playback.name.clone());
+        let name = self.routes.playback.as_ref().map(|playback| playback.name.clone());
         let error = self.end_playback().err().unwrap_or(error);
         Failure::about(name.unwrap_or_default(), error)
-    }
-
-    fn head_for(&mut self, cue: &Cue) {
-        let Cue::Walk(wish) = cue else { return };
-        let velocity = Some(DVec2::from(wish.velocity)).filter(|&wished| wished != DVec2::ZERO);
-        self.follower.route_yaw =
-            velocity.map(|wished| yaw_of(wished.extend(0.0).xzy())).or(self.follower.route_yaw);
-        let camera = &mut self.follower.camera;
-        let turn = self.follower.route_yaw.map_or(0.0, |yaw| turn_between(camera.yaw, yaw));
-        camera.turn((turn * ROUTE_TURN).clamp(-FASTEST_SWING, FASTEST_SWING) * TICK, 0.0);
-    }
-}
-
-impl Session {
-    /// What a click would shoot, use or kill now.
-    pub fn aimed_at(&self) -> Option<(&Thing, Action)> {
-        let (game, scene) = (&self.world.game, self.world.scene());
-        let is_in_hand = self.playback.is_none() && !self.tools.pointing.is_on && !game.has_ended();
-        let view = self.follower.view.filter(|_| game.is_played() && is_in_hand)?;
-        let ray = view.ray(self.tools.pointing.place?);
-        // What stands between the camera and the figure is behind the player.
-        let from = view.eye + ray * (game.eyes() - view.eye).dot(ray).max(0.0);
-        let entity = game.sight(scene).aim(from, ray)?;
-        Some((scene.stage.level.scenario.thing(entity)?, game.sight(scene).target(entity).ok()?.1))
-    }
-
-    pub fn fire(&mut self) -> Result<(), WorldError> {
-        let entity = self.aimed_at().map(|(thing, _)| thing.entity);
-        entity.map_or(Ok(()), |entity| self.take(&Cue::Fire { entity, line: 0 }))
-    }
-
-    /// Passes on what the last tick has to tell. An exit ends a game, and is only a sign in a walkthrough.
-    pub(super) fn hear_of_game(&mut self) -> Result<(), WorldError> {
-        self.notices.extend(self.world.take_notice());
-        if self.world.game.has_ended() {
-            self.stop_recording("the level is finished");
-            return self.end_playback();
-        }
-        self.notices.extend(self.world.exit_notice());
-        self.world.game.exit = None;
-        Ok(())
-    }
-
-    /// A body that is moved after the level has ended is in a new game.
-    pub(super) fn begin_again_if_ended(&mut self) {
-        if self.world.game.has_ended() {
-            self.world.game.begin_again(&self.world.stage.level);
-        }
     }
 }

@@ -8,17 +8,23 @@ mod figure;
 pub mod marks;
 pub mod planes;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::camera::{Camera, Glide, Veils};
+use crate::geometry::{turn_between, yaw_of};
 use crate::render::Frame;
 use crate::render::camera::View;
 use crate::render::scene::LevelPicture;
 use crate::stream::World;
+use crate::walk::{TICK, Wish};
 use figure::Figure;
 
 /// A body of a new size, or layers at a new spacing, are drawn for this many seconds.
 const CHANGE_TIME: f64 = 3.0;
+/// How fast the camera turns to where a route goes, in 1/s.
+const ROUTE_TURN: f64 = 2.5;
+/// The camera swings no faster than this, in radians a second, even where a route turns right round.
+const FASTEST_SWING: f64 = 2.2;
 
 /// The camera and the figure, which follow the body from frame to frame.
 pub struct Follower {
@@ -26,7 +32,7 @@ pub struct Follower {
     /// That of the last frame.
     pub view: Option<View>,
     /// The heading that a route last walked in.
-    pub route_yaw: Option<f64>,
+    route_yaw: Option<f64>,
     pub glide: Option<Glide>,
     figure: Figure,
     pub tint: cells::Tint,
@@ -64,10 +70,50 @@ impl Follower {
         self.planes_shown_for.clamp(0.0, 1.0) as f32
     }
 
-    /// Lets the shape and the planes fade. They do so while the game is paused too.
+    /// Fades the shape and the planes, and moves a glide on. These go on while the game is paused.
     pub fn pass_time(&mut self, seconds: f64) {
         self.shape_shown_for -= seconds;
         self.planes_shown_for -= seconds;
+        self.glide.take_if(|glide| {
+            glide.seconds += seconds;
+            glide.is_over()
+        });
+    }
+
+    /// The heading that a route last walked in, or else the camera's.
+    pub fn route_yaw(&self) -> f64 {
+        self.route_yaw.unwrap_or(self.camera.yaw)
+    }
+
+    /// Swings the camera for one tick towards the way that a route is going.
+    pub fn swing_behind(&mut self, wish: &Wish) {
+        let velocity = DVec2::from(wish.velocity);
+        if velocity != DVec2::ZERO {
+            self.route_yaw = Some(yaw_of(velocity.extend(0.0).xzy()));
+        }
+        let turn = self.route_yaw.map_or(0.0, |yaw| turn_between(self.camera.yaw, yaw));
+        self.camera.turn((turn * ROUTE_TURN).clamp(-FASTEST_SWING, FASTEST_SWING) * TICK, 0.0);
+    }
+
+    /// Moves the camera on by a tick, and returns where the eye is.
+    pub fn step(&mut self, world: &World) -> DVec3 {
+        let eye = self.camera.step(world, TICK);
+        self.glide.as_ref().map_or(eye, |glide| glide.eye(eye))
+    }
+
+    /// The view of a body at `feet`, this `share` of the way through a tick.
+    pub fn view_of(
+        &mut self,
+        world: &World,
+        feet: DVec3,
+        share: f64,
+        vantage: Option<DVec3>,
+    ) -> View {
+        let view = match vantage {
+            Some(eye) => self.camera.view_from(world, feet, eye),
+            None => self.camera.view(world, feet, share),
+        };
+        self.glide.as_ref().map_or(view, |glide| glide.view(&view, self.camera.lens, world))
     }
 
     /// After the body was put somewhere else, facing `yaw`.

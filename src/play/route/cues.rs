@@ -24,6 +24,16 @@ pub enum Cue {
     Say(String),
 }
 
+/// Something that a route can be played on: a world, a session or saved layers.
+pub trait RoutePlayer {
+    type Error;
+
+    fn follow(&mut self, cue: &Cue) -> Result<(), Self::Error>;
+
+    /// Whether the level has ended, so that the rest of the route is not played.
+    fn has_ended(&self) -> bool;
+}
+
 /// A `set` line: a flag's name without its dashes, and its value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
@@ -93,7 +103,25 @@ impl Route {
         })
     }
 
-    /// How long it takes, in seconds.
+    /// Plays the route until it or the level ends, and calls `after_tick` after every tick.
+    pub fn play<P: RoutePlayer, E: From<P::Error>>(
+        &self,
+        player: &mut P,
+        mut after_tick: impl FnMut(&mut P) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for cue in self.cues() {
+            player.follow(&cue)?;
+            if matches!(cue, Cue::Walk(_)) {
+                after_tick(player)?;
+            }
+            if player.has_ended() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// How long the route takes, in seconds.
     pub fn seconds(&self) -> f64 {
         let walks = self.legs.iter().filter(|(cue, _)| matches!(cue, Cue::Walk(_)));
         walks.map(|&(_, ticks)| f64::from(ticks)).sum::<f64>() / TICKS_A_SECOND

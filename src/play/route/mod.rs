@@ -4,4 +4,4 @@ mod cues;
 mod read;
 mod write;
 
-pub use cues::{Cue, Route};
+pub use cues::{Cue, Route, RoutePlayer};

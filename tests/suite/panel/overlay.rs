@@ -87,7 +87,7 @@ fn it_says_why_the_body_stopped_until_that_walks_away_or_the_way_opens() {
     desk.walk_into_a_stool();
     desk.intent.walk = DVec2::ZERO;
     (0..20).for_each(|_| desk.frame());
-    let contact = desk.session().contact.clone().unwrap();
+    let contact = desk.session().clock.contact.clone().unwrap();
     assert!(desk.shows("Blocked") && contact.wish.y < -0.03 && contact.push.y > 0.03);
     desk.intent.walk = DVec2::NEG_Y;
     (0..3).for_each(|_| desk.frame());
@@ -113,7 +113,7 @@ fn paused_in_classic_mode_it_shows_the_very_rounds_that_moved_the_body() {
     while desk.session().world.game.push() == DVec2::ZERO {
         desk.obey(Command::Step);
     }
-    let (world, contact) = (&desk.session().world, desk.session().contact.clone().unwrap());
+    let (world, contact) = (&desk.session().world, desk.session().clock.contact.clone().unwrap());
     let rounds = world.rounds(contact.from, contact.wish, usize::MAX);
     let (last, count) = (rounds[rounds.len() - 1].0, rounds.len() - 1);
     assert!(count > 1 && last == DVec2::new(world.feet().x, world.feet().z));

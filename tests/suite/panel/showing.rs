@@ -62,7 +62,7 @@ fn a_map_opens_with_its_tools_and_its_mappers_choices() {
 fn next_and_back_take_the_tour_up_where_it_would_have_been() {
     let desk = &mut Desk::new();
     desk.click("Guided tour");
-    let step = |desk: &Desk| desk.session().playback.as_ref().map(|tour| tour.step);
+    let step = |desk: &Desk| desk.session().routes.playback.as_ref().map(|tour| tour.step);
     desk.until_desk(|desk| step(desk) == Some(6));
     let walked = desk.session().world.feet();
     desk.click("Back");
@@ -86,7 +86,9 @@ fn next_and_back_take_the_tour_up_where_it_would_have_been() {
     desk.click("The café as a scan");
     desk.until(|session| session.world.stage.level.scan.is_some());
     desk.click("Guided tour");
-    desk.until(|session| session.world.stage.level.scan.is_none() && session.playback.is_some());
+    desk.until(|session| {
+        session.world.stage.level.scan.is_none() && session.routes.playback.is_some()
+    });
 }
 
 #[test]
@@ -102,7 +104,7 @@ fn whatever_ends_the_tour_sends_its_crowd_away() {
         desk.obey(Command::SkipInTour(18));
         desk.until(|session| session.crowd.size() > 0);
         end(desk.harness.state_mut().session.as_mut().unwrap());
-        assert!(desk.session().playback.is_none() && desk.session().crowd.size() == 0);
+        assert!(desk.session().routes.playback.is_none() && desk.session().crowd.size() == 0);
     }
 }
 

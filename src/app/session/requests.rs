@@ -2,19 +2,22 @@
 
 use glam::DVec3;
 
-use super::parts::Tuner;
 use super::state::Session;
+use super::tuner::Tuner;
 use crate::app::camera::Glide;
+use crate::app::checkup::Checkup;
 use crate::app::command::{Relocation, Tuning};
 use crate::app::launch::RouteFile;
+use crate::app::playback::Playback;
 use crate::app::recording::Recording;
 use crate::app::{output, tour};
 use crate::error::Failure;
 use crate::explore::check::viewpoint;
+use crate::games::machine::{Action, Thing};
 use crate::options::Options;
 use crate::play::route::Cue;
-use crate::settings::Edges;
-use crate::settings::{Rules, Settings};
+use crate::settings::{Edges, Rules, Settings};
+use crate::stream::WorldError;
 
 impl Session {
     pub fn tune(&mut self, tuning: Tuning) -> Result<(), Failure> {
@@ -28,7 +31,7 @@ impl Session {
             self.follower.show_planes();
         }
         if now != before {
-            self.contact = None;
+            self.clock.contact = None;
             self.stop_recording("a route cannot change its settings");
         }
         Ok(())
@@ -65,8 +68,7 @@ impl Session {
         self.tools.replay = None;
         let yaw = match relocation {
             Relocation::Facing(focus) => {
-                let report = self.checkup.as_ref().and_then(|checkup| checkup.shown());
-                let places = report.map_or(&[][..], |report| &report.floorplan.places);
+                let places = self.tools.report().map_or(&[][..], |report| &report.floorplan.places);
                 let pose = viewpoint(&self.world.stage, &self.world.game, places, focus);
                 self.follower.camera.level_out();
                 return self.land_at(pose.feet, pose.yaw);
@@ -95,7 +97,7 @@ impl Session {
 
     /// Ends whatever is being shown, and says whether there was anything.
     pub fn cancel(&mut self) -> Result<bool, Failure> {
-        if self.playback.is_some() {
+        if self.routes.playback.is_some() {
             self.end_playback()?;
         } else if self.tools.replay.is_some() {
             self.tools.replay = None;
@@ -129,6 +131,51 @@ impl Session {
         self.stop_recording("a route cannot fly");
         self.world.game.flying = true;
         Ok(())
+    }
+
+    /// Begins the level afresh to play a route, whose options become the session's.
+    pub fn play(&mut self, options: Options, playback: Option<Playback>) -> Result<(), WorldError> {
+        self.begin_as(&options)?;
+        self.tuner = Tuner::new(*self.world.settings());
+        self.options = options;
+        self.routes.playback = playback;
+        Ok(())
+    }
+
+    pub fn begin_check(&mut self, before: Option<&Checkup>) -> Result<(), Failure> {
+        self.tools.checkup = Some(Checkup::begin(&self.world, self.tuned_options(), before)?);
+        Ok(())
+    }
+
+    /// Begins the level again as the check played it, and plays one of its routes.
+    pub fn watch(&mut self, finding: Option<usize>) -> Result<(), Failure> {
+        let Some(checkup) = &self.tools.checkup else { return Ok(()) };
+        Ok(self.play(checkup.options.clone(), checkup.playback(finding))?)
+    }
+
+    /// What a click would shoot, use or kill now.
+    pub fn aimed_at(&self) -> Option<(&Thing, Action)> {
+        let (game, scene) = (&self.world.game, self.world.scene());
+        let is_in_hand =
+            self.routes.playback.is_none() && !self.tools.pointing.is_on && !game.has_ended();
+        let view = self.follower.view.filter(|_| game.is_played() && is_in_hand)?;
+        let ray = view.ray(self.tools.pointing.place?);
+        // What stands between the camera and the figure is behind the player.
+        let from = view.eye + ray * (game.eyes() - view.eye).dot(ray).max(0.0);
+        let entity = game.sight(scene).aim(from, ray)?;
+        Some((scene.stage.level.scenario.thing(entity)?, game.sight(scene).target(entity).ok()?.1))
+    }
+
+    pub fn fire(&mut self) -> Result<(), WorldError> {
+        let entity = self.aimed_at().map(|(thing, _)| thing.entity);
+        entity.map_or(Ok(()), |entity| self.take(&Cue::Fire { entity, line: 0 }))
+    }
+
+    /// A body that is moved after the level has ended is in a new game.
+    fn begin_again_if_ended(&mut self) {
+        if self.world.game.has_ended() {
+            self.world.game.begin_again(&self.world.stage.level);
+        }
     }
 
     fn go_to_next_start(&mut self) -> Result<(), Failure> {
@@ -166,15 +213,15 @@ impl Session {
         let (before, step) = (self.own_settings(), step.max(1));
         self.stop_recording("the tour changes the settings");
         self.end_playback()?;
-        self.playback = tour::guided(start.feet, before, step, waits);
+        self.routes.playback = tour::guided(start.feet, before, step, waits);
         self.world.game.flying = false;
         self.clock.paused = false;
         self.tools.replay = None;
         // What comes before that step is played at once, unseen.
-        while self.tour().is_some_and(|tour| tour.step < step) {
+        while self.routes.tour_step().is_some_and(|reached| reached < step) {
             self.tick_playback()?;
         }
-        self.cut(self.follower.route_yaw.unwrap_or(self.follower.camera.yaw));
+        self.cut(self.follower.route_yaw());
         Ok(())
     }
 
@@ -183,7 +230,7 @@ impl Session {
     pub fn present(&mut self, is_presented: bool) -> Result<(), Failure> {
         let has_switched = std::mem::replace(&mut self.is_presented, is_presented) != is_presented;
         // A route or the tour is played under its own settings.
-        let keeps_walls = is_presented && self.playback.is_none();
+        let keeps_walls = is_presented && self.routes.playback.is_none();
         let usual = if is_presented { Edges::Wall } else { self.tuner.defaults.edges };
         let (edges, wanted) = (self.options.edges.unwrap_or(usual), self.world.wanted());
         if (has_switched || keeps_walls) && edges != wanted.edges {
@@ -194,7 +241,7 @@ impl Session {
 
     /// A route begins with the level, so doors and lifts go back; the body stays where it stands.
     pub fn toggle_recording(&mut self) -> Result<(), Failure> {
-        if let Some(mut recording) = self.recording.take() {
+        if let Some(mut recording) = self.routes.recording.take() {
             recording.flush()?;
             self.notices.push(format!("Saved {}", recording.path.display()));
             return Ok(());
@@ -202,7 +249,7 @@ impl Session {
         let (feet, yaw) = (self.world.feet(), self.follower.camera.yaw);
         let options = self.tuned_options();
         self.begin_as(&options)?;
-        self.recording = Some(Recording::create(
+        self.routes.recording = Some(Recording::create(
             &output::unused_name(RouteFile::EXTENSION),
             &self.pinned_options(),
         )?);
