@@ -14,7 +14,7 @@ use crate::error::Failure;
 use crate::layers::Baked;
 use crate::options::Options;
 use crate::play::{Machinery, Scene, TileSupply};
-use crate::render::pictures::{LayerPicture, to_rgb};
+use crate::render::pictures::LayerPicture;
 use crate::settings::{CELL, Settings};
 use crate::stream::Streamer;
 
@@ -84,8 +84,7 @@ fn write_pictures(
         let files = some.par_iter().map(|&layer| {
             let picture = LayerPicture { layer, cells, most_pixels, alone: raw };
             let name = format!("layer-{layer:0digits$}.png");
-            output::encode(&folder.join(&name), &to_rgb(&picture.paint(layers).0))
-                .map(|bytes| (name, bytes))
+            output::encode(&folder.join(&name), &picture.to_rgb(layers)).map(|bytes| (name, bytes))
         });
         for (name, bytes) in files.collect::<Result<Vec<_>, _>>()? {
             out.write(&name, bytes)?;

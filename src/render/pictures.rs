@@ -56,15 +56,21 @@ impl LayerPicture {
         });
         (ColorImage::new(map.size.as_usizevec2().to_array(), pixels.collect()), map.area)
     }
+
+    /// The same picture for a file, with the colour of the void where there is no surface.
+    pub fn to_rgb(self, layers: &Layers) -> RgbImage {
+        let (image, _) = self.paint(layers);
+        let mut picture = RgbImage::new(image.width() as u32, image.height() as u32);
+        for (pixel, &colour) in picture.pixels_mut().zip(image.pixels()) {
+            *pixel = rgb(if colour.is_opaque() { colour } else { palette::VOID });
+        }
+        picture
+    }
 }
 
-/// On the colour of the void.
-pub fn to_rgb(image: &ColorImage) -> RgbImage {
-    let mut picture = RgbImage::new(image.width() as u32, image.height() as u32);
-    for (pixel, &colour) in picture.pixels_mut().zip(image.pixels()) {
-        *pixel = rgb(if colour.is_opaque() { colour } else { palette::VOID });
-    }
-    picture
+/// A place belongs to the highest storey that it is not half a body's height below.
+pub(super) fn storey_of(at: DVec3, levels: &[f64], body_height: f64) -> usize {
+    levels.iter().rposition(|level| at.y >= level - body_height / 2.0).unwrap_or(0)
 }
 
 pub(super) fn rgb(colour: Color32) -> Rgb<u8> {
@@ -84,10 +90,8 @@ pub fn storeys<S: TileSupply>(reach: &mut Reach<S>) -> Result<Vec<(f64, RgbImage
     let pixels = cells.coarsened(stride);
     let size = pixels.size().as_uvec2();
     let mut images = vec![RgbImage::from_pixel(size.x, size.y, rgb(palette::VOID)); levels.len()];
-    // A floor belongs to the highest storey that it is not well below.
     let mut put = |at: DVec3, pixel: IVec2, colour: Color32, over_reached: bool| {
-        let image = &mut images
-            [levels.iter().rposition(|level| at.y >= level - settings.height / 2.0).unwrap_or(0)];
+        let image = &mut images[storey_of(at, &levels, settings.height)];
         let place = (pixel - pixels.min).as_uvec2();
         let old = image.get_pixel_mut_checked(place.x, place.y);
         old.filter(|old| over_reached || **old == rgb(palette::VOID))

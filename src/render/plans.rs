@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use image::RgbImage;
 
 use super::palette;
-use super::pictures::rgb;
+use super::pictures::{rgb, storey_of};
 use crate::explore::check::{FindingKind, Report};
 use crate::explore::storeys;
 use crate::geometry::Bounds;
@@ -47,10 +47,7 @@ pub fn of_storeys<'a>(report: &'a Report, scene: &'a Scene) -> impl Iterator<Ite
     let levels = storeys(heights, 1.0, LEAST_SHARE * places.len() as f64, 1.5 * height);
     let bounds = Bounds::of(places.iter().copied()).grown(DVec3::splat(MARGIN));
     (0..levels.len()).map(move |storey| {
-        // A place belongs to the highest storey that it is not well below.
-        let is_here = |at: &DVec3| {
-            levels.iter().rposition(|level| at.y >= level - height / 2.0).unwrap_or(0) == storey
-        };
+        let is_here = |at: &DVec3| storey_of(*at, &levels, height) == storey;
         let mut plan = StoreyImage::new(bounds, scene.settings.cell);
         let faint = palette::VOID.lerp_to_gamma(Color32::WHITE, ELSEWHERE);
         places.iter().for_each(|&feet| plan.floor(feet, report.floorplan.side, scene, faint));
@@ -58,8 +55,8 @@ pub fn of_storeys<'a>(report: &'a Report, scene: &'a Scene) -> impl Iterator<Ite
             .iter()
             .filter(|feet| is_here(feet))
             .for_each(|&feet| plan.floor(feet, report.floorplan.side, scene, palette::REACHED));
-        if let Some((showing, _)) = &report.proof {
-            for step in showing.trail.windows(2).filter(|step| step[0].distance(step[1]) < height) {
+        if let Some((proof, _)) = &report.proof {
+            for step in proof.trail.windows(2).filter(|step| step[0].distance(step[1]) < height) {
                 plan.line(
                     step[0],
                     step[1],

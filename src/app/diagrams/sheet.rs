@@ -1,9 +1,10 @@
 //! A layer's picture as a texture, and laying that on the screen.
 
 use egui::epaint::Vertex;
-use egui::{Color32, ColorImage, Context, Mesh, Pos2, TextureHandle, TextureOptions};
+use egui::{Color32, ColorImage, Context, Mesh, Pos2, Rect, TextureHandle, TextureOptions};
 use glam::DVec2;
 
+use super::to_egui;
 use crate::app::cached::Cached;
 use crate::layers::Layers;
 use crate::layers::grid::Area;
@@ -38,20 +39,27 @@ impl Sheet {
     }
 }
 
-/// A sheet that follows the layers as they change.
+/// A texture of a layer, which is painted again when the layer's tiles change.
 #[derive(Default)]
 pub struct LayerSheet {
     sheet: Cached<(u64, LayerPicture, usize), Sheet>,
-    /// How many of its tiles were held when they were last counted, and when that was.
-    counted: Option<((u64, LayerPicture), usize, f64)>,
+    /// The number of tiles that were held under the picture. It is counted again every `REFRESH`.
+    held: Cached<(u64, LayerPicture, u64), usize>,
 }
 
 impl LayerSheet {
     pub fn get(&mut self, context: &Context, layers: &Layers, picture: LayerPicture) -> &Sheet {
-        let (subject, now) = ((layers.identity(), picture), context.input(|input| input.time));
-        self.counted.take_if(|counted| counted.0 != subject || now > counted.2 + REFRESH);
+        let identity = layers.identity();
+        let period = (context.input(|input| input.time) / REFRESH) as u64;
         let held =
-            self.counted.get_or_insert_with(|| (subject, layers.held_under(picture.cells), now)).1;
-        self.sheet.get((subject.0, picture, held), |_| Sheet::new(context, picture.paint(layers)))
+            *self.held.get((identity, picture, period), |_| layers.held_under(picture.cells));
+        self.sheet.get((identity, picture, held), |_| Sheet::new(context, picture.paint(layers)))
     }
+}
+
+/// Takes points to the screen, so that the squares of `area` fill as much of `rect` as they can.
+pub fn fit(rect: Rect, area: Area) -> impl Fn(DVec2) -> Pos2 {
+    let size = area.size().max(glam::IVec2::ONE).as_dvec2();
+    let scale = (rect.size() / to_egui(size.as_vec2())).min_elem();
+    move |at| rect.center() + to_egui((at - area.min.as_dvec2() - size / 2.0).as_vec2()) * scale
 }

@@ -1,11 +1,11 @@
 //! The whole layer's picture, places as text, and what the layers cost.
 
 use egui::{Color32, Rect, Sense, Ui, Vec2, vec2};
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 
 use super::style::{Lengths, Orders, copy_button, from_right};
 use crate::app::command::{Command, Relocation};
-use crate::app::diagrams::sheet::LayerSheet;
+use crate::app::diagrams::sheet::{LayerSheet, fit};
 use crate::app::diagrams::{arrow, canvas, fixed, legend, to_egui};
 use crate::app::reach_overlay::Findings;
 use crate::app::session::Session;
@@ -128,13 +128,6 @@ pub fn show_place(ui: &mut Ui, name: &str, place: DVec3, level: &Level, lengths:
         });
     }
     ui.spacing_mut().interact_size.y = egui::style::Spacing::default().interact_size.y;
-}
-
-/// Takes points to the screen, so that the squares of `area` fill as much of `rect` as they can.
-pub fn fit(rect: Rect, area: Area) -> impl Fn(DVec2) -> egui::Pos2 {
-    let size = area.size().max(glam::IVec2::ONE).as_dvec2();
-    let scale = (rect.size() / to_egui(size.as_vec2())).min_elem();
-    move |at| rect.center() + to_egui((at - area.min.as_dvec2() - size / 2.0).as_vec2()) * scale
 }
 
 /// The time and the memory, and which tiles are held if the level is too large to hold them all.

@@ -2,8 +2,7 @@
 
 use egui::{Color32, Ui};
 
-use super::layer::fit;
-use crate::app::diagrams::sheet::LayerSheet;
+use crate::app::diagrams::sheet::{LayerSheet, fit};
 use crate::app::diagrams::{canvas, to_egui};
 use crate::app::loader::Opening;
 use crate::play::TileSupply;
@@ -39,16 +38,11 @@ impl OpeningView {
             ui.set_max_width((THUMBNAIL_SIDE + ui.spacing().item_spacing.x) * COLUMNS as f32);
             ui.label(egui::RichText::new("zwalk").size(36.0).strong());
             show_progress(ui, opening);
-            let Some(scene) = opening
-                .prepared
-                .as_ref()
-                .map(|prepared| &prepared.0)
-                .filter(|tiles| tiles.is_small())
-                .map(TileSupply::scene)
-            else {
+            let Some((tiles, _)) = opening.prepared.as_ref().filter(|it| it.0.is_small()) else {
                 return;
             };
-            let (layers, shown) = (scene.level(), scene.level().count().min(THUMBNAILS));
+            let layers = tiles.scene().level();
+            let shown = layers.count().min(THUMBNAILS);
             ui.horizontal_wrapped(|ui| {
                 for (rank, thumbnail) in self.thumbnails.iter_mut().enumerate().take(shown) {
                     let (layer, cells) = (rank * layers.count() / shown, layers.grid.cells);
