@@ -1,38 +1,35 @@
-//! A vertex buffer of triangles.
+//! Meshes: plain, indexed and instanced.
 
 use std::ops::Range;
 
 use glow::HasContext;
 
+use super::buffer::Buffer;
 use super::{Gl, GlError};
 
 pub struct VertexBuffer {
     gl: Gl,
     array: glow::VertexArray,
-    buffer: glow::Buffer,
+    buffer: Buffer,
     length: usize,
 }
 
 impl VertexBuffer {
     /// A vertex is a run of floats; `layout` gives the width of each attribute.
     pub fn new(gl: &Gl, layout: &[i32]) -> Result<Self, GlError> {
-        // SAFETY: only objects made here are used.
-        unsafe {
-            let array = gl.create_vertex_array().map_err(|cause| GlError::new(gl, cause))?;
-            let buffer = gl.create_buffer().map_err(|cause| GlError::new(gl, cause))?;
-            gl.bind_vertex_array(Some(array));
-            describe(gl, buffer, layout, 0, 0);
-            Ok(Self { gl: gl.clone(), array, buffer, length: 0 })
-        }
+        let buffer = Buffer::new(gl, glow::ARRAY_BUFFER)?;
+        // SAFETY: the call takes no arguments.
+        let array = unsafe { gl.create_vertex_array() }.map_err(|cause| GlError::new(gl, cause))?;
+        let mesh = Self { gl: gl.clone(), array, buffer, length: 0 };
+        mesh.bind();
+        describe(gl, &mesh.buffer, layout, 0, 0);
+        Ok(mesh)
     }
 
     pub fn upload<V: bytemuck::Pod>(&mut self, vertices: &[V]) -> Result<(), GlError> {
-        let (gl, bytes) = (&self.gl, bytemuck::cast_slice(vertices));
         self.length = 0;
-        // SAFETY: GL copies the slice before returning.
-        super::checked(gl, "uploading triangles", || unsafe {
-            gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffer));
-            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytes, glow::STATIC_DRAW);
+        super::checked(&self.gl, "uploading triangles", || {
+            self.buffer.fill(vertices, glow::STATIC_DRAW)
         })?;
         self.length = vertices.len();
         Ok(())
@@ -53,20 +50,15 @@ impl VertexBuffer {
     fn draw_as(&self, shape: u32, vertices: Range<usize>) {
         assert!(vertices.end <= self.length, "drawing past the end of a mesh");
         if !vertices.is_empty() {
+            self.bind();
             // SAFETY: the range lies within the buffer.
-            unsafe {
-                self.gl.bind_vertex_array(Some(self.array));
-                self.gl.draw_arrays(shape, vertices.start as i32, vertices.len() as i32);
-            }
+            unsafe { self.gl.draw_arrays(shape, vertices.start as i32, vertices.len() as i32) }
         }
     }
 
-    /// Gives the number of vertices.
-    #[cfg(feature = "app")]
-    pub(super) fn bind(&self) -> usize {
+    fn bind(&self) {
         // SAFETY: the array is ours.
-        unsafe { self.gl.bind_vertex_array(Some(self.array)) };
-        self.length
+        unsafe { self.gl.bind_vertex_array(Some(self.array)) }
     }
 
     #[cfg(feature = "app")]
@@ -77,11 +69,11 @@ impl VertexBuffer {
 
 /// Tells the bound array that `buffer` holds runs of floats, for the locations from `first` on.
 /// With a `divisor` of 1, each run is an instance's.
-pub(super) fn describe(gl: &Gl, buffer: glow::Buffer, layout: &[i32], first: u32, divisor: u32) {
+fn describe(gl: &Gl, buffer: &Buffer, layout: &[i32], first: u32, divisor: u32) {
     let (stride, mut offset) = (layout.iter().sum::<i32>() * 4, 0);
+    buffer.bind();
     // SAFETY: the attributes lie within the stride.
     unsafe {
-        gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
         for (&width, location) in layout.iter().zip(first..) {
             gl.enable_vertex_attrib_array(location);
             gl.vertex_attrib_pointer_f32(location, width, glow::FLOAT, false, stride, offset);
@@ -93,11 +85,8 @@ pub(super) fn describe(gl: &Gl, buffer: glow::Buffer, layout: &[i32], first: u32
 
 impl Drop for VertexBuffer {
     fn drop(&mut self) {
-        // SAFETY: both objects are ours.
-        unsafe {
-            self.gl.delete_vertex_array(self.array);
-            self.gl.delete_buffer(self.buffer);
-        }
+        // SAFETY: the array is ours.
+        unsafe { self.gl.delete_vertex_array(self.array) }
     }
 }
 
@@ -105,7 +94,8 @@ impl Drop for VertexBuffer {
 #[cfg(feature = "app")]
 pub struct IndexedMesh {
     vertices: VertexBuffer,
-    indices: glow::Buffer,
+    /// The vertex array refers to this buffer, so it is kept although nothing reads the field.
+    _indices: Buffer,
     length: usize,
 }
 
@@ -123,20 +113,10 @@ impl IndexedMesh {
         );
         let mut mesh = VertexBuffer::new(gl, layout)?;
         mesh.upload(vertices)?;
-        // SAFETY: takes no arguments.
-        let buffer = unsafe { gl.create_buffer() }.map_err(|cause| GlError::new(gl, cause))?;
-        let made = Self { vertices: mesh, indices: buffer, length: indices.len() };
-        made.vertices.bind();
-        // SAFETY: GL copies the slice before returning.
-        super::checked(gl, "uploading triangles", || unsafe {
-            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(buffer));
-            gl.buffer_data_u8_slice(
-                glow::ELEMENT_ARRAY_BUFFER,
-                bytemuck::cast_slice(indices),
-                glow::STATIC_DRAW,
-            );
-        })?;
-        Ok(made)
+        let buffer = Buffer::new(gl, glow::ELEMENT_ARRAY_BUFFER)?;
+        mesh.bind();
+        super::checked(gl, "uploading triangles", || buffer.fill(indices, glow::STATIC_DRAW))?;
+        Ok(Self { vertices: mesh, _indices: buffer, length: indices.len() })
     }
 
     pub fn draw(&self, indices: Range<usize>) {
@@ -150,10 +130,39 @@ impl IndexedMesh {
     }
 }
 
+/// One mesh, drawn many times in one call.
 #[cfg(feature = "app")]
-impl Drop for IndexedMesh {
-    fn drop(&mut self) {
-        // SAFETY: the buffer is ours.
-        unsafe { self.vertices.gl.delete_buffer(self.indices) }
+pub struct InstancedMesh {
+    mesh: VertexBuffer,
+    instances: Buffer,
+    floats_an_instance: usize,
+}
+
+#[cfg(feature = "app")]
+impl InstancedMesh {
+    /// Each layout gives the widths of its attributes, in floats. The attributes of an instance come
+    /// after those of a vertex.
+    pub fn new<V: bytemuck::Pod>(
+        gl: &Gl,
+        vertices: &[V],
+        [of_vertex, of_instance]: [&[i32]; 2],
+    ) -> Result<Self, GlError> {
+        let mut mesh = VertexBuffer::new(gl, of_vertex)?;
+        mesh.upload(vertices)?;
+        let instances = Buffer::new(gl, glow::ARRAY_BUFFER)?;
+        mesh.bind();
+        describe(gl, &instances, of_instance, of_vertex.len() as u32, 1);
+        Ok(Self { mesh, instances, floats_an_instance: of_instance.iter().sum::<i32>() as usize })
+    }
+
+    pub fn draw<I: bytemuck::Pod>(&self, instances: &[I]) {
+        assert_eq!(size_of::<I>(), self.floats_an_instance * size_of::<f32>());
+        if !instances.is_empty() {
+            self.mesh.bind();
+            self.instances.fill(instances, glow::STREAM_DRAW);
+            let (vertices, count) = (self.mesh.length as i32, instances.len() as i32);
+            // SAFETY: both buffers hold all that is drawn.
+            unsafe { self.mesh.gl.draw_arrays_instanced(glow::TRIANGLES, 0, vertices, count) }
+        }
     }
 }

@@ -2,8 +2,7 @@
 //!
 //! All of them need their context to be current on the calling thread, as every `glow` call does.
 
-#[cfg(feature = "app")]
-mod instances;
+mod buffer;
 mod mesh;
 mod program;
 mod state;
@@ -11,11 +10,9 @@ mod target;
 #[cfg(feature = "app")]
 mod texture;
 
-#[cfg(feature = "app")]
-pub use instances::InstancedMesh;
-#[cfg(feature = "app")]
-pub use mesh::IndexedMesh;
 pub use mesh::VertexBuffer;
+#[cfg(feature = "app")]
+pub use mesh::{IndexedMesh, InstancedMesh};
 pub use program::Program;
 pub use state::{Blend, ClipSpace, Pipeline, SavedState};
 pub use target::Target;

@@ -3,6 +3,7 @@
 use glam::{IVec2, UVec2};
 use glow::HasContext;
 
+use super::buffer::Buffer;
 use super::{Gl, GlError};
 
 /// No picture of ours has this word: its stencil is never written, and nor is its alpha.
@@ -12,7 +13,7 @@ pub struct Target {
     gl: Gl,
     framebuffer: glow::Framebuffer,
     attachments: Vec<glow::Renderbuffer>,
-    pixel_buffer: Option<glow::Buffer>,
+    pixel_buffer: Option<Buffer>,
     pixel_buffer_bytes: usize,
     pub size: UVec2,
 }
@@ -131,15 +132,14 @@ impl Target {
         const DOING: &str = "reading the depth buffer";
         let (gl, pack) = (&self.gl, glow::PIXEL_PACK_BUFFER);
         words.resize(rectangles.iter().map(|own| own.1.element_product() as usize).sum(), 0);
-        // SAFETY: takes no arguments.
-        let buffer = self.pixel_buffer.map_or_else(|| unsafe { gl.create_buffer() }, Ok);
-        self.pixel_buffer = Some(buffer.map_err(|cause| GlError::new(gl, cause))?);
+        let buffer = self.pixel_buffer.take().map_or_else(|| Buffer::new(gl, pack), Ok)?;
+        let buffer = self.pixel_buffer.insert(buffer);
         let (bytes, mut offset) = (bytemuck::cast_slice_mut(words), 0);
         // SAFETY: the buffer has room for all the rectangles, and `bytes` for all the buffer.
         super::checked(gl, DOING, || unsafe {
             // Bound for drawing too, it would make the driver finish what it is drawing elsewhere.
             gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
-            gl.bind_buffer(pack, self.pixel_buffer);
+            buffer.bind();
             if bytes.len() > self.pixel_buffer_bytes {
                 gl.buffer_data_size(pack, bytes.len() as i32, glow::STREAM_READ);
                 self.pixel_buffer_bytes = bytes.len();
@@ -261,7 +261,6 @@ impl Drop for Target {
         // SAFETY: the objects are ours.
         unsafe {
             self.gl.delete_framebuffer(self.framebuffer);
-            self.pixel_buffer.inspect(|&buffer| self.gl.delete_buffer(buffer));
             self.attachments.iter().for_each(|&buffer| self.gl.delete_renderbuffer(buffer));
         }
     }
