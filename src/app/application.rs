@@ -108,7 +108,7 @@ impl App {
         let is_busy =
             self.levels.opening.is_some() || self.session.as_ref().is_none_or(Session::is_busy);
         self.pace.note(seconds, is_busy);
-        let before = self.outlook();
+        let before = self.visible_state();
         if let Err(failure) = self.keep_opening() {
             if self.session.is_none() {
                 return Err(failure);
@@ -135,7 +135,7 @@ impl App {
         if self.levels.opening.is_some()
             || is_lively
             || intent != Intent::default()
-            || before != self.outlook()
+            || before != self.visible_state()
         {
             self.pace.stir();
         }
@@ -181,7 +181,7 @@ impl App {
     }
 
     /// What changes whenever the picture of a level does.
-    fn outlook(&self) -> impl PartialEq + use<> {
+    fn visible_state(&self) -> impl PartialEq + use<> {
         let world = self.session.as_ref().map(|session| &session.world);
         let of_world = world.map(|world| {
             (world.feet(), world.models(), world.game.health(), world.layers().revision())

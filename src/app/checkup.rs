@@ -64,14 +64,14 @@ impl Checkup {
     /// The route of a finding or a note, counted in that order; with none, the one to the exit.
     pub fn playback(&self, finding: Option<usize>) -> Option<Playback> {
         let report = self.shown()?;
-        let (name, showing): (_, &Replay) = match finding {
+        let (name, replay): (_, &Replay) = match finding {
             None => ("the way to the exit".into(), &report.proof.as_ref()?.0),
             Some(number) => {
                 let finding = report.findings.iter().chain(&report.notes).nth(number)?;
                 (format!("the way to the {}", finding.kind.name()), finding.showing.as_ref()?)
             }
         };
-        Some(Playback::of_route(name, &showing.route))
+        Some(Playback::of_route(name, &replay.route))
     }
 }
 

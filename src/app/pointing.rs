@@ -169,19 +169,13 @@ impl Targets {
             Some(PointerHit { point: eye + ray * distance, bounds, facts, ..PointerHit::UNNAMED })
         });
         let points = entities::boxed(world, shown).filter_map(|(thing, bounds)| {
-            let point = eye + ray * entry_into(bounds, eye, ray)?;
+            // A box that holds the eye is not pointed at.
+            let point = eye + ray * bounds.entry(eye, ray).filter(|&distance| distance > 0.0)?;
             Some(PointerHit { point, bounds, facts: facts_of(thing), ..PointerHit::UNNAMED })
         });
         let all = drawn.chain(unseen).chain(points);
         all.min_by(|a, b| a.point.distance(eye).total_cmp(&b.point.distance(eye)))
     }
-}
-
-/// How far along a ray from outside a box it goes in.
-fn entry_into(bounds: Bounds, from: DVec3, direction: DVec3) -> Option<f64> {
-    let (one, other) = ((bounds.min - from) / direction, (bounds.max - from) / direction);
-    let entry = one.min(other).max_element();
-    (0.0..=one.max(other).min_element()).contains(&entry).then_some(entry)
 }
 
 /// The facts of a drawn triangle, and the names of a mesh's object and material.

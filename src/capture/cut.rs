@@ -52,6 +52,7 @@ struct Bin {
 }
 
 /// Works in X and Z in cells from the tile's corner, and Y in height units from the bottom of slab 0.
+#[derive(Default)]
 struct Cutter {
     /// By layer.
     bins: BTreeMap<i32, Bin>,
@@ -80,15 +81,7 @@ pub struct CutTile {
 pub fn cut(survey: &Survey, plan: CutPlan, tile: IVec2) -> Result<CutTile, CaptureError> {
     let Grid { layer_count, spacing, tile_cells, .. } = plan.grid;
     let (spacing, tile_cells) = (spacing.into(), tile_cells.into());
-    let cutter = Cutter {
-        bins: BTreeMap::new(),
-        layer_count,
-        spacing,
-        tile_cells,
-        vertex_count: 0,
-        scratch: Default::default(),
-    };
-    cutter.cut(survey, plan, tile)
+    Cutter { layer_count, spacing, tile_cells, ..Cutter::default() }.cut(survey, plan, tile)
 }
 
 impl Cutter {
@@ -153,13 +146,7 @@ impl Cutter {
     fn add_standable(&mut self, triangle: &Corners) {
         self.add_face(triangle);
         let footprint = Shadow::of(triangle);
-        if footprint.length < SPECK {
-            self.for_each_piece(&[centroid(triangle)], |bin, piece| {
-                outline::dot(&mut bin.rims, piece[0])
-            });
-            return;
-        }
-        for corner in 0..3 {
+        for corner in (0..3).filter(|_| footprint.length >= SPECK) {
             let [tip, left, right] = [0, 1, 2].map(|turn| triangle[(corner + turn) % 3]);
             if footprint.width < NARROW {
                 self.add_rim(tip, left);

@@ -35,7 +35,7 @@ struct Packer {
 type SheetPacking = Background<(Packer, Option<Tile>)>;
 
 /// What a job works on, for as long as one run lasts.
-pub struct Order<'a> {
+pub struct TileQueue<'a> {
     pub survey: &'a Survey,
     pub layers: &'a mut Layers,
     tiles: Box<dyn Iterator<Item = IVec2> + 'a>,
@@ -43,7 +43,7 @@ pub struct Order<'a> {
     cuts: VecDeque<(IVec2, Background<Result<CutTile, CaptureError>>)>,
 }
 
-impl<'a> Order<'a> {
+impl<'a> TileQueue<'a> {
     pub fn new(
         survey: &'a Survey,
         layers: &'a mut Layers,
@@ -133,23 +133,23 @@ impl Job {
     }
 
     /// Puts the full sheet by and lays out the next, unless no tile or no time is left.
-    pub fn change_sheet(&mut self, order: &mut Order) -> Result<(), CaptureError> {
+    pub fn change_sheet(&mut self, queue: &mut TileQueue) -> Result<(), CaptureError> {
         gl::flush(&self.gl);
-        let out_of_time = self.drawing.is_some() && order.is_late();
+        let out_of_time = self.drawing.is_some() && queue.is_late();
         let fresh =
-            if out_of_time || self.waiting.is_some() { None } else { self.next_tile(order)? };
+            if out_of_time || self.waiting.is_some() { None } else { self.next_tile(queue)? };
         self.unread
             .extend(self.drawing.take().and_then(|drawn| Some((drawn, self.target.take()?))));
-        self.read_sheets(READ_BEHIND, order.layers)?;
+        self.read_sheets(READ_BEHIND, queue.layers)?;
         if let Some((tile, CutTile { slabs, vertices })) = fresh {
             self.mesh.upload(&vertices)?;
             self.waiting = Some((tile, slabs.into()));
         }
         let Some((tile, slabs)) = self.waiting.as_mut().filter(|_| !out_of_time) else {
-            self.read_sheets(0, order.layers)?;
-            return self.finish_packing(order.layers);
+            self.read_sheets(0, queue.layers)?;
+            return self.finish_packing(queue.layers);
         };
-        let size = SHEET_TILES * order.layers.grid.tile_cells;
+        let size = SHEET_TILES * queue.layers.grid.tile_cells;
         self.drawing = Some(Sheet::lay_out(*tile, slabs, size));
         self.next = (0, ShotSide::Above);
         self.waiting.take_if(|(_, slabs)| slabs.is_empty());
@@ -182,20 +182,23 @@ impl Job {
     }
 
     /// Finds a tile with something in it. Empty ones need no shot, and are finished on the way.
-    fn next_tile(&mut self, order: &mut Order) -> Result<Option<(IVec2, CutTile)>, CaptureError> {
+    fn next_tile(
+        &mut self,
+        queue: &mut TileQueue,
+    ) -> Result<Option<(IVec2, CutTile)>, CaptureError> {
         let sheets = self.drawing.iter().chain(self.unread.iter().map(|unread| &unread.0));
         let in_hand = sheets.map(|sheet| sheet.tile).chain(self.packing.iter().map(|own| own.0));
         let in_hand = Vec::from_iter(in_hand);
-        while let Some((tile, cutting)) = order.next_cut() {
-            if in_hand.contains(&tile) || order.layers.tiles().contains_key(&tile) {
+        while let Some((tile, cutting)) = queue.next_cut() {
+            if in_hand.contains(&tile) || queue.layers.tiles().contains_key(&tile) {
                 continue;
             }
             let cut = cutting.finish()?;
             if !cut.slabs.is_empty() {
                 return Ok(Some((tile, cut)));
             }
-            order.layers.insert(tile, Tile::default());
-            if order.is_late() {
+            queue.layers.insert(tile, Tile::default());
+            if queue.is_late() {
                 break;
             }
         }

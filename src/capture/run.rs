@@ -7,7 +7,7 @@ use std::time::Instant;
 use glam::{DVec2, IVec2};
 
 use super::error::CaptureError;
-use super::job::{Job, Order};
+use super::job::{Job, TileQueue};
 use super::sheet::{Exposure, STEEP};
 use super::shot::Shot;
 use super::survey::Survey;
@@ -72,7 +72,7 @@ impl Capture {
     /// the work over frames, and other layers may be captured in between: nothing is lost.
     pub fn begin<'a>(&'a mut self, survey: &'a Survey, layers: &'a mut Layers) -> Run<'a> {
         let tiles = layers.grid.tiles().iter();
-        self.run(Order::new(survey, layers, tiles, None))
+        self.run(TileQueue::new(survey, layers, tiles, None))
     }
 
     /// Runs the loop over `tiles` with the survey's own faces, until they are done or `deadline` passes.
@@ -83,21 +83,21 @@ impl Capture {
         tiles: impl Iterator<Item = IVec2>,
         deadline: Option<Instant>,
     ) -> Result<(), CaptureError> {
-        let mut run = self.run(Order::new(survey, layers, tiles, deadline));
+        let mut run = self.run(TileQueue::new(survey, layers, tiles, deadline));
         while run.before_render()?.is_some() {
             run.after_render();
         }
         Ok(())
     }
 
-    fn run<'a>(&'a mut self, order: Order<'a>) -> Run<'a> {
+    fn run<'a>(&'a mut self, queue: TileQueue<'a>) -> Run<'a> {
         let _saved = SavedState::take(&self.gl);
         self.unfinished.retain(|(layers, _)| layers.strong_count() > 0);
-        let own = order.layers.token();
+        let own = queue.layers.token();
         let left = self.unfinished.iter().position(|(layers, _)| layers.ptr_eq(&own));
         let job = left.map(|at| self.unfinished.swap_remove(at).1).or_else(|| self.spare.take());
         let (clip, has_faces) = (ClipSpace::current(&self.gl), Cell::new(false));
-        Run { capture: self, job, order, clip, has_faces, _saved }
+        Run { capture: self, job, queue, clip, has_faces, _saved }
     }
 }
 
@@ -106,7 +106,7 @@ impl Capture {
 pub struct Run<'a> {
     capture: &'a mut Capture,
     job: Option<Job>,
-    order: Order<'a>,
+    queue: TileQueue<'a>,
     clip: ClipSpace,
     /// The survey's faces have been drawn into the present shot.
     has_faces: Cell<bool>,
@@ -125,12 +125,12 @@ impl Run<'_> {
         if self.current().is_none() {
             // A job that fails is dropped with its half-made tile.
             let mut job = self.job.take().map_or_else(|| Job::new(&self.capture.gl), Ok)?;
-            job.change_sheet(&mut self.order)?;
+            job.change_sheet(&mut self.queue)?;
             self.job = Some(job);
         }
         Ok(self.current().map(|(job, frame, shot)| {
             job.target.iter().for_each(Target::bind);
-            shot.pipeline(frame, self.order.layers.mode, 0).apply(&self.capture.gl);
+            shot.pipeline(frame, self.queue.layers.mode, 0).apply(&self.capture.gl);
             shot
         }))
     }
@@ -157,7 +157,7 @@ impl Run<'_> {
         job.mesh.draw(frame.slab.rims.clone());
         // What can be stood on is asked only of the view from above.
         if shot.side() == ShotSide::Above {
-            shot.pipeline(frame, self.order.layers.mode, STEEP).apply(&self.capture.gl);
+            shot.pipeline(frame, self.queue.layers.mode, STEEP).apply(&self.capture.gl);
         }
         job.mesh.draw(frame.slab.steep[shot.side() as usize].clone());
         self.job.iter_mut().for_each(Job::finish_shot);
@@ -169,7 +169,7 @@ impl Run<'_> {
         Some((
             job,
             frame,
-            Shot::new(self.order.layers.grid, tile, frame.slab.layer, side, self.clip),
+            Shot::new(self.queue.layers.grid, tile, frame.slab.layer, side, self.clip),
         ))
     }
 }
@@ -178,7 +178,7 @@ impl Drop for Run<'_> {
     fn drop(&mut self) {
         match self.job.take() {
             Some(job) if !job.is_idle() => {
-                self.capture.unfinished.push((self.order.layers.token(), job))
+                self.capture.unfinished.push((self.queue.layers.token(), job))
             }
             idle => self.capture.spare = idle.or(self.capture.spare.take()),
         }

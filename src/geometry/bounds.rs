@@ -73,6 +73,15 @@ impl Bounds {
         point.distance(point.max(self.min).min(self.max))
     }
 
+    /// How far along a ray the box begins. This is 0 if the ray starts inside.
+    pub fn entry(self, from: DVec3, direction: DVec3) -> Option<f64> {
+        let steps = direction.map(|part| if part == 0.0 { f64::MAX } else { part.recip() });
+        let a = (self.min - from) * steps;
+        let b = (self.max - from) * steps;
+        let enters = a.min(b).max_element().max(0.0);
+        (!self.is_empty() && enters <= a.max(b).min_element()).then_some(enters)
+    }
+
     /// Bit 0 of the index picks the side in X, bit 1 in Y and bit 2 in Z.
     pub fn corners(self) -> [DVec3; 8] {
         std::array::from_fn(|i| {

@@ -21,4 +21,6 @@ pub mod walls;
 #[cfg(feature = "app")]
 pub use grid::block_of;
 pub use saved::{Baked, BakedError};
+#[cfg(feature = "app")]
+pub use store::unique_number;
 pub use store::{Layers, LayoutError};

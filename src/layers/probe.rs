@@ -66,13 +66,13 @@ struct SlabsInView<'a> {
 
 /// Where a query looks from, and the heights that it sees between.
 #[derive(Clone, Copy)]
-struct Outlook<'a> {
+struct Query<'a> {
     layers: &'a Layers,
     layer: i32,
     limits: (Height, Height),
 }
 
-impl<'a> Outlook<'a> {
+impl<'a> Query<'a> {
     #[inline(always)]
     fn over_tile(&self, at: IVec2) -> SlabsInView<'a> {
         let held = self.layers.tile(at);
@@ -234,9 +234,9 @@ impl Layers {
         underside: Height,
         limits: (Height, Height),
     ) -> Clearance {
-        let outlook = Outlook { layers: self, layer: self.grid.slab_of(underside), limits };
+        let query = Query { layers: self, layer: self.grid.slab_of(underside), limits };
         let disc = &mut Laid::new(disc);
-        let extremes = outlook.extremes(disc);
+        let extremes = query.extremes(disc);
         self.clearance_from(disc, underside, limits, extremes)
     }
 
@@ -254,7 +254,7 @@ impl Layers {
         let floor = if top & 1 == 1 || highest > underside {
             highest
         } else {
-            Outlook { layers: self, layer: self.grid.slab_of(underside), limits }
+            Query { layers: self, layer: self.grid.slab_of(underside), limits }
                 .highest_standable(disc)
         };
         let reported = |height| if height > limits.0 { height } else { NO_FLOOR };
@@ -276,11 +276,11 @@ impl Layers {
         mut visit: impl FnMut(Cover, Vec2),
     ) {
         let limits = (band.underside.min(band.footing), band.head);
-        let outlook = Outlook { layers: self, layer: self.grid.slab_of(underside), limits };
+        let query = Query { layers: self, layer: self.grid.slab_of(underside), limits };
         let mut disc = Laid::new(disc);
-        let mut view = outlook.over_tile(self.grid.tile_of_block(disc.blocks().min));
+        let mut view = query.over_tile(self.grid.tile_of_block(disc.blocks().min));
         disc.blocks().for_each(|at| {
-            let blocked = outlook.blocked(&mut view, at, band);
+            let blocked = query.blocked(&mut view, at, band);
             if !blocked.is_empty() {
                 visit(blocked & disc.cover(at), disc.centre_from(at * BLOCK));
             }
@@ -291,8 +291,8 @@ impl Layers {
     #[inline(never)]
     pub(super) fn blocked_in(&self, block: IVec2, band: Band) -> Cover {
         let (layer, limits) = (self.grid.slab_of(band.underside), (band.footing, band.head));
-        let outlook = Outlook { layers: self, layer, limits };
-        outlook.blocked(&mut outlook.over_tile(self.grid.tile_of_block(block)), block, band)
+        let query = Query { layers: self, layer, limits };
+        query.blocked(&mut query.over_tile(self.grid.tile_of_block(block)), block, band)
     }
 
     /// Visits the cells of `area` that have a surface in a body's own band, or a floor within its
@@ -334,7 +334,7 @@ impl Layers {
     }
 }
 
-impl Outlook<'_> {
+impl Query<'_> {
     /// The rank of the highest surface under the disc and the height of the lowest over it, or the limits.
     #[inline(always)]
     fn extremes(&self, disc: &mut Laid<impl Footprint>) -> (i64, Height) {

@@ -61,7 +61,8 @@ pub struct Span {
     pub top: CellSurface,
 }
 
-fn unique() -> u64 {
+/// Never returns the same number twice, and never returns 0.
+pub fn unique_number() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
@@ -108,8 +109,8 @@ impl Layers {
             slope,
             tiles: FxHashMap::default(),
             bytes: 0,
-            identity: unique(),
-            revision: unique(),
+            identity: unique_number(),
+            revision: unique_number(),
             alive: Arc::new(()),
         }
     }
@@ -147,7 +148,7 @@ impl Layers {
     }
 
     pub(crate) fn remove(&mut self, at: IVec2) {
-        self.revision = unique();
+        self.revision = unique_number();
         self.bytes -= self.tiles.remove(&at).map_or(0, |tile| tile.bytes());
     }
 
@@ -195,7 +196,7 @@ impl Layers {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.revision = unique();
+        self.revision = unique_number();
         self.tiles.clear();
         self.bytes = 0;
     }

@@ -264,7 +264,7 @@ impl Game {
         work: &mut Workspace,
         needed: Bounds,
     ) -> Result<(), MissingTile> {
-        work.cover(scene, needed)?;
+        work.make_ready(scene, needed)?;
         work.find_parts(scene, &self.machinery, needed);
         Ok(())
     }
@@ -320,7 +320,7 @@ impl Game {
         let (around, scratch) = work.surroundings(scene);
         let rise = self.walker.motion.rise;
         self.walker.tick_in(around, scratch, wish);
-        self.set_off(scene, work, from);
+        self.apply_touches(scene, work, from);
         match fired_from_afar.map(|number| (number, &level.machines[number].kind)) {
             Some((exit, Kind::Exit { .. })) => self.leave_by(exit),
             Some((_, &Kind::Hurt { damage, pierces, .. })) if self.is_played() => {
@@ -362,7 +362,7 @@ impl Game {
 
     /// Sets off all that the body touched on its way from `from`.
     #[inline]
-    fn set_off(&mut self, scene: &Scene, work: &mut Workspace, from: DVec3) {
+    fn apply_touches(&mut self, scene: &Scene, work: &mut Workspace, from: DVec3) {
         if work.machines.is_empty() && self.wind == DVec2::ZERO {
             return;
         }
@@ -374,11 +374,11 @@ impl Game {
             }
             match self.toucher(&scene.stage.level).touch_on_way(number, from, body) {
                 Some(Touch::Wind(velocity)) => wind += velocity,
-                Some(touch) => self.feel(scene, number, touch),
+                Some(touch) => self.apply_touch(scene, number, touch),
                 None => {}
             }
         }
-        self.drift(scene, work, wind);
+        self.apply_wind(scene, work, wind);
     }
 
     /// What a push does that is fired, and not touched.
@@ -411,7 +411,7 @@ impl Game {
         }
     }
 
-    fn feel(&mut self, scene: &Scene, number: usize, touch: Touch) {
+    fn apply_touch(&mut self, scene: &Scene, number: usize, touch: Touch) {
         let machines = &scene.stage.level.machines;
         let motion = &mut self.walker.motion;
         match (touch, &machines[number].kind) {
@@ -456,7 +456,7 @@ impl Game {
 
     /// A wind carries the body while it is inside, and leaves it that speed when it gets out.
     #[inline]
-    fn drift(&mut self, scene: &Scene, work: &mut Workspace, wind: DVec3) {
+    fn apply_wind(&mut self, scene: &Scene, work: &mut Workspace, wind: DVec3) {
         let last = std::mem::replace(&mut self.wind, wind.xz());
         if wind == DVec3::ZERO {
             self.walker.motion.carried += last;

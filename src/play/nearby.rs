@@ -43,7 +43,7 @@ impl Workspace {
 
     /// Makes sure that all in `needed` is captured and listed.
     #[inline]
-    pub(super) fn cover(&mut self, scene: &Scene, needed: Bounds) -> Result<(), MissingTile> {
+    pub(super) fn make_ready(&mut self, scene: &Scene, needed: Bounds) -> Result<(), MissingTile> {
         if self.covers(scene, needed) {
             return Ok(());
         }

@@ -1,7 +1,6 @@
 //! All that a tick reads. It does not change while games are stepped on it, and threads may share it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec3, IVec2};
 
@@ -9,7 +8,7 @@ use super::stage::Stage;
 use crate::error::Failure;
 use crate::geometry::Bounds;
 use crate::layers::grid::TILE_CELLS;
-use crate::layers::{Layers, LayoutError};
+use crate::layers::{Layers, LayoutError, unique_number};
 use crate::level::Level;
 use crate::settings::Settings;
 use crate::walk::part::Part;
@@ -74,11 +73,6 @@ impl TileSupply for &Scene {
     }
 }
 
-fn next_revision() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
-}
-
 impl Scene {
     /// A level's scene, with no tiles yet. It needs no OpenGL.
     pub fn of(level: Level, settings: Settings) -> Result<Self, Failure> {
@@ -98,7 +92,7 @@ impl Scene {
             layers: layers.collect::<Result<_, _>>()?,
             stage,
             settings,
-            revision: next_revision(),
+            revision: unique_number(),
         })
     }
 
@@ -116,12 +110,12 @@ impl Scene {
 
     /// Takes settings that the same layers serve. Under them a tick may need other tiles.
     pub fn set_settings(&mut self, settings: Settings) {
-        self.revision = next_revision();
+        self.revision = unique_number();
         self.settings = settings;
     }
 
     pub fn layers_mut(&mut self, model: usize) -> &mut Layers {
-        self.revision = next_revision();
+        self.revision = unique_number();
         &mut self.layers[model]
     }
 

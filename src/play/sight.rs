@@ -71,7 +71,7 @@ impl Sight<'_> {
         let direction = direction.try_normalize()?;
         let met = |number: usize| {
             level.machines[number].action?;
-            Some((number, entry(self.machinery.box_of(level, number)?, from, direction)?))
+            Some((number, self.machinery.box_of(level, number)?.entry(from, direction)?))
         };
         let (number, distance) =
             (0..level.machines.len()).filter_map(met).min_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -91,7 +91,8 @@ impl Sight<'_> {
         let is_on_near_side = |mark: &DVec3| mark.cmpeq(nearest).any() || *mark == at([0.5; 3]);
         let is_seen = |point: DVec3| {
             let direction = (point - eyes).normalize_or(DVec3::Y);
-            entry(bounds, eyes, direction)
+            bounds
+                .entry(eyes, direction)
                 .is_some_and(|distance| self.is_clear(number, eyes, direction, distance))
         };
         marks.filter(is_on_near_side).chain([nearest]).any(is_seen)
@@ -103,7 +104,7 @@ impl Sight<'_> {
         let hides = |&number: &usize| {
             let mover = self.machinery.boxed_part(&stage.level, number);
             let Some((bounds, part)) = mover.filter(|_| number != target) else { return false };
-            entry(bounds, from, direction).is_some_and(|near| near < distance) && {
+            bounds.entry(from, direction).is_some_and(|near| near < distance) && {
                 let start = part.to_model(from);
                 stage.stops_sight(
                     part.model,
@@ -116,13 +117,4 @@ impl Sight<'_> {
         distance <= 0.0
             || !(stage.stops_sight(0, from, direction, distance) || stage.movers.iter().any(hides))
     }
-}
-
-/// How far along a ray it enters a box; 0 from inside.
-fn entry(bounds: Bounds, from: DVec3, direction: DVec3) -> Option<f64> {
-    let steps = direction.map(|part| if part == 0.0 { f64::MAX } else { part.recip() });
-    let a = (bounds.min - from) * steps;
-    let b = (bounds.max - from) * steps;
-    let enters = a.min(b).max_element().max(0.0);
-    (!bounds.is_empty() && enters <= a.max(b).min_element()).then_some(enters)
 }

@@ -91,7 +91,7 @@ pub struct Vitals {
     /// Ticks since the last breath.
     pub breathless: u32,
     /// Until a liquid burns again.
-    respite: u32,
+    until_burn: u32,
     /// How the last damage came, such as "in lava".
     pub(super) last_harm: &'static str,
 }
@@ -106,7 +106,7 @@ impl Default for Vitals {
             breather: 0,
             shield: 0,
             breathless: 0,
-            respite: 0,
+            until_burn: 0,
             last_harm: "",
         }
     }
@@ -187,7 +187,7 @@ impl Vitals {
     fn endure(&mut self, engine: Engine, liquid: Liquid, depth: u8) {
         let has_air = depth < 3 || self.suit > 0 || self.breather > 0;
         self.breathless = if has_air { 0 } else { self.breathless.saturating_add(1) };
-        for left in [&mut self.suit, &mut self.breather, &mut self.shield, &mut self.respite] {
+        for left in [&mut self.suit, &mut self.breather, &mut self.shield, &mut self.until_burn] {
             *left = left.saturating_sub(1);
         }
         if depth > 0 {
@@ -212,8 +212,8 @@ impl Vitals {
             Liquid::Slime if self.suit == 0 => (hazards.slime, "in slime"),
             Liquid::Slime | Liquid::Water => return,
         };
-        if self.respite == 0 {
-            self.respite = ticks(interval);
+        if self.until_burn == 0 {
+            self.until_burn = ticks(interval);
             self.harm(damage * f32::from(depth), false, how);
         }
     }

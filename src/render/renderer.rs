@@ -6,7 +6,7 @@ use super::camera::View;
 use super::cloud::CloudPicture;
 use super::crowd::CrowdPicture;
 use super::crowd::Dolls;
-use super::scene::{LevelPicture, Showing};
+use super::scene::{DrawOptions, LevelPicture};
 use super::sketch::{SKETCH_LAYOUT, Sketch};
 use crate::gl;
 use crate::gl::{Blend, Gl, GlError, Pipeline, Program, Target, VertexBuffer};
@@ -119,7 +119,7 @@ impl Renderer {
             scissor: Some((skipped, inner.as_ivec2() - skipped)),
             ..Pipeline::filling(inner.as_ivec2())
         };
-        let showing = Showing {
+        let options = DrawOptions {
             parts: &frame.parts,
             lit: frame.lit,
             cutaway: frame.cutaway,
@@ -132,7 +132,7 @@ impl Renderer {
             let [min, max] = corners.map(|corner| (corner * inner.as_vec2()).round().as_ivec2());
             Target::mask(&self.gl, (IVec2::new(min.x, inner.y as i32 - max.y) + 1, max - min - 2));
         }
-        level.draw_solid(&frame.view, pipeline, &showing)?;
+        level.draw_solid(&frame.view, pipeline, &options)?;
         frame.crowd.iter().for_each(|crowd| self.dolls.draw(crowd, &frame.view, pipeline));
         let over = Pipeline { blend: Blend::Over, ..pipeline };
         // A whole figure hides the overlays behind it, and a fading one must not.
@@ -155,7 +155,7 @@ impl Renderer {
         if is_whole {
             self.draw_sketch(&frame.marks, &frame.view, over)?;
         }
-        level.draw_see_through(&frame.view, pipeline, &showing);
+        level.draw_see_through(&frame.view, pipeline, &options);
         if frame.figure_shows_through || !frame.unhidden.vertices.is_empty() {
             pipeline.apply(&self.gl);
             Target::clear_depth(&self.gl, canvas);

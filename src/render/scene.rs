@@ -81,7 +81,7 @@ impl ProgramKind {
 
 /// What a frame asks of every surface.
 #[derive(Clone, Copy, Default)]
-struct Manner {
+struct ShaderOptions {
     lit: bool,
     cutaway: bool,
     grid: bool,
@@ -91,7 +91,7 @@ struct Manner {
 }
 
 /// What the level looks like in one frame.
-pub struct Showing<'a> {
+pub struct DrawOptions<'a> {
     /// Where each model is; `None` if it is not there.
     pub parts: &'a [Option<Part>],
     pub lit: bool,
@@ -206,7 +206,7 @@ impl LevelPicture {
         &mut self,
         view: &View,
         pipeline: Pipeline,
-        showing: &Showing,
+        options: &DrawOptions,
     ) -> Result<(), GlError> {
         if self.anchor.distance(view.eye) > ANCHOR_STRIDE {
             self.huge = Uploaded::new(
@@ -215,12 +215,12 @@ impl LevelPicture {
             )?;
             self.anchor = view.eye;
         }
-        let manner = self.manner(showing);
+        let shading = self.shader_options(options);
         self.find_near_lamps(view.eye);
-        self.compile_programs(manner)?;
-        self.draw_batches(view, pipeline, showing, manner);
-        if showing.pressed.is_some() && !manner.cutaway {
-            self.compile_programs(Manner { backs: true, ..manner })?;
+        self.compile_programs(shading)?;
+        self.draw_batches(view, pipeline, options, shading);
+        if options.pressed.is_some() && !shading.cutaway {
+            self.compile_programs(ShaderOptions { backs: true, ..shading })?;
         }
         pipeline.apply(&self.gl);
         self.bind(ProgramKind::Backdrop, view);
@@ -228,31 +228,38 @@ impl LevelPicture {
         Ok(())
     }
 
-    pub fn draw_see_through(&self, view: &View, pipeline: Pipeline, showing: &Showing) {
-        let (over, manner) = (Pipeline { blend: Blend::Over, ..pipeline }, self.manner(showing));
-        if showing.pressed.is_some() && !manner.cutaway {
-            self.draw_batches(view, over, showing, Manner { backs: true, ..manner });
+    pub fn draw_see_through(&self, view: &View, pipeline: Pipeline, options: &DrawOptions) {
+        let (over, shading) =
+            (Pipeline { blend: Blend::Over, ..pipeline }, self.shader_options(options));
+        if options.pressed.is_some() && !shading.cutaway {
+            self.draw_batches(view, over, options, ShaderOptions { backs: true, ..shading });
         }
-        self.draw_batches(view, over, showing, manner);
+        self.draw_batches(view, over, options, shading);
     }
 
-    fn draw_batches(&self, view: &View, pipeline: Pipeline, showing: &Showing, manner: Manner) {
+    fn draw_batches(
+        &self,
+        view: &View,
+        pipeline: Pipeline,
+        options: &DrawOptions,
+        shading: ShaderOptions,
+    ) {
         let (translucent, pressed) =
-            (pipeline.blend == Blend::Over, showing.pressed.unwrap_or(view.eye));
+            (pipeline.blend == Blend::Over, options.pressed.unwrap_or(view.eye));
         let materials = &self.scenery.stage.level.materials;
         let all = [&self.fixed, &self.huge]
             .into_iter()
             .flat_map(|Uploaded { batches, mesh }| batches.iter().map(move |batch| (batch, mesh)));
         let mut visible: Vec<_> = all
             .filter(|(batch, _)| {
-                if manner.backs {
+                if shading.backs {
                     batch.bounds.distance_to(pressed) < PRESS_RANGE
                 } else {
                     (materials[batch.material].finish == Finish::Translucent) == translucent
                 }
             })
             .filter_map(|(batch, mesh)| {
-                let part = showing.parts[batch.model]?;
+                let part = options.parts[batch.model]?;
                 let bounds = part.bounds_to_world(batch.bounds);
                 let distance =
                     bounds.distance_to(view.eye) + bounds.centre().distance(view.eye) / 4.0;
@@ -268,33 +275,39 @@ impl LevelPicture {
         self.lightmap.iter().for_each(|(_, texture)| texture.bind(1));
         let mut bound = None;
         for (_, batch, mesh, part) in visible {
-            let Some(shader) = self.shader_for(batch, manner) else { continue };
+            let Some(shader) = self.shader_for(batch, shading) else { continue };
             let Some(Ok(program)) = self.programs.get(&shader) else { continue };
-            let culled = batch.one_sided && !manner.cutaway;
+            let culled = batch.one_sided && !shading.cutaway;
             if bound.replace((shader, culled)) != Some((shader, culled)) {
-                let front = if manner.backs { glow::CW } else { glow::CCW };
+                let front = if shading.backs { glow::CW } else { glow::CCW };
                 Pipeline { front: culled.then_some(front), ..pipeline }.apply(&self.gl);
                 self.bind(shader, view);
                 program.vector("pressed", (pressed - view.eye).extend(PRESS_RANGE).as_vec4());
             }
             let origin = (part.to_world(batch.origin) - view.eye)
-                .extend(showing.cutaway.unwrap_or(0.0) - view.eye.y);
+                .extend(options.cutaway.unwrap_or(0.0) - view.eye.y);
             let turn = part.turn().unwrap_or(DVec2::X).as_vec2().extend(0.0).extend(0.0);
             program.vector("origin", origin.as_vec4()).vector("turn", turn);
-            self.bind_material(program, batch.material, manner);
+            self.bind_material(program, batch.material, shading);
             mesh.draw(batch.indices.clone());
         }
     }
 
-    fn manner(&self, showing: &Showing) -> Manner {
-        let cutaway = showing.cutaway.is_some();
-        let lit = showing.lit && self.lightmap.is_some() && !cutaway;
-        Manner { lit, cutaway, grid: self.grid, glossy: lit && showing.detailed, backs: false }
+    fn shader_options(&self, options: &DrawOptions) -> ShaderOptions {
+        let cutaway = options.cutaway.is_some();
+        let lit = options.lit && self.lightmap.is_some() && !cutaway;
+        ShaderOptions {
+            lit,
+            cutaway,
+            grid: self.grid,
+            glossy: lit && options.detailed,
+            backs: false,
+        }
     }
 
-    fn compile_programs(&mut self, manner: Manner) -> Result<(), GlError> {
+    fn compile_programs(&mut self, shading: ShaderOptions) -> Result<(), GlError> {
         let batches = self.fixed.batches.iter().chain(&self.huge.batches);
-        let kinds = Vec::from_iter(batches.filter_map(|batch| self.shader_for(batch, manner)));
+        let kinds = Vec::from_iter(batches.filter_map(|batch| self.shader_for(batch, shading)));
         for kind in kinds.into_iter().chain([ProgramKind::Backdrop]) {
             let program = self.programs.entry(kind).or_insert_with(|| kind.compile(&self.gl));
             program.as_ref().map_err(GlError::clone)?;
@@ -302,32 +315,32 @@ impl LevelPicture {
         Ok(())
     }
 
-    fn shader_for(&self, batch: &Batch, manner: Manner) -> Option<ProgramKind> {
+    fn shader_for(&self, batch: &Batch, shading: ShaderOptions) -> Option<ProgramKind> {
         let material = &self.scenery.stage.level.materials[batch.material];
         let (look, finish) = (&self.scenery.looks[batch.material], material.finish);
-        if manner.backs {
+        if shading.backs {
             let bit = SWITCHES.iter().position(|&name| name == "BACKS")?;
             return material.single_sided.then_some(ProgramKind::Level(1 << bit));
         }
         if finish == Finish::Sky {
-            return (!manner.cutaway).then_some(ProgramKind::Sky);
+            return (!shading.cutaway).then_some(ProgramKind::Sky);
         }
-        let prelit = material.prelit || (finish == Finish::Glowing && !manner.cutaway);
+        let prelit = material.prelit || (finish == Finish::Glowing && !shading.cutaway);
         let glows = material.glow != Vec3::ZERO;
-        let is_lit = manner.lit && material.takes_light();
+        let is_lit = shading.lit && material.takes_light();
         let [normal_map, roughness_map, occlusion_map] =
-            self.details_of(batch.material, manner).map(|map| is_lit && map.is_some());
+            self.details_of(batch.material, shading).map(|map| is_lit && map.is_some());
         let is_shiny =
             material.roughness < MATTE || material.metalness > 0.0 || finish == Finish::Translucent;
         let is_mesh = self.scenery.stage.level.format != Format::Map;
         let switches: [bool; SWITCHES.len()] = [
-            batch.one_sided && !manner.cutaway,
-            if look.bare { manner.grid } else { look.image > 0 || !is_mesh },
-            look.bare && !prelit && !manner.cutaway,
+            batch.one_sided && !shading.cutaway,
+            if look.bare { shading.grid } else { look.image > 0 || !is_mesh },
+            look.bare && !prelit && !shading.cutaway,
             batch.coloured,
-            finish == Finish::Cutout || (finish == Finish::Translucent && manner.cutaway),
-            finish == Finish::Translucent && !manner.cutaway,
-            manner.cutaway,
+            finish == Finish::Cutout || (finish == Finish::Translucent && shading.cutaway),
+            finish == Finish::Translucent && !shading.cutaway,
+            shading.cutaway,
             prelit,
             is_lit && !batch.probed,
             glows,
@@ -335,7 +348,7 @@ impl LevelPicture {
             is_mesh && !prelit,
             is_lit && batch.probed,
             false,
-            manner.glossy && is_mesh && !prelit && (is_shiny || normal_map || roughness_map),
+            shading.glossy && is_mesh && !prelit && (is_shiny || normal_map || roughness_map),
             normal_map,
             roughness_map,
             occlusion_map,
@@ -343,12 +356,12 @@ impl LevelPicture {
         Some(ProgramKind::Level(switches.iter().rfold(0, |bits, &on| bits << 1 | u32::from(on))))
     }
 
-    fn details_of(&self, material: usize, manner: Manner) -> [Option<&Texture>; 3] {
-        let maps = self.details.get(material).filter(|_| manner.glossy);
+    fn details_of(&self, material: usize, shading: ShaderOptions) -> [Option<&Texture>; 3] {
+        let maps = self.details.get(material).filter(|_| shading.glossy);
         maps.map_or([None; 3], |maps| maps.each_ref().map(Option::as_deref))
     }
 
-    fn bind_material(&self, program: &Program, number: usize, manner: Manner) {
+    fn bind_material(&self, program: &Program, number: usize, shading: ShaderOptions) {
         let (material, look) =
             (&self.scenery.stage.level.materials[number], &self.scenery.looks[number]);
         let gain = (self.exposure / GAMMA).exp2();
@@ -366,7 +379,7 @@ impl LevelPicture {
         look.glow_image
             .inspect(|&image| bind_map(0, &self.textures[image], &material.glow_mapping, 1.0));
         for (map, pair) in
-            (1..).zip(self.details_of(number, manner).into_iter().zip(&material.details))
+            (1..).zip(self.details_of(number, shading).into_iter().zip(&material.details))
         {
             if let (Some(texture), Some(own)) = pair {
                 bind_map(map, texture, &own.mapping, own.strength);

@@ -48,9 +48,13 @@ pub struct Checking {
 }
 
 impl Checking {
-    /// Begins a check for the body that `tiles` are for. A `polite` one leaves the cores to others first.
-    pub fn begin(tiles: Streamer, spawn: Option<DVec3>, polite: bool) -> Result<Self, Failure> {
-        Self::begin_after(None, tiles, spawn, polite)
+    /// Begins a check for the body that `tiles` are for. A `in_background` one leaves the cores to others first.
+    pub fn begin(
+        tiles: Streamer,
+        spawn: Option<DVec3>,
+        in_background: bool,
+    ) -> Result<Self, Failure> {
+        Self::begin_after(None, tiles, spawn, in_background)
     }
 
     /// The same, for a level that had this proof before it was saved again.
@@ -58,13 +62,13 @@ impl Checking {
         last_proof: Option<Replay>,
         tiles: Streamer,
         spawn: Option<DVec3>,
-        polite: bool,
+        in_background: bool,
     ) -> Result<Self, Failure> {
         let scene = tiles.share();
         let start = Pose { feet: DVec3::ZERO, yaw: 0.0 };
         let first = Game::new(&scene, &scene.settings, start).map_err(WorldError::from)?;
         let threads = rayon::ThreadPoolBuilder::new()
-            .start_handler(move |_| _ = polite.then(lower_priority))
+            .start_handler(move |_| _ = in_background.then(lower_priority))
             .build()
             .map_err(|error| Failure::about("the check's threads", error))?;
         let check = Background::on_thread(move |sender, _| {

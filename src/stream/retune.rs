@@ -150,7 +150,7 @@ impl World {
         mut tiles: Option<Streamer>,
     ) -> Result<Option<Streamer>, WorldError> {
         let mut game = self.game.clone();
-        game.walker.resettle(&settings)?;
+        game.walker.change_settings(&settings)?;
         let place = self.place_for(&mut game, &mut tiles)?;
         let no_room = WorldError::NoRoom { width: settings.width(), height: settings.height };
         if let feet = place.ok_or(no_room)?

@@ -189,7 +189,7 @@ impl Walker {
 
     #[inline]
     pub(crate) fn tick_in(&mut self, around: Surroundings, scratch: &mut Scratch, wish: Wish) {
-        let wish = wish.tamed();
+        let wish = wish.speed_limited();
         match around.level().mode {
             Mode::Solid => {
                 let before = self.motion;
@@ -259,7 +259,7 @@ impl Walker {
 #[cfg(feature = "app")]
 impl Walker {
     /// Becomes another body, in the same place and motion.
-    pub(crate) fn resettle(&mut self, settings: &Settings) -> Result<(), SettingsError> {
+    pub(crate) fn change_settings(&mut self, settings: &Settings) -> Result<(), SettingsError> {
         let fits_crouched = settings.crouching().is_some_and(|low| low.spacing == settings.spacing);
         let motion = Motion { crouched: self.motion.crouched && fits_crouched, ..self.motion };
         *self = Self { motion, ..Self::new(settings, self.position())? };

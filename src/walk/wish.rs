@@ -42,7 +42,7 @@ impl Wish {
     }
 
     #[inline]
-    pub(super) fn tamed(self) -> Self {
+    pub(super) fn speed_limited(self) -> Self {
         let velocity = DVec2::from(self.velocity);
         match velocity.length_squared() {
             square if square <= MAX_SPEED * MAX_SPEED => self,

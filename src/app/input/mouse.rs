@@ -39,7 +39,7 @@ pub struct Mouse {
     cursor: Option<DVec2>,
     last_report: Option<DVec2>,
     /// Reports until they are taken for motion again, and whether they have been beyond any screen.
-    distrust: u32,
+    reports_until_motion: u32,
     is_fine: bool,
     /// Seconds until the reports have been silent.
     heard_for: f64,
@@ -72,12 +72,14 @@ impl Mouse {
 
     pub fn raw_motion(&mut self, report: DVec2) {
         let is_long = report.length() > LONGEST_MOTION && report.min_element() >= 0.0;
-        self.distrust = if is_long { SHORT_REPORTS } else { self.distrust.saturating_sub(1) };
+        self.reports_until_motion =
+            if is_long { SHORT_REPORTS } else { self.reports_until_motion.saturating_sub(1) };
         // No position is negative.
         if report.min_element() < 0.0 {
-            self.distrust = 0;
+            self.reports_until_motion = 0;
         }
-        self.is_fine = self.distrust > 0 && (self.is_fine || report.max_element() > LARGEST_SCREEN);
+        self.is_fine = self.reports_until_motion > 0
+            && (self.is_fine || report.max_element() > LARGEST_SCREEN);
         self.heard_for = SILENCE;
         let before = self.last_report.replace(report).unwrap_or(report);
         let drag = (report - before) / if self.is_fine { COUNTS_A_POINT } else { 1.0 };
@@ -107,14 +109,14 @@ impl Mouse {
     pub fn cursor_on_screen(&mut self, pixels: DVec2) {
         let echoes = |report: DVec2| report.distance(pixels) < SAME_PLACE;
         if pixels.length() > SURE_POSITION && self.last_report.is_some_and(echoes) {
-            self.distrust = SHORT_REPORTS;
+            self.reports_until_motion = SHORT_REPORTS;
         }
     }
 
     /// How far the view was dragged, right and down, in a frame of `seconds` in a window `width` points wide.
     pub fn take_motion(&mut self, seconds: f64, width: f64) -> DVec2 {
         let Travel { reported, between_reports, of_cursor } = std::mem::take(&mut self.frame);
-        let has_motion = self.heard_for > 0.0 && self.distrust == 0;
+        let has_motion = self.heard_for > 0.0 && self.reports_until_motion == 0;
         // One slow frame may part a report from the cursor's move that goes with it.
         self.heard_for -= seconds.min(SILENCE / 2.0);
         if self.look != MouseLook::Grabbed {

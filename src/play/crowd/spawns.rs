@@ -22,7 +22,7 @@ const MOST_PLACES: usize = 30_000;
 pub struct SpawnPoints {
     places: Vec<DVec3>,
     /// How many of the places have been walked on from.
-    left: usize,
+    visited: usize,
     seen: FxHashSet<IVec3>,
 }
 
@@ -62,7 +62,7 @@ impl SpawnPoints {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.left == self.places.len() || self.places.len() >= MOST_PLACES
+        self.visited == self.places.len() || self.places.len() >= MOST_PLACES
     }
 
     /// Walks on from so many more places.
@@ -76,13 +76,13 @@ impl SpawnPoints {
         let (height, mut near) = (body.settings().height, Vec::new());
         let reach = DVec3::splat(height + body.settings().width()).with_y(DEEPEST_DROP * height);
         for _ in 0..places {
-            let Some(&from) = self.places.get(self.left) else { return };
-            self.left += 1;
+            let Some(&from) = self.places.get(self.visited) else { return };
+            self.visited += 1;
             let mut controller =
                 body.controller(obstructions.around(from, reach, &mut near), scratch).0;
             for way in 0..DIRECTIONS {
                 // Each place has other directions, so that together they find every way.
-                let angle = TAU * f64::from(way) / f64::from(DIRECTIONS) + self.left as f64;
+                let angle = TAU * f64::from(way) / f64::from(DIRECTIONS) + self.visited as f64;
                 let mut motion = Motion::standing(from);
                 controller.travel(&mut motion, DVec2::from_angle(angle) * APART * height);
                 let floor =

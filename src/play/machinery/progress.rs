@@ -19,12 +19,13 @@ const SWITCHED: u32 = u32::MAX - 1;
 impl Machinery {
     /// Only the machines that are true in `matters` are counted.
     pub fn progress(&self, machines: &[Machine], matters: &[bool]) -> LastingState {
-        let marks = (0..machines.len()).filter(|&number| matters[number]);
-        let marks = marks.map(|number| (number as u32, self.mark(&machines[number], number)));
-        LastingState { keys: self.keys, changes: marks.filter(|mark| mark.1 != 0).collect() }
+        let states = (0..machines.len()).filter(|&number| matters[number]);
+        let states =
+            states.map(|number| (number as u32, self.lasting_state(&machines[number], number)));
+        LastingState { keys: self.keys, changes: states.filter(|state| state.1 != 0).collect() }
     }
 
-    /// A quick test that compares all that `mark` reads. If it is true, the two have the same progress
+    /// A quick test that compares all that `lasting_state` reads. If it is true, the two have the same progress
     /// and the same machines under way. It may be false even then.
     pub fn has_progress_of(&self, other: &Self) -> bool {
         let state = |it: &MachineState| {
@@ -43,7 +44,7 @@ impl Machinery {
 
     /// Whether a machine differs from how the level began, and will not change back by itself.
     pub fn stays_changed(&self, level: &Level, number: usize) -> bool {
-        self.mark(&level.machines[number], number) != 0
+        self.lasting_state(&level.machines[number], number) != 0
     }
 
     /// Whether a machine is gone, or firing it can no longer do anything.
@@ -66,7 +67,7 @@ impl Machinery {
     }
 
     /// A number for a machine's lasting state. It is 0 if the machine is as the level began.
-    fn mark(&self, machine: &Machine, number: usize) -> u32 {
+    fn lasting_state(&self, machine: &Machine, number: usize) -> u32 {
         let state = self.states[number];
         match &machine.kind {
             _ if state.existence == Existence::Removed => REMOVED,

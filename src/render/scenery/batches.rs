@@ -76,7 +76,7 @@ impl Batches {
         // Scenery that is only to be looked at from afar does not count.
         let chunk = (scenery.stage.index().bounds().size().max_element() / CHUNKS_ACROSS)
             .clamp(CHUNK, MAX_CHUNK);
-        let sort = || {
+        let group = || {
             let mut runs = std::collections::BTreeMap::<BatchKey, Vec<u32>>::new();
             for (model, mesh) in level.models.iter().enumerate() {
                 let keys = mesh.faces().enumerate().filter_map(|(number, (corners, surface))| {
@@ -93,7 +93,7 @@ impl Batches {
         let is_bare = |surface: &Surface| {
             surface.material.is_some_and(|own| scenery.looks[own as usize].bare)
         };
-        let (runs, creases) = rayon::join(sort, || creases::find(&level.models[0], is_bare));
+        let (runs, creases) = rayon::join(group, || creases::find(&level.models[0], is_bare));
         let batches = runs.into_par_iter().map(|(key, numbers)| {
             let (model, origin) = (key.model as usize, IVec3::from(key.chunk).as_dvec3() * chunk);
             let drawn =

@@ -21,7 +21,7 @@ const BARE_SURFACES: Aim = Aim { mean: 0.8, most: 1.8 };
 /// The channels of a grey differ by less than this.
 const GREY: f32 = 0.1;
 /// The most triangles that are looked at.
-const LOOKS: usize = 5000;
+const MOST_SAMPLES: usize = 5000;
 
 fn gain(mean: f32, aim: Aim) -> f32 {
     if mean > 0.0 { (aim.mean / mean).clamp(1.0, aim.most) } else { 1.0 }
@@ -36,12 +36,13 @@ pub fn of_images(brightnesses: impl ExactSizeIterator<Item = f32>) -> f32 {
 /// A mesh may use one corner of a palette, so its colours are taken where they lie.
 pub fn of_surfaces(level: &Level) -> f32 {
     let triangles = &level.models[0];
-    let weighed = (0..triangles.len()).step_by(triangles.len() / LOOKS + 1).filter_map(|number| {
-        let triangle = &triangles.get(number);
-        // By length and not by area, or a ground plane would speak for the whole scene.
-        let weight = area_normal(&triangle.corners).length().sqrt();
-        Some(DVec2::new(brightness(level, triangle)?.into(), 1.0) * weight)
-    });
+    let weighed =
+        (0..triangles.len()).step_by(triangles.len() / MOST_SAMPLES + 1).filter_map(|number| {
+            let triangle = &triangles.get(number);
+            // By length and not by area, or a ground plane would speak for the whole scene.
+            let weight = area_normal(&triangle.corners).length().sqrt();
+            Some(DVec2::new(brightness(level, triangle)?.into(), 1.0) * weight)
+        });
     let sum: DVec2 = weighed.sum();
     let is_grey = |material: &Material| {
         let tint = material.tint.truncate();
