@@ -31,13 +31,13 @@ use crate::walk::steering::Intent;
 /// The preferences are written no more often than this, however long a slider is dragged.
 const SAVE_INTERVAL: Duration = Duration::from_millis(300);
 
-/// All that outlasts a level.
+/// The state that is kept from one level to the next.
 pub struct App {
     pub session: Option<Session>,
     pub panel: Panel,
     /// The ticks since the trace was last written.
     pub ticks: Vec<WindowTick>,
-    /// What only the window can do, until it takes them.
+    /// Requests that only the window can carry out. The window empties this list.
     pub requests: Vec<WindowRequest>,
     levels: Levels,
     pub pace: Pace,
@@ -65,7 +65,8 @@ impl App {
             panel.preferences = store.saved.clone();
             store
         });
-        // Flags are for this run: they are no change to be saved.
+        // Flags apply to this run only. They go into the saved copy too, so that they do not look like a
+        // change to save.
         for preferences in
             store.iter_mut().map(|store| &mut store.saved).chain([&mut panel.preferences])
         {
@@ -180,7 +181,8 @@ impl App {
         }
     }
 
-    /// What changes whenever the picture of a level does.
+    /// A value that changes whenever the body, a mover, the layers or the alerts do, so that a new frame
+    /// is needed.
     fn visible_state(&self) -> impl PartialEq + use<> {
         let world = self.session.as_ref().map(|session| &session.world);
         let of_world = world.map(|world| {
@@ -204,7 +206,8 @@ impl App {
         session.advance(self.intent, self.seconds, &mut self.ticks)?;
         worked?;
         self.pace.note_view(session.follower.view, self.seconds);
-        // Frames that the processor draws leave a check almost no time.
+        // With software OpenGL, frames leave a check almost no time, so the check may delay a frame of a
+        // still view.
         let lull = self.pace.lull().filter(|_| gl::is_software(&self.gl));
         let deadline = lull.unwrap_or(self.pace.deadline(false));
         session
@@ -221,7 +224,7 @@ impl App {
         }
     }
 
-    /// No arm takes every command, so a new one does not compile until it is handled.
+    /// The match has no catch-all for commands, so a new command does not compile until it is handled.
     fn try_to_handle(&mut self, command: Command) -> Result<(), Failure> {
         let Self { panel, levels, .. } = self;
         match (command, &mut self.session) {

@@ -1,4 +1,4 @@
-//! What is made again only when what it is made of has changed.
+//! A value that is made again only when its key changes.
 
 pub struct Cached<K, V>(Option<(K, V)>);
 

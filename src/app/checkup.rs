@@ -16,13 +16,14 @@ pub enum Status {
 }
 
 pub struct Checkup {
-    /// Those that its routes are played under.
+    /// The options under which the check's routes are played.
     pub options: Options,
     pub status: Status,
 }
 
 impl Checkup {
-    /// It is by the game's rules, whichever are being walked by. `before` is the check of the last save.
+    /// A check always uses the game's rules, whichever rules the person walks by. `before` is the check
+    /// of the previous save.
     pub fn begin(world: &World, walked: Options, before: Option<&Self>) -> Result<Self, Failure> {
         let options = Options { rules: Some(Rules::Game), ..walked }.for_check();
         let settings = world.stage.level.settings(&options).map_err(WorldError::from)?.0;
@@ -32,8 +33,8 @@ impl Checkup {
         Ok(Self { options, status: Status::Running(Box::new(checking)) })
     }
 
-    /// Captures for the check until `deadline`, and waits for it until `patience`. When it has just
-    /// ended, says what it found.
+    /// Captures tiles for the check until `deadline`, and waits for the check until `patience`. Returns a
+    /// summary when the check has just ended.
     pub fn work(
         &mut self,
         deadline: Instant,
@@ -61,7 +62,7 @@ impl Checkup {
         }
     }
 
-    /// The route of a finding or a note, counted in that order; with none, the one to the exit.
+    /// The route of a finding, with notes numbered after the findings. For `None`, the route to the exit.
     pub fn playback(&self, finding: Option<usize>) -> Option<Playback> {
         let report = self.shown()?;
         let (name, replay): (_, &Replay) = match finding {
@@ -75,7 +76,7 @@ impl Checkup {
     }
 }
 
-/// A house has no exit, and lacks nothing for that.
+/// A level without an exit, such as a house, gets a headline that does not read as a fault.
 pub fn headline(report: &Report) -> String {
     match (report.verdict, report.complete) {
         (Verdict::NoExit, true) => "explored all that can be reached".into(),

@@ -16,13 +16,13 @@ pub enum Command {
     ToggleFlight,
     ToggleDoors,
     ToggleCrowd,
-    /// So many bodies.
+    /// Sets the crowd to this many bodies.
     Crowd(usize),
     TogglePause,
     Step,
-    /// In the café, which is opened if another level is.
+    /// Starts the guided tour, and first opens the café if another level is open.
     Tour,
-    /// So many steps on in the tour, or back.
+    /// Skips this many steps forward in the tour, or back if negative.
     SkipInTour(isize),
     /// Opens the café as a scan, or as it was built.
     CafeAsScan(bool),
@@ -35,15 +35,15 @@ pub enum Command {
     ToggleRecording,
     /// Ends whatever is being shown, or else dismisses the alerts.
     Cancel,
-    /// In stops.
+    /// Sets the exposure, in stops.
     Expose(f32),
-    /// Towards the sun. With none, it is where the level has it.
+    /// Sets the direction towards the sun. `None` restores the level's own sun.
     MoveSun(Option<DVec3>),
     SwitchView,
     ToggleOverlay,
     /// Makes the overlay's layer and the 3D view change places.
     SwapOverlay,
-    /// Whichever of those fills the scene, by so many notches of the wheel. Positive is closer.
+    /// Zooms the layer or the 3D view, whichever fills the scene, by notches of the wheel. Positive is closer.
     Zoom(f64),
     ToggleKeys,
     TogglePanel,
@@ -58,7 +58,7 @@ pub enum Command {
     /// Begins a line whose true length will give the scale.
     Measure,
     Browse,
-    /// A level or a route. With no path, the café.
+    /// Opens a level or a route, or the café for `None`.
     Open(Option<PathBuf>),
     Window(WindowRequest),
 }
@@ -88,9 +88,9 @@ pub enum Relocation {
     ToStart,
     ToNextStart,
     To(DVec3),
-    /// To a place that has a floor, or not at all.
+    /// Go to this place, but only if it has a floor.
     Near(DVec3),
-    /// To where this is seen from, with nothing set off.
+    /// Go to a place from which this point is seen, without setting anything off.
     Facing(DVec3),
 }
 

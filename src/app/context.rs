@@ -142,7 +142,7 @@ impl Screen {
 /// Without EGL it needs a hidden window, and winit allows a process only one event loop for those.
 pub struct Headless {
     pub gl: Gl,
-    /// It gives the addresses of OpenGL's functions.
+    /// The display gives the addresses of OpenGL's functions.
     #[cfg(feature = "internals")]
     pub display: glutin::display::Display,
     _owner: Box<dyn std::any::Any>,

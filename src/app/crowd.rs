@@ -9,13 +9,13 @@ use crate::play::TileSupply;
 use crate::play::crowd::{Crowd, MOST_BODIES};
 use crate::stream::{World, WorldError};
 
-/// The size that the key gives first. It leaves the café smooth on software OpenGL.
+/// The size of the crowd when its key is first pressed. The café stays smooth with it on software OpenGL.
 pub const USUAL_CROWD: usize = 300;
-/// Past this much of a frame, the crowd slows down rather than the player.
+/// Once the crowd has taken this much of a frame, it skips ticks, so that the player is not slowed down.
 const TIME_A_FRAME: Duration = Duration::from_millis(30);
 /// The share of the shown cost that the latest tick makes up.
 const SMOOTHING: f64 = 0.05;
-/// A mover is captured with so many metres around it.
+/// A mover is captured with a margin of this many metres.
 const MOVER_MARGIN: f64 = 1.0;
 
 pub struct LiveCrowd {
@@ -75,7 +75,8 @@ impl LiveCrowd {
         self.spent += time;
         if !has_captured && !was_gathering && bodies > 0 && bodies == crowd.members().len() {
             let latest = time.as_secs_f64() / bodies as f64;
-            // A tick in which the thread was put aside says nothing of the crowd.
+            // A sample counts as at most twice the mean, because the system may have paused the thread
+            // during the tick.
             self.cost = Some(
                 self.cost.map_or(latest, |cost| cost + (latest.min(2.0 * cost) - cost) * SMOOTHING),
             );
@@ -84,7 +85,7 @@ impl LiveCrowd {
     }
 }
 
-/// Movers are captured when the player nears them, and the crowd gets there first. Says whether one was.
+/// Captures one mover that the crowd may reach before the player does. Returns whether it captured one.
 fn capture_a_mover(world: &mut World) -> Result<bool, WorldError> {
     let (scene, stage) = (world.scene(), &world.stage);
     let lacking = stage.level.machines.iter().zip(&stage.reaches).find(|(machine, reach)| {

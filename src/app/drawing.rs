@@ -11,7 +11,7 @@ use crate::render::{Quality, Renderer};
 
 #[derive(Clone, Copy)]
 pub struct Window<'a> {
-    /// With none, the real one.
+    /// The target to draw into, or `None` for the real window.
     pub onto: Option<&'a Target>,
     /// In pixels.
     pub size: UVec2,
@@ -63,7 +63,7 @@ impl Drawing {
         drawn
     }
 
-    /// Has egui copy the 3D view onto the card when it comes to paint that.
+    /// Adds a callback that copies the 3D view onto the card when egui paints the card.
     pub fn paint_inset(&self, context: &egui::Context, panel: &Panel) {
         let card = panel.overlay_picture().filter(|_| panel.is_swapped());
         let Some((inset, (layer, rect))) = self.inset.as_ref().zip(card) else { return };

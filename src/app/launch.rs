@@ -31,8 +31,8 @@ pub struct RouteFile {
 impl RouteFile {
     pub const EXTENSION: &str = "route";
 
-    /// Whether a file is named as a route is, or begins as a recording does. That it parses as one
-    /// would show nothing: so does a point cloud with three numbers a line.
+    /// Whether a file has a route's extension, or begins as a recording does. Parsing would not tell,
+    /// because a point cloud with three numbers a line also parses as a route.
     pub fn is_one(path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(Self::EXTENSION))
             || super::output::begins_with(path, Route::SIGNATURE)

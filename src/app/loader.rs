@@ -77,8 +77,9 @@ impl Opening {
         Self { options, occasion, prepared: None, progress: 0.0, watch, reading }
     }
 
-    /// Works until `deadline`, and hands over the level once the body can walk in it.
-    /// A reload is captured around `feet`, where the body will stay. The reader is given `patience`.
+    /// Works until `deadline`, and hands over the level once the body can walk in it. A reload is
+    /// captured around `feet`, where the body will stay. This waits up to `patience` for the reading
+    /// thread.
     pub fn work(
         &mut self,
         capture: &SharedCapture,
@@ -128,7 +129,7 @@ impl Watch {
         watch
     }
 
-    /// Says yes once for each save.
+    /// Returns true once for each save.
     pub fn was_saved(&mut self) -> bool {
         if self.looked.elapsed() < WATCH_INTERVAL {
             return false;

@@ -1,4 +1,5 @@
-//! What is said over the scene: notices that pass, and alerts that stay until mended or dismissed.
+//! Messages over the scene. A notice goes by itself. An alert stays until its cause is mended or it is
+//! dismissed.
 
 use std::fmt::Display;
 use std::time::{Duration, Instant};
@@ -6,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::command::Command;
 use super::output;
 
-/// A notice stays for this long, and longer for each character.
+/// A notice stays for this long, plus `READING_TIME` for each character.
 const NOTICE_TIME: Duration = Duration::from_secs(3);
 const READING_TIME: Duration = Duration::from_millis(40);
 
@@ -19,9 +20,9 @@ pub enum Topic {
     Drawing,
     Preferences,
     Start,
-    /// What was chosen or remembered for the level. It is no fault.
+    /// What was chosen or remembered for the level. This is not shown as a fault.
     Chosen,
-    /// Nor is a scale that may be wrong.
+    /// The scale may be wrong. This is not shown as a fault either.
     Doubt,
 }
 
@@ -35,7 +36,7 @@ pub struct Alert {
 #[derive(Default)]
 pub struct Messages {
     pub alerts: Vec<Alert>,
-    /// With the time at which it goes.
+    /// The notice, with the time at which it goes.
     notice: Option<(String, Instant)>,
 }
 
@@ -61,7 +62,7 @@ impl Messages {
         self.alert(topic, text)
     }
 
-    /// The same for a failure that comes back in every frame.
+    /// Like `error`, for a failure that repeats in every frame. It is reported once.
     pub fn error_once(&mut self, topic: Topic, text: impl Display) {
         if !self.alerts.iter().any(|alert| alert.topic == topic) {
             self.error(topic, text);

@@ -66,7 +66,7 @@ pub fn unused_name(extension: &str) -> PathBuf {
     first_unused((1..).map(|number| format!("zwalk-{number}.{extension}").into()))
 }
 
-/// The first of endless `names` that nothing has.
+/// The first of `names` that no file has. `names` must be endless.
 pub fn first_unused(mut names: impl Iterator<Item = PathBuf>) -> PathBuf {
     names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }
@@ -80,7 +80,7 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     written.map_err(|error| Failure::about(path.display(), error))
 }
 
-/// The same for a file that takes long to make. Until `fill` is done the draft has no name, so
+/// Like `write`, for a file that takes long to make. The draft has no name until `fill` is done, so
 /// nothing is left behind if the program is stopped.
 pub fn write_gradually(
     path: &Path,
@@ -102,7 +102,7 @@ pub fn write_gradually(
     draft.rewind().and_then(|()| replace(&target, draft)).map_err(blame)
 }
 
-/// Gives this very name to a new file, whole or not at all. A link is replaced, and not followed.
+/// Puts a new file at exactly this path, whole or not at all. A link there is replaced, not followed.
 pub fn replace(path: &Path, mut contents: impl Read) -> io::Result<()> {
     let mut draft =
         tempfile::Builder::new().make_in(folder_of(path), |path| File::create_new(path))?;
@@ -122,8 +122,9 @@ fn permissions_to_keep(path: &Path) -> io::Result<Option<Permissions>> {
     Ok(Some(File::options().write(true).open(path)?.metadata()?.permissions()))
 }
 
-/// The name that writing to `path` replaces. Anything but a file or a free name gives `None`, and is
-/// written directly: a device or a pipe takes the bytes, and for the rest the system gives the error.
+/// The file that writing to `path` would replace. `None` if `path` is neither a file nor unused. Such a
+/// path is written directly: a device or a pipe takes the bytes, and for anything else the system gives
+/// the error.
 fn replaceable(path: &Path) -> Option<PathBuf> {
     let is_free = |error: io::Error| error.kind() == io::ErrorKind::NotFound;
     path.metadata().map_or_else(is_free, |about| about.is_file()).then(|| end_of_links(path))
@@ -139,8 +140,8 @@ fn folder_of(path: &Path) -> PathBuf {
     Path::new(".").join(path).with_file_name("")
 }
 
-/// A picture in the format that its file's name asks for. It is encoded apart from the writing,
-/// because an encoder that owns its file closes it without a word of a full disk.
+/// Encodes a picture in the format that the file's name asks for. It is encoded in memory, because an
+/// encoder that owns its file does not report a full disk when it closes the file.
 pub fn encode(path: &Path, picture: &image::RgbImage) -> Result<Vec<u8>, Failure> {
     let mut bytes = io::Cursor::new(Vec::new());
     image::ImageFormat::from_path(path)

@@ -9,14 +9,15 @@ use crate::render::camera::View;
 /// The share of a frame that goes to capturing ahead, and to work that someone is waiting for.
 pub const STREAMING_SHARE: f64 = 0.12;
 const WAITED_FOR_SHARE: f64 = 0.4;
-/// The least and the most time for the latter, in seconds.
+/// The least and the most seconds of a frame for work that someone is waiting for.
 const WAITED_FOR_TIME: Range<f64> = 0.008..0.06;
 /// How much of each frame's time goes into the mean.
 const SMOOTHING: f64 = 0.1;
-/// The quality drops a grade after so many seconds of frames that take longer than this.
+/// The quality drops a grade after `PATIENCE` seconds of frames that are slower than `SLOW_FRAME`.
 const PATIENCE: f64 = 3.0;
 const SLOW_FRAME: f64 = 1.0 / 16.0;
-/// A view that has moved less than so many metres or radians a frame, for so many seconds, is still.
+/// A view is still once it has moved less than `STILL_MOTION` metres or radians a frame for `STILL_TIME`
+/// seconds.
 const STILL_MOTION: f64 = 1e-3;
 const STILL_TIME: f64 = 0.5;
 /// How long a frame of a still view can wait unnoticed.
@@ -26,9 +27,9 @@ const LULL: Duration = Duration::from_millis(150);
 const IDLE_TIME: f64 = 3.5;
 
 pub struct Pace {
-    /// The mean, in seconds.
+    /// The mean time of a frame, in seconds.
     pub frame_time: f64,
-    /// The best that frames have kept up with.
+    /// The best quality at which frames have been fast enough.
     pub quality: Quality,
     slow_for: f64,
     view: Option<View>,
@@ -41,7 +42,8 @@ impl Pace {
         Self { frame_time: 0.0, quality, slow_for: 0.0, view: None, still_for: 0.0, idle_for: 0.0 }
     }
 
-    /// Frames that share the processor with passing work are `disturbed`, and say nothing of the picture's cost.
+    /// Notes a frame's time. A frame is `disturbed` if temporary work shared the processor, and then it
+    /// cannot lower the quality.
     pub fn note(&mut self, seconds: f64, disturbed: bool) {
         let seconds = seconds.min(1.0);
         self.idle_for += seconds.min(SLOW_FRAME * 2.0);
@@ -58,7 +60,7 @@ impl Pace {
         }
     }
 
-    /// Something has happened that may show.
+    /// Notes that something has happened which may change the picture.
     pub fn stir(&mut self) {
         self.idle_for = 0.0;
     }

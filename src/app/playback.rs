@@ -9,9 +9,9 @@ use crate::settings::Settings;
 /// What the tour draws attention to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Emphasis {
-    /// The overlay closes in on it, and the scene shows its cylinder.
+    /// The overlay zooms in on the circle, and the scene shows the body's cylinder.
     Circle,
-    /// The scene shows them as planes.
+    /// The scene shows the layers as planes.
     Layers,
 }
 
@@ -27,7 +27,7 @@ pub enum Direction {
     /// Begin the capture's replay, or end it.
     Replay(bool),
     Pause,
-    /// Have a crowd of so many.
+    /// Set the crowd to this many bodies.
     Crowd(usize),
 }
 
@@ -73,7 +73,8 @@ impl Playback {
         Self::new(name, route.cues().map(Direction::Cue))
     }
 
-    /// The next direction that concerns the body or its camera; `None` when it is over.
+    /// The next direction that the session must carry out, or `None` at the end. Directions for captions
+    /// and emphasis are applied here.
     pub fn next_direction(&mut self) -> Option<Direction> {
         loop {
             match self.directions.next()? {

@@ -19,7 +19,7 @@ pub struct PointerHit {
     pub point: DVec3,
     /// A box round the brush, the object or the entity.
     pub bounds: Bounds,
-    /// What is known of it, as names and values.
+    /// What is known of the thing, as names and values.
     pub facts: Vec<(&'static str, String)>,
     /// The names by which `--pass` and `--hide` know its object and its material, in a mesh.
     pub object: Option<String>,
@@ -37,7 +37,7 @@ impl PointerHit {
         is_solid: false,
     };
 
-    /// Its object's, or else its material's.
+    /// The name of the object, or else of the material.
     pub fn name(&self) -> Option<String> {
         self.object.clone().or(self.material.clone())
     }
@@ -49,7 +49,7 @@ pub struct Pointing {
     /// Where the pointer is in the picture, as `View::project` counts; `None` while it is elsewhere.
     pub place: Option<Vec2>,
     pub under_pointer: Option<PointerHit>,
-    /// The last that was clicked is last. There are two at most.
+    /// The clicked points, oldest first. There are at most two.
     pub marks: Vec<PointerHit>,
     /// The targets are built on another thread, when they are first needed.
     building: Option<Background<Targets>>,
@@ -57,7 +57,7 @@ pub struct Pointing {
 }
 
 impl Pointing {
-    /// Looks again. In a large level it sees nothing for the first moment.
+    /// Updates what is under the pointer. Nothing is found until the targets have been built.
     pub fn look(&mut self, world: &World, view: &View, switches: Switches) {
         let building = self.building.get_or_insert_with(|| {
             let stage = world.stage.clone();
@@ -108,7 +108,7 @@ struct Targets {
     /// What is drawn, model by model.
     models: Vec<TriangleIndex>,
     unseen: [(Purpose, NumberedTriangles); 3],
-    /// Round the triangles of each of the level's origins.
+    /// The bounding box of each of the level's origins, such as a brush or an object.
     origins: Vec<Bounds>,
 }
 

@@ -10,10 +10,10 @@ use crate::layers::grid::Area;
 use crate::settings::Settings;
 use crate::stream::{Streamer, World, WorldError};
 
-/// Cells between samples of the floor, and along the side of a patch of them.
+/// The floor is sampled every `STRIDE` cells, in patches of `PATCH` cells a side.
 const STRIDE: i32 = 4;
 const PATCH: i32 = 64;
-/// Patches on each side of the body's that are shown.
+/// This many patches are shown on each side of the body's patch.
 const PATCHES_OUT: i32 = 3;
 /// Floors are shown this many body heights above and below the feet.
 const HEIGHTS_SHOWN: f64 = 3.0;
@@ -27,13 +27,13 @@ pub struct Findings<'a> {
 
 pub struct ReachOverlay {
     pub reach: Reach<Streamer>,
-    /// The settings of the world that it is for.
+    /// The settings that the flood was begun with.
     settings: Settings,
     pub finished: bool,
     /// A point on each stretch where the body can leave the level.
     pub falls: Vec<DVec3>,
     edges: Vec<DVec3>,
-    /// By patch and by storey.
+    /// The sampled floors, by patch and by storey.
     patches: FxHashMap<(IVec2, i32), Vec<Floor>>,
     floors: Vec<Floor>,
 }

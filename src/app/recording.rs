@@ -11,13 +11,14 @@ use crate::options::Options;
 use crate::play::route::{Cue, Route};
 use crate::walk::TICK;
 
-/// The route's last lines, which may still grow, are written anew each frame until they are this many bytes.
+/// The route's last lines may still change, so they are rewritten in each frame until they exceed this
+/// many bytes.
 const TAIL_BYTES: usize = 4096;
 
 pub struct Recording {
     pub path: PathBuf,
     file: File,
-    /// The bytes of the file that are final, and what comes after them.
+    /// This many bytes of the file are final. `tail` is written after them.
     settled: u64,
     tail: Route,
     /// The last wish had a pitch, which a line of the next tail would inherit.
@@ -32,7 +33,7 @@ impl Recording {
         output::guard_kind(path, "a route", RouteFile::is_one(&output::end_of_links(path)))
     }
 
-    /// For a game that has just begun under these options.
+    /// Starts a recording of a game that has just begun under these options.
     pub fn create(path: &Path, options: &Options) -> Result<Self, Failure> {
         Self::guard(path)?;
         let blame = |error| Failure::about(path.display(), error);

@@ -14,7 +14,7 @@ use crate::stream::World;
 /// The seconds for the first layer, and for each of the others.
 pub const FIRST_LAYER_TIME: f64 = 14.0;
 const LAYER_TIME: f64 = 2.5;
-/// The share of a layer's time in which it is shot. Before that the level is seen, and after it the picture.
+/// A layer is shot during this part of its time. The level is seen before that, and the picture after it.
 const SHOOTING: Range<f64> = 0.15..0.75;
 const MOST_LAYERS: usize = 8;
 /// The tiles that come within this share of a tile of the body are shown.
@@ -22,10 +22,10 @@ const TILES_OUT: f64 = 0.75;
 /// The overview begins at this heading, in radians, and turns so far in a second.
 const FIRST_YAW: f64 = 0.3;
 const ORBIT_RATE: f64 = 0.015;
-/// How far it looks down, as a slope, and how far back it stands, in widths of what it shows.
+/// How far the camera looks down, as a slope, and how far back it stands, in widths of the area shown.
 const TILT: f64 = 1.25;
 const STAND_BACK: f64 = 1.3;
-/// It looks this far to the left of the middle, in those widths, since the panel covers that side.
+/// The camera looks this many such widths to the left of the middle, because the panel covers the left side.
 const ASIDE: f64 = 0.15;
 const NEAR: f64 = 0.5;
 
@@ -39,7 +39,7 @@ pub fn cells_shown(world: &World) -> Area {
 
 pub struct CaptureReplay {
     pub cells: Area,
-    /// It goes upwards from the body's own layer.
+    /// The layers to show, from the body's own layer upwards.
     layers: Range<usize>,
     tile_cells: i32,
     seconds: f64,
@@ -63,12 +63,12 @@ impl CaptureReplay {
         (self.seconds - later) / FIRST_LAYER_TIME + later / LAYER_TIME
     }
 
-    /// The one that is being shot.
+    /// The layer that is being shot.
     pub fn layer(&self) -> usize {
         self.layers.start + self.layers_done() as usize
     }
 
-    /// That layer's tiles, each with how much of its shot is done, from 0 to 1.
+    /// The tiles of the layer that is being shot, each with how much of its shot is done, from 0 to 1.
     pub fn shots(&self) -> impl Iterator<Item = (IVec2, f64)> {
         let tiles = self.cells.coarsened(self.tile_cells);
         let share = (self.layers_done().fract() - SHOOTING.start) / (SHOOTING.end - SHOOTING.start);

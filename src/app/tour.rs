@@ -32,9 +32,10 @@ const ROOF_WALK: [Option<DVec3>; 6] = [
     Some(DVec3::new(0.2, 4.3, -1.2)),
     Some(DVec3::new(1.6, 8.0, 1.2)),
 ];
-/// The figure comes up through the roof so many ticks into the step on the stairs.
+/// The figure comes up through the roof this many ticks into the tour's step on the stairs.
 const TICKS_TO_ROOF: usize = 165;
-/// The two sides of the kitchen's partition, and the tick in which the classic body is through it.
+/// Viewpoints on the two sides of the kitchen's partition, and the tick by which the classic body has
+/// passed through it.
 const IN_THE_HALL: DVec3 = DVec3::new(6.3, 1.8, 1.6);
 const IN_THE_KITCHEN: DVec3 = DVec3::new(6.6, 1.8, -5.0);
 const TICKS_TO_KITCHEN: usize = 170;
@@ -43,13 +44,13 @@ const BESIDE_THE_BRIDGE: DVec3 = DVec3::new(-0.8, 1.15, 4.8);
 const OVER_THE_HALL: DVec3 = DVec3::new(0.6, 4.6, 4.7);
 const BESIDE_THE_CHAIR: DVec3 = DVec3::new(-0.5, 2.6, 3.6);
 const BESIDE_THE_LAYERS: DVec3 = DVec3::new(1.6, 2.55, 4.7);
-/// A body of this KRUG_W is wider than that doorway.
+/// A body of this KRUG_W is wider than the kitchen's doorway.
 const TOO_WIDE: u32 = 33;
-/// Classic layers spread through these spacings, the last of which has none under the bridge.
+/// The tour spreads classic layers through these spacings. At the last spacing no layer lies under the bridge.
 const SPREAD: [f64; 4] = [2.0, 2.8, 3.6, 4.5];
 
-/// The tour from a step, counted from 1, if it has so many. With `waits`, it pauses at the end of
-/// that step. Afterwards the settings are as `before`.
+/// The tour from a step, counted from 1, or `None` if there is no such step. With `waits`, the tour
+/// pauses at the end of that step. When it ends, the settings go back to `before`.
 pub fn guided(start: DVec3, before: Settings, step: usize, waits: bool) -> Option<Playback> {
     let mut script = Script::default();
     script.capture(start);
@@ -63,7 +64,8 @@ pub fn guided(start: DVec3, before: Settings, step: usize, waits: bool) -> Optio
     let mut directions = script.0;
     let is_step = |direction: &Direction| matches!(direction, Direction::Cue(Cue::Say(_)));
     let steps = Vec::from_iter((0..directions.len()).filter(|&at| is_step(&directions[at])));
-    // Whatever puts the body somewhere sets the whole stage, so the tour can be taken up there.
+    // Each `Put` is followed by all the settings and views that its part needs, so the tour can start at
+    // any `Put`.
     let sought = &directions[..*steps.get(step - 1)?];
     let first =
         sought.iter().rposition(|direction| matches!(direction, Direction::Cue(Cue::Put(_))))?;

@@ -30,9 +30,9 @@ const SIGNATURE: &str = r#"{"tick":1,"pos":["#;
 
 pub struct Trace {
     path: PathBuf,
-    /// It is made at the first write, so that a level that fails to open leaves the old trace be.
+    /// The file is made at the first write, so that an old trace is kept if the level fails to open.
     file: Option<BufWriter<File>>,
-    /// Counted here, so that it runs on when another level is opened.
+    /// Ticks are counted here, so that the count runs on when another level is opened.
     ticks: u64,
 }
 

@@ -13,17 +13,19 @@ use crate::geometry::{Corners, area_normal, centroid, clip_by, fan};
 use crate::layers::grid::{Area, BLOCK, Grid, floor, to_units};
 use crate::settings::Mode;
 
-/// Triangles are cut this many cells outside the tile, so that the cut draws no outline inside it.
+/// Triangles are clipped this many cells outside the tile, so that the clipped edge draws no outline
+/// inside the tile.
 const TILE_MARGIN: f64 = 2.0;
 /// A standable triangle under this many cells wide may miss every cell's centre, and is outlined.
 const NARROW: f64 = 2.0;
 /// A triangle under this many cells across is drawn as one dot.
 const SPECK: f64 = 0.5;
-/// A face under this many cells wide is a sheer wall: its outline is all there is to it.
+/// A face under this many cells wide is a sheer wall, and only its outline is drawn.
 const SHEER: f64 = 1.0 / 64.0;
-/// Height units that a steep outline is lowered by, so that the floor it bounds wins a tie.
+/// A steep outline is lowered by this many height units, so that a floor at the same height wins the
+/// depth test.
 const TIE_BREAK: f64 = 0.25;
-/// Degrees over the slope limit that still pass, for ramps whose corners were rounded in a file.
+/// A slope may exceed the limit by this many degrees, because a file rounds the corners of a ramp.
 const SLOPE_TOLERANCE: f64 = 0.02;
 const MAX_VERTICES: usize = 24_000_000;
 
@@ -31,9 +33,9 @@ const MAX_VERTICES: usize = 24_000_000;
 #[derive(Clone)]
 pub struct Slab {
     pub layer: i32,
-    /// The blocks of the tile that it can touch.
+    /// The blocks of the tile that the slab's triangles can touch.
     pub blocks: Area,
-    /// Seen from below it may differ from what is seen from above.
+    /// The slab may look different from below, so it needs a shot from each side.
     pub two_sided: bool,
     pub faces: Range<usize>,
     /// Outlines of standable faces.
@@ -181,7 +183,8 @@ impl Cutter {
         let footprint = Shadow::of(triangle);
         let normal = area_normal(triangle);
         let across = normal.xz().normalize_or_zero();
-        // A hair downhill, so that the fill lies over the same face as a caller's renderer drew it.
+        // The fill is moved slightly downhill, so that it wins the depth test over the same face as a
+        // caller drew it.
         let downhill = DVec3::new(across.x, 0.0, across.y) * normal.y.signum() * SHEER;
         self.for_each_piece(triangle, |bin, piece| {
             let [above, below] = &mut bin.steep;
@@ -193,7 +196,8 @@ impl Cutter {
                     .inspect(|&&top| outline::dot(above, top - DVec3::Y * TIE_BREAK));
                 piece.iter().min_by(by_height).inspect(|&&bottom| outline::dot(below, bottom));
             } else if footprint.width < SHEER && across != DVec2::ZERO {
-                // Of a sheer wall each side sees only the edges that face it.
+                // The shot from above sees only a sheer wall's upper edges, and the shot from below only
+                // its lower edges.
                 outline::edges(above, piece, -TIE_BREAK, |edge| across.perp_dot(edge) > 0.0);
                 outline::edges(below, piece, 0.0, |edge| across.perp_dot(edge) < 0.0);
             } else {

@@ -1,4 +1,5 @@
-//! The sloping planes that a slab's shots are likely to show. Knowing them, packing need not search.
+//! The sloping planes that a slab's shots are likely to show. With this list, packing need not search for
+//! planes.
 
 use glam::{IVec2, Vec3, Vec3Swizzles};
 
@@ -8,11 +9,11 @@ use crate::layers::picture::Incline;
 /// A triangle that covers fewer cells than this is not worth a facet.
 const LEAST_AREA: f64 = 3.0;
 
-/// Each plane as seen from the tile's first cell, with the blocks that it may show in.
+/// Each plane, with its height taken at the tile's first cell, and the blocks that it may show in.
 #[derive(Clone)]
 pub struct Inclines(Vec<(Area, Incline)>);
 
-/// Picks the planes over block after block. It is quickest along rows.
+/// Finds the planes over each block. It is quickest when the blocks come row by row.
 pub struct InclinesByBlock<'a> {
     all: &'a [(Area, Incline)],
     row: Option<i32>,
@@ -21,7 +22,7 @@ pub struct InclinesByBlock<'a> {
 }
 
 impl Inclines {
-    /// From lists of triangles, just as they are drawn.
+    /// Takes the planes from lists of triangles, exactly as those are drawn.
     pub fn of(lists: [&[Vec3]; 4]) -> Self {
         let triangles = lists.into_iter().flat_map(|vertices| vertices.as_chunks().0);
         Self(triangles.filter_map(incline_of).collect())
@@ -33,7 +34,7 @@ impl Inclines {
 }
 
 impl InclinesByBlock<'_> {
-    /// As seen from the block's first cell.
+    /// The planes over a block, with their heights taken at the block's first cell.
     pub fn over(&mut self, block: IVec2) -> &[Incline] {
         if self.row.replace(block.y) != Some(block.y) {
             let crosses =

@@ -1,4 +1,4 @@
-//! The capture of one set of layers, in whatever state it was left.
+//! The capture of one set of layers, which can be paused and resumed.
 //!
 //! While the driver draws a sheet, an earlier one is read, and the pool packs the one before that and
 //! cuts the next tiles.
@@ -21,20 +21,20 @@ use crate::layers::tile::Tile;
 
 const MAX_TILE_BYTES: usize = 128 << 20;
 const CUT_AHEAD: usize = 2;
-/// A sheet is read when so many more have been drawn. Any sooner, Mesa waits for those too.
+/// A sheet is read once this many later sheets have been drawn. If it is read sooner, Mesa waits for those too.
 const READ_BEHIND: usize = 2;
 
-/// What packs a sheet, and is handed from one to the next.
+/// The working memory for packing, which passes from one sheet to the next.
 #[derive(Default)]
 struct Packer {
     builder: TileBuilder,
     words: Vec<u32>,
 }
 
-/// It gives the packer back, and the tile if this sheet ends it.
+/// Packing returns the packer, and also the tile if this was the tile's last sheet.
 type SheetPacking = Background<(Packer, Option<Tile>)>;
 
-/// What a job works on, for as long as one run lasts.
+/// The tiles that one run is to capture, and the layers that they go into.
 pub struct TileQueue<'a> {
     pub survey: &'a Survey,
     pub layers: &'a mut Layers,
@@ -53,7 +53,8 @@ impl<'a> TileQueue<'a> {
         Self { survey, layers, tiles: Box::new(tiles), deadline, cuts: VecDeque::new() }
     }
 
-    /// The next tile that the layers lack, cut. Those after it are begun.
+    /// The next tile that the layers lack, with the work that cuts it. Cutting is also started for the
+    /// tiles after it.
     fn next_cut(&mut self) -> Option<(IVec2, Background<Result<CutTile, CaptureError>>)> {
         let Layers { grid, mode, slope, .. } = *self.layers;
         let missing = self.tiles.by_ref().filter(|tile| !self.layers.tiles().contains_key(tile));
@@ -72,23 +73,23 @@ impl<'a> TileQueue<'a> {
     }
 }
 
-/// It owns its triangles and its depth buffer, so it can be put down after any shot and taken up again.
+/// A job owns its triangles and its depth buffer, so it can be paused after any shot and resumed later.
 pub struct Job {
     pub mesh: VertexBuffer,
     pub target: Option<Target>,
     gl: Gl,
-    /// The tile in hand, and its slabs that are on no sheet yet.
+    /// The current tile, and those of its slabs that are on no sheet yet.
     waiting: Option<(IVec2, VecDeque<Slab>)>,
     /// The sheet being drawn, and the frame and side that come next on it.
     drawing: Option<Sheet>,
     next: (usize, ShotSide),
-    /// The sheets that have been drawn, the oldest first, and the targets that none is on.
+    /// The sheets that are drawn but not read, oldest first.
     unread: VecDeque<(Sheet, Target)>,
     spare_targets: Vec<Target>,
-    /// The sheet that is being packed, by its tile.
+    /// The sheet that is being packed, with its tile.
     packing: Option<(IVec2, SheetPacking)>,
     packer: Packer,
-    /// Room for the next sheet's depths meanwhile.
+    /// A second buffer, into which the next sheet is read while the packer holds the first.
     words: Vec<u32>,
 }
 
@@ -109,7 +110,7 @@ impl Job {
         })
     }
 
-    /// Whether it has no tile in hand, and so can serve any layers.
+    /// Whether the job is in the middle of no tile, and so can be used for any layers.
     pub fn is_idle(&self) -> bool {
         self.waiting.is_none()
             && self.drawing.is_none()
@@ -132,7 +133,7 @@ impl Job {
         };
     }
 
-    /// Puts the full sheet by and lays out the next, unless no tile or no time is left.
+    /// Queues the full sheet for reading and lays out the next, unless no tile or no time is left.
     pub fn change_sheet(&mut self, queue: &mut TileQueue) -> Result<(), CaptureError> {
         gl::flush(&self.gl);
         let out_of_time = self.drawing.is_some() && queue.is_late();
@@ -181,7 +182,7 @@ impl Job {
         Ok(())
     }
 
-    /// Finds a tile with something in it. Empty ones need no shot, and are finished on the way.
+    /// Finds the next tile that holds something. Empty tiles need no shot, and are stored on the way.
     fn next_tile(
         &mut self,
         queue: &mut TileQueue,

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use crate::layers::grid::floor;
 
-/// Vertices snap to this many steps a cell, which a rasteriser then takes as they are.
+/// Vertices are snapped to this many steps a cell, so that the rasteriser does not round them again.
 const SUBCELLS: f64 = 256.0;
 /// An edge that rises less than this many height units is level.
 const LEVEL_EDGE: f64 = 0.01;
@@ -39,7 +39,8 @@ pub fn line(out: &mut Vec<Vec3>, from: DVec3, to: DVec3) {
     strip(out, from, to, false);
 }
 
-/// With `whole_ends`, the columns that the edge ends in are marked too. It must then be level.
+/// Draws an edge one cell wide. With `whole_ends`, the columns of its two ends are marked too, and the
+/// edge must be level.
 fn strip(out: &mut Vec<Vec3>, from: DVec3, to: DVec3, whole_ends: bool) {
     let (from, to) = (off_the_edge(from), off_the_edge(to));
     let run = (to - from).abs();
@@ -61,9 +62,9 @@ fn strip(out: &mut Vec<Vec3>, from: DVec3, to: DVec3, whole_ends: bool) {
     out.extend([0, 1, 2, 0, 2, 3].map(|corner| corners[corner]));
 }
 
-/// Draws the edges of a polygon that `wanted` picks by their direction on the floor, with their corners.
+/// Draws the edges of a polygon, and their corners. `wanted` picks edges by their direction seen from above.
 pub fn edges(out: &mut Vec<Vec3>, polygon: &[DVec3], lift: f64, wanted: impl Fn(DVec2) -> bool) {
-    // Whether an edge is level, if it is drawn at all.
+    // `None` for an edge that is not drawn, and otherwise whether the edge is level.
     let kind = |from: DVec3, to: DVec3| {
         wanted((to - from).xz()).then(|| (to.y - from.y).abs() < LEVEL_EDGE)
     };

@@ -25,7 +25,7 @@ pub struct Capture {
     gl: Gl,
     program: Program,
     spare: Option<Job>,
-    /// Jobs that were put down inside a tile, each with the layers that it is for.
+    /// Jobs that were paused in the middle of a tile, each with the token of its layers.
     unfinished: Vec<(Weak<()>, Job)>,
 }
 
@@ -42,8 +42,8 @@ impl Capture {
         Ok(capture)
     }
 
-    /// A floor with a shelf over it and a wall beside it, all in one slab. Between them they need the
-    /// depth test from both sides, the stencil and the read-back.
+    /// Captures a floor with a shelf over it and a wall beside it, all in one slab. Together they test
+    /// the depth test from both sides, the stencil and the read-back.
     fn take_test_shot(&mut self) -> Result<(), CaptureError> {
         const SHELF: f64 = 0.25;
         const WALL: f64 = 0.75;
@@ -155,7 +155,7 @@ impl Run<'_> {
         let Some((job, frame, shot)) = self.current() else { return };
         shot.aim(&self.capture.program);
         job.mesh.draw(frame.slab.rims.clone());
-        // What can be stood on is asked only of the view from above.
+        // Only the view from above needs to mark steep faces, because only that view is stood on.
         if shot.side() == ShotSide::Above {
             shot.pipeline(frame, self.queue.layers.mode, STEEP).apply(&self.capture.gl);
         }

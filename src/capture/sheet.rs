@@ -17,7 +17,7 @@ use crate::layers::picture::Picture;
 pub const SHEET_TILES: IVec2 = IVec2::new(2, 2);
 /// The stencil's value where the nearest surface is too steep to stand on.
 pub const STEEP: i32 = 1;
-/// The depth buffer's steps in one height unit: a word's upper 16 bits then count units.
+/// The depth buffer has this many steps in a height unit, so the upper 16 bits of a word count height units.
 pub const DEPTH_STEPS: f64 = 256.0;
 
 /// One slab, and where its shot from above lies on the sheet. The shot from below is to its right.
@@ -78,8 +78,8 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// Takes as many of a tile's slabs as fit. Their places depend on that tile alone, so that it
-    /// comes out the same whenever it is captured.
+    /// Takes as many of a tile's slabs as fit. Their places on the sheet depend on that tile alone, so
+    /// the tile comes out the same whenever it is captured.
     pub fn lay_out(tile: IVec2, slabs: &mut VecDeque<Slab>, size: IVec2) -> Self {
         let mut frames = Vec::new();
         let (mut next, mut shelf_top) = (IVec2::ZERO, 0);
@@ -138,7 +138,7 @@ impl Words<'_> {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&self.words[z * self.stride..][..ROWS]))
     }
 
-    /// A cleared word is negative and no surface's is, for no slab is `2^15` units thick.
+    /// A cleared word is negative. The word of a surface never is, because no slab is `2^15` units thick.
     fn is_blank(self) -> bool {
         let rows = (0..ROWS).map(|z| self.halves(z));
         rows.fold(i32x8::splat(-1), |all, [left, right]| all & left & right).is_negative().all()

@@ -65,9 +65,9 @@ impl Shot {
         Bounds::new(at(column.min, self.layer - 1), at(column.max, self.layer))
     }
 
-    /// Scale and offset for X and Z in cells, then for Y in height units from the slab's bottom.
-    /// The view is twice the tile's width, so that nothing of ours is clipped and rounded again,
-    /// and half a unit deeper than the slab at each end, so that a floor on a layer is in it.
+    /// The scale and offset for X and Z in cells, then for Y in height units from the slab's bottom. The
+    /// view is twice the tile's width, so that OpenGL does not clip our triangles and round them again.
+    /// It reaches half a unit past each end of the slab, so that a floor exactly on a layer is inside.
     fn projection(&self) -> DVec4 {
         let thickness = f64::from(self.grid.spacing);
         let towards = if self.side == ShotSide::Above { -1.0 } else { 1.0 };
@@ -77,7 +77,7 @@ impl Shot {
         DVec4::new(f64::from(self.grid.tile_cells).recip(), -0.5, depth.x, depth.y)
     }
 
-    /// The sign of clip space's Y that runs along the rows.
+    /// The sign of clip space's Y in the direction that the rows are counted.
     fn up(&self) -> f64 {
         if self.clip.flipped { -1.0 } else { 1.0 }
     }

@@ -79,7 +79,7 @@ fn write_pictures(
     let (layers, digits) = (scene.level(), scene.level().count().to_string().len().max(3));
     let (cells, most_pixels) = (layers.grid.cells, 2 * MAX_SIDE as i32);
     let all = Vec::from_iter(0..layers.count());
-    // Only so many at a time, since one picture can take a hundred megabytes.
+    // Only a few pictures are painted at a time, since one can take a hundred megabytes.
     for some in all.chunks(PAINTED_AT_ONCE) {
         let files = some.par_iter().map(|&layer| {
             let picture = LayerPicture { layer, cells, most_pixels, alone: raw };

@@ -26,7 +26,7 @@ pub fn open(options: &Options, file: &Path, route: &Route) -> Result<LayerWalk, 
     Ok(walk)
 }
 
-/// The saved settings under the flags, which may change the body but cannot change the layers.
+/// The saved settings with the flags applied. Flags may change the body, but not the layers.
 fn settings_for(options: &Options, baked: &Baked) -> Result<Settings, Failure> {
     let (saved, asked) = (baked.settings, options);
     let body = asked.preset.unwrap_or(saved);

@@ -21,7 +21,8 @@ use crate::render::camera::Lens;
 use crate::render::{Quality, Renderer};
 use crate::walk::TICK;
 
-/// An animation shows every so many ticks, each for this many milliseconds: about three times life speed.
+/// An animation shows every `GIF_TICKS`th tick for `GIF_DELAY` milliseconds, which is about three times
+/// life speed.
 const GIF_TICKS: u64 = 18;
 const GIF_DELAY: u32 = 100;
 /// From 1, the best colours, to 30, the fastest.

@@ -39,7 +39,7 @@ impl VertexBuffer {
         self.draw_as(glow::TRIANGLES, vertices);
     }
 
-    /// As squares, whose size the program sets.
+    /// Draws the vertices as squares, whose size the program sets.
     #[cfg(feature = "app")]
     pub fn draw_points(&self, vertices: Range<usize>) {
         // SAFETY: a plain state change.

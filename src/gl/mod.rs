@@ -38,7 +38,8 @@ impl GlError {
 
 /// Makes some calls, and fails if OpenGL reports an error. `doing` names them: "reading the picture".
 ///
-/// An error from before them may be a caller's own, and counts only if nothing can be trusted after it.
+/// An error from before the calls may be the caller's own. It is ignored, unless memory ran out or the
+/// context was lost.
 pub fn checked<T>(gl: &Gl, doing: &str, calls: impl FnOnce() -> T) -> Result<T, GlError> {
     // A lost context may report its loss for ever.
     const MOST_ERRORS: usize = 16;

@@ -6,7 +6,7 @@ use glow::HasContext;
 use super::buffer::Buffer;
 use super::{Gl, GlError};
 
-/// No picture of ours has this word: its stencil is never written, and nor is its alpha.
+/// Marks a word that has not been read into. No picture of ours has this value in its stencil or its alpha.
 const UNREAD: u32 = 0x5a5a_5a5a;
 
 pub struct Target {
@@ -137,7 +137,8 @@ impl Target {
         let (bytes, mut offset) = (bytemuck::cast_slice_mut(words), 0);
         // SAFETY: the buffer has room for all the rectangles, and `bytes` for all the buffer.
         super::checked(gl, DOING, || unsafe {
-            // Bound for drawing too, it would make the driver finish what it is drawing elsewhere.
+            // The target is bound only for reading. Binding it for drawing would make the driver finish
+            // its other drawing first.
             gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
             buffer.bind();
             if bytes.len() > self.pixel_buffer_bytes {
@@ -223,7 +224,7 @@ impl Target {
     }
 }
 
-/// A target's colour, for a callback that cannot hold the target. It serves while the target lasts.
+/// A target's colour, for a callback that cannot hold the target. It is valid only while the target exists.
 #[cfg(feature = "app")]
 #[derive(Clone, Copy)]
 pub struct ColourSource {
@@ -248,7 +249,7 @@ impl ColourSource {
     }
 }
 
-/// A driver that fails in silence leaves the ends as they were set.
+/// A driver that fails without an error leaves `UNREAD` in the first and the last word.
 fn check_read(gl: &Gl, doing: &str, words: &[u32]) -> Result<(), GlError> {
     if [words.first(), words.last()].contains(&Some(&UNREAD)) {
         return Err(GlError::new(gl, format_args!("{doing} gave nothing")));

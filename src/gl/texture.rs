@@ -13,7 +13,7 @@ pub struct Texture {
     gl: Gl,
     texture: glow::Texture,
     has_anisotropy: bool,
-    /// Its wrapping each way and its filter for magnifying, as they were last set.
+    /// The wrapping along each axis and the filter for magnifying, as they were last set.
     sampling: Cell<[u32; 3]>,
 }
 

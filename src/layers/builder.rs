@@ -15,7 +15,7 @@ use super::tile::{StoredBlock, StoredSlab, Tile, column_number};
 #[derive(Default)]
 pub struct TileBuilder {
     tile: Tile,
-    /// What is kept already: blocks and packed cells by their hashes, and covers.
+    /// The blocks, packed cells and covers that the tile has already, so that each is stored once.
     blocks: FxHashMap<u64, u32>,
     packings: FxHashMap<u64, usize>,
     covers: FxHashMap<[u64; 4], usize>,
@@ -41,7 +41,7 @@ impl TileBuilder {
         self.tile.tables[slab.table as usize + column_number(grid, block)] = entry as u16;
     }
 
-    /// Puts into `block` what the last call of `add` put into `model`.
+    /// Gives `block` the same contents as `model`, an earlier block of the current slab.
     pub fn repeat(&mut self, grid: &Grid, model: IVec2, block: IVec2) {
         let table = self.tile.slabs.last().map_or(0, |slab| slab.table as usize);
         let [from, to] = [model, block].map(|block| table + column_number(grid, block));
@@ -59,7 +59,7 @@ impl TileBuilder {
         if !packed.is_empty() {
             packed.extend([0; PADDING]);
         }
-        // Each copy is just as long as it need be.
+        // Copying each list leaves the tile with no spare capacity, and the builder with its memory.
         let tile = Tile {
             slabs: slabs.drain(..).as_slice().into(),
             tables: tables.drain(..).as_slice().into(),
@@ -81,7 +81,8 @@ impl TileBuilder {
         }
         self.close_slab();
         let (tile, columns) = (&mut self.tile, (grid.tile_cells / BLOCK).pow(2) as usize);
-        // A table's entries reach only so far, and the first block in their reach is the empty one.
+        // A table's entries are 16-bit offsets from `first_block`, which is an empty block. A new one is
+        // needed when they could overflow.
         let in_reach =
             |&first: &u32| tile.blocks.len() + columns - first as usize <= u16::MAX.into();
         let first_block = last.map(|slab| slab.first_block).filter(in_reach).unwrap_or_else(|| {
@@ -96,7 +97,7 @@ impl TileBuilder {
         slab
     }
 
-    /// Walls make slab after slab alike, and those share a table.
+    /// A slab shares the table of the slab under it if the two are equal, as they often are along walls.
     fn close_slab(&mut self) {
         let Tile { slabs, tables, .. } = &mut self.tile;
         if let [.., lower, upper] = &mut slabs[..] {
@@ -114,7 +115,8 @@ impl TileBuilder {
         picture.take_apart(inclines, &mut self.drafts, &mut self.fresh_cells);
         let place = self.keep_cells();
         for &Draft { mut facet, cover } in &self.drafts {
-            // The two sides of an edge share one cover.
+            // A cover is stored without cell (0, 0), so that the facets on the two sides of an edge share
+            // one cover.
             let inverted = cover.holds(IVec2::ZERO);
             let kept: Cover = if inverted { !cover } else { cover };
             let number = *self.covers.entry(kept.words()).or_insert_with(|| {
@@ -130,7 +132,7 @@ impl TileBuilder {
         self.drafts.len() as u8
     }
 
-    /// Where the fresh cells lie among the tile's.
+    /// Adds the fresh cells to the tile's packed cells, unless they are there already. Returns their offset.
     fn keep_cells(&mut self) -> usize {
         let (fresh, packed) = (&self.fresh_cells, &mut self.tile.packed);
         if fresh.is_empty() {
@@ -145,7 +147,7 @@ impl TileBuilder {
         packed.len() - fresh.len()
     }
 
-    /// The number of a block that has the facets from `first` on.
+    /// The number of the block whose facets are those from `first` on. An equal block is reused.
     fn keep_block(&mut self, first: usize, counts: [u8; 2]) -> u32 {
         let Tile { blocks, facets, covers, .. } = &mut self.tile;
         let hash = FxBuildHasher.hash_one((counts, &facets[first..]));

@@ -22,7 +22,8 @@ impl Cover {
     pub const NONE: Self = Self(i16x16::from_array([0; ROWS]));
     pub const ALL: Self = Self(i16x16::from_array([-1; ROWS]));
 
-    /// The block's part of an area, which is counted from its first cell and lies near it.
+    /// The block's cells that lie in an area. The area is counted from the block's first cell, and must
+    /// lie near the block.
     #[inline(always)]
     pub fn of_area(Area { min, max }: Area) -> Self {
         let before = |x: i32| (1_i32 << x.clamp(0, BLOCK)) - 1;
@@ -32,7 +33,7 @@ impl Cover {
         Self(!outside & bits)
     }
 
-    /// From a comparison of each row's cells.
+    /// The cells whose lane is negative, as it is where a comparison holds. `row` gives the lanes for each Z.
     #[inline(always)]
     pub fn where_true(mut row: impl FnMut(usize) -> i16x16) -> Self {
         let mut rows = [0; ROWS];
@@ -91,7 +92,7 @@ impl Cover {
         }
     }
 
-    /// Four rows to a word.
+    /// The bits as words of four rows each.
     #[inline(always)]
     pub fn words(self) -> [u64; 4] {
         let word =

@@ -6,9 +6,9 @@ use wide::{f32x4, f32x8, i16x8, i32x4, i32x8, u16x16};
 use super::cover::{Cover, ROWS};
 use super::grid::{Area, BLOCK, block_of};
 
-/// Cells by which a shape's box is padded, to hold whatever rounding lets in.
+/// A shape's box is padded by this many cells, so that it holds any cell that rounding adds.
 const BOX_PADDING: f32 = 1e-3;
-/// A part of a direction smaller than this is taken as this, so that it can be divided by.
+/// A smaller component of a direction is raised to this, to avoid dividing by zero.
 const LEAST_PART: f32 = 1e-6;
 
 /// Four blocks in a square, counted from the first.
@@ -19,26 +19,26 @@ pub const QUAD: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
 pub trait Footprint: Copy {
     fn centre(&self) -> DVec2;
 
-    /// How far it reaches along X or Z.
+    /// How far the shape reaches from its centre along X or Z.
     fn reach(&self) -> f32;
 
-    /// Whether it covers every cell that is within its reach along both.
+    /// Whether the shape covers every cell within its reach along both axes.
     fn fills_box(&self) -> bool;
 
-    /// Where it begins and ends along X in rows that lie `z` from its centre. The ends are not covered.
+    /// Where the shape begins and ends along X, in rows that lie `z` from its centre. The ends are not covered.
     fn chords(&self, z: f32x8) -> (f32x8, f32x8);
 }
 
 /// A footprint on the grid.
 pub struct Laid<F> {
     shape: F,
-    /// The cell of its centre, and the centre as seen from that cell's.
+    /// The cell that holds the shape's centre. `within` is the offset from that cell's centre to the shape's.
     pub cell: IVec2,
     within: Vec2,
-    /// A box that holds it.
+    /// A box that holds the shape.
     pub cells: Area,
-    /// The rows of a shape that is no larger than a block, between two blocks' worth of empty ones.
-    /// They are worked out when first needed, and then only shifted to each block.
+    /// The rows of a shape that is no larger than a block, with a block of empty rows before and after.
+    /// They are worked out when first needed, and then only shifted for each block.
     stamp: Option<[u16; 3 * ROWS]>,
 }
 
@@ -46,11 +46,11 @@ pub struct Laid<F> {
 pub struct Disc {
     pub centre: DVec2,
     pub radius: f32,
-    /// It fills the square around it, as a game's box does.
+    /// The shape is the square around the disc, as a game's box is.
     pub square: bool,
 }
 
-/// A square as a turned part sees it.
+/// A square in the frame of a part that has been turned.
 #[derive(Clone, Copy, Debug)]
 pub struct TurnedSquare {
     pub centre: DVec2,
@@ -64,14 +64,14 @@ pub struct TurnedSquare {
 pub fn cells_within(point: Vec2, reach: f32) -> Area {
     let spans = f32x4::from_array([-point.x, -point.y, point.x, point.y]) + reach;
     let whole = spans.fast_trunc_int();
-    // A comparison that holds is -1.
+    // A comparison gives -1 where it holds, so this rounds down to the last whole number under the span.
     let [x, z, far_x, far_z] =
         (whole + bytemuck::cast::<_, i32x4>(whole.round_float().simd_ge(spans))).to_array();
     Area { min: -IVec2::new(x, z), max: IVec2::new(far_x, far_z) }
 }
 
-/// The nearest whole number and what is left over. Adding this much leaves no room for a fraction,
-/// which takes a third of the instructions that a cast does.
+/// The nearest whole number, and the remainder. Adding `SHIFT` leaves the float no bits for a fraction,
+/// which rounds in a third of the instructions that a cast takes.
 #[inline(always)]
 fn nearest_whole(value: f64) -> (i32, f64) {
     const SHIFT: f64 = (3_u64 << 51) as f64;
@@ -95,13 +95,13 @@ impl<F: Footprint> Laid<F> {
         Area { min: block_of(self.cells.min), max: block_of(self.cells.max) }
     }
 
-    /// Its centre, as seen from that of `cell`.
+    /// The offset from the centre of `cell` to the shape's centre.
     #[inline(always)]
     pub fn centre_from(&self, cell: IVec2) -> Vec2 {
         (self.cell - cell).as_vec2() + self.within
     }
 
-    /// The cells that it covers in one of its `blocks`.
+    /// The cells that the shape covers in one of its `blocks`.
     #[inline]
     pub fn cover(&mut self, block: IVec2) -> Cover {
         let (first, Area { min, max }) = (block * BLOCK, self.cells);
@@ -121,7 +121,7 @@ impl<F: Footprint> Laid<F> {
         Cover(bytemuck::cast(rows << shift.x.max(0) as u32 >> (-shift.x).max(0) as u32))
     }
 
-    /// The same for each block of a [`QUAD`] that holds all of it.
+    /// The cells that the shape covers in each block of a [`QUAD`], which must hold the whole shape.
     #[inline(never)]
     pub fn quad_covers(&mut self, corner: IVec2, covers: &mut [Cover; 4]) {
         let Area { min, max } = self.cells;
@@ -147,13 +147,14 @@ impl<F: Footprint> Laid<F> {
         }
     }
 
-    /// Over the sixteen cells each way from `first`.
+    /// The cells that the shape covers in the 16 x 16 square that begins at `first`.
     #[inline(never)]
     fn cover_from(&self, first: IVec2) -> Cover {
         let (centre, side) = (self.centre_from(first), BLOCK as f32);
         let whole =
             |x: f32x8| x.fast_max(f32x8::ZERO).fast_min(f32x8::splat(side)).fast_trunc_int();
-        // SSE2 cannot shift each lane by its own count, but a float's exponent does the same.
+        // SSE2 cannot shift each lane by its own count, so the powers of two are made through a float's
+        // exponent.
         let power = |exponent: i32x8| bytemuck::cast::<_, f32x8>((exponent + 127) << 23_u32);
         let rows = |first: f32| {
             let z =

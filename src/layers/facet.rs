@@ -12,7 +12,7 @@ use super::grid::Height;
 
 /// A plane is written in height units shifted left by this many bits.
 pub const FRACTION_BITS: u32 = 5;
-/// Bytes at each end of a tile's packed cells, so that a row can always be loaded whole.
+/// A tile's packed cells have this many spare bytes at each end, so that a row can always be loaded whole.
 pub const PADDING: usize = ROWS;
 
 /// The side that a slab is photographed from.
@@ -25,14 +25,15 @@ pub enum ShotSide {
 /// How the heights are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Relief {
-    /// All are `high`.
+    /// Every cell is at `high`.
     Level,
     /// `base + slope · cell`, in fixed point.
     Plane,
-    /// `slope · cell` and one byte a cell, over an origin. `base` is their place among the packed cells:
-    /// two bytes of origin, then each row from its first cell to its last.
+    /// A cell's height is an origin, plus `slope · cell`, plus a byte of its own. `base` is an offset
+    /// into the packed cells, where two bytes of origin are followed by each row from its first cell to
+    /// its last.
     Bytes,
-    /// The same, but each row's low bytes are followed by its high ones.
+    /// Like `Bytes`, but with two bytes a cell. Each row's low bytes are followed by its high bytes.
     Words,
 }
 
@@ -83,7 +84,8 @@ impl DepthFacet {
         if side == ShotSide::Above { self.high } else { self.low }.into()
     }
 
-    /// The height of the nearest of `cells`, which are some of `own`, the facet's cover.
+    /// The height of whichever of `cells` is nearest to that side. `cells` is a subset of `own`, the
+    /// facet's cover.
     #[inline(always)]
     pub fn nearest(&self, side: ShotSide, cells: Cover, own: Cover, packed: &[u8]) -> Height {
         match self.relief() {
@@ -93,7 +95,8 @@ impl DepthFacet {
         }
     }
 
-    /// The cells of `own` that are nearer than `limit`. The facet's bound must be.
+    /// The cells of `own` that are nearer to that side than `limit`. The caller has checked that the
+    /// facet's bound is nearer.
     #[inline(always)]
     pub fn nearer_than(&self, side: ShotSide, limit: Height, own: Cover, packed: &[u8]) -> Cover {
         let all = match side {
@@ -110,7 +113,7 @@ impl DepthFacet {
         self.nearest(ShotSide::Above, Cover::from_rows(rows), own, packed)
     }
 
-    /// Visits the rows that `own` has cells in. The other lanes are meaningless.
+    /// Visits the heights of each row that `own` has cells in. Lanes outside `own` hold nothing meaningful.
     #[inline(always)]
     pub fn for_each_row(&self, own: Cover, packed: &[u8], mut visit: impl FnMut(usize, i16x16)) {
         let (low, high) = (i16x16::splat(self.low), i16x16::splat(self.high));
@@ -190,20 +193,20 @@ pub fn plane_rows(base: i32, [by_x, by_z]: [i16; 2]) -> impl Fn(usize) -> i16x16
     }
 }
 
-/// The rows that packed cells are counted from. They may wrap round, and so do the cells.
+/// The heights that packed cells are added to. These may overflow, but the packed cells wrap to match.
 #[inline(always)]
 pub fn predicted_rows(origin: i16, [by_x, by_z]: [i16; 2]) -> impl Fn(usize) -> i16x16 {
     let first = LANES * i16x16::splat(by_x) + i16x16::splat(origin);
     move |z| first + i16x16::splat(by_z.wrapping_mul(z as i16))
 }
 
-/// From a row's first cell to its last.
+/// The range from a row's first cell to its last.
 #[inline(always)]
 pub fn run_of(bits: u16) -> Range<usize> {
     bits.trailing_zeros() as usize..ROWS - bits.leading_zeros() as usize
 }
 
-/// The least number in every lane whose bit is not set.
+/// Keeps the lanes whose bit is set, and puts `i16::MIN` in the others.
 #[inline(always)]
 pub fn only(row: i16x16, bits: u16) -> i16x16 {
     let lanes = i16x16::from_array(

@@ -7,7 +7,8 @@ use crate::geometry::Bounds;
 /// A height in whole units, so that comparisons are exact and alike at every spacing.
 pub type Height = i32;
 
-/// A quarter of a millimetre: both a Quake unit and a centimetre are whole numbers of it.
+/// A height unit is a quarter of a millimetre, so a Quake unit and a centimetre are both whole numbers of
+/// units.
 pub const UNITS_PER_METRE: f64 = 4000.0;
 /// Cells along the side of a block, the unit of storage.
 pub const BLOCK: i32 = 16;
@@ -69,7 +70,7 @@ impl Area {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
-    /// Those of its outline, in order, counted in cells.
+    /// The corners of the area's outline, in order, counted in cells.
     #[cfg(feature = "app")]
     pub fn corners(self) -> [DVec2; 4] {
         let (min, end) = (self.min.as_dvec2(), self.max.as_dvec2() + 1.0);
@@ -88,7 +89,8 @@ impl Area {
         Self { min: self.min * side, max: (self.max + 1) * side - 1 }
     }
 
-    /// For use in a tick, where areas are tiny: nested loops take longer to set up than to run.
+    /// A single loop, for use in a tick. Areas there are tiny, and nested loops take longer to set up
+    /// than to run.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(IVec2)) {
         let mut at = if self.min.x <= self.max.x { self.min } else { IVec2::MAX };

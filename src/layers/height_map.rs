@@ -13,7 +13,7 @@ use super::tile::CellSurface;
 const NOTHING: i32 = i32::MIN;
 
 pub struct HeightMap {
-    /// The cells that it covers, in whole blocks and whole pixels.
+    /// The cells that the map covers, in whole blocks and whole pixels.
     pub area: Area,
     pub size: IVec2,
     /// Twice the height, plus one if standable; so the greater number is the higher surface.
@@ -21,8 +21,8 @@ pub struct HeightMap {
 }
 
 impl HeightMap {
-    /// What these slabs show from above over `cells`, in about `max_side` pixels along a side at
-    /// most. A pixel keeps its highest surface, so thin walls survive.
+    /// What these slabs show from above over `cells`, in at most about `max_side` pixels along a side. A
+    /// pixel keeps its highest surface, so thin walls still show.
     pub fn of(layers: &Layers, cells: Area, max_side: i32, slabs: RangeInclusive<i32>) -> Self {
         let area = cells.coarsened(BLOCK).refined(BLOCK);
         let stride = (cells.size().max_element().max(1) as u32)

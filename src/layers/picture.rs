@@ -6,33 +6,34 @@ use wide::i16x16;
 use super::cover::{Cover, ROWS};
 use super::facet::{DepthFacet, FRACTION_BITS, Relief, only, plane_rows, predicted_rows, run_of};
 
-/// Height units by which the two sides of a lone slope may round apart.
+/// One sloping surface may differ by this many height units between its two shots, through rounding.
 const MIRROR_TOLERANCE: i16 = 1;
-/// A plane passes through a cell if it is within this many height units: the cell's own rounding.
+/// A plane passes through a cell if it is within this many height units, which allows for the cell's rounding.
 const ON_PLANE: f64 = 0.55;
-/// What rounding its slope can move a plane by, in fixed point. A cell may be so much farther off,
-/// and is then kept one height unit out.
+/// Rounding a plane's slope can move the plane by this much, in fixed point. A cell that is off by no
+/// more still joins the plane, and is stored with an error of one height unit.
 const PLAY: i32 = 8;
 /// Fewer cells than this take less room packed than as a facet of their own.
 const LEAST_CELLS: u32 = 8;
-/// What is left after so many facets, or so many cells that begin none, is packed.
+/// The remaining cells are packed after this many facets, or after `MAX_MISSES` cells that began no facet.
 const MAX_FACETS: usize = 8;
 const MAX_MISSES: usize = 8;
-/// Planes that are tried through one cell.
+/// At most this many planes are tried through one cell.
 const MAX_TRIES: usize = 3;
 
 /// One side of one block.
 #[derive(Clone, Copy)]
 pub struct Picture {
-    /// Over the slab's bottom, and negative where there is no surface. Rows run along X, one for each Z.
+    /// Heights over the slab's bottom, which are negative where there is no surface. There is a row along
+    /// X for each Z.
     pub heights: [i16x16; ROWS],
     pub steep: Cover,
 }
 
-/// A plane that a picture may show. It only saves the search: every cell is checked against it.
+/// A plane that a picture may show. It is only a hint: every cell is checked against it.
 #[derive(Clone, Copy, Debug)]
 pub struct Incline {
-    /// At the centre of cell (0, 0).
+    /// The height at the centre of cell (0, 0).
     pub height: f64,
     /// In height units a cell.
     pub slope: DVec2,
@@ -54,7 +55,8 @@ impl Incline {
         self.height + self.slope.dot(cell.as_dvec2())
     }
 
-    /// A facet's base and slope. They agree with the plane in the block's middle, and round to nearest.
+    /// The base and slope for a facet. They match the plane in the block's middle, and make heights round
+    /// to nearest.
     fn in_fixed_point(&self) -> (i32, [i16; 2]) {
         let (scale, middle) = (f64::from(1 << FRACTION_BITS), DVec2::splat(7.5));
         let nearest = |value: f64| (value + 0.5_f64.copysign(value)) as i32;
@@ -72,7 +74,8 @@ impl Picture {
         gaps.fold(i16x16::splat(0), i16x16::max).reduce_max() <= MIRROR_TOLERANCE
     }
 
-    /// Adds the facets to `drafts`, and the cells that lie on none of `inclines` and no level to `packed`.
+    /// Adds the facets to `drafts`. Cells that lie on no level surface and on none of `inclines` go to
+    /// `packed`.
     pub fn take_apart(&self, inclines: &[Incline], drafts: &mut Vec<Draft>, packed: &mut Vec<u8>) {
         let mut left = !Cover::where_true(|z| self.heights[z]);
         let (mut untried, mut facets, mut misses) = (left, 0, 0);
@@ -161,7 +164,7 @@ impl Picture {
         Draft { facet: DepthFacet { low, high, slope, base, tag }, cover }
     }
 
-    /// From the rises between neighbours, in whole height units a cell.
+    /// The mean rise between neighbouring cells along X and Z, in whole height units.
     fn mean_slope(&self, cover: Cover) -> [i16; 2] {
         let rows = cover.rows();
         let pairs = [

@@ -15,23 +15,24 @@ use super::grid::{Area, BLOCK, Height, block_of};
 use super::store::Layers;
 use super::tile::{CellSurface, NO_TILE, PlacedBlock, StoredSlab, Tile, column_number};
 
-/// Stand in for heights where no surface was seen. They leave room for arithmetic.
+/// These stand for heights where no surface was seen. They are small enough that sums do not overflow.
 pub const NO_FLOOR: Height = -1_000_000_000;
 pub const NO_CEILING: Height = 1_000_000_000;
 
 /// The heights at which a surface stops the body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Band {
-    /// Any surface above this, and below the layer that cuts the body.
+    /// Any surface between this height and the layer that cuts the body stops the body.
     pub underside: Height,
-    /// A standable surface above this too.
+    /// A standable surface stops the body from this height up. It is under `underside` where a step has
+    /// no headroom.
     pub footing: Height,
-    /// Any surface below this, and above that layer.
+    /// Any surface between that layer and this height stops the body.
     pub head: Height,
 }
 
 impl Band {
-    /// As a part sees it that has been raised by `lift`.
+    /// The same band in the frame of a part that has been raised by `lift`.
     #[inline(always)]
     pub fn lowered(self, lift: Height) -> Self {
         Self {
@@ -95,7 +96,7 @@ impl<'a> Query<'a> {
         self.over_tile(at)
     }
 
-    /// Turns `view` to the tile of a block, and gives the block's column there.
+    /// Points `view` at the tile that holds a block, and returns the block's column in that tile.
     #[inline(always)]
     fn turn(&self, view: &mut SlabsInView<'a>, block: IVec2) -> usize {
         let at = self.layers.grid.tile_of_block(block);
@@ -159,13 +160,13 @@ impl<'a> SlabsInView<'a> {
     }
 }
 
-/// Twice a height, plus one if standable; so the greater is the higher, and a floor wins a tie.
+/// Twice a height, plus one if standable. A higher surface has a greater rank, and a floor wins a tie.
 #[inline(always)]
 pub(super) fn rank(height: Height, standable: bool) -> i64 {
     2 * i64::from(height) + i64::from(standable)
 }
 
-/// The height of the nearest of `cells` that a facet has, if it has any.
+/// The height of the facet's nearest cell among `cells`, or `None` if the facet has none of them.
 #[inline(always)]
 fn nearest(
     block: &PlacedBlock,
@@ -240,7 +241,8 @@ impl Layers {
         self.clearance_from(disc, underside, limits, extremes)
     }
 
-    /// From the rank of the highest surface under the disc, and the height of the lowest over it.
+    /// Makes a clearance from the rank of the highest surface under the disc and the height of the lowest
+    /// over it.
     #[inline(always)]
     pub(super) fn clearance_from(
         &self,
@@ -265,8 +267,9 @@ impl Layers {
         }
     }
 
-    /// Visits block by block the disc's cells that have a surface in `band`, with the disc's centre as
-    /// seen from the block's first cell. The layer used is the first at or above `underside`.
+    /// Visits, block by block, the disc's cells that have a surface in `band`. `visit` also gets the
+    /// offset from the block's first cell to the disc's centre. The layer used is the first at or above
+    /// `underside`.
     #[inline(never)]
     pub(crate) fn for_each_blocked(
         &self,
@@ -295,8 +298,8 @@ impl Layers {
         query.blocked(&mut query.over_tile(self.grid.tile_of_block(block)), block, band)
     }
 
-    /// Visits the cells of `area` that have a surface in a body's own band, or a floor within its
-    /// `step` that has no headroom. A tile that is not ready has none here.
+    /// Visits the cells of `area` that have a surface in the body's band, or that have a floor within
+    /// `step` with no headroom over it. Tiles that are not captured are skipped.
     #[cfg(feature = "app")]
     pub(crate) fn for_each_in_band(
         &self,
@@ -335,7 +338,8 @@ impl Layers {
 }
 
 impl Query<'_> {
-    /// The rank of the highest surface under the disc and the height of the lowest over it, or the limits.
+    /// The rank of the highest surface under the disc, and the height of the lowest over it. Where there
+    /// is no surface, the limit is returned.
     #[inline(always)]
     fn extremes(&self, disc: &mut Laid<impl Footprint>) -> (i64, Height) {
         let (grid, blocks) = (&self.layers.grid, disc.blocks());
@@ -352,7 +356,7 @@ impl Query<'_> {
         }
     }
 
-    /// Takes `blocks`, which lie in one tile, into the extremes found so far.
+    /// Updates the extremes found so far with `blocks`, which lie in one tile.
     #[inline(never)]
     fn extremes_in(
         &self,
@@ -374,8 +378,9 @@ impl Query<'_> {
             if rank(slab.bottom + grid.spacing, true) <= top {
                 break;
             }
-            // A level floor under the centre is known to be covered, and rules out most other blocks.
-            // On a slope, so do the blocks uphill once they are read.
+            // The disc always covers its centre, so a level floor there sets `top` at once, and most
+            // other blocks can be skipped. On a slope, reading the uphill blocks first has the same
+            // effect.
             let mut backwards = [false; 2];
             if let Some(block) = tile.block(slab, column_number(grid, centre)) {
                 if block.block.is_floor && blocks.holds(centre) {

@@ -26,7 +26,7 @@ impl Layers {
             let swept = Bounds::of([near, far].map(|distance| from + direction * distance));
             !self.has_solid(swept.grown(half))
         };
-        // Free stretches double, so that a long way through nothing takes few looks.
+        // The stride doubles after each free stretch, so that a long way through empty space takes few tests.
         let (mut reached, mut stride) = (0.0, self.grid.cell);
         while length.is_finite() {
             let next = (reached + stride).min(length);
@@ -53,7 +53,8 @@ impl Layers {
         if cells.count() == 0 {
             return false;
         }
-        // A leaning wall can pass between a cell that is too high and one that is too low in its slab.
+        // A leaning wall can cross the box between two cells, one whose surface is over the box and one
+        // whose surface is under it.
         let (mut steep_overhead, mut anything_lower) = (false, false);
         let (first, last) = (grid.slab_of(low), grid.slab_of(high));
         for at in cells.coarsened(BLOCK).iter() {

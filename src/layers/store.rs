@@ -40,12 +40,12 @@ pub struct Layers {
     bytes: usize,
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program asks"))]
     identity: u64,
-    /// Unlike that of any other layers, or of these with other tiles.
+    /// Changes whenever a tile is added or removed. No two sets of layers share a revision.
     revision: u64,
     alive: Arc<()>,
 }
 
-/// The copy shares the tiles that there are so far, and is filled on its own.
+/// The copy shares the tiles that are captured so far. Later tiles go only into the layers that captured them.
 impl Clone for Layers {
     fn clone(&self) -> Self {
         let (tiles, bytes) = (self.tiles.clone(), self.bytes);
@@ -131,7 +131,7 @@ impl Layers {
         }
     }
 
-    /// Stands for these very layers, for as long as they last.
+    /// A handle that identifies these layers, and that dies when they are dropped.
     pub(crate) fn token(&self) -> Weak<()> {
         Arc::downgrade(&self.alive)
     }
@@ -156,7 +156,7 @@ impl Layers {
         &self.tiles
     }
 
-    /// `None` while it is not ready. Outside the level, tiles are empty.
+    /// `None` while the tile is not captured. Outside the level, tiles are empty.
     #[inline]
     pub(super) fn tile(&self, at: IVec2) -> Option<&Tile> {
         match self.tiles.get(&at) {
@@ -190,7 +190,7 @@ impl Layers {
 
 #[cfg(feature = "app")]
 impl Layers {
-    /// Tells one set of layers from another, for those who remember what they read.
+    /// A number that differs for each set of layers, for use in the key of a cache.
     pub(crate) fn identity(&self) -> u64 {
         self.identity
     }

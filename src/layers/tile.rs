@@ -14,9 +14,10 @@ pub struct StoredBlock {
     /// The highest cell from above and the lowest from below, over the slab's bottom.
     pub bounds: [i16; 2],
     pub first_facet: u32,
-    /// Those from below follow those from above. With none, both sides show the same.
+    /// The counts of facets seen from above and from below, which are stored in that order. With none
+    /// from below, both sides show the same facets.
     pub facet_counts: [u8; 2],
-    /// From above, all of it is one level floor.
+    /// Seen from above, the whole block is one level floor.
     pub is_floor: bool,
 }
 
@@ -62,7 +63,7 @@ impl StoredBlock {
 pub struct StoredSlab {
     pub layer: i32,
     pub bottom: Height,
-    /// Where its table begins, which has an entry for each column.
+    /// Where the slab's table begins. The table has an entry for each column.
     pub table: u32,
     /// The block that the table's entries are counted from. An entry of 0 is no block.
     pub first_block: u32,
@@ -108,7 +109,7 @@ impl Tile {
     /// The slabs at or below `layer`, and those above it.
     #[inline(always)]
     pub(super) fn split_over(&self, layer: i32) -> (&[StoredSlab], &[StoredSlab]) {
-        // Most tiles skip no layer, which saves the search.
+        // Most tiles have a slab for every layer, so the index can usually be worked out without a search.
         let guess =
             self.slabs.first().map_or(0, |first| layer.saturating_sub(first.layer)) as usize;
         self.slabs.split_at(match self.slabs.get(guess) {
@@ -151,7 +152,7 @@ pub struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
-    /// Those that hold anything from one layer to another, bottom up.
+    /// The column's blocks that hold anything, from layer `first` to layer `last`, bottom up.
     pub fn blocks(self, first: i32, last: i32) -> impl DoubleEndedIterator<Item = PlacedBlock<'a>> {
         let up_to_last = self.tile.split_over(last).0;
         let slabs = &up_to_last[up_to_last.partition_point(|slab| slab.layer < first)..];
@@ -180,7 +181,7 @@ impl<'a> PlacedBlock<'a> {
         self.bottom + Height::from(self.block.bounds[side as usize])
     }
 
-    /// What a cell shows, given by its place in the world.
+    /// The surface that a cell shows. `cell` is counted from the world's origin.
     pub fn surface(self, side: ShotSide, cell: IVec2) -> Option<CellSurface> {
         self.facets(side).iter().find_map(|facet| {
             let own = facet.cover(&self.tile.covers);

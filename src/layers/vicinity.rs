@@ -1,7 +1,7 @@
 //! The facets around a body, nearest first, kept for as long as it stays over the same four blocks.
 //!
-//! A clearance then reads one or two facets, and finds no tile, slab or block. No result depends on
-//! what is kept.
+//! A clearance then reads one or two facets, and need not look up a tile, slab or block. No result
+//! depends on what is kept.
 
 use glam::IVec2;
 
@@ -13,8 +13,7 @@ use super::probe::{Clearance, rank};
 use super::store::Layers;
 use super::tile::{PlacedBlock, column_number};
 
-/// Facets are kept from this far beyond a query's limits, so that a body on a slope can use them
-/// again: a quarter of a metre.
+/// Facets are kept from a quarter of a metre beyond a query's limits, so that a body on a slope can reuse them.
 const MARGIN: Height = 1000;
 /// With more facets than this on one side, the layers are read directly.
 const MOST_FACETS: usize = 32;
@@ -24,7 +23,7 @@ const MOST_FACETS: usize = 32;
 struct PlacedFacet {
     own: Cover,
     facet: DepthFacet,
-    /// Which of the four blocks it is in.
+    /// Which of the four blocks the facet is in.
     quarter: usize,
     bottom: Height,
 }
@@ -32,7 +31,7 @@ struct PlacedFacet {
 /// What is seen from one side, and in which order to read it.
 struct FacetList {
     facets: Vec<PlacedFacet>,
-    /// The most that each facet can matter, and its number; the greatest first.
+    /// Each facet's greatest nearness, with its index in `facets`. The nearest comes first.
     order: Vec<(i64, usize)>,
 }
 
@@ -40,7 +39,8 @@ pub struct Vicinity {
     revision: u64,
     /// The first of the blocks along X and Z.
     corner: IVec2,
-    /// The slab that was looked from, and the heights that were seen between.
+    /// The bottom and top of the slab that was looked from. `seen` is the range of heights that facets
+    /// were kept from.
     slab: (Height, Height),
     seen: (Height, Height),
     is_usable: bool,
@@ -187,7 +187,7 @@ impl FacetList {
         self.order.clear();
     }
 
-    /// Takes the facets that are nearer than `least`, and says whether there was room.
+    /// Adds the facets that are nearer than `least`, and returns whether the list had room.
     #[inline(always)]
     fn add(&mut self, block: PlacedBlock, quarter: usize, side: ShotSide, least: i64) -> bool {
         for &facet in block.facets(side) {

@@ -11,7 +11,7 @@ use super::grid::{BLOCK, Height};
 use super::probe::Band;
 use super::store::Layers;
 
-/// So many blocks each way have places of their own: more than the widest body reads.
+/// The cache has a slot for each block of a square of this side, which is more than the widest body reads.
 const SIDE: i32 = 16;
 const PLACES: usize = (SIDE * SIDE) as usize;
 

@@ -22,7 +22,7 @@ use crate::walk::part::Part;
 use crate::walk::wish::MAX_SPEED;
 use crate::walk::{TICK, Walker, Wish};
 
-/// The cells around the body that a tick may look at, beyond its own width.
+/// A tick may read this many cells around the body, beyond the body's own width.
 const MARGIN_CELLS: f64 = 10.0;
 
 /// Where a tick sends the body.
@@ -41,21 +41,21 @@ pub struct Game {
     pub flying: bool,
     /// The heading that the last respawn or teleporter gave the body.
     pub facing: f64,
-    /// The exit that the body has touched, until someone takes it.
+    /// The exit that the body has touched. The caller clears this field once it has told the player.
     pub exit: Option<usize>,
-    /// For searching outwards from an exit.
+    /// Exits do nothing. A search that starts at an exit sets this.
     pub ignores_exits: bool,
     pub machinery: Machinery,
     vitals: Vitals,
     /// The level velocity of the wind that the body is in, in m/s.
     wind: DVec2,
-    /// The tick of the level on which an exit ended it.
+    /// The tick on which an exit ended the level, counted from the level's beginning.
     ended_on: Option<u32>,
-    /// It waits here while tiles are missing there.
+    /// A teleport or a respawn that is waiting for the tiles at its destination.
     arrival: Option<Arrival>,
     ticks: u64,
     wish: Wish,
-    /// Jump has been held since the body last jumped.
+    /// The jump key has not been let go since the body last jumped.
     is_jump_held: bool,
     event: Option<Event>,
 }
@@ -73,7 +73,7 @@ impl Clone for Game {
 }
 
 impl Game {
-    /// Every machine as the level begins, and the body at `start`.
+    /// A game at the level's beginning, with the body at `start`.
     pub fn new(scene: &Scene, settings: &Settings, start: Pose) -> Result<Self, SettingsError> {
         Ok(Self {
             walker: Walker::new(settings, start.feet.into())?,
@@ -118,7 +118,7 @@ impl Game {
         Ok(())
     }
 
-    /// Puts every machine, and the player's health and keys, as the level begins. The body stays.
+    /// Resets the machines, and the player's health and keys, to the level's beginning. The body stays.
     pub fn begin_again(&mut self, level: &Level) {
         self.machinery.begin(level);
         self.vitals = Vitals::default();
@@ -241,7 +241,7 @@ impl Game {
         self.walker.settings()
     }
 
-    /// What moved the body in the last tick, if it was not walked.
+    /// What happened in the last tick, other than walking.
     pub fn event(&self) -> Option<Event> {
         self.event
     }
@@ -251,7 +251,7 @@ impl Game {
         DVec2::from(self.wish.velocity) * TICK
     }
 
-    /// What walls added to it.
+    /// What walls added to the wished movement, in metres.
     pub fn push(&self) -> DVec2 {
         Some(self.motion().push).filter(|push| push.length() > LEAST_PUSH).unwrap_or_default()
     }
@@ -280,12 +280,12 @@ impl Game {
         self.walker.controller(around, scratch).0
     }
 
-    /// Its collider alone.
+    /// The body's collider, among the same parts.
     pub fn collider<'a>(&'a mut self, scene: &'a Scene, work: &'a mut Workspace) -> Collider<'a> {
         self.controller(scene, work).collider
     }
 
-    /// All that a body at `feet` may look at or slip into, while it moves by `travel` metres.
+    /// All the space that a body at `feet` may read or slip into, while it moves by `travel` metres.
     #[inline]
     pub fn space_around(&self, feet: DVec3, travel: DVec3) -> Bounds {
         let margin = self.settings().width() + MARGIN_CELLS * self.settings().cell;
@@ -360,7 +360,7 @@ impl Game {
         Toucher { level, machinery: &self.machinery, walker: &self.walker }
     }
 
-    /// Sets off all that the body touched on its way from `from`.
+    /// Applies everything that the body touched on its way from `from`.
     #[inline]
     fn apply_touches(&mut self, scene: &Scene, work: &mut Workspace, from: DVec3) {
         if work.machines.is_empty() && self.wind == DVec2::ZERO {
@@ -381,7 +381,7 @@ impl Game {
         self.apply_wind(scene, work, wind);
     }
 
-    /// What a push does that is fired, and not touched.
+    /// Throws the body as a jump pad does when another machine fires the pad.
     fn throw(&mut self, throw: Throw) {
         let velocity = match throw {
             Throw::Arc(peak) => arc_to(peak, self.settings().gravity),
@@ -443,7 +443,7 @@ impl Game {
         }
     }
 
-    /// A player holds one key of each kind; a second stays where it is.
+    /// Takes a pickup, and returns whether the player wanted it. A second key of one kind stays where it is.
     fn accept(&mut self, pickup: Pickup) -> bool {
         let Pickup::Key(key) = pickup else { return self.vitals.accept(pickup) };
         let is_new = !self.machinery.keys.holds(key);
@@ -454,7 +454,7 @@ impl Game {
         is_new
     }
 
-    /// A wind carries the body while it is inside, and leaves it that speed when it gets out.
+    /// A wind carries the body while the body is inside. When the body leaves, it keeps the wind's speed.
     #[inline]
     fn apply_wind(&mut self, scene: &Scene, work: &mut Workspace, wind: DVec3) {
         let last = std::mem::replace(&mut self.wind, wind.xz());

@@ -11,11 +11,11 @@ use crate::settings::Rules;
 use crate::walk::Walker;
 use crate::walk::body::{Liquid, Medium};
 
-/// The heights at which a visitor is tested for being in a liquid, as shares of its own.
+/// In a walkthrough, the body is tested for liquid at these shares of its height.
 const WET_MARKS: [f64; 2] = [0.5, 0.8];
-/// A surface is looked for this many metres over the last, or over the feet.
+/// The next pool is looked for this many metres over the feet, or over the top of the last pool.
 const FILM: f64 = 0.01;
-/// A plane whose normal rises less than this is no surface.
+/// A plane is the top of a pool only if the Y of its normal is over this.
 const LEAST_RISE: f64 = 1e-6;
 
 /// Finds a point among the liquids. Gives the pool, and the same point in the pool as it was built.

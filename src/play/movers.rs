@@ -15,7 +15,8 @@ use crate::walk::surroundings::Surroundings;
 
 /// A body that reaches this many metres into a wall only touches it.
 const GRAZE: f64 = 0.005;
-/// Among more near parts than this, each is first tried alone, or the work would grow with their square.
+/// With more near parts than this, each is first tested alone. Otherwise the work would grow with the
+/// square of their number.
 const FEW_PARTS: usize = 6;
 
 /// The body, as something that movers carry, push and crush.

@@ -1,4 +1,4 @@
-//! What is near the body, found once and kept for as long as it stays there.
+//! Lists of what is near the body, which are kept until the body leaves the zone that they cover.
 
 use glam::DVec3;
 
@@ -21,13 +21,13 @@ pub struct Workspace {
     /// The parts that the body could touch in this step, in the order of their models.
     pub(super) parts: Vec<Part>,
     scratch: Scratch,
-    /// The space whose tiles were all there, in this revision of the scene.
+    /// The space that the lists cover. All its tiles were captured in this `revision` of the scene.
     zone: Bounds,
     revision: u64,
 }
 
 impl Workspace {
-    /// With room enough that no tick on `scene` allocates.
+    /// The lists get enough capacity that no tick on `scene` allocates.
     pub fn new(scene: &Scene) -> Self {
         let level = &scene.stage.level;
         Self {
@@ -58,7 +58,7 @@ impl Workspace {
         self.revision == scene.revision() && self.zone.encloses(needed)
     }
 
-    /// Takes in a whole zone at once, for many steps inside it.
+    /// Lists all that is in `zone`, so that later steps inside the zone need no new lists.
     #[inline(never)]
     pub fn survey(&mut self, scene: &Scene, zone: Bounds) -> Result<(), MissingTile> {
         scene.holds(zone.grown(DVec3::splat(tick::sight(&scene.settings)).with_y(0.0)))?;

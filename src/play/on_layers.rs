@@ -24,7 +24,7 @@ pub struct LayerWalk {
 }
 
 impl LayerWalk {
-    /// From where the walker is.
+    /// The walker's position becomes the start.
     pub fn new(layers: Layers, walker: Walker) -> Self {
         let (start, vitals) = (walker.motion.feet, Vitals::default());
         Self { walker, layers, start, vitals, scratch: Scratch::default(), ticks: 0, event: None }

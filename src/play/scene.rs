@@ -1,4 +1,5 @@
-//! All that a tick reads. It does not change while games are stepped on it, and threads may share it.
+//! Everything that a tick reads. A scene does not change while games are stepped on it, so threads may
+//! share it.
 
 use std::sync::Arc;
 
@@ -18,9 +19,9 @@ pub struct Scene {
     pub stage: Arc<Stage>,
     /// What the layers were laid out for.
     pub settings: Settings,
-    /// By model. The first is what stands still; each mover has its own, captured where it was built.
+    /// The layers of each model. Model 0 stands still. Each mover's layers are captured where it was built.
     layers: Vec<Layers>,
-    /// Changes with the tiles, for those who remember which were there.
+    /// Changes whenever the tiles or the settings do, so that a `Workspace` knows when its lists are stale.
     revision: u64,
 }
 
@@ -40,10 +41,10 @@ pub trait TileSupply {
 
     fn scene(&self) -> &Scene;
 
-    /// Adds all that can be met in the last of `zones`, and drops nothing that the others need.
+    /// Captures everything in the last of `zones`, and drops no tile that the other zones need.
     fn supply(&mut self, zones: &[Bounds]) -> Result<(), Self::Error>;
 
-    /// Takes a step until it misses no tile.
+    /// Repeats `step`, supplying the missing tiles each time, until the step succeeds.
     #[inline]
     fn retry<T>(
         &mut self,
@@ -60,7 +61,7 @@ pub trait TileSupply {
     }
 }
 
-/// A scene on its own has nothing more to give.
+/// A bare scene cannot capture, so a missing tile is an error.
 impl TileSupply for &Scene {
     type Error = MissingTile;
 
@@ -102,13 +103,13 @@ impl Scene {
         &self.layers[0]
     }
 
-    /// By model.
+    /// The layers of each model.
     #[inline]
     pub fn layers(&self) -> &[Layers] {
         &self.layers
     }
 
-    /// Takes settings that the same layers serve. Under them a tick may need other tiles.
+    /// Changes to settings that the same layers suit. A tick may then read farther, so the revision changes.
     pub fn set_settings(&mut self, settings: Settings) {
         self.revision = unique_number();
         self.settings = settings;
@@ -128,7 +129,8 @@ impl Scene {
         self.layers.iter().map(Layers::bytes).sum()
     }
 
-    /// Each model that can be met in `zone`, with the space of its own layers that can be there.
+    /// Each model that can be in `zone`, with the region of that model, as built, that can pass through
+    /// the zone.
     pub fn models_in(&self, zone: Bounds) -> impl Iterator<Item = (usize, Bounds)> {
         let machines = self.stage.level.machines.iter().zip(&self.stage.reaches);
         let movers = machines.filter(move |entry| entry.1.touches(zone));

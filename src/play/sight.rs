@@ -9,10 +9,10 @@ use crate::games::machine::Action;
 use crate::geometry::Bounds;
 use crate::walk::Walker;
 
-/// In map units.
+/// How far a shot and the use key reach, in map units.
 const SHOT_RANGE: f64 = 2048.0;
 const ARMS_REACH: f64 = 64.0;
-/// A wall that is flush with a target, to within this many metres, does not hide it.
+/// A wall that is flush with a target, to within this many metres, does not hide the target.
 const FLUSH: f64 = 0.002;
 /// A target is looked for at these shares of its box along each axis.
 const SIGHTING_MARKS: [f64; 3] = [0.5, 0.05, 0.95];
@@ -81,7 +81,7 @@ impl Sight<'_> {
         (is_clear && self.target(entity).is_ok()).then_some(entity)
     }
 
-    /// Looks at the box's centre and nearest point, and at the marks on the sides that face the eyes.
+    /// Whether the eyes see a box's centre, its nearest point, or one of the marks on the sides that face them.
     fn sees(&self, number: usize, bounds: Bounds, eyes: DVec3) -> bool {
         let at = |shares: [f64; 3]| bounds.min + bounds.size() * DVec3::from(shares);
         let inner = Bounds::of([1, 2].map(|mark| at([SIGHTING_MARKS[mark]; 3])));

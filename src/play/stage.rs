@@ -72,13 +72,13 @@ impl Stage {
         self.matters.get_or_init(|| what_matters(&self.level.machines))
     }
 
-    /// Whether a solid triangle stands for something that is drawn, as a clip brush's does not.
+    /// Whether a solid triangle is visible. A clip brush is not, but a scan's patches count as visible.
     pub fn is_seen(&self, model: usize, triangle: usize) -> bool {
         self.level.scan.is_some()
             || self.level.models[model].surfaces()[triangle].material.is_some()
     }
 
-    /// Whether a ray meets something of a model, where that was built. It passes through clip brushes.
+    /// Whether a ray hits a visible triangle of a model, in the place where the model was built.
     pub fn stops_sight(&self, model: usize, from: DVec3, direction: DVec3, limit: f64) -> bool {
         let mut is_stopped = false;
         self.indexes[model].trace(from, direction, limit, |hit| {
@@ -90,7 +90,7 @@ impl Stage {
 
     pub fn solids(&self) -> &Solids {
         self.solids.get_or_init(|| match self.level.format {
-            // Brushes are closed as they are made, and only patches are not.
+            // Brushes are always closed solids. A map's curved patches are not, so they are left out.
             Format::Map => Solids::of_brushes(
                 self.level.models[0].index(|surface| surface.solid && surface.on_brush),
             ),

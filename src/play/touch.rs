@@ -19,12 +19,12 @@ pub enum Touch {
     Approach,
     /// A door that has a lock or a message.
     Knock,
-    /// With `gated`, it works only just after being fired.
+    /// A `gated` teleporter works only just after it has been fired.
     Teleport {
         to: Pose,
         gated: bool,
     },
-    /// In m/s.
+    /// This velocity and the next two are in m/s.
     Launch(DVec3),
     Kick(DVec3),
     Wind(DVec3),
@@ -69,7 +69,8 @@ impl Toucher<'_> {
         train.map_or(to, |train| Pose { feet: to.feet + self.machinery.offset(train), ..to })
     }
 
-    /// A lift's own zone suits Quake's wide body, and a slimmer one can stand beside it.
+    /// Whether the body stands still on a lift. The lift's own trigger suits Quake's wide body, and a
+    /// slimmer body can stand on the lift without touching the trigger.
     fn waits_on_lift(self, machine: &Machine, from: DVec3) -> bool {
         let Some(lift @ Mover { role: Role::Lift { .. }, .. }) = machine.mover() else {
             return false;
@@ -111,7 +112,7 @@ impl Toucher<'_> {
                 Throw::Velocity(velocity) => Some(Touch::Launch(velocity)),
                 Throw::Arc(peak) => arc_to(peak, self.walker.settings().gravity).map(Touch::Launch),
                 Throw::Kick(velocity) => Some(Touch::Kick(velocity)),
-                // How far a wind throws depends on how long the body is in it, so there is no slack.
+                // A wind's throw depends on how long the body is inside, so the body's exact box is tested.
                 Throw::Wind(velocity) => {
                     zone.touches(self.walker.body_box(), rules).then_some(Touch::Wind(velocity))
                 }
@@ -146,7 +147,7 @@ impl Toucher<'_> {
     }
 }
 
-/// The velocity of a throw that peaks so far away.
+/// The velocity of a throw whose highest point is at the offset `peak`.
 pub fn arc_to(peak: DVec3, gravity: f64) -> Option<DVec3> {
     (peak.y > 0.0).then(|| {
         let seconds = (2.0 * peak.y / gravity).sqrt();

@@ -1,4 +1,4 @@
-//! A player's health under game rules, and what each game takes it for.
+//! A player's health under game rules, and the damage that each game does for liquids and falls.
 
 use crate::games::machine::Pickup;
 use crate::settings::Engine;
@@ -6,13 +6,13 @@ use crate::walk::body::Liquid;
 use crate::walk::{TICK, Walker};
 
 const FULL_HEALTH: f32 = 100.0;
-/// In seconds.
+/// The seconds that the player can hold its breath, and that a suit, breather or shield lasts.
 const BREATH: f64 = 12.0;
 const PROTECTION_TIME: f64 = 30.0;
 
 #[derive(Clone, Copy)]
 struct Burn {
-    /// For each level of depth.
+    /// The damage for each level of depth, of which there are three.
     damage: f32,
     /// In seconds.
     interval: f64,
@@ -22,9 +22,9 @@ struct Hazards {
     lava: Burn,
     lava_in_suit: Burn,
     slime: Burn,
-    /// What a second without air costs, by how many have gone before it.
+    /// The damage of one second of drowning, given the number of such seconds before it.
     drowning: fn(u32) -> f32,
-    /// What a landing costs, by its speed in map units a second and the depth of the water there.
+    /// The damage of a landing, given its speed in map units a second and the depth of the water there.
     landing: fn(f64, u8) -> f64,
 }
 
@@ -56,7 +56,7 @@ const QUAKE_3: Hazards = Hazards {
     ..QUAKE_2
 };
 
-/// Its liquids burn on every frame.
+/// Half-Life's liquids burn on every frame.
 const HALF_LIFE: Hazards = Hazards {
     lava: Burn { damage: 10.0, interval: TICK },
     slime: Burn { damage: 4.0, interval: TICK },
@@ -78,7 +78,7 @@ fn hazards(engine: Engine) -> &'static Hazards {
     }
 }
 
-/// Times are ticks left.
+/// `suit`, `breather` and `shield` are the ticks for which those protections still last.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Vitals {
     pub health: f32,
@@ -90,7 +90,7 @@ pub struct Vitals {
     pub shield: u32,
     /// Ticks since the last breath.
     pub breathless: u32,
-    /// Until a liquid burns again.
+    /// The ticks until a liquid burns again.
     until_burn: u32,
     /// How the last damage came, such as "in lava".
     pub(super) last_harm: &'static str,
@@ -137,7 +137,8 @@ impl Vitals {
         self.endure(engine, medium.liquid, depth);
         let (motion, settings) = (&walker.motion, walker.settings());
         if let Some(player) = settings.game().filter(|_| motion.impact > 0.0) {
-            // The impact is the speed at the tick's end, and the floor came sooner.
+            // `impact` is the speed at the end of the tick, but the body reached the floor earlier and so
+            // more slowly.
             let at_floor = (rise * rise + 2.0 * settings.gravity * (height - motion.feet.y)).sqrt();
             self.land(player.engine, motion.impact.min(at_floor) / player.unit, depth);
         }
@@ -182,7 +183,7 @@ impl Vitals {
         }
     }
 
-    /// One tick, at a depth from 0 for dry to 3 for under the surface.
+    /// Applies one tick in a liquid, at a depth from 0 for dry to 3 for under the surface.
     #[inline]
     fn endure(&mut self, engine: Engine, liquid: Liquid, depth: u8) {
         let has_air = depth < 3 || self.suit > 0 || self.breather > 0;

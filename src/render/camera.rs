@@ -16,7 +16,8 @@ const USUAL_ASPECT: f64 = 16.0 / 9.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lens {
-    /// From side to side, in degrees. With none, a wider picture sees more.
+    /// From side to side, in degrees. With `None` the height of the view is fixed, so a wider picture
+    /// sees more.
     pub field_of_view: Option<f64>,
     /// The picture's width over its height.
     pub aspect: f64,
@@ -29,7 +30,7 @@ impl Default for Lens {
 }
 
 impl Lens {
-    /// From side to side.
+    /// The field of view from side to side.
     pub fn degrees(self) -> f64 {
         2.0 * self.half_size().x.atan().to_degrees()
     }
@@ -39,17 +40,17 @@ impl Lens {
         2.0 * self.half_size().y.atan()
     }
 
-    /// How many times more of the picture's side a thing takes up than it usually does.
+    /// How many times larger things look than through the usual lens.
     pub fn magnification(self) -> f64 {
         (Self::default().half_size().element_product() / self.half_size().element_product()).sqrt()
     }
 
-    /// From the eye to a corner of the picture, for each metre to its middle.
+    /// The distance from the eye to a corner of the picture, over the distance to its middle.
     pub fn spread(self) -> f64 {
         self.half_size().extend(1.0).length()
     }
 
-    /// Of the picture, a metre from the eye.
+    /// Half the size of the picture, a metre from the eye.
     fn half_size(self) -> DVec2 {
         let half = |degrees: f64| (degrees / 2.0).to_radians().tan();
         let height = self.field_of_view.map_or(half(USUAL_HEIGHT), |wide| half(wide) / self.aspect);

@@ -19,7 +19,7 @@ const HAIR: Vec4 = Vec4::new(0.22, 0.14, 0.1, 0.15);
 /// A solid of revolution about the vertical.
 #[derive(Clone, Copy)]
 struct Spindle {
-    /// Its place across and ahead. One that is off the middle has a twin on the other side.
+    /// The axis's place across and ahead. A spindle that is off the middle has a twin on the other side.
     axis: [f32; 2],
     /// Radius and height, bottom up.
     profile: &'static [(f32, f32)],
@@ -37,7 +37,7 @@ const fn spindle(
     Spindle { axis, profile, swing, colour }
 }
 
-/// Nearest first, each with the sides of its spindles.
+/// The levels of detail, nearest first. Each has the number of sides of its spindles.
 const DETAILS: [(u32, &[Spindle]); 3] = [
     (
         7,

@@ -14,7 +14,7 @@ pub const REACHED: Color32 = Color32::from_rgb(0, 134, 208);
 pub const UNREACHED: Color32 = Color32::from_rgb(230, 159, 0);
 pub const FALL: Color32 = Color32::from_rgb(255, 90, 200);
 pub const START: Color32 = Color32::from_rgb(0, 200, 140);
-/// Of a scan: floor that was added, and samples that do not block.
+/// The colours of floor that was added to a scan, and of its samples that do not block.
 pub const CLOSED: Color32 = START;
 pub const DROPPED: Color32 = FALL;
 pub const MONSTER: Color32 = Color32::from_rgb(235, 80, 30);

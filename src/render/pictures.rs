@@ -14,8 +14,8 @@ use crate::play::TileSupply;
 
 /// How much darker a cell is drawn if it is too steep to stand on.
 const STEEP_SHADE: f32 = 0.12;
-/// Colours run down to this many metres under a layer. They change fastest within the second
-/// figure of it, so that both a seat and a far storey stand out.
+/// Colours span this many metres under a layer. They change fastest within `NEAR_DEPTH` of the layer, so
+/// that both a seat and a far storey stand out.
 const DEEPEST: f32 = 32.0;
 const NEAR_DEPTH: f32 = 0.25;
 const STOREY_SIDE: i32 = 1024;
@@ -28,7 +28,7 @@ const FALL_MARK_PIXELS: i32 = 3;
 pub struct LayerPicture {
     pub layer: usize,
     pub cells: Area,
-    /// Along a side, about. Beyond that, several cells share a pixel.
+    /// About the most pixels along a side. If there are more cells, several share a pixel.
     pub most_pixels: i32,
     /// Without the lower layers that show through its gaps.
     pub alone: bool,

@@ -20,7 +20,7 @@ const LINE: i32 = 1;
 const MARGIN: f64 = 3.0;
 /// A storey has at least this share of all the floor that was reached.
 const LEAST_SHARE: f64 = 0.02;
-/// The other storeys show through so strongly.
+/// The other storeys are drawn with this share of white.
 const ELSEWHERE: f32 = 0.16;
 
 struct StoreyImage {

@@ -38,7 +38,7 @@ pub struct Frame {
     pub unhidden: Sketch,
     pub figure: Sketch,
     pub figure_opacity: f32,
-    /// What hides a part of the figure is seen through there.
+    /// The figure is also drawn faintly wherever something hides it.
     pub figure_shows_through: bool,
     pub crowd: Option<CrowdPicture>,
     pub lit: bool,
@@ -109,7 +109,8 @@ impl Renderer {
         let inner = level.cloud.as_mut().map_or(inner, |cloud| cloud.begin(&frame.view, inner));
         let smooth =
             quality == Quality::High && !level.cloud.as_ref().is_some_and(CloudPicture::is_blended);
-        // On a processor, copying a picture costs a tenth of drawing it.
+        // With software OpenGL, copying a picture costs a tenth of drawing it, so the copy is skipped
+        // where possible.
         let is_direct = inner == size && !smooth;
         let targets = (!is_direct).then(|| self.take_targets(inner, smooth)).transpose()?;
         let canvas = targets.as_ref().map(|targets| &targets.0).or(onto);

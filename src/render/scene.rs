@@ -31,7 +31,7 @@ const MAP_UNIFORMS: [[&str; 3]; 4] = [
     ["roughness_map", "roughness_u", "roughness_v"],
     ["occlusion_map", "occlusion_u", "occlusion_v"],
 ];
-/// Those of the lamps nearest the eye, which have highlights.
+/// The uniforms of the lamps nearest the eye. Only those lamps make highlights.
 const LAMP_UNIFORMS: [&str; 3] = ["lamps[0]", "lamps[1]", "lamps[2]"];
 
 /// Which of the two sources a program is made of, and with which switches.
@@ -86,7 +86,7 @@ struct ShaderOptions {
     cutaway: bool,
     grid: bool,
     glossy: bool,
-    /// Only the backs that are otherwise left out.
+    /// Draw only the back faces, which are otherwise culled.
     backs: bool,
 }
 
@@ -97,7 +97,7 @@ pub struct DrawOptions<'a> {
     pub lit: bool,
     /// Leave out everything above this height.
     pub cutaway: Option<f64>,
-    /// With gloss and detail maps.
+    /// Draw gloss and detail maps.
     pub detailed: bool,
     /// The middle of the body, if that presses on a wall. Faces there whose backs are not drawn show faintly.
     pub pressed: Option<DVec3>,
@@ -186,7 +186,7 @@ impl LevelPicture {
     fn set_lightmap(&mut self, mut lightmap: Lightmap) -> Result<(), GlError> {
         let (details, mut textures) = (std::mem::take(&mut lightmap.details), HashMap::new());
         let mut upload = |levels: &Arc<Mipmaps>| {
-            // The level can do without one that the driver has no room for.
+            // A detail map that the driver has no room for is left out.
             let upload = || texture_of(&self.gl, levels).ok().map(Rc::new);
             textures.entry(Arc::as_ptr(levels)).or_insert_with(upload).clone()
         };
@@ -418,7 +418,7 @@ impl LevelPicture {
             .for_each(|(name, lamp)| _ = program.vector(name, lamp));
     }
 
-    /// Each from the eye, with 1 in w, or all zero.
+    /// Stores each near lamp's offset from the eye, with 1 in w. An unused entry is all zero.
     fn find_near_lamps(&mut self, eye: DVec3) {
         let mut lamps = Vec::from_iter(
             self.scenery.stage.level.lights.iter().map(|lamp| (lamp.at - eye).as_vec3()),

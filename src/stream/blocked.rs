@@ -11,15 +11,15 @@ use crate::settings::{Edges, Settings};
 use crate::walk::part::Part;
 use crate::walk::surroundings::Surroundings;
 
-/// All that decides which cells of a square around the body block it. What is made of those cells
-/// holds for as long as this stays the same.
+/// Everything that decides which cells around the body block it. A picture of those cells stays valid
+/// while this value is unchanged.
 #[derive(Clone, PartialEq)]
 pub struct Neighbourhood {
-    /// In whole blocks.
+    /// The cells around the body, rounded out to whole blocks.
     pub area: Area,
-    /// The movers that reach into it.
+    /// The movers that reach into `area`.
     pub parts: Vec<Part>,
-    /// Which layers these are, and how many of their tiles are held here.
+    /// The identity of the layers, and how many tiles are held for the area and its movers.
     held: (u64, usize),
     feet: Height,
     is_crouched: bool,
@@ -56,7 +56,7 @@ impl BlockedCells {
 }
 
 impl World {
-    /// It reaches at least `cells` from the body each way.
+    /// The neighbourhood that reaches at least `cells` from the body each way.
     pub fn neighbourhood(&self, cells: i32) -> Neighbourhood {
         let (feet, grid) = (self.feet(), self.layers().grid);
         let blocks = (cells + BLOCK - 1) / BLOCK;
@@ -91,7 +91,8 @@ impl World {
                 cells.set(cell, true);
             }
         }
-        // A tile that is not captured yet reads as a void, but it will be there before the body is.
+        // A tile that is not captured yet looks like a void. It will be captured before the body gets
+        // there, so it is shown as free.
         let tiles = area.coarsened(layers.grid.tile_cells).within(layers.grid.tiles());
         for tile in tiles.iter().filter(|tile| !layers.tiles().contains_key(tile)) {
             let unknown = layers.grid.cells_of(Area::around(tile, 0)).within(area);

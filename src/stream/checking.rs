@@ -1,4 +1,4 @@
-//! A check that runs on threads of its own, and gets its tiles from the one that has OpenGL.
+//! A check that runs on threads of its own, and gets its tiles from the thread that has OpenGL.
 
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
@@ -48,7 +48,7 @@ pub struct Checking {
 }
 
 impl Checking {
-    /// Begins a check for the body that `tiles` are for. A `in_background` one leaves the cores to others first.
+    /// Begins a check with the settings of `tiles`. With `in_background`, its threads have the lowest priority.
     pub fn begin(
         tiles: Streamer,
         spawn: Option<DVec3>,
@@ -57,7 +57,7 @@ impl Checking {
         Self::begin_after(None, tiles, spawn, in_background)
     }
 
-    /// The same, for a level that had this proof before it was saved again.
+    /// Like `begin`, but first tries `last_proof`, the route that finished the level before its last save.
     pub fn begin_after(
         last_proof: Option<Replay>,
         tiles: Streamer,
@@ -80,8 +80,8 @@ impl Checking {
         Ok(Self { tiles, preview: None, check, request: None, progress: CheckProgress::default() })
     }
 
-    /// Captures what the check asks for until `deadline`, and gives its report once there is one.
-    /// While it asks for nothing, this waits until `patience`, or until there is a new preview.
+    /// Captures the tiles that the check asks for until `deadline`, and returns the report once there is
+    /// one. While no tile is asked for, this waits until `patience`, or until there is a new preview.
     pub fn serve(
         &mut self,
         deadline: Instant,

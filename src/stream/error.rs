@@ -12,7 +12,7 @@ pub enum WorldError {
     Capture(#[from] CaptureError),
     #[error(transparent)]
     Settings(#[from] SettingsError),
-    /// With the budget, in bytes.
+    /// Holds the budget, in bytes.
     #[error(
         "the layers needed do not fit in {} MB; raise --layer-memory, or use larger cells or a wider spacing",
         megabytes(*.0)
@@ -24,7 +24,7 @@ pub enum WorldError {
     CannotFire { entity: usize, line: usize, refusal: Refusal },
 }
 
-/// To a thousandth, so that a budget reads as it was typed.
+/// Rounds to a thousandth, so that a budget is shown as it was typed.
 pub fn megabytes(bytes: usize) -> f64 {
     (bytes as f64 / f64::from(1 << 20) * 1e3).round() / 1e3
 }

@@ -12,7 +12,7 @@ use crate::play::{Game, TileSupply};
 use crate::settings::{Mode, Settings};
 use crate::walk::room;
 
-/// The same settings with layers that a crouched body can use. Classic mode has no crouch.
+/// The same settings, with layers close enough for a crouched body. Classic mode has no crouch.
 fn for_crouch(settings: Settings) -> Option<Settings> {
     settings.crouching().filter(|closer| closer.mode == Mode::Solid)
 }
@@ -35,7 +35,8 @@ impl World {
         self.pending.as_ref().map(|pending| pending.1)
     }
 
-    /// Asks for new settings. What the present layers can serve acts at once; `work` does the rest.
+    /// Asks for new settings. Changes that the present layers suit apply at once, and `work` captures
+    /// layers for the rest.
     pub fn retune(&mut self, wanted: Settings) -> Result<(), WorldError> {
         wanted.check()?;
         let is_low = self.upright_spacing.is_some() || self.game.motion().crouched;
@@ -97,7 +98,7 @@ impl World {
         Ok(())
     }
 
-    /// The body has stood up. If the wider layers have no room for it, it keeps the closer ones.
+    /// Goes back to the wider spacing once the body has stood up, unless the body has no room on those layers.
     #[cold]
     pub(super) fn give_spacing_back(&mut self) -> Result<(), WorldError> {
         let wanted = self.wanted();
@@ -111,7 +112,8 @@ impl World {
         }
     }
 
-    /// Takes the other posture's settings at once, with its layers if they were kept.
+    /// Switches at once to the settings for crouching or for standing, and reuses their layers if those
+    /// were kept.
     fn swap_layers(&mut self, settings: Settings) -> Result<(), WorldError> {
         let spare =
             self.spare.take().filter(|it| it.scene().settings.shares_layers_with(&settings));
@@ -127,8 +129,8 @@ impl World {
         self.spare.take_if(|spare| spare.bytes() + self.tiles.bytes() > self.tiles.budget);
     }
 
-    /// Captures until `deadline`: layers for new settings first, else tiles ahead of the body.
-    /// Settings that fail are given up. Returns whether there was anything to do.
+    /// Captures until `deadline`: the layers for new settings if any are pending, or else tiles ahead of
+    /// the body. Settings whose capture fails are dropped. Returns whether there was anything to do.
     pub fn work(&mut self, deadline: Instant) -> Result<bool, WorldError> {
         let feet = self.feet();
         self.keep_to_budget();
@@ -164,7 +166,7 @@ impl World {
         Ok(replaced)
     }
 
-    /// The nearest place with room for the body of `new` that the present one could walk to.
+    /// The nearest place that the present body could walk to and that has room for the body of `new`.
     fn place_for(
         &mut self,
         new: &mut Game,

@@ -17,15 +17,15 @@ use crate::settings::Settings;
 
 /// A level with at most this many tiles times layers is captured whole before the first step.
 const SMALL_LEVEL: u64 = 5000;
-/// In a large level, the tiles within this many metres come before the first step.
+/// In a large level, the tiles within this many metres are captured before the first step.
 const SURROUNDINGS: f64 = 7.0;
 /// Capturing ahead drops no tile within this many metres of the body.
 const KEPT_AROUND: f64 = 3.0;
-/// Tiles are captured ahead up to this many from the body.
+/// Capturing ahead reaches this many tiles from the body.
 const STREAM_TILES: i32 = 24;
-/// Tiles captured between two looks at the memory.
+/// The memory is checked after each batch of this many tiles.
 const BATCH: usize = 16;
-/// Under this share of the budget, tiles that were dropped are wanted again.
+/// While the layers take less than this share of the budget, dropped tiles may be captured again.
 const ROOMY: f64 = 0.6;
 
 /// One camera for all the streamers of an OpenGL context.
@@ -43,7 +43,7 @@ pub struct Streamer {
     pub capture_time: Duration,
     /// The most memory that the layers may take.
     pub budget: usize,
-    /// Whoever else holds it keeps it as it was: a change is made to a copy.
+    /// The scene is copied before a change if another thread shares it.
     scene: Arc<Scene>,
     capture: SharedCapture,
     /// No tile this many metres away or more is captured ahead: it would only be dropped again.
@@ -79,7 +79,8 @@ impl Streamer {
         }
     }
 
-    /// A streamer of the same level for other settings. It begins with the tiles that can serve them.
+    /// A streamer of the same level for other settings. It shares the present tiles if they suit those
+    /// settings.
     pub fn fork(&self, settings: Settings) -> Result<Self, WorldError> {
         let mut scene = if settings.shares_layers_with(&self.scene.settings) {
             Scene::clone(&self.scene)
@@ -115,7 +116,7 @@ impl Streamer {
         self.fill_under(0, self.everything(), &[self.everything()])
     }
 
-    /// As [`supply`](TileSupply::supply), but only until `deadline`. Says whether all is there.
+    /// Like [`supply`](TileSupply::supply), but stops at `deadline`. Returns whether all the tiles are there.
     pub fn supply_until(
         &mut self,
         zones: &[Bounds],
@@ -167,7 +168,7 @@ impl Streamer {
         Ok(1.0 - missing.len() as f32 / wanted.len() as f32)
     }
 
-    /// Notes a change of the body that the same layers serve.
+    /// Changes to settings that the same layers suit.
     pub(super) fn set_settings(&mut self, settings: Settings) {
         Arc::make_mut(&mut self.scene).set_settings(settings);
     }

@@ -24,7 +24,8 @@ pub struct World {
     pub(super) pending: Option<(Streamer, f32)>,
     /// The spacing to go back to, while a crouch has brought the layers closer.
     pub(super) upright_spacing: Option<f64>,
-    /// The layers of the other posture, kept so that the next crouch captures nothing.
+    /// The layers for crouching while the body stands, or the reverse. Keeping them saves a capture at
+    /// the next crouch.
     pub(super) spare: Option<Streamer>,
     start_warning: Option<String>,
 }
@@ -132,7 +133,7 @@ impl RoutePlayer for World {
 
 /// What the camera, the figure and the overlays ask.
 impl World {
-    /// The velocity that the body owes to its own legs, in m/s.
+    /// The body's velocity from walking, without what a mover adds, in m/s.
     pub fn own_velocity(&self) -> DVec3 {
         (self.game.wished() + self.game.push()).extend(0.0).xzy() / TICK
     }
@@ -173,7 +174,7 @@ impl World {
         models
     }
 
-    /// How far each of those is from where it was built.
+    /// How far each model is from where it was built.
     #[cfg(feature = "internals")]
     pub fn offsets(&self) -> Vec<Option<DVec3>> {
         self.models().into_iter().map(|part| Some(part?.offset)).collect()

@@ -8,8 +8,8 @@ use crate::layers::grid::{Height, to_units};
 use crate::layers::probe::Band;
 use crate::settings::{Player, Settings, WIDTH_IN_CELLS};
 
-/// Height units by which a step may be too high or a ceiling too low: the rounding of two surfaces.
-/// Without it a step of exactly the set height would be refused now and then.
+/// A step may be too high, or a ceiling too low, by this many height units, since two surfaces are each
+/// rounded. Without the slack, a step of exactly the set height would sometimes be refused.
 pub const SLACK: Height = 2;
 /// A push shorter than this, in metres, is rounding.
 pub const LEAST_PUSH: f64 = 1e-6;
@@ -17,7 +17,7 @@ pub const LEAST_PUSH: f64 = 1e-6;
 /// Two wishes count as one if the cosine between them is over this.
 const SAME_WISH_COSINE: f32 = 0.9995;
 
-/// Cells by which a box is wider than the game's, so that a gap of just its width stops it, as there.
+/// A box is this many cells wider than the game's, so that a gap of exactly its width stops it, as in the game.
 const BOX_EXCESS: f32 = 0.02;
 
 /// The upright cylinder, or box, from feet + step to feet + height.
@@ -44,7 +44,7 @@ impl Body {
         }
     }
 
-    /// The same body in cells that are this many times smaller, as nearly as it can be.
+    /// The same body, measured in cells that are `ratio` times smaller. Its width is kept to the allowed range.
     pub fn in_cells_of(self, ratio: f64) -> Self {
         let width = (2.0 * f64::from(self.radius) * ratio)
             .clamp(*WIDTH_IN_CELLS.start(), *WIDTH_IN_CELLS.end());
@@ -53,8 +53,8 @@ impl Body {
 
     /// The same body, `height` tall, on layers that are `spacing` apart.
     ///
-    /// Floors are told from ceilings by a layer that cuts through the band, so the band is never
-    /// thinner than the spacing. The slack gives way first, and then the height.
+    /// A layer must cut through the band to tell floors from ceilings, so the band is never thinner than
+    /// the spacing. To achieve that, the slack is reduced first, and then the height is raised.
     #[inline]
     pub fn fitted(self, height: Height, spacing: Height) -> Self {
         let height = height.max(self.step + spacing);
@@ -75,8 +75,8 @@ pub struct Motion {
     pub grounded: bool,
     /// Vertical speed, in m/s.
     pub rise: f64,
-    /// Level velocity, in m/s. Under game rules it is all that the body has. Otherwise it is a
-    /// jump pad's, and lasts until the body lands or hits something.
+    /// Horizontal velocity, in m/s. Under game rules this is the body's whole horizontal velocity. In a
+    /// walkthrough it comes only from a jump pad, and lasts until the body lands or hits something.
     pub carried: DVec2,
     /// The moving model that is stood on.
     pub support: Option<usize>,
@@ -104,10 +104,10 @@ pub struct Motion {
 pub enum Settling {
     #[default]
     Free,
-    /// The body is losing ground, and began to with this move.
+    /// The body is being pushed back against its wish. This is the move that began the retreat.
     Retreating(DVec2),
-    /// The body is kept still against a wished velocity that would only shake it. `parts` is the
-    /// fingerprint that the moving parts around it had then.
+    /// The body is kept still, because the wished velocity `against` would only shake it. `parts` is the
+    /// fingerprint of the nearby moving parts when the hold began.
     Held { against: DVec2, parts: u64 },
 }
 
@@ -119,7 +119,8 @@ pub struct Deflection {
 }
 
 impl Deflection {
-    /// Whether the same wish would now go back the way it came, as from wall to wall of a blunt corner.
+    /// Whether this move goes back on the `last` one under the same wish, as it does between the walls of
+    /// a blunt corner.
     pub fn undoes(self, last: Self) -> bool {
         const BACK_COSINE: f32 = -0.7;
         let cosine = |a: Vec2, b: Vec2| a.dot(b) / (a.length_squared() * b.length_squared()).sqrt();
@@ -128,7 +129,8 @@ impl Deflection {
     }
 }
 
-/// What a body is in or on, besides the layers. Whoever knows the level says so before each tick.
+/// The liquid and the ladder that a body is at. The layers hold neither, so the caller sets this before
+/// each tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Medium {
     /// How far the feet are under a liquid's surface, in metres.
@@ -148,7 +150,7 @@ pub enum Liquid {
 }
 
 impl Motion {
-    /// The next tick finds out whether there is a floor.
+    /// A motionless body that is not grounded. The next tick finds out whether it has a floor.
     pub fn at_rest(feet: DVec3) -> Self {
         Self { feet, ..Self::default() }
     }
@@ -171,7 +173,7 @@ impl Motion {
         levels.iter().filter(|&&level| self.medium.submerged > level * player.unit).count() as u8
     }
 
-    /// Whether it is in a liquid to the waist.
+    /// Whether the body is in a liquid up to its waist.
     #[inline]
     pub fn swims(&self, settings: &Settings) -> bool {
         let by_game = settings.player.map(|player| self.water_level(player) >= 2);

@@ -12,7 +12,7 @@ const RESPONSE: f64 = 1.0 / 40.0;
 const MAX_ROUNDS: usize = 100;
 
 /// The shortest move that takes a disc off an obstacle at `offset` from its centre.
-/// It points at the centre, and is as long as the obstacle is far from the rim.
+/// It points from the obstacle towards the centre, and its length is the obstacle's distance from the rim.
 pub fn anti_vector(offset: Vec2, radius: f32) -> Vec2 {
     -offset.normalize_or_zero() * (radius - offset.length()).max(0.0)
 }
@@ -54,7 +54,7 @@ impl Circle {
         self.cells.iter().map(move |&(place, anti_vector)| (corner + place, anti_vector))
     }
 
-    /// The cell that the array's first one then lies on.
+    /// The layer's cell under the array's first cell, when the array is laid around `centre`.
     pub fn corner_at(&self, centre: DVec2) -> IVec2 {
         let corner = centre - f64::from(self.width) / 2.0 + 0.5;
         IVec2::new(floor(corner.x), floor(corner.y))
@@ -98,7 +98,7 @@ impl Classic<'_> {
         cells.filter(move |&(cell, _)| is_obstacle(cell))
     }
 
-    /// Tells whether a cell's height is too unlike that at `centre`.
+    /// A test of whether a cell's height differs by more than a step from the height at `centre`.
     pub fn obstacle_test(&self, layer: i32, centre: DVec2) -> impl Fn(IVec2) -> bool {
         let floor = self.surface(layer, self.around.level().grid.cell_of(centre));
         move |cell| match (floor, self.surface(layer, cell)) {

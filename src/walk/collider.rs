@@ -19,16 +19,17 @@ const SLIDE_ATTEMPTS: usize = 3;
 const ONE_CELL: f32 = 0.71;
 /// The top of a low bank is looked for this many cells ahead.
 pub const WIDEST_LOW_BANK: u32 = 32;
-/// Cells make a bank uneven, so feet that are this many cells' widths over it are still on it.
+/// Rasterising makes a bank uneven, so feet up to this many cell widths over the bank still count as on it.
 const BANK_ROUGHNESS: f64 = 2.0;
 
-/// The width of the ring, in cells, over which a slope is told from a summit. The raster may be one cell out.
+/// A slope is told from a summit by the rise across a ring this many cells wide. The raster may be one
+/// cell out.
 const SUMMIT_RING: f32 = 3.0;
 /// A ring that rises by less than this share of the steepest standable slope is a summit.
 const SUMMIT_SLOPE: f64 = 0.5;
 /// The ridges of a rough floor are looked for this many radii away.
 const RIDGE_RANGE: f32 = 2.0;
-/// They must reach this many radii from the centre, in each of `RIDGE_DIRECTIONS`.
+/// Ridges must reach this many radii from the centre in each of `RIDGE_DIRECTIONS` directions.
 const RIDGE_REACH: f32 = 0.5;
 const RIDGE_DIRECTIONS: usize = 16;
 
@@ -38,7 +39,7 @@ pub struct Collider<'a> {
     obstacles: &'a mut Obstacles,
 }
 
-/// How the feet take to a change in the floor.
+/// Whether the feet follow a change in the floor's height.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stepping {
     /// On the ground.
@@ -61,18 +62,18 @@ pub struct FreePosition {
 
 /// How a level move ended.
 pub struct Slide {
-    /// `None` if the body overlaps something, and could not be moved off it.
+    /// `None` if the body overlaps something and could not be moved clear.
     pub end: Option<FreePosition>,
-    /// Whether anything was in the way. For a box it holds the wall's normal, and for a cylinder zero.
+    /// `Some` if anything was in the way. It holds the wall's normal for a box, and zero for a cylinder.
     pub wall: Option<Vec2>,
-    /// How it was turned aside, unless it went straight or not at all.
+    /// How the move was turned aside. `None` if the body went straight, or did not move.
     pub deflection: Option<Deflection>,
 }
 
 /// What ended a vertical move.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Stop {
-    /// With the moving model that it belongs to.
+    /// Holds the moving model that the floor belongs to, if any.
     Floor(Option<usize>),
     Steep,
     Ceiling,
@@ -102,8 +103,9 @@ impl<'a> Collider<'a> {
         self.sense_if_free(feet.xz(), to_units(feet.y)).is_ok()
     }
 
-    /// Moves by `movement`, at most half a radius, along whatever is in the way.
-    /// It stays put rather than undo the `last` move. After one, the straight way is not tried first.
+    /// Moves by `movement`, which is at most half a radius, and slides along whatever is in the way. If a
+    /// wall turned the `last` move aside, the straight way is not tried first, and the body stays put
+    /// rather than undo that move.
     #[inline]
     pub fn slide(
         &mut self,
@@ -172,8 +174,8 @@ impl<'a> Collider<'a> {
         }
     }
 
-    /// Takes a body that overlaps something off it sideways, by `limit` metres at most.
-    /// Crossing a wall would take more than a radius, so that is the most.
+    /// Moves a body sideways out of whatever it overlaps, by at most `limit` metres. The move is also
+    /// kept under a radius, so it cannot cross a wall.
     pub fn squeeze_out(
         &mut self,
         feet: DVec3,
@@ -210,7 +212,7 @@ impl<'a> Collider<'a> {
         self.sense_point(point, feet, feet - depth).highest != NO_FLOOR
     }
 
-    /// The same for a moving part.
+    /// Whether a moving part lies under one point, no more than `depth` below the feet.
     pub fn has_part_at(&mut self, point: DVec2, feet: Height, depth: Height) -> bool {
         self.sense_point(point, feet, feet - depth).highest_model.is_some()
     }
@@ -259,7 +261,7 @@ impl<'a> Collider<'a> {
                 }
             }
         }
-        // Standing still, it must notice all the same if the floor has gone.
+        // Even a body that stays where it is must notice if its floor has gone.
         Slide {
             end: self.squeeze_out(from, stepping, f64::MAX),
             wall: Some(wall),
@@ -326,8 +328,8 @@ impl<'a> Collider<'a> {
         FreePosition { feet, on_floor, support: near.floor_model }
     }
 
-    /// A steep bank whose top is within a step is climbed as a step is, even if the body is too narrow
-    /// to reach across it. Gives the body's place on the bank, if the move to `to` goes up such a one.
+    /// A steep bank whose top is within a step is climbed like a step, even if the body is too narrow to
+    /// reach across it. Returns the body's place on the bank, if the move to `to` goes up such a bank.
     #[inline(never)]
     fn climb_low_bank(
         &mut self,
@@ -343,7 +345,7 @@ impl<'a> Collider<'a> {
         }
         let stride = (to - from.xz()).try_normalize()? * self.cell();
         let underside = self.body.band(feet).underside;
-        // The first cell ahead that is no part of a low bank must be a floor, over the feet.
+        // Looking ahead, the bank must end in a floor that is higher than the feet.
         let top = (1..=WIDEST_LOW_BANK)
             .map(|cells| self.sense_point(to + stride * f64::from(cells), feet, lowest))
             .find(|ahead| ahead.floor == ahead.highest || ahead.highest > underside)?;
@@ -357,8 +359,8 @@ impl<'a> Collider<'a> {
         })
     }
 
-    /// Steep cells block only above step height, so a narrow body could go into a steep slope until its
-    /// feet were under it, with no floor to stand on. It is stopped before that.
+    /// Steep cells block only above step height, so a narrow body could wade into a steep slope until its
+    /// feet were buried, with no floor to stand on. This refuses a move that takes the feet deeper in.
     fn refuse_to_wade(
         &mut self,
         from: DVec3,
@@ -391,7 +393,8 @@ impl<'a> Collider<'a> {
         surface
     }
 
-    /// A floor that is higher there than here is a ledge, unless a standable slope would explain it.
+    /// Refuses a move onto a floor that is higher than a standable slope could have risen, because that
+    /// is a ledge.
     fn refuse_ledge(&mut self, from: DVec3, to: DVec2, floor_there: Height) -> Result<(), Band> {
         let (feet, run) = (to_units(from.y), from.xz().distance(to) + self.cell());
         let rise = to_units(run * self.queries.level.slope.to_radians().tan());
@@ -401,16 +404,16 @@ impl<'a> Collider<'a> {
         Ok(())
     }
 
-    /// Whether the steep cells at `highest`, the top of what is under the body, are the ridges of a
-    /// floor that is gentle as a whole: grooves, a grating, rubble.
+    /// Whether the steep cells under the body, whose top is at `highest`, are the ridges of a floor that
+    /// is gentle as a whole, such as grooves, a grating or rubble.
     #[cold]
     fn is_rough_floor(&mut self, centre: DVec2, highest: Height) -> bool {
         let (radius, lowest) = (self.body.radius, highest - self.body.step - 1);
-        // Looking from where the body would then be, the answer is the same on the way there.
+        // The test looks from where the body would stand, so its answer does not change as the body gets there.
         let underside = self.body.band(highest).underside;
         let rise_a_cell = self.cell() * self.queries.level.slope.to_radians().tan();
         let mut look = |radius| self.queries.sense(centre, radius, underside, (lowest, underside));
-        // A floor that the feet can reach with the steep cells between them is the one to stand on.
+        // If a real floor is within a step under the steep cells, the body stands on that floor instead.
         if look(radius).floor != NO_FLOOR {
             return false;
         }

@@ -11,7 +11,7 @@ use crate::settings::{Edges, Settings};
 
 /// The least speed at which the body slips off something steep, in m/s.
 const SLIP_SPEED: f64 = 1.5;
-/// Steep surfaces met in one tick.
+/// The most steep surfaces that the body slips off in one tick.
 const MAX_SLIPS: usize = 3;
 
 pub struct Controller<'a> {
@@ -28,7 +28,7 @@ pub(super) enum Hold {
     Free,
     /// The wish is not followed, but the body still slips down what is steep.
     NoWalking,
-    /// It does not slip either, and stands on whatever stops its fall.
+    /// The body neither walks nor slips, and stands on whatever stops its fall.
     Wedged,
 }
 
@@ -57,7 +57,8 @@ impl<'a> Controller<'a> {
         wall
     }
 
-    /// The same for the body's own walk, which cannot take it back up what it is slipping off.
+    /// Like `travel`, but for the body's own walk, which may not go back up a slope that the body is
+    /// slipping off.
     #[inline]
     pub(super) fn walk(&mut self, motion: &mut Motion, movement: DVec2) -> Option<Vec2> {
         let slip = std::mem::take(&mut motion.slip);
@@ -165,7 +166,8 @@ impl<'a> Controller<'a> {
             return;
         }
         if !motion.grounded {
-            // The climb is paid for from the jump, so that a ledge does not make it higher.
+            // The height gained is taken from the jump's energy, so that stepping onto a ledge does not
+            // make the jump higher.
             let climb = to_metres(to_units(feet.y) - to_units(from.y));
             let left = motion.rise.max(0.0).powi(2) - 2.0 * self.settings.gravity * climb;
             if left > 0.0 {
@@ -180,12 +182,13 @@ impl<'a> Controller<'a> {
     fn substep(&mut self, motion: &mut Motion, movement: DVec2) -> Option<Vec2> {
         let stepping = self.stepping(motion);
         let mut slide = self.collider.slide(motion.feet, movement, stepping, motion.last_slide);
-        // A part that carries the body is left out of the queries, and may cross the void.
+        // While a part carries the body, that part is left out of the queries, and it may take the body
+        // over the void.
         if self.settings.edges == Edges::Wall && self.collider.queries.ignored.is_none() {
             slide = edges::keep_within(&mut self.collider, motion.feet, slide, stepping);
         }
         slide.end.inspect(|&end| self.arrive(motion, end));
-        // A body that falls meets other cells, so what held it a moment ago says nothing.
+        // A falling body meets different cells in each tick, so its last slide is forgotten.
         let stays_put = slide.wall.is_some() && (motion.grounded || motion.medium.submerged > 0.0);
         motion.last_slide = slide.deflection.or(motion.last_slide.filter(|_| stays_put));
         slide.wall
@@ -215,7 +218,7 @@ impl<'a> Controller<'a> {
                 },
             }
         }
-        // Held up, it gathers no speed.
+        // A body that a slope holds up must not keep gaining falling speed.
         motion.rise = motion.rise.max((motion.feet.y - goal + distance) / TICK - SLIP_SPEED);
     }
 
@@ -233,7 +236,7 @@ impl<'a> Controller<'a> {
         (motion.feet != start).then_some(movement.length())
     }
 
-    /// In a game, friction does this in its own time.
+    /// Ends a jump pad's throw. Under game rules friction slows the body instead.
     #[inline]
     fn end_throw(&self, motion: &mut Motion) {
         if self.settings.game().is_none() {

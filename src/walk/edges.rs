@@ -11,20 +11,20 @@ use crate::layers::grid::{Height, to_units};
 use crate::layers::tile::CellSurface;
 use crate::settings::Settings;
 
-/// A crack is looked across along so many lines.
+/// The width of a crack is measured along this many lines.
 const CRACK_LINES: u32 = 6;
-/// Cells by which a crack must be narrower than the body, to be sure to hold it.
+/// A crack is sure to hold the body if it is this many cells narrower than the body.
 const CRACK_MARGIN: f32 = 2.0;
-/// The brink's direction comes from so many points on each of these rings, in body radii.
+/// The brink's direction is found from this many points on each of `RINGS`, whose radii are in body radii.
 const RING_POINTS: u32 = 32;
 const RINGS: [f64; 3] = [0.5, 0.75, 1.0];
-/// A slide along the brink may lean away from it by these slopes, to clear the steps of its cells.
+/// A slide along the brink may lean away from the void by these slopes, to clear the jagged edge of the cells.
 const LEANS: [f64; 4] = [0.0, 0.25, 0.6, 1.5];
 /// A move that would keep less than this share of its length is head-on, and does not slide.
 const HEAD_ON: f64 = 0.1;
 /// A moving part is ground if it is within this many metres under the feet.
 const PART_DEPTH: f64 = 3.0;
-/// A bank is followed down for this many cells. One that goes on beyond them is an edge.
+/// A bank is followed down for this many cells. A longer bank counts as an edge.
 const WIDEST_BANK: f64 = 256.0;
 /// The way down a bank is looked for in this many directions.
 const BANK_DIRECTIONS: u32 = 8;
@@ -37,9 +37,10 @@ const BANK_FOOT: f64 = 0.5;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum GroundUnder {
     Void,
-    /// Its centre is over a bank that ends in the void. It can be put there, and slips to the bank's end.
+    /// The body's centre is over a bank that ends in the void. A body that is put there slips to the
+    /// bank's end.
     Bank,
-    /// Only the rim of its disc is over ground. It can be put there, but cannot walk there.
+    /// Only the rim of the body's disc is over ground. A body can be put there, but cannot walk there.
     UnderRim,
     UnderCentre,
 }
@@ -55,7 +56,7 @@ pub fn passes_brink(collider: &mut Collider, from: DVec3, to: DVec3) -> bool {
     there != GroundUnder::UnderCentre && there < ground_under(collider, from)
 }
 
-/// Takes the place of a `slide` from `from` that passes the brink: one along the brink, or none.
+/// If `slide` passes the brink, replaces it with a slide along the brink, or with no move.
 #[inline(never)]
 pub fn keep_within(
     collider: &mut Collider,
@@ -70,7 +71,7 @@ pub fn keep_within(
     let along = movement - inward * movement.dot(inward).min(0.0);
     let tries =
         LEANS.map(|lean| (along + inward * lean * along.length()).clamp_length_max(along.length()));
-    // Each move gains along the wish, so the body cannot go to and fro.
+    // A move must make progress in the wished direction, so the body cannot go to and fro.
     let gains = |aside: &DVec2| aside.dot(movement) > HEAD_ON * HEAD_ON * movement.length_squared();
     let end = tries.into_iter().filter(gains).chain([DVec2::ZERO]).find_map(|aside| {
         let end = collider.step_to(from, from.xz() + aside, stepping).ok()?;
@@ -146,7 +147,7 @@ fn is_ground(collider: &mut Collider, feet: DVec3, offset: DVec2, range: f64) ->
 
 /// Whether the steep surface at a point and a height leads down to something that stops the body.
 ///
-/// It follows the steepest way down for `range` cells, in strides that grow to the body's radius.
+/// The steepest way down is followed for `range` cells, in strides that grow to the body's radius.
 fn has_foot(
     collider: &Collider,
     underside: Height,

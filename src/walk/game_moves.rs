@@ -9,7 +9,7 @@ use super::wish::{TICK, Wish};
 use crate::layers::grid::to_units;
 use crate::settings::{AirStep, Player};
 
-/// A bank is felt for this many map units in front of the body.
+/// A swimmer looks for a bank this many map units ahead.
 const BANK_REACH: f64 = 8.0;
 
 pub fn advance(controller: &mut Controller, motion: &mut Motion, wish: Wish, player: Player) {
@@ -45,7 +45,7 @@ pub fn advance(controller: &mut Controller, motion: &mut Motion, wish: Wish, pla
     controller.fall(motion, motion.rise - settings.gravity * TICK);
 }
 
-/// Moves at the level velocity for a tick, and takes from it what went into walls.
+/// Moves at the horizontal velocity for a tick, and removes the part of that velocity that went into walls.
 pub fn coast(controller: &mut Controller, motion: &mut Motion) {
     let (start, velocity) = (motion.feet.xz(), motion.carried);
     let wall = controller.walk(motion, velocity * TICK);

@@ -9,12 +9,12 @@ use super::wish::Wish;
 use crate::geometry::Bounds;
 use crate::settings::Player;
 
-/// A wish within this cosine of straight away from a ladder, or of straight at it, means that.
+/// A direction counts as towards a ladder if its cosine with the way straight in is over this.
 const PURPOSEFUL: f64 = 0.3;
 /// The share of the climbing speed with which the body leans in, so that it steps off at the top.
 const LEAN: f64 = 0.25;
 
-/// Takes a tick on a ladder, and says so, if the body touches one and holds on to it.
+/// Climbs for a tick and returns true, if the body touches a ladder and holds on to it.
 #[inline]
 pub fn climb(controller: &mut Controller, motion: &mut Motion, wish: Wish, player: Player) -> bool {
     let Some(ladder) = motion.medium.ladder else { return false };
@@ -27,7 +27,7 @@ pub fn climb(controller: &mut Controller, motion: &mut Motion, wish: Wish, playe
         motion.launch((outward * push_off * player.unit).extend(0.0).xzy());
         return false;
     }
-    // Let go, it must stay free until it is off the ladder.
+    // A body that has pushed off must not catch the ladder again while it is still touching it.
     let leaving = motion.carried.dot(outward) > top_speed;
     let turned_away = rules.least_pitch.is_some() && motion.facing.dot(outward) > -PURPOSEFUL;
     let keyed = f64::from(wish.up || wish.jump)
@@ -42,7 +42,7 @@ pub fn climb(controller: &mut Controller, motion: &mut Motion, wish: Wish, playe
     if leaving || turned_away || (motion.grounded && pace <= 0.0) {
         return false;
     }
-    // A ladder need not be solid, and must not be leant right through.
+    // A ladder need not be solid, so the body stops leaning in before it would pass through.
     let leans = into > 0.0 && distance > controller.settings.width() / 4.0;
     let lean = if leans { into * speed * LEAN } else { 0.0 };
     motion.take_off(pace);

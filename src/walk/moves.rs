@@ -8,7 +8,7 @@ use super::wish::{TICK, Wish};
 use super::{game_moves, ladder, walkthrough_moves};
 use crate::geometry::MAX_COORDINATE;
 
-/// No level reaches down to this height, in metres, and the layers' own heights soon overflow.
+/// No level reaches down to this height, in metres. Not far below, heights would overflow the layers' units.
 const ABYSS: f64 = -1.1 * MAX_COORDINATE;
 
 pub fn advance(controller: &mut Controller, motion: &mut Motion, wish: Wish) {

@@ -7,13 +7,13 @@ use crate::geometry::Bounds;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Part {
-    /// Which of the scene's layers are its own.
+    /// The index of the part's layers in the scene.
     pub model: usize,
-    /// How far it is from where it was built, in metres.
+    /// How far the part is from where it was built, in metres.
     pub offset: DVec3,
-    /// It is turned about the vertical through this point of the model as built,
+    /// The part turns about the vertical through this point of the model as built.
     pub pivot: DVec2,
-    /// by this many radians, counter-clockwise from above.
+    /// The turn, in radians, counter-clockwise from above.
     pub angle: f64,
 }
 

@@ -7,7 +7,8 @@ use super::controller::Controller;
 use super::part::Part;
 use crate::layers::grid::{to_metres, to_units};
 
-/// A pushed body may move this many cells farther than the part did, to get off its raster.
+/// A pushed body may move this many cells farther than the part did, because the part's cells stick out a
+/// little.
 const PUSH_SLACK: f64 = 1.0;
 /// A part moves by at most these shares of the body's width and height at a time, so that
 /// however thin and fast it is, it cannot pass through unnoticed.
@@ -71,7 +72,7 @@ fn make_way(
     controller.collider.fits(motion.feet)
 }
 
-/// Where the feet get to when moved as the model moved, as far as everything else allows.
+/// Where the feet end up if they move with the model, until something else stops them.
 fn displaced(controller: &mut Controller, feet: DVec3, model: usize, movement: DVec3) -> DVec3 {
     let mut moved = Motion::at_rest(feet);
     controller.collider.queries.ignored = Some(model);

@@ -6,10 +6,11 @@ use super::wish::{TICK, Wish};
 use crate::geometry::heading;
 use crate::settings::Settings;
 
-/// How fast the velocity follows the keys, in 1/s, and how near it has caught up, in m/s.
+/// How fast the velocity follows the keys, in 1/s. Within `CAUGHT_UP` m/s it snaps to the wanted velocity.
 const KEY_EASING: f64 = 16.0;
 const CAUGHT_UP: f64 = 0.05;
-/// Eyes within this many degrees of the horizon swim level, and climb a ladder that they face.
+/// A pitch within this many degrees of the horizon is ignored, so the body swims level and climbs a
+/// ladder that it faces.
 const LEVEL_LOOK: f64 = 20.0;
 /// A crouched body goes at this share of its walk, unless its game has its own speed.
 const CROUCHED_PACE: f64 = 0.55;
@@ -36,7 +37,7 @@ impl Intent {
     }
 }
 
-/// Eases the keys' on and off into a velocity.
+/// Turns key presses into a velocity that changes smoothly.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Steering {
     velocity: DVec2,

@@ -16,11 +16,11 @@ use crate::layers::tile::CellSurface;
 use crate::layers::vicinity::Vicinity;
 use crate::layers::walls::WallCache;
 
-/// A body within this many metres of the last one has use for the same blocks.
+/// The caches are likely to help a body that is within this many metres of the last body.
 const NEAR_LAST: f64 = 0.5;
 
 pub struct Surroundings<'a> {
-    /// By model. The first is the level's.
+    /// The layers of each model. The first model is the level.
     pub layers: &'a [Layers],
     /// The parts that the body could touch.
     pub near: &'a mut [Part],
@@ -49,7 +49,7 @@ impl<'a> Surroundings<'a> {
 #[derive(Clone, Copy)]
 pub struct Blockage {
     pub cells: Cover,
-    /// The body's centre, as seen from the block's first cell.
+    /// The offset from the block's first cell to the body's centre.
     pub centre: Vec2,
     /// Takes an offset along the block's own axes to the world, if they are turned.
     pub turn: Option<Vec2>,
@@ -78,7 +78,8 @@ pub struct Sensed {
 pub struct Caches {
     vicinity: Vicinity,
     walls: WallCache,
-    /// The body's band, if it is just as high as it was. On a slope, `walls` would be filled in vain.
+    /// The body's band, if the feet are at the same height as last time. On a slope `walls` would be
+    /// filled for nothing.
     level_band: Option<Band>,
     last_feet: DVec3,
 }
@@ -97,11 +98,11 @@ impl Caches {
 pub struct DiscQueries<'a> {
     pub level: &'a Layers,
     pub around: Surroundings<'a>,
-    /// If they are likely to pay.
+    /// The caches, or `None` if the last body was too far away for them to help.
     caches: Option<&'a mut Caches>,
     square: bool,
     cells_per_metre: f64,
-    /// A model to leave out, while it moves the body.
+    /// A model that the queries leave out, while that model is moving the body.
     pub ignored: Option<usize>,
 }
 

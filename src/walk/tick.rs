@@ -1,9 +1,9 @@
 //! One tick in solid mode: a move, and the rule that keeps it from shaking the body.
 //!
-//! Walls, slopes and ledges can hand a steadily pushed body round a cycle, on the ground, in the air
-//! or through both. Any such cycle has a setback: a move that gains nothing along the wish. Before a
-//! setback is taken, the ticks after it are tried on a copy. If they only bring the body back for
-//! another setback, it is held where it is, until the wish changes or something near it moves.
+//! Under a steady wish, walls, slopes and ledges can send a body round and round a cycle, on the ground
+//! or in the air. Every such cycle has a setback, which is a move that gains nothing along the wish.
+//! Before a setback is taken, the following ticks are tried on a copy. If they only bring the body back
+//! for another setback, the body is held where it is until the wish changes or a nearby part moves.
 
 use glam::{DVec2, Vec3Swizzles};
 
@@ -26,7 +26,7 @@ const DEEPEST_CYCLE: f64 = 2.0;
 const LONGEST_FLIGHT: usize = 20;
 /// The body has come back if it is within this share of its greatest distance from where it began.
 const NEARLY_BACK: f64 = 0.75;
-/// To show that it is on its way, the body needs this many ticks, and must get this many metres.
+/// The body is making progress once it has advanced for this many ticks, and by at least `LEAST_WAY` metres.
 const FEW_TICKS: usize = 3;
 const LEAST_WAY: f64 = 0.001;
 /// A body that comes down by less than this in a cycle, in metres, is being held up.
@@ -60,7 +60,7 @@ pub fn tick(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
 #[inline]
 fn is_setback(before: &Motion, after: &Motion, wish: Wish) -> bool {
     let (moved, wished) = ((after.feet - before.feet).xz(), DVec2::from(wish.velocity));
-    // The slips of one tick may cancel out, and are a move all the same.
+    // The slips of one tick may cancel out, but they still count as a move.
     let is_turned_aside = after.slip != DVec2::ZERO
         || (after.push.length_squared() > LEAST_PUSH * LEAST_PUSH && moved != DVec2::ZERO);
     is_turned_aside
@@ -124,8 +124,8 @@ fn advance_held(controller: &mut Controller, motion: &mut Motion, wish: Wish, ho
     motion.settling = Settling::Held { against: wish.velocity.into(), parts };
 }
 
-/// Goes on from `motion`, a tick after `start`, with the same wish, and says how firmly the body must
-/// be held to keep it out of a cycle.
+/// Tries further ticks with the same wish from `motion`, which is one tick after `start`. Returns how
+/// firmly the body must be held to keep it out of a cycle.
 fn look_ahead(controller: &mut Controller, start: &Motion, mut motion: Motion, wish: Wish) -> Hold {
     let (wish, range) = (wish.jumping(false), WIDEST_CYCLE * controller.collider.cell());
     let bottom = start.feet.y - DEEPEST_CYCLE * controller.settings.step;
@@ -155,8 +155,8 @@ fn look_ahead(controller: &mut Controller, start: &Motion, mut motion: Motion, w
         let is_at_rest = motion == last && motion.grounded;
         let has_come_down = flight == 0 && motion.feet.y < bottom;
         if is_at_rest || has_come_down || flight > LONGEST_FLIGHT {
-            // A way that has only lost ground along the wish is not worth taking either, unless it
-            // is the body's own momentum that is running out.
+            // A path that ends behind its start is not worth taking either, unless the body was only
+            // coasting on its own momentum.
             let is_in_vain = gain < 0.0 && !is_coasting && stays_up(&last);
             return if is_in_vain { Hold::Wedged } else { hold };
         }

@@ -37,7 +37,7 @@ const TOUCH_CELLS: f64 = 2.0;
 const BODIES_A_TASK: usize = 256;
 
 thread_local! {
-    /// For callers who bring none of their own.
+    /// Working memory for callers of `tick`, who bring none of their own.
     static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
@@ -65,7 +65,7 @@ pub struct Walker {
     pub(crate) motion: Motion,
     settings: Settings,
     body: Body,
-    /// How far the last tick took it along X and Z, in metres.
+    /// How far the last tick took the body along X and Z, in metres.
     stride: DVec2,
     standstill: Option<Standstill>,
 }
@@ -82,13 +82,13 @@ struct Standstill {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Contacts {
-    /// It stands on something.
+    /// The body stands on something.
     pub floor: bool,
     /// The downward speed that it landed with, in m/s, if it landed in this tick.
     pub landing: Option<f64>,
     /// The direction in which walls pushed it, along X and Z: for one wall, its normal.
     pub wall: Option<[f64; 2]>,
-    /// Its head hit something.
+    /// The body's head hit something.
     pub ceiling: bool,
 }
 
@@ -99,7 +99,7 @@ impl Walker {
     /// If the settings are out of range.
     pub fn new(settings: &Settings, position: [f64; 3]) -> Result<Self, SettingsError> {
         settings.check()?;
-        // Made now, so that no tick allocates.
+        // The thread's working memory is made now, so that no tick allocates.
         SCRATCH.with(|_| ());
         let mut walker = Self {
             motion: Motion::default(),
@@ -146,8 +146,8 @@ impl Walker {
     /// Whether this body walks on `layers` just as its settings say.
     ///
     /// # Errors
-    /// If their mode or slope is another, they are too far apart for its height, or it would be
-    /// under 3 or over 63 of their cells across.
+    /// If the layers have another mode or slope, if they are too far apart for the body's height, or if
+    /// the body would be under 3 or over 63 of their cells across.
     pub fn check(&self, layers: &Layers) -> Result<(), SettingsError> {
         let grid = layers.grid;
         self.settings.check_layers(layers.mode, grid.cell, to_metres(grid.spacing), layers.slope)
@@ -244,7 +244,7 @@ impl Walker {
         self.body.in_cells_of(self.settings.cell / layers.grid.cell)
     }
 
-    /// The same, upright or crouched as it is now.
+    /// The body in the cells of `layers`, upright or crouched as it is now.
     #[inline(always)]
     fn posed_on(&self, layers: &Layers) -> Body {
         let height = if self.motion.crouched { to_units(self.height()) } else { self.body.height };
@@ -258,7 +258,7 @@ impl Walker {
 
 #[cfg(feature = "app")]
 impl Walker {
-    /// Becomes another body, in the same place and motion.
+    /// Changes the body's settings, and keeps its place and motion.
     pub(crate) fn change_settings(&mut self, settings: &Settings) -> Result<(), SettingsError> {
         let fits_crouched = settings.crouching().is_some_and(|low| low.spacing == settings.spacing);
         let motion = Motion { crouched: self.motion.crouched && fits_crouched, ..self.motion };
@@ -344,9 +344,9 @@ impl Walker {
         }
     }
 
-    /// How classic mode pushes the circle out after a move from `feet`: where its centre is before
-    /// each round and after the last, with the cells that overlap there and their anti-vectors.
-    /// It gives the first `most` of those.
+    /// How classic mode pushes the circle out after a move from `feet`. Each entry is the centre before a
+    /// round, or after the last round, with the cells that overlap there and their anti-vectors. At most
+    /// `most` entries are returned.
     pub(crate) fn rounds(
         &self,
         around: Surroundings,

@@ -14,7 +14,7 @@ const STROKE_SPEED: f64 = 3.0;
 const SINK_SPEED: f64 = 1.0;
 /// How fast a liquid takes the vertical speed towards sinking, in 1/s.
 const LIQUID_DRAG: f64 = 2.5;
-/// A swimmer this many metres from floating can heave itself out at a bank.
+/// A swimmer who is at most this many metres under floating depth can heave itself out at a bank.
 const HEAVE_DEPTH: f64 = 0.3;
 /// A swimmer that makes less than this share of its wish is pushing against a bank.
 const AGAINST_BANK: f64 = 0.5;
@@ -51,7 +51,7 @@ fn paddle(settings: &Settings, motion: &mut Motion, wish: Wish, against_bank: bo
         return motion.rise;
     }
     if against_bank && depth < SWIM_DEPTH * height + HEAVE_DEPTH && motion.rise <= STROKE_SPEED {
-        // As high over the surface as a jump goes over the ground.
+        // This speed takes the feet as high over the surface as a jump takes them over the ground.
         motion.take_off((jump * jump + 2.0 * gravity * depth).sqrt());
     } else if wish.jump || wish.up || against_bank {
         motion.take_off(motion.rise.max(STROKE_SPEED));

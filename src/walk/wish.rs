@@ -29,13 +29,13 @@ impl Wish {
         Self { velocity: [x, z], ..Self::default() }
     }
 
-    /// The same, with or without a jump.
+    /// This wish, with or without a jump.
     #[must_use]
     pub fn jumping(self, jump: bool) -> Self {
         Self { jump, ..self }
     }
 
-    /// Which way it goes, and how fast up to `top_speed`.
+    /// The wished direction, and the wished speed up to `top_speed`.
     pub(super) fn direction_and_speed(self, top_speed: f64) -> (DVec2, f64) {
         let velocity = DVec2::from(self.velocity);
         (velocity.normalize_or_zero(), velocity.length().min(top_speed))

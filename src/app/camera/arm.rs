@@ -1,5 +1,5 @@
-//! Where the eye ought to be: behind the figure, and as high as it must be to see all of it. Where
-//! nothing will do, it is over the shoulder, and at last in the eyes.
+//! Where the eye ought to be: behind the figure, and high enough to see all of it. With too little room
+//! the eye moves over the shoulder, and with still less into the head.
 
 use glam::{DQuat, DVec3};
 
@@ -7,26 +7,28 @@ use super::framing::Framing;
 use super::room::EyeRoom;
 use super::veils::Veils;
 
-/// How fast the arm grows back, and how fast it sinks again or changes shoulder, in 1/s.
+/// How fast the arm grows back, and how fast it sinks or changes shoulder, in 1/s.
 const GROWTH: f64 = 2.0;
 const SHIFT: f64 = 3.0;
 /// After being pushed in, the arm waits this many seconds before it grows, so that it does not pump.
 const HOLD: f64 = 0.5;
-/// It leaves the eyes once there is this many times the least length.
+/// The camera leaves the head once it has room for this many times the arm's least length.
 const WAY_BACK: f64 = 1.25;
-/// An arm shorter than this many least lengths moves over the shoulder, unless it has risen by so many radians.
+/// An arm shorter than this many least lengths moves over the shoulder, unless it has risen by
+/// `SHOULDER_RISE` radians.
 const CRAMPED: f64 = 2.0;
 const SHOULDER_RISE: f64 = 0.3;
-/// Rises are tried in steps of this many radians. An arm that is aimed with rises by no more than the second figure.
+/// Rises are tried in steps of this many radians. While the player aims, the arm rises by at most
+/// `AIMING_RISE`.
 const RISE_STEP: f64 = 0.1;
 const AIMING_RISE: f64 = 0.5;
-/// A rise is kept while this share of its room would show the figure, and taken if the second would.
-/// So the arm moves before the room has run out, and does not waver.
+/// The arm keeps its rise while `KEPT_ROOM` of the room there would show the figure. It takes a new rise
+/// only if `TAKEN_ROOM` would. So the arm moves before the room runs out, and does not waver.
 const KEPT_ROOM: f64 = 0.8;
 const TAKEN_ROOM: f64 = 0.7;
-/// Where no rise has so much to spare, this share will do.
+/// Where no rise has that much room to spare, this share is accepted.
 const TIGHT_ROOM: f64 = 0.95;
-/// For each radian that it has risen, the arm is shorter by this share.
+/// The arm gets shorter by this share for each radian that it has risen.
 const SHORTENING: f64 = 0.3;
 /// The eye stays this many metres short of a veil.
 const VEIL_MARGIN: f64 = 0.2;
@@ -60,7 +62,7 @@ impl ArmRequest<'_> {
             * DQuat::from_rotation_x((self.pitch - rise).max(-STEEPEST))
     }
 
-    /// How long the arm can be at this rise, and whether that is all that it wants.
+    /// How long the arm can be at this rise, and whether that is the full length at no rise.
     fn room_at(&self, room: &EyeRoom, pivot: DVec3, rise: f64) -> (f64, bool) {
         let (back, wanted) = (self.turn(rise) * DVec3::Z, self.length * (1.0 - SHORTENING * rise));
         let free = room.free_length(pivot, back, wanted + STAND_OFF) - STAND_OFF;
@@ -74,12 +76,12 @@ impl ArmRequest<'_> {
         is_all || self.shows_figure(self.turn(rise) * DVec3::Z * free.max(0.0) * share)
     }
 
-    /// Whether an eye at `offset` from the pivot can have all of it in the picture.
+    /// Whether an eye at `offset` from the pivot can have the whole figure in the picture.
     pub fn shows_figure(&self, offset: DVec3) -> bool {
         offset.length() > self.least && self.framing.fits(offset)
     }
 
-    /// The lowest at which this `share` of the room will do.
+    /// The lowest rise at which this `share` of the room is enough.
     fn lowest_rise(&self, room: &EyeRoom, pivot: DVec3, share: f64) -> Option<f64> {
         let most = if self.aims { AIMING_RISE } else { STEEPEST + self.pitch + RISE_STEP };
         let mut rises =
@@ -92,14 +94,14 @@ impl ArmRequest<'_> {
 pub struct Arm {
     /// In metres; 0 at the eyes.
     pub length: f64,
-    /// In radians, now and as last chosen.
+    /// The present rise, in radians, which eases towards `chosen_rise`.
     rise: f64,
     chosen_rise: f64,
     /// From 0 for the right shoulder to 1 for the left.
     leftness: f64,
     /// The length that was last asked for.
     asked: f64,
-    /// Seconds until it may grow, and until it chooses a rise again.
+    /// The seconds until the arm may grow, and until it chooses a rise again.
     hold: f64,
     choice_due: f64,
 }
@@ -110,7 +112,7 @@ pub fn eased(rate: f64, seconds: f64) -> f64 {
 }
 
 impl Arm {
-    /// The place for the eye, `seconds` after the last. It may be far from the last.
+    /// The place for the eye, `seconds` after the last call. It may be far from the last place.
     pub fn reach(
         &mut self,
         room: &EyeRoom,
@@ -130,8 +132,8 @@ impl Arm {
         place
     }
 
-    /// It sinks gently, but leaves at once a rise that no longer shows the figure. Returns the room
-    /// at the rise that it has come to.
+    /// The arm sinks gently, but jumps at once from a rise that no longer shows the figure. Returns the
+    /// free length at the new rise.
     fn choose_rise(
         &mut self,
         room: &EyeRoom,

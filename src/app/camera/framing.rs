@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 pub const PIVOT: f64 = 0.88;
 /// The figure is kept within this share of the picture's height.
 const FILLED: f64 = 0.82;
-/// How far its feet and its head reach from its spine, in body heights.
+/// How far the figure's feet and head reach from its spine, in body heights.
 const STRIDE: f64 = 0.11;
 const HEAD: f64 = 0.06;
 
@@ -20,8 +20,8 @@ pub struct Framing {
 }
 
 impl Framing {
-    /// The least and the most that an eye at `offset` from the pivot can look down, and still see the
-    /// feet and the head. The first is the greater if it cannot see both.
+    /// The least and the most that an eye at `offset` from the pivot can look down and still see the feet
+    /// and the head. If it cannot see both, the first angle is greater than the second.
     pub fn limits(self, offset: DVec3) -> [f64; 2] {
         let eye = DVec2::new(offset.xz().length(), PIVOT * self.height + offset.y);
         let feet = eye - DVec2::X * STRIDE * self.height;

@@ -11,19 +11,20 @@ use crate::stream::World;
 const LEAST_TIME: f64 = 1.2;
 const TIME_A_HEIGHT: f64 = 0.15;
 const MOST_TIME: f64 = 3.0;
-/// Where a wall is in the way, the eye covers this share of the room before it and of that beyond.
+/// If a wall is in the way, the eye crosses this share of the free space on each side of it, and jumps
+/// the rest.
 const APPROACH: f64 = 0.6;
 
 pub struct Glide {
     from: View,
-    /// Where the eye leaves off and where it goes on from, if it cannot go straight.
+    /// The two ends of the eye's jump, if a wall is in the way.
     gap: Option<[DVec3; 2]>,
     duration: f64,
     pub seconds: f64,
 }
 
 impl Glide {
-    /// To a body that has been put in its new place.
+    /// A glide to the body, which must already be in its new place.
     pub fn new(from: View, world: &World) -> Self {
         let (room, to) = (EyeRoom::new(world), world.eyes());
         let (direction, distance) = (to - from.eye).normalize_and_length();
@@ -45,7 +46,7 @@ impl Glide {
         share * share * (3.0 - 2.0 * share)
     }
 
-    /// From 0 to 1. The picture fades through black rather than through a wall.
+    /// How dark the picture is, from 0 to 1. The picture fades through black while the eye jumps a wall.
     pub fn darkness(&self) -> f32 {
         self.gap.map_or(0.0, |_| (1.3 - 4.0 * (self.share() - 0.5).abs()).clamp(0.0, 1.0)) as f32
     }

@@ -23,21 +23,22 @@ use room::EyeRoom;
 /// The arm's length in body heights: at the start, and at most.
 const DISTANCE: f64 = 1.9;
 const FARTHEST: f64 = 4.0;
-/// The body heights that it changes by for a notch of the wheel.
+/// A notch of the wheel changes the arm's length by this many body heights.
 const ZOOM_RATE: f64 = 0.15;
-/// In body heights from the spine, through the usual lens: the figure is gone, the figure is
-/// whole, and the shortest arm. The eye never rests between the first two.
+/// Distances from the spine in body heights, for the usual lens. The figure is invisible within `GONE`
+/// and opaque beyond `WHOLE`. `LEAST_ARM` is longer than both, so the eye never rests where the figure
+/// fades.
 const GONE: f64 = 0.41;
 const WHOLE: f64 = 0.46;
 const LEAST_ARM: f64 = 0.5;
 /// The spine ends at this share of the body's height.
 const NECK: f64 = 0.88;
-/// In radians, upwards positive: at the start, at most, and the most that the arm follows.
+/// Pitches in radians, positive upwards: the pitch at the start, its limit, and the most that the arm follows.
 const PITCH: f64 = -0.17;
 const PITCH_LIMIT: f64 = 1.45;
 const ARM_PITCH_LIMIT: f64 = 0.4;
-/// Something may hide the figure if it is this many body heights from the line of sight to these
-/// shares of the body's height.
+/// Something may hide the figure if it is within this many body heights of the lines of sight to the
+/// knees and the chest.
 const HIDING_RANGE: f64 = 0.15;
 const KNEES_AND_CHEST: [f64; 2] = [0.22, 0.65];
 const MOST_LOOKS: f64 = 30.0;
@@ -62,7 +63,7 @@ pub struct Camera {
     pub veils: Veils,
     /// The arm's wanted length, in body heights.
     distance: f64,
-    /// Before the last step and after it, with its seconds; `None` after a cut.
+    /// The rig before and after the last step, and that step's seconds. `None` after a cut.
     last_step: Option<(CameraRig, CameraRig, f64)>,
 }
 
@@ -97,12 +98,12 @@ impl Camera {
         self.pitch = if self.person == Person::First { 0.0 } else { PITCH };
     }
 
-    /// What follows owes nothing to what went before.
+    /// Forgets the last step, so that the next one puts the eye in its place at once.
     pub fn cut(&mut self) {
         self.last_step = None;
     }
 
-    /// The way that the person has turned it.
+    /// The direction in which the person has turned the camera.
     pub fn forward(&self) -> DVec3 {
         self.forward_tilted(0.0)
     }
@@ -141,13 +142,13 @@ impl Camera {
         View::new(rig.eye, self.forward_tilted(self.tilt(&rig, asked)), self.lens, near)
     }
 
-    /// How much farther down it must look to see the feet, for as long as that keeps the head in view.
-    /// What the person has turned it upwards still counts, so that the ceiling can be looked at.
+    /// How much farther down the camera must look to see the feet, as far as that keeps the head in view.
+    /// A pitch that the person has turned upwards still applies, so that the ceiling can be looked at.
     fn tilt(&self, rig: &CameraRig, asked: ArmRequest) -> f64 {
         let offset = rig.eye - rig.pivot;
         let [least, most] = asked.framing.limits(offset);
         let needed = least.min(most) + self.pitch.min(PITCH);
-        // Neither the eyes nor an eye on its way into them have a figure to look at.
+        // The tilt fades out as the eye nears the head, where there is no figure to look at.
         needed.max(0.0) * (offset.length() / asked.least).min(1.0)
     }
 

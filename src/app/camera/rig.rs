@@ -1,4 +1,4 @@
-//! The eye as a thing that travels: through free space only, and no faster than can be followed.
+//! Moves the eye towards its place, through free space only, and slowly enough for a person to follow.
 
 use glam::{DQuat, DVec3};
 
@@ -12,16 +12,16 @@ const STEP_EASING: f64 = 12.0;
 const EYE_EASING: f64 = 12.0;
 /// The eye's top speed, in body heights a second, beyond what walking and turning move it.
 const TOP_SPEED: f64 = 4.5;
-/// The eye is losing the figure if it would have lost it at this share of its distance.
+/// The eye hurries if the figure would not fit in the picture at this share of the eye's distance.
 const HURRYING_ROOM: f64 = 0.85;
 /// An eye this many metres from its place has arrived.
 const ARRIVED: f64 = 0.001;
-/// Ways round a thin thing are sought this many eye radii aside, and in so many directions.
+/// A way round a thin obstacle is looked for this many eye radii aside, in `DETOUR_DIRECTIONS` directions.
 const DETOURS: [f64; 6] = [0.5, 1.0, 2.0, 3.0, 4.5, 6.0];
 const DETOUR_DIRECTIONS: u32 = 8;
 /// A way round must then be clear for this many radii ahead.
 const DETOUR_DEPTH: f64 = 4.0;
-/// The most places of the body that are kept for finding it again.
+/// The trail keeps at most this many places.
 const TRAIL: usize = 60;
 
 #[derive(Clone)]
@@ -38,7 +38,7 @@ pub struct CameraRig {
 }
 
 impl CameraRig {
-    /// With the eye in its place at once.
+    /// A rig whose eye is already in its place.
     pub fn settled(world: &World, feet: DVec3, asked: ArmRequest) -> Self {
         let pivot = feet + DVec3::Y * pivot_height(world, true);
         let mut rig = Self {
@@ -90,7 +90,8 @@ impl CameraRig {
     fn move_pivot(&mut self, world: &World, room: &EyeRoom, feet: DVec3, seconds: f64) {
         let (settings, motion) = (world.settings(), world.game.motion());
         let level = feet.y + pivot_height(world, self.arm.length == 0.0);
-        // Eyes that lag behind a jump or a lift feel wrong; those that jolt up each stair do too.
+        // The pivot's height is eased so that stairs do not jolt the view. In first person, a jump is
+        // followed with no lag.
         let is_smooth = !motion.grounded && self.arm.length == 0.0;
         let lag = self.pivot.y - if is_smooth { self.level } else { level };
         let most = settings.height / 2.0;
@@ -102,7 +103,8 @@ impl CameraRig {
         self.pivot = feet.with_y(level + if lag.abs() < ARRIVED { 0.0 } else { lag });
     }
 
-    /// Its place if the eye can see that, or else the latest place of the body that it can.
+    /// Where the eye heads for: `place` if the eye can see it, or else the latest point of the trail that
+    /// the eye can see.
     fn next_stop(&mut self, room: &EyeRoom, place: DVec3) -> DVec3 {
         if room.sees(self.eye, place) {
             self.trail.drain(..self.trail.len().saturating_sub(1));
@@ -111,7 +113,8 @@ impl CameraRig {
         let stops = self.trail.iter().chain([&self.pivot]);
         let seen = stops.take_while(|&&stop| room.sees(self.eye, stop)).count();
         self.trail.drain(..seen.saturating_sub(1).max(self.trail.len().saturating_sub(TRAIL)));
-        // Behind a door that has shut there is no way but through it.
+        // If a door has shut behind the body, the eye sees none of the trail, and goes straight through
+        // the door.
         self.trail.first().copied().filter(|_| seen > 0).unwrap_or(self.pivot)
     }
 }

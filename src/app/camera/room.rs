@@ -11,10 +11,10 @@ use crate::walk::part::Part;
 
 /// From the eye to a corner of the near plane, in metres, where the body is large enough to hold that.
 const EYE_RADIUS: f64 = 0.09;
-/// A thing is a wall if one of its triangles is more than this many metres across, whichever way.
+/// A thing is a wall if one of its triangles is more than this many metres across in every direction.
 const THIN: f64 = 0.25;
-/// A wall of smaller ones hides so many neighbouring places, out of so many on a ring of this many
-/// metres around the line of sight. A rail, a post or a chair's back does not.
+/// A wall of smaller triangles hides `WALL_HIDES` neighbouring points of the `RING_PLACES` on a ring of
+/// `RING` metres around the line of sight. A rail, a post or a chair's back does not.
 const WALL_HIDES: usize = 3;
 const RING_PLACES: usize = 8;
 const RING: f64 = 0.4;
@@ -24,7 +24,7 @@ const BISECTIONS: u32 = 5;
 
 pub struct EyeRoom<'a> {
     world: &'a World,
-    /// Of the ball around the eye that holds the near plane, in metres.
+    /// The radius of the ball around the eye that holds the near plane, in metres.
     pub radius: f64,
 }
 
@@ -82,7 +82,7 @@ impl<'a> EyeRoom<'a> {
         self.has_near(point, distance, |_| true)
     }
 
-    /// The same, among the triangles that `counts` picks.
+    /// Like `is_near`, but only among the triangles that `counts` picks.
     fn has_near(&self, point: DVec3, distance: f64, counts: impl Fn(&Corners) -> bool) -> bool {
         let (stage, half) = (&self.world.stage, DVec3::splat(distance));
         self.models_in(Bounds::around(point, half)).any(|part| {

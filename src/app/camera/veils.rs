@@ -29,7 +29,7 @@ impl Veils {
         Self(Some(Arc::new(TriangleIndex::new(triangles.collect()))))
     }
 
-    /// How far it is to the first, if that is within `limit` metres.
+    /// The distance along a ray to the first veil, if one is within `limit` metres.
     pub fn distance(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<f64> {
         Some(self.0.as_ref()?.cast(from, direction, limit)?.distance)
     }

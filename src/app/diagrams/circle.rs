@@ -16,18 +16,18 @@ use crate::walk::classic::{Circle, anti_vector};
 /// A solid body never overlaps anything, so its touching cells are those that it would overlap if it
 /// went on for this many cells.
 const PROBE: f32 = 1.5;
-/// Arrows are magnified, so that the wish and the longest anti-vector are this many radii long. The
-/// wish is at least so many points, and at most this share of the picture.
+/// Arrows are magnified, so that the wish and the longest anti-vector are this many radii long. The wish
+/// is at least `LEAST_WISH` points, and at most `MOST_WISH` of the picture's side.
 const WISH_LENGTH: f32 = 1.9;
 const ANTI_VECTOR_LENGTH: f32 = 0.8;
 const LEAST_WISH: f32 = 40.0;
 const MOST_WISH: f32 = 0.36;
-/// At most this many anti-vectors are drawn, since more would merge, and none shorter than this share
-/// of the longest.
+/// At most this many anti-vectors are drawn, since more would merge. Those shorter than `LEAST_SHARE` of
+/// the longest are left out.
 const MOST_ARROWS: usize = 7;
 const LEAST_SHARE: f32 = 0.25;
-/// While paused, a round is shown for this many seconds unless all would take longer than the second
-/// figure. The last stays for the third.
+/// While paused, each round is shown for this many seconds, or less if all would take longer than
+/// `ALL_ROUNDS_TIME`. The result then stays for `LAST_ROUND_TIME`.
 const ROUND_TIME: f64 = 0.45;
 const ALL_ROUNDS_TIME: f64 = 7.0;
 const LAST_ROUND_TIME: f64 = 1.5;
@@ -36,7 +36,7 @@ const LAST_ROUND_TIME: f64 = 1.5;
 struct Moment {
     /// In cells.
     centre: DVec2,
-    /// With their anti-vectors, in cells.
+    /// The cells that touch the circle, with their anti-vectors in cells.
     touching: Vec<(IVec2, Vec2)>,
     story: String,
 }
@@ -173,7 +173,7 @@ fn paint_anti_vectors(plan: &Plan, touching: &[(IVec2, Vec2)], radius: f32, line
     }
 }
 
-/// Its name stands beyond its tip.
+/// Draws an arrow with its name beyond its tip.
 fn paint_named_arrow(
     plan: &Plan,
     from: DVec2,

@@ -60,7 +60,7 @@ pub fn to_egui(vector: glam::Vec2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
 }
 
-/// With so many decimals, and no sign on a zero.
+/// Formats a number with a fixed count of decimals, and no sign on a zero.
 pub fn fixed(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");
     if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }

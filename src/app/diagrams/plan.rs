@@ -14,10 +14,10 @@ use crate::stream::{BlockedCells, Neighbourhood, World};
 
 /// What does not block is darkened by this share, so that the circle and its arrows stand out.
 const DIMMING: f32 = 0.42;
-/// Every other cell is darker by this share, if a cell is at least so many pixels wide.
+/// Every other cell is darker by this share, if a cell is at least `LEAST_CHEQUER` pixels wide.
 const CHEQUER: f32 = 0.1;
 const LEAST_CHEQUER: f32 = 2.2;
-/// In cells. It bounds the work, however long and low the window is.
+/// The picture's diagonal is at most this many cells, which bounds the work in a long, low window.
 const LONGEST_DIAGONAL: f32 = 640.0;
 
 /// A painter that knows where on the screen each cell is. Places are counted in cells.

@@ -10,7 +10,8 @@ use crate::render::palette;
 use crate::settings::Mode;
 use crate::stream::World;
 
-/// The section's height, in body heights, unless the layer is higher; and the share of it that is under the feet.
+/// The section is `TALL` body heights high, or more if the layer is higher. `UNDERFOOT` is the share of
+/// it under the feet.
 const TALL: f64 = 2.6;
 const UNDERFOOT: f64 = 0.27;
 /// Layers closer than this many points are not numbered.
@@ -49,7 +50,8 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
         let mut bar = |y: std::ops::RangeInclusive<f32>, colour| {
             mesh.add_colored_rect(Rect::from_x_y_ranges(across.clone(), y), colour)
         };
-        // The heights that the body is stopped by: its own, or all that a classic layer looks down on.
+        // The heights that can stop the body: its own band in solid mode, and from the feet to the seen
+        // surface in classic mode.
         let (low, high) = match settings.mode {
             Mode::Solid => (feet.y + settings.step, feet.y + world.height()),
             Mode::Classic => {

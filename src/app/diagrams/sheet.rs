@@ -15,7 +15,7 @@ const REFRESH: f64 = 0.3;
 
 pub struct Sheet {
     texture: TextureHandle,
-    /// The cells that it covers.
+    /// The cells that the texture covers.
     pub area: Area,
 }
 
@@ -28,7 +28,7 @@ impl Sheet {
         Self { texture: context.load_texture("layer", image, options), area }
     }
 
-    /// The part of it that covers `cells`. `place` takes a point, counted in cells, to the screen.
+    /// The part of the texture that covers `cells`. `place` takes a point, counted in cells, to the screen.
     pub fn mesh(&self, cells: Area, color: Color32, place: impl Fn(DVec2) -> Pos2) -> Mesh {
         let vertices = cells.within(self.area).corners().map(|at| {
             let share = ((at - self.area.min.as_dvec2()) / self.area.size().as_dvec2()).as_vec2();

@@ -26,7 +26,8 @@ pub struct Stack {
 }
 
 impl Stack {
-    /// While a layer is being `shot`, it is the lit one, and those above it are not there yet.
+    /// `shot` is the layer that the replay is capturing. That layer is lit, and the layers above it are
+    /// left out.
     pub fn show(&mut self, ui: &mut Ui, world: &World, size: egui::Vec2, shot: Option<usize>) {
         let (response, painter) = canvas(ui, size, Sense::hover());
         let (layers, cells, rect) = (world.layers(), cells_shown(world), response.rect.shrink(8.0));

@@ -8,7 +8,7 @@ use winit::keyboard::{Key, KeyCode};
 use crate::app::command::{Command, Relocation, Tuning, WindowRequest};
 use crate::walk::steering::Intent;
 
-/// Under three headings, as [`KeyLayout::spell`](super::KeyLayout::spell) takes them.
+/// The list of keys under three headings, written as [`KeyLayout::spell`](super::KeyLayout::spell) takes them.
 pub const KEYS: [(&str, &[(&str, &str)]); 3] = [
     (
         "Moving",

@@ -1,11 +1,11 @@
 //! What is printed on the keys.
 //!
-//! Keys that move the body, and punctuation, go by their place. A command's letter goes by its label,
-//! unless the layout has one of those letters on such a key: then all go by their place.
+//! Movement and punctuation keys are found by their place, and a command's key by its label. If the
+//! layout puts a command's letter on a movement or punctuation key, all keys are found by their place.
 
 use winit::keyboard::KeyCode::{self, *};
 
-/// As an American keyboard has them. The first `FIXED` go by their place.
+/// The keys and their labels on an American keyboard. The first `FIXED` are always found by their place.
 #[rustfmt::skip]
 const AMERICAN: [(KeyCode, char); 36] = [
     (KeyW, 'W'), (KeyA, 'A'), (KeyS, 'S'), (KeyD, 'D'), (KeyC, 'C'),
@@ -29,7 +29,7 @@ impl Default for KeyLayout {
 }
 
 impl KeyLayout {
-    /// As the desktop has it now. Where it cannot be asked, labels are learnt as keys are pressed.
+    /// The desktop's present layout. Where the desktop cannot be asked, labels are learnt as keys are pressed.
     pub fn of_desktop() -> Self {
         let mut layout = Self::default();
         let labels = desktop_labels().unwrap_or_default();
@@ -37,7 +37,8 @@ impl KeyLayout {
         layout
     }
 
-    /// Keyboards for other alphabets carry the American labels too.
+    /// Notes a key's label. Labels of other alphabets are ignored, because such keyboards carry the
+    /// American labels too.
     pub fn learn(&mut self, key: KeyCode, label: char) {
         let place = AMERICAN.iter().position(|known| known.0 == key);
         if let Some(place) = place.filter(|_| ('!'..'\u{250}').contains(&label)) {
@@ -51,7 +52,7 @@ impl KeyLayout {
             && !self.0[..FIXED].iter().any(|&label| COMMAND_LETTERS.contains(label))
     }
 
-    /// The American key that does what this one is to do.
+    /// The key of an American keyboard whose action this key has.
     pub fn meaning(&self, key: KeyCode) -> KeyCode {
         let label =
             AMERICAN.iter().zip(self.0).find(|(known, _)| known.0 == key).map(|found| found.1);
@@ -78,7 +79,7 @@ impl KeyLayout {
 fn desktop_labels() -> Option<Vec<char>> {
     use winit::platform::scancode::PhysicalKeyExtScancode;
     use x11rb::protocol::xproto::ConnectionExt;
-    /// X11 counts keys from here, and the letters come within so many.
+    /// X11 counts keys from `FIRST_KEY`, and the letters lie within the first `KEYS` of them.
     const FIRST_KEY: u8 = 8;
     const KEYS: u8 = 64;
     /// The symbols of dead keys, from the first.

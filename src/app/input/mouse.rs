@@ -6,19 +6,22 @@ use winit::window::CursorGrabMode;
 
 /// A report longer than this, in counts, is a position.
 const LONGEST_MOTION: f64 = 600.0;
-/// So is one longer than this that is within a few pixels of the cursor's place on the screen.
+/// A report longer than this is also a position, if it is within `SAME_PLACE` pixels of the cursor's
+/// place on the screen.
 const SURE_POSITION: f64 = 50.0;
 const SAME_PLACE: f64 = 2.0;
 /// Reports are motion again after this many short ones in a row.
 const SHORT_REPORTS: u32 = 100;
-/// Positions beyond any screen's pixels span the screen in 65,536 counts: about so many to a point.
+/// A device whose positions exceed this spans the screen in 65,536 counts, which is about
+/// `COUNTS_A_POINT` to a point.
 const LARGEST_SCREEN: f64 = 8192.0;
 const COUNTS_A_POINT: f64 = 34.0;
 /// A pen that comes down more than this many points from where it was lifted has not dragged.
 const LONGEST_DRAG: f64 = 400.0;
-/// Where no reports have come for this many seconds, the cursor is all that there is to go by.
+/// After this many seconds without a report, only the cursor is used.
 const SILENCE: f64 = 0.25;
-/// A pointer that cannot go on, within so many points of the window's side, turns at so many points a second.
+/// A pointer within `EDGE` points of the window's side cannot move farther, so the view turns at
+/// `EDGE_SPEED` points a second.
 const EDGE: f64 = 8.0;
 const EDGE_SPEED: f64 = 600.0;
 
@@ -26,7 +29,8 @@ const EDGE_SPEED: f64 = 600.0;
 pub enum MouseLook {
     #[default]
     Free,
-    /// While a button is held. It is also what a click falls back on where the cursor cannot be grabbed.
+    /// The view turns while a button is held. A click also falls back on this where the cursor cannot be
+    /// grabbed.
     Dragging,
     Grabbed,
 }
@@ -34,21 +38,22 @@ pub enum MouseLook {
 #[derive(Default)]
 pub struct Mouse {
     pub look: MouseLook,
-    /// Of the window, in points.
+    /// The middle of the window, in points.
     pub middle: DVec2,
     cursor: Option<DVec2>,
     last_report: Option<DVec2>,
-    /// Reports until they are taken for motion again, and whether they have been beyond any screen.
+    /// How many more short reports must come before reports count as motion again. `is_fine` means that
+    /// positions have exceeded `LARGEST_SCREEN`.
     reports_until_motion: u32,
     is_fine: bool,
-    /// Seconds until the reports have been silent.
+    /// Counts down from `SILENCE` after each report, in seconds.
     heard_for: f64,
     /// The cursor, and not the reports, last turned the view.
     follows_cursor: bool,
     frame: Travel,
 }
 
-/// One frame's movement, by each of three accounts.
+/// One frame's movement, measured in three ways.
 #[derive(Default)]
 struct Travel {
     reported: DVec2,
@@ -117,7 +122,8 @@ impl Mouse {
     pub fn take_motion(&mut self, seconds: f64, width: f64) -> DVec2 {
         let Travel { reported, between_reports, of_cursor } = std::mem::take(&mut self.frame);
         let has_motion = self.heard_for > 0.0 && self.reports_until_motion == 0;
-        // One slow frame may part a report from the cursor's move that goes with it.
+        // One slow frame may separate a report from the cursor's move that goes with it, so one frame
+        // never counts as a silence.
         self.heard_for -= seconds.min(SILENCE / 2.0);
         if self.look != MouseLook::Grabbed {
             return of_cursor;

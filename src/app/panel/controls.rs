@@ -48,7 +48,7 @@ fn editing(session: &Session, orders: &mut Orders, edit: impl FnOnce(&mut Settin
         .extend((edited != session.world.wanted()).then_some(Command::Tune(Tuning::Set(edited))));
 }
 
-/// The method's own two: KRUG_W and the spacing.
+/// The two settings of the original method: KRUG_W and the spacing.
 pub fn show_first(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut Orders) {
     editing(session, orders, |settings| {
         let (width, most) = (

@@ -60,7 +60,7 @@ impl Panel {
         }
     }
 
-    /// Only faults, and a hint that fades.
+    /// A presentation shows only faults, the level's ending and a hint that fades.
     fn show_presentation(
         &mut self,
         context: &Context,
@@ -146,7 +146,7 @@ impl Panel {
         show_text(context, (room, Align2::CENTER_BOTTOM), (told, CAPTION_TEXT), 1.0);
     }
 
-    /// With its opacity. Only the first words about the keys fade.
+    /// The hint and its opacity. Only the opening hint about the keys fades.
     fn hint(&self, session: &Session) -> (String, f32) {
         let lasting = match &session.routes.playback {
             _ if session.world.game.has_ended() => String::new(),
@@ -202,7 +202,7 @@ fn show_recording(ui: &mut Ui, recording: &Recording, orders: &mut Orders) {
     });
 }
 
-/// Its buttons are at its head, so that they stay where they are however long the caption is.
+/// The buttons are at the top of the card, so that they stay in place however long the caption is.
 fn show_tour(ui: &mut Ui, session: &Session, orders: &mut Orders) {
     let Some(tour @ &Playback { tour: Some(Tour { steps, .. }), .. }) =
         session.routes.playback.as_ref()
@@ -251,7 +251,7 @@ fn show_keys(ui: &mut Ui) {
     });
 }
 
-/// Each on a card of its own. What was chosen for the level is no fault, and may be left out.
+/// Shows each alert on a card of its own. Without `with_choices`, only faults are shown.
 fn show_alerts(ui: &mut Ui, messages: &mut Messages, with_choices: bool, orders: &mut Orders) {
     messages.alerts.retain(|alert| {
         let is_fault = ![Topic::Chosen, Topic::Doubt].contains(&alert.topic);

@@ -12,7 +12,7 @@ use crate::walk::TICK;
 
 /// Health below this is shown in red.
 const LOW_HEALTH: i32 = 30;
-/// Harm reddens the picture for this many seconds: fully so for this much health, up to this opacity.
+/// Harm reddens the picture for `HARM_TIME` seconds. Losing `GREAT_HARM` health gives the full `HARM_OPACITY`.
 const HARM_TIME: f32 = 0.5;
 const GREAT_HARM: f32 = 25.0;
 const HARM_OPACITY: f32 = 0.35;
@@ -65,7 +65,7 @@ fn belongings(session: &Session) -> impl Iterator<Item = (String, Color32)> {
     keys.into_iter().chain(armour.into_iter().chain(running).map(|text| (text, palette::ITEM)))
 }
 
-/// The flush of harm, and the word over what a click would fire.
+/// Paints the red flash of harm, and the label over whatever a click would fire at.
 pub fn paint(context: &Context, scene: Rect, session: &Session) {
     let (world, painter) = (&session.world, scene_painter(context, scene));
     let Some(health) = world.game.health().map(|health| health as f32) else { return };

@@ -21,7 +21,7 @@ use crate::stream::{World, megabytes};
 /// The height of the map of tiles, in points.
 const MAP_HEIGHT: f32 = 150.0;
 const PICTURE_PIXELS: i32 = 512;
-/// Tiles on each side of the body's that the picture and the map of tiles show.
+/// The picture and the map of tiles show this many tiles on each side of the body's tile.
 const PICTURE_TILES: i32 = 12;
 const MAP_TILES: i32 = 26;
 

@@ -13,10 +13,11 @@ use crate::render::pictures::LayerPicture;
 
 /// In points.
 const LESSON_WIDTH: f32 = 280.0;
-/// A lesson's diagram takes this share of the scene's height, within these limits.
+/// A lesson's diagram takes this share of the scene's height, within `DIAGRAM_HEIGHT`.
 const DIAGRAM_SHARE: f32 = 0.3;
 const DIAGRAM_HEIGHT: Rangef = Rangef { min: 110.0, max: 240.0 };
-/// egui knows no perspective, so a shot's picture is laid on the scene in pieces of so many cells.
+/// egui does not correct textures for perspective, so a shot's picture is laid on the scene in pieces of
+/// this many cells.
 const PIECE: i32 = 32;
 
 impl Panel {

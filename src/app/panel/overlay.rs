@@ -13,8 +13,8 @@ use crate::app::session::Session;
 use crate::geometry::yaw_of;
 use crate::render::palette;
 
-/// The picture's side, as a share of the window's height, and at most of the scene's width. The
-/// second keeps it clear of the figure.
+/// The picture's side is `HEIGHT_SHARE` of the window's height. It is at most `WIDTH_SHARE` of the
+/// scene's width, which keeps it clear of the figure.
 const HEIGHT_SHARE: f32 = 0.4;
 const WIDTH_SHARE: f32 = 0.42;
 /// In points: what the card needs above and below the picture, and the least picture that is worth showing.
@@ -23,14 +23,14 @@ const LEAST_SIDE: f32 = 110.0;
 /// Cells across the picture: at first, and at most.
 const USUAL_CELLS: f32 = 124.0;
 const MOST_CELLS: f32 = 300.0;
-/// Once the body has been held up for so many seconds, it closes in until it is this many arrays
-/// across. While paused it goes as close as it can, which still leaves room for the arrows.
+/// Once the body has been blocked for `CLOSING_DELAY` seconds, the picture zooms in until it is
+/// `CLOSE_UP` arrays across. While paused it zooms to `CLOSEST`, which still leaves room for the arrows.
 const CLOSING_DELAY: f64 = 0.35;
 const CLOSE_UP: f32 = 2.7;
 const CLOSEST: f32 = 1.8;
-/// In place of the scene, it shows this many times more.
+/// When the layer fills the scene, it shows this many times more cells across.
 const SWAPPED_GAIN: f32 = 1.4;
-/// A notch of the wheel zooms by this factor, and egui scrolls by so many points for it.
+/// A notch of the wheel zooms by this factor. egui reports a notch as `POINTS_A_NOTCH` points of scrolling.
 const ZOOM_A_NOTCH: f32 = 1.2;
 const POINTS_A_NOTCH: f32 = 40.0;
 /// The seconds that a zoom takes.
@@ -42,10 +42,10 @@ pub struct Overlay {
     pub is_swapped: bool,
     /// Where the card's picture was in the last frame.
     pub picture: Option<(LayerId, Rect)>,
-    /// What the person has zoomed it to, and what it last showed.
+    /// The cells across that the person has zoomed to, and the cells across that were last shown.
     cells_across: f32,
     shown: f32,
-    /// The person has zoomed since the body was last free, so it does not close in by itself.
+    /// The person has zoomed during the present contact, so the picture does not zoom in by itself.
     is_own_zoom: bool,
     ground: Ground,
 }
@@ -66,7 +66,7 @@ impl Default for Overlay {
 }
 
 impl Overlay {
-    /// Either way, the 3D view then fills the scene.
+    /// Switches the overlay on or off. In both cases the 3D view then fills the scene.
     pub fn switch(&mut self, is_on: bool) {
         (self.is_on, self.is_swapped) = (is_on, false);
     }
@@ -162,7 +162,8 @@ pub fn full_side(context: &Context, scene: Rect) -> f32 {
     (HEIGHT_SHARE * context.content_rect().height()).min(WIDTH_SHARE * scene.width())
 }
 
-/// The card's head or foot. The picture between them needs no ground, which would cost a processor time.
+/// The card's head or foot. The picture between them gets no background, which would be slow on software
+/// OpenGL.
 fn strip(ui: &mut Ui, corners: CornerRadius, contents: impl FnOnce(&mut Ui)) {
     let frame = card_frame().fill(BACKGROUND).corner_radius(corners);
     frame.inner_margin(egui::vec2(MARGIN, MARGIN / 2.0)).show(ui, |ui| {

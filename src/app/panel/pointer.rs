@@ -34,7 +34,8 @@ pub fn show(
         ui.strong("Point and measure");
         from_right(ui, |ui| orders.on_click(ui.button("Close"), Command::TogglePointing));
     });
-    // On its way to this card's buttons the pointer has left what was clicked.
+    // The pointer leaves the clicked object to reach this card's buttons, so the last mark is shown in
+    // its place.
     let Some(seen) = pointing.under_pointer.as_ref().or(pointing.marks.last()) else {
         ui.label(if session.doubts_scale() {
             "Click both ends of something whose size you know, such as a door, and type its true length."
@@ -143,7 +144,7 @@ fn show_true_length(
     });
 }
 
-/// In metres. A decimal comma is taken too.
+/// Reads a length with an optional unit, and returns metres. A decimal comma is accepted too.
 fn parse_length(text: &str) -> Option<f64> {
     const UNITS: [(&str, f64); 8] = [
         ("", 1.0),

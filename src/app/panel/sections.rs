@@ -14,7 +14,8 @@ use crate::formats::Format;
 use crate::games::machine::Kind;
 use crate::render::palette;
 
-/// The layer's picture takes this share of the window's height: in the café, and where the sections matter more.
+/// The layer's picture takes this share of the window's height in the café, and `PICTURE_SHARE` in other
+/// levels.
 const CAFE_PICTURE_SHARE: f32 = 0.27;
 const PICTURE_SHARE: f32 = 0.17;
 /// In points.
@@ -64,7 +65,8 @@ impl Panel {
                                 tour_button(ui, &mut orders);
                             }
                             self.sections(ui, session, &mut orders);
-                            // Were the contents to shrink as a section shuts, all would slide from under the pointer.
+                            // The contents keep their height when a section shuts, or everything would
+                            // slide from under the pointer.
                             ui.expand_to_include_y(top + viewport.bottom() - 1.0);
                         },
                     );
@@ -82,7 +84,7 @@ impl Panel {
         orders.0
     }
 
-    /// The layer, its two numbers and the mode.
+    /// Shows the layer's picture, KRUG_W, the spacing and the mode.
     fn method(&mut self, ui: &mut Ui, session: &Session, orders: &mut Orders) {
         let (lengths, layers) = (self.lengths(session), session.world.layers());
         let layer = self.layer.shown(&session.world);

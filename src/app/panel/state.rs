@@ -27,7 +27,7 @@ pub(super) const WIDTH: f32 = 304.0;
 /// The hint about the keys is shown for this many seconds, and fades in the last.
 const HINT_TIME: f64 = 15.0;
 
-/// Each kind opens with its own tools.
+/// Each kind of level opens with different tools.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum LevelKind {
     #[default]
@@ -50,12 +50,12 @@ pub struct Panel {
     pub lesson: Option<Lesson>,
     pub preferences: Preferences,
     pub messages: Messages,
-    /// The mean, in seconds.
+    /// The mean time of a frame, in seconds.
     pub frame_time: f64,
     pub mouse_grabbed: bool,
     /// OpenGL's name for the device that draws.
     pub renderer: String,
-    /// That of the open level, which is none for the café.
+    /// The path of the open level, once one is open. The inner value is `None` for the café.
     path: Option<Option<PathBuf>>,
     pub(super) chooser: Option<Chooser>,
     /// What has been typed for the measured line.
@@ -105,7 +105,7 @@ impl Panel {
         (HINT_TIME - self.hint_age).clamp(0.0, 1.0) as f32
     }
 
-    /// Whether something that it shows is going, or will go, by itself.
+    /// Whether a notice or a fading hint will change the picture without any input.
     pub fn is_lively(&self) -> bool {
         self.messages.notice().is_some() || (HINT_TIME - 1.0..HINT_TIME).contains(&self.hint_age)
     }
@@ -126,7 +126,7 @@ impl Panel {
         self.chooser.is_some()
     }
 
-    /// The points of the window's left that the panel hides.
+    /// The width that the panel covers at the window's left, in points.
     pub fn width(&self) -> f32 {
         if self.hidden || self.presenting.is_some() { 0.0 } else { WIDTH }
     }

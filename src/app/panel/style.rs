@@ -16,7 +16,7 @@ pub const ERROR: Color32 = Color32::from_rgb(255, 150, 130);
 
 pub fn set_style(context: &Context) {
     context.set_theme(egui::Theme::Dark);
-    // Ctrl with `-` or `=` would otherwise zoom, and part points from the window's own.
+    // Ctrl with `-` or `=` would otherwise zoom egui, whose points would then differ from the window's.
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {
         style.visuals.panel_fill = BACKGROUND;
@@ -26,7 +26,7 @@ pub fn set_style(context: &Context) {
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
         style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(220);
         style.text_styles.insert(egui::TextStyle::Small, egui::FontId::proportional(11.0));
-        // A bar that shows only under the pointer would leave a low window's last sections unknown.
+        // The scroll bar is always visible, or nobody with a low window would find the last sections.
         style.spacing.scroll.dormant_handle_opacity = 0.4;
         style.spacing.scroll.floating_width = 3.0;
         style.spacing.scroll.floating_allocated_width = 5.0;
@@ -68,7 +68,7 @@ pub fn tip(widget: Response, text: &str) -> Response {
 /// Writes lengths in metres, or in a map's own units.
 #[derive(Clone, Copy)]
 pub struct Lengths {
-    /// In metres.
+    /// The length of a map unit in metres, if lengths are written in map units.
     pub map_unit: Option<f64>,
 }
 

@@ -59,7 +59,8 @@ pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
     });
 }
 
-/// `dragged` is the sun's bearing and height while a slider is held: each new place takes a bake.
+/// `dragged` holds the sun's bearing and height while a slider is held. The sun moves only on release,
+/// because each move needs a bake.
 pub fn show_light(
     ui: &mut Ui,
     session: &Session,

@@ -19,13 +19,14 @@ pub struct Contact {
     /// In metres. Together they are the move that was made.
     pub wish: DVec2,
     pub push: DVec2,
-    /// The seconds for which the body has been held up, and for which the game has been paused.
+    /// The seconds for which the body has been blocked, and for which the game has been paused.
     pub held_for: f64,
     pub paused_for: f64,
 }
 
 impl Contact {
-    /// What is left of `last` after a tick that began at `from`, or that tick's own.
+    /// The contact to show after a tick that began at `from`: that tick's own, or else `last` if it still
+    /// applies.
     pub(super) fn after(last: Option<Self>, from: DVec3, world: &World) -> Option<Self> {
         let (wish, end) = (world.game.wished(), world.feet());
         let last = last.filter(|last| last.end.distance(end) < world.settings().cell);
@@ -48,7 +49,7 @@ impl Contact {
         }
     }
 
-    /// Whether much of the wish was left.
+    /// Whether the body kept enough of its wish to count as sliding.
     pub fn is_slide(&self) -> bool {
         (self.wish + self.push).length() > SLIDING * self.wish.length()
     }

@@ -109,7 +109,8 @@ impl Session {
         Ok(true)
     }
 
-    /// The name by which the object under the pointer can be passed or hidden. With none, it says why.
+    /// The name by which the object under the pointer can be passed or hidden. If there is none, a notice
+    /// says why.
     pub fn pointed_name(&mut self) -> Option<String> {
         let pointing = &mut self.tools.pointing;
         if !std::mem::replace(&mut pointing.is_on, true) {
@@ -171,7 +172,7 @@ impl Session {
         entity.map_or(Ok(()), |entity| self.take(&Cue::Fire { entity, line: 0 }))
     }
 
-    /// A body that is moved after the level has ended is in a new game.
+    /// Starts a new game if the level has ended, so that the body can move again.
     fn begin_again_if_ended(&mut self) {
         if self.world.game.has_ended() {
             self.world.game.begin_again(&self.world.stage.level);
@@ -199,15 +200,15 @@ impl Session {
         }
     }
 
-    /// The body has been put somewhere, which a recording must do too.
+    /// Finishes a relocation. It goes through `take`, so that a recording gets the new place.
     fn arrive(&mut self, yaw: f64) -> Result<(), Failure> {
         self.world.game.flying = false;
         self.follower.camera.yaw = yaw;
         Ok(self.take(&Cue::Put(self.world.feet()))?)
     }
 
-    /// Takes up the tour at this step, counted from 1. Past its last, it ends. With `waits`, it
-    /// pauses at the end of that step.
+    /// Starts the tour at this step, counted from 1. A step past the last ends the tour. With `waits`,
+    /// the tour pauses at the end of that step.
     pub fn tour_from(&mut self, step: usize, waits: bool) -> Result<(), Failure> {
         let start = self.world.stage.level.start.unwrap_or(self.world.game.start);
         let (before, step) = (self.own_settings(), step.max(1));
@@ -239,7 +240,8 @@ impl Session {
         Ok(())
     }
 
-    /// A route begins with the level, so doors and lifts go back; the body stays where it stands.
+    /// A route is played from the level's beginning, so starting a recording resets doors and lifts. The
+    /// body stays where it stands.
     pub fn toggle_recording(&mut self) -> Result<(), Failure> {
         if let Some(mut recording) = self.routes.recording.take() {
             recording.flush()?;

@@ -32,11 +32,11 @@ pub struct Session {
     pub crowd: LiveCrowd,
     pub tools: Tools,
     pub routes: Routes,
-    /// Where the person has put the sun. It takes a new bake.
+    /// The direction towards the sun, if the person has moved it. A change needs a new bake.
     pub towards_sun: Option<glam::DVec3>,
     /// Only the place is shown, and `N` glides.
     pub is_presented: bool,
-    /// What there is to tell the person, until someone takes it.
+    /// Messages for the person. The application empties this list.
     pub notices: Vec<String>,
     /// Which of the level's starts was last gone to.
     pub(super) start_number: usize,
@@ -154,12 +154,12 @@ impl Session {
             && !level.suggested.sure
     }
 
-    /// Those that the person wants, whatever the tour is showing.
+    /// The settings that the person chose, even while the tour uses others.
     pub fn own_settings(&self) -> Settings {
         self.routes.tour().map_or(self.world.wanted(), |tour| tour.settings_before)
     }
 
-    /// The size of the crowd that the person has called, whatever the tour is showing.
+    /// The size of the crowd that the person chose, even while the tour uses another.
     fn own_crowd(&self) -> usize {
         self.routes.tour().and_then(|tour| tour.crowd_before).unwrap_or(self.crowd.size())
     }
@@ -194,8 +194,8 @@ impl Session {
         self.world.retune(self.world.stage.level.settings(&tuned)?.0)
     }
 
-    /// Begins the level afresh, just as `zwalk walk` would under these options. They must read the
-    /// level as the present ones do.
+    /// Begins the level afresh, just as `zwalk walk` would under these options. The options must read the
+    /// level in the same way as the present ones.
     pub fn begin_as(&mut self, options: &Options) -> Result<(), WorldError> {
         let settings = self.world.stage.level.settings(options)?.0;
         self.world = World::new(self.world.tiles.fork(settings)?, options.spawn)?;
@@ -209,7 +209,7 @@ impl Session {
         Ok(())
     }
 
-    /// After the body was put somewhere else: nothing is drawn between there and here.
+    /// Call this after the body is put somewhere else, so that no movement is drawn between the two places.
     pub fn cut(&mut self, yaw: f64) {
         self.clock.cut(&self.world);
         self.follower.cut(&self.world, yaw);
@@ -230,7 +230,7 @@ impl Session {
         tour.map_or(Ok(()), |tour| self.world.retune(tour.settings_before))
     }
 
-    /// Ends the playback with the tour's crowd, replay and pause, but leaves the settings as they are.
+    /// Ends the playback, and undoes the tour's crowd, replay and pause. The settings stay as they are.
     pub(super) fn drop_playback(&mut self) {
         self.crowd.resize(self.own_crowd());
         if self.routes.tour().is_some() {

@@ -160,7 +160,8 @@ impl Session {
                         return Ok(true);
                     }
                 }
-                // The café is captured so soon that the tour need not wait with a stale caption.
+                // The café is quick to capture, so the layers are captured at once and the caption
+                // matches the scene.
                 Some(Direction::Use(settings)) => {
                     self.world.retune_now(settings)?;
                     self.world.tiles.require_level()?;

@@ -4,7 +4,7 @@ use crate::app::command::Tuning;
 use crate::settings::{KRUG_W, Mode, Settings};
 use crate::stream::{World, WorldError};
 
-/// Presses of `-` or `=` in a metre of spacing.
+/// This many presses of `-` or `=` change the spacing by a metre.
 const NUDGES_A_METRE: f64 = 10.0;
 
 pub struct Tuner {
@@ -45,7 +45,7 @@ impl Tuner {
                 Settings { mode, ..wanted }
             }
         };
-        // A spacing that had to give way comes back as soon as the mode and the body allow it.
+        // A spacing that had to be reduced comes back as soon as the mode and the body allow it.
         let is_new = asked.spacing != wanted.spacing;
         let chosen = if is_new { asked.spacing } else { self.spacing };
         let settings = Settings { spacing: chosen, ..asked }.fitted();

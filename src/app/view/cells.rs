@@ -11,10 +11,11 @@ use crate::render::sketch::Sketch;
 use crate::settings::Mode;
 use crate::stream::{BlockedCells, Neighbourhood, World};
 
-/// The tint has faded out this many cells from the body, and is whole up to this share of that.
+/// The tint has faded out this many cells from the body, and is at full strength up to `WHOLE_SHARE` of
+/// that distance.
 const RANGE: i32 = 96;
 const WHOLE_SHARE: f64 = 0.5;
-/// Like cells are drawn together, but no more than so many, so that the fading stays smooth.
+/// Similar cells are drawn as one strip of at most this many, so that the fading stays smooth.
 const LONGEST_RUN: usize = 16;
 /// The tint floats this many metres off its surface, to clear a rug and the depth buffer's rounding.
 const HOVER: f64 = 0.015;
@@ -30,7 +31,7 @@ const HIGHEST_TOP: f64 = 0.6;
 /// A top this near its layer is where the layer cut something taller.
 const CUT_ROUNDING: Height = 4;
 
-/// Its corners, each with its opacity, and the side that it is seen from.
+/// A quad's corners, each with its opacity, and the direction that the quad faces.
 struct Patch([(DVec3, f32); 4], DVec3);
 
 #[derive(Default)]
@@ -78,8 +79,8 @@ fn top_of(world: &World, cell: IVec2) -> Option<CellSurface> {
     (!is_cut && band.contains(&highest.top.height)).then_some(highest.top)
 }
 
-/// The same top, if it is level and low enough to be looked down on. A table's rim is steep, but
-/// belongs with the cells beside it.
+/// The result of `top_of`, if that top is level and low enough to be looked down on. A table's rim is
+/// steep, but counts as level if a cell beside it is.
 fn level_top_of(world: &World, cell: IVec2) -> Option<Height> {
     let highest = to_units(world.feet().y + HIGHEST_TOP * world.height());
     let height = top_of(world, cell).map(|top| top.height).filter(|&height| height < highest)?;
@@ -87,8 +88,8 @@ fn level_top_of(world: &World, cell: IVec2) -> Option<Height> {
     (is_level(cell) || SIDES.into_iter().any(|side| is_level(cell + side))).then_some(height)
 }
 
-/// The floor under what blocks, if the feet are within a step of it. A classic layer does not see
-/// that, so it is taken to be level with the feet.
+/// The floor under a blocking cell, if the feet are within a step of that floor. A classic layer cannot
+/// see the floor there, so it is taken to be level with the feet.
 fn floor_of(world: &World, cell: IVec2) -> Option<Height> {
     let (feet, step) = (to_units(world.feet().y), to_units(world.settings().step));
     top_of(world, cell).filter(|top| top.height > feet)?;
@@ -114,7 +115,8 @@ fn add_level(
     });
 }
 
-/// Along the edges at which a free floor lies to this `side` of a wall, or of something overhead that blocks.
+/// Adds a glow along each edge where a free floor lies to this `side` of a wall, or of something overhead
+/// that blocks.
 fn add_glow(
     world: &World,
     blocked: &BlockedCells,

@@ -13,7 +13,7 @@ use crate::stream::World;
 const RIBBON_WIDTH: f64 = 0.16;
 const HOVER: f64 = 0.06;
 const SIGHT: f64 = 80.0;
-/// The ribbon has a corner every so many ticks, and an arrowhead at every so many corners.
+/// The ribbon has a corner every `TICKS_A_CORNER` ticks, and an arrowhead every `CORNERS_AN_ARROW` corners.
 const TICKS_A_CORNER: usize = 2;
 const CORNERS_AN_ARROW: usize = 8;
 /// A longer stride than this many body heights is a teleporter's.

@@ -16,15 +16,15 @@ use crate::walk::TICK;
 const STATURE: f64 = 0.55;
 /// A body this share of its height wide has a figure of usual girth.
 const USUAL_WIDTH: f64 = 1.0 / 3.0;
-/// For each level of detail but the last: within how many of its own heights a figure has it.
+/// A figure has each level of detail but the last while it is within this many of its own heights of the eye.
 const DETAIL_RANGES: [f64; 2] = [11.0, 40.0];
-/// And how many figures at most.
+/// Only this many of the nearest figures may have each of those levels.
 const DETAIL_COUNTS: [usize; 2] = [120, 900];
 /// The ground that two steps cover, in a figure's heights.
 const STRIDE: f64 = 1.1;
 /// How fast a figure's heading and height follow its body's, in 1/s.
 const EASING: f64 = 12.0;
-/// Figures whose light is looked up anew in a frame.
+/// The light is looked up again for this many figures in each frame.
 const LIT_A_FRAME: usize = 300;
 const CLOTHES: [[f32; 3]; 7] = [
     [0.86, 0.27, 0.24],
@@ -41,7 +41,7 @@ struct Bearing {
     ahead: DVec2,
     /// In turns of the walk cycle.
     phase: f64,
-    /// The height that it is drawn at, which on stairs is not quite its body's.
+    /// The height at which the figure is drawn. On stairs this differs a little from the body's height.
     base: f64,
     light: Option<Vec3>,
 }

@@ -12,7 +12,7 @@ use crate::render::{Frame, palette};
 use crate::settings::Engine;
 use crate::stream::World;
 
-/// In body heights: nothing farther than this is drawn, and nothing farther than this is named.
+/// In body heights: how far away entities are drawn, and how far away they are named.
 const DRAWN_RANGE: f64 = 40.0;
 const NAMED_RANGE: f64 = 4.5;
 /// A box is gone this many metres behind the figure.
@@ -29,7 +29,7 @@ pub struct Switches {
     /// Point entities other than lights.
     pub entities: bool,
     pub lights: bool,
-    /// Ladders too.
+    /// Triggers and ladders.
     pub triggers: bool,
     pub clip: bool,
     pub arrows: bool,
@@ -78,14 +78,14 @@ pub fn colour_of(category: Category) -> Color32 {
     }
 }
 
-/// The point entities that are drawn, each with its box as it is now. One that the body stands in
-/// would only hide it.
+/// The point entities that are drawn, each with its box as it is now. A box that the body stands in is
+/// left out, because it would hide the figure.
 pub fn boxed(world: &World, shown: Switches) -> impl Iterator<Item = (&Thing, Bounds)> {
     let level = &world.stage.level;
     let middle = world.feet() + DVec3::Y * world.height() / 2.0;
     let is_shown = move |thing: &&Thing| match thing.category {
         Category::Light => shown.lights,
-        // A map for no game, such as the café, has its start only to be walked from.
+        // In a map for no game, such as the café, the start is of no interest.
         Category::Start if level.scenario.engine == Engine::Generic => false,
         _ => shown.entities,
     };
@@ -95,7 +95,7 @@ pub fn boxed(world: &World, shown: Switches) -> impl Iterator<Item = (&Thing, Bo
     present.filter(move |(_, bounds)| !bounds.holds(middle))
 }
 
-/// Those of them that are near and in sight, the nearest first.
+/// The drawn entities that are near and in sight, nearest first.
 pub fn named<'a>(world: &'a World, view: &View, shown: Switches) -> Vec<(&'a Thing, Bounds)> {
     let distance = |bounds: Bounds| bounds.distance_to(world.eyes());
     let is_near = |bounds| distance(bounds) < NAMED_RANGE * world.settings().height;

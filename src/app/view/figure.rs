@@ -10,12 +10,12 @@ use crate::stream::World;
 
 /// How fast the figure's light follows the room's, in 1/s.
 const LIGHT_EASING: f64 = 4.0;
-/// The share of its light that is plain white, so that it can be made out in the dark.
+/// This share of the figure's light is plain white, so that the figure can be seen in the dark.
 const OWN_LIGHT: f32 = 0.25;
 
 pub struct Figure {
     animator: Animator,
-    /// The body's, in the last frame.
+    /// Where the body's feet were in the last frame.
     feet: DVec3,
     lighting: Option<Lighting>,
 }
@@ -85,12 +85,12 @@ impl Figure {
         });
     }
 
-    /// Where it stands, which on stairs is not quite where the body does.
+    /// Where the figure stands. On stairs this differs a little from where the body does.
     pub fn ground(&self) -> DVec3 {
         self.animator.ground()
     }
 
-    /// As opaque as the frame says. From its own eyes, neither it nor its shadow is drawn.
+    /// Draws the figure with the frame's opacity. In first person neither the figure nor its shadow is drawn.
     pub fn draw(&self, world: &World, frame: &mut Frame) {
         if frame.figure_opacity > 0.0 {
             let (skin, lighting) =

@@ -29,7 +29,7 @@ const FASTEST_SWING: f64 = 2.2;
 /// The camera and the figure, which follow the body from frame to frame.
 pub struct Follower {
     pub camera: Camera,
-    /// That of the last frame.
+    /// The view of the last frame.
     pub view: Option<View>,
     /// The heading that a route last walked in.
     route_yaw: Option<f64>,
@@ -116,7 +116,7 @@ impl Follower {
         self.glide.as_ref().map_or(view, |glide| glide.view(&view, self.camera.lens, world))
     }
 
-    /// After the body was put somewhere else, facing `yaw`.
+    /// Call this after the body is put somewhere else, facing `yaw`.
     pub fn cut(&mut self, world: &World, yaw: f64) {
         self.camera.cut();
         (self.shape_shown_for, self.planes_shown_for) = (0.0, 0.0);

@@ -14,8 +14,8 @@ const ASIDE: f64 = 1.5;
 const AHEAD: f64 = 2.2;
 const BACK: f64 = 0.35;
 const ABOVE: f64 = 3.5;
-/// Planes that are closer than this many body heights are outlines only, but for every so many.
-/// Filling them all would hide the level, and take a processor too long.
+/// Filled planes are at least this many body heights apart, and the planes between them are only
+/// outlined. Filling them all would hide the level, and be slow on software OpenGL.
 const FILLED_GAP: f64 = 0.33;
 
 pub struct Plane {
@@ -28,7 +28,7 @@ pub struct Plane {
     corners: [DVec3; 4],
 }
 
-/// Those of the layers that were last asked for, from the one under the feet upwards.
+/// The planes of the layers that were last asked for, from the one under the feet upwards.
 pub fn around(world: &World, feet: DVec3, view: &View) -> impl Iterator<Item = Plane> {
     let (layers, height) = (world.newest_layers(), world.settings().height);
     let current = layers.find_good_layer(feet.y + world.settings().step);

@@ -8,7 +8,7 @@ use crate::render::palette;
 
 /// In points.
 const USUAL_SIZE: UVec2 = UVec2::new(1280, 720);
-/// A window that was left smaller than this is not opened so again.
+/// A remembered size that is smaller than this is ignored.
 const LEAST_SIZE: UVec2 = UVec2::new(320, 200);
 /// What the title bar and the desktop's own bars take of a screen.
 const DESKTOP_TRIM: UVec2 = UVec2::new(0, 80);
@@ -25,8 +25,8 @@ pub fn opening_size(remembered: Option<[u32; 2]>, screen: Option<UVec2>) -> UVec
     wanted.unwrap_or(USUAL_SIZE).min(room.max(LEAST_SIZE))
 }
 
-/// Pixels in one of egui's points: the desktop's `scale`, less what the layout needs to fit. Text
-/// gets no smaller than it is at a scale of 1, and grows with a very large window.
+/// The pixels in one of egui's points. This is the desktop's `scale`, reduced if the layout would not
+/// fit. Text gets no smaller than at a scale of 1, and grows in a very large window.
 pub fn pixels_per_point(pixels: UVec2, scale: f32) -> f32 {
     let filling = |points: Vec2| (pixels.as_vec2() / points).min_element();
     filling(LAYOUT_SIZE).max(1.0).min(scale).max(filling(LARGEST_LAYOUT))
@@ -43,7 +43,7 @@ pub fn icon() -> Option<Icon> {
     Icon::from_rgba(colours.collect(), ICON_SIDE, ICON_SIDE).ok()
 }
 
-/// From 0 to 1 across the icon, and down it.
+/// `place` runs from 0 to 1 across the icon and down it.
 fn colour_at(place: Vec2) -> Color32 {
     if place.distance(Vec2::new(0.5, 0.27)) < 0.19 {
         return palette::PUSH;

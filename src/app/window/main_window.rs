@@ -34,9 +34,10 @@ pub struct MainWindow {
     pub modifiers: ModifiersState,
     pub last_frame: Instant,
     pub is_done: bool,
-    /// Other windows hide all of it.
+    /// Other windows hide all of this one.
     pub is_covered: bool,
-    /// In points. It is not remembered, since a small screen may have forced it.
+    /// The size that the window opened with, in points. This size is not saved, because a small screen
+    /// may have forced it.
     opened_with: UVec2,
     trace: Option<Trace>,
     title: String,
@@ -199,7 +200,8 @@ impl MainWindow {
         let zoom = self.pixels_per_point() / self.screen.window.scale_factor() as f32;
         self.egui.egui_ctx.set_zoom_factor(zoom);
         self.app.panel.mouse_grabbed = self.mouse.look == MouseLook::Grabbed;
-        // The panel has no background of its own: clearing costs a processor far less than blending.
+        // The window is cleared to the panel's colour, because on software OpenGL that is far quicker
+        // than blending a background.
         let clear = |gl| Target::clear_window(gl, panel::BACKGROUND.to_normalized_gamma_f32());
         clear(&self.screen.gl);
         if let Err(failure) = self.app.draw(None, size, self.pixels_per_point()) {

@@ -15,7 +15,7 @@ use crate::layers::grid::Grid;
 use crate::layers::store::Layers;
 use crate::settings::{SLOPE, Settings, SettingsError};
 
-/// Of gzip, from 1 to 9. The usual 6 is slower, and saves only 6% of a large map's file.
+/// The level of gzip, from 1 to 9. The usual 6 is slower, and saves only 6% of a large map's file.
 const EFFORT: u32 = 3;
 
 /// The signature, the version and the body's length.
@@ -60,7 +60,7 @@ impl Baked {
     pub fn load(mut reader: impl Read) -> Result<Self, BakedError> {
         let (version, length) = read_header(&mut reader)?;
         let mut reader = BufReader::new(reader);
-        // The body is parsed as it is unpacked, so memory is taken only for what makes sense.
+        // The body is parsed as it is unpacked, so a corrupt file fails before it takes much memory.
         // Asking for one byte more reaches the checksum, or shows that the body is too long.
         let mut body = BufReader::new(GzDecoder::new(&mut reader).take(length + 1));
         let baked = match Self::from_body(&mut body, version) {

@@ -16,18 +16,18 @@ pub enum BakedError {
     /// The reader or the writer failed.
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    /// It does not begin as saved layers do.
+    /// The file does not begin as saved layers do.
     #[error("it is not a file of saved layers")]
     NotLayers,
-    /// It is in this version of the format, which is newer than the library.
+    /// The file is in this version of the format, which is newer than the library.
     #[error(
         "it is in version {0} of the format, and this zwalk reads up to version {VERSION}; update zwalk"
     )]
     Newer(u32),
-    /// It ends before the layers do.
+    /// The file ends before the layers do.
     #[error("it is cut short")]
     Cut,
-    /// Its checksum or a value in it is wrong. The text says which.
+    /// The file's checksum, or a value in the file, is wrong. The text says which.
     #[error("it is corrupt: {0}")]
     Corrupt(String),
     /// The layers take more than 1 GiB.
@@ -39,7 +39,7 @@ pub enum BakedError {
 }
 
 impl BakedError {
-    /// What a failure to read or unpack says of the file.
+    /// Turns an error of reading or unpacking into what is wrong with the file.
     pub(super) fn of_reading(error: std::io::Error) -> Self {
         match error.kind() {
             ErrorKind::UnexpectedEof => Self::Cut,
@@ -51,7 +51,7 @@ impl BakedError {
     }
 }
 
-/// Blames `what` unless it `is_sound`.
+/// Fails with "`what` is out of range" unless `is_sound`.
 pub fn require(is_sound: bool, what: &str) -> Result<(), BakedError> {
     if is_sound { Ok(()) } else { Err(BakedError::Corrupt(format!("{what} is out of range"))) }
 }

@@ -8,7 +8,7 @@ use super::error::{BakedError, require};
 pub trait Field: Sized {
     fn put(&self, out: &mut Vec<u8>);
 
-    /// Takes it off the front of `bytes`.
+    /// Reads the value from the front of `bytes`.
     fn take(bytes: &mut impl Read) -> Result<Self, BakedError>;
 }
 
@@ -48,13 +48,13 @@ impl<T: Field + Copy + Default, const N: usize> Field for [T; N] {
     }
 }
 
-/// Writes a count, and so many items.
+/// Writes a count, and then the items.
 pub fn put_list(items: &[impl Field], out: &mut Vec<u8>) {
     (items.len() as u32).put(out);
     items.iter().for_each(|item| item.put(out));
 }
 
-/// Reads a list that has use for `most` items. Memory is taken as they are read, whatever the count says.
+/// Reads a list of at most `most` items. Memory grows as items are read, so a false count reserves nothing.
 pub fn take_list<T: Field>(bytes: &mut impl Read, most: usize) -> Result<Vec<T>, BakedError> {
     let count = take::<u32>(bytes)?;
     require(count as usize <= most, "the length of a list")?;

@@ -11,7 +11,7 @@ use crate::layers::grid::{Area, Grid, TILE_CELLS, to_units};
 use crate::layers::store::MAX_LAYERS;
 use crate::settings::{CELL, Edges, Engine, Mode, Player, Rules, SPACING, Settings};
 
-/// Each is written as its place here, so these lists may only grow at their ends.
+/// A choice is written as its index in one of these lists, so the lists may only grow at their ends.
 const MODES: [Mode; 2] = [Mode::Solid, Mode::Classic];
 const EDGES: [Edges; 2] = [Edges::Drop, Edges::Wall];
 const RULES: [Rules; 2] = [Rules::Walkthrough, Rules::Game];
@@ -23,7 +23,7 @@ const ENGINES: [Option<Engine>; 6] = [
     Some(Engine::Quake3),
     Some(Engine::HalfLife),
 ];
-/// A map's unit is at most this many metres, and at least this many to a metre.
+/// A map's unit lies between `1 / EXTREME_UNIT` and `EXTREME_UNIT` metres.
 const EXTREME_UNIT: f64 = 1e9;
 /// The grid reaches past the level by less than this many metres.
 const OVERHANG: f64 = 20.0;

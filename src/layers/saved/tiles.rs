@@ -37,7 +37,7 @@ impl Field for DepthFacet {
     }
 }
 
-/// Its bounds follow from its facets.
+/// A block's bounds are not written, because they follow from its facets.
 impl Field for StoredBlock {
     fn put(&self, out: &mut Vec<u8>) {
         self.first_facet.put(out);
@@ -49,7 +49,7 @@ impl Field for StoredBlock {
     }
 }
 
-/// Its bottom follows from the grid.
+/// A slab's bottom is not written, because it follows from the grid.
 impl Field for StoredSlab {
     fn put(&self, out: &mut Vec<u8>) {
         self.layer.put(out);

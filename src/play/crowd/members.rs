@@ -11,17 +11,17 @@ use crate::settings::{Mode, Settings};
 use crate::walk::{Scratch, Walker};
 
 pub const MOST_BODIES: usize = 10_000;
-/// Places that the search for spawn points walks on from in one tick.
+/// The search for spawn points visits this many places in one tick.
 const SEARCH_PACE: usize = 250;
 /// A wide body in classic mode can take a thousand times a usual tick, so a crowd of them would stop the window.
 const LONGEST_CLASSIC_TICK: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Crowd {
-    /// How many bodies there should be. They appear once their spawn points are found.
+    /// How many bodies there should be. The bodies appear once the search for spawn points has ended.
     pub wanted: usize,
     members: Vec<Wanderer>,
-    /// The settings that the spawn points are for.
+    /// The spawn points, with the settings that they were found for.
     spawn_points: Option<(Settings, SpawnPoints)>,
     scratch: Scratch,
 }
@@ -31,12 +31,12 @@ impl Crowd {
         &self.members
     }
 
-    /// Whether places for its bodies are still being looked for.
+    /// Whether the search for spawn points is still running.
     pub fn is_gathering(&self) -> bool {
         self.spawn_points.as_ref().is_none_or(|(_, spawn_points)| !spawn_points.is_complete())
     }
 
-    /// Takes every body through a tick. Each is built as the player is, and meets the game's movers.
+    /// Takes every body through a tick. Each has the player's size, and collides with the game's movers.
     pub fn tick(&mut self, scene: &Scene, game: &Game) {
         let (level, layers) = (&scene.stage.level, scene.layers());
         let Ok(body) = Walker::new(game.settings(), [0.0; 3]) else { return };
@@ -52,7 +52,7 @@ impl Crowd {
             let origins = [game.feet(), game.start.feet].into_iter().chain(beyond_teleporters);
             (*game.settings(), SpawnPoints::around(origins, body, scene.level(), &mut self.scratch))
         });
-        // A mover that is not captured yet would be solid far around.
+        // A tile that is not captured is solid, so such a mover would block far beyond its own shape.
         let captured = |number| {
             game.machinery
                 .boxed_part(level, number)
@@ -88,7 +88,7 @@ impl Crowd {
             member.tick(&mut context);
             began.is_some_and(|began| began.elapsed() > LONGEST_CLASSIC_TICK)
         });
-        // Those who were left out go first next time.
+        // The bodies that got no tick go first next time.
         self.members.rotate_left(late.map_or(0, |last| last + 1));
     }
 }

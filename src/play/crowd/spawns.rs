@@ -1,4 +1,4 @@
-//! The places where a crowd's bodies are put: those that can be walked to, nearest first.
+//! The places where a crowd's bodies are put. They are the places that can be walked to, nearest first.
 
 use std::f64::consts::TAU;
 
@@ -12,7 +12,7 @@ use crate::walk::part::Part;
 use crate::walk::surroundings::Surroundings;
 use crate::walk::{Scratch, Walker, room};
 
-/// The distance between two places, and the deepest drop that leads to more, in body heights.
+/// In body heights: the distance between two places, and the deepest drop that the search follows.
 const APART: f64 = 0.4;
 const DEEPEST_DROP: f64 = 5.0;
 const DIRECTIONS: u32 = 8;
@@ -21,7 +21,7 @@ const MOST_PLACES: usize = 30_000;
 #[derive(Default)]
 pub struct SpawnPoints {
     places: Vec<DVec3>,
-    /// How many of the places have been walked on from.
+    /// The search has looked for neighbours of this many of the places.
     visited: usize,
     seen: FxHashSet<IVec3>,
 }
@@ -34,7 +34,8 @@ pub struct Obstructions<'a> {
 }
 
 impl<'a> Obstructions<'a> {
-    /// With the movers within `reach` metres of the feet, which are listed in `near`.
+    /// The level, with the movers that are within `reach` metres of the feet. `near` is filled with those
+    /// movers.
     #[inline]
     pub fn around(self, feet: DVec3, reach: DVec3, near: &'a mut Vec<Part>) -> Surroundings<'a> {
         let space = Bounds::around(feet, reach);
@@ -65,7 +66,7 @@ impl SpawnPoints {
         self.visited == self.places.len() || self.places.len() >= MOST_PLACES
     }
 
-    /// Walks on from so many more places.
+    /// Looks for the neighbours of at most `places` more places.
     pub fn search(
         &mut self,
         places: usize,
@@ -81,7 +82,8 @@ impl SpawnPoints {
             let mut controller =
                 body.controller(obstructions.around(from, reach, &mut near), scratch).0;
             for way in 0..DIRECTIONS {
-                // Each place has other directions, so that together they find every way.
+                // The directions are turned for each place, so that a gap missed from one place is found
+                // from the next.
                 let angle = TAU * f64::from(way) / f64::from(DIRECTIONS) + self.visited as f64;
                 let mut motion = Motion::standing(from);
                 controller.travel(&mut motion, DVec2::from_angle(angle) * APART * height);
@@ -92,7 +94,7 @@ impl SpawnPoints {
         }
     }
 
-    /// Near places are a little likelier, so that a small crowd is seen.
+    /// Near places are a little likelier, so that the player can see even a small crowd.
     pub fn pick(&self, random: &mut fastrand::Rng) -> Option<DVec3> {
         self.places.get((random.f64().powi(2) * self.places.len() as f64) as usize).copied()
     }

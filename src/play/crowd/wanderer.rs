@@ -13,14 +13,14 @@ use crate::walk::controller::Controller;
 use crate::walk::part::Part;
 use crate::walk::{Scratch, TICK, Walker, Wish, room};
 
-/// Its pace, as a share of the walking speed.
+/// A wanderer's pace, as a share of the walking speed.
 const PACE: Range<f64> = 0.5..0.85;
-/// The ticks for which it keeps a heading, and how far it then turns at most, in radians.
+/// A wanderer keeps a heading for this many ticks, and then turns by at most `COURSE_TURN` radians.
 const COURSE_TICKS: Range<u32> = 60..240;
 const COURSE_TURN: f64 = 1.2;
-/// Below this share of its pace, a wall is in its way.
+/// A wanderer that makes less than this share of its pace is against a wall.
 const SLOW_SHARE: f64 = 0.35;
-/// It turns away from that wall after this many ticks.
+/// A wanderer turns away after this many ticks against a wall.
 const SLOW_TICKS: u32 = 10;
 
 #[derive(Clone)]
@@ -33,7 +33,7 @@ pub struct Wanderer {
     heading: DVec2,
     ticks_left: u32,
     slow_ticks: u32,
-    /// Whether a mover can come near before its next change of course.
+    /// Whether a mover can come near before the wanderer next changes course.
     is_near_mover: bool,
 }
 
@@ -48,7 +48,7 @@ pub struct CrowdContext<'a> {
 }
 
 impl Wanderer {
-    /// `None` if there is no place for it.
+    /// `None` if there is no spawn point.
     pub(super) fn new(seed: u64, mut body: Walker, spawn_points: &SpawnPoints) -> Option<Self> {
         let mut random = fastrand::Rng::with_seed(seed);
         let feet = spawn_points.pick(&mut random)?;
@@ -69,12 +69,12 @@ impl Wanderer {
         self.body.motion.feet
     }
 
-    /// Whether it stands on the level itself, and not on a mover or in the air.
+    /// Whether the body stands on the level itself, and not on a mover or in the air.
     pub fn is_on_level(&self) -> bool {
         self.body.motion.grounded && self.body.motion.support.is_none()
     }
 
-    /// Takes on another size, and sees at once whether it still has room.
+    /// Takes another body's size. The next tick checks that the new size has room.
     pub(super) fn become_like(&mut self, mut body: Walker) {
         body.motion = Motion::standing(self.feet());
         self.body = body;
@@ -95,7 +95,7 @@ impl Wanderer {
         let made = (self.feet() - self.last_feet).xz().length_squared();
         let is_slow = made < (SLOW_SHARE * self.speed() * TICK).powi(2);
         self.slow_ticks = if is_slow { self.slow_ticks + 1 } else { 0 };
-        // It keeps back from a drop, or the whole crowd would end up on the lowest floor.
+        // A wanderer turns back at a drop, or the whole crowd would end up on the lowest floor.
         let is_at_drop = stood && !self.body.is_grounded();
         if is_at_drop {
             self.body.motion = Motion::standing(self.last_feet);
@@ -111,7 +111,7 @@ impl Wanderer {
         self.pace * self.body.settings().walk
     }
 
-    /// All that it can look at in a tick.
+    /// How far from the feet one tick can read the layers, along each axis.
     fn reach(&self) -> DVec3 {
         let settings = self.body.settings();
         DVec3::splat(settings.width()).with_y(settings.height + settings.step)
@@ -127,7 +127,8 @@ impl Wanderer {
         self.heading = self.heading.rotate(DVec2::from_angle(angle));
     }
 
-    /// A body that has no floor or no room, since it grew or a mover came or went, is put somewhere else.
+    /// Picks a new heading. A body with no floor or no room, because it grew or a mover moved, goes to a
+    /// spawn point.
     #[inline(never)]
     fn take_new_course(&mut self, context: &mut CrowdContext) {
         let around = context.obstructions.around(self.feet(), self.reach(), &mut context.near);

@@ -6,17 +6,19 @@ use crate::settings::Rules;
 
 /// A named teleporter works for this many seconds after it is fired.
 const GATE_TIME: f64 = 0.2;
-/// Under game rules a relay passes on this many firings in one tick; more can only be a ring.
+/// Under game rules a relay passes on at most this many firings in a tick. Only a loop in the wiring
+/// makes more.
 const RELAY_FIRINGS: u32 = 32;
 /// A bolt of lightning lasts this many seconds.
 const BOLT_TIME: f64 = 1.0;
 /// A boss takes this many seconds to die.
 const DEATH_THROES: f64 = 2.0;
-/// What is locked says so again after this many seconds.
+/// A locked door or trigger repeats its message after this many seconds.
 pub(super) const REMINDER: f64 = 2.0;
 
 impl Machinery {
-    /// Starts a tick: carries out the firings that are due, and sends on whatever has waited enough.
+    /// Starts a tick. It carries out the firings that are due, and restarts the movers that have waited
+    /// long enough.
     #[inline]
     pub fn advance(&mut self, machines: &[Machine]) {
         self.now = (self.now + 1).min(NEVER - 2);
@@ -42,7 +44,7 @@ impl Machinery {
         self.fire_targets_after(machines, number, 0.0);
     }
 
-    /// Whether the gate that is its master, if it has one, is on.
+    /// A machine that has a gate as its master works only while that gate is on.
     #[inline]
     pub fn is_unlocked(&self, machines: &[Machine], number: usize) -> bool {
         machines[number].master.under(self.rules).is_none_or(|gate| self.is_on(machines, gate))
@@ -59,7 +61,7 @@ impl Machinery {
         self.fire_targets(machines, number);
     }
 
-    /// Spends a key, or else says that it is needed.
+    /// Uses up a key and returns true, or tells the player that the key is needed.
     pub(super) fn spend(&mut self, number: usize, key: Keys) -> bool {
         let has_it = self.keys.holds(key);
         if has_it {
@@ -74,7 +76,7 @@ impl Machinery {
         let machine = &machines[number];
         if self.rules == Rules::Game {
             self.secrets += u32::from(machine.is_secret);
-            // A door's message is for those who find it shut.
+            // A door shows its message only to a player who finds it shut.
             let speaks = machine.message.is_some() && !machine.is_door();
             let news = speaks.then_some(News::Message(number));
             self.news = news.or(machine.is_secret.then_some(News::Secret)).or(self.news);
@@ -101,7 +103,7 @@ impl Machinery {
     }
 
     fn follow_links(&mut self, machines: &[Machine]) {
-        // Those before `next` are not due, and new ones go to the end.
+        // The firings before `next` are not due. New firings are added at the end, so the loop reaches them.
         let mut next = 0;
         for _ in 0..MAX_FIRINGS {
             let Some(due) = self.firings[next..].iter().position(|firing| firing.due <= self.now)
@@ -121,7 +123,7 @@ impl Machinery {
         }
     }
 
-    /// A machine is fired by its name.
+    /// Fires a machine as the target of `source`.
     fn receive(&mut self, machines: &[Machine], number: usize, source: usize) {
         let machine = &machines[number];
         self.states[number].existence = match (machine.switch, self.states[number].existence) {

@@ -1,15 +1,15 @@
-//! What has changed for good, as far as it can matter to getting through the level.
+//! The lasting changes to a level that can matter to getting through it.
 
 use super::state::{Existence, MachineState, Machinery, MoverState, NEVER};
 use crate::games::machine::{Keys, Kind, Machine, Mover, Pickup, Role, Switch};
 use crate::level::Level;
 
-/// Two games with the same progress differ only in what will pass: where the body is, and which
-/// doors, lifts and trains are on their way.
+/// Two games with the same lasting state differ only in where the body is, and in which doors, lifts and
+/// trains are moving.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LastingState {
     pub keys: Keys,
-    /// Each machine that is not as the level began, in order, and a number that says how it is.
+    /// The number of each machine that has changed, in order, with a code for its state.
     pub changes: Vec<(u32, u32)>,
 }
 
@@ -25,8 +25,8 @@ impl Machinery {
         LastingState { keys: self.keys, changes: states.filter(|state| state.1 != 0).collect() }
     }
 
-    /// A quick test that compares all that `lasting_state` reads. If it is true, the two have the same progress
-    /// and the same machines under way. It may be false even then.
+    /// Compares every field that `lasting_state` reads. If this is true, the two have the same progress
+    /// and the same machines moving. It is quick, but may be false even when they do.
     pub fn has_progress_of(&self, other: &Self) -> bool {
         let state = |it: &MachineState| {
             (it.existence, it.has_acted, it.is_busy, it.memory, it.until == NEVER)
@@ -122,7 +122,7 @@ pub fn what_matters(machines: &[Machine]) -> Vec<bool> {
         _ => false,
     };
     let mut matters = Vec::from_iter(machines.iter().map(by_itself));
-    // Waking a monster changes nothing, unless that is what brings it in.
+    // Firing a monster only wakes it, which does not matter, unless the firing makes the monster appear.
     let heeds = |number: usize| match &machines[number].kind {
         Kind::Monster(monster) => {
             machines[number].switch != Switch::Never

@@ -7,7 +7,7 @@ use crate::level::Level;
 use crate::settings::Rules;
 use crate::walk::TICK;
 
-/// Firings that can wait at once, and that one tick can carry out: machines may be wired in a ring.
+/// The most firings that can wait at once, and that one tick carries out. It stops a loop in the wiring.
 pub(super) const MAX_FIRINGS: usize = 4096;
 pub(super) const NEVER: u32 = u32::MAX;
 
@@ -15,7 +15,7 @@ pub(super) const NEVER: u32 = u32::MAX;
 pub(super) enum Existence {
     #[default]
     Here,
-    /// Until it is switched on.
+    /// The machine is not there until it is switched on.
     Absent,
     /// A wall that has been switched on, and waits for the body to get out of its place.
     Due,
@@ -27,11 +27,11 @@ pub(super) enum Existence {
 pub(super) enum Memory {
     #[default]
     Nothing,
-    /// A counter's, a relay's in this tick, or the bolts that have hit a boss.
+    /// How often a counter has been fired, or a relay in this tick. For a boss, the bolts that have hit it.
     Firings(u32),
     /// A bit for each input of a gate that is on.
     Inputs(u32),
-    /// The tick before which it neither hurts nor speaks again.
+    /// The machine neither hurts nor shows its message again before this tick.
     QuietUntil(u32),
 }
 
@@ -51,7 +51,7 @@ pub(super) struct MachineState {
     pub until: u32,
     pub memory: Memory,
     pub existence: Existence,
-    /// It has been fired, or has set out, at least once.
+    /// The machine has been fired, or has started to move, at least once.
     pub has_acted: bool,
     pub is_busy: bool,
 }
@@ -60,24 +60,24 @@ pub(super) struct MachineState {
 pub(super) struct MoverState {
     /// See [`Mover`].
     pub offset: DVec3,
-    /// The stop that it is at, or on its way to.
+    /// The stop that the mover is at, or is heading for.
     pub stop: u32,
-    /// The tick after the last on which a body was in its approach zone.
+    /// One more than the last tick on which a body was in the mover's approach zone.
     pub approached: u32,
-    /// The tick on which it last came to a stop.
+    /// The tick on which the mover last reached a stop.
     pub arrived: u32,
     pub moving: bool,
-    /// It is open or opening.
+    /// The mover is at its far end, or heading there. For a door, that end is open.
     pub outward: bool,
-    /// A lift that waits to be fired.
+    /// The mover is a lift that does not move until it is fired.
     pub held: bool,
-    /// A door that turns the other way this time.
+    /// The mover is a hinged door that swings the other way this time, away from the body.
     pub mirrored: bool,
     /// The speed that a corner has given a train, in m/s.
     pub speed: Option<f32>,
 }
 
-/// One link of a machine, to be followed on a tick.
+/// A link of machine `source` that is to be followed on tick `due`.
 #[derive(Clone, Copy)]
 pub(super) struct Firing {
     pub due: u32,
@@ -95,7 +95,7 @@ pub enum News {
     Secret,
     /// A counter wants this many more firings.
     MoreToGo(u32),
-    /// Such as "in lava".
+    /// How the player died, such as "in lava".
     Died(&'static str),
 }
 
@@ -108,10 +108,11 @@ pub struct Machinery {
     /// Where the body's feet are, for doors that swing away from it.
     pub visitor: DVec3,
     pub news: Option<News>,
-    /// An exit, a teleporter, a push or a harm that has been fired from afar, until the game acts on it.
+    /// An exit, teleporter, jump pad or hurt trigger that another machine has fired. The game applies it
+    /// to the body in this tick.
     pub fired_from_afar: Option<usize>,
     pub(super) states: Vec<MachineState>,
-    /// By model, less the first.
+    /// Indexed by model number minus one, because model 0 does not move.
     pub(super) movers: Vec<MoverState>,
     /// The machines that are moving, or waiting to do something.
     pub(super) busy: Vec<u32>,
@@ -151,7 +152,7 @@ impl Machinery {
         machinery
     }
 
-    /// Puts every machine as the level begins.
+    /// Resets every machine to how the level begins.
     pub fn begin(&mut self, level: &Level) {
         self.keys = level.scenario.keys_brought;
         self.secrets = 0;
@@ -242,7 +243,7 @@ impl Machinery {
         self.of_mut(mover).offset = offset;
     }
 
-    /// Whether a machine may act again, which it then may not for so many seconds.
+    /// Returns whether a machine may act now. If so, it may not act again for `seconds`.
     pub fn take_turn(&mut self, number: usize, seconds: f64) -> bool {
         let is_due =
             !matches!(self.states[number].memory, Memory::QuietUntil(tick) if tick > self.now);
@@ -252,7 +253,7 @@ impl Machinery {
         is_due
     }
 
-    /// The tick that is so many seconds on. With none, it never comes.
+    /// The tick that comes `seconds` from now, or `NEVER` for `None`.
     pub fn after(&self, seconds: Option<f64>) -> u32 {
         seconds.map_or(NEVER, |seconds| self.now.saturating_add((seconds / TICK).round() as u32))
     }

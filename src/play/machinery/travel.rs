@@ -11,20 +11,20 @@ use crate::walk::TICK;
 
 /// A lift starts down this many seconds after its rider has left.
 const LIFT_LINGER: f64 = 1.0;
-/// In seconds: a two-way lift sets out this long after it is called.
+/// A two-way lift starts this many seconds after it is called.
 const CALL_DELAY: f64 = 0.5;
-/// In seconds: it ignores calls for this long after it has arrived.
+/// A two-way lift ignores calls for this many seconds after it has arrived.
 const CALL_REST: f64 = 2.0;
 
 /// A mover that is on its way, or waits at a stop to go on by itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transit {
     pub machine: usize,
-    /// The stop that it is at, or heading for.
+    /// The stop that the mover is at, or is heading for.
     pub stop: usize,
     pub moving: bool,
     pub offset: DVec3,
-    /// Ticks until it leaves that stop, if it is there.
+    /// The ticks until the mover leaves that stop, or 0 while it moves.
     pub rest: u32,
 }
 
@@ -91,7 +91,7 @@ impl Machinery {
             Role::Lift { .. } => self.head(machines, number, true),
             Role::TwoWayLift { .. } => self.call(number, state.arrived),
             Role::Train { .. } if self.states[number].is_busy => {}
-            // A toggle is flipped once for each visit.
+            // A toggle flips only when the body enters the zone, not on every tick that it stays there.
             Role::Door { toggle: true, .. } | Role::Button { toggle: true, .. } if !is_new => {}
             _ => self.fire(machines, number),
         }
@@ -142,8 +142,8 @@ impl Machinery {
         }
     }
 
-    /// The mover could not free the body. In a walkthrough it turns back, unless it is one that
-    /// would never have done so.
+    /// Handles a mover that the body is stuck in the way of. In a walkthrough the mover turns back,
+    /// unless it is one that stays at its far end for ever.
     pub fn blocked(&mut self, machines: &[Machine], mover: &Mover) {
         let turns_back = match (mover.role, self.rules) {
             (Role::Train { .. } | Role::Spinner { .. }, _) => false,
@@ -157,7 +157,7 @@ impl Machinery {
         }
     }
 
-    /// A mover is fired.
+    /// Starts or stops a mover that has been fired, as its role says.
     pub(super) fn set_going(&mut self, machines: &[Machine], number: usize, mover: &Mover) {
         let state = *self.of(mover);
         let has_started = self.rules == Rules::Game && self.has_acted(number);
@@ -232,13 +232,14 @@ impl Machinery {
         }
     }
 
-    /// Seconds that a mover spends at a stop. A door that a key has opened stays so.
+    /// The seconds that a mover waits at a stop, or `None` if it stays. A door that a key has opened
+    /// stays open.
     pub(super) fn wait_at(&self, mover: &Mover, stop: usize) -> Option<f64> {
         let has_lock = matches!(mover.role, Role::Door { lock, .. } if !lock.is_empty());
         mover.stops[stop].wait.filter(|_| !(has_lock && self.rules == Rules::Game))
     }
 
-    /// Notes a body at a mover, and says whether it was not there on the last tick.
+    /// Notes that a body is at a mover, and returns whether the body has only just come.
     fn visit(&mut self, mover: &Mover) -> bool {
         let now = self.now;
         std::mem::replace(&mut self.of_mut(mover).approached, now + 1) != now
@@ -254,7 +255,7 @@ impl Machinery {
         }
     }
 
-    /// Opens a door, or keeps an open one so for longer.
+    /// Opens a door. A door that is open already starts its wait again.
     fn open(&mut self, machines: &[Machine], number: usize) {
         let Some(door) = machines[number].mover() else { return };
         let state = *self.of(door);
@@ -283,7 +284,7 @@ impl Machinery {
         movement.dot(self.visitor - hinge.pivot) > 0.0
     }
 
-    /// Sends a mover that goes to and fro towards one end.
+    /// Sends a door, button or lift towards one of its two ends.
     fn head(&mut self, machines: &[Machine], number: usize, outward: bool) {
         let Some(mover) = machines[number].mover() else { return };
         let state = *self.of(mover);
@@ -307,7 +308,7 @@ impl Machinery {
     }
 }
 
-/// At a stop between the two ends, as a secret door has.
+/// Whether a stop lies between the two ends. A secret door has such a stop.
 fn is_midway(mover: &Mover, stop: usize) -> bool {
     stop > 0 && stop + 1 < mover.stops.len()
 }

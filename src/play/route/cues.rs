@@ -10,12 +10,12 @@ use crate::walk::{TICK, Wish};
 pub(super) const MAX_SECONDS: f64 = 86_400.0;
 pub(super) const TICKS_A_SECOND: f64 = (1.0 / TICK).round();
 
-/// One tick of a route, or something that takes none.
+/// One tick of a route, or an action that takes no time.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {
     Walk(Wish),
     Put(DVec3),
-    /// Shoot, use or kill this entity. The line is the route's, for messages.
+    /// Shoot, use or kill this entity. `line` is the line of the route's file, for messages.
     Fire {
         entity: usize,
         line: usize,
@@ -50,7 +50,8 @@ pub struct Route {
 }
 
 impl Route {
-    /// The first line of a recording, by which it is known under any name. It is no caption.
+    /// The first line of a recording, which identifies the file whatever its name. The line is not shown
+    /// as a caption.
     pub const SIGNATURE: &str = "# zwalk route";
 
     /// An empty route that carries the settings needed to play it again.

@@ -8,12 +8,13 @@ use rayon::prelude::*;
 use crate::level::Scan;
 
 const CLUSTER_BLOBS: usize = 256;
-/// Of more points than this, an even share is drawn.
+/// A scan with more points than this is thinned evenly.
 const MOST_POINTS: usize = 4_000_000;
 /// A point's disc, in spacings: its radius, which closes a surface sampled at random, and its thickness.
 const DISC_RADIUS: f32 = 1.1;
 const DISC_THICKNESS: f32 = 0.3;
-/// In metres: the radius of a point with no surface about it, and in the scan's spacings the largest.
+/// The radius in metres of a point that lies on no surface. `LARGEST_DISC` limits a point's spacing, in
+/// the scan's spacings.
 const STRAY_RADIUS: f32 = 0.006;
 const LARGEST_DISC: f32 = 1.5;
 /// The colour of a cloud that has none.
@@ -24,22 +25,23 @@ pub const SPLAT_REACH: f32 = 3.0;
 #[derive(Clone, Copy)]
 pub struct Blob {
     pub at: Vec3,
-    /// Its covariance: XX, YY and ZZ, then XY, YZ and ZX.
+    /// The covariance: XX, YY and ZZ in `squares`, and XY, YZ and ZX in `products`.
     pub squares: Vec3,
     pub products: Vec3,
     pub colour: [u8; 4],
-    /// A point's, in 127ths.
+    /// A point's normal, in 127ths.
     pub normal: [i8; 3],
     /// What it covers when it is seen face on, in square metres.
     pub area: f32,
-    /// A number from 0 to 1 that is its own by chance, over its area. The lowest are the last to be left out.
+    /// A random number from 0 to 1, divided by the area. When blobs are thinned out, those of lowest rank
+    /// are kept.
     pub rank: f32,
 }
 
 pub struct Cluster {
     pub centre: Vec3,
     pub radius: f32,
-    /// By rank.
+    /// The cluster's blobs, sorted by rank.
     pub blobs: std::ops::Range<usize>,
 }
 
@@ -49,7 +51,7 @@ pub struct Blobs {
     pub all: Vec<Blob>,
     pub clusters: Vec<Cluster>,
     pub are_splats: bool,
-    /// Their colours are a camera's, and hold the light already.
+    /// The colours came from a camera, so they are already lit.
     pub are_photographed: bool,
 }
 
@@ -92,7 +94,7 @@ impl Blobs {
     }
 }
 
-/// A ball, where there is no normal.
+/// The axes of a point's disc, or of a ball if the point has no normal.
 fn disc(normal: Vec3, radius: f32) -> [Vec3; 3] {
     if normal == Vec3::ZERO {
         return Vec3::AXES.map(|axis| axis * radius);
@@ -108,7 +110,8 @@ impl Blob {
     }
 }
 
-/// Halves the blobs by place until they are few. `first` is their place among all.
+/// Splits the blobs by position until each cluster is small. `first` is the index of the first of them
+/// among all blobs.
 fn cluster(blobs: &mut [Blob], first: usize, reach: f32) -> Vec<Cluster> {
     let some = blobs.iter().step_by(blobs.len() / CLUSTER_BLOBS + 1);
     let (min, max) =

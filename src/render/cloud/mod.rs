@@ -16,15 +16,17 @@ use super::camera::View;
 use crate::gl::{self, Blend, Gl, GlError, Pipeline, Program, VertexBuffer};
 use sprites::{Coarseness, MARGIN, SPRITE_LAYOUT, Sprites};
 
-/// A view moves if it shifts or turns by this many metres or radians, and for so many frames after.
+/// A view counts as moving if it shifts or turns by this many metres or radians, and for
+/// `SETTLING_FRAMES` frames after.
 const MOTION: f64 = 2e-3;
 const SETTLING_FRAMES: u32 = 2;
 /// The blobs that a frame should keep to, when the view is still and when it moves.
 const SOFTWARE_BUDGET: [usize; 2] = [250_000, 50_000];
 const HARDWARE_BUDGET: [usize; 2] = [1_500_000, 400_000];
-/// In pixels. Blobs that cover less are drawn in part, and larger.
+/// Of the blobs that cover fewer pixels than this, only some are drawn, and those are drawn larger.
 const LEAST_AREA: f32 = 2.0;
-/// The pixels of a moving picture of splats in software, each of which is blended dozens of times.
+/// On software OpenGL a moving view of splats is drawn with this many pixels, because each pixel is
+/// blended dozens of times.
 const SOFTWARE_PIXELS: f32 = 230_000.0;
 
 pub struct CloudPicture {
@@ -36,7 +38,7 @@ pub struct CloudPicture {
     is_software: bool,
     last_view: Option<View>,
     moving_for: u32,
-    /// What kept the last still frame and the last moving one within their budgets.
+    /// The least area that kept the last still frame, and the last moving frame, within its budget.
     least_areas: [f32; 2],
 }
 
@@ -87,7 +89,8 @@ impl CloudPicture {
             Coarseness { least_area: self.least_areas[pace], is_hurried: pace == 1, cutaway };
         let drawn = self.sprites.lay_out(&self.blobs, view, size, detail);
         let budget = if self.is_software { SOFTWARE_BUDGET } else { HARDWARE_BUDGET }[pace];
-        // Within a fifth of the budget it stays, or a still picture would never come to rest.
+        // The least area is left alone within a fifth of the budget, or a still picture would never stop
+        // changing.
         let over = drawn as f32 / budget as f32;
         if !(0.8..1.2).contains(&over) {
             self.least_areas[pace] = (detail.least_area * over.clamp(0.7, 3.0)).max(LEAST_AREA);

@@ -27,7 +27,7 @@ const NEAR: f32 = 0.15;
 const OVERLAY_DEPTH: f32 = 0.15;
 /// In metres. Points are drawn this much farther off, or a floor's noise would cover the overlays on it.
 const POINT_DEPTH: f32 = 0.04;
-/// Points fade to this colour, half way at so many metres.
+/// Points fade towards this colour, and are half way there at `HAZE_METRES`.
 const HAZE: Vec3 = Vec3::new(0.27, 0.33, 0.42);
 const HAZE_METRES: f32 = 22.0;
 const TOWARDS_LIGHT: Vec3 = Vec3::new(0.48, 0.8, 0.36);
@@ -193,14 +193,15 @@ impl Projector {
         sides.iter().all(|side| side.dot(centre) > -radius * side.length())
     }
 
-    /// Its pixel, and how each of that pixel's coordinates changes with the position.
+    /// The pixel of a position, and how each of that pixel's coordinates changes with the position.
     fn project(&self, offset: Vec3, depth: f32) -> (Vec2, [Vec3; 2]) {
         let [x, y, ahead] = self.rows;
         let pixel = Vec2::new(x.dot(offset), y.dot(offset)) / depth;
         (pixel, [(x - ahead * pixel.x) / depth, (y - ahead * pixel.y) / depth])
     }
 
-    /// `gain` is how many blobs it is drawn for. `None` if it is out of the picture.
+    /// `gain` is the number of blobs that this one is drawn in place of. `None` if the blob is out of the
+    /// picture.
     fn ellipse(
         &self,
         blob: &Blob,
@@ -244,7 +245,8 @@ impl Projector {
         })
     }
 
-    /// Squares as wide as the ellipse's box is narrow, without those that it misses or that are hidden.
+    /// Covers an ellipse with squares as wide as the narrow side of its box. Squares that miss the
+    /// ellipse, or are hidden, are left out.
     fn tile_with_sprites(
         &self,
         ellipse: &Ellipse,
@@ -278,7 +280,7 @@ impl Projector {
         }
     }
 
-    /// Behind points, against which their gaps do not glare as they would against the sky.
+    /// Adds a dark backdrop behind points, because the sky would glare through the gaps between them.
     fn backdrop(&self, out: &mut Vec<Sprite>) {
         let starts = |length: f32| (0..length as i32).step_by(MARGIN as usize);
         for corner in
@@ -301,14 +303,15 @@ fn power(conic: Vec3, offset: Vec2) -> f32 {
     conic.dot(Vec3::new(offset.x * offset.x, offset.x * offset.y, offset.y * offset.y))
 }
 
-/// Over a box. The least lies at the centre, or on one of the two sides that face it.
+/// The least power over a box. It lies at the ellipse's centre, or on one of the two sides of the box
+/// that face the centre.
 fn least_power(conic: Vec3, low: Vec2, high: Vec2) -> f32 {
     let near = Vec2::ZERO.clamp(low, high);
     let best = (-conic.y * Vec2::new(near.y, near.x) / (2.0 * conic.xz())).clamp(low, high);
     power(conic, near.with_y(best.y)).min(power(conic, near.with_x(best.x)))
 }
 
-/// By the way that it faces and by its distance, so that a cloud of one colour can be read.
+/// Shades a point by its normal and its distance, so that shapes show in a cloud of one colour.
 fn shaded(blob: &Blob, colour: Vec3, offset: Vec3, is_photographed: bool) -> Vec3 {
     let (away, distance) = offset.normalize_and_length();
     let normal = Vec3::from(blob.normal.map(f32::from)) / 127.0;

@@ -16,7 +16,7 @@ const STEP: f64 = 1.0 / 60.0;
 const EASING: f64 = 14.0;
 /// Slower than this, in m/s, the figure stands.
 const LEAST_SPEED: f64 = 0.15;
-/// A walk turns into a run between these speeds.
+/// A walk turns into a run between these speeds, in m/s.
 const WALK_SPEED: f64 = 2.3;
 const RUN_SPEED: f64 = 4.2;
 /// The seconds of two steps at a standstill, and the share by which each m/s quickens them.
@@ -29,14 +29,14 @@ const CROUCHED_STANCE: f64 = 0.56;
 const MOST_DUTY: f64 = 0.6;
 /// A walk begins here in the cycle, with half a step.
 const FIRST_PHASE: f64 = 0.72;
-/// A standing figure moves a foot that is this far from its place, or turned by so many radians.
+/// A standing figure moves a foot that is `UNTIDY` from its place, or turned by `TWISTED` radians.
 const UNTIDY: f64 = 0.07;
 const TWISTED: f64 = 0.5;
-/// A foot goes no farther than this from its place under the hips: to the side, and ahead or behind.
-/// One that is down is pulled off the floor there.
+/// A foot goes no farther than this from its place under the hips, sideways and lengthways. A planted
+/// foot is lifted when it gets that far.
 const REACH: DVec2 = dvec2(0.1, 0.62);
-/// Steps are shorter and quicker by this share while the figure starts or turns, and that passes at
-/// this rate, in 1/s.
+/// Steps are shorter and quicker by this share while the figure starts or turns. The effect fades at
+/// `SETTLING` a second.
 const HURRY: f64 = 0.5;
 const SETTLING: f64 = 2.5;
 /// A foot finds floors this far above and below the body's.
@@ -60,12 +60,12 @@ pub enum Activity {
 #[derive(Clone, Copy)]
 pub struct BodyState<'a> {
     pub feet: DVec3,
-    /// How far its floor has carried it since the last frame.
+    /// How far a moving floor has carried the body since the last frame.
     pub carried: DVec3,
     /// The velocity that is wished for, whatever stands in its way.
     pub wish: DVec3,
     pub activity: Activity,
-    /// When it is upright.
+    /// The body's height when it is upright.
     pub height: f64,
     pub is_crouched: bool,
     /// The highest floor that is no more than a step above a point.
@@ -74,10 +74,10 @@ pub struct BodyState<'a> {
 
 #[derive(Clone, Copy, Default)]
 struct Foot {
-    /// On the floor under its ankle, or that far above it in a swing.
+    /// The point of the floor under the ankle. In a swing, this point is lifted with the foot.
     place: DVec3,
     yaw: f64,
-    /// Where it left the floor, and at which phase of its cycle.
+    /// Where the foot left the floor, and at which phase of its cycle.
     swing: Option<(DVec3, f64)>,
 }
 
@@ -91,7 +91,7 @@ pub struct Animator {
     /// From +Z towards +X.
     yaw: f64,
     velocity: DVec3,
-    /// The same, but slow to follow a change.
+    /// The velocity again, but slow to follow a change.
     settled: DVec3,
     /// The floor's rise over the distance walked.
     slope: f64,
@@ -232,7 +232,7 @@ impl Animator {
         smoothstep(f64::inverse_lerp(WALK_SPEED, RUN_SPEED, self.speed()))
     }
 
-    /// The share of a full stride that it takes, which is less while it starts or turns.
+    /// The share of a full stride that the figure takes, which is less while it starts or turns.
     fn stride(&self) -> f64 {
         let change = (self.velocity - self.settled).xz().length() / self.speed().max(1.0);
         1.0 - HURRY * change.min(1.0)
@@ -264,7 +264,8 @@ impl Animator {
     fn floor_near(&self, body: &BodyState, place: DVec3) -> f64 {
         let floor =
             (body.floor)(place.with_y(self.body.y) * self.scale).map(|floor| floor / self.scale);
-        // On the way down, the tread that a foot is swinging to is farther below than that.
+        // On the way down stairs, the tread that a foot is swinging to can lie more than `FOOT_RANGE`
+        // below the body.
         let descent = 1.5 * (-self.slope).max(0.0) * (place - self.body).with_y(0.0).length();
         let range = self.body.y - FOOT_RANGE - descent..self.body.y + FOOT_RANGE;
         floor.filter(|floor| range.contains(floor)).unwrap_or(self.body.y)
@@ -298,12 +299,12 @@ impl Animator {
             foot.swing = foot.swing.or(lifts.then_some((foot.place, phase - advance)));
             let Some((from, lifted)) = foot.swing else { continue };
             let share = if has_wrapped { 1.0 } else { (phase - lifted) / (1.0 - lifted) };
-            // It lands a little less far ahead of the hips than it will leave behind them.
+            // The foot lands a little less far ahead of the hips than it will later lift off behind them.
             let ahead = (if has_wrapped { 0.0 } else { 1.0 - phase } + 0.42 * duty) * cycle;
             let goal = self.foothold(body, self.home(side) + self.velocity.with_y(0.0) * ahead);
             let climb = goal.y - from.y;
             let arc = (from.distance(goal) * 0.25).min(0.07) + 0.3 * self.running() * (1.0 - share);
-            // It rises to a higher tread early, and comes down to a lower one late.
+            // The foot rises to a higher tread early, and comes down to a lower one late.
             let risen = smoothstep(if climb > 0.0 { 1.5 * share } else { 1.5 * share - 0.5 });
             let height = from.y + climb * risen + arc * (PI * share).sin();
             foot.place = from
@@ -422,7 +423,7 @@ impl Animator {
         }
     }
 
-    /// It treads water, and lies down into a breaststroke as it gathers speed.
+    /// The figure treads water, and lies down into a breaststroke as it gathers speed.
     fn swimming(&self) -> FigurePose {
         let (moving, stroke) = ((self.speed() / 2.0).min(1.0), TAU * self.seconds / 1.3);
         let pitch = 0.15 + moving * (1.1 - 0.15 * self.velocity.y.clamp(-3.0, 3.0));

@@ -11,11 +11,11 @@ pub const SIDES: [f64; 2] = [1.0, -1.0];
 #[derive(Clone, Copy, Default)]
 pub struct FigurePose {
     pub pelvis: DVec3,
-    /// Of the pelvis, and then of the chest and the head against the ground.
+    /// The pitches of the pelvis, the chest and the head, each against the ground.
     pub pitch: f64,
     pub lean: f64,
     pub nod: f64,
-    /// Of the chest. The pelvis turns against it.
+    /// The twist of the chest. The pelvis twists the other way.
     pub twist: f64,
     pub ankles: [DVec3; 2],
     pub foot_pitches: [f64; 2],

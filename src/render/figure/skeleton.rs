@@ -31,7 +31,7 @@ pub enum Bone {
 }
 
 pub const BONES: usize = 13;
-/// Positions are stored in so many parts of a metre.
+/// Positions are stored as whole numbers, of which a metre has this many.
 pub const PARTS_A_METRE: f32 = 10_000.0;
 
 /// The file is a count of these as a `u16`, the vertices, and three `u16` for each triangle, all little-endian.

@@ -13,9 +13,9 @@ const SHADOW_TEXEL: f32 = 0.025;
 const SHADOW_SIDE: usize = 160;
 /// The shadow lies on the floor in squares of this side.
 const SHADOW_CELL: f64 = 0.04;
-/// It floats this many metres over the floor, to clear a rug and the depth buffer's rounding.
+/// The shadow floats this many metres over the floor, to clear a rug and the depth buffer's rounding.
 const HOVER: f64 = 0.016;
-/// It reaches floors this far down.
+/// The shadow falls on floors that are at most this far down.
 const DEEPEST_SHADOW: f64 = 2.0;
 
 struct SkinMesh {

@@ -14,7 +14,7 @@ use crate::render::scenery::{Mipmaps, Scenery, details_of};
 
 /// Charts differ in size by thousands of times, so jobs are kept small.
 const CHARTS_PER_JOB: usize = 16;
-/// Light is eased towards this most, so that sunshine does not burn textures out.
+/// Light approaches this limit gradually, so that sunshine does not burn textures out.
 const BRIGHTEST: f32 = 1.75;
 
 fn cores() -> usize {
@@ -23,7 +23,7 @@ fn cores() -> usize {
 
 /// The light on every chart.
 pub struct Lightmap {
-    /// Half the light, gamma-encoded. Alpha is zero where it is the light on the face's back.
+    /// Half the light, gamma-encoded. Alpha is zero where the light is that on the face's back.
     pub image: RgbaImage,
     /// Each material's detail maps. They come with the finished light.
     pub details: Vec<[Option<Arc<Mipmaps>>; 3]>,
@@ -35,7 +35,8 @@ impl Lightmap {
         self.tracer.daylight
     }
 
-    /// Towards the lamps and the sun that shine on `point`, as long as their share of its light.
+    /// A vector towards the lamps and the sun that shine on `point`. Its length is their share of the
+    /// light there.
     pub fn key_light(&self, point: DVec3) -> Vec3 {
         self.tracer.key_light(point)
     }

@@ -31,14 +31,14 @@ const COARSE: u32 = 3;
 const CORNER_RANGE: f64 = 1.2;
 /// The share of the fill that the tightest corner keeps.
 const CORNER_FILL: f64 = 0.15;
-/// Light from nowhere, so that no room is black.
+/// The fill is a light that has no source. It keeps any room from being black.
 const FILL_WITH_LAMPS: f32 = 0.62;
 const FILL_WITHOUT_LAMPS: f32 = 1.12;
 /// The share of the fill that is left under the open sky, which gives its own light.
 const FILL_OUTDOORS: f32 = 0.36;
 const GOLDEN_TURN: f64 = 2.399_963;
 
-/// Rays for one probe, at the least and the most. Its neighbours' are joined with them.
+/// The least and the most rays for one probe. Its light is later averaged with that of its neighbours.
 const PROBE_RAYS: RangeInclusive<usize> = 6..=32;
 /// A texel whose sunshine differs from its neighbours' by this much lies on the edge of a shadow.
 const SUN_EDGE: f32 = 0.02;
@@ -66,7 +66,7 @@ pub struct Tracer {
     pub daylight: Daylight,
     /// What casts shadows, and the sky faces.
     index: TriangleIndex,
-    /// For each chart and each probe, whether it is its back that is lit.
+    /// For each chart and each probe, whether the back is the side that is lit.
     turned: Vec<bool>,
     pub turned_probes: Vec<bool>,
     rays: usize,
@@ -166,7 +166,7 @@ impl Tracer {
         (chart, if self.turned[number] { -chart.normal } else { chart.normal })
     }
 
-    /// The light from nowhere on a chart that nothing is near.
+    /// The fill on a chart that has nothing near it.
     pub fn fill(&self, number: usize) -> f32 {
         self.fill_facing(self.lit_side(number).1)
     }
@@ -187,7 +187,7 @@ impl Tracer {
     /// Lamps and sun.
     pub fn direct(&self, number: usize) -> Texels {
         let (chart, normal) = self.lit_side(number);
-        // A long floor passes many lamps.
+        // A large chart, such as a long floor, is allowed more lamps.
         let most = LAMPS_PER_CHART + chart.size.max_element() as usize / 4;
         let lamps = self.lamps_on(
             chart.bounds,
@@ -332,7 +332,8 @@ impl Tracer {
         lit.unwrap_or_default() * self.scenery.looks[material].albedo + fill
     }
 
-    /// Just off its corner, and a little into its face, so that it is not under the floor that the corner is on.
+    /// A probe lies just off its corner and a little into its face, so that it is not under a floor that
+    /// the corner stands on.
     fn probe(&self, number: usize) -> Sample {
         let own = self.scenery.smoothings[0].corners[self.scenery.atlas.probes[number] as usize];
         let corners = self.scenery.stage.level.models[0].corners(own.triangle as usize);
@@ -377,7 +378,8 @@ impl Tracer {
     }
 }
 
-/// Many exporters wind faces at random. This tells whether the face at `point` has its front to the inside of a wall, or to the void under the level.
+/// Whether the face at `point` has its front towards the inside of a wall, or towards the void under the
+/// level. Many exporters wind faces at random, and such a face is lit on its back.
 fn shows_its_back(index: &TriangleIndex, point: DVec3, normal: DVec3) -> bool {
     let room = |side: DVec3| {
         let hit = index.cast(point + side * CLEARANCE, side, SIGHT);

@@ -16,19 +16,21 @@ const MAX_CHART_SIDE: u32 = 384;
 const ATLAS_WIDTH: u32 = 1024;
 /// The most that twelve bits hold. The budget keeps the atlas lower than this.
 const PACKED_MOST: u32 = 4095;
-/// Of more faces than this, only the largest get charts.
+/// If there are more faces than this, only the largest get charts.
 const MAX_CHARTS: usize = 120_000;
-/// With more probes than this there are none, and their faces keep their plain shading.
+/// A level that would need more probes than this gets none, and those faces keep their plain shading.
 const MAX_PROBES: usize = 1_000_000;
-/// A mesh's face has a chart only if it is at least so long, or where it is rounded so wide, in metres.
-/// A chart of a few texels has one light all over, and would show the facet.
+/// A mesh's face gets a chart only if it is flat and longer than `SHORTEST_FLAT`, or rounded and wider
+/// than `NARROWEST_ROUND`, in metres. A chart of a few texels has the same light all over, and would show
+/// the facet.
 const SHORTEST_FLAT: f64 = 0.15;
 const NARROWEST_ROUND: f64 = 0.25;
-/// So has a strip of this size, whose corners are too far apart to stand for its light.
+/// A rounded strip of this size also gets a chart, because its corners are too far apart to stand for its
+/// light.
 const STRIP_WIDTH: f64 = 0.09;
 const STRIP_LENGTH: f64 = 1.0;
 const NONE: u32 = u32::MAX;
-/// Triangles are one face if their normals are the same in so many steps.
+/// Triangles can be one face if their normals are equal when rounded to this many steps a unit.
 const PLANE_STEPS: f32 = 100.0;
 /// A face is flat if its corners' normals are within this cosine of its own.
 const FLAT: f32 = 0.995;
@@ -42,7 +44,7 @@ pub struct Chart {
     pub triangles: Vec<usize>,
     pub normal: DVec3,
     pub bounds: Bounds,
-    /// Its rectangle in the atlas.
+    /// The chart's rectangle in the atlas.
     pub corner: UVec2,
     pub size: UVec2,
     origin: DVec3,
@@ -65,7 +67,7 @@ pub struct Atlas {
 impl Chart {
     fn new(model: usize, triangles: Vec<usize>, mesh: &Mesh) -> Self {
         let corners = || triangles.iter().flat_map(|&triangle| mesh.corners(triangle));
-        // The largest has the truest normal, and its edges most likely lie along the face's own.
+        // The largest triangle has the most exact normal, and its edges most likely lie along the face's edges.
         let sizes = triangles
             .iter()
             .map(|&own| mesh.corners(own))
@@ -120,7 +122,7 @@ struct FlatFace {
 struct CornerUser {
     triangle: u32,
     plane: U8Vec3,
-    /// That of another face at the same corner.
+    /// The entry of another face at the same corner.
     next: u32,
 }
 

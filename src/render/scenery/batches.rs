@@ -15,7 +15,7 @@ use crate::geometry::{Bounds, area_normal, centroid, clip_by, fan, shares_of};
 const CHUNK: f64 = 8.0;
 /// A large level has this many chunks along its side at most.
 const CHUNKS_ACROSS: f64 = 12.0;
-/// A chunk is never larger than this, in metres, or 32 bits would make it swim.
+/// A chunk is never larger than this, in metres, or its 32-bit positions would visibly wobble.
 const MAX_CHUNK: f64 = 1000.0;
 /// The side of a square of the grid on untextured meshes, in metres.
 const GRID_SIZE: f64 = 2.0;
@@ -30,11 +30,11 @@ type Vertex = [f32; 13];
 pub struct Batch {
     pub model: usize,
     pub material: usize,
-    /// Their backs are not drawn.
+    /// The backs of the triangles are not drawn.
     pub one_sided: bool,
-    /// Some of their corners have a colour of their own.
+    /// Some corners have a colour of their own.
     pub coloured: bool,
-    /// Their light is baked at their corners, and not on charts.
+    /// The light is baked at the corners, and not on charts.
     pub probed: bool,
     pub origin: DVec3,
     pub bounds: Bounds,

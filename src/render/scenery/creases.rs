@@ -46,7 +46,8 @@ pub fn find(mesh: &Mesh, wanted: impl Fn(&Surface) -> bool + Sync) -> Vec<u8> {
     creases
 }
 
-/// The same for equal points. Squaring keeps the sums of two pairs from agreeing by design.
+/// A hash of a point. It is squared, so that the sums for two different edges do not agree just because
+/// the hash is linear.
 fn fingerprint(point: DVec3) -> u64 {
     let hash = FxBuildHasher.hash_one(point.as_vec3().to_array().map(f32::to_bits));
     hash.wrapping_mul(hash.rotate_left(32) | 1)

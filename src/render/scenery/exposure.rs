@@ -13,7 +13,7 @@ struct Aim {
     most: f32,
 }
 
-/// For a map, and for a mesh.
+/// `IMAGES` is the aim for a map, and `SURFACES` for a mesh.
 const IMAGES: Aim = Aim { mean: 0.5, most: 2.4 };
 const SURFACES: Aim = Aim { mean: 0.45, most: 1.8 };
 /// A scene that has only greys has most often kept a modelling program's default.
@@ -33,13 +33,14 @@ pub fn of_images(brightnesses: impl ExactSizeIterator<Item = f32>) -> f32 {
     gain(brightnesses.map(f32::sqrt).sum::<f32>() / count, IMAGES)
 }
 
-/// A mesh may use one corner of a palette, so its colours are taken where they lie.
+/// A mesh may use only one corner of a palette image, so the colours are sampled on its triangles.
 pub fn of_surfaces(level: &Level) -> f32 {
     let triangles = &level.models[0];
     let weighed =
         (0..triangles.len()).step_by(triangles.len() / MOST_SAMPLES + 1).filter_map(|number| {
             let triangle = &triangles.get(number);
-            // By length and not by area, or a ground plane would speak for the whole scene.
+            // Triangles are weighted by length and not by area, or a ground plane would outweigh the
+            // whole scene.
             let weight = area_normal(&triangle.corners).length().sqrt();
             Some(DVec2::new(brightness(level, triangle)?.into(), 1.0) * weight)
         });

@@ -25,7 +25,7 @@ pub struct Appearance {
     pub tint: Vec4,
     /// The mean colour, in linear light.
     pub albedo: Vec3,
-    /// It is an untextured part of a mesh, drawn as on an architect's model.
+    /// The material is an untextured part of a mesh, and is drawn as on an architect's model.
     pub bare: bool,
 }
 

@@ -13,7 +13,8 @@ use crate::geometry::{Bounds, Corners};
 use crate::play::Stage;
 use crate::render::cloud::Blobs;
 
-/// A triangle longer than this many metres is cut down around the eye, or 32 bits would make it swim.
+/// A triangle longer than this many metres is clipped around the eye, or its 32-bit positions would
+/// visibly wobble.
 const HUGE: f64 = 2000.0;
 
 pub struct Scenery {
@@ -21,7 +22,7 @@ pub struct Scenery {
     pub blobs: Option<Arc<Blobs>>,
     pub stage: Arc<Stage>,
     pub atlas: Atlas,
-    /// The first is the grid.
+    /// The images with their mipmaps. The first image is the grid.
     pub images: Vec<Mipmaps>,
     /// One for each material.
     pub looks: Vec<Appearance>,

@@ -9,7 +9,8 @@ use rustc_hash::FxBuildHasher;
 use crate::formats::{Mesh, Normal};
 use crate::geometry::{Corners, area_normal};
 
-/// Cosines: of the sharpest bend that is smoothed, 35 degrees, and between normals that are the same.
+/// `SHARPEST` is the cosine of the sharpest bend that is smoothed, 35 degrees. Normals within `SAME`
+/// count as equal.
 const SHARPEST: f32 = 0.82;
 const SAME: f32 = 0.9998;
 /// A face wider than this many metres is built flat, and is no facet of something round.
@@ -28,13 +29,13 @@ pub struct SmoothCorner {
     pub corner: u8,
     pub normal: Vec3,
     is_flat: bool,
-    /// Another at the same place.
+    /// The next corner at the same place.
     next: u32,
 }
 
 pub struct Smoothing {
     pub corners: Vec<SmoothCorner>,
-    /// Each triangle's three.
+    /// The indices in `corners` of each triangle's three corners.
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -45,7 +46,8 @@ pub fn width_of(corners: &Corners) -> f64 {
     (area_normal(corners).length_squared() / longest).sqrt()
 }
 
-/// For each position, the first at its place. A texture's seam parts corners that are shaded as one.
+/// For each position, the index of the first position at the same place. A texture's seam splits corners
+/// that must be shaded as one.
 fn places_of(positions: &[DVec3]) -> Vec<u32> {
     let key = |at: DVec3| FxBuildHasher.hash_one((at / SAME_PLACE + 0.5).as_i64vec3());
     let mut keyed: Vec<_> =
@@ -69,7 +71,7 @@ impl Smoothing {
             if triangle.surface.material.is_none() {
                 return [NONE; 3];
             }
-            // It is weighed by its area, so that a bevel does not bend the face beside it.
+            // A normal is weighted by its triangle's area, so that a bevel does not bend the face beside it.
             let weighed = area_normal(&triangle.corners).as_vec3();
             let (unit, is_built) = (
                 weighed.normalize_or_zero(),
@@ -112,7 +114,7 @@ impl Smoothing {
         Self { corners, triangles }
     }
 
-    /// Of a triangle that is drawn.
+    /// The normals at the corners of a triangle, which must be one that is drawn.
     pub fn normals(&self, triangle: usize) -> [Vec3; 3] {
         self.triangles[triangle].map(|corner| self.corners[corner as usize].normal)
     }

@@ -12,12 +12,12 @@ const FAR_AWAY: f32 = 1e4;
 /// The most that one block adds, with the lanes that are filled after it.
 const BLOCK_ROOM: usize = ROWS * ROWS + LANES;
 
-/// Offsets from the body.
+/// Cells, as offsets from the body.
 pub struct CellList {
     x: Box<[f32x8]>,
     z: Box<[f32x8]>,
     count: usize,
-    /// The numbers in their block of the cells that are being added.
+    /// For each cell that is being added, its index in its block.
     numbers: [u16; ROWS * ROWS],
 }
 
@@ -32,7 +32,7 @@ impl CellList {
         self.count = 0;
     }
 
-    /// A list that is full takes no more.
+    /// Adds the cells of one block. They are dropped if the list is full.
     #[inline(never)]
     pub fn add(&mut self, Blockage { cells, centre, turn }: &Blockage) {
         let rooms = [&mut self.x, &mut self.z].map(|lanes| {

@@ -1,4 +1,4 @@
-//! The blocking cells around a body, and what both of its shapes ask of them.
+//! The blocking cells around a body, and the queries that the round and the square slide share.
 
 use glam::Vec2;
 use wide::f32x8;
@@ -12,13 +12,13 @@ use crate::walk::surroundings::Blockage;
 
 /// The gap that a slide leaves, so that rounding cannot put its end inside the wall.
 pub const SKIN: f32 = 0.01;
-/// How much wider than the body the disc is whose anti-vectors give a wall's normal.
+/// A wall's normal is the sum of the anti-vectors of a disc whose radius is this much more than the body's.
 pub const SMOOTHING: f32 = 5.0;
-/// A cell this far in front of the wall's line belongs to another wall, and has no say in the normal.
+/// A cell this far in front of the wall's line belongs to another wall, and is left out of the normal.
 pub const WALL_BAND: f32 = 2.5;
 /// The height of the steps in a rasterised wall, with a little to spare.
 pub const BUMP: f32 = 1.1;
-/// A move shorter than this is none.
+/// A move shorter than this counts as no move.
 pub const STILL: f32 = 1e-3;
 pub const MAX_CONTACTS: usize = 4;
 const ESCAPE_DIRECTIONS: u8 = 16;
@@ -32,7 +32,7 @@ pub struct Obstacles {
     /// The cells that the move can touch, which lie within `near_reach` along both axes.
     near: CellList,
     near_reach: f32,
-    /// The rest, which only have a say in a wall's normal.
+    /// The other cells, which are only used for a wall's normal.
     outer: CellList,
 }
 
@@ -57,7 +57,8 @@ impl Obstacles {
         self.wide_radius() + length
     }
 
-    /// Around a narrow body a wide disc would be all wall, and say nothing of where it is touched.
+    /// The radius of the disc that gives a wall's normal. A narrow body gets a smaller disc, because a
+    /// wide one would be full of wall on every side.
     pub(super) fn wide_radius(&self) -> f32 {
         self.radius + SMOOTHING.min(self.radius)
     }
@@ -122,7 +123,8 @@ impl Obstacles {
         self.near.seen_from(at).all(|(x, z)| squared(x, z).simd_lt(rim).none())
     }
 
-    /// The least distance under `limit` that `measure` gives a cell that it counts, and that cell.
+    /// The nearest cell within `limit`, with its distance. `measure` gives each cell's distance, and
+    /// whether it counts.
     #[inline]
     pub(super) fn nearest(
         &self,
@@ -146,8 +148,8 @@ impl Obstacles {
         })
     }
 
-    /// For a body moving along `direction`: how far ahead each cell is, and for how long before and
-    /// after that it is covered.
+    /// For a body moving along `direction`: the distance at which it is over the middle of each cell, and
+    /// half the distance for which it covers that cell.
     #[inline]
     fn chords(&self, x: f32x8, z: f32x8, direction: Vec2) -> (f32x8, f32x8) {
         if !self.square {
@@ -197,8 +199,8 @@ impl Obstacles {
             .or((!self.square).then_some(normal))
     }
 
-    /// Over the cells that lie more than `depth` behind `at`, measured against `normal`. Also gives
-    /// the least that any cell of the disc does.
+    /// The sum of the anti-vectors of the cells that lie more than `depth` behind `at`, measured against
+    /// `normal`. Also returns the least such depth of any cell in the disc.
     #[inline(never)]
     fn sum_of_anti_vectors(&self, at: Vec2, radius: f32, normal: Vec2, depth: f32) -> (Vec2, f32) {
         let (mut sum, mut front) = ((f32x8::ZERO, f32x8::ZERO), f32x8::splat(f32::MIN));

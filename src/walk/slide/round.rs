@@ -5,13 +5,13 @@ use wide::f32x8;
 
 use super::obstacles::{BUMP, MAX_CONTACTS, Obstacles, SKIN, STILL, WALL_BAND};
 
-/// The sine of the angle from head-on within which a push stays put: the smoothed normal's own error.
+/// A push within this sine of head-on does not slide, because the smoothed normal is no more exact than that.
 const HEAD_ON: f32 = 0.05;
 /// A clipped move leans this much away from the wall, as a share of its length.
 const OVERCLIP: f32 = 1e-3;
 
 impl Obstacles {
-    /// It never goes farther than `wish`.
+    /// The result is never longer than `wish`.
     pub(super) fn slide_round(&self, wish: Vec2) -> Vec2 {
         let (mut at, mut rest) = (Vec2::ZERO, wish);
         for contact in (0..MAX_CONTACTS).take_while(|_| wish != Vec2::ZERO) {
@@ -23,7 +23,8 @@ impl Obstacles {
             {
                 return at + glide;
             }
-            // In a corner there is no one wall to follow, so go by the very cells that are touched.
+            // In a corner there is no single wall to follow, so the move is clipped against the touched
+            // cell itself.
             rest -= normal * rest.dot(normal);
             rest += normal * rest.length() * OVERCLIP;
             if rest.dot(wish) <= 0.0 || rest.length() < STILL {

@@ -5,20 +5,21 @@ use wide::f32x8;
 
 use super::obstacles::{BUMP, MAX_CONTACTS, Obstacles, SKIN, SMOOTHING, STILL, WALL_BAND};
 
-/// A wall's normal is taken around a disc of this radius, laid in the box where it touches.
+/// A wall's normal is found with a disc of this radius, which is laid inside the box where the box
+/// touches the wall.
 const FEELER: f32 = 3.0;
 /// A wall within this sine of one of the box's sides lies along it.
 const ALONG_SIDE: f32 = 0.06;
-/// A part of a direction smaller than this is taken as this, so that it can be divided by.
+/// A smaller component of a direction is raised to this, to avoid dividing by zero.
 const LEAST_PART: f32 = 1e-6;
 
 /// Where a move ends against a cell.
 struct BoxContact {
     /// The share of the move that is free.
     share: f32,
-    /// The cell, from where the body then is.
+    /// The cell's offset from where the move ends.
     cell: Vec2,
-    /// Into the box, from the side that is touched.
+    /// The normal of the touched side, pointing into the box.
     side: Vec2,
 }
 
