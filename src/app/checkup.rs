@@ -4,21 +4,18 @@ use std::time::Instant;
 
 use super::playback::Playback;
 use crate::error::Failure;
-use crate::explore::check::Verdict;
-use crate::explore::check::{Replay, Report};
+use crate::explore::check::{Replay, Report, Verdict};
 use crate::options::Options;
 use crate::settings::Rules;
 use crate::stream::{Checking, World, WorldError};
 
-pub enum Status {
-    Running(Box<Checking>),
-    Done(Box<Report>),
-}
-
 pub struct Checkup {
     /// The options under which the check's routes are played.
     pub options: Options,
-    pub status: Status,
+    /// `None` once the check has ended.
+    pub running: Option<Checking>,
+    /// The report, or as much of it as is known.
+    pub report: Option<Report>,
 }
 
 impl Checkup {
@@ -27,10 +24,11 @@ impl Checkup {
     pub fn begin(world: &World, walked: Options, before: Option<&Self>) -> Result<Self, Failure> {
         let options = Options { rules: Some(Rules::Game), ..walked }.for_check();
         let settings = world.stage.level.settings(&options).map_err(WorldError::from)?.0;
-        let last_proof = before.and_then(|before| Some(before.shown()?.proof.as_ref()?.0.clone()));
+        let last_proof =
+            before.and_then(|before| Some(before.report.as_ref()?.proof.as_ref()?.0.clone()));
         let checking =
             Checking::begin_after(last_proof, world.tiles.fork(settings)?, options.spawn, true)?;
-        Ok(Self { options, status: Status::Running(Box::new(checking)) })
+        Ok(Self { options, running: Some(checking), report: None })
     }
 
     /// Captures tiles for the check until `deadline`, and waits for the check until `patience`. Returns a
@@ -40,31 +38,18 @@ impl Checkup {
         deadline: Instant,
         patience: Instant,
     ) -> Result<Option<String>, Failure> {
-        let Status::Running(checking) = &mut self.status else { return Ok(None) };
-        let Some(report) = checking.serve(deadline, patience)? else { return Ok(None) };
+        let Some(checking) = &mut self.running else { return Ok(None) };
+        let finished = checking.serve(deadline, patience)?;
+        self.report = checking.preview.take().or(self.report.take());
+        let Some(report) = finished else { return Ok(None) };
         let notice = format!("Check: {}; {}.", headline(&report), report.count_of_findings());
-        self.status = Status::Done(Box::new(report));
+        (self.running, self.report) = (None, Some(report));
         Ok(Some(notice))
-    }
-
-    pub fn report(&self) -> Option<&Report> {
-        match &self.status {
-            Status::Running(_) => None,
-            Status::Done(report) => Some(report),
-        }
-    }
-
-    /// The report, or as much of it as is known.
-    pub fn shown(&self) -> Option<&Report> {
-        match &self.status {
-            Status::Running(checking) => checking.preview.as_ref(),
-            Status::Done(report) => Some(report),
-        }
     }
 
     /// The route of a finding, with notes numbered after the findings. For `None`, the route to the exit.
     pub fn playback(&self, finding: Option<usize>) -> Option<Playback> {
-        let report = self.shown()?;
+        let report = self.report.as_ref()?;
         let (name, replay): (_, &Replay) = match finding {
             None => ("the way to the exit".into(), &report.proof.as_ref()?.0),
             Some(number) => {

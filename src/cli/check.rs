@@ -54,7 +54,7 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
             printed = preview.findings.len();
         }
         if Instant::now() >= next_note {
-            note(checking.progress());
+            note(checking.progress);
             next_note = Instant::now() + PROGRESS_INTERVAL;
         }
     };

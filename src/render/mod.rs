@@ -4,6 +4,7 @@ pub mod camera;
 mod cloud;
 pub mod crowd;
 pub mod figure;
+mod frame;
 pub mod light;
 pub mod palette;
 pub mod pictures;
@@ -13,4 +14,5 @@ pub mod scene;
 pub mod scenery;
 pub mod sketch;
 
-pub use renderer::{Frame, QUALITIES, Quality, Renderer};
+pub use frame::{Frame, QUALITIES, Quality};
+pub use renderer::Renderer;

@@ -1,79 +1,16 @@
 //! Drawing a frame.
 
-use glam::{IVec2, UVec2, Vec2};
+use glam::{IVec2, UVec2};
 
 use super::camera::View;
 use super::cloud::CloudPicture;
-use super::crowd::CrowdPicture;
 use super::crowd::Dolls;
-use super::scene::{DrawOptions, LevelPicture};
+use super::frame::{Frame, Quality};
+use super::scene::LevelPicture;
 use super::sketch::{SKETCH_LAYOUT, Sketch};
-use crate::gl;
-use crate::gl::{Blend, Gl, GlError, Pipeline, Program, Target, VertexBuffer};
-use crate::walk::part::Part;
+use crate::gl::{self, Blend, Gl, GlError, Pipeline, Program, Target, VertexBuffer};
 
 const SAMPLES: i32 = 4;
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Quality {
-    /// Two thirds of the pixels each way.
-    Low,
-    Medium,
-    /// Smoothed edges.
-    High,
-}
-
-pub const QUALITIES: [(&str, Quality); 3] =
-    [("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
-
-/// All that one picture needs.
-pub struct Frame {
-    pub view: View,
-    /// Overlays, blended over the level.
-    pub marks: Sketch,
-    /// Overlays that show through walls.
-    pub unhidden: Sketch,
-    pub figure: Sketch,
-    pub figure_opacity: f32,
-    /// The figure is also drawn faintly wherever something hides it.
-    pub figure_shows_through: bool,
-    pub crowd: Option<CrowdPicture>,
-    pub lit: bool,
-    /// Leave out everything above this height.
-    pub cutaway: Option<f64>,
-    /// The middle of the body, while that presses on a wall.
-    pub pressed: Option<glam::DVec3>,
-    /// The share of the width, from the left, that something else will cover.
-    pub covered: f32,
-    /// The corners of a rectangle that something else will cover, from 0 to 1 across the picture and down it.
-    pub masked: Option<[Vec2; 2]>,
-    /// Where each model is; `None` if it is not there.
-    pub parts: Vec<Option<Part>>,
-}
-
-impl Frame {
-    /// The level alone.
-    pub fn new(view: View, parts: Vec<Option<Part>>) -> Self {
-        Self {
-            view,
-            marks: Sketch::new(view.eye),
-            unhidden: Sketch::new(view.eye),
-            figure: Sketch::new(view.eye),
-            crowd: None,
-            lit: true,
-            cutaway: None,
-            pressed: None,
-            covered: 0.0,
-            masked: None,
-            parts,
-            figure_opacity: 0.0,
-            figure_shows_through: false,
-        }
-    }
-}
 
 pub struct Renderer {
     gl: Gl,
@@ -120,20 +57,13 @@ impl Renderer {
             scissor: Some((skipped, inner.as_ivec2() - skipped)),
             ..Pipeline::filling(inner.as_ivec2())
         };
-        let options = DrawOptions {
-            parts: &frame.parts,
-            lit: frame.lit,
-            cutaway: frame.cutaway,
-            detailed: quality > Quality::Low,
-            pressed: frame.pressed,
-        };
         Target::clear_depth(&self.gl, canvas);
         if let Some(corners) = frame.masked {
             // A pixel is spared on each side, since a smaller picture is stretched.
             let [min, max] = corners.map(|corner| (corner * inner.as_vec2()).round().as_ivec2());
             Target::mask(&self.gl, (IVec2::new(min.x, inner.y as i32 - max.y) + 1, max - min - 2));
         }
-        level.draw_solid(&frame.view, pipeline, &options)?;
+        level.draw_solid(frame, quality, pipeline)?;
         frame.crowd.iter().for_each(|crowd| self.dolls.draw(crowd, &frame.view, pipeline));
         let over = Pipeline { blend: Blend::Over, ..pipeline };
         // A whole figure hides the overlays behind it, and a fading one must not.
@@ -156,7 +86,7 @@ impl Renderer {
         if is_whole {
             self.draw_sketch(&frame.marks, &frame.view, over)?;
         }
-        level.draw_see_through(&frame.view, pipeline, &options);
+        level.draw_see_through(frame, quality, pipeline);
         if frame.figure_shows_through || !frame.unhidden.vertices.is_empty() {
             pipeline.apply(&self.gl);
             Target::clear_depth(&self.gl, canvas);

@@ -8,14 +8,13 @@ use glam::{DVec2, DVec3, Vec3, Vec4};
 
 use super::camera::{FAR, View};
 use super::cloud::CloudPicture;
-use super::light;
-use super::light::Lightmap;
+use super::frame::{Frame, Quality};
+use super::light::{self, Lightmap};
 use super::scenery::{Batch, Batches, Mipmaps, Scenery, VERTEX_LAYOUT};
 use crate::background::Background;
 use crate::formats::material::MapLayout;
 use crate::formats::{Finish, Format, GAMMA, Sampling, Wrap};
 use crate::gl::{Blend, Gl, GlError, IndexedMesh, Pipeline, Program, Texture, VertexBuffer};
-use crate::walk::part::Part;
 
 /// Huge triangles are cut again when the eye has moved this many metres.
 const ANCHOR_STRIDE: f64 = 200.0;
@@ -88,19 +87,6 @@ struct ShaderOptions {
     glossy: bool,
     /// Draw only the back faces, which are otherwise culled.
     backs: bool,
-}
-
-/// What the level looks like in one frame.
-pub struct DrawOptions<'a> {
-    /// Where each model is; `None` if it is not there.
-    pub parts: &'a [Option<Part>],
-    pub lit: bool,
-    /// Leave out everything above this height.
-    pub cutaway: Option<f64>,
-    /// Draw gloss and detail maps.
-    pub detailed: bool,
-    /// The middle of the body, if that presses on a wall. Faces there whose backs are not drawn show faintly.
-    pub pressed: Option<DVec3>,
 }
 
 struct Uploaded {
@@ -204,10 +190,11 @@ impl LevelPicture {
     /// Draws the opaque things, nearest first so that hidden pixels are not shaded, and then the sky.
     pub fn draw_solid(
         &mut self,
-        view: &View,
+        frame: &Frame,
+        quality: Quality,
         pipeline: Pipeline,
-        options: &DrawOptions,
     ) -> Result<(), GlError> {
+        let view = &frame.view;
         if self.anchor.distance(view.eye) > ANCHOR_STRIDE {
             self.huge = Uploaded::new(
                 &self.gl,
@@ -215,11 +202,11 @@ impl LevelPicture {
             )?;
             self.anchor = view.eye;
         }
-        let shading = self.shader_options(options);
+        let shading = self.shader_options(frame, quality);
         self.find_near_lamps(view.eye);
         self.compile_programs(shading)?;
-        self.draw_batches(view, pipeline, options, shading);
-        if options.pressed.is_some() && !shading.cutaway {
+        self.draw_batches(frame, pipeline, shading);
+        if frame.pressed.is_some() && !shading.cutaway {
             self.compile_programs(ShaderOptions { backs: true, ..shading })?;
         }
         pipeline.apply(&self.gl);
@@ -228,24 +215,19 @@ impl LevelPicture {
         Ok(())
     }
 
-    pub fn draw_see_through(&self, view: &View, pipeline: Pipeline, options: &DrawOptions) {
+    pub fn draw_see_through(&self, frame: &Frame, quality: Quality, pipeline: Pipeline) {
         let (over, shading) =
-            (Pipeline { blend: Blend::Over, ..pipeline }, self.shader_options(options));
-        if options.pressed.is_some() && !shading.cutaway {
-            self.draw_batches(view, over, options, ShaderOptions { backs: true, ..shading });
+            (Pipeline { blend: Blend::Over, ..pipeline }, self.shader_options(frame, quality));
+        if frame.pressed.is_some() && !shading.cutaway {
+            self.draw_batches(frame, over, ShaderOptions { backs: true, ..shading });
         }
-        self.draw_batches(view, over, options, shading);
+        self.draw_batches(frame, over, shading);
     }
 
-    fn draw_batches(
-        &self,
-        view: &View,
-        pipeline: Pipeline,
-        options: &DrawOptions,
-        shading: ShaderOptions,
-    ) {
+    fn draw_batches(&self, frame: &Frame, pipeline: Pipeline, shading: ShaderOptions) {
+        let view = &frame.view;
         let (translucent, pressed) =
-            (pipeline.blend == Blend::Over, options.pressed.unwrap_or(view.eye));
+            (pipeline.blend == Blend::Over, frame.pressed.unwrap_or(view.eye));
         let materials = &self.scenery.stage.level.materials;
         let all = [&self.fixed, &self.huge]
             .into_iter()
@@ -259,7 +241,7 @@ impl LevelPicture {
                 }
             })
             .filter_map(|(batch, mesh)| {
-                let part = options.parts[batch.model]?;
+                let part = frame.parts[batch.model]?;
                 let bounds = part.bounds_to_world(batch.bounds);
                 let distance =
                     bounds.distance_to(view.eye) + bounds.centre().distance(view.eye) / 4.0;
@@ -285,7 +267,7 @@ impl LevelPicture {
                 program.vector("pressed", (pressed - view.eye).extend(PRESS_RANGE).as_vec4());
             }
             let origin = (part.to_world(batch.origin) - view.eye)
-                .extend(options.cutaway.unwrap_or(0.0) - view.eye.y);
+                .extend(frame.cutaway.unwrap_or(0.0) - view.eye.y);
             let turn = part.turn().unwrap_or(DVec2::X).as_vec2().extend(0.0).extend(0.0);
             program.vector("origin", origin.as_vec4()).vector("turn", turn);
             self.bind_material(program, batch.material, shading);
@@ -293,16 +275,11 @@ impl LevelPicture {
         }
     }
 
-    fn shader_options(&self, options: &DrawOptions) -> ShaderOptions {
-        let cutaway = options.cutaway.is_some();
-        let lit = options.lit && self.lightmap.is_some() && !cutaway;
-        ShaderOptions {
-            lit,
-            cutaway,
-            grid: self.grid,
-            glossy: lit && options.detailed,
-            backs: false,
-        }
+    fn shader_options(&self, frame: &Frame, quality: Quality) -> ShaderOptions {
+        let cutaway = frame.cutaway.is_some();
+        let lit = frame.lit && self.lightmap.is_some() && !cutaway;
+        let glossy = lit && quality > Quality::Low;
+        ShaderOptions { lit, cutaway, grid: self.grid, glossy, backs: false }
     }
 
     fn compile_programs(&mut self, shading: ShaderOptions) -> Result<(), GlError> {

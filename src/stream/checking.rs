@@ -42,9 +42,9 @@ pub struct Checking {
     pub tiles: Streamer,
     /// The report so far: first the findings that need no search, and then the verdict.
     pub preview: Option<Report>,
+    pub progress: CheckProgress,
     check: Background<Message>,
     request: Option<TileRequest>,
-    progress: CheckProgress,
 }
 
 impl Checking {
@@ -113,9 +113,5 @@ impl Checking {
                 }
             }
         }
-    }
-
-    pub fn progress(&self) -> CheckProgress {
-        self.progress
     }
 }

@@ -3,7 +3,6 @@
 use egui::{RichText, Ui};
 
 use super::style::{Orders, from_right};
-use crate::app::checkup::Status;
 use crate::app::command::{Command, Relocation};
 use crate::app::session::Session;
 use crate::explore::check::{Finding, Report, Verdict};
@@ -13,33 +12,25 @@ const FINDINGS_LISTED: usize = 60;
 
 /// The button alone, so that it can share a row.
 pub fn button(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    let (label, tip) = match session.tools.checkup.as_ref().map(|checkup| &checkup.status) {
+    let (label, tip) = match &session.tools.checkup {
         None => (
             "Check",
             "Plays the level by itself, and looks for the way to the exit, soft locks, traps, ways out, leaks and wiring faults. It does so again after each save.",
         ),
-        Some(Status::Running(_)) => ("Stop", "Calls the check off."),
-        Some(Status::Done(_)) => {
-            ("Clear", "Puts the report away, and checks no more after a save.")
-        }
+        Some(checkup) if checkup.running.is_some() => ("Stop", "Calls the check off."),
+        Some(_) => ("Clear", "Puts the report away, and checks no more after a save."),
     };
     orders.on_click(ui.button(label).on_hover_text(tip), Command::ToggleCheck);
 }
 
 pub fn show(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    match session.tools.checkup.as_ref().map(|checkup| &checkup.status) {
-        None => {}
-        Some(Status::Running(checking)) => {
-            ui.horizontal(|ui| (ui.spinner(), ui.strong("Checking")));
-            ui.small(checking.progress().to_string());
-            checking.preview.iter().for_each(|preview| show_report(ui, preview, false, orders));
-            ui.separator();
-        }
-        Some(Status::Done(report)) => {
-            show_report(ui, report, true, orders);
-            ui.separator();
-        }
+    let Some(checkup) = &session.tools.checkup else { return };
+    if let Some(checking) = &checkup.running {
+        ui.horizontal(|ui| (ui.spinner(), ui.strong("Checking")));
+        ui.small(checking.progress.to_string());
     }
+    checkup.report.iter().for_each(|it| show_report(ui, it, checkup.running.is_none(), orders));
+    ui.separator();
 }
 
 fn show_report(ui: &mut Ui, report: &Report, is_final: bool, orders: &mut Orders) {

@@ -35,13 +35,13 @@ impl Tools {
 
     /// Whether the check or the flood is still running.
     pub(super) fn is_working(&self) -> bool {
-        self.checkup.as_ref().is_some_and(|checkup| checkup.report().is_none())
+        self.checkup.as_ref().is_some_and(|checkup| checkup.running.is_some())
             || self.reach.as_ref().is_some_and(|reach| !reach.finished)
     }
 
     /// As much of the check's report as is known.
     pub(super) fn report(&self) -> Option<&Report> {
-        self.checkup.as_ref()?.shown()
+        self.checkup.as_ref()?.report.as_ref()
     }
 
     /// See [`Checkup::work`]. A check that fails is ended.
