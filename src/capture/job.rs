@@ -80,7 +80,7 @@ pub struct Job {
     gl: Gl,
     /// The current tile, and those of its slabs that are on no sheet yet.
     waiting: Option<(IVec2, VecDeque<Slab>)>,
-    /// The sheet being drawn, and the frame and side that come next on it.
+    /// The sheet being drawn, and the exposure and side that come next on it.
     drawing: Option<Sheet>,
     next: (usize, ShotSide),
     /// The sheets that are drawn but not read, oldest first.
@@ -118,15 +118,15 @@ impl Job {
             && self.packing.is_none()
     }
 
-    /// The shot that is to be drawn: its tile, its frame and its side.
+    /// The shot that is to be drawn: its tile, its exposure and its side.
     pub fn current(&self) -> Option<(IVec2, &Exposure, ShotSide)> {
         let sheet = self.drawing.as_ref()?;
-        Some((sheet.tile, sheet.frames.get(self.next.0)?, self.next.1))
+        Some((sheet.tile, sheet.exposures.get(self.next.0)?, self.next.1))
     }
 
     pub fn finish_shot(&mut self) {
         self.next = match self.current() {
-            Some((_, frame, ShotSide::Above)) if frame.slab.two_sided => {
+            Some((_, exposure, ShotSide::Above)) if exposure.slab.two_sided => {
                 (self.next.0, ShotSide::Below)
             }
             _ => (self.next.0 + 1, ShotSide::Above),

@@ -128,20 +128,20 @@ impl Run<'_> {
             job.change_sheet(&mut self.queue)?;
             self.job = Some(job);
         }
-        Ok(self.current().map(|(job, frame, shot)| {
+        Ok(self.current().map(|(job, exposure, shot)| {
             job.target.iter().for_each(Target::bind);
-            shot.pipeline(frame, self.queue.layers.mode, 0).apply(&self.capture.gl);
+            shot.pipeline(exposure, self.queue.layers.mode, 0).apply(&self.capture.gl);
             shot
         }))
     }
 
     /// Draws the survey's own triangles into the shot, for a caller with no renderer at hand.
     pub fn draw_faces(&self) {
-        if let Some((job, frame, shot)) = self.current()
+        if let Some((job, exposure, shot)) = self.current()
             && !self.has_faces.replace(true)
         {
             shot.aim(&self.capture.program);
-            job.mesh.draw(frame.slab.faces.clone());
+            job.mesh.draw(exposure.slab.faces.clone());
         }
     }
 
@@ -152,24 +152,24 @@ impl Run<'_> {
     pub fn after_render(&mut self) {
         self.draw_faces();
         self.has_faces.set(false);
-        let Some((job, frame, shot)) = self.current() else { return };
+        let Some((job, exposure, shot)) = self.current() else { return };
         shot.aim(&self.capture.program);
-        job.mesh.draw(frame.slab.rims.clone());
+        job.mesh.draw(exposure.slab.rims.clone());
         // Only the view from above needs to mark steep faces, because only that view is stood on.
         if shot.side() == ShotSide::Above {
-            shot.pipeline(frame, self.queue.layers.mode, STEEP).apply(&self.capture.gl);
+            shot.pipeline(exposure, self.queue.layers.mode, STEEP).apply(&self.capture.gl);
         }
-        job.mesh.draw(frame.slab.steep[shot.side() as usize].clone());
+        job.mesh.draw(exposure.slab.steep[shot.side() as usize].clone());
         self.job.iter_mut().for_each(Job::finish_shot);
     }
 
     fn current(&self) -> Option<(&Job, &Exposure, Shot)> {
         let job = self.job.as_ref()?;
-        let (tile, frame, side) = job.current()?;
+        let (tile, exposure, side) = job.current()?;
         Some((
             job,
-            frame,
-            Shot::new(self.queue.layers.grid, tile, frame.slab.layer, side, self.clip),
+            exposure,
+            Shot::new(self.queue.layers.grid, tile, exposure.slab.layer, side, self.clip),
         ))
     }
 }

@@ -40,7 +40,7 @@ impl Exposure {
         self.size() * IVec2::new(1 + i32::from(self.slab.two_sided), 1)
     }
 
-    /// Turns the frame's words into blocks.
+    /// Turns the exposure's words into blocks.
     fn pack(&self, words: &[u32], grid: &Grid, builder: &mut TileBuilder) {
         let (slab, stride) = (&self.slab, self.spread().x as usize);
         let shot = |block: IVec2, side: ShotSide| {
@@ -73,7 +73,7 @@ impl Exposure {
 
 pub struct Sheet {
     pub tile: IVec2,
-    pub frames: Vec<Exposure>,
+    pub exposures: Vec<Exposure>,
     pub ends_tile: bool,
 }
 
@@ -81,37 +81,39 @@ impl Sheet {
     /// Takes as many of a tile's slabs as fit. Their places on the sheet depend on that tile alone, so
     /// the tile comes out the same whenever it is captured.
     pub fn lay_out(tile: IVec2, slabs: &mut VecDeque<Slab>, size: IVec2) -> Self {
-        let mut frames = Vec::new();
+        let mut exposures = Vec::new();
         let (mut next, mut shelf_top) = (IVec2::ZERO, 0);
         while let Some(slab) = slabs.pop_front() {
-            let mut frame = Exposure { slab, corner: next };
-            if next.x + frame.spread().x > size.x {
-                frame.corner = IVec2::new(0, shelf_top);
+            let mut exposure = Exposure { slab, corner: next };
+            if next.x + exposure.spread().x > size.x {
+                exposure.corner = IVec2::new(0, shelf_top);
             }
-            let end = frame.corner + frame.spread();
+            let end = exposure.corner + exposure.spread();
             if end.y > size.y {
-                slabs.push_front(frame.slab);
+                slabs.push_front(exposure.slab);
                 break;
             }
-            (next, shelf_top) = (frame.corner.with_x(end.x), shelf_top.max(end.y));
-            frames.push(frame);
+            (next, shelf_top) = (exposure.corner.with_x(end.x), shelf_top.max(end.y));
+            exposures.push(exposure);
         }
-        Self { tile, frames, ends_tile: slabs.is_empty() }
+        Self { tile, exposures, ends_tile: slabs.is_empty() }
     }
 
-    /// Waits for the drawing, and reads the frames into `words`, one after another.
+    /// Waits for the drawing, and reads the exposures into `words`, one after another.
     pub fn read(&self, target: &mut Target, words: &mut Vec<u32>) -> Result<(), GlError> {
         target.read_depths(
-            &Vec::from_iter(self.frames.iter().map(|frame| (frame.corner, frame.spread()))),
+            &Vec::from_iter(
+                self.exposures.iter().map(|exposure| (exposure.corner, exposure.spread())),
+            ),
             words,
         )
     }
 
     /// Turns what was read into blocks.
     pub fn pack(&self, mut words: &[u32], grid: &Grid, builder: &mut TileBuilder) {
-        for frame in &self.frames {
-            frame.pack(words, grid, builder);
-            words = &words[frame.spread().element_product() as usize..];
+        for exposure in &self.exposures {
+            exposure.pack(words, grid, builder);
+            words = &words[exposure.spread().element_product() as usize..];
         }
     }
 }

@@ -88,11 +88,11 @@ impl Shot {
         program.bind().vector("projection", self.projection().as_vec4()).vector("mirror", mirror);
     }
 
-    pub(super) fn pipeline(&self, frame: &Exposure, mode: Mode, stencil: i32) -> Pipeline {
-        let (corner, tile) = (frame.corner(self.side), IVec2::splat(self.grid.tile_cells));
+    pub(super) fn pipeline(&self, exposure: &Exposure, mode: Mode, stencil: i32) -> Pipeline {
+        let (corner, tile) = (exposure.corner(self.side), IVec2::splat(self.grid.tile_cells));
         Pipeline {
-            viewport: (corner - frame.slab.blocks.min * BLOCK - tile / 2, tile * 2),
-            scissor: Some((corner, frame.size())),
+            viewport: (corner - exposure.slab.blocks.min * BLOCK - tile / 2, tile * 2),
+            scissor: Some((corner, exposure.size())),
             far_depth: f64::from(self.grid.spacing + 1) * DEPTH_STEPS / DEPTH_BUFFER_MAX,
             // Rows run along +Z, which mirrors the view from above.
             front: (mode == Mode::Classic).then_some(if self.clip.flipped {

@@ -7,7 +7,6 @@ pub mod controller;
 mod edges;
 mod game_moves;
 pub mod ladder;
-mod moves;
 pub mod part;
 #[cfg(feature = "app")]
 pub mod riding;

@@ -10,9 +10,9 @@ use glam::{DVec2, Vec3Swizzles};
 use super::body::{LEAST_PUSH, Motion, Settling};
 use super::collider::WIDEST_LOW_BANK;
 use super::controller::{Controller, Hold};
-use super::edges;
-use super::moves::advance;
-use super::wish::Wish;
+use super::wish::{TICK, Wish};
+use super::{edges, game_moves, ladder, walkthrough_moves};
+use crate::geometry::MAX_COORDINATE;
 use crate::settings::{Edges, Settings};
 
 /// A move gains nothing if the cosine between it and the wish is under this.
@@ -35,6 +35,8 @@ const SAME_HEIGHT: f64 = 0.005;
 const SAME_SPEED: f64 = 1.0;
 /// A wish that changes by less than this share of itself is the same push.
 const SAME_PUSH: f64 = 0.03;
+/// No level reaches down to this height, in metres. Not far below, heights would overflow the layers' units.
+const ABYSS: f64 = -1.1 * MAX_COORDINATE;
 
 /// How far a tick may read the layers beyond the space that the body moves in, in metres.
 #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program streams tiles"))]
@@ -53,6 +55,36 @@ pub fn tick(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
     motion.settling = Settling::Free;
     if is_setback(&before, motion, wish) {
         keep_from_shaking(controller, &before, motion, wish);
+    }
+}
+
+/// Moves the body for a tick, in whichever way of moving applies.
+fn advance(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
+    let settings = controller.settings;
+    if motion.feet.y < ABYSS {
+        motion.rise -= settings.gravity * TICK;
+        motion.feet.y += motion.rise * TICK;
+        return;
+    }
+    if !motion.grounded && motion.rise == 0.0 {
+        controller.touch_down(motion);
+    }
+    motion.impact = 0.0;
+    motion.bumped = false;
+    if (wish.crouch && !motion.swims(settings)) != motion.crouched {
+        controller.change_posture(motion);
+    }
+    let Some(player) = settings.player else {
+        return walkthrough_moves::advance(controller, motion, wish);
+    };
+    motion.facing = DVec2::from(wish.velocity).normalize_or(motion.facing);
+    controller.steps_in_air = true;
+    if ladder::climb(controller, motion, wish, player) {
+        return;
+    }
+    match settings.game() {
+        Some(player) => game_moves::advance(controller, motion, wish, player),
+        None => walkthrough_moves::advance(controller, motion, wish),
     }
 }
 

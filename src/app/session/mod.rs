@@ -1,7 +1,6 @@
 //! One open level in the window: its world, its picture, and the clock that ticks it.
 
 mod clock;
-mod contact;
 mod requests;
 mod routes;
 mod state;
@@ -9,5 +8,5 @@ mod ticking;
 mod tools;
 mod tuner;
 
-pub use contact::Contact;
+pub use clock::Contact;
 pub use state::Session;

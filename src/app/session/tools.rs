@@ -7,7 +7,7 @@ use crate::app::pointing::Pointing;
 use crate::app::reach_overlay::ReachOverlay;
 use crate::app::replay::CaptureReplay;
 use crate::app::view::entities::{self, Switches};
-use crate::app::view::{checked, marks};
+use crate::app::view::marks;
 use crate::error::Failure;
 use crate::explore::check::Report;
 use crate::render::Frame;
@@ -68,7 +68,7 @@ impl Tools {
 
     pub(super) fn draw(&mut self, world: &World, view: &View, frame: &mut Frame) {
         self.reach.iter().for_each(|reach| marks::reach(&reach.findings(), &mut frame.marks));
-        self.report().inspect(|report| checked::draw(report, world, frame));
+        self.report().inspect(|report| marks::checked(report, world, frame));
         entities::draw(world, self.switches, frame);
         let pointing = &mut self.pointing;
         if pointing.is_on {

@@ -3,9 +3,12 @@
 use glam::DVec3;
 
 use crate::app::reach_overlay::Findings;
+use crate::explore::check::Report;
 use crate::geometry::Bounds;
 use crate::layers::grid::Area;
+use crate::level::units::FileUnits;
 use crate::render::palette::paint;
+use crate::render::plans::colour_of;
 use crate::render::sketch::Sketch;
 use crate::render::{Frame, palette};
 use crate::scan::{FloorOrigin, Surfaces};
@@ -15,6 +18,15 @@ use crate::stream::World;
 const MENDED_RANGE: f64 = 110.0;
 /// Marks float this many metres over their surface, to clear a rug and the depth buffer's rounding.
 const HOVER: f64 = 0.025;
+/// The ribbon along the way to the exit, in body widths.
+const RIBBON_WIDTH: f64 = 0.16;
+const RIBBON_HOVER: f64 = 0.06;
+const RIBBON_RANGE: f64 = 80.0;
+/// The ribbon has a corner every `TICKS_A_CORNER` ticks, and an arrowhead every `CORNERS_AN_ARROW` corners.
+const TICKS_A_CORNER: usize = 2;
+const CORNERS_AN_ARROW: usize = 8;
+/// A longer stride than this many body heights is a teleporter's.
+const LONGEST_STRIDE: f64 = 2.0;
 
 /// The body's outline on the floor, and what was mended around it if the level is a scan.
 pub fn footprint(world: &World, feet: DVec3, sketch: &mut Sketch) {
@@ -98,5 +110,45 @@ fn mended(surfaces: &Surfaces, around: Bounds, sketch: &mut Sketch) {
     let strays = surfaces.strays.iter().map(|stray| surfaces.anchor + stray.as_dvec3());
     for at in strays.filter(|&at| around.holds(at)).take(MOST_STRAYS) {
         sketch.line(at - DVec3::Y * STRAY, at + DVec3::Y * STRAY, paint(palette::DROPPED, 0.9));
+    }
+}
+
+/// What a check has found: the way to the exit, a post at each finding, and the line of a leak.
+pub fn checked(report: &Report, world: &World, frame: &mut Frame) {
+    let (width, height) = (world.settings().width(), world.settings().height);
+    let trail = report.proof.iter().flat_map(|proof| &proof.0.trail).step_by(TICKS_A_CORNER);
+    let corners = Vec::from_iter(trail.map(|&feet| feet + DVec3::Y * RIBBON_HOVER * width));
+    let yellow = paint(palette::PUSH, 0.85);
+    for (number, stride) in corners.windows(2).enumerate() {
+        let (from, to) = (stride[0], stride[1]);
+        let side = (to - from).cross(DVec3::Y).normalize_or_zero() * RIBBON_WIDTH * width / 2.0;
+        if from.distance(to) > LONGEST_STRIDE * height
+            || from.distance(world.feet()) > RIBBON_RANGE * width
+        {
+            continue;
+        } else if side == DVec3::ZERO {
+            frame.marks.line(from, to, yellow);
+            continue;
+        }
+        frame.marks.polygon(&[from - side, from + side, to + side, to - side], yellow);
+        if number % CORNERS_AN_ARROW == 0 {
+            let tip = from + (to - from).normalize() * side.length() * 5.0;
+            frame.marks.polygon(&[from - side * 3.0, from + side * 3.0, tip], yellow);
+        }
+    }
+    for finding in &report.findings {
+        let (at, colour) = (DVec3::from(finding.pos), colour_of(finding.kind));
+        // From inside, the post would tint the whole view.
+        let is_at_eye =
+            at.with_y(frame.view.eye.y.clamp(at.y, at.y + height)).distance(frame.view.eye) < width;
+        if at.distance(world.feet()) < width || is_at_eye {
+            continue;
+        }
+        frame.marks.tube(at, width / 4.0, height, paint(colour, 0.5));
+        frame.unhidden.line(at, at + DVec3::Y * height, paint(colour, 0.8));
+    }
+    let to_metres = FileUnits::of(&world.stage.level).to_metres;
+    for leg in report.leak.windows(2) {
+        frame.marks.line(to_metres * leg[0], to_metres * leg[1], paint(palette::FALL, 1.0));
     }
 }

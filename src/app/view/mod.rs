@@ -1,7 +1,6 @@
 //! From the world to a [`Frame`]: the figure, the crowd and the overlays.
 
 mod cells;
-pub mod checked;
 pub mod crowd;
 pub mod entities;
 mod figure;

@@ -1,7 +1,6 @@
 //! The window: events in, frames out.
 
 mod desktop;
-mod events;
 mod handler;
 mod main_window;
 

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
-use image::RgbaImage;
+use image::{Rgba, RgbaImage};
 use rayon::prelude::*;
 
 use super::exposure;
-use super::mipmaps::{Mipmaps, linear, mipmaps};
 use crate::formats::Format;
 use crate::formats::images::{GRID_TEXELS, Images, grid};
 use crate::formats::material::DetailMap;
@@ -79,4 +78,28 @@ pub fn details_of(level: &Level, wanted: impl Fn() -> bool) -> Vec<[Option<Arc<M
         .iter()
         .map(|material| material.details.each_ref().map(|map| decode(map.as_ref()?)))
         .collect()
+}
+
+/// Squaring is near enough to the gamma curve for averaging, and much faster.
+fn linear(pixel: &Rgba<u8>) -> Vec4 {
+    let value = Vec4::from(pixel.0.map(f32::from)) / 255.0;
+    value * value.with_w(1.0)
+}
+
+/// An image, and then each half of the last down to one texel.
+pub type Mipmaps = Vec<Arc<RgbaImage>>;
+
+fn mipmaps(image: Arc<RgbaImage>) -> Mipmaps {
+    let halve = |larger: &Arc<RgbaImage>| {
+        let (width, height) = Some(larger.dimensions()).filter(|&size| size != (1, 1))?;
+        Some(Arc::new(RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
+            let texel = |(dx, dy): (u32, u32)| {
+                linear(larger.get_pixel((2 * x + dx).min(width - 1), (2 * y + dy).min(height - 1)))
+            };
+            let mean = [(0, 0), (1, 0), (0, 1), (1, 1)].into_iter().map(texel).sum::<Vec4>() / 4.0;
+            let encoded = mean.map(f32::sqrt).with_w(mean.w) * 255.0 + 0.5;
+            Rgba(encoded.to_array().map(|channel| channel as u8))
+        })))
+    };
+    std::iter::successors(Some(image), halve).collect()
 }

@@ -5,11 +5,9 @@ mod batches;
 mod creases;
 mod exposure;
 mod looks;
-mod mipmaps;
 mod prepared;
 mod smoothing;
 
 pub use batches::{Batch, Batches, VERTEX_LAYOUT};
-pub use looks::details_of;
-pub use mipmaps::Mipmaps;
+pub use looks::{Mipmaps, details_of};
 pub use prepared::{Scenery, plain_shade};

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::atlas::Atlas;
-use super::looks::{Appearance, looks_of};
-use super::mipmaps::Mipmaps;
+use super::looks::{Appearance, Mipmaps, looks_of};
 use super::smoothing::Smoothing;
 use crate::formats::Format;
 use crate::geometry::{Bounds, Corners};
