@@ -44,23 +44,21 @@ impl Toucher<'_> {
     /// What machine `number` does to a body that moved from `from` in this tick, within the box `swept`.
     #[inline]
     pub fn touch_on_way(self, number: usize, from: DVec3, swept: Bounds) -> Option<Touch> {
-        let motion = &self.walker.motion;
-        let touches_at = |feet| self.touch(number, self.walker.touch_box(feet)).is_some();
         match self.touch(number, swept) {
             None => {
                 self.waits_on_lift(&self.level.machines[number], from).then_some(Touch::Approach)
             }
-            // In a game, a pad does not throw the body again on the tick in which the body leaves it.
-            Some(Touch::Launch(_))
-                if self.machinery.rules == Rules::Game
-                    && !motion.grounded
-                    && touches_at(from)
-                    && !touches_at(motion.feet) =>
-            {
-                None
-            }
+            Some(Touch::Launch(_)) if self.has_left(number, from) => None,
             touch => touch,
         }
+    }
+
+    /// In a game, a pad does not throw the body again on the tick in which the body leaves it.
+    #[cold]
+    fn has_left(self, pad: usize, from: DVec3) -> bool {
+        let touches_at = |feet| self.touch(pad, self.walker.touch_box(feet)).is_some();
+        let is_thrown = self.machinery.rules == Rules::Game && !self.walker.motion.grounded;
+        is_thrown && touches_at(from) && !touches_at(self.walker.motion.feet)
     }
 
     /// Where a teleporter's destination is now, since a train may carry it.
@@ -87,7 +85,7 @@ impl Toucher<'_> {
     }
 
     /// What machine `number` does to a body with the box `body`.
-    #[inline]
+    #[inline(always)]
     pub fn touch(self, number: usize, body: Bounds) -> Option<Touch> {
         let (level, rules) = (self.level, self.machinery.rules);
         let machine = &level.machines[number];

@@ -11,7 +11,7 @@ use crate::walk::part::Part;
 
 impl Machinery {
     /// Where machine `number` is now, if it is a mover that is present.
-    #[inline]
+    #[inline(always)]
     pub fn part(&self, level: &Level, number: usize) -> Option<Part> {
         let mover = level.machines[number].mover()?;
         let is_doubled = |door: &Mover| door.is_doubled_at(self.offset(door));
