@@ -9,7 +9,8 @@ pub use crate::app::pace::STREAMING_SHARE;
 pub use crate::app::session::Session;
 pub use crate::app::tour::{CAFE_CHAIR, CAFE_DOORWAY, CAFE_UNDERPASS};
 pub use crate::app::{App, Launch, input, panel};
-pub use crate::error::{Cancel, Fault, FileError};
+pub use crate::background::Cancel;
+pub use crate::error::{Fault, FileError};
 pub use crate::explore::Reach;
 pub use crate::explore::check::{
     BlockerKind, FindingKind, Report, Verdict, quick_check, viewpoint,
@@ -25,7 +26,7 @@ pub use crate::gl::{Gl, Target, renderer_name};
 pub use crate::level::{Level, open, open_with_settings, parse};
 pub use crate::options::Options;
 pub use crate::play::crowd::Crowd;
-pub use crate::play::route::{Cue, Route};
+pub use crate::play::route::{Cue, Route, RoutePlayer};
 pub use crate::play::{
     Event, Game, MissingTile, Record, Refusal, Scene, Stage, TileSupply, Transit, Workspace,
 };

@@ -31,13 +31,13 @@ use crate::walk::steering::Intent;
 /// The preferences are written no more often than this, however long a slider is dragged.
 const SAVE_INTERVAL: Duration = Duration::from_millis(300);
 
-/// All that outlasts a level.
+/// The state that is kept from one level to the next.
 pub struct App {
     pub session: Option<Session>,
     pub panel: Panel,
     /// The ticks since the trace was last written.
     pub ticks: Vec<WindowTick>,
-    /// What only the window can do, until it takes them.
+    /// Requests that only the window can carry out. The window empties this list.
     pub requests: Vec<WindowRequest>,
     levels: Levels,
     pub pace: Pace,
@@ -65,7 +65,8 @@ impl App {
             panel.preferences = store.saved.clone();
             store
         });
-        // Flags are for this run: they are no change to be saved.
+        // Flags apply to this run only. They go into the saved copy too, so that they do not look like a
+        // change to save.
         for preferences in
             store.iter_mut().map(|store| &mut store.saved).chain([&mut panel.preferences])
         {
@@ -108,7 +109,7 @@ impl App {
         let is_busy =
             self.levels.opening.is_some() || self.session.as_ref().is_none_or(Session::is_busy);
         self.pace.note(seconds, is_busy);
-        let before = self.outlook();
+        let before = self.visible_state();
         if let Err(failure) = self.keep_opening() {
             if self.session.is_none() {
                 return Err(failure);
@@ -120,7 +121,11 @@ impl App {
         if let Err(failure) = self.run_session() {
             self.panel.messages.alert(Topic::Refusal, format_args!("Refused: {failure}"));
         }
-        self.keep_recording();
+        if let Some(Err(failure)) = self.session.as_mut().map(|it| it.routes.flush_recording()) {
+            self.panel
+                .messages
+                .error(Topic::Output, format_args!("{failure}; the recording has ended"));
+        }
         let notices = self.session.iter_mut().flat_map(|session| session.notices.drain(..));
         match Vec::from_iter(notices).join("\n") {
             notice if notice.is_empty() => {}
@@ -131,7 +136,7 @@ impl App {
         if self.levels.opening.is_some()
             || is_lively
             || intent != Intent::default()
-            || before != self.outlook()
+            || before != self.visible_state()
         {
             self.pace.stir();
         }
@@ -176,8 +181,9 @@ impl App {
         }
     }
 
-    /// What changes whenever the picture of a level does.
-    fn outlook(&self) -> impl PartialEq + use<> {
+    /// A value that changes whenever the body, a mover, the layers or the alerts do, so that a new frame
+    /// is needed.
+    fn visible_state(&self) -> impl PartialEq + use<> {
         let world = self.session.as_ref().map(|session| &session.world);
         let of_world = world.map(|world| {
             (world.feet(), world.models(), world.game.health(), world.layers().revision())
@@ -190,7 +196,7 @@ impl App {
         session.present(self.panel.presenting.is_some())?;
         session.follower.camera.person = self.panel.person();
         session.follower.camera.lens.field_of_view = self.panel.preferences.fov;
-        if session.take_light()? {
+        if session.picture.take_light()? {
             self.pace.stir();
         }
         let deadline = self.pace.deadline(session.world.recapture().is_some());
@@ -200,25 +206,14 @@ impl App {
         session.advance(self.intent, self.seconds, &mut self.ticks)?;
         worked?;
         self.pace.note_view(session.follower.view, self.seconds);
-        // Frames that the processor draws leave a check almost no time.
+        // With software OpenGL, frames leave a check almost no time, so the check may delay a frame of a
+        // still view.
         let lull = self.pace.lull().filter(|_| gl::is_software(&self.gl));
-        session.keep_checking(
-            lull.unwrap_or(self.pace.deadline(false)),
-            lull.unwrap_or(Instant::now()),
-        )?;
-        let (reach, world) = (&mut session.tools.reach, &session.world);
-        let flooded = reach.as_mut().map(|reach| reach.work(world, self.pace.deadline(true)));
-        Ok(flooded.unwrap_or(Ok(())).inspect_err(|_| *reach = None)?)
-    }
-
-    fn keep_recording(&mut self) {
-        let Some(session) = &mut self.session else { return };
-        if let Some(Err(failure)) = session.recording.as_mut().map(|recording| recording.flush()) {
-            session.recording = None;
-            self.panel
-                .messages
-                .error(Topic::Output, format_args!("{failure}; the recording has ended"));
-        }
+        let deadline = lull.unwrap_or(self.pace.deadline(false));
+        session
+            .notices
+            .extend(session.tools.keep_checking(deadline, lull.unwrap_or(Instant::now()))?);
+        Ok(session.tools.keep_flooding(&session.world, self.pace.deadline(true))?)
     }
 
     /// Carries out a command, or shows why it is refused.
@@ -229,7 +224,7 @@ impl App {
         }
     }
 
-    /// No arm takes every command, so a new one does not compile until it is handled.
+    /// The match has no catch-all for commands, so a new command does not compile until it is handled.
     fn try_to_handle(&mut self, command: Command) -> Result<(), Failure> {
         let Self { panel, levels, .. } = self;
         match (command, &mut self.session) {
@@ -311,7 +306,7 @@ impl App {
             (Command::Expose(stops), Some(session)) => session.picture.exposure = stops,
             (Command::MoveSun(towards), Some(session)) => {
                 session.towards_sun = towards;
-                session.light_in_background();
+                session.picture.light_in_background(session.towards_sun);
             }
             (Command::ToggleFlight, Some(session)) => session.toggle_flight()?,
             (Command::ToggleDoors, Some(session)) => {
@@ -332,8 +327,8 @@ impl App {
             }
             (Command::CafeAsScan(as_scan), Some(_)) => levels.open_cafe(as_scan, Occasion::Visit),
             (Command::SkipInTour(by), Some(session)) => {
-                if let Some(tour) = session.tour() {
-                    session.tour_from(tour.step.saturating_add_signed(by), by < 0)?;
+                if let Some(step) = session.routes.tour_step() {
+                    session.tour_from(step.saturating_add_signed(by), by < 0)?;
                 }
             }
             (Command::Replay, Some(session)) => {
@@ -346,15 +341,17 @@ impl App {
                 let is_wanted = tools.reach.take().is_none();
                 tools.reach = is_wanted.then(|| ReachOverlay::new(world)).transpose()?;
             }
-            (Command::ToggleCheck, Some(session)) if session.checkup.is_some() => {
-                session.checkup = None
+            (Command::ToggleCheck, Some(session)) if session.tools.checkup.is_some() => {
+                session.tools.checkup = None
             }
             (Command::ToggleCheck, Some(session)) => session.begin_check(None)?,
             (Command::Watch(finding), Some(session)) => session.watch(finding)?,
             (Command::ToggleRecording, Some(session)) => session.toggle_recording()?,
             (Command::TogglePointing, Some(session)) => session.tools.pointing.toggle(),
             (Command::Fire, Some(session)) => session.fire()?,
-            (Command::Mark, Some(session)) => session.mark(),
+            (Command::Mark, Some(session)) => {
+                session.tools.mark(&session.world, session.follower.view)
+            }
         }
         Ok(())
     }
@@ -390,14 +387,14 @@ impl App {
         }
         session.present(self.panel.presenting.is_some())?;
         if let Some(path) = self.record.take() {
-            session.recording = Some(Recording::create(&path, &session.pinned_options())?);
+            session.routes.recording = Some(Recording::create(&path, &session.pinned_options())?);
         }
         for topic in [Topic::Opening, Topic::Refusal, Topic::Drawing] {
             self.panel.messages.dismiss(topic);
         }
         self.levels.note_entered(session.options.path.as_deref(), opening.watch);
         self.take_over(&mut session, opening.occasion);
-        session.light_in_background();
+        session.picture.light_in_background(session.towards_sun);
         self.panel.enter_level(&session);
         self.session = Some(session);
 
@@ -416,8 +413,8 @@ impl App {
                 Some(Err(refusal)) => session.notices.push(format!("Reloaded, but {refusal}")),
                 _ => {}
             }
-            if occasion.keeps_body() && old.checkup.is_some() {
-                let refusal = session.begin_check(old.checkup.as_ref()).err();
+            if occasion.keeps_body() && old.tools.checkup.is_some() {
+                let refusal = session.begin_check(old.tools.checkup.as_ref()).err();
                 session.notices.extend(refusal.map(|refusal| format!("Not checked: {refusal}")));
             }
             old.stop_recording("the level has changed");
@@ -435,7 +432,7 @@ impl App {
                 preferences.remember(session.options.path.as_deref(), None)
             }
             Occasion::Adjustment(_) => levels::remember(session, preferences),
-            Occasion::Route(file) => session.playback = Some(playback_of(&file)),
+            Occasion::Route(file) => session.routes.playback = Some(playback_of(&file)),
             Occasion::Visit => {
                 session.options.path.iter().for_each(|path| preferences.note_opened(path))
             }

@@ -4,78 +4,64 @@ use std::time::Instant;
 
 use super::playback::Playback;
 use crate::error::Failure;
-use crate::explore::check::Verdict;
-use crate::explore::check::{Replay, Report};
+use crate::explore::check::{Replay, Report, Verdict};
 use crate::options::Options;
 use crate::settings::Rules;
 use crate::stream::{Checking, World, WorldError};
 
-pub enum Status {
-    Running(Box<Checking>),
-    Done(Box<Report>),
-}
-
 pub struct Checkup {
-    /// Those that its routes are played under.
+    /// The options under which the check's routes are played.
     pub options: Options,
-    pub status: Status,
+    /// `None` once the check has ended.
+    pub running: Option<Checking>,
+    /// The report, or as much of it as is known.
+    pub report: Option<Report>,
 }
 
 impl Checkup {
-    /// It is by the game's rules, whichever are being walked by. `before` is the check of the last save.
+    /// A check always uses the game's rules, whichever rules the person walks by. `before` is the check
+    /// of the previous save.
     pub fn begin(world: &World, walked: Options, before: Option<&Self>) -> Result<Self, Failure> {
         let options = Options { rules: Some(Rules::Game), ..walked }.for_check();
         let settings = world.stage.level.settings(&options).map_err(WorldError::from)?.0;
-        let last_proof = before.and_then(|before| Some(before.shown()?.proof.as_ref()?.0.clone()));
+        let last_proof =
+            before.and_then(|before| Some(before.report.as_ref()?.proof.as_ref()?.0.clone()));
         let checking =
-            Checking::begin_after(last_proof, world.tiles.fork(settings)?, options.spawn, true)?;
-        Ok(Self { options, status: Status::Running(Box::new(checking)) })
+            Checking::begin(world.tiles.fork(settings)?, options.clone(), last_proof, true)?;
+        Ok(Self { options, running: Some(checking), report: None })
     }
 
-    /// Captures for the check until `deadline`, and waits for it until `patience`. When it has just
-    /// ended, says what it found.
+    /// Captures tiles for the check until `deadline`, and waits for the check until `patience`. Returns a
+    /// summary when the check has just ended.
     pub fn work(
         &mut self,
         deadline: Instant,
         patience: Instant,
     ) -> Result<Option<String>, Failure> {
-        let Status::Running(checking) = &mut self.status else { return Ok(None) };
-        let Some(report) = checking.serve(deadline, patience)? else { return Ok(None) };
+        let Some(checking) = &mut self.running else { return Ok(None) };
+        let finished = checking.serve(deadline, patience)?;
+        self.report = checking.preview.take().or(self.report.take());
+        let Some(report) = finished else { return Ok(None) };
         let notice = format!("Check: {}; {}.", headline(&report), report.count_of_findings());
-        self.status = Status::Done(Box::new(report));
+        (self.running, self.report) = (None, Some(report));
         Ok(Some(notice))
     }
 
-    pub fn report(&self) -> Option<&Report> {
-        match &self.status {
-            Status::Running(_) => None,
-            Status::Done(report) => Some(report),
-        }
-    }
-
-    /// The report, or as much of it as is known.
-    pub fn shown(&self) -> Option<&Report> {
-        match &self.status {
-            Status::Running(checking) => checking.preview.as_ref(),
-            Status::Done(report) => Some(report),
-        }
-    }
-
-    /// The route of a finding or a note, counted in that order; with none, the one to the exit.
+    /// The route of a finding, with notes numbered after the findings. For `None`, the route to the exit.
     pub fn playback(&self, finding: Option<usize>) -> Option<Playback> {
-        let report = self.shown()?;
-        let (name, showing): (_, &Replay) = match finding {
+        let report = self.report.as_ref()?;
+        let (name, replay): (_, &Replay) = match finding {
             None => ("the way to the exit".into(), &report.proof.as_ref()?.0),
             Some(number) => {
                 let finding = report.findings.iter().chain(&report.notes).nth(number)?;
                 (format!("the way to the {}", finding.kind.name()), finding.replay.as_ref()?)
             }
         };
-        Some(Playback::of_route(name, &showing.route))
+        Some(Playback::of_route(name, &replay.route))
     }
 }
 
-/// A house has no exit, and lacks nothing for that.
+/// A level without an exit, such as a house, gets a headline that does not read as a fault.
 pub fn headline(report: &Report) -> String {
     match (report.verdict, report.complete) {
         (Verdict::NoExit, true) => "explored all that can be reached".into(),

@@ -31,8 +31,8 @@ pub struct RouteFile {
 impl RouteFile {
     pub const EXTENSION: &str = "route";
 
-    /// Whether a file is named as a route is, or begins as a recording does. That it parses as one
-    /// would show nothing: so does a point cloud with three numbers a line.
+    /// Whether a file has a route's extension, or begins as a recording does. Parsing would not tell,
+    /// because a point cloud with three numbers a line also parses as a route.
     pub fn is_one(path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(Self::EXTENSION))
             || super::output::begins_with(path, Route::SIGNATURE)
@@ -42,7 +42,15 @@ impl RouteFile {
         Ok(Self { path: path.into(), route: Route::load(path)? })
     }
 
-    /// The options that `zwalk walk` would walk it under.
+    /// Adds the file's name to a failure that is about one of its lines.
+    pub fn blame(&self, failure: Failure) -> Failure {
+        match failure {
+            Failure::InRoute(refusal) => Failure::about(self.path.display(), refusal),
+            other => other,
+        }
+    }
+
+    /// The options under which `zwalk walk` would play the route.
     pub fn options(&self, flags: &Options) -> Result<Options, Failure> {
         Ok(self.route.options(flags).map_err(|fault| fault.in_file(self.path.display()))?)
     }

@@ -1,4 +1,4 @@
-//! Something that walks the body in the person's place: a route, or the guided tour.
+//! A route or the guided tour, which walks the body in the person's place.
 
 use glam::DVec3;
 
@@ -9,9 +9,9 @@ use crate::settings::Settings;
 /// What the tour draws attention to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Emphasis {
-    /// The overlay closes in on it, and the scene shows its cylinder.
+    /// The overlay zooms in on the circle, and the scene shows the body's cylinder.
     Circle,
-    /// The scene shows them as planes.
+    /// The scene shows the layers as planes.
     Layers,
 }
 
@@ -27,24 +27,30 @@ pub enum Direction {
     /// Begin the capture's replay, or end it.
     Replay(bool),
     Pause,
-    /// Have a crowd of so many.
+    /// Set the crowd to this many bodies.
     Crowd(usize),
+}
+
+/// What only the guided tour has.
+#[derive(Clone, Copy)]
+pub struct Tour {
+    pub steps: usize,
+    /// The person's own settings, which come back when the tour ends.
+    pub settings_before: Settings,
+    /// The size of the person's own crowd, once the tour has changed it.
+    pub crowd_before: Option<usize>,
 }
 
 pub struct Playback {
     /// What is played, for messages.
     pub name: String,
     pub caption: String,
-    /// The captions so far, and how many there are if it is the tour.
+    /// How many captions have been shown so far.
     pub step: usize,
-    pub steps: Option<usize>,
+    pub tour: Option<Tour>,
     pub vantage: Option<DVec3>,
     pub lesson: Option<Lesson>,
     pub emphasis: Option<Emphasis>,
-    /// The size that the crowd had, if the tour has changed it.
-    pub crowd_before: Option<usize>,
-    /// The settings to go back to afterwards, if it changes them.
-    pub before: Option<Settings>,
     directions: Box<dyn Iterator<Item = Direction>>,
 }
 
@@ -55,12 +61,10 @@ impl Playback {
             name,
             caption: String::new(),
             step: 0,
-            steps: None,
+            tour: None,
             vantage: None,
             lesson: None,
             emphasis: None,
-            crowd_before: None,
-            before: None,
             directions,
         }
     }
@@ -69,7 +73,8 @@ impl Playback {
         Self::new(name, route.cues().map(Direction::Cue))
     }
 
-    /// The next direction that concerns the body or its camera; `None` when it is over.
+    /// The next direction that the session must carry out, or `None` at the end. Directions for captions
+    /// and emphasis are applied here.
     pub fn next_direction(&mut self) -> Option<Direction> {
         loop {
             match self.directions.next()? {

@@ -1,12 +1,11 @@
 //! What lies under the pointer, and the line between two clicked points. This is not walking, so it
 //! uses the triangles.
 
-use std::sync::{Arc, OnceLock};
-
 use glam::{DVec3, Vec2};
 
 use super::view::entities;
 use super::view::entities::Switches;
+use crate::background::Background;
 use crate::formats::Origin;
 use crate::games::machine::{Purpose, Thing};
 use crate::geometry::{Bounds, Corners, TriangleIndex, fan};
@@ -20,7 +19,7 @@ pub struct PointerHit {
     pub point: DVec3,
     /// A box round the brush, the object or the entity.
     pub bounds: Bounds,
-    /// What is known of it, as names and values.
+    /// What is known of the thing, as names and values.
     pub facts: Vec<(&'static str, String)>,
     /// The names by which `--pass` and `--hide` know its object and its material, in a mesh.
     pub object: Option<String>,
@@ -38,7 +37,7 @@ impl PointerHit {
         is_solid: false,
     };
 
-    /// Its object's, or else its material's.
+    /// The name of the object, or else of the material.
     pub fn name(&self) -> Option<String> {
         self.object.clone().or(self.material.clone())
     }
@@ -50,22 +49,22 @@ pub struct Pointing {
     /// Where the pointer is in the picture, as `View::project` counts; `None` while it is elsewhere.
     pub place: Option<Vec2>,
     pub under_pointer: Option<PointerHit>,
-    /// The last that was clicked is last. There are two at most.
+    /// The clicked points, oldest first. There are at most two.
     pub marks: Vec<PointerHit>,
-    /// They are built on another thread, when they are first wanted.
-    targets: Option<Arc<OnceLock<Targets>>>,
+    /// The targets are built on another thread, when they are first needed.
+    building: Option<Background<Targets>>,
+    targets: Option<Targets>,
 }
 
 impl Pointing {
-    /// Looks again. In a large level it sees nothing for the first moment.
+    /// Updates what is under the pointer. Nothing is found until the targets have been built.
     pub fn look(&mut self, world: &World, view: &View, switches: Switches) {
-        let targets = self.targets.get_or_insert_with(|| {
-            let (targets, stage) = (Arc::<OnceLock<_>>::default(), world.stage.clone());
-            let own = targets.clone();
-            std::thread::spawn(move || _ = own.set(Targets::of(&stage.level)));
-            targets
+        let building = self.building.get_or_insert_with(|| {
+            let stage = world.stage.clone();
+            Background::on_thread(move |sender, _| _ = sender.send(Targets::of(&stage.level)))
         });
-        let Some(targets) = targets.get() else { return };
+        self.targets = self.targets.take().or(building.results.try_recv().ok());
+        let Some(targets) = &self.targets else { return };
         let ray = self.place.map(|place| view.ray(place));
         self.under_pointer =
             ray.and_then(|ray| targets.first_along(world, view.eye, ray, switches));
@@ -109,7 +108,7 @@ struct Targets {
     /// What is drawn, model by model.
     models: Vec<TriangleIndex>,
     unseen: [(Purpose, NumberedTriangles); 3],
-    /// Round the triangles of each of the level's origins.
+    /// The bounding box of each of the level's origins, such as a brush or an object.
     origins: Vec<Bounds>,
 }
 
@@ -170,19 +169,13 @@ impl Targets {
             Some(PointerHit { point: eye + ray * distance, bounds, facts, ..PointerHit::UNNAMED })
         });
         let points = entities::boxed(world, shown).filter_map(|(thing, bounds)| {
-            let point = eye + ray * entry_into(bounds, eye, ray)?;
+            // A box that holds the eye is not pointed at.
+            let point = eye + ray * bounds.entry(eye, ray).filter(|&distance| distance > 0.0)?;
             Some(PointerHit { point, bounds, facts: facts_of(thing), ..PointerHit::UNNAMED })
         });
         let all = drawn.chain(unseen).chain(points);
         all.min_by(|a, b| a.point.distance(eye).total_cmp(&b.point.distance(eye)))
     }
-}
-
-/// How far along a ray from outside a box it goes in.
-fn entry_into(bounds: Bounds, from: DVec3, direction: DVec3) -> Option<f64> {
-    let (one, other) = ((bounds.min - from) / direction, (bounds.max - from) / direction);
-    let entry = one.min(other).max_element();
-    (0.0..=one.max(other).min_element()).contains(&entry).then_some(entry)
 }
 
 /// The facts of a drawn triangle, and the names of a mesh's object and material.

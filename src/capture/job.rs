@@ -1,4 +1,4 @@
-//! The capture of one set of layers, in whatever state it was left.
+//! The capture of one set of layers, which can be paused and resumed.
 //!
 //! While the driver draws a sheet, an earlier one is read, and the pool packs the one before that and
 //! cuts the next tiles.
@@ -12,7 +12,7 @@ use super::cut::{self, CutPlan, CutTile, Slab};
 use super::error::CaptureError;
 use super::sheet::{Exposure, SHEET_TILES, Sheet};
 use super::survey::Survey;
-use super::task::AheadWork;
+use crate::background::Background;
 use crate::gl::{self, Gl, GlError, Target, VertexBuffer};
 use crate::layers::Layers;
 use crate::layers::builder::TileBuilder;
@@ -21,29 +21,29 @@ use crate::layers::tile::Tile;
 
 const MAX_TILE_BYTES: usize = 128 << 20;
 const CUT_AHEAD: usize = 2;
-/// A sheet is read when so many more have been drawn. Any sooner, Mesa waits for those too.
+/// A sheet is read once this many later sheets have been drawn. If it is read sooner, Mesa waits for those too.
 const READ_BEHIND: usize = 2;
 
-/// What packs a sheet, and is handed from one to the next.
+/// The working memory for packing, which passes from one sheet to the next.
 #[derive(Default)]
 struct Packer {
     builder: TileBuilder,
     words: Vec<u32>,
 }
 
-/// It gives the packer back, and the tile if this sheet ends it.
-type SheetPacking = AheadWork<(Packer, Option<Tile>)>;
+/// Packing returns the packer, and also the tile if this was the tile's last sheet.
+type SheetPacking = Background<(Packer, Option<Tile>)>;
 
-/// What a job works on, for as long as one run lasts.
-pub struct Order<'a> {
+/// The tiles that one run is to capture, and the layers that they go into.
+pub struct TileQueue<'a> {
     pub survey: &'a Survey,
     pub layers: &'a mut Layers,
     tiles: Box<dyn Iterator<Item = IVec2> + 'a>,
     deadline: Option<Instant>,
-    cuts: VecDeque<(IVec2, AheadWork<Result<CutTile, CaptureError>>)>,
+    cuts: VecDeque<(IVec2, Background<Result<CutTile, CaptureError>>)>,
 }
 
-impl<'a> Order<'a> {
+impl<'a> TileQueue<'a> {
     pub fn new(
         survey: &'a Survey,
         layers: &'a mut Layers,
@@ -53,13 +53,17 @@ impl<'a> Order<'a> {
         Self { survey, layers, tiles: Box::new(tiles), deadline, cuts: VecDeque::new() }
     }
 
-    /// The next tile that the layers lack, cut. Those after it are begun.
-    fn next_cut(&mut self) -> Option<(IVec2, AheadWork<Result<CutTile, CaptureError>>)> {
+    /// The next tile that the layers lack, with the work that cuts it. Cutting is also started for the
+    /// tiles after it.
+    fn next_cut(&mut self) -> Option<(IVec2, Background<Result<CutTile, CaptureError>>)> {
         let Layers { grid, mode, slope, .. } = *self.layers;
         let missing = self.tiles.by_ref().filter(|tile| !self.layers.tiles().contains_key(tile));
         self.cuts.extend(missing.take(CUT_AHEAD + 1 - self.cuts.len()).map(|tile| {
             let survey = self.survey.clone();
-            (tile, AheadWork::begin(move || cut::cut(&survey, CutPlan { grid, mode, slope }, tile)))
+            (
+                tile,
+                Background::on_pool(move || cut::cut(&survey, CutPlan { grid, mode, slope }, tile)),
+            )
         }));
         self.cuts.pop_front()
     }
@@ -69,23 +73,23 @@ impl<'a> Order<'a> {
     }
 }
 
-/// It owns its triangles and its depth buffer, so it can be put down after any shot and taken up again.
+/// A job owns its triangles and its depth buffer, so it can be paused after any shot and resumed later.
 pub struct Job {
     pub mesh: VertexBuffer,
     pub target: Option<Target>,
     gl: Gl,
-    /// The tile in hand, and its slabs that are on no sheet yet.
+    /// The current tile, and those of its slabs that are on no sheet yet.
     waiting: Option<(IVec2, VecDeque<Slab>)>,
-    /// The sheet being drawn, and the frame and side that come next on it.
+    /// The sheet being drawn, and the exposure and side that come next on it.
     drawing: Option<Sheet>,
     next: (usize, ShotSide),
-    /// The sheets that have been drawn, the oldest first, and the targets that none is on.
+    /// The sheets that are drawn but not read, oldest first.
     unread: VecDeque<(Sheet, Target)>,
     spare_targets: Vec<Target>,
-    /// The sheet that is being packed, by its tile.
+    /// The sheet that is being packed, with its tile.
     packing: Option<(IVec2, SheetPacking)>,
     packer: Packer,
-    /// Room for the next sheet's depths meanwhile.
+    /// A second buffer, into which the next sheet is read while the packer holds the first.
     words: Vec<u32>,
 }
 
@@ -106,7 +110,7 @@ impl Job {
         })
     }
 
-    /// Whether it has no tile in hand, and so can serve any layers.
+    /// Whether the job is in the middle of no tile, and so can be used for any layers.
     pub fn is_idle(&self) -> bool {
         self.waiting.is_none()
             && self.drawing.is_none()
@@ -114,39 +118,39 @@ impl Job {
             && self.packing.is_none()
     }
 
-    /// The shot that is to be drawn: its tile, its frame and its side.
+    /// The shot that is to be drawn: its tile, its exposure and its side.
     pub fn current(&self) -> Option<(IVec2, &Exposure, ShotSide)> {
         let sheet = self.drawing.as_ref()?;
-        Some((sheet.tile, sheet.frames.get(self.next.0)?, self.next.1))
+        Some((sheet.tile, sheet.exposures.get(self.next.0)?, self.next.1))
     }
 
     pub fn finish_shot(&mut self) {
         self.next = match self.current() {
-            Some((_, frame, ShotSide::Above)) if frame.slab.two_sided => {
+            Some((_, exposure, ShotSide::Above)) if exposure.slab.two_sided => {
                 (self.next.0, ShotSide::Below)
             }
             _ => (self.next.0 + 1, ShotSide::Above),
         };
     }
 
-    /// Puts the full sheet by and lays out the next, unless no tile or no time is left.
-    pub fn change_sheet(&mut self, order: &mut Order) -> Result<(), CaptureError> {
+    /// Queues the full sheet for reading and lays out the next, unless no tile or no time is left.
+    pub fn change_sheet(&mut self, queue: &mut TileQueue) -> Result<(), CaptureError> {
         gl::flush(&self.gl);
-        let out_of_time = self.drawing.is_some() && order.is_late();
+        let out_of_time = self.drawing.is_some() && queue.is_late();
         let fresh =
-            if out_of_time || self.waiting.is_some() { None } else { self.next_tile(order)? };
+            if out_of_time || self.waiting.is_some() { None } else { self.next_tile(queue)? };
         self.unread
             .extend(self.drawing.take().and_then(|drawn| Some((drawn, self.target.take()?))));
-        self.read_sheets(READ_BEHIND, order.layers)?;
+        self.read_sheets(READ_BEHIND, queue.layers)?;
         if let Some((tile, CutTile { slabs, vertices })) = fresh {
             self.mesh.upload(&vertices)?;
             self.waiting = Some((tile, slabs.into()));
         }
         let Some((tile, slabs)) = self.waiting.as_mut().filter(|_| !out_of_time) else {
-            self.read_sheets(0, order.layers)?;
-            return self.finish_packing(order.layers);
+            self.read_sheets(0, queue.layers)?;
+            return self.finish_packing(queue.layers);
         };
-        let size = SHEET_TILES * order.layers.grid.tile_cells;
+        let size = SHEET_TILES * queue.layers.grid.tile_cells;
         self.drawing = Some(Sheet::lay_out(*tile, slabs, size));
         self.next = (0, ShotSide::Above);
         self.waiting.take_if(|(_, slabs)| slabs.is_empty());
@@ -173,26 +177,29 @@ impl Job {
                 let finished = is_done.then(|| packer.builder.finish());
                 (packer, finished)
             };
-            self.packing = Some((tile, AheadWork::begin(pack)));
+            self.packing = Some((tile, Background::on_pool(pack)));
         }
         Ok(())
     }
 
-    /// Finds a tile with something in it. Empty ones need no shot, and are finished on the way.
-    fn next_tile(&mut self, order: &mut Order) -> Result<Option<(IVec2, CutTile)>, CaptureError> {
+    /// Finds the next tile that holds something. Empty tiles need no shot, and are stored on the way.
+    fn next_tile(
+        &mut self,
+        queue: &mut TileQueue,
+    ) -> Result<Option<(IVec2, CutTile)>, CaptureError> {
         let sheets = self.drawing.iter().chain(self.unread.iter().map(|unread| &unread.0));
         let in_hand = sheets.map(|sheet| sheet.tile).chain(self.packing.iter().map(|own| own.0));
         let in_hand = Vec::from_iter(in_hand);
-        while let Some((tile, cutting)) = order.next_cut() {
-            if in_hand.contains(&tile) || order.layers.tiles().contains_key(&tile) {
+        while let Some((tile, cutting)) = queue.next_cut() {
+            if in_hand.contains(&tile) || queue.layers.tiles().contains_key(&tile) {
                 continue;
             }
             let cut = cutting.finish()?;
             if !cut.slabs.is_empty() {
                 return Ok(Some((tile, cut)));
             }
-            order.layers.insert(tile, Tile::default());
-            if order.is_late() {
+            queue.layers.insert(tile, Tile::default());
+            if queue.is_late() {
                 break;
             }
         }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use glam::{DVec2, IVec2};
 
 use super::error::CaptureError;
-use super::job::{Job, Order};
+use super::job::{Job, TileQueue};
 use super::sheet::{Exposure, STEEP};
 use super::shot::Shot;
 use super::survey::Survey;
@@ -25,7 +25,7 @@ pub struct Capture {
     gl: Gl,
     program: Program,
     spare: Option<Job>,
-    /// Jobs that were put down inside a tile, each with the layers that it is for.
+    /// Jobs that were paused in the middle of a tile, each with the token of its layers.
     unfinished: Vec<(Weak<()>, Job)>,
 }
 
@@ -42,8 +42,8 @@ impl Capture {
         Ok(capture)
     }
 
-    /// A floor with a shelf over it and a wall beside it, all in one slab. Between them they need the
-    /// depth test from both sides, the stencil and the read-back.
+    /// Captures a floor with a shelf over it and a wall beside it, all in one slab. Together they test
+    /// the depth test from both sides, the stencil and the read-back.
     fn take_test_shot(&mut self) -> Result<(), CaptureError> {
         const SHELF: f64 = 0.25;
         const WALL: f64 = 0.75;
@@ -72,7 +72,7 @@ impl Capture {
     /// the work over frames, and other layers may be captured in between: nothing is lost.
     pub fn begin<'a>(&'a mut self, survey: &'a Survey, layers: &'a mut Layers) -> Run<'a> {
         let tiles = layers.grid.tiles().iter();
-        self.run(Order::new(survey, layers, tiles, None))
+        self.run(TileQueue::new(survey, layers, tiles, None))
     }
 
     /// Runs the loop over `tiles` with the survey's own faces, until they are done or `deadline` passes.
@@ -83,21 +83,21 @@ impl Capture {
         tiles: impl Iterator<Item = IVec2>,
         deadline: Option<Instant>,
     ) -> Result<(), CaptureError> {
-        let mut run = self.run(Order::new(survey, layers, tiles, deadline));
+        let mut run = self.run(TileQueue::new(survey, layers, tiles, deadline));
         while run.before_render()?.is_some() {
             run.after_render();
         }
         Ok(())
     }
 
-    fn run<'a>(&'a mut self, order: Order<'a>) -> Run<'a> {
+    fn run<'a>(&'a mut self, queue: TileQueue<'a>) -> Run<'a> {
         let _saved = SavedState::take(&self.gl);
         self.unfinished.retain(|(layers, _)| layers.strong_count() > 0);
-        let own = order.layers.token();
+        let own = queue.layers.token();
         let left = self.unfinished.iter().position(|(layers, _)| layers.ptr_eq(&own));
         let job = left.map(|at| self.unfinished.swap_remove(at).1).or_else(|| self.spare.take());
         let (clip, has_faces) = (ClipSpace::current(&self.gl), Cell::new(false));
-        Run { capture: self, job, order, clip, has_faces, _saved }
+        Run { capture: self, job, queue, clip, has_faces, _saved }
     }
 }
 
@@ -106,7 +106,7 @@ impl Capture {
 pub struct Run<'a> {
     capture: &'a mut Capture,
     job: Option<Job>,
-    order: Order<'a>,
+    queue: TileQueue<'a>,
     clip: ClipSpace,
     /// The survey's faces have been drawn into the present shot.
     has_faces: Cell<bool>,
@@ -125,23 +125,23 @@ impl Run<'_> {
         if self.current().is_none() {
             // A job that fails is dropped with its half-made tile.
             let mut job = self.job.take().map_or_else(|| Job::new(&self.capture.gl), Ok)?;
-            job.change_sheet(&mut self.order)?;
+            job.change_sheet(&mut self.queue)?;
             self.job = Some(job);
         }
-        Ok(self.current().map(|(job, frame, shot)| {
+        Ok(self.current().map(|(job, exposure, shot)| {
             job.target.iter().for_each(Target::bind);
-            shot.pipeline(frame, self.order.layers.mode, 0).apply(&self.capture.gl);
+            shot.pipeline(exposure, self.queue.layers.mode, 0).apply(&self.capture.gl);
             shot
         }))
     }
 
     /// Draws the survey's own triangles into the shot, for a caller with no renderer at hand.
     pub fn draw_faces(&self) {
-        if let Some((job, frame, shot)) = self.current()
+        if let Some((job, exposure, shot)) = self.current()
             && !self.has_faces.replace(true)
         {
             shot.aim(&self.capture.program);
-            job.mesh.draw(frame.slab.faces.clone());
+            job.mesh.draw(exposure.slab.faces.clone());
         }
     }
 
@@ -152,24 +152,24 @@ impl Run<'_> {
     pub fn after_render(&mut self) {
         self.draw_faces();
         self.has_faces.set(false);
-        let Some((job, frame, shot)) = self.current() else { return };
+        let Some((job, exposure, shot)) = self.current() else { return };
         shot.aim(&self.capture.program);
-        job.mesh.draw(frame.slab.rims.clone());
-        // What can be stood on is asked only of the view from above.
+        job.mesh.draw(exposure.slab.rims.clone());
+        // Only the view from above needs to mark steep faces, because only that view is stood on.
         if shot.side() == ShotSide::Above {
-            shot.pipeline(frame, self.order.layers.mode, STEEP).apply(&self.capture.gl);
+            shot.pipeline(exposure, self.queue.layers.mode, STEEP).apply(&self.capture.gl);
         }
-        job.mesh.draw(frame.slab.steep[shot.side() as usize].clone());
+        job.mesh.draw(exposure.slab.steep[shot.side() as usize].clone());
         self.job.iter_mut().for_each(Job::finish_shot);
     }
 
     fn current(&self) -> Option<(&Job, &Exposure, Shot)> {
         let job = self.job.as_ref()?;
-        let (tile, frame, side) = job.current()?;
+        let (tile, exposure, side) = job.current()?;
         Some((
             job,
-            frame,
-            Shot::new(self.order.layers.grid, tile, frame.slab.layer, side, self.clip),
+            exposure,
+            Shot::new(self.queue.layers.grid, tile, exposure.slab.layer, side, self.clip),
         ))
     }
 }
@@ -178,7 +178,7 @@ impl Drop for Run<'_> {
     fn drop(&mut self) {
         match self.job.take() {
             Some(job) if !job.is_idle() => {
-                self.capture.unfinished.push((self.order.layers.token(), job))
+                self.capture.unfinished.push((self.queue.layers.token(), job))
             }
             idle => self.capture.spare = idle.or(self.capture.spare.take()),
         }

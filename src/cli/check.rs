@@ -9,7 +9,8 @@ use super::folder::OutFolder;
 use super::headless;
 use super::headless::HeadlessCapture;
 use crate::app::output::{note, print};
-use crate::error::{Cancel, Failure};
+use crate::background::Cancel;
+use crate::error::Failure;
 use crate::explore::check::{Finding, FindingKind, Landmark, Replay, Report, quick_check};
 use crate::formats::Format;
 use crate::level::Level;
@@ -42,7 +43,7 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
     let level = &stage.level;
     let out =
         folder.map(|folder| OutFolder::prepare(folder, &WRITTEN, &level.files)).transpose()?;
-    let mut checking = Checking::begin(world.tiles, options.spawn, false)?;
+    let mut checking = Checking::begin(world.tiles, options.clone(), None, false)?;
     let (mut next_note, mut printed) = (Instant::now() + PROGRESS_INTERVAL, 0);
     let report = loop {
         if let Some(report) = checking.serve(next_note, next_note)? {
@@ -55,7 +56,7 @@ pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bo
             printed = preview.findings.len();
         }
         if Instant::now() >= next_note {
-            note(checking.progress());
+            note(checking.progress);
             next_note = Instant::now() + PROGRESS_INTERVAL;
         }
     };

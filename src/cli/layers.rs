@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::Vec3Swizzles;
 use rayon::prelude::*;
 
 use super::folder::OutFolder;
@@ -10,11 +10,11 @@ use super::headless;
 use super::headless::{HeadlessCapture, warn};
 use crate::app::output;
 use crate::error::Failure;
-use crate::geometry::Pose;
+
 use crate::layers::Baked;
 use crate::options::Options;
-use crate::play::{Game, Scene, TileSupply};
-use crate::render::pictures::{LayerPicture, to_rgb};
+use crate::play::{Machinery, Scene, TileSupply};
+use crate::render::pictures::LayerPicture;
 use crate::settings::{CELL, Settings};
 use crate::stream::Streamer;
 
@@ -39,19 +39,18 @@ pub fn run(
     let scene = Scene::of(level, settings)?;
     let tiles_of = |scene| Streamer::new(scene, &gl.capture, options.budget());
     match file {
-        Some(file) => save(options, tiles_of(with_doors_open(options, &scene)?), file)?,
+        Some(file) => save(options, tiles_of(with_doors_open(&scene)?), file)?,
         None => warn(options, &scene.stage.level.warnings),
     }
     folder.map_or(Ok(()), |folder| write_pictures(options, tiles_of(scene), folder, raw))
 }
 
 /// Nothing moves in saved layers, so a door that was saved shut would stay shut.
-fn with_doors_open(options: &Options, scene: &Scene) -> Result<Scene, Failure> {
+fn with_doors_open(scene: &Scene) -> Result<Scene, Failure> {
     let level = &scene.stage.level;
-    let game = Game::new(scene, &scene.settings, Pose { feet: DVec3::ZERO, yaw: 0.0 });
-    let mut game = game.map_err(|error| options.blame(error))?;
-    game.park_movers(level);
-    Scene::of(game.freeze(level), scene.settings)
+    let mut machinery = Machinery::new(level, scene.settings.rules);
+    machinery.park_movers(level);
+    Scene::of(machinery.freeze(level), scene.settings)
 }
 
 fn save(options: &Options, tiles: Streamer, path: &Path) -> Result<(), Failure> {
@@ -80,13 +79,12 @@ fn write_pictures(
     let (layers, digits) = (scene.level(), scene.level().count().to_string().len().max(3));
     let (cells, most_pixels) = (layers.grid.cells, 2 * MAX_SIDE as i32);
     let all = Vec::from_iter(0..layers.count());
-    // Only so many at a time, since one picture can take a hundred megabytes.
+    // Only a few pictures are painted at a time, since one can take a hundred megabytes.
     for some in all.chunks(PAINTED_AT_ONCE) {
         let files = some.par_iter().map(|&layer| {
             let picture = LayerPicture { layer, cells, most_pixels, alone: raw };
             let name = format!("layer-{layer:0digits$}.png");
-            output::encode(&folder.join(&name), &to_rgb(&picture.paint(layers).0))
-                .map(|bytes| (name, bytes))
+            output::encode(&folder.join(&name), &picture.to_rgb(layers)).map(|bytes| (name, bytes))
         });
         for (name, bytes) in files.collect::<Result<Vec<_>, _>>()? {
             out.write(&name, bytes)?;

@@ -1,11 +1,9 @@
-//! `zwalk layers --save`, and `zwalk walk` on what it wrote.
+//! Opening saved layers for `zwalk walk`.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use super::headless::warn;
-use crate::app::trace;
 use crate::error::Failure;
 use crate::layers::Baked;
 use crate::options::{Affects, Options};
@@ -14,12 +12,8 @@ use crate::play::route::{Cue, Route};
 use crate::settings::Settings;
 use crate::walk::Walker;
 
-/// Walks a route on the layers in `file` alone, with no OpenGL.
-pub fn walk(
-    options: &Options,
-    file: &Path,
-    (route, route_file): (&Route, &Path),
-) -> Result<(), Failure> {
+/// Puts a body on the layers in `file`, to walk `route` with no level and no OpenGL.
+pub fn open(options: &Options, file: &Path, route: &Route) -> Result<LayerWalk, Failure> {
     let opened = File::open(file).map_err(|error| options.blame(error))?;
     let baked = Baked::load(opened).map_err(|error| options.blame(error))?;
     let settings = settings_for(options, &baked)?;
@@ -29,24 +23,10 @@ pub fn walk(
     if options.spawn.is_some() && !walk.return_to_start() {
         return Err(options.blame("the body has no room near --spawn"));
     }
-    let mut out = BufWriter::new(std::io::stdout().lock());
-    for cue in route.cues() {
-        match cue {
-            Cue::Walk(wish) => {
-                trace::write_line(&mut out, &walk.tick(wish)).map_err(Failure::of_output)?
-            }
-            Cue::Put(feet) => walk.walker.set_position(feet.into()),
-            Cue::Fire { line, .. } => {
-                let cause = format!("line {line}: saved layers have no entities to fire");
-                return Err(Failure::about(route_file.display(), cause));
-            }
-            Cue::Say(_) => {}
-        }
-    }
-    out.flush().map_err(Failure::of_output)
+    Ok(walk)
 }
 
-/// The saved settings under the flags, which may change the body but cannot change the layers.
+/// The saved settings with the flags applied. Flags may change the body, but not the layers.
 fn settings_for(options: &Options, baked: &Baked) -> Result<Settings, Failure> {
     let (saved, asked) = (baked.settings, options);
     let body = asked.preset.unwrap_or(saved);
@@ -91,9 +71,12 @@ fn settings_for(options: &Options, baked: &Baked) -> Result<Settings, Failure> {
 }
 
 fn warn_of_spent_flags(options: &Options, route: &Route, settings: &Settings) {
-    let spent = options.asked().filter(|flag| matches!(flag.0.affects, Affects::Level | Affects::File));
-    let mut warnings =
-        Vec::from_iter(spent.map(|flag| format!("--{} does nothing to saved layers", flag.0.name)));
+    let spent =
+        options.asked().filter(|flag| matches!(flag.0.affects, Affects::Level | Affects::File));
+    let spent = Vec::from_iter(spent.map(|flag| format!("--{}", flag.0.name)));
+    let verb = if spent.len() == 1 { "does" } else { "do" };
+    let useless = format!("{} {verb} nothing to saved layers", spent.join(", "));
+    let mut warnings = Vec::from_iter((!spent.is_empty()).then_some(useless));
     let closer = settings.crouching().filter(|closer| closer.spacing < settings.spacing);
     let crouches = || route.cues().any(|cue| matches!(cue, Cue::Walk(wish) if wish.crouch));
     warnings.extend(closer.filter(|_| crouches()).map(|closer| {

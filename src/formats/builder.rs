@@ -12,7 +12,8 @@ use super::limits;
 use super::material::Material;
 use super::mesh::{Attributes, Mesh, Surface, Triangle};
 use super::model::{Format, Model, Origin};
-use crate::error::{Cancel, Fault, listed, printable};
+use crate::background::Cancel;
+use crate::error::{Fault, listed, printable};
 use crate::geometry::{Bounds, MAX_COORDINATE, Placement, Up, area_normal, fan};
 
 /// How far from the origin a mesh's point may lie, in file units.

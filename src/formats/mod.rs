@@ -22,7 +22,7 @@ mod stl;
 
 pub use material::{Finish, GAMMA, Material, Sampling, UNCOLOURED, VertexColour, Wrap};
 pub use mesh::{Attributes, Mesh, Normal, Surface, Triangle};
-pub use model::{Daylight, FORMATS, Falloff, Format, Light, Model, Origin};
+pub use model::{Daylight, FORMATS, Falloff, Format, Light, Model, Origin, STILL};
 
 use std::path::Path;
 

@@ -9,6 +9,9 @@ use super::material::Material;
 use super::mesh::Mesh;
 use crate::geometry::{Bounds, Corners, Placement, Up};
 
+/// The number of the level's own, static part among its models.
+pub const STILL: usize = 0;
+
 #[derive(Clone, Default)]
 pub struct Model {
     /// The file's name, for messages.
@@ -19,7 +22,7 @@ pub struct Model {
     pub stated: Placement,
     /// What has been applied to the file's coordinates. A mesh is read with nothing applied.
     pub placement: Placement,
-    /// Model 0 stands still. Each other one is a mover, where it was built.
+    /// The mesh at `STILL` never moves. Each other one is a mover, where it was built.
     pub models: Vec<Mesh>,
     pub materials: Vec<Material>,
     /// Where in the file the triangles were written.
@@ -37,6 +40,15 @@ pub struct Model {
 }
 
 impl Model {
+    /// The level's own, static part. A mesh or a scan has no other.
+    pub fn still(&self) -> &Mesh {
+        &self.models[STILL]
+    }
+
+    pub fn still_mut(&mut self) -> &mut Mesh {
+        &mut self.models[STILL]
+    }
+
     /// The turn from the file's axes to ours.
     pub fn axes(&self) -> DMat3 {
         match (self.placement.up, self.format) {

@@ -135,7 +135,7 @@ impl<'a> Population<'a, '_> {
             thing.category = Category::Mover;
             level.model.models.push(shape.triangles.into_iter().collect());
         } else {
-            level.model.models[0].extend(shape.triangles);
+            level.model.still_mut().extend(shape.triangles);
             self.still.append(&mut shape.blocks);
         }
         self.things.push(thing);

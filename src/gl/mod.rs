@@ -2,8 +2,7 @@
 //!
 //! All of them need their context to be current on the calling thread, as every `glow` call does.
 
-#[cfg(feature = "app")]
-mod instances;
+mod buffer;
 mod mesh;
 mod program;
 mod state;
@@ -11,11 +10,9 @@ mod target;
 #[cfg(feature = "app")]
 mod texture;
 
-#[cfg(feature = "app")]
-pub use instances::InstancedMesh;
-#[cfg(feature = "app")]
-pub use mesh::IndexedMesh;
 pub use mesh::VertexBuffer;
+#[cfg(feature = "app")]
+pub use mesh::{IndexedMesh, InstancedMesh};
 pub use program::Program;
 pub use state::{Blend, ClipSpace, Pipeline, SavedState};
 pub use target::Target;
@@ -41,7 +38,8 @@ impl GlError {
 
 /// Makes some calls, and fails if OpenGL reports an error. `doing` names them: "reading the picture".
 ///
-/// An error from before them may be a caller's own, and counts only if nothing can be trusted after it.
+/// An error from before the calls may be the caller's own. It is ignored, unless memory ran out or the
+/// context was lost.
 pub fn checked<T>(gl: &Gl, doing: &str, calls: impl FnOnce() -> T) -> Result<T, GlError> {
     // A lost context may report its loss for ever.
     const MOST_ERRORS: usize = 16;

@@ -48,8 +48,7 @@ impl<'a> Rays<'a> {
 
     pub fn cast(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<RayHit> {
         let back = self.turn.transpose();
-        let hit =
-            self.index.cast(back * from, back * direction, limit)?;
+        let hit = self.index.cast(back * from, back * direction, limit)?;
         Some(self.contact(hit.triangle, hit.distance))
     }
 

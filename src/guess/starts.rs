@@ -128,7 +128,8 @@ pub fn starts(floors: &Floors, region: usize, rays: &Rays, scan: Option<&Density
     let Some(storey) = main_storey(members.clone()) else { return Vec::new() };
     let members = members.filter(|floor| storey.contains(&floor.height.into()));
     let room = |floor: &FloorSquare| f64::from(floor.clearance).min(ELBOW_ROOM);
-    let seen = |floor: &FloorSquare| scan.map_or(1.0, |it| coverage(it, floors.point(floor)).powi(2));
+    let seen =
+        |floor: &FloorSquare| scan.map_or(1.0, |it| coverage(it, floors.point(floor)).powi(2));
     let places = members.map(|floor| (floor, floor.worth * room(floor).powi(2) * seen(floor)));
     let judge = |&(floor, _): &(&FloorSquare, f64)| {
         let above = floors.point(floor) + DVec3::Y * KNEES;

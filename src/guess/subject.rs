@@ -4,7 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::samples::Histogram;
-use crate::formats::Model;
+use crate::formats::{Model, STILL};
 use crate::geometry::{Bounds, Corners, TriangleIndex, area_normal, centroid};
 
 /// The most triangles that are looked at.
@@ -30,7 +30,7 @@ pub struct Subject {
 impl Subject {
     /// `None` if nothing is left.
     pub fn of(model: &Model) -> Option<Self> {
-        let (mesh, dome) = (&model.models[0], Dome::of(model.solid(0), model.bounds));
+        let (mesh, dome) = (model.still(), Dome::of(model.solid(STILL), model.bounds));
         let index = without_piles(TriangleIndex::among(mesh.triangles(), |number| {
             let corners = mesh.corners(number);
             mesh.surfaces()[number].solid

@@ -60,7 +60,7 @@ pub fn plan_visit(model: &mut Model, scan: Option<&Density>, clears_way: bool) -
     }
     let foliage = clears_way && passable::foliage(model);
     let named_doors = clears_way && passable::named_doors(model, rays);
-    let (doorways, leaves) = (doorways::find(rays), leaves::find(&model.models[0], rays));
+    let (doorways, leaves) = (doorways::find(rays), leaves::find(model.still(), rays));
     let shut = columns_of(model, bulk);
     let mut plans = plans_for_both(&shut);
     let other_doors = clears_way && passable::shut_doorways(model, &doorways, &leaves, &plans.0);
@@ -102,7 +102,9 @@ pub fn likely_starts(model: &Model, scan: Option<&Density>, body: &Settings) -> 
         floors = Floors::of(&columns, &Settings { cell: 0.0, ..*body }, 0.0);
     }
     let regions = best_regions(&floors, rays, scan).into_iter();
-    regions.flat_map(|it| starts(&floors, it, rays, scan).into_iter().take(STARTS_A_REGION)).collect()
+    regions
+        .flat_map(|it| starts(&floors, it, rays, scan).into_iter().take(STARTS_A_REGION))
+        .collect()
 }
 
 /// The heading with the best view from `feet`.
@@ -121,7 +123,7 @@ fn columns_of(model: &Model, bulk: Bounds) -> Columns {
         let own = Bounds::of(corners);
         surface.solid && own.max.y > near.min.y && own.min.y < near.max.y && !backdrop.has(surface)
     };
-    Columns::of(model.models[0].faces().filter(counts).map(|face| face.0), built_up(model, bulk))
+    Columns::of(model.still().faces().filter(counts).map(|face| face.0), built_up(model, bulk))
 }
 
 /// The floor plans for a person's body and for the usual one.
@@ -146,7 +148,7 @@ fn reaches_clearly_more(narrow: (&Floors, usize), wide: (&Floors, usize)) -> boo
 
 /// The part of the scene where its walls are, and the ground around them.
 fn built_up(model: &Model, bulk: Bounds) -> Bounds {
-    let triangles = &model.models[0];
+    let triangles = model.still();
     let walls = (0..triangles.len()).step_by(triangles.len() / 50_000 + 1).filter_map(|number| {
         let triangle = triangles.get(number);
         let (normal, area) = area_normal(&triangle.corners).normalize_and_length();

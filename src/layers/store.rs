@@ -40,12 +40,12 @@ pub struct Layers {
     bytes: usize,
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program asks"))]
     identity: u64,
-    /// Unlike that of any other layers, or of these with other tiles.
+    /// Changes whenever a tile is added or removed. No two sets of layers share a revision.
     revision: u64,
     alive: Arc<()>,
 }
 
-/// The copy shares the tiles that there are so far, and is filled on its own.
+/// The copy shares the tiles that are captured so far. Later tiles go only into the layers that captured them.
 impl Clone for Layers {
     fn clone(&self) -> Self {
         let (tiles, bytes) = (self.tiles.clone(), self.bytes);
@@ -61,7 +61,8 @@ pub struct Span {
     pub top: CellSurface,
 }
 
-fn unique() -> u64 {
+/// Never returns the same number twice, and never returns 0.
+pub fn unique_number() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
@@ -108,8 +109,8 @@ impl Layers {
             slope,
             tiles: FxHashMap::default(),
             bytes: 0,
-            identity: unique(),
-            revision: unique(),
+            identity: unique_number(),
+            revision: unique_number(),
             alive: Arc::new(()),
         }
     }
@@ -130,7 +131,7 @@ impl Layers {
         }
     }
 
-    /// Stands for these very layers, for as long as they last.
+    /// A handle that identifies these layers, and that dies when they are dropped.
     pub(crate) fn token(&self) -> Weak<()> {
         Arc::downgrade(&self.alive)
     }
@@ -147,7 +148,7 @@ impl Layers {
     }
 
     pub(crate) fn remove(&mut self, at: IVec2) {
-        self.revision = unique();
+        self.revision = unique_number();
         self.bytes -= self.tiles.remove(&at).map_or(0, |tile| tile.bytes());
     }
 
@@ -155,7 +156,7 @@ impl Layers {
         &self.tiles
     }
 
-    /// `None` while it is not ready. Outside the level, tiles are empty.
+    /// `None` while the tile is not captured. Outside the level, tiles are empty.
     #[inline]
     pub(super) fn tile(&self, at: IVec2) -> Option<&Tile> {
         match self.tiles.get(&at) {
@@ -189,13 +190,13 @@ impl Layers {
 
 #[cfg(feature = "app")]
 impl Layers {
-    /// Tells one set of layers from another, for those who remember what they read.
+    /// A number that differs for each set of layers, for use in the key of a cache.
     pub(crate) fn identity(&self) -> u64 {
         self.identity
     }
 
     pub(crate) fn clear(&mut self) {
-        self.revision = unique();
+        self.revision = unique_number();
         self.tiles.clear();
         self.bytes = 0;
     }

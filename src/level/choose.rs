@@ -5,7 +5,8 @@ use glam::{DVec2, DVec3};
 
 use super::mesh;
 use super::placed::{Choices, Level, Suggestion};
-use crate::error::{Cancel, Fault};
+use crate::background::Cancel;
+use crate::error::Fault;
 use crate::formats::Model;
 use crate::geometry::{Placement, Pose, UP_AXES, yaw_of};
 use crate::guess::{self, Estimate, Measures, Visit};
@@ -47,7 +48,8 @@ pub fn choose(mut source: impl Source, asked: &Options, cancel: &Cancel) -> Resu
         Some((estimate, measures)) => report_guess(&mut level, estimate, &measures, asked),
         None if asked.is_auto() => {
             let Placement { scale, up, .. } = placement;
-            level.suggested = Suggestion { scale, up, why: "it was not measured".into(), sure: true };
+            level.suggested =
+                Suggestion { scale, up, why: "it was not measured".into(), sure: true };
         }
         None => level.take_as_stated(),
     }
@@ -59,20 +61,22 @@ pub fn choose(mut source: impl Source, asked: &Options, cancel: &Cancel) -> Resu
         level.warnings.push("--passed was written for another file, and is ignored".into());
     }
     let clears_way = asked.is_auto() && !is_scan && stored.is_none();
-    let before = clears_way.then(|| level.models[0].surfaces().to_vec());
+    let before = clears_way.then(|| level.still().surfaces().to_vec());
     let visit = match asked.spawn.zip(asked.facing).filter(|_| asked.preset.is_some()) {
         Some((feet, degrees)) if !clears_way => {
             Visit { start: Some(Pose { feet, yaw: degrees.to_radians() }), ..Visit::default() }
         }
         // A scan may have no floor at all, and then opens in flight. So its start is looked for even under `--no-auto`.
         _ if asked.is_auto() || is_scan => {
- let density = level.density();
- guess::plan_visit(&mut level, density.as_ref(), clears_way) }
+            let density = level.density();
+            guess::plan_visit(&mut level, density.as_ref(), clears_way)
+        }
         _ => Visit::default(),
     };
     let body = if visit.as_person && asked.is_auto() { Settings::PERSON } else { Settings::MESH };
     let passed = before.map(|before| mesh::passed_since(&before, &level, checksum));
-    let choices = Choices { placement, body, start: visit.start, passed: passed.or(stored.cloned()) };
+    let choices =
+        Choices { placement, body, start: visit.start, passed: passed.or(stored.cloned()) };
 
     level.chosen = in_words(&choices, &visit.cleared, stated, asked);
     level.start = choices.start;
@@ -130,7 +134,7 @@ fn under_cameras(model: &Model) -> Vec<Pose> {
     if model.cameras.is_empty() {
         return Vec::new();
     }
-    let index = model.models[0].index(|surface| surface.solid);
+    let index = model.still().index(|surface| surface.solid);
     let cameras = model.cameras.iter().filter(|camera| camera.towards.is_finite());
     let poses = cameras.filter_map(|camera| {
         let floor = index.cast(camera.at, DVec3::NEG_Y, f64::MAX)?;

@@ -21,7 +21,7 @@ impl Source for Model {
 
     /// The file's own origin, unless most of the mesh would then be out of range.
     fn origin(&self, scale: f64) -> DVec3 {
-        let middle = self.models[0].triangles().median();
+        let middle = self.still().triangles().median();
         let range = Bounds::around(DVec3::ZERO, DVec3::splat(MAX_COORDINATE / scale));
         let is_within = range.encloses(self.bounds) || range.holds(2.0 * middle);
         if is_within { DVec3::ZERO } else { middle.round() }
@@ -33,7 +33,7 @@ impl Source for Model {
         let place = |point: DVec3| turn * (point - origin) * scale + 0.0;
         let affine = DAffine3::from_mat3_translation(turn * scale, place(DVec3::ZERO));
         if affine != DAffine3::IDENTITY {
-            self.models[0].transform(affine, place);
+            self.still_mut().transform(affine, place);
             self.fit_bounds();
         }
         self.placement = placement;
@@ -59,13 +59,13 @@ fn keep_in_range(model: &mut Model) -> Result<(), Fault> {
     if model.bounds.is_empty() || range.encloses(model.bounds) {
         return Ok(());
     }
-    let faces = model.models[0].faces_mut().filter(|face| face.1.is_there());
+    let faces = model.still_mut().faces_mut().filter(|face| face.1.is_there());
     let lost =
         faces.filter(|face| !range.encloses(Bounds::of(face.0))).map(|face| face.1.hide()).count();
     model.fit_bounds();
     let limit = MAX_COORDINATE / 1000.0;
     let past = format!("{lost} triangles lie past the limit of {limit} km from the origin");
-    if 2 * lost > model.models[0].len() {
+    if 2 * lost > model.still().len() {
         return Err(Fault::new(format!("{past}; try a smaller --scale, or another --origin")));
     }
     model.warnings.push(format!("{past}, and are left out"));
@@ -75,7 +75,7 @@ fn keep_in_range(model: &mut Model) -> Result<(), Fault> {
 /// A triangle's number means the same only in a file with the same checksum. The model must not be
 /// placed yet, so that the checksum is the same at any scale.
 pub fn checksum(model: &Model) -> u32 {
-    let (triangles, mut crc) = (model.models[0].triangles(), flate2::Crc::new());
+    let (triangles, mut crc) = (model.still().triangles(), flate2::Crc::new());
     crc.update(bytemuck::cast_slice(triangles.positions()));
     crc.update(bytemuck::cast_slice(triangles.indices()));
     crc.sum()
@@ -84,7 +84,7 @@ pub fn checksum(model: &Model) -> u32 {
 /// The triangles that were passed or hidden since their surfaces were as `before`.
 pub fn passed_since(before: &[Surface], model: &Model, checksum: u32) -> Passed {
     let mut passed = Passed { checksum, ..Passed::default() };
-    let pairs = before.iter().zip(model.models[0].surfaces()).enumerate();
+    let pairs = before.iter().zip(model.still().surfaces()).enumerate();
     for (number, (_, now)) in pairs.filter(|(_, (before, now))| before != now) {
         let runs = if now.is_there() { &mut passed.drawn } else { &mut passed.hidden };
         match runs.last_mut().filter(|run| run.end == number) {
@@ -98,9 +98,9 @@ pub fn passed_since(before: &[Surface], model: &Model, checksum: u32) -> Passed 
 /// Passes and hides those triangles again. If they are of another file, it does nothing and returns `false`.
 pub fn pass(level: &mut Level, passed: &Passed, checksum: u32) -> bool {
     let mut runs = passed.drawn.iter().chain(&passed.hidden);
-    let fits = passed.checksum == checksum && runs.all(|run| run.end <= level.models[0].len());
+    let fits = passed.checksum == checksum && runs.all(|run| run.end <= level.still().len());
     if fits {
-        let surfaces = level.models[0].surfaces_mut();
+        let surfaces = level.still_mut().surfaces_mut();
         passed.drawn.iter().cloned().flatten().for_each(|number| surfaces[number].solid = false);
         passed.hidden.iter().cloned().flatten().for_each(|number| surfaces[number].hide());
     }

@@ -7,7 +7,8 @@ use glam::DVec3;
 use super::choose::choose;
 use super::placed::Level;
 use super::scan::{UnplacedScan, scan_of};
-use crate::error::{Cancel, Failure, Fault, FileError};
+use crate::background::Cancel;
+use crate::error::{Failure, Fault, FileError};
 use crate::formats::builder::Builder;
 use crate::formats::files::{self, Finder};
 use crate::formats::{self, Format, Model, Surface, cafe, cloud, names};
@@ -89,7 +90,9 @@ fn read(
         let keeps_unit = !options.is_auto() && format != Format::Fbx;
         if format == Format::ModelTxt {
             builder.place_at_once(options.scale, options.up);
-        } else if let Some(scale) = options.scale.or(keeps_unit.then_some(builder.model.stated.scale)) {
+        } else if let Some(scale) =
+            options.scale.or(keeps_unit.then_some(builder.model.stated.scale))
+        {
             builder.expect_scale(scale);
         }
         formats::read_mesh(bytes, &mut finder, &mut builder)?;
@@ -131,7 +134,7 @@ fn as_stated(mut level: Level, options: &Options) -> Level {
 
 /// CDNR-1 began at the origin, so a `model.txt` does too if there is a floor.
 fn start_at_origin(model: &Model) -> Option<Pose> {
-    let (index, body) = (model.models[0].index(|surface| surface.solid), Settings::MESH);
+    let (index, body) = (model.still().index(|surface| surface.solid), Settings::MESH);
     let floor = index.cast(DVec3::Y * body.step, DVec3::NEG_Y, body.step + body.height)?;
     let feet = DVec3::Y * (body.step - floor.distance);
     Some(Pose { feet, yaw: guess::best_heading(&index, feet) })

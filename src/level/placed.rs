@@ -131,14 +131,15 @@ impl Level {
 
     /// The heading with the best view from `feet`.
     pub fn best_heading(&self, feet: DVec3) -> f64 {
-        guess::best_heading(&self.models[0].index(|surface| surface.solid), feet)
+        guess::best_heading(&self.still().index(|surface| surface.solid), feet)
     }
 
     /// Suggests what the file states, for a level that is not measured. Only a wild size gets a warning.
     pub(super) fn take_as_stated(&mut self) {
         let size = self.bounds.size();
         let across = size.xz().max_element();
-        let (why, sure) = ("the format's own unit and axes".into(), PLAUSIBLE_SIZE.contains(&across));
+        let (why, sure) =
+            ("the format's own unit and axes".into(), PLAUSIBLE_SIZE.contains(&across));
         self.suggested = Suggestion { scale: self.stated.scale, up: self.stated.up, why, sure };
         if !sure {
             let growth = 10_f64.powf((USUAL_SIZE / size.max_element().max(1e-6)).log10().round());

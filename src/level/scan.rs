@@ -6,7 +6,8 @@ use glam::DVec3;
 
 use super::choose::Source;
 use super::placed::{Level, Scan};
-use crate::error::{Cancel, Fault};
+use crate::background::Cancel;
+use crate::error::Fault;
 use crate::formats::cloud::Cloud;
 use crate::formats::{Format, Model, Origin, Surface, Triangle};
 use crate::geometry::solids::Solids;
@@ -88,7 +89,7 @@ impl Source for UnplacedScan {
 
 /// A scan of a level that is in its place, with the same choices.
 pub fn scan_of(level: Level, cancel: &Cancel) -> Result<Level, Fault> {
-    let brushes = level.models[0].index(|surface| surface.solid && surface.on_brush);
+    let brushes = level.still().index(|surface| surface.solid && surface.on_brush);
     let cloud = imitate(&level, &Solids::of_brushes(brushes));
     cancel.check().map_err(Fault::new)?;
     let title = Some(format!("{}, as a scan", level.heading()));
@@ -96,7 +97,8 @@ pub fn scan_of(level: Level, cancel: &Cancel) -> Result<Level, Fault> {
     let Level { placed, own, choices, suggested, .. } = level;
     let Model { name, format, stated, placement, files, .. } = placed;
     let origins = vec![Origin::Unnamed];
-    let model = Model { name, title, format, stated, placement, files, origins, ..Model::default() };
+    let model =
+        Model { name, title, format, stated, placement, files, origins, ..Model::default() };
     Ok(Level { start, choices, suggested, ..level_of(model, Scan::of(cloud), own)? })
 }
 

@@ -25,7 +25,9 @@ impl Passed {
         };
         let runs = |list: Option<&str>| {
             let runs = list.unwrap_or_default().split_terminator(',').map(run);
-            let ends = |runs: &Vec<Range<usize>>| runs.iter().flat_map(|it| [it.start, it.end]).is_sorted();
+            let ends = |runs: &Vec<Range<usize>>| {
+                runs.iter().flat_map(|it| [it.start, it.end]).is_sorted()
+            };
             runs.collect::<Option<_>>().filter(ends)
         };
         let mut parts = text.trim().splitn(3, '/');
@@ -43,7 +45,8 @@ impl Passed {
 impl fmt::Display for Passed {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let [drawn, hidden] = [&self.drawn, &self.hidden].map(|runs| {
-            Vec::from_iter(runs.iter().map(|run| format!("{}-{}", run.start, run.end - 1))).join(",")
+            Vec::from_iter(runs.iter().map(|run| format!("{}-{}", run.start, run.end - 1)))
+                .join(",")
         });
         out.write_str(format!("{:08x}/{drawn}/{hidden}", self.checksum).trim_end_matches('/'))
     }

@@ -7,7 +7,8 @@ use glam::{DVec2, DVec3};
 
 use super::passed::Passed;
 use super::values::{
-    FACING, FILE_POINT, FOLDER, GAME, LEAN, MEMORY, PASSED, PATTERN, POINT, POSITIVE, RATIO, SWITCH, Syntax,
+    FACING, FILE_POINT, FOLDER, GAME, LEAN, MEMORY, PASSED, PATTERN, POINT, POSITIVE, RATIO,
+    SWITCH, Syntax,
 };
 use crate::error::Failure;
 use crate::geometry::{Pose, UP_AXES, Up, turn_between};

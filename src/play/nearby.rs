@@ -1,12 +1,13 @@
-//! What is near the body, found once and kept for as long as it stays there.
+//! Lists of what is near the body, which are kept until the body leaves the zone that they cover.
 
 use glam::DVec3;
 
+use super::machinery::Machinery;
 use super::scene::{MissingTile, Scene};
 use crate::geometry::Bounds;
 use crate::walk::part::Part;
 use crate::walk::surroundings::Surroundings;
-use crate::walk::{Scratch, tick};
+use crate::walk::{Scratch, TICK, tick};
 
 /// The zone that is made ready reaches this many metres past what a step needs.
 const LOOK_AHEAD: f64 = 3.0;
@@ -20,13 +21,13 @@ pub struct Workspace {
     /// The parts that the body could touch in this step, in the order of their models.
     pub(super) parts: Vec<Part>,
     scratch: Scratch,
-    /// The space whose tiles were all there, in this revision of the scene.
+    /// The space that the lists cover. All its tiles were captured in this `revision` of the scene.
     zone: Bounds,
     revision: u64,
 }
 
 impl Workspace {
-    /// With room enough that no tick on `scene` allocates.
+    /// The lists get enough capacity that no tick on `scene` allocates.
     pub fn new(scene: &Scene) -> Self {
         let level = &scene.stage.level;
         Self {
@@ -42,7 +43,7 @@ impl Workspace {
 
     /// Makes sure that all in `needed` is captured and listed.
     #[inline]
-    pub(super) fn cover(&mut self, scene: &Scene, needed: Bounds) -> Result<(), MissingTile> {
+    pub(super) fn make_ready(&mut self, scene: &Scene, needed: Bounds) -> Result<(), MissingTile> {
         if self.covers(scene, needed) {
             return Ok(());
         }
@@ -57,7 +58,7 @@ impl Workspace {
         self.revision == scene.revision() && self.zone.encloses(needed)
     }
 
-    /// Takes in a whole zone at once, for many steps inside it.
+    /// Lists all that is in `zone`, so that later steps inside the zone need no new lists.
     #[inline(never)]
     pub fn survey(&mut self, scene: &Scene, zone: Bounds) -> Result<(), MissingTile> {
         scene.holds(zone.grown(DVec3::splat(tick::sight(&scene.settings)).with_y(0.0)))?;
@@ -69,6 +70,19 @@ impl Workspace {
         self.zone = zone;
         self.revision = scene.revision();
         Ok(())
+    }
+
+    /// Lists the parts that a body in `needed` could touch in this tick.
+    #[inline]
+    pub(super) fn find_parts(&mut self, scene: &Scene, machinery: &Machinery, needed: Bounds) {
+        let stage = &scene.stage;
+        // `needed` already allows for the body's travel. This margin allows for the part's.
+        let within_a_tick = needed.grown(DVec3::splat(stage.top_speed * TICK));
+        self.parts.clear();
+        for &number in self.machines.iter().filter(|&&it| stage.reaches[it].touches(needed)) {
+            let mover = machinery.boxed_part(&stage.level, number);
+            self.parts.extend(mover.filter(|(now, _)| now.touches(within_a_tick)).map(|it| it.1));
+        }
     }
 
     /// The level with the parts that were last found near, and the walker's working memory.

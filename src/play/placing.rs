@@ -7,6 +7,7 @@ use super::nearby::Workspace;
 use super::scene::{MissingTile, Scene, TileSupply};
 use crate::formats::Format;
 use crate::geometry::{Bounds, Pose};
+use crate::options::Options;
 use crate::settings::Mode;
 use crate::walk::room;
 
@@ -44,14 +45,13 @@ impl Game {
         Ok(())
     }
 
-    /// Settles on a start: the one that is asked for, the level's own, or a good one. `facing` is in
-    /// degrees. It may come with a warning.
+    /// Settles on a start: the one that is asked for, the level's own, or a good one.
+    /// It may come with a warning.
     pub fn choose_start<S: TileSupply>(
         &mut self,
         tiles: &mut S,
         work: &mut Workspace,
-        spawn: Option<DVec3>,
-        facing: Option<f64>,
+        &Options { spawn, facing, .. }: &Options,
     ) -> Result<Option<String>, S::Error> {
         let stage = tiles.scene().stage.clone();
         let given = spawn.map(|feet| Pose { feet, yaw: stage.level.best_heading(feet) });

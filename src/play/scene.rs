@@ -1,7 +1,7 @@
-//! All that a tick reads. It does not change while games are stepped on it, and threads may share it.
+//! Everything that a tick reads. A scene does not change while games are stepped on it, so threads may
+//! share it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec3, IVec2};
 
@@ -9,7 +9,7 @@ use super::stage::Stage;
 use crate::error::Failure;
 use crate::geometry::Bounds;
 use crate::layers::grid::TILE_CELLS;
-use crate::layers::{Layers, LayoutError};
+use crate::layers::{Layers, LayoutError, unique_number};
 use crate::level::Level;
 use crate::settings::Settings;
 use crate::walk::part::Part;
@@ -19,9 +19,9 @@ pub struct Scene {
     pub stage: Arc<Stage>,
     /// What the layers were laid out for.
     pub settings: Settings,
-    /// By model. The first is what stands still; each mover has its own, captured where it was built.
+    /// The layers of each model. Model 0 stands still. Each mover's layers are captured where it was built.
     layers: Vec<Layers>,
-    /// Changes with the tiles, for those who remember which were there.
+    /// Changes whenever the tiles or the settings do, so that a `Workspace` knows when its lists are stale.
     revision: u64,
 }
 
@@ -41,10 +41,10 @@ pub trait TileSupply {
 
     fn scene(&self) -> &Scene;
 
-    /// Adds all that can be met in the last of `zones`, and drops nothing that the others need.
+    /// Captures everything in the last of `zones`, and drops no tile that the other zones need.
     fn supply(&mut self, zones: &[Bounds]) -> Result<(), Self::Error>;
 
-    /// Takes a step until it misses no tile.
+    /// Repeats `step`, supplying the missing tiles each time, until the step succeeds.
     #[inline]
     fn retry<T>(
         &mut self,
@@ -61,7 +61,7 @@ pub trait TileSupply {
     }
 }
 
-/// A scene on its own has nothing more to give.
+/// A bare scene cannot capture, so a missing tile is an error.
 impl TileSupply for &Scene {
     type Error = MissingTile;
 
@@ -72,11 +72,6 @@ impl TileSupply for &Scene {
     fn supply(&mut self, zones: &[Bounds]) -> Result<(), MissingTile> {
         zones.last().map_or(Ok(()), |&zone| self.holds(zone))
     }
-}
-
-fn next_revision() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Scene {
@@ -98,7 +93,7 @@ impl Scene {
             layers: layers.collect::<Result<_, _>>()?,
             stage,
             settings,
-            revision: next_revision(),
+            revision: unique_number(),
         })
     }
 
@@ -108,20 +103,20 @@ impl Scene {
         &self.layers[0]
     }
 
-    /// By model.
+    /// The layers of each model.
     #[inline]
     pub fn layers(&self) -> &[Layers] {
         &self.layers
     }
 
-    /// Takes settings that the same layers serve. Under them a tick may need other tiles.
+    /// Changes to settings that the same layers suit. A tick may then read farther, so the revision changes.
     pub fn set_settings(&mut self, settings: Settings) {
-        self.revision = next_revision();
+        self.revision = unique_number();
         self.settings = settings;
     }
 
     pub fn layers_mut(&mut self, model: usize) -> &mut Layers {
-        self.revision = next_revision();
+        self.revision = unique_number();
         &mut self.layers[model]
     }
 
@@ -134,7 +129,8 @@ impl Scene {
         self.layers.iter().map(Layers::bytes).sum()
     }
 
-    /// Each model that can be met in `zone`, with the space of its own layers that can be there.
+    /// Each model that can be in `zone`, with the region of that model, as built, that can pass through
+    /// the zone.
     pub fn models_in(&self, zone: Bounds) -> impl Iterator<Item = (usize, Bounds)> {
         let machines = self.stage.level.machines.iter().zip(&self.stage.reaches);
         let movers = machines.filter(move |entry| entry.1.touches(zone));

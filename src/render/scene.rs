@@ -8,13 +8,13 @@ use glam::{DVec2, DVec3, Vec3, Vec4};
 
 use super::camera::{FAR, View};
 use super::cloud::CloudPicture;
-use super::light;
-use super::light::Lightmap;
+use super::frame::{Frame, Quality};
+use super::light::{self, Lightmap};
 use super::scenery::{Batch, Batches, Mipmaps, Scenery, VERTEX_LAYOUT};
+use crate::background::Background;
 use crate::formats::material::MapLayout;
 use crate::formats::{Finish, Format, GAMMA, Sampling, Wrap};
 use crate::gl::{Blend, Gl, GlError, IndexedMesh, Pipeline, Program, Texture, VertexBuffer};
-use crate::walk::part::Part;
 
 /// Huge triangles are cut again when the eye has moved this many metres.
 const ANCHOR_STRIDE: f64 = 200.0;
@@ -30,7 +30,7 @@ const MAP_UNIFORMS: [[&str; 3]; 4] = [
     ["roughness_map", "roughness_u", "roughness_v"],
     ["occlusion_map", "occlusion_u", "occlusion_v"],
 ];
-/// Those of the lamps nearest the eye, which have highlights.
+/// The uniforms of the lamps nearest the eye. Only those lamps make highlights.
 const LAMP_UNIFORMS: [&str; 3] = ["lamps[0]", "lamps[1]", "lamps[2]"];
 
 /// Which of the two sources a program is made of, and with which switches.
@@ -80,26 +80,13 @@ impl ProgramKind {
 
 /// What a frame asks of every surface.
 #[derive(Clone, Copy, Default)]
-struct Manner {
+struct ShaderOptions {
     lit: bool,
     cutaway: bool,
     grid: bool,
     glossy: bool,
-    /// Only the backs that are otherwise left out.
+    /// Draw only the back faces, which are otherwise culled.
     backs: bool,
-}
-
-/// What the level looks like in one frame.
-pub struct Showing<'a> {
-    /// Where each model is; `None` if it is not there.
-    pub parts: &'a [Option<Part>],
-    pub lit: bool,
-    /// Leave out everything above this height.
-    pub cutaway: Option<f64>,
-    /// With gloss and detail maps.
-    pub detailed: bool,
-    /// The middle of the body, if that presses on a wall. Faces there whose backs are not drawn show faintly.
-    pub pressed: Option<DVec3>,
 }
 
 struct Uploaded {
@@ -125,6 +112,7 @@ pub struct LevelPicture {
     /// In stops, beyond what suits the level.
     pub exposure: f32,
     pub cloud: Option<CloudPicture>,
+    bake: Option<Background<Lightmap>>,
     gl: Gl,
     /// Each is compiled when it is first needed, and only once.
     programs: HashMap<ProgramKind, Result<Program, GlError>>,
@@ -148,6 +136,7 @@ impl LevelPicture {
             programs: HashMap::new(),
             textures: textures.collect::<Result<_, _>>()?,
             lightmap: None,
+            bake: None,
             grid: false,
             exposure: 0.0,
             details: Vec::new(),
@@ -161,10 +150,29 @@ impl LevelPicture {
         })
     }
 
-    pub fn set_lightmap(&mut self, mut lightmap: Lightmap) -> Result<(), GlError> {
+    /// Starts to bake the light, in place of any bake that is running.
+    pub fn light_in_background(&mut self, towards_sun: Option<DVec3>) {
+        self.bake = Some(light::bake_in_background(self.scenery.clone(), towards_sun));
+    }
+
+    pub fn light_now(&mut self) -> Result<(), GlError> {
+        light::bake_now(&self.scenery).map_or(Ok(()), |lightmap| self.set_lightmap(lightmap))
+    }
+
+    pub fn is_baking(&self) -> bool {
+        self.bake.as_ref().is_some_and(Background::is_running)
+    }
+
+    /// Takes the newest lightmap that the bake has sent, and returns whether there was one.
+    pub fn take_light(&mut self) -> Result<bool, GlError> {
+        let newest = self.bake.as_ref().and_then(|bake| bake.results.try_iter().last());
+        newest.map_or(Ok(false), |lightmap| self.set_lightmap(lightmap).map(|()| true))
+    }
+
+    fn set_lightmap(&mut self, mut lightmap: Lightmap) -> Result<(), GlError> {
         let (details, mut textures) = (std::mem::take(&mut lightmap.details), HashMap::new());
         let mut upload = |levels: &Arc<Mipmaps>| {
-            // The level can do without one that the driver has no room for.
+            // A detail map that the driver has no room for is left out.
             let upload = || texture_of(&self.gl, levels).ok().map(Rc::new);
             textures.entry(Arc::as_ptr(levels)).or_insert_with(upload).clone()
         };
@@ -182,10 +190,11 @@ impl LevelPicture {
     /// Draws the opaque things, nearest first so that hidden pixels are not shaded, and then the sky.
     pub fn draw_solid(
         &mut self,
-        view: &View,
+        frame: &Frame,
+        quality: Quality,
         pipeline: Pipeline,
-        showing: &Showing,
     ) -> Result<(), GlError> {
+        let view = &frame.view;
         if self.anchor.distance(view.eye) > ANCHOR_STRIDE {
             self.huge = Uploaded::new(
                 &self.gl,
@@ -193,12 +202,12 @@ impl LevelPicture {
             )?;
             self.anchor = view.eye;
         }
-        let manner = self.manner(showing);
+        let shading = self.shader_options(frame, quality);
         self.find_near_lamps(view.eye);
-        self.compile_programs(manner)?;
-        self.draw_batches(view, pipeline, showing, manner);
-        if showing.pressed.is_some() && !manner.cutaway {
-            self.compile_programs(Manner { backs: true, ..manner })?;
+        self.compile_programs(shading)?;
+        self.draw_batches(frame, pipeline, shading);
+        if frame.pressed.is_some() && !shading.cutaway {
+            self.compile_programs(ShaderOptions { backs: true, ..shading })?;
         }
         pipeline.apply(&self.gl);
         self.bind(ProgramKind::Backdrop, view);
@@ -206,31 +215,33 @@ impl LevelPicture {
         Ok(())
     }
 
-    pub fn draw_see_through(&self, view: &View, pipeline: Pipeline, showing: &Showing) {
-        let (over, manner) = (Pipeline { blend: Blend::Over, ..pipeline }, self.manner(showing));
-        if showing.pressed.is_some() && !manner.cutaway {
-            self.draw_batches(view, over, showing, Manner { backs: true, ..manner });
+    pub fn draw_see_through(&self, frame: &Frame, quality: Quality, pipeline: Pipeline) {
+        let (over, shading) =
+            (Pipeline { blend: Blend::Over, ..pipeline }, self.shader_options(frame, quality));
+        if frame.pressed.is_some() && !shading.cutaway {
+            self.draw_batches(frame, over, ShaderOptions { backs: true, ..shading });
         }
-        self.draw_batches(view, over, showing, manner);
+        self.draw_batches(frame, over, shading);
     }
 
-    fn draw_batches(&self, view: &View, pipeline: Pipeline, showing: &Showing, manner: Manner) {
+    fn draw_batches(&self, frame: &Frame, pipeline: Pipeline, shading: ShaderOptions) {
+        let view = &frame.view;
         let (translucent, pressed) =
-            (pipeline.blend == Blend::Over, showing.pressed.unwrap_or(view.eye));
+            (pipeline.blend == Blend::Over, frame.pressed.unwrap_or(view.eye));
         let materials = &self.scenery.stage.level.materials;
         let all = [&self.fixed, &self.huge]
             .into_iter()
             .flat_map(|Uploaded { batches, mesh }| batches.iter().map(move |batch| (batch, mesh)));
         let mut visible: Vec<_> = all
             .filter(|(batch, _)| {
-                if manner.backs {
+                if shading.backs {
                     batch.bounds.distance_to(pressed) < PRESS_RANGE
                 } else {
                     (materials[batch.material].finish == Finish::Translucent) == translucent
                 }
             })
             .filter_map(|(batch, mesh)| {
-                let part = showing.parts[batch.model]?;
+                let part = frame.parts[batch.model]?;
                 let bounds = part.bounds_to_world(batch.bounds);
                 let distance =
                     bounds.distance_to(view.eye) + bounds.centre().distance(view.eye) / 4.0;
@@ -246,33 +257,34 @@ impl LevelPicture {
         self.lightmap.iter().for_each(|(_, texture)| texture.bind(1));
         let mut bound = None;
         for (_, batch, mesh, part) in visible {
-            let Some(shader) = self.shader_for(batch, manner) else { continue };
+            let Some(shader) = self.shader_for(batch, shading) else { continue };
             let Some(Ok(program)) = self.programs.get(&shader) else { continue };
-            let culled = batch.one_sided && !manner.cutaway;
+            let culled = batch.one_sided && !shading.cutaway;
             if bound.replace((shader, culled)) != Some((shader, culled)) {
-                let front = if manner.backs { glow::CW } else { glow::CCW };
+                let front = if shading.backs { glow::CW } else { glow::CCW };
                 Pipeline { front: culled.then_some(front), ..pipeline }.apply(&self.gl);
                 self.bind(shader, view);
                 program.vector("pressed", (pressed - view.eye).extend(PRESS_RANGE).as_vec4());
             }
             let origin = (part.to_world(batch.origin) - view.eye)
-                .extend(showing.cutaway.unwrap_or(0.0) - view.eye.y);
+                .extend(frame.cutaway.unwrap_or(0.0) - view.eye.y);
             let turn = part.turn().unwrap_or(DVec2::X).as_vec2().extend(0.0).extend(0.0);
             program.vector("origin", origin.as_vec4()).vector("turn", turn);
-            self.bind_material(program, batch.material, manner);
+            self.bind_material(program, batch.material, shading);
             mesh.draw(batch.indices.clone());
         }
     }
 
-    fn manner(&self, showing: &Showing) -> Manner {
-        let cutaway = showing.cutaway.is_some();
-        let lit = showing.lit && self.lightmap.is_some() && !cutaway;
-        Manner { lit, cutaway, grid: self.grid, glossy: lit && showing.detailed, backs: false }
+    fn shader_options(&self, frame: &Frame, quality: Quality) -> ShaderOptions {
+        let cutaway = frame.cutaway.is_some();
+        let lit = frame.lit && self.lightmap.is_some() && !cutaway;
+        let glossy = lit && quality > Quality::Low;
+        ShaderOptions { lit, cutaway, grid: self.grid, glossy, backs: false }
     }
 
-    fn compile_programs(&mut self, manner: Manner) -> Result<(), GlError> {
+    fn compile_programs(&mut self, shading: ShaderOptions) -> Result<(), GlError> {
         let batches = self.fixed.batches.iter().chain(&self.huge.batches);
-        let kinds = Vec::from_iter(batches.filter_map(|batch| self.shader_for(batch, manner)));
+        let kinds = Vec::from_iter(batches.filter_map(|batch| self.shader_for(batch, shading)));
         for kind in kinds.into_iter().chain([ProgramKind::Backdrop]) {
             let program = self.programs.entry(kind).or_insert_with(|| kind.compile(&self.gl));
             program.as_ref().map_err(GlError::clone)?;
@@ -280,32 +292,32 @@ impl LevelPicture {
         Ok(())
     }
 
-    fn shader_for(&self, batch: &Batch, manner: Manner) -> Option<ProgramKind> {
+    fn shader_for(&self, batch: &Batch, shading: ShaderOptions) -> Option<ProgramKind> {
         let material = &self.scenery.stage.level.materials[batch.material];
         let (look, finish) = (&self.scenery.looks[batch.material], material.finish);
-        if manner.backs {
+        if shading.backs {
             let bit = SWITCHES.iter().position(|&name| name == "BACKS")?;
             return material.single_sided.then_some(ProgramKind::Level(1 << bit));
         }
         if finish == Finish::Sky {
-            return (!manner.cutaway).then_some(ProgramKind::Sky);
+            return (!shading.cutaway).then_some(ProgramKind::Sky);
         }
-        let prelit = material.prelit || (finish == Finish::Glowing && !manner.cutaway);
+        let prelit = material.prelit || (finish == Finish::Glowing && !shading.cutaway);
         let glows = material.glow != Vec3::ZERO;
-        let is_lit = manner.lit && material.takes_light();
+        let is_lit = shading.lit && material.takes_light();
         let [normal_map, roughness_map, occlusion_map] =
-            self.details_of(batch.material, manner).map(|map| is_lit && map.is_some());
+            self.details_of(batch.material, shading).map(|map| is_lit && map.is_some());
         let is_shiny =
             material.roughness < MATTE || material.metalness > 0.0 || finish == Finish::Translucent;
         let is_mesh = self.scenery.stage.level.format != Format::Map;
         let switches: [bool; SWITCHES.len()] = [
-            batch.one_sided && !manner.cutaway,
-            if look.bare { manner.grid } else { look.image > 0 || !is_mesh },
-            look.bare && !prelit && !manner.cutaway,
+            batch.one_sided && !shading.cutaway,
+            if look.bare { shading.grid } else { look.image > 0 || !is_mesh },
+            look.bare && !prelit && !shading.cutaway,
             batch.coloured,
-            finish == Finish::Cutout || (finish == Finish::Translucent && manner.cutaway),
-            finish == Finish::Translucent && !manner.cutaway,
-            manner.cutaway,
+            finish == Finish::Cutout || (finish == Finish::Translucent && shading.cutaway),
+            finish == Finish::Translucent && !shading.cutaway,
+            shading.cutaway,
             prelit,
             is_lit && !batch.probed,
             glows,
@@ -313,7 +325,7 @@ impl LevelPicture {
             is_mesh && !prelit,
             is_lit && batch.probed,
             false,
-            manner.glossy && is_mesh && !prelit && (is_shiny || normal_map || roughness_map),
+            shading.glossy && is_mesh && !prelit && (is_shiny || normal_map || roughness_map),
             normal_map,
             roughness_map,
             occlusion_map,
@@ -321,12 +333,12 @@ impl LevelPicture {
         Some(ProgramKind::Level(switches.iter().rfold(0, |bits, &on| bits << 1 | u32::from(on))))
     }
 
-    fn details_of(&self, material: usize, manner: Manner) -> [Option<&Texture>; 3] {
-        let maps = self.details.get(material).filter(|_| manner.glossy);
+    fn details_of(&self, material: usize, shading: ShaderOptions) -> [Option<&Texture>; 3] {
+        let maps = self.details.get(material).filter(|_| shading.glossy);
         maps.map_or([None; 3], |maps| maps.each_ref().map(Option::as_deref))
     }
 
-    fn bind_material(&self, program: &Program, number: usize, manner: Manner) {
+    fn bind_material(&self, program: &Program, number: usize, shading: ShaderOptions) {
         let (material, look) =
             (&self.scenery.stage.level.materials[number], &self.scenery.looks[number]);
         let gain = (self.exposure / GAMMA).exp2();
@@ -344,7 +356,7 @@ impl LevelPicture {
         look.glow_image
             .inspect(|&image| bind_map(0, &self.textures[image], &material.glow_mapping, 1.0));
         for (map, pair) in
-            (1..).zip(self.details_of(number, manner).into_iter().zip(&material.details))
+            (1..).zip(self.details_of(number, shading).into_iter().zip(&material.details))
         {
             if let (Some(texture), Some(own)) = pair {
                 bind_map(map, texture, &own.mapping, own.strength);
@@ -383,7 +395,7 @@ impl LevelPicture {
             .for_each(|(name, lamp)| _ = program.vector(name, lamp));
     }
 
-    /// Each from the eye, with 1 in w, or all zero.
+    /// Stores each near lamp's offset from the eye, with 1 in w. An unused entry is all zero.
     fn find_near_lamps(&mut self, eye: DVec3) {
         let mut lamps = Vec::from_iter(
             self.scenery.stage.level.lights.iter().map(|lamp| (lamp.at - eye).as_vec3()),

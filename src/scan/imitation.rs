@@ -5,7 +5,7 @@ use glam::{DMat3, DQuat, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::formats::cloud::Cloud;
-use crate::formats::{Finish, Material, Model, Triangle};
+use crate::formats::{Finish, Material, Model, STILL, Triangle};
 use crate::geometry::solids::Solids;
 use crate::geometry::{Bounds, area_normal};
 
@@ -29,9 +29,9 @@ const GOLDEN: f64 = 0.618_033_988_749_895;
 /// Makes splats of the static surfaces that can be seen from outside the solids. Doors and lifts
 /// are left out.
 pub fn imitate(model: &Model, solids: &Solids) -> Cloud {
-    let within = Bounds::of(model.solid(0).flatten());
+    let within = Bounds::of(model.solid(STILL).flatten());
     let near = within.grown(DVec3::splat(BEYOND));
-    let shown = model.models[0].iter().filter_map(|triangle| {
+    let shown = model.still().iter().filter_map(|triangle| {
         let material = &model.materials[triangle.surface.material? as usize];
         let is_underside = triangle.corners.iter().all(|corner| corner.y == within.min.y)
             && triangle.surface.on_brush;

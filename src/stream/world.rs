@@ -7,10 +7,11 @@ use glam::{DVec3, Vec3Swizzles};
 use super::error::WorldError;
 use super::streamer::Streamer;
 use crate::explore::Reach;
+use crate::formats::STILL;
 use crate::geometry::{Bounds, Pose};
 use crate::layers::Layers;
 use crate::options::Options;
-use crate::play::route::{Cue, Route};
+use crate::play::route::{Cue, RoutePlayer};
 use crate::play::{Game, Record, Scene, Stage, TileSupply, Workspace};
 use crate::settings::{Mode, Settings};
 use crate::walk::part::Part;
@@ -25,7 +26,8 @@ pub struct World {
     pub(super) pending: Option<(Streamer, f32)>,
     /// The spacing to go back to, while a crouch has brought the layers closer.
     pub(super) upright_spacing: Option<f64>,
-    /// The layers of the other posture, kept so that the next crouch captures nothing.
+    /// The layers for crouching while the body stands, or the reverse. Keeping them saves a capture at
+    /// the next crouch.
     pub(super) spare: Option<Streamer>,
     start_warning: Option<String>,
 }
@@ -37,7 +39,7 @@ impl World {
         let stage = scene.stage.clone();
         let mut work = Workspace::new(scene);
         let mut game = Game::new(scene, &scene.settings, Pose { feet: DVec3::ZERO, yaw: 0.0 })?;
-        let start_warning = game.choose_start(&mut tiles, &mut work, options.spawn, options.facing)?;
+        let start_warning = game.choose_start(&mut tiles, &mut work, options)?;
         let (pending, upright_spacing, spare) = (None, None, None);
         Ok(Self { stage, game, tiles, work, pending, upright_spacing, spare, start_warning })
     }
@@ -52,41 +54,9 @@ impl World {
         self.tiles.retry(|scene| self.game.tick(scene, &mut self.work, wish))
     }
 
-    /// Takes one cue of a route.
-    pub fn follow(&mut self, cue: &Cue) -> Result<(), WorldError> {
-        match *cue {
-            Cue::Walk(wish) => self.tick(wish)?,
-            Cue::Put(feet) => self.game.put(feet),
-            Cue::Fire { entity, line } => {
-                let refused = |refusal| WorldError::CannotFire { entity, line, refusal };
-                self.game.fire(self.tiles.scene(), entity).map_err(refused)?;
-            }
-            Cue::Say(_) => {}
-        }
-        Ok(())
-    }
-
-    /// Walks a route until it or the level ends, and shows `watch` the world after every tick.
-    pub fn walk<E: From<WorldError>>(
-        &mut self,
-        route: &Route,
-        mut watch: impl FnMut(&mut Self) -> Result<(), E>,
-    ) -> Result<(), E> {
-        for cue in route.cues() {
-            self.follow(&cue)?;
-            if matches!(cue, Cue::Walk(_)) {
-                watch(self)?;
-            }
-            if self.game.has_ended() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// See [`Game::take_notice`].
+    /// Takes the latest news as a sentence for the player.
     pub fn take_notice(&mut self) -> Option<String> {
-        self.game.take_notice(&self.stage.level)
+        self.game.machinery.take_notice(&self.stage.level)
     }
 
     /// See [`Game::drop_at`].
@@ -134,7 +104,7 @@ impl World {
 
     /// The current layer.
     pub fn layer(&self) -> usize {
-        self.game.layer(self.scene())
+        self.game.walker.layer(self.layers())
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &String> {
@@ -142,9 +112,30 @@ impl World {
     }
 }
 
+impl RoutePlayer for World {
+    type Error = WorldError;
+
+    fn follow(&mut self, cue: &Cue) -> Result<(), WorldError> {
+        match *cue {
+            Cue::Walk(wish) => self.tick(wish)?,
+            Cue::Put(feet) => self.game.put(feet),
+            Cue::Fire { entity, line } => {
+                let refused = |refusal| WorldError::CannotFire { entity, line, refusal };
+                self.game.fire(self.tiles.scene(), entity).map_err(refused)?;
+            }
+            Cue::Say(_) => {}
+        }
+        Ok(())
+    }
+
+    fn has_ended(&self) -> bool {
+        self.game.has_ended()
+    }
+}
+
 /// What the camera, the figure and the overlays ask.
 impl World {
-    /// The velocity that the body owes to its own legs, in m/s.
+    /// The body's velocity from walking, without what a mover adds, in m/s.
     pub fn own_velocity(&self) -> DVec3 {
         (self.game.wished() + self.game.push()).extend(0.0).xzy() / TICK
     }
@@ -166,23 +157,26 @@ impl World {
 
     /// What to say if the body has touched an exit.
     pub fn exit_notice(&self) -> Option<String> {
-        self.game.exit_notice(self.scene())
+        self.game.exit_notice(&self.stage.level)
     }
 
     /// The movers that now reach into `space`, with their boxes.
     pub fn parts_in(&self, space: Bounds) -> impl Iterator<Item = (Bounds, Part)> {
-        self.game.parts(&self.stage.level).filter(move |(now, _)| now.touches(space))
+        self.game.machinery.parts(&self.stage.level).filter(move |(now, _)| now.touches(space))
     }
 
     /// Where each model is now, by its number; `None` for a mover that has been removed.
     pub fn models(&self) -> Vec<Option<Part>> {
         let mut models = vec![None; self.stage.level.models.len()];
-        models[0] = Some(Part::default());
-        self.game.parts(&self.stage.level).for_each(|(_, part)| models[part.model] = Some(part));
+        models[STILL] = Some(Part::default());
+        self.game
+            .machinery
+            .parts(&self.stage.level)
+            .for_each(|(_, part)| models[part.model] = Some(part));
         models
     }
 
-    /// How far each of those is from where it was built.
+    /// How far each model is from where it was built.
     #[cfg(feature = "internals")]
     pub fn offsets(&self) -> Vec<Option<DVec3>> {
         self.models().into_iter().map(|part| Some(part?.offset)).collect()

@@ -1,18 +1,18 @@
 //! One tick in solid mode: a move, and the rule that keeps it from shaking the body.
 //!
-//! Walls, slopes and ledges can hand a steadily pushed body round a cycle, on the ground, in the air
-//! or through both. Any such cycle has a setback: a move that gains nothing along the wish. Before a
-//! setback is taken, the ticks after it are tried on a copy. If they only bring the body back for
-//! another setback, it is held where it is, until the wish changes or something near it moves.
+//! Under a steady wish, walls, slopes and ledges can send a body round and round a cycle, on the ground
+//! or in the air. Every such cycle has a setback, which is a move that gains nothing along the wish.
+//! Before a setback is taken, the following ticks are tried on a copy. If they only bring the body back
+//! for another setback, the body is held where it is until the wish changes or a nearby part moves.
 
 use glam::{DVec2, Vec3Swizzles};
 
 use super::body::{LEAST_PUSH, Motion, Settling};
 use super::collider::WIDEST_LOW_BANK;
 use super::controller::{Controller, Hold};
-use super::edges;
-use super::moves::advance;
-use super::wish::Wish;
+use super::wish::{TICK, Wish};
+use super::{edges, game_moves, ladder, walkthrough_moves};
+use crate::geometry::MAX_COORDINATE;
 use crate::settings::{Edges, Settings};
 
 /// A move gains nothing if the cosine between it and the wish is under this.
@@ -26,7 +26,7 @@ const DEEPEST_CYCLE: f64 = 2.0;
 const LONGEST_FLIGHT: usize = 20;
 /// The body has come back if it is within this share of its greatest distance from where it began.
 const NEARLY_BACK: f64 = 0.75;
-/// To show that it is on its way, the body needs this many ticks, and must get this many metres.
+/// The body is making progress once it has advanced for this many ticks, and by at least `LEAST_WAY` metres.
 const FEW_TICKS: usize = 3;
 const LEAST_WAY: f64 = 0.001;
 /// A body that comes down by less than this in a cycle, in metres, is being held up.
@@ -35,6 +35,8 @@ const SAME_HEIGHT: f64 = 0.005;
 const SAME_SPEED: f64 = 1.0;
 /// A wish that changes by less than this share of itself is the same push.
 const SAME_PUSH: f64 = 0.03;
+/// No level reaches down to this height, in metres. Not far below, heights would overflow the layers' units.
+const ABYSS: f64 = -1.1 * MAX_COORDINATE;
 
 /// How far a tick may read the layers beyond the space that the body moves in, in metres.
 #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program streams tiles"))]
@@ -56,11 +58,41 @@ pub fn tick(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
     }
 }
 
+/// Moves the body for a tick, in whichever way of moving applies.
+fn advance(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
+    let settings = controller.settings;
+    if motion.feet.y < ABYSS {
+        motion.rise -= settings.gravity * TICK;
+        motion.feet.y += motion.rise * TICK;
+        return;
+    }
+    if !motion.grounded && motion.rise == 0.0 {
+        controller.touch_down(motion);
+    }
+    motion.impact = 0.0;
+    motion.bumped = false;
+    if (wish.crouch && !motion.swims(settings)) != motion.crouched {
+        controller.change_posture(motion);
+    }
+    let Some(player) = settings.player else {
+        return walkthrough_moves::advance(controller, motion, wish);
+    };
+    motion.facing = DVec2::from(wish.velocity).normalize_or(motion.facing);
+    controller.steps_in_air = true;
+    if ladder::climb(controller, motion, wish, player) {
+        return;
+    }
+    match settings.game() {
+        Some(player) => game_moves::advance(controller, motion, wish, player),
+        None => walkthrough_moves::advance(controller, motion, wish),
+    }
+}
+
 /// Whether something turned the body aside in the tick from `before` to `after`, and it gained nothing.
 #[inline]
 fn is_setback(before: &Motion, after: &Motion, wish: Wish) -> bool {
     let (moved, wished) = ((after.feet - before.feet).xz(), DVec2::from(wish.velocity));
-    // The slips of one tick may cancel out, and are a move all the same.
+    // The slips of one tick may cancel out, but they still count as a move.
     let is_turned_aside = after.slip != DVec2::ZERO
         || (after.push.length_squared() > LEAST_PUSH * LEAST_PUSH && moved != DVec2::ZERO);
     is_turned_aside
@@ -124,8 +156,8 @@ fn advance_held(controller: &mut Controller, motion: &mut Motion, wish: Wish, ho
     motion.settling = Settling::Held { against: wish.velocity.into(), parts };
 }
 
-/// Goes on from `motion`, a tick after `start`, with the same wish, and says how firmly the body must
-/// be held to keep it out of a cycle.
+/// Tries further ticks with the same wish from `motion`, which is one tick after `start`. Returns how
+/// firmly the body must be held to keep it out of a cycle.
 fn look_ahead(controller: &mut Controller, start: &Motion, mut motion: Motion, wish: Wish) -> Hold {
     let (wish, range) = (wish.jumping(false), WIDEST_CYCLE * controller.collider.cell());
     let bottom = start.feet.y - DEEPEST_CYCLE * controller.settings.step;
@@ -155,8 +187,8 @@ fn look_ahead(controller: &mut Controller, start: &Motion, mut motion: Motion, w
         let is_at_rest = motion == last && motion.grounded;
         let has_come_down = flight == 0 && motion.feet.y < bottom;
         if is_at_rest || has_come_down || flight > LONGEST_FLIGHT {
-            // A way that has only lost ground along the wish is not worth taking either, unless it
-            // is the body's own momentum that is running out.
+            // A path that ends behind its start is not worth taking either, unless the body was only
+            // coasting on its own momentum.
             let is_in_vain = gain < 0.0 && !is_coasting && stays_up(&last);
             return if is_in_vain { Hold::Wedged } else { hold };
         }

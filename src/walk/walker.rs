@@ -29,12 +29,15 @@ use crate::settings::{KRUG_W, Mode, Settings, SettingsError};
 /// The share of a person's height at which the eyes are.
 #[cfg(feature = "app")]
 const EYE_LEVEL: f64 = 0.93;
+/// Things this many cells from the body touch it.
+#[cfg(feature = "app")]
+const TOUCH_CELLS: f64 = 2.0;
 
 /// Fewer bodies than this are not worth handing to another thread.
 const BODIES_A_TASK: usize = 256;
 
 thread_local! {
-    /// For callers who bring none of their own.
+    /// Working memory for callers of `tick`, who bring none of their own.
     static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
@@ -62,7 +65,7 @@ pub struct Walker {
     pub(crate) motion: Motion,
     settings: Settings,
     body: Body,
-    /// How far the last tick took it along X and Z, in metres.
+    /// How far the last tick took the body along X and Z, in metres.
     stride: DVec2,
     standstill: Option<Standstill>,
 }
@@ -79,13 +82,13 @@ struct Standstill {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Contacts {
-    /// It stands on something.
+    /// The body stands on something.
     pub floor: bool,
     /// The downward speed that it landed with, in m/s, if it landed in this tick.
     pub landing: Option<f64>,
     /// The direction in which walls pushed it, along X and Z: for one wall, its normal.
     pub wall: Option<[f64; 2]>,
-    /// Its head hit something.
+    /// The body's head hit something.
     pub ceiling: bool,
 }
 
@@ -96,7 +99,7 @@ impl Walker {
     /// If the settings are out of range.
     pub fn new(settings: &Settings, position: [f64; 3]) -> Result<Self, SettingsError> {
         settings.check()?;
-        // Made now, so that no tick allocates.
+        // The thread's working memory is made now, so that no tick allocates.
         SCRATCH.with(|_| ());
         let mut walker = Self {
             motion: Motion::default(),
@@ -143,8 +146,8 @@ impl Walker {
     /// Whether this body walks on `layers` just as its settings say.
     ///
     /// # Errors
-    /// If their mode or slope is another, they are too far apart for its height, or it would be
-    /// under 3 or over 63 of their cells across.
+    /// If the layers have another mode or slope, if they are too far apart for the body's height, or if
+    /// the body would be under 3 or over 63 of their cells across.
     pub fn check(&self, layers: &Layers) -> Result<(), SettingsError> {
         let grid = layers.grid;
         self.settings.check_layers(layers.mode, grid.cell, to_metres(grid.spacing), layers.slope)
@@ -186,7 +189,7 @@ impl Walker {
 
     #[inline]
     pub(crate) fn tick_in(&mut self, around: Surroundings, scratch: &mut Scratch, wish: Wish) {
-        let wish = wish.tamed();
+        let wish = wish.speed_limited();
         match around.level().mode {
             Mode::Solid => {
                 let before = self.motion;
@@ -241,7 +244,7 @@ impl Walker {
         self.body.in_cells_of(self.settings.cell / layers.grid.cell)
     }
 
-    /// The same, upright or crouched as it is now.
+    /// The body in the cells of `layers`, upright or crouched as it is now.
     #[inline(always)]
     fn posed_on(&self, layers: &Layers) -> Body {
         let height = if self.motion.crouched { to_units(self.height()) } else { self.body.height };
@@ -255,8 +258,8 @@ impl Walker {
 
 #[cfg(feature = "app")]
 impl Walker {
-    /// Becomes another body, in the same place and motion.
-    pub(crate) fn resettle(&mut self, settings: &Settings) -> Result<(), SettingsError> {
+    /// Changes the body's settings, and keeps its place and motion.
+    pub(crate) fn change_settings(&mut self, settings: &Settings) -> Result<(), SettingsError> {
         let fits_crouched = settings.crouching().is_some_and(|low| low.spacing == settings.spacing);
         let motion = Motion { crouched: self.motion.crouched && fits_crouched, ..self.motion };
         *self = Self { motion, ..Self::new(settings, self.position())? };
@@ -272,6 +275,28 @@ impl Walker {
             }
         });
         self.height() * share.unwrap_or(EYE_LEVEL)
+    }
+
+    /// The current layer, which is the lowest one above a step over the feet.
+    pub(crate) fn layer(&self, layers: &Layers) -> usize {
+        layers.find_good_layer(self.motion.feet.y + self.settings.step)
+    }
+
+    pub(crate) fn eye_position(&self) -> DVec3 {
+        self.motion.feet + DVec3::Y * self.eyes()
+    }
+
+    /// The body's box with its feet at `feet`, grown to include all that the body touches.
+    #[inline]
+    pub(crate) fn touch_box(&self, feet: DVec3) -> Bounds {
+        let half = DVec3::new(self.settings.width(), self.height(), self.settings.width()) / 2.0;
+        Bounds::around(feet + DVec3::Y * half.y, half + TOUCH_CELLS * self.settings.cell)
+    }
+
+    /// The box of the body itself, where it is now.
+    #[inline]
+    pub(crate) fn body_box(&self) -> Bounds {
+        self.touch_box(self.motion.feet).grown(DVec3::splat(-TOUCH_CELLS * self.settings.cell))
     }
 
     /// From 0 for dry to 3 for under water. It is 0 in a level that is for no game.
@@ -319,9 +344,9 @@ impl Walker {
         }
     }
 
-    /// How classic mode pushes the circle out after a move from `feet`: where its centre is before
-    /// each round and after the last, with the cells that overlap there and their anti-vectors.
-    /// It gives the first `most` of those.
+    /// How classic mode pushes the circle out after a move from `feet`. Each entry is the centre before a
+    /// round, or after the last round, with the cells that overlap there and their anti-vectors. At most
+    /// `most` entries are returned.
     pub(crate) fn rounds(
         &self,
         around: Surroundings,

@@ -66,7 +66,7 @@ fn cut_fine(level: Level) -> Level {
             .filter(|piece| piece.iter().all(|(i, k)| i + k <= 10))
             .map(move |piece| Triangle { corners: piece.map(at), ..whole })
     };
-    let (models, mut level) = (vec![level.models[0].iter().flat_map(cut).collect()], level);
+    let (models, mut level) = (vec![level.still().iter().flat_map(cut).collect()], level);
     level.models = models;
     level
 }

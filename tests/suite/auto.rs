@@ -71,7 +71,8 @@ fn a_house_is_set_upright_at_its_size_however_it_was_saved() {
         println!("round {round}: {}", level.suggested.why);
         assert_eq!(level.placement.up, up);
         assert_near!(level.placement.scale / scale, 1.0, SLACK);
-        let to_house = placing.inverse() * DAffine3::from_scale(DVec3::splat(scale / level.placement.scale));
+        let to_house =
+            placing.inverse() * DAffine3::from_scale(DVec3::splat(scale / level.placement.scale));
         assert_starts_downstairs(&level, &house, to_house);
     }
 }
@@ -128,10 +129,14 @@ fn blocks_on_a_floor_keep_their_size_and_a_pile_of_copies_has_a_start() {
 fn any_of_the_six_axes_may_be_up() {
     for up in [Up::X, Up::Y, Up::Z, Up::MinusX, Up::MinusY, Up::MinusZ] {
         let objects = moved(&House::USUAL.objects(), saving(0.01, up));
-        for level in
-            [open(Options::default(), "a.stl", as_stl(&objects)), open(Options::default(), "a.glb", as_glb(&objects))]
-        {
-            assert_eq!((level.placement.up, level.placement.scale, level.suggested.sure), (up, 0.01, true));
+        for level in [
+            open(Options::default(), "a.stl", as_stl(&objects)),
+            open(Options::default(), "a.glb", as_glb(&objects)),
+        ] {
+            assert_eq!(
+                (level.placement.up, level.placement.scale, level.suggested.sure),
+                (up, 0.01, true)
+            );
             assert_starts_downstairs(&level, &House::USUAL, DAffine3::IDENTITY);
         }
     }
@@ -154,7 +159,10 @@ fn survey_coordinates_open_to_the_millimetre_with_or_without_guessing() {
         [Options::default(), unguessed(), Options { origin: Some(far), ..Options::default() }]
     {
         let level = open(options.clone(), "a.obj", file.clone());
-        assert!(level.placement.origin.distance(far) < if options.origin.is_some() { 1e-9 } else { 15.0 });
+        assert!(
+            level.placement.origin.distance(far)
+                < if options.origin.is_some() { 1e-9 } else { 15.0 }
+        );
         let same = |(own, other): ([DVec3; 3], [DVec3; 3])| {
             (own[0] + level.placement.origin - far).distance(other[0]) < 1e-6
         };
@@ -174,7 +182,9 @@ fn what_is_hidden_is_neither_drawn_nor_solid_nor_counted() {
 #[test]
 fn a_flag_beats_the_choice() {
     let file = as_stl(&moved(&House::USUAL.objects(), saving(0.001, Up::Y)));
-    let read = |source| Some(open(source, "a.stl", file.clone())).map(|it| (it.placement.scale, it.placement.up));
+    let read = |source| {
+        Some(open(source, "a.stl", file.clone())).map(|it| (it.placement.scale, it.placement.up))
+    };
     assert_eq!(read(Options::default()), Some((0.001, Up::Y)));
     assert_eq!(read(Options { scale: Some(0.002), ..Options::default() }), Some((0.002, Up::Y)));
     assert_eq!(read(Options { up: Some(Up::Z), ..Options::default() }).unwrap().1, Up::Z);
@@ -208,7 +218,7 @@ fn shut_doors_are_passed_by_name_by_shape_and_by_flag_and_walls_are_not() {
         objects.push(("Plane", lawn(15.0)));
         let mut level = open(source, "a.glb", as_glb(&objects));
         let solid = |triangles: &[zwalk::internals::Surface]| triangles.iter().all(|it| it.solid);
-        let mut rest = level.models[0].surfaces();
+        let mut rest = level.still().surfaces();
         for (own, piece) in &objects {
             let triangles = rest.split_off(..piece.len()).unwrap();
             assert!(*own == name || solid(triangles), "{own} does not block");

@@ -42,7 +42,8 @@ fn json_of(output: &Output) -> Vec<Value> {
 #[test]
 fn info_reports_the_level_and_clamps_the_spacing_with_a_warning() {
     let folder = tempfile::tempdir().unwrap();
-    let yard = &json_of(&zwalk(folder.path(), "info yard.obj --json --spacing 3 --scale 2 --no-auto"))[0];
+    let yard =
+        &json_of(&zwalk(folder.path(), "info yard.obj --json --spacing 3 --scale 2 --no-auto"))[0];
     assert_eq!(
         [&yard["format"], &yard["triangles"], &yard["spawn"]],
         [&json!("obj"), &json!(4), &Value::Null]

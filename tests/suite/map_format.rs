@@ -112,7 +112,8 @@ fn odd_texture_names_are_kept() {
 
 /// The texel of the 64 x 64 grid, modulo its size, at the corner (128, 0, 128) of the face that looks along `facing`.
 fn texel(level: &Level, facing: DVec3) -> Vec2 {
-    let faces = level.models[0]
+    let faces = level
+        .still()
         .iter()
         .filter(|face| area_normal(&face.corners).normalize().dot(facing) > 0.9);
     let mut corners =

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec3, dvec3};
 use zwalk::Settings;
-use zwalk::internals::{Options, Corners, Level, Triangle, World, WorldError};
+use zwalk::internals::{Corners, Level, Options, Triangle, World, WorldError};
 
 use crate::assert_near;
 use crate::support::course::{barrier, ground, quad, wall};
@@ -98,7 +98,7 @@ fn the_far_corner_of_a_40_km_plain_is_as_exact_as_its_middle() {
 #[test]
 fn two_million_triangles_are_walked() {
     let (rig, mut level) = (&mut Rig::new(), level_of(&ground()));
-    let model = level.models[0].get(0);
+    let model = level.still().get(0);
     level.models[0] =
         hills(1000, 0.05).into_iter().map(|corners| Triangle { corners, ..model }).collect();
     let mut world = rig.world(level, Settings::MESH, Some(DVec3::ZERO));

@@ -50,14 +50,15 @@ impl Rig {
             watch(world);
             Ok::<_, WorldError>(())
         };
-        world.walk(&Route::parse(route).unwrap(), watch).unwrap();
+        Route::parse(route).unwrap().play(world, watch).unwrap();
     }
 }
 
 /// As `zwalk check` does with no flags.
 pub fn check(rig: &mut Rig, level: Level) -> Report {
     let settings = level.settings(&Options::default().for_check()).unwrap().0;
-    let mut checking = Checking::begin(rig.tiles(level, settings), None, false).unwrap();
+    let mut checking =
+        Checking::begin(rig.tiles(level, settings), Default::default(), None, false).unwrap();
     loop {
         let soon = Instant::now() + Duration::from_secs(1);
         if let Some(report) = checking.serve(soon, soon).unwrap() {
@@ -89,7 +90,9 @@ pub fn unguessed() -> Options {
 
 /// Just these triangles, with nothing guessed.
 pub fn level_of(triangles: &[Corners]) -> Level {
-    unguessed().parse(Path::new("/no/such/folder/scene.obj"), obj_text(triangles).as_bytes()).unwrap()
+    unguessed()
+        .parse(Path::new("/no/such/folder/scene.obj"), obj_text(triangles).as_bytes())
+        .unwrap()
 }
 
 /// A level by other authors. A test that needs one is marked `#[ignore = "needs ZWALK_LEVELS"]`.

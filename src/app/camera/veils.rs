@@ -25,11 +25,11 @@ impl Veils {
                 && triangle.surface.material.is_some_and(is_opaque)
                 && area_normal(&triangle.corners).length() / 2.0 > LEAST_AREA
         };
-        let triangles = level.models[0].iter().filter(hides).map(|triangle| triangle.corners);
+        let triangles = level.still().iter().filter(hides).map(|triangle| triangle.corners);
         Self(Some(Arc::new(TriangleIndex::new(triangles.collect()))))
     }
 
-    /// How far it is to the first, if that is within `limit` metres.
+    /// The distance along a ray to the first veil, if one is within `limit` metres.
     pub fn distance(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<f64> {
         Some(self.0.as_ref()?.cast(from, direction, limit)?.distance)
     }

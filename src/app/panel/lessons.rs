@@ -13,10 +13,11 @@ use crate::render::pictures::LayerPicture;
 
 /// In points.
 const LESSON_WIDTH: f32 = 280.0;
-/// A lesson's diagram takes this share of the scene's height, within these limits.
+/// A lesson's diagram takes this share of the scene's height, within `DIAGRAM_HEIGHT`.
 const DIAGRAM_SHARE: f32 = 0.3;
 const DIAGRAM_HEIGHT: Rangef = Rangef { min: 110.0, max: 240.0 };
-/// egui knows no perspective, so a shot's picture is laid on the scene in pieces of so many cells.
+/// egui does not correct textures for perspective, so a shot's picture is laid on the scene in pieces of
+/// this many cells.
 const PIECE: i32 = 32;
 
 impl Panel {
@@ -28,7 +29,7 @@ impl Panel {
         session: &mut Session,
         orders: &mut Orders,
     ) -> [Option<Rect>; 2] {
-        let toured = session.playback.as_ref().and_then(|playback| playback.lesson);
+        let toured = session.routes.playback.as_ref().and_then(|playback| playback.lesson);
         let height = DIAGRAM_HEIGHT.clamp(scene.height() * DIAGRAM_SHARE);
         let lesson = toured.or(self.lesson).map(|lesson| {
             card(context, area("lesson", scene, Align2::RIGHT_BOTTOM), |ui| {
@@ -53,7 +54,7 @@ impl Panel {
         from_right(ui, |ui| {
             if ui.button("Close").clicked() {
                 self.lesson = None;
-                session.playback.iter_mut().for_each(|playback| playback.lesson = None);
+                session.routes.playback.iter_mut().for_each(|playback| playback.lesson = None);
             }
         });
     }

@@ -68,8 +68,8 @@ impl LevelForm {
         let scale = scale.labelled_by(label.id).on_hover_text("Metres in a unit of the file.");
         // Each change reads the level again, so a drag counts when it ends.
         let is_final = scale.drag_stopped() || scale.changed() && !scale.dragged();
-        let mut change =
-            (is_final && self.scale != level.placement.scale).then_some(Adjustment::Scale(self.scale));
+        let mut change = (is_final && self.scale != level.placement.scale)
+            .then_some(Adjustment::Scale(self.scale));
         ui.label("Up is").on_hover_text("The file's axis that points up.");
         let axes = egui::ComboBox::from_id_salt("up")
             .width(44.0)

@@ -34,7 +34,8 @@ pub fn show(
         ui.strong("Point and measure");
         from_right(ui, |ui| orders.on_click(ui.button("Close"), Command::TogglePointing));
     });
-    // On its way to this card's buttons the pointer has left what was clicked.
+    // The pointer leaves the clicked object to reach this card's buttons, so the last mark is shown in
+    // its place.
     let Some(seen) = pointing.under_pointer.as_ref().or(pointing.marks.last()) else {
         ui.label(if session.doubts_scale() {
             "Click both ends of something whose size you know, such as a door, and type its true length."
@@ -129,8 +130,8 @@ fn show_true_length(
         if is_new && session.doubts_scale() {
             field.request_focus();
         }
-        let scale =
-            parse_length(typed).map(|metres| session.world.stage.level.placement.scale * metres / measured);
+        let scale = parse_length(typed)
+            .map(|metres| session.world.stage.level.placement.scale * metres / measured);
         let scale = scale.filter(|scale| SCALE.contains(scale));
         let set = ui.add_enabled(scale.is_some(), Button::new("Set scale"));
         let set = set.on_disabled_hover_text("Type a length, in m, cm, mm, ft or in.");
@@ -143,7 +144,7 @@ fn show_true_length(
     });
 }
 
-/// In metres. A decimal comma is taken too.
+/// Reads a length with an optional unit, and returns metres. A decimal comma is accepted too.
 fn parse_length(text: &str) -> Option<f64> {
     const UNITS: [(&str, f64); 8] = [
         ("", 1.0),

@@ -59,7 +59,8 @@ pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
     });
 }
 
-/// `dragged` is the sun's bearing and height while a slider is held: each new place takes a bake.
+/// `dragged` holds the sun's bearing and height while a slider is held. The sun moves only on release,
+/// because each move needs a bake.
 pub fn show_light(
     ui: &mut Ui,
     session: &Session,
@@ -130,7 +131,7 @@ pub fn show_tools(ui: &mut Ui, session: &Session, orders: &mut Orders) {
             .button("Present")
             .on_hover_text("Shows the place and nothing else. F5, and Esc to come back.");
         orders.on_click(present, Command::TogglePresenting);
-        let record = Button::new("Record").selected(session.recording.is_some());
+        let record = Button::new("Record").selected(session.routes.recording.is_some());
         let meaning = "Writes your walk as a route, from here. Doors and lifts begin again. F9.";
         orders.on_click(ui.add(record).on_hover_text(meaning), Command::ToggleRecording);
         if session.world.stage.level.scenario.starts.len() > 1 {

@@ -170,7 +170,8 @@ mod tests {
     fn a_level_is_read_as_the_first_release_stored_it_and_is_written_with_natural_types() {
         let level = r#"{"auto": null, "scale": 0.01, "up": "z", "spawn": [1.0, 0.0, 2.0],
             "yaw": 1.5, "pass": ["door*", "7"], "hide": []}"#;
-        let (_folder, path) = file_with(&format!(r#"{{"version": 1, "levels": {{"a": {level}}}}}"#));
+        let (_folder, path) =
+            file_with(&format!(r#"{{"version": 1, "levels": {{"a": {level}}}}}"#));
         let (store, warning) = OptionsFile::open(path);
         let mut written = serde_json::to_value(&store.saved.levels["a"]).unwrap();
         let facing = written.as_object_mut().unwrap().remove("facing").unwrap().as_f64().unwrap();

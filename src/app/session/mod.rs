@@ -1,12 +1,12 @@
 //! One open level in the window: its world, its picture, and the clock that ticks it.
 
-mod contact;
-mod lighting;
-mod parts;
-mod picture;
+mod clock;
+mod requests;
+mod routes;
 mod state;
 mod ticking;
-mod tuning;
+mod tools;
+mod tuner;
 
-pub use contact::Contact;
+pub use clock::Contact;
 pub use state::Session;

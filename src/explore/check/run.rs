@@ -3,8 +3,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::DVec3;
-
 use super::bot::{Detail, MachineRoles, Place, Posture};
 use super::findings::quick::quick_check;
 use super::findings::report::{Floorplan, Report, Verdict};
@@ -13,6 +11,7 @@ use super::search::{
     Cancelled, Host, Needs, Outcome, Pruning, Query, Replay, Search, SearchEnd, Searcher, ways_to,
 };
 use crate::games::machine::{Category, Kind, Pickup};
+use crate::options::Options;
 use crate::play::route::{Cue, Route};
 use crate::play::{Event, Game, Scene};
 
@@ -25,7 +24,8 @@ pub struct CheckRequest {
     pub scene: Arc<Scene>,
     /// A new game, with the body to check for.
     pub first: Game,
-    pub spawn: Option<DVec3>,
+    /// Only the start that these ask for is used.
+    pub options: Options,
     /// The way to the exit before the level was last saved. If that route still works, the preview
     /// shows it at once.
     pub last_proof: Option<Replay>,
@@ -37,7 +37,7 @@ pub fn check(
     host: Box<dyn Host>,
     preview: impl Fn(Report) + Sync,
 ) -> Result<Report, Cancelled> {
-    let CheckRequest { scene, first, spawn, last_proof } = request;
+    let CheckRequest { scene, first, options, last_proof } = request;
     let (stage, roles, is_played) =
         (scene.stage.clone(), MachineRoles::new(&scene), first.is_played());
     let (level, idle) = (&stage.level, unreached::idle_exits(&stage.level));
@@ -56,7 +56,7 @@ pub fn check(
         })
     };
     let (_, searched) = rayon::join(quick, || {
-        let mut searcher = Searcher::new(scene, &stage, &roles, first, spawn, host)?;
+        let mut searcher = Searcher::new(scene, &stage, &roles, first, &options, host)?;
         if let Some(old) = last_proof
             && let Some(exit) = replay(&mut searcher, &old.route)?
         {

@@ -60,7 +60,7 @@ impl<S: TileSupply> Flood<S> {
             teleporters_taken: FxHashSet::default(),
         };
         flood.game.walker.slim(SLIMMING);
-        flood.game.park_movers(&flood.tiles.scene().stage.level);
+        flood.game.machinery.park_movers(&flood.tiles.scene().stage.level);
         flood.game.return_to_start(&mut flood.tiles, &mut flood.work)?;
         flood.arrive(*flood.game.motion(), flood.game.feet())?;
         Ok(flood)

@@ -74,8 +74,10 @@ impl Rides {
         Halt { offset, is_stop }: Halt,
     ) -> Result<(), S::Error> {
         let level = &flood.tiles.scene().stage.level;
-        let Some(from) = flood.game.part(level, self.next_machine - 1) else { return Ok(()) };
-        let (from_offset, to) = (flood.game.offset_of(mover), part_at(mover, offset));
+        let Some(from) = flood.game.machinery.part(level, self.next_machine - 1) else {
+            return Ok(());
+        };
+        let (from_offset, to) = (flood.game.machinery.offset(mover), part_at(mover, offset));
         let riders = match flood.moving_model {
             Some(_) => std::mem::take(&mut self.riders),
             None => flood.boarders(mover, from)?,
@@ -85,11 +87,11 @@ impl Rides {
             flood.prepare(feet, from_offset.distance(offset))?;
             let Flood { game, tiles, work, .. } = flood;
             game.walker.motion = Motion { support: Some(mover.model), ..Motion::standing(feet) };
-            let is_free = game.move_mover(tiles.scene(), work, mover, offset);
+            let is_free = game.rider(tiles.scene(), work).yields_to(mover, offset);
             carried.extend(is_free.then_some(game.feet()));
-            game.place_mover(mover, from_offset);
+            game.machinery.set_offset(mover, from_offset);
         }
-        flood.game.place_mover(mover, offset);
+        flood.game.machinery.set_offset(mover, offset);
         flood.moving_model = (!is_stop).then_some(mover.model);
         if is_stop {
             for feet in flood.places_around(mover, to) {

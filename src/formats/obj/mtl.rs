@@ -9,6 +9,7 @@ use image::RgbaImage;
 
 use super::statements::for_each_statement;
 use crate::error::listed;
+use crate::formats::STILL;
 use crate::formats::builder::Builder;
 use crate::formats::files::Finder;
 use crate::formats::{Material, UNCOLOURED, Wrap, files};
@@ -115,7 +116,7 @@ impl Library {
     /// Vertex colours replace a material's plain colour, and only multiply its texture.
     pub fn give_way_to_vertex_colours(&self, builder: &mut Builder) {
         let level = &mut builder.model;
-        for triangle in level.models[0]
+        for triangle in level.models[STILL]
             .iter()
             .filter(|own| own.attributes.iter().any(|at| at.colour != UNCOLOURED))
         {

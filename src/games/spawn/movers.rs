@@ -113,7 +113,8 @@ impl Spawner<'_> {
             forward.cross(DVec3::Y)
         };
         let leg = |direction: DVec3, key| {
-            let own = direction.abs().dot(self.shape.bounds.size()) / self.builder.model.placement.scale;
+            let own =
+                direction.abs().dot(self.shape.bounds.size()) / self.builder.model.placement.scale;
             direction * self.length(key, own)
         };
         let back = leg(first, "t_width");

@@ -6,9 +6,9 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 use rayon::prelude::*;
 
+use crate::geometry::{Corners, area_normal};
 use crate::guess::rays::{Rays, UPRIGHT};
 use crate::guess::samples::sample;
-use crate::geometry::{Corners, area_normal};
 
 /// The most lintels that are looked at.
 const LINTELS: usize = 8000;

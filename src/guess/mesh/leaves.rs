@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::doorways::Doorway;
 use super::pieces::pieces_of;
-use crate::guess::rays::{Rays, UPRIGHT};
 use crate::formats::Mesh;
 use crate::geometry::{Bounds, area_normal};
+use crate::guess::rays::{Rays, UPRIGHT};
 
 /// Triangles that are shorter than this belong to handles and hinges, which would blur a door's shape.
 const FITTING: f64 = 0.3;

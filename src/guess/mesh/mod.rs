@@ -63,9 +63,10 @@ pub fn measure(model: &Model, asked: Option<Up>) -> Option<Measures> {
         };
         let (lifelike, lowness) =
             (Estimate::of(&measures, stated.scale).lifelike, lowness(rays, bulk));
-        let score = spread(&soundings, bulk, whole) + 2.5 * lowness + 0.3 * lifelike.clamp(0.0, 6.0)
-            - head_start * f64::from(up != stated.up)
-            - UNUSUAL_AXIS * f64::from(!is_usual(up));
+        let score =
+            spread(&soundings, bulk, whole) + 2.5 * lowness + 0.3 * lifelike.clamp(0.0, 6.0)
+                - head_start * f64::from(up != stated.up)
+                - UNUSUAL_AXIS * f64::from(!is_usual(up));
         Orientation { measures, lifelike, lowness, score }
     };
     let own = orientation(asked.unwrap_or(stated.up));
@@ -86,7 +87,8 @@ pub fn measure(model: &Model, asked: Option<Up>) -> Option<Measures> {
             other.score -= 2.0 * UNUSUAL_AXIS;
         }
     }
-    let best = others.into_iter().fold(own, |best, it| if it.score > best.score { it } else { best });
+    let best =
+        others.into_iter().fold(own, |best, it| if it.score > best.score { it } else { best });
     Some(best.measures)
 }
 

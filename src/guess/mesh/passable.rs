@@ -7,14 +7,14 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::doorways::Doorway;
-use crate::guess::floors::Floors;
 use super::leaves::Leaf;
-use crate::guess::rays::Rays;
-use crate::formats::Finish;
+use super::pieces::pieces_of;
 use crate::formats::Model;
 use crate::formats::names::{self, words};
+use crate::formats::{Finish, STILL};
 use crate::geometry::{Bounds, Corners, area_normal, heading};
-use super::pieces::pieces_of;
+use crate::guess::floors::Floors;
+use crate::guess::rays::Rays;
 
 const DOOR_WORDS: [&str; 8] = ["tür", "tuer", "porte", "puerta", "porta", "deur", "drzwi", "дверь"];
 /// A name with one of these words is of something near a door, or merely has "door" in it.
@@ -55,7 +55,7 @@ pub fn foliage(level: &mut Model) -> bool {
         names::pick(level, |name| words(name).iter().any(|word| FOLIAGE_WORDS.contains(&&**word)));
     let mut any = false;
     for (corners, triangle) in
-        level.models[0].faces_mut().filter(|face| face.1.solid && picked.has(face.1))
+        level.models[STILL].faces_mut().filter(|face| face.1.solid && picked.has(face.1))
     {
         let material = &level.materials[triangle.material.unwrap_or_default() as usize];
         let is_card = material.image.is_some()
@@ -73,7 +73,7 @@ pub fn foliage(level: &mut Model) -> bool {
 /// Passes the parts of things named as doors that are shaped as doors. Returns whether there were any.
 pub fn named_doors(level: &mut Model, rays: &Rays) -> bool {
     let picked = names::pick(level, is_door);
-    let mesh = &level.models[0];
+    let mesh = level.still();
     let named = (0..mesh.len())
         .filter(|&own| mesh.surfaces()[own].solid && picked.has(&mesh.surfaces()[own]));
     let shapes = pieces_of(mesh, named)
@@ -87,7 +87,7 @@ pub fn named_doors(level: &mut Model, rays: &Rays) -> bool {
         return false;
     }
     let buckets = Buckets::of(&zones);
-    for (corners, triangle) in level.models[0].faces_mut() {
+    for (corners, triangle) in level.models[STILL].faces_mut() {
         let own = Bounds::of(corners);
         let belongs = picked.has(triangle) || own.size().max_element() < FITTING_LENGTH;
         let within =
@@ -139,7 +139,7 @@ pub fn shut_doorways(
     };
     let buckets = Buckets::of(&Vec::from_iter(doors.iter().map(|door| around(&door.0))));
     let mut fillings = vec![Vec::new(); doors.len()];
-    let triangles = &mut level.models[0];
+    let triangles = &mut level.models[STILL];
     for (number, (corners, _)) in triangles.faces().enumerate().filter(|entry| entry.1.1.solid) {
         let filled = buckets.near(corners[0]).filter(|&door| fills(&doors[door].0, &corners));
         filled.for_each(|door| fillings[door].push(number));

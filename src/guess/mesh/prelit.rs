@@ -62,7 +62,7 @@ pub fn recognise(level: &mut Model) {
         return;
     }
     let mut usages = vec![Usage::default(); level.materials.len()];
-    for triangle in level.models[0].iter() {
+    for triangle in level.still().iter() {
         triangle.surface.material.inspect(|&material| usages[material as usize].add(&triangle));
     }
     let atlases = usages.iter().zip(&level.materials).filter(|pair| pair.0.is_atlas(pair.1));

@@ -23,7 +23,7 @@ const LINING_GAP: f64 = 0.3;
 
 /// Returns whether there were any.
 pub fn hide_room_volumes(model: &mut Model) -> bool {
-    let mesh = &model.models[0];
+    let mesh = model.still();
     let is_clear = |surface: &Surface| {
         let own = surface.material.map(|number| &model.materials[number as usize]);
         surface.solid
@@ -64,7 +64,7 @@ pub fn hide_room_volumes(model: &mut Model) -> bool {
     let rooms = by_material.into_values().filter(|pieces| pieces.iter().any(is_room));
     let hidden = Vec::from_iter(rooms.flatten().flat_map(|piece| piece.0));
     drop(index);
-    hidden.iter().for_each(|&number| model.models[0].surfaces_mut()[number].hide());
+    hidden.iter().for_each(|&number| model.still_mut().surfaces_mut()[number].hide());
     !hidden.is_empty()
 }
 

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 use rayon::prelude::*;
 
+use crate::geometry::{Corners, area_normal, centroid};
 use crate::guess::rays::{LEVEL, Rays};
 use crate::guess::samples::sample;
-use crate::geometry::{Corners, area_normal, centroid};
 
 /// The most level faces that are tried as treads.
 const TREADS: usize = 3000;

@@ -73,7 +73,8 @@ pub fn measure(
     if asked.scale.is_none() && was_sized_by_eye && is_small && heights.doors.is_none() {
         let as_hall = Placement { scale: scale * HALL, ..trial };
         let found = heights::of(scan.surfaces_at(as_hall)?, as_hall.scale);
-        let (risers, ceilings) = (found.risers.or(heights.risers), found.ceilings.or(heights.ceilings));
+        let (risers, ceilings) =
+            (found.risers.or(heights.risers), found.ceilings.or(heights.ceilings));
         heights = Heights { risers, ceilings, ..found };
     }
     Ok(Measures { provenance, up, is_up_doubtful, lean, heights, across, whole: across })

@@ -1,4 +1,4 @@
-//! The places where a crowd's bodies are put: those that can be walked to, nearest first.
+//! The places where a crowd's bodies are put. They are the places that can be walked to, nearest first.
 
 use std::f64::consts::TAU;
 
@@ -12,7 +12,7 @@ use crate::walk::part::Part;
 use crate::walk::surroundings::Surroundings;
 use crate::walk::{Scratch, Walker, room};
 
-/// The distance between two places, and the deepest drop that leads to more, in body heights.
+/// In body heights: the distance between two places, and the deepest drop that the search follows.
 const APART: f64 = 0.4;
 const DEEPEST_DROP: f64 = 5.0;
 const DIRECTIONS: u32 = 8;
@@ -21,8 +21,8 @@ const MOST_PLACES: usize = 30_000;
 #[derive(Default)]
 pub struct SpawnPoints {
     places: Vec<DVec3>,
-    /// How many of the places have been walked on from.
-    left: usize,
+    /// The search has looked for neighbours of this many of the places.
+    visited: usize,
     seen: FxHashSet<IVec3>,
 }
 
@@ -34,7 +34,8 @@ pub struct Obstructions<'a> {
 }
 
 impl<'a> Obstructions<'a> {
-    /// With the movers within `reach` metres of the feet, which are listed in `near`.
+    /// The level, with the movers that are within `reach` metres of the feet. `near` is filled with those
+    /// movers.
     #[inline]
     pub fn around(self, feet: DVec3, reach: DVec3, near: &'a mut Vec<Part>) -> Surroundings<'a> {
         let space = Bounds::around(feet, reach);
@@ -62,10 +63,10 @@ impl SpawnPoints {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.left == self.places.len() || self.places.len() >= MOST_PLACES
+        self.visited == self.places.len() || self.places.len() >= MOST_PLACES
     }
 
-    /// Walks on from so many more places.
+    /// Looks for the neighbours of at most `places` more places.
     pub fn search(
         &mut self,
         places: usize,
@@ -76,13 +77,14 @@ impl SpawnPoints {
         let (height, mut near) = (body.settings().height, Vec::new());
         let reach = DVec3::splat(height + body.settings().width()).with_y(DEEPEST_DROP * height);
         for _ in 0..places {
-            let Some(&from) = self.places.get(self.left) else { return };
-            self.left += 1;
+            let Some(&from) = self.places.get(self.visited) else { return };
+            self.visited += 1;
             let mut controller =
                 body.controller(obstructions.around(from, reach, &mut near), scratch).0;
             for way in 0..DIRECTIONS {
-                // Each place has other directions, so that together they find every way.
-                let angle = TAU * f64::from(way) / f64::from(DIRECTIONS) + self.left as f64;
+                // The directions are turned for each place, so that a gap missed from one place is found
+                // from the next.
+                let angle = TAU * f64::from(way) / f64::from(DIRECTIONS) + self.visited as f64;
                 let mut motion = Motion::standing(from);
                 controller.travel(&mut motion, DVec2::from_angle(angle) * APART * height);
                 let floor =
@@ -92,7 +94,7 @@ impl SpawnPoints {
         }
     }
 
-    /// Near places are a little likelier, so that a small crowd is seen.
+    /// Near places are a little likelier, so that the player can see even a small crowd.
     pub fn pick(&self, random: &mut fastrand::Rng) -> Option<DVec3> {
         self.places.get((random.f64().powi(2) * self.places.len() as f64) as usize).copied()
     }

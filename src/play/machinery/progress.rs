@@ -1,14 +1,15 @@
-//! What has changed for good, as far as it can matter to getting through the level.
+//! The lasting changes to a level that can matter to getting through it.
 
 use super::state::{Existence, MachineState, Machinery, MoverState, NEVER};
 use crate::games::machine::{Keys, Kind, Machine, Mover, Pickup, Role, Switch};
+use crate::level::Level;
 
-/// Two games with the same progress differ only in what will pass: where the body is, and which
-/// doors, lifts and trains are on their way.
+/// Two games with the same lasting state differ only in where the body is, and in which doors, lifts and
+/// trains are moving.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LastingState {
     pub keys: Keys,
-    /// Each machine that is not as the level began, in order, and a number that says how it is.
+    /// The number of each machine that has changed, in order, with a code for its state.
     pub changes: Vec<(u32, u32)>,
 }
 
@@ -16,13 +17,16 @@ const REMOVED: u32 = u32::MAX;
 const SWITCHED: u32 = u32::MAX - 1;
 
 impl Machinery {
+    /// Only the machines that are true in `matters` are counted.
     pub fn progress(&self, machines: &[Machine], matters: &[bool]) -> LastingState {
-        let marks = (0..machines.len()).filter(|&number| matters[number]);
-        let marks = marks.map(|number| (number as u32, self.mark(&machines[number], number)));
-        LastingState { keys: self.keys, changes: marks.filter(|mark| mark.1 != 0).collect() }
+        let states = (0..machines.len()).filter(|&number| matters[number]);
+        let states =
+            states.map(|number| (number as u32, self.lasting_state(&machines[number], number)));
+        LastingState { keys: self.keys, changes: states.filter(|state| state.1 != 0).collect() }
     }
 
-    /// Compares all that `mark` reads.
+    /// Compares every field that `lasting_state` reads. If this is true, the two have the same progress
+    /// and the same machines moving. It is quick, but may be false even when they do.
     pub fn has_progress_of(&self, other: &Self) -> bool {
         let state = |it: &MachineState| {
             (it.existence, it.has_acted, it.is_busy, it.memory, it.until == NEVER)
@@ -33,13 +37,19 @@ impl Machinery {
             && self.movers.iter().map(mover).eq(other.movers.iter().map(mover))
     }
 
+    /// The machines that have fired, but whose targets have not been reached yet.
     pub fn pending_sources(&self) -> impl Iterator<Item = usize> {
         self.firings.iter().map(|firing| firing.source as usize)
     }
 
-    /// Whether firing a machine can no longer do anything.
-    pub fn is_spent(&self, machine: &Machine, number: usize) -> bool {
-        match &machine.kind {
+    /// Whether a machine differs from how the level began, and will not change back by itself.
+    pub fn stays_changed(&self, level: &Level, number: usize) -> bool {
+        self.lasting_state(&level.machines[number], number) != 0
+    }
+
+    /// Whether a machine is gone, or firing it can no longer do anything.
+    pub fn is_spent(&self, level: &Level, number: usize) -> bool {
+        match &level.machines[number].kind {
             _ if self.states[number].existence == Existence::Removed => true,
             Kind::Trigger { .. } => self.states[number].until == NEVER,
             Kind::Mover(mover) => {
@@ -56,8 +66,8 @@ impl Machinery {
         self.of(mover).outward && self.wait_at(mover, mover.stops.len() - 1).is_none()
     }
 
-    /// 0 for a machine that is as the level began.
-    pub fn mark(&self, machine: &Machine, number: usize) -> u32 {
+    /// A number for a machine's lasting state. It is 0 if the machine is as the level began.
+    fn lasting_state(&self, machine: &Machine, number: usize) -> u32 {
         let state = self.states[number];
         match &machine.kind {
             _ if state.existence == Existence::Removed => REMOVED,
@@ -112,7 +122,7 @@ pub fn what_matters(machines: &[Machine]) -> Vec<bool> {
         _ => false,
     };
     let mut matters = Vec::from_iter(machines.iter().map(by_itself));
-    // Waking a monster changes nothing, unless that is what brings it in.
+    // Firing a monster only wakes it, which does not matter, unless the firing makes the monster appear.
     let heeds = |number: usize| match &machines[number].kind {
         Kind::Monster(monster) => {
             machines[number].switch != Switch::Never

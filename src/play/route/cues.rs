@@ -10,18 +10,28 @@ use crate::walk::{TICK, Wish};
 pub(super) const MAX_SECONDS: f64 = 86_400.0;
 pub(super) const TICKS_A_SECOND: f64 = (1.0 / TICK).round();
 
-/// One tick of a route, or something that takes none.
+/// One tick of a route, or an action that takes no time.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {
     Walk(Wish),
     Put(DVec3),
-    /// Shoot, use or kill this entity. The line is the route's, for messages.
+    /// Shoot, use or kill this entity. `line` is the line of the route's file, for messages.
     Fire {
         entity: usize,
         line: usize,
     },
     /// A line that is only a comment. The guided tour shows these.
     Say(String),
+}
+
+/// Something that a route can be played on: a world, a session or saved layers.
+pub trait RoutePlayer {
+    type Error;
+
+    fn follow(&mut self, cue: &Cue) -> Result<(), Self::Error>;
+
+    /// Whether the level has ended, so that the rest of the route is not played.
+    fn has_ended(&self) -> bool;
 }
 
 /// A `set` line: a flag's name without its dashes, and its value.
@@ -40,7 +50,8 @@ pub struct Route {
 }
 
 impl Route {
-    /// The first line of a recording, by which it is known under any name. It is no caption.
+    /// The first line of a recording, which identifies the file whatever its name. The line is not shown
+    /// as a caption.
     pub const SIGNATURE: &str = "# zwalk route";
 
     /// An empty route that carries the settings needed to play it again.
@@ -93,7 +104,25 @@ impl Route {
         })
     }
 
-    /// How long it takes, in seconds.
+    /// Plays the route until it or the level ends, and calls `after_tick` after every tick.
+    pub fn play<P: RoutePlayer, E: From<P::Error>>(
+        &self,
+        player: &mut P,
+        mut after_tick: impl FnMut(&mut P) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for cue in self.cues() {
+            player.follow(&cue)?;
+            if matches!(cue, Cue::Walk(_)) {
+                after_tick(player)?;
+            }
+            if player.has_ended() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// How long the route takes, in seconds.
     pub fn seconds(&self) -> f64 {
         let walks = self.legs.iter().filter(|(cue, _)| matches!(cue, Cue::Walk(_)));
         walks.map(|&(_, ticks)| f64::from(ticks)).sum::<f64>() / TICKS_A_SECOND

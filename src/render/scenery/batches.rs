@@ -8,14 +8,14 @@ use rustc_hash::FxHashMap;
 
 use super::creases;
 use super::prepared::{Scenery, is_huge, plain_shade};
-use crate::formats::{Attributes, Finish, Surface, Triangle, UNCOLOURED};
+use crate::formats::{Attributes, Finish, STILL, Surface, Triangle, UNCOLOURED};
 use crate::geometry::{Bounds, area_normal, centroid, clip_by, fan, shares_of};
 
 /// Triangles are culled and sorted in boxes of this many metres at least.
 const CHUNK: f64 = 8.0;
 /// A large level has this many chunks along its side at most.
 const CHUNKS_ACROSS: f64 = 12.0;
-/// A chunk is never larger than this, in metres, or 32 bits would make it swim.
+/// A chunk is never larger than this, in metres, or its 32-bit positions would visibly wobble.
 const MAX_CHUNK: f64 = 1000.0;
 /// The side of a square of the grid on untextured meshes, in metres.
 const GRID_SIZE: f64 = 2.0;
@@ -30,11 +30,11 @@ type Vertex = [f32; 13];
 pub struct Batch {
     pub model: usize,
     pub material: usize,
-    /// Their backs are not drawn.
+    /// The backs of the triangles are not drawn.
     pub one_sided: bool,
-    /// Some of their corners have a colour of their own.
+    /// Some corners have a colour of their own.
     pub coloured: bool,
-    /// Their light is baked at their corners, and not on charts.
+    /// The light is baked at the corners, and not on charts.
     pub probed: bool,
     pub origin: DVec3,
     pub bounds: Bounds,
@@ -76,11 +76,11 @@ impl Batches {
         // Scenery that is only to be looked at from afar does not count.
         let chunk = (scenery.stage.index().bounds().size().max_element() / CHUNKS_ACROSS)
             .clamp(CHUNK, MAX_CHUNK);
-        let sort = || {
+        let group = || {
             let mut runs = std::collections::BTreeMap::<BatchKey, Vec<u32>>::new();
             for (model, mesh) in level.models.iter().enumerate() {
                 let keys = mesh.faces().enumerate().filter_map(|(number, (corners, surface))| {
-                    let is_fixed = model > 0 || scenery.huge.is_empty() || !is_huge(corners);
+                    let is_fixed = model != STILL || scenery.huge.is_empty() || !is_huge(corners);
                     let key = key_of(scenery, surface).filter(|_| is_fixed)?;
                     let chunk = (centroid(&corners) / chunk).floor().as_ivec3().to_array();
                     let probed = scenery.atlas.is_probed(model, number);
@@ -93,7 +93,7 @@ impl Batches {
         let is_bare = |surface: &Surface| {
             surface.material.is_some_and(|own| scenery.looks[own as usize].bare)
         };
-        let (runs, creases) = rayon::join(sort, || creases::find(&level.models[0], is_bare));
+        let (runs, creases) = rayon::join(group, || creases::find(level.still(), is_bare));
         let batches = runs.into_par_iter().map(|(key, numbers)| {
             let (model, origin) = (key.model as usize, IVec3::from(key.chunk).as_dvec3() * chunk);
             let drawn =
@@ -102,7 +102,7 @@ impl Batches {
                     smooth: Some(scenery.smoothings[model].triangles[number]),
                     normals: scenery.smoothings[model].normals(number),
                     chart: scenery.atlas.chart_of(model, number),
-                    creases: if model == 0 { creases[number] } else { 0 },
+                    creases: if model == STILL { creases[number] } else { 0 },
                 });
             Self::single(scenery, key, origin, drawn)
         });
@@ -112,7 +112,7 @@ impl Batches {
     /// The parts of the huge triangles that lie within `range` metres of `anchor`.
     pub fn around(scenery: &Scenery, anchor: DVec3, range: f64) -> Self {
         let batches = scenery.huge.iter().filter_map(|&number| {
-            let whole = scenery.stage.level.models[0].get(number);
+            let whole = scenery.stage.level.still().get(number);
             let (mut polygon, mut kept) = (whole.corners.to_vec(), Vec::new());
             for side in DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
                 clip_by(&polygon, &mut kept, |corner| side.dot(corner - anchor) - range);

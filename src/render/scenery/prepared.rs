@@ -5,15 +5,15 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::atlas::Atlas;
-use super::looks::{Appearance, looks_of};
-use super::mipmaps::Mipmaps;
+use super::looks::{Appearance, Mipmaps, looks_of};
 use super::smoothing::Smoothing;
 use crate::formats::Format;
 use crate::geometry::{Bounds, Corners};
 use crate::play::Stage;
 use crate::render::cloud::Blobs;
 
-/// A triangle longer than this many metres is cut down around the eye, or 32 bits would make it swim.
+/// A triangle longer than this many metres is clipped around the eye, or its 32-bit positions would
+/// visibly wobble.
 const HUGE: f64 = 2000.0;
 
 pub struct Scenery {
@@ -21,7 +21,7 @@ pub struct Scenery {
     pub blobs: Option<Arc<Blobs>>,
     pub stage: Arc<Stage>,
     pub atlas: Atlas,
-    /// The first is the grid.
+    /// The images with their mipmaps. The first image is the grid.
     pub images: Vec<Mipmaps>,
     /// One for each material.
     pub looks: Vec<Appearance>,
@@ -43,10 +43,8 @@ pub fn is_huge(corners: Corners) -> bool {
 impl Scenery {
     pub fn new(stage: Arc<Stage>) -> Self {
         let level = &stage.level;
-        let faces = level.models[0]
-            .faces()
-            .enumerate()
-            .filter(|_| level.bounds.size().max_element() > HUGE);
+        let faces =
+            level.still().faces().enumerate().filter(|_| level.bounds.size().max_element() > HUGE);
         let huge = Vec::from_iter(
             faces
                 .filter(|(_, face)| face.1.material.is_some() && is_huge(face.0))

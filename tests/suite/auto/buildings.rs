@@ -10,7 +10,7 @@ use crate::support::house::{House, Objects, as_glb, lawn, moved};
 
 /// Whether each object is drawn and blocks, all over.
 fn is_whole(level: &Level, objects: &Objects) -> Vec<(&'static str, bool)> {
-    let mut rest = level.models[0].surfaces();
+    let mut rest = level.still().surfaces();
     let mut next = |piece: &Piece| {
         rest.split_off(..piece.len()).unwrap().iter().all(|own| own.solid && own.material.is_some())
     };

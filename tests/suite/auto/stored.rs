@@ -70,7 +70,8 @@ fn a_leaning_scan_has_the_very_same_patches_under_no_auto() {
 fn a_lean_turns_a_mesh_too() {
     let floor = vec![("Floor", block([-5.0, -0.1, -5.0], [5.0, 0.0, 5.0]))];
     let tilted = moved(&floor, DAffine3::from_mat3(DMat3::from_rotation_z(20_f64.to_radians())));
-    let level = open(Options { lean: Some([0.0, -20.0].into()), ..unguessed() }, "a.glb", as_glb(&tilted));
+    let level =
+        open(Options { lean: Some([0.0, -20.0].into()), ..unguessed() }, "a.glb", as_glb(&tilted));
     assert!(level.bounds.max.abs_diff_eq(dvec3(5.0, 0.0, 5.0), 1e-5), "{:?}", level.bounds);
 }
 

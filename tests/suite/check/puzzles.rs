@@ -243,7 +243,8 @@ impl Puzzle {
 fn verdict_of(rig: &mut Rig, puzzle: &Puzzle) -> Report {
     let level = level(puzzle.map());
     let settings = level.settings(&Options::default().for_check()).unwrap().0;
-    let mut checking = Checking::begin(rig.tiles(level, settings), None, false).unwrap();
+    let mut checking =
+        Checking::begin(rig.tiles(level, settings), Default::default(), None, false).unwrap();
     loop {
         let soon = Instant::now() + Duration::from_secs(1);
         let report = checking.serve(soon, soon).unwrap().or(checking.preview.take());

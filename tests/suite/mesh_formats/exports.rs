@@ -135,7 +135,10 @@ fn refusal(name: &str, contents: impl AsRef<[u8]>) -> String {
 #[test]
 fn an_fbx_has_its_own_unit_axes_and_colours() {
     let level = as_it_is("a.fbx", FBX);
-    assert_eq!((level.placement.scale, level.placement.up, level.triangle_count()), (0.0254, Up::Z, 2));
+    assert_eq!(
+        (level.placement.scale, level.placement.up, level.triangle_count()),
+        (0.0254, Up::Z, 2)
+    );
     assert!(level.bounds.min.abs_diff_eq(dvec3(0.0, 2.54, -5.08), 1e-9), "{:?}", level.bounds);
     assert!(level.solid(0).all(|corners| area_normal(&corners).y > 0.0));
     assert_eq!(level.materials[0].tint.truncate(), Vec3::X);
@@ -147,7 +150,7 @@ fn a_ply_reads_the_same_in_each_coding() {
     let level = as_it_is("a.ply", PLY);
     assert_eq!((level.triangle_count(), level.bounds.max), (2, dvec3(9.0, 0.0, 9.0)));
     assert_eq!(
-        level.models[0].get(1).attributes.map(|own| own.colour),
+        level.still().get(1).attributes.map(|own| own.colour),
         [[255, 0, 0, 255], [0, 0, 255, 255], [7, 7, 7, 255]]
     );
     for big_endian in [false, true] {
@@ -192,7 +195,7 @@ fn a_slip_in_an_obj_costs_its_face_or_its_texturing() {
         let level = parse("a.obj", format!("{floor}{slip}\n")).unwrap();
         assert_eq!(level.triangle_count(), triangles, "{slip}");
         assert!(matches!(&level.warnings[..], [only] if only.starts_with("line 6")), "{slip}");
-        assert_eq!(level.models[0].get(0).attributes.map(|own| own.colour)[1], [0, 255, 0, 255]);
+        assert_eq!(level.still().get(0).attributes.map(|own| own.colour)[1], [0, 255, 0, 255]);
     }
 }
 
@@ -210,7 +213,7 @@ fn map_d_cuts_holes_by_brightness_or_by_alpha() {
             .save(file("mask.png"))
             .unwrap();
         let level = Options { path: Some(file("a.obj")), ..Options::default() }.load().unwrap();
-        let material = &level.materials[level.models[0].get(0).surface.material.unwrap() as usize];
+        let material = &level.materials[level.still().get(0).surface.material.unwrap() as usize];
         assert_eq!(material.finish, Finish::Cutout);
         assert_eq!(material.image.as_ref().unwrap().as_raw(), &[255, 0, 0, 255, 255, 0, 0, 0]);
     }

@@ -158,7 +158,7 @@ fn vertex_colours_and_lamps_are_read() {
     document["nodes"] = json!([{ "mesh": 0, "children": [1, 2] }, lamp(0), lamp(1)]);
     let level = read(&document);
     assert_eq!(
-        level.models[0].get(0).attributes.map(|own| own.colour),
+        level.still().get(0).attributes.map(|own| own.colour),
         [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 186, 255]]
     );
     let [lamp] = level.lights[..] else { panic!("{} lamps", level.lights.len()) };

@@ -57,7 +57,10 @@ fn survey_coordinates_stay_exact() {
     let points =
         Vec::from_iter(points.into_iter().map(|at| corner + Up::Z.turn().transpose() * at));
     let level = parse("a.las", as_las(&points, [9; 3])).unwrap();
-    assert!(level.placement.origin.distance(corner) < 20.0 && (level.placement.up, level.placement.scale) == (Up::Z, 1.0));
+    assert!(
+        level.placement.origin.distance(corner) < 20.0
+            && (level.placement.up, level.placement.scale) == (Up::Z, 1.0)
+    );
     let read = &level.scan.as_ref().unwrap().cloud.points;
     assert!(
         points.iter().zip(read).all(|(&point, &read)| placed(&level, point).distance(read) < 0.001)
@@ -105,7 +108,7 @@ fn real_scans_open_with_no_flags_and_can_be_walked() {
 fn the_cafe_is_made_a_scan_on_the_spot() {
     let rig = &mut Rig::new();
     let level = Options { as_scan: Some(true), ..Options::default() }.load().unwrap();
-    assert!(level.models[0].surfaces().iter().all(|surface| surface.material.is_none()));
+    assert!(level.still().surfaces().iter().all(|surface| surface.material.is_none()));
     let mut world = rig.enter(level);
     assert!(area(&world) > 300.0);
     let mut highest = 0.0_f64;

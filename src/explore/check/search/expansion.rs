@@ -251,7 +251,7 @@ impl Expander<'_> {
             }
             _ => false,
         };
-        !is_needless && !game.is_spent(level, sensor)
+        !is_needless && !game.machinery.is_spent(level, sensor)
     }
 
     pub(super) fn bot(&mut self) -> Bot<'_> {
@@ -316,7 +316,8 @@ impl Expander<'_> {
                 sensors.push(number as u32);
             }
             if let (Kind::Item(item), false) = (&level.machines[number].kind, reached[number]) {
-                let boxes = [*game, &self.worker.game].map(|game| game.box_of(level, number));
+                let boxes =
+                    [*game, &self.worker.game].map(|game| game.machinery.box_of(level, number));
                 let is_met =
                     |now: Bounds| trail.iter().any(|feet| meets(now.grown(item.reach), feet));
                 let is_taken = boxes[1].is_none() && trail.iter().any(|feet| meets(reach, feet));
@@ -328,7 +329,7 @@ impl Expander<'_> {
         let secrets = roles
             .secrets
             .iter()
-            .filter(|&&secret| !reached[secret] && self.worker.game.has_acted(secret));
+            .filter(|&&secret| !reached[secret] && self.worker.game.machinery.has_acted(secret));
         self.found.touched.extend(secrets);
         sensors.into()
     }
@@ -341,7 +342,7 @@ impl Expander<'_> {
         let mut phase = self.search.phase(scene, game, outcome.feet, door_range);
         let level = &scene.stage.level;
         let is_open = |game: &Game, door: usize| {
-            game.transits(level).any(|it| it.machine == door && it.stop != 0)
+            game.machinery.transits(level).any(|it| it.machine == door && it.stop != 0)
         };
         let open_doors = || {
             roles.timed_doors(scene, game).map(|door| door.0).filter(|&door| is_open(game, door))
@@ -374,7 +375,7 @@ impl Expander<'_> {
             time_left,
             cost: parent.label.cost + outcome.cost,
         };
-        let gains = (!game.has_progress_of(self.situation.game))
+        let gains = (!game.machinery.has_progress_of(&self.situation.game.machinery))
             .then(|| gains_of(scene, game, roles, self.search.query.focus))
             .filter(|gains| *gains != self.search.gains[label.gains].list);
         if gains.is_none() {
@@ -413,7 +414,7 @@ impl Expander<'_> {
     fn is_worth_a_look(&self, target: usize) -> bool {
         let Situation { scene, game, roles, abilities } = &self.situation;
         let level = &scene.stage.level;
-        let Some(now) = game.box_of(level, target) else { return false };
+        let Some(now) = game.machinery.box_of(level, target) else { return false };
         let widths = now.distance_to(game.feet()) / abilities.width;
         let is_mere_door =
             roles.of[target] == MachineRole::RemoteDoor && level.machines[target].links.is_empty();
@@ -422,8 +423,8 @@ impl Expander<'_> {
             || (self.place.is_one_in(SHOT_SPACING) && (widths <= DOOR_SHOT || !is_mere_door));
         is_in_range
             && self.search.query.focus.is_none_or(|focus| focus[target])
-            && !game.is_spent(level, target)
-            && game.transits(level).all(|transit| transit.machine != target)
+            && !game.machinery.is_spent(level, target)
+            && game.machinery.transits(level).all(|transit| transit.machine != target)
     }
 
     /// Whether the body can shoot or use a target. Most targets are behind walls, and two rays show
@@ -431,7 +432,7 @@ impl Expander<'_> {
     fn is_in_sight(&self, target: usize) -> bool {
         let Situation { scene, game, abilities, .. } = &self.situation;
         let (level, eyes) = (&scene.stage.level, game.eyes());
-        let Some(now) = game.box_of(level, target) else { return false };
+        let Some(now) = game.machinery.box_of(level, target) else { return false };
         let is_open_to = |point: DVec3| {
             let (direction, distance) = (point - eyes).normalize_and_length();
             !scene.stage.stops_sight(0, eyes, direction, (distance - abilities.cell).max(0.0))
@@ -440,6 +441,6 @@ impl Expander<'_> {
         let is_close = now.distance_to(eyes) < POINT_BLANK * abilities.width;
         let points = [eyes.clamp(inner.min, inner.max), inner.centre().with_y(inner.max.y)];
         (is_close || points.into_iter().any(is_open_to))
-            && game.can_fire(scene, level.machines[target].entity).is_ok()
+            && game.sight(scene).target(level.machines[target].entity).is_ok()
     }
 }

@@ -250,7 +250,7 @@ impl<'a> Search<'a> {
             }
             self.note_ending(&node, &outcome);
             if let Some(child) = child {
-                for transit in child.game.transits(level) {
+                for transit in child.game.machinery.transits(level) {
                     self.graph.note_motion(transit.machine, node.vertex);
                 }
                 self.add_child(node, child);
@@ -318,7 +318,7 @@ impl<'a> Search<'a> {
         let Some(novelty) = self.wants((place, phase.key), &label) else { return };
         // The body also rides a mover at rest if a delayed firing may be about to start it.
         let is_riding = game.motion().support.is_some()
-            && (phase.has_mover_near || game.pending_sources().next().is_some());
+            && (phase.has_mover_near || game.machinery.pending_sources().next().is_some());
         // A child that is less novel than its parent waits long, so its game is not held.
         let game = Some(game).filter(|_| novelty <= node.novelty);
         let node = self.tree.add(Node { label, phase, door_range, is_riding, ..node }, game);

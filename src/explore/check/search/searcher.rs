@@ -11,6 +11,7 @@ use super::state::{Query, Search};
 use super::workers::{Cancelled, Host, Workers};
 use crate::explore::check::bot::{Abilities, Detail, MachineRoles};
 use crate::geometry::Bounds;
+use crate::options::Options;
 use crate::play::{Game, Scene, Stage, Workspace};
 
 /// In cells: how far `inner_box` is inset from the sides of the box that a body touches things
@@ -38,13 +39,13 @@ impl<'a> Searcher<'a> {
         stage: &'a Stage,
         roles: &'a MachineRoles,
         mut first: Game,
-        spawn: Option<DVec3>,
+        options: &Options,
         host: Box<dyn Host>,
     ) -> Result<Self, Cancelled> {
         let caches = [Detail::Coarse, Detail::Fine]
             .map(|detail| MoveCache::new(Abilities::new(first.settings(), detail)));
         let (mut work, mut workers) = (Workspace::new(&scene), Workers::new(scene, &first, host));
-        first.choose_start(&mut workers, &mut work, spawn, None)?;
+        first.choose_start(&mut workers, &mut work, options)?;
         Ok(Self { stage, roles, workers, first, is_complete: true, failed_focus: None, caches })
     }
 
