@@ -421,19 +421,16 @@ impl App {
             session.notices.append(&mut old.notices);
         }
         let Panel { preferences, messages, .. } = &mut self.panel;
-        self.levels.announce(session, self.session.as_ref(), &occasion, preferences, messages);
+        self.levels.announce(session, self.session.as_ref(), &occasion, messages);
         match occasion {
             Occasion::Save => {}
             Occasion::Tour => {
                 let refusal = session.tour_from(1, false).err();
                 session.notices.extend(refusal.map(|refusal| refusal.to_string()));
             }
-            Occasion::Adjustment(Adjustment::Forget) => {
-                preferences.remember(session.options.path.as_deref(), None)
-            }
-            Occasion::Adjustment(_) => levels::remember(session, preferences),
+            Occasion::Adjustment(_, changes) => levels::remember(session, changes, preferences),
             Occasion::Route(file) => session.routes.playback = Some(playback_of(&file)),
-            Occasion::Visit => {
+            Occasion::Visit | Occasion::Return(_) => {
                 session.options.path.iter().for_each(|path| preferences.note_opened(path))
             }
         }

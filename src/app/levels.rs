@@ -48,21 +48,25 @@ impl Levels {
 
     /// A flag beats what is remembered of the level, which beats what would be chosen for it.
     pub fn visit(&mut self, flags: Options, preferences: &Preferences) {
-        let stored = preferences.remembered(flags.path.as_deref()).filter(|_| flags.is_auto());
-        let mut remembered = stored.cloned().unwrap_or_default();
-        // The start, the body and the doors were chosen for one placement, and mean nothing in another.
-        let placed = flags.clone().or(&remembered);
-        let placement = |it: &Options| (it.scale, it.up, it.lean, it.origin);
-        if placement(&placed) != placement(&remembered) {
-            let Options { auto, scale, up, origin, pass, hide, .. } = remembered;
-            remembered = Options { auto, scale, up, origin, pass, hide, ..Options::default() };
+        let path = flags.path.as_deref();
+        let changes = preferences.changes(path).filter(|_| flags.is_auto());
+        let occasion = match changes {
+            // The stored choices may not suit a flag that reads the file in another way.
+            Some(_) if of_one_file(&flags) != Options::default() => {
+                Occasion::Return(Options::default())
+            }
+            Some(_) => Occasion::Return(preferences.choices(path).unwrap_or_default()),
+            None => Occasion::Visit,
+        };
+        let mut remembered = changes.unwrap_or_default();
+        // A start in metres means nothing at another scale, and a heading belongs to its start.
+        if flags.scale.is_some() || flags.up.is_some() || flags.spawn.is_some() {
+            (remembered.spawn, remembered.facing) = (None, None);
         }
-        // A heading belongs to its start.
-        remembered.facing = remembered.facing.filter(|_| flags.spawn.is_none());
-        let extension = flags.path.as_ref().and_then(|path| path.extension());
-        let is_map = extension.is_some_and(|it| it.eq_ignore_ascii_case("map"));
+        let is_map =
+            path.and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case("map"));
         remembered.rules = (is_map && preferences.game_rules).then_some(Rules::Game);
-        self.opening = Some(Opening::begin(flags.or(&remembered), Occasion::Visit));
+        self.opening = Some(Opening::begin(flags.or(&remembered), occasion));
     }
 
     /// Reads the level again in another way. A new start needs no reading, and is taken at once.
@@ -73,56 +77,27 @@ impl Levels {
         preferences: &mut Preferences,
     ) {
         // One change may come while the last is still being read.
-        let before = match &self.opening {
-            Some(Opening { options, occasion: Occasion::Adjustment(_), .. }) => options,
-            _ => &session.options,
+        let (mut options, mut changes) = match &self.opening {
+            Some(Opening { options, occasion: Occasion::Adjustment(_, changes), .. }) => {
+                (options.clone(), changes.clone())
+            }
+            _ => {
+                let changes = preferences.changes(session.options.path.as_deref());
+                (session.options.clone(), changes.unwrap_or_default())
+            }
         };
-        let options = self.adjusted(before.clone(), &adjustment, session);
+        // The changes are kept apart from the options, since this run's flags are not to be remembered.
+        apply(&adjustment, session, &mut options);
+        apply(&adjustment, session, &mut changes);
         if adjustment != Adjustment::StartHere || self.opening.is_some() {
-            self.opening = Some(Opening::begin(options, Occasion::Adjustment(adjustment)));
+            self.opening = Some(Opening::begin(options, Occasion::Adjustment(adjustment, changes)));
             return;
         }
         session.stop_recording("the start has changed");
         session.world.game.start = session.pose();
         session.options = options;
         session.notices.push("This is now the start.".into());
-        remember(session, preferences);
-    }
-
-    /// `options` with one change, and without the remembered choices that depended on what it changes.
-    fn adjusted(&self, options: Options, adjustment: &Adjustment, session: &Session) -> Options {
-        let fresh = Options { passed: None, preset: self.flags.preset, ..options.clone() };
-        let as_first_opened = Options {
-            game: options.game,
-            as_scan: options.as_scan,
-            ..fresh.only(|affects| !is_of_one_file(affects))
-        };
-        let listed = |names: &[String], name: &String, is_listed: bool| {
-            let others = names.iter().filter(|known| *known != name);
-            others.chain(is_listed.then_some(name)).cloned().collect()
-        };
-        match adjustment {
-            Adjustment::StartHere => Options::starting_at(session.pose()).or(&options),
-            &Adjustment::Scale(scale) => {
-                let before = options.scale.unwrap_or(session.world.stage.level.placement.scale);
-                let spawn = options.spawn.map(|feet| feet * scale / before);
-                Options { scale: Some(scale), spawn, ..fresh }
-            }
-            &Adjustment::UpAxis(up) => {
-                Options { up: Some(up), lean: None, spawn: None, facing: None, ..fresh }
-            }
-            Adjustment::Pass(name, is_on) => {
-                Options { pass: listed(&options.pass, name, *is_on), ..fresh }
-            }
-            Adjustment::Hide(name, is_on) => {
-                Options { hide: listed(&options.hide, name, *is_on), ..fresh }
-            }
-            &Adjustment::Auto(is_auto) => {
-                let Options { pass, hide, .. } = options;
-                Options { auto: (!is_auto).then_some(false), pass, hide, ..as_first_opened }
-            }
-            Adjustment::Forget => as_first_opened,
-        }
+        remember(session, changes, preferences);
     }
 
     /// Goes on with the level that is on its way, and hands it over once it can be walked.
@@ -159,14 +134,12 @@ impl Levels {
         session: &Session,
         old: Option<&Session>,
         occasion: &Occasion,
-        preferences: &Preferences,
         messages: &mut Messages,
     ) {
         if matches!(occasion, Occasion::Save) {
             return;
         }
-        let is_remembered = preferences.remembered(session.options.path.as_deref()).is_some();
-        let choice = choice_to_tell(session, old, occasion, is_remembered && self.flags.is_auto());
+        let choice = choice_to_tell(session, old, occasion);
         messages.dismiss(Topic::Start);
         messages.dismiss(Topic::Chosen);
         messages.dismiss(Topic::Doubt);
@@ -190,13 +163,47 @@ fn is_of_one_file(affects: Affects) -> bool {
     matches!(affects, Affects::File | Affects::Start)
 }
 
-/// Stores all of the level's choices with the person's changes, since a start in metres holds only at
-/// the scale and along the axes at which it was picked.
-pub fn remember(session: &Session, preferences: &mut Preferences) {
-    let whole = session.pinned_options();
-    let preset = whole.preset.filter(|_| session.world.stage.level.choices.is_some());
-    let options = Options { preset, game: None, as_scan: None, ..whole.only(is_of_one_file) };
-    preferences.remember(session.options.path.as_deref(), Some(options));
+/// Those of the options that say how one file is read, without its path.
+fn of_one_file(options: &Options) -> Options {
+    Options { path: None, ..options.only(is_of_one_file) }
+}
+
+/// Stores the person's changes with all of the level's choices. Choices that came of this run's flags,
+/// or of a doubtful scale, are left to be made again.
+pub fn remember(session: &Session, changes: Options, preferences: &mut Preferences) {
+    let choices = session.world.stage.level.choices.as_ref().map(|choices| choices.options());
+    let has_no_flags = of_one_file(&session.options) == changes && session.options.preset.is_none();
+    let are_lasting = has_no_flags && !session.doubts_scale();
+    preferences.remember(session.options.path.as_deref(), changes, choices.filter(|_| are_lasting));
+}
+
+fn apply(adjustment: &Adjustment, session: &Session, options: &mut Options) {
+    let list = |names: &mut Vec<String>, name: &String, is_listed: bool| {
+        names.retain(|known| known != name);
+        names.extend(is_listed.then(|| name.clone()));
+    };
+    match *adjustment {
+        Adjustment::StartHere => *options = Options::starting_at(session.pose()).or(options),
+        Adjustment::Scale(scale) => {
+            let before = options.scale.unwrap_or(session.world.stage.level.placement.scale);
+            options.spawn = options.spawn.map(|feet| feet * scale / before);
+            (options.scale, options.passed) = (Some(scale), None);
+        }
+        Adjustment::UpAxis(up) => {
+            (options.up, options.lean, options.passed) = (Some(up), None, None);
+            (options.spawn, options.facing) = (None, None);
+        }
+        Adjustment::Auto(is_auto) => {
+            (options.auto, options.passed) = ((!is_auto).then_some(false), None);
+            (options.spawn, options.facing) = (None, None);
+        }
+        Adjustment::Pass(ref name, is_on) => list(&mut options.pass, name, is_on),
+        Adjustment::Hide(ref name, is_on) => list(&mut options.hide, name, is_on),
+        Adjustment::Forget => {
+            let (game, as_scan) = (options.game, options.as_scan);
+            *options = Options { game, as_scan, ..options.only(|it| !is_of_one_file(it)) };
+        }
+    }
 }
 
 /// A line that says what was chosen, and the button that undoes it.
@@ -204,23 +211,22 @@ fn choice_to_tell(
     session: &Session,
     old: Option<&Session>,
     occasion: &Occasion,
-    is_remembered: bool,
 ) -> Option<(String, &'static str, Adjustment)> {
     let chosen = &session.world.stage.level.chosen;
     let is_as_before = old.is_some_and(|old| old.world.stage.level.chosen == *chosen);
     match occasion {
-        Occasion::Adjustment(Adjustment::Pass(name, true)) => {
+        Occasion::Adjustment(Adjustment::Pass(name, true), _) => {
             let undo = Adjustment::Pass(name.clone(), false);
             Some((format!("You can now walk through {name}."), "Undo", undo))
         }
-        Occasion::Adjustment(Adjustment::Hide(name, true)) => {
+        Occasion::Adjustment(Adjustment::Hide(name, true), _) => {
             Some((format!("{name} is hidden."), "Undo", Adjustment::Hide(name.clone(), false)))
         }
-        Occasion::Adjustment(Adjustment::Auto(false)) => {
+        Occasion::Adjustment(Adjustment::Auto(false), _) => {
             Some(("The file is taken as it is.".into(), "Choose for me", Adjustment::Auto(true)))
         }
-        Occasion::Adjustment(_) if is_as_before => None,
-        Occasion::Visit if is_remembered => {
+        Occasion::Adjustment(..) if is_as_before => None,
+        Occasion::Return(_) => {
             Some(("This level is as you left it.".into(), "Forget", Adjustment::Forget))
         }
         _ => {

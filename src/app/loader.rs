@@ -35,17 +35,20 @@ impl Prepared {
 /// Why a level is being opened.
 pub enum Occasion {
     Visit,
+    /// The person has changed this level before. It is read with the choices that were then made.
+    Return(Options),
     /// The open level was saved, so the body stays where it stands.
     Save,
-    /// The open level is to be read in another way, which is remembered if it works.
-    Adjustment(Adjustment),
+    /// The open level is to be read in another way. If that works, the options are remembered: they are
+    /// all of the person's changes so far.
+    Adjustment(Adjustment, Options),
     Route(RouteFile),
     Tour,
 }
 
 impl Occasion {
     pub fn keeps_body(&self) -> bool {
-        matches!(self, Self::Save | Self::Adjustment(_))
+        matches!(self, Self::Save | Self::Adjustment(..))
     }
 }
 
@@ -63,7 +66,11 @@ pub struct Opening {
 impl Opening {
     pub fn begin(options: Options, occasion: Occasion) -> Self {
         // The file is stamped before it is read, so that a save during the reading is noticed.
-        let (watch, own) = (Watch::new(options.path.clone()), options.clone());
+        let watch = Watch::new(options.path.clone());
+        let own = match &occasion {
+            Occasion::Return(choices) => options.clone().or(choices),
+            _ => options.clone(),
+        };
         let reading = Background::on_thread(move |sender, flag| {
             let prepared = crate::level::open_with_settings(&own, &flag)
                 .and_then(|(level, settings)| Scene::of(level, settings))

@@ -57,7 +57,7 @@ pub struct Heights {
 }
 
 impl Heights {
-    /// The height of the ceilings, or else of the walls. It is zero if there are neither.
+    /// The height of the ceilings if they are trusted, or else of the walls. It is zero if there are neither.
     pub fn storey(&self) -> f64 {
         trusted(&self.ceilings).or(self.walls.as_ref()).map_or(0.0, |storey| storey.lengths[0])
     }

@@ -3,7 +3,7 @@
 //! 1. [`mesh::measure`] or [`scan::measure`] finds the up axis, and gives the same [`Measures`].
 //! 2. [`Estimate::of`] turns those into a scale.
 //! 3. Once the level is in metres, [`plan_visit`] chooses the doors to pass, the body and the start.
-//!    It treats a scan's patches as it treats a mesh's triangles.
+//!    A scan has no doors to pass, and gets the first of the [`likely_starts`] on its patches.
 
 mod columns;
 mod floors;

@@ -66,7 +66,7 @@ const SCALE_STEP: f64 = 1.02;
 const POOLED: f64 = 1.25;
 /// A scale is sure if it makes doorways, steps or ceilings this many times likelier than chance does.
 const CONVINCING: f64 = 2.5;
-/// A scan that keeps its stated scale needs less, since that scale was most likely measured.
+/// The same threshold for a scan that keeps its stated scale. It is lower, since scanners measure in metres.
 const CONVINCING_AS_SCANNED: f64 = 1.0;
 
 /// A unit that files come in.
@@ -101,7 +101,7 @@ impl Provenance {
         }
     }
 
-    /// The share of such files whose scale is no known unit, for each factor of e in the scale.
+    /// How likely it is that such a file's scale is no known unit, as a density over the scale's logarithm.
     fn share_arbitrary(self, heights: &Heights) -> f64 {
         match self {
             Self::Laser => 0.002,
@@ -196,7 +196,7 @@ impl Estimate {
     /// `stated` is the scale that the file or its format gives.
     pub fn of(measures: &Measures, stated: f64) -> Self {
         let evidence = Evidence::all_in(&measures.heights);
-        let scale = match is_plausible(measures, stated) {
+        let scale = match keeps_stated_scale(measures, stated) {
             true => stated,
             false => likeliest(measures, &evidence, stated).clamp(*SCALE.start(), *SCALE.end()),
         };
@@ -255,7 +255,7 @@ fn likeliest(measures: &Measures, evidence: &[Evidence], stated: f64) -> f64 {
     });
     let figures = if provenance.is_scan() { 3 } else { 2 };
     let arbitrary = pools.max_by(|a, b| a.1.total_cmp(&b.1));
-    let arbitrary = arbitrary.map(|(scale, odds)| (rounded(scale, figures), odds));
+    let arbitrary = arbitrary.map(|(scale, odds)| (to_figures(scale, figures), odds));
 
     let units = UNITS.iter().map(|unit| {
         let share = if provenance.is_scan() { unit.of_scans } else { unit.of_meshes };
@@ -271,7 +271,7 @@ fn may_be_arena(measures: &Measures) -> bool {
 }
 
 /// Whether the scene keeps its stated scale, even if another would be more lifelike.
-fn is_plausible(measures: &Measures, stated: f64) -> bool {
+fn keeps_stated_scale(measures: &Measures, stated: f64) -> bool {
     let heights = &measures.heights;
     let storey = heights.storey() * stated;
     match trusted(&heights.risers) {
@@ -292,7 +292,7 @@ fn is_plausible(measures: &Measures, stated: f64) -> bool {
     }
 }
 
-pub fn rounded(value: f64, figures: usize) -> f64 {
+pub fn to_figures(value: f64, figures: usize) -> f64 {
     format!("{value:.*e}", figures - 1).parse().unwrap_or(value)
 }
 

@@ -18,7 +18,7 @@ const LOOKS: usize = 12;
 /// A place is inside a solid if more than this share of the faces around it show their backs.
 const MOSTLY_BACKS: f64 = 0.7;
 /// A place inside a solid keeps this share of its worth. That is more than a roof keeps, since a real
-/// room may be wound outwards.
+/// room's faces may point outwards too.
 const BOXED_IN: f64 = 0.12;
 /// It keeps only this share if the faces around it slope, since it then lies under a hill.
 const BURIED: f64 = 0.05;

@@ -29,6 +29,8 @@ const LEAST_GAIN: f64 = 0.15;
 const EASE: f64 = 0.08;
 /// `likely_starts` gives this many places in each of the best regions.
 const STARTS_A_REGION: usize = 10;
+/// The middle of a vast level reaches this many metres each way.
+const MIDDLE: DVec3 = DVec3::new(40.0, f64::INFINITY, 40.0);
 
 /// Nobody is to start on something with one of these names.
 const BACKDROP_WORDS: [&str; 7] =
@@ -43,33 +45,26 @@ pub struct Visit {
     pub start: Option<Pose>,
 }
 
-/// Chooses the body and the start. With `clears_way`, it also makes a mesh's doors and foliage
-/// passable, and hides its room volumes. A `scan` comes with the density of its samples.
-pub fn plan_visit(model: &mut Model, scan: Option<&Density>, clears_way: bool) -> Visit {
-    let volumes = clears_way && hide_room_volumes(model);
+/// Chooses a mesh's body and start. With `finds_passable`, it also makes its doors and foliage passable,
+/// and hides its room volumes.
+pub fn plan_visit(model: &mut Model, finds_passable: bool) -> Visit {
+    let volumes = finds_passable && hide_room_volumes(model);
     let Some(Subject { index, bulk }) = Subject::of(model) else { return Visit::default() };
-    let rays = &Rays::new(&index);
-    let best_region = |floors| best_regions(floors, rays, scan).first().copied();
-    let best_start = |floors, region| starts(floors, region, rays, scan).first().copied();
-    if scan.is_some() {
-        // A scan is of a real building, and its walls are thickened by noise.
-        let columns = columns_of(model, bulk);
-        let floors = &Floors::of(&columns, &Settings::PERSON, 0.0);
-        let start = best_region(floors).and_then(|region| best_start(floors, region));
-        return Visit { cleared: Vec::new(), as_person: true, start };
-    }
-    let foliage = clears_way && passable::foliage(model);
-    let named_doors = clears_way && passable::named_doors(model, rays);
+    let (rays, zone) = (&Rays::new(&index), built_up(model, bulk));
+    let foliage = finds_passable && passable::foliage(model);
+    let named_doors = finds_passable && passable::named_doors(model, rays);
     let (doorways, leaves) = (doorways::find(rays), leaves::find(model.still(), rays));
-    let shut = columns_of(model, bulk);
+    let shut = columns_of(model, bulk, zone);
     let mut plans = plans_for_both(&shut);
-    let other_doors = clears_way && passable::shut_doorways(model, &doorways, &leaves, &plans.0);
-    let opened = other_doors.then(|| columns_of(model, bulk));
+    let other_doors =
+        finds_passable && passable::shut_doorways(model, &doorways, &leaves, &plans.0);
+    let opened = other_doors.then(|| columns_of(model, bulk, zone));
     if let Some(opened) = &opened {
         plans = plans_for_both(opened);
     }
     let (person, usual) = &plans;
-    let [narrow, wide] = [person, usual].map(|floors| Some((floors, best_region(floors)?)));
+    let [narrow, wide] =
+        [person, usual].map(|floors| Some((floors, *best_regions(floors, rays, None).first()?)));
     // The plan is coarse, and may shut a doorway to both bodies when the narrower one really passes.
     let is_shut_to_usual = |doorway: &Doorway| {
         is_tight(doorway) && usual.sides_of(doorway).is_some_and(|[a, b]| a != b)
@@ -87,24 +82,41 @@ pub fn plan_visit(model: &mut Model, scan: Option<&Density>, clears_way: bool) -
     Visit {
         cleared: cleared.into_iter().filter(|it| it.0).map(|it| it.1).collect(),
         as_person,
-        start: start.and_then(|(floors, region)| best_start(floors, region)),
+        start: start
+            .and_then(|(floors, region)| starts(floors, region, rays, None).first().copied()),
     }
 }
 
-/// Places where `body` could begin, the best first. They are judged on a coarse plan, so the caller
-/// must check each against the layers.
-pub fn likely_starts(model: &Model, scan: Option<&Density>, body: &Settings) -> Vec<Pose> {
+/// At most `count` places where `body` could begin, the best first. They are judged on the floor plan,
+/// and not on the layers. A `scan` comes with the density of its samples.
+pub fn likely_starts(
+    model: &Model,
+    scan: Option<&Density>,
+    body: &Settings,
+    count: usize,
+) -> Vec<Pose> {
     let Some(Subject { index, bulk }) = Subject::of(model) else { return Vec::new() };
-    let (rays, columns) = (&Rays::new(&index), columns_of(model, bulk));
-    let mut floors = Floors::of(&columns, body, 0.0);
-    if floors.regions.is_empty() {
-        // The real body can stand on a plank that is narrower than itself.
-        floors = Floors::of(&columns, &Settings { cell: 0.0, ..*body }, 0.0);
-    }
-    let regions = best_regions(&floors, rays, scan).into_iter();
-    regions
-        .flat_map(|it| starts(&floors, it, rays, scan).into_iter().take(STARTS_A_REGION))
-        .collect()
+    let (rays, whole) = (&Rays::new(&index), built_up(model, bulk));
+    // The plan of a vast level is too coarse to show a corridor, so its middle is tried first.
+    let median = model.still().triangles().median();
+    let distance = |at: &DVec3| at.distance_squared(median);
+    let corners = index.triangles().map(|corners| corners[0]);
+    let nearest = corners.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(median);
+    let nearest = nearest.max(whole.min).min(whole.max);
+    let middle = Bounds::new(whole.min.max(nearest - MIDDLE), whole.max.min(nearest + MIDDLE));
+    // On a mesh, the real body can also stand on a plank that is narrower than itself.
+    let plank = scan.is_none().then_some((whole, Settings { cell: 0.0, ..*body }));
+    let mut found =
+        [(middle, *body), (whole, *body)].into_iter().chain(plank).map(|(zone, body)| {
+            let columns = columns_of(model, bulk, zone);
+            let floors = &Floors::of(&columns, &body, 0.0);
+            let best_in =
+                |region| starts(floors, region, rays, scan).into_iter().take(STARTS_A_REGION);
+            Vec::from_iter(
+                best_regions(floors, rays, scan).into_iter().flat_map(best_in).take(count),
+            )
+        });
+    found.find(|places| !places.is_empty()).unwrap_or_default()
 }
 
 /// The heading with the best view from `feet`.
@@ -112,8 +124,8 @@ pub fn best_heading(index: &TriangleIndex, feet: DVec3) -> f64 {
     best_view(&Rays::new(index), feet).1
 }
 
-/// The columns of what blocks in the built-up part of a scene, without its sky and its water.
-fn columns_of(model: &Model, bulk: Bounds) -> Columns {
+/// The columns of what blocks in a zone of the scene, without its sky and its water.
+fn columns_of(model: &Model, bulk: Bounds, zone: Bounds) -> Columns {
     let backdrop = names::pick(model, |name| {
         let words = words(name);
         words.len() <= 2 && words.iter().any(|word| BACKDROP_WORDS.contains(&&**word))
@@ -123,7 +135,7 @@ fn columns_of(model: &Model, bulk: Bounds) -> Columns {
         let own = Bounds::of(corners);
         surface.solid && own.max.y > near.min.y && own.min.y < near.max.y && !backdrop.has(surface)
     };
-    Columns::of(model.still().faces().filter(counts).map(|face| face.0), built_up(model, bulk))
+    Columns::of(model.still().faces().filter(counts).map(|face| face.0), zone)
 }
 
 /// The floor plans for a person's body and for the usual one.

@@ -23,10 +23,11 @@ pub trait Source {
     fn place(self, placement: Placement) -> Result<Level, Fault>;
 }
 
+/// Measures, places and plans a source, and returns the finished level.
 pub fn choose(mut source: impl Source, asked: &Options, cancel: &Cancel) -> Result<Level, Fault> {
     let stated = source.model().stated;
-    let is_open = asked.scale.is_none() || asked.up.is_none() || asked.lean.is_none();
-    let measures = if asked.is_auto() && is_open { source.measure(asked)? } else { None };
+    let needs_measuring = asked.scale.is_none() || asked.up.is_none() || asked.lean.is_none();
+    let measures = if asked.is_auto() && needs_measuring { source.measure(asked)? } else { None };
     let guess = measures.map(|measures| (Estimate::of(&measures, stated.scale), measures));
     let likely = guess.as_ref().map_or(stated, |(estimate, measures)| Placement {
         scale: estimate.scale,
@@ -48,8 +49,7 @@ pub fn choose(mut source: impl Source, asked: &Options, cancel: &Cancel) -> Resu
         Some((estimate, measures)) => report_guess(&mut level, estimate, &measures, asked),
         None if asked.is_auto() => {
             let Placement { scale, up, .. } = placement;
-            level.suggested =
-                Suggestion { scale, up, why: "it was not measured".into(), sure: true };
+            level.suggested = Suggestion { scale, up, why: "it was asked for".into(), sure: true };
         }
         None => level.take_as_stated(),
     }
@@ -57,28 +57,31 @@ pub fn choose(mut source: impl Source, asked: &Options, cancel: &Cancel) -> Resu
 
     let is_scan = level.scan.is_some();
     let stored = asked.passed.as_ref().filter(|it| mesh::pass(&mut level, it, checksum));
-    if asked.passed.is_some() && stored.is_none() && (is_scan || !asked.is_auto()) {
+    let finds_passable = asked.is_auto() && !is_scan && stored.is_none();
+    if asked.passed.is_some() && stored.is_none() && !finds_passable {
         level.warnings.push("--passed was written for another file, and is ignored".into());
     }
-    let clears_way = asked.is_auto() && !is_scan && stored.is_none();
-    let before = clears_way.then(|| level.still().surfaces().to_vec());
-    let visit = match asked.spawn.zip(asked.facing).filter(|_| asked.preset.is_some()) {
-        Some((feet, degrees)) if !clears_way => {
-            Visit { start: Some(Pose { feet, yaw: degrees.to_radians() }), ..Visit::default() }
+    let before = finds_passable.then(|| level.still().surfaces().to_vec());
+    let (body, start, cleared) = match (asked.preset, asked.spawn, asked.facing) {
+        (Some(body), Some(feet), Some(degrees)) if !finds_passable => {
+            (body, Some(Pose { feet, yaw: degrees.to_radians() }), Vec::new())
         }
-        // A scan may have no floor at all, and then opens in flight. So its start is looked for even under `--no-auto`.
-        _ if asked.is_auto() || is_scan => {
-            let density = level.density();
-            guess::plan_visit(&mut level, density.as_ref(), clears_way)
+        // A scan is of a real building, so it gets a person's body. Its start is looked for even under
+        // `--no-auto`, since a scan with no floor opens in flight.
+        _ if is_scan => {
+            let body = if asked.is_auto() { Settings::PERSON } else { Settings::MESH };
+            (body, level.likely_starts(&Settings::PERSON, 1).pop(), Vec::new())
         }
-        _ => Visit::default(),
+        _ if asked.is_auto() => {
+            let Visit { as_person, start, cleared } = guess::plan_visit(&mut level, finds_passable);
+            (if as_person { Settings::PERSON } else { Settings::MESH }, start, cleared)
+        }
+        _ => (Settings::MESH, None, Vec::new()),
     };
-    let body = if visit.as_person && asked.is_auto() { Settings::PERSON } else { Settings::MESH };
-    let passed = before.map(|before| mesh::passed_since(&before, &level, checksum));
-    let choices =
-        Choices { placement, body, start: visit.start, passed: passed.or(stored.cloned()) };
+    let found = before.map(|before| mesh::passed_since(&before, &level, checksum));
+    let choices = Choices { placement, body, start, passed: found.or(stored.cloned()) };
 
-    level.chosen = in_words(&choices, &visit.cleared, stated, asked);
+    level.chosen = in_words(&choices, &cleared, stated, asked);
     level.start = choices.start;
     level.choices = Some(choices);
     if level.has_no_floor() {
@@ -98,7 +101,7 @@ fn report_guess(level: &mut Level, estimate: Estimate, measures: &Measures, aske
     if asked.up.is_none() && up != level.stated.up {
         why = format!("its floors face along {axis}; {why}");
     }
-    // A mesh that keeps its format's unit has that in its favour.
+    // A mesh that keeps its file's scale gets no warning, even if that scale is not sure.
     let keeps_unit = !measures.provenance.is_scan() && scale == level.stated.scale;
     if asked.scale.is_none() && !is_sure && !keeps_unit {
         level.warnings.push(format!("its size is a guess: {why}; if that is wrong, set --scale"));

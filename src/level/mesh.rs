@@ -16,7 +16,7 @@ impl Source for Model {
     }
 
     fn measure(&mut self, asked: &Options) -> Result<Option<Measures>, Fault> {
-        Ok(guess::mesh::measure(self, asked.up))
+        Ok(guess::mesh::measure(self, asked.up, asked.lean.unwrap_or_default()))
     }
 
     /// The file's own origin, unless most of the mesh would then be out of range.

@@ -29,7 +29,7 @@ pub struct Level {
     pub machines: Vec<Machine>,
     /// The game that a map is for, and what its entities mean there.
     pub scenario: Scenario,
-    /// What the level asks for itself.
+    /// A map's `_zwalk_` keys, or a scan's `--edges wall`.
     pub own: Options,
     /// A map or a `model.txt` has none, since it states all of this itself.
     pub choices: Option<Choices>,
@@ -47,7 +47,7 @@ pub struct Choices {
     pub body: Settings,
     /// With none, a start is looked for once the body enters the level.
     pub start: Option<Pose>,
-    /// A scan has none, and nor has a mesh that is taken as it is.
+    /// This is `None` for a scan, and under `--no-auto` unless a matching `--passed` was given.
     pub passed: Option<Passed>,
 }
 
@@ -105,13 +105,15 @@ impl Level {
         flags.clone().or(&self.own).settings(preset, self.scenario.player)
     }
 
-    /// `asked`, with everything that was chosen written out. The body really began at `start`, which
-    /// is written if the level gave none.
+    /// `asked`, with everything that was chosen written out. `start` is where the body began. It is
+    /// written unless the level states it, or has no floor.
     pub fn with_choices(&self, asked: &Options, start: Pose) -> Options {
         let chosen = self.choices.as_ref().map(Choices::options).unwrap_or_default();
-        let was_looked_for = self.start.is_none() && !self.has_no_floor();
-        let start = (was_looked_for || asked.spawn.is_some()).then(|| Options::starting_at(start));
-        asked.clone().or(&start.unwrap_or_default()).or(&chosen)
+        let is_stated = self.start.is_some() && self.choices.is_none() && self.scan.is_none();
+        let is_chosen = !is_stated && !self.has_no_floor();
+        let start = (is_chosen || asked.spawn.is_some()).then(|| Options::starting_at(start));
+        // The `--passed` that was asked for may have been for another version of the file.
+        Options { passed: None, ..asked.clone() }.or(&start.unwrap_or_default()).or(&chosen)
     }
 
     /// Whether it is a scan in which no place to stand was found.
@@ -119,14 +121,10 @@ impl Level {
         self.scan.is_some() && self.start.is_none()
     }
 
-    /// Places where `body` could begin, the best first. Each must be checked against the layers.
-    pub fn likely_starts(&self, body: &Settings) -> Vec<Pose> {
-        guess::likely_starts(self, self.density().as_ref(), body)
-    }
-
-    /// How densely each part of a scan is sampled.
-    pub(super) fn density(&self) -> Option<Density> {
-        self.scan.as_ref().map(|scan| Density::of(&scan.cloud.points))
+    /// At most `count` places where `body` could begin, the best first.
+    pub fn likely_starts(&self, body: &Settings, count: usize) -> Vec<Pose> {
+        let density = self.scan.as_ref().map(|scan| Density::of(&scan.cloud.points));
+        guess::likely_starts(self, density.as_ref(), body, count)
     }
 
     /// The heading with the best view from `feet`.

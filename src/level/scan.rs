@@ -24,7 +24,7 @@ pub struct UnplacedScan {
     /// It has the file's name and warnings, and no triangles yet.
     model: Model,
     cloud: Cloud,
-    /// The last place in which the scan was tried. That is usually where it stays.
+    /// The surfaces that were last made for measuring. They are kept if the final placement is the same.
     trial: Option<(Placement, Scan)>,
     cancel: Cancel,
 }
@@ -87,13 +87,13 @@ impl Source for UnplacedScan {
     }
 }
 
-/// A scan of a level that is in its place, with the same choices.
+/// `--as-scan`: turns a finished level into splats, and keeps its start and its choices.
 pub fn scan_of(level: Level, cancel: &Cancel) -> Result<Level, Fault> {
     let brushes = level.still().index(|surface| surface.solid && surface.on_brush);
     let cloud = imitate(&level, &Solids::of_brushes(brushes));
     cancel.check().map_err(Fault::new)?;
     let title = Some(format!("{}, as a scan", level.heading()));
-    let start = level.start.or_else(|| level.likely_starts(&Settings::MESH).first().copied());
+    let start = level.start.or_else(|| level.likely_starts(&Settings::MESH, 1).pop());
     let Level { placed, own, choices, suggested, .. } = level;
     let Model { name, format, stated, placement, files, .. } = placed;
     let origins = vec![Origin::Unnamed];

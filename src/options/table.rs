@@ -119,7 +119,7 @@ macro_rules! options {
                 }
             }
 
-            /// These options, which led to the settings `opened`, with whatever differs in `now`.
+            /// Adds an option for each setting that has changed from `opened` to `now`.
             #[must_use]
             pub fn tuned(mut self, opened: &Settings, now: &Settings) -> Self {
                 $($(if now.$setting != opened.$setting {
@@ -224,7 +224,7 @@ impl Options {
             .flat_map(|option| (option.get)(self).into_iter().map(move |value| (option, value)))
     }
 
-    /// The names and values of the flags that ask for this body in this place, on any computer.
+    /// The name and value of each option that is asked for, except those of `Affects::Computer`.
     pub fn flags(&self) -> impl Iterator<Item = (&'static str, String)> {
         let portable = self.asked().filter(|(option, _)| option.affects != Affects::Computer);
         portable.map(|(option, value)| (option.name, value))

@@ -11,6 +11,9 @@ use crate::options::Options;
 use crate::settings::Mode;
 use crate::walk::room;
 
+/// This many likely starts are checked against the layers, before the best is taken on trust.
+const START_TRIES: usize = 60;
+
 impl Game {
     /// Puts the feet exactly there, at rest.
     pub fn put(&mut self, feet: DVec3) {
@@ -120,7 +123,7 @@ impl Game {
     ) -> Result<Pose, S::Error> {
         let stage = tiles.scene().stage.clone();
         let waist = DVec3::Y * self.settings().height / 2.0;
-        let mut candidates = stage.level.likely_starts(self.settings());
+        let mut candidates = stage.level.likely_starts(self.settings(), START_TRIES);
         candidates.sort_by_cached_key(|pose| stage.solids().contain(pose.feet + waist));
         let is_solid = self.settings().mode == Mode::Solid;
         for &pose in candidates.iter().filter(|_| is_solid) {

@@ -52,7 +52,7 @@ impl LevelForm {
             let can_start = session.world.game.motion().grounded && !session.world.game.flying;
             let start = ui.add_enabled(can_start, Button::new("Start here"));
             adjustments.extend(start.clicked().then_some(Adjustment::StartHere));
-            let is_remembered = preferences.remembered(source.path.as_deref()).is_some();
+            let is_remembered = preferences.changes(source.path.as_deref()).is_some();
             let forget = ui.add_enabled(is_remembered, Button::new("Forget changes"));
             let forget = forget.on_hover_text("What you change here is remembered for this level.");
             adjustments.extend(forget.clicked().then_some(Adjustment::Forget));

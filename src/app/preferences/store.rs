@@ -176,7 +176,8 @@ mod tests {
         let mut written = serde_json::to_value(&store.saved.levels["a"]).unwrap();
         let facing = written.as_object_mut().unwrap().remove("facing").unwrap().as_f64().unwrap();
         assert!((facing.to_radians() - 1.5).abs() < 1e-9 && warning.is_none());
-        let same = json!({"scale": 0.01, "up": "z", "spawn": [1, 0, 2], "pass": ["door*", "7"]});
+        let same = json!({"scale": 0.01, "up": "z", "spawn": [1, 0, 2], "pass": ["door*", "7"],
+ "choices": null, "stamp": null});
         assert_eq!(written, same);
     }
 

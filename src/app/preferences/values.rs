@@ -30,7 +30,7 @@ pub struct Preferences {
     pub lit: bool,
     pub grid: bool,
     pub show: Switches,
-    /// These three apply only to the person's own maps.
+    /// `game_rules`, `always_run` and `map_units` apply to maps that are opened, and not to the café.
     pub game_rules: bool,
     pub always_run: bool,
     pub map_units: bool,
@@ -82,18 +82,27 @@ impl Preferences {
         self.recent.truncate(RECENT_LEVELS);
     }
 
-    /// The options that are remembered for the level at `path`, if any are.
-    pub fn remembered(&self, path: Option<&Path>) -> Option<&Options> {
-        self.levels.get(&key_of(path?)?).map(|remembered| &remembered.0)
+    /// What the person has changed in the level at `path`.
+    pub fn changes(&self, path: Option<&Path>) -> Option<Options> {
+        Some(self.levels.get(&key_of(path?)?)?.changes.0.clone())
     }
 
-    /// With no `options`, the level is forgotten. The built-in café always opens as it was made.
-    pub fn remember(&mut self, path: Option<&Path>, options: Option<Options>) {
+    /// All that was chosen for that level with those changes, unless its file has been saved since.
+    pub fn choices(&self, path: Option<&Path>) -> Option<Options> {
+        let level = self.levels.get(&key_of(path?)?)?;
+        Some(level.choices.clone().filter(|_| level.stamp == path.and_then(stamp_of))?.0)
+    }
+
+    /// A level with no changes is forgotten. The built-in café always opens as it was made.
+    pub fn remember(&mut self, path: Option<&Path>, changes: Options, choices: Option<Options>) {
         let Some(key) = path.and_then(key_of) else { return };
-        match options {
-            Some(options) => self.levels.insert(key, Remembered(Options { path: None, ..options })),
-            None => self.levels.remove(&key),
-        };
+        if changes == Options::default() {
+            self.levels.remove(&key);
+        } else {
+            let (changes, choices) = (Stored(changes), choices.map(Stored));
+            self.levels
+                .insert(key, Remembered { changes, choices, stamp: path.and_then(stamp_of) });
+        }
     }
 
     pub(super) fn are_in_range(&self) -> bool {
@@ -102,16 +111,31 @@ impl Preferences {
     }
 }
 
-/// The options that are remembered for one level. Each is stored under its flag's name, as a JSON
-/// value of the natural type.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remembered {
+    #[serde(flatten)]
+    changes: Stored,
+    /// The level's whole `Choices`, and the stamp of the file that they were made for. They keep a later
+    /// release's better guess from moving the level under the person's start.
+    choices: Option<Stored>,
+    stamp: Option<String>,
+}
+
+fn stamp_of(path: &Path) -> Option<String> {
+    let about = path.metadata().ok()?;
+    let since = about.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    Some(format!("{} bytes at {} ms", about.len(), since.as_millis()))
+}
+
+/// Options, each stored under its flag's name as a JSON value of the natural type.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "JsonObject", into = "JsonObject")]
-pub struct Remembered(Options);
+struct Stored(Options);
 
 pub(super) type JsonObject = serde_json::Map<String, Value>;
 
-impl From<Remembered> for JsonObject {
-    fn from(Remembered(options): Remembered) -> Self {
+impl From<Stored> for JsonObject {
+    fn from(Stored(options): Stored) -> Self {
         let mut fields = Self::new();
         fields.extend(options.auto.map(|auto| ("auto".into(), auto.into())));
         for option in TABLE.iter().filter(|option| !option.value_name.is_empty()) {
@@ -133,12 +157,13 @@ fn number_or_text(text: &str) -> Value {
     serde_json::from_str(text).unwrap_or_else(|_| text.into())
 }
 
-impl TryFrom<JsonObject> for Remembered {
+impl TryFrom<JsonObject> for Stored {
     type Error = String;
 
     fn try_from(fields: JsonObject) -> Result<Self, String> {
         // Version 0.1 stored the heading as `yaw`, in radians.
         let yaw = fields.get("yaw").and_then(Value::as_f64);
+        let yaw = yaw.filter(|_| fields.get("spawn").is_some_and(Value::is_array));
         let facing = yaw.map(|yaw| turn_between(0.0, yaw).to_degrees());
         let mut options = Options { facing, ..Options::default() };
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);

@@ -18,7 +18,7 @@ use super::rays::Rays;
 use super::scale::Estimate;
 use super::subject::Subject;
 use crate::formats::{Format, Model};
-use crate::geometry::{Bounds, UP_AXES, Up, area_normal, centroid};
+use crate::geometry::{Bounds, Placement, UP_AXES, Up, area_normal, centroid};
 use heights::Soundings;
 
 /// An up axis other than Y and Z must score this much more than they do.
@@ -37,7 +37,7 @@ struct Orientation {
 
 /// Measures a mesh that is still in its file's units, with the `asked` axis up or else the likeliest.
 /// It gives `None` if nothing is solid.
-pub fn measure(model: &Model, asked: Option<Up>) -> Option<Measures> {
+pub fn measure(model: &Model, asked: Option<Up>, lean: DVec2) -> Option<Measures> {
     let Subject { index, bulk } = Subject::of(model)?;
     let stated = model.stated;
     // The format's own up axis has a head start, which is large where the format insists on it.
@@ -46,7 +46,7 @@ pub fn measure(model: &Model, asked: Option<Up>) -> Option<Measures> {
         Format::Obj => (Provenance::Conventional, 0.95),
         _ => (Provenance::Unitless, 0.1),
     };
-    let rays = |up: Up| Rays::turned(&index, up.turn());
+    let rays = |up: Up| Rays::turned(&index, Placement { up, lean, ..stated }.turn());
     let is_usual = |up: Up| matches!(up, Up::Y | Up::Z);
     let orientation = |up: Up| {
         let (rays, whole) = (&rays(up), (up.turn() * model.bounds.size()).abs());
@@ -56,7 +56,7 @@ pub fn measure(model: &Model, asked: Option<Up>) -> Option<Measures> {
             provenance,
             up,
             is_up_doubtful: false,
-            lean: DVec2::ZERO,
+            lean,
             heights: heights::of(rays, bulk, &soundings),
             across: bulk.size().xz().max_element(),
             whole: whole.max_element(),

@@ -11,7 +11,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3};
 
 use super::measures::{Heights, Measures, Provenance};
-use super::scale::{SCAN_SIZES, UNITS, USUAL_CEILING, rounded};
+use super::scale::{SCAN_SIZES, UNITS, USUAL_CEILING, to_figures};
 use crate::error::Fault;
 use crate::formats::cloud::Cloud;
 use crate::geometry::Placement;
@@ -64,13 +64,13 @@ pub fn measure(
     let mut heights = heights::of(surfaces, scale);
 
     // The storey that was taken for a room may be a hall. Its doors and steps were then too low to be found.
-    let was_sized_by_eye = match provenance {
+    let is_arbitrary = match provenance {
         Provenance::Splats => true,
         Provenance::Points => scale != 1.0,
         _ => false,
     };
     let is_small = surfaces.sample_count() < MOST_SAMPLES_OF_SHRUNK_HALL;
-    if asked.scale.is_none() && was_sized_by_eye && is_small && heights.doors.is_none() {
+    if asked.scale.is_none() && is_arbitrary && is_small && heights.doors.is_none() {
         let as_hall = Placement { scale: scale * HALL, ..trial };
         let found = heights::of(scan.surfaces_at(as_hall)?, as_hall.scale);
         let (risers, ceilings) =
@@ -94,7 +94,7 @@ fn trial_scale(across: f64, storey: Option<f64>, provenance: Provenance) -> f64 
             let mut units = UNITS.iter().filter(|unit| unit.of_scans > 0.0);
             units.find(|unit| fits(unit.metres)).map_or(1.0, |unit| unit.metres)
         }
-        _ => rounded(storey.map_or(USUAL_SIZE / across, |storey| USUAL_CEILING / storey), 3)
+        _ => to_figures(storey.map_or(USUAL_SIZE / across, |storey| USUAL_CEILING / storey), 3)
             .clamp(*SCALE.start(), *SCALE.end()),
     }
 }

@@ -96,14 +96,14 @@ impl Outline {
 
     /// A place spreads wider than it is tall, its faces are level or upright, and its things lie low.
     fn score(&self, up: Up) -> f32 {
-        let upright = self.stood(up, self.levelling(up));
+        let upright = self.turned(up, self.levelling(up));
         let share = |wanted: &dyn Fn(f32) -> bool| {
             let faces = upright.iter().filter(|(_, normal)| *normal != Vec3::ZERO);
             let count = faces.filter(|(_, normal)| wanted(normal.y.abs())).count();
             count as f32 / upright.len().max(1) as f32
         };
-        let ground = share(&|rise| rise > GROUND.to_radians().cos());
-        let walls = share(&|rise| rise < CONES[2].to_radians().sin());
+        let ground = share(&|normal_y| normal_y > GROUND.to_radians().cos());
+        let walls = share(&|normal_y| normal_y < CONES[2].to_radians().sin());
         let size = [0, 1, 2].map(|axis| {
             let end = |share| quantile(upright.iter().map(|(at, _)| at[axis]).collect(), share);
             (end(1.0 - OUTLYING).unwrap_or(0.0) - end(OUTLYING).unwrap_or(0.0)).max(0.02)
@@ -112,7 +112,7 @@ impl Outline {
         0.5 * (ground + 0.02).ln() + 2.0 * (ground + walls) + spread + 2.0 * lowness(&upright)
     }
 
-    fn stood(&self, up: Up, lean: DQuat) -> Vec<(Vec3, Vec3)> {
+    fn turned(&self, up: Up, lean: DQuat) -> Vec<(Vec3, Vec3)> {
         let turn = (glam::DMat3::from_quat(lean) * up.turn()).as_mat3();
         self.samples.iter().map(|&(at, normal)| (turn * at, turn * normal)).collect()
     }
@@ -126,8 +126,8 @@ impl Outline {
 
     /// The turn that levels the floors once `up` is up. Ground with no flat part is left as it lies.
     fn levelling(&self, up: Up) -> DQuat {
-        let stood = self.stood(up, DQuat::IDENTITY);
-        let normals = Vec::from_iter(stood.iter().map(|it| it.1));
+        let turned = self.turned(up, DQuat::IDENTITY);
+        let normals = Vec::from_iter(turned.iter().map(|it| it.1));
         let by_normals = CONES.iter().fold(Vec3::Y, |axis, cone| {
             let within =
                 normals.iter().filter(|normal| normal.dot(axis).abs() > cone.to_radians().cos());
@@ -137,7 +137,7 @@ impl Outline {
                 .normalize_or(axis)
         });
         // Single normals are noisy. A plane that is fitted to the whole of a floor is far more exact.
-        let level = stood
+        let level = turned
             .iter()
             .filter(|(_, normal)| normal.dot(by_normals).abs() > GROUND.to_radians().cos());
         let level = Vec::from_iter(level.map(|it| it.0));
@@ -165,7 +165,7 @@ impl Outline {
     /// The usual height of a storey in the file's units, if at least a fifth of the floor is roofed.
     pub fn storey(&self, up: Up) -> Option<f64> {
         let mut columns = FxHashMap::<IVec2, Vec<f32>>::default();
-        for (at, _) in self.stood(up, self.levelling(up)).into_iter().filter(is_level) {
+        for (at, _) in self.turned(up, self.levelling(up)).into_iter().filter(is_level) {
             let column = (at.xz() * SAMPLES_ACROSS / 3.0).floor().as_ivec2();
             columns.entry(column).or_default().push(at.y);
         }

@@ -5,11 +5,13 @@ use std::fs;
 use egui::accesskit::Role;
 use egui_kittest::kittest::Queryable;
 use glam::{DVec2, DVec3, Vec2};
+use serde_json::{Value, json};
 use zwalk::internals::{Adjustment, Command, Launch, Relocation};
 
 use super::{Desk, launch_of};
 use crate::assert_near;
 use crate::support::course::{ground, wall};
+use crate::support::house::{House, as_obj};
 use crate::support::maps::{across, entity, hall};
 use crate::support::{cafe, obj_text};
 
@@ -75,11 +77,45 @@ fn a_mesh_in_centimetres_is_chosen_for_and_undoing_that_is_remembered() {
     drop(desk);
     let desk = &mut Desk::launch(launch);
     assert!(desk.shows("as you left it") && scale(desk) == 0.02);
-    assert!(left.passed.is_some() && left.facing.is_some() && desk.session().options == left);
-    desk.click("Forget");
+    assert!(left.passed.is_some() && desk.session().pinned_options() == left);
+    desk.obey(Command::Adjust(Adjustment::Auto(false)));
+    desk.until_desk(|desk| desk.shows("taken as it is"));
+    assert_eq!(scale(desk), 0.02, "the person's own scale outlasts the guesses");
+    desk.obey(Command::Adjust(Adjustment::Forget));
     desk.until_desk(|desk| scale(desk) == 0.01);
     desk.click("Undo");
     desk.until_desk(|desk| scale(desk) == 1.0 && desk.shows("taken as it is"));
+}
+
+#[test]
+fn stored_choices_hold_until_the_file_is_saved_and_flags_are_not_stored() {
+    let folder = tempfile::tempdir().unwrap();
+    let stored = folder.path().join("options.json");
+    let text = String::from_utf8(as_obj(&House::USUAL.objects())).unwrap();
+    let launch =
+        Launch { preferences: Some(stored.clone()), ..launch_of(&folder, "a.obj", text.clone()) };
+    let start_here = |launch: Launch| {
+        let mut desk = Desk::launch(launch);
+        desk.obey(Command::Adjust(Adjustment::StartHere));
+        desk.harness.state_mut().save_preferences();
+        let file: Value = serde_json::from_str(&fs::read_to_string(&stored).unwrap()).unwrap();
+        (file["levels"].as_object().unwrap().values().next().unwrap().clone(), file)
+    };
+    let mut flagged = launch.clone();
+    flagged.options.scale = Some(1.1);
+    let (level, _) = start_here(flagged);
+    assert!(level["spawn"].is_array() && level["scale"].is_null() && level["choices"].is_null());
+
+    // This stands for a release that guessed another scale.
+    let (level, mut file) = start_here(launch.clone());
+    assert_eq!([&level["choices"]["scale"], &level["choices"]["up"]], [&json!(1), &json!("y")]);
+    let levels = file["levels"].as_object_mut().unwrap();
+    levels.values_mut().for_each(|level| level["choices"]["scale"] = json!(1.05));
+    fs::write(&stored, file.to_string()).unwrap();
+    let scale = || Desk::launch(launch.clone()).session().world.stage.level.placement.scale;
+    assert_eq!(scale(), 1.05);
+    fs::write(folder.path().join("a.obj"), text + "# saved again\n").unwrap();
+    assert_eq!(scale(), 1.0);
 }
 
 #[test]

@@ -51,6 +51,21 @@ fn a_house_is_stood_up_levelled_and_sized_however_its_file_has_it() {
 }
 
 #[test]
+fn a_long_tunnel_at_an_angle_starts_on_its_floor() {
+    let ring = (0..8).flat_map(|step| {
+        let share = f64::from(step) / 8.0;
+        let (z, y) = (2.0 * share, 2.3 * share);
+        [(0.0, z), (y, 2.0), (2.3, 2.0 - z), (2.3 - y, 0.0)]
+    });
+    let points = (0..3200).flat_map(|x| {
+        ring.clone().map(move |(y, z)| dvec3(f64::from(x) * 0.25, y, z).rotate_y(0.78))
+    });
+    let options = Options { scale: Some(1.0), up: Some(Up::Y), ..Options::default() };
+    let level = options.parse("a.ply".as_ref(), &as_ply(&Vec::from_iter(points))).unwrap();
+    assert_near!(level.start.unwrap().feet.y, 0.0, 0.1);
+}
+
+#[test]
 fn survey_coordinates_stay_exact() {
     let corner = dvec3(512_345.678, 4_918_000.321, 2_322.5);
     let points = COARSE.points(&house(), &house_floors());

@@ -12,7 +12,7 @@ use crate::walk::TICK;
 pub const MORE_STAMINA: f32 = 20.0;
 /// The points of health that a second of air or of protection is worth.
 const HEALTH_A_SECOND: f32 = 4.0;
-/// In ticks: a body must be this much sooner on its way to a timed door to count as better off.
+/// A game counts as better off if it gets here this many ticks sooner after opening a timed door.
 const SOONER: u32 = 60;
 /// In ticks: a greedy search does not queue a second way to a place unless it saves this much.
 const CHEAPER: u32 = 16;

@@ -398,7 +398,7 @@ impl Expander<'_> {
             .trains_to_await(scene, game, abilities)
             .into_iter()
             .map(|train| SearchTask::AwaitTrain(train as u32));
-        let shots = roles.targets.iter().filter(|&&target| self.is_worth_a_look(target));
+        let shots = roles.targets.iter().filter(|&&target| self.is_worth_a_shot(target));
         let tasks = waits
             .chain(jump)
             .chain(trains)
@@ -411,7 +411,7 @@ impl Expander<'_> {
         self.found.later = tasks.filter(is_wanted).collect();
     }
 
-    fn is_worth_a_look(&self, target: usize) -> bool {
+    fn is_worth_a_shot(&self, target: usize) -> bool {
         let Situation { scene, game, roles, abilities } = &self.situation;
         let level = &scene.stage.level;
         let Some(now) = game.machinery.box_of(level, target) else { return false };

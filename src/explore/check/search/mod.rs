@@ -10,7 +10,8 @@
 //! - a `Place` is a box of space, with a posture;
 //! - a `PlaceVertex` is a place that was reached, with its edges in the `PlaceGraph`;
 //! - a `Node` is one game at a vertex, stored as a move from its parent in the `tree`;
-//! - a `VisitKey` is a place with a phase. Only games with the same key are compared.
+//! - a `VisitKey` is a place with a phase, which is the passing state of the machines, such as a lift
+//!   on its way. Only games with the same key are compared.
 //!
 //! Read `state` for what a search holds and `run` for its loop. The loop takes jobs from the
 //! `queue`, and `dominance` drops the games whose `gains` bring nothing new. `expansion` does a job

@@ -26,7 +26,7 @@ pub struct Searcher<'a> {
     pub first: Game,
     /// False once something has stopped at a limit.
     pub is_complete: bool,
-    /// The last focus with which `ways_to` failed, and the places that it reached. That focus is
+    /// The last `Query::focus` with which `ways_to` failed, and the places that it reached. That focus is
     /// not tried again for a place outside them.
     pub(super) failed_focus: Option<(Vec<bool>, PlaceGraph)>,
     /// By `Detail`.
