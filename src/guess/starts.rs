@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 use super::floors::{FloorSquare, Floors};
 use super::rays::{Rays, UPRIGHT};
 use super::samples::{Histogram, sample};
+use super::scan::Sampling;
 use crate::geometry::{Pose, heading};
-use crate::scan::Density;
 
 /// The best few regions are judged by rays, from this many places in each.
 const RIVALS: usize = 6;
@@ -55,7 +55,7 @@ const BUMP: f64 = 0.08;
 const UNEVEN: f64 = 0.3;
 
 /// The few regions that a visitor most wants to be in, the best first.
-pub fn best_regions(floors: &Floors, rays: &Rays, scan: Option<&Density>) -> Vec<usize> {
+pub fn best_regions(floors: &Floors, rays: &Rays, scan: Option<&Sampling>) -> Vec<usize> {
     let regions = (0..floors.regions.len()).map(|region| (floors.appeal(region), region));
     let judged = best_first(regions.collect()).take(RIVALS).map(|region| {
         let places = worth_starting_on(floors, region);
@@ -63,17 +63,12 @@ pub fn best_regions(floors: &Floors, rays: &Rays, scan: Option<&Density>) -> Vec
         let shares = places.clone().map(|floor| {
             let feet = floors.point(floor);
             // A scan's patches have no backs, so they cannot show a place to be inside a solid.
-            variety(rays, feet) * scan.map_or_else(|| openness(rays, feet), |it| coverage(it, feet))
+            variety(rays, feet) * if scan.is_some() { 1.0 } else { openness(rays, feet) }
         });
         // Twice the floor is not twice as good a place to begin.
         (floors.appeal(region).sqrt() * shares.sum::<f64>() / places.count() as f64, region)
     });
     best_first(judged.collect()).collect()
-}
-
-/// From 0 to 1. Where a scan is thinner than usual, its samples are drawn large and hide the view.
-fn coverage(scan: &Density, feet: DVec3) -> f64 {
-    f64::from(scan.at(feet).min(1.0))
 }
 
 fn best_first<T>(mut scored: Vec<(f64, T)>) -> impl Iterator<Item = T> {
@@ -123,13 +118,12 @@ fn worth_starting_on<'a>(
 }
 
 /// Places to begin on the main storey of a region, the best first.
-pub fn starts(floors: &Floors, region: usize, rays: &Rays, scan: Option<&Density>) -> Vec<Pose> {
+pub fn starts(floors: &Floors, region: usize, rays: &Rays, scan: Option<&Sampling>) -> Vec<Pose> {
     let members = worth_starting_on(floors, region);
     let Some(storey) = main_storey(members.clone()) else { return Vec::new() };
     let members = members.filter(|floor| storey.contains(&floor.height.into()));
     let room = |floor: &FloorSquare| f64::from(floor.clearance).min(ELBOW_ROOM);
-    let seen =
-        |floor: &FloorSquare| scan.map_or(1.0, |it| coverage(it, floors.point(floor)).powi(2));
+    let seen = |floor: &FloorSquare| scan.map_or(1.0, |it| it.coverage(floors.point(floor)));
     let places = members.map(|floor| (floor, floor.worth * room(floor).powi(2) * seen(floor)));
     let judge = |&(floor, _): &(&FloorSquare, f64)| {
         let above = floors.point(floor) + DVec3::Y * KNEES;
@@ -137,7 +131,9 @@ pub fn starts(floors: &Floors, region: usize, rays: &Rays, scan: Option<&Density
         let (view, yaw) = best_view(rays, feet);
         let shelter = if floor.roofed { 1.0 } else { 0.5 };
         let footing = room(floor).sqrt() * shelter * evenness(rays, feet);
-        Some((view * footing * seen(floor), Pose { feet, yaw }))
+        let eyes = feet + DVec3::Y * EYES;
+        let clear = scan.map_or(1.0, |it| it.clearness(eyes, eyes - heading(yaw) * CAMERA_ROOM));
+        Some((view * footing * seen(floor) * clear, Pose { feet, yaw }))
     };
     let places = sample(places.collect(), PLACES);
     best_first(places.par_iter().rev().filter_map(judge).collect()).collect()

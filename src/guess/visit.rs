@@ -9,12 +9,12 @@ use super::mesh::room_volumes::hide_room_volumes;
 use super::mesh::{leaves, passable};
 use super::rays::{Rays, UPRIGHT};
 use super::samples::Histogram;
+use super::scan::Sampling;
 use super::starts::{best_regions, best_view, starts};
 use super::subject::Subject;
 use crate::formats::names::{self, words};
 use crate::formats::{Model, Surface};
 use crate::geometry::{Bounds, Corners, Pose, TriangleIndex, area_normal};
-use crate::scan::Density;
 use crate::settings::Settings;
 
 /// The ground counts as part of a scene up to this many metres from what is built on it.
@@ -88,10 +88,10 @@ pub fn plan_visit(model: &mut Model, finds_passable: bool) -> Visit {
 }
 
 /// At most `count` places where `body` could begin, the best first. They are judged on the floor plan,
-/// and not on the layers. A `scan` comes with the density of its samples.
+/// and not on the layers.
 pub fn likely_starts(
     model: &Model,
-    scan: Option<&Density>,
+    scan: Option<&Sampling>,
     body: &Settings,
     count: usize,
 ) -> Vec<Pose> {

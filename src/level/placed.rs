@@ -9,9 +9,9 @@ use crate::formats::cloud::Cloud;
 use crate::formats::{Format, Mesh, Model, files};
 use crate::games::machine::{Machine, Mover, Scenario};
 use crate::geometry::{Placement, Pose, Up};
-use crate::guess;
+use crate::guess::{self, scan::Sampling};
 use crate::options::{Options, Passed};
-use crate::scan::{Density, Surfaces};
+use crate::scan::Surfaces;
 use crate::settings::{Settings, SettingsError};
 
 /// A level that is narrower or wider than this, in metres, was probably not modelled at the scale in use.
@@ -123,8 +123,9 @@ impl Level {
 
     /// At most `count` places where `body` could begin, the best first.
     pub fn likely_starts(&self, body: &Settings, count: usize) -> Vec<Pose> {
-        let density = self.scan.as_ref().map(|scan| Density::of(&scan.cloud.points));
-        guess::likely_starts(self, density.as_ref(), body, count)
+        let sampling =
+            self.scan.as_ref().map(|scan| Sampling::of(&scan.cloud.points, &scan.surfaces));
+        guess::likely_starts(self, sampling.as_ref(), body, count)
     }
 
     /// The heading with the best view from `feet`.

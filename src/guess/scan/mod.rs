@@ -5,6 +5,9 @@
 
 mod heights;
 mod outline;
+mod sampling;
+
+pub use sampling::Sampling;
 
 use std::ops::Range;
 
