@@ -90,3 +90,13 @@ impl Bounds {
         })
     }
 }
+
+/// The median of the points along each axis, which a few far strays cannot move.
+pub fn middle(points: &[DVec3]) -> DVec3 {
+    const LOOKS: usize = 2000;
+    let mut some = Vec::from_iter(points.iter().copied().step_by(points.len() / LOOKS + 1));
+    DVec3::from([0, 1, 2].map(|axis| {
+        some.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+        some.get(some.len() / 2).map_or(0.0, |point| point[axis])
+    }))
+}

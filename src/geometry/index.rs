@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use glam::DAffine3;
 use glam::DVec3;
 
-use super::bounds::Bounds;
+use super::bounds::{Bounds, middle};
 use super::tree::Tree;
 use super::triangle::Corners;
 
@@ -28,13 +28,7 @@ impl Triangles {
 
     /// A point among most of the corners, however far a few of them stray.
     pub fn median(&self) -> DVec3 {
-        const LOOKS: usize = 1000;
-        let mut looks =
-            Vec::from_iter(self.positions.iter().step_by(self.positions.len() / LOOKS + 1));
-        DVec3::from([0, 1, 2].map(|axis| {
-            looks.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
-            looks.get(looks.len() / 2).map_or(0.0, |middle| middle[axis])
-        }))
+        middle(&self.positions)
     }
 
     fn tree(&self) -> &Tree {

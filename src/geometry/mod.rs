@@ -10,7 +10,7 @@ pub mod solids;
 mod tree;
 mod triangle;
 
-pub use bounds::Bounds;
+pub use bounds::{Bounds, middle};
 #[cfg(feature = "app")]
 pub use clip::Plane;
 pub use clip::clip_by;

@@ -20,7 +20,7 @@ mod uprights;
 pub use columns::ColumnGrid;
 pub use floors::ScanFloors;
 pub use neighbours::{Neighbours, ScanSample};
-pub use samples::{middle, thin};
+pub use samples::thin;
 pub use uprights::Upright;
 #[cfg(feature = "app")]
 pub use {
@@ -37,7 +37,7 @@ use glam::{DVec3, Vec3};
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
-use crate::geometry::Corners;
+use crate::geometry::{Corners, middle};
 use roles::{LocalSurface, SampleRole};
 use samples::Thinned;
 

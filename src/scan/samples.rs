@@ -78,15 +78,6 @@ pub fn probes(points: &[DVec3], anchor: DVec3) -> Vec<Vec3> {
         .collect()
 }
 
-/// The median of the points along each axis, which a few far strays cannot move.
-pub fn middle(points: &[DVec3]) -> DVec3 {
-    let mut some = Vec::from_iter(points.iter().copied().step_by(points.len() / PROBES + 1));
-    DVec3::from([0, 1, 2].map(|axis| {
-        some.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
-        some.get(some.len() / 2).map_or(0.0, |point| point[axis])
-    }))
-}
-
 /// Merges the samples in each cube into one sample at their weighted mean.
 pub fn thin(samples: impl Iterator<Item = ScanSample>, pitch: f32) -> Vec<ScanSample> {
     let mut cubes = Cubes { pitch, ..Cubes::default() };

@@ -6,6 +6,7 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use crate::guess::measures::{Heights, Reading};
+use crate::guess::samples::Histogram;
 use crate::scan::{FloorCell, ROOM_FLOOR, SIDES, Surfaces, quantile};
 
 /// At a scale that is roughly right, a room, a doorway and a step have these heights in metres.
@@ -38,14 +39,12 @@ pub fn of(surfaces: &Surfaces, scale: f64) -> Heights {
 
 /// The middle of the largest cluster of heights, if it is large enough. Shapes that only happen to look
 /// like a doorway or a step come in all heights, and form no cluster.
-fn commonest(mut heights: Vec<f32>) -> Option<f32> {
-    const ALIKE: f32 = 1.08;
-    heights.sort_by(f32::total_cmp);
-    let end = |first: usize| heights.partition_point(|&height| height <= heights[first] * ALIKE);
-    let alike =
-        (0..heights.len()).map(|first| first..end(first)).max_by_key(|alike| alike.len())?;
-    (alike.len() >= FEWEST_COLUMNS.max(heights.len() * 2 / 5))
-        .then(|| heights[alike.start.midpoint(alike.end)])
+fn commonest(heights: Vec<f32>) -> Option<f32> {
+    const ALIKE: f64 = 1.08;
+    let all = Histogram::from_iter(heights.iter().map(|&height| (height.into(), 1.0)));
+    let alike = all.peak(|low| low * ALIKE);
+    let is_enough = alike.total() >= FEWEST_COLUMNS.max(heights.len() * 2 / 5) as f64;
+    alike.quantile(0.5).filter(|_| is_enough).map(|height| height as f32)
 }
 
 /// The height of the ceiling over a cell, if the next level thing above the cell is a ceiling.

@@ -17,9 +17,9 @@ use super::measures::{Heights, Measures, Provenance};
 use super::scale::{SCAN_SIZES, UNITS, USUAL_CEILING, to_figures};
 use crate::error::Fault;
 use crate::formats::cloud::Cloud;
-use crate::geometry::Placement;
+use crate::geometry::{Placement, middle};
 use crate::options::{Options, SCALE};
-use crate::scan::{Surfaces, middle};
+use crate::scan::Surfaces;
 use outline::Outline;
 
 /// A scan more than this many metres from its file's origin is in survey coordinates.

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::formats::cloud::Cloud;
-use crate::geometry::{UP_AXES, Up};
-use crate::scan::{Neighbours, ScanSample, Spread, middle, quantile, thin};
+use crate::geometry::{UP_AXES, Up, middle};
+use crate::scan::{Neighbours, ScanSample, Spread, quantile, thin};
 
 /// The outline is made from at most this many points, and has this many samples across the scan's bulk.
 const POINTS: usize = 300_000;
