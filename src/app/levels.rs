@@ -58,7 +58,7 @@ impl Levels {
             Some(_) => Occasion::Return(preferences.choices(path).unwrap_or_default()),
             None => Occasion::Visit,
         };
-        let mut remembered = changes.unwrap_or_default();
+        let mut remembered = changes.cloned().unwrap_or_default();
         // A start in metres means nothing at another scale, and a heading belongs to its start.
         if flags.scale.is_some() || flags.up.is_some() || flags.spawn.is_some() {
             (remembered.spawn, remembered.facing) = (None, None);
@@ -83,7 +83,7 @@ impl Levels {
             }
             _ => {
                 let changes = preferences.changes(session.options.path.as_deref());
-                (session.options.clone(), changes.unwrap_or_default())
+                (session.options.clone(), changes.cloned().unwrap_or_default())
             }
         };
         // The changes are kept apart from the options, since this run's flags are not to be remembered.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
@@ -11,6 +11,7 @@ use super::command::Adjustment;
 use super::launch::RouteFile;
 use crate::background::Background;
 use crate::error::Failure;
+use crate::formats::files::{Stamp, stamp};
 use crate::options::Options;
 use crate::play::{Scene, TileSupply};
 use crate::render::scenery::{Batches, Scenery};
@@ -118,14 +119,12 @@ impl Opening {
     }
 }
 
-type Stamp = Option<(SystemTime, u64)>;
-
 /// Polls a file, which also sees editors that save by renaming and files on network drives.
 #[derive(Clone)]
 pub struct Watch {
     path: Option<PathBuf>,
-    read: Stamp,
-    seen: Stamp,
+    read: Option<Stamp>,
+    seen: Option<Stamp>,
     looked: Instant,
 }
 
@@ -151,8 +150,7 @@ impl Watch {
         settled
     }
 
-    fn stamp(&self) -> Stamp {
-        let about = self.path.as_ref()?.metadata().ok()?;
-        Some((about.modified().ok()?, about.len()))
+    fn stamp(&self) -> Option<Stamp> {
+        stamp(self.path.as_ref()?)
     }
 }

@@ -46,6 +46,14 @@ fn unreadable(error: std::io::Error) -> Fault {
     Fault::new(format!("cannot be read: {error}"))
 }
 
+/// When a file was last saved, and its length. Each save gives another.
+pub type Stamp = (std::time::SystemTime, u64);
+
+pub fn stamp(path: &Path) -> Option<Stamp> {
+    let about = path.metadata().ok()?;
+    Some((about.modified().ok()?, about.len()))
+}
+
 /// The last part of a path written with either kind of slash.
 pub fn bare_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)

@@ -239,13 +239,13 @@ impl<'a, 'b> Shaper<'a, 'b> {
             (_, Stuff::Sky) => Stuff::Wall,
             _ => contents,
         };
-        let coat = drawn.then(|| self.textures.material(texture, look, opacity, self.builder));
+        let drawn_as = drawn.then(|| self.textures.material(texture, look, opacity, self.builder));
         let surface = Surface {
-            material: coat.map(|coat| coat.material),
+            material: drawn_as.map(|drawn_as| drawn_as.material),
             solid: self.presence == Presence::Solid && contents.blocks(),
             ..Surface::wall(0)
         };
-        (surface, coat.map_or(DVec2::ONE, |coat| coat.size))
+        (surface, drawn_as.map_or(DVec2::ONE, |drawn_as| drawn_as.size))
     }
 
     fn origin(&mut self, brush: usize, line: usize) -> u32 {

@@ -106,16 +106,13 @@ pub fn likely_starts(
     let middle = Bounds::new(whole.min.max(nearest - MIDDLE), whole.max.min(nearest + MIDDLE));
     // On a mesh, the real body can also stand on a plank that is narrower than itself.
     let plank = scan.is_none().then_some((whole, Settings { cell: 0.0, ..*body }));
-    let mut found =
-        [(middle, *body), (whole, *body)].into_iter().chain(plank).map(|(zone, body)| {
-            let columns = columns_of(model, bulk, zone);
-            let floors = &Floors::of(&columns, &body, 0.0);
-            let best_in =
-                |region| starts(floors, region, rays, scan).into_iter().take(STARTS_A_REGION);
-            Vec::from_iter(
-                best_regions(floors, rays, scan).into_iter().flat_map(best_in).take(count),
-            )
-        });
+    let rest = (whole != middle).then_some((whole, *body));
+    let mut found = [(middle, *body)].into_iter().chain(rest).chain(plank).map(|(zone, body)| {
+        let columns = columns_of(model, bulk, zone);
+        let floors = &Floors::of(&columns, &body, 0.0);
+        let best_in = |region| starts(floors, region, rays, scan).into_iter().take(STARTS_A_REGION);
+        Vec::from_iter(best_regions(floors, rays, scan).into_iter().flat_map(best_in).take(count))
+    });
     found.find(|places| !places.is_empty()).unwrap_or_default()
 }
 

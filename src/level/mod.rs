@@ -10,6 +10,7 @@ mod placed;
 mod scan;
 pub mod units;
 
+pub use crate::guess::best_heading;
 #[cfg(any(test, feature = "internals"))]
 pub use open::parse;
 pub use open::{open, open_with_settings};

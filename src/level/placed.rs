@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::Vec3Swizzles;
 
 use crate::formats::cloud::Cloud;
 use crate::formats::{Format, Mesh, Model, files};
@@ -126,11 +126,6 @@ impl Level {
         let sampling =
             self.scan.as_ref().map(|scan| Sampling::of(&scan.cloud.points, &scan.surfaces));
         guess::likely_starts(self, sampling.as_ref(), body, count)
-    }
-
-    /// The heading with the best view from `feet`.
-    pub fn best_heading(&self, feet: DVec3) -> f64 {
-        guess::best_heading(&self.still().index(|surface| surface.solid), feet)
     }
 
     /// Suggests what the file states, for a level that is not measured. Only a wild size gets a warning.

@@ -7,6 +7,7 @@ use super::nearby::Workspace;
 use super::scene::{MissingTile, Scene, TileSupply};
 use crate::formats::Format;
 use crate::geometry::{Bounds, Pose};
+use crate::level::best_heading;
 use crate::options::Options;
 use crate::settings::Mode;
 use crate::walk::room;
@@ -57,7 +58,7 @@ impl Game {
         &Options { spawn, facing, .. }: &Options,
     ) -> Result<Option<String>, S::Error> {
         let stage = tiles.scene().stage.clone();
-        let given = spawn.map(|feet| Pose { feet, yaw: stage.level.best_heading(feet) });
+        let given = spawn.map(|feet| Pose { feet, yaw: best_heading(stage.index(), feet) });
         let given = given.or(stage.level.start);
         let placed = match given {
             Some(pose) => {

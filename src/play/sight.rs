@@ -5,6 +5,7 @@ use glam::DVec3;
 
 use super::machinery::Machinery;
 use super::stage::Stage;
+use crate::formats::STILL;
 use crate::games::machine::Action;
 use crate::geometry::Bounds;
 use crate::walk::Walker;
@@ -117,6 +118,7 @@ impl Sight<'_> {
             }
         };
         distance <= 0.0
-            || !(stage.stops_sight(0, from, direction, distance) || stage.movers.iter().any(hides))
+            || !(stage.stops_sight(STILL, from, direction, distance)
+                || stage.movers.iter().any(hides))
     }
 }

@@ -83,8 +83,8 @@ impl Preferences {
     }
 
     /// What the person has changed in the level at `path`.
-    pub fn changes(&self, path: Option<&Path>) -> Option<Options> {
-        Some(self.levels.get(&key_of(path?)?)?.changes.0.clone())
+    pub fn changes(&self, path: Option<&Path>) -> Option<&Options> {
+        Some(&self.levels.get(&key_of(path?)?)?.changes.0)
     }
 
     /// All that was chosen for that level with those changes, unless its file has been saved since.
@@ -122,9 +122,9 @@ pub struct Remembered {
 }
 
 fn stamp_of(path: &Path) -> Option<String> {
-    let about = path.metadata().ok()?;
-    let since = about.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
-    Some(format!("{} bytes at {} ms", about.len(), since.as_millis()))
+    let (saved, length) = crate::formats::files::stamp(path)?;
+    let since = saved.duration_since(std::time::UNIX_EPOCH).ok()?;
+    Some(format!("{length} bytes at {} ms", since.as_millis()))
 }
 
 /// Options, each stored under its flag's name as a JSON value of the natural type.
