@@ -32,6 +32,8 @@ pub struct UnplacedScan {
 impl UnplacedScan {
     pub fn new(mut model: Model, mut cloud: Cloud, cancel: &Cancel) -> Self {
         model.warnings.append(&mut cloud.warnings);
+        model.stated.scale = cloud.unit.unwrap_or(model.stated.scale);
+        model.stated.up = cloud.up.unwrap_or(model.stated.up);
         Self { model, cloud, trial: None, cancel: cancel.clone() }
     }
 }

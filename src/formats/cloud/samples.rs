@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::error::Fault;
 use crate::formats::limits;
+use crate::geometry::Up;
 
 /// The first spherical harmonic, which turns a splat's `f_dc` into its base colour.
 const SH_0: f32 = 0.282_094_8;
@@ -23,6 +24,10 @@ pub struct Cloud {
     pub splats: Vec<Splat>,
     /// The number of points in the file, including those that have no position or are marked as noise.
     pub count: usize,
+    /// Metres in one of the points' units, if the file or its format says so. Heights are in the same unit.
+    pub unit: Option<f64>,
+    /// The up axis, if the file or its format says which it is.
+    pub up: Option<Up>,
     pub warnings: Vec<String>,
 }
 
