@@ -26,19 +26,26 @@ impl Picked {
     }
 }
 
-pub fn pick(model: &Model, wanted: impl Fn(&str) -> bool) -> Picked {
-    let is_wanted = |origin: &Origin| match origin {
-        Origin::Unnamed => false,
-        Origin::Brush { classname, .. } => wanted(classname),
-        Origin::Object(name) => wanted(name),
+/// What each origin is, by its own name, or else by a second name or the nearest group that holds it.
+pub fn classify<T: Copy>(model: &Model, class_of: impl Fn(&str) -> Option<T>) -> Vec<Option<T>> {
+    let own = |origin: &Origin| match origin {
+        Origin::Unnamed => None,
+        Origin::Brush { classname, .. } => class_of(classname),
+        Origin::Object(name) => class_of(name),
     };
-    let mut origins = Vec::from_iter(model.origins.iter().map(is_wanted));
+    let mut classes = Vec::from_iter(model.origins.iter().map(own));
     for (origin, name) in &model.groups.aliases {
-        origins[*origin as usize] |= wanted(name);
+        classes[*origin as usize] = classes[*origin as usize].or_else(|| class_of(name));
     }
     for &(origin, parent) in &model.groups.parents {
-        origins[origin as usize] |= origins[parent as usize];
+        classes[origin as usize] = classes[origin as usize].or(classes[parent as usize]);
     }
+    classes
+}
+
+pub fn pick(model: &Model, wanted: impl Fn(&str) -> bool) -> Picked {
+    let classes = classify(model, |name| wanted(name).then_some(()));
+    let origins = classes.iter().map(Option::is_some).collect();
     let names = model.materials.iter().map(|material| &material.name);
     Picked { origins, materials: names.map(|name| !name.is_empty() && wanted(name)).collect() }
 }

@@ -7,6 +7,7 @@
 
 mod columns;
 mod floors;
+mod kinds;
 mod measures;
 pub mod mesh;
 mod rays;

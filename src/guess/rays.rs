@@ -38,8 +38,13 @@ impl<'a> Rays<'a> {
         Self { index, turn }
     }
 
+    /// Where a point of the file lies once the scene is turned.
+    pub fn place(&self, point: DVec3) -> DVec3 {
+        self.turn * point
+    }
+
     pub fn place_bounds(&self, bounds: Bounds) -> Bounds {
-        Bounds::of(bounds.corners().map(|corner| self.turn * corner))
+        Bounds::of(bounds.corners().map(|corner| self.place(corner)))
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = Corners> + Clone {

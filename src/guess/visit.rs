@@ -53,7 +53,8 @@ pub fn plan_visit(model: &mut Model, finds_passable: bool) -> Visit {
     let (rays, zone) = (&Rays::new(&index), built_up(model, bulk));
     let foliage = finds_passable && passable::foliage(model);
     let named_doors = finds_passable && passable::named_doors(model, rays);
-    let (doorways, leaves) = (doorways::find(rays), leaves::find(model.still(), rays));
+    let (mut doorways, leaves) = (doorways::find(rays), leaves::find(model.still(), rays));
+    doorways.retain(|doorway| !doorway.leads_out);
     let shut = columns_of(model, bulk, zone);
     let mut plans = plans_for_both(&shut);
     let other_doors =

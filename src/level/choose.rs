@@ -45,13 +45,10 @@ pub fn choose(mut source: impl Source, asked: &Options, cancel: &Cancel) -> Resu
     let checksum = mesh::checksum(source.model());
     cancel.check().map_err(Fault::new)?;
     let mut level = source.place(placement)?;
-    match guess {
-        Some((estimate, measures)) => report_guess(&mut level, estimate, &measures, asked),
-        None if asked.is_auto() => {
-            let Placement { scale, up, .. } = placement;
-            level.suggested = Suggestion { scale, up, why: "it was asked for".into(), sure: true };
-        }
-        None => level.take_as_stated(),
+    if asked.is_auto() {
+        report_guess(&mut level, guess, asked);
+    } else {
+        level.take_as_stated();
     }
     cancel.check().map_err(Fault::new)?;
 
@@ -94,22 +91,25 @@ pub fn choose(mut source: impl Source, asked: &Options, cancel: &Cancel) -> Resu
     Ok(level)
 }
 
-/// Notes what the level's shapes speak for, and warns of whatever is in doubt.
-fn report_guess(level: &mut Level, estimate: Estimate, measures: &Measures, asked: &Options) {
-    let (Estimate { scale, is_sure, mut why, .. }, up) = (estimate, measures.up);
+/// Notes why the level has its scale and axis, and warns of whichever is in doubt.
+fn report_guess(level: &mut Level, guess: Option<(Estimate, Measures)>, asked: &Options) {
+    let Placement { scale, up, .. } = level.placement;
     let axis = name_of(&UP_AXES, &up);
+    let is_up_doubtful = guess.as_ref().is_some_and(|guess| guess.1.is_up_doubtful);
+    let (mut why, is_sure) = match guess.filter(|_| asked.scale.is_none()) {
+        Some((estimate, _)) => (estimate.why, estimate.is_sure),
+        None => ("its scale was asked for".into(), true),
+    };
+    if !is_sure {
+        level.warnings.push(format!("its size is a guess: {why}; if that is wrong, set --scale"));
+    }
+    if is_up_doubtful {
+        level.warnings.push(format!("its up axis, {axis}, is a guess; if that is wrong, set --up"));
+    }
     if asked.up.is_none() && up != level.stated.up {
         why = format!("its floors face along {axis}; {why}");
     }
-    // A mesh that keeps its file's scale gets no warning, even if that scale is not sure.
-    let keeps_unit = !measures.provenance.is_scan() && scale == level.stated.scale;
-    if asked.scale.is_none() && !is_sure && !keeps_unit {
-        level.warnings.push(format!("its size is a guess: {why}; if that is wrong, set --scale"));
-    }
-    if measures.is_up_doubtful {
-        level.warnings.push(format!("its up axis, {axis}, is a guess; if that is wrong, set --up"));
-    }
-    level.suggested = Suggestion { scale, up, why, sure: is_sure };
+    level.suggested = Suggestion { scale, up, why, sure: is_sure && !is_up_doubtful };
 }
 
 /// Lists the choices that differ from the file as it is, unless they were asked for.

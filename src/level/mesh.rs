@@ -16,7 +16,10 @@ impl Source for Model {
     }
 
     fn measure(&mut self, asked: &Options) -> Result<Option<Measures>, Fault> {
-        Ok(guess::mesh::measure(self, asked.up, asked.lean.unwrap_or_default()))
+        // A mesh is never levelled, so these two leave nothing to guess.
+        let is_settled = asked.scale.is_some() && asked.up.is_some();
+        let lean = asked.lean.unwrap_or_default();
+        Ok(if is_settled { None } else { guess::mesh::measure(self, asked.up, lean) })
     }
 
     /// The file's own origin, unless most of the mesh would then be out of range.

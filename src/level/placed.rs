@@ -67,13 +67,14 @@ impl Choices {
     }
 }
 
-/// The scale and the up axis that the level's shapes speak for, or under `--no-auto` those that its file states.
+/// The scale and the up axis that `--auto` uses, or under `--no-auto` those that its file states.
 #[derive(Clone, Debug, Default)]
 pub struct Suggestion {
     /// Metres in a file unit.
     pub scale: f64,
     pub up: Up,
     pub why: String,
+    /// If it is false, the level has a warning that names the flag to set.
     pub sure: bool,
 }
 

@@ -1,5 +1,5 @@
 //! Finding doorways by their shape alone, at any scale: an opening under a lintel, in a wall, taller
-//! than wide, with floor on both sides. Unless they say otherwise, lengths are shares of the opening's height.
+//! than wide, with floor on both sides, or else nothing at all on one. Unless they say otherwise, lengths are shares of the opening's height.
 
 use std::ops::RangeInclusive;
 
@@ -38,6 +38,8 @@ pub struct Doorway {
     pub height: f64,
     pub width: f64,
     pub shut: bool,
+    /// It has a floor on one side only.
+    pub leads_out: bool,
 }
 
 impl Doorway {
@@ -78,9 +80,11 @@ pub fn find(rays: &Rays) -> Vec<Doorway> {
         (lintel, weight)
     });
     let lintels = sample(lintels.collect(), LINTELS);
-    let mut found: Vec<_> =
-        lintels.par_iter().filter_map(|lintel| under(rays, &lintel.0)).collect();
-    // A frame has several lintels, of which the lowest is the opening's.
+    once_each(lintels.par_iter().filter_map(|lintel| under(rays, &lintel.0)).collect())
+}
+
+/// A door is found once for each edge of its frame, of which the lowest is the opening's.
+pub fn once_each(mut found: Vec<Doorway>) -> Vec<Doorway> {
     found.sort_by(|a, b| a.height.total_cmp(&b.height));
     let mut apart: Vec<Doorway> = Vec::new();
     for doorway in found {
@@ -122,7 +126,14 @@ fn under(rays: &Rays, lintel: &Lintel) -> Option<Doorway> {
         floor.is_some_and(|floor| floor.distance > (0.5 - THRESHOLD) * height)
             && !rays.is_blocked(at(0.0, 0.5, depth), DVec3::Y, 0.52 * height)
     };
-    if !(has_room(APPROACH) && has_room(-APPROACH) && walled(0.0, 1.05, THROUGH)) {
+    let is_void = |depth: f64| !rays.is_blocked(at(0.0, 1.0, depth), DVec3::NEG_Y, 2.0 * height);
+    let leads_out = match [APPROACH, -APPROACH].map(has_room) {
+        [true, true] => false,
+        [true, false] if is_void(-APPROACH) => true,
+        [false, true] if is_void(APPROACH) => true,
+        _ => return None,
+    };
+    if !walled(0.0, 1.05, THROUGH) {
         return None;
     }
     let shut = walled(0.0, 0.6, THROUGH) && walled(0.0, 0.3, THROUGH);
@@ -146,5 +157,6 @@ fn under(rays: &Rays, lintel: &Lintel) -> Option<Doorway> {
         height,
         width: width * height,
         shut,
+        leads_out,
     })
 }

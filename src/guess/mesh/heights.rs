@@ -4,9 +4,11 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::doorways::Doorway;
-use super::{doorways, stairs};
+use super::{doorways, furniture, jambs, named, stairs};
+use crate::formats::Model;
 use crate::geometry::{Bounds, area_normal, centroid};
-use crate::guess::measures::{Heights, Reading};
+use crate::guess::kinds::{CEILINGS, DOORWAYS, STEPS, WALLS};
+use crate::guess::measures::{Reading, Sighting};
 use crate::guess::rays::{RayHit, Rays, UPRIGHT};
 use crate::guess::samples::{Histogram, sample};
 
@@ -15,25 +17,29 @@ const SOUNDINGS: usize = 2000;
 const FACES_DEEP: usize = 48;
 /// The height of the walls is taken at this many places.
 const WALL_SAMPLES: usize = 1500;
+/// What is lower than this share of the walls is the top of a cupboard or a bed, and is no roof.
+const LEAST_ROOF: f64 = 0.55;
 /// Doors and steps that are lower than these shares of a storey are ornament.
 const LEAST_DOOR: f64 = 1.0 / 10.0;
 const LEAST_RISE: f64 = 1.0 / 150.0;
 /// An opening no wider than this share of its height has the shape of a door for people.
 const NARROW: f64 = 0.6;
-/// The doors of one building differ in height by less than this ratio.
-const SAME_HEIGHT: f64 = 1.15;
-/// A reading of doors or steps keeps this many quantiles of what was measured.
-const QUANTILES: u32 = 8;
 /// Faces that are closer than this share of the scene's height lie in one plane.
 const ONE_PLANE: f64 = 0.004;
 
-pub fn of(rays: &Rays, bulk: Bounds, soundings: &Soundings) -> Heights {
-    let (ceilings, walls) = (ceilings(&soundings.all), walls(rays, bulk, soundings.footprint()));
-    let rooms = Heights { ceilings, walls, ..Heights::default() };
-    let storey = rooms.storey();
-    let (doors, has_narrow_doors) = doors(rays, storey);
-    let (risers, furniture) = (risers(rays, storey), furniture(&soundings.all, storey));
-    Heights { doors, has_narrow_doors, risers, furniture, ..rooms }
+/// The readings, and the height of a storey.
+pub fn of(model: &Model, rays: &Rays, bulk: Bounds, soundings: &Soundings) -> (Vec<Reading>, f64) {
+    let walls = walls(rays, bulk, soundings.footprint());
+    let height = |reading: Option<&Reading>| reading.map_or(0.0, |it| it.lengths[0].0);
+    let wall = height(walls.as_ref());
+    // Walls and ceilings say the same thing, so only one of them counts. A ceiling that is far lower than
+    // the walls must cover more of the scene to be believed.
+    let is_room = |it: &Reading| it.trust > 1.0 - (height(Some(it)) / wall).min(0.5);
+    let rooms = ceilings(soundings, wall).filter(is_room).or(walls);
+    let storey = height(rooms.as_ref());
+    let sightings =
+        [doors(rays, storey), risers(rays, storey), furniture::find(rays, storey), named::find(model, rays)];
+    (Reading::of_all(&sightings.concat()).into_iter().chain(rooms).collect(), storey)
 }
 
 /// The faces that one vertical ray meets, from the bottom up. A face's distance is its height.
@@ -81,37 +87,25 @@ impl Soundings {
     }
 }
 
-/// Trust grows with the `count` of things that were measured. One thing earns about two thirds.
-fn reading_of(lengths: &Histogram, count: f64) -> Option<Reading> {
-    let share = |at: u32| (f64::from(at) + 0.5) / f64::from(QUANTILES);
-    let lengths = (0..QUANTILES).map(|at| lengths.quantile(share(at)));
-    Some(Reading { lengths: lengths.collect::<Option<_>>()?, trust: 1.0 - (-count).exp() })
-}
-
-/// The heights of the doorways, and whether they are doors for people.
-fn doors(rays: &Rays, storey: f64) -> (Option<Reading>, bool) {
-    let mut doorways = doorways::find(rays);
-    doorways.retain(|doorway| doorway.height > LEAST_DOOR * storey);
-    let is_narrow = |doorway: &Doorway| doorway.width < NARROW * doorway.height;
-    // Cupboards and niches look like shut doors, and halls open into each other by wide arches.
-    let likeness = |doorway: &Doorway| {
-        let open = if doorway.shut { 0.25 } else { 1.0 };
-        let tall = (2.0 * doorway.height / storey).min(1.0);
-        open * tall * tall * if is_narrow(doorway) { 2.0 } else { 0.3 }
+fn doors(rays: &Rays, storey: f64) -> Vec<Sighting> {
+    let least = LEAST_DOOR * storey;
+    let sighting = |doorway: Doorway, shape: f64| {
+        // Cupboards and the gaps under desks have a door's shape too, but are low beside their room.
+        let tall = (doorway.height / storey / 0.55).min(1.0).powi(3);
+        let likeness = if doorway.height > least { shape * tall } else { 0.0 };
+        Sighting { kind: DOORWAYS, length: doorway.height, likeness }
     };
-    let heights =
-        Histogram::from_iter(doorways.iter().map(|doorway| (doorway.height, likeness(doorway))));
-    let narrow: f64 = doorways.iter().filter(|doorway| is_narrow(doorway)).map(likeness).sum();
-    let alike = heights.peak(|low| low * SAME_HEIGHT).total() >= heights.total() / 2.0;
-    let for_people = alike && narrow > 1.0 && narrow > 0.75 * heights.total();
-    (reading_of(&heights, heights.total()), for_people)
+    // Niches look like shut doors, and halls open into each other by wide arches.
+    let through = doorways::find(rays).into_iter().map(|it| {
+        let narrow = if it.width < NARROW * it.height { 1.6 } else { 0.4 };
+        sighting(it, if it.shut || it.leads_out { 0.55 * narrow } else { narrow })
+    });
+    through.chain(jambs::find(rays, least).into_iter().map(|it| sighting(it, 0.9))).collect()
 }
 
-fn risers(rays: &Rays, storey: f64) -> Option<Reading> {
-    let mut risers = stairs::risers(rays);
-    risers.retain(|riser| riser.0 > LEAST_RISE * storey);
-    let rises = Histogram::from_iter(risers.iter().map(|&(rise, area)| (rise, area.sqrt())));
-    reading_of(&rises, risers.len() as f64 / 2.0)
+fn risers(rays: &Rays, storey: f64) -> Vec<Sighting> {
+    let risers = stairs::risers(rays).into_iter().filter(|riser| riser.0 > LEAST_RISE * storey);
+    risers.map(|(length, _)| Sighting { kind: STEPS, length, likeness: 0.8 }).collect()
 }
 
 /// The height of the space over each level face. A space is left out if the winding puts it inside a solid.
@@ -121,16 +115,15 @@ fn spaces(faces: &Sounding) -> impl Iterator<Item = f64> {
     faces.windows(2).filter(is_space).map(|pair| pair[1].distance - pair[0].distance)
 }
 
-fn ceilings(soundings: &[Sounding]) -> Option<Reading> {
-    let length =
-        Histogram::from_iter(soundings.iter().flat_map(spaces).map(|space| (space, space)))
-            .quantile(0.45)?;
-    let roofed = soundings.iter().filter(|faces| spaces(faces).any(|space| space > 0.7 * length));
-    Some(Reading::single(length, 2.0 * roofed.count() as f64 / soundings.len() as f64))
+fn ceilings(soundings: &Soundings, walls: f64) -> Option<Reading> {
+    let is_roofed = |faces: &&Sounding| faces[faces.len() - 1].distance - faces[0].distance > LEAST_ROOF * walls;
+    let roofed = || soundings.all.iter().filter(is_roofed);
+    let length = Histogram::from_iter(roofed().flat_map(spaces).map(|space| (space, space))).quantile(0.45)?;
+    let rooms = roofed().filter(|faces| spaces(faces).any(|space| space > 0.7 * length));
+    Some(Reading::single(CEILINGS, length, 2.0 * rooms.count() as f64 / soundings.all.len() as f64))
 }
 
-/// A wall is measured from the middles of its triangles down to the floor. The upper triangle of a plain
-/// wall has its middle at two thirds of the wall's height.
+/// A wall is measured from the top of each of its triangles down to the floor.
 fn walls(rays: &Rays, bulk: Bounds, footprint: f64) -> Option<Reading> {
     let upright = rays.triangles().filter_map(|corners| {
         let (normal, area) = area_normal(&corners).normalize_and_length();
@@ -139,37 +132,12 @@ fn walls(rays: &Rays, bulk: Bounds, footprint: f64) -> Option<Reading> {
     });
     let height = |&(corners, area): &([DVec3; 3], f64)| {
         let off = area_normal(&corners).normalize() * area_normal(&corners).length().sqrt() / 20.0;
-        let drops =
-            [off, -off].map(|off| rays.cast(centroid(&corners) + off, DVec3::NEG_Y, f64::MAX));
-        Some((drops.into_iter().flatten().map(|floor| floor.distance).reduce(f64::max)?, area))
+        let (middle, top) = (centroid(&corners), Bounds::of(corners).max.y);
+        let drops = [off, -off].map(|off| rays.cast(middle + off, DVec3::NEG_Y, f64::MAX));
+        let drop = drops.into_iter().flatten().map(|floor| floor.distance).reduce(f64::max)?;
+        Some((top - middle.y + drop, area))
     };
     let heights =
         Histogram::from_iter(sample(upright.collect(), WALL_SAMPLES).iter().filter_map(height));
-    Some(Reading::single(1.5 * heights.quantile(0.75)?, 2.0 * heights.total() / footprint))
-}
-
-/// Furniture is any level top that is less than half a storey over the main floor.
-fn furniture(soundings: &[Sounding], storey: f64) -> Option<Reading> {
-    let tops = |faces: &Sounding| {
-        let clear = |at: usize| {
-            faces.get(at + 1).is_none_or(|next| next.distance - faces[at].distance > 0.3 * storey)
-        };
-        Vec::from_iter(
-            (0..faces.len())
-                .filter(|&at| faces[at].is_level() && clear(at))
-                .map(|at| faces[at].distance),
-        )
-    };
-    let tops = Vec::from_iter(soundings.iter().flat_map(tops));
-    let roof =
-        Histogram::from_iter(tops.iter().map(|&top| (top, 1.0))).quantile(0.02)? + 0.7 * storey;
-    let floor = Histogram::from_iter(tops.iter().filter(|&&top| top < roof).map(|&top| (top, 1.0)))
-        .peak(|low| low + 0.02 * storey);
-    let level = floor.quantile(0.5)?;
-    let heights = tops
-        .iter()
-        .map(|top| top - level)
-        .filter(|height| (0.08..0.5).contains(&(height / storey)));
-    let heights = Histogram::from_iter(heights.map(|height| (height, 1.0)));
-    Some(Reading::single(heights.quantile(0.5)?, 8.0 * heights.total() / floor.total()))
+    Some(Reading::single(WALLS, heights.quantile(0.8)?, 2.0 * heights.total() / footprint))
 }

@@ -2,7 +2,11 @@
 //! rooms, and the parts of it that should not block.
 
 pub(super) mod doorways;
+mod furniture;
 mod heights;
+mod jambs;
+mod named;
+mod plan;
 pub(super) mod leaves;
 pub(super) mod passable;
 mod pieces;
@@ -13,6 +17,7 @@ mod stairs;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
+use super::kinds::DOORWAYS;
 use super::measures::{Measures, Provenance};
 use super::rays::Rays;
 use super::scale::Estimate;
@@ -21,16 +26,26 @@ use crate::formats::{Format, Model};
 use crate::geometry::{Bounds, Placement, UP_AXES, Up, area_normal, centroid};
 use heights::Soundings;
 
-/// An up axis other than Y and Z must score this much more than they do.
-const UNUSUAL_AXIS: f64 = 1.0;
+/// An axis's score is its spread, plus its lowness times this.
+const LOWNESS: f64 = 3.5;
+/// An axis gains up to this much by making things lifelike, and up to this much by showing doors.
+const LIFELIKE: f64 = 2.5;
+const DOORS: f64 = 3.0;
+/// Things are fully lifelike if their sizes fit e to this power times better than random sizes.
+const FULLY_LIFELIKE: f64 = 7.0;
+/// An axis other than Y and Z loses this much.
+const UNUSUAL_AXIS: f64 = 1.5;
+/// The best axis is doubtful unless it beats the next by this much.
+const CLEAR_LEAD: f64 = 0.4;
+/// An axis is not measured if its outline alone scores this much less than another axis does in all.
+const HOPELESS: f64 = 4.0;
 
-/// What the scene is like with one axis up.
-struct Orientation {
-    measures: Measures,
-    /// See [`Estimate::lifelike`].
-    lifelike: f64,
-    /// See [`lowness`].
-    lowness: f64,
+/// What the scene's outline is like with one axis up.
+struct Orientation<'a> {
+    up: Up,
+    rays: Rays<'a>,
+    bulk: Bounds,
+    soundings: Soundings,
     /// How much speaks for this axis. Only the difference from another axis's score means anything.
     score: f64,
 }
@@ -42,54 +57,47 @@ pub fn measure(model: &Model, asked: Option<Up>, lean: DVec2) -> Option<Measures
     let stated = model.stated;
     // The format's own up axis has a head start, which is large where the format insists on it.
     let (provenance, head_start) = match model.format {
-        Format::Gltf | Format::Fbx => (Provenance::Exported, 1.0),
-        Format::Obj => (Provenance::Conventional, 0.95),
+        Format::Gltf | Format::Fbx | Format::Obj => (Provenance::Exported, 1.0),
         _ => (Provenance::Unitless, 0.1),
     };
-    let rays = |up: Up| Rays::turned(&index, Placement { up, lean, ..stated }.turn());
-    let is_usual = |up: Up| matches!(up, Up::Y | Up::Z);
-    let orientation = |up: Up| {
-        let (rays, whole) = (&rays(up), (up.turn() * model.bounds.size()).abs());
-        let bulk = rays.place_bounds(bulk);
-        let soundings = Soundings::of(rays, bulk);
-        let measures = Measures {
-            provenance,
-            up,
-            is_up_doubtful: false,
-            lean,
-            heights: heights::of(rays, bulk, &soundings),
-            across: bulk.size().xz().max_element(),
-            whole: whole.max_element(),
-        };
-        let (lifelike, lowness) =
-            (Estimate::of(&measures, stated.scale).lifelike, lowness(rays, bulk));
-        let score =
-            spread(&soundings, bulk, whole) + 2.5 * lowness + 0.3 * lifelike.clamp(0.0, 6.0)
-                - head_start * f64::from(up != stated.up)
-                - UNUSUAL_AXIS * f64::from(!is_usual(up));
-        Orientation { measures, lifelike, lowness, score }
+    let provenance = if is_on_brush_grid(model) { Provenance::Brushes } else { provenance };
+    let axes = UP_AXES.par_iter().map(|axis| axis.1).filter(|&up| asked.is_none_or(|it| it == up));
+    let outline = |up: Up| {
+        let rays = Rays::turned(&index, Placement { up, lean, ..stated }.turn());
+        let (bulk, whole) = (rays.place_bounds(bulk), (up.turn() * model.bounds.size()).abs());
+        let soundings = Soundings::of(&rays, bulk);
+        let score = spread(&soundings, bulk, whole) + LOWNESS * lowness(&rays, bulk)
+            - head_start * f64::from(up != stated.up)
+            - UNUSUAL_AXIS * f64::from(!matches!(up, Up::Y | Up::Z));
+        Orientation { up, rays, bulk, soundings, score }
     };
-    let own = orientation(asked.unwrap_or(stated.up));
-    let has_doors = |it: &Orientation| it.measures.heights.has_narrow_doors;
-    // No scene has doors for people while it lies on its side.
-    if asked.is_some() || has_doors(&own) && own.lowness > 0.0 {
-        return Some(own.measures);
-    }
-    let may_be = |up: Up| is_usual(up) || lowness(&rays(up), rays(up).place_bounds(bulk)) > 0.0;
-    let others = UP_AXES.par_iter().map(|axis| axis.1).filter(|&up| up != stated.up && may_be(up));
-    let mut others: Vec<_> = others.map(orientation).collect();
-    // Detail may hang from a ceiling too, so low detail is not enough for an unusual axis. It must be
-    // more lifelike than the format's own axis, and it gains most by showing doors.
-    for other in others.iter_mut().filter(|other| !is_usual(other.measures.up)) {
-        if has_doors(other) && !has_doors(&own) {
-            other.score += 2.0 * UNUSUAL_AXIS;
-        } else if other.lifelike <= own.lifelike {
-            other.score -= 2.0 * UNUSUAL_AXIS;
+    let mut outlines: Vec<_> = axes.map(outline).collect();
+    outlines.sort_by(|a, b| b.score.total_cmp(&a.score));
+
+    let mut measured = Vec::<(f64, Measures)>::new();
+    for Orientation { up, rays, bulk, soundings, score } in outlines {
+        if measured.first().is_some_and(|best| best.0 > score + HOPELESS) {
+            break;
         }
+        let (readings, storey) = heights::of(model, &rays, bulk, &soundings);
+        let across = bulk.size().xz().max_element();
+        let measures = Measures { provenance, up, is_up_doubtful: false, lean, readings, storey, across };
+        let lifelike = (Estimate::of(&measures, stated.scale).lifelike / FULLY_LIFELIKE).clamp(0.0, 1.0);
+        let doors = measures.trusted(DOORWAYS, 0.0).map_or(0.0, |doors| doors.trust.powi(3));
+        measured.push((score + LIFELIKE * lifelike + DOORS * doors, measures));
+        measured.sort_by(|a, b| b.0.total_cmp(&a.0));
     }
-    let best =
-        others.into_iter().fold(own, |best, it| if it.score > best.score { it } else { best });
-    Some(best.measures)
+    let is_up_doubtful = measured.get(1).is_some_and(|next| next.0 > measured[0].0 - CLEAR_LEAD);
+    measured.into_iter().next().map(|best| Measures { is_up_doubtful, ..best.1 })
+}
+
+/// The editors of Quake and its heirs snap to powers of two. Architects' round numbers end in 0 or 5.
+fn is_on_brush_grid(model: &Model) -> bool {
+    let positions = model.still().triangles().positions();
+    let some = positions.iter().step_by(positions.len() / 3000 + 1).flat_map(|at| at.to_array());
+    let some = Vec::from_iter(some.filter(|value| value.abs() > 64.0));
+    let on_grid = |step: f64| some.iter().filter(|&value| value % step == 0.0).count();
+    some.len() > 100 && 3 * on_grid(8.0) > some.len() && on_grid(8.0) > 2 * on_grid(10.0)
 }
 
 /// An upright scene spreads wider than it is tall, and has one great floor. A tower does not spread,

@@ -5,7 +5,8 @@ use std::ops::Range;
 use glam::IVec2;
 use rayon::prelude::*;
 
-use crate::guess::measures::{Heights, Reading};
+use crate::guess::kinds::{self, CEILINGS, STEPS};
+use crate::guess::measures::Reading;
 use crate::guess::samples::Histogram;
 use crate::scan::{FloorCell, ROOM_FLOOR, SIDES, Surfaces, quantile};
 
@@ -18,8 +19,9 @@ const FEWEST_COLUMNS: usize = 8;
 /// A larger scan has only this many of its floor cells looked at.
 const MOST_CELLS: usize = 400_000;
 
-/// `surfaces` were made at `scale`, and the heights are given in the file's units.
-pub fn of(surfaces: &Surfaces, scale: f64) -> Heights {
+/// `surfaces` were made at `scale`, and the heights are given in the file's units. The crowns
+/// of trees are no ceilings, so those are measured only if the scan as a whole `is_roofed`.
+pub fn of(surfaces: &Surfaces, scale: f64, is_roofed: bool) -> Vec<Reading> {
     let (cells, areas) = (&surfaces.floors.cells.items, surfaces.floors.areas());
     let stride = cells.len() / MOST_CELLS + 1;
     let some = || cells.par_iter().zip(&areas).step_by(stride);
@@ -28,13 +30,10 @@ pub fn of(surfaces: &Surfaces, scale: f64) -> Heights {
     let roofed = (ceilings.len() * stride) as f32 * surfaces.floors.cells.side.powi(2);
     let doors = rooms().filter_map(|cell| doorway_over(surfaces, cell)).collect();
     let steps = some().filter_map(|(cell, _)| flight_from(surfaces, cell)).collect();
-    let reading = |metres: f32| Reading::single(f64::from(metres) / scale, 1.0);
-    Heights {
-        doors: commonest(doors).map(reading),
-        risers: commonest(steps).map(reading),
-        ceilings: quantile(ceilings, 0.5).filter(|_| roofed > ROOM_FLOOR).map(reading),
-        ..Heights::default()
-    }
+    let ceilings = quantile(ceilings, 0.5).filter(|_| is_roofed && roofed > ROOM_FLOOR);
+    let all = [(kinds::DOORWAYS, commonest(doors)), (STEPS, commonest(steps)), (CEILINGS, ceilings)];
+    let reading = |(kind, metres): (_, Option<f32>)| Some(Reading::single(kind, f64::from(metres?) / scale, 1.0));
+    all.into_iter().filter_map(reading).collect()
 }
 
 /// The middle of the largest cluster of heights, if it is large enough. Shapes that only happen to look
