@@ -72,6 +72,8 @@ pub const CEILINGS: Kind =
     built("ceilings", 0.6, [about(2.75, 0.15), about(3.8, 0.5), about(7.0, 0.4)]);
 pub const WALLS: Kind =
     built("walls", 0.45, [about(2.8, 0.17), about(4.2, 0.48), about(12.0, 0.55)]);
+/// Barrels stand in arenas too, and are never much larger than life.
+pub const BARRELS: Kind = built("barrels", 0.7, [about(1.0, 0.2), about(1.1, 0.45), about(1.5, 0.4)]);
 /// The longer side of a whole scene.
 pub const SCENE: Kind = built("", 0.72, [about(9.0, 0.9), about(70.0, 1.3), about(85.0, 0.7)]);
 
@@ -89,7 +91,6 @@ pub const WARDROBES: Kind = high("wardrobes", 2.0, 0.15);
 pub const KEYBOARDS: Kind = long("keyboards", 0.45, 0.22);
 pub const MONITORS: Kind = long("monitors", 0.68, 0.25);
 pub const LAPTOPS: Kind = long("laptops", 0.4, 0.22);
-pub const BARRELS: Kind = high("barrels", 1.0, 0.22);
 pub const CARS: Kind = long("cars", 4.4, 0.14);
 
 impl Kind {

@@ -16,15 +16,18 @@ const FURNISHED_ARENAS: f64 = 0.01;
 const MOST_TRUST: f64 = 0.95;
 /// This is added to each likelihood, so that no single reading can rule a scale out.
 const LEAST_LIKELIHOOD: f64 = 0.002;
+/// One designer makes all the furniture low, or all of it chunky. These are its sizes, and their shares.
+const FURNISHINGS: [(f64, f64); 3] = [(1.0, 0.86), (0.75, 0.08), (1.3, 0.06)];
 /// The scales that are tried make the scene this many metres across, and rise in steps of this ratio.
 const SIZES: RangeInclusive<f64> = 1.0..=20_000.0;
 const SCALE_STEP: f64 = 1.02;
 /// A scale that is within this ratio of the true one is right.
-const NEAR_ENOUGH: f64 = 1.2;
+const NEAR_ENOUGH: f64 = 1.27;
 /// A known unit is chosen over an arbitrary scale if it has this share of that scale's chance.
 const AS_LIKELY: f64 = 0.6;
-/// A scale is sure if it has this chance of being right.
-const SURE: f64 = 0.88;
+/// A scale is sure if it has this chance of being right. One that is no known unit needs the second.
+const SURE: f64 = 0.76;
+const SURE_OF_NO_UNIT: f64 = 0.93;
 /// Quake, Half-Life and their heirs count in units of about an inch.
 const GAME_UNIT: f64 = 0.0254;
 
@@ -87,7 +90,7 @@ impl Estimate {
     pub fn of(measures: &Measures, stated: f64) -> Self {
         let (units, arbitrary) = (in_units(measures, stated), in_no_unit(measures, stated));
         let all = || units.iter().chain(&arbitrary);
-        let near = |scale: f64| all().filter(move |it| (it.scale / scale).ln().abs() < NEAR_ENOUGH.ln());
+        let near = |scale: f64| all().filter(move |it| (scale / NEAR_ENOUGH..scale * NEAR_ENOUGH).contains(&it.scale));
         let belief = |scale: f64| near(scale).map(|it| it.odds).sum::<f64>();
         let best = |candidates: &[Candidate]| {
             let rated = candidates.iter().map(|it| (it.scale, belief(it.scale)));
@@ -101,8 +104,6 @@ impl Estimate {
         // An arena may have any size, so it is never sure.
         let as_building = near(scale).filter(|it| it.style == Style::Lifelike).map(|it| it.odds);
         let chance = as_building.sum::<f64>() / all().map(|it| it.odds).sum::<f64>();
-        let doors = measures.trusted(DOORWAYS, PLAIN);
-        let doors_agree = doors.is_none_or(|doors| DOORWAYS.usual.density(doors.lengths[0].0 * scale) > 0.1);
         // A US survey foot is two millionths longer than a foot.
         let named = UNITS.iter().find(|unit| (unit.metres / scale - 1.0).abs() < 1e-5);
         let taken = match named {
@@ -122,7 +123,7 @@ impl Estimate {
             is_sure: match measures.provenance {
                 Provenance::Stated => true,
                 Provenance::Kept { is_sure } => is_sure,
-                _ => chance > SURE && doors_agree,
+                _ => chance > (if scale == unit { SURE } else { SURE_OF_NO_UNIT }),
             },
             why,
             lifelike: fits[0].max(fits[1]).ln(),
@@ -140,7 +141,12 @@ fn likelihood(reading: &Reading, scale: f64, style: Style) -> f64 {
 }
 
 fn fit(measures: &Measures, scale: f64, style: Style) -> f64 {
-    measures.readings.iter().map(|reading| likelihood(reading, scale, style)).product()
+    let product = |is_furniture: bool, scale: f64| {
+        let readings = measures.readings.iter().filter(|it| it.kind.is_furniture == is_furniture);
+        readings.map(|reading| likelihood(reading, scale, style)).product::<f64>()
+    };
+    let furniture = FURNISHINGS.iter().map(|&(size, share)| share * product(true, scale / size));
+    product(false, scale) * furniture.sum::<f64>()
 }
 
 impl Candidate {

@@ -1,6 +1,7 @@
 //! What `--auto` chooses, and `--pass`.
 
 mod buildings;
+mod furnished;
 mod stored;
 
 use std::f64::consts::TAU;

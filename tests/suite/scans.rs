@@ -2,6 +2,7 @@
 
 mod files;
 mod opening;
+mod standing;
 
 use glam::{DVec3, Vec3Swizzles, dvec3};
 use parry3d::math::{Pose, Vector};

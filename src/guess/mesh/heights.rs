@@ -1,5 +1,7 @@
 //! The heights of a mesh's doors, steps, ceilings, walls and furniture, with one axis taken as up.
 
+use std::ops::Range;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
@@ -22,8 +24,10 @@ const LEAST_ROOF: f64 = 0.55;
 /// Doors and steps that are lower than these shares of a storey are ornament.
 const LEAST_DOOR: f64 = 1.0 / 10.0;
 const LEAST_RISE: f64 = 1.0 / 150.0;
-/// An opening no wider than this share of its height has the shape of a door for people.
+/// An opening no wider than this share of its height has the shape of a door for people. Most
+/// such doors have these widths.
 const NARROW: f64 = 0.6;
+const USUAL_DOOR: Range<f64> = 0.35..0.52;
 /// Faces that are closer than this share of the scene's height lie in one plane.
 const ONE_PLANE: f64 = 0.004;
 
@@ -88,19 +92,21 @@ impl Soundings {
 }
 
 fn doors(rays: &Rays, storey: f64) -> Vec<Sighting> {
-    let least = LEAST_DOOR * storey;
-    let sighting = |doorway: Doorway, shape: f64| {
-        // Cupboards and the gaps under desks have a door's shape too, but are low beside their room.
-        let tall = (doorway.height / storey / 0.55).min(1.0).powi(3);
-        let likeness = if doorway.height > least { shape * tall } else { 0.0 };
-        Sighting { kind: DOORWAYS, length: doorway.height, likeness }
+    let sighting = |Doorway { height, width, shut, leads_out, .. }| {
+        // Halls open into each other by wide arches, and a niche or a panel looks like a shut door.
+        let shape = match width / height {
+            width if width > NARROW => 0.4,
+            _ if !shut && !leads_out => 1.6,
+            width if leads_out && !USUAL_DOOR.contains(&width) => 0.5,
+            _ => 0.9,
+        };
+        // A cupboard and the gap under a desk are low beside their room, and a panel reaches the ceiling.
+        let share = height / storey;
+        let is_panel = shut && (0.95..1.05).contains(&share);
+        let likeness = shape * (share / 0.5).min(1.0).powi(3) * if is_panel { 0.5 } else { 1.0 };
+        (share > LEAST_DOOR).then_some(Sighting { kind: DOORWAYS, length: height, likeness })
     };
-    // Niches look like shut doors, and halls open into each other by wide arches.
-    let through = doorways::find(rays).into_iter().map(|it| {
-        let narrow = if it.width < NARROW * it.height { 1.6 } else { 0.4 };
-        sighting(it, if it.shut || it.leads_out { 0.55 * narrow } else { narrow })
-    });
-    through.chain(jambs::find(rays, least).into_iter().map(|it| sighting(it, 0.9))).collect()
+    [doorways::find(rays), jambs::find(rays, LEAST_DOOR * storey)].concat().into_iter().filter_map(sighting).collect()
 }
 
 fn risers(rays: &Rays, storey: f64) -> Vec<Sighting> {

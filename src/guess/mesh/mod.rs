@@ -34,7 +34,7 @@ const DOORS: f64 = 3.0;
 /// Things are fully lifelike if their sizes fit e to this power times better than random sizes.
 const FULLY_LIFELIKE: f64 = 7.0;
 /// An axis other than Y and Z loses this much.
-const UNUSUAL_AXIS: f64 = 1.5;
+const UNUSUAL_AXIS: f64 = 2.2;
 /// The best axis is doubtful unless it beats the next by this much.
 const CLEAR_LEAD: f64 = 0.4;
 /// An axis is not measured if its outline alone scores this much less than another axis does in all.

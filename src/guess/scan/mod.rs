@@ -31,6 +31,8 @@ const FAR: f64 = 10_000.0;
 const SURVEYED: f64 = 20.0;
 /// The eastings and northings of the UTM grids, which are in metres.
 const UTM: [Range<f64>; 2] = [160_000.0..840_000.0, 1_000_000.0..10_000_000.0];
+/// An instrument that knows gravity leans by less than this many degrees.
+const LEVEL_AS_SCANNED: f64 = 3.0;
 /// Doors and steps can be found in a storey of this many metres.
 const STOREYS: Range<f64> = 1.9..5.0;
 /// No hall is higher than this many metres. A room in centimetres is.
@@ -115,7 +117,8 @@ pub fn measure(scan: &mut impl Movable, provenance: Provenance, asked: &Options)
     let is_metric = match provenance {
         _ if is_survey => UTM[0].contains(&centre.x) && UTM[1].contains(&centre.y),
         Provenance::Laser => rival.is_none(),
-        _ => storey.is_some() && !is_odd,
+        // Photogrammetry knows neither gravity nor size. An instrument that knows the one knows the other.
+        _ => !is_odd && (storey.is_some() || stance.up == Up::Z && lean.length() < LEVEL_AS_SCANNED),
     };
     Ok(measures(Provenance::Kept { is_sure: is_metric }, read_at(1.0)?.0))
 }
