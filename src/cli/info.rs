@@ -3,11 +3,12 @@
 use glam::DVec3;
 use serde_json::json;
 
-use crate::error::Failure;
+use crate::error::{Failure, quoted};
 use crate::formats::FORMATS;
+use crate::formats::cloud::TableColumns;
 use crate::geometry::UP_AXES;
 use crate::level::{Level, Scan};
-use crate::options::Options;
+use crate::options::{Column, Options};
 use crate::settings::{ENGINES, MODES, Settings, name_of};
 
 pub fn run(options: &Options, as_json: bool) -> Result<(), Failure> {
@@ -31,6 +32,8 @@ fn report(level: &Level, settings: &Settings) -> serde_json::Value {
         "game": name_of(&ENGINES, &level.scenario.engine),
         "triangles": level.triangle_count(),
         "points": level.scan.as_ref().map_or(0, |scan| scan.cloud.count),
+        "columns": table(level).map(|table| table.columns.to_string()),
+        "heading": table(level).map(|table| &table.heading),
         "bounds": [level.bounds.min.to_array(), level.bounds.max.to_array()],
         "origin": level.placement.origin.to_array(),
         "lean": level.placement.lean.to_array(),
@@ -87,6 +90,7 @@ fn summary(level: &Level, settings: &Settings) -> String {
         ),
         ("chosen", level.chosen.clone()),
         ("points", level.scan.as_deref().map(points)),
+        ("columns", table(level).map(columns)),
         ("triangles", Some(level.triangle_count().to_string())),
         ("bounds", Some(format!("{} to {} m", point(level.bounds.min), point(level.bounds.max)))),
         (
@@ -111,6 +115,17 @@ fn summary(level: &Level, settings: &Settings) -> String {
     let rows =
         rows.into_iter().filter_map(|(name, value)| Some(format!("\n  {name:<10} {}", value?)));
     level.name.clone() + &rows.collect::<String>()
+}
+
+fn table(level: &Level) -> Option<&TableColumns> {
+    level.scan.as_ref()?.cloud.table.as_ref()
+}
+
+/// The list that `--columns` would take, and the heading's name for each column that is used.
+fn columns(TableColumns { columns, heading }: &TableColumns) -> String {
+    let used = columns.0.iter().zip(heading).filter(|named| *named.0 != Column::Skipped);
+    let names = used.map(|(column, name)| format!("; {column} is {}", quoted(name)));
+    format!("{columns}{}", String::from_iter(names))
 }
 
 fn points(Scan { cloud, surfaces }: &Scan) -> String {

@@ -20,6 +20,8 @@ use crate::geometry::{Bounds, MAX_COORDINATE, Placement, Up, area_normal, fan};
 const UNPLACED_RANGE: f64 = 1e12;
 /// No survey's coordinates are more than this many metres from their origin.
 const FARTHEST_SURVEY: f64 = 1e8;
+/// This many vertices in no face may be what editing left behind.
+const FEW_VERTICES: usize = 100;
 
 /// A corner of a polygon: its place in file units, and the rest.
 pub type PolygonCorner = (DVec3, Attributes);
@@ -97,6 +99,23 @@ impl Builder {
         self.warnings += 1;
         if self.warnings <= limits::WARNINGS {
             self.model.warnings.push(printable(&warning.to_string()));
+        }
+    }
+
+    /// Warns that the file has `count` things that are neither drawn nor block, if it has any.
+    pub fn warn_unread(&mut self, count: usize, things: &str) {
+        if count > 0 {
+            self.warn(format!("its {things} are left out, {count} in all"));
+        }
+    }
+
+    /// Warns if the file has more vertices than its triangles could use.
+    pub fn warn_of_loose_points(&mut self, vertices: usize) {
+        let loose = vertices.saturating_sub(3 * self.triangles);
+        if loose > FEW_VERTICES && !self.is_empty() {
+            self.warn(format!(
+                "its points that are in no face are left out, at least {loose} in all"
+            ));
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, DAffine3, DMat3, DVec3, Vec2, Vec4};
 use image::RgbaImage;
-use ufbx::CoordinateAxis;
+use ufbx::{CoordinateAxis, ElementType};
 
 use super::builder::Builder;
 use super::files::Finder;
@@ -53,6 +53,17 @@ pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<
             "it has only NURBS surfaces; convert them to polygons, and export it again",
         ));
     }
+    let count =
+        |kinds: &[ElementType]| shown.iter().filter(|it| kinds.contains(&it.0.attrib_type)).count();
+    let edges: usize = meshes().map(|entry| entry.1.num_line_faces).sum();
+    builder.warn_unread(edges + count(&[ElementType::LineCurve, ElementType::NurbsCurve]), "lines");
+    let surfaces = count(&[ElementType::NurbsSurface, ElementType::NurbsTrimSurface]);
+    builder.warn_unread(surfaces, "NURBS surfaces");
+    let loose = meshes().map(|(_, mesh, _)| match mesh.num_faces {
+        0 => mesh.num_vertices,
+        _ => mesh.num_point_faces,
+    });
+    builder.warn_unread(loose.sum(), "points");
     // Images that are not drawn still count as the level's files, so that no output overwrites them.
     scene.texture_files.iter().for_each(|file| _ = finder.companion(&file.relative_filename));
     let turn = DAffine3::from_mat3(up.turn().transpose() * upright(axes));
@@ -112,7 +123,7 @@ fn shown_nodes<'a>(scene: &'a ufbx::Scene, builder: &mut Builder) -> Vec<(&'a uf
     let mut next = 0;
     while let Some(&(parent, origin)) = shown.get(next) {
         // The first child of a LOD group is its finest level.
-        let count = if parent.attrib_type == ufbx::ElementType::LodGroup { 1 } else { usize::MAX };
+        let count = if parent.attrib_type == ElementType::LodGroup { 1 } else { usize::MAX };
         let children = parent.children.iter().take(count).filter(|node| is_shown(node));
         shown
             .extend(children.map(|node| (&**node, builder.add_object(&node.element.name, origin))));
@@ -240,7 +251,9 @@ impl FbxReader<'_> {
     fn material(&mut self, source: &ufbx::Material) -> Material {
         let (pbr, name) = (&source.pbr, &source.element.name);
         let mut image = self.image(&pbr.base_color);
-        if let Some(mask) = self.image(&pbr.opacity) {
+        // A Phong or a Lambert material has its mask on its transparency, though white is opaque there too.
+        let masks = [&pbr.opacity, &source.fbx.transparency_color, &source.fbx.transparency_factor];
+        if let Some(mask) = masks.into_iter().find_map(|map| self.image(map)) {
             image = self.builder.images.masked(image.as_ref(), &mask).ok().or(image);
         }
         let mut material = self.builder.images.material(name, image);

@@ -178,6 +178,12 @@ pub fn encoded(linear: Vec4) -> Vec4 {
     linear.truncate().powf(GAMMA.recip()).extend(linear.w)
 }
 
+/// The value that is full brightness in a file whose brightest channel is `most`. Colours come as
+/// fractions, bytes or 16 bits, whatever type of number holds them.
+pub fn full_brightness(most: f32) -> f32 {
+    [1.0, 255.0].into_iter().find(|full| most < full + 1.0).unwrap_or(65535.0)
+}
+
 /// Packs sRGB channels that run from 0 to 1.
 pub fn vertex_colour(colour: Vec4) -> VertexColour {
     (colour * 255.0 + 0.5).to_array().map(|channel| channel as u8)

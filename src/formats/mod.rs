@@ -1,4 +1,4 @@
-//! Turns bytes into a [`Model`], with a file or a folder for each format.
+//! Turns bytes into a [`Model`] or a [`Cloud`], with a file or a folder for each format.
 
 mod archive;
 pub mod builder;
@@ -27,20 +27,50 @@ pub use model::{Daylight, FORMATS, Falloff, Format, Light, Model, Origin, STILL}
 use std::path::Path;
 
 use crate::error::Fault;
+use crate::options::Columns;
 use crate::text;
 use builder::Builder;
+use cloud::Cloud;
 use files::Finder;
 
-/// Reads any format but `.map`, whose shapes depend on what its game makes of its entities.
-pub fn read_mesh(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
-    match builder.model.format {
-        Format::Obj => obj::read(&text::decode(bytes)?, finder, builder),
+/// A `.txt` is a model if a `face` record begins within this many bytes.
+const MODEL_TXT_HEAD: usize = 1 << 20;
+
+/// Reads any format but `.map`, whose shapes depend on what its game makes of its entities. A scan is
+/// returned, and a mesh goes into `builder`.
+pub fn read(
+    bytes: &[u8],
+    columns: Option<&Columns>,
+    finder: &mut Finder,
+    builder: &mut Builder,
+) -> Result<Option<Cloud>, Fault> {
+    let (text, no_cloud) = (|| text::decode(bytes), |()| None);
+    let guarded = |read: &mut dyn FnMut() -> Result<Cloud, Fault>| {
+        decoder::caught(read).map_err(Fault::new)?.map(Some)
+    };
+    let cloud = match builder.model.format {
+        Format::Map => Err(Fault::new("a map is read by its game")),
+        Format::Obj => obj::read(&text()?, finder, builder).map(no_cloud),
         Format::Gltf => gltf::read(bytes, finder, builder),
-        Format::Fbx => fbx::read(bytes, finder, builder),
+        Format::Fbx => fbx::read(bytes, finder, builder).map(no_cloud),
         Format::Ply => ply::read(bytes, finder, builder),
-        Format::Stl => stl::read(bytes, builder),
-        Format::ModelTxt => model_txt::read(&text::decode(bytes)?, finder, builder),
-        _ => Err(Fault::new("a map or a scan is no mesh")),
+        Format::Stl => stl::read(bytes, builder).map(no_cloud),
+        Format::ModelTxt => model_txt::read(&text()?, finder, builder).map(no_cloud),
+        Format::Las => guarded(&mut || cloud::las::read(bytes)),
+        Format::E57 => guarded(&mut || cloud::e57::read(bytes)),
+        Format::Pcd => cloud::pcd::read(bytes).map(Some),
+        Format::Xyz => cloud::table::read(&text()?, columns).map(Some),
+        Format::Ptx => cloud::ptx::read(&text()?).map(Some),
+        Format::Splat => cloud::splat::read_splat(bytes).map(Some),
+        Format::Spz => guarded(&mut || cloud::splat::read_spz(bytes)),
+        Format::Sog => guarded(&mut || cloud::sog::read(bytes, finder)),
+    }?;
+    match cloud.as_ref().map(|cloud| (cloud.count, cloud.without_sky().len())) {
+        Some((0, _)) => Err(Fault::new("it has no points")),
+        Some((count, 0)) => {
+            Err(Fault::new(format!("none of its {count} points has a usable position")))
+        }
+        _ => Ok(cloud),
     }
 }
 
@@ -66,13 +96,18 @@ pub fn format_of(path: &Path, bytes: &[u8]) -> Result<Format, Fault> {
     if extension == "zlayers" {
         return Err(Fault::new("saved layers hold no level to show; only `zwalk walk` opens them"));
     }
+    if extension == "txt"
+        && model_txt::has_face(&text::decode(&bytes[..bytes.len().min(MODEL_TXT_HEAD)])?)
+    {
+        return Ok(Format::ModelTxt);
+    }
     format_by_extension(&extension).ok_or(Fault::new(
         "unknown kind of file; zwalk opens .map, .obj, .gltf, .glb, .fbx, .ply, .stl and model.txt, \
-         and scans as .ply, .las, .laz, .e57, .pcd, .xyz, .pts, .splat, .spz and .sog",
+         and scans as .ply, .las, .laz, .e57, .pcd, .ptx, .xyz, .pts, .csv, .tsv, .txt, .splat, .spz and .sog",
     ))
 }
 
-/// The extension must be in lower case.
+/// The extension must be in lower case. A `.txt` is given as a table, though it may be a model.
 pub fn format_by_extension(extension: &str) -> Option<Format> {
     Some(match extension {
         "map" => Format::Map,
@@ -81,11 +116,11 @@ pub fn format_by_extension(extension: &str) -> Option<Format> {
         "fbx" => Format::Fbx,
         "ply" => Format::Ply,
         "stl" => Format::Stl,
-        "txt" => Format::ModelTxt,
         "las" | "laz" => Format::Las,
         "e57" => Format::E57,
         "pcd" => Format::Pcd,
-        "xyz" | "pts" | "csv" | "asc" => Format::Xyz,
+        "xyz" | "pts" | "csv" | "tsv" | "txt" | "asc" => Format::Xyz,
+        "ptx" => Format::Ptx,
         "splat" => Format::Splat,
         "spz" => Format::Spz,
         "sog" | "json" => Format::Sog,

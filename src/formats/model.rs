@@ -83,12 +83,13 @@ pub enum Format {
     E57,
     Pcd,
     Xyz,
+    Ptx,
     Splat,
     Spz,
     Sog,
 }
 
-pub const FORMATS: [(&str, Format); 14] = [
+pub const FORMATS: [(&str, Format); 15] = [
     ("map", Format::Map),
     ("obj", Format::Obj),
     ("gltf", Format::Gltf),
@@ -100,6 +101,7 @@ pub const FORMATS: [(&str, Format); 14] = [
     ("e57", Format::E57),
     ("pcd", Format::Pcd),
     ("xyz", Format::Xyz),
+    ("ptx", Format::Ptx),
     ("splat", Format::Splat),
     ("spz", Format::Spz),
     ("sog", Format::Sog),

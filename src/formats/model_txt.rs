@@ -44,11 +44,19 @@ impl<'a> Lines<'a> {
     }
 }
 
+fn begins_face(line: &str) -> bool {
+    line.trim().eq_ignore_ascii_case("face")
+}
+
+pub fn has_face(text: &str) -> bool {
+    text.lines().any(begins_face)
+}
+
 pub fn read(text: &str, finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
     let mut lines = Lines { rest: text.lines(), number: 0 };
     let mut materials = HashMap::new();
     while let Some(line) = lines.next() {
-        if !line.eq_ignore_ascii_case("face") {
+        if !begins_face(line) {
             continue;
         }
         let name = text::unquoted(
@@ -66,12 +74,6 @@ pub fn read(text: &str, finder: &mut Finder, builder: &mut Builder) -> Result<()
         });
         face(&mut lines, textured, material, builder)
             .map_err(|cause| Fault::at(lines.number, cause))?;
-    }
-    if materials.is_empty() {
-        return Err(Fault::at(
-            lines.number.max(1),
-            "no `face` record was found, so this is not a model.txt",
-        ));
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use crate::background::Cancel;
 use crate::error::{Failure, Fault, FileError};
 use crate::formats::builder::Builder;
 use crate::formats::files::{self, Finder};
-use crate::formats::{self, Format, Model, Surface, cafe, cloud, names};
+use crate::formats::{self, Format, Model, Surface, cafe, names};
 use crate::geometry::Pose;
 use crate::options::Options;
 use crate::settings::Settings;
@@ -76,9 +76,8 @@ fn read(
     cancel: &Cancel,
 ) -> Result<Contents, Fault> {
     let (mut builder, mut level) = (Builder::new(format, options.name(), cancel), Level::default());
-    if let Some(cloud) = cloud::read(format, bytes, &mut finder) {
-        let model = Model { files: finder.into_found(), ..builder.model };
-        return Ok(Contents::Scan(UnplacedScan::new(model, cloud?, cancel)));
+    if options.columns.is_some() && format != Format::Xyz {
+        builder.warn("--columns is only for a cloud that is a table of text");
     }
     if format == Format::Map {
         let map = games::read(&text::decode(bytes)?, options, &mut finder, builder)?;
@@ -95,7 +94,11 @@ fn read(
         {
             builder.expect_scale(scale);
         }
-        formats::read_mesh(bytes, &mut finder, &mut builder)?;
+        let columns = options.columns.as_ref();
+        if let Some(cloud) = formats::read(bytes, columns, &mut finder, &mut builder)? {
+            let model = Model { files: finder.into_found(), ..builder.model };
+            return Ok(Contents::Scan(UnplacedScan::new(model, cloud, cancel)));
+        }
     }
     let mut model = Model { files: finder.into_found(), ..builder.finish()? };
     let asked = options.clone().or(&level.own);

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3};
 
+use super::columns::Columns;
 use super::passed::Passed;
 use super::values::{
-    FACING, FILE_POINT, FOLDER, GAME, LEAN, MEMORY, PASSED, PATTERN, POINT, POSITIVE, RATIO,
-    SWITCH, Syntax,
+    COLUMNS, FACING, FILE_POINT, FOLDER, GAME, LEAN, MEMORY, PASSED, PATTERN, POINT, POSITIVE,
+    RATIO, SWITCH, Syntax,
 };
 use crate::error::Failure;
 use crate::geometry::{Pose, UP_AXES, Up, turn_between};
@@ -156,6 +157,8 @@ options! {
     lean: Option<DVec2> = "lean" "X,Z", LEAN, File;
     /// The point of a mesh or a scan, in its own units and axes, that becomes 0,0,0 [default: its origin, unless that is far off]
     origin: Option<DVec3> = "origin" "X,Y,Z", FILE_POINT, File;
+    /// A text cloud's columns in order: x, y, z, r, g, b, i, lon, lat, or _ for one to skip [default: by its heading or its values]
+    columns: Option<Columns> = "columns" "LIST", COLUMNS, File;
     /// Make a scan of the level, as splats with noise and floaters, and walk that
     as_scan: Option<bool> = "as-scan" "", SWITCH, File;
     /// Where the feet start

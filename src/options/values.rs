@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use glam::{DVec2, DVec3};
 
+use super::columns::Columns;
 use super::passed::Passed;
 use crate::settings::{ENGINES, Engine, in_range, name_of};
 use crate::text;
@@ -113,6 +114,8 @@ pub const LEAN: Custom<DVec2> = Custom(
     },
     |lean| Some(format!("{},{}", lean.x, lean.y)),
 );
+
+pub const COLUMNS: Custom<Columns> = Custom(Columns::parse, plainly);
 
 pub const PASSED: Custom<Passed> = Custom(Passed::parse, plainly);
 

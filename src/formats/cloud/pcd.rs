@@ -1,8 +1,9 @@
 //! The Point Cloud Library's PCD: text, binary and compressed.
 
 use byteorder::{ByteOrder, LE};
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
+use super::points::Points;
 use super::samples::{Cloud, check_count, cut_short};
 use crate::error::{Fault, quoted};
 use crate::formats::limits;
@@ -37,8 +38,10 @@ pub fn read(bytes: &[u8]) -> Result<Cloud, Fault> {
     let (text, body) = split(bytes);
     let text = text::decode(text)?;
     let header = PcdHeader::parse(&text)?;
-    let find =
-        |names: &[&str]| header.fields.iter().position(|field| names.contains(&&*field.name));
+    // Some programs pad a point with fields that have no values.
+    let find = |names: &[&str]| {
+        header.fields.iter().position(|field| field.count > 0 && names.contains(&&*field.name))
+    };
     let [Some(x), Some(y), Some(z)] = ["x", "y", "z"].map(|name| find(&[name])) else {
         return Err(Fault::new("its points have no fields x, y and z"));
     };
@@ -121,7 +124,7 @@ impl PcdField {
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
         match (key, value, value.parse::<u16>()) {
             ("size", _, Ok(size @ (1 | 2 | 4 | 8))) => self.size = size.into(),
-            ("count", _, Ok(count @ 1..)) => self.count = count.into(),
+            ("count", _, Ok(count)) => self.count = count.into(),
             ("type", "f" | "i" | "u", _) => {
                 (self.is_float, self.is_signed) = (value == "f", value != "u");
             }
@@ -140,15 +143,15 @@ impl PcdField {
     }
 }
 
-fn rgb(word: u32) -> [u8; 3] {
+fn rgb(word: u32) -> Vec3 {
     let [_, r, g, b] = word.to_be_bytes();
-    [r, g, b]
+    Vec3::new(r.into(), g.into(), b.into()) / 255.0
 }
 
 fn read_text(text: &str, header: &PcdHeader, columns: &PcdColumns) -> Result<Cloud, Fault> {
     let mut firsts = vec![0];
     header.fields.iter().for_each(|field| firsts.push(firsts[firsts.len() - 1] + field.count));
-    let (mut cloud, mut intensities, mut words) = (Cloud::default(), Vec::new(), Vec::new());
+    let (mut points, mut words) = (Points::default(), Vec::new());
     let lines =
         text.lines().zip(1..).skip(header.lines).filter(|(line, _)| !line.trim().is_empty());
     for (line, number) in lines.take(header.count) {
@@ -168,15 +171,13 @@ fn read_text(text: &str, header: &PcdHeader, columns: &PcdColumns) -> Result<Clo
             let word = words[firsts[field]];
             rgb(word.parse().or(word.parse().map(f32::to_bits)).unwrap_or(0))
         });
-        if cloud.add(DVec3::new(x?, y?, z?), colour) {
-            intensities.extend(columns.intensity.map(value).transpose()?.map(|value| value as f32));
-        }
+        let intensity = columns.intensity.map(value).transpose()?;
+        points.add(DVec3::new(x?, y?, z?), colour, intensity.map(|value| value as f32));
     }
-    if cloud.count < header.count {
-        return Err(cut_short(cloud.count, header.count));
+    if points.count() < header.count {
+        return Err(cut_short(points.count(), header.count));
     }
-    cloud.shade(&intensities);
-    Ok(cloud)
+    points.finish()
 }
 
 /// If `by_field` is true, the file has one field for all the points, then the next field, and so on.
@@ -202,15 +203,13 @@ fn read_binary(
     let value = |(field, bytes): (&PcdField, &[u8])| field.decode(bytes);
     let position = columns.position.map(column);
     let (colour, intensity) = (columns.colour.map(column), columns.intensity.map(column));
-    let (mut cloud, mut intensities) = (Cloud::default(), Vec::new());
+    let mut points = Points::default();
     for point in 0..header.count {
         let colour = colour.map(|column| rgb(LE::read_u32(column(point).1)));
-        if cloud.add(position.map(|column| value(column(point))).into(), colour) {
-            intensities.extend(intensity.map(|column| value(column(point)) as f32));
-        }
+        let intensity = intensity.map(|column| value(column(point)) as f32);
+        points.add(position.map(|column| value(column(point))).into(), colour, intensity);
     }
-    cloud.shade(&intensities);
-    Ok(cloud)
+    points.finish()
 }
 
 fn unpack(body: &[u8], header: &PcdHeader) -> Result<Vec<u8>, Fault> {

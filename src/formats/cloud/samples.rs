@@ -1,18 +1,17 @@
 //! The cloud that every reader of a scan fills in, and the arithmetic that the readers share.
 
+use std::ops::Range;
+
 use glam::{DMat3, DQuat, DVec3, Quat, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::error::Fault;
 use crate::formats::limits;
 use crate::geometry::Up;
+use crate::options::Columns;
 
 /// The first spherical harmonic, which turns a splat's `f_dc` into its base colour.
 const SH_0: f32 = 0.282_094_8;
-/// The share of points at each end whose intensity is drawn darkest or brightest.
-const CLIPPED: f64 = 0.02;
-/// The grey of the weakest intensity, from 0 to 1. Black would hide the shading.
-const DARKEST: f32 = 0.25;
 
 /// The samples of a scan. `colours` and `splats` are each either empty or as long as `points`.
 #[derive(Clone, Default)]
@@ -22,13 +21,25 @@ pub struct Cloud {
     /// Colours are sRGB, and their alpha is a splat's opacity.
     pub colours: Vec<[u8; 4]>,
     pub splats: Vec<Splat>,
+    /// The last this many samples are the sky, which is drawn and never blocks.
+    pub sky: usize,
     /// The number of points in the file, including those that have no position or are marked as noise.
+    /// The sky is not counted.
     pub count: usize,
     /// Metres in one of the points' units, if the file or its format says so. Heights are in the same unit.
     pub unit: Option<f64>,
     /// The up axis, if the file or its format says which it is.
     pub up: Option<Up>,
+    /// How the file was read, if it is a table.
+    pub table: Option<TableColumns>,
     pub warnings: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct TableColumns {
+    pub columns: Columns,
+    /// The name over each column. It is empty if the table has no such names.
+    pub heading: Vec<String>,
 }
 
 /// The shape of a Gaussian.
@@ -82,14 +93,9 @@ pub fn with_largest(smallest: Vec3, place: usize) -> [f32; 4] {
 }
 
 impl Cloud {
-    /// Adds a point, and returns whether it was kept. A point with no finite position is only counted.
-    pub fn add(&mut self, point: DVec3, colour: Option<[u8; 3]>) -> bool {
-        self.count += 1;
-        if point.is_finite() {
-            self.points.push(point);
-            self.colours.extend(colour.map(|[r, g, b]| [r, g, b, u8::MAX]));
-        }
-        point.is_finite()
+    /// The indices of the samples that are not the sky.
+    pub fn without_sky(&self) -> Range<usize> {
+        0..self.points.len() - self.sky
     }
 
     /// `turn` is W, X, Y and Z, of any length. `colour` and its opacity run from 0 to 1.
@@ -101,29 +107,6 @@ impl Cloud {
             self.points.push(centre);
             self.splats.push(Splat { sigma: sigma.abs(), turn });
             self.colours.push((colour * 255.0).round().to_array().map(|part| part as u8));
-        }
-    }
-
-    /// Colours the points grey by their intensities, if the cloud has no colours or only one colour.
-    pub fn shade(&mut self, intensities: &[f32]) {
-        if self.colours.iter().all(|&colour| colour == self.colours[0]) {
-            self.colours = Vec::new();
-        }
-        let some = intensities.iter().step_by(intensities.len() / 10_000 + 1);
-        let mut some = Vec::from_iter(some.copied().filter(|value| value.is_finite()));
-        if !self.colours.is_empty() || some.is_empty() {
-            return;
-        }
-        some.sort_by(f32::total_cmp);
-        let [low, high] =
-            [CLIPPED, 1.0 - CLIPPED].map(|share| some[(share * some.len() as f64) as usize]);
-        let grey = |value: &f32| {
-            let share = ((value - low) / (high - low)).clamp(0.0, 1.0).sqrt();
-            let grey = (255.0 * (DARKEST + (1.0 - DARKEST) * share)) as u8;
-            [grey, grey, grey, u8::MAX]
-        };
-        if low < high {
-            self.colours = intensities.iter().map(grey).collect();
         }
     }
 

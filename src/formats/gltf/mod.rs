@@ -1,5 +1,6 @@
 //! glTF and GLB.
 
+mod cloud;
 mod container;
 mod data;
 mod draco;
@@ -17,11 +18,13 @@ use glam::DAffine3;
 use rayon::prelude::*;
 
 use super::builder::Builder;
+use super::cloud::samples::{Cloud, check_count};
 use super::decoder;
 use super::files::Finder;
 use super::model::Viewpoint;
-use crate::error::{Fault, listed, point_cloud};
+use crate::error::{Fault, listed};
 use crate::formats::mesh::Surface;
+use cloud::Shape;
 use data::Data;
 use draco::Unpacked;
 use materials::{MaterialKey, Paint};
@@ -30,9 +33,10 @@ use primitive::{Deformation, Geometry, declared_triangles};
 use schema::{Document, Primitive, item};
 
 /// Extensions that are read, or that change nothing that zwalk shows, by the start of their names.
-const HARMLESS: [&str; 13] = [
+const HARMLESS: [&str; 14] = [
     "KHR_animation_",
     "KHR_draco_mesh_compression",
+    "KHR_gaussian_splatting",
     "KHR_lights_",
     "KHR_materials_",
     "KHR_mesh_quantization",
@@ -46,7 +50,15 @@ const HARMLESS: [&str; 13] = [
     "EXT_texture_",
 ];
 
-pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
+/// A file that has both is a cloud only if it has over this many points for each triangle.
+const POINTS_A_TRIANGLE: usize = 100;
+
+/// Returns a cloud if the file is mainly points or splats. Otherwise its mesh goes into `builder`.
+pub fn read(
+    bytes: &[u8],
+    finder: &mut Finder,
+    builder: &mut Builder,
+) -> Result<Option<Cloud>, Fault> {
     let (document, embedded) = container::open(bytes)?;
     let mut unknown = document.extensions_required.get().cloned().unwrap_or_default();
     unknown.retain(|name| !HARMLESS.iter().any(|start| name.starts_with(start)));
@@ -77,9 +89,49 @@ impl Piece<'_> {
 /// The pieces of each mesh that is shown.
 type PiecesByMesh<'a> = BTreeMap<usize, Vec<Piece<'a>>>;
 
-fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result<(), String> {
+/// Reads the triangles, the points or the splats, and warns of the others.
+fn read_scene(
+    data: &Data,
+    finder: &mut Finder,
+    builder: &mut Builder,
+) -> Result<Option<Cloud>, String> {
     let tree = NodeTree::of(data.document, builder)?;
-    let mut pieces = gather(data, &tree, builder)?;
+    let (pieces, triangles) = gather(data, &tree, builder)?;
+    let [lines, points, splats] =
+        [Shape::Lines, Shape::Points, Shape::Splats].map(|shape| cloud::count(data, &tree, shape));
+    let (points, splats) = (points?, splats?);
+    let is_cloud = points > POINTS_A_TRIANGLE * triangles;
+    let main = match splats > triangles && splats.saturating_mul(POINTS_A_TRIANGLE) > points {
+        true => Shape::Splats,
+        false if is_cloud => Shape::Points,
+        false => Shape::Triangles,
+    };
+    for (shape, count, things) in [
+        (Shape::Triangles, triangles, "triangles"),
+        (Shape::Lines, lines?, "lines' points"),
+        (Shape::Points, points, "points"),
+        (Shape::Splats, splats, "splats"),
+    ] {
+        if shape != main {
+            builder.warn_unread(count, things);
+        } else if shape != Shape::Triangles {
+            check_count(count as u64, shape == Shape::Splats).map_err(|fault| fault.cause)?;
+        }
+    }
+    match main {
+        Shape::Splats => cloud::read_splats(data, &tree).map(Some),
+        Shape::Points => cloud::read_points(data, &tree).map(Some),
+        _ => read_mesh(data, &tree, pieces, finder, builder).map(|()| None),
+    }
+}
+
+fn read_mesh(
+    data: &Data,
+    tree: &NodeTree,
+    mut pieces: PiecesByMesh,
+    finder: &mut Finder,
+    builder: &mut Builder,
+) -> Result<(), String> {
     Vec::from_iter(pieces.values_mut().flatten()).into_par_iter().for_each(|piece| {
         let draco = piece.primitive.extensions.draco.as_ref();
         let unpack = |draco| Unpacked::new(data, piece.primitive, draco, piece.triangles);
@@ -90,7 +142,7 @@ fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result
     });
     let wanted = BTreeSet::from_iter(pieces.values().flatten().map(Piece::material_key));
     let paints = materials::read(data, &wanted, finder, builder);
-    let mut reader = GltfReader { data, tree: &tree, paints, skins: HashMap::new(), builder };
+    let mut reader = GltfReader { data, tree, paints, skins: HashMap::new(), builder };
     for shown in &tree.shown {
         if let Some(mesh) = shown.node.mesh {
             reader.add_mesh(shown, mesh, &pieces[&mesh])?;
@@ -102,19 +154,16 @@ fn read_scene(data: &Data, finder: &mut Finder, builder: &mut Builder) -> Result
         .model
         .cameras
         .extend(places.map(|at| Viewpoint { at: at.translation, towards: -at.matrix3.z_axis }));
-    lights::read(data.document, &tree, builder);
-    match points(data.document, &pieces) {
-        points if points > 0 && builder.is_empty() => Err(point_cloud(points)),
-        _ => Ok(()),
-    }
+    lights::read(data.document, tree, builder);
+    Ok(())
 }
 
-/// Lists the pieces to be read. Too many triangles are refused before any triangle is read.
+/// Lists the pieces to be read, and counts their triangles. Too many are refused before any is read.
 fn gather<'a>(
     data: &Data<'a>,
     tree: &NodeTree,
     builder: &Builder,
-) -> Result<PiecesByMesh<'a>, String> {
+) -> Result<(PiecesByMesh<'a>, usize), String> {
     let (mut pieces, mut sizes) = (PiecesByMesh::new(), HashMap::new());
     let mut total = 0_usize;
     for Shown { index, node, .. } in &tree.shown {
@@ -129,7 +178,7 @@ fn gather<'a>(
         total = total.saturating_add(copies.count.saturating_mul(sizes[&mesh]));
         builder.expect_triangles(total).map_err(place)?;
     }
-    Ok(pieces)
+    Ok((pieces, total))
 }
 
 fn pieces_of(document: &Document, mesh: usize) -> Result<Vec<Piece<'_>>, String> {
@@ -146,15 +195,6 @@ fn pieces_of(document: &Document, mesh: usize) -> Result<Vec<Piece<'_>>, String>
         }));
     }
     Ok(pieces)
-}
-
-/// The number of vertices in the shown primitives that are drawn as points.
-fn points(document: &Document, pieces: &PiecesByMesh) -> usize {
-    let primitives = pieces.keys().flat_map(|&mesh| &document.meshes[mesh].primitives);
-    primitives
-        .filter(|primitive| primitive.mode == Some(glow::POINTS))
-        .filter_map(|primitive| document.accessors.get(*primitive.attributes.get("POSITION")?))
-        .fold(0, |sum, accessor| accessor.count.saturating_add(sum))
 }
 
 struct GltfReader<'a, 'file> {

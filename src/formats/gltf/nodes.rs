@@ -33,6 +33,9 @@ impl<'a> NodeTree<'a> {
             .filter(|top| !top.is_empty());
         let top = chosen.or_else(|| scenes.find(|top| !top.is_empty())).unwrap_or(&orphans);
         tree.descend(document, top, &mut visited, Some(builder))?;
+        let is_unseen = |&node: &usize| visited.get(node) == Some(&false);
+        let others = document.scenes.iter().filter(|scene| scene.nodes.iter().any(is_unseen));
+        builder.warn_unread(others.count(), "other scenes");
         for orphan in orphans {
             // A fault in a node outside the scene must not refuse the file.
             _ = tree.descend(document, &[orphan], &mut visited, None);

@@ -161,7 +161,18 @@ parts! {
     PrimitiveExtensions {
         #[serde(rename = "KHR_draco_mesh_compression")]
         draco: Option<Draco>,
+        #[serde(rename = "KHR_gaussian_splatting")]
+        splatting: Splatting,
     }
+    Splatting {
+        color_space: Cosmetic<String>,
+        extensions: SplattingExtensions,
+    }
+    SplattingExtensions {
+        #[serde(rename = "KHR_gaussian_splatting_compression_spz_2")]
+        spz: Option<PackedSplats>,
+    }
+    PackedSplats { buffer_view: usize as "integers", }
     Draco {
         buffer_view: usize as "integers",
         attributes: HashMap<String, u32> as "integers",

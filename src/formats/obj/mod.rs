@@ -9,7 +9,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::builder::{Builder, PolygonCorner};
 use super::files::Finder;
-use super::material::vertex_colour;
+use super::material::{full_brightness, vertex_colour};
 use super::{Material, UNCOLOURED, limits};
 use crate::error::{Fault, point_cloud, quoted};
 use crate::formats::mesh::{Attributes, Normal, Surface};
@@ -17,8 +17,8 @@ use crate::text;
 use statements::for_each_statement;
 
 /// Statements that say nothing about a surface's place, name or colour.
-const IGNORED: [&str; 11] =
-    ["vp", "s", "l", "p", "mg", "lod", "bevel", "usemap", "maplib", "shadow_obj", "trace_obj"];
+const IGNORED: [&str; 9] =
+    ["vp", "s", "mg", "lod", "bevel", "usemap", "maplib", "shadow_obj", "trace_obj"];
 
 /// The vertices of the whole file, since a face may come before those it uses.
 #[derive(Default)]
@@ -27,7 +27,7 @@ struct Vertices {
     positions: Vec<Option<DVec3>>,
     /// Empty if no vertex has a colour.
     colours: Vec<Option<Vec3>>,
-    /// The value that is full brightness: 1, or 255.
+    /// The value that is full brightness.
     brightest: f32,
     uvs: Vec<Vec2>,
     normals: Vec<Normal>,
@@ -55,6 +55,7 @@ pub fn read(text: &str, finder: &mut Finder, builder: &mut Builder) -> Result<()
     let last_line = reader.read_vertices(text)?;
     reader.read_faces(text)?;
     reader.library.report(reader.builder);
+    reader.builder.warn_of_loose_points(reader.vertices.positions.len());
     if !reader.builder.is_empty() {
         return Ok(());
     }
@@ -75,7 +76,7 @@ impl ObjReader<'_> {
     /// Returns the number of the last line.
     fn read_vertices(&mut self, text: &str) -> Result<usize, Fault> {
         let mut unknown = HashSet::new();
-        let (mut triangles, mut last_line) = (0, 1);
+        let (mut triangles, mut lines, mut points, mut last_line) = (0, 0, 0, 1);
         for_each_statement(text, |line, keyword, rest| {
             last_line = line;
             match keyword {
@@ -89,6 +90,8 @@ impl ObjReader<'_> {
                     triangles += rest.split_whitespace().count().saturating_sub(2);
                     self.builder.expect_triangles(triangles)?;
                 }
+                "l" => lines += 1,
+                "p" => points += rest.split_whitespace().count(),
                 "mtllib" => self.library.load(rest, self.finder, self.builder),
                 "usemtl" | "o" | "g" => {}
                 _ if IGNORED.contains(&keyword) || unknown.len() >= limits::WARNINGS => {}
@@ -101,6 +104,8 @@ impl ObjReader<'_> {
             }
             Ok(())
         })?;
+        self.builder.warn_unread(lines, "lines");
+        self.builder.warn_unread(points, "points");
         Ok(last_line)
     }
 
@@ -117,9 +122,7 @@ impl ObjReader<'_> {
             let colour = DVec3::from(colour).as_vec3();
             vertices.colours.resize(vertices.positions.len(), None);
             vertices.colours.push(Some(colour));
-            if colour.max_element() >= 2.0 {
-                vertices.brightest = u8::MAX.into();
-            }
+            vertices.brightest = vertices.brightest.max(full_brightness(colour.max_element()));
         }
         vertices.positions.push(position);
     }

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3, Vec4};
 use super::header::{Element, Header};
 use super::records::{RecordValues, Records, colours};
 use crate::error::Fault;
+use crate::formats::cloud::points::Points;
 use crate::formats::cloud::samples::{Cloud, check_count, sigmoid, with_largest};
 
 /// This many compressed splats share one set of ranges.
@@ -21,6 +22,7 @@ pub fn read(header: &Header, mut records: Records) -> Result<Cloud, Fault> {
         let has = |name| element.find(&[name]).is_some();
         let is_splat = has("packed_position") || has("scale_0") && has("rot_0");
         check_count(element.count as u64, is_splat)?;
+        let colours = colours(element, &records);
         let mut each = |take: &mut dyn FnMut(&RecordValues)| {
             (0..element.count).try_for_each(|number| {
                 records.read(element, number, &mut fields).map(|()| take(&fields))
@@ -28,8 +30,8 @@ pub fn read(header: &Header, mut records: Records) -> Result<Cloud, Fault> {
         };
         match element.name.as_str() {
             "vertex" if has("packed_position") => return compressed(element, &chunks, &mut each),
-            "vertex" if is_splat => return splats(element, &mut each),
-            "vertex" => return points(element, &mut each),
+            "vertex" if is_splat => return splats(element, colours, &mut each),
+            "vertex" => return points(element, colours, &mut each),
             "chunk" => each(&mut |fields| chunks.push(chunk_ranges(element, fields)))?,
             _ => each(&mut |_| {})?,
         }
@@ -40,35 +42,43 @@ pub fn read(header: &Header, mut records: Records) -> Result<Cloud, Fault> {
 /// Calls the function that it is given with each record of an element.
 type Each<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&RecordValues)) -> Result<(), Fault>;
 
-fn points(element: &Element, each: Each) -> Result<Cloud, Fault> {
-    let (position, colours) = (element.require(["x", "y", "z"])?, colours(element));
+fn points(
+    element: &Element,
+    colours: Option<impl Fn(&RecordValues) -> Vec3>,
+    each: Each,
+) -> Result<Cloud, Fault> {
+    let position = element.require(["x", "y", "z"])?;
     let intensity = element.find(&["intensity", "scalar_intensity", "reflectance"]);
-    let (mut cloud, mut intensities, mut bad_value) = (Cloud::default(), Vec::new(), None);
+    let (mut points, mut unread, mut first_cause) = (Points::default(), 0, None);
     each(&mut |fields| {
-        let colour = colours.as_ref().map(|colour| (colour(fields) * 255.0).round().as_u8vec3());
-        if cloud.add(position.map(|at| fields.first(at)).into(), colour.map(Into::into)) {
-            intensities.extend(intensity.map(|at| fields.first(at) as f32));
-        } else if bad_value.is_none() {
-            bad_value = fields
-                .bad_value
-                .as_ref()
-                .map(|cause| format!("vertex {}: {cause}", cloud.count - 1));
+        let position = DVec3::from(position.map(|at| fields.first(at)));
+        if let Some(cause) = fields.bad_value.as_ref().filter(|_| !position.is_finite()) {
+            unread += 1;
+            first_cause.get_or_insert_with(|| format!("vertex {}: {cause}", points.count()));
         }
+        let colour = colours.as_ref().map(|colour| colour(fields).min(Vec3::ONE));
+        points.add(position, colour, intensity.map(|at| fields.first(at) as f32));
     })?;
-    if let Some(cause) = bad_value {
-        if cloud.points.len() < cloud.count / 2 {
+    let mut cloud = points.finish()?;
+    if let Some(cause) = first_cause {
+        if unread > cloud.count / 2 {
             return Err(Fault::new(cause));
         }
         cloud.warnings.push(format!("{cause}; points like it are left out"));
     }
-    cloud.shade(&intensities);
     Ok(cloud)
 }
 
-fn splats(element: &Element, each: Each) -> Result<Cloud, Fault> {
-    let (position, colours) = (element.require(["x", "y", "z"])?, colours(element));
+fn splats(
+    element: &Element,
+    colours: Option<impl Fn(&RecordValues) -> Vec3>,
+    each: Each,
+) -> Result<Cloud, Fault> {
+    let position = element.require(["x", "y", "z"])?;
     let turn = element.require(["rot_0", "rot_1", "rot_2", "rot_3"])?;
-    let [wide, long, opacity] = element.require(["scale_0", "scale_1", "opacity"])?;
+    let is_linear = element.find(&["opacity_linear"]).is_some();
+    let opacity = if is_linear { "opacity_linear" } else { "opacity" };
+    let [wide, long, opacity] = element.require(["scale_0", "scale_1", opacity])?;
     // Flat splats have no third size.
     let thick = element.find(&["scale_2"]);
     let mut cloud = Cloud::default();
@@ -80,7 +90,7 @@ fn splats(element: &Element, each: Each) -> Result<Cloud, Fault> {
             DVec3::from(position.map(|at| fields.first(at))),
             Vec3::new(wide, long, thick).exp(),
             fields.floats(turn),
-            colour.extend(sigmoid(opacity)),
+            colour.extend(if is_linear { opacity } else { sigmoid(opacity) }),
         );
     })?;
     Ok(cloud)

@@ -11,7 +11,7 @@ use super::cloud::samples::Cloud;
 use super::files::Finder;
 use super::material::vertex_colour;
 use super::{Material, UNCOLOURED, VertexColour, limits};
-use crate::error::Fault;
+use crate::error::{Fault, quoted};
 use crate::formats::mesh::{Attributes, Normal, Surface};
 use crate::text;
 use header::{Coding, Element, Header};
@@ -19,40 +19,42 @@ use records::{RecordValues, Records};
 
 const END: &[u8] = b"end_header";
 const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
+/// Elements that are read, or that have no shape of their own.
+const KNOWN: [&str; 6] = ["vertex", "chunk", "sh", "camera", "material", "range_grid"];
 
-/// Passes the header and the records that follow it to `read`.
-fn with_records<T>(
+/// Returns a cloud if the file has no faces. Otherwise its mesh goes into `builder`.
+pub fn read(
     bytes: &[u8],
-    read: impl FnOnce(&Header, Records) -> Result<T, Fault>,
-) -> Result<T, Fault> {
-    let (header, body) = header_of(bytes)?;
-    if header.coding != Coding::Text {
-        let big_endian = header.coding == Coding::BigEndian;
-        return read(&header, Records::Binary { rest: body, big_endian });
-    }
-    let text = text::decode(bytes)?;
-    let mut rest = text.lines();
-    rest.nth(header.lines - 1);
-    read(&header, Records::Text { rest, line: header.lines })
-}
-
-fn header_of(bytes: &[u8]) -> Result<(Header, &[u8]), Fault> {
+    finder: &mut Finder,
+    builder: &mut Builder,
+) -> Result<Option<Cloud>, Fault> {
     let (head, body) = split(bytes);
-    Ok((Header::parse(&text::decode(head)?)?, body))
+    let header = Header::parse(&text::decode(head)?)?;
+    let text = (header.coding == Coding::Text).then(|| text::decode(bytes)).transpose()?;
+    let records = match &text {
+        Some(text) => {
+            let mut rest = text.lines();
+            rest.nth(header.lines - 1);
+            Records::Text { rest, line: header.lines }
+        }
+        None => Records::Binary { rest: body, big_endian: header.coding == Coding::BigEndian },
+    };
+    // An element of one value a record, such as a camera's matrix, describes the file and is no shape.
+    let unread = header.elements.iter().filter(|element| {
+        let is_shape =
+            element.properties.len() > 1 || element.properties.iter().any(|it| it.length.is_some());
+        is_shape && !has_faces(element) && !KNOWN.contains(&element.name.as_str())
+    });
+    unread.for_each(|it| builder.warn_unread(it.count, &format!("{} records", quoted(&it.name))));
+    if header.elements.iter().any(has_faces) {
+        read_mesh(&header, records, finder, builder).map(|()| None)
+    } else {
+        cloud::read(&header, records).map(Some)
+    }
 }
 
 fn has_faces(element: &Element) -> bool {
     element.count > 0 && element.find(&CORNER_LISTS).is_some()
-}
-
-/// Reads a cloud, or returns `None` if the file has faces and so is a mesh.
-pub fn read_cloud(bytes: &[u8]) -> Option<Result<Cloud, Fault>> {
-    let (header, _) = header_of(bytes).ok()?;
-    (!header.elements.iter().any(has_faces)).then(|| with_records(bytes, cloud::read))
-}
-
-pub fn read(bytes: &[u8], finder: &mut Finder, builder: &mut Builder) -> Result<(), Fault> {
-    with_records(bytes, |header, records| read_mesh(header, records, finder, builder))
 }
 
 fn read_mesh(
@@ -112,6 +114,7 @@ impl PlyReader<'_, '_> {
                     .try_for_each(|number| self.records.read(element, number, &mut self.fields))?,
             }
         }
+        self.builder.warn_of_loose_points(self.points.len());
         self.first_fault.filter(|_| self.builder.is_empty()).map_or(Ok(()), Err)
     }
 
@@ -153,7 +156,7 @@ impl PlyReader<'_, '_> {
         &mut self,
         element: &Element,
     ) -> impl Fn(&RecordValues) -> Option<VertexColour> + use<> {
-        let colours = records::colours(element);
+        let colours = records::colours(element, &self.records);
         if let (Some(plain), Some(_)) = (self.builder.model.materials.last_mut(), &colours) {
             plain.tint = Vec4::ONE;
         }

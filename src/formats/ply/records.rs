@@ -8,8 +8,10 @@ use glam::Vec3;
 use super::header::{Element, Scalar};
 use crate::error::Fault;
 use crate::formats::cloud::samples::base_colour;
+use crate::formats::material::full_brightness;
 use crate::text;
 
+#[derive(Clone)]
 pub enum Records<'a> {
     Text { rest: Lines<'a>, line: usize },
     Binary { rest: &'a [u8], big_endian: bool },
@@ -110,8 +112,12 @@ impl Records<'_> {
     }
 }
 
-/// Returns a function that reads a record's colour from 0 to 1, if the element has colours.
-pub fn colours(element: &Element) -> Option<impl Fn(&RecordValues) -> Vec3 + use<>> {
+/// Returns a function that reads a record's colour from 0 to 1, if the element has colours. `records`
+/// must be at the element's first record.
+pub fn colours(
+    element: &Element,
+    records: &Records,
+) -> Option<impl Fn(&RecordValues) -> Vec3 + use<>> {
     let names = [
         ["red", "green", "blue"],
         ["r", "g", "b"],
@@ -120,14 +126,19 @@ pub fn colours(element: &Element) -> Option<impl Fn(&RecordValues) -> Vec3 + use
     let harmonics = element.require(["f_dc_0", "f_dc_1", "f_dc_2"]).ok();
     let places = harmonics.or(names.into_iter().find_map(|names| element.require(names).ok()))?;
     let full = match element.properties[places[0]].scalar {
-        Scalar::Float(_) => 1.0,
-        Scalar::Unsigned(2) => 65535.0,
-        _ => 255.0,
+        _ if harmonics.is_some() => 1.0,
+        Scalar::Unsigned(1) => 255.0,
+        // Any wider type may hold fractions, bytes or 16 bits, so the values are looked through first.
+        _ => {
+            let (mut ahead, mut fields) = (records.clone(), RecordValues::default());
+            let parts = (0..element.count).map_while(|number| {
+                ahead.read(element, number, &mut fields).ok().map(|()| fields.floats(places))
+            });
+            full_brightness(parts.flatten().filter(|part| part.is_finite()).fold(0.0, f32::max))
+        }
     };
     Some(move |fields: &RecordValues| match Vec3::from(fields.floats(places)) / full {
         f_dc if harmonics.is_some() => base_colour(f_dc, 1.0).truncate(),
-        // Some programs write 0 to 255 as floats.
-        colour if colour.max_element() > 1.5 => colour / 255.0,
         colour => colour,
     })
 }
