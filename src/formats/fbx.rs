@@ -251,6 +251,7 @@ impl FbxReader<'_> {
     fn material(&mut self, source: &ufbx::Material) -> Material {
         let (pbr, name) = (&source.pbr, &source.element.name);
         let mut image = self.image(&pbr.base_color);
+        let has_colours = image.is_some();
         // A Phong or a Lambert material has its mask on its transparency, though white is opaque there too.
         let masks = [&pbr.opacity, &source.fbx.transparency_color, &source.fbx.transparency_factor];
         if let Some(mask) = masks.into_iter().find_map(|map| self.image(map)) {
@@ -260,7 +261,7 @@ impl FbxReader<'_> {
         let base = colour(pbr.base_color.value_vec4);
         // A textured material often has a black colour, which is not meant to be seen.
         let is_meant = pbr.base_color.texture.is_none() || base.truncate().max_element() > 0.0;
-        if material.image.is_none() && pbr.base_color.has_value && is_meant {
+        if !has_colours && pbr.base_color.has_value && is_meant {
             material.tint = encoded(base);
         }
         if let Some(texture) = &pbr.base_color.texture {
@@ -271,7 +272,7 @@ impl FbxReader<'_> {
         let opacity = source.element.props.find_prop("Opacity").map(|opacity| opacity.value_vec4.x);
         let opacity = pbr.opacity.has_value.then_some(pbr.opacity.value_vec4.x).or(opacity);
         material.set_opacity(opacity.unwrap_or(1.0) as f32);
-        material.lacks_image = pbr.base_color.texture.is_some() && material.image.is_none();
+        material.lacks_image = pbr.base_color.texture.is_some() && !has_colours;
         material.awaits_light = pbr.normal_map.texture.is_some() || pbr.roughness.texture.is_some();
         material.glow_image = self.image(&pbr.emission_color);
         let strength = pbr.emission_factor.value_vec4.x as f32;

@@ -1,9 +1,11 @@
 //! A glTF's primitives of points, as a cloud of points or of Gaussian splats.
 
+use std::collections::HashMap;
+
 use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4, Vec3, Vec4};
 
 use super::data::Data;
-use super::nodes::{Copies, NodeTree};
+use super::nodes::{Copies, NodeTree, Shown};
 use super::schema::Primitive;
 use super::values::Values;
 use crate::formats::cloud::points::Points;
@@ -44,45 +46,65 @@ fn splat_attribute(primitive: &Primitive, name: &str) -> Option<usize> {
     [PREFIX, "_"].iter().find_map(|it| primitive.attributes.get(&format!("{it}{name}"))).copied()
 }
 
-/// Calls `visit` with each shown primitive of this shape, and with the copies that its node makes.
-/// The tree's meshes must have been checked.
-fn for_each(
-    data: &Data,
-    tree: &NodeTree,
-    shape: Shape,
-    mut visit: impl FnMut(&Primitive, &Copies, DAffine3) -> Result<(), String>,
-) -> Result<(), String> {
-    for shown in &tree.shown {
-        let Some(mesh) = shown.node.mesh else { continue };
-        let primitives = data.document.meshes[mesh].primitives.iter().enumerate();
-        for (number, primitive) in primitives.filter(|it| Shape::of(it.1) == shape) {
-            let place =
-                |cause| format!("node {}, mesh {mesh}, primitive {number}: {cause}", shown.index);
-            let copies = Copies::of(data, shown.node).map_err(place)?;
-            visit(primitive, &copies, tree.transforms[shown.index]).map_err(place)?;
+/// The primitives of one shape that the scene shows.
+pub struct Selection<'a, 'file> {
+    data: &'a Data<'file>,
+    tree: &'a NodeTree<'a>,
+    /// For each mesh, its number of such vertices, and the indices of the primitives that have them.
+    meshes: HashMap<usize, (usize, Vec<usize>)>,
+    /// The vertices of all copies together.
+    pub count: usize,
+}
+
+impl<'a, 'file> Selection<'a, 'file> {
+    /// The tree's meshes must have been checked.
+    pub fn of(data: &'a Data<'file>, tree: &'a NodeTree, shape: Shape) -> Result<Self, String> {
+        let vertices = |primitive: &Primitive| {
+            let index = primitive.indices.or(primitive.attributes.get("POSITION").copied());
+            let accessor = index.and_then(|index| data.document.accessors.get(index));
+            // Packed splats need no accessor, and are counted once they are unpacked.
+            accessor.map_or(usize::from(shape == Shape::Splats), |accessor| accessor.count)
+        };
+        let mut selection = Self { data, tree, meshes: HashMap::new(), count: 0 };
+        for shown in &tree.shown {
+            let Some(mesh) = shown.node.mesh else { continue };
+            let (own, _) = selection.meshes.entry(mesh).or_insert_with(|| {
+                let all = &data.document.meshes[mesh].primitives;
+                let is_wanted =
+                    |&at: &usize| Shape::of(&all[at]) == shape && vertices(&all[at]) > 0;
+                let wanted = Vec::from_iter((0..all.len()).filter(is_wanted));
+                (wanted.iter().map(|&at| vertices(&all[at])).fold(0, usize::saturating_add), wanted)
+            });
+            let copies = Copies::of(data, shown.node)?.count;
+            selection.count = selection.count.saturating_add(own.saturating_mul(copies));
         }
+        Ok(selection)
     }
-    Ok(())
-}
 
-/// The number of vertices in the shown primitives of this shape.
-pub fn count(data: &Data, tree: &NodeTree, shape: Shape) -> Result<usize, String> {
-    let mut total = 0_usize;
-    for_each(data, tree, shape, |primitive, copies, _| {
-        let index = primitive.indices.or(primitive.attributes.get("POSITION").copied());
-        let own = index.and_then(|index| data.document.accessors.get(index));
-        let unless_given = usize::from(shape == Shape::Splats);
-        let own = own.map_or(unless_given, |accessor| accessor.count);
-        total = total.saturating_add(own.saturating_mul(copies.count));
+    /// Calls `visit` with each primitive, and with the copies and the transform of its node.
+    fn for_each(
+        &self,
+        mut visit: impl FnMut(&Primitive, &Copies, DAffine3) -> Result<(), String>,
+    ) -> Result<(), String> {
+        for &Shown { index, node, .. } in &self.tree.shown {
+            let Some(mesh) = node.mesh else { continue };
+            let copies = Copies::of(self.data, node)?;
+            for &number in self.meshes[&mesh].1.iter().take_while(|_| copies.count > 0) {
+                let primitive = &self.data.document.meshes[mesh].primitives[number];
+                visit(primitive, &copies, self.tree.transforms[index]).map_err(|cause| {
+                    format!("node {index}, mesh {mesh}, primitive {number}: {cause}")
+                })?;
+            }
+        }
         Ok(())
-    })?;
-    Ok(total)
+    }
 }
 
-pub fn read_points(data: &Data, tree: &NodeTree) -> Result<Cloud, String> {
+pub fn read_points(selection: &Selection) -> Result<Cloud, String> {
+    check_count(selection.count as u64, false).map_err(|fault| fault.cause)?;
     let mut points = Points::default();
-    for_each(data, tree, Shape::Points, |primitive, copies, transform| {
-        let Some(vertices) = Vertices::of(data, primitive)? else { return Ok(()) };
+    selection.for_each(|primitive, copies, transform| {
+        let Some(vertices) = Vertices::of(selection.data, primitive)? else { return Ok(()) };
         for copy in 0..copies.count {
             for vertex in vertices.drawn() {
                 let (position, colour) = vertices.get(vertex?)?;
@@ -96,9 +118,11 @@ pub fn read_points(data: &Data, tree: &NodeTree) -> Result<Cloud, String> {
 }
 
 /// The splats have no unit and no up axis, since a trainer knows neither.
-pub fn read_splats(data: &Data, tree: &NodeTree) -> Result<Cloud, String> {
+pub fn read_splats(selection: &Selection) -> Result<Cloud, String> {
+    check_count(selection.count as u64, true).map_err(|fault| fault.cause)?;
+    let data = selection.data;
     let mut cloud = Cloud::default();
-    for_each(data, tree, Shape::Splats, |primitive, copies, transform| {
+    selection.for_each(|primitive, copies, transform| {
         let own = match &primitive.extensions.splatting.extensions.spz {
             Some(spz) => read_spz(data.view(spz.buffer_view)?).map_err(|fault| fault.cause)?,
             None => splats_of(data, primitive)?,
@@ -171,7 +195,9 @@ fn splats_of(data: &Data, primitive: &Primitive) -> Result<Cloud, String> {
     let is_linear = primitive.extensions.splatting.color_space.text().starts_with("lin");
     let three = |values: &Values, at| values.get(at).map(|it| DVec3::from(it).as_vec3());
     // No size is negative, so a file that has such sizes holds their logarithms, as some drafts did.
-    let are_logarithms = (0..scales.count.min(vertices.positions.count))
+    let are_logarithms = vertices
+        .drawn()
+        .flatten()
         .any(|at| three(&scales, at).is_ok_and(|sigma| sigma.max_element() < 0.0));
     let mut cloud = Cloud::default();
     for vertex in vertices.drawn() {

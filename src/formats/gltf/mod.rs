@@ -18,13 +18,13 @@ use glam::DAffine3;
 use rayon::prelude::*;
 
 use super::builder::Builder;
-use super::cloud::samples::{Cloud, check_count};
+use super::cloud::samples::Cloud;
 use super::decoder;
 use super::files::Finder;
 use super::model::Viewpoint;
 use crate::error::{Fault, listed};
 use crate::formats::mesh::Surface;
-use cloud::Shape;
+use cloud::{Selection, Shape};
 use data::Data;
 use draco::Unpacked;
 use materials::{MaterialKey, Paint};
@@ -50,7 +50,7 @@ const HARMLESS: [&str; 14] = [
     "EXT_texture_",
 ];
 
-/// A file that has both is a cloud only if it has over this many points for each triangle.
+/// Only one kind of shape is read. In that choice, a triangle or a splat counts as this many points.
 const POINTS_A_TRIANGLE: usize = 100;
 
 /// Returns a cloud if the file is mainly points or splats. Otherwise its mesh goes into `builder`.
@@ -98,29 +98,25 @@ fn read_scene(
     let tree = NodeTree::of(data.document, builder)?;
     let (pieces, triangles) = gather(data, &tree, builder)?;
     let [lines, points, splats] =
-        [Shape::Lines, Shape::Points, Shape::Splats].map(|shape| cloud::count(data, &tree, shape));
+        [Shape::Lines, Shape::Points, Shape::Splats].map(|shape| Selection::of(data, &tree, shape));
     let (points, splats) = (points?, splats?);
-    let is_cloud = points > POINTS_A_TRIANGLE * triangles;
-    let main = match splats > triangles && splats.saturating_mul(POINTS_A_TRIANGLE) > points {
-        true => Shape::Splats,
-        false if is_cloud => Shape::Points,
-        false => Shape::Triangles,
-    };
-    for (shape, count, things) in [
-        (Shape::Triangles, triangles, "triangles"),
-        (Shape::Lines, lines?, "lines' points"),
-        (Shape::Points, points, "points"),
-        (Shape::Splats, splats, "splats"),
-    ] {
-        if shape != main {
+    let weight = |count: usize| count.saturating_mul(POINTS_A_TRIANGLE);
+    let kinds = [
+        (Shape::Points, points.count, points.count, "points"),
+        (Shape::Splats, splats.count, weight(splats.count), "splats"),
+        (Shape::Triangles, triangles, weight(triangles), "triangles"),
+    ];
+    // Of kinds that weigh the same, the last one is read.
+    let main = kinds.iter().max_by_key(|kind| kind.2).map(|kind| kind.0);
+    for (shape, count, _, things) in kinds {
+        if Some(shape) != main {
             builder.warn_unread(count, things);
-        } else if shape != Shape::Triangles {
-            check_count(count as u64, shape == Shape::Splats).map_err(|fault| fault.cause)?;
         }
     }
+    builder.warn_unread(lines?.count, "line vertices");
     match main {
-        Shape::Splats => cloud::read_splats(data, &tree).map(Some),
-        Shape::Points => cloud::read_points(data, &tree).map(Some),
+        Some(Shape::Splats) => cloud::read_splats(&splats).map(Some),
+        Some(Shape::Points) => cloud::read_points(&points).map(Some),
         _ => read_mesh(data, &tree, pieces, finder, builder).map(|()| None),
     }
 }

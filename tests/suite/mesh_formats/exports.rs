@@ -163,11 +163,52 @@ fn a_ply_reads_the_same_in_each_coding() {
 
 #[test]
 fn a_point_cloud_is_told_that_it_has_no_surfaces() {
-    let mut points = super::gltf_features::plain();
-    points["meshes"][0]["primitives"][0]["mode"] = 0.into();
-    let files = [("a.obj", "v 1 2 3\n".repeat(9)), ("a.gltf", points.to_string())];
-    for (name, text) in files {
-        assert!(refusal(name, text).contains("no surfaces"), "{name}");
+    assert!(refusal("a.obj", "v 1 2 3\n".repeat(9)).contains("no surfaces"));
+}
+
+#[test]
+fn shapes_that_are_not_read_get_a_warning() {
+    let obj = "v 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3\n";
+    let edges = "element edge 1\nproperty int vertex1\nproperty int vertex2\nend_header";
+    let mut scenes = super::gltf_features::plain();
+    scenes["nodes"] = serde_json::json!([{ "mesh": 0 }, { "mesh": 0 }]);
+    scenes["scenes"] = serde_json::json!([{ "nodes": [0] }, { "nodes": [1] }]);
+    let files = [
+        ("a.obj", format!("{obj}l 1 2\nl 2 3\n"), "its lines are left out, 2 in all"),
+        ("a.obj", format!("{obj}p 1 2 3\n"), "its points are left out, 3 in all"),
+        (
+            "a.obj",
+            obj.to_owned() + &"v 1 2 3\n".repeat(500),
+            "in no face are left out, at least 500",
+        ),
+        ("a.ply", PLY.replace("end_header", edges) + "0 1\n", "its `edge` records are left out"),
+        ("a.fbx", FBX.replace("*4", "*6").replace("2,-4", "2,-4,0,-3"), "its lines are left out"),
+        ("a.gltf", scenes.to_string(), "its other scenes are left out, 1 in all"),
+    ];
+    for (name, text, warning) in files {
+        let warnings = as_it_is(name, text).warnings.concat();
+        assert!(warnings.contains(warning), "{name}: {warnings}");
+    }
+}
+
+#[test]
+fn an_fbxs_mask_may_be_on_its_transparency() {
+    let folder = tempfile::tempdir().unwrap();
+    let mask = image::GrayImage::from_fn(2, 2, |x, y| [255 * u8::from(x == y)].into());
+    mask.save(folder.path().join("mask.png")).unwrap();
+    for property in ["TransparentColor", "TransparencyFactor"] {
+        let texture = format!(
+            " Texture: 4, \"Texture::\", \"\" {{\n  RelativeFilename: \"mask.png\"\n }}\n}}\n\
+             Connections: {{\n C: \"OP\",4,3,\"{property}\""
+        );
+        let text = FBX.replace("}\nConnections: {", &texture);
+        let level =
+            Options::default().parse(&folder.path().join("a.fbx"), text.as_bytes()).unwrap();
+        let material = &level.materials[0];
+        let alphas =
+            Vec::from_iter(material.image.as_ref().unwrap().pixels().map(|pixel| pixel[3]));
+        assert_eq!((material.finish, alphas), (Finish::Cutout, vec![255, 0, 0, 255]));
+        assert_eq!(material.tint.to_array(), [1.0, 0.0, 0.0, 1.0]);
     }
 }
 

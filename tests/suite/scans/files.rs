@@ -1,17 +1,20 @@
 //! Every format of scan, written by its specification, and each as it goes wrong.
 
+mod gltf;
+mod sog;
+mod systems;
+mod tables;
+
 use std::f32::consts::{FRAC_1_SQRT_2, SQRT_2};
 use std::io::{Cursor, Write};
 
 use glam::{DQuat, DVec3, Quat, Vec3, dvec3};
-use image::RgbaImage;
-use serde_json::json;
-use zwalk::internals::{Cloud, Options};
+use zwalk::internals::{Cloud, Level, Up};
 
 use super::as_it_is;
 use crate::bad_input::as_people_save;
+use crate::support::parse;
 use crate::support::scanner::{as_las, as_ply, splat_record};
-use crate::support::{Opens, parse};
 
 const SIDE: usize = 20;
 const COUNT: usize = SIDE * SIDE;
@@ -33,8 +36,15 @@ fn floor_text(between: &str) -> String {
         .collect()
 }
 
+/// The cloud in its file's own axes.
+fn unturned(level: &Level) -> Cloud {
+    let mut cloud = level.scan.as_ref().unwrap().cloud.clone();
+    cloud.transform(DVec3::ZERO, level.axes().transpose(), 1.0);
+    cloud
+}
+
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Cloud {
-    as_it_is(name, bytes.as_ref()).scan.unwrap().cloud.clone()
+    unturned(&as_it_is(name, bytes.as_ref()))
 }
 
 #[track_caller]
@@ -49,21 +59,23 @@ fn f_dc() -> [f32; 3] {
     [0, 1, 2].map(|part| (f32::from(COLOUR[part]) / 255.0 - 0.5) / 0.282_094_8)
 }
 
-fn trained_ply() -> Vec<u8> {
-    let names = "x y z nx f_dc_0 f_dc_1 f_dc_2 f_rest_0 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3";
+fn trained_ply(opacity_name: &str, opacity: f32) -> Vec<u8> {
+    let names = format!(
+        "x y z nx f_dc_0 f_dc_1 f_dc_2 f_rest_0 {opacity_name} scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3"
+    );
     let properties =
         String::from_iter(names.split(' ').map(|name| format!("property float {name}\n")));
     let mut file = format!(
         "ply\nformat binary_little_endian 1.0\nelement vertex {COUNT}\n{properties}end_header\n"
     )
     .into_bytes();
-    let ([x, y, z, w], logit) = (TURN.map(|part| 3.0 * part), (230.0_f32 / 25.0).ln());
+    let [x, y, z, w] = TURN.map(|part| 3.0 * part);
     for at in floor() {
         let values = [
             &at.as_vec3().to_array()[..],
             &[0.0],
             &f_dc(),
-            &[9.0, logit],
+            &[9.0, opacity],
             &SIGMA.ln().to_array(),
             &[w, x, y, z],
         ];
@@ -153,61 +165,25 @@ fn spz(version: u32) -> Vec<u8> {
     .concat()
 }
 
-fn sog_files() -> Vec<(&'static str, Vec<u8>)> {
-    let picture = |pixel: &dyn Fn(DVec3) -> [u8; 4]| {
-        let (pixels, mut file) =
-            (floor().into_iter().flat_map(pixel).collect(), Cursor::new(Vec::new()));
-        let picture = RgbaImage::from_raw(SIDE as u32, SIDE as u32, pixels).unwrap();
-        picture.write_to(&mut file, image::ImageFormat::WebP).unwrap();
-        file.into_inner()
-    };
-    let mean = |at: DVec3, byte: usize| {
-        let coded = |part: f64| ((part.abs().ln_1p().copysign(part) + 1.0) / 2.0 * 65535.0) as u16;
-        at.extend(0.0).to_array().map(|part| coded(part).to_le_bytes()[byte])
-    };
-    let [x, y, z, _] = TURN.map(|part| ((part / SQRT_2 + 0.5) * 255.0).round() as u8);
-    let meta = json!({
-        "version": 2, "count": COUNT,
-        "means": { "mins": [-1, -1, -1], "maxs": [1, 1, 1], "files": ["l.webp", "u.webp"] },
-        "scales": { "codebook": SIGMA.ln().to_array(), "files": ["scales.webp"] },
-        "quats": { "files": ["quats.webp"] },
-        "sh0": { "codebook": f_dc(), "files": ["sh0.webp"] },
-    });
-    vec![
-        ("meta.json", meta.to_string().into()),
-        ("l.webp", picture(&|at| mean(at, 0))),
-        ("u.webp", picture(&|at| mean(at, 1))),
-        ("scales.webp", picture(&|_| [0, 1, 2, 255])),
-        ("quats.webp", picture(&|_| [x, y, z, 252])),
-        ("sh0.webp", picture(&|_| [0, 1, 2, COLOUR[3]])),
-    ]
-}
-
-fn sog() -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in sog_files() {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(&bytes).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
-
 fn splat_files() -> Vec<(&'static str, Vec<u8>)> {
     let turn = Quat::from_array(TURN).as_dquat();
     let plain = floor().into_iter().flat_map(|at| splat_record(at, SIGMA.as_dvec3(), turn, COLOUR));
     let files = [
         ("a.splat", plain.collect()),
-        ("a.ply", trained_ply()),
+        ("a.ply", trained_ply("opacity", (230.0_f32 / 25.0).ln())),
         ("a.ply", compressed_ply()),
-        ("a.sog", sog()),
+        ("a.ply", trained_ply("opacity_linear", 230.0 / 255.0)),
+        ("a.sog", sog::zipped(sog::files(2))),
+        ("a.sog", sog::zipped(sog::files(3))),
     ];
     files.into_iter().chain((1..=4).map(|version| ("a.spz", spz(version)))).collect()
 }
 
 #[test]
 fn every_format_of_splats_gives_the_same_splats() {
-    for (name, bytes) in splat_files() {
+    for (name, bytes) in splat_files().into_iter().chain(gltf::splat_files()) {
         let cloud = read(name, bytes);
+        assert_eq!((cloud.unit, cloud.up), (None, None));
         assert_floor(&cloud);
         let (splat, colour) = (cloud.splats[COUNT - 1], cloud.colours[COUNT - 1]);
         assert!((splat.sigma / SIGMA - 1.0).abs().max_element() < 0.04, "{name}: {splat:?}");
@@ -219,52 +195,6 @@ fn every_format_of_splats_gives_the_same_splats() {
             colour.iter().zip(COLOUR).all(|(read, written)| read.abs_diff(written) < 3),
             "{name}: {colour:?}"
         );
-    }
-}
-
-#[test]
-fn a_streamed_sog_gives_the_finest_level_that_suits_the_machine() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::create_dir(folder.path().join("1_0")).unwrap();
-    for (name, bytes) in sog_files() {
-        std::fs::write(folder.path().join("1_0").join(name), bytes).unwrap();
-    }
-    let lods = json!({ "0": { "file": 0, "count": 90_000_000 }, "1": { "file": 1, "count": COUNT }, "2": { "file": 2, "count": 9 } });
-    let meta = json!({ "filenames": ["0_0/meta.json", "1_0/meta.json", "2_0/meta.json"], "tree": { "children": [{ "lods": lods }] } });
-    std::fs::write(folder.path().join("lod-meta.json"), meta.to_string()).unwrap();
-    let load = |name| {
-        Options { path: Some(folder.path().join(name)), auto: Some(false), ..Options::default() }
-            .load()
-    };
-    for name in ["lod-meta.json", "1_0/meta.json"] {
-        assert_floor(&load(name).unwrap().scan.unwrap().cloud);
-    }
-    std::fs::remove_file(folder.path().join("1_0/quats.webp")).unwrap();
-    assert!(load("lod-meta.json").err().unwrap().to_string().contains("quats.webp`: is missing"));
-}
-
-#[test]
-fn a_sogs_names_cannot_lead_out_of_its_folder() {
-    let folder = tempfile::tempdir().unwrap();
-    let (secret, path) = (folder.path().join("a.json"), folder.path().join("scene/lod-meta.json"));
-    std::fs::create_dir_all(folder.path().join("scene/0")).unwrap();
-    std::fs::write(&secret, "\"private\"").unwrap();
-    for name in ["../a.json", "0/../../a.json", "..\\a.json", secret.to_str().unwrap()] {
-        let lods = json!({ "0": { "file": 0, "count": 1 } });
-        let meta = json!({ "filenames": [name], "tree": { "lods": lods } });
-        std::fs::write(&path, meta.to_string()).unwrap();
-        let options = Options { path: Some(path.clone()), ..Options::default() };
-        let cause = options.load().err().unwrap().to_string();
-        assert!(cause.contains("outside") && !cause.contains("\"private"), "{cause}");
-    }
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(&secret, path.with_file_name("a.json")).unwrap();
-        let lods = json!({ "0": { "file": 0, "count": 1 } });
-        let meta = json!({ "filenames": ["a.json"], "tree": { "lods": lods } });
-        std::fs::write(&path, meta.to_string()).unwrap();
-        let cause = Options { path: Some(path), ..Options::default() }.load().err().unwrap();
-        assert!(cause.to_string().ends_with("a wrong value at line 1 column 9"), "{cause}");
     }
 }
 
@@ -299,6 +229,10 @@ fn pcd(coding: &str) -> Vec<u8> {
 
 /// In point format 2, or in format 6, which is packed in layers.
 fn laz(format: u8) -> Vec<u8> {
+    laz_in_chunks(format, 50_000)
+}
+
+fn laz_in_chunks(format: u8, size: u32) -> Vec<u8> {
     let las = as_las(&floor(), [1, 2, 3]);
     let length = if format == 2 { 26 } else { 30 };
     let records = las[227..].chunks(26).flat_map(|record| match format {
@@ -306,7 +240,8 @@ fn laz(format: u8) -> Vec<u8> {
         _ => [&record[..14], &[0; 16]].concat(),
     });
     let items = laz::LazItemRecordBuilder::default_for_point_format_id(format, 0).unwrap();
-    let (coding, mut record) = (laz::LazVlr::from_laz_items(items), Vec::new());
+    let (coding, mut record) =
+        (laz::LazVlrBuilder::new(items).with_fixed_chunk_size(size).build(), Vec::new());
     coding.write_to(&mut record).unwrap();
     let mut file = [
         &las[..227],
@@ -326,8 +261,8 @@ fn laz(format: u8) -> Vec<u8> {
     file.into_inner()
 }
 
-/// Two scans, the second in a pose of its own.
-fn e57() -> Vec<u8> {
+/// Two scans, the second in a pose of its own. Each ends with this many rays that met nothing.
+fn e57(no_returns: usize) -> Vec<u8> {
     use e57::{Quaternion, Record, RecordValue, Transform, Translation};
     let mut file = Cursor::new(Vec::new());
     let mut writer = e57::E57Writer::new(&mut file, "file").unwrap();
@@ -341,8 +276,8 @@ fn e57() -> Vec<u8> {
             rotation,
             translation: Translation { x: angle, y: 0.0, z: 0.0 },
         }));
-        for &at in points {
-            let own = turn.inverse() * (at - DVec3::X * angle);
+        let own = points.iter().map(|&at| turn.inverse() * (at - DVec3::X * angle));
+        for own in own.chain(vec![DVec3::ZERO; no_returns]) {
             scan.add_point(own.to_array().map(RecordValue::Double).into()).unwrap();
         }
         scan.finalize().unwrap();
@@ -352,13 +287,29 @@ fn e57() -> Vec<u8> {
     file.into_inner()
 }
 
+/// Like `e57`. The second scan is turned by a right angle, and only it has colours.
+fn ptx(no_returns: usize) -> String {
+    let (floor, rays) = (floor(), COUNT / 2 + no_returns);
+    let (first, second) = floor.split_at(COUNT / 2);
+    let first = first.iter().map(|at| format!("{} {} {} 0.5\n", at.x, at.y, at.z));
+    let second =
+        second.iter().map(|at| format!("{} {} {} 0.5 204 102 51\n", at.y, 7.0 - at.x, at.z));
+    let scan = |origin: &str, axes: &str, lines: String| {
+        let (matrix, lost) = (axes.replace('\n', " 0\n"), "0 0 0 0.5\n".repeat(no_returns));
+        format!("1\n{rays}\n{origin}\n{axes}{matrix}{origin} 1\n{lines}{lost}")
+    };
+    scan("0 0 0", "1 0 0\n0 1 0\n0 0 1\n", first.collect())
+        + &scan("7 0 0", "0 1 0\n-1 0 0\n0 0 1\n", second.collect())
+}
+
 fn point_files() -> Vec<(&'static str, Vec<u8>)> {
     let files = [
         ("a.ply", as_ply(&floor())),
         ("a.las", as_las(&floor(), [1, 2, 3])),
         ("a.laz", laz(2)),
         ("a.laz", laz(6)),
-        ("a.e57", e57()),
+        ("a.e57", e57(0)),
+        ("a.ptx", ptx(0).into()),
     ];
     files
         .into_iter()
@@ -378,49 +329,87 @@ fn every_format_of_points_gives_the_same_points() {
 }
 
 #[test]
-fn text_is_read_as_people_save_it() {
-    let each_line = |text: String, change: &dyn Fn(usize, &str) -> String| {
-        String::from_iter(text.lines().enumerate().map(|(at, line)| change(at, line) + "\r\n"))
-    };
-    let plain = [
-        floor_text(","),
-        floor_text(", "),
-        floor_text("\t").replace('.', ","),
-        floor_text(" ").replace('.', ","),
-        format!("\u{feff}sep=;\nX;Y;Z\n{};;\n", floor_text(";").replace('.', ",")),
-        format!("# Site 4, 2021 05 06\n//X,Y,Z\n\n{}", floor_text(",")),
-        each_line(floor_text("\",\""), &|_, line| format!("\"{line}\"")),
-        each_line(
-            floor_text(",").replace('.', "·").replace(',', "\",\"").replace('·', ","),
-            &|_, line| format!("\"{line}\""),
-        ),
-        each_line(floor_text(" "), &|_, line| format!("  {line} 0 1 0")),
-        each_line(floor_text(","), &|at, line| format!("{},{line},kerb", at + 1)),
-        "time,x (m),y (m),z (m)\n".to_owned()
-            + &each_line(floor_text(","), &|_, line| format!("7.5,{line}")),
-        "note,label,x,y,z\n".to_owned()
-            + &each_line(floor_text(","), &|_, line| format!(",north wall,{line}")),
+fn an_e57_and_a_ptx_are_metres_with_z_up() {
+    for (name, bytes) in point_files() {
+        let (cloud, is_stated) = (read(name, bytes), ["a.e57", "a.ptx"].contains(&name));
+        assert_eq!(cloud.unit.zip(cloud.up), is_stated.then_some((1.0, Up::Z)), "{name}");
+    }
+    let colours = read("a.ptx", ptx(0)).colours;
+    assert_eq!([colours[0], colours[COUNT - 1]], [[180, 180, 180, 255], [204, 102, 51, 255]]);
+    for bytes in as_people_save(&ptx(0).replace('.', ",")) {
+        assert_floor(&read("a.ptx", bytes));
+    }
+    assert!(
+        refusal("a.ptx", ptx(0).replacen("0 1 0 0", "0 1 0", 1)).starts_with("line 8: expected 4")
+    );
+}
+
+#[test]
+fn rays_that_met_nothing_are_no_points() {
+    let points = [floor(), vec![DVec3::ZERO; 900]].concat();
+    let text = floor_text(" ") + &"0 0 -0.0\n".repeat(900);
+    let files = [
+        ("a.e57", e57(450)),
+        ("a.ptx", ptx(450).into()),
+        ("a.ply", as_ply(&points)),
+        ("a.las", as_las(&points, [1, 2, 3])),
+        ("a.pcd", format!("FIELDS x y z\nPOINTS 1300\nDATA ascii\n{text}").into()),
+        ("a.xyz", text.into()),
     ];
-    for text in plain {
-        println!("{}", &text[..60]);
-        let level = as_it_is("a.xyz", text.as_bytes());
-        assert!(!level.warnings.concat().contains("line"), "{:?}", level.warnings);
-        assert_floor(&level.scan.unwrap().cloud);
+    for (name, bytes) in files {
+        let cloud = read(name, bytes);
+        assert_floor(&cloud);
+        assert_eq!(cloud.count, 1300, "{name}");
     }
-    for bytes in as_people_save(&String::from_utf8(pcd("ascii")).unwrap()) {
-        assert_floor(&read("a.pcd", bytes));
+    assert_eq!(read("a.xyz", floor_text(" ") + "0 0 0\n").points[COUNT], DVec3::ZERO);
+}
+
+#[test]
+fn what_other_readers_forgive_is_forgiven() {
+    let padded = "FIELDS x _ y z\nCOUNT 1 0 1 1\nPOINTS 400\nDATA ascii\n";
+    assert_floor(&read("a.pcd", padded.to_owned() + &floor_text(" ")));
+    for format in [2, 6] {
+        let mut file = laz_in_chunks(format, 150);
+        let first_point = usize::from(u16::from_le_bytes([file[96], file[97]]));
+        file.truncate(u64::from_le_bytes(*file[first_point..].first_chunk().unwrap()) as usize);
+        file[first_point..][..8].fill(0xff);
+        assert_floor(&read("a.laz", file));
     }
-    let pts = each_line(floor_text(" "), &|at, line| {
-        format!("{}{line} -900 {} 102 51", if at % 200 == 0 { "200\n" } else { "" }, at % 7)
-    });
-    let cloud = read("a.pts", &pts);
-    assert_floor(&cloud);
-    assert_eq!(cloud.colours[3], [3, 102, 51, 255]);
-    assert!(refusal("a.pts", &pts[..pts.len() * 3 / 4]).contains("cut short"));
-    let slip = as_it_is("a.xyz", (floor_text(" ") + "1 2 three\n").as_bytes());
-    assert!(slip.warnings[0].starts_with("line 401: expected a number, found `three`"));
-    assert!(refusal("a.xyz", "Dear Sir,\nplease find attached").contains("three numbers"));
-    assert!(refusal("a.xyz", "1 2 3\n".repeat(99)).contains("no surface"));
+    let empty_scan = r#"<vectorChild type="Structure"><points type="CompressedVector" fileOffset="0"
+        recordCount="0"><prototype type="Structure"><cartesianX type="Float"/></prototype></points>
+        </vectorChild></data3D>"#;
+    assert_floor(&read("a.e57", e57_with(|xml| xml.replace("</data3D>", empty_scan))));
+}
+
+#[test]
+fn a_plys_colours_are_bytes_16_bits_or_fractions_in_any_type() {
+    let types = [
+        ("uchar", 255),
+        ("ushort", 255),
+        ("ushort", 65535),
+        ("int", 65535),
+        ("float", 1),
+        ("float", 255),
+    ];
+    for (scalar, full) in types {
+        let colour = ["red", "green", "blue"].map(|part| format!("property {scalar} {part}\n"));
+        let rows = floor_text(" ").replacen('\n', " 1 0 1;", 1);
+        let rows = rows.replace('\n', &format!(" {full} 0 {}\n", f64::from(full) * 0.2));
+        let file = |faces: &str| {
+            format!(
+                "ply\nformat ascii 1.0\nelement vertex {COUNT}\nproperty float x\nproperty float y\n\
+                 property float z\n{}{faces}end_header\n{}3 1 2 22\n",
+                colour.concat(),
+                rows.replace(';', "\n")
+            )
+        };
+        let colours = read("a.ply", file("")).colours;
+        assert_eq!((colours[1], colours[0][0] < 2), ([255, 0, 51, 255], full > 1), "{scalar}");
+        let mesh = file("element face 1\nproperty list uchar int vertex_indices\n");
+        let mesh = as_it_is("a.ply", mesh.as_bytes());
+        assert_eq!(mesh.still().get(0).attributes[0].colour, [255, 0, 51, 255], "{scalar}");
+        assert!(mesh.warnings[0].contains("points that are in no face"));
+    }
 }
 
 fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
@@ -475,22 +464,29 @@ fn a_decoder_is_not_given_what_would_make_it_take_more_than_the_points_need() {
     vast_layer[first_point + 8 + 30 + 4..][..4].fill(0xff);
     assert!(refusal("a.laz", vast_layer).contains("a chunk claims more"));
 
+    let constant = e57_with(|xml| {
+        let xml = xml.replace(r#"type="Float""#, r#"type="Integer" minimum="1" maximum="1""#);
+        let xml = xml.replace("<pose", "<unused").replace("</pose", "</unused");
+        xml.replace("<cartesianBounds", "<unused").replace("</cartesianBounds", "</unused")
+    });
+    assert!(refusal("a.e57", constant).contains("3 of a scan's 3 fields"));
+}
+
+fn e57_with(change: impl Fn(String) -> String) -> Vec<u8> {
     // Each page of an E57 is 1,020 bytes and their checksum.
-    let file = e57();
+    let file = e57(0);
     let mut plain = Vec::from_iter(file.chunks(1024).flat_map(|page| &page[..1020]).copied());
     let place = |at: usize| u64::from_le_bytes(*file[at..].first_chunk().unwrap()) as usize;
     let start = place(24) - place(24) / 1024 * 4;
     let xml = String::from_utf8(plain.split_off(start)[..place(32)].to_vec()).unwrap();
-    let xml = xml.replace(r#"type="Float""#, r#"type="Integer" minimum="1" maximum="1""#);
-    let xml = xml.replace("<pose", "<unused").replace("</pose", "</unused");
-    let xml = xml.replace("<cartesianBounds", "<unused").replace("</cartesianBounds", "</unused");
+    let xml = change(xml);
     plain.extend(xml.bytes());
     plain.resize(plain.len().next_multiple_of(1020), 0);
     let length = plain.len() / 1020 * 1024;
     plain[16..24].copy_from_slice(&(length as u64).to_le_bytes());
     plain[32..40].copy_from_slice(&(xml.len() as u64).to_le_bytes());
     let pages = plain.chunks(1020).flat_map(|page| [page, &crc32c(page).to_be_bytes()].concat());
-    assert!(refusal("a.e57", Vec::from_iter(pages)).contains("3 of a scan's 3 fields"));
+    pages.collect()
 }
 
 fn crc32c(bytes: &[u8]) -> u32 {

@@ -123,9 +123,11 @@ impl Heading {
         let mut all = lines.iter().flat_map(|&line| {
             [own].into_iter().chain(DELIMITERS).map(move |it| Self::parse(line, it, sample))
         });
-        let names_axes = |heading: &Self| {
-            let has = |axis| heading.names.iter().any(|name| name.column().plain() == axis);
-            Column::POSITION.into_iter().all(has)
+        // A title may have the words for the axes too, among many others.
+        let names_axes = |Self { names, is_aligned, .. }: &Self| {
+            let has = |axis| names.iter().any(|name| name.column().plain() == axis);
+            let known = names.iter().filter(|name| name.meaning.is_some()).count();
+            Column::POSITION.into_iter().all(has) && (*is_aligned || 3 * known >= 2 * names.len())
         };
         let last = || lines.first().map(|&line| Self::parse(line, own, sample));
         // With spaces, a title may have as many words as there are columns.

@@ -37,9 +37,11 @@ impl Layout {
         });
         let said = [0, 1].map(|axis| names[axis].map_or(Column::Skipped, Name::column));
         let [unit, _, height_unit] = names.map(|name| name?.unit);
-        if said.contains(&Column::Longitude) && said.contains(&Column::Latitude) {
+        let degrees = [Column::Longitude, Column::Latitude];
+        if degrees.iter().all(|part| said.contains(part) && !columns.0.contains(part)) {
             [columns.0[axes[0]], columns.0[axes[1]]] = said;
         } else if asked.is_none()
+            && !columns.0.contains(&Column::Longitude)
             && unit.is_none()
             && let Some(order) = as_degrees(sample, axes)
         {
@@ -89,16 +91,15 @@ fn choose(sample: &Sample, heading: &Heading) -> Result<(Columns, Option<String>
     if free.len() < missing.len() || (1..3).contains(&missing.len()) && free.len() > missing.len() {
         return Err(format!("it is not clear which column is {}", missing[0]));
     }
-    let mut doubt = None;
+    let unnamed = missing.first().filter(|_| !names.is_empty());
+    let mut doubt = unnamed.map(|axis| format!("its heading has no known name for {axis}"));
     if missing.len() == 3 {
         let by_value = |at: usize| sample.range(free[at])[0] > UTM_EASTINGS;
-        if !names.is_empty() {
-            doubt = Some("its heading names no X, Y and Z".into());
-        } else if !heading.names.is_empty() {
+        if names.is_empty() && !heading.names.is_empty() {
             missing = by_name(&heading.names, |_| true)?.0;
             missing.retain(|column| Column::POSITION.contains(&column.plain()));
-        } else if free[0] > 0 && by_value(0) && !by_value(1) {
-            doubt = Some("it has no heading, its northing may come first".into());
+        } else if names.is_empty() && free[0] > 0 && by_value(0) && !by_value(1) {
+            doubt = Some("its northing may come before its easting".into());
         }
         if columns.0.iter().all(|&column| column == Column::Skipped) {
             missing.extend(looks::colour_and_intensity(sample, &free[3..]));

@@ -29,11 +29,15 @@ pub fn counts_rows(sample: &Sample, free: &[usize]) -> Result<bool, String> {
     if is_whole && (counts_up || is_distinct && has_fractions(1)) {
         return Ok(true);
     }
-    // Times rise and have fractions, and a scan's or a class's number is whole and repeats.
-    let may_be_other = if is_whole { is_rising || (1..4).all(has_fractions) } else { is_rising };
+    // Times rise and have fractions, and the number of a scan or of its row is whole and repeats.
+    let three_from = |start: usize| (start..start + 3).all(has_fractions);
+    let may_be_other = match is_whole {
+        true => is_rising || three_from(1) || three_from(2),
+        false => is_rising && has_fractions(3),
+    };
+    let after_z = free.get(3..6).unwrap_or_default();
     if may_be_other
-        && (is_whole || has_fractions(3))
-        && !is_normal(sample, &free[free.len().min(3)..])
+        && (after_z.is_empty() || !is_normal(sample, after_z) && !is_colour(sample, after_z))
     {
         return Err("its first number may be X, or a number or a time that comes before X".into());
     }

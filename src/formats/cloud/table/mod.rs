@@ -41,7 +41,8 @@ pub fn read(text: &str, asked: Option<&Columns>) -> Result<Cloud, Fault> {
                     declared = check_count(count.saturating_add(declared as u64), false)?
                 }
                 // Files that were joined repeat their heading, and a row of units may follow it.
-                None if filled.clone().all(|cell| is_label(cell, &heading)) => {}
+                None if row.is_comment() || filled.clone().all(|cell| is_label(cell, &heading)) => {
+                }
                 None => points.add_unread(|| fault(cause)),
             }
         }

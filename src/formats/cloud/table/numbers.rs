@@ -39,8 +39,12 @@ impl DecimalMark {
 
     /// A cell's value, which may be NaN. A cell that can only be read with the other mark is read so.
     pub fn number(self, cell: &str) -> Result<f64, String> {
-        if let Some(Ok(value)) = (self == Self::Point || !cell.contains('.')).then(|| cell.parse())
-        {
+        let simple = match self {
+            Self::Point => cell.parse().ok(),
+            Self::Comma if cell.contains('.') => None,
+            Self::Comma => cell.parse().or_else(|_| cell.replacen(',', ".", 1).parse()).ok(),
+        };
+        if let Some(value) = simple {
             return Ok(value);
         }
         let mut marks = [self, Self::Point, Self::Comma].into_iter();

@@ -7,11 +7,13 @@ use csv::{ReaderBuilder, StringRecord};
 use super::numbers::DecimalMark;
 use crate::error::Fault;
 
-/// A comma comes last, since it may be a decimal mark.
-pub const DELIMITERS: [u8; 5] = [b';', b'\t', b'|', b' ', b','];
+/// The earlier one wins a tie. A comma may be a decimal mark, and spaces may only pad the cells.
+pub const DELIMITERS: [u8; 5] = [b';', b'\t', b'|', b',', b' '];
 pub const COMMENT_MARKS: [char; 3] = ['#', '/', '%'];
 /// A quoted cell that has more lines than this has lost its closing quote.
 const MOST_LINES_A_CELL: usize = 20;
+/// Columns past this many are not examined, though `--columns` can name them.
+const MOST_COLUMNS: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
@@ -23,7 +25,7 @@ pub struct Dialect {
 
 pub struct Row<'a> {
     text: &'a str,
-    /// The row's bytes in the text, with the blank lines and comments before it.
+    /// The row's bytes in the text, with the blank lines before it.
     span: Range<usize>,
     record: &'a StringRecord,
     is_spaced: bool,
@@ -46,25 +48,29 @@ impl Dialect {
         scored.min_by_key(|scored| std::cmp::Reverse(scored.0)).map(|scored| scored.1)
     }
 
-    /// Visits every row but the comments.
+    /// Visits every row but the comments that begin with a mark alone. `#5` may be a point's name.
     pub fn for_each_row(
         self,
         text: &str,
         mut visit: impl FnMut(&Row) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
+        let is_spaced = self.delimiter == b' ';
+        let untabbed = (is_spaced && text.contains('\t')).then(|| text.replace('\t', " "));
         let mut reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
             .delimiter(self.delimiter)
             .quoting(self.has_quotes)
-            .comment(Some(b'#'))
-            .from_reader(text.as_bytes());
+            .from_reader(untabbed.as_deref().unwrap_or(text).as_bytes());
         let (mut record, mut start) = (StringRecord::new(), 0);
         while reader.read_record(&mut record).map_err(|error| Fault::new(error.to_string()))? {
             let span = start..reader.position().byte() as usize;
             start = span.end;
-            let row = Row { text, span, record: &record, is_spaced: self.delimiter == b' ' };
-            if !record.as_slice().trim_start().starts_with(COMMENT_MARKS) {
+            let row = Row { text, span, record: &record, is_spaced };
+            let first = row.cells().next().unwrap_or_default();
+            let is_name =
+                first.strip_prefix('#').is_some_and(|it| it.starts_with(char::is_alphanumeric));
+            if is_name || !first.starts_with(COMMENT_MARKS) {
                 visit(&row)?;
             }
         }
@@ -84,23 +90,25 @@ impl Dialect {
     }
 }
 
-/// Columns past this many are not examined, though `--columns` can name them.
-const MOST_COLUMNS: usize = 256;
-
 impl Row<'_> {
     pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
         let is_spaced = self.is_spaced;
-        let cells =
-            self.record.iter().flat_map(move |cell| cell.split(move |c| is_spaced && c == '\t'));
-        let bare = cells.map(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c == '"'));
+        let bare = self
+            .record
+            .iter()
+            .map(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c == '"'));
         bare.filter(move |cell| !(is_spaced && cell.is_empty()))
     }
 
     /// The index of the row's first byte in the text.
     pub fn start(&self) -> usize {
-        let lines = self.text[self.span.clone()].split_inclusive('\n');
-        let before = lines.take_while(|line| line.starts_with(['#', '\n']));
-        self.span.start + before.map(str::len).sum::<usize>()
+        self.span.end - self.text[self.span.clone()].trim_start_matches('\n').len()
+    }
+
+    /// Whether a row that is no point is a comment. A spreadsheet's errors, such as `#REF!`, are not.
+    pub fn is_comment(&self) -> bool {
+        let first = self.cells().next().unwrap_or_default();
+        first.starts_with('#') && first != "#N/A" && !first.ends_with(['!', '?'])
     }
 
     /// Whether a quote that is never closed has made the following lines a part of this row.
