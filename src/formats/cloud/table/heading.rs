@@ -1,5 +1,7 @@
 //! Finds a table's heading, and tells what its names mean.
 
+use std::cmp::Ordering;
+
 use super::rows::{COMMENT_MARKS, DELIMITERS, Dialect};
 use super::sample::Sample;
 use crate::formats::cloud::system::unit_named;
@@ -120,14 +122,16 @@ impl Heading {
         let lines = lines.filter(|line| line.0.contains(char::is_alphabetic)).take(LINES_ABOVE);
         let lines = Vec::from_iter(lines);
         let own = sample.dialect.delimiter;
-        let mut all = lines.iter().flat_map(|&line| {
-            [own].into_iter().chain(DELIMITERS).map(move |it| Self::parse(line, it, sample))
-        });
+        // A heading in a comment may have another delimiter than the rows.
+        let mut all =
+            lines.iter().flat_map(|&line| DELIMITERS.map(|it| Self::parse(line, it, sample)));
         // A title may have the words for the axes too, among many others.
         let names_axes = |Self { names, is_aligned, .. }: &Self| {
             let has = |axis| names.iter().any(|name| name.column().plain() == axis);
             let known = names.iter().filter(|name| name.meaning.is_some()).count();
-            Column::POSITION.into_iter().all(has) && (*is_aligned || 3 * known >= 2 * names.len())
+            let are_together = names.windows(3).any(|three| three.iter().all(Name::is_axis));
+            Column::POSITION.into_iter().all(has)
+                && (*is_aligned || are_together || 3 * known >= 2 * names.len())
         };
         let last = || lines.first().map(|&line| Self::parse(line, own, sample));
         // With spaces, a title may have as many words as there are columns.
@@ -158,10 +162,10 @@ impl Heading {
         }
         let width = sample.columns.len();
         let is_aligned = match names.len().cmp(&width) {
-            // A name may have a space in it, as in `Point No`.
-            std::cmp::Ordering::Greater if delimiter == b' ' => false,
+            // A name may have a space in it, as in `Point No`, and so may a value.
+            Ordering::Greater | Ordering::Less if delimiter == b' ' => false,
             // The first column may be an unnamed one that counts the rows.
-            std::cmp::Ordering::Less if names.first().is_some_and(Name::is_axis) => false,
+            Ordering::Less if names.first().is_some_and(Name::is_axis) => false,
             _ if delimiter == b' ' => {
                 let suits =
                     |(at, name): (usize, &Name)| at == 0 || !name.is_counter || sample.is_whole(at);

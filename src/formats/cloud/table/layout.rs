@@ -79,6 +79,9 @@ fn choose(sample: &Sample, heading: &Heading) -> Result<(Columns, Option<String>
     if names.len() < width && has_split_numbers(sample) {
         return Err("its commas seem to stand both between numbers and inside them".into());
     }
+    if has_split_name(sample, names) {
+        return Err("a name in its heading seems to have a space in it".into());
+    }
     let mut columns = by_name(names, |at| sample.is_numeric(at))?;
     columns.0.resize(width, Column::Skipped);
     let is_unnamed = |at: usize| names.get(at).is_none_or(|name| name.meaning.is_none());
@@ -134,6 +137,16 @@ fn by_name(names: &[Name], is_usable: impl Fn(usize) -> bool) -> Result<Columns,
         colour.into_iter().flatten().for_each(|at| columns.0[at] = Column::Skipped);
     }
     Ok(columns)
+}
+
+/// Whether the three columns with fractions lie one to the left of the names of the axes. They do so
+/// under `Station Code X Y Z` if the first two words are one name, and the last column has no name.
+fn has_split_name(sample: &Sample, names: &[Name]) -> bool {
+    let first = names.iter().position(Name::is_axis).filter(|&first| first >= 2);
+    sample.dialect.delimiter == b' '
+        && first.is_some_and(|first| {
+            (first - 1..first + 2).all(|at| !sample.is_whole(at)) && sample.is_whole(first + 2)
+        })
 }
 
 /// Whether a comma has cut numbers such as `0,041` or `4,018,765.5` apart. A part then begins with a zero.

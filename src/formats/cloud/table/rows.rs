@@ -17,7 +17,7 @@ const MOST_COLUMNS: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
-    /// A space stands for any run of spaces and tabs.
+    /// A space stands for any run of spaces and tabs, with any comma or semicolon beside it.
     pub delimiter: u8,
     /// Whether a quote at the start of a cell hides the delimiters up to the next quote.
     pub has_quotes: bool,
@@ -40,7 +40,13 @@ impl Dialect {
         let scored = all.filter_map(|dialect| {
             let mut shapes = Vec::new();
             _ = dialect.for_each_row(head, |row| {
-                shapes.extend(first_numbers(row.cells()));
+                // In `1.5 2.5 3.5, 200, 100, 50`, the commas do not separate all of the values.
+                let is_point = |cell: &str| {
+                    cell.contains('.') && first_numbers(cell.split(' ')) == Some([0, 1, 2])
+                };
+                shapes.extend(
+                    first_numbers(row.cells()).filter(|_| !row.cells().take(1).any(is_point)),
+                );
                 Ok(())
             });
             Some((commonest(shapes)?.1, dialect))
@@ -93,10 +99,9 @@ impl Dialect {
 impl Row<'_> {
     pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
         let is_spaced = self.is_spaced;
-        let bare = self
-            .record
-            .iter()
-            .map(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c == '"'));
+        let is_padding =
+            move |c: char| c.is_whitespace() || c == '"' || is_spaced && (c == ',' || c == ';');
+        let bare = self.record.iter().map(move |cell| cell.trim_matches(is_padding));
         bare.filter(move |cell| !(is_spaced && cell.is_empty()))
     }
 

@@ -1,5 +1,7 @@
 //! Some rows of a table, from its start and from all through it, and what their values look like.
 
+use std::collections::BTreeSet;
+
 use super::numbers::DecimalMark;
 use super::rows::{Dialect, commonest, first_numbers};
 use crate::error::Fault;
@@ -80,16 +82,26 @@ fn spread(text: &str) -> String {
     lines
 }
 
-/// If no number tells, as when all are like `1,234`, the commas are decimal, unless there are points
-/// too or a column mixes such numbers with bare ones.
+/// If no number tells, as when all are like `1,234`, their mark is decimal. It groups digits instead if
+/// a column has both such numbers and ones like `987`.
 fn decimal_mark(rows: &[Vec<String>]) -> DecimalMark {
-    let is_number = |cell: &&String| DecimalMark::Point.number(cell).is_ok();
-    let numbers = rows.iter().flatten().filter(is_number).map(String::as_str);
-    let has_comma = |cell: &String| cell.contains(',');
-    let differ = |(a, b): (&String, &String)| is_number(&a) && has_comma(a) != has_comma(b);
-    let is_mixed = || rows.iter().any(|row| row.iter().zip(&rows[0]).any(differ));
-    DecimalMark::of(numbers.clone()).unwrap_or_else(|| {
-        let has = |mark| numbers.clone().any(|cell| cell.contains(mark));
-        if has(',') && !has('.') && !is_mixed() { DecimalMark::Comma } else { DecimalMark::Point }
+    let cells = rows.iter().flat_map(|row| row.iter().map(String::as_str).enumerate());
+    let numbers = Vec::from_iter(cells.filter(|cell| DecimalMark::Point.number(cell.1).is_ok()));
+    let columns_with = |is_wanted: fn(&str) -> bool| {
+        BTreeSet::from_iter(numbers.iter().filter(|cell| is_wanted(cell.1)).map(|cell| cell.0))
+    };
+    DecimalMark::of(numbers.iter().map(|cell| cell.1)).unwrap_or_else(|| {
+        let hundreds =
+            columns_with(|cell| cell.parse::<i16>().is_ok_and(|it| (100..1000).contains(&it)));
+        let points = columns_with(|cell| cell.contains('.'));
+        let commas = columns_with(|cell| cell.contains(','));
+        let has_decimal_commas =
+            points.is_empty() && !commas.is_empty() && commas.is_disjoint(&hundreds);
+        let has_grouping_points = !points.is_disjoint(&hundreds);
+        if has_decimal_commas || has_grouping_points {
+            DecimalMark::Comma
+        } else {
+            DecimalMark::Point
+        }
     })
 }

@@ -6,7 +6,7 @@ use zwalk::internals::{Options, Route, Up};
 use super::{as_it_is, assert_floor, floor, floor_text, pcd, read, refusal};
 use crate::bad_input::as_people_save;
 use crate::commands::command;
-use crate::support::Opens;
+use crate::support::{Opens, unguessed};
 
 fn each_line(text: String, change: &dyn Fn(usize, &str) -> String) -> String {
     String::from_iter(text.lines().enumerate().map(|(at, line)| change(at, line) + "\r\n"))
@@ -88,6 +88,8 @@ fn a_heading_decides_the_columns_and_else_the_values_do() {
         ("# ID, X, Y, Z, R, G, B\n# 400 points\n", "{n} {x} {y} {z} 1 2 3 0.5", "_,x,y,z,r,g,b,_"),
         ("North East corner, ground level\n", "{x} {y} {z}", "x,y,z"),
         ("#,X,Y,Z\n#first scan of 2\n", "#{n},{x},{y},{z}", "_,x,y,z"),
+        ("Name Y X Z\n", "Wall {n} {y} {x} {z}", "_,_,y,x,z"),
+        ("", "{x} {y} {z}, 10{d}, 11{d}, 9{d};", "x,y,z,r,g,b"),
         ("id,x,y,value\n", "{n},{x},{y},{z}", "_,x,y,z"),
         ("", "{x} {y} {z} 10{d} 11{d} 9{d} 255", "x,y,z,r,g,b,_"),
         ("", "{x} {y} {z} 0 0.6 0.8 0.5 0.{d} 0.5", "x,y,z,_,_,_,r,g,b"),
@@ -123,6 +125,18 @@ fn digits_may_be_grouped_and_colours_have_any_range() {
         cloud.points.iter_mut().for_each(|at| *at += level.placement.origin - 4_018_765.0);
         assert_floor(&cloud);
     }
+    for gap in [",", "."] {
+        let cell = |part: f64| match ((part + 1.0) * 1000.0).round() as u32 {
+            small @ ..1000 => small.to_string(),
+            large => format!("{}{gap}{:03}", large / 1000, large % 1000),
+        };
+        let rows = floor().into_iter().map(|at| at.to_array().map(cell).join(";") + "\n");
+        let options = Options { scale: Some(0.001), ..unguessed() };
+        let level = options.parse("a.csv".as_ref(), String::from_iter(rows).as_bytes()).unwrap();
+        let mut cloud = super::unturned(&level);
+        cloud.points.iter_mut().for_each(|at| *at -= 1.0);
+        assert_floor(&cloud);
+    }
     for colour in ["255,5{d},0", "65535,1285{d},999", "1,0.19{d},0"] {
         for heading in ["", "x,y,z,red,green,blue\n"] {
             let text = table(heading, &format!("{{x}},{{y}},{{z}},{colour}")) + "0,1,0,0,0,0\n";
@@ -149,6 +163,7 @@ fn an_open_reading_is_refused_until_the_columns_are_named() {
         ("X,Y,Z,X\n", "{x},{y},{z},{d}", "both `X` and `X` may be x", "x,y,z"),
         ("X,Y,top,bottom\n", "{x},{y},0.{d},{z}", "`top`, `bottom`", "x,y,_,z"),
         ("", "{d} {x} {y} {z}", "first row has `0`, `-0.5000`", "_,x,y,z"),
+        ("Station Code X Y Z\n", "P{n} {x} {y} {z} {d}", "a space in it", "_,x,y,z"),
         ("", "0 {d} {x} {y} {z}", "first number may be X", "_,_,x,y,z"),
         ("", "{n}.25 {x} {y} {z}", "a time that comes before X", "_,x,y,z"),
     ];
