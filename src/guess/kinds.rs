@@ -51,13 +51,26 @@ pub struct Kind {
 
 /// A part of a building. Its sizes are given as usual, loose and in an arena.
 const fn built(name: &'static str, share: f64, [usual, loose, arena]: [LogNormal; 3]) -> Kind {
-    Kind { name, is_long: false, is_furniture: false, usual, share, loose, arena, mistaken: about(usual.median, MISTAKEN) }
+    Kind {
+        name,
+        is_long: false,
+        is_furniture: false,
+        usual,
+        share,
+        loose,
+        arena,
+        mistaken: about(usual.median, MISTAKEN),
+    }
 }
 
 /// A thing that people use. An arena has few, and what looks like one there is part of the building.
 const fn high(name: &'static str, median: f64, spread: f64) -> Kind {
     let (usual, loose) = (about(median, spread), about(median, 2.5 * spread));
-    Kind { is_furniture: true, arena: about(6.0 * median, 0.8), ..built(name, 0.8, [usual, loose, loose]) }
+    Kind {
+        is_furniture: true,
+        arena: about(6.0 * median, 0.8),
+        ..built(name, 0.8, [usual, loose, loose])
+    }
 }
 
 const fn long(name: &'static str, median: f64, spread: f64) -> Kind {
@@ -73,13 +86,16 @@ pub const CEILINGS: Kind =
 pub const WALLS: Kind =
     built("walls", 0.45, [about(2.8, 0.17), about(4.2, 0.48), about(12.0, 0.55)]);
 /// Barrels stand in arenas too, and are never much larger than life.
-pub const BARRELS: Kind = built("barrels", 0.7, [about(1.0, 0.2), about(1.1, 0.45), about(1.5, 0.4)]);
+pub const BARRELS: Kind =
+    built("barrels", 0.7, [about(1.0, 0.2), about(1.1, 0.45), about(1.5, 0.4)]);
 /// The longer side of a whole scene.
 pub const SCENE: Kind = built("", 0.72, [about(9.0, 0.9), about(70.0, 1.3), about(85.0, 0.7)]);
 
 /// Some tables are low ones, which stand by a sofa.
-pub const TABLES: Kind = Kind { loose: about(0.6, 0.35), share: 0.75, ..high("tables", 0.75, 0.11) };
-pub const COUNTERS: Kind = Kind { loose: about(0.7, 0.45), share: 0.55, ..high("counters", 0.89, 0.1) };
+pub const TABLES: Kind =
+    Kind { loose: about(0.6, 0.35), share: 0.75, ..high("tables", 0.75, 0.11) };
+pub const COUNTERS: Kind =
+    Kind { loose: about(0.7, 0.45), share: 0.55, ..high("counters", 0.89, 0.1) };
 pub const SEATS: Kind = Kind { share: 0.65, ..high("seats", 0.46, 0.15) };
 pub const BEDS: Kind = long("beds", 2.1, 0.1);
 pub const CHAIRS: Kind = high("chairs", 0.98, 0.17);
@@ -102,9 +118,10 @@ impl Kind {
                     + (1.0 - self.share) * self.loose.density(length),
                 self.mistaken,
             ),
-            Style::Arena => {
-                (self.arena.density(length), LogNormal { median: self.arena.median, ..self.mistaken })
-            }
+            Style::Arena => (
+                self.arena.density(length),
+                LogNormal { median: self.arena.median, ..self.mistaken },
+            ),
         };
         trust * own + (1.0 - trust) * mistaken.density(length)
     }

@@ -92,7 +92,8 @@ impl Reading {
     /// One reading for each kind that was sighted.
     pub fn of_all(sightings: &[Sighting]) -> Vec<Self> {
         let mut sightings = Vec::from_iter(sightings.iter().filter(|it| it.likeness > 0.0));
-        sightings.sort_by(|a, b| a.kind.name.cmp(b.kind.name).then(b.likeness.total_cmp(&a.likeness)));
+        sightings
+            .sort_by(|a, b| a.kind.name.cmp(b.kind.name).then(b.likeness.total_cmp(&a.likeness)));
         sightings.chunk_by(|a, b| a.kind == b.kind).map(Self::of).collect()
     }
 
@@ -104,7 +105,8 @@ impl Reading {
             let is_copy = |it: &mut &Sighting| (it.length / best.length).ln().abs() < ALIKE.ln();
             let copies = left.extract_if(.., is_copy).map(|it| (it.length, it.likeness));
             let copies = Histogram::from_iter(copies);
-            let weight = best.likeness * (copies.total() / best.likeness).cbrt().min(MOST_OF_COPIES);
+            let weight =
+                best.likeness * (copies.total() / best.likeness).cbrt().min(MOST_OF_COPIES);
             lengths.push((copies.quantile(0.5).unwrap_or(best.length), weight));
         }
         lengths.sort_by(|a, b| b.1.total_cmp(&a.1));

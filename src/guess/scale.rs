@@ -24,7 +24,7 @@ const SCALE_STEP: f64 = 1.02;
 /// A scale that is within this ratio of the true one is right.
 const NEAR_ENOUGH: f64 = 1.27;
 /// A known unit is chosen over an arbitrary scale if it has this share of that scale's chance.
-const AS_LIKELY: f64 = 0.6;
+const AS_LIKELY: f64 = 0.45;
 /// A scale is sure if it has this chance of being right. One that is no known unit needs the second.
 const SURE: f64 = 0.76;
 const SURE_OF_NO_UNIT: f64 = 0.93;
@@ -74,7 +74,6 @@ pub struct Estimate {
     pub why: String,
     /// The logarithm of how much better the readings fit at this scale than random lengths would.
     pub(super) lifelike: f64,
-    pub chance: f64,
 }
 
 /// A scale, and its share of the belief.
@@ -89,21 +88,22 @@ impl Estimate {
     /// `stated` is the scale that the file or its format gives.
     pub fn of(measures: &Measures, stated: f64) -> Self {
         let (units, arbitrary) = (in_units(measures, stated), in_no_unit(measures, stated));
-        let all = || units.iter().chain(&arbitrary);
-        let near = |scale: f64| all().filter(move |it| (scale / NEAR_ENOUGH..scale * NEAR_ENOUGH).contains(&it.scale));
-        let belief = |scale: f64| near(scale).map(|it| it.odds).sum::<f64>();
+        let all = [&units[..], &arbitrary].concat();
         let best = |candidates: &[Candidate]| {
+            let belief = |scale: f64| near(&all, scale).map(|it| it.odds).sum::<f64>();
             let rated = candidates.iter().map(|it| (it.scale, belief(it.scale)));
             rated.reduce(|best, it| if it.1 > best.1 { it } else { best }).unwrap_or((stated, 0.0))
         };
         let ((unit, of_unit), (other, of_other)) = (best(&units), best(&arbitrary));
-        let mean = near(other).map(|it| it.scale.ln() * it.odds).sum::<f64>() / of_other;
+        let mean = near(&all, other).map(|it| it.scale.ln() * it.odds).sum::<f64>() / of_other;
         let figures = if measures.provenance.is_scan() { 3 } else { 2 };
-        let scale = if of_unit >= AS_LIKELY * of_other { unit } else { to_figures(mean.exp(), figures) };
+        let scale =
+            if of_unit >= AS_LIKELY * of_other { unit } else { to_figures(mean.exp(), figures) };
         let scale = scale.clamp(*SCALE.start(), *SCALE.end());
         // An arena may have any size, so it is never sure.
-        let as_building = near(scale).filter(|it| it.style == Style::Lifelike).map(|it| it.odds);
-        let chance = as_building.sum::<f64>() / all().map(|it| it.odds).sum::<f64>();
+        let as_building = near(&all, scale).filter(|it| it.style == Style::Lifelike);
+        let chance =
+            as_building.map(|it| it.odds).sum::<f64>() / all.iter().map(|it| it.odds).sum::<f64>();
         // A US survey foot is two millionths longer than a foot.
         let named = UNITS.iter().find(|unit| (unit.metres / scale - 1.0).abs() < 1e-5);
         let taken = match named {
@@ -113,7 +113,9 @@ impl Estimate {
         };
         let across = measures.across * scale;
         let why = match (measures.provenance, named) {
-            (Provenance::Stated, Some(unit)) => format!("its file says that it is in {}", unit.name),
+            (Provenance::Stated, Some(unit)) => {
+                format!("its file says that it is in {}", unit.name)
+            }
             (Provenance::Stated, None) => format!("its file says that a unit is {scale:.6} m"),
             _ => format!("{taken} it is {across:.1} m across, with {}", reasons(measures, scale)),
         };
@@ -127,9 +129,15 @@ impl Estimate {
             },
             why,
             lifelike: fits[0].max(fits[1]).ln(),
-            chance,
         }
     }
+}
+
+/// The candidates that would make this scale right.
+fn near(candidates: &[Candidate], scale: f64) -> impl Iterator<Item = &Candidate> {
+    candidates
+        .iter()
+        .filter(move |it| (scale / NEAR_ENOUGH..scale * NEAR_ENOUGH).contains(&it.scale))
 }
 
 /// How well a reading fits at this scale. It is about 1 if its lengths are merely of the right order.
@@ -137,7 +145,8 @@ fn likelihood(reading: &Reading, scale: f64, style: Style) -> f64 {
     let of = |&(length, share): &(f64, f64)| {
         share * reading.kind.density(length * scale, reading.trust * MOST_TRUST, style)
     };
-    (reading.lengths.iter().map(of).sum::<f64>() + LEAST_LIKELIHOOD) / about(1.0, MISTAKEN).density(1.0)
+    (reading.lengths.iter().map(of).sum::<f64>() + LEAST_LIKELIHOOD)
+        / about(1.0, MISTAKEN).density(1.0)
 }
 
 fn fit(measures: &Measures, scale: f64, style: Style) -> f64 {
@@ -160,7 +169,8 @@ impl Candidate {
 /// The stated scale, and then the known units.
 fn in_units(measures: &Measures, stated: f64) -> Vec<Candidate> {
     let Measures { provenance, across, storey, .. } = *measures;
-    let is_for_people = |it: &Reading| it.trust > PLAIN && (it.kind.is_furniture || it.kind == DOORWAYS);
+    let is_for_people =
+        |it: &Reading| it.trust > PLAIN && (it.kind.is_furniture || it.kind == DOORWAYS);
     let arenas = match provenance {
         Provenance::Brushes => 1.0,
         _ if provenance.is_scan() || across < LEAST_ARENA * storey => 0.0,
@@ -191,7 +201,11 @@ fn in_no_unit(measures: &Measures, stated: f64) -> Vec<Candidate> {
         let share = measures.provenance.shares().1 * density * SCALE_STEP.ln();
         Candidate::new(measures, scale, share, Style::Lifelike)
     };
-    sizes.take_while(|size| SIZES.contains(size)).map(candidate).filter(|it| it.odds.is_finite()).collect()
+    sizes
+        .take_while(|size| SIZES.contains(size))
+        .map(candidate)
+        .filter(|it| it.odds.is_finite())
+        .collect()
 }
 
 pub fn to_figures(value: f64, figures: usize) -> f64 {

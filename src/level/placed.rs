@@ -125,7 +125,7 @@ impl Level {
     /// At most `count` places where `body` could begin, the best first.
     pub fn likely_starts(&self, body: &Settings, count: usize) -> Vec<Pose> {
         let sampling =
-            self.scan.as_ref().map(|scan| Sampling::of(&scan.cloud.points, &scan.surfaces));
+            self.scan.as_ref().map(|scan| Sampling::of(scan.cloud.without_sky(), &scan.surfaces));
         guess::likely_starts(self, sampling.as_ref(), body, count)
     }
 

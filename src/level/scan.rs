@@ -71,7 +71,7 @@ impl Source for UnplacedScan {
     fn measure(&mut self, asked: &Options) -> Result<Option<Measures>, Fault> {
         let provenance = match self.model.format {
             _ if !self.cloud.splats.is_empty() => Provenance::Splats,
-            Format::Ply => Provenance::Points,
+            Format::Ply | Format::Gltf => Provenance::Points,
             _ => Provenance::Laser,
         };
         guess::scan::measure(self, provenance, asked).map(Some)

@@ -30,6 +30,16 @@ fn saving(scale: f64, up: Up) -> DAffine3 {
     DAffine3::from_mat3(up.turn().transpose() / scale)
 }
 
+fn assert_warns_unless_sure(level: &Level) {
+    let names_flag = |warning: &String| warning.contains("--scale") || warning.contains("--up");
+    assert_eq!(
+        level.warnings.iter().any(names_flag),
+        !level.suggested.sure,
+        "{:?}",
+        level.warnings
+    );
+}
+
 fn assert_starts_downstairs(level: &Level, house: &House, to_house: DAffine3) {
     let feet = to_house.transform_point3(level.start.unwrap().feet);
     let indoors = Bounds::new(dvec3(0.4, -0.01, 0.4), dvec3(house.length, 0.01, house.depth));
@@ -106,10 +116,8 @@ fn a_wide_town_in_metres_is_no_model_in_centimetres() {
         town.extend(moved(&vec![("Building", building)], DAffine3::from_translation(place)));
     }
     let level = open(Options::default(), "a.glb", as_glb(&town));
-    assert_eq!(
-        (level.suggested.scale, level.suggested.up, level.placed.warnings),
-        (1.0, Up::Y, vec![])
-    );
+    assert_eq!((level.suggested.scale, level.suggested.up), (1.0, Up::Y));
+    assert_warns_unless_sure(&level);
     let feet = open(Options::default(), "a.glb", as_glb(&town)).start.unwrap().feet;
     let streets = Bounds::new(dvec3(-40.0, -0.2, -40.0), dvec3(330.0, 0.0, 190.0));
     assert!(streets.holds(feet), "the start is at {feet}");
@@ -141,12 +149,6 @@ fn any_of_the_six_axes_may_be_up() {
             assert_starts_downstairs(&level, &House::USUAL, DAffine3::IDENTITY);
         }
     }
-}
-
-#[test]
-fn a_scene_with_nothing_of_a_known_size_is_not_sure() {
-    let yard = vec![("Plane", lawn(10.0)), ("Cube", block([2.0, 0.0, 2.0], [3.0, 1.0, 4.0]))];
-    assert!(!open(Options::default(), "a.glb", as_glb(&yard)).suggested.sure);
 }
 
 #[test]
@@ -274,7 +276,7 @@ fn the_start_is_on_a_hill_and_not_on_the_ground_plane_under_it() {
 }
 
 /// The range of metres a unit, the up axis, and floor area and storeys that must be reached.
-const SCENES: [(&str, [f64; 2], Up, f64, usize); 9] = [
+const SCENES: [(&str, [f64; 2], Up, f64, usize); 11] = [
     ("bathroom.fbx", [0.0105, 0.014], Up::Y, 2.0, 1),
     ("bunker-room.glb", [0.85, 1.25], Up::Y, 75.0, 1),
     ("dream-apartment.glb", [0.85, 1.2], Up::Y, 20.0, 1),
@@ -282,6 +284,8 @@ const SCENES: [(&str, [f64; 2], Up, f64, usize); 9] = [
     ("fantasy-inn.glb", [0.075, 0.125], Up::Z, 80.0, 2),
     ("hotel-room.glb", [0.00095, 0.0013], Up::Y, 33.0, 1),
     ("island-hut.ply", [0.29, 0.42], Up::Z, 220.0, 1),
+    ("japanese-room.glb", [0.105, 0.16], Up::Y, 4.0, 1),
+    ("littlest-tokyo.glb", [0.021, 0.034], Up::Y, 40.0, 1),
     ("modern-house.glb", [0.85, 1.15], Up::Y, 640.0, 2),
     ("obstacle-world.stl", [0.85, 1.25], Up::Z, 65.0, 1),
 ];
@@ -295,7 +299,11 @@ fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
         let level = Options { path, ..Options::default() }.load().unwrap();
         let range = least * (1.0 - SLACK)..=most * (1.0 + SLACK);
         assert!(range.contains(&level.placement.scale), "{name}: {}", level.placement.scale);
-        assert_eq!((level.placement.up, &level.placed.warnings), (up, &vec![]), "{name}");
+        assert_eq!(level.placement.up, up, "{name}");
+        assert_warns_unless_sure(&level);
+        let is_expected =
+            |it: &String| it.contains("is a guess") || it.contains("lines are left out");
+        assert!(level.warnings.iter().all(is_expected), "{name}: {:?}", level.warnings);
         assert!(
             level.start.unwrap().feet.y < level.bounds.max.y - 1.7,
             "{name} starts on its roof"

@@ -14,7 +14,7 @@ use zwalk::internals::{Level, Options, area_normal};
 use crate::assert_near;
 use crate::support::Opens;
 use crate::support::course::{block, floor};
-use crate::support::{Rig, level_of, parse};
+use crate::support::{Rig, level_of, parse, unguessed};
 
 pub const MODEL_TXT: &str = "a café\nface\nNOTEXTURE\n4\n-30 -30 0\n30 -30 0\n30 50 0\n-30 50 0\n0 0 1\n0 0 1\n0 0 1\n0 0 1\n\
                              face\nMaps\\Wall.BMP\n3\n20 0 0\n20 10 0\n20 0 30\n1 0 0\n1 0 0\n1 0 0\n0 0\n1 0\n0 1\n";
@@ -27,7 +27,7 @@ fn load(files: &[(&str, &str)], images: &[&str]) -> Level {
     images
         .iter()
         .for_each(|name| image::RgbImage::new(2, 2).save(folder.path().join(name)).unwrap());
-    Options { path: Some(folder.path().join(files[0].0)), ..Options::default() }.load().unwrap()
+    Options { path: Some(folder.path().join(files[0].0)), ..unguessed() }.load().unwrap()
 }
 
 fn textured(level: &Level) -> usize {

@@ -1,7 +1,5 @@
 //! The cloud that every reader of a scan fills in, and the arithmetic that the readers share.
 
-use std::ops::Range;
-
 use glam::{DMat3, DQuat, DVec3, Quat, Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -93,9 +91,9 @@ pub fn with_largest(smallest: Vec3, place: usize) -> [f32; 4] {
 }
 
 impl Cloud {
-    /// The indices of the samples that are not the sky.
-    pub fn without_sky(&self) -> Range<usize> {
-        0..self.points.len() - self.sky
+    /// The points that are not the sky's. They keep their indices.
+    pub fn without_sky(&self) -> &[DVec3] {
+        &self.points[..self.points.len() - self.sky]
     }
 
     /// `turn` is W, X, Y and Z, of any length. `colour` and its opacity run from 0 to 1.

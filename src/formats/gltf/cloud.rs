@@ -12,7 +12,6 @@ use crate::formats::cloud::points::Points;
 use crate::formats::cloud::samples::{Cloud, Splat, base_colour, check_count};
 use crate::formats::cloud::splat::read_spz;
 use crate::formats::material::encoded;
-use crate::geometry::Up;
 
 const PREFIX: &str = "KHR_gaussian_splatting:";
 /// This many rounds of rotations bring three axes to right angles, within a float's precision.
@@ -114,10 +113,9 @@ pub fn read_points(selection: &Selection) -> Result<Cloud, String> {
         }
         Ok(())
     })?;
-    Ok(Cloud { unit: Some(1.0), up: Some(Up::Y), ..points.finish().map_err(|it| it.cause)? })
+    points.finish().map_err(|fault| fault.cause)
 }
 
-/// The splats have no unit and no up axis, since a trainer knows neither.
 pub fn read_splats(selection: &Selection) -> Result<Cloud, String> {
     check_count(selection.count as u64, true).map_err(|fault| fault.cause)?;
     let data = selection.data;

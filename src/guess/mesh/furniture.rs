@@ -67,14 +67,20 @@ struct Spot<'a> {
 impl<'a> Spot<'a> {
     fn at(rays: &'a Rays, at: DVec3, least: f64) -> Option<Self> {
         let headroom = rays.range(at + DVec3::Y * least / 100.0, DVec3::Y, f64::MAX);
-        let below = if headroom > least { rays.pierce(at, DVec3::NEG_Y, f64::MAX, 24) } else { return None };
+        let below = if headroom > least {
+            rays.pierce(at, DVec3::NEG_Y, f64::MAX, 24)
+        } else {
+            return None;
+        };
         let level = below.iter().filter(|hit| hit.is_level() && hit.distance > least);
         let mut depths = Vec::from_iter(level.map(|hit| hit.distance));
         depths.dedup_by(|a, b| *a < *b * 1.03);
         // A floor lies open round the thing. The bottom of a drawer does not.
         let is_over_floor = |spot: &Self| {
             let ring = (0..WAYS).map(|number| way(number) * [1.5, 3.0][number % 2]);
-            ring.filter(|&out| (spot.range(out, 2.0, DVec3::NEG_Y, 2.1) - 2.0).abs() < 0.06).nth(2).is_some()
+            ring.filter(|&out| (spot.range(out, 2.0, DVec3::NEG_Y, 2.1) - 2.0).abs() < 0.06)
+                .nth(2)
+                .is_some()
         };
         let spots = depths.into_iter().map(|height| Self { rays, at, height });
         spots.take_while(|spot| headroom > 0.3 * spot.height).take(6).find(is_over_floor)
@@ -122,7 +128,8 @@ impl<'a> Top<'a> {
         let off: DVec3 = (0..WAYS).map(|number| way(number) * first.towards(number)).sum();
         let off = off * 2.0 / WAYS as f64;
         let rise = RUMPLE * spot.height - spot.top_at(off)?.distance;
-        let middle = Spot { at: spot.point(off, 1.0) + DVec3::Y * rise, height: spot.height + rise, ..spot };
+        let middle =
+            Spot { at: spot.point(off, 1.0) + DVec3::Y * rise, height: spot.height + rise, ..spot };
         let reaches = middle.reaches();
         let (width, length) = reaches.width_and_length();
         (0.55..5.5).contains(&width).then_some(Self { middle, reaches, width, length })
@@ -155,7 +162,8 @@ impl<'a> Top<'a> {
             let is_seat = self.reaches.span(number) < 1.3 * self.width
                 && self.is_open_edge(way(front), self.reaches.towards(front))
                 && [0.0, -0.33, 0.33].into_iter().all(is_backed);
-            let mut rises = (14..31).rev().map(|tenths| f64::from(tenths) / 10.0).filter(|_| is_seat);
+            let mut rises =
+                (14..31).rev().map(|tenths| f64::from(tenths) / 10.0).filter(|_| is_seat);
             rises.find(|&rise| is_met(0.0, rise) || is_met(0.33, rise))
         };
         (0..WAYS).filter_map(back_towards).reduce(f64::max)
@@ -185,8 +193,11 @@ impl<'a> Top<'a> {
                 && self.reaches.area() > 0.85 * width * length;
             return is_bed.then_some((BEDS, 0.7));
         }
-        let has_gap = |towards, edge: f64| spot.range(DVec3::ZERO, 0.45, towards, edge + 0.3) > edge + 0.2;
-        let is_table = (0.65..2.0).contains(&width) && (1.0..6.5).contains(&length) && self.share(has_gap) > 0.15;
+        let has_gap =
+            |towards, edge: f64| spot.range(DVec3::ZERO, 0.45, towards, edge + 0.3) > edge + 0.2;
+        let is_table = (0.65..2.0).contains(&width)
+            && (1.0..6.5).contains(&length)
+            && self.share(has_gap) > 0.15;
         match (is_table, width < 1.3 && length > 1.3) {
             _ if in_view < 0.5 => None,
             (true, _) => Some((TABLES, 1.0)),

@@ -41,8 +41,12 @@ pub fn of(model: &Model, rays: &Rays, bulk: Bounds, soundings: &Soundings) -> (V
     let is_room = |it: &Reading| it.trust > 1.0 - (height(Some(it)) / wall).min(0.5);
     let rooms = ceilings(soundings, wall).filter(is_room).or(walls);
     let storey = height(rooms.as_ref());
-    let sightings =
-        [doors(rays, storey), risers(rays, storey), furniture::find(rays, storey), named::find(model, rays)];
+    let sightings = [
+        doors(rays, storey),
+        risers(rays, storey),
+        furniture::find(rays, storey),
+        named::find(model, rays),
+    ];
     (Reading::of_all(&sightings.concat()).into_iter().chain(rooms).collect(), storey)
 }
 
@@ -106,7 +110,11 @@ fn doors(rays: &Rays, storey: f64) -> Vec<Sighting> {
         let likeness = shape * (share / 0.5).min(1.0).powi(3) * if is_panel { 0.5 } else { 1.0 };
         (share > LEAST_DOOR).then_some(Sighting { kind: DOORWAYS, length: height, likeness })
     };
-    [doorways::find(rays), jambs::find(rays, LEAST_DOOR * storey)].concat().into_iter().filter_map(sighting).collect()
+    [doorways::find(rays), jambs::find(rays, LEAST_DOOR * storey)]
+        .concat()
+        .into_iter()
+        .filter_map(sighting)
+        .collect()
 }
 
 fn risers(rays: &Rays, storey: f64) -> Vec<Sighting> {
@@ -122,9 +130,12 @@ fn spaces(faces: &Sounding) -> impl Iterator<Item = f64> {
 }
 
 fn ceilings(soundings: &Soundings, walls: f64) -> Option<Reading> {
-    let is_roofed = |faces: &&Sounding| faces[faces.len() - 1].distance - faces[0].distance > LEAST_ROOF * walls;
+    let is_roofed = |faces: &&Sounding| {
+        faces[faces.len() - 1].distance - faces[0].distance > LEAST_ROOF * walls
+    };
     let roofed = || soundings.all.iter().filter(is_roofed);
-    let length = Histogram::from_iter(roofed().flat_map(spaces).map(|space| (space, space))).quantile(0.45)?;
+    let length = Histogram::from_iter(roofed().flat_map(spaces).map(|space| (space, space)))
+        .quantile(0.45)?;
     let rooms = roofed().filter(|faces| spaces(faces).any(|space| space > 0.7 * length));
     Some(Reading::single(CEILINGS, length, 2.0 * rooms.count() as f64 / soundings.all.len() as f64))
 }

@@ -66,15 +66,27 @@ fn between(rays: &Rays, left: &Jamb, right: &Jamb) -> Option<Doorway> {
     let at = |side: f64, rise: f64, depth: f64| {
         foot + (along * side + DVec3::Y * rise + normal * depth) * height
     };
-    let walled = |side, rise| rays.is_blocked(at(side, rise, -THROUGH), normal, 2.0 * THROUGH * height);
+    let walled =
+        |side, rise| rays.is_blocked(at(side, rise, -THROUGH), normal, 2.0 * THROUGH * height);
     let has_room = |depth: f64| {
         let drop = rays.range(at(0.0, 1.05, depth), DVec3::NEG_Y, 2.0 * height) / height;
         (0.95..1.15).contains(&drop)
     };
-    let rooms = || [-1.0, 1.0].into_iter().filter(|way| has_room(way * 0.15) && has_room(way * 0.3)).count();
+    let rooms = || {
+        [-1.0, 1.0].into_iter().filter(|way| has_room(way * 0.15) && has_room(way * 0.3)).count()
+    };
     let is_door = walled(-half / 2.0, 1.07)
         && walled(half / 2.0, 1.07)
         && rooms() > 0
-        && [-1.0, 1.0].iter().any(|way| [0.2, 0.5, 0.8].iter().all(|&rise| walled(way * (half + 0.1), rise)));
-    is_door.then(|| Doorway { foot, normal, height, width, shut: walled(0.0, 0.3), leads_out: rooms() < 2 })
+        && [-1.0, 1.0]
+            .iter()
+            .any(|way| [0.2, 0.5, 0.8].iter().all(|&rise| walled(way * (half + 0.1), rise)));
+    is_door.then(|| Doorway {
+        foot,
+        normal,
+        height,
+        width,
+        shut: walled(0.0, 0.3),
+        leads_out: rooms() < 2,
+    })
 }

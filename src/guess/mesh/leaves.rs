@@ -89,7 +89,14 @@ impl DoorShape {
             );
             let (size, middle) = (own.size(), own.centre());
             let foot = (along * middle.x + normal * middle.z).with_y(whole.min.y);
-            let doorway = Doorway { foot, normal, height: size.y, width: size.x, shut: true, leads_out: false };
+            let doorway = Doorway {
+                foot,
+                normal,
+                height: size.y,
+                width: size.x,
+                shut: true,
+                leads_out: false,
+            };
             (WIDTH.contains(&size.x) && size.z < THICKEST)
                 .then_some(Self { doorway, thickness: size.z })
         })

@@ -5,11 +5,11 @@ pub(super) mod doorways;
 mod furniture;
 mod heights;
 mod jambs;
-mod named;
-mod plan;
 pub(super) mod leaves;
+mod named;
 pub(super) mod passable;
 mod pieces;
+mod plan;
 pub mod prelit;
 pub(super) mod room_volumes;
 mod stairs;
@@ -81,8 +81,10 @@ pub fn measure(model: &Model, asked: Option<Up>, lean: DVec2) -> Option<Measures
         }
         let (readings, storey) = heights::of(model, &rays, bulk, &soundings);
         let across = bulk.size().xz().max_element();
-        let measures = Measures { provenance, up, is_up_doubtful: false, lean, readings, storey, across };
-        let lifelike = (Estimate::of(&measures, stated.scale).lifelike / FULLY_LIFELIKE).clamp(0.0, 1.0);
+        let measures =
+            Measures { provenance, up, is_up_doubtful: false, lean, readings, storey, across };
+        let lifelike =
+            (Estimate::of(&measures, stated.scale).lifelike / FULLY_LIFELIKE).clamp(0.0, 1.0);
         let doors = measures.trusted(DOORWAYS, 0.0).map_or(0.0, |doors| doors.trust.powi(3));
         measured.push((score + LIFELIKE * lifelike + DOORS * doors, measures));
         measured.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -70,7 +70,8 @@ impl Object {
 
     fn join(&mut self, mut other: Self) {
         self.bounds = self.bounds.union(other.bounds);
-        self.reaches = Reaches(std::array::from_fn(|at| self.reaches.0[at].max(other.reaches.0[at])));
+        self.reaches =
+            Reaches(std::array::from_fn(|at| self.reaches.0[at].max(other.reaches.0[at])));
         self.levels.append(&mut other.levels);
     }
 }
@@ -84,7 +85,11 @@ pub fn find(model: &Model, rays: &Rays) -> Vec<Sighting> {
         let (normal, area) = area_normal(&corners).normalize_and_length();
         let reach = |way: DVec3| corners.iter().map(|at| at.dot(way)).fold(f64::MIN, f64::max);
         let object = objects.entry((row, surface.origin)).or_insert(Object::EMPTY);
-        object.join(Object { bounds: Bounds::of(corners), reaches: Reaches(ways.map(reach)), levels: Vec::new() });
+        object.join(Object {
+            bounds: Bounds::of(corners),
+            reaches: Reaches(ways.map(reach)),
+            levels: Vec::new(),
+        });
         object.levels.extend((normal.y.abs() > LEVEL).then(|| (centroid(&corners).y, area)));
     }
     let of_row = |(number, row): (usize, &Named)| {
@@ -112,18 +117,25 @@ fn whole_things(mut parts: Vec<Object>) -> Vec<Object> {
 }
 
 fn sightings(row: &Named, things: Vec<Object>) -> Vec<Sighting> {
-    let sizes = Vec::from_iter(things.into_iter().filter_map(|Object { bounds, reaches, levels }| {
-        let (length, mut height) = (reaches.width_and_length().1, bounds.size().y);
-        // What stands on a table often belongs to its object, so the table ends at its widest plane.
-        if row.kind == TABLES {
-            let upper = levels.into_iter().filter(|level| level.0 > bounds.min.y + 0.3 * height);
-            let widest = Histogram::from_iter(upper).peak(|low| low + 0.1 * height);
-            height = widest.quantile(0.9)? - bounds.min.y;
-        }
-        row.tallness.contains(&(height / length)).then_some(if row.kind.is_long { length } else { height })
-    }));
+    let sizes =
+        Vec::from_iter(things.into_iter().filter_map(|Object { bounds, reaches, levels }| {
+            let (length, mut height) = (reaches.width_and_length().1, bounds.size().y);
+            // What stands on a table often belongs to its object, so the table ends at its widest plane.
+            if row.kind == TABLES {
+                let upper =
+                    levels.into_iter().filter(|level| level.0 > bounds.min.y + 0.3 * height);
+                let widest = Histogram::from_iter(upper).peak(|low| low + 0.1 * height);
+                height = widest.quantile(0.9)? - bounds.min.y;
+            }
+            row.tallness.contains(&(height / length)).then_some(if row.kind.is_long {
+                length
+            } else {
+                height
+            })
+        }));
     // A cupboard's door is called a door too, so the largest things count most.
     let largest = sizes.iter().copied().fold(0.0, f64::max);
-    let sighting = |length: f64| Sighting { kind: row.kind, length, likeness: LIKENESS * length / largest };
+    let sighting =
+        |length: f64| Sighting { kind: row.kind, length, likeness: LIKENESS * length / largest };
     sizes.into_iter().map(sighting).collect()
 }

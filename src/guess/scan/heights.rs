@@ -31,8 +31,11 @@ pub fn of(surfaces: &Surfaces, scale: f64, is_roofed: bool) -> Vec<Reading> {
     let doors = rooms().filter_map(|cell| doorway_over(surfaces, cell)).collect();
     let steps = some().filter_map(|(cell, _)| flight_from(surfaces, cell)).collect();
     let ceilings = quantile(ceilings, 0.5).filter(|_| is_roofed && roofed > ROOM_FLOOR);
-    let all = [(kinds::DOORWAYS, commonest(doors)), (STEPS, commonest(steps)), (CEILINGS, ceilings)];
-    let reading = |(kind, metres): (_, Option<f32>)| Some(Reading::single(kind, f64::from(metres?) / scale, 1.0));
+    let all =
+        [(kinds::DOORWAYS, commonest(doors)), (STEPS, commonest(steps)), (CEILINGS, ceilings)];
+    let reading = |(kind, metres): (_, Option<f32>)| {
+        Some(Reading::single(kind, f64::from(metres?) / scale, 1.0))
+    };
     all.into_iter().filter_map(reading).collect()
 }
 

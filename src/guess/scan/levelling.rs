@@ -25,7 +25,8 @@ pub fn main_directions(outline: &Outline) -> Vec<Vec3> {
     let some = outline.samples.iter().step_by(outline.samples.len() / NORMALS + 1);
     let mut left = Vec::from_iter(some.map(|it| it.normal).filter(|&normal| normal != Vec3::ZERO));
     let commonest = || {
-        let alike = |&&axis: &&Vec3| left.iter().filter(|&&it| is_within(CONES[1], it, axis)).count();
+        let alike =
+            |&&axis: &&Vec3| left.iter().filter(|&&it| is_within(CONES[1], it, axis)).count();
         let axis = *left.iter().max_by_key(alike)?;
         left.retain(|&normal| !is_within(2.0 * GROUND, normal, axis));
         Some(axis)

@@ -27,7 +27,7 @@ use outline::Outline;
 
 /// A scan more than this many metres from its file's origin gets a new origin.
 const FAR: f64 = 10_000.0;
-/// It is in survey coordinates if that is also this many times its own size.
+/// It is in survey coordinates if that is also this many times its own size, and its distance along Z.
 const SURVEYED: f64 = 20.0;
 /// The eastings and northings of the UTM grids, which are in metres.
 const UTM: [Range<f64>; 2] = [160_000.0..840_000.0, 1_000_000.0..10_000_000.0];
@@ -56,24 +56,30 @@ pub trait Movable {
 
 /// A point in the middle of a scan that lies far from its file's origin, or else that origin.
 pub fn origin(cloud: &Cloud, scale: f64) -> DVec3 {
-    let centre = middle(&cloud.points);
+    let centre = middle(cloud.without_sky());
     if centre.abs().max_element() * scale > FAR { centre.round() } else { DVec3::ZERO }
 }
 
 /// Measures a scan with whatever scale, axis, lean and origin are `asked`, or else the likeliest.
 /// `provenance` is what its format suggests.
-pub fn measure(scan: &mut impl Movable, provenance: Provenance, asked: &Options) -> Result<Measures, Fault> {
+pub fn measure(
+    scan: &mut impl Movable,
+    provenance: Provenance,
+    asked: &Options,
+) -> Result<Measures, Fault> {
     let (cloud, outline) = (scan.cloud(), Outline::of(scan.cloud()));
-    let (centre, across, stated) = (middle(&cloud.points), outline.across, cloud.unit);
+    let (centre, across, stated) = (middle(cloud.without_sky()), outline.across, cloud.unit);
     let are_splats = provenance == Provenance::Splats;
     // A survey has Z up and is level as it is. A turn would spoil its heights.
-    let is_survey = !are_splats && centre.xy().length() > FAR.max(SURVEYED * across);
+    let is_survey =
+        !are_splats && centre.xy().length() > FAR.max(SURVEYED * across.max(centre.z.abs()));
     let (stance, is_up_doubtful) =
         upright::stance(&outline, are_splats, asked.up.or(cloud.up).or(is_survey.then_some(Up::Z)));
     let lean = asked.lean.unwrap_or(if is_survey { DVec2::ZERO } else { stance.lean });
     let turned = Placement { up: stance.up, lean, ..Placement::default() };
     let upright = outline.turned(DQuat::from_mat3(&turned.turn()));
-    let (storey, height) = (upright.storey().filter(|_| !is_survey), f64::from(upright.size().y) * across);
+    let (storey, height) =
+        (upright.storey().filter(|_| !is_survey), f64::from(upright.size().y) * across);
     let measures = |provenance, readings: Vec<Reading>| Measures {
         provenance,
         up: stance.up,
@@ -96,14 +102,19 @@ pub fn measure(scan: &mut impl Movable, provenance: Provenance, asked: &Options)
     }
 
     let is_absurd = !is_survey
-        && (across < SIZES.start || across > SIZES.end && height > HIGHEST_RELIEF.min(across / 10.0) || storey.is_some_and(|it| it > HIGHEST_HALL));
+        && (across < SIZES.start
+            || across > SIZES.end && height > HIGHEST_RELIEF.min(across / 10.0)
+            || storey.is_some_and(|it| it > HIGHEST_HALL));
     let is_odd = storey.is_some_and(|storey| !STOREYS.contains(&storey));
     let rival = rival_scale(across, storey, provenance).filter(|_| is_absurd || is_odd);
     if are_splats || is_absurd {
         let scale = rival.unwrap_or(1.0);
         let (mut readings, samples) = read_at(scale)?;
         // The storey that was taken for a room may be a hall. Its doors and steps were then too low to be found.
-        if provenance != Provenance::Laser && samples < MOST_SAMPLES_OF_SHRUNK_HALL && !shows(&readings, DOORWAYS) {
+        if provenance != Provenance::Laser
+            && samples < MOST_SAMPLES_OF_SHRUNK_HALL
+            && !shows(&readings, DOORWAYS)
+        {
             let mut found = read_at(scale * HALL)?.0;
             readings.retain(|it| !shows(&found, it.kind));
             readings.append(&mut found);
@@ -111,14 +122,18 @@ pub fn measure(scan: &mut impl Movable, provenance: Provenance, asked: &Options)
         return Ok(measures(provenance, readings));
     }
     // A ceiling alone never rescales points, since it may be a hall's or a table's top. Doorways can.
-    if let Some((readings, _)) = rival.map(&mut read_at).transpose()?.filter(|it| shows(&it.0, DOORWAYS)) {
+    if let Some((readings, _)) =
+        rival.map(&mut read_at).transpose()?.filter(|it| shows(&it.0, DOORWAYS))
+    {
         return Ok(measures(provenance, readings));
     }
     let is_metric = match provenance {
         _ if is_survey => UTM[0].contains(&centre.x) && UTM[1].contains(&centre.y),
         Provenance::Laser => rival.is_none(),
         // Photogrammetry knows neither gravity nor size. An instrument that knows the one knows the other.
-        _ => !is_odd && (storey.is_some() || stance.up == Up::Z && lean.length() < LEVEL_AS_SCANNED),
+        _ => {
+            !is_odd && (storey.is_some() || stance.up == Up::Z && lean.length() < LEVEL_AS_SCANNED)
+        }
     };
     Ok(measures(Provenance::Kept { is_sure: is_metric }, read_at(1.0)?.0))
 }
@@ -130,7 +145,11 @@ fn rival_scale(across: f64, storey: Option<f64>, provenance: Provenance) -> Opti
         Some(storey) => STOREYS.contains(&(storey * scale)),
         None => (3.0..SIZES.end).contains(&(across * scale)),
     };
-    let unit = UNITS.iter().filter(|unit| unit.of_scans > 0.0).map(|unit| unit.metres).find(|&it| fits(it));
+    let unit = UNITS
+        .iter()
+        .filter(|unit| unit.of_scans > 0.0)
+        .map(|unit| unit.metres)
+        .find(|&it| fits(it));
     let any = storey.map_or(USUAL_SIZE / across, |storey| CEILINGS.usual.median / storey);
     match provenance {
         Provenance::Laser => unit,

@@ -45,8 +45,8 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(cloud: &Cloud) -> Self {
-        let (centre, stride) = (middle(&cloud.points), cloud.points.len() / POINTS + 1);
-        let some = (0..cloud.points.len()).step_by(stride);
+        let (centre, count) = (middle(cloud.without_sky()), cloud.without_sky().len());
+        let some = (0..count).step_by(count / POINTS + 1);
         let solid = some.filter(|&at| cloud.colours.get(at).is_none_or(|colour| colour[3] > 64));
         let mut points = Vec::from_iter(solid.map(|at| (cloud.points[at] - centre).as_vec3()));
         if !cloud.splats.is_empty() {
@@ -68,13 +68,21 @@ impl Outline {
             (near[NEAR - 1].0.sqrt() < 4.0 / SAMPLES_ACROSS || normal != Vec3::ZERO)
                 .then_some(Sample { at: sample.at, normal })
         });
-        Self { samples: samples.collect(), origin: -centre.as_vec3() / across, across: across.into() }
+        Self {
+            samples: samples.collect(),
+            origin: -centre.as_vec3() / across,
+            across: across.into(),
+        }
     }
 
     pub fn turned(&self, turn: DQuat) -> Self {
         let turn: Quat = turn.as_quat();
         let turned = |it: &Sample| Sample { at: turn * it.at, normal: turn * it.normal };
-        Self { samples: self.samples.iter().map(turned).collect(), origin: turn * self.origin, ..*self }
+        Self {
+            samples: self.samples.iter().map(turned).collect(),
+            origin: turn * self.origin,
+            ..*self
+        }
     }
 
     /// The sides of the bulk.
@@ -85,7 +93,8 @@ impl Outline {
 
     /// The share of the samples that pass a test.
     pub fn share(&self, test: impl Fn(&Sample) -> bool) -> f32 {
-        self.samples.iter().filter(|sample| test(sample)).count() as f32 / self.samples.len().max(1) as f32
+        self.samples.iter().filter(|sample| test(sample)).count() as f32
+            / self.samples.len().max(1) as f32
     }
 
     /// The usual height of a storey in the file's units, if at least a fifth of the floor is roofed.

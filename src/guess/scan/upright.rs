@@ -43,7 +43,8 @@ impl Maker {
         // A camera at the origin sees only a cone. It looks along Z with Y down, or against Z with Y up.
         let sees_all = |ahead: f32| {
             let is_seen = |at: Vec3| at.xy().abs().max_element() < ahead * at.z;
-            outline.origin.length() < 2.0 && outline.share(|it| is_seen(it.at - outline.origin)) > 0.97
+            outline.origin.length() < 2.0
+                && outline.share(|it| is_seen(it.at - outline.origin)) > 0.97
         };
         match (are_splats, sees_all(1.0), sees_all(-1.0)) {
             (true, ..) => Self::Trainer,
@@ -85,34 +86,51 @@ pub fn stance(outline: &Outline, are_splats: bool, known: Option<Up>) -> (Stance
     let maker = Maker::of(outline, are_splats);
     let along = |up: Up| (up.turn().transpose() * DVec3::Y).as_vec3();
     let degrees = |up: Up, floors: Vec3| along(up).angle_between(floors).to_degrees();
-    let slightly = UP_AXES.into_par_iter().filter(|axis| known.is_none_or(|up| up == axis.1)).map(|(_, up)| {
-        let floors = floors_along(outline, along(up), along(up));
-        (up, floors.filter(|&floors| (LEAST_LEAN..SLIGHT_LEAN).contains(&degrees(up, floors))).unwrap_or(along(up)))
-    });
+    let slightly = UP_AXES.into_par_iter().filter(|axis| known.is_none_or(|up| up == axis.1)).map(
+        |(_, up)| {
+            let floors = floors_along(outline, along(up), along(up));
+            (
+                up,
+                floors
+                    .filter(|&floors| (LEAST_LEAN..SLIGHT_LEAN).contains(&degrees(up, floors)))
+                    .unwrap_or(along(up)),
+            )
+        },
+    );
     let directions = main_directions(outline).into_par_iter().flat_map_iter(|it| [it, -it]);
     let steeply = directions.filter_map(|rough| {
-        let nearest = UP_AXES.iter().map(|axis| axis.1).min_by(|&a, &b| degrees(a, rough).total_cmp(&degrees(b, rough)));
-        let up = nearest.filter(|&up| known.is_none_or(|known| known == up) && degrees(up, rough) > SLIGHT_LEAN / 2.0)?;
+        let nearest = UP_AXES
+            .iter()
+            .map(|axis| axis.1)
+            .min_by(|&a, &b| degrees(a, rough).total_cmp(&degrees(b, rough)));
+        let up = nearest.filter(|&up| {
+            known.is_none_or(|known| known == up) && degrees(up, rough) > SLIGHT_LEAN / 2.0
+        })?;
         let floors = floors_along(outline, rough, along(up))?;
         let is_hillside = maker == Maker::Scanner && plumb(outline, floors) < LEAST_WALLS;
         (degrees(up, floors) >= SLIGHT_LEAN && !is_hillside).then_some((up, floors))
     });
     let rated = |(up, floors): (Up, Vec3)| {
-        let levelling = DQuat::from_rotation_arc((up.turn() * floors.as_dvec3()).normalize(), DVec3::Y);
+        let levelling =
+            DQuat::from_rotation_arc((up.turn() * floors.as_dvec3()).normalize(), DVec3::Y);
         let upright = outline.turned(levelling * DQuat::from_mat3(&up.turn()));
         let lean = levelling.to_scaled_axis().xz().map(f64::to_degrees);
         // Adding zero turns -0 into 0.
         let lean = (lean * DEGREE_PARTS).round() / DEGREE_PARTS + 0.0;
         // A scanner that saw only what was above it has missed the floor, so its things need not lie low.
-        let looked_up = maker == Maker::Scanner && up == Up::Z && upright.share(|it| it.at.y < upright.origin.y) < MOST_BELOW;
+        let looked_up = maker == Maker::Scanner
+            && up == Up::Z
+            && upright.share(|it| it.at.y < upright.origin.y) < MOST_BELOW;
         let lowness = lowness(&upright.samples);
         let lowness = if looked_up { lowness.abs() } else { lowness };
-        Stance { up, lean, score: shape(&upright) + 2.0 * lowness + maker.prior(up, degrees(up, floors)) }
+        Stance {
+            up,
+            lean,
+            score: shape(&upright) + 2.0 * lowness + maker.prior(up, degrees(up, floors)),
+        }
     };
     let mut stances: Vec<_> = slightly.chain(steeply).map(rated).collect();
     stances.sort_by(|a, b| b.score.total_cmp(&a.score));
-    #[cfg(lab)]
-    if std::env::var("AXES").is_ok() { println!("A {}", Vec::from_iter(stances.iter().take(3).map(|it| format!("{:?} {:.0}° {:.2}", it.up, it.lean.length(), it.score - stances[0].score))).join(" | ")); }
     let best = stances[0];
     (best, stances.iter().any(|other| other.up != best.up && other.score > best.score - CLEAR_LEAD))
 }
@@ -120,7 +138,8 @@ pub fn stance(outline: &Outline, are_splats: bool, known: Option<Up>) -> (Stance
 /// A place spreads wider than it is tall, and its faces are level or upright.
 fn shape(upright: &Outline) -> f32 {
     let ground = upright.share(Sample::is_level);
-    let walls = upright.share(|it| it.normal != Vec3::ZERO && it.normal.y.abs() < UPRIGHT.to_radians().sin());
+    let walls = upright
+        .share(|it| it.normal != Vec3::ZERO && it.normal.y.abs() < UPRIGHT.to_radians().sin());
     let size = upright.size().max(Vec3::splat(0.02));
     let spread = ((size.x * size.z).sqrt() / size.y).ln();
     0.5 * (ground + 0.02).ln() + 2.0 * (ground + walls) + spread

@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use glam::{DAffine3, dvec3};
-use zwalk::internals::{Level, Options, Up};
+use zwalk::internals::{Options, Up};
 
-use super::{SLACK, open, saving};
+use super::{SLACK, assert_warns_unless_sure, open, saving};
 use crate::assert_near;
 use crate::support::course::{Piece, block};
 use crate::support::house::{Objects, as_glb, as_obj, lawn, moved};
@@ -22,13 +22,19 @@ fn corner(height: f64) -> Objects {
 
 /// A board on four legs.
 fn on_legs([x, z]: [f64; 2], [length, top, depth]: [f64; 3]) -> Piece {
-    let corners = [(0.0, 0.0), (length - 0.04, 0.0), (0.0, depth - 0.04), (length - 0.04, depth - 0.04)];
+    let corners =
+        [(0.0, 0.0), (length - 0.04, 0.0), (0.0, depth - 0.04), (length - 0.04, depth - 0.04)];
     let leg = |(dx, dz)| block([x + dx, 0.0, z + dz], [x + dx + 0.04, top - 0.04, z + dz + 0.04]);
-    corners.into_iter().flat_map(leg).chain(block([x, top - 0.04, z], [x + length, top, z + depth])).collect()
+    corners
+        .into_iter()
+        .flat_map(leg)
+        .chain(block([x, top - 0.04, z], [x + length, top, z + depth]))
+        .collect()
 }
 
 fn chair([x, z]: [f64; 2]) -> Piece {
-    [on_legs([x, z], [0.46, 0.45, 0.46]), block([x, 0.45, z + 0.42], [x + 0.46, 0.92, z + 0.46])].concat()
+    [on_legs([x, z], [0.46, 0.45, 0.46]), block([x, 0.45, z + 0.42], [x + 0.46, 0.92, z + 0.46])]
+        .concat()
 }
 
 /// A desk whose pedestals leave a gap of a door's shape, and whose drawers have floors of their own.
@@ -36,7 +42,8 @@ fn desk([x, z]: [f64; 2]) -> Piece {
     let pedestal = |x: f64| {
         let sides = [x, x + 0.5].map(|x| block([x, 0.0, z], [x + 0.02, 0.72, z + 0.7]));
         let drawers = [0.1, 0.3, 0.5].map(|y| block([x, y, z], [x + 0.5, y + 0.01, z + 0.7]));
-        [sides.concat(), drawers.concat(), block([x, 0.0, z + 0.68], [x + 0.5, 0.72, z + 0.7])].concat()
+        [sides.concat(), drawers.concat(), block([x, 0.0, z + 0.68], [x + 0.5, 0.72, z + 0.7])]
+            .concat()
     };
     [pedestal(x), pedestal(x + 0.9), block([x, 0.66, z], [x + 1.42, 0.76, z + 0.7])].concat()
 }
@@ -52,11 +59,6 @@ fn assert_life_size(objects: &Objects) {
         assert_near!(level.placement.scale / scale, 1.0, SLACK);
         assert_warns_unless_sure(&level);
     }
-}
-
-fn assert_warns_unless_sure(level: &Level) {
-    let names_flag = |warning: &String| warning.contains("--scale") || warning.contains("--up");
-    assert_eq!(level.warnings.iter().any(names_flag), !level.suggested.sure, "{:?}", level.warnings);
 }
 
 #[test]
@@ -104,7 +106,8 @@ fn an_export_of_a_games_brushes_is_in_its_units_and_an_architects_millimetres_ar
     let blocks = |grid: f64| {
         let random = &mut Rng::with_seed(3);
         let mut steps = |most: u32| grid * f64::from(random.u32(1..most));
-        let mut objects = vec![("Cube", block([0.0, -grid, 0.0], [160.0 * grid, 0.0, 160.0 * grid]))];
+        let mut objects =
+            vec![("Cube", block([0.0, -grid, 0.0], [160.0 * grid, 0.0, 160.0 * grid]))];
         for _ in 0..40 {
             let corner = dvec3(steps(130), 0.0, steps(130));
             let far = corner + dvec3(steps(30), steps(30), steps(30));

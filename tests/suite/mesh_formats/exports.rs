@@ -233,7 +233,7 @@ fn a_slip_in_an_obj_costs_its_face_or_its_texturing() {
         ("f 1/1 2/1 3/9", 2),
     ];
     for (slip, triangles) in slips {
-        let level = parse("a.obj", format!("{floor}{slip}\n")).unwrap();
+        let level = as_it_is("a.obj", format!("{floor}{slip}\n"));
         assert_eq!(level.triangle_count(), triangles, "{slip}");
         assert!(matches!(&level.warnings[..], [only] if only.starts_with("line 6")), "{slip}");
         assert_eq!(level.still().get(0).attributes.map(|own| own.colour)[1], [0, 255, 0, 255]);

@@ -10,7 +10,7 @@ use zwalk::internals::{Finish, Level, Wrap, area_normal};
 
 use super::gltf;
 use crate::assert_near;
-use crate::support::parse;
+use crate::support::{Opens, parse, unguessed};
 
 pub const KTX2: [&[u8]; 2] =
     [include_bytes!("samples/red-etc1s.ktx2"), include_bytes!("samples/red-uastc.ktx2")];
@@ -59,7 +59,7 @@ pub fn add_attribute(document: &mut Value, name: &str, width: usize, floats: &[f
 }
 
 fn read(document: &Value) -> Level {
-    parse("a.gltf", document.to_string()).unwrap()
+    unguessed().parse("a.gltf".as_ref(), document.to_string().as_bytes()).unwrap()
 }
 
 #[test]

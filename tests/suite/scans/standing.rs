@@ -14,7 +14,8 @@ const STATIONS: [DVec3; 2] = [dvec3(2.0, 0.0, 2.0), dvec3(5.0, 0.0, 3.0)];
 /// A closed room with a table and a cupboard, but no doorway.
 fn room(height: f64) -> Piece {
     let walls = block([0.0; 3], [8.0, height, 5.0]);
-    [walls, block([3.0, 0.7, 1.0], [4.5, 0.75, 1.8]), block([7.3, 0.0, 0.0], [8.0, 0.9, 2.0])].concat()
+    [walls, block([3.0, 0.7, 1.0], [4.5, 0.75, 1.8]), block([7.3, 0.0, 0.0], [8.0, 0.9, 2.0])]
+        .concat()
 }
 
 fn with_z_up(points: impl IntoIterator<Item = DVec3>) -> Vec<DVec3> {
@@ -28,7 +29,10 @@ fn chosen(level: &Level) -> (Up, f64, bool) {
 /// Points a `pitch` apart on a square of ground, with Z up.
 fn ground(side: f64, pitch: f64, height: impl Fn(f64, f64) -> f64) -> Vec<DVec3> {
     let steps = || (0..(side / pitch) as u32).map(|step| f64::from(step) * pitch);
-    steps().flat_map(|x| steps().map(move |y| (x, y))).map(|(x, y)| dvec3(x, y, height(x, y))).collect()
+    steps()
+        .flat_map(|x| steps().map(move |y| (x, y)))
+        .map(|(x, y)| dvec3(x, y, height(x, y)))
+        .collect()
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn a_zipped_streamed_scene_has_all_of_its_chunks_and_then_its_sky() {
         zipped(all)
     };
     let cloud = read("a.sog", scene("0_1/meta.json", "env/meta.json"));
-    assert_eq!((cloud.count, cloud.sky, cloud.without_sky()), (2 * COUNT, COUNT, 0..2 * COUNT));
+    assert_eq!((cloud.count, cloud.sky, cloud.without_sky().len()), (2 * COUNT, COUNT, 2 * COUNT));
     let skyless = as_it_is("a.sog", &scene("0_1/meta.json", "lost/meta.json"));
     assert!(skyless.warnings[0].starts_with("its sky is left out: `lost/meta.json`"));
     assert!(refusal("a.sog", scene("./0_0/META.json", "")).contains("listed twice"));
