@@ -24,6 +24,11 @@ const NONE: u32 = u32::MAX;
 /// The corners of a patch.
 pub type Quad = [Vec3; 4];
 
+/// A vertical patch between two places in plan.
+pub fn upright_quad(from: Vec2, to: Vec2, bottom: f32, top: f32) -> Quad {
+    [(from, bottom), (to, bottom), (to, top), (from, top)].map(|(at, y)| Vec3::new(at.x, y, at.y))
+}
+
 pub struct ColumnGrid<T> {
     /// The width of a column, in metres.
     pub side: f32,
@@ -75,6 +80,11 @@ impl<T> ColumnGrid<T> {
         let last = &mut self.last_items[(first + within_square(column)) as usize];
         self.previous_items.push(std::mem::replace(last, self.items.len() as u32));
         self.items.push(item);
+    }
+
+    /// The items in a column and in its eight neighbours.
+    pub fn around(&self, column: IVec2) -> impl Iterator<Item = (usize, &T)> {
+        [IVec2::ZERO].into_iter().chain(SIDES).flat_map(move |side| self.at(column + side))
     }
 
     /// The items in a column, with their indices in `items`.

@@ -117,15 +117,29 @@ impl ScanFloors {
         self.nearest(cell.column + side, cell.height, self.same)
     }
 
+    /// The centre of a cell.
+    pub fn place(&self, cell: &FloorCell) -> Vec3 {
+        let middle = self.cells.middle(cell.column);
+        Vec3::new(middle.x, cell.height, middle.y)
+    }
+
+    /// For each cell, a label that it shares with the members that it is connected to.
+    pub fn labels(&self, is_member: impl Fn(usize) -> bool) -> Vec<usize> {
+        let cells = &self.cells.items;
+        let mut groups = UnionFind::new(cells.len());
+        for (number, cell) in cells.iter().enumerate().filter(|&(number, _)| is_member(number)) {
+            let beside = SIDES[..2].iter().filter_map(|&side| self.beside(cell, side));
+            beside
+                .filter(|&other| is_member(other))
+                .for_each(|other| _ = groups.union(number, other));
+        }
+        groups.into_labeling()
+    }
+
     /// For each cell, the sum of `value` over all the cells of its connected floor.
     fn totals(&self, value: impl Fn(&FloorCell) -> u32) -> Vec<u32> {
         let cells = &self.cells.items;
-        let mut groups = UnionFind::new(cells.len());
-        for (number, cell) in cells.iter().enumerate() {
-            let beside = SIDES[..2].iter().filter_map(|&side| self.beside(cell, side));
-            beside.for_each(|other| _ = groups.union(number, other));
-        }
-        let (floors, mut totals) = (groups.into_labeling(), vec![0; cells.len()]);
+        let (floors, mut totals) = (self.labels(|_| true), vec![0; cells.len()]);
         floors.iter().zip(cells).for_each(|(&floor, cell)| totals[floor] += value(cell));
         floors.into_iter().map(|floor| totals[floor]).collect()
     }
@@ -142,10 +156,10 @@ impl ScanFloors {
     }
 
     /// Closes the gaps between samples, and removes floors that are too small to be real. Returns
-    /// the samples of the removed floors.
-    pub fn close_gaps(&mut self) -> Vec<ScanSample> {
+    /// the places where those were seen.
+    pub fn close_gaps(&mut self) -> Vec<Vec3> {
         for _ in 0..ROUNDS {
-            self.keep(|_| true);
+            self.sort();
             self.close(FloorOrigin::Gap, &SIDES[..4], |floors, from, side| {
                 let from = &floors.cells.items[from];
                 let steps = (GAP_COLUMNS / side.as_vec2().length()) as i32 + 1;
@@ -153,22 +167,26 @@ impl ScanFloors {
             });
         }
         let seen = self.totals(|cell| (cell.origin == FloorOrigin::Seen).into());
-        let cells = self.cells.items.iter().zip(&seen);
-        let rejected = cells
-            .filter(|(cell, seen)| **seen < FEWEST_COLUMNS && cell.origin == FloorOrigin::Seen);
-        let rejected = Vec::from_iter(rejected.map(|(cell, _)| {
-            let middle = self.cells.middle(cell.column);
-            ScanSample { at: Vec3::new(middle.x, cell.height, middle.y), weight: cell.weight }
-        }));
-        self.keep(|number| seen[number] >= FEWEST_COLUMNS);
-        rejected
+        self.remove(|number| seen[number] < FEWEST_COLUMNS)
     }
 
-    /// Keeps only some cells, and sorts them row by row so that neighbours are close together in
-    /// memory.
-    fn keep(&mut self, is_kept: impl Fn(usize) -> bool) {
-        let cells = self.cells.items.iter().enumerate().filter(|&(number, _)| is_kept(number));
-        let mut cells = Vec::from_iter(cells.map(|(_, &cell)| cell));
+    /// Removes some cells, and returns the places of those among them that were seen.
+    pub fn remove(&mut self, is_removed: impl Fn(usize) -> bool) -> Vec<Vec3> {
+        let removed = Vec::from_iter((0..self.cells.items.len()).filter(|&at| is_removed(at)));
+        let cells = removed.iter().map(|&number| &self.cells.items[number]);
+        let seen = cells.filter(|cell| cell.origin == FloorOrigin::Seen);
+        let places = seen.map(|cell| self.place(cell)).collect();
+        if !removed.is_empty() {
+            let mut numbers = 0..;
+            self.cells.items.retain(|_| !numbers.next().is_some_and(&is_removed));
+            self.sort();
+        }
+        places
+    }
+
+    /// Sorts the cells row by row, so that neighbours are close together in memory.
+    fn sort(&mut self) {
+        let mut cells = std::mem::take(&mut self.cells.items);
         cells.par_sort_by_key(|cell| (cell.column.y, cell.column.x));
         self.cells = ColumnGrid::new(self.cells.side);
         cells.into_iter().for_each(|cell| self.cells.push(cell.column, cell));
@@ -277,30 +295,29 @@ impl ScanFloors {
     /// so that a slope keeps its height at its rim. At the rim of a level floor, the second cell
     /// inwards stands in for the missing neighbour.
     pub fn smooth(&mut self) {
+        let beside =
+            |cell| SIDES.map(|side| self.beside(cell, side).map_or(u32::MAX, |it| it as u32));
+        let beside: Vec<_> = self.cells.items.par_iter().map(beside).collect();
+        let mut heights = Vec::from_iter(self.cells.items.iter().map(|cell| cell.height));
         for _ in 0..SMOOTHINGS {
-            let smoothed = |cell: &FloorCell| {
-                let pairs = SIDES[..4].iter().filter_map(|&side| {
-                    let [one, other] = [side, -side].map(|side| self.beside(cell, side));
-                    let mirrored = |near: usize, side: IVec2| {
-                        let far = self.beside(&self.cells.items[near], side)?;
-                        ((self.height(far) - self.height(near)).abs() < LEVEL_RIM).then_some(far)
-                    };
-                    let (one, other) = (
-                        one.or_else(|| mirrored(other?, -side)),
-                        other.or_else(|| mirrored(one?, side)),
-                    );
-                    Some(self.height(one?) + self.height(other?) - 2.0 * cell.height)
+            let height = |number: u32| heights.get(number as usize).copied();
+            let smoothed = |(&own, around): (&f32, &[u32; 8])| {
+                let towards = |side: usize, opposite: usize| {
+                    height(around[side]).or_else(|| {
+                        let near = height(around[opposite])?;
+                        let far = height(beside[around[opposite] as usize][opposite])?;
+                        ((far - near).abs() < LEVEL_RIM).then_some(far)
+                    })
+                };
+                let pairs = (0..4).filter_map(|side| {
+                    Some(towards(side, side + 4)? + towards(side + 4, side)? - 2.0 * own)
                 });
                 let (sum, count) =
                     pairs.fold((0.0, 1.0), |(sum, count), two| (sum + two, count + 2.0));
-                cell.height + sum / count
+                own + sum / count
             };
-            let heights: Vec<_> = self.cells.items.par_iter().map(smoothed).collect();
-            self.cells
-                .items
-                .iter_mut()
-                .zip(heights)
-                .for_each(|(cell, height)| cell.height = height);
+            heights = heights.par_iter().zip(&beside).map(smoothed).collect();
         }
+        self.cells.items.iter_mut().zip(heights).for_each(|(cell, height)| cell.height = height);
     }
 }

@@ -1,21 +1,27 @@
 //! Turns a scan's samples into patches, which the capture photographs like any other triangles.
 //!
 //! The samples are thinned, and each is judged by its neighbours to be a floor, an obstacle or a
-//! stray. Floors are gathered in columns, closed and smoothed, and become gently sloping patches.
+//! stray. What floats, hangs in the air or lies far away is a stray too. Floors are gathered in
+//! columns, closed and smoothed, and become gently sloping patches. Smooth banks become steep ones.
 //! Obstacles become vertical patches, which block and give no foothold. Lengths are metres, and Y
 //! is up.
 
+mod banks;
+mod clumps;
 mod columns;
 mod floors;
 #[cfg(feature = "app")]
 mod imitation;
 mod neighbours;
+mod parts;
 mod patches;
 mod roles;
 mod samples;
+mod shafts;
 #[cfg(feature = "app")]
 mod splats;
 mod uprights;
+mod walls;
 
 pub use columns::ColumnGrid;
 pub use floors::ScanFloors;
@@ -38,7 +44,8 @@ use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
 use crate::geometry::{Corners, middle};
-use roles::{LocalSurface, SampleRole};
+use columns::Quad;
+use roles::SampleRole;
 use samples::Thinned;
 
 /// The parts of a scan that can be stood on or walked into. Positions are relative to `anchor`.
@@ -52,7 +59,10 @@ pub struct Surfaces {
     pub spacing: f32,
     pub noise: f32,
     samples: Neighbours,
-    local_surfaces: Vec<LocalSurface>,
+    /// The surface's normal and the samples' spacing around each sample.
+    local_surfaces: Vec<(Vec3, f32)>,
+    /// The patches that stand for sparse walls and for banks.
+    panels: Vec<Quad>,
 }
 
 impl Surfaces {
@@ -80,21 +90,30 @@ impl Surfaces {
 
     fn of(anchor: DVec3, thinned: Thinned) -> Self {
         let (spacing, noise) = (thinned.spacing, thinned.noise);
+        let mut judged = roles::judge_all(&thinned);
+        clumps::drop_floaters(&mut judged);
+        let ground = clumps::drop_traces(&mut judged, &thinned);
+        parts::drop_far(&mut judged, spacing);
+        let mut panels = walls::widen_sparse(&mut judged, &ground);
+        let banks = banks::find(&mut judged, spacing);
         let mut floors = ScanFloors::new(spacing, noise);
         let (mut obstacles, mut strays, mut local_surfaces) = (Vec::new(), Vec::new(), Vec::new());
-        for (role, sample, local) in roles::assign(&thinned) {
-            local_surfaces.push(local);
-            match role {
-                SampleRole::Floor => floors.add(sample),
-                SampleRole::Obstacle => obstacles.push(sample),
-                SampleRole::Stray => strays.push(sample.at),
+        for (one, &sample) in judged.into_iter().zip(thinned.samples.all()) {
+            local_surfaces.push((one.normal, one.spacing));
+            match one.role {
+                SampleRole::Floor => floors.add(ScanSample { at: one.at, ..sample }),
+                SampleRole::Obstacle => obstacles.push(one.at),
+                SampleRole::Bank => (),
+                SampleRole::Stray | SampleRole::Far => strays.push(one.at),
             }
         }
         obstacles.extend(floors.close_gaps());
-        let obstacles = obstacles.into_par_iter().map(|sample| sample.at);
-        let clear_of_floors = obstacles.filter(|&at| !floors.absorbs(at, noise));
+        let clear_of_floors = obstacles.into_par_iter().filter(|&at| !floors.absorbs(at, noise));
         let uprights = uprights::gather(clear_of_floors, floors.cells.side);
         floors.close_holes(&uprights);
+        shafts::reopen(&mut floors, &uprights);
+        strays.extend(parts::drop_stray_floors(&mut floors, &uprights, &banks));
+        panels.extend(banks);
         floors.smooth();
         Self {
             anchor,
@@ -105,6 +124,7 @@ impl Surfaces {
             noise,
             samples: thinned.samples,
             local_surfaces,
+            panels,
         }
     }
 
@@ -117,6 +137,7 @@ impl Surfaces {
     pub fn patches(&self) -> Vec<Corners> {
         let mut quads = patches::of_floors(&self.floors, self.noise);
         quads.extend(uprights::patches(&self.uprights));
+        quads.extend(&self.panels);
         let place = |corner: Vec3| corner.as_dvec3() + self.anchor;
         let halves = |[a, b, c, d]: [DVec3; 4]| [[a, b, c], [a, c, d]];
         quads.into_iter().flat_map(|quad| halves(quad.map(place))).collect()
@@ -127,9 +148,9 @@ impl Surfaces {
     #[cfg(feature = "app")]
     pub fn surface_at(&self, point: Vec3) -> (Vec3, f32) {
         self.samples.nearest(point).map_or((Vec3::ZERO, 0.0), |[(_, number)]| {
-            let (sample, local) =
+            let (sample, (normal, spacing)) =
                 (self.samples.all()[number as usize], self.local_surfaces[number as usize]);
-            (local.normal, local.spacing / sample.weight.sqrt())
+            (normal, spacing / sample.weight.sqrt())
         })
     }
 

@@ -15,9 +15,21 @@ pub struct ScanSample {
     pub weight: f32,
 }
 
+/// Anything that has a position.
+pub trait Located: Send {
+    fn at(&self) -> Vec3;
+}
+
+impl Located for ScanSample {
+    #[inline(always)]
+    fn at(&self) -> Vec3 {
+        self.at
+    }
+}
+
 /// A k-d tree stored as one array: each range of samples is split at its middle sample.
-pub struct Neighbours {
-    samples: Vec<ScanSample>,
+pub struct Neighbours<T = ScanSample> {
+    samples: Vec<T>,
     /// For each middle sample, the axis along which its range is split.
     axes: Vec<u8>,
 }
@@ -25,14 +37,14 @@ pub struct Neighbours {
 /// The squared distance to a sample, and the sample's index.
 pub type Near = (f32, u32);
 
-impl Neighbours {
-    pub fn new(mut samples: Vec<ScanSample>) -> Self {
+impl<T: Located> Neighbours<T> {
+    pub fn new(mut samples: Vec<T>) -> Self {
         let mut axes = vec![0; samples.len()];
         build_tree(&mut samples, &mut axes);
         Self { samples, axes }
     }
 
-    pub fn all(&self) -> &[ScanSample] {
+    pub fn all(&self) -> &[T] {
         &self.samples
     }
 
@@ -44,13 +56,20 @@ impl Neighbours {
         found[N - 1].0.is_finite().then_some(found)
     }
 
+    /// The plane of the `N` nearest samples, relative to `to`, and the distance to the farthest.
+    pub fn spread_near<const N: usize>(&self, to: Vec3) -> Option<(Spread, f32)> {
+        let near = self.nearest::<N>(to)?;
+        let offsets = near.map(|(_, number)| self.samples[number as usize].at() - to);
+        Some((Spread::of(&offsets), near[N - 1].0.sqrt()))
+    }
+
     fn search<const N: usize>(&self, start: usize, end: usize, to: Vec3, found: &mut [Near; N]) {
         if end - start <= LEAF_SAMPLES {
             return (start..end).for_each(|number| self.keep_if_nearer(number, to, found));
         }
         let middle = start.midpoint(end);
         let axis = usize::from(self.axes[middle]);
-        let past = to[axis] - self.samples[middle].at[axis];
+        let past = to[axis] - self.samples[middle].at()[axis];
         let (low, high) = ((start, middle), (middle + 1, end));
         let (near, far) = if past < 0.0 { (low, high) } else { (high, low) };
         self.search(near.0, near.1, to, found);
@@ -62,7 +81,7 @@ impl Neighbours {
 
     #[inline(always)]
     fn keep_if_nearer<const N: usize>(&self, number: usize, to: Vec3, found: &mut [Near; N]) {
-        let distance = self.samples[number].at.distance_squared(to);
+        let distance = self.samples[number].at().distance_squared(to);
         if distance < found[N - 1].0 {
             let mut at = N - 1;
             while at > 0 && found[at - 1].0 > distance {
@@ -74,16 +93,16 @@ impl Neighbours {
     }
 }
 
-fn build_tree(samples: &mut [ScanSample], axes: &mut [u8]) {
+fn build_tree<T: Located>(samples: &mut [T], axes: &mut [u8]) {
     if samples.len() <= LEAF_SAMPLES {
         return;
     }
     let some = samples.iter().step_by(samples.len() / 64 + 1);
     let (min, max) =
-        some.fold((Vec3::MAX, Vec3::MIN), |(min, max), one| (min.min(one.at), max.max(one.at)));
+        some.fold((Vec3::MAX, Vec3::MIN), |(min, max), one| (min.min(one.at()), max.max(one.at())));
     let (axis, middle) = ((max - min).max_position(), samples.len() / 2);
     let (low, _, high) =
-        samples.select_nth_unstable_by(middle, |a, b| a.at[axis].total_cmp(&b.at[axis]));
+        samples.select_nth_unstable_by(middle, |a, b| a.at()[axis].total_cmp(&b.at()[axis]));
     let (low_axes, rest) = axes.split_at_mut(middle);
     rest[0] = axis as u8;
     if middle > THREAD_SAMPLES {
@@ -111,6 +130,11 @@ pub struct Spread {
 }
 
 impl Spread {
+    /// Whether the points lie along their plane, and not on a line or through a volume.
+    pub fn is_sheet(&self) -> bool {
+        self.width > 2.0 * self.thickness && self.normal != Vec3::ZERO
+    }
+
     pub fn of(points: &[Vec3]) -> Self {
         let share = 1.0 / points.len() as f32;
         let mean = points.iter().sum::<Vec3>() * share;

@@ -4,11 +4,9 @@
 //! below is the distance from a sample to the farthest of its 16 neighbours.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::neighbours::{NEIGHBOURS, ScanSample, Spread, spacing_within};
+use super::neighbours::{NEIGHBOURS, Spread, spacing_within};
 use super::samples::Thinned;
 
 /// Samples are level with each other if their heights are within `LEVEL_NOISES` times the noise, or
@@ -38,55 +36,56 @@ const LEAST_NORMAL_Y: f32 = 0.68;
 const SPARSE_SPACINGS: f32 = 3.0;
 /// Such a plane or line may be as thick as this share of the radius.
 const SPARSE_THICKNESS: f32 = 0.1;
-/// A sample is in one clump with each of its `LINKS` nearest neighbours that is within
-/// `LINK_SPACINGS` times the spacing.
+/// A sample touches each of its `LINKS` nearest neighbours that is within `LINK_SPACINGS` times the
+/// spacing.
 const LINK_SPACINGS: f32 = 1.8;
 const LINKS: usize = 8;
-/// A clump is a floater if it is less than `FLOATER_SIZE` metres across, or has too few samples.
-const FLOATER_SIZE: f32 = 0.4;
-const FEWEST_SAMPLES: u32 = 10;
-/// If most of a clump's samples lie on no surface, the clump is a floater up to this many metres
-/// across.
-const CLOUDY_FLOATER_SIZE: f32 = 2.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SampleRole {
     Floor,
     Obstacle,
+    /// A part of a smooth slope that is too steep to be a floor.
+    Bank,
     Stray,
+    /// A stray that is too far from the rest of the scan to be a part of any wall.
+    Far,
 }
 
-/// The surface's normal and the samples' spacing around one sample. Both are zero if the sample
-/// lies too far from its neighbours.
-#[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "the program draws from it"))]
-pub struct LocalSurface {
-    pub normal: Vec3,
-    pub spacing: f32,
+/// How a sample's neighbours lie.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Flat,
+    Rough,
+    Cloudy,
 }
 
-struct Judged {
-    role: SampleRole,
+pub struct Judged {
+    pub role: SampleRole,
+    pub shape: Shape,
     /// The sample's position, moved onto its neighbours' surface if they have a clear one.
-    at: Vec3,
-    spacing: f32,
-    normal: Vec3,
-    is_cloudy: bool,
-    links: [u32; LINKS],
+    pub at: Vec3,
+    /// The samples' spacing and the surface's normal. Both are zero if the sample lies too far from
+    /// its neighbours.
+    pub spacing: f32,
+    pub normal: Vec3,
+    /// The indices of the samples that this one touches. Its own index fills the unused places.
+    pub links: [u32; LINKS],
 }
 
-pub fn assign(thinned: &Thinned) -> impl Iterator<Item = (SampleRole, ScanSample, LocalSurface)> {
+/// Judges every sample, and keeps their order.
+pub fn judge_all(thinned: &Thinned) -> Vec<Judged> {
     let samples = thinned.samples.all();
-    let judged: Vec<_> = samples.par_iter().map(|sample| judge(sample.at, thinned)).collect();
-    let floats = floaters(samples, &judged);
-    samples.iter().zip(judged).zip(floats).map(|((sample, judged), floats)| {
-        let role = if floats { SampleRole::Stray } else { judged.role };
-        (
-            role,
-            ScanSample { at: judged.at, ..*sample },
-            LocalSurface { normal: judged.normal, spacing: judged.spacing },
-        )
-    })
+    let mut judged: Vec<_> = samples.par_iter().map(|sample| judge(sample.at, thinned)).collect();
+    let spacings = Vec::from_iter(judged.iter().map(|one| one.spacing));
+    judged.par_iter_mut().enumerate().for_each(|(number, one)| {
+        one.links = one.links.map(|other| {
+            let reach = LINK_SPACINGS * one.spacing.min(spacings[other as usize]);
+            let apart = samples[number].at.distance_squared(samples[other as usize].at);
+            if apart < reach * reach { other } else { number as u32 }
+        });
+    });
+    judged
 }
 
 fn judge(at: Vec3, thinned: &Thinned) -> Judged {
@@ -95,7 +94,7 @@ fn judge(at: Vec3, thinned: &Thinned) -> Judged {
         at,
         spacing: 0.0,
         normal: Vec3::ZERO,
-        is_cloudy: true,
+        shape: Shape::Cloudy,
         links: [0; LINKS],
     };
     let Some(near) = thinned.samples.nearest::<{ NEIGHBOURS + 1 }>(at) else { return stray };
@@ -105,7 +104,7 @@ fn judge(at: Vec3, thinned: &Thinned) -> Judged {
     let (plane, noise) = (Spread::of(&around), thinned.noise);
     let to_plane = plane.normal.dot(plane.mean);
     let is_sparse = spacing > SPARSE_SPACINGS * thinned.spacing;
-    let is_flat = plane.thickness < PLANE_NOISES * noise && plane.width > 2.0 * plane.thickness;
+    let is_flat = plane.thickness < PLANE_NOISES * noise && plane.is_sheet();
     let is_alone = near[2].0.sqrt() > 2.0 * thinned.spacing && to_plane.abs() > 0.5 * radius;
     if is_alone
         || is_sparse && plane.thickness.max(to_plane.abs() / 2.0) > SPARSE_THICKNESS * radius
@@ -138,7 +137,12 @@ fn judge(at: Vec3, thinned: &Thinned) -> Judged {
         None => (SampleRole::Obstacle, Vec3::ZERO),
     };
     let links = std::array::from_fn(|other| near[other + 1].1);
-    Judged { role, at: at + shift, spacing, normal: plane.normal, is_cloudy, links }
+    let shape = match (is_cloudy, is_flat) {
+        (true, _) => Shape::Cloudy,
+        (_, true) => Shape::Flat,
+        _ => Shape::Rough,
+    };
+    Judged { role, shape, at: at + shift, spacing, normal: plane.normal, links }
 }
 
 /// Looks for a level surface close to the height `near`, and returns its height and its number of
@@ -158,36 +162,4 @@ fn level_height(around: &[Vec3], near: f32, tolerance: f32, radius: f32) -> Opti
     let narrower = (xx + zz) / 2.0 - ((xx - zz).powi(2) / 4.0 + xz * xz).sqrt();
     (count >= FEWEST_LEVEL_SAMPLES && narrower > (LEVEL_WIDTH * radius).powi(2))
         .then_some((centre.y, count))
-}
-
-/// For each sample, whether it belongs to a small clump that touches nothing else.
-fn floaters(samples: &[ScanSample], judged: &[Judged]) -> Vec<bool> {
-    struct Clump {
-        min: Vec3,
-        max: Vec3,
-        count: u32,
-        cloudy: u32,
-    }
-    let mut groups = UnionFind::new(samples.len());
-    for (number, one) in judged.iter().enumerate() {
-        for other in one.links.map(|other| other as usize) {
-            let reach = LINK_SPACINGS * one.spacing.min(judged[other].spacing);
-            if samples[number].at.distance_squared(samples[other].at) < reach * reach {
-                groups.union(number, other);
-            }
-        }
-    }
-    let (labels, mut clumps) = (groups.into_labeling(), FxHashMap::default());
-    for (one, &label) in judged.iter().zip(&labels) {
-        let clump =
-            clumps.entry(label).or_insert(Clump { min: one.at, max: one.at, count: 0, cloudy: 0 });
-        (clump.min, clump.max) = (clump.min.min(one.at), clump.max.max(one.at));
-        clump.count += 1;
-        clump.cloudy += u32::from(one.is_cloudy);
-    }
-    let floats = |clump: &Clump| {
-        let least = if 2 * clump.cloudy > clump.count { CLOUDY_FLOATER_SIZE } else { FLOATER_SIZE };
-        clump.count < FEWEST_SAMPLES || (clump.max - clump.min).max_element() < least
-    };
-    labels.iter().map(|label| floats(&clumps[label])).collect()
 }

@@ -2,19 +2,28 @@
 
 use std::f32::consts::TAU;
 
-use glam::{DVec3, IVec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, Quat, Vec3, Vec3Swizzles};
+use rayon::iter::Either;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::columns::SIDES;
-use super::neighbours::ScanSample;
+use super::neighbours::{Located, NEIGHBOURS, Neighbours, ScanSample, Spread, spacing_within};
 use super::samples::{PITCH, Thinned, probes, quantile, thin};
 use crate::formats::cloud::{Cloud, Splat};
 
-/// A splat is haze if its opacity is under `FAINT`, its smallest standard deviation is over
-/// `THICKEST` metres, or its largest is over `LONGEST` metres.
+/// A splat is haze if its opacity is under `FAINT`, or its largest standard deviation is over
+/// `LONGEST` metres.
 const FAINT: f32 = 0.08;
-const THICKEST: f32 = 0.06;
 const LONGEST: f32 = 1.0;
+/// A splat is thick if its smallest standard deviation is over this many metres.
+const THICK: f32 = 0.06;
+/// A thick splat is haze unless the opacities of those that overlap it, among its 16 nearest, add
+/// up to this. A faint fog falls short, and so do a few opaque floaters.
+const SOLID_OPACITIES: f32 = 3.0;
+/// A solid thick splat is shrunk to this share of its neighbours' spacing. That still covers their
+/// surface, and does not fill its doorways.
+const THICK_SPACINGS: f32 = 0.6;
 /// Where the density is under this share of the usual, a large splat is a backdrop, such as the
 /// view from a window.
 const BACKDROP: f32 = 0.03;
@@ -32,21 +41,44 @@ const FLAT: f32 = 0.4;
 const DENSITY_POINTS: usize = 100_000;
 const DENSITY_SQUARE: f64 = 1.0;
 
+#[derive(Clone, Copy)]
+struct Placed {
+    centre: Vec3,
+    splat: Splat,
+    opacity: f32,
+}
+
+impl Located for Placed {
+    fn at(&self) -> Vec3 {
+        self.centre
+    }
+}
+
 /// Returns the samples of the solid splats, and the centres of the splats that are haze.
 pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
-    let (mut haze, density) = (Vec::new(), Density::of(&cloud.points));
+    let (mut haze, mut thick, density) = (Vec::new(), Vec::new(), Density::of(&cloud.points));
     let splats = cloud.points.iter().zip(&cloud.splats).zip(&cloud.colours);
-    let solid = splats.filter_map(|((&centre, splat), colour)| {
-        let is_backdrop = splat.sigma.max_element() > PITCH && density.at(centre) < BACKDROP;
-        let (centre, opacity) = ((centre - anchor).as_vec3(), f32::from(colour[3]) / 255.0);
-        let is_haze = is_backdrop
-            || opacity < FAINT
-            || splat.sigma.min_element() > THICKEST
-            || splat.sigma.max_element() > LONGEST;
-        haze.extend(is_haze.then_some(centre));
-        (!is_haze).then(|| samples_of(centre, splat, opacity))
-    });
-    let mut samples = thin(solid.flatten().filter(|sample| sample.weight > 0.0), PITCH);
+    let mut is_thin = Vec::with_capacity(cloud.splats.len());
+    let placed = |centre: DVec3, splat: Splat, colour: &[u8; 4]| Placed {
+        centre: (centre - anchor).as_vec3(),
+        splat,
+        opacity: f32::from(colour[3]) / 255.0,
+    };
+    for ((&centre, &splat), colour) in splats.clone() {
+        let (one, longest) = (placed(centre, splat, colour), splat.sigma.max_element());
+        let is_backdrop = longest > PITCH && density.at(centre) < BACKDROP;
+        let is_haze = is_backdrop || one.opacity < FAINT || longest > LONGEST;
+        is_thin.push(!is_haze && splat.sigma.min_element() <= THICK);
+        if is_haze {
+            haze.push(one.centre);
+        } else if splat.sigma.min_element() > THICK {
+            thick.push(one);
+        }
+    }
+    let thin_ones = splats.zip(is_thin).filter(|(_, is_thin)| *is_thin);
+    let thin_ones = thin_ones.map(|(((&centre, &splat), colour), _)| placed(centre, splat, colour));
+    let solid = thin_ones.chain(flattened(thick, &mut haze)).flat_map(samples_of);
+    let mut samples = thin(solid.filter(|sample| sample.weight > 0.0), PITCH);
     // Small splats may leave every surface full of holes. The best cover found then counts as full
     // cover.
     let best = quantile(samples.iter().map(|sample| sample.weight).collect(), 0.9).unwrap_or(0.0);
@@ -55,11 +87,35 @@ pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
     (Thinned::new(samples, &probes(&cloud.points, anchor)), haze)
 }
 
-fn samples_of(
-    centre: Vec3,
-    splat: &Splat,
-    opacity: f32,
-) -> impl Iterator<Item = ScanSample> + use<> {
+/// Turns the thick splats that are opaque together into flat ones along their common surface, and
+/// adds the others to the haze.
+fn flattened(thick: Vec<Placed>, haze: &mut Vec<Vec3>) -> Vec<Placed> {
+    let tree = Neighbours::new(thick);
+    let flatten = |one: &Placed| {
+        let near = tree.nearest::<NEIGHBOURS>(one.centre)?;
+        let others = near.map(|(_, at)| &tree.all()[at as usize]);
+        let reach = |it: &Placed| REACH * it.splat.sigma.max_element();
+        let overlaps =
+            |other: &&&Placed| other.centre.distance(one.centre) < reach(one) + reach(other);
+        let opacities: f32 = others.iter().filter(overlaps).map(|other| other.opacity).sum();
+        let widest = THICK_SPACINGS * spacing_within(near[NEIGHBOURS - 1].0);
+        let plane = Spread::of(&others.map(|other| other.centre - one.centre));
+        let own = one.splat.axes()[one.splat.sigma.min_position()].normalize_or(Vec3::Y);
+        let normal = if plane.is_sheet() { plane.normal } else { own };
+        let wide = one.splat.sigma.max_element().min(widest.max(PITCH));
+        let turn = Quat::from_rotation_arc(Vec3::Z, normal).to_array();
+        let splat = Splat { sigma: Vec3::new(wide, wide, 0.0), turn };
+        (opacities >= SOLID_OPACITIES).then_some(Placed { splat, opacity: 1.0, ..*one })
+    };
+    let (solid, faint): (_, Vec<_>) = tree
+        .all()
+        .par_iter()
+        .partition_map(|one| flatten(one).map_or(Either::Right(one.centre), Either::Left));
+    haze.extend(faint);
+    solid
+}
+
+fn samples_of(Placed { centre, splat, opacity }: Placed) -> impl Iterator<Item = ScanSample> {
     let thinnest = splat.sigma.min_position();
     let (axes, sides) = (splat.axes(), [(thinnest + 1) % 3, (thinnest + 2) % 3]);
     let [(long, rows), (wide, columns)] = sides.map(|axis| {

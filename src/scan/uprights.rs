@@ -4,7 +4,7 @@
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::columns::{ColumnGrid, LONGEST_PATCH, Quad};
+use super::columns::{ColumnGrid, LONGEST_PATCH, Quad, upright_quad};
 
 /// Samples in one column are one stroke if they are less than this many metres apart, since no body
 /// could pass between them.
@@ -62,9 +62,7 @@ pub fn patches(uprights: &ColumnGrid<Upright>) -> Vec<Quad> {
         let past = (to - from)
             .try_normalize()
             .map_or(Vec2::X * SLIVER, |along| along * uprights.side / 3.0);
-        let (from, to) = (from - past, to + past);
-        let corners = [(from, bottom), (to, bottom), (to, top), (from, top)];
-        quads.push(corners.map(|(at, height)| Vec3::new(at.x, height, at.y)));
+        quads.push(upright_quad(from - past, to + past, bottom, top));
     }
     quads
 }

@@ -1,7 +1,9 @@
 //! Scans of known triangles, walked and judged on those triangles.
 
 mod files;
+mod ground;
 mod opening;
+mod solids;
 
 use glam::{DVec3, Vec3Swizzles, dvec3};
 use parry3d::math::{Pose, Vector};
@@ -11,7 +13,7 @@ use zwalk::internals::{Corners, Level, Options, World, area_normal};
 use zwalk::{Capture, Settings, Survey, Walker, Wish};
 
 use crate::assert_near;
-use crate::support::course::{PLACEMENTS, Piece, block, quad, ramp, sheet, stairs};
+use crate::support::course::{PLACEMENTS, Piece, Placement, block, quad, ramp, sheet, stairs};
 use crate::support::house::House;
 use crate::support::judge::{mesh, vector};
 use crate::support::scanner::{BLIND, Scanner, as_ply, scannable, stations};
@@ -53,6 +55,30 @@ fn area(world: &World) -> f64 {
     let mut reach = world.reach().unwrap();
     assert!(reach.work(None).unwrap());
     reach.area()
+}
+
+/// Which of `places` a body reaches from `start`, once the points are turned and moved.
+fn reached<const N: usize>(
+    rig: &mut Rig,
+    points: &[DVec3],
+    placement: Placement,
+    start: DVec3,
+    places: [DVec3; N],
+) -> [bool; N] {
+    let points = Vec::from_iter(points.iter().map(|&at| placement.place(at)));
+    reached_in(rig, as_it_is("a.ply", &as_ply(&points)), placement, start, places)
+}
+
+fn reached_in<const N: usize>(
+    rig: &mut Rig,
+    level: Level,
+    placement: Placement,
+    start: DVec3,
+    places: [DVec3; N],
+) -> [bool; N] {
+    let mut reach = enter(rig, level, placement.place(start + DVec3::Y * FEET)).reach().unwrap();
+    assert!(reach.work(None).unwrap());
+    places.map(|at| reach.came_near(placement.place(at), 0))
 }
 
 /// The true triangles, and each tick's faults against them.

@@ -22,7 +22,7 @@ pub struct Scanner {
     pub seed: u64,
 }
 
-fn gaussian(random: &mut Rng) -> DVec3 {
+pub fn gaussian(random: &mut Rng) -> DVec3 {
     let mut one =
         || (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (random.f64() * std::f64::consts::TAU).cos();
     DVec3::new(one(), one(), one())
@@ -43,6 +43,35 @@ impl Scanner {
             };
             !floors.iter().step_by(5).any(is_blind) && floors.iter().any(sees)
         };
+        self.returns_where(truth, is_seen)
+    }
+
+    /// Points at random on every face, as a scanner that is carried everywhere would find them.
+    pub fn all_over(&self, truth: &[Corners]) -> Vec<DVec3> {
+        self.returns_where(truth, |_| true).into_iter().map(|it| it.0).collect()
+    }
+
+    /// Points in even rows on each rectangle, which is a pair of triangles as `quad` makes them.
+    pub fn in_rows(&self, rectangles: &[Corners]) -> Vec<DVec3> {
+        let (mut random, mut points) = (Rng::with_seed(self.seed), Vec::new());
+        for &[a, b, c] in rectangles.iter().step_by(2) {
+            let [rows, columns] = [b - a, c - b].map(|side| {
+                let ((along, length), phase) = (side.normalize_and_length(), random.f64());
+                let steps = (0..).map(move |step| (f64::from(step) + phase) * self.spacing);
+                steps.take_while(move |&way| way < length).map(move |way| along * way)
+            });
+            let places = rows.flat_map(|row| columns.clone().map(move |column| a + row + column));
+            points.extend(places.map(|at| at + gaussian(&mut random) * self.noise));
+        }
+        points
+    }
+
+    fn returns_where(
+        &self,
+        truth: &[Corners],
+        is_seen: impl Fn(DVec3) -> bool + Sync,
+    ) -> Vec<Return> {
+        let is_seen = &is_seen;
         let of_face = |(number, corners @ &[a, b, c]): (usize, &Corners)| {
             let mut random = Rng::with_seed(self.seed << 32 | number as u64);
             let (normal, area) = area_normal(corners).normalize_and_length();
