@@ -20,6 +20,7 @@ mod samples;
 mod shafts;
 #[cfg(feature = "app")]
 mod splats;
+mod traces;
 mod uprights;
 mod walls;
 
@@ -92,7 +93,7 @@ impl Surfaces {
         let (spacing, noise) = (thinned.spacing, thinned.noise);
         let mut judged = roles::judge_all(&thinned);
         clumps::drop_floaters(&mut judged);
-        let ground = clumps::drop_traces(&mut judged, &thinned);
+        let ground = traces::drop_traces(&mut judged, &thinned);
         parts::drop_far(&mut judged, spacing);
         let mut panels = walls::widen_sparse(&mut judged, &ground);
         let banks = banks::find(&mut judged, spacing);

@@ -7,11 +7,11 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::clumps::Ground;
 use super::columns::{Quad, upright_quad};
 use super::neighbours::{Located, Neighbours, ScanSample, Spread};
 use super::roles::{Judged, SampleRole};
 use super::samples::thin;
+use super::traces::Ground;
 
 /// Samples are merged in cubes of this many metres.
 const CUBE: f32 = 0.2;
