@@ -44,6 +44,14 @@ PASSED vec3 from_crease;
 #ifdef CUTAWAY
 PASSED float height;
 #endif
+#ifdef TONED
+// From 1 on a floor, through 0 on a wall, to -1 on a ceiling.
+PASSED float levelness;
+#endif
+#ifdef OCCLUSION_MAP
+uniform sampler2D occlusion_map;
+flat PASSED float occlusion_share;
+#endif
 
 #ifdef VERTEX
 layout(location = 0) in vec3 position;
@@ -58,6 +66,10 @@ uniform vec4 origin;
 // The cosine and the sine of a mover's turn about the vertical.
 uniform vec4 turn;
 uniform vec4 light_texel;
+
+// The baked light has its own shade in corners, so a file's occlusion map only adds detail. A map that
+// would take more than this share of the light as a whole is weakened until it does not.
+const float MOST_OCCLUSION = 0.15;
 
 vec2 pair_of(float number) {
     return vec2((ivec2(number) >> ivec2(0, 12)) & 4095);
@@ -91,6 +103,14 @@ void main() {
 #ifdef GLOSS
     normal = vec3(bytes_of(second_uv_and_normal.z) - 128);
 #endif
+#ifdef TONED
+    float rise = float(bytes_of(second_uv_and_normal.z).y - 128) / 127.0;
+    levelness = sign(rise) * smoothstep(0.35, 0.9, abs(rise));
+#endif
+#ifdef OCCLUSION_MAP
+    // The smallest mipmap is the mean.
+    occlusion_share = MOST_OCCLUSION / max(1.0 - textureLod(occlusion_map, vec2(0.5), 16.0).r, MOST_OCCLUSION);
+#endif
 #ifdef COLOURED
     paint = vec4(bytes_of(texture_and_bytes.z), rest.x) / 255.0;
 #endif
@@ -104,7 +124,7 @@ void main() {
 #endif
 
 #ifdef FRAGMENT
-uniform sampler2D image, glow_image, normal_map, roughness_map, occlusion_map;
+uniform sampler2D image, glow_image, normal_map, roughness_map;
 // Each map's transform, by rows. The first's w says whether it takes the second set, and the other's is its strength.
 uniform vec4 glow_u, glow_v, normal_u, normal_v, roughness_u, roughness_v, occlusion_u, occlusion_v;
 // Roughness and metalness.
@@ -122,6 +142,10 @@ out vec4 colour;
 const float BOTH_SHADES = 1.65;
 // Plain card throws light into its own shadows, by this share.
 const float MODEL_BOUNCE = 0.08;
+// A scene with no colours gets warm floors, white walls and cool ceilings.
+const vec3 FLOOR_TONE = vec3(0.88, 0.80, 0.71);
+const vec3 WALL_TONE = vec3(1.11, 1.11, 1.10);
+const vec3 CEILING_TONE = vec3(0.98, 1.06, 1.13);
 const vec3 HAZE = vec3(0.85, 0.90, 0.94);
 // Half of a plain surface's colour is lost to the haze at this many metres.
 const float HAZE_DISTANCE = 260.0;
@@ -214,8 +238,12 @@ void main() {
 #ifdef MODEL
     light = mix(light, vec3(1.0), MODEL_BOUNCE);
 #endif
+#ifdef TONED
+    float upwards = is_front ? levelness : -levelness;
+    colour.rgb *= mix(WALL_TONE, upwards > 0.0 ? FLOOR_TONE : CEILING_TONE, abs(upwards));
+#endif
 #ifdef OCCLUSION_MAP
-    light *= sqrt(mix(1.0, texture(occlusion_map, laid(occlusion_u, occlusion_v)).r, min(occlusion_v.w, 1.0)));
+    light *= sqrt(mix(1.0, texture(occlusion_map, laid(occlusion_u, occlusion_v)).r, min(occlusion_v.w, occlusion_share)));
 #endif
 #ifdef GLOSS
     vec3 facing = normalize(is_front ? normal : -normal);

@@ -42,7 +42,7 @@ enum ProgramKind {
     Backdrop,
 }
 
-const SWITCHES: [&str; 18] = [
+const SWITCHES: [&str; 19] = [
     "ONE_SIDED",
     "IMAGE",
     "MODEL",
@@ -61,6 +61,7 @@ const SWITCHES: [&str; 18] = [
     "NORMAL_MAP",
     "ROUGHNESS_MAP",
     "OCCLUSION_MAP",
+    "TONED",
 ];
 
 impl ProgramKind {
@@ -209,9 +210,12 @@ impl LevelPicture {
         if frame.pressed.is_some() && !shading.cutaway {
             self.compile_programs(ShaderOptions { backs: true, ..shading })?;
         }
-        pipeline.apply(&self.gl);
-        self.bind(ProgramKind::Backdrop, view);
-        self.backdrop.draw_all();
+        // Points bring a dark backdrop of their own, because the sky would glare through their gaps.
+        if self.cloud.as_ref().is_none_or(CloudPicture::is_blended) {
+            pipeline.apply(&self.gl);
+            self.bind(ProgramKind::Backdrop, view);
+            self.backdrop.draw_all();
+        }
         Ok(())
     }
 
@@ -329,6 +333,7 @@ impl LevelPicture {
             normal_map,
             roughness_map,
             occlusion_map,
+            look.toned,
         ];
         Some(ProgramKind::Level(switches.iter().rfold(0, |bits, &on| bits << 1 | u32::from(on))))
     }

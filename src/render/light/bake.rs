@@ -41,10 +41,12 @@ impl Lightmap {
         self.tracer.key_light(point)
     }
 
-    /// The light on the first surface under `point`, gamma-encoded.
+    /// The light on the first surface under `point`, gamma-encoded, if its upper side was baked. A
+    /// corner of a small face may be buried, so the brightest is taken.
     pub fn light_under(&self, point: DVec3) -> Option<Vec3> {
-        let texel = self.tracer.texel_under(point)?;
-        let Rgba([r, g, b, _]) = *self.image.get_pixel(texel.x, texel.y);
+        let (texels, is_front) = self.tracer.texels_under(point)?;
+        let lights = texels.iter().map(|texel| self.image.get_pixel(texel.x, texel.y).0);
+        let [r, g, b, _] = lights.filter(|it| (it[3] > 0) == is_front).max_by_key(|it| it[1])?;
         Some(Vec3::from([r, g, b].map(f32::from)) / 127.5)
     }
 }

@@ -50,6 +50,8 @@ const CLEARANCE: f64 = 0.002;
 const SIGHT: f64 = 1.5;
 /// The back is taken only if it has this many times the room that the front has.
 const CLEARLY_MORE: f64 = 2.0;
+/// The most triangles of a face that are asked which side is seen.
+const VOTERS: usize = 7;
 
 const DEFAULT_DAYLIGHT: Daylight = Daylight {
     towards_sun: DVec3::new(0.424, 0.707, 0.566),
@@ -116,8 +118,15 @@ impl Tracer {
                 )
         };
         let (atlas, corners) = (&scenery.atlas, &scenery.smoothings[0].corners);
-        let turned =
-            atlas.charts.par_iter().map(|chart| is_turned(chart.model, chart.triangles[0]));
+        // One triangle of a floor may lie under a wheel or a rug, so several vote, each by its area.
+        let turned = atlas.charts.par_iter().map(|chart| {
+            let voters = chart.triangles.iter().step_by(chart.triangles.len().div_ceil(VOTERS));
+            let votes = voters.map(|&own| {
+                let area = area_normal(&level.models[chart.model].corners(own)).length();
+                if is_turned(chart.model, own) { area } else { -area }
+            });
+            votes.sum::<f64>() > 0.0
+        });
         let turned_probes = atlas
             .probes
             .par_iter()
@@ -135,14 +144,16 @@ impl Tracer {
         }
     }
 
-    /// The lightmap's texel for the first surface under a point.
-    pub fn texel_under(&self, point: DVec3) -> Option<UVec2> {
+    /// The lightmap's texels for the first surface under a point, and whether its front is the upper side.
+    pub fn texels_under(&self, point: DVec3) -> Option<(Vec<UVec2>, bool)> {
         let (hit, atlas) = (self.index.cast(point, DVec3::NEG_Y, f64::MAX)?, &self.scenery.atlas);
         let Some(chart) = atlas.chart_of(0, hit.triangle).map(|chart| &atlas.charts[chart]) else {
-            let probe = atlas.probe_of(self.scenery.smoothings[0].triangles[hit.triangle][0]);
-            return (probe < atlas.probes.len()).then(|| atlas.probe_texel(probe));
+            let corners = self.scenery.smoothings[0].triangles[hit.triangle].into_iter();
+            let probes = corners.map(|it| atlas.probe_of(it)).filter(|&it| it < atlas.probes.len());
+            return Some((probes.map(|probe| atlas.probe_texel(probe)).collect(), hit.front));
         };
-        Some(chart.corner + chart.texel_at(point - DVec3::Y * hit.distance).round().as_uvec2())
+        let texel = chart.texel_at(point - DVec3::Y * hit.distance).round().as_uvec2();
+        Some((vec![chart.corner + texel], hit.front))
     }
 
     pub fn key_light(&self, point: DVec3) -> Vec3 {

@@ -2,7 +2,8 @@
 
 use glam::{DVec2, Vec2, Vec3};
 
-use crate::formats::{Material, Triangle};
+use super::clay::is_grey;
+use crate::formats::Triangle;
 use crate::geometry::area_normal;
 use crate::level::Level;
 
@@ -18,8 +19,6 @@ const IMAGES: Aim = Aim { mean: 0.5, most: 2.4 };
 const SURFACES: Aim = Aim { mean: 0.45, most: 1.8 };
 /// A scene that has only greys has most often kept a modelling program's default.
 const BARE_SURFACES: Aim = Aim { mean: 0.8, most: 1.8 };
-/// The channels of a grey differ by less than this.
-const GREY: f32 = 0.1;
 /// The most triangles that are looked at.
 const MOST_SAMPLES: usize = 5000;
 
@@ -45,10 +44,6 @@ pub fn of_surfaces(level: &Level) -> f32 {
             Some(DVec2::new(brightness(level, triangle)?.into(), 1.0) * weight)
         });
     let sum: DVec2 = weighed.sum();
-    let is_grey = |material: &Material| {
-        let tint = material.tint.truncate();
-        material.image.is_none() && tint.max_element() - tint.min_element() < GREY
-    };
     gain(
         (sum.x / sum.y) as f32,
         if level.materials.iter().all(is_grey) { BARE_SURFACES } else { SURFACES },

@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 use image::{Rgba, RgbaImage};
 use rayon::prelude::*;
 
-use super::exposure;
+use super::{clay, exposure};
 use crate::formats::Format;
 use crate::formats::images::{GRID_TEXELS, Images, grid};
 use crate::formats::material::DetailMap;
@@ -26,6 +26,8 @@ pub struct Appearance {
     pub albedo: Vec3,
     /// The material is an untextured part of a mesh, and is drawn as on an architect's model.
     pub bare: bool,
+    /// It is also given one tone as a floor, another as a wall and a third as a ceiling.
+    pub toned: bool,
 }
 
 /// Each image with its mipmaps, the grid first, and each material's look.
@@ -50,7 +52,8 @@ pub fn looks_of(level: &Level) -> (Vec<Mipmaps>, Vec<Appearance>) {
     let brightnesses = (1..last_base + 1).map(|image| mean(image).xyz().max_element());
     let exposure =
         if is_map { exposure::of_images(brightnesses) } else { exposure::of_surfaces(level) };
-    let looks = materials.iter().zip(bases).zip(glows).map(|((material, base), glow_image)| {
+    let all = materials.iter().zip(bases).zip(glows).zip(clay::toned(level));
+    let looks = all.map(|(((material, base), glow_image), toned)| {
         let gain = if (is_map && base.is_none()) || material.prelit { 1.0 } else { exposure };
         let (image, tint) = (base.unwrap_or(0), material.tint * Vec3::splat(gain).extend(1.0));
         let bare = base.or(glow_image).is_none()
@@ -58,7 +61,7 @@ pub fn looks_of(level: &Level) -> (Vec<Mipmaps>, Vec<Appearance>) {
             && material.details.iter().all(Option::is_none);
         let tint = if bare && !material.prelit { tint.min(WHITEST.extend(1.0)) } else { tint };
         let albedo = (mean(image) * tint * tint).xyz().min(Vec3::ONE);
-        Appearance { image, glow_image, tint, albedo, bare }
+        Appearance { image, glow_image, tint, albedo, bare, toned }
     });
     let looks = looks.collect();
     (images, looks)

@@ -2,6 +2,7 @@
 
 pub mod atlas;
 mod batches;
+mod clay;
 mod creases;
 mod exposure;
 mod looks;

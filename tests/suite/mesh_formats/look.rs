@@ -15,14 +15,19 @@ use crate::support::{Rig, level_of, parse};
 
 const SIZE: UVec2 = UVec2::new(240, 135);
 
-/// What the eyes see from `feet`, before the light is baked and after.
-fn views(rig: &Rig, level: Level, feet: DVec3, [yaw, pitch]: [f64; 2]) -> [RgbaImage; 2] {
+fn lit_session(rig: &Rig, level: Level, feet: DVec3) -> Session {
     let (gl, settings) = (&rig.context.gl, level.settings(&Default::default()).unwrap().0);
     let tiles = rig.tiles(level, settings);
     let prepared = Prepared::new(tiles.scene());
     let options = Options { spawn: Some(feet), ..Options::default() };
     let mut session = Session::new(gl, options, tiles, prepared).unwrap();
     session.picture.light_now().unwrap();
+    session
+}
+
+/// What the eyes see from `feet`, before the light is baked and after.
+fn views(rig: &Rig, level: Level, feet: DVec3, [yaw, pitch]: [f64; 2]) -> [RgbaImage; 2] {
+    let (gl, mut session) = (&rig.context.gl, lit_session(rig, level, feet));
     let camera = &mut session.follower.camera;
     camera.person = Person::First;
     camera.level_out();
@@ -140,7 +145,7 @@ fn each_map_lies_by_its_own_coordinates() {
     let shifted =
         json!({ "index": 1, "extensions": { "KHR_texture_transform": { "offset": [0.5, 0] } } });
     let unglowing = from_above(&document);
-    let mut occluded = document.clone();
+    let occluded = document.clone();
     document["materials"][0]["emissiveFactor"] = json!([1, 1, 1]);
     for (texture, is_green) in [
         (json!({ "index": 1 }), false),
@@ -151,6 +156,39 @@ fn each_map_lies_by_its_own_coordinates() {
         let [_, green, blue] = from_above(&document);
         assert_eq!((green > 240, blue > 240), (is_green, !is_green));
     }
-    occluded["materials"][0]["occlusionTexture"] = json!({ "index": 1, "strength": 0.75 });
-    assert_near!(f64::from(from_above(&occluded)[0]) / f64::from(unglowing[0]), 0.5, 0.05);
+    let darkened_by = |red: fn(u32) -> u8| {
+        let (mut document, map) =
+            (occluded.clone(), RgbaImage::from_fn(16, 1, |x, _| image::Rgba([red(x), 0, 0, 255])));
+        document["images"][1] = json!({ "uri": image_uri(&map, image::ImageFormat::Png) });
+        document["materials"][0]["occlusionTexture"] = json!({ "index": 1, "strength": 0.75 });
+        f64::from(from_above(&document)[0]) / f64::from(unglowing[0])
+    };
+    assert_near!(darkened_by(|x| if x == 3 || x == 4 { 0 } else { 255 }), 0.5, 0.05);
+    assert!(darkened_by(|_| 60) > 0.9, "a map that is dark all over does not darken the scene");
+}
+
+#[test]
+fn a_plain_rooms_floor_walls_and_ceiling_differ_in_tone_before_and_after_the_bake() {
+    let room = level_of(&block([-3.0, 0.0, -6.0], [3.0, 2.8, 1.0]));
+    for view in views(&Rig::new(), room, DVec3::ZERO, [0.0, 0.0]) {
+        let pixels = [SIZE.y - 5, SIZE.y / 2, 5].map(|y| view[(SIZE.x / 2, y)]);
+        let [floor, wall, ceiling] = pixels.map(|it| i32::from(it[0]) - i32::from(it[2]));
+        assert!(floor > wall + 25 && wall > ceiling + 15, "{pixels:?}");
+    }
+}
+
+#[test]
+fn the_figure_is_not_lit_by_the_underside_of_its_floor() {
+    // The lid hangs so low over the sheet that the sheet is lit on its back, in the dark over the ground.
+    let sheet = |y, reach: f64| {
+        quad(
+            [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)]
+                .map(|(x, z)| dvec3(x * reach, y, z * reach)),
+        )
+    };
+    let level = level_of(&[sheet(0.0, 3.0), sheet(0.02, 1.5), sheet(-0.2, 4.0)].concat());
+    let rig = &Rig::new();
+    let session = lit_session(rig, level, dvec3(2.5, 0.0, 0.0));
+    let light = session.picture.lightmap.as_ref().unwrap().0.light_under(dvec3(2.5, 0.3, 0.0));
+    assert!(light.is_none_or(|light| light.y > 0.8), "{light:?}");
 }
