@@ -5,9 +5,11 @@ layout(location = 0) in vec4 sprite; // its middle in clip space, and its side i
 layout(location = 1) in vec2 ellipse_centre; // in pixels
 layout(location = 2) in vec3 ellipse_conic; // from an offset in pixels to half its square in deviations
 layout(location = 3) in vec4 ellipse_colour;
+layout(location = 4) in vec3 ellipse_slope; // how its depth grows with the offset, and with that half square
 flat out vec2 centre;
 flat out vec3 conic;
 flat out vec4 colour;
+flat out vec3 slope;
 
 void main() {
     gl_Position = vec4(sprite.xyz, 1.0);
@@ -15,6 +17,7 @@ void main() {
     centre = ellipse_centre;
     conic = ellipse_conic;
     colour = ellipse_colour;
+    slope = ellipse_slope;
 }
 #endif
 
@@ -22,6 +25,7 @@ void main() {
 flat in vec2 centre;
 flat in vec3 conic;
 flat in vec4 colour;
+flat in vec3 slope;
 out vec4 result;
 
 void main() {
@@ -36,6 +40,7 @@ void main() {
 #else
     if (power > 0.5) discard;
     result = colour;
+    gl_FragDepth = gl_FragCoord.z + dot(slope, vec3(offset, power));
 #endif
 }
 #endif

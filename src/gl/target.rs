@@ -13,6 +13,7 @@ pub struct Target {
     gl: Gl,
     framebuffer: glow::Framebuffer,
     attachments: Vec<glow::Renderbuffer>,
+    textures: Vec<glow::Texture>,
     pixel_buffer: Option<Buffer>,
     pixel_buffer_bytes: usize,
     pub size: UVec2,
@@ -22,11 +23,17 @@ pub struct Target {
 struct Attachment {
     format: u32,
     point: u32,
+    /// The layout and the type of its pixels, if it is a texture that shaders can read.
+    pixels: Option<[u32; 2]>,
 }
 
-const DEPTH: Attachment =
-    Attachment { format: glow::DEPTH24_STENCIL8, point: glow::DEPTH_STENCIL_ATTACHMENT };
-const COLOUR: Attachment = Attachment { format: glow::RGBA8, point: glow::COLOR_ATTACHMENT0 };
+const DEPTH: Attachment = Attachment {
+    format: glow::DEPTH24_STENCIL8,
+    point: glow::DEPTH_STENCIL_ATTACHMENT,
+    pixels: None,
+};
+const COLOUR: Attachment =
+    Attachment { format: glow::RGBA8, point: glow::COLOR_ATTACHMENT0, pixels: None };
 
 impl Target {
     /// Depth and stencil, with no colour.
@@ -40,6 +47,26 @@ impl Target {
         Self::new(gl, size, samples, &[COLOUR, DEPTH])
     }
 
+    /// Colour and depth that a shader can read, after `bind_textures`.
+    #[cfg(feature = "app")]
+    pub fn readable(gl: &Gl, size: UVec2) -> Result<Self, GlError> {
+        let colour = Attachment { pixels: Some([glow::RGBA, glow::UNSIGNED_BYTE]), ..COLOUR };
+        let pixels = Some([glow::DEPTH_STENCIL, glow::UNSIGNED_INT_24_8]);
+        Self::new(gl, size, 0, &[colour, Attachment { pixels, ..DEPTH }])
+    }
+
+    /// Binds the colour to texture unit 0, and the depth to unit 1.
+    #[cfg(feature = "app")]
+    pub fn bind_textures(&self) {
+        for (&texture, unit) in self.textures.iter().zip(glow::TEXTURE0..) {
+            // SAFETY: the texture is ours.
+            unsafe {
+                self.gl.active_texture(unit);
+                self.gl.bind_texture(glow::TEXTURE_2D, Some(texture));
+            }
+        }
+    }
+
     fn new(gl: &Gl, size: UVec2, samples: i32, formats: &[Attachment]) -> Result<Self, GlError> {
         // SAFETY: only objects made here are used.
         unsafe {
@@ -48,13 +75,26 @@ impl Target {
                 gl: gl.clone(),
                 framebuffer,
                 attachments: Vec::new(),
+                textures: Vec::new(),
                 pixel_buffer: None,
                 pixel_buffer_bytes: 0,
                 size,
             };
             target.bind();
             let samples = samples.min(gl.get_parameter_i32(glow::MAX_SAMPLES));
-            for &Attachment { format, point } in formats {
+            let [width, height] = size.as_ivec2().to_array();
+            for &Attachment { format, point, pixels } in formats {
+                if let Some([layout, kind]) = pixels {
+                    let texture = gl.create_texture().map_err(|cause| GlError::new(gl, cause))?;
+                    let (flat, none) = (glow::TEXTURE_2D, glow::PixelUnpackData::Slice(None));
+                    target.textures.push(texture);
+                    gl.bind_texture(flat, Some(texture));
+                    gl.tex_image_2d(flat, 0, format as i32, width, height, 0, layout, kind, none);
+                    gl.tex_parameter_i32(flat, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
+                    gl.tex_parameter_i32(flat, glow::TEXTURE_MAG_FILTER, glow::NEAREST as i32);
+                    gl.framebuffer_texture_2d(glow::FRAMEBUFFER, point, flat, Some(texture), 0);
+                    continue;
+                }
                 let buffer = gl.create_renderbuffer().map_err(|cause| GlError::new(gl, cause))?;
                 target.attachments.push(buffer);
                 gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
@@ -62,8 +102,8 @@ impl Target {
                     glow::RENDERBUFFER,
                     samples,
                     format,
-                    size.x as i32,
-                    size.y as i32,
+                    width,
+                    height,
                 );
                 gl.framebuffer_renderbuffer(
                     glow::FRAMEBUFFER,
@@ -72,7 +112,7 @@ impl Target {
                     Some(buffer),
                 );
             }
-            if !formats.contains(&COLOUR) {
+            if formats == [DEPTH] {
                 gl.draw_buffer(glow::NONE);
                 gl.read_buffer(glow::NONE);
             }
@@ -263,6 +303,7 @@ impl Drop for Target {
         unsafe {
             self.gl.delete_framebuffer(self.framebuffer);
             self.attachments.iter().for_each(|&buffer| self.gl.delete_renderbuffer(buffer));
+            self.textures.iter().for_each(|&texture| self.gl.delete_texture(texture));
         }
     }
 }

@@ -64,6 +64,7 @@ pub struct View {
     /// From positions relative to the eye, to clip space.
     pub matrix: Mat4,
     pub forward: DVec3,
+    near: f64,
     lens: Lens,
 }
 
@@ -72,7 +73,17 @@ impl View {
         use glam::dcamera::rh::{proj::opengl::perspective, view::look_to_mat4};
         let projection = perspective(lens.height(), lens.aspect, near, FAR);
         let turn = look_to_mat4(DVec3::ZERO, forward, DVec3::Y);
-        Self { eye, matrix: (projection * turn).as_mat4(), forward, lens }
+        Self { eye, matrix: (projection * turn).as_mat4(), forward, near, lens }
+    }
+
+    /// The view in which everything looks `growth` times as large, about `centre`.
+    pub fn magnified(&self, centre: DVec3, growth: f64) -> Self {
+        Self::new(
+            centre + (self.eye - centre) / growth,
+            self.forward,
+            self.lens,
+            self.near / growth,
+        )
     }
 
     /// Whether any of the box may be in the picture.

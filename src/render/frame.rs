@@ -1,6 +1,6 @@
 //! A plain description of one picture.
 
-use glam::Vec2;
+use glam::{DVec3, Vec2};
 
 use super::camera::View;
 use super::crowd::CrowdPicture;
@@ -31,6 +31,8 @@ pub struct Frame {
     pub unhidden: Sketch,
     pub figure: Sketch,
     pub figure_opacity: f32,
+    /// The feet and the top of the figure, while it is drawn.
+    pub figure_ends: Option<[DVec3; 2]>,
     /// The figure is also drawn faintly wherever something hides it.
     pub figure_shows_through: bool,
     pub crowd: Option<CrowdPicture>,
@@ -38,7 +40,7 @@ pub struct Frame {
     /// Leave out everything above this height.
     pub cutaway: Option<f64>,
     /// The middle of the body, while the body presses on a wall. Culled back faces show faintly around it.
-    pub pressed: Option<glam::DVec3>,
+    pub pressed: Option<DVec3>,
     /// The share of the width, from the left, that something else will cover.
     pub covered: f32,
     /// The corners of a rectangle that something else will cover, from 0 to 1 across the picture and down it.
@@ -63,7 +65,22 @@ impl Frame {
             masked: None,
             parts,
             figure_opacity: 0.0,
+            figure_ends: None,
             figure_shows_through: false,
         }
+    }
+
+    /// Makes the level look `growth` times as large about the figure's feet, while the figure looks the
+    /// same. In truth it is the figure and its camera that shrink.
+    pub fn grow_level(&mut self, feet: DVec3, growth: f64) {
+        self.view = self.view.magnified(feet, growth);
+        self.figure_ends =
+            self.figure_ends.map(|ends| ends.map(|end| feet + (end - feet) / growth));
+        for sketch in [&mut self.figure, &mut self.marks, &mut self.unhidden] {
+            sketch.eye = self.view.eye;
+            let places = sketch.vertices.iter_mut().flat_map(|vertex| &mut vertex[..3]);
+            places.for_each(|coordinate| *coordinate /= growth as f32);
+        }
+        self.figure_shows_through = self.figure_opacity == 1.0;
     }
 }

@@ -1,7 +1,7 @@
 //! Drawing a [`Frame`]: a plain description of the level, the figures and the overlays.
 
 pub mod camera;
-mod cloud;
+pub mod cloud;
 pub mod crowd;
 pub mod figure;
 mod frame;

@@ -71,7 +71,7 @@ impl Renderer {
         // Splats are blended over a whole figure, and a fading one over them.
         let is_cloud_late = is_whole && level.cloud.as_ref().is_some_and(CloudPicture::is_blended);
         if let Some(cloud) = level.cloud.as_mut().filter(|_| !is_cloud_late) {
-            cloud.draw(&frame.view, pipeline, frame.cutaway)?;
+            cloud.draw(frame, pipeline, canvas)?;
         }
         if !is_whole {
             self.draw_sketch(&frame.marks, &frame.view, over)?;
@@ -81,7 +81,7 @@ impl Renderer {
             if is_whole { &[Blend::Opaque] } else { &[Blend::DepthOnly, Blend::Over] };
         self.draw_figure(frame, pipeline, passes)?;
         if let Some(cloud) = level.cloud.as_mut().filter(|_| is_cloud_late) {
-            cloud.draw(&frame.view, pipeline, frame.cutaway)?;
+            cloud.draw(frame, pipeline, canvas)?;
         }
         if is_whole {
             self.draw_sketch(&frame.marks, &frame.view, over)?;

@@ -83,7 +83,11 @@ impl Surfaces {
         let mut floors = ScanFloors::new(spacing, noise);
         let (mut obstacles, mut strays, mut local_surfaces) = (Vec::new(), Vec::new(), Vec::new());
         for (role, sample, local) in roles::assign(&thinned) {
-            local_surfaces.push(local);
+            local_surfaces.push(if role == SampleRole::Stray {
+                LocalSurface { spacing: 0.0, ..local }
+            } else {
+                local
+            });
             match role {
                 SampleRole::Floor => floors.add(sample),
                 SampleRole::Obstacle => obstacles.push(sample),

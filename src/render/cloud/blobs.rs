@@ -1,36 +1,30 @@
 //! A scan's points or splats as ellipsoids, in small clusters that are culled whole.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 
 use glam::{DVec3, Mat3, Vec3};
 use rayon::prelude::*;
 
+use super::points::Disc;
 use crate::level::Scan;
 
 const CLUSTER_BLOBS: usize = 256;
 /// A scan with more points than this is thinned evenly.
 const MOST_POINTS: usize = 4_000_000;
-/// A point's disc, in spacings: its radius, which closes a surface sampled at random, and its thickness.
-const DISC_RADIUS: f32 = 1.1;
-const DISC_THICKNESS: f32 = 0.3;
-/// The radius in metres of a point that lies on no surface. `LARGEST_DISC` limits a point's spacing, in
-/// the scan's spacings.
-const STRAY_RADIUS: f32 = 0.006;
-const LARGEST_DISC: f32 = 1.5;
 /// The colour of a cloud that has none.
-const BARE: [u8; 4] = [226, 220, 208, 255];
+const BARE: [u8; 4] = [255; 4];
 /// A splat is drawn out to this many deviations at most.
 pub const SPLAT_REACH: f32 = 3.0;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Blob {
     pub at: Vec3,
     /// The covariance: XX, YY and ZZ in `squares`, and XY, YZ and ZX in `products`.
     pub squares: Vec3,
     pub products: Vec3,
     pub colour: [u8; 4],
-    /// A point's normal, in 127ths.
-    pub normal: [i8; 3],
+    /// A splat has no use for this.
+    pub disc: Disc,
     /// What it covers when it is seen face on, in square metres.
     pub area: f32,
     /// A random number from 0 to 1, divided by the area. When blobs are thinned out, those of lowest rank
@@ -62,45 +56,26 @@ impl Blobs {
         let blob = |number: usize| {
             let at = (cloud.points[number] - anchor).as_vec3();
             let colour = cloud.colours.get(number).copied().unwrap_or(BARE);
-            let (axes, normal, area) = match cloud.splats.get(number) {
+            let (axes, disc, area) = match cloud.splats.get(number) {
                 Some(splat) => {
                     let face = splat.sigma * Vec3::new(splat.sigma.y, splat.sigma.z, splat.sigma.x);
-                    (
-                        splat.axes(),
-                        Vec3::ZERO,
-                        TAU * face.max_element() * f32::from(colour[3]) / 255.0,
-                    )
+                    let area = TAU * face.max_element() * f32::from(colour[3]) / 255.0;
+                    (splat.axes(), Disc::default(), area)
                 }
-                None => {
-                    let (normal, spacing) = surfaces.surface_at(at);
-                    let spacing =
-                        (spacing * (stride as f32).sqrt()).min(LARGEST_DISC * surfaces.spacing);
-                    let radius = if spacing > 0.0 { DISC_RADIUS * spacing } else { STRAY_RADIUS };
-                    (disc(normal, radius), normal, PI * radius * radius)
-                }
+                None => Disc::at(at, surfaces, stride).map(|it| (it.axes(), it, it.area()))?,
             };
-            let squares = axes.iter().map(|&axis| axis * axis).sum();
+            let squares: Vec3 = axes.iter().map(|&axis| axis * axis).sum();
             let products = axes.iter().map(|&axis| axis * Vec3::new(axis.y, axis.z, axis.x)).sum();
-            let chance = fastrand::Rng::with_seed(number as u64).f32();
-            let normal = (normal * 127.0).as_i8vec3().into();
-            Blob { at, squares, products, colour, normal, area, rank: chance / area }
+            let rank = fastrand::Rng::with_seed(number as u64).f32() / area;
+            Some(Blob { at, squares, products, colour, disc, area, rank })
         };
         let numbers = (0..cloud.points.len()).into_par_iter().step_by(stride);
-        let mut all: Vec<_> = numbers.map(blob).collect();
+        let mut all: Vec<_> = numbers.map(|number| blob(number).unwrap_or_default()).collect();
         all.retain(|blob| blob.area > 0.0 && (blob.at + blob.squares).is_finite());
         let clusters = cluster(&mut all, 0, if are_splats { SPLAT_REACH } else { 1.0 });
         let are_photographed = cloud.colours.iter().any(|[r, g, b, _]| r != g || g != b);
         Self { anchor, all, clusters, are_splats, are_photographed }
     }
-}
-
-/// The axes of a point's disc, or of a ball if the point has no normal.
-fn disc(normal: Vec3, radius: f32) -> [Vec3; 3] {
-    if normal == Vec3::ZERO {
-        return Vec3::AXES.map(|axis| axis * radius);
-    }
-    let (across, along) = normal.any_orthonormal_pair();
-    [across, along, normal * DISC_THICKNESS].map(|axis| axis * radius)
 }
 
 impl Blob {

@@ -4,6 +4,9 @@
 //! and leaving that out is what keeps software OpenGL usable.
 
 mod blobs;
+mod picking;
+mod points;
+mod relief;
 mod sprites;
 
 pub use blobs::Blobs;
@@ -13,7 +16,9 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2};
 
 use super::camera::View;
-use crate::gl::{self, Blend, Gl, GlError, Pipeline, Program, VertexBuffer};
+use super::frame::Frame;
+use crate::gl::{self, Blend, Gl, GlError, Pipeline, Program, Target, VertexBuffer};
+use relief::Relief;
 use sprites::{Coarseness, MARGIN, SPRITE_LAYOUT, Sprites};
 
 /// A view counts as moving if it shifts or turns by this many metres or radians, and for
@@ -35,6 +40,8 @@ pub struct CloudPicture {
     program: Program,
     mesh: VertexBuffer,
     sprites: Sprites,
+    /// Splats need none.
+    relief: Option<Relief>,
     is_software: bool,
     last_view: Option<View>,
     moving_for: u32,
@@ -48,6 +55,9 @@ impl CloudPicture {
         Ok(Self {
             gl: gl.clone(),
             program: Program::new(gl, include_str!("../../../shaders/cloud.glsl"), defines)?,
+            relief: (!blobs.are_splats)
+                .then(|| Relief::new(gl, blobs.are_photographed))
+                .transpose()?,
             blobs,
             mesh: VertexBuffer::new(gl, &SPRITE_LAYOUT)?,
             sprites: Sprites::default(),
@@ -77,17 +87,21 @@ impl CloudPicture {
         (size.as_vec2() * share).ceil().as_uvec2()
     }
 
-    /// Leaves depth that hides the overlays behind its walls. Above `cutaway` nothing is drawn.
+    /// Leaves depth that hides the overlays behind its walls. `canvas` is the target that is bound.
     pub fn draw(
         &mut self,
-        view: &View,
+        frame: &Frame,
         pipeline: Pipeline,
-        cutaway: Option<f64>,
+        canvas: Option<&Target>,
     ) -> Result<(), GlError> {
         let (size, pace) = (pipeline.viewport.1, usize::from(self.moving_for > 0));
-        let detail =
-            Coarseness { least_area: self.least_areas[pace], is_hurried: pace == 1, cutaway };
-        let drawn = self.sprites.lay_out(&self.blobs, view, size, detail);
+        let detail = Coarseness {
+            least_area: self.least_areas[pace],
+            is_hurried: pace == 1,
+            cutaway: frame.cutaway,
+            figure: frame.figure_ends,
+        };
+        let drawn = self.sprites.lay_out(&self.blobs, &frame.view, size, detail);
         let budget = if self.is_software { SOFTWARE_BUDGET } else { HARDWARE_BUDGET }[pace];
         // The least area is left alone within a fifth of the budget, or a still picture would never stop
         // changing.
@@ -97,13 +111,18 @@ impl CloudPicture {
         }
         // A sprite whose middle is outside the viewport is lost whole.
         let viewport = (IVec2::splat(-MARGIN), size + 2 * MARGIN);
-        let blend = if self.is_blended() { Blend::Over } else { Blend::Opaque };
-        Pipeline { viewport, blend, ..pipeline }.apply(&self.gl);
-        self.program.bind();
         self.mesh.upload(&self.sprites.vertices)?;
-        self.mesh.draw_points(0..self.sprites.first_wall);
-        Pipeline { viewport, blend: Blend::DepthOnly, ..pipeline }.apply(&self.gl);
-        self.mesh.draw_points(self.sprites.first_wall..self.sprites.vertices.len());
+        let draw = |blend, sprites| {
+            Pipeline { viewport, blend, ..pipeline }.apply(&self.gl);
+            self.program.bind();
+            self.mesh.draw_points(sprites);
+        };
+        let (first_wall, end) = (self.sprites.first_wall, self.sprites.vertices.len());
+        if let Some(relief) = &mut self.relief {
+            return relief.draw(pipeline, canvas, || draw(Blend::Opaque, 0..end));
+        }
+        draw(Blend::Over, 0..first_wall);
+        draw(Blend::DepthOnly, first_wall..end);
         Ok(())
     }
 }

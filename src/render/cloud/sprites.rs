@@ -5,13 +5,13 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{IVec2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{DVec3, IVec2, Mat4, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use super::blobs::{Blob, Blobs, SPLAT_REACH};
-use crate::render::camera::{FAR, View};
+use crate::render::camera::View;
 
-pub const SPRITE_LAYOUT: [i32; 4] = [4, 2, 3, 4];
+pub const SPRITE_LAYOUT: [i32; 5] = [4, 2, 3, 4, 3];
 /// The largest sprite, in pixels, which every driver can draw. The viewport is this much larger all round.
 pub const MARGIN: i32 = 48;
 const TILE: i32 = 8;
@@ -27,10 +27,11 @@ const NEAR: f32 = 0.15;
 const OVERLAY_DEPTH: f32 = 0.15;
 /// In metres. Points are drawn this much farther off, or a floor's noise would cover the overlays on it.
 const POINT_DEPTH: f32 = 0.04;
-/// Points fade towards this colour, and are half way there at `HAZE_METRES`.
-const HAZE: Vec3 = Vec3::new(0.27, 0.33, 0.42);
-const HAZE_METRES: f32 = 22.0;
-const TOWARDS_LIGHT: Vec3 = Vec3::new(0.48, 0.8, 0.36);
+/// A disc's rim lies back by half this many radii. Where discs overlap, each pixel then shows the nearest
+/// point, and they join as a mosaic.
+const DOMING: f32 = 3.0;
+/// Points are left out where they would be drawn within this share of the figure's height from its spine.
+const FIGURE_ROOM: f32 = 0.2;
 
 #[derive(Clone, Copy)]
 pub struct Coarseness {
@@ -38,6 +39,8 @@ pub struct Coarseness {
     pub least_area: f32,
     pub is_hurried: bool,
     pub cutaway: Option<f64>,
+    /// The feet and the top of a figure that points must not hide.
+    pub figure: Option<[DVec3; 2]>,
 }
 
 #[repr(C)]
@@ -47,6 +50,7 @@ pub struct Sprite {
     centre: Vec2,
     conic: Vec3,
     colour: [f32; 4],
+    slope: Vec3,
 }
 
 /// A blob in the picture. Lengths are pixels, but for its depth.
@@ -58,6 +62,8 @@ struct Ellipse {
     /// The pixels that it would cover if it were opaque throughout.
     cover: f32,
     depth: f32,
+    /// How many metres farther off it lies with each pixel to the right and up, and with the `power`.
+    slope: Vec3,
     colour: Vec4,
 }
 
@@ -114,9 +120,6 @@ impl Sprites {
                 &mut self.vertices,
             );
         }
-        if !blobs.are_splats {
-            projector.backdrop(&mut self.vertices);
-        }
         self.first_wall = self.vertices.len();
         for (tile, depth) in tiles.walls().filter(|_| blobs.are_splats) {
             let place = projector.place(tile * TILE, TILE, depth + OVERLAY_DEPTH);
@@ -145,6 +148,8 @@ impl Sprites {
         ahead.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let highest_rank =
             |depth: f32| (projector.focal / depth.max(NEAR)).powi(2) / detail.least_area;
+        let figure = detail.figure.filter(|_| !blobs.are_splats);
+        let figure = figure.map(|ends| ends.map(|end| (end - view.eye).as_vec3()));
         self.ellipses.clear();
         for (depth, cluster) in ahead {
             let nearest = depth - cluster.radius;
@@ -160,6 +165,9 @@ impl Sprites {
             for blob in likely.take_while(|blob| blob.rank < highest_rank(nearest)) {
                 let (offset, depth) = (blob.at - eye, projector.rows[2].dot(blob.at - eye));
                 if depth < NEAR || blob.rank >= highest_rank(depth) || blob.at.y > ceiling {
+                    continue;
+                }
+                if figure.is_some_and(|figure| hides(offset, blob.disc.radius, figure)) {
                     continue;
                 }
                 let gain = (highest_rank(depth) * blob.area).recip().max(1.0);
@@ -218,7 +226,8 @@ impl Projector {
         }
         let mut colour = Vec4::from(blob.colour.map(f32::from)) / 255.0;
         let opacity = (colour.w * gain).min(1.0);
-        let covariance = blob.covariance() * (gain * colour.w / opacity);
+        let share = if blobs.are_splats { 1.0 } else { blob.disc.share_from(depth) };
+        let covariance = blob.covariance() * (share * gain * colour.w / opacity);
         let spread = covariance * up;
         let (xx, xy, yy) =
             (across.dot(covariance * across) + BLUR, across.dot(spread), up.dot(spread) + BLUR);
@@ -228,12 +237,15 @@ impl Projector {
             let reach = (2.0 * (opacity / FAINTEST[usize::from(detail.is_hurried)]).ln()).sqrt();
             (reach.is_finite().then_some(reach)?.min(SPLAT_REACH), TAU * opacity)
         } else {
-            colour = shaded(blob, colour.xyz(), offset, blobs.are_photographed).extend(1.0);
+            colour = blob.disc.shade(colour.xyz(), offset, blobs.are_photographed).extend(1.0);
             (1.0, PI)
         };
         let (half_size, cover) =
             (Vec2::new(xx.sqrt(), yy.sqrt()) * reach, cover * determinant.sqrt());
         let conic = Vec3::new(yy, -2.0 * xy, xx) / (2.0 * determinant);
+        let lean = Vec2::new(self.rows[2].dot(covariance * across), self.rows[2].dot(spread));
+        let slope = (lean * Vec2::new(yy, xx) - lean.yx() * xy) / determinant;
+        let slope = slope.extend(DOMING * half_size.max_element() * depth / self.focal);
         let is_seen = (centre + half_size).min(self.size - centre + half_size).min_element() > 0.0;
         (is_seen && determinant > 0.0).then_some(Ellipse {
             centre,
@@ -241,6 +253,7 @@ impl Projector {
             conic,
             cover,
             depth,
+            slope,
             colour,
         })
     }
@@ -265,6 +278,8 @@ impl Projector {
         let widest = if is_compact { MARGIN } else { size.min_element().clamp(TILE, MARGIN / 2) };
         let side = pieces(size.max_element(), pieces(size.max_element(), widest));
         let edge = half_size.x.powi(2) * (conic.x - conic.y * conic.y / (4.0 * conic.z));
+        // The slope goes from metres to the depth buffer's values.
+        let slope = ellipse.slope * -(self.matrix.w_axis.z / 2.0) / (depth * depth);
         let is_shown = |corner: IVec2| {
             let (low, high) = (corner.as_vec2(), (corner + side).as_vec2());
             least_power(conic, low - centre, high - centre) < edge
@@ -274,20 +289,9 @@ impl Projector {
             for corner in (0..pieces(size.x, side)).map(|file| min + IVec2::new(file, row) * side) {
                 if is_compact || is_shown(corner) {
                     let place = self.place(corner, side, depth);
-                    out.push(Sprite { place, centre, conic, colour: colour.into() });
+                    out.push(Sprite { place, centre, slope, conic, colour: colour.into() });
                 }
             }
-        }
-    }
-
-    /// Adds a dark backdrop behind points, because the sky would glare through the gaps between them.
-    fn backdrop(&self, out: &mut Vec<Sprite>) {
-        let starts = |length: f32| (0..length as i32).step_by(MARGIN as usize);
-        for corner in
-            starts(self.size.y).flat_map(|y| starts(self.size.x).map(move |x| IVec2::new(x, y)))
-        {
-            let (place, colour) = (self.place(corner, MARGIN, FAR as f32), HAZE.extend(1.0).into());
-            out.push(Sprite { place, colour, ..bytemuck::Zeroable::zeroed() });
         }
     }
 
@@ -296,6 +300,19 @@ impl Projector {
         let at = middle / (self.size + 2.0 * MARGIN as f32) * 2.0 - 1.0;
         let z = self.matrix.row(2).dot((self.rows[2] * depth).extend(1.0)) / depth;
         [at.x, at.y, z.min(1.0), side as f32]
+    }
+}
+
+/// Whether a disc comes between the eye and a figure. Positions are relative to the eye.
+fn hides(at: Vec3, radius: f32, [feet, top]: [Vec3; 2]) -> bool {
+    let room = FIGURE_ROOM * (top.y - feet.y);
+    let along = at.xz().dot(feet.xz()) / feet.xz().length_squared();
+    let is_before =
+        along > 0.0 && (1.0 - along) * feet.xz().length() > room && at.y > feet.y + room;
+    is_before && {
+        let beside = at / along;
+        beside.distance(feet.with_y(beside.y.max(feet.y + room).min(top.y)))
+            < room + (radius / along).min(room)
     }
 }
 
@@ -309,16 +326,6 @@ fn least_power(conic: Vec3, low: Vec2, high: Vec2) -> f32 {
     let near = Vec2::ZERO.clamp(low, high);
     let best = (-conic.y * Vec2::new(near.y, near.x) / (2.0 * conic.xz())).clamp(low, high);
     power(conic, near.with_y(best.y)).min(power(conic, near.with_x(best.x)))
-}
-
-/// Shades a point by its normal and its distance, so that shapes show in a cloud of one colour.
-fn shaded(blob: &Blob, colour: Vec3, offset: Vec3, is_photographed: bool) -> Vec3 {
-    let (away, distance) = offset.normalize_and_length();
-    let normal = Vec3::from(blob.normal.map(f32::from)) / 127.0;
-    let facing = normal.dot(away);
-    let light = 0.68 + 0.26 * normal.dot(TOWARDS_LIGHT) * -facing.signum() + 0.14 * facing.abs();
-    let shaded = (colour * light).lerp(HAZE, distance / (distance + HAZE_METRES));
-    if is_photographed { shaded.lerp(colour, 0.7) } else { shaded }
 }
 
 impl Tiles {
