@@ -103,7 +103,9 @@ impl App {
     /// Moves on by one frame of `seconds`. It fails only if the very first level does.
     pub fn advance(&mut self, intent: Intent, seconds: f64) -> Result<(), Failure> {
         let always_runs = self.panel.preferences.always_run && self.panel.kind == LevelKind::Map;
-        self.intent = Intent { run: intent.run != always_runs, ..intent };
+        // The body stands still while the place is shown at a size that its layers do not have.
+        let keys = Intent { run: intent.run != always_runs, ..intent };
+        self.intent = if self.trial_scale().is_some() { Intent::default() } else { keys };
         self.seconds = seconds;
         self.panel.hint_age += seconds;
         let is_busy =
@@ -116,7 +118,6 @@ impl App {
             }
             self.panel.messages.error(Topic::Opening, failure).text +=
                 "\nThe level that was open is kept.";
-            self.session.iter().for_each(|session| self.panel.enter_level(session));
         }
         if let Err(failure) = self.run_session() {
             self.panel.messages.alert(Topic::Refusal, format_args!("Refused: {failure}"));
@@ -153,7 +154,9 @@ impl App {
         size: UVec2,
         pixels_per_point: f32,
     ) -> Result<(), Failure> {
+        let trial_scale = self.trial_scale();
         let Some(session) = &mut self.session else { return Ok(()) };
+        session.trial_scale = trial_scale;
         let quality = self.panel.preferences.quality.unwrap_or(self.pace.quality);
         let window = Window { onto, size, pixels_per_point };
         Ok(self.drawing.draw(session, &self.panel, self.seconds, quality, window)?)
@@ -179,6 +182,11 @@ impl App {
             let warning = format_args!("the options could not be saved: {failure}");
             self.panel.messages.warning(Topic::Preferences, warning);
         }
+    }
+
+    /// The scale that is being dragged to, or that the level is being placed at after a drag.
+    fn trial_scale(&self) -> Option<f64> {
+        self.panel.fit.dragged.or_else(|| self.levels.opening.as_ref()?.new_scale())
     }
 
     /// A value that changes whenever the body, a mover, the layers or the alerts do, so that a new frame
@@ -273,6 +281,7 @@ impl App {
                     self.handle(Command::TogglePresenting);
                 } else {
                     panel.messages.alerts.clear();
+                    session.asks = false;
                 }
             }
             (Command::Adjust(adjustment), Some(session)) => {
@@ -371,6 +380,10 @@ impl App {
 
     /// Enters the level that is on its way, if it is ready.
     fn keep_opening(&mut self) -> Result<(), Failure> {
+        // Its capture would make a drag stutter.
+        if self.panel.fit.dragged.is_some() {
+            return Ok(());
+        }
         let Some((tiles, prepared, opening)) = self.levels.work(self.session.as_ref())? else {
             return Ok(());
         };

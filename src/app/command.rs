@@ -99,6 +99,8 @@ pub enum Relocation {
 pub enum Adjustment {
     Scale(f64),
     UpAxis(Up),
+    /// The size and the up axis are right as they are.
+    Confirm,
     StartHere,
     /// Whether objects of this name let the body through.
     Pass(String, bool),

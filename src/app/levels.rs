@@ -11,6 +11,7 @@ use super::session::Session;
 use super::spawn::spawn_hint;
 use crate::error::Failure;
 use crate::gl::{self, Gl};
+use crate::level::Level;
 use crate::options::{Affects, Options};
 use crate::settings::Rules;
 use crate::stream::{SharedCapture, Streamer};
@@ -69,7 +70,8 @@ impl Levels {
         self.opening = Some(Opening::begin(flags.or(&remembered), occasion));
     }
 
-    /// Reads the level again in another way. A new start needs no reading, and is taken at once.
+    /// Reads the level again in another way. A new start or a confirmation needs no reading, and is
+    /// taken at once.
     pub fn adjust(
         &mut self,
         adjustment: Adjustment,
@@ -89,14 +91,18 @@ impl Levels {
         // The changes are kept apart from the options, since this run's flags are not to be remembered.
         apply(&adjustment, session, &mut options);
         apply(&adjustment, session, &mut changes);
-        if adjustment != Adjustment::StartHere || self.opening.is_some() {
+        session.asks &= adjustment != Adjustment::Confirm;
+        let needs_reading = !matches!(adjustment, Adjustment::StartHere | Adjustment::Confirm);
+        if needs_reading || self.opening.is_some() {
             self.opening = Some(Opening::begin(options, Occasion::Adjustment(adjustment, changes)));
             return;
         }
-        session.stop_recording("the start has changed");
-        session.world.game.start = session.pose();
+        if adjustment == Adjustment::StartHere {
+            session.stop_recording("the start has changed");
+            session.world.game.start = session.pose();
+            session.notices.push("This is now the start.".into());
+        }
         session.options = options;
-        session.notices.push("This is now the start.".into());
         remember(session, changes, preferences);
     }
 
@@ -112,8 +118,8 @@ impl Levels {
         let Some(mut opening) = self.opening.take() else { return Ok(None) };
         let slice = if opening.occasion.keeps_body() { RELOAD_SLICE } else { OPENING_SLICE };
         let patience = if self.waits_for_reader { slice } else { Duration::ZERO };
-        let feet = session.map(|session| session.world.feet());
-        match opening.work(&self.capture, feet, Instant::now() + slice, patience)? {
+        let spot = |level: &Level| session?.spot_in(level);
+        match opening.work(&self.capture, spot, Instant::now() + slice, patience)? {
             Some((tiles, prepared)) => return Ok(Some((tiles, prepared, opening))),
             None => self.opening = Some(opening),
         }
@@ -142,19 +148,19 @@ impl Levels {
         let choice = choice_to_tell(session, old, occasion);
         messages.dismiss(Topic::Start);
         messages.dismiss(Topic::Chosen);
-        messages.dismiss(Topic::Doubt);
-        if session.doubts_scale()
-            && !old.is_some_and(|old| occasion.keeps_body() && old.doubts_scale())
-        {
-            let doubt = "The scale is only a guess. If things look too big or too small, measure one that you know.";
-            messages.alert(Topic::Doubt, doubt).remedy = Some(("Measure", Command::Measure));
-        }
         if let Some((hint, meant)) = spawn_hint(&session.options, &session.world) {
             let go_there = |feet| ("Go there", Command::Move(Relocation::To(feet)));
             messages.warning(Topic::Start, hint).remedy = meant.map(go_there);
         }
         if let Some((text, button, undo)) = choice {
             messages.alert(Topic::Chosen, text).remedy = Some((button, Command::Adjust(undo)));
+        }
+        // A place that was too small to enter leaves the figure on its roof as it grows.
+        let over_start = session.world.feet().y - session.world.game.start.feet.y;
+        let is_resized = matches!(occasion, Occasion::Adjustment(Adjustment::Scale(_), _));
+        if is_resized && over_start > session.world.height() && !session.world.game.flying {
+            messages.alert(Topic::Chosen, "At this size, the place starts lower down.").remedy =
+                Some(("Go to the start", Command::Move(Relocation::ToStart)));
         }
     }
 }
@@ -169,11 +175,11 @@ fn of_one_file(options: &Options) -> Options {
 }
 
 /// Stores the person's changes with all of the level's choices. Choices that came of this run's flags,
-/// or of a doubtful scale, are left to be made again.
+/// or of a doubtful guess, are left to be made again.
 pub fn remember(session: &Session, changes: Options, preferences: &mut Preferences) {
     let choices = session.world.stage.level.choices.as_ref().map(|choices| choices.options());
     let has_no_flags = of_one_file(&session.options) == changes && session.options.preset.is_none();
-    let are_lasting = has_no_flags && !session.doubts_scale();
+    let are_lasting = has_no_flags && !session.is_in_doubt();
     preferences.remember(session.options.path.as_deref(), changes, choices.filter(|_| are_lasting));
 }
 
@@ -182,12 +188,26 @@ fn apply(adjustment: &Adjustment, session: &Session, options: &mut Options) {
         names.retain(|known| known != name);
         names.extend(is_listed.then(|| name.clone()));
     };
+    let level = &session.world.stage.level;
+    // What the person has seen and accepted must not be guessed again at another scale.
+    let keep_upright = |options: &mut Options| {
+        if level.choices.is_some()
+            && *options.up.get_or_insert(level.placement.up) == level.placement.up
+        {
+            options.lean = Some(level.placement.lean);
+        }
+    };
     match *adjustment {
+        Adjustment::Confirm => {
+            (options.scale, options.up) = (Some(level.placement.scale), None);
+            keep_upright(options);
+        }
         Adjustment::StartHere => *options = Options::starting_at(session.pose()).or(options),
         Adjustment::Scale(scale) => {
-            let before = options.scale.unwrap_or(session.world.stage.level.placement.scale);
+            let before = options.scale.unwrap_or(level.placement.scale);
             options.spawn = options.spawn.map(|feet| feet * scale / before);
             (options.scale, options.passed) = (Some(scale), None);
+            keep_upright(options);
         }
         Adjustment::UpAxis(up) => {
             (options.up, options.lean, options.passed) = (Some(up), None, None);
@@ -225,6 +245,8 @@ fn choice_to_tell(
         Occasion::Adjustment(Adjustment::Auto(false), _) => {
             Some(("The file is taken as it is.".into(), "Choose for me", Adjustment::Auto(true)))
         }
+        Occasion::Adjustment(Adjustment::Scale(_), _) => None,
+        _ if session.asks => None,
         Occasion::Adjustment(..) if is_as_before => None,
         Occasion::Return(_) => {
             Some(("This level is as you left it.".into(), "Forget", Adjustment::Forget))

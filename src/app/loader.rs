@@ -12,6 +12,7 @@ use super::launch::RouteFile;
 use crate::background::Background;
 use crate::error::Failure;
 use crate::formats::files::{Stamp, stamp};
+use crate::level::Level;
 use crate::options::Options;
 use crate::play::{Scene, TileSupply};
 use crate::render::scenery::{Batches, Scenery};
@@ -85,13 +86,20 @@ impl Opening {
         Self { options, occasion, prepared: None, progress: 0.0, watch, reading }
     }
 
+    /// The scale that the person has changed the open level to, if that is why it is being read.
+    pub fn new_scale(&self) -> Option<f64> {
+        self.options
+            .scale
+            .filter(|_| matches!(self.occasion, Occasion::Adjustment(Adjustment::Scale(_), _)))
+    }
+
     /// Works until `deadline`, and hands over the level once the body can walk in it. A reload is
-    /// captured around `feet`, where the body will stay. This waits up to `patience` for the reading
+    /// captured around the `spot` where the body will stay. This waits up to `patience` for the reading
     /// thread.
     pub fn work(
         &mut self,
         capture: &SharedCapture,
-        feet: Option<DVec3>,
+        spot: impl Fn(&Level) -> Option<DVec3>,
         deadline: Instant,
         patience: Duration,
     ) -> Result<Option<(Streamer, Prepared)>, Failure> {
@@ -108,7 +116,7 @@ impl Opening {
         let Some((tiles, _)) = &mut self.prepared else { return Ok(None) };
         let level = &tiles.scene().stage.level;
         let start = self.options.spawn.or(level.start.map(|start| start.feet));
-        let place = feet.filter(|_| self.occasion.keeps_body()).or(start);
+        let place = spot(level).filter(|_| self.occasion.keeps_body()).or(start);
         self.progress = match place.or(tiles.is_small().then(|| level.bounds.centre())) {
             Some(feet) => {
                 tiles.stream(feet, deadline, true).map_err(|error| self.options.blame(error))?

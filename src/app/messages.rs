@@ -22,8 +22,6 @@ pub enum Topic {
     Start,
     /// What was chosen or remembered for the level. This is not shown as a fault.
     Chosen,
-    /// The scale may be wrong. This is not shown as a fault either.
-    Doubt,
 }
 
 pub struct Alert {

@@ -1,5 +1,7 @@
 //! What lies under the pointer, and the line between two clicked points. This is not walking, so it
-//! uses the triangles.
+//! uses what is drawn: the triangles, or a scan's samples.
+
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2};
 
@@ -11,7 +13,11 @@ use crate::games::machine::{Purpose, Thing};
 use crate::geometry::{Bounds, Corners, TriangleIndex, fan};
 use crate::level::Level;
 use crate::render::camera::{FAR, View};
+use crate::render::cloud::Blobs;
 use crate::stream::World;
+
+/// The box round a point of a scan reaches this share of its distance each way.
+const POINT_BOX: f64 = 0.006;
 
 /// One thing that a ray has met.
 #[derive(Clone)]
@@ -51,6 +57,8 @@ pub struct Pointing {
     pub under_pointer: Option<PointerHit>,
     /// The clicked points, oldest first. There are at most two.
     pub marks: Vec<PointerHit>,
+    /// What is drawn in place of triangles, in a scan.
+    pub scan: Option<Arc<Blobs>>,
     /// The targets are built on another thread, when they are first needed.
     building: Option<Background<Targets>>,
     targets: Option<Targets>,
@@ -59,13 +67,21 @@ pub struct Pointing {
 impl Pointing {
     /// Updates what is under the pointer. Nothing is found until the targets have been built.
     pub fn look(&mut self, world: &World, view: &View, switches: Switches) {
+        let ray = self.place.map(|place| view.ray(place));
+        if let Some(scan) = &self.scan {
+            self.under_pointer = ray.and_then(|ray| scan.first_along(view.eye, ray)).map(|point| {
+                let bounds =
+                    Bounds::around(point, DVec3::splat(POINT_BOX * point.distance(view.eye)));
+                PointerHit { point, bounds, ..PointerHit::UNNAMED }
+            });
+            return;
+        }
         let building = self.building.get_or_insert_with(|| {
             let stage = world.stage.clone();
             Background::on_thread(move |sender, _| _ = sender.send(Targets::of(&stage.level)))
         });
         self.targets = self.targets.take().or(building.results.try_recv().ok());
         let Some(targets) = &self.targets else { return };
-        let ray = self.place.map(|place| view.ray(place));
         self.under_pointer =
             ray.and_then(|ray| targets.first_along(world, view.eye, ray, switches));
     }

@@ -1,6 +1,8 @@
 //! The panel's controls, on a real app with real OpenGL.
 
 mod authoring;
+mod clouds;
+mod fitting;
 mod monkey;
 mod overlay;
 mod playing;

@@ -53,6 +53,8 @@ pub struct ArmRequest<'a> {
     pub least: f64,
     /// The middle of the picture is aimed with, so the head must not be there.
     pub aims: bool,
+    /// See [`super::Camera::growth`].
+    pub growth: f64,
 }
 
 impl ArmRequest<'_> {

@@ -61,6 +61,8 @@ pub struct Camera {
     pub person: Person,
     pub lens: Lens,
     pub veils: Veils,
+    /// While the place is resized, it is shown this many times as large about the body's feet.
+    pub growth: f64,
     /// The arm's wanted length, in body heights.
     distance: f64,
     /// The rig before and after the last step, and that step's seconds. `None` after a cut.
@@ -75,6 +77,7 @@ impl Camera {
             person: Person::Third,
             lens: Lens::default(),
             veils: Veils::default(),
+            growth: 1.0,
             distance: DISTANCE,
             last_step: None,
         }
@@ -100,7 +103,7 @@ impl Camera {
 
     /// Forgets the last step, so that the next one puts the eye in its place at once.
     pub fn cut(&mut self) {
-        self.last_step = None;
+        (self.last_step, self.growth) = (None, 1.0);
     }
 
     /// The direction in which the person has turned the camera.
@@ -197,6 +200,7 @@ impl Camera {
             framing: Framing { height: world.height(), lens: self.lens.height() },
             least: LEAST_ARM * self.apparent_height(world),
             aims: world.is_box(),
+            growth: self.growth,
         }
     }
 }

@@ -53,7 +53,12 @@ impl CameraRig {
         for _ in 0..2 {
             rig.level = feet.y + pivot_height(world, rig.arm.length == 0.0);
             rig.pivot.y = rig.level;
-            rig.eye = rig.arm.reach(&EyeRoom::new(world), rig.pivot, asked, f64::INFINITY);
+            rig.eye = rig.arm.reach(
+                &EyeRoom::grown(world, asked.growth),
+                rig.pivot,
+                asked,
+                f64::INFINITY,
+            );
         }
         rig.turn = asked.turn(0.0);
         rig
@@ -61,7 +66,7 @@ impl CameraRig {
 
     /// Follows a body that is at `feet` after `seconds` more.
     pub fn follow(&mut self, world: &World, feet: DVec3, asked: ArmRequest, seconds: f64) {
-        let room = EyeRoom::new(world);
+        let room = EyeRoom::grown(world, asked.growth);
         let offset = self.turn.inverse() * (self.eye - self.pivot);
         self.trail.push(self.pivot);
         self.move_pivot(world, &room, feet, seconds);

@@ -26,16 +26,27 @@ pub struct EyeRoom<'a> {
     world: &'a World,
     /// The radius of the ball around the eye that holds the near plane, in metres.
     pub radius: f64,
+    /// The place is taken to be this many times as large, about the body's feet.
+    growth: f64,
 }
 
 impl<'a> EyeRoom<'a> {
     pub fn new(world: &'a World) -> Self {
+        Self::grown(world, 1.0)
+    }
+
+    pub fn grown(world: &'a World, growth: f64) -> Self {
         let (settings, walker) = (world.settings(), &world.game.walker);
         // The near plane must fit inside the head, which is where the camera ends up in the worst case.
         let room = (settings.width() / 2.0 - settings.cell)
             .min((walker.height() - settings.step) / 2.0)
             .min(walker.height() - walker.eyes());
-        Self { world, radius: EYE_RADIUS.min(room * 0.9) }
+        Self { world, radius: EYE_RADIUS.min(room * 0.9), growth }
+    }
+
+    /// Where a point of the grown place lies in the level.
+    fn in_level(&self, point: DVec3) -> DVec3 {
+        point + (point - self.world.feet()) * (self.growth.recip() - 1.0)
     }
 
     /// Whether anything would cut the near plane of an eye at `point`.
@@ -84,6 +95,7 @@ impl<'a> EyeRoom<'a> {
 
     /// Like `is_near`, but only among the triangles that `counts` picks.
     fn has_near(&self, point: DVec3, distance: f64, counts: impl Fn(&Corners) -> bool) -> bool {
+        let (point, distance) = (self.in_level(point), distance / self.growth);
         let (stage, half) = (&self.world.stage, DVec3::splat(distance));
         self.models_in(Bounds::around(point, half)).any(|part| {
             let (point, mut is_near) = (part.to_model(point), false);
@@ -103,7 +115,7 @@ impl<'a> EyeRoom<'a> {
     /// Whether what lies `distance` along a line of sight is broad enough to be a wall.
     fn is_broad(&self, from: DVec3, direction: DVec3, distance: f64) -> bool {
         let is_large = |corners @ &[a, b, c]: &Corners| {
-            area_normal(corners).length()
+            area_normal(corners).length() * self.growth
                 > THIN * a.distance(b).max(b.distance(c)).max(c.distance(a))
         };
         if self.has_near(from + direction * distance, CLEARANCE * self.radius, is_large) {
@@ -113,7 +125,8 @@ impl<'a> EyeRoom<'a> {
         let is_hidden = |place: usize| {
             let aside = across.rotate_axis(direction, TAU * place as f64 / RING_PLACES as f64);
             let sight = direction * distance + aside;
-            let to = from + sight + sight.normalize() * RING;
+            let [from, to] =
+                [from, from + sight + sight.normalize() * RING].map(|end| self.in_level(end));
             self.models_in(Bounds::of([from, to])).any(|part| {
                 let [from, to] = [from, to].map(|end| part.to_model(end));
                 let (way, length) = (to - from).normalize_and_length();

@@ -108,6 +108,9 @@ impl Panel {
         area("column", room, Align2::LEFT_TOP).show(context, |ui| {
             ui.set_max_width(COLUMN_WIDTH.min(room.width() - 2.0 * MARGIN).max(PROGRESS_WIDTH));
             show_tour(ui, session, orders);
+            if session.asks && !session.tools.pointing.is_on {
+                self.fit.show_card(ui, session, opening.is_some(), orders);
+            }
             game::show(ui, session);
             session
                 .routes
@@ -254,7 +257,7 @@ fn show_keys(ui: &mut Ui) {
 /// Shows each alert on a card of its own. Without `with_choices`, only faults are shown.
 fn show_alerts(ui: &mut Ui, messages: &mut Messages, with_choices: bool, orders: &mut Orders) {
     messages.alerts.retain(|alert| {
-        let is_fault = ![Topic::Chosen, Topic::Doubt].contains(&alert.topic);
+        let is_fault = alert.topic != Topic::Chosen;
         if !is_fault && !with_choices {
             return true;
         }

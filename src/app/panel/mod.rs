@@ -3,6 +3,7 @@
 mod check;
 mod chooser;
 mod controls;
+mod fit;
 mod floating;
 mod game;
 mod layer;

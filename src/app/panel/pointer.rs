@@ -3,6 +3,7 @@
 use egui::{Button, Color32, Context, Rect, Ui, Vec2};
 use glam::DVec3;
 
+use super::fit::tidy;
 use super::layer::show_place;
 use super::style::{Lengths, Orders, copy_button, from_right, tip};
 use super::tags::{on_screen, paint_tag, scene_painter};
@@ -37,7 +38,7 @@ pub fn show(
     // The pointer leaves the clicked object to reach this card's buttons, so the last mark is shown in
     // its place.
     let Some(seen) = pointing.under_pointer.as_ref().or(pointing.marks.last()) else {
-        ui.label(if session.doubts_scale() {
+        ui.label(if session.asks {
             "Click both ends of something whose size you know, such as a door, and type its true length."
         } else {
             "Point at anything to see what it is. Click two points to measure between them."
@@ -53,7 +54,7 @@ pub fn show(
     });
     show_place(ui, "Point", seen.point, &session.world.stage.level, lengths);
     let is_mesh = ![Format::Map, Format::ModelTxt].contains(&session.world.stage.level.format);
-    if is_mesh {
+    if is_mesh && pointing.scan.is_none() {
         show_changes(ui, seen, orders);
     }
     ui.separator();
@@ -127,7 +128,7 @@ fn show_true_length(
         let is_new = !ui.data_mut(|data| {
             std::mem::replace(data.get_temp_mut_or(egui::Id::unique("true length"), false), true)
         });
-        if is_new && session.doubts_scale() {
+        if is_new && session.asks {
             field.request_focus();
         }
         let scale = parse_length(typed)
@@ -138,9 +139,7 @@ fn show_true_length(
         let is_entered =
             field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         let scale = scale.filter(|_| set.clicked() || is_entered);
-        // Four figures are more than a measured line has, and read well as a flag.
-        let tidy = scale.and_then(|scale| format!("{scale:.3e}").parse().ok());
-        orders.0.extend(tidy.map(|scale| Command::Adjust(Adjustment::Scale(scale))));
+        orders.0.extend(scale.map(|scale| Command::Adjust(Adjustment::Scale(tidy(scale, 4)))));
     });
 }
 

@@ -5,7 +5,7 @@ use egui::{Button, CollapsingHeader, Color32, RichText, Ui};
 use super::chooser::Choice;
 use super::state::{LevelKind, Panel, WIDTH};
 use super::style::{Orders, from_right, subheading, tip};
-use super::{check, controls, layer, view};
+use super::{check, controls, layer, level, view};
 use crate::app::command::Command;
 use crate::app::diagrams::Lesson;
 use crate::app::loader::Opening;
@@ -38,6 +38,7 @@ impl Panel {
     ) -> Vec<Command> {
         let mut orders = Orders::default();
         self.overlay.picture = None;
+        self.fit.begin_frame();
         ui.data_mut(|data| data.insert_temp(egui::Id::NULL, self.layout));
         let Some(session) = session else {
             egui::CentralPanel::default()
@@ -182,7 +183,7 @@ impl Panel {
         let is_map = session.world.stage.level.format == Format::Map;
         match self.kind {
             LevelKind::Map => view::show_playing(ui, session, &mut self.preferences, orders),
-            LevelKind::Mesh => self.level.show(ui, session, &self.preferences, orders),
+            LevelKind::Mesh => level::show(ui, session, &mut self.fit, &self.preferences, orders),
             LevelKind::Cafe => {}
         }
         ui.add_space(2.0);
@@ -211,9 +212,9 @@ impl Panel {
             subheading(ui, "Show");
             view::show_entities(ui, session, &mut self.preferences.show, orders);
             subheading(ui, "The file");
-            self.level.show(ui, session, &self.preferences, orders);
+            level::show(ui, session, &mut self.fit, &self.preferences, orders);
         }
-        super::level::show_notes(ui, session, orders);
+        level::show_notes(ui, session, orders);
     }
 }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use egui::{Context, Pos2};
 
 use super::chooser::Chooser;
+use super::fit::Fit;
 use super::layer::LayerView;
-use super::level::LevelForm;
 use super::opening::OpeningView;
 use super::overlay::Overlay;
 use super::style::Lengths;
@@ -50,6 +50,7 @@ pub struct Panel {
     pub lesson: Option<Lesson>,
     pub preferences: Preferences,
     pub messages: Messages,
+    pub fit: Fit,
     /// The mean time of a frame, in seconds.
     pub frame_time: f64,
     pub mouse_grabbed: bool,
@@ -62,7 +63,6 @@ pub struct Panel {
     pub(super) true_length: String,
     pub(super) dragged_sun: Option<[f64; 2]>,
     pub(super) layer: LayerView,
-    pub(super) level: LevelForm,
     pub(super) opening: OpeningView,
     pub(super) shots: LayerSheet,
     pub(super) stack: Stack,
@@ -72,13 +72,13 @@ impl Panel {
     pub fn enter_level(&mut self, session: &Session) {
         self.layer = LayerView::default();
         let (level, path) = (&session.world.stage.level, &session.options.path);
-        self.level = LevelForm::of(level);
         let own = if level.format == Format::Map { LevelKind::Map } else { LevelKind::Mesh };
         self.kind = if level.heading().starts_with(CAFE_TITLE) { LevelKind::Cafe } else { own };
         if self.path.replace(path.clone()).as_ref() != Some(path) {
             self.overlay = Overlay::default();
             self.overlay.is_on = self.kind == LevelKind::Cafe;
             self.hint_age = 0.0;
+            self.fit = Fit::of(level);
         }
     }
 

@@ -1,6 +1,6 @@
 //! What a session holds, how it begins, and what it looks like.
 
-use glam::UVec2;
+use glam::{DVec3, UVec2};
 
 use super::clock::Clock;
 use super::routes::Routes;
@@ -14,12 +14,16 @@ use crate::app::view::marks;
 use crate::error::Failure;
 use crate::geometry::Pose;
 use crate::gl::Gl;
+use crate::level::Level;
 use crate::options::Options;
 use crate::render::Frame;
 use crate::render::scene::LevelPicture;
 use crate::settings::{Mode, Settings};
 use crate::stream::{Streamer, World, WorldError};
 use crate::walk::steering::Steering;
+
+/// The place is shown at most this many times larger or smaller than it is placed.
+const MOST_GROWTH: f64 = 100.0;
 
 /// All that lasts as long as one level is open.
 pub struct Session {
@@ -33,9 +37,13 @@ pub struct Session {
     pub tools: Tools,
     pub routes: Routes,
     /// The direction towards the sun, if the person has moved it. A change needs a new bake.
-    pub towards_sun: Option<glam::DVec3>,
+    pub towards_sun: Option<DVec3>,
     /// Only the place is shown, and `N` glides.
     pub is_presented: bool,
+    /// The window is asking whether the size and the up axis look right.
+    pub asks: bool,
+    /// The scale at which the place is shown, while it is not yet placed at that scale.
+    pub trial_scale: Option<f64>,
     /// Messages for the person. The application empties this list.
     pub notices: Vec<String>,
     /// Which of the level's starts was last gone to.
@@ -52,7 +60,7 @@ impl Session {
     ) -> Result<Self, Failure> {
         let mut world = World::new(tiles, &options).map_err(|error| options.blame(error))?;
         world.game.flying = world.stage.level.has_no_floor() && options.spawn.is_none();
-        Ok(Self {
+        let mut session = Self {
             options,
             picture: LevelPicture::new(gl, prepared.scenery, prepared.batches)?,
             follower: Follower::new(&world),
@@ -66,8 +74,13 @@ impl Session {
             notices: Vec::new(),
             start_number: 0,
             steering: Steering::default(),
+            asks: false,
+            trial_scale: None,
             world,
-        })
+        };
+        session.asks = session.is_in_doubt();
+        session.tools.pointing.scan = session.picture.scenery.blobs.clone();
+        Ok(session)
     }
 
     /// Whether light is being baked, layers recaptured, reach flooded or the level checked.
@@ -109,8 +122,14 @@ impl Session {
             None => {}
         }
         let feet = clock.feet(world);
+        let scale = world.stage.level.placement.scale;
+        let growth = self.trial_scale.map_or(1.0, |trial| trial / scale);
+        follower.camera.growth = growth.clamp(MOST_GROWTH.recip(), MOST_GROWTH);
         let view = follower.view_of(world, feet, clock.share(), routes.vantage());
         let mut frame = follower.frame(world, picture, feet, view, clock.take_undrawn());
+        if growth != 1.0 {
+            return frame;
+        }
         let timing = (if clock.paused { 0.0 } else { seconds }, clock.share());
         let LiveCrowd { bodies, animation, .. } = &mut self.crowd;
         frame.crowd = (bodies.as_ref())
@@ -144,12 +163,12 @@ impl Session {
         self.world.stage.level.with_choices(&self.tuned_options(), self.world.game.start)
     }
 
-    /// Whether the scale was guessed, and from little.
-    pub fn doubts_scale(&self) -> bool {
+    /// Whether the scale or the up axis was guessed, and from little.
+    pub fn is_in_doubt(&self) -> bool {
         let level = &self.world.stage.level;
         level.choices.is_some()
             && self.options.is_auto()
-            && self.options.scale.is_none()
+            && (self.options.scale.is_none() || self.options.up.is_none())
             && !level.suggested.sure
     }
 
@@ -163,17 +182,32 @@ impl Session {
         self.routes.tour().and_then(|tour| tour.crowd_before).unwrap_or(self.crowd.size())
     }
 
+    /// The spot of the place where the body stands, in the same level when it is placed anew. There is
+    /// none if the level has been turned over.
+    pub fn spot_in(&self, level: &Level) -> Option<DVec3> {
+        let (old, new) = (self.world.stage.level.placement, level.placement);
+        let in_file = old.turn().transpose() * self.world.feet() / old.scale + old.origin;
+        let spot = new.turn() * (in_file - new.origin) * new.scale;
+        (old.up == new.up).then_some(if old == new { self.world.feet() } else { spot })
+    }
+
     /// Takes up the body, the camera and the changed settings of the same level before it was read again.
     pub fn continue_from(&mut self, old: &Self) -> Result<(), WorldError> {
         let (level, before) = (&self.world.stage.level, &old.world.stage.level);
-        let growth = level.placement.scale / before.placement.scale;
         let has_moved =
             old.world.feet().distance(old.world.game.start.feet) > old.tuner.defaults.height;
-        let keeps_start = self.options.spawn.is_some();
-        if level.placement.up == before.placement.up && (growth == 1.0 || has_moved || keeps_start)
-        {
-            self.world.game.flying = old.world.game.flying;
-            self.world.drop_at(old.world.feet() * growth)?;
+        let is_asked_for = self.options.spawn.is_some() || self.options.scale.is_some();
+        let has_found_floor = before.has_no_floor() && !level.has_no_floor();
+        let stays = has_moved
+            || !has_found_floor
+                && (is_asked_for || level.placement.scale == before.placement.scale);
+        if let Some(spot) = old.spot_in(level).filter(|_| stays) {
+            self.world.game.flying |= old.world.game.flying;
+            if self.world.game.flying {
+                self.world.game.put(spot);
+            } else {
+                self.world.drop_at(spot)?;
+            }
             let veils = self.follower.camera.veils.clone();
             self.follower.camera = old.follower.camera.clone();
             self.follower.camera.veils = veils;
@@ -182,7 +216,8 @@ impl Session {
         self.towards_sun = old.towards_sun;
         self.picture.exposure = old.picture.exposure;
         self.crowd.resize(old.own_crowd());
-        self.tools = old.tools.carried_to(&self.world)?;
+        self.tools.take_up(&old.tools, &self.world)?;
+        self.asks = old.asks || self.asks && !old.is_in_doubt();
         if old.own_settings() == old.tuner.defaults {
             return Ok(());
         }

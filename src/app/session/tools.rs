@@ -25,12 +25,11 @@ pub struct Tools {
 }
 
 impl Tools {
-    /// The same tools, begun afresh in a level that was read again. The check is left to the caller.
-    pub(super) fn carried_to(&self, world: &World) -> Result<Self, WorldError> {
-        let reach = self.reach.as_ref().map(|_| ReachOverlay::new(world)).transpose()?;
-        let mut tools = Self { reach, holds_doors_open: self.holds_doors_open, ..Self::default() };
-        tools.pointing.is_on = self.pointing.is_on;
-        Ok(tools)
+    /// Begins the `old` tools afresh, in a level that was read again. The check is left to the caller.
+    pub(super) fn take_up(&mut self, old: &Self, world: &World) -> Result<(), WorldError> {
+        self.reach = old.reach.as_ref().map(|_| ReachOverlay::new(world)).transpose()?;
+        (self.holds_doors_open, self.pointing.is_on) = (old.holds_doors_open, old.pointing.is_on);
+        Ok(())
     }
 
     /// Whether the check or the flood is still running.

@@ -91,12 +91,18 @@ impl Figure {
     }
 
     /// Draws the figure with the frame's opacity. In first person neither the figure nor its shadow is drawn.
-    pub fn draw(&self, world: &World, frame: &mut Frame) {
+    /// The shadow lies on the floor as that is shown, `growth` times as large about the feet.
+    pub fn draw(&self, world: &World, growth: f64, frame: &mut Frame) {
         if frame.figure_opacity > 0.0 {
             let (skin, lighting) =
                 (Skin::of(&self.animator), self.lighting.unwrap_or(Lighting::PLAIN));
             skin.draw(lighting, frame.figure_opacity, &mut frame.figure);
-            skin.draw_shadow(lighting, &|point| world.floor_under(point), &mut frame.marks);
+            let floor = |point: DVec3| {
+                let height = world.floor_under(self.feet + (point - self.feet) / growth)?;
+                Some(self.feet.y + (height - self.feet.y) * growth)
+            };
+            skin.draw_shadow(lighting, &floor, &mut frame.marks);
+            frame.figure_ends = Some([self.feet, self.feet + DVec3::Y * world.height()]);
         }
     }
 }

@@ -141,14 +141,18 @@ impl Follower {
         let opacity = self.camera.figure_opacity(world, self.figure.ground(), view.eye);
         frame.figure_opacity = opacity;
         frame.figure_shows_through = opacity == 1.0 && Camera::may_be_hidden(world, feet, view.eye);
-        self.figure.draw(world, &mut frame);
+        let growth = self.camera.growth;
+        self.figure.draw(world, growth, &mut frame);
         if self.planes_opacity() > 0.0 {
             planes::draw(world, feet, &view, self.planes_opacity(), &mut frame.marks);
         }
         if opacity > 0.0 && self.shape_shown_for > 0.0 {
             marks::body(world, feet, self.shape_shown_for.min(1.0) as f32, &mut frame);
         }
-        self.view = Some(view);
+        if growth != 1.0 {
+            frame.grow_level(feet, growth);
+        }
+        self.view = Some(frame.view);
         frame
     }
 }
