@@ -64,7 +64,8 @@ pub struct View {
     /// From positions relative to the eye, to clip space.
     pub matrix: Mat4,
     pub forward: DVec3,
-    near: f64,
+    /// Nothing is drawn within this many metres ahead.
+    pub near: f64,
     lens: Lens,
 }
 

@@ -42,6 +42,8 @@ const ARM_PITCH_LIMIT: f64 = 0.4;
 const HIDING_RANGE: f64 = 0.15;
 const KNEES_AND_CHEST: [f64; 2] = [0.22, 0.65];
 const MOST_LOOKS: f64 = 30.0;
+/// An eye that looks through walls sees nothing for this share of the way to the figure.
+const CUT_AWAY: f64 = 0.85;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -142,6 +144,16 @@ impl Camera {
             None => CameraRig::settled(world, feet, asked),
         };
         let near = EyeRoom::new(world).radius / self.lens.spread();
+        // The figure is the measure of a place that is being resized. Where no room is left to see it from,
+        // the eye steps back through the walls, and they are cut away.
+        if self.growth != 1.0
+            && asked.length > 0.0
+            && self.figure_opacity(world, feet, rig.eye) < 1.0
+        {
+            let (forward, length) =
+                (self.forward_tilted(self.pitch - PITCH), DISTANCE * world.height());
+            return View::new(rig.pivot - forward * length, forward, self.lens, CUT_AWAY * length);
+        }
         View::new(rig.eye, self.forward_tilted(self.tilt(&rig, asked)), self.lens, near)
     }
 

@@ -150,6 +150,7 @@ impl Sprites {
             |depth: f32| (projector.focal / depth.max(NEAR)).powi(2) / detail.least_area;
         let figure = detail.figure.filter(|_| !blobs.are_splats);
         let figure = figure.map(|ends| ends.map(|end| (end - view.eye).as_vec3()));
+        let near = NEAR.max(view.near as f32);
         self.ellipses.clear();
         for (depth, cluster) in ahead {
             let nearest = depth - cluster.radius;
@@ -164,7 +165,7 @@ impl Sprites {
             let likely = blobs.all[cluster.blobs.clone()].iter();
             for blob in likely.take_while(|blob| blob.rank < highest_rank(nearest)) {
                 let (offset, depth) = (blob.at - eye, projector.rows[2].dot(blob.at - eye));
-                if depth < NEAR || blob.rank >= highest_rank(depth) || blob.at.y > ceiling {
+                if depth < near || blob.rank >= highest_rank(depth) || blob.at.y > ceiling {
                     continue;
                 }
                 if figure.is_some_and(|figure| hides(offset, blob.disc.radius, figure)) {

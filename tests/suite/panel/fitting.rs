@@ -138,7 +138,7 @@ fn the_camera_stays_in_a_room_that_shrinks_round_it() {
     let mut launch = launch_of(&folder, "a.obj", hall);
     (launch.options.auto, launch.options.spawn) = (Some(false), Some(DVec3::ZERO));
     let desk = &mut Desk::launch(launch);
-    desk.drag_size(-0.24);
+    let held = desk.drag_size(-0.24);
     for _ in 0..20 {
         desk.picture();
         desk.frame();
@@ -146,4 +146,12 @@ fn the_camera_stays_in_a_room_that_shrinks_round_it() {
     let eye = desk.session().follower.view.unwrap().eye;
     assert!(desk.scale() == 1.0 && eye.length() > 6.0, "{eye}");
     assert!(eye.x.abs().max(eye.z.abs()) < 8.0 && eye.y < 12.0, "{eye}");
+
+    // At a sixteenth of its size the room is too small for the camera, and the figure still shows.
+    desk.harness.hover_at(held - egui::Vec2::X * 100.0);
+    for _ in 0..20 {
+        desk.frame();
+        desk.picture();
+    }
+    assert!(desk.picture().pixels().filter(|it| it[0] > 150 && it[2] < 70).count() > 30);
 }
