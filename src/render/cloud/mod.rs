@@ -30,9 +30,9 @@ const SOFTWARE_BUDGET: [usize; 2] = [250_000, 50_000];
 const HARDWARE_BUDGET: [usize; 2] = [1_500_000, 400_000];
 /// Of the blobs that cover fewer pixels than this, only some are drawn, and those are drawn larger.
 const LEAST_AREA: f32 = 2.0;
-/// On software OpenGL a moving view of splats is drawn with this many pixels, because each pixel is
-/// blended dozens of times.
-const SOFTWARE_PIXELS: f32 = 230_000.0;
+/// On software OpenGL a moving view is drawn with this many pixels, of points and of splats. Each pixel of
+/// points is shaded in a second pass, and each pixel of splats is blended dozens of times.
+const SOFTWARE_PIXELS: [f32; 2] = [410_000.0, 230_000.0];
 
 pub struct CloudPicture {
     gl: Gl,
@@ -80,10 +80,11 @@ impl CloudPicture {
         });
         self.moving_for =
             if has_moved { SETTLING_FRAMES } else { self.moving_for.saturating_sub(1) };
-        if self.moving_for == 0 || !self.is_software || !self.is_blended() {
+        if self.moving_for == 0 || !self.is_software {
             return size;
         }
-        let share = (SOFTWARE_PIXELS / size.as_vec2().element_product()).sqrt().min(1.0);
+        let pixels = SOFTWARE_PIXELS[usize::from(self.is_blended())];
+        let share = (pixels / size.as_vec2().element_product()).sqrt().min(1.0);
         (size.as_vec2() * share).ceil().as_uvec2()
     }
 

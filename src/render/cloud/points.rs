@@ -10,7 +10,7 @@ const DISC_RADIUS: f32 = 1.2;
 const THICKNESS: [f32; 2] = [0.8, 0.05];
 /// A point's spacing is at most this many times the scan's, and its radius at most this many metres.
 const MOST_SPACINGS: f32 = 1.5;
-const LARGEST_RADIUS: f32 = 1.0;
+const LARGEST_RADIUS: f32 = 2.0;
 /// A surface is flat if its normal is the same `FLAT_REACH` radii to the side. Between these two cosines
 /// it goes from clutter to flat.
 const FLAT_REACH: f32 = 2.0;
@@ -22,7 +22,7 @@ const CLUTTER_ANGLES: [f32; 2] = [0.008, 0.018];
 /// The largest radius on a flat wall and on a flat floor, in radians.
 const FLAT_ANGLES: [f32; 2] = [0.06, 0.3];
 /// Points fade towards this colour, which is also behind them, and are half way there at `HAZE_METRES`.
-pub const HAZE: Vec3 = Vec3::new(0.2, 0.245, 0.32);
+pub const HAZE: Vec3 = Vec3::new(0.27, 0.33, 0.42);
 const HAZE_METRES: f32 = 30.0;
 const TOWARDS_LIGHT: Vec3 = Vec3::new(0.48, 0.8, 0.36);
 /// The colours of a cloud that has only greys, so that floors, walls and ceilings are told apart.
@@ -95,8 +95,8 @@ impl Disc {
         if is_photographed {
             return hazed(colour).lerp(colour, 0.7);
         }
-        // A disc overhead that is seen nearly edge on is taken for a ceiling, whichever way it tilts.
-        let is_floor = normal.y > 0.0 && away.y < facing.abs();
+        // A nearly level disc overhead is a ceiling even if its tilt shows its top. A steeper one is a hill.
+        let is_floor = normal.y > 0.0 && (away.y < 0.0 || normal.y < 0.97);
         let levelness = f32::inverse_lerp(0.6, 0.9, normal.y.abs()).clamp(0.0, 1.0);
         let tone = WALL.lerp(if is_floor { FLOOR } else { CEILING }, levelness);
         hazed(tone * Vec3::ONE.lerp(colour, INTENSITY_SHARE))
