@@ -32,6 +32,7 @@ const DEPTH: Attachment = Attachment {
     point: glow::DEPTH_STENCIL_ATTACHMENT,
     pixels: None,
 };
+#[cfg(feature = "app")]
 const COLOUR: Attachment =
     Attachment { format: glow::RGBA8, point: glow::COLOR_ATTACHMENT0, pixels: None };
 

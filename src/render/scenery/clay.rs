@@ -11,6 +11,8 @@ const GREY: f32 = 0.1;
 const PALE: f32 = 0.4;
 /// A triangle counts for no more than this many square metres, or a lawn would outweigh its house.
 const LARGEST: f64 = 4.0;
+/// A texture counts this many times over, since a furnished room often stands in a plain white shell.
+const TEXTURE_WEIGHT: f64 = 12.0;
 
 pub fn is_grey(material: &Material) -> bool {
     material.image.is_none() && is_neutral(material.tint.truncate())
@@ -33,8 +35,10 @@ pub fn toned(level: &Level) -> Vec<bool> {
             let [r, g, b, _] = mesh.get(number).attributes[0].colour.map(f32::from);
             is_neutral(Vec3::new(r, g, b) / 255.0)
         };
-        let sign = if clay[surface.material? as usize] && is_unpainted() { 1.0 } else { -1.0 };
-        Some(sign * (area_normal(&corners).length() / 2.0).min(LARGEST))
+        let material = surface.material? as usize;
+        let against = if level.materials[material].image.is_some() { TEXTURE_WEIGHT } else { 1.0 };
+        let weight = if clay[material] && is_unpainted() { 1.0 } else { -against };
+        Some(weight * (area_normal(&corners).length() / 2.0).min(LARGEST))
     });
     let is_mostly_clay = clay.contains(&true) && areas.sum::<f64>() > 0.0;
     clay.into_iter().map(|is_clay| is_clay && is_mostly_clay).collect()
