@@ -25,6 +25,10 @@ const SCALE_STEP: f64 = 1.02;
 const NEAR_ENOUGH: f64 = 1.27;
 /// A known unit is chosen over an arbitrary scale if it has this share of that scale's chance.
 const AS_LIKELY: f64 = 0.45;
+/// The unit must hold this share of that chance itself. Otherwise it only happens to lie near.
+const LEAST_OWN: f64 = 0.15;
+/// A sure scale makes the readings at least this many times likelier than chance does.
+const CONVINCING: f64 = 3.0;
 /// A scale is sure if it has this chance of being right. One that is no known unit needs the second.
 const SURE: f64 = 0.76;
 const SURE_OF_NO_UNIT: f64 = 0.93;
@@ -55,8 +59,7 @@ impl Provenance {
     /// The share of such files whose stated scale is right, and the share that are in no unit at all.
     fn shares(self) -> (f64, f64) {
         match self {
-            Self::Stated | Self::Kept { .. } => (1.0, 0.0),
-            Self::Laser => (0.9, 0.01),
+            Self::Stated | Self::Kept { .. } | Self::Laser => (0.9, 0.01),
             Self::Points => (0.8, 0.15),
             Self::Splats => (0.3, 0.7),
             Self::Exported => (0.55, 0.45),
@@ -87,50 +90,55 @@ struct Candidate {
 impl Estimate {
     /// `stated` is the scale that the file or its format gives.
     pub fn of(measures: &Measures, stated: f64) -> Self {
-        let (units, arbitrary) = (in_units(measures, stated), in_no_unit(measures, stated));
-        let all = [&units[..], &arbitrary].concat();
-        let best = |candidates: &[Candidate]| {
-            let belief = |scale: f64| near(&all, scale).map(|it| it.odds).sum::<f64>();
-            let rated = candidates.iter().map(|it| (it.scale, belief(it.scale)));
-            rated.reduce(|best, it| if it.1 > best.1 { it } else { best }).unwrap_or((stated, 0.0))
+        let (scale, is_sure) = match measures.provenance {
+            Provenance::Stated => (stated, true),
+            Provenance::Kept { is_sure } => (stated, is_sure),
+            _ => likeliest(measures, stated),
         };
-        let ((unit, of_unit), (other, of_other)) = (best(&units), best(&arbitrary));
-        let mean = near(&all, other).map(|it| it.scale.ln() * it.odds).sum::<f64>() / of_other;
-        let figures = if measures.provenance.is_scan() { 3 } else { 2 };
-        let scale =
-            if of_unit >= AS_LIKELY * of_other { unit } else { to_figures(mean.exp(), figures) };
-        let scale = scale.clamp(*SCALE.start(), *SCALE.end());
-        // An arena may have any size, so it is never sure.
-        let as_building = near(&all, scale).filter(|it| it.style == Style::Lifelike);
-        let chance =
-            as_building.map(|it| it.odds).sum::<f64>() / all.iter().map(|it| it.odds).sum::<f64>();
         // A US survey foot is two millionths longer than a foot.
-        let named = UNITS.iter().find(|unit| (unit.metres / scale - 1.0).abs() < 1e-5);
-        let taken = match named {
-            _ if scale == stated => "as it stands".into(),
-            Some(unit) => format!("in {}", unit.name),
-            None => format!("at {scale} m a unit"),
-        };
-        let across = measures.across * scale;
-        let why = match (measures.provenance, named) {
-            (Provenance::Stated, Some(unit)) => {
-                format!("its file says that it is in {}", unit.name)
-            }
-            (Provenance::Stated, None) => format!("its file says that a unit is {scale:.6} m"),
-            _ => format!("{taken} it is {across:.1} m across, with {}", reasons(measures, scale)),
+        let unit = UNITS.iter().find(|unit| (unit.metres / scale - 1.0).abs() < 1e-5);
+        let taken = unit.map_or_else(
+            || format!("at {} m a unit", to_figures(scale, 6)),
+            |unit| format!("in {}", unit.name),
+        );
+        let found = format!(
+            "it is {:.1} m across, with {}",
+            measures.across * scale,
+            reasons(measures, scale)
+        );
+        let why = match measures.provenance {
+            Provenance::Stated => format!("its file says that it is {taken}"),
+            _ if scale == stated => format!("as it stands {found}"),
+            _ => format!("{taken} {found}"),
         };
         let fits = [Style::Lifelike, Style::Arena].map(|style| fit(measures, scale, style));
-        Self {
-            scale,
-            is_sure: match measures.provenance {
-                Provenance::Stated => true,
-                Provenance::Kept { is_sure } => is_sure,
-                _ => chance > (if scale == unit { SURE } else { SURE_OF_NO_UNIT }),
-            },
-            why,
-            lifelike: fits[0].max(fits[1]).ln(),
-        }
+        Self { scale, is_sure, why, lifelike: fits[0].max(fits[1]).ln() }
     }
+}
+
+/// The scale that has the best chance of being right, and whether it is sure.
+fn likeliest(measures: &Measures, stated: f64) -> (f64, bool) {
+    let (units, arbitrary) = (in_units(measures, stated), in_no_unit(measures, stated));
+    let all = [&units[..], &arbitrary].concat();
+    let belief =
+        |among: &[Candidate], scale: f64| near(among, scale).map(|it| it.odds).sum::<f64>();
+    let best = |candidates: &[Candidate], rate: &dyn Fn(f64) -> f64| {
+        let rated = candidates.iter().map(|it| (it.scale, rate(it.scale)));
+        rated.reduce(|best, it| if it.1 > best.1 { it } else { best }).unwrap_or((stated, 0.0))
+    };
+    let (unit, of_unit) = best(&units, &|it| belief(&all, it).min(belief(&units, it) / LEAST_OWN));
+    let (other, of_other) = best(&arbitrary, &|it| belief(&all, it));
+    let (scale, enough) = if of_unit >= AS_LIKELY * of_other {
+        (unit, SURE)
+    } else {
+        let mean = near(&all, other).map(|it| it.scale.ln() * it.odds).sum::<f64>() / of_other;
+        let scale = to_figures(mean.exp(), if measures.provenance.is_scan() { 3 } else { 2 });
+        (scale.clamp(*SCALE.start(), *SCALE.end()), SURE_OF_NO_UNIT)
+    };
+    // An arena may have any size, so it is never sure. Nor is a scale that nothing measured speaks for.
+    let as_building = near(&all, scale).filter(|it| it.style == Style::Lifelike).map(|it| it.odds);
+    let chance = as_building.sum::<f64>() / all.iter().map(|it| it.odds).sum::<f64>();
+    (scale, chance > enough && fit(measures, scale, Style::Lifelike) > CONVINCING)
 }
 
 /// The candidates that would make this scale right.
@@ -179,7 +187,6 @@ fn in_units(measures: &Measures, stated: f64) -> Vec<Candidate> {
     };
     let units = UNITS.iter().map(|unit| match provenance {
         Provenance::Brushes => (unit.metres, f64::from(unit.metres == GAME_UNIT)),
-        Provenance::Stated | Provenance::Kept { .. } => (unit.metres, 0.0),
         _ if provenance.is_scan() => (unit.metres, unit.of_scans),
         _ => (unit.metres, unit.of_meshes),
     });

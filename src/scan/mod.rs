@@ -80,9 +80,9 @@ impl Surfaces {
     #[cfg(feature = "app")]
     pub fn of_cloud(cloud: &crate::formats::cloud::Cloud) -> Self {
         if cloud.splats.is_empty() {
-            return Self::of_points(&cloud.points);
+            return Self::of_points(cloud.without_sky());
         }
-        let anchor = middle(&cloud.points);
+        let anchor = middle(cloud.without_sky());
         let (thinned, faint) = splats::sample(cloud, anchor);
         let mut surfaces = Self::of(anchor, thinned);
         surfaces.strays.extend(faint);
@@ -100,7 +100,8 @@ impl Surfaces {
         let mut floors = ScanFloors::new(spacing, noise);
         let (mut obstacles, mut strays, mut local_surfaces) = (Vec::new(), Vec::new(), Vec::new());
         for (one, &sample) in judged.into_iter().zip(thinned.samples.all()) {
-            local_surfaces.push((one.normal, one.spacing));
+            local_surfaces
+                .push((one.normal, if one.role == SampleRole::Stray { 0.0 } else { one.spacing }));
             match one.role {
                 SampleRole::Floor => floors.add(ScanSample { at: one.at, ..sample }),
                 SampleRole::Obstacle => obstacles.push(one.at),

@@ -56,8 +56,8 @@ impl Located for Placed {
 
 /// Returns the samples of the solid splats, and the centres of the splats that are haze.
 pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
-    let (mut haze, mut thick, density) = (Vec::new(), Vec::new(), Density::of(&cloud.points));
-    let splats = cloud.points.iter().zip(&cloud.splats).zip(&cloud.colours);
+    let (mut haze, mut thick, density) = (Vec::new(), Vec::new(), Density::of(cloud.without_sky()));
+    let splats = cloud.without_sky().iter().zip(&cloud.splats).zip(&cloud.colours);
     let mut is_thin = Vec::with_capacity(cloud.splats.len());
     let placed = |centre: DVec3, splat: Splat, colour: &[u8; 4]| Placed {
         centre: (centre - anchor).as_vec3(),
@@ -84,7 +84,7 @@ pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
     let best = quantile(samples.iter().map(|sample| sample.weight).collect(), 0.9).unwrap_or(0.0);
     let least = LEAST_COVER * best.min(PITCH * PITCH);
     samples.retain(|sample| sample.weight >= least);
-    (Thinned::new(samples, &probes(&cloud.points, anchor)), haze)
+    (Thinned::new(samples, &probes(cloud.without_sky(), anchor)), haze)
 }
 
 /// Turns the thick splats that are opaque together into flat ones along their common surface, and

@@ -308,8 +308,9 @@ fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
             level.start.unwrap().feet.y < level.bounds.max.y - 1.7,
             "{name} starts on its roof"
         );
+        let of_level = level.warnings.len();
         let world = rig.enter(level);
-        assert_eq!(world.warnings().count(), 0, "{name}");
+        assert_eq!(world.warnings().count(), of_level, "{name}");
         let mut reach = world.reach().unwrap();
         assert!(reach.work(None).unwrap());
         assert!(

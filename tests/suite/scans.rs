@@ -3,8 +3,8 @@
 mod files;
 mod ground;
 mod opening;
-mod standing;
 mod solids;
+mod standing;
 
 use glam::{DVec3, Vec3Swizzles, dvec3};
 use parry3d::math::{Pose, Vector};

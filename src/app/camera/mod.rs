@@ -42,6 +42,8 @@ const ARM_PITCH_LIMIT: f64 = 0.4;
 const HIDING_RANGE: f64 = 0.15;
 const KNEES_AND_CHEST: [f64; 2] = [0.22, 0.65];
 const MOST_LOOKS: f64 = 30.0;
+/// An eye that looks through walls sees nothing for this share of the way to the figure.
+const CUT_AWAY: f64 = 0.85;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,6 +63,8 @@ pub struct Camera {
     pub person: Person,
     pub lens: Lens,
     pub veils: Veils,
+    /// While the place is resized, it is shown this many times as large about the body's feet.
+    pub growth: f64,
     /// The arm's wanted length, in body heights.
     distance: f64,
     /// The rig before and after the last step, and that step's seconds. `None` after a cut.
@@ -75,6 +79,7 @@ impl Camera {
             person: Person::Third,
             lens: Lens::default(),
             veils: Veils::default(),
+            growth: 1.0,
             distance: DISTANCE,
             last_step: None,
         }
@@ -100,7 +105,7 @@ impl Camera {
 
     /// Forgets the last step, so that the next one puts the eye in its place at once.
     pub fn cut(&mut self) {
-        self.last_step = None;
+        (self.last_step, self.growth) = (None, 1.0);
     }
 
     /// The direction in which the person has turned the camera.
@@ -139,6 +144,16 @@ impl Camera {
             None => CameraRig::settled(world, feet, asked),
         };
         let near = EyeRoom::new(world).radius / self.lens.spread();
+        // The figure is the measure of a place that is being resized. Where no room is left to see it from,
+        // the eye steps back through the walls, and they are cut away.
+        if self.growth != 1.0
+            && asked.length > 0.0
+            && self.figure_opacity(world, feet, rig.eye) < 1.0
+        {
+            let (forward, length) =
+                (self.forward_tilted(self.pitch - PITCH), DISTANCE * world.height());
+            return View::new(rig.pivot - forward * length, forward, self.lens, CUT_AWAY * length);
+        }
         View::new(rig.eye, self.forward_tilted(self.tilt(&rig, asked)), self.lens, near)
     }
 
@@ -197,6 +212,7 @@ impl Camera {
             framing: Framing { height: world.height(), lens: self.lens.height() },
             least: LEAST_ARM * self.apparent_height(world),
             aims: world.is_box(),
+            growth: self.growth,
         }
     }
 }
