@@ -9,9 +9,10 @@ use crate::options::SCALE;
 /// The share of meshes that are arenas, among those that are this many times as wide as a storey is high.
 const ARENAS: f64 = 0.3;
 const LEAST_ARENA: f64 = 2.5;
-/// A reading that is trusted this much is of several things alike. Few arenas have such doors or furniture.
+/// A reading that is trusted this much is of several things alike. Few arenas have such doors or furniture,
+/// and few are saved as PLY or STL.
 const PLAIN: f64 = 0.84;
-const FURNISHED_ARENAS: f64 = 0.01;
+const UNLIKELY_ARENAS: f64 = 0.01;
 /// No reading is trusted more than this.
 const MOST_TRUST: f64 = 0.95;
 /// This is added to each likelihood, so that no single reading can rule a scale out.
@@ -44,13 +45,12 @@ pub struct Unit {
     pub of_scans: f64,
 }
 
-pub const UNITS: [Unit; 7] = [
+pub const UNITS: [Unit; 6] = [
     Unit { metres: 1.0, name: "metres", of_meshes: 0.08, of_scans: 0.0 },
     Unit { metres: 0.001, name: "millimetres", of_meshes: 0.04, of_scans: 0.04 },
     Unit { metres: 0.01, name: "centimetres", of_meshes: 0.06, of_scans: 0.03 },
     Unit { metres: 0.3048, name: "feet", of_meshes: 0.005, of_scans: 0.02 },
     Unit { metres: 0.0254, name: "inches", of_meshes: 0.02, of_scans: 0.003 },
-    Unit { metres: 0.1, name: "decimetres", of_meshes: 0.005, of_scans: 0.0 },
     // Some exporters write a scene in metres as if it had been in centimetres.
     Unit { metres: 100.0, name: "hundreds of metres", of_meshes: 0.01, of_scans: 0.0 },
 ];
@@ -182,7 +182,7 @@ fn in_units(measures: &Measures, stated: f64) -> Vec<Candidate> {
     let arenas = match provenance {
         Provenance::Brushes => 1.0,
         _ if provenance.is_scan() || across < LEAST_ARENA * storey => 0.0,
-        _ if measures.readings.iter().any(is_for_people) => FURNISHED_ARENAS,
+        _ if provenance == Provenance::Unitless || measures.readings.iter().any(is_for_people) => UNLIKELY_ARENAS,
         _ => ARENAS,
     };
     let units = UNITS.iter().map(|unit| match provenance {

@@ -107,7 +107,7 @@ fn doors(rays: &Rays, storey: f64) -> Vec<Sighting> {
         // A cupboard and the gap under a desk are low beside their room, and a panel reaches the ceiling.
         let share = height / storey;
         let is_panel = shut && (0.95..1.05).contains(&share);
-        let likeness = shape * (share / 0.5).min(1.0).powi(3) * if is_panel { 0.5 } else { 1.0 };
+        let likeness = shape * (share / 0.45).min(1.0).powi(3) * if is_panel { 0.5 } else { 1.0 };
         (share > LEAST_DOOR).then_some(Sighting { kind: DOORWAYS, length: height, likeness })
     };
     [doorways::find(rays), jambs::find(rays, LEAST_DOOR * storey)]

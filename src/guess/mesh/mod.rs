@@ -38,7 +38,7 @@ const UNUSUAL_AXIS: f64 = 1.8;
 /// The best axis is doubtful unless it beats the next by this much.
 const CLEAR_LEAD: f64 = 0.4;
 /// An axis is not measured if its outline alone scores this much less than another axis does in all.
-const HOPELESS: f64 = 4.0;
+const HOPELESS: f64 = 5.0;
 
 /// What the scene's outline is like with one axis up.
 struct Orientation<'a> {
