@@ -19,5 +19,5 @@ mod subject;
 mod visit;
 
 pub use measures::{Measures, Provenance};
-pub use scale::Estimate;
+pub use scale::{Estimate, to_figures};
 pub use visit::{Visit, best_heading, likely_starts, plan_visit};

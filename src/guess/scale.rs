@@ -182,7 +182,9 @@ fn in_units(measures: &Measures, stated: f64) -> Vec<Candidate> {
     let arenas = match provenance {
         Provenance::Brushes => 1.0,
         _ if provenance.is_scan() || across < LEAST_ARENA * storey => 0.0,
-        _ if provenance == Provenance::Unitless || measures.readings.iter().any(is_for_people) => UNLIKELY_ARENAS,
+        _ if provenance == Provenance::Unitless || measures.readings.iter().any(is_for_people) => {
+            UNLIKELY_ARENAS
+        }
         _ => ARENAS,
     };
     let units = UNITS.iter().map(|unit| match provenance {
@@ -215,6 +217,7 @@ fn in_no_unit(measures: &Measures, stated: f64) -> Vec<Candidate> {
         .collect()
 }
 
+/// Rounds to this many significant figures, which read well as a flag.
 pub fn to_figures(value: f64, figures: usize) -> f64 {
     format!("{value:.*e}", figures - 1).parse().unwrap_or(value)
 }

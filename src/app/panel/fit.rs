@@ -7,6 +7,7 @@ use super::style::{Orders, card_frame, from_right};
 use crate::app::command::{Adjustment, Command};
 use crate::app::session::Session;
 use crate::geometry::{Placement, UP_AXES, Up};
+use crate::guess::to_figures;
 use crate::level::Level;
 use crate::level::units::rounded;
 use crate::options::SCALE;
@@ -82,7 +83,7 @@ impl Fit {
                     let keep = ui.add_enabled(!is_pending, keep.fill(palette::PUSH));
                     let keep = keep.on_hover_text("Remembers this, and does not ask again.");
                     orders.on_click(keep, Command::Adjust(Adjustment::Confirm));
-                    let growth = tidy(self.scale(session) / self.first_scale, 2);
+                    let growth = to_figures(self.scale(session) / self.first_scale, 2);
                     if growth != 1.0 {
                         ui.label(format!("× {growth}"));
                     }
@@ -127,7 +128,8 @@ impl Fit {
             let slider = slider.clamping(SliderClamping::Edits).smart_aim(false);
             let slider = ui.add(slider.trailing_fill(false)).labelled_by(label.id);
             ui.label("Larger");
-            let scale = tidy(self.middle * doublings.exp2(), 3).clamp(*SCALE.start(), *SCALE.end());
+            let scale =
+                to_figures(self.middle * doublings.exp2(), 3).clamp(*SCALE.start(), *SCALE.end());
             self.follow(&slider, scale, session, orders);
         });
     }
@@ -152,9 +154,4 @@ impl Fit {
             self.turns = turns;
         }
     }
-}
-
-/// Rounds to this many significant figures, which read well as a flag.
-pub fn tidy(number: f64, figures: usize) -> f64 {
-    format!("{number:.*e}", figures - 1).parse().unwrap_or(number)
 }

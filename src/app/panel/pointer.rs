@@ -3,7 +3,6 @@
 use egui::{Button, Color32, Context, Rect, Ui, Vec2};
 use glam::DVec3;
 
-use super::fit::tidy;
 use super::layer::show_place;
 use super::style::{Lengths, Orders, copy_button, from_right, tip};
 use super::tags::{on_screen, paint_tag, scene_painter};
@@ -13,6 +12,7 @@ use crate::app::output::harmless;
 use crate::app::pointing::PointerHit;
 use crate::app::session::Session;
 use crate::formats::Format;
+use crate::guess::to_figures;
 use crate::level::units::FileUnits;
 use crate::options::SCALE;
 use crate::render::palette;
@@ -139,7 +139,9 @@ fn show_true_length(
         let is_entered =
             field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         let scale = scale.filter(|_| set.clicked() || is_entered);
-        orders.0.extend(scale.map(|scale| Command::Adjust(Adjustment::Scale(tidy(scale, 4)))));
+        orders
+            .0
+            .extend(scale.map(|scale| Command::Adjust(Adjustment::Scale(to_figures(scale, 4)))));
     });
 }
 

@@ -99,6 +99,9 @@ fn a_ceiling_alone_never_rescales_points_unless_their_size_is_absurd() {
     for name in ["a.las", "a.ply"] {
         assert_eq!(opened(name, 2.6, 1.0), (Up::Z, 1.0, true), "{name}");
         assert_eq!(opened(name, 2.6, 0.001), (Up::Z, 0.001, true), "{name}");
+        let open_topped = COARSE.points(&room(2.6), &STATIONS).into_iter().filter(|at| at.y < 2.4);
+        let in_centimetres = as_las(&with_z_up(open_topped.map(|at| at * 100.0)), [9; 3]);
+        assert_eq!(parse("a.las", in_centimetres).unwrap().placement.scale, 0.01);
         // It may be a room in feet, or a hall.
         assert_eq!(opened(name, 2.6, 0.3048), (Up::Z, 1.0, false), "{name}");
     }

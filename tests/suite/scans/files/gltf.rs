@@ -48,7 +48,7 @@ pub fn splat_files() -> [(&'static str, Vec<u8>); 3] {
 }
 
 #[test]
-fn points_are_metres_with_y_up_and_linear_colours() {
+fn points_state_no_unit_and_have_linear_colours() {
     let mut document = points(&[]);
     let colours = Vec::from_iter((0..COUNT).flat_map(|at| [1.0, 0.218, (at % 2) as f32]));
     let colours = accessor(&mut document, 3, &colours);
