@@ -302,7 +302,7 @@ fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
         assert_eq!(level.placement.up, up, "{name}");
         assert_warns_unless_sure(&level);
         let is_expected =
-            |it: &String| it.contains("is a guess") || it.contains("lines are left out");
+            |it: &String| it.contains("is a guess") || it.contains("line vertices are left out");
         assert!(level.warnings.iter().all(is_expected), "{name}: {:?}", level.warnings);
         assert!(
             level.start.unwrap().feet.y < level.bounds.max.y - 1.7,
