@@ -11,27 +11,27 @@ const ARENAS: f64 = 0.3;
 const LEAST_ARENA: f64 = 2.5;
 /// A reading that is trusted this much is of several things alike. Few arenas have such doors or furniture,
 /// and few are saved as PLY or STL.
-const PLAIN: f64 = 0.84;
+pub const PLAIN: f64 = 0.84;
 const UNLIKELY_ARENAS: f64 = 0.01;
 /// No reading is trusted more than this.
 const MOST_TRUST: f64 = 0.95;
 /// This is added to each likelihood, so that no single reading can rule a scale out.
 const LEAST_LIKELIHOOD: f64 = 0.002;
 /// One designer makes all the furniture low, or all of it chunky. These are its sizes, and their shares.
-const FURNISHINGS: [(f64, f64); 3] = [(1.0, 0.86), (0.75, 0.08), (1.3, 0.06)];
+const FURNISHINGS: [(f64, f64); 3] = [(1.0, 0.9), (0.75, 0.06), (1.3, 0.04)];
 /// The scales that are tried make the scene this many metres across, and rise in steps of this ratio.
 const SIZES: RangeInclusive<f64> = 1.0..=20_000.0;
 const SCALE_STEP: f64 = 1.02;
 /// A scale that is within this ratio of the true one is right.
 const NEAR_ENOUGH: f64 = 1.27;
 /// A known unit is chosen over an arbitrary scale if it has this share of that scale's chance.
-const AS_LIKELY: f64 = 0.45;
+const AS_LIKELY: f64 = 0.65;
 /// The unit must hold this share of that chance itself. Otherwise it only happens to lie near.
 const LEAST_OWN: f64 = 0.15;
 /// A sure scale makes the readings at least this many times likelier than chance does.
 const CONVINCING: f64 = 3.0;
 /// A scale is sure if it has this chance of being right. One that is no known unit needs the second.
-const SURE: f64 = 0.76;
+const SURE: f64 = 0.85;
 const SURE_OF_NO_UNIT: f64 = 0.93;
 /// Quake, Half-Life and their heirs count in units of about an inch.
 const GAME_UNIT: f64 = 0.0254;
@@ -46,13 +46,13 @@ pub struct Unit {
 }
 
 pub const UNITS: [Unit; 6] = [
-    Unit { metres: 1.0, name: "metres", of_meshes: 0.08, of_scans: 0.0 },
-    Unit { metres: 0.001, name: "millimetres", of_meshes: 0.04, of_scans: 0.04 },
-    Unit { metres: 0.01, name: "centimetres", of_meshes: 0.06, of_scans: 0.03 },
-    Unit { metres: 0.3048, name: "feet", of_meshes: 0.005, of_scans: 0.02 },
-    Unit { metres: 0.0254, name: "inches", of_meshes: 0.02, of_scans: 0.003 },
+    Unit { metres: 1.0, name: "metres", of_meshes: 0.12, of_scans: 0.0 },
+    Unit { metres: 0.001, name: "millimetres", of_meshes: 0.07, of_scans: 0.04 },
+    Unit { metres: 0.01, name: "centimetres", of_meshes: 0.1, of_scans: 0.03 },
+    Unit { metres: 0.3048, name: "feet", of_meshes: 0.003, of_scans: 0.02 },
+    Unit { metres: 0.0254, name: "inches", of_meshes: 0.03, of_scans: 0.003 },
     // Some exporters write a scene in metres as if it had been in centimetres.
-    Unit { metres: 100.0, name: "hundreds of metres", of_meshes: 0.01, of_scans: 0.0 },
+    Unit { metres: 100.0, name: "hundreds of metres", of_meshes: 0.012, of_scans: 0.0 },
 ];
 
 impl Provenance {

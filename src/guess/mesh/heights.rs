@@ -106,7 +106,7 @@ fn doors(rays: &Rays, storey: f64) -> Vec<Sighting> {
         };
         // A cupboard and the gap under a desk are low beside their room, and a panel reaches the ceiling.
         let share = height / storey;
-        let is_panel = shut && (0.95..1.05).contains(&share);
+        let is_panel = shut && (0.9..1.05).contains(&share);
         let likeness = shape * (share / 0.45).min(1.0).powi(3) * if is_panel { 0.5 } else { 1.0 };
         (share > LEAST_DOOR).then_some(Sighting { kind: DOORWAYS, length: height, likeness })
     };
@@ -149,12 +149,13 @@ fn walls(rays: &Rays, bulk: Bounds, footprint: f64) -> Option<Reading> {
     });
     let height = |&(corners, area): &([DVec3; 3], f64)| {
         let off = area_normal(&corners).normalize() * area_normal(&corners).length().sqrt() / 20.0;
-        let (middle, top) = (centroid(&corners), Bounds::of(corners).max.y);
+        let (middle, own) = (centroid(&corners), Bounds::of(corners));
         let drops = [off, -off].map(|off| rays.cast(middle + off, DVec3::NEG_Y, f64::MAX));
         let drop = drops.into_iter().flatten().map(|floor| floor.distance).reduce(f64::max)?;
-        Some((top - middle.y + drop, area))
+        // A bed or a desk may stand between the middle and the floor.
+        Some(((own.max.y - middle.y + drop).max(own.size().y), area))
     };
     let heights =
         Histogram::from_iter(sample(upright.collect(), WALL_SAMPLES).iter().filter_map(height));
-    Some(Reading::single(WALLS, heights.quantile(0.8)?, 2.0 * heights.total() / footprint))
+    Some(Reading::single(WALLS, heights.quantile(0.92)?, 2.0 * heights.total() / footprint))
 }

@@ -20,7 +20,7 @@ use rayon::prelude::*;
 use super::kinds::DOORWAYS;
 use super::measures::{Measures, Provenance};
 use super::rays::Rays;
-use super::scale::Estimate;
+use super::scale::{Estimate, PLAIN};
 use super::subject::Subject;
 use crate::formats::{Format, Model};
 use crate::geometry::{Bounds, Placement, UP_AXES, Up, area_normal, centroid};
@@ -33,7 +33,7 @@ const LIFELIKE: f64 = 2.5;
 const DOORS: f64 = 3.5;
 /// Things are fully lifelike if their sizes fit e to this power times better than random sizes.
 const FULLY_LIFELIKE: f64 = 7.0;
-/// An axis other than Y and Z loses this much.
+/// An axis other than Y and Z loses this much, and as much again unless it shows a row of doors.
 const UNUSUAL_AXIS: f64 = 1.8;
 /// The best axis is doubtful unless it beats the next by this much.
 const CLEAR_LEAD: f64 = 0.4;
@@ -61,6 +61,7 @@ pub fn measure(model: &Model, asked: Option<Up>, lean: DVec2) -> Option<Measures
         _ => (Provenance::Unitless, 0.1),
     };
     let provenance = if is_on_brush_grid(model) { Provenance::Brushes } else { provenance };
+    let is_usual = |up: Up| matches!(up, Up::Y | Up::Z);
     let axes = UP_AXES.par_iter().map(|axis| axis.1).filter(|&up| asked.is_none_or(|it| it == up));
     let outline = |up: Up| {
         let rays = Rays::turned(&index, Placement { up, lean, ..stated }.turn());
@@ -68,7 +69,7 @@ pub fn measure(model: &Model, asked: Option<Up>, lean: DVec2) -> Option<Measures
         let soundings = Soundings::of(&rays, bulk);
         let score = spread(&soundings, bulk, whole) + LOWNESS * lowness(&rays, bulk)
             - head_start * f64::from(up != stated.up)
-            - UNUSUAL_AXIS * f64::from(!matches!(up, Up::Y | Up::Z));
+            - UNUSUAL_AXIS * f64::from(!is_usual(up));
         Orientation { up, rays, bulk, soundings, score }
     };
     let mut outlines: Vec<_> = axes.map(outline).collect();
@@ -86,7 +87,10 @@ pub fn measure(model: &Model, asked: Option<Up>, lean: DVec2) -> Option<Measures
         let lifelike =
             (Estimate::of(&measures, stated.scale).lifelike / FULLY_LIFELIKE).clamp(0.0, 1.0);
         let doors = measures.trusted(DOORWAYS, 0.0).map_or(0.0, |doors| doors.trust.powi(3));
-        measured.push((score + LIFELIKE * lifelike + DOORS * doors, measures));
+        // Lamps and beams hang from a ceiling as furniture stands on a floor, so only doors can tell.
+        let is_unproven = !is_usual(up) && measures.trusted(DOORWAYS, PLAIN).is_none();
+        let score = score + LIFELIKE * lifelike + DOORS * doors - UNUSUAL_AXIS * f64::from(is_unproven);
+        measured.push((score, measures));
         measured.sort_by(|a, b| b.0.total_cmp(&a.0));
     }
     let is_up_doubtful = measured.get(1).is_some_and(|next| next.0 > measured[0].0 - CLEAR_LEAD);
