@@ -328,7 +328,12 @@ impl App {
             (Command::Step, Some(session)) => self.ticks.extend(session.step(self.intent)?),
             (Command::Tour, Some(session)) => {
                 panel.overlay.switch(true);
-                if panel.kind == LevelKind::Cafe && session.world.stage.level.scan.is_none() {
+                // The tour's route fits only the café as it was built.
+                let level = &session.world.stage.level;
+                if panel.kind == LevelKind::Cafe
+                    && level.scan.is_none()
+                    && level.placement == level.stated
+                {
                     session.tour_from(1, false)?;
                 } else {
                     levels.open_cafe(false, Occasion::Tour);

@@ -43,7 +43,8 @@ impl Levels {
     }
 
     pub fn open_cafe(&mut self, as_scan: bool, occasion: Occasion) {
-        let options = Options { as_scan: as_scan.then_some(true), ..self.flags_for(None) };
+        let as_scan = as_scan.then_some(true);
+        let options = Options { as_scan, scale: None, up: None, ..self.flags_for(None) };
         self.opening = Some(Opening::begin(options, occasion));
     }
 

@@ -89,7 +89,8 @@ pub fn measure(model: &Model, asked: Option<Up>, lean: DVec2) -> Option<Measures
         let doors = measures.trusted(DOORWAYS, 0.0).map_or(0.0, |doors| doors.trust.powi(3));
         // Lamps and beams hang from a ceiling as furniture stands on a floor, so only doors can tell.
         let is_unproven = !is_usual(up) && measures.trusted(DOORWAYS, PLAIN).is_none();
-        let score = score + LIFELIKE * lifelike + DOORS * doors - UNUSUAL_AXIS * f64::from(is_unproven);
+        let score =
+            score + LIFELIKE * lifelike + DOORS * doors - UNUSUAL_AXIS * f64::from(is_unproven);
         measured.push((score, measures));
         measured.sort_by(|a, b| b.0.total_cmp(&a.0));
     }

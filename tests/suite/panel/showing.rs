@@ -3,7 +3,7 @@
 use egui::accesskit::Role;
 use egui_kittest::kittest::{NodeT, Queryable};
 use glam::{DVec2, DVec3};
-use zwalk::internals::{Command, Edges, Launch, Person, Relocation, Session};
+use zwalk::internals::{Adjustment, Command, Edges, Launch, Person, Relocation, Session};
 
 use super::{Desk, launch_of};
 use crate::support::course::block;
@@ -106,6 +106,18 @@ fn whatever_ends_the_tour_sends_its_crowd_away() {
         end(desk.harness.state_mut().session.as_mut().unwrap());
         assert!(desk.session().routes.playback.is_none() && desk.session().crowd.size() == 0);
     }
+}
+
+#[test]
+fn the_tour_brings_a_resized_cafe_back_to_its_own_size() {
+    let desk = &mut Desk::new();
+    let scale = |session: &Session| session.world.stage.level.placement.scale;
+    let own = scale(desk.session());
+    desk.obey(Command::Adjust(Adjustment::Scale(2.0 * own)));
+    desk.until(|session| scale(session) != own);
+    desk.obey(Command::Tour);
+    desk.until(|session| session.routes.tour_step().is_some());
+    assert_eq!(scale(desk.session()), own);
 }
 
 #[test]
