@@ -275,17 +275,18 @@ fn the_start_is_on_a_hill_and_not_on_the_ground_plane_under_it() {
     assert!((5.0..9.1).contains(&feet.y), "the start is at {feet}");
 }
 
-/// The range of metres a unit, the up axis, and floor area and storeys that must be reached.
+/// The range of metres a unit, the up axis, and the floor area and storeys that must be reached. The area
+/// is in the file's units, so it is the same floor at any scale in the range.
 const SCENES: [(&str, [f64; 2], Up, f64, usize); 11] = [
-    ("bathroom.fbx", [0.0105, 0.014], Up::Y, 2.0, 1),
+    ("bathroom.fbx", [0.0105, 0.014], Up::Y, 20_000.0, 1),
     ("bunker-room.glb", [0.85, 1.25], Up::Y, 75.0, 1),
     ("dream-apartment.glb", [0.85, 1.2], Up::Y, 20.0, 1),
-    ("dungeon-warkarma.glb", [0.006, 0.012], Up::Y, 850.0, 2),
-    ("fantasy-inn.glb", [0.075, 0.125], Up::Z, 80.0, 2),
-    ("hotel-room.glb", [0.00095, 0.0013], Up::Y, 33.0, 1),
-    ("island-hut.ply", [0.29, 0.42], Up::Z, 220.0, 1),
-    ("japanese-room.glb", [0.105, 0.16], Up::Y, 4.0, 1),
-    ("littlest-tokyo.glb", [0.021, 0.034], Up::Y, 40.0, 1),
+    ("dungeon-warkarma.glb", [0.006, 0.012], Up::Y, 8.5e6, 2),
+    ("fantasy-inn.glb", [0.075, 0.125], Up::Z, 13_150.0, 2),
+    ("hotel-room.glb", [0.00095, 0.0013], Up::Y, 33e6, 1),
+    ("island-hut.ply", [0.29, 0.42], Up::Z, 1796.0, 1),
+    ("japanese-room.glb", [0.105, 0.16], Up::Y, 250.0, 1),
+    ("littlest-tokyo.glb", [0.021, 0.034], Up::Y, 80_000.0, 1),
     ("modern-house.glb", [0.85, 1.15], Up::Y, 640.0, 2),
     ("obstacle-world.stl", [0.85, 1.25], Up::Z, 65.0, 1),
 ];
@@ -308,6 +309,7 @@ fn artists_scenes_open_upright_at_their_size_and_can_be_walked() {
             level.start.unwrap().feet.y < level.bounds.max.y - 1.7,
             "{name} starts on its roof"
         );
+        let area = area * level.placement.scale.powi(2);
         let of_level = level.warnings.len();
         let world = rig.enter(level);
         assert_eq!(world.warnings().count(), of_level, "{name}");

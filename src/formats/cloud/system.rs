@@ -6,6 +6,7 @@ use glam::{DMat3, DVec3, dvec3};
 
 use super::samples::Cloud;
 use crate::geometry::middle;
+use crate::options::Column;
 
 pub const FOOT: f64 = 0.3048;
 pub const US_FOOT: f64 = 1200.0 / 3937.0;
@@ -16,6 +17,9 @@ const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
 const RADII: Range<f64> = 6_340_000.0..6_400_000.0;
 /// Web Mercator's map ends this many metres from the equator.
 const MERCATOR_EDGE: f64 = 20_050_000.0;
+/// X and Y are taken for degrees if they spread less than this, and Z spreads `DEGREES_FLATNESS` times more.
+const DEGREES_SPREAD: f64 = 0.1;
+const DEGREES_FLATNESS: f64 = 100.0;
 
 /// What X and Y are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,8 +92,17 @@ impl CoordinateSystem {
     }
 }
 
+/// The order of longitude and latitude, if axes with these ranges would make a needle of the scan as lengths.
+pub fn degrees_by_spread([x, y, z]: [[f64; 2]; 3]) -> Option<[Column; 2]> {
+    let [across, high] = [(x[1] - x[0]).max(y[1] - y[0]), z[1] - z[0]];
+    let is_needle = 0.0 < across && across < DEGREES_SPREAD && high > DEGREES_FLATNESS * across;
+    let in_order = are_degrees(x[0], y[0]).then_some([Column::Longitude, Column::Latitude]);
+    let swapped = are_degrees(y[0], x[0]).then_some([Column::Latitude, Column::Longitude]);
+    in_order.or(swapped).filter(|_| is_needle)
+}
+
 /// Longitudes run from -180 to 180, or from 0 to 360.
-pub fn are_degrees(longitude: f64, latitude: f64) -> bool {
+fn are_degrees(longitude: f64, latitude: f64) -> bool {
     (-180.0..=360.0).contains(&longitude) && latitude.abs() <= 90.0
 }
 

@@ -16,6 +16,8 @@ use crate::guess::samples::sample;
 /// The most faces that are tried as tops, and the most tops that are measured.
 const SEEDS: usize = 2500;
 const TOPS: usize = 150;
+/// The floor under a top is looked for among this many faces.
+const FACES_DEEP: usize = 24;
 /// A face is tried as a top if its normal's Y is more than this, which lets in a cushion.
 const SOFT: f64 = 0.9;
 /// A top's edge is looked for in steps of this length, as far as this.
@@ -67,11 +69,8 @@ struct Spot<'a> {
 impl<'a> Spot<'a> {
     fn at(rays: &'a Rays, at: DVec3, least: f64) -> Option<Self> {
         let headroom = rays.range(at + DVec3::Y * least / 100.0, DVec3::Y, f64::MAX);
-        let below = if headroom > least {
-            rays.pierce(at, DVec3::NEG_Y, f64::MAX, 24)
-        } else {
-            return None;
-        };
+        let below =
+            (headroom > least).then(|| rays.pierce(at, DVec3::NEG_Y, f64::MAX, FACES_DEEP))?;
         let level = below.iter().filter(|hit| hit.is_level() && hit.distance > least);
         let mut depths = Vec::from_iter(level.map(|hit| hit.distance));
         depths.dedup_by(|a, b| *a < *b * 1.03);

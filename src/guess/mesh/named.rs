@@ -8,7 +8,10 @@ use glam::DVec3;
 use super::plan::{Reaches, WAYS, way};
 use crate::formats::{Model, names};
 use crate::geometry::{Bounds, area_normal, centroid};
-use crate::guess::kinds::*;
+use crate::guess::kinds::{
+    BARRELS, BATHS, BEDS, CARS, CHAIRS, DOORWAYS, FRIDGES, KEYBOARDS, Kind, LAPTOPS, MONITORS,
+    SOFAS, TABLES, TOILETS, WARDROBES,
+};
 use crate::guess::measures::Sighting;
 use crate::guess::rays::{LEVEL, Rays};
 use crate::guess::samples::Histogram;

@@ -53,15 +53,16 @@ pub fn measure(
     let (cloud, outline) = (scan.cloud(), Outline::of(scan.cloud()));
     let (centre, across, stated) = (middle(cloud.without_sky()), outline.across, cloud.unit);
     let are_splats = provenance == Provenance::Splats;
-    // A survey has Z up and is level as it is. A turn would spoil its heights.
     let is_survey =
         !are_splats && centre.xy().length() > FAR.max(SURVEYED * across.max(centre.z.abs()));
-    let known = asked.up.or(cloud.up).or(is_survey.then_some(Up::Z));
-    let (Stance { up, lean, .. }, is_up_doubtful) = upright::stance(&outline, are_splats, known);
-    let lean = asked.lean.unwrap_or(if is_survey { DVec2::ZERO } else { lean });
+    let own_up = cloud.up.or(is_survey.then_some(Up::Z));
+    let (Stance { up, lean, .. }, is_up_doubtful) =
+        upright::stance(&outline, are_splats, asked.up.or(own_up));
+    // A scan that knows which way is up is level as it is. A turn would spoil its heights.
+    let lean = asked.lean.unwrap_or(if own_up.is_some() { DVec2::ZERO } else { lean });
     let turned = Placement { up, lean, ..Placement::default() };
     let upright = outline.turned(DQuat::from_mat3(&turned.turn()));
-    let build = Build::of(&upright, turned, is_survey.then_some(centre.xy()));
+    let build = Build::of(&upright, turned, is_survey);
 
     let mut read_at = |scale: f64| {
         let origin = asked.origin.unwrap_or_else(|| origin(scan.cloud(), scale));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, Vec3};
+use glam::Vec3;
 
 use super::levelling::plumb;
 use super::outline::Outline;
@@ -13,8 +13,8 @@ use crate::guess::measures::{Provenance, Reading};
 use crate::guess::scale::{UNITS, to_figures};
 use crate::options::SCALE;
 
-/// The eastings and northings of the UTM grids, which are in metres.
-const UTM: [Range<f64>; 2] = [160_000.0..840_000.0, 1_000_000.0..10_000_000.0];
+/// A robot or a scanner has its origin within this many of the scan's widths from its middle.
+const OWN_FRAME: f32 = 1.5;
 /// An instrument that knows gravity leans by less than this many degrees.
 const LEVEL_AS_SCANNED: f64 = 3.0;
 /// Doors and steps can be found in a storey of this many metres.
@@ -30,6 +30,7 @@ const HIGHEST_RELIEF: f64 = 1500.0;
 const STEEPEST_RELIEF: f64 = 0.1;
 /// A scan with no ceiling and no believable size is first taken to be this many metres across.
 const USUAL_SIZE: f64 = 15.0;
+const FOOT: f64 = 0.3048;
 /// A hall is taken to be this many times as tall as a room.
 const HALL: f64 = 2.0;
 /// A hall that was shrunk to a room has at most this many samples, which is some 500 m² of surface.
@@ -45,8 +46,8 @@ pub struct Build {
     height: f64,
     has_walls: bool,
     is_level_with_z_up: bool,
-    /// Its easting and northing, if it is a survey.
-    survey: Option<DVec2>,
+    is_round_its_origin: bool,
+    is_survey: bool,
 }
 
 fn shows(readings: &[Reading], kind: Kind) -> bool {
@@ -54,15 +55,16 @@ fn shows(readings: &[Reading], kind: Kind) -> bool {
 }
 
 impl Build {
-    pub fn of(upright: &Outline, turned: Placement, survey: Option<DVec2>) -> Self {
+    pub fn of(upright: &Outline, turned: Placement, is_survey: bool) -> Self {
         Self {
             // What lies over a survey's ground is mostly trees.
-            storey: upright.storey().filter(|_| survey.is_none()),
+            storey: upright.storey().filter(|_| !is_survey),
             across: upright.across,
             height: f64::from(upright.size().y) * upright.across,
             has_walls: plumb(upright, Vec3::Y) > WALLED,
             is_level_with_z_up: turned.up == Up::Z && turned.lean.length() < LEVEL_AS_SCANNED,
-            survey,
+            is_round_its_origin: upright.origin.length() < OWN_FRAME,
+            is_survey,
         }
     }
 
@@ -82,13 +84,23 @@ impl Build {
         if let Some((readings, _)) = at_rival.filter(|it| shows(&it.0, DOORWAYS)) {
             return Ok((provenance, readings));
         }
-        let is_sure = match (self.survey, provenance) {
-            (Some(place), _) => UTM[0].contains(&place.x) && UTM[1].contains(&place.y),
-            (None, Provenance::Laser) => rival.is_none(),
-            // Photogrammetry knows neither gravity nor size. An instrument that knows the one knows the other.
-            _ => !is_odd && (self.storey.is_some() || self.is_level_with_z_up),
+        // Photogrammetry knows neither gravity nor size. An instrument that knows the one knows the other.
+        let is_measured = provenance == Provenance::Laser || self.is_level_with_z_up;
+        let is_sure = match self.storey {
+            Some(_) => !is_odd || provenance == Provenance::Laser && rival.is_none(),
+            // A surveyor's grid is often in feet, and so is a room whose walls would be three storeys high.
+            None => {
+                is_measured
+                    && self.is_round_its_origin
+                    && self.across < SIZES.end
+                    && !self.is_room_in_feet()
+            }
         };
         Ok((Provenance::Kept { is_sure }, trial(1.0)?.0))
+    }
+
+    fn is_room_in_feet(&self) -> bool {
+        self.has_walls && STOREYS.contains(&(self.height * FOOT)) && self.across * FOOT < USUAL_SIZE
     }
 
     /// Whether no real place has this size in metres.
@@ -96,7 +108,7 @@ impl Build {
         let Self { across, height, .. } = *self;
         let is_vast = across > SIZES.end && height > HIGHEST_RELIEF.min(STEEPEST_RELIEF * across);
         let built = self.storey.or(self.has_walls.then_some(height));
-        self.survey.is_none()
+        !self.is_survey
             && (across < SIZES.start || is_vast || built.is_some_and(|it| it > HIGHEST_HALL))
     }
 

@@ -13,9 +13,10 @@ const LEAST_LEAN: f32 = 0.15;
 const SLIGHT_LEAN: f32 = 12.0;
 /// A lean is rounded to this many parts of a degree, so that it reads well as a flag.
 const DEGREE_PARTS: f64 = 1000.0;
-/// A scanner's cloud is levelled by more than a slight lean only if this share of it then is plumb walls.
-/// Otherwise it is a hillside.
-const LEAST_WALLS: f32 = 0.08;
+/// A scanner's cloud is levelled only if this share of it then is plumb walls, since it may be a hillside.
+/// A slight lean needs the first share, and a steep one the second.
+const FEW_WALLS: f32 = 0.01;
+const MANY_WALLS: f32 = 0.08;
 /// A wall leans by less than this many degrees, for the purpose of scoring.
 const UPRIGHT: f32 = 6.0;
 /// A scanner only looked up if less than this share of the samples is below it.
@@ -86,9 +87,13 @@ pub fn stance(outline: &Outline, are_splats: bool, known: Option<Up>) -> (Stance
     let maker = Maker::of(outline, are_splats);
     let along = |up: Up| (up.turn().transpose() * DVec3::Y).as_vec3();
     let degrees = |up: Up, floors: Vec3| along(up).angle_between(floors).to_degrees();
+    let levelled = |rough: Vec3, up: Up, walls: f32| {
+        let floors = floors_along(outline, rough, along(up));
+        floors.filter(|&floors| maker != Maker::Scanner || plumb(outline, floors) >= walls)
+    };
     let slightly = UP_AXES.into_par_iter().filter(|axis| known.is_none_or(|up| up == axis.1)).map(
         |(_, up)| {
-            let floors = floors_along(outline, along(up), along(up));
+            let floors = levelled(along(up), up, FEW_WALLS);
             (
                 up,
                 floors
@@ -106,9 +111,8 @@ pub fn stance(outline: &Outline, are_splats: bool, known: Option<Up>) -> (Stance
         let up = nearest.filter(|&up| {
             known.is_none_or(|known| known == up) && degrees(up, rough) > SLIGHT_LEAN / 2.0
         })?;
-        let floors = floors_along(outline, rough, along(up))?;
-        let is_hillside = maker == Maker::Scanner && plumb(outline, floors) < LEAST_WALLS;
-        (degrees(up, floors) >= SLIGHT_LEAN && !is_hillside).then_some((up, floors))
+        let floors = levelled(rough, up, MANY_WALLS)?;
+        (degrees(up, floors) >= SLIGHT_LEAN).then_some((up, floors))
     });
     let rated = |(up, floors): (Up, Vec3)| {
         let levelling =

@@ -83,10 +83,13 @@ fn a_survey_has_z_up_and_a_hillside_is_not_levelled() {
     let corner = dvec3(512_000.0, 4_918_000.0, 0.0);
     for (side, pitch) in [(80.0, 0.5), (4000.0, 25.0)] {
         let field = Vec::from_iter(ground(side, pitch, hollow).iter().map(|at| corner + at));
-        assert_eq!(chosen(&parse("a.las", as_las(&field, [9; 3])).unwrap()), (Up::Z, 1.0, true));
+        assert_eq!(chosen(&parse("a.las", as_las(&field, [9; 3])).unwrap()), (Up::Z, 1.0, false));
     }
-    let hillside = parse("a.las", as_las(&ground(40.0, 0.25, |x, _| 0.4 * x), [9; 3])).unwrap();
-    assert_eq!((hillside.placement.up, hillside.placement.lean.length()), (Up::Z, 0.0));
+    for slope in [0.1, 0.4] {
+        let file = as_las(&ground(40.0, 0.25, |x, _| slope * x), [9; 3]);
+        let placement = parse("a.las", file).unwrap().placement;
+        assert_eq!((placement.up, placement.lean.length()), (Up::Z, 0.0));
+    }
 }
 
 #[test]

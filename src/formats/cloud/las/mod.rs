@@ -10,9 +10,10 @@ use glam::{DVec3, Vec3};
 
 use super::points::Points;
 use super::samples::{Cloud, cut_short};
-use super::system::CoordinateSystem;
+use super::system::{CoordinateSystem, Horizontal, degrees_by_spread};
 use crate::error::Fault;
-use crate::geometry::Up;
+use crate::geometry::{Bounds, Up};
+use crate::options::Column;
 use header::LasHeader;
 
 const NOISE_CLASSES: [u8; 2] = [7, 18];
@@ -33,11 +34,21 @@ pub fn read(bytes: &[u8]) -> Result<Cloud, Fault> {
         take(records.ok_or_else(|| cut_short(body.len() / header.length, header.count))?);
     }
     let mut cloud = points.finish()?;
-    if let Some(system) = system(&header) {
+    if let Some(system) = system(&header).or_else(|| unstated_degrees(&mut cloud)) {
         system.apply(&mut cloud);
         cloud.up = Some(Up::Z);
     }
     Ok(cloud)
+}
+
+fn unstated_degrees(cloud: &mut Cloud) -> Option<CoordinateSystem> {
+    let Bounds { min, max } = Bounds::of(cloud.points.iter().copied());
+    let order = degrees_by_spread([0, 1, 2].map(|axis| [min[axis], max[axis]]));
+    order.filter(|order| order[0] == Column::Longitude)?;
+    cloud.warnings.push(
+        "it has no coordinate system, but its X and Y look like degrees, and are read so".into(),
+    );
+    Some(CoordinateSystem { horizontal: Some(Horizontal::Degrees), height_unit: None })
 }
 
 fn system(header: &LasHeader) -> Option<CoordinateSystem> {

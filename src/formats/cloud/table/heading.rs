@@ -60,6 +60,8 @@ pub struct Heading {
     pub is_aligned: bool,
     /// The index of the first byte after the heading's line.
     pub end: usize,
+    /// Metres in the unit that a line of its own gives, such as `ft,ft,ft` or `Units: feet`.
+    pub unit: Option<f64>,
 }
 
 fn is_among(word: &str, list: &str) -> bool {
@@ -75,6 +77,17 @@ fn words_of(name: &str) -> Vec<String> {
         previous = letter;
     }
     spaced.split_whitespace().map(String::from).collect()
+}
+
+fn unit_in(line: &str) -> Option<f64> {
+    let words = words_of(line);
+    match words.iter().position(|word| is_among(word, "unit units")) {
+        Some(at) => unit_named(&words[at + 1..].concat()),
+        None => words
+            .windows(3)
+            .find(|three| three.iter().all(|word| *word == three[0]))
+            .and_then(|three| unit_named(&three[0])),
+    }
 }
 
 impl Name {
@@ -141,7 +154,8 @@ impl Heading {
                 && heading.names.len() >= sample.columns.len()
                 && (is_known || own != b' ')
         };
-        all.find(names_axes).or_else(|| last().filter(is_heading)).unwrap_or_default()
+        let heading = all.find(names_axes).or_else(|| last().filter(is_heading));
+        Self { unit: lines.iter().find_map(|line| unit_in(line.0)), ..heading.unwrap_or_default() }
     }
 
     fn parse((line, end): (&str, usize), delimiter: u8, sample: &Sample) -> Self {
@@ -173,6 +187,6 @@ impl Heading {
             }
             _ => true,
         };
-        Self { names, is_aligned, end }
+        Self { names, is_aligned, end, unit: None }
     }
 }

@@ -4,13 +4,10 @@ use super::heading::{Heading, Name};
 use super::looks;
 use super::sample::Sample;
 use crate::error::{Fault, quoted};
-use crate::formats::cloud::system::{CoordinateSystem, Horizontal, are_degrees};
+use crate::formats::cloud::system::{CoordinateSystem, Horizontal, degrees_by_spread};
 use crate::geometry::Up;
 use crate::options::{Column, Columns};
 
-/// X and Y are taken for degrees if they spread less than this, and Z spreads `DEGREES_FLATNESS` times more.
-const DEGREES_SPREAD: f64 = 0.1;
-const DEGREES_FLATNESS: f64 = 100.0;
 /// An easting in UTM is under this many metres, and nearly every northing is over it.
 const UTM_EASTINGS: f64 = 1e6;
 /// A refusal lists this many columns at most.
@@ -36,14 +33,15 @@ impl Layout {
             false => heading.names.iter().find(|name| name.column().plain() == axis),
         });
         let said = [0, 1].map(|axis| names[axis].map_or(Column::Skipped, Name::column));
-        let [unit, _, height_unit] = names.map(|name| name?.unit);
+        let [unit, _, height_unit] =
+            names.map(|name| name.and_then(|name| name.unit).or(heading.unit));
         let degrees = [Column::Longitude, Column::Latitude];
         if degrees.iter().all(|part| said.contains(part) && !columns.0.contains(part)) {
             [columns.0[axes[0]], columns.0[axes[1]]] = said;
         } else if asked.is_none()
             && !columns.0.contains(&Column::Longitude)
             && unit.is_none()
-            && let Some(order) = as_degrees(sample, axes)
+            && let Some(order) = degrees_by_spread(axes.map(|at| sample.range(at)))
         {
             [columns.0[axes[0]], columns.0[axes[1]]] = order;
             doubt = Some("its X and Y look like degrees".into());
@@ -66,8 +64,10 @@ fn refusal(sample: &Sample, heading: &Heading, cause: &str) -> Fault {
         _ => ("columns are", heading.names.iter().map(|name| &name.text).collect()),
     };
     let shown = Vec::from_iter(shown.into_iter().take(MOST_LISTED).map(|text| quoted(text)));
+    let skipped = (0..sample.columns.len()).position(|at| !sample.is_whole(at)).unwrap_or(1);
+    let example = "_,".repeat(skipped.clamp(1, MOST_LISTED));
     Fault::new(format!(
-        "{cause}. Its {what} {}; say what each holds with --columns, as in --columns _,x,y,z",
+        "{cause}. Its {what} {}; say what each holds with --columns, as in --columns {example}x,y,z",
         shown.join(", ")
     ))
 }
@@ -98,10 +98,13 @@ fn choose(sample: &Sample, heading: &Heading) -> Result<(Columns, Option<String>
     let mut doubt = unnamed.map(|axis| format!("its heading has no known name for {axis}"));
     if missing.len() == 3 {
         let by_value = |at: usize| sample.range(free[at])[0] > UTM_EASTINGS;
+        // A surveyor's list has a number before each point, and often a description after it.
+        let is_described = !sample.is_numeric(width - 1);
+        let may_be_swapped = !by_value(1) && (by_value(0) || is_described);
         if names.is_empty() && !heading.names.is_empty() {
             missing = by_name(&heading.names, |_| true)?.0;
             missing.retain(|column| Column::POSITION.contains(&column.plain()));
-        } else if names.is_empty() && free[0] > 0 && by_value(0) && !by_value(1) {
+        } else if names.is_empty() && free[0] > 0 && may_be_swapped {
             doubt = Some("its northing may come before its easting".into());
         }
         if columns.0.iter().all(|&column| column == Column::Skipped) {
@@ -157,14 +160,4 @@ fn has_split_numbers(sample: &Sample) -> bool {
         && sample.columns.len() > 4
         && (1..5).any(|at| has_parts(at) && sample.is_numeric(at - 1) && sample.is_whole(at - 1))
         && !looks::counts_rows(sample, &[0, 1, 2, 3]).unwrap_or(false)
-}
-
-/// The order of longitude and latitude, if the first two axes would make a needle of the scan as lengths.
-fn as_degrees(sample: &Sample, axes: [usize; 3]) -> Option<[Column; 2]> {
-    let [x, y, z] = axes.map(|at| sample.range(at));
-    let [across, high] = [(x[1] - x[0]).max(y[1] - y[0]), z[1] - z[0]];
-    let is_needle = 0.0 < across && across < DEGREES_SPREAD && high > DEGREES_FLATNESS * across;
-    let in_order = are_degrees(x[0], y[0]).then_some([Column::Longitude, Column::Latitude]);
-    let swapped = are_degrees(y[0], x[0]).then_some([Column::Latitude, Column::Longitude]);
-    in_order.or(swapped).filter(|_| is_needle)
 }

@@ -26,7 +26,7 @@ pub fn counts_rows(sample: &Sample, free: &[usize]) -> Result<bool, String> {
     let is_distinct = sorted.windows(2).all(|pair| pair[0] < pair[1]);
     let has_fractions = |at: usize| free.get(at).is_some_and(|&column| !sample.is_whole(column));
     let is_whole = !has_fractions(0);
-    if is_whole && (counts_up || is_distinct && has_fractions(1)) {
+    if is_whole && (counts_up || is_distinct && (1..4).any(has_fractions)) {
         return Ok(true);
     }
     // Times rise and have fractions, and the number of a scan or of its row is whole and repeats.

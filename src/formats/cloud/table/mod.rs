@@ -21,7 +21,16 @@ use heading::Heading;
 use layout::Layout;
 use sample::Sample;
 
+/// A terrain model writes one of these heights where it has none.
+const NO_DATA: [f64; 4] = [-9999.0, -32767.0, -32768.0, -99999.0];
+
 pub fn read(text: &str, asked: Option<&Columns>) -> Result<Cloud, Fault> {
+    if text.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("ncols")) {
+        return Err(Fault::at(
+            1,
+            "it is an ESRI grid of heights, which is not read; export it as XYZ or LAS",
+        ));
+    }
     let sample = Sample::of(text)?;
     let heading = Heading::of(text, &sample);
     let Layout { columns, system, up, doubt } = Layout::of(&sample, &heading, asked)?;
@@ -122,6 +131,7 @@ impl PointReader {
             return Err("too few values for a point".into());
         }
         let [x, y, z, r, g, b, intensity] = values;
+        let z = if NO_DATA.contains(&z) { f64::NAN } else { z };
         let colour = self.has_colour.then(|| DVec3::new(r, g, b).as_vec3());
         points.add(DVec3::new(x, y, z), colour, self.has_intensity.then_some(intensity as f32));
         Ok(())

@@ -199,3 +199,17 @@ fn info_says_which_columns_were_used() {
     assert!(said("--json --columns _,x,y,z").contains(r#""columns": "_,x,y,z""#));
     assert!(said("--columns x,y,y").contains("must have x, y and z"));
 }
+
+#[test]
+fn numbers_may_be_in_any_order_and_a_line_may_give_the_unit_and_a_height_may_be_missing() {
+    let row = |at: usize| {
+        let height = if at < 30 { -9999.0 } else { 50.25 };
+        format!("{},{}.000,{}.000,{height}\n", at * 7919 % 900, at % 30, at / 30)
+    };
+    for above in ["# Units: feet\n", "Pt,X,Y,Z\n,ft,ft,ft\n"] {
+        let cloud = read("a.csv", above.to_owned() + &String::from_iter((0..900).map(row)));
+        assert_eq!(cloud.table.unwrap().columns.to_string(), "_,x,y,z");
+        assert_eq!((cloud.unit, cloud.points.len()), (Some(0.3048), 870));
+    }
+    assert!(refusal("a.asc", "ncols 3\nnrows 1\n1 2 3\n").contains("ESRI grid"));
+}
