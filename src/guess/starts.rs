@@ -122,6 +122,7 @@ pub fn starts(floors: &Floors, region: usize, rays: &Rays, scan: Option<&Samplin
     let members = worth_starting_on(floors, region);
     let Some(storey) = main_storey(members.clone()) else { return Vec::new() };
     let members = members.filter(|floor| storey.contains(&floor.height.into()));
+    let members = members.filter(|floor| !scan.is_some_and(|it| it.is_lid(floors.point(floor))));
     let room = |floor: &FloorSquare| f64::from(floor.clearance).min(ELBOW_ROOM);
     let seen = |floor: &FloorSquare| scan.map_or(1.0, |it| it.coverage(floors.point(floor)));
     let places = members.map(|floor| (floor, floor.worth * room(floor).powi(2) * seen(floor)));

@@ -61,6 +61,7 @@ fn a_scan_that_missed_its_floor_does_not_stand_on_its_ceiling() {
     let points = COARSE.points(&room(2.6), &STATIONS).into_iter().filter(|at| at.y > 0.3);
     let level = parse("a.ply", as_ply(&with_z_up(points))).unwrap();
     assert_eq!((level.placement.up, level.placement.scale), (Up::Z, 1.0));
+    assert!(level.start.is_none_or(|start| start.feet.y < 2.0), "{:?}", level.start);
 }
 
 #[test]
