@@ -1,5 +1,6 @@
 //! Finding doorways by their shape alone, at any scale: an opening under a lintel, in a wall, taller
-//! than wide, with floor on both sides, or else nothing at all on one. Unless they say otherwise, lengths are shares of the opening's height.
+//! than wide, with floor on both sides, or else nothing at all on one. Unless they say otherwise,
+//! lengths are shares of the opening's height.
 
 use std::ops::RangeInclusive;
 
