@@ -56,12 +56,13 @@ fn shows(readings: &[Reading], kind: Kind) -> bool {
 
 impl Build {
     pub fn of(upright: &Outline, turned: Placement, is_survey: bool) -> Self {
+        let has_walls = plumb(upright, Vec3::Y) > WALLED;
         Self {
-            // What lies over a survey's ground is mostly trees.
-            storey: upright.storey().filter(|_| !is_survey),
+            // What lies over the ground of a survey with no walls is mostly trees.
+            storey: upright.storey().filter(|_| has_walls || !is_survey),
             across: upright.across,
             height: f64::from(upright.size().y) * upright.across,
-            has_walls: plumb(upright, Vec3::Y) > WALLED,
+            has_walls,
             is_level_with_z_up: turned.up == Up::Z && turned.lean.length() < LEVEL_AS_SCANNED,
             is_round_its_origin: upright.origin.length() < OWN_FRAME,
             is_survey,

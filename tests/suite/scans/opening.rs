@@ -76,6 +76,7 @@ fn survey_coordinates_stay_exact() {
         level.placement.origin.distance(corner) < 20.0
             && (level.placement.up, level.placement.scale) == (Up::Z, 1.0)
     );
+    assert!(level.suggested.sure, "its ceilings confirm metres");
     let read = &level.scan.as_ref().unwrap().cloud.points;
     assert!(
         points.iter().zip(read).all(|(&point, &read)| placed(&level, point).distance(read) < 0.001)
