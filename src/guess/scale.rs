@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::kinds::{self, DOORWAYS, MISTAKEN, Style, about};
 use super::measures::{Measures, Provenance, Reading};
+use crate::formats::cloud::FOOT;
 use crate::options::SCALE;
 
 /// The share of meshes that are arenas, among those that are this many times as wide as a storey is high.
@@ -49,7 +50,7 @@ pub const UNITS: [Unit; 6] = [
     Unit { metres: 1.0, name: "metres", of_meshes: 0.12, of_scans: 0.0 },
     Unit { metres: 0.001, name: "millimetres", of_meshes: 0.07, of_scans: 0.04 },
     Unit { metres: 0.01, name: "centimetres", of_meshes: 0.1, of_scans: 0.03 },
-    Unit { metres: 0.3048, name: "feet", of_meshes: 0.003, of_scans: 0.02 },
+    Unit { metres: FOOT, name: "feet", of_meshes: 0.003, of_scans: 0.02 },
     Unit { metres: 0.0254, name: "inches", of_meshes: 0.03, of_scans: 0.003 },
     // Some exporters write a scene in metres as if it had been in centimetres.
     Unit { metres: 100.0, name: "hundreds of metres", of_meshes: 0.012, of_scans: 0.0 },

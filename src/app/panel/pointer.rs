@@ -12,6 +12,7 @@ use crate::app::output::harmless;
 use crate::app::pointing::PointerHit;
 use crate::app::session::Session;
 use crate::formats::Format;
+use crate::formats::cloud::FOOT;
 use crate::guess::to_figures;
 use crate::level::units::FileUnits;
 use crate::options::SCALE;
@@ -152,8 +153,8 @@ fn parse_length(text: &str) -> Option<f64> {
         ("m", 1.0),
         ("cm", 0.01),
         ("mm", 0.001),
-        ("ft", 0.3048),
-        ("'", 0.3048),
+        ("ft", FOOT),
+        ("'", FOOT),
         ("in", 0.0254),
         ("\"", 0.0254),
     ];

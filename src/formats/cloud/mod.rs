@@ -12,3 +12,4 @@ mod system;
 pub(super) mod table;
 
 pub use samples::{Cloud, Splat, TableColumns};
+pub use system::FOOT;

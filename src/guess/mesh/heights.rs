@@ -118,8 +118,8 @@ fn doors(rays: &Rays, storey: f64) -> Vec<Sighting> {
 }
 
 fn risers(rays: &Rays, storey: f64) -> Vec<Sighting> {
-    let risers = stairs::risers(rays).into_iter().filter(|riser| riser.0 > LEAST_RISE * storey);
-    risers.map(|(length, _)| Sighting { kind: STEPS, length, likeness: 0.8 }).collect()
+    let risers = stairs::risers(rays).into_iter().filter(|&rise| rise > LEAST_RISE * storey);
+    risers.map(|length| Sighting { kind: STEPS, length, likeness: 0.8 }).collect()
 }
 
 /// The height of the space over each level face. A space is left out if the winding puts it inside a solid.

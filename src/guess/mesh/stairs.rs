@@ -19,20 +19,15 @@ const UNEVENNESS: f64 = 0.12;
 const LEAST_WIDTH: f64 = 2.0;
 const LEAST_HEADROOM: f64 = 5.0;
 
-/// The rise at each tread that was found, and the tread's area.
-pub fn risers(rays: &Rays) -> Vec<(f64, f64)> {
+/// The rise at each tread that was found.
+pub fn risers(rays: &Rays) -> Vec<f64> {
     let level = rays.triangles().filter_map(|corners| {
         let normal = area_normal(&corners);
         (normal.y * normal.y > LEVEL * LEVEL * normal.length_squared())
             .then(|| (corners, normal.y.abs().sqrt()))
     });
     let treads = sample(level.collect(), TREADS);
-    treads
-        .par_iter()
-        .filter_map(|(corners, _)| {
-            Some((rise_at(rays, corners)?, area_normal(corners).length() / 2.0))
-        })
-        .collect()
+    treads.par_iter().filter_map(|(corners, _)| rise_at(rays, corners)).collect()
 }
 
 /// Takes a triangle as half of a tread, with one short edge across the flight, and looks for the

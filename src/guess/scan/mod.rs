@@ -56,10 +56,16 @@ pub fn measure(
     let is_survey =
         !are_splats && centre.xy().length() > FAR.max(SURVEYED * across.max(centre.z.abs()));
     let own_up = cloud.up.or(is_survey.then_some(Up::Z));
-    let (Stance { up, lean, .. }, is_up_doubtful) =
-        upright::stance(&outline, are_splats, asked.up.or(own_up));
-    // A scan that knows which way is up is level as it is. A turn would spoil its heights.
-    let lean = asked.lean.unwrap_or(if own_up.is_some() { DVec2::ZERO } else { lean });
+    let (up, lean, is_up_doubtful) = match own_up {
+        // A scan that knows which way is up is level as it is. A turn would spoil its heights.
+        Some(own) => (asked.up.unwrap_or(own), DVec2::ZERO, false),
+        None => {
+            let (Stance { up, lean, .. }, is_doubtful) =
+                upright::stance(&outline, are_splats, asked.up);
+            (up, lean, is_doubtful)
+        }
+    };
+    let lean = asked.lean.unwrap_or(lean);
     let turned = Placement { up, lean, ..Placement::default() };
     let upright = outline.turned(DQuat::from_mat3(&turned.turn()));
     let build = Build::of(&upright, turned, is_survey);

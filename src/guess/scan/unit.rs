@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::levelling::plumb;
 use super::outline::Outline;
 use crate::error::Fault;
+use crate::formats::cloud::FOOT;
 use crate::geometry::{Placement, Up};
 use crate::guess::kinds::{CEILINGS, DOORWAYS, Kind, WALLS};
 use crate::guess::measures::{Provenance, Reading};
@@ -30,7 +31,6 @@ const HIGHEST_RELIEF: f64 = 1500.0;
 const STEEPEST_RELIEF: f64 = 0.1;
 /// A scan with no ceiling and no believable size is first taken to be this many metres across.
 const USUAL_SIZE: f64 = 15.0;
-const FOOT: f64 = 0.3048;
 /// A hall is taken to be this many times as tall as a room.
 const HALL: f64 = 2.0;
 /// A hall that was shrunk to a room has at most this many samples, which is some 500 m² of surface.
