@@ -40,7 +40,7 @@ fn report(level: &Level, settings: &Settings) -> serde_json::Value {
         "spawn": level.start.map(|start| start.feet.to_array()),
         "settings": {
             "mode": name_of(&MODES, &mode), "krug_w": krug_w, "cell": cell, "spacing": spacing, "height": height,
-            "step": step, "slope": slope, "walk": walk, "run": run, "jump": jump, "gravity": gravity,
+            "width": settings.width(), "drop": settings.drop, "step": step, "slope": slope, "walk": walk, "run": run, "jump": jump, "gravity": gravity,
             "scale": level.placement.scale, "up": name_of(&UP_AXES, &level.placement.up),
         },
         "suggested": { "scale": suggested.scale, "up": name_of(&UP_AXES, &suggested.up), "why": suggested.why, "sure": suggested.sure },

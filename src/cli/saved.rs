@@ -36,21 +36,23 @@ fn settings_for(options: &Options, baked: &Baked) -> Result<Settings, Failure> {
         edges: Some(saved.edges),
         height: Some(body.height),
         step: Some(body.step),
+        drop: Some(body.drop),
         slope: Some(saved.slope),
+        krug_w: saved.game().is_none().then_some(body.krug_w),
         run_speed: Some(body.run),
         jump_speed: Some(body.jump),
         gravity: Some(body.gravity),
         ..Options::default()
     };
-    let mut settings = asked
-        .clone()
+    let mut settings = Options { width: None, ..asked.clone() }
         .or(&own)
         .settings(saved, saved.player)
         .map_err(|error| Failure::Usage(error.to_string()))?
         .0;
-    if asked.preset.is_some() && asked.krug_w.is_none() && saved.game().is_none() {
-        // The preset's body keeps its width, as nearly as these cells allow.
-        settings.krug_w = (body.width() / saved.cell).round() as u32 + 1;
+    let width = asked.width.or(asked.preset.map(|preset| preset.width()));
+    if let Some(width) = width.filter(|_| asked.krug_w.is_none() && saved.game().is_none()) {
+        // The body has its width as nearly as these cells allow.
+        settings.krug_w = (width / saved.cell).round() as u32 + 1;
     }
     let changes = [
         ("rules", settings.rules != saved.rules),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3Swizzles;
 
+use super::units::rounded;
 use crate::formats::cloud::Cloud;
 use crate::formats::{Format, Mesh, Model, files};
 use crate::games::machine::{Machine, Mover, Scenario};
@@ -12,7 +13,7 @@ use crate::geometry::{Placement, Pose, Up};
 use crate::guess::{self, scan::Sampling};
 use crate::options::{Options, Passed};
 use crate::scan::Surfaces;
-use crate::settings::{Settings, SettingsError};
+use crate::settings::{SPACING, Settings, SettingsError};
 
 /// A level that is narrower or wider than this, in metres, was probably not modelled at the scale in use.
 const PLAUSIBLE_SIZE: Range<f64> = 2.5..1500.0;
@@ -103,7 +104,24 @@ impl Level {
     pub fn settings(&self, flags: &Options) -> Result<(Settings, Option<String>), SettingsError> {
         let usual = if self.format == Format::Map { Settings::QUAKE } else { Settings::MESH };
         let preset = self.choices.as_ref().map_or(usual, |choices| choices.body);
-        flags.clone().or(&self.own).settings(preset, self.scenario.player)
+        let (mut settings, warning) =
+            flags.clone().or(&self.own).settings(preset, self.scenario.player)?;
+        let least = self.least_step().min(settings.height - SPACING.start());
+        let is_too_fine = settings.step.min(settings.drop) < least;
+        if is_too_fine {
+            (settings.step, settings.drop) = (settings.step.max(least), settings.drop.max(least));
+        }
+        let raised = is_too_fine.then(|| {
+            let least = rounded(100.0 * least, 1);
+            format!("this scan cannot tell a step of under {least} cm from its noise, so the body takes steps and drops of that size")
+        });
+        let warnings = warning.into_iter().chain(raised);
+        Ok((settings.fitted(), warnings.reduce(|first, second| format!("{first}; {second}"))))
+    }
+
+    /// The lowest step that the level can show, in metres. Only a scan has one.
+    pub fn least_step(&self) -> f64 {
+        self.scan.as_ref().map_or(0.0, |scan| scan.surfaces.least_step())
     }
 
     /// `asked`, with everything that was chosen written out. `start` is where the body began. It is

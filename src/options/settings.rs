@@ -1,7 +1,7 @@
 //! From options to the body's settings.
 
 use super::table::Options;
-use crate::settings::{KRUG_W, MODES, Player, SPACING, Settings, SettingsError, name_of};
+use crate::settings::{Build, KRUG_W, MODES, Player, SPACING, Settings, SettingsError, name_of};
 
 impl Options {
     /// The settings that result, beginning from `preset` unless the options name another. They come
@@ -23,6 +23,16 @@ impl Options {
             krug_w: self.krug_w.or(for_cell).unwrap_or(preset.krug_w),
             walk: preset.walk.min(self.run_speed.unwrap_or(f64::MAX)),
             ..self.applied_to(preset)
+        };
+        // A wheelchair or a robot keeps its width when only the cell is asked for.
+        let keeps_width = preset.build != Build::Figure && self.krug_w.is_none();
+        let width = self.width.or(keeps_width.then(|| preset.width()));
+        let settings = match width {
+            Some(_) if settings.game().is_some() => {
+                return Err(SettingsError::new("under game rules the width is the game's own"));
+            }
+            Some(width) => settings.with_width(width, self.krug_w, self.cell),
+            None => settings,
         }
         .fitted();
         settings.check()?;

@@ -8,12 +8,12 @@ use glam::{DVec2, DVec3};
 use super::columns::Columns;
 use super::passed::Passed;
 use super::values::{
-    COLUMNS, FACING, FILE_POINT, FOLDER, GAME, LEAN, MEMORY, PASSED, PATTERN, POINT, POSITIVE,
-    RATIO, SWITCH, Syntax,
+    COLUMNS, DROP, FACING, FILE_POINT, FOLDER, GAME, LEAN, MEMORY, PASSED, PATTERN, POINT,
+    POSITIVE, RATIO, SWITCH, Syntax,
 };
 use crate::error::Failure;
 use crate::geometry::{Pose, UP_AXES, Up, turn_between};
-use crate::settings::{self, Engine, Mode, Rules, Settings};
+use crate::settings::{self, Build, Engine, Mode, Rules, Settings};
 
 const USUAL_LAYER_MEGABYTES: f64 = 256.0;
 
@@ -123,6 +123,12 @@ macro_rules! options {
             /// Adds an option for each setting that has changed from `opened` to `now`.
             #[must_use]
             pub fn tuned(mut self, opened: &Settings, now: &Settings) -> Self {
+                if (now.krug_w, now.cell) != (opened.krug_w, opened.cell) {
+                    // A width that was asked for would undo the change.
+                    let was_fixed = self.width.take().is_some() || now.build != Build::Figure;
+                    self.krug_w = was_fixed.then_some(now.krug_w).or(self.krug_w);
+                    self.cell = was_fixed.then_some(now.cell).or(self.cell);
+                }
                 $($(if now.$setting != opened.$setting {
                     self.$field = Some(now.$setting);
                 })?)*
@@ -166,9 +172,11 @@ options! {
     /// The heading at the start: 0 faces -Z, and 90 faces -X
     facing: Option<f64> = "facing" "DEGREES", FACING, Start;
     /// The body [default: quake for a .map, else chosen]
-    preset: Option<Settings> = "preset" "mesh|quake|person", settings::PRESETS, Body;
+    preset: Option<Settings> = "preset" "mesh|quake|person|wheelchair|robot", settings::PRESETS, Body;
     /// The method [default: solid]
     mode: Option<Mode> = "mode" "solid|classic", settings::MODES, Body => mode;
+    /// The body's width; it picks the cell and KRUG_W that make it exact
+    width: Option<f64> = "width" "M", settings::WIDTH, Body;
     /// The side of the collision circle's array, 4 to 64; the body is one cell less across
     krug_w: Option<u32> = "krug-w" "CELLS", settings::KRUG_W, Body => krug_w;
     /// The side of a cell
@@ -179,6 +187,8 @@ options! {
     height: Option<f64> = "height" "M", settings::HEIGHT, Body => height;
     /// The highest ledge that is climbed
     step: Option<f64> = "step" "M", settings::STEP, Body => step;
+    /// The deepest drop that is taken; the body stops at a deeper one [default: any]
+    drop: Option<f64> = "drop" "M|any", DROP, Body => drop;
     /// The steepest slope that is climbed
     slope: Option<f64> = "slope" "DEGREES", settings::SLOPE, Body => slope;
     /// Whether the body can walk off where nothing lies below [default: drop; wall for scans and with --present]

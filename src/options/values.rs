@@ -92,6 +92,15 @@ pub const POSITIVE: Custom<f64> = Custom(
     plainly,
 );
 
+pub const DROP: Custom<f64> = Custom(
+    |text| match text.trim() {
+        any if any.eq_ignore_ascii_case("any") => Ok(f64::INFINITY),
+        number => (text::number(number).ok().filter(|&depth| depth >= 0.0))
+            .ok_or_else(|| format!("must be a depth of 0 or more, or `any`, not `{text}`")),
+    },
+    |depth| Some(if depth.is_finite() { depth.to_string() } else { "any".into() }),
+);
+
 /// A number, or a fraction such as `1/32`.
 pub const RATIO: Custom<f64> = Custom(
     |text| match text.split_once('/') {

@@ -136,6 +136,12 @@ impl Surfaces {
         self.local_surfaces.len()
     }
 
+    /// The lowest step that can be told from the unevenness of a level floor, to 5 mm.
+    #[cfg(feature = "app")]
+    pub fn least_step(&self) -> f64 {
+        (f64::from(patches::unevenness(self.noise)) * 200.0).ceil() / 200.0
+    }
+
     pub fn patches(&self) -> Vec<Corners> {
         let mut quads = patches::of_floors(&self.floors, self.noise);
         quads.extend(uprights::patches(&self.uprights));

@@ -40,11 +40,22 @@ impl Rectangle {
     }
 }
 
+fn fit_for(noise: f32) -> f32 {
+    (FIT_NOISES * noise).max(FIT_METRES)
+}
+
+/// How far the patches of one level floor may differ in height where they meet. Each may miss its
+/// cells, which are noisy themselves.
+#[cfg(feature = "app")]
+pub fn unevenness(noise: f32) -> f32 {
+    3.0 * fit_for(noise) + LEVEL_STEP
+}
+
 pub fn of_floors(floors: &ScanFloors, noise: f32) -> Vec<Quad> {
     let cells = &floors.cells.items;
     let mut order = Vec::from_iter(0..cells.len());
     order.par_sort_by_key(|&number| (cells[number].column.y, cells[number].column.x));
-    let fit = (FIT_NOISES * noise).max(FIT_METRES);
+    let fit = fit_for(noise);
     let mut tiler =
         FloorTiler { floors, fit, is_taken: vec![false; cells.len()], members: Vec::new() };
     order.into_iter().filter_map(|first| tiler.patch_from(first)).collect()

@@ -13,11 +13,19 @@ pub const SPACING: RangeInclusive<f64> = 0.1..=6.0;
 /// With `STEP`, this keeps all that the body can touch within the depth that a cell can hold.
 pub const HEIGHT: RangeInclusive<f64> = 0.2..=6.0;
 pub const STEP: RangeInclusive<f64> = 0.0..=1.5;
+/// The body's width, which the finest cell and the fewest cells limit.
+#[cfg(feature = "app")]
+pub const WIDTH: RangeInclusive<f64> = 0.05..=10.0;
+pub const DROP: RangeInclusive<f64> = 0.0..=f64::INFINITY;
 pub const SLOPE: RangeInclusive<f64> = 0.0..=85.0;
 #[cfg(feature = "app")]
 pub const RUN: RangeInclusive<f64> = 0.01..=1000.0;
 pub const JUMP: RangeInclusive<f64> = 0.0..=100.0;
 pub const GRAVITY: RangeInclusive<f64> = 0.1..=1000.0;
+/// A body whose width is asked for gets cells of about this many metres, and at least this many across.
+const MEASURING_CELL: f64 = 0.02;
+#[cfg(feature = "app")]
+const FEWEST_CELLS: f64 = 10.0;
 /// The share of its height that a body crouches to, unless its game has another.
 const CROUCH: f64 = 0.6;
 /// Lengths this close, in metres, are the same: `1.8 - 0.4` must allow a spacing of `1.4`.
@@ -44,6 +52,15 @@ pub enum Edges {
     Wall,
 }
 
+/// What the body is drawn as. Only the figure can crouch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Build {
+    #[default]
+    Figure,
+    Wheelchair,
+    Robot,
+}
+
 /// The body, and how finely the level is photographed. Lengths are metres.
 ///
 /// Start from [`Settings::MESH`] or [`Settings::QUAKE`] and change what you need.
@@ -62,6 +79,8 @@ pub struct Settings {
     pub height: f64,
     /// The highest ledge that is climbed, 0 to 1.5 and at least 0.1 below `height`.
     pub step: f64,
+    /// The deepest drop that is taken. The body stops at a deeper one. With infinity it takes any.
+    pub drop: f64,
     /// The steepest slope that is climbed, 0 to 85 degrees.
     pub slope: f64,
     /// Walking speed under the keys, in m/s.
@@ -72,6 +91,7 @@ pub struct Settings {
     pub jump: f64,
     /// In m/s².
     pub gravity: f64,
+    pub(crate) build: Build,
     pub(crate) edges: Edges,
     pub(crate) rules: Rules,
     /// The player of the game that the level is for, if it is for one.
@@ -98,11 +118,13 @@ impl Settings {
         spacing: 1.0,
         height: 1.8,
         step: 0.4,
+        drop: f64::INFINITY,
         slope: 45.0,
         walk: 2.2,
         run: 5.0,
         jump: 6.0,
         gravity: 20.0,
+        build: Build::Figure,
         edges: Edges::Drop,
         rules: Rules::Walkthrough,
         player: None,
@@ -127,6 +149,34 @@ impl Settings {
     /// The same person in a scan, whose edges are walls: the body does not walk off where nothing lies below.
     pub const SCAN: Self = Self { edges: Edges::Wall, ..Self::PERSON };
 
+    /// A wheelchair and its user: 0.8 m wide and 1.4 m high, for steps and drops of 2 cm and slopes of 1:12.
+    pub const WHEELCHAIR: Self = Self {
+        krug_w: 41,
+        cell: MEASURING_CELL,
+        spacing: 1.25,
+        height: 1.4,
+        step: 0.02,
+        drop: 0.02,
+        slope: 4.764,
+        walk: 1.2,
+        run: 2.2,
+        jump: 0.0,
+        build: Build::Wheelchair,
+        ..Self::MESH
+    };
+
+    /// A small wheeled robot: 0.44 m wide and 0.5 m high, for steps and drops of 2 cm and slopes of 10°.
+    pub const ROBOT: Self = Self {
+        krug_w: 23,
+        spacing: 0.48,
+        height: 0.5,
+        slope: 10.0,
+        walk: 0.8,
+        run: 1.6,
+        build: Build::Robot,
+        ..Self::WHEELCHAIR
+    };
+
     /// The body's diameter, in metres.
     #[inline]
     pub fn width(&self) -> f64 {
@@ -148,7 +198,9 @@ impl Settings {
     /// The height of the body when it is crouched, if it can crouch. Under its rules, Quake's cannot.
     pub(crate) fn crouched_height(&self) -> Option<f64> {
         let own = self.player.and_then(|it| Some(it.physique().crouch.as_ref()?.height * it.unit));
-        let height = own.or(self.game().is_none().then_some(CROUCH * self.height))?;
+        let bends = self.game().is_none() && self.build == Build::Figure;
+        let height = own.filter(|_| bends || self.game().is_some());
+        let height = height.or(bends.then_some(CROUCH * self.height))?;
         (height < self.height && height - self.step > SPACING.start() - ROUNDING).then_some(height)
     }
 
@@ -206,6 +258,7 @@ impl Settings {
             ("cell", self.cell, CELL),
             ("height", self.height, HEIGHT),
             ("step", self.step, STEP),
+            ("drop", self.drop, DROP),
             ("slope", self.slope, SLOPE),
             ("spacing", self.spacing, SPACING),
             ("jump", self.jump, JUMP),
@@ -252,8 +305,24 @@ impl Settings {
             run: physique.run * unit,
             jump: physique.jump * unit,
             gravity: player.gravity * unit,
+            drop: f64::INFINITY,
+            build: Build::Figure,
             ..self
         }
+    }
+
+    /// The same settings for a disc that is exactly `width` across. It has the `krug_w` that is given,
+    /// or else cells as near as may be to the `cell` that is given.
+    pub(crate) fn with_width(self, width: f64, krug_w: Option<u32>, cell: Option<f64>) -> Self {
+        let (fewest, most) = WIDTH_IN_CELLS.into_inner();
+        let across = match (krug_w, cell) {
+            (Some(krug_w), _) => f64::from(krug_w - 1),
+            (None, Some(cell)) => (width / cell).round().clamp(fewest, most),
+            (None, None) => (width / MEASURING_CELL - ROUNDING).ceil().clamp(FEWEST_CELLS, most),
+        };
+        // Rounding off the last digits lets a width of 0.8 m have the very cell of the wheelchair.
+        let cell = (width / across * 1e12).round() / 1e12;
+        Self { krug_w: across as u32 + 1, cell, ..self }
     }
 
     /// The same settings, with the spacing lowered to what the mode allows, and the cell to the game's box.
@@ -281,5 +350,10 @@ pub const MODES: [(&str, Mode); 2] = [("solid", Mode::Solid), ("classic", Mode::
 #[cfg(feature = "app")]
 pub const EDGES: [(&str, Edges); 2] = [("drop", Edges::Drop), ("wall", Edges::Wall)];
 #[cfg(feature = "app")]
-pub const PRESETS: [(&str, Settings); 3] =
-    [("mesh", Settings::MESH), ("quake", Settings::QUAKE), ("person", Settings::PERSON)];
+pub const PRESETS: [(&str, Settings); 5] = [
+    ("mesh", Settings::MESH),
+    ("quake", Settings::QUAKE),
+    ("person", Settings::PERSON),
+    ("wheelchair", Settings::WHEELCHAIR),
+    ("robot", Settings::ROBOT),
+];

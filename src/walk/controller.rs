@@ -1,11 +1,11 @@
 //! What every way of moving shares: walking, falling, landing and crouching, on a collider.
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 
 use super::body::{Motion, SLACK};
-use super::collider::{Collider, FreePosition, Stepping, Stop};
-use super::edges;
+use super::collider::{Collider, FreePosition, Slide, Stepping, Stop};
 use super::wish::TICK;
+use super::{drops, edges};
 use crate::layers::grid::{floor, to_metres, to_units};
 use crate::settings::{Edges, Settings};
 
@@ -39,7 +39,7 @@ impl<'a> Controller<'a> {
     }
 
     /// Moves by `movement` in substeps. If anything was in the way, gives the last wall's normal,
-    /// as [`Slide`](super::collider::Slide) does.
+    /// as [`Slide`] does.
     #[inline]
     pub fn travel(&mut self, motion: &mut Motion, movement: DVec2) -> Option<Vec2> {
         let longest = self.collider.radius() / 2.0;
@@ -146,10 +146,15 @@ impl<'a> Controller<'a> {
         }
     }
 
-    /// Whether edges are walls, and one lies between these two places.
+    /// Whether the body stops between these two places, at the void or at too deep a drop.
     #[cfg(feature = "app")]
-    pub fn meets_edge(&mut self, from: glam::DVec3, to: glam::DVec3) -> bool {
-        self.settings.edges == Edges::Wall && edges::passes_brink(&mut self.collider, from, to)
+    pub fn meets_edge(&mut self, from: DVec3, to: DVec3) -> bool {
+        let Settings { edges, drop, .. } = *self.settings;
+        if drop.is_finite() {
+            drops::is_too_deep(&mut self.collider, from, to, drop)
+        } else {
+            edges == Edges::Wall && edges::passes_brink(&mut self.collider, from, to)
+        }
     }
 
     /// Puts the body where a level move has ended.
@@ -184,14 +189,36 @@ impl<'a> Controller<'a> {
         let mut slide = self.collider.slide(motion.feet, movement, stepping, motion.last_slide);
         // While a part carries the body, that part is left out of the queries, and it may take the body
         // over the void.
-        if self.settings.edges == Edges::Wall && self.collider.queries.ignored.is_none() {
-            slide = edges::keep_within(&mut self.collider, motion.feet, slide, stepping);
+        let has_brinks = self.settings.edges == Edges::Wall || self.settings.drop.is_finite();
+        if has_brinks && self.collider.queries.ignored.is_none() {
+            slide = self.keep_from_brinks(motion.feet, slide, stepping);
         }
         slide.end.inspect(|&end| self.arrive(motion, end));
         // A falling body meets different cells in each tick, so its last slide is forgotten.
         let stays_put = slide.wall.is_some() && (motion.grounded || motion.medium.submerged > 0.0);
         motion.last_slide = slide.deflection.or(motion.last_slide.filter(|_| stays_put));
         slide.wall
+    }
+
+    /// A body that takes only some drops stops at the void too, since that is deeper than any.
+    #[inline(never)]
+    fn keep_from_brinks(&mut self, from: DVec3, slide: Slide, stepping: Stepping) -> Slide {
+        let (drop, tried) = (self.settings.drop, (from, slide, stepping));
+        if drop.is_finite() {
+            edges::keep_within(
+                &mut self.collider,
+                tried,
+                |collider, to| drops::is_too_deep(collider, from, to, drop),
+                |collider, to| drops::away_from_drop(collider, from, to, drop),
+            )
+        } else {
+            edges::keep_within(
+                &mut self.collider,
+                tried,
+                |collider, to| edges::passes_brink(collider, from, to),
+                |collider, _| edges::towards_ground(collider, from),
+            )
+        }
     }
 
     /// Moves an airborne body by `distance` metres, up if positive.

@@ -56,18 +56,19 @@ pub fn passes_brink(collider: &mut Collider, from: DVec3, to: DVec3) -> bool {
     there != GroundUnder::UnderCentre && there < ground_under(collider, from)
 }
 
-/// If `slide` passes the brink, replaces it with a slide along the brink, or with no move.
+/// If `slide` passes a brink, replaces it with a slide along the brink, or with no move. `passes` says
+/// whether a move does so, and `inward` gives the normal of the brink that it passes.
 #[inline(never)]
 pub fn keep_within(
     collider: &mut Collider,
-    from: DVec3,
-    slide: Slide,
-    stepping: Stepping,
+    (from, slide, stepping): (DVec3, Slide, Stepping),
+    passes: impl Fn(&mut Collider, DVec3) -> bool,
+    inward: impl Fn(&mut Collider, DVec3) -> DVec2,
 ) -> Slide {
-    let Some(end) = slide.end.filter(|end| passes_brink(collider, from, end.feet)) else {
+    let Some(end) = slide.end.filter(|end| passes(collider, end.feet)) else {
         return slide;
     };
-    let (movement, inward) = ((end.feet - from).xz(), towards_ground(collider, from));
+    let (movement, inward) = ((end.feet - from).xz(), inward(collider, end.feet));
     let along = movement - inward * movement.dot(inward).min(0.0);
     let tries =
         LEANS.map(|lean| (along + inward * lean * along.length()).clamp_length_max(along.length()));
@@ -75,7 +76,7 @@ pub fn keep_within(
     let gains = |aside: &DVec2| aside.dot(movement) > HEAD_ON * HEAD_ON * movement.length_squared();
     let end = tries.into_iter().filter(gains).chain([DVec2::ZERO]).find_map(|aside| {
         let end = collider.step_to(from, from.xz() + aside, stepping).ok()?;
-        (!passes_brink(collider, from, end.feet)).then_some(end)
+        (!passes(collider, end.feet)).then_some(end)
     });
     Slide { end, wall: Some(glam::Vec2::ZERO), deflection: None }
 }
@@ -120,7 +121,7 @@ fn underside(collider: &Collider, feet: DVec3) -> Height {
 }
 
 /// The brink's normal, pointing away from the void.
-fn towards_ground(collider: &mut Collider, feet: DVec3) -> DVec2 {
+pub fn towards_ground(collider: &mut Collider, feet: DVec3) -> DVec2 {
     let radius = collider.radius();
     let offsets =
         directions(RING_POINTS).flat_map(|direction| RINGS.map(|ring| direction * ring * radius));

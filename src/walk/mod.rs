@@ -4,6 +4,7 @@ pub mod body;
 pub mod classic;
 pub mod collider;
 pub mod controller;
+pub mod drops;
 mod edges;
 mod game_moves;
 pub mod ladder;

@@ -158,6 +158,20 @@ impl<'a> DiscQueries<'a> {
         all
     }
 
+    /// Like `sense`, for a small disc away from the body's centre. It leaves the caches to the body.
+    pub fn sense_aside(
+        &mut self,
+        centre: DVec2,
+        radius: f32,
+        underside: Height,
+        limits: (Height, Height),
+    ) -> Sensed {
+        let caches = self.caches.take();
+        let sensed = self.sense(centre, radius, underside, limits);
+        self.caches = caches;
+        sensed
+    }
+
     /// See [`Layers::for_each_blocked`].
     #[inline]
     pub fn for_each_blockage(

@@ -116,6 +116,8 @@ impl Baked {
             put_tile(tile, &mut out);
         }
         self.settings.edges.put(&mut out);
+        self.settings.drop.put(&mut out);
+        self.settings.build.put(&mut out);
         out
     }
 
@@ -135,6 +137,10 @@ impl Baked {
         // Version 1 has no rule for edges, and its edges are drops.
         if version > 1 {
             settings.edges = take(bytes)?;
+        }
+        // Before version 3 the body is the figure, and takes any drop.
+        if version > 2 {
+            (settings.drop, settings.build) = (take(bytes)?, take(bytes)?);
         }
         let baked = Self { layers, settings, start };
         baked.check().map(|()| baked)

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use crate::settings::SettingsError;
 
 /// The newest version of the format.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// The most that a file may unpack to, and the most memory that its layers may take.
 pub const MAX_BYTES: usize = 1 << 30;
 

@@ -9,11 +9,12 @@ use super::fields::{Field, take};
 use crate::geometry::MAX_COORDINATE;
 use crate::layers::grid::{Area, Grid, TILE_CELLS, to_units};
 use crate::layers::store::MAX_LAYERS;
-use crate::settings::{CELL, Edges, Engine, Mode, Player, Rules, SPACING, Settings};
+use crate::settings::{Build, CELL, Edges, Engine, Mode, Player, Rules, SPACING, Settings};
 
 /// A choice is written as its index in one of these lists, so the lists may only grow at their ends.
 const MODES: [Mode; 2] = [Mode::Solid, Mode::Classic];
 const EDGES: [Edges; 2] = [Edges::Drop, Edges::Wall];
+const BUILDS: [Build; 3] = [Build::Figure, Build::Wheelchair, Build::Robot];
 const RULES: [Rules; 2] = [Rules::Walkthrough, Rules::Game];
 const ENGINES: [Option<Engine>; 6] = [
     None,
@@ -57,7 +58,17 @@ impl Field for Edges {
     }
 }
 
-/// The rule for edges is left out here, because it comes at the end of the file.
+impl Field for Build {
+    fn put(&self, out: &mut Vec<u8>) {
+        put_choice(&BUILDS, self, out);
+    }
+
+    fn take(bytes: &mut impl Read) -> Result<Self, BakedError> {
+        take_choice(&BUILDS, "the body's build", bytes)
+    }
+}
+
+/// The rule for edges, the drop and the build are left out here, because they come at the end of the file.
 impl Field for Settings {
     fn put(&self, out: &mut Vec<u8>) {
         let Self {
@@ -72,6 +83,8 @@ impl Field for Settings {
             run,
             jump,
             gravity,
+            drop: _,
+            build: _,
             edges: _,
             rules,
             player,
@@ -105,9 +118,9 @@ impl Field for Settings {
             run,
             jump,
             gravity,
-            edges: Edges::Drop,
             rules,
             player,
+            ..Self::MESH
         })
     }
 }

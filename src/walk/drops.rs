@@ -1,0 +1,133 @@
+//! The deepest drop that a body takes.
+//!
+//! The body is taken to roll on small wheels: one under its centre, and a ring just inside its rim. A
+//! move is refused if any wheel would go down by more than the drop at once. So the whole body stays
+//! on its floor, a ramp is no drop however long it is, and a wheel may always go up.
+
+use std::f64::consts::TAU;
+use std::sync::LazyLock;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::body::SLACK;
+use super::collider::Collider;
+use crate::layers::grid::{Height, to_units};
+use crate::layers::probe::NO_FLOOR;
+
+const WHEELS_IN_RING: usize = 12;
+/// A wheel's radius, in cells. It bridges a crack of two cells.
+pub const WHEEL: f32 = 1.5;
+/// A steep slope is followed for this many cells each way, to find how deep it is.
+const LONGEST_SLOPE: u32 = 48;
+/// Rasterising makes a slope fall unevenly, by up to this many cells' worth in one cell.
+const UNEVENNESS: f64 = 1.5;
+
+/// Where the wheels are, for a ring of radius 1.
+static LAYOUT: LazyLock<[DVec2; WHEELS_IN_RING + 1]> = LazyLock::new(|| {
+    std::array::from_fn(|wheel| match wheel {
+        WHEELS_IN_RING => DVec2::ZERO,
+        _ => DVec2::from_angle(TAU * wheel as f64 / WHEELS_IN_RING as f64),
+    })
+});
+
+/// What one wheel rests on.
+#[derive(Clone, Copy)]
+struct Contact {
+    height: Height,
+    is_steep: bool,
+}
+
+/// Looks under the wheels of a body whose feet are at one height.
+struct Wheels<'a, 'b> {
+    collider: &'a mut Collider<'b>,
+    feet: Height,
+}
+
+/// Whether a move takes a wheel down by more than `drop` metres.
+pub fn is_too_deep(collider: &mut Collider, from: DVec3, to: DVec3, drop: f64) -> bool {
+    falling_wheels(collider, from, to, drop).next().is_some()
+}
+
+/// The normal of the brink that such a move passes, pointing away from the drop.
+pub fn away_from_drop(collider: &mut Collider, from: DVec3, to: DVec3, drop: f64) -> DVec2 {
+    -falling_wheels(collider, from, to, drop).sum::<DVec2>().normalize_or_zero()
+}
+
+/// Whether every wheel of a standing body is on its floor, and none hangs over a ledge or a stair.
+#[cfg(feature = "app")]
+pub fn stands_squarely(collider: &mut Collider, feet: DVec3) -> bool {
+    let mut wheels = Wheels { collider, feet: to_units(feet.y) };
+    let across = 2.0 * f64::from(wheels.collider.body.radius);
+    let lowest = wheels.feet - wheels.fall_of_slope(across).max(wheels.collider.body.step) - SLACK;
+    wheels.offsets().all(|offset| wheels.contact(feet.xz() + offset).height >= lowest)
+}
+
+/// The offsets from the body's centre of the wheels that fall too far.
+fn falling_wheels(
+    collider: &mut Collider,
+    from: DVec3,
+    to: DVec3,
+    drop: f64,
+) -> impl Iterator<Item = DVec2> {
+    let mut wheels = Wheels { collider, feet: to_units(from.y.max(to.y)) };
+    // No level is this deep, and sums of it do not overflow.
+    let most = to_units(drop).min(-NO_FLOOR / 8) + SLACK;
+    wheels.offsets().filter(move |&offset| wheels.falls(from.xz() + offset, to.xz() + offset, most))
+}
+
+impl Wheels<'_, '_> {
+    fn offsets(&self) -> impl Iterator<Item = DVec2> + use<> {
+        let ring = f64::from((self.collider.body.radius - WHEEL).max(0.0)) * self.collider.cell();
+        LAYOUT.iter().map(move |&offset| offset * ring)
+    }
+
+    fn contact(&mut self, at: DVec2) -> Contact {
+        let (queries, underside) =
+            (&mut self.collider.queries, self.collider.body.band(self.feet).underside);
+        let under = queries.sense_aside(at, WHEEL, underside, (NO_FLOOR, underside));
+        Contact { height: under.highest, is_steep: under.floor == NO_FLOOR }
+    }
+
+    /// How far the steepest standable slope falls over this many cells.
+    fn fall_of_slope(&self, cells: f64) -> Height {
+        to_units(
+            cells * self.collider.cell() * self.collider.queries.level.slope.to_radians().tan(),
+        )
+    }
+
+    /// Whether a wheel goes down by more than `most` at one ledge or one steep slope on its way.
+    fn falls(&mut self, from: DVec2, to: DVec2, most: Height) -> bool {
+        let (start, end) = (self.contact(from), self.contact(to));
+        if end.height >= start.height || (!end.is_steep && start.height - end.height <= most) {
+            return false;
+        }
+        let strides = (from.distance(to) / self.collider.cell()).ceil();
+        let (mut last, at_once) = (start, most.max(self.fall_of_slope(UNEVENNESS) + SLACK));
+        for stride in 1..=strides as u32 {
+            let here = self.contact(from.lerp(to, f64::from(stride) / strides));
+            if last.height - here.height > at_once {
+                return true;
+            }
+            last = here;
+        }
+        end.is_steep && self.depth_of_slope(to, (to - from).normalize_or_zero(), most) > most
+    }
+
+    /// How far the steep ground at a point goes down, from the floor behind it to the floor ahead. The
+    /// search ends once the depth is over `most`.
+    fn depth_of_slope(&mut self, at: DVec2, direction: DVec2, most: Height) -> Height {
+        let stride = direction * self.collider.cell();
+        let mut behind = (1..=LONGEST_SLOPE).map(|cells| at - stride * f64::from(cells));
+        let floor = behind.find_map(|at| Some(self.contact(at)).filter(|it| !it.is_steep));
+        let top = floor.map_or(self.feet, |floor| floor.height);
+        let mut depth = 0;
+        for cells in 0..LONGEST_SLOPE {
+            let ahead = self.contact(at + stride * f64::from(cells));
+            depth = depth.max(top - ahead.height);
+            if !ahead.is_steep || depth > most {
+                break;
+            }
+        }
+        depth
+    }
+}
