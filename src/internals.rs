@@ -11,10 +11,10 @@ pub use crate::app::tour::{CAFE_CHAIR, CAFE_DOORWAY, CAFE_UNDERPASS};
 pub use crate::app::{App, Launch, input, panel};
 pub use crate::background::Cancel;
 pub use crate::error::{Fault, FileError};
-pub use crate::explore::Reach;
 pub use crate::explore::check::{
     BlockerKind, FindingKind, Report, Verdict, quick_check, viewpoint,
 };
+pub use crate::explore::{Barrier, Comparison, Reach};
 pub use crate::formats::cafe::{CAFE_PARTITION, CAFE_TOUR};
 pub use crate::formats::cloud::{Cloud, Splat};
 pub use crate::formats::{Attributes, Finish, Format, Mesh, Normal, Surface, Triangle, Wrap};

@@ -61,7 +61,7 @@ impl ReachOverlay {
             self.finished = self.reach.work(Some(deadline))?;
             if self.finished {
                 self.falls = self.reach.falls();
-                self.edges = self.reach.fall_edges().collect();
+                self.edges = self.reach.fall_edges().into();
             }
             return Ok(());
         }

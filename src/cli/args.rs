@@ -104,16 +104,12 @@ pub enum CliCommand {
         #[command(flatten)]
         shot: ShotArgs,
     },
-    /// Say where the body can get to
+    /// Say where the body can get to and what stops it, with a plan of each storey
     Reach {
         #[command(flatten)]
         level: LevelArg,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-        /// Write a PNG of each storey to this folder
-        #[arg(long, value_name = "DIR")]
-        out: Option<PathBuf>,
+        #[command(flatten)]
+        reach: ReachArgs,
     },
     /// Play the level, and report whether it can be finished, with its soft locks, traps, leaks and wiring faults
     ///
@@ -161,4 +157,23 @@ fn parse_size(text: &str) -> Result<UVec2, String> {
         parse_number(width, 1..=MAX_SHOT_SIDE)?,
         parse_number(height, 1..=MAX_SHOT_SIDE)?,
     ))
+}
+
+#[derive(clap::Args)]
+pub struct ReachArgs {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Measure each place that a person passes and this body does not [default for a wheelchair or a robot]
+    #[arg(long)]
+    pub barriers: bool,
+    /// Find the shortest way to this point, in metres with Y up
+    #[arg(long, value_name = "X,Y,Z", value_parser = crate::text::point, allow_hyphen_values = true)]
+    pub to: Option<glam::DVec3>,
+    /// Write each storey's plan to this folder as PNG and SVG, and the way as a route
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Also write each storey as a map for ROS's Nav2
+    #[arg(long, requires = "out")]
+    pub nav2: bool,
 }

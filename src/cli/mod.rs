@@ -82,8 +82,8 @@ fn run(Cli { command, window, flags }: Cli) -> Result<ExitCode, Failure> {
 layers::run(&flags.options(level.level), save.as_deref(), out.as_deref(), raw)
         }
         Some(CliCommand::Shot { level, shot }) => shot::run(flags.options(level.level), &shot),
-        Some(CliCommand::Reach { level, json, out }) => {
-            reach::run(&flags.options(level.level), json, out.as_deref())
+        Some(CliCommand::Reach { level, reach: args }) => {
+            reach::run(&flags.options(level.level), &args)
         }
         Some(CliCommand::Check { level, json, quick, out }) => {
             let run = if quick { check::run_quick } else { check::run };

@@ -3,48 +3,243 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use glam::DVec3;
+use serde_json::{Value, json};
+
+use super::args::ReachArgs;
 use super::folder::OutFolder;
 use super::headless;
 use super::headless::{HeadlessCapture, warn};
 use crate::app::output::{note, print};
 use crate::error::Failure;
+use crate::explore::{Barrier, Comparison, Reach, Way, square_metres};
+use crate::level::Level;
+use crate::level::units::{FileUnits, in_metres, rounded};
 use crate::options::Options;
-use crate::render::pictures;
+use crate::render::storey::{RobotMap, Sheet};
+use crate::settings::{Mode, Settings};
+use crate::stream::Streamer;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 const LEFT_OUT: &str = "jumps and swimming are left out; `zwalk check` tries them";
+const FILES: [&str; 5] =
+    ["storey-#.png", "storey-#.svg", "storey-#.pgm", "storey-#.yaml", "way.route"];
 
-pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<(), Failure> {
+struct Findings {
+    reach: Reach<Streamer>,
+    comparison: Option<Comparison>,
+    /// The point of `--to`, and the way there if there is one.
+    way: Option<(DVec3, Option<Way>)>,
+}
+
+pub fn run(options: &Options, args: &ReachArgs) -> Result<(), Failure> {
     let (_gl, tiles) = HeadlessCapture::open(options)?;
     let world = headless::enter(options, tiles)?;
-    let (mut reach, stage) = (world.reach()?, world.stage.clone());
+    let (mut reach, stage, start) = (world.reach()?, world.stage.clone(), world.game.start);
+    let wants_barriers = args.barriers || world.settings().is_wheeled();
+    let mut search = wants_barriers.then(|| world.barrier_search()).transpose()?;
     drop(world);
-    while !reach.work(Some(Instant::now() + PROGRESS_INTERVAL))? {
+    let deadline = || Some(Instant::now() + PROGRESS_INTERVAL);
+    while !reach.work(deadline())? {
         note(format_args!("{:.0} m² so far", reach.area()));
     }
-    if reach.stopped_short {
-        warn(options, [&"the flood stopped short at the memory budget, so more may be reachable; raise --layer-memory or --cell".into()]);
+    // The search for barriers adds floor to the flood, which would only slow the search for a way.
+    let way = args.to.map(|to| reach.way_to(to).map(|way| (to, way))).transpose()?;
+    while let Some(search) = &mut search
+        && !search.work(&mut reach, deadline())?
+    {
+        note("looking for barriers");
     }
-    if let Some(folder) = folder {
-        let mut out = OutFolder::prepare(folder, &["storey-#.png"], &stage.level.files)?;
-        for (number, (height, picture)) in pictures::storeys(&mut reach)?.iter().enumerate() {
-            out.picture(&format!("storey-{number:02}.png"), picture)?;
-            note(format_args!("wrote storey {number}, at {height:.2} m"));
+    let comparison = search.map(|search| search.finish(&reach));
+    let mut findings = Findings { reach, comparison, way };
+    warn(options, &findings.warnings());
+    if let Some(folder) = &args.out {
+        let pinned =
+            Options { mode: Some(Mode::Solid), ..stage.level.with_choices(options, start) };
+        findings.write(folder, args.nav2, &stage.level, &pinned)?;
+    }
+    match args.json {
+        true => print(format!("{:#}", findings.json())),
+        false => findings.lines(&stage.level).into_iter().try_for_each(print),
+    }
+}
+
+impl Findings {
+    fn barriers(&self) -> &[Barrier] {
+        self.comparison.as_ref().map_or(&[], |comparison| &comparison.barriers)
+    }
+
+    fn found_way(&self) -> Option<&Way> {
+        self.way.as_ref()?.1.as_ref()
+    }
+
+    fn is_complete(&self) -> bool {
+        !self.reach.stopped_short && !self.comparison.as_ref().is_some_and(|it| it.stopped_short)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let short = "the flood stopped short at the memory budget, so more may be reachable; raise --layer-memory or --cell";
+        let skips = "the route could not walk all of the way, and has an `at` line for each part that it skips";
+        let has_skips = self.found_way().is_some_and(|way| way.skips > 0);
+        [(!self.is_complete(), short), (has_skips, skips)]
+            .into_iter()
+            .filter(|it| it.0)
+            .map(|it| it.1.into())
+            .collect()
+    }
+
+    fn json(&self) -> Value {
+        let reach = &self.reach;
+        let mut report = json!({
+            "area_m2": reach.area(),
+            "one_way_m2": reach.one_way_area(),
+            "falls": Vec::from_iter(reach.falls().iter().map(|fall| fall.to_array())),
+            "storeys": reach.storeys(),
+            "complete": self.is_complete(),
+            "note": LEFT_OUT,
+        });
+        if let Some(comparison) = &self.comparison {
+            let barrier = |it: &Barrier| {
+                json!({
+                    "kind": it.kind, "pos": it.pos.to_array(), "size": it.size, "limit": it.limit,
+                    "behind_m2": it.behind, "first": it.is_first,
+                })
+            };
+            report["person_m2"] = comparison.person_area.into();
+            report["barriers"] = comparison.barriers.iter().map(barrier).collect();
         }
-        out.finish()?;
+        if let Some((_, way)) = &self.way {
+            let narrowest = way.as_ref().and_then(|way| way.narrowest);
+            report["way"] = json!({
+                "reached": way.is_some(),
+                "length_m": way.as_ref().map(|way| way.length),
+                "narrowest_m": narrowest.map(|it| it.width),
+                "narrowest_pos": narrowest.map(|it| it.middle.to_array()),
+            });
+        }
+        report
     }
-    let (area, storeys, falls) = (
-        reach.area(),
-        reach.storeys(),
-        Vec::from_iter(reach.falls().iter().map(|fall| fall.to_array())),
-    );
-    if as_json {
-        let report = serde_json::json!({ "area_m2": area, "falls": falls, "storeys": storeys, "complete": !reach.stopped_short, "note": LEFT_OUT });
-        return print(format!("{report:#}"));
+
+    fn lines(&self, level: &Level) -> Vec<String> {
+        let (reach, units) = (&self.reach, FileUnits::of(level));
+        let storeys = Vec::from_iter(
+            reach.storeys().iter().map(|it| format!("{:.2}", (it * 100.0).round() / 100.0 + 0.0)),
+        );
+        let mut lines = vec![format!(
+            "{:.1} m² of floor can be reached, on storeys at {} m",
+            reach.area(),
+            storeys.join(", ")
+        )];
+        lines.extend(self.comparison.as_ref().map(|it| {
+            format!(
+                "a person reaches {} m²; barriers: {}",
+                square_metres(it.person_area),
+                it.barriers.len()
+            )
+        }));
+        for (number, barrier) in (1..).zip(self.barriers()) {
+            let further = if barrier.is_first { "" } else { " (behind another barrier)" };
+            lines.push(format!(
+                "{number:>4}. {}{further}",
+                barrier.describe(&in_metres(barrier.pos))
+            ));
+        }
+        lines.extend(self.one_way_in_words());
+        lines.extend(self.way_in_words(in_metres));
+        if !units.are_metres() && !self.barriers().is_empty() {
+            lines.push("places are in metres with Y up, as --spawn and --to take them; the plans have the file's own".into());
+        }
+        let falls = reach.falls();
+        lines.push(format!("ways out of the level: {}", falls.len()));
+        lines.extend(falls.iter().map(|DVec3 { x, y, z }| format!("  {x:.2},{y:.2},{z:.2}")));
+        // A body that cannot jump loses nothing by that.
+        lines.extend((!reach.settings().is_wheeled()).then(|| LEFT_OUT.into()));
+        lines
     }
-    let storeys: Vec<_> = storeys.iter().map(|height| format!("{height:.2}")).collect();
-    print(format!("{area:.1} m² of floor can be reached, on storeys at {} m", storeys.join(", ")))?;
-    print(format!("ways out of the level: {}", falls.len()))?;
-    falls.iter().try_for_each(|[x, y, z]| print(format!("  {x:.2},{y:.2},{z:.2}")))?;
-    print(LEFT_OUT)
+
+    fn one_way_in_words(&self) -> Option<String> {
+        let area = square_metres(self.reach.one_way_area());
+        (area != "0").then(|| format!("from {area} m² there is no way back to the start"))
+    }
+
+    fn way_in_words(&self, place: impl Fn(DVec3) -> String) -> Option<String> {
+        let (to, way) = self.way.as_ref()?;
+        let Some(way) = way else { return Some(format!("there is no way to ({})", place(*to))) };
+        let narrowest = way.narrowest.map_or(String::new(), |it| {
+            format!(
+                ", and {} cm wide at its narrowest, at ({})",
+                rounded(100.0 * it.width, 1),
+                place(it.middle)
+            )
+        });
+        Some(format!("the way to ({}) is {:.1} m long{narrowest}", place(*to), way.length))
+    }
+
+    /// The lines at the head of each plan.
+    fn summary(&self, level: &Level) -> Vec<String> {
+        let body @ &Settings { height, step, drop, slope, .. } = self.reach.settings();
+        let [width, height, step] = [body.width(), height, step].map(|it| rounded(100.0 * it, 1));
+        let drops = if drop.is_finite() {
+            format!("drops of {} cm", rounded(100.0 * drop, 1))
+        } else {
+            "any drop".into()
+        };
+        let beside = self
+            .comparison
+            .as_ref()
+            .map(|it| format!(", of the {} that a person does", square_metres(it.person_area)));
+        let reached = format!(
+            "On all storeys it reaches {} m²{}.",
+            square_metres(self.reach.area()),
+            beside.unwrap_or_default()
+        );
+        let sentence = |words: String| format!("{}{}.", words[..1].to_uppercase(), &words[1..]);
+        let others = self
+            .one_way_in_words()
+            .into_iter()
+            .chain(self.way_in_words(|at| FileUnits::of(level).place(at)));
+        let slope = rounded(slope, 1);
+        let body = format!(
+            "The body is {width} cm wide and {height} cm high. It takes steps of {step} cm, {drops} and slopes of {slope}°."
+        );
+        [body, reached].into_iter().chain(others.map(sentence)).collect()
+    }
+
+    /// `pinned` has the options with which a route plays in this level.
+    fn write(
+        &mut self,
+        folder: &Path,
+        for_nav2: bool,
+        level: &Level,
+        pinned: &Options,
+    ) -> Result<(), Failure> {
+        let (mut out, summary) =
+            (OutFolder::prepare(folder, &FILES, &level.files)?, self.summary(level));
+        let storeys = self.reach.plan_storeys(self.comparison.as_ref());
+        for (number, storey) in storeys.into_iter().enumerate() {
+            let plan = &self.reach.plan(storey, self.comparison.as_ref())?;
+            let sheet = Sheet {
+                plan,
+                level,
+                summary: &summary,
+                start: self.reach.start(),
+                barriers: self.barriers(),
+                falls: self.reach.fall_edges(),
+                trails: self.found_way().map_or(&[], |way| &way.trails),
+            };
+            let name = |extension: &str| format!("storey-{number:02}.{extension}");
+            let map = || for_nav2.then(|| RobotMap::of(plan, level));
+            let (svg, (picture, map)) = rayon::join(|| sheet.svg(), || (sheet.picture(), map()));
+            out.picture(&name("png"), &picture)?;
+            out.write(&name("svg"), svg)?;
+            if let Some(map) = map {
+                out.write(&name("pgm"), &map.image)?;
+                out.write(&name("yaml"), map.description(&name("pgm")))?;
+            }
+            note(format_args!("wrote storey {number}, at {} m", rounded(storey.height, 2)));
+        }
+        self.found_way()
+            .map_or(Ok(()), |way| out.write("way.route", way.route.headed(pinned).to_string()))?;
+        out.finish()
+    }
 }

@@ -39,27 +39,26 @@ pub fn middle_of(cluster: &[usize], point: impl Fn(usize) -> DVec3) -> usize {
 }
 
 /// In metres: heights are counted in bins this tall, so that an uneven floor is one storey.
-const BIN: f64 = 0.1;
+pub const BIN: f64 = 0.1;
 
 /// The heights of the largest floors that are at least `apart` metres apart, bottom up. Each of
-/// `heights` stands for `area` square metres. A floor of less than `least` square metres is a stair
-/// or a ledge, unless it is the largest of all.
-pub fn storeys(
-    heights: impl Iterator<Item = Height>,
-    area: f64,
-    least: f64,
-    apart: f64,
-) -> Vec<f64> {
-    let mut bins: BTreeMap<Height, (u64, Height)> = BTreeMap::new();
-    for height in heights {
-        let bin = bins.entry(height.div_euclid(to_units(BIN))).or_insert((0, height));
-        *bin = (bin.0 + 1, bin.1.min(height));
+/// `floors` is a height and an area. A floor of less than `least` is a stair or a ledge, unless it is
+/// the largest of all.
+pub fn storeys(floors: impl Iterator<Item = (Height, f64)>, least: f64, apart: f64) -> Vec<f64> {
+    // Each bin has its area, and the area and height of its largest floor.
+    let mut bins: BTreeMap<Height, (f64, (f64, Height))> = BTreeMap::new();
+    for (height, area) in floors {
+        let (all, largest) = bins.entry(height.div_euclid(to_units(BIN))).or_default();
+        *all += area;
+        if area > largest.0 {
+            *largest = (area, height);
+        }
     }
     let mut bins: Vec<_> = bins.into_values().collect();
-    bins.sort_by_key(|bin| std::cmp::Reverse(bin.0));
+    bins.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut storeys: Vec<f64> = Vec::new();
-    for (count, height) in bins.into_iter().map(|bin| (bin.0, to_metres(bin.1))) {
-        let is_large = storeys.is_empty() || count as f64 * area >= least;
+    for (area, height) in bins.into_iter().map(|bin| (bin.0, to_metres(bin.1.1))) {
+        let is_large = storeys.is_empty() || area >= least;
         if is_large && storeys.iter().all(|storey| (storey - height).abs() >= apart) {
             storeys.push(height);
         }

@@ -105,6 +105,48 @@ impl Cover {
     }
 }
 
+#[cfg(feature = "app")]
+impl Cover {
+    /// `cell` may be given by its place in the world.
+    pub fn of_cell(cell: IVec2) -> Self {
+        let (local, mut rows) = (cell & (BLOCK - 1), [0; ROWS]);
+        rows[local.y as usize] = 1 << local.x;
+        Self::from_rows(rows)
+    }
+
+    /// These cells and their four neighbours.
+    pub fn grown(self) -> Self {
+        let rows = self.rows();
+        let row = |z: usize| rows.get(z).copied().unwrap_or(0);
+        Self::from_rows(std::array::from_fn(|z| {
+            row(z) | row(z) << 1 | row(z) >> 1 | row(z + 1) | row(z.wrapping_sub(1))
+        }))
+    }
+
+    /// The cells of `room` that are joined to these, side by side.
+    pub fn spread_within(self, room: Self) -> Self {
+        let mut cells = if room == Self::ALL && !self.is_empty() { room } else { self & room };
+        loop {
+            match cells.grown() & room {
+                more if more == cells => return cells,
+                more => cells = more,
+            }
+        }
+    }
+
+    /// The neighbours of these cells in the next block along an axis.
+    pub fn across(self, side: IVec2) -> Self {
+        let (rows, last) = (self.rows(), ROWS - 1);
+        Self::from_rows(std::array::from_fn(|z| match side.to_array() {
+            [1, 0] => rows[z] >> last,
+            [-1, 0] => rows[z] << last,
+            [0, 1] if z == 0 => rows[last],
+            [0, -1] if z == last => rows[0],
+            _ => 0,
+        }))
+    }
+}
+
 impl BitAnd for Cover {
     type Output = Self;
 

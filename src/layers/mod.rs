@@ -6,6 +6,8 @@ pub mod disc;
 pub mod facet;
 pub mod grid;
 #[cfg(feature = "app")]
+pub mod ground;
+#[cfg(feature = "app")]
 pub mod height_map;
 pub mod picture;
 pub mod probe;

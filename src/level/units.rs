@@ -27,8 +27,11 @@ impl FileUnits {
 
     /// A place, with spaces between its numbers as editors write it.
     pub fn place(&self, metres: DVec3) -> String {
-        let place = self.to_metres.inverse() * metres + self.origin;
-        place.to_array().map(|value| self.number(value)).join(" ")
+        self.to_file(metres).to_array().map(|value| self.number(value)).join(" ")
+    }
+
+    pub fn to_file(&self, metres: DVec3) -> DVec3 {
+        self.to_metres.inverse() * metres + self.origin
     }
 
     pub fn length(&self, metres: f64) -> String {
@@ -38,6 +41,11 @@ impl FileUnits {
     fn number(&self, value: f64) -> String {
         rounded(value, (self.scale / PRECISION).log10().ceil().max(0.0) as i32)
     }
+}
+
+/// A place in metres with Y up, written in the same way.
+pub fn in_metres(place: DVec3) -> String {
+    place.to_array().map(|value| rounded(value, 2)).join(" ")
 }
 
 pub fn rounded(value: f64, decimals: i32) -> String {

@@ -13,6 +13,7 @@ mod renderer;
 pub mod scene;
 pub mod scenery;
 pub mod sketch;
+pub mod storey;
 
 pub use frame::{Frame, QUALITIES, Quality};
 pub use renderer::Renderer;

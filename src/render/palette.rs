@@ -12,6 +12,11 @@ pub const WISH: Color32 = Color32::from_rgb(60, 230, 170);
 pub const BODY: Color32 = Color32::WHITE;
 pub const REACHED: Color32 = Color32::from_rgb(0, 134, 208);
 pub const UNREACHED: Color32 = Color32::from_rgb(230, 159, 0);
+pub const ONE_WAY: Color32 = Color32::from_rgb(150, 100, 220);
+pub const BEHIND_BARRIER: Color32 = Color32::from_rgb(240, 228, 66);
+pub const BARRIER: Color32 = Color32::from_rgb(205, 45, 20);
+pub const WALL: Color32 = Color32::from_gray(225);
+pub const FURNITURE: Color32 = Color32::from_gray(105);
 pub const FALL: Color32 = Color32::from_rgb(255, 90, 200);
 pub const START: Color32 = Color32::from_rgb(0, 200, 140);
 /// The colours of floor that was added to a scan, and of its samples that do not block.

@@ -1,16 +1,14 @@
-//! Flat pictures of layers and of storeys, with X to the right and Z down.
+//! Flat pictures of layers, with X to the right and Z down.
 
 use egui::{Color32, ColorImage};
-use glam::{DVec3, IVec2, Vec3Swizzles};
+use glam::DVec3;
 use image::{Rgb, RgbImage};
 
 use super::palette;
-use crate::explore::Reach;
 use crate::layers::Layers;
 use crate::layers::grid::{Area, to_metres};
 use crate::layers::height_map::HeightMap;
 use crate::layers::tile::CellSurface;
-use crate::play::TileSupply;
 
 /// How much darker a cell is drawn if it is too steep to stand on.
 const STEEP_SHADE: f32 = 0.12;
@@ -18,10 +16,6 @@ const STEEP_SHADE: f32 = 0.12;
 /// that both a seat and a far storey stand out.
 const DEEPEST: f32 = 32.0;
 const NEAR_DEPTH: f32 = 0.25;
-const STOREY_SIDE: i32 = 1024;
-/// The reach pictures show this many metres around what was reached.
-const STOREY_MARGIN: f64 = 10.0;
-const FALL_MARK_PIXELS: i32 = 3;
 
 /// A picture of a layer, lighter for higher. Every such picture that zwalk shows or writes is one of these.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,42 +69,4 @@ pub(super) fn storey_of(at: DVec3, levels: &[f64], body_height: f64) -> usize {
 
 pub(super) fn rgb(colour: Color32) -> Rgb<u8> {
     Rgb([colour.r(), colour.g(), colour.b()])
-}
-
-/// One picture for each storey, with its height: floor reached, floor not reached, and the ways out.
-pub fn storeys<S: TileSupply>(reach: &mut Reach<S>) -> Result<Vec<(f64, RgbImage)>, S::Error> {
-    let (grid, levels, settings) = (reach.grid(), reach.storeys(), *reach.settings());
-    if levels.is_empty() {
-        return Ok(Vec::new());
-    }
-    let margin = (STOREY_MARGIN / grid.cell) as i32;
-    let cells = Area { min: reach.cells().min - margin, max: reach.cells().max + margin }
-        .within(grid.cells);
-    let stride = (cells.size().max_element() - 1) / STOREY_SIDE + 1;
-    let pixels = cells.coarsened(stride);
-    let size = pixels.size().as_uvec2();
-    let mut images = vec![RgbImage::from_pixel(size.x, size.y, rgb(palette::VOID)); levels.len()];
-    let mut put = |at: DVec3, pixel: IVec2, colour: Color32, over_reached: bool| {
-        let image = &mut images[storey_of(at, &levels, settings.height)];
-        let place = (pixel - pixels.min).as_uvec2();
-        let old = image.get_pixel_mut_checked(place.x, place.y);
-        old.filter(|old| over_reached || **old == rgb(palette::VOID))
-            .into_iter()
-            .for_each(|old| *old = rgb(colour));
-    };
-    let pixel_of = |cell| Area::around(cell, 0).coarsened(stride).min;
-    reach.for_each_floor(cells, stride, [f64::MIN, f64::MAX], |floor| {
-        put(
-            floor.at,
-            pixel_of(floor.cell),
-            if floor.reached { palette::REACHED } else { palette::UNREACHED },
-            floor.reached,
-        );
-    })?;
-    for at in reach.fall_edges() {
-        Area::around(pixel_of(grid.cell_of(at.xz())), FALL_MARK_PIXELS)
-            .iter()
-            .for_each(|pixel| put(at, pixel, palette::FALL, true));
-    }
-    Ok(levels.into_iter().zip(images).collect())
 }

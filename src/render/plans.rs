@@ -43,8 +43,8 @@ pub fn colour_of(kind: FindingKind) -> Color32 {
 /// Bottom up: the floor that was reached, the route to the exit, and the findings.
 pub fn of_storeys<'a>(report: &'a Report, scene: &'a Scene) -> impl Iterator<Item = RgbImage> + 'a {
     let (places, height) = (&report.floorplan.places, scene.settings.height);
-    let heights = places.iter().map(|feet| to_units(feet.y));
-    let levels = storeys(heights, 1.0, LEAST_SHARE * places.len() as f64, 1.5 * height);
+    let heights = places.iter().map(|feet| (to_units(feet.y), 1.0));
+    let levels = storeys(heights, LEAST_SHARE * places.len() as f64, 1.5 * height);
     let bounds = Bounds::of(places.iter().copied()).grown(DVec3::splat(MARGIN));
     (0..levels.len()).map(move |storey| {
         let is_here = |at: &DVec3| storey_of(*at, &levels, height) == storey;

@@ -288,6 +288,11 @@ impl Settings {
 
 #[cfg(feature = "app")]
 impl Settings {
+    /// Whether the body is a wheelchair or a robot.
+    pub(crate) fn is_wheeled(&self) -> bool {
+        self.build != Build::Figure
+    }
+
     /// The same settings with layers that are close enough for a crouched body, if it can crouch.
     pub(crate) fn crouching(self) -> Option<Self> {
         let most = Self { height: self.crouched_height()?, ..self }.max_spacing();

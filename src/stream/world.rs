@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::error::WorldError;
 use super::streamer::Streamer;
-use crate::explore::Reach;
+use crate::explore::{BarrierSearch, Reach};
 use crate::formats::STILL;
 use crate::geometry::{Bounds, Pose};
 use crate::layers::Layers;
@@ -70,7 +70,16 @@ impl World {
 
     /// Begins a flood from the start, for this body and always in solid mode.
     pub fn reach(&self) -> Result<Reach<Streamer>, WorldError> {
-        let settings = Settings { mode: Mode::Solid, ..*self.settings() }.fitted();
+        self.flood(Settings { mode: Mode::Solid, ..*self.settings() }.fitted())
+    }
+
+    /// Begins the search for what stops this body and not a person.
+    pub fn barrier_search(&self) -> Result<BarrierSearch<Streamer>, WorldError> {
+        let Settings { edges, player, .. } = *self.settings();
+        self.flood(Settings { edges, player, ..Settings::PERSON }).map(BarrierSearch::new)
+    }
+
+    fn flood(&self, settings: Settings) -> Result<Reach<Streamer>, WorldError> {
         let (for_layers, for_marks) = Reach::<Streamer>::split_budget(self.tiles.budget);
         let mut tiles = self.tiles.fork(settings)?;
         tiles.budget = for_layers;

@@ -16,6 +16,7 @@ use crate::level::Level;
 use crate::level::units::{FileUnits, rounded};
 use crate::render::palette;
 use crate::render::pictures::LayerPicture;
+use crate::render::storey::colour_of_floor;
 use crate::stream::{World, megabytes};
 
 /// The height of the map of tiles, in points.
@@ -97,7 +98,7 @@ fn paint_findings(
     let (feet, mut mesh) = (world.feet(), egui::Mesh::default());
     let size = place(feet + findings.pitch) - place(feet);
     for floor in findings.floors.iter().filter(|it| (it.at.y - feet.y).abs() < world.height()) {
-        let colour = if floor.reached { palette::REACHED } else { palette::UNREACHED };
+        let colour = colour_of_floor(floor.access);
         mesh.add_colored_rect(Rect::from_center_size(place(floor.at), size), colour);
     }
     painter.add(mesh);

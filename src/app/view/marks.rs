@@ -10,6 +10,7 @@ use crate::level::units::FileUnits;
 use crate::render::palette::paint;
 use crate::render::plans::colour_of;
 use crate::render::sketch::Sketch;
+use crate::render::storey::colour_of_floor;
 use crate::render::{Frame, palette};
 use crate::scan::{FloorOrigin, Surfaces};
 use crate::stream::World;
@@ -75,7 +76,7 @@ pub fn measured([from, to]: [DVec3; 2], frame: &mut Frame) {
 /// Floor that can be reached and floor that cannot, and the ways out.
 pub fn reach(findings: &Findings, sketch: &mut Sketch) {
     for floor in findings.floors {
-        let colour = if floor.reached { palette::REACHED } else { palette::UNREACHED };
+        let colour = colour_of_floor(floor.access);
         sketch.tile(floor.at + DVec3::Y * HOVER, findings.pitch * 0.42, paint(colour, 0.55));
     }
     findings.falls.iter().for_each(|&at| sketch.line(at, at + DVec3::Y, paint(palette::FALL, 0.9)));

@@ -1,4 +1,7 @@
 //! A flood of the layers from the start, by the solid walker's own rules.
+//!
+//! Open ground is filled a block at a time. Everywhere else the body is stepped from cell to cell.
+//! A move that may have no way back waits until its zone is finished, and then begins a new zone.
 
 use std::collections::VecDeque;
 
@@ -6,27 +9,47 @@ use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::marks::Marks;
-use crate::geometry::{Bounds, Pose};
-use crate::layers::grid::{Grid, SIDES, to_units};
-use crate::play::{Game, TileSupply, Touch, Workspace};
+use super::open::OpenGround;
+use super::zones::{Link, Passage, Zone, Zones};
+use crate::geometry::Bounds;
+use crate::layers::block_of;
+use crate::layers::cover::Cover;
+use crate::layers::grid::{BLOCK, Grid, Height, SIDES, to_metres, to_units};
+use crate::play::{Game, TileSupply, Workspace};
 use crate::settings::Settings;
-use crate::walk::body::Motion;
-use crate::walk::collider::Stepping;
 use crate::walk::controller::Controller;
-use crate::walk::tick::tick;
-use crate::walk::{TICK, Wish, room};
+use crate::walk::room;
 
-/// This many places are walked on from in one call, so that the caller can keep its deadline.
-const BATCH: usize = 2048;
-/// In ticks: a longer flight is given up, since jump pads may throw the body round for ever.
-const MAX_FLIGHT: usize = 3600;
-/// In metres: one fall is kept for each cube of this size, and cubes that touch are one cluster.
-pub const FALL_BOX: f64 = 0.5;
-/// In m/s: a faster drop skips the empty space below, which would be slow to fall through by ticks.
-const PLUMMET: f64 = 10.0;
+/// This many tasks are done in one call, so that the caller can keep its deadline.
+const BATCH: usize = 512;
 /// In cells, taken off the body's radius. The walker gets through a gap of exactly its own width
 /// now and then, so the flood must not stop there.
 const SLIMMING: f32 = 0.04;
+
+/// A place to walk on from.
+#[derive(Clone, Copy)]
+pub struct Foothold {
+    pub feet: DVec3,
+    pub zone: Zone,
+    /// Where the body got onto the mover that it is riding.
+    pub boarded: Option<DVec3>,
+}
+
+/// Cells of one block that the body can step to and back from.
+#[derive(Clone, Copy)]
+struct Entry {
+    block: IVec2,
+    cells: Cover,
+    /// About where their floor is, and the range that the feet are within.
+    height: Height,
+    feet: (Height, Height),
+    zone: Zone,
+}
+
+enum Task {
+    WalkOn(Foothold),
+    Fill(Entry),
+}
 
 pub struct Flood<S> {
     pub tiles: S,
@@ -34,35 +57,46 @@ pub struct Flood<S> {
     pub game: Game,
     pub work: Workspace,
     pub marks: Marks,
+    pub zones: Zones,
+    /// With none, every cell is stepped to.
+    pub open: Option<OpenGround>,
     /// By cube of `FALL_BOX`: the last foothold before a fall out of the level.
     pub falls: FxHashMap<IVec3, DVec3>,
-    pub floor_cells: u64,
     /// The model of the mover that is between two stops, if any. Its top is not marked as floor.
     pub moving_model: Option<usize>,
-    /// Places still to be walked on from, by tile, so that few tiles are needed at a time.
-    queues: FxHashMap<IVec2, VecDeque<DVec3>>,
+    /// Moves that may have no way back, and whose ends are still to be marked.
+    pub landings: Vec<Link>,
+    /// The teleporters that have been taken from each zone.
+    pub teleporters_taken: FxHashSet<(Zone, usize)>,
+    /// The tasks by tile, so that few tiles are needed at a time.
+    queues: FxHashMap<IVec2, VecDeque<Task>>,
     queued_tiles: VecDeque<IVec2>,
-    teleporters_taken: FxHashSet<usize>,
 }
 
 impl<S: TileSupply> Flood<S> {
     pub fn new(tiles: S, game: Game) -> Result<Self, S::Error> {
         let mut flood = Self {
             work: Workspace::new(tiles.scene()),
-            marks: Marks::new(to_units(game.settings().height)),
+            marks: Marks::new(tiles.scene().level().grid, game.settings().height),
+            zones: Zones::default(),
+            open: None,
             tiles,
             game,
             falls: FxHashMap::default(),
-            floor_cells: 0,
             moving_model: None,
+            landings: Vec::new(),
+            teleporters_taken: FxHashSet::default(),
             queues: FxHashMap::default(),
             queued_tiles: VecDeque::new(),
-            teleporters_taken: FxHashSet::default(),
         };
+        let stage = flood.tiles.scene().stage.clone();
         flood.game.walker.slim(SLIMMING);
-        flood.game.machinery.park_movers(&flood.tiles.scene().stage.level);
+        flood.game.machinery.park_movers(&stage.level);
         flood.game.return_to_start(&mut flood.tiles, &mut flood.work)?;
-        flood.arrive(*flood.game.motion(), flood.game.feet())?;
+        let body = flood.controller().collider.body;
+        flood.open = Some(OpenGround::new(body, flood.settings(), &stage));
+        let start = Foothold { feet: flood.game.feet(), zone: 0, boarded: None };
+        flood.follow(*flood.game.motion(), start, false)?;
         Ok(flood)
     }
 
@@ -71,7 +105,7 @@ impl<S: TileSupply> Flood<S> {
     }
 
     pub fn grid(&self) -> Grid {
-        self.tiles.scene().level().grid
+        self.marks.grid
     }
 
     /// Gets ready to step a body that stays within `travel` metres of `feet`. The whole tile is
@@ -92,133 +126,138 @@ impl<S: TileSupply> Flood<S> {
         self.game.controller(self.tiles.scene(), &mut self.work)
     }
 
-    pub fn enqueue(&mut self, feet: DVec3) {
-        let tile = self.grid().tile_of(feet);
+    pub fn enqueue(&mut self, foothold: Foothold) {
+        let block = block_of(self.grid().cell_of(foothold.feet.xz()));
+        self.add_task(block, Task::WalkOn(foothold));
+    }
+
+    fn add_task(&mut self, block: IVec2, task: Task) {
+        let tile = self.grid().tile_of_block(block);
         let queue = self.queues.entry(tile).or_insert_with(|| {
             self.queued_tiles.push_back(tile);
             VecDeque::new()
         });
-        queue.push_back(feet);
+        // Open ground is filled first, so that no step is spent on it.
+        match task {
+            Task::Fill(_) => queue.push_front(task),
+            Task::WalkOn(_) => queue.push_back(task),
+        }
     }
 
-    /// Walks on from a batch of queued places. Returns false if none were queued.
+    /// Does a batch of tasks. Returns false if there were none.
     pub fn advance(&mut self) -> Result<bool, S::Error> {
-        let Some(&tile) = self.queued_tiles.front() else { return Ok(false) };
+        let Some(&tile) = self.queued_tiles.front() else { return self.land() };
         for _ in 0..BATCH {
-            let Some(feet) = self.queues.get_mut(&tile).and_then(VecDeque::pop_front) else {
-                self.queues.remove(&tile);
-                self.queued_tiles.pop_front();
-                break;
-            };
-            self.walk_on_from(feet)?;
+            match self.queues.get_mut(&tile).and_then(VecDeque::pop_front) {
+                Some(Task::WalkOn(foothold)) => self.walk_on_from(foothold)?,
+                Some(Task::Fill(entry)) => self.fill(entry)?,
+                None => {
+                    self.queues.remove(&tile);
+                    self.queued_tiles.pop_front();
+                    break;
+                }
+            }
         }
         Ok(true)
     }
 
-    fn walk_on_from(&mut self, feet: DVec3) -> Result<(), S::Error> {
-        let here = self.grid().cell_of(feet.xz());
-        for side in SIDES {
-            // A slanted gap may be passable only corner to corner.
-            if !self.step(feet, here + side)? {
-                self.step(feet, here + side + side.perp())?;
+    /// Links up the landings until one begins a new zone. Returns false if none does.
+    fn land(&mut self) -> Result<bool, S::Error> {
+        while let Some(link) = self.landings.pop() {
+            let known = self.marks.at(link.to).map(|mark| self.marks.zone(mark));
+            let zone = known.map_or_else(|| self.begin_zone(link.to), Ok)?;
+            self.zones.link(link, zone);
+            if known.is_none() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Begins a new zone at a place where the body stands, and that has no mark.
+    pub fn begin_zone(&mut self, feet: DVec3) -> Result<Zone, S::Error> {
+        let zone = self.zones.add();
+        self.prepare(feet, 0.0)?;
+        self.mark(feet, zone);
+        Ok(zone)
+    }
+
+    /// Notes a step that can also be taken back. The place must have been prepared.
+    pub fn join(&mut self, from: Foothold, to: DVec3) {
+        let Some(mark) = self.marks.at(to) else { return self.mark(to, from.zone) };
+        let (zone, passage) = (self.marks.zone(mark), Passage::OnFoot);
+        if zone != from.zone {
+            let Foothold { feet, zone: own, .. } = from;
+            self.zones.link(Link { from: feet, by: to, to, passage, from_zone: own }, zone);
+            self.zones.link(Link { from: to, by: feet, to: feet, passage, from_zone: zone }, own);
+        }
+    }
+
+    fn mark(&mut self, feet: DVec3, zone: Zone) {
+        let (cell, height) = (self.grid().cell_of(feet.xz()), to_units(feet.y));
+        let (block, level) = (block_of(cell), self.tiles.scene().level());
+        let inner = self.open.as_mut().map(|open| open.inner(level, block, height));
+        if let Some(inner) = inner.filter(|inner| inner.cells.holds(cell)) {
+            let entry =
+                Entry { block, cells: Cover::of_cell(cell), height, feet: inner.feet, zone };
+            return self.add_task(block, Task::Fill(entry));
+        }
+        // Counting centres alone leaves the area unbiased along walls.
+        let counts = self.grid().centre_of(cell) == feet.xz()
+            && room::has_floor_under_centre(&mut self.controller().collider, feet);
+        self.mark_cell(feet, zone, counts);
+    }
+
+    fn mark_cell(&mut self, feet: DVec3, zone: Zone, counts: bool) {
+        self.marks.add_cell(self.grid().cell_of(feet.xz()), to_units(feet.y), zone);
+        self.zones.floor_cells[zone as usize] += u64::from(counts);
+        self.enqueue(Foothold { feet, zone, boarded: None });
+    }
+
+    /// Fills the open ground of a block from some of its cells, and passes on what lies around that.
+    fn fill(&mut self, Entry { block, cells, height, feet, zone }: Entry) -> Result<(), S::Error> {
+        let own = self.marks.cover(block, height, |other| other == zone);
+        let cells = cells & !own;
+        let Some(first) = cells.first() else { return Ok(()) };
+        let at =
+            |grid: Grid, cell, y| grid.centre_of(block * BLOCK + cell).extend(to_metres(y)).xzy();
+        self.prepare(at(self.grid(), first, height), 0.0)?;
+        let (Some(open), level) = (&mut self.open, self.tiles.scene().level()) else {
+            return Ok(());
+        };
+        let inner = open.inner(level, block, height);
+        let filled = cells.spread_within(inner.cells & !self.marks.cover(block, height, |_| true));
+        if !filled.is_empty() {
+            let is_level = inner.feet.0 == inner.feet.1;
+            let floor =
+                if is_level { inner.feet } else { open.floor_of(level, block, height, filled) };
+            self.marks.add_open(block, filled, floor, zone);
+            self.zones.floor_cells[zone as usize] += u64::from(filled.count());
+            for side in SIDES {
+                let (block, cells) = (block + side, filled.across(side));
+                let (height, feet) = (floor.0.midpoint(floor.1), inner.feet);
+                if !cells.is_empty() {
+                    self.add_task(block, Task::Fill(Entry { block, cells, height, feet, zone }));
+                }
+            }
+        }
+        // The cells at the rim are open, but one of their neighbours may not be.
+        let mut rim = Vec::new();
+        (cells & !filled).for_each(|cell| rim.push((cell, feet)));
+        (filled.grown() & !(filled | own | cells)).for_each(|cell| rim.push((cell, inner.feet)));
+        for (cell, (low, high)) in rim {
+            let mut feet = Some(at(self.grid(), cell, high));
+            if let Some(above) = feet.filter(|_| low < high) {
+                self.prepare(above, 0.0)?;
+                let depth = to_metres(high - low + 1);
+                feet = room::floor_below(&mut self.controller().collider, above, depth);
+            }
+            match feet {
+                Some(feet) if self.marks.at(feet).is_none() => self.mark_cell(feet, zone, true),
+                Some(feet) => self.join(Foothold { feet, zone, boarded: None }, feet),
+                None => {}
             }
         }
         Ok(())
-    }
-
-    /// Tries a step onto the centre of `cell`, and returns whether the straight way there was open.
-    fn step(&mut self, from: DVec3, cell: IVec2) -> Result<bool, S::Error> {
-        let (feet, step) = (to_units(from.y), to_units(self.settings().step));
-        if self.marks.between(cell, feet - step, feet + step).next().is_some() {
-            return Ok(true);
-        }
-        self.prepare(from, 0.0)?;
-        let (grid, mut motion) = (self.grid(), Motion::standing(from));
-        let mut controller = self.controller();
-        let straight = controller.collider.step_to(from, grid.centre_of(cell), Stepping::UpAndDown);
-        match straight {
-            Ok(end) if !controller.meets_edge(from, end.feet) => {
-                controller.arrive(&mut motion, end)
-            }
-            // The body can slide along a lane that is narrower than a cell and holds no centre.
-            _ => _ = controller.travel(&mut motion, grid.centre_of(cell) - from.xz()),
-        }
-        if grid.cell_of(motion.feet.xz()) == cell {
-            self.arrive(motion, from)?;
-        }
-        Ok(straight.is_ok())
-    }
-
-    /// Follows a body through drops, teleporters and jump pads, and marks where it comes to rest.
-    fn arrive(&mut self, mut motion: Motion, left_from: DVec3) -> Result<(), S::Error> {
-        for _ in 0..MAX_FLIGHT {
-            self.prepare(motion.feet, (motion.carried.length() + motion.rise.abs()) * TICK)?;
-            if let Some((teleporter, to, gated)) = self.touch(&mut motion) {
-                // A teleporter that must be fired first can also be walked through.
-                if gated && motion.grounded {
-                    self.mark(motion.feet);
-                }
-                if !self.teleporters_taken.insert(teleporter) {
-                    break;
-                }
-                let room = self
-                    .tiles
-                    .retry(|scene| self.game.room_near(scene, &mut self.work, to.feet))?;
-                motion = Motion::at_rest(room.unwrap_or(to.feet));
-            } else if motion.grounded {
-                if motion.support.is_none() || motion.support != self.moving_model {
-                    self.mark(motion.feet);
-                }
-                break;
-            } else if motion.feet.y < self.tiles.scene().stage.bottom {
-                self.falls.entry((left_from / FALL_BOX).floor().as_ivec3()).or_insert(left_from);
-                break;
-            } else {
-                tick(&mut self.controller(), &mut motion, Wish::default());
-                self.plummet(&mut motion);
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes a body that drops straight down to just over the next thing under it.
-    fn plummet(&self, motion: &mut Motion) {
-        if motion.rise > -PLUMMET || motion.carried != glam::DVec2::ZERO {
-            return;
-        }
-        let (scene, body) = (self.tiles.scene(), self.game.touch_box(motion.feet));
-        let shaft = Bounds::new(body.min.with_y(f64::MIN), body.max);
-        let machines = scene.stage.reaches.iter().filter(|reach| reach.touches(shaft));
-        let tops = machines.map(|reach| reach.max.y).chain(scene.level().highest_slab_under(body));
-        let next = tops.fold(scene.stage.bottom - self.settings().height, f64::max);
-        if next + self.settings().step < motion.feet.y {
-            motion.feet.y = next + self.settings().step;
-            motion.rise = -PLUMMET;
-        }
-    }
-
-    /// Launches the body if it touches a jump pad. If it touches a teleporter, returns that
-    /// machine's number, its destination, and whether it must be fired first.
-    fn touch(&self, motion: &mut Motion) -> Option<(usize, Pose, bool)> {
-        let (body, mut teleporter) = (self.game.touch_box(motion.feet), None);
-        for (number, touch) in self.game.touches(self.tiles.scene(), &self.work, body) {
-            match touch {
-                Touch::Launch(velocity) => motion.launch(velocity),
-                Touch::Teleport { to, gated } => teleporter = Some((number, to, gated)),
-                _ => {}
-            }
-        }
-        teleporter
-    }
-
-    fn mark(&mut self, feet: DVec3) {
-        let cell = self.grid().cell_of(feet.xz());
-        if self.marks.insert(cell, to_units(feet.y)) {
-            // Counting centres alone leaves the area unbiased along walls.
-            let counts = self.grid().centre_of(cell) == feet.xz()
-                && room::has_floor_under_centre(&mut self.controller().collider, feet);
-            self.floor_cells += u64::from(counts);
-            self.enqueue(feet);
-        }
     }
 }

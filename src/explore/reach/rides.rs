@@ -4,10 +4,10 @@
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::flood::Flood;
+use super::flood::{Flood, Foothold};
 use crate::games::machine::{Mover, Role};
 use crate::geometry::Bounds;
-use crate::layers::grid::{to_metres, to_units};
+use crate::layers::grid::to_units;
 use crate::play::{TileSupply, part_at};
 use crate::walk::body::Motion;
 use crate::walk::part::Part;
@@ -32,11 +32,11 @@ pub struct Rides {
     next_machine: usize,
     /// The halts still to come for the machine before `next_machine`, last first.
     halts: Vec<Halt>,
-    riders: Vec<DVec3>,
-    /// `Flood::floor_cells` when the first machine last had its turn.
+    riders: Vec<Foothold>,
+    /// The number of floor cells when the first machine last had its turn.
     floor_cells_before: u64,
     /// By machine: how many places had been reached around it when it last set out.
-    places_near: FxHashMap<usize, usize>,
+    places_near: FxHashMap<usize, u32>,
 }
 
 impl Rides {
@@ -50,13 +50,14 @@ impl Rides {
             return self.ride(flood, mover, halt).map(|()| true);
         }
         let Some(machine) = machines.get(self.next_machine) else {
-            let has_gained = flood.floor_cells > self.floor_cells_before;
-            self.floor_cells_before = flood.floor_cells;
+            let floor_cells = flood.zones.floor_cells.iter().sum();
+            let has_gained =
+                floor_cells > std::mem::replace(&mut self.floor_cells_before, floor_cells);
             self.next_machine = 0;
             return Ok(has_gained);
         };
         if let Some(mover) = machine.mover() {
-            let near = flood.marks.count_near(flood.grid(), flood.within_touch(mover.range()));
+            let near = flood.marks.count_near(flood.within_touch(mover.range()));
             if near > self.places_near.insert(self.next_machine, near).unwrap_or(0) {
                 // Riders must not skip a wall, or a ledge that they could step onto.
                 let body = flood.settings();
@@ -83,25 +84,25 @@ impl Rides {
             None => flood.boarders(mover, from)?,
         };
         let mut carried = Vec::new();
-        for feet in riders {
+        for rider @ Foothold { feet, .. } in riders {
             flood.prepare(feet, from_offset.distance(offset))?;
             let Flood { game, tiles, work, .. } = flood;
             game.walker.motion = Motion { support: Some(mover.model), ..Motion::standing(feet) };
             let is_free = game.rider(tiles.scene(), work).yields_to(mover, offset);
-            carried.extend(is_free.then_some(game.feet()));
+            carried.extend(is_free.then_some(Foothold { feet: game.feet(), ..rider }));
             game.machinery.set_offset(mover, from_offset);
         }
         flood.game.machinery.set_offset(mover, offset);
         flood.moving_model = (!is_stop).then_some(mover.model);
         if is_stop {
-            for feet in flood.places_around(mover, to) {
-                flood.walk_on_if_standing(feet)?;
+            for place in flood.places_around(mover, to) {
+                flood.walk_on_if_standing(place)?;
             }
         }
         self.riders.clear();
-        for feet in carried {
-            if flood.walk_on_if_standing(feet)? && flood.stands_on(to, feet) {
-                self.riders.push(feet);
+        for rider in carried {
+            if flood.walk_on_if_standing(rider)? && flood.stands_on(to, rider.feet) {
+                self.riders.push(rider);
             }
         }
         Ok(())
@@ -110,13 +111,14 @@ impl Rides {
 
 impl<S: TileSupply> Flood<S> {
     /// The reached places that are on the mover.
-    fn boarders(&mut self, mover: &Mover, part: Part) -> Result<Vec<DVec3>, S::Error> {
+    fn boarders(&mut self, mover: &Mover, part: Part) -> Result<Vec<Foothold>, S::Error> {
         let grid = self.grid();
         let mut riders = Vec::new();
-        for feet in self.places_around(mover, part) {
+        for place @ Foothold { feet, .. } in self.places_around(mover, part) {
             if grid.cell_of(feet.xz()) % RIDER_PITCH == IVec2::ZERO {
                 self.prepare(feet, 0.0)?;
-                riders.extend(self.stands_on(part, feet).then_some(feet));
+                let rider = Foothold { boarded: Some(feet), ..place };
+                riders.extend(self.stands_on(part, feet).then_some(rider));
             }
         }
         Ok(riders)
@@ -128,10 +130,10 @@ impl<S: TileSupply> Flood<S> {
     }
 
     /// Queues a place for the flood if the body can stand there, and returns whether it can.
-    fn walk_on_if_standing(&mut self, feet: DVec3) -> Result<bool, S::Error> {
-        self.prepare(feet, 0.0)?;
-        let standing = crate::walk::room::stand_at(&mut self.controller().collider, feet);
-        standing.inspect(|&feet| self.enqueue(feet));
+    fn walk_on_if_standing(&mut self, place: Foothold) -> Result<bool, S::Error> {
+        self.prepare(place.feet, 0.0)?;
+        let standing = crate::walk::room::stand_at(&mut self.controller().collider, place.feet);
+        standing.inspect(|&feet| self.enqueue(Foothold { feet, ..place }));
         Ok(standing.is_some())
     }
 
@@ -141,14 +143,13 @@ impl<S: TileSupply> Flood<S> {
     }
 
     /// The reached places from which a body can touch the mover, when the mover is at `part`.
-    fn places_around(&self, mover: &Mover, part: Part) -> Vec<DVec3> {
-        let grid = self.grid();
-        let around = self.within_touch(part.bounds_to_world(mover.bounds));
-        let places = grid.cells_under(around).within(self.marks.cells).iter().flat_map(|cell| {
-            let heights = self.marks.between(cell, to_units(around.min.y), to_units(around.max.y));
-            heights.map(move |feet| grid.centre_of(cell).extend(to_metres(feet)).xzy())
-        });
-        places.collect()
+    fn places_around(&self, mover: &Mover, part: Part) -> Vec<Foothold> {
+        let (marks, around) = (&self.marks, self.within_touch(part.bounds_to_world(mover.bounds)));
+        let [low, high] = [around.min.y, around.max.y].map(to_units);
+        let near =
+            marks.grid.cells_under(around).iter().flat_map(|it| marks.between(it, low, high));
+        near.map(|it| Foothold { feet: marks.feet(it), zone: marks.zone(it), boarded: None })
+            .collect()
     }
 }
 

@@ -10,6 +10,7 @@ use crate::explore::check::bot::{Abilities, Detail, Posture};
 use crate::explore::check::search::{
     Cancelled, PlaceGraph, PlaceVertex, Query, Search, SearchEnd, Searcher, reached_from,
 };
+use crate::explore::measure::{Profile, narrowest};
 use crate::games::machine::{Fluid, Kind, Role};
 use crate::geometry::{Bounds, TriangleIndex};
 use crate::level::units::FileUnits;
@@ -22,7 +23,7 @@ const PARTNERS: usize = 12;
 /// Both bound the number of rays.
 const MOST_PAIRS: usize = 40_000;
 const MOST_LINES: usize = 80;
-/// In body widths: the spacing of the rays that measure a gap, and of those that measure a narrow
+/// In body widths: the spacing of the rays that measure a gap, and of those that measure a low
 /// place. A gap's are close, since its width is reported to one map unit.
 const GAP_SAMPLE: f64 = 0.004;
 const NARROW_SAMPLE: f64 = 0.1;
@@ -145,8 +146,12 @@ fn measure(
     // Levels are built along the axes, and a slanted line would make a gap too wide.
     let axis = DVec3::AXES[direction.abs().max_position()];
     let axis = axis * axis.dot(direction).signum();
-    let gaps = [direction, axis]
-        .map(|way| gap_along(index, start, way, distance, start.y - from.y.min(to.y), abilities));
+    // A body can stand with its middle past an edge.
+    let (width, depth) = (abilities.width, start.y - from.y.min(to.y) + abilities.step);
+    let gaps = [direction, axis].map(|way| {
+        let line = [start - way * width / 2.0, start + way * (distance + width / 2.0)];
+        Profile::under(index, &line, GAP_SAMPLE * width, depth).gap(width)
+    });
     let gap = gaps.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
     if rise > abilities.highest_ledge() {
         return Some(obstacle(BlockerKind::Ledge, to, rise, abilities.highest_ledge()));
@@ -155,50 +160,19 @@ fn measure(
     if let Some((size, middle)) = gap.filter(|gap| gap.0 > widest) {
         return Some(obstacle(BlockerKind::Gap, middle.with_y(from.y), size, widest));
     }
-    let room = |point: DVec3, way: DVec3| {
-        let hit = |way| index.cast(point, way, 2.0 * abilities.height);
-        [way, -way].map(|way| hit(way).map_or(f64::MAX / 2.0, |hit| hit.distance)).iter().sum()
-    };
-    let spacing = NARROW_SAMPLE * abilities.width;
-    let points = (0..=(distance / spacing) as u32)
-        .map(|number| start + direction * spacing * f64::from(number));
-    let narrows = points.flat_map(|point| {
-        let narrow = |way, limit| obstacle(BlockerKind::Narrow, point, room(point, way), limit);
-        let low = Obstacle { is_low: true, ..narrow(DVec3::Y, abilities.lowest) };
-        [narrow(axis.cross(DVec3::Y), abilities.width), low]
-    });
     // The layers round each wall by up to a cell.
-    narrows
-        .filter(|it| it.size < it.limit + abilities.cell)
-        .min_by(|a, b| (a.size / a.limit).total_cmp(&(b.size / b.limit)))
-}
-
-/// The length and the middle of the first stretch of a line that has no floor within `depth`.
-fn gap_along(
-    index: &TriangleIndex,
-    start: DVec3,
-    way: DVec3,
-    distance: f64,
-    depth: f64,
-    abilities: &Abilities,
-) -> Option<(f64, DVec3)> {
-    // A body can stand with its middle past an edge.
-    let (start, spacing) = (start - way * abilities.width / 2.0, GAP_SAMPLE * abilities.width);
-    let has_floor = |&number: &u32| {
-        index.is_blocked(
-            start + way * spacing * f64::from(number),
-            DVec3::NEG_Y,
-            depth + abilities.step,
-        )
-    };
-    let (on_foot, last) =
-        ((abilities.width / spacing) as u32, ((distance + abilities.width) / spacing) as u32);
-    // If the rays find no floor at an end of the line, the body stands on a mover there.
-    let near = (0..=on_foot).find(has_floor).unwrap_or(on_foot / 2);
-    let edge = (near..=last).find(|number| !has_floor(number))?;
-    let far_edge = (edge..=last).find(has_floor).unwrap_or(last - on_foot / 2);
-    let (edge, far_edge) = (f64::from(edge), f64::from(far_edge));
-    Some(((far_edge - edge) * spacing, start + way * spacing * edge.midpoint(far_edge)))
+    let (lowest, cell) = (abilities.lowest, abilities.cell);
+    let low =
+        Profile::under(index, &[start, end], NARROW_SAMPLE * width, lowest).headroom(lowest + cell);
+    let low = low.map(|(size, at)| Obstacle {
+        is_low: true,
+        ..obstacle(BlockerKind::Narrow, at, size, lowest)
+    });
+    let knees = abilities.step..abilities.step + cell;
+    let feet = [start, end].map(|end| end - DVec3::Y * abilities.step);
+    let thin = narrowest(index, &feet, knees, width + cell);
+    let thin = thin.map(|it| obstacle(BlockerKind::Narrow, it.middle, it.width, width));
+    low.into_iter().chain(thin).min_by(|a, b| (a.size / a.limit).total_cmp(&(b.size / b.limit)))
 }
 
 fn hazard_between(searcher: &Searcher, from: DVec3, to: DVec3) -> Option<(Blocker, String)> {

@@ -1,0 +1,121 @@
+//! The width of the openings that a path goes through, at any angle.
+//!
+//! An opening is a level line between two obstacles that the path crosses. It is as short as it can
+//! be made, and the circle on it is empty. So a line across a room's corner is no opening.
+
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::sampled;
+use crate::geometry::{Bounds, TriangleIndex, area_normal, clip_by};
+
+/// The path is looked from at this many points in the widest opening that is wanted.
+const LOOKS: usize = 12;
+/// In metres: an obstacle may reach this far into the circle on an opening.
+const TOLERANCE: f64 = 0.004;
+/// The ends of an opening are each moved to the point that is nearest to the other, this many times.
+const ROUNDS: usize = 4;
+/// A face whose normal is nearer than this to the vertical is a floor, if it is low enough.
+const FLOOR_COSINE: f64 = 0.7;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Opening {
+    pub width: f64,
+    /// It is at the height of the path.
+    pub middle: DVec3,
+}
+
+/// An obstacle's edge, seen from above.
+type Edge = [DVec2; 2];
+
+/// The narrowest opening of under `widest` metres along a path of the feet. Only what lies within
+/// `band`, a range of heights over the feet, is an obstacle.
+pub fn narrowest(
+    index: &TriangleIndex,
+    path: &[DVec3],
+    band: Range<f64>,
+    widest: f64,
+) -> Option<Opening> {
+    let (path, mut best) = (sampled(path, widest / LOOKS as f64), None::<Opening>);
+    for (number, &feet) in path.iter().enumerate() {
+        let near = &path[number.saturating_sub(2 * LOOKS)..(number + 2 * LOOKS).min(path.len())];
+        let most = best.map_or(widest, |best| best.width);
+        let edges = obstacles_around(index, feet, near, &band, most + widest / LOOKS as f64);
+        if let Some([left, right]) = opening_at(feet.xz(), &edges, near)
+            && left.distance(right) < most - TOLERANCE / 10.0
+        {
+            let middle = left.midpoint(right).extend(feet.y).xzy();
+            best = Some(Opening { width: left.distance(right), middle });
+        }
+    }
+    best
+}
+
+/// The edges of what lies within `range` metres of the feet, and would stop a body on the path `near`.
+fn obstacles_around(
+    index: &TriangleIndex,
+    feet: DVec3,
+    near: &[DVec3],
+    band: &Range<f64>,
+    range: f64,
+) -> Vec<Edge> {
+    let corner = |side: f64, lift: f64| feet + DVec3::new(side * range, lift, side * range);
+    let space = Bounds::new(corner(-1.0, band.start), corner(1.0, band.end));
+    let (mut edges, mut half, mut piece) = (Vec::new(), Vec::new(), Vec::new());
+    index.for_each_near(space, |_, corners| {
+        clip_by(corners, &mut half, |corner| space.min.y - corner.y);
+        clip_by(&half, &mut piece, |corner| corner.y - space.max.y);
+        let own = (0..piece.len()).map(|at| [piece[at].xz(), piece[(at + 1) % piece.len()].xz()]);
+        let Some(nearest) = nearest_on(own.clone(), feet.xz(), |_| true) else { return };
+        // The path may rise or fall before it comes to the piece, as it does on a stair.
+        let by_distance = |a: &&DVec3, b: &&DVec3| {
+            a.xz().distance_squared(nearest).total_cmp(&b.xz().distance_squared(nearest))
+        };
+        let there = near.iter().min_by(by_distance).map_or(feet.y, |there| there.y);
+        let (bounds, normal) = (Bounds::of(piece.iter().copied()), area_normal(corners));
+        let is_floor = normal.y.abs() > FLOOR_COSINE * normal.length()
+            && bounds.min.y < there + band.start.midpoint(band.end);
+        if !is_floor && bounds.max.y > there + band.start && bounds.min.y < there + band.end {
+            edges.extend(own);
+        }
+    });
+    edges
+}
+
+/// The two ends of the opening that is found from one point of a path.
+fn opening_at(point: DVec2, edges: &[Edge], path: &[DVec3]) -> Option<[DVec2; 2]> {
+    let nearest = |to: DVec2| nearest_on(edges.iter().copied(), to, |_| true);
+    let opposite = |end: DVec2| {
+        let is_across =
+            |other| path.windows(2).any(|leg| cross([end, other], [leg[0].xz(), leg[1].xz()]));
+        nearest_on(edges.iter().copied(), end, is_across)
+    };
+    let mut ends = [point, nearest(point)?];
+    for _ in 0..ROUNDS {
+        ends = [ends[1], opposite(ends[1])?];
+    }
+    let (middle, radius) = (ends[0].midpoint(ends[1]), ends[0].distance(ends[1]) / 2.0);
+    (nearest(middle)?.distance(middle) > radius - TOLERANCE).then_some(ends)
+}
+
+/// Each edge has one point that is nearest to `to`. This gives the nearest of those that `suits` picks.
+fn nearest_on(
+    edges: impl Iterator<Item = Edge>,
+    to: DVec2,
+    suits: impl Fn(DVec2) -> bool,
+) -> Option<DVec2> {
+    edges.fold(None, |best, [from, end]| {
+        let share = (to - from).dot(end - from) / from.distance_squared(end).max(f64::MIN_POSITIVE);
+        let point = from.lerp(end, share.clamp(0.0, 1.0));
+        let is_nearer = |best: DVec2| point.distance_squared(to) < best.distance_squared(to);
+        if best.is_none_or(is_nearer) && suits(point) { Some(point) } else { best }
+    })
+}
+
+/// Whether a leg of a path crosses a line between the line's ends.
+fn cross(line: Edge, leg: Edge) -> bool {
+    let side = |[from, to]: Edge, point: DVec2| (to - from).perp_dot(point - from);
+    (side(line, leg[0]) < 0.0) != (side(line, leg[1]) < 0.0)
+        && side(leg, line[0]) * side(leg, line[1]) < 0.0
+}

@@ -1,0 +1,390 @@
+//! A storey's plan: what a body's flood and the layers say of each pixel, seen from above.
+//!
+//! The layers are cut through the body, at the height of the nearest floor that was reached. Bare
+//! floor is then followed from the reached places, so ramps are floor and walls are not.
+
+use std::collections::VecDeque;
+
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::marks::{Mark, Marks};
+pub use super::storeys::Storey;
+use super::storeys::storeys_of;
+use super::zones::Zone;
+use super::{Access, Comparison, Reach};
+use crate::layers::cover::ROWS;
+use crate::layers::grid::{Area, BLOCK, Height, SIDES, to_metres, to_units};
+use crate::layers::ground::{NOTHING_OVER, NOTHING_UNDER};
+use crate::play::TileSupply;
+use crate::settings::Settings;
+
+/// A larger plan has several cells to a pixel.
+const MOST_PIXELS: u64 = 8_000_000;
+/// In metres: a plan shows this much around what was reached.
+const MARGIN: f64 = 10.0;
+/// In metres: a surface this far under the storey's floor belongs to another storey.
+const DEEPEST: f64 = 1.2;
+/// In metres: an enclosed piece that is thinner than this is the inside of a wall.
+const THICKEST_WALL: f64 = 0.4;
+/// In metres: a lower step is not drawn.
+const LEAST_LEDGE: f64 = 0.02;
+const NO_FLOOR: Height = Height::MIN / 2;
+
+/// What a pixel of a plan shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shown {
+    Nothing,
+    /// Something that the cut goes through, or that leaves no headroom.
+    Wall,
+    /// Something lower, which stands over the floor.
+    Furniture,
+    Floor(Access),
+    /// Floor that a person reaches, and the body does not.
+    BehindBarrier,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pixel {
+    pub shown: Shown,
+    /// The highest surface under the cut.
+    pub height: Height,
+    pub is_steep: bool,
+    /// The body cannot be here, for want of headroom.
+    is_shut: bool,
+    /// Bare floor that the body could roll to from the start, if it were no wider than a pixel.
+    pub is_joined: bool,
+    /// The floor ends here in a step, beside a higher one.
+    pub is_under_ledge: bool,
+}
+
+pub struct Plan {
+    pub storey: Storey,
+    /// The pixels that the plan has, counted from the world's origin, and their side in metres.
+    pub area: Area,
+    pub side: f64,
+    pixels: Vec<Pixel>,
+    /// Cells along a pixel's side, as a power of two.
+    shift: u32,
+}
+
+impl Pixel {
+    pub fn has_surface(&self) -> bool {
+        self.height > NO_FLOOR
+    }
+}
+
+impl<S: TileSupply> Reach<S> {
+    /// The storeys that have a plan: those that the body reaches, and those of a person beside it.
+    pub fn plan_storeys(&self, comparison: Option<&Comparison>) -> Vec<Storey> {
+        let person = comparison.map(|it| (&it.person, Zone::MAX));
+        let floods =
+            Vec::from_iter(person.into_iter().chain([(&self.flood.marks, self.reached_zones())]));
+        storeys_of(&floods, self.settings().height)
+    }
+
+    pub fn plan(
+        &mut self,
+        storey: Storey,
+        comparison: Option<&Comparison>,
+    ) -> Result<Plan, S::Error> {
+        let (settings, grid, reached) = (*self.settings(), self.grid(), self.reached_zones());
+        let person = comparison.map(|it| &it.person);
+        let mut floors = FxHashMap::default();
+        note_floors(&mut floors, &self.flood.marks, reached, storey, grid.cell);
+        person.inspect(|marks| note_floors(&mut floors, marks, Zone::MAX, storey, grid.cell));
+        let corners =
+            floors.keys().fold((IVec2::MAX, IVec2::MIN), |all, &it| (all.0.min(it), all.1.max(it)));
+        let margin = (MARGIN / grid.cell) as i32 / BLOCK + 1;
+        let blocks = Area { min: corners.0 - margin, max: corners.1 + margin };
+        let blocks = blocks.within(grid.cells.coarsened(BLOCK));
+        let mut plan = Plan::new(storey, blocks.refined(BLOCK), grid.cell);
+        let feet = self.cut(&mut plan, blocks, floors)?;
+
+        let (marks, radius) = (&self.flood.marks, settings.width() / 2.0);
+        let mut joined = Vec::new();
+        for access in [Access::Reached, Access::OneWay] {
+            let seeds = plan.seeds(marks, |zone| self.access(zone) == access);
+            joined.extend_from_slice(&seeds);
+            plan.paint(seeds, Shown::Floor(access), radius, &settings);
+        }
+        if let Some(person) = person {
+            let (seeds, body) = (plan.seeds(person, |_| true), Settings::PERSON);
+            plan.paint(seeds, Shown::BehindBarrier, body.width() / 2.0, &body);
+        }
+        plan.join(joined, &settings);
+        let stage = &self.flood.tiles.scene().stage;
+        plan.show_the_rest(&feet, &settings, |point| stage.solids().contain(point));
+        Ok(plan)
+    }
+
+    /// Fills in what the layers show of some blocks. `floors` has the height of the feet in those that
+    /// were reached. Returns that height for every block, which is the nearest reached one's.
+    fn cut(
+        &mut self,
+        plan: &mut Plan,
+        blocks: Area,
+        mut floors: FxHashMap<IVec2, Height>,
+    ) -> Result<FxHashMap<IVec2, Height>, S::Error> {
+        let mut queue = Vec::from_iter(floors.keys().copied());
+        queue.sort_by_key(|block| (-floors[block], block.y, block.x));
+        let mut queue = VecDeque::from(queue);
+        while let Some(block) = queue.pop_front() {
+            for next in SIDES.map(|side| block + side) {
+                if blocks.holds(next) && !floors.contains_key(&next) {
+                    floors.insert(next, floors[&block]);
+                    queue.push_back(next);
+                }
+            }
+        }
+        let (grid, settings) = (self.grid(), *self.settings());
+        let [step, height, deepest] = [settings.step, settings.height, DEEPEST].map(to_units);
+        let tiles = blocks.coarsened(grid.tile_cells / BLOCK).iter();
+        for block in tiles.flat_map(|tile| {
+            Area::around(tile, 0).refined(grid.tile_cells / BLOCK).within(blocks).iter()
+        }) {
+            let feet = floors[&block];
+            self.flood.prepare(grid.centre_of(block * BLOCK).extend(to_metres(feet)).xzy(), 0.0)?;
+            let layer = grid.slab_of(feet + height) - 1;
+            let ground = self.flood.tiles.scene().level().ground(
+                block,
+                layer,
+                (feet - deepest, feet + height),
+            );
+            let (level, standable) = (grid.layer_height(layer), ground.standable.rows());
+            for z in 0..ROWS {
+                let cells = ground.under[z].to_array().into_iter().zip(ground.over[z].to_array());
+                for (x, (under, over)) in (0..).zip(cells) {
+                    let top = level + Height::from(under);
+                    let top =
+                        if under == NOTHING_UNDER || top < feet - deepest { NO_FLOOR } else { top };
+                    let is_steep = standable[z] >> x & 1 == 0;
+                    // Headroom is counted from the floor, which may be lower than the feet or be hidden.
+                    let floor =
+                        if is_steep || top == NO_FLOOR { feet } else { top.min(feet + step) };
+                    let is_shut =
+                        over != NOTHING_OVER && level + Height::from(over) < floor + height - 2;
+                    let at = (block * BLOCK + IVec2::new(x, z as i32)) >> plan.shift;
+                    let pixel = plan.pixel_mut(at);
+                    pixel.is_shut |= is_shut || (is_steep && top >= level - 1);
+                    if top > pixel.height {
+                        (pixel.height, pixel.is_steep) = (top, is_steep);
+                    }
+                }
+            }
+        }
+        Ok(floors)
+    }
+}
+
+/// Notes the highest feet of a storey's marks in each block that they stand in or beside. The blocks
+/// are those of cells of this size.
+fn note_floors(
+    floors: &mut FxHashMap<IVec2, Height>,
+    marks: &Marks,
+    zones: Zone,
+    storey: Storey,
+    cell: f64,
+) {
+    for (block, number) in marks.all() {
+        let patch = marks.patch(number);
+        if patch.zone < zones && storey.holds(patch.low.midpoint(patch.high)) {
+            let scaled = |block: IVec2| block.as_dvec2() * marks.grid.cell / cell;
+            let (min, end) = (scaled(block).floor(), scaled(block + 1).ceil());
+            for at in (Area { min: min.as_ivec2(), max: end.as_ivec2() - 1 }).iter() {
+                let highest = floors.entry(at).or_insert(patch.high);
+                *highest = patch.high.max(*highest);
+            }
+        }
+    }
+}
+
+impl Plan {
+    fn new(storey: Storey, cells: Area, cell: f64) -> Self {
+        let shift = (0..31).find(|&shift| cells.count() >> (2 * shift) <= MOST_PIXELS).unwrap_or(0);
+        let area = Area { min: cells.min >> shift, max: cells.max >> shift };
+        let blank = Pixel {
+            shown: Shown::Nothing,
+            height: NO_FLOOR,
+            is_steep: false,
+            is_shut: false,
+            is_joined: false,
+            is_under_ledge: false,
+        };
+        let pixels = vec![blank; area.count() as usize];
+        Self { storey, area, side: cell * f64::from(1 << shift), pixels, shift }
+    }
+
+    fn number(&self, at: IVec2) -> usize {
+        ((at.y - self.area.min.y) * self.area.size().x + at.x - self.area.min.x) as usize
+    }
+
+    pub fn pixel(&self, at: IVec2) -> Option<&Pixel> {
+        self.area.holds(at).then(|| &self.pixels[self.number(at)])
+    }
+
+    fn pixel_mut(&mut self, at: IVec2) -> &mut Pixel {
+        let number = self.number(at);
+        &mut self.pixels[number]
+    }
+
+    /// The least area that holds all that is shown.
+    pub fn shown_area(&self) -> Area {
+        let shown = self.area.iter().zip(&self.pixels).filter(|it| it.1.shown != Shown::Nothing);
+        let areas = shown.map(|(at, _)| Area::around(at, 0));
+        areas
+            .reduce(|all, one| Area { min: all.min.min(one.min), max: all.max.max(one.max) })
+            .unwrap_or(self.area)
+    }
+
+    pub fn centre_of(&self, pixel: IVec2) -> DVec2 {
+        (pixel.as_dvec2() + 0.5) * self.side
+    }
+
+    /// Whether a point is on this plan's storey.
+    pub fn holds(&self, point: DVec3) -> bool {
+        self.storey.holds(to_units(point.y))
+    }
+
+    /// The pixels whose floor is under a mark of this storey, in the zones that `counts` picks.
+    fn seeds(&self, marks: &Marks, counts: impl Fn(Zone) -> bool) -> Vec<IVec2> {
+        let (mut seeds, ratio) = (Vec::new(), marks.grid.cell / self.side);
+        for (block, number) in marks.all().filter(|it| counts(marks.patch(it.1).zone)) {
+            let (patch, cells) = (marks.patch(number), marks.cells_of(number));
+            let scaled = |block: IVec2| ((block * BLOCK).as_dvec2() * ratio).round().as_ivec2();
+            let pixels = Area { min: scaled(block), max: scaled(block + 1) - 1 }.within(self.area);
+            for at in pixels.iter().filter(|_| self.storey.holds(patch.low.midpoint(patch.high))) {
+                let (cell, pixel) =
+                    (marks.grid.cell_of(self.centre_of(at)), self.pixels[self.number(at)]);
+                let is_under_feet = || {
+                    let (low, high) = marks.heights(Mark::new(number, cell));
+                    (low - marks.same_floor / 2..=high + to_units(self.side))
+                        .contains(&pixel.height)
+                };
+                seeds
+                    .extend((cells.holds(cell) && !pixel.is_shut && is_under_feet()).then_some(at));
+            }
+        }
+        seeds
+    }
+
+    /// The most that a body's floor may go up and down from one pixel to the next.
+    fn evenness(&self, body: &Settings) -> (Height, Height) {
+        let slope = if self.shift > 0 { self.side * body.slope.to_radians().tan() } else { 0.0 };
+        [body.step, body.drop.min(body.step)].map(|limit| to_units(limit + slope) + 2).into()
+    }
+
+    /// Spreads over the bare floor from `seeds` for as long as `take` takes a pixel, which it does only
+    /// once. It is told how many steps away the pixel is.
+    fn spread(
+        &mut self,
+        seeds: Vec<IVec2>,
+        body: &Settings,
+        mut take: impl FnMut(&mut Pixel, u32) -> bool,
+    ) {
+        let (up, down) = self.evenness(body);
+        // Each pixel comes with the height of the last floor on the way that could be stood on.
+        let seeds = seeds.into_iter().filter_map(|at| {
+            take(self.pixel_mut(at), 0).then(|| (at, self.pixels[self.number(at)].height))
+        });
+        let (mut front, mut steps) = (Vec::from_iter(seeds), 0);
+        while !front.is_empty() {
+            steps += 1;
+            for (from, floor) in std::mem::take(&mut front) {
+                for at in Area::around(from, 1).within(self.area).iter() {
+                    // A slanted wall is one pixel thick, and its pixels touch only at their corners.
+                    let is_level = |at: IVec2| {
+                        let pixel = &self.pixels[self.number(at)];
+                        !pixel.is_shut && (floor - down..=floor + up).contains(&pixel.height)
+                    };
+                    if is_level(at)
+                        && is_level(at.with_x(from.x))
+                        && take(self.pixel_mut(at), steps)
+                    {
+                        let pixel = self.pixels[self.number(at)];
+                        front.push((at, if pixel.is_steep { floor } else { pixel.height }));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Shows the floor that a body of this radius covers at `seeds`, and the corners that it goes past.
+    fn paint(&mut self, seeds: Vec<IVec2>, shown: Shown, radius: f64, body: &Settings) {
+        let most = (radius / self.side).ceil() as u32 + 2;
+        self.spread(seeds, body, |pixel, steps| {
+            let is_taken = pixel.shown == Shown::Nothing && steps <= most;
+            pixel.shown = if is_taken { shown } else { pixel.shown };
+            is_taken
+        });
+    }
+
+    fn join(&mut self, seeds: Vec<IVec2>, body: &Settings) {
+        self.spread(seeds, body, |pixel, _| !std::mem::replace(&mut pixel.is_joined, true));
+    }
+
+    /// Decides what the pixels show that no flood has covered. `feet` has the height of the nearest
+    /// reached floor for each block.
+    fn show_the_rest(
+        &mut self,
+        feet: &FxHashMap<IVec2, Height>,
+        body: &Settings,
+        is_solid: impl Fn(DVec3) -> bool,
+    ) {
+        let (raised, shift) = (to_units(body.step.max(Settings::PERSON.step)), self.shift);
+        let feet_at = |at: IVec2| feet.get(&crate::layers::block_of(at << shift)).copied();
+        let mut is_done = Vec::from_iter(self.pixels.iter().map(|it| it.shown != Shown::Nothing));
+        let (ledge, area) = (
+            to_units(LEAST_LEDGE.max(body.step.min(0.1)) + self.side * f64::from(shift.min(1))),
+            self.area,
+        );
+        for at in area.iter() {
+            let (number, pixel) = (self.number(at), self.pixels[self.number(at)]);
+            let is_over = |other: &Pixel| {
+                !other.is_steep && !other.is_shut && other.height > pixel.height + ledge
+            };
+            self.pixels[number].is_under_ledge = pixel.has_surface()
+                && SIDES.iter().any(|&side| self.pixel(at + side).is_some_and(is_over));
+            if is_done[number] {
+                continue;
+            }
+            let is_raised = || feet_at(at).is_some_and(|feet| pixel.height > feet + raised);
+            self.pixels[number].shown = match pixel {
+                Pixel { is_shut: true, .. } => Shown::Wall,
+                Pixel { is_joined: false, .. } if is_raised() => Shown::Furniture,
+                _ if pixel.has_surface() => Shown::Floor(Access::NotReached),
+                _ => Shown::Nothing,
+            };
+            is_done[number] = pixel.is_shut;
+        }
+        // Solids are hollow in the layers, so a piece that only walls enclose may be the inside of one.
+        for first in area.iter() {
+            if std::mem::replace(&mut is_done[self.number(first)], true) {
+                continue;
+            }
+            let (mut piece, mut done, mut walls, mut is_enclosed) = (vec![first], 0, 0, true);
+            while let Some(&at) = piece.get(done) {
+                for next in SIDES.map(|side| at + side) {
+                    match self.pixel(next).map(|pixel| pixel.shown) {
+                        Some(Shown::Wall) => walls += 1,
+                        Some(_) if !is_done[self.number(next)] => {
+                            is_done[self.number(next)] = true;
+                            piece.push(next);
+                        }
+                        Some(
+                            Shown::Nothing | Shown::Furniture | Shown::Floor(Access::NotReached),
+                        ) => {}
+                        _ => is_enclosed = false,
+                    }
+                }
+                done += 1;
+            }
+            let middle = piece[piece.len() / 2];
+            let waist = to_metres(feet_at(middle).unwrap_or(0)) + body.height / 2.0;
+            let is_thin = 2.0 * piece.len() as f64 * self.side < THICKEST_WALL * f64::from(walls);
+            if is_enclosed && (is_thin || is_solid(self.centre_of(middle).extend(waist).xzy())) {
+                piece.into_iter().for_each(|at| self.pixel_mut(at).shown = Shown::Wall);
+            }
+        }
+    }
+}
