@@ -37,14 +37,15 @@ fn settings_for(options: &Options, baked: &Baked) -> Result<Settings, Failure> {
         height: Some(body.height),
         step: Some(body.step),
         drop: Some(body.drop),
-        slope: Some(saved.slope),
+        // A wheelchair must not climb a walker's slopes just because the layers allow it.
+        slope: Some(if body.build == saved.build { saved.slope } else { body.slope }),
         krug_w: saved.game().is_none().then_some(body.krug_w),
         run_speed: Some(body.run),
         jump_speed: Some(body.jump),
         gravity: Some(body.gravity),
         ..Options::default()
     };
-    let mut settings = Options { width: None, ..asked.clone() }
+    let mut settings = Options { width: None, preset: None, ..asked.clone() }
         .or(&own)
         .settings(saved, saved.player)
         .map_err(|error| Failure::Usage(error.to_string()))?

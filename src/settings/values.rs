@@ -52,7 +52,7 @@ pub enum Edges {
     Wall,
 }
 
-/// What the body is drawn as. Only the figure can crouch.
+/// What the body is drawn as. Only the figure can crouch, or climb a ladder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Build {
     #[default]

@@ -13,6 +13,7 @@ use super::body::SLACK;
 use super::collider::Collider;
 use crate::layers::grid::{Height, to_units};
 use crate::layers::probe::NO_FLOOR;
+use crate::settings::Settings;
 
 const WHEELS_IN_RING: usize = 12;
 /// A wheel's radius, in cells. It bridges a crack of two cells.
@@ -30,7 +31,8 @@ static LAYOUT: LazyLock<[DVec2; WHEELS_IN_RING + 1]> = LazyLock::new(|| {
     })
 });
 
-/// What one wheel rests on.
+/// What one wheel rests on. Steep cells count only where it has no floor, or a bevel would take it down
+/// a ledge in several small drops.
 #[derive(Clone, Copy)]
 struct Contact {
     height: Height,
@@ -41,6 +43,11 @@ struct Contact {
 struct Wheels<'a, 'b> {
     collider: &'a mut Collider<'b>,
     feet: Height,
+}
+
+/// How far beyond the body the layers are read for a steep slope, in metres.
+pub fn sight(settings: &Settings) -> f64 {
+    f64::from(LONGEST_SLOPE) * settings.cell
 }
 
 /// Whether a move takes a wheel down by more than `drop` metres.
@@ -85,7 +92,8 @@ impl Wheels<'_, '_> {
         let (queries, underside) =
             (&mut self.collider.queries, self.collider.body.band(self.feet).underside);
         let under = queries.sense_aside(at, WHEEL, underside, (NO_FLOOR, underside));
-        Contact { height: under.highest, is_steep: under.floor == NO_FLOOR }
+        let is_steep = under.floor == NO_FLOOR;
+        Contact { height: if is_steep { under.highest } else { under.floor }, is_steep }
     }
 
     /// How far the steepest standable slope falls over this many cells.

@@ -11,9 +11,9 @@ use super::body::{LEAST_PUSH, Motion, Settling};
 use super::collider::WIDEST_LOW_BANK;
 use super::controller::{Controller, Hold};
 use super::wish::{TICK, Wish};
-use super::{edges, game_moves, ladder, walkthrough_moves};
+use super::{drops, edges, game_moves, ladder, walkthrough_moves};
 use crate::geometry::MAX_COORDINATE;
-use crate::settings::{Edges, Settings};
+use crate::settings::{Build, Edges, Settings};
 
 /// A move gains nothing if the cosine between it and the wish is under this.
 const LEAST_GAIN: f64 = 0.1;
@@ -42,7 +42,8 @@ const ABYSS: f64 = -1.1 * MAX_COORDINATE;
 #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program streams tiles"))]
 pub fn sight(settings: &Settings) -> f64 {
     let bank = if settings.edges == Edges::Wall { edges::sight(settings) } else { 0.0 };
-    (WIDEST_CYCLE + f64::from(WIDEST_LOW_BANK)) * settings.cell + bank
+    let drop = if settings.drop.is_finite() { drops::sight(settings) } else { 0.0 };
+    (WIDEST_CYCLE + f64::from(WIDEST_LOW_BANK)) * settings.cell + bank.max(drop)
 }
 
 #[inline]
@@ -79,7 +80,7 @@ fn advance(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
     };
     motion.facing = DVec2::from(wish.velocity).normalize_or(motion.facing);
     controller.steps_in_air = true;
-    if ladder::climb(controller, motion, wish, player) {
+    if settings.build == Build::Figure && ladder::climb(controller, motion, wish, player) {
         return;
     }
     match settings.game() {

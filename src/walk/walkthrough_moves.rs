@@ -23,7 +23,7 @@ const AGAINST_BANK: f64 = 0.5;
 pub fn advance(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
     let settings = controller.settings;
     let swimming = motion.medium.submerged > SWIM_DEPTH * settings.height;
-    if wish.jump && motion.grounded && !swimming {
+    if wish.jump && motion.grounded && !swimming && settings.jump > 0.0 {
         motion.take_off(settings.jump);
     }
     let wished = (DVec2::from(wish.velocity) + motion.carried) * TICK;

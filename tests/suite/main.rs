@@ -5,6 +5,7 @@ mod support;
 
 mod auto;
 mod bad_input;
+mod bodies;
 mod boundaries;
 mod cafe;
 mod camera;

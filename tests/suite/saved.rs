@@ -63,7 +63,7 @@ fn a_file_of_version_1_opens() {
     assert_near!(end(-3.5, 0.0)[1], 1.0, 0.001);
     assert_near!(end(0.0, 3.0)[1], 0.15, 0.1);
     let again = bytes_of(&yard);
-    assert_eq!(again[8], 2, "only the newest version is written");
+    assert_eq!(again[8], 3, "only the newest version is written");
     assert!(Baked::load(&again[..]).unwrap().settings == yard.settings);
 }
 
@@ -92,7 +92,7 @@ fn a_cut_corrupt_oversized_or_newer_file_is_named_as_such() {
         assert!(matches!(changed(at, 0x10), BakedError::Corrupt(_) | BakedError::Cut), "at {at}");
     }
     assert!(matches!(changed(0, 1), BakedError::NotLayers));
-    assert!(matches!(changed(8, 2), BakedError::Newer(3)));
+    assert!(matches!(changed(8, 5), BakedError::Newer(4)));
     assert!(matches!(changed(12, 1), BakedError::Corrupt(_)));
     assert!(matches!(changed(16, 1), BakedError::TooLarge));
     assert!(matches!(refusal(&[VERSION_1, b"more"].concat()), BakedError::Corrupt(_)));
@@ -122,7 +122,7 @@ fn wrong_values_under_a_right_checksum_are_refused_or_harmless() {
 }
 
 /// Runs `zwalk` in `folder`, where `no_gl` leaves it no driver to find.
-fn zwalk(folder: &Path, arguments: &str, no_gl: bool) -> Output {
+pub fn zwalk(folder: &Path, arguments: &str, no_gl: bool) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_zwalk"));
     command
         .args(arguments.split(' '))
