@@ -16,7 +16,7 @@ use glam::{DVec3, FloatExt};
 use crate::geometry::heading;
 use crate::stream::World;
 use arm::ArmRequest;
-use framing::Framing;
+use framing::{Framing, stature};
 use rig::CameraRig;
 use room::EyeRoom;
 
@@ -151,7 +151,7 @@ impl Camera {
             && self.figure_opacity(world, feet, rig.eye) < 1.0
         {
             let (forward, length) =
-                (self.forward_tilted(self.pitch - PITCH), DISTANCE * world.height());
+                (self.forward_tilted(self.pitch - PITCH), DISTANCE * stature(world.settings()));
             return View::new(rig.pivot - forward * length, forward, self.lens, CUT_AWAY * length);
         }
         View::new(rig.eye, self.forward_tilted(self.tilt(&rig, asked)), self.lens, near)
@@ -193,7 +193,7 @@ impl Camera {
 
     /// A narrow lens needs more room, as a taller body would.
     fn apparent_height(&self, world: &World) -> f64 {
-        world.settings().height * self.lens.magnification().max(1.0)
+        stature(world.settings()) * self.lens.magnification().max(1.0)
     }
 
     fn forward_tilted(&self, down: f64) -> DVec3 {
@@ -203,13 +203,14 @@ impl Camera {
 
     fn request(&self, world: &World) -> ArmRequest<'_> {
         let heights = if self.person == Person::First { 0.0 } else { self.distance };
-        let (length, pitch) = (heights * world.settings().height, self.pitch.min(ARM_PITCH_LIMIT));
+        let (length, pitch) =
+            (heights * stature(world.settings()), self.pitch.min(ARM_PITCH_LIMIT));
         ArmRequest {
             yaw: self.yaw,
             pitch,
             length,
             veils: &self.veils,
-            framing: Framing { height: world.height(), lens: self.lens.height() },
+            framing: Framing::new(world, self.lens.height()),
             least: LEAST_ARM * self.apparent_height(world),
             aims: world.is_box(),
             growth: self.growth,

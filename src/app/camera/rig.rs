@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::arm::{Arm, ArmRequest, eased};
-use super::framing::PIVOT;
+use super::framing::{PIVOT, stature};
 use super::room::EyeRoom;
 use crate::stream::World;
 
@@ -81,7 +81,7 @@ impl CameraRig {
             owed = 0.0;
         }
         let distance = self.eye.distance(place);
-        let top_speed = TOP_SPEED * world.settings().height;
+        let top_speed = TOP_SPEED * stature(world.settings());
         // An eye that is losing the figure hurries to a place that shows it.
         let shows = |eye: DVec3| asked.shows_figure((eye - self.pivot) * HURRYING_ROOM);
         let is_late = asked.shows_figure(place - self.pivot) && !shows(self.eye);

@@ -4,8 +4,9 @@ use glam::{DVec3, Vec3, Vec3Swizzles};
 
 use crate::geometry::heading;
 use crate::render::Frame;
-use crate::render::figure::{Activity, Animator, BodyState, Lighting, Skin};
+use crate::render::figure::{Activity, Animator, BodyState, Lighting, Skin, wheeled};
 use crate::render::scene::LevelPicture;
+use crate::settings::Build;
 use crate::stream::World;
 
 /// How fast the figure's light follows the room's, in 1/s.
@@ -17,6 +18,8 @@ pub struct Figure {
     animator: Animator,
     /// Where the body's feet were in the last frame.
     feet: DVec3,
+    /// How far a wheeled body has gone forwards, in metres.
+    rolled: f64,
     lighting: Option<Lighting>,
 }
 
@@ -55,6 +58,7 @@ impl Figure {
         Self {
             animator: Animator::new(&state_of(world, feet, &floor), heading(yaw)),
             feet,
+            rolled: 0.0,
             lighting: None,
         }
     }
@@ -67,6 +71,7 @@ impl Figure {
             body.carried = moved - world.own_velocity() * seconds;
         }
         self.animator.follow(&body, seconds);
+        self.rolled += (moved - body.carried).dot(self.animator.turn() * DVec3::Z);
         self.feet = feet;
         let now = level.lightmap.as_ref().map(|(lightmap, _)| Lighting {
             colour: lightmap
@@ -94,8 +99,11 @@ impl Figure {
     /// The shadow lies on the floor as that is shown, `growth` times as large about the feet.
     pub fn draw(&self, world: &World, growth: f64, frame: &mut Frame) {
         if frame.figure_opacity > 0.0 {
-            let (skin, lighting) =
-                (Skin::of(&self.animator), self.lighting.unwrap_or(Lighting::PLAIN));
+            let skin = match world.settings().build {
+                Build::Figure => Skin::of(&self.animator),
+                _ => wheeled::skin(world.settings(), &self.animator, self.rolled),
+            };
+            let lighting = self.lighting.unwrap_or(Lighting::PLAIN);
             skin.draw(lighting, frame.figure_opacity, &mut frame.figure);
             let floor = |point: DVec3| {
                 let height = world.floor_under(self.feet + (point - self.feet) / growth)?;

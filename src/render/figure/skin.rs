@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use glam::{Affine3A, DVec2, DVec3, IVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use super::animation::Animator;
+use super::pose::FigurePose;
 use super::skeleton::{HEIGHT, PARTS_A_METRE, SkinVertex};
 use crate::render::sketch::Sketch;
 
@@ -50,18 +51,18 @@ impl Lighting {
     }
 }
 
-/// The vertices in a posture, along the world's axes and in the skeleton's lengths.
-pub struct Skin {
-    ground: DVec3,
-    scale: f64,
-    points: Vec<Vec3A>,
-    normals: Vec<Vec3A>,
+/// Coloured triangles, wound outwards.
+#[derive(Default)]
+pub(super) struct Mesh {
+    pub points: Vec<Vec3A>,
+    pub normals: Vec<Vec3A>,
+    pub colours: Vec<[u8; 3]>,
+    pub triangles: Vec<[usize; 3]>,
 }
 
-impl Skin {
-    pub fn of(animator: &Animator) -> Self {
-        let turn = Affine3A::from_quat(animator.turn().as_quat());
-        let bones = animator.posture().bones().map(|bone| turn * bone);
+impl Mesh {
+    pub fn of_figure(posture: &FigurePose) -> Self {
+        let bones = posture.bones();
         let skinned = MODEL.vertices.iter().map(|vertex| {
             let point =
                 Vec3A::from(vertex.position.map(|bytes| f32::from(i16::from_le_bytes(bytes))))
@@ -75,26 +76,55 @@ impl Skin {
             (sum[0], sum[1].normalize_or_zero())
         });
         let (points, normals) = skinned.unzip();
-        Self { ground: animator.ground(), scale: animator.scale, points, normals }
+        let colours = MODEL.vertices.iter().map(|vertex| vertex.colour).collect();
+        Self { points, normals, colours, triangles: MODEL.triangles.clone() }
+    }
+
+    pub fn placed(mut self, place: Affine3A) -> Self {
+        let for_normals = place.matrix3.inverse().transpose();
+        self.points.iter_mut().for_each(|point| *point = place.transform_point3a(*point));
+        self.normals.iter_mut().for_each(|it| *it = (for_normals * *it).normalize_or_zero());
+        self
+    }
+}
+
+/// A mesh in its place. Its points are along the world's axes, and in the skeleton's lengths.
+pub struct Skin {
+    mesh: Mesh,
+    ground: DVec3,
+    /// Metres in one of those lengths.
+    scale: f64,
+}
+
+impl Skin {
+    pub(super) fn new(mesh: Mesh, ground: DVec3, scale: f64) -> Self {
+        Self { mesh, ground, scale }
+    }
+
+    pub fn of(animator: &Animator) -> Self {
+        let turn = Affine3A::from_quat(animator.turn().as_quat());
+        let mesh = Mesh::of_figure(&animator.posture()).placed(turn);
+        Self::new(mesh, animator.ground(), animator.scale)
     }
 
     /// Adds the triangles that face the eye.
     pub fn draw(&self, lighting: Lighting, opacity: f32, sketch: &mut Sketch) {
         let from_eye = (self.ground - sketch.eye).as_vec3a();
         let (key, share) = (lighting.direction(), lighting.key.length().min(1.0));
-        let vertices = self.points.iter().zip(&self.normals).zip(MODEL.vertices);
-        let vertices = Vec::from_iter(vertices.map(|((&point, &normal), vertex)| {
+        let Mesh { points, normals, colours, triangles } = &self.mesh;
+        let vertices = points.iter().zip(normals).zip(colours);
+        let vertices = Vec::from_iter(vertices.map(|((&point, &normal), colour)| {
             let at = from_eye + point * self.scale as f32;
             let facing = -normal.dot(at.normalize_or_zero());
             // Light from all round, the key wrapped a little past its edge, and a sheen on the outline.
             let ambient = 0.7 - 0.14 * share + 0.08 * normal.y + 0.14 * facing.max(0.0);
             let direct = (0.2 + 0.3 * share) * ((normal.dot(key) + 0.35) / 1.35).max(0.0);
             let sheen = 0.1 * (1.0 - facing.abs()).powi(3) * (0.6 + 0.4 * normal.y);
-            let own = Vec3::from(vertex.colour.map(f32::from)) / 255.0;
+            let own = Vec3::from(colour.map(f32::from)) / 255.0;
             let colour = (own * (ambient + direct) + sheen) * lighting.colour;
             [at.x, at.y, at.z, colour.x, colour.y, colour.z, opacity]
         }));
-        for corners in MODEL.triangles.iter().map(|corners| corners.map(|at| vertices[at])) {
+        for corners in triangles.iter().map(|corners| corners.map(|at| vertices[at])) {
             let [a, b, c] = corners.map(|corner| Vec3A::from_slice(&corner));
             if (b - a).cross(c - a).dot(a) < 0.0 {
                 sketch.vertices.extend(corners);
@@ -110,7 +140,7 @@ impl Skin {
         sketch: &mut Sketch,
     ) {
         let slant = (lighting.direction().xz() / lighting.direction().y).as_dvec2();
-        let silhouette = Silhouette::of(&self.points, slant.as_vec2());
+        let silhouette = Silhouette::of(&self.mesh, slant.as_vec2());
         let depth = |point| floor(point).map(|floor| (self.ground.y - floor) / self.scale);
         let Some(middle) = depth(self.ground).filter(|&depth| depth < DEEPEST_SHADOW) else {
             return;
@@ -157,10 +187,10 @@ impl Silhouette {
             .clamp(Vec2::ZERO, Vec2::splat(SHADOW_SIDE as f32 - 1.01))
     }
 
-    fn of(points: &[Vec3A], slant: Vec2) -> Self {
+    fn of(Mesh { points, triangles, .. }: &Mesh, slant: Vec2) -> Self {
         let cast = Vec::from_iter(points.iter().map(|point| point.xz() - slant * point.y));
         let mut texels = vec![0.0_f32; SHADOW_SIDE * SHADOW_SIDE];
-        for corners in &MODEL.triangles {
+        for corners in triangles {
             let [a, b, c] = corners.map(|corner| Self::texel_of(cast[corner]));
             if (b - a).perp_dot(c - a) <= 0.0 {
                 continue;
