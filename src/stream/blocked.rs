@@ -5,9 +5,11 @@ use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
 use super::world::World;
 use crate::geometry::Bounds;
 use crate::layers::block_of;
-use crate::layers::grid::{Area, BLOCK, Height, to_units};
+use crate::layers::grid::{Area, BLOCK, Height, SIDES, to_metres, to_units};
 use crate::layers::height_map::HeightMap;
+use crate::layers::tile::CellSurface;
 use crate::settings::{Edges, Settings};
+use crate::walk::body::SLACK;
 use crate::walk::part::Part;
 use crate::walk::surroundings::Surroundings;
 
@@ -84,10 +86,26 @@ impl World {
         let mut cells = BlockedCells { area, blocked: vec![false; area.count() as usize] };
         let around = Surroundings { layers: self.scene().layers(), near: &mut near.parts.clone() };
         self.game.walker.for_each_blocked(around, area, |cell| cells.set(cell, true));
-        if self.settings().edges == Edges::Wall {
+        let Settings { edges, drop, step, .. } = *self.settings();
+        if edges == Edges::Wall || drop.is_finite() {
             let map = HeightMap::of(layers, area, i32::MAX, 0..=self.layer() as i32);
-            let void = area.iter().zip(map.surfaces()).filter(|(_, surface)| surface.is_none());
-            for (cell, _) in void.filter(|&(cell, _)| self.mover_top(near, cell).is_none()) {
+            let (step, drop) = (to_units(step) + SLACK, drop + to_metres(SLACK));
+            // A brink is drawn where it begins: beside floor that the body could be on.
+            let is_brink = |cell: IVec2, low: CellSurface| {
+                let mut beside = SIDES
+                    .iter()
+                    .filter_map(|&side| layers.surface(self.layer() as i32, cell + side));
+                beside.any(|high| {
+                    (high.height - near.feet).abs() <= step
+                        && to_metres(high.height - low.height) > drop
+                })
+            };
+            let stops = area.iter().zip(map.surfaces()).filter(|&(cell, surface)| {
+                surface.is_none_or(|low| {
+                    drop.is_finite() && low.height < near.feet && is_brink(cell, low)
+                })
+            });
+            for (cell, _) in stops.filter(|&(cell, _)| self.mover_top(near, cell).is_none()) {
                 cells.set(cell, true);
             }
         }

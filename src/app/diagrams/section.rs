@@ -106,7 +106,9 @@ pub fn show(ui: &mut Ui, world: &World, yaw: f64, size: egui::Vec2) {
         egui::StrokeKind::Inside,
     );
     painter.vline(body.center().x, body.bottom()..=y_of(feet.y), (1.5, palette::BODY));
-    for (name, y) in [("head", body.top()), ("step", body.bottom()), ("feet", y_of(feet.y) + 7.0)] {
+    // The label of a very low step is lifted clear of the one for the feet.
+    let (at_step, at_feet) = (body.bottom().min(y_of(feet.y) - 6.0), y_of(feet.y) + 7.0);
+    for (name, y) in [("head", body.top()), ("step", at_step), ("feet", at_feet)] {
         painter.text(
             pos2(body.right() + 4.0, y),
             Align2::LEFT_CENTER,
