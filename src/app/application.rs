@@ -305,6 +305,7 @@ impl App {
             }
             (Command::Zoom(notches), Some(session)) => session.follower.camera.zoom(notches),
             (Command::Tune(tuning), Some(session)) => session.tune(tuning)?,
+            (Command::ChooseBody(preset), Some(session)) => session.choose_body(preset)?,
             (Command::SwitchRules, Some(session)) => {
                 session.switch_rules()?;
                 if panel.kind == LevelKind::Map {

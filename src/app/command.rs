@@ -10,6 +10,8 @@ use crate::settings::Settings;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Tune(Tuning),
+    /// Takes this preset's body, or the level's own for `None`.
+    ChooseBody(Option<Settings>),
     Move(Relocation),
     Adjust(Adjustment),
     SwitchRules,

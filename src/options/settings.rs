@@ -1,9 +1,16 @@
 //! From options to the body's settings.
 
-use super::table::Options;
+use super::table::{Affects, Options};
 use crate::settings::{Build, KRUG_W, MODES, Player, SPACING, Settings, SettingsError, name_of};
 
 impl Options {
+    /// These options with another preset, and with none that would change its size or its speeds.
+    #[must_use]
+    pub fn with_body(&self, preset: Option<Settings>) -> Self {
+        let Self { rules, mode, edges, gravity, .. } = *self;
+        Self { preset, rules, mode, edges, gravity, ..self.only(|it| it != Affects::Body) }
+    }
+
     /// The settings that result, beginning from `preset` unless the options name another. They come
     /// with a warning if a spacing that was asked for had to change.
     pub fn settings(

@@ -10,6 +10,8 @@ use super::world::World;
 use crate::layers::Layers;
 use crate::play::{Game, TileSupply};
 use crate::settings::{Mode, Settings};
+use crate::walk::collider::Collider;
+use crate::walk::drops::stands_squarely;
 use crate::walk::room;
 
 /// The same settings, with layers close enough for a crouched body. Classic mode has no crouch.
@@ -48,7 +50,9 @@ impl World {
 
     fn ask_for(&mut self, wanted: Settings) -> Result<(), WorldError> {
         let for_now = wanted.on_layers_of(self.settings());
-        if for_now.check().is_ok() && for_now != *self.settings() {
+        // A KRUG_W that comes with another cell would give the wrong width on the present cells.
+        let is_sized = for_now.cell == wanted.cell || for_now.krug_w == self.settings().krug_w;
+        if is_sized && for_now.check().is_ok() && for_now != *self.settings() {
             self.adopt(for_now, None)?;
         }
         match &mut self.pending {
@@ -68,6 +72,14 @@ impl World {
             self.adopt(tiles.scene().settings, Some(tiles))?;
         }
         Ok(())
+    }
+
+    /// Takes another body at once. If it has no room within a short walk, the level begins again.
+    pub fn change_body(&mut self, settings: Settings) -> Result<(), WorldError> {
+        match self.retune_now(settings) {
+            Err(WorldError::NoRoom { .. }) => self.begin_again(settings),
+            outcome => outcome,
+        }
     }
 
     /// Begins the level again with other settings, which may be under other rules. The body stays
@@ -181,23 +193,30 @@ impl World {
         if self.game.settings().mode == Mode::Classic {
             return tiles.retry(|scene| new.room_near(scene, work, feet));
         }
+        // A body that takes fewer drops could be stranded on a stair, so all of it must be on a floor.
+        let grounded = self.game.motion().grounded;
+        let needs_floor = grounded && new.settings().drop < self.game.settings().drop;
+        let is_steady =
+            |collider: &mut Collider, feet| !needs_floor || stands_squarely(collider, feet);
         let fits = tiles.retry(|scene| {
             new.prepare(scene, work, new.touch_box(feet))?;
-            Ok(new.collider(scene, work).fits(feet))
+            let collider = &mut new.collider(scene, work);
+            Ok(collider.fits(feet) && is_steady(collider, feet))
         })?;
         if fits {
             return Ok(Some(feet));
         }
         let zone = new.search_zone(feet);
-        let grounded = self.game.motion().grounded;
         let places = self.tiles.retry(|scene| {
             self.game.prepare(scene, work, zone)?;
             Ok(room::places_on_foot(&mut self.game.collider(scene, work), feet, grounded))
         })?;
         new_tiles.as_mut().unwrap_or(&mut self.tiles).retry(|scene| {
             new.prepare(scene, work, zone)?;
-            let mut collider = new.collider(scene, work);
-            Ok(places.iter().find_map(|&place| room::stand_at(&mut collider, place)))
+            let collider = &mut new.collider(scene, work);
+            Ok(places.iter().find_map(|&place| {
+                room::stand_at(collider, place).filter(|&feet| is_steady(collider, feet))
+            }))
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The panel's controls, on a real app with real OpenGL.
 
 mod authoring;
+mod bodies;
 mod clouds;
 mod fitting;
 mod monkey;

@@ -15,6 +15,20 @@ const NAME_WIDTH: f32 = 54.0;
 const SLIDER_WIDTH: f32 = 78.0;
 const MODES_MEANING: &str = "Classic is the original method: it only looks down, so it cannot jump, and \
                              walks through thin walls. Solid never does. Key {M}.";
+const BODIES: [(&str, Option<Settings>, &str); 4] = [
+    ("Usual", None, "The level's own body."),
+    ("Person", Some(Settings::PERSON), "0.4 m wide and 1.7 m high, for steps of 30 cm."),
+    (
+        "Wheelchair",
+        Some(Settings::WHEELCHAIR),
+        "0.8 m wide and 1.4 m high, for steps and drops of 2 cm and slopes of 1:12.",
+    ),
+    (
+        "Robot",
+        Some(Settings::ROBOT),
+        "0.44 m wide and 0.5 m high, for steps and drops of 2 cm and slopes of 10°.",
+    ),
+];
 
 fn row(ui: &mut Ui, name: &str, slider: Slider, note: &str, meaning: &str) {
     ui.horizontal(|ui| {
@@ -46,6 +60,25 @@ fn editing(session: &Session, orders: &mut Orders, edit: impl FnOnce(&mut Settin
     orders
         .0
         .extend((edited != session.world.wanted()).then_some(Command::Tune(Tuning::Set(edited))));
+}
+
+/// A row of bodies to choose from. Under a game's rules the body is the game's own.
+pub fn choose_body(ui: &mut Ui, session: &Session, orders: &mut Orders) {
+    let chosen = session.options.preset;
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 6.0;
+        if session.world.is_box() {
+            ui.disable();
+        }
+        name_of_row(ui, "Body", "Who walks the level.");
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().button_padding.x = 3.0;
+        for (name, preset, meaning) in BODIES {
+            let button = ui.add(Button::new(name).selected(preset == chosen));
+            let button = button.on_disabled_hover_text("Under game rules the body is the game's.");
+            orders.on_click(button.on_hover_text(meaning), Command::ChooseBody(preset));
+        }
+    });
 }
 
 /// The two settings of the original method: KRUG_W and the spacing.
@@ -83,6 +116,7 @@ pub fn show_first(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut
 }
 
 pub fn show_body(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut Orders) {
+    choose_body(ui, session, orders);
     editing(session, orders, |settings| {
         let gap = *SPACING.start();
         let heights = HEIGHT.start().max(settings.step + gap)..=*HEIGHT.end();
@@ -101,6 +135,16 @@ pub fn show_body(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut 
             "highest climbed",
             "The highest ledge that is climbed. Anything higher is a wall.",
         );
+        if settings.drop.is_finite() {
+            let drop = lengths.slider(&mut settings.drop, STEP, 4);
+            row(
+                ui,
+                "Drop",
+                drop,
+                "deepest taken",
+                "The deepest drop that is taken. The body stops at a deeper one.",
+            );
+        }
         let slope = Slider::new(&mut settings.slope, SLOPE).suffix("°").max_decimals(1);
         row(ui, "Slope", slope, "steepest climbed", "The steepest slope that is climbed.");
         // A game's box keeps its width, so its cell follows KRUG_W.
@@ -116,7 +160,7 @@ pub fn show_body(ui: &mut Ui, session: &Session, lengths: Lengths, orders: &mut 
     let reset =
         ui.add_enabled(session.world.wanted() != session.tuner.defaults, Button::new("Reset"));
     orders.on_click(
-        reset.on_hover_text("Back to the body and the layers that the level opened with."),
+        reset.on_hover_text("Back to the chosen body and its layers, as they began."),
         Command::Tune(Tuning::Reset),
     );
 }

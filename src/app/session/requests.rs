@@ -37,6 +37,26 @@ impl Session {
         Ok(())
     }
 
+    /// Takes a preset's body, or the level's own, as if the level had been opened with it. The mode and
+    /// the edges stay as they are.
+    pub fn choose_body(&mut self, preset: Option<Settings>) -> Result<(), Failure> {
+        let options = self.options.with_body(preset);
+        let (defaults, warning) =
+            self.world.stage.level.settings(&options).map_err(|it| self.options.blame(it))?;
+        let (Settings { mode, edges, .. }, feet) = (self.own_settings(), self.world.feet());
+        self.world.change_body(Settings { mode, edges, ..defaults }.fitted())?;
+        self.drop_playback();
+        (self.options, self.tuner) = (options, Tuner::new(defaults));
+        self.notices.extend(warning.map(|warning| format!("Note: {warning}.")));
+        self.clock.contact = None;
+        self.stop_recording("a route cannot change its body");
+        if self.world.feet() != feet {
+            self.notices.push("This body had no room there, and has been moved.".into());
+            self.cut(self.follower.camera.yaw);
+        }
+        Ok(())
+    }
+
     pub fn switch_rules(&mut self) -> Result<(), Failure> {
         let (rules, notice) = match self.world.settings().rules {
             Rules::Walkthrough if self.tuner.defaults.player.is_none() => {

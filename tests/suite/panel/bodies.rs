@@ -1,0 +1,96 @@
+//! Choosing a body in the panel, and how the wheelchair and the robot are shown.
+
+use egui_kittest::kittest::Queryable;
+use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
+use zwalk::internals::{Command, Launch, Relocation, Tuning};
+use zwalk::{Mode, Settings};
+
+use super::{Desk, launch_of};
+use crate::support::course::{floor, ground, slot, stairs};
+use crate::support::obj_text;
+
+impl Desk {
+    fn choose(&mut self, body: &str) {
+        self.harness.get_all_by_label(body).next().unwrap().click_accesskit();
+        self.harness.run_steps(2);
+        self.until(|_| true);
+    }
+
+    fn settings(&self) -> Settings {
+        *self.session().world.settings()
+    }
+
+    /// Asserts that the options which are copied and recorded lead to the settings in use.
+    #[track_caller]
+    fn assert_flags_hold(&self) {
+        let session = self.session();
+        let copied = session.world.stage.level.settings(&session.pinned_options()).unwrap().0;
+        assert_eq!(copied, self.settings());
+    }
+}
+
+#[test]
+fn a_chosen_body_keeps_its_place_can_be_tuned_and_is_in_the_flags() {
+    let mut launch = Launch::default();
+    launch.options.width = Some(0.5);
+    let desk = &mut Desk::launch(launch);
+    desk.slide("KRUG_W", 30.0);
+    desk.assert_flags_hold();
+    let feet = desk.session().world.feet();
+    for (name, body) in [
+        ("Wheelchair", Settings::WHEELCHAIR),
+        ("Robot", Settings::ROBOT),
+        ("Person", Settings::PERSON),
+        ("Usual", Settings::MESH),
+    ] {
+        desk.choose(name);
+        assert_eq!((desk.settings(), desk.session().world.feet()), (body, feet));
+        for (slider, value) in [("Cell", 0.025), ("KRUG_W", 20.0), ("Spacing", 0.3)] {
+            desk.slide(slider, value);
+            desk.assert_flags_hold();
+        }
+        desk.click("Reset");
+        assert_eq!((desk.settings(), desk.session().world.feet()), (body, feet));
+    }
+    desk.obey(Command::Tune(Tuning::SwitchMode));
+    desk.choose("Wheelchair");
+    assert_eq!((desk.slide("Drop", 0.05).drop, desk.settings().mode), (0.05, Mode::Classic));
+    desk.assert_flags_hold();
+}
+
+#[test]
+fn a_wheelchair_that_is_chosen_on_stairs_or_in_a_narrow_place_is_put_on_open_floor() {
+    let folder = tempfile::tempdir().unwrap();
+    let flight = [floor([-12.0, 1.0], 0.0), stairs(1.0, 8, 0.17, 0.28)];
+    for (pieces, feet) in
+        [(flight, DVec3::new(1.7, 0.6, 0.0)), ([ground(), slot(1.0, 0.7)], DVec3::X * 1.5)]
+    {
+        let mut launch = launch_of(&folder, "yard.obj", obj_text(&pieces.concat()));
+        (launch.options.auto, launch.options.spawn) = (Some(false), Some(DVec3::X * -5.0));
+        let desk = &mut Desk::launch(launch);
+        desk.obey(Command::Move(Relocation::To(feet)));
+        desk.choose("Wheelchair");
+        let now = desk.session().world.feet();
+        assert!(now.y == 0.0 && (0.5..1.0).contains(&now.x), "{now}");
+    }
+}
+
+#[test]
+fn the_wheelchair_and_the_robot_fill_their_cylinders() {
+    let desk = &mut Desk::new();
+    for (name, krug_w) in
+        [("Wheelchair", 41.0), ("Wheelchair", 30.0), ("Robot", 23.0), ("Robot", 40.0)]
+    {
+        desk.choose(name);
+        let settings = desk.slide("KRUG_W", krug_w);
+        let session = desk.harness.state_mut().session.as_mut().unwrap();
+        let frame = session.frame(UVec2::new(160, 90), 0.1, false);
+        let eye = frame.view.eye - session.world.feet();
+        let points = frame.figure.vertices.iter().map(|it| eye + Vec3::from_slice(it).as_dvec3());
+        let (radius, top) = points
+            .fold((0.0, 0.0), |(radius, top), at| (at.xz().length().max(radius), at.y.max(top)));
+        for share in [2.0 * radius / settings.width(), top / settings.height] {
+            assert!((0.96..1.005).contains(&share), "{name}: {radius} m out and {top} m high");
+        }
+    }
+}
