@@ -125,18 +125,15 @@ impl Findings {
         let storeys = Vec::from_iter(
             reach.storeys().iter().map(|it| format!("{:.2}", (it * 100.0).round() / 100.0 + 0.0)),
         );
-        let mut lines = vec![format!(
-            "{:.1} m² of floor can be reached, on storeys at {} m",
-            reach.area(),
-            storeys.join(", ")
-        )];
-        lines.extend(self.comparison.as_ref().map(|it| {
-            format!(
-                "a person reaches {} m²; barriers: {}",
-                square_metres(it.person_area),
-                it.barriers.len()
-            )
-        }));
+        let area = match &self.comparison {
+            Some(it) => {
+                let [own, person] = [reach.area(), it.person_area].map(square_metres);
+                format!("reaches {own} m² of the {person} that a person does")
+            }
+            None => format!("{:.1} m² of floor can be reached", reach.area()),
+        };
+        let mut lines = vec![format!("{area}, on storeys at {} m", storeys.join(", "))];
+        lines.extend(self.comparison.as_ref().map(|it| format!("barriers: {}", it.barriers.len())));
         for (number, barrier) in (1..).zip(self.barriers()) {
             let further = if barrier.is_first { "" } else { " (behind another barrier)" };
             lines.push(format!(

@@ -104,8 +104,11 @@ impl Level {
     pub fn settings(&self, flags: &Options) -> Result<(Settings, Option<String>), SettingsError> {
         let usual = if self.format == Format::Map { Settings::QUAKE } else { Settings::MESH };
         let preset = self.choices.as_ref().map_or(usual, |choices| choices.body);
+        // What a level says of its body is meant for a walker.
+        let is_wheeled = flags.preset.is_some_and(|preset| preset.is_wheeled());
+        let own = if is_wheeled { &self.own.with_body(None) } else { &self.own };
         let (mut settings, warning) =
-            flags.clone().or(&self.own).settings(preset, self.scenario.player)?;
+            flags.clone().or(own).settings(preset, self.scenario.player)?;
         let least = self.least_step().min(settings.height - SPACING.start());
         let is_too_fine = settings.step.min(settings.drop) < least;
         if is_too_fine {

@@ -23,6 +23,10 @@ const LONGEST_SLOPE: u32 = 48;
 /// Rasterising makes a slope fall unevenly, by up to this many cells' worth in one cell.
 const UNEVENNESS: f64 = 1.5;
 
+/// In metres: a body does not stand squarely across a higher ledge, even if it can climb that.
+#[cfg(feature = "app")]
+const HIGHEST_BUMP: f64 = 0.08;
+
 /// Where the wheels are, for a ring of radius 1.
 static LAYOUT: LazyLock<[DVec2; WHEELS_IN_RING + 1]> = LazyLock::new(|| {
     std::array::from_fn(|wheel| match wheel {
@@ -64,9 +68,14 @@ pub fn away_from_drop(collider: &mut Collider, from: DVec3, to: DVec3, drop: f64
 #[cfg(feature = "app")]
 pub fn stands_squarely(collider: &mut Collider, feet: DVec3) -> bool {
     let mut wheels = Wheels { collider, feet: to_units(feet.y) };
-    let across = 2.0 * f64::from(wheels.collider.body.radius);
-    let lowest = wheels.feet - wheels.fall_of_slope(across).max(wheels.collider.body.step) - SLACK;
-    wheels.offsets().all(|offset| wheels.contact(feet.xz() + offset).height >= lowest)
+    let (centre, most) = (feet.xz(), wheels.collider.body.step.min(to_units(HIGHEST_BUMP)) + SLACK);
+    let heights = Vec::from_iter(wheels.offsets().map(|it| wheels.contact(centre + it).height));
+    heights.iter().all(|&height| height != NO_FLOOR)
+        && heights.iter().any(|&height| wheels.feet - height <= most)
+        && wheels
+            .offsets()
+            .map(|offset| centre + offset)
+            .all(|wheel| !wheels.falls(centre, wheel, most) && !wheels.falls(wheel, centre, most))
 }
 
 /// The offsets from the body's centre of the wheels that fall too far.

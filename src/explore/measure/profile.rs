@@ -58,22 +58,22 @@ impl<'a> Profile<'a> {
 
     /// The same profile as a wheel meets it. Cracks of up to `crack` metres are filled, and an upright
     /// sheet on a level floor, which no look from above can hit, is raised as a ledge.
-    #[must_use]
-    pub fn as_rolled(mut self, crack: f64) -> Self {
+    pub fn rolled(&self, crack: f64) -> Self {
         let (count, reach) = (self.samples.len(), (crack / self.spacing / 2.0).round() as usize);
         let around = |number: usize| number.saturating_sub(reach)..(number + reach + 1).min(count);
         let floors = Vec::from_iter(self.samples.iter().map(|sample| sample.floor));
         let highest =
             |number| floors[around(number)].iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let highest = Vec::from_iter((0..count).map(highest));
-        let lips = Vec::from_iter(self.samples.windows(2).map(|pair| self.lip(pair[0], pair[1])));
-        for (number, sample) in self.samples.iter_mut().enumerate().skip(1) {
+        let rolled = |(number, &sample): (usize, &Sample)| {
             let filled = highest[around(number)].iter().copied().fold(f64::INFINITY, f64::min);
-            let is_inside = around(number).len() > 2 * reach;
-            sample.floor =
-                lips[number - 1].unwrap_or(if is_inside { filled } else { sample.floor });
-        }
-        self
+            let floor = if around(number).len() > 2 * reach { filled } else { sample.floor };
+            let lip = self.samples[..number].last().and_then(|&last| self.lip(last, sample));
+            // A crack that is filled is level.
+            let tilt = if floor > sample.floor { 0.0 } else { sample.tilt };
+            Sample { floor: lip.map_or(floor, |lip| lip.max(floor)), tilt, ..sample }
+        };
+        Self { samples: self.samples.iter().enumerate().map(rolled).collect(), ..*self }
     }
 
     /// The top of a low sheet that stands between two samples of one level floor.

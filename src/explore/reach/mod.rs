@@ -2,10 +2,12 @@
 //!
 //! `flood` spreads over the floor, by `open` ground and by `steps`, and records it in `marks` and
 //! `zones`. When it runs out of places, `rides` moves the lifts, trains and doors, which may give it
-//! more. `Reach` alternates the two. From the result come the `storeys`, the `barriers`, a `way` to
+//! more. `Reach` alternates the two. From the result come the `storeys`, a `comparison` with a person's
+//! flood, which finds the barriers, a `way` to
 //! a point and each storey's `plan`.
 
-mod barriers;
+mod barrier;
+mod comparison;
 mod flood;
 mod marks;
 mod open;
@@ -14,6 +16,7 @@ pub mod plan;
 mod regions;
 mod rides;
 mod route;
+mod shares;
 mod steps;
 mod storeys;
 mod way;
@@ -23,7 +26,8 @@ use std::time::Instant;
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
-pub use barriers::{Barrier, BarrierSearch, Comparison, square_metres};
+pub use barrier::{Barrier, square_metres};
+pub use comparison::{BarrierSearch, Comparison};
 pub use way::Way;
 
 use super::clusters::{clusters, middle_of};

@@ -16,8 +16,10 @@ use super::{Access, Comparison, Reach};
 use crate::layers::cover::ROWS;
 use crate::layers::grid::{Area, BLOCK, Height, SIDES, to_metres, to_units};
 use crate::layers::ground::{NOTHING_OVER, NOTHING_UNDER};
+use crate::layers::{Layers, block_of};
 use crate::play::TileSupply;
 use crate::settings::Settings;
+use crate::walk::body::SLACK;
 
 /// A larger plan has several cells to a pixel.
 const MOST_PIXELS: u64 = 8_000_000;
@@ -35,7 +37,7 @@ const NO_FLOOR: Height = Height::MIN / 2;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shown {
     Nothing,
-    /// Something that the cut goes through, or that leaves no headroom.
+    /// Something that the body's head would meet.
     Wall,
     /// Something lower, which stands over the floor.
     Furniture,
@@ -50,12 +52,11 @@ pub struct Pixel {
     /// The highest surface under the cut.
     pub height: Height,
     pub is_steep: bool,
-    /// The body cannot be here, for want of headroom.
+    /// The body cannot be here for want of headroom, and what is in the way goes up past its head.
     is_shut: bool,
+    is_tall: bool,
     /// Bare floor that the body could roll to from the start, if it were no wider than a pixel.
     pub is_joined: bool,
-    /// The floor ends here in a step, beside a higher one.
-    pub is_under_ledge: bool,
 }
 
 pub struct Plan {
@@ -97,8 +98,9 @@ impl<S: TileSupply> Reach<S> {
             floors.keys().fold((IVec2::MAX, IVec2::MIN), |all, &it| (all.0.min(it), all.1.max(it)));
         let margin = (MARGIN / grid.cell) as i32 / BLOCK + 1;
         let blocks = Area { min: corners.0 - margin, max: corners.1 + margin };
-        let blocks = blocks.within(grid.cells.coarsened(BLOCK));
-        let mut plan = Plan::new(storey, blocks.refined(BLOCK), grid.cell);
+        let mut plan =
+            Plan::new(storey, blocks.within(grid.cells.coarsened(BLOCK)).refined(BLOCK), grid.cell);
+        let blocks = plan.area.refined(1 << plan.shift).coarsened(BLOCK);
         let feet = self.cut(&mut plan, blocks, floors)?;
 
         let (marks, radius) = (&self.flood.marks, settings.width() / 2.0);
@@ -113,8 +115,13 @@ impl<S: TileSupply> Reach<S> {
             plan.paint(seeds, Shown::BehindBarrier, body.width() / 2.0, &body);
         }
         plan.join(joined, &settings);
-        let stage = &self.flood.tiles.scene().stage;
-        plan.show_the_rest(&feet, &settings, |point| stage.solids().contain(point));
+        let (stage, shift, side) = (&self.flood.tiles.scene().stage, plan.shift, plan.side);
+        let feet_at = |pixel: IVec2| feet[&block_of(pixel << shift)];
+        plan.show_the_rest(feet_at, &settings);
+        plan.fill_walls(|pixel| {
+            let waist = to_metres(feet_at(pixel)) + settings.height / 2.0;
+            stage.solids().contain(((pixel.as_dvec2() + 0.5) * side).extend(waist).xzy())
+        });
         Ok(plan)
     }
 
@@ -138,40 +145,13 @@ impl<S: TileSupply> Reach<S> {
             }
         }
         let (grid, settings) = (self.grid(), *self.settings());
-        let [step, height, deepest] = [settings.step, settings.height, DEEPEST].map(to_units);
         let tiles = blocks.coarsened(grid.tile_cells / BLOCK).iter();
         for block in tiles.flat_map(|tile| {
             Area::around(tile, 0).refined(grid.tile_cells / BLOCK).within(blocks).iter()
         }) {
             let feet = floors[&block];
             self.flood.prepare(grid.centre_of(block * BLOCK).extend(to_metres(feet)).xzy(), 0.0)?;
-            let layer = grid.slab_of(feet + height) - 1;
-            let ground = self.flood.tiles.scene().level().ground(
-                block,
-                layer,
-                (feet - deepest, feet + height),
-            );
-            let (level, standable) = (grid.layer_height(layer), ground.standable.rows());
-            for z in 0..ROWS {
-                let cells = ground.under[z].to_array().into_iter().zip(ground.over[z].to_array());
-                for (x, (under, over)) in (0..).zip(cells) {
-                    let top = level + Height::from(under);
-                    let top =
-                        if under == NOTHING_UNDER || top < feet - deepest { NO_FLOOR } else { top };
-                    let is_steep = standable[z] >> x & 1 == 0;
-                    // Headroom is counted from the floor, which may be lower than the feet or be hidden.
-                    let floor =
-                        if is_steep || top == NO_FLOOR { feet } else { top.min(feet + step) };
-                    let is_shut =
-                        over != NOTHING_OVER && level + Height::from(over) < floor + height - 2;
-                    let at = (block * BLOCK + IVec2::new(x, z as i32)) >> plan.shift;
-                    let pixel = plan.pixel_mut(at);
-                    pixel.is_shut |= is_shut || (is_steep && top >= level - 1);
-                    if top > pixel.height {
-                        (pixel.height, pixel.is_steep) = (top, is_steep);
-                    }
-                }
-            }
+            plan.cut_block(self.flood.tiles.scene().level(), block, feet, &settings);
         }
         Ok(floors)
     }
@@ -208,11 +188,42 @@ impl Plan {
             height: NO_FLOOR,
             is_steep: false,
             is_shut: false,
+            is_tall: false,
             is_joined: false,
-            is_under_ledge: false,
         };
         let pixels = vec![blank; area.count() as usize];
         Self { storey, area, side: cell * f64::from(1 << shift), pixels, shift }
+    }
+
+    /// Fills in the pixels of one block, for a body whose feet are at this height.
+    fn cut_block(&mut self, layers: &Layers, block: IVec2, feet: Height, body: &Settings) {
+        let [step, height, deepest] = [body.step, body.height, DEEPEST].map(to_units);
+        let (head, layer) = (feet + height - SLACK, layers.grid.slab_of(feet + height) - 1);
+        let [level, next_level] = [layer, layer + 1].map(|it| layers.grid.layer_height(it));
+        let ground = layers.ground(block, layer, (feet - deepest, head));
+        let upper = layers.ground(block, layer + 1, (level + 1, level));
+        for z in 0..ROWS {
+            let [under, over, tops] =
+                [&ground.under, &ground.over, &upper.under].map(|rows| rows[z].to_array());
+            let first = block * BLOCK + IVec2::Y * z as i32;
+            for x in 0..ROWS {
+                let top = level + Height::from(under[x]);
+                let top =
+                    if under[x] == NOTHING_UNDER || top < feet - deepest { NO_FLOOR } else { top };
+                let is_steep = ground.standable.rows()[z] >> x & 1 == 0;
+                // Headroom is counted from the floor, which may be lower than the feet or be hidden.
+                let floor = if is_steep || top == NO_FLOOR { feet } else { top.min(feet + step) };
+                let is_low =
+                    over[x] != NOTHING_OVER && level + Height::from(over[x]) < head - feet + floor;
+                let is_shut = is_low || (is_steep && top >= level - 1);
+                let pixel = self.pixel_mut((first + IVec2::X * x as i32) >> self.shift);
+                pixel.is_shut |= is_shut;
+                pixel.is_tall |= is_shut && next_level + Height::from(tops[x]) >= head;
+                if top > pixel.height {
+                    (pixel.height, pixel.is_steep) = (top, is_steep);
+                }
+            }
+        }
     }
 
     fn number(&self, at: IVec2) -> usize {
@@ -251,9 +262,13 @@ impl Plan {
         let (mut seeds, ratio) = (Vec::new(), marks.grid.cell / self.side);
         for (block, number) in marks.all().filter(|it| counts(marks.patch(it.1).zone)) {
             let (patch, cells) = (marks.patch(number), marks.cells_of(number));
+            // A slope goes on into the next storey.
+            let is_near =
+                [-1, 1].iter().any(|way| self.storey.holds(patch.low + way * to_units(DEEPEST)))
+                    || self.storey.holds(patch.low);
             let scaled = |block: IVec2| ((block * BLOCK).as_dvec2() * ratio).round().as_ivec2();
             let pixels = Area { min: scaled(block), max: scaled(block + 1) - 1 }.within(self.area);
-            for at in pixels.iter().filter(|_| self.storey.holds(patch.low.midpoint(patch.high))) {
+            for at in pixels.iter().filter(|_| is_near) {
                 let (cell, pixel) =
                     (marks.grid.cell_of(self.centre_of(at)), self.pixels[self.number(at)]);
                 let is_under_feet = || {
@@ -323,43 +338,33 @@ impl Plan {
         self.spread(seeds, body, |pixel, _| !std::mem::replace(&mut pixel.is_joined, true));
     }
 
-    /// Decides what the pixels show that no flood has covered. `feet` has the height of the nearest
-    /// reached floor for each block.
-    fn show_the_rest(
-        &mut self,
-        feet: &FxHashMap<IVec2, Height>,
-        body: &Settings,
-        is_solid: impl Fn(DVec3) -> bool,
-    ) {
-        let (raised, shift) = (to_units(body.step.max(Settings::PERSON.step)), self.shift);
-        let feet_at = |at: IVec2| feet.get(&crate::layers::block_of(at << shift)).copied();
-        let mut is_done = Vec::from_iter(self.pixels.iter().map(|it| it.shown != Shown::Nothing));
-        let (ledge, area) = (
-            to_units(LEAST_LEDGE.max(body.step.min(0.1)) + self.side * f64::from(shift.min(1))),
-            self.area,
-        );
-        for at in area.iter() {
-            let (number, pixel) = (self.number(at), self.pixels[self.number(at)]);
-            let is_over = |other: &Pixel| {
-                !other.is_steep && !other.is_shut && other.height > pixel.height + ledge
+    /// Decides what the pixels show that no flood has covered. `feet_at` gives the height of the
+    /// nearest floor that was reached.
+    fn show_the_rest(&mut self, feet_at: impl Fn(IVec2) -> Height, body: &Settings) {
+        let raised = to_units(body.step.max(Settings::PERSON.step));
+        let pixels = self.area.iter().zip(&mut self.pixels);
+        for (at, pixel) in pixels.filter(|it| it.1.shown == Shown::Nothing) {
+            pixel.shown = match *pixel {
+                Pixel { is_tall: true, .. } => Shown::Wall,
+                Pixel { is_shut: true, .. } => Shown::Furniture,
+                _ if !pixel.has_surface() => Shown::Nothing,
+                Pixel { is_joined: false, .. } if pixel.height > feet_at(at) + raised => {
+                    Shown::Furniture
+                }
+                _ => Shown::Floor(Access::NotReached),
             };
-            self.pixels[number].is_under_ledge = pixel.has_surface()
-                && SIDES.iter().any(|&side| self.pixel(at + side).is_some_and(is_over));
-            if is_done[number] {
-                continue;
-            }
-            let is_raised = || feet_at(at).is_some_and(|feet| pixel.height > feet + raised);
-            self.pixels[number].shown = match pixel {
-                Pixel { is_shut: true, .. } => Shown::Wall,
-                Pixel { is_joined: false, .. } if is_raised() => Shown::Furniture,
-                _ if pixel.has_surface() => Shown::Floor(Access::NotReached),
-                _ => Shown::Nothing,
-            };
-            is_done[number] = pixel.is_shut;
         }
-        // Solids are hollow in the layers, so a piece that only walls enclose may be the inside of one.
-        for first in area.iter() {
-            if std::mem::replace(&mut is_done[self.number(first)], true) {
+    }
+
+    /// Solids are hollow in the layers. So a piece that only walls enclose is a wall too, if it is thin
+    /// or if `is_solid` says so of one of its pixels.
+    fn fill_walls(&mut self, is_solid: impl Fn(IVec2) -> bool) {
+        let may_be_inside = |shown| {
+            matches!(shown, Shown::Nothing | Shown::Furniture | Shown::Floor(Access::NotReached))
+        };
+        let mut is_done = Vec::from_iter(self.pixels.iter().map(|it| !may_be_inside(it.shown)));
+        for (number, first) in self.area.iter().enumerate() {
+            if std::mem::replace(&mut is_done[number], true) {
                 continue;
             }
             let (mut piece, mut done, mut walls, mut is_enclosed) = (vec![first], 0, 0, true);
@@ -367,24 +372,35 @@ impl Plan {
                 for next in SIDES.map(|side| at + side) {
                     match self.pixel(next).map(|pixel| pixel.shown) {
                         Some(Shown::Wall) => walls += 1,
-                        Some(_) if !is_done[self.number(next)] => {
-                            is_done[self.number(next)] = true;
-                            piece.push(next);
+                        Some(shown) if may_be_inside(shown) => {
+                            let is_new = !std::mem::replace(&mut is_done[self.number(next)], true);
+                            piece.extend(is_new.then_some(next));
                         }
-                        Some(
-                            Shown::Nothing | Shown::Furniture | Shown::Floor(Access::NotReached),
-                        ) => {}
                         _ => is_enclosed = false,
                     }
                 }
                 done += 1;
             }
-            let middle = piece[piece.len() / 2];
-            let waist = to_metres(feet_at(middle).unwrap_or(0)) + body.height / 2.0;
             let is_thin = 2.0 * piece.len() as f64 * self.side < THICKEST_WALL * f64::from(walls);
-            if is_enclosed && (is_thin || is_solid(self.centre_of(middle).extend(waist).xzy())) {
+            if is_enclosed && (is_thin || is_solid(piece[piece.len() / 2])) {
                 piece.into_iter().for_each(|at| self.pixel_mut(at).shown = Shown::Wall);
             }
         }
+    }
+
+    /// Whether the floor ends at a pixel in a step up to more floor.
+    pub fn is_under_ledge(&self, at: IVec2) -> bool {
+        let floor = |at| {
+            self.pixel(at).filter(|it| matches!(it.shown, Shown::Floor(_) | Shown::BehindBarrier))
+        };
+        floor(at).is_some_and(|own| {
+            SIDES.iter().any(|&side| {
+                // On a slope the floor rises as much from the pixel before.
+                let slope =
+                    floor(at - side).map_or(0, |before| (own.height - before.height).max(0));
+                let least = own.height + 2 * slope + to_units(LEAST_LEDGE.max(self.side / 2.0));
+                floor(at + side).is_some_and(|next| next.height > least)
+            })
+        })
     }
 }

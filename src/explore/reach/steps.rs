@@ -136,8 +136,8 @@ impl<S: TileSupply> Flood<S> {
     }
 
     fn come_to_rest(&mut self, from: Foothold, link: Link, is_step: bool) {
-        // Only a body that climbs more than it drops can take a step that it cannot take back.
-        let may_be_stranded = self.settings().drop < self.settings().step;
+        // A wheel may have gone up by more than it can come down.
+        let may_be_stranded = self.settings().drop.is_finite();
         let is_one_way = !is_step
             || from.boarded.is_some()
             || (may_be_stranded && self.controller().meets_edge(link.to, from.feet));

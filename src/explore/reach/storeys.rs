@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::marks::{Mark, Marks};
 use super::zones::Zone;
 use crate::explore::clusters::{BIN, storeys};
-use crate::layers::grid::{BLOCK, Height, to_metres, to_units};
+use crate::layers::grid::{BLOCK, Height, to_units};
 
 /// In square metres: a smaller level floor is a stair or a ledge, and is not listed as a storey.
 const LEAST_STOREY: f64 = 3.0;
@@ -84,10 +84,18 @@ pub fn storeys_of(floods: &[(&Marks, Zone)], body_height: f64) -> Vec<Storey> {
                 last.height = height;
             }
         } else {
-            found.push(own);
+            // A floor between the two goes with the one that it covers less of.
+            let hidden = |&border: &Height| {
+                let within = overlaps.iter().filter(|it| last.bottom <= it.0 && it.1 < top);
+                let together = within.filter(|it| (it.0 < border) == (it.1 < border));
+                (together.map(|it| it.2).sum::<f64>() / MOST_OVERLAP) as u64
+            };
+            let borders = (to_units(levels[number - 1] + apart / 2.0)..=own.bottom).rev();
+            last.top =
+                borders.step_by(to_units(BIN) as usize).min_by_key(hidden).unwrap_or(own.bottom);
+            let bottom = last.top;
+            found.push(Storey { bottom, ..own });
         }
     }
-    // Adding zero turns -0 into 0.
-    found.iter_mut().for_each(|storey| storey.height = to_metres(to_units(storey.height)) + 0.0);
     found
 }

@@ -15,6 +15,8 @@ use crate::play::route::Route;
 /// A path is straightened this many times, from each end in turn. Each time brings its bends nearer
 /// to the corners that they go round.
 const STRAIGHTENINGS: usize = 4;
+/// In metres: a point may be given this far under its floor.
+const MOST_SUNK: f64 = 0.5;
 /// In metres: a wider place is not measured.
 const WIDEST: f64 = 25.0;
 /// In metres: a width or a height that misses by this much is rounding.
@@ -52,23 +54,22 @@ impl<S: TileSupply> Reach<S> {
         Ok(Some(way))
     }
 
-    /// The reached place that is nearest to a point, if the body there covers the point or nearly so.
+    /// The reached place that is nearest to a point, if the body there covers the floor under the point.
     fn mark_near(&self, point: DVec3) -> Option<Mark> {
-        let (marks, settings) = (&self.flood.marks, self.settings());
-        // This much is needed to come to a point in a corner.
-        let range = 0.75 * settings.width() + settings.cell;
-        let around = Area::around(marks.grid.cell_of(point.xz()), (range / settings.cell) as i32);
-        let [low, high] =
-            [-settings.height, settings.height / 2.0].map(|it| to_units(point.y + it));
-        let mut near =
-            Vec::from_iter(around.iter().flat_map(|cell| marks.between(cell, low, high)));
-        near.retain(|&mark| marks.zone(mark) < self.reached_zones());
-        near.sort_by(|&a, &b| {
-            marks.feet(a).distance(point).total_cmp(&marks.feet(b).distance(point))
-        });
+        let (marks, body) = (&self.flood.marks, self.settings());
         let index = self.flood.tiles.scene().stage.index();
+        let floor = index.cast(point + DVec3::Y * MOST_SUNK, DVec3::NEG_Y, MOST_SUNK + body.height);
+        let point = floor.map_or(point, |hit| point + DVec3::Y * (MOST_SUNK - hit.distance));
+        let range = body.width() / 2.0 + 2.0 * body.cell;
+        let around = Area::around(marks.grid.cell_of(point.xz()), (range / body.cell) as i32);
+        // The feet are on the highest floor under the body, which may be a slope or a stair.
+        let rise = body.step + range * body.slope.to_radians().tan();
+        let [low, high] = [point.y - body.step, point.y + 2.0 * rise].map(to_units);
+        let near = around.iter().flat_map(|cell| marks.between(cell, low, high));
+        let mut near = Vec::from_iter(near.filter(|&mark| marks.zone(mark) < self.reached_zones()));
+        near.sort_by_cached_key(|&mark| to_units(marks.feet(mark).distance(point)));
         near.into_iter().find(|&mark| {
-            let waist = marks.feet(mark) + DVec3::Y * settings.height / 2.0;
+            let waist = marks.feet(mark) + DVec3::Y * body.height / 2.0;
             let (way, distance) = (point - waist).with_y(0.0).normalize_and_length();
             distance <= range && (distance == 0.0 || !index.is_blocked(waist, way, distance))
         })

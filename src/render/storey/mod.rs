@@ -81,10 +81,9 @@ impl Sheet<'_> {
         let zoom = (PICTURE_SIDE / area.size().max_element()).max(1);
         let size = (area.size() * zoom).as_uvec2();
         let mut image = RgbImage::from_fn(size.x, size.y, |x, y| {
-            let pixel = self.plan.pixel(area.min + glam::uvec2(x, y).as_ivec2() / zoom);
-            let colour = pixel.map_or(palette::VOID, |pixel| colour_of(pixel.shown));
-            let is_ledge =
-                pixel.is_some_and(|pixel| pixel.is_under_ledge && pixel.shown != Shown::Wall);
+            let at = area.min + glam::uvec2(x, y).as_ivec2() / zoom;
+            let colour = self.plan.pixel(at).map_or(palette::VOID, |pixel| colour_of(pixel.shown));
+            let is_ledge = self.plan.is_under_ledge(at);
             rgb(colour.lerp_to_gamma(Color32::BLACK, if is_ledge { 0.45 } else { 0.0 }))
         });
         let mut dot = |at: DVec2, radius: i32, colour: Color32| {

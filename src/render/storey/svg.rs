@@ -10,7 +10,7 @@ use super::frame::{Ruler, round_up};
 use super::{Sheet, colour_of};
 use crate::error::harmless;
 use crate::explore::Access;
-use crate::explore::plan::{Pixel, Shown};
+use crate::explore::plan::Shown;
 use crate::level::units::{FileUnits, rounded};
 use crate::render::palette;
 
@@ -172,10 +172,10 @@ impl Page<'_> {
     fn shape(
         &mut self,
         attributes: &str,
-        holds: impl Fn(&Pixel) -> bool,
+        holds: impl Fn(IVec2) -> bool,
     ) -> Result<bool, fmt::Error> {
         let plan = self.sheet.plan;
-        let mut outlines = contours(plan.area, |at: IVec2| plan.pixel(at).is_some_and(&holds));
+        let mut outlines = contours(plan.area, holds);
         outlines.iter_mut().flatten().for_each(|at| *at = self.place(*at * plan.side));
         if !outlines.is_empty() {
             self.path(&format!(r#"{attributes} fill-rule="evenodd""#), &outlines, "Z")?;
@@ -184,16 +184,19 @@ impl Page<'_> {
     }
 
     fn floors(&mut self) -> fmt::Result {
+        let plan = self.sheet.plan;
         for (shown, id, meaning) in FILLS {
             if shown == Shown::Furniture {
                 let style = format!(r#"fill="none" stroke="{}" stroke-width="0.1""#, hex(LEDGE));
-                if self.shape(&format!(r#"id="steps" {style}"#), |pixel| pixel.is_under_ledge)? {
+                if self.shape(&format!(r#"id="steps" {style}"#), |at| plan.is_under_ledge(at))? {
                     self.legend
                         .push((format!(r#"<path {style} d="M-2 -1H2M-2 0H2M-2 1H2"/>"#), "step"));
                 }
             }
             let style = style_of(shown);
-            if self.shape(&format!(r#"id="{id}" {style}"#), |pixel| pixel.shown == shown)? {
+            if self.shape(&format!(r#"id="{id}" {style}"#), |at| {
+                plan.pixel(at).is_some_and(|it| it.shown == shown)
+            })? {
                 self.legend.push((
                     format!(r#"<rect x="-2" y="-1.5" width="4" height="3" {style}/>"#),
                     meaning,

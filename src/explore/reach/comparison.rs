@@ -1,0 +1,132 @@
+//! Barriers: the places that a person passes and this body does not.
+//!
+//! A person's flood comes first. The body's flood is then begun again wherever the person has been and
+//! the body can stand, which gives it islands of floor. `regions` finds the person's paths between the
+//! islands, and what stops the body on each path is measured as a `barrier`.
+
+use std::time::Instant;
+
+use glam::{IVec2, Vec3Swizzles};
+use rayon::prelude::*;
+
+use super::Reach;
+use super::barrier::{Barrier, measure};
+use super::marks::{Mark, Marks};
+use super::paths::Graph;
+use super::regions::{Islands, crossings};
+use super::zones::Passage;
+use crate::layers::grid::{BLOCK, to_metres};
+use crate::play::TileSupply;
+use crate::walk::drops::stands_squarely;
+
+/// The body is tried in one of this many cells of a person's floor, along each axis.
+const TRIAL_PITCH: i32 = 2;
+
+/// What a person reaches beside the body, and what stops the body.
+pub struct Comparison {
+    /// The largest floor first.
+    pub barriers: Vec<Barrier>,
+    pub person_area: f64,
+    /// One of the floods ran out of memory, so barriers may be missing.
+    pub stopped_short: bool,
+    pub(super) person: Marks,
+}
+
+pub struct BarrierSearch<S> {
+    person: Reach<S>,
+    /// The person's patches that the body is still to be tried on, once the person's flood has finished.
+    untried: Option<Vec<(IVec2, u32)>>,
+    is_square: Vec<bool>,
+}
+
+impl<S: TileSupply> BarrierSearch<S> {
+    /// `person` is a flood from the same start, for a person's body.
+    pub fn new(person: Reach<S>) -> Self {
+        Self { person, untried: None, is_square: Vec::new() }
+    }
+
+    /// Works until `deadline` beside a body's finished flood. Returns whether `finish` may be called.
+    pub fn work(
+        &mut self,
+        body: &mut Reach<S>,
+        deadline: Option<Instant>,
+    ) -> Result<bool, S::Error> {
+        if !self.person.work(deadline)? {
+            return Ok(false);
+        }
+        let person = &self.person.flood.marks;
+        let untried = self.untried.get_or_insert_with(|| person.all().collect());
+        while body.spread(deadline, false)? {
+            let Some(&(block, patch)) = untried.last().filter(|_| !body.stopped_short) else {
+                return body.spread(deadline, true);
+            };
+            if !try_body(body, person, (block, patch), &mut self.is_square)? {
+                untried.pop();
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn finish(self, body: &Reach<S>) -> Comparison {
+        let (person, settings) = (&self.person.flood, body.settings());
+        let drops = person.zones.links.iter().filter(|link| link.passage == Passage::OnFoot);
+        let graph = Graph::new(&person.marks, drops, person.settings().step);
+        let islands = Islands {
+            marks: &body.flood.marks,
+            zones: &body.flood.zones,
+            reached_zones: body.reached_zones(),
+            is_square: &self.is_square,
+        };
+        // A person's centre goes nearer than the body's into a corner, and out over an edge.
+        let margin = 0.75 * (settings.width() + person.settings().width());
+        let stage = &body.flood.tiles.scene().stage;
+        let is_known = !body.stopped_short && body.reached_zones() > 0;
+        let found = if is_known { crossings(&graph, &islands, margin) } else { Vec::new() };
+        let mut barriers: Vec<_> =
+            found.par_iter().filter_map(|it| measure(stage.index(), it, settings)).collect();
+        barriers.sort_by(|a, b| b.behind.total_cmp(&a.behind));
+        Comparison {
+            barriers,
+            person_area: self.person.area(),
+            stopped_short: body.stopped_short || self.person.stopped_short,
+            person: self.person.flood.marks,
+        }
+    }
+}
+
+/// Tries the body on one of a person's patches, until it stands where it has no mark. That begins an
+/// island, and the answer is then `true`.
+fn try_body<S: TileSupply>(
+    body: &mut Reach<S>,
+    person: &Marks,
+    (block, patch): (IVec2, u32),
+    is_square: &mut Vec<bool>,
+) -> Result<bool, S::Error> {
+    let (reached, flood, mut cells) = (body.reached_zones(), &mut body.flood, Vec::new());
+    let pitch = if person.is_whole(patch) { 2 * TRIAL_PITCH } else { TRIAL_PITCH };
+    person
+        .cells_of(patch)
+        .for_each(|cell| cells.extend((cell % pitch == IVec2::ZERO).then_some(cell)));
+    is_square.resize(flood.zones.count() as usize, false);
+    for mark in cells.into_iter().map(|cell| Mark::new(patch, block * BLOCK + cell)) {
+        let known = flood.marks.at(person.feet(mark)).map(|it| flood.marks.zone(it));
+        if known.is_some_and(|zone| zone < reached || is_square[zone as usize]) {
+            continue;
+        }
+        let centre = flood.grid().centre_of(flood.grid().cell_of(person.feet(mark).xz()));
+        let over = centre.extend(to_metres(person.heights(mark).1) + flood.settings().cell).xzy();
+        flood.prepare(over, 0.0)?;
+        let Some(floor) = flood.tiles.scene().level().top_under(over) else { continue };
+        let Some(feet) = flood.rest_over(over.with_y(floor))? else { continue };
+        if !stands_squarely(&mut flood.controller().collider, feet) {
+            continue;
+        }
+        if let Some(mark) = flood.marks.at(feet) {
+            is_square[flood.marks.zone(mark) as usize] = true;
+        } else {
+            is_square.push(true);
+            return flood.begin_zone(feet).map(|_| true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,181 @@
+//! A person's floor, shared out among the regions of another body's floor.
+//!
+//! Each place belongs to the region that a person gets to it from soonest.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::paths::{Graph, Node, Paths};
+use super::zones::LINK_BOX;
+use crate::explore::clusters::{clusters, middle_of};
+use crate::geometry::Bounds;
+use crate::layers::grid::BLOCK;
+
+/// In metres: a drop counts as this long, so that it is taken only to floor that has no other way in.
+const DROP_LENGTH: f32 = 10_000.0;
+/// In metres: paths that are this much longer than the shortest are as good as that one.
+const AS_SHORT: f32 = 0.05;
+/// A long stretch, such as a kerb, is also crossed at up to this many other places, which are at least
+/// `OTHERS_APART` metres apart.
+const MOST_OTHERS: usize = 12;
+const OTHERS_APART: f64 = 1.5;
+
+pub type Region = u32;
+pub const NO_REGION: Region = Region::MAX;
+
+/// A move between two nodes that belong to different regions.
+#[derive(Clone, Copy)]
+pub struct Meeting {
+    from: Node,
+    to: Node,
+    /// The length of the whole path from region to region.
+    length: f32,
+}
+
+impl Meeting {
+    pub fn is_drop(&self) -> bool {
+        self.length >= DROP_LENGTH
+    }
+}
+
+pub struct Shares<'a> {
+    person: &'a Graph<'a>,
+    paths: Paths,
+    /// By node: the nearest region.
+    pub regions: Vec<Region>,
+}
+
+impl<'a> Shares<'a> {
+    pub fn new(person: &'a Graph<'a>, region_at: impl Fn(DVec3) -> Region + Sync) -> Self {
+        let nodes = 0..person.nodes.len() as Node;
+        let mut regions: Vec<_> =
+            nodes.clone().into_par_iter().map(|node| region_at(person.feet(node))).collect();
+        let is_at_border = |&node: &Node| {
+            let (own, mut differs) = (regions[node as usize], person.links.contains_key(&node));
+            if own != NO_REGION {
+                person.for_each_beside(node, |next, _| differs |= regions[next as usize] != own);
+            }
+            own != NO_REGION && differs
+        };
+        let borders: Vec<_> = nodes.clone().into_par_iter().filter(is_at_border).collect();
+        let is_outside = |node: Node| regions[node as usize] == NO_REGION;
+        let paths = person.paths(borders.into_iter(), is_outside, |_| DROP_LENGTH, (None, |_| 0.0));
+        for node in nodes {
+            let known = |&it: &Node| regions[it as usize] != NO_REGION;
+            let unknown = Vec::from_iter(paths.back_from(node).take_while(|it| !known(it)));
+            if let Some(&last) = unknown.last() {
+                let region = regions[paths.before[last as usize] as usize];
+                unknown.into_iter().for_each(|it| regions[it as usize] = region);
+            }
+        }
+        Self { person, paths, regions }
+    }
+
+    /// The moves from one region's share into another's, by the two regions.
+    pub fn meetings(&self) -> BTreeMap<(Region, Region), Vec<Meeting>> {
+        let (lengths, mut meetings) = (&self.paths.lengths, BTreeMap::<_, Vec<_>>::new());
+        for from in (0..lengths.len() as Node).filter(|&node| lengths[node as usize].is_finite()) {
+            let mut meet = |to: Node, between: f32| {
+                let [own, other] = [from, to].map(|node| self.regions[node as usize]);
+                // Only a node that is deep inside its region has not been come to.
+                let beyond = Some(lengths[to as usize]).filter(|it| it.is_finite()).unwrap_or(0.0);
+                if own != other && other != NO_REGION && beyond < DROP_LENGTH {
+                    let length = lengths[from as usize] + between + beyond;
+                    meetings.entry((own, other)).or_default().push(Meeting { from, to, length });
+                }
+            };
+            self.person.for_each_beside(from, &mut meet);
+            let drops = self.person.links.get(&from).into_iter().flatten();
+            drops.for_each(|&(to, _)| meet(to, DROP_LENGTH));
+        }
+        meetings
+    }
+
+    /// The person's floor in pieces. Each connected piece that is farther than `margin` from every
+    /// region is one, and is marked as far. The rest of each region's share is one too.
+    pub fn pieces(&self, margin: f32) -> Vec<(Vec<Node>, bool)> {
+        let is_far =
+            |node: Node| (margin..f32::INFINITY).contains(&self.paths.lengths[node as usize]);
+        let (mut pieces, mut near) = (Vec::new(), BTreeMap::<Region, Vec<Node>>::new());
+        let mut is_taken = vec![false; self.regions.len()];
+        for (node, &region) in (0..).zip(&self.regions).filter(|it| *it.1 != NO_REGION) {
+            if !is_far(node) {
+                near.entry(region).or_default().push(node);
+            } else if !std::mem::replace(&mut is_taken[node as usize], true) {
+                let (mut piece, mut done) = (vec![node], 0);
+                while let Some(&node) = piece.get(done) {
+                    self.person.for_each_beside(node, |next, _| {
+                        if is_far(next) && !std::mem::replace(&mut is_taken[next as usize], true) {
+                            piece.push(next);
+                        }
+                    });
+                    done += 1;
+                }
+                pieces.push((piece, true));
+            }
+        }
+        pieces.extend(near.into_values().map(|nodes| (nodes, false)));
+        pieces
+    }
+
+    /// The paths across each stretch along which two regions meet. The first is the shortest.
+    pub fn paths_across(&self, meetings: &[Meeting]) -> Vec<Vec<Vec<DVec3>>> {
+        let points = Vec::from_iter(meetings.iter().map(|it| self.person.feet(it.from)));
+        let block = self.person.marks.grid.cell * f64::from(BLOCK);
+        let paths = |mut stretch: Vec<usize>| {
+            stretch.sort_by(|&a, &b| meetings[a].length.total_cmp(&meetings[b].length));
+            let mut chosen =
+                vec![self.best_of(Vec::from_iter(stretch.iter().map(|&it| meetings[it])))];
+            let length = Bounds::of(stretch.iter().map(|&it| points[it])).size().length();
+            let apart = OTHERS_APART.max(length / MOST_OTHERS as f64);
+            for number in stretch {
+                let is_apart =
+                    |it: &Meeting| self.person.feet(it.from).distance(points[number]) >= apart;
+                if chosen.len() <= MOST_OTHERS && chosen.iter().all(is_apart) {
+                    chosen.push(meetings[number]);
+                }
+            }
+            Vec::from_iter(chosen.into_iter().map(|it| self.path(it)))
+        };
+        clusters(&points, block.max(2.0 * LINK_BOX)).into_iter().map(paths).collect()
+    }
+
+    /// The shortest path into a piece of floor.
+    pub fn path_into(&self, piece: &[Node]) -> Vec<DVec3> {
+        let end = |&node: &Node| Meeting {
+            from: node,
+            to: node,
+            length: self.paths.lengths[node as usize],
+        };
+        self.path(self.best_of(piece.iter().map(end).collect()))
+    }
+
+    /// The middle one of the shortest.
+    fn best_of(&self, mut meetings: Vec<Meeting>) -> Meeting {
+        let shortest = meetings.iter().map(|it| it.length).fold(f32::MAX, f32::min);
+        meetings.retain(|it| it.length <= shortest + AS_SHORT);
+        meetings[middle_of(&Vec::from_iter(0..meetings.len()), |it| {
+            self.person.feet(meetings[it].from)
+        })]
+    }
+
+    /// The feet along the path through a meeting. They stay level over a drop, until they land.
+    fn path(&self, Meeting { from, to, .. }: Meeting) -> Vec<DVec3> {
+        let mut nodes = Vec::from_iter(self.paths.back_from(from));
+        nodes.reverse();
+        nodes.extend(self.paths.back_from(to).filter(|_| from != to));
+        let mut path = vec![self.person.feet(nodes[0])];
+        for pair in nodes.windows(2) {
+            let drop = self.person.link_between(pair[0], pair[1]);
+            path.extend(
+                drop.map(|link| link.by)
+                    .into_iter()
+                    .flat_map(|by| [by, by.with_y(self.person.feet(pair[1]).y)]),
+            );
+            path.push(self.person.feet(pair[1]));
+        }
+        path
+    }
+}
