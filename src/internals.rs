@@ -14,7 +14,7 @@ pub use crate::error::{Fault, FileError};
 pub use crate::explore::check::{
     BlockerKind, FindingKind, Report, Verdict, quick_check, viewpoint,
 };
-pub use crate::explore::{Barrier, Comparison, Reach};
+pub use crate::explore::{Barrier, Reach, Way};
 pub use crate::formats::cafe::{CAFE_PARTITION, CAFE_TOUR};
 pub use crate::formats::cloud::{Cloud, Splat};
 pub use crate::formats::{Attributes, Finish, Format, Mesh, Normal, Surface, Triangle, Wrap};

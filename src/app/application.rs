@@ -214,14 +214,14 @@ impl App {
         session.advance(self.intent, self.seconds, &mut self.ticks)?;
         worked?;
         self.pace.note_view(session.follower.view, self.seconds);
-        // With software OpenGL, frames leave a check almost no time, so the check may delay a frame of a
-        // still view.
+        // With software OpenGL, frames leave a check or a flood almost no time, so those may delay a
+        // frame of a still view.
         let lull = self.pace.lull().filter(|_| gl::is_software(&self.gl));
         let deadline = lull.unwrap_or(self.pace.deadline(false));
         session
             .notices
             .extend(session.tools.keep_checking(deadline, lull.unwrap_or(Instant::now()))?);
-        Ok(session.tools.keep_flooding(&session.world, self.pace.deadline(true))?)
+        Ok(session.tools.keep_flooding(&session.world, self.pace.deadline(true).max(deadline))?)
     }
 
     /// Carries out a command, or shows why it is refused.

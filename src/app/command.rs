@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::DVec3;
 
-use crate::geometry::Up;
+use crate::geometry::{Pose, Up};
 use crate::settings::Settings;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +90,8 @@ pub enum Relocation {
     ToStart,
     ToNextStart,
     To(DVec3),
+    /// Go to this place, and face this way.
+    Posed(Pose),
     /// Go to this place, but only if it has a floor.
     Near(DVec3),
     /// Go to a place from which this point is seen, without setting anything off.

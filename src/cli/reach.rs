@@ -10,7 +10,7 @@ use super::args::ReachArgs;
 use super::folder::OutFolder;
 use super::headless;
 use super::headless::{HeadlessCapture, warn};
-use crate::app::output::{note, print};
+use crate::app::output::{encode, note, print};
 use crate::error::Failure;
 use crate::explore::{Barrier, Comparison, Reach, Way, square_metres};
 use crate::level::Level;
@@ -50,7 +50,7 @@ pub fn run(options: &Options, args: &ReachArgs) -> Result<(), Failure> {
     {
         note("looking for barriers");
     }
-    let comparison = search.map(|search| search.finish(&reach));
+    let comparison = search.map(|search| search.finish(&reach)());
     let mut findings = Findings { reach, comparison, way };
     warn(options, &findings.warnings());
     if let Some(folder) = &args.out {
@@ -138,7 +138,7 @@ impl Findings {
             let further = if barrier.is_first { "" } else { " (behind another barrier)" };
             lines.push(format!(
                 "{number:>4}. {}{further}",
-                barrier.describe(&in_metres(barrier.pos))
+                barrier.describe(Some(in_metres(barrier.pos)))
             ));
         }
         lines.extend(self.one_way_in_words());
@@ -212,31 +212,50 @@ impl Findings {
     ) -> Result<(), Failure> {
         let (mut out, summary) =
             (OutFolder::prepare(folder, &FILES, &level.files)?, self.summary(level));
-        let storeys = self.reach.plan_storeys(self.comparison.as_ref());
-        for (number, storey) in storeys.into_iter().enumerate() {
-            let plan = &self.reach.plan(storey, self.comparison.as_ref())?;
+        let Self { reach, comparison, way } = self;
+        let (barriers, start) =
+            (comparison.as_ref().map_or(&[][..], |it| &it.barriers), reach.start());
+        let (falls, way) = (reach.fall_edges().to_vec(), way.as_ref().and_then(|it| it.1.as_ref()));
+        let trails = way.map_or(&[][..], |way| &way.trails);
+        let mut plans = reach
+            .plan_storeys(comparison.as_ref())
+            .into_iter()
+            .map(|it| reach.plan(it, comparison.as_ref()));
+        let (mut next, mut number) = (plans.next(), 0);
+        while let Some(plan) = next.take().transpose()? {
             let sheet = Sheet {
-                plan,
+                plan: &plan,
                 level,
                 summary: &summary,
-                start: self.reach.start(),
-                barriers: self.barriers(),
-                falls: self.reach.fall_edges(),
-                trails: self.found_way().map_or(&[], |way| &way.trails),
+                start,
+                barriers,
+                falls: &falls,
+                trails,
             };
-            let name = |extension: &str| format!("storey-{number:02}.{extension}");
-            let map = || for_nav2.then(|| RobotMap::of(plan, level));
-            let (svg, (picture, map)) = rayon::join(|| sheet.svg(), || (sheet.picture(), map()));
-            out.picture(&name("png"), &picture)?;
-            out.write(&name("svg"), svg)?;
-            if let Some(map) = map {
-                out.write(&name("pgm"), &map.image)?;
-                out.write(&name("yaml"), map.description(&name("pgm")))?;
-            }
-            note(format_args!("wrote storey {number}, at {} m", rounded(storey.height, 2)));
+            // Each storey is drawn while the next one's plan is made.
+            let mut files = Ok(Vec::new());
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| files = files_of(&sheet, &format!("storey-{number:02}"), for_nav2));
+                next = plans.next();
+            });
+            files?.into_iter().try_for_each(|(name, contents)| out.write(&name, contents))?;
+            note(format_args!("wrote storey {number}, at {} m", rounded(plan.storey.height, 2)));
+            number += 1;
         }
-        self.found_way()
-            .map_or(Ok(()), |way| out.write("way.route", way.route.headed(pinned).to_string()))?;
+        way.map_or(Ok(()), |way| out.write("way.route", way.route.headed(pinned).to_string()))?;
         out.finish()
     }
+}
+
+/// The names and contents of one storey's files.
+fn files_of(sheet: &Sheet, name: &str, for_nav2: bool) -> Result<Vec<(String, Vec<u8>)>, Failure> {
+    let [png, svg, pgm, yaml] = ["png", "svg", "pgm", "yaml"].map(|kind| format!("{name}.{kind}"));
+    let (picture, drawing) =
+        rayon::join(|| encode(Path::new(&png), &sheet.picture()), || sheet.svg());
+    let mut files = vec![(png, picture?), (svg, drawing.into_bytes())];
+    if for_nav2 {
+        let map = RobotMap::of(sheet.plan, sheet.level);
+        files.extend([(yaml, map.description(&pgm).into_bytes()), (pgm, map.image)]);
+    }
+    Ok(files)
 }

@@ -136,7 +136,8 @@ impl Wheels<'_, '_> {
         let stride = direction * self.collider.cell();
         let mut behind = (1..=LONGEST_SLOPE).map(|cells| at - stride * f64::from(cells));
         let floor = behind.find_map(|at| Some(self.contact(at)).filter(|it| !it.is_steep));
-        let top = floor.map_or(self.feet, |floor| floor.height);
+        // A wheel that has gone a little way up a slope has not come from the floor at its top.
+        let top = floor.map_or(self.feet, |floor| floor.height.min(self.feet));
         let mut depth = 0;
         for cells in 0..LONGEST_SLOPE {
             let ahead = self.contact(at + stride * f64::from(cells));

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use crate::checking::episode_maps;
 use crate::opening::save_villages;
+use crate::reaching::save_sites;
 use crate::support::shared_path;
 
 /// Times are those of the fastest of so many runs, taken in turn.
@@ -15,12 +16,22 @@ const RUNS: usize = 3;
 #[derive(Clone, Copy)]
 struct Cost {
     seconds: f64,
-    /// Zero where the system has no `/proc`.
+    /// These two are zero where the system has no `/proc`.
+    processor_seconds: f64,
     megabytes: f64,
+}
+
+/// The processor time of all the programs that this one has waited for.
+fn children_seconds() -> f64 {
+    const TICKS_A_SECOND: f64 = 100.0;
+    let about = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
+    let after_name = about.rsplit(')').next().unwrap_or_default().split_whitespace();
+    after_name.skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap() / TICKS_A_SECOND).sum()
 }
 
 fn cost(program: &OsStr, words: &str, level: &Path, folder: &Path) -> Cost {
     let (began, mut command, mut kilobytes) = (Instant::now(), Command::new(program), 0.0);
+    let spent = children_seconds();
     command.args(words.split(' ')).arg(level).current_dir(folder);
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let status = loop {
@@ -35,7 +46,11 @@ fn cost(program: &OsStr, words: &str, level: &Path, folder: &Path) -> Cost {
         }
     };
     assert!(matches!(status.code(), Some(0 | 3)), "{command:?} ended with {status}");
-    Cost { seconds: began.elapsed().as_secs_f64(), megabytes: kilobytes / 1024.0 }
+    Cost {
+        seconds: began.elapsed().as_secs_f64(),
+        processor_seconds: children_seconds() - spent,
+        megabytes: kilobytes / 1024.0,
+    }
 }
 
 /// `wanted` chooses rows by a part of their name.
@@ -48,13 +63,17 @@ pub fn run(wanted: &[String]) {
     let first_picture = "shot --auto --unlit --size 16x16 --out a.png";
     let mut jobs: Vec<(&str, PathBuf, usize)> =
         save_villages(folder.path()).into_iter().map(|path| (first_picture, path, RUNS)).collect();
+    let flood = "reach --scale 1 --up y --preset mesh --spawn 2,3,2";
+    jobs.extend(save_sites(folder.path(), 100.0).map(|path| (flood, path, RUNS)));
     if std::env::var_os("ZWALK_LEVELS").is_some_and(|levels| !levels.is_empty()) {
         jobs.push(("layers --save a.zlayers", shared_path("map/lq_e2m4.map"), RUNS));
         jobs.extend(episode_maps().map(|name| ("check", shared_path(&name), 1)));
     } else {
         println!("left out: the maps, because ZWALK_LEVELS is not set");
     }
-    println!("job                     this s  other s  times sooner  this MB  other MB");
+    println!(
+        "job                     this s  other s  times sooner  in processor time  this MB  other MB"
+    );
     for (words, level, runs) in jobs {
         let name = format!(
             "{} {}",
@@ -75,9 +94,10 @@ pub fn run(wanted: &[String]) {
                 .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
                 .unwrap()
         });
-        let ratio = other.seconds / this.seconds;
+        let (ratio, less_work) =
+            (other.seconds / this.seconds, other.processor_seconds / this.processor_seconds);
         println!(
-            "{name:<22}{:>8.2}{:>9.2}{ratio:>14.2}{:>9.0}{:>10.0}",
+            "{name:<22}{:>8.2}{:>9.2}{ratio:>14.2}{less_work:>19.2}{:>9.0}{:>10.0}",
             this.seconds, other.seconds, this.megabytes, other.megabytes
         );
     }

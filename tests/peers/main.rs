@@ -14,6 +14,7 @@ mod jolt;
 mod levels;
 mod multitude;
 mod opening;
+mod reaching;
 mod rivals;
 mod scans;
 mod vast;
@@ -32,6 +33,7 @@ const PARTS: &[Section] = &[
     ("vast", |rig, _| vast::run(rig)),
     ("opening", |rig, _| opening::report(rig)),
     ("beside", |_, names| beside::run(names)),
+    ("reaching", |rig, _| reaching::report(rig)),
     ("scans", scans::report),
     ("checking", |rig, _| checking::report(rig)),
 ];

@@ -37,6 +37,7 @@ impl Panel {
             if !self.is_swapped() {
                 tags::paint_names(context, scene, session);
                 tags::paint_layer_numbers(context, scene, session);
+                super::reach::show_tags(context, scene, session, orders);
                 pointer::paint(context, scene, session, self.mouse_grabbed);
             }
             self.paint_replay(context, scene, session);

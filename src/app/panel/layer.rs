@@ -88,7 +88,7 @@ impl LayerView {
     }
 }
 
-/// The floor of the body's own storey, and the ways out.
+/// The floor of the body's own storey, the ways out and the barriers.
 fn paint_findings(
     painter: &egui::Painter,
     findings: &Findings,
@@ -106,6 +106,10 @@ fn paint_findings(
         .falls
         .iter()
         .for_each(|&fall| _ = painter.circle_filled(place(fall), 2.0, palette::FALL));
+    for barrier in findings.barriers.iter().filter(|it| (it.pos.y - feet.y).abs() < world.height())
+    {
+        painter.circle(place(barrier.pos), 3.0, palette::BARRIER, (1.0, palette::BODY));
+    }
 }
 
 /// A place in metres and as the file has it, each with a button that copies it.

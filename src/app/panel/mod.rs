@@ -12,6 +12,7 @@ mod level;
 mod opening;
 mod overlay;
 mod pointer;
+mod reach;
 mod sections;
 mod state;
 mod style;

@@ -207,7 +207,7 @@ impl Panel {
             });
         });
         check::show(ui, session, orders);
-        view::show_reach(ui, session, orders);
+        super::reach::show(ui, session, orders);
         if is_map {
             subheading(ui, "Show");
             view::show_entities(ui, session, &mut self.preferences.show, orders);

@@ -2,21 +2,19 @@
 
 use egui::{Button, Slider, Ui};
 
-use super::style::{ERROR, Orders, tip};
+use super::style::{Orders, tip};
 use crate::app::camera::Person;
 use crate::app::command::{Command, Relocation};
-use crate::app::diagrams::{fixed, legend};
+use crate::app::diagrams::legend;
 use crate::app::preferences::{Preferences, SENSITIVITY};
 use crate::app::session::Session;
 use crate::app::view::entities;
 use crate::app::view::entities::Switches;
 use crate::formats::Format;
 use crate::geometry::{heading, yaw_of};
+use crate::render::QUALITIES;
 use crate::render::camera::FIELD_OF_VIEW;
 use crate::render::light::daylight;
-use crate::render::{QUALITIES, palette};
-
-const FALLS_LISTED: usize = 30;
 
 pub fn show(ui: &mut Ui, session: &Session, preferences: &mut Preferences) {
     ui.horizontal(|ui| {
@@ -173,38 +171,4 @@ pub fn show_entities(ui: &mut Ui, session: &Session, switches: &mut Switches, or
     let doors = ui.checkbox(&mut { session.tools.holds_doors_open }, "Hold every door open");
     orders.on_click(doors, Command::ToggleDoors);
     legend(ui, &entities::legend(&session.world, *switches));
-}
-
-/// The switch for the reach overlay, and what it has found.
-pub fn show_reach(ui: &mut Ui, session: &Session, orders: &mut Orders) {
-    let toggle = ui.checkbox(&mut session.tools.reach.is_some(), "Show where you can reach");
-    let meaning = "Colours the floor that can be reached from the start by walking, dropping, lifts and teleporters, with every door open.";
-    orders.on_click(toggle.on_hover_text(meaning), Command::ToggleReach);
-    let Some(overlay) = &session.tools.reach else { return };
-    let area = overlay.reach.area();
-    if !overlay.finished {
-        ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Exploring: {area:.0} m² so far"))));
-        return;
-    }
-    ui.label(match overlay.falls.len() {
-        0 => format!("{area:.0} m² of floor, and no way out of the level."),
-        ways => format!("{area:.0} m² of floor. Ways out of the level: {ways}."),
-    });
-    legend(
-        ui,
-        &[
-            (palette::REACHED, "reached"),
-            (palette::UNREACHED, "not reached"),
-            (palette::FALL, "way out"),
-        ],
-    );
-    if overlay.reach.stopped_short {
-        ui.colored_label(ERROR, "It stopped at the limit of memory, so more may be reachable.");
-    }
-    ui.small("Click the layer's picture, or a way out, to go there.");
-    for &fall in overlay.falls.iter().take(FALLS_LISTED) {
-        let link =
-            ui.link(format!("Way out at {}", fall.to_array().map(|it| fixed(it, 1)).join(", ")));
-        orders.on_click(link, Command::Move(Relocation::To(fall)));
-    }
 }

@@ -93,6 +93,10 @@ impl Session {
                 self.follower.camera.level_out();
                 return self.land_at(pose.feet, pose.yaw);
             }
+            Relocation::Posed(pose) => {
+                self.follower.camera.level_out();
+                return self.land_at(pose.feet, pose.yaw);
+            }
             Relocation::To(feet) => return self.land_at(feet, self.follower.camera.yaw),
             Relocation::Near(feet) if self.world.floor_under(feet).is_none() => {
                 self.notices.push("This layer has no floor there.".into());

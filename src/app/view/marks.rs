@@ -19,6 +19,9 @@ use crate::stream::World;
 const MENDED_RANGE: f64 = 110.0;
 /// Marks float this many metres over their surface, to clear a rug and the depth buffer's rounding.
 const HOVER: f64 = 0.025;
+/// In metres: a barrier is a disc on the floor, with a post that carries its tag.
+const BARRIER_RADIUS: f64 = 0.12;
+pub const BARRIER_POST: f64 = 0.9;
 /// The ribbon along the way to the exit, in body widths.
 const RIBBON_WIDTH: f64 = 0.16;
 const RIBBON_HOVER: f64 = 0.06;
@@ -73,13 +76,18 @@ pub fn measured([from, to]: [DVec3; 2], frame: &mut Frame) {
     frame.unhidden.line(from, to, paint(palette::BODY, 1.0));
 }
 
-/// Floor that can be reached and floor that cannot, and the ways out.
+/// Floor that can be reached and floor that cannot, the ways out and the barriers.
 pub fn reach(findings: &Findings, sketch: &mut Sketch) {
     for floor in findings.floors {
         let colour = colour_of_floor(floor.access);
         sketch.tile(floor.at + DVec3::Y * HOVER, findings.pitch * 0.42, paint(colour, 0.55));
     }
     findings.falls.iter().for_each(|&at| sketch.line(at, at + DVec3::Y, paint(palette::FALL, 0.9)));
+    for barrier in findings.barriers {
+        let (at, red) = (barrier.pos + DVec3::Y * 2.0 * HOVER, paint(palette::BARRIER, 0.9));
+        sketch.ring(at, (0.0, red), (BARRIER_RADIUS, red));
+        sketch.line(at, barrier.pos + DVec3::Y * BARRIER_POST, red);
+    }
 }
 
 /// The box of one shot, with an arrow the way that it looks.

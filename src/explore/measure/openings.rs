@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::sampled;
-use crate::geometry::{Bounds, TriangleIndex, area_normal, clip_by};
+use crate::geometry::{Bounds, TriangleIndex, area_normal, centroid, clip_by};
 
 /// The path is looked from at this many points in the widest opening that is wanted.
 const LOOKS: usize = 12;
@@ -18,6 +18,7 @@ const TOLERANCE: f64 = 0.004;
 const ROUNDS: usize = 4;
 /// A face whose normal is nearer than this to the vertical is a floor, if it is low enough.
 const FLOOR_COSINE: f64 = 0.7;
+const UPRIGHT_COSINE: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Opening {
@@ -76,7 +77,17 @@ fn obstacles_around(
         let (bounds, normal) = (Bounds::of(piece.iter().copied()), area_normal(corners));
         let is_floor = normal.y.abs() > FLOOR_COSINE * normal.length()
             && bounds.min.y < there + band.start.midpoint(band.end);
-        if !is_floor && bounds.max.y > there + band.start && bounds.min.y < there + band.end {
+        // Ground that is built of blocks has faces between them, under its surface.
+        let is_buried = || {
+            let (middle, out) =
+                (centroid(&piece), normal.with_y(0.0).normalize_or_zero() * TOLERANCE);
+            let over = [middle + out, middle - out].map(|side| side.with_y(space.max.y));
+            bounds.max.y < space.max.y - TOLERANCE
+                && normal.y.abs() < UPRIGHT_COSINE * normal.length()
+                && over.iter().all(|&from| index.is_blocked(from, DVec3::NEG_Y, from.y - middle.y))
+        };
+        let is_in_band = bounds.max.y > there + band.start && bounds.min.y < there + band.end;
+        if is_in_band && !is_floor && !is_buried() {
             edges.extend(own);
         }
     });

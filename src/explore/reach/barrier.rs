@@ -1,6 +1,7 @@
 //! One barrier: its size on the triangles, and the words for it.
 
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::regions::Crossing;
 use crate::explore::measure::{Change, Profile, narrowest};
@@ -21,6 +22,8 @@ const SURE_CELLS: f64 = 2.5;
 const CRACK_CELLS: f64 = 2.0;
 /// In metres: a size that is this much past its limit is rounding.
 const ROUNDING: f64 = 0.0005;
+/// In metres: slopes that are nearer together, and in sight of each other, are one.
+const SLOPES_APART: f64 = 2.0;
 /// Another place along a barrier is given instead if it misses the limit by less than this share as much.
 const MUCH_EASIER: f64 = 0.8;
 
@@ -32,6 +35,19 @@ pub enum BarrierKind {
     Drop,
     Headroom,
     Slope,
+}
+
+impl BarrierKind {
+    /// Its name on a label, and in a sentence.
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Narrow => ("opening", "an opening"),
+            Self::Step => ("step", "a step"),
+            Self::Drop => ("drop", "a drop"),
+            Self::Headroom => ("headroom", "headroom"),
+            Self::Slope => ("slope", "a slope"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +62,7 @@ pub struct Barrier {
     pub behind: f64,
     /// The body gets to it from the start. The others lie behind such a one.
     pub is_first: bool,
-    /// Where the body stands just before it, facing it.
+    /// Where the body stands before it, facing it.
     pub before: Pose,
 }
 
@@ -58,8 +74,30 @@ struct Gauge<'a> {
     path: &'a [DVec3],
 }
 
+/// The barriers at some crossings, with the largest floor first.
+pub fn measure_all(index: &TriangleIndex, crossings: &[Crossing], body: &Settings) -> Vec<Barrier> {
+    let mut found: Vec<_> =
+        crossings.par_iter().filter_map(|it| measure(index, it, body)).collect();
+    found.sort_by(|a, b| b.behind.total_cmp(&a.behind));
+    // Uneven ground has many level patches, and the slopes round one hummock are one barrier.
+    let is_same_slope = |a: &Barrier, b: &Barrier| {
+        let (way, distance) = (b.pos - a.pos).normalize_and_length();
+        [a.kind, b.kind] == [BarrierKind::Slope; 2]
+            && a.is_first == b.is_first
+            && distance < SLOPES_APART
+            && (distance == 0.0 || !index.is_blocked(a.pos + DVec3::Y * EYE, way, distance))
+    };
+    found.into_iter().fold(Vec::new(), |mut kept, barrier| {
+        if barrier.kind != BarrierKind::Slope || !kept.iter().any(|it| is_same_slope(it, &barrier))
+        {
+            kept.push(barrier);
+        }
+        kept
+    })
+}
+
 /// The least that stops the body at a crossing.
-pub fn measure(index: &TriangleIndex, crossing: &Crossing, body: &Settings) -> Option<Barrier> {
+fn measure(index: &TriangleIndex, crossing: &Crossing, body: &Settings) -> Option<Barrier> {
     let found =
         crossing.paths.iter().filter_map(|path| Gauge { index, body, crossing, path }.worst());
     found.reduce(|best, other| {
@@ -120,7 +158,7 @@ impl Gauge<'_> {
         let feet = profile.footholds(body.width() / 4.0);
         let is_level = feet.iter().all(|it| (it.y - feet[0].y).abs() <= MOST_CLIMB);
         if is_level || !found.iter().any(Barrier::is_past_limit) {
-            let band = body.step + ROUNDING..body.height - ROUNDING;
+            let band = body.step + ROUNDING..low.map_or(body.height, |low| low.0) - ROUNDING;
             let opening = narrowest(self.index, &feet, band, body.width() + SURE_CELLS * body.cell);
             found
                 .extend(opening.map(|it| {
@@ -182,29 +220,26 @@ impl Barrier {
         (write(self.size), write(self.limit), unit)
     }
 
-    /// Its size with the unit, as in "3.5 cm".
-    pub fn size_in_words(&self) -> String {
-        let (size, _, unit) = self.figures();
-        if self.size.is_finite() { size + unit } else { "gap".into() }
+    /// What it is in a word, and its size, as in "step 3.5 cm".
+    pub fn label(&self) -> String {
+        let ((size, _, unit), (word, _)) = (self.figures(), self.kind.words());
+        if self.size.is_finite() { format!("{word} {size}{unit}") } else { "gap".into() }
     }
 
-    /// A sentence on it, in which `place` says where it is.
-    pub fn describe(&self, place: &str) -> String {
+    /// A sentence on it, which says where it is if `place` is given.
+    pub fn describe(&self, place: Option<String>) -> String {
         let (size, limit, unit) = self.figures();
-        let what = match self.kind {
-            BarrierKind::Drop if self.size.is_infinite() => "a gap in the floor".into(),
-            BarrierKind::Narrow => format!("an opening of {size}{unit}"),
-            BarrierKind::Step => format!("a step of {size}{unit}"),
-            BarrierKind::Drop => format!("a drop of {size}{unit}"),
-            BarrierKind::Headroom => format!("headroom of {size}{unit}"),
-            BarrierKind::Slope => format!("a slope of {size}{unit}"),
+        let what = match self.size.is_finite() {
+            true => format!("{} of {size}{unit}", self.kind.words().1),
+            false => "a gap in the floor".into(),
         };
         let why = match self.kind {
             _ if !self.is_past_limit() => format!("too close to {limit} to be sure"),
             BarrierKind::Narrow | BarrierKind::Headroom => format!("where {limit} is needed"),
             _ => format!("where {limit} is the limit"),
         };
-        format!("{what} at ({place}), {why}: {} m² lie behind it", square_metres(self.behind))
+        let place = place.map_or(String::new(), |place| format!(" at ({place})"));
+        format!("{what}{place}, {why}: {} m² lie behind it", square_metres(self.behind))
     }
 }
 

@@ -6,21 +6,24 @@
 
 use std::time::Instant;
 
-use glam::{IVec2, Vec3Swizzles};
-use rayon::prelude::*;
+use glam::{DVec3, IVec2, Vec3Swizzles};
 
 use super::Reach;
-use super::barrier::{Barrier, measure};
+use super::barrier::{Barrier, measure_all};
 use super::marks::{Mark, Marks};
 use super::paths::Graph;
 use super::regions::{Islands, crossings};
 use super::zones::Passage;
+use crate::geometry::{Pose, heading};
 use crate::layers::grid::{BLOCK, to_metres};
 use crate::play::TileSupply;
 use crate::walk::drops::stands_squarely;
 
 /// The body is tried in one of this many cells of a person's floor, along each axis.
 const TRIAL_PITCH: i32 = 2;
+
+/// In metres: a body is shown this far before a barrier, so that it does not hide it.
+const ROOM_TO_SEE: f64 = 1.0;
 
 /// What a person reaches beside the body, and what stops the body.
 pub struct Comparison {
@@ -67,31 +70,38 @@ impl<S: TileSupply> BarrierSearch<S> {
         Ok(false)
     }
 
-    pub fn finish(self, body: &Reach<S>) -> Comparison {
-        let (person, settings) = (&self.person.flood, body.settings());
-        let drops = person.zones.links.iter().filter(|link| link.passage == Passage::OnFoot);
-        let graph = Graph::new(&person.marks, drops, person.settings().step);
-        let islands = Islands {
-            marks: &body.flood.marks,
-            zones: &body.flood.zones,
-            reached_zones: body.reached_zones(),
-            is_square: &self.is_square,
-        };
-        // A person's centre goes nearer than the body's into a corner, and out over an edge.
-        let margin = 0.75 * (settings.width() + person.settings().width());
-        let stage = &body.flood.tiles.scene().stage;
-        let is_known = !body.stopped_short && body.reached_zones() > 0;
-        let found = if is_known { crossings(&graph, &islands, margin) } else { Vec::new() };
-        let mut barriers: Vec<_> =
-            found.par_iter().filter_map(|it| measure(stage.index(), it, settings)).collect();
-        barriers.sort_by(|a, b| b.behind.total_cmp(&a.behind));
-        Comparison {
-            barriers,
-            person_area: self.person.area(),
-            stopped_short: body.stopped_short || self.person.stopped_short,
-            person: self.person.flood.marks,
+    /// Gives the rest of the work, which needs no layers and can be done on any thread.
+    pub fn finish(self, body: &Reach<S>) -> impl FnOnce() -> Comparison + Send + use<S> {
+        let (settings, stage) = (*body.settings(), body.flood.tiles.scene().stage.clone());
+        let (marks, zones) = (body.flood.marks.clone(), body.flood.zones.clone());
+        let (reached_zones, is_square) = (body.reached_zones(), self.is_square);
+        let is_known = !body.stopped_short && reached_zones > 0;
+        let stopped_short = body.stopped_short || self.person.stopped_short;
+        let (person_area, walker) = (self.person.area(), *self.person.settings());
+        let (person, links) = (self.person.flood.marks, self.person.flood.zones.links);
+        move || {
+            let drops = links.iter().filter(|link| link.passage == Passage::OnFoot);
+            let graph = Graph::new(&person, drops);
+            let islands =
+                Islands { marks: &marks, zones: &zones, reached_zones, is_square: &is_square };
+            // A person's centre goes nearer than the body's into a corner, and out over an edge.
+            let margin = 0.75 * (settings.width() + walker.width());
+            let found = if is_known { crossings(&graph, &islands, margin) } else { Vec::new() };
+            let mut barriers = measure_all(stage.index(), &found, &settings);
+            barriers.iter_mut().for_each(|it| it.before.feet = stepped_back(&marks, it.before));
+            Comparison { barriers, person_area, stopped_short, person }
         }
     }
+}
+
+/// The farthest place straight behind a pose, within `ROOM_TO_SEE`, that the body can back to.
+fn stepped_back(marks: &Marks, Pose { feet, yaw }: Pose) -> DVec3 {
+    let (stride, mut here) = (heading(yaw) * marks.grid.cell, feet);
+    for _ in 0..(ROOM_TO_SEE / marks.grid.cell) as u32 {
+        let Some(mark) = marks.under(here - stride) else { break };
+        here = (here - stride).with_y(marks.feet(mark).y);
+    }
+    here
 }
 
 /// Tries the body on one of a person's patches, until it stands where it has no mark. That begins an
@@ -109,7 +119,7 @@ fn try_body<S: TileSupply>(
         .for_each(|cell| cells.extend((cell % pitch == IVec2::ZERO).then_some(cell)));
     is_square.resize(flood.zones.count() as usize, false);
     for mark in cells.into_iter().map(|cell| Mark::new(patch, block * BLOCK + cell)) {
-        let known = flood.marks.at(person.feet(mark)).map(|it| flood.marks.zone(it));
+        let known = flood.marks.under(person.feet(mark)).map(|it| flood.marks.zone(it));
         if known.is_some_and(|zone| zone < reached || is_square[zone as usize]) {
             continue;
         }

@@ -77,7 +77,7 @@ impl<S: TileSupply> Flood<S> {
     pub fn new(tiles: S, game: Game) -> Result<Self, S::Error> {
         let mut flood = Self {
             work: Workspace::new(tiles.scene()),
-            marks: Marks::new(tiles.scene().level().grid, game.settings().height),
+            marks: Marks::new(tiles.scene().level().grid, game.settings()),
             zones: Zones::default(),
             open: None,
             tiles,

@@ -11,6 +11,8 @@ use crate::geometry::Bounds;
 use crate::layers::block_of;
 use crate::layers::cover::Cover;
 use crate::layers::grid::{Area, BLOCK, Grid, Height, TILE_CELLS, to_metres, to_units};
+use crate::settings::Settings;
+use crate::walk::body::SLACK;
 
 const CELLS: usize = (BLOCK * BLOCK) as usize;
 const TILE_BLOCKS: i32 = TILE_CELLS / BLOCK;
@@ -29,6 +31,7 @@ pub struct Patch {
 }
 
 /// The cells of a patch that does not fill its block.
+#[derive(Clone)]
 struct Part {
     cells: Cover,
     is_open: bool,
@@ -53,10 +56,13 @@ impl Mark {
     }
 }
 
+#[derive(Clone)]
 pub struct Marks {
     pub grid: Grid,
     /// Two floors over one cell are a body's height apart. So marks that are less than this apart are one.
     pub same_floor: Height,
+    /// The highest ledge that the body climbs.
+    step: Height,
     /// By tile: the first patch of each block.
     tiles: FxHashMap<IVec2, Box<[u32; (TILE_BLOCKS * TILE_BLOCKS) as usize]>>,
     patches: Vec<Patch>,
@@ -74,9 +80,10 @@ fn tile_of(block: IVec2) -> IVec2 {
 }
 
 impl Marks {
-    pub fn new(grid: Grid, body_height: f64) -> Self {
-        let (same_floor, tiles) = (to_units(body_height) / 2 - 1, FxHashMap::default());
-        Self { grid, same_floor, tiles, patches: Vec::new(), parts: Vec::new(), uneven_parts: 0 }
+    pub fn new(grid: Grid, body: &Settings) -> Self {
+        let (same_floor, step) = (to_units(body.height) / 2 - 1, to_units(body.step) + SLACK);
+        let (tiles, patches, parts) = Default::default();
+        Self { grid, same_floor, step, tiles, patches, parts, uneven_parts: 0 }
     }
 
     pub fn patch(&self, number: u32) -> &Patch {
@@ -148,10 +155,28 @@ impl Marks {
         })
     }
 
-    /// The mark of the floor that feet at this point are on.
+    /// The marks in a cell of the floor that feet at this height are on.
+    pub fn on_floor(&self, cell: IVec2, feet: Height) -> impl Iterator<Item = Mark> {
+        self.between(cell, feet - self.same_floor, feet + self.same_floor)
+    }
+
+    /// The marks in a cell that are within a step of this height. A body that hangs on a ledge by its
+    /// rim may be in the same cell as one that stands under the ledge.
+    pub fn in_step(&self, cell: IVec2, feet: Height) -> impl Iterator<Item = Mark> {
+        let is_near = move |&mark: &Mark| {
+            self.is_open(mark.patch) || (self.heights(mark).0 - feet).abs() <= self.step
+        };
+        self.on_floor(cell, feet).filter(is_near)
+    }
+
+    /// The mark of a place where this flood's body stands.
     pub fn at(&self, feet: DVec3) -> Option<Mark> {
-        let (cell, height) = (self.grid.cell_of(feet.xz()), to_units(feet.y));
-        self.between(cell, height - self.same_floor, height + self.same_floor).next()
+        self.in_step(self.grid.cell_of(feet.xz()), to_units(feet.y)).next()
+    }
+
+    /// The mark of the floor that another body stands on.
+    pub fn under(&self, feet: DVec3) -> Option<Mark> {
+        self.on_floor(self.grid.cell_of(feet.xz()), to_units(feet.y)).next()
     }
 
     /// The cells of a block that are marked on the floor at this height, in zones that `counts` picks.
@@ -163,12 +188,13 @@ impl Marks {
         near.fold(Cover::NONE, |all, patch| all | self.cells_of(patch))
     }
 
-    /// Marks one cell that has no mark on this floor.
+    /// Marks one cell that has no mark within a step.
     pub fn add_cell(&mut self, cell: IVec2, feet: Height, zone: Zone) {
         let suits = |&number: &u32| {
             let patch = self.patch(number);
             let span = patch.high.max(feet) - patch.low.min(feet);
-            patch.zone == zone && !self.is_open(number) && span <= self.same_floor
+            let has_room = !self.is_open(number) && !self.cells_of(number).holds(cell);
+            patch.zone == zone && has_room && span <= self.same_floor
         };
         let found = self.in_block(block_of(cell)).find(suits);
         let number = found.unwrap_or_else(|| {

@@ -34,6 +34,7 @@ use super::clusters::{clusters, middle_of};
 use crate::layers::grid::{Area, Grid, to_metres};
 use crate::play::{Game, TileSupply};
 use crate::settings::Settings;
+use crate::walk::drops::stands_squarely;
 use crate::walk::room::stand_at;
 use flood::Flood;
 use rides::Rides;
@@ -215,8 +216,14 @@ impl<S: TileSupply> Reach<S> {
                 let access = mark.map(|mark| self.access(self.flood.marks.zone(mark)));
                 let access = access.unwrap_or(Access::NotReached);
                 let waist = feet + DVec3::Y * self.settings().height / 2.0;
+                let has_wheels = self.settings().drop.is_finite();
                 // A top that is not standable, but was walked over, is a seam in the floor.
-                if access != Access::NotReached || (standable && !stage.solids().contain(waist)) {
+                if access != Access::NotReached
+                    || (standable
+                        && (!has_wheels
+                            || stands_squarely(&mut self.flood.controller().collider, feet))
+                        && !stage.solids().contain(waist))
+                {
                     visit(Floor { at, access });
                 }
             }

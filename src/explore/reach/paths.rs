@@ -11,8 +11,7 @@ use rustc_hash::FxHashMap;
 use super::marks::{Mark, Marks, slot};
 use super::zones::Link;
 use crate::layers::block_of;
-use crate::layers::grid::{Area, BLOCK, Height, to_units};
-use crate::walk::body::SLACK;
+use crate::layers::grid::{Area, BLOCK};
 
 pub type Node = u32;
 
@@ -24,7 +23,6 @@ pub struct Graph<'a> {
     pub links: FxHashMap<Node, Vec<(Node, &'a Link)>>,
     /// By patch: its first node. The others follow row by row.
     first: Vec<Node>,
-    step: Height,
 }
 
 /// The shortest paths from some nodes.
@@ -36,8 +34,7 @@ pub struct Paths {
 }
 
 impl<'a> Graph<'a> {
-    /// `step` is the highest ledge that the flood's body climbs, in metres.
-    pub fn new(marks: &'a Marks, links: impl Iterator<Item = &'a Link>, step: f64) -> Self {
+    pub fn new(marks: &'a Marks, links: impl Iterator<Item = &'a Link>) -> Self {
         let (mut first, mut nodes) = (vec![0; marks.patch_count()], Vec::new());
         for (block, patch) in marks.all() {
             first[patch as usize] = nodes.len() as Node;
@@ -47,8 +44,7 @@ impl<'a> Graph<'a> {
                 false => marks.cells_of(patch).for_each(add),
             }
         }
-        let step = to_units(step) + SLACK;
-        let mut graph = Self { marks, nodes, links: FxHashMap::default(), first, step };
+        let mut graph = Self { marks, nodes, links: FxHashMap::default(), first };
         for link in links {
             if let [Some(from), Some(to)] = [link.from, link.to].map(|end| graph.node_at(end)) {
                 graph.links.entry(from).or_default().push((to, link));
@@ -84,12 +80,13 @@ impl<'a> Graph<'a> {
     /// The mark in a neighbouring cell that the body steps to from `mark`.
     pub fn beside(&self, mark: Mark, cell: IVec2) -> Option<Mark> {
         let (marks, (low, high)) = (self.marks, self.marks.heights(mark));
-        let mut near = marks.between(cell, low - marks.same_floor, high + marks.same_floor);
-        near.find(|&other| {
-            let is_smooth = marks.is_open(mark.patch) || marks.is_open(other.patch);
-            marks.zone(other) == marks.zone(mark)
-                && (is_smooth || (marks.heights(other).0 - low).abs() <= self.step)
-        })
+        let is_own = |&other: &Mark| marks.zone(other) == marks.zone(mark);
+        match marks.is_open(mark.patch) {
+            true => {
+                marks.between(cell, low - marks.same_floor, high + marks.same_floor).find(is_own)
+            }
+            false => marks.in_step(cell, low).find(is_own),
+        }
     }
 
     /// Visits the nodes that are one step away, with their distances in metres.

@@ -394,7 +394,9 @@ impl Plan {
             self.pixel(at).filter(|it| matches!(it.shown, Shown::Floor(_) | Shown::BehindBarrier))
         };
         floor(at).is_some_and(|own| {
-            SIDES.iter().any(|&side| {
+            let is_higher =
+                |side: &&IVec2| self.pixel(at + **side).is_some_and(|it| it.height > own.height);
+            SIDES.iter().filter(is_higher).any(|&side| {
                 // On a slope the floor rises as much from the pixel before.
                 let slope =
                     floor(at - side).map_or(0, |before| (own.height - before.height).max(0));

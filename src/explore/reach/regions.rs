@@ -45,7 +45,7 @@ pub struct Crossing {
 pub fn crossings(person: &Graph, islands: &Islands, margin: f64) -> Vec<Crossing> {
     let zones = islands.zones.graph();
     let (region_of, zone_in) = regions_of(islands, &zones);
-    let zone_at = |feet| islands.marks.at(feet).map(|mark| islands.marks.zone(mark) as usize);
+    let zone_at = |feet| islands.marks.under(feet).map(|mark| islands.marks.zone(mark) as usize);
     let shares = Shares::new(person, |feet| zone_at(feet).map_or(NO_REGION, |it| region_of[it]));
     let mut meetings = shares.meetings();
 

@@ -109,7 +109,11 @@ impl<S: TileSupply> Driver<'_, S> {
     fn walk_to(&mut self, to: DVec3) -> Result<bool, S::Error> {
         let is_there = self.steer(to.xz(), |_| false)?;
         let height = self.game.settings().height;
-        Ok(is_there && self.wait_until(|game| (game.feet().y - to.y).abs() < height / 2.0)?)
+        // A lift may have set off while the body was crossing it.
+        let is_on_floor = |game: &Game| {
+            game.motion().support.is_some() || (game.feet().y - to.y).abs() < height / 2.0
+        };
+        Ok(is_there && self.wait_until(is_on_floor)?)
     }
 
     fn take(&mut self, Link { from, by, to, passage, .. }: Link) -> Result<bool, S::Error> {

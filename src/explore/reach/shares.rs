@@ -15,8 +15,9 @@ use crate::layers::grid::BLOCK;
 
 /// In metres: a drop counts as this long, so that it is taken only to floor that has no other way in.
 const DROP_LENGTH: f32 = 10_000.0;
-/// In metres: paths that are this much longer than the shortest are as good as that one.
-const AS_SHORT: f32 = 0.05;
+/// In metres: paths that are this much longer than the shortest are as good as that one. It is about
+/// the side of a block, which is one node where it is open.
+const AS_SHORT: f32 = 0.6;
 /// A long stretch, such as a kerb, is also crossed at up to this many other places, which are at least
 /// `OTHERS_APART` metres apart.
 const MOST_OTHERS: usize = 12;

@@ -18,20 +18,31 @@ const MAX_FLIGHT: usize = 3600;
 pub const FALL_BOX: f64 = 0.5;
 /// In m/s: a faster drop skips the empty space below, which would be slow to fall through by ticks.
 const PLUMMET: f64 = 10.0;
-/// A body that cannot move this many cells to either side is in a lane.
-const LANE: i32 = 2;
+/// A body that meets a wall or a drop within this many cells on both sides is in a lane.
+const LANE: f64 = 2.0;
 
 impl<S: TileSupply> Flood<S> {
     pub fn walk_on_from(&mut self, from: Foothold) -> Result<(), S::Error> {
         let here = self.grid().cell_of(from.feet.xz());
+        if SIDES.iter().all(|&side| self.is_known(from, here + side)) {
+            return Ok(());
+        }
+        self.prepare(from.feet, 0.0)?;
+        let mut is_in_lane = None;
         for side in SIDES {
-            if self.step(from, here + side)? || !self.is_in_lane(from, here, side.perp())? {
+            if self.step(from, here + side)? {
                 continue;
             }
-            // A lane may be too narrow to hold a cell's centre, or be passable only corner to corner.
-            self.slide(from, here + side)?;
-            if !self.step(from, here + side + side.perp())? {
-                self.slide(from, here + side + side.perp())?;
+            // A gap may be passable only corner to corner, or be too narrow to hold a cell's centre.
+            let corner = here + side + side.perp();
+            let is_corner_open = self.step(from, corner)?;
+            if *is_in_lane
+                .get_or_insert_with(|| IVec2::AXES.iter().any(|&it| self.is_hemmed(from, it)))
+            {
+                self.slide(from, here + side)?;
+                if !is_corner_open {
+                    self.slide(from, corner)?;
+                }
             }
         }
         Ok(())
@@ -39,30 +50,29 @@ impl<S: TileSupply> Flood<S> {
 
     /// Whether a cell has a mark in the same zone and within a step, so that a move there shows nothing.
     fn is_known(&self, from: Foothold, cell: IVec2) -> bool {
-        let (marks, feet) = (&self.marks, to_units(from.feet.y));
-        let step = to_units(self.settings().step);
-        let mut near = marks.between(cell, feet - marks.same_floor, feet + marks.same_floor);
-        near.any(|mark| {
-            let is_in_step =
-                marks.is_open(mark.patch) || (marks.heights(mark).0 - feet).abs() <= step;
-            is_in_step && marks.zone(mark) == from.zone && from.boarded.is_none()
+        let mut zones =
+            self.marks.in_step(cell, to_units(from.feet.y)).map(|it| self.marks.zone(it));
+        // One way off a ride is enough for each zone, and riders are many.
+        zones.any(|zone| {
+            zone == from.zone || from.boarded.is_some() && self.zones.are_linked(from.zone, zone)
         })
     }
 
-    /// The end of a straight move to the centre of a cell, if nothing is in the way.
-    fn straight_to(&mut self, from: DVec3, cell: IVec2) -> Result<Option<FreePosition>, S::Error> {
-        self.prepare(from, 0.0)?;
-        let (centre, mut controller) = (self.grid().centre_of(cell), self.controller());
-        let end = controller.collider.step_to(from, centre, Stepping::UpAndDown).ok();
-        Ok(end.filter(|end| !controller.meets_edge(from, end.feet)))
+    /// The end of a straight move, if nothing is in the way.
+    fn straight_to(&mut self, from: DVec3, to: DVec2) -> Option<FreePosition> {
+        let mut controller = self.controller();
+        let end = controller.collider.step_to(from, to, Stepping::UpAndDown).ok();
+        end.filter(|end| !controller.meets_edge(from, end.feet))
     }
 
-    fn is_in_lane(&mut self, from: Foothold, here: IVec2, across: IVec2) -> Result<bool, S::Error> {
-        let [left, right] = [here + across * LANE, here - across * LANE];
-        Ok(!self.is_known(from, left)
-            && !self.is_known(from, right)
-            && self.straight_to(from.feet, left)?.is_none()
-            && self.straight_to(from.feet, right)?.is_none())
+    /// Whether the body meets a wall or a drop within `LANE` cells both ways along an axis.
+    fn is_hemmed(&mut self, from: Foothold, axis: IVec2) -> bool {
+        let (grid, out) = (self.grid(), axis.as_dvec2() * LANE);
+        let sides = [out, -out].map(|side| from.feet.xz() + side * grid.cell);
+        !sides.iter().any(|&side| self.is_known(from, grid.cell_of(side)))
+            && sides
+                .iter()
+                .all(|&it| self.straight_to(from.feet, it).is_none_or(|end| !end.on_floor))
     }
 
     /// Tries a step onto the centre of `cell`, and returns whether the way there is open.
@@ -70,7 +80,9 @@ impl<S: TileSupply> Flood<S> {
         if self.is_known(from, cell) {
             return Ok(true);
         }
-        let Some(end) = self.straight_to(from.feet, cell)? else { return Ok(false) };
+        let Some(end) = self.straight_to(from.feet, self.grid().centre_of(cell)) else {
+            return Ok(false);
+        };
         let mut motion = Motion::standing(from.feet);
         self.controller().arrive(&mut motion, end);
         self.follow(motion, from, true).map(|()| true)
@@ -79,7 +91,6 @@ impl<S: TileSupply> Flood<S> {
     /// Tries to slide along whatever is in the way, to anywhere in `cell`.
     fn slide(&mut self, from: Foothold, cell: IVec2) -> Result<(), S::Error> {
         let (grid, mut motion) = (self.grid(), Motion::standing(from.feet));
-        self.prepare(from.feet, 0.0)?;
         self.controller().travel(&mut motion, grid.centre_of(cell) - from.feet.xz());
         if grid.cell_of(motion.feet.xz()) == cell {
             self.follow(motion, from, true)
@@ -89,7 +100,7 @@ impl<S: TileSupply> Flood<S> {
     }
 
     /// Follows a body through drops, teleporters and jump pads, and notes where it comes to rest.
-    /// `is_step` says that it has just stepped from `from`.
+    /// `is_step` says that it has just stepped from `from`, which is prepared and stays so.
     pub fn follow(
         &mut self,
         mut motion: Motion,
@@ -104,7 +115,9 @@ impl<S: TileSupply> Flood<S> {
             from_zone: from.zone,
         };
         for _ in 0..MAX_FLIGHT {
-            self.prepare(motion.feet, (motion.carried.length() + motion.rise.abs()) * TICK)?;
+            if !is_step {
+                self.prepare(motion.feet, (motion.carried.length() + motion.rise.abs()) * TICK)?;
+            }
             if let Some((teleporter, to, gated)) = self.touch(&mut motion, &mut link.passage) {
                 // A teleporter that must be fired first can also be walked through.
                 if gated && motion.grounded {
@@ -132,7 +145,7 @@ impl<S: TileSupply> Flood<S> {
             }
             is_step = false;
         }
-        Ok(())
+        if is_step { Ok(()) } else { self.prepare(from.feet, 0.0) }
     }
 
     fn come_to_rest(&mut self, from: Foothold, link: Link, is_step: bool) {

@@ -14,6 +14,8 @@ const LOWEST_STOREY: f64 = 1.7;
 /// In square metres: ground slopes from one floor to another if every bin of heights between them
 /// has this much floor. A stair has less, or none in some bins.
 const LEAST_SLOPE: f64 = 0.6;
+/// A floor with this many times the area of the slope's usual bin is level. Two such are two storeys.
+const LEVEL_FLOOR: f64 = 5.0;
 /// In square metres: two floors that lie over each other by more than this need a plan each.
 const MOST_OVERLAP: f64 = 2.0;
 
@@ -42,7 +44,10 @@ pub fn storeys_of(floods: &[(&Marks, Zone)], body_height: f64) -> Vec<Storey> {
             let (patch, cells) = (marks.patch(number), marks.cells_of(number));
             let middle = patch.low.midpoint(patch.high);
             if marks.is_open(number) || patch.low == patch.high {
-                *floors.entry(middle).or_default() += f64::from(cells.count()) * cell;
+                // A slope's area is spread evenly over its heights.
+                let heights = (patch.low..=patch.high).step_by(to_units(BIN / 4.0) as usize);
+                let area = f64::from(cells.count()) * cell / heights.clone().count() as f64;
+                heights.for_each(|height| *floors.entry(height).or_default() += area);
             } else {
                 cells.for_each(|at| {
                     let feet = marks.heights(Mark::new(number, block * BLOCK + at)).0;
@@ -74,9 +79,10 @@ pub fn storeys_of(floods: &[(&Marks, Zone)], body_height: f64) -> Vec<Storey> {
         };
         let between =
             (to_units(levels[number - 1])..to_units(height)).step_by(to_units(BIN) as usize);
-        let is_slope = between
-            .map(|low| area_from(low) + area_from(low + to_units(BIN)))
-            .all(|area| area >= 2.0 * LEAST_SLOPE);
+        let mut between = Vec::from_iter(between.map(area_from));
+        between.sort_by(f64::total_cmp);
+        let is_level = |level: f64| area_at(level) > LEVEL_FLOOR * between[between.len() / 2];
+        let is_slope = between[0] >= LEAST_SLOPE && !(is_level(last.height) && is_level(height));
         let shared = overlaps.iter().filter(|it| last.holds(it.0) && own.holds(it.1));
         if is_slope && shared.map(|it| it.2).sum::<f64>() <= MOST_OVERLAP {
             last.top = top;

@@ -77,7 +77,7 @@ impl<S: TileSupply> Reach<S> {
 
     fn legs_to(&self, point: DVec3) -> Option<Vec<Leg>> {
         let (flood, end) = (&self.flood, self.mark_near(point)?);
-        let graph = Graph::new(&flood.marks, flood.zones.links.iter(), self.settings().step);
+        let graph = Graph::new(&flood.marks, flood.zones.links.iter());
         // The first link is the start's, which may be a drop.
         let start = flood.marks.at(flood.zones.links.first()?.to)?;
         let (first, goal) = (graph.node_of(start), graph.node_of(end));

@@ -3,6 +3,8 @@
 //! Within a zone the body can step from any place to any other and back. Every other move is a link,
 //! so the links alone tell where there is no way back.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec3, IVec3};
 use petgraph::graph::DiGraph;
 use petgraph::visit::{Bfs, Reversed, Walker};
@@ -35,12 +37,13 @@ pub struct Link {
     pub from_zone: Zone,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Zones {
     /// By zone: the number of cells whose centre the body's centre can be over, with floor under it.
     pub floor_cells: Vec<u64>,
     pub links: Vec<Link>,
     known: FxHashSet<(Zone, Zone, IVec3)>,
+    pairs: BTreeSet<(Zone, Zone)>,
 }
 
 impl Zones {
@@ -56,17 +59,19 @@ impl Zones {
     pub fn link(&mut self, link: Link, to_zone: Zone) {
         if self.known.insert((link.from_zone, to_zone, (link.from / LINK_BOX).floor().as_ivec3())) {
             self.links.push(link);
+            self.pairs.insert((link.from_zone, to_zone));
         }
+    }
+
+    pub fn are_linked(&self, from: Zone, to: Zone) -> bool {
+        self.pairs.contains(&(from, to))
     }
 
     /// A node for each zone, with its number, and an edge wherever there are links.
     pub fn graph(&self) -> DiGraph<(), ()> {
-        let mut pairs = Vec::from_iter(self.known.iter().map(|&(from, to, _)| (from, to)));
-        pairs.sort_unstable();
-        pairs.dedup();
         let mut graph = DiGraph::new();
         (0..self.count()).for_each(|_| _ = graph.add_node(()));
-        graph.extend_with_edges(pairs);
+        graph.extend_with_edges(&self.pairs);
         graph
     }
 

@@ -83,8 +83,11 @@ impl Sheet<'_> {
         let mut image = RgbImage::from_fn(size.x, size.y, |x, y| {
             let at = area.min + glam::uvec2(x, y).as_ivec2() / zoom;
             let colour = self.plan.pixel(at).map_or(palette::VOID, |pixel| colour_of(pixel.shown));
-            let is_ledge = self.plan.is_under_ledge(at);
-            rgb(colour.lerp_to_gamma(Color32::BLACK, if is_ledge { 0.45 } else { 0.0 }))
+            rgb(if self.plan.is_under_ledge(at) {
+                colour.lerp_to_gamma(Color32::BLACK, 0.45)
+            } else {
+                colour
+            })
         });
         let mut dot = |at: DVec2, radius: i32, colour: Color32| {
             let middle = ((at / self.plan.side - area.min.as_dvec2()) * f64::from(zoom)).as_ivec2();

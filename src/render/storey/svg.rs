@@ -25,7 +25,7 @@ const GUTTER: f64 = 8.0;
 const LINE: f64 = 5.0;
 const PIN: f64 = 2.2;
 /// A barrier's pin and size take about this much of the page.
-const TAG: DVec2 = dvec2(16.0, 5.0);
+const TAG: DVec2 = dvec2(23.0, 5.0);
 /// A level's name is cut to this many characters.
 const LONGEST_TITLE: usize = 60;
 const INK: Color32 = Color32::from_gray(30);
@@ -153,7 +153,7 @@ impl Page<'_> {
                 r#" text-anchor="end" font-weight="bold""#,
                 &number.to_string(),
             )?;
-            self.text(dvec2(MARGIN + 8.0, y), "", &barrier.describe(&place))?;
+            self.text(dvec2(MARGIN + 8.0, y), "", &barrier.describe(Some(place)))?;
             y += LINE;
         }
         let note = format!(
@@ -264,7 +264,7 @@ impl Page<'_> {
             self.put(&format!(r#"<circle r="0.7" fill="{colour}"/>"#), dot)?;
             let tag = format!(
                 r##"<rect y="-1.9" width="{}" height="3.8" rx="1" fill="#fff" fill-opacity="0.85"/>{pin}"##,
-                rounded(PIN + 1.5 + 1.35 * barrier.size_in_words().chars().count() as f64, 1)
+                rounded(PIN + 1.5 + 1.35 * barrier.label().chars().count() as f64, 1)
             );
             self.put(&tag, at)?;
             self.text(
@@ -272,7 +272,7 @@ impl Page<'_> {
                 r##" font-size="2.5" font-weight="bold" text-anchor="middle" fill="#fff""##,
                 &number.to_string(),
             )?;
-            self.text(at + dvec2(PIN + 0.6, 0.9), r#" font-size="2.5""#, &barrier.size_in_words())?;
+            self.text(at + dvec2(PIN + 0.6, 0.9), r#" font-size="2.5""#, &barrier.label())?;
             writeln!(self.out, "</g>")?;
         }
         self.legend.extend(sheet.own_barriers().next().map(|_| (pin, "barrier")));

@@ -2,7 +2,7 @@
 
 use egui_kittest::kittest::Queryable;
 use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
-use zwalk::internals::{Command, Launch, Relocation, Tuning};
+use zwalk::internals::{Command, Launch, Relocation, Session, Tuning};
 use zwalk::{Mode, Settings};
 
 use super::{Desk, launch_of};
@@ -93,4 +93,26 @@ fn the_wheelchair_and_the_robot_fill_their_cylinders() {
             assert!((0.96..1.005).contains(&share), "{name}: {radius} m out and {top} m high");
         }
     }
+}
+
+#[test]
+fn the_reach_overlay_lists_the_chosen_bodys_barriers_and_a_click_stands_it_before_one() {
+    let desk = &mut Desk::new();
+    desk.click("Show where you can reach");
+    desk.choose("Wheelchair");
+    let barriers =
+        |session: &Session| Vec::from(session.tools.reach.as_ref().unwrap().findings().barriers);
+    desk.until(|session| !barriers(session).is_empty());
+    let stair = barriers(desk.session())[0];
+    assert!(
+        desk.shows("that a person reaches")
+            && desk.session().world.feet().distance(stair.pos) > 3.0
+    );
+    desk.click(&format!("1. {}", stair.describe(None)));
+    desk.until(|session| session.world.feet().distance(stair.pos) < 1.6);
+    let ahead = zwalk::internals::heading(desk.session().follower.camera.yaw);
+    assert!((stair.pos - desk.session().world.feet()).normalize().dot(ahead) > 0.95);
+    desk.picture();
+    desk.harness.run_steps(3);
+    assert!(desk.shows("1. step 18.8 cm"));
 }
