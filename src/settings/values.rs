@@ -183,6 +183,11 @@ impl Settings {
         f64::from(self.cells_across()) * self.cell
     }
 
+    /// Whether the body takes no drop that is more than a step, and so never walks off its floor.
+    pub(crate) fn keeps_to_floor(&self) -> bool {
+        self.drop <= self.step
+    }
+
     /// A box fills the collision array, and the circle is one cell less across.
     #[inline]
     pub(crate) fn cells_across(&self) -> u32 {

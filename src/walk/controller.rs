@@ -146,17 +146,6 @@ impl<'a> Controller<'a> {
         }
     }
 
-    /// Whether the body stops between these two places, at the void or at too deep a drop.
-    #[cfg(feature = "app")]
-    pub fn meets_edge(&mut self, from: DVec3, to: DVec3) -> bool {
-        let Settings { edges, drop, .. } = *self.settings;
-        if drop.is_finite() {
-            drops::is_too_deep(&mut self.collider, from, to, drop)
-        } else {
-            edges == Edges::Wall && edges::passes_brink(&mut self.collider, from, to)
-        }
-    }
-
     /// Puts the body where a level move has ended.
     #[inline]
     pub fn arrive(
@@ -205,17 +194,20 @@ impl<'a> Controller<'a> {
     fn keep_from_brinks(&mut self, from: DVec3, slide: Slide, stepping: Stepping) -> Slide {
         let (drop, tried) = (self.settings.drop, (from, slide, stepping));
         if drop.is_finite() {
+            let must_hold = stepping == Stepping::UpAndDown && self.settings.keeps_to_floor();
             edges::keep_within(
                 &mut self.collider,
                 tried,
-                |collider, to| drops::is_too_deep(collider, from, to, drop),
+                |collider, to| {
+                    (must_hold && !to.on_floor) || drops::is_too_deep(collider, from, to.feet, drop)
+                },
                 |collider, to| drops::away_from_drop(collider, from, to, drop),
             )
         } else {
             edges::keep_within(
                 &mut self.collider,
                 tried,
-                |collider, to| edges::passes_brink(collider, from, to),
+                |collider, to| edges::passes_brink(collider, from, to.feet),
                 |collider, _| edges::towards_ground(collider, from),
             )
         }

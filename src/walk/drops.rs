@@ -17,7 +17,7 @@ use crate::settings::Settings;
 
 const WHEELS_IN_RING: usize = 12;
 /// A wheel's radius, in cells. It bridges a crack of two cells.
-pub const WHEEL: f32 = 1.5;
+const WHEEL: f32 = 1.5;
 /// A steep slope is followed for this many cells each way, to find how deep it is.
 const LONGEST_SLOPE: u32 = 48;
 /// Rasterising makes a slope fall unevenly, by up to this many cells' worth in one cell.
@@ -39,6 +39,7 @@ static LAYOUT: LazyLock<[DVec2; WHEELS_IN_RING + 1]> = LazyLock::new(|| {
 /// a ledge in several small drops.
 #[derive(Clone, Copy)]
 struct Contact {
+    at: DVec2,
     height: Height,
     is_steep: bool,
 }
@@ -59,6 +60,22 @@ pub fn is_too_deep(collider: &mut Collider, from: DVec3, to: DVec3, drop: f64) -
     falling_wheels(collider, from, to, drop).next().is_some()
 }
 
+/// `None` if a move is too deep, and otherwise whether it climbs a ledge that is too deep to come down.
+#[cfg(feature = "app")]
+pub fn is_too_deep_back(
+    collider: &mut Collider,
+    from: DVec3,
+    to: DVec3,
+    drop: f64,
+) -> Option<bool> {
+    let (mut wheels, most) = Wheels::for_move(collider, from, to, drop);
+    wheels.offsets().try_fold(false, |is_one_way, offset| {
+        let [start, end] = [from, to].map(|feet| wheels.contact(feet.xz() + offset));
+        (!wheels.falls(start, end, most))
+            .then(|| is_one_way || wheels.meets_ledge(end, start, most))
+    })
+}
+
 /// The normal of the brink that such a move passes, pointing away from the drop.
 pub fn away_from_drop(collider: &mut Collider, from: DVec3, to: DVec3, drop: f64) -> DVec2 {
     -falling_wheels(collider, from, to, drop).sum::<DVec2>().normalize_or_zero()
@@ -69,13 +86,11 @@ pub fn away_from_drop(collider: &mut Collider, from: DVec3, to: DVec3, drop: f64
 pub fn stands_squarely(collider: &mut Collider, feet: DVec3) -> bool {
     let mut wheels = Wheels { collider, feet: to_units(feet.y) };
     let (centre, most) = (feet.xz(), wheels.collider.body.step.min(to_units(HIGHEST_BUMP)) + SLACK);
-    let heights = Vec::from_iter(wheels.offsets().map(|it| wheels.contact(centre + it).height));
-    heights.iter().all(|&height| height != NO_FLOOR)
-        && heights.iter().any(|&height| wheels.feet - height <= most)
-        && wheels
-            .offsets()
-            .map(|offset| centre + offset)
-            .all(|wheel| !wheels.falls(centre, wheel, most) && !wheels.falls(wheel, centre, most))
+    let (middle, offsets) = (wheels.contact(centre), wheels.offsets());
+    let all = Vec::from_iter(offsets.map(|offset| wheels.contact(centre + offset)));
+    all.iter().all(|wheel| wheel.height != NO_FLOOR)
+        && all.iter().any(|wheel| wheels.feet - wheel.height <= most)
+        && all.iter().all(|&it| !wheels.falls(middle, it, most) && !wheels.falls(it, middle, most))
 }
 
 /// The offsets from the body's centre of the wheels that fall too far.
@@ -85,13 +100,26 @@ fn falling_wheels(
     to: DVec3,
     drop: f64,
 ) -> impl Iterator<Item = DVec2> {
-    let mut wheels = Wheels { collider, feet: to_units(from.y.max(to.y)) };
-    // No level is this deep, and sums of it do not overflow.
-    let most = to_units(drop).min(-NO_FLOOR / 8) + SLACK;
-    wheels.offsets().filter(move |&offset| wheels.falls(from.xz() + offset, to.xz() + offset, most))
+    let (mut wheels, most) = Wheels::for_move(collider, from, to, drop);
+    wheels.offsets().filter(move |&offset| {
+        let [start, end] = [from, to].map(|feet| wheels.contact(feet.xz() + offset));
+        wheels.falls(start, end, most)
+    })
 }
 
-impl Wheels<'_, '_> {
+impl<'a, 'b> Wheels<'a, 'b> {
+    /// It comes with the most that a wheel may fall.
+    fn for_move(
+        collider: &'a mut Collider<'b>,
+        from: DVec3,
+        to: DVec3,
+        drop: f64,
+    ) -> (Self, Height) {
+        // No level is this deep, and sums of it do not overflow.
+        let most = to_units(drop).min(-NO_FLOOR / 8) + SLACK;
+        (Self { collider, feet: to_units(from.y.max(to.y)) }, most)
+    }
+
     fn offsets(&self) -> impl Iterator<Item = DVec2> + use<> {
         let ring = f64::from((self.collider.body.radius - WHEEL).max(0.0)) * self.collider.cell();
         LAYOUT.iter().map(move |&offset| offset * ring)
@@ -102,7 +130,7 @@ impl Wheels<'_, '_> {
             (&mut self.collider.queries, self.collider.body.band(self.feet).underside);
         let under = queries.sense_aside(at, WHEEL, underside, (NO_FLOOR, underside));
         let is_steep = under.floor == NO_FLOOR;
-        Contact { height: if is_steep { under.highest } else { under.floor }, is_steep }
+        Contact { at, height: if is_steep { under.highest } else { under.floor }, is_steep }
     }
 
     /// How far the steepest standable slope falls over this many cells.
@@ -113,34 +141,41 @@ impl Wheels<'_, '_> {
     }
 
     /// Whether a wheel goes down by more than `most` at one ledge or one steep slope on its way.
-    fn falls(&mut self, from: DVec2, to: DVec2, most: Height) -> bool {
-        let (start, end) = (self.contact(from), self.contact(to));
-        if end.height >= start.height || (!end.is_steep && start.height - end.height <= most) {
+    fn falls(&mut self, start: Contact, end: Contact, most: Height) -> bool {
+        let direction = (end.at - start.at).normalize_or_zero();
+        self.meets_ledge(start, end, most)
+            || (end.is_steep
+                && end.height < start.height
+                && self.depth_of_slope(end.at, direction, most) > most)
+    }
+
+    fn meets_ledge(&mut self, start: Contact, end: Contact, most: Height) -> bool {
+        if start.height - end.height <= most {
             return false;
         }
-        let strides = (from.distance(to) / self.collider.cell()).ceil();
+        let strides = (start.at.distance(end.at) / self.collider.cell()).round().max(1.0);
         let (mut last, at_once) = (start, most.max(self.fall_of_slope(UNEVENNESS) + SLACK));
-        for stride in 1..=strides as u32 {
-            let here = self.contact(from.lerp(to, f64::from(stride) / strides));
-            if last.height - here.height > at_once {
-                return true;
-            }
-            last = here;
-        }
-        end.is_steep && self.depth_of_slope(to, (to - from).normalize_or_zero(), most) > most
+        (1..=strides as u32).any(|stride| {
+            let share = f64::from(stride) / strides;
+            let here = if share < 1.0 { self.contact(start.at.lerp(end.at, share)) } else { end };
+            std::mem::replace(&mut last, here).height - here.height > at_once
+        })
     }
 
     /// How far the steep ground at a point goes down, from the floor behind it to the floor ahead. The
     /// search ends once the depth is over `most`.
     fn depth_of_slope(&mut self, at: DVec2, direction: DVec2, most: Height) -> Height {
-        let stride = direction * self.collider.cell();
-        let mut behind = (1..=LONGEST_SLOPE).map(|cells| at - stride * f64::from(cells));
+        // Strides grow, since a wheel is followed most often where it has only just left a floor.
+        let (cell, strides) =
+            (self.collider.cell(), [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, LONGEST_SLOPE]);
+        let away = |way: f64| strides.map(|cells| at + direction * way * cell * f64::from(cells));
+        let mut behind = away(-1.0).into_iter();
         let floor = behind.find_map(|at| Some(self.contact(at)).filter(|it| !it.is_steep));
         // A wheel that has gone a little way up a slope has not come from the floor at its top.
         let top = floor.map_or(self.feet, |floor| floor.height.min(self.feet));
         let mut depth = 0;
-        for cells in 0..LONGEST_SLOPE {
-            let ahead = self.contact(at + stride * f64::from(cells));
+        for point in [at].into_iter().chain(away(1.0)) {
+            let ahead = self.contact(point);
             depth = depth.max(top - ahead.height);
             if !ahead.is_steep || depth > most {
                 break;

@@ -6,7 +6,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::collider::{Collider, Slide, Stepping};
+use super::collider::{Collider, FreePosition, Slide, Stepping};
 use crate::layers::grid::{Height, to_units};
 use crate::layers::tile::CellSurface;
 use crate::settings::Settings;
@@ -62,10 +62,10 @@ pub fn passes_brink(collider: &mut Collider, from: DVec3, to: DVec3) -> bool {
 pub fn keep_within(
     collider: &mut Collider,
     (from, slide, stepping): (DVec3, Slide, Stepping),
-    passes: impl Fn(&mut Collider, DVec3) -> bool,
+    passes: impl Fn(&mut Collider, FreePosition) -> bool,
     inward: impl Fn(&mut Collider, DVec3) -> DVec2,
 ) -> Slide {
-    let Some(end) = slide.end.filter(|end| passes(collider, end.feet)) else {
+    let Some(end) = slide.end.filter(|&end| passes(collider, end)) else {
         return slide;
     };
     let (movement, inward) = ((end.feet - from).xz(), inward(collider, end.feet));
@@ -76,7 +76,7 @@ pub fn keep_within(
     let gains = |aside: &DVec2| aside.dot(movement) > HEAD_ON * HEAD_ON * movement.length_squared();
     let end = tries.into_iter().filter(gains).chain([DVec2::ZERO]).find_map(|aside| {
         let end = collider.step_to(from, from.xz() + aside, stepping).ok()?;
-        (!passes(collider, end.feet)).then_some(end)
+        (!passes(collider, end)).then_some(end)
     });
     Slide { end, wall: Some(glam::Vec2::ZERO), deflection: None }
 }

@@ -5,7 +5,7 @@ pub mod classic;
 pub mod collider;
 pub mod controller;
 pub mod drops;
-mod edges;
+pub mod edges;
 mod game_moves;
 pub mod ladder;
 pub mod part;

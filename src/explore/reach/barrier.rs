@@ -24,6 +24,8 @@ const CRACK_CELLS: f64 = 2.0;
 const ROUNDING: f64 = 0.0005;
 /// In metres: slopes that are nearer together, and in sight of each other, are one.
 const SLOPES_APART: f64 = 2.0;
+/// What comes to less than this share of its limit is not what stops the body.
+const NEARLY: f64 = 0.6;
 /// Another place along a barrier is given instead if it misses the limit by less than this share as much.
 const MUCH_EASIER: f64 = 0.8;
 
@@ -100,7 +102,7 @@ pub fn measure_all(index: &TriangleIndex, crossings: &[Crossing], body: &Setting
 fn measure(index: &TriangleIndex, crossing: &Crossing, body: &Settings) -> Option<Barrier> {
     let found =
         crossing.paths.iter().filter_map(|path| Gauge { index, body, crossing, path }.worst());
-    found.reduce(|best, other| {
+    found.filter(|it| it.excess() > NEARLY).reduce(|best, other| {
         let is_easier = other.excess() < MUCH_EASIER * best.excess() || !best.is_past_limit();
         if is_easier && other.is_past_limit() { other } else { best }
     })
@@ -117,6 +119,14 @@ impl Gauge<'_> {
         Barrier { kind, pos, size, limit, behind, is_first, before }
     }
 
+    /// A step if `rise` is positive, and otherwise a drop.
+    fn ledge(&self, pos: DVec3, rise: f64, size: f64) -> Barrier {
+        match rise > 0.0 {
+            true => self.barrier(BarrierKind::Step, pos, size, self.body.step),
+            false => self.barrier(BarrierKind::Drop, pos, size, self.body.drop),
+        }
+    }
+
     fn profile(&self, feet: &[DVec3]) -> Profile<'_> {
         let line = Vec::from_iter(feet.iter().map(|&feet| feet + DVec3::Y * EYE));
         Profile::under(self.index, &line, SPACING, f64::MAX)
@@ -125,14 +135,11 @@ impl Gauge<'_> {
     /// The steps, drops and slopes of a profile, once its dips of up to `dip` metres across are filled.
     fn changes(&self, profile: &Profile, dip: f64) -> Vec<Barrier> {
         let of_change = |Change { at, rise, length, ledge, tilt }: Change| {
-            let (kind, limit) = match rise > 0.0 {
-                true => (BarrierKind::Step, self.body.step),
-                false => (BarrierKind::Drop, self.body.drop),
-            };
+            let limit = if rise > 0.0 { self.body.step } else { self.body.drop };
             if length < LONGEST_BEVEL {
-                self.barrier(kind, at, rise.abs(), limit)
+                self.ledge(at, rise, rise.abs())
             } else if ledge > limit + ROUNDING || rise.abs() <= limit {
-                self.barrier(kind, at, ledge, limit)
+                self.ledge(at, rise, ledge)
             } else {
                 self.barrier(BarrierKind::Slope, at, tilt, self.body.slope)
             }
@@ -151,6 +158,16 @@ impl Gauge<'_> {
         if !found.iter().any(Barrier::is_past_limit) {
             found = self.changes(&profile, CRACK_CELLS * body.cell);
         }
+        // A person can go up the side of a stair by the body's rim, with the centre over the floor below.
+        let by_feet = self.highest_move();
+        for barrier in found
+            .iter_mut()
+            .filter(|it| it.is_ledge() && it.size > Settings::PERSON.step + ROUNDING)
+        {
+            barrier.size = by_feet
+                .filter(Barrier::is_past_limit)
+                .map_or(barrier.size, |it| it.size.min(barrier.size));
+        }
         let low = profile.headroom(body.height);
         found.extend(
             low.map(|(room, at)| self.barrier(BarrierKind::Headroom, at, room, body.height)),
@@ -166,8 +183,14 @@ impl Gauge<'_> {
                 }));
         }
         if !found.iter().any(|it| it.is_past_limit() || it.kind == BarrierKind::Narrow) {
-            found.extend(feet.iter().flat_map(|&feet| self.beside(feet)));
+            let beside =
+                feet.iter().flat_map(|&feet| self.beside(feet)).filter(Barrier::is_past_limit);
+            found.extend(beside.min_by(|a, b| a.excess().total_cmp(&b.excess())));
         }
+        // The triangles that stand still do not show the edge of a lift.
+        found.extend(by_feet.filter(|_| {
+            !found.iter().any(|it| it.is_past_limit() || it.kind == BarrierKind::Narrow)
+        }));
         let worst = *found.iter().max_by(|a, b| a.excess().total_cmp(&b.excess()))?;
         // A threshold is a step and not the drop after it, and a flight of stairs is where it begins.
         let is_alike = |it: &&Barrier| {
@@ -176,6 +199,13 @@ impl Gauge<'_> {
         };
         let first = found.iter().filter(|it| it.is_past_limit()).find(is_alike);
         Some(first.map_or(worst, |&first| Barrier { size: worst.size, ..first }))
+    }
+
+    /// The move on the path that takes a person's feet farthest up or down.
+    fn highest_move(&self) -> Option<Barrier> {
+        let rise = |pair: &[DVec3]| pair[1].y - pair[0].y;
+        let pair = self.path.windows(2).max_by(|a, b| rise(a).abs().total_cmp(&rise(b).abs()))?;
+        Some(self.ledge(pair[0], rise(pair), rise(pair).abs()))
     }
 
     /// What lies under the body and beside a person, as the edges of a narrow bridge do.

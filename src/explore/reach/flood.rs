@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::marks::Marks;
 use super::open::OpenGround;
+use super::steps::Move;
 use super::zones::{Link, Passage, Zone, Zones};
 use crate::geometry::Bounds;
 use crate::layers::block_of;
@@ -96,7 +97,7 @@ impl<S: TileSupply> Flood<S> {
         let body = flood.controller().collider.body;
         flood.open = Some(OpenGround::new(body, flood.settings(), &stage));
         let start = Foothold { feet: flood.game.feet(), zone: 0, boarded: None };
-        flood.follow(*flood.game.motion(), start, false)?;
+        flood.follow(*flood.game.motion(), start, Move::Flight)?;
         Ok(flood)
     }
 

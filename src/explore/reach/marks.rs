@@ -160,18 +160,23 @@ impl Marks {
         self.between(cell, feet - self.same_floor, feet + self.same_floor)
     }
 
-    /// The marks in a cell that are within a step of this height. A body that hangs on a ledge by its
-    /// rim may be in the same cell as one that stands under the ledge.
+    /// The marks in a cell that are within a step of this height.
     pub fn in_step(&self, cell: IVec2, feet: Height) -> impl Iterator<Item = Mark> {
+        self.within(cell, feet, self.step)
+    }
+
+    fn within(&self, cell: IVec2, feet: Height, most: Height) -> impl Iterator<Item = Mark> {
         let is_near = move |&mark: &Mark| {
-            self.is_open(mark.patch) || (self.heights(mark).0 - feet).abs() <= self.step
+            self.is_open(mark.patch) || (self.heights(mark).0 - feet).abs() <= most
         };
         self.on_floor(cell, feet).filter(is_near)
     }
 
-    /// The mark of a place where this flood's body stands.
+    /// The mark of a place where this flood's body stands. A body that hangs on a ledge by its rim may
+    /// be in the same cell as one that stands under the ledge, and then each has its own mark.
     pub fn at(&self, feet: DVec3) -> Option<Mark> {
-        self.in_step(self.grid.cell_of(feet.xz()), to_units(feet.y)).next()
+        let most = self.step.min(to_units(2.0 * self.grid.cell));
+        self.within(self.grid.cell_of(feet.xz()), to_units(feet.y), most).next()
     }
 
     /// The mark of the floor that another body stands on.
@@ -188,7 +193,7 @@ impl Marks {
         near.fold(Cover::NONE, |all, patch| all | self.cells_of(patch))
     }
 
-    /// Marks one cell that has no mark within a step.
+    /// Marks one cell that has no mark at this height.
     pub fn add_cell(&mut self, cell: IVec2, feet: Height, zone: Zone) {
         let suits = |&number: &u32| {
             let patch = self.patch(number);

@@ -36,7 +36,7 @@ struct Smooth {
     ceiling: Height,
 }
 
-/// The open places of one block whose four neighbours are open too.
+/// The open places of one block whose eight neighbours are open too.
 #[derive(Clone, Copy)]
 pub struct Inner {
     pub cells: Cover,
@@ -90,9 +90,7 @@ impl OpenGround {
     /// A block as it is seen from a tier, and the height that its rows are counted from.
     fn look(&self, layers: &Layers, block: IVec2, tier: i32) -> (BlockGround, Height) {
         let ((low, high), grid) = (self.window(tier), layers.grid);
-        // The highest layer that is under the head shows the most floor.
-        let layer = grid.slab_of(tier * self.tier_height() + self.body.height) - 1;
-        let layer = layer.max(grid.slab_of((tier + 1) * self.tier_height()));
+        let layer = grid.slab_of(high);
         (layers.ground(block, layer, (low, high + self.body.height)), grid.layer_height(layer))
     }
 
@@ -143,7 +141,7 @@ impl OpenGround {
     }
 
     fn find_inner(&mut self, layers: &Layers, block: IVec2, tier: i32) -> Inner {
-        let none = Inner { cells: Cover::NONE, feet: (0, 0) };
+        let none = Inner { cells: Cover::NONE, feet: (Height::MIN, Height::MAX) };
         let reach = self.half_widths.len().div_ceil(ROWS) as i32;
         let blocks = Area::around(block, reach);
         if self.smooth(layers, block, tier).cells.is_empty()
@@ -169,7 +167,7 @@ impl OpenGround {
         }
         let first = reach as usize * ROWS;
         let shut: [_; ROWS + 2] = std::array::from_fn(|z| self.under_body(&rough, first + z - 1));
-        let inner = |z: usize| !(shut[z] | widened(shut[z + 1], 1) | shut[z + 2]) >> first;
+        let inner = |z: usize| !widened(shut[z] | shut[z + 1] | shut[z + 2], 1) >> first;
         Inner { cells: Cover::from_rows(std::array::from_fn(|z| inner(z) as u16)), feet }
     }
 

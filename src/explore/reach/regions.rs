@@ -7,8 +7,9 @@
 use std::cmp::Reverse;
 
 use glam::DVec3;
-use petgraph::algo::{dijkstra, dominators, has_path_connecting, kosaraju_scc};
+use petgraph::algo::{dijkstra, has_path_connecting, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, EdgeFiltered, EdgeRef, Walker};
 
 use super::marks::Marks;
 use super::paths::Graph;
@@ -81,7 +82,7 @@ pub fn crossings(person: &Graph, islands: &Islands, margin: f64) -> Vec<Crossing
         }
     }
 
-    let behind = areas_behind(&map, &areas);
+    let behind = areas_behind(&map, &areas, depth);
     let rank = |it: Region| (depth(it.into()), Reverse(behind[it as usize].to_bits()), it);
     for (&(from, to), meetings) in &meetings {
         let [near, far] = [from, to].map(|region| zone_in[region as usize].into());
@@ -95,17 +96,30 @@ pub fn crossings(person: &Graph, islands: &Islands, margin: f64) -> Vec<Crossing
             found.extend(stretches.map(|paths| Crossing { paths, behind, is_first: from == 0 }));
         }
     }
+    // A lift is at another height when the body meets it than when a person was last there.
+    for path in found.iter_mut().flat_map(|crossing| &mut crossing.paths) {
+        for end in [0, path.len() - 1] {
+            let own =
+                islands.marks.under(path[end]).filter(|mark| !islands.marks.is_open(mark.patch));
+            path[end].y = own.map_or(path[end].y, |mark| islands.marks.feet(mark).y);
+        }
+    }
     found
 }
 
-/// By region: its own area, and that of each region to which every way goes through it.
-fn areas_behind(map: &DiGraph<(), u32>, areas: &[f64]) -> Vec<f64> {
-    let (gates, mut behind) = (dominators::simple_fast(map, 0.into()), vec![0.0; areas.len()]);
-    for region in map.node_indices() {
-        let through = gates.dominators(region).into_iter().flatten();
-        through.for_each(|gate| behind[gate.index()] += areas[region.index()]);
-    }
-    behind
+/// By region: its own area, and that of each region to which a way with the fewest crossings goes through it.
+fn areas_behind(
+    map: &DiGraph<(), u32>,
+    areas: &[f64],
+    depth: impl Fn(NodeIndex) -> u32,
+) -> Vec<f64> {
+    let onward = EdgeFiltered::from_fn(map, |edge| {
+        depth(edge.source()).checked_add(*edge.weight()) == Some(depth(edge.target()))
+    });
+    let behind = |region| Dfs::new(&onward, region).iter(&onward).map(|it| areas[it.index()]).sum();
+    map.node_indices()
+        .map(|region| if depth(region) < u32::MAX { behind(region) } else { 0.0 })
+        .collect()
 }
 
 /// Each zone's region, and a zone in each region.

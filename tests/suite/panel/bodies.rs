@@ -103,16 +103,15 @@ fn the_reach_overlay_lists_the_chosen_bodys_barriers_and_a_click_stands_it_befor
     let barriers =
         |session: &Session| Vec::from(session.tools.reach.as_ref().unwrap().findings().barriers);
     desk.until(|session| !barriers(session).is_empty());
-    let stair = barriers(desk.session())[0];
+    let kerb = barriers(desk.session())[0];
     assert!(
-        desk.shows("that a person reaches")
-            && desk.session().world.feet().distance(stair.pos) > 3.0
+        desk.shows("that a person reaches") && desk.session().world.feet().distance(kerb.pos) > 3.0
     );
-    desk.click(&format!("1. {}", stair.describe(None)));
-    desk.until(|session| session.world.feet().distance(stair.pos) < 1.6);
+    desk.click(&format!("1. {}", kerb.describe(None)));
+    desk.until(|session| session.world.feet().distance(kerb.pos) < 1.6);
     let ahead = zwalk::internals::heading(desk.session().follower.camera.yaw);
-    assert!((stair.pos - desk.session().world.feet()).normalize().dot(ahead) > 0.95);
+    assert!((kerb.pos - desk.session().world.feet()).normalize().dot(ahead) > 0.95);
     desk.picture();
     desk.harness.run_steps(3);
-    assert!(desk.shows("1. step 18.8 cm"));
+    assert!(desk.shows("1. drop 15 cm"));
 }
