@@ -43,7 +43,8 @@ impl LayerWalk {
                 .controller(Surroundings::still(layers), &mut self.scratch)
                 .0
                 .collider;
-            room::eased(collider, start).or_else(|| room::nearest_floor(collider, start, |_| true))
+            room::eased(collider, start)
+                .or_else(|| room::nearest_floor(collider, start, |_, _| true))
         };
         self.walker.set_position(place.unwrap_or(start).into());
         place.is_some()

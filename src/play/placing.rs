@@ -10,6 +10,8 @@ use crate::geometry::{Bounds, Pose};
 use crate::level::best_heading;
 use crate::options::Options;
 use crate::settings::Mode;
+use crate::walk::collider::Collider;
+use crate::walk::drops::stands_squarely;
 use crate::walk::room;
 
 /// This many likely starts are checked against the layers, before the best is taken on trust.
@@ -106,13 +108,19 @@ impl Game {
             return Ok(scene.level().surface_height(layer, feet.x, feet.z).map(|_| feet));
         }
         let waist = DVec3::Y * settings.height.midpoint(settings.step);
-        let in_the_open = |feet: DVec3| !stage.solids().contain(feet + waist);
+        // A body that keeps to its floor would be stranded on a stair or a steep slope.
+        let suits = |collider: &mut Collider, feet: DVec3| {
+            let is_steady = !settings.keeps_to_floor()
+                || room::floor_below(collider, feet, settings.height)
+                    .is_some_and(|it| stands_squarely(collider, it));
+            is_steady && !stage.solids().contain(feet + waist)
+        };
         let eased = room::eased(&mut self.collider(scene, work), feet);
-        if eased.is_some_and(in_the_open) {
+        if eased.is_some_and(|feet| suits(&mut self.collider(scene, work), feet)) {
             return Ok(eased);
         }
         self.prepare(scene, work, self.search_zone(feet))?;
-        let floor = room::nearest_floor(&mut self.collider(scene, work), feet, in_the_open);
+        let floor = room::nearest_floor(&mut self.collider(scene, work), feet, suits);
         // A mesh may model a room as a closed box, which looks like a solid with no floor around it.
         Ok(floor.or(eased.filter(|_| stage.level.format != Format::Map)))
     }

@@ -48,7 +48,7 @@ pub fn has_floor_under_centre(collider: &mut Collider, feet: DVec3) -> bool {
 pub fn nearest_floor(
     collider: &mut Collider,
     from: DVec3,
-    allowed: impl Fn(DVec3) -> bool,
+    allowed: impl Fn(&mut Collider, DVec3) -> bool,
 ) -> Option<DVec3> {
     let (level, mut places) = (collider.queries.level, Vec::new());
     for step in Area::around(IVec2::ZERO, (SEARCH_RADIUS / SEARCH_STRIDE) as i32).iter() {
@@ -60,7 +60,8 @@ pub fn nearest_floor(
     let cost =
         |place: &DVec3| ((*place - from) * DVec3::new(1.0, CLIMB_COST, 1.0)).length_squared();
     places.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
-    places.into_iter().find_map(|place| stand_at(collider, place).filter(|&feet| allowed(feet)))
+    let mut places = places.into_iter();
+    places.find_map(|place| stand_at(collider, place).filter(|&feet| allowed(collider, feet)))
 }
 
 /// The places around `from` that can be walked to, nearest first. None is beyond a wall.

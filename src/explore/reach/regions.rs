@@ -76,7 +76,8 @@ pub fn crossings(person: &Graph, islands: &Islands, margin: f64) -> Vec<Crossing
         // A stair lies behind its first step, so it counts for the region at its far end.
         let deepest = regions.clone().max_by_key(|&it| (depth(it.into()), it)).unwrap_or(0);
         areas[deepest as usize] += area;
-        if is_far && area >= LEAST_BEHIND && regions.all(|region| region == deepest) {
+        let is_come_to = depth(deepest.into()) < u32::MAX;
+        if is_far && is_come_to && area >= LEAST_BEHIND && regions.all(|region| region == deepest) {
             let paths = vec![shares.path_into(&nodes)];
             found.push(Crossing { paths, behind: area, is_first: deepest == 0 });
         }
