@@ -22,6 +22,8 @@ use crate::stream::Streamer;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 const LEFT_OUT: &str = "jumps and swimming are left out; `zwalk check` tries them";
+/// In square metres: a body that reaches less is stuck.
+const LEAST_AREA: f64 = 0.01;
 const FILES: [&str; 5] =
     ["storey-#.png", "storey-#.svg", "storey-#.pgm", "storey-#.yaml", "way.route"];
 
@@ -48,7 +50,11 @@ pub fn run(options: &Options, args: &ReachArgs) -> Result<(), Failure> {
     while let Some(search) = &mut search
         && !search.work(&mut reach, deadline())?
     {
-        note("looking for barriers");
+        note(format_args!(
+            "{:.0} m² are reached; looking for barriers: {:.0}%",
+            reach.area(),
+            100.0 * search.progress()
+        ));
     }
     let comparison = search.map(|search| search.finish(&reach)());
     let mut findings = Findings { reach, comparison, way };
@@ -81,7 +87,8 @@ impl Findings {
         let short = "the flood stopped short at the memory budget, so more may be reachable; raise --layer-memory or --cell";
         let skips = "the route could not walk all of the way, and has an `at` line for each part that it skips";
         let has_skips = self.found_way().is_some_and(|way| way.skips > 0);
-        [(!self.is_complete(), short), (has_skips, skips)]
+        let stuck = "the body cannot move from the start: no floor near it has room for the body and is level enough; try another --spawn";
+        [(!self.is_complete(), short), (has_skips, skips), (self.reach.area() < LEAST_AREA, stuck)]
             .into_iter()
             .filter(|it| it.0)
             .map(|it| it.1.into())
@@ -101,8 +108,8 @@ impl Findings {
         if let Some(comparison) = &self.comparison {
             let barrier = |it: &Barrier| {
                 json!({
-                    "kind": it.kind, "pos": it.pos.to_array(), "size": it.size, "limit": it.limit,
-                    "behind_m2": it.behind, "first": it.is_first,
+                    "kind": it.kind, "pos": it.pos.to_array().map(tidy), "size": tidy(it.size), "limit": it.limit,
+                    "behind_m2": tidy(it.behind), "first": it.is_first, "sure": it.is_sure,
                 })
             };
             report["person_m2"] = comparison.person_area.into();
@@ -112,9 +119,9 @@ impl Findings {
             let narrowest = way.as_ref().and_then(|way| way.narrowest);
             report["way"] = json!({
                 "reached": way.is_some(),
-                "length_m": way.as_ref().map(|way| way.length),
-                "narrowest_m": narrowest.map(|it| it.width),
-                "narrowest_pos": narrowest.map(|it| it.middle.to_array()),
+                "length_m": way.as_ref().map(|way| tidy(way.length)),
+                "narrowest_m": narrowest.map(|it| tidy(it.width)),
+                "narrowest_pos": narrowest.map(|it| it.middle.to_array().map(tidy)),
             });
         }
         report
@@ -132,20 +139,21 @@ impl Findings {
             }
             None => format!("{:.1} m² of floor can be reached", reach.area()),
         };
-        let mut lines = vec![format!("{area}, on storeys at {} m", storeys.join(", "))];
+        let storeys =
+            (!storeys.is_empty()).then(|| format!(", on storeys at {} m", storeys.join(", ")));
+        let mut lines = vec![area + &storeys.unwrap_or_default()];
         lines.extend(self.comparison.as_ref().map(|it| format!("barriers: {}", it.barriers.len())));
         for (number, barrier) in (1..).zip(self.barriers()) {
-            let further = if barrier.is_first { "" } else { " (behind another barrier)" };
-            lines.push(format!(
-                "{number:>4}. {}{further}",
-                barrier.describe(Some(in_metres(barrier.pos)))
-            ));
+            lines.push(format!("{number:>4}. {}", barrier.describe(Some(in_metres(barrier.pos)))));
         }
         lines.extend(self.one_way_in_words());
         lines.extend(self.way_in_words(in_metres));
         if !units.are_metres() && !self.barriers().is_empty() {
             lines.push("places are in metres with Y up, as --spawn and --to take them; the plans have the file's own".into());
         }
+        let centres =
+            "an area is where the body's centre can be, so a wider body has less of each room";
+        lines.extend(self.comparison.as_ref().map(|_| centres.into()));
         let falls = reach.falls();
         lines.push(format!("ways out of the level: {}", falls.len()));
         lines.extend(falls.iter().map(|DVec3 { x, y, z }| format!("  {x:.2},{y:.2},{z:.2}")));
@@ -258,4 +266,9 @@ fn files_of(sheet: &Sheet, name: &str, for_nav2: bool) -> Result<Vec<(String, Ve
         files.extend([(yaml, map.description(&pgm).into_bytes()), (pgm, map.image)]);
     }
     Ok(files)
+}
+
+/// A measurement without the digits that are only rounding. Adding zero turns -0 into 0.
+fn tidy(value: f64) -> f64 {
+    (value * 1e5).round() / 1e5 + 0.0
 }

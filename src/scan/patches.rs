@@ -13,6 +13,10 @@ const FIT_METRES: f32 = 0.008;
 /// The heights of level patches are multiples of this many metres, so that neighbouring patches
 /// share a facet in the layers.
 const LEVEL_STEP: f32 = 0.004;
+/// A floor's slope is taken over this many columns on each side. It is a ramp, and not noise, if it
+/// rises by more than `LEAST_RAMP` metres in a metre.
+const SLOPE_REACH: i32 = 2;
+const LEAST_RAMP: f32 = 0.07;
 /// A patch stops this many columns short of its floor's rim, since a floor only partly covers its
 /// last column.
 const RIM_INSET: f32 = 0.3;
@@ -117,11 +121,33 @@ impl FloorTiler<'_> {
         (grown.size[axis] <= LONGEST_PATCH && tried.all(fits)).then_some(grown)
     }
 
+    /// The floor's rise per column along X and Z, over `SLOPE_REACH` columns on each side of a cell.
+    fn slope_around(&self, cell: usize) -> Vec2 {
+        let floors = self.floors;
+        let farthest = |side: IVec2| {
+            let line = std::iter::successors(Some(cell), |&it| {
+                floors.beside(&floors.cells.items[it], side)
+            });
+            (0..=SLOPE_REACH)
+                .zip(line)
+                .last()
+                .map_or((0, 0.0), |(steps, it)| (steps, floors.height(it)))
+        };
+        Vec2::from(IVec2::AXES.map(|axis| {
+            let [ahead, behind] = [axis, -axis].map(farthest);
+            (ahead.1 - behind.1) / (ahead.0 + behind.0).max(1) as f32
+        }))
+    }
+
     fn quad(&self, patch: Rectangle) -> Quad {
         let cells = &self.floors.cells;
         let (first, (height, mut slope)) = (cells.items[self.members[0].1], patch.plane());
         let mut height = first.height + height;
-        if slope.abs().dot(patch.size.as_vec2()) < self.fit {
+        // A small patch on a ramp must not be a level terrace, which a wheel would climb as a step.
+        let ground = self.slope_around(self.members[self.members.len() / 2].1);
+        if ground.length() > LEAST_RAMP * cells.side {
+            slope = Vec2::select(patch.size.cmple(IVec2::splat(2 * SLOPE_REACH)), ground, slope);
+        } else if slope.abs().dot(patch.size.as_vec2()) < self.fit {
             (height, slope) = ((height / LEVEL_STEP).round() * LEVEL_STEP, Vec2::ZERO);
         }
         let inset = |side: IVec2| {

@@ -2,7 +2,7 @@
 //!
 //! The body is taken to roll on small wheels: one under its centre, and a ring just inside its rim. A
 //! move is refused if any wheel would go down by more than the drop at once. So the whole body stays
-//! on its floor, a ramp is no drop however long it is, and a wheel may always go up.
+//! on its floor, and a ramp is no drop however long it is.
 
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
@@ -71,7 +71,7 @@ pub fn is_too_deep_back(
     let (mut wheels, most) = Wheels::for_move(collider, from, to, drop);
     wheels.offsets().try_fold(false, |is_one_way, offset| {
         let [start, end] = [from, to].map(|feet| wheels.contact(feet.xz() + offset));
-        (!wheels.falls(start, end, most))
+        (!wheels.is_stopped(start, end, most))
             .then(|| is_one_way || wheels.meets_ledge(end, start, most))
     })
 }
@@ -86,14 +86,21 @@ pub fn away_from_drop(collider: &mut Collider, from: DVec3, to: DVec3, drop: f64
 pub fn stands_squarely(collider: &mut Collider, feet: DVec3) -> bool {
     let mut wheels = Wheels { collider, feet: to_units(feet.y) };
     let (centre, most) = (feet.xz(), wheels.collider.body.step.min(to_units(HIGHEST_BUMP)) + SLACK);
-    let (middle, offsets) = (wheels.contact(centre), wheels.offsets());
-    let all = Vec::from_iter(offsets.map(|offset| wheels.contact(centre + offset)));
-    all.iter().all(|wheel| wheel.height != NO_FLOOR)
-        && all.iter().any(|wheel| wheels.feet - wheel.height <= most)
-        && all.iter().all(|&it| !wheels.falls(middle, it, most) && !wheels.falls(it, middle, most))
+    let spokes = Vec::from_iter(wheels.offsets());
+    let rim = Vec::from_iter(spokes.iter().map(|&offset| wheels.contact(centre + offset).height));
+    let strides = (wheels.collider.body.radius / WHEEL).ceil();
+    let is_even = |spoke: &DVec2| {
+        let point = |stride| centre + spoke * f64::from(stride) / f64::from(strides);
+        let line = Vec::from_iter((0..=strides as u32).map(|it| wheels.contact(point(it))));
+        line.windows(2)
+            .all(|it| !wheels.falls(it[0], it[1], most) && !wheels.falls(it[1], it[0], most))
+    };
+    rim.iter().all(|&height| height != NO_FLOOR)
+        && rim.iter().any(|&height| to_units(feet.y) - height <= most)
+        && spokes.iter().all(is_even)
 }
 
-/// The offsets from the body's centre of the wheels that fall too far.
+/// The offsets from the body's centre of the wheels that are stopped.
 fn falling_wheels(
     collider: &mut Collider,
     from: DVec3,
@@ -103,7 +110,7 @@ fn falling_wheels(
     let (mut wheels, most) = Wheels::for_move(collider, from, to, drop);
     wheels.offsets().filter(move |&offset| {
         let [start, end] = [from, to].map(|feet| wheels.contact(feet.xz() + offset));
-        wheels.falls(start, end, most)
+        wheels.is_stopped(start, end, most)
     })
 }
 
@@ -138,6 +145,14 @@ impl<'a, 'b> Wheels<'a, 'b> {
         to_units(
             cells * self.collider.cell() * self.collider.queries.level.slope.to_radians().tan(),
         )
+    }
+
+    /// A body that never leaves its floor does not lift a wheel by more than a step either. Other bodies
+    /// may, to get back from where they hang over a ledge.
+    fn is_stopped(&mut self, start: Contact, end: Contact, most: Height) -> bool {
+        let step = self.collider.body.step + SLACK;
+        self.falls(start, end, most)
+            || (most <= step && start.height != NO_FLOOR && self.meets_ledge(end, start, step))
     }
 
     /// Whether a wheel goes down by more than `most` at one ledge or one steep slope on its way.

@@ -6,7 +6,7 @@ mod profile;
 
 use glam::{DVec3, Vec3Swizzles};
 
-pub use openings::{Opening, narrowest};
+pub use openings::{Obstacles, Opening, narrowest};
 pub use profile::{Change, Profile};
 
 /// Points along a path, `spacing` metres apart as seen from above, from its first point to its last.

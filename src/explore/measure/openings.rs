@@ -19,6 +19,10 @@ const ROUNDS: usize = 4;
 /// A face whose normal is nearer than this to the vertical is a floor, if it is low enough.
 const FLOOR_COSINE: f64 = 0.7;
 const UPRIGHT_COSINE: f64 = 0.01;
+/// In metres: the edges of floors are looked for this far over and under the feet, and a narrower crack
+/// is no edge.
+const FLOOR_RANGE: f64 = 0.2;
+const WIDEST_CRACK: f64 = 0.045;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Opening {
@@ -30,19 +34,34 @@ pub struct Opening {
 /// An obstacle's edge, seen from above.
 type Edge = [DVec2; 2];
 
-/// The narrowest opening of under `widest` metres along a path of the feet. Only what lies within
-/// `band`, a range of heights over the feet, is an obstacle.
+/// What a body cannot pass.
+pub struct Obstacles {
+    /// Whatever lies within this range of heights over its feet.
+    pub band: Range<f64>,
+    /// The edge of a floor, if it drops by more than this.
+    pub drop: f64,
+}
+
+/// The narrowest opening of under `widest` metres along a path of the feet.
 pub fn narrowest(
     index: &TriangleIndex,
     path: &[DVec3],
-    band: Range<f64>,
+    Obstacles { band, drop }: &Obstacles,
     widest: f64,
 ) -> Option<Opening> {
     let (path, mut best) = (sampled(path, widest / LOOKS as f64), None::<Opening>);
     for (number, &feet) in path.iter().enumerate() {
         let near = &path[number.saturating_sub(2 * LOOKS)..(number + 2 * LOOKS).min(path.len())];
         let most = best.map_or(widest, |best| best.width);
-        let edges = obstacles_around(index, feet, near, &band, most + widest / LOOKS as f64);
+        let (range, spacing) = (most + widest / LOOKS as f64, widest / LOOKS as f64);
+        let mut edges = obstacles_around(index, feet, near, band, range);
+        if drop.is_finite() {
+            let is_aside =
+                |edge: &Edge| !near.windows(2).any(|leg| cross(*edge, [leg[0].xz(), leg[1].xz()]));
+            edges.extend(
+                brinks_around(index, feet, *drop, range, spacing).into_iter().filter(is_aside),
+            );
+        }
         if let Some([left, right]) = opening_at(feet.xz(), &edges, near)
             && left.distance(right) < most - TOLERANCE / 10.0
         {
@@ -91,6 +110,50 @@ fn obstacles_around(
             edges.extend(own);
         }
     });
+    edges
+}
+
+/// The edges of the floor within `range` metres of the feet, at which it drops by more than `drop`. Of
+/// each edge, only the part within `length` of its nearest point is given.
+fn brinks_around(
+    index: &TriangleIndex,
+    feet: DVec3,
+    drop: f64,
+    range: f64,
+    length: f64,
+) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    let depth_at = |point: DVec3| {
+        let hit =
+            index.cast(point + DVec3::Y * FLOOR_RANGE, DVec3::NEG_Y, 2.0 * FLOOR_RANGE + drop);
+        hit.map_or(f64::INFINITY, |hit| hit.distance - FLOOR_RANGE)
+    };
+    index.for_each_near(
+        Bounds::around(feet, DVec3::new(range, FLOOR_RANGE, range)),
+        |_, corners| {
+            let normal = area_normal(corners);
+            for side in (0..3).filter(|_| normal.y.abs() > FLOOR_COSINE * normal.length()) {
+                let (from, (along, span)) = (
+                    corners[side],
+                    (corners[(side + 1) % 3] - corners[side]).normalize_and_length(),
+                );
+                let nearest = (feet - from).dot(along).clamp(0.0, span);
+                let ends =
+                    [-length, length].map(|by| from + along * (nearest + by).clamp(0.0, span));
+                let (middle, out) = (
+                    ends[0].midpoint(ends[1]),
+                    along.cross(normal).with_y(0.0).normalize_or_zero(),
+                );
+                if (middle - feet).abs().cmple(DVec3::new(range, FLOOR_RANGE, range)).all()
+                    && depth_at(middle + out * TOLERANCE) > drop + TOLERANCE / 4.0
+                    && depth_at(middle + out * WIDEST_CRACK) > drop + WIDEST_CRACK / 4.0
+                    && depth_at(middle - out * TOLERANCE).abs() < TOLERANCE
+                {
+                    edges.push(ends.map(|end| end.xz()));
+                }
+            }
+        },
+    );
     edges
 }
 

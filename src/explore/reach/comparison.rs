@@ -2,20 +2,21 @@
 //!
 //! A person's flood comes first. The body's flood is then begun again wherever the person has been and
 //! the body can stand, which gives it islands of floor. `regions` finds the person's paths between the
-//! islands, and what stops the body on each path is measured as a `barrier`.
+//! islands, and what stops the body on each path is measured by `gauge`.
 
 use std::time::Instant;
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
 use super::Reach;
-use super::barrier::{Barrier, measure_all};
+use super::barrier::Barrier;
+use super::gauge::measure_all;
 use super::marks::{Mark, Marks};
 use super::paths::Graph;
 use super::regions::{Islands, crossings};
-use super::zones::Passage;
+use super::zones::{Link, Passage};
 use crate::geometry::{Pose, heading};
-use crate::layers::grid::{BLOCK, to_metres};
+use crate::layers::grid::{Area, BLOCK, to_metres};
 use crate::play::TileSupply;
 use crate::walk::drops::stands_squarely;
 
@@ -24,6 +25,9 @@ const TRIAL_PITCH: i32 = 2;
 
 /// In metres: a body is shown this far before a barrier, so that it does not hide it.
 const ROOM_TO_SEE: f64 = 1.0;
+
+/// In metres: a deeper drop is not a person's usual way to anywhere.
+const DEEPEST_JUMP: f64 = 2.0;
 
 /// What a person reaches beside the body, and what stops the body.
 pub struct Comparison {
@@ -70,6 +74,12 @@ impl<S: TileSupply> BarrierSearch<S> {
         Ok(false)
     }
 
+    /// The share of a person's floor that the body has been tried on.
+    pub fn progress(&self) -> f64 {
+        let all = self.person.flood.marks.patch_count().max(1);
+        1.0 - self.untried.as_ref().map_or(all, Vec::len) as f64 / all as f64
+    }
+
     /// Gives the rest of the work, which needs no layers and can be done on any thread.
     pub fn finish(self, body: &Reach<S>) -> impl FnOnce() -> Comparison + Send + use<S> {
         let (settings, stage) = (*body.settings(), body.flood.tiles.scene().stage.clone());
@@ -79,15 +89,26 @@ impl<S: TileSupply> BarrierSearch<S> {
         let stopped_short = body.stopped_short || self.person.stopped_short;
         let (person_area, walker) = (self.person.area(), *self.person.settings());
         let (person, links) = (self.person.flood.marks, self.person.flood.zones.links);
+        // A person's centre goes nearer than the body's into a corner, and out over an edge.
+        let margin = 0.75 * (settings.width() + walker.width());
         move || {
-            let drops = links.iter().filter(|link| link.passage == Passage::OnFoot);
+            // Nobody would jump from a roof, so that is a way on only where the body itself comes to it.
+            let is_reached =
+                |feet| marks.under(feet).is_some_and(|it| marks.zone(it) < reached_zones);
+            let is_near_body = |at: DVec3| {
+                Area::around(IVec2::ZERO, 1)
+                    .iter()
+                    .any(|side| is_reached(at + side.as_dvec2().extend(0.0).xzy() * margin))
+            };
+            let is_taken =
+                |link: &&Link| link.from.y - link.to.y <= DEEPEST_JUMP || is_near_body(link.from);
+            let drops =
+                links.iter().filter(|link| link.passage == Passage::OnFoot).filter(is_taken);
             let graph = Graph::new(&person, drops);
             let islands =
                 Islands { marks: &marks, zones: &zones, reached_zones, is_square: &is_square };
-            // A person's centre goes nearer than the body's into a corner, and out over an edge.
-            let margin = 0.75 * (settings.width() + walker.width());
             let found = if is_known { crossings(&graph, &islands, margin) } else { Vec::new() };
-            let mut barriers = measure_all(stage.index(), &found, &settings);
+            let mut barriers = measure_all(&stage, &found, &settings);
             barriers.iter_mut().for_each(|it| it.before.feet = stepped_back(&marks, it.before));
             Comparison { barriers, person_area, stopped_short, person }
         }

@@ -9,6 +9,7 @@
 mod barrier;
 mod comparison;
 mod flood;
+mod gauge;
 mod marks;
 mod open;
 mod paths;

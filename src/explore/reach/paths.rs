@@ -112,12 +112,12 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// Finds the shortest paths from `starts`, through the nodes that `may_enter` picks. `guide` gives
+    /// Finds the shortest paths from `starts`, where `toll` adds to the length of each move, and may be infinite. `guide` gives
     /// for each node a length that is no more than what is left to `goal`, where the search ends.
     pub fn paths(
         &self,
         starts: impl Iterator<Item = Node>,
-        may_enter: impl Fn(Node) -> bool,
+        toll: impl Fn(Node, Node) -> f32,
         link_length: impl Fn(&Link) -> f32,
         (goal, guide): (Option<Node>, impl Fn(Node) -> f32),
     ) -> Paths {
@@ -134,7 +134,8 @@ impl<'a> Graph<'a> {
                 continue;
             }
             let mut try_move = |to: Node, length: f32| {
-                if so_far + length < lengths[to as usize] && may_enter(to) {
+                let length = length + toll(node, to);
+                if so_far + length < lengths[to as usize] {
                     (lengths[to as usize], before[to as usize]) = (so_far + length, node);
                     queue.push(entry(to, so_far + length));
                 }

@@ -29,6 +29,8 @@ const MARGIN: f64 = 10.0;
 const DEEPEST: f64 = 1.2;
 /// In metres: an enclosed piece that is thinner than this is the inside of a wall.
 const THICKEST_WALL: f64 = 0.4;
+/// In metres: a narrower gap between two walls is a flaw, as in a scan, and joins no floors.
+const WIDEST_CHINK: f64 = 0.2;
 /// In metres: a lower step is not drawn.
 const LEAST_LEDGE: f64 = 0.02;
 const NO_FLOOR: Height = Height::MIN / 2;
@@ -293,15 +295,14 @@ impl Plan {
     /// once. It is told how many steps away the pixel is.
     fn spread(
         &mut self,
-        seeds: Vec<IVec2>,
+        mut seeds: Vec<IVec2>,
         body: &Settings,
-        mut take: impl FnMut(&mut Pixel, u32) -> bool,
+        mut take: impl FnMut(IVec2, &mut Pixel, u32) -> bool,
     ) {
         let (up, down) = self.evenness(body);
         // Each pixel comes with the height of the last floor on the way that could be stood on.
-        let seeds = seeds.into_iter().filter_map(|at| {
-            take(self.pixel_mut(at), 0).then(|| (at, self.pixels[self.number(at)].height))
-        });
+        seeds.retain(|&at| take(at, self.pixel_mut(at), 0));
+        let seeds = seeds.into_iter().map(|at| (at, self.pixels[self.number(at)].height));
         let (mut front, mut steps) = (Vec::from_iter(seeds), 0);
         while !front.is_empty() {
             steps += 1;
@@ -314,7 +315,7 @@ impl Plan {
                     };
                     if is_level(at)
                         && is_level(at.with_x(from.x))
-                        && take(self.pixel_mut(at), steps)
+                        && take(at, self.pixel_mut(at), steps)
                     {
                         let pixel = self.pixels[self.number(at)];
                         front.push((at, if pixel.is_steep { floor } else { pixel.height }));
@@ -327,15 +328,30 @@ impl Plan {
     /// Shows the floor that a body of this radius covers at `seeds`, and the corners that it goes past.
     fn paint(&mut self, seeds: Vec<IVec2>, shown: Shown, radius: f64, body: &Settings) {
         let most = (radius / self.side).ceil() as u32 + 2;
-        self.spread(seeds, body, |pixel, steps| {
+        self.spread(seeds, body, |_, pixel, steps| {
             let is_taken = pixel.shown == Shown::Nothing && steps <= most;
             pixel.shown = if is_taken { shown } else { pixel.shown };
             is_taken
         });
     }
 
+    /// Finds the bare floor that is joined to `seeds`, but not by way of a chink in a wall.
     fn join(&mut self, seeds: Vec<IVec2>, body: &Settings) {
-        self.spread(seeds, body, |pixel, _| !std::mem::replace(&mut pixel.is_joined, true));
+        let (reach, area) = ((WIDEST_CHINK / 2.0 / self.side) as i32, self.area);
+        let number = |at: IVec2| (at - area.min).dot(IVec2::new(1, area.size().x)) as usize;
+        let mut is_by_wall = vec![false; self.pixels.len()];
+        for (at, _) in area.iter().zip(&self.pixels).filter(|it| it.1.is_tall) {
+            Area::around(at, reach).within(area).for_each(|near| is_by_wall[number(near)] = true);
+        }
+        let mut rim = Vec::new();
+        self.spread(seeds, body, |at, pixel, _| {
+            rim.extend((!pixel.is_joined && is_by_wall[number(at)]).then_some(at));
+            !is_by_wall[number(at)] && !std::mem::replace(&mut pixel.is_joined, true)
+        });
+        let is_near = |steps: u32| steps <= reach as u32;
+        self.spread(rim, body, |_, pixel, steps| {
+            is_near(steps) && !std::mem::replace(&mut pixel.is_joined, true)
+        });
     }
 
     /// Decides what the pixels show that no flood has covered. `feet_at` gives the height of the
@@ -359,10 +375,14 @@ impl Plan {
     /// Solids are hollow in the layers. So a piece that only walls enclose is a wall too, if it is thin
     /// or if `is_solid` says so of one of its pixels.
     fn fill_walls(&mut self, is_solid: impl Fn(IVec2) -> bool) {
-        let may_be_inside = |shown| {
-            matches!(shown, Shown::Nothing | Shown::Furniture | Shown::Floor(Access::NotReached))
+        let may_be_inside = |it: &Pixel| {
+            !it.is_shut
+                && matches!(
+                    it.shown,
+                    Shown::Nothing | Shown::Furniture | Shown::Floor(Access::NotReached)
+                )
         };
-        let mut is_done = Vec::from_iter(self.pixels.iter().map(|it| !may_be_inside(it.shown)));
+        let mut is_done = Vec::from_iter(self.pixels.iter().map(|it| !may_be_inside(it)));
         for (number, first) in self.area.iter().enumerate() {
             if std::mem::replace(&mut is_done[number], true) {
                 continue;
@@ -370,9 +390,9 @@ impl Plan {
             let (mut piece, mut done, mut walls, mut is_enclosed) = (vec![first], 0, 0, true);
             while let Some(&at) = piece.get(done) {
                 for next in SIDES.map(|side| at + side) {
-                    match self.pixel(next).map(|pixel| pixel.shown) {
-                        Some(Shown::Wall) => walls += 1,
-                        Some(shown) if may_be_inside(shown) => {
+                    match self.pixel(next) {
+                        Some(pixel) if pixel.is_shut => walls += i32::from(pixel.is_tall),
+                        Some(pixel) if may_be_inside(pixel) => {
                             let is_new = !std::mem::replace(&mut is_done[self.number(next)], true);
                             piece.extend(is_new.then_some(next));
                         }

@@ -69,6 +69,7 @@ pub fn crossings(person: &Graph, islands: &Islands, margin: f64) -> Vec<Crossing
         map[edge] < DROP_COST || ends.is_some_and(|(from, to)| from.saturating_add(DROP_COST) == to)
     });
 
+    let leads_on = shares.on_paths(meetings.values().flatten().filter(|it| !it.is_drop()));
     let (mut areas, mut found) = (vec![0.0; zone_in.len()], Vec::new());
     for (nodes, is_far) in shares.pieces(margin as f32) {
         let area = nodes.iter().map(|&node| person.area(node)).sum();
@@ -77,7 +78,10 @@ pub fn crossings(person: &Graph, islands: &Islands, margin: f64) -> Vec<Crossing
         let deepest = regions.clone().max_by_key(|&it| (depth(it.into()), it)).unwrap_or(0);
         areas[deepest as usize] += area;
         let is_come_to = depth(deepest.into()) < u32::MAX;
-        if is_far && is_come_to && area >= LEAST_BEHIND && regions.all(|region| region == deepest) {
+        let is_dead_end = is_far
+            && regions.all(|region| region == deepest)
+            && !nodes.iter().any(|&it| leads_on[it as usize]);
+        if is_dead_end && is_come_to && area >= LEAST_BEHIND {
             let paths = vec![shares.path_into(&nodes)];
             found.push(Crossing { paths, behind: area, is_first: deepest == 0 });
         }

@@ -12,16 +12,20 @@ use super::zones::LINK_BOX;
 use crate::explore::clusters::{clusters, middle_of};
 use crate::geometry::Bounds;
 use crate::layers::grid::BLOCK;
+use crate::settings::Settings;
 
 /// In metres: a drop counts as this long, so that it is taken only to floor that has no other way in.
 const DROP_LENGTH: f32 = 10_000.0;
+/// A step of a metre would count as this many metres more. It grows with the square of the height, so
+/// that a person takes a ramp or a stair by its foot, and not over its side.
+const RISE_TOLL: f32 = 500.0;
 /// In metres: paths that are this much longer than the shortest are as good as that one. It is about
 /// the side of a block, which is one node where it is open.
 const AS_SHORT: f32 = 0.6;
 /// A long stretch, such as a kerb, is also crossed at up to this many other places, which are at least
 /// `OTHERS_APART` metres apart.
 const MOST_OTHERS: usize = 12;
-const OTHERS_APART: f64 = 1.5;
+const OTHERS_APART: f64 = 0.35;
 
 pub type Region = u32;
 pub const NO_REGION: Region = Region::MAX;
@@ -44,8 +48,17 @@ impl Meeting {
 pub struct Shares<'a> {
     person: &'a Graph<'a>,
     paths: Paths,
-    /// By node: the nearest region.
+    /// By node: the nearest region, and how far that is in metres.
     pub regions: Vec<Region>,
+    distances: Vec<f32>,
+}
+
+/// What a move's rise or fall adds to its length.
+fn toll_between(person: &Graph, from: Node, to: Node) -> f32 {
+    let is_smooth =
+        [from, to].iter().any(|&it| person.marks.is_open(person.nodes[it as usize].patch));
+    let rise = (person.feet(to).y - person.feet(from).y).abs().min(Settings::PERSON.step) as f32;
+    if is_smooth { 0.0 } else { RISE_TOLL * rise * rise }
 }
 
 impl<'a> Shares<'a> {
@@ -61,17 +74,24 @@ impl<'a> Shares<'a> {
             own != NO_REGION && differs
         };
         let borders: Vec<_> = nodes.clone().into_par_iter().filter(is_at_border).collect();
-        let is_outside = |node: Node| regions[node as usize] == NO_REGION;
-        let paths = person.paths(borders.into_iter(), is_outside, |_| DROP_LENGTH, (None, |_| 0.0));
+        let toll = |from: Node, to: Node| match regions[to as usize] {
+            NO_REGION => toll_between(person, from, to),
+            _ => f32::INFINITY,
+        };
+        let paths = person.paths(borders.into_iter(), toll, |_| DROP_LENGTH, (None, |_| 0.0));
+        let mut distances = vec![0.0; regions.len()];
         for node in nodes {
-            let known = |&it: &Node| regions[it as usize] != NO_REGION;
-            let unknown = Vec::from_iter(paths.back_from(node).take_while(|it| !known(it)));
-            if let Some(&last) = unknown.last() {
-                let region = regions[paths.before[last as usize] as usize];
-                unknown.into_iter().for_each(|it| regions[it as usize] = region);
+            let is_unknown = |&it: &Node| regions[it as usize] == NO_REGION;
+            for node in
+                Vec::from_iter(paths.back_from(node).take_while(is_unknown)).into_iter().rev()
+            {
+                let before = paths.before[node as usize];
+                let stride = (person.feet(node) - person.feet(before)).with_y(0.0).length() as f32;
+                regions[node as usize] = regions[before as usize];
+                distances[node as usize] = distances[before as usize] + stride;
             }
         }
-        Self { person, paths, regions }
+        Self { person, paths, regions, distances }
     }
 
     /// The moves from one region's share into another's, by the two regions.
@@ -87,7 +107,9 @@ impl<'a> Shares<'a> {
                     meetings.entry((own, other)).or_default().push(Meeting { from, to, length });
                 }
             };
-            self.person.for_each_beside(from, &mut meet);
+            self.person.for_each_beside(from, |to, length| {
+                meet(to, length + toll_between(self.person, from, to))
+            });
             let drops = self.person.links.get(&from).into_iter().flatten();
             drops.for_each(|&(to, _)| meet(to, DROP_LENGTH));
         }
@@ -97,8 +119,7 @@ impl<'a> Shares<'a> {
     /// The person's floor in pieces. Each connected piece that is farther than `margin` from every
     /// region is one, and is marked as far. The rest of each region's share is one too.
     pub fn pieces(&self, margin: f32) -> Vec<(Vec<Node>, bool)> {
-        let is_far =
-            |node: Node| (margin..f32::INFINITY).contains(&self.paths.lengths[node as usize]);
+        let is_far = |node: Node| self.distances[node as usize] >= margin;
         let (mut pieces, mut near) = (Vec::new(), BTreeMap::<Region, Vec<Node>>::new());
         let mut is_taken = vec![false; self.regions.len()];
         for (node, &region) in (0..).zip(&self.regions).filter(|it| *it.1 != NO_REGION) {
@@ -130,17 +151,31 @@ impl<'a> Shares<'a> {
             let mut chosen =
                 vec![self.best_of(Vec::from_iter(stretch.iter().map(|&it| meetings[it])))];
             let length = Bounds::of(stretch.iter().map(|&it| points[it])).size().length();
-            let apart = OTHERS_APART.max(length / MOST_OTHERS as f64);
-            for number in stretch {
-                let is_apart =
-                    |it: &Meeting| self.person.feet(it.from).distance(points[number]) >= apart;
-                if chosen.len() <= MOST_OTHERS && chosen.iter().all(is_apart) {
-                    chosen.push(meetings[number]);
+            // The first few lie close together, in case the easiest place is as narrow as a dropped kerb.
+            let rounds =
+                [(OTHERS_APART, MOST_OTHERS / 2), (OTHERS_APART.max(length / 6.0), MOST_OTHERS)];
+            for (apart, most) in rounds {
+                for &number in &stretch {
+                    let is_apart =
+                        |it: &Meeting| self.person.feet(it.from).distance(points[number]) >= apart;
+                    if chosen.len() <= most && chosen.iter().all(is_apart) {
+                        chosen.push(meetings[number]);
+                    }
                 }
             }
             Vec::from_iter(chosen.into_iter().map(|it| self.path(it)))
         };
         clusters(&points, block.max(2.0 * LINK_BOX)).into_iter().map(paths).collect()
+    }
+
+    /// By node: whether it is on the path through any of these meetings.
+    pub fn on_paths<'b>(&self, meetings: impl Iterator<Item = &'b Meeting>) -> Vec<bool> {
+        let mut is_on = vec![false; self.regions.len()];
+        for end in meetings.flat_map(|meeting| [meeting.from, meeting.to]) {
+            let mut path = self.paths.back_from(end);
+            path.any(|node| std::mem::replace(&mut is_on[node as usize], true));
+        }
+        is_on
     }
 
     /// The shortest path into a piece of floor.

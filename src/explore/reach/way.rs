@@ -7,7 +7,7 @@ use super::marks::Mark;
 use super::paths::Graph;
 use super::route::{Leg, drive};
 use super::zones::{Link, Passage};
-use crate::explore::measure::{Opening, narrowest};
+use crate::explore::measure::{Obstacles, Opening, narrowest};
 use crate::layers::grid::{Area, to_units};
 use crate::play::TileSupply;
 use crate::play::route::Route;
@@ -43,12 +43,13 @@ impl<S: TileSupply> Reach<S> {
         let mut way = drive(&mut self.flood.tiles, &self.flood.game, start, &legs)?;
         let index = self.flood.tiles.scene().stage.index();
         let band = settings.step + ROUNDING..settings.height - ROUNDING;
+        let obstacles = &Obstacles { band, drop: settings.drop };
         let ranges = std::iter::successors(Some(2.0 * settings.width()), |range| Some(2.0 * range));
         way.narrowest = ranges.take_while(|&range| range < 2.0 * WIDEST).find_map(|range| {
             let openings = way
                 .trails
                 .iter()
-                .filter_map(|it| narrowest(index, it, band.clone(), range.min(WIDEST)));
+                .filter_map(|it| narrowest(index, it, obstacles, range.min(WIDEST)));
             openings.min_by(|a, b| a.width.total_cmp(&b.width))
         });
         Ok(Some(way))
@@ -90,7 +91,7 @@ impl<S: TileSupply> Reach<S> {
             Passage::Thrown => self.settings().width() as f32,
             _ => (link.from.distance(link.to) + self.settings().cell) as f32,
         };
-        let paths = graph.paths([first].into_iter(), |_| true, length, (Some(goal), guide));
+        let paths = graph.paths([first].into_iter(), |_, _| 0.0, length, (Some(goal), guide));
         paths.lengths[goal as usize].is_finite().then_some(())?;
         let mut nodes = Vec::from_iter(paths.back_from(goal));
         nodes.reverse();

@@ -4,6 +4,8 @@ use glam::{DVec2, Vec3Swizzles};
 
 use crate::level::units::{FileUnits, rounded};
 
+pub const AXES: [char; 3] = ['x', 'y', 'z'];
+
 /// The least of 1, 2, 5, 10, 20 and so on, or of their tenths, that is at least `value`.
 pub fn round_up(value: f64) -> f64 {
     let power = 10_f64.powf(value.log10().floor());
@@ -28,9 +30,6 @@ impl Ruler {
         let mark = |value: f64| {
             ((value - from) / (to - from), rounded(value, (-pitch.log10().floor()).max(0.0) as i32))
         };
-        Self {
-            axis: ['x', 'y', 'z'][axis],
-            marks: numbers.map(|it| mark(it as f64 * pitch)).collect(),
-        }
+        Self { axis: AXES[axis], marks: numbers.map(|it| mark(it as f64 * pitch)).collect() }
     }
 }

@@ -6,7 +6,7 @@ use egui::Color32;
 use glam::{DVec2, IVec2, Vec3Swizzles, dvec2};
 
 use super::contours::{contours, simplified};
-use super::frame::{Ruler, round_up};
+use super::frame::{AXES, Ruler, round_up};
 use super::{Sheet, colour_of};
 use crate::error::harmless;
 use crate::explore::Access;
@@ -56,7 +56,7 @@ struct Page<'a> {
 /// Text as XML holds it. A level's own words stay words.
 fn escaped(text: &str) -> String {
     let text = harmless(text)
-        .replace(|it: char| it.is_control() || it >= '\u{fffe}' && it <= '\u{ffff}', " ");
+        .replace(|it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}'), " ");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
@@ -78,7 +78,7 @@ fn style_of(shown: Shown) -> String {
     let (fill, stroke) = match shown {
         Shown::Wall => (Color32::from_gray(150), INK),
         Shown::Furniture => (Color32::from_gray(232), LEDGE),
-        Shown::Floor(Access::NotReached) => (pale(0.8), pale(0.8)),
+        Shown::Floor(Access::NotReached) => (pale(0.45), pale(0.45)),
         _ => (pale(0.5), pale(0.5)),
     };
     format!(r#"fill="{}" stroke="{}" stroke-width="0.18""#, hex(fill), hex(stroke))
@@ -134,7 +134,11 @@ impl Page<'_> {
     fn draw(&mut self) -> Result<DVec2, fmt::Error> {
         let (sheet, end) = (self.sheet, self.place(self.corners[1]));
         let name = String::from_iter(sheet.level.heading().chars().take(LONGEST_TITLE));
-        let title = format!("{name}: the storey at {} m", rounded(sheet.plan.storey.height, 2));
+        let middle =
+            self.corners[0].midpoint(self.corners[1]).extend(sheet.plan.storey.height).xzy();
+        let axis = self.units.to_metres.row(1).abs().max_position();
+        let height = rounded(self.units.to_file(middle)[axis], 2);
+        let title = format!("{name}: the storey at {} = {height}", AXES[axis]);
         self.text(DVec2::splat(MARGIN), r#" font-size="5" font-weight="bold""#, &title)?;
         for (row, line) in (1..).zip(sheet.summary) {
             self.text(dvec2(MARGIN, MARGIN + 1.0 + LINE * f64::from(row)), "", line)?;
@@ -157,7 +161,7 @@ impl Page<'_> {
             y += LINE;
         }
         let note = format!(
-            "Coordinates are the file's own, in units of {} m. These are measurements by zwalk, and not a finding of compliance with any standard.",
+            "Coordinates are the file's own, in units of {} m. An area is where the body's centre can be. zwalk measures, and certifies nothing.",
             sheet.level.placement.scale as f32
         );
         self.text(

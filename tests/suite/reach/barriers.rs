@@ -149,3 +149,72 @@ fn a_noisy_scan_keeps_its_floor_whole_and_says_what_step_it_can_tell() {
     }
     assert!(parse("room.obj", obj_text(&truth)).unwrap().least_step() == 0.0);
 }
+
+#[test]
+fn each_fault_of_a_place_is_listed_once_with_its_own_size() {
+    let rig = &mut Rig::new();
+    let level = || floor([-2.0, 9.0], 0.0);
+    let strip = |half: f64, [from, to]: [(f64, f64); 2]| {
+        quad(
+            [(from, -half), (from, half), (to, half), (to, -half)]
+                .map(|((x, y), z)| dvec3(x, y, z)),
+        )
+    };
+    let treads = (0..5)
+        .map(f64::from)
+        .map(|it| block([2.0 + 0.28 * it, 0.0, -0.5], [3.4, 0.17 * (it + 1.0), 0.5]));
+    let landing = |height| barrier([3.4, 9.0], [0.0, height]);
+    let cases = [
+        (vec![level(), door(2.0, 0.74), barrier([2.0, 2.1], [0.0, 0.04])], "step 4, narrow 74"),
+        (vec![floor_through(&[(2.0, 0.03), (2.5, 0.03), (2.5, 0.15)])], "step 12"),
+        (vec![floor_through(&[(2.0, -0.08), (2.1, -0.08), (2.1, 0.0)])], "drop 8"),
+        (vec![level(), treads.flatten().collect(), landing(0.85)], "step 17"),
+        (vec![level(), strip(0.6, [(2.5, 0.0), (3.4, 0.15)]), landing(0.15)], "slope 946"),
+        (
+            vec![
+                floor([-2.0, 2.0], 0.0),
+                strip(0.3, [(2.0, 0.0), (5.0, 0.0)]),
+                floor([5.0, 9.0], 0.0),
+            ],
+            "narrow 60",
+        ),
+    ];
+    for (pieces, expected) in cases {
+        for placement in [PLACEMENTS[0], PLACEMENTS[2]] {
+            let (reach, barriers) = compared(
+                &Trial::new(rig, &hall_of(&pieces), placement, Settings::WHEELCHAIR).world,
+            );
+            let found = Vec::from_iter(
+                barriers.iter().map(|it| format!("{} {:.0}", kind(it), 100.0 * it.size)),
+            );
+            assert_eq!(
+                (&*found.join(", "), reach.one_way_area()),
+                (expected, 0.0),
+                "{placement:?}: {barriers:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_turned_scans_steep_ramp_is_no_flight_of_small_steps() {
+    let rig = Rig::new();
+    let strip = |[from, to]: [(f64, f64); 2]| {
+        quad([(from, -1.5), (from, 1.5), (to, 1.5), (to, -1.5)].map(|((x, y), z)| dvec3(x, y, z)))
+    };
+    let floors = [(-2.0, 0.0), (2.0, 0.0), (5.0, 0.75), (8.0, 0.75)];
+    let mut truth = Vec::from_iter(floors.windows(2).flat_map(|it| strip([it[0], it[1]])));
+    truth.extend([-1.5, 1.5].map(|z| sheet((-2.0, z), (8.0, z))).concat());
+    let turn = |at: DVec3| at.rotate_y(0.54);
+    let points = Scanner { spacing: 0.03, noise: 0.01, seed: 4 }.all_over(&truth);
+    let file = as_ply(&Vec::from_iter(points.into_iter().map(turn)));
+    let asked = Options { preset: Some(Settings::ROBOT), spawn: Some(DVec3::ZERO), ..unguessed() };
+    let level = asked.parse("/no/such/folder/ramp.ply".as_ref(), &file).unwrap();
+    let settings = level.settings(&asked).unwrap().0;
+    let (reach, barriers) = compared(&World::new(rig.tiles(level, settings), &asked).unwrap());
+    assert!(
+        !reach.came_near(turn(dvec3(6.5, 0.75, 0.0)), 5) && kind(&barriers[0]) == "slope",
+        "{barriers:?}"
+    );
+    assert_near!(barriers[0].size, 14.0, 2.0);
+}

@@ -14,6 +14,8 @@ use crate::support::course::*;
 use crate::support::maps::hall;
 use crate::support::obj_text;
 
+type Move<'a> = &'a dyn Fn(DVec3) -> DVec3;
+
 fn reach(folder: &Path, arguments: &str) -> Value {
     let output = command(folder, &format!("reach --json --out o {arguments}")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -52,7 +54,7 @@ fn the_robots_map_is_in_the_files_own_frame_whatever_its_axes_unit_and_origin() 
     let (folder, far) = (folder.path(), dvec3(400_000.0, 5_000_000.0, 0.0));
     let z_up = |at: DVec3| dvec3(at.x, -at.z, at.y);
     let leaning = |at: DVec3| at.rotate_x(-3_f64.to_radians());
-    let files: [(&dyn Fn(DVec3) -> DVec3, &str, DVec2); 3] = [
+    let files: [(Move, &str, DVec2); 3] = [
         (&|at| at, "", DVec2::ZERO),
         (
             &|at| 100.0 * (z_up(at) + far),

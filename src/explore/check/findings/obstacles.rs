@@ -10,7 +10,7 @@ use crate::explore::check::bot::{Abilities, Detail, Posture};
 use crate::explore::check::search::{
     Cancelled, PlaceGraph, PlaceVertex, Query, Search, SearchEnd, Searcher, reached_from,
 };
-use crate::explore::measure::{Profile, narrowest};
+use crate::explore::measure::{Obstacles, Profile, narrowest};
 use crate::games::machine::{Fluid, Kind, Role};
 use crate::geometry::{Bounds, TriangleIndex};
 use crate::level::units::FileUnits;
@@ -168,9 +168,9 @@ fn measure(
         is_low: true,
         ..obstacle(BlockerKind::Narrow, at, size, lowest)
     });
-    let knees = abilities.step..abilities.step + cell;
+    let knees = Obstacles { band: abilities.step..abilities.step + cell, drop: f64::INFINITY };
     let feet = [start, end].map(|end| end - DVec3::Y * abilities.step);
-    let thin = narrowest(index, &feet, knees, width + cell);
+    let thin = narrowest(index, &feet, &knees, width + cell);
     let thin = thin.map(|it| obstacle(BlockerKind::Narrow, it.middle, it.width, width));
     low.into_iter().chain(thin).min_by(|a, b| (a.size / a.limit).total_cmp(&(b.size / b.limit)))
 }
