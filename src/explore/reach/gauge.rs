@@ -128,15 +128,19 @@ impl Gauge<'_> {
     fn changes(&self, profile: &Profile, dip: f64) -> Vec<Barrier> {
         let of_change = |Change { at, rise, length, ledge, tilt }: Change| {
             let limit = if rise > 0.0 { self.body.step } else { self.body.drop };
-            if length < LONGEST_BEVEL {
-                self.ledge(at, rise, rise.abs())
-            } else if ledge > limit + ROUNDING || rise.abs() <= limit {
-                self.ledge(at, rise, ledge)
-            } else {
-                self.barrier(BarrierKind::Slope, at, tilt, self.body.slope)
-            }
+            let is_bevel = length < LONGEST_BEVEL;
+            let is_slope = !is_bevel
+                && rise.abs() > limit
+                && (ledge <= limit + ROUNDING || rise.abs() - ledge > limit);
+            let slope =
+                is_slope.then(|| self.barrier(BarrierKind::Slope, at, tilt, self.body.slope));
+            slope.into_iter().chain([self.ledge(
+                at,
+                rise,
+                if is_bevel { rise.abs() } else { ledge },
+            )])
         };
-        profile.rolled(dip).changes(self.body.slope).into_iter().map(of_change).collect()
+        profile.rolled(dip).changes(self.body.slope).into_iter().flat_map(of_change).collect()
     }
 
     /// The floor's worst obstacle on the path, its narrowest opening and its lowest ceiling, as far as they

@@ -99,7 +99,8 @@ fn only_an_earlier_runs_unchanged_files_are_cleared() {
     run("check --quick");
     run("layers --cell 0.2 --mode classic --spacing 6");
     let kept = ["layer-004.png", "layer-099.png"];
-    let written = [".zwalk-written", "layer-000.png", "layer-001.png", "storey-00.png"];
+    let written =
+        [".zwalk-written", "layer-000.png", "layer-001.png", "storey-00.png", "storey-00.svg"];
     let mut expected = [&own[..], &kept, &written].concat();
     expected.sort();
     assert_eq!(names_in(&out), expected);
