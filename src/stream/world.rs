@@ -13,7 +13,7 @@ use crate::layers::Layers;
 use crate::options::Options;
 use crate::play::route::{Cue, RoutePlayer};
 use crate::play::{Game, Record, Scene, Stage, TileSupply, Workspace};
-use crate::settings::{Mode, Settings};
+use crate::settings::{Edges, Mode, Settings};
 use crate::walk::part::Part;
 use crate::walk::{TICK, Wish};
 
@@ -75,7 +75,8 @@ impl World {
 
     /// Begins the search for what stops this body and not a person.
     pub fn barrier_search(&self) -> Result<BarrierSearch<Streamer>, WorldError> {
-        let Settings { edges, player, .. } = *self.settings();
+        // This person does not get round a wall by hanging over the void.
+        let (edges, player) = (Edges::Wall, self.settings().player);
         self.flood(Settings { edges, player, ..Settings::PERSON }).map(BarrierSearch::new)
     }
 

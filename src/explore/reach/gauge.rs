@@ -192,6 +192,13 @@ impl Gauge<'_> {
         if let Some(riser) = by_feet.filter(|it| worst.is_ledge() && it.size < ALIKE * worst.size) {
             return Some(riser);
         }
+        // In the same way, feet that rise smoothly where the floor has a ledge are on a ramp beside it.
+        if worst.is_ledge() && self.highest_move().is_some_and(|it| !it.is_past_limit()) {
+            let slopes = self.beside(worst.pos).filter(|it| it.kind == BarrierKind::Slope);
+            if let Some(ramp) = slopes.min_by(|a, b| a.size.total_cmp(&b.size)) {
+                return Some(ramp);
+            }
+        }
         // A threshold is a step and not the drop after it, and a flight of stairs is where it begins.
         let first = found.iter().find(|it| it.is_past_limit() && are_alike(it, &worst));
         Some(first.map_or(worst, |&first| Barrier { size: worst.size, ..first }))

@@ -27,6 +27,10 @@ const MOST_PIXELS: u64 = 8_000_000;
 const MARGIN: f64 = 10.0;
 /// In metres: a surface this far under the storey's floor belongs to another storey.
 const DEEPEST: f64 = 1.2;
+/// A storey is level if this share of it is near one height. It is then cut at that height, except within
+/// `BLOCKS_BESIDE` blocks of what was reached.
+const LEVEL_SHARE: f64 = 0.6;
+const BLOCKS_BESIDE: u32 = 2;
 /// In metres: an enclosed piece that is thinner than this is the inside of a wall.
 const THICKEST_WALL: f64 = 0.4;
 /// In metres: a narrower gap between two walls is a flaw, as in a scan, and joins no floors.
@@ -128,21 +132,28 @@ impl<S: TileSupply> Reach<S> {
     }
 
     /// Fills in what the layers show of some blocks. `floors` has the height of the feet in those that
-    /// were reached. Returns that height for every block, which is the nearest reached one's.
+    /// were reached. Returns that height for every block, which is the nearest reached one's, or on a level
+    /// storey the storey's own.
     fn cut(
         &mut self,
         plan: &mut Plan,
         blocks: Area,
         mut floors: FxHashMap<IVec2, Height>,
     ) -> Result<FxHashMap<IVec2, Height>, S::Error> {
-        let mut queue = Vec::from_iter(floors.keys().copied());
-        queue.sort_by_key(|block| (-floors[block], block.y, block.x));
+        let main = to_units(plan.storey.height);
+        let on_main =
+            floors.values().filter(|&&feet| (feet - main).abs() < to_units(DEEPEST / 2.0));
+        let is_level = on_main.count() as f64 >= LEVEL_SHARE * floors.len() as f64;
+        let mut queue = Vec::from_iter(floors.keys().map(|&block| (block, 0)));
+        queue.sort_by_key(|(block, _)| (-floors[block], block.y, block.x));
         let mut queue = VecDeque::from(queue);
-        while let Some(block) = queue.pop_front() {
+        while let Some((block, out)) = queue.pop_front() {
+            // A stair's height holds only beside the stair.
+            let feet = if is_level && out >= BLOCKS_BESIDE { main } else { floors[&block] };
             for next in SIDES.map(|side| block + side) {
                 if blocks.holds(next) && !floors.contains_key(&next) {
-                    floors.insert(next, floors[&block]);
-                    queue.push_back(next);
+                    floors.insert(next, feet);
+                    queue.push_back((next, out + 1));
                 }
             }
         }
