@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::barrier::{Barrier, BarrierKind, ROUNDING};
 use super::regions::Crossing;
+use super::shares::Track;
 use crate::explore::measure::{Change, Obstacles, Profile, narrowest};
 use crate::geometry::{Pose, TriangleIndex, heading, yaw_of};
 use crate::play::Stage;
@@ -40,6 +41,7 @@ struct Gauge<'a> {
     body: &'a Settings,
     crossing: &'a Crossing,
     path: &'a [DVec3],
+    is_exact: &'a [bool],
 }
 
 /// The barriers at some crossings, with the largest floor first.
@@ -90,7 +92,9 @@ fn worst_of(found: &[Barrier]) -> Option<Barrier> {
 
 /// What stops the body on the easiest of a crossing's paths.
 fn measure(index: &TriangleIndex, crossing: &Crossing, body: &Settings) -> Vec<Barrier> {
-    let found = crossing.paths.iter().map(|path| Gauge { index, body, crossing, path }.barriers());
+    let found = crossing.paths.iter().map(|Track { feet: path, is_exact }| {
+        Gauge { index, body, crossing, path, is_exact }.barriers()
+    });
     let found =
         found.filter_map(|all| Some((worst_of(&all).filter(|it| it.excess() > NEARLY)?, all)));
     let easiest = found.reduce(|best, other| {
@@ -192,13 +196,6 @@ impl Gauge<'_> {
         if let Some(riser) = by_feet.filter(|it| worst.is_ledge() && it.size < ALIKE * worst.size) {
             return Some(riser);
         }
-        // In the same way, feet that rise smoothly where the floor has a ledge are on a ramp beside it.
-        if worst.is_ledge() && self.highest_move().is_some_and(|it| !it.is_past_limit()) {
-            let slopes = self.beside(worst.pos).filter(|it| it.kind == BarrierKind::Slope);
-            if let Some(ramp) = slopes.min_by(|a, b| a.size.total_cmp(&b.size)) {
-                return Some(ramp);
-            }
-        }
         // A threshold is a step and not the drop after it, and a flight of stairs is where it begins.
         let first = found.iter().find(|it| it.is_past_limit() && are_alike(it, &worst));
         Some(first.map_or(worst, |&first| Barrier { size: worst.size, ..first }))
@@ -206,12 +203,11 @@ impl Gauge<'_> {
 
     /// The first move on the path of those that take a person's feet farthest up or down.
     fn highest_move(&self) -> Option<Barrier> {
-        let rise = |pair: &[DVec3]| pair[1].y - pair[0].y;
-        let pair = self
-            .path
-            .windows(2)
-            .min_by_key(|pair| -(rise(pair).abs() / ROUNDING / 4.0).round() as i64)?;
-        Some(self.ledge(pair[0], rise(pair), rise(pair).abs()))
+        let moves = self.path.windows(2).zip(self.is_exact.windows(2));
+        let moves =
+            moves.filter(|it| it.1 == [true; 2]).map(|(ends, _)| (ends[0], ends[1].y - ends[0].y));
+        let (from, rise) = moves.min_by_key(|it| -(it.1.abs() / ROUNDING / 4.0).round() as i64)?;
+        Some(self.ledge(from, rise, rise.abs()))
     }
 
     /// What lies under the body and beside a person, as a low kerb may.

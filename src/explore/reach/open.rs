@@ -16,7 +16,7 @@ use crate::layers::grid::{Area, BLOCK, Height, to_metres, to_units};
 use crate::layers::ground::{BlockGround, range_of};
 use crate::play::Stage;
 use crate::settings::Settings;
-use crate::walk::body::Body;
+use crate::walk::body::{Body, SLACK};
 
 /// Heights are cut into tiers, of which this many make the body's height. From one tier, floor is
 /// looked for in that tier and in `TIERS_AROUND` on each side, which is under half the body's height.
@@ -26,6 +26,9 @@ const TIERS_AROUND: Height = 2;
 const MOST_KEPT: usize = 8192;
 /// In cells: the body is taken to be this much wider, so that rounding cannot add a cell to it.
 const ROUNDING: f32 = 0.002;
+
+/// In metres: a higher ledge is not smooth even if the body takes it, so that its height is kept.
+const ROUGHNESS: f64 = 0.03;
 
 /// The smooth cells of one block.
 #[derive(Clone, Copy)]
@@ -64,12 +67,14 @@ impl OpenGround {
             true => radius as u32,
             false => (radius * radius - (row * row) as f32).sqrt() as u32,
         };
+        let of_slope = settings.cell * settings.slope.to_radians().tan() + to_metres(SLACK);
         let acts = |machine: &&Machine| {
             matches!(machine.kind, Kind::Mover(_) | Kind::Teleporter { .. } | Kind::JumpPad { .. })
         };
         Self {
             body,
-            evenness: to_units(settings.step.min(settings.drop)) as i16,
+            evenness: to_units(settings.step.min(settings.drop).min(of_slope.max(ROUGHNESS)))
+                as i16,
             half_widths: (0..=radius as u32).map(half_width).collect(),
             machines: stage.level.machines.iter().filter(acts).map(Machine::reach).collect(),
             smooth: FxHashMap::default(),

@@ -6,14 +6,13 @@
 
 use std::cmp::Reverse;
 
-use glam::DVec3;
 use petgraph::algo::{dijkstra, has_path_connecting, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, EdgeFiltered, EdgeRef, Walker};
 
 use super::marks::Marks;
 use super::paths::Graph;
-use super::shares::{Meeting, NO_REGION, Region, Shares};
+use super::shares::{Meeting, NO_REGION, Region, Shares, Track};
 use super::zones::{Zone, Zones};
 
 /// In square metres: a place that cuts off less is no barrier.
@@ -35,7 +34,7 @@ pub struct Islands<'a> {
 /// A place where a person leaves floor of the body's, and gets to floor that the body does not.
 pub struct Crossing {
     /// A person's feet along the shortest path there, and along a few others if the place is long.
-    pub paths: Vec<Vec<DVec3>>,
+    pub paths: Vec<Track>,
     /// The person's floor that lies beyond, in square metres.
     pub behind: f64,
     /// The body reaches the start of the paths.
@@ -102,7 +101,7 @@ pub fn crossings(person: &Graph, islands: &Islands, margin: f64) -> Vec<Crossing
         }
     }
     // A lift is at another height when the body meets it than when a person was last there.
-    for path in found.iter_mut().flat_map(|crossing| &mut crossing.paths) {
+    for Track { feet: path, .. } in found.iter_mut().flat_map(|crossing| &mut crossing.paths) {
         for end in [0, path.len() - 1] {
             let own =
                 islands.marks.under(path[end]).filter(|mark| !islands.marks.is_open(mark.patch));

@@ -45,6 +45,14 @@ impl Meeting {
     }
 }
 
+/// A person's feet along a path.
+#[derive(Default)]
+pub struct Track {
+    pub feet: Vec<DVec3>,
+    /// Whether each one's height is exact. On open, sloping ground it is only near.
+    pub is_exact: Vec<bool>,
+}
+
 pub struct Shares<'a> {
     person: &'a Graph<'a>,
     paths: Paths,
@@ -143,7 +151,7 @@ impl<'a> Shares<'a> {
     }
 
     /// The paths across each stretch along which two regions meet. The first is the shortest.
-    pub fn paths_across(&self, meetings: &[Meeting]) -> Vec<Vec<Vec<DVec3>>> {
+    pub fn paths_across(&self, meetings: &[Meeting]) -> Vec<Vec<Track>> {
         let points = Vec::from_iter(meetings.iter().map(|it| self.person.feet(it.from)));
         let block = self.person.marks.grid.cell * f64::from(BLOCK);
         let paths = |mut stretch: Vec<usize>| {
@@ -179,7 +187,7 @@ impl<'a> Shares<'a> {
     }
 
     /// The shortest path into a piece of floor.
-    pub fn path_into(&self, piece: &[Node]) -> Vec<DVec3> {
+    pub fn path_into(&self, piece: &[Node]) -> Track {
         let end = |&node: &Node| Meeting {
             from: node,
             to: node,
@@ -198,20 +206,22 @@ impl<'a> Shares<'a> {
     }
 
     /// The feet along the path through a meeting. They stay level over a drop, until they land.
-    fn path(&self, Meeting { from, to, .. }: Meeting) -> Vec<DVec3> {
+    fn path(&self, Meeting { from, to, .. }: Meeting) -> Track {
         let mut nodes = Vec::from_iter(self.paths.back_from(from));
         nodes.reverse();
         nodes.extend(self.paths.back_from(to).filter(|_| from != to));
-        let mut path = vec![self.person.feet(nodes[0])];
-        for pair in nodes.windows(2) {
-            let drop = self.person.link_between(pair[0], pair[1]);
-            path.extend(
-                drop.map(|link| link.by)
-                    .into_iter()
-                    .flat_map(|by| [by, by.with_y(self.person.feet(pair[1]).y)]),
+        let mut track = Track::default();
+        for (number, &node) in nodes.iter().enumerate() {
+            let (feet, (low, high)) = (
+                self.person.feet(node),
+                self.person.marks.heights(self.person.nodes[node as usize]),
             );
-            path.push(self.person.feet(pair[1]));
+            let drop =
+                nodes[..number].last().and_then(|&last| self.person.link_between(last, node));
+            track.feet.extend(drop.into_iter().flat_map(|link| [link.by, link.by.with_y(feet.y)]));
+            track.feet.push(feet);
+            track.is_exact.resize(track.feet.len(), low == high);
         }
-        path
+        track
     }
 }
