@@ -86,3 +86,8 @@ pub fn name<T: Copy>(text: &str, names: &[(&str, T)]) -> Result<T, String> {
         format!("must be {}, not `{text}`", choices.join(" or "))
     })
 }
+
+pub fn capitalised(text: &str) -> String {
+    let (first, rest) = text.split_at_checked(1).unwrap_or(("", text));
+    first.to_uppercase() + rest
+}

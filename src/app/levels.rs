@@ -13,7 +13,7 @@ use crate::error::Failure;
 use crate::gl::{self, Gl};
 use crate::level::Level;
 use crate::options::{Affects, Options};
-use crate::settings::{Build, Rules};
+use crate::settings::Rules;
 use crate::stream::{SharedCapture, Streamer};
 
 /// Whoever has opened or saved a level is waiting to see it, so its capture comes before the frame rate.
@@ -68,8 +68,7 @@ impl Levels {
         let is_map =
             path.and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case("map"));
         // Game rules would replace a body that is asked for.
-        let has_body =
-            flags.width.is_some() || flags.preset.is_some_and(|it| it.build != Build::Figure);
+        let has_body = flags.width.is_some() || flags.preset.is_some_and(|it| it.is_wheeled());
         remembered.rules = (is_map && preferences.game_rules && !has_body).then_some(Rules::Game);
         self.opening = Some(Opening::begin(flags.or(&remembered), occasion));
     }

@@ -11,7 +11,7 @@ use super::outline::{self, vertex};
 use super::survey::Survey;
 use crate::geometry::{Corners, area_normal, centroid, clip_by, fan};
 use crate::layers::grid::{Area, BLOCK, Grid, floor, to_units};
-use crate::settings::Mode;
+use crate::settings::{Mode, SLOPE_TOLERANCE};
 
 /// Triangles are clipped this many cells outside the tile, so that the clipped edge draws no outline
 /// inside the tile.
@@ -25,8 +25,6 @@ const SHEER: f64 = 1.0 / 64.0;
 /// A steep outline is lowered by this many height units, so that a floor at the same height wins the
 /// depth test.
 const TIE_BREAK: f64 = 0.25;
-/// A slope may exceed the limit by this many degrees, because a file rounds the corners of a ramp.
-const SLOPE_TOLERANCE: f64 = 0.02;
 const MAX_VERTICES: usize = 24_000_000;
 
 /// What is drawn in one slab of one tile, as ranges of the tile's vertices.

@@ -19,6 +19,7 @@ use crate::options::Options;
 use crate::render::storey::{RobotMap, Sheet};
 use crate::settings::{Mode, Settings};
 use crate::stream::Streamer;
+use crate::text::capitalised;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 const LEFT_OUT: &str = "jumps and swimming are left out; `zwalk check` tries them";
@@ -198,7 +199,7 @@ impl Findings {
             square_metres(self.reach.area()),
             beside.unwrap_or_default()
         );
-        let sentence = |words: String| format!("{}{}.", words[..1].to_uppercase(), &words[1..]);
+        let sentence = |words: String| capitalised(&words) + ".";
         let others = self
             .one_way_in_words()
             .into_iter()

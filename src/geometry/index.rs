@@ -156,6 +156,12 @@ impl TriangleIndex {
         blocked
     }
 
+    /// Whether nothing lies between two points.
+    pub fn is_clear(&self, from: DVec3, to: DVec3) -> bool {
+        let (direction, distance) = (to - from).normalize_and_length();
+        distance == 0.0 || !self.is_blocked(from, direction, distance)
+    }
+
     /// Reports hits in no set order. `on_hit` returns the distance that is still of interest.
     pub fn trace(
         &self,

@@ -21,7 +21,7 @@ pub use index::{Hit, Triangles};
 pub use places::{Placement, Pose, UP_AXES, Up, Volume, heading, turn_between, yaw_of};
 pub use triangle::{Corners, area_normal, centroid, fan};
 #[cfg(feature = "app")]
-pub use triangle::{is_within, shares_of};
+pub use triangle::{is_within, nearest_on_edge, shares_of};
 
 /// How far from the origin a level may reach, in metres. Heights would overflow beyond it.
 pub const MAX_COORDINATE: f64 = 200_000.0;

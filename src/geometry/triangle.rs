@@ -20,6 +20,13 @@ pub fn fan<T: Copy>(polygon: &[T]) -> impl Iterator<Item = [T; 3]> {
     (2..polygon.len()).map(move |i| [polygon[0], polygon[i - 1], polygon[i]])
 }
 
+/// The point of an edge in a plane that is nearest to `point`.
+#[cfg(feature = "app")]
+pub fn nearest_on_edge([from, to]: [glam::DVec2; 2], point: glam::DVec2) -> glam::DVec2 {
+    let share = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
+    from + (to - from) * share.clamp(0.0, 1.0)
+}
+
 /// How much of each corner there is in a point of the triangle's plane.
 #[cfg(feature = "app")]
 pub fn shares_of(corners: &Corners, point: DVec3) -> [f64; 3] {

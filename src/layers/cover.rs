@@ -33,6 +33,14 @@ impl Cover {
         Self(!outside & bits)
     }
 
+    /// `cell` may be given by its place in the world.
+    #[inline]
+    pub fn of_cell(cell: IVec2) -> Self {
+        let (local, mut rows) = (cell & (BLOCK - 1), [0; ROWS]);
+        rows[local.y as usize] = 1 << local.x;
+        Self::from_rows(rows)
+    }
+
     /// The cells whose lane is negative, as it is where a comparison holds. `row` gives the lanes for each Z.
     #[inline(always)]
     pub fn where_true(mut row: impl FnMut(usize) -> i16x16) -> Self {
@@ -107,13 +115,6 @@ impl Cover {
 
 #[cfg(feature = "app")]
 impl Cover {
-    /// `cell` may be given by its place in the world.
-    pub fn of_cell(cell: IVec2) -> Self {
-        let (local, mut rows) = (cell & (BLOCK - 1), [0; ROWS]);
-        rows[local.y as usize] = 1 << local.x;
-        Self::from_rows(rows)
-    }
-
     /// These cells and their four neighbours.
     pub fn grown(self) -> Self {
         let rows = self.rows();

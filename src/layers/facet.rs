@@ -108,9 +108,7 @@ impl DepthFacet {
 
     /// The height of one cell of `own`, given by its place in the block.
     pub fn height_at(&self, cell: IVec2, own: Cover, packed: &[u8]) -> Height {
-        let mut rows = [0; ROWS];
-        rows[cell.y as usize] = 1 << cell.x;
-        self.nearest(ShotSide::Above, Cover::from_rows(rows), own, packed)
+        self.nearest(ShotSide::Above, Cover::of_cell(cell), own, packed)
     }
 
     /// Visits the heights of each row that `own` has cells in. Lanes outside `own` hold nothing meaningful.

@@ -66,6 +66,12 @@ impl Area {
         self.min.cmple(at).all() && at.cmple(self.max).all()
     }
 
+    /// The place of one of its cells, when they are listed row by row.
+    #[cfg(feature = "app")]
+    pub fn number_of(self, at: IVec2) -> usize {
+        ((at.y - self.min.y) * self.size().x + at.x - self.min.x) as usize
+    }
+
     pub fn within(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }

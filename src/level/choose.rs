@@ -11,7 +11,7 @@ use crate::formats::Model;
 use crate::geometry::{Placement, Pose, UP_AXES, yaw_of};
 use crate::guess::{self, Estimate, Measures, Visit};
 use crate::options::Options;
-use crate::settings::{Build, Settings, name_of};
+use crate::settings::{Settings, name_of};
 
 /// A mesh or a scan, still in its file's own units and axes.
 pub trait Source {
@@ -62,7 +62,7 @@ pub fn choose(mut source: impl Source, asked: &Options, cancel: &Cancel) -> Resu
     let (body, start, cleared) = match (asked.preset, asked.spawn, asked.facing) {
         (Some(body), Some(feet), Some(degrees)) if !finds_passable => {
             // A wheelchair or a robot is never the level's own body.
-            let body = if body.build == Build::Figure { body } else { Settings::PERSON };
+            let body = if body.is_wheeled() { Settings::PERSON } else { body };
             (body, Some(Pose { feet, yaw: degrees.to_radians() }), Vec::new())
         }
         // A scan is of a real building, so it gets a person's body. Its start is looked for even under

@@ -1,7 +1,7 @@
 //! From options to the body's settings.
 
 use super::table::{Affects, Options};
-use crate::settings::{Build, KRUG_W, MODES, Player, SPACING, Settings, SettingsError, name_of};
+use crate::settings::{KRUG_W, MODES, Player, SPACING, Settings, SettingsError, name_of};
 
 impl Options {
     /// These options with another preset, and with none that would change its size or its speeds.
@@ -32,7 +32,7 @@ impl Options {
             ..self.applied_to(preset)
         };
         // A wheelchair or a robot keeps its width when only the cell is asked for.
-        let keeps_width = preset.build != Build::Figure && self.krug_w.is_none();
+        let keeps_width = preset.is_wheeled() && self.krug_w.is_none();
         let width = self.width.or(keeps_width.then(|| preset.width()));
         let settings = match width {
             Some(_) if settings.game().is_some() => {

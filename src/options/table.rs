@@ -13,7 +13,7 @@ use super::values::{
 };
 use crate::error::Failure;
 use crate::geometry::{Pose, UP_AXES, Up, turn_between};
-use crate::settings::{self, Build, Engine, Mode, Rules, Settings};
+use crate::settings::{self, Engine, Mode, Rules, Settings};
 
 const USUAL_LAYER_MEGABYTES: f64 = 256.0;
 
@@ -125,7 +125,7 @@ macro_rules! options {
             pub fn tuned(mut self, opened: &Settings, now: &Settings) -> Self {
                 if (now.krug_w, now.cell) != (opened.krug_w, opened.cell) {
                     // A width that was asked for would undo the change.
-                    let was_fixed = self.width.take().is_some() || now.build != Build::Figure;
+                    let was_fixed = self.width.take().is_some() || now.is_wheeled();
                     self.krug_w = was_fixed.then_some(now.krug_w).or(self.krug_w);
                     self.cell = was_fixed.then_some(now.cell).or(self.cell);
                 }

@@ -17,6 +17,8 @@ pub const STEP: RangeInclusive<f64> = 0.0..=1.5;
 #[cfg(feature = "app")]
 pub const WIDTH: RangeInclusive<f64> = 0.05..=10.0;
 pub const DROP: RangeInclusive<f64> = 0.0..=f64::INFINITY;
+/// A slope may exceed its limit by this many degrees, because a file rounds the corners of a ramp.
+pub const SLOPE_TOLERANCE: f64 = 0.02;
 pub const SLOPE: RangeInclusive<f64> = 0.0..=85.0;
 #[cfg(feature = "app")]
 pub const RUN: RangeInclusive<f64> = 0.01..=1000.0;

@@ -52,8 +52,7 @@ impl BlockedCells {
     }
 
     fn number(&self, cell: IVec2) -> Option<usize> {
-        let at = cell - self.area.min;
-        self.area.holds(cell).then(|| (at.y * self.area.size().x + at.x) as usize)
+        self.area.holds(cell).then(|| self.area.number_of(cell))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::settings::{Build, Settings};
+use crate::settings::Settings;
 use crate::stream::World;
 
 /// The camera looks at this share of the body's height, and its arm turns there.
@@ -17,9 +17,10 @@ const WIDTHS_TALL: f64 = 2.0;
 
 /// The body height that the camera's distances are measured in, in metres.
 pub fn stature(settings: &Settings) -> f64 {
-    match settings.build {
-        Build::Figure => settings.height,
-        _ => settings.height.max(WIDTHS_TALL * settings.width()),
+    if settings.is_wheeled() {
+        settings.height.max(WIDTHS_TALL * settings.width())
+    } else {
+        settings.height
     }
 }
 
@@ -37,7 +38,7 @@ pub struct Framing {
 impl Framing {
     pub fn new(world: &World, lens: f64) -> Self {
         let (height, settings) = (world.height(), world.settings());
-        let walks = settings.build == Build::Figure;
+        let walks = !settings.is_wheeled();
         Self { height, stride: if walks { STRIDE * height } else { settings.width() / 2.0 }, lens }
     }
 

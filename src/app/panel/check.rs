@@ -7,6 +7,7 @@ use crate::app::command::{Command, Relocation};
 use crate::app::session::Session;
 use crate::explore::check::{Finding, Report, Verdict};
 use crate::render::{palette, plans};
+use crate::text::capitalised;
 
 const FINDINGS_LISTED: usize = 60;
 
@@ -92,9 +93,4 @@ fn show_finding(ui: &mut Ui, number: usize, finding: &Finding, orders: &mut Orde
         }
     });
     ui.small(&finding.text);
-}
-
-fn capitalised(text: &str) -> String {
-    let (first, rest) = text.split_at_checked(1).unwrap_or(("", text));
-    first.to_uppercase() + rest
 }

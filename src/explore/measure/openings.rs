@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::sampled;
-use crate::geometry::{Bounds, TriangleIndex, area_normal, centroid, clip_by};
+use crate::geometry::{Bounds, TriangleIndex, area_normal, centroid, clip_by, nearest_on_edge};
 
 /// The path is looked from at this many points in the widest opening that is wanted.
 const LOOKS: usize = 12;
@@ -179,9 +179,7 @@ fn nearest_on(
     to: DVec2,
     suits: impl Fn(DVec2) -> bool,
 ) -> Option<DVec2> {
-    edges.fold(None, |best, [from, end]| {
-        let share = (to - from).dot(end - from) / from.distance_squared(end).max(f64::MIN_POSITIVE);
-        let point = from.lerp(end, share.clamp(0.0, 1.0));
+    edges.map(|edge| nearest_on_edge(edge, to)).fold(None, |best, point| {
         let is_nearer = |best: DVec2| point.distance_squared(to) < best.distance_squared(to);
         if best.is_none_or(is_nearer) && suits(point) { Some(point) } else { best }
     })

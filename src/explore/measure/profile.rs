@@ -6,11 +6,10 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::sampled;
 use crate::geometry::{Hit, TriangleIndex, area_normal};
+use crate::settings::SLOPE_TOLERANCE;
 
 /// In metres: floors that differ by less are at one height, and a lip is looked for this far over them.
 const ROUNDING: f64 = 0.002;
-/// In degrees: a slope may exceed its limit by this much, because a file rounds the corners of a ramp.
-const SLOPE_TOLERANCE: f64 = 0.02;
 
 /// The level straight under and over one point of a path.
 #[derive(Clone, Copy)]

@@ -78,7 +78,7 @@ fn is_part_of(index: &TriangleIndex, own: &Barrier, other: &Barrier) -> bool {
     };
     is_near
         && (other.is_first || !own.is_first)
-        && (distance == 0.0 || !index.is_blocked(own.pos + DVec3::Y * EYE, way, distance))
+        && index.is_clear(own.pos + DVec3::Y * EYE, other.pos + DVec3::Y * EYE)
 }
 
 fn are_alike(a: &Barrier, b: &Barrier) -> bool {
@@ -163,7 +163,9 @@ impl Gauge<'_> {
             // The ledge itself must not be taken for a side of the opening.
             let top = feet.iter().map(|it| it.y).fold(f64::MIN, f64::max);
             obstacles.drop = f64::INFINITY;
-            feet.retain(|_| top - start.y.min(end.y) <= MOST_CLIMB);
+            if top - start.y.min(end.y) > MOST_CLIMB {
+                feet.clear();
+            }
             feet.iter_mut().for_each(|it| it.y = top);
         }
         let narrow =

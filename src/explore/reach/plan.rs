@@ -70,6 +70,8 @@ pub struct Plan {
     /// The pixels that the plan has, counted from the world's origin, and their side in metres.
     pub area: Area,
     pub side: f64,
+    /// The least area that holds all that is shown.
+    pub shown_area: Area,
     pixels: Vec<Pixel>,
     /// Cells along a pixel's side, as a power of two.
     shift: u32,
@@ -128,6 +130,7 @@ impl<S: TileSupply> Reach<S> {
             let waist = to_metres(feet_at(pixel)) + settings.height / 2.0;
             stage.solids().contain(((pixel.as_dvec2() + 0.5) * side).extend(waist).xzy())
         });
+        plan.shown_area = plan.find_shown_area();
         Ok(plan)
     }
 
@@ -205,7 +208,7 @@ impl Plan {
             is_joined: false,
         };
         let pixels = vec![blank; area.count() as usize];
-        Self { storey, area, side: cell * f64::from(1 << shift), pixels, shift }
+        Self { storey, area, side: cell * f64::from(1 << shift), shown_area: area, pixels, shift }
     }
 
     /// Fills in the pixels of one block, for a body whose feet are at this height.
@@ -239,21 +242,16 @@ impl Plan {
         }
     }
 
-    fn number(&self, at: IVec2) -> usize {
-        ((at.y - self.area.min.y) * self.area.size().x + at.x - self.area.min.x) as usize
-    }
-
     pub fn pixel(&self, at: IVec2) -> Option<&Pixel> {
-        self.area.holds(at).then(|| &self.pixels[self.number(at)])
+        self.area.holds(at).then(|| &self.pixels[self.area.number_of(at)])
     }
 
     fn pixel_mut(&mut self, at: IVec2) -> &mut Pixel {
-        let number = self.number(at);
+        let number = self.area.number_of(at);
         &mut self.pixels[number]
     }
 
-    /// The least area that holds all that is shown.
-    pub fn shown_area(&self) -> Area {
+    fn find_shown_area(&self) -> Area {
         let shown = self.area.iter().zip(&self.pixels).filter(|it| it.1.shown != Shown::Nothing);
         let areas = shown.map(|(at, _)| Area::around(at, 0));
         areas
@@ -283,7 +281,7 @@ impl Plan {
             let pixels = Area { min: scaled(block), max: scaled(block + 1) - 1 }.within(self.area);
             for at in pixels.iter().filter(|_| is_near) {
                 let (cell, pixel) =
-                    (marks.grid.cell_of(self.centre_of(at)), self.pixels[self.number(at)]);
+                    (marks.grid.cell_of(self.centre_of(at)), self.pixels[self.area.number_of(at)]);
                 let is_under_feet = || {
                     let (low, high) = marks.heights(Mark::new(number, cell));
                     (low - marks.same_floor / 2..=high + to_units(self.side))
@@ -299,7 +297,7 @@ impl Plan {
     /// The most that a body's floor may go up and down from one pixel to the next.
     fn evenness(&self, body: &Settings) -> (Height, Height) {
         let slope = if self.shift > 0 { self.side * body.slope.to_radians().tan() } else { 0.0 };
-        [body.step, body.drop.min(body.step)].map(|limit| to_units(limit + slope) + 2).into()
+        [body.step, body.drop.min(body.step)].map(|limit| to_units(limit + slope) + SLACK).into()
     }
 
     /// Spreads over the bare floor from `seeds` for as long as `take` takes a pixel, which it does only
@@ -313,7 +311,7 @@ impl Plan {
         let (up, down) = self.evenness(body);
         // Each pixel comes with the height of the last floor on the way that could be stood on.
         seeds.retain(|&at| take(at, self.pixel_mut(at), 0));
-        let seeds = seeds.into_iter().map(|at| (at, self.pixels[self.number(at)].height));
+        let seeds = seeds.into_iter().map(|at| (at, self.pixels[self.area.number_of(at)].height));
         let (mut front, mut steps) = (Vec::from_iter(seeds), 0);
         while !front.is_empty() {
             steps += 1;
@@ -321,14 +319,14 @@ impl Plan {
                 for at in Area::around(from, 1).within(self.area).iter() {
                     // A slanted wall is one pixel thick, and its pixels touch only at their corners.
                     let is_level = |at: IVec2| {
-                        let pixel = &self.pixels[self.number(at)];
+                        let pixel = &self.pixels[self.area.number_of(at)];
                         !pixel.is_shut && (floor - down..=floor + up).contains(&pixel.height)
                     };
                     if is_level(at)
                         && is_level(at.with_x(from.x))
                         && take(at, self.pixel_mut(at), steps)
                     {
-                        let pixel = self.pixels[self.number(at)];
+                        let pixel = self.pixels[self.area.number_of(at)];
                         front.push((at, if pixel.is_steep { floor } else { pixel.height }));
                     }
                 }
@@ -349,15 +347,16 @@ impl Plan {
     /// Finds the bare floor that is joined to `seeds`, but not by way of a chink in a wall.
     fn join(&mut self, seeds: Vec<IVec2>, body: &Settings) {
         let (reach, area) = ((WIDEST_CHINK / 2.0 / self.side) as i32, self.area);
-        let number = |at: IVec2| (at - area.min).dot(IVec2::new(1, area.size().x)) as usize;
         let mut is_by_wall = vec![false; self.pixels.len()];
         for (at, _) in area.iter().zip(&self.pixels).filter(|it| it.1.is_tall) {
-            Area::around(at, reach).within(area).for_each(|near| is_by_wall[number(near)] = true);
+            Area::around(at, reach)
+                .within(area)
+                .for_each(|near| is_by_wall[area.number_of(near)] = true);
         }
         let mut rim = Vec::new();
         self.spread(seeds, body, |at, pixel, _| {
-            rim.extend((!pixel.is_joined && is_by_wall[number(at)]).then_some(at));
-            !is_by_wall[number(at)] && !std::mem::replace(&mut pixel.is_joined, true)
+            rim.extend((!pixel.is_joined && is_by_wall[area.number_of(at)]).then_some(at));
+            !is_by_wall[area.number_of(at)] && !std::mem::replace(&mut pixel.is_joined, true)
         });
         let is_near = |steps: u32| steps <= reach as u32;
         self.spread(rim, body, |_, pixel, steps| {
@@ -404,7 +403,8 @@ impl Plan {
                     match self.pixel(next) {
                         Some(pixel) if pixel.is_shut => walls += i32::from(pixel.is_tall),
                         Some(pixel) if may_be_inside(pixel) => {
-                            let is_new = !std::mem::replace(&mut is_done[self.number(next)], true);
+                            let is_new =
+                                !std::mem::replace(&mut is_done[self.area.number_of(next)], true);
                             piece.extend(is_new.then_some(next));
                         }
                         _ => is_enclosed = false,

@@ -71,8 +71,8 @@ impl<S: TileSupply> Reach<S> {
         near.sort_by_cached_key(|&mark| to_units(marks.feet(mark).distance(point)));
         near.into_iter().find(|&mark| {
             let waist = marks.feet(mark) + DVec3::Y * body.height / 2.0;
-            let (way, distance) = (point - waist).with_y(0.0).normalize_and_length();
-            distance <= range && (distance == 0.0 || !index.is_blocked(waist, way, distance))
+            let over_point = point.with_y(waist.y);
+            waist.distance(over_point) <= range && index.is_clear(waist, over_point)
         })
     }
 

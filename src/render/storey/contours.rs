@@ -2,6 +2,7 @@
 
 use glam::{DVec2, IVec2};
 
+use crate::geometry::nearest_on_edge;
 use crate::layers::grid::Area;
 
 /// In pixels: an outline may stray this far from the pixels' edges, which straightens a slanted edge.
@@ -11,17 +12,16 @@ const TOLERANCE: f64 = 1.05;
 /// touch at a corner are joined.
 pub fn contours(area: Area, holds: impl Fn(IVec2) -> bool) -> Vec<Vec<DVec2>> {
     let is_inside = |pixel: IVec2| area.holds(pixel) && holds(pixel);
-    let number = |pixel: IVec2| ((pixel - area.min).dot(IVec2::new(1, area.size().x))) as usize;
     // By pixel: whether an outline has gone along its top.
     let (mut is_traced, mut outlines) = (vec![false; area.count() as usize], Vec::new());
     for first in area.iter() {
-        if !holds(first) || is_traced[number(first)] || is_inside(first - IVec2::Y) {
+        if !holds(first) || is_traced[area.number_of(first)] || is_inside(first - IVec2::Y) {
             continue;
         }
         // The outline goes along the edge of `pixel`, which is on its right.
         let (mut pixel, mut way, mut corners) = (first, IVec2::X, Vec::new());
         while corners.is_empty() || (pixel, way) != (first, IVec2::X) {
-            is_traced[number(pixel)] |= way == IVec2::X;
+            is_traced[area.number_of(pixel)] |= way == IVec2::X;
             let (left, before) = (-way.perp(), way);
             let corner = pixel.as_dvec2() + 0.5 + (way + left).as_dvec2() / 2.0;
             (pixel, way) = match [pixel + way + left, pixel + way] {
@@ -41,12 +41,8 @@ pub fn contours(area: Area, holds: impl Fn(IVec2) -> bool) -> Vec<Vec<DVec2>> {
 pub fn simplified(line: &[DVec2], tolerance: f64) -> Vec<DVec2> {
     let (mut kept, mut ends, mut from) = (vec![line[0]], vec![line.len() - 1], 0);
     while let Some(&to) = ends.last() {
-        let (start, along) = (line[from], line[to] - line[from]);
-        let miss = |&corner: &usize| {
-            let share =
-                (line[corner] - start).dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
-            line[corner].distance(start + along * share.clamp(0.0, 1.0))
-        };
+        let chord = [line[from], line[to]];
+        let miss = |&corner: &usize| line[corner].distance(nearest_on_edge(chord, line[corner]));
         match (from + 1..to).max_by(|a, b| miss(a).total_cmp(&miss(b))) {
             Some(farthest) if miss(&farthest) > tolerance => ends.push(farthest),
             _ => {

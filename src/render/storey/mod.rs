@@ -59,7 +59,7 @@ fn colour_of(shown: Shown) -> Color32 {
 impl Sheet<'_> {
     /// The pixels that are worth showing.
     fn area(&self) -> Area {
-        let Area { min, max } = self.plan.shown_area();
+        let Area { min, max } = self.plan.shown_area;
         let border = (BORDER / self.plan.side).ceil() as i32;
         Area { min: min - border, max: max + border }
     }

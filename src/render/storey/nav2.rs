@@ -31,7 +31,7 @@ impl RobotMap {
             DVec2::new(x, -z)
         };
         // The map's pixels are counted from the plan's first corner, so they coincide unless it was levelled.
-        let area = plan.shown_area();
+        let area = plan.shown_area;
         let corner = in_frame(area.min.as_dvec2());
         let [x, y] = DVec2::AXES.map(|axis| {
             (in_frame(area.min.as_dvec2() + axis * 1000.0) - corner) / (1000.0 * plan.side)
@@ -48,12 +48,14 @@ impl RobotMap {
         // The top row has the greatest y.
         let number = |at: IVec2| ((map.max.y - at.y) * map.size().x + at.x - map.min.x) as usize;
         let (greys, to_plan) = (greys_of(plan, level.scan.is_some()), to_map.inverse());
+        let shown = Vec::from_iter(area.iter().map(&greys));
+        let grey = |at: IVec2| if area.holds(at) { shown[area.number_of(at)] } else { greys(at) };
         let mut image = vec![UNKNOWN; map.count() as usize];
         for at in map.iter() {
-            image[number(at)] = greys(carry(to_plan, at));
+            image[number(at)] = grey(carry(to_plan, at));
         }
         // A turned map must not lose a pixel of a thin wall.
-        let walls = area.iter().filter(|&at| greys(at) == OCCUPIED).map(|at| carry(to_map, at));
+        let walls = area.iter().filter(|&at| grey(at) == OCCUPIED).map(|at| carry(to_map, at));
         walls.filter(|&at| map.holds(at)).for_each(|at| image[number(at)] = OCCUPIED);
         let header = format!("P5\n{} {}\n255\n", map.size().x, map.size().y);
         Self {

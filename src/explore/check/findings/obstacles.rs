@@ -127,10 +127,7 @@ fn knee_line(from: DVec3, to: DVec3, abilities: &Abilities) -> [DVec3; 2] {
 
 fn is_clear(index: &TriangleIndex, from: DVec3, to: DVec3, abilities: &Abilities) -> bool {
     let ([start, end], knees) = (knee_line(from, to, abilities), DVec3::Y * abilities.step);
-    [from + knees, start, end, to + knees].windows(2).all(|ends| {
-        let (direction, distance) = (ends[1] - ends[0]).normalize_and_length();
-        distance == 0.0 || !index.is_blocked(ends[0], direction, distance)
-    })
+    [from + knees, start, end, to + knees].windows(2).all(|ends| index.is_clear(ends[0], ends[1]))
 }
 
 fn measure(
