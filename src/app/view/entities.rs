@@ -100,8 +100,7 @@ pub fn named<'a>(world: &'a World, view: &View, shown: Switches) -> Vec<(&'a Thi
     let distance = |bounds: Bounds| bounds.distance_to(world.eyes());
     let is_near = |bounds| distance(bounds) < NAMED_RANGE * world.settings().height;
     let in_sight = |bounds: Bounds| {
-        let (direction, length) = (bounds.centre() - view.eye).normalize_and_length();
-        view.sees(bounds) && !world.stage.index().is_blocked(view.eye, direction, length)
+        view.sees(bounds) && world.stage.index().is_clear(view.eye, bounds.centre())
     };
     let seen = boxed(world, shown).filter(|&(_, bounds)| {
         is_near(bounds) && opacity_of(bounds, world, view) > 0.0 && in_sight(bounds)
