@@ -30,4 +30,4 @@ mod wiring;
 
 pub use lights::FULL_BRIGHTNESS;
 pub use read::read;
-pub use wiring::faults::most_firings;
+pub use wiring::graph::{Tie, Towards, Wiring};

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::machine::{Machine, Pool, Scenario};
+use super::wiring::graph::Wiring;
 use crate::error::Fault;
 use crate::formats::Triangle;
 use crate::formats::builder::Builder;
@@ -113,6 +114,7 @@ pub fn box_of(hull: Hull, origin: DVec3, builder: &Builder) -> Bounds {
 pub struct MapBuilder {
     pub builder: Builder,
     pub machines: Vec<Machine>,
+    pub wiring: Wiring,
     pub scenario: Scenario,
     /// The worldspawn's `_zwalk_` keys.
     pub own: Options,

@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 
 use super::classes::KnownClasses;
 use super::definition::{GameDef, Presence};
-use super::machine::{
-    Category, Keys, Kind, Machine, Mistake, MistakeKind, Pickup, Pool, Role, Thing,
-};
+use super::machine::{Category, Keys, Kind, Machine, Mistake, MistakeKind, Pool, Role, Thing};
 use super::places::{MapBuilder, Named, Shape, origin_of};
 use super::shapes::Shaper;
 use super::spawn::blueprint::Blueprint;
 use super::spawn::spawner::Spawner;
 use super::spawn::stand_ins::stand_in_for;
 use super::things::{starts, thing_of};
-use super::wiring::connect;
 use super::wiring::faults::{TargetNames, short_counters, unread_numbers};
+use super::wiring::graph::Wiring;
+use super::wiring::{connect, walkthrough};
 use super::{detect, lights, settle};
 use crate::error::{Fault, listed, quoted};
 use crate::formats::limits;
@@ -73,6 +72,8 @@ pub fn populate<'a>(
     let stuck = stuck_movers(&blueprints, entities, names);
     let mut machines = Vec::from_iter(blueprints.into_iter().map(|blueprint| blueprint.machine));
     settle::settle(entities, named, game, &still, &mut things, &mut machines, builder);
+    let wiring = Wiring::of(&machines);
+    walkthrough::keep_what_walking_works(&mut machines, &wiring);
     let level = builder;
     let starts = starts(entities, &things, game, level.scenario.deathmatch);
     level.scenario.starts = level
@@ -96,14 +97,14 @@ pub fn populate<'a>(
         |class| known.has(class),
         |index| stuck.contains(&index),
     ));
-    scenario.faults.extend(short_counters(&things, &machines, &scenario.not_simulated));
+    scenario.faults.extend(short_counters(&things, &machines, &wiring, &scenario.not_simulated));
     scenario.keys_brought = keys_brought(&machines, &things, &mut scenario.faults);
     let ignored = entities.iter().filter(|entity| entity.number(IGNORE_KEY).is_some());
     let ignored = BTreeSet::from_iter(ignored.map(|entity| entity.index));
     scenario.faults.iter_mut().for_each(|fault| fault.is_note |= ignored.contains(&fault.entity));
     scenario.faults.sort_by_key(|fault| fault.line);
     level.scenario.things = things;
-    level.machines = machines;
+    (level.machines, level.wiring) = (machines, wiring);
     Ok(())
 }
 
@@ -255,10 +256,7 @@ fn stuck_movers(
 /// The keys that Quake 2's `trigger_key` asks for and the level does not have. The player is
 /// assumed to bring them from another level, and each gets a note.
 fn keys_brought(machines: &[Machine], things: &[Thing], notes: &mut Vec<Mistake>) -> Keys {
-    let here = machines.iter().fold(Keys::NONE, |all, machine| match machine.kind {
-        Kind::Item(item) if let Pickup::Key(key) = item.pickup => all.with(key),
-        _ => all,
-    });
+    let here = machines.iter().map(Machine::key).fold(Keys::NONE, Keys::with);
     let mut brought = Keys::NONE;
     for thing in things {
         if let Some(&Kind::KeyTrigger(key)) = thing.machine.map(|number| &machines[number].kind)

@@ -33,6 +33,7 @@ pub fn read(
     let mut map = MapBuilder {
         builder,
         machines: Vec::new(),
+        wiring: Default::default(),
         scenario: Default::default(),
         own: Options::default(),
     };

@@ -81,8 +81,8 @@ fn read(
     }
     if format == Format::Map {
         let map = games::read(&text::decode(bytes)?, options, &mut finder, builder)?;
-        (builder, level.machines, level.scenario, level.own) =
-            (map.builder, map.machines, map.scenario, map.own);
+        (builder, level.machines, level.wiring, level.scenario, level.own) =
+            (map.builder, map.machines, map.wiring, map.scenario, map.own);
         level.start = level.scenario.starts.first().copied();
     } else {
         // An FBX's own unit is not known until it has been read.

@@ -8,6 +8,7 @@ use glam::Vec3Swizzles;
 use super::units::rounded;
 use crate::formats::cloud::Cloud;
 use crate::formats::{Format, Mesh, Model, files};
+use crate::games::Wiring;
 use crate::games::machine::{Machine, Mover, Scenario};
 use crate::geometry::{Placement, Pose, Up};
 use crate::guess::{self, scan::Sampling};
@@ -28,6 +29,7 @@ pub struct Level {
     /// The level's own start, or the one that was chosen for it.
     pub start: Option<Pose>,
     pub machines: Vec<Machine>,
+    pub wiring: Wiring,
     /// The game that a map is for, and what its entities mean there.
     pub scenario: Scenario,
     /// A map's `_zwalk_` keys, or a scan's `--edges wall`.

@@ -69,7 +69,7 @@ impl Stage {
 
     /// For each machine, whether it opens or shuts a way, or leads to something that does.
     pub fn matters(&self) -> &[bool] {
-        self.matters.get_or_init(|| what_matters(&self.level.machines))
+        self.matters.get_or_init(|| what_matters(&self.level))
     }
 
     /// Whether a solid triangle is visible. A clip brush is not, but a scan's patches count as visible.

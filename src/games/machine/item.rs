@@ -54,6 +54,11 @@ impl Keys {
         Self(self.0 & !other.0)
     }
 
+    /// One key of each kind that the set holds.
+    pub fn kinds(self) -> impl Iterator<Item = Self> {
+        (0..KEYS.len()).map(|bit| Self(1 << bit)).filter(move |&key| self.holds(key))
+    }
+
     /// Such as "silver key".
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         KEYS.iter().zip(0..).filter(move |(_, bit)| self.0 >> bit & 1 == 1).map(|(key, _)| key.1)

@@ -92,14 +92,17 @@ impl Machine {
         }
     }
 
+    /// The key that this machine is, if it is an item.
+    pub fn key(&self) -> Keys {
+        match self.kind {
+            Kind::Item(Item { pickup: Pickup::Key(key), .. }) => key,
+            _ => Keys::NONE,
+        }
+    }
+
     /// The doors that must rest open for a firing of this machine to do anything.
     pub fn watched_doors(&self) -> &[usize] {
         if let Kind::Lightning { electrodes, .. } = &self.kind { electrodes } else { &[] }
-    }
-
-    /// A machine that this one works without a link: the boss of a `Lightning`.
-    pub fn also_works(&self) -> Option<usize> {
-        if let Kind::Lightning { boss, .. } = self.kind { boss } else { None }
     }
 
     /// How many firings a counter needs, or how many bolts a boss.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::graph::Wiring;
 use crate::error::{Fault, quoted};
 use crate::formats::map::entity::Entity;
 use crate::games::definition::GameDef;
@@ -165,32 +166,20 @@ fn nearest<'a>(name: &str, among: &BTreeSet<&'a str>) -> Option<&'a str> {
         .map(|nearest| nearest.1)
 }
 
-/// For each machine, how often others can fire it; `u32::MAX` if one can do so again and again.
-pub fn most_firings(machines: &[Machine]) -> Vec<u32> {
-    let mut most = vec![0_u32; machines.len()];
-    for machine in machines {
-        let times = if machine.fires_once() { 1 } else { u32::MAX };
-        let links = machine.links.iter().filter(|link| link.works.game && !link.removes);
-        for &target in links.flat_map(|link| link.machines.iter()) {
-            most[target] = most[target].saturating_add(times);
-        }
-    }
-    most
-}
-
 /// The counters that want more firings than there are at this skill.
 pub fn short_counters(
     things: &[Thing],
     machines: &[Machine],
+    wiring: &Wiring,
     left_out: &[NotSimulated],
 ) -> Vec<Mistake> {
-    let (most, unknown) =
-        (most_firings(machines), BTreeSet::from_iter(left_out.iter().flat_map(|it| &it.names)));
+    let unknown = BTreeSet::from_iter(left_out.iter().flat_map(|it| &it.names));
     let short = |thing: &Thing| {
-        let (counter, has) = (&machines[thing.machine?], most[thing.machine?]);
+        let (counter, has) = (&machines[thing.machine?], wiring.most_firings(thing.machine?));
         let Kind::Counter(wants) = counter.kind else { return None };
-        let is_only_way =
-            counter.targets().any(|target| machines[target].mover().is_some() && most[target] == 1);
+        let is_only_way = counter
+            .targets()
+            .any(|target| machines[target].mover().is_some() && wiring.most_firings(target) == 1);
         let wrong = format!("wants {wants} firings, and this skill has {has}");
         ((1..wants).contains(&has) && !unknown.contains(&thing.entity))
             .then(|| Mistake::of(MistakeKind::Wiring, thing, !is_only_way, &wrong))

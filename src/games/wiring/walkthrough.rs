@@ -3,6 +3,7 @@
 
 use glam::DVec3;
 
+use super::graph::{Towards, Wiring};
 use crate::games::machine::{Action, Kind, Machine, Mover, Role};
 use crate::games::spawn::blueprint::Blueprint;
 use crate::geometry::Bounds;
@@ -10,19 +11,35 @@ use crate::geometry::Bounds;
 /// A door opens for a body this near, sideways and vertically, in file units.
 const APPROACH: DVec3 = DVec3::new(60.0, 8.0, 60.0);
 
+/// Gives each mover the zone in which it would start, if nothing else started it.
 pub fn open_on_approach(blueprints: &mut [Blueprint], scale: f64) {
-    let fired = fired_by_walking(blueprints);
     for number in 0..blueprints.len() {
-        let zone = approach_zone(number, blueprints, &fired, scale);
-        let machine = &mut blueprints[number].machine;
+        let zone = approach_zone(number, blueprints, scale);
+        if let Some(mover) = blueprints[number].mover_mut() {
+            mover.approach.walkthrough = zone;
+        }
+    }
+}
+
+/// Whatever a body can set off by walking works as it does in the game.
+pub fn keep_what_walking_works(machines: &mut [Machine], wiring: &Wiring) {
+    let fired = fired_by_walking(machines, wiring);
+    for (number, machine) in machines.iter_mut().enumerate() {
         machine.master.walkthrough = machine.master.game.filter(|&gate| fired[gate]);
+        let is_locked = !machine.lock().is_empty();
         match &mut machine.kind {
             Kind::Mover(Mover {
                 role: Role::Lift { held, .. } | Role::TwoWayLift { held, .. },
                 ..
             })
             | Kind::Teleporter { gated: held, .. } => held.walkthrough &= fired[number],
-            Kind::Mover(mover) => mover.approach.walkthrough = zone,
+            Kind::Mover(mover)
+                if mover.leaves[0] == number
+                    && !is_locked
+                    && mover.leaves.iter().any(|&leaf| fired[leaf]) =>
+            {
+                mover.approach.walkthrough = mover.approach.game
+            }
             _ => {}
         }
     }
@@ -66,39 +83,30 @@ fn can_repeat(machine: &Machine) -> bool {
 }
 
 /// Which machines are fired by something that a body can set off by walking.
-fn fired_by_walking(blueprints: &[Blueprint]) -> Vec<bool> {
-    let machine = |number: usize| &blueprints[number].machine;
-    let mut live =
-        Vec::from_iter((0..blueprints.len()).filter(|&number| needs_no_firing(machine(number))));
-    let mut firings = vec![0_u32; blueprints.len()];
-    let mut fired = vec![false; blueprints.len()];
-    while let Some(source) = live.pop().map(machine) {
-        let times = if can_repeat(source) { u32::MAX } else { 1 };
-        for target in source.fired_targets() {
+fn fired_by_walking(machines: &[Machine], wiring: &Wiring) -> Vec<bool> {
+    let mut firings = vec![0_u32; machines.len()];
+    let mut fired = vec![false; machines.len()];
+    let is_seed = |number: usize| needs_no_firing(&machines[number]);
+    wiring.spread(Towards::Effects, is_seed, |source, tie, target| {
+        if tie.fires() {
+            let times = if can_repeat(&machines[source]) { u32::MAX } else { 1 };
             firings[target] = firings[target].saturating_add(times);
-            if !fired[target]
-                && firings_needed(machine(target)).is_some_and(|needed| firings[target] >= needed)
-            {
-                fired[target] = true;
-                live.extend((!needs_no_firing(machine(target))).then_some(target));
-            }
+            fired[target] =
+                firings_needed(&machines[target]).is_some_and(|it| firings[target] >= it);
         }
-    }
+        fired[target]
+    });
     fired
 }
 
-fn approach_zone(
-    number: usize,
-    blueprints: &[Blueprint],
-    fired: &[bool],
-    scale: f64,
-) -> Option<Bounds> {
+fn approach_zone(number: usize, blueprints: &[Blueprint], scale: f64) -> Option<Bounds> {
     let blueprint = &blueprints[number];
-    let mover = blueprint.machine.mover().filter(|mover| mover.leaves[0] == number)?;
-    let is_locked = !blueprint.machine.lock().is_empty();
-    if !blueprint.opens_in_walkthrough
-        || (!is_locked && mover.leaves.iter().any(|&leaf| fired[leaf]))
-    {
+    let mover = blueprint.machine.mover()?;
+    if matches!(mover.role, Role::Lift { .. } | Role::TwoWayLift { .. }) {
+        return mover.approach.walkthrough;
+    } else if mover.leaves[0] != number {
+        return None;
+    } else if !blueprint.opens_in_walkthrough {
         return mover.approach.game;
     }
     let at_rest = |mover: &Mover, stop| match mover.hinge {

@@ -2,6 +2,7 @@
 
 use super::state::{Existence, MachineState, Machinery, MoverState, NEVER};
 use crate::games::machine::{Keys, Kind, Machine, Mover, Pickup, Role, Switch};
+use crate::games::{Tie, Towards};
 use crate::level::Level;
 
 /// Two games with the same lasting state differ only in where the body is, and in which doors, lifts and
@@ -109,8 +110,9 @@ impl Machinery {
 }
 
 /// For each machine, whether it opens or shuts a way, or leads to something that does.
-pub fn what_matters(machines: &[Machine]) -> Vec<bool> {
-    let by_itself = |machine: &Machine| match &machine.kind {
+pub fn what_matters(level: &Level) -> Vec<bool> {
+    let machines = &level.machines;
+    let by_itself = |number: usize| match &machines[number].kind {
         Kind::Mover(_)
         | Kind::Exit { .. }
         | Kind::Gate { .. }
@@ -121,7 +123,6 @@ pub fn what_matters(machines: &[Machine]) -> Vec<bool> {
         Kind::JumpPad { .. } | Kind::Hurt { .. } => true,
         _ => false,
     };
-    let mut matters = Vec::from_iter(machines.iter().map(by_itself));
     // Firing a monster only wakes it, which does not matter, unless the firing makes the monster appear.
     let heeds = |number: usize| match &machines[number].kind {
         Kind::Monster(monster) => {
@@ -130,22 +131,7 @@ pub fn what_matters(machines: &[Machine]) -> Vec<bool> {
         }
         _ => true,
     };
-    let mut has_grown = true;
-    while std::mem::take(&mut has_grown) {
-        for (number, machine) in machines.iter().enumerate() {
-            let leads_on = || {
-                let mut links = machine.links.iter();
-                links.any(|link| {
-                    link.machines
-                        .iter()
-                        .any(|&target| matters[target] && (link.removes || heeds(target)))
-                })
-            };
-            if !matters[number] && leads_on() {
-                matters[number] = true;
-                has_grown = true;
-            }
-        }
-    }
-    matters
+    level.wiring.spread(Towards::Causes, by_itself, |target, tie, _| {
+        tie == Tie::Removes || (tie.fires() && heeds(target))
+    })
 }

@@ -5,6 +5,8 @@
 use glam::DVec3;
 
 use crate::games::machine::{Keys, Kind, Machine, Mover, Refired, Role, Switch};
+use crate::games::{Tie, Towards};
+use crate::level::Level;
 use crate::play::Stage;
 use crate::settings::Settings;
 
@@ -13,7 +15,7 @@ const LEAST_HEADROOM: f64 = 0.45;
 
 pub fn risky_machines(stage: &Stage, settings: &Settings) -> Vec<bool> {
     let machines = &stage.level.machines;
-    let is_wasted = can_be_wasted(machines);
+    let wastes = wastes_firings(&stage.level);
     let locks = machines
         .iter()
         .enumerate()
@@ -24,10 +26,9 @@ pub fn risky_machines(stage: &Stage, settings: &Settings) -> Vec<bool> {
         contested = contested.with(lock.without(lock.without(wanted)));
         wanted = wanted.with(lock);
     }
-    let mut is_removed = vec![false; machines.len()];
-    let removals = machines.iter().flat_map(|machine| &machine.links).filter(|link| link.removes);
-    removals.flat_map(|link| link.machines.iter()).for_each(|&target| is_removed[target] = true);
     let is_risky = |(number, machine): (usize, &Machine)| {
+        let is_removed =
+            stage.level.wiring.causes_by(number, |tie| tie == Tie::Removes).next().is_some();
         let is_floor = |mover| has_room_on_top(stage, mover, settings);
         let by_kind = match &machine.kind {
             Kind::Mover(mover) => match mover.role {
@@ -35,29 +36,30 @@ pub fn risky_machines(stage: &Stage, settings: &Settings) -> Vec<bool> {
                     toggle
                         || !goes_into_wall(stage, mover)
                         || is_floor(mover)
-                        || (is_removed[number] && !machine.links.is_empty())
+                        || (is_removed && !machine.links.is_empty())
                 }
                 Role::Wall { .. } => machine.switch != Switch::Never || is_floor(mover),
-                Role::Button { toggle, .. } => toggle || is_removed[number],
+                Role::Button { toggle, .. } => toggle || is_removed,
                 _ => true,
             },
             Kind::Gate { .. } | Kind::Timer { .. } | Kind::Hurt { .. } | Kind::JumpPad { .. } => {
                 true
             }
-            Kind::Item(_) | Kind::Monster(_) => is_removed[number],
-            _ => is_removed[number] || machine.switch != Switch::Never,
+            Kind::Item(_) | Kind::Monster(_) => is_removed,
+            _ => is_removed || machine.switch != Switch::Never,
         };
         by_kind
             || machine.lock().without(contested) != machine.lock()
-            || (machine.fires_once() && is_wasted[number])
+            || (machine.fires_once() && machine.fired_targets().any(|target| wastes[target]))
     };
     machines.iter().enumerate().map(is_risky).collect()
 }
 
-/// For each machine, whether its firing can be wasted: a target's effect wears off, or the target
-/// ignores a firing that comes at the wrong time.
-fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
-    let can_waste_firing = |machine: &Machine| {
+/// For each machine, whether a firing can be wasted on it: its effect wears off, it ignores a firing
+/// that comes at the wrong time, or it passes the firing on to such a machine.
+fn wastes_firings(level: &Level) -> Vec<bool> {
+    let by_itself = |number: usize| {
+        let machine = &level.machines[number];
         machine.master.game.is_some()
             || machine.switch == Switch::Toggle
             || !machine.watched_doors().is_empty()
@@ -75,22 +77,10 @@ fn can_be_wasted(machines: &[Machine]) -> Vec<bool> {
                 _ => false,
             }
     };
-    let mut is_wasted = vec![false; machines.len()];
-    let mut has_grown = true;
-    while std::mem::take(&mut has_grown) {
-        for (number, machine) in machines.iter().enumerate() {
-            // A target that fires only once is marked risky itself, so the blame stops there.
-            let wastes = |target: usize| {
-                can_waste_firing(&machines[target])
-                    || (is_wasted[target] && !machines[target].fires_once())
-            };
-            if !is_wasted[number] && machine.fired_targets().any(wastes) {
-                is_wasted[number] = true;
-                has_grown = true;
-            }
-        }
-    }
-    is_wasted
+    // A machine that fires only once is marked risky itself, so the blame stops there.
+    level.wiring.spread(Towards::Causes, by_itself, |_, tie, source| {
+        tie.fires() && !level.machines[source].fires_once()
+    })
 }
 
 /// Whether a sliding door is built shut, and opens into a wall, where it can block nothing.

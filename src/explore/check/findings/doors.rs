@@ -2,9 +2,8 @@
 
 use super::wording::{in_full, machine_in_full, thing_of};
 use crate::explore::check::search::Search;
-use crate::explore::check::search::causes::{causes, keys_for};
+use crate::games::Tie;
 use crate::games::machine::Kind;
-use crate::games::most_firings;
 use crate::level::Level;
 
 /// A cause is followed back through at most this many relays, since relays may form a ring.
@@ -36,7 +35,7 @@ pub fn about_door(level: &Level, search: &Search, door: usize, target: usize) ->
 
 fn needs_key(level: &Level, search: &Search, door: usize, target: usize) -> String {
     let lock = level.machines[door].lock();
-    let keys = Vec::from_iter(keys_for(level, lock));
+    let keys = Vec::from_iter(level.wiring.keys_for(door));
     match keys.iter().find(|&&key| !search.reached[key]) {
         Some(&key) if keys.contains(&target) => format!(
             "needs the {lock}, which is {}: the key is behind its own door",
@@ -54,10 +53,8 @@ fn needs_key(level: &Level, search: &Search, door: usize, target: usize) -> Stri
 /// The machine that the player works to fire `machine`, traced back through any relays. Where there
 /// is a choice, a `likely` cause is taken. Returns `machine` itself if nothing fires it.
 pub fn root_cause(level: &Level, machine: usize, likely: impl Fn(usize) -> bool) -> usize {
-    let causes = causes(level);
     let cause_of = |target: usize| {
-        let fires = |&cause: &usize| level.machines[cause].targets().any(|it| it == target);
-        causes[target].iter().copied().filter(fires).min_by_key(|&cause| !likely(cause))
+        level.wiring.causes_by(target, Tie::is_link).min_by_key(|&cause| (!likely(cause), cause))
     };
     let passes_on = |&number: &usize| {
         matches!(
@@ -86,8 +83,8 @@ pub fn waiting(level: &Level, search: &Search, machine: usize) -> String {
             || !(search.graph.has_moved(cause) || search.changed_at.contains_key(&cause))
     };
     let mut root = root_cause(level, machine, is_idle);
-    let firings = most_firings(&level.machines);
-    if matches!(level.machines[root].kind, Kind::Counter(wants) if wants <= firings[root]) {
+    let firings = |machine| level.wiring.most_firings(machine);
+    if matches!(level.machines[root].kind, Kind::Counter(wants) if wants <= firings(root)) {
         root = root_cause(level, root, is_idle);
     }
     let cause = &level.machines[root];
@@ -102,11 +99,11 @@ pub fn waiting(level: &Level, search: &Search, machine: usize) -> String {
             format!("which is fired by {}, and that is not simulated", in_full(level, thing))
         }
         (_, &Kind::Counter(wants)) => {
-            format!("which wants {wants} firings, and this skill has {}", firings[root])
+            format!("which wants {wants} firings, and this skill has {}", firings(root))
         }
         (_, Kind::KeyTrigger(_)) => format!("which {}", needs_key(level, search, root, root)),
         _ if root == machine
-            || (cause.reach().is_empty() && cause.action.is_none() && firings[root] == 0) =>
+            || (cause.reach().is_empty() && cause.action.is_none() && firings(root) == 0) =>
         {
             "which nothing fires".into()
         }

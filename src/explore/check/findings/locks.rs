@@ -17,7 +17,6 @@ use crate::explore::check::search::{
     reached_from, swept, ways_to, ways_to_place,
 };
 use crate::games::machine::{Kind, Mover};
-use crate::games::most_firings;
 use crate::geometry::Bounds;
 use crate::level::units::FileUnits;
 use crate::play::route::Cue;
@@ -119,12 +118,11 @@ fn changes(
     is_needed: &[bool],
 ) -> Vec<(NodeId, Suspect)> {
     let machines = &searcher.stage.level.machines;
-    let firings = most_firings(machines);
     let is_suspect = |&(&number, &node): &(&usize, &NodeId)| {
         let change = Change { searcher, search, needs, is_needed, number, node };
         searcher.roles.is_risky[number]
             && machines[number].mover().is_none_or(|door| door.leaves[0] == number)
-            && (is_small(search) || change.looks_harmful(&firings))
+            && (is_small(search) || change.looks_harmful())
     };
     let changes = search.changed_at.iter().filter(is_suspect);
     changes.map(|(&machine, &node)| (node, Suspect::Change(machine))).collect()
@@ -141,7 +139,7 @@ struct Change<'a> {
 }
 
 impl Change<'_> {
-    fn looks_harmful(&self, firings: &[u32]) -> bool {
+    fn looks_harmful(&self) -> bool {
         let &Self { searcher, search, is_needed, number, .. } = self;
         let (machines, machine) =
             (&searcher.stage.level.machines, &searcher.stage.level.machines[number]);
@@ -154,7 +152,7 @@ impl Change<'_> {
             is_needed[door]
                 && timed.is_door()
                 && !timed.fires_once()
-                && firings[door] == 1
+                && searcher.stage.level.wiring.most_firings(door) == 1
                 && timed.mover().is_some_and(|door| {
                     self.cuts_off(|from, edge| self.crosses(from, edge, door.bounds))
                 })

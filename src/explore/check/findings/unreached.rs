@@ -9,10 +9,8 @@ use super::obstacles::obstacle_before;
 use super::report::{Blocker, BlockerKind, Finding, FindingKind, Report};
 use super::wording::{name_and_place, thing_of};
 use crate::explore::check::bot::{Detail, End, MachineRole};
-use crate::explore::check::search::causes::{causes, keys_for};
 use crate::explore::check::search::{Cancelled, Outcome, Query, Search, SearchEnd, Searcher};
 use crate::games::machine::{Item, Kind, Pickup, Role, Switch};
-use crate::games::most_firings;
 use crate::level::Level;
 use crate::level::units::FileUnits;
 
@@ -27,11 +25,12 @@ const AT_DOOR: f64 = 2.0;
 /// The exits that can be neither touched nor fired, such as Half-Life's that lead back to the last
 /// level. The search does not look for them. The list is empty if the level has no other exit.
 pub fn idle_exits(level: &Level) -> Vec<usize> {
-    let firings = most_firings(&level.machines);
     let exits = (0..level.machines.len())
         .filter(|&number| matches!(level.machines[number].kind, Kind::Exit { .. }));
     let is_idle = |&exit: &usize| match &level.machines[exit].kind {
-        Kind::Exit { zone, when_fired: true, .. } => !zone.is_felt.game && firings[exit] == 0,
+        Kind::Exit { zone, when_fired: true, .. } => {
+            !zone.is_felt.game && level.wiring.most_firings(exit) == 0
+        }
         _ => false,
     };
     let (idle, live): (Vec<_>, Vec<_>) = exits.partition(is_idle);
@@ -180,7 +179,7 @@ fn door_on(
     let never_opened =
         passed.iter().position(|&door| !search.graph.has_moved(door) && !starts_open(door));
     let was_used =
-        |door: usize| causes(level)[door].iter().any(|cause| search.changed_at.contains_key(cause));
+        |door: usize| level.wiring.causes(door).any(|cause| search.changed_at.contains_key(&cause));
     // A door that never opened is not the cause if its key or button was reached and an earlier
     // door has shut the way to it.
     let slammed = passed[..never_opened.unwrap_or(passed.len())]
@@ -228,7 +227,7 @@ fn hopeless_doors(searcher: &Searcher, search: &Search) -> impl Iterator<Item = 
         let Some(door) = machines[number].mover().filter(|_| is_door) else { return false };
         let lock = machines[number].lock();
         let lacks_key = !lock.is_empty()
-            && !keys_for(&searcher.stage.level, lock).any(|key| search.reached[key]);
+            && !searcher.stage.level.wiring.keys_for(number).any(|key| search.reached[key]);
         let is_miswired = |&leaf: &usize| miswired.contains(&machines[leaf].entity);
         door.leaves.first().is_none_or(|&first| first == number)
             && (lacks_key || door.leaves.iter().chain([&number]).any(is_miswired))

@@ -16,10 +16,9 @@
 //! Read `state` for what a search holds and `run` for its loop. The loop takes jobs from the
 //! `queue`, and `dominance` drops the games whose `gains` bring nothing new. `expansion` does a job
 //! on one of the `workers`, with the moves that `probes` chooses or the `cache` remembers.
-//! `searcher` starts each search, and `shorten` and `causes` turn a path into a direct route.
+//! `searcher` starts each search, and `shorten` turns a path into a direct route.
 
 mod cache;
-pub mod causes;
 mod dominance;
 mod expansion;
 mod gains;

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use glam::DVec3;
 
-use super::causes::causes;
 use super::workers::Cancelled;
 use super::{Edge, NodeId, PlaceGraph, Query, Replay, Search, SearchEnd, Searcher};
 use crate::explore::check::bot::{End, MachineRole};
@@ -87,8 +86,8 @@ impl<'a> Needs<'a> {
     /// works a needed machine, or is on the way to one.
     pub fn of(&self, searcher: &Searcher, vertex: usize, machine: Option<usize>) -> Vec<bool> {
         let Self { search, paths } = self;
-        let (vertices, reaches, causes) =
-            (&search.graph.vertices, &searcher.stage.reaches, causes(&searcher.stage.level));
+        let (vertices, reaches, wiring) =
+            (&search.graph.vertices, &searcher.stage.reaches, &searcher.stage.level.wiring);
         let passages = passages(searcher);
         // Coming near a door is not going through it.
         let extent = |passage: usize| {
@@ -102,7 +101,7 @@ impl<'a> Needs<'a> {
         loop {
             if let Some(machine) = machines_left.pop() {
                 if !std::mem::replace(&mut is_needed[machine], true) {
-                    machines_left.extend(&causes[machine]);
+                    machines_left.extend(wiring.causes(machine));
                     vertices_left.extend(vertex_for(searcher, search, machine));
                 }
             } else if let Some(vertex) = vertices_left.pop() {
