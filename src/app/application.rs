@@ -356,6 +356,7 @@ impl App {
                 let is_wanted = tools.reach.take().is_none();
                 tools.reach = is_wanted.then(|| ReachOverlay::new(world)).transpose()?;
             }
+            (Command::ChooseSkill(skill), Some(session)) => levels.choose_skill(skill, session),
             (Command::ToggleCheck, Some(session)) if session.tools.checkup.is_some() => {
                 session.tools.checkup = None
             }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::playback::Playback;
 use crate::error::Failure;
-use crate::explore::check::{Replay, Report, Verdict};
+use crate::explore::check::{Errand, Replay, Report, Verdict};
 use crate::options::Options;
 use crate::settings::Rules;
 use crate::stream::{Checking, World, WorldError};
@@ -26,8 +26,8 @@ impl Checkup {
         let settings = world.stage.level.settings(&options).map_err(WorldError::from)?.0;
         let last_proof =
             before.and_then(|before| Some(before.report.as_ref()?.proof.as_ref()?.0.clone()));
-        let checking =
-            Checking::begin(world.tiles.fork(settings)?, options.clone(), last_proof, true)?;
+        let errand = Errand { exit: None, last_proof };
+        let checking = Checking::begin(world.tiles.fork(settings)?, options.clone(), errand, true)?;
         Ok(Self { options, running: Some(checking), report: None })
     }
 

@@ -15,6 +15,8 @@ pub enum Command {
     Move(Relocation),
     Adjust(Adjustment),
     SwitchRules,
+    /// Reads the map again with the entities of this skill.
+    ChooseSkill(u8),
     ToggleFlight,
     ToggleDoors,
     ToggleCrowd,

@@ -73,6 +73,14 @@ impl Levels {
         self.opening = Some(Opening::begin(flags.or(&remembered), occasion));
     }
 
+    /// Reads the level again as after a save, so the body stays and a check begins again. Like the flag,
+    /// the skill also holds for the next level.
+    pub fn choose_skill(&mut self, skill: u8, session: &Session) {
+        self.flags.skill = Some(skill);
+        let options = Options { skill: Some(skill), ..session.options.clone() };
+        self.opening = Some(Opening::begin(options, Occasion::Save));
+    }
+
     /// Reads the level again in another way. A new start or a confirmation needs no reading, and is
     /// taken at once.
     pub fn adjust(

@@ -113,20 +113,29 @@ pub enum CliCommand {
     },
     /// Play the level, and report whether it can be finished, with its soft locks, traps, leaks and wiring faults
     ///
-    /// The exit status is 3 if anything is found.
+    /// With `--skill all` it plays each skill. The exit status is 3 if anything is found, and else 4 if a limit stopped the search before a verdict.
     Check {
         #[command(flatten)]
         level: LevelArg,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-        /// Look only for leaks and mistakes in entities, at every skill; needs no OpenGL
-        #[arg(long)]
-        quick: bool,
-        /// Write the routes, leak.pts and a PNG of each storey to this folder
-        #[arg(long, value_name = "DIR")]
-        out: Option<PathBuf>,
+        #[command(flatten)]
+        check: CheckArgs,
     },
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Look only for leaks and mistakes in entities, at every skill; needs no OpenGL
+    #[arg(long)]
+    pub quick: bool,
+    /// Only this entity is the goal, counted from 0 in the file [default: any exit that does not lead back]
+    #[arg(long, value_name = "N", conflicts_with = "quick")]
+    pub exit: Option<usize>,
+    /// Write the routes, leak.pts and a PNG of each storey to this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -1,25 +1,32 @@
 //! `zwalk check`.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::args::CheckArgs;
+use super::check_text::{Printer, print_all};
 use super::folder::OutFolder;
 use super::headless;
 use super::headless::HeadlessCapture;
-use crate::app::output::{note, print};
+use crate::app::output::note;
 use crate::background::Cancel;
 use crate::error::Failure;
-use crate::explore::check::{Finding, FindingKind, Landmark, Replay, Report, quick_check};
+use crate::explore::check::{
+    Errand, FindingKind, Replay, Report, exits_of, merged, play_alike, quick_check,
+};
 use crate::formats::Format;
-use crate::level::Level;
-use crate::level::units::FileUnits;
+use crate::level::{self, Level};
 use crate::options::Options;
-use crate::play::TileSupply;
+use crate::play::{Scene, Stage, TileSupply};
 use crate::render::plans;
-use crate::stream::Checking;
+use crate::stream::{Checking, Streamer};
 
+const FINDINGS: u8 = 3;
+const UNDECIDED: u8 = 4;
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 /// The files that `--out` writes. `#` stands for a number.
 const WRITTEN: [&str; 6] = [
@@ -30,144 +37,155 @@ const WRITTEN: [&str; 6] = [
     "leak.pts",
     "storey-#.png",
 ];
-/// The text lists at most this many things that were not reached, or not simulated.
-const MOST_LISTED: usize = 40;
 const SKILLS: [u8; 3] = [0, 1, 2];
 
-/// Checks a level and prints the report. Returns true if there are no findings.
-pub fn run(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bool, Failure> {
-    let options = &options.for_check();
-    let (_gl, tiles) = HeadlessCapture::open(options)?;
-    let world = headless::enter(options, tiles)?;
-    let (stage, start) = (world.stage.clone(), world.game.start);
-    let level = &stage.level;
-    let out =
-        folder.map(|folder| OutFolder::prepare(folder, &WRITTEN, &level.files)).transpose()?;
-    let mut checking = Checking::begin(world.tiles, options.clone(), None, false)?;
-    let (mut next_note, mut printed) = (Instant::now() + PROGRESS_INTERVAL, 0);
-    let report = loop {
-        if let Some(report) = checking.serve(next_note, next_note)? {
-            break report;
-        }
-        if let Some(preview) = checking.preview.take().filter(|_| !as_json) {
-            print_all(
-                preview.findings[printed..].iter().map(|finding| line_of(finding, "", level)),
-            )?;
-            printed = preview.findings.len();
-        }
-        if Instant::now() >= next_note {
-            note(checking.progress);
-            next_note = Instant::now() + PROGRESS_INTERVAL;
-        }
+/// Checks a level, prints the report, and returns the exit status.
+pub fn run(options: &Options, args: &CheckArgs, every_skill: bool) -> Result<ExitCode, Failure> {
+    let mut printer = Printer::new(!args.json);
+    let report = if args.quick {
+        look(options, args, &mut printer)?
+    } else {
+        play(&options.for_check(), args, every_skill, &mut printer)?
     };
-    if let Some(mut out) = out {
-        write_routes(&mut out, &report, &level.with_choices(options, start))?;
-        for (number, plan) in plans::of_storeys(&report, checking.tiles.scene()).enumerate() {
-            out.picture(&format!("storey-{number:02}.png"), &plan)?;
-        }
-        out.finish()?;
+    if args.json {
+        print_all([serde_json::to_string_pretty(&report).map_err(|error| options.blame(error))?])?;
     }
-    conclude(&report, level, options, as_json, printed)
+    Ok(match report.findings.is_empty() {
+        false => FINDINGS.into(),
+        true if report.is_undecided() => UNDECIDED.into(),
+        true => ExitCode::SUCCESS,
+    })
 }
 
-/// Like `run`, but with no search and no OpenGL, and at every skill.
-pub fn run_quick(options: &Options, as_json: bool, folder: Option<&Path>) -> Result<bool, Failure> {
-    let level = crate::level::open_with_settings(options, &Cancel::default())?.0;
+/// The same options, for each skill but the level's own. Only a map has skills.
+fn at_other_skills(options: &Options, level: &Level) -> Vec<Options> {
+    let is_other =
+        |&skill: &u8| level.format == Format::Map && skill != level.scenario.skill.min(2);
+    let others = SKILLS.into_iter().filter(is_other);
+    others.map(|skill| Options { skill: Some(skill), ..options.clone() }).collect()
+}
+
+/// The check with no search and no OpenGL, which looks at every skill.
+fn look(options: &Options, args: &CheckArgs, printer: &mut Printer) -> Result<Report, Failure> {
+    let level = level::open_with_settings(options, &Cancel::default())?.0;
     headless::warn(options, &level.warnings);
-    let others = SKILLS
-        .into_par_iter()
-        .filter(|&skill| level.format == Format::Map && skill != level.scenario.skill.min(2));
-    let others = others.map(|skill| {
-        crate::level::open(&Options { skill: Some(skill), ..options.clone() }, &Cancel::default())
-    });
+    let others = at_other_skills(options, &level).into_par_iter();
+    let others = others.map(|options| level::open(&options, &Cancel::default()));
     let report = quick_check(&level, &others.collect::<Result<Vec<_>, _>>()?);
-    if let Some(folder) = folder {
+    if let Some(folder) = &args.out {
         let mut out = OutFolder::prepare(folder, &["leak.pts"], &level.files)?;
         write_routes(&mut out, &report, options)?;
         out.finish()?;
     }
-    conclude(&report, &level, options, as_json, 0)
+    printer.conclude(&report, &level).map(|()| report)
 }
 
-/// Prints the report. Text leaves out the first `printed` findings, which the preview has shown.
-fn conclude(
-    report: &Report,
-    level: &Level,
+fn play(
     options: &Options,
-    as_json: bool,
-    printed: usize,
-) -> Result<bool, Failure> {
-    if as_json {
-        print_all([serde_json::to_string_pretty(report).map_err(|error| options.blame(error))?])?;
-    } else {
-        print_all(lines_of(report, level, printed))?;
+    args: &CheckArgs,
+    every_skill: bool,
+    printer: &mut Printer,
+) -> Result<Report, Failure> {
+    let (gl, tiles) = HeadlessCapture::open(options)?;
+    let world = headless::enter(options, tiles)?;
+    let (stage, start, mut skills) = (world.stage.clone(), world.game.start, vec![world.tiles]);
+    let level = &stage.level;
+    for options in at_other_skills(options, level).iter().filter(|_| every_skill) {
+        let (level, settings) = level::open_with_settings(options, &Cancel::default())?;
+        skills.push(Streamer::new(Scene::of(level, settings)?, &gl.capture, options.budget()));
     }
-    Ok(report.findings.is_empty())
+    let stages = Vec::from_iter(skills.iter().map(|tiles| tiles.scene().stage.clone()));
+    args.exit.map_or(Ok(()), |entity| refuse_unless_exit(entity, &stages))?;
+    let out = args.out.as_ref().map(|folder| OutFolder::prepare(folder, &WRITTEN, &level.files));
+    let out = out.transpose()?;
+    let (mut reports, mut scene) = (Vec::<(u8, Report)>::new(), None);
+    for (tiles, own) in skills.into_iter().zip(&stages) {
+        let skill = own.level.scenario.skill;
+        printer.skill = every_skill.then_some(skill);
+        let twin = reports.iter().zip(&stages).find(|done| play_alike([done.1, own]));
+        let report = match twin {
+            Some(((_, report), _)) => Report { ticks: 0, ..report.clone() },
+            None => {
+                let last_proof = reports.iter().rev().find_map(|it| it.1.proof.clone());
+                let errand = Errand { exit: args.exit, last_proof: last_proof.map(|it| it.0) };
+                let mut checking = Checking::begin(tiles, options.clone(), errand, false)?;
+                let report = wait_for(&mut checking, printer, level)?;
+                scene = scene.or_else(|| out.as_ref().map(|_| checking.tiles.share()));
+                report
+            }
+        };
+        printer.preview(&report, level)?;
+        reports.push((skill, report));
+    }
+    let report = if every_skill { merged(&reports) } else { reports.swap_remove(0).1 };
+    if let Some((mut out, scene)) = out.zip(scene) {
+        write_routes(&mut out, &report, &level.with_choices(options, start))?;
+        for (number, plan) in plans::of_storeys(&report, &scene).enumerate() {
+            out.picture(&format!("storey-{number:02}.png"), &plan)?;
+        }
+        out.finish()?;
+    }
+    printer.conclude(&report, level).map(|()| report)
 }
 
-/// A closed output is no failure, so that a script that reads only the first lines gets the status.
-fn print_all(lines: impl IntoIterator<Item = String>) -> Result<(), Failure> {
-    match lines.into_iter().try_for_each(print) {
-        Err(Failure::OutputClosed) => Ok(()),
-        outcome => outcome,
-    }
+fn refuse_unless_exit(entity: usize, stages: &[Arc<Stage>]) -> Result<(), Failure> {
+    let levels = stages.iter().map(|stage| &stage.level);
+    let exits = levels.flat_map(|level| {
+        exits_of(level).filter_map(|exit| level.scenario.thing(level.machines[exit].entity))
+    });
+    let exits = BTreeMap::from_iter(exits.map(|exit| (exit.entity, exit)));
+    let names =
+        exits.values().map(|it| format!("{} ({} on line {})", it.entity, it.classname, it.line));
+    let choices = match Vec::from_iter(names).join(", ") {
+        _ if exits.contains_key(&entity) => return Ok(()),
+        names if names.is_empty() => "the level has none".into(),
+        names => format!("the exits are {names}"),
+    };
+    Err(Failure::Usage(format!("--exit {entity}: entity {entity} is no exit; {choices}")))
 }
 
-fn line_of(finding: &Finding, label: &str, level: &Level) -> String {
-    let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-    format!("{}{line}: {label}{}: {}", level.name, finding.kind.name(), finding.text)
+/// Serves a check until it ends, and prints each part of its report as soon as that is known.
+fn wait_for(
+    checking: &mut Checking,
+    printer: &mut Printer,
+    level: &Level,
+) -> Result<Report, Failure> {
+    let mut next_note = Instant::now() + PROGRESS_INTERVAL;
+    loop {
+        if let Some(report) = checking.serve(next_note, next_note)? {
+            return Ok(report);
+        }
+        checking.preview.take().map_or(Ok(()), |preview| printer.preview(&preview, level))?;
+        if Instant::now() >= next_note {
+            note(checking.progress);
+            next_note = Instant::now() + PROGRESS_INTERVAL;
+        }
+    }
 }
 
 fn write_routes(out: &mut OutFolder, report: &Report, options: &Options) -> Result<(), Failure> {
-    let mut write =
-        |name: &str, replay: &Replay| out.write(name, replay.route.headed(options).to_string());
-    report.proof.iter().try_for_each(|proof| write("exit.route", &proof.0))?;
+    let mut write = |name: &str, replay: &Replay, skill: Option<u8>| {
+        let options = Options { skill: skill.or(options.skill), ..options.clone() };
+        out.write(name, replay.route.headed(&options).to_string())
+    };
+    let skill = report.skills.first().map(|it| it.skill);
+    report.proof.iter().try_for_each(|proof| write("exit.route", &proof.0, skill))?;
     for (kind, name) in [
         (FindingKind::WayOut, "way-out"),
         (FindingKind::Trap, "trap"),
         (FindingKind::SoftLock, "soft-lock"),
     ] {
-        let replays = report
-            .findings
-            .iter()
-            .chain(&report.notes)
-            .filter(|finding| finding.kind == kind)
-            .flat_map(|finding| &finding.replay);
-        replays
-            .zip(1..)
-            .try_for_each(|(replay, number)| write(&format!("{name}-{number}.route"), replay))?;
+        let findings = report.findings.iter().chain(&report.notes).filter(|it| it.kind == kind);
+        let replays = findings.filter_map(|it| Some((it.replay.as_ref()?, &it.skills)));
+        for ((replay, skills), number) in replays.zip(1..) {
+            // A finding's route was made at the first of the report's skills at which it holds.
+            let skill = report.skills.iter().map(|it| it.skill).find(|it| skills.contains(it));
+            write(&format!("{name}-{number}.route"), replay, skill)?;
+        }
     }
     if !report.leak.is_empty() {
         let corners = report.leak.iter().map(|at| format!("{:.3} {:.3} {:.3}\n", at.x, at.y, at.z));
         out.write("leak.pts", String::from_iter(corners))?;
     }
     Ok(())
-}
-
-fn lines_of(report: &Report, level: &Level, printed: usize) -> Vec<String> {
-    let (file, units) = (&level.name, FileUnits::of(level));
-    let mut lines = vec![format!("{file}: {}", report.headline())];
-    lines.extend(report.findings[printed..].iter().map(|finding| line_of(finding, "", level)));
-    lines.extend(report.notes.iter().map(|note| line_of(note, "note: ", level)));
-    let left_out = report.not_simulated.iter().take(MOST_LISTED);
-    lines.extend(left_out.map(|it| format!("{file}:{}: note: {it}", it.line)));
-    // Behind a door that stays shut, the list would be most of the level.
-    if report.ticks > 0 && (report.proof.is_some() || report.exits.is_empty()) {
-        let missed = [&report.starts, &report.secrets, &report.items]
-            .into_iter()
-            .flatten()
-            .filter(|one| !one.reached);
-        lines.extend(missed.take(MOST_LISTED).map(|Landmark { line, classname, pos, .. }| {
-            format!(
-                "{file}:{line}: note: {classname} at ({}) was not reached",
-                units.place((*pos).into())
-            )
-        }));
-    }
-    let count = report.count_of_findings();
-    lines.push(match report.tally() {
-        tally if tally.is_empty() => count,
-        tally => format!("{count}; reached {tally}"),
-    });
-    lines
 }

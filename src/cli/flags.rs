@@ -6,18 +6,30 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use crate::options::{OptionDef, Options, TABLE};
 
-pub struct Flags(Options);
+#[derive(Default)]
+pub struct Flags {
+    options: Options,
+    /// `--skill all`, which is for `check` alone and so is no value of the option.
+    pub every_skill: bool,
+}
 
 impl Flags {
     pub fn options(&self, path: Option<PathBuf>) -> Options {
-        Options { path, ..self.0.clone() }
+        Options { path, ..self.options.clone() }
+    }
+
+    fn set(&mut self, option: &OptionDef, text: &str) -> Result<(), String> {
+        if option.name == "skill" && text.trim().eq_ignore_ascii_case("all") {
+            self.every_skill = true;
+            return Ok(());
+        }
+        (option.set)(&mut self.options, text)
     }
 }
 
 fn flag_of(option: &'static OptionDef) -> Arg {
     let flag = Arg::new(option.name).long(option.name).help(option.help).help_heading("Settings");
-    let checked =
-        |text: &str| (option.set)(&mut Options::default(), text).map(|()| text.to_owned());
+    let checked = |text: &str| Flags::default().set(option, text).map(|()| text.to_owned());
     let flag = flag.global(true).value_parser(checked);
     if option.value_name.is_empty() {
         return flag.action(ArgAction::Set).num_args(0).default_missing_value("");
@@ -42,7 +54,7 @@ impl Args for Flags {
 
 impl FromArgMatches for Flags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut flags = Self(Options::default());
+        let mut flags = Self::default();
         flags.update_from_arg_matches(matches).map(|()| flags)
     }
 
@@ -50,7 +62,7 @@ impl FromArgMatches for Flags {
         let invalid = |cause| clap::Error::raw(clap::error::ErrorKind::InvalidValue, cause);
         TABLE.iter().try_for_each(|option| {
             let mut values = matches.get_many::<String>(option.name).into_iter().flatten();
-            values.try_for_each(|value| (option.set)(&mut self.0, value)).map_err(invalid)
+            values.try_for_each(|value| self.set(option, value)).map_err(invalid)
         })
     }
 }

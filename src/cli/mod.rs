@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod check_text;
 mod flags;
 mod folder;
 mod headless;
@@ -26,7 +27,6 @@ use args::{Cli, CliCommand, WindowArgs};
 use headless::warn;
 
 const BAD_USAGE: u8 = 2;
-const FINDINGS: u8 = 3;
 
 /// The `zwalk` program, with this process's arguments.
 pub fn main() -> ExitCode {
@@ -72,6 +72,9 @@ fn launch(args: WindowArgs, flags: &Flags) -> Result<Launch, Failure> {
 
 fn run(Cli { command, window, flags }: Cli) -> Result<ExitCode, Failure> {
     let outcome = match command {
+        _ if flags.every_skill && !matches!(command, Some(CliCommand::Check { .. })) => {
+            Err(Failure::Usage("--skill all is for check; anything else takes 0, 1 or 2".into()))
+        }
         None => window::run(launch(window, &flags)?),
         Some(_) if window != WindowArgs::default() => Err(Failure::Usage(
             "LEVEL and a command's own flags go after the command; --trace, --record and --present are for the window".into(),
@@ -85,10 +88,8 @@ layers::run(&flags.options(level.level), save.as_deref(), out.as_deref(), raw)
         Some(CliCommand::Reach { level, reach: args }) => {
             reach::run(&flags.options(level.level), &args)
         }
-        Some(CliCommand::Check { level, json, quick, out }) => {
-            let run = if quick { check::run_quick } else { check::run };
-let is_clean = run(&flags.options(level.level), json, out.as_deref())?;
-            return Ok(if is_clean { ExitCode::SUCCESS } else { FINDINGS.into() });
+        Some(CliCommand::Check { level, check: args }) => {
+            return check::run(&flags.options(level.level), &args, flags.every_skill);
         }
     };
     outcome.map(|()| ExitCode::SUCCESS)

@@ -149,7 +149,7 @@ options! {
     rules: Option<Rules> = "rules" "walkthrough|game", settings::RULES, Body => rules;
     /// Whose meaning a map's entities have [default: auto]
     game: Option<Option<Engine>> = "game" "auto|quake|quake2|quake3|halflife|generic", GAME, File;
-    /// Which entities exist [default: 1]
+    /// Which entities exist; check also takes `all` [default: 1]
     skill: Option<u8> = "skill" "0|1|2", 0..=2, Level;
     /// The entities of a deathmatch
     deathmatch: Option<bool> = "deathmatch" "", SWITCH, Level;

@@ -14,7 +14,7 @@ use super::vitals::Vitals;
 use crate::games::machine::{Action, Kind, Pickup, Throw};
 use crate::geometry::{Bounds, Pose, heading};
 use crate::level::Level;
-use crate::settings::{Rules, Settings, SettingsError};
+use crate::settings::{Engine, Rules, Settings, SettingsError};
 use crate::walk::body::{LEAST_PUSH, Motion};
 use crate::walk::collider::Collider;
 use crate::walk::controller::Controller;
@@ -374,11 +374,21 @@ impl Game {
             }
             match self.toucher(&scene.stage.level).touch_on_way(number, from, body) {
                 Some(Touch::Wind(velocity)) => wind += velocity,
+                Some(Touch::Exit) if self.is_still_arriving(scene, number, from) => {}
                 Some(touch) => self.apply_touch(scene, number, touch),
                 None => {}
             }
         }
         self.apply_wind(scene, work, wind);
+    }
+
+    /// Half-Life's player comes in by a transition, so a start may lie inside the exit that leads back.
+    /// Such an exit acts only on a body that has stepped out of it and comes in again.
+    #[cold]
+    fn is_still_arriving(&self, scene: &Scene, exit: usize, from: DVec3) -> bool {
+        let level = &scene.stage.level;
+        let is_inside = |feet| self.toucher(level).touch(exit, self.touch_box(feet)).is_some();
+        level.scenario.engine == Engine::HalfLife && is_inside(self.start.feet) && is_inside(from)
     }
 
     /// Throws the body as a jump pad does when another machine fires the pad.

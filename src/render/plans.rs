@@ -34,9 +34,7 @@ pub fn colour_of(kind: FindingKind) -> Color32 {
     match kind {
         FindingKind::WayOut | FindingKind::Leak => palette::FALL,
         FindingKind::Trap | FindingKind::SoftLock => palette::MONSTER,
-        FindingKind::Start | FindingKind::Wiring | FindingKind::Entity | FindingKind::Unreached => {
-            palette::UNREACHED
-        }
+        _ => palette::UNREACHED,
     }
 }
 

@@ -10,7 +10,7 @@ use super::error::WorldError;
 use super::streamer::Streamer;
 use crate::background::{Background, lower_priority};
 use crate::error::Failure;
-use crate::explore::check::{Cancelled, CheckProgress, CheckRequest, Host, Replay, Report, check};
+use crate::explore::check::{Cancelled, CheckProgress, CheckRequest, Errand, Host, Report, check};
 use crate::geometry::{Bounds, Pose};
 use crate::options::Options;
 use crate::play::{Game, Scene, TileSupply};
@@ -49,13 +49,12 @@ pub struct Checking {
 }
 
 impl Checking {
-    /// Begins a check with the settings of `tiles`, from the start that `options` ask for. It first tries
-    /// `last_proof`, the route that finished the level before its last save. With `in_background`, its
-    /// threads have the lowest priority.
+    /// Begins a check with the settings of `tiles`, from the start that `options` ask for. With
+    /// `in_background`, its threads have the lowest priority.
     pub fn begin(
         tiles: Streamer,
         options: Options,
-        last_proof: Option<Replay>,
+        errand: Errand,
         in_background: bool,
     ) -> Result<Self, Failure> {
         let scene = tiles.share();
@@ -66,9 +65,9 @@ impl Checking {
             .build()
             .map_err(|error| Failure::about("the check's threads", error))?;
         let check = Background::on_thread(move |sender, _| {
-            let request = CheckRequest { scene, first, options, last_proof };
+            let request = CheckRequest { scene, first, options, errand };
             let preview = |report| _ = sender.send(Message::Preview(Box::new(report)));
-            let report = threads.install(|| check(request, Box::new(sender.clone()), preview));
+            let report = threads.install(|| check(request, sender.clone(), preview));
             _ = report.map(|report| sender.send(Message::Done(Box::new(report))));
         });
         Ok(Self { tiles, preview: None, check, request: None, progress: CheckProgress::default() })

@@ -3,8 +3,10 @@
 mod entities;
 mod findings;
 mod games;
+mod goals;
 mod locks;
 mod puzzles;
+mod story;
 
 use zwalk::internals::{Event, FindingKind, Level, Options, Report, Route, Verdict};
 

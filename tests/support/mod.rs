@@ -58,7 +58,8 @@ impl Rig {
 pub fn check(rig: &mut Rig, level: Level) -> Report {
     let settings = level.settings(&Options::default().for_check()).unwrap().0;
     let mut checking =
-        Checking::begin(rig.tiles(level, settings), Default::default(), None, false).unwrap();
+        Checking::begin(rig.tiles(level, settings), Default::default(), Default::default(), false)
+            .unwrap();
     loop {
         let soon = Instant::now() + Duration::from_secs(1);
         if let Some(report) = checking.serve(soon, soon).unwrap() {

@@ -11,7 +11,6 @@ use crate::app::diagrams::Lesson;
 use crate::app::loader::Opening;
 use crate::app::session::Session;
 use crate::formats::Format;
-use crate::games::machine::Kind;
 use crate::render::palette;
 
 /// The layer's picture takes this share of the window's height in the café, and `PICTURE_SHARE` in other
@@ -51,7 +50,11 @@ impl Panel {
                 ui,
                 |ui| {
                     header(ui, session, &mut orders);
-                    self.method(ui, session, &mut orders);
+                    if self.leads_with_report(session) {
+                        check::show_on_top(ui, session, &mut orders);
+                    } else {
+                        self.method(ui, session, &mut orders);
+                    }
                     egui::ScrollArea::vertical().auto_shrink(false).show_viewport(
                         ui,
                         |ui, viewport| {
@@ -83,6 +86,11 @@ impl Panel {
             }
         }
         orders.0
+    }
+
+    /// While a map is checked, the report takes the method's place.
+    fn leads_with_report(&self, session: &Session) -> bool {
+        self.kind == LevelKind::Map && session.tools.checkup.is_some()
     }
 
     /// Shows the layer's picture, KRUG_W, the spacing and the mode.
@@ -195,18 +203,9 @@ impl Panel {
             &session.world.stage.level,
             self.lengths(session),
         );
-        ui.horizontal(|ui| {
-            check::button(ui, session, orders);
-            let mut machines = session.world.stage.level.machines.iter();
-            ui.small(if machines.any(|machine| matches!(machine.kind, Kind::Exit { .. })) {
-                "Finds the way to the exit, traps and leaks."
-            } else if self.kind == LevelKind::Map {
-                "Finds traps and leaks. This map has no exit."
-            } else {
-                "Finds traps, and ways to fall out."
-            });
-        });
-        check::show(ui, session, orders);
+        if !self.leads_with_report(session) {
+            check::show_in_section(ui, session, self.kind == LevelKind::Map, orders);
+        }
         super::reach::show(ui, session, orders);
         if is_map {
             subheading(ui, "Show");

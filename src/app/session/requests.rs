@@ -19,6 +19,9 @@ use crate::play::route::Cue;
 use crate::settings::{Edges, Rules, Settings};
 use crate::stream::WorldError;
 
+/// In radians: a level view shows what is this far above or below the eyes.
+const IN_VIEW: f64 = 0.25;
+
 impl Session {
     pub fn tune(&mut self, tuning: Tuning) -> Result<(), Failure> {
         let before = self.world.wanted();
@@ -91,7 +94,11 @@ impl Session {
                 let places = self.tools.report().map_or(&[][..], |report| &report.floorplan.places);
                 let pose = viewpoint(&self.world.stage, &self.world.game, places, focus);
                 self.follower.camera.level_out();
-                return self.land_at(pose.feet, pose.yaw);
+                self.land_at(pose.feet, pose.yaw)?;
+                let slope = (focus - self.world.game.eyes()).normalize_or_zero().y.asin();
+                self.follower.camera.turn(0.0, slope - slope.clamp(-IN_VIEW, IN_VIEW));
+                self.follower.faint_at = Some(self.world.feet());
+                return Ok(());
             }
             Relocation::Posed(pose) => {
                 self.follower.camera.level_out();

@@ -24,6 +24,8 @@ const CHANGE_TIME: f64 = 3.0;
 const ROUTE_TURN: f64 = 2.5;
 /// The camera swings no faster than this, in radians a second, even where a route turns right round.
 const FASTEST_SWING: f64 = 2.2;
+/// The opacity of a figure that stands before something that is being shown.
+const FAINT: f32 = 0.15;
 
 /// The camera and the figure, which follow the body from frame to frame.
 pub struct Follower {
@@ -38,6 +40,8 @@ pub struct Follower {
     /// The seconds for which the colliding shape and the layers' planes are still drawn.
     shape_shown_for: f64,
     planes_shown_for: f64,
+    /// The figure is faint until the body leaves this spot, so that it hides nothing.
+    pub faint_at: Option<DVec3>,
 }
 
 impl Follower {
@@ -54,6 +58,7 @@ impl Follower {
             tint: cells::Tint::default(),
             shape_shown_for: 0.0,
             planes_shown_for: 0.0,
+            faint_at: None,
         }
     }
 
@@ -121,6 +126,7 @@ impl Follower {
         (self.shape_shown_for, self.planes_shown_for) = (0.0, 0.0);
         self.route_yaw = None;
         self.glide = None;
+        self.faint_at = None;
         self.camera.yaw = yaw;
         self.figure = Figure::new(world, yaw);
     }
@@ -138,7 +144,9 @@ impl Follower {
         let mut frame = Frame::new(view, world.models());
         frame.pressed =
             world.game.walker.contacts().wall.map(|_| feet + DVec3::Y * world.height() / 2.0);
-        let opacity = self.camera.figure_opacity(world, self.figure.ground(), view.eye);
+        self.faint_at.take_if(|spot| spot.xz().distance(feet.xz()) > world.settings().cell);
+        let most = if self.faint_at.is_some() { FAINT } else { 1.0 };
+        let opacity = self.camera.figure_opacity(world, self.figure.ground(), view.eye).min(most);
         frame.figure_opacity = opacity;
         frame.figure_shows_through = opacity == 1.0 && Camera::may_be_hidden(world, feet, view.eye);
         let growth = self.camera.growth;

@@ -12,10 +12,12 @@ mod findings;
 mod run;
 mod search;
 
+pub use findings::exits::exits_of;
 pub use findings::quick::quick_check;
 #[cfg(feature = "internals")]
 pub use findings::report::BlockerKind;
 pub use findings::report::{Finding, FindingKind, Landmark, Report, Verdict};
+pub use findings::skills::{merged, play_alike};
 pub use findings::viewpoint::viewpoint;
-pub use run::{CheckRequest, check};
+pub use run::{CheckRequest, Errand, check};
 pub use search::{Cancelled, CheckProgress, Host, Replay};

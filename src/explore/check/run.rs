@@ -1,19 +1,19 @@
-//! The steps of a check, in order: the findings that need no search, the search of the whole level,
-//! the proof that it can be finished, and then the other findings.
+//! The steps of a check, in order: the findings that need no search, the choice of the goal, the
+//! search of the whole level, the proof that it can be finished, and then the other findings.
 
 use std::sync::{Arc, OnceLock};
 
 use super::bot::{Detail, MachineRoles, Place, Posture};
+use super::findings::playthrough::Playthrough;
 use super::findings::quick::quick_check;
 use super::findings::report::{Floorplan, Report, Verdict};
-use super::findings::{landmarks, locks, traps, unreached};
+use super::findings::{exits, landmarks, locks, story, traps, unreached};
 use super::search::{
     Cancelled, Host, Needs, Outcome, Pruning, Query, Replay, Search, SearchEnd, Searcher, ways_to,
 };
 use crate::games::machine::{Category, Kind, Pickup};
 use crate::options::Options;
-use crate::play::route::{Cue, Route};
-use crate::play::{Event, Game, Scene};
+use crate::play::{Game, Scene};
 
 /// In ticks: the most work for the coarse, the fine and the exact search of the whole level.
 const COARSE_LIMIT: u64 = 40_000_000;
@@ -26,73 +26,138 @@ pub struct CheckRequest {
     pub first: Game,
     /// Only the start that these ask for is used.
     pub options: Options,
-    /// The way to the exit before the level was last saved. If that route still works, the preview
+    pub errand: Errand,
+}
+
+/// What a check is told, besides the level and the body.
+#[derive(Clone, Default)]
+pub struct Errand {
+    /// The entity of the only exit that counts. With none, every exit counts that does not lead back.
+    pub exit: Option<usize>,
+    /// The way to the exit at the last save or at another skill. If that route still works, the preview
     /// shows it at once.
     pub last_proof: Option<Replay>,
+}
+
+/// The report before the findings that need a search. It is previewed whenever it grows.
+struct Draft<'a> {
+    /// The findings that need no search. They are worked out beside the search.
+    quick: &'a (dyn Fn() -> &'a Report + Sync),
+    preview: &'a (dyn Fn(Report) + Sync),
+    goal: Option<usize>,
+    /// The machine numbers of the exits that lead back.
+    back: Vec<usize>,
+    /// The best way to the exit so far.
+    proof: Option<(Replay, Playthrough)>,
+}
+
+impl Draft<'_> {
+    /// Plays a route, and returns whether it is a proof. The shortest proof is kept, and previewed. This
+    /// may be called at any time, and more than once.
+    fn offer(&mut self, searcher: &mut Searcher, way: Replay) -> Result<bool, Cancelled> {
+        let Some(played) = Playthrough::of(searcher, &way.route)? else { return Ok(false) };
+        if self.proof.as_ref().is_none_or(|best| played.trail.len() < best.1.trail.len()) {
+            self.proof = Some((way, played));
+            (self.preview)(self.report(searcher));
+        }
+        Ok(true)
+    }
+
+    fn report(&self, searcher: &Searcher) -> Report {
+        let machines = &searcher.stage.level.machines;
+        let mut report = Report { goal: self.goal, ..(self.quick)().clone() };
+        for exit in &mut report.exits {
+            exit.back = Some(self.back.iter().any(|&it| machines[it].entity == exit.entity));
+        }
+        let has_goal = report.exits.len() > searcher.roles.shunned_exits.len();
+        report.verdict = if has_goal { Verdict::NoWayFound } else { Verdict::NoExit };
+        if let Some((way, played)) = &self.proof {
+            report.verdict = Verdict::Finished;
+            report.proof = Some((way.clone(), machines[played.exit].entity));
+            story::tell(searcher, played, &mut report);
+        }
+        report
+    }
 }
 
 /// Checks a level on the current rayon pool. `preview` is given the report as it grows.
 pub fn check(
     request: CheckRequest,
-    host: Box<dyn Host>,
+    host: impl Host + Clone + 'static,
     preview: impl Fn(Report) + Sync,
 ) -> Result<Report, Cancelled> {
-    let CheckRequest { scene, first, options, last_proof } = request;
-    let (stage, roles, is_played) =
-        (scene.stage.clone(), MachineRoles::new(&scene), first.is_played());
-    let (level, idle) = (&stage.level, unreached::idle_exits(&stage.level));
-    let is_wanted = |&number: &usize| match level.machines[number].kind {
-        Kind::Exit { .. } => !idle.contains(&number),
-        Kind::Item(item) => is_played && matches!(item.pickup, Pickup::Key(_)),
-        _ => false,
-    };
-    let wanted = Vec::from_iter((0..level.machines.len()).filter(is_wanted));
-    let once = OnceLock::new();
+    let (stage, once) = (request.scene.stage.clone(), OnceLock::new());
     let quick = || {
         once.get_or_init(|| {
-            let report = quick_check(level, &[]);
+            let report = quick_check(&stage.level, &[]);
             preview(report.clone());
             report
         })
     };
-    let (_, searched) = rayon::join(quick, || {
-        let mut searcher = Searcher::new(scene, &stage, &roles, first, &options, host)?;
-        if let Some(old) = last_proof
-            && let Some(exit) = replay(&mut searcher, &old.route)?
-        {
-            preview(Report {
-                verdict: Verdict::Finished,
-                proof: Some((old, level.machines[exit].entity)),
-                ..quick().clone()
-            });
-        }
-        explore(&mut searcher, &wanted).map(|search| (searcher, search))
-    });
-    let ((mut searcher, search), mut report) = (searched?, quick().clone());
-    let searcher = &mut searcher;
-    report.proof = prove(searcher, &search)?;
-    report.verdict = match report.proof {
-        Some(_) => Verdict::Finished,
-        None if report.exits.is_empty() => Verdict::NoExit,
-        None => Verdict::NoWayFound,
+    let goal = request.errand.exit;
+    let draft = Draft { quick: &quick, preview: &preview, goal, back: Vec::new(), proof: None };
+    rayon::join(&quick, || play(request, host, draft)).1
+}
+
+/// The steps that need a search.
+fn play(
+    request: CheckRequest,
+    host: impl Host + Clone + 'static,
+    mut draft: Draft,
+) -> Result<Report, Cancelled> {
+    let CheckRequest { scene, first, options, errand } = request;
+    let (stage, mut roles) = (scene.stage.clone(), MachineRoles::new(&scene));
+    let (level, is_played) = (&stage.level, first.is_played());
+    // This search has a searcher of its own, since what it caches takes every exit for a goal.
+    let mut scout = Searcher::new(
+        scene.clone(),
+        &stage,
+        &roles,
+        first.clone(),
+        &options,
+        Box::new(host.clone()),
+    )?;
+    draft.back = exits::back_exits(&mut scout)?;
+    let scouting = scout.workers.work;
+    drop(scout);
+    let is_goal = |exit: &usize| match errand.exit {
+        Some(entity) => level.machines[*exit].entity == entity,
+        None => !draft.back.contains(exit),
     };
+    let (goals, shunned): (Vec<_>, _) = exits::exits_of(level).partition(is_goal);
+    roles.shunned_exits = shunned;
+    let idle = unreached::idle_exits(level, &goals);
+    let is_wanted = |&number: &usize| match level.machines[number].kind {
+        Kind::Item(item) => is_played && matches!(item.pickup, Pickup::Key(_)),
+        _ => goals.contains(&number) && !idle.contains(&number),
+    };
+    let wanted = Vec::from_iter((0..level.machines.len()).filter(is_wanted));
+    let searcher = &mut Searcher::new(scene, &stage, &roles, first, &options, Box::new(host))?;
+    if let Some(old) = errand.last_proof {
+        draft.offer(searcher, old)?;
+    }
+    let search = explore(searcher, &wanted)?;
+    prove(searcher, &search, &mut draft)?;
+    let mut report = draft.report(searcher);
     let starts = landmarks::starts(searcher, &search)?;
-    [report.exits, report.items, report.secrets, report.starts] =
+    let [exits, items, secrets, listed_starts] =
         landmarks::list(level, |thing| match thing.category {
             Category::Start => starts.iter().any(|start| start.0 == thing.entity),
-            _ => thing.machine.is_some_and(|number| search.reached[number]),
+            _ => thing.machine.is_some_and(|it| search.reached[it] || draft.back.contains(&it)),
         });
+    [report.items, report.secrets, report.starts] = [items, secrets, listed_starts];
+    report.exits.iter_mut().zip(exits).for_each(|(exit, listed)| exit.reached = listed.reached);
     report.floorplan = floorplan_of(&search);
     report.complete &= searcher.is_complete;
-    preview(report.clone());
+    (draft.preview)(report.clone());
     report.findings.extend(landmarks::cramped_starts(searcher, &search)?);
-    unreached::report_unreached(searcher, &search, &wanted, &mut report)?;
+    unreached::report_unreached(searcher, &search, &wanted, &idle, &mut report)?;
     report.findings.extend(traps::ways_out(searcher, &search)?);
     let starts = Vec::from_iter(starts.iter().map(|start| start.1));
     let is_in_trap = traps::report_traps(searcher, &search, &starts, &mut report)?;
     locks::report_soft_locks(searcher, &search, &is_in_trap, &mut report)?;
     report.complete &= searcher.is_complete;
-    report.ticks = searcher.workers.work;
+    report.ticks = scouting + searcher.workers.work;
     Ok(report)
 }
 
@@ -157,33 +222,14 @@ fn explore<'a>(searcher: &mut Searcher<'a>, wanted: &'a [usize]) -> Result<Searc
     Ok(best)
 }
 
-/// A short route to an exit, and that exit's entity. The route counts only if its text, read back,
-/// takes a new game there.
-fn prove(searcher: &mut Searcher, search: &Search) -> Result<Option<(Replay, usize)>, Cancelled> {
+/// Offers the draft a short route to the nearest exit that the search has reached.
+fn prove(searcher: &mut Searcher, search: &Search, draft: &mut Draft) -> Result<(), Cancelled> {
     searcher.workers.doing = "shortening the way to the exit";
-    let Some((exit, node)) = Needs::new(searcher, search).nearest_exit() else { return Ok(None) };
+    let Some((exit, node)) = Needs::new(searcher, search).nearest_exit() else { return Ok(()) };
     for (way, _) in ways_to(searcher, search, node, Some(exit), Query::until(&Outcome::is_exit))? {
-        if let Some(exit) = replay(searcher, &way.route)? {
-            return Ok(Some((way, searcher.stage.level.machines[exit].entity)));
+        if draft.offer(searcher, way)? {
+            break;
         }
     }
-    Ok(None)
-}
-
-/// The exit that a route ends at, with no death or fall on the way.
-fn replay(searcher: &mut Searcher, route: &Route) -> Result<Option<usize>, Cancelled> {
-    let (mut game, Ok(read)) = (searcher.first.clone(), Route::parse(&route.to_string())) else {
-        return Ok(None);
-    };
-    for cue in read.cues() {
-        let is_fair = searcher.workers.with_worker(|scene, worker| match cue {
-            Cue::Walk(wish) => game.tick(scene, &mut worker.work, wish).map(|()| true),
-            Cue::Fire { entity, .. } => Ok(game.fire(scene, entity).is_ok()),
-            Cue::Put(_) | Cue::Say(_) => Ok(false),
-        })?;
-        if !is_fair || matches!(game.event(), Some(Event::Death | Event::Respawn)) {
-            return Ok(None);
-        }
-    }
-    Ok(game.exit)
+    Ok(())
 }

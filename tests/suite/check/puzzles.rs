@@ -244,7 +244,8 @@ fn verdict_of(rig: &mut Rig, puzzle: &Puzzle) -> Report {
     let level = level(puzzle.map());
     let settings = level.settings(&Options::default().for_check()).unwrap().0;
     let mut checking =
-        Checking::begin(rig.tiles(level, settings), Default::default(), None, false).unwrap();
+        Checking::begin(rig.tiles(level, settings), Default::default(), Default::default(), false)
+            .unwrap();
     loop {
         let soon = Instant::now() + Duration::from_secs(1);
         let report = checking.serve(soon, soon).unwrap().or(checking.preview.take());

@@ -181,6 +181,9 @@ impl Bot<'_> {
             self.log.path = self.log.path.union(touched);
         }
         match (self.game.exit, event) {
+            (Some(exit), _) if self.roles.shunned_exits.contains(&exit) => {
+                return Err(Halt::Over(End::Death));
+            }
             (Some(exit), _) => return Err(Halt::Over(End::Exit(exit))),
             (_, Some(Event::Death)) => return Err(Halt::Over(End::Death)),
             (_, Some(Event::Respawn)) => return Err(Halt::Over(End::Fell)),

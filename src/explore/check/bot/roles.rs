@@ -46,6 +46,8 @@ pub struct MachineRoles {
     pub targets: Vec<usize>,
     pub secrets: Vec<usize>,
     pub has_pads: bool,
+    /// The exits that are not the goal. Like a death, one ends an attempt and finishes nothing.
+    pub shunned_exits: Vec<usize>,
     /// For each machine, whether a lasting change of it can make a level harder to finish.
     pub is_risky: Vec<bool>,
     /// For each machine, whether it is a door that does its work only once it has come to rest.
@@ -142,6 +144,7 @@ impl MachineRoles {
             targets: numbers().filter(is_target).collect(),
             secrets: numbers().filter(|&number| machines[number].is_secret).collect(),
             has_pads: machines.iter().any(|machine| matches!(machine.kind, Kind::JumpPad { .. })),
+            shunned_exits: Vec::new(),
             tracks: numbers().filter_map(track).collect(),
             of,
         }

@@ -48,6 +48,7 @@ pub fn list(level: &Level, is_reached: impl Fn(&Thing) -> bool) -> [Vec<Landmark
         classname: thing.classname.to_string(),
         pos: thing.at.into(),
         reached: is_reached(thing),
+        back: machine_of(thing).filter(|it| matches!(it.kind, Kind::Exit { .. })).map(|_| false),
     };
     let those = |test: &dyn Fn(&Thing, Option<&Machine>) -> bool| {
         level

@@ -2,19 +2,26 @@
 //!
 //! Read `report` first, for what a check gives. Then, in the order in which they run:
 //! - `quick` finds leaks and mistakes in entities, with no search;
+//! - `exits` tells the way back from the goal;
+//! - `playthrough` plays a proof, and `story` puts it into words;
 //! - `landmarks` lists what was reached;
 //! - `unreached` explains a missed exit or key, by `doors` or by `obstacles`;
 //! - `traps` and `locks` each choose suspects, and `escape` tests whether the body gets out.
 //!
-//! `wording` names things in a finding's text, and `viewpoint` is for showing one in the window.
+//! `wording` names things in a finding's text, `skills` joins the reports of several skills, and
+//! `viewpoint` is for showing a finding in the window.
 
 mod doors;
 mod escape;
+pub mod exits;
 pub mod landmarks;
 pub mod locks;
 mod obstacles;
+pub mod playthrough;
 pub mod quick;
 pub mod report;
+pub mod skills;
+pub mod story;
 pub mod traps;
 pub mod unreached;
 pub mod viewpoint;

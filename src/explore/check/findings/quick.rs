@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::landmarks;
-use super::report::{Finding, FindingKind, Floorplan, Report, Verdict};
+use super::report::{Finding, FindingKind, Report, Verdict};
 use crate::games::leak;
 use crate::games::leak::Sealing;
 use crate::games::machine::{Mistake, MistakeKind};
@@ -31,7 +31,7 @@ pub fn quick_check(level: &Level, other_skills: &[Level]) -> Report {
         ticks: 0,
         proof: None,
         leak: path.unwrap_or_default(),
-        floorplan: Floorplan::default(),
+        ..Report::default()
     };
     let mut mistakes: BTreeMap<_, (&Mistake, Vec<u8>)> = BTreeMap::new();
     for scenario in [level].into_iter().chain(other_skills).map(|level| &level.scenario) {

@@ -3,16 +3,24 @@
 use glam::DVec3;
 use serde::Serialize;
 
+use super::exits::BACK_SECONDS;
+use super::wording::joined;
 use crate::explore::check::search::Replay;
-use crate::games::machine::{NotSimulated, Thing};
+use crate::games::machine::{Keys, NotSimulated, Thing};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// A story of more steps than this is told without the doors that open by themselves.
+const SHORT_STORY: usize = 8;
+/// A remark on a class that is not simulated gives at most this many of its lines.
+const LINES_LISTED: usize = 6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// A route to an exit was replayed.
     Finished,
     NoWayFound,
     NoExit,
+    #[default]
     NotSearched,
 }
 
@@ -27,6 +35,8 @@ pub enum FindingKind {
     WayOut,
     Trap,
     SoftLock,
+    /// A door or a key that the way to the exit does without. It is always a note.
+    Skipped,
 }
 
 /// What stops the body. Lengths are metres.
@@ -82,6 +92,9 @@ pub struct Finding {
     /// The area of a trap's floor.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub area_m2: Option<f64>,
+    /// The skills at which it holds, in a report on several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<u8>,
     /// The way into a trap or a soft lock, or out of the level.
     #[serde(skip)]
     pub replay: Option<Replay>,
@@ -94,6 +107,26 @@ pub struct Landmark {
     pub classname: String,
     pub pos: [f64; 3],
     pub reached: bool,
+    /// For an exit, whether it leads back to where the player came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub back: Option<bool>,
+}
+
+/// Something that the way to the exit needs.
+#[derive(Clone, Debug, Serialize)]
+pub struct StoryStep {
+    pub text: String,
+    pub entity: usize,
+    pub line: usize,
+    /// It is a door that opens for whoever walks up.
+    #[serde(skip)]
+    pub is_routine: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct SkillVerdict {
+    pub skill: u8,
+    pub verdict: Verdict,
 }
 
 /// Where the body has been, for pictures.
@@ -105,11 +138,21 @@ pub struct Floorplan {
     pub side: f64,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Report {
     pub verdict: Verdict,
     /// False if the search stopped at a limit.
     pub complete: bool,
+    /// In a report on several skills, the verdict of each. The rest of the report describes the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<SkillVerdict>,
+    pub story: Vec<StoryStep>,
+    /// The keys that the level has and the story does without.
+    #[serde(skip)]
+    pub needless_keys: Keys,
+    /// The entity of the exit that was asked for.
+    #[serde(skip)]
+    pub goal: Option<usize>,
     pub exits: Vec<Landmark>,
     pub items: Vec<Landmark>,
     pub secrets: Vec<Landmark>,
@@ -141,6 +184,7 @@ impl FindingKind {
             Self::Trap => "trap",
             Self::Entity => "entity",
             Self::SoftLock => "soft lock",
+            Self::Skipped => "skipped",
         }
     }
 }
@@ -160,6 +204,7 @@ impl Finding {
             line: None,
             blocker: None,
             area_m2: None,
+            skills: Vec::new(),
             replay: None,
         }
     }
@@ -180,29 +225,88 @@ impl Report {
 
     /// The verdict, as a sentence.
     pub fn headline(&self) -> String {
+        let exit = |entity: usize| {
+            let exit = self.exits.iter().find(|exit| exit.entity == entity);
+            exit.map_or("an exit".into(), |exit| format!("the exit on line {}", exit.line))
+        };
         let verdict = match (&self.proof, self.verdict) {
             (Some((replay, entity)), _) => {
-                let line = self
-                    .exits
-                    .iter()
-                    .find(|exit| exit.entity == *entity)
-                    .map_or(0, |exit| exit.line);
                 let seconds = replay.route.seconds().ceil() as u32;
-                format!(
-                    "finished: the exit on line {line} is reached in {}:{:02}",
-                    seconds / 60,
-                    seconds % 60
-                )
+                let time = format!("{}:{:02}", seconds / 60, seconds % 60);
+                format!("finished: {} is reached in {time}", exit(*entity))
             }
-            (None, Verdict::NoExit) => "no exit: the level has none".into(),
+            (None, Verdict::NoExit) if self.exits.is_empty() => {
+                "no exit: the level has none".into()
+            }
+            (None, Verdict::NoExit) => "no exit: the level lacks the one that was asked for".into(),
             (None, Verdict::NotSearched) => "not searched".into(),
-            (None, _) => match self.not_simulated.len() {
-                0 => "no way found to an exit".into(),
-                1 => "no way found to an exit; 1 entity was not simulated".into(),
-                count => format!("no way found to an exit; {count} entities were not simulated"),
-            },
+            (None, _) => {
+                let doubt = match self.not_simulated.len() {
+                    0 => String::new(),
+                    1 => "; 1 entity was not simulated".into(),
+                    count => format!("; {count} entities were not simulated"),
+                };
+                format!("no way found to {}{doubt}", self.goal.map_or("an exit".into(), exit))
+            }
         };
         if self.complete { verdict } else { verdict + "; the search stopped at its limit" }
+    }
+
+    /// The story as a sentence, unless there is nothing to tell.
+    pub fn story_in_words(&self) -> Option<String> {
+        let is_told = |step: &&StoryStep| self.story.len() <= SHORT_STORY || !step.is_routine;
+        let steps = Vec::from_iter(self.story.iter().filter(is_told).map(|step| &*step.text));
+        let way = (!steps.is_empty()).then(|| format!("the way: {}", steps.join(", ")));
+        let keys = self.needless_keys;
+        let verb = if keys.names().count() > 1 { "are" } else { "is" };
+        let needless = (!keys.is_empty()).then(|| format!("the {keys} {verb} not needed"));
+        way.into_iter().chain(needless).reduce(|way, needless| format!("{way}; {needless}"))
+    }
+
+    /// A line of the file and a sentence, for each exit that is passed over because it leads back.
+    pub fn ways_back(&self) -> impl Iterator<Item = (usize, String)> {
+        let back = self.exits.iter().filter(|exit| exit.back == Some(true) && self.goal.is_none());
+        back.map(|Landmark { entity, line, classname, .. }| {
+            let text = format!(
+                "{classname} is within {BACK_SECONDS} s of the start, so it is taken to lead back and is not the goal; --exit {entity} makes it the goal"
+            );
+            (*line, text)
+        })
+    }
+
+    /// A line of the file and a sentence, for each class or key that is not simulated.
+    pub fn left_out_by_class(&self) -> Vec<(usize, String)> {
+        let mut all = Vec::from_iter(&self.not_simulated);
+        all.sort_by_key(|it| (&it.classname, &it.key, it.line));
+        let classes = all.chunk_by(|a, b| (&a.classname, &a.key) == (&b.classname, &b.key));
+        let mut remarks = Vec::from_iter(classes.map(|class| {
+            let lines = class.iter().take(LINES_LISTED).map(|it| it.line.to_string());
+            let more = class.get(LINES_LISTED).map(|_| "others".into());
+            let text = match class.len() {
+                1 => class[0].to_string(),
+                count => {
+                    format!(
+                        "{}: {count} entities, on lines {}",
+                        class[0],
+                        joined(lines.chain(more))
+                    )
+                }
+            };
+            (class[0].line, text)
+        }));
+        remarks.sort();
+        remarks
+    }
+
+    /// Such as " (skill 0 and 2)", for a finding that does not hold at every skill of the report.
+    pub fn skills_of(&self, finding: &Finding) -> String {
+        let is_partial = (1..self.skills.len()).contains(&finding.skills.len());
+        if is_partial { format!(" (skill {})", joined(&finding.skills)) } else { String::new() }
+    }
+
+    /// Whether a limit stopped the search before it had proved a verdict.
+    pub fn is_undecided(&self) -> bool {
+        self.verdict == Verdict::NoWayFound && !self.complete
     }
 
     pub fn count_of_findings(&self) -> String {

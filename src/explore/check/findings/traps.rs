@@ -207,8 +207,9 @@ fn add_trap(searcher: &Searcher, trap: DeadEnd, lacks_something: bool, report: &
     let but = if can_drown { " but drowning" } else { "" };
     let doubt = if may_have_help { "; an entity that is not simulated may be one" } else { "" };
     let at = FileUnits::of(&searcher.stage.level).place(game.feet());
+    let size = super::wording::area(&searcher.stage.level, area);
     let text = format!(
-        "the body can get to ({at}), and finds {how}{but}; the floor there is about {area:.0} m²{doubt}"
+        "the body can get to ({at}), and finds {how}{but}; the floor there is about {size}{doubt}"
     );
     let finding = finding_on_floor(searcher, FindingKind::Trap, game.feet(), text, way_in);
     report.add(

@@ -22,18 +22,16 @@ const MOST_OTHER_DOORS: usize = 2;
 /// In body widths: a body that has been this near a door has come up against it.
 const AT_DOOR: f64 = 2.0;
 
-/// The exits that can be neither touched nor fired, such as Half-Life's that lead back to the last
-/// level. The search does not look for them. The list is empty if the level has no other exit.
-pub fn idle_exits(level: &Level) -> Vec<usize> {
-    let exits = (0..level.machines.len())
-        .filter(|&number| matches!(level.machines[number].kind, Kind::Exit { .. }));
+/// The `goals` that can be neither touched nor fired, such as Half-Life's that only mark where the
+/// player arrives. The search does not look for them. The list is empty if there is no other goal.
+pub fn idle_exits(level: &Level, goals: &[usize]) -> Vec<usize> {
     let is_idle = |&exit: &usize| match &level.machines[exit].kind {
         Kind::Exit { zone, when_fired: true, .. } => {
             !zone.is_felt.game && level.wiring.most_firings(exit) == 0
         }
         _ => false,
     };
-    let (idle, live): (Vec<_>, Vec<_>) = exits.partition(is_idle);
+    let (idle, live): (Vec<_>, Vec<_>) = goals.iter().copied().partition(is_idle);
     if live.is_empty() { live } else { idle }
 }
 
@@ -51,12 +49,13 @@ pub fn report_unreached(
     searcher: &mut Searcher,
     search: &Search,
     wanted: &[usize],
+    idle: &[usize],
     report: &mut Report,
 ) -> Result<(), Cancelled> {
     searcher.workers.doing = "finding what stops the body";
     let (level, most_work) = (&searcher.stage.level, searcher.workers.work + ALL_LIMIT);
     let hopeless = Vec::from_iter(hopeless_doors(searcher, search));
-    let is_cut_short = report.proof.is_some() && !searcher.is_complete;
+    let is_cut_short = search.is_cut_short || report.proof.is_some() && !searcher.is_complete;
     for &target in wanted.iter().filter(|&&target| !search.reached[target]) {
         let Some(thing) = thing_of(level, target) else { continue };
         // A key that the game drops is a finding of its own.
@@ -88,7 +87,7 @@ pub fn report_unreached(
             ..Finding::about(FindingKind::Unreached, thing, text)
         });
     }
-    for thing in idle_exits(level).into_iter().filter_map(|exit| thing_of(level, exit)) {
+    for thing in idle.iter().filter_map(|&exit| thing_of(level, exit)) {
         let text = format!(
             "{} works only when it is fired, and nothing fires it",
             name_and_place(level, thing)

@@ -22,6 +22,24 @@ pub fn machine_in_full(level: &Level, machine: usize) -> String {
     thing_of(level, machine).map_or("an entity".into(), |thing| in_full(level, thing))
 }
 
+/// An area in square metres. In a map, the side of such a square in the file's units comes first.
+pub fn area(level: &Level, square_metres: f64) -> String {
+    if level.format != Format::Map {
+        return format!("{square_metres:.0} m²");
+    }
+    let side = length(level, square_metres.sqrt(), f64::round);
+    format!("{side} by {side} units ({square_metres:.0} m²)")
+}
+
+/// Such as "1, 2 and 3".
+pub fn joined(words: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut words = Vec::from_iter(words.into_iter().map(|word| word.to_string()));
+    match words.pop().unwrap_or_default() {
+        last if words.is_empty() => last,
+        last => format!("{} and {last}", words.join(", ")),
+    }
+}
+
 /// A length in the file's units. In a map, `round` makes it a whole number.
 pub fn length(level: &Level, metres: f64, round: fn(f64) -> f64) -> String {
     let whole = round(metres / level.placement.scale) * level.placement.scale;

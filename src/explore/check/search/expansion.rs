@@ -331,6 +331,7 @@ impl Expander<'_> {
             .iter()
             .filter(|&&secret| !reached[secret] && self.worker.game.machinery.has_acted(secret));
         self.found.touched.extend(secrets);
+        self.found.touched.extend(self.worker.game.exit);
         sensors.into()
     }
 

@@ -56,6 +56,7 @@ impl<'a> Search<'a> {
             exits: BTreeMap::new(),
             falls: BTreeMap::new(),
             changed_at: BTreeMap::new(),
+            is_cut_short: false,
             exit_gains: BTreeSet::new(),
             has_overflowed: false,
             adds_cached_edges: query.goal.is_none() && !cache.is_empty(),
@@ -94,6 +95,7 @@ impl<'a> Search<'a> {
             search.do_batch(workers, cache, jobs)?;
             workers.report(search.graph.vertices.len())?;
         };
+        search.is_cut_short = finish == SearchEnd::Limit;
         search.visits = Visits::default();
         search.queue = Queue::default();
         Ok((search, finish))

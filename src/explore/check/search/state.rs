@@ -28,6 +28,8 @@ pub struct Query<'a> {
     /// A search with no goal is thorough until it has reached these machines. After that it follows
     /// only games with `Novelty::New`.
     pub wanted: &'a [usize],
+    /// No path is followed past this cost, which is about its length in ticks.
+    pub most_cost: Option<u32>,
     /// The most work, in ticks.
     pub limit: u64,
 }
@@ -50,6 +52,8 @@ pub struct Search<'a> {
     pub falls: BTreeMap<u32, (NodeId, DVec3)>,
     /// For each machine that has changed for good, the first move that changed it.
     pub changed_at: BTreeMap<usize, NodeId>,
+    /// The search stopped at a limit, with moves left to try.
+    pub is_cut_short: bool,
     /// What the games that took an exit had gained.
     pub(super) exit_gains: BTreeSet<GainsId>,
     /// The search has met more timed doors, or more firings of a counter, than it can tell apart.
@@ -145,6 +149,7 @@ impl Search<'_> {
 
     /// Why a game with this label is worth queueing under `key`, if it is.
     pub(super) fn wants(&self, key: VisitKey, label: &Label) -> Option<Novelty> {
+        self.query.most_cost.is_none_or(|most| label.cost <= most).then_some(())?;
         self.visits.judge_offer(key, label, &self.gains).filter(|&novelty| self.explores(novelty))
     }
 
