@@ -202,7 +202,7 @@ fn describe(
 ) -> (Vec<(&'static str, String)>, [Option<String>; 2]) {
     let named = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
     let object = match origin {
-        Origin::Brush { entity, classname, brush, line } => {
+        Origin::Brush { entity, classname, brush, line, .. } => {
             let name = level.scenario.thing(*entity).and_then(|thing| thing.name.clone());
             let facts = [("Entity", format!("{entity}, {classname}"))].into_iter();
             let rest = [

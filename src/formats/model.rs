@@ -128,8 +128,9 @@ pub struct Groups {
 pub enum Origin {
     #[default]
     Unnamed,
-    /// A face of a brush or a patch. Entities, and the brushes of each, are counted from 0.
-    Brush { entity: usize, classname: Arc<str>, brush: usize, line: usize },
+    /// A face of a brush or a patch. Entities, and the brushes of each, are counted from 0. `line` is
+    /// the face's, and `first_line` is where its brush begins.
+    Brush { entity: usize, classname: Arc<str>, brush: usize, line: usize, first_line: usize },
     /// A named object of a mesh.
     Object(String),
 }

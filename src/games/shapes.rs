@@ -249,8 +249,9 @@ impl<'a, 'b> Shaper<'a, 'b> {
     }
 
     fn origin(&mut self, brush: usize, line: usize) -> u32 {
-        let classname = self.classname.clone();
-        self.builder.add_origin(Origin::Brush { entity: self.entity.index, classname, brush, line })
+        let (entity, classname) = (self.entity.index, self.classname.clone());
+        let first_line = self.entity.brushes.get(brush).map_or(line, |brush| brush.line);
+        self.builder.add_origin(Origin::Brush { entity, classname, brush, line, first_line })
     }
 
     fn add_unseen(&mut self, purpose: Purpose, sides: &[BrushSide]) {

@@ -1,5 +1,6 @@
 //! The level plays itself: the moves that it has, and that its proofs are real.
 
+mod blockers;
 mod entities;
 mod findings;
 mod games;
@@ -31,6 +32,10 @@ fn kinds(report: &Report) -> Vec<FindingKind> {
     report.findings.iter().map(|finding| finding.kind).collect()
 }
 
+fn texts(report: &Report) -> [Vec<&str>; 2] {
+    [&report.findings, &report.notes].map(|list| list.iter().map(|it| &*it.text).collect())
+}
+
 /// Plays a route's text, judged on exact geometry, and gives what happened on its last tick.
 fn replay(rig: &mut Rig, level: Level, route: &Route) -> Option<Event> {
     let settings = level.settings(&Options::default().for_check()).unwrap().0;
@@ -59,7 +64,7 @@ fn assert_stopped(rig: &mut Rig, map: String, cause: &str) -> Report {
     assert_eq!((report.verdict, report.complete), (Verdict::NoWayFound, true));
     let mut unreached =
         report.findings.iter().filter(|finding| finding.kind == FindingKind::Unreached);
-    assert!(unreached.any(|finding| finding.text.contains(cause)), "{:?}", report.findings);
+    assert!(unreached.any(|finding| finding.text.contains(cause)), "{:#?}", texts(&report));
     report
 }
 

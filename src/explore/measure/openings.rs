@@ -29,6 +29,8 @@ pub struct Opening {
     pub width: f64,
     /// It is at the height of the path.
     pub middle: DVec3,
+    /// The direction from one of its sides to the other, along X and Z.
+    pub across: DVec2,
 }
 
 /// An obstacle's edge, seen from above.
@@ -66,7 +68,8 @@ pub fn narrowest(
             && left.distance(right) < most - TOLERANCE / 10.0
         {
             let middle = left.midpoint(right).extend(feet.y).xzy();
-            best = Some(Opening { width: left.distance(right), middle });
+            let (across, width) = (right - left).normalize_and_length();
+            best = Some(Opening { width, middle, across });
         }
     }
     best

@@ -145,6 +145,12 @@ impl<'a> Profile<'a> {
         Some(((far_edge - edge) as f64 * self.spacing, middle))
     }
 
+    /// The highest point of the floor.
+    pub fn highest(&self) -> Option<DVec3> {
+        let points = (0..self.samples.len()).map(|number| self.point(number));
+        points.filter(|point| point.is_finite()).max_by(|a, b| a.y.total_cmp(&b.y))
+    }
+
     /// The least height from the floor to a ceiling, and the floor at that place, if it is under `most`.
     pub fn headroom(&self, most: f64) -> Option<(f64, DVec3)> {
         let rooms = self.samples.iter().enumerate().filter_map(|(number, sample)| {

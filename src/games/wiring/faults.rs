@@ -116,17 +116,20 @@ impl<'a> TargetNames<'a> {
     ) -> Vec<Mistake> {
         let mut faults = Vec::new();
         for (index, (entity, thing)) in entities.iter().zip(things).enumerate() {
-            let mut report = |line, name, is_note, wrong: String, among: &BTreeSet<&str>, which| {
-                let nearest =
-                    (faults.len() < FAULTS_WITH_ADVICE).then(|| nearest(name, among)).flatten();
-                let advice =
-                    nearest.map(|near| format!("; the nearest {which} is {}", quoted(near)));
-                let wrong = wrong + &advice.unwrap_or_default();
-                faults.push(Mistake {
-                    line,
-                    ..Mistake::of(MistakeKind::Wiring, thing, is_note, &wrong)
-                });
-            };
+            let mut report =
+                |line, name, is_note: bool, wrong: String, among: &BTreeSet<&str>, which| {
+                    let nearest =
+                        (faults.len() < FAULTS_WITH_ADVICE).then(|| nearest(name, among)).flatten();
+                    let advice =
+                        nearest.map(|near| format!("; the nearest {which} is {}", quoted(near)));
+                    // A name that a misspelt `target` misses is one mistake, and that target has the finding.
+                    let is_note = is_note || nearest.is_some_and(|near| !self.given.contains(near));
+                    let wrong = wrong + &advice.unwrap_or_default();
+                    faults.push(Mistake {
+                        line,
+                        ..Mistake::of(MistakeKind::Wiring, thing, is_note, &wrong)
+                    });
+                };
             let machine = thing.machine.map(|number| &machines[number]);
             for target in game.target_keys(entity) {
                 if !self.given.contains(target.name) && !game.knows_name(target.name) {

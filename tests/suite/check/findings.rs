@@ -51,15 +51,16 @@ fn it_says_which_door_stops_the_body_and_what_that_waits_for() {
         hall("", &[door(300, "spawnflags=8"), key, exit_at(540, 0)]),
         "gold key, which is item_key2 at (480 0 24)",
     );
-    assert_eq!(kinds(&report), [Unreached, Unreached]);
+    assert_eq!(kinds(&report), [Unreached]);
     let button =
         entity("func_button", "angle=180;target=gaet", &brush([-64, 0, 16], [-56, 32, 48], "wall"));
-    let report = assert_stopped(
-        rig,
-        hall("", &[door(300, "targetname=gate"), button, exit_at(540, 0)]),
-        "`gate`, which nothing fires",
-    );
-    assert_eq!(kinds(&report), [Wiring, Wiring, Unreached]);
+    let report =
+        check(rig, level(hall("", &[door(300, "targetname=gate"), button, exit_at(540, 0)])));
+    assert_eq!((report.verdict, kinds(&report)), (Verdict::NoWayFound, vec![Wiring]));
+    let finding = &report.findings[0];
+    assert_eq!((finding.entity, finding.blocker.as_ref().unwrap().entity), (Some(3), Some(2)));
+    let consequence = report.notes.iter().find(|note| note.kind == Unreached).unwrap();
+    assert!(consequence.text.contains("`gate`, which nothing fires"), "{}", consequence.text);
 }
 
 #[test]

@@ -185,13 +185,31 @@ fn a_house_that_is_checked_is_not_said_to_lack_an_exit() {
 }
 
 #[test]
+fn the_panel_chooses_the_skill_and_a_report_takes_the_methods_place() {
+    let folder = tempfile::tempdir().unwrap();
+    let exit = entity("trigger_changelevel", "map=next", &across([500, 516], [0, 64], "trigger"));
+    let on_hard = entity("func_wall", "spawnflags=768", &across([400, 416], [0, 384], "wall"));
+    let desk = &mut Desk::launch(launch_of(&folder, "a.map", hall("", &[on_hard, exit])));
+    assert!(desk.shows("KRUG_W"));
+    desk.click("Check");
+    desk.until_desk(|desk| desk.shows("Finished"));
+    desk.click("Hard");
+    desk.until_desk(|desk| desk.shows("func_wall at"));
+    assert!(!desk.shows("KRUG_W"));
+    desk.click("Unreached, line");
+    desk.until(|session| session.follower.faint_at.is_some());
+    desk.intent.walk = DVec2::X;
+    desk.until(|session| session.follower.faint_at.is_none());
+}
+
+#[test]
 fn check_finds_a_fault_runs_again_after_a_save_and_its_route_can_be_watched() {
     let folder = tempfile::tempdir().unwrap();
     let exit = entity("trigger_changelevel", "map=next", &across([200, 216], [0, 64], "trigger"));
     let walled = hall(&across([100, 116], [0, 384], "wall"), std::slice::from_ref(&exit));
     let desk = &mut Desk::launch(launch_of(&folder, "a.map", walled));
     desk.click("Check");
-    desk.until_desk(|desk| desk.shows("No way found to an exit") && desk.shows("nearest approach"));
+    desk.until_desk(|desk| desk.shows("No way found to an exit") && desk.shows("is in the way"));
     fs::write(folder.path().join("a.map"), hall("", &[exit])).unwrap();
     desk.until_desk(|desk| desk.shows("Finished"));
     desk.picture();

@@ -5,12 +5,16 @@
 //! - `exits` tells the way back from the goal;
 //! - `playthrough` plays a proof, and `story` puts it into words;
 //! - `landmarks` lists what was reached;
-//! - `unreached` explains a missed exit or key, by `doors` or by `obstacles`;
+//! - `unreached` explains a missed exit or key. Its `cause` comes from `doors`, which reads the wiring,
+//!   or from `obstacles`, which looks at each `crossing`, the `solids` on it and the `aids` beside it;
 //! - `traps` and `locks` each choose suspects, and `escape` tests whether the body gets out.
 //!
 //! `wording` names things in a finding's text, `skills` joins the reports of several skills, and
 //! `viewpoint` is for showing a finding in the window.
 
+mod aids;
+mod cause;
+mod crossing;
 mod doors;
 mod escape;
 pub mod exits;
@@ -21,6 +25,7 @@ pub mod playthrough;
 pub mod quick;
 pub mod report;
 pub mod skills;
+mod solids;
 pub mod story;
 pub mod traps;
 pub mod unreached;

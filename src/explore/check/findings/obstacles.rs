@@ -1,108 +1,123 @@
-//! The gap, ledge or narrow place between where the body has been and where it should get to.
-//! A second search spreads from the target, and the triangles between the two are measured.
+//! What lies between where the body has been and where it should get to.
+//!
+//! A second search spreads from the target. Straight lines are drawn from the one side to the other,
+//! the easiest first. Each yields a suspect, and the one that is likeliest to be a mistake is blamed.
+
+use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::doors::waiting;
+use super::aids::Aids;
+use super::cause::{Blame, Cause};
+use super::crossing::{Crossing, Obstacle};
+use super::doors::Circuit;
 use super::report::{Blocker, BlockerKind};
+use super::solids::{Brush, BrushSort, Solids};
 use super::wording::{in_full, length, thing_of};
 use crate::explore::check::bot::{Abilities, Detail, Posture};
 use crate::explore::check::search::{
     Cancelled, PlaceGraph, PlaceVertex, Query, Search, SearchEnd, Searcher, reached_from,
 };
-use crate::explore::measure::{Obstacles, Profile, narrowest};
-use crate::games::machine::{Fluid, Kind, Role};
-use crate::geometry::{Bounds, TriangleIndex};
+use crate::games::machine::{Fluid, Kind};
+use crate::level::Level;
 use crate::level::units::FileUnits;
 
 /// A crossing that is this many times what the body can manage was never meant, and is not blamed.
 const FAR_FETCHED: f64 = 6.0;
+/// Suspects are ranked by how many times they exceed what the body can manage. A hazard, or a brush that
+/// is no plain wall, counts as this many times; a plain wall as `FAR_FETCHED`; and a door as none.
+const ODD: f64 = 1.5;
 /// Each place on the far side is paired with only this many on the near side, the easiest ones.
 const PARTNERS: usize = 12;
-/// At most this many pairs are tested for a clear line, and this many clear lines are measured.
-/// Both bound the number of rays.
+/// At most this many lines are drawn. Of those, this many clear ones are measured, and this many for each
+/// brush that blocks some. They bound the number of rays.
 const MOST_PAIRS: usize = 40_000;
-const MOST_LINES: usize = 80;
-/// In body widths: the spacing of the rays that measure a gap, and of those that measure a low
-/// place. A gap's are close, since its width is reported to one map unit.
-const GAP_SAMPLE: f64 = 0.004;
-const NARROW_SAMPLE: f64 = 0.1;
+const MOST_CLEAR: usize = 80;
+const MOST_AT_A_BRUSH: usize = 12;
 
-struct Obstacle {
-    kind: BlockerKind,
-    from: DVec3,
-    to: DVec3,
-    at: DVec3,
-    size: f64,
-    limit: f64,
-    /// True if a narrow place is too low, and false if it is too thin.
-    is_low: bool,
+enum Suspect {
+    Measured(Obstacle),
+    /// This brush stands across the way at this point.
+    Solid(Brush, DVec3),
+    Hazard(Box<Blame>),
 }
 
-impl Obstacle {
-    /// The factor by which the obstacle's size misses the body's limit.
-    fn excess(&self) -> f64 {
-        (self.size / self.limit).max(self.limit / self.size)
-    }
-}
-
-/// The least obstacle or else a hazard before `target`, and a sentence on it. `open` is the graph
-/// of a search with all doors open.
+/// What keeps the body from `target` even with all doors open. `open` is the graph of such a search.
 pub fn obstacle_before(
+    searcher: &mut Searcher,
+    search: &Search,
+    circuit: &Circuit,
+    open: &PlaceGraph,
+    target: usize,
+    limit: u64,
+) -> Result<Blame, Cancelled> {
+    let far = far_side(searcher, search, open, target, limit)?;
+    let (stage, abilities) = (searcher.stage, &searcher.abilities(Detail::Coarse));
+    let known = search.graph.vertices.iter().chain(&open.vertices);
+    let near = Vec::from_iter(known.clone().filter(is_standing).map(|vertex| vertex.feet));
+    let solids = &Solids::new(searcher, circuit);
+    let (mut suspects, mut counts) = (Vec::new(), BTreeMap::new());
+    for [from, to] in likely_pairs(&near, &far, abilities) {
+        let crossing = Crossing { stage, solids, abilities, from, to };
+        // A line that a plain wall blocks says nothing against whatever else stands on it.
+        let hit = solids.along(&crossing.path(1)).into_iter().rev().max_by_key(|it| it.0.sort);
+        let count = counts.entry(hit.map(|hit| hit.0)).or_insert(0);
+        *count += 1;
+        if *count <= if hit.is_some() { MOST_AT_A_BRUSH } else { MOST_CLEAR } {
+            suspects.extend(suspect_on(searcher, crossing, hit));
+        }
+    }
+    let likeliest = suspects.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+    let is_walled_off = likeliest.as_ref().is_none_or(|it| it.0 >= FAR_FETCHED);
+    let (blame, obstacle) = match likeliest.map(|it| it.1) {
+        Some(Suspect::Measured(it)) => (describe(&stage.level, solids, circuit, &it), Some(it)),
+        Some(Suspect::Solid(brush, at)) => (solids.blame(circuit, brush, at), None),
+        Some(Suspect::Hazard(blame)) => (*blame, None),
+        None => (from_nearest(searcher, solids, circuit, known.map(|it| it.feet), target), None),
+    };
+    Aids { search, circuit, far: &far, obstacle, is_walled_off }.blame(searcher, blame)
+}
+
+fn is_standing(vertex: &&PlaceVertex) -> bool {
+    vertex.place.posture == Posture::Standing
+}
+
+/// The floor from which the target can be reached, and to which the body has not got.
+fn far_side(
     searcher: &mut Searcher,
     search: &Search,
     open: &PlaceGraph,
     target: usize,
     limit: u64,
-) -> Result<Option<(Blocker, String)>, Cancelled> {
-    let (abilities, reach) = (searcher.abilities(Detail::Coarse), searcher.stage.reaches[target]);
-    let mut game = searcher.first.clone();
+) -> Result<Vec<DVec3>, Cancelled> {
+    let (reach, mut game) = (searcher.stage.reaches[target], searcher.first.clone());
     game.machinery.hold_doors_open = true;
     game.ignores_exits = true;
     let feet = reach.centre().with_y(reach.min.y);
     if !searcher.workers.with_worker(|scene, worker| game.drop_at(scene, &mut worker.work, feet))? {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     let (beyond, end) =
         searcher.search(Detail::Coarse, game, Query { limit, ..Query::default() })?;
     searcher.is_complete &= end != SearchEnd::Limit;
-    let leads_to_target = reached_from([0], &beyond.graph.backward(|_, _| true));
-    let is_standing = |vertex: &&PlaceVertex| vertex.place.posture == Posture::Standing;
     let is_known = |vertex: &&PlaceVertex| {
         open.find(vertex.place).or(search.vertex_at(vertex.feet, Posture::Standing)).is_some()
     };
+    // A body that is put at a target out of reach lands on floor that is known.
+    if beyond.graph.vertices.first().as_ref().is_none_or(is_known) {
+        return Ok(Vec::new());
+    }
+    let leads_to_target = reached_from([0], &beyond.graph.backward(|_, _| true));
     let far = beyond.graph.vertices.iter().zip(leads_to_target).filter(|it| it.1).map(|it| it.0);
-    let far = far.filter(is_standing).filter(|vertex| !is_known(vertex));
-    let near = Vec::from_iter(
-        search
-            .graph
-            .vertices
-            .iter()
-            .chain(&open.vertices)
-            .filter(is_standing)
-            .map(|vertex| vertex.feet),
-    );
-    let index = searcher.stage.index();
-    let lines = likely_pairs(&near, far.map(|vertex| vertex.feet), &abilities)
-        .into_iter()
-        .filter(|&[from, to]| is_clear(index, from, to, &abilities));
-    let lines = Vec::from_iter(lines.take(MOST_LINES));
-    let obstacles = lines.iter().filter_map(|&[from, to]| measure(index, from, to, &abilities));
-    let least = obstacles.min_by(|a, b| a.excess().total_cmp(&b.excess()));
-    let hazard = lines.first().and_then(|&[from, to]| hazard_between(searcher, from, to));
-    Ok(least.map(|obstacle| describe(searcher, search, &obstacle)).or(hazard))
+    Ok(far.filter(is_standing).filter(|it| !is_known(it)).map(|it| it.feet).collect())
 }
 
 /// Pairs of a near and a far point, with the easiest crossing first.
-fn likely_pairs(
-    near: &[DVec3],
-    far: impl Iterator<Item = DVec3>,
-    abilities: &Abilities,
-) -> Vec<[DVec3; 2]> {
+fn likely_pairs(near: &[DVec3], far: &[DVec3], abilities: &Abilities) -> Vec<[DVec3; 2]> {
     let (ledge, gap) = (abilities.highest_ledge(), abilities.widest_gap(0.0));
     let by_effort = |a: &(f64, [DVec3; 2]), b: &(f64, [DVec3; 2])| a.0.total_cmp(&b.0);
     let mut pairs = Vec::new();
-    for to in far {
+    for &to in far {
         let effort = |from: DVec3| {
             from.xz().distance(to.xz()) / gap
                 + (to.y - from.y).max(0.0) / ledge
@@ -120,128 +135,138 @@ fn likely_pairs(
     pairs.into_iter().take(MOST_PAIRS).map(|pair| pair.1).collect()
 }
 
-/// The ends of a level line between two points, one step above the higher.
-fn knee_line(from: DVec3, to: DVec3, abilities: &Abilities) -> [DVec3; 2] {
-    [from, to].map(|end| end.with_y(from.y.max(to.y) + abilities.step))
-}
-
-fn is_clear(index: &TriangleIndex, from: DVec3, to: DVec3, abilities: &Abilities) -> bool {
-    let ([start, end], knees) = (knee_line(from, to, abilities), DVec3::Y * abilities.step);
-    [from + knees, start, end, to + knees].windows(2).all(|ends| index.is_clear(ends[0], ends[1]))
-}
-
-fn measure(
-    index: &TriangleIndex,
-    from: DVec3,
-    to: DVec3,
-    abilities: &Abilities,
-) -> Option<Obstacle> {
-    let ([start, end], rise) = (knee_line(from, to, abilities), to.y - from.y);
-    let (direction, distance) = (end - start).normalize_and_length();
-    let obstacle =
-        |kind, at, size, limit| Obstacle { kind, from, to, at, size, limit, is_low: false };
-    // Levels are built along the axes, and a slanted line would make a gap too wide.
-    let axis = DVec3::AXES[direction.abs().max_position()];
-    let axis = axis * axis.dot(direction).signum();
-    // A body can stand with its middle past an edge.
-    let (width, depth) = (abilities.width, start.y - from.y.min(to.y) + abilities.step);
-    let gaps = [direction, axis].map(|way| {
-        let line = [start - way * width / 2.0, start + way * (distance + width / 2.0)];
-        Profile::under(index, &line, GAP_SAMPLE * width, depth).gap(width)
-    });
-    let gap = gaps.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
-    if rise > abilities.highest_ledge() {
-        return Some(obstacle(BlockerKind::Ledge, to, rise, abilities.highest_ledge()));
+/// What stops the body on one line, and its rank: the lower, the likelier. `hit` blocks the line.
+fn suspect_on(
+    searcher: &Searcher,
+    crossing: Crossing,
+    hit: Option<(Brush, DVec3)>,
+) -> Option<(f64, Suspect)> {
+    let rank_of = |brush: Option<Brush>| match brush.map(|brush| brush.sort) {
+        Some(BrushSort::Door) => 0.0,
+        Some(BrushSort::WorldTrigger) => 1.0,
+        Some(BrushSort::World) | None => FAR_FETCHED,
+        Some(_) => ODD,
+    };
+    // Of two lines that blame one brush, the one with a measure says more.
+    let standing = |it: Obstacle| {
+        (it.excess().min(rank_of(it.brush) - 0.01 / it.excess()), Suspect::Measured(it))
+    };
+    let is_plain_wall = hit.is_some_and(|hit| hit.0.sort == BrushSort::World);
+    let floor = if is_plain_wall { None } else { crossing.in_floor() };
+    let lying = floor.map(|it| (it.excess(), Suspect::Measured(it)));
+    match hit {
+        None if floor.is_some_and(|it| it.size > it.limit) => lying,
+        Some(_) if floor.is_some_and(|it| it.size > it.limit) => None,
+        Some((brush, at)) => {
+            let solid = (rank_of(Some(brush)), Suspect::Solid(brush, at));
+            Some(crossing.over_wall().map(standing).filter(|it| it.0 < solid.0).unwrap_or(solid))
+        }
+        None => {
+            let hazard = || hazard_between(searcher, crossing.from, crossing.to);
+            let hazard = || hazard().map(|blame| (ODD, Suspect::Hazard(Box::new(blame))));
+            crossing.narrow(1).map(standing).or_else(hazard).or(lying)
+        }
     }
-    let widest = abilities.widest_gap(rise);
-    if let Some((size, middle)) = gap.filter(|gap| gap.0 > widest) {
-        return Some(obstacle(BlockerKind::Gap, middle.with_y(from.y), size, widest));
-    }
-    // The layers round each wall by up to a cell.
-    let (lowest, cell) = (abilities.lowest, abilities.cell);
-    let low =
-        Profile::under(index, &[start, end], NARROW_SAMPLE * width, lowest).headroom(lowest + cell);
-    let low = low.map(|(size, at)| Obstacle {
-        is_low: true,
-        ..obstacle(BlockerKind::Narrow, at, size, lowest)
-    });
-    let knees = Obstacles { band: abilities.step..abilities.step + cell, drop: f64::INFINITY };
-    let feet = [start, end].map(|end| end - DVec3::Y * abilities.step);
-    let thin = narrowest(index, &feet, &knees, width + cell);
-    let thin = thin.map(|it| obstacle(BlockerKind::Narrow, it.middle, it.width, width));
-    low.into_iter().chain(thin).min_by(|a, b| (a.size / a.limit).total_cmp(&(b.size / b.limit)))
 }
 
-fn hazard_between(searcher: &Searcher, from: DVec3, to: DVec3) -> Option<(Blocker, String)> {
+fn hazard_between(searcher: &Searcher, from: DVec3, to: DVec3) -> Option<Blame> {
     let (level, space) =
         (&searcher.stage.level, searcher.inner_box(from).union(searcher.inner_box(to)));
-    let hurts = |&number: &usize| {
-        matches!(level.machines[number].kind, Kind::Hurt { .. })
-            && searcher.stage.reaches[number].touches(space)
-    };
-    if let Some(thing) =
-        (0..level.machines.len()).find(hurts).and_then(|number| thing_of(level, number))
-    {
-        return Some((
-            Blocker::by(BlockerKind::Hazard, thing),
-            format!("{} kills you on the way", in_full(level, thing)),
-        ));
-    }
-    let pool = level
-        .scenario
-        .liquids
-        .iter()
-        .find(|pool| pool.fluid != Fluid::Water && pool.volume.bounds.touches(space))?;
-    let name = if pool.fluid == Fluid::Lava { "lava" } else { "slime" };
-    Some((
-        Blocker::at(BlockerKind::Hazard, from),
-        format!("the {name} at ({}) kills you on the way", FileUnits::of(level).place(from)),
-    ))
+    let place = FileUnits::of(level).place(from);
+    let machines =
+        (0..level.machines.len()).filter(|&it| searcher.stage.reaches[it].touches(space));
+    let machine = machines.into_iter().find_map(|number| {
+        let (kind, harm) = match level.machines[number].kind {
+            Kind::Hurt { .. } => (BlockerKind::Hazard, "kills you on the way"),
+            Kind::Exit { .. } if searcher.roles.shunned_exits.contains(&number) => {
+                (BlockerKind::Other, "ends the level on the way, and is not the goal")
+            }
+            Kind::Teleporter { .. } => (BlockerKind::Other, "takes you elsewhere on the way"),
+            Kind::JumpPad { .. } => (BlockerKind::Other, "throws you off the way"),
+            _ => return None,
+        };
+        let thing = thing_of(level, number)?;
+        let cause = Cause::new(harm).after(in_full(level, thing));
+        Some(Blame { blocker: Blocker::by(kind, thing), cause })
+    });
+    machine.or_else(|| {
+        let mut pools = level.scenario.liquids.iter();
+        let pool = pools.find(|it| it.fluid != Fluid::Water && it.volume.bounds.touches(space))?;
+        let name = if pool.fluid == Fluid::Lava { "lava" } else { "slime" };
+        let cause = Cause::new(format!("the {name} at ({place}) kills you on the way"));
+        Some(Blame { blocker: Blocker::at(BlockerKind::Hazard, from), cause })
+    })
 }
 
-fn describe(searcher: &Searcher, search: &Search, obstacle: &Obstacle) -> (Blocker, String) {
-    let (level, &Obstacle { kind, from, to, at, size, limit, is_low }) =
-        (&searcher.stage.level, obstacle);
-    let measured = |blocker| Blocker { size: Some(size), limit: Some(limit), ..blocker };
-    let place = FileUnits::of(level).place(at);
-    let (too_much, most) = (length(level, size, f64::round), length(level, limit, f64::floor));
+fn describe(level: &Level, solids: &Solids, circuit: &Circuit, obstacle: &Obstacle) -> Blame {
+    let &Obstacle { kind, at, size, limit, is_low, brush, .. } = obstacle;
+    let (place, found) = (FileUnits::of(level).place(at), length(level, size, f64::round));
+    let (most, least) = (length(level, limit, f64::floor), length(level, limit, f64::round));
+    let side = if is_low { "high" } else { "wide" };
     let text = match kind {
-        BlockerKind::Gap => format!("a gap of {too_much} at ({place}); you can jump {most}"),
-        BlockerKind::Ledge => format!("a ledge of {too_much} at ({place}); you can climb {most}"),
-        _ => {
-            let (side, least) =
-                (if is_low { "high" } else { "wide" }, length(level, limit, f64::round));
-            format!("an opening {too_much} {side} at ({place}); you need more than {least}")
+        BlockerKind::Ledge => format!("a ledge of {found} at ({place}); you can climb {most}"),
+        BlockerKind::Gap if size > limit => {
+            format!("a gap of {found} at ({place}); you can jump {most}")
         }
+        BlockerKind::Gap => format!(
+            "a gap of {found} at ({place}), which the bot did not clear; with a free run and headroom you can jump {most}"
+        ),
+        _ if size > limit && found != least => format!(
+            "an opening {found} {side} at ({place}), which the bot did not get through; a body of {least} only just fits"
+        ),
+        _ => format!("an opening {found} {side} at ({place}); you need more than {least}"),
     };
-    let width = searcher.abilities(Detail::Coarse).width;
-    let space = Bounds::of([from, to]).grown(DVec3::splat(width / 2.0));
-    let movers =
-        level.machines.iter().enumerate().filter_map(|(number, machine)| {
-            Some((number, machine.mover()?, thing_of(level, number)?))
-        });
-    for (number, mover, thing) in
-        movers.filter(|it| kind != BlockerKind::Narrow && it.1.range().touches(space))
-    {
-        let is_lift = matches!(mover.role, Role::Lift { .. } | Role::TwoWayLift { .. });
-        let is_door = level.machines[number].is_door();
-        let by = measured(Blocker::by(
-            if is_door { BlockerKind::Door } else { BlockerKind::Lift },
-            thing,
-        ));
-        let (name, top) = (in_full(level, thing), mover.range().max.y);
-        if thing.name.is_some()
-            && !search.graph.has_moved(number)
-            && !matches!(mover.role, Role::Button { .. } | Role::Wall { .. })
-        {
-            let waits = waiting(level, search, number);
-            return (by, format!("{text}; {name} would take you there, but {waits}"));
-        }
-        if is_lift && kind == BlockerKind::Ledge {
-            let short = length(level, to.y - top, f64::round);
-            let text = format!("{name} stops {short} short; you can climb {most}");
-            return (Blocker { size: Some(to.y - top), ..by }, text);
-        }
+    let blocker = Blocker { size: Some(size), limit: Some(limit), ..Blocker::at(kind, at) };
+    let Some(brush) = brush else { return Blame { blocker, cause: Cause::new(text) } };
+    let part = match kind {
+        BlockerKind::Gap => "beyond it is",
+        BlockerKind::Ledge => "its top is",
+        _ if is_low => "over it is",
+        _ => "beside it is",
+    };
+    let text = format!("{text}; {part} {}", solids.name(brush));
+    if kind == BlockerKind::Gap {
+        return Blame {
+            blocker: Blocker { line: Some(brush.line), ..blocker },
+            cause: Cause::new(text),
+        };
     }
-    (measured(Blocker::at(kind, at)), text)
+    Blame { blocker: solids.blocker(brush, blocker), cause: solids.explain(circuit, brush, text) }
+}
+
+/// Looks at the target from the nearest of the `known` places. That serves where the target has no
+/// floor of its own: it is in a wall, in the air or under water.
+fn from_nearest(
+    searcher: &Searcher,
+    solids: &Solids,
+    circuit: &Circuit,
+    known: impl Iterator<Item = DVec3>,
+    target: usize,
+) -> Blame {
+    let (level, abilities) = (&searcher.stage.level, searcher.abilities(Detail::Coarse));
+    let (units, reach) = (FileUnits::of(level), searcher.stage.reaches[target]);
+    let distance = |feet: &DVec3| reach.distance_to(feet + DVec3::Y * abilities.height / 2.0);
+    let feet = known.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let feet = feet.unwrap_or(searcher.first.feet());
+    let waist = feet + DVec3::Y * abilities.height / 2.0;
+    let nearest = waist.clamp(reach.min, reach.max).move_towards(reach.centre(), abilities.cell);
+    let own = level.machines[target].entity;
+    if let Some((brush, at)) =
+        solids.along(&[waist, nearest]).into_iter().find(|it| it.0.entity != own)
+    {
+        return solids.blame(circuit, brush, at);
+    }
+    let (size, limit) = (reach.min.y - feet.y, abilities.height + abilities.jump_height);
+    let (place, blocker) = (units.place(feet), Blocker::at(BlockerKind::Other, feet));
+    if size > limit {
+        let [height, most] = [size, limit].map(|it| length(level, it, f64::floor));
+        let text = format!("it is {height} above the floor at ({place}); a jump reaches {most}");
+        let blocker = Blocker { size: Some(size), limit: Some(limit), ..blocker };
+        return Blame { blocker, cause: Cause::new(text) };
+    }
+    hazard_between(searcher, feet, feet).unwrap_or_else(|| {
+        let text =
+            format!("the nearest approach is ({place}), {} away", units.length(distance(&feet)));
+        Blame { blocker, cause: Cause::new(text) }
+    })
 }

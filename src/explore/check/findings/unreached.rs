@@ -1,26 +1,25 @@
 //! What stops the body, when an exit or a key was not reached.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 
-use super::doors::{about_door, has_shut, root_cause, waiting};
+use super::aids::was_met;
+use super::cause::{Blame, Cause};
+use super::doors::{Circuit, is_worked_by_hand};
 use super::obstacles::obstacle_before;
 use super::report::{Blocker, BlockerKind, Finding, FindingKind, Report};
 use super::wording::{name_and_place, thing_of};
 use crate::explore::check::bot::{Detail, End, MachineRole};
 use crate::explore::check::search::{Cancelled, Outcome, Query, Search, SearchEnd, Searcher};
-use crate::games::machine::{Item, Kind, Pickup, Role, Switch};
+use crate::games::machine::{Item, Kind, Pickup, Switch};
 use crate::level::Level;
-use crate::level::units::FileUnits;
 
 /// In ticks: the most work for one search for what stops the body, and for all targets together.
 const LIMIT: u64 = 4_000_000;
 const ALL_LIMIT: u64 = 12_000_000;
 /// A finding names at most this many further doors that may be the cause, to stay readable.
 const MOST_OTHER_DOORS: usize = 2;
-/// In body widths: a body that has been this near a door has come up against it.
-const AT_DOOR: f64 = 2.0;
 
 /// The `goals` that can be neither touched nor fired, such as Half-Life's that only mark where the
 /// player arrives. The search does not look for them. The list is empty if there is no other goal.
@@ -45,80 +44,175 @@ pub fn is_spare_key(level: &Level, search: &Search, number: usize) -> bool {
     locks.peek().is_some() && locks.all(|lock| search.changed_at.contains_key(&lock))
 }
 
-pub fn report_unreached(
-    searcher: &mut Searcher,
-    search: &Search,
+/// Adds a finding for each mistake that keeps the body from the `wanted` exits and keys. What follows from
+/// a mistake that has its finding is a note.
+pub fn report_unreached<'a>(
+    searcher: &mut Searcher<'a>,
+    search: &'a Search<'a>,
     wanted: &[usize],
     idle: &[usize],
     report: &mut Report,
 ) -> Result<(), Cancelled> {
-    searcher.workers.doing = "finding what stops the body";
-    let (level, most_work) = (&searcher.stage.level, searcher.workers.work + ALL_LIMIT);
-    let hopeless = Vec::from_iter(hopeless_doors(searcher, search));
+    let level = &searcher.stage.level;
+    let unreached = |target: usize, text: String| {
+        let thing = thing_of(level, target)?;
+        let text = format!("no way found to {}{text}", name_and_place(level, thing));
+        Some(Finding::about(FindingKind::Unreached, thing, text))
+    };
     let is_cut_short = search.is_cut_short || report.proof.is_some() && !searcher.is_complete;
+    let mut targets = Vec::new();
     for &target in wanted.iter().filter(|&&target| !search.reached[target]) {
-        let Some(thing) = thing_of(level, target) else { continue };
-        // A key that the game drops is a finding of its own.
-        if level.machines[target].starts_absent && level.machines[target].switch == Switch::Never {
-            continue;
-        }
-        let excuse = if is_spare_key(level, search, target) {
-            Some("but its doors open without it")
-        } else {
-            is_cut_short.then_some("before the search stopped at its limit")
+        let machine = &level.machines[target];
+        let excuse = match is_spare_key(level, search, target) {
+            // A key that the game drops is a finding of its own.
+            _ if machine.starts_absent && machine.switch == Switch::Never => continue,
+            true => ", but its doors open without it",
+            false if is_cut_short => ", before the search stopped at its limit",
+            false => {
+                targets.push(target);
+                continue;
+            }
         };
-        if let Some(excuse) = excuse {
-            let text = format!("no way found to {}, {excuse}", name_and_place(level, thing));
-            report.notes.push(Finding::about(FindingKind::Unreached, thing, text));
-            continue;
-        }
-        let limit = LIMIT.min(most_work.saturating_sub(searcher.workers.work));
-        let (blocker, cause) = cause_of(searcher, search, target, limit)?;
-        let others = hopeless
-            .iter()
-            .map(|&door| about_door(level, search, door, target))
-            .filter(|other| *other != cause);
-        let is_door = blocker.kind == BlockerKind::Door || blocker.kind == BlockerKind::Other;
-        let others = others.take(if is_door { MOST_OTHER_DOORS } else { 0 });
-        let others = String::from_iter(others.map(|other| format!("; also, {other}")));
-        let text = format!("no way found to {}: {cause}{others}", name_and_place(level, thing));
-        report.findings.push(Finding {
-            blocker: Some(blocker),
-            ..Finding::about(FindingKind::Unreached, thing, text)
-        });
+        report.notes.extend(unreached(target, excuse.into()));
     }
     for thing in idle.iter().filter_map(|&exit| thing_of(level, exit)) {
-        let text = format!(
-            "{} works only when it is fired, and nothing fires it",
-            name_and_place(level, thing)
-        );
+        let name = name_and_place(level, thing);
+        let text = format!("{name} works only when it is fired, and nothing fires it");
         report.notes.push(Finding::about(FindingKind::Unreached, thing, text));
+    }
+    if targets.is_empty() {
+        return Ok(());
+    }
+    searcher.workers.doing = "finding what stops the body";
+    targets.sort_by_key(|&target| !level.machines[target].key().is_empty());
+    let circuit = &Circuit::new(searcher, search);
+    let blames = blame_each(searcher, search, circuit, &targets, report.proof.is_none())?;
+    let (mistakes, hopeless) = (first_causes(&targets, &blames), hopeless_doors(searcher, search));
+    for (at, (&target, Blame { blocker, cause })) in targets.iter().zip(blames).enumerate() {
+        let is_other = |&&door: &&usize| {
+            let leaves = level.machines[door].mover().map_or(&[][..], |door| &door.leaves);
+            let is_blamed = |&leaf: &usize| Some(level.machines[leaf].entity) == blocker.entity;
+            blocker.kind == BlockerKind::Door
+                && blocker.size.is_none()
+                && !leaves.iter().any(is_blamed)
+        };
+        let others = hopeless.iter().filter(is_other).take(MOST_OTHER_DOORS);
+        let causes =
+            Vec::from_iter([cause].into_iter().chain(others.map(|&it| circuit.about_door(it))));
+        let text = Vec::from_iter(causes.iter().map(|cause| &*cause.text)).join("; also, ");
+        let told_by = |cause: &Cause| report.findings.iter().position(|it| cause.is_told_by(it));
+        let told: Option<Vec<_>> = causes.iter().map(told_by).collect();
+        if let Some(told) = &told {
+            report.findings[told[0]].blocker.get_or_insert_with(|| blocker.clone());
+        }
+        let Some(finding) = unreached(target, format!(": {text}")) else { continue };
+        let is_note = told.is_some() || !mistakes.contains(&at);
+        report.add(Finding { blocker: Some(blocker), ..finding }, is_note);
     }
     Ok(())
 }
 
-/// What keeps the body from `target`. A door is to blame if there is a way with all doors open.
-/// Otherwise the level's shape is.
-fn cause_of(
+/// What stops the body before each target. With `looks_further`, also what stops it before a button or a
+/// trigger that it has missed.
+fn blame_each(
     searcher: &mut Searcher,
     search: &Search,
+    circuit: &Circuit,
+    targets: &[usize],
+    looks_further: bool,
+) -> Result<Vec<Blame>, Cancelled> {
+    let (most_work, mut known) = (searcher.workers.work + ALL_LIMIT, BTreeMap::new());
+    let left = |searcher: &Searcher| LIMIT.min(most_work.saturating_sub(searcher.workers.work));
+    for &target in targets {
+        known.insert(target, blame_for(searcher, search, circuit, target, left(searcher))?);
+    }
+    let (mut blames, is_complete) = (Vec::new(), searcher.is_complete);
+    for target in targets {
+        let mut blame = known[target].clone();
+        if let Some(missed) = blame.cause.missed {
+            if !known.contains_key(&missed) && looks_further && left(searcher) == LIMIT {
+                known.insert(missed, blame_on_way(searcher, search, circuit, missed, LIMIT)?);
+            }
+            let is_key = !searcher.stage.level.machines[missed].key().is_empty();
+            match known.get(&missed) {
+                Some(further) if further.has_blocker_of(&blame) => {
+                    let what = if is_key { "the key" } else { "it" };
+                    blame.cause.text += &format!(": {what} is behind its own door");
+                }
+                Some(further) if !targets.contains(&missed) => {
+                    blame.cause = further.cause.clone().after(blame.cause.text + ":");
+                }
+                _ => {}
+            }
+        }
+        blames.push(blame);
+    }
+    // These searches only add words, so a limit in them leaves nothing in doubt.
+    searcher.is_complete = is_complete;
+    Ok(blames)
+}
+
+/// The places in `targets` of those that stand for a mistake each. An exit behind the door of a key that
+/// was missed gives way to that key, and of several behind one blocker the first is taken.
+fn first_causes(targets: &[usize], blames: &[Blame]) -> Vec<usize> {
+    let next = |&at: &usize| {
+        let key = targets.iter().position(|&it| Some(it) == blames[at].cause.missed)?;
+        (!blames[key].has_blocker_of(&blames[at])).then_some(key)
+    };
+    let mut firsts: Vec<usize> = Vec::new();
+    for at in 0..targets.len() {
+        let chain = Vec::from_iter(std::iter::successors(Some(at), next).take(targets.len()));
+        let is_told = |&it: &usize| {
+            firsts.iter().any(|&told| told == it || blames[told].has_blocker_of(&blames[it]))
+        };
+        if !chain.iter().any(is_told) {
+            firsts.extend(chain.last());
+        }
+    }
+    firsts
+}
+
+/// What keeps the body from `target`: its wiring, or something on the way.
+fn blame_for(
+    searcher: &mut Searcher,
+    search: &Search,
+    circuit: &Circuit,
     target: usize,
     limit: u64,
-) -> Result<(Blocker, String), Cancelled> {
+) -> Result<Blame, Cancelled> {
+    let (level, machine) = (&searcher.stage.level, &searcher.stage.level.machines[target]);
+    // Quake's last monster is an exit that is taken by arriving inside it.
+    let is_victim = matches!(machine.kind, Kind::Exit { when_fired: false, .. })
+        && !machine.reach().is_empty()
+        && !is_worked_by_hand(machine);
+    let idle = circuit.why_idle(target).after("it");
+    match idle.missed {
+        _ if is_victim || idle.missed == Some(target) => {
+            blame_on_way(searcher, search, circuit, target, limit)
+        }
+        // A target that is only fired, or is locked, is reached by reaching what works it.
+        Some(missed) => {
+            let Blame { blocker, cause } = blame_on_way(searcher, search, circuit, missed, limit)?;
+            Ok(Blame { blocker, cause: cause.after(idle.text + ":") })
+        }
+        None => Ok(Blame { blocker: blocker_by(level, BlockerKind::Other, target), cause: idle }),
+    }
+}
+
+fn blocker_by(level: &Level, kind: BlockerKind, machine: usize) -> Blocker {
+    thing_of(level, machine).map_or(Blocker::at(kind, DVec3::ZERO), |it| Blocker::by(kind, it))
+}
+
+/// What stops the body on its way to a machine. A door is to blame if there is a way with all doors open.
+/// Otherwise the level's shape is.
+fn blame_on_way(
+    searcher: &mut Searcher,
+    search: &Search,
+    circuit: &Circuit,
+    target: usize,
+    limit: u64,
+) -> Result<Blame, Cancelled> {
     let level = &searcher.stage.level;
-    // An exit that is only fired is reached by reaching what fires it.
-    let is_touched = |number: usize| !searcher.stage.reaches[number].is_empty();
-    let firer = root_cause(level, target, is_touched);
-    let target = if !is_touched(target) && is_touched(firer) { firer } else { target };
-    let blocker_by = |kind, machine| {
-        thing_of(level, machine)
-            .map_or(Blocker::at(kind, DVec3::ZERO), |thing| Blocker::by(kind, thing))
-    };
-    let blame =
-        |door| (blocker_by(BlockerKind::Door, door), about_door(level, search, door, target));
-    let is_wall = |number: usize| {
-        level.machines[number].mover().is_some_and(|it| matches!(it.role, Role::Wall { .. }))
-    };
     let doors = Vec::from_iter((0..level.machines.len()).filter(|&number| {
         searcher.roles.of[number] == MachineRole::RemoteDoor
             || (level.machines[number].is_door() && level.machines[number].master.game.is_some())
@@ -135,24 +229,25 @@ fn cause_of(
     searcher.is_complete &= end != SearchEnd::Limit;
     if let SearchEnd::Found(node) = end {
         let trail = open.replay_to(&mut searcher.workers, node)?.0.trail;
-        if let Some(door) = door_on(searcher, search, &trail, &doors) {
-            return Ok(blame(door));
+        // A door that the way does not go through may have been its bridge or its lift.
+        let door = door_on(searcher, search, circuit, &trail, &doors).or_else(|| {
+            let is_suspect = |&&door: &&usize| {
+                !search.graph.has_moved(door) && was_met(search, searcher.stage.reaches[door])
+            };
+            let distance = |&&door: &&usize| {
+                let reach = searcher.stage.reaches[door];
+                trail.iter().map(|&feet| reach.distance_to(feet)).fold(f64::MAX, f64::min)
+            };
+            let suspects =
+                doors.iter().filter(is_suspect).filter(|it| distance(it) < search.abilities.width);
+            suspects.min_by(|a, b| distance(a).total_cmp(&distance(b))).copied()
+        });
+        if let Some(door) = door {
+            let blocker = blocker_by(level, BlockerKind::Door, door);
+            return Ok(Blame { blocker, cause: circuit.about_door(door) });
         }
     }
-    if searcher.stage.reaches[target].is_empty() || level.machines[target].starts_absent {
-        return Ok((
-            blocker_by(BlockerKind::Other, target),
-            format!("it {}", waiting(level, search, target)),
-        ));
-    }
-    if let Some(found) = obstacle_before(searcher, search, &open.graph, target, limit)? {
-        return Ok(found);
-    }
-    let shut = Vec::from_iter(
-        (0..level.machines.len()).filter(|&number| doors.contains(&number) || is_wall(number)),
-    );
-    Ok(nearest_shut_door(searcher, search, target, &shut)
-        .map_or_else(|| nearest_approach(searcher, search, target), blame))
+    obstacle_before(searcher, search, circuit, &open.graph, target, limit)
 }
 
 /// The door to blame, of those on a `trail` that was walked with all doors open: one that never
@@ -160,6 +255,7 @@ fn cause_of(
 fn door_on(
     searcher: &Searcher,
     search: &Search,
+    circuit: &Circuit,
     trail: &[DVec3],
     doors: &[usize],
 ) -> Option<usize> {
@@ -183,7 +279,7 @@ fn door_on(
     // door has shut the way to it.
     let slammed = passed[..never_opened.unwrap_or(passed.len())]
         .iter()
-        .rfind(|&&door| has_shut(level, search, door));
+        .rfind(|&&door| circuit.has_shut(door));
     let never_opened = never_opened.map(|at| passed[at]);
     let was_never_entered =
         |door: &&usize| !search.graph.vertices.iter().any(|vertex| meets(**door, vertex.feet));
@@ -192,36 +288,13 @@ fn door_on(
         .or_else(|| slammed.or_else(|| passed.iter().find(was_never_entered)).copied())
 }
 
-/// Of the doors that the body came up against and that never moved, the nearest to the target. The
-/// door must be about as near to the target as the body ever got.
-fn nearest_shut_door(
-    searcher: &Searcher,
-    search: &Search,
-    target: usize,
-    doors: &[usize],
-) -> Option<usize> {
-    let (reaches, vertices) = (&searcher.stage.reaches, &search.graph.vertices);
-    let distance = |from: DVec3| reaches[target].distance_to(from);
-    let approach =
-        distance(vertices[search.graph.nearest(distance)?].feet) + AT_DOOR * search.abilities.width;
-    let is_suspect = |&door: &usize| {
-        !search.graph.has_moved(door)
-            && distance(reaches[door].centre()) < approach
-            && was_met(searcher, search, door)
-    };
-    let by_distance = |a: &usize, b: &usize| {
-        distance(reaches[*a].centre()).total_cmp(&distance(reaches[*b].centre()))
-    };
-    doors.iter().copied().filter(is_suspect).min_by(by_distance)
-}
-
 /// The shut doors that the body came up against, and whose key was not reached or whose wiring has
 /// a fault. They are named too, since the way with all doors open passes only some of them.
-fn hopeless_doors(searcher: &Searcher, search: &Search) -> impl Iterator<Item = usize> {
+fn hopeless_doors(searcher: &Searcher, search: &Search) -> Vec<usize> {
     let (machines, faults) =
         (&searcher.stage.level.machines, &searcher.stage.level.scenario.faults);
     let miswired = BTreeSet::from_iter(faults.iter().map(|fault| fault.entity));
-    (0..machines.len()).filter(move |&number| {
+    let is_hopeless = |&number: &usize| {
         let is_door = searcher.roles.of[number] == MachineRole::RemoteDoor;
         let Some(door) = machines[number].mover().filter(|_| is_door) else { return false };
         let lock = machines[number].lock();
@@ -231,26 +304,7 @@ fn hopeless_doors(searcher: &Searcher, search: &Search) -> impl Iterator<Item = 
         door.leaves.first().is_none_or(|&first| first == number)
             && (lacks_key || door.leaves.iter().chain([&number]).any(is_miswired))
             && !search.graph.has_moved(number)
-            && was_met(searcher, search, number)
-    })
-}
-
-fn was_met(searcher: &Searcher, search: &Search, door: usize) -> bool {
-    let (reach, near) = (searcher.stage.reaches[door], AT_DOOR * search.abilities.width);
-    search.graph.vertices.iter().any(|vertex| reach.distance_to(vertex.feet) < near)
-}
-
-fn nearest_approach(searcher: &Searcher, search: &Search, target: usize) -> (Blocker, String) {
-    let (units, reach) = (FileUnits::of(&searcher.stage.level), searcher.stage.reaches[target]);
-    let distance = |feet: DVec3| reach.distance_to(feet + DVec3::Y * search.abilities.height / 2.0);
-    let feet = search
-        .graph
-        .nearest(distance)
-        .map_or(searcher.first.feet(), |vertex| search.graph.vertices[vertex].feet);
-    let text = format!(
-        "the nearest approach is ({}), {} away",
-        units.place(feet),
-        units.length(distance(feet))
-    );
-    (Blocker::at(BlockerKind::Other, feet), text)
+            && was_met(search, searcher.stage.reaches[number])
+    };
+    (0..machines.len()).filter(is_hopeless).collect()
 }
