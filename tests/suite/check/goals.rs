@@ -112,6 +112,19 @@ fn every_skill_is_played_and_the_verdict_is_the_worst() {
 }
 
 #[test]
+fn a_limit_before_any_verdict_is_no_finding_and_has_a_status_of_its_own() {
+    let closet = brush([64, -128, 0], [80, 128, 384], "wall");
+    let entities = [
+        entity("trigger_multiple", "target=c", &across([-60, 60], [0, 64], "trigger")),
+        entity("trigger_counter", "targetname=c;target=end;count=100000", ""),
+        entity("target_changelevel", "targetname=end;map=next", ""),
+    ];
+    let map = format!("// Game: Quake 2\n{}", hall(&closet, &entities));
+    let (status, text, _) = zwalk(&tempfile::tempdir().unwrap(), &map, "check a.map");
+    assert!(status == 4 && text.contains("limit") && text.contains("note: unreached"), "{text}");
+}
+
+#[test]
 fn skills_that_differ_only_in_idle_monsters_are_searched_once() {
     let folder = &tempfile::tempdir().unwrap();
     let ogre = entity("monster_ogre", "origin=200 0 24;spawnflags=256", "");

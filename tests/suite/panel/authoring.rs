@@ -196,7 +196,7 @@ fn the_panel_chooses_the_skill_and_a_report_takes_the_methods_place() {
     desk.click("Hard");
     desk.until_desk(|desk| desk.shows("func_wall at"));
     assert!(!desk.shows("KRUG_W"));
-    desk.click("Unreached, line");
+    desk.harness.get_by_label_contains("Unreached, line").click_accesskit();
     desk.until(|session| session.follower.faint_at.is_some());
     desk.intent.walk = DVec2::X;
     desk.until(|session| session.follower.faint_at.is_none());

@@ -176,10 +176,11 @@ impl Aids<'_> {
         if obstacle.kind == BlockerKind::Ledge && flight[0].y + height < obstacle.at.y {
             blocker.limit = Some(obstacle.limit.max(flight[0].y + height - obstacle.from.y));
         }
+        let is_upright = distance < abilities.width;
         let [height, distance] = [height, distance].map(|it| length(level, it, f64::round));
-        let text = format!(
-            "throws you only {height} high and {distance} far; check its `speed` and its direction"
-        );
+        let far = if is_upright { String::new() } else { format!(" and {distance} far") };
+        let text =
+            format!("throws you only {height} high{far}; check its `speed` and its direction");
         Ok(Some(Blame { blocker, cause: Cause::new(text).after(words) }))
     }
 

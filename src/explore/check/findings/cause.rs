@@ -12,11 +12,17 @@ pub struct Cause {
     pub faulty: Vec<usize>,
     /// A name that something waits for, and that nothing fires.
     pub unfired: Option<String>,
+    /// It may be only a matter of order or timing, which a search that stopped at a limit leaves open.
+    pub is_doubtful: bool,
 }
 
 impl Cause {
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn doubtful(text: impl Into<String>) -> Self {
+        Self { is_doubtful: true, ..Self::new(text) }
     }
 
     pub fn fault_of(entity: usize, text: impl Into<String>) -> Self {

@@ -83,9 +83,9 @@ impl<'a> Circuit<'a> {
         let named = leaves.iter().copied().find(is_named).unwrap_or(door);
         let cause = if self.has_shut(door) {
             let cause = root_cause(level, named, |cause| self.was_set_off[cause]);
-            Cause::new(format!("is shut by {}", machine_in_full(level, cause)))
+            Cause::doubtful(format!("is shut by {}", machine_in_full(level, cause)))
         } else if search.graph.has_moved(door) {
-            Cause::new("opens, but no way was found to get through in time")
+            Cause::doubtful("opens, but no way was found to get through in time")
         } else {
             self.why_idle(if level.machines[door].lock().is_empty() { named } else { door })
         };
@@ -100,7 +100,7 @@ impl<'a> Circuit<'a> {
     fn explain(&self, number: usize, room: usize) -> Cause {
         let (level, machine) = (self.level, &self.level.machines[number]);
         let name = |machine| machine_in_full(level, machine);
-        let Some(room) = room.checked_sub(1) else { return Cause::new("was never set off") };
+        let Some(room) = room.checked_sub(1) else { return Cause::doubtful("was never set off") };
         let was_by = |wanted: Tie| {
             level
                 .wiring
@@ -117,7 +117,7 @@ impl<'a> Circuit<'a> {
                 Some(&input) => self
                     .explain(input, room)
                     .after(format!("has an input that never fires: {}", name(input))),
-                None => Cause::new("never had all its inputs on at once"),
+                None => Cause::doubtful("never had all its inputs on at once"),
             },
             &Kind::Counter(wants) if (1..wants).contains(&firings) => Cause::fault_of(
                 machine.entity,
@@ -126,12 +126,15 @@ impl<'a> Circuit<'a> {
             Kind::KeyTrigger(_) if was_by(Tie::Fires).is_some() => self.needs_key(number),
             Kind::Mover(_) if !machine.lock().is_empty() => self.needs_key(number),
             _ if let Some(remover) = was_by(Tie::Removes) => {
-                Cause::new(format!("is removed by the `killtarget` of {}", name(remover)))
+                Cause::doubtful(format!("is removed by the `killtarget` of {}", name(remover)))
             }
             _ if let Some(gate) = machine.master.game
                 && was_met(self.search, machine.reach()) =>
             {
-                Cause::new(format!("is locked by {}, which was not on at the time", name(gate)))
+                Cause::doubtful(format!(
+                    "is locked by {}, which was not on at the time",
+                    name(gate)
+                ))
             }
             _ if !is_worked_by_hand(machine) || is_off && was_by(Tie::Fires).is_none() => {
                 self.waits(number, room)
@@ -166,7 +169,7 @@ impl<'a> Circuit<'a> {
                         "has a `killtarget`, and in Quake that stops its `target` from firing";
                     Cause::fault_of(level.machines[firer].entity, text)
                 } else if self.has_fired(firer) {
-                    Cause::new("was set off, and did not open the way")
+                    Cause::doubtful("was set off, and did not open the way")
                 } else {
                     self.explain(firer, room)
                 };
@@ -233,7 +236,7 @@ impl<'a> Circuit<'a> {
                 cause.after(format!("which is {} and", machine_in_full(level, key)))
             }
             None if keys.is_empty() => Cause::fault_of(machine.entity, "and the level has none"),
-            None => Cause::new("and no way was found to bring it there"),
+            None => Cause::doubtful("and no way was found to bring it there"),
         };
         cause.after(format!("needs the {},", machine.lock()))
     }

@@ -19,6 +19,7 @@ use crate::explore::check::search::{
     Cancelled, PlaceGraph, PlaceVertex, Query, Search, SearchEnd, Searcher, reached_from,
 };
 use crate::games::machine::{Fluid, Kind};
+use crate::geometry::Bounds;
 use crate::level::Level;
 use crate::level::units::FileUnits;
 
@@ -93,7 +94,7 @@ fn far_side(
     let (reach, mut game) = (searcher.stage.reaches[target], searcher.first.clone());
     game.machinery.hold_doors_open = true;
     game.ignores_exits = true;
-    let feet = reach.centre().with_y(reach.min.y);
+    let feet = floor_at(searcher, reach).unwrap_or(reach.centre().with_y(reach.min.y));
     if !searcher.workers.with_worker(|scene, worker| game.drop_at(scene, &mut worker.work, feet))? {
         return Ok(Vec::new());
     }
@@ -110,6 +111,20 @@ fn far_side(
     let leads_to_target = reached_from([0], &beyond.graph.backward(|_, _| true));
     let far = beyond.graph.vertices.iter().zip(leads_to_target).filter(|it| it.1).map(|it| it.0);
     Ok(far.filter(is_standing).filter(|it| !is_known(it)).map(|it| it.feet).collect())
+}
+
+/// The floor nearest to the middle of a space, on which a body touches the space. A trigger is often wider
+/// than the floor under it.
+fn floor_at(searcher: &Searcher, space: Bounds) -> Option<DVec3> {
+    const SHARES: [f64; 9] = [0.0, -0.1, 0.1, -0.2, 0.2, -0.33, 0.33, -0.46, 0.46];
+    let (stage, middle) = (searcher.stage, space.centre());
+    let depth = space.size().y / 2.0 + searcher.first.settings().height;
+    let points =
+        SHARES.iter().flat_map(|&x| SHARES.map(|z| middle + space.size() * DVec3::new(x, 0.0, z)));
+    let floors = points.filter(|&point| !stage.solids().contain(point)).filter_map(|point| {
+        Some(point - DVec3::Y * stage.index().cast(point, DVec3::NEG_Y, depth)?.distance)
+    });
+    floors.min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)))
 }
 
 /// Pairs of a near and a far point, with the easiest crossing first.
@@ -267,6 +282,6 @@ fn from_nearest(
     hazard_between(searcher, feet, feet).unwrap_or_else(|| {
         let text =
             format!("the nearest approach is ({place}), {} away", units.length(distance(&feet)));
-        Blame { blocker, cause: Cause::new(text) }
+        Blame { blocker, cause: Cause::doubtful(text) }
     })
 }

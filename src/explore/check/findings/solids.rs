@@ -137,6 +137,7 @@ impl<'a> Solids<'a> {
         let (level, thing) = (self.level, self.thing_of(brush));
         let machine = thing.and_then(|thing| thing.machine);
         let mover = machine.and_then(|number| level.machines[number].mover());
+        let is_named_last = text.ends_with(&self.name(brush));
         let why = match (brush.sort, machine.zip(mover)) {
             (BrushSort::Door, Some((number, door))) => {
                 let others = door.leaves.iter().filter(|&&leaf| leaf != number);
@@ -158,7 +159,7 @@ impl<'a> Solids<'a> {
                 None => return Cause::new(text),
             },
         };
-        why.after(text + "; it")
+        why.after(text + if is_named_last { ", which" } else { "; it" })
     }
 }
 

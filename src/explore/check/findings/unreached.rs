@@ -59,7 +59,8 @@ pub fn report_unreached<'a>(
         let text = format!("no way found to {}{text}", name_and_place(level, thing));
         Some(Finding::about(FindingKind::Unreached, thing, text))
     };
-    let is_cut_short = search.is_cut_short || report.proof.is_some() && !searcher.is_complete;
+    let was_complete = searcher.is_complete;
+    let is_cut_short = search.is_cut_short || report.proof.is_some() && !was_complete;
     let mut targets = Vec::new();
     for &target in wanted.iter().filter(|&&target| !search.reached[target]) {
         let machine = &level.machines[target];
@@ -106,7 +107,8 @@ pub fn report_unreached<'a>(
             report.findings[told[0]].blocker.get_or_insert_with(|| blocker.clone());
         }
         let Some(finding) = unreached(target, format!(": {text}")) else { continue };
-        let is_note = told.is_some() || !mistakes.contains(&at);
+        let is_open = !was_complete && causes.iter().all(|cause| cause.is_doubtful);
+        let is_note = told.is_some() || is_open || !mistakes.contains(&at);
         report.add(Finding { blocker: Some(blocker), ..finding }, is_note);
     }
     Ok(())
