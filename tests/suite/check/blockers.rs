@@ -216,6 +216,30 @@ fn a_key_out_of_reach_is_the_finding_and_the_exit_behind_its_door_a_note() {
 }
 
 #[test]
+fn all_that_follows_from_one_mistake_is_one_finding() {
+    let on_cliff = entity(
+        "func_button",
+        "angle=90;target=a",
+        &brush([450, 120, 216], [482, 128, 248], "wall"),
+    );
+    let door = |x: i32, keys: &str| {
+        entity("func_door", &format!("angle=-1;{keys}"), &across([x, x + 8], [0, 384], "wall"))
+    };
+    let key = |origin: &str| entity("item_key1", &format!("origin={origin}"), "");
+    let misspelt = button(100, 16, "target=gaet") + &door(300, "targetname=gate");
+    assert_named([
+        (
+            cliff(&[on_cliff, door(-40, "targetname=a"), exit_at(-64, 0), key("450 0 224")]),
+            (Ledge, None, &["`a`"]),
+        ),
+        (
+            hall("", &[misspelt, key("400 0 24"), door(-40, "spawnflags=16"), exit_at(-64, 0)]),
+            (Door, Some(3), &["`gaet`"]),
+        ),
+    ]);
+}
+
+#[test]
 fn a_size_is_the_least_in_any_direction() {
     let lava = across([-64, 576], [0, 24], "*lava1");
     let posts = brush([-64, -128, 0], [64, -64, 200], "wall")

@@ -8,8 +8,8 @@ pub struct Cause {
     pub text: String,
     /// A key, a button or a trigger that would have helped, and that the body never got to.
     pub missed: Option<usize>,
-    /// The entities that are wrong in a way that shows without playing.
-    pub faulty: Vec<usize>,
+    /// An entity that is wrong in a way that shows without playing.
+    pub faulty: Option<usize>,
     /// A name that something waits for, and that nothing fires.
     pub unfired: Option<String>,
     /// It may be only a matter of order or timing, which a search that stopped at a limit leaves open.
@@ -26,7 +26,7 @@ impl Cause {
     }
 
     pub fn fault_of(entity: usize, text: impl Into<String>) -> Self {
-        Self { faulty: vec![entity], ..Self::new(text) }
+        Self { faulty: Some(entity), ..Self::new(text) }
     }
 
     /// The same cause, told after these words.
@@ -39,7 +39,7 @@ impl Cause {
     pub fn is_told_by(&self, finding: &Finding) -> bool {
         let is_offered = |name: &String| finding.text.contains(&quoted(name));
         matches!(finding.kind, FindingKind::Wiring | FindingKind::Entity)
-            && (finding.entity.is_some_and(|entity| self.faulty.contains(&entity))
+            && (self.faulty.is_some() && finding.entity == self.faulty
                 || self.unfired.as_ref().is_some_and(is_offered))
     }
 }

@@ -5,8 +5,9 @@
 //! - `exits` tells the way back from the goal;
 //! - `playthrough` plays a proof, and `story` puts it into words;
 //! - `landmarks` lists what was reached;
-//! - `unreached` explains a missed exit or key. Its `cause` comes from `doors`, which reads the wiring,
-//!   or from `obstacles`, which looks at each `crossing`, the `solids` on it and the `aids` beside it;
+//! - `unreached` reports a missed exit or key, and `inquiry` finds its `cause`. That comes from `doors`,
+//!   which reads the wiring, or from `obstacles`, which looks at each `crossing`, the `solids` on it and
+//!   the `aids` beside it;
 //! - `traps` and `locks` each choose suspects, and `escape` tests whether the body gets out.
 //!
 //! `wording` names things in a finding's text, `skills` joins the reports of several skills, and
@@ -18,6 +19,7 @@ mod crossing;
 mod doors;
 mod escape;
 pub mod exits;
+mod inquiry;
 pub mod landmarks;
 pub mod locks;
 mod obstacles;

@@ -49,16 +49,15 @@ pub fn obstacle_before(
     search: &Search,
     circuit: &Circuit,
     open: &PlaceGraph,
+    far: &[DVec3],
     target: usize,
-    limit: u64,
 ) -> Result<Blame, Cancelled> {
-    let far = far_side(searcher, search, open, target, limit)?;
     let (stage, abilities) = (searcher.stage, &searcher.abilities(Detail::Coarse));
     let known = search.graph.vertices.iter().chain(&open.vertices);
     let near = Vec::from_iter(known.clone().filter(is_standing).map(|vertex| vertex.feet));
     let solids = &Solids::new(searcher, circuit);
     let (mut suspects, mut counts) = (Vec::new(), BTreeMap::new());
-    for [from, to] in likely_pairs(&near, &far, abilities) {
+    for [from, to] in likely_pairs(&near, far, abilities) {
         let crossing = Crossing { stage, solids, abilities, from, to };
         // A line that a plain wall blocks says nothing against whatever else stands on it.
         let hit = solids.along(&crossing.path(1)).into_iter().rev().max_by_key(|it| it.0.sort);
@@ -76,41 +75,62 @@ pub fn obstacle_before(
         Some(Suspect::Hazard(blame)) => (*blame, None),
         None => (from_nearest(searcher, solids, circuit, known.map(|it| it.feet), target), None),
     };
-    Aids { search, circuit, far: &far, obstacle, is_walled_off }.blame(searcher, blame)
+    Aids { search, circuit, far, obstacle, is_walled_off }.blame(searcher, blame)
 }
 
 fn is_standing(vertex: &&PlaceVertex) -> bool {
     vertex.place.posture == Posture::Standing
 }
 
-/// The floor from which the target can be reached, and to which the body has not got.
-fn far_side(
-    searcher: &mut Searcher,
-    search: &Search,
-    open: &PlaceGraph,
-    target: usize,
-    limit: u64,
-) -> Result<Vec<DVec3>, Cancelled> {
-    let (reach, mut game) = (searcher.stage.reaches[target], searcher.first.clone());
-    game.machinery.hold_doors_open = true;
-    game.ignores_exits = true;
-    let feet = floor_at(searcher, reach).unwrap_or(reach.centre().with_y(reach.min.y));
-    if !searcher.workers.with_worker(|scene, worker| game.drop_at(scene, &mut worker.work, feet))? {
-        return Ok(Vec::new());
+/// What a body can get to from a target, and cannot get to from the start.
+#[derive(Default)]
+pub struct FarSide {
+    /// The floor there from which the target can be reached.
+    pub floor: Vec<DVec3>,
+    pub machines: Vec<usize>,
+}
+
+impl FarSide {
+    pub fn of(
+        searcher: &mut Searcher,
+        search: &Search,
+        open: &PlaceGraph,
+        target: usize,
+        limit: u64,
+    ) -> Result<Self, Cancelled> {
+        let (reaches, mut game) = (&searcher.stage.reaches, searcher.first.clone());
+        game.machinery.hold_doors_open = true;
+        game.ignores_exits = true;
+        let reach = reaches[target];
+        let feet = floor_at(searcher, reach).unwrap_or(reach.centre().with_y(reach.min.y));
+        if !searcher.workers.with_worker(|scene, it| game.drop_at(scene, &mut it.work, feet))? {
+            return Ok(Self::default());
+        }
+        let (Search { graph: beyond, .. }, end) =
+            searcher.search(Detail::Coarse, game, Query { limit, ..Query::default() })?;
+        searcher.is_complete &= end != SearchEnd::Limit;
+        let is_known = |vertex: &&PlaceVertex| {
+            open.find(vertex.place).or(search.vertex_at(vertex.feet, Posture::Standing)).is_some()
+        };
+        // A body that is put at a target out of reach lands on floor that is known.
+        if beyond.vertices.first().as_ref().is_none_or(is_known) {
+            return Ok(Self::default());
+        }
+        let leads_to_target = reached_from([0], &beyond.backward(|_, _| true));
+        let floor = beyond.vertices.iter().zip(leads_to_target).filter(|it| it.1).map(|it| it.0);
+        let floor = floor.filter(is_standing).filter(|it| !is_known(it)).map(|it| it.feet);
+        let comes_to = |graph: &PlaceGraph, machine: usize| {
+            let space = reaches[machine].grown(DVec3::splat(search.abilities.width / 2.0));
+            graph.vertices.iter().any(|it| space.touches(searcher.first.touch_box(it.feet)))
+        };
+        let is_beyond = |&it: &usize| {
+            comes_to(&beyond, it) && !comes_to(open, it) && !comes_to(&search.graph, it)
+        };
+        Ok(Self {
+            floor: floor.collect(),
+            machines: (0..reaches.len()).filter(is_beyond).collect(),
+        })
     }
-    let (beyond, end) =
-        searcher.search(Detail::Coarse, game, Query { limit, ..Query::default() })?;
-    searcher.is_complete &= end != SearchEnd::Limit;
-    let is_known = |vertex: &&PlaceVertex| {
-        open.find(vertex.place).or(search.vertex_at(vertex.feet, Posture::Standing)).is_some()
-    };
-    // A body that is put at a target out of reach lands on floor that is known.
-    if beyond.graph.vertices.first().as_ref().is_none_or(is_known) {
-        return Ok(Vec::new());
-    }
-    let leads_to_target = reached_from([0], &beyond.graph.backward(|_, _| true));
-    let far = beyond.graph.vertices.iter().zip(leads_to_target).filter(|it| it.1).map(|it| it.0);
-    Ok(far.filter(is_standing).filter(|it| !is_known(it)).map(|it| it.feet).collect())
 }
 
 /// The floor nearest to the middle of a space, on which a body touches the space. A trigger is often wider
