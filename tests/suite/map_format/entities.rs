@@ -110,7 +110,8 @@ fn a_triangle_knows_its_entity_brush_and_line() {
     let level =
         read("Quake", "_minlight=51", &[entity("func_wall", "", &(cube("a") + &cube("b")))]);
     let origin = &level.origins[level.still().surfaces().last().unwrap().origin as usize];
-    let expected = r#"Brush { entity: 1, classname: "func_wall", brush: 1, line: 30 }"#;
+    let expected =
+        r#"Brush { entity: 1, classname: "func_wall", brush: 1, line: 30, first_line: 24 }"#;
     assert_eq!((format!("{origin:?}").as_str(), level.least_light), (expected, 0.2));
 }
 

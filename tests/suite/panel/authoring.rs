@@ -199,7 +199,9 @@ fn the_panel_chooses_the_skill_and_a_report_takes_the_methods_place() {
     desk.harness.get_by_label_contains("Unreached, line").click_accesskit();
     desk.until(|session| session.follower.faint_at.is_some());
     desk.intent.walk = DVec2::X;
-    desk.until(|session| session.follower.faint_at.is_none());
+    desk.until(|session| session.world.feet().distance(session.follower.faint_at.unwrap()) > 0.5);
+    desk.picture();
+    assert_eq!(desk.session().follower.faint_at, None);
 }
 
 #[test]
