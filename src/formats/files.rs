@@ -164,7 +164,10 @@ impl Finder {
             );
             let mut paths = vec![root.clone()];
             for folder in [&root].into_iter().chain(&games) {
-                paths.extend(self.listing(folder).values().rev().cloned());
+                // Quake 3 compares the names in upper case, where `_` comes after the letters.
+                let mut names = Vec::from_iter(self.listing(folder));
+                names.sort_by_cached_key(|entry| entry.0.to_ascii_uppercase());
+                paths.extend(names.into_iter().rev().map(|entry| entry.1.clone()));
             }
             paths.retain(|path| {
                 Archive::is_named_like_one(path)

@@ -108,13 +108,7 @@ impl KnownClasses {
                 return None;
             };
             let names = strays.iter().flat_map(|stray| machines_named(stray.1.trim())).collect();
-            Some(NotSimulated {
-                entity: thing.entity,
-                line: thing.line,
-                classname: thing.classname.to_string(),
-                key,
-                names,
-            })
+            Some(NotSimulated::of(thing, key, names))
         };
         entities.iter().zip(things).filter_map(left_out).collect()
     }

@@ -87,7 +87,7 @@ pub trait GameDef {
 
     fn exists(&self, entity: &Entity, skill: u8, deathmatch: bool) -> bool {
         if deathmatch {
-            !entity.has_flag(NOT_IN_DEATHMATCH) && !entity.class.starts_with("monster_")
+            !entity.has_flag(NOT_IN_DEATHMATCH) && !is_monster(entity)
         } else {
             !entity.has_flag(NOT_ON_SKILL[usize::from(skill).min(2)])
         }
@@ -130,12 +130,18 @@ pub trait GameDef {
         false
     }
 
+    /// How much larger than its brushes the game takes a mover to be along each axis, in file units.
+    fn slack(&self) -> f64 {
+        0.0
+    }
+
     fn ignores_case_of_names(&self) -> bool {
         false
     }
 
     /// Why the game would stop with an error on this entity, or drop it, if it would.
-    fn rejects(&self, _entity: &Entity, _named: &Named) -> Option<&'static str> {
+    /// In a mod, only what no mod could mend counts.
+    fn rejects(&self, _entity: &Entity, _named: &Named, _is_mod: bool) -> Option<&'static str> {
         None
     }
 
@@ -148,9 +154,14 @@ pub trait GameDef {
         true
     }
 
-    /// Whether an entity with a `killtarget` never fires its `target`.
-    fn removing_ends_firing(&self) -> bool {
-        false
+    /// Why the game itself does not follow one of an entity's targets, if it does not.
+    fn ignores_target(&self, _entity: &Entity, _target: &TargetKey) -> Option<&'static str> {
+        None
+    }
+
+    /// The name of the `info_landmark` that an exit needs, and the line of that key.
+    fn landmark<'a>(&self, _entity: &Entity<'a>) -> Option<(&'a str, usize)> {
+        None
     }
 
     fn corner(&self, corner: &Entity) -> Corner {
@@ -176,6 +187,11 @@ pub trait GameDef {
     fn leak_test_lift(&self) -> f64 {
         1.0
     }
+}
+
+/// Quake 2's prisoners are monsters in all but name.
+pub fn is_monster(entity: &Entity) -> bool {
+    entity.class.starts_with("monster_") || entity.class == "misc_insane"
 }
 
 pub fn usual_presence(entity: &Entity) -> Presence {

@@ -1,6 +1,7 @@
 //! Telling the games apart. What each means by its entities is in its own file.
 
 use super::definition::GameDef;
+use super::places::{MapBuilder, Named, Shape};
 use super::spawn::blueprint::Spawned;
 use super::spawn::spawner::Spawner;
 use super::{halflife, quake, quake2, quake3};
@@ -69,7 +70,23 @@ pub const GAMES: [&dyn GameDef; 4] =
 
 /// An entity's machine in `game`. If `game` makes none, the game that the class is borrowed from is
 /// asked, or else Quake.
-pub fn machine_of(game: &dyn GameDef, spawner: &Spawner) -> Spawned {
+pub fn machine_of(
+    game: &dyn GameDef,
+    entity: &Entity,
+    shape: &Shape,
+    named: &Named,
+    builder: &MapBuilder,
+) -> Spawned {
+    let spawner = &Spawner {
+        entity,
+        shape,
+        named,
+        builder,
+        player: game.player(),
+        has_box_triggers: game.has_box_triggers(),
+        slides_by_signed_size: game.slides_by_signed_size(),
+        slack: game.slack(),
+    };
     let lender = BORROWED.iter().find(|lender| lender.1.contains(&spawner.class()));
     match game.machine(spawner)? {
         None => lender.map_or(&quake::Quake as &dyn GameDef, |lender| lender.0).machine(spawner),
@@ -91,11 +108,24 @@ pub fn definition_of(engine: Engine, entities: &[Entity]) -> &'static dyn GameDe
 /// The game that the editor names, else the one that the clues point to, else Quake.
 /// `wad_version` is that of the first WAD that was found.
 pub fn detect(text: &str, entities: &[Entity], wad_version: Option<u8>) -> Engine {
+    // The name of a remaster begins with that of its game. Too many others begin with "Quake".
+    let is_named = |game: &&(&str, Engine)| {
+        header(text).is_some_and(|name| {
+            name == game.0 || (game.1 != Engine::Quake && name.starts_with(game.0))
+        })
+    };
+    HEADERS.iter().find(is_named).map_or_else(|| by_clues(entities, wad_version), |game| game.1)
+}
+
+/// The game that the editor names, if it is none of ours.
+pub fn unknown_game(text: &str) -> Option<&str> {
+    header(text).filter(|name| !name.is_empty() && HEADERS.iter().all(|game| game.0 != *name))
+}
+
+fn header(text: &str) -> Option<&str> {
     let comments = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let mut comments = comments.map_while(|line| line.strip_prefix("//"));
-    let header = comments.find_map(|comment| comment.trim().strip_prefix("Game:"));
-    let named = HEADERS.iter().find(|game| header.is_some_and(|name| name.trim() == game.0));
-    named.map(|game| game.1).unwrap_or_else(|| by_clues(entities, wad_version))
+    comments.find_map(|comment| comment.trim().strip_prefix("Game:")).map(str::trim)
 }
 
 fn faces<'a>(entities: &'a [Entity]) -> impl Iterator<Item = &'a Face<'a>> {

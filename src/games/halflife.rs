@@ -7,7 +7,8 @@ use super::definition::{
     usual_target_keys,
 };
 use super::machine::{
-    Action, ByRules, Fluid, Keys, Kind, Mover, Pickup, Refired, Role, Switch, Throw,
+    Action, ByRules, DoorFires, Fluid, Keys, Kind, Mover, Pickup, Refired, Role, Switch, Throw,
+    WhileBusy,
 };
 use super::places::{Hull, Named};
 use super::spawn::blueprint::{Blueprint, Spawned};
@@ -36,6 +37,9 @@ const COUNTER_RESETS: u32 = 2;
 const STATE_TOGGLE: f64 = 2.0;
 const ON_DEATH: f64 = 4.0;
 const ONCE: u32 = 1;
+const MANAGER_THREADS: u32 = 1;
+/// The game takes off 8, from a box that is 2 higher than the lift.
+const LIFT_LIP: f64 = 6.0;
 const START_OFF: u32 = 2;
 const NO_PLAYERS: u32 = 2;
 const HURTS_NO_PLAYERS: u32 = 8;
@@ -207,7 +211,12 @@ impl GameDef for HalfLife {
     }
 
     fn knows_name(&self, name: &str) -> bool {
-        name.starts_with("game_player")
+        // Mods have names such as `!activator`, and wildcards.
+        name.starts_with("game_player") || name.starts_with('!') || name.ends_with('*')
+    }
+
+    fn landmark<'a>(&self, entity: &Entity<'a>) -> Option<(&'a str, usize)> {
+        entity.find("landmark").filter(|_| entity.class == "trigger_changelevel")
     }
 }
 
@@ -231,7 +240,7 @@ fn mover(spawner: &Spawner) -> Spawned {
     };
     let toggle = spawner.flag(TOGGLE);
     let wait = spawner.wait(0.0);
-    let role = Role::Door { toggle, lock: Keys::NONE, fires_at_rest: true };
+    let role = Role::Door { toggle, lock: Keys::NONE, fires: DoorFires::AtEitherEnd };
     let door = |leaf: Mover| {
         let is_used = spawner.flag(USE_ONLY);
         let leaf = crushing(leaf.starting_open(spawner.flag(START_OPEN)), 0.0, wait.is_some());
@@ -254,9 +263,11 @@ fn mover(spawner: &Spawner) -> Spawned {
         },
         "func_button" | "func_rot_button" => button(spawner),
         "func_plat" | "func_platrot" if spawner.flag(LIFT_TOGGLES) => {
-            crushing(spawner.toggled_lift(Role::door(true), 150.0, 8.0), 1.0, true).into()
+            crushing(spawner.toggled_lift(Role::door(true), 150.0, LIFT_LIP), 1.0, true).into()
         }
-        "func_plat" | "func_platrot" => crushing(spawner.lift(150.0, 8.0, false), 1.0, true).into(),
+        "func_plat" | "func_platrot" => {
+            crushing(spawner.lift(150.0, LIFT_LIP, false), 1.0, true).into()
+        }
         "func_train" => {
             let train = spawner.train(
                 spawner.shape.bounds.centre(),
@@ -302,7 +313,8 @@ fn trigger(spawner: &Spawner) -> Spawned {
         "trigger_multiple" => touched(spawner.wait(0.2)),
         "trigger_relay" => spawner.relay(spawner.flag(ONCE)),
         "trigger_auto" => spawner.start_relay(),
-        "multi_manager" => spawner.relay(false),
+        "multi_manager" if spawner.flag(MANAGER_THREADS) => spawner.relay(false),
+        "multi_manager" => spawner.timed_relay(WhileBusy::Ignores),
         "game_counter" => {
             let count = spawner.number("health", 0.0) - spawner.number("frags", 0.0);
             return Ok((count >= 1.0).then(|| Blueprint::of(Kind::Counter(count as u32))));

@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 
 use super::classes::KnownClasses;
 use super::definition::{GameDef, Presence};
-use super::machine::{Category, Keys, Kind, Machine, Mistake, MistakeKind, Pool, Role, Thing};
+use super::machine::{Category, Mistake, MistakeKind, Mover, Pool, Role, Thing};
 use super::places::{MapBuilder, Named, Shape, origin_of};
 use super::shapes::Shaper;
 use super::spawn::blueprint::Blueprint;
-use super::spawn::spawner::Spawner;
 use super::spawn::stand_ins::stand_in_for;
 use super::things::{starts, thing_of};
-use super::wiring::faults::{TargetNames, short_counters, unread_numbers};
+use super::wiring::faults::{TargetNames, unread_numbers};
 use super::wiring::graph::Wiring;
 use super::wiring::{connect, walkthrough};
-use super::{detect, lights, settle};
+use super::{detect, keys, lights, mistakes, settle, skills};
 use crate::error::{Fault, listed, quoted};
 use crate::formats::limits;
 use crate::formats::map::entity::{Entity, plain};
@@ -33,16 +32,20 @@ struct Population<'a, 'b> {
     builder: &'b mut MapBuilder,
     things: Vec<Thing>,
     blueprints: Vec<Blueprint>,
-    /// How many of the blueprints count towards `limits::MACHINES`: all but items and monsters.
+    /// How many of the blueprints count towards `limits::MACHINES`.
     counted: usize,
     /// The brushes that block and never move.
     still: Vec<Volume>,
     unknown_classes: BTreeSet<String>,
+    /// The classes of a mod that are near one of the game's, and have had their note.
+    near_misses: BTreeSet<String>,
     known: KnownClasses,
 }
 
+/// `entities` exist at this skill and in this mode, and the `absent` ones do not.
 pub fn populate<'a>(
     entities: &[Entity<'a>],
+    absent: &[Entity<'a>],
     names: &TargetNames,
     game: &dyn GameDef,
     textures: &mut Textures<'a>,
@@ -60,6 +63,7 @@ pub fn populate<'a>(
         counted: 0,
         still: Vec::new(),
         unknown_classes: BTreeSet::new(),
+        near_misses: BTreeSet::new(),
         known: KnownClasses::of(game),
     };
     entities.iter().try_for_each(|entity| population.add(entity))?;
@@ -71,7 +75,9 @@ pub fn populate<'a>(
     connect::connect(&mut blueprints, entities, named, game, builder);
     let stuck = stuck_movers(&blueprints, entities, names);
     let mut machines = Vec::from_iter(blueprints.into_iter().map(|blueprint| blueprint.machine));
-    settle::settle(entities, named, game, &still, &mut things, &mut machines, builder);
+    let has_box = |entity: &Entity| known.has(&entity.class);
+    settle::settle(entities, named, game, has_box, &still, &mut things, &mut machines, builder);
+    connect::connect_transitions(&mut machines, entities, &things, game);
     let wiring = Wiring::of(&machines);
     walkthrough::keep_what_walking_works(&mut machines, &wiring);
     let level = builder;
@@ -97,15 +103,37 @@ pub fn populate<'a>(
         |class| known.has(class),
         |index| stuck.contains(&index),
     ));
-    scenario.faults.extend(short_counters(&things, &machines, &wiring, &scenario.not_simulated));
-    scenario.keys_brought = keys_brought(&machines, &things, &mut scenario.faults);
-    let ignored = entities.iter().filter(|entity| entity.number(IGNORE_KEY).is_some());
-    let ignored = BTreeSet::from_iter(ignored.map(|entity| entity.index));
-    scenario.faults.iter_mut().for_each(|fault| fault.is_note |= ignored.contains(&fault.entity));
-    scenario.faults.sort_by_key(|fault| fault.line);
-    level.scenario.things = things;
-    (level.machines, level.wiring) = (machines, wiring);
+    (level.scenario.things, level.machines, level.wiring) = (things, machines, wiring);
+    add_mistakes(entities, absent, named, game, level);
     Ok(())
+}
+
+/// Adds the mistakes that show only in the finished level, or beside the other skills.
+fn add_mistakes(
+    entities: &[Entity],
+    absent: &[Entity],
+    named: &Named,
+    game: &dyn GameDef,
+    level: &mut MapBuilder,
+) {
+    let mut all = Vec::from_iter(entities.iter().chain(absent));
+    all.sort_by_key(|entity| entity.index);
+    keys::assume_brought(&all, level);
+    let (own, spawners) =
+        (mistakes::of_names(entities, named, game, level), keys::spawners_that_repeat(level));
+    let (mut by_skill, do_skills_differ) = skills::mistakes(&all, game, level);
+    let scenario = &mut level.scenario;
+    scenario.not_simulated.extend(spawners);
+    scenario.faults.extend(own);
+    let ignored = all.iter().filter(|entity| entity.number(IGNORE_KEY).is_some());
+    let ignored = BTreeSet::from_iter(ignored.map(|entity| entity.index));
+    for fault in scenario.faults.iter_mut().chain(by_skill.iter_mut().map(|it| &mut it.1)) {
+        fault.is_note |= ignored.contains(&fault.entity);
+    }
+    let own = by_skill.iter().filter(|it| it.0 == scenario.skill.min(2));
+    scenario.faults.extend(own.map(|it| it.1.clone()));
+    scenario.faults.sort_by_key(|fault| fault.line);
+    scenario.faults_by_skill = if do_skills_differ { by_skill } else { Vec::new() };
 }
 
 impl<'a> Population<'a, '_> {
@@ -147,30 +175,34 @@ impl<'a> Population<'a, '_> {
         let mistake =
             |is_note, wrong: &str| Mistake::of(MistakeKind::Entity, thing, is_note, wrong);
         let is_for_game = self.builder.scenario.engine != Engine::Generic;
+        let is_mod = self.builder.scenario.is_for_mod;
         if is_for_game && let Some(meant) = self.known.meant_by(&entity.class) {
-            let wrong = format!(
-                "is not a class of this game, which drops it; the nearest is {}",
-                quoted(meant)
-            );
-            self.builder.scenario.faults.push(mistake(false, &wrong));
-            return None;
+            let fate = if is_mod { "but may be the mod's" } else { "which drops it" };
+            let wrong =
+                format!("is not a class of this game, {fate}; the nearest is {}", quoted(meant));
+            let is_repeat = is_mod && !self.near_misses.insert(entity.class.clone());
+            self.builder.scenario.faults.push(Mistake { is_repeat, ..mistake(is_mod, &wrong) });
+            if !is_mod {
+                return None;
+            }
         }
-        let rejection = self.game.rejects(entity, self.named).filter(|_| is_for_game);
-        self.builder.scenario.faults.extend(rejection.map(|wrong| mistake(false, wrong)));
-        let spawner = Spawner {
-            entity,
-            shape,
-            named: self.named,
-            builder: self.builder,
-            player: self.game.player(),
-            has_box_triggers: self.game.has_box_triggers(),
-            slides_by_signed_size: self.game.slides_by_signed_size(),
-        };
+        let rejection = self.game.rejects(entity, self.named, is_mod).filter(|_| is_for_game);
+        let wrong = rejection.map(|wrong| mistake(false, wrong));
+        let wrong = wrong.or_else(|| mistakes::of_brushes(entity, shape, thing, self.builder));
+        self.builder.scenario.faults.extend(wrong);
         let is_removable = !entity.is_compiled_in()
             && !entity.is_point()
             && entity.get("targetname").is_some_and(|name| self.names.is_removed(name));
-        let spawned = detect::machine_of(self.game, &spawner)
-            .map(|spawned| spawned.or_else(|| is_removable.then(|| spawner.wall(false).into())));
+        let wall = || Mover {
+            blocks: shape.blocks.clone(),
+            ..Mover::standing(
+                self.builder.model.models.len(),
+                shape.bounds,
+                Role::Wall { breaks: false },
+            )
+        };
+        let spawned = detect::machine_of(self.game, entity, shape, self.named, self.builder)
+            .map(|spawned| spawned.or_else(|| is_removable.then(|| wall().into())));
         let class = &entity.class;
         match spawned {
             Ok(Some(blueprint)) => {
@@ -206,8 +238,7 @@ impl<'a> Population<'a, '_> {
     }
 
     fn keep(&mut self, entity: &Entity, mut blueprint: Blueprint) -> Result<(), Fault> {
-        let is_counted = !matches!(blueprint.machine.kind, Kind::Item(_) | Kind::Monster(_));
-        self.counted += usize::from(is_counted);
+        self.counted += usize::from(blueprint.counts_to_limit());
         if self.counted > limits::MACHINES {
             let cause =
                 format!("the level is past the limit of {} movers and triggers", limits::MACHINES);
@@ -251,23 +282,4 @@ fn stuck_movers(
         leaves.find(|leaf| is_stuck && name(leaf).is_some()).map(|leaf| leaf.thing)
     };
     blueprints.iter().enumerate().filter_map(stuck).collect()
-}
-
-/// The keys that Quake 2's `trigger_key` asks for and the level does not have. The player is
-/// assumed to bring them from another level, and each gets a note.
-fn keys_brought(machines: &[Machine], things: &[Thing], notes: &mut Vec<Mistake>) -> Keys {
-    let here = machines.iter().map(Machine::key).fold(Keys::NONE, Keys::with);
-    let mut brought = Keys::NONE;
-    for thing in things {
-        if let Some(&Kind::KeyTrigger(key)) = thing.machine.map(|number| &machines[number].kind)
-            && !here.holds(key)
-        {
-            let wrong = format!(
-                "wants the {key}, which the level lacks; it is assumed to be brought from another"
-            );
-            notes.push(Mistake::of(MistakeKind::Entity, thing, true, &wrong));
-            brought = brought.with(key);
-        }
-    }
-    brought
 }

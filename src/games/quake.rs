@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::definition::{Classes, GameDef};
-use super::machine::{Action, ByRules, Keys, Kind, Mover, Pickup, Refired, Role, Throw};
+use super::definition::{Classes, GameDef, TargetKey};
+use super::machine::{Action, ByRules, DoorFires, Keys, Kind, Mover, Pickup, Refired, Role, Throw};
 use super::places::{Hull, Named};
 use super::spawn::blueprint::{Blueprint, Joins, Spawned};
 use super::spawn::spawner::Spawner;
@@ -90,7 +90,7 @@ impl GameDef for Quake {
         true
     }
 
-    fn rejects(&self, entity: &Entity, named: &Named) -> Option<&'static str> {
+    fn rejects(&self, entity: &Entity, named: &Named, is_mod: bool) -> Option<&'static str> {
         let lacks = |key| entity.get(key).is_none();
         let is_shot_only = entity.has_flag(NO_TOUCH) && entity.number("health").is_some();
         Some(match entity.class.as_str() {
@@ -101,6 +101,7 @@ impl GameDef for Quake {
             "info_teleport_destination" | "path_corner" if lacks("targetname") => {
                 "has no `targetname`: Quake stops with an error"
             }
+            _ if is_mod => return None,
             "item_sigil" if entity.number("spawnflags").is_none() => {
                 "has no flag to say which rune it is: Quake stops with an error"
             }
@@ -121,8 +122,9 @@ impl GameDef for Quake {
         (is_switched && entity.has_flag(MOD_FLAGS)).then_some("spawnflags")
     }
 
-    fn removing_ends_firing(&self) -> bool {
-        true
+    fn ignores_target(&self, entity: &Entity, target: &TargetKey) -> Option<&'static str> {
+        (!target.removes && entity.get("killtarget").is_some())
+            .then_some("in Quake a `killtarget` stops the `target`")
     }
 
     fn hull(&self, entity: &Entity) -> Option<Hull> {
@@ -214,7 +216,7 @@ fn door(spawner: &Spawner) -> Blueprint {
     let lock = locks.fold(Keys::NONE, |all, lock| all.with(lock.1));
     let toggle = spawner.flag(TOGGLE);
     let wait = spawner.wait(3.0);
-    let role = Role::Door { toggle, lock, fires_at_rest: false };
+    let role = Role::Door { toggle, lock, fires: DoorFires::OnStarting };
     // The common mods let a door say how far it goes.
     let leaf = match spawner.entity.number("distance") {
         Some(distance) => spawner.between(

@@ -1,7 +1,7 @@
 //! Quake 2's entities. Lengths are file units.
 
-use super::definition::{Classes, Corner, GameDef, TargetKey, usual_target_keys};
-use super::machine::{Action, Keys, Kind, Mover, Pickup, Refired, Role, Switch};
+use super::definition::{Classes, Corner, GameDef, TargetKey, is_monster, usual_target_keys};
+use super::machine::{Action, Keys, Kind, Mover, Pickup, Ramp, Refired, Role, Switch};
 use super::places::{Hull, Named};
 use super::quake;
 use super::spawn::blueprint::{Blueprint, Spawned};
@@ -9,6 +9,7 @@ use super::spawn::movers::MAX_SPEED;
 use super::spawn::spawner::Spawner;
 use crate::formats::map::contents::Naming;
 use crate::formats::map::entity::Entity;
+use crate::settings::Engine;
 
 const START_OPEN: u32 = 1;
 const REVERSE: u32 = 2;
@@ -35,6 +36,10 @@ const NO_PROTECTION: u32 = 8;
 const SLOW: u32 = 16;
 /// In seconds: the game updates its entities ten times a second.
 const FRAME: f64 = 0.1;
+const CRUCIFIED: u32 = 8;
+/// In file units a frame squared: no mover gathers speed more slowly.
+const LEAST_RATE: f64 = 0.01;
+const ITEM: Hull = Hull::square(15.0, -15.0, 15.0).dropped(0.0, 128.0);
 const TELEPORTER_PAD: Hull = Hull::square(32.0, -24.0, -16.0);
 
 pub struct Quake2;
@@ -48,7 +53,10 @@ impl GameDef for Quake2 {
             ("item" | "weapon" | "ammo" | "key", _) => {
                 spawned(spawner.item(pickup(spawner.class()), 0.0), TRIGGER_SPAWN)
             }
-            ("monster", _) => {
+            _ if let Some(key) = spawned_key(spawner.entity) => {
+                Ok(Some(spawner.item(Pickup::Key(key), 0.0).dormant(true)))
+            }
+            _ if is_monster(spawner.entity) => {
                 let item = pickup(&spawner.entity.get("item").unwrap_or_default().to_lowercase());
                 let matters =
                     matches!(item, Pickup::Key(_)) || spawner.entity.get("itemtarget").is_some();
@@ -61,26 +69,29 @@ impl GameDef for Quake2 {
 
     fn classes(&self) -> Classes {
         Classes {
-            acting: "ammo_bullets ammo_cells ammo_grenades ammo_rockets ammo_shells ammo_slugs func_button \
-                func_clock func_conveyor func_door func_door_rotating func_door_secret func_explosive \
-                func_killbox func_object func_plat func_plat2 func_rotating func_timer func_train \
-                item_adrenaline item_armor_body item_armor_combat item_armor_jacket item_armor_shard \
-                item_breather item_enviro item_health item_health_large item_health_mega \
-                item_health_small item_invulnerability item_quad key_blue_key key_commander_head \
-                key_data_cd key_data_spinner key_pass key_power_cube key_pyramid key_red_key misc_actor \
-                misc_teleporter misc_viper misc_viper_bomb misc_strogg_ship monster_berserk monster_boss2 \
-                monster_brain monster_chick monster_flipper monster_floater monster_flyer \
-                monster_gladiator monster_gunner monster_hover monster_infantry monster_jorg monster_medic \
-                monster_mutant monster_parasite monster_soldier monster_soldier_light monster_soldier_ss \
+            acting: "ammo_bullets ammo_cells ammo_grenades ammo_rockets ammo_shells ammo_slugs \
+                func_button func_clock func_conveyor func_door func_door_rotating func_door_secret \
+                func_explosive func_killbox func_object func_plat func_plat2 func_rotating func_timer \
+                func_train item_adrenaline item_ancient_head item_armor_body item_armor_combat \
+                item_armor_jacket item_armor_shard item_bandolier item_breather item_enviro item_health \
+                item_health_large item_health_mega item_health_small item_invulnerability item_pack \
+                item_power_screen item_power_shield item_quad item_silencer key_airstrike_target \
+                key_blue_key key_commander_head key_data_cd key_data_spinner key_pass key_power_cube \
+                key_pyramid key_red_key misc_actor misc_insane misc_strogg_ship misc_teleporter \
+                misc_viper misc_viper_bomb monster_berserk monster_boss2 monster_brain monster_chick \
+                monster_flipper monster_floater monster_flyer monster_gladiator monster_gunner \
+                monster_hover monster_infantry monster_jorg monster_medic monster_mutant \
+                monster_parasite monster_soldier monster_soldier_light monster_soldier_ss \
                 monster_supertank monster_tank monster_tank_commander target_actor target_changelevel \
                 target_crosslevel_target target_explosion target_goal target_laser target_secret \
                 trigger_always trigger_counter trigger_elevator trigger_gravity trigger_hurt trigger_key \
                 trigger_multiple trigger_once trigger_push trigger_relay turret_base turret_breach \
                 turret_driver weapon_bfg weapon_chaingun weapon_grenadelauncher weapon_hyperblaster \
-                weapon_machinegun weapon_railgun weapon_rocketlauncher weapon_shotgun weapon_supershotgun",
+                weapon_machinegun weapon_railgun weapon_rocketlauncher weapon_shotgun \
+                weapon_supershotgun",
             harmless: "func_areaportal func_wall func_water info_player_coop info_player_intermission \
                 misc_banner misc_bigviper misc_blackhole misc_deadsoldier misc_explobox misc_gib_arm \
-                misc_gib_head misc_gib_leg misc_insane misc_satellite_dish misc_teleporter_dest \
+                misc_gib_head misc_gib_leg misc_satellite_dish misc_teleporter_dest \
                 point_combat target_blaster target_character target_crosslevel_trigger target_earthquake \
                 target_help target_lightramp target_spawner target_speaker target_splash target_string \
                 target_temp_entity trigger_monsterjump viewthing",
@@ -89,6 +100,15 @@ impl GameDef for Quake2 {
 
     fn ignores_case_of_names(&self) -> bool {
         true
+    }
+
+    fn slack(&self) -> f64 {
+        2.0
+    }
+
+    fn ignores_target(&self, entity: &Entity, target: &TargetKey) -> Option<&'static str> {
+        (target.key == "target" && is_monster(entity) && entity.get("deathtarget").is_some())
+            .then_some("its `deathtarget` takes the place of its `target`")
     }
 
     fn loses_item(&self, starts_in_wall: bool) -> bool {
@@ -103,7 +123,7 @@ impl GameDef for Quake2 {
         }
     }
 
-    fn rejects(&self, entity: &Entity, _named: &Named) -> Option<&'static str> {
+    fn rejects(&self, entity: &Entity, _named: &Named, _is_mod: bool) -> Option<&'static str> {
         let lacks = |key| entity.get(key).is_none();
         Some(match entity.class.as_str() {
             "target_changelevel" if lacks("map") => "has no `map`: the game drops it",
@@ -115,7 +135,6 @@ impl GameDef for Quake2 {
 
     fn ignored_key(&self, entity: &Entity, _named: &Named) -> Option<&'static str> {
         match entity.class.split_once('_')? {
-            ("target", "spawner") if entity.get("target")?.starts_with("key_") => Some("target"),
             ("func", "rotating") if entity.has_flag(SPINNER_HURTS_ON_TOUCH) => Some("spawnflags"),
             ("key", _) if entity.has_flag(ITEM_NO_TOUCH) => Some("spawnflags"),
             _ => None,
@@ -137,9 +156,9 @@ impl GameDef for Quake2 {
 
     fn hull(&self, entity: &Entity) -> Option<Hull> {
         let walker = match entity.class.split_once('_')? {
-            ("item" | "weapon" | "ammo" | "key", _) => {
-                return Some(Hull::square(15.0, -15.0, 15.0).dropped(0.0, 128.0));
-            }
+            ("item" | "weapon" | "ammo" | "key", _) => return Some(ITEM),
+            _ if spawned_key(entity).is_some() => return Some(ITEM),
+            ("misc", "insane") if entity.has_flag(CRUCIFIED) => return Some(self.player()),
             ("misc", "explobox") => Hull::square(16.0, 0.0, 40.0),
             ("monster", "flyer" | "floater" | "hover" | "flipper") => return Some(self.player()),
             ("monster", "boss2") => return Some(Hull::square(56.0, 0.0, 80.0)),
@@ -148,7 +167,7 @@ impl GameDef for Quake2 {
             ("monster", "supertank") => Hull::square(64.0, 0.0, 112.0),
             ("monster", "jorg") => Hull::square(80.0, 0.0, 140.0),
             ("monster", "chick") => Hull::square(16.0, 0.0, 56.0),
-            ("monster", _) => self.player(),
+            _ if is_monster(entity) => self.player(),
             _ => return None,
         };
         Some(walker.dropped(1.0, 256.0))
@@ -163,6 +182,31 @@ impl GameDef for Quake2 {
     }
 }
 
+/// The key that a `target_spawner` makes.
+fn spawned_key(entity: &Entity) -> Option<Keys> {
+    entity.get("target").filter(|_| entity.class == "target_spawner").and_then(Keys::of_class)
+}
+
+/// A mover gathers speed and loses it, unless its `accel` and `decel` both equal its `speed`. The game
+/// then takes all three for file units a frame, after multiplying them by `factor`. `usual` is the
+/// default of the first two, if that is not the speed.
+fn ramped(mover: Mover, spawner: &Spawner, usual: Option<f64>, factor: f64) -> Mover {
+    let rate = |key| {
+        spawner.entity.number(key).or(usual).map_or(mover.speed, |it| spawner.metres(it.abs()))
+    };
+    let rates = [rate("accel"), rate("decel")];
+    if rates == [mover.speed; 2] || spawner.builder.scenario.engine != Engine::Quake2 {
+        return mover;
+    }
+    let [up, down] =
+        rates.map(|rate| (rate * factor).max(spawner.metres(LEAST_RATE)) / (FRAME * FRAME));
+    Mover {
+        speed: (mover.speed * factor / FRAME).min(MAX_SPEED),
+        ramp: Some(Ramp { up, down }),
+        ..mover
+    }
+}
+
 fn mover(spawner: &Spawner) -> Spawned {
     let crushing = |mover, damage, turns_back| Mover {
         crush: spawner.crush(damage, FRAME, turns_back),
@@ -174,12 +218,19 @@ fn mover(spawner: &Spawner) -> Spawned {
         let leaf = crushing(leaf, 2.0, wait.is_some() && !spawner.flag(CRUSHER));
         spawner.team_door(leaf.starting_open(spawner.flag(START_OPEN)), spawner.margin(60.0, 0.0))
     };
+    let haste = if spawner.builder.scenario.deathmatch { 2.0 } else { 1.0 };
+    let lift =
+        |lift, haste| crushing(ramped(lift, spawner, Some(50.0), haste * FRAME), 2.0, true).into();
     Ok(Some(match spawner.class() {
         "func_door" => {
             let leaf =
                 spawner.sliding_mover(Role::door(toggle), 100.0, 8.0, wait.filter(|_| !toggle));
-            let haste = if spawner.builder.scenario.deathmatch { 2.0 } else { 1.0 };
-            door(Mover { speed: (leaf.speed * haste).min(MAX_SPEED), ..leaf })
+            door(ramped(
+                Mover { speed: (leaf.speed * haste).min(MAX_SPEED), ..leaf },
+                spawner,
+                None,
+                1.0,
+            ))
         }
         "func_door_rotating" => {
             let axis = spawner.axis(64, 128, REVERSE);
@@ -203,23 +254,22 @@ fn mover(spawner: &Spawner) -> Spawned {
                 ..water.starting_open(spawner.flag(START_OPEN)).into()
             }
         }
-        "func_button" => spawner.button(spawner.wait(3.0), !spawner.is_named()),
-        "func_plat" => crushing(
-            spawner.lift(200.0, spawner.number("lip", 8.0), spawner.flag(LOW_TRIGGER)),
-            2.0,
-            true,
-        )
-        .into(),
-        "func_plat2" => crushing(
-            spawner.two_way_lift(
-                200.0,
-                spawner.flag(TWO_WAY_LIFT_RAISED),
-                spawner.flag(TWO_WAY_LIFT_STAYS),
-            ),
-            2.0,
-            true,
-        )
-        .into(),
+        "func_button" => {
+            let mut button = spawner.button(spawner.wait(3.0), !spawner.is_named());
+            button
+                .mover_mut()
+                .into_iter()
+                .for_each(|it| *it = ramped(it.clone(), spawner, None, 1.0));
+            button
+        }
+        "func_plat" => {
+            lift(spawner.lift(200.0, spawner.number("lip", 8.0), spawner.flag(LOW_TRIGGER)), 1.0)
+        }
+        "func_plat2" => {
+            let [is_raised, stays] =
+                [TWO_WAY_LIFT_RAISED, TWO_WAY_LIFT_STAYS].map(|it| spawner.flag(it));
+            lift(spawner.two_way_lift(200.0, is_raised, stays), haste)
+        }
         "func_train" => {
             let refired = if spawner.flag(TOGGLE) { Refired::Toggles } else { Refired::Nothing };
             let train = spawner.train(

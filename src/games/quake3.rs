@@ -3,7 +3,9 @@
 use glam::DVec3;
 
 use super::definition::{Classes, GameDef, TargetKey, usual_target_keys};
-use super::machine::{ByRules, Mover, Pickup, Refired, Role, Throw, Waypoint};
+use super::machine::{
+    ByRules, DoorFires, Keys, Mover, Pickup, Refired, Role, Throw, Waypoint, WhileBusy,
+};
 use super::places::{Hull, Named};
 use super::quake2;
 use super::spawn::blueprint::{Blueprint, Spawned};
@@ -43,6 +45,14 @@ impl GameDef for Quake3 {
         false
     }
 
+    fn slack(&self) -> f64 {
+        2.0
+    }
+
+    fn ignores_target(&self, _entity: &Entity, target: &TargetKey) -> Option<&'static str> {
+        (target.key != "target").then_some("Quake 3 has no `killtarget`, and only one `target`")
+    }
+
     fn loses_item(&self, _starts_in_wall: bool) -> bool {
         false
     }
@@ -79,10 +89,9 @@ impl GameDef for Quake3 {
 
     fn target_keys<'a>(&self, entity: &Entity<'a>) -> Vec<TargetKey<'a>> {
         let mut keys = usual_target_keys(entity, &[]);
-        if entity.class == "target_delay" && entity.number("delay").is_none() {
-            let delay = entity.number("wait").unwrap_or(1.0).max(0.0);
-            keys.iter_mut().for_each(|target| target.delay = delay);
-        }
+        let own = || entity.number("delay").or(entity.number("wait")).unwrap_or(1.0).max(0.0);
+        let delay = if entity.class == "target_delay" { own() } else { 0.0 };
+        keys.iter_mut().for_each(|target| target.delay = delay);
         keys
     }
 
@@ -97,7 +106,7 @@ impl GameDef for Quake3 {
     /// Alone or in deathmatch, the game is a free for all.
     fn exists(&self, entity: &Entity, _skill: u8, deathmatch: bool) -> bool {
         let mode = if deathmatch { "ffa" } else { "single" };
-        entity.number("notfree").is_none()
+        entity.number("notfree").or(entity.number("notq3a")).is_none()
             && (deathmatch || entity.number("notsingle").is_none())
             && entity.get("gametype").is_none_or(|modes| modes.contains(mode))
     }
@@ -122,7 +131,7 @@ fn mover(spawner: &Spawner) -> Spawned {
         // Nothing stays open in this game: a negative `wait` is over at once.
         "func_door" => {
             let leaf = spawner.sliding_mover(
-                Role::door(false),
+                Role::Door { toggle: false, lock: Keys::NONE, fires: DoorFires::WhenOpen },
                 400.0,
                 8.0,
                 spawner.wait(2.0).or(Some(0.0)),
@@ -166,7 +175,8 @@ fn trigger(spawner: &Spawner) -> Spawned {
         }
         "trigger_push" => spawner.jump_pad(spawner.arc()?, false),
         "trigger_hurt" => quake2::hurt(spawner),
-        "target_relay" | "target_delay" => Blueprint { is_silent: true, ..spawner.relay(false) },
+        "target_relay" => Blueprint { is_silent: true, ..spawner.relay(false) },
+        "target_delay" => Blueprint { is_silent: true, ..spawner.timed_relay(WhileBusy::Restarts) },
         "target_kill" => spawner.hurt(f32::MAX.into(), 0.0, true, false),
         "target_push" => {
             let along =

@@ -8,7 +8,7 @@ use super::definition::GameDef;
 use super::machine::{Counts, Occupant};
 use super::places::MapBuilder;
 use super::wiring::faults::TargetNames;
-use super::{detect, lights, populate};
+use super::{detect, lights, mods, populate};
 use crate::error::{Fault, quoted};
 use crate::formats::builder::Builder;
 use crate::formats::files::Finder;
@@ -23,6 +23,8 @@ use crate::settings::{Engine, Player};
 const USUAL_SKILL: u8 = 1;
 /// In file units a second squared.
 const USUAL_GRAVITY: f64 = 800.0;
+/// The compiler does not test for a leak from an entity with one of these keys.
+const UNFILLED_KEYS: [&str; 2] = ["_nofill", "_lightgrid_hint"];
 
 pub fn read(
     text: &str,
@@ -73,17 +75,18 @@ pub fn read(
     let game = detect::definition_of(scenario.engine, &entities);
     describe_world(&world, &stem, game, builder);
     list_occupants(&entities, game, builder);
+    mods::recognise(text, &entities, game, &mut builder.scenario);
 
     if game.ignores_case_of_names() {
         unify_names(&mut entities);
     }
     let names = TargetNames::of(&entities, game);
     let scenario = &builder.scenario;
-    entities.retain(|entity| {
+    let (entities, absent): (Vec<_>, Vec<_>) = entities.into_iter().partition(|entity| {
         entity.is_compiled_in() || game.exists(entity, scenario.skill, scenario.deathmatch)
     });
     let mut textures = Textures::new(shelf, game.naming(), builder);
-    populate::populate(&entities, &names, game, &mut textures, builder)?;
+    populate::populate(&entities, &absent, &names, game, &mut textures, builder)?;
     textures.report(builder);
     Ok(map)
 }
@@ -114,8 +117,9 @@ fn describe_world(world: &Entity, file_stem: &str, game: &dyn GameDef, builder: 
 fn list_occupants(entities: &[Entity], game: &dyn GameDef, builder: &mut MapBuilder) {
     let occupant = |entity: &Entity| {
         let origin = entity.origin().ok().filter(|&origin| origin != DVec3::ZERO)?;
-        let counts =
-            entity.is_point() && entity.class != "worldspawn" && entity.number("_nofill").is_none();
+        let counts = entity.is_point()
+            && entity.class != "worldspawn"
+            && UNFILLED_KEYS.iter().all(|key| entity.number(key).is_none());
         let at = builder.checked_place(origin + DVec3::Z * game.leak_test_lift()).ok()?;
         let classname = plain(entity.get("classname").unwrap_or_default()).into();
         counts.then_some(Occupant { entity: entity.index, line: entity.line, classname, at })

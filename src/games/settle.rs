@@ -1,6 +1,6 @@
 //! Where things are once the level has begun: on the floor, or at a teleporter's far end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 
@@ -13,10 +13,13 @@ use crate::formats::builder::Builder;
 use crate::formats::map::entity::Entity;
 use crate::geometry::{Bounds, Volume};
 
+/// `has_box` says whether an entity's box is known, and not only guessed from the start of its class.
+#[expect(clippy::too_many_arguments)]
 pub fn settle(
     entities: &[Entity],
     named: &Named,
     game: &dyn GameDef,
+    has_box: impl Fn(&Entity) -> bool,
     still: &[Volume],
     things: &mut [Thing],
     machines: &mut [Machine],
@@ -31,7 +34,8 @@ pub fn settle(
         thing.machine.filter(|_| is_teleporter && game.teleports_monsters(entity))
     });
     let teleporters = Vec::from_iter(teleporters);
-    let mut settled = BTreeMap::new();
+    let is_mod = builder.scenario.is_for_mod;
+    let (mut settled, mut unknown_boxes) = (BTreeMap::new(), BTreeSet::new());
     for (entity, thing) in entities.iter().zip(things) {
         let Some(hull) = game.hull(entity).filter(|_| thing.is_point && thing.pose.is_none())
         else {
@@ -41,21 +45,31 @@ pub fn settle(
         let raise =
             DVec3::Y * hull.drop.map_or(0.0, |drop| drop[0]) * builder.model.placement.scale;
         let is_in_wall = ground.is_in_wall(thing.bounds.shifted(raise));
-        let is_lost = footing.is_none() && game.loses_item(is_in_wall);
+        let seems_lost = footing.is_none() && game.loses_item(is_in_wall);
+        let is_lost = seems_lost && has_box(entity) && !is_mod;
         let is_item = matches!(thing.category, Category::Key | Category::Weapon | Category::Item);
-        let mistake = |is_note, wrong| Mistake::of(MistakeKind::Entity, thing, is_note, wrong);
-        if is_item && is_lost {
-            let wrong = if is_in_wall {
-                "is in a wall, so the game drops it"
-            } else {
-                "has no floor under it, so the game drops it"
+        if is_item && seems_lost {
+            let place = if is_in_wall { "is in a wall" } else { "has no floor under it" };
+            let wrong = match is_lost {
+                true => format!("{place}, so the game drops it"),
+                false if has_box(entity) => format!("{place}, but the mod may free it"),
+                false => format!("{place} if it has the usual box, but a mod's box is unknown"),
             };
-            builder.scenario.faults.push(mistake(false, wrong));
+            // A mod's class gets one note, since its box is wrong for all of them or for none.
+            let is_repeat = !has_box(entity) && !unknown_boxes.insert(&entity.class);
+            let mistake = Mistake::of(MistakeKind::Entity, thing, !is_lost, &wrong);
+            builder.scenario.faults.push(Mistake { is_repeat, ..mistake });
         } else if thing.category == Category::Monster
             && hull.drop.is_some()
+            && has_box(entity)
             && footing.map_or(is_in_wall, |footing| ground.is_in_wall(footing.bounds))
         {
-            builder.scenario.faults.push(mistake(true, "is stuck in a wall"));
+            builder.scenario.faults.push(Mistake::of(
+                MistakeKind::Entity,
+                thing,
+                true,
+                "is stuck in a wall",
+            ));
         }
         if is_lost && thing.category == Category::Key {
             let cause = format!(

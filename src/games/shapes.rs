@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec2};
 
 use super::definition::{GameDef, Presence};
-use super::machine::{Fluid, Pool, Purpose, UnseenBrush};
+use super::machine::{Fluid, GuessedLiquid, Pool, Purpose, UnseenBrush};
 use super::places::{BOX_FACES, Hull, MapBuilder, Shape};
 use crate::error::Fault;
 use crate::formats::Surface;
@@ -114,6 +114,7 @@ impl<'a, 'b> Shaper<'a, 'b> {
             self.add_unseen(Purpose::Trigger, &sides);
             self.shape.zone.push(volume);
         } else {
+            self.note_guess(brush, &volume, contents, &natures);
             self.keep_volume(volume, contents, &natures, &sides);
             let opacity = natures.iter().find_map(|face| face.opacity);
             sides.iter().try_for_each(|side| self.add_face(number, side, contents, opacity))?;
@@ -133,6 +134,21 @@ impl<'a, 'b> Shaper<'a, 'b> {
 
     fn is_of_solid_class(&self) -> bool {
         SOLID_CLASSES.iter().any(|start| self.entity.class.starts_with(start))
+    }
+
+    /// Lists a brush that would seal the level if its texture's name had not been taken for a liquid's.
+    fn note_guess(&mut self, brush: &Brush, volume: &Volume, contents: Stuff, faces: &[Nature]) {
+        let guessed = faces.iter().position(|face| face.is_guessed && face.stuff == contents);
+        if let (Stuff::Liquid(_), Some(face)) = (contents, guessed)
+            && SEALING_CLASSES.contains(&self.entity.class.as_str())
+        {
+            self.builder.scenario.shell.guessed_liquids.push(GuessedLiquid {
+                volume: volume.clone(),
+                entity: self.entity.index,
+                line: brush.line,
+                texture: plain(brush.faces[face].texture),
+            });
+        }
     }
 
     fn keep_volume(

@@ -1,6 +1,6 @@
 //! The list of a map's entities, with their starts and true boxes.
 
-use super::definition::GameDef;
+use super::definition::{GameDef, is_monster};
 use super::machine::{Category, Thing};
 use super::places::{Hull, Named, Shape, box_of, origin_of, pose_of};
 use crate::formats::builder::Builder;
@@ -106,7 +106,7 @@ fn category_of(entity: &Entity) -> Category {
         ("item", "botroam") => Category::Other,
         ("item" | "ammo" | "holdable", _) => Category::Item,
         ("weapon", _) => Category::Weapon,
-        ("monster", _) => Category::Monster,
+        _ if is_monster(entity) => Category::Monster,
         _ if entity.is_corner() => Category::Path,
         (first, _) if first.starts_with("light") => Category::Light,
         _ => Category::Other,

@@ -322,13 +322,15 @@ impl Game {
         self.walker.tick_in(around, scratch, wish);
         self.apply_touches(scene, work, from);
         match fired_from_afar.map(|number| (number, &level.machines[number].kind)) {
-            Some((exit, Kind::Exit { .. })) => self.leave_by(exit),
+            Some((exit, _)) if level.machines[exit].lets_leave(self.touch_box(self.feet())) => {
+                self.leave_by(exit)
+            }
             Some((_, &Kind::Hurt { damage, pierces, .. })) if self.is_played() => {
                 self.vitals.harm(damage, pierces, "by a trigger")
             }
             Some((_, &Kind::JumpPad { throw, .. })) => self.throw(throw),
-            Some((teleporter, _)) => self.teleport(level, teleporter),
-            None => {}
+            Some((teleporter, Kind::Teleporter { .. })) => self.teleport(level, teleporter),
+            _ => {}
         }
         if self.arrival.is_none() && self.feet().y < scene.stage.bottom {
             self.send_to_start(Event::Respawn);
@@ -453,15 +455,13 @@ impl Game {
         }
     }
 
-    /// Takes a pickup, and returns whether the player wanted it. A second key of one kind stays where it is.
+    /// Takes a pickup, and returns whether the player wanted it. A key that cannot be held stays where it is.
     fn accept(&mut self, pickup: Pickup) -> bool {
         let Pickup::Key(key) = pickup else { return self.vitals.accept(pickup) };
-        let is_new = !self.machinery.keys.holds(key);
-        if is_new {
-            self.machinery.keys = self.machinery.keys.with(key);
-            self.machinery.news = Some(News::Found(key));
-        }
-        is_new
+        let Some(keys) = self.machinery.keys.plus(key) else { return false };
+        self.machinery.keys = keys;
+        self.machinery.news = Some(News::Found(key));
+        true
     }
 
     /// A wind carries the body while the body is inside. When the body leaves, it keeps the wind's speed.

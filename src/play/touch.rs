@@ -116,7 +116,7 @@ impl Toucher<'_> {
                 }
             },
             Kind::Hurt { .. } => Some(Touch::Hurt),
-            Kind::Exit { .. } => Some(Touch::Exit),
+            Kind::Exit { .. } => machine.lets_leave(body).then_some(Touch::Exit),
             Kind::Item(item) if rules == Rules::Game => self
                 .machinery
                 .box_on_carrier(level, &item.footing)

@@ -191,7 +191,8 @@ impl Session {
         (old.up == new.up).then_some(if old == new { self.world.feet() } else { spot })
     }
 
-    /// Takes up the body, the camera and the changed settings of the same level before it was read again.
+    /// Takes up the body, the camera, the progress and the changed settings of the same level
+    /// before it was read again.
     pub fn continue_from(&mut self, old: &Self) -> Result<(), WorldError> {
         let (level, before) = (&self.world.stage.level, &old.world.stage.level);
         let has_moved =
@@ -201,6 +202,13 @@ impl Session {
         let stays = has_moved
             || !has_found_floor
                 && (is_asked_for || level.placement.scale == before.placement.scale);
+        let games = [&self.world.game, &old.world.game];
+        if games.iter().all(|game| game.is_played() && !game.has_ended())
+            && level.placement == before.placement
+            && level.scenario.skill == before.scenario.skill
+        {
+            self.world.game.machinery.take_up(level, &old.world.game.machinery, before);
+        }
         if let Some(spot) = old.spot_in(level).filter(|_| stays) {
             self.world.game.flying |= old.world.game.flying;
             if self.world.game.flying {

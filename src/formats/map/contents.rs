@@ -101,7 +101,9 @@ pub struct Nature {
     /// The face's brush does not seal the level against leaks, even if it is solid.
     pub is_porous: bool,
     /// `stuff` is only a guess from the texture's name.
-    is_guessed: bool,
+    pub is_guessed: bool,
+    /// The game would ask a shader, and none was found.
+    lacks_shader: bool,
     /// The texture is Quake 3's `common/nodraw`. A brush with no other texture does not block.
     is_nodraw: bool,
     /// The stuff that this one face imposes on its whole brush.
@@ -125,7 +127,8 @@ impl Nature {
             is_origin: name == "origin",
             is_trigger: name.ends_with("trigger"),
             is_porous: false,
-            is_guessed: naming == Naming::Shaders,
+            is_guessed: matches!(naming, Naming::Flags | Naming::Shaders),
+            lacks_shader: naming == Naming::Shaders,
             is_nodraw: path == "common/nodraw",
             makes_brush: None,
         };
@@ -178,6 +181,7 @@ impl Nature {
             is_ladder: contents & LADDER != 0,
             is_origin: self.is_origin || contents & ORIGIN != 0,
             is_porous: opacity.is_some() || contents & WINDOW != 0,
+            is_guessed: false,
             ..self
         }
     }
@@ -203,6 +207,7 @@ impl Nature {
             is_origin: self.is_origin || shader.has("origin"),
             is_porous: self.is_porous || shader.has("trans") || shader.has("detail"),
             is_guessed: false,
+            lacks_shader: false,
             ..self
         }
     }
@@ -217,7 +222,7 @@ pub fn contents_of(faces: &[Nature]) -> Stuff {
     let has = |stuff| faces.iter().any(|face| face.stuff == stuff);
     match faces.iter().find(|face| ![Stuff::Hidden, Stuff::Marker].contains(&face.stuff)) {
         // Without its shader, a liquid's name on one side of a wall proves nothing.
-        Some(Nature { stuff: Stuff::Liquid(_), is_guessed: true, .. }) if has(Stuff::Wall) => {
+        Some(Nature { stuff: Stuff::Liquid(_), lacks_shader: true, .. }) if has(Stuff::Wall) => {
             Stuff::Wall
         }
         Some(face) => face.stuff,

@@ -52,6 +52,20 @@ impl<'a> Entity<'a> {
         self.find(key).map(|found| found.0)
     }
 
+    /// A copy with the same keys, whose brushes are left out. It is a point only if this one is.
+    pub fn outline(&self) -> Self {
+        let brushes = Vec::from_iter(
+            (!self.is_point()).then(|| Brush { line: self.line, faces: Vec::new() }),
+        );
+        Self {
+            class: self.class.clone(),
+            keys: self.keys.clone(),
+            brushes,
+            patches: Vec::new(),
+            ..*self
+        }
+    }
+
     pub fn is_named(&self) -> bool {
         self.get("targetname").is_some()
     }

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 
 use glam::DVec3;
 
-use super::machine::{Occupant, Shell};
+use super::machine::{GuessedLiquid, Occupant, Shell};
 use crate::geometry::{Bounds, Plane, Volume, area_normal, centroid, fan};
 use partition::{Partition, Region};
 use polytope::{FacetSource, ON_PLANE, Polytope, SolidFacet};
@@ -37,6 +37,10 @@ pub struct Leak {
     pub occupant: Occupant,
     /// From that entity to the void, in the file's units and axes. It has at least two corners.
     pub path: Vec<DVec3>,
+    /// The player's starts are sealed in, so the entity is outside their walls.
+    pub is_outside: bool,
+    /// A brush on the path. The map is sealed if the brushes that were guessed to be liquids are solid.
+    pub guess: Option<GuessedLiquid>,
 }
 
 /// How the flood came to a cell.
@@ -47,9 +51,43 @@ enum Entrance {
 }
 
 pub fn test(shell: &Shell) -> Sealing {
+    let leak = match test_with(shell, &[]) {
+        Sealing::Leaks(leak) if !shell.guessed_liquids.is_empty() => leak,
+        sealing => return sealing,
+    };
+    let is_on_path = |liquid: &&GuessedLiquid| {
+        let crosses = |ends: &[DVec3]| {
+            crosses(&liquid.volume, [ends[0], ends[1]].map(|it| shell.from_file * it))
+        };
+        leak.path.windows(2).any(crosses)
+    };
+    let guess = shell.guessed_liquids.iter().rfind(is_on_path).cloned();
+    match guess.is_some().then(|| test_with(shell, &shell.guessed_liquids)) {
+        Some(Sealing::Sealed) => Sealing::Leaks(Leak { guess, ..leak }),
+        Some(certain @ Sealing::Leaks(_)) => certain,
+        _ => Sealing::Leaks(leak),
+    }
+}
+
+/// Whether a straight line between two points passes through a brush.
+fn crosses(brush: &Volume, ends: [DVec3; 2]) -> bool {
+    let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
+    for plane in &brush.planes {
+        match ends.map(|end| plane.height_of(end)) {
+            [from, to] if from > 0.0 && to > 0.0 => return false,
+            [from, to] if from > 0.0 => enters = enters.max(from / (from - to)),
+            [from, to] if to > 0.0 => leaves = leaves.min(from / (from - to)),
+            _ => {}
+        }
+    }
+    enters <= leaves
+}
+
+/// The test, with some liquids taken for walls.
+fn test_with(shell: &Shell, solid: &[GuessedLiquid]) -> Sealing {
     let to_file = shell.from_file.inverse();
-    let brushes =
-        Vec::from_iter(shell.brushes.iter().filter_map(|brush| polytope_of(brush, shell)));
+    let brushes = shell.brushes.iter().chain(solid.iter().map(|liquid| &liquid.volume));
+    let brushes = Vec::from_iter(brushes.filter_map(|brush| polytope_of(brush, shell)));
     let origins = Vec::from_iter(shell.occupants.iter().map(|occupant| to_file * occupant.at));
     if origins.is_empty() {
         return Sealing::Uninhabited;
@@ -60,22 +98,29 @@ pub fn test(shell: &Shell) -> Sealing {
     let Some(partition) = Partition::new(whole.grown(DVec3::splat(MARGIN)), brushes) else {
         return Sealing::Undecided;
     };
-    let mut entrances = vec![None; partition.0.len()];
-    let mut queue = VecDeque::new();
-    for (number, &origin) in origins.iter().enumerate() {
-        if let Some(cell) = partition.cell_at(origin).filter(|&cell| entrances[cell].is_none()) {
-            entrances[cell] = Some(Entrance::Occupant(number));
-            queue.push_back(cell);
+    // `None` if none of the occupants that count stands in open space.
+    let flood_from = |counts: fn(&Occupant) -> bool| {
+        let (mut entrances, mut queue) = (vec![None; partition.0.len()], VecDeque::new());
+        for (number, &origin) in
+            origins.iter().enumerate().filter(|it| counts(&shell.occupants[it.0]))
+        {
+            if let Some(cell) = partition.cell_at(origin).filter(|&cell| entrances[cell].is_none())
+            {
+                entrances[cell] = Some(Entrance::Occupant(number));
+                queue.push_back(cell);
+            }
         }
-    }
-    if queue.is_empty() {
-        return Sealing::Uninhabited;
-    }
-    let Some(last) = flood(&partition, queue, &mut entrances) else { return Sealing::Sealed };
+        (!queue.is_empty()).then(|| (flood(&partition, queue, &mut entrances), entrances))
+    };
+    let Some((last, entrances)) = flood_from(|_| true) else { return Sealing::Uninhabited };
+    let Some(last) = last else { return Sealing::Sealed };
     let (occupant, path) = retrace(&partition, last, &entrances, &origins);
+    let from_starts = flood_from(|it| it.classname.to_lowercase().starts_with("info_player_"));
     Sealing::Leaks(Leak {
         occupant: shell.occupants[occupant].clone(),
         path: straightened(&path, &partition),
+        is_outside: from_starts.is_some_and(|flood| flood.0.is_none()),
+        guess: None,
     })
 }
 

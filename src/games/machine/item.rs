@@ -25,9 +25,12 @@ const KEYS: [(&str, &str); 17] = [
     ("key_nuke_container", "antimatter pod"),
 ];
 
-/// A set of keys.
+/// A player can hold this many of each of Quake 2's keys, which is as many as `Keys` has bits for.
+const MOST_OF_A_KIND: usize = u128::BITS as usize / KEYS.len();
+
+/// A set of keys. Each kind has a bit for its first key, and one for each further key.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Keys(u32);
+pub struct Keys(u128);
 
 impl Keys {
     pub const NONE: Self = Self(0);
@@ -54,14 +57,35 @@ impl Keys {
         Self(self.0 & !other.0)
     }
 
+    /// With one more of a key; `None` if the player can hold no more. Quake has room for one of a kind.
+    pub fn plus(self, key: Self) -> Option<Self> {
+        let most = if Self::SILVER.with(Self::GOLD).holds(key) { 1 } else { MOST_OF_A_KIND };
+        key.copies().take(most).find(|&copy| !self.holds(copy)).map(|copy| self.with(copy))
+    }
+
+    /// With one fewer of each key of a lock.
+    pub fn minus(self, lock: Self) -> Self {
+        let last_held = |key: Self| key.copies().take_while(|&copy| self.holds(copy)).last();
+        lock.kinds().filter_map(last_held).fold(self, Self::without)
+    }
+
+    fn copies(self) -> impl Iterator<Item = Self> {
+        (0..MOST_OF_A_KIND).map(move |copy| Self(self.0 << (copy * KEYS.len())))
+    }
+
+    /// A number for each key, which tells the second of a kind from the first.
+    pub fn numbers(self) -> impl Iterator<Item = u32> {
+        (0..u128::BITS - self.0.leading_zeros()).filter(move |bit| self.0 >> bit & 1 == 1)
+    }
+
     /// One key of each kind that the set holds.
     pub fn kinds(self) -> impl Iterator<Item = Self> {
         (0..KEYS.len()).map(|bit| Self(1 << bit)).filter(move |&key| self.holds(key))
     }
 
-    /// Such as "silver key".
+    /// Such as "silver key", once for each key.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        KEYS.iter().zip(0..).filter(move |(_, bit)| self.0 >> bit & 1 == 1).map(|(key, _)| key.1)
+        self.numbers().map(|number| KEYS[number as usize % KEYS.len()].1)
     }
 }
 

@@ -65,7 +65,7 @@ impl Machine {
     pub fn fires_once(&self) -> bool {
         match &self.kind {
             Kind::Trigger { wait, .. } => wait.is_none(),
-            Kind::Relay { once, at_start } => *once || *at_start,
+            Kind::Relay { once, at_start, .. } => *once || *at_start,
             Kind::Counter(_)
             | Kind::KeyTrigger(_)
             | Kind::Item(_)
@@ -117,6 +117,16 @@ impl Machine {
         self.mover().is_some_and(|mover| matches!(mover.role, Role::Door { .. }))
     }
 
+    pub fn is_button(&self) -> bool {
+        self.mover().is_some_and(|mover| matches!(mover.role, Role::Button { .. }))
+    }
+
+    /// Whether this is an exit that works for a body with this box.
+    pub fn lets_leave(&self, body: Bounds) -> bool {
+        let Kind::Exit { transitions, .. } = &self.kind else { return false };
+        transitions.is_empty() || transitions.iter().any(|space| space.touches(body))
+    }
+
     #[inline]
     pub fn is_there_at_first(&self, rules: Rules) -> bool {
         !self.starts_absent && (rules == Rules::Game || !self.is_for_game_only)
@@ -149,6 +159,10 @@ impl Machine {
 }
 
 #[derive(Clone, Debug)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "movers are read on every tick, so they are not boxed"
+)]
 pub enum Kind {
     Mover(Mover),
     /// Fires when touched or fired, and then rests for `wait` seconds, or for good if that is
@@ -162,6 +176,7 @@ pub enum Kind {
     Relay {
         once: bool,
         at_start: bool,
+        while_busy: WhileBusy,
     },
     /// Fires when it has been fired this many times.
     Counter(u32),
@@ -199,11 +214,13 @@ pub enum Kind {
         interval: f64,
         pierces: bool,
     },
-    /// With `when_fired`, being fired also ends the level, wherever the body is.
+    /// With `when_fired`, being fired also ends the level. If there are `transitions`, the body
+    /// must touch one of them, however the exit is set off.
     Exit {
         zone: Zone,
         next_level: String,
         when_fired: bool,
+        transitions: Arc<[Bounds]>,
     },
     Item(Item),
     Monster(Monster),
@@ -245,6 +262,14 @@ impl Link {
         let works = ByRules::both(true);
         Self { machines: [machine].into(), removes: false, on_return: false, delay: 0.0, works }
     }
+}
+
+/// What a firing does to a relay whose targets are still waiting for their delay, under game rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WhileBusy {
+    Repeats,
+    Ignores,
+    Restarts,
 }
 
 /// What being fired does to whether a machine is there.

@@ -27,6 +27,8 @@ pub struct Mover {
     pub hinge: Option<Hinge>,
     /// How much its offset changes in a second.
     pub speed: f64,
+    /// With none, it starts and stops at once. Only a mover with two stops has one.
+    pub ramp: Option<Ramp>,
     pub role: Role,
     /// A body in this space sets the mover off. Of a door's leaves, only the first has such a
     /// space.
@@ -51,6 +53,23 @@ pub struct Waypoint {
     pub is_jumped_to: bool,
 }
 
+/// How fast a mover gathers speed, and how fast it loses it before a stop, in m/s².
+#[derive(Clone, Copy, Debug)]
+pub struct Ramp {
+    pub up: f64,
+    pub down: f64,
+}
+
+impl Ramp {
+    /// The most metres covered in `seconds` by a mover that has `gone` so far and has so far `left`.
+    pub fn stride(self, gone: f64, left: f64, seconds: f64) -> f64 {
+        let since = (2.0 * gone / self.up).sqrt() + seconds;
+        let until = (2.0 * left / self.down).sqrt() - seconds;
+        let braking = if until > 0.0 { left - self.down * until * until / 2.0 } else { f64::MAX };
+        (self.up * since * since / 2.0 - gone).min(braking)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Hinge {
     pub pivot: DVec3,
@@ -72,13 +91,11 @@ pub struct Crush {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Under game rules, a touch spends `lock` and opens the door for good. A door fires as it
-    /// starts to open. With `fires_at_rest` it fires on coming to either end instead, and under
-    /// game rules it ignores firings until it is back, or rests open as a toggle.
+    /// Under game rules, a touch spends `lock` and opens the door for good.
     Door {
         toggle: bool,
         lock: Keys,
-        fires_at_rest: bool,
+        fires: DoorFires,
     },
     Button {
         toggle: bool,
@@ -118,8 +135,17 @@ pub enum Role {
 impl Role {
     /// A door with no lock, which fires as it starts to open.
     pub const fn door(toggle: bool) -> Self {
-        Self::Door { toggle, lock: Keys::NONE, fires_at_rest: false }
+        Self::Door { toggle, lock: Keys::NONE, fires: DoorFires::OnStarting }
     }
+}
+
+/// When a door fires its targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DoorFires {
+    OnStarting,
+    WhenOpen,
+    /// Under game rules such a door ignores firings until it is back, or rests open as a toggle.
+    AtEitherEnd,
 }
 
 /// What firing a train does, once it has started.
@@ -142,6 +168,7 @@ impl Mover {
             travel: Bounds::of([DVec3::ZERO]),
             hinge: None,
             speed: 0.0,
+            ramp: None,
             role,
             approach: ByRules::both(None),
             leaves: Arc::default(),

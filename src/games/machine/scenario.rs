@@ -9,6 +9,9 @@ pub use crate::formats::map::contents::Fluid;
 use crate::geometry::{Bounds, Pose, Volume};
 use crate::settings::{Engine, Player};
 
+/// The skills from 0 to 2. Skill 3 has the entities of the last.
+pub const SKILLS: [&str; 3] = ["Easy", "Normal", "Hard"];
+
 /// How much the file has, before anything is left out for the skill or the mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Counts {
@@ -20,6 +23,8 @@ pub struct Counts {
 #[derive(Clone, Debug, Default)]
 pub struct Scenario {
     pub engine: Engine,
+    /// The map is for a mod, or a relative of the game such as a remaster, whose rules are unknown.
+    pub is_for_mod: bool,
     /// The game's player, unless the map is for no game in particular.
     pub player: Option<Player>,
     pub counts: Option<Counts>,
@@ -35,7 +40,10 @@ pub struct Scenario {
     /// A body that touches one of these can climb.
     pub ladders: Vec<Volume>,
     pub unseen: Vec<UnseenBrush>,
+    /// The mistakes at this skill.
     pub faults: Vec<Mistake>,
+    /// If the skills differ, the mistakes that depend on the skill, at each skill that has them.
+    pub faults_by_skill: Vec<(u8, Mistake)>,
     pub not_simulated: Vec<NotSimulated>,
     pub shell: Shell,
     /// How many of the level's triangles are not in the file, but stand in for something that is.
@@ -43,6 +51,11 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// Whether the targets that the game does not follow are lost here too. Quake's mods mostly mend that.
+    pub fn loses_targets(&self) -> bool {
+        self.engine != Engine::Generic && !(self.engine == Engine::Quake && self.is_for_mod)
+    }
+
     /// The thing for the entity with this index in the file, if it exists in this scenario.
     pub fn thing(&self, entity: usize) -> Option<&Thing> {
         let at = self.things.binary_search_by_key(&entity, |thing| thing.entity).ok()?;
@@ -139,6 +152,8 @@ pub struct Mistake {
     pub kind: MistakeKind,
     /// The author may have meant it, or it does no harm.
     pub is_note: bool,
+    /// It has the same cause as another mistake, which is the one that is reported.
+    pub is_repeat: bool,
     pub entity: usize,
     /// The line of the key, or of the entity.
     pub line: usize,
@@ -158,7 +173,15 @@ pub enum MistakeKind {
 impl Mistake {
     pub fn of(kind: MistakeKind, thing: &Thing, is_note: bool, wrong: &str) -> Self {
         let text = format!("{} {wrong}", thing.classname);
-        Self { kind, is_note, entity: thing.entity, line: thing.line, at: thing.at, text }
+        Self {
+            kind,
+            is_note,
+            is_repeat: false,
+            entity: thing.entity,
+            line: thing.line,
+            at: thing.at,
+            text,
+        }
     }
 }
 
@@ -175,6 +198,13 @@ pub struct NotSimulated {
     pub names: Vec<usize>,
 }
 
+impl NotSimulated {
+    pub fn of(thing: &Thing, key: Option<String>, names: Vec<usize>) -> Self {
+        let classname = thing.classname.to_string();
+        Self { entity: thing.entity, line: thing.line, classname, key, names }
+    }
+}
+
 impl std::fmt::Display for NotSimulated {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match &self.key {
@@ -189,6 +219,8 @@ impl std::fmt::Display for NotSimulated {
 pub struct Shell {
     /// The brushes that seal.
     pub brushes: Vec<Volume>,
+    /// The brushes that would seal, if they had not been guessed to be liquids.
+    pub guessed_liquids: Vec<GuessedLiquid>,
     /// The entities that must be sealed in, whether or not they exist at this skill.
     pub occupants: Vec<Occupant>,
     /// From the file's units and axes to ours.
@@ -201,4 +233,13 @@ pub struct Occupant {
     pub line: usize,
     pub classname: Arc<str>,
     pub at: DVec3,
+}
+
+/// A brush that is taken for a liquid only because of its texture's name.
+#[derive(Clone, Debug)]
+pub struct GuessedLiquid {
+    pub volume: Volume,
+    pub entity: usize,
+    pub line: usize,
+    pub texture: String,
 }

@@ -90,6 +90,11 @@ impl Blueprint {
         self
     }
 
+    /// Items and monsters do not count towards `limits::MACHINES`.
+    pub fn counts_to_limit(&self) -> bool {
+        !matches!(self.machine.kind, Kind::Item(_) | Kind::Monster(_))
+    }
+
     pub fn mover_mut(&mut self) -> Option<&mut Mover> {
         if let Kind::Mover(mover) = &mut self.machine.kind { Some(mover) } else { None }
     }

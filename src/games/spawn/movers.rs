@@ -6,6 +6,7 @@ use glam::DVec3;
 use super::blueprint::{Blueprint, Joins};
 use super::spawner::Spawner;
 use crate::error::Fault;
+use crate::formats::map::entity::direction_of;
 use crate::games::machine::{Action, ByRules, Crush, Hinge, Mover, Refired, Role, Waypoint};
 use crate::games::places::{Hull, origin_of};
 use crate::geometry::Bounds;
@@ -37,11 +38,15 @@ impl Spawner<'_> {
     /// A mover that slides along the entity's `angle` by its own length, less its `lip`.
     pub fn sliding_mover(&self, role: Role, speed: f64, lip: f64, wait: Option<f64>) -> Mover {
         let direction = self.entity.direction();
-        // The games take the length in their own axes, where the signs differ from ours.
-        let size = (self.builder.axes.transpose() * self.shape.bounds.size()).abs();
         let along = if self.slides_by_signed_size { direction } else { direction.abs() };
-        let travel = along.dot(size).abs() - self.length("lip", lip);
+        let travel = along.dot(self.size()).abs() - self.length("lip", lip);
         self.between(role, speed, self.builder.axes * direction * travel, wait)
+    }
+
+    /// The size that the game gives the entity, in metres along the file's axes, whose signs differ
+    /// from ours.
+    fn size(&self) -> DVec3 {
+        (self.builder.axes.transpose() * self.shape.bounds.size()).abs() + self.metres(self.slack)
     }
 
     /// A button. Under game rules one with `health` must be shot; in a walkthrough a touch will do.
@@ -102,20 +107,22 @@ impl Spawner<'_> {
         Ok(Some(self.hinged(spinner, hinge)))
     }
 
-    /// A secret door. It moves sideways or down by its own size, and then along its `angle`.
+    /// A secret door. It moves sideways or down by its own size, and then along its `angle`. That is
+    /// always a yaw, even if it is -1 or -2.
     pub fn secret_door(&self, wait: Option<f64>) -> Mover {
-        let forward = self.builder.axes * self.entity.direction();
+        let angles = self.entity.vector("angles").unwrap_or_default();
+        let yaw = self.number("angle", angles.y);
+        let (forward, right) = (direction_of(yaw, -angles.x), direction_of(yaw - 90.0, 0.0));
         let first = if self.flag(SECRET_DOWN_FIRST) {
-            DVec3::NEG_Y
+            forward.cross(right)
         } else if self.flag(SECRET_LEFT_FIRST) {
-            DVec3::Y.cross(forward)
+            -right
         } else {
-            forward.cross(DVec3::Y)
+            right
         };
         let leg = |direction: DVec3, key| {
-            let own =
-                direction.abs().dot(self.shape.bounds.size()) / self.builder.model.placement.scale;
-            direction * self.length(key, own)
+            let own = direction.dot(self.size()).abs() / self.builder.model.placement.scale;
+            self.builder.axes * direction * self.length(key, own)
         };
         let back = leg(first, "t_width");
         let stops = [
@@ -171,7 +178,7 @@ impl Spawner<'_> {
 
     /// The corner of the entity's box that is least in the file's axes.
     pub fn least_corner(&self) -> DVec3 {
-        self.least_corner_of(self.shape.bounds)
+        self.least_corner_of(self.shape.bounds.grown(DVec3::splat(self.metres(self.slack) / 2.0)))
     }
 
     fn least_corner_of(&self, Bounds { min, max }: Bounds) -> DVec3 {
@@ -212,7 +219,8 @@ impl Spawner<'_> {
     }
 
     fn lowered(&self, lip: f64) -> DVec3 {
-        let own = self.shape.bounds.size().y / self.builder.model.placement.scale - lip;
+        let own =
+            self.shape.bounds.size().y / self.builder.model.placement.scale + self.slack - lip;
         DVec3::NEG_Y * self.length("height", own)
     }
 

@@ -5,7 +5,9 @@ use glam::DVec3;
 use super::blueprint::Blueprint;
 use crate::error::Fault;
 use crate::formats::map::entity::{Entity, plain};
-use crate::games::machine::{Action, ByRules, Footing, Item, Kind, Monster, Pickup, Throw, Zone};
+use crate::games::machine::{
+    Action, ByRules, Footing, Item, Kind, Monster, Pickup, Throw, WhileBusy, Zone,
+};
 use crate::games::places::{Hull, MapBuilder, Named, Shape, box_of, origin_of, pose_of};
 use crate::geometry::{Bounds, Volume};
 
@@ -24,6 +26,8 @@ pub struct Spawner<'a> {
     pub has_box_triggers: bool,
     /// See `GameDef::slides_by_signed_size`.
     pub slides_by_signed_size: bool,
+    /// See `GameDef::slack`.
+    pub slack: f64,
 }
 
 impl Spawner<'_> {
@@ -114,11 +118,16 @@ impl Spawner<'_> {
     }
 
     pub fn relay(&self, once: bool) -> Blueprint {
-        Blueprint::of(Kind::Relay { once, at_start: false })
+        Blueprint::of(Kind::Relay { once, at_start: false, while_busy: WhileBusy::Repeats })
+    }
+
+    /// A relay that keeps the time of its own delays.
+    pub fn timed_relay(&self, while_busy: WhileBusy) -> Blueprint {
+        Blueprint::of(Kind::Relay { once: false, at_start: false, while_busy })
     }
 
     pub fn start_relay(&self) -> Blueprint {
-        Blueprint::of(Kind::Relay { once: false, at_start: true })
+        Blueprint::of(Kind::Relay { once: false, at_start: true, while_busy: WhileBusy::Repeats })
     }
 
     pub fn timer(&self, running: bool) -> Blueprint {
@@ -169,13 +178,23 @@ impl Spawner<'_> {
 
     pub fn exit(&self, is_felt: bool, when_fired: bool) -> Blueprint {
         let next_level = plain(self.entity.get("map").unwrap_or_default());
-        Blueprint::of(Kind::Exit { zone: self.zone(is_felt), next_level, when_fired })
+        Blueprint::of(Kind::Exit {
+            zone: self.zone(is_felt),
+            next_level,
+            when_fired,
+            transitions: [].into(),
+        })
     }
 
     /// A monster that ends the level if a player is teleported into its box.
     pub fn victim(&self, hull: Hull) -> Result<Blueprint, Fault> {
         let zone = Zone { is_felt: ByRules::both(false), ..self.zone_around(hull)? };
-        Ok(Blueprint::of(Kind::Exit { zone, next_level: String::new(), when_fired: false }))
+        Ok(Blueprint::of(Kind::Exit {
+            zone,
+            next_level: String::new(),
+            when_fired: false,
+            transitions: [].into(),
+        }))
     }
 
     /// An item that is picked up from `reach` outside its box, sideways.

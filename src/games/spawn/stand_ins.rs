@@ -24,7 +24,8 @@ pub fn stand_in_for(
     Some(stand_in)
 }
 
-fn drop_of(monster: &mut Blueprint, number: usize) -> Option<Blueprint> {
+/// The item that monster `number` leaves, if it leaves one.
+pub fn drop_of(monster: &mut Blueprint, number: usize) -> Option<Blueprint> {
     let item = monster.drop.take()?;
     monster.machine.links.push(Link::to(number + 1));
     Some(*item)

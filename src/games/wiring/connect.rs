@@ -6,10 +6,9 @@ use std::sync::Arc;
 use super::{doors, tracks, walkthrough};
 use crate::formats::map::entity::Entity;
 use crate::games::definition::{GameDef, TargetKey};
-use crate::games::machine::{ByRules, Kind, Link, MovingDestination, Role};
+use crate::games::machine::{ByRules, Kind, Link, Machine, MovingDestination, Thing};
 use crate::games::places::{MapBuilder, Named};
 use crate::games::spawn::blueprint::Blueprint;
-use crate::settings::Engine;
 
 /// A gate has at most this many inputs, since their state is the bits of a `u32`.
 const GATE_INPUTS: usize = 32;
@@ -31,19 +30,20 @@ pub fn connect(
     doors::join(blueprints);
     tracks::lay(blueprints, entities, named, game, builder);
     let by_name = by_name(blueprints, entities);
-    let is_generic = builder.scenario.engine == Engine::Generic;
     for blueprint in blueprints.iter_mut() {
         let entity = &entities[blueprint.thing];
         // A corner's `target` only names the next corner, and is not fired.
         let mut keys = game.target_keys(entity);
         keys.retain(|target| !(entity.is_corner() && target.key == "target"));
         keys.retain(|target| blueprint.is_dropped == (target.key == "itemtarget"));
-        let only_removes =
-            game.removing_ends_firing() && !is_generic && keys.iter().any(|target| target.removes);
+        let is_followed = |target: &TargetKey| {
+            !builder.scenario.loses_targets() || game.ignores_target(entity, target).is_none()
+        };
+        keys.retain(|target| !target.removes || is_followed(target));
         let link = |target: &TargetKey| {
             let same_name = by_name.get(target.name)?;
             let machines = if target.removes { &same_name.all } else { &same_name.to_fire }.clone();
-            let works = ByRules { walkthrough: true, game: target.removes || !only_removes };
+            let works = ByRules { walkthrough: true, game: is_followed(target) };
             let on_return = target.key == "netname";
             Some(Link { machines, removes: target.removes, on_return, delay: target.delay, works })
         };
@@ -91,10 +91,7 @@ fn connect_gates(blueprints: &mut [Blueprint], by_name: &HashMap<&str, SameName>
         let master =
             same_name.and_then(|named| named.all.iter().copied().find(|&gate| is_gate[gate]));
         blueprints[source].machine.master.game = master;
-        let is_button = blueprints[source]
-            .machine
-            .mover()
-            .is_some_and(|it| matches!(it.role, Role::Button { .. }));
+        let is_button = blueprints[source].machine.is_button();
         for link in blueprints[source].machine.links.clone().iter().filter(|link| !link.removes) {
             for &target in link.machines.iter() {
                 if let Kind::Gate { inputs } = &mut blueprints[target].machine.kind
@@ -139,6 +136,32 @@ fn connect_moving_destinations(blueprints: &mut [Blueprint], entities: &[Entity]
             let target = named.target_of(&entities[blueprint.thing]);
             let train = target.and_then(|(index, _)| movers.get(&index));
             *moving_destination = train.map(|&train| MovingDestination { train, victim });
+        }
+    }
+}
+
+/// Gives each exit the boxes of the `trigger_transition`s that have its landmark's name.
+pub fn connect_transitions(
+    machines: &mut [Machine],
+    entities: &[Entity],
+    things: &[Thing],
+    game: &dyn GameDef,
+) {
+    let mut spaces: HashMap<_, Vec<_>> = HashMap::new();
+    for (entity, thing) in entities.iter().zip(things) {
+        if entity.class == "trigger_transition"
+            && let Some(name) = entity.get("targetname")
+        {
+            spaces.entry(name).or_default().push(thing.bounds);
+        }
+    }
+    let spaces: HashMap<_, Arc<[_]>> = spaces.into_iter().map(|it| (it.0, it.1.into())).collect();
+    for (entity, thing) in entities.iter().zip(things) {
+        if let Some(own) = game.landmark(entity).and_then(|landmark| spaces.get(landmark.0))
+            && let Some(Kind::Exit { transitions, .. }) =
+                thing.machine.map(|it| &mut machines[it].kind)
+        {
+            *transitions = own.clone();
         }
     }
 }

@@ -1,12 +1,11 @@
 //! Mistakes in a map's entities: names that lead nowhere, and numbers that cannot be read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use super::graph::Wiring;
 use crate::error::{Fault, quoted};
 use crate::formats::map::entity::Entity;
 use crate::games::definition::GameDef;
-use crate::games::machine::{Kind, Machine, Mistake, MistakeKind, NotSimulated, Thing};
+use crate::games::machine::{Machine, Mistake, MistakeKind, Thing};
 use crate::text;
 
 /// The keys that hold one number.
@@ -51,6 +50,11 @@ const NO_TARGETS: [&str; 13] = [
     "team",
 ];
 
+/// A door with one of these keys tells the player that it is locked.
+const LOCKED_SIGNS: [&str; 2] = ["locked_sound", "locked_sentence"];
+/// A door whose name holds one of these words is named only to keep it shut.
+const SCENERY_WORDS: [&str; 7] = ["locked", "never", "dummy", "fake", "nothing", "null", "static"];
+
 /// The keys that should be numbers and are not.
 pub fn unread_numbers(entity: &Entity) -> impl Iterator<Item = Fault> {
     NUMBER_KEYS.iter().filter_map(|key| {
@@ -73,6 +77,7 @@ pub struct TargetNames<'a> {
     removed: BTreeSet<&'a str>,
     /// The values of all keys that may be targets.
     mentioned: BTreeSet<&'a str>,
+    landmarks: BTreeSet<&'a str>,
 }
 
 impl<'a> TargetNames<'a> {
@@ -92,6 +97,11 @@ impl<'a> TargetNames<'a> {
                 .map(|target| target.name)
                 .collect(),
             mentioned: values(may_name_entity),
+            landmarks: entities
+                .iter()
+                .filter(|entity| entity.class == "info_landmark")
+                .filter_map(|entity| entity.get("targetname"))
+                .collect(),
         }
     }
 
@@ -114,45 +124,96 @@ impl<'a> TargetNames<'a> {
         is_known: impl Fn(&str) -> bool,
         waits: impl Fn(usize) -> bool,
     ) -> Vec<Mistake> {
-        let mut faults = Vec::new();
+        let mut loose = Vec::new();
         for (index, (entity, thing)) in entities.iter().zip(things).enumerate() {
-            let mut report =
-                |line, name, is_note: bool, wrong: String, among: &BTreeSet<&str>, which| {
-                    let nearest =
-                        (faults.len() < FAULTS_WITH_ADVICE).then(|| nearest(name, among)).flatten();
-                    let advice =
-                        nearest.map(|near| format!("; the nearest {which} is {}", quoted(near)));
-                    // A name that a misspelt `target` misses is one mistake, and that target has the finding.
-                    let is_note = is_note || nearest.is_some_and(|near| !self.given.contains(near));
-                    let wrong = wrong + &advice.unwrap_or_default();
-                    faults.push(Mistake {
-                        line,
-                        ..Mistake::of(MistakeKind::Wiring, thing, is_note, &wrong)
-                    });
-                };
+            let mut add =
+                |end, name, line, is_note| loose.push(Loose { end, name, line, thing, is_note });
             let machine = thing.machine.map(|number| &machines[number]);
             for target in game.target_keys(entity) {
                 if !self.given.contains(target.name) && !game.knows_name(target.name) {
-                    let verb = if target.removes { "removes" } else { "targets" };
-                    let wrong = format!("{verb} {}, which names nothing", quoted(target.name));
                     // An unknown class may mean something else by `target`, so this is a note.
                     let is_unknown = machine.is_none() && !is_known(&entity.class);
-                    report(target.line, target.name, is_unknown, wrong, &self.given, "name");
+                    let end = if target.removes { End::Removal } else { End::Target };
+                    add(end, target.name, target.line, is_unknown);
                 }
+            }
+            if let Some((name, line)) =
+                game.landmark(entity).filter(|it| !self.landmarks.contains(it.0))
+            {
+                add(End::Landmark, name, line, false);
             }
             if let Some((name, line)) = entity.find("targetname")
                 && !self.is_fired(name)
                 && !game.knows_name(name)
                 && waits(index)
             {
-                // A door with a message is locked on purpose, and a lift may be scenery.
-                let is_note = machine.is_some_and(|it| !it.is_door() || it.message.is_some());
-                let wrong = format!("waits for {}, which nothing fires", quoted(name));
-                report(line, name, is_note, wrong, &self.fired, "target");
+                add(End::Name, name, line, machine.is_some_and(|it| is_scenery(entity, it, name)));
             }
+        }
+        self.worded(&loose)
+    }
+
+    /// One wrong name is one mistake, however many entities have it. The others are marked as repeats.
+    fn worded(&self, all: &[Loose]) -> Vec<Mistake> {
+        let mut counts = HashMap::new();
+        all.iter().for_each(|it| *counts.entry((it.end, it.name, it.is_note)).or_insert(0) += 1);
+        let (mut faults, mut advised) = (Vec::new(), 0);
+        for &Loose { end, name, line, thing, mut is_note } in all {
+            let (verb, why, among, which) = match end {
+                End::Target => ("targets", "names nothing", &self.given, "name"),
+                End::Removal => ("removes", "names nothing", &self.given, "name"),
+                End::Name => ("waits for", "nothing fires", &self.fired, "target"),
+                End::Landmark if self.given.contains(name) => {
+                    ("has the landmark", "is no info_landmark", &self.landmarks, "name")
+                }
+                End::Landmark => ("has the landmark", "names nothing", &self.landmarks, "name"),
+            };
+            let count = counts.remove(&(end, name, is_note));
+            let mut wrong = format!("{verb} {}, which {why}", quoted(name));
+            advised += usize::from(count.is_some());
+            if count.is_some()
+                && advised <= FAULTS_WITH_ADVICE
+                && let Some(near) = nearest(name, among)
+            {
+                wrong += &format!("; the nearest {which} is {}", quoted(near));
+                // A name that a misspelt `target` misses is one mistake, and that target has the finding.
+                is_note |= !self.given.contains(near);
+            }
+            if count > Some(1) {
+                wrong += "; the same mistake is made further on";
+            }
+            let mistake = Mistake::of(MistakeKind::Wiring, thing, is_note, &wrong);
+            faults.push(Mistake { line, is_repeat: count.is_none(), ..mistake });
         }
         faults
     }
+}
+
+/// A name in an entity that leads nowhere.
+struct Loose<'a> {
+    end: End,
+    name: &'a str,
+    line: usize,
+    thing: &'a Thing,
+    is_note: bool,
+}
+
+/// The key that holds such a name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum End {
+    Target,
+    Removal,
+    Landmark,
+    Name,
+}
+
+/// Whether a mover that nothing fires may be meant to stay as it is.
+fn is_scenery(entity: &Entity, machine: &Machine, name: &str) -> bool {
+    !machine.is_door()
+        || machine.message.is_some()
+        || machine.mover().is_some_and(|door| door.blocks.is_empty())
+        || LOCKED_SIGNS.iter().any(|key| entity.get(key).is_some_and(|value| value != "0"))
+        || SCENERY_WORDS.iter().any(|word| name.to_lowercase().contains(word))
 }
 
 fn nearest<'a>(name: &str, among: &BTreeSet<&'a str>) -> Option<&'a str> {
@@ -167,25 +228,4 @@ fn nearest<'a>(name: &str, among: &BTreeSet<&'a str>) -> Option<&'a str> {
         .min()
         .filter(|nearest| nearest.0 * LETTERS_A_SLIP <= name.len().max(nearest.1.len()))
         .map(|nearest| nearest.1)
-}
-
-/// The counters that want more firings than there are at this skill.
-pub fn short_counters(
-    things: &[Thing],
-    machines: &[Machine],
-    wiring: &Wiring,
-    left_out: &[NotSimulated],
-) -> Vec<Mistake> {
-    let unknown = BTreeSet::from_iter(left_out.iter().flat_map(|it| &it.names));
-    let short = |thing: &Thing| {
-        let (counter, has) = (&machines[thing.machine?], wiring.most_firings(thing.machine?));
-        let Kind::Counter(wants) = counter.kind else { return None };
-        let is_only_way = counter
-            .targets()
-            .any(|target| machines[target].mover().is_some() && wiring.most_firings(target) == 1);
-        let wrong = format!("wants {wants} firings, and this skill has {has}");
-        ((1..wants).contains(&has) && !unknown.contains(&thing.entity))
-            .then(|| Mistake::of(MistakeKind::Wiring, thing, !is_only_way, &wrong))
-    };
-    things.iter().filter_map(short).collect()
 }

@@ -1,7 +1,7 @@
 //! What being fired does to each kind of machine.
 
 use super::state::{Existence, Firing, MAX_FIRINGS, Machinery, Memory, NEVER, News};
-use crate::games::machine::{Keys, Kind, Machine, Switch};
+use crate::games::machine::{Keys, Kind, Machine, Switch, WhileBusy};
 use crate::settings::Rules;
 
 /// A named teleporter works for this many seconds after it is fired.
@@ -65,7 +65,7 @@ impl Machinery {
     pub(super) fn spend(&mut self, number: usize, key: Keys) -> bool {
         let has_it = self.keys.holds(key);
         if has_it {
-            self.keys = self.keys.without(key);
+            self.keys = self.keys.minus(key);
         } else if self.take_turn(number, REMINDER) {
             self.news = Some(News::Needs(key));
         }
@@ -149,7 +149,20 @@ impl Machinery {
                 self.states[number].until = self.after(*wait).max(self.now + 1);
                 self.fire_targets(machines, number);
             }
-            Kind::Relay { once, .. } if !(*once && state.has_acted) => self.relay(machines, number),
+            &Kind::Relay { once, while_busy, .. } if !(once && state.has_acted) => {
+                let is_own = |firing: &Firing| firing.source as usize == number;
+                match if is_game { while_busy } else { WhileBusy::Repeats } {
+                    WhileBusy::Ignores
+                        if source == Some(number) || self.firings.iter().any(is_own) =>
+                    {
+                        return;
+                    }
+                    WhileBusy::Restarts if self.firings.iter().any(is_own) => {
+                        return self.postpone(machines, number);
+                    }
+                    _ => self.relay(machines, number),
+                }
+            }
             &Kind::Counter(count) if state.memory.firings() < count => {
                 self.count(machines, number, count)
             }
@@ -192,6 +205,17 @@ impl Machinery {
         }
         if self.add_firing(number) <= limit {
             self.fire_targets(machines, number);
+        }
+    }
+
+    /// Starts the delays of a machine's waiting firings again.
+    fn postpone(&mut self, machines: &[Machine], number: usize) {
+        for at in 0..self.firings.len() {
+            let Firing { source, link, .. } = self.firings[at];
+            if source as usize == number {
+                self.firings[at].due =
+                    self.after(Some(machines[number].links[link as usize].delay));
+            }
         }
     }
 

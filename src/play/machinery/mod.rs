@@ -3,6 +3,7 @@
 mod firing;
 mod places;
 mod progress;
+mod reload;
 mod state;
 mod travel;
 

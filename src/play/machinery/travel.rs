@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::firing::REMINDER;
 use super::state::{Existence, Machinery, MoverState, NEVER, News};
-use crate::games::machine::{Machine, Mover, Refired, Role};
+use crate::games::machine::{DoorFires, Machine, Mover, Refired, Role};
 use crate::level::Level;
 use crate::settings::Rules;
 use crate::walk::TICK;
@@ -63,8 +63,12 @@ impl Machinery {
     #[inline]
     pub fn stride(&self, mover: &Mover) -> Option<f64> {
         let state = self.of(mover);
-        (!mover.stops[state.stop as usize].is_jumped_to)
-            .then(|| state.speed.map_or(mover.speed, f64::from) * TICK)
+        let (stop, full) = (state.stop as usize, state.speed.map_or(mover.speed, f64::from) * TICK);
+        let from_stop = |stop| state.offset.distance(mover.offset_at(stop));
+        (!mover.stops[stop].is_jumped_to).then(|| match mover.ramp {
+            Some(ramp) => ramp.stride(from_stop(1 - stop), from_stop(stop), TICK).min(full),
+            None => full,
+        })
     }
 
     /// Whether a wall waits for room to appear in.
@@ -136,7 +140,10 @@ impl Machinery {
             _ if is_midway(mover, stop) && self.rules == Rules::Walkthrough => {
                 self.head(machines, number, outward)
             }
-            Role::Door { fires_at_rest: true, .. } => self.fire_targets(machines, number),
+            Role::Door { fires: DoorFires::AtEitherEnd, .. } => self.fire_targets(machines, number),
+            Role::Door { fires: DoorFires::WhenOpen, .. } if outward => {
+                self.fire_targets(machines, number)
+            }
             Role::Button { toggle, .. } if outward || toggle => self.fire_targets(machines, number),
             _ => {}
         }
@@ -162,7 +169,7 @@ impl Machinery {
         let state = *self.of(mover);
         let has_started = self.rules == Rules::Game && self.has_acted(number);
         match mover.role {
-            Role::Door { fires_at_rest: true, toggle, .. }
+            Role::Door { fires: DoorFires::AtEitherEnd, toggle, .. }
                 if self.rules == Rules::Game && (state.moving || (state.outward && !toggle)) => {}
             Role::Door { toggle: true, .. } if state.outward => {
                 mover.leaves.iter().for_each(|&leaf| self.head(machines, leaf, false))
@@ -269,7 +276,10 @@ impl Machinery {
                 self.of_mut(door).mirrored = self.would_swing_at_visitor(door);
             }
             self.head(machines, number, true);
-            if !matches!(door.role, Role::Door { fires_at_rest: true, .. }) {
+            if !matches!(
+                door.role,
+                Role::Door { fires: DoorFires::WhenOpen | DoorFires::AtEitherEnd, .. }
+            ) {
                 self.fire_targets(machines, number);
             }
         } else if !state.moving {

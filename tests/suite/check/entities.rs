@@ -107,3 +107,153 @@ fn a_quick_check_looks_at_every_skill_with_no_opengl() {
         "trigger_counter wants 2 firings, and this skill has 1 (skill 0)"
     );
 }
+
+/// Asserts that the check with no search says exactly these things, each as "finding: …" or "note: …".
+#[track_caller]
+fn assert_says(game: &str, entities: &[String], expected: &[&str]) {
+    let (game, keys) = game.split_once(';').unwrap_or((game, ""));
+    let world = entity("worldspawn", keys, "").replace("}\n", "");
+    let map = hall("", entities).replacen("{\n\"classname\" \"worldspawn\"\n", &world, 1);
+    let report = quick_check(&level(format!("// Game: {game}\n{map}")), &[]);
+    let findings = report.findings.iter().map(|it| ("finding", &it.text));
+    let said = Vec::from_iter(findings.chain(report.notes.iter().map(|it| ("note", &it.text))));
+    let fits = |(said, expected): (&(&str, &String), &&str)| {
+        expected.split_once(": ").is_some_and(|it| it.0 == said.0 && said.1.contains(it.1))
+    };
+    assert!(said.len() == expected.len() && said.iter().zip(expected).all(fits), "{said:#?}");
+}
+
+fn switch(class: &str, keys: &str) -> String {
+    entity(class, keys, &brush([100, 0, 0], [132, 32, 32], "wall"))
+}
+
+#[test]
+fn a_key_a_button_or_an_exit_that_another_skill_lacks_is_found_from_this_one() {
+    let key = |keys: &str| entity("item_key1", &format!("origin=200 0 24;{keys}"), "");
+    let second_door = door("spawnflags=16").replace("( 3", "( 4");
+    let relay = entity("trigger_relay", "targetname=r;target=a", "");
+    let exit = |keys: &str| switch("trigger_changelevel", &format!("map=next;{keys}"));
+    let cases: [(&[String], &[&str]); 11] = [
+        (
+            &[door("spawnflags=16"), key("spawnflags=1024")],
+            &["finding: is left out on Hard (skill 2)"],
+        ),
+        (&[door("spawnflags=16"), key("spawnflags=1024"), key("spawnflags=768")], &[]),
+        (&[door("spawnflags=1040"), key("spawnflags=1024")], &[]),
+        (
+            &[door("spawnflags=16"), second_door, key(""), key("spawnflags=256")],
+            &["finding: on Easy"],
+        ),
+        (&[door("spawnflags=8")], &["finding: needs the gold key, and the level has none"]),
+        (
+            &[door("targetname=a"), relay, switch("func_button", "target=r;spawnflags=1536")],
+            &["finding: is left out on Normal and Hard (skill 1 and 2)"],
+        ),
+        (
+            &[door("targetname=a"), switch("trigger_once", "target=a;spawnflags=256")],
+            &["note: is never fired, since trigger_once"],
+        ),
+        (
+            &[
+                door("targetname=a"),
+                switch("trigger_once", "target=a"),
+                switch("func_button", "target=a;spawnflags=256"),
+            ],
+            &[],
+        ),
+        (&[exit("spawnflags=256")], &["finding: is left out on Easy, so the level has no exit"]),
+        (&[exit("spawnflags=256"), exit("spawnflags=1536")], &[]),
+        (&[exit(""), exit("map=secret;spawnflags=256")], &["note: no other exit leads there"]),
+    ];
+    let ambusher = entity("monster_army", "origin=400 0 24;spawnflags=256", "");
+    assert_says("Quake", &[cases[6].0, &[ambusher]].concat(), &[]);
+    cases.iter().for_each(|(entities, said)| assert_says("Quake", entities, said));
+    let report = quick_check(&level(hall("", cases[0].0)), &[]);
+    assert_eq!((report.findings[0].entity, &*report.findings[0].skills), (Some(2), &[2][..]));
+
+    let keyhole = entity("trigger_key", "targetname=k;item=key_pass", "");
+    let pass = entity("key_pass", "origin=200 0 24;spawnflags=512", "");
+    assert_says("Quake 2", &[keyhole, pass], &["finding: is left out on Normal"]);
+}
+
+#[test]
+fn half_life_needs_origin_brushes_landmarks_and_exits_in_their_transitions() {
+    let leaf = across([300, 308], [0, 96], "wall");
+    let hinge = brush([300, 120, 0], [308, 128, 96], "origin");
+    let rotating = |brushes: &str| [entity("func_door_rotating", "", brushes)];
+    assert_says("Half-Life", &rotating(&leaf), &["finding: has no origin brush"]);
+    assert_says("Half-Life", &rotating(&(leaf + &hinge)), &[]);
+
+    let mark = entity("info_landmark", "targetname=lobby;origin=0 0 64", "");
+    let exit = |name| switch("trigger_changelevel", &format!("map=next;landmark={name}"));
+    let said = "finding: the landmark `loby`, which names nothing; the nearest name is `lobby`";
+    assert_says("Half-Life", &[mark.clone(), exit("loby")], &[said]);
+    assert_says("Half-Life", &[mark.clone(), exit("lobby")], &[]);
+    let far =
+        entity("trigger_transition", "targetname=lobby", &across([300, 400], [0, 96], "trigger"));
+    assert_says("Half-Life", &[mark, exit("lobby"), far], &["finding: never works"]);
+}
+
+#[test]
+fn the_cause_is_given_where_a_key_or_an_entity_can_do_nothing() {
+    let both = switch("func_button", "target=a;killtarget=b");
+    let entities = [door("targetname=a"), both, switch("trigger_multiple", "targetname=b")];
+    assert_says("Quake", &entities, &["finding: a `killtarget` stops the `target`"]);
+    assert_says("Quake 2", &entities, &[]);
+    assert_says(
+        "Quake;_tb_mod=own",
+        &entities,
+        &["note: the mod `own`", "note: is assumed to fire `a`"],
+    );
+    let point = |class| [entity(class, "map=next;origin=0 0 64", "")];
+    assert_says("Quake", &point("trigger_changelevel"), &["finding: has no brush"]);
+    assert_says("Quake", &point("trigger_once"), &["note: has no brush"]);
+}
+
+#[test]
+fn one_wrong_name_is_one_finding() {
+    let buttons = switch("func_button", "target=gaet").repeat(3);
+    assert_says(
+        "Quake",
+        &[door("targetname=gate"), buttons],
+        &["finding: the nearest name is `gate`", "note: waits for `gate`"],
+    );
+}
+
+#[test]
+fn what_is_only_a_guess_is_a_note() {
+    assert_says("Half-Life", &[door("targetname=a;locked_sound=2")], &["note: nothing fires"]);
+    assert_says("Half-Life", &[door("targetname=NeverOpens")], &["note: nothing fires"]);
+    assert_says("Half-Life", &[door("targetname=a;locked_sound=0")], &["finding: nothing fires"]);
+    let in_wall = |class| [entity(class, "origin=200 124 24", "").repeat(2)];
+    assert_says("Quake", &in_wall("item_satchel"), &["note: a mod's box is unknown"]);
+    let freed = "note: the mod may free it";
+    assert_says(
+        "Quake 2 RE",
+        &in_wall("ammo_slugs"),
+        &["note: the game `Quake 2 RE`", freed, freed],
+    );
+    let ogre = [entity("monster_bogre", "origin=200 0 24", "")];
+    assert_says("Quake;_tb_mod=id1;_x=1", &ogre, &["finding: which drops it"]);
+    assert_says("Quake;_tb_mod=own", &ogre, &["note: the mod `own`", "note: may be the mod's"]);
+    let strange = ["misc_a", "misc_b", "misc_c"].map(|class| entity(class, "", ""));
+    assert_says("Quake", &strange, &["note: has classes of a mod"]);
+}
+
+#[test]
+fn a_leak_gives_its_cause() {
+    let lamp = |keys: &str| [entity("light", &format!("origin=0 300 64;{keys}"), "")];
+    assert_says("Quake", &lamp(""), &["finding: is outside the walls"]);
+    assert_says("Quake", &lamp("_lightgrid_hint=1"), &[]);
+    let end = |texture| brush([576, -144, 0], [592, 144, 384], texture);
+    let ended_by = |game, texture| {
+        let map = hall("", &[]).replace(&end("wall"), &end(texture));
+        let report = quick_check(&level(format!("// Game: {game}\n{map}")), &[]);
+        [report.findings, report.notes]
+            .map(|list| String::from_iter(list.into_iter().map(|it| it.text)))
+    };
+    let [finding, note] = ended_by("Quake 2", "own/#gate");
+    assert!(finding.is_empty() && note.contains("on line 28 was guessed to be a liquid"), "{note}");
+    let [finding, note] = ended_by("Quake", "*gate");
+    assert!(finding.contains("the void is reached from info_player_start") && note.is_empty());
+}

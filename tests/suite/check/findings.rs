@@ -71,8 +71,12 @@ fn where_two_doors_bar_two_ways_both_are_named() {
     let doors = [half(-128, "angle=-1;targetname=a"), half(32, "angle=-1;spawnflags=16")];
     let pier = brush([300, -32, 0], [316, 32, 384], "wall");
     let map = hall(&pier, &[doors.concat(), exit_at(540, 0)]);
-    let report = assert_stopped(&mut Rig::new(), map, "silver key, and the level has none");
-    assert!(report.findings.last().unwrap().text.contains("`a`, which nothing fires"));
+    let report = check(&mut Rig::new(), level(map));
+    assert_eq!((report.verdict, kinds(&report)), (Verdict::NoWayFound, vec![Wiring, Wiring]));
+    let consequence = report.notes.iter().find(|note| note.kind == Unreached).unwrap();
+    for cause in ["`a`, which nothing fires", "silver key, and the level has none"] {
+        assert!(consequence.text.contains(cause), "{}", consequence.text);
+    }
 }
 
 #[test]

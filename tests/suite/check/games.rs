@@ -262,3 +262,153 @@ fn a_crouched_player_climbs_at_a_third_of_the_speed_into_a_vent() {
     assert!((after(1.5).z - after(0.5).z - 66.6).abs() < 2.0, "{} {}", after(0.5), after(1.5));
     assert!(after(4.0).x > 150.0, "{}", after(4.0));
 }
+
+/// Whether a run along the hall gets past a gate at x = 440.
+fn opens_gate(game: &str, entities: &[String], route: &str) -> bool {
+    let entities = [entities, &[door(440, "wait=100;targetname=gate")]].concat();
+    walk(game, "", &entities, route).0.x > 550.0
+}
+
+#[test]
+fn a_multi_manager_ignores_a_firing_while_it_runs_unless_it_has_threads() {
+    let opens = |keys: &str| {
+        let entities = [
+            pad("target=m"),
+            pad("target=m;delay=0.5"),
+            entity("multi_manager", &format!("targetname=m;{keys}"), ""),
+            entity("game_counter", "targetname=c;health=2;target=gate", ""),
+        ];
+        opens_gate("Half-Life", &entities, "4 10 0")
+    };
+    assert_eq!(["c=0.2", "c=1", "c=1;spawnflags=1"].map(opens), [true, false, true]);
+}
+
+#[test]
+fn quake_3_removes_nothing_and_its_doors_and_delays_fire_late() {
+    let touch = |keys| entity("trigger_multiple", keys, &across([-64, 76], [0, 64], "trigger"));
+    assert!(opens_gate("Quake 2", &[touch("killtarget=gate")], "3 10 0"));
+    assert!(!opens_gate("Quake 3", &[touch("killtarget=gate")], "3 10 0"));
+
+    let slow = entity(
+        "func_door",
+        "angle=-1;speed=10;targetname=slow;target=gate",
+        &brush([0, 100, 200], [16, 116, 246], "wall"),
+    );
+    let chain = [touch("target=slow"), slow];
+    assert!(opens_gate("Quake 2", &chain, "3 10 0"));
+    assert!(!opens_gate("Quake 3", &chain, "3 10 0") && opens_gate("Quake 3", &chain, "5 10 0"));
+
+    let delay = [touch("target=d"), entity("target_delay", "targetname=d;wait=3;target=gate", "")];
+    assert!(!opens_gate("Quake 3", &delay, "3 0 0\n2.5 10 0"));
+    assert!(opens_gate("Quake 3", &delay, "3 0 0\n4.5 10 0"));
+
+    let wall = |keys| [entity("func_static", keys, &across([200, 216], [0, 384], "wall"))];
+    let passes = |keys| walk("Quake 3", "", &wall(keys), "3 10 0").0.x > 550.0;
+    assert_eq!(["notta=1", "notq3a=1"].map(passes), [false, true]);
+}
+
+#[test]
+fn only_the_later_quakes_doors_travel_2_units_farther() {
+    let floor = brush([-48, -48, -60], [48, 48, 0], "wall");
+    let riser = [entity("func_door", "angle=-1;lip=10;wait=100", &floor)];
+    let risen = |game| walk(game, "", &riser, "2 0 0").0.z.round();
+    assert_eq!(["Quake", "Quake 2", "Quake 3"].map(risen), [50.0, 52.0, 52.0]);
+}
+
+#[test]
+fn quake_2s_lifts_gather_speed_and_lose_it() {
+    let height = |keys: &str, seconds: f64| {
+        let floor = brush([-48, -48, 292], [48, 48, 300], "wall");
+        let lift = entity("func_plat", &format!("height=300;{keys}"), &floor);
+        walk("Quake 2", "", &[lift], &format!("at 0 0 0\n{seconds} 0 0")).0.z
+    };
+    // At 500 units a second squared, 200 units a second are reached in 0.4 s, and 40 units are lost.
+    for (keys, seconds, expected) in [
+        ("", 1.0, 160.0),
+        ("", 1.7, 290.0),
+        ("", 2.0, 300.0),
+        ("accel=4", 2.0, 80.0),
+        ("accel=200;decel=200", 1.0, 200.0),
+    ] {
+        crate::assert_near!(height(keys, seconds), expected, 5.0, "{keys} after {seconds} s");
+    }
+}
+
+fn keyhole(x: i32, key: &str) -> String {
+    entity("trigger_multiple", &format!("target=k{x}"), &across([x - 30, x], [0, 384], "trigger"))
+        + &entity("trigger_key", &format!("targetname=k{x};item={key};target=d{x}"), "")
+        + &door(x, &format!("wait=-1;targetname=d{x}"))
+}
+
+#[test]
+fn quake_2_counts_its_keys() {
+    let locks = keyhole(300, "key_power_cube") + &keyhole(440, "key_power_cube");
+    let map = |cubes| {
+        let cubes = entity("key_power_cube", "origin=30 0 224", "").repeat(cubes);
+        for_game("Quake 2", shelved("", &[cubes, locks.clone(), exit_at(540, 0)]))
+    };
+    let rig = &mut Rig::new();
+    assert_finished(rig, level(map(2)));
+    assert_stopped(rig, map(1), "power cube");
+    // Both are assumed to come from other levels.
+    assert_finished(rig, level(map(0)));
+}
+
+#[test]
+fn a_key_that_the_map_makes_is_not_assumed() {
+    let spawner = entity("target_spawner", "targetname=s;target=key_pass;origin=160 0 64", "");
+    let entities =
+        |name: &str| [pad(&format!("target={name}")), spawner.clone(), keyhole(300, "key_pass")];
+    let passes = |name| walk("Quake 2", "", &entities(name), "3 10 0").0.x > 550.0;
+    assert_eq!(["s", "other"].map(passes), [true, false]);
+}
+
+#[test]
+fn quake_2s_prisoner_fires_its_target_as_it_dies_and_a_death_target_comes_first() {
+    let opens = |keys: &str| {
+        let prisoner = entity("misc_insane", &format!("origin=200 64 24;{keys}"), "");
+        opens_gate("Quake 2", &[prisoner], "0.1 0 0\nfire 2\n3 10 0")
+    };
+    let cases = ["target=gate", "deathtarget=gate", "target=gate;deathtarget=other"];
+    assert_eq!(cases.map(opens), [true, true, false]);
+}
+
+#[test]
+fn a_secret_doors_angle_is_always_a_yaw() {
+    let hatch = entity(
+        "func_door_secret",
+        "angle=-2;spawnflags=1",
+        &brush([-40, -40, 0], [40, 40, 16], "wall"),
+    );
+    let level = level(hall("", &[hatch]));
+    let stops = &level.machines[0].mover().unwrap().stops;
+    assert!(stops.iter().all(|stop| stop.offset.y == 0.0) && stops[1].offset.z > 2.4);
+}
+
+#[test]
+fn a_half_life_exit_works_only_within_its_transition() {
+    let map = |keys: &str, from| {
+        let space = across([from, from + 40], [0, 384], "trigger");
+        let entities = [
+            entity(
+                "trigger_changelevel",
+                &format!("map=next;landmark=l;{keys}"),
+                &across([540, 556], [0, 64], "trigger"),
+            ),
+            entity("trigger_transition", "targetname=l", &space),
+            entity("info_landmark", "targetname=l;origin=0 0 64", ""),
+            pad("target=out"),
+        ];
+        let level = level(for_game("Half-Life", hall("", &entities)));
+        let (settings, rig) =
+            (level.settings(&Options::default().for_check()).unwrap().0, &mut Rig::new());
+        let mut world = rig.world(level, settings, None);
+        rig.walk(&mut world, "3 10 0", |_| {});
+        world.game.has_ended()
+    };
+    let fired = "targetname=out;spawnflags=2";
+    assert_eq!(
+        [map("", 530), map("", 50), map(fired, 50), map(fired, 530)],
+        [true, false, true, false]
+    );
+}

@@ -165,3 +165,16 @@ fn a_pk3_gives_textures_and_shaders_and_a_broken_archive_only_a_warning() {
         }
     }
 }
+
+#[test]
+fn archives_are_ordered_by_their_names_in_upper_case() {
+    let map = entity("worldspawn", "wad=a.wad", &cube("a"));
+    let paks = [1, 2].map(|shade| pak("gfx/palette.lmp", &[shade; 768]));
+    let level = open(&[
+        ("maps/a.map", map.as_bytes()),
+        ("a.wad", &wad(b'2', "a", &[])),
+        ("ab.pak", &paks[0]),
+        ("a_b.pak", &paks[1]),
+    ]);
+    assert_eq!(first_texel(&level, 0), [2, 2, 2, 255]);
+}

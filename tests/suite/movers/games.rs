@@ -127,7 +127,9 @@ fn a_train_follows_its_corners_with_its_games_own_point() {
     let [train, corners @ ..] = shuttle("96 0 100", "96 0 100");
     let pivoted = train.replace("}\n}\n", &format!("}}\n{}}}\n", origin_brush([310, 10, 304])));
     for (game, anchor) in [
-        ("Quake 2", [300.0, 300.0, 0.0]),
+        ("Quake", [300.0, 300.0, 0.0]),
+        // The game's box of a mover is 1 unit larger on every side.
+        ("Quake 2", [299.0, 299.0, 1.0]),
         ("Quake 3", [310.0, 304.0, -10.0]),
         ("Half-Life", [332.0, 304.0, -32.0]),
     ] {
@@ -174,7 +176,7 @@ fn a_two_way_lift_is_called_from_the_top() {
         &mut Visit::under(Rules::Game, "Quake 2", &across([256, 576], [0, 128], "wall"), &[lift]);
     visit.walk("at 8.6 4 0\n1.5 0 0");
     assert_eq!(visit.offset(1), DVec3::ZERO);
-    visit.walk("at 6 4 0\n3 0 0");
+    visit.walk("at 6 4 0\n3.6 0 0");
     assert_near!(visit.world.feet().y, 0.25, 0.01);
 }
 
@@ -182,7 +184,7 @@ fn a_two_way_lift_is_called_from_the_top() {
 fn rising_water_floats_the_body() {
     for texture in ["!water", "*waterskip"] {
         let pool = across([-64, 576], [-256, 0], texture);
-        let water = entity("func_water", "angle=-1;targetname=w;speed=400", &pool);
+        let water = entity("func_water", "angle=-1;targetname=w;speed=400;lip=2", &pool);
         let visit = &mut Visit::playing("Quake 2", &[water, zone("trigger_once", "target=w", 0)]);
         assert!(peak(visit, "1 0 0\n2 0 0 up") > 4.0, "{texture}");
     }

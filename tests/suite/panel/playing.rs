@@ -115,3 +115,29 @@ fn what_a_route_cannot_hold_ends_the_recording_with_a_notice() {
     assert!(desk.shows("a route cannot fly"));
     assert_eq!(Route::load(&path).unwrap().cues().count(), ticks);
 }
+
+#[test]
+fn a_save_keeps_the_keys_and_the_doors_that_were_opened() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut launch = launch_of(&folder, "a.map", gauntlet());
+    launch.options.rules = Some(zwalk::internals::Rules::Game);
+    let desk = &mut Desk::launch(launch);
+    desk.walk_until(|desk| desk.session().world.feet().x > 2.4);
+    desk.point_at(Vec2::splat(0.5));
+    desk.obey(Command::Fire);
+    desk.walk_until(|desk| desk.shows("Keys: silver key"));
+
+    // A new door renumbers the others, and the open one now goes less far.
+    let new = entity("func_door", "angle=-1;health=1", &across([400, 408], [0, 128], "door"));
+    let start = entity("info_player_start", "origin=0 0 24", "");
+    let edited = gauntlet().replace("\"wait\" \"-1\"", "\"wait\" \"-1\"\n\"lip\" \"32\"");
+    fs::write(folder.path().join("a.map"), edited.replace(&start, &(new + &start))).unwrap();
+    desk.until(|session| session.world.stage.level.machines.len() == 5);
+    let world = &desk.session().world;
+    assert_eq!(
+        Vec::from_iter(world.offsets()[1..].iter().map(|it| it.unwrap().y)),
+        [0.0, 3.0, 0.0]
+    );
+    assert!(desk.shows("Keys: silver key") && !world.game.machinery.is_here(2));
+    desk.walk_until(|desk| desk.session().world.feet().x > 11.0);
+}

@@ -4,7 +4,7 @@
 
 use glam::DVec3;
 
-use crate::games::machine::{Keys, Kind, Machine, Mover, Refired, Role, Switch};
+use crate::games::machine::{Keys, Kind, Machine, Mover, Refired, Role, Switch, WhileBusy};
 use crate::games::{Tie, Towards};
 use crate::level::Level;
 use crate::play::Stage;
@@ -69,6 +69,9 @@ fn wastes_firings(level: &Level) -> Vec<bool> {
                     Role::Train { refired, .. } => refired != Refired::Nothing,
                     _ => !machine.fires_once(),
                 },
+                Kind::Relay { while_busy, .. } => {
+                    *while_busy == WhileBusy::Ignores && level.wiring.most_firings(number) > 1
+                }
                 Kind::Teleporter { .. }
                 | Kind::JumpPad { .. }
                 | Kind::KeyTrigger(_)

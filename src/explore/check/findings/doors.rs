@@ -136,6 +136,13 @@ impl<'a> Circuit<'a> {
                     name(gate)
                 ))
             }
+            Kind::Exit { transitions, .. }
+                if !transitions.is_empty()
+                    && (was_by(Tie::Fires).is_some() || was_met(self.search, machine.reach())) =>
+            {
+                let text = "works only for a player who is in its landmark's trigger_transition";
+                Cause::fault_of(machine.entity, text)
+            }
             _ if !is_worked_by_hand(machine) || is_off && was_by(Tie::Fires).is_none() => {
                 self.waits(number, room)
             }

@@ -301,7 +301,8 @@ impl Report {
     /// Such as " (skill 0 and 2)", for a finding that does not hold at every skill of the report.
     pub fn skills_of(&self, finding: &Finding) -> String {
         let is_partial = (1..self.skills.len()).contains(&finding.skills.len());
-        if is_partial { format!(" (skill {})", joined(&finding.skills)) } else { String::new() }
+        let skills = format!(" (skill {})", joined(&finding.skills));
+        if is_partial && !finding.text.ends_with(&skills) { skills } else { String::new() }
     }
 
     /// Whether a limit stopped the search before it had proved a verdict.

@@ -53,6 +53,12 @@ pub fn merged(reports: &[(u8, Report)]) -> Report {
 
 fn add(all: &mut Vec<Finding>, own: &[Finding], skill: u8) {
     for finding in own {
+        // A mistake in the wiring knows its skills, whichever one is played.
+        if !finding.skills.is_empty() {
+            let is_new = !all.iter().any(|it| is_same(it, finding));
+            all.extend(is_new.then(|| finding.clone()));
+            continue;
+        }
         match all.iter_mut().find(|it| !it.skills.contains(&skill) && is_same(it, finding)) {
             Some(known) => {
                 known.skills.push(skill);

@@ -14,7 +14,8 @@ pub const MOST_STEPS: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Gain {
-    Key(&'static str),
+    /// See `Keys::numbers`.
+    Key(u32),
     /// A machine's number, and a step of its lasting change. A counter has one for each firing so
     /// far, and a gate one for each input that is on.
     Step(u32, u32),
@@ -55,7 +56,7 @@ pub fn gains_of(
     focus: Option<&[bool]>,
 ) -> Vec<Gain> {
     let (level, progress) = (&scene.stage.level, game.progress(scene));
-    let mut gains = Vec::from_iter(progress.keys.names().map(Gain::Key));
+    let mut gains = Vec::from_iter(progress.keys.numbers().map(Gain::Key));
     for (machine, mark) in progress.changes {
         let number = machine as usize;
         if roles.of[number] == MachineRole::AutoDoor || focus.is_some_and(|focus| !focus[number]) {
