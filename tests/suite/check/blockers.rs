@@ -138,6 +138,19 @@ fn a_lift_a_train_or_a_jump_pad_that_falls_short_is_named() {
 }
 
 #[test]
+fn a_slope_a_bank_and_a_ladder_are_told_from_a_ledge() {
+    let face = "( 300 0 0 ) ( 300 1 0 ) ( 400 0 200 ) wall 0 0 0 1 1\n}\n";
+    let ramp = across([300, 400], [0, 200], "wall").replace("}\n", face);
+    let ladder = entity("func_ladder", "", &brush([392, 0, 0], [400, 32, 80], "aaatrigger"));
+    let pool = across([64, 480], [0, 180], "*water") + &across([480, 576], [0, 230], "wall");
+    assert_named([
+        (cliff(&[entity("func_group", "", &ramp)]), (Ledge, None, &["a slope of 63°"])),
+        (half_life(cliff(&[ladder])), (Ledge, Some(2), &["ends 120 short"])),
+        (shelved(&pool, &[exit_at(540, 230)]), (Ledge, None, &["a bank 50 above the water"])),
+    ]);
+}
+
+#[test]
 fn a_teleporter_that_is_off_or_leads_astray_is_named() {
     let map = |keys| {
         let destination = |keys| entity("info_teleport_destination", keys, "");
@@ -169,7 +182,7 @@ fn wiring_that_stops_short_is_followed_to_its_cause() {
             (Door, Some(2), &["`killtarget`"]),
         ),
         (gated(button(100, 300, "target=a")), (Door, Some(2), &["not reached: it is 300 above"])),
-        (gated(button(400, 16, "target=a")), (Door, Some(2), &["it is behind its own door"])),
+        (gated(button(400, 16, "target=a")), (Door, Some(2), &["it lies behind what it opens"])),
         (
             gated(entity("trigger_once", "target=a;origin=100 0 24", "")),
             (Door, Some(2), &["has no brush"]),

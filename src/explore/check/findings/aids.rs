@@ -1,4 +1,4 @@
-//! The lift, train, jump pad or teleporter that was meant to take the body past an obstacle.
+//! The lift, train, jump pad, ladder, water or teleporter that was meant to take the body past an obstacle.
 
 use glam::{DVec3, Vec3Swizzles};
 
@@ -9,7 +9,7 @@ use super::report::{Blocker, BlockerKind};
 use super::solids::why_inert;
 use super::wording::{in_full, length, thing_of};
 use crate::explore::check::search::{Cancelled, Search, Searcher};
-use crate::games::machine::{Kind, Role, Thing};
+use crate::games::machine::{Fluid, Kind, Role, Thing};
 use crate::geometry::Bounds;
 use crate::level::units::FileUnits;
 use crate::walk::Wish;
@@ -49,6 +49,7 @@ impl Aids<'_> {
             if found.is_none() {
                 found = self.jump_pad(searcher, &obstacle, &blame)?;
             }
+            found = found.or_else(|| self.ladder_or_water(searcher, &obstacle, &blame));
         }
         let found = found.or_else(|| self.inert_entity(searcher, &blame));
         Ok(found.or_else(|| self.stray_teleporter(searcher, &blame)).unwrap_or(blame))
@@ -182,6 +183,47 @@ impl Aids<'_> {
         let text =
             format!("throws you only {height} high{far}; check its `speed` and its direction");
         Ok(Some(Blame { blocker, cause: Cause::new(text).after(words) }))
+    }
+
+    /// A ladder or a pool that the body has been in, and that ends too far under the floor beyond.
+    fn ladder_or_water(
+        &self,
+        searcher: &Searcher,
+        obstacle: &Obstacle,
+        blame: &Blame,
+    ) -> Option<Blame> {
+        let (level, top) = (&searcher.stage.level, obstacle.to.y);
+        let ladders = level.scenario.ladders.iter().map(|ladder| (ladder.bounds, true));
+        let pools = level.scenario.liquids.iter().filter(|pool| pool.fluid == Fluid::Water);
+        let serves = |&(space, _): &(Bounds, bool)| {
+            let over = Bounds::new(space.min, space.max.with_y(top));
+            let is_beside =
+                |feet: &DVec3| over.distance_to(*feet) < AT_ENTITY * self.search.abilities.width;
+            (self.search.abilities.step..obstacle.size).contains(&(top - space.max.y))
+                && self.far.iter().any(|feet| {
+                    (feet.y - top).abs() < self.search.abilities.step && is_beside(feet)
+                })
+                && was_met(self.search, space)
+        };
+        let aids = ladders.chain(pools.map(|pool| (pool.volume.bounds, false))).filter(serves);
+        let (space, is_ladder) = aids.max_by(|a, b| a.0.max.y.total_cmp(&b.0.max.y))?;
+        let (size, at) = (top - space.max.y, obstacle.to.clamp(space.min, space.max));
+        let (short, place) = (length(level, size, f64::round), FileUnits::of(level).place(at));
+        let text = match is_ladder {
+            true => format!("{}; the ladder at ({place}) ends {short} short", blame.cause.text),
+            false => format!(
+                "a bank {short} above the water at ({place}), which is too high to climb out onto"
+            ),
+        };
+        let is_own =
+            |it: &&Thing| is_ladder && it.classname.contains("ladder") && it.bounds.encloses(space);
+        let own =
+            level.scenario.things.iter().find(is_own).map(|it| Blocker::by(BlockerKind::Ledge, it));
+        let plain = Blocker { line: blame.blocker.line, ..Blocker::at(BlockerKind::Ledge, at) };
+        Some(Blame {
+            blocker: Blocker { size: Some(size), ..own.unwrap_or(plain) },
+            cause: Cause::new(text),
+        })
     }
 
     /// An entity with brushes that does nothing here: one at a ledge or a gap, or a teleporter anywhere.

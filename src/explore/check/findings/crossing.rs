@@ -28,6 +28,8 @@ pub struct Obstacle {
     pub limit: f64,
     /// True if a narrow place is too low, and false if it is too thin.
     pub is_low: bool,
+    /// For a ledge that is a slope, its tilt in degrees.
+    pub tilt: Option<f64>,
     /// The brush that makes the obstacle. For a gap, it is the floor beyond.
     pub brush: Option<Brush>,
 }
@@ -59,7 +61,7 @@ impl Crossing<'_> {
 
     fn obstacle(&self, kind: BlockerKind, at: DVec3, size: f64, limit: f64) -> Obstacle {
         let (from, to) = (self.from, self.to);
-        Obstacle { kind, from, to, at, size, limit, is_low: false, brush: None }
+        Obstacle { kind, from, to, at, size, limit, is_low: false, tilt: None, brush: None }
     }
 
     /// `obstacle`, with the brush that the body would stand on at `feet`.
@@ -75,12 +77,22 @@ impl Crossing<'_> {
     pub fn in_floor(&self) -> Option<Obstacle> {
         let (abilities, rise) = (self.abilities, self.to.y - self.from.y);
         let obstacle = if rise > abilities.highest_ledge() {
-            self.obstacle(BlockerKind::Ledge, self.to, rise, abilities.highest_ledge())
+            let ledge = self.obstacle(BlockerKind::Ledge, self.to, rise, abilities.highest_ledge());
+            Obstacle { tilt: self.tilt(rise), ..ledge }
         } else {
             let (size, middle) = self.gap().filter(|gap| gap.0 > abilities.width)?;
             self.obstacle(BlockerKind::Gap, middle, size, abilities.widest_gap(rise))
         };
         Some(self.with_floor(obstacle, self.to))
+    }
+
+    /// The tilt of the floor under the line, if most of it slopes.
+    fn tilt(&self, rise: f64) -> Option<f64> {
+        let ([_, start, end, _], &Abilities { width, step, .. }) = (self.path(1), self.abilities);
+        let profile =
+            Profile::under(self.stage.index(), &[start, end], SAMPLE * width, rise + 2.0 * step);
+        let slopes = profile.changes(0.0).into_iter().filter(|it| it.length > width / 2.0);
+        slopes.filter(|it| it.rise > rise / 2.0).map(|it| it.tilt).next()
     }
 
     /// The width and the middle of the gap that the line crosses, at its least in any direction.

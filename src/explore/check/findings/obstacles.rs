@@ -234,11 +234,16 @@ fn hazard_between(searcher: &Searcher, from: DVec3, to: DVec3) -> Option<Blame> 
 }
 
 fn describe(level: &Level, solids: &Solids, circuit: &Circuit, obstacle: &Obstacle) -> Blame {
-    let &Obstacle { kind, at, size, limit, is_low, brush, .. } = obstacle;
+    let &Obstacle { kind, at, size, limit, is_low, tilt, brush, .. } = obstacle;
     let (place, found) = (FileUnits::of(level).place(at), length(level, size, f64::round));
     let (most, least) = (length(level, limit, f64::floor), length(level, limit, f64::round));
     let side = if is_low { "high" } else { "wide" };
     let text = match kind {
+        BlockerKind::Ledge if let Some(tilt) = tilt => {
+            format!(
+                "a slope of {tilt:.0}° that rises {found} to ({place}), and is too steep to stand on"
+            )
+        }
         BlockerKind::Ledge => format!("a ledge of {found} at ({place}); you can climb {most}"),
         BlockerKind::Gap if size > limit => {
             format!("a gap of {found} at ({place}); you can jump {most}")

@@ -68,8 +68,8 @@ fn passes(searcher: &Searcher, number: usize, before: &Game, game: &Game) -> boo
         return false;
     }
     let inner = searcher.inner_box(game.feet());
-    let body =
-        Bounds::new(inner.min + DVec3::Y * settings.step, inner.max - DVec3::Y * settings.step);
+    let head = game.feet().y + game.walker.height();
+    let body = Bounds::new(inner.min + DVec3::Y * settings.step, inner.max.with_y(head));
     match &level.machines[number].kind {
         Kind::Mover(mover) => {
             let at_first = searcher.first.machinery.box_of(level, number);

@@ -142,8 +142,10 @@ fn stops_before(
             further = inquiry.look_further(searcher, missed, looks_further)?;
             let is_key = !searcher.stage.level.machines[missed].key().is_empty();
             if further.take_if(|further| further.has_blocker_of(&blame)).is_some() {
-                let what = if is_key { "the key" } else { "it" };
-                blame.cause.text += &format!(": {what} is behind its own door");
+                blame.cause.text += match is_key {
+                    true => ": the key is behind its own door",
+                    false => ": it lies behind what it opens",
+                };
             } else if let Some(further) = further.as_ref().filter(|_| !targets.contains(&missed)) {
                 blame.cause = further.cause.clone().after(blame.cause.text + ":");
             }
