@@ -175,6 +175,12 @@ impl<'a> Circuit<'a> {
                     let text =
                         "has a `killtarget`, and in Quake that stops its `target` from firing";
                     Cause::fault_of(level.machines[firer].entity, text)
+                } else if let Kind::Counter(wants) = level.machines[firer].kind
+                    && self.has_fired(firer)
+                {
+                    Cause::doubtful(format!(
+                        "wants {wants} firings, and no way was found to give them all"
+                    ))
                 } else if self.has_fired(firer) {
                     Cause::doubtful("was set off, and did not open the way")
                 } else {
