@@ -96,7 +96,7 @@ pub fn check(
     };
     let goal = request.errand.exit;
     let draft = Draft { quick: &quick, preview: &preview, goal, back: Vec::new(), proof: None };
-    rayon::join(&quick, || play(request, host, draft)).1
+    rayon::join(quick, || play(request, host, draft)).1
 }
 
 /// The steps that need a search.

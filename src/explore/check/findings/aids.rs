@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::cause::{Blame, Cause};
 use super::crossing::Obstacle;
-use super::doors::Circuit;
+use super::doors::{AT_ENTITY, Circuit, was_met};
 use super::report::{Blocker, BlockerKind};
 use super::solids::why_inert;
 use super::wording::{in_full, length, thing_of};
@@ -14,8 +14,6 @@ use crate::geometry::Bounds;
 use crate::level::units::FileUnits;
 use crate::walk::Wish;
 
-/// In body widths: a body that has been this near an entity has come up against it.
-const AT_ENTITY: f64 = 2.0;
 /// In body widths: an aid serves a ledge or a gap if it comes this near to the floor beyond.
 const NEAR_FLOOR: f64 = 4.0;
 /// In body widths: that floor is followed this far from the obstacle.
@@ -31,12 +29,6 @@ pub struct Aids<'a> {
     pub obstacle: Option<Obstacle>,
     /// Only plain walls were found between the two sides.
     pub is_walled_off: bool,
-}
-
-/// Whether a search has come up against a space.
-pub fn was_met(search: &Search, space: Bounds) -> bool {
-    let near = AT_ENTITY * search.abilities.width;
-    search.graph.vertices.iter().any(|vertex| space.distance_to(vertex.feet) < near)
 }
 
 impl Aids<'_> {

@@ -1,16 +1,18 @@
 //! Why a machine did not work: what it waits for, what locks it, or what shuts it.
 
-use super::aids::was_met;
 use super::cause::Cause;
 use super::wording::{in_full, machine_in_full, thing_of};
 use crate::error::quoted;
 use crate::explore::check::search::{Search, Searcher};
 use crate::games::machine::{Action, Kind, Machine, Role, Switch};
 use crate::games::{Tie, Towards};
+use crate::geometry::Bounds;
 use crate::level::Level;
 
 /// A cause is followed back through at most this many relays, since relays may form a ring.
 const LONGEST_CHAIN: usize = 16;
+/// In body widths: a body that has been this near an entity has come up against it.
+pub const AT_ENTITY: f64 = 2.0;
 /// An explanation names at most this many machines.
 const MOST_NAMED: usize = 5;
 
@@ -253,6 +255,12 @@ impl<'a> Circuit<'a> {
         };
         cause.after(format!("needs the {},", machine.lock()))
     }
+}
+
+/// Whether a search has come up against a space.
+pub fn was_met(search: &Search, space: Bounds) -> bool {
+    let near = AT_ENTITY * search.abilities.width;
+    search.graph.vertices.iter().any(|vertex| space.distance_to(vertex.feet) < near)
 }
 
 /// Whether a body can work a machine itself, by a touch, a shot or the use key.

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::aids::was_met;
 use super::cause::Blame;
-use super::doors::{Circuit, is_worked_by_hand};
+use super::doors::{Circuit, is_worked_by_hand, was_met};
 use super::obstacles::{FarSide, obstacle_before};
 use super::report::{Blocker, BlockerKind};
 use super::wording::thing_of;

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::aids::was_met;
 use super::cause::{Blame, Cause};
-use super::doors::Circuit;
+use super::doors::{Circuit, was_met};
 use super::inquiry::Inquiry;
 use super::report::{Blocker, BlockerKind, Finding, FindingKind, Report};
 use super::wording::{name_and_place, thing_of};
