@@ -11,7 +11,7 @@ use crate::stream::{Checking, World, WorldError};
 
 pub struct Checkup {
     /// The options under which the check's routes are played.
-    pub options: Options,
+    options: Options,
     /// `None` once the check has ended.
     pub running: Option<Checking>,
     /// The report, or as much of it as is known.
@@ -48,7 +48,8 @@ impl Checkup {
     }
 
     /// The route of a finding, with notes numbered after the findings. For `None`, the route to the exit.
-    pub fn playback(&self, finding: Option<usize>) -> Option<Playback> {
+    /// It comes with the options to play it under.
+    pub fn playback(&self, finding: Option<usize>) -> Option<(Options, Playback)> {
         let report = self.report.as_ref()?;
         let (name, replay): (_, &Replay) = match finding {
             None => ("the way to the exit".into(), &report.proof.as_ref()?.0),
@@ -57,7 +58,9 @@ impl Checkup {
                 (format!("the way to the {}", finding.kind.name()), finding.replay.as_ref()?)
             }
         };
-        Some(Playback::of_route(name, &replay.route))
+        let options =
+            Options { krug_w: replay.krug_w.or(self.options.krug_w), ..self.options.clone() };
+        Some((options, Playback::of_route(name, &replay.route)))
     }
 }
 

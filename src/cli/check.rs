@@ -165,7 +165,8 @@ fn wait_for(
 
 fn write_routes(out: &mut OutFolder, report: &Report, options: &Options) -> Result<(), Failure> {
     let mut write = |name: &str, replay: &Replay, skill: Option<u8>| {
-        let options = Options { skill: skill.or(options.skill), ..options.clone() };
+        let (skill, krug_w) = (skill.or(options.skill), replay.krug_w.or(options.krug_w));
+        let options = Options { skill, krug_w, ..options.clone() };
         out.write(name, replay.route.headed(&options).to_string())
     };
     let skill = report.skills.first().map(|it| it.skill);

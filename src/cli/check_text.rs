@@ -20,6 +20,8 @@ pub struct Printer {
     /// The `skill` and the `complete` of each verdict that has been printed.
     verdicts: Vec<(Option<u8>, bool)>,
     last_story: Option<String>,
+    /// The `skill` of each rough proof that has been announced.
+    rough_proofs: Vec<Option<u8>>,
 }
 
 impl Printer {
@@ -67,13 +69,18 @@ impl Printer {
     }
 
     fn new_verdict(&mut self, report: &Report, level: &Level) -> Vec<String> {
-        if self.verdicts.iter().any(|verdict| verdict.0 == self.skill) {
+        let is_told = self.verdicts.iter().any(|verdict| verdict.0 == self.skill);
+        if is_told || (report.is_rough && self.rough_proofs.contains(&self.skill)) {
             return Vec::new();
+        } else if report.is_rough {
+            self.rough_proofs.push(self.skill);
+        } else {
+            self.verdicts.push((self.skill, report.complete));
         }
-        self.verdicts.push((self.skill, report.complete));
         let skill = self.skill.map(|skill| format!(" (skill {skill})")).unwrap_or_default();
         let story = report.story_in_words();
-        let is_new = std::mem::replace(&mut self.last_story, story.clone()) != story;
+        let is_new =
+            !report.is_rough && std::mem::replace(&mut self.last_story, story.clone()) != story;
         let sentences = [report.headline() + &skill].into_iter().chain(story.filter(|_| is_new));
         sentences.map(|sentence| format!("{}: {sentence}", level.name)).collect()
     }

@@ -14,6 +14,7 @@ use crate::explore::check::{Cancelled, CheckProgress, CheckRequest, Errand, Host
 use crate::geometry::{Bounds, Pose};
 use crate::options::Options;
 use crate::play::{Game, Scene, TileSupply};
+use crate::settings::Settings;
 
 /// The zones that the check needs tiles for, and where to send the scene that has them.
 type TileRequest = (Vec<Bounds>, Sender<Arc<Scene>>);
@@ -46,6 +47,10 @@ pub struct Checking {
     pub progress: CheckProgress,
     check: Background<Message>,
     request: Option<TileRequest>,
+    /// What `begin` was given, in case the check must begin again with smaller cells.
+    orders: (Options, Errand, bool),
+    /// The KRUG_W with which the check has begun again, and the ticks that were played before.
+    second_try: Option<(u32, u64)>,
 }
 
 impl Checking {
@@ -64,13 +69,40 @@ impl Checking {
             .start_handler(move |_| _ = in_background.then(lower_priority))
             .build()
             .map_err(|error| Failure::about("the check's threads", error))?;
+        let orders = (options.clone(), errand.clone(), in_background);
         let check = Background::on_thread(move |sender, _| {
             let request = CheckRequest { scene, first, options, errand };
             let preview = |report| _ = sender.send(Message::Preview(Box::new(report)));
             let report = threads.install(|| check(request, sender.clone(), preview));
             _ = report.map(|report| sender.send(Message::Done(Box::new(report))));
         });
-        Ok(Self { tiles, preview: None, check, request: None, progress: CheckProgress::default() })
+        Ok(Self {
+            tiles,
+            preview: None,
+            check,
+            request: None,
+            progress: CheckProgress::default(),
+            orders,
+            second_try: None,
+        })
+    }
+
+    fn begin_again(&mut self, krug_w: u32, ticks: u64) -> Result<(), Failure> {
+        let (options, errand, in_background) = self.orders.clone();
+        let tiles = self.tiles.fork(Settings { krug_w, ..self.tiles.scene().settings }.fitted())?;
+        let options = Options { krug_w: Some(krug_w), ..options };
+        *self = Self::begin(tiles, options, errand, in_background)?;
+        self.second_try = Some((krug_w, ticks));
+        Ok(())
+    }
+
+    /// Tells the routes of a second try which KRUG_W they need.
+    fn stamped(&self, mut report: Report) -> Report {
+        let Some((krug_w, ticks)) = self.second_try else { return report };
+        let findings = report.findings.iter_mut().chain(&mut report.notes);
+        let proof = report.proof.iter_mut().map(|proof| &mut proof.0);
+        findings.flat_map(|it| &mut it.replay).chain(proof).for_each(|it| it.krug_w = Some(krug_w));
+        Report { ticks: report.ticks + ticks, ..report }
     }
 
     /// Captures the tiles that the check asks for until `deadline`, and returns the report once there is
@@ -93,10 +125,13 @@ impl Checking {
                 Ok(Message::Tiles(request)) => self.request = Some(request),
                 Ok(Message::Progress(progress)) => self.progress = progress,
                 Ok(Message::Preview(report)) => {
-                    self.preview = Some(*report);
+                    self.preview = Some(self.stamped(*report));
                     return Ok(None);
                 }
-                Ok(Message::Done(report)) => return Ok(Some(*report)),
+                Ok(Message::Done(report)) => match report.wanted_krug_w {
+                    Some(krug_w) => self.begin_again(krug_w, report.ticks)?,
+                    None => return Ok(Some(self.stamped(*report))),
+                },
                 Err(RecvTimeoutError::Timeout) => return Ok(None),
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(Failure::about(

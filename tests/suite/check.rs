@@ -7,6 +7,7 @@ mod games;
 mod goals;
 mod locks;
 mod puzzles;
+mod searching;
 mod story;
 
 use zwalk::internals::{Event, FindingKind, Level, Options, Report, Route, Verdict};

@@ -182,7 +182,8 @@ impl Session {
     /// Begins the level again as the check played it, and plays one of its routes.
     pub fn watch(&mut self, finding: Option<usize>) -> Result<(), Failure> {
         let Some(checkup) = &self.tools.checkup else { return Ok(()) };
-        Ok(self.play(checkup.options.clone(), checkup.playback(finding))?)
+        let Some((options, playback)) = checkup.playback(finding) else { return Ok(()) };
+        Ok(self.play(options, Some(playback))?)
     }
 
     /// What a click would shoot, use or kill now.

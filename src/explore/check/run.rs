@@ -4,21 +4,32 @@
 use std::sync::{Arc, OnceLock};
 
 use super::bot::{Detail, MachineRoles, Place, Posture};
+use super::findings::escape::Inquiry;
 use super::findings::playthrough::Playthrough;
 use super::findings::quick::quick_check;
-use super::findings::report::{Floorplan, Report, Verdict};
+use super::findings::report::{BlockerKind, Floorplan, Report, Verdict};
 use super::findings::{exits, landmarks, locks, story, traps, unreached};
 use super::search::{
-    Cancelled, Host, Needs, Outcome, Pruning, Query, Replay, Search, SearchEnd, Searcher, ways_to,
+    Cancelled, Host, Needs, Outcome, Pruning, Query, Replay, Search, Searcher, ways_to,
 };
 use crate::games::machine::{Category, Kind, Pickup};
 use crate::options::Options;
 use crate::play::{Game, Scene};
+use crate::settings::{KRUG_W, Settings};
 
-/// In ticks: the most work for the coarse, the fine and the exact search of the whole level.
-const COARSE_LIMIT: u64 = 40_000_000;
-const FINE_LIMIT: u64 = 20_000_000;
-const EXACT_LIMIT: u64 = 10_000_000;
+/// In ticks: a search that finds an exit sooner will soon have a short way there too, so its first way
+/// is not previewed.
+const WORTH_A_ROUGH_PROOF: u64 = 200_000;
+/// In cells: a measured opening may be this much out.
+const ROUNDING: f64 = 0.01;
+/// The searches of the whole level: what each is called, and its most work in ticks. The exact one is
+/// fine too if the fine one has got further than the coarse ones.
+const PASSES: [(&str, Detail, Pruning, u64); 4] = [
+    ("playing", Detail::Coarse, Pruning::Guided, 40_000_000),
+    ("playing again, with detours", Detail::Coarse, Pruning::Greedy, 20_000_000),
+    ("playing again, more closely", Detail::Fine, Pruning::Guided, 20_000_000),
+    ("playing again, in every order", Detail::Coarse, Pruning::Exact, 10_000_000),
+];
 
 pub struct CheckRequest {
     pub scene: Arc<Scene>,
@@ -49,6 +60,8 @@ struct Draft<'a> {
     back: Vec<usize>,
     /// The best way to the exit so far.
     proof: Option<(Replay, Playthrough)>,
+    /// See `Report::is_rough`.
+    is_rough: bool,
 }
 
 impl Draft<'_> {
@@ -74,7 +87,10 @@ impl Draft<'_> {
         if let Some((way, played)) = &self.proof {
             report.verdict = Verdict::Finished;
             report.proof = Some((way.clone(), machines[played.exit].entity));
-            story::tell(searcher, played, &mut report);
+            report.is_rough = self.is_rough;
+            if !self.is_rough {
+                story::tell(searcher, played, &mut report);
+            }
         }
         report
     }
@@ -95,7 +111,14 @@ pub fn check(
         })
     };
     let goal = request.errand.exit;
-    let draft = Draft { quick: &quick, preview: &preview, goal, back: Vec::new(), proof: None };
+    let draft = Draft {
+        quick: &quick,
+        preview: &preview,
+        goal,
+        back: Vec::new(),
+        proof: None,
+        is_rough: false,
+    };
     rayon::join(quick, || play(request, host, draft)).1
 }
 
@@ -136,7 +159,7 @@ fn play(
     if let Some(old) = errand.last_proof {
         draft.offer(searcher, old)?;
     }
-    let search = explore(searcher, &wanted)?;
+    let search = explore(searcher, &wanted, &mut draft)?;
     prove(searcher, &search, &mut draft)?;
     let mut report = draft.report(searcher);
     let starts = landmarks::starts(searcher, &search)?;
@@ -149,16 +172,36 @@ fn play(
     report.exits.iter_mut().zip(exits).for_each(|(exit, listed)| exit.reached = listed.reached);
     report.floorplan = floorplan_of(&search);
     report.complete &= searcher.is_complete;
-    (draft.preview)(report.clone());
+    if report.proof.is_some() {
+        (draft.preview)(report.clone());
+    }
     report.findings.extend(landmarks::cramped_starts(searcher, &search)?);
     unreached::report_unreached(searcher, &search, &wanted, &idle, &mut report)?;
+    report.wanted_krug_w = wanted_krug_w(&report, searcher.first.settings(), &options);
+    if report.wanted_krug_w.is_some() {
+        return Ok(Report { ticks: scouting + searcher.workers.work, ..report });
+    }
+    (draft.preview)(report.clone());
     report.findings.extend(traps::ways_out(searcher, &search)?);
     let starts = Vec::from_iter(starts.iter().map(|start| start.1));
-    let is_in_trap = traps::report_traps(searcher, &search, &starts, &mut report)?;
-    locks::report_soft_locks(searcher, &search, &is_in_trap, &mut report)?;
+    let mut inquiry = Inquiry::new(searcher, &search);
+    traps::report_traps(searcher, &mut inquiry, &starts, &mut report)?;
+    locks::report_soft_locks(searcher, &inquiry, &mut report)?;
     report.complete &= searcher.is_complete;
     report.ticks = scouting + searcher.workers.work;
     Ok(report)
+}
+
+/// The layers round each wall by up to a cell, so they may shut an opening that a game's box just fits
+/// through. If the report blames such an opening, this is the KRUG_W whose cells are small enough.
+fn wanted_krug_w(report: &Report, settings: &Settings, options: &Options) -> Option<u32> {
+    settings.game().filter(|_| options.krug_w.is_none() && options.cell.is_none())?;
+    let blockers = report.findings.iter().chain(&report.notes).flat_map(|it| &it.blocker);
+    let openings = blockers.filter(|blocker| blocker.kind == BlockerKind::Narrow);
+    let to_spare = openings.filter_map(|it| Some(it.size? - it.limit?));
+    let cells = to_spare.map(|spare| (settings.width() / spare - ROUNDING).ceil());
+    let helps = f64::from(settings.krug_w + 1)..=f64::from(*KRUG_W.end());
+    cells.filter(|cells| helps.contains(cells)).map(|cells| cells as u32).max()
 }
 
 fn floorplan_of(search: &Search) -> Floorplan {
@@ -170,10 +213,13 @@ fn floorplan_of(search: &Search) -> Floorplan {
     }
 }
 
-/// Searches the whole level. While one of the `wanted` exits and keys is missed, it searches again:
-/// first with smaller places, and then in every order. Returns the search that got furthest, with
-/// the machines that any of them reached.
-fn explore<'a>(searcher: &mut Searcher<'a>, wanted: &'a [usize]) -> Result<Search<'a>, Cancelled> {
+/// Searches the whole level by each of `PASSES`, for as long as one of the `wanted` exits and keys is
+/// missed. Returns the search that got furthest, with the machines that any of them reached.
+fn explore<'a>(
+    searcher: &mut Searcher<'a>,
+    wanted: &'a [usize],
+    draft: &mut Draft,
+) -> Result<Search<'a>, Cancelled> {
     let level = &searcher.stage.level;
     let is_missed = |search: &Search, machine: usize| {
         !search.reached[machine] && !unreached::is_spare_key(level, search, machine)
@@ -184,33 +230,28 @@ fn explore<'a>(searcher: &mut Searcher<'a>, wanted: &'a [usize]) -> Result<Searc
             wanted.iter().filter(|&&machine| is_missed(search, machine)).count(),
         )
     };
-    let pass = |searcher: &mut Searcher<'a>, doing, detail, pruning, limit| {
+    let mut pass = |searcher: &mut Searcher<'a>, (doing, detail, pruning, limit)| {
         searcher.workers.doing = doing;
-        let (search, end) = searcher.search(
-            detail,
-            searcher.first.clone(),
-            Query { wanted, pruning, limit, ..Query::default() },
-        )?;
-        Ok((search, end == SearchEnd::Exhausted))
+        let query = Query { wanted, pruning, limit, ..Query::default() };
+        searcher.explore(detail, query, |searcher, way| {
+            if draft.proof.is_none() && searcher.workers.work > WORTH_A_ROUGH_PROOF {
+                draft.is_rough = true;
+                draft.offer(searcher, way)?;
+            }
+            Ok(())
+        })
     };
-    let (mut best, mut is_complete) =
-        pass(searcher, "playing", Detail::Coarse, Pruning::Greedy, COARSE_LIMIT)?;
-    let mut exact_detail = Detail::Coarse;
-    for pruning in [Pruning::Greedy, Pruning::Exact] {
+    let mut best = pass(searcher, PASSES[0])?;
+    let (mut is_complete, mut exact_detail) = (!best.is_cut_short, Detail::Coarse);
+    for &(doing, detail, pruning, limit) in &PASSES[1..] {
         if missed(&best).1 == 0 || !is_complete {
             break;
         }
-        let mut other;
-        (other, is_complete) = match pruning {
-            Pruning::Greedy => {
-                pass(searcher, "playing again, more closely", Detail::Fine, pruning, FINE_LIMIT)?
-            }
-            Pruning::Exact => {
-                pass(searcher, "playing again, in every order", exact_detail, pruning, EXACT_LIMIT)?
-            }
-        };
+        let detail = if pruning == Pruning::Exact { exact_detail } else { detail };
+        let mut other = pass(searcher, (doing, detail, pruning, limit))?;
+        is_complete = !other.is_cut_short;
         let got_further = other.changed_at.keys().any(|it| !best.changed_at.contains_key(it));
-        if got_further {
+        if got_further && detail == Detail::Fine {
             exact_detail = Detail::Fine;
         }
         if missed(&other) < missed(&best) || (got_further && missed(&other) == missed(&best)) {
@@ -224,6 +265,7 @@ fn explore<'a>(searcher: &mut Searcher<'a>, wanted: &'a [usize]) -> Result<Searc
 
 /// Offers the draft a short route to the nearest exit that the search has reached.
 fn prove(searcher: &mut Searcher, search: &Search, draft: &mut Draft) -> Result<(), Cancelled> {
+    draft.is_rough = false;
     searcher.workers.doing = "shortening the way to the exit";
     let Some((exit, node)) = Needs::new(searcher, search).nearest_exit() else { return Ok(()) };
     for (way, _) in ways_to(searcher, search, node, Some(exit), Query::until(&Outcome::is_exit))? {

@@ -68,7 +68,7 @@ impl Machinery {
     }
 
     /// A number for a machine's lasting state. It is 0 if the machine is as the level began.
-    fn lasting_state(&self, machine: &Machine, number: usize) -> u32 {
+    pub fn lasting_state(&self, machine: &Machine, number: usize) -> u32 {
         let state = self.states[number];
         match &machine.kind {
             _ if state.existence == Existence::Removed => REMOVED,

@@ -34,6 +34,9 @@ const SIDESTEP_LEAN: f64 = 0.5;
 /// In cells: a body this far past a wall's face is in an opening. Less may be rounding.
 const INSIDE_CELLS: f64 = 3.0;
 
+/// In ticks: a body that walks to a point goes at the speed that would take it there in this time.
+const SLOWING: f64 = 3.0;
+
 const GIVE_UP: Halt = Halt::Over(End::Nowhere);
 
 impl Bot<'_> {
@@ -118,6 +121,25 @@ impl Bot<'_> {
             Ok(next.dot(direction) > 0.0
                 && bot.is_past_edge(feet + (next * TICK).extend(0.0).xzy())?)
         })
+    }
+
+    /// Walks to a point that is near, and slows down so as to stop there.
+    pub(super) fn go_to(&mut self, point: DVec2) -> Flow {
+        let run = self.abilities.run;
+        for _ in 0..self.tick_limit() {
+            let left = point - self.game.feet().xz();
+            if self.is_out_of_control() {
+                break;
+            } else if left.length() < self.abilities.cell / 2.0 {
+                return Ok(());
+            }
+            let wanted = (left / (SLOWING * TICK)).clamp_length_max(run / 2.0);
+            let wish = ((wanted - self.momentum()) / (self.acceleration() * TICK))
+                .clamp_length_max(1.0)
+                * run;
+            self.tick(Wish::moving(wish.x, wish.y))?;
+        }
+        Err(GIVE_UP)
     }
 
     pub(super) fn jump_here(&mut self, chosen: Move) -> Flow {

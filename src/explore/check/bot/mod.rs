@@ -2,7 +2,7 @@
 //!
 //! Read `moves` and `place` first, for what a move is and where it ends. `perform` plays a move, by
 //! `ground` until the body leaves the floor and by `air` until it lands. `abilities` describes the
-//! body, and `roles` and `risks` describe the level's machines.
+//! body, and `roles`, `risks` and `prospects` describe the level's machines.
 
 mod abilities;
 mod air;
@@ -10,6 +10,7 @@ mod ground;
 mod moves;
 mod perform;
 mod place;
+mod prospects;
 mod risks;
 mod roles;
 

@@ -1,10 +1,12 @@
 //! The kinds of move. A move always gives the same wishes on the same game, so the search stores a
 //! path as a list of moves, and plays them again to get the route.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 /// The number of level directions, evenly spaced, that a move can take.
 pub const HEADINGS: u8 = 16;
+
+const VEER_PARTS: f64 = 512.0;
 
 /// A direction: level, up or down, or none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -12,6 +14,8 @@ pub struct Way {
     pub heading: Option<u8>,
     /// 1 for up and -1 for down.
     pub climb: i8,
+    /// How far the direction turns off the heading, towards the next: the tangent, in `VEER_PARTS`.
+    pub veer: i8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +30,8 @@ pub enum Act {
     WallJump,
     /// Takes a run at the given share of top speed, and jumps at the floor's edge.
     EdgeJump(f32),
+    /// Goes to this point along X and Z, and makes an `EdgeJump` from there at top speed.
+    Leap(Vec2),
     /// Backs off for a run, and jumps from the point where the move began.
     Jump,
     /// Lets a body that a jump pad has thrown fly on for a moment.
@@ -51,11 +57,19 @@ pub struct Move {
 }
 
 impl Way {
-    pub const UP: Self = Self { heading: None, climb: 1 };
-    pub const DOWN: Self = Self { heading: None, climb: -1 };
+    pub const UP: Self = Self { heading: None, climb: 1, veer: 0 };
+    pub const DOWN: Self = Self { heading: None, climb: -1, veer: 0 };
 
     pub fn level(heading: u8) -> Self {
-        Self { heading: Some(heading % HEADINGS), climb: 0 }
+        Self { heading: Some(heading % HEADINGS), climb: 0, veer: 0 }
+    }
+
+    /// The level way that is nearest to a direction.
+    pub fn along(direction: DVec2) -> Self {
+        let ahead = |way: &Self| way.direction().dot(direction);
+        let ways = (0..HEADINGS).map(Self::level);
+        let way = ways.max_by(|a, b| ahead(a).total_cmp(&ahead(b))).unwrap_or_default();
+        Self { veer: (way.direction().perp_dot(direction) / ahead(&way) * VEER_PARTS) as i8, ..way }
     }
 
     pub fn turned(self, headings: u8) -> Self {
@@ -71,7 +85,10 @@ impl Way {
         const QUARTER: [DVec2; 4] =
             [DVec2::X, DVec2::new(NEAR, FAR), DVec2::splat(HALF), DVec2::new(FAR, NEAR)];
         let turned = |at: u8| (0..at / 4).fold(QUARTER[usize::from(at % 4)], |way, _| way.perp());
-        self.heading.map_or(DVec2::ZERO, turned)
+        match (self.heading.map_or(DVec2::ZERO, turned), f64::from(self.veer) / VEER_PARTS) {
+            (ahead, 0.0) => ahead,
+            (ahead, veer) => (ahead + ahead.perp() * veer).normalize(),
+        }
     }
 
     pub fn vector(self) -> DVec3 {

@@ -49,11 +49,14 @@ pub enum Encounter {
 pub struct MoveLog {
     /// The feet before the first tick and after each.
     pub trail: Vec<DVec3>,
-    /// The box of all that the body touched, up to the first teleporter.
+    /// The box of all that the body touched, up to the first teleporter. It reaches a step higher,
+    /// since a ceiling there may have kept the body from stepping up.
     pub path: Bounds,
     /// Where the body last stood, or where a teleporter last put it.
     pub foothold: DVec3,
     pub encounter: Encounter,
+    /// The body has touched a wall, been in the air, or been teleported.
+    pub has_met_something: bool,
     /// The other floors that the body could land on: the tick of flight at which to brake, and the
     /// floor's height.
     pub landings: Vec<(u16, f64)>,
@@ -106,7 +109,10 @@ impl Bot<'_> {
         self.log.foothold = feet;
         self.log.encounter = Encounter::Free;
         self.log.departure = None;
-        match self.act(chosen).and_then(|()| self.come_to_rest(chosen)) {
+        self.log.has_met_something = false;
+        let end = self.act(chosen).and_then(|()| self.come_to_rest(chosen));
+        self.log.path.max.y += self.abilities.step;
+        match end {
             Ok(()) => Ok(End::At(self.place())),
             Err(Halt::Over(end)) => Ok(end),
             Err(Halt::Missing(missing)) => Err(missing),
@@ -121,6 +127,7 @@ impl Bot<'_> {
             Act::Sidestep(side) => self.sidestep(chosen, side),
             Act::WallJump => self.wall_jump(chosen),
             Act::EdgeJump(pace) => self.edge_jump(chosen, pace.into()),
+            Act::Leap(from) => self.go_to(from.into()).and_then(|()| self.edge_jump(chosen, 1.0)),
             Act::Jump => self.jump_here(chosen),
             Act::Wait { door_range } => {
                 let look = |bot: &Self| {
@@ -180,6 +187,7 @@ impl Bot<'_> {
             let touched = self.log.departure.unwrap_or_else(|| self.game.touch_box(feet));
             self.log.path = self.log.path.union(touched);
         }
+        self.log.has_met_something |= self.game.push() != DVec2::ZERO || self.is_out_of_control();
         match (self.game.exit, event) {
             (Some(exit), _) if self.roles.shunned_exits.contains(&exit) => {
                 return Err(Halt::Over(End::Death));
@@ -242,8 +250,12 @@ impl Bot<'_> {
         Ok(self.game.collider(self.scene, self.work).fits(feet))
     }
 
+    pub fn stand_at(&mut self, feet: DVec3) -> Result<Option<DVec3>, MissingTile> {
+        self.game.stand_at(self.scene, self.work, feet)
+    }
+
     /// Whether the body has room at `feet`, and nothing to stand on.
     pub(super) fn is_past_edge(&mut self, feet: DVec3) -> Result<bool, MissingTile> {
-        Ok(self.game.stand_at(self.scene, self.work, feet)?.is_none() && self.fits(feet)?)
+        Ok(self.stand_at(feet)?.is_none() && self.fits(feet)?)
     }
 }

@@ -92,6 +92,10 @@ impl Place {
         }
     }
 
+    pub fn middle(self, abilities: &Abilities) -> DVec3 {
+        (self.cell.as_dvec3() + 0.5 - OFF_GRID) * Self::size(self.posture, abilities)
+    }
+
     /// A coarser place, `RIDER_SPACING` places to a side and as tall as before. Of the bodies that
     /// ride a mover there, only one needs to wait and see where it goes.
     pub fn widened(self) -> Self {

@@ -6,6 +6,7 @@ use glam::DVec3;
 use rustc_hash::FxBuildHasher;
 
 use super::Abilities;
+use super::prospects::{Changes, changes_of};
 use super::risks::risky_machines;
 use crate::games::machine::{Kind, Machine, Mover, Pickup, Role};
 use crate::geometry::Bounds;
@@ -50,6 +51,9 @@ pub struct MachineRoles {
     pub shunned_exits: Vec<usize>,
     /// For each machine, whether a lasting change of it can make a level harder to finish.
     pub is_risky: Vec<bool>,
+    /// The targets that are not there at first.
+    pub newcomers: Vec<usize>,
+    pub(super) changes: Vec<Changes>,
     /// For each machine, whether it is a door that does its work only once it has come to rest.
     is_watched: Vec<bool>,
     /// Each train, with the space that it sweeps between each two stops.
@@ -115,6 +119,12 @@ impl MachineRoles {
             Vec::from_iter(machines.iter().map(|it| role_of(it, machines, scene.settings.rules)));
         let numbers = || 0..machines.len();
         let is_sensor = |number: usize| match &machines[number].kind {
+            _ if machines[number]
+                .zone()
+                .is_some_and(|it| !it.is_felt.under(scene.settings.rules)) =>
+            {
+                false
+            }
             // A machine with a master may have been locked when a move was cached, and be free now.
             _ if machines[number].master.game.is_some() => true,
             Kind::Mover(mover) => match mover.role {
@@ -139,6 +149,14 @@ impl MachineRoles {
         machines.iter().flat_map(Machine::watched_doors).for_each(|&door| is_watched[door] = true);
         Self {
             is_watched,
+            newcomers: numbers()
+                .filter(is_target)
+                .filter(|&number| match machines[number].kind {
+                    Kind::Monster(monster) if monster.ambush.is_some() => true,
+                    _ => machines[number].starts_absent,
+                })
+                .collect(),
+            changes: numbers().map(|number| changes_of(&scene.stage.level, number)).collect(),
             is_risky: risky_machines(&scene.stage, &scene.settings),
             is_sensor: numbers().map(is_sensor).collect(),
             targets: numbers().filter(is_target).collect(),

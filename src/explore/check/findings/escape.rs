@@ -1,52 +1,120 @@
-//! The test that traps and soft locks share: can the body get out from here?
+//! The one test for traps and soft locks: can the body get out from here?
 //!
-//! Nearly every suspect is harmless, so a caller first tries `is_found`, which is one greedy
-//! search. Only `dead_end` is thorough enough to report a finding on.
+//! `traps` and `locks` only choose suspects, say what counts as getting out, and word the finding.
 
-use crate::explore::check::bot::Detail;
+use super::report::{FindingKind, Report};
+use crate::explore::check::bot::{Detail, MachineRole, Posture};
 use crate::explore::check::search::{
-    Cancelled, PlaceGraph, Pruning, Query, Replay, Search, SearchEnd, Searcher,
+    Cancelled, Needs, Outcome, PlaceGraph, Pruning, Query, Replay, Search, SearchEnd, Searcher,
 };
-use crate::play::Game;
+use crate::play::route::Cue;
+use crate::play::{Event, Game};
+use crate::walk::Wish;
 
 /// At most this many traps, soft locks or ways out are reported, so that a report stays readable.
 pub const MOST_FINDINGS: usize = 50;
+/// In ticks: the most work for one search for a way out, and for all the suspects together.
+const LIMIT: u64 = 6_000_000;
+const ALL_LIMIT: u64 = 32_000_000;
 /// In body heights: an entity that is not simulated may be the way out of a place this near.
 const MAY_HELP: f64 = 2.0;
+/// In ticks: the least and the most time that the body stands and waits for doors to shut.
+const SHORTEST_WAIT: u32 = 60;
+const LONGEST_WAIT: u32 = 150 * 60;
 
-/// What counts as getting out, and how closely to look for a way.
-#[derive(Clone, Copy)]
-pub struct Escape<'a> {
-    pub query: Query<'a>,
-    /// `dead_end` searches greedily at each of these. The other searches use the first.
-    pub details: &'a [Detail],
+pub type GetsOut<'a> = &'a (dyn Fn(&Outcome) -> bool + Sync);
+
+/// What the tests of all suspects share.
+pub struct Inquiry<'a> {
+    /// The search of the whole level.
+    pub search: &'a Search<'a>,
+    pub needs: Needs<'a>,
+    /// For each machine, whether the way to the nearest exit needs it. `None` if no exit was reached.
+    pub is_needed: Option<Vec<bool>>,
+    /// For each vertex, whether it lies in a trap that has been reported.
+    pub is_in_trap: Vec<bool>,
+    most_work: u64,
 }
 
 /// A game from which no search got out.
 pub struct DeadEnd {
     pub way_in: Replay,
     pub game: Game,
-    /// Every place that the last greedy search reached from `game`.
+    /// Every place that the fine search reached from `game`.
     pub inside: PlaceGraph,
 }
 
-impl Escape<'_> {
-    pub fn is_found(&self, searcher: &mut Searcher, game: Game) -> Result<bool, Cancelled> {
-        Ok(matches!(searcher.search(self.details[0], game, self.query)?.1, SearchEnd::Found(_)))
+impl<'a> Inquiry<'a> {
+    pub fn new(searcher: &Searcher, search: &'a Search<'a>) -> Self {
+        let needs = Needs::new(searcher, search);
+        let exit = needs.nearest_exit();
+        Self {
+            is_needed: exit.map(|it| needs.of(searcher, search.vertex_of(it.1), Some(it.0))),
+            is_in_trap: vec![false; search.graph.vertices.len()],
+            most_work: searcher.workers.work + ALL_LIMIT,
+            search,
+            needs,
+        }
     }
 
-    /// A dead end, if the greedy searches and then an exact one all run out of moves. A search
-    /// that stops at its limit shows nothing, and marks the check incomplete.
+    /// Whether another suspect of this kind may be tested. If not, the check is marked incomplete.
+    pub fn may_go_on(&self, searcher: &mut Searcher, report: &Report, kind: FindingKind) -> bool {
+        let count =
+            report.findings.iter().chain(&report.notes).filter(|it| it.kind == kind).count();
+        let may = searcher.workers.work <= self.most_work && count < MOST_FINDINGS;
+        searcher.is_complete &= may;
+        may
+    }
+
+    /// The vertices along a way out, if one guided search finds such a way. Nearly every suspect is
+    /// harmless, and this shows so cheaply.
+    pub fn quick_way_out(
+        &self,
+        searcher: &mut Searcher,
+        mut game: Game,
+        detail: Detail,
+        gets_out: GetsOut,
+    ) -> Result<Option<Vec<usize>>, Cancelled> {
+        game.heal();
+        let (focus, pruning) = (self.is_needed.as_deref(), Pruning::Guided);
+        let query = Query { focus, pruning, limit: LIMIT, ..Query::until(gets_out) };
+        let (out, SearchEnd::Found(node)) = searcher.search(detail, game, query)? else {
+            return Ok(None);
+        };
+        let way =
+            out.way_to(node).filter_map(|it| self.search.vertex_at(it.feet, it.place.posture));
+        Ok(Some(way.collect()))
+    }
+
+    /// Lets the body stand at the end of `way_in` until the doors have shut, and then searches for a
+    /// way out with full health, ever more thoroughly. It is a dead end if every search runs out of
+    /// moves. A search that stops at its limit shows nothing, and marks the check incomplete.
+    /// `is_known` is asked whether the vertex at which the body stands needs no test.
     pub fn dead_end(
         &self,
         searcher: &mut Searcher,
-        way_in: Replay,
-        game: Game,
+        (mut way_in, mut game): (Replay, Game),
+        gets_out: GetsOut,
+        is_known: impl Fn(usize) -> bool,
     ) -> Result<Option<DeadEnd>, Cancelled> {
-        let greedy = self.details.iter().map(|&detail| (detail, Pruning::Greedy));
+        let Search { abilities, .. } = self.search;
+        if !wait_for_doors(searcher, &mut game, &mut way_in)? {
+            return Ok(None);
+        }
+        let vertex = self.search.vertex_at(game.feet(), Posture::of(&game, abilities));
+        game.heal();
+        if vertex.is_some_and(|vertex| self.is_in_trap[vertex] || is_known(vertex))
+            || self.quick_way_out(searcher, game.clone(), abilities.detail, gets_out)?.is_some()
+        {
+            return Ok(None);
+        }
         let mut inside = PlaceGraph::default();
-        for (detail, pruning) in greedy.chain([(self.details[0], Pruning::Exact)]) {
-            let query = Query { pruning, ..self.query };
+        for (detail, pruning) in [
+            (Detail::Coarse, Pruning::Greedy),
+            (Detail::Fine, Pruning::Greedy),
+            (abilities.detail, Pruning::Exact),
+        ] {
+            let query = Query { pruning, limit: LIMIT, ..Query::until(gets_out) };
             let (search, end) = searcher.search(detail, game.clone(), query)?;
             searcher.is_complete &= end != SearchEnd::Limit;
             if end != SearchEnd::Exhausted {
@@ -77,4 +145,38 @@ impl DeadEnd {
             self.inside.vertices.iter().any(|it| thing.bounds.distance_to(it.feet) < near)
         })
     }
+}
+
+/// Stands until no remote door or button is under way and no firing is due, and adds that to
+/// `way_in`. Returns false if the body died, fell out or took an exit meanwhile.
+pub fn wait_for_doors(
+    searcher: &mut Searcher,
+    game: &mut Game,
+    way_in: &mut Replay,
+) -> Result<bool, Cancelled> {
+    let roles = searcher.roles;
+    for tick in 0..LONGEST_WAIT {
+        let wish = Wish {
+            up: game.motion().medium.submerged > game.walker.eyes() / 2.0,
+            ..Wish::default()
+        };
+        let is_calm = searcher.workers.with_worker(|scene, worker| {
+            game.tick(scene, &mut worker.work, wish)?;
+            let level = &scene.stage.level;
+            let is_busy = game.machinery.transits(level).any(|it| {
+                roles.of[it.machine] == MachineRole::RemoteDoor
+                    || (it.moving && roles.of[it.machine] == MachineRole::Button)
+            });
+            Ok(!is_busy && game.machinery.pending_sources().next().is_none())
+        })?;
+        way_in.route.push(Cue::Walk(wish));
+        way_in.trail.push(game.feet());
+        if game.exit.is_some() || matches!(game.event(), Some(Event::Death | Event::Respawn)) {
+            return Ok(false);
+        }
+        if is_calm && tick >= SHORTEST_WAIT {
+            break;
+        }
+    }
+    Ok(true)
 }

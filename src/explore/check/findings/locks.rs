@@ -1,17 +1,16 @@
 //! Soft locks: something that the player can do, after which no exit can be reached.
 //!
-//! The bot does each suspect thing by its shortest way, and stands until all timed doors have shut.
-//! Then `escape` looks for an exit from there.
+//! The bot does each suspect thing by its shortest way. Then `escape` looks for an exit from there.
 
 use std::collections::BTreeSet;
 
 use glam::DVec3;
 
 use super::doors::root_cause;
-use super::escape::{Escape, MOST_FINDINGS};
+use super::escape::{Inquiry, wait_for_doors};
 use super::report::{Finding, FindingKind, Report};
 use super::wording::{machine_in_full, thing_of};
-use crate::explore::check::bot::{Detail, End, MachineRole, Posture};
+use crate::explore::check::bot::{End, MachineRole, Posture};
 use crate::explore::check::search::{
     Cancelled, Edge, Needs, NodeId, Outcome, PlaceVertex, Query, Replay, Search, Searcher,
     reached_from, swept, ways_to, ways_to_place,
@@ -19,20 +18,12 @@ use crate::explore::check::search::{
 use crate::games::machine::{Kind, Mover};
 use crate::geometry::Bounds;
 use crate::level::units::FileUnits;
-use crate::play::route::Cue;
-use crate::play::{Event, Game};
-use crate::walk::Wish;
+use crate::play::Game;
 
-/// In ticks: the most work for one search for an exit, and for all the soft locks together.
-const EXIT_LIMIT: u64 = 6_000_000;
-const LOCKS_LIMIT: u64 = 20_000_000;
 /// In a level of fewer places than this, every risky change is tried. That would take too long in a
 /// larger level, so there a change must waste a key, seem to cut the way to the exit, or never have
 /// been followed by an exit.
 const SMALL_LEVEL: usize = 2500;
-/// In ticks: the least and the most time that the body stands and waits for doors to shut.
-const SHORTEST_WAIT: u32 = 60;
-const LONGEST_WAIT: u32 = 150 * 60;
 /// In body widths: the body waits at least this far from a timed door, so as not to hold it open.
 const CLEAR_OF_DOOR: f64 = 1.5;
 
@@ -49,50 +40,29 @@ enum Suspect {
 
 pub fn report_soft_locks(
     searcher: &mut Searcher,
-    search: &Search,
-    is_in_trap: &[bool],
+    inquiry: &Inquiry,
     report: &mut Report,
 ) -> Result<(), Cancelled> {
     searcher.workers.doing = "looking for soft locks";
-    let (level, needs) = (&searcher.stage.level, Needs::new(searcher, search));
-    let Some((exit, node)) = needs.nearest_exit() else { return Ok(()) };
-    let is_needed = needs.of(searcher, search.vertex_of(node), Some(exit));
-    let mut suspects = changes(searcher, search, &needs, &is_needed);
-    suspects.extend(timed_doors(searcher, search)?);
-    suspects.extend(left_behind(searcher, search, &needs, &is_needed));
-    suspects.retain(|suspect| !is_in_trap[search.vertex_of(suspect.0)]);
+    let Inquiry { search, needs, is_needed: Some(is_needed), .. } = inquiry else { return Ok(()) };
+    let level = &searcher.stage.level;
+    let mut suspects = changes(searcher, search, needs, is_needed);
+    suspects.extend(timed_doors(searcher, inquiry)?);
+    suspects.extend(left_behind(searcher, search, needs, is_needed));
+    suspects.retain(|suspect| !inquiry.is_in_trap[search.vertex_of(suspect.0)]);
     suspects.sort_by_key(|suspect| suspect.0);
-    let (most_work, mut blamed) = (searcher.workers.work + LOCKS_LIMIT, BTreeSet::new());
-    // A search with only the needed machines as gains clears most suspects cheaply. It is given up
-    // once it has failed on a suspect that was not then shown to be a soft lock.
-    let (mut reported, mut focus_helps) = (BTreeSet::new(), true);
-    let query = Query { limit: EXIT_LIMIT, ..Query::until(&Outcome::is_exit) };
-    let escape = Escape { query, details: &[search.abilities.detail, Detail::Fine] };
-    let focused = Escape { query: Query { focus: Some(&is_needed), ..query }, ..escape };
+    let (mut blamed, mut reported) = (BTreeSet::new(), BTreeSet::new());
     for (node, suspect) in suspects {
-        if searcher.workers.work > most_work || blamed.len() == MOST_FINDINGS {
-            searcher.is_complete = false;
+        if !inquiry.may_go_on(searcher, report, FindingKind::SoftLock) {
             break;
         }
-        let (mut way_in, mut game) = shortest_way_to(searcher, search, node, suspect)?;
-        let is_explained =
-            blamed.iter().any(|&machine| game.machinery.stays_changed(level, machine));
-        if is_explained || !wait_for_doors(searcher, &mut game, &mut way_in)? {
+        let way = shortest_way_to(searcher, search, node, suspect)?;
+        if blamed.iter().any(|&machine| way.1.machinery.stays_changed(level, machine)) {
             continue;
         }
-        let vertex = search.vertex_at(game.feet(), Posture::of(&game, &search.abilities));
-        let is_change = matches!(suspect, Suspect::Change(_));
-        if vertex
-            .is_some_and(|vertex| is_in_trap[vertex] || (!is_change && reported.contains(&vertex)))
-        {
-            continue;
-        }
-        game.heal();
-        if focus_helps && focused.is_found(searcher, game.clone())? {
-            continue;
-        }
-        let Some(lock) = escape.dead_end(searcher, way_in, game)? else {
-            focus_helps = false;
+        let is_known =
+            |vertex| !matches!(suspect, Suspect::Change(_)) && reported.contains(&vertex);
+        let Some(lock) = inquiry.dead_end(searcher, way, &Outcome::is_exit, is_known)? else {
             continue;
         };
         match suspect {
@@ -153,9 +123,6 @@ impl Change<'_> {
                 && timed.is_door()
                 && !timed.fires_once()
                 && searcher.stage.level.wiring.most_firings(door) == 1
-                && timed.mover().is_some_and(|door| {
-                    self.cuts_off(|from, edge| self.crosses(from, edge, door.bounds))
-                })
         };
         let is_needed_door = is_needed[number] && machine.is_door() && machine.fires_once();
         had_no_exit
@@ -204,8 +171,9 @@ impl Change<'_> {
 /// is enough that only the door leads to the start.
 fn timed_doors(
     searcher: &mut Searcher,
-    search: &Search,
+    inquiry: &Inquiry,
 ) -> Result<Vec<(NodeId, Suspect)>, Cancelled> {
+    let search = inquiry.search;
     let (graph, machines) = (&search.graph, &searcher.stage.level.machines);
     let goals = [[vec![0], graph.exits()].concat(), vec![0]];
     let goals = &goals[..1 + usize::from(is_small(search))];
@@ -252,11 +220,11 @@ fn timed_doors(
                 End::At(place) => graph.find(place).is_some_and(|vertex| without[vertex]),
                 _ => outcome.is_exit(),
             };
-            let query = Query { limit: EXIT_LIMIT, ..Query::until(&gets_out) };
-            let escape = Escape { query, details: &[search.abilities.detail] };
             let mut game = search.game_of(&mut searcher.workers, node)?;
             if wait_for_doors(searcher, &mut game, &mut Replay::default())?
-                && !escape.is_found(searcher, game)?
+                && inquiry
+                    .quick_way_out(searcher, game, search.abilities.detail, &gets_out)?
+                    .is_none()
             {
                 suspects.push((node, Suspect::TimedDoor(number)));
                 break;
@@ -311,40 +279,6 @@ fn shortest_way_to(
         Suspect::TimedDoor(_) | Suspect::LeftBehind(_) => ways_to_place(searcher, search, node)?,
     };
     Ok(ways.swap_remove(0))
-}
-
-/// Stands until no remote door or button is under way and no firing is due, and adds that to
-/// `way_in`. Returns false if the body died, fell out or took an exit meanwhile.
-fn wait_for_doors(
-    searcher: &mut Searcher,
-    game: &mut Game,
-    way_in: &mut Replay,
-) -> Result<bool, Cancelled> {
-    let roles = searcher.roles;
-    for tick in 0..LONGEST_WAIT {
-        let wish = Wish {
-            up: game.motion().medium.submerged > game.walker.eyes() / 2.0,
-            ..Wish::default()
-        };
-        let is_calm = searcher.workers.with_worker(|scene, worker| {
-            game.tick(scene, &mut worker.work, wish)?;
-            let level = &scene.stage.level;
-            let is_busy = game.machinery.transits(level).any(|it| {
-                roles.of[it.machine] == MachineRole::RemoteDoor
-                    || (it.moving && roles.of[it.machine] == MachineRole::Button)
-            });
-            Ok(!is_busy && game.machinery.pending_sources().next().is_none())
-        })?;
-        way_in.route.push(Cue::Walk(wish));
-        way_in.trail.push(game.feet());
-        if game.exit.is_some() || matches!(game.event(), Some(Event::Death | Event::Respawn)) {
-            return Ok(false);
-        }
-        if is_calm && tick >= SHORTEST_WAIT {
-            break;
-        }
-    }
-    Ok(true)
 }
 
 fn describe(searcher: &Searcher, game: &Game, suspect: Suspect) -> Finding {

@@ -17,7 +17,7 @@ mod aids;
 mod cause;
 mod crossing;
 mod doors;
-mod escape;
+pub mod escape;
 pub mod exits;
 mod inquiry;
 pub mod landmarks;

@@ -166,6 +166,12 @@ pub struct Report {
     /// The way to the nearest exit, and that exit's entity.
     #[serde(skip)]
     pub proof: Option<(Replay, usize)>,
+    /// The proof is the first way that was found, with all its detours. Only a preview has such a proof.
+    #[serde(skip)]
+    pub is_rough: bool,
+    /// The check has broken off, and must be made again with this KRUG_W. `Checking` does so.
+    #[serde(skip)]
+    pub wanted_krug_w: Option<u32>,
     /// The path of a leak, from an entity to the void, in the file's units and axes.
     #[serde(skip)]
     pub leak: Vec<DVec3>,
@@ -230,6 +236,9 @@ impl Report {
             exit.map_or("an exit".into(), |exit| format!("the exit on line {}", exit.line))
         };
         let verdict = match (&self.proof, self.verdict) {
+            (Some((_, entity)), _) if self.is_rough => {
+                format!("finished: {} can be reached; a short way follows", exit(*entity))
+            }
             (Some((replay, entity)), _) => {
                 let seconds = replay.route.seconds().ceil() as u32;
                 let time = format!("{}:{:02}", seconds / 60, seconds % 60);

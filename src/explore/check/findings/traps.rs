@@ -1,29 +1,23 @@
 //! Traps, which are places that a body cannot leave; and ways out, where it falls out of the level.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 
-use super::escape::{DeadEnd, Escape, MOST_FINDINGS};
+use super::escape::{DeadEnd, Inquiry, MOST_FINDINGS};
 use super::report::{Finding, FindingKind, Report};
 use crate::explore::check::bot::{Detail, End, Place, Posture};
 use crate::explore::check::search::{
-    Cancelled, Needs, NodeId, Outcome, Query, Replay, Search, Searcher, reached_from, spread,
-    ways_to, ways_to_place,
+    Cancelled, NodeId, Outcome, Query, Replay, Search, Searcher, reached_from, spread, ways_to,
+    ways_to_place,
 };
 use crate::explore::clusters::{clusters, middle_of};
 use crate::formats::Origin;
 use crate::level::units::FileUnits;
-use crate::play::route::Cue;
-use crate::walk::Wish;
+use crate::play::Game;
 
-/// In ticks: the most work for one search for an escape, and for all the traps together.
-const ESCAPE_LIMIT: u64 = 4_000_000;
-const TRAPS_LIMIT: u64 = 12_000_000;
 /// In body widths: falls about this near each other are one finding, so an edge is listed once.
 const ONE_WAY_OUT: f64 = 2.5;
-/// In ticks: how long a body stands before it counts as trapped, and at the end of a trap's route.
-const LINGER: usize = 60;
 
 pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>, Cancelled> {
     searcher.workers.doing = "showing the ways out";
@@ -45,14 +39,14 @@ pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>
     Ok(findings)
 }
 
-/// Reports the traps, and returns for each vertex whether it is in one. `starts` has the vertex of
-/// each start that was reached.
+/// `starts` has the vertex of each start that was reached.
 pub fn report_traps(
     searcher: &mut Searcher,
-    search: &Search,
+    inquiry: &mut Inquiry,
     starts: &[usize],
     report: &mut Report,
-) -> Result<Vec<bool>, Cancelled> {
+) -> Result<(), Cancelled> {
+    let search = inquiry.search;
     searcher.workers.doing = "looking for traps";
     let (graph, vertices) = (&search.graph, &search.graph.vertices);
     let backward = graph.backward(|_, _| true);
@@ -77,33 +71,31 @@ pub fn report_traps(
     };
     let mut suspects = Vec::from_iter((0..vertices.len()).filter(is_suspect));
     // Free vertices are tried nearest first: the shorter the way, the less the body picks up on it.
-    let needs = Needs::new(searcher, search);
     suspects.sort_by_key(|&vertex| {
-        (is_free[vertex].then(|| needs.cost_of(vertex)), vertices[vertex].first)
+        (is_free[vertex].then(|| inquiry.needs.cost_of(vertex)), vertices[vertex].first)
     });
-    let (most_work, mut count, mut is_in_trap) =
-        (searcher.workers.work + TRAPS_LIMIT, 0, vec![false; vertices.len()]);
+    let mut arrivals = Arrivals::new();
     for vertex in suspects {
         let Some(node) = vertices[vertex].first.filter(|_| !is_cleared[vertex]) else { continue };
-        if searcher.workers.work > most_work || count == MOST_FINDINGS {
-            searcher.is_complete = false;
+        if !inquiry.may_go_on(searcher, report, FindingKind::Trap) {
             break;
         }
         let was_free = is_free[vertex];
-        let found = if was_free {
-            point_of_no_return(searcher, search, node)?
-        } else {
-            pit(searcher, search, node, &is_free)?
-        };
-        let Some(trap) = found else {
-            spread(&mut is_cleared, [vertex], &backward);
-            spread(&mut is_free, [vertex], &backward);
-            continue;
+        let trap = match test(searcher, inquiry, node, &is_free, &mut arrivals)? {
+            Ok(trap) => trap,
+            Err(way_out) => {
+                // A pit is left by every vertex on the way, but a point of no return may lie further on.
+                let way_out = way_out.into_iter().filter(|_| !was_free).chain([vertex]);
+                let way_out = Vec::from_iter(way_out.filter(|&it| is_free[it] == was_free));
+                spread(&mut is_cleared, way_out.clone(), &backward);
+                spread(&mut is_free, way_out, &backward);
+                continue;
+            }
         };
         let mut left = Vec::from_iter(trap.vertices_in(search).chain([vertex]));
         while let Some(vertex) = left.pop() {
             if !std::mem::replace(&mut is_cleared[vertex], true) {
-                is_in_trap[vertex] = true;
+                inquiry.is_in_trap[vertex] = true;
                 let onward = vertices[vertex].onward.iter().map(|edge| edge.to as usize);
                 left.extend(
                     onward
@@ -112,68 +104,56 @@ pub fn report_traps(
                 );
             }
         }
-        count += 1;
         add_trap(searcher, trap, was_free, report);
     }
-    Ok(is_in_trap)
+    Ok(())
 }
 
-/// Tests a node from which the graph has no way to a free vertex. It is in a trap if a fine search
-/// finds no way either.
-fn pit(
+/// For each set of machines that a way has needed, the game at its end. Another suspect with the same needs
+/// is first tried with that game, which spares the search for a way to it.
+type Arrivals = BTreeMap<Vec<bool>, Game>;
+
+/// The trap that a node is in, or else the vertices along a way out, if those are known.
+///
+/// A node that is not free is in a pit, unless the body can get to a free vertex after all. A free
+/// node leads to an exit but not back. It is in a trap if a body that goes straight there lacks
+/// something that it needs to get out.
+fn test(
     searcher: &mut Searcher,
-    search: &Search,
+    inquiry: &Inquiry,
     node: NodeId,
     is_free: &[bool],
-) -> Result<Option<DeadEnd>, Cancelled> {
-    let escapes = |outcome: &Outcome| {
-        let End::At(Place { posture, .. }) = outcome.end else { return gets_out(outcome) };
-        let vertex = search.vertex_at(outcome.feet, posture);
-        gets_out(outcome) || vertex.is_some_and(|vertex| is_free[vertex])
+    arrivals: &mut Arrivals,
+) -> Result<Result<DeadEnd, Vec<usize>>, Cancelled> {
+    let (search, vertex) = (inquiry.search, inquiry.search.vertex_of(node));
+    let is_pit = !is_free[vertex];
+    let escapes = |outcome: &Outcome| match outcome.end {
+        End::At(Place { posture, .. }) if is_pit && !gets_out(outcome) => {
+            search.vertex_at(outcome.feet, posture).is_some_and(|vertex| is_free[vertex])
+        }
+        _ => gets_out(outcome),
     };
-    let query = Query { limit: ESCAPE_LIMIT, ..Query::until(&escapes) };
-    let escape = Escape { query, details: &[Detail::Fine] };
-    let mut game = search.game_of(&mut searcher.workers, node)?;
-    game.heal();
-    if escape.is_found(searcher, game)? {
-        return Ok(None);
+    let needs = inquiry.needs.of(searcher, vertex, None);
+    let (game, detail) = if is_pit {
+        (search.game_of(&mut searcher.workers, node)?, Detail::Fine)
+    } else {
+        let mut newcomer = arrivals.get(&needs).unwrap_or(&searcher.first).clone();
+        newcomer.put(search.graph.vertices[vertex].feet);
+        (newcomer, search.abilities.detail)
+    };
+    if let Some(way_out) = inquiry.quick_way_out(searcher, game, detail, &escapes)? {
+        return Ok(Err(way_out));
     }
-    // Every known way there is tried, the shortest first, since it may be something done only on
+    // Every known way into a pit is tried, the shortest first, since it may be something done only on
     // the long way round that shuts the body in.
-    for (way_in, mut game) in ways_to_place(searcher, search, node)? {
-        game.heal();
-        // A body that is wedged for a moment, as by a moving door, is in no trap.
-        let mut later = game.clone();
-        for _ in 0..LINGER {
-            searcher.workers.with_worker(|scene, worker| {
-                later.tick(scene, &mut worker.work, Wish::default())
-            })?;
-        }
-        if !escape.is_found(searcher, later)?
-            && let Some(trap) = escape.dead_end(searcher, way_in, game)?
-        {
-            return Ok(Some(trap));
+    let ways = ways_to_place(searcher, search, node)?;
+    arrivals.insert(needs, ways[0].1.clone());
+    for way in ways.into_iter().take(if is_pit { usize::MAX } else { 1 }) {
+        if let Some(trap) = inquiry.dead_end(searcher, way, &escapes, |_| false)? {
+            return Ok(Ok(trap));
         }
     }
-    Ok(None)
-}
-
-/// Tests a node from which the graph has a way to an exit, but none back. It is in a trap if a body
-/// that goes straight there lacks something that it needs to get out.
-fn point_of_no_return(
-    searcher: &mut Searcher,
-    search: &Search,
-    node: NodeId,
-) -> Result<Option<DeadEnd>, Cancelled> {
-    let query = Query { limit: ESCAPE_LIMIT, ..Query::until(&gets_out) };
-    let escape = Escape { query, details: &[search.abilities.detail, Detail::Fine] };
-    let mut newcomer = searcher.first.clone();
-    newcomer.put(search.graph.vertices[search.vertex_of(node)].feet);
-    if escape.is_found(searcher, newcomer)? {
-        return Ok(None);
-    }
-    let (way_in, game) = ways_to_place(searcher, search, node)?.swap_remove(0);
-    escape.dead_end(searcher, way_in, game)
+    Ok(Err(Vec::new()))
 }
 
 /// Whether a move ends by an exit, by a fall out of the level, or by a death other than drowning.
@@ -183,8 +163,7 @@ fn gets_out(outcome: &Outcome) -> bool {
 
 fn add_trap(searcher: &Searcher, trap: DeadEnd, lacks_something: bool, report: &mut Report) {
     let may_have_help = trap.may_have_help(searcher);
-    let DeadEnd { mut way_in, game, inside } = trap;
-    (0..LINGER).for_each(|_| way_in.route.push(Cue::Walk(Wish::default())));
+    let DeadEnd { way_in, game, inside } = trap;
     // Places that lie over one another count once.
     let count = |posture| {
         let places = inside

@@ -1,11 +1,13 @@
 //! Where the moves from each place have led before. The cache only says which moves are worth
 //! playing again: every move of a path is really played.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::atlas::Atlas;
 use crate::explore::check::bot::{
-    Abilities, End, HEADINGS, MachineRole, MachineRoles, Move, Place, Posture, Way, hash_of,
+    Abilities, Act, Encounter, End, HEADINGS, MachineRole, MachineRoles, Move, Place, Posture, Way,
+    hash_of,
 };
 use crate::geometry::Bounds;
 use crate::play::{Game, Scene};
@@ -23,6 +25,8 @@ pub enum Probe {
     /// A jump straight up, for an item or a sensor.
     Overhead,
     Jumping(Way, JumpReason),
+    /// Aimed jumps from a corner. It has a bit for each heading in which a walk has dropped.
+    Leaps(u16),
     /// Steering a body that a jump pad has thrown.
     Leaning(Way),
 }
@@ -36,12 +40,28 @@ pub enum JumpReason {
     Hazard,
 }
 
+impl Probe {
+    /// The probe that tries a move, among others.
+    pub fn of(chosen: Move) -> Option<Self> {
+        match chosen.act {
+            Act::Go | Act::Sidestep(_) | Act::WallJump => Some(Self::Along(chosen.way)),
+            Act::EdgeJump(_) => Some(Self::Jumping(chosen.way, JumpReason::Edge)),
+            Act::Jump => Some(Self::Jumping(chosen.way, JumpReason::Hazard)),
+            Act::Steer => Some(Self::Leaning(chosen.way)),
+            _ => None,
+        }
+    }
+}
+
 pub fn probes_for(posture: Posture) -> impl Iterator<Item = Probe> {
-    let level = (0..HEADINGS).step_by(2).map(Way::level);
+    // The walks along the axes come first, since they often tell how a slanted walk would end.
+    let level = [0, 2].into_iter().flat_map(|first| (first..HEADINGS).step_by(4)).map(Way::level);
     let level = level.map(if posture.is_airborne() { Probe::Leaning } else { Probe::Along });
     let others: &[Probe] = match posture {
         Posture::Standing => &[Probe::Overhead],
-        Posture::Rising | Posture::Falling => &[Probe::Leaning(Way { heading: None, climb: 0 })],
+        Posture::Rising | Posture::Falling => {
+            &[Probe::Leaning(Way { heading: None, climb: 0, veer: 0 })]
+        }
         _ => &[Probe::Along(Way::UP), Probe::Along(Way::DOWN)],
     };
     level.chain(others.iter().copied())
@@ -58,8 +78,13 @@ pub struct Outcome {
     pub stamina: [f32; 2],
     /// The move ended in death, or where a body dies if it stays. Drowning does not count.
     pub is_deadly: bool,
+    pub encounter: Encounter,
+    /// The move was a level walk or swim that met nothing and did no harm.
+    pub is_plain: bool,
     /// The machines on the way that the move may set off.
     pub sensors: Box<[u32]>,
+    /// The machines whose lasting state may decide how the move ends, in order.
+    pub near: Box<[u32]>,
 }
 
 impl Outcome {
@@ -82,6 +107,7 @@ pub struct CachedProbe {
 /// What searches at one level of detail have learnt.
 pub struct MoveCache {
     pub abilities: Abilities,
+    pub(super) atlas: Atlas,
     probes: FxHashMap<Place, Vec<CachedProbe>>,
     count: usize,
 }
@@ -133,6 +159,7 @@ impl CachedProbe {
 }
 
 /// A game, and what is needed to read it.
+#[derive(Clone, Copy)]
 pub struct Situation<'a> {
     pub scene: &'a Scene,
     pub game: &'a Game,
@@ -140,17 +167,41 @@ pub struct Situation<'a> {
     pub abilities: &'a Abilities,
 }
 
+impl Situation<'_> {
+    pub fn signature(&self, machine: u32) -> u64 {
+        self.roles.signature(self.scene, self.game, machine as usize)
+    }
+}
+
 impl MoveCache {
     pub fn new(abilities: Abilities) -> Self {
-        Self { abilities, probes: FxHashMap::default(), count: 0 }
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.count == 0
+        Self { abilities, atlas: Atlas::default(), probes: FxHashMap::default(), count: 0 }
     }
 
     pub(super) fn at(&self, place: Place) -> &[CachedProbe] {
         self.probes.get(&place).map_or(&[], Vec::as_slice)
+    }
+
+    /// Learns the walks back from where a probe's plain walks have led. `feet` is where they began. Such a
+    /// walk is played only if it leads to something new, which spares about a third of all walks.
+    pub(super) fn learn_ways_back(&mut self, place: Place, feet: DVec3, cached: &CachedProbe) {
+        let [walk @ Outcome { end: End::At(end), .. }] = &cached.outcomes[..] else { return };
+        let step = place.cell - end.cell;
+        if !walk.is_plain
+            || !walk.near.is_empty()
+            || !walk.sensors.is_empty()
+            || end.posture != place.posture
+            || step.xz().abs().max_element() != 1
+        {
+            return;
+        }
+        let way = Way { veer: 0, ..Way::along(step.xz().as_dvec2()) };
+        if self.at(*end).iter().all(|known| known.probe != Probe::Along(way)) {
+            let back =
+                Outcome { chosen: Act::Go.towards(way), end: End::At(place), feet, ..walk.clone() };
+            let (probe, outcomes, movers) = (Probe::Along(way), vec![back], [].into());
+            self.learn(*end, CachedProbe { probe, outcomes, movers, ..*cached });
+        }
     }
 
     pub(super) fn learn(&mut self, place: Place, cached: CachedProbe) {

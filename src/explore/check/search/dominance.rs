@@ -30,7 +30,10 @@ const TIME_STEP: u16 = 15;
 /// Which games a search drops.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Pruning {
-    /// Each place admits only a few games for each new gain. This is fast, and may miss an order.
+    /// A game goes only where it is new, and crosses known ground by a planned way. This is fastest,
+    /// and may miss a way that needs a detour, such as for health. See `guide`.
+    Guided,
+    /// Each place admits only a few games for each new gain. This may miss an order.
     #[default]
     Greedy,
     /// A game is dropped only if an earlier game there dominates it. That game had the same risky
@@ -99,6 +102,12 @@ pub fn stamina_of(game: &Game) -> f32 {
 }
 
 impl Label {
+    /// A label that can be new only by its gains. It is for a body that has yet to arrive, nobody knows
+    /// how well or how soon.
+    pub fn of_gains_alone(gains: GainsId) -> Self {
+        Self { gains, stamina: f32::MIN, age: UNHURRIED, ..Self::default() }
+    }
+
     /// The game's age `ticks` later, when its phase is `phase`.
     pub fn age_in(&self, phase: Phase, ticks: u32) -> u32 {
         if phase.is_hurrying {
@@ -110,7 +119,7 @@ impl Label {
 
     /// Whether this queued label makes it needless to queue `other` under the same key.
     pub fn is_as_good_as(&self, other: &Self, pruning: Pruning) -> bool {
-        let slack = if pruning == Pruning::Greedy { CHEAPER } else { 0 };
+        let slack = if pruning == Pruning::Exact { 0 } else { CHEAPER };
         self.gains == other.gains
             && self.cost <= other.cost + slack
             && !other.beats(self.stamina, self.age)

@@ -4,15 +4,17 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
+use super::atlas::{Notes, StateId};
 use super::cache::{CachedProbe, JumpReason, MoveCache, Outcome, Probe, Situation, probes_for};
 use super::dominance::{Label, MORE_STAMINA, MOST_TIMERS, VisitKey, stamina_of};
 use super::gains::{Gain, gains_of};
+use super::leaps::is_corner;
 use super::queue::{SearchJob, SearchTask};
 use super::state::Search;
 use super::tree::Node;
 use super::workers::Worker;
 use crate::explore::check::bot::{
-    Act, Bot, Encounter, End, HEADINGS, MachineRole, Move, MoveLog, Phase, Place, Posture, Way,
+    Act, Bot, Encounter, End, HEADINGS, Move, MoveLog, Phase, Place, Posture, Way,
 };
 use crate::games::machine::{Item, Kind, Pickup};
 use crate::geometry::Bounds;
@@ -31,13 +33,6 @@ const CLOSE: f64 = 2.5;
 /// it opened the door, plus `DOOR_SLACK` body widths.
 const DOOR_DETOUR: f64 = 1.5;
 const DOOR_SLACK: f64 = 4.0;
-/// In body widths: a target this near is shot at from every place. A coarse search shoots at a
-/// farther one from one place in `SHOT_SPACING`, since testing sight is costly.
-const POINT_BLANK: f64 = 4.0;
-const SHOT_SPACING: i32 = 3;
-/// In body widths: a coarse search shoots a door that fires nothing only from this near, since the
-/// door may shut again before a farther body arrives.
-const DOOR_SHOT: f64 = 5.0;
 
 /// A game that a move has led to.
 pub struct Child {
@@ -60,8 +55,14 @@ pub struct Expansion {
     /// The other tasks that are worth doing from this node.
     pub later: Vec<SearchTask>,
     pub has_overflowed: bool,
-    /// The ends and costs of cached moves that were not played again. See `adds_cached_edges`.
+    /// The ends and costs of cached moves that were not played again.
     pub skipped: Vec<(Place, u32)>,
+    /// What the atlas should learn.
+    pub notes: Notes,
+    /// The states at the ends of the atlas's links that were played.
+    pub travelled: Vec<StateId>,
+    /// Moves to known ground were left out, so the node should be parked.
+    pub has_unplayed: bool,
     /// In ticks.
     pub work: u64,
 }
@@ -70,11 +71,12 @@ pub struct Expander<'a> {
     pub(super) situation: Situation<'a>,
     pub(super) worker: &'a mut Worker,
     pub(super) place: Place,
-    search: &'a Search<'a>,
+    pub(super) search: &'a Search<'a>,
+    pub(super) cache: &'a MoveCache,
     pub(super) node: &'a Node,
     /// The box of all that the moves of the current probe have touched.
     path: Bounds,
-    found: Expansion,
+    pub(super) found: Expansion,
     arrivals: &'a mut Arrivals,
 }
 
@@ -111,15 +113,19 @@ fn expand(
         worker,
         place,
         search,
+        cache,
         node,
         path: Bounds::EMPTY,
         found: Expansion::default(),
         arrivals,
     };
     expander.found.work = MOVE_WORK;
+    let state = cache.atlas.find((place, node.phase.key)).filter(|_| search.is_guided());
+    expander.found.notes.survey =
+        state.and_then(|state| cache.atlas.survey_for(state, &expander.situation));
     match job.task {
-        SearchTask::Roam => expander.roam(cache)?,
-        SearchTask::Jump { edges, hazards } => expander.jump(cache, edges, hazards)?,
+        SearchTask::Roam | SearchTask::Resume => expander.go_on(job.task, state)?,
+        SearchTask::Jump { edges, hazards } => expander.jump(edges, hazards)?,
         SearchTask::Wait | SearchTask::AwaitDoors => {
             _ = expander.attempt(Act::Wait { door_range: node.door_range }.in_place())?
         }
@@ -129,53 +135,84 @@ fn expand(
     Ok(expander.found)
 }
 
+/// A probe's first move, unless that has met a wall which may have a way over or round it.
+fn lone_walk(outcomes: &[Outcome]) -> Option<Outcome> {
+    outcomes.first().filter(|_| outcomes.iter().all(|it| it.chosen.act == Act::Go)).cloned()
+}
+
 impl Expander<'_> {
-    fn roam(&mut self, cache: &MoveCache) -> Result<(), MissingTile> {
-        let (probes, mut edges, mut hazards) = (cache.at(self.place), 0, 0);
+    /// Tries every walk, unless a guided search has `state` in its atlas and nothing to find there.
+    fn go_on(&mut self, task: SearchTask, state: Option<StateId>) -> Result<(), MissingTile> {
+        let Some(state) = state else { return self.roam() };
+        let Node { label, phase, .. } = self.node;
+        if self.search.plan_for(label.gains).is_some_and(|plan| plan.is_work(state))
+            || (task == SearchTask::Roam && self.is_unknown((self.place, phase.key), label))
+        {
+            self.roam()?;
+        } else {
+            // No plan can tell what a firing or a mover that is under way will bring.
+            self.plan_later(self.waits());
+        }
+        self.travel(state)
+    }
+
+    fn roam(&mut self) -> Result<(), MissingTile> {
+        let (mut edges, mut hazards, mut along_axes) = (0, 0, [const { None }; 4]);
         for probe in probes_for(self.place.posture) {
-            let bit = match probe {
-                Probe::Along(Way { heading: Some(heading), .. }) => 1 << heading,
-                _ => 0,
+            let (bit, reason) = match probe {
+                Probe::Along(Way { heading: Some(heading), .. }) => {
+                    (1 << heading, self.walk(heading, &mut along_axes)?)
+                }
+                _ => (0, self.follow(probe)?.1),
             };
-            match self.follow(probe, probes)? {
+            match reason {
                 Some(JumpReason::Edge) => edges |= bit,
                 Some(JumpReason::Hazard) => hazards |= bit,
+                None if self.jumps_blindly() => hazards |= bit,
                 None => {}
             }
         }
         if !self.place.posture.is_airborne() {
-            self.plan_later((edges | hazards != 0).then_some(SearchTask::Jump { edges, hazards }));
+            self.plan_all_later(
+                (edges | hazards != 0).then_some(SearchTask::Jump { edges, hazards }),
+            );
         }
+        self.found.notes.is_survey = true;
         Ok(())
     }
 
-    fn jump(&mut self, cache: &MoveCache, edges: u16, hazards: u16) -> Result<(), MissingTile> {
+    fn jump(&mut self, edges: u16, hazards: u16) -> Result<(), MissingTile> {
         for (headings, reason) in [(edges, JumpReason::Edge), (hazards, JumpReason::Hazard)] {
             for heading in (0..HEADINGS).filter(|heading| headings >> heading & 1 == 1) {
-                self.follow(Probe::Jumping(Way::level(heading), reason), cache.at(self.place))?;
+                self.follow(Probe::Jumping(Way::level(heading), reason))?;
             }
+        }
+        if is_corner(edges) && !self.node.is_riding {
+            self.follow(Probe::Leaps(edges))?;
         }
         Ok(())
     }
 
     /// Plays a probe's moves: only the promising ones if the cache has the probe, and otherwise
-    /// all. Returns any reason for a jump that the probe met.
-    fn follow(
+    /// all. Returns its `lone_walk`, and any reason for a jump that it met.
+    pub(super) fn follow(
         &mut self,
         probe: Probe,
-        probes: &[CachedProbe],
-    ) -> Result<Option<JumpReason>, MissingTile> {
+    ) -> Result<(Option<Outcome>, Option<JumpReason>), MissingTile> {
+        let probes = self.cache.at(self.place);
         let cached =
             probes.iter().find(|cached| cached.probe == probe && cached.holds_in(&self.situation));
         if let Some(cached) = cached
-            && self.play_again(cached)?
+            && self.play_again(&cached.outcomes)?
         {
-            return Ok(cached.reason);
+            return Ok((lone_walk(&cached.outcomes), cached.reason));
         }
         let first = self.found.trials.len();
         self.path = Bounds::EMPTY;
         let reason = self.probe(probe)?;
-        let outcomes = self.found.trials[first..].iter().map(|trial| trial.0.clone()).collect();
+        let outcomes =
+            Vec::from_iter(self.found.trials[first..].iter().map(|trial| trial.0.clone()));
+        let first = lone_walk(&outcomes);
         self.found.probes.push(CachedProbe::new(
             probe,
             outcomes,
@@ -183,14 +220,14 @@ impl Expander<'_> {
             self.path,
             &self.situation,
         ));
-        Ok(reason)
+        Ok((first, reason))
     }
 
     /// Plays the cached moves that may lead to something new. Returns false if one ends otherwise
     /// than the cache says, so that the whole probe must be played afresh.
-    fn play_again(&mut self, cached: &CachedProbe) -> Result<bool, MissingTile> {
+    pub(super) fn play_again(&mut self, outcomes: &[Outcome]) -> Result<bool, MissingTile> {
         let abilities = self.situation.abilities;
-        for known in &cached.outcomes {
+        for known in outcomes {
             if self.is_promising(known) {
                 let again = self.attempt(known.chosen)?;
                 let miss = (again.feet - known.feet).abs();
@@ -204,7 +241,7 @@ impl Expander<'_> {
                 {
                     return Ok(false);
                 }
-            } else if let (End::At(place), true) = (known.end, self.search.adds_cached_edges) {
+            } else if let End::At(place) = known.end {
                 self.found.skipped.push((place, known.cost));
             }
         }
@@ -212,14 +249,15 @@ impl Expander<'_> {
     }
 
     /// Whether a cached move may set off a machine, reach the goal, or bring a place something new.
-    fn is_promising(&self, known: &Outcome) -> bool {
-        let (Situation { scene, game, .. }, parent) = (&self.situation, &self.node.label);
+    fn is_promising(&mut self, known: &Outcome) -> bool {
+        let (Situation { scene, game, .. }, parent) = (self.situation, &self.node.label);
         if known.sensors.iter().any(|&sensor| self.is_live(sensor as usize))
             || self.search.is_goal(known)
         {
             return true;
         }
         let End::At(place) = known.end else {
+            self.note(known, None);
             return known.end == End::Death && parent.stamina > known.stamina[0] + MORE_STAMINA;
         };
         let phase = self.search.phase(scene, game, known.feet, self.node.door_range);
@@ -232,10 +270,16 @@ impl Expander<'_> {
                 .map(|left| u32::from(left).saturating_sub(known.cost) as u16),
             ..*parent
         };
-        self.is_wanted((place, phase.key), &label)
+        let is_wanted = self.is_wanted((place, phase.key), &label);
+        if is_wanted && (!self.search.is_guided() || self.is_unknown((place, phase.key), &label)) {
+            return true;
+        }
+        self.found.has_unplayed |= is_wanted;
+        self.note(known, Some(phase));
+        false
     }
 
-    fn is_wanted(&self, key: VisitKey, label: &Label) -> bool {
+    pub(super) fn is_wanted(&self, key: VisitKey, label: &Label) -> bool {
         self.arrivals
             .get(&key)
             .is_none_or(|other| !other.is_as_good_as(label, self.search.visits.pruning))
@@ -264,11 +308,13 @@ impl Expander<'_> {
     pub(super) fn attempt(&mut self, chosen: Move) -> Result<Outcome, MissingTile> {
         self.worker.game.clone_from(self.situation.game);
         let end = self.bot().perform(chosen)?;
+        let [sensors, near] = self.note_what_was_touched(chosen);
         let Worker { game, log, .. } = &*self.worker;
         let health = |game: &Game| game.vitals().map_or(0.0, |vitals| vitals.health);
         let (harm, medium) =
             ((health(self.situation.game) - health(game)).max(0.0), game.motion().medium);
-        let jumps = matches!(chosen.act, Act::WallJump | Act::EdgeJump(_) | Act::Jump);
+        let jumps =
+            matches!(chosen.act, Act::WallJump | Act::EdgeJump(_) | Act::Leap(_) | Act::Jump);
         let is_drowning = self.place.posture == Posture::Under
             && self.situation.game.motion().medium.liquid == Liquid::Water;
         let is_hurt = harm > 0.0
@@ -276,34 +322,53 @@ impl Expander<'_> {
             && log.encounter != Encounter::Dropped;
         self.found.work += u64::from(log.ticks()) + MOVE_WORK;
         self.path = self.path.union(log.path);
+        let is_deadly = game.is_played()
+            && (((is_hurt || end == End::Death) && !is_drowning)
+                || (medium.submerged > 0.0 && medium.liquid != Liquid::Water));
         let outcome = Outcome {
             chosen,
             end,
             feet: if end == End::Fell { log.foothold } else { game.feet() },
             cost: log.ticks() + (harm * HEALTH_COST) as u32 + u32::from(jumps) * JUMP_COST,
             stamina: [self.node.label.stamina, stamina_of(game)],
-            is_deadly: game.is_played()
-                && (((is_hurt || end == End::Death) && !is_drowning)
-                    || (medium.submerged > 0.0 && medium.liquid != Liquid::Water)),
-            sensors: self.note_what_was_touched(chosen),
+            is_deadly,
+            is_plain: chosen == Act::Go.towards(chosen.way)
+                && chosen.way.heading.is_some()
+                && log.encounter == Encounter::Free
+                && !log.has_met_something
+                && harm == 0.0
+                && (medium.submerged > 0.0)
+                    == (self.situation.game.motion().medium.submerged > 0.0)
+                && !is_deadly,
+            encounter: log.encounter,
+            sensors,
+            near,
         };
+        let (phase, child) = self.child_of(&outcome).unzip();
+        self.note(&outcome, phase);
         if end != End::Nowhere {
-            let child = self.child_of(&outcome);
+            let child = child.flatten();
             self.found.trials.push((outcome.clone(), child));
         }
         Ok(outcome)
     }
 
-    /// Adds what the last move reached to `Expansion::touched`, and returns the sensors on its way.
-    fn note_what_was_touched(&mut self, chosen: Move) -> Box<[u32]> {
+    /// Adds what the last move reached to `Expansion::touched`, and returns its `sensors` and `near`.
+    fn note_what_was_touched(&mut self, chosen: Move) -> [Box<[u32]>; 2] {
         let (Situation { scene, game, roles, .. }, MoveLog { trail, path, departure, .. }) =
             (&self.situation, &self.worker.log);
         let (level, reached) = (&scene.stage.level, &self.search.reached);
         let meets = |space: Bounds, feet: &DVec3| space.touches(game.touch_box(*feet));
-        let mut sensors = Vec::new();
+        let (mut sensors, mut near) = (Vec::new(), Vec::new());
         for (number, &reach) in
             scene.stage.reaches.iter().enumerate().filter(|entry| entry.1.touches(*path))
         {
+            let machine = &level.machines[number];
+            if (scene.stage.matters()[number] || machine.starts_absent)
+                && machine.mover().is_none_or(|mover| mover.range().touches(*path))
+            {
+                near.push(number as u32);
+            }
             let has_taken_it = matches!(level.machines[number].kind, Kind::Teleporter { .. })
                 && departure.is_some_and(|space| space.touches(reach));
             self.found.touched.extend(has_taken_it.then_some(number));
@@ -332,10 +397,11 @@ impl Expander<'_> {
             .filter(|&&secret| !reached[secret] && self.worker.game.machinery.has_acted(secret));
         self.found.touched.extend(secrets);
         self.found.touched.extend(self.worker.game.exit);
-        sensors.into()
+        [sensors.into(), near.into()]
     }
 
-    fn child_of(&mut self, outcome: &Outcome) -> Option<Child> {
+    /// The phase at the end of the last move, and its game if that is worth keeping.
+    fn child_of(&mut self, outcome: &Outcome) -> Option<(Phase, Option<Child>)> {
         let End::At(place) = outcome.end else { return None };
         let (Situation { scene, roles, abilities, .. }, parent) = (&self.situation, self.node);
         let Worker { game, log, .. } = &*self.worker;
@@ -377,71 +443,14 @@ impl Expander<'_> {
             cost: parent.label.cost + outcome.cost,
         };
         let gains = (!game.machinery.has_progress_of(&self.situation.game.machinery))
-            .then(|| gains_of(scene, game, roles, self.search.query.focus))
+            .then(|| gains_of(scene, game, roles, self.search.focus.as_deref()))
             .filter(|gains| *gains != self.search.gains[label.gains].list);
         if gains.is_none() {
-            self.is_wanted((place, phase.key), &label).then_some(())?;
+            if !self.is_wanted((place, phase.key), &label) {
+                return Some((phase, None));
+            }
             self.arrivals.insert((place, phase.key), label);
         }
-        Some(Child { game: Box::new(game.clone()), gains, phase, door_range, label })
-    }
-
-    /// Lists the waits, jumps and shots that are worth trying from this node.
-    fn plan_later(&mut self, jump: Option<SearchTask>) {
-        let (Situation { scene, game, roles, abilities }, phase) =
-            (&self.situation, self.node.phase);
-        let waits = [
-            (phase.key != 0, SearchTask::Wait),
-            (phase.key == 0 && phase.settling > 0, SearchTask::AwaitDoors),
-        ];
-        let waits = waits.into_iter().filter_map(|(is_due, task)| is_due.then_some(task));
-        let trains = roles
-            .trains_to_await(scene, game, abilities)
-            .into_iter()
-            .map(|train| SearchTask::AwaitTrain(train as u32));
-        let shots = roles.targets.iter().filter(|&&target| self.is_worth_a_shot(target));
-        let tasks = waits
-            .chain(jump)
-            .chain(trains)
-            .chain(shots.map(|&target| SearchTask::Fire(target as u32)));
-        let is_wanted = |&task: &SearchTask| {
-            let key = task.visit_key(self.node, self.place, abilities);
-            self.search.wants(key, &self.node.label).is_some()
-                && !matches!(task, SearchTask::Fire(target) if !self.is_in_sight(target as usize))
-        };
-        self.found.later = tasks.filter(is_wanted).collect();
-    }
-
-    fn is_worth_a_shot(&self, target: usize) -> bool {
-        let Situation { scene, game, roles, abilities } = &self.situation;
-        let level = &scene.stage.level;
-        let Some(now) = game.machinery.box_of(level, target) else { return false };
-        let widths = now.distance_to(game.feet()) / abilities.width;
-        let is_mere_door =
-            roles.of[target] == MachineRole::RemoteDoor && level.machines[target].links.is_empty();
-        let is_in_range = widths <= POINT_BLANK
-            || abilities.is_fine()
-            || (self.place.is_one_in(SHOT_SPACING) && (widths <= DOOR_SHOT || !is_mere_door));
-        is_in_range
-            && self.search.query.focus.is_none_or(|focus| focus[target])
-            && !game.machinery.is_spent(level, target)
-            && game.machinery.transits(level).all(|transit| transit.machine != target)
-    }
-
-    /// Whether the body can shoot or use a target. Most targets are behind walls, and two rays show
-    /// that sooner than the game's own test.
-    fn is_in_sight(&self, target: usize) -> bool {
-        let Situation { scene, game, abilities, .. } = &self.situation;
-        let (level, eyes) = (&scene.stage.level, game.eyes());
-        let Some(now) = game.machinery.box_of(level, target) else { return false };
-        let is_open_to = |point: DVec3| {
-            let (direction, distance) = (point - eyes).normalize_and_length();
-            !scene.stage.stops_sight(0, eyes, direction, (distance - abilities.cell).max(0.0))
-        };
-        let inner = Bounds::around(now.centre(), now.size() * 0.45);
-        let is_close = now.distance_to(eyes) < POINT_BLANK * abilities.width;
-        let points = [eyes.clamp(inner.min, inner.max), inner.centre().with_y(inner.max.y)];
-        (is_close || points.into_iter().any(is_open_to))
-            && game.sight(scene).target(level.machines[target].entity).is_ok()
+        Some((phase, Some(Child { game: Box::new(game.clone()), gains, phase, door_range, label })))
     }
 }

@@ -1,10 +1,10 @@
 //! A best-first search over copies of a game. Every path in it is a list of moves that really
 //! works.
 //!
-//! The game that has gained most floods the level until it gains something more, such as a key or a
-//! pressed button, and then that richer game takes over. A greedy search expands a place again only
-//! for a game that brings something new there, and then only by the moves that led somewhere
-//! before. That can miss the one order that works, so "no way" needs an exact search.
+//! The game that has gained most goes on until it gains something more, such as a key or a pressed
+//! button, and then that richer game takes over. A guided search leads it straight across known ground
+//! to whatever has changed. A greedy search floods the level again, by the moves that led somewhere
+//! before. Both can miss the one order that works, so "no way" needs an exact search.
 //!
 //! Four things stand for "where the search has been":
 //! - a `Place` is a box of space, with a posture;
@@ -16,19 +16,26 @@
 //! Read `state` for what a search holds and `run` for its loop. The loop takes jobs from the
 //! `queue`, and `dominance` drops the games whose `gains` bring nothing new. `expansion` does a job
 //! on one of the `workers`, with the moves that `probes` chooses or the `cache` remembers.
+//! A guided search also has a `guide`, which makes a `plan` on the `atlas` for a game to `travel` by.
 //! `searcher` starts each search, and `shorten` turns a path into a direct route.
 
+mod atlas;
 mod cache;
 mod dominance;
 mod expansion;
 mod gains;
 mod graph;
+mod guide;
+mod later;
+mod leaps;
+mod plan;
 mod probes;
 mod queue;
 mod run;
 mod searcher;
 mod shorten;
 mod state;
+mod travel;
 mod tree;
 mod workers;
 

@@ -1,8 +1,10 @@
 //! Which moves are tried from a place. A walk comes first, and what it meets says what else to try.
 
-use glam::DVec3;
+use std::f64::consts::FRAC_1_SQRT_2;
 
-use super::cache::{JumpReason, Probe};
+use glam::{DVec3, IVec2, Vec3Swizzles};
+
+use super::cache::{JumpReason, Outcome, Probe};
 use super::expansion::Expander;
 use crate::explore::check::bot::{
     Abilities, Act, Encounter, End, HEADINGS, Move, Place, Posture, Way,
@@ -16,6 +18,8 @@ const MOST_LANDINGS: usize = 4;
 const PACES: [f32; 3] = [1.0, 0.7, 0.4];
 /// A blind jump, which no walk has given a reason for, is tried from only one place in this many.
 const BLIND_SPACING: i32 = 11;
+/// A jump with nothing ahead but lower ground is tried from only one place in this many.
+const DOWNHILL_SPACING: i32 = 5;
 /// In cells: room is looked for this far past a wall's face, which is beyond any rounding.
 const PAST_FACE: f64 = 2.5;
 
@@ -27,6 +31,7 @@ impl Expander<'_> {
             Probe::Jumping(way, JumpReason::Hazard) => {
                 self.attempt_with_landings(Act::Jump.towards(way))?
             }
+            Probe::Leaps(edges) => self.probe_leaps(edges)?,
             Probe::Overhead if self.has_something_overhead() => {
                 _ = self.attempt(Act::Jump.in_place())?
             }
@@ -39,9 +44,68 @@ impl Expander<'_> {
         Ok(None)
     }
 
+    /// Follows the walk in a heading. `along_axes` keeps how the four walks along the axes have ended.
+    ///
+    /// A coarse search plays a slanted walk only if the two walks beside it leave its end in doubt. Between
+    /// two plain walks it leads to the place across the corner. Beside a wall it would only slide along the wall.
+    pub(super) fn walk(
+        &mut self,
+        heading: u8,
+        along_axes: &mut [Option<Outcome>; 4],
+    ) -> Result<Option<JumpReason>, MissingTile> {
+        let (way, axis) = (Way::level(heading), usize::from(heading / 4));
+        if heading.is_multiple_of(4) {
+            let (walk, reason) = self.follow(Probe::Along(way))?;
+            along_axes[axis] = walk.filter(|walk| {
+                let is_simple = walk.is_plain || walk.encounter != Encounter::Free;
+                is_simple
+                    && walk.chosen == Act::Go.towards(way)
+                    && reason != Some(JumpReason::Hazard)
+            });
+            return Ok(reason);
+        }
+        let is_hasty = !self.situation.abilities.is_fine() && !self.node.is_riding;
+        if let (Some(left), Some(right), true) =
+            (&along_axes[axis], &along_axes[(axis + 1) % 4], is_hasty)
+        {
+            match [left.encounter, right.encounter] {
+                [Encounter::Blocked(_), _] | [_, Encounter::Blocked(_)] => return Ok(None),
+                [Encounter::Free, Encounter::Free] => {
+                    if let Some(slanted) = self.across_corner(way, left, right)
+                        && self.play_again(&[slanted])?
+                    {
+                        return Ok(None);
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(self.follow(Probe::Along(way))?.1)
+    }
+
+    /// What a slanted walk should come to, between two plain walks that each went straight.
+    fn across_corner(&self, way: Way, left: &Outcome, right: &Outcome) -> Option<Outcome> {
+        let (End::At(one), End::At(other), here) = (left.end, right.end, self.place) else {
+            return None;
+        };
+        let cell = one.cell + other.cell - here.cell;
+        let is_straight = (cell - here.cell).xz().abs() == IVec2::ONE;
+        (is_straight
+            && one.posture == here.posture
+            && other.posture == here.posture
+            && left.near == right.near)
+            .then(|| Outcome {
+                chosen: Act::Go.towards(way),
+                end: End::At(Place { cell, ..here }),
+                feet: left.feet + right.feet - self.situation.game.feet(),
+                cost: (f64::from(left.cost + right.cost) * FRAC_1_SQRT_2) as u32,
+                sensors: [&*left.sensors, &*right.sensors].concat().into(),
+                ..left.clone()
+            })
+    }
+
     fn probe_along(&mut self, way: Way) -> Result<Option<JumpReason>, MissingTile> {
-        let (abilities, place, walk) =
-            (*self.situation.abilities, self.place, Act::Go.towards(way));
+        let (place, walk) = (self.place, Act::Go.towards(way));
         let outcome = self.attempt(walk)?;
         let encounter = self.worker.log.encounter;
         let is_dry = |game: &Game| game.motion().medium.submerged <= 0.0;
@@ -53,14 +117,20 @@ impl Expander<'_> {
             Encounter::Dropped => self.retry_with_brakes(walk)?,
             Encounter::Free => {}
         }
-        let is_blind =
-            (abilities.jumps_overhead() || abilities.is_fine()) && place.is_one_in(BLIND_SPACING);
         Ok(match place.posture {
             Posture::Standing if encounter == Encounter::Dropped => Some(JumpReason::Edge),
-            Posture::Standing if is_worth_clearing || is_blind => Some(JumpReason::Hazard),
+            Posture::Standing if is_worth_clearing => Some(JumpReason::Hazard),
             Posture::OnLadder if way.heading.is_some() => Some(JumpReason::Hazard),
             _ => None,
         })
+    }
+
+    /// Whether a jump is tried in every direction from here, even if no walk gives a reason for one.
+    pub(super) fn jumps_blindly(&self) -> bool {
+        let (abilities, place) = (self.situation.abilities, self.place);
+        (abilities.jumps_overhead() || abilities.is_fine())
+            && place.posture == Posture::Standing
+            && place.is_one_in(BLIND_SPACING)
     }
 
     fn probe_edge(&mut self, way: Way) -> Result<(), MissingTile> {
@@ -73,7 +143,8 @@ impl Expander<'_> {
         } else if self.node.is_riding && !place.is_one_in(2) {
             // Jumps from a passing mover also reach the same floors from many places.
             &[]
-        } else if self.node.is_riding {
+        } else if self.node.is_riding || !place.is_one_in(2) {
+            // The turned jump is tried from every second place.
             &[0]
         } else {
             &[0, 1]
@@ -82,7 +153,13 @@ impl Expander<'_> {
         for (&turn, &pace) in
             turns.iter().flat_map(|turn| paces.iter().map(move |pace| (turn, pace)))
         {
-            self.attempt_with_landings(Act::EdgeJump(pace).towards(way.turned(turn)))?;
+            let way = way.turned(turn);
+            if abilities.is_fine()
+                || place.is_one_in(DOWNHILL_SPACING)
+                || self.has_something_ahead(way)
+            {
+                self.attempt_with_landings(Act::EdgeJump(pace).towards(way))?;
+            }
         }
         Ok(())
     }
@@ -149,7 +226,7 @@ impl Expander<'_> {
         })
     }
 
-    fn attempt_with_landings(&mut self, chosen: Move) -> Result<(), MissingTile> {
+    pub(super) fn attempt_with_landings(&mut self, chosen: Move) -> Result<(), MissingTile> {
         self.attempt(chosen)?;
         self.retry_with_brakes(chosen)
     }

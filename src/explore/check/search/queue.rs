@@ -18,6 +18,8 @@ pub enum SearchTask {
     Fire(u32),
     /// Walking, swimming and climbing.
     Roam,
+    /// Going on from a parked node, by a new plan.
+    Resume,
     /// The jumps that roaming found a reason for. Each field has a bit for every heading.
     Jump {
         edges: u16,
@@ -55,7 +57,7 @@ impl SearchTask {
             .floor();
         let near = |cell| Place { cell, posture: Posture::Standing };
         match self {
-            Self::Roam => (place, node.phase.key),
+            Self::Roam | Self::Resume => (place, node.phase.key),
             Self::Jump { .. } => (place, hash_of(node.phase.key)),
             Self::Wait if node.is_riding => (place.widened(), hash_of((self, node.phase.key))),
             Self::Wait if node.phase.has_mover_near || node.phase.is_exact => {
@@ -75,6 +77,11 @@ impl Queue {
     pub fn push(&mut self, job: SearchJob, novelty: Novelty, rank: u32, cost: u32) {
         let order = if novelty == Novelty::Lacking { i64::from(rank) } else { -i64::from(rank) };
         self.0.push(Reverse((Class { novelty, order }, cost, job)));
+    }
+
+    /// The rank of the next job's game. This is for a guided search, which has only new games.
+    pub fn top_rank(&self) -> Option<u32> {
+        self.0.peek().map(|Reverse((class, ..))| class.order.unsigned_abs() as u32)
     }
 
     /// Takes the next job, if its class and cost pass `suits`.

@@ -7,19 +7,21 @@ use super::cache::{MoveCache, Outcome};
 use super::dominance::{Label, Novelty, Pruning, UNHURRIED, VisitKey, Visits, stamina_of};
 use super::expansion::{Child, Expansion, expand_group};
 use super::gains::{Gain, GainsTable, MOST_STEPS, gains_of};
-use super::graph::PlaceGraph;
+use super::graph::{PlaceGraph, PlaceVertex};
+use super::guide::Guide;
 use super::queue::{Queue, SearchJob, SearchTask};
 use super::state::{Query, Search};
 use super::tree::{Node, NodeId, SearchTree};
 use super::workers::{Cancelled, Workers};
-use crate::explore::check::bot::{Act, End, MachineRoles, Phase, Place};
-use crate::level::Level;
-use crate::play::{Game, TileSupply};
+use crate::explore::check::bot::{Act, Encounter, End, MachineRoles, Phase, Place};
+use crate::play::{Game, Scene, TileSupply};
 
 /// A batch has at most this many jobs.
-const BATCH: usize = 256;
+pub(super) const BATCH: usize = 256;
 /// In ticks: the costs in a batch differ by at most this, so that paths stay nearly the shortest.
 const BATCH_SPAN: u32 = 32;
+/// A guided search plans its own short ways, so it can keep the cores busier.
+const GUIDED_BATCH_SPAN: u32 = 100;
 /// In places: one thread does all the jobs in a square of this side. See `expand_group`.
 const GROUP_SIDE: i32 = 3;
 /// In ticks of cost: how long jumps, waits and repeated visits are put off. They are costly, and a
@@ -42,13 +44,13 @@ pub enum SearchEnd {
 }
 
 impl<'a> Search<'a> {
-    pub fn run(
+    pub fn new(
         workers: &mut Workers,
         roles: &'a MachineRoles,
-        cache: &mut MoveCache,
+        cache: &MoveCache,
         first: Game,
         query: Query<'a>,
-    ) -> Result<(Self, SearchEnd), Cancelled> {
+    ) -> Result<Self, Cancelled> {
         let machines = roles.of.len();
         let mut search = Self {
             graph: PlaceGraph::default(),
@@ -59,7 +61,7 @@ impl<'a> Search<'a> {
             is_cut_short: false,
             exit_gains: BTreeSet::new(),
             has_overflowed: false,
-            adds_cached_edges: query.goal.is_none() && !cache.is_empty(),
+            focus: query.focus.map(Vec::from),
             roles,
             query,
             tree: SearchTree::new(first, machines),
@@ -67,38 +69,49 @@ impl<'a> Search<'a> {
             abilities: cache.abilities,
             visits: Visits::default(),
             queue: Queue::default(),
+            guide: Guide::default(),
             has_all_wanted: false,
+            most_work: workers.work + query.limit,
             found: None,
         };
         search.visits.pruning = query.pruning;
         search.begin(workers)?;
-        let most_work = workers.work + query.limit;
-        let finish = loop {
-            search.has_all_wanted =
-                query.goal.is_none() && query.wanted.iter().all(|&wanted| search.reached[wanted]);
-            if search.has_all_wanted {
-                search.visits.pruning = Pruning::Greedy;
+        Ok(search)
+    }
+
+    /// Searches on until the end. With `until_exit`, it pauses at the first move that takes an exit.
+    pub fn run(
+        &mut self,
+        workers: &mut Workers,
+        cache: &mut MoveCache,
+        until_exit: bool,
+    ) -> Result<SearchEnd, Cancelled> {
+        let end = loop {
+            if let Some(&exit) = self.exits.values().next().filter(|_| until_exit) {
+                return Ok(SearchEnd::Found(exit));
             }
-            let is_full = search.tree.len() > MOST_NODES || search.visits.len() > MOST_VISITS;
-            let jobs = match search.found {
+            let Query { goal, wanted, .. } = self.query;
+            self.has_all_wanted = goal.is_none() && wanted.iter().all(|&it| self.reached[it]);
+            if self.has_all_wanted && self.is_exact() {
+                self.visits.pruning = Pruning::Greedy;
+            }
+            let is_full = self.tree.len() > MOST_NODES || self.visits.len() > MOST_VISITS;
+            let jobs = match self.found {
                 Some(node) => break SearchEnd::Found(node),
-                None if workers.work >= most_work || is_full => break SearchEnd::Limit,
-                None => search.next_batch(),
+                None if workers.work >= self.most_work || is_full => break SearchEnd::Limit,
+                None if self.is_guided() => self.next_guided_batch(workers, cache)?,
+                None => self.next_batch(0),
             };
             if jobs.is_empty() {
-                break if search.has_overflowed && search.is_exact() {
-                    SearchEnd::Limit
-                } else {
-                    SearchEnd::Exhausted
-                };
+                let is_unsure = self.has_overflowed && self.is_exact();
+                break if is_unsure { SearchEnd::Limit } else { SearchEnd::Exhausted };
             }
-            search.do_batch(workers, cache, jobs)?;
-            workers.report(search.graph.vertices.len())?;
+            self.do_batch(workers, cache, jobs)?;
+            workers.report(self.graph.vertices.len())?;
         };
-        search.is_cut_short = finish == SearchEnd::Limit;
-        search.visits = Visits::default();
-        search.queue = Queue::default();
-        Ok((search, finish))
+        self.is_cut_short = end == SearchEnd::Limit;
+        (self.visits, self.queue, self.guide) = Default::default();
+        Ok(end)
     }
 
     /// Lets the first game's body come to rest, and queues it as the root.
@@ -117,6 +130,7 @@ impl<'a> Search<'a> {
             age: UNHURRIED,
             ..Label::default()
         };
+        self.set_lures(label.gains, workers.scene(), &game);
         let (place, feet) = match end {
             End::At(place) => (place, game.feet()),
             _ => (Place::of(self.tree.first(), &self.abilities), feet),
@@ -132,6 +146,7 @@ impl<'a> Search<'a> {
             door_range: f32::MAX,
             novelty: Novelty::New,
             is_riding: false,
+            holds: 0,
             checkpoint: 0,
         };
         let outcome = Outcome {
@@ -142,6 +157,9 @@ impl<'a> Search<'a> {
             stamina: [label.stamina; 2],
             is_deadly: false,
             sensors: [].into(),
+            near: [].into(),
+            encounter: Encounter::Free,
+            is_plain: false,
         };
         self.note_ending(&node, &outcome);
         if let End::At(_) = end {
@@ -158,48 +176,64 @@ impl<'a> Search<'a> {
 
     fn enqueue(&mut self, job: SearchJob, novelty: Novelty) {
         let (Node { label, phase, .. }, key) = (self.tree[job.node], self.key_of(job));
-        let is_repeat = self.visits.has_seen(key);
+        let is_repeat = !self.is_guided() && self.visits.has_seen(key);
         let delays = match job.task {
-            SearchTask::Roam => u32::from(is_repeat && phase.key != 0),
+            SearchTask::Roam | SearchTask::Resume => u32::from(is_repeat && phase.key != 0),
             SearchTask::Fire(_) | SearchTask::Wait => is_repeat.into(),
             SearchTask::Jump { .. } => 1,
             SearchTask::AwaitDoors | SearchTask::AwaitTrain(_) => 2,
         };
         let delay = delays * if self.query.goal.is_some() { SHORT_DELAY } else { LONG_DELAY };
         self.visits.offer(key, label);
-        self.queue.push(job, novelty, self.gains[label.gains].rank, label.cost + delay);
+        self.tree.hold(job.node);
+        let (rank, cost) = (self.gains[label.gains].rank, label.cost + delay + self.lure(job.node));
+        match job.task {
+            _ if !self.is_guided() || delays == 0 => self.queue.push(job, novelty, rank, cost),
+            SearchTask::AwaitDoors => self.guide.scouting.push(job, novelty, rank, 0),
+            _ => self.guide.scouting.push(job, novelty, rank, cost),
+        }
     }
 
-    /// Takes the next jobs of one class. Each is judged again, since other games may have been
-    /// admitted while it was queued.
-    fn next_batch(&mut self) -> Vec<SearchJob> {
+    /// Takes the next jobs of one class. In a guided search, their game has at least this rank.
+    pub(super) fn next_batch(&mut self, least_rank: u32) -> Vec<SearchJob> {
         let (mut jobs, mut lead) = (Vec::new(), None);
+        let span = if self.is_guided() { GUIDED_BATCH_SPAN } else { BATCH_SPAN };
         while jobs.len() < BATCH
+            && self.queue.top_rank() >= Some(least_rank)
             && let Some((class, cost, job)) = self.queue.pop_if(|class, cost| {
-                lead.is_none_or(|(own, least)| class == own && cost <= least + BATCH_SPAN)
+                lead.is_none_or(|(own, least)| class == own && cost <= least + span)
             })
         {
-            let (key, label) = (self.key_of(job), self.tree[job.node].label);
-            let rank = self.gains[label.gains].rank;
-            let novelty = self.visits.judge(key, &label, &self.gains);
-            match novelty.filter(|&novelty| self.explores(novelty)) {
-                Some(novelty) if novelty <= class.novelty => {
-                    self.visits.admit(key, &label, novelty, &self.gains);
-                    if job.task == SearchTask::Roam {
-                        self.tree.admit(job.node, novelty);
-                        let vertex = &mut self.graph.vertices[self.tree[job.node].vertex as usize];
-                        vertex.first = vertex.first.or(Some(job.node));
-                    }
-                    lead = lead.or(Some((class, cost)));
-                    jobs.push(job);
-                    continue;
-                }
-                Some(later) => self.queue.push(job, later, rank, cost),
-                None => {}
+            if self.admit(job, class.novelty, cost) {
+                lead = lead.or(Some((class, cost)));
+                jobs.push(job);
             }
-            self.tree.drop_game(job.node);
         }
         jobs
+    }
+
+    /// Judges a queued job again, since other games may have been admitted meanwhile, and returns
+    /// whether it is to be done now. A job that has become less novel is queued again.
+    pub(super) fn admit(&mut self, job: SearchJob, queued_as: Novelty, cost: u32) -> bool {
+        let (key, label) = (self.key_of(job), self.tree[job.node].label);
+        let novelty = self.visits.judge(key, &label, &self.gains);
+        match novelty.filter(|&novelty| self.explores(novelty)) {
+            Some(novelty) if novelty <= queued_as => {
+                self.visits.admit(key, &label, novelty, &self.gains);
+                if job.task == SearchTask::Roam {
+                    self.tree.admit(job.node, novelty);
+                    let vertex = &mut self.graph.vertices[self.tree[job.node].vertex as usize];
+                    vertex.first = vertex.first.or(Some(job.node));
+                }
+                return true;
+            }
+            Some(later) => {
+                self.queue.push(job, later, self.gains[label.gains].rank, cost);
+                self.tree.drop_game(job.node);
+            }
+            None => self.tree.release(job.node),
+        }
+        false
     }
 
     fn do_batch(
@@ -218,19 +252,24 @@ impl<'a> Search<'a> {
             .map(&groups, |scene, worker, jobs| expand_group(self, cache, scene, worker, jobs))?;
         for (&job, mut expansion) in jobs.iter().zip(expansions.into_iter().flatten()) {
             workers.work += expansion.work;
-            // In a level with no machines no place is expanded twice, so a cache is no use.
-            if !self.reached.is_empty() {
-                let place = self.graph.vertices[self.vertex_of(job.node)].place;
-                expansion.probes.drain(..).for_each(|cached| cache.learn(place, cached));
+            let PlaceVertex { place, feet, .. } = self.graph.vertices[self.vertex_of(job.node)];
+            for cached in expansion.probes.drain(..) {
+                cache.learn_ways_back(place, feet, &cached);
+                cache.learn(place, cached);
             }
-            self.merge(&workers.scene().stage.level, job.node, expansion);
+            if self.is_guided() {
+                self.take_notes(&mut cache.atlas, job, &mut expansion);
+            }
+            let places = self.graph.vertices.len();
+            self.merge(workers.scene(), job.node, expansion);
+            self.guide.has_news |= self.graph.vertices.len() > places;
         }
         Ok(())
     }
 
     fn merge(
         &mut self,
-        level: &Level,
+        scene: &Scene,
         from: NodeId,
         Expansion { trials, touched, later, has_overflowed, skipped, .. }: Expansion,
     ) {
@@ -244,6 +283,7 @@ impl<'a> Search<'a> {
                 chosen: outcome.chosen,
                 label,
                 phase: Phase::default(),
+                holds: 0,
                 ..parent
             };
             if let End::At(place) = outcome.end {
@@ -252,10 +292,10 @@ impl<'a> Search<'a> {
             }
             self.note_ending(&node, &outcome);
             if let Some(child) = child {
-                for transit in child.game.machinery.transits(level) {
+                for transit in child.game.machinery.transits(&scene.stage.level) {
                     self.graph.note_motion(transit.machine, node.vertex);
                 }
-                self.add_child(node, child);
+                self.add_child(scene, node, child);
             }
         }
         for (place, cost) in skipped {
@@ -263,16 +303,12 @@ impl<'a> Search<'a> {
                 self.graph.join(parent.vertex, to as u32, cost);
             }
         }
-        let mut has_more = false;
         for job in later.into_iter().map(|task| SearchJob { node: from, task }) {
             if let Some(novelty) = self.wants(self.key_of(job), &parent.label) {
                 self.enqueue(job, novelty.max(parent.novelty));
-                has_more = true;
             }
         }
-        if !has_more {
-            self.tree.drop_game(from);
-        }
+        self.tree.release(from);
     }
 
     fn note_ending(&mut self, node: &Node, outcome: &Outcome) {
@@ -300,11 +336,13 @@ impl<'a> Search<'a> {
 
     fn add_child(
         &mut self,
+        scene: &Scene,
         node: Node,
         Child { game, gains, phase, door_range, mut label }: Child,
     ) {
         if let Some(gains) = gains {
             label.gains = self.gains.id_of(gains, &self.roles.is_risky);
+            self.set_lures(label.gains, scene, &game);
             for &gain in &self.gains[label.gains].list {
                 let Gain::Step(machine, step) = gain else { continue };
                 self.has_overflowed |= step == MOST_STEPS;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::cache::MoveCache;
-use super::graph::PlaceGraph;
 use super::run::SearchEnd;
 use super::state::{Query, Search};
+use super::tree::Replay;
 use super::workers::{Cancelled, Host, Workers};
 use crate::explore::check::bot::{Abilities, Detail, MachineRoles};
 use crate::geometry::Bounds;
@@ -26,9 +26,6 @@ pub struct Searcher<'a> {
     pub first: Game,
     /// False once something has stopped at a limit.
     pub is_complete: bool,
-    /// The last `Query::focus` with which `ways_to` failed, and the places that it reached. That focus is
-    /// not tried again for a place outside them.
-    pub(super) failed_focus: Option<(Vec<bool>, PlaceGraph)>,
     /// By `Detail`.
     caches: [MoveCache; 2],
 }
@@ -46,7 +43,7 @@ impl<'a> Searcher<'a> {
             .map(|detail| MoveCache::new(Abilities::new(first.settings(), detail)));
         let (mut work, mut workers) = (Workspace::new(&scene), Workers::new(scene, &first, host));
         first.choose_start(&mut workers, &mut work, options)?;
-        Ok(Self { stage, roles, workers, first, is_complete: true, failed_focus: None, caches })
+        Ok(Self { stage, roles, workers, first, is_complete: true, caches })
     }
 
     pub fn search<'b>(
@@ -58,7 +55,28 @@ impl<'a> Searcher<'a> {
     where
         'a: 'b,
     {
-        Search::run(&mut self.workers, self.roles, &mut self.caches[detail as usize], first, query)
+        let cache = &mut self.caches[detail as usize];
+        let mut search = Search::new(&mut self.workers, self.roles, cache, first, query)?;
+        let end = search.run(&mut self.workers, cache, false)?;
+        Ok((search, end))
+    }
+
+    /// Searches the whole level from its beginning. `tell` is given the first way to an exit, as soon
+    /// as that is found.
+    pub fn explore(
+        &mut self,
+        detail: Detail,
+        query: Query<'a>,
+        tell: impl FnOnce(&mut Self, Replay) -> Result<(), Cancelled>,
+    ) -> Result<Search<'a>, Cancelled> {
+        let (cache, first) = (&mut self.caches[detail as usize], self.first.clone());
+        let mut search = Search::new(&mut self.workers, self.roles, cache, first, query)?;
+        if let SearchEnd::Found(node) = search.run(&mut self.workers, cache, true)? {
+            let way = search.replay_to(&mut self.workers, node)?.0;
+            tell(self, way)?;
+            _ = search.run(&mut self.workers, &mut self.caches[detail as usize], false)?;
+        }
+        Ok(search)
     }
 
     /// The space of a body at `feet`, without the walls and doors that it only leans on.

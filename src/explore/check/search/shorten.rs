@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use glam::DVec3;
 
 use super::workers::Cancelled;
-use super::{Edge, NodeId, PlaceGraph, Query, Replay, Search, SearchEnd, Searcher};
+use super::{Edge, NodeId, PlaceGraph, Pruning, Query, Replay, Search, SearchEnd, Searcher};
 use crate::explore::check::bot::{End, MachineRole};
 use crate::games::machine::Kind;
 use crate::geometry::Bounds;
@@ -33,16 +33,15 @@ pub fn ways_to(
     let mut ways = vec![search.replay_to(&mut searcher.workers, node)?];
     if search.has_gains(node) {
         let focus = Needs::new(searcher, search).of(searcher, search.vertex_of(node), machine);
-        let place = search.graph.vertices[search.vertex_of(node)].place;
-        let has_failed =
-            |failed: &(_, PlaceGraph)| failed.0 == focus && failed.1.find(place).is_none();
-        if !searcher.failed_focus.as_ref().is_some_and(has_failed) {
-            let query = Query { focus: Some(&focus), limit: LIMIT, ..query };
-            match searcher.search(search.abilities.detail, searcher.first.clone(), query)? {
-                (direct, SearchEnd::Found(node)) => {
-                    ways.push(direct.replay_to(&mut searcher.workers, node)?)
-                }
-                (Search { graph, .. }, _) => searcher.failed_focus = Some((focus.clone(), graph)),
+        // There may be many places to show the way to, so only a machine is worth a greedy search.
+        for pruning in [Pruning::Guided].into_iter().chain(machine.map(|_| Pruning::Greedy)) {
+            let query = Query { focus: Some(&focus), limit: LIMIT, pruning, ..query };
+            let first = searcher.first.clone();
+            if let (direct, SearchEnd::Found(node)) =
+                searcher.search(search.abilities.detail, first, query)?
+            {
+                ways.push(direct.replay_to(&mut searcher.workers, node)?);
+                break;
             }
         }
     }

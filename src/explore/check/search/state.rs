@@ -7,7 +7,8 @@ use glam::DVec3;
 use super::cache::Outcome;
 use super::dominance::{Label, Novelty, Pruning, VisitKey, Visits};
 use super::gains::{GainsId, GainsTable};
-use super::graph::PlaceGraph;
+use super::graph::{PlaceGraph, PlaceVertex};
+use super::guide::Guide;
 use super::queue::Queue;
 use super::tree::{NodeId, Replay, SearchTree};
 use super::workers::{Cancelled, Workers};
@@ -23,7 +24,7 @@ pub struct Query<'a> {
     pub change: Option<usize>,
     pub pruning: Pruning,
     /// If given, only the machines marked here count as gains or are shot at, so the search makes
-    /// no detour for the others.
+    /// no detour for the others. A guided search that finds no way adds the nearest other machine.
     pub focus: Option<&'a [bool]>,
     /// A search with no goal is thorough until it has reached these machines. After that it follows
     /// only games with `Novelty::New`.
@@ -58,17 +59,18 @@ pub struct Search<'a> {
     pub(super) exit_gains: BTreeSet<GainsId>,
     /// The search has met more timed doors, or more firings of a counter, than it can tell apart.
     pub(super) has_overflowed: bool,
-    /// A cached move that leads to nothing new is not played again, so its edge would be missing
-    /// from the graph. If this is set, the edge is copied from the cache. It is set for a search
-    /// with no goal, whose graph the findings read, if earlier searches have filled the cache.
-    pub(super) adds_cached_edges: bool,
+    /// `Query::focus`, and the machines that a guided search has had to add.
+    pub(super) focus: Option<Vec<bool>>,
     pub(super) roles: &'a MachineRoles,
     pub(super) query: Query<'a>,
     pub(super) tree: SearchTree,
     pub(super) gains: GainsTable,
     pub(super) visits: Visits,
     pub(super) queue: Queue,
+    pub(super) guide: Guide,
     pub(super) has_all_wanted: bool,
+    /// The count of `Workers::work` at which the search stops.
+    pub(super) most_work: u64,
     pub(super) found: Option<NodeId>,
 }
 
@@ -100,6 +102,11 @@ impl Search<'_> {
         })
     }
 
+    /// The vertices of a node and its ancestors.
+    pub fn way_to(&self, node: NodeId) -> impl Iterator<Item = &PlaceVertex> {
+        self.tree.lineage(node).map(|node| &self.graph.vertices[self.vertex_of(node)])
+    }
+
     /// Whether the game at a node has gained anything.
     pub fn has_gains(&self, node: NodeId) -> bool {
         self.gains[self.tree[node].label.gains].rank > 0
@@ -118,6 +125,10 @@ impl Search<'_> {
     /// Whether a game has taken an exit after this machine had changed.
     pub fn has_exit_after(&self, machine: usize) -> bool {
         self.exit_gains.iter().any(|&id| self.gains[id].has_changed(machine))
+    }
+
+    pub(super) fn is_guided(&self) -> bool {
+        self.visits.pruning == Pruning::Guided
     }
 
     pub(super) fn is_exact(&self) -> bool {
@@ -154,6 +165,6 @@ impl Search<'_> {
     }
 
     pub(super) fn explores(&self, novelty: Novelty) -> bool {
-        !self.has_all_wanted || novelty == Novelty::New
+        novelty == Novelty::New || !(self.has_all_wanted || self.is_guided())
     }
 }

@@ -35,6 +35,8 @@ pub struct Node {
     pub novelty: Novelty,
     /// The body stands on a mover that is under way, or may be about to start.
     pub is_riding: bool,
+    /// How many jobs and plans will want the game.
+    pub holds: u16,
     /// The cost of the last checkpoint on the node's path.
     pub checkpoint: u32,
 }
@@ -45,6 +47,8 @@ pub struct Replay {
     pub route: Route,
     /// The feet, tick by tick.
     pub trail: Vec<DVec3>,
+    /// The KRUG_W that the route must be played with, if the check has had to raise it.
+    pub krug_w: Option<u32>,
 }
 
 pub struct SearchTree {
@@ -95,6 +99,18 @@ impl SearchTree {
 
     pub fn drop_game(&mut self, id: NodeId) {
         self.waiting.remove(&id);
+    }
+
+    pub fn hold(&mut self, id: NodeId) {
+        self.nodes[id as usize].holds += 1;
+    }
+
+    /// Undoes one `hold`, and drops the game after the last.
+    pub fn release(&mut self, id: NodeId) {
+        self.nodes[id as usize].holds -= 1;
+        if self[id].holds == 0 {
+            self.drop_game(id);
+        }
     }
 
     fn held(&self, id: NodeId) -> Option<&Game> {
