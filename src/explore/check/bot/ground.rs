@@ -14,7 +14,7 @@ const LONGEST_DOOR: u32 = 15 * 60;
 /// In ticks: for this long, a walk cancels the sideways drift that the last move left.
 const STRAIGHTENING: u32 = 8;
 /// In ticks: a body that is stopped for this long has met a wall, and has not just grazed a corner.
-const STALLED: u32 = 3;
+const STALLED: u32 = 2;
 /// In ticks: how long a swimmer pushes up against a bank to get out.
 const CLIMBING_OUT: u32 = 45;
 /// A cosine. A wall that pushes this nearly straight back stops the body; any other lets it slide.

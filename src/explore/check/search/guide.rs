@@ -4,7 +4,7 @@
 //! the game has nothing else to do, a `Plan` looks for work in the `Atlas`, and the game plays only
 //! the moves along the ways there. It really plays them, so a link that fails costs only another plan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 
 use glam::DVec3;
@@ -29,6 +29,8 @@ use crate::walk::TICK;
 
 /// Planning counts towards a search's limit: this many states take about as long as one tick.
 const STATES_A_TICK: u64 = 4;
+/// The games of this many parked nodes are held. A plan seldom begins at an older one.
+const MOST_HELD: usize = 1500;
 /// A tick of running towards the nearest lure counts as this many ticks of a path's cost.
 const LURE_WEIGHT: f64 = 2.0;
 
@@ -44,6 +46,8 @@ pub struct Guide {
     /// How often any game has missed each unsurveyed state. Some can be reached only by chance, as
     /// when a lift happens to be on its way.
     pub misses: FxHashMap<StateId, u8>,
+    /// The parked nodes whose games are still held, the oldest first.
+    held: VecDeque<NodeId>,
     /// For each set of gains, the exits, keys, locks and buttons that are left. The search goes towards
     /// them first, which brings the verdict sooner.
     lures: FxHashMap<GainsId, Vec<DVec3>>,
@@ -128,7 +132,6 @@ impl Search<'_> {
             for state in flood.passed {
                 self.visits.admit(atlas[state].key, &label, Novelty::New, &self.gains);
             }
-            plan.parked.into_iter().for_each(|node| self.tree.release(node));
         } else {
             self.guide.plans.insert(key, plan);
         }
@@ -151,6 +154,13 @@ impl Search<'_> {
         if job.task != SearchTask::Resume {
             plan.parked.push(job.node);
             self.tree.hold(job.node);
+            self.guide.held.push_back(job.node);
+            let is_full = self.guide.held.len() > MOST_HELD;
+            self.guide
+                .held
+                .pop_front_if(|_| is_full)
+                .into_iter()
+                .for_each(|it| self.tree.release(it));
         }
     }
 

@@ -64,7 +64,7 @@ impl Expander<'_> {
             });
             return Ok(reason);
         }
-        let is_hasty = !self.situation.abilities.is_fine() && !self.node.is_riding;
+        let is_hasty = !self.situation.abilities.is_fine();
         if let (Some(left), Some(right), true) =
             (&along_axes[axis], &along_axes[(axis + 1) % 4], is_hasty)
         {
@@ -173,6 +173,9 @@ impl Expander<'_> {
         let beyond = feet + way.vector() * depth;
         let mut moves = Vec::new();
         for side in sides_of(way, posture) {
+            if self.is_plain_wall(way, side, feet) {
+                continue;
+            }
             let offsets =
                 (1..=(Place::size(posture, &abilities).x / abilities.cell) as u32).map(f64::from);
             if self
@@ -196,6 +199,24 @@ impl Expander<'_> {
             }
         }
         moves.into_iter().try_for_each(|chosen| self.attempt_with_landings(chosen))
+    }
+
+    /// Whether one ray shows that a box finds no opening to that side. At every place that a sidestep
+    /// would try, the box covers the line that runs ahead from its present side.
+    fn is_plain_wall(&self, way: Way, side: Way, feet: DVec3) -> bool {
+        let abilities = self.situation.abilities;
+        let half = (abilities.width + abilities.cell) / 2.0;
+        let from = feet + side.vector() * half + DVec3::Y * abilities.height / 2.0;
+        let is_square_on =
+            [way, side].iter().all(|it| it.heading.is_some_and(|it| it.is_multiple_of(4)));
+        is_square_on
+            && abilities.inertia.is_some()
+            && !abilities.is_fine()
+            && self.situation.scene.stage.index().is_blocked(
+                from,
+                way.vector(),
+                half + abilities.cell,
+            )
     }
 
     fn has_room_over(&mut self, feet: DVec3) -> Result<bool, MissingTile> {

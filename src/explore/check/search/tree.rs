@@ -13,9 +13,9 @@ use crate::play::route::Route;
 use crate::play::{Game, MissingTile, Scene};
 
 /// In ticks of cost: a game is held for good this often along a path, so that rebuilding is short.
-const BETWEEN_CHECKPOINTS: u32 = 600;
+const BETWEEN_CHECKPOINTS: u32 = 300;
 /// All queued games are dropped once they hold this many machines in total, which bounds memory.
-const MOST_HELD_MACHINES: usize = 2_000_000;
+const MOST_HELD_MACHINES: usize = 3_000_000;
 /// The size of a game apart from its machines, counted in machines.
 const BARE_GAME: usize = 30;
 
