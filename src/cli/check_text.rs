@@ -32,11 +32,11 @@ impl Printer {
     /// Prints what is new in a report that is still growing.
     pub fn preview(&mut self, report: &Report, level: &Level) -> Result<(), Failure> {
         let mut lines = Vec::new();
-        if self.skill.is_none() {
-            lines.extend(self.new_findings(report, level));
-        }
         if report.verdict != Verdict::NotSearched {
             lines.extend(self.new_verdict(report, level));
+        }
+        if self.skill.is_none() {
+            lines.extend(self.new_findings(report, level));
         }
         self.print(lines)
     }

@@ -46,6 +46,7 @@ pub fn recognise(text: &str, entities: &[Entity], game: &dyn GameDef, scenario: 
         kind: MistakeKind::Entity,
         is_note: true,
         is_repeat: false,
+        may_be_harmless: false,
         entity: world.index,
         line,
         at: DVec3::ZERO,

@@ -164,7 +164,8 @@ impl Sketch {
                 let is_lacking = has == 0 && self.machines[lock].is_door();
                 let wrong = format!("needs the {key}, and the level has none");
                 // A mod may have other ways to give a key.
-                return is_lacking.then(|| self.mistake(lock, map.scenario.is_for_mod, &wrong));
+                let mistake = self.mistake(lock, map.scenario.is_for_mod, &wrong);
+                return is_lacking.then_some(Mistake { may_be_harmless: true, ..mistake });
             };
             let mut keys = richer.keys(key).into_iter().map(|key| &richer.things[key]);
             let absent = keys.find(|key| self.find(key.entity).is_none())?;

@@ -27,7 +27,7 @@ const ROUNDING: f64 = 0.01;
 const PASSES: [(&str, Detail, Pruning, u64); 4] = [
     ("playing", Detail::Coarse, Pruning::Guided, 40_000_000),
     ("playing again, with detours", Detail::Coarse, Pruning::Greedy, 20_000_000),
-    ("playing again, more closely", Detail::Fine, Pruning::Guided, 20_000_000),
+    ("playing again, more closely", Detail::Fine, Pruning::Greedy, 20_000_000),
     ("playing again, in every order", Detail::Coarse, Pruning::Exact, 10_000_000),
 ];
 
@@ -87,6 +87,7 @@ impl Draft<'_> {
         if let Some((way, played)) = &self.proof {
             report.verdict = Verdict::Finished;
             report.proof = Some((way.clone(), machines[played.exit].entity));
+            report.notes.extend(report.findings.extract_if(.., |finding| finding.may_be_harmless));
             report.is_rough = self.is_rough;
             if !self.is_rough {
                 story::tell(searcher, played, &mut report);
@@ -106,7 +107,9 @@ pub fn check(
     let quick = || {
         once.get_or_init(|| {
             let report = quick_check(&stage.level, &[]);
-            preview(report.clone());
+            let mut first = report.clone();
+            first.findings.retain(|finding| !finding.may_be_harmless);
+            preview(first);
             report
         })
     };

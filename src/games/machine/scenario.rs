@@ -152,6 +152,8 @@ pub struct Mistake {
     pub kind: MistakeKind,
     /// The author may have meant it, or it does no harm.
     pub is_note: bool,
+    /// It is only a note once the level has been finished in spite of it.
+    pub may_be_harmless: bool,
     /// It has the same cause as another mistake, which is the one that is reported.
     pub is_repeat: bool,
     pub entity: usize,
@@ -177,6 +179,7 @@ impl Mistake {
             kind,
             is_note,
             is_repeat: false,
+            may_be_harmless: false,
             entity: thing.entity,
             line: thing.line,
             at: thing.at,

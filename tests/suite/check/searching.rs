@@ -97,6 +97,15 @@ fn known_ground_is_crossed_and_not_flooded_after_each_gain() {
 }
 
 #[test]
+fn a_door_with_no_key_is_only_a_note_if_the_way_goes_past_it() {
+    let door =
+        entity("func_door", "angle=-1;spawnflags=16", &brush([300, 0, 0], [316, 128, 384], "wall"));
+    let report = assert_finished(&mut Rig::new(), level(hall("", &[door, exit_at(540, 0)])));
+    assert_eq!(kinds(&report), []);
+    assert!(report.notes.iter().any(|note| note.text.contains("the level has none")));
+}
+
+#[test]
 fn stairs_are_climbed_again_once_the_hatch_over_them_has_opened() {
     let stairs = String::from_iter(
         (1..=9).map(|step| across([200 + 32 * step, 576], [0, 16 * step], "wall")),

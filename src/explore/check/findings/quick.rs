@@ -49,6 +49,7 @@ pub fn quick_check(level: &Level, other_skills: &[Level]) -> Report {
         };
         let mut finding = Finding::at(kind, mistake.at, mistake.text.clone());
         (finding.entity, finding.line) = (Some(mistake.entity), Some(mistake.line));
+        finding.may_be_harmless = mistake.may_be_harmless;
         if skills.len() < looked_at {
             let numbers = Vec::from_iter(skills.iter().map(u8::to_string));
             finding.text += &format!(" (skill {})", numbers.join(" and "));
@@ -56,6 +57,8 @@ pub fn quick_check(level: &Level, other_skills: &[Level]) -> Report {
         }
         report.add(finding, mistake.is_note);
     }
+    // These are left out of the first preview, and a report only ever grows at its end.
+    report.findings.sort_by_key(|finding| finding.may_be_harmless);
     report
 }
 

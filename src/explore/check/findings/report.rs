@@ -95,6 +95,9 @@ pub struct Finding {
     /// The skills at which it holds, in a report on several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub skills: Vec<u8>,
+    /// It becomes a note if the level is finished in spite of it, as a door with no key may be scenery.
+    #[serde(skip)]
+    pub may_be_harmless: bool,
     /// The way into a trap or a soft lock, or out of the level.
     #[serde(skip)]
     pub replay: Option<Replay>,
@@ -211,6 +214,7 @@ impl Finding {
             blocker: None,
             area_m2: None,
             skills: Vec::new(),
+            may_be_harmless: false,
             replay: None,
         }
     }

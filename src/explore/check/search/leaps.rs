@@ -18,9 +18,10 @@ const VEER: i8 = 67;
 const LOOK_STEP: f64 = 0.5;
 /// A share of the body's range. The plain jumps reach a nearer floor.
 const EASY: f64 = 0.6;
-/// In body widths: how far behind the corner the body lines up. It backs off further for its run.
-const LINE_UP: f64 = 0.4;
-/// A body leaves the floor up to one tick's run before the edge. So a jump that has less than two
+/// In body widths: how far behind the corner the body lines up, if it has the room. It backs off further
+/// for its run.
+const LINE_UP: [f64; 3] = [1.2, 0.8, 0.4];
+/// A body leaves the floor up to one tick's run before the edge. So a jump that has less than three
 /// such runs to spare is tried from this many starts.
 const CLOSE_STARTS: u32 = 3;
 
@@ -36,7 +37,10 @@ impl Expander<'_> {
                 continue;
             };
             let landing = self.brink(landing, corner)?.unwrap_or(landing);
-            let (direction, distance) = (landing - corner).xz().normalize_and_length();
+            // The line keeps a little inside both corners, since the body runs only nearly along it.
+            let inset = (landing - corner).xz().signum() * abilities.cell / 2.0;
+            let (take_off, distance) = (corner.xz() - inset, landing.xz().distance(corner.xz()));
+            let direction = (landing.xz() + inset - take_off).normalize_or_zero();
             let range = abilities.widest_gap(landing.y - corner.y) - abilities.width;
             let (spare, stride) = (range + 2.0 * abilities.cell - distance, abilities.run * TICK);
             let top = |at: DVec3| at.with_y(corner.y.max(landing.y) + abilities.height / 2.0);
@@ -46,11 +50,18 @@ impl Expander<'_> {
             {
                 continue;
             }
-            let starts = if spare < 2.0 * stride { CLOSE_STARTS } else { 1 };
+            let starts = if spare < 3.0 * stride { CLOSE_STARTS } else { 1 };
+            let mut line_up = 0.0;
+            for widths in LINE_UP {
+                line_up = widths * abilities.width;
+                let feet = (take_off - direction * (line_up + stride)).extend(corner.y).xzy();
+                if self.bot().stand_at(feet)?.is_some() {
+                    break;
+                }
+            }
             for start in 0..starts {
-                let back =
-                    LINE_UP * abilities.width + stride * f64::from(start) / f64::from(starts);
-                let from = (corner.xz() - direction * back).as_vec2();
+                let back = line_up + stride * f64::from(start) / f64::from(starts);
+                let from = (take_off - direction * back).as_vec2();
                 self.attempt_with_landings(Act::Leap(from).towards(Way::along(direction)))?;
             }
         }
@@ -94,7 +105,9 @@ impl Expander<'_> {
         let range = wall.map_or(self.jump_range(), |wall| wall.distance);
         (1..=(range / stride) as u32).find_map(|step| {
             let point = feet + along * f64::from(step);
-            let top = scene.level().top_under(point + DVec3::Y * abilities.highest_ledge());
+            // The triangles are asked, since the layers that far away may not have been captured.
+            let floor = scene.stage.index().cast(point.with_y(over.y), DVec3::NEG_Y, f64::MAX);
+            let top = floor.map(|floor| over.y - floor.distance);
             let below = std::mem::replace(&mut last, top.unwrap_or(f64::MIN));
             (last > below + abilities.step && below < feet.y - abilities.step)
                 .then(|| point.with_y(last))
