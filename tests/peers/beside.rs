@@ -1,6 +1,7 @@
 //! This build of the program beside another, such as an earlier release, which `ZWALK_OTHER` names.
 
 use std::ffi::OsStr;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -16,6 +17,8 @@ const RUNS: usize = 3;
 #[derive(Clone, Copy)]
 struct Cost {
     seconds: f64,
+    /// When `check` printed that the level is finished, or else the same as `seconds`.
+    verdict_seconds: f64,
     /// These two are zero where the system has no `/proc`.
     processor_seconds: f64,
     megabytes: f64,
@@ -33,7 +36,12 @@ fn cost(program: &OsStr, words: &str, level: &Path, folder: &Path) -> Cost {
     let (began, mut command, mut kilobytes) = (Instant::now(), Command::new(program), 0.0);
     let spent = children_seconds();
     command.args(words.split(' ')).arg(level).current_dir(folder);
-    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let verdict = std::thread::spawn(move || {
+        let verdicts = lines.filter(|line| line.as_ref().unwrap().contains(": finished: "));
+        Vec::from_iter(verdicts.map(|_| began.elapsed())).first().copied()
+    });
     let status = loop {
         let about =
             std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
@@ -48,6 +56,7 @@ fn cost(program: &OsStr, words: &str, level: &Path, folder: &Path) -> Cost {
     assert!(matches!(status.code(), Some(0 | 3)), "{command:?} ended with {status}");
     Cost {
         seconds: began.elapsed().as_secs_f64(),
+        verdict_seconds: verdict.join().unwrap().unwrap_or(began.elapsed()).as_secs_f64(),
         processor_seconds: children_seconds() - spent,
         megabytes: kilobytes / 1024.0,
     }
@@ -67,13 +76,14 @@ pub fn run(wanted: &[String]) {
     jobs.extend(save_sites(folder.path(), 100.0).map(|path| (flood, path, RUNS)));
     if std::env::var_os("ZWALK_LEVELS").is_some_and(|levels| !levels.is_empty()) {
         jobs.push(("layers --save a.zlayers", shared_path("map/lq_e2m4.map"), RUNS));
-        jobs.extend(episode_maps().map(|name| ("check", shared_path(&name), 1)));
+        jobs.extend(episode_maps().map(|name| ("check", shared_path(&name), 2)));
     } else {
         println!("left out: the maps, because ZWALK_LEVELS is not set");
     }
     println!(
         "job                     this s  other s  times sooner  in processor time  this MB  other MB"
     );
+    let mut checks = Vec::new();
     for (words, level, runs) in jobs {
         let name = format!(
             "{} {}",
@@ -99,6 +109,15 @@ pub fn run(wanted: &[String]) {
         println!(
             "{name:<22}{:>8.2}{:>9.2}{ratio:>14.2}{less_work:>19.2}{:>9.0}{:>10.0}",
             this.seconds, other.seconds, this.megabytes, other.megabytes
+        );
+        checks.extend((words == "check").then_some([ratio, this.verdict_seconds / other.seconds]));
+    }
+    if !checks.is_empty() {
+        let [ratio, verdict] = [0, 1].map(|column| {
+            (checks.iter().map(|it| it[column].ln()).sum::<f64>() / checks.len() as f64).exp()
+        });
+        println!(
+            "check, geometric mean: {ratio:.2} times sooner, and the verdict after {verdict:.2} of the other's whole check"
         );
     }
 }

@@ -228,6 +228,7 @@ impl Aids<'_> {
                     && self.widths_from_floor(&it, thing.bounds) < 2.0 * NEAR_FLOOR
             };
             thing.machine.is_none()
+                && &*thing.classname != "worldspawn"
                 && Some(thing.entity) != blame.blocker.entity
                 && (self.is_walled_off && is_teleporter(thing) || self.obstacle.is_some_and(is_at))
         };

@@ -11,6 +11,7 @@ use crate::explore::check::bot::MachineRole;
 use crate::explore::check::search::{Cancelled, Search, Searcher};
 use crate::games::machine::{Item, Kind, Pickup, Switch};
 use crate::level::Level;
+use crate::settings::Engine;
 
 /// A finding names at most this many further doors that may be the cause, to stay readable.
 const MOST_OTHER_DOORS: usize = 2;
@@ -62,6 +63,10 @@ pub fn report_unreached<'a>(
             // A key that the game drops is a finding of its own.
             _ if machine.starts_absent && machine.switch == Switch::Never => continue,
             true => ", but its doors open without it",
+            // Half-Life wants an exit back to every level that leads here, so mappers wall such exits off.
+            false if level.scenario.engine == Engine::HalfLife && report.proof.is_some() => {
+                ", which may be a way back that is shut on purpose"
+            }
             false if is_cut_short => ", before the search stopped at its limit",
             false => {
                 targets.push(target);

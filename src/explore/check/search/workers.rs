@@ -12,6 +12,8 @@ use crate::walk::TICK;
 /// Jobs that still miss a tile after this many parallel tries are done one by one. That needs fewer
 /// tiles at once, so it ends even under a small memory budget.
 const TRIES_TOGETHER: usize = 3;
+/// In ticks: the host hears of progress this often, since each report wakes its thread.
+const BETWEEN_REPORTS: u64 = 10_000;
 
 /// The check was called off, or its tiles could not be captured. The `Host` knows which.
 #[derive(Debug)]
@@ -63,6 +65,7 @@ pub struct Workers {
     /// The ticks that have been played.
     pub work: u64,
     pub doing: &'static str,
+    next_report: u64,
     scene: Arc<Scene>,
     host: Box<dyn Host>,
 }
@@ -110,7 +113,7 @@ impl Workers {
             })
         };
         let pool = WorkerPool((0..rayon::current_num_threads()).map(worker).collect());
-        Self { pool, work: 0, doing: CheckProgress::default().doing, scene, host }
+        Self { pool, work: 0, next_report: 0, doing: CheckProgress::default().doing, scene, host }
     }
 
     /// Runs `step` with a worker, and runs it again after supplying each tile that it misses.
@@ -154,6 +157,10 @@ impl Workers {
     }
 
     pub fn report(&mut self, places: usize) -> Result<(), Cancelled> {
+        if self.work < self.next_report {
+            return Ok(());
+        }
+        self.next_report = self.work + BETWEEN_REPORTS;
         self.host.hear(CheckProgress { doing: self.doing, places, work: self.work })
     }
 }
