@@ -4,7 +4,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::bot::{Detail, MachineRoles, Place, Posture};
-use super::findings::escape::Inquiry;
+use super::findings::escape::EscapeTest;
 use super::findings::playthrough::Playthrough;
 use super::findings::quick::quick_check;
 use super::findings::report::{BlockerKind, Floorplan, Report, Verdict};
@@ -187,9 +187,9 @@ fn play(
     (draft.preview)(report.clone());
     report.findings.extend(traps::ways_out(searcher, &search)?);
     let starts = Vec::from_iter(starts.iter().map(|start| start.1));
-    let mut inquiry = Inquiry::new(searcher, &search);
-    traps::report_traps(searcher, &mut inquiry, &starts, &mut report)?;
-    locks::report_soft_locks(searcher, &inquiry, &mut report)?;
+    let mut escape = EscapeTest::new(searcher, &search);
+    traps::report_traps(searcher, &mut escape, &starts, &mut report)?;
+    locks::report_soft_locks(searcher, &escape, &mut report)?;
     report.complete &= searcher.is_complete;
     report.ticks = scouting + searcher.workers.work;
     Ok(report)

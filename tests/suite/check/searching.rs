@@ -110,7 +110,7 @@ fn a_way_back_that_is_walled_off_is_a_finding_except_in_half_life() {
     let cell = brush([200, 0, 0], [400, 128, 384], "wall");
     let back =
         entity("trigger_changelevel", "map=last", &brush([280, 48, 0], [312, 80, 64], "trigger"));
-    let map = hall(&cell, &[back, exit_at(540, 0)]).replace("0 0 24", "0 0 40");
+    let map = hall(&cell, &[back, exit_at(540, 0)]).replace("\"0 0 24\"", "\"0 0 40\"");
     for (game, findings) in [("Quake", 1), ("Half-Life", 0)] {
         let report = check(&mut Rig::new(), level(format!("// Game: {game}\n{map}")));
         let unreached = kinds(&report).into_iter().filter(|&kind| kind == FindingKind::Unreached);

@@ -14,8 +14,6 @@ const COASTING: u16 = 15;
 const STEERED_FLIGHT: u16 = 180;
 /// In ticks: a longer flight is given up, since it may never end.
 const LONGEST_FLIGHT: u16 = 30 * 60;
-/// In ticks: a body that is pressed against something, and gets nowhere in this time, is wedged.
-const WEDGED: u16 = 30;
 /// In ticks: a shorter flight is only a bump in the floor, and no reason to try a jump.
 const LEAST_DROP: u16 = 6;
 /// A body that slips off one landing after another is given up after this many.
@@ -42,17 +40,7 @@ impl Bot<'_> {
         let is_steered = chosen.act == Act::Steer;
         let pace = if let Act::EdgeJump(pace) = chosen.act { pace.into() } else { 1.0 };
         let mut last_floor = self.game.feet().y;
-        let mut earlier = DVec3::INFINITY;
         for ticks in 0..LONGEST_FLIGHT {
-            if ticks.is_multiple_of(WEDGED) {
-                let feet = self.game.feet();
-                if std::mem::replace(&mut earlier, feet).distance(feet) < self.abilities.cell
-                    && self.game.motion().rise <= 0.0
-                    && self.game.push() != DVec2::ZERO
-                {
-                    break;
-                }
-            }
             is_thrown = is_thrown || self.is_on_pad();
             if is_thrown && ticks >= if is_steered { STEERED_FLIGHT } else { COASTING } {
                 return Ok(false);

@@ -25,7 +25,7 @@ const LONGEST_WAIT: u32 = 150 * 60;
 pub type GetsOut<'a> = &'a (dyn Fn(&Outcome) -> bool + Sync);
 
 /// What the tests of all suspects share.
-pub struct Inquiry<'a> {
+pub struct EscapeTest<'a> {
     /// The search of the whole level.
     pub search: &'a Search<'a>,
     pub needs: Needs<'a>,
@@ -44,7 +44,7 @@ pub struct DeadEnd {
     pub inside: PlaceGraph,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> EscapeTest<'a> {
     pub fn new(searcher: &Searcher, search: &'a Search<'a>) -> Self {
         let needs = Needs::new(searcher, search);
         let exit = needs.nearest_exit();

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use super::doors::root_cause;
-use super::escape::{Inquiry, wait_for_doors};
+use super::escape::{EscapeTest, wait_for_doors};
 use super::report::{Finding, FindingKind, Report};
 use super::wording::{machine_in_full, thing_of};
 use crate::explore::check::bot::{End, MachineRole, Posture};
@@ -40,20 +40,22 @@ enum Suspect {
 
 pub fn report_soft_locks(
     searcher: &mut Searcher,
-    inquiry: &Inquiry,
+    escape: &EscapeTest,
     report: &mut Report,
 ) -> Result<(), Cancelled> {
     searcher.workers.doing = "looking for soft locks";
-    let Inquiry { search, needs, is_needed: Some(is_needed), .. } = inquiry else { return Ok(()) };
+    let EscapeTest { search, needs, is_needed: Some(is_needed), .. } = escape else {
+        return Ok(());
+    };
     let level = &searcher.stage.level;
     let mut suspects = changes(searcher, search, needs, is_needed);
-    suspects.extend(timed_doors(searcher, inquiry)?);
+    suspects.extend(timed_doors(searcher, escape)?);
     suspects.extend(left_behind(searcher, search, needs, is_needed));
-    suspects.retain(|suspect| !inquiry.is_in_trap[search.vertex_of(suspect.0)]);
+    suspects.retain(|suspect| !escape.is_in_trap[search.vertex_of(suspect.0)]);
     suspects.sort_by_key(|suspect| suspect.0);
     let (mut blamed, mut reported) = (BTreeSet::new(), BTreeSet::new());
     for (node, suspect) in suspects {
-        if !inquiry.may_go_on(searcher, report, FindingKind::SoftLock) {
+        if !escape.may_go_on(searcher, report, FindingKind::SoftLock) {
             break;
         }
         let way = shortest_way_to(searcher, search, node, suspect)?;
@@ -62,7 +64,7 @@ pub fn report_soft_locks(
         }
         let is_known =
             |vertex| !matches!(suspect, Suspect::Change(_)) && reported.contains(&vertex);
-        let Some(lock) = inquiry.dead_end(searcher, way, &Outcome::is_exit, is_known)? else {
+        let Some(lock) = escape.dead_end(searcher, way, &Outcome::is_exit, is_known)? else {
             continue;
         };
         match suspect {
@@ -171,9 +173,9 @@ impl Change<'_> {
 /// is enough that only the door leads to the start.
 fn timed_doors(
     searcher: &mut Searcher,
-    inquiry: &Inquiry,
+    escape: &EscapeTest,
 ) -> Result<Vec<(NodeId, Suspect)>, Cancelled> {
-    let search = inquiry.search;
+    let search = escape.search;
     let (graph, machines) = (&search.graph, &searcher.stage.level.machines);
     let goals = [[vec![0], graph.exits()].concat(), vec![0]];
     let goals = &goals[..1 + usize::from(is_small(search))];
@@ -222,7 +224,7 @@ fn timed_doors(
             };
             let mut game = search.game_of(&mut searcher.workers, node)?;
             if wait_for_doors(searcher, &mut game, &mut Replay::default())?
-                && inquiry
+                && escape
                     .quick_way_out(searcher, game, search.abilities.detail, &gets_out)?
                     .is_none()
             {

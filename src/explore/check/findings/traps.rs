@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 
-use super::escape::{DeadEnd, Inquiry, MOST_FINDINGS};
+use super::escape::{DeadEnd, EscapeTest, MOST_FINDINGS};
 use super::report::{Finding, FindingKind, Report};
 use crate::explore::check::bot::{Detail, End, Place, Posture};
 use crate::explore::check::search::{
@@ -42,11 +42,11 @@ pub fn ways_out(searcher: &mut Searcher, search: &Search) -> Result<Vec<Finding>
 /// `starts` has the vertex of each start that was reached.
 pub fn report_traps(
     searcher: &mut Searcher,
-    inquiry: &mut Inquiry,
+    escape: &mut EscapeTest,
     starts: &[usize],
     report: &mut Report,
 ) -> Result<(), Cancelled> {
-    let search = inquiry.search;
+    let search = escape.search;
     searcher.workers.doing = "looking for traps";
     let (graph, vertices) = (&search.graph, &search.graph.vertices);
     let backward = graph.backward(|_, _| true);
@@ -72,16 +72,16 @@ pub fn report_traps(
     let mut suspects = Vec::from_iter((0..vertices.len()).filter(is_suspect));
     // Free vertices are tried nearest first: the shorter the way, the less the body picks up on it.
     suspects.sort_by_key(|&vertex| {
-        (is_free[vertex].then(|| inquiry.needs.cost_of(vertex)), vertices[vertex].first)
+        (is_free[vertex].then(|| escape.needs.cost_of(vertex)), vertices[vertex].first)
     });
     let mut arrivals = Arrivals::new();
     for vertex in suspects {
         let Some(node) = vertices[vertex].first.filter(|_| !is_cleared[vertex]) else { continue };
-        if !inquiry.may_go_on(searcher, report, FindingKind::Trap) {
+        if !escape.may_go_on(searcher, report, FindingKind::Trap) {
             break;
         }
         let was_free = is_free[vertex];
-        let trap = match test(searcher, inquiry, node, &is_free, &mut arrivals)? {
+        let trap = match test(searcher, escape, node, &is_free, &mut arrivals)? {
             Ok(trap) => trap,
             Err(way_out) => {
                 // A pit is left by every vertex on the way, but a point of no return may lie further on.
@@ -95,7 +95,7 @@ pub fn report_traps(
         let mut left = Vec::from_iter(trap.vertices_in(search).chain([vertex]));
         while let Some(vertex) = left.pop() {
             if !std::mem::replace(&mut is_cleared[vertex], true) {
-                inquiry.is_in_trap[vertex] = true;
+                escape.is_in_trap[vertex] = true;
                 let onward = vertices[vertex].onward.iter().map(|edge| edge.to as usize);
                 left.extend(
                     onward
@@ -120,12 +120,12 @@ type Arrivals = BTreeMap<Vec<bool>, Game>;
 /// something that it needs to get out.
 fn test(
     searcher: &mut Searcher,
-    inquiry: &Inquiry,
+    escape: &EscapeTest,
     node: NodeId,
     is_free: &[bool],
     arrivals: &mut Arrivals,
 ) -> Result<Result<DeadEnd, Vec<usize>>, Cancelled> {
-    let (search, vertex) = (inquiry.search, inquiry.search.vertex_of(node));
+    let (search, vertex) = (escape.search, escape.search.vertex_of(node));
     let is_pit = !is_free[vertex];
     let escapes = |outcome: &Outcome| match outcome.end {
         End::At(Place { posture, .. }) if is_pit && !gets_out(outcome) => {
@@ -133,7 +133,7 @@ fn test(
         }
         _ => gets_out(outcome),
     };
-    let needs = inquiry.needs.of(searcher, vertex, None);
+    let needs = escape.needs.of(searcher, vertex, None);
     let (game, detail) = if is_pit {
         (search.game_of(&mut searcher.workers, node)?, Detail::Fine)
     } else {
@@ -141,7 +141,7 @@ fn test(
         newcomer.put(search.graph.vertices[vertex].feet);
         (newcomer, search.abilities.detail)
     };
-    if let Some(way_out) = inquiry.quick_way_out(searcher, game, detail, &escapes)? {
+    if let Some(way_out) = escape.quick_way_out(searcher, game, detail, &escapes)? {
         return Ok(Err(way_out));
     }
     // Every known way into a pit is tried, the shortest first, since it may be something done only on
@@ -149,7 +149,7 @@ fn test(
     let ways = ways_to_place(searcher, search, node)?;
     arrivals.insert(needs, ways[0].1.clone());
     for way in ways.into_iter().take(if is_pit { usize::MAX } else { 1 }) {
-        if let Some(trap) = inquiry.dead_end(searcher, way, &escapes, |_| false)? {
+        if let Some(trap) = escape.dead_end(searcher, way, &escapes, |_| false)? {
             return Ok(Ok(trap));
         }
     }

@@ -182,8 +182,8 @@ impl MoveCache {
         self.probes.get(&place).map_or(&[], Vec::as_slice)
     }
 
-    /// Learns the walks back from where a probe's plain walks have led. `feet` is where they began. Such a
-    /// walk is played only if it leads to something new, which spares about a third of all walks.
+    /// Learns the walk back from where a probe's plain walk has led. `feet` is where that began. The
+    /// walk back is then played only if it leads to something new.
     pub(super) fn learn_ways_back(&mut self, place: Place, feet: DVec3, cached: &CachedProbe) {
         let [walk @ Outcome { end: End::At(end), .. }] = &cached.outcomes[..] else { return };
         let step = place.cell - end.cell;

@@ -75,10 +75,10 @@ impl Expander<'_> {
         notes.terms.extend(&terms[..outcome.near.len()]);
         // A trigger or an item decides only the phase at a move's end, and not its place.
         if phase.is_some_and(|phase| phase.key == self.node.phase.key) {
-            let is_felt = |it: u32| {
+            let is_intangible = |it: u32| {
                 matches!(level.machines[it as usize].kind, Kind::Trigger { .. } | Kind::Item(_))
             };
-            terms.retain(|term| !is_felt(term.0));
+            terms.retain(|term| !is_intangible(term.0));
         }
         notes.sensors.extend(&outcome.sensors);
         if let Act::Fire(target) = outcome.chosen.act {
