@@ -99,6 +99,16 @@ pub struct Motion {
     pub push: DVec2,
 }
 
+/// Which level moves are left out of a tick, since they would only shake the body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    Free,
+    /// The wish is not followed, but the body still slips down what is steep.
+    NoWalking,
+    /// The body neither walks nor slips, and stands on whatever stops its fall.
+    Wedged,
+}
+
 /// What the rule against shaking keeps from one tick to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Settling {
@@ -108,7 +118,7 @@ pub enum Settling {
     Retreating(DVec2),
     /// The body is kept still, because the wished velocity `against` would only shake it. `parts` is the
     /// fingerprint of the nearby moving parts when the hold began.
-    Held { against: DVec2, parts: u64 },
+    Held { hold: Hold, against: DVec2, parts: u64 },
 }
 
 /// A move that a wall turned aside, in cells.

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec2};
 
-use super::body::{Motion, SLACK};
+use super::body::{Hold, Motion, SLACK};
 use super::collider::{Collider, FreePosition, Slide, Stepping, Stop};
 use super::wish::TICK;
 use super::{drops, edges};
@@ -20,16 +20,6 @@ pub struct Controller<'a> {
     /// A body in the air steps onto a ledge as one on the ground does.
     pub(super) steps_in_air: bool,
     pub(super) hold: Hold,
-}
-
-/// Which level moves are left out of a tick, since they would only shake the body.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Hold {
-    Free,
-    /// The wish is not followed, but the body still slips down what is steep.
-    NoWalking,
-    /// The body neither walks nor slips, and stands on whatever stops its fall.
-    Wedged,
 }
 
 impl<'a> Controller<'a> {

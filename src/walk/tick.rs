@@ -7,9 +7,9 @@
 
 use glam::{DVec2, Vec3Swizzles};
 
-use super::body::{LEAST_PUSH, Motion, Settling};
+use super::body::{Hold, LEAST_PUSH, Motion, Settling};
 use super::collider::WIDEST_LOW_BANK;
-use super::controller::{Controller, Hold};
+use super::controller::Controller;
 use super::wish::{TICK, Wish};
 use super::{drops, edges, game_moves, ladder, walkthrough_moves};
 use crate::geometry::MAX_COORDINATE;
@@ -53,7 +53,15 @@ pub fn tick(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
     }
     let before = *motion;
     advance(controller, motion, wish);
-    motion.settling = Settling::Free;
+    // A retreat goes on between the bounces of a slide down a slope.
+    motion.settling = match before.settling {
+        Settling::Retreating(first)
+            if !motion.grounded && first.dot((motion.feet - before.feet).xz()) >= 0.0 =>
+        {
+            before.settling
+        }
+        _ => Settling::Free,
+    };
     if is_setback(&before, motion, wish) {
         keep_from_shaking(controller, &before, motion, wish);
     }
@@ -124,7 +132,10 @@ fn keep_from_shaking(
         }
         motion.settling = Settling::Retreating(moved);
     }
-    let hold = look_ahead(controller, before, *motion, wish);
+    // A body that falls down a corner meets the same setback in every tick, and that is judged once too.
+    let is_falling_freely = !before.grounded && !motion.grounded && motion.slip == DVec2::ZERO;
+    let known = earlier_hold(controller, before, wish).filter(|_| is_falling_freely);
+    let hold = known.unwrap_or_else(|| look_ahead(controller, before, *motion, wish));
     if hold != Hold::Free {
         *motion = *before;
         controller.take_posture(motion.crouched);
@@ -136,11 +147,19 @@ fn keep_from_shaking(
 /// Whether the body was held in the last tick, and nothing has changed that could set it free.
 #[inline]
 fn stays_held(controller: &Controller, motion: &Motion, wish: Wish) -> bool {
-    let Settling::Held { against, parts } = motion.settling else { return false };
-    against.distance(wish.velocity.into()) <= SAME_PUSH * against.length()
-        && (motion.grounded && motion.carried == DVec2::ZERO)
+    earlier_hold(controller, motion, wish).is_some()
+        && motion.grounded
+        && motion.carried == DVec2::ZERO
+}
+
+/// How the body was held in the last tick, if the wish and the nearby parts are still the same.
+#[inline]
+fn earlier_hold(controller: &Controller, motion: &Motion, wish: Wish) -> Option<Hold> {
+    let Settling::Held { hold, against, parts } = motion.settling else { return None };
+    let is_same = against.distance(wish.velocity.into()) <= SAME_PUSH * against.length()
         && (!wish.jump && wish.crouch == motion.crouched)
-        && parts == controller.collider.queries.around.fingerprint()
+        && parts == controller.collider.queries.around.fingerprint();
+    is_same.then_some(hold)
 }
 
 #[inline(never)]
@@ -154,7 +173,7 @@ fn advance_held(controller: &mut Controller, motion: &mut Motion, wish: Wish, ho
         motion.impact = 0.0;
     }
     let parts = controller.collider.queries.around.fingerprint();
-    motion.settling = Settling::Held { against: wish.velocity.into(), parts };
+    motion.settling = Settling::Held { hold, against: wish.velocity.into(), parts };
 }
 
 /// Tries further ticks with the same wish from `motion`, which is one tick after `start`. Returns how

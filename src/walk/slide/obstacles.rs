@@ -92,16 +92,18 @@ impl Obstacles {
 
     /// A short straight move that takes the body off every cell, if one is within `limit`.
     pub fn escape(&self, limit: f32) -> Option<Vec2> {
-        let along = |direction: Vec2| {
-            self.distance_to_clear(direction, limit).map(|distance| direction * distance)
+        let along = |direction: Vec2, limit: f32| {
+            self.distance_to_clear(direction, limit).map(|distance| (distance, direction))
         };
         let push = self.sum_of_anti_vectors(Vec2::ZERO, self.radius, Vec2::ZERO, f32::MIN).0;
-        push.try_normalize().and_then(along).or_else(|| {
+        let way = push.try_normalize().and_then(|push| along(push, limit)).or_else(|| {
             let turn = std::f32::consts::TAU / f32::from(ESCAPE_DIRECTIONS);
-            let ways = (0..ESCAPE_DIRECTIONS)
-                .filter_map(|way| along(Vec2::from_angle(turn * f32::from(way))));
-            ways.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
-        })
+            let ways = (0..ESCAPE_DIRECTIONS).map(|way| Vec2::from_angle(turn * f32::from(way)));
+            ways.fold(None, |best: Option<(f32, Vec2)>, way| {
+                along(way, best.map_or(limit, |best| best.0.next_down())).or(best)
+            })
+        });
+        way.map(|(distance, direction)| direction * distance)
     }
 
     fn distance_to_clear(&self, direction: Vec2, limit: f32) -> Option<f32> {
