@@ -3,7 +3,7 @@
 //! `traps` and `locks` only choose suspects, say what counts as getting out, and word the finding.
 
 use super::report::{FindingKind, Report};
-use crate::explore::check::bot::{Detail, MachineRole, Posture};
+use crate::explore::check::bot::{Detail, End, MachineRole, Posture};
 use crate::explore::check::search::{
     Cancelled, Needs, Outcome, PlaceGraph, Pruning, Query, Replay, Search, SearchEnd, Searcher,
 };
@@ -16,6 +16,8 @@ pub const MOST_FINDINGS: usize = 50;
 /// In ticks: the most work for one search for a way out, and for all the suspects together.
 const LIMIT: u64 = 6_000_000;
 const ALL_LIMIT: u64 = 32_000_000;
+/// In ticks: the most work for the fine search in `EscapeTest::slips_out`.
+const SLIPPING_LIMIT: u64 = 1_000_000;
 /// In body heights: an entity that is not simulated may be the way out of a place this near.
 const MAY_HELP: f64 = 2.0;
 /// In ticks: the least and the most time that the body stands and waits for doors to shut.
@@ -108,23 +110,49 @@ impl<'a> EscapeTest<'a> {
         {
             return Ok(None);
         }
-        let mut inside = PlaceGraph::default();
-        for (detail, pruning) in [
-            (Detail::Coarse, Pruning::Greedy),
-            (Detail::Fine, Pruning::Greedy),
-            (abilities.detail, Pruning::Exact),
-        ] {
+        let exhaust = |searcher: &mut Searcher, detail, pruning| {
             let query = Query { pruning, limit: LIMIT, ..Query::until(gets_out) };
             let (search, end) = searcher.search(detail, game.clone(), query)?;
             searcher.is_complete &= end != SearchEnd::Limit;
-            if end != SearchEnd::Exhausted {
-                return Ok(None);
-            }
-            if pruning == Pruning::Greedy {
-                inside = search.graph;
-            }
+            Ok((end == SearchEnd::Exhausted).then_some(search.graph))
+        };
+        if let Some(coarse) = exhaust(searcher, Detail::Coarse, Pruning::Greedy)?
+            && !self.slips_out(searcher, game.clone(), &coarse, gets_out)?
+            && let Some(inside) = exhaust(searcher, Detail::Fine, Pruning::Greedy)?
+            && exhaust(searcher, abilities.detail, Pruning::Exact)?.is_some()
+        {
+            return Ok(Some(DeadEnd { way_in, game, inside }));
         }
-        Ok(Some(DeadEnd { way_in, game, inside }))
+        Ok(None)
+    }
+
+    /// Whether a fine search gets past what has shut a `coarse` one in, and a quick one does the rest.
+    /// That spares a fine search of the whole level.
+    fn slips_out(
+        &self,
+        searcher: &mut Searcher,
+        game: Game,
+        coarse: &PlaceGraph,
+        gets_out: GetsOut,
+    ) -> Result<bool, Cancelled> {
+        let vertices = &self.search.graph.vertices;
+        let is_new = |vertex: usize| coarse.find(vertices[vertex].place).is_none();
+        let is_well_outside = |vertex: usize| {
+            is_new(vertex) && vertices[vertex].onward.iter().all(|edge| is_new(edge.to as usize))
+        };
+        let has_slipped_out = |outcome: &Outcome| {
+            matches!(outcome.end, End::At(place) if place.posture == Posture::Standing)
+                && self
+                    .search
+                    .vertex_at(outcome.feet, Posture::Standing)
+                    .is_some_and(is_well_outside)
+        };
+        let query = Query { limit: SLIPPING_LIMIT, ..Query::until(&has_slipped_out) };
+        let (fine, SearchEnd::Found(node)) = searcher.search(Detail::Fine, game, query)? else {
+            return Ok(false);
+        };
+        let game = fine.game_of(&mut searcher.workers, node)?;
+        Ok(self.quick_way_out(searcher, game, self.search.abilities.detail, gets_out)?.is_some())
     }
 }
 

@@ -46,6 +46,8 @@ pub struct Guide {
     /// How often any game has missed each unsurveyed state. Some can be reached only by chance, as
     /// when a lift happens to be on its way.
     pub misses: FxHashMap<StateId, u8>,
+    /// By state: whether a known move from there passes the search's goal, once a plan has asked.
+    is_goal: Vec<Option<bool>>,
     /// The parked nodes whose games are still held, the oldest first.
     held: VecDeque<NodeId>,
     /// For each set of gains, the exits, keys, locks and buttons that are left. The search goes towards
@@ -108,8 +110,10 @@ impl Search<'_> {
         let situation =
             Situation { scene, game: &game, roles: self.roles, abilities: &cache.abilities };
         let label = Label::of_gains_alone(key.1);
+        let mut is_goal = take(&mut self.guide.is_goal);
         let flood = loop {
-            let mut flood = Planner { search: self, cache, situation, label }.flood(&plan);
+            let mut flood =
+                Planner { search: self, cache, situation, label }.flood(&plan, &mut is_goal);
             // A search with a goal turns to these other kinds of work only for lack of a better one.
             match (&mut self.focus, flood.outside_focus) {
                 _ if !flood.work.is_empty() => {}
@@ -125,6 +129,7 @@ impl Search<'_> {
             }
             break flood;
         };
+        self.guide.is_goal = is_goal;
         workers.work += flood.passed.len() as u64 / STATES_A_TICK;
         let starts = plan.lay_ways(atlas, &flood, &mut self.guide.misses);
         starts.iter().for_each(|&node| self.tree.hold(node));

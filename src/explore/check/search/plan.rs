@@ -156,7 +156,8 @@ struct Prospects {
 
 impl Planner<'_> {
     /// Spreads from the parked nodes, the cheapest first, until enough work has been found.
-    pub fn flood(&self, plan: &Plan) -> Flood {
+    /// `is_goal` remembers, by state, what `Self::is_goal` has said.
+    pub fn flood(&self, plan: &Plan, is_goal: &mut Vec<Option<bool>>) -> Flood {
         let (search, atlas, prospects) = (self.search, &self.cache.atlas, self.prospects());
         let mut known = vec![None; atlas.count_of_terms()];
         let mut holds = |terms| {
@@ -172,6 +173,7 @@ impl Planner<'_> {
             costs[state as usize] = 0;
             queue.push(Reverse((cost, state, state)));
         }
+        is_goal.resize(atlas.states.len(), None);
         let mut enough = usize::MAX;
         while let Some(Reverse((cost, state, before))) = queue.pop()
             && flood.passed.len() < enough
@@ -188,7 +190,8 @@ impl Planner<'_> {
                 misses.is_none_or(|&misses| misses < MOST_MISSES) && !plan.surveyed.contains(&state)
             };
             let sensor = self.sensor_at(state, plan, &prospects, &mut flood.outside_focus);
-            if (sensor.is_some() || self.is_goal(here.key.0))
+            if (sensor.is_some()
+                || *is_goal[state as usize].get_or_insert_with(|| self.is_goal(here.key.0)))
                 && is_due(plan.work.get(&state).map(|it| &it.misses))
             {
                 flood.work.push(state);
