@@ -110,11 +110,30 @@ fn a_way_back_that_is_walled_off_is_a_finding_except_in_half_life() {
     let cell = brush([200, 0, 0], [400, 128, 384], "wall");
     let back =
         entity("trigger_changelevel", "map=last", &brush([280, 48, 0], [312, 80, 64], "trigger"));
-    let map = hall(&cell, &[back, exit_at(540, 0)]).replace("\"0 0 24\"", "\"0 0 40\"");
+    let door =
+        entity("func_door", "angle=-1;wait=-1;targetname=a", &across([450, 466], [0, 384], "wall"));
+    let opener =
+        entity("trigger_once", "target=a", &brush([100, -128, 0], [132, -96, 64], "trigger"));
+    let map =
+        hall(&cell, &[back, door, opener, exit_at(540, 0)]).replace("\"0 0 24\"", "\"0 0 40\"");
     for (game, findings) in [("Quake", 1), ("Half-Life", 0)] {
         let report = check(&mut Rig::new(), level(format!("// Game: {game}\n{map}")));
         let unreached = kinds(&report).into_iter().filter(|&kind| kind == FindingKind::Unreached);
         assert_eq!((report.verdict, unreached.count()), (Verdict::Finished, findings), "{game}");
+    }
+}
+
+#[test]
+fn it_hops_up_narrow_stones_along_a_wall() {
+    let rig = &mut Rig::new();
+    for first in [100, 107, 118, 125] {
+        let stone = |number: i32| {
+            let (x, top) = (first + 48 * number, 24 + 28 * number);
+            brush([x, 112, top - 8], [x + 32, 128, top], "wall")
+        };
+        let shelf = across([first + 48 * 4, 576], [0, 24 + 28 * 4], "wall");
+        let world = String::from_iter((0..4).map(stone)) + &shelf;
+        assert_finished(rig, level(hall(&world, &[exit_at(540, 140)])));
     }
 }
 

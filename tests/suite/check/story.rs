@@ -88,3 +88,22 @@ fn what_is_not_simulated_is_told_once_for_each_class() {
     let remarks = quick_check(&level(map), &[]).left_out_by_class();
     assert!(remarks.len() == 2 && remarks[0].1.contains("9 entities, on lines"), "{remarks:?}");
 }
+
+#[test]
+fn a_key_under_a_teleporters_end_is_reached_and_the_decoy_that_vanishes_is_not_in_the_story() {
+    let cell = |z: [i32; 2], texture| brush([176, 32, z[0]], [272, 128, z[1]], texture);
+    let entities = [
+        entity("trigger_teleport", "target=a", &brush([64, -128, 0], [96, -96, 64], "trigger")),
+        entity("info_teleport_destination", "origin=224 80 200;targetname=a", ""),
+        entity("item_key1", "origin=224 80 24", ""),
+        entity("item_key1", "origin=-32 96 324;targetname=decoy", ""),
+        entity("trigger_once", "killtarget=decoy", &cell([100, 120], "trigger")),
+        entity("func_door", "angle=-1;spawnflags=16", &across([450, 466], [0, 384], "wall")),
+        exit_at(540, 0),
+    ];
+    let world =
+        across([128, 144], [0, 384], "wall") + &brush([-64, 64, 284], [0, 128, 300], "wall");
+    let report = assert_finished(&mut Rig::new(), level(hall(&world, &entities)));
+    assert_eq!(Vec::from_iter(report.story.iter().map(|step| step.entity)), [2, 4, 7]);
+    assert_eq!(Vec::from_iter(report.items.iter().map(|it| it.reached)), [true, false]);
+}

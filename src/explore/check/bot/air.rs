@@ -39,6 +39,8 @@ impl Bot<'_> {
         let mut is_thrown = matches!(chosen.act, Act::Coast | Act::Steer);
         let is_steered = chosen.act == Act::Steer;
         let pace = if let Act::EdgeJump(pace) = chosen.act { pace.into() } else { 1.0 };
+        // The end of a narrow ledge turns aside a body that rises against it.
+        let steers = chosen.act == Act::WallJump;
         let mut last_floor = self.game.feet().y;
         for ticks in 0..LONGEST_FLIGHT {
             is_thrown = is_thrown || self.is_on_pad();
@@ -51,10 +53,10 @@ impl Bot<'_> {
             let wish = match chosen.brake {
                 _ if self.log.has_teleported() || (is_thrown && !is_steered) => Wish::default(),
                 Some(brake) if ticks >= brake => self.braking(),
-                Some(_) => self.wish_for(chosen, pace, false),
+                Some(_) => self.wish_for(chosen, pace, steers),
                 None => {
                     last_floor = self.note_floor(chosen, ticks, last_floor);
-                    self.wish_for(chosen, pace, false)
+                    self.wish_for(chosen, pace, steers)
                 }
             };
             self.tick(Wish {

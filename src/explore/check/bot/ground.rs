@@ -13,6 +13,8 @@ const LONGEST_MOVE: f64 = 12.0;
 const LONGEST_DOOR: u32 = 15 * 60;
 /// In ticks: for this long, a walk cancels the sideways drift that the last move left.
 const STRAIGHTENING: u32 = 8;
+/// In cells a tick: a slower drift is not worth cancelling before a jump onto a ledge.
+const NO_DRIFT: f64 = 0.05;
 /// In ticks: a body that is stopped for this long has met a wall, and has not just grazed a corner.
 const STALLED: u32 = 2;
 /// In ticks: how long a swimmer pushes up against a bank to get out.
@@ -98,6 +100,14 @@ impl Bot<'_> {
         self.go_to_wall(chosen)?;
         let forward = self.wish_for(chosen, 1.0, false);
         if !self.posture().is_swimming() {
+            // The drift that the wall has left would carry the body past a narrow ledge.
+            for _ in 0..STRAIGHTENING {
+                let drift = self.momentum().perp_dot(chosen.way.direction()).abs();
+                if drift * TICK < NO_DRIFT * self.abilities.cell || self.is_out_of_control() {
+                    break;
+                }
+                self.tick(self.wish_for(chosen, 1.0, true))?;
+            }
             return self.tick(forward.jumping(true));
         }
         for _ in 0..CLIMBING_OUT {

@@ -46,6 +46,7 @@ pub struct MachineRoles {
     /// The machines that are worth shooting, using or killing.
     pub targets: Vec<usize>,
     pub secrets: Vec<usize>,
+    pub items: Vec<usize>,
     pub has_pads: bool,
     /// The exits that are not the goal. Like a death, one ends an attempt and finishes nothing.
     pub shunned_exits: Vec<usize>,
@@ -161,6 +162,7 @@ impl MachineRoles {
             is_sensor: numbers().map(is_sensor).collect(),
             targets: numbers().filter(is_target).collect(),
             secrets: numbers().filter(|&number| machines[number].is_secret).collect(),
+            items: numbers().filter(|&it| matches!(machines[it].kind, Kind::Item(_))).collect(),
             has_pads: machines.iter().any(|machine| matches!(machine.kind, Kind::JumpPad { .. })),
             shunned_exits: Vec::new(),
             tracks: numbers().filter_map(track).collect(),

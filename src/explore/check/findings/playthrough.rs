@@ -44,9 +44,19 @@ impl Playthrough {
                 if passed_at[number].is_none() && passes(searcher, number, &before, &game) {
                     passed_at[number] = Some(now);
                 }
-                let has_acted = machinery.has_acted(number)
-                    || machinery.is_here(number) != before.machinery.is_here(number)
-                    || passed_at[number].is_some();
+                let is_here = [&before, &game].map(|it| it.machinery.is_here(number));
+                let has_acted = match searcher.stage.level.machines[number].kind {
+                    // An item that vanishes far from the body has been removed, and not taken.
+                    Kind::Item(_) => {
+                        let reach = searcher.stage.reaches[number];
+                        is_here == [true, false] && reach.touches(around(&before))
+                    }
+                    _ => {
+                        machinery.has_acted(number)
+                            || is_here[0] != is_here[1]
+                            || passed_at[number].is_some()
+                    }
+                };
                 acted_at[number] = acted_at[number].or(has_acted.then_some(now));
             }
             if let Some(exit) = game.exit {
@@ -58,13 +68,17 @@ impl Playthrough {
     }
 }
 
+/// All that the body can touch in its next tick.
+fn around(game: &Game) -> Bounds {
+    game.touch_box(game.feet()).grown(DVec3::splat(game.settings().width() / 2.0))
+}
+
 /// Whether the body owes its last tick to a machine: it is where the machine barred the way as the
 /// level began, stands on it where there was no floor, or has been thrown or teleported by it.
 fn passes(searcher: &Searcher, number: usize, before: &Game, game: &Game) -> bool {
     let (level, settings) = (&searcher.stage.level, game.settings());
     let (reach, machinery) = (searcher.stage.reaches[number], &game.machinery);
-    let around = before.touch_box(before.feet()).grown(DVec3::splat(settings.width() / 2.0));
-    if !reach.touches(around) {
+    if !reach.touches(around(before)) {
         return false;
     }
     let inner = searcher.inner_box(game.feet());

@@ -380,7 +380,16 @@ impl Expander<'_> {
             {
                 sensors.push(number as u32);
             }
-            if let (Kind::Item(item), false) = (&level.machines[number].kind, reached[number]) {
+        }
+        // The log's path ends at a teleporter, but the body may then drop onto an item.
+        let whole = departure.map_or(*path, |_| {
+            trail.iter().fold(*path, |whole, &feet| whole.union(game.touch_box(feet)))
+        });
+        for &number in roles.items.iter().filter(|&&it| !reached[it]) {
+            let reach = scene.stage.reaches[number];
+            if reach.touches(whole)
+                && let Kind::Item(item) = &level.machines[number].kind
+            {
                 let boxes =
                     [*game, &self.worker.game].map(|game| game.machinery.box_of(level, number));
                 let is_met =
