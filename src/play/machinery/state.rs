@@ -62,6 +62,8 @@ pub(super) struct MoverState {
     pub offset: DVec3,
     /// The stop that the mover is at, or is heading for.
     pub stop: u32,
+    /// In metres: how far that stop was when the mover set out. One that turns back sets out from rest.
+    pub whole_way: f32,
     /// One more than the last tick on which a body was in the mover's approach zone.
     pub approached: u32,
     /// The tick on which the mover last reached a stop.

@@ -66,7 +66,10 @@ impl Machinery {
         let (stop, full) = (state.stop as usize, state.speed.map_or(mover.speed, f64::from) * TICK);
         let from_stop = |stop| state.offset.distance(mover.offset_at(stop));
         (!mover.stops[stop].is_jumped_to).then(|| match mover.ramp {
-            Some(ramp) => ramp.stride(from_stop(1 - stop), from_stop(stop), TICK).min(full),
+            Some(ramp) => {
+                let gone = (f64::from(state.whole_way) - from_stop(stop)).max(0.0);
+                ramp.stride(gone, from_stop(stop), TICK).min(full)
+            }
             None => full,
         })
     }
@@ -311,8 +314,10 @@ impl Machinery {
     }
 
     fn start(&mut self, number: usize, mover: &Mover, stop: usize) {
-        self.of_mut(mover).stop = stop as u32;
-        self.of_mut(mover).moving = true;
+        let state = self.of_mut(mover);
+        state.stop = stop as u32;
+        state.moving = true;
+        state.whole_way = state.offset.distance(mover.offset_at(stop)) as f32;
         self.states[number].has_acted = true;
         self.make_busy(number);
     }

@@ -334,6 +334,22 @@ fn quake_2s_lifts_gather_speed_and_lose_it() {
     }
 }
 
+#[test]
+fn a_door_of_quake_2_that_turns_back_gathers_speed_anew() {
+    let keys = "angle=-1;spawnflags=32;speed=200;accel=0.4;targetname=a";
+    let fire = |delay| {
+        let here = brush([-16, -16, 0], [16, 16, 32], "trigger");
+        entity("trigger_once", &format!("target=a;delay={delay}"), &here)
+    };
+    let entities = [
+        entity("func_door", keys, &brush([-48, -48, -300], [48, 48, 0], "wall")),
+        fire(0),
+        fire(2),
+    ];
+    // At 40 units a second squared, it rises 80 units in two seconds, and sinks 20 in the next.
+    crate::assert_near!(walk("Quake 2", "", &entities, "3 0 0").0.z, 60.0, 5.0);
+}
+
 fn keyhole(x: i32, key: &str) -> String {
     entity("trigger_multiple", &format!("target=k{x}"), &across([x - 30, x], [0, 384], "trigger"))
         + &entity("trigger_key", &format!("targetname=k{x};item={key};target=d{x}"), "")
