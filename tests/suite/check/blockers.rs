@@ -213,6 +213,10 @@ fn an_exit_that_cannot_be_touched_says_why() {
         ),
         (half_life(hall("", &[fired, camera])), (Other, Some(2), &["fired by trigger_movie"])),
         (back_between, (Other, Some(2), &["ends the level on the way"])),
+        (
+            hall("", &[entity("monster_oldone", "origin=380 0 24", "")]),
+            (Other, Some(2), &["teleported into it"]),
+        ),
     ]);
 }
 

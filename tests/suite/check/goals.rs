@@ -59,6 +59,21 @@ fn an_exit_that_leads_back_is_not_the_goal_and_hides_no_soft_lock() {
 }
 
 #[test]
+fn the_exits_of_a_hub_do_not_lead_back() {
+    let rig = &mut Rig::new();
+    for (maps, are_back) in [(["one", "two", "three"], false), (["one", "two", "two"], true)] {
+        let near = maps.into_iter().zip([-120, -20, 80]).map(|(map, y)| {
+            let zone = brush([-60, y, 0], [-44, y + 40, 64], "trigger");
+            entity("trigger_changelevel", &format!("map={map}"), &zone)
+        });
+        let map = hall("", &[near.collect(), door("wait=-1;targetname=a"), exit_at(540, 0)]);
+        let report = check(rig, level(map));
+        assert_eq!(backs(&report), [are_back, are_back, are_back, false]);
+        assert_eq!(report.proof.is_none(), are_back);
+    }
+}
+
+#[test]
 fn a_half_life_player_may_start_inside_the_way_back_and_quake_2s_is_fired_by_a_trigger() {
     let rig = &mut Rig::new();
     let onward = door("wait=-1;targetname=a")

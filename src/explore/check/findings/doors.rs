@@ -264,7 +264,7 @@ pub fn was_met(search: &Search, space: Bounds) -> bool {
 }
 
 /// Whether a body can work a machine itself, by a touch, a shot or the use key.
-pub fn is_worked_by_hand(machine: &Machine) -> bool {
+fn is_worked_by_hand(machine: &Machine) -> bool {
     machine.action.is_some()
         || match &machine.kind {
             Kind::Mover(mover) => match mover.role {
@@ -294,4 +294,11 @@ pub fn root_cause(level: &Level, machine: usize, likely: impl Fn(usize) -> bool)
     let chain =
         std::iter::successors(cause_of(machine), |&cause| cause_of(Some(cause).filter(passes_on)?));
     chain.take(LONGEST_CHAIN).last().unwrap_or(machine)
+}
+
+/// Whether this is Quake's last monster: an exit that is taken by arriving inside it.
+pub fn is_victim(machine: &Machine) -> bool {
+    matches!(machine.kind, Kind::Exit { when_fired: false, .. })
+        && !machine.reach().is_empty()
+        && !is_worked_by_hand(machine)
 }

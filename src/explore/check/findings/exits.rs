@@ -1,5 +1,7 @@
 //! Which exits lead back to where the player came from, and which are the goal.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec3, Vec3Swizzles};
 
 use crate::explore::check::bot::Detail;
@@ -11,6 +13,8 @@ use crate::walk::TICK;
 /// An exit leads back if the body gets there in this many seconds with no button, key or trigger,
 /// and there is another exit to which it does not.
 pub const BACK_SECONDS: f64 = 5.0;
+/// If such exits lead to this many levels, the start is a hub from which the player chooses one.
+const LEVELS_OF_A_HUB: usize = 3;
 /// In ticks: the most work for the search for such exits.
 const LIMIT: u64 = 1_000_000;
 
@@ -50,7 +54,12 @@ pub fn back_exits(searcher: &mut Searcher) -> Result<Vec<usize>, Cancelled> {
         let seconds = search.replay_to(&mut searcher.workers, node)?.0.route.seconds();
         near.extend((seconds <= BACK_SECONDS).then_some(exit));
     }
-    Ok(if near.len() < count { near } else { Vec::new() })
+    let next_levels = near.iter().filter_map(|&exit| match &level.machines[exit].kind {
+        Kind::Exit { next_level, .. } => Some(next_level),
+        _ => None,
+    });
+    let is_hub = BTreeSet::from_iter(next_levels).len() >= LEVELS_OF_A_HUB;
+    Ok(if near.len() < count && !is_hub { near } else { Vec::new() })
 }
 
 /// Whether a machine is a trigger that fires an exit itself. Quake 2's exit is only a point, and such

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::cause::Blame;
-use super::doors::{Circuit, is_worked_by_hand, was_met};
+use super::doors::{Circuit, is_victim, was_met};
 use super::obstacles::{FarSide, obstacle_before};
 use super::report::{Blocker, BlockerKind};
 use super::wording::thing_of;
@@ -35,13 +35,11 @@ impl<'a> Inquiry<'a> {
     /// What keeps the body from `target`: its wiring, or something on the way.
     pub fn blame(&mut self, searcher: &mut Searcher, target: usize) -> Result<Blame, Cancelled> {
         let (level, machine) = (&searcher.stage.level, &searcher.stage.level.machines[target]);
-        // Quake's last monster is an exit that is taken by arriving inside it.
-        let is_victim = matches!(machine.kind, Kind::Exit { when_fired: false, .. })
-            && !machine.reach().is_empty()
-            && !is_worked_by_hand(machine);
         let idle = self.circuit.why_idle(target).after("it");
         match idle.missed {
-            _ if is_victim || idle.missed == Some(target) => self.on_way_to(searcher, target),
+            _ if is_victim(machine) || idle.missed == Some(target) => {
+                self.on_way_to(searcher, target)
+            }
             // A target that is only fired, or is locked, is reached by reaching what works it.
             Some(missed) => {
                 let Blame { blocker, cause } = self.on_way_to(searcher, missed)?;

@@ -10,7 +10,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::aids::Aids;
 use super::cause::{Blame, Cause};
 use super::crossing::{Crossing, Obstacle};
-use super::doors::Circuit;
+use super::doors::{Circuit, is_victim};
 use super::report::{Blocker, BlockerKind};
 use super::solids::{Brush, BrushSort, Solids};
 use super::wording::{in_full, length, thing_of};
@@ -303,6 +303,10 @@ fn from_nearest(
         let text = format!("it is {height} above the floor at ({place}); a jump reaches {most}");
         let blocker = Blocker { size: Some(size), limit: Some(limit), ..blocker };
         return Blame { blocker, cause: Cause::new(text) };
+    }
+    if let Some(thing) = thing_of(level, target).filter(|_| is_victim(&level.machines[target])) {
+        let cause = Cause::doubtful("it dies only if the player is teleported into it");
+        return Blame { blocker: Blocker::by(BlockerKind::Other, thing), cause };
     }
     hazard_between(searcher, feet, feet).unwrap_or_else(|| {
         let text =
