@@ -223,10 +223,7 @@ impl Sketch {
 
     /// Each exit, and the level that it leads to.
     fn exits(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.numbers().filter_map(|number| match &self.machines[number].kind {
-            Kind::Exit { next_level, .. } => Some((number, next_level.as_str())),
-            _ => None,
-        })
+        self.numbers().filter_map(|number| Some((number, self.machines[number].next_level()?)))
     }
 
     fn missing_exits(&self, all: &[Self]) -> Vec<Mistake> {

@@ -121,6 +121,12 @@ impl Machine {
         self.mover().is_some_and(|mover| matches!(mover.role, Role::Button { .. }))
     }
 
+    /// The level that this leads to, if it is an exit. The name may be empty.
+    pub fn next_level(&self) -> Option<&str> {
+        let Kind::Exit { next_level, .. } = &self.kind else { return None };
+        Some(next_level)
+    }
+
     /// Whether this is an exit that works for a body with this box.
     pub fn lets_leave(&self, body: Bounds) -> bool {
         let Kind::Exit { transitions, .. } = &self.kind else { return false };

@@ -54,10 +54,7 @@ pub fn back_exits(searcher: &mut Searcher) -> Result<Vec<usize>, Cancelled> {
         let seconds = search.replay_to(&mut searcher.workers, node)?.0.route.seconds();
         near.extend((seconds <= BACK_SECONDS).then_some(exit));
     }
-    let next_levels = near.iter().filter_map(|&exit| match &level.machines[exit].kind {
-        Kind::Exit { next_level, .. } => Some(next_level),
-        _ => None,
-    });
+    let next_levels = near.iter().filter_map(|&exit| level.machines[exit].next_level());
     let is_hub = BTreeSet::from_iter(next_levels).len() >= LEVELS_OF_A_HUB;
     Ok(if near.len() < count && !is_hub { near } else { Vec::new() })
 }

@@ -6,13 +6,11 @@ use glam::DVec3;
 
 use super::cause::Blame;
 use super::doors::{Circuit, is_victim, was_met};
-use super::obstacles::{FarSide, obstacle_before};
-use super::report::{Blocker, BlockerKind};
-use super::wording::thing_of;
+use super::obstacles::{FarSide, blocker_by, obstacle_before};
+use super::report::BlockerKind;
 use crate::explore::check::bot::{Detail, End, MachineRole};
 use crate::explore::check::search::{Cancelled, Outcome, Query, Search, SearchEnd, Searcher};
 use crate::games::machine::Kind;
-use crate::level::Level;
 
 /// In ticks: the most work for one search for what stops the body, and for all targets together.
 const LIMIT: u64 = 4_000_000;
@@ -100,10 +98,6 @@ impl<'a> Inquiry<'a> {
         }
         Ok(blame)
     }
-}
-
-fn blocker_by(level: &Level, kind: BlockerKind, machine: usize) -> Blocker {
-    thing_of(level, machine).map_or(Blocker::at(kind, DVec3::ZERO), |it| Blocker::by(kind, it))
 }
 
 /// The door to blame, of those on a `trail` that was walked with all doors open: one that never

@@ -274,6 +274,10 @@ fn describe(level: &Level, solids: &Solids, circuit: &Circuit, obstacle: &Obstac
     Blame { blocker: solids.blocker(brush, blocker), cause: solids.explain(circuit, brush, text) }
 }
 
+pub fn blocker_by(level: &Level, kind: BlockerKind, machine: usize) -> Blocker {
+    thing_of(level, machine).map_or(Blocker::at(kind, DVec3::ZERO), |it| Blocker::by(kind, it))
+}
+
 /// Looks at the target from the nearest of the `known` places. That serves where the target has no
 /// floor of its own: it is in a wall, in the air or under water.
 fn from_nearest(
@@ -304,9 +308,9 @@ fn from_nearest(
         let blocker = Blocker { size: Some(size), limit: Some(limit), ..blocker };
         return Blame { blocker, cause: Cause::new(text) };
     }
-    if let Some(thing) = thing_of(level, target).filter(|_| is_victim(&level.machines[target])) {
+    if is_victim(&level.machines[target]) {
         let cause = Cause::doubtful("it dies only if the player is teleported into it");
-        return Blame { blocker: Blocker::by(BlockerKind::Other, thing), cause };
+        return Blame { blocker: blocker_by(level, BlockerKind::Other, target), cause };
     }
     hazard_between(searcher, feet, feet).unwrap_or_else(|| {
         let text =
