@@ -52,6 +52,15 @@ impl<T: Send + 'static> Background<T> {
         handle
     }
 
+    /// Like `on_thread`, for work that fills every core. It gets a rayon pool of its own, so that the
+    /// window's frames do not queue behind it.
+    #[cfg(feature = "app")]
+    pub fn on_own_pool(work: impl FnOnce(Sender<T>, Cancel) + Send + 'static) -> Self {
+        Self::on_thread(|results, cancel| {
+            _ = rayon::ThreadPoolBuilder::new().build().map(|pool| pool.install(|| work(results, cancel)));
+        })
+    }
+
     /// Waits for the first result. If no thread has begun the work, the caller does the work itself,
     /// so a busy pool cannot keep it waiting.
     pub fn finish(self) -> T {

@@ -9,13 +9,13 @@ use glam::DVec3;
 
 use super::command::Adjustment;
 use super::launch::RouteFile;
-use crate::background::Background;
+use crate::background::{Background, Cancel};
 use crate::error::Failure;
 use crate::formats::files::{Stamp, stamp};
 use crate::level::Level;
 use crate::options::Options;
 use crate::play::{Scene, TileSupply};
-use crate::render::scenery::{Batches, Scenery};
+use crate::render::scenery::{Batches, Looks, Mipmaps, Scenery};
 use crate::stream::{SharedCapture, Streamer};
 
 /// A changed file is read once it has stayed the same for this long.
@@ -25,12 +25,28 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 pub struct Prepared {
     pub scenery: Arc<Scenery>,
     pub batches: Batches,
+    pub images: Vec<Mipmaps>,
 }
 
 impl Prepared {
+    /// Opens a level that is to be drawn.
+    pub fn read(options: &Options, cancel: &Cancel) -> Result<(Scene, Self), Failure> {
+        let (mut level, settings) = crate::level::open_with_settings(options, cancel)?;
+        let looks = Looks::take_from(&mut level);
+        let scene = Scene::of(level, settings)?;
+        cancel.check().map_err(Failure::Other)?;
+        let prepared = Self::with_looks(&scene, looks);
+        Ok((scene, prepared))
+    }
+
+    #[cfg(feature = "internals")]
     pub fn new(scene: &Scene) -> Self {
-        let scenery = Arc::new(Scenery::new(scene.stage.clone()));
-        Self { batches: Batches::of(&scenery), scenery }
+        Self::with_looks(scene, Looks::of(&scene.stage.level))
+    }
+
+    fn with_looks(scene: &Scene, Looks { images, materials }: Looks) -> Self {
+        let scenery = Arc::new(Scenery::new(scene.stage.clone(), materials));
+        Self { batches: Batches::of(&scenery), scenery, images }
     }
 }
 
@@ -73,16 +89,7 @@ impl Opening {
             Occasion::Return(choices) => options.clone().or(choices),
             _ => options.clone(),
         };
-        let reading = Background::on_thread(move |sender, flag| {
-            let prepared = crate::level::open_with_settings(&own, &flag)
-                .and_then(|(level, settings)| Scene::of(level, settings))
-                .and_then(|scene| {
-                    flag.check().map_err(Failure::Other)?;
-                    let prepared = Prepared::new(&scene);
-                    Ok((scene, prepared))
-                });
-            _ = sender.send(prepared);
-        });
+        let reading = Background::on_thread(move |sender, cancel| _ = sender.send(Prepared::read(&own, &cancel)));
         Self { options, occasion, prepared: None, progress: 0.0, watch, reading }
     }
 

@@ -15,10 +15,10 @@ use crate::app::{RouteFile, output, panel};
 use crate::error::Failure;
 use crate::gl::{Gl, GlError, Target};
 use crate::options::Options;
-use crate::play::TileSupply;
 use crate::play::route::Route;
 use crate::render::camera::Lens;
 use crate::render::{Quality, Renderer};
+use crate::stream::Streamer;
 use crate::walk::TICK;
 
 /// An animation shows every `GIF_TICKS`th tick for `GIF_DELAY` milliseconds, which is about three times
@@ -42,9 +42,10 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     let file = args.route.as_deref().map(RouteFile::load).transpose()?;
     let options = file.as_ref().map_or(Ok(options.clone()), |file| file.options(&options))?;
     let route = file.as_ref().map(|file| file.route.clone()).unwrap_or_default();
-    let (gl, tiles) = HeadlessCapture::open(&options)?;
-    output::guard(&args.out, &tiles.scene().stage.level.files)?;
-    let prepared = Prepared::new(tiles.scene());
+    let (scene, prepared) = Prepared::read(&options, &Default::default())?;
+    output::guard(&args.out, &scene.stage.level.files)?;
+    let gl = HeadlessCapture::new()?;
+    let tiles = Streamer::new(scene, &gl.capture, options.budget());
     let mut session = Session::new(&gl.context.gl, options, tiles, prepared)?;
     warn_of(&session.options, &session.world);
     let camera = &mut session.follower.camera;
@@ -54,9 +55,6 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
         aspect: f64::from(args.size.x) / f64::from(args.size.y),
     };
     camera.level_out();
-    if !args.unlit {
-        session.picture.light_now()?;
-    }
     let mut offscreen = Offscreen::new(&gl.context.gl, args)?;
     let drawn = match format {
         ImageFormat::Gif => output::write_gradually(&args.out, |out| {
@@ -107,6 +105,7 @@ struct Offscreen {
     gl: Gl,
     renderer: Renderer,
     target: Target,
+    is_lit: bool,
     overlay: Option<(egui::Context, egui_glow::Painter, panel::Overlay)>,
 }
 
@@ -122,6 +121,7 @@ impl Offscreen {
             gl: gl.clone(),
             renderer: Renderer::new(gl)?,
             target: Target::colour(gl, args.size, 0)?,
+            is_lit: !args.unlit,
             overlay,
         })
     }
@@ -131,7 +131,15 @@ impl Offscreen {
         while session.world.tiles.stream(feet, Instant::now() + Duration::from_secs(1), true)? < 1.0
         {
         }
-        let frame = session.frame(size, seconds, self.overlay.is_some());
+        let mut frame = session.frame(size, seconds, self.overlay.is_some());
+        if self.is_lit {
+            let is_first = session.picture.lightmap.is_none();
+            session.picture.light_view(frame.view)?;
+            // The figure takes its light from the floor, which had none until now.
+            if is_first {
+                frame = session.frame(size, 0.0, self.overlay.is_some());
+            }
+        }
         self.renderer.draw(
             &mut session.picture,
             &frame,

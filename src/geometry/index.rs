@@ -170,16 +170,29 @@ impl TriangleIndex {
         mut limit: f64,
         mut on_hit: impl FnMut(Hit) -> f64,
     ) {
-        self.all.tree().for_each_along(origin, direction, limit, |triangle| {
-            if self.members[triangle]
-                && let Some((distance, front)) =
-                    meet(&self.all.corners(triangle), origin, direction)
-                && distance < limit
-            {
-                limit = on_hit(Hit { triangle, distance, front });
+        self.for_each_along(origin, direction, limit, |run| {
+            for triangle in run.filter(|&triangle| self.members[triangle]) {
+                if let Some((distance, front)) = meet(&self.all.corners(triangle), origin, direction)
+                    && distance < limit
+                {
+                    limit = on_hit(Hit { triangle, distance, front });
+                }
             }
             limit
         });
+    }
+
+    /// Visits runs of the mesh's triangles, members or not, that a ray may meet within `limit`. `visit`
+    /// gives the limit from then on.
+    #[inline]
+    pub fn for_each_along(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        limit: f64,
+        visit: impl FnMut(std::ops::Range<usize>) -> f64,
+    ) {
+        self.all.tree().for_each_along(origin, direction, limit, visit);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Plain geometry, shared by the readers, the capture and the renderer.
 
 mod bounds;
+mod branches;
 mod clip;
 mod index;
 #[cfg(feature = "app")]

@@ -5,16 +5,14 @@ use std::ops::Range;
 
 use glam::{DAffine3, DVec3, Vec3A};
 use obvhs::aabb::Aabb;
-use obvhs::bvh2::Bvh2;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
-#[cfg(feature = "app")]
-use obvhs::ray::{Ray, RayHit};
 use rustc_hash::FxBuildHasher;
 
 use super::bounds::Bounds;
+use super::branches::Branches;
 
 /// The most triangles in a run.
-const RUN: usize = 8;
+const RUN: u32 = 8;
 /// Padding of a box, as a share of its distance from the centre: covers rounding to 32 bits.
 const BOX_PADDING: f32 = 4.0 * f32::EPSILON;
 /// Each side of a box moves out at random by up to this share of its size. The builder joins only
@@ -25,7 +23,7 @@ const BOX_JITTER: f32 = 0.01;
 /// That leaves an eighth of the boxes to sort and to keep.
 #[derive(Clone)]
 pub struct Tree {
-    bvh: Bvh2,
+    branches: Branches,
     /// Where each run begins, and where the last one ends.
     starts: Vec<u32>,
     /// Into the space of the boxes, whose origin lies among the triangles so that 32 bits are enough.
@@ -52,21 +50,21 @@ impl Tree {
     /// Over the triangles that have these boxes, and lie about `centre`.
     pub fn new(triangles: impl Iterator<Item = Bounds>, centre: DVec3) -> Self {
         let (mut boxes, mut starts, mut count) = (Vec::<Aabb>::new(), Vec::new(), 0);
-        let (mut length, mut area) = (RUN, 0.0);
+        let mut area = 0.0;
         for bounds in triangles {
             let own = covering(bounds.shifted(-centre));
             area += own.half_area();
             // A run's box is met no more often than its triangles' own boxes would be.
-            match boxes.last_mut().filter(|run| length < RUN && run.union(&own).half_area() <= area)
+            match boxes.last_mut().filter(|run| count % RUN != 0 && run.union(&own).half_area() <= area)
             {
                 Some(run) => *run = run.union(&own),
                 None => {
                     boxes.push(own);
                     starts.push(count);
-                    (length, area) = (0, own.half_area());
+                    area = own.half_area();
                 }
             }
-            (length, count) = (length + 1, count + 1);
+            count += 1;
         }
         starts.push(count);
         boxes.iter_mut().zip(0..).for_each(|(aabb, seed)| *aabb = jittered(*aabb, seed));
@@ -77,7 +75,7 @@ impl Tree {
             SortPrecision::U64,
             0,
         );
-        Self { bvh, starts, inwards: DAffine3::from_translation(-centre) }
+        Self { branches: Branches::of(&bvh), starts, inwards: DAffine3::from_translation(-centre) }
     }
 
     /// Follows triangles that have been moved, turned and scaled alike along every axis.
@@ -99,36 +97,28 @@ impl Tree {
         } else {
             Bounds::around(min.midpoint(max), matrix * bounds.size() / 2.0)
         };
-        self.bvh.aabb_traverse(covering(inner), |bvh, leaf| {
-            let leaf = &bvh.nodes[leaf as usize];
-            let slots = leaf.first_index as usize..(leaf.first_index + leaf.prim_count) as usize;
-            slots.flat_map(|slot| self.run(slot)).for_each(&mut visit);
-            true
-        });
+        self.branches.for_each_touching(covering(inner), |run| self.run(run).for_each(&mut visit));
     }
 
-    /// Visits the triangles that a ray may meet within `limit`. `visit` gives the limit from then on.
+    /// Visits the runs that a ray may meet within `limit`. `visit` gives the limit from then on.
     #[cfg(feature = "app")]
+    #[inline]
     pub fn for_each_along(
         &self,
         origin: DVec3,
         direction: DVec3,
         limit: f64,
-        mut visit: impl FnMut(usize) -> f64,
+        mut visit: impl FnMut(Range<usize>) -> f64,
     ) {
-        let (direction, scale) = self.inwards.transform_vector3(direction).normalize_and_length();
-        let reach = |limit: f64| ((limit * scale) as f32 * (1.0 + BOX_PADDING)).min(f32::MAX);
-        let origin = self.inwards.transform_point3(origin).as_vec3a();
-        let ray = Ray::new(origin, direction.as_vec3a(), 0.0, reach(limit));
-        self.bvh.ray_traverse(ray, &mut RayHit::none(), |_, slot| {
-            let limit = self.run(slot).fold(limit, |_, triangle| visit(triangle));
-            // Only a limit behind the origin keeps the ray out of the boxes that it starts in.
-            if limit > 0.0 { reach(limit) } else { f32::MIN }
-        });
+        // The direction keeps the scale that it is given here, so distances are the same in both spaces.
+        let direction = self.inwards.transform_vector3(direction).as_vec3();
+        let origin = self.inwards.transform_point3(origin).as_vec3();
+        let reach = |limit: f64| (limit as f32 * (1.0 + BOX_PADDING)).min(f32::MAX);
+        self.branches.for_each_along(origin, direction, reach(limit), |run| reach(visit(self.run(run))));
     }
 
-    fn run(&self, slot: usize) -> Range<usize> {
-        let run = self.bvh.primitive_indices[slot] as usize;
+    #[inline]
+    fn run(&self, run: usize) -> Range<usize> {
         self.starts[run] as usize..self.starts[run + 1] as usize
     }
 }
@@ -142,8 +132,8 @@ mod tests {
         for offset in [0.0, 5000.0] {
             let tile =
                 Bounds::of([DVec3::ZERO, DVec3::new(1.0, 0.0, 1.0)]).shifted(DVec3::splat(offset));
-            let bvh = Tree::new(std::iter::repeat_n(tile, 30_000), DVec3::ZERO).bvh;
-            assert!(bvh.depth(0) < 300, "{} deep", bvh.depth(0));
+            let depth = Tree::new(std::iter::repeat_n(tile, 30_000), DVec3::ZERO).branches.depth();
+            assert!(depth < 150, "{depth} deep");
         }
     }
 }

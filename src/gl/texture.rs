@@ -36,13 +36,14 @@ impl Texture {
         super::checked(gl, "uploading a texture", || unsafe {
             made.bind_sampled(0, [glow::REPEAT; 2], glow::LINEAR);
             let (kind, stored, byte) = (glow::TEXTURE_2D, glow::RGBA8 as i32, glow::UNSIGNED_BYTE);
+            // Told of the mipmaps only afterwards, Mesa stores the first level twice.
+            gl.tex_parameter_i32(kind, glow::TEXTURE_MAX_LEVEL, levels.len() as i32 - 1);
+            gl.tex_parameter_i32(kind, glow::TEXTURE_MIN_FILTER, shrink as i32);
             for (image, level) in levels.iter().zip(0..) {
                 let (width, height) = (image.width() as i32, image.height() as i32);
                 let pixels = glow::PixelUnpackData::Slice(Some(image.as_raw()));
                 gl.tex_image_2d(kind, level, stored, width, height, 0, glow::RGBA, byte, pixels);
             }
-            gl.tex_parameter_i32(kind, glow::TEXTURE_MAX_LEVEL, levels.len() as i32 - 1);
-            gl.tex_parameter_i32(kind, glow::TEXTURE_MIN_FILTER, shrink as i32);
         })?;
         Ok(made)
     }

@@ -1,7 +1,6 @@
 //! The level on the GPU.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3, Vec4};
@@ -9,9 +8,9 @@ use glam::{DVec2, DVec3, Vec3, Vec4};
 use super::camera::{FAR, View};
 use super::cloud::CloudPicture;
 use super::frame::{Frame, Quality};
-use super::light::{self, Lightmap};
-use super::scenery::{Batch, Batches, Mipmaps, Scenery, VERTEX_LAYOUT};
-use crate::background::Background;
+use super::light::{self, BackgroundBake, Bake, Lightmap};
+use super::scenery::{Batch, Batches, Details, Mipmaps, Scenery, VERTEX_LAYOUT};
+use crate::background::{Background, Cancel};
 use crate::formats::material::MapLayout;
 use crate::formats::{Finish, Format, GAMMA, Sampling, Wrap};
 use crate::gl::{Blend, Gl, GlError, IndexedMesh, Pipeline, Program, Texture, VertexBuffer};
@@ -101,7 +100,8 @@ impl Uploaded {
     }
 }
 
-fn texture_of(gl: &Gl, levels: &Mipmaps) -> Result<Texture, GlError> {
+/// The image is dropped here, so that no more than one is held twice.
+fn texture_of(gl: &Gl, levels: Mipmaps) -> Result<Texture, GlError> {
     Texture::new(gl, &Vec::from_iter(levels.iter().map(Arc::as_ref)))
 }
 
@@ -113,13 +113,17 @@ pub struct LevelPicture {
     /// In stops, beyond what suits the level.
     pub exposure: f32,
     pub cloud: Option<CloudPicture>,
-    bake: Option<Background<Lightmap>>,
+    /// A window's light is baked in the background, and a command's before each picture.
+    bake: Option<BackgroundBake>,
+    bake_by_views: Option<Option<Bake>>,
+    decoding: Option<Background<Details>>,
     gl: Gl,
     /// Each is compiled when it is first needed, and only once.
     programs: HashMap<ProgramKind, Result<Program, GlError>>,
     textures: Vec<Texture>,
-    /// For each material.
-    details: Vec<[Option<Rc<Texture>>; 3]>,
+    detail_textures: Vec<Option<Texture>>,
+    /// For each material, its places among the detail textures.
+    details: Vec<[Option<usize>; 3]>,
     fixed: Uploaded,
     huge: Uploaded,
     anchor: DVec3,
@@ -128,8 +132,8 @@ pub struct LevelPicture {
 }
 
 impl LevelPicture {
-    pub fn new(gl: &Gl, scenery: Arc<Scenery>, batches: Batches) -> Result<Self, GlError> {
-        let textures = scenery.images.iter().map(|levels| texture_of(gl, levels));
+    pub fn new(gl: &Gl, scenery: Arc<Scenery>, batches: Batches, images: Vec<Mipmaps>) -> Result<Self, GlError> {
+        let textures = images.into_iter().map(|levels| texture_of(gl, levels));
         let mut backdrop = VertexBuffer::new(gl, &[3])?;
         backdrop.upload(&[[-1.0_f32, -1.0, 0.0], [3.0, -1.0, 0.0], [-1.0, 3.0, 0.0]])?;
         Ok(Self {
@@ -138,6 +142,9 @@ impl LevelPicture {
             textures: textures.collect::<Result<_, _>>()?,
             lightmap: None,
             bake: None,
+bake_by_views: None,
+decoding: None,
+detail_textures: Vec::new(),
             grid: false,
             exposure: 0.0,
             details: Vec::new(),
@@ -153,36 +160,56 @@ impl LevelPicture {
 
     /// Starts to bake the light, in place of any bake that is running.
     pub fn light_in_background(&mut self, towards_sun: Option<DVec3>) {
-        self.bake = Some(light::bake_in_background(self.scenery.clone(), towards_sun));
+        let earlier = self.lightmap.as_ref().map(|(lightmap, _)| lightmap.image.clone());
+        self.bake = Some(BackgroundBake::begin(self.scenery.clone(), towards_sun, earlier));
+        let stage = self.scenery.stage.clone();
+        self.decoding.get_or_insert_with(|| Background::on_own_pool(move |details, _| _ = details.send(Details::of(&stage.level))));
     }
 
-    pub fn light_now(&mut self) -> Result<(), GlError> {
-        light::bake_now(&self.scenery).map_or(Ok(()), |lightmap| self.set_lightmap(lightmap))
+    /// Bakes what a view shows and has no light yet, and waits for that.
+    pub fn light_view(&mut self, view: View) -> Result<(), GlError> {
+        self.light_now(|bake| bake.light_view(view))
+    }
+
+    #[cfg(feature = "internals")]
+    pub fn light_all(&mut self) -> Result<(), GlError> {
+        self.light_now(|bake| {
+            bake.light_share(1);
+            true
+        })
+    }
+
+    /// `work` returns whether it has baked anything.
+    fn light_now(&mut self, work: impl FnOnce(&mut Bake) -> bool) -> Result<(), GlError> {
+        if self.bake_by_views.is_none() {
+            self.set_details(Details::of(&self.scenery.stage.level));
+        }
+        let begin = || Bake::new(self.scenery.clone(), None, None, Cancel::default());
+        let Some(bake) = self.bake_by_views.get_or_insert_with(begin) else { return Ok(()) };
+        let lightmap = (work(bake) || self.lightmap.is_none()).then(|| bake.lightmap());
+        lightmap.map_or(Ok(()), |lightmap| self.set_lightmap(lightmap))
     }
 
     pub fn is_baking(&self) -> bool {
-        self.bake.as_ref().is_some_and(Background::is_running)
+        self.bake.as_ref().is_some_and(|bake| bake.work.is_running())
+            || self.decoding.as_ref().is_some_and(Background::is_running)
     }
 
-    /// Takes the newest lightmap that the bake has sent, and returns whether there was one.
+    /// Takes the newest lightmap and the detail maps, and returns whether any had come.
     pub fn take_light(&mut self) -> Result<bool, GlError> {
-        let newest = self.bake.as_ref().and_then(|bake| bake.results.try_iter().last());
-        newest.map_or(Ok(false), |lightmap| self.set_lightmap(lightmap).map(|()| true))
+        let details = self.decoding.as_ref().and_then(|work| work.results.try_recv().ok());
+        let newest = self.bake.as_ref().and_then(|bake| bake.work.results.try_iter().last());
+        let has_details = details.map(|details| self.set_details(details)).is_some();
+        newest.map_or(Ok(has_details), |lightmap| self.set_lightmap(lightmap).map(|()| true))
     }
 
-    fn set_lightmap(&mut self, mut lightmap: Lightmap) -> Result<(), GlError> {
-        let (details, mut textures) = (std::mem::take(&mut lightmap.details), HashMap::new());
-        let mut upload = |levels: &Arc<Mipmaps>| {
-            // A detail map that the driver has no room for is left out.
-            let upload = || texture_of(&self.gl, levels).ok().map(Rc::new);
-            textures.entry(Arc::as_ptr(levels)).or_insert_with(upload).clone()
-        };
-        if !details.is_empty() {
-            self.details = details
-                .iter()
-                .map(|maps| maps.each_ref().map(|map| upload(map.as_ref()?)))
-                .collect();
-        }
+    /// A detail map that the driver has no room for is left out.
+    fn set_details(&mut self, Details { images, materials }: Details) {
+        let textures = images.into_iter().map(|image| texture_of(&self.gl, image?).ok());
+        (self.detail_textures, self.details) = (textures.collect(), materials);
+    }
+
+    fn set_lightmap(&mut self, lightmap: Lightmap) -> Result<(), GlError> {
         let texture = Texture::new(&self.gl, &[&lightmap.image])?;
         self.lightmap = Some((lightmap, texture));
         Ok(())
@@ -196,6 +223,7 @@ impl LevelPicture {
         pipeline: Pipeline,
     ) -> Result<(), GlError> {
         let view = &frame.view;
+        self.bake.iter_mut().for_each(|bake| bake.show(*view));
         if self.anchor.distance(view.eye) > ANCHOR_STRIDE {
             self.huge = Uploaded::new(
                 &self.gl,
@@ -340,7 +368,7 @@ impl LevelPicture {
 
     fn details_of(&self, material: usize, shading: ShaderOptions) -> [Option<&Texture>; 3] {
         let maps = self.details.get(material).filter(|_| shading.glossy);
-        maps.map_or([None; 3], |maps| maps.each_ref().map(Option::as_deref))
+        maps.map_or([None; 3], |maps| maps.map(|map| self.detail_textures[map?].as_ref()))
     }
 
     fn bind_material(&self, program: &Program, number: usize, shading: ShaderOptions) {

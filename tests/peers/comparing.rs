@@ -5,15 +5,16 @@ use std::time::Duration;
 
 use zwalk::internals::Level;
 
+use crate::box3d::Box3d;
 use crate::capturing::{self, CAPTURE_RUNS, capture_whole};
 use crate::jolt::{self, Jolt};
-use crate::levels::{self, Pace, SPEED, TICKS, best_of, settings_of, walk, wishes};
+use crate::levels::{self, Pace, SPEED, TICKS, settings_of, walk, wishes};
 use crate::multitude::Multitude;
-use crate::rivals::{self, Figure, Rapier};
+use crate::rivals::{self, Rapier};
 use crate::support::Rig;
 
-/// The peers' one walk is cut into this many parts, and a whole walk of ours follows each, so that
-/// a busy machine slows all alike.
+/// The one walk of Jolt and of Rapier is cut into this many parts. A whole walk of Box3D's and one of
+/// ours follow each, so that a busy machine slows all alike.
 const TURNS: usize = 25;
 /// Ticks of the whole crowd in each turn.
 const CROWD_TICKS: usize = 4;
@@ -22,18 +23,20 @@ const CROWD_TICKS: usize = 4;
 struct Row {
     level: String,
     tick_ns: f64,
+    box3d_tick_ns: f64,
     jolt_tick_ns: Option<f64>,
     rapier_capsule_tick_ns: f64,
-    rapier_tick_ns: f64,
     crowd_tick_ns: f64,
     metres: f64,
+    box3d_metres: f64,
     jolt_metres: Option<f64>,
     rapier_capsule_metres: f64,
-    rapier_metres: f64,
     capture_ms: f64,
     capture_one_core_ms: Option<f64>,
     recast_ms: f64,
     layer_bytes: usize,
+    box3d_build_ms: f64,
+    box3d_bytes: usize,
     jolt_build_ms: Option<f64>,
     jolt_bytes: Option<usize>,
     rapier_build_ms: f64,
@@ -45,28 +48,30 @@ type Figures = (&'static str, usize, fn(&Row) -> Option<f64>);
 
 const TICK_TABLE: [Figures; 9] = [
     ("tick ns", 0, |row| Some(row.tick_ns)),
+    ("Box3D ns", 0, |row| Some(row.box3d_tick_ns)),
+    ("ratio", 1, |row| Some(row.box3d_tick_ns / row.tick_ns)),
     ("Jolt ns", 0, |row| row.jolt_tick_ns),
     ("ratio", 1, |row| Some(row.jolt_tick_ns? / row.tick_ns)),
     ("Rapier capsule ns", 0, |row| Some(row.rapier_capsule_tick_ns)),
     ("ratio", 0, |row| Some(row.rapier_capsule_tick_ns / row.tick_ns)),
-    ("Rapier cylinder ns", 0, |row| Some(row.rapier_tick_ns)),
-    ("ratio", 0, |row| Some(row.rapier_tick_ns / row.tick_ns)),
     ("in a crowd ns", 0, |row| Some(row.crowd_tick_ns)),
     ("over lone", 2, |row| Some(row.crowd_tick_ns / row.tick_ns)),
 ];
 const DISTANCE_TABLE: [Figures; 4] = [
     ("metres", 0, |row| Some(row.metres)),
+    ("Box3D m", 0, |row| Some(row.box3d_metres)),
     ("Jolt m", 0, |row| row.jolt_metres),
     ("Rapier capsule m", 0, |row| Some(row.rapier_capsule_metres)),
-    ("Rapier cylinder m", 0, |row| Some(row.rapier_metres)),
 ];
-const CAPTURE_TABLE: [Figures; 8] = [
+const CAPTURE_TABLE: [Figures; 10] = [
     ("capture ms", 0, |row| Some(row.capture_ms)),
     ("one core ms", 0, |row| row.capture_one_core_ms),
     ("rerecast ms", 0, |row| Some(row.recast_ms)),
+    ("Box3D build ms", 1, |row| Some(row.box3d_build_ms)),
     ("Jolt build ms", 1, |row| row.jolt_build_ms),
     ("Rapier build ms", 1, |row| Some(row.rapier_build_ms)),
     ("layers MB", 2, |row| Some(row.layer_bytes as f64 / 1e6)),
+    ("Box3D MB", 2, |row| Some(row.box3d_bytes as f64 / 1e6)),
     ("Jolt MB", 2, |row| Some(row.jolt_bytes? as f64 / 1e6)),
     ("Rapier MB", 2, |row| Some(row.rapier_bytes as f64 / 1e6)),
 ];
@@ -81,33 +86,30 @@ pub fn run(rig: &mut Rig, words: &[String]) {
     [&TICK_TABLE[..], &DISTANCE_TABLE, &CAPTURE_TABLE]
         .into_iter()
         .for_each(|table| print(&rows, table));
-    let ratios = rows.iter().filter_map(|row| Some(row.jolt_tick_ns? / row.tick_ns));
-    let logarithms = Vec::from_iter(ratios.map(f64::ln));
-    if !logarithms.is_empty() {
-        let mean = (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp();
-        println!("tick against Jolt, geometric mean: {mean:.0}");
-    }
+    let logarithms = rows.iter().map(|row| (row.box3d_tick_ns / row.tick_ns).ln());
+    let mean = (logarithms.sum::<f64>() / rows.len() as f64).exp();
+    println!("tick against Box3D, geometric mean: {mean:.1}");
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("target");
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join("peers.json"), serde_json::to_string_pretty(&rows).unwrap())
         .unwrap();
 }
 
-/// Our side alone, each figure the best of several: quick, and steady enough to tune by.
-pub fn run_alone(rig: &mut Rig, words: &[String]) {
-    println!("level        tick ns  in a crowd ns  metres  capture ms  layers MB");
+/// Only our tick and Box3D's, each the best of several: quick, and steady enough to tune by.
+pub fn run_ticks(rig: &mut Rig, words: &[String]) {
+    println!("level        tick ns  Box3D ns  ratio  in a crowd ns  over lone  metres");
     for (name, level) in levels::chosen(words) {
-        let capture = milliseconds(best_of(2, || capture_whole(rig, &level).0));
+        let (settings, triangles) = (settings_of(&level), Vec::from_iter(level.solid(0)));
         let (mut world, wishes) = (rig.enter(level), wishes());
-        let mut crowd = Multitude::new(&mut world);
-        let best = |pace: &mut dyn FnMut() -> Pace| {
-            (0..TURNS).map(|_| pace().tick()).fold(f64::MAX, f64::min)
-        };
-        let (lone, many) =
-            (best(&mut || walk(&mut world, &wishes)), best(&mut || crowd.walk(&world, 1)));
-        let (metres, megabytes) =
-            (walk(&mut world, &wishes).metres, world.tiles.bytes() as f64 / 1e6);
-        println!("{name:<13}{lone:>7.0}{many:>15.0}{metres:>8.0}{capture:>12.0}{megabytes:>11.2}");
+        let mut box3d = Box3d::new(&triangles, &settings, world.game.start.feet);
+        let (mut crowd, mut best) = (Multitude::new(&mut world), [f64::MAX; 3]);
+        for _ in 0..TURNS {
+            let paces = [walk(&mut world, &wishes), box3d.walk(&wishes), crowd.walk(&world, 1)];
+            best = std::array::from_fn(|side| best[side].min(paces[side].tick()));
+        }
+        let ([lone, rival, many], metres) = (best, walk(&mut world, &wishes).metres);
+        let (lead, over) = (rival / lone, many / lone);
+        println!("{name:<13}{lone:>7.0}{rival:>10.0}{lead:>7.1}{many:>15.0}{over:>11.2}{metres:>8.0}");
     }
 }
 
@@ -146,14 +148,13 @@ fn time_ticks(rig: &mut Rig, level: Level, driver: Option<&Path>, row: Row) -> R
     let (mut world, wishes) = (rig.enter(level), wishes());
     let (mut crowd, start) = (Multitude::new(&mut world), world.game.start.feet);
     let mut jolt = driver.map(|driver| Jolt::new(driver, &triangles, &settings, start));
-    let rapier = Rapier::new(&triangles);
-    let mut bodies =
-        [Figure::Capsule, Figure::Cylinder].map(|figure| rapier.walker(figure, &settings, start));
-    let [mut ours, mut many, mut jolts, mut capsule, mut cylinder] = [Pace::default(); 5];
+    let (rapier, mut box3d) = (Rapier::new(&triangles), Box3d::new(&triangles, &settings, start));
+    let mut rapier_body = rapier.walker(&settings, start);
+    let [mut ours, mut many, mut jolts, mut capsule, mut box3ds] = [Pace::default(); 5];
     for part in wishes.chunks(TICKS / TURNS) {
         jolt.iter_mut().for_each(|jolt| jolts += jolt.walk(part));
-        capsule += bodies[0](part);
-        cylinder += bodies[1](part);
+        capsule += rapier_body(part);
+        box3ds += box3d.walk(&wishes);
         ours += walk(&mut world, &wishes);
         many += crowd.walk(&world, CROWD_TICKS);
     }
@@ -161,12 +162,14 @@ fn time_ticks(rig: &mut Rig, level: Level, driver: Option<&Path>, row: Row) -> R
         tick_ns: ours.tick(),
         jolt_tick_ns: jolt.as_ref().map(|_| jolts.tick()),
         rapier_capsule_tick_ns: capsule.tick(),
-        rapier_tick_ns: cylinder.tick(),
+        box3d_tick_ns: box3ds.tick(),
         crowd_tick_ns: many.tick(),
         metres: ours.metres / TURNS as f64,
         jolt_metres: jolt.as_ref().map(|_| jolts.metres),
         rapier_capsule_metres: capsule.metres,
-        rapier_metres: cylinder.metres,
+        box3d_metres: box3ds.metres / TURNS as f64,
+        box3d_build_ms: milliseconds(box3d.build_time),
+        box3d_bytes: box3d.bytes,
         jolt_build_ms: jolt.as_ref().map(|jolt| milliseconds(jolt.build_time)),
         jolt_bytes: jolt.as_ref().map(|jolt| jolt.bytes),
         rapier_build_ms: milliseconds(rapier.build_time),

@@ -14,6 +14,8 @@ const SHARED: [&str; 5] =
 pub const TICKS: usize = 20_000;
 /// In m/s.
 pub const SPEED: f64 = 4.0;
+/// A peer's body that is this many metres under the level starts again, as ours does.
+pub const FALL_LIMIT: f32 = 15.0;
 
 /// The time that some ticks took, and the ground that they covered.
 #[derive(Clone, Copy, Default)]

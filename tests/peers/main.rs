@@ -5,11 +5,13 @@
 mod support;
 
 mod beside;
+mod box3d;
 mod capturing;
 mod checking;
 mod comparing;
 mod frames;
 mod further;
+mod inputs;
 mod jolt;
 mod levels;
 mod multitude;
@@ -18,6 +20,7 @@ mod reaching;
 mod rivals;
 mod scans;
 mod vast;
+mod waits;
 
 use support::Rig;
 use zwalk::internals::renderer_name;
@@ -32,13 +35,14 @@ const PARTS: &[Section] = &[
     ("frames", |rig, _| frames::report(rig)),
     ("vast", |rig, _| vast::run(rig)),
     ("opening", |rig, _| opening::report(rig)),
-    ("beside", |_, names| beside::run(names)),
+    ("waits", waits::report),
+    ("beside", beside::run),
     ("reaching", |rig, _| reaching::report(rig)),
     ("scans", scans::report),
     ("checking", |rig, _| checking::report(rig)),
 ];
 /// This one runs only when it is named.
-const TUNING: Section = ("ticks", comparing::run_alone);
+const TUNING: Section = ("ticks", comparing::run_ticks);
 
 fn main() {
     let rig = &mut Rig::new();

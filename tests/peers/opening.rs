@@ -1,14 +1,13 @@
 //! From a scene's file to the first step in it, as the window opens it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use glam::{DAffine3, DVec3, dvec3};
 use zwalk::Wish;
 use zwalk::internals::{Options, Prepared, Session, Up};
 
+use crate::inputs;
 use crate::support::Rig;
-use crate::support::house::{House, Objects, as_glb, as_obj, as_stl, ball, lawn, moved};
 
 /// Times are those of the fastest of so many runs.
 const RUNS: usize = 3;
@@ -33,19 +32,7 @@ pub fn report(rig: &mut Rig) {
         Some(folder) => scenes_in(folder.into()).into_iter().for_each(|path| print_row(rig, path)),
         None => println!("left out: the artists' scenes, because ZWALK_LEVELS is not set"),
     }
-    let folder = tempfile::tempdir().unwrap();
-    save_villages(folder.path()).into_iter().for_each(|path| print_row(rig, path));
-}
-
-/// A million triangles, in three formats.
-pub fn save_villages(folder: &Path) -> [PathBuf; 3] {
-    let village = village();
-    [("million.glb", as_glb as fn(_) -> _), ("million.stl", as_stl), ("million.obj", as_obj)].map(
-        |(name, save)| {
-            std::fs::write(folder.join(name), save(&village)).unwrap();
-            folder.join(name)
-        },
-    )
+    inputs::villages().into_iter().for_each(|path| print_row(rig, path));
 }
 
 fn scenes_in(levels: PathBuf) -> Vec<PathBuf> {
@@ -53,21 +40,6 @@ fn scenes_in(levels: PathBuf) -> Vec<PathBuf> {
     let mut scenes = Vec::from_iter(files.filter(|path| path.extension() != Some("md".as_ref())));
     scenes.sort();
     scenes
-}
-
-/// Four houses, in centimetres, with 25 finely modelled ornaments in each.
-fn village() -> Objects {
-    let house = House { leaves: Some("Door"), ..House::USUAL };
-    let mut furnished = house.objects();
-    furnished.extend((0..25).map(|number| {
-        let y = house.floors()[number % 2] + 0.2;
-        ("Ornament", ball(dvec3(0.5 + number as f64 * 0.45, y, 0.4), 0.2, 50))
-    }));
-    let plots = [(2.0, 2.0), (-16.0, 2.0), (2.0, -12.0), (-16.0, -12.0)];
-    let plots = plots.map(|(x, z)| DAffine3::from_translation(dvec3(x, 0.0, z)));
-    let houses = plots.into_iter().flat_map(|plot| moved(&furnished, plot));
-    let village = houses.chain([("Lawn", lawn(20.0))]).collect();
-    moved(&village, DAffine3::from_scale(DVec3::splat(100.0)))
 }
 
 fn print_row(rig: &mut Rig, path: PathBuf) {
@@ -95,11 +67,8 @@ fn print_row(rig: &mut Rig, path: PathBuf) {
 
 pub fn open(rig: &mut Rig, options: &Options) -> Opened {
     let began = Instant::now();
-    let (level, settings) =
-        zwalk::internals::open_with_settings(options, &Default::default()).unwrap();
-    let start = level.start.unwrap().feet;
-    let scene = zwalk::internals::Scene::of(level, settings).unwrap();
-    let prepared = Prepared::new(&scene);
+    let (scene, prepared) = Prepared::read(options, &Default::default()).unwrap();
+    let start = scene.stage.level.start.unwrap().feet;
     let reading = began.elapsed();
     let mut tiles = zwalk::internals::Streamer::new(scene, &rig.capture, options.budget());
     let (mut longest_wait, mut progress) = (Duration::ZERO, 0.0);

@@ -9,23 +9,12 @@ use rerecast::{AreaType, HeightfieldBuilder, TriMesh};
 use zwalk::internals::Corners;
 use zwalk::{Settings, TICK, Wish};
 
-use crate::levels::Pace;
+use crate::levels::{FALL_LIMIT, Pace};
 use crate::support::judge::{mesh, vector};
 
 /// The gap that Rapier keeps around the body, and the least tread that it steps onto, in metres.
 const OFFSET: f32 = 0.01;
 const LEAST_TREAD: f32 = 0.05;
-/// A body this many metres under the level starts again, as ours does.
-const FALL_LIMIT: f32 = 15.0;
-
-/// The body's shape.
-#[derive(Clone, Copy)]
-pub enum Figure {
-    /// Rapier's usual one, and its faster.
-    Capsule,
-    /// The same as ours.
-    Cylinder,
-}
 
 pub struct Rapier {
     world: PhysicsWorld,
@@ -44,11 +33,10 @@ impl Rapier {
         Self { world, bottom, build_time: began.elapsed(), bytes }
     }
 
-    /// A body that walks on each time it is given wishes. Only the controller's move is timed: there
+    /// A capsule that walks on each time it is given wishes. Only the controller's move is timed: there
     /// is no step of the physics world.
     pub fn walker(
         &self,
-        figure: Figure,
         settings: &Settings,
         start: DVec3,
     ) -> impl FnMut(&[Wish]) -> Pace {
@@ -66,10 +54,7 @@ impl Rapier {
             ..Default::default()
         };
         let (half_height, radius) = (settings.height as f32 / 2.0, settings.width() as f32 / 2.0);
-        let body = match figure {
-            Figure::Capsule => SharedShape::capsule_y(half_height - radius, radius),
-            Figure::Cylinder => SharedShape::cylinder(half_height, radius),
-        };
+        let body = SharedShape::capsule_y(half_height - radius, radius);
         let start = vector(start) + Vector::Y * (half_height + 2.0 * OFFSET);
         let (queries, tick) = (self.world.query_pipeline(), TICK as f32);
         let (mut centre, mut rise) = (start, 0.0);

@@ -2,31 +2,17 @@
 
 use std::path::PathBuf;
 
-use glam::DVec3;
 use zwalk::internals::{Level, Options};
 
-use crate::support::scanner::{Scanner, as_ply, scannable, stations};
+use crate::inputs::cafe_scan;
 use crate::support::{Rig, cafe};
 use crate::{frames, further, opening};
 
-/// The spacing at which the café's samples are first counted, in metres.
-const TRIAL_SPACING: f64 = 0.2;
-
 pub fn report(rig: &mut Rig, words: &[String]) {
-    let (mesh, folder) = (cafe(), tempfile::tempdir().unwrap());
-    let truth = scannable(&mesh);
-    let floors: Vec<DVec3> = stations(&rig.enter(mesh.clone()), 3.0);
-    let trial = Scanner { spacing: TRIAL_SPACING, noise: 0.01, seed: 1 };
-    let counted = trial.returns(&truth, &floors).len() as f64;
-    let giving =
-        |count: f64| Scanner { spacing: TRIAL_SPACING * (counted / count).sqrt(), ..trial };
-    let save = |name: &str, bytes: Vec<u8>| {
-        std::fs::write(folder.path().join(name), bytes).unwrap();
-        folder.path().join(name)
-    };
+    let mesh = cafe();
     println!("scan                   samples   patches  first step s  peak MB");
-    let points = save("cafe.ply", as_ply(&giving(8e5).points(&truth, &floors)));
-    let splats = save("cafe.splat", giving(8e5).splats(&truth, &floors));
+    let points = cafe_scan(rig, "cafe.ply", 8e5);
+    let splats = cafe_scan(rig, "cafe.splat", 8e5);
     let (points, splats) = (print_row(rig, points), print_row(rig, splats));
     if let Some(levels) = std::env::var_os("ZWALK_LEVELS").filter(|folder| !folder.is_empty()) {
         for name in ["room.pcd", "geyser.laz", "two-storeys.laz"] {
@@ -54,7 +40,9 @@ pub fn report(rig: &mut Rig, words: &[String]) {
             frames::while_walking(rig, level).as_secs_f64() * 1e3
         );
     }
-    print_row(rig, save("dense.ply", as_ply(&giving(1e7).points(&truth, &floors))));
+    let dense = cafe_scan(rig, "dense.ply", 1e7);
+    print_row(rig, dense.clone());
+    std::fs::remove_file(dense).unwrap();
 }
 
 fn print_row(rig: &mut Rig, path: PathBuf) -> Level {

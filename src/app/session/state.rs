@@ -62,7 +62,7 @@ impl Session {
         world.game.flying = world.stage.level.has_no_floor() && options.spawn.is_none();
         let mut session = Self {
             options,
-            picture: LevelPicture::new(gl, prepared.scenery, prepared.batches)?,
+            picture: LevelPicture::new(gl, prepared.scenery, prepared.batches, prepared.images)?,
             follower: Follower::new(&world),
             tuner: Tuner::new(*world.settings()),
             clock: Clock::new(world.feet()),

@@ -1,9 +1,12 @@
-//! Baked light: lamps and sun with shadows, then sky and one bounce. It runs on other threads, and
-//! the level is drawn with plain shading until it is done.
+//! Baked light: lamps and sun with shadows, the sky, and one bounce. What is in view is baked first.
 
+mod background;
 mod bake;
+mod casters;
+mod sight;
 mod texels;
 mod tracer;
 
-pub use bake::{Lightmap, bake_in_background, bake_now};
+pub use background::BackgroundBake;
+pub use bake::{Bake, Lightmap};
 pub use tracer::daylight;

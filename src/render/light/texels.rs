@@ -10,14 +10,14 @@ pub struct Texels {
 }
 
 impl Texels {
+    /// From the texels' values, row by row.
+    pub fn new(size: UVec2, values: Vec<Option<Vec3>>) -> Self {
+        Self { size: size.as_ivec2(), values }
+    }
+
     pub fn from_fn(size: UVec2, mut value: impl FnMut(IVec2) -> Option<Vec3>) -> Self {
-        let size = size.as_ivec2();
-        Self {
-            size,
-            values: (0..size.element_product())
-                .map(|at| value(IVec2::new(at % size.x, at / size.x)))
-                .collect(),
-        }
+        let texels = (0..size.element_product()).map(|at| UVec2::new(at % size.x, at / size.x));
+        Self::new(size, texels.map(|texel| value(texel.as_ivec2())).collect())
     }
 
     pub fn get(&self, at: IVec2) -> Option<Vec3> {
@@ -31,7 +31,10 @@ impl Texels {
     }
 
     /// Buried texels take their neighbours' light, so that no darkness seeps out from under a wall.
-    pub fn spread(&self) -> Self {
+    pub fn spread(self) -> Self {
+        if !self.values.contains(&None) {
+            return self;
+        }
         Self::from_fn(self.size.as_uvec2(), |at| self.get(at).or_else(|| self.mean_around(at)))
     }
 

@@ -101,8 +101,13 @@ impl Chart {
     }
 
     pub fn texel_at(&self, point: DVec3) -> DVec2 {
+        self.share_at(point) * (self.size - 1).as_dvec2()
+    }
+
+    /// A point's place across the chart, from 0 to 1 each way.
+    pub fn share_at(&self, point: DVec3) -> DVec2 {
         let along = DVec2::from(self.axes.map(|axis| axis.dot(point - self.origin)));
-        (along / self.extent).clamp(DVec2::ZERO, DVec2::ONE) * (self.size - 1).as_dvec2()
+        (along / self.extent).clamp(DVec2::ZERO, DVec2::ONE)
     }
 
     fn size_for(&self, texel: f64) -> UVec2 {
@@ -250,6 +255,12 @@ impl Atlas {
         UVec2::new(probe as u32 % ATLAS_WIDTH, self.first_probe_row + probe as u32 / ATLAS_WIDTH)
     }
 
+    /// The lightmap's pixels for the probes, in their order.
+    pub fn probe_pixels<'a>(&self, lightmap: &'a mut [u8]) -> &'a mut [[u8; 4]] {
+        let first = (self.first_probe_row * ATLAS_WIDTH) as usize;
+        &mut lightmap.as_chunks_mut().0[first..][..self.probes.len()]
+    }
+
     /// As [`Self::packed`], for a chart of one texel.
     pub fn packed_probe(&self, corner: u32) -> [f32; 3] {
         [0.0, joined(self.probe_texel(self.probe_of(corner) % MAX_PROBES)), 0.0]
@@ -259,7 +270,7 @@ impl Atlas {
     /// the way from that to its last. Each pair is one number, which 32 bits hold exactly.
     pub fn packed(&self, chart: usize, point: DVec3) -> [f32; 3] {
         let chart = &self.charts[chart];
-        let place = chart.texel_at(point) / (chart.size - 1).as_dvec2() * f64::from(PACKED_MOST);
+        let place = chart.share_at(point) * f64::from(PACKED_MOST);
         [place.round().as_uvec2(), chart.corner, chart.size - 1].map(joined)
     }
 

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4, Vec4Swizzles};
-use image::{Rgba, RgbaImage};
+use glam::{U8Vec4, Vec3, Vec4, Vec4Swizzles};
+use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::{clay, exposure};
@@ -17,7 +17,7 @@ use crate::level::Level;
 const WHITEST: Vec3 = Vec3::new(0.86, 0.845, 0.82);
 
 pub struct Appearance {
-    /// Places among the scenery's images.
+    /// Places among the images of the looks.
     pub image: usize,
     pub glow_image: Option<usize>,
     /// What multiplies the image.
@@ -30,8 +30,36 @@ pub struct Appearance {
     pub toned: bool,
 }
 
-/// Each image with its mipmaps, the grid first, and each material's look.
-pub fn looks_of(level: &Level) -> (Vec<Mipmaps>, Vec<Appearance>) {
+pub struct Looks {
+    /// The first image is the grid.
+    pub images: Vec<Mipmaps>,
+    /// One for each material.
+    pub materials: Vec<Appearance>,
+}
+
+/// The normal, roughness and occlusion maps of a level.
+#[derive(Default)]
+pub struct Details {
+    /// An image that cannot be decoded is `None`.
+    pub images: Vec<Option<Mipmaps>>,
+    /// For each material, the places of its maps among the images.
+    pub materials: Vec<[Option<usize>; 3]>,
+}
+
+impl Looks {
+    /// Like `of`, but the level keeps only the mean colour of each image. So an image's memory is free
+    /// as soon as OpenGL has its copy.
+    pub fn take_from(level: &mut Level) -> Self {
+        let looks = Self::of(level);
+        for (material, look) in level.materials.iter_mut().zip(&looks.materials) {
+            let mean = |image: usize| looks.images[image].last().cloned();
+            material.image = material.image.take().and(mean(look.image));
+            material.glow_image = look.glow_image.and_then(mean);
+        }
+        looks
+    }
+
+pub fn of(level: &Level) -> Self {
     let (materials, is_map) = (&level.materials, level.format == Format::Map);
     let mut originals = vec![Arc::new(grid(2 * GRID_TEXELS, 2 * GRID_TEXELS))];
     let mut numbers = HashMap::new();
@@ -46,7 +74,7 @@ pub fn looks_of(level: &Level) -> (Vec<Mipmaps>, Vec<Appearance>) {
     let glows: Vec<_> = materials.iter().map(|material| number_of(&material.glow_image)).collect();
     let images: Vec<_> = originals.into_par_iter().map(mipmaps).collect();
     let mean = |image: usize| {
-        images[image].last().map_or(Vec4::ONE, |least| linear(least.get_pixel(0, 0)))
+        images[image].last().map_or(Vec4::ONE, |least| linear(least[(0, 0)].0))
     };
     let last_base = bases.iter().flatten().max().copied().unwrap_or(0);
     let brightnesses = (1..last_base + 1).map(|image| mean(image).xyz().max_element());
@@ -63,29 +91,30 @@ pub fn looks_of(level: &Level) -> (Vec<Mipmaps>, Vec<Appearance>) {
         let albedo = (mean(image) * tint * tint).xyz().min(Vec3::ONE);
         Appearance { image, glow_image, tint, albedo, bare, toned }
     });
-    let looks = looks.collect();
-    (images, looks)
+    Self { materials: looks.collect(), images }
+}
 }
 
-/// Each material's detail maps with their mipmaps. Those that cannot be decoded are left out.
-pub fn details_of(level: &Level, wanted: impl Fn() -> bool) -> Vec<[Option<Arc<Mipmaps>>; 3]> {
-    let (mut images, mut decoded) = (Images::default(), HashMap::new());
-    let mut decode = |map: &DetailMap| {
-        let decode = || {
-            wanted().then(|| images.decode(&map.file).ok())?.map(|image| Arc::new(mipmaps(image)))
-        };
-        decoded.entry(map.file.as_ptr()).or_insert_with(decode).clone()
-    };
-    level
-        .materials
-        .iter()
-        .map(|material| material.details.each_ref().map(|map| decode(map.as_ref()?)))
-        .collect()
+impl Details {
+    pub fn of(level: &Level) -> Self {
+        let (mut files, mut numbers) = (Vec::new(), HashMap::new());
+        let materials = Vec::from_iter(level.materials.iter().map(|material| {
+            material.details.each_ref().map(|map| {
+                let DetailMap { file, .. } = map.as_ref()?;
+                Some(*numbers.entry(file.as_ptr()).or_insert_with(|| {
+                    files.push(&file[..]);
+                    files.len() - 1
+                }))
+            })
+        }));
+        let images = Images::default().decode_all(&files).into_par_iter();
+        Self { images: images.map(|image| image.ok().map(mipmaps)).collect(), materials }
+    }
 }
 
 /// Squaring is near enough to the gamma curve for averaging, and much faster.
-fn linear(pixel: &Rgba<u8>) -> Vec4 {
-    let value = Vec4::from(pixel.0.map(f32::from)) / 255.0;
+fn linear(pixel: [u8; 4]) -> Vec4 {
+    let value = U8Vec4::from(pixel).as_vec4() * (1.0 / 255.0);
     value * value.with_w(1.0)
 }
 
@@ -95,14 +124,18 @@ pub type Mipmaps = Vec<Arc<RgbaImage>>;
 fn mipmaps(image: Arc<RgbaImage>) -> Mipmaps {
     let halve = |larger: &Arc<RgbaImage>| {
         let (width, height) = Some(larger.dimensions()).filter(|&size| size != (1, 1))?;
-        Some(Arc::new(RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
-            let texel = |(dx, dy): (u32, u32)| {
-                linear(larger.get_pixel((2 * x + dx).min(width - 1), (2 * y + dy).min(height - 1)))
-            };
-            let mean = [(0, 0), (1, 0), (0, 1), (1, 1)].into_iter().map(texel).sum::<Vec4>() / 4.0;
-            let encoded = mean.map(f32::sqrt).with_w(mean.w) * 255.0 + 0.5;
-            Rgba(encoded.to_array().map(|channel| channel as u8))
-        })))
+        let mut half = RgbaImage::new((width / 2).max(1), (height / 2).max(1));
+        let (texels, [width, height]) = (larger.as_chunks().0, [width, height].map(|it| it as usize));
+        for (y, row) in half.rows_mut().enumerate() {
+            let [upper, lower] = [2 * y, (2 * y + 1).min(height - 1)]
+                .map(|y| texels[y * width..][..width].chunks(2));
+            for (pixel, (upper, lower)) in row.zip(upper.zip(lower)) {
+                let sum = |pair: &[[u8; 4]]| linear(pair[0]) + linear(pair[pair.len() - 1]);
+                let mean = (sum(upper) + sum(lower)) / 4.0;
+                pixel.0 = (mean.map(f32::sqrt).with_w(mean.w) * 255.0 + 0.5).as_u8vec4().into();
+            }
+        }
+        Some(Arc::new(half))
     };
     std::iter::successors(Some(image), halve).collect()
 }

@@ -10,5 +10,5 @@ mod prepared;
 mod smoothing;
 
 pub use batches::{Batch, Batches, VERTEX_LAYOUT};
-pub use looks::{Mipmaps, details_of};
+pub use looks::{Details, Looks, Mipmaps};
 pub use prepared::{Scenery, plain_shade};

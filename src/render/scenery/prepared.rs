@@ -1,13 +1,13 @@
-//! A level with its images, its normals and the layout of its lightmap.
+//! A level with its materials' looks, its normals and the layout of its lightmap.
 
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::atlas::Atlas;
-use super::looks::{Appearance, Mipmaps, looks_of};
+use super::looks::Appearance;
 use super::smoothing::Smoothing;
-use crate::formats::Format;
+use crate::formats::{Format, STILL};
 use crate::geometry::{Bounds, Corners};
 use crate::play::Stage;
 use crate::render::cloud::Blobs;
@@ -21,8 +21,6 @@ pub struct Scenery {
     pub blobs: Option<Arc<Blobs>>,
     pub stage: Arc<Stage>,
     pub atlas: Atlas,
-    /// The images with their mipmaps. The first image is the grid.
-    pub images: Vec<Mipmaps>,
     /// One for each material.
     pub looks: Vec<Appearance>,
     /// One for each model.
@@ -41,7 +39,7 @@ pub fn is_huge(corners: Corners) -> bool {
 }
 
 impl Scenery {
-    pub fn new(stage: Arc<Stage>) -> Self {
+    pub fn new(stage: Arc<Stage>, looks: Vec<Appearance>) -> Self {
         let level = &stage.level;
         let faces =
             level.still().faces().enumerate().filter(|_| level.bounds.size().max_element() > HUGE);
@@ -50,17 +48,19 @@ impl Scenery {
                 .filter(|(_, face)| face.1.material.is_some() && is_huge(face.0))
                 .map(|entry| entry.0),
         );
-        let lay_out = || {
-            let smoothings = Vec::from_iter(
-                level.models.iter().map(|mesh| Smoothing::of(mesh, level.format == Format::Map)),
-            );
-            (
-                if huge.is_empty() { Atlas::of(level, &smoothings) } else { Atlas::default() },
-                smoothings,
-            )
-        };
-        let ((atlas, smoothings), (images, looks)) = rayon::join(lay_out, || looks_of(level));
+        let smoothings = Vec::from_iter(
+            level.models.iter().map(|mesh| Smoothing::of(mesh, level.format == Format::Map)),
+        );
+        let atlas = if huge.is_empty() { Atlas::of(level, &smoothings) } else { Atlas::default() };
         let blobs = level.scan.as_deref().map(Blobs::of).map(Arc::new);
-        Self { blobs, atlas, images, looks, smoothings, huge, stage }
+        Self { blobs, atlas, looks, smoothings, huge, stage }
+    }
+
+    /// The probes at the corners of a triangle that stands still, if its light is baked there.
+    pub fn probes_of(&self, triangle: usize) -> Option<[usize; 3]> {
+        let corners = self.smoothings[STILL].triangles[triangle];
+        let is_probed = corners[0] != u32::MAX && self.atlas.is_probed(STILL, triangle);
+        let probes = is_probed.then(|| corners.map(|corner| self.atlas.probe_of(corner)))?;
+        probes.iter().all(|&probe| probe < self.atlas.probes.len()).then_some(probes)
     }
 }

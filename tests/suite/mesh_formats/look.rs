@@ -21,7 +21,7 @@ fn lit_session(rig: &Rig, level: Level, feet: DVec3) -> Session {
     let prepared = Prepared::new(tiles.scene());
     let options = Options { spawn: Some(feet), ..Options::default() };
     let mut session = Session::new(gl, options, tiles, prepared).unwrap();
-    session.picture.light_now().unwrap();
+    session.picture.light_all().unwrap();
     session
 }
 
