@@ -57,7 +57,9 @@ impl<T: Send + 'static> Background<T> {
     #[cfg(feature = "app")]
     pub fn on_own_pool(work: impl FnOnce(Sender<T>, Cancel) + Send + 'static) -> Self {
         Self::on_thread(|results, cancel| {
-            _ = rayon::ThreadPoolBuilder::new().build().map(|pool| pool.install(|| work(results, cancel)));
+            _ = rayon::ThreadPoolBuilder::new()
+                .build()
+                .map(|pool| pool.install(|| work(results, cancel)));
         })
     }
 

@@ -18,7 +18,9 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
         detector.feed(block, false);
     }
     let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-    if !text.contains(['\r', '\x1a', '\0', '\u{feff}']) {
+    let has_marks = memchr::memchr3(b'\r', 0x1a, 0, text.as_bytes()).is_some()
+        || memchr::memmem::find(text.as_bytes(), "\u{feff}".as_bytes()).is_some();
+    if !has_marks {
         return Ok(text);
     }
     let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
@@ -36,9 +38,15 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
 }
 
 /// A finite number, or why `word` is not one.
+#[inline]
 pub fn number(word: &str) -> Result<f64, String> {
+    word.parse().ok().filter(|value: &f64| value.is_finite()).map_or_else(|| odd_number(word), Ok)
+}
+
+#[cold]
+fn odd_number(word: &str) -> Result<f64, String> {
     // A web page may write a minus sign as U+2212, which gets pasted into files.
-    match word.parse::<f64>().or_else(|_| word.replace('\u{2212}', "-").parse()) {
+    match word.replace('\u{2212}', "-").parse::<f64>() {
         Ok(value) if value.is_finite() => Ok(value),
         Ok(_) => Err(format!("{} is not a finite number", quoted(word))),
         Err(_) if word.replacen(',', ".", 1).parse::<f64>().is_ok() => {

@@ -394,7 +394,7 @@ impl App {
         let Some((tiles, prepared, opening)) = self.levels.work(self.session.as_ref())? else {
             return Ok(());
         };
-        let mut session = Session::new(&self.gl, opening.options, tiles, prepared)?;
+        let mut session = Session::new(&self.gl, opening.options, tiles, || prepared)?;
         session.follower.camera.person = self.panel.person();
         session.follower.camera.level_out();
         let level = &session.world.stage.level;

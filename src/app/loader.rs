@@ -14,7 +14,7 @@ use crate::error::Failure;
 use crate::formats::files::{Stamp, stamp};
 use crate::level::Level;
 use crate::options::Options;
-use crate::play::{Scene, TileSupply};
+use crate::play::{Scene, Stage, TileSupply};
 use crate::render::scenery::{Batches, Looks, Mipmaps, Scenery};
 use crate::stream::{SharedCapture, Streamer};
 
@@ -29,23 +29,23 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    /// Opens a level that is to be drawn.
-    pub fn read(options: &Options, cancel: &Cancel) -> Result<(Scene, Self), Failure> {
+    /// Opens a level that is to be drawn. Its picture is prepared while the caller captures its layers.
+    pub fn read(options: &Options, cancel: &Cancel) -> Result<(Scene, Background<Self>), Failure> {
         let (mut level, settings) = crate::level::open_with_settings(options, cancel)?;
         let looks = Looks::take_from(&mut level);
         let scene = Scene::of(level, settings)?;
         cancel.check().map_err(Failure::Other)?;
-        let prepared = Self::with_looks(&scene, looks);
-        Ok((scene, prepared))
+        let stage = scene.stage.clone();
+        Ok((scene, Background::on_thread(|sender, _| _ = sender.send(Self::of(stage, looks)))))
     }
 
     #[cfg(feature = "internals")]
     pub fn new(scene: &Scene) -> Self {
-        Self::with_looks(scene, Looks::of(&scene.stage.level))
+        Self::of(scene.stage.clone(), Looks::of(&scene.stage.level))
     }
 
-    fn with_looks(scene: &Scene, Looks { images, materials }: Looks) -> Self {
-        let scenery = Arc::new(Scenery::new(scene.stage.clone(), materials));
+    fn of(stage: Arc<Stage>, Looks { images, materials }: Looks) -> Self {
+        let scenery = Arc::new(Scenery::new(stage, materials));
         Self { batches: Batches::of(&scenery), scenery, images }
     }
 }
@@ -74,11 +74,11 @@ impl Occasion {
 pub struct Opening {
     pub options: Options,
     pub occasion: Occasion,
-    pub prepared: Option<(Streamer, Prepared)>,
+    pub prepared: Option<(Streamer, Background<Prepared>)>,
     /// The share of the capture that is done.
     pub progress: f32,
     pub watch: Watch,
-    reading: Background<Result<(Scene, Prepared), Failure>>,
+    reading: Background<Result<(Scene, Background<Prepared>), Failure>>,
 }
 
 impl Opening {
@@ -89,7 +89,9 @@ impl Opening {
             Occasion::Return(choices) => options.clone().or(choices),
             _ => options.clone(),
         };
-        let reading = Background::on_thread(move |sender, cancel| _ = sender.send(Prepared::read(&own, &cancel)));
+        let reading = Background::on_thread(move |sender, cancel| {
+            _ = sender.send(Prepared::read(&own, &cancel))
+        });
         Self { options, occasion, prepared: None, progress: 0.0, watch, reading }
     }
 
@@ -111,16 +113,13 @@ impl Opening {
         patience: Duration,
     ) -> Result<Option<(Streamer, Prepared)>, Failure> {
         if self.prepared.is_none() {
-            let (scene, prepared) = match self.reading.results.recv_timeout(patience) {
-                Ok(read) => read?,
-                Err(RecvTimeoutError::Timeout) => return Ok(None),
-                Err(RecvTimeoutError::Disconnected) => {
-                    return Err(self.options.blame("reading it failed"));
-                }
+            let Some(read) = result_of(&self.reading, patience, &self.options)? else {
+                return Ok(None);
             };
+            let (scene, prepared) = read?;
             self.prepared = Some((Streamer::new(scene, capture, self.options.budget()), prepared));
         }
-        let Some((tiles, _)) = &mut self.prepared else { return Ok(None) };
+        let Some((tiles, picture)) = &mut self.prepared else { return Ok(None) };
         let level = &tiles.scene().stage.level;
         let start = self.options.spawn.or(level.start.map(|start| start.feet));
         let place = spot(level).filter(|_| self.occasion.keeps_body()).or(start);
@@ -130,7 +129,23 @@ impl Opening {
             }
             None => 1.0,
         };
-        Ok(self.prepared.take_if(|_| self.progress == 1.0))
+        if self.progress < 1.0 {
+            return Ok(None);
+        }
+        let picture = result_of(picture, patience, &self.options)?;
+        Ok(picture.and_then(|picture| Some((self.prepared.take()?.0, picture))))
+    }
+}
+
+/// The result of some part of the reading, if it comes within `patience`.
+fn result_of<T>(
+    work: &Background<T>,
+    patience: Duration,
+    options: &Options,
+) -> Result<Option<T>, Failure> {
+    match work.results.recv_timeout(patience) {
+        Err(RecvTimeoutError::Disconnected) => Err(options.blame("reading it failed")),
+        result => Ok(result.ok()),
     }
 }
 

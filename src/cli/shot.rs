@@ -46,7 +46,7 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     output::guard(&args.out, &scene.stage.level.files)?;
     let gl = HeadlessCapture::new()?;
     let tiles = Streamer::new(scene, &gl.capture, options.budget());
-    let mut session = Session::new(&gl.context.gl, options, tiles, prepared)?;
+    let mut session = Session::new(&gl.context.gl, options, tiles, || prepared.finish())?;
     warn_of(&session.options, &session.world);
     let camera = &mut session.follower.camera;
     camera.person = args.camera.view.unwrap_or_default();

@@ -88,11 +88,11 @@ impl Builder {
     }
 
     /// The same, refused if it is out of range.
+    #[inline]
     pub fn checked_place(&self, point: DVec3) -> Result<DVec3, String> {
-        Some(self.place(point)).filter(|at| at.abs().cmple(DVec3::splat(self.range)).all()).ok_or_else(|| {
-            let limit = MAX_COORDINATE / 1000.0;
-            format!("the point ({:e}, {:e}, {:e}) is past the limit of {limit} km from the origin; try a smaller --scale", point.x, point.y, point.z)
-        })
+        let placed = self.place(point);
+        let is_in_range = placed.abs().cmple(DVec3::splat(self.range)).all();
+        if is_in_range { Ok(placed) } else { Err(out_of_range(point)) }
     }
 
     pub fn warn(&mut self, warning: impl ToString) {
@@ -164,6 +164,11 @@ impl Builder {
         self.cancel.check()
     }
 
+    /// Spares the last mesh from growing step by step while so many triangles are added.
+    pub fn make_room(&mut self, triangles: usize) {
+        self.model.models.last_mut().into_iter().for_each(|mesh| mesh.make_room(triangles));
+    }
+
     /// Adds a flat polygon, convex or not, whose front is the counter-clockwise side.
     pub fn add_polygon(
         &mut self,
@@ -224,6 +229,13 @@ impl Builder {
         self.model.models.iter_mut().for_each(Mesh::finish);
         Ok(self.model)
     }
+}
+
+#[cold]
+fn out_of_range(DVec3 { x, y, z }: DVec3) -> String {
+    let limit = MAX_COORDINATE / 1000.0;
+    let past = format!("is past the limit of {limit} km from the origin");
+    format!("the point ({x:e}, {y:e}, {z:e}) {past}; try a smaller --scale")
 }
 
 /// The triangles of a concave polygon, as places among its corners. `None` if it is too twisted

@@ -1,5 +1,6 @@
 //! Triangles with their attributes and surfaces. Equal corners are stored once.
 
+use std::cell::LazyCell;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -108,10 +109,11 @@ pub struct Mesh {
 impl Mesh {
     pub fn push(&mut self, Triangle { corners, attributes, surface }: Triangle) {
         let triangles = Arc::make_mut(&mut self.triangles);
-        let flat = || area_normal(&corners).normalize_or_zero().as_vec3();
-        let indices = [0, 1, 2].map(|at| {
+        let flat = LazyCell::new(|| area_normal(&corners).normalize_or_zero().as_vec3());
+        let mut indices = [0; 3];
+        for at in 0..3 {
             let (position, mut own) = (corners[at], attributes[at]);
-            if own.normal.direction().is_some_and(|normal| normal.dot(flat()) > SAME_NORMAL) {
+            if own.normal.direction().is_some_and(|normal| normal.dot(*flat) > SAME_NORMAL) {
                 own.normal = Normal::Flat;
             }
             let uvs = [own.uv, own.second_uv].map(|uv| uv.to_array().map(f32::to_bits));
@@ -126,10 +128,15 @@ impl Mesh {
                 *known = triangles.add_position(position);
                 self.attributes.push(own);
             }
-            *known
-        });
+            indices[at] = *known;
+        }
         triangles.add(indices);
         self.surfaces.push(surface);
+    }
+
+    /// A closed surface has half as many corners as triangles.
+    pub fn make_room(&mut self, triangles: usize) {
+        self.known.reserve(triangles / 2);
     }
 
     /// Frees what only `push` needs.

@@ -75,7 +75,8 @@ impl Branches {
             }
             let Node { sides: [low, high], children } = &self.nodes[child as usize];
             let touches = |axis: usize| {
-                low[axis].simd_le(f32x4::splat(max[axis])) & high[axis].simd_ge(f32x4::splat(min[axis]))
+                low[axis].simd_le(f32x4::splat(max[axis]))
+                    & high[axis].simd_ge(f32x4::splat(min[axis]))
             };
             let mut met = (touches(0) & touches(1) & touches(2)).to_bitmask();
             waiting.extend(std::iter::from_fn(|| Some(children[take_lowest(&mut met)?])));
@@ -104,7 +105,8 @@ impl Branches {
                 let Node { sides, children } = &self.nodes[child as usize];
                 let (mut near, mut far) = (f32x4::ZERO, f32x4::splat(limit));
                 for axis in 0..3 {
-                    let distance = |side: usize| (sides[side & 1][axis] - origin[axis]) * pace[axis];
+                    let distance =
+                        |side: usize| (sides[side & 1][axis] - origin[axis]) * pace[axis];
                     near = near.fast_max(distance(entry[axis]));
                     far = far.fast_min(distance(!entry[axis]));
                 }

@@ -96,9 +96,12 @@ impl TriangleIndex {
 
     pub fn among(all: &Arc<Triangles>, is_member: impl FnMut(usize) -> bool) -> Self {
         let members = Vec::from_iter((0..all.indices.len()).map(is_member));
-        let index = Self { all: all.clone(), members, bounds: Bounds::EMPTY };
-        let bounds = index.triangles().map(Bounds::of).fold(Bounds::EMPTY, Bounds::union);
-        Self { bounds, ..index }
+        let mut is_used = vec![false; all.positions.len()];
+        for (corners, _) in all.indices.iter().zip(&members).filter(|pair| *pair.1) {
+            corners.iter().for_each(|&corner| is_used[corner as usize] = true);
+        }
+        let used = all.positions.iter().zip(is_used).filter(|pair| pair.1);
+        Self { all: all.clone(), members, bounds: Bounds::of(used.map(|pair| *pair.0)) }
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = Corners> + Clone {
@@ -172,7 +175,8 @@ impl TriangleIndex {
     ) {
         self.for_each_along(origin, direction, limit, |run| {
             for triangle in run.filter(|&triangle| self.members[triangle]) {
-                if let Some((distance, front)) = meet(&self.all.corners(triangle), origin, direction)
+                if let Some((distance, front)) =
+                    meet(&self.all.corners(triangle), origin, direction)
                     && distance < limit
                 {
                     limit = on_hit(Hit { triangle, distance, front });

@@ -55,7 +55,9 @@ impl Tree {
             let own = covering(bounds.shifted(-centre));
             area += own.half_area();
             // A run's box is met no more often than its triangles' own boxes would be.
-            match boxes.last_mut().filter(|run| count % RUN != 0 && run.union(&own).half_area() <= area)
+            match boxes
+                .last_mut()
+                .filter(|run| count % RUN != 0 && run.union(&own).half_area() <= area)
             {
                 Some(run) => *run = run.union(&own),
                 None => {
@@ -114,7 +116,8 @@ impl Tree {
         let direction = self.inwards.transform_vector3(direction).as_vec3();
         let origin = self.inwards.transform_point3(origin).as_vec3();
         let reach = |limit: f64| (limit as f32 * (1.0 + BOX_PADDING)).min(f32::MAX);
-        self.branches.for_each_along(origin, direction, reach(limit), |run| reach(visit(self.run(run))));
+        self.branches
+            .for_each_along(origin, direction, reach(limit), |run| reach(visit(self.run(run))));
     }
 
     #[inline]

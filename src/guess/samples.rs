@@ -10,7 +10,9 @@ pub fn sample<T>(items: Vec<(T, f64)>, count: usize) -> Vec<(T, f64)> {
     let due = |(item, weight): (T, f64)| {
         owed += weight;
         let picked = owed >= share;
-        owed %= share;
+        if picked {
+            owed %= share;
+        }
         picked.then_some((item, weight.max(share)))
     };
     items.into_iter().filter_map(due).collect()

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::samples::Histogram;
-use crate::formats::{Model, STILL};
+use crate::formats::Model;
 use crate::geometry::{Bounds, Corners, TriangleIndex, area_normal, centroid};
 
 /// The most triangles that are looked at.
@@ -30,7 +30,7 @@ pub struct Subject {
 impl Subject {
     /// `None` if nothing is left.
     pub fn of(model: &Model) -> Option<Self> {
-        let (mesh, dome) = (model.still(), Dome::of(model.solid(STILL), model.bounds));
+        let (mesh, dome) = (model.still(), Dome::of(model));
         let index = without_piles(TriangleIndex::among(mesh.triangles(), |number| {
             let corners = mesh.corners(number);
             mesh.surfaces()[number].solid
@@ -42,8 +42,8 @@ impl Subject {
 }
 
 fn every(index: &TriangleIndex, looks: usize) -> Vec<Corners> {
-    let numbers = Vec::from_iter(index.numbers());
-    numbers.iter().step_by(numbers.len() / looks + 1).map(|&number| index.corners(number)).collect()
+    let numbers = index.numbers().step_by(index.numbers().count() / looks + 1);
+    numbers.map(|number| index.corners(number)).collect()
 }
 
 fn bulk_of(index: &TriangleIndex) -> Bounds {
@@ -58,9 +58,11 @@ fn bulk_of(index: &TriangleIndex) -> Bounds {
     let gap = outer.windows(2).rfind(|pair| pair[0] > 0.0 && pair[1] > GAP * pair[0]);
     let radius =
         gap.map_or(outer.last().map_or(0.0, |last| last * GAP), |pair| pair[0].midpoint(pair[1]));
-    Bounds::of(
-        index.triangles().flatten().filter(|at| at.distance_squared(centre) <= radius * radius),
-    )
+    let is_near = |at: &DVec3| at.distance_squared(centre) <= radius * radius;
+    if index.bounds().corners().iter().all(is_near) {
+        return index.bounds();
+    }
+    Bounds::of(index.triangles().flatten().filter(is_near))
 }
 
 /// A sphere, or half of one, that just holds the whole scene.
@@ -70,23 +72,33 @@ struct Dome {
 }
 
 impl Dome {
-    fn of(triangles: impl Iterator<Item = Corners> + Clone, whole: Bounds) -> Option<Self> {
+    fn of(model: &Model) -> Option<Self> {
+        let (mesh, whole) = (model.still(), model.bounds);
         let radius = whole.size().max_element() / 2.0;
         let axis = DVec3::AXES[whole.size().min_position()];
         let off_centre = axis * (radius - whole.size().min_element() / 2.0);
         let domes =
             [-off_centre, off_centre].map(|off| Self { centre: whole.centre() + off, radius });
         domes.into_iter().find(|dome| {
-            let shell = triangles.clone().filter(|corners| dome.has(corners));
+            let positions = mesh.triangles().positions().iter();
+            let is_on = Vec::from_iter(positions.map(|&position| dome.holds(position)));
+            let faces = mesh.triangles().indices().iter().zip(mesh.surfaces()).enumerate();
+            let likely =
+                faces.filter(|(_, (own, surface))| is_on[own[0] as usize] && surface.solid);
+            let shell = likely.map(|face| mesh.corners(face.0)).filter(|corners| dome.has(corners));
             let area = shell.map(|corners| area_normal(&corners).length() / 2.0).sum::<f64>();
             area > LEAST_DOME * 4.0 * std::f64::consts::PI * radius * radius
         })
     }
 
     fn has(&self, corners: &Corners) -> bool {
-        let is_on =
-            |point: DVec3| (point.distance(self.centre) / self.radius - 1.0).abs() < ROUNDNESS;
-        corners.iter().all(|&corner| is_on(corner)) && is_on(centroid(corners))
+        corners.iter().all(|&corner| self.holds(corner)) && self.holds(centroid(corners))
+    }
+
+    fn holds(&self, point: DVec3) -> bool {
+        let [inner, outer] =
+            [1.0 - ROUNDNESS, 1.0 + ROUNDNESS].map(|it| (it * self.radius).powi(2));
+        (inner..outer).contains(&point.distance_squared(self.centre))
     }
 }
 

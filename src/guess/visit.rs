@@ -53,9 +53,9 @@ pub fn plan_visit(model: &mut Model, finds_passable: bool) -> Visit {
     let (rays, zone) = (&Rays::new(&index), built_up(model, bulk));
     let foliage = finds_passable && passable::foliage(model);
     let named_doors = finds_passable && passable::named_doors(model, rays);
-    let (mut doorways, leaves) = (doorways::find(rays), leaves::find(model.still(), rays));
+    let find_doors = || (doorways::find(rays), leaves::find(model.still(), rays));
+    let (shut, (mut doorways, leaves)) = rayon::join(|| columns_of(model, bulk, zone), find_doors);
     doorways.retain(|doorway| !doorway.leads_out);
-    let shut = columns_of(model, bulk, zone);
     let mut plans = plans_for_both(&shut);
     let other_doors =
         finds_passable && passable::shut_doorways(model, &doorways, &leaves, &plans.0);

@@ -132,7 +132,12 @@ pub struct LevelPicture {
 }
 
 impl LevelPicture {
-    pub fn new(gl: &Gl, scenery: Arc<Scenery>, batches: Batches, images: Vec<Mipmaps>) -> Result<Self, GlError> {
+    pub fn new(
+        gl: &Gl,
+        scenery: Arc<Scenery>,
+        batches: Batches,
+        images: Vec<Mipmaps>,
+    ) -> Result<Self, GlError> {
         let textures = images.into_iter().map(|levels| texture_of(gl, levels));
         let mut backdrop = VertexBuffer::new(gl, &[3])?;
         backdrop.upload(&[[-1.0_f32, -1.0, 0.0], [3.0, -1.0, 0.0], [-1.0, 3.0, 0.0]])?;
@@ -142,9 +147,9 @@ impl LevelPicture {
             textures: textures.collect::<Result<_, _>>()?,
             lightmap: None,
             bake: None,
-bake_by_views: None,
-decoding: None,
-detail_textures: Vec::new(),
+            bake_by_views: None,
+            decoding: None,
+            detail_textures: Vec::new(),
             grid: false,
             exposure: 0.0,
             details: Vec::new(),
@@ -163,7 +168,9 @@ detail_textures: Vec::new(),
         let earlier = self.lightmap.as_ref().map(|(lightmap, _)| lightmap.image.clone());
         self.bake = Some(BackgroundBake::begin(self.scenery.clone(), towards_sun, earlier));
         let stage = self.scenery.stage.clone();
-        self.decoding.get_or_insert_with(|| Background::on_own_pool(move |details, _| _ = details.send(Details::of(&stage.level))));
+        self.decoding.get_or_insert_with(|| {
+            Background::on_own_pool(move |details, _| _ = details.send(Details::of(&stage.level)))
+        });
     }
 
     /// Bakes what a view shows and has no light yet, and waits for that.

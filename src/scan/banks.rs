@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::clumps::in_chosen_clump;
 use super::columns::Quad;
+use super::cubes::thin;
 use super::neighbours::{NEIGHBOURS, Neighbours, ScanSample};
 use super::roles::{Judged, SampleRole, Shape};
-use super::samples::thin;
 
 /// The least vertical part of a bank's normal, which is a slope of 75 degrees. A noisy wall leans less.
 const LEAST_NORMAL_Y: f32 = 0.26;
@@ -36,7 +36,7 @@ pub fn find(judged: &mut [Judged], spacing: f32) -> Vec<Quad> {
         ScanSample { at: one.at, weight: 1.0 }
     });
     let pitch = CUBE_SPACINGS * spacing;
-    let cubes = Neighbours::new(thin(samples, pitch));
+    let cubes = Neighbours::new(thin(&Vec::from_iter(samples), |&sample| [sample], pitch));
     let patch = |&ScanSample { at, .. }: &ScanSample| {
         let normal = cubes.spread_near::<NEIGHBOURS>(at)?.0.normal;
         let along = normal.cross(Vec3::Y).try_normalize()? * OVERLAP * pitch;

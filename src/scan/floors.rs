@@ -124,14 +124,16 @@ impl ScanFloors {
     }
 
     /// For each cell, a label that it shares with the members that it is connected to.
-    pub fn labels(&self, is_member: impl Fn(usize) -> bool) -> Vec<usize> {
-        let cells = &self.cells.items;
-        let mut groups = UnionFind::new(cells.len());
-        for (number, cell) in cells.iter().enumerate().filter(|&(number, _)| is_member(number)) {
-            let beside = SIDES[..2].iter().filter_map(|&side| self.beside(cell, side));
-            beside
-                .filter(|&other| is_member(other))
-                .for_each(|other| _ = groups.union(number, other));
+    pub fn labels(&self, is_member: impl Fn(usize) -> bool + Sync) -> Vec<usize> {
+        let joins = self.cells.items.par_iter().enumerate().map(|(number, cell)| {
+            let beside = |side| self.beside(cell, side).filter(|&other| is_member(other));
+            [IVec2::X, IVec2::Y].map(|side| {
+                is_member(number).then(|| beside(side)).flatten().unwrap_or(number) as u32
+            })
+        });
+        let mut groups = UnionFind::new(self.cells.items.len());
+        for (number, others) in joins.collect::<Vec<_>>().into_iter().enumerate() {
+            others.into_iter().for_each(|other| _ = groups.union(number, other as usize));
         }
         groups.into_labeling()
     }

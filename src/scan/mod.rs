@@ -9,6 +9,7 @@
 mod banks;
 mod clumps;
 mod columns;
+mod cubes;
 mod floors;
 #[cfg(feature = "app")]
 mod imitation;
@@ -18,6 +19,7 @@ mod patches;
 mod roles;
 mod samples;
 mod shafts;
+mod shortlist;
 #[cfg(feature = "app")]
 mod splats;
 mod traces;
@@ -25,9 +27,9 @@ mod uprights;
 mod walls;
 
 pub use columns::ColumnGrid;
+pub use cubes::thin;
 pub use floors::ScanFloors;
 pub use neighbours::{Neighbours, ScanSample};
-pub use samples::thin;
 pub use uprights::Upright;
 #[cfg(feature = "app")]
 pub use {
@@ -69,11 +71,10 @@ pub struct Surfaces {
 impl Surfaces {
     pub fn of_points(points: &[DVec3]) -> Self {
         let anchor = middle(points);
-        let places = points.iter().map(|&point| (point - anchor).as_vec3());
-        let samples = places.map(|at| ScanSample { at, weight: 1.0 });
+        let sample = |&point: &DVec3| [ScanSample { at: (point - anchor).as_vec3(), weight: 1.0 }];
         Self::of(
             anchor,
-            Thinned::new(thin(samples, samples::PITCH), &samples::probes(points, anchor)),
+            Thinned::new(thin(points, sample, samples::PITCH), &samples::probes(points, anchor)),
         )
     }
 
@@ -95,21 +96,29 @@ impl Surfaces {
         clumps::drop_floaters(&mut judged);
         let ground = traces::drop_traces(&mut judged, &thinned);
         parts::drop_far(&mut judged, spacing);
-        let mut panels = walls::widen_sparse(&mut judged, &ground);
-        let banks = banks::find(&mut judged, spacing);
+        let weighed = judged.iter().zip(thinned.samples.all());
+        let on_floors = weighed.filter(|(one, _)| one.role == SampleRole::Floor);
+        let on_floors =
+            Vec::from_iter(on_floors.map(|(one, &sample)| ScanSample { at: one.at, ..sample }));
         let mut floors = ScanFloors::new(spacing, noise);
+        let lay_floors = || {
+            on_floors.into_iter().for_each(|sample| floors.add(sample));
+            floors.close_gaps()
+        };
+        let (too_small, (mut panels, banks)) = rayon::join(lay_floors, || {
+            (walls::widen_sparse(&mut judged, &ground), banks::find(&mut judged, spacing))
+        });
         let (mut obstacles, mut strays, mut local_surfaces) = (Vec::new(), Vec::new(), Vec::new());
-        for (one, &sample) in judged.into_iter().zip(thinned.samples.all()) {
+        for one in judged {
             local_surfaces
                 .push((one.normal, if one.role == SampleRole::Stray { 0.0 } else { one.spacing }));
             match one.role {
-                SampleRole::Floor => floors.add(ScanSample { at: one.at, ..sample }),
                 SampleRole::Obstacle => obstacles.push(one.at),
-                SampleRole::Bank => (),
+                SampleRole::Floor | SampleRole::Bank => (),
                 SampleRole::Stray | SampleRole::Far => strays.push(one.at),
             }
         }
-        obstacles.extend(floors.close_gaps());
+        obstacles.extend(too_small);
         let clear_of_floors = obstacles.into_par_iter().filter(|&at| !floors.absorbs(at, noise));
         let uprights = uprights::gather(clear_of_floors, floors.cells.side);
         floors.close_holes(&uprights);
@@ -143,8 +152,9 @@ impl Surfaces {
     }
 
     pub fn patches(&self) -> Vec<Corners> {
-        let mut quads = patches::of_floors(&self.floors, self.noise);
-        quads.extend(uprights::patches(&self.uprights));
+        let of_floors = || patches::of_floors(&self.floors, self.noise);
+        let (mut quads, upright) = rayon::join(of_floors, || uprights::patches(&self.uprights));
+        quads.extend(upright);
         quads.extend(&self.panels);
         let place = |corner: Vec3| corner.as_dvec3() + self.anchor;
         let halves = |[a, b, c, d]: [DVec3; 4]| [[a, b, c], [a, c, d]];

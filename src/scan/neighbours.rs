@@ -1,6 +1,9 @@
 //! Finds a sample's nearest neighbours, and fits a plane to them.
 
 use glam::{DMat3, DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::shortlist::Shortlist;
 
 /// The number of neighbours by which a sample is judged.
 pub const NEIGHBOURS: usize = 16;
@@ -16,7 +19,7 @@ pub struct ScanSample {
 }
 
 /// Anything that has a position.
-pub trait Located: Send {
+pub trait Located: Send + Sync {
     fn at(&self) -> Vec3;
 }
 
@@ -61,6 +64,73 @@ impl<T: Located> Neighbours<T> {
         let near = self.nearest::<N>(to)?;
         let offsets = near.map(|(_, number)| self.samples[number as usize].at() - to);
         Some((Spread::of(&offsets), near[N - 1].0.sqrt()))
+    }
+
+    /// `work` of each sample and of what `nearest` gives for it, in the samples' order. The samples of a
+    /// leaf share one search, which is several times faster.
+    pub fn map_all<const N: usize, R: Clone + Default + Send>(
+        &self,
+        work: impl Fn(&T, Option<[Near; N]>) -> R + Sync,
+    ) -> Vec<R> {
+        let mut results: Vec<_> = rayon::iter::repeat_n(R::default(), self.samples.len()).collect();
+        let parts = rayon::iter::split((0, &mut results[..]), |(start, results)| {
+            if results.len() <= THREAD_SAMPLES {
+                return ((start, results), None);
+            }
+            let (middle, (low, rest)) =
+                (start + results.len() / 2, results.split_at_mut(results.len() / 2));
+            rest[0] = work(&self.samples[middle], self.nearest(self.samples[middle].at()));
+            ((start, low), Some((middle + 1, &mut rest[1..])))
+        });
+        parts.for_each(|(start, results)| {
+            self.map_range(start, results, &mut Shortlist::default(), &work)
+        });
+        results
+    }
+
+    fn map_range<const N: usize, R>(
+        &self,
+        start: usize,
+        results: &mut [R],
+        list: &mut Shortlist,
+        work: &impl Fn(&T, Option<[Near; N]>) -> R,
+    ) {
+        let own = &self.samples[start..][..results.len()];
+        if results.len() > LEAF_SAMPLES {
+            let (low, rest) = results.split_at_mut(own.len() / 2);
+            self.map_range(start, low, list, work);
+            rest[0] = work(&own[low.len()], self.nearest(own[low.len()].at()));
+            return self.map_range(start + low.len() + 1, &mut rest[1..], list, work);
+        }
+        let (min, max) = own
+            .iter()
+            .fold((Vec3::MAX, Vec3::MIN), |(min, max), it| (min.min(it.at()), max.max(it.at())));
+        let sides = list.begin(min, max);
+        self.gather(0, self.samples.len(), sides, list);
+        for (result, sample) in results.iter_mut().zip(own) {
+            let near = list.nearest(sample.at()).or_else(|| self.nearest(sample.at()));
+            near.inspect(|near| list.note_reach(near[N - 1].0));
+            *result = work(sample, near);
+        }
+    }
+
+    /// Offers the list every sample that may lie between two corners, until it is full.
+    fn gather(&self, start: usize, end: usize, [min, max]: [Vec3; 2], list: &mut Shortlist) {
+        if end - start <= LEAF_SAMPLES {
+            return self.samples[start..end]
+                .iter()
+                .zip(start..)
+                .for_each(|(it, at)| list.offer(it.at(), at));
+        }
+        let middle = start.midpoint(end);
+        let (axis, at) = (usize::from(self.axes[middle]), self.samples[middle].at());
+        list.offer(at, middle);
+        if min[axis] <= at[axis] && !list.is_full() {
+            self.gather(start, middle, [min, max], list);
+        }
+        if max[axis] >= at[axis] && !list.is_full() {
+            self.gather(middle + 1, end, [min, max], list);
+        }
     }
 
     fn search<const N: usize>(&self, start: usize, end: usize, to: Vec3, found: &mut [Near; N]) {
@@ -165,5 +235,37 @@ impl Spread {
             longer(longer(x_axis.cross(y_axis), y_axis.cross(z_axis)), z_axis.cross(x_axis));
         let [thickness, width] = [least, second].map(|variance| variance.max(0.0).sqrt() as f32);
         Self { mean, normal: normal.normalize_or_zero().as_vec3(), thickness, width }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shared_search_finds_what_each_sample_s_own_search_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut point = |number: usize| {
+            let at = Vec3::new(random.f32(), random.f32(), random.f32());
+            match number % 10 {
+                0 => at * 40.0,
+                1 => (at * 3.0).floor(),
+                2 => (at * 20.0).floor().with_y(5.0),
+                _ => at * Vec3::new(9.0, 0.02, 9.0),
+            }
+        };
+        for count in [5, 17, 30, 45_000] {
+            let samples = (0..count).map(|number| ScanSample { at: point(number), weight: 1.0 });
+            let tree = Neighbours::new(samples.collect());
+            let distances = |near: Option<[Near; 17]>| near.map(|near| near.map(|it| it.0));
+            let found = tree.map_all(|one, near| {
+                let is_true = |&(square, at): &Near| {
+                    tree.all()[at as usize].at.distance_squared(one.at) == square
+                };
+                near.iter().flatten().all(is_true)
+                    && distances(near) == distances(tree.nearest(one.at))
+            });
+            assert_eq!(found, vec![true; count]);
+        }
     }
 }

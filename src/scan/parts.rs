@@ -30,9 +30,12 @@ const STRAY_SHARE: f32 = 0.25;
 /// if they are within `pitch` of each other. The numbers are below the count that is also returned.
 fn parts_of(points: impl Iterator<Item = Vec3>, pitch: f32) -> (Vec<u32>, usize) {
     let mut numbers = FxHashMap::<IVec3, u32>::default();
+    let mut last = None;
     let number_of = |at: Vec3| {
-        let next = numbers.len() as u32;
-        *numbers.entry((at / pitch).floor().as_ivec3()).or_insert(next)
+        let (cube, next) = ((at / pitch).floor().as_ivec3(), numbers.len() as u32);
+        // Most points lie in the same cube as the one before.
+        last.take_if(|&mut (known, _)| known != cube);
+        last.get_or_insert_with(|| (cube, *numbers.entry(cube).or_insert(next))).1
     };
     let cubes = Vec::from_iter(points.map(number_of));
     let mut groups = UnionFind::new(numbers.len());

@@ -3,10 +3,11 @@
 //! A floor is any surface gentle enough to stand on, from whichever side it was seen. "The radius"
 //! below is the distance from a sample to the farthest of its 16 neighbours.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 use rayon::prelude::*;
+use wide::f32x16;
 
-use super::neighbours::{NEIGHBOURS, Spread, spacing_within};
+use super::neighbours::{NEIGHBOURS, Near, Spread, spacing_within};
 use super::samples::Thinned;
 
 /// Samples are level with each other if their heights are within `LEVEL_NOISES` times the noise, or
@@ -41,25 +42,28 @@ const SPARSE_THICKNESS: f32 = 0.1;
 const LINK_SPACINGS: f32 = 1.8;
 const LINKS: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum SampleRole {
     Floor,
     Obstacle,
     /// A part of a smooth slope that is too steep to be a floor.
     Bank,
+    #[default]
     Stray,
     /// A stray that is too far from the rest of the scan to be a part of any wall.
     Far,
 }
 
 /// How a sample's neighbours lie.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Shape {
     Flat,
     Rough,
+    #[default]
     Cloudy,
 }
 
+#[derive(Clone, Default)]
 pub struct Judged {
     pub role: SampleRole,
     pub shape: Shape,
@@ -76,7 +80,7 @@ pub struct Judged {
 /// Judges every sample, and keeps their order.
 pub fn judge_all(thinned: &Thinned) -> Vec<Judged> {
     let samples = thinned.samples.all();
-    let mut judged: Vec<_> = samples.par_iter().map(|sample| judge(sample.at, thinned)).collect();
+    let mut judged = thinned.samples.map_all(|sample, near| judge(sample.at, near, thinned));
     let spacings = Vec::from_iter(judged.iter().map(|one| one.spacing));
     judged.par_iter_mut().enumerate().for_each(|(number, one)| {
         one.links = one.links.map(|other| {
@@ -88,16 +92,9 @@ pub fn judge_all(thinned: &Thinned) -> Vec<Judged> {
     judged
 }
 
-fn judge(at: Vec3, thinned: &Thinned) -> Judged {
-    let stray = Judged {
-        role: SampleRole::Stray,
-        at,
-        spacing: 0.0,
-        normal: Vec3::ZERO,
-        shape: Shape::Cloudy,
-        links: [0; LINKS],
-    };
-    let Some(near) = thinned.samples.nearest::<{ NEIGHBOURS + 1 }>(at) else { return stray };
+fn judge(at: Vec3, near: Option<[Near; NEIGHBOURS + 1]>, thinned: &Thinned) -> Judged {
+    let stray = Judged { at, ..Judged::default() };
+    let Some(near) = near else { return stray };
     let around: [_; NEIGHBOURS] =
         std::array::from_fn(|other| thinned.samples.all()[near[other + 1].1 as usize].at - at);
     let (radius, spacing) = (near[NEIGHBOURS].0.sqrt(), spacing_within(near[NEIGHBOURS].0));
@@ -122,11 +119,11 @@ fn judge(at: Vec3, thinned: &Thinned) -> Judged {
     };
     // Where most of the neighbours lie on one floor, the sample is on that floor or on the foot of
     // a wall.
-    let mut heights = around.map(|other| other.y);
-    let median = *heights.select_nth_unstable_by(NEIGHBOURS / 2, f32::total_cmp).1;
-    let main = level_height(&around, median, tolerance, radius).filter(|level| level.1 >= MAJORITY);
+    let lanes = [0, 1, 2].map(|axis| f32x16::from(around.map(|other| other[axis])));
+    let main = level_height(&lanes, median(lanes[1]), tolerance, radius)
+        .filter(|level| level.1 >= MAJORITY);
     let on_main = main.filter(|level| level.0.abs() < 2.0 * tolerance);
-    let level = on_main.or_else(|| level_height(&around, 0.0, tolerance, radius));
+    let level = on_main.or_else(|| level_height(&lanes, 0.0, tolerance, radius));
     let level = level.map(|level| level.0).filter(|&height| is_top(height));
     let (role, shift) = match level {
         Some(height) => (SampleRole::Floor, Vec3::Y * height),
@@ -145,20 +142,44 @@ fn judge(at: Vec3, thinned: &Thinned) -> Judged {
     Judged { role, shape, at: at + shift, spacing, normal: plane.normal, links }
 }
 
+/// The upper of the two middle values, which is the greatest that has at most half of them under it.
+fn median(values: f32x16) -> f32 {
+    let is_over = |&other: &f32| values.simd_gt(f32x16::splat(other)) & f32x16::ONE;
+    let under = values.as_array().iter().map(is_over).fold(f32x16::ZERO, |sum, over| sum + over);
+    let lower = under
+        .simd_le(f32x16::splat((NEIGHBOURS / 2) as f32))
+        .select(values, f32x16::splat(f32::MIN));
+    lower.to_array().into_iter().fold(f32::MIN, f32::max)
+}
+
 /// Looks for a level surface close to the height `near`, and returns its height and its number of
 /// samples. On a stair no one plane fits the neighbours, but those on the sample's own tread lie at
 /// one height and spread in both directions.
-fn level_height(around: &[Vec3], near: f32, tolerance: f32, radius: f32) -> Option<(f32, usize)> {
+fn level_height(
+    &[x, y, z]: &[f32x16; 3],
+    near: f32,
+    tolerance: f32,
+    radius: f32,
+) -> Option<(f32, usize)> {
+    // The sample itself lies at the origin, and counts too if it is in the slice.
     let slice = |height: f32| {
-        let all = around.iter().copied().chain([Vec3::ZERO]);
-        all.filter(move |other| (other.y - height).abs() < tolerance)
+        let (members, own) = (
+            (y - height).abs().simd_lt(f32x16::splat(tolerance)),
+            f32::from(height.abs() < tolerance),
+        );
+        let count = (members & f32x16::ONE).reduce_add() + own;
+        (
+            move |values: f32x16, own_value: f32| {
+                ((members & values).reduce_add() + own * own_value) / count
+            },
+            count as usize,
+        )
     };
-    let mean = |height: f32| slice(height).sum::<Vec3>() / slice(height).count() as f32;
-    let height = mean(near).y;
-    let (centre, count) = (mean(height), slice(height).count());
-    let offsets = slice(height).map(|other| (other - centre).xz());
-    let moments = offsets.map(|Vec2 { x, y }| Vec3::new(x * x, y * y, x * y)).sum::<Vec3>();
-    let [xx, zz, xz] = (moments / count as f32).to_array();
+    let (mean, count) = slice(slice(near).0(y, 0.0));
+    let centre = Vec3::new(mean(x, 0.0), mean(y, 0.0), mean(z, 0.0));
+    let (x, z) = (x - centre.x, z - centre.z);
+    let [xx, zz] = [mean(x * x, centre.x * centre.x), mean(z * z, centre.z * centre.z)];
+    let xz = mean(x * z, centre.x * centre.z);
     let narrower = (xx + zz) / 2.0 - ((xx - zz).powi(2) / 4.0 + xz * xz).sqrt();
     (count >= FEWEST_LEVEL_SAMPLES && narrower > (LEVEL_WIDTH * radius).powi(2))
         .then_some((centre.y, count))

@@ -2,8 +2,8 @@
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
+use super::cubes::thin;
 use super::neighbours::{NEIGHBOURS, Neighbours, ScanSample, Spread, spacing_within};
 
 /// Samples are merged within cubes that are this many metres wide, which is about one cell of the
@@ -14,10 +14,6 @@ pub const PITCH: f32 = 0.045;
 const PITCH_IN_NOISES: f32 = 3.0;
 /// Noise widens the cubes to at most this many metres. Wider cubes would blur a stair into a ramp.
 const NOISY_PITCH: f32 = 0.08;
-/// Past this many samples the cubes grow, which bounds time and memory.
-const MOST_SAMPLES: usize = 3_000_000;
-/// Samples more than this many metres from the scan's middle are dropped: there an `f32` steps by 2 mm.
-const FARTHEST: f32 = 30_000.0;
 /// Spacing and noise are measured at about `PROBES` places, by fitting a plane to the
 /// `NOISE_NEIGHBOURS` samples nearest to each.
 const PROBES: usize = 2000;
@@ -44,7 +40,7 @@ impl Thinned {
         if pitch < 1.2 * PITCH.max(thinned.spacing) {
             return thinned;
         }
-        let coarser = thin(thinned.samples.all().iter().copied(), pitch);
+        let coarser = thin(thinned.samples.all(), |&sample| [sample], pitch);
         Self::measured(coarser, probes)
     }
 
@@ -76,41 +72,4 @@ pub fn probes(points: &[DVec3], anchor: DVec3) -> Vec<Vec3> {
         .step_by(points.len() / PROBES + 1)
         .map(|&point| (point - anchor).as_vec3())
         .collect()
-}
-
-/// Merges the samples in each cube into one sample at their weighted mean.
-pub fn thin(samples: impl Iterator<Item = ScanSample>, pitch: f32) -> Vec<ScanSample> {
-    let mut cubes = Cubes { pitch, ..Cubes::default() };
-    samples.filter(|sample| sample.at.abs().max_element() < FARTHEST).for_each(|sample| {
-        cubes.add(sample);
-        if cubes.samples.len() > MOST_SAMPLES {
-            let coarser = Cubes { pitch: cubes.pitch * 1.5, ..Cubes::default() };
-            let finer = std::mem::replace(&mut cubes, coarser).samples;
-            finer.into_iter().for_each(|sample| cubes.add(sample));
-        }
-    });
-    cubes.samples
-}
-
-#[derive(Default)]
-struct Cubes {
-    pitch: f32,
-    numbers: FxHashMap<u64, u32>,
-    samples: Vec<ScanSample>,
-}
-
-impl Cubes {
-    fn add(&mut self, sample: ScanSample) {
-        let next = self.samples.len() as u32;
-        // Within `FARTHEST`, each of a cube's three coordinates fits in 21 bits.
-        let cube = (sample.at.as_dvec3() / f64::from(self.pitch) + f64::from(1 << 20)).as_u64vec3();
-        let cube = cube.x << 42 | cube.y << 21 | cube.z;
-        match self.samples.get_mut(*self.numbers.entry(cube).or_insert(next) as usize) {
-            Some(mean) => {
-                mean.weight += sample.weight;
-                mean.at += (sample.at - mean.at) * (sample.weight / mean.weight);
-            }
-            None => self.samples.push(sample),
-        }
-    }
 }

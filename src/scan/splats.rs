@@ -1,6 +1,7 @@
 //! Turns splats into samples. Each splat spreads its opaque area over the cubes that it covers.
 
 use std::f32::consts::TAU;
+use std::sync::LazyLock;
 
 use glam::{DVec3, IVec2, Quat, Vec3, Vec3Swizzles};
 use rayon::iter::Either;
@@ -8,8 +9,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::columns::SIDES;
+use super::cubes::thin;
 use super::neighbours::{Located, NEIGHBOURS, Neighbours, ScanSample, Spread, spacing_within};
-use super::samples::{PITCH, Thinned, probes, quantile, thin};
+use super::samples::{PITCH, Thinned, probes, quantile};
 use crate::formats::cloud::{Cloud, Splat};
 
 /// A splat is haze if its opacity is under `FAINT`, or its largest standard deviation is over
@@ -41,6 +43,15 @@ const FLAT: f32 = 0.4;
 const DENSITY_POINTS: usize = 100_000;
 const DENSITY_SQUARE: f64 = 1.0;
 
+/// For each number of steps, equally wide strips across a splat: each one's centre in standard deviations,
+/// and the density there.
+static STRIPS: LazyLock<Vec<Vec<(f32, f32)>>> = LazyLock::new(|| {
+    let centres =
+        |steps: i32| (-steps..=steps).map(move |at| REACH * at as f32 / (steps as f32 + 0.5));
+    let strips = |steps| centres(steps).map(|at| (at, (-at * at / 2.0).exp())).collect();
+    (0..=MOST_STEPS).map(strips).collect()
+});
+
 #[derive(Clone, Copy)]
 struct Placed {
     centre: Vec3,
@@ -57,28 +68,24 @@ impl Located for Placed {
 /// Returns the samples of the solid splats, and the centres of the splats that are haze.
 pub fn sample(cloud: &Cloud, anchor: DVec3) -> (Thinned, Vec<Vec3>) {
     let (mut haze, mut thick, density) = (Vec::new(), Vec::new(), Density::of(cloud.without_sky()));
-    let splats = cloud.without_sky().iter().zip(&cloud.splats).zip(&cloud.colours);
-    let mut is_thin = Vec::with_capacity(cloud.splats.len());
-    let placed = |centre: DVec3, splat: Splat, colour: &[u8; 4]| Placed {
-        centre: (centre - anchor).as_vec3(),
-        splat,
-        opacity: f32::from(colour[3]) / 255.0,
-    };
-    for ((&centre, &splat), colour) in splats.clone() {
-        let (one, longest) = (placed(centre, splat, colour), splat.sigma.max_element());
+    let mut solid = Vec::with_capacity(cloud.splats.len());
+    for ((&centre, &splat), colour) in
+        cloud.without_sky().iter().zip(&cloud.splats).zip(&cloud.colours)
+    {
+        let (opacity, longest) = (f32::from(colour[3]) / 255.0, splat.sigma.max_element());
+        let one = Placed { centre: (centre - anchor).as_vec3(), splat, opacity };
         let is_backdrop = longest > PITCH && density.at(centre) < BACKDROP;
-        let is_haze = is_backdrop || one.opacity < FAINT || longest > LONGEST;
-        is_thin.push(!is_haze && splat.sigma.min_element() <= THICK);
-        if is_haze {
+        if is_backdrop || opacity < FAINT || longest > LONGEST {
             haze.push(one.centre);
         } else if splat.sigma.min_element() > THICK {
             thick.push(one);
+        } else {
+            solid.push(one);
         }
     }
-    let thin_ones = splats.zip(is_thin).filter(|(_, is_thin)| *is_thin);
-    let thin_ones = thin_ones.map(|(((&centre, &splat), colour), _)| placed(centre, splat, colour));
-    let solid = thin_ones.chain(flattened(thick, &mut haze)).flat_map(samples_of);
-    let mut samples = thin(solid.filter(|sample| sample.weight > 0.0), PITCH);
+    solid.extend(flattened(thick, &mut haze));
+    let mut samples = thin(&solid, |&one| samples_of(one).filter(|it| it.weight > 0.0), PITCH);
+    drop(solid);
     // Small splats may leave every surface full of holes. The best cover found then counts as full
     // cover.
     let best = quantile(samples.iter().map(|sample| sample.weight).collect(), 0.9).unwrap_or(0.0);
@@ -122,20 +129,18 @@ fn samples_of(Placed { centre, splat, opacity }: Placed) -> impl Iterator<Item =
         let steps = ((REACH * splat.sigma[axis] / PITCH) as i32).min(MOST_STEPS);
         (axes[axis], steps)
     });
-    // The centres of equally wide strips across the splat, in standard deviations.
-    let strips =
-        |steps: i32| (-steps..=steps).map(move |at| REACH * at as f32 / (steps as f32 + 0.5));
-    let density = |at: f32| (-at * at / 2.0).exp();
-    let total = strips(rows).map(density).sum::<f32>() * strips(columns).map(density).sum::<f32>();
+    let strips = |steps: i32| STRIPS[steps as usize].iter().copied();
+    let total = |steps: i32| strips(steps).map(|strip| strip.1).sum::<f32>();
+    let total = total(rows) * total(columns);
     let height = Vec3::from(axes.map(|axis| axis.y)).length();
     let lies_flat = height < FLAT * splat.sigma[sides[0]].min(splat.sigma[sides[1]]);
     let area = TAU * splat.sigma[sides[0]] * splat.sigma[sides[1]] / total;
     // The samples of a large splat lie far apart, and each covers no more than its own cube.
     let weight = opacity * area.min(2.0 * PITCH * PITCH) * if lies_flat { FLAT_BOOST } else { 1.0 };
-    strips(rows).flat_map(move |u| {
-        let sample = move |v: f32| ScanSample {
+    strips(rows).flat_map(move |(u, along)| {
+        let sample = move |(v, across): (f32, f32)| ScanSample {
             at: centre + long * u + wide * v,
-            weight: weight * density(u) * density(v),
+            weight: weight * along * across,
         };
         strips(columns).map(sample)
     })

@@ -8,9 +8,9 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::columns::{Quad, upright_quad};
+use super::cubes::thin;
 use super::neighbours::{Located, Neighbours, ScanSample, Spread};
 use super::roles::{Judged, SampleRole};
-use super::samples::thin;
 use super::traces::Ground;
 
 /// Samples are merged in cubes of this many metres.
@@ -73,8 +73,8 @@ pub fn widen_sparse(judged: &mut [Judged], ground: &Ground) -> Vec<Quad> {
             matches!(one.role, SampleRole::Obstacle | SampleRole::Stray)
                 && is_sparse == (one.spacing == 0.0 || one.spacing > SPARSE_SPACING)
         });
-        let cubes =
-            thin(samples.map(|one| ScanSample { at: one.at, weight: 1.0 }), CUBE).into_iter();
+        let places = Vec::from_iter(samples.map(|one| one.at));
+        let cubes = thin(&places, |&at| [ScanSample { at, weight: 1.0 }], CUBE).into_iter();
         cubes.map(move |ScanSample { at, weight }| Cube {
             at,
             is_sparse: is_sparse && weight <= SPARSE_SAMPLES,

@@ -86,7 +86,8 @@ fn jobs(rig: &mut Rig) -> Vec<Job> {
     }
     let (gallery, decoded) = inputs::gallery();
     println!("the gallery's textures decode to {} MB", decoded >> 20);
-    let large = inputs::villages().into_iter().chain([gallery, inputs::cafe_scan(rig, "cafe.splat", 8e5)]);
+    let large =
+        inputs::villages().into_iter().chain([gallery, inputs::cafe_scan(rig, "cafe.splat", 8e5)]);
     jobs.extend(large.map(|path| ("open", OPEN, Some(path), RUNS)));
     jobs.extend(save_sites(inputs::folder(), 100.0).map(|path| ("reach", FLOOD, Some(path), RUNS)));
     if std::env::var_os("ZWALK_LEVELS").is_some_and(|levels| !levels.is_empty()) {
@@ -117,7 +118,10 @@ pub fn run(rig: &mut Rig, wanted: &[String]) {
             (0..runs).map(|_| programs.map(|it| Some(cost(it?, words, level.as_deref())))),
         );
         let [this, other] = [0, 1].map(|side| {
-            costs.iter().filter_map(|pair| pair[side]).min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+            costs
+                .iter()
+                .filter_map(|pair| pair[side])
+                .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
         });
         let this = this.unwrap();
         print!("{name:<22}{:>8.2}{:>9.0}", this.seconds, this.megabytes);

@@ -94,8 +94,11 @@ impl Box3d {
     /// Springs on the ground if the ray finds any, and else falls.
     fn hover(&mut self) {
         let (from, length) = (self.feet + Vec3::Y * self.rest, self.rest + self.radius);
-        let hit =
-            self.world.cast_ray_closest(from.to_array(), [0.0, -length, 0.0], QueryFilter::default());
+        let hit = self.world.cast_ray_closest(
+            from.to_array(),
+            [0.0, -length, 0.0],
+            QueryFilter::default(),
+        );
         let Some(hit) = hit.unwrap() else {
             self.rise -= self.gravity * TICK as f32;
             return self.spring = 0.0;

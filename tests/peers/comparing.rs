@@ -109,7 +109,9 @@ pub fn run_ticks(rig: &mut Rig, words: &[String]) {
         }
         let ([lone, rival, many], metres) = (best, walk(&mut world, &wishes).metres);
         let (lead, over) = (rival / lone, many / lone);
-        println!("{name:<13}{lone:>7.0}{rival:>10.0}{lead:>7.1}{many:>15.0}{over:>11.2}{metres:>8.0}");
+        println!(
+            "{name:<13}{lone:>7.0}{rival:>10.0}{lead:>7.1}{many:>15.0}{over:>11.2}{metres:>8.0}"
+        );
     }
 }
 

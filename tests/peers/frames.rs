@@ -28,7 +28,7 @@ impl Screen {
         let (gl, settings) = (&rig.context.gl, settings_of(&level));
         let tiles = rig.tiles(level, settings);
         let prepared = Prepared::new(tiles.scene());
-        let session = Session::new(gl, Options::default(), tiles, prepared).unwrap();
+        let session = Session::new(gl, Options::default(), tiles, || prepared).unwrap();
         let mut screen = Self {
             session,
             renderer: Renderer::new(gl).unwrap(),

@@ -71,7 +71,8 @@ pub fn flats() -> PathBuf {
 
 /// A row of floors, each with a large texture of its own. Also gives their decoded size, in bytes.
 pub fn gallery() -> (PathBuf, usize) {
-    let (mut mesh, mut materials) = ("mtllib gallery.mtl\nvt 0 0\nvt 0 1\nvt 1 1\nvt 1 0\n".to_owned(), String::new());
+    let (mut mesh, mut materials) =
+        ("mtllib gallery.mtl\nvt 0 0\nvt 0 1\nvt 1 1\nvt 1 0\n".to_owned(), String::new());
     for number in 0..PAINTINGS {
         let pixel = |x: u32, y: u32| image::Rgb([x ^ y, x + number, y].map(|it| it as u8));
         let painting = image::RgbImage::from_fn(PAINTING_SIDE, PAINTING_SIDE, pixel);

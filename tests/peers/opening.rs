@@ -77,8 +77,9 @@ pub fn open(rig: &mut Rig, options: &Options) -> Opened {
         progress = tiles.stream(start, slice + SLICE, true).unwrap();
         longest_wait = longest_wait.max(slice.elapsed());
     }
+    let prepared = prepared.finish();
     let entering = Instant::now();
-    let mut session = Session::new(&rig.context.gl, options.clone(), tiles, prepared).unwrap();
+    let mut session = Session::new(&rig.context.gl, options.clone(), tiles, || prepared).unwrap();
     session.world.tick(Wish::moving(1.0, 0.0)).unwrap();
     longest_wait = longest_wait.max(entering.elapsed());
     Opened { session, reading, first_step: began.elapsed(), longest_wait }

@@ -35,11 +35,7 @@ impl Rapier {
 
     /// A capsule that walks on each time it is given wishes. Only the controller's move is timed: there
     /// is no step of the physics world.
-    pub fn walker(
-        &self,
-        settings: &Settings,
-        start: DVec3,
-    ) -> impl FnMut(&[Wish]) -> Pace {
+    pub fn walker(&self, settings: &Settings, start: DVec3) -> impl FnMut(&[Wish]) -> Pace {
         let step = CharacterLength::Absolute(settings.step as f32 + OFFSET);
         let controller = KinematicCharacterController {
             offset: CharacterLength::Absolute(OFFSET),

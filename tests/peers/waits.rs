@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec3, UVec2};
 use zwalk::glow::HasContext;
-use zwalk::internals::{Adjustment, App, Command, Gl, Intent, Launch, Options, Session, Target, Tuning};
+use zwalk::internals::{
+    Adjustment, App, Command, Gl, Intent, Launch, Options, Session, Target, Tuning,
+};
 
 use crate::inputs;
 use crate::support::{Rig, shared_path};

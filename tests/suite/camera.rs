@@ -44,7 +44,7 @@ fn session_in(rig: &Rig, level: Level) -> Session {
     let mut tiles = rig.tiles(level, settings);
     tiles.require_all().unwrap();
     let prepared = Prepared::new(tiles.scene());
-    Session::new(&rig.context.gl, Options::default(), tiles, prepared).unwrap()
+    Session::new(&rig.context.gl, Options::default(), tiles, || prepared).unwrap()
 }
 
 /// The share of the picture that the figure's triangles cover, however faintly.

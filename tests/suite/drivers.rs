@@ -116,7 +116,7 @@ fn a_shader_that_fails_is_an_error_and_not_an_empty_sky() {
     let (gl, size) = (&with_fault(&rig.context, no_text), UVec2::splat(16));
     let tiles = rig.tiles(level_of(&ground()), Settings::MESH);
     let prepared = Prepared::new(tiles.scene());
-    let mut session = Session::new(gl, Options::default(), tiles, prepared).unwrap();
+    let mut session = Session::new(gl, Options::default(), tiles, || prepared).unwrap();
     let (mut renderer, target) = (Renderer::new(gl).unwrap(), Target::colour(gl, size, 0).unwrap());
     IS_BROKEN.set(true);
     let frame = session.frame(size, 0.0, false);

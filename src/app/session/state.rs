@@ -52,14 +52,16 @@ pub struct Session {
 }
 
 impl Session {
+    /// `prepared` may wait for another thread, and so is called once the body has its layers.
     pub fn new(
         gl: &Gl,
         options: Options,
         tiles: Streamer,
-        prepared: Prepared,
+        prepared: impl FnOnce() -> Prepared,
     ) -> Result<Self, Failure> {
         let mut world = World::new(tiles, &options).map_err(|error| options.blame(error))?;
         world.game.flying = world.stage.level.has_no_floor() && options.spawn.is_none();
+        let prepared = prepared();
         let mut session = Self {
             options,
             picture: LevelPicture::new(gl, prepared.scenery, prepared.batches, prepared.images)?,

@@ -92,8 +92,8 @@ impl Library {
             if let Err(cause) = entry.set(keyword, rest) {
                 builder.warn(format!("{}: line {line}: {cause}", path.display()));
             }
-            Ok(())
-        })
+        });
+        Ok(())
     }
 
     pub fn add_to_level(&mut self, name: &str, finder: &mut Finder, builder: &mut Builder) -> u32 {

@@ -41,13 +41,14 @@ pub fn of(model: &Model, rays: &Rays, bulk: Bounds, soundings: &Soundings) -> (V
     let is_room = |it: &Reading| it.trust > 1.0 - (height(Some(it)) / wall).min(0.5);
     let rooms = ceilings(soundings, wall).filter(is_room).or(walls);
     let storey = height(rooms.as_ref());
-    let sightings = [
-        doors(rays, storey),
-        risers(rays, storey),
-        furniture::find(rays, storey),
-        named::find(model, rays),
+    let searches: [&(dyn Fn() -> Vec<Sighting> + Sync); _] = [
+        &|| doors(rays, storey),
+        &|| risers(rays, storey),
+        &|| furniture::find(rays, storey),
+        &|| named::find(model, rays),
     ];
-    (Reading::of_all(&sightings.concat()).into_iter().chain(rooms).collect(), storey)
+    let sightings: Vec<_> = searches.par_iter().flat_map_iter(|search| search()).collect();
+    (Reading::of_all(&sightings).into_iter().chain(rooms).collect(), storey)
 }
 
 /// The faces that one vertical ray meets, from the bottom up. A face's distance is its height.

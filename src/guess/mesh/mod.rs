@@ -23,7 +23,7 @@ use super::rays::Rays;
 use super::scale::{Estimate, PLAIN};
 use super::subject::Subject;
 use crate::formats::{Format, Model};
-use crate::geometry::{Bounds, Placement, UP_AXES, Up, area_normal, centroid};
+use crate::geometry::{Bounds, Placement, TriangleIndex, UP_AXES, Up, area_normal, centroid};
 use heights::Soundings;
 
 /// An axis's score is its spread, plus its lowness times this.
@@ -63,11 +63,13 @@ pub fn measure(model: &Model, asked: Option<Up>, lean: DVec2) -> Option<Measures
     let provenance = if is_on_brush_grid(model) { Provenance::Brushes } else { provenance };
     let is_usual = |up: Up| matches!(up, Up::Y | Up::Z);
     let axes = UP_AXES.par_iter().map(|axis| axis.1).filter(|&up| asked.is_none_or(|it| it == up));
+    let middle_of_detail = middle_of_detail(&index, bulk);
     let outline = |up: Up| {
         let rays = Rays::turned(&index, Placement { up, lean, ..stated }.turn());
         let (bulk, whole) = (rays.place_bounds(bulk), (up.turn() * model.bounds.size()).abs());
         let soundings = Soundings::of(&rays, bulk);
-        let score = spread(&soundings, bulk, whole) + LOWNESS * lowness(&rays, bulk)
+        let score = spread(&soundings, bulk, whole)
+            + LOWNESS * lowness(rays.place(middle_of_detail), bulk)
             - head_start * f64::from(up != stated.up)
             - UNUSUAL_AXIS * f64::from(!is_usual(up));
         Orientation { up, rays, bulk, soundings, score }
@@ -121,11 +123,17 @@ fn spread(soundings: &Soundings, bulk: Bounds, whole: DVec3) -> f64 {
 
 /// From 1 if all of the scene's detail is at the bottom, to -1 if it is all at the top. Things stand
 /// on floors, so an upright scene has more detail low than high.
-fn lowness(rays: &Rays, bulk: Bounds) -> f64 {
-    let details =
-        rays.triangles().map(|corners| (centroid(&corners), area_normal(&corners).length().sqrt()));
-    let lowness = |point: DVec3| 1.0 - 2.0 * (point.y - bulk.min.y) / bulk.size().y;
-    let within = details.filter(|detail| bulk.holds(detail.0));
-    let sum: DVec2 = within.map(|(point, weight)| DVec2::new(lowness(point), 1.0) * weight).sum();
-    Some(sum.x / sum.y).filter(|mean| mean.is_finite()).unwrap_or(0.0)
+fn lowness(middle_of_detail: DVec3, bulk: Bounds) -> f64 {
+    let lowness = 1.0 - 2.0 * (middle_of_detail.y - bulk.min.y) / bulk.size().y;
+    if lowness.is_finite() { lowness } else { 0.0 }
+}
+
+/// The mean place of the triangles, each weighted by its length.
+fn middle_of_detail(index: &TriangleIndex, bulk: Bounds) -> DVec3 {
+    let details = index.triangles().filter_map(|corners| {
+        let place = Some(centroid(&corners)).filter(|&place| bulk.holds(place))?;
+        Some(place.extend(1.0) * area_normal(&corners).length().sqrt())
+    });
+    let sum: glam::DVec4 = details.sum();
+    sum.truncate() / sum.w
 }

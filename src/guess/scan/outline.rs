@@ -58,7 +58,11 @@ impl Outline {
         let margin = (max - min) / 4.0 + across / SAMPLES_ACROSS;
         let within = points.into_iter().filter(|&at| at == at.clamp(min - margin, max + margin));
         let samples = within.map(|at| ScanSample { at: at / across, weight: 1.0 });
-        let tree = Neighbours::new(thin(samples, SAMPLES_ACROSS.recip()));
+        let tree = Neighbours::new(thin(
+            &Vec::from_iter(samples),
+            |&sample| [sample],
+            SAMPLES_ACROSS.recip(),
+        ));
         let samples = tree.all().par_iter().filter_map(|sample| {
             let near = tree.nearest::<NEAR>(sample.at)?;
             let plane = Spread::of(&near.map(|(_, number)| tree.all()[number as usize].at));

@@ -104,9 +104,10 @@ impl Bake {
             scenery.probes_of(triangle).into_iter().flatten().for_each(|it| met_probes[it] = true);
         }
         let (charts, probes): (Vec<_>, Vec<_>);
-        (charts, self.charts_left) = self.charts_left.par_iter().partition(|&&chart| {
-            met_charts[chart] || sight.may_show(tracer, &atlas.charts[chart])
-        });
+        (charts, self.charts_left) = self
+            .charts_left
+            .par_iter()
+            .partition(|&&chart| met_charts[chart] || sight.may_show(tracer, &atlas.charts[chart]));
         (probes, self.probes_left) = (self.probes_left.par_iter())
             .partition(|&&probe| met_probes[probe] || sight.shows(tracer.place_of_probe(probe)));
         self.eye = view.eye;
@@ -128,14 +129,16 @@ impl Bake {
         let (Lightmap { image, tracer }, is_wanted) =
             (&mut self.map, |_: &&usize| self.cancel.check().is_ok());
         let atlas = &tracer.scenery.atlas;
-        let pictures = charts.par_iter().with_max_len(CHARTS_PER_JOB).filter(is_wanted).map(|&number| {
-            let (chart, (lights, is_turned)) = (&atlas.charts[number], tracer.light_on_chart(number));
-            let pixel = |x, y| {
-                let light = lights.get(UVec2::new(x, y).as_ivec2()).unwrap_or_default();
-                encoded(tracer, light, is_turned)
-            };
-            (chart.corner, RgbaImage::from_fn(chart.size.x, chart.size.y, pixel))
-        });
+        let pictures =
+            charts.par_iter().with_max_len(CHARTS_PER_JOB).filter(is_wanted).map(|&number| {
+                let (chart, (lights, is_turned)) =
+                    (&atlas.charts[number], tracer.light_on_chart(number));
+                let pixel = |x, y| {
+                    let light = lights.get(UVec2::new(x, y).as_ivec2()).unwrap_or_default();
+                    encoded(tracer, light, is_turned)
+                };
+                (chart.corner, RgbaImage::from_fn(chart.size.x, chart.size.y, pixel))
+            });
         for (corner, picture) in pictures.collect::<Vec<_>>() {
             image.copy_from(&picture, corner.x, corner.y).expect("a chart lies in the atlas");
         }

@@ -43,7 +43,8 @@ pub fn casts_shadow(material: &Material) -> bool {
 
 impl Casters {
     pub fn of(level: &Level) -> Self {
-        let (mesh, casts) = (level.still(), Vec::from_iter(level.materials.iter().map(casts_shadow)));
+        let (mesh, casts) =
+            (level.still(), Vec::from_iter(level.materials.iter().map(casts_shadow)));
         let is_caster = |surface: &Surface| surface.material.is_some_and(|own| casts[own as usize]);
         let packs = mesh.surfaces().par_chunks(4).enumerate().map(|(pack, surfaces)| {
             let origin = mesh.corners(4 * pack)[0];
@@ -51,7 +52,8 @@ impl Casters {
                 Some(surface) if is_caster(surface) => mesh.corners(4 * pack + lane),
                 _ => [origin; 3],
             });
-            let lanes = |four: [DVec3; 4]| [0, 1, 2].map(|axis| four.map(|it| it[axis] as f32).into());
+            let lanes =
+                |four: [DVec3; 4]| [0, 1, 2].map(|axis| four.map(|it| it[axis] as f32).into());
             let edges = [1, 2].map(|end| lanes(four.map(|own| own[end] - own[0])));
             Pack { origin, first_corners: lanes(four.map(|own| own[0] - origin)), edges }
         });
@@ -91,7 +93,8 @@ impl Casters {
                 if distances.simd_lt(f32x4::splat(limit as f32)).none() {
                     continue;
                 }
-                for (lane, distance) in distances.to_array().map(f64::from).into_iter().enumerate() {
+                for (lane, distance) in distances.to_array().map(f64::from).into_iter().enumerate()
+                {
                     if distance < limit {
                         let front = facings.as_array()[lane] > 0.0;
                         limit = on_hit(Hit { triangle: 4 * number + lane, distance, front });

@@ -29,7 +29,8 @@ impl Sight {
             !surface.on_brush && material.is_some_and(|own| !own.single_sided)
         };
         let met = (0..RAYS.element_product()).into_par_iter().map(|at| {
-            let way = view.ray(UVec2::new(at % RAYS.x, at / RAYS.x).as_vec2() / (RAYS - 1).as_vec2());
+            let way =
+                view.ray(UVec2::new(at % RAYS.x, at / RAYS.x).as_vec2() / (RAYS - 1).as_vec2());
             let [near, far] = [view.near, FAR].map(|depth| depth / way.dot(view.forward));
             let mut nearest = (far, None);
             tracer.casters.trace(view.eye + way * near, way, far, |hit| {

@@ -201,7 +201,8 @@ impl Tracer {
             let sample = sample(fine_place(chart, coarse).round().as_ivec2())?;
             Some(self.ambient_at(sample, self.rays, turn))
         });
-        let ambient = Texels::new(coarse_size(chart), ambient).blurred().blurred().spread().spread();
+        let ambient =
+            Texels::new(coarse_size(chart), ambient).blurred().blurred().spread().spread();
         let fill = Vec3::splat(self.fill_facing(side.normal));
         let sum = Texels::from_fn(chart.size, |texel| {
             let around = ambient.sample(coarse_place(chart, texel)).unwrap_or(fill);
@@ -249,7 +250,8 @@ impl Tracer {
 
     /// A probe lies a little into its face, so that it is not under a floor that its corner stands on.
     pub fn place_of_probe(&self, number: usize) -> DVec3 {
-        let own = self.scenery.smoothings[STILL].corners[self.scenery.atlas.probes[number] as usize];
+        let own =
+            self.scenery.smoothings[STILL].corners[self.scenery.atlas.probes[number] as usize];
         let corners = self.scenery.stage.level.still().corners(own.triangle as usize);
         corners[usize::from(own.corner)].move_towards(centroid(&corners), 2.0 * INSET)
     }
@@ -329,9 +331,11 @@ impl Tracer {
 
     /// The place that a texel stands for, just off the face; `None` if it is in a solid or far off the face.
     fn open_point(&self, number: usize, texel: DVec2) -> Option<Sample> {
-        let (chart, sample) = (&self.scenery.atlas.charts[number], self.nearest_point(number, texel));
+        let (chart, sample) =
+            (&self.scenery.atlas.charts[number], self.nearest_point(number, texel));
         let is_near = chart.texel_at(sample.point).distance(texel) < f64::from(2 * COARSE);
-        let is_buried = || chart.model == STILL && self.scenery.stage.solids().contain(sample.point);
+        let is_buried =
+            || chart.model == STILL && self.scenery.stage.solids().contain(sample.point);
         (is_near && !is_buried()).then_some(sample)
     }
 

@@ -59,40 +59,40 @@ impl Looks {
         looks
     }
 
-pub fn of(level: &Level) -> Self {
-    let (materials, is_map) = (&level.materials, level.format == Format::Map);
-    let mut originals = vec![Arc::new(grid(2 * GRID_TEXELS, 2 * GRID_TEXELS))];
-    let mut numbers = HashMap::new();
-    let mut number_of = |image: &Option<Arc<RgbaImage>>| {
-        let image = image.as_ref()?;
-        Some(*numbers.entry(Arc::as_ptr(image)).or_insert_with(|| {
-            originals.push(image.clone());
-            originals.len() - 1
-        }))
-    };
-    let bases: Vec<_> = materials.iter().map(|material| number_of(&material.image)).collect();
-    let glows: Vec<_> = materials.iter().map(|material| number_of(&material.glow_image)).collect();
-    let images: Vec<_> = originals.into_par_iter().map(mipmaps).collect();
-    let mean = |image: usize| {
-        images[image].last().map_or(Vec4::ONE, |least| linear(least[(0, 0)].0))
-    };
-    let last_base = bases.iter().flatten().max().copied().unwrap_or(0);
-    let brightnesses = (1..last_base + 1).map(|image| mean(image).xyz().max_element());
-    let exposure =
-        if is_map { exposure::of_images(brightnesses) } else { exposure::of_surfaces(level) };
-    let all = materials.iter().zip(bases).zip(glows).zip(clay::toned(level));
-    let looks = all.map(|(((material, base), glow_image), toned)| {
-        let gain = if (is_map && base.is_none()) || material.prelit { 1.0 } else { exposure };
-        let (image, tint) = (base.unwrap_or(0), material.tint * Vec3::splat(gain).extend(1.0));
-        let bare = base.or(glow_image).is_none()
-            && !is_map
-            && material.details.iter().all(Option::is_none);
-        let tint = if bare && !material.prelit { tint.min(WHITEST.extend(1.0)) } else { tint };
-        let albedo = (mean(image) * tint * tint).xyz().min(Vec3::ONE);
-        Appearance { image, glow_image, tint, albedo, bare, toned }
-    });
-    Self { materials: looks.collect(), images }
-}
+    pub fn of(level: &Level) -> Self {
+        let (materials, is_map) = (&level.materials, level.format == Format::Map);
+        let mut originals = vec![Arc::new(grid(2 * GRID_TEXELS, 2 * GRID_TEXELS))];
+        let mut numbers = HashMap::new();
+        let mut number_of = |image: &Option<Arc<RgbaImage>>| {
+            let image = image.as_ref()?;
+            Some(*numbers.entry(Arc::as_ptr(image)).or_insert_with(|| {
+                originals.push(image.clone());
+                originals.len() - 1
+            }))
+        };
+        let bases: Vec<_> = materials.iter().map(|material| number_of(&material.image)).collect();
+        let glows: Vec<_> =
+            materials.iter().map(|material| number_of(&material.glow_image)).collect();
+        let images: Vec<_> = originals.into_par_iter().map(mipmaps).collect();
+        let mean =
+            |image: usize| images[image].last().map_or(Vec4::ONE, |least| linear(least[(0, 0)].0));
+        let last_base = bases.iter().flatten().max().copied().unwrap_or(0);
+        let brightnesses = (1..last_base + 1).map(|image| mean(image).xyz().max_element());
+        let exposure =
+            if is_map { exposure::of_images(brightnesses) } else { exposure::of_surfaces(level) };
+        let all = materials.iter().zip(bases).zip(glows).zip(clay::toned(level));
+        let looks = all.map(|(((material, base), glow_image), toned)| {
+            let gain = if (is_map && base.is_none()) || material.prelit { 1.0 } else { exposure };
+            let (image, tint) = (base.unwrap_or(0), material.tint * Vec3::splat(gain).extend(1.0));
+            let bare = base.or(glow_image).is_none()
+                && !is_map
+                && material.details.iter().all(Option::is_none);
+            let tint = if bare && !material.prelit { tint.min(WHITEST.extend(1.0)) } else { tint };
+            let albedo = (mean(image) * tint * tint).xyz().min(Vec3::ONE);
+            Appearance { image, glow_image, tint, albedo, bare, toned }
+        });
+        Self { materials: looks.collect(), images }
+    }
 }
 
 impl Details {
@@ -125,7 +125,8 @@ fn mipmaps(image: Arc<RgbaImage>) -> Mipmaps {
     let halve = |larger: &Arc<RgbaImage>| {
         let (width, height) = Some(larger.dimensions()).filter(|&size| size != (1, 1))?;
         let mut half = RgbaImage::new((width / 2).max(1), (height / 2).max(1));
-        let (texels, [width, height]) = (larger.as_chunks().0, [width, height].map(|it| it as usize));
+        let (texels, [width, height]) =
+            (larger.as_chunks().0, [width, height].map(|it| it as usize));
         for (y, row) in half.rows_mut().enumerate() {
             let [upper, lower] = [2 * y, (2 * y + 1).min(height - 1)]
                 .map(|y| texels[y * width..][..width].chunks(2));

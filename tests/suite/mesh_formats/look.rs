@@ -20,7 +20,7 @@ fn lit_session(rig: &Rig, level: Level, feet: DVec3) -> Session {
     let tiles = rig.tiles(level, settings);
     let prepared = Prepared::new(tiles.scene());
     let options = Options { spawn: Some(feet), ..Options::default() };
-    let mut session = Session::new(gl, options, tiles, prepared).unwrap();
+    let mut session = Session::new(gl, options, tiles, || prepared).unwrap();
     session.picture.light_all().unwrap();
     session
 }

@@ -139,7 +139,7 @@ fn seen(rig: &Rig, level: Level, aside: [u32; 2]) -> [[u8; 4]; 2] {
     let tiles = rig.tiles(level, settings);
     let prepared = Prepared::new(tiles.scene());
     let options = Options { spawn: Some(DVec3::ZERO), ..Options::default() };
-    let mut session = Session::new(gl, options, tiles, prepared).unwrap();
+    let mut session = Session::new(gl, options, tiles, || prepared).unwrap();
     let camera = &mut session.follower.camera;
     camera.person = Person::First;
     camera.level_out();
