@@ -31,6 +31,7 @@ pub use crate::play::{
     Event, Game, MissingTile, Record, Refusal, Scene, Stage, TileSupply, Transit, Workspace,
 };
 pub use crate::render::camera::View;
+pub use crate::render::cloud::CloudPicture;
 pub use crate::render::{Frame, Quality, Renderer, palette};
 pub use crate::settings::{Edges, Engine, Player, Rules};
 pub use crate::stream::{Checking, SharedCapture, Streamer, World, WorldError};

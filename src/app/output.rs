@@ -84,7 +84,7 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
 /// nothing is left behind if the program is stopped.
 pub fn write_gradually(
     path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> Result<(), Failure>,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let blame = |error| Failure::about(path.display(), error);
     let target = replaceable(path);

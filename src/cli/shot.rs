@@ -42,7 +42,7 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     let file = args.route.as_deref().map(RouteFile::load).transpose()?;
     let options = file.as_ref().map_or(Ok(options.clone()), |file| file.options(&options))?;
     let route = file.as_ref().map(|file| file.route.clone()).unwrap_or_default();
-    let (scene, prepared) = Prepared::read(&options, &Default::default())?;
+    let (scene, prepared) = Prepared::read(&options, false, &Default::default())?;
     output::guard(&args.out, &scene.stage.level.files)?;
     let gl = HeadlessCapture::new()?;
     let tiles = Streamer::new(scene, &gl.capture, options.budget());
@@ -78,21 +78,40 @@ fn photograph(
     output::write_picture(path, &DynamicImage::from(offscreen.paint(session, TICK)?).into_rgb8())
 }
 
-/// Each frame is written as it is drawn, so a long route takes no more memory than a short one.
+/// Each frame is written while the next is drawn, so a long route takes no more memory than a short one.
 fn film(
     session: &mut Session,
     offscreen: &mut Offscreen,
     route: &Route,
-    (out, path): (&mut dyn Write, &Path),
+    (out, path): (&mut (dyn Write + Send), &Path),
 ) -> Result<(), Failure> {
-    let blame = |error| Failure::about(path.display(), error);
-    let mut encoder = GifEncoder::new_with_speed(out, GIF_SPEED);
-    encoder.set_repeat(Repeat::Infinite).map_err(blame)?;
-    let mut add_frame = |session: &mut Session, seconds| {
+    let (pictures, drawn) = std::sync::mpsc::sync_channel(1);
+    let encode = move || {
+        let mut encoder = GifEncoder::new_with_speed(out, GIF_SPEED);
+        encoder.set_repeat(Repeat::Infinite)?;
         let delay = image::Delay::from_numer_denom_ms(GIF_DELAY, 1);
-        let frame = image::Frame::from_parts(offscreen.paint(session, seconds)?, 0, 0, delay);
-        encoder.encode_frame(frame).map_err(blame)
+        encoder.encode_frames(drawn.into_iter().map(|it| image::Frame::from_parts(it, 0, 0, delay)))
     };
+    let stopped = || Failure::about(path.display(), "the encoder has stopped");
+    std::thread::scope(|scope| {
+        let encoding = scope.spawn(encode);
+        let add_frame = |session: &mut Session, seconds| {
+            pictures.send(offscreen.paint(session, seconds)?).map_err(|_| stopped())
+        };
+        let filmed = for_each_frame(session, route, add_frame);
+        drop(pictures);
+        // If the file could not be written, that is why the filming stopped.
+        encoding.join().map_err(|_| stopped())?.map_err(|it| Failure::about(path.display(), it))?;
+        filmed
+    })
+}
+
+/// Plays a route, and gives `add_frame` the seconds since the frame before.
+fn for_each_frame(
+    session: &mut Session,
+    route: &Route,
+    mut add_frame: impl FnMut(&mut Session, f64) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     route.play(session, |session| match session.finish_tick()?.record.tick % GIF_TICKS {
         1 => add_frame(session, GIF_TICKS as f64 * TICK),
         _ => Ok(()),

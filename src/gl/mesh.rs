@@ -136,6 +136,7 @@ pub struct InstancedMesh {
     mesh: VertexBuffer,
     instances: Buffer,
     floats_an_instance: usize,
+    count: usize,
 }
 
 #[cfg(feature = "app")]
@@ -152,15 +153,28 @@ impl InstancedMesh {
         let instances = Buffer::new(gl, glow::ARRAY_BUFFER)?;
         mesh.bind();
         describe(gl, &instances, of_instance, of_vertex.len() as u32, 1);
-        Ok(Self { mesh, instances, floats_an_instance: of_instance.iter().sum::<i32>() as usize })
+        Ok(Self {
+            mesh,
+            instances,
+            floats_an_instance: of_instance.iter().sum::<i32>() as usize,
+            count: 0,
+        })
     }
 
-    pub fn draw<I: bytemuck::Pod>(&self, instances: &[I]) {
+    pub fn set_instances<I: bytemuck::Pod>(&mut self, instances: &[I]) {
         assert_eq!(size_of::<I>(), self.floats_an_instance * size_of::<f32>());
-        if !instances.is_empty() {
+        self.instances.fill(instances, glow::STREAM_DRAW);
+        self.count = instances.len();
+    }
+
+    pub fn instance_count(&self) -> usize {
+        self.count
+    }
+
+    pub fn draw(&self) {
+        if self.count > 0 {
             self.mesh.bind();
-            self.instances.fill(instances, glow::STREAM_DRAW);
-            let (vertices, count) = (self.mesh.length as i32, instances.len() as i32);
+            let (vertices, count) = (self.mesh.length as i32, self.count as i32);
             // SAFETY: both buffers hold all that is drawn.
             unsafe { self.mesh.gl.draw_arrays_instanced(glow::TRIANGLES, 0, vertices, count) }
         }

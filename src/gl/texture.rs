@@ -1,4 +1,4 @@
-//! A colour texture.
+//! A texture of colours, or of numbers.
 
 use std::cell::Cell;
 
@@ -43,6 +43,46 @@ impl Texture {
                 let (width, height) = (image.width() as i32, image.height() as i32);
                 let pixels = glow::PixelUnpackData::Slice(Some(image.as_raw()));
                 gl.tex_image_2d(kind, level, stored, width, height, 0, glow::RGBA, byte, pixels);
+            }
+        })?;
+        Ok(made)
+    }
+
+    /// A table for a shader to fetch texels from. No row may be longer than `width`.
+    pub fn of_numbers(
+        gl: &Gl,
+        width: usize,
+        rows: impl ExactSizeIterator<Item = Vec<glam::Vec4>>,
+    ) -> Result<Self, GlError> {
+        let (made, kind) = (Self::new(gl, &[&RgbaImage::new(1, 1)])?, glow::TEXTURE_2D);
+        let (stored, height, none) =
+            (glow::RGBA32F as i32, rows.len() as i32, glow::PixelUnpackData::Slice(None));
+        // SAFETY: the texture is bound, and each row's buffer holds four floats for each of its texels.
+        super::checked(gl, "uploading a table", || unsafe {
+            gl.tex_image_2d(
+                kind,
+                0,
+                stored,
+                width as i32,
+                height,
+                0,
+                glow::RGBA,
+                glow::FLOAT,
+                none,
+            );
+            for (row, y) in rows.zip(0..) {
+                let numbers = glow::PixelUnpackData::Slice(Some(bytemuck::cast_slice(&row)));
+                gl.tex_sub_image_2d(
+                    kind,
+                    0,
+                    0,
+                    y,
+                    row.len() as i32,
+                    1,
+                    glow::RGBA,
+                    glow::FLOAT,
+                    numbers,
+                );
             }
         })?;
         Ok(made)

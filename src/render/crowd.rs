@@ -124,13 +124,16 @@ impl Dolls {
         })
     }
 
-    pub fn draw(&self, crowd: &CrowdPicture, view: &View, pipeline: Pipeline) {
+    pub fn draw(&mut self, crowd: &CrowdPicture, view: &View, pipeline: Pipeline) {
         Pipeline { front: Some(glow::CCW), ..pipeline }.apply(&self.gl);
         self.program
             .bind()
             .matrix("view_projection", view.matrix)
             .vector("size", crowd.size.extend(0.0));
-        self.meshes.iter().zip(&crowd.by_detail).for_each(|(mesh, figures)| mesh.draw(figures));
+        for (mesh, figures) in self.meshes.iter_mut().zip(&crowd.by_detail) {
+            mesh.set_instances(figures);
+            mesh.draw();
+        }
     }
 }
 

@@ -155,12 +155,23 @@ impl LevelPicture {
             details: Vec::new(),
             fixed: Uploaded::new(gl, batches)?,
             huge: Uploaded::new(gl, Batches::default())?,
-            cloud: scenery.blobs.clone().map(|blobs| CloudPicture::new(gl, blobs)).transpose()?,
+            cloud: scenery
+                .blobs
+                .clone()
+                .map(|blobs| CloudPicture::new(gl, blobs, crate::gl::is_software(gl)))
+                .transpose()?,
             anchor: DVec3::INFINITY,
             near_lamps: Default::default(),
             backdrop,
             scenery,
         })
+    }
+
+    /// Shows the same level with all its triangles, in place of a rough picture.
+    pub fn refine(&mut self, scenery: Arc<Scenery>, batches: Batches) -> Result<(), GlError> {
+        (self.fixed, self.scenery) = (Uploaded::new(&self.gl, batches)?, scenery);
+        self.anchor = DVec3::INFINITY;
+        Ok(())
     }
 
     /// Starts to bake the light, in place of any bake that is running.

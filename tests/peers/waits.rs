@@ -25,6 +25,11 @@ struct Window<'a> {
 impl Window<'_> {
     /// Runs frames until `is_over`, and prints the seconds since `began`.
     fn wait(&mut self, began: Instant, is_over: impl Fn(&Session) -> bool) {
+        self.run_until(is_over);
+        print!("{:>12.2}", began.elapsed().as_secs_f64());
+    }
+
+    fn run_until(&mut self, is_over: impl Fn(&Session) -> bool) {
         let mut seconds = FRAME.as_secs_f64();
         loop {
             let frame = Instant::now();
@@ -35,7 +40,7 @@ impl Window<'_> {
                 unsafe { self.gl.finish() };
             }
             if self.app.session.as_ref().is_some_and(&is_over) {
-                return print!("{:>12.2}", began.elapsed().as_secs_f64());
+                return;
             }
             std::thread::sleep(FRAME.saturating_sub(frame.elapsed()));
             seconds = frame.elapsed().as_secs_f64();
@@ -62,7 +67,7 @@ pub fn report(rig: &mut Rig, paths: &[String]) {
         }
     }
     println!(
-        "seconds until   first step   all light   moved sun      KRUG_W     spacing       reach       crowd     resized"
+        "seconds until   first step    view lit     all lit   moved sun      KRUG_W     spacing       reach       crowd     resized"
     );
     levels.into_iter().for_each(|path| print_row(&rig.context.gl, path));
 }
@@ -74,8 +79,13 @@ fn print_row(gl: &Gl, path: Option<PathBuf>) {
     let mut window = Window { gl, app: App::new(gl, launch).unwrap(), target };
     let is_quiet = |session: &Session| !session.is_busy();
     window.wait(began, |_| true);
+    window.wait(began, |session| session.picture.lightmap.is_some() || is_quiet(session));
     window.wait(began, is_quiet);
-    window.wait_after(Command::MoveSun(Some(DVec3::new(0.6, 0.8, 0.0))), is_quiet);
+    let (sun, sun_of) = (DVec3::new(0.6, 0.8, 0.0), |it: &Session| {
+        Some(it.picture.lightmap.as_ref()?.0.daylight().towards_sun)
+    });
+    window.wait_after(Command::MoveSun(Some(sun)), |it| sun_of(it) == Some(sun) || is_quiet(it));
+    window.run_until(is_quiet);
     window.wait_after(Command::Tune(Tuning::NudgeKrugW(-1)), is_quiet);
     window.wait_after(Command::Tune(Tuning::NudgeSpacing(-1)), is_quiet);
     window.wait_after(Command::ToggleReach, is_quiet);

@@ -8,7 +8,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{DVec3, IVec2, Mat4, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::blobs::{Blob, Blobs, SPLAT_REACH};
+use super::blobs::{Blob, Blobs, Cluster, SPLAT_REACH};
 use crate::render::camera::View;
 
 pub const SPRITE_LAYOUT: [i32; 5] = [4, 2, 3, 4, 3];
@@ -19,12 +19,12 @@ const TILE: i32 = 8;
 const OPAQUE_SPLATS: f32 = 4.5;
 const OPAQUE_POINTS: f32 = 2.8;
 /// A splat ends where it is this faint, in a still picture and in a moving one.
-const FAINTEST: [f32; 2] = [0.012, 0.04];
+pub const FAINTEST: [f32; 2] = [0.012, 0.04];
 /// In pixels squared: the variance that is added to each blob, so that none slips between pixels.
-const BLUR: f32 = 0.3;
+pub const BLUR: f32 = 0.3;
 /// In metres: nothing nearer the eye is drawn, and overlays show until they are this far behind splats.
 const NEAR: f32 = 0.15;
-const OVERLAY_DEPTH: f32 = 0.15;
+pub const OVERLAY_DEPTH: f32 = 0.15;
 /// In metres. Points are drawn this much farther off, or a floor's noise would cover the overlays on it.
 const POINT_DEPTH: f32 = 0.04;
 /// A disc's rim lies back by half this many radii. Where discs overlap, each pixel then shows the nearest
@@ -33,7 +33,7 @@ const DOMING: f32 = 3.0;
 /// Points are left out where they would be drawn within this share of the figure's height from its spine.
 const FIGURE_ROOM: f32 = 0.2;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Coarseness {
     /// In pixels. Of smaller blobs only a share is drawn, each as large as this.
     pub least_area: f32,
@@ -75,13 +75,19 @@ pub struct Sprites {
     ellipses: Vec<Ellipse>,
 }
 
-struct Projector {
+pub struct Projector {
+    /// Counted from the blobs' anchor.
+    pub eye: Vec3,
     /// From positions relative to the eye, to pixels times depth, and depth.
     rows: [Vec3; 3],
     matrix: Mat4,
     size: Vec2,
     /// Pixels to a metre, a metre away.
     focal: f32,
+    least_area: f32,
+    /// Nothing is drawn that is less than `near` metres ahead, or higher than `ceiling`.
+    near: f32,
+    ceiling: f32,
 }
 
 /// How much is drawn in each tile, and how far the farthest of it is that was needed to fill it.
@@ -101,7 +107,7 @@ impl Sprites {
         size: IVec2,
         detail: Coarseness,
     ) -> usize {
-        let projector = Projector::new(view, size);
+        let projector = Projector::new(blobs, view, size, detail);
         let mut tiles =
             Tiles::new(size, if blobs.are_splats { OPAQUE_SPLATS } else { OPAQUE_POINTS });
         self.choose(blobs, view, &projector, &mut tiles, detail);
@@ -136,21 +142,12 @@ impl Sprites {
         tiles: &mut Tiles,
         detail: Coarseness,
     ) {
-        let eye = (view.eye - blobs.anchor).as_vec3();
-        let ceiling = detail.cutaway.map_or(f32::MAX, |height| (height - blobs.anchor.y) as f32);
-        let ahead = blobs
-            .clusters
-            .iter()
-            .map(|cluster| (projector.rows[2].dot(cluster.centre - eye), cluster));
-        let mut ahead = Vec::from_iter(
-            ahead.filter(|(_, cluster)| projector.sees(cluster.centre - eye, cluster.radius)),
-        );
+        let eye = projector.eye;
+        let seen = blobs.clusters.iter().filter(|cluster| projector.sees(cluster));
+        let mut ahead = Vec::from_iter(seen.map(|it| (projector.rows[2].dot(it.centre - eye), it)));
         ahead.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let highest_rank =
-            |depth: f32| (projector.focal / depth.max(NEAR)).powi(2) / detail.least_area;
         let figure = detail.figure.filter(|_| !blobs.are_splats);
         let figure = figure.map(|ends| ends.map(|end| (end - view.eye).as_vec3()));
-        let near = NEAR.max(view.near as f32);
         self.ellipses.clear();
         for (depth, cluster) in ahead {
             let nearest = depth - cluster.radius;
@@ -162,16 +159,12 @@ impl Sprites {
                     continue;
                 }
             }
-            let likely = blobs.all[cluster.blobs.clone()].iter();
-            for blob in likely.take_while(|blob| blob.rank < highest_rank(nearest)) {
-                let (offset, depth) = (blob.at - eye, projector.rows[2].dot(blob.at - eye));
-                if depth < near || blob.rank >= highest_rank(depth) || blob.at.y > ceiling {
-                    continue;
-                }
+            for (number, depth) in projector.chosen_in(blobs, cluster) {
+                let (blob, offset) = (&blobs.all[number], blobs.all[number].at - eye);
                 if figure.is_some_and(|figure| hides(offset, blob.disc.radius, figure)) {
                     continue;
                 }
-                let gain = (highest_rank(depth) * blob.area).recip().max(1.0);
+                let gain = (projector.highest_rank(depth) * blob.area).recip().max(1.0);
                 let Some(ellipse) = projector.ellipse(blob, offset, gain, blobs, detail) else {
                     continue;
                 };
@@ -189,17 +182,49 @@ impl Sprites {
 }
 
 impl Projector {
-    fn new(view: &View, size: IVec2) -> Self {
+    pub fn new(blobs: &Blobs, view: &View, size: IVec2, detail: Coarseness) -> Self {
         let (size, [x, y, depth]) =
             (size.as_vec2(), [0, 1, 3].map(|row| view.matrix.row(row).xyz()));
-        let rows = [(x + depth) * size.x / 2.0, (y + depth) * size.y / 2.0, depth];
-        Self { rows, matrix: view.matrix, size, focal: y.length() * size.y / 2.0 }
+        Self {
+            eye: (view.eye - blobs.anchor).as_vec3(),
+            rows: [(x + depth) * size.x / 2.0, (y + depth) * size.y / 2.0, depth],
+            matrix: view.matrix,
+            size,
+            focal: y.length() * size.y / 2.0,
+            least_area: detail.least_area,
+            near: NEAR.max(view.near as f32),
+            ceiling: detail.cutaway.map_or(f32::MAX, |height| (height - blobs.anchor.y) as f32),
+        }
     }
 
-    fn sees(&self, centre: Vec3, radius: f32) -> bool {
-        let [x, y, depth] = self.rows;
+    pub fn sees(&self, cluster: &Cluster) -> bool {
+        let ([x, y, depth], centre) = (self.rows, cluster.centre - self.eye);
         let sides = [x, y, depth * self.size.x - x, depth * self.size.y - y, depth];
-        sides.iter().all(|side| side.dot(centre) > -radius * side.length())
+        sides.iter().all(|side| side.dot(centre) > -cluster.radius * side.length())
+    }
+
+    /// At this depth, only blobs of a lower rank are drawn.
+    pub fn highest_rank(&self, depth: f32) -> f32 {
+        (self.focal / depth.max(NEAR)).powi(2) / self.least_area
+    }
+
+    /// The number and the depth of each blob of a cluster that is drawn, unless something hides it.
+    pub fn chosen_in(
+        &self,
+        blobs: &Blobs,
+        cluster: &Cluster,
+    ) -> impl Iterator<Item = (usize, f32)> {
+        let highest =
+            self.highest_rank(self.rows[2].dot(cluster.centre - self.eye) - cluster.radius);
+        let all = blobs.all[cluster.blobs.clone()].iter().zip(cluster.blobs.start..);
+        all.take_while(move |(blob, _)| blob.rank < highest).filter_map(|(blob, number)| {
+            let [x, y, depth] = self.rows.map(|row| row.dot(blob.at - self.eye));
+            // Far to the side the projection is no longer linear, and would smear a blob over the picture.
+            let is_ahead =
+                (Vec2::new(x, y) / self.size - 0.5 * depth).abs().max_element() <= 0.7 * depth;
+            let is_kept = blob.rank < self.highest_rank(depth) && blob.at.y <= self.ceiling;
+            (depth >= self.near && is_ahead && is_kept).then_some((number, depth))
+        })
     }
 
     /// The pixel of a position, and how each of that pixel's coordinates changes with the position.
@@ -221,10 +246,6 @@ impl Projector {
     ) -> Option<Ellipse> {
         let depth = self.rows[2].dot(offset);
         let (centre, [across, up]) = self.project(offset, depth);
-        // Far to the side the projection is no longer linear, and would smear a blob over the picture.
-        if (centre / self.size - 0.5).abs().max_element() > 0.7 {
-            return None;
-        }
         let mut colour = Vec4::from(blob.colour.map(f32::from)) / 255.0;
         let opacity = (colour.w * gain).min(1.0);
         let share = if blobs.are_splats { 1.0 } else { blob.disc.share_from(depth) };

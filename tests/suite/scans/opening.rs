@@ -2,7 +2,8 @@
 
 use glam::{DMat3, DQuat, DVec3, UVec2, dvec3};
 use zwalk::internals::{
-    CAFE_TOUR, Level, Options, Person, Prepared, Quality, Renderer, Session, Target, TileSupply, Up,
+    CAFE_TOUR, CloudPicture, Level, Options, Person, Prepared, Quality, Renderer, Session, Target,
+    TileSupply, Up,
 };
 
 use super::{COARSE, FEET, area, as_it_is, house, house_floors, patch_of_floor};
@@ -11,6 +12,8 @@ use crate::support::course::sheet;
 use crate::support::house::ball;
 use crate::support::scanner::{Scanner, as_las, as_ply, scannable, splat_record};
 use crate::support::{Opens, Rig, cafe, parse, shared_level};
+
+const SIZE: UVec2 = UVec2::new(320, 180);
 
 fn placed(level: &Level, point: DVec3) -> DVec3 {
     level.axes() * (point - level.placement.origin) * level.placement.scale
@@ -134,12 +137,20 @@ fn the_cafe_is_made_a_scan_on_the_spot() {
 
 /// The middle pixel of the view along -Z from over the origin, and one this far to its right.
 fn seen(rig: &Rig, level: Level, aside: [u32; 2]) -> [[u8; 4]; 2] {
-    const SIZE: UVec2 = UVec2::new(320, 180);
+    let picture = picture_of(rig, level, DVec3::ZERO, true);
+    [[0, 0], aside].map(|[x, y]| picture.get_pixel(SIZE.x / 2 + x, SIZE.y / 2 + y).0)
+}
+
+/// The view along -Z, drawn as on software OpenGL or as on a GPU.
+fn picture_of(rig: &Rig, level: Level, feet: DVec3, is_software: bool) -> image::RgbaImage {
     let (gl, settings) = (&rig.context.gl, level.settings(&Default::default()).unwrap().0);
     let tiles = rig.tiles(level, settings);
     let prepared = Prepared::new(tiles.scene());
-    let options = Options { spawn: Some(DVec3::ZERO), ..Options::default() };
+    let options = Options { spawn: Some(feet), ..Options::default() };
     let mut session = Session::new(gl, options, tiles, || prepared).unwrap();
+    let blobs = session.picture.scenery.blobs.clone().unwrap();
+    let cloud = session.picture.cloud.insert(CloudPicture::new(gl, blobs, is_software).unwrap());
+    assert_eq!(cloud.is_resident(), cloud.is_blended() && !is_software);
     let camera = &mut session.follower.camera;
     camera.person = Person::First;
     camera.level_out();
@@ -147,8 +158,18 @@ fn seen(rig: &Rig, level: Level, aside: [u32; 2]) -> [[u8; 4]; 2] {
     let (mut renderer, target) = (Renderer::new(gl).unwrap(), Target::colour(gl, SIZE, 0).unwrap());
     let frame = session.frame(SIZE, 10.0, false);
     renderer.draw(&mut session.picture, &frame, Quality::Medium, Some(&target), SIZE).unwrap();
-    let picture = Target::read_bound(gl, SIZE).unwrap();
-    [[0, 0], aside].map(|[x, y]| picture.get_pixel(SIZE.x / 2 + x, SIZE.y / 2 + y).0)
+    Target::read_bound(gl, SIZE).unwrap()
+}
+
+#[test]
+fn splats_that_stay_on_the_gpu_look_as_those_that_the_processor_projects() {
+    let rig = &Rig::new();
+    let level = Options { as_scan: Some(true), ..Options::default() }.load().unwrap();
+    let feet = level.start.unwrap().feet;
+    let [ours, theirs] = [true, false].map(|it| picture_of(rig, level.clone(), feet, it));
+    let differences = ours.iter().zip(theirs.iter()).map(|(a, b)| f64::from(a.abs_diff(*b)));
+    let mean = differences.sum::<f64>() / ours.len() as f64;
+    assert!(mean < 1.5, "{mean}");
 }
 
 #[test]
