@@ -15,7 +15,7 @@ pub const LANES: i16x16 =
     i16x16::from_array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
 
 /// A lane for each Z, and in it a bit for each X.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Zeroable)]
 pub struct Cover(pub i16x16);
 
 impl Cover {

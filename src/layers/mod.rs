@@ -9,6 +9,7 @@ pub mod grid;
 pub mod ground;
 #[cfg(feature = "app")]
 pub mod height_map;
+pub mod level;
 pub mod picture;
 pub mod probe;
 mod saved;
@@ -18,7 +19,6 @@ mod store;
 mod tests;
 pub mod tile;
 pub mod vicinity;
-pub mod walls;
 
 #[cfg(feature = "app")]
 pub use grid::block_of;

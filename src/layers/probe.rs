@@ -12,6 +12,7 @@ use super::cover::Cover;
 use super::disc::{Footprint, Laid};
 use super::facet::{DepthFacet, ShotSide};
 use super::grid::{Area, BLOCK, Height, block_of};
+use super::level::{LevelCells, Stance};
 use super::store::Layers;
 use super::tile::{CellSurface, NO_TILE, PlacedBlock, StoredSlab, Tile, column_number};
 
@@ -74,6 +75,12 @@ struct Query<'a> {
 }
 
 impl<'a> Query<'a> {
+    /// It sees from a body's feet to its head.
+    #[inline(always)]
+    fn around(layers: &'a Layers, Stance { feet, underside, head, .. }: Stance) -> Self {
+        Self { layers, layer: layers.grid.slab_of(underside), limits: (feet - 1, head) }
+    }
+
     #[inline(always)]
     fn over_tile(&self, at: IVec2) -> SlabsInView<'a> {
         let held = self.layers.tile(at);
@@ -290,9 +297,45 @@ impl Layers {
         });
     }
 
-    /// The cells of one block that have a surface in a body's own band.
+    /// What one block holds for a body in this stance.
     #[inline(never)]
-    pub(super) fn blocked_in(&self, block: IVec2, band: Band) -> Cover {
+    pub(super) fn level_cells(&self, block: IVec2, stance: Stance) -> LevelCells {
+        let (Stance { feet, knees, .. }, query) = (stance, Query::around(self, stance));
+        let mut view = query.over_tile(self.grid.tile_of_block(block));
+        let blocked = query.blocked(&mut view, block, stance.band());
+        let (mut raised, mut floor, mut unseen) = (Cover::NONE, Cover::NONE, Cover::ALL);
+        for block in view.down(column_number(&self.grid, block)) {
+            let floors_over =
+                |height| block.nearer_than(ShotSide::Above, height, DepthFacet::is_standable);
+            raised =
+                raised | floors_over(feet) | block.nearer_than(ShotSide::Above, knees, |_| true);
+            floor = floor | unseen & floors_over(feet - 1);
+            unseen = unseen & !block.filled();
+        }
+        LevelCells { blocked, raised, floor }
+    }
+
+    /// Whether each of `blocks`, but for the `known` ones, is one floor under the body's feet, with room over it.
+    #[inline(never)]
+    pub(super) fn are_open(&self, blocks: Area, known: Area, stance: Stance) -> bool {
+        let (Stance { feet, head, .. }, query) = (stance, Query::around(self, stance));
+        let (mut view, mut is_open) = (query.over_tile(self.grid.tile_of_block(blocks.min)), true);
+        blocks.for_each(|at| {
+            if is_open && !known.holds(at) {
+                let column = query.turn(&mut view, at);
+                is_open = view
+                    .down(column)
+                    .next()
+                    .is_some_and(|it| it.block.is_floor && it.bound(ShotSide::Above) == feet)
+                    && view.up(column).all(|it| it.bound(ShotSide::Below) >= head);
+            }
+        });
+        is_open
+    }
+
+    /// The cells of one block that have a surface in a body's own band.
+    #[cfg(feature = "app")]
+    fn blocked_in(&self, block: IVec2, band: Band) -> Cover {
         let (layer, limits) = (self.grid.slab_of(band.underside), (band.footing, band.head));
         let query = Query { layers: self, layer, limits };
         query.blocked(&mut query.over_tile(self.grid.tile_of_block(block)), block, band)

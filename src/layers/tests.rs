@@ -8,6 +8,7 @@ use super::cover::Cover;
 use super::disc::{Disc, Laid};
 use super::facet::ShotSide;
 use super::grid::{Area, BLOCK, Height};
+use super::level::{LevelCache, OpenFloor, Stance};
 use super::picture::{Incline, Picture};
 use super::probe::{Band, Clearance, NO_CEILING, NO_FLOOR};
 use super::store::Layers;
@@ -131,6 +132,45 @@ fn queries_agree_with_reading_cell_by_cell() {
             assert_eq!(found, blocking);
         }
     }
+}
+
+#[test]
+fn what_is_kept_for_one_height_agrees_with_the_clearance() {
+    let (random, mut cache, mut answers) =
+        (&mut fastrand::Rng::with_seed(2), LevelCache::default(), [0; 3]);
+    for layers in [(); 40].map(|()| random_layers(random)) {
+        let mut open = OpenFloor::default();
+        for _ in 0..200 {
+            let centre = DVec2::new(random.f64(), random.f64()) * 64.0;
+            let under = layers.surface(random.i32(0..LAYERS), centre.as_ivec2());
+            let Some(feet) = under.map(|surface| surface.height + random.i32(-4..5) / 4) else {
+                continue;
+            };
+            let knees = feet + random.i32(0..2000);
+            let stance = Stance { feet, knees, underside: knees + 2, head: knees + 4002 };
+            for step in [0.0, 0.5, 2.0, 5.0] {
+                let disc = Disc {
+                    centre: centre + step,
+                    radius: [0.71, 2.0, 7.5][random.usize(..3)],
+                    square: random.bool(),
+                };
+                let near =
+                    layers.clearance(disc, stance.underside, (feet - 2000, stance.head + 2000));
+                let is_blocked = near.highest > stance.underside || near.ceiling < stance.head;
+                let is_level = !is_blocked && near.floor == feet && near.highest <= knees;
+                let (fits, is_open) =
+                    (cache.fits(&layers, stance, disc), open.holds(&layers, stance, disc));
+                assert_eq!(fits == Some(false), is_blocked);
+                assert!(is_level || fits != Some(true) && !is_open);
+                for (count, answer) in
+                    answers.iter_mut().zip([is_blocked, fits == Some(true), is_open])
+                {
+                    *count += usize::from(answer);
+                }
+            }
+        }
+    }
+    assert!(answers.iter().all(|&count| count > 20), "{answers:?}");
 }
 
 #[test]

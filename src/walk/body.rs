@@ -2,9 +2,10 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
-use super::wish::MAX_SPEED;
+use super::wish::{MAX_SPEED, Wish};
 use crate::geometry::Bounds;
 use crate::layers::grid::{Height, to_units};
+use crate::layers::level::Stance;
 use crate::layers::probe::Band;
 use crate::settings::{Player, Settings, WIDTH_IN_CELLS};
 
@@ -16,6 +17,14 @@ pub const LEAST_PUSH: f64 = 1e-6;
 
 /// Two wishes count as one if the cosine between them is over this.
 const SAME_WISH_COSINE: f32 = 0.9995;
+
+/// A wall follows the grid if its normal is within this sine of an axis.
+const ALONG_GRID: f32 = 0.02;
+/// A body is still at its wall while it is within this many cells of it. A slanted wall is jagged.
+const FEELS_GRID_WALL: f32 = 0.1;
+const FEELS_SLANTED_WALL: f32 = 0.3;
+/// A push within this sine of head-on needs a fresh normal, which tells whether it slides at all.
+const OBLIQUE: f32 = 0.1;
 
 /// A box is this many cells wider than the game's, so that a gap of exactly its width stops it, as in the game.
 const BOX_EXCESS: f32 = 0.02;
@@ -62,9 +71,15 @@ impl Body {
     }
 
     /// The heights that must be empty around a body whose feet are at `feet`.
+    #[inline]
     pub fn band(&self, feet: Height) -> Band {
-        let underside = feet + self.step + self.slack;
-        Band { underside, footing: underside, head: feet + self.height - self.slack }
+        self.stance(feet).band()
+    }
+
+    #[inline]
+    pub fn stance(&self, feet: Height) -> Stance {
+        let knees = feet + self.step;
+        Stance { feet, knees, underside: knees + self.slack, head: feet + self.height - self.slack }
     }
 }
 
@@ -126,9 +141,25 @@ pub enum Settling {
 pub struct Deflection {
     pub wished: Vec2,
     pub made: Vec2,
+    /// The wall's normal, unless the body slid along single cells.
+    pub normal: Option<Vec2>,
 }
 
 impl Deflection {
+    /// If `wished` presses on the same wall and goes the same way: the part of it that runs along the wall,
+    /// and a move that ends in the wall if that is still there.
+    #[inline]
+    pub fn continued(self, wished: Vec2) -> Option<(Vec2, Vec2)> {
+        let (normal, depth) = match self.normal? {
+            normal if normal.abs().min_element() < ALONG_GRID => (normal.round(), FEELS_GRID_WALL),
+            normal => (normal, FEELS_SLANTED_WALL),
+        };
+        let made = wished.reject_from_normalized(normal);
+        let is_oblique = made.length_squared() > OBLIQUE * OBLIQUE * wished.length_squared();
+        let goes_on = is_oblique && made.dot(self.made) > 0.0 && -wished.dot(normal) > depth;
+        goes_on.then_some((made, made - normal * depth))
+    }
+
     /// Whether this move goes back on the `last` one under the same wish, as it does between the walls of
     /// a blunt corner.
     pub fn undoes(self, last: Self) -> bool {
@@ -167,6 +198,12 @@ impl Motion {
 
     pub fn standing(feet: DVec3) -> Self {
         Self { feet, grounded: true, ..Self::default() }
+    }
+
+    /// Turns towards a wish, unless that is to stand still.
+    #[inline(never)]
+    pub fn face(&mut self, wish: Wish) {
+        self.facing = DVec2::from(wish.velocity).normalize_or(self.facing);
     }
 
     /// Leaves the ground at this vertical speed, in m/s.

@@ -114,6 +114,11 @@ impl<'a> Collider<'a> {
         stepping: Stepping,
         last: Option<Deflection>,
     ) -> Slide {
+        if let Some(last) = last.filter(|_| !self.body.square)
+            && let Some(slide) = self.keep_along(from, movement, stepping, last)
+        {
+            return slide;
+        }
         let straight = if last.is_some() {
             Err(self.body.band(to_units(from.y)))
         } else {
@@ -134,6 +139,17 @@ impl<'a> Collider<'a> {
         stepping: Stepping,
     ) -> Result<FreePosition, Band> {
         let feet = to_units(from.y);
+        if stepping == Stepping::UpAndDown
+            && let Some(fits) =
+                self.queries.fits_level(centre, self.body.radius, self.body.stance(feet))
+        {
+            let level = FreePosition {
+                feet: centre.extend(to_metres(feet)).xzy(),
+                on_floor: true,
+                support: None,
+            };
+            return if fits { Ok(level) } else { Err(self.body.band(feet)) };
+        }
         let there = self.sense_if_free(centre, feet)?;
         if there.highest > feet && !self.holds(there, feet) {
             if let Some(on_bank) = self.climb_low_bank(from, centre, stepping) {
@@ -223,6 +239,28 @@ impl<'a> Collider<'a> {
         self.queries.sense(point, ONE_CELL, underside, (lowest, underside))
     }
 
+    /// Goes on along the wall of the `last` move, if that is still there and nothing else is in the way.
+    /// This spares finding the wall's normal, which is most of the work of a slide.
+    #[inline(never)]
+    fn keep_along(
+        &mut self,
+        from: DVec3,
+        by: DVec2,
+        stepping: Stepping,
+        last: Deflection,
+    ) -> Option<Slide> {
+        let wished = (by / self.cell()).as_vec2();
+        let (made, probe) = last.continued(wished)?;
+        let [to, into_wall] = [made, probe].map(|way| from.xz() + way.as_dvec2() * self.cell());
+        let end = self.step_to(from, to, stepping).ok()?;
+        self.step_to(from, into_wall, stepping).err()?;
+        Some(Slide {
+            end: Some(end),
+            wall: Some(Vec2::ZERO),
+            deflection: Some(Deflection { wished, made, ..last }),
+        })
+    }
+
     #[inline(never)]
     fn slide_along(
         &mut self,
@@ -236,8 +274,9 @@ impl<'a> Collider<'a> {
         for _ in 0..SLIDE_ATTEMPTS {
             self.gather(from, band, wish.length());
             let (slid, normal) = self.obstacles.slide(wish);
-            wall = normal.unwrap_or(wall);
-            let (is_open, deflection) = (slid == wish, Deflection { wished: wish, made: slid });
+            wall = normal.filter(|_| self.body.square).unwrap_or(wall);
+            let (is_open, deflection) =
+                (slid == wish, Deflection { wished: wish, made: slid, normal });
             if !is_open
                 && (slid.length() < STILL || last.is_some_and(|last| deflection.undoes(last)))
             {

@@ -32,10 +32,10 @@ impl<'a> Controller<'a> {
     /// as [`Slide`] does.
     #[inline]
     pub fn travel(&mut self, motion: &mut Motion, movement: DVec2) -> Option<Vec2> {
-        let longest = self.collider.radius() / 2.0;
-        if movement.length_squared() < longest * longest {
+        if self.is_one_substep(movement) {
             return self.substep(motion, movement);
         }
+        let longest = self.collider.radius() / 2.0;
         let (substeps, mut wall) = (floor(movement.length() / longest) + 1, None);
         for _ in 0..substeps {
             let before = motion.feet;
@@ -45,6 +45,17 @@ impl<'a> Controller<'a> {
             }
         }
         wall
+    }
+
+    #[inline]
+    pub(super) fn is_one_substep(&self, movement: DVec2) -> bool {
+        movement.length_squared() < (self.collider.radius() / 2.0).powi(2)
+    }
+
+    /// Whether the body stops at the void, or at a drop.
+    #[inline]
+    pub(super) fn has_brinks(&self) -> bool {
+        self.settings.edges == Edges::Wall || self.settings.drop.is_finite()
     }
 
     /// Like `travel`, but for the body's own walk, which may not go back up a slope that the body is
@@ -168,8 +179,7 @@ impl<'a> Controller<'a> {
         let mut slide = self.collider.slide(motion.feet, movement, stepping, motion.last_slide);
         // While a part carries the body, that part is left out of the queries, and it may take the body
         // over the void.
-        let has_brinks = self.settings.edges == Edges::Wall || self.settings.drop.is_finite();
-        if has_brinks && self.collider.queries.ignored.is_none() {
+        if self.has_brinks() && self.collider.queries.ignored.is_none() {
             slide = self.keep_from_brinks(motion.feet, slide, stepping);
         }
         slide.end.inspect(|&end| self.arrive(motion, end));

@@ -16,6 +16,7 @@ pub mod room;
 mod slide;
 #[cfg(feature = "app")]
 pub mod steering;
+mod stride;
 pub mod surroundings;
 pub mod tick;
 mod walker;

@@ -11,10 +11,10 @@ use crate::layers::Layers;
 use crate::layers::cover::Cover;
 use crate::layers::disc::{Disc, TurnedSquare};
 use crate::layers::grid::{Height, to_units};
+use crate::layers::level::{LevelCache, Stance};
 use crate::layers::probe::{Band, Clearance, NO_FLOOR};
 use crate::layers::tile::CellSurface;
 use crate::layers::vicinity::Vicinity;
-use crate::layers::walls::WallCache;
 
 /// The caches are likely to help a body that is within this many metres of the last body.
 const NEAR_LAST: f64 = 0.5;
@@ -77,10 +77,10 @@ pub struct Sensed {
 #[derive(Default)]
 pub struct Caches {
     vicinity: Vicinity,
-    walls: WallCache,
-    /// The body's band, if the feet are at the same height as last time. On a slope `walls` would be
+    level: LevelCache,
+    /// The body's stance, if the feet are at the same height as last time. On a slope `level` would be
     /// filled for nothing.
-    level_band: Option<Band>,
+    stance: Option<Stance>,
     last_feet: DVec3,
 }
 
@@ -89,7 +89,7 @@ impl Caches {
     #[inline]
     pub fn for_body(&mut self, body: Body, feet: DVec3) -> Option<&mut Self> {
         let moved = feet - std::mem::replace(&mut self.last_feet, feet);
-        self.level_band = (moved.y == 0.0).then(|| body.band(to_units(feet.y)));
+        self.stance = (moved.y == 0.0).then(|| body.stance(to_units(feet.y)));
         (moved.length_squared() < NEAR_LAST * NEAR_LAST).then_some(self)
     }
 }
@@ -120,6 +120,20 @@ impl<'a> DiscQueries<'a> {
         }
     }
 
+    #[inline]
+    pub fn disc(&self, centre: DVec2, radius: f32) -> Disc {
+        Disc { centre: centre * self.cells_per_metre, radius, square: self.square }
+    }
+
+    /// See [`LevelCache::fits`]. It is also `None` if the cache is not for this stance, or a part is near.
+    #[inline]
+    pub fn fits_level(&mut self, centre: DVec2, radius: f32, stance: Stance) -> Option<bool> {
+        let (disc, is_alone) = (self.disc(centre, radius), self.around.near.is_empty());
+        let caches =
+            self.caches.as_mut().filter(|caches| is_alone && caches.stance == Some(stance))?;
+        caches.level.fits(self.level, stance, disc)
+    }
+
     /// See [`Layers::clearance`].
     #[inline]
     pub fn sense(
@@ -129,7 +143,7 @@ impl<'a> DiscQueries<'a> {
         underside: Height,
         limits: (Height, Height),
     ) -> Sensed {
-        let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
+        let disc = self.disc(centre, radius);
         let Clearance { highest, floor, ceiling } = match &mut self.caches {
             Some(caches) => caches.vicinity.clearance(self.level, disc, underside, limits),
             None => self.level.clearance(disc, underside, limits),
@@ -182,11 +196,13 @@ impl<'a> DiscQueries<'a> {
         band: Band,
         mut visit: impl FnMut(Blockage),
     ) {
-        let disc = Disc { centre: centre * self.cells_per_metre, radius, square: self.square };
+        let disc = self.disc(centre, radius);
         let in_level = |cells, centre| visit(Blockage { cells, centre, turn: None });
         match &mut self.caches {
-            Some(caches) if caches.level_band == Some(band) && band.underside == underside => {
-                caches.walls.for_each_blocked(self.level, band, disc, in_level)
+            Some(Caches { stance: Some(stance), level, .. })
+                if stance.band() == band && band.underside == underside =>
+            {
+                level.for_each_blocked(self.level, *stance, disc, in_level)
             }
             _ => self.level.for_each_blocked(disc, underside, band, in_level),
         }

@@ -86,7 +86,7 @@ fn advance(controller: &mut Controller, motion: &mut Motion, wish: Wish) {
     let Some(player) = settings.player else {
         return walkthrough_moves::advance(controller, motion, wish);
     };
-    motion.facing = DVec2::from(wish.velocity).normalize_or(motion.facing);
+    motion.face(wish);
     controller.steps_in_air = true;
     if settings.build == Build::Figure && ladder::climb(controller, motion, wish, player) {
         return;

@@ -14,6 +14,7 @@ use super::controller::Controller;
 #[cfg(feature = "app")]
 use super::part::Part;
 use super::slide::Obstacles;
+use super::stride::try_stride;
 use super::surroundings::{Caches, DiscQueries, Surroundings};
 use super::tick;
 use super::wish::{TICK, Wish};
@@ -24,6 +25,7 @@ use crate::layers::Layers;
 #[cfg(feature = "app")]
 use crate::layers::grid::Area;
 use crate::layers::grid::{to_metres, to_units};
+use crate::layers::level::OpenFloor;
 use crate::settings::{KRUG_W, Mode, Settings, SettingsError};
 
 /// The share of a person's height at which the eyes are.
@@ -50,6 +52,20 @@ pub struct Scratch {
     circle: Circle,
 }
 
+impl Scratch {
+    #[inline(always)]
+    fn controller<'a>(
+        &'a mut self,
+        around: Surroundings<'a>,
+        body: Body,
+        feet: DVec3,
+        settings: &'a Settings,
+    ) -> Controller<'a> {
+        let queries = DiscQueries::new(around, self.caches.for_body(body, feet), body);
+        Controller::new(Collider::new(queries, body, &mut self.obstacles), settings)
+    }
+}
+
 impl Default for Scratch {
     fn default() -> Self {
         let circle = Circle::new(*KRUG_W.end());
@@ -68,6 +84,8 @@ pub struct Walker {
     /// How far the last tick took the body along X and Z, in metres.
     stride: DVec2,
     standstill: Option<Standstill>,
+    /// No result depends on what is in it.
+    open: OpenFloor,
 }
 
 /// A tick that changed nothing, and so need not be taken again.
@@ -107,6 +125,7 @@ impl Walker {
             body: Body::new(settings),
             stride: DVec2::ZERO,
             standstill: None,
+            open: OpenFloor::default(),
         };
         walker.set_position(position);
         Ok(walker)
@@ -192,17 +211,23 @@ impl Walker {
         let wish = wish.speed_limited();
         match around.level().mode {
             Mode::Solid => {
-                let before = self.motion;
-                let now =
-                    Standstill { feet: before.feet, wish, revision: around.level().revision() };
-                let is_calm = before.grounded
-                    && before.carried == DVec2::ZERO
-                    && before.medium == Medium::default()
+                let Motion { feet, grounded, carried, ref medium, .. } = self.motion;
+                let now = Standstill { feet, wish, revision: around.level().revision() };
+                let is_calm = grounded
+                    && carried == DVec2::ZERO
+                    && *medium == Medium::default()
                     && around.near.is_empty();
                 if is_calm && self.standstill == Some(now) {
                     return;
                 }
-                let (mut controller, motion) = self.controller(around, scratch);
+                let body = self.posed_on(around.level());
+                let (mut controller, motion) =
+                    (scratch.controller(around, body, feet, &self.settings), &mut self.motion);
+                if is_calm && try_stride(&mut controller, &mut self.open, motion, wish) {
+                    self.standstill = (motion.feet == feet).then_some(now);
+                    return;
+                }
+                let before = *motion;
                 tick::tick(&mut controller, motion, wish);
                 self.standstill = (is_calm && self.motion == before).then_some(now);
             }
@@ -224,6 +249,7 @@ impl Walker {
     }
 
     /// The body's controller in these surroundings, and the motion to use it on.
+    #[cfg(feature = "app")]
     #[inline(always)]
     pub(crate) fn controller<'a>(
         &'a mut self,
@@ -231,9 +257,7 @@ impl Walker {
         scratch: &'a mut Scratch,
     ) -> (Controller<'a>, &'a mut Motion) {
         let (body, feet) = (self.posed_on(around.level()), self.motion.feet);
-        let queries = DiscQueries::new(around, scratch.caches.for_body(body, feet), body);
-        let collider = Collider::new(queries, body, &mut scratch.obstacles);
-        (Controller::new(collider, &self.settings), &mut self.motion)
+        (scratch.controller(around, body, feet, &self.settings), &mut self.motion)
     }
 
     #[inline]

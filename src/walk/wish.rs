@@ -43,10 +43,14 @@ impl Wish {
 
     #[inline]
     pub(super) fn speed_limited(self) -> Self {
-        let velocity = DVec2::from(self.velocity);
-        match velocity.length_squared() {
-            square if square <= MAX_SPEED * MAX_SPEED => self,
-            _ => Self { velocity: (velocity.normalize_or_zero() * MAX_SPEED).into(), ..self },
-        }
+        let is_in_limit = DVec2::from(self.velocity).length_squared() <= MAX_SPEED * MAX_SPEED;
+        if is_in_limit { self } else { self.at_top_speed() }
+    }
+
+    /// It stays out of line, or the compiler takes its square root in every tick.
+    #[cold]
+    #[inline(never)]
+    fn at_top_speed(self) -> Self {
+        Self { velocity: (DVec2::from(self.velocity).normalize_or_zero() * MAX_SPEED).into(), ..self }
     }
 }

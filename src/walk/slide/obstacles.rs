@@ -84,10 +84,10 @@ impl Obstacles {
         }
     }
 
-    /// How far the body gets when it wishes to move by `wish`, and for a box the last wall's normal.
+    /// How far the body gets when it wishes to move by `wish`, and the normal of the wall that it last slid along.
     #[inline]
     pub fn slide(&self, wish: Vec2) -> (Vec2, Option<Vec2>) {
-        if self.square { self.slide_square(wish) } else { (self.slide_round(wish), None) }
+        if self.square { self.slide_square(wish) } else { self.slide_round(wish) }
     }
 
     /// A short straight move that takes the body off every cell, if one is within `limit`.

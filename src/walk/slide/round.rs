@@ -11,17 +11,20 @@ const HEAD_ON: f32 = 0.05;
 const OVERCLIP: f32 = 1e-3;
 
 impl Obstacles {
-    /// The result is never longer than `wish`.
-    pub(super) fn slide_round(&self, wish: Vec2) -> Vec2 {
+    /// The move, which is never longer than `wish`, and the wall's normal if the body glided along one.
+    pub(super) fn slide_round(&self, wish: Vec2) -> (Vec2, Option<Vec2>) {
         let (mut at, mut rest) = (Vec2::ZERO, wish);
         for contact in (0..MAX_CONTACTS).take_while(|_| wish != Vec2::ZERO) {
-            let Some((share, normal)) = self.first_contact(at, rest) else { return at + rest };
+            let Some((share, normal)) = self.first_contact(at, rest) else {
+                return (at + rest, None);
+            };
             at += rest * share;
             rest *= 1.0 - share;
             if contact == 0
-                && let Some(glide) = self.glide(at, rest, self.wall_normal(at, normal))
+                && let smoothed = self.wall_normal(at, normal)
+                && let Some(glide) = self.glide(at, rest, smoothed)
             {
-                return at + glide;
+                return (at + glide, Some(smoothed));
             }
             // In a corner there is no single wall to follow, so the move is clipped against the touched
             // cell itself.
@@ -31,7 +34,7 @@ impl Obstacles {
                 break;
             }
         }
-        at
+        (at, None)
     }
 
     /// The share of `movement` that is free, and the direction from the cell that is met to the body.
