@@ -104,14 +104,6 @@ impl TriangleIndex {
         Self { all: all.clone(), members, bounds: Bounds::of(used.map(|pair| *pair.0)) }
     }
 
-    pub fn triangles(&self) -> impl Iterator<Item = Corners> + Clone {
-        self.numbers().map(|at| self.all.corners(at))
-    }
-
-    pub fn numbers(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.members.len()).filter(|&at| self.members[at])
-    }
-
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
@@ -128,6 +120,14 @@ impl TriangleIndex {
 
 #[cfg(feature = "app")]
 impl TriangleIndex {
+    pub fn triangles(&self) -> impl Iterator<Item = Corners> + Clone {
+        self.numbers().map(|at| self.all.corners(at))
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.members.len()).filter(|&at| self.members[at])
+    }
+
     /// Builds the tree now, and not at the first query.
     pub fn prepare(&self) {
         self.all.tree();

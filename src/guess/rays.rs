@@ -67,7 +67,8 @@ impl<'a> Rays<'a> {
         self.index.is_blocked(back * from, back * direction, limit)
     }
 
-    /// Up to `most` of the faces along a ray, the nearest first.
+    /// Up to `most` of the faces along a ray, the nearest first. Of two faces in one place, the one that
+    /// looks at the ray comes first, as it must on a sheet that is modelled from both sides.
     pub fn pierce(&self, from: DVec3, direction: DVec3, limit: f64, most: usize) -> Vec<RayHit> {
         let back = self.turn.transpose();
         let mut contacts = Vec::new();
@@ -75,7 +76,8 @@ impl<'a> Rays<'a> {
             contacts.push(self.contact(hit.triangle, hit.distance));
             if contacts.len() < most { limit } else { 0.0 }
         });
-        contacts.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let order = |it: &RayHit| (it.distance.to_bits(), it.normal.dot(direction) > 0.0);
+        contacts.sort_by_key(order);
         contacts
     }
 

@@ -20,8 +20,11 @@ use crate::settings::Settings;
 const BLOCKS: Area = Area { min: IVec2::ZERO, max: IVec2::splat(3) };
 const LAYERS: i32 = 3;
 
-/// Levels, planes, noise and holes, cut by straight edges.
+/// One level floor, or levels, planes, noise and holes that are cut by straight edges.
 fn random_picture(random: &mut fastrand::Rng, inclines: &mut Vec<Incline>) -> Picture {
+    if random.u32(..5) == 0 {
+        return Picture { heights: [i16x16::splat(1900); 16], steep: Cover::NONE };
+    }
     let (mut heights, mut steep) = ([[i16::MIN; 16]; 16], [0; 16]);
     for _ in 0..random.u32(1..5) {
         let mut direction = || DVec2::from_angle(random.f64() * 7.0);

@@ -51,6 +51,9 @@ impl Wish {
     #[cold]
     #[inline(never)]
     fn at_top_speed(self) -> Self {
-        Self { velocity: (DVec2::from(self.velocity).normalize_or_zero() * MAX_SPEED).into(), ..self }
+        Self {
+            velocity: (DVec2::from(self.velocity).normalize_or_zero() * MAX_SPEED).into(),
+            ..self
+        }
     }
 }

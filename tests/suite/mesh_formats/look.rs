@@ -11,16 +11,20 @@ use super::gltf_features::{add_attribute, image_uri, plain};
 use crate::assert_near;
 use crate::support::course::{block, quad};
 use crate::support::house::{House, as_glb, ball, lawn};
-use crate::support::{Rig, level_of, parse};
+use crate::support::{Rig, cafe, level_of, parse};
 
 const SIZE: UVec2 = UVec2::new(240, 135);
 
-fn lit_session(rig: &Rig, level: Level, feet: DVec3) -> Session {
+fn session_of(rig: &Rig, level: Level, feet: DVec3) -> Session {
     let (gl, settings) = (&rig.context.gl, level.settings(&Default::default()).unwrap().0);
     let tiles = rig.tiles(level, settings);
     let prepared = Prepared::new(tiles.scene());
     let options = Options { spawn: Some(feet), ..Options::default() };
-    let mut session = Session::new(gl, options, tiles, || prepared).unwrap();
+    Session::new(gl, options, tiles, || prepared).unwrap()
+}
+
+fn lit_session(rig: &Rig, level: Level, feet: DVec3) -> Session {
+    let mut session = session_of(rig, level, feet);
     session.picture.light_all().unwrap();
     session
 }
@@ -191,4 +195,32 @@ fn the_figure_is_not_lit_by_the_underside_of_its_floor() {
     let session = lit_session(rig, level, dvec3(2.5, 0.0, 0.0));
     let light = session.picture.lightmap.as_ref().unwrap().0.light_under(dvec3(2.5, 0.3, 0.0));
     assert!(light.is_none_or(|light| light.y > 0.8), "{light:?}");
+}
+
+#[test]
+fn baking_only_what_is_in_view_gives_the_picture_that_baking_everything_does() {
+    const LARGE: UVec2 = UVec2::new(800, 450);
+    let (rig, start) = (&Rig::new(), cafe().start.unwrap().feet);
+    let (gl, mut sessions) =
+        (&rig.context.gl, [lit_session(rig, cafe(), start), session_of(rig, cafe(), start)]);
+    let (mut renderer, target) =
+        (Renderer::new(gl).unwrap(), Target::colour(gl, LARGE, 0).unwrap());
+    for turn in 0..3 {
+        let [whole, seen] = sessions.each_mut().map(|session| {
+            session.follower.camera.person = Person::First;
+            session.follower.camera.turn(2.0, 0.0);
+            let frame = session.frame(LARGE, 10.0, false);
+            session.picture.light_view(frame.view).unwrap();
+            renderer
+                .draw(&mut session.picture, &frame, Quality::High, Some(&target), LARGE)
+                .unwrap();
+            Target::read_bound(gl, LARGE).unwrap()
+        });
+        let unlike =
+            whole.pixels().zip(seen.pixels()).filter(|(a, b)| a[1].abs_diff(b[1]) > 8).count();
+        assert!(unlike < 200, "{unlike} pixels differ after {turn} turns");
+    }
+    let [whole, seen] = sessions.map(|session| session.picture.lightmap.unwrap().0.image);
+    let unbaked = whole.pixels().zip(seen.pixels()).filter(|(a, b)| a != b).count();
+    assert!(unbaked > whole.pixels().len() / 10, "only {unbaked} texels were left out");
 }
