@@ -131,8 +131,19 @@ impl<'a> Collider<'a> {
     }
 
     /// Moves straight to `centre`, at most half a radius away, or gives the band that keeps the body out.
-    #[inline]
+    #[inline(never)]
     pub fn step_to(
+        &mut self,
+        from: DVec3,
+        centre: DVec2,
+        stepping: Stepping,
+    ) -> Result<FreePosition, Band> {
+        self.step_in_line(from, centre, stepping)
+    }
+
+    /// The same, always inlined. That pays only in a stride, which does little else.
+    #[inline(always)]
+    pub(super) fn step_in_line(
         &mut self,
         from: DVec3,
         centre: DVec2,
@@ -320,7 +331,7 @@ impl<'a> Collider<'a> {
     }
 
     /// The surfaces within `depth` under the feet and `headroom` over the head.
-    #[inline]
+    #[inline(always)]
     fn sense(&mut self, centre: DVec2, feet: Height, depth: Height, headroom: Height) -> Sensed {
         let limits = (feet - depth - SLACK - 1, feet + self.body.height + headroom + SLACK);
         let underside = self.body.band(feet).underside;
@@ -334,7 +345,7 @@ impl<'a> Collider<'a> {
     }
 
     /// The surfaces within a step of a body at `centre`, or else the band of heights that keeps it out.
-    #[inline]
+    #[inline(always)]
     fn sense_if_free(&mut self, centre: DVec2, feet: Height) -> Result<Sensed, Band> {
         let band = self.body.band(feet);
         let near = self.sense(centre, feet, self.body.step, self.body.step);

@@ -37,7 +37,7 @@ pub fn try_stride(
     motion.feet = if open.holds(queries.level, stance, queries.disc(to, body.radius)) {
         to.extend(to_metres(stance.feet)).xzy()
     } else {
-        match controller.collider.step_to(from, to, Stepping::UpAndDown) {
+        match controller.collider.step_in_line(from, to, Stepping::UpAndDown) {
             Ok(end) if end.on_floor => end.feet,
             _ => return false,
         }

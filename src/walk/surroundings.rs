@@ -135,7 +135,7 @@ impl<'a> DiscQueries<'a> {
     }
 
     /// See [`Layers::clearance`].
-    #[inline]
+    #[inline(always)]
     pub fn sense(
         &mut self,
         centre: DVec2,
