@@ -204,7 +204,7 @@ impl App {
         session.present(self.panel.presenting.is_some())?;
         session.follower.camera.person = self.panel.person();
         session.follower.camera.lens.field_of_view = self.panel.preferences.fov;
-        if session.improve_picture()? {
+        if session.picture.take_light()? {
             self.pace.stir();
         }
         let deadline = self.pace.deadline(session.world.recapture().is_some());

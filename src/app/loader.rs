@@ -21,65 +21,32 @@ use crate::stream::{SharedCapture, Streamer};
 /// A changed file is read once it has stayed the same for this long.
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 
-/// The picture of a mesh with more triangles than this takes long enough to prepare that a person notices.
-const MANY_TRIANGLES: usize = 400_000;
-
 /// All that can be done for a level's picture without OpenGL.
 pub struct Prepared {
     pub scenery: Arc<Scenery>,
     pub batches: Batches,
     pub images: Vec<Mipmaps>,
-    /// If this picture is a rough one, the whole one, which is still being prepared.
-    pub whole: Option<Background<(Arc<Scenery>, Batches)>>,
 }
 
 impl Prepared {
     /// Opens a level that is to be drawn. Its picture is prepared while the caller captures its layers.
-    /// If the caller `is_hurried`, a large mesh gets a rough picture first.
-    pub fn read(
-        options: &Options,
-        is_hurried: bool,
-        cancel: &Cancel,
-    ) -> Result<(Scene, Background<Self>), Failure> {
+    pub fn read(options: &Options, cancel: &Cancel) -> Result<(Scene, Background<Self>), Failure> {
         let (mut level, settings) = crate::level::open_with_settings(options, cancel)?;
         let looks = Looks::take_from(&mut level);
         let scene = Scene::of(level, settings)?;
         cancel.check().map_err(Failure::Other)?;
-        let (stage, level) = (scene.stage.clone(), &scene.stage.level);
-        let is_large =
-            level.still().len() > MANY_TRIANGLES && level.scan.is_none() && level.models.len() == 1;
-        let eye = options
-            .spawn
-            .or(level.start.map(|start| start.feet))
-            .filter(|_| is_hurried && is_large);
-        Ok((
-            scene,
-            Background::on_thread(move |sender, _| _ = sender.send(Self::of(stage, looks, eye))),
-        ))
+        let stage = scene.stage.clone();
+        Ok((scene, Background::on_thread(|sender, _| _ = sender.send(Self::of(stage, looks)))))
     }
 
     #[cfg(feature = "internals")]
     pub fn new(scene: &Scene) -> Self {
-        Self::of(scene.stage.clone(), Looks::of(&scene.stage.level), None)
+        Self::of(scene.stage.clone(), Looks::of(&scene.stage.level))
     }
 
-    fn of(
-        stage: Arc<Stage>,
-        Looks { images, materials }: Looks,
-        rough_from: Option<DVec3>,
-    ) -> Self {
-        let rough = Scenery::rough(stage.clone(), materials.clone());
-        let prepare = move || {
-            let scenery = Arc::new(Scenery::new(stage, materials));
-            (scenery.clone(), Batches::of(&scenery))
-        };
-        let Some(eye) = rough_from else {
-            let (scenery, batches) = prepare();
-            return Self { scenery, batches, images, whole: None };
-        };
-        let batches = Batches::rough(&rough, eye);
-        let whole = Some(Background::on_own_pool(|sender, _| _ = sender.send(prepare())));
-        Self { scenery: Arc::new(rough), batches, images, whole }
+    fn of(stage: Arc<Stage>, Looks { images, materials }: Looks) -> Self {
+        let scenery = Arc::new(Scenery::new(stage, materials));
+        Self { batches: Batches::of(&scenery), scenery, images }
     }
 }
 
@@ -122,10 +89,8 @@ impl Opening {
             Occasion::Return(choices) => options.clone().or(choices),
             _ => options.clone(),
         };
-        // A level that is read again stays in view meanwhile, and must not flicker.
-        let is_hurried = !occasion.keeps_body();
         let reading = Background::on_thread(move |sender, cancel| {
-            _ = sender.send(Prepared::read(&own, is_hurried, &cancel))
+            _ = sender.send(Prepared::read(&own, &cancel))
         });
         Self { options, occasion, prepared: None, progress: 0.0, watch, reading }
     }

@@ -42,7 +42,7 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     let file = args.route.as_deref().map(RouteFile::load).transpose()?;
     let options = file.as_ref().map_or(Ok(options.clone()), |file| file.options(&options))?;
     let route = file.as_ref().map(|file| file.route.clone()).unwrap_or_default();
-    let (scene, prepared) = Prepared::read(&options, false, &Default::default())?;
+    let (scene, prepared) = Prepared::read(&options, &Default::default())?;
     output::guard(&args.out, &scene.stage.level.files)?;
     let gl = HeadlessCapture::new()?;
     let tiles = Streamer::new(scene, &gl.capture, options.budget());

@@ -167,13 +167,6 @@ impl LevelPicture {
         })
     }
 
-    /// Shows the same level with all its triangles, in place of a rough picture.
-    pub fn refine(&mut self, scenery: Arc<Scenery>, batches: Batches) -> Result<(), GlError> {
-        (self.fixed, self.scenery) = (Uploaded::new(&self.gl, batches)?, scenery);
-        self.anchor = DVec3::INFINITY;
-        Ok(())
-    }
-
     /// Starts to bake the light, in place of any bake that is running.
     pub fn light_in_background(&mut self, towards_sun: Option<DVec3>) {
         let earlier = self.lightmap.as_ref().map(|(lightmap, _)| lightmap.image.clone());

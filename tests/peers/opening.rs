@@ -67,7 +67,7 @@ fn print_row(rig: &mut Rig, path: PathBuf) {
 
 pub fn open(rig: &mut Rig, options: &Options) -> Opened {
     let began = Instant::now();
-    let (scene, prepared) = Prepared::read(options, true, &Default::default()).unwrap();
+    let (scene, prepared) = Prepared::read(options, &Default::default()).unwrap();
     let start = scene.stage.level.start.unwrap().feet;
     let reading = began.elapsed();
     let mut tiles = zwalk::internals::Streamer::new(scene, &rig.capture, options.budget());

@@ -1,7 +1,5 @@
 //! What a session holds, how it begins, and what it looks like.
 
-use std::sync::Arc;
-
 use glam::{DVec3, UVec2};
 
 use super::clock::Clock;
@@ -13,7 +11,6 @@ use crate::app::loader::Prepared;
 use crate::app::playback::Emphasis;
 use crate::app::view::Follower;
 use crate::app::view::marks;
-use crate::background::Background;
 use crate::error::Failure;
 use crate::geometry::Pose;
 use crate::gl::Gl;
@@ -21,7 +18,6 @@ use crate::level::Level;
 use crate::options::Options;
 use crate::render::Frame;
 use crate::render::scene::LevelPicture;
-use crate::render::scenery::{Batches, Scenery};
 use crate::settings::{Mode, Settings};
 use crate::stream::{Streamer, World, WorldError};
 use crate::walk::steering::Steering;
@@ -51,8 +47,6 @@ pub struct Session {
     /// Messages for the person. The application empties this list.
     pub notices: Vec<String>,
     /// Which of the level's starts was last gone to.
-    /// On its way, while the picture is a rough one.
-    whole_picture: Option<Background<(Arc<Scenery>, Batches)>>,
     pub(super) start_number: usize,
     pub(super) steering: Steering,
 }
@@ -71,7 +65,6 @@ impl Session {
         let mut session = Self {
             options,
             picture: LevelPicture::new(gl, prepared.scenery, prepared.batches, prepared.images)?,
-            whole_picture: prepared.whole,
             follower: Follower::new(&world),
             tuner: Tuner::new(*world.settings()),
             clock: Clock::new(world.feet()),
@@ -94,19 +87,7 @@ impl Session {
 
     /// Whether light is being baked, layers recaptured, reach flooded or the level checked.
     pub fn is_busy(&self) -> bool {
-        self.whole_picture.is_some() || self.picture.is_baking() || self.shows_progress()
-    }
-
-    /// Takes what other threads have finished for the picture, and returns whether there was anything.
-    pub fn improve_picture(&mut self) -> Result<bool, Failure> {
-        let Some(whole) = self.whole_picture.take_if(|work| !work.is_running()) else {
-            return Ok(self.picture.take_light()?);
-        };
-        let failed = |_| self.options.blame("preparing its picture failed");
-        let (scenery, batches) = whole.results.try_recv().map_err(failed)?;
-        self.picture.refine(scenery, batches)?;
-        self.picture.light_in_background(self.towards_sun);
-        Ok(true)
+        self.picture.is_baking() || self.shows_progress()
     }
 
     fn shows_progress(&self) -> bool {

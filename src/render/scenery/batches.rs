@@ -1,6 +1,5 @@
 //! A level's vertices, in batches that are each drawn in one call.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, IVec3, Vec3, Vec3Swizzles};
@@ -20,8 +19,6 @@ const CHUNKS_ACROSS: f64 = 12.0;
 const MAX_CHUNK: f64 = 1000.0;
 /// The side of a square of the grid on untextured meshes, in metres.
 const GRID_SIZE: f64 = 2.0;
-/// A rough picture has about this many triangles.
-const ROUGH_TRIANGLES: usize = 40_000;
 /// The byte that a shade of 1 is stored as.
 const FULL_SHADE: f32 = 200.0;
 pub const VERTEX_LAYOUT: [i32; 4] = [3, 4, 3, 3];
@@ -72,13 +69,6 @@ struct DrawnTriangle {
     creases: u8,
 }
 
-impl DrawnTriangle {
-    fn flat(triangle: Triangle) -> Self {
-        let normal = area_normal(&triangle.corners).normalize_or(DVec3::Y).as_vec3();
-        Self { triangle, smooth: None, normals: [normal; 3], chart: None, creases: 0 }
-    }
-}
-
 impl Batches {
     /// All that is drawn but the huge triangles.
     pub fn of(scenery: &Scenery) -> Self {
@@ -87,7 +77,7 @@ impl Batches {
         let chunk = (scenery.stage.index().bounds().size().max_element() / CHUNKS_ACROSS)
             .clamp(CHUNK, MAX_CHUNK);
         let group = || {
-            let mut runs = BTreeMap::<BatchKey, Vec<u32>>::new();
+            let mut runs = std::collections::BTreeMap::<BatchKey, Vec<u32>>::new();
             for (model, mesh) in level.models.iter().enumerate() {
                 let keys = mesh.faces().enumerate().filter_map(|(number, (corners, surface))| {
                     let is_fixed = model != STILL || scenery.huge.is_empty() || !is_huge(corners);
@@ -119,28 +109,6 @@ impl Batches {
         Self::joined(batches.collect())
     }
 
-    /// Only the triangles that look largest from `eye`, for a first picture of a large level.
-    pub fn rough(scenery: &Scenery, eye: DVec3) -> Self {
-        let mesh = scenery.stage.level.still();
-        let apparent_area = |number: usize| {
-            let corners = mesh.corners(number);
-            area_normal(&corners).length() / (corners[0].distance_squared(eye) + 1.0)
-        };
-        let mut largest = Vec::from_iter(
-            (0..mesh.len() as u32).map(|it| (apparent_area(it as usize) as f32, it)),
-        );
-        let count = ROUGH_TRIANGLES.min(mesh.len() - 1);
-        let largest = largest.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0)).0;
-        let mut runs = BTreeMap::<BatchKey, Vec<DrawnTriangle>>::new();
-        for triangle in largest.iter().map(|entry| mesh.get(entry.1 as usize)) {
-            let Some(key) = key_of(scenery, &triangle.surface) else { continue };
-            runs.entry(key).or_default().push(DrawnTriangle::flat(triangle));
-        }
-        let batches =
-            runs.into_iter().map(|(key, run)| Self::single(scenery, key, eye, run.into_iter()));
-        Self::joined(batches.collect())
-    }
-
     /// The parts of the huge triangles that lie within `range` metres of `anchor`.
     pub fn around(scenery: &Scenery, anchor: DVec3, range: f64) -> Self {
         let batches = scenery.huge.iter().filter_map(|&number| {
@@ -159,12 +127,13 @@ impl Batches {
                 uv: (uv_at(corner) - repeats).as_vec2(),
                 ..whole.attributes[0]
             };
-            let piece = |corners: [DVec3; 3]| Triangle {
-                corners,
-                attributes: corners.map(attributes),
-                ..whole
-            };
-            let pieces = fan(&polygon).map(piece).map(DrawnTriangle::flat);
+            let pieces = fan(&polygon).map(|corners| DrawnTriangle {
+                triangle: Triangle { corners, attributes: corners.map(attributes), ..whole },
+                smooth: None,
+                normals: [area_normal(&whole.corners).normalize_or(DVec3::Y).as_vec3(); 3],
+                chart: None,
+                creases: 0,
+            });
             Some(Self::single(scenery, key_of(scenery, &whole.surface)?, anchor, pieces))
         });
         Self::joined(batches.collect())

@@ -16,7 +16,6 @@ use crate::level::Level;
 /// Pure white would burn out in the light, and show no shape.
 const WHITEST: Vec3 = Vec3::new(0.86, 0.845, 0.82);
 
-#[derive(Clone)]
 pub struct Appearance {
     /// Places among the images of the looks.
     pub image: usize,

@@ -56,18 +56,6 @@ impl Scenery {
         Self { blobs, atlas, looks, smoothings, huge, stage }
     }
 
-    /// Enough for `Batches::rough`. Nothing in it is smooth, or takes baked light.
-    pub fn rough(stage: Arc<Stage>, looks: Vec<Appearance>) -> Self {
-        Self {
-            blobs: None,
-            atlas: Atlas::default(),
-            looks,
-            smoothings: Vec::new(),
-            huge: Vec::new(),
-            stage,
-        }
-    }
-
     /// The probes at the corners of a triangle that stands still, if its light is baked there.
     pub fn probes_of(&self, triangle: usize) -> Option<[usize; 3]> {
         let corners = self.smoothings[STILL].triangles[triangle];

@@ -19,7 +19,7 @@ pub fn lattice(corner: DVec3, sides: [DVec3; 2], apart: f64) -> Vec<DVec3> {
 }
 
 /// The file is taken as it is, and the body stands at its origin and faces -Z.
-pub fn launch_of_bytes(folder: &tempfile::TempDir, name: &str, bytes: Vec<u8>) -> Launch {
+fn launch_of_bytes(folder: &tempfile::TempDir, name: &str, bytes: Vec<u8>) -> Launch {
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
     let (spawn, facing) = (Some(DVec3::ZERO), Some(0.0));

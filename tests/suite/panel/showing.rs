@@ -3,12 +3,10 @@
 use egui::accesskit::Role;
 use egui_kittest::kittest::{NodeT, Queryable};
 use glam::{DVec2, DVec3};
-use zwalk::internals::{Adjustment, Command, Edges, Launch, Person, Prepared, Relocation, Session};
+use zwalk::internals::{Adjustment, Command, Edges, Launch, Person, Relocation, Session};
 
-use super::clouds::launch_of_bytes;
 use super::{Desk, launch_of};
 use crate::support::course::block;
-use crate::support::house::{as_glb, ball};
 use crate::support::maps::{entity, hall};
 use crate::support::obj_text;
 
@@ -197,23 +195,6 @@ fn the_exposure_and_the_sun_change_the_light() {
         let baked = session.picture.lightmap.as_ref().map(|light| light.0.daylight().towards_sun);
         baked.is_some_and(|sun| sun.abs_diff_eq(DVec3::X, 1e-6))
     });
-}
-
-#[test]
-fn a_large_mesh_is_shown_roughly_at_first_and_then_whole_and_lit() {
-    let folder = tempfile::tempdir().unwrap();
-    let objects = vec![
-        ("Floor", block([-3.0, -0.1, -6.0], [3.0, 0.0, 3.0])),
-        ("Ball", ball(DVec3::new(0.0, 1.0, -4.0), 0.5, 320)),
-    ];
-    let launch = launch_of_bytes(&folder, "a.glb", as_glb(&objects));
-    let (_, rough) = Prepared::read(&launch.options, true, &Default::default()).unwrap();
-    let rough = rough.finish();
-    let (_, whole) = rough.whole.unwrap().finish();
-    assert!((3..whole.indices.len() / 5).contains(&rough.batches.indices.len()));
-    let desk = &mut Desk::launch(launch);
-    desk.until(|session| session.picture.lightmap.is_some());
-    assert!(!desk.session().picture.scenery.atlas.probes.is_empty());
 }
 
 #[test]
