@@ -73,34 +73,33 @@ impl<T: Located> Neighbours<T> {
         work: impl Fn(&T, Option<[Near; N]>) -> R + Sync,
     ) -> Vec<R> {
         let mut results: Vec<_> = rayon::iter::repeat_n(R::default(), self.samples.len()).collect();
-        let parts = rayon::iter::split((0, &mut results[..]), |(start, results)| {
-            if results.len() <= THREAD_SAMPLES {
-                return ((start, results), None);
-            }
-            let (middle, (low, rest)) =
-                (start + results.len() / 2, results.split_at_mut(results.len() / 2));
-            rest[0] = work(&self.samples[middle], self.nearest(self.samples[middle].at()));
-            ((start, low), Some((middle + 1, &mut rest[1..])))
-        });
-        parts.for_each(|(start, results)| {
-            self.map_range(start, results, &mut Shortlist::default(), &work)
-        });
+        self.map_range(0, &mut results, &mut Shortlist::default(), &work);
         results
     }
 
-    fn map_range<const N: usize, R>(
+    /// What a list has seen decides the order of neighbours that are equally far. So the ranges that get
+    /// a fresh list depend only on their size, and never on how the threads share them.
+    fn map_range<const N: usize, R: Send>(
         &self,
         start: usize,
         results: &mut [R],
         list: &mut Shortlist,
-        work: &impl Fn(&T, Option<[Near; N]>) -> R,
+        work: &(impl Fn(&T, Option<[Near; N]>) -> R + Sync),
     ) {
         let own = &self.samples[start..][..results.len()];
         if results.len() > LEAF_SAMPLES {
             let (low, rest) = results.split_at_mut(own.len() / 2);
-            self.map_range(start, low, list, work);
             rest[0] = work(&own[low.len()], self.nearest(own[low.len()].at()));
-            return self.map_range(start + low.len() + 1, &mut rest[1..], list, work);
+            let halves = [(start + low.len() + 1, &mut rest[1..]), (start, low)];
+            if own.len() > THREAD_SAMPLES {
+                return halves.into_par_iter().for_each(|(start, half)| {
+                    self.map_range(start, half, &mut Shortlist::default(), work)
+                });
+            }
+            return halves
+                .into_iter()
+                .rev()
+                .for_each(|(start, half)| self.map_range(start, half, list, work));
         }
         let (min, max) = own
             .iter()
