@@ -27,6 +27,9 @@ struct Halt {
     is_stop: bool,
 }
 
+/// A machine, and how many of its halts are still to come.
+type Visit = (usize, usize);
+
 #[derive(Default)]
 pub struct Rides {
     next_machine: usize,
@@ -37,6 +40,8 @@ pub struct Rides {
     floor_cells_before: u64,
     /// By machine: how many places had been reached around it when it last set out.
     places_near: FxHashMap<usize, u32>,
+    /// The same for each of its stops. A stop that has gained none since the last trip shows nothing new.
+    places_at_stop: FxHashMap<Visit, usize>,
 }
 
 impl Rides {
@@ -68,6 +73,10 @@ impl Rides {
         Ok(true)
     }
 
+    fn visit(&self, halts_ago: usize) -> Visit {
+        (self.next_machine, self.halts.len() + halts_ago)
+    }
+
     fn ride<S: TileSupply>(
         &mut self,
         flood: &mut Flood<S>,
@@ -81,7 +90,11 @@ impl Rides {
         let (from_offset, to) = (flood.game.machinery.offset(mover), part_at(mover, offset));
         let riders = match flood.moving_model {
             Some(_) => std::mem::take(&mut self.riders),
-            None => flood.boarders(mover, from)?,
+            None => {
+                let (places, stop) = (flood.places_around(mover, from), self.visit(1));
+                let is_known = self.places_at_stop.insert(stop, places.len()) == Some(places.len());
+                if is_known { Vec::new() } else { flood.boarders(places, from)? }
+            }
         };
         let mut carried = Vec::new();
         for rider @ Foothold { feet, .. } in riders {
@@ -95,8 +108,13 @@ impl Rides {
         flood.game.machinery.set_offset(mover, offset);
         flood.moving_model = (!is_stop).then_some(mover.model);
         if is_stop {
-            for place in flood.places_around(mover, to) {
-                flood.walk_on_if_standing(place)?;
+            let places = flood.places_around(mover, to);
+            if self.places_at_stop.get(&self.visit(0)) != Some(&places.len()) {
+                for place in places {
+                    if !flood.is_enclosed(place) {
+                        flood.walk_on_if_standing(place)?;
+                    }
+                }
             }
         }
         self.riders.clear();
@@ -110,11 +128,11 @@ impl Rides {
 }
 
 impl<S: TileSupply> Flood<S> {
-    /// The reached places that are on the mover.
-    fn boarders(&mut self, mover: &Mover, part: Part) -> Result<Vec<Foothold>, S::Error> {
+    /// Those of the places that are on the part.
+    fn boarders(&mut self, places: Vec<Foothold>, part: Part) -> Result<Vec<Foothold>, S::Error> {
         let grid = self.grid();
         let mut riders = Vec::new();
-        for place @ Foothold { feet, .. } in self.places_around(mover, part) {
+        for place @ Foothold { feet, .. } in places {
             if grid.cell_of(feet.xz()) % RIDER_PITCH == IVec2::ZERO {
                 self.prepare(feet, 0.0)?;
                 let rider = Foothold { boarded: Some(feet), ..place };

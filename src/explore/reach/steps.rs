@@ -38,12 +38,11 @@ pub enum Move {
 
 impl<S: TileSupply> Flood<S> {
     pub fn walk_on_from(&mut self, from: Foothold) -> Result<(), S::Error> {
-        let here = self.grid().cell_of(from.feet.xz());
-        if SIDES.iter().all(|&side| self.is_known(from, here + side)) {
+        if self.is_enclosed(from) {
             return Ok(());
         }
         self.prepare(from.feet, 0.0)?;
-        let mut must_slide = None;
+        let (here, mut must_slide) = (self.grid().cell_of(from.feet.xz()), None);
         for side in SIDES {
             if self.step(from, here + side)? {
                 continue;
@@ -57,6 +56,12 @@ impl<S: TileSupply> Flood<S> {
             }
         }
         Ok(())
+    }
+
+    /// Whether no move from a place could show anything new.
+    pub fn is_enclosed(&self, from: Foothold) -> bool {
+        let here = self.grid().cell_of(from.feet.xz());
+        SIDES.iter().all(|&side| self.is_known(from, here + side))
     }
 
     /// Whether a cell has a mark in the same zone and within a step, so that a move there shows nothing.
