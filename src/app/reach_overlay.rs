@@ -1,12 +1,12 @@
 //! The reach overlay: a flood that runs in the background, and what it found near the body.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use crate::background::Background;
-use crate::explore::{Barrier, BarrierSearch, Comparison, Floor, Reach};
+use crate::explore::{Access, Barrier, BarrierSearch, Comparison, Floor, Reach};
 use crate::layers::grid::Area;
 use crate::settings::Settings;
 use crate::stream::{Streamer, World, WorldError};
@@ -19,6 +19,8 @@ const PATCH: i32 = 16;
 const PATCHES_OUT: i32 = 3;
 /// Floors are shown this many body heights above and below the feet.
 const HEIGHTS_SHOWN: f64 = 3.0;
+/// While the flood runs, the floor is sampled again this often.
+const REFRESH: Duration = Duration::from_secs(1);
 
 /// What a flood found near the body, and how many metres apart it was sampled.
 pub struct Findings<'a> {
@@ -39,8 +41,10 @@ pub struct ReachOverlay {
     search: Option<BarrierSearch<Streamer>>,
     measuring: Option<Background<Comparison>>,
     pub comparison: Option<Comparison>,
-    /// The sampled floors, by patch and by storey.
-    patches: FxHashMap<(IVec2, i32), Vec<Floor>>,
+    /// The sampled floors, by patch and by storey. A patch has a time if the flood was still running.
+    patches: FxHashMap<(IVec2, i32), (Vec<Floor>, Option<Instant>)>,
+    has_begun: bool,
+    has_flooded: bool,
     floors: Vec<Floor>,
 }
 
@@ -61,6 +65,8 @@ impl ReachOverlay {
             measuring: None,
             comparison: None,
             patches: FxHashMap::default(),
+            has_begun: false,
+            has_flooded: false,
             floors: Vec::new(),
         })
     }
@@ -71,16 +77,19 @@ impl ReachOverlay {
         if self.settings != *world.settings() {
             *self = Self::new(world)?;
         }
-        if self.reach.work(Some(deadline))? {
-            self.sample_floors(world, deadline)?;
-            if !self.finished && self.find_barriers(deadline)? {
-                (self.finished, self.falls) = (true, self.reach.falls());
-            }
+        // The samples come first, so that a long flood shows its progress.
+        let is_sampled = self.has_begun && self.sample_floors(world, deadline)?;
+        if !self.has_flooded {
+            self.has_begun = true;
+            self.has_flooded = self.reach.work(Some(deadline))?;
+        } else if is_sampled && !self.finished && self.find_barriers(deadline)? {
+            (self.finished, self.falls) = (true, self.reach.falls());
         }
         Ok(())
     }
 
-    fn sample_floors(&mut self, world: &World, deadline: Instant) -> Result<(), WorldError> {
+    /// Returns whether no patch had to wait for want of time.
+    fn sample_floors(&mut self, world: &World, deadline: Instant) -> Result<bool, WorldError> {
         let (stride, patch) = (self.stride(), PATCH * self.stride());
         let (feet, height) = (world.feet(), world.settings().height);
         let (here, storey) = (
@@ -91,17 +100,18 @@ impl ReachOverlay {
             Area::around(here, PATCHES_OUT).iter().map(|at| (at, storey as i32)).collect();
         wanted.sort_by_key(|key| (key.0 - here).length_squared());
         self.patches.retain(|key, _| wanted.contains(key));
-        for key in wanted {
-            if !self.patches.contains_key(&key) && Instant::now() < deadline {
-                let (cells, mut floors) = (Area::around(key.0, 0).refined(patch), Vec::new());
-                let range = [storey - HEIGHTS_SHOWN, storey + HEIGHTS_SHOWN]
-                    .map(|heights| heights * height);
-                self.reach.for_each_floor(cells, stride, range, |floor| floors.push(floor))?;
-                self.patches.insert(key, floors);
-            }
+        let is_stale = |time: Instant| self.has_flooded || time.elapsed() > REFRESH;
+        wanted.retain(|key| self.patches.get(key).is_none_or(|it| it.1.is_some_and(is_stale)));
+        let mut waiting = wanted.into_iter();
+        while let Some(key) = (Instant::now() < deadline).then(|| waiting.next()).flatten() {
+            let (cells, mut floors) = (Area::around(key.0, 0).refined(patch), Vec::new());
+            let range = [storey - HEIGHTS_SHOWN, storey + HEIGHTS_SHOWN].map(|it| it * height);
+            self.reach.for_each_floor(cells, stride, range, |floor| floors.push(floor))?;
+            floors.retain(|floor| self.has_flooded || floor.access != Access::NotReached);
+            self.patches.insert(key, (floors, (!self.has_flooded).then(Instant::now)));
         }
-        self.floors = self.patches.values().flatten().copied().collect();
-        Ok(())
+        self.floors = self.patches.values().flat_map(|patch| &patch.0).copied().collect();
+        Ok(waiting.len() == 0)
     }
 
     /// Returns whether the search for barriers has finished, or is not wanted.
@@ -117,7 +127,7 @@ impl ReachOverlay {
     }
 
     pub fn is_seeking_barriers(&self) -> bool {
-        !self.finished && !self.floors.is_empty()
+        self.has_flooded && (self.search.is_some() || self.measuring.is_some())
     }
 
     /// The cells from one sample of the floor to the next.
