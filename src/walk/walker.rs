@@ -242,6 +242,14 @@ impl Walker {
         }
     }
 
+    /// The reference that the tests hold the shortcuts of a solid tick to.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn tick_without_shortcuts(&mut self, layers: &Layers, scratch: &mut Scratch, wish: Wish) {
+        let (mut controller, motion) = self.controller(Surroundings::still(layers), scratch);
+        tick::tick(&mut controller, motion, wish.speed_limited());
+    }
+
     /// From the feet to the top of the head, crouched or not, in metres.
     #[inline]
     pub(crate) fn height(&self) -> f64 {

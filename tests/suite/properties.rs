@@ -6,7 +6,7 @@ use std::cell::Cell;
 use fastrand::Rng;
 use glam::{DQuat, DVec3, dvec3};
 use zwalk::internals::{Corners, World};
-use zwalk::{Settings, Wish};
+use zwalk::{Scratch, Settings, Walker, Wish};
 
 use crate::player::{GAMES, player};
 use crate::support::course::block;
@@ -114,6 +114,24 @@ fn on_level_ground_the_body_gets_about_and_a_reversed_wish_moves_it_at_once() {
             );
         }
         assert!(covered > world.settings().width() / 2.0, "seed {seed} went {covered} m in all");
+    }
+}
+
+#[test]
+fn the_shortcuts_of_a_plain_stride_give_the_result_of_a_whole_tick() {
+    let rig = &mut Rig::new();
+    for seed in 0..40 {
+        let mut world = random_world(rig, seed, seed % 2 == 0);
+        world.tiles.require_all().unwrap();
+        let mut walker = Walker::new(world.settings(), world.feet().into()).unwrap();
+        let scratch = &mut Scratch::default();
+        for (tick, wish) in wander(seed, 3.0, true).take(2000).enumerate() {
+            let mut whole = walker;
+            whole.tick_without_shortcuts(world.layers(), scratch, wish);
+            walker.tick(world.layers(), wish);
+            let [short, whole] = [walker, whole].map(|it| (it.position(), it.contacts()));
+            assert_eq!(short, whole, "seed {seed}, tick {tick}");
+        }
     }
 }
 
