@@ -27,6 +27,7 @@ struct Row {
     jolt_tick_ns: Option<f64>,
     rapier_capsule_tick_ns: f64,
     crowd_tick_ns: f64,
+    crowd_alone_tick_ns: f64,
     metres: f64,
     box3d_metres: f64,
     jolt_metres: Option<f64>,
@@ -46,7 +47,7 @@ struct Row {
 /// A column's heading, its decimals and its figure.
 type Figures = (&'static str, usize, fn(&Row) -> Option<f64>);
 
-const TICK_TABLE: [Figures; 9] = [
+const TICK_TABLE: [Figures; 10] = [
     ("tick ns", 0, |row| Some(row.tick_ns)),
     ("Box3D ns", 0, |row| Some(row.box3d_tick_ns)),
     ("ratio", 1, |row| Some(row.box3d_tick_ns / row.tick_ns)),
@@ -56,6 +57,7 @@ const TICK_TABLE: [Figures; 9] = [
     ("ratio", 0, |row| Some(row.rapier_capsule_tick_ns / row.tick_ns)),
     ("in a crowd ns", 0, |row| Some(row.crowd_tick_ns)),
     ("over lone", 2, |row| Some(row.crowd_tick_ns / row.tick_ns)),
+    ("over its own bodies alone", 2, |row| Some(row.crowd_tick_ns / row.crowd_alone_tick_ns)),
 ];
 const DISTANCE_TABLE: [Figures; 4] = [
     ("metres", 0, |row| Some(row.metres)),
@@ -152,13 +154,14 @@ fn time_ticks(rig: &mut Rig, level: Level, driver: Option<&Path>, row: Row) -> R
     let mut jolt = driver.map(|driver| Jolt::new(driver, &triangles, &settings, start));
     let (rapier, mut box3d) = (Rapier::new(&triangles), Box3d::new(&triangles, &settings, start));
     let mut rapier_body = rapier.walker(&settings, start);
-    let [mut ours, mut many, mut jolts, mut capsule, mut box3ds] = [Pace::default(); 5];
-    for part in wishes.chunks(TICKS / TURNS) {
+    let [mut ours, mut many, mut singly, mut jolts, mut capsule, mut box3ds] = [Pace::default(); 6];
+    for (part, turn) in wishes.chunks(TICKS / TURNS).zip(0..) {
         jolt.iter_mut().for_each(|jolt| jolts += jolt.walk(part));
         capsule += rapier_body(part);
         box3ds += box3d.walk(&wishes);
         ours += walk(&mut world, &wishes);
         many += crowd.walk(&world, CROWD_TICKS);
+        singly += crowd.walk_singly(&world, turn);
     }
     Row {
         tick_ns: ours.tick(),
@@ -166,6 +169,7 @@ fn time_ticks(rig: &mut Rig, level: Level, driver: Option<&Path>, row: Row) -> R
         rapier_capsule_tick_ns: capsule.tick(),
         box3d_tick_ns: box3ds.tick(),
         crowd_tick_ns: many.tick(),
+        crowd_alone_tick_ns: singly.tick(),
         metres: ours.metres / TURNS as f64,
         jolt_metres: jolt.as_ref().map(|_| jolts.metres),
         rapier_capsule_metres: capsule.metres,

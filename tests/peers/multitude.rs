@@ -12,6 +12,8 @@ use crate::support::wander;
 const BODIES: usize = 10_000;
 /// Ticks before any is timed, in which the bodies find their walls.
 const WARM_UP: usize = 120;
+/// One body in this many is also timed alone.
+const SINGLED: usize = 40;
 
 pub struct Multitude {
     bodies: Vec<Walker>,
@@ -56,6 +58,23 @@ impl Multitude {
                     body.set_position(start.into());
                 }
             }
+        }
+        pace
+    }
+
+    /// Copies of some of the bodies take their ticks one after another, as lone bodies do. They are on the
+    /// crowd's own ground, which may be rougher than that of the lone walk.
+    pub fn walk_singly(&self, world: &World, seed: u64) -> Pace {
+        let mut pace = Pace::default();
+        for (mut body, own) in
+            self.bodies.iter().copied().zip(seed * BODIES as u64..).step_by(SINGLED)
+        {
+            let wishes = Vec::from_iter(wander(own, SPEED, false).take(WARM_UP));
+            let began = Instant::now();
+            wishes.into_iter().for_each(|wish| body.tick(world.layers(), wish));
+            let nanoseconds = began.elapsed().as_nanos() as f64;
+            pace += Pace { nanoseconds, metres: 0.0, ticks: WARM_UP };
+            std::hint::black_box(body);
         }
         pace
     }
