@@ -204,7 +204,7 @@ impl App {
         session.present(self.panel.presenting.is_some())?;
         session.follower.camera.person = self.panel.person();
         session.follower.camera.lens.field_of_view = self.panel.preferences.fov;
-        if session.picture.take_light()? {
+        if session.picture.light.take_baked()? {
             self.pace.stir();
         }
         let deadline = self.pace.deadline(session.world.recapture().is_some());
@@ -316,7 +316,7 @@ impl App {
             (Command::Expose(stops), Some(session)) => session.picture.exposure = stops,
             (Command::MoveSun(towards), Some(session)) => {
                 session.towards_sun = towards;
-                session.picture.light_in_background(session.towards_sun);
+                session.picture.light.bake_in_background(session.towards_sun);
             }
             (Command::ToggleFlight, Some(session)) => session.toggle_flight()?,
             (Command::ToggleDoors, Some(session)) => {
@@ -414,7 +414,7 @@ impl App {
         }
         self.levels.note_entered(session.options.path.as_deref(), opening.watch);
         self.take_over(&mut session, opening.occasion);
-        session.picture.light_in_background(session.towards_sun);
+        session.picture.light.bake_in_background(session.towards_sun);
         self.panel.enter_level(&session);
         self.session = Some(session);
 

@@ -70,10 +70,8 @@ impl Pace {
     }
 
     pub fn note_view(&mut self, view: Option<View>, seconds: f64) {
-        let is_still =
-            std::mem::replace(&mut self.view, view).zip(view).is_some_and(|(last, now)| {
-                last.eye.distance(now.eye).max(last.forward.distance(now.forward)) < STILL_MOTION
-            });
+        let both = std::mem::replace(&mut self.view, view).zip(view);
+        let is_still = both.is_some_and(|(last, now)| last.change_to(&now) < STILL_MOTION);
         self.still_for = if is_still { self.still_for + seconds } else { 0.0 };
     }
 

@@ -16,16 +16,30 @@ pub struct HeadlessCapture {
 }
 
 impl HeadlessCapture {
-    /// The level is read first: a bad file is worth hearing of even where there is no OpenGL.
     pub fn open(options: &Options) -> Result<(Self, Streamer), Failure> {
-        let (level, settings) = crate::level::open_with_settings(options, &Default::default())?;
-        let (scene, opened) = (Scene::of(level, settings)?, Self::new()?);
+        let (opened, scene) = Self::while_reading(|| {
+            let (level, settings) = crate::level::open_with_settings(options, &Default::default())?;
+            Scene::of(level, settings)
+        })?;
         let tiles = Streamer::new(scene, &opened.capture, options.budget());
         Ok((opened, tiles))
     }
 
-    /// A process may have only one.
-    pub fn new() -> Result<Self, Failure> {
+    /// Starts OpenGL while `read` runs on another thread. A failure of `read` is the one that is
+    /// returned, since a bad file is worth hearing of even where there is no OpenGL. A process may call
+    /// this only once.
+    pub fn while_reading<T: Send>(
+        read: impl FnOnce() -> Result<T, Failure> + Send,
+    ) -> Result<(Self, T), Failure> {
+        std::thread::scope(|scope| {
+            let reading = scope.spawn(read);
+            let opened = Self::new();
+            let read = reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            Ok((opened?, read))
+        })
+    }
+
+    fn new() -> Result<Self, Failure> {
         let context = Headless::new()?;
         Ok(Self { capture: SharedCapture::new(&context.gl)?, context })
     }

@@ -29,14 +29,15 @@ pub fn run(
     folder: Option<&Path>,
     raw: bool,
 ) -> Result<(), Failure> {
-    let (level, settings) = crate::level::open_with_settings(options, &Default::default())?;
-    if let Some(file) = file {
-        output::guard(file, &level.files)?;
-        let is_saved = output::begins_with(file, Baked::SIGNATURE);
-        output::guard_kind(file, "a file of saved layers", is_saved)?;
-    }
-    let gl = HeadlessCapture::new()?;
-    let scene = Scene::of(level, settings)?;
+    let (gl, scene) = HeadlessCapture::while_reading(|| {
+        let (level, settings) = crate::level::open_with_settings(options, &Default::default())?;
+        if let Some(file) = file {
+            output::guard(file, &level.files)?;
+            let is_saved = output::begins_with(file, Baked::SIGNATURE);
+            output::guard_kind(file, "a file of saved layers", is_saved)?;
+        }
+        Scene::of(level, settings)
+    })?;
     let tiles_of = |scene| Streamer::new(scene, &gl.capture, options.budget());
     match file {
         Some(file) => save(options, tiles_of(with_doors_open(&scene)?), file)?,

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use glam::DVec3;
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 
@@ -18,7 +19,7 @@ use crate::options::Options;
 use crate::play::route::Route;
 use crate::render::camera::Lens;
 use crate::render::{Quality, Renderer};
-use crate::stream::Streamer;
+use crate::stream::{Streamer, WorldError};
 use crate::walk::TICK;
 
 /// An animation shows every `GIF_TICKS`th tick for `GIF_DELAY` milliseconds, which is about three times
@@ -42,10 +43,14 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
     let file = args.route.as_deref().map(RouteFile::load).transpose()?;
     let options = file.as_ref().map_or(Ok(options.clone()), |file| file.options(&options))?;
     let route = file.as_ref().map(|file| file.route.clone()).unwrap_or_default();
-    let (scene, prepared) = Prepared::read(&options, &Default::default())?;
-    output::guard(&args.out, &scene.stage.level.files)?;
-    let gl = HeadlessCapture::new()?;
-    let tiles = Streamer::new(scene, &gl.capture, options.budget());
+    let (gl, (scene, prepared)) = HeadlessCapture::while_reading(|| {
+        let read = Prepared::read(&options, &Default::default())?;
+        output::guard(&args.out, &read.0.stage.level.files).map(|()| read)
+    })?;
+    let start = options.spawn.or(scene.stage.level.start.map(|start| start.feet));
+    let mut tiles = Streamer::new(scene, &gl.capture, options.budget());
+    // The picture is prepared meanwhile.
+    start.map_or(Ok(()), |feet| surround(&mut tiles, feet)).map_err(|it| options.blame(it))?;
     let mut session = Session::new(&gl.context.gl, options, tiles, || prepared.finish())?;
     warn_of(&session.options, &session.world);
     let camera = &mut session.follower.camera;
@@ -66,6 +71,12 @@ pub fn run(options: Options, args: &ShotArgs) -> Result<(), Failure> {
         Some(file) => file.blame(failure),
         None => failure,
     })
+}
+
+/// Captures what the window would have before its first step there.
+fn surround(tiles: &mut Streamer, feet: DVec3) -> Result<(), WorldError> {
+    while tiles.stream(feet, Instant::now() + Duration::from_secs(1), true)? < 1.0 {}
+    Ok(())
 }
 
 fn photograph(
@@ -147,13 +158,11 @@ impl Offscreen {
 
     fn paint(&mut self, session: &mut Session, seconds: f64) -> Result<RgbaImage, Failure> {
         let (size, feet) = (self.target.size, session.world.feet());
-        while session.world.tiles.stream(feet, Instant::now() + Duration::from_secs(1), true)? < 1.0
-        {
-        }
+        surround(&mut session.world.tiles, feet)?;
         let mut frame = session.frame(size, seconds, self.overlay.is_some());
         if self.is_lit {
-            let is_first = session.picture.lightmap.is_none();
-            session.picture.light_view(frame.view)?;
+            let is_first = session.picture.light.lightmap.is_none();
+            session.picture.light.bake_view(frame.view)?;
             // The figure takes its light from the floor, which had none until now.
             if is_first {
                 frame = session.frame(size, 0.0, self.overlay.is_some());

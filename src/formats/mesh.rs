@@ -180,6 +180,11 @@ impl Mesh {
             .map(|(at, surface)| (self.triangles.corners(at), surface))
     }
 
+    /// Whether any corner has a colour of its own.
+    pub fn is_coloured(&self) -> bool {
+        self.attributes.iter().any(|own| own.colour != UNCOLOURED)
+    }
+
     pub fn surfaces(&self) -> &[Surface] {
         &self.surfaces
     }

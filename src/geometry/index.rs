@@ -48,6 +48,11 @@ impl Triangles {
         &self.indices
     }
 
+    /// Builds the tree now, and not at the first query.
+    pub fn prepare(&self) {
+        self.tree();
+    }
+
     pub fn add_position(&mut self, position: DVec3) -> u32 {
         self.positions.push(position);
         self.positions.len() as u32 - 1
@@ -82,6 +87,27 @@ pub struct Hit {
     pub distance: f64,
     /// The ray came from the triangle's counter-clockwise side.
     pub front: bool,
+}
+
+/// Is told of each hit, and returns the distance that is still of interest.
+#[cfg(feature = "app")]
+type OnHit<'a> = &'a mut dyn FnMut(Hit) -> f64;
+
+#[cfg(feature = "app")]
+impl Hit {
+    /// The nearest of the hits that `trace` reports.
+    #[inline]
+    pub fn nearest(trace: impl FnOnce(OnHit)) -> Option<Self> {
+        let mut nearest = None;
+        trace(&mut |hit| nearest.insert(hit).distance);
+        nearest
+    }
+
+    /// Whether `trace` reports a hit. It is stopped at the first.
+    #[inline]
+    pub fn any(trace: impl FnOnce(OnHit)) -> bool {
+        Self::nearest(|on_hit| trace(&mut |hit| on_hit(Self { distance: 0.0, ..hit }))).is_some()
+    }
 }
 
 impl TriangleIndex {
@@ -128,11 +154,6 @@ impl TriangleIndex {
         (0..self.members.len()).filter(|&at| self.members[at])
     }
 
-    /// Builds the tree now, and not at the first query.
-    pub fn prepare(&self) {
-        self.all.tree();
-    }
-
     pub fn is_empty(&self) -> bool {
         self.bounds.is_empty()
     }
@@ -144,19 +165,12 @@ impl TriangleIndex {
 
     /// The nearest hit within `limit` metres along the unit `direction`.
     pub fn cast(&self, origin: DVec3, direction: DVec3, limit: f64) -> Option<Hit> {
-        let mut nearest = None;
-        self.trace(origin, direction, limit, |hit| nearest.insert(hit).distance);
-        nearest
+        Hit::nearest(|on_hit| self.trace(origin, direction, limit, on_hit))
     }
 
     /// Whether anything lies within `limit` metres along the unit `direction`.
     pub fn is_blocked(&self, origin: DVec3, direction: DVec3, limit: f64) -> bool {
-        let mut blocked = false;
-        self.trace(origin, direction, limit, |_| {
-            blocked = true;
-            0.0
-        });
-        blocked
+        Hit::any(|on_hit| self.trace(origin, direction, limit, on_hit))
     }
 
     /// Whether nothing lies between two points.

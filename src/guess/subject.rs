@@ -1,6 +1,7 @@
 //! The part of a scene that matters, without a sky dome, an endless ground or a stray triangle.
 
 use glam::DVec3;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::samples::Histogram;
@@ -30,13 +31,19 @@ pub struct Subject {
 impl Subject {
     /// `None` if nothing is left.
     pub fn of(model: &Model) -> Option<Self> {
-        let (mesh, dome) = (model.still(), Dome::of(model));
-        let index = without_piles(TriangleIndex::among(mesh.triangles(), |number| {
-            let corners = mesh.corners(number);
-            mesh.surfaces()[number].solid
-                && area_normal(&corners) != DVec3::ZERO
-                && !dome.as_ref().is_some_and(|dome| dome.has(&corners))
-        }));
+        let mesh = model.still();
+        let find_members = || {
+            let dome = Dome::of(model);
+            let members = mesh.surfaces().par_iter().enumerate().map(|(number, surface)| {
+                let corners = mesh.corners(number);
+                surface.solid
+                    && area_normal(&corners) != DVec3::ZERO
+                    && !dome.as_ref().is_some_and(|dome| dome.has(&corners))
+            });
+            let members: Vec<_> = members.collect();
+            TriangleIndex::among(mesh.triangles(), |number| members[number])
+        };
+        let index = without_piles(rayon::join(|| mesh.triangles().prepare(), find_members).1);
         (!index.is_empty()).then(|| Self { bulk: bulk_of(&index), index })
     }
 }

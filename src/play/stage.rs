@@ -39,7 +39,7 @@ impl Stage {
             level.models.iter().map(|mesh| Arc::new(mesh.index(|surface| surface.solid))),
         );
         indexes.iter().find(|index| !index.is_empty())?;
-        indexes.iter().for_each(|index| index.prepare());
+        level.models.iter().for_each(|mesh| mesh.triangles().prepare());
         let reaches: Vec<_> = level.machines.iter().map(Machine::reach).collect();
         let ways = level
             .machines

@@ -87,6 +87,11 @@ impl View {
         )
     }
 
+    /// How far another view has moved or turned, in metres or radians.
+    pub fn change_to(&self, other: &Self) -> f64 {
+        self.eye.distance(other.eye).max(self.forward.distance(other.forward))
+    }
+
     /// Whether any of the box may be in the picture.
     pub fn sees(&self, bounds: Bounds) -> bool {
         let centre = (bounds.centre() - self.eye).as_vec3();

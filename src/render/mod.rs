@@ -5,6 +5,7 @@ pub mod cloud;
 pub mod crowd;
 pub mod figure;
 mod frame;
+mod level_light;
 pub mod light;
 pub mod palette;
 pub mod pictures;

@@ -8,9 +8,9 @@ use glam::{DVec2, DVec3, Vec3, Vec4};
 use super::camera::{FAR, View};
 use super::cloud::CloudPicture;
 use super::frame::{Frame, Quality};
-use super::light::{self, BackgroundBake, Bake, Lightmap};
-use super::scenery::{Batch, Batches, Details, Mipmaps, Scenery, VERTEX_LAYOUT};
-use crate::background::{Background, Cancel};
+use super::level_light::{LevelLight, texture_of};
+use super::light;
+use super::scenery::{Batch, Batches, Mipmaps, Scenery, VERTEX_LAYOUT};
 use crate::formats::material::MapLayout;
 use crate::formats::{Finish, Format, GAMMA, Sampling, Wrap};
 use crate::gl::{Blend, Gl, GlError, IndexedMesh, Pipeline, Program, Texture, VertexBuffer};
@@ -100,30 +100,18 @@ impl Uploaded {
     }
 }
 
-/// The image is dropped here, so that no more than one is held twice.
-fn texture_of(gl: &Gl, levels: Mipmaps) -> Result<Texture, GlError> {
-    Texture::new(gl, &Vec::from_iter(levels.iter().map(Arc::as_ref)))
-}
-
 pub struct LevelPicture {
     pub scenery: Arc<Scenery>,
-    pub lightmap: Option<(Lightmap, Texture)>,
+    pub light: LevelLight,
     /// Draw a grid of metres on a mesh's untextured surfaces.
     pub grid: bool,
     /// In stops, beyond what suits the level.
     pub exposure: f32,
     pub cloud: Option<CloudPicture>,
-    /// A window's light is baked in the background, and a command's before each picture.
-    bake: Option<BackgroundBake>,
-    bake_by_views: Option<Option<Bake>>,
-    decoding: Option<Background<Details>>,
     gl: Gl,
     /// Each is compiled when it is first needed, and only once.
     programs: HashMap<ProgramKind, Result<Program, GlError>>,
     textures: Vec<Texture>,
-    detail_textures: Vec<Option<Texture>>,
-    /// For each material, its places among the detail textures.
-    details: Vec<[Option<usize>; 3]>,
     fixed: Uploaded,
     huge: Uploaded,
     anchor: DVec3,
@@ -145,14 +133,9 @@ impl LevelPicture {
             gl: gl.clone(),
             programs: HashMap::new(),
             textures: textures.collect::<Result<_, _>>()?,
-            lightmap: None,
-            bake: None,
-            bake_by_views: None,
-            decoding: None,
-            detail_textures: Vec::new(),
+            light: LevelLight::new(gl, scenery.clone()),
             grid: false,
             exposure: 0.0,
-            details: Vec::new(),
             fixed: Uploaded::new(gl, batches)?,
             huge: Uploaded::new(gl, Batches::default())?,
             cloud: scenery
@@ -167,65 +150,6 @@ impl LevelPicture {
         })
     }
 
-    /// Starts to bake the light, in place of any bake that is running.
-    pub fn light_in_background(&mut self, towards_sun: Option<DVec3>) {
-        let earlier = self.lightmap.as_ref().map(|(lightmap, _)| lightmap.image.clone());
-        self.bake = Some(BackgroundBake::begin(self.scenery.clone(), towards_sun, earlier));
-        let stage = self.scenery.stage.clone();
-        self.decoding.get_or_insert_with(|| {
-            Background::on_own_pool(move |details, _| _ = details.send(Details::of(&stage.level)))
-        });
-    }
-
-    /// Bakes what a view shows and has no light yet, and waits for that.
-    pub fn light_view(&mut self, view: View) -> Result<(), GlError> {
-        self.light_now(|bake| bake.light_view(view))
-    }
-
-    #[cfg(feature = "internals")]
-    pub fn light_all(&mut self) -> Result<(), GlError> {
-        self.light_now(|bake| {
-            bake.light_share(1);
-            true
-        })
-    }
-
-    /// `work` returns whether it has baked anything.
-    fn light_now(&mut self, work: impl FnOnce(&mut Bake) -> bool) -> Result<(), GlError> {
-        if self.bake_by_views.is_none() {
-            self.set_details(Details::of(&self.scenery.stage.level));
-        }
-        let begin = || Bake::new(self.scenery.clone(), None, None, Cancel::default());
-        let Some(bake) = self.bake_by_views.get_or_insert_with(begin) else { return Ok(()) };
-        let lightmap = (work(bake) || self.lightmap.is_none()).then(|| bake.lightmap());
-        lightmap.map_or(Ok(()), |lightmap| self.set_lightmap(lightmap))
-    }
-
-    pub fn is_baking(&self) -> bool {
-        self.bake.as_ref().is_some_and(|bake| bake.work.is_running())
-            || self.decoding.as_ref().is_some_and(Background::is_running)
-    }
-
-    /// Takes the newest lightmap and the detail maps, and returns whether any had come.
-    pub fn take_light(&mut self) -> Result<bool, GlError> {
-        let details = self.decoding.as_ref().and_then(|work| work.results.try_recv().ok());
-        let newest = self.bake.as_ref().and_then(|bake| bake.work.results.try_iter().last());
-        let has_details = details.map(|details| self.set_details(details)).is_some();
-        newest.map_or(Ok(has_details), |lightmap| self.set_lightmap(lightmap).map(|()| true))
-    }
-
-    /// A detail map that the driver has no room for is left out.
-    fn set_details(&mut self, Details { images, materials }: Details) {
-        let textures = images.into_iter().map(|image| texture_of(&self.gl, image?).ok());
-        (self.detail_textures, self.details) = (textures.collect(), materials);
-    }
-
-    fn set_lightmap(&mut self, lightmap: Lightmap) -> Result<(), GlError> {
-        let texture = Texture::new(&self.gl, &[&lightmap.image])?;
-        self.lightmap = Some((lightmap, texture));
-        Ok(())
-    }
-
     /// Draws the opaque things, nearest first so that hidden pixels are not shaded, and then the sky.
     pub fn draw_solid(
         &mut self,
@@ -234,7 +158,7 @@ impl LevelPicture {
         pipeline: Pipeline,
     ) -> Result<(), GlError> {
         let view = &frame.view;
-        self.bake.iter_mut().for_each(|bake| bake.show(*view));
+        self.light.show(*view);
         if self.anchor.distance(view.eye) > ANCHOR_STRIDE {
             self.huge = Uploaded::new(
                 &self.gl,
@@ -297,7 +221,7 @@ impl LevelPicture {
             })
             .collect();
         visible.sort_by(|a, b| a.0.total_cmp(&b.0));
-        self.lightmap.iter().for_each(|(_, texture)| texture.bind(1));
+        self.light.lightmap.iter().for_each(|(_, texture)| texture.bind(1));
         let mut bound = None;
         for (_, batch, mesh, part) in visible {
             let Some(shader) = self.shader_for(batch, shading) else { continue };
@@ -320,7 +244,7 @@ impl LevelPicture {
 
     fn shader_options(&self, frame: &Frame, quality: Quality) -> ShaderOptions {
         let cutaway = frame.cutaway.is_some();
-        let lit = frame.lit && self.lightmap.is_some() && !cutaway;
+        let lit = frame.lit && self.light.lightmap.is_some() && !cutaway;
         let glossy = lit && quality > Quality::Low;
         ShaderOptions { lit, cutaway, grid: self.grid, glossy, backs: false }
     }
@@ -378,8 +302,7 @@ impl LevelPicture {
     }
 
     fn details_of(&self, material: usize, shading: ShaderOptions) -> [Option<&Texture>; 3] {
-        let maps = self.details.get(material).filter(|_| shading.glossy);
-        maps.map_or([None; 3], |maps| maps.map(|map| self.detail_textures[map?].as_ref()))
+        if shading.glossy { self.light.details_of(material) } else { [None; 3] }
     }
 
     fn bind_material(&self, program: &Program, number: usize, shading: ShaderOptions) {
@@ -423,7 +346,7 @@ impl LevelPicture {
         let Some(Ok(program)) = self.programs.get(&shader) else { return };
         let level = &self.scenery.stage.level;
         let daylight =
-            self.lightmap.as_ref().map_or(light::daylight(level), |own| own.0.daylight());
+            self.light.lightmap.as_ref().map_or(light::daylight(level), |own| own.0.daylight());
         program
             .bind()
             .matrix("view_projection", view.matrix)

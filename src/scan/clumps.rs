@@ -42,10 +42,10 @@ impl Clump<'_> {
 /// Joins the members into clumps, and says for each sample whether it is in one that is chosen.
 pub fn in_chosen_clump(
     judged: &[Judged],
-    is_member: impl Fn(usize) -> bool,
+    is_member: impl Fn(usize) -> bool + Sync + Send,
     is_chosen: impl Fn(Clump) -> bool + Sync,
 ) -> Vec<bool> {
-    let is_member = Vec::from_iter((0..judged.len()).map(is_member));
+    let is_member: Vec<_> = (0..judged.len()).into_par_iter().map(is_member).collect();
     let mut members = Vec::from_iter((0..judged.len() as u32).filter(|&at| is_member[at as usize]));
     let mut groups = UnionFind::new(judged.len());
     for &number in &members {

@@ -92,8 +92,10 @@ fn firm_samples(judged: &[Judged], spacing: f32) -> (Vec<bool>, Ground) {
             .filter(move |&(one, &is_firm)| is_firm && is_flat(one) && one.role == role)
             .map(|(one, _)| one.at)
     };
-    let ground = Ground::of(firm(SampleRole::Floor), GROUND_COLUMN.max(2.0 * spacing));
-    let walls = Ground::of(firm(SampleRole::Obstacle), 2.0 * spacing);
+    let (ground, walls) = rayon::join(
+        || Ground::of(firm(SampleRole::Floor), GROUND_COLUMN.max(2.0 * spacing)),
+        || Ground::of(firm(SampleRole::Obstacle), 2.0 * spacing),
+    );
     // A trace roughens the floor and the wall that it touches, and they must not go with it.
     is_firm.par_iter_mut().zip(judged).for_each(|(is_firm, one)| {
         *is_firm = *is_firm

@@ -55,7 +55,7 @@ impl Screen {
 /// Looking all the way round from the start.
 pub fn report(rig: &mut Rig) {
     let mut screen = Screen::new(rig, cafe());
-    screen.session.picture.light_all().unwrap();
+    screen.session.picture.light.bake_all().unwrap();
     let mut totals = [Duration::ZERO; 2];
     for _ in 0..HEADINGS {
         screen.session.follower.camera.turn(std::f64::consts::TAU / f64::from(HEADINGS), 0.0);

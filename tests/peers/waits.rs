@@ -79,10 +79,10 @@ fn print_row(gl: &Gl, path: Option<PathBuf>) {
     let mut window = Window { gl, app: App::new(gl, launch).unwrap(), target };
     let is_quiet = |session: &Session| !session.is_busy();
     window.wait(began, |_| true);
-    window.wait(began, |session| session.picture.lightmap.is_some() || is_quiet(session));
+    window.wait(began, |session| session.picture.light.lightmap.is_some() || is_quiet(session));
     window.wait(began, is_quiet);
     let (sun, sun_of) = (DVec3::new(0.6, 0.8, 0.0), |it: &Session| {
-        Some(it.picture.lightmap.as_ref()?.0.daylight().towards_sun)
+        Some(it.picture.light.lightmap.as_ref()?.0.daylight().towards_sun)
     });
     window.wait_after(Command::MoveSun(Some(sun)), |it| sun_of(it) == Some(sun) || is_quiet(it));
     window.run_until(is_quiet);

@@ -87,7 +87,7 @@ impl Session {
 
     /// Whether light is being baked, layers recaptured, reach flooded or the level checked.
     pub fn is_busy(&self) -> bool {
-        self.picture.is_baking() || self.shows_progress()
+        self.picture.light.is_baking() || self.shows_progress()
     }
 
     fn shows_progress(&self) -> bool {

@@ -121,6 +121,6 @@ fn in_view(members: &[Wanderer], view: &View, height: f64) -> Vec<(f64, usize)> 
 }
 
 fn light_at(level: &LevelPicture, point: DVec3) -> Vec3 {
-    let light = level.lightmap.as_ref().and_then(|(lightmap, _)| lightmap.light_under(point));
+    let light = level.light.lightmap.as_ref().and_then(|(lightmap, _)| lightmap.light_under(point));
     light.map_or(Vec3::ONE, |light| light.lerp(Vec3::ONE, 0.35))
 }

@@ -73,7 +73,7 @@ impl Figure {
         self.animator.follow(&body, seconds);
         self.rolled += (moved - body.carried).dot(self.animator.turn() * DVec3::Z);
         self.feet = feet;
-        let now = level.lightmap.as_ref().map(|(lightmap, _)| Lighting {
+        let now = level.light.lightmap.as_ref().map(|(lightmap, _)| Lighting {
             colour: lightmap
                 .light_under(feet + DVec3::Y * world.settings().step)
                 .map_or(Vec3::ONE, |light| light.lerp(Vec3::ONE, OWN_LIGHT))

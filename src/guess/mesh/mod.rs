@@ -63,18 +63,20 @@ pub fn measure(model: &Model, asked: Option<Up>, lean: DVec2) -> Option<Measures
     let provenance = if is_on_brush_grid(model) { Provenance::Brushes } else { provenance };
     let is_usual = |up: Up| matches!(up, Up::Y | Up::Z);
     let axes = UP_AXES.par_iter().map(|axis| axis.1).filter(|&up| asked.is_none_or(|it| it == up));
-    let middle_of_detail = middle_of_detail(&index, bulk);
     let outline = |up: Up| {
         let rays = Rays::turned(&index, Placement { up, lean, ..stated }.turn());
         let (bulk, whole) = (rays.place_bounds(bulk), (up.turn() * model.bounds.size()).abs());
         let soundings = Soundings::of(&rays, bulk);
         let score = spread(&soundings, bulk, whole)
-            + LOWNESS * lowness(rays.place(middle_of_detail), bulk)
             - head_start * f64::from(up != stated.up)
             - UNUSUAL_AXIS * f64::from(!is_usual(up));
         Orientation { up, rays, bulk, soundings, score }
     };
-    let mut outlines: Vec<_> = axes.map(outline).collect();
+    let (middle, mut outlines): (_, Vec<_>) =
+        rayon::join(|| middle_of_detail(&index, bulk), || axes.map(outline).collect());
+    for outline in &mut outlines {
+        outline.score += LOWNESS * lowness(outline.rays.place(middle), outline.bulk);
+    }
     outlines.sort_by(|a, b| b.score.total_cmp(&a.score));
 
     let mut measured = Vec::<(f64, Measures)>::new();

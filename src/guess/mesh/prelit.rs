@@ -61,6 +61,9 @@ pub fn recognise(level: &mut Model) {
     if !level.lights.is_empty() || level.daylight.is_some() {
         return;
     }
+    if level.materials.iter().all(|it| it.image.is_none()) && !level.still().is_coloured() {
+        return;
+    }
     let mut usages = vec![Usage::default(); level.materials.len()];
     for triangle in level.still().iter() {
         triangle.surface.material.inspect(|&material| usages[material as usize].add(&triangle));

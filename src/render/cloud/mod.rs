@@ -89,9 +89,7 @@ impl CloudPicture {
 
     /// Notes the next frame's view, and gives the size to draw it at in place of `size`.
     pub fn begin(&mut self, view: &View, size: UVec2) -> UVec2 {
-        let has_moved = self.last_view.replace(*view).is_some_and(|last| {
-            last.eye.distance(view.eye).max(last.forward.distance(view.forward)) > MOTION
-        });
+        let has_moved = self.last_view.replace(*view).is_some_and(|it| it.change_to(view) > MOTION);
         self.moving_for =
             if has_moved { SETTLING_FRAMES } else { self.moving_for.saturating_sub(1) };
         if self.moving_for == 0 || !self.is_software {

@@ -44,10 +44,7 @@ impl BackgroundBake {
 
     /// Tells the bake what the window shows.
     pub fn show(&mut self, view: View) {
-        let is_same = |last: View| {
-            last.eye.distance(view.eye).max(last.forward.distance(view.forward)) < SAME_VIEW
-        };
-        if !self.last_view.is_some_and(is_same) {
+        if self.last_view.is_none_or(|last| last.change_to(&view) >= SAME_VIEW) {
             self.last_view = Some(view);
             _ = self.views.send(view);
         }

@@ -63,18 +63,11 @@ impl Casters {
 
     /// The nearest hit within `limit` metres along the unit `direction`.
     pub fn cast(&self, origin: DVec3, direction: DVec3, limit: f64) -> Option<Hit> {
-        let mut nearest = None;
-        self.trace(origin, direction, limit, |hit| nearest.insert(hit).distance);
-        nearest
+        Hit::nearest(|on_hit| self.trace(origin, direction, limit, on_hit))
     }
 
     pub fn is_blocked(&self, origin: DVec3, direction: DVec3, limit: f64) -> bool {
-        let mut is_blocked = false;
-        self.trace(origin, direction, limit, |_| {
-            is_blocked = true;
-            0.0
-        });
-        is_blocked
+        Hit::any(|on_hit| self.trace(origin, direction, limit, on_hit))
     }
 
     /// Reports hits in no set order. `on_hit` returns the distance that is still of interest.

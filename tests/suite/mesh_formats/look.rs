@@ -25,7 +25,7 @@ fn session_of(rig: &Rig, level: Level, feet: DVec3) -> Session {
 
 fn lit_session(rig: &Rig, level: Level, feet: DVec3) -> Session {
     let mut session = session_of(rig, level, feet);
-    session.picture.light_all().unwrap();
+    session.picture.light.bake_all().unwrap();
     session
 }
 
@@ -193,7 +193,8 @@ fn the_figure_is_not_lit_by_the_underside_of_its_floor() {
     let level = level_of(&[sheet(0.0, 3.0), sheet(0.02, 1.5), sheet(-0.2, 4.0)].concat());
     let rig = &Rig::new();
     let session = lit_session(rig, level, dvec3(2.5, 0.0, 0.0));
-    let light = session.picture.lightmap.as_ref().unwrap().0.light_under(dvec3(2.5, 0.3, 0.0));
+    let light =
+        session.picture.light.lightmap.as_ref().unwrap().0.light_under(dvec3(2.5, 0.3, 0.0));
     assert!(light.is_none_or(|light| light.y > 0.8), "{light:?}");
 }
 
@@ -210,7 +211,7 @@ fn baking_only_what_is_in_view_gives_the_picture_that_baking_everything_does() {
             session.follower.camera.person = Person::First;
             session.follower.camera.turn(2.0, 0.0);
             let frame = session.frame(LARGE, 10.0, false);
-            session.picture.light_view(frame.view).unwrap();
+            session.picture.light.bake_view(frame.view).unwrap();
             renderer
                 .draw(&mut session.picture, &frame, Quality::High, Some(&target), LARGE)
                 .unwrap();
@@ -220,7 +221,7 @@ fn baking_only_what_is_in_view_gives_the_picture_that_baking_everything_does() {
             whole.pixels().zip(seen.pixels()).filter(|(a, b)| a[1].abs_diff(b[1]) > 8).count();
         assert!(unlike < 200, "{unlike} pixels differ after {turn} turns");
     }
-    let [whole, seen] = sessions.map(|session| session.picture.lightmap.unwrap().0.image);
+    let [whole, seen] = sessions.map(|session| session.picture.light.lightmap.unwrap().0.image);
     let unbaked = whole.pixels().zip(seen.pixels()).filter(|(a, b)| a != b).count();
     assert!(unbaked > whole.pixels().len() / 10, "only {unbaked} texels were left out");
 }

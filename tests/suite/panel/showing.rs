@@ -192,7 +192,8 @@ fn the_exposure_and_the_sun_change_the_light() {
     desk.slide("Sun from", 90.0);
     desk.slide("Sun height", 0.0);
     desk.until(|session| {
-        let baked = session.picture.lightmap.as_ref().map(|light| light.0.daylight().towards_sun);
+        let baked =
+            session.picture.light.lightmap.as_ref().map(|light| light.0.daylight().towards_sun);
         baked.is_some_and(|sun| sun.abs_diff_eq(DVec3::X, 1e-6))
     });
 }
