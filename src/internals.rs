@@ -2,10 +2,10 @@
 
 pub use crate::app::camera::{Camera, Person};
 pub use crate::app::command::{Adjustment, Command, Relocation, Tuning, WindowRequest};
-pub use crate::app::context::Headless;
 pub use crate::app::diagrams::plan::picture as overlay_picture;
 pub use crate::app::loader::Prepared;
 pub use crate::app::pace::STREAMING_SHARE;
+pub use crate::app::reach_overlay::ReachOverlay;
 pub use crate::app::session::Session;
 pub use crate::app::tour::{CAFE_CHAIR, CAFE_DOORWAY, CAFE_UNDERPASS};
 pub use crate::app::{App, Launch, input, panel};
@@ -14,7 +14,7 @@ pub use crate::error::{Fault, FileError};
 pub use crate::explore::check::{
     BlockerKind, FindingKind, Report, Verdict, quick_check, viewpoint,
 };
-pub use crate::explore::{Barrier, Reach, Way};
+pub use crate::explore::{Access, Barrier, Reach, Way};
 pub use crate::formats::cafe::{CAFE_PARTITION, CAFE_TOUR};
 pub use crate::formats::cloud::{Cloud, Splat};
 pub use crate::formats::{Attributes, Finish, Format, Mesh, Normal, Surface, Triangle, Wrap};
@@ -22,6 +22,7 @@ pub use crate::games::{leak, machine};
 pub use crate::geometry::{
     Bounds, Corners, Pose, TriangleIndex, Up, area_normal, clip_by, heading,
 };
+pub use crate::gl::headless::Headless;
 pub use crate::gl::{Gl, Target, renderer_name};
 pub use crate::level::{Level, open, open_with_settings, parse};
 pub use crate::options::Options;
@@ -56,4 +57,9 @@ pub fn capture_in_tiles(
 pub fn spans(layers: &Layers, cell: glam::IVec2) -> impl Iterator<Item = (f64, f64)> {
     use crate::layers::grid::to_metres;
     layers.spans(cell).map(|span| (to_metres(span.bottom), to_metres(span.top.height)))
+}
+
+/// The point of a part, as it was built, that is now at `point`.
+pub fn to_model(part: crate::Part, point: glam::DVec3) -> glam::DVec3 {
+    part.to_model(point)
 }

@@ -43,6 +43,8 @@ pub struct App {
     pub pace: Pace,
     /// The camera that `--view` asks for.
     asked_view: Option<Person>,
+    /// See [`Launch::keeps_open`].
+    keeps_open: bool,
     /// The keys of the last frame, and the seconds that it took.
     intent: Intent,
     seconds: f64,
@@ -80,6 +82,7 @@ impl App {
             requests: Vec::new(),
             levels: Levels::new(gl, launch.options.clone())?,
             asked_view: launch.person,
+            keeps_open: launch.keeps_open,
             intent: Intent::default(),
             record: launch.record,
             trace: launch.trace,
@@ -113,11 +116,7 @@ impl App {
         self.pace.note(seconds, is_busy);
         let before = self.visible_state();
         if let Err(failure) = self.keep_opening() {
-            if self.session.is_none() {
-                return Err(failure);
-            }
-            self.panel.messages.error(Topic::Opening, failure).text +=
-                "\nThe level that was open is kept.";
+            self.report_opening(failure)?;
         }
         if let Err(failure) = self.run_session() {
             self.panel.messages.alert(Topic::Refusal, format_args!("Refused: {failure}"));
@@ -385,6 +384,20 @@ impl App {
         Ok(())
     }
 
+    /// Shows why a level failed to open, or returns the failure if there is nothing to show it over.
+    fn report_opening(&mut self, failure: Failure) -> Result<(), Failure> {
+        let (topic, outcome) = if self.session.is_some() {
+            (Topic::Opening, "The level that was open is kept.")
+        } else if std::mem::take(&mut self.keeps_open) {
+            self.levels.visit(self.levels.flags_for(None), &self.panel.preferences);
+            (Topic::Launch, "The café is shown in its place.")
+        } else {
+            return Err(failure);
+        };
+        self.panel.messages.error(topic, failure).text.extend(["\n", outcome]);
+        Ok(())
+    }
+
     /// Enters the level that is on its way, if it is ready.
     fn keep_opening(&mut self) -> Result<(), Failure> {
         // Its capture would make a drag stutter.
@@ -426,6 +439,7 @@ impl App {
     /// Hands over from the level that was open, as the occasion wants.
     fn take_over(&mut self, session: &mut Session, occasion: Occasion) {
         if let Some(old) = &mut self.session {
+            self.panel.messages.dismiss(Topic::Launch);
             match occasion.keeps_body().then(|| session.continue_from(old)) {
                 Some(Ok(())) if matches!(occasion, Occasion::Save) => {
                     session.notices.push("Reloaded".into())

@@ -2,12 +2,9 @@
 
 use std::num::NonZeroU32;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
 use glutin::config::{ColorBufferType, Config, ConfigTemplateBuilder};
-use glutin::context::{
-    ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Version,
-};
+use glutin::context::PossiblyCurrentContext;
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 use glutin::surface::{Surface, SwapInterval, WindowSurface};
@@ -16,40 +13,17 @@ use raw_window_handle::HasWindowHandle;
 use winit::event_loop::EventLoop;
 use winit::window::Window;
 
+use crate::capture::CaptureError;
 use crate::error::Failure;
 use crate::gl::Gl;
+use crate::gl::headless::{AnyError, Headless, core_3_3, load};
 
-const GET_GL: &str = if cfg!(target_os = "linux") {
-    "Update the graphics driver; on Debian and Ubuntu, `sudo apt install libegl1 libgl1 libgl1-mesa-dri` \
-     brings Mesa, which works without a GPU."
-} else {
-    "Update the graphics driver. In a virtual machine or a remote session, turn 3D acceleration on."
-};
 const GET_DISPLAY: &str = "Run zwalk in a desktop session (DISPLAY or WAYLAND_DISPLAY must be set) or under `xvfb-run`. On \
                            Debian and Ubuntu, X11 also needs `sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6 \
-                           libx11-xcb1`. The commands info, walk, layers, shot and reach need no display.";
-
-type AnyError = Box<dyn std::error::Error>;
+                           libx11-xcb1`. The commands need no display.";
 
 fn no_gl(cause: impl std::fmt::Display) -> Failure {
-    Failure::Other(format!("OpenGL 3.3 is not available ({cause}).\n{GET_GL}"))
-}
-
-fn core_3_3() -> ContextAttributesBuilder {
-    ContextAttributesBuilder::new()
-        .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
-        .with_profile(GlProfile::Core)
-}
-
-/// Loads the functions of the context that is current.
-fn load(display: &impl GlDisplay) -> Result<Gl, AnyError> {
-    // SAFETY: a context of this display is current.
-    let gl =
-        unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) };
-    match glow::HasContext::version(&gl) {
-        version if (version.major, version.minor) >= (3, 3) => Ok(Arc::new(gl)),
-        version => Err(format!("the driver has {}.{}", version.major, version.minor).into()),
-    }
+    Failure::Other(CaptureError::NoGl(cause.to_string()).to_string())
 }
 
 /// The windowing crates panic where a system library is missing, and say which.
@@ -119,7 +93,7 @@ impl Screen {
             let context = context.make_current(&surface)?;
             // Without vertical sync it only draws more often.
             _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
-            Ok(Self { gl: load(&display)?, surface, context, window })
+            Ok(Self { gl: load(&context)?, surface, context, window })
         })
         .map_err(no_gl)
     }
@@ -137,73 +111,21 @@ impl Screen {
     }
 }
 
-/// A context with nothing on screen, current on the thread that made it.
-///
-/// Without EGL it needs a hidden window, and winit allows a process only one event loop for those.
-pub struct Headless {
-    pub gl: Gl,
-    /// The display gives the addresses of OpenGL's functions.
-    #[cfg(feature = "internals")]
-    pub display: glutin::display::Display,
-    _owner: Box<dyn std::any::Any>,
+/// A context with nothing on screen. Where the driver gives none by itself, a hidden window is opened,
+/// which a process can do only once.
+pub fn headless() -> Result<Headless, Failure> {
+    Headless::new().or_else(|cause| match event_loop() {
+        Ok(event_loop) => in_hidden_window(event_loop),
+        // The first way needs no display, so its failure is the one to mend.
+        Err(_) => Err(no_gl(cause)),
+    })
 }
 
-impl Headless {
-    pub fn new() -> Result<Self, Failure> {
-        Self::on_egl_device().or_else(|cause| match event_loop() {
-            Ok(event_loop) => Self::in_hidden_window(event_loop),
-            // No display is needed where EGL works, so EGL is what to mend.
-            Err(_) if cfg!(target_os = "linux") => Err(no_gl(cause)),
-            Err(failure) => Err(failure),
-        })
-    }
-
-    #[cfg(not(target_vendor = "apple"))]
-    fn on_egl_device() -> Result<Self, AnyError> {
-        use glutin::api::egl::{device::Device, display::Display};
-        let open = |device: Device| -> Result<Self, AnyError> {
-            let template = ConfigTemplateBuilder::new()
-                .with_surface_type(glutin::config::ConfigSurfaceTypes::empty())
-                .build();
-            // SAFETY: no native window or display is involved.
-            let (display, context) = unsafe {
-                let display = Display::with_device(&device, None)?;
-                let config = display
-                    .find_configs(template)?
-                    .next()
-                    .ok_or("the EGL device has no pixel format")?;
-                let context = display.create_context(&config, &core_3_3().build(None))?;
-                (display, context.make_current_surfaceless()?)
-            };
-            Ok(Self {
-                gl: load(&display)?,
-                #[cfg(feature = "internals")]
-                display: glutin::display::Display::Egl(display),
-                _owner: Box::new(context),
-            })
-        };
-        let mut outcome = Err("EGL has no device".into());
-        for device in Device::query_devices()? {
-            outcome = outcome.or_else(|_| open(device));
-        }
-        outcome
-    }
-
-    #[cfg(target_vendor = "apple")]
-    fn on_egl_device() -> Result<Self, AnyError> {
-        Err("macOS has no EGL".into())
-    }
-
-    fn in_hidden_window(event_loop: EventLoop<()>) -> Result<Self, Failure> {
-        let attributes = Window::default_attributes().with_title("zwalk").with_visible(false);
-        let screen = Screen::open(attributes, |builder, template, pick| {
+fn in_hidden_window(event_loop: EventLoop<()>) -> Result<Headless, Failure> {
+    let attributes = Window::default_attributes().with_title("zwalk").with_visible(false);
+    let Screen { context, surface, window, .. } =
+        Screen::open(attributes, |builder, template, pick| {
             builder.build(&event_loop, template, pick)
         })?;
-        Ok(Self {
-            gl: screen.gl.clone(),
-            #[cfg(feature = "internals")]
-            display: screen.context.display(),
-            _owner: Box::new((screen, event_loop)),
-        })
-    }
+    Headless::of(context, (surface, window, event_loop)).map_err(no_gl)
 }

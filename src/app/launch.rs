@@ -15,6 +15,8 @@ pub struct Launch {
     pub trace: Option<PathBuf>,
     pub record: Option<PathBuf>,
     pub present: bool,
+    /// Nobody reads a terminal, so the café takes the place of a level that fails, and shows why.
+    pub keeps_open: bool,
     pub person: Option<Person>,
     /// From side to side, in degrees.
     pub field_of_view: Option<f64>,

@@ -15,6 +15,8 @@ const READING_TIME: Duration = Duration::from_millis(40);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     Opening,
+    /// The first level failed, and the café is shown in its place.
+    Launch,
     Refusal,
     Output,
     Drawing,

@@ -21,7 +21,7 @@ pub mod panel;
 mod playback;
 mod pointing;
 pub mod preferences;
-mod reach_overlay;
+pub mod reach_overlay;
 mod recording;
 mod replay;
 pub mod session;

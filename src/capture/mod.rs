@@ -1,5 +1,7 @@
 //! The `before_render` / `after_render` loop, which photographs the z-buffer into layers.
 
+#[cfg(feature = "bake")]
+mod bake;
 mod cut;
 mod error;
 mod inclines;
@@ -10,6 +12,8 @@ mod sheet;
 mod shot;
 mod survey;
 
+#[cfg(feature = "bake")]
+pub use bake::bake;
 pub use error::CaptureError;
 pub use run::{Capture, Run};
 pub use shot::Shot;

@@ -45,6 +45,9 @@ pub struct WindowArgs {
     /// Show the place and nothing else: first person, no panel, and no falling off its edges
     #[arg(long)]
     pub present: bool,
+    /// If the level cannot be opened, say why in the window, over the café
+    #[arg(long, conflicts_with_all = ["trace", "record"])]
+    pub keep_open: bool,
     #[command(flatten)]
     pub camera: CameraArgs,
 }
@@ -120,6 +123,11 @@ pub enum CliCommand {
         #[command(flatten)]
         check: CheckArgs,
     },
+    /// Print a script that lets your shell complete zwalk's commands and flags
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -152,7 +160,7 @@ pub struct ShotArgs {
     /// In pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     pub size: UVec2,
-    /// Leave out the baked light, which takes a few seconds
+    /// Leave out the baked light
     #[arg(long)]
     pub unlit: bool,
     #[command(flatten)]

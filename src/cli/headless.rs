@@ -1,9 +1,9 @@
 //! OpenGL for a command that has no window.
 
-use crate::app::context::Headless;
-use crate::app::output;
 use crate::app::spawn::spawn_hint;
+use crate::app::{context, output};
 use crate::error::Failure;
+use crate::gl::headless::Headless;
 use crate::options::Options;
 use crate::play::Scene;
 use crate::stream::{SharedCapture, Streamer, World};
@@ -40,7 +40,7 @@ impl HeadlessCapture {
     }
 
     fn new() -> Result<Self, Failure> {
-        let context = Headless::new()?;
+        let context = context::headless()?;
         Ok(Self { capture: SharedCapture::new(&context.gl)?, context })
     }
 }

@@ -11,6 +11,7 @@ mod layers;
 mod reach;
 mod saved;
 mod shot;
+mod typing;
 mod walk;
 
 use std::io::IsTerminal;
@@ -31,13 +32,14 @@ const BAD_USAGE: u8 = 2;
 /// The `zwalk` program, with this process's arguments.
 pub fn main() -> ExitCode {
     decoder::silence_caught_panics();
-    let cli = Cli::try_parse().unwrap_or_else(|error| {
-        _ = error.print();
-        if std::io::stderr().is_terminal() && console::close_own() {
-            console::show_error(&error.to_string());
-        }
-        std::process::exit(error.exit_code())
-    });
+    let cli =
+        typing::refuse_mistyped_command().and_then(|()| Cli::try_parse()).unwrap_or_else(|error| {
+            _ = error.print();
+            if std::io::stderr().is_terminal() && console::close_own() {
+                console::show_error(&error.to_string());
+            }
+            std::process::exit(error.exit_code())
+        });
     let is_unheard = cli.command.is_none() && console::close_own();
     match run(cli) {
         Ok(status) => status,
@@ -64,6 +66,7 @@ fn launch(args: WindowArgs, flags: &Flags) -> Result<Launch, Failure> {
         trace: args.trace,
         record: args.record,
         present: args.present,
+        keeps_open: args.keep_open,
         person: args.camera.view,
         field_of_view: args.camera.fov,
         preferences: preferences::usual_path(),
@@ -77,17 +80,18 @@ fn run(Cli { command, window, flags }: Cli) -> Result<ExitCode, Failure> {
         }
         None => window::run(launch(window, &flags)?),
         Some(_) if window != WindowArgs::default() => Err(Failure::Usage(
-            "LEVEL and a command's own flags go after the command; --trace, --record and --present are for the window".into(),
+            "LEVEL and a command's own flags go after the command; --trace, --record, --present and --keep-open are for the window".into(),
         )),
         Some(CliCommand::Info { level, json }) => info::run(&flags.options(level.level), json),
         Some(CliCommand::Walk { level, route }) => walk::run(&flags.options(level.level), &route),
         Some(CliCommand::Layers { level, out, save, raw }) => {
-layers::run(&flags.options(level.level), save.as_deref(), out.as_deref(), raw)
+            layers::run(&flags.options(level.level), save.as_deref(), out.as_deref(), raw)
         }
         Some(CliCommand::Shot { level, shot }) => shot::run(flags.options(level.level), &shot),
         Some(CliCommand::Reach { level, reach: args }) => {
             reach::run(&flags.options(level.level), &args)
         }
+        Some(CliCommand::Completions { shell }) => typing::print_completions(shell),
         Some(CliCommand::Check { level, check: args }) => {
             return check::run(&flags.options(level.level), &args, flags.every_skill);
         }

@@ -53,14 +53,14 @@ impl Bounds {
     pub fn shifted(self, offset: DVec3) -> Self {
         Self::new(self.min + offset, self.max + offset)
     }
+
+    pub fn touches(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
 }
 
 #[cfg(feature = "app")]
 impl Bounds {
-    pub fn touches(self, other: Self) -> bool {
-        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
-    }
-
     pub fn holds(self, point: DVec3) -> bool {
         self.touches(Self::new(point, point))
     }

@@ -3,12 +3,16 @@
 //! All of them need their context to be current on the calling thread, as every `glow` call does.
 
 mod buffer;
+#[cfg(feature = "bake")]
+pub mod headless;
 mod mesh;
 mod program;
 mod state;
 mod target;
 #[cfg(feature = "app")]
 mod texture;
+#[cfg(all(feature = "bake", windows))]
+mod unseen_window;
 
 pub use mesh::VertexBuffer;
 #[cfg(feature = "app")]

@@ -192,6 +192,14 @@ impl Grid {
         self.cells_under(bounds).coarsened(self.tile_cells).within(self.tiles())
     }
 
+    /// A box around all that the layers can hold.
+    pub fn bounds(&self) -> Bounds {
+        let corner =
+            |cell: IVec2, height| (cell.as_dvec2() * self.cell).extend(to_metres(height)).xzy();
+        let top = self.layer_height(self.layer_count - 1);
+        Bounds::new(corner(self.cells.min, self.lowest), corner(self.cells.max + 1, top))
+    }
+
     /// The side of a tile, in metres.
     pub fn tile_size(&self) -> f64 {
         f64::from(self.tile_cells) * self.cell

@@ -19,11 +19,7 @@ use crate::walk::body::{LEAST_PUSH, Motion};
 use crate::walk::collider::Collider;
 use crate::walk::controller::Controller;
 use crate::walk::part::Part;
-use crate::walk::wish::MAX_SPEED;
 use crate::walk::{TICK, Walker, Wish};
-
-/// A tick may read this many cells around the body, beyond the body's own width.
-const MARGIN_CELLS: f64 = 10.0;
 
 /// Where a tick sends the body.
 #[derive(Clone, Copy)]
@@ -285,20 +281,11 @@ impl Game {
         self.controller(scene, work).collider
     }
 
-    /// All the space that a body at `feet` may read or slip into, while it moves by `travel` metres.
-    #[inline]
-    pub fn space_around(&self, feet: DVec3, travel: DVec3) -> Bounds {
-        let margin = self.settings().width() + MARGIN_CELLS * self.settings().cell;
-        self.touch_box(feet).grown(travel + margin)
-    }
-
     #[inline]
     fn needed_for(&self, scene: &Scene, wish: Wish) -> Bounds {
-        let Motion { feet, rise, carried, .. } = *self.motion();
-        let wished = DVec2::from(wish.velocity).abs().min(DVec2::splat(MAX_SPEED));
-        let speed = (wished + carried.abs() + self.wind.abs()).max_element();
-        let velocity = DVec3::new(speed, rise.abs(), speed) + scene.stage.top_speed;
-        self.space_around(feet, velocity * TICK)
+        let wind = DVec3::splat(self.wind.abs().max_element()).with_y(0.0);
+        let speeds = self.walker.top_speeds(wish) + wind + scene.stage.top_speed;
+        self.walker.space_around(self.feet(), speeds * TICK)
     }
 
     #[inline]
@@ -317,9 +304,8 @@ impl Game {
         }
         self.walker.motion.medium = medium_of(&self.walker, &self.machinery, level, work);
         let wish = self.without_held_jump(wish);
-        let (around, scratch) = work.surroundings(scene);
         let rise = self.walker.motion.rise;
-        self.walker.tick_in(around, scratch, wish);
+        self.walker.tick_among(scene.layer_set(), &work.parts, &mut work.scratch, wish);
         self.apply_touches(scene, work, from);
         match fired_from_afar.map(|number| (number, &level.machines[number].kind)) {
             Some((exit, _)) if level.machines[exit].lets_leave(self.touch_box(self.feet())) => {

@@ -7,17 +7,11 @@ use super::nearby::Workspace;
 use super::scene::Scene;
 use super::vitals::Vitals;
 use crate::games::machine::Mover;
-use crate::settings::{Mode, Rules};
+use crate::settings::Rules;
 use crate::walk::Walker;
-use crate::walk::part::Part;
-use crate::walk::riding::yield_to;
-use crate::walk::surroundings::Surroundings;
 
 /// A body that reaches this many metres into a wall only touches it.
 const GRAZE: f64 = 0.005;
-/// With more near parts than this, each is first tested alone. Otherwise the work would grow with the
-/// square of their number.
-const FEW_PARTS: usize = 6;
 
 /// The body, as something that movers carry, push and crush.
 pub struct Rider<'a> {
@@ -37,24 +31,12 @@ impl Rider<'_> {
         let Ok(rank) = parts.binary_search_by_key(&to.model, |part| part.model) else {
             return true;
         };
-        let is_ghost = self.is_flying || self.scene.settings.mode == Mode::Classic;
-        if is_ghost || (parts.len() > FEW_PARTS && self.is_missed_by(rank, to)) {
+        let (layers, scratch) = (self.scene.layer_set(), &mut self.work.scratch);
+        let is_free = self.is_flying || self.walker.make_way(layers, parts, scratch, to);
+        if is_free {
             self.work.parts[rank] = to;
-            return true;
         }
-        let (around, scratch) = self.work.surroundings(self.scene);
-        let (mut controller, motion) = self.walker.controller(around, scratch);
-        yield_to(&mut controller, motion, to)
-    }
-
-    /// Whether the near part at index `rank` can move to `to` without moving the body.
-    #[cold]
-    fn is_missed_by(&mut self, rank: usize, to: Part) -> bool {
-        let (mut alone, mut walker) = ([self.work.parts[rank]], *self.walker);
-        let (around, scratch) = self.work.surroundings(self.scene);
-        let (mut controller, motion) =
-            walker.controller(Surroundings { near: &mut alone, ..around }, scratch);
-        yield_to(&mut controller, motion, to) && motion.feet == self.walker.motion.feet
+        is_free
     }
 
     /// Whether a mover can appear at an offset without the body inside it.

@@ -20,7 +20,7 @@ pub struct Workspace {
     pub(super) ladders: Vec<usize>,
     /// The parts that the body could touch in this step, in the order of their models.
     pub(super) parts: Vec<Part>,
-    scratch: Scratch,
+    pub(super) scratch: Scratch,
     /// The space that the lists cover. All its tiles were captured in this `revision` of the scene.
     zone: Bounds,
     revision: u64,

@@ -58,7 +58,7 @@ impl LayerWalk {
 
     fn tick(&mut self, wish: Wish) {
         let before = self.walker.motion;
-        self.walker.tick_in(Surroundings::still(&self.layers), &mut self.scratch, wish);
+        self.walker.tick_with(&self.layers, &mut self.scratch, wish);
         // The engine only decides what liquids do, and there are none here.
         self.vitals.suffer(&self.walker, Engine::Generic, before.feet.y, before.rise);
         let has_fallen =

@@ -84,13 +84,13 @@ impl Game {
         work: &mut Workspace,
         feet: DVec3,
     ) -> Result<Option<DVec3>, MissingTile> {
-        self.prepare(scene, work, self.space_around(feet, DVec3::ZERO))?;
+        self.prepare(scene, work, self.walker.space_around(feet, DVec3::ZERO))?;
         Ok(room::stand_at(&mut self.collider(scene, work), feet))
     }
 
     /// All the space that a search for room around `feet` can look at.
     pub fn search_zone(&self, feet: DVec3) -> Bounds {
-        self.space_around(feet, DVec3::splat(room::SEARCH_RADIUS))
+        self.walker.space_around(feet, DVec3::splat(room::SEARCH_RADIUS))
     }
 
     /// `feet` if the body has room there, or else the nearest free floor.
@@ -102,7 +102,7 @@ impl Game {
     ) -> Result<Option<DVec3>, MissingTile> {
         let stage = &scene.stage;
         let settings = *self.settings();
-        self.prepare(scene, work, self.space_around(feet, DVec3::ZERO))?;
+        self.prepare(scene, work, self.walker.space_around(feet, DVec3::ZERO))?;
         if scene.settings.mode == Mode::Classic {
             let layer = scene.level().find_good_layer(feet.y + settings.step);
             return Ok(scene.level().surface_height(layer, feet.x, feet.z).map(|_| feet));

@@ -12,15 +12,15 @@ use crate::layers::grid::TILE_CELLS;
 use crate::layers::{Layers, LayoutError, unique_number};
 use crate::level::Level;
 use crate::settings::Settings;
-use crate::walk::part::Part;
+use crate::walk::{LayerSet, Part};
 
 #[derive(Clone)]
 pub struct Scene {
     pub stage: Arc<Stage>,
     /// What the layers were laid out for.
     pub settings: Settings,
-    /// The layers of each model. Model 0 stands still. Each mover's layers are captured where it was built.
-    layers: Vec<Layers>,
+    /// Each mover's layers are captured where it was built.
+    layers: LayerSet,
     /// Changes whenever the tiles or the settings do, so that a `Workspace` knows when its lists are stale.
     revision: u64,
 }
@@ -90,7 +90,7 @@ impl Scene {
             .iter()
             .map(|index| Layers::spanning(index.bounds(), &settings, TILE_CELLS));
         Ok(Self {
-            layers: layers.collect::<Result<_, _>>()?,
+            layers: LayerSet { models: layers.collect::<Result<_, _>>()? },
             stage,
             settings,
             revision: unique_number(),
@@ -100,12 +100,17 @@ impl Scene {
     /// The layers of what stands still.
     #[inline]
     pub fn level(&self) -> &Layers {
-        &self.layers[0]
+        self.layers.level()
     }
 
     /// The layers of each model.
     #[inline]
     pub fn layers(&self) -> &[Layers] {
+        &self.layers.models
+    }
+
+    #[inline]
+    pub fn layer_set(&self) -> &LayerSet {
         &self.layers
     }
 
@@ -117,16 +122,16 @@ impl Scene {
 
     pub fn layers_mut(&mut self, model: usize) -> &mut Layers {
         self.revision = unique_number();
-        &mut self.layers[model]
+        &mut self.layers.models[model]
     }
 
     /// The highest surface of a part at or under a point, where the part is now.
     pub fn top_under(&self, part: Part, point: DVec3) -> Option<f64> {
-        self.layers[part.model].top_under(part.to_model(point)).map(|top| top + part.offset.y)
+        self.layers()[part.model].top_under(part.to_model(point)).map(|top| top + part.offset.y)
     }
 
     pub fn bytes(&self) -> usize {
-        self.layers.iter().map(Layers::bytes).sum()
+        self.layers().iter().map(Layers::bytes).sum()
     }
 
     /// Each model that can be in `zone`, with the region of that model, as built, that can pass through
@@ -142,7 +147,7 @@ impl Scene {
     /// Whether all that can be met in `zone` has been captured.
     pub fn holds(&self, zone: Bounds) -> Result<(), MissingTile> {
         self.models_in(zone).try_for_each(|(model, space)| {
-            let missing = self.layers[model].missing_under(space).next();
+            let missing = self.layers()[model].missing_under(space).next();
             missing.map_or(Ok(()), |tile| Err(MissingTile { model, tile, zone }))
         })
     }

@@ -178,7 +178,7 @@ impl World {
     /// Where each model is now, by its number; `None` for a mover that has been removed.
     pub fn models(&self) -> Vec<Option<Part>> {
         let mut models = vec![None; self.stage.level.models.len()];
-        models[STILL] = Some(Part::default());
+        models[STILL] = Some(Part::LEVEL);
         self.game
             .machinery
             .parts(&self.stage.level)

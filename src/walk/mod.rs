@@ -1,5 +1,6 @@
 //! One body's step on the layers: a collider, and the ways of moving that use it.
 
+mod among;
 pub mod body;
 pub mod classic;
 pub mod collider;
@@ -8,9 +9,9 @@ pub mod drops;
 pub mod edges;
 mod game_moves;
 pub mod ladder;
+mod layer_set;
 pub mod part;
-#[cfg(feature = "app")]
-pub mod riding;
+mod riding;
 #[cfg(feature = "app")]
 pub mod room;
 mod slide;
@@ -23,5 +24,7 @@ mod walker;
 mod walkthrough_moves;
 pub mod wish;
 
+pub use layer_set::LayerSet;
+pub use part::Part;
 pub use walker::{Contacts, Scratch, Walker};
 pub use wish::{TICK, Wish};

@@ -4,29 +4,66 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 #[cfg(feature = "app")]
 use crate::geometry::Bounds;
+use crate::geometry::MAX_COORDINATE;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// A door, a lift or anything else that moves, in one place.
+///
+/// [`LayerSet::add_part`](crate::LayerSet::add_part) gives the first, and [`at`](Self::at) and
+/// [`turned`](Self::turned) give the same part in other places.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Part {
-    /// The index of the part's layers in the scene.
-    pub model: usize,
+    /// The index of the part's layers in their set.
+    pub(crate) model: usize,
     /// How far the part is from where it was built, in metres.
-    pub offset: DVec3,
+    pub(crate) offset: DVec3,
     /// The part turns about the vertical through this point of the model as built.
-    pub pivot: DVec2,
+    pub(crate) pivot: DVec2,
     /// The turn, in radians, counter-clockwise from above.
-    pub angle: f64,
+    pub(crate) angle: f64,
 }
 
 impl Part {
+    /// The level itself, which never moves.
+    pub(crate) const LEVEL: Self =
+        Self { model: 0, offset: DVec3::ZERO, pivot: DVec2::ZERO, angle: 0.0 };
+
+    /// This part, `offset` metres from where it was baked.
+    #[must_use]
+    pub fn at(self, offset: [f64; 3]) -> Self {
+        Self { offset: offset.map(in_range).into(), ..self }
+    }
+
+    /// This part, turned about the vertical through `pivot`, which is an X and a Z of the part as it was
+    /// baked. The `angle` is in radians, counter-clockwise from above.
+    #[must_use]
+    pub fn turned(self, pivot: [f64; 2], angle: f64) -> Self {
+        Self { pivot: pivot.map(in_range).into(), angle: in_range(angle), ..self }
+    }
+
+    /// How far the part is from where it was baked.
+    pub fn offset(&self) -> [f64; 3] {
+        self.offset.into()
+    }
+
+    /// How far the part is turned.
+    pub fn angle(&self) -> f64 {
+        self.angle
+    }
+
     /// Takes a level direction of the model to the world, by `DVec2::rotate`.
     #[inline]
-    pub fn turn(&self) -> Option<DVec2> {
+    pub(crate) fn turn(&self) -> Option<DVec2> {
         (self.angle != 0.0).then(|| DVec2::from_angle(-self.angle))
     }
 
     /// The point of the model that is now at `point`.
-    pub fn to_model(self, point: DVec3) -> DVec3 {
+    pub(crate) fn to_model(self, point: DVec3) -> DVec3 {
         self.swung(point - self.offset, self.turn().map(|turn| turn.with_y(-turn.y)))
+    }
+
+    /// Where a point of the model is now.
+    pub(crate) fn to_world(self, point: DVec3) -> DVec3 {
+        self.swung(point, self.turn()) + self.offset
     }
 
     fn swung(self, point: DVec3, turn: Option<DVec2>) -> DVec3 {
@@ -36,20 +73,20 @@ impl Part {
     }
 }
 
+/// What is not a number counts as zero.
+fn in_range(value: f64) -> f64 {
+    if value.is_nan() { 0.0 } else { value.clamp(-MAX_COORDINATE, MAX_COORDINATE) }
+}
+
 #[cfg(feature = "app")]
 impl Part {
-    pub fn at(model: usize, offset: DVec3) -> Self {
-        Self { model, offset, ..Self::default() }
-    }
-
-    /// Where a point of the model is now.
-    pub fn to_world(self, point: DVec3) -> DVec3 {
-        self.swung(point, self.turn()) + self.offset
+    pub(crate) fn shifted(model: usize, offset: DVec3) -> Self {
+        Self { model, offset, ..Self::LEVEL }
     }
 
     /// A box around where a box of the model is now.
     #[inline]
-    pub fn bounds_to_world(self, bounds: Bounds) -> Bounds {
+    pub(crate) fn bounds_to_world(self, bounds: Bounds) -> Bounds {
         match self.angle {
             0.0 => bounds.shifted(self.offset),
             _ => Bounds::of(bounds.corners().map(|corner| self.to_world(corner))),
@@ -57,7 +94,7 @@ impl Part {
     }
 
     /// A box around all of the model that is now in `bounds`.
-    pub fn bounds_to_model(self, bounds: Bounds) -> Bounds {
+    pub(crate) fn bounds_to_model(self, bounds: Bounds) -> Bounds {
         Bounds::of(bounds.corners().map(|corner| self.to_model(corner)))
     }
 }

@@ -36,10 +36,15 @@ pub fn yield_to(controller: &mut Controller, motion: &mut Motion, to: Part) -> b
     freed
 }
 
+/// The farthest that a part's material moves, where it is within `width` metres of `feet`.
+pub fn travel_near(feet: DVec3, width: f64, from: Part, to: Part) -> f64 {
+    let arm = from.to_model(feet).xz().distance(to.pivot) + width;
+    from.offset.distance(to.offset) + (to.angle - from.angle).abs() * arm
+}
+
 fn substeps(controller: &Controller, feet: DVec3, from: Part, to: Part) -> u32 {
     let (width, body) = (controller.settings.width(), controller.collider.body);
-    let arm = from.to_model(feet).xz().distance(from.pivot) + width;
-    let distance = from.offset.distance(to.offset) + (to.angle - from.angle).abs() * arm;
+    let distance = travel_near(feet, width, from, to);
     let (rise, trunk) = ((to.offset.y - from.offset.y).abs(), to_metres(body.height - body.step));
     (distance / (LEVEL_STRIDE * width)).max(rise / (VERTICAL_STRIDE * trunk)).ceil().max(1.0) as u32
 }

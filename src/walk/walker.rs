@@ -11,16 +11,13 @@ use super::body::{Body, LEAST_PUSH, Medium, Motion};
 use super::classic::{Circle, Classic};
 use super::collider::Collider;
 use super::controller::Controller;
-#[cfg(feature = "app")]
 use super::part::Part;
 use super::slide::Obstacles;
 use super::stride::try_stride;
 use super::surroundings::{Caches, DiscQueries, Surroundings};
 use super::tick;
 use super::wish::{TICK, Wish};
-#[cfg(feature = "app")]
-use crate::geometry::Bounds;
-use crate::geometry::MAX_COORDINATE;
+use crate::geometry::{Bounds, MAX_COORDINATE};
 use crate::layers::Layers;
 #[cfg(feature = "app")]
 use crate::layers::grid::Area;
@@ -32,11 +29,12 @@ use crate::settings::{KRUG_W, Mode, Settings, SettingsError};
 #[cfg(feature = "app")]
 const EYE_LEVEL: f64 = 0.93;
 /// Things this many cells from the body touch it.
-#[cfg(feature = "app")]
 const TOUCH_CELLS: f64 = 2.0;
 
 /// Fewer bodies than this are not worth handing to another thread.
 const BODIES_A_TASK: usize = 256;
+/// A tick allocates only if more parts than this are near the body for the first time.
+const USUAL_PARTS: usize = 64;
 
 thread_local! {
     /// Working memory for callers of `tick`, who bring none of their own.
@@ -50,6 +48,7 @@ pub struct Scratch {
     obstacles: Obstacles,
     caches: Caches,
     circle: Circle,
+    pub(super) near: Vec<Part>,
 }
 
 impl Scratch {
@@ -69,7 +68,8 @@ impl Scratch {
 impl Default for Scratch {
     fn default() -> Self {
         let circle = Circle::new(*KRUG_W.end());
-        Self { obstacles: Obstacles::new(), caches: Caches::default(), circle }
+        let near = Vec::with_capacity(USUAL_PARTS);
+        Self { obstacles: Obstacles::new(), caches: Caches::default(), circle, near }
     }
 }
 
@@ -140,10 +140,9 @@ impl Walker {
     }
 
     /// The same as [`tick`](Self::tick), with your own working memory in place of the thread's.
+    #[inline]
     pub fn tick_with(&mut self, layers: &Layers, scratch: &mut Scratch, wish: Wish) {
-        let from = self.motion.feet.xz();
         self.tick_in(Surroundings::still(layers), scratch, wish);
-        self.stride = self.motion.feet.xz() - from;
     }
 
     /// Advances every body by one tick, on all the threads of the current `rayon` pool. `wish` is
@@ -208,7 +207,13 @@ impl Walker {
 
     #[inline]
     pub(crate) fn tick_in(&mut self, around: Surroundings, scratch: &mut Scratch, wish: Wish) {
-        let wish = wish.speed_limited();
+        let from = self.motion.feet.xz();
+        self.advance(around, scratch, wish.speed_limited());
+        self.stride = self.motion.feet.xz() - from;
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, around: Surroundings, scratch: &mut Scratch, wish: Wish) {
         match around.level().mode {
             Mode::Solid => {
                 let Motion { feet, grounded, carried, ref medium, .. } = self.motion;
@@ -256,8 +261,18 @@ impl Walker {
         self.settings.height_when(self.motion.crouched)
     }
 
+    /// The body's box with its feet at `feet`, grown to include all that the body touches.
+    #[inline]
+    pub(crate) fn touch_box(&self, feet: DVec3) -> Bounds {
+        let half = DVec3::new(self.settings.width(), self.height(), self.settings.width()) / 2.0;
+        Bounds::around(feet + DVec3::Y * half.y, half + TOUCH_CELLS * self.settings.cell)
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     /// The body's controller in these surroundings, and the motion to use it on.
-    #[cfg(feature = "app")]
     #[inline(always)]
     pub(crate) fn controller<'a>(
         &'a mut self,
@@ -318,13 +333,6 @@ impl Walker {
         self.motion.feet + DVec3::Y * self.eyes()
     }
 
-    /// The body's box with its feet at `feet`, grown to include all that the body touches.
-    #[inline]
-    pub(crate) fn touch_box(&self, feet: DVec3) -> Bounds {
-        let half = DVec3::new(self.settings.width(), self.height(), self.settings.width()) / 2.0;
-        Bounds::around(feet + DVec3::Y * half.y, half + TOUCH_CELLS * self.settings.cell)
-    }
-
     /// The box of the body itself, where it is now.
     #[inline]
     pub(crate) fn body_box(&self) -> Bounds {
@@ -340,10 +348,6 @@ impl Walker {
     pub(crate) fn slim(&mut self, cells: f32) {
         self.body.radius -= cells;
         self.standstill = None;
-    }
-
-    pub(crate) fn settings(&self) -> &Settings {
-        &self.settings
     }
 
     /// Visits the cells of `area` that would stop the body at its present height.
@@ -362,7 +366,7 @@ impl Walker {
         }
         let band = self.posed_on(around.level()).band(to_units(feet.y));
         let [min, max] = [area.min, area.max].map(|cell| grid.centre_of(cell).extend(0.0).xzy());
-        for part in around.near.iter().chain([&Part::default()]) {
+        for part in around.near.iter().chain([&Part::LEVEL]) {
             let layers = &around.layers[part.model];
             let own = grid.cells_under(part.bounds_to_model(Bounds::new(min, max)));
             layers.for_each_in_band(

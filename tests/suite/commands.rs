@@ -3,6 +3,7 @@
 mod memory;
 mod outputs;
 mod playing;
+mod typing;
 
 use std::fs;
 use std::path::Path;

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use glam::{DVec3, UVec2};
-use glutin::display::GlDisplay;
+use glutin::display::{GetGlDisplay, GlDisplay};
 use serde_json::json;
 use zwalk::internals::{
     Gl, Headless, Options, Prepared, Quality, Renderer, Session, Target, TileSupply, renderer_name,
@@ -39,7 +39,7 @@ macro_rules! faulty {
 fn with_fault(context: &Headless, (broken, stand_in): (&str, *const c_void)) -> Gl {
     IS_BROKEN.set(false);
     let find = |name: &std::ffi::CStr| {
-        let real = context.display.get_proc_address(name);
+        let real = context.context.display().get_proc_address(name);
         if name.to_bytes() != broken.as_bytes() {
             return real;
         }

@@ -1,5 +1,8 @@
 //! The public API, used by a renderer that knows nothing of zwalk's levels.
 
+mod baking;
+mod parts;
+
 use zwalk::glow::{self, HasContext};
 use zwalk::{Capture, CaptureError, Layers, Settings, Survey, Walker, Wish};
 

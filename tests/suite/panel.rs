@@ -198,7 +198,8 @@ fn every_overlay_and_lesson_shows_without_a_gl_error() {
     desk.harness.state_mut().handle(Command::Cancel);
     desk.click("Show where you can reach");
     desk.until(|session| {
-        session.tools.reach.as_ref().is_some_and(|reach| !reach.findings().floors.is_empty())
+        let Some(reach) = &session.tools.reach else { return false };
+        reach.finished && !reach.findings().floors.is_empty()
     });
     assert!(desk.shows("no way out") && desk.picture() != marked);
     let area = |session: &Session| {

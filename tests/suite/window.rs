@@ -28,35 +28,52 @@ impl Window {
     }
 
     fn open_with(level: Option<&str>, variable: Option<(&str, &str)>) -> Self {
-        let server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-screen", "0", "1280x720x24"])
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn();
-        let (mut server, folder) =
-            (server.expect("Xvfb is needed; tests/run installs it"), tempfile::tempdir().unwrap());
-        let display = format!(
-            ":{}",
-            BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap()
-        );
+        let folder = tempfile::tempdir().unwrap();
         level.iter().for_each(|text| fs::write(folder.path().join("level.obj"), text).unwrap());
         let mut command = Command::new(env!("CARGO_BIN_EXE_zwalk"));
         command
             .args(level.map(|_| ["level.obj", "--spawn", "0,0,0"]).into_iter().flatten())
             .args(["--trace", "trace", "--record", "route"])
             .current_dir(folder.path());
+        let mut window = Self::start(command.envs(variable), folder);
+        window.until("it walks", |_| true);
+        window.focus("zwalk");
+        window
+    }
+
+    /// Starts a program on a display of its own.
+    fn start(command: &mut Command, folder: tempfile::TempDir) -> Self {
+        let server = Command::new("Xvfb")
+            .args(["-displayfd", "1", "-noreset", "-screen", "0", "1280x720x24"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
+        let mut server = server.expect("Xvfb is needed; tests/run installs it");
+        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let display = format!(":{number}");
         command
-            .envs(variable)
             .env("DISPLAY", &display)
             .env("XDG_CONFIG_HOME", folder.path())
             .env_remove("WAYLAND_DISPLAY")
             .stderr(fs::File::create(folder.path().join("errors")).unwrap());
-        let mut window =
-            Self { program: command.spawn().unwrap(), server, display, id: String::new(), folder };
-        window.until("it walks", |_| true);
-        window.id = window.xdotool("search --name zwalk").trim().into();
-        window.xdotool("windowfocus --sync WINDOW mousemove 150 690");
-        window
+        Self { program: command.spawn().unwrap(), server, display, id: String::new(), folder }
+    }
+
+    fn focus(&mut self, title: &str) {
+        self.id = self.xdotool(&format!("search --name {title}")).trim().into();
+        self.xdotool("windowfocus --sync WINDOW mousemove 150 690");
+    }
+
+    /// Waits until some window's title fits a pattern that has no spaces.
+    #[track_caller]
+    fn until_titled(&mut self, pattern: &str) {
+        let deadline = Instant::now() + PATIENCE;
+        while self.xdotool(&format!("search --name {pattern}")).is_empty() {
+            let is_running = self.program.try_wait().unwrap().is_none();
+            let (title, errors) = (self.xdotool("getwindowname WINDOW"), self.read("errors"));
+            assert!(is_running && Instant::now() < deadline, "{title} is not {pattern}\n{errors}");
+            std::thread::sleep(Duration::from_millis(30));
+        }
     }
 
     fn xdotool(&self, arguments: &str) -> String {
@@ -267,4 +284,40 @@ fn without_egl_a_command_takes_one_hidden_window_for_all_that_it_does() {
     let output = command.env("DISPLAY", &window.display).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     assert!(window.folder.path().join("pictures/layer-000.png").exists());
+}
+
+#[test]
+fn opened_from_the_desktop_a_broken_level_gives_way_to_the_cafe() {
+    let entry = include_str!("../../assets/zwalk.desktop");
+    let words = entry.lines().find_map(|line| line.strip_prefix("Exec=zwalk ")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("level.obj"), "v 1 2\n").unwrap();
+    let mut command = crate::commands::command(folder.path(), &words.replace("%f", "level.obj"));
+    let window = &mut Window::start(&mut command, folder);
+    window.until_titled("-.zwalk$");
+    assert!(window.read("errors").contains("level.obj: line 1"));
+    assert_eq!(window.xdotool("search --class zwalk"), window.xdotool("search --name zwalk"));
+}
+
+#[test]
+fn the_cdnr1_example_walks_under_its_bridge_and_stops_at_its_partitions() {
+    let cargo = |verb| {
+        let mut command = Command::new(env!("CARGO"));
+        command.args([verb, "--quiet", "--locked", "--example", "cdnr1"]);
+        command.current_dir(env!("CARGO_MANIFEST_DIR"));
+        command
+    };
+    assert!(cargo("build").status().unwrap().success());
+    let window = &mut Window::start(&mut cargo("run"), tempfile::tempdir().unwrap());
+    window.until_titled("layer.0.at.7.7.0.0.11.0");
+    window.focus("CDNR-1");
+    // The partitions' faces are at z = 1.4 and 12.6, and the body's radius is 0.3.
+    for (key, z) in [("Up", "1.7"), ("Down", "12.3")] {
+        window.xdotool(&format!("keydown {key}"));
+        window.until_titled(&format!("layer.0.at.7.7.0.0.{z}"));
+        window.xdotool("sleep 0.5");
+        window.until_titled(&format!("layer.0.at.7.7.0.0.{z}"));
+        window.xdotool(&format!("keyup {key}"));
+    }
+    window.quit("Escape");
 }

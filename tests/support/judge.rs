@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use parry3d::math::{Pose, Vector};
 use parry3d::query::{Ray, RayCast, intersection_test};
 use parry3d::shape::{Cuboid, Cylinder, Shape, TriMesh};
-use zwalk::internals::{Corners, Part, World};
+use zwalk::internals::{Corners, Part, World, to_model};
 
 /// How far the body may sink into a surface.
 const SINK_CELLS: f64 = 2.0;
@@ -88,12 +88,12 @@ impl Judge {
         let core = &*shape(world, radius, half_height);
         for (model, mesh) in self.meshes.iter().enumerate() {
             let (Some(mesh), Some(part)) = (mesh, models[model]) else { continue };
-            let here = part.to_model(middle) - self.origin;
-            let pose = Pose::new(vector(here), Vector::Y * -part.angle as f32);
+            let here = to_model(part, middle) - self.origin;
+            let pose = Pose::new(vector(here), Vector::Y * -part.angle() as f32);
             let sunk = intersection_test(&pose, core, &Pose::IDENTITY, mesh).unwrap();
             assert!(!sunk.intersecting, "sunk into model {model}: {record:?}");
             if let Some((last, models)) = self.last.as_ref().filter(|_| record.event.is_none()) {
-                let there = models[model].unwrap_or(part).to_model(*last) - self.origin;
+                let there = to_model(models[model].unwrap_or(part), *last) - self.origin;
                 assert!(!crosses(mesh, there, here), "crossed model {model}: {record:?}");
             }
         }

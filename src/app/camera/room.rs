@@ -139,6 +139,6 @@ impl<'a> EyeRoom<'a> {
     }
 
     fn models_in(&self, space: Bounds) -> impl Iterator<Item = Part> {
-        [Part::default()].into_iter().chain(self.world.parts_in(space).map(|(_, part)| part))
+        [Part::LEVEL].into_iter().chain(self.world.parts_in(space).map(|(_, part)| part))
     }
 }

@@ -1,10 +1,7 @@
 //! The window on the desktop: its size, the scale of what egui draws in it, and its icon.
 
-use egui::Color32;
 use glam::{UVec2, Vec2};
-use winit::window::Icon;
-
-use crate::render::palette;
+use winit::window::{Icon, WindowAttributes};
 
 /// In points.
 const USUAL_SIZE: UVec2 = UVec2::new(1280, 720);
@@ -32,26 +29,17 @@ pub fn pixels_per_point(pixels: UVec2, scale: f32) -> f32 {
     filling(LAYOUT_SIZE).max(1.0).min(scale).max(filling(LARGEST_LAYOUT))
 }
 
-/// In pixels.
-const ICON_SIDE: u32 = 64;
-
-/// The collision circle on three layers.
-pub fn icon() -> Option<Icon> {
-    let pixels = (0..ICON_SIDE * ICON_SIDE)
-        .map(|at| Vec2::new((at % ICON_SIDE) as f32, (at / ICON_SIDE) as f32));
-    let colours = pixels.flat_map(|pixel| colour_at((pixel + 0.5) / ICON_SIDE as f32).to_array());
-    Icon::from_rgba(colours.collect(), ICON_SIDE, ICON_SIDE).ok()
-}
-
-/// `place` runs from 0 to 1 across the icon and down it.
-fn colour_at(place: Vec2) -> Color32 {
-    if place.distance(Vec2::new(0.5, 0.27)) < 0.19 {
-        return palette::PUSH;
-    }
-    let sheets = [(0.42, 0.7), (0.58, 0.5), (0.74, 0.3)];
-    let is_on = |middle: f32| (place.x - 0.5).abs() + 2.0 * (place.y - middle).abs() < 0.48;
-    let sheet = sheets.into_iter().find(|sheet| is_on(sheet.0));
-    sheet.map_or(Color32::TRANSPARENT, |(_, height)| palette::height(height))
+/// The window's title and icon, and the name by which a desktop finds `zwalk.desktop` for it.
+pub fn identity() -> WindowAttributes {
+    let icon = image::load_from_memory(include_bytes!("../../../assets/zwalk.png")).ok();
+    let icon =
+        icon.and_then(|it| Icon::from_rgba(it.to_rgba8().into_raw(), it.width(), it.height()).ok());
+    let attributes = WindowAttributes::default().with_title("zwalk").with_window_icon(icon);
+    #[cfg(target_os = "linux")]
+    let attributes = winit::platform::wayland::WindowAttributesExtWayland::with_name(
+        attributes, "zwalk", "zwalk",
+    );
+    attributes
 }
 
 #[cfg(test)]

@@ -23,7 +23,7 @@ pub fn run(launch: Launch) -> Result<(), Failure> {
     guard_outputs(&launch)?;
     // A mistyped name should not have to wait for a display, or flash a window.
     let source = &launch.options;
-    if source.path.as_ref().is_some_and(|path| !path.is_file()) {
+    if !launch.keeps_open && source.path.as_ref().is_some_and(|path| !path.is_file()) {
         crate::level::open(source, &Default::default())?;
     }
     launch.route.iter().try_for_each(|route| route.options(&launch.options).map(drop))?;

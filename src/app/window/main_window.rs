@@ -9,7 +9,7 @@ use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, Window
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{ModifiersState, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
-use winit::window::{CursorGrabMode, Fullscreen, Window};
+use winit::window::{CursorGrabMode, Fullscreen};
 
 use super::desktop;
 use crate::app::command::{Command, WindowRequest};
@@ -57,10 +57,7 @@ impl MainWindow {
         let remembered =
             launch.preferences.clone().and_then(|path| OptionsFile::open(path).0.saved.window);
         let size = desktop::opening_size(remembered, room);
-        let attributes = Window::default_attributes()
-            .with_title("zwalk")
-            .with_window_icon(desktop::icon())
-            .with_inner_size(LogicalSize::new(size.x, size.y));
+        let attributes = desktop::identity().with_inner_size(LogicalSize::new(size.x, size.y));
         let screen = Screen::open(attributes, |builder, template, pick| {
             builder.build(event_loop, template, pick)
         })?;

@@ -112,7 +112,7 @@ impl<S: TileSupply> Flood<S> {
     /// Gets ready to step a body that stays within `travel` metres of `feet`. The whole tile is
     /// surveyed at once, since the flood will visit the rest of it next.
     pub fn prepare(&mut self, feet: DVec3, travel: f64) -> Result<(), S::Error> {
-        let needed = self.game.space_around(feet, DVec3::splat(travel));
+        let needed = self.game.walker.space_around(feet, DVec3::splat(travel));
         self.tiles.retry(|scene| {
             if !self.work.covers(scene, needed) {
                 let grid = scene.level().grid;

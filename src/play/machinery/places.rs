@@ -98,7 +98,7 @@ impl Machinery {
 #[inline]
 pub fn part_at(mover: &Mover, offset: DVec3) -> Part {
     match mover.hinge {
-        None => Part::at(mover.model, offset),
+        None => Part::shifted(mover.model, offset),
         Some(hinge) => {
             let angle = if hinge.double.is_none() { offset.y } else { 0.0 };
             Part { model: mover.model, offset: DVec3::ZERO, pivot: hinge.pivot.xz(), angle }

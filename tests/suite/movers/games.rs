@@ -89,7 +89,7 @@ fn a_rotating_door_swings_and_in_half_life_away_from_the_body() {
             let visit = &mut Visit::under(rules, game, "", &door);
             visit.walk(&format!("{route}\n1 0 0"));
             assert_near!(
-                visit.world.models()[1].unwrap().angle.to_degrees(),
+                visit.world.models()[1].unwrap().angle().to_degrees(),
                 degrees,
                 1e-9,
                 "in {game}"

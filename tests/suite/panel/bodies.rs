@@ -1,8 +1,10 @@
 //! Choosing a body in the panel, and how the wheelchair and the robot are shown.
 
+use std::time::{Duration, Instant};
+
 use egui_kittest::kittest::Queryable;
 use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
-use zwalk::internals::{Command, Launch, Relocation, Session, Tuning};
+use zwalk::internals::{Access, Command, Launch, ReachOverlay, Relocation, Session, Tuning};
 use zwalk::{Mode, Settings};
 
 use super::{Desk, launch_of};
@@ -114,4 +116,26 @@ fn the_reach_overlay_lists_the_chosen_bodys_barriers_and_a_click_stands_it_befor
     desk.picture();
     desk.harness.run_steps(3);
     assert!(desk.shows("1. drop 15 cm"));
+}
+
+#[test]
+fn the_reach_overlay_shows_floor_while_it_floods_and_calls_none_unreached_before_the_end() {
+    let mut rig = crate::support::Rig::new();
+    let world = rig.enter(crate::support::cafe());
+    let (mut overlay, mut most_shown) = (ReachOverlay::new(&world).unwrap(), 0);
+    let unreached = |overlay: &ReachOverlay| {
+        overlay.findings().floors.iter().any(|floor| floor.access == Access::NotReached)
+    };
+    let whole = {
+        let mut reach = world.reach().unwrap();
+        reach.work(None).map(|_| reach.area()).unwrap()
+    };
+    while !overlay.finished {
+        overlay.work(&world, Instant::now() + Duration::from_millis(2)).unwrap();
+        if overlay.reach.area() < whole {
+            most_shown = most_shown.max(overlay.findings().floors.len());
+            assert!(!unreached(&overlay));
+        }
+    }
+    assert!(most_shown > 0 && unreached(&overlay));
 }

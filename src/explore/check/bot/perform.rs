@@ -246,7 +246,11 @@ impl Bot<'_> {
     }
 
     pub fn fits(&mut self, feet: DVec3) -> Result<bool, MissingTile> {
-        self.game.prepare(self.scene, self.work, self.game.space_around(feet, DVec3::ZERO))?;
+        self.game.prepare(
+            self.scene,
+            self.work,
+            self.game.walker.space_around(feet, DVec3::ZERO),
+        )?;
         Ok(self.game.collider(self.scene, self.work).fits(feet))
     }
 

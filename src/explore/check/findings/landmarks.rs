@@ -102,7 +102,7 @@ fn has_room(searcher: &mut Searcher, feet: DVec3) -> Result<bool, Cancelled> {
     let is_buried =
         searcher.stage.solids().contain(feet + DVec3::Y * settings.height.midpoint(settings.step));
     searcher.workers.with_worker(|scene, worker| {
-        game.prepare(scene, &mut worker.work, game.space_around(feet, DVec3::ZERO))?;
+        game.prepare(scene, &mut worker.work, game.walker.space_around(feet, DVec3::ZERO))?;
         let eased = room::eased(&mut game.collider(scene, &mut worker.work), feet);
         let is_near = |eased: DVec3| eased.xz().distance(feet.xz()) <= NUDGE_CELLS * settings.cell;
         Ok(!is_buried && eased.is_some_and(is_near))

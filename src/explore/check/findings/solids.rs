@@ -55,7 +55,7 @@ impl<'a> Solids<'a> {
                     machinery.part(level, number)
                 }
                 (Role::Wall { .. }, true) if machine.starts_absent => {
-                    Some(Part::at(machine.mover()?.model, DVec3::ZERO))
+                    Some(Part::shifted(machine.mover()?.model, DVec3::ZERO))
                 }
                 _ => None,
             }
@@ -63,7 +63,7 @@ impl<'a> Solids<'a> {
         let drawn = level.still().surfaces().iter().filter(|it| it.material.is_some());
         let drawn = BTreeSet::from_iter(drawn.filter_map(|it| Some(origin_of(level, it)?.1)));
         let (mut triangles, mut brushes) = (Vec::new(), Vec::new());
-        for part in [Part::at(STILL, DVec3::ZERO)].into_iter().chain(parts) {
+        for part in [Part::shifted(STILL, DVec3::ZERO)].into_iter().chain(parts) {
             for (corners, surface) in level.models[part.model].faces().filter(|it| it.1.solid) {
                 triangles.push(corners.map(|corner| part.to_world(corner)));
                 brushes.push(brush_of(level, surface, &drawn));
