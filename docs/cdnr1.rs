@@ -2,8 +2,8 @@
 //!
 //! The level has no collision mesh. Before the first step it is photographed from above, from a series
 //! of heights, and each picture's depth buffer is kept as a *layer*. From then on the body reads only
-//! those pictures. Read `photograph` first, then `Demo::advance` and `red_marks`: they are the whole
-//! method. The rest is a level, a renderer and a window, for which your game has its own.
+//! those pictures. The method is in `photograph`, `current_layer`, `walk` and `red_marks`, which come
+//! first. The rest is a level, a renderer and a window, for which your game has its own.
 
 use std::{collections::HashSet, sync::Arc, time::Instant};
 
@@ -64,17 +64,37 @@ fn photograph(level: &Mesh, painter: &Painter, settings: &Settings) -> Result<La
     Ok(layers)
 }
 
-/// A red mark on every tenth cell of a layer, at the height that its picture has there. A layer does not
-/// show what is higher than itself, so the marks lie under the bridge until you climb the stair.
-fn red_marks(layers: &Layers, layer: usize, cell: f64) -> Vec<Vertex> {
-    let along = |squares: usize| {
-        let cells = (squares as f64 * f64::from(SQUARE) / cell) as u32;
-        (2..cells).step_by(10).map(move |number| (f64::from(number) + 0.5) * cell)
+/// The body reads one layer at a time: the lowest that is more than a step above its feet. A layer does
+/// not show what is higher than itself, so a bridge is not in the way until you have climbed to it.
+fn current_layer(layers: &Layers, walker: &Walker, settings: &Settings) -> usize {
+    layers.find_good_layer(walker.position()[1] + settings.step)
+}
+
+/// One tick of the classic walker, which does this:
+///
+/// 1. It moves as it is asked to, and lays a circle of cells on the current layer.
+/// 2. A cell blocks if its depth differs from that at the centre by more than a step.
+/// 3. Each blocking cell pushes the circle by a fortieth of its *anti-vector*, which is the shortest move
+///    that would take the circle off that cell. This is repeated until no cell blocks.
+/// 4. It puts its feet at the height that the layer has at the centre.
+fn walk(layers: &Layers, walker: &mut Walker, velocity: Vec3) {
+    walker.tick(layers, Wish::moving(velocity.x.into(), velocity.z.into()));
+}
+
+/// A red mark on every tenth cell of a layer, at the height that its picture has there.
+fn red_marks(layers: &Layers, layer: usize, settings: &Settings) -> Vec<Vertex> {
+    let (mut marks, pitch) = (Vec::new(), 10.0 * settings.cell);
+    let places = |squares: usize| {
+        let end = squares as f64 * f64::from(SQUARE);
+        (0..).map(move |number| (f64::from(number) + 0.25) * pitch).take_while(move |&at| at < end)
     };
-    let places = along(PLAN[0].len()).flat_map(|x| along(PLAN.len()).map(move |z| (x, z)));
-    let seen =
-        places.filter_map(|(x, z)| Some(DVec3::new(x, layers.surface_height(layer, x, z)?, z)));
-    seen.flat_map(|at| block(at.as_vec3(), vec3(0.06, 0.03, 0.06), vec3(1.0, 0.1, 0.05))).collect()
+    for x in places(PLAN[0].len()) {
+        for z in places(PLAN.len()) {
+            let Some(y) = layers.surface_height(layer, x, z) else { continue };
+            marks.extend(block(DVec3::new(x, y, z).as_vec3(), vec3(0.06, 0.03, 0.06), Vec3::X));
+        }
+    }
+    marks
 }
 
 struct Demo {
@@ -105,8 +125,7 @@ impl Demo {
         let painter = Painter::new(gl)?;
         let level = painter.upload(level())?;
         let layers = photograph(&level, &painter, &settings)?;
-        let marks =
-            (0..layers.count()).map(|it| painter.upload(red_marks(&layers, it, settings.cell)));
+        let marks = (0..layers.count()).map(|it| painter.upload(red_marks(&layers, it, &settings)));
         let feet = DVec3::from(START).as_vec3();
         Ok(Self {
             marks: marks.collect::<Result<_>>()?,
@@ -140,9 +159,7 @@ impl Demo {
             self.yaw += axis(KeyCode::ArrowLeft, KeyCode::ArrowRight) * TURNING * TICK as f32;
             let ahead = Quat::from_rotation_y(self.yaw) * Vec3::NEG_Z;
             let velocity = ahead * axis(KeyCode::ArrowUp, KeyCode::ArrowDown) * WALKING;
-            // The walker lays its circle on the current layer. Each cell that is more than a step above
-            // or below the centre pushes the circle away, and the depth at the centre is the floor.
-            self.walker.tick(&self.layers, Wish::moving(velocity.x.into(), velocity.z.into()));
+            walk(&self.layers, &mut self.walker, velocity);
 
             let feet = DVec3::from(self.walker.position()).as_vec3();
             self.feet = feet.with_y(self.feet.lerp(feet, 10.0 * TICK as f32).y);
@@ -150,9 +167,8 @@ impl Demo {
         }
     }
 
-    /// The current layer is the lowest one that is more than a step above the feet.
     fn layer(&self) -> usize {
-        self.layers.find_good_layer(self.walker.position()[1] + self.settings.step)
+        current_layer(&self.layers, &self.walker, &self.settings)
     }
 
     fn draw(&self, [width, height]: [i32; 2]) {
@@ -183,8 +199,8 @@ fn level() -> Vec<Vertex> {
                 let foot = vec3((x as f32 + 0.5) * SQUARE, bottom, (z as f32 + 0.5) * SQUARE);
                 vertices.extend(block(foot, vec3(SQUARE, top - bottom, SQUARE), colour * shade));
             };
-            // An upright face has no area from above. So nothing tall has any floor under it: from
-            // inside it the camera sees the void, and the void blocks.
+            // An upright face has no area from above, so a layer cannot see a wall that is higher than
+            // itself. We lay no floor under tall things: the layer then shows a hole, and holes block.
             let (top, colour) = match (sign, sign.to_digit(10)) {
                 (_, Some(steps)) => (steps as f32 * RISE, vec3(0.62, 0.72, 0.8)),
                 ('+', _) => (8.0 * RISE, vec3(0.56, 0.74, 0.5)),

@@ -23,6 +23,4 @@ pub mod vicinity;
 #[cfg(feature = "app")]
 pub use grid::block_of;
 pub use saved::{Baked, BakedError};
-#[cfg(feature = "app")]
-pub use store::unique_number;
-pub use store::{Layers, LayoutError};
+pub use store::{Layers, LayoutError, unique_number};

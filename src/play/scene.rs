@@ -90,7 +90,7 @@ impl Scene {
             .iter()
             .map(|index| Layers::spanning(index.bounds(), &settings, TILE_CELLS));
         Ok(Self {
-            layers: LayerSet { models: layers.collect::<Result<_, _>>()? },
+            layers: LayerSet::of_models(layers.collect::<Result<_, _>>()?),
             stage,
             settings,
             revision: unique_number(),

@@ -20,8 +20,11 @@ const MARGIN_CELLS: f64 = 10.0;
 const FEW_PARTS: usize = 6;
 
 impl Walker {
-    /// Like [`tick_with`](Self::tick_with), in a level where these `parts` stand. The parts must come
-    /// from `layers`. One that is far away costs only a test of its box.
+    /// Like [`tick_with`](Self::tick_with), in a level where these `parts` stand. One that is far
+    /// away costs only a test of its box.
+    ///
+    /// # Panics
+    /// If a part is of another set than `layers`.
     #[inline]
     pub fn tick_among(
         &mut self,
@@ -44,6 +47,9 @@ impl Walker {
     /// Returns `false` if the body would be crushed, and then leaves it where it was. Whether the part
     /// goes there is up to you: pass `to` in its stead from then on. A part turns the shorter way round.
     /// In classic mode parts only block, and the answer is always `true`.
+    ///
+    /// # Panics
+    /// If a part is of another set than `layers`, or `parts` has the moving one twice or not at all.
     #[must_use = "a part that moves although the body is in its way goes through the body"]
     pub fn make_way(
         &mut self,
@@ -52,8 +58,13 @@ impl Walker {
         scratch: &mut Scratch,
         to: Part,
     ) -> bool {
-        let from = parts.iter().find(|part| part.model == to.model);
-        let Some(&from) = from.filter(|_| layers.level().mode == Mode::Solid) else { return true };
+        let mut places = parts.iter().filter(|part| (part.set, part.model) == (to.set, to.model));
+        let (Some(&from), None) = (places.next(), places.next()) else {
+            panic!("the list must have the moving part once; each door needs its own `add_part`")
+        };
+        if layers.level().mode == Mode::Classic {
+            return true;
+        }
         let to = Part { angle: to.angle - ((to.angle - from.angle) / TAU).round() * TAU, ..to };
         let feet = self.motion.feet;
         let travel = travel_near(feet, self.settings().width(), from, to);
@@ -103,6 +114,7 @@ fn surround<T>(
     // The space is widened so that it can be turned to any part's own axes.
     let half = space.size() / 2.0 * DVec3::new(SQRT_2, 1.0, SQRT_2);
     let is_near = |part: &&Part| {
+        assert!(part.set == layers.number, "a part is of another LayerSet");
         let own = layers.models[part.model].grid.bounds();
         own.touches(Bounds::around(part.to_model(space.centre()), half))
     };

@@ -1,7 +1,7 @@
 //! The layers of a level and of its moving parts.
 
 use super::part::Part;
-use crate::layers::Layers;
+use crate::layers::{Layers, unique_number};
 use crate::settings::SettingsError;
 
 /// The layers of a level, together with those of its doors and lifts.
@@ -11,12 +11,20 @@ use crate::settings::SettingsError;
 pub struct LayerSet {
     /// The layers of each model. The first model is the level.
     pub(crate) models: Vec<Layers>,
+    /// Each of the set's parts has this number too.
+    pub(super) number: u64,
 }
 
 impl LayerSet {
     /// A level that has no parts yet.
     pub fn new(level: Layers) -> Self {
-        Self { models: vec![level] }
+        Self { models: vec![level], number: unique_number() }
+    }
+
+    /// A set for the parts that `Part::shifted` makes.
+    #[cfg(feature = "app")]
+    pub(crate) fn of_models(models: Vec<Layers>) -> Self {
+        Self { models, number: Part::LEVEL.set }
     }
 
     /// Adds the layers of something that moves. The [`Part`] that is returned stands where it was baked.
@@ -30,7 +38,7 @@ impl LayerSet {
             return Err(SettingsError::new(cause));
         }
         self.models.push(layers);
-        Ok(Part { model: self.models.len() - 1, ..Part::LEVEL })
+        Ok(Part { set: self.number, model: self.models.len() - 1, ..Part::LEVEL })
     }
 
     /// The layers of what stands still.

@@ -12,7 +12,8 @@ use crate::geometry::MAX_COORDINATE;
 /// [`turned`](Self::turned) give the same part in other places.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Part {
-    /// The index of the part's layers in their set.
+    /// The number of the part's set, and the index of its layers there.
+    pub(crate) set: u64,
     pub(crate) model: usize,
     /// How far the part is from where it was built, in metres.
     pub(crate) offset: DVec3,
@@ -25,9 +26,9 @@ pub struct Part {
 impl Part {
     /// The level itself, which never moves.
     pub(crate) const LEVEL: Self =
-        Self { model: 0, offset: DVec3::ZERO, pivot: DVec2::ZERO, angle: 0.0 };
+        Self { set: 0, model: 0, offset: DVec3::ZERO, pivot: DVec2::ZERO, angle: 0.0 };
 
-    /// This part, `offset` metres from where it was baked.
+    /// This part, `offset` metres from where it was baked. A coordinate that is not a number counts as 0.
     #[must_use]
     pub fn at(self, offset: [f64; 3]) -> Self {
         Self { offset: offset.map(in_range).into(), ..self }
@@ -73,7 +74,6 @@ impl Part {
     }
 }
 
-/// What is not a number counts as zero.
 fn in_range(value: f64) -> f64 {
     if value.is_nan() { 0.0 } else { value.clamp(-MAX_COORDINATE, MAX_COORDINATE) }
 }
@@ -106,7 +106,7 @@ mod tests {
     #[test]
     fn a_quarter_turn_takes_east_to_north_and_back() {
         let angle = std::f64::consts::FRAC_PI_2;
-        let part = Part { model: 1, offset: DVec3::Y, pivot: DVec2::new(1.0, 0.0), angle };
+        let part = Part { offset: DVec3::Y, pivot: DVec2::X, angle, ..Part::LEVEL };
         let (built, now) = (DVec3::new(3.0, 0.0, 0.0), DVec3::new(1.0, 1.0, -2.0));
         assert!(part.to_world(built).abs_diff_eq(now, 1e-12));
         assert!(part.to_model(now).abs_diff_eq(built, 1e-12));

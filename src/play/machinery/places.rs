@@ -101,7 +101,7 @@ pub fn part_at(mover: &Mover, offset: DVec3) -> Part {
         None => Part::shifted(mover.model, offset),
         Some(hinge) => {
             let angle = if hinge.double.is_none() { offset.y } else { 0.0 };
-            Part { model: mover.model, offset: DVec3::ZERO, pivot: hinge.pivot.xz(), angle }
+            Part { model: mover.model, pivot: hinge.pivot.xz(), angle, ..Part::LEVEL }
         }
     }
 }

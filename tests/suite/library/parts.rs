@@ -117,3 +117,18 @@ fn a_part_that_was_baked_with_other_settings_is_refused() {
     let error = layers.add_part(baked(&[ground()], &Settings::QUAKE)).unwrap_err();
     assert!(error.to_string().contains("cell size"), "{error}");
 }
+
+#[test]
+#[should_panic(expected = "each door needs its own `add_part`")]
+fn a_copy_of_a_part_does_not_pass_for_a_second_one() {
+    let Trial { layers, part, mut walker, mut scratch } =
+        Trial::new(&[ground()], ground(), [0.0; 3]);
+    _ = walker.make_way(&layers, &[part, part.at([0.0, 5.0, 0.0])], &mut scratch, part);
+}
+
+#[test]
+#[should_panic(expected = "another LayerSet")]
+fn a_part_of_another_set_does_not_pass_for_one_of_this() {
+    let [mut trial, other] = [(); 2].map(|()| Trial::new(&[ground()], ground(), [0.0; 3]));
+    trial.walker.tick_among(&trial.layers, &[other.part], &mut trial.scratch, Wish::default());
+}
