@@ -15,8 +15,10 @@ use crate::layers::grid::Area;
 use crate::play::{Scene, TileSupply};
 use crate::settings::Settings;
 
-/// A level with at most this many tiles times layers is captured whole before the first step.
+/// A level with at most this many slabs, which is its tiles times its layers, is captured whole before the
+/// first step. `TRIANGLES_A_SLAB` triangles take about as long as a slab does, and count as one.
 const SMALL_LEVEL: u64 = 5000;
+const TRIANGLES_A_SLAB: u64 = 50;
 /// In a large level, the tiles within this many metres are captured before the first step.
 const SURROUNDINGS: f64 = 7.0;
 /// Capturing ahead drops no tile within this many metres of the body.
@@ -102,7 +104,9 @@ impl Streamer {
 
     pub fn is_small(&self) -> bool {
         let level = self.scene.level();
-        level.grid.tiles().count().saturating_mul(level.count() as u64) <= SMALL_LEVEL
+        let slabs = level.grid.tiles().count().saturating_mul(level.count() as u64);
+        let triangles = self.scene.stage.level.still().len() as u64;
+        slabs.saturating_add(triangles / TRIANGLES_A_SLAB) <= SMALL_LEVEL
     }
 
     /// Captures the whole of the level, its movers too.
