@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
-use zwalk::Wish;
-use zwalk::internals::{Level, Triangle, World};
+use zwalk::internals::{Corners, Level, Triangle, World};
+use zwalk::{LayerSet, Scratch, Settings, Survey, Walker, Wish, bake};
 
 use crate::capturing::{CAPTURE_RUNS, capture_whole};
 use crate::frames;
 use crate::levels::{best_of, level_if_there, settings_of, walk, wishes};
+use crate::support::course::block;
 use crate::support::{Rig, cafe};
 
 /// A tick is the best of so many walks.
@@ -22,6 +23,7 @@ pub fn run(rig: &mut Rig) {
     );
     let [still, live] = ticks(rig, [cafe().frozen(), with_distant_movers(cafe())]);
     println!("tick away from movers: {:.2} times a level's with none", live / still);
+    print_library(rig);
     let Some(level) = level_if_there("map/lq_e2m4.map") else { return };
     let first = best_of(CAPTURE_RUNS, || capture_before_walking(rig, &level));
     let whole = best_of(CAPTURE_RUNS, || capture_whole(rig, &level.clone().frozen()).0);
@@ -32,6 +34,39 @@ pub fn run(rig: &mut Rig) {
     println!(
         "99th percentile of frames while lq_e2m4 streams: {:.2} times a quiet frame's",
         frames::streaming_over_quiet(rig, level)
+    );
+}
+
+/// What `bake` and a list of parts cost a game, over the capture and the tick alone.
+fn print_library(rig: &Rig) {
+    const PARTS: u32 = 200;
+    let (level, settings) = (cafe().frozen(), Settings::MESH);
+    let baked = |triangles: &[Corners]| {
+        let (began, triangles) = (Instant::now(), triangles.iter().map(|it| it.map(Into::into)));
+        (bake(&Survey::new(triangles).unwrap(), &settings).unwrap(), began.elapsed())
+    };
+    let (whole, door) = (Vec::from_iter(level.solid(0)), block([0.0; 3], [1.0, 2.0, 0.1]));
+    let [whole_time, door_time] = [&whole, &door].map(|it| best_of(CAPTURE_RUNS, || baked(it).1));
+    let over = whole_time.div_duration_f64(best_of(CAPTURE_RUNS, || capture_whole(rig, &level).0));
+    println!(
+        "bake: the café {over:.2} times its capture on an open context, and a door {door_time:.0?}"
+    );
+    let (mut layers, door) = (LayerSet::new(baked(&whole).0), baked(&door).0);
+    let far =
+        |number| layers.add_part(door.clone()).unwrap().at([100.0 + f64::from(number), 0.0, 0.0]);
+    let (parts, wishes, scratch) =
+        (Vec::from_iter((0..PARTS).map(far)), wishes(), &mut Scratch::default());
+    let [alone, among] = [&[][..], &parts].map(|parts| {
+        best_of(WALKS, || {
+            let mut body = Walker::new(&settings, level.start.unwrap().feet.into()).unwrap();
+            let began = Instant::now();
+            wishes.iter().for_each(|&wish| body.tick_among(&layers, parts, scratch, wish));
+            began.elapsed()
+        })
+    });
+    println!(
+        "tick with {PARTS} far parts in its list: {:.1} times one with none",
+        among.div_duration_f64(alone)
     );
 }
 

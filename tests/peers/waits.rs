@@ -49,6 +49,8 @@ impl Window<'_> {
 
     fn wait_after(&mut self, command: Command, is_over: impl Fn(&Session) -> bool) {
         let began = Instant::now();
+        // The window is woken by the click that gives the command.
+        self.app.pace.stir();
         self.app.handle(command);
         self.wait(began, is_over);
     }
@@ -67,7 +69,7 @@ pub fn report(rig: &mut Rig, paths: &[String]) {
         }
     }
     println!(
-        "seconds until   first step    view lit     all lit   moved sun      KRUG_W     spacing       reach       crowd     resized"
+        "seconds until   first step    view lit     all lit   moved sun      KRUG_W     spacing reach shown   all reach       crowd     resized"
     );
     levels.into_iter().for_each(|path| print_row(&rig.context.gl, path));
 }
@@ -88,7 +90,11 @@ fn print_row(gl: &Gl, path: Option<PathBuf>) {
     window.run_until(is_quiet);
     window.wait_after(Command::Tune(Tuning::NudgeKrugW(-1)), is_quiet);
     window.wait_after(Command::Tune(Tuning::NudgeSpacing(-1)), is_quiet);
-    window.wait_after(Command::ToggleReach, is_quiet);
+    let flooding = Instant::now();
+    window.wait_after(Command::ToggleReach, |it| {
+        it.tools.reach.as_ref().is_some_and(|reach| !reach.findings().floors.is_empty())
+    });
+    window.wait(flooding, is_quiet);
     window.app.handle(Command::ToggleReach);
     window.wait_after(Command::Crowd(1000), |session| session.crowd.bodies.is_some());
     window.app.handle(Command::Crowd(0));
