@@ -294,7 +294,7 @@ fn opened_from_the_desktop_a_broken_level_gives_way_to_the_cafe() {
     fs::write(folder.path().join("level.obj"), "v 1 2\n").unwrap();
     let mut command = crate::commands::command(folder.path(), &words.replace("%f", "level.obj"));
     let window = &mut Window::start(&mut command, folder);
-    window.until_titled("-.zwalk$");
+    window.until_titled("^Kafe.Krug.-.zwalk$");
     assert!(window.read("errors").contains("level.obj: line 1"));
     assert_eq!(window.xdotool("search --class zwalk"), window.xdotool("search --name zwalk"));
 }
