@@ -29,3 +29,36 @@ fn each_shells_completions_have_the_commands_and_the_settings() {
         assert!(output.status.success() && has_all, "{shell}: {script}");
     }
 }
+
+/// Asks bash itself what it offers for the last word.
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_flags_and_their_words() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = String::from_utf8(zwalk(folder.path(), "completions bash").stdout).unwrap();
+    std::fs::write(folder.path().join("script"), script).unwrap();
+    for (typed, offered) in [
+        ("ch", "check"),
+        ("yard.obj --krug", "--krug-w"),
+        ("reach --preset w", "wheelchair"),
+        ("shot --view f", "first"),
+        ("reach --drop ''", "any"),
+    ] {
+        let ask = format!(
+            "source ./script; set -- zwalk {typed}; COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1))
+            _zwalk zwalk \"${{@: -1}}\" \"${{@: -2:1}}\"; echo \"${{COMPREPLY[@]}}\""
+        );
+        let mut bash = std::process::Command::new("bash");
+        let output = bash.args(["-c", &ask]).current_dir(&folder).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), offered, "after {typed}");
+    }
+}
+
+#[test]
+fn zshs_completions_take_a_command_or_a_file_as_the_first_word() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = String::from_utf8(zwalk(folder.path(), "completions zsh").stdout).unwrap();
+    for part in ["{_zwalk_commands; _files}", "case $line[1] in (*.*) _zwalk"] {
+        assert_eq!(script.matches(part).count(), 1, "{part} in {script}");
+    }
+}
