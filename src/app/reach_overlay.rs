@@ -44,7 +44,6 @@ pub struct ReachOverlay {
     /// The sampled floors, by patch and by storey. A patch has a time if the flood was still running.
     patches: FxHashMap<(IVec2, i32), (Vec<Floor>, Option<Instant>)>,
     has_begun: bool,
-    has_flooded: bool,
     floors: Vec<Floor>,
 }
 
@@ -66,7 +65,6 @@ impl ReachOverlay {
             comparison: None,
             patches: FxHashMap::default(),
             has_begun: false,
-            has_flooded: false,
             floors: Vec::new(),
         })
     }
@@ -79,9 +77,9 @@ impl ReachOverlay {
         }
         // The samples come first, so that a long flood shows its progress.
         let is_sampled = self.has_begun && self.sample_floors(world, deadline)?;
-        if !self.has_flooded {
+        if !self.reach.has_finished() {
             self.has_begun = true;
-            self.has_flooded = self.reach.work(Some(deadline))?;
+            self.reach.work(Some(deadline))?;
         } else if is_sampled && !self.finished && self.find_barriers(deadline)? {
             (self.finished, self.falls) = (true, self.reach.falls());
         }
@@ -100,15 +98,16 @@ impl ReachOverlay {
             Area::around(here, PATCHES_OUT).iter().map(|at| (at, storey as i32)).collect();
         wanted.sort_by_key(|key| (key.0 - here).length_squared());
         self.patches.retain(|key, _| wanted.contains(key));
-        let is_stale = |time: Instant| self.has_flooded || time.elapsed() > REFRESH;
+        let has_flooded = self.reach.has_finished();
+        let is_stale = |time: Instant| has_flooded || time.elapsed() > REFRESH;
         wanted.retain(|key| self.patches.get(key).is_none_or(|it| it.1.is_some_and(is_stale)));
         let mut waiting = wanted.into_iter();
         while let Some(key) = (Instant::now() < deadline).then(|| waiting.next()).flatten() {
             let (cells, mut floors) = (Area::around(key.0, 0).refined(patch), Vec::new());
             let range = [storey - HEIGHTS_SHOWN, storey + HEIGHTS_SHOWN].map(|it| it * height);
             self.reach.for_each_floor(cells, stride, range, |floor| floors.push(floor))?;
-            floors.retain(|floor| self.has_flooded || floor.access != Access::NotReached);
-            self.patches.insert(key, (floors, (!self.has_flooded).then(Instant::now)));
+            floors.retain(|floor| has_flooded || floor.access != Access::NotReached);
+            self.patches.insert(key, (floors, (!has_flooded).then(Instant::now)));
         }
         self.floors = self.patches.values().flat_map(|patch| &patch.0).copied().collect();
         Ok(waiting.len() == 0)
@@ -127,7 +126,7 @@ impl ReachOverlay {
     }
 
     pub fn is_seeking_barriers(&self) -> bool {
-        self.has_flooded && (self.search.is_some() || self.measuring.is_some())
+        self.reach.has_finished() && (self.search.is_some() || self.measuring.is_some())
     }
 
     /// The cells from one sample of the floor to the next.

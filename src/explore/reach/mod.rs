@@ -103,11 +103,15 @@ impl<S: TileSupply> Reach<S> {
 
     /// Floods until `deadline`, and returns whether the flood has finished.
     pub fn work(&mut self, deadline: Option<Instant>) -> Result<bool, S::Error> {
-        if self.ways_back.is_none() && self.spread(deadline, true)? {
+        if !self.has_finished() && self.spread(deadline, true)? {
             self.ways_back = Some(self.flood.zones.ways_back());
             self.fall_edges.extend(self.flood.falls.values());
         }
-        Ok(self.ways_back.is_some())
+        Ok(self.has_finished())
+    }
+
+    pub fn has_finished(&self) -> bool {
+        self.ways_back.is_some()
     }
 
     /// Returns whether the flood ran out of places, or of memory, before `deadline`.
